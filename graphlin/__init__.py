@@ -1,0 +1,1 @@
+"""A live, evidence-backed architecture map of a repository."""

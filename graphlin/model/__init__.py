@@ -1,0 +1,1 @@
+"""Values shared by every floor. No behaviour beyond construction."""

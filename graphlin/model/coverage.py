@@ -1,0 +1,19 @@
+"""What the map does not show, so that an absence is never a silent guess."""
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+
+@frozen
+class FileGaps:
+    """What one file left unexplained."""
+
+    skipped: str | None = None
+    """Why the file is off the map: vendored, minified, generated, too large."""
+    unparsed: str | None = None
+    """Why the file's content gave nothing: no parser for its language, malformed configuration."""
+    damaged_lines: tuple[int, ...] = ()
+    unresolved_imports: tuple[str, ...] = ()
+    unresolved_calls: Mapping[str, int] = field(factory=dict)
+    """Calls with an unknown receiver, counted by the name called."""

@@ -1,0 +1,5 @@
+"""The one error that front doors show to a person."""
+
+
+class UserError(Exception):
+    """Bad input or a state the user can mend. The message is one line: the cause, then the remedy."""

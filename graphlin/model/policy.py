@@ -1,0 +1,13 @@
+"""The four privacy switches of a project."""
+
+from attrs import frozen
+
+
+@frozen
+class Policy:
+    """For each switch, on is the looser setting."""
+
+    read_source: bool = True
+    display_evidence: bool = True
+    persist_evidence: bool = False
+    send_source: bool = False
