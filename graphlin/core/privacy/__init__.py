@@ -1,0 +1,8 @@
+"""Decides what text may be stored, shown or sent. Every exit uses it."""
+
+from graphlin.core.privacy.files import is_credential_file
+from graphlin.core.privacy.literals import storable_literal
+from graphlin.core.privacy.masking import MARK, mask, redact, unmask_marks
+from graphlin.core.privacy.terminal import terminal_text
+
+__all__ = ["MARK", "is_credential_file", "mask", "redact", "storable_literal", "terminal_text", "unmask_marks"]

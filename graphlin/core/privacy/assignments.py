@@ -1,0 +1,221 @@
+"""Secrets known by the name that they are given to, in code, configuration, commands and connection strings."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from graphlin.core.privacy.shapes import Span, looks_generated
+from graphlin.core.privacy.values import KEYWORDS, Suspicion, is_harmless, suspicion
+
+# One pattern a keyword: a literal prefix is many times quicker to search for than an alternation.
+_NAME_ENDS = [
+    re.compile(keyword + rb"""[\w-]{0,40}+(?=["'\\>]|[ \t]{0,40}+[:=!|?]|\(["']| [\w"']|\r?\n[ \t]++value:)""")
+    for keyword in KEYWORDS
+]
+_NAME_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_-")
+_LINK = re.compile(
+    rb"""(?P<closed>\\?["'])?(?:
+        (?P<pair>(?:,?\s{1,200}+|,)["']?[vV]alue["']?[ ]?[:=][ ]*+)              # name: X, value: Y
+      | (?P<default>:[-=](?![ "']))                                             # ${X:-Y}
+      | [\])]?[ \t]{0,40}+(?:
+            (?P<typed>(?::[ ]?|[ ])[\w&'\[\]|<>?. ]{1,40}?[ ]=[ ])
+          | (?P<compared>[=!]==?)
+          | (?P<fallback>\|\||\?\?|or[ ])
+          | (?P<assigned>:=|=>|=|:(?!:))
+          | (?P<argument>,)
+        )[ \t]{0,200}+
+      | (?P<called>\() | (?P<element>>) | (?P<spaced>[ ])
+    )""",
+    re.VERBOSE,
+)
+_QUOTED = re.compile(
+    rb"""(?:\(?\r?\n[ \t]*+)?(?:(?:\[\]byte|Secret\w{0,8}+|String::from|Some|Field)\((?:default=)?)?[bBrRuUfF@]{0,2}(?:
+        (?P<fence>\"\"\"|''')(?P<block>(?s:.){0,8192}?)(?P=fence)
+      | \\"(?P<escaped>[^"\\\n]*+)\\"
+      | "(?P<double>(?:[^"\\\n]|\\.)*+)" | '(?P<single>(?:[^'\\\n]|\\[^'\n]|\\'(?=[^\n']*+')|\\|'')*+)'
+      | `(?P<back>[^`\n]*+)`
+    )""",
+    re.VERBOSE,
+)
+_BARE_WORD = re.compile(rb"""[^\s"'`;&\\<]++""")
+_SHELL_WORD = re.compile(rb"""[^\s"'`\\]++""")
+_FLOW_WORD = re.compile(rb"""[^\s"'`\\,}\]]++""")
+_REST_OF_LINE = re.compile(rb"(?:[^\s]|[ \t]++(?=[^\s#]))++")
+_ELEMENT_TEXT = re.compile(rb"[^<\n]{1,512}+(?=</)")
+_YAML_PREAMBLE = re.compile(rb"(?:(?:&[\w-]++|!!\w++) )*+")
+_YAML_BLOCK = re.compile(rb"[|>][+-]?\r?\n")
+_LINE = re.compile(rb"( *+)([^\r\n]*+)\r?(?:\n|\Z)")
+
+_CODE = re.compile(
+    rb"^(?:import|from|def|async|class|const|let|var|function|interface|type|package|using|namespace|use|pub|fn|func"
+    rb"|struct|impl|public|export (?![A-Z_]))[ \w{*(\"']*? [\w{*(\"']|^module\.exports|^export [a-z{]",
+    re.MULTILINE,
+)
+_SECTION = re.compile(rb"^\[[\w .:-]++\]\r?$", re.MULTILINE)
+_EXPRESSION = re.compile(
+    rb"[(\[{*&!|>]|(?:await|new|lambda|not) |[A-Za-z_][\w.?]*+(?:[(\[<].*[)\](>,;]|\(|[,;)]++| [|=+?].*| (?:if|or) .*)$"
+    rb"|(?:self|this|[a-z]*(?:env|settings|config|request|req|var|data|user|args))\.[\w.]++$"
+)
+_NAME_OR_NUMBER = re.compile(rb"[A-Za-z_.]++[0-9]{0,3}|[0-9]{1,3}")
+_CLOSED_STRINGS = re.compile(
+    rb"""(?:[^"'`]|(?<=\w\w)'(?=[a-z]{1,2} )|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`)*+"""
+)
+_LOOKUP = re.compile(rb"""(?i)(?:env\w{0,20}|get\w{0,20}|set\w{0,20}|put|config)\(["']$""")
+_COMMAND_NAME = re.compile(rb"(?:^ENV |--|^\s*+(?=requirepass|masterauth))[\w-]++$")
+_MIXED = re.compile(rb"(?=\S*[0-9])(?=\S*[A-Za-z])\S{8,}+")
+_CONTEXT = 400
+_JUDGED = 512
+
+
+def assigned_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
+    text = _Text(source)
+    done = 0
+    for end in sorted({found.end() for pattern in _NAME_ENDS for found in pattern.finditer(lowered)}):
+        if end < done:
+            continue
+        before = source[max(0, end - 80) : end]
+        name = before[len(before.rstrip(_NAME_BYTES)) :]
+        if (level := suspicion(name)) is not Suspicion.NONE and (link := _LINK.match(source, end)):
+            for span in text.secrets(name, level, link):
+                done = span[1]
+                yield span
+
+
+class _Text:
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+
+    @cached_property
+    def is_code(self) -> bool:
+        """In code a bare word is a variable; in configuration it is the value itself."""
+        return _CODE.search(self.source) is not None
+
+    @cached_property
+    def has_sections(self) -> bool:
+        return _SECTION.search(self.source) is not None
+
+    def secrets(self, name: bytes, level: Suspicion, link: re.Match[bytes]) -> Iterator[Span]:
+        quoted = _QUOTED.match(self.source, link.end())
+        if level is Suspicion.GENERATED and not quoted and self.is_code:
+            return
+        line = self.source[max(0, link.start() - _CONTEXT) : link.start()].rpartition(b"\n")[2]
+        if not _gives_value(name, level, link, line):
+            return
+        if quoted:
+            # In `input("Password: ")` the quote after the name closes a string instead of opening one.
+            closes = not link["closed"] and _open_quote(line) == self.source[link.end() : link.end() + 1]
+            spans = [] if closes else [quoted.span(_value_group(quoted))]
+        else:
+            spans = self._bare_values(name, link, line)
+        for start, end in spans:
+            if _is_secret(name, level, self.source[start : min(end, start + _JUDGED)]):
+                yield start, end
+
+    def _bare_values(self, name: bytes, link: re.Match[bytes], line: bytes) -> list[Span]:
+        start = link.end()
+        if link["element"]:
+            return self._value(_ELEMENT_TEXT, start)
+        if link["default"]:
+            return self._value(_FLOW_WORD, start) if line.endswith(b"${" + name) else []
+        if link["spaced"]:
+            return [] if self.source.startswith(b"-", start) else self._value(_SHELL_WORD, start)
+        if not (link["assigned"] or link["pair"]):
+            return []
+        lead = line[: -len(name)]
+        if link[0] == b"=" and (lead.endswith((b";", b"?", b"&")) or _open_quote(line)):
+            whole_item = name.isupper() and lead.endswith((b'"', b"'"))
+            return self._value(_SHELL_WORD if whole_item else _BARE_WORD, start)
+        if self.is_code and not lead.lstrip().startswith((b"#", b"//")):
+            spans = self._value(_FLOW_WORD, start) if link[0] == b"=" and name.isupper() else []
+            return [span for span in spans if not self._is_variable(span)]
+        if _open_quote(line) and not link["closed"]:
+            return [span for span in self._value(_BARE_WORD, start) if not self._is_variable(span)]
+        return self._setting(name, link, line)
+
+    def _setting(self, name: bytes, link: re.Match[bytes], line: bytes) -> list[Span]:
+        """The unquoted value of a YAML key, a property or an environment variable."""
+        start = _skip(_YAML_PREAMBLE, self.source, link.end())
+        if block := _YAML_BLOCK.match(self.source, start):
+            return list(self._block(block.end(), len(line) - len(line.lstrip(b" -"))))
+        if quoted := _QUOTED.match(self.source, start):
+            return [quoted.span(_value_group(quoted))]
+        starts_line = not line[: -len(name)].strip(b" \t-#\"'").rstrip(_NAME_BYTES + b".")
+        in_flow = line.count(b"{") + line.count(b"[") > line.count(b"}") + line.count(b"]")
+        if in_flow or (link["closed"] == b'"' and not link["pair"]):
+            spans = self._value(_FLOW_WORD, start)
+        elif link["pair"] or (starts_line and link[0] != b"="):
+            spans = self._value(_REST_OF_LINE, start)
+        else:
+            spans = self._value(_SHELL_WORD, start)
+        is_setting = (
+            name.isupper() if link[0] == b"=" and not starts_line else bool(starts_line or in_flow or link["pair"])
+        )
+        may_be_variable = self.is_code or not is_setting or (b" =" in link[0] and not self.has_sections)
+        return [
+            span for span in spans if not self._is_expression(span) and not (may_be_variable and self._is_word(span))
+        ]
+
+    def _block(self, start: int, indent: int) -> Iterator[Span]:
+        for line in _LINE.finditer(self.source, start):
+            if line[2] and len(line[1]) <= indent:
+                return
+            yield line.span(2)
+
+    def _value(self, pattern: re.Pattern[bytes], start: int) -> list[Span]:
+        """Bounded, so that a line full of names costs no more than its length. Ends on a whole character."""
+        found = pattern.match(self.source, start, start + 16 * _JUDGED)
+        if not found:
+            return []
+        end = found.end()
+        while end < len(self.source) and self.source[end] & 0xC0 == 0x80:
+            end += 1
+        return [(start, end)]
+
+    def _is_expression(self, span: Span) -> bool:
+        return _EXPRESSION.match(self.source, span[0], min(span[1], span[0] + _JUDGED)) is not None
+
+    def _is_word(self, span: Span) -> bool:
+        return self.source[span[0] : span[1]].replace(b"_", b"").rstrip(b".,:").isalpha()
+
+    def _is_variable(self, span: Span) -> bool:
+        return self._is_expression(span) or self._is_word(span) or bool(_NAME_OR_NUMBER.fullmatch(self.source, *span))
+
+
+def _gives_value(name: bytes, level: Suspicion, link: re.Match[bytes], line: bytes) -> bool:
+    lead = line[: -len(name)]
+    if link["argument"]:
+        return bool(link["closed"]) and (name.startswith(b"--") or _LOOKUP.search(lead[-30:]) is not None)
+    if link["compared"]:
+        return level is Suspicion.ANY and not link["closed"]
+    if link["called"]:
+        return not link["closed"] and (name.startswith((b"set", b"with", b"Set", b"With")) or name == b"password")
+    if link["element"]:
+        return lead.endswith(b"<")
+    if link["spaced"]:
+        return not link["closed"] and _COMMAND_NAME.search(line[-90:]) is not None
+    return not (link["closed"] and lead[:-1].rstrip().endswith((b"?", b"case")))
+
+
+def _is_secret(name: bytes, level: Suspicion, value: bytes) -> bool:
+    if is_harmless(name, value):
+        return False
+    if level is Suspicion.GENERATED:
+        return b" " not in value and looks_generated(value)
+    if level is Suspicion.MIXED:
+        return _MIXED.fullmatch(value) is not None or looks_generated(value)
+    return level is Suspicion.ANY or len(value) >= 8
+
+
+def _open_quote(line: bytes) -> bytes:
+    """The quote of the string that is still open at the end of this piece of a line, or nothing."""
+    end = _skip(_CLOSED_STRINGS, line, 0)
+    return line[end : end + 1]
+
+
+def _skip(pattern: re.Pattern[bytes], text: bytes, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
+
+
+def _value_group(quoted: re.Match[bytes]) -> str:
+    return next(group for group in ("block", "escaped", "double", "single", "back") if quoted[group] is not None)

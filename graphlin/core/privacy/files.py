@@ -1,0 +1,23 @@
+"""Files that exist to hold credentials. They are never read."""
+
+import re
+
+_CREDENTIAL_FILE = re.compile(
+    r"""(?:^|/)(?:
+        \.(?:ssh|aws|gnupg|kube|azure|env\.d|envs|secrets)/.*
+      | \.docker/config\.json
+      | \.env(?:[._-][^/]*)? | \.envrc | \.flaskenv | \.dev\.vars(?:\.[^/]*)?
+      | [._]netrc | \.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|dockercfg|s3cfg|boto|vault-token)
+      | id_(?:rsa|dsa|ecdsa|ed25519)[^/.]* | kubeconfig(?:\.ya?ml)?
+      | \.?(?:[^/]*[._-])?(?:secrets?|credentials)\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|xml|csv)
+      | \.?(?:secrets|credentials)
+      | (?:client[_-]secret|service[_-]?account)[^/]*\.json
+      | [^/]*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfvars|tfvars\.json|tfstate|tfstate\.backup)
+    )\Z""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+
+
+def is_credential_file(path: str) -> bool:
+    """`path` has forward slashes. Templates such as `.env.example` count too: real values get pasted into them."""
+    return _CREDENTIAL_FILE.search(path) is not None

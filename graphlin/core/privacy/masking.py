@@ -1,0 +1,41 @@
+"""Overwrites secrets in place, so that offsets and line numbers still hold."""
+
+import re
+
+from graphlin.core.privacy.assignments import assigned_secrets
+from graphlin.core.privacy.shapes import shaped_secrets
+from graphlin.core.privacy.urls import url_secrets
+
+MARK = "REDACTED"
+"""A plain word, so that it parses wherever the secret did: in quotes, in a URL, as a YAML scalar."""
+
+_HIDE = bytes(byte if byte in b"\r\n" else 0x1A for byte in range(256))
+_RUN = re.compile(rb"\x1a+")
+# JSON and TOML have no bare words, so a masked number needs quotes.
+_BARE_VALUE = re.compile(rb'(?m)((?<!\\)": ?|^[\w.-]{1,80} = )\x1a++(?=[ \t]*+(?:[,}#\r\n]|\Z))')
+
+
+def mask(source: bytes) -> bytes:
+    """The same length, with each byte of a secret but its newlines overwritten by 0x1A."""
+    lowered = source.lower()
+    spans = [*shaped_secrets(source, lowered), *url_secrets(source), *assigned_secrets(source, lowered)]
+    if not spans:
+        return source
+    masked = bytearray(source)
+    done = 0
+    for start, end in sorted(spans):
+        start, done = max(start, done), max(end, done)
+        masked[start:done] = source[start:done].translate(_HIDE)
+    return bytes(masked)
+
+
+def unmask_marks(masked: bytes) -> bytes:
+    """Each masked run becomes `MARK`, which hides the secret's length too."""
+    if b"\x1a" not in masked:
+        return masked
+    mark = MARK.encode()
+    return _RUN.sub(mark, _BARE_VALUE.sub(rb'\1"' + mark + b'"', masked))
+
+
+def redact(text: str) -> str:
+    return unmask_marks(mask(text.encode(errors="surrogatepass"))).decode(errors="surrogatepass")

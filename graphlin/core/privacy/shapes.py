@@ -1,0 +1,95 @@
+"""Secrets known by their own shape: providers' tokens, JWTs, private keys and authorization headers."""
+
+import re
+import string
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_TOKEN = re.compile(
+    rb"""(?<![A-Za-z0-9])(?:
+        (?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])             # AWS
+      | (?:AIza|GOCSPX-|ya29\.)[\w.-]{20,}+                            # Google
+      | gh[pousr]_[A-Za-z0-9]{20,}+ | github_pat_\w{22,}+
+      | gl(?:pat|dt|rt|ptt|cbt|oas|soat)-[\w.-]{20,}+                  # GitLab
+      | (?:xox[abeoprs]|xapp)-[0-9][\w-]{10,}+                         # Slack
+      | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+                          # Stripe
+      | SG\.[\w-]{16,64}+\.[\w-]{16,}+                                 # SendGrid
+      | (?:SK|key-)[0-9a-f]{32}(?![A-Za-z0-9])                         # Twilio, Mailgun
+      | [0-9]{8,10}:AA[\w-]{30,}+                                      # Telegram
+      | pypi-AgE[\w-]{20,}+ | AGE-SECRET-KEY-1[A-Z0-9]{20,}+
+      | eyJ[\w-]{8,}+(?:\.[\w-]*+){0,4}+                               # JWT, JWE, base64 JSON
+      | LS0tLS1CRUdJTi[A-Za-z0-9+/=]{20,}+                             # base64 PEM
+      | (?: sk-|xai-|pplx-|hv[sb]\.|dapi|sq0[a-z]{3}-|dp\.(?:pt|st|sa)\.
+          | (?:npm|hf|gsk|r8|whsec|shp(?:at|ss|ca|pa)|do[opr]_v1|dckr_pat|lin_api|ntn|sbp|sb_secret|sntry[su]|glsa)_
+        )(?=[\w-]{0,40}?[A-Za-z0-9]{16})(?=[A-Za-z_-]{0,60}+[0-9])[\w-]{20,}+
+    )""",
+    re.VERBOSE,
+)
+# Trying the pattern above at every byte is slow, so it runs only on long words.
+_WORD_BYTES = (string.ascii_letters + string.digits + "_-.:+/=").encode()
+_AS_WORDS = bytes(ord("w") if byte in _WORD_BYTES else ord(" ") for byte in range(256))
+_SHORTEST_TOKEN = b"w" * 20
+_DIGIT_OR_CAPITALS = re.compile(rb"[0-9]|[A-Z][a-z]?[A-Z]|_(?:live|test)_|gh[pousr]_|glpat-|AIza")
+
+_KEY_HEADER = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
+_KEY_PIECE = re.compile(rb"\\.|(\+*+[A-Za-z0-9/=][A-Za-z0-9+/=]*+)")
+_KEY_LINE_LENGTH = 32
+_LONGEST_KEY = 32_768
+
+_SCHEMES = [re.compile(scheme + rb" ([\w.~+/-]{8,}+=*+)") for scheme in (b"bearer", b"basic")]
+_NOT_A_WORD = re.compile(rb"[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z]{2}|=$")
+
+_RUN = re.compile(rb"[A-Za-z0-9]{12,}")
+_PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_UUID = re.compile(rb"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+
+
+def looks_generated(text: bytes) -> bool:
+    """Whether it holds a UUID, or a long run that changes between digits and cases more often than names do."""
+    for run in _RUN.findall(text):
+        pieces = _PIECE.findall(run)
+        in_words = sum(len(piece) for piece in pieces if len(piece) > 3 and piece.isalpha())
+        if len(pieces) >= 4 and in_words < 0.6 * len(run) and (len(run) >= 20 or not run.isalpha()):
+            return True
+        if len(run) >= 24 and len(run) in (len(max(pieces, key=len)), sum(map(len, pieces)) - in_words):
+            return not run.islower() or not run.isalpha()
+    return _UUID.search(text) is not None
+
+
+def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
+    yield from _tokens(source)
+    yield from _private_keys(source)
+    for scheme in _SCHEMES:
+        for found in scheme.finditer(lowered):
+            if _NOT_A_WORD.search(source[found.start(1) : found.end(1)]):
+                yield found.span(1)
+
+
+def _tokens(source: bytes) -> Iterator[Span]:
+    words = source.translate(_AS_WORDS) + b" "
+    end = 0
+    while (start := words.find(_SHORTEST_TOKEN, end)) >= 0:
+        end = words.find(b" ", start)
+        if _DIGIT_OR_CAPITALS.search(source, start, end):
+            for found in _TOKEN.finditer(source, start, end):
+                yield found.span()
+
+
+def _private_keys(source: bytes) -> Iterator[Span]:
+    """Only the base64 goes: the quotes, escapes and indentation around it must still parse."""
+    for header in _KEY_HEADER.finditer(source):
+        if b"BEGIN" not in source[max(0, header.start() - 30) : header.start()]:
+            continue
+        start = header.end()
+        footer = source.find(b"-----", start)
+        end = min(footer if footer >= 0 else len(source), start + _LONGEST_KEY)
+        pieces = [found.span(1) for found in _KEY_PIECE.finditer(source, start, end) if found[1]]
+        lines = [(first, last) for first, last in pieces if last - first >= _KEY_LINE_LENGTH]
+        yield from lines
+        if pieces and source.startswith(b"-----END", end) and (lines or _is_bare(source[start:end])):
+            yield from (piece for piece in pieces[-2:] if not lines or piece > lines[-1])
+
+
+def _is_bare(body: bytes) -> bool:
+    return re.fullmatch(rb"(?:[\sA-Za-z0-9+/=]|\\[nr])*+", body) is not None

@@ -1,0 +1,77 @@
+"""Judges a name and the value given to it."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
+
+
+class Suspicion(Enum):
+    NONE = auto()
+    GENERATED = auto()
+    """`key`, `auth`: secret only if the value looks generated."""
+    MIXED = auto()
+    """`DB_PASSWORD_PROD`: secret if the value is not made of plain words."""
+    LONG = auto()
+    """`token`: lexers use the word too, for short values."""
+    ANY = auto()
+
+
+_WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SECRET = (
+    rb"(?:pass_?(?:word|wd|phrase|code)s?|(?<![a-z])(?:db|require|smtp)?pass|pwd|secrets?|credentials?|masterauth"
+    rb"|(?:api|secret|access|private|signing|encryption|master|licen[cs]e|account|auth|client|app|admin|jwt|hmac|aes"
+    rb"|service|subscription|shared|ssh)_?keys?(?:_base|_data)?|authorization|(?<=[a-z])_?token)"
+)
+_DESCRIBES = (
+    rb"_(?:name|file|path|dir|url|uri|endpoint|field|type|ref|id|label|header|param|prefix|env|var|message|error|table"
+    rb"|queue|topic|channel|route|host|port|ttl|length|regex|pattern|template|class|algorithm|hasher|version)s?$"
+)
+_SUSPICIONS = [
+    (re.compile(_DESCRIBES + rb"|^(?:existing|image_pull)_secrets?$"), Suspicion.NONE),
+    (re.compile(_SECRET + b"$"), Suspicion.ANY),
+    (re.compile(rb"^token$"), Suspicion.LONG),
+    (re.compile(rb"(?:" + _SECRET + rb"|^token)_|(?<![a-z])salt$"), Suspicion.MIXED),
+    (re.compile(rb"(?<![a-z])(?:keys?|auth|tokens)(?![a-z])"), Suspicion.GENERATED),
+]
+
+_REFERENCE = re.compile(
+    rb"""\$\{[\w.]++(?:[:?+|(\[ -][^}]{0,200}+)?\} | \$\([\w ./-]{1,200}+\) | \{\{[^}]{1,200}+\}\} | %\(\w++\)s
+    | ^[\w :-]{0,20}+\#?\{[\w.\[\]()'"]*+\}[\w{}:. -]*+$
+    | ^(?:\$\$?[A-Za-z_]++|\$[A-Z_0-9]++|%[sv]|%\w++%|<[\w -]++>|\*++|\?|\.\.\.)$""",
+    re.VERBOSE,
+)
+_LOCATION = re.compile(rb"(?:\.{0,2}/[a-z_.{}:<>*-][a-z0-9_.{}:<>*-]*+)++/?|[a-z+]++://\S*+")
+_TOPIC = re.compile(b"|".join(KEYWORDS), re.IGNORECASE)
+_PROSE = re.compile(rb"[^\s0-9]++(?: \S++)++ ?")
+_VARIABLE_NAME = re.compile(rb"[A-Z]++(?:_[A-Z]++)++")
+_SETTING = re.compile(
+    rb"true|false|yes|no|on|off|null|none|nil|undefined|~|include|omit|same-origin|required|optional|inherit|read|write"
+    rb"|string|str|bearer ?|basic ?|\W{0,3}",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=4096)
+def suspicion(name: bytes) -> Suspicion:
+    words = _words(name)
+    return next((level for pattern, level in _SUSPICIONS if pattern.search(words)), Suspicion.NONE)
+
+
+def is_reference(value: bytes) -> bool:
+    """Whether it stands for a secret kept elsewhere: `${PASSWORD}`, `{{ vault }}`, `%s`, `<password>`."""
+    return _REFERENCE.search(value, 0, 512) is not None
+
+
+def is_harmless(name: bytes, value: bytes) -> bool:
+    """Whether the value is something that secret-like names often hold instead of a secret."""
+    if is_reference(value) or _SETTING.fullmatch(value) or _LOCATION.fullmatch(value):
+        return True
+    if _PROSE.fullmatch(value) or _VARIABLE_NAME.fullmatch(value):
+        return _TOPIC.search(value) is not None and (b" " not in value or not value.islower())
+    return value.replace(b"-", b"_").lower() == _words(name) or value == name
+
+
+def _words(name: bytes) -> bytes:
+    return b"_".join(_WORD.findall(name)).lower()
