@@ -103,12 +103,19 @@ class Edge:
     details: Mapping[str, str] = field(factory=dict)
 
 
+Element = Node | Edge
+
+
 @frozen
 class Claims:
     """All that one source asserts. The graph is the merge of every source's claims."""
 
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
+
+    @property
+    def elements(self) -> tuple[Element, ...]:
+        return (*self.nodes, *self.edges)
 
 
 @frozen

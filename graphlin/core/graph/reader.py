@@ -1,15 +1,37 @@
-"""What views and queries may ask of a graph. Every listing is sorted by id."""
+"""What views and queries may ask of a graph. Every listing is sorted by id, unless it says otherwise."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from graphlin.model.graph import Edge, Kind, Node, Snapshot
+from attrs import frozen
+
+from graphlin.model.graph import Edge, Kind, Node, Relation, Snapshot
 from graphlin.model.ids import EdgeId, NodeId
+
+
+@frozen
+class Bundle:
+    """All edges of one relation from one box to another, or within one box."""
+
+    source: str
+    target: str
+    relation: Relation
+    count: int
+    stale: int
+    tentative: int
+    samples: tuple[EdgeId, ...]
+    """The lowest of the edges' ids."""
 
 
 class GraphReader(Protocol):
     @property
     def revision(self) -> int: ...
+
+    @property
+    def node_count(self) -> int: ...
+
+    @property
+    def edge_count(self) -> int: ...
 
     def node(self, id: NodeId) -> Node | None: ...
 
@@ -23,5 +45,17 @@ class GraphReader(Protocol):
     def edges_from(self, id: NodeId) -> Sequence[Edge]: ...
 
     def edges_to(self, id: NodeId) -> Sequence[Edge]: ...
+
+    def descendant_count(self, id: NodeId) -> int:
+        """How many nodes lie inside this one, at any depth."""
+
+    def search(self, text: str, limit: int) -> Sequence[Node]:
+        """Nodes whose name holds the text in any case, best first; then those whose id does, after its kind."""
+
+    def rollup(self, boxes: Mapping[NodeId, str], samples: int = 3) -> Sequence[Bundle]:
+        """Lifts edges to boxes, sorted by source, target and relation.
+
+        A node lies in the box of its nearest mapped ancestor, itself first. An edge with an end in no box is left out.
+        """
 
     def snapshot(self) -> Snapshot: ...

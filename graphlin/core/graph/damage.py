@@ -1,0 +1,60 @@
+"""Which files cannot be read whole, and what stays on the map, stale, because of them.
+
+A leftover names its file in `details`, so the stored graph alone carries it over a restart.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from attrs import evolve
+
+from graphlin.model.artifact import ReadOutcome
+from graphlin.model.graph import Basis, Element, Evidence, Validity
+
+STALE_CAUSE = "stale_cause"
+
+
+class Damage:
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self.unavailable: set[str] = set()
+        self._missing: set[str] = set()
+        self._sole_change: str | None = None
+
+    def note(self, outcomes: Mapping[str, ReadOutcome | None]) -> None:
+        """Takes the files that one update changed."""
+        hurt = [path for path, outcome in outcomes.items() if outcome and outcome is not ReadOutcome.PRESENT]
+        self.files = self.files.difference(outcomes).union(hurt)
+        self.unavailable = {
+            path for path in self.files if outcomes.get(path) is ReadOutcome.UNAVAILABLE
+        } | self.unavailable.difference(outcomes)
+        self._missing = {path for path, outcome in outcomes.items() if outcome is None}
+        self._sole_change = min(hurt) if hurt and len(hurt) == len(outcomes) else None
+
+    def leftover(self, lost: Element, ends: Iterable[Element | None]) -> Element | None:
+        """What stays of an element that the files no longer give; None if no damage explains the loss.
+
+        The cause is a damaged file that it cites, or that left one of its ends stale, or else one that was all
+        that changed: a broken barrel or compose file costs other files their edges.
+        """
+        evidence = tuple(item for item in lost.evidence if is_read(item) and item.path not in self._missing)
+        suspects = [
+            *(item.path for item in evidence),
+            *(end.details.get(STALE_CAUSE) for end in ends if end),
+            lost.details.get(STALE_CAUSE, self._sole_change),
+        ]
+        cause = next((path for path in suspects if path in self.files), None)
+        return _stale(evolve(lost, evidence=evidence), cause) if evidence and cause else None
+
+    def judge(self, element: Element) -> Element:
+        """Stale if none of the files that it cites can be read."""
+        paths = [item.path for item in element.evidence]
+        return _stale(element, paths[0]) if paths and self.unavailable.issuperset(paths) else element
+
+
+def is_read(evidence: Evidence) -> bool:
+    """Whether reading the file gave it. What people, agents and Jev claim is theirs to retract."""
+    return evidence.basis is Basis.PARSED or evidence.basis is Basis.CONFIGURED
+
+
+def _stale(element: Element, cause: str) -> Element:
+    return evolve(element, validity=Validity.STALE, details={**element.details, STALE_CAUSE: cause})

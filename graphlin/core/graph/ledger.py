@@ -1,0 +1,199 @@
+"""Claims kept per source, and the operations that make a graph their merge."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
+
+from attrs import evolve
+
+from graphlin.core.graph.damage import STALE_CAUSE, Damage, is_read
+from graphlin.core.graph.graph import Graph
+from graphlin.core.graph.merge import merge
+from graphlin.core.graph.schema import MAX_ITEMS, MAX_TEXT_LENGTH
+from graphlin.model.artifact import ReadOutcome
+from graphlin.model.graph import Claims, Edge, Element, Node
+from graphlin.model.ids import EdgeId, NodeId, SourceId
+from graphlin.model.patch import Operation, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
+
+_NO_CLAIMS = Claims()
+
+
+class Ledger:
+    """Reads the graph and never changes it. An update costs the size of the change, not of the graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._by_source: dict[SourceId, Claims] = {}
+        self._by_id: dict[str, dict[SourceId, Element]] = {}
+        self._damage = Damage()
+        self._held = _WaitingRoom()
+        self._stale: set[str] = set()
+        # Ids to look at again for as long as the graph stays at this revision. A loaded graph counts for nothing.
+        self._unconfirmed: Iterable[str] = sorted(graph.ids())
+        self._revision = graph.revision
+
+    def update(
+        self, claims: Mapping[SourceId, Claims], outcomes: Mapping[str, ReadOutcome | None] = MappingProxyType({})
+    ) -> tuple[Operation, ...]:
+        """Replaces some sources' claims, and gives the operations that bring the graph into line.
+
+        `outcomes` holds the files that changed, with None for one that is gone. The first update takes every source,
+        and every file that is partial or unavailable. Operations that are not applied come again with the next update.
+        """
+        changed = [id for source, new in claims.items() for id in self._replace(source, new)]
+        changed += self._note(outcomes)
+        if self._graph.revision == self._revision:
+            changed += self._unconfirmed
+        settlement = _Settlement(self._graph, self._by_id, self._damage, self._held)
+        operations = tuple(settlement.operations(changed))
+        for id, element in settlement.shown.items():
+            if element and STALE_CAUSE in element.details:
+                self._stale.add(id)
+            else:
+                self._stale.discard(id)
+        self._unconfirmed = list(settlement.shown) if operations else ()
+        self._revision = self._graph.revision
+        return operations
+
+    def _replace(self, source: SourceId, claims: Claims) -> Iterator[str]:
+        """Yields the ids on which the source has changed its mind."""
+        former = self._by_source.pop(source, _NO_CLAIMS)
+        if claims != _NO_CLAIMS:
+            self._by_source[source] = claims
+        elements: dict[str, Element] = {}
+        for element in claims.elements:
+            twin = elements.get(element.id)
+            elements[element.id] = merge((twin, element)) if twin else element
+        dropped: list[str] = [element.id for element in former.elements if element.id not in elements]
+        for id in dict.fromkeys(dropped):
+            del self._by_id[id][source]
+            if not self._by_id[id]:
+                del self._by_id[id]
+            yield id
+        for id, element in elements.items():
+            claimants = self._by_id.setdefault(id, {})
+            if claimants.get(source) != element:
+                yield id
+            claimants[source] = element
+
+    def _note(self, outcomes: Mapping[str, ReadOutcome | None]) -> list[str]:
+        """Gives the ids whose validity these outcomes may change."""
+        damaged, unavailable = self._damage.files, self._damage.unavailable
+        self._damage.note(outcomes)
+        eased = None in outcomes.values() or not damaged.isdisjoint(outcomes)
+        ids = sorted(self._stale) if eased else []
+        # A file seldom becomes unreadable, so a sweep then is cheaper than an index always.
+        if newly := self._damage.unavailable - unavailable:
+            for id, claimants in self._by_id.items():
+                if any(item.path in newly for claim in claimants.values() for item in claim.evidence):
+                    ids.append(id)
+        return ids
+
+
+class _WaitingRoom:
+    """Claimed elements that are held back, each for want of one node."""
+
+    def __init__(self) -> None:
+        self._wants: dict[str, NodeId] = {}
+        self._waiting: dict[NodeId, set[str]] = {}
+
+    def seat(self, id: str, wants: NodeId | None) -> None:
+        if former := self._wants.pop(id, None):
+            self._waiting[former].remove(id)
+            if not self._waiting[former]:
+                del self._waiting[former]
+        if wants:
+            self._wants[id] = wants
+            self._waiting.setdefault(wants, set()).add(id)
+
+    def waiting_for(self, node: NodeId) -> list[str]:
+        return sorted(self._waiting.get(node, ()))
+
+
+class _Settlement:
+    """One update's work: what each affected id should show, set against what the graph shows."""
+
+    def __init__(
+        self, graph: Graph, claims: Mapping[str, Mapping[SourceId, Element]], damage: Damage, held: _WaitingRoom
+    ) -> None:
+        self._graph = graph
+        self._claims = claims
+        self._damage = damage
+        self._held = held
+        self._merged: dict[str, Element | None] = {}
+        self._rooted: dict[NodeId, bool] = {}
+        self.shown: dict[str, Element | None] = {}
+
+    def operations(self, changed: list[str]) -> Iterator[Operation]:
+        """`changed` grows as nodes come and go, by the edges and children that do so with them."""
+        for id in changed:
+            if id in self.shown:
+                continue
+            old = self._stored(id)
+            new = self.shown[id] = self._admit(id)
+            if new == old:
+                continue
+            if isinstance(new, Node):
+                yield UpsertNode(new)
+                changed += self._held.waiting_for(new.id)
+            elif isinstance(new, Edge):
+                yield UpsertEdge(new)
+            elif isinstance(old, Node):
+                yield RemoveNode(old.id)
+                changed += (child.id for child in self._graph.children(old.id))
+                changed += (edge.id for edge in (*self._graph.edges_from(old.id), *self._graph.edges_to(old.id)))
+            else:
+                yield RemoveEdge(EdgeId(id))
+
+    def _stored(self, id: str) -> Element | None:
+        return self._graph.node(NodeId(id)) or self._graph.edge(EdgeId(id))
+
+    def _admit(self, id: str) -> Element | None:
+        """The merged element, if the nodes that it needs are on the map."""
+        element = self._element(id)
+        absent = None
+        if isinstance(element, Edge):
+            absent = next((end for end in (element.source, element.target) if not self._is_rooted(end)), None)
+        elif element and element.parent and not self._is_rooted(element.parent):
+            absent = element.parent
+        self._held.seat(id, absent if id in self._claims else None)
+        return None if absent else element
+
+    def _is_rooted(self, id: NodeId) -> bool:
+        """Whether the node and all its ancestors are claimed. A node on the trail counts as absent, as in a cycle."""
+        trail = []
+        step: NodeId | None = id
+        while step and step not in self._rooted:
+            self._rooted[step] = False
+            node = self._element(step)
+            if not isinstance(node, Node):
+                return False
+            trail.append(step)
+            step = node.parent
+        rooted = self._rooted[step] if step else True
+        for step in trail:
+            self._rooted[step] = rooted
+        return rooted
+
+    def _element(self, id: str) -> Element | None:
+        if id not in self._merged:
+            claims = list(self._claims[id].values()) if id in self._claims else []
+            if self._damage.files and (leftover := self._leftover(id, claims)):
+                claims.append(leftover)
+            element = _fit(merge(claims) if len(claims) > 1 else claims[0]) if claims else None
+            self._merged[id] = self._damage.judge(element) if element and self._damage.unavailable else element
+        return self._merged[id]
+
+    def _leftover(self, id: str, claims: list[Element]) -> Element | None:
+        for claim in claims:
+            if any(map(is_read, claim.evidence)):
+                return None
+        lost = self._stored(id)
+        ends = (lost.source, lost.target) if isinstance(lost, Edge) else ()
+        return lost and self._damage.leftover(lost, map(self._element, ends))
+
+
+def _fit(element: Element) -> Element | None:
+    """One absurd name, or one generated function, must not make the reducer refuse a whole scan."""
+    if len(element.id) > MAX_TEXT_LENGTH or (isinstance(element, Node) and len(element.name) > MAX_TEXT_LENGTH):
+        return None
+    return evolve(element, evidence=element.evidence[:MAX_ITEMS]) if len(element.evidence) > MAX_ITEMS else element
