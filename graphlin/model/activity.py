@@ -75,3 +75,5 @@ class Activity:
     calls: tuple[Call, ...] = ()
     unknown_events: int = 0
     dropped_events: int = 0
+    trimmed_calls: int = 0
+    """Calls that fell off the old end of the bounded history."""

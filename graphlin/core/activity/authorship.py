@@ -1,0 +1,23 @@
+"""Which calls wrote a revision. A change has no author unless a call names its file and nothing raced it."""
+
+from collections.abc import Collection, Iterable
+
+from graphlin.model.activity import Call, Category, Outcome
+
+_WROTE_NOTHING = (Outcome.FAILED, Outcome.DENIED)
+
+
+def may_write(call: Call) -> bool:
+    if call.category is Category.SHELL:
+        return call.outcome is not Outcome.DENIED
+    return call.category is Category.EDIT and call.outcome not in _WROTE_NOTHING
+
+
+def authors(recent: Iterable[Call], changed: Collection[str]) -> list[Call]:
+    """`recent` are the calls that ran since the files were last read. Any shell call among them is a rival."""
+    writers = [call for call in recent if may_write(call)]
+    if any(call.category is Category.SHELL for call in writers):
+        return []
+    named = [call for call in writers if any(path in changed for path in call.paths)]
+    covered = {path for call in named for path in call.paths}.issuperset(changed)
+    return named if covered and len({call.agent for call in named}) == 1 else []

@@ -1,0 +1,94 @@
+"""What a hook reported, in the same words for every host. Events hold metadata only."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from attrs import frozen
+
+from graphlin.model.activity import Category, Outcome
+from graphlin.model.ids import AgentId, SessionId
+
+
+def opaque_id(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+@frozen
+class Actor:
+    """Who an event is about. The ids are opaque, and scoped by host and session."""
+
+    host: str
+    session: SessionId
+    agent: AgentId
+    label: str
+    parent: "Actor | None" = None
+
+
+@frozen
+class AgentStarted:
+    actor: Actor
+
+
+@frozen
+class AgentEnded:
+    actor: Actor
+
+
+@frozen
+class TurnStarted:
+    actor: Actor
+    turn: str | None
+
+
+@frozen
+class TurnEnded:
+    actor: Actor
+    outcome: Outcome = Outcome.UNRESOLVED
+    """What becomes of the calls that are still pending."""
+
+
+@frozen
+class CallSeen:
+    """The start of a call if its outcome is pending, otherwise its end."""
+
+    actor: Actor
+    turn: str | None
+    key: str
+    """The host's id of the call or, where `has_id` is false, a digest of the tool and its input."""
+    has_id: bool
+    tool: str
+    category: Category
+    paths: tuple[str, ...]
+    outcome: Outcome
+    inferred: bool = False
+    """The outcome was read from a reply's text, so one that the host states replaces it."""
+    stamp: str | None = None
+    """The host's time of the event. It tells a repeated call from a repeated delivery."""
+
+
+@frozen
+class Unknown:
+    """A payload that could not be understood."""
+
+
+Event = AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen | Unknown
+
+
+@frozen
+class Hints:
+    paths: tuple[str, ...]
+    rescan: bool
+    """Files may have changed that no event names."""
+
+
+def hints(events: Iterable[Event]) -> Hints:
+    """Where the files on disk are worth a look."""
+    paths: list[str] = []
+    rescan = False
+    for event in events:
+        if isinstance(event, TurnEnded | AgentEnded):
+            rescan = True
+        elif isinstance(event, CallSeen) and event.outcome is not Outcome.PENDING:
+            rescan |= event.category is Category.SHELL
+            paths += event.paths if event.category is Category.EDIT else ()
+    return Hints(tuple(dict.fromkeys(paths)), rescan)

@@ -1,0 +1,80 @@
+"""Hermes Agent. A subagent runs as a session of its own, which its parent's events name."""
+
+import json
+from contextlib import suppress
+
+from attrs import evolve
+
+from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown
+from graphlin.core.activity.payload import Fields, Payload, ToolTable, patch_use, tool_use, turn_key
+from graphlin.model.activity import Category, Outcome
+
+HOOKS = (
+    "on_session_start",
+    "pre_llm_call",
+    "pre_tool_call",
+    "post_tool_call",
+    "subagent_start",
+    "subagent_stop",
+    "on_session_end",
+    "on_session_finalize",
+)
+_NO_ACTIVITY = frozenset({"post_llm_call", "pre_verify", "pre_api_request", "post_api_request"})
+_TOOLS: ToolTable = {
+    "read_file": (Category.READ, "path"),
+    "write_file": (Category.EDIT, "path"),
+    "patch": (Category.EDIT, "path"),
+    "search_files": (Category.SEARCH, "path"),
+    "terminal": (Category.SHELL, "command"),
+    "execute_code": (Category.SHELL, ""),
+}
+_STATUSES = {
+    "ok": Outcome.SUCCEEDED,
+    "error": Outcome.FAILED,
+    "blocked": Outcome.DENIED,
+    "cancelled": Outcome.INTERRUPTED,
+}
+
+
+def events(payload: Payload) -> list[Event]:
+    extra, actor = payload.fields["extra"], payload.actor()
+    match payload.event_name:
+        case "on_session_start":
+            return [AgentStarted(actor)]
+        case "on_session_finalize":
+            return [AgentEnded(actor)]
+        case "pre_llm_call":
+            return [TurnStarted(actor, turn_key(extra.text("turn_id")))]
+        case "on_session_end":  # Sent after every turn, despite its name.
+            return [TurnEnded(actor, Outcome.INTERRUPTED if extra["interrupted"].value else Outcome.UNRESOLVED)]
+        case "subagent_start" | "subagent_stop" as name if extra.text("child_session_id"):
+            child = evolve(payload.session_actor(extra.text("child_session_id")), label="subagent", parent=actor)
+            return [AgentStarted(child) if name == "subagent_start" else AgentEnded(child)]
+        case "pre_tool_call":
+            return [_call(payload, Outcome.PENDING)]
+        case "post_tool_call":
+            return [_call(payload, _outcome(payload.fields))]
+        case name:
+            return [] if name in _NO_ACTIVITY else [Unknown()]
+
+
+def _call(payload: Payload, outcome: Outcome) -> Event:
+    fields = payload.fields
+    tool, arguments, extra = fields.text("tool_name"), fields["tool_input"], fields["extra"]
+    if tool == "patch" and arguments.text("mode") == "patch":
+        use = patch_use(arguments.text("patch"))
+    else:
+        use = tool_use(_TOOLS, tool, arguments, arguments.text("workdir"))
+    return payload.call(fields, use, outcome, extra.text("tool_call_id"), extra.text("turn_id"))
+
+
+def _outcome(fields: Fields) -> Outcome:
+    extra = fields["extra"]
+    if fields.text("tool_name") == "terminal":
+        with suppress(ValueError):
+            result = Fields(json.loads(extra.text("result")))
+            if result.text("status") == "blocked":
+                return Outcome.DENIED
+            if result["exit_code"].value:
+                return Outcome.FAILED
+    return _STATUSES.get(extra.text("status"), Outcome.UNRESOLVED)

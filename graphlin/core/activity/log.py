@@ -1,0 +1,227 @@
+"""Folds events into agents, turns and calls. Events may come twice, out of order, or never."""
+
+from collections.abc import Collection, Iterable
+
+from attrs import evolve, frozen
+
+from graphlin.core.activity.authorship import authors, may_write
+from graphlin.core.activity.events import (
+    Actor,
+    AgentEnded,
+    AgentStarted,
+    CallSeen,
+    Event,
+    TurnEnded,
+    TurnStarted,
+    Unknown,
+    opaque_id,
+)
+from graphlin.core.activity.pairing import Pairing
+from graphlin.core.activity.records import Records
+from graphlin.model.activity import Activity, Agent, Call, Outcome, Turn
+from graphlin.model.ids import AgentId, CallId, TurnId
+
+MAX_AGENTS = 500
+MAX_TURNS = 2000
+MAX_CALL_BYTES = 1_500_000
+SILENCE_SECONDS = 30 * 60
+"""An agent that was killed says nothing more. After this long it counts as ended, until it speaks again."""
+
+_MAX_UNREAD_CALLS = 1000
+_NOTHING = Activity()
+
+
+@frozen
+class _Moment:
+    now: float
+    revision: int
+
+
+class ActivityLog:
+    """Each method that changes the log returns the records that changed, or None if nothing did."""
+
+    def __init__(self, stored: Activity = _NOTHING) -> None:
+        self._agents = Records(stored.agents, MAX_AGENTS)
+        self._turns = Records(stored.turns, MAX_TURNS)
+        self._calls = Records(stored.calls, MAX_CALL_BYTES, _stored_size)
+        self._calls.trimmed += stored.trimmed_calls
+        self._counts = self._reported = Activity(
+            unknown_events=stored.unknown_events, dropped_events=stored.dropped_events
+        )
+        self._pairing = Pairing()
+        self._heard: dict[AgentId, float] = {call.agent: call.ended_at or call.started_at for call in stored.calls}
+        self._unread: dict[CallId, tuple[int, ...]] = {}
+        """Calls whose writes no refresh is known to have read, with the revisions that are theirs if they succeed."""
+
+    def snapshot(self) -> Activity:
+        return self._activity(tuple(self._agents), tuple(self._turns), tuple(self._calls))
+
+    def apply(self, events: Iterable[Event], now: float, revision: int) -> Activity | None:
+        moment = _Moment(now, revision)
+        for event in events:
+            if isinstance(event, Unknown):
+                self._counts = evolve(self._counts, unknown_events=self._counts.unknown_events + 1)
+            else:
+                self._fold(event, moment)
+                if self._agents.get(event.actor.agent):
+                    self._heard[event.actor.agent] = now
+        return self._changes()
+
+    def refreshed(self, began_at: float, changed: Collection[str], revision: int | None) -> Activity | None:
+        """After every look at the files: when it began, the files that had changed, and the revision they made."""
+        recent = [call for call_id in self._unread if (call := self._calls.get(call_id))]
+        if revision is not None:
+            for call in recent:
+                if len(call.paths) == 1 and call.paths[0] in changed:
+                    # The file changed again, so the change before this one was somebody else's.
+                    self._unread[call.id] = ()
+            for call in authors(recent, changed):
+                self._unread[call.id] += (revision,)
+                self._put_call(call)
+        self._unread = {
+            call.id: self._unread[call.id]
+            for call in recent
+            if call.id in self._unread and (call.ended_at is None or call.ended_at > began_at)
+        }
+        return self._changes()
+
+    def expire(self, now: float) -> Activity | None:
+        for agent in self._agents.open():
+            heard = self._heard.get(agent.id, agent.started_at)
+            if now - heard > SILENCE_SECONDS:
+                self._end_turn(agent.id, Outcome.UNRESOLVED, heard)
+                self._agents.put(evolve(agent, ended_at=heard))
+        self._heard = {agent: heard for agent, heard in self._heard.items() if self._agents.get(agent)}
+        return self._changes()
+
+    def drop(self, count: int = 1) -> Activity | None:
+        """Counts payloads that were lost before they could be read."""
+        self._counts = evolve(self._counts, dropped_events=self._counts.dropped_events + count)
+        return self._changes()
+
+    def _fold(self, event: AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen, at: _Moment) -> None:
+        match event:
+            case AgentStarted(actor):
+                self._agent(actor, at, wakes=True)
+            case AgentEnded(actor):
+                self._end_agent(actor.agent, at.now)
+            case TurnStarted(actor, key):
+                self._start_turn(actor, key, at)
+            case TurnEnded(actor, outcome):
+                self._end_turn(actor.agent, outcome, at.now)
+            case CallSeen():
+                self._call(event, at)
+
+    def _agent(self, actor: Actor, at: _Moment, *, wakes: bool) -> Agent:
+        agent = self._agents.get(actor.agent)
+        parent = self._agent(actor.parent, at, wakes=False) if actor.parent else None
+        if agent is None:
+            agent = Agent(actor.agent, actor.host, actor.session, actor.label, None, at.now, None, at.revision)
+        if parent and parent.id != agent.id and agent.parent is None and parent.parent != agent.id:
+            agent = evolve(agent, parent=parent.id, session=parent.session, label=actor.label)
+        return self._agents.put(evolve(agent, ended_at=None) if wakes else agent)
+
+    def _end_agent(self, agent_id: AgentId, now: float) -> None:
+        """The end of a main agent is the end of its session."""
+        if (ended := self._agents.get(agent_id)) is None:
+            return
+        self._end_turn(agent_id, Outcome.UNRESOLVED, now)
+        for agent in self._agents.open():
+            if agent.id == agent_id or (ended.parent is None and agent.session == ended.session):
+                self._end_turn(agent.id, Outcome.UNRESOLVED, now)
+                self._agents.put(evolve(agent, ended_at=now))
+
+    def _start_turn(self, actor: Actor, key: str | None, at: _Moment) -> None:
+        if key is None:
+            current = self._current_turn(actor.agent)
+            if current and not any(call.turn == current.id for call in self._calls):
+                return
+            key = repr(at.now)
+        self._turn(actor, key, at)
+
+    def _turn(self, actor: Actor, key: str | None, at: _Moment) -> Turn:
+        """The turn with this key, else the agent's current one. A new turn ends the one before."""
+        turn_id = TurnId(opaque_id(actor.agent, key or repr(at.now)))
+        if turn := self._turns.get(turn_id) if key else self._current_turn(actor.agent):
+            return turn
+        self._agent(actor, at, wakes=True)
+        if self._current_turn(actor.agent):
+            self._end_turn(actor.agent, Outcome.UNRESOLVED, at.now)
+        return self._turns.put(Turn(turn_id, actor.agent, at.now, None, at.revision))
+
+    def _current_turn(self, agent: AgentId) -> Turn | None:
+        return next((turn for turn in reversed(self._turns.open()) if turn.agent == agent), None)
+
+    def _end_turn(self, agent: AgentId, outcome: Outcome, now: float) -> None:
+        self._pairing.end_turn(agent)
+        for turn in self._turns.open():
+            if turn.agent == agent:
+                self._turns.put(evolve(turn, ended_at=now))
+        for call in self._calls.open():
+            if call.agent == agent:
+                self._put_call(evolve(call, outcome=outcome, ended_at=now))
+
+    def _call(self, event: CallSeen, at: _Moment) -> None:
+        starts = event.outcome is Outcome.PENDING
+        call_id = self._pairing.call_id(event, at.now)
+        call = self._calls.get(call_id) or self._new_call(call_id, event, at)
+        if starts:
+            # A command may change directory, and only its start says where it began.
+            call = evolve(call, paths=event.paths)
+        elif _replaces(event, call.outcome):
+            call = evolve(call, outcome=event.outcome, ended_at=at.now)
+        else:
+            return
+        if may_write(call) and (not starts or call.ended_at is None):
+            self._unread.setdefault(call.id, ())
+            if len(self._unread) > _MAX_UNREAD_CALLS:
+                del self._unread[next(iter(self._unread))]
+        self._put_call(call)
+
+    def _new_call(self, call_id: CallId, event: CallSeen, at: _Moment) -> Call:
+        starts = event.outcome is Outcome.PENDING
+        turn = self._turn(event.actor, event.turn, at)
+        if starts:
+            # Another hook may refuse a stop, and then the turn goes on.
+            self._turns.put(evolve(turn, ended_at=None))
+        agent = self._agent(event.actor, at, wakes=starts)
+        return Call(
+            id=call_id,
+            host=agent.host,
+            session=agent.session,
+            agent=agent.id,
+            turn=turn.id,
+            tool=event.tool,
+            category=event.category,
+            paths=event.paths,
+            outcome=Outcome.PENDING,
+            started_at=at.now,
+            ended_at=None,
+            base_revision=at.revision,
+        )
+
+    def _put_call(self, call: Call) -> None:
+        if call.outcome is Outcome.SUCCEEDED and (earned := self._unread.get(call.id)):
+            call = evolve(call, revisions=call.revisions + earned)
+            self._unread[call.id] = ()
+        self._calls.put(call)
+
+    def _changes(self) -> Activity | None:
+        records = self._agents.take_changed(), self._turns.take_changed(), self._calls.take_changed()
+        counted, self._reported = self._counts != self._reported, self._counts
+        return self._activity(*records) if counted or any(records) else None
+
+    def _activity(self, agents: tuple[Agent, ...], turns: tuple[Turn, ...], calls: tuple[Call, ...]) -> Activity:
+        return evolve(self._counts, agents=agents, turns=turns, calls=calls, trimmed_calls=self._calls.trimmed)
+
+
+def _replaces(event: CallSeen, known: Outcome) -> bool:
+    if known is Outcome.PENDING:
+        return True
+    if event.outcome in (known, Outcome.UNRESOLVED):
+        return False
+    return known is Outcome.UNRESOLVED or not event.inferred
+
+
+def _stored_size(call: Call) -> int:
+    return 300 + len(call.tool) + sum(len(path.encode()) + 3 for path in call.paths)

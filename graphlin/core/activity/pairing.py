@@ -1,0 +1,56 @@
+"""Gives ids to the calls of hosts that send none, by pairing each end with the start that had the same input."""
+
+from attrs import frozen
+
+from graphlin.core.activity.events import CallSeen, opaque_id
+from graphlin.model.activity import Outcome
+from graphlin.model.ids import AgentId, CallId
+
+_REMEMBERED = 4096
+_ECHO_SECONDS = 1.0
+"""Two installations of the hook deliver the same event well within this time."""
+
+
+@frozen
+class _Latest:
+    id: CallId
+    started: bool
+    ended_at: float | None
+
+
+class Pairing:
+    def __init__(self) -> None:
+        self._latest: dict[str, _Latest] = {}
+        self._stamps: dict[str, CallId] = {}
+        self._count = 0
+
+    def call_id(self, event: CallSeen, now: float) -> CallId:
+        if event.has_id:
+            return CallId(opaque_id(event.actor.session, event.key))
+        if event.stamp in self._stamps:
+            return self._stamps[event.stamp]
+        key, starts = event.actor.agent + event.key, event.outcome is Outcome.PENDING
+        latest = self._latest.pop(key, None)
+        if latest is None or not _continues(latest, starts, now):
+            # Not derived from the input, which an id would let one guess.
+            self._count += 1
+            latest = _Latest(CallId(opaque_id(event.actor.agent, repr(now), str(self._count))), False, None)
+        self._latest[key] = _Latest(latest.id, latest.started or starts, latest.ended_at if starts else now)
+        if event.stamp:
+            self._stamps[event.stamp] = latest.id
+        for table in (self._latest, self._stamps):
+            if len(table) > _REMEMBERED:
+                del table[next(iter(table))]
+        return latest.id
+
+    def end_turn(self, agent: AgentId) -> None:
+        """A start that never ended must not claim the end of the same call in a later turn."""
+        self._latest = {
+            key: latest for key, latest in self._latest.items() if latest.ended_at or not key.startswith(agent)
+        }
+
+
+def _continues(latest: _Latest, starts: bool, now: float) -> bool:
+    if latest.ended_at is None:
+        return True
+    return now - latest.ended_at < _ECHO_SECONDS and not (starts and latest.started)

@@ -1,0 +1,124 @@
+"""What the host adapters share: tolerant access to JSON, actors, and paths made relative to the project."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from attrs import evolve, frozen
+
+from graphlin.core.activity.events import Actor, CallSeen, opaque_id
+from graphlin.core.activity.shell import classify_command
+from graphlin.core.privacy import redact
+from graphlin.model.activity import Category, Outcome
+from graphlin.model.ids import AgentId, SessionId
+
+MAX_PATHS = 500
+_LONGEST_PATH = 1024
+_NAME = re.compile(r"[\w@:./ -]{1,120}")
+_UNUSABLE_IN_PATH = re.compile(r"[\x00\ud800-\udfff]|^~|://")
+_PATCHED_FILE = re.compile(r"^\*\*\* ?(?:(?:Add|Update|Delete|Move) File|Move to): *([^\r\n]+)", re.MULTILINE)
+
+
+@frozen
+class Fields:
+    """A JSON value of any shape. What is absent, or of another type, reads as empty."""
+
+    value: object
+
+    def __getitem__(self, key: str) -> "Fields":
+        return Fields(self.value.get(key) if isinstance(self.value, dict) else None)
+
+    def text(self, key: str) -> str:
+        found = self[key].value
+        return found if isinstance(found, str) else ""
+
+    def each(self, key: str) -> "list[Fields]":
+        found = self[key].value
+        return [Fields(item) for item in found] if isinstance(found, list) else []
+
+
+@frozen
+class Use:
+    """What a tool call does, with its paths as the agent wrote them."""
+
+    category: Category
+    paths: tuple[str, ...] = ()
+
+
+ToolTable = Mapping[str, tuple[Category, str]]
+"""For each tool, its category and the argument that holds its path or its command."""
+
+
+def tool_use(tools: ToolTable, tool: str, arguments: Fields, directory: str = "") -> Use:
+    category, argument = tools.get(tool, (Category.OTHER, ""))
+    if category is Category.OTHER:
+        return Use(category)
+    if category is Category.SHELL:
+        category, paths = classify_command(arguments.text(argument))
+        return Use(category, tuple(posixpath.join(directory, path) for path in paths))
+    return Use(category, (arguments.text(argument),))
+
+
+def patch_use(patch: str) -> Use:
+    """The files of a `*** Begin Patch` text, both ends of a move included."""
+    named = (path.strip() for line in _PATCHED_FILE.findall(patch) for path in line.split(" -> "))
+    return Use(Category.EDIT, tuple(named))
+
+
+@frozen
+class Payload:
+    host: str
+    fields: Fields
+    cwd: str
+    root: str
+    resolve: Callable[[str], str]
+
+    @property
+    def event_name(self) -> str:
+        return self.fields.text("hook_event_name")
+
+    def actor(self) -> Actor:
+        """The session's main agent, or the subagent that `agent_id` names."""
+        main = self.session_actor(self.fields.text("session_id"))
+        if not (subagent := self.fields.text("agent_id")):
+            return main
+        label = _name(self.fields.text("agent_type"), "subagent")
+        return evolve(main, agent=AgentId(opaque_id(main.session, subagent)), label=label, parent=main)
+
+    def session_actor(self, session: str) -> Actor:
+        scoped = opaque_id(self.host, session)
+        return Actor(self.host, SessionId(scoped), AgentId(opaque_id(scoped, "")), self.host)
+
+    def call(self, call: Fields, use: Use, outcome: Outcome, call_id: str = "", turn: str = "") -> CallSeen:
+        """`call` holds `tool_name` and `tool_input`."""
+        tool = call.text("tool_name")
+        if not tool:
+            raise ValueError("a tool event without a tool")
+        key = opaque_id(call_id or tool + json.dumps(call["tool_input"].value, sort_keys=True))
+        return CallSeen(
+            self.actor(),
+            turn_key(turn),
+            key,
+            bool(call_id),
+            _name(tool, "tool"),
+            use.category,
+            self._inside(use.paths[:MAX_PATHS]),
+            outcome,
+        )
+
+    def _inside(self, paths: Iterable[str]) -> tuple[str, ...]:
+        """Paths outside the project are not its business, and are dropped."""
+        prefix = self.root.rstrip("/") + "/"
+        whole = (posixpath.join(self.cwd, path) for path in paths if path and not _UNUSABLE_IN_PATH.search(path))
+        resolved = (self.resolve(path) for path in whole if len(path) <= len(prefix) + _LONGEST_PATH)
+        relative = (path[len(prefix) :] for path in resolved if path.startswith(prefix))
+        return tuple(dict.fromkeys(redact(path) for path in relative if path and not _UNUSABLE_IN_PATH.search(path)))
+
+
+def turn_key(turn: str) -> str | None:
+    return opaque_id(turn) if turn else None
+
+
+def _name(text: str, fallback: str) -> str:
+    return redact(text) if _NAME.fullmatch(text) else fallback
