@@ -1,0 +1,1 @@
+"""Pictures of the graph, computed from it. Nothing here knows a coordinate."""
