@@ -106,6 +106,10 @@ class Edge:
 Element = Node | Edge
 
 
+def is_doubtful(element: Element) -> bool:
+    return element.validity is Validity.STALE or element.classification is Classification.TENTATIVE
+
+
 @frozen
 class Claims:
     """All that one source asserts. The graph is the merge of every source's claims."""

@@ -103,7 +103,7 @@ def test_silent_whatever_the_daemon_and_the_input(root, daemon, kind):
     with contextlib.nullcontext() if daemon == "absent" else listening(root) as listener:
         if daemon == "dead":
             listener.close()
-        run_silently(root, PAYLOADS[kind] if kind in PAYLOADS else b"x" * 50_000_000)
+        run_silently(root, b"x" * 50_000_000 if kind == "50 MB" else PAYLOADS[kind])
 
 
 def test_silent_when_a_frozen_daemon_has_a_full_backlog(root):

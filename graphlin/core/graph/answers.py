@@ -1,0 +1,216 @@
+"""The answers of `find`, `show` and `impact`, as values that any front door can send as JSON."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from attrs import frozen
+
+from graphlin.core.graph.impact import acting_parts, contents, impact, short_name
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.graph.selectors import select, select_some
+from graphlin.core.views.atlas import Atlas, is_test
+from graphlin.model.coverage import FileGaps
+from graphlin.model.graph import (
+    SYSTEM_KINDS,
+    Classification,
+    Edge,
+    Evidence,
+    Kind,
+    Node,
+    Relation,
+    Validity,
+    is_doubtful,
+)
+from graphlin.model.ids import NodeId
+
+MAX_SHOWN = 10
+_MAX_UNRESOLVED_FILES = 10
+
+
+@frozen
+class Mention:
+    """A node in brief."""
+
+    id: NodeId
+    kind: Kind
+    name: str
+    path: str | None
+    line: int | None
+    validity: Validity
+    classification: Classification
+    services: tuple[str, ...]
+    """The names of the parts that run or hold it."""
+    test: bool
+
+
+@frozen
+class Unresolved:
+    """Calls with an unknown receiver that bear these names. Any of them may be a caller that no edge shows."""
+
+    count: int
+    names: Mapping[str, int]
+    files: Mapping[str, int]
+    """Those with the most."""
+
+
+@frozen
+class Found:
+    revision: int
+    nodes: Sequence[Mention]
+    more: bool
+
+
+@frozen
+class Link:
+    edge: Edge
+    source: Mention
+    target: Mention
+
+
+@frozen
+class Portrait:
+    node: Node
+    services: tuple[str, ...]
+    contains: Sequence[Mention]
+    incoming: Sequence[Link]
+    outgoing: Sequence[Link]
+    unresolved_calls: Unresolved
+
+
+@frozen
+class Shown:
+    revision: int
+    matches: Sequence[Portrait]
+    omitted: int
+
+
+@frozen
+class Affected:
+    node: Mention
+    reason: str
+    chain: tuple[NodeId, ...]
+    """From the next step back to a changed node. The node `reason` the first of these."""
+    evidence: tuple[Evidence, ...]
+    certain: bool
+    """False if any edge on the way is stale or tentative."""
+
+
+@frozen
+class Level:
+    distance: int
+    hits: Sequence[Affected]
+
+
+@frozen
+class Impact:
+    revision: int
+    selected: Sequence[Mention]
+    origins: Sequence[Mention]
+    """The changed nodes at which chains end: those selected, or something inside them."""
+    levels: Sequence[Level]
+    tests: Sequence[Mention]
+    services: Sequence[str]
+    unresolved_calls: Unresolved
+
+
+def mention(atlas: Atlas, node: Node, edge: Edge | None = None) -> Mention:
+    first = node.evidence[0] if node.evidence else None
+    path = node.path or (first.path if first and node.kind is not Kind.PACKAGE else None)
+    line = first.start_line if first and first.path == path and node.kind is not Kind.MODULE else None
+    services = tuple(atlas.parts[part].name for part in acting_parts(atlas, node.id, edge) if part != node.id)
+    test = any(map(is_test, atlas.lineage(node.id)))
+    return Mention(node.id, node.kind, node.name, path, line, node.validity, node.classification, services, test)
+
+
+def link(atlas: Atlas, edge: Edge) -> Link:
+    source, target = (next(atlas.lineage(end)) for end in (edge.source, edge.target))
+    return Link(edge, mention(atlas, source, edge), mention(atlas, target))
+
+
+def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> Found:
+    """By any part of a name or path, best first. Text that finds nothing so is tried as a selector."""
+    nodes = graph.search(text, graph.node_count if kind else min(limit + 1, graph.node_count)) or select(graph, text)
+    nodes = [node for node in nodes if kind in (None, node.kind)]
+    atlas = Atlas(graph)
+    return Found(graph.revision, [mention(atlas, node) for node in nodes[:limit]], len(nodes) > limit)
+
+
+def show(graph: GraphReader, gaps: Mapping[str, FileGaps], selector: str) -> Shown:
+    atlas = Atlas(graph)
+    nodes = select_some(graph, selector)
+    portraits = [_portrait(atlas, gaps, node) for node in nodes[:MAX_SHOWN]]
+    return Shown(graph.revision, portraits, len(nodes) - len(portraits))
+
+
+def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[Node], depth: int | None) -> Impact:
+    atlas = Atlas(graph)
+    hits = impact(graph, (node.id for node in nodes), depth)
+    affected: dict[NodeId, Affected] = {}
+    for hit in hits:
+        nearer = affected.get(hit.via)
+        certain = not (hit.edge and is_doubtful(hit.edge)) and (nearer is None or nearer.certain)
+        chain = (hit.via, *(nearer.chain if nearer else ()))
+        evidence = hit.edge.evidence if hit.edge else ()
+        affected[hit.node.id] = Affected(mention(atlas, hit.node, hit.edge), hit.reason, chain, evidence, certain)
+    changed = contents(atlas, (node.id for node in nodes))
+    origins = {item.chain[-1] for item in affected.values()}
+    reached = [item.node for item in affected.values()]
+    parts = {part for hit in hits for part in hit.services} | {
+        part for node in nodes for part in atlas.parts_of(node.id)
+    }
+    return Impact(
+        graph.revision,
+        selected=[mention(atlas, node) for node in nodes],
+        origins=[mention(atlas, node) for node in changed if node.id in origins],
+        levels=[
+            Level(distance, [affected[hit.node.id] for hit in level])
+            for distance, level in groupby(hits, key=lambda hit: hit.distance)
+        ],
+        tests=[node for node in reached if node.test],
+        services=sorted({atlas.parts[part].name for part in parts}),
+        unresolved_calls=_unresolved(gaps, changed),
+    )
+
+
+def _portrait(atlas: Atlas, gaps: Mapping[str, FileGaps], node: Node) -> Portrait:
+    incoming, outgoing = (
+        sorted((link(atlas, edge) for edge in {edge.id: edge for edge in edges}.values()), key=_link_order)
+        for edges in (_incoming(atlas, node), _outgoing(atlas, node))
+    )
+    inside = list(atlas.graph.children(node.id))
+    if node.kind in SYSTEM_KINDS:
+        inside += (other for other in (*atlas.entrances, *atlas.modules) if node.id in other.member_of)
+    contains = sorted((mention(atlas, other) for other in inside), key=lambda item: (item.path or "", item.line or 0))
+    return Portrait(node, mention(atlas, node).services, contains, incoming, outgoing, _unresolved(gaps, [node]))
+
+
+def _incoming(atlas: Atlas, node: Node) -> Iterator[Edge]:
+    """A part answers for the edges into its tables, topics and routes; a constructor for the calls of its class."""
+    yield from atlas.graph.edges_to(node.id)
+    if node.kind in SYSTEM_KINDS:
+        yield from (crossing.edge for crossing in atlas.crossings if crossing.target_part == node.id)
+    elif node.parent and node.details.get("role") == "constructor":
+        yield from (edge for edge in atlas.graph.edges_to(node.parent) if edge.relation is Relation.CALLS)
+
+
+def _outgoing(atlas: Atlas, node: Node) -> Iterator[Edge]:
+    yield from atlas.graph.edges_from(node.id)
+    if node.kind in SYSTEM_KINDS:
+        yield from (crossing.edge for crossing in atlas.crossings if crossing.source_part == node.id)
+
+
+def _link_order(item: Link) -> tuple[object, ...]:
+    first = item.edge.evidence[0] if item.edge.evidence else Evidence("")
+    return item.edge.relation, item.source.test, first.path, first.start_line or 0, item.target.id
+
+
+def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> Unresolved:
+    wanted = {short_name(node) for node in nodes if node.kind in (Kind.FUNCTION, Kind.CLASS)}
+    names: Counter[str] = Counter()
+    files: Counter[str] = Counter()
+    for path, found in sorted(gaps.items()):
+        for name in sorted(wanted.intersection(found.unresolved_calls)):
+            names[name] += found.unresolved_calls[name]
+            files[path] += found.unresolved_calls[name]
+    return Unresolved(names.total(), dict(names.most_common()), dict(files.most_common(_MAX_UNRESOLVED_FILES)))

@@ -1,0 +1,83 @@
+"""Selectors: a node id, `KIND:NAME` or `path:GLOB`. A bare name or path is taken too."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import translate
+
+from pathspec import GitIgnoreSpec
+
+from graphlin.core.graph.reader import GraphReader
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Kind, Node
+from graphlin.model.ids import NodeId
+
+MAX_SELECTOR_LENGTH = 2_000
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+def select(graph: GraphReader, selector: str) -> Sequence[Node]:
+    """The matching nodes, sorted by id. Brackets are common in paths, so a literal match comes before a glob."""
+    if len(selector) > MAX_SELECTOR_LENGTH:
+        raise UserError(f"A selector holds at most {MAX_SELECTOR_LENGTH:,} characters; use a shorter glob")
+    if node := graph.node(NodeId(selector)):
+        return [node]
+    prefix, colon, pattern = selector.partition(":")
+    if colon and prefix == "path":
+        return _by_path(graph, pattern)
+    if colon and prefix in _KINDS:
+        return _by_name(graph.nodes_of_kind(_KINDS[prefix]), pattern)
+    is_glob = any(mark in selector for mark in "*?[")
+    candidates = graph.search("" if is_glob else selector, graph.node_count)
+    return _by_name(candidates, selector) or _by_path(graph, selector)
+
+
+def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:
+    """The outermost matches, or an error that says what comes close."""
+    nodes = select(graph, selector)
+    if not nodes:
+        raise UserError(f"Nothing matches {selector[:200]!r}; {_remedy(graph, selector)}")
+    ids = {node.id for node in nodes}
+    return [node for node in nodes if node.parent not in ids]
+
+
+def _by_name(nodes: Sequence[Node], pattern: str) -> list[Node]:
+    """By whole name; failing that by the end of a dotted one, so that `follow` finds `User.follow`."""
+    glob = re.compile(translate(pattern)).match
+    tests: Iterable[Callable[[Node], object]] = (
+        lambda node: node.name == pattern,
+        lambda node: glob(node.name),
+        lambda node: node.kind in (Kind.FUNCTION, Kind.CLASS) and node.name.endswith(f".{pattern}"),
+        lambda node: glob(node.id.partition(":")[2]),
+    )
+    return next((found for test in tests if (found := _sorted(filter(test, nodes)))), [])
+
+
+def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
+    """From the project's root. `*` stays within a folder and `**` crosses them; a folder stands for its content."""
+    pattern = pattern.removeprefix("./").strip("/")
+    files = [*graph.nodes_of_kind(Kind.FOLDER), *graph.nodes_of_kind(Kind.MODULE)]
+    found = [node for node in files if f"{node.path}/".startswith(f"{pattern}/")]
+    if not found:
+        try:
+            spec = GitIgnoreSpec.from_lines([f"/{'**' if pattern == '.' else pattern}"])
+        except (ValueError, re.error):
+            raise UserError(f"{pattern[:200]!r} is not a valid glob; write one like app/**/*.py") from None
+        found = [node for node in files if spec.match_file(node.path or "")]
+    for node in found:
+        if node.kind is not Kind.FOLDER:
+            found += graph.children(node.id)
+    return _sorted(found)
+
+
+def _sorted(nodes: Iterable[Node]) -> list[Node]:
+    return sorted(nodes, key=lambda node: node.id)
+
+
+def _remedy(graph: GraphReader, selector: str) -> str:
+    prefix, colon, rest = selector.partition(":")
+    if colon and prefix.isalpha() and prefix != "path" and prefix not in _KINDS:
+        return f"start it with path: or a kind ({', '.join(_KINDS)})"
+    word = (rest if colon else selector).strip("*")
+    if word and (close := graph.search(word, 3)):
+        return f"try {' or '.join(node.id for node in close)}"
+    return "look for it with `graphlin find`"

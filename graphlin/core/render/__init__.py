@@ -1,0 +1,1 @@
+"""Graphs and answers as text: diagrams, and reports for a terminal."""

@@ -1,0 +1,43 @@
+"""What the diagram formats share: the nesting, and a name for each node that needs no quoting."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from graphlin.core.privacy import terminal_text
+from graphlin.model.graph import SYSTEM_KINDS, Node
+from graphlin.model.ids import NodeId
+
+_MAX_INDENT = 20
+
+
+class Entry(NamedTuple):
+    indent: str
+    node: Node | None
+    """None closes the innermost open group."""
+    opens_group: bool = False
+
+
+def outline(nodes: Sequence[Node]) -> Iterator[Entry]:
+    """Depth first, without recursion. A node whose parent is not given stands at the top."""
+    given = {node.id for node in nodes}
+    children: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
+    for node in nodes:
+        children[node.parent if node.parent in given else None].append(node)
+    pending: list[tuple[int, Node | None]] = [(1, node) for node in reversed(children[None])]
+    while pending:
+        depth, step = pending.pop()
+        inner = children[step.id] if step else []
+        yield Entry("  " * min(depth, _MAX_INDENT), step, bool(inner))
+        if inner:
+            pending += [(depth, None), *((depth + 1, child) for child in reversed(inner))]
+
+
+def handles(nodes: Sequence[Node]) -> dict[NodeId, str]:
+    return {node.id: f"n{index}" for index, node in enumerate(nodes)}
+
+
+def label_lines(node: Node) -> list[str]:
+    """Free of control characters, and still to be escaped."""
+    technology = node.details.get("technology") if node.kind in SYSTEM_KINDS else None
+    return [terminal_text(line) for line in dict.fromkeys([node.name, technology]) if line]

@@ -1,0 +1,24 @@
+"""The nodes whose name or path holds some text."""
+
+from typing import Annotated
+
+from attrs import frozen
+from msgspec import Meta
+
+from graphlin.core.graph.answers import Found, find
+from graphlin.model.graph import Kind
+from graphlin.workspace.params import Params, parse_params
+from graphlin.workspace.reading import Reading
+
+
+@frozen
+class _Search:
+    text: str
+    kind: Kind | None = None
+    limit: Annotated[int, Meta(ge=0)] = 25
+    """0 for all."""
+
+
+def answer(reading: Reading, params: Params) -> Found:
+    search = parse_params(params, _Search)
+    return find(reading.graph, search.text, search.limit or reading.graph.node_count, search.kind)
