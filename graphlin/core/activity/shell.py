@@ -49,6 +49,7 @@ def _simple_commands(command: str) -> Iterator[list[str]]:
         return
     lexer = shlex.shlex(_DISCARDED_ERRORS.sub("", command), posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
+    lexer.commenters = ""
     try:
         words = list(lexer)
     except ValueError:

@@ -16,13 +16,12 @@ _NAME_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(by
 _LINK = re.compile(
     rb"""(?P<closed>\\?["'])?(?:
         (?P<pair>(?:,?\s{1,200}+|,)["']?[vV]alue["']?[ ]?[:=][ ]*+)              # name: X, value: Y
-      | (?P<default>:[-=](?![ "']))                                             # ${X:-Y}
       | [\])]?[ \t]{0,40}+(?:
             (?P<typed>(?::[ ]?|[ ])[\w&'\[\]|<>?. ]{1,40}?[ ]=[ ])
           | (?P<compared>[=!]==?)
           | (?P<fallback>\|\||\?\?|or[ ])
           | (?P<assigned>:=|=>|=|:(?!:))
-          | (?P<argument>,)
+          | (?<=["'])(?P<argument>,)
         )[ \t]{0,200}+
       | (?P<called>\() | (?P<element>>) | (?P<spaced>[ ])
     )""",
@@ -32,7 +31,7 @@ _QUOTED = re.compile(
     rb"""(?:\(?\r?\n[ \t]*+)?(?:(?:\[\]byte|Secret\w{0,8}+|String::from|Some|Field)\((?:default=)?)?[bBrRuUfF@]{0,2}(?:
         (?P<fence>\"\"\"|''')(?P<block>(?s:.){0,8192}?)(?P=fence)
       | \\"(?P<escaped>[^"\\\n]*+)\\"
-      | "(?P<double>(?:[^"\\\n]|\\.)*+)" | '(?P<single>(?:[^'\\\n]|\\[^'\n]|\\'(?=[^\n']*+')|\\|'')*+)'
+      | "(?P<double>(?:[^"\\\n]|\\.)*+)" | '(?P<single>(?:[^'\\\n]|\\'(?![,}\]\s])|\\[^'\n]?|'')*+)'
       | `(?P<back>[^`\n]*+)`
     )""",
     re.VERBOSE,
@@ -42,7 +41,14 @@ _SHELL_WORD = re.compile(rb"""[^\s"'`\\]++""")
 _FLOW_WORD = re.compile(rb"""[^\s"'`\\,}\]]++""")
 _REST_OF_LINE = re.compile(rb"(?:[^\s]|[ \t]++(?=[^\s#]))++")
 _ELEMENT_TEXT = re.compile(rb"[^<\n]{1,512}+(?=</)")
+_HOLE = re.compile(rb"\{[A-Za-z_][\w.]*+[(\[}]|%[sr]\b|function\(")
+_VARIABLE = re.compile(rb"\$\{[\w.-]{1,80}+")
+_DEFAULT = re.compile(rb"""(?::?[-=]|:(?![?+ -]))([^\s"'`${}]{1,512}+)\}""")
 _YAML_PREAMBLE = re.compile(rb"(?:(?:&[\w-]++|!!\w++) )*+")
+_YAML_QUOTED = re.compile(
+    rb"""(?:"((?:[^"\\]|\\.){0,8192}+)"|'((?:[^']|''){0,8192}+)')(?=[ \t]*+(?:[,}\]#\r\n]|\Z))""", re.DOTALL
+)
+_FLOW_GOES_ON = re.compile(rb"""[^\s,{}\[\]]{1,512}+(?:,\r?\n|, ["']?[\w.-]++["']?: |[}\]]++(?:,|\r?\n|\Z))""")
 _YAML_BLOCK = re.compile(rb"[|>][+-]?\r?\n")
 _LINE = re.compile(rb"( *+)([^\r\n]*+)\r?(?:\n|\Z)")
 
@@ -99,15 +105,25 @@ class _Text:
         if level is Suspicion.GENERATED and not quoted and self.is_code:
             return
         line = self.source[max(0, link.start() - _CONTEXT) : link.start()].rpartition(b"\n")[2]
-        if not _gives_value(name, level, link, line):
+        if line.endswith(b"${" + name):
+            default = _DEFAULT.match(self.source, link.start())
+            spans = [default.span(1)] if default else []
+        elif not _gives_value(name, level, link, line):
             return
-        if quoted:
+        elif quoted and b"\n" in quoted[0][:3] and link[0] == b":" and self.is_code:
+            return  # A docstring, or the first line of a block.
+        elif quoted:
             # In `input("Password: ")` the quote after the name closes a string instead of opening one.
             closes = not link["closed"] and _open_quote(line) == self.source[link.end() : link.end() + 1]
-            spans = [] if closes else [quoted.span(_value_group(quoted))]
+            is_yaml = link[0].rstrip().endswith(b":") and not self.is_code
+            spans = [] if closes else (is_yaml and self._yaml_quoted(link.end())) or [quoted.span(_value_group(quoted))]
         else:
             spans = self._bare_values(name, link, line)
         for start, end in spans:
+            if (variable := _VARIABLE.match(self.source, start)) and (
+                default := _DEFAULT.match(self.source, variable.end())
+            ):
+                start, end = default.span(1)
             if _is_secret(name, level, self.source[start : min(end, start + _JUDGED)]):
                 yield start, end
 
@@ -115,21 +131,21 @@ class _Text:
         start = link.end()
         if link["element"]:
             return self._value(_ELEMENT_TEXT, start)
-        if link["default"]:
-            return self._value(_FLOW_WORD, start) if line.endswith(b"${" + name) else []
         if link["spaced"]:
-            return [] if self.source.startswith(b"-", start) else self._value(_SHELL_WORD, start)
+            spans = [] if self.source.startswith(b"-", start) else self._value(_SHELL_WORD, start)
+            return [span for span in spans if not (self.is_code and self._is_word(span))]
         if not (link["assigned"] or link["pair"]):
             return []
         lead = line[: -len(name)]
         if link[0] == b"=" and (lead.endswith((b";", b"?", b"&")) or _open_quote(line)):
             whole_item = name.isupper() and lead.endswith((b'"', b"'"))
-            return self._value(_SHELL_WORD if whole_item else _BARE_WORD, start)
+            is_hole = _HOLE.match(self.source, start)
+            return [] if is_hole else self._value(_SHELL_WORD if whole_item else _BARE_WORD, start)
         if self.is_code and not lead.lstrip().startswith((b"#", b"//")):
             spans = self._value(_FLOW_WORD, start) if link[0] == b"=" and name.isupper() else []
             return [span for span in spans if not self._is_variable(span)]
         if _open_quote(line) and not link["closed"]:
-            return [span for span in self._value(_BARE_WORD, start) if not self._is_variable(span)]
+            return [span for span in self._value(_FLOW_WORD, start) if not self._is_variable(span)]
         return self._setting(name, link, line)
 
     def _setting(self, name: bytes, link: re.Match[bytes], line: bytes) -> list[Span]:
@@ -137,10 +153,12 @@ class _Text:
         start = _skip(_YAML_PREAMBLE, self.source, link.end())
         if block := _YAML_BLOCK.match(self.source, start):
             return list(self._block(block.end(), len(line) - len(line.lstrip(b" -"))))
-        if quoted := _QUOTED.match(self.source, start):
-            return [quoted.span(_value_group(quoted))]
-        starts_line = not line[: -len(name)].strip(b" \t-#\"'").rstrip(_NAME_BYTES + b".")
-        in_flow = line.count(b"{") + line.count(b"[") > line.count(b"}") + line.count(b"]")
+        if self.source.startswith((b'"', b"'"), start):
+            return self._yaml_quoted(start)
+        starts_line = not line.lstrip(b" \t-#\"'").rstrip(_NAME_BYTES + b".")
+        in_flow = line.count(b"{") + line.count(b"[") > line.count(b"}") + line.count(b"]") or bool(
+            link[0].startswith(b":") and _FLOW_GOES_ON.match(self.source, start)
+        )
         if in_flow or (link["closed"] == b'"' and not link["pair"]):
             spans = self._value(_FLOW_WORD, start)
         elif link["pair"] or (starts_line and link[0] != b"="):
@@ -148,12 +166,21 @@ class _Text:
         else:
             spans = self._value(_SHELL_WORD, start)
         is_setting = (
-            name.isupper() if link[0] == b"=" and not starts_line else bool(starts_line or in_flow or link["pair"])
+            name.isupper() or name.startswith(b"--")
+            if link[0] == b"=" and not starts_line
+            else bool(starts_line or in_flow or link["pair"])
         )
         may_be_variable = self.is_code or not is_setting or (b" =" in link[0] and not self.has_sections)
         return [
             span for span in spans if not self._is_expression(span) and not (may_be_variable and self._is_word(span))
         ]
+
+    def _yaml_quoted(self, start: int) -> list[Span]:
+        """YAML has its own escapes, and folds a quoted value over several lines."""
+        found = _YAML_QUOTED.match(self.source, start)
+        return (
+            [line.span(2) for line in _LINE.finditer(self.source, *found.span(found.lastindex or 0))] if found else []
+        )
 
     def _block(self, start: int, indent: int) -> Iterator[Span]:
         for line in _LINE.finditer(self.source, start):

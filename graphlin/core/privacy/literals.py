@@ -10,7 +10,7 @@ HOLE = "{}"
 _LONGEST_NAME = 300
 _LONGEST_STATEMENT = 20_000
 
-_PLAIN_NAME = re.compile(r"[A-Za-z_./{}:-]{0,19}|[a-z_./{}-]{20,80}")
+_PLAIN_NAME = re.compile(r"[A-Za-z_./{}:-]{0,19}|(?:[a-z]{0,15}+[_./{}-]){1,12}+[a-z]{0,15}+")
 _NAME = re.compile(
     r"[\w./:{}*<>-]++|@[\w./-]++|[\w.:{}-]++(?:,[\w.:{}-]++)++|\$\{[\w.:-]++\}|[\w.*-]*+(?:\.#[\w.*]*+)++"
 )
@@ -19,7 +19,8 @@ _QUERY = re.compile(r"\?(?:[\w.\[\]-]++=|\{\}).*")
 _URL = re.compile(r"(?P<scheme>(?:[A-Za-z][\w+.:-]{0,40}|\{\})?://)(?P<rest>\S*+)")
 _GO_DSN = re.compile(r"(?:\S*@)?((?:tcp|unix)\([^\s()]*+\)/[\w{}-]*+)\S*+")
 _CREDENTIALS = re.compile(r"(?![^/@]*+(?<=[0-9}])/|[^/:]*+/).*@")
-_SEGMENT = re.compile(r"[\w%+~\x1a-]++")
+_BASE64 = re.compile(r"(?=.*[a-z])[A-Za-z0-9+/]{32,}+=*+")
+_SEGMENT = re.compile(r"[\w%+~\x1a-]{12,}+|[\w%+~-]{0,11}+\x1a[\w%+~\x1a-]*+")
 
 _SETTING = re.compile(r"(?:^|(?<=[; ,]))\s?((?:(?:Data|Initial|User) )?\w++) ?= ?([^;\s]*+)")
 _ADDRESS_KEYS = frozenset(
@@ -65,14 +66,15 @@ def storable_literal(text: str) -> str | None:
 @lru_cache(maxsize=1024)
 def _filtered(text: str) -> str | None:
     if (statement := _SQL.match(text)) and not statement["verb"].istitle():
-        return _SQL_VALUE.sub(_without_value, _masked(text)).strip()
+        return _without_tokens(_SQL_VALUE.sub(_without_value, _masked(text))).strip()
     if len(text) > _LONGEST_NAME and "://" not in text[:50]:
         return None
     if url := _URL.fullmatch(text):
         rest = url["rest"]
         address = rest[found.end() :] if (found := _CREDENTIALS.match(rest)) else rest
         host, slash, path = re.split(r"[?#;]", address, maxsplit=1)[0].partition("/")
-        return url["scheme"] + host + _without_tokens(_masked(f"://{host}{slash}{path}")[3 + len(host) :])
+        masked = _masked(f"://{host}{slash}{path}")[3:]
+        return url["scheme"] + host + _without_tokens(masked[len(host) :]) if masked.startswith(host) else None
     if dsn := _GO_DSN.fullmatch(text):
         return dsn[1]
     if "=" in text and (address_only := _connection_string(text)):
@@ -88,6 +90,8 @@ def _masked(text: str) -> str:
 
 def _is_secret_like(text: str) -> bool:
     raw = text.encode(errors="replace")
+    if _BASE64.fullmatch(text) and sum(map(str.isupper, text)) > len(text) / 4:
+        return True
     return MARK in text or looks_generated(raw) or b"\x1a" in mask(raw)
 
 

@@ -3,6 +3,7 @@
 import re
 
 from graphlin.core.privacy.assignments import assigned_secrets
+from graphlin.core.privacy.places import placed_secrets
 from graphlin.core.privacy.shapes import shaped_secrets
 from graphlin.core.privacy.urls import url_secrets
 
@@ -18,7 +19,12 @@ _BARE_VALUE = re.compile(rb'(?m)((?<!\\)": ?|^[\w.-]{1,80} = )\x1a++(?=[ \t]*+(?
 def mask(source: bytes) -> bytes:
     """The same length, with each byte of a secret but its newlines overwritten by 0x1A."""
     lowered = source.lower()
-    spans = [*shaped_secrets(source, lowered), *url_secrets(source), *assigned_secrets(source, lowered)]
+    spans = [
+        *shaped_secrets(source, lowered),
+        *url_secrets(source),
+        *placed_secrets(source, lowered),
+        *assigned_secrets(source, lowered),
+    ]
     if not spans:
         return source
     masked = bytearray(source)

@@ -27,10 +27,13 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Trying the pattern above at every byte is slow, so it runs only on long words.
-_WORD_BYTES = (string.ascii_letters + string.digits + "_-.:+/=").encode()
+_WORD_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _AS_WORDS = bytes(ord("w") if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 _SHORTEST_TOKEN = b"w" * 20
-_DIGIT_OR_CAPITALS = re.compile(rb"[0-9]|[A-Z][a-z]?[A-Z]|_(?:live|test)_|gh[pousr]_|glpat-|AIza")
+_LONGEST_LEAD = 32
+"""A token may start this far before its first long word, as in `SG.` or a short JWT header."""
+_NAME = re.compile(rb"(?:_*+[A-Z]?[a-z]{2,15}+(?![a-z])[.:=]?)++")
+_REST_OF_TOKEN = re.compile(rb"[\w.:+/=-]*+")
 
 _KEY_HEADER = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
 _KEY_PIECE = re.compile(rb"\\.|(\+*+[A-Za-z0-9/=][A-Za-z0-9+/=]*+)")
@@ -67,13 +70,16 @@ def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
 
 
 def _tokens(source: bytes) -> Iterator[Span]:
-    words = source.translate(_AS_WORDS) + b" "
+    words = source.translate(_AS_WORDS)
     end = 0
-    while (start := words.find(_SHORTEST_TOKEN, end)) >= 0:
-        end = words.find(b" ", start)
-        if _DIGIT_OR_CAPITALS.search(source, start, end):
-            for found in _TOKEN.finditer(source, start, end):
-                yield found.span()
+    while (start := words.find(_SHORTEST_TOKEN, end)) >= 0 and (word := _REST_OF_TOKEN.match(source, start)):
+        end = word.end()
+        if _NAME.fullmatch(word[0]):
+            continue
+        if source[start - 1 : start] in (b".", b":"):
+            start = max(0, start - _LONGEST_LEAD)
+        for found in _TOKEN.finditer(source, start, end):
+            yield found.span()
 
 
 def _private_keys(source: bytes) -> Iterator[Span]:

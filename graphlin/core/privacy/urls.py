@@ -8,7 +8,7 @@ from graphlin.core.privacy.values import is_reference
 
 # Unescaped `/`, `#` and `@` are common in passwords, so the last `@` before the host ends the credentials.
 _CREDENTIALS = re.compile(
-    rb"""://(?P<user>(?:\$\{[^}\s]{1,80}\}|[^\s:/"'`<>?\#\\]){0,256}+)
+    rb"""://(?P<user>(?:\$\{[^}\s]{1,80}\}|[^\s:/"'`<>?\#\\]){0,256})
     (?::(?![0-9]{1,5}[/?]|\$?\{[\w.:-]{0,40}\}/)(?P<password>(?:(?!://)[^\s"'`\\]){1,512}))?@(?=[\w$\[{%/<-])""",
     re.VERBOSE,
 )

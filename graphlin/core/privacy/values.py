@@ -37,7 +37,8 @@ _SUSPICIONS = [
 ]
 
 _REFERENCE = re.compile(
-    rb"""\$\{[\w.]++(?:[:?+|(\[ -][^}]{0,200}+)?\} | \$\([\w ./-]{1,200}+\) | \{\{[^}]{1,200}+\}\} | %\(\w++\)s
+    rb"""^\$\{[A-Za-z_] | ^\{[A-Za-z_][\w.]*+[(\[}] | \$\{[\w.]++(?:[:?+|(\[ -][^}]{0,200}+)?\}
+    | \$\([\w ./-]{1,200}+\) | \{\{[^}]{1,200}+\}\} | %\(\w++\)s
     | ^[\w :-]{0,20}+\#?\{[\w.\[\]()'"]*+\}[\w{}:. -]*+$
     | ^(?:\$\$?[A-Za-z_]++|\$[A-Z_0-9]++|%[sv]|%\w++%|<[\w -]++>|\*++|\?|\.\.\.)$""",
     re.VERBOSE,
@@ -48,7 +49,7 @@ _PROSE = re.compile(rb"[^\s0-9]++(?: \S++)++ ?")
 _VARIABLE_NAME = re.compile(rb"[A-Z]++(?:_[A-Z]++)++")
 _SETTING = re.compile(
     rb"true|false|yes|no|on|off|null|none|nil|undefined|~|include|omit|same-origin|required|optional|inherit|read|write"
-    rb"|string|str|bearer ?|basic ?|\W{0,3}",
+    rb"|string|str|bearer ?|basic ?|[\^~]?[0-9]++\.[0-9]++\.[0-9x]++|\W{0,3}",
     re.IGNORECASE,
 )
 
