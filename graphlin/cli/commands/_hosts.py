@@ -1,0 +1,26 @@
+"""What `install` and `uninstall` share."""
+
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING
+
+from graphlin.cli.output import emit
+
+if TYPE_CHECKING:
+    from graphlin.install.plan import Plan
+
+
+def add_host_arguments(parser: ArgumentParser, default_scope: str) -> None:
+    parser.add_argument("host", choices=("claude", "codex", "gemini", "hermes", "kiro"))
+    parser.add_argument("--scope", choices=("project", "user"), help=f"this project or all of yours ({default_scope})")
+    parser.add_argument("--dry-run", action="store_true", help="show the changes without making them")
+
+
+def carry_out(plan: "Plan", sign: str, dry_run: bool) -> None:
+    """Shows Graphlin's entries only: the lines around them may hold keys."""
+    if not dry_run:
+        plan.apply()
+    for change in plan.changes:
+        verb = "create" if change.before is None else "delete" if change.after is None else "change"
+        emit(f"Would {verb} {change.path}" if dry_run else f"{verb.capitalize()}d {change.path}")
+        for what in change.what:
+            emit(f"  {sign} {what}")

@@ -1,0 +1,29 @@
+"""Connect a coding agent: add the passive hook and the MCP server to its settings
+
+Only Graphlin's own entries are written, and never into a file that git tracks. Running it again changes nothing.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from graphlin.cli.commands._hosts import add_host_arguments, carry_out
+from graphlin.cli.output import emit
+from graphlin.worktree.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_host_arguments(parser, "default: project for claude and kiro, user for the others")
+    parser.add_argument("--no-mcp", action="store_true", help="add the hook alone, so the model sees nothing new")
+
+
+def run(project: Project, args: Namespace) -> None:
+    from graphlin.install.connect import plan_install
+    from graphlin.install.hosts import HOSTS
+    from graphlin.install.targets import Scope
+
+    host = HOSTS[args.host]
+    plan = plan_install(project, host, args.scope and Scope(args.scope), with_server=not args.no_mcp)
+    carry_out(plan, "+", args.dry_run)
+    if not plan.changes:
+        emit(f"{host.title} is connected already; nothing changed.")
+    elif not args.dry_run:
+        emit(f"{host.title} is connected. {host.next_step} `graphlin` opens the map.")

@@ -1,0 +1,47 @@
+"""`graphlin install` and `graphlin uninstall`, short of printing."""
+
+from attrs import evolve
+
+from graphlin.install.launch import Launch, this_installation
+from graphlin.install.plan import Plan
+from graphlin.install.targets import Host, Scope, Server, Settings, Target
+from graphlin.model.errors import UserError
+from graphlin.worktree.project import Project
+
+
+def plan_install(project: Project, host: Host, scope: Scope | None, *, with_server: bool) -> Plan:
+    targets = _targets(project, host, scope or host.scopes[0], this_installation(project))
+    plan = Plan(project)
+    plan.install(targets if with_server else without_server(targets))
+    if plan.tracked:
+        others = [f"use --scope {other}, or " for other in host.scopes if other != (scope or host.scopes[0])]
+        raise UserError(f"git tracks {plan.tracked[0]}, so it is left alone; {''.join(others)}see `graphlin package`")
+    return plan
+
+
+def plan_uninstall(project: Project, host: Host, scope: Scope | None) -> Plan:
+    plan = Plan(project)
+    for each in [scope] if scope else host.scopes:
+        plan.uninstall(_targets(project, host, each, Launch()))
+    return plan
+
+
+def without_server(targets: list[Target]) -> list[Target]:
+    kept: list[Target] = []
+    for target in targets:
+        if not isinstance(target, Settings):
+            kept.append(target)
+        elif entries := tuple(entry for entry in target.entries if not isinstance(entry, Server)):
+            kept.append(evolve(target, entries=entries))
+    return kept
+
+
+def _targets(project: Project, host: Host, scope: Scope, launch: Launch) -> list[Target]:
+    if scope not in host.scopes:
+        raise UserError(f"{host.title} has no {scope} scope for hooks; leave out --scope")
+    targets = host.targets(scope, project.root, launch)
+    for path in (target.path for target in targets if scope is Scope.PROJECT):
+        # A repository is untrusted, and must not choose which file is written.
+        if path.is_relative_to(project.root) and not path.resolve().is_relative_to(project.root):
+            raise UserError(f"{path} leads out of the project through a link; remove the link, or give --scope user")
+    return targets

@@ -1,0 +1,128 @@
+"""Why nothing is showing. Each problem comes with its remedy."""
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Literal
+
+from attrs import frozen
+
+from graphlin.daemon.client import DaemonGone, recorded_daemon
+from graphlin.install.editor import value_at
+from graphlin.install.files import read_text, setting
+from graphlin.install.hosts import HOSTS
+from graphlin.install.launch import HOOK_NAME, Launch
+from graphlin.install.plan import Plan
+from graphlin.install.targets import Hooks, Host, OwnFile, Scope, Settings, Target
+from graphlin.model.errors import UserError
+from graphlin.store.policy import load_policy
+from graphlin.worktree.project import Project
+
+_TIMEOUT_S = 5
+
+
+@frozen
+class Finding:
+    check: str
+    level: Literal["ok", "note", "problem"]
+    message: str
+    remedy: str | None = None
+    host: str | None = None
+
+
+def diagnose(project: Project) -> list[Finding]:
+    status, activity = _ask_daemon(project)
+    findings = list(_daemon_findings(project, status))
+    heard = {agent["host"] for agent in activity["agents"]} if activity else None
+    for host in HOSTS.values():
+        findings += _host_findings(project, host, heard)
+    if not any(finding.check == "hook" and finding.level != "note" for finding in findings):
+        remedy = f"run `graphlin install HOST`, where HOST is one of {', '.join(HOSTS)}"
+        findings.append(Finding("hook", "problem", "No agent has the hook, so the map shows no activity", remedy))
+    if activity and (missed := activity["unknown_events"] + activity["dropped_events"]):
+        message = f"{missed:,} of the hook's events were too large or not understood"
+        findings.append(Finding("events", "note", message, "upgrade Graphlin if a host is newer than it"))
+    return findings
+
+
+def _ask_daemon(project: Project) -> tuple[Any, Any]:
+    with suppress(DaemonGone):
+        if client := recorded_daemon(project):
+            return client.status(), json.loads(client.request("/api/activity", timeout=_TIMEOUT_S))
+    return None, None
+
+
+def _daemon_findings(project: Project, status: Any) -> Iterator[Finding]:
+    if status is None:
+        yield Finding("daemon", "problem", f"No daemon is watching {project.root}", "run `graphlin` there")
+    elif status["problem"]:
+        yield Finding("daemon", "problem", status["problem"], "mend that, then run `graphlin stop` and `graphlin`")
+    else:
+        yield Finding("daemon", "ok", f"The daemon is watching {project.root}")
+    if not load_policy(project.state_dir).read_source:
+        remedy = "run `graphlin policy read_source on`"
+        yield Finding("policy", "note", "read_source is off, so the map shows files only", remedy)
+
+
+def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iterator[Finding]:
+    def finding(check: str, level: Literal["ok", "note", "problem"], message: str, remedy: str | None) -> Finding:
+        return Finding(check, level, f"{host.title}: {message}", remedy, host.name)
+
+    commands: dict[Scope, list[list[str]]] = {}
+    for scope in host.scopes:
+        targets = host.targets(scope, project.root, Launch())
+        try:
+            Plan(project).uninstall(targets)
+            commands[scope] = [command for target in targets for command in _hook_commands(target)]
+        except UserError as error:
+            cause, _, remedy = str(error).rpartition("; ")
+            yield finding("settings", "problem", cause, remedy)
+    if not any(commands.values()) and not host.has_plugin(project.root):
+        if shutil.which(host.name) or shutil.which(f"{host.name}-cli"):
+            yield finding("hook", "note", "is on this machine, with no hook", f"run `graphlin install {host.name}`")
+        return
+    faults = {(scope, fault) for scope in commands for words in commands[scope] if (fault := _fault(project, words))}
+    for scope, fault in sorted(faults):
+        yield finding("hook", "problem", fault, f"run `graphlin install {host.name} --scope {scope}`")
+    if not faults:
+        yield finding("hook", "ok", "the hook is installed", None)
+    obstacles = host.obstacles(project.root)
+    for obstacle in obstacles:
+        yield finding("trust", "problem", obstacle.cause, obstacle.remedy)
+    if heard is not None and host.name in heard:
+        yield finding("events", "ok", "events have arrived", None)
+    elif heard is not None and not faults and not obstacles:
+        remedy = f"start a new {host.title} session in {project.root}, trust the folder, and give it a task"
+        yield finding("events", "note" if heard else "problem", "no event has been seen yet", remedy)
+
+
+def _hook_commands(target: Target) -> list[list[str]]:
+    """The words of each hook command that the file holds now."""
+    if isinstance(target, OwnFile):
+        with suppress(ValueError):
+            return list(_commands_in(json.loads(read_text(target.path) or "{}")))
+    elif isinstance(target, Settings) and any(isinstance(entry, Hooks) for entry in target.entries):
+        data = {"hooks": setting(target.path, target.syntax, "hooks")}
+        return [words for path in Hooks({}).found(data) for words in _commands_in(value_at(data, path))]
+    return []
+
+
+def _commands_in(value: Any) -> Iterator[list[str]]:
+    if isinstance(value, dict) and HOOK_NAME in str(command := value.get("command")):
+        yield list(map(str, command)) if isinstance(command, list) else shlex.split(str(command))
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _commands_in(inner)
+
+
+def _fault(project: Project, words: list[str]) -> str | None:
+    executable = next((word for word in words if word.endswith(HOOK_NAME)), HOOK_NAME)
+    if not shutil.which(executable):
+        return f"the hook runs {executable}, which is missing"
+    given = [word.partition("=")[2] for word in words if word.startswith("GRAPHLIN_DATA_DIR=")]
+    if given and os.path.realpath(given[0]) != str(project.data_dir):
+        return f"the hook reports to {given[0]}, but the data folder is {project.data_dir}"
+    return None

@@ -1,0 +1,157 @@
+"""Adds and removes members of a settings text. Removing what was added gives back the very same text."""
+
+import json
+import re
+import tomllib
+from typing import Any
+
+import yaml
+from attrs import frozen
+
+from graphlin.install.syntax import Container, Key, KeyPath, json_container, without_comments, yaml_container
+
+PARSE_ERRORS = (ValueError, yaml.YAMLError, RecursionError)
+
+
+@frozen
+class Json:
+    allows_comments: bool = False
+
+    def load(self, text: str) -> Any:
+        return json.loads(without_comments(text) if self.allows_comments else text) if text.strip() else {}
+
+    def container(self, text: str, path: KeyPath) -> Container:
+        return json_container(text, path)
+
+    def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
+        """A key that is a number adds an item to the list at `path`."""
+        text = text if text.strip() else "{}\n"
+        unit = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+        return _add_in_brackets(text, self.container(text, path), key, value, unit)
+
+    def remove(self, text: str, path: KeyPath) -> str:
+        return _remove_in_brackets(text, without_comments(text), self.container(text, path[:-1]), path[-1])
+
+
+@frozen
+class Yaml:
+    def load(self, text: str) -> Any:
+        loaded = yaml.safe_load(text)
+        return {} if loaded is None else loaded
+
+    def container(self, text: str, path: KeyPath) -> Container:
+        return yaml_container(text, path)
+
+    def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
+        container = self.container(text, path)
+        if container.has_brackets:
+            return _add_in_brackets(text, container, key, value, None)
+        block = yaml.safe_dump([value] if isinstance(key, int) else {key: value}, sort_keys=False, width=10_000)
+        if not container.members:
+            return _appended(text, block)
+        last = container.members[-1]
+        indent = " " * (last.start - _line_start(text, last.start))
+        at = _line_end(text, last.end)
+        return text[:at] + "".join(_newline(text) + indent + line for line in block.splitlines()) + text[at:]
+
+    def remove(self, text: str, path: KeyPath) -> str:
+        container = self.container(text, path[:-1])
+        if container.has_brackets:
+            return _remove_in_brackets(text, text, container, path[-1])
+        member = container.members[container.position(path[-1])]
+        return _without_lines(text, member.start, member.end)
+
+
+@frozen
+class Toml:
+    """Only whole tables, which is all that Codex needs."""
+
+    def load(self, text: str) -> Any:
+        return tomllib.loads(text)
+
+    def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
+        return _appended(text, ("\n" if text else "") + "\n".join(_toml_tables((*path, key), value)) + "\n")
+
+    def remove(self, text: str, path: KeyPath) -> str:
+        name = r"\s*\.\s*".join(f"[\"']?{key}[\"']?" for key in path)
+        # From the header to the last setting, so that a comment above the next table stays.
+        table = re.compile(rf"(?:^\r?\n)?^[ \t]*\[\s*{name}\s*[.\]].*(?:\n(?:\s*#.*\n)*\s*[^\[#\s].*)*", re.MULTILINE)
+        while found := table.search(text):
+            text = _without_lines(text, found.start(), found.end() - found[0].endswith("\r"))
+        return text
+
+
+Syntax = Json | Yaml | Toml
+
+
+def _add_in_brackets(text: str, container: Container, key: Key, value: object, unit: str | None) -> str:
+    """`unit` is one step of indentation, or None to stay on the line."""
+    last = container.members[-1] if container.members else None
+    if last and "\n" not in text[container.start : container.end]:
+        unit = None
+    member = json.dumps(value, indent=unit, ensure_ascii=False)
+    member = member if isinstance(key, int) else f"{json.dumps(key, ensure_ascii=False)}: {member}"
+    outer = _newline(text) + _indentation(text, container.start)
+    if unit is None:
+        member = " " + member if last else member
+    else:
+        member = ("\n" + member).replace(
+            "\n", _newline(text) + _indentation(text, last.start) if last else outer + unit
+        )
+    if last:
+        return f"{text[: last.end]},{member}{text[last.end :]}"
+    at = container.start + 1
+    return text[:at] + member + (outer if unit and container.end - at == 1 else "") + text[at:]
+
+
+def _remove_in_brackets(text: str, bare: str, container: Container, key: Key) -> str:
+    """`bare` is the text with its comments blanked."""
+    index = container.position(key)
+    member = container.members[index]
+    start = len(text[: member.start].rstrip())
+    if index > 0:
+        comma = bare.index(",", container.members[index - 1].end)
+        # After a comment the line break has to stay.
+        start = start if start == comma + 1 else member.start
+        return text[:comma] + text[comma + 1 : start] + text[member.end :]
+    if len(container.members) > 1:
+        comma = bare.index(",", member.end)
+        return text[: member.start] + text[member.end : comma] + text[comma + 1 :].lstrip()
+    inside = text[container.start + 1 : start] + text[member.end : container.end - 1]
+    return text[: container.start + 1] + (inside if inside.strip() else "") + text[container.end - 1 :]
+
+
+def _toml_tables(path: KeyPath, table: Any) -> list[str]:
+    values = [
+        f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items() if type(value) is not dict
+    ]
+    inner = [line for key, value in table.items() if type(value) is dict for line in _toml_tables((*path, key), value)]
+    return [f"[{'.'.join(map(str, path))}]", *values, *inner] if values else inner
+
+
+def _appended(text: str, lines: str) -> str:
+    """A text without a last line break stays without one."""
+    lines = lines if text.endswith("\n") or not text else "\n" + lines.removesuffix("\n")
+    return text + lines.replace("\n", _newline(text))
+
+
+def _without_lines(text: str, start: int, end: int) -> str:
+    before, after = text[: _line_start(text, start)], text[_line_end(text, end) :]
+    return before.removesuffix("\n").removesuffix("\r") + after if before else after.removeprefix(_newline(text))
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _line_start(text: str, position: int) -> int:
+    return text.rfind("\n", 0, position) + 1
+
+
+def _line_end(text: str, position: int) -> int:
+    return position + len(text[position:].partition("\n")[0].removesuffix("\r"))
+
+
+def _indentation(text: str, position: int) -> str:
+    line = text[_line_start(text, position) : position]
+    return line[: len(line) - len(line.lstrip())]

@@ -1,0 +1,73 @@
+"""Reading and replacing a host's files, and the receipt that lets an uninstall leave no trace."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from attrs import define, field
+
+from graphlin.install.documents import PARSE_ERRORS, Syntax
+from graphlin.install.editor import value_at
+from graphlin.model.errors import UserError
+
+BOM = "\ufeff"
+MAX_SETTINGS_BYTES = 64 << 20
+_FORMAT = 1
+
+
+@define
+class Receipt:
+    """Holds no setting of the user's: those files may contain keys."""
+
+    format: int = _FORMAT
+    created: set[str] = field(factory=set)
+    blanks: dict[str, dict[str, str]] = field(factory=dict)
+
+
+def read_receipt(path: Path) -> Receipt:
+    """Without one an uninstall still removes every entry, and may leave an empty file."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Receipt)
+    except (OSError, msgspec.DecodeError):
+        return Receipt()
+
+
+def read_text(path: Path) -> str | None:
+    """Exactly what the file holds, line ends included. None if there is no file."""
+    try:
+        if path.exists() and (not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES):
+            raise UserError(f"{path} is not a file of at most {MAX_SETTINGS_BYTES >> 20} MiB; move it away")
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8; save it as UTF-8, and try again") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {path} ({error.strerror}); mend that, and try again") from None
+
+
+def setting(path: Path, syntax: Syntax, *keys: str) -> Any:
+    """One value of a settings file, or None if it is absent or the file is damaged."""
+    with suppress(UserError, *PARSE_ERRORS):
+        return value_at(syntax.load((read_text(path) or "").removeprefix(BOM)), keys)
+    return None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Whole or not at all, through any link, and with the file's mode. A new file is private."""
+    path = path.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".graphlin-") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        draft.replace(path)

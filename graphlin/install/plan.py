@@ -1,0 +1,156 @@
+"""Works out every change of an install or uninstall before it makes the first, so that a refusal changes nothing."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import yaml
+from attrs import frozen
+
+from graphlin.install.documents import PARSE_ERRORS
+from graphlin.install.editor import Editor, Uneditable
+from graphlin.install.files import BOM, read_receipt, read_text, write_text
+from graphlin.install.targets import OwnFile, Settings, Target
+from graphlin.model.errors import UserError
+from graphlin.worktree.git import run_git
+from graphlin.worktree.project import Project
+
+_EXCLUDE_MARK = "# Added by `graphlin install`"
+_EXCLUDE_QUERY = ("--git-path", "info/exclude", "--show-prefix")
+
+
+@frozen
+class Change:
+    path: Path
+    before: str | None
+    after: str | None
+    """None where there is no file."""
+    what: tuple[str, ...]
+
+
+class Plan:
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self._receipt_file = project.data_dir / "installs.json"
+        self._receipt = read_receipt(self._receipt_file)
+        self._changes: dict[Path, Change] = {}
+        self.tracked: list[Path] = []
+        """Files that would change, but that git tracks."""
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change in self._changes.values() if change.before != change.after]
+
+    def install(self, targets: Iterable[Target]) -> None:
+        for target in targets:
+            is_new = self._text(target.path) is None
+            if isinstance(target, OwnFile):
+                self._set(target.path, target.text, "Graphlin's own file")
+            else:
+                self._edit(target, adding=True)
+            if is_new:
+                self._receipt.created |= {
+                    str(path) for path in (target.path, *target.path.parents) if not path.exists()
+                }
+                self._exclude(target.path, adding=True)
+
+    def uninstall(self, targets: Iterable[Target]) -> None:
+        for target in targets:
+            if isinstance(target, OwnFile):
+                self._set(target.path, None, "Graphlin's own file")
+            else:
+                self._edit(target, adding=False)
+            self._exclude(target.path, adding=False)
+
+    def apply(self) -> None:
+        if not (changes := self.changes):
+            return
+        for change in changes:
+            if change.before is not None and not os.access(change.path, os.W_OK):
+                raise UserError(f"{change.path} is read-only; make it writable, and try again")
+        done: list[Change] = []
+        try:
+            for change in changes:
+                self._put(change.path, change.after)
+                done.append(change)
+            write_text(self._receipt_file, msgspec.json.encode(self._receipt).decode())
+        except OSError as error:
+            for change in done:
+                with suppress(OSError):
+                    self._put(change.path, change.before)
+            raise UserError(f"Cannot write {error.filename} ({error.strerror}); mend that, and try again") from None
+
+    def _edit(self, settings: Settings, *, adding: bool) -> None:
+        path = settings.path
+        text = self._text(path) or ""
+        try:
+            editor = Editor(settings.syntax, text.removeprefix(BOM), self._receipt.blanks.get(str(path), {}))
+            for entry in settings.entries:
+                before = editor.text
+                if adding:
+                    entry.add(editor)
+                else:
+                    for found in reversed(entry.found(editor.data)):
+                        editor.remove(found)
+                if editor.text != before:
+                    is_gone = not editor.text.strip("{} \r\n") and str(path) in self._receipt.created
+                    self._set(path, None if is_gone else BOM * text.startswith(BOM) + editor.text, str(entry))
+        except PARSE_ERRORS as error:
+            raise UserError(f"Cannot parse {path} ({_reason(error)}); mend it, and try again") from None
+        except (Uneditable, LookupError) as error:
+            cause = error if isinstance(error, Uneditable) else "it uses aliases or merged keys"
+            raise UserError(f"Cannot edit {path}: {cause}; mend it, and try again") from None
+        self._receipt.blanks[str(path)] = editor.blanks
+
+    def _exclude(self, path: Path, *, adding: bool) -> None:
+        """A new file in the project names this machine's paths, so git is told to leave it out of commits."""
+        if not path.is_relative_to(self._root) or not (found := run_git(self._root, "rev-parse", *_EXCLUDE_QUERY)):
+            return
+        file, prefix = os.fsdecode(found).split("\n")[:2]
+        exclude = self._root / file
+        text = self._text(exclude) or ""
+        lines = f"\n{_EXCLUDE_MARK}\n/{prefix}{path.relative_to(self._root)}\n"
+        if adding and run_git(self._root, "check-ignore", str(path)) is None:
+            self._set(exclude, text + lines, f"a line that keeps {path.name} out of commits")
+        elif not adding and lines in text:
+            self._set(exclude, text.replace(lines, ""), f"the line for {path.name}")
+
+    def _text(self, path: Path) -> str | None:
+        return self._changes[path].after if path in self._changes else read_text(path)
+
+    def _set(self, path: Path, text: str | None, what: str) -> None:
+        known = self._changes.get(path) or Change(path, read_text(path), None, ())
+        if text != known.before and _is_tracked(path):
+            self.tracked += [] if path in self.tracked else [path]
+        else:
+            self._changes[path] = Change(path, known.before, text, (*known.what, what))
+
+    def _put(self, path: Path, text: str | None) -> None:
+        if text is not None:
+            write_text(path, text)
+            return
+        path.unlink()
+        if path.suffix == ".py":
+            shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
+        self._receipt.created.discard(str(path))
+        for folder in path.parents:
+            if str(folder) in self._receipt.created and not any(folder.iterdir()):
+                folder.rmdir()
+                self._receipt.created.discard(str(folder))
+
+
+def _is_tracked(path: Path) -> bool:
+    """By any repository, such as one of dotfiles that the file is linked into."""
+    path = path.resolve()
+    folder = next(parent for parent in path.parents if parent.is_dir())
+    return bool(run_git(folder, "--literal-pathspecs", "ls-files", "--", str(path)))
+
+
+def _reason(error: BaseException) -> str:
+    """PyYAML's own message quotes the line, which may hold a key."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem}: line {error.problem_mark.line + 1}"
+    return str(error).partition("\n")[0]
