@@ -1,0 +1,181 @@
+"""Language-neutral expressions: just enough of a program to follow where a value comes from.
+
+None stands for an expression that says nothing. Numbers index the tables of the file's facts.
+These are msgspec structs, not attrs classes: a scan makes about a million, and they cross processes and are cached.
+"""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+MODULE = -1
+"""The owner of what lies outside every definition."""
+
+
+class _Expression(Struct, array_like=True, tag_field="tag", eq=False, gc=False):
+    """Compared by identity, so that one can key a memo cheaply."""
+
+
+class Name(_Expression, tag=0):
+    """`bindings` are those that can reach this use. With none, the language looks further afield."""
+
+    name: str
+    owner: int
+    bindings: tuple[int, ...] = ()
+
+
+class Attribute(_Expression, tag=1):
+    base: Expression
+    name: str
+
+
+class Index(_Expression, tag=2):
+    """A subscript, or a generic type applied to its arguments."""
+
+    base: Expression
+    keys: tuple[Expression | None, ...]
+
+
+class Element(_Expression, tag=3):
+    """Any one item that iterating over `base` gives."""
+
+    base: Expression
+
+
+class Result(_Expression, tag=4):
+    call: int
+
+
+class Defined(_Expression, tag=5):
+    definition: int
+
+
+class Imported(_Expression, tag=6):
+    statement: int
+
+
+class Argument(_Expression, tag=7):
+    """Whatever was passed for a function's parameter."""
+
+    definition: int
+    position: int
+
+
+class TypeArgument(_Expression, tag=8):
+    """Whatever was given for the type parameter of a class or function; failing that, its `bound`."""
+
+    definition: int
+    position: int
+    bound: Expression | None = None
+
+
+class This(_Expression, tag=9):
+    """The receiver within a class: an instance, or with `static` the class itself."""
+
+    definition: int
+    static: bool = False
+
+
+class Super(_Expression, tag=10):
+    definition: int
+
+
+class Typed(_Expression, tag=11):
+    """Some value of this type."""
+
+    type: Expression
+
+
+class Either(_Expression, tag=12):
+    options: tuple[Expression, ...]
+
+
+class Text(_Expression, tag=13):
+    """A string. `value` is None where the privacy filter keeps it out of the facts."""
+
+    value: str | None
+
+
+class Template(_Expression, tag=14):
+    """Interpolation or concatenation: one more piece than there are holes."""
+
+    pieces: tuple[str, ...]
+    holes: tuple[Expression | None, ...]
+
+
+class Number(_Expression, tag=15):
+    """A small whole number, such as an index or a port."""
+
+    value: int
+
+
+class Items(_Expression, tag=16):
+    """A list, tuple or set. Where not `ordered`, a position says nothing about which item is there."""
+
+    items: tuple[Expression | None, ...]
+    ordered: bool = True
+
+
+class Record(_Expression, tag=17):
+    """A dictionary or object. `keys` win over what the `bases` are spread into it; a computed key is None."""
+
+    keys: tuple[str | None, ...]
+    values: tuple[Expression | None, ...]
+    bases: tuple[Expression, ...] = ()
+
+
+class Spread(_Expression, tag=18):
+    """An argument that stands for any number of arguments."""
+
+    base: Expression | None
+    keyed: bool = False
+    """It stands for a record's values."""
+
+
+Expression = (
+    Name
+    | Attribute
+    | Index
+    | Element
+    | Result
+    | Defined
+    | Imported
+    | Argument
+    | TypeArgument
+    | This
+    | Super
+    | Typed
+    | Either
+    | Text
+    | Template
+    | Number
+    | Items
+    | Record
+    | Spread
+)
+
+
+def record_key(key: str | int) -> str:
+    """Keeps `1` and `"1"` apart."""
+    return key if isinstance(key, str) else f"#{key}"
+
+
+def either(*options: Expression | None) -> Expression | None:
+    known = tuple(option for option in options if option is not None)
+    return Either(known) if len(known) > 1 else known[0] if known else None
+
+
+def attribute(base: Expression | None, name: str) -> Expression | None:
+    return None if base is None else Attribute(base, name)
+
+
+def element(base: Expression | None) -> Expression | None:
+    return None if base is None else Element(base)
+
+
+def item_at(base: Expression | None, position: int) -> Expression | None:
+    return None if base is None else Index(base, (Number(position),))
+
+
+def typed(type: Expression | None) -> Expression | None:
+    return None if type is None else Typed(type)

@@ -1,0 +1,84 @@
+"""Decides what a file is, and turns its bytes into facts."""
+
+from enum import Enum
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.origin import skip_reason_of_path, skip_reason_of_text
+from graphlin.core.extract.parsing import parse
+from graphlin.core.extract.readers import Malformed, Reader
+from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
+from graphlin.core.privacy import is_credential_file, mask, unmask_marks
+from graphlin.core.snippets import digest_lines
+from graphlin.core.system.readers import SYSTEM_READERS
+from graphlin.core.text import decode_text
+
+MAX_FILE_BYTES = 2_000_000
+NO_PARSER = "no parser for its language"
+_READERS = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
+
+
+class Interest(Enum):
+    NONE = "none"
+    NAME = "name"
+    """Its path says all that matters, so it is not read."""
+    CONTENT = "content"
+
+
+def interest(path: str) -> Interest:
+    if is_credential_file(path):
+        return Interest.NONE
+    if language_name(path) is not None:
+        return Interest.NAME if skip_reason_of_path(path) else Interest.CONTENT
+    return Interest.CONTENT if _readers_of(path) and not skip_reason_of_path(path) else Interest.NONE
+
+
+def unread(path: str, reason: str | None) -> FileFacts:
+    """The facts of a file known by its path alone."""
+    skipped = skip_reason_of_path(path)
+    language = BY_SUFFIX.get(suffix_of(path))
+    provides = language.provides(path) if language else ()
+    return FileFacts(path, language_name(path), skipped, None if skipped else reason, provides=provides)
+
+
+def extract(path: str, content: bytes) -> FileFacts:
+    facts = unread(path, None)
+    text = decode_text(content)
+    if facts.language is not None:
+        facts.skipped = facts.skipped or skip_reason_of_text(path, text)
+    if facts.skipped:
+        return facts
+    if "\0" in text:
+        facts.unparsed = "binary content, or UTF-16 with no byte order mark"
+        return facts
+    source = text.encode(errors="replace")
+    masked = mask(source)
+    redacted = unmask_marks(masked)
+    facts.digests = digest_lines(redacted)
+    facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
+    try:
+        for reader in _readers_of(path):
+            _read(reader, facts, redacted.decode(errors="replace"))
+        language = BY_SUFFIX.get(suffix_of(path))
+        if language is not None:
+            root, facts.damaged_lines = parse(language.grammar(path), source, language.braces)
+            return language.walker(path, masked).facts(root, facts)
+        if facts.language is not None:
+            facts.unparsed = NO_PARSER
+    except RecursionError:
+        facts.unparsed = "nested too deeply"
+    return facts
+
+
+def _readers_of(path: str) -> list[Reader]:
+    return [reader for reader in _READERS if reader.pattern.search(path)]
+
+
+def _read(reader: Reader, facts: FileFacts, text: str) -> None:
+    try:
+        reading = reader.read(facts.path, text)
+    except Malformed as cause:
+        facts.unparsed, facts.damaged_lines = str(cause), (cause.line,)
+        return
+    if reading is not None:
+        facts.settings[reader.name] = reading.data
+        facts.provides += reading.provides

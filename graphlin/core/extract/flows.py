@@ -1,0 +1,111 @@
+"""Notes on each definition which calls it makes, and which calls its parameters reach.
+
+The linker then revisits only those calls when it learns what a caller passes.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Argument,
+    Attribute,
+    Defined,
+    Either,
+    Element,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Record,
+    Result,
+    Template,
+    This,
+)
+from graphlin.core.extract.facts import Binding, Call, CallKind, Definition
+
+MAX_CALLS_A_PARAMETER = 48
+MAX_SOURCES = 8
+MAX_DEPTH = 40
+
+Sources = tuple[Argument, ...]
+
+
+def trace_calls(definitions: Sequence[Definition], bindings: Sequence[Binding], calls: Sequence[Call]) -> None:
+    tracer = _Tracer(definitions, bindings, calls)
+    by_owner: dict[int, list[int]] = {}
+    for index, call in enumerate(calls):
+        if call.owner != MODULE:
+            by_owner.setdefault(call.owner, []).append(index)
+        arguments = (*call.arguments, *call.keywords.values()) if call.keywords else call.arguments
+        if call.kind <= CallKind.NEW:
+            for argument in arguments:
+                if type(argument) is Defined:
+                    definitions[argument.definition].passed_to = index
+        if call.owner == MODULE or call.kind > CallKind.NEW:
+            continue
+        for source in tracer.sources(call.callee, 0):
+            parameter = definitions[source.definition].parameters[source.position]
+            if len(parameter.called_in) < MAX_CALLS_A_PARAMETER:
+                parameter.called_in += (index,)
+        for source in tracer.of_all(arguments, 0):
+            parameter = definitions[source.definition].parameters[source.position]
+            if len(parameter.passed_in) < MAX_CALLS_A_PARAMETER:
+                parameter.passed_in += (index,)
+    for owner, own_calls in by_owner.items():
+        definitions[owner].calls = tuple(own_calls)
+
+
+class _Tracer:
+    def __init__(self, definitions: Sequence[Definition], bindings: Sequence[Binding], calls: Sequence[Call]) -> None:
+        self._definitions = definitions
+        self._bindings = bindings
+        self._calls = calls
+        self._known: dict[int, Sources] = {}
+
+    def sources(self, expression: Expression | None, depth: int) -> Sources:
+        """The parameters from which a value may come."""
+        while True:
+            if type(expression) is Name:
+                return self._of_bindings(expression.bindings, depth)
+            if type(expression) is Attribute:
+                base = expression.base
+                if type(base) is This:
+                    members = self._definitions[base.definition].members
+                    return self._of_bindings(members.get(expression.name, ()), depth) if members else ()
+                expression = base
+            elif type(expression) is Result:
+                expression = self._calls[expression.call].callee
+            elif type(expression) is Index or type(expression) is Element:
+                expression = expression.base
+            elif type(expression) is Argument:
+                return (expression,)
+            else:
+                return self.of_all(_parts(expression), depth + 1)
+
+    def of_all(self, expressions: Iterable[Expression | None], depth: int) -> Sources:
+        found: Sources = ()
+        for expression in expressions:
+            if expression is not None and (sources := self.sources(expression, depth)):
+                found = tuple(dict.fromkeys(found + sources))[:MAX_SOURCES] if found else sources
+        return found
+
+    def _of_bindings(self, bindings: tuple[int, ...], depth: int) -> Sources:
+        found: Sources = ()
+        for index in bindings:
+            sources = self._known.get(index)
+            if sources is None:
+                self._known[index] = sources = ()
+                if depth < MAX_DEPTH:
+                    self._known[index] = sources = self.sources(self._bindings[index].value, depth + 1)
+            found = tuple(dict.fromkeys(found + sources))[:MAX_SOURCES] if found else sources
+        return found
+
+
+def _parts(expression: Expression | None) -> tuple[Expression | None, ...]:
+    if type(expression) is Either:
+        return expression.options
+    if type(expression) is Template:
+        return expression.holes
+    if type(expression) is Items:
+        return expression.items
+    return (*expression.values, *expression.bases) if type(expression) is Record else ()

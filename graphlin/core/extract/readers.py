@@ -1,0 +1,31 @@
+"""Configuration files are read into plain data, each kind by its own reader."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from attrs import frozen
+
+
+class Malformed(Exception):
+    """The file cannot be read as what its name says. The message names the cause and quotes none of its text."""
+
+    def __init__(self, cause: str, line: int = 1) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+@frozen
+class Reading:
+    data: Any
+    """Only what linking needs, as lists, dictionaries, strings and numbers: it is cached."""
+    provides: tuple[tuple[str, str], ...] = ()
+
+
+@frozen
+class Reader:
+    name: str
+    pattern: re.Pattern[str]
+    """Searched for in the path."""
+    read: Callable[[str, str], Reading | None]
+    """Takes the path and the redacted text. Gives None for a file that turns out not to be of its kind."""

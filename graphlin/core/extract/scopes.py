@@ -1,0 +1,153 @@
+"""Lexical scopes, and which bindings of a variable can reach each use of it."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from graphlin.core.extract.expressions import MODULE, Expression, Name
+
+MAX_REACHING = 16
+
+Arm = TypeVar("Arm")
+
+
+class Variable:
+    __slots__ = ("declared", "elsewhere", "hoisted", "reaching", "uses")
+
+    def __init__(self, declared: Expression | None, hoisted: bool) -> None:
+        self.declared = declared
+        self.hoisted = hoisted
+        self.reaching: tuple[int, ...] = ()
+        self.elsewhere: tuple[int, ...] = ()
+        """Bindings made by other functions, which may have run at any time."""
+        self.uses: list[Name] = []
+
+    @property
+    def final(self) -> tuple[int, ...]:
+        return self.reaching + self.elsewhere
+
+
+class Scope:
+    __slots__ = ("is_class", "owner", "parent", "variables")
+
+    def __init__(self, parent: "Scope | None", owner: int, is_class: bool = False) -> None:
+        self.parent = parent
+        self.owner = owner
+        self.is_class = is_class
+        """A class's body is invisible to the functions inside it."""
+        self.variables: dict[str, Variable] = {}
+
+
+class Scopes:
+    """Resolves names as a file is walked. Uses that depend on later code wait for `finish`."""
+
+    def __init__(self, hoisting: bool) -> None:
+        self.module = self.current = Scope(None, MODULE)
+        self._hoisting = hoisting
+        """Whether a local variable's scope includes the code above its declaration."""
+        self._before_arm: dict[Variable, tuple[int, ...]] | None = None
+        self._waiting_uses: list[tuple[Name, Scope, Variable | None]] = []
+        self._waiting_assignments: list[tuple[str, Scope, int]] = []
+
+    def open(self, owner: int | None = None, is_class: bool = False) -> None:
+        """Open a block, or with `owner` the body of a definition."""
+        self.current = Scope(self.current, self.current.owner if owner is None else owner, is_class)
+
+    def close(self) -> Scope:
+        closed = self.current
+        self.current = closed.parent or closed
+        return closed
+
+    def body(self) -> Scope:
+        """The outermost scope of the current function, class or module."""
+        scope = self.current
+        while scope.parent is not None and scope.parent.owner == scope.owner:
+            scope = scope.parent
+        return scope
+
+    def local(self, name: str) -> Variable | None:
+        scope: Scope | None = self.current
+        owner = self.current.owner
+        while scope is not None and scope.owner == owner:
+            if (variable := scope.variables.get(name)) is not None:
+                return variable
+            scope = scope.parent
+        return None
+
+    def visible(self, name: str) -> Variable | None:
+        """The variable that `name` means, going by the code seen so far."""
+        return self.local(name) or _search(self.current, name)
+
+    def use(self, name: str) -> Name:
+        variable = self.local(name)
+        if variable is not None:
+            use = Name(name, self.current.owner, variable.reaching)
+            variable.uses.append(use)
+        else:
+            use = Name(name, self.current.owner)
+            self._waiting_uses.append((use, self.current, None if self._hoisting else _search(self.current, name)))
+        return use
+
+    def use_later(self, name: str) -> Name:
+        """A use that sees the variable as it finally stands, such as a forward reference to a type."""
+        use = Name(name, self.current.owner)
+        self._waiting_uses.append((use, self.current, None))
+        return use
+
+    def declare(self, name: str, binding: int, declared: Expression | None, hoisted: bool, scope: Scope) -> None:
+        variable = scope.variables.get(name)
+        hoisted = hoisted or self._hoisting or scope is self.module
+        if variable is None or not hoisted:
+            variable = scope.variables[name] = Variable(declared, hoisted)
+        elif declared is not None:
+            variable.declared = declared
+        self.rebind(variable, (binding,))
+
+    def rebind(self, variable: Variable, bindings: tuple[int, ...]) -> None:
+        if self._before_arm is not None:
+            self._before_arm.setdefault(variable, variable.reaching)
+        variable.reaching = bindings
+
+    def assign_outer(self, name: str, binding: int) -> None:
+        self._waiting_assignments.append((name, self.current, binding))
+
+    def branch(self, arms: Iterable[Arm], visit: Callable[[Arm], object], exhaustive: bool = False) -> None:
+        """Visit code of which at most one arm runs, or exactly one if `exhaustive`."""
+        outer = self._before_arm
+        outcomes: dict[Variable, list[tuple[int, ...]]] = {}
+        count = 0
+        for arm in arms:
+            before = self._before_arm = {}
+            visit(arm)
+            count += 1
+            for variable, reaching in before.items():
+                outcomes.setdefault(variable, []).append(variable.reaching)
+                variable.reaching = reaching
+        self._before_arm = outer
+        for variable, ends in outcomes.items():
+            if not exhaustive or len(ends) < count:
+                ends.append(variable.reaching)
+            self.rebind(variable, tuple(sorted({binding for end in ends for binding in end})[-MAX_REACHING:]))
+
+    def finish(self) -> None:
+        assigned = {}
+        for name, scope, binding in self._waiting_assignments:
+            variable = _search(scope, name)
+            if variable is not None and len(variable.elsewhere) < MAX_REACHING:
+                variable.elsewhere += (binding,)
+                assigned[variable] = True
+        for variable in assigned:
+            for use in variable.uses:
+                use.bindings += variable.elsewhere
+        for use, scope, captured in self._waiting_uses:
+            variable = captured or _search(scope, use.name, hoisted_only=True)
+            if variable is not None:
+                use.bindings = variable.final
+
+
+def _search(scope: Scope | None, name: str, hoisted_only: bool = False) -> Variable | None:
+    while scope is not None:
+        variable = scope.variables.get(name)
+        if variable is not None and not scope.is_class and (variable.hoisted or not hoisted_only):
+            return variable
+        scope = scope.parent
+    return None

@@ -1,0 +1,363 @@
+"""The base of each language's walk over its syntax tree: it keeps the tables that become the file's facts."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import blake2b
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Argument,
+    Attribute,
+    Expression,
+    Imported,
+    Index,
+    Items,
+    Name,
+    Number,
+    Record,
+    Result,
+    Spread,
+    Template,
+    Text,
+    record_key,
+)
+from graphlin.core.extract.facts import Binding, Call, CallKind, Definition, FileFacts, Import, Parameter, Store, Trait
+from graphlin.core.extract.flows import trace_calls
+from graphlin.core.extract.scopes import Scope, Scopes
+from graphlin.core.privacy import storable_literal, unmask_marks
+
+MAX_NAME = 300
+MAX_CALL_LINES = 12
+MAX_NUMBER = 65535
+MAX_TERMS = 64
+_ESCAPE = re.compile(r"\\([nrt\n\"'`\\/])")
+_HOLE = "{}"
+
+Handler = Callable[[Any, Node], Expression | None]
+
+
+class Walker:
+    """A subclass has a method `on_<type>` for each type of syntax node that matters, returning its value if any.
+
+    Other nodes are walked through. All text comes from the masked source, so no secret reaches the facts.
+    """
+
+    hoisting: ClassVar[bool] = False
+    """Whether a local variable's scope includes the code above its declaration."""
+    ignored: ClassVar[frozenset[str]] = frozenset()
+    """Types of node that are not walked at all."""
+    _handlers: ClassVar[dict[str, Handler]]
+
+    def __init_subclass__(cls) -> None:
+        handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        cls._handlers = dict.fromkeys((*cls.ignored, "ERROR", "comment"), _ignore) | handlers
+
+    def __init__(self, path: str, masked: bytes) -> None:
+        self.path = path
+        self.scopes = Scopes(self.hoisting)
+        self.definitions: list[Definition] = []
+        self.bindings: list[Binding] = []
+        self.calls: list[Call] = []
+        self.imports: list[Import] = []
+        self.stores: dict[str, tuple[Store, ...]] = {}
+        self.provides: list[tuple[str, str]] = []
+        self.namespace = ""
+        self._characters = masked.decode("latin-1")  # One character a byte, so that byte offsets index it.
+        self._signatures: dict[int, str] = {}
+        self._lambdas: Counter[int] = Counter()
+
+    # Walking
+
+    def visit(self, node: Node | None) -> Expression | None:
+        if node is None:
+            return None
+        handler = self._handlers.get(node.type)
+        if handler is not None:
+            return handler(self, node)
+        for child in node.named_children:
+            self.visit(child)
+        return None
+
+    def field(self, node: Node, name: str) -> Expression | None:
+        return self.visit(node.child_by_field_name(name))
+
+    def visit_children(self, node: Node) -> Expression | None:
+        """Gives the value of the last child, which is what a wrapper such as parentheses stands for."""
+        value = None
+        for child in parts(node):
+            value = self.visit(child)
+        return value
+
+    def visit_block(self, node: Node) -> Expression | None:
+        self.scopes.open()
+        value = self.visit_children(node)
+        self.scopes.close()
+        return value
+
+    def branch(self, arms: Iterable[Node | None], exhaustive: bool = False) -> None:
+        self.scopes.branch(arms, self.visit, exhaustive)
+
+    # Text
+
+    def text(self, node: Node | None) -> str:
+        return "" if node is None else self.between(node.start_byte, node.end_byte)
+
+    def between(self, start: int, end: int) -> str:
+        piece = self._characters[start:end]
+        if piece.isascii() and "\x1a" not in piece:
+            return piece
+        return unmask_marks(piece.encode("latin-1")).decode(errors="replace")
+
+    def field_text(self, node: Node, name: str) -> str:
+        return self.text(node.child_by_field_name(name))
+
+    def string(self, segments: Sequence[str | Expression | None]) -> Expression:
+        """A string made of source text and of other values. The filter judges it whole."""
+        pieces = [""]
+        holes: list[Expression | None] = []
+        for segment in segments:
+            if isinstance(segment, str):
+                pieces[-1] += _ESCAPE.sub(_unescape, segment) if "\\" in segment else segment
+            else:
+                holes.append(segment)
+                pieces.append("")
+        pattern = _HOLE.join(pieces)
+        kept = storable_literal(pattern) if any(pieces) else pattern
+        if not holes:
+            return Text(kept)
+        if kept is None:
+            return Text(None)
+        pieces = pieces if kept == pattern else kept.split(_HOLE)
+        # The filter may have cut a query or a credential, holes and all.
+        return Template(
+            tuple(pieces), tuple(holes[: len(pieces) - 1] if pattern.startswith(kept) else _fit(pieces, holes))
+        )
+
+    def concatenation(self, values: Sequence[Expression | None]) -> Expression | None:
+        """The sum of values that may be strings."""
+        if all(value is None or type(value) is Number for value in values) or len(values) > MAX_TERMS:
+            return None
+        return Template(("",) * (len(values) + 1), tuple(values))
+
+    def key(self, expression: Expression | None) -> str | None:
+        """The key of a record that a constant stands for."""
+        if type(expression) is Name:
+            expression = self.value_of(expression.name)
+        return (
+            record_key(expression.value)
+            if isinstance(expression, Text | Number) and expression.value is not None
+            else None
+        )
+
+    def number(self, node: Node) -> Expression | None:
+        digits = self.text(node)
+        return Number(int(digits)) if len(digits) < 6 and digits.isdecimal() and int(digits) <= MAX_NUMBER else None
+
+    # Variables
+
+    @property
+    def owner(self) -> int:
+        return self.scopes.current.owner
+
+    def use(self, node: Node) -> Expression | None:
+        return self.scopes.use(self.text(node))
+
+    def binding(
+        self, value: Expression | None, at: Node, declared: Expression | None = None, decorators: tuple[int, ...] = ()
+    ) -> int:
+        self.bindings.append(Binding(value, declared, self.scopes.current.owner, line_of(at), decorators))
+        return len(self.bindings) - 1
+
+    def declare(
+        self,
+        name: str,
+        value: Expression | None,
+        at: Node,
+        declared: Expression | None = None,
+        *,
+        hoisted: bool = False,
+        scope: Scope | None = None,
+    ) -> None:
+        binding = self.binding(value, at, declared)
+        self.scopes.declare(name, binding, declared, hoisted, scope or self.scopes.current)
+
+    def assign(self, name: str, value: Expression | None, at: Node) -> None:
+        """Give a new value to a variable that was declared elsewhere."""
+        variable = self.scopes.local(name)
+        if variable is None:
+            self.scopes.assign_outer(name, self.binding(value, at))
+        else:
+            self.scopes.rebind(variable, (self.binding(value, at, variable.declared),))
+
+    def set_item(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> None:
+        """`base[key] = value`, where the base is a variable that holds a literal, or an item of one."""
+        if type(base) is Index and len(base.keys) == 1:
+            self.set_item(base.base, self.key(base.keys[0]), Record((key,), (value,), (base,)), at)
+        elif type(base) is Name:
+            held = self.value_of(base.name)
+            if type(held) is Record:
+                self.assign(base.name, Record((key,), (value,), (base,)), at)
+            elif type(held) is Items:
+                replaced = tuple(value if record_key(at) == key else item for at, item in enumerate(held.items))
+                is_known = held.ordered and replaced != held.items
+                self.assign(base.name, Items(replaced) if is_known else Items((Spread(base), value), False), at)
+
+    def add_item(self, base: Expression | None, value: Expression | None, at: Node) -> None:
+        """Append to a variable that holds a literal list."""
+        if type(base) is Name and value is not None and type(held := self.value_of(base.name)) is Items:
+            is_known = held.ordered and len(held.items) < MAX_TERMS and self.scopes.local(base.name)
+            self.assign(base.name, Items((*held.items, value)) if is_known else Items((Spread(base), value), False), at)
+
+    def add_member(self, definition: int, name: str, binding: int) -> None:
+        owner = self.definitions[definition]
+        if owner.members is None:
+            owner.members = {}
+        owner.members[name] = (*owner.members.get(name, ()), binding)
+
+    def store(self, base: Expression | None, name: str, value: Expression | None, at: Node) -> None:
+        if base is not None and value is not None:
+            self.stores[name] = (*self.stores.get(name, ()), Store(base, self.binding(value, at)))
+
+    def value_of(self, name: str) -> Expression | None:
+        """The one expression bound to `name` so far, if there is just one."""
+        variable = self.scopes.visible(name)
+        return self.bindings[variable.reaching[0]].value if variable and len(variable.reaching) == 1 else None
+
+    # Calls and imports
+
+    def call(
+        self,
+        node: Node,
+        callee: Expression | None,
+        arguments: Sequence[Expression | None] = (),
+        keywords: dict[str, Expression | None] | None = None,
+        *,
+        kind: CallKind = CallKind.PLAIN,
+        name: Node | None = None,
+        type_arguments: Sequence[Expression | None] = (),
+    ) -> Result:
+        """`name` is the node that names the callee: in a chain over several lines, evidence starts there."""
+        start, end = line_of(name or node), end_line_of(node)
+        end = end if start <= end < start + MAX_CALL_LINES else start
+        called = callee.name if isinstance(callee, Name | Attribute) else self.text(name)[:MAX_NAME]
+        owner = self.scopes.current.owner
+        self.calls.append(
+            Call(callee, tuple(arguments), keywords or None, owner, start, end, kind, tuple(type_arguments), called)
+        )
+        return Result(len(self.calls) - 1)
+
+    def add_import(
+        self, node: Node, specifier: str, member: str | None = None, *, wildcard: bool = False, style: str = ""
+    ) -> Imported:
+        self.imports.append(Import(specifier[:MAX_NAME], member, line_of(node), end_line_of(node), wildcard, style))
+        return Imported(len(self.imports) - 1)
+
+    # Definitions
+
+    def define(self, node: Node, name: str | None, traits: int = 0, *, parent: int | None = None) -> int:
+        """Add a definition; `enter` and `leave` bracket its body. Without a name it is numbered within its parent."""
+        parent = self.owner if parent is None else parent
+        if not name:
+            self._lambdas[parent] += 1
+            name, traits = f"<lambda{self._lambdas[parent]}>", traits | Trait.ANONYMOUS
+        if parent != MODULE:
+            name = f"{self.definitions[parent].name}.{name}"
+        if len(name) > MAX_NAME:
+            name = f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 3 :]}"
+        self.definitions.append(Definition(name, name, traits, parent, line_of(node), end_line_of(node)))
+        return len(self.definitions) - 1
+
+    def enter(self, definition: int) -> None:
+        self.scopes.open(definition, is_class=bool(self.definitions[definition].traits & Trait.CLASS))
+
+    def leave(self) -> None:
+        scope = self.scopes.close()
+        if scope.is_class:
+            for name, variable in scope.variables.items():
+                for binding in variable.reaching:
+                    self.add_member(scope.owner, name, binding)
+
+    def add_parameter(self, parameter: Parameter, at: Node) -> Argument:
+        """Add to the function just entered. A parameter with no name is left for the caller to take apart."""
+        function = self.definitions[self.owner]
+        argument = Argument(self.owner, len(function.parameters))
+        function.parameters += (parameter,)
+        if parameter.name:
+            self.declare(parameter.name, argument, at)
+        return argument
+
+    def set_signature(self, definition: int, signature: str) -> None:
+        """What tells overloads apart, where the parameters' names do not."""
+        self._signatures[definition] = "".join(signature.split())
+
+    def add_return(self, value: Expression | None) -> None:
+        if value is not None and self.owner != MODULE:
+            self.definitions[self.owner].returns += (value,)
+
+    # The result
+
+    def exports(self) -> dict[str, tuple[int, ...]]:
+        """What other files can reach: unless a language says otherwise, every top-level name."""
+        return {name: variable.final for name, variable in self.scopes.module.variables.items()}
+
+    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
+        for child in root.named_children:
+            self.visit(child)
+        self.scopes.finish()
+        self._assign_keys()
+        trace_calls(self.definitions, self.bindings, self.calls)
+        exports = self.exports()
+        return replace(
+            blank,
+            namespace=self.namespace,
+            definitions=tuple(self.definitions),
+            bindings=tuple(self.bindings),
+            calls=tuple(self.calls),
+            imports=tuple(self.imports),
+            exports=exports,
+            stores=self.stores,
+            provides=(*blank.provides, *self.provides),
+        )
+
+    def _assign_keys(self) -> None:
+        names = Counter(definition.name for definition in self.definitions)
+        seen: Counter[str] = Counter()
+        for index, definition in enumerate(self.definitions):
+            if names[definition.name] > 1:
+                signature = self._signatures.get(index) or ",".join(each.name for each in definition.parameters)
+                if len(signature) > MAX_NAME // 3:
+                    signature = blake2b(signature.encode(), digest_size=6).hexdigest()
+                key = f"{definition.name}({signature})"
+                seen[key] += 1
+                definition.key = key if seen[key] == 1 else f"{key}~{seen[key]}"
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [] if node is None else [child for child in node.named_children if not child.is_extra]
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def end_line_of(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column else max(row, line_of(node))
+
+
+def _ignore(walker: Walker, node: Node) -> None:
+    return None
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return " " if match[1] in "nrt\n" else match[1]
+
+
+def _fit(pieces: list[str], holes: list[Expression | None]) -> list[Expression | None]:
+    return holes if len(holes) == len(pieces) - 1 else [None] * (len(pieces) - 1)

@@ -1,0 +1,52 @@
+"""The languages that Graphlin parses, one package each, and those that it only knows by their suffix."""
+
+from graphlin.core.languages.python import PYTHON
+
+LANGUAGES = (PYTHON,)
+
+BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+RESOLVERS = {name: language.resolver for language in LANGUAGES for name in language.suffixes.values()}
+
+_UNPARSED = {
+    "c": ".c .h",
+    "c++": ".cc .cpp .cxx .hh .hpp",
+    "clojure": ".clj .cljs",
+    "csharp": ".cs",
+    "dart": ".dart",
+    "elixir": ".ex .exs",
+    "erlang": ".erl",
+    "fsharp": ".fs",
+    "go": ".go",
+    "groovy": ".groovy",
+    "haskell": ".hs",
+    "java": ".java",
+    "javascript": ".js .jsx .mjs .cjs",
+    "julia": ".jl",
+    "kotlin": ".kt",
+    "lua": ".lua",
+    "objective-c": ".m .mm",
+    "ocaml": ".ml",
+    "perl": ".pl .pm",
+    "php": ".php",
+    "r": ".r .R",
+    "ruby": ".rb",
+    "rust": ".rs",
+    "scala": ".scala",
+    "shell": ".sh .bash",
+    "svelte": ".svelte",
+    "swift": ".swift",
+    "typescript": ".ts .tsx .mts .cts",
+    "vue": ".vue",
+    "zig": ".zig",
+}
+_NAMES = {suffix: name for name, suffixes in _UNPARSED.items() for suffix in suffixes.split()} | {
+    suffix: name for language in LANGUAGES for suffix, name in language.suffixes.items()
+}
+
+
+def suffix_of(path: str) -> str:
+    return path[path.rfind(".") :]
+
+
+def language_name(path: str) -> str | None:
+    return _NAMES.get(suffix_of(path))

@@ -1,0 +1,201 @@
+"""Python's expressions, as facts."""
+
+import re
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    Attribute,
+    Either,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Record,
+    Spread,
+    Super,
+    Template,
+    Text,
+    This,
+    attribute,
+    either,
+)
+from graphlin.core.extract.walker import Walker, parts
+
+MAX_ITEMS = 200
+_DOTTED = re.compile(r"[A-Za-z_][\w.]*")
+_PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[sdr]")
+_BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
+
+
+class ExpressionWalker(Walker):
+    hoisting = True
+    ignored = frozenset({"true", "false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})
+
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self.receivers: dict[int, This] = {}
+        """By the binding of each method's first parameter."""
+        self.method_of: This | None = None
+        self._in_annotation = False
+
+    on_parenthesized_expression = on_await = Walker.visit_children
+    on_integer = Walker.number
+
+    def on_identifier(self, node: Node) -> Expression:
+        name = self.scopes.use(self.text(node))
+        if self.method_of is not None and name.name in ("self", "cls"):
+            variable = self.scopes.visible(name.name)
+            if variable is not None and len(variable.reaching) == 1:
+                return self.receivers.get(variable.reaching[0], name)
+        return name
+
+    def on_attribute(self, node: Node) -> Expression | None:
+        base = self.visit(node.child(0))
+        return None if base is None else Attribute(base, self.text(node.child_by_field_name("attribute")))
+
+    def on_call(self, node: Node) -> Expression | None:
+        function, listed = node.child(0), node.child_by_field_name("arguments")
+        callee = self.visit(function)
+        was_in_annotation, self._in_annotation = self._in_annotation, False
+        arguments, keywords = self.arguments(listed)
+        self._in_annotation = was_in_annotation
+        if type(callee) is Name and callee.name == "super" and self.method_of is not None:
+            names_another = arguments and not self._is_own_class(arguments[0])
+            return None if names_another else Super(self.method_of.definition)
+        name = None
+        if function is not None and function.type == "attribute":
+            if type(callee) is Attribute and callee.name == "format" and type(callee.base) is Text:
+                return _formatted(callee.base, arguments, keywords)
+            if type(callee) is Attribute and type(callee.base) is Name and len(arguments) == 1:
+                self._mutate(callee.base, callee.name, arguments[0], node)
+            name = function.child_by_field_name("attribute")
+        return self.call(node, callee, arguments, keywords, name=name)
+
+    def arguments(self, listed: Node | None) -> tuple[list[Expression | None], dict[str, Expression | None]]:
+        arguments: list[Expression | None] = []
+        keywords: dict[str, Expression | None] = {}
+        if listed is None or listed.type != "argument_list":
+            return [self.visit(listed)], keywords
+        for child in listed.named_children:
+            kind = child.type
+            if kind == "keyword_argument":
+                keywords[self.text(child.child(0))] = self.field(child, "value")
+            elif kind == "dictionary_splat":
+                keywords["**"] = self.visit_children(child)
+            elif kind != "comment":
+                arguments.append(self.visit(child))
+        return arguments, keywords
+
+    def on_subscript(self, node: Node) -> Expression | None:
+        base = self.visit(node.child(0))
+        children = node.children_by_field_name("subscript")
+        keys = tuple(self.visit(child) for child in children)
+        if base is None:
+            return None
+        return Items((Spread(base),), ordered=False) if children and children[0].type == "slice" else Index(base, keys)
+
+    def on_type(self, node: Node) -> Expression | None:
+        was_in_annotation, self._in_annotation = self._in_annotation, True
+        value = self.visit_children(node)
+        self._in_annotation = was_in_annotation
+        return value
+
+    def on_generic_type(self, node: Node) -> Expression | None:
+        base = self.visit(node.child(0))
+        return base and Index(base, tuple(self.visit(child) for child in parts(node.named_children[-1])))
+
+    def on_member_type(self, node: Node) -> Expression | None:
+        return attribute(self.visit(node.child(0)), self.text(node.named_children[-1]))
+
+    def on_union_type(self, node: Node) -> Expression | None:
+        return either(*map(self.visit, parts(node)))
+
+    on_boolean_operator = on_union_type
+
+    def on_conditional_expression(self, node: Node) -> Expression | None:
+        values = [self.visit(child) for child in parts(node)]
+        return either(values[0], values[-1])
+
+    def on_binary_operator(self, node: Node) -> Expression | None:
+        operator = self.field_text(node, "operator")
+        operands = []
+        left: Node | None = node
+        # Iteratively, as a long sum nests as deeply as it has terms.
+        while left is not None and left.type == "binary_operator" and self.field_text(left, "operator") == operator:
+            operands.append(left.child_by_field_name("right"))
+            left = left.child_by_field_name("left")
+        values = [self.visit(operand) for operand in (left, *reversed(operands))]
+        if operator == "+":
+            return self.sum(values)
+        if operator == "%" and type(values[0]) is Text and values[0].value is not None:
+            pieces = _PERCENT_FIELD.split(values[0].value)
+            holes = values[1].items if type(values[1]) is Items else (values[1],)
+            return Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))
+        return either(*values) if operator == "|" and self._in_annotation else None
+
+    def sum(self, values: list[Expression | None]) -> Expression | None:
+        if any(type(value) is Items for value in values):
+            return Items(tuple(Spread(value) for value in values), ordered=False)
+        return self.concatenation(values)
+
+    def on_string(self, node: Node) -> Expression | None:
+        if self._in_annotation:
+            return self._forward_reference(self.text(node).strip("\"'"))
+        return self.string(self._segments(node))
+
+    def on_concatenated_string(self, node: Node) -> Expression:
+        return self.string([segment for child in parts(node) for segment in self._segments(child)])
+
+    def on_list(self, node: Node) -> Expression:
+        return Items(tuple([self.visit(child) for child in parts(node)][:MAX_ITEMS]))
+
+    on_tuple = on_set = on_expression_list = on_list
+
+    def on_list_splat(self, node: Node) -> Expression:
+        return Spread(self.visit_children(node))
+
+    def on_dictionary(self, node: Node) -> Expression:
+        keys, values, bases = [], [], []
+        for child in parts(node):
+            if child.type == "pair":
+                keys.append(self.key(self.field(child, "key")))
+                values.append(self.field(child, "value"))
+            elif (base := self.visit_children(child)) is not None:
+                bases.append(base)
+        return Record(tuple(keys[:MAX_ITEMS]), tuple(values[:MAX_ITEMS]), tuple(bases))
+
+    def _mutate(self, container: Name, method: str, given: Expression | None, at: Node) -> None:
+        if method == "append":
+            self.add_item(container, given, at)
+        elif method == "update" and given is not None and type(self.value_of(container.name)) is Record:
+            self.assign(container.name, Record((), (), (container, given)), at)
+
+    def _segments(self, node: Node) -> list[str | Expression | None]:
+        return [
+            self.text(child) if child.type == "string_content" else self.field(child, "expression")
+            for child in node.named_children[1:-1]
+        ]
+
+    def _forward_reference(self, text: str) -> Expression | None:
+        options: list[Expression] = []
+        for option in text.split("|"):
+            if _DOTTED.fullmatch(option := option.strip()) and option != "None":
+                first, *rest = option.split(".")
+                value: Expression = self.scopes.use_later(first)
+                for name in rest:
+                    value = Attribute(value, name)
+                options.append(value)
+        return Either(tuple(options)) if options else None
+
+    def _is_own_class(self, named: Expression | None) -> bool:
+        own = self.definitions[self.method_of.definition].name if self.method_of else ""
+        return type(named) is Name and named.name == own.rpartition(".")[2]
+
+
+def _formatted(text: Text, arguments: list[Expression | None], keywords: dict[str, Expression | None]) -> Expression:
+    if text.value is None:
+        return text
+    split = _BRACE_FIELD.split(text.value)
+    by_name = {str(position): argument for position, argument in enumerate(arguments)} | keywords
+    return Template(tuple(split[::2]), tuple(by_name.get(name or str(at)) for at, name in enumerate(split[1::2])))

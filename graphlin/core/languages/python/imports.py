@@ -1,0 +1,96 @@
+"""Finds the file that a Python import names."""
+
+import sys
+from collections.abc import Iterator
+from posixpath import commonpath, dirname, join
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.languages.python.manifests import ROOTS
+from graphlin.core.link.project import ProjectView
+
+STANDARD_LIBRARY = sys.stdlib_module_names | {"annotationlib", "compression", "_typeshed"}
+_PROGRAMS = ("main.py", "app.py", "manage.py", "wsgi.py")
+"""A folder that holds one of these is run from, even if it is also a package."""
+
+
+def homes_of(path: str) -> tuple[tuple[str, str], ...]:
+    """For each name in the path, the folder from which it could be imported."""
+    names = path.rpartition(".")[0].split("/")
+    return tuple((f"py:{name}", "/".join(names[:depth])) for depth, name in enumerate(names) if name != "__init__")
+
+
+class Locator:
+    """A location is a module's path without its suffix, or a package's folder."""
+
+    def __init__(self, project: ProjectView) -> None:
+        self._project = project
+        self._files: dict[str, FileFacts | None] = {}
+        self._roots: dict[tuple[str, str], list[str]] = {}
+
+    def file_at(self, location: str) -> FileFacts | None:
+        if location not in self._files:
+            file, package = self._project.file, join(location, "__init__.py")
+            self._files[location] = (
+                file(package) or file(f"{location}.py") or file(f"{package}i") or file(f"{location}.pyi")
+            )
+        return self._files[location]
+
+    def exists(self, location: str) -> bool:
+        """As a module, a package or a namespace package."""
+        folder, _, name = location.rpartition("/")
+        return not location or folder in self._project.lookup(f"py:{name}")
+
+    def locate(self, importer: str, specifier: str, member: str | None) -> str | None:
+        """Where the module should be, though it may be missing. None if it is not the project's."""
+        dotted = specifier.lstrip(".")
+        relative = dotted.replace(".", "/")
+        if dotted != specifier:
+            folders = importer.split("/")
+            levels = len(specifier) - len(dotted)
+            return "/".join([*folders[:-levels], relative]).strip("/") if levels <= len(folders) else f"../{relative}"
+        top, _, below = relative.partition("/")
+        if top in STANDARD_LIBRARY:
+            return None
+        claimed = None
+        for root in self._roots_for(dirname(importer), top):
+            location = join(root, relative)
+            if self.file_at(location) or (member and self.file_at(join(location, member))):
+                if f"{location}.py" != importer:
+                    return location
+            elif claimed is None and self._project.file(join(root, top, "__init__.py")):
+                claimed = location
+        if claimed is None and top == self._project.name and self._project.file("__init__.py"):
+            return below
+        return claimed
+
+    def _roots_for(self, folder: str, top: str) -> list[str]:
+        if (folder, top) not in self._roots:
+            homes = self._project.lookup(f"py:{top}")
+            self._roots[folder, top] = list(dict.fromkeys(self._rank(folder, top, homes))) if homes else []
+        return self._roots[folder, top]
+
+    def _rank(self, folder: str, top: str, homes: list[str]) -> Iterator[str]:
+        """The importer's own surroundings first, then the workspace's other projects."""
+        file = self._project.file
+        ancestors = [folder]
+        while ancestors[-1]:
+            ancestors.append(dirname(ancestors[-1]))
+        packages = []
+        for ancestor in ancestors:
+            for home in (ancestor, join(ancestor, "src")):
+                if home in homes:
+                    if file(join(home, "__init__.py")):
+                        packages.append(home)
+                    else:
+                        yield home
+        declared = self._project.lookup(ROOTS)
+        elsewhere = [home for home in homes if home in declared]
+        closeness = {home: len(commonpath([folder, home])) for home in elsewhere}
+        nearest = [home for home in elsewhere if closeness[home] == max(closeness.values())]
+        if len(nearest) == 1 or not any(
+            file(join(home, top, "__init__.py")) or file(join(home, f"{top}.py")) for home in nearest
+        ):
+            yield from nearest
+        for home in packages:
+            if any(file(join(home, program)) for program in _PROGRAMS):
+                yield home

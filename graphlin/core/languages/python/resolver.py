@@ -1,0 +1,151 @@
+"""What Python's names mean across files."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterator
+from posixpath import dirname, join
+from typing import TYPE_CHECKING, ClassVar
+
+from graphlin.core.extract.expressions import Name
+from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.languages.python.imports import STANDARD_LIBRARY, Locator
+from graphlin.core.link import containers
+from graphlin.core.link.generics import instantiate
+from graphlin.core.link.language import Package, Resolver, Target, Unresolved
+from graphlin.core.link.values import (
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Module,
+    Namespace,
+    Site,
+    Value,
+    Values,
+    merge,
+)
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+TOP = "top"
+"""The style of the import that `import a.b` makes of `a`, which is the name bound but no dependency."""
+_BUILTINS = frozenset(vars(builtins))
+_SHARED_NAMESPACES = {"google": 2, "azure": 2, "google.cloud": 3}
+_FIRST, _ALL = slice(0, 1), slice(None)
+_SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
+_SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace", "attrs.evolve", "staticmethod"})
+
+
+class PythonResolver(Resolver):
+    constructor = "__init__"
+    call_operator = "__call__"
+    subscripts_are_members = False
+    opaque_types = frozenset({"typing.Any", "object", "typing.Self"})
+    transparent_types: ClassVar = {
+        **{f"typing.{name}": _FIRST for name in ("Optional", "Annotated", "ClassVar", "Final", "Awaitable")},
+        "typing.Union": _ALL,
+        "collections.abc.Awaitable": _FIRST,
+        "sqlalchemy.orm.Mapped": _FIRST,
+    }
+    class_types = frozenset({"type", "typing.Type"})
+    element_methods = frozenset({"get", "pop", "popleft", "setdefault"})
+    same_methods = frozenset({"values"})
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self._locator = Locator(self.project)
+        self._starred: dict[tuple[FileFacts, str], Values] = {}
+
+    def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
+        if statement.style == TOP:
+            return
+        specifier, member, locator = statement.specifier, statement.member, self._locator
+        location = locator.locate(file.path, specifier, member)
+        if location is None:
+            names = [*specifier.split("."), *([member] if member else [])]
+            length = _SHARED_NAMESPACES.get(".".join(names[:2])) or _SHARED_NAMESPACES.get(names[0], 1)
+            if names[0] not in STANDARD_LIBRARY:
+                yield Package("python", ".".join(names[:length]))
+        elif found := (member and locator.file_at(join(location, member))) or locator.file_at(location):
+            yield Module(found)
+        elif not locator.exists(join(location, member) if member else location):
+            yield Unresolved(specifier if specifier.strip(".") else f"{specifier}{member or ''}")
+
+    def imported(self, file: FileFacts, statement: Import) -> Values:
+        specifier, member = statement.specifier, statement.member
+        location = self._locator.locate(file.path, specifier, member)
+        if statement.style == TOP:
+            depth, specifier = specifier.count("."), specifier.partition(".")[0]
+            location = location and "/".join(location.split("/")[:-depth])
+        if location is None:
+            specifier = "typing" if specifier == "typing_extensions" else specifier
+            return (Foreign(f"{specifier}.{member}" if member else specifier),)
+        modules = self._at(location)
+        if member is None:
+            return modules
+        if modules and modules[0] == Module(file):  # A package's own `from . import name` means the submodule.
+            return self._at(join(location, member))
+        return self.evaluator.members.of_all(modules, member)
+
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        return self._from_wildcards(file, name.name) or ((Foreign(name.name),) if name.name in _BUILTINS else ())
+
+    def module_member(self, module: Module, name: str) -> Values:
+        file = module.file
+        values = self.evaluator.export(file, name) or self._from_wildcards(file, name)
+        if not values and file.path.rpartition("/")[2].startswith("__init__."):
+            return self._at(join(dirname(file.path), name))
+        return values
+
+    def namespace_member(self, namespace: Namespace, name: str) -> Values:
+        return self._at(join(namespace.name, name))
+
+    def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
+        return (receiver.cls,) if name == "__class__" and type(receiver) is Instance else None
+
+    def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
+        name, argument = callee.name, self.evaluator.calls.argument
+        if name in _SAME_VALUE:
+            return argument(site, 0)
+        if name in _SAME_ITEMS:
+            return tuple(value for value in argument(site, 0) if containers.is_collection(value)) or None
+        if name.endswith((".__enter__", ".__aenter__")) and callee.via is not None:
+            return (callee.via,)
+        match name:
+            case "typing.cast":
+                return instantiate(self, argument(site, 0))
+            case "type" if len(site.call.arguments) == 1:
+                return tuple(value.cls for value in argument(site, 0) if type(value) is Instance)
+            case "next":
+                return merge(containers.iterate(self.evaluator, self, value) for value in argument(site, 0))
+            case "getattr":
+                key = containers.constant(argument(site, 1))
+                return self.evaluator.members.of_all(argument(site, 0), key) if isinstance(key, str) else ()
+            case "functools.partial":
+                supplied = len(site.call.arguments) - 1
+                return tuple(
+                    Function(each.file, each.index, each.receiver, each.closure, each.supplied + supplied)
+                    for each in argument(site, 0)
+                    if type(each) is Function
+                )
+        return None
+
+    def _at(self, location: str) -> Values:
+        file = self._locator.file_at(location)
+        if file is None:
+            return (Namespace("python", location),) if self._locator.exists(location) else ()
+        return (Foreign(location.rpartition("/")[2]) if file.skipped else Module(file),)
+
+    def _from_wildcards(self, file: FileFacts, name: str) -> Values:
+        if (file, name) not in self._starred:
+            self._starred[file, name] = ()
+            wildcards = [] if name.startswith("_") else [each for each in file.imports if each.wildcard]
+            sources = [source for statement in reversed(wildcards) for source in self.imported(file, statement)]
+            found = (self.evaluator.members.of(source, name) for source in sources if type(source) is Module)
+            foreign = [source.name for source in sources if type(source) is Foreign and name not in _BUILTINS]
+            guessed = tuple(Foreign(f"{package}.{name}", certain=False) for package in foreign)
+            self._starred[file, name] = next(filter(None, found), guessed)
+        return self._starred[file, name]

@@ -1,0 +1,322 @@
+"""Python's statements and definitions, as facts."""
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Attribute,
+    Defined,
+    Expression,
+    Items,
+    Name,
+    Record,
+    Result,
+    Spread,
+    This,
+    attribute,
+    element,
+    item_at,
+    typed,
+)
+from graphlin.core.extract.facts import CallKind, Parameter, Trait
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.python.expressions import ExpressionWalker
+from graphlin.core.languages.python.resolver import TOP
+
+_SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
+_GETTERS = frozenset({"property", "cached_property", "classproperty", "abstractproperty", "computed_field"})
+_NOT_THE_DEFINITION = frozenset({"setter", "deleter", "overload"})
+"""Decorators of a definition that leaves its name's meaning to another."""
+_IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+
+
+class PythonWalker(ExpressionWalker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._outer_names: set[tuple[int, str]] = set()
+        self._yields: list[Expression | None] = []
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> None:
+        for child in node.children_by_field_name("name"):
+            specifier, alias = self._aliased(child)
+            imported = self.add_import(node, specifier)
+            if not alias and "." in specifier:
+                imported = self.add_import(node, specifier, style=TOP)
+            self._bind(alias or specifier.partition(".")[0], imported, node)
+
+    def on_import_from_statement(self, node: Node) -> None:
+        specifier = "".join(self.field_text(node, "module_name").split())
+        names = node.children_by_field_name("name")
+        if not names:
+            self.add_import(node, specifier, wildcard=True)
+        for child in names:
+            member, alias = self._aliased(child)
+            self._bind(alias or member, self.add_import(node, specifier, member), child)
+
+    def on_future_import_statement(self, node: Node) -> None:
+        pass
+
+    def _aliased(self, node: Node) -> tuple[str, str]:
+        if node.type == "aliased_import":
+            return self.field_text(node, "name"), self.field_text(node, "alias")
+        return self.text(node), ""
+
+    # Definitions
+
+    def on_decorated_definition(self, node: Node) -> None:
+        decorators = [(child, self.visit_children(child)) for child in node.named_children if child.type == "decorator"]
+        inner = node.child_by_field_name("definition")
+        if inner is None:
+            return
+        names = {value.name for _, value in decorators if isinstance(value, Name | Attribute)}
+        names |= {self.calls[value.call].name for _, value in decorators if type(value) is Result}
+        index = self._class(inner) if inner.type == "class_definition" else self._function(inner, names)
+        self.definitions[index].decorators = tuple(
+            self.call(child, value, [Defined(index)], kind=CallKind.DECORATOR).call for child, value in decorators
+        )
+
+    def on_function_definition(self, node: Node) -> None:
+        self._function(node, set())
+
+    def on_class_definition(self, node: Node) -> None:
+        self._class(node)
+
+    def on_lambda(self, node: Node, name: str | None = None) -> Expression:
+        parameters = self._parameters(node)
+        index = self.define(node, name)
+        self.enter(index)
+        self._declare_parameters(parameters)
+        self.add_return(self.field(node, "body"))
+        self.leave()
+        return Defined(index)
+
+    def _class(self, node: Node) -> int:
+        name, listed = self.field_text(node, "name"), node.child_by_field_name("superclasses")
+        bases, keywords = self.arguments(listed) if listed else ([], {})
+        index = self.define(node, name, Trait.CLASS)
+        self.definitions[index].bases = tuple(base for base in bases if base is not None)
+        outer, self.method_of = self.method_of, None
+        self.enter(index)
+        for keyword, value in keywords.items():  # Such as `table=True`, under a name that no attribute can have.
+            self.declare(f"{keyword}=", value, node)
+        self.field(node, "body")
+        self.leave()
+        self.method_of = outer
+        self._bind(name, Defined(index), node)
+        return index
+
+    def _function(self, node: Node, decorators: set[str]) -> int:
+        name, parameters = self.field_text(node, "name"), self._parameters(node)
+        is_method = self.scopes.current.is_class and "staticmethod" not in decorators
+        is_static = "classmethod" in decorators or name in _IMPLICITLY_STATIC
+        traits = Trait.RECEIVER if is_method and not is_static else 0
+        traits |= Trait.CONSTRUCTOR if is_method and name == "__init__" else 0
+        traits |= Trait.GETTER if decorators & _GETTERS else 0
+        declared = self.field(node, "return_type")
+        index = self.define(node, name, traits)
+        definition = self.definitions[index]
+        outer = self.method_of, self._yields
+        self._yields = []
+        self.enter(index)
+        if is_method:
+            self.method_of = This(definition.parent, is_static)
+            if parameters and not parameters[0][0].rest:
+                receiver, at = parameters.pop(0)
+                self.receivers[len(self.bindings)] = self.method_of
+                self.declare(receiver.name, self.method_of, at)
+        self._declare_parameters(parameters)
+        self.field(node, "body")
+        self.leave()
+        definition.declared = declared
+        if self._yields and decorators & {"contextmanager", "asynccontextmanager", "fixture"}:
+            definition.declared, definition.returns = None, tuple(each for each in self._yields if each is not None)
+        elif self._yields:
+            definition.returns = (Items(tuple(self._yields), ordered=False),)
+        self.method_of, self._yields = outer
+        if not decorators & _NOT_THE_DEFINITION or self.scopes.local(name) is None:
+            self._bind(name, Defined(index), node)
+        return index
+
+    def _parameters(self, node: Node) -> list[tuple[Parameter, Node]]:
+        """Read before the function is entered, as defaults belong to the scope around it."""
+        found = []
+        for child in parts(node.child_by_field_name("parameters")):
+            named, declared, default = child, None, None
+            if child.type.endswith("parameter"):
+                named, declared, default = child.children[0], self.field(child, "type"), self.field(child, "value")
+            written = self.text(named)
+            if written != "/":
+                is_rest = written.startswith("*")
+                parameter = Parameter(written, None if is_rest else declared, default, is_rest, "default" in child.type)
+                found.append((parameter, child))
+        return found
+
+    def _declare_parameters(self, parameters: list[tuple[Parameter, Node]]) -> None:
+        for parameter, at in parameters:
+            if parameter.name.startswith("**"):
+                self.declare(parameter.name[2:], Record((), ()), at)
+            else:
+                parameter.name = parameter.name.lstrip("*")
+                self.add_parameter(parameter, at)
+
+    def on_return_statement(self, node: Node) -> None:
+        self.add_return(self.visit_children(node))
+
+    def on_yield(self, node: Node) -> None:
+        value = self.visit_children(node)
+        self._yields.append(Spread(value) if any(child.type == "from" for child in node.children) else value)
+
+    # Assignment
+
+    def on_block(self, node: Node) -> None:
+        for child in node.named_children:
+            if child.type != "string":  # A docstring.
+                self.visit(child)
+
+    def on_expression_statement(self, node: Node) -> None:
+        self.on_block(node)
+
+    def on_assignment(self, node: Node) -> Expression | None:
+        left, right = node.children[0], node.child_by_field_name("right")
+        declared = self.field(node, "type")
+        if right is not None and right.type == "lambda" and left.type == "identifier":
+            value: Expression | None = self.on_lambda(right, self.text(left))
+        else:
+            value = self.visit(right)
+        if type(declared) is Name and declared.name in ("TypeAlias", "Final", "ClassVar"):
+            declared = None
+        self._assign(left, value, declared)
+        return value
+
+    def on_augmented_assignment(self, node: Node) -> None:
+        left = node.children[0]
+        total = self.sum([self.visit(left), self.field(node, "right")])
+        if left.type == "identifier" and self.field_text(node, "operator") == "+=":
+            self._assign(left, total)
+
+    def on_named_expression(self, node: Node) -> Expression | None:
+        value = self.field(node, "value")
+        self._bind(self.field_text(node, "name"), value, node)
+        return value
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        self._bind(self.field_text(node, "left").partition("[")[0], self.field(node, "right"), node)
+
+    def on_global_statement(self, node: Node) -> None:
+        self._outer_names.update((self.owner, self.text(child)) for child in parts(node) if self.owner != MODULE)
+
+    on_nonlocal_statement = on_global_statement
+
+    def _bind(self, name: str, value: Expression | None, at: Node, declared: Expression | None = None) -> None:
+        if self._outer_names and (self.owner, name) in self._outer_names:
+            self.scopes.assign_outer(name, self.binding(value, at))
+        else:
+            known = self.scopes.current.variables.get(name)
+            self.declare(name, value, at, declared or (known.declared if known else None))
+
+    def _assign(self, target: Node | None, value: Expression | None, declared: Expression | None = None) -> None:
+        if target is None:
+            return
+        kind = target.type
+        if kind == "identifier":
+            self._bind(self.text(target), value, target, declared)
+        elif kind == "attribute":
+            base, name = self.visit(target.child(0)), self.field_text(target, "attribute")
+            if type(base) is This:
+                self.add_member(base.definition, name, self.binding(value, target, declared))
+            else:
+                self.store(base, name, value, target)
+        elif kind == "subscript":
+            self.set_item(self.visit(target.child(0)), self.key(self.field(target, "subscript")), value, target)
+        elif kind in _SEQUENCES:
+            self._unpack(parts(target), value)
+        else:
+            for child in parts(target):
+                self._assign(child, value)
+
+    def _unpack(self, targets: list[Node], value: Expression | None) -> None:
+        known = value.items if type(value) is Items and value.ordered else ()
+        known = () if any(type(item) is Spread for item in known) else known
+        star = next((at for at, target in enumerate(targets) if "splat" in target.type), len(targets))
+        for position, target in enumerate(targets):
+            from_end = len(known) - len(targets) + position
+            if position < star:
+                self._assign(target, known[position] if position < len(known) else item_at(value, position))
+            elif position == star:
+                self._assign(target, Items(known[position : from_end + 1]) if known else None)
+            else:
+                self._assign(target, known[from_end] if from_end >= 0 and known else None)
+
+    # Control flow
+
+    def on_if_statement(self, node: Node) -> None:
+        self.field(node, "condition")
+        others = node.children_by_field_name("alternative")
+        self.branch(
+            [node.child_by_field_name("consequence"), *others], bool(others) and others[-1].type == "else_clause"
+        )
+
+    def on_for_statement(self, node: Node) -> None:
+        self.on_for_in_clause(node)
+        self.on_while_statement(node)
+
+    def on_for_in_clause(self, node: Node) -> None:
+        self._assign(node.child_by_field_name("left"), element(self.field(node, "right")))
+
+    def on_while_statement(self, node: Node) -> None:
+        self.field(node, "condition")
+        self.branch([node.child_by_field_name("body")])
+        self.branch([node.child_by_field_name("alternative")])
+
+    def on_try_statement(self, node: Node) -> None:
+        children = parts(node)
+        self.field(node, "body")
+        self.branch([child for child in children[1:] if child.type != "finally_clause"])
+        if children[-1].type == "finally_clause":
+            self.visit(children[-1])
+
+    def on_except_clause(self, node: Node) -> None:
+        for child in parts(node):
+            if child.type == "as_pattern":
+                self._assign(child.child_by_field_name("alias"), typed(self.visit(child.child(0))))
+            else:
+                self.visit(child)
+
+    def on_with_item(self, node: Node) -> None:
+        item = node.child_by_field_name("value")
+        if item is None or item.type != "as_pattern":
+            self.visit(item)
+            return
+        manager = self.visit(item.child(0))
+        statement = node.parent and node.parent.parent
+        method = "__aenter__" if statement and statement.children[0].type == "async" else "__enter__"
+        self._assign(
+            item.child_by_field_name("alias"), self.call(item, attribute(manager, method), kind=CallKind.IMPLICIT)
+        )
+
+    def on_match_statement(self, node: Node) -> None:
+        for subject in node.children_by_field_name("subject"):
+            self.visit(subject)
+        self.branch(parts(node.child_by_field_name("body")))
+
+    def on_case_pattern(self, node: Node) -> None:
+        """Captures hide outer names, and say nothing of their values."""
+        pending = [node]
+        for pattern in pending:
+            if pattern.type == "identifier" or (pattern.type == "dotted_name" and pattern.named_child_count == 1):
+                self._bind(self.text(pattern), None, pattern)
+            elif pattern.type != "dotted_name":
+                pending.extend(parts(pattern)[pattern.type in ("class_pattern", "keyword_pattern") :])
+
+    def on_list_comprehension(self, node: Node) -> Expression:
+        body, *clauses = parts(node)
+        self.scopes.open()
+        for clause in clauses:
+            self.visit(clause)
+        value = self.visit_children(body) if body.type == "pair" else self.visit(body)
+        self.scopes.close()
+        return Record((None,), (value,)) if body.type == "pair" else Items((value,), ordered=False)
+
+    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension

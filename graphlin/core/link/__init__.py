@@ -1,0 +1,1 @@
+"""Facts to claims. `graphlin.core.link.linker` is the way in."""

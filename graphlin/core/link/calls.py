@@ -1,0 +1,210 @@
+"""What a call reaches and returns, and what its arguments become inside the function."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from graphlin.core.extract.expressions import Attribute, Expression, Items, Spread, Super
+from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.link import containers
+from graphlin.core.link.generics import reconcile
+from graphlin.core.link.values import (
+    Ancestors,
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Site,
+    Value,
+    Values,
+    merge,
+)
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+MAX_CALL_DEPTH = 5
+MAX_FRAMES = 20_000
+"""For one file linked. Past it, calls are followed without their arguments."""
+MAX_RETURNS = 12
+
+
+class Calls:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._frames: dict[tuple[Function, Site | None], Frame] = {}
+
+    def callees(self, site: Site) -> Values:
+        evaluator = self._evaluator
+        resolver = evaluator.resolver(site.file.language)
+        values = evaluator.evaluate(site.file, site.call.callee, site.frame)
+        for value in values:
+            if type(value) is Instance or type(value) is Ancestors:
+                values = merge([self._callable(each, site) for each in values])
+                break
+        return resolver.callees(values, site)
+
+    def result(self, site: Site) -> Values:
+        return merge([self._result(callee, site) for callee in self.callees(site)])
+
+    def argument(self, site: Site, position: int | None, keyword: str | None = None) -> Values:
+        """The values passed at a position or under a keyword."""
+        return self._evaluator.evaluate(site.file, _passed(site, position, keyword), site.frame)
+
+    def frame(self, function: Function, site: Site | None) -> Frame:
+        if site is not None and (len(self._frames) > MAX_FRAMES or (site.frame and site.frame.depth >= MAX_CALL_DEPTH)):
+            site = None
+        frame = self._frames.get((function, site))
+        if frame is None:
+            definition, receiver, shift = function.definition, function.receiver, -function.supplied
+            self._evaluator.project.read(function.file, "definition", definition.key)
+            if definition.traits & Trait.RECEIVER and type(receiver) is not Instance:
+                given = self.argument(site, 0) if site else ()
+                receiver, shift = given[0] if len(given) == 1 else None, shift + 1
+            elif definition.traits & Trait.EXTENSION and receiver is not None and type(receiver) is not Class:
+                shift -= 1
+            frame = self._frames[function, site] = Frame(function.index, receiver, function.closure, site, shift)
+        return frame
+
+    def returned(self, function: Function, site: Site | None) -> Values:
+        definition = function.definition
+        if not definition.returns and definition.declared is None:
+            return ()
+        frame = self.frame(function, site)
+        values = frame.memo.get(definition)
+        if values is None:
+            evaluator, file = self._evaluator, function.file
+            frame.memo[definition] = ()
+            values = merge([evaluator.evaluate(file, each, frame) for each in definition.returns[:MAX_RETURNS]])
+            if definition.declared is not None:
+                values = reconcile(evaluator.instances(file, definition.declared, frame), values)
+            frame.memo[definition] = values
+        return values
+
+    def parameter(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
+        evaluator = self._evaluator
+        parameter = file.definitions[function].parameters[position]
+        own = frame
+        while own is not None and own.definition != function:
+            own = own.closure
+        declared = evaluator.instances(file, parameter.declared, frame) if parameter.declared else ()
+        if own is None or own.site is None:
+            actual = evaluator.evaluate(file, parameter.default, frame)
+            return reconcile(declared, actual or self._from_context(file, function, position, frame))
+        index = position + own.shift
+        if index < 0:
+            extends = file.definitions[function].traits & Trait.EXTENSION
+            return reconcile(declared, (own.receiver,) if extends and own.receiver else ())
+        if parameter.rest:
+            return reconcile(
+                declared, (Literal(own.site.file, Items(own.site.call.arguments[index:]), own.site.frame),)
+            )
+        by_keyword = any(each.rest for each in file.definitions[function].parameters[:position])
+        if _is_omitted(own.site, None if by_keyword else index, parameter.name):
+            return reconcile(declared, evaluator.evaluate(file, parameter.default, frame))
+        return reconcile(declared, self.argument(own.site, None if by_keyword else index, parameter.name))
+
+    def constructors(self, instance: Instance) -> list[Function]:
+        cls = instance.cls
+        resolver = self._evaluator.resolver(cls.file.language)
+        if not cls.definition.traits & Trait.CLASS:
+            return [Function(cls.file, cls.index, instance, cls.closure)]
+        name = resolver.constructor or cls.definition.name.rpartition(".")[2]
+        found = self._evaluator.members.of(instance, name)
+        if instance.site is not None and len(found) > 1:
+            found = resolver.callees(found, instance.site)
+        return [each for each in found if type(each) is Function]
+
+    def construction(self, instance: Instance, file: FileFacts, constructor: int) -> Frame | None:
+        """The frame in which one constructor, the instance's own or an ancestor's, ran for it."""
+        pending = [(function, instance.site) for function in self.constructors(instance)]
+        for function, site in pending:
+            frame = self.frame(function, site)
+            if function.file is file and function.index == constructor:
+                return frame
+            if frame.site is None or not file.definitions[constructor].traits & Trait.CONSTRUCTOR:
+                continue
+            self._evaluator.project.read(function.file, "calls", function.definition.key)
+            for index in function.definition.calls:
+                call = function.file.calls[index]
+                if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super:
+                    inner = Site(function.file, call, frame)
+                    pending.extend((each, inner) for each in self.callees(inner) if type(each) is Function)
+        return None
+
+    def _callable(self, value: Value, site: Site) -> Values:
+        resolver = self._evaluator.resolver(site.file.language)
+        if type(value) is Ancestors:
+            parent = next(iter(self._evaluator.members.bases(value.after)), None)
+            own_name = parent.definition.name.rpartition(".")[2] if type(parent) is Class else "<constructor>"
+            return self._evaluator.members.of(value, resolver.constructor or own_name)
+        if type(value) is Instance:
+            return self._evaluator.members.of(value, resolver.call_operator) if resolver.call_operator else ()
+        return (value,)
+
+    def _result(self, callee: Value, site: Site) -> Values:
+        if type(callee) is Function:
+            if site.call.kind == CallKind.NEW and not callee.definition.returns:
+                return (Instance(Class(callee.file, callee.index, (), callee.closure), site),)
+            return self.returned(callee, site)
+        if not isinstance(callee, Class | Foreign):
+            return ()
+        arguments = tuple(self._evaluator.evaluate(site.file, each, site.frame) for each in site.call.type_arguments)
+        if isinstance(callee, Class):
+            cls = Class(callee.file, callee.index, arguments, callee.closure) if arguments else callee
+            return (Instance(cls, site),)
+        known = self._known_result(callee, site)
+        if known is not None:
+            return known
+        constructs = site.call.kind == CallKind.NEW or callee.name.rpartition(".")[2][:1].isupper()
+        return (
+            Foreign(f"{callee.name}()", callee, site, arguments or callee.arguments, callee.certain and constructs),
+        )
+
+    def _known_result(self, callee: Foreign, site: Site) -> Values | None:
+        resolver = self._evaluator.resolver(site.file.language)
+        known = resolver.foreign_result(callee, site)
+        container = callee.via
+        if known is not None or container is None or not containers.is_collection(container):
+            return known
+        method = callee.name.rpartition(".")[2]
+        if method in resolver.element_methods:
+            if type(container) is Literal and site.call.arguments:
+                return containers.subscript(self._evaluator, resolver, container, (self.argument(site, 0),)) or None
+            return containers.items(self._evaluator, resolver, container) or None
+        return (containers.as_sequence(container),) if method in resolver.same_methods else None
+
+    def _from_context(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
+        """What a foreign function hands to a callback written in its arguments."""
+        passed_to = file.definitions[function].passed_to
+        if passed_to is None:
+            return ()
+        resolver = self._evaluator.resolver(file.language)
+        site = Site(file, file.calls[passed_to], frame)
+        groups = []
+        for callee in self.callees(site):
+            if type(callee) is not Foreign:
+                continue
+            container, method = callee.via, callee.name.rpartition(".")[2]
+            if container is not None and method in resolver.callback_methods and containers.is_collection(container):
+                groups.append(containers.iterate(self._evaluator, resolver, container) if position == 0 else ())
+            else:
+                result = Foreign(f"{callee.name}()", callee, site, certain=False)
+                groups.append((Foreign(f"{result.name}.<{position}>", result, certain=False),))
+        return merge(groups)
+
+
+def _passed(site: Site, position: int | None, keyword: str | None) -> Expression | None:
+    call = site.call
+    if keyword is not None and call.keywords and keyword in call.keywords:
+        return call.keywords[keyword]
+    if position is None or position >= len(call.arguments):
+        return None
+    return None if any(type(each) is Spread for each in call.arguments[: position + 1]) else call.arguments[position]
+
+
+def _is_omitted(site: Site, position: int | None, keyword: str) -> bool:
+    call = site.call
+    return (position is None or position >= len(call.arguments)) and not (call.keywords and keyword in call.keywords)

@@ -1,0 +1,112 @@
+"""The items of lists, records and typed collections."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.expressions import Expression, Items, Number, Record, Spread, Text, record_key
+from graphlin.core.link.generics import apply_arguments, instantiate
+from graphlin.core.link.language import Resolver
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Value, Values, merge
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+MAX_ITEMS = 32
+MAX_SPREAD_DEPTH = 12
+
+
+def constant(values: Values) -> str | int | None:
+    """The one string or number that the values hold, if so."""
+    expression = values[0].expression if len(values) == 1 and type(values[0]) is Literal else None
+    return expression.value if isinstance(expression, Text | Number) else None
+
+
+def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> Values | None:
+    """None if the record is not known to have the field."""
+    expression = record.expression
+    if type(expression) is not Record or depth > MAX_SPREAD_DEPTH:
+        return None
+    if name in expression.keys:
+        last = len(expression.keys) - 1 - expression.keys[::-1].index(name)
+        return evaluator.evaluate(record.file, expression.values[last], record.frame)
+    for base in reversed(expression.bases):
+        found = [
+            field(evaluator, value, name, depth + 1)
+            if type(value) is Literal
+            else evaluator.members.of(value, name) or None
+            for value in evaluator.evaluate(record.file, base, record.frame)
+        ]
+        if any(values is not None for values in found):
+            return merge(values for values in found if values)
+    return None
+
+
+def items(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
+    """Any of the things held: a mapping's values, not its keys."""
+    if type(container) is Foreign:
+        return instantiate(resolver, container.arguments[-1]) if is_collection(container) else ()
+    if type(container) is not Literal:
+        return ()
+    held = _held(container)
+    return merge([evaluator.evaluate(container.file, item, container.frame) for item in held[:MAX_ITEMS]])
+
+
+def _held(container: Literal) -> tuple[Expression | None, ...]:
+    expression = container.expression
+    if type(expression) is Record:
+        return (*expression.values, *(Spread(base, keyed=True) for base in expression.bases))
+    return expression.items if type(expression) is Items else ()
+
+
+def is_collection(value: Value | None) -> bool:
+    if type(value) is Foreign:
+        return bool(value.arguments) and value.name.endswith("()")
+    return type(value) is Literal and isinstance(value.expression, Items | Record)
+
+
+def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
+    if type(container) is Foreign:
+        if is_collection(container):
+            return instantiate(resolver, container.arguments[0]) if len(container.arguments) == 1 else ()
+        return (Foreign(f"{container.name}[]", container, certain=False),)
+    if type(container) is Literal and type(container.expression) is Items:
+        return items(evaluator, resolver, container)
+    return ()
+
+
+def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple[Values, ...]) -> Values:
+    key = constant(keys[0]) if len(keys) == 1 else None
+    if type(base) is Class:
+        return apply_arguments(resolver, base, keys)
+    if type(base) is Foreign:
+        if is_collection(base):
+            if isinstance(key, int) and "tuple" in base.name.lower() and key < len(base.arguments):
+                return instantiate(resolver, base.arguments[key])
+            return items(evaluator, resolver, base)
+        if key is None and base.certain and "()" not in base.name:
+            return apply_arguments(resolver, base, keys)
+        return (Foreign(f"{base.name}[]", base, None, keys, certain=False),)
+    if type(base) is not Literal:
+        named = isinstance(key, str) and isinstance(base, Module | Instance) and resolver.subscripts_are_members
+        return evaluator.members.of(base, str(key)) if named else ()
+    expression = base.expression
+    if type(expression) is Record and key is not None:
+        return field(evaluator, base, record_key(key)) or ()
+    if type(expression) is Items and expression.ordered and isinstance(key, int):
+        leading = expression.items[: key + 1]
+        if not any(type(item) is Spread for item in leading):
+            return evaluator.evaluate(base.file, leading[key], base.frame) if key < len(leading) else ()
+    held = items(evaluator, resolver, base)
+    return tuple(replace(each, doubtful=True) if type(each) is Function and len(held) > 1 else each for each in held)
+
+
+def as_sequence(container: Value) -> Value:
+    """The same items, with neither keys nor order."""
+    if type(container) is Foreign:
+        return Foreign(container.name, container.via, container.site, container.arguments[-1:], container.certain)
+    if type(container) is Literal and isinstance(container.expression, Items | Record):
+        return Literal(container.file, Items(_held(container), ordered=False), container.frame)
+    return container

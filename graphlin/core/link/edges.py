@@ -1,0 +1,154 @@
+"""The edges that one file gives: its imports, its inheritance and its calls."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.extract.origin import is_test
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.language import Folder, Package, Target
+from graphlin.core.link.nodes import cite, code_id, is_module
+from graphlin.core.link.reach import Reached, caused_calls, references
+from graphlin.core.link.values import Class, Foreign, Function, Module, Site
+from graphlin.model.coverage import FileGaps
+from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.ids import NodeId, edge_id, node_id
+
+MAX_EVIDENCE = 8
+
+
+@frozen
+class FileLinks:
+    claims: Claims
+    gaps: FileGaps
+    targets: tuple[NodeId, ...]
+    """The modules, folders and packages that the file imports."""
+
+
+def link_file(evaluator: Evaluator, file: FileFacts, reached: Iterable[Reached]) -> FileLinks:
+    links = _Links(evaluator, file)
+    links.add_imports()
+    links.add_bases()
+    links.add_calls(reached)
+    return links.finish()
+
+
+class _Links:
+    def __init__(self, evaluator: Evaluator, file: FileFacts) -> None:
+        self._evaluator = evaluator
+        self._resolver = evaluator.resolver(file.language)
+        self._file = file
+        self._is_test = is_test(file.path)
+        self._edges: dict[tuple[NodeId, Relation, NodeId], list[Evidence]] = {}
+        self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
+        self._packages: dict[NodeId, Node] = {}
+        self._targets: dict[NodeId, None] = {}
+        self._unresolved_imports: dict[str, None] = {}
+        self._unresolved_calls: Counter[str] = Counter()
+
+    def add_imports(self) -> None:
+        file = self._file
+        for statement in file.imports:
+            for target in self._resolver.targets(file, statement):
+                self._depend(target, statement.start_line, statement.end_line)
+        for target, start, end in self._resolver.implied_targets(file):
+            self._depend(target, start, end)
+
+    def add_bases(self) -> None:
+        file = self._file
+        pairs = list(self._resolver.implied_bases(file))
+        for index, definition in enumerate(file.definitions):
+            if definition.bases:
+                cls = Class(file, index)
+                pairs += [
+                    (cls, base, definition.start_line)
+                    for expression in definition.bases
+                    for base in self._evaluator.evaluate(file, expression)
+                    if type(base) is Class
+                ]
+        for cls, base, line in pairs:
+            source, target = code_id(cls.file, cls.index), code_id(base.file, base.index)
+            if source != target:
+                self._add(source, Relation.EXTENDS, target, cite(file, line, line))
+
+    def add_calls(self, reached: Iterable[Reached]) -> None:
+        file = self._file
+        for site, callees in reached:
+            call = site.call
+            own = tuple(callee for callee in callees if type(callee) is Function or type(callee) is Class)
+            relation = Relation.DEPENDS_ON if call.kind == CallKind.ANNOTATION else Relation.CALLS
+            for callee in own:
+                self._add_at(site, relation, callee)
+            if own:
+                for inner, found in caused_calls(self._evaluator, site, own):
+                    self._add_caused(site, inner, [each for each in found if isinstance(each, Class | Function)])
+            elif call.kind != CallKind.ANNOTATION and not any(
+                type(each) is Foreign and each.certain for each in callees
+            ):
+                self._unresolved_calls[call.name or "(expression)"] += 1
+            if call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
+                for named in references(self._evaluator, site):
+                    is_own_lambda = named.file is file and named.definition.traits & Trait.ANONYMOUS
+                    if not is_own_lambda and (named.file, named.index) != (file, call.owner):
+                        self._add_at(site, Relation.DEPENDS_ON, named)
+
+    def finish(self) -> FileLinks:
+        file = self._file
+        edges = tuple(
+            Edge(edge_id(*key), key[0], key[2], key[1], tuple(evidence), Validity.CURRENT, self._classification(key))
+            for key, evidence in self._edges.items()
+        )
+        gaps = FileGaps(
+            None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
+        )
+        return FileLinks(Claims(tuple(self._packages.values()), edges), gaps, tuple(self._targets))
+
+    def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
+        return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE
+
+    def _depend(self, target: Target, start: int, end: int) -> None:
+        evidence = cite(self._file, start, end)
+        if isinstance(target, Module):
+            if target.file is self._file or not is_module(target.file):
+                return
+            id = code_id(target.file)
+        elif isinstance(target, Folder):
+            id = node_id("folder", target.path)
+        elif isinstance(target, Package):
+            id = node_id("package", f"{target.ecosystem}/{target.name}")
+            details = {"technology": target.ecosystem}
+            self._packages.setdefault(id, Node(id, Kind.PACKAGE, target.name, None, None, (evidence,), details=details))
+        else:
+            self._unresolved_imports[target.specifier] = None
+            return
+        self._targets[id] = None
+        self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence)
+
+    def _add_caused(self, cause: Site, site: Site, callees: list[Class | Function]) -> None:
+        """The edge cites the call itself, then the call that supplied its callee."""
+        if self._is_test and not is_test(site.file.path):
+            return  # What a test injects says nothing of the product.
+        for callee in callees:
+            self._evaluator.project.read_whole(site.file)
+            evidence = self._add_at(site, Relation.CALLS, callee)
+            supplied = cite(self._file, cause.call.start_line, cause.call.end_line)
+            if len(evidence) < MAX_EVIDENCE and supplied not in evidence:
+                evidence.append(supplied)
+
+    def _add_at(self, site: Site, relation: Relation, target: Class | Function) -> list[Evidence]:
+        call = site.call
+        evidence = cite(site.file, call.start_line, call.end_line)
+        source, doubtful = code_id(site.file, call.owner), type(target) is Function and target.doubtful
+        return self._add(source, relation, code_id(target.file, target.index), evidence, doubtful)
+
+    def _add(
+        self, source: NodeId, relation: Relation, target: NodeId, evidence: Evidence, doubtful: bool = False
+    ) -> list[Evidence]:
+        if not doubtful:
+            self._accepted.add((source, relation, target))
+        cited = self._edges.setdefault((source, relation, target), [])
+        if len(cited) < MAX_EVIDENCE and evidence not in cited:
+            cited.append(evidence)
+        return cited

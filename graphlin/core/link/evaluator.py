@@ -1,0 +1,192 @@
+"""Follows expressions to their values, on demand and across files.
+
+A new one serves each file linked. Cycles and limits cut answers short, so a memo shared between files would make
+an answer depend on the order of linking, and an updated graph could differ from a rebuilt one.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from graphlin.core.extract import expressions as syntax
+from graphlin.core.extract.expressions import MODULE, Expression
+from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.link import containers, generics
+from graphlin.core.link.calls import Calls
+from graphlin.core.link.language import Resolver
+from graphlin.core.link.members import Members
+from graphlin.core.link.project import ProjectView
+from graphlin.core.link.values import Ancestors, Class, Frame, Function, Instance, Literal, Site, Values, merge
+
+MAX_NESTING = 48
+MAX_STEPS = 20_000
+"""For one question put from outside. Past it, the rest of the answer is unknown."""
+
+
+class Evaluator:
+    def __init__(self, project: ProjectView, resolvers: Mapping[str, type[Resolver]]) -> None:
+        self.project = project
+        self.members = Members(self)
+        self.calls = Calls(self)
+        self._resolver_types = resolvers
+        self._resolvers: dict[str | None, Resolver] = {}
+        self._memo: dict[object, Values] = {}
+        self._nesting = 0
+        self._steps = 0
+
+    def resolver(self, language: str | None) -> Resolver:
+        resolver = self._resolvers.get(language)
+        if resolver is None:
+            resolver = self._resolvers[language] = self._resolver_types.get(language or "", Resolver)(self)
+        return resolver
+
+    def evaluate(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> Values:
+        if expression is None:
+            return ()
+        nesting = self._nesting
+        steps = self._steps = self._steps + 1 if nesting else 0
+        if nesting > MAX_NESTING or steps > MAX_STEPS:
+            return ()
+        self._nesting = nesting + 1
+        values = _RULES[type(expression)](self, file, expression, frame)
+        self._nesting = nesting
+        return values
+
+    def export(self, file: FileFacts, name: str) -> Values | None:
+        """None if the file has no such name."""
+        self.project.reads.add((file.path, ("export", name)))
+        bindings = file.exports.get(name)
+        return None if bindings is None else self.bindings(file, bindings, None)
+
+    def bindings(self, file: FileFacts, indices: tuple[int, ...], frame: Frame | None) -> Values:
+        if len(indices) == 1:
+            return self.binding(file, indices[0], frame)
+        return merge([self.binding(file, index, frame) for index in indices])
+
+    def binding(self, file: FileFacts, index: int, frame: Frame | None) -> Values:
+        binding = file.bindings[index]
+        # A definition is numbered before those inside it, so this drops the frames that cannot matter.
+        while frame is not None and frame.definition > binding.owner:
+            frame = frame.closure
+        memo = self._memo if frame is None else frame.memo
+        values = memo.get(binding)
+        if values is None:
+            memo[binding] = ()
+            values = self.evaluate(file, binding.value, frame)
+            if binding.declared is not None:
+                values = generics.reconcile(self.instances(file, binding.declared, frame), values)
+            memo[binding] = values
+        return values
+
+    def instances(self, file: FileFacts, type: Expression | None, frame: Frame | None = None) -> Values:
+        """The values that a type describes."""
+        return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
+
+    def defined(self, file: FileFacts, index: int, frame: Frame | None = None) -> Class | Function:
+        definition = file.definitions[index]
+        closure = None if definition.parent == MODULE else frame
+        while closure is not None and closure.definition >= index:
+            closure = closure.closure
+        if definition.traits & Trait.CLASS:
+            return Class(file, index, (), closure)
+        return Function(file, index, None, closure)
+
+    def receiver(self, file: FileFacts, cls: int, frame: Frame | None) -> Instance | Class:
+        """What `this` is within a class: the actual receiver if a frame knows it."""
+        found = frame
+        while found is not None:
+            if isinstance(found.receiver, Instance | Class) and (
+                found.definition == cls or file.definitions[found.definition].parent == cls
+            ):
+                return found.receiver
+            found = found.closure
+        return Instance(Class(file, cls))
+
+    def _name(self, file: FileFacts, name: syntax.Name, frame: Frame | None) -> Values:
+        if name.bindings:
+            return self.bindings(file, name.bindings, frame)
+        return self.resolver(file.language).free_name(file, name, frame)
+
+    def _attribute(self, file: FileFacts, attribute: syntax.Attribute, frame: Frame | None) -> Values:
+        bases = self.evaluate(file, attribute.base, frame)
+        if not bases:
+            return ()
+        values = self.members.of_all(bases, attribute.name)
+        stored = self.members.stored(file, bases, attribute.name)
+        return merge([stored, values]) if stored else values
+
+    def _index(self, file: FileFacts, index: syntax.Index, frame: Frame | None) -> Values:
+        bases = self.evaluate(file, index.base, frame)
+        keys = tuple(self.evaluate(file, key, frame) for key in index.keys) if bases else ()
+        return merge([containers.subscript(self, self.resolver(file.language), base, keys) for base in bases])
+
+    def _element(self, file: FileFacts, element: syntax.Element, frame: Frame | None) -> Values:
+        bases = self.evaluate(file, element.base, frame)
+        return merge([containers.iterate(self, self.resolver(file.language), base) for base in bases])
+
+    def _result(self, file: FileFacts, result: syntax.Result, frame: Frame | None) -> Values:
+        call = file.calls[result.call]
+        memo = self._memo if frame is None else frame.memo
+        values = memo.get(call)
+        if values is None:
+            memo[call] = ()
+            values = memo[call] = self.calls.result(Site(file, call, frame))
+        return values
+
+    def _defined(self, file: FileFacts, defined: syntax.Defined, frame: Frame | None) -> Values:
+        return (self.defined(file, defined.definition, frame),)
+
+    def _imported(self, file: FileFacts, imported: syntax.Imported, frame: Frame | None) -> Values:
+        return self.resolver(file.language).imported(file, file.imports[imported.statement])
+
+    def _argument(self, file: FileFacts, argument: syntax.Argument, frame: Frame | None) -> Values:
+        return self.calls.parameter(file, argument.definition, argument.position, frame)
+
+    def _type_argument(self, file: FileFacts, argument: syntax.TypeArgument, frame: Frame | None) -> Values:
+        return generics.type_argument(self, file, argument, frame) or self.evaluate(file, argument.bound)
+
+    def _this(self, file: FileFacts, this: syntax.This, frame: Frame | None) -> Values:
+        receiver = self.receiver(file, this.definition, frame)
+        if isinstance(receiver, Instance):
+            return (receiver.cls if this.static else receiver,)
+        return (receiver if this.static else Instance(receiver),)
+
+    def _super(self, file: FileFacts, super: syntax.Super, frame: Frame | None) -> Values:
+        return (Ancestors(self.receiver(file, super.definition, frame), Class(file, super.definition)),)
+
+    def _typed(self, file: FileFacts, typed: syntax.Typed, frame: Frame | None) -> Values:
+        return self.instances(file, typed.type, frame)
+
+    def _either(self, file: FileFacts, either: syntax.Either, frame: Frame | None) -> Values:
+        return merge([self.evaluate(file, option, frame) for option in either.options])
+
+    def _literal(self, file: FileFacts, literal: Expression, frame: Frame | None) -> Values:
+        return (Literal(file, literal, frame),)
+
+    def _spread(self, file: FileFacts, spread: syntax.Spread, frame: Frame | None) -> Values:
+        memo = self._memo if frame is None else frame.memo
+        values = memo.get(spread)
+        if values is None:
+            memo[spread] = ()
+            take = containers.items if spread.keyed else containers.iterate
+            resolver, bases = self.resolver(file.language), self.evaluate(file, spread.base, frame)
+            values = memo[spread] = merge([take(self, resolver, base) for base in bases])
+        return values
+
+
+_RULES: dict[type, Callable[[Evaluator, FileFacts, Any, Frame | None], Values]] = {
+    syntax.Name: Evaluator._name,
+    syntax.Attribute: Evaluator._attribute,
+    syntax.Index: Evaluator._index,
+    syntax.Element: Evaluator._element,
+    syntax.Result: Evaluator._result,
+    syntax.Defined: Evaluator._defined,
+    syntax.Imported: Evaluator._imported,
+    syntax.Argument: Evaluator._argument,
+    syntax.TypeArgument: Evaluator._type_argument,
+    syntax.This: Evaluator._this,
+    syntax.Super: Evaluator._super,
+    syntax.Typed: Evaluator._typed,
+    syntax.Either: Evaluator._either,
+    syntax.Spread: Evaluator._spread,
+    **dict.fromkeys((syntax.Text, syntax.Template, syntax.Number, syntax.Items, syntax.Record), Evaluator._literal),
+}

@@ -1,0 +1,70 @@
+"""Declared types: the values that they describe, and their type arguments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from graphlin.core.extract.expressions import Record, TypeArgument
+from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.link.language import Resolver
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Value, Values, merge
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+
+def instantiate(resolver: Resolver, types: Values) -> Values:
+    return merge([_instances(resolver, each) for each in types])
+
+
+def _instances(resolver: Resolver, kind: Value) -> Values:
+    if type(kind) is Class:
+        return (Instance(kind),)
+    if type(kind) is not Foreign or kind.name in resolver.opaque_types or not kind.certain:
+        return ()
+    if kind.name in resolver.class_types:
+        return kind.arguments[0] if kind.arguments else ()
+    return (Foreign(f"{kind.name}()", kind, None, kind.arguments),)
+
+
+def apply_arguments(resolver: Resolver, generic: Class | Foreign, arguments: tuple[Values, ...]) -> Values:
+    if isinstance(generic, Class):
+        return (Class(generic.file, generic.index, arguments, generic.closure),)
+    standing = resolver.transparent_types.get(generic.name)
+    if standing is not None:
+        return merge(arguments[standing])
+    return (Foreign(generic.name, generic.via, generic.site, arguments),)
+
+
+def reconcile(declared: Values, actual: Values) -> Values:
+    """A type of the project's is believed over what was assigned, unless that is the same thing in more detail."""
+    if not declared or not actual:
+        return declared or actual
+    classes = {(value.cls.file, value.cls.index) for value in declared if type(value) is Instance}
+    if not classes:
+        return merge([declared, actual])
+    return tuple(value for value in actual if _refines(value, classes)) or declared
+
+
+def _refines(value: Value, classes: set[tuple[FileFacts, int]]) -> bool:
+    if type(value) is Instance:
+        return value.site is not None and (value.cls.file, value.cls.index) in classes
+    return type(value) is Function or (type(value) is Literal and type(value.expression) is Record)
+
+
+def type_argument(evaluator: Evaluator, file: FileFacts, argument: TypeArgument, frame: Frame | None) -> Values:
+    position = argument.position
+    if file.definitions[argument.definition].traits & Trait.CLASS:
+        receiver = evaluator.receiver(file, argument.definition, frame)
+        cls = receiver.cls if isinstance(receiver, Instance) else receiver
+        is_own = cls.file is file and cls.index == argument.definition
+        for ancestor in (cls,) if is_own else evaluator.members.lineage(cls):
+            if type(ancestor) is Class and ancestor.file is file and ancestor.index == argument.definition:
+                return ancestor.arguments[position] if position < len(ancestor.arguments) else ()
+        return ()
+    while frame is not None and frame.definition != argument.definition:
+        frame = frame.closure
+    site = frame.site if frame else None
+    if site is None or position >= len(site.call.type_arguments):
+        return ()
+    return evaluator.evaluate(site.file, site.call.type_arguments[position], site.frame)

@@ -1,0 +1,132 @@
+"""What a language gives Graphlin: a walker that makes facts, and a resolver that says what their names mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+import tree_sitter
+from attrs import frozen
+
+from graphlin.core.extract.expressions import Name
+from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.extract.readers import Reader
+from graphlin.core.extract.walker import Walker
+from graphlin.core.link.values import Class, Foreign, Frame, Module, Namespace, Site, Value, Values
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+
+@frozen
+class Package:
+    """A third party's."""
+
+    ecosystem: str
+    name: str
+
+
+@frozen
+class Folder:
+    path: str
+
+
+@frozen
+class Unresolved:
+    """An import that should name something in the project, and does not."""
+
+    specifier: str
+
+
+Target = Module | Folder | Package | Unresolved
+
+
+class Resolver:
+    """One is made for each file linked, so it may keep memos.
+
+    It learns of other files only through `self.project` and `self.evaluator`, which record what was read.
+    Code that looks into another file's tables directly must call `project.read_whole` first.
+    """
+
+    constructor: ClassVar[str] = ""
+    """The member that construction runs. Empty where it bears the class's name."""
+    call_operator: ClassVar[str] = ""
+    """The member that runs when an instance is called."""
+    opaque_types: ClassVar[frozenset[str]] = frozenset()
+    """Foreign types that say nothing of a value."""
+    transparent_types: ClassVar[Mapping[str, slice]] = {}
+    """Foreign generic types that stand for these of their arguments, as an optional or a promise does."""
+    class_types: ClassVar[frozenset[str]] = frozenset()
+    """Foreign generic types whose values are the argument itself, not its instances."""
+    element_methods: ClassVar[frozenset[str]] = frozenset()
+    """Methods of a foreign container that give one of its items."""
+    same_methods: ClassVar[frozenset[str]] = frozenset()
+    """Those that give a container of the same items."""
+    callback_methods: ClassVar[frozenset[str]] = frozenset()
+    """Those that hand each item to a function."""
+    subscripts_are_members: ClassVar[bool] = True
+    """Whether a record's fields are read as attributes too."""
+    overloads: ClassVar[bool] = False
+    """Whether a class's methods join, rather than hide, inherited ones of the same name."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.project = evaluator.project
+
+    def targets(self, file: FileFacts, statement: Import) -> Iterable[Target]:
+        """What an import makes the file depend on. Nothing for the standard library."""
+        raise NotImplementedError
+
+    def imported(self, file: FileFacts, statement: Import) -> Values:
+        raise NotImplementedError
+
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        """The meaning of a name that no variable of the file binds."""
+        raise NotImplementedError
+
+    def implied_targets(self, file: FileFacts) -> Iterable[tuple[Target, int, int]]:
+        """Dependencies that no import states, each with its first and last line."""
+        return ()
+
+    def implied_bases(self, file: FileFacts) -> Iterable[tuple[Class, Class, int]]:
+        """Inheritance declared apart from the class: the class, its base and the line."""
+        return ()
+
+    def module_member(self, module: Module, name: str) -> Values:
+        return self.evaluator.export(module.file, name) or ()
+
+    def namespace_member(self, namespace: Namespace, name: str) -> Values:
+        return ()
+
+    def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
+        """Members declared outside the class's body, or supplied by the language."""
+        return None
+
+    def extra_bases(self, cls: Class) -> Values:
+        return ()
+
+    def callees(self, values: Values, site: Site) -> Values:
+        """Narrow or redirect what a call's callee evaluated to: overloads, extension methods, `f.call()`."""
+        return values
+
+    def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
+        """What a well-known foreign function returns, such as a cast."""
+        return None
+
+
+def _nothing(path: str) -> tuple[tuple[str, str], ...]:
+    return ()
+
+
+@frozen
+class Language:
+    suffixes: Mapping[str, str]
+    """Each with the language's name as users see it."""
+    grammar: Callable[[str], tree_sitter.Language]
+    """Takes the path."""
+    walker: type[Walker]
+    resolver: type[Resolver]
+    braces: bool = True
+    readers: tuple[Reader, ...] = ()
+    provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
+    """Index entries that follow from the path alone, and so hold for files that are skipped."""

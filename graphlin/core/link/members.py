@@ -1,0 +1,199 @@
+"""What `value.name` means, through modules, records and inheritance."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from graphlin.core.extract.expressions import Defined, Items, Number, Record
+from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.link import containers
+from graphlin.core.link.values import (
+    Ancestors,
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Namespace,
+    Value,
+    Values,
+    merge,
+)
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+MAX_FOREIGN_NAME = 400
+MAX_LINEAGE = 64
+_LITERAL_TYPES: dict[type, str] = {Items: "<list>", Record: "<record>", Number: "<number>"}
+
+Lineage = tuple[Class | Foreign, ...]
+
+
+class Members:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._reads = evaluator.project.reads
+        self._lineages: dict[Class, Lineage] = {}
+        self._memo: dict[tuple[Value, str], Values] = {}
+        self._frames: dict[tuple[Class, Value], Frame] = {}
+
+    def of_all(self, values: Values, name: str) -> Values:
+        if len(values) == 1:
+            return self.of(values[0], name)
+        return merge([self.of(value, name) for value in values])
+
+    def of(self, value: Value, name: str) -> Values:
+        if type(value) is Foreign:
+            if len(value.name) > MAX_FOREIGN_NAME:
+                return ()
+            return (Foreign(f"{value.name}.{name}", value, None, (), value.certain),)
+        values = self._memo.get((value, name))
+        if values is None:
+            self._memo[value, name] = ()
+            values = self._memo[value, name] = self._find(value, name)
+        return values
+
+    def stored(self, file: FileFacts, bases: Values, name: str) -> Values:
+        """What `file` assigns to this attribute of these very values."""
+        self._reads.add((file.path, ("store", name)))
+        stores = file.stores.get(name)
+        if not stores:
+            return ()
+        evaluate, binding = self._evaluator.evaluate, self._evaluator.binding
+        key = (Module(file), f"={name}")
+        if key in self._memo:  # The base of a store may itself be reached through this attribute.
+            return ()
+        self._memo[key] = ()
+        matching = [store for store in stores if any(each in bases for each in evaluate(file, store.base))]
+        del self._memo[key]
+        return merge([binding(file, store.binding, None) for store in matching])
+
+    def bases(self, cls: Class) -> Lineage:
+        evaluator, definition = self._evaluator, cls.definition
+        self._reads.add((cls.file.path, ("definition", definition.key)))
+        frame = self.frame(cls, Instance(cls)) if cls.arguments else cls.closure
+        named = [evaluator.evaluate(cls.file, base, frame) for base in definition.bases]
+        named.append(evaluator.resolver(cls.file.language).extra_bases(cls))
+        return tuple(
+            Class(base.file, base.index) if isinstance(base, Function) else base
+            for values in named
+            for base in values
+            if isinstance(base, Class | Foreign) or (isinstance(base, Function) and base.definition.members)
+        )
+
+    def lineage(self, cls: Class) -> Lineage:
+        """The class and its ancestors, in the order in which members are sought."""
+        lineage = self._lineages.get(cls)
+        if lineage is None:
+            self._lineages[cls] = (cls,)
+            bases = self.bases(cls) if len(self._lineages) < MAX_LINEAGE**2 else ()
+            lines = [self.lineage(base) if type(base) is Class else (base,) for base in bases]
+            inherited = lines[0] if len(lines) == 1 else _linearise(lines)
+            lineage = self._lineages[cls] = (cls, *inherited[:MAX_LINEAGE])
+        return lineage
+
+    def own(self, cls: Class, name: str, receiver: Value) -> Values | None:
+        """A member that the class itself declares, as the receiver sees it."""
+        evaluator, file, definition = self._evaluator, cls.file, cls.definition
+        self._reads.add((file.path, ("member", definition.key, name)))
+        indices = definition.members.get(name) if definition.members else None
+        if indices is None:
+            return None
+        groups = []
+        for index in indices:
+            binding = file.bindings[index]
+            if type(binding.value) is Defined:
+                groups.append(self.bind(evaluator.defined(file, binding.value.definition, cls.closure), receiver))
+                continue
+            frame = None
+            if type(receiver) is Instance and receiver.site is not None and binding.owner != cls.index:
+                frame = evaluator.calls.construction(receiver, file, binding.owner)
+            groups.append(evaluator.binding(file, index, frame or self.frame(cls, receiver)))
+        return merge(groups)
+
+    def bind(self, member: Value, receiver: Value) -> Values:
+        if type(member) is not Function:
+            return (member,)
+        bound = Function(member.file, member.index, receiver, member.closure)
+        if member.definition.traits & Trait.GETTER:
+            return self._evaluator.calls.returned(bound, None)
+        return (bound,)
+
+    def frame(self, cls: Class, receiver: Value) -> Frame:
+        """In which any code of the class sees this receiver."""
+        frame = self._frames.get((cls, receiver))
+        if frame is None:
+            frame = self._frames[cls, receiver] = Frame(cls.index, receiver, cls.closure)
+        return frame
+
+    def declared(self, lineage: Lineage, name: str, receiver: Value) -> Values | None:
+        """The member as the project's own classes declare it, or None if none does."""
+        found: Values | None = None
+        for cls in lineage:
+            if type(cls) is Class:
+                resolver = self._evaluator.resolver(cls.file.language)
+                values = self.own(cls, name, receiver)
+                if values is None or resolver.overloads:
+                    extra = resolver.extra_members(cls, name, receiver)
+                    values = values if extra is None else (values or ()) + extra
+                if values is not None:
+                    found = (found or ()) + values
+                    if not (resolver.overloads and values and type(values[0]) is Function):
+                        break
+        return found
+
+    def _find(self, value: Value, name: str) -> Values:
+        evaluator = self._evaluator
+        if type(value) is Instance:
+            found = self._inherited(self.lineage(value.cls), name, value)
+            return found or (self.stored(value.site.file, (value,), name) if value.site else ())
+        if type(value) is Module:
+            return evaluator.resolver(value.file.language).module_member(value, name)
+        if type(value) is Class:
+            return self._inherited(self.lineage(value), name, value) or self.stored(value.file, (value,), name)
+        if type(value) is Ancestors:
+            return self._inherited(self._after(value), name, value.receiver)
+        if type(value) is Namespace:
+            return evaluator.resolver(value.language).namespace_member(value, name)
+        if type(value) is Function:
+            attached = self.own(Class(value.file, value.index), name, value) or self.stored(value.file, (value,), name)
+            return attached or (Foreign(f"<function>.{name}", value, certain=False),)
+        if type(value) is Literal:
+            is_record = type(value.expression) is Record
+            if is_record and evaluator.resolver(value.file.language).subscripts_are_members:
+                known = merge([containers.field(evaluator, value, name) or (), self.stored(value.file, (value,), name)])
+                return known or (Foreign(f"<record>.{name}", value, certain=False),)
+            return (Foreign(f"{_LITERAL_TYPES.get(type(value.expression), '<text>')}.{name}", value),)
+        return ()
+
+    def _inherited(self, lineage: Lineage, name: str, receiver: Instance | Class) -> Values:
+        values = self.declared(lineage, name, receiver)
+        if values is not None:
+            return values
+        mark = "()" if type(receiver) is Instance else ""
+        return tuple(
+            Foreign(f"{base.name}{mark}.{name}", receiver, certain=False) for base in lineage if type(base) is Foreign
+        )
+
+    def _after(self, ancestors: Ancestors) -> Lineage:
+        receiver, after = ancestors.receiver, ancestors.after
+        lineage = self.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
+        for position, cls in enumerate(lineage):
+            if type(cls) is Class and cls.file is after.file and cls.index == after.index:
+                return lineage[position + 1 :]
+        return self.lineage(after)[1:]
+
+
+def _linearise(lines: list[Lineage]) -> Lineage:
+    """C3: each class comes before its bases, and bases keep their written order."""
+    pending = [list(line) for line in lines]
+    order: list[Class | Foreign] = []
+    while (pending := [line for line in pending if line]) and len(order) < MAX_LINEAGE:
+        heads = (line[0] for line in pending)
+        head = next((each for each in heads if not any(each in line[1:] for line in pending)), pending[0][0])
+        order.append(head)
+        pending = [[each for each in line if each != head] for line in pending]
+    return tuple(order)

@@ -1,0 +1,80 @@
+"""The nodes that a file gives by itself: its folders, its module and its definitions."""
+
+from collections.abc import Iterator
+
+from graphlin.core.extract.expressions import MODULE
+from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.extract.origin import is_test
+from graphlin.core.snippets import snippet_hash
+from graphlin.model.graph import Basis, Evidence, Kind, Node
+from graphlin.model.ids import NodeId, node_id
+
+_PLAIN: dict[str, str] = {}
+_CONSTRUCTOR = {"role": "constructor"}
+_INTERFACE = {"role": "interface"}
+
+
+def is_module(file: FileFacts | None) -> bool:
+    return file is not None and file.language is not None and not file.skipped
+
+
+def cite(file: FileFacts, start: int, end: int, basis: Basis = Basis.PARSED) -> Evidence:
+    end = min(end, file.line_count)
+    start = min(start, end)
+    return Evidence(file.path, start, end, snippet_hash(file.digests, start, end), basis)
+
+
+def code_id(file: FileFacts, definition: int = MODULE) -> NodeId:
+    if definition == MODULE:
+        return node_id("module", file.path)
+    found = file.definitions[definition]
+    return node_id("class" if found.traits & Trait.CLASS else "function", f"{file.path}#{found.key}")
+
+
+def folders_of(path: str) -> Iterator[str]:
+    """Innermost first, without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def folder_node(path: str) -> Node:
+    return Node(
+        node_id("folder", path), Kind.FOLDER, path.rpartition("/")[2], _folder_id(path), path, (Evidence(path),)
+    )
+
+
+def module_node(file: FileFacts) -> Node:
+    path = file.path
+    details = {"language": file.language or ""} | ({"role": "test"} if is_test(path) else {})
+    evidence = cite(file, 1, file.line_count) if file.line_count else Evidence(path)
+    return Node(
+        code_id(file), Kind.MODULE, path.rpartition("/")[2], _folder_id(path), path, (evidence,), details=details
+    )
+
+
+def definition_nodes(file: FileFacts) -> list[Node]:
+    nodes: list[Node] = []
+    module = code_id(file)
+    for index, definition in enumerate(file.definitions):
+        traits = definition.traits
+        nodes.append(
+            Node(
+                code_id(file, index),
+                Kind.CLASS if traits & Trait.CLASS else Kind.FUNCTION,
+                definition.name,
+                module if definition.parent == MODULE else nodes[definition.parent].id,
+                file.path,
+                (cite(file, definition.start_line, definition.end_line),),
+                details=_CONSTRUCTOR
+                if traits & Trait.CONSTRUCTOR
+                else _INTERFACE
+                if traits & Trait.INTERFACE
+                else _PLAIN,
+            )
+        )
+    return nodes
+
+
+def _folder_id(path: str) -> NodeId | None:
+    folder = path.rpartition("/")[0]
+    return node_id("folder", folder) if folder else None

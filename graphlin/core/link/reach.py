@@ -1,0 +1,119 @@
+"""The calls that one file makes, and those that it causes elsewhere by what it passes."""
+
+from collections.abc import Iterator
+
+from graphlin.core.extract.expressions import Attribute, Defined, Expression, Imported, Items, Name, Record, This
+from graphlin.core.extract.facts import Call, CallKind, FileFacts, Parameter, Trait
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
+
+MAX_HANDOFFS = 3
+MAX_REFERENCE_DEPTH = 3
+
+Reached = tuple[Site, Values]
+"""A call and its callees."""
+
+
+def own_calls(evaluator: Evaluator, file: FileFacts) -> list[Reached]:
+    sites = [Site(file, call) for call in file.calls if call.kind != CallKind.IMPLICIT]
+    return [(site, evaluator.calls.callees(site)) for site in sites]
+
+
+def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
+    """The project's functions that run for this callee."""
+    if type(callee) is Function and site.call.kind != CallKind.NEW:
+        return [callee]
+    if isinstance(callee, Class | Function):
+        cls = callee if isinstance(callee, Class) else Class(callee.file, callee.index, (), callee.closure)
+        return evaluator.calls.constructors(Instance(cls, site))
+    return []
+
+
+def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: int) -> Site:
+    """One of the calls that a function's parameter reaches: in its body or, for a constructor, in another method."""
+    file = function.file
+    call, definition, receiver = file.calls[index], function.definition, function.receiver
+    owner = call.owner
+    while owner > function.index:
+        owner = file.definitions[owner].parent
+    if owner != function.index and definition.traits & Trait.CONSTRUCTOR and receiver is not None:
+        return Site(file, call, evaluator.members.frame(Class(file, definition.parent), receiver))
+    return Site(file, call, frame)
+
+
+def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
+    """Calls inside the callees that can be resolved only with this site's arguments."""
+    if site.call.kind > CallKind.NEW or not (site.call.arguments or site.call.keywords):
+        return
+    for callee in callees:
+        for function in entered(evaluator, callee, site):
+            definition = function.definition
+            evaluator.project.read(function.file, "flows", definition.key)
+            for position, parameter in enumerate(definition.parameters):
+                if parameter.called_in or (parameter.passed_in and _hands_on_code(site, handoffs)):
+                    yield from _through(evaluator, function, site, position, parameter, handoffs)
+
+
+def _through(
+    evaluator: Evaluator, function: Function, site: Site, position: int, parameter: Parameter, handoffs: int
+) -> Iterator[Reached]:
+    calls, file = evaluator.calls, function.file
+    frame = calls.frame(function, site)
+    given = [value for value in calls.parameter(file, function.index, position, frame) if _carries_code(value)]
+    if not given or set(given) <= set(calls.parameter(file, function.index, position, None)):
+        return
+    for index in parameter.called_in:
+        inner = inner_site(evaluator, function, frame, index)
+        anyway = {_identity(each) for each in calls.callees(Site(file, inner.call))}
+        found = tuple(each for each in calls.callees(inner) if _identity(each) not in anyway)
+        if found:
+            yield inner, found
+            if handoffs < MAX_HANDOFFS:
+                yield from caused_calls(evaluator, inner, found, handoffs + 1)
+    if handoffs < MAX_HANDOFFS and any(isinstance(value, Function | Class) for value in given):
+        for index in parameter.passed_in:
+            inner = inner_site(evaluator, function, frame, index)
+            yield from caused_calls(evaluator, inner, calls.callees(inner), handoffs + 1)
+
+
+def _identity(value: Value) -> object:
+    return (value.file, value.index) if isinstance(value, Class | Function) else value
+
+
+def _carries_code(value: Value) -> bool:
+    if type(value) is Literal:
+        return isinstance(value.expression, Items | Record)
+    return isinstance(value, Function | Class | Module) or (type(value) is Instance and value.site is not None)
+
+
+def _hands_on_code(site: Site, handoffs: int) -> bool:
+    return handoffs > 0 or any(
+        type(argument) is Defined or _is_reference(site.file, argument) for argument in _arguments(site.call)
+    )
+
+
+def references(evaluator: Evaluator, site: Site) -> Iterator[Class | Function]:
+    """The functions and classes that a call's arguments name without calling them."""
+    pending = [(argument, 0) for argument in _arguments(site.call)]
+    for expression, depth in pending:
+        if type(expression) is Name or type(expression) is Attribute:
+            if _is_reference(site.file, expression):
+                yield from (
+                    each for each in evaluator.evaluate(site.file, expression) if isinstance(each, Class | Function)
+                )
+        elif depth < MAX_REFERENCE_DEPTH and isinstance(expression, Items | Record):
+            held = expression.items if isinstance(expression, Items) else expression.values
+            pending.extend((each, depth + 1) for each in held)
+
+
+def _arguments(call: Call) -> tuple[Expression | None, ...]:
+    return (*call.arguments, *call.keywords.values()) if call.keywords else call.arguments
+
+
+def _is_reference(file: FileFacts, expression: Expression | None) -> bool:
+    """Whether it may name a definition directly. Following every variable as well would double the cost of linking."""
+    if type(expression) is Attribute:
+        return type(expression.base) is This or _is_reference(file, expression.base)
+    if type(expression) is not Name:
+        return False
+    return not expression.bindings or isinstance(file.bindings[expression.bindings[-1]].value, Defined | Imported)

@@ -1,0 +1,134 @@
+"""What an expression can turn out to be. An empty tuple of values means unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from graphlin.core.extract.expressions import Expression
+from graphlin.core.extract.facts import Call, Definition, FileFacts
+
+MAX_VALUES = 16
+
+
+class Frame:
+    """One activation of a function, or one receiver of a class: what its parameters and `this` stand for."""
+
+    __slots__ = ("closure", "definition", "depth", "memo", "receiver", "shift", "site")
+
+    def __init__(
+        self, definition: int, receiver: Value | None, closure: Frame | None, site: Site | None = None, shift: int = 0
+    ) -> None:
+        self.definition = definition
+        self.receiver = receiver
+        self.closure = closure
+        """The frame of an enclosing definition."""
+        self.site = site
+        self.shift = shift
+        """Added to a parameter's position, it gives the argument's."""
+        caller = site.frame if site else None
+        self.depth: int = caller.depth + 1 if caller else 1
+        self.memo: dict[object, Values] = {}
+
+
+class Site(Struct, frozen=True):
+    """A call, and the frame in which its arguments are to be read."""
+
+    file: FileFacts
+    call: Call
+    frame: Frame | None = None
+
+
+class Module(Struct, frozen=True):
+    file: FileFacts
+
+
+class Namespace(Struct, frozen=True):
+    """A group of names with no file of its own. What `name` means is up to the language."""
+
+    language: str
+    name: str
+
+
+class Class(Struct, frozen=True):
+    file: FileFacts
+    index: int
+    arguments: tuple[Values, ...] = ()
+    """Type arguments."""
+    closure: Frame | None = None
+
+    @property
+    def definition(self) -> Definition:
+        return self.file.definitions[self.index]
+
+
+class Function(Struct, frozen=True):
+    file: FileFacts
+    index: int
+    receiver: Value | None = None
+    closure: Frame | None = None
+    supplied: int = 0
+    """How many leading parameters were given values beforehand."""
+    doubtful: bool = False
+    """It is one of several, picked by a key that is not known."""
+
+    @property
+    def definition(self) -> Definition:
+        return self.file.definitions[self.index]
+
+
+class Instance(Struct, frozen=True):
+    cls: Class
+    site: Site | None = None
+    """Its construction, where known."""
+
+
+class Ancestors(Struct, frozen=True):
+    """`super`: the receiver, seen from the classes after one in its lineage."""
+
+    receiver: Instance | Class
+    after: Class
+
+
+class Foreign(Struct, frozen=True):
+    """Something from outside the project, named by the way to it: `redis.Redis().rpush`.
+
+    `()` marks a call's result or a type's instance, `[]` an item, and `.<1>` a callback's second parameter.
+    """
+
+    name: str
+    via: Value | None = None
+    """What it was reached from: the receiver of a member, or the callee of a result."""
+    site: Site | None = None
+    """The call whose result it is."""
+    arguments: tuple[Values, ...] = ()
+    """Type arguments, or an item's keys."""
+    certain: bool = True
+    """False where it might be the project's after all, as whatever a foreign function returns might."""
+
+
+class Literal(Struct, frozen=True):
+    """Text, a number, a template, a list or a record, with what is needed to evaluate its parts."""
+
+    file: FileFacts
+    expression: Expression
+    frame: Frame | None = None
+
+
+Value = Module | Namespace | Class | Function | Instance | Ancestors | Foreign | Literal
+Values = tuple[Value, ...]
+
+
+def merge(groups: Iterable[Values]) -> Values:
+    merged: Values = ()
+    for group in groups:
+        merged = tuple(dict.fromkeys(merged + group)) if merged and group else merged or group
+    return merged[:MAX_VALUES]
+
+
+def trail(value: Value | None) -> Iterator[Value]:
+    """A value and all that it was reached from, nearest first."""
+    while value is not None:
+        yield value
+        value = value.via if type(value) is Foreign else None

@@ -1,0 +1,1 @@
+"""From the code graph and the deployment files to services, routes, tables and queues."""

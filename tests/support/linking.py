@@ -1,0 +1,44 @@
+"""Files in memory to a graph, through the real extractor, linker, ledger and reducer."""
+
+from graphlin.core.extract.facts import decode_facts, encode_facts
+from graphlin.core.extract.files import Interest, extract, interest, unread
+from graphlin.core.graph.graph import Graph
+from graphlin.core.graph.ledger import Ledger
+from graphlin.core.link.linker import Linker
+from graphlin.model.artifact import ReadOutcome
+from graphlin.model.patch import Patch
+
+
+def facts_of(path, content):
+    if content is None or interest(path) is Interest.NONE:
+        return None
+    if interest(path) is Interest.NAME:
+        return unread(path, None)
+    return decode_facts(encode_facts(extract(path, content.encode() if isinstance(content, str) else content)))
+
+
+class Mapped:
+    def __init__(self, files, name="project"):
+        self.graph = Graph()
+        self.gaps = {}
+        self._ledger = Ledger(self.graph)
+        self._linker = Linker(name)
+        self.edit(files)
+
+    def edit(self, files):
+        """None deletes a file. Returns the paths that were linked again."""
+        facts = {path: facts_of(path, content) for path, content in files.items()}
+        linked = self._linker.update(facts)
+        outcomes = {
+            path: each and (ReadOutcome.PARTIAL if each.damaged_lines else ReadOutcome.PRESENT)
+            for path, each in facts.items()
+        }
+        if operations := self._ledger.update(linked.claims, outcomes):
+            self.graph.apply(Patch(self.graph.revision, operations))
+        self.gaps = {path: gaps for path, gaps in (self.gaps | linked.gaps).items() if gaps is not None}
+        return set(linked.gaps)
+
+    @property
+    def content(self):
+        snapshot = self.graph.snapshot()
+        return snapshot.nodes, snapshot.edges, self.gaps
