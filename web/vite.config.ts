@@ -3,5 +3,12 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
-  build: { outDir: "../graphlin/static", emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+  // One script and one style sheet, so that the HTML export can inline them.
+  build: {
+    outDir: "../graphlin/static",
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 2000,
+    modulePreload: false,
+    license: { fileName: "licenses.md" },
+  },
 });

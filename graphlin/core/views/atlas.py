@@ -11,7 +11,7 @@ from graphlin.model.graph import SYSTEM_KINDS, Edge, Kind, Node
 from graphlin.model.ids import NodeId
 
 RUNNING_KINDS = frozenset({Kind.SERVICE, Kind.CLIENT})
-_ENTRANCE_KINDS = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
+ENTRANCE_KINDS = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
 
 
 @frozen
@@ -46,7 +46,7 @@ class Atlas:
     @cached_property
     def entrances(self) -> Sequence[Node]:
         """Routes, tables and topics: the things in a part that other parts act on."""
-        return [node for kind in _ENTRANCE_KINDS for node in self.of_kind(kind)]
+        return [node for kind in ENTRANCE_KINDS for node in self.of_kind(kind)]
 
     @property
     def is_library(self) -> bool:
@@ -55,14 +55,32 @@ class Atlas:
     @cached_property
     def crossings(self) -> Sequence[Crossing]:
         return [
-            Crossing(edge, source_part, target_part)
+            crossing
             for target in (*self.parts.values(), *self.entrances)
             for edge in self.graph.edges_to(target.id)
+            for crossing in self.crossings_of(edge)
+        ]
+
+    def crossings_of(self, edge: Edge) -> list[Crossing]:
+        target = self.node(edge.target)
+        if target is None or not (target.kind in SYSTEM_KINDS or target.kind in ENTRANCE_KINDS):
+            return []
+        return [
+            Crossing(edge, source_part, target_part)
             for source_part in self.parts_of(edge.source)
             if not edge.member_of or source_part in edge.member_of
-            for target_part in self.parts_of(target.id)
+            for target_part in self.parts_of(edge.target)
             if source_part != target_part
         ]
+
+    @cached_property
+    def members(self) -> dict[NodeId, list[Node]]:
+        """The modules that each part runs."""
+        members: dict[NodeId, list[Node]] = {part: [] for part in self.parts}
+        for module in self.modules:
+            for part in () if is_test(module) else module.member_of:
+                members.get(part, []).append(module)
+        return members
 
     @cached_property
     def module_counts(self) -> Counter[NodeId | None]:

@@ -1,0 +1,114 @@
+"""Merges the graph's edges into one arrow for each ordered pair of boxes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from attrs import Factory, define
+
+from graphlin.core.graph.reader import Bundle
+from graphlin.core.views.frontier import Frontier, best_basis
+from graphlin.core.views.scene import Arrow
+from graphlin.model.graph import Classification, Kind, Relation, Validity
+from graphlin.model.ids import EdgeId, NodeId
+
+_SAMPLES = 8
+_IMPORTING_KINDS = (Kind.FOLDER, Kind.MODULE)
+
+Pair = tuple[str, str]
+
+
+@define
+class _Tally:
+    relations: Counter[Relation] = Factory(Counter)
+    stale: Counter[Relation] = Factory(Counter)
+    tentative: Counter[Relation] = Factory(Counter)
+    samples: defaultdict[Relation, list[EdgeId]] = Factory(lambda: defaultdict(list))
+    targets: set[NodeId] = Factory(set)
+    """Known only for edges between parts."""
+
+
+def merged_arrows(frontier: Frontier) -> dict[Pair, Arrow]:
+    lens = frontier.tree.lens
+    tallies: defaultdict[Pair, _Tally] = defaultdict(_Tally)
+    for bundle, target in _bundles(frontier):
+        count = bundle.count if lens.tentative else bundle.count - bundle.tentative
+        if count and bundle.relation not in lens.hidden_relations and _is_drawable(frontier, bundle):
+            tally = tallies[bundle.source, bundle.target]
+            tally.relations[bundle.relation] += count
+            tally.stale[bundle.relation] += bundle.stale
+            tally.tentative[bundle.relation] += bundle.tentative if lens.tentative else 0
+            tally.samples[bundle.relation] += bundle.samples
+            tally.targets.update([target] if target else [])
+    said_inside = {(a, b) for pair in tallies for a, b in _enclosing_pairs(frontier, pair)}
+    return {
+        pair: _arrow(frontier, pair, tally)
+        for pair, tally in sorted(tallies.items())
+        if not (pair in said_inside and tally.relations.keys() == {Relation.DEPENDS_ON})
+    }
+
+
+def _bundles(frontier: Frontier) -> Iterator[tuple[Bundle, NodeId | None]]:
+    atlas = frontier.tree.atlas
+    for scope in frontier.scopes:
+        yield from ((bundle, None) for bundle in atlas.graph.rollup(frontier.assignment(scope), _SAMPLES))
+    for crossing in () if frontier.tree.is_physical else atlas.crossings:
+        edge = crossing.edge
+        stale, tentative = edge.validity is Validity.STALE, edge.classification is Classification.TENTATIVE
+        yield Bundle(*frontier.ends(crossing), edge.relation, 1, stale, tentative, (edge.id,)), edge.target
+
+
+def _around(frontier: Frontier, id: str | None) -> Iterator[str]:
+    while id is not None:
+        yield id
+        id = frontier.boxes[id].parent
+
+
+def _is_drawable(frontier: Frontier, bundle: Bundle) -> bool:
+    """No arrow joins a box to one that it lies in."""
+    source, target = frontier.boxes.get(bundle.source), frontier.boxes.get(bundle.target)
+    if source is None or target is None or (source.outside and target.outside):
+        return False
+    return source.id not in _around(frontier, target.id) and target.id not in _around(frontier, source.id)
+
+
+def _enclosing_pairs(frontier: Frontier, pair: Pair) -> Iterator[Pair]:
+    """A bare dependency between two open boxes says nothing that the arrows between their contents do not."""
+    for source in _around(frontier, pair[0]):
+        yield from ((source, target) for target in _around(frontier, pair[1]) if (source, target) != pair)
+
+
+def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
+    graph = frontier.tree.atlas.graph
+    between_parts = bool(tally.targets)
+    relations = [relation for relation in Relation if relation in tally.relations]
+    sure = [relation for relation in relations if tally.tentative[relation] < tally.relations[relation]]
+    typed: list[Relation] = [relation for relation in sure or relations if relation is not Relation.DEPENDS_ON]
+    told = (typed or sure or relations) if between_parts else relations
+    count = sum(tally.relations[relation] for relation in told)
+    firsts = filter(None, (graph.edge(tally.samples[relation][0]) for relation in told))
+    ordered = sorted(relations, key=lambda relation: relation not in told)
+    return Arrow(
+        id=" → ".join(pair),
+        source=pair[0],
+        target=pair[1],
+        label=_label(frontier, pair, tally, told),
+        count=count,
+        relations={relation: tally.relations[relation] for relation in relations},
+        basis=best_basis([item for edge in firsts for item in edge.evidence]),
+        stale=sum(tally.stale[relation] for relation in told) >= count,
+        tentative=not sure,
+        edges=tuple(id for relation in ordered for id in tally.samples[relation][:_SAMPLES]),
+        between_parts=between_parts,
+    )
+
+
+def _label(frontier: Frontier, pair: Pair, tally: _Tally, told: list[Relation]) -> str:
+    source, target = (frontier.boxes[id] for id in pair)
+    if told == [Relation.DEPENDS_ON]:
+        is_import = not tally.targets and source.kind in _IMPORTING_KINDS
+        return "imports" if is_import and target.kind in (*_IMPORTING_KINDS, Kind.PACKAGE) else "depends on"
+    if Relation.DEPENDS_ON in told or len(told) > 2:
+        return "uses"
+    nodes = filter(None, map(frontier.tree.atlas.node, tally.targets))
+    names = [node.name for node in nodes if node.kind in (Kind.TABLE, Kind.TOPIC) and node.id != target.node]
+    return ", ".join(told) + (f" {names[0]}" if len(names) == 1 else "")

@@ -1,0 +1,46 @@
+"""The changes to mark on a scene."""
+
+from collections.abc import Collection
+
+from attrs import frozen
+
+from graphlin.core.graph.diff import Change, diff
+from graphlin.core.graph.reader import GraphReader
+from graphlin.model.graph import Edge, Node, Snapshot
+from graphlin.model.ids import EdgeId, NodeId
+
+
+@frozen
+class Suspects:
+    """The only elements that can differ, where the patches between two graphs tell."""
+
+    nodes: Collection[NodeId]
+    edges: Collection[EdgeId]
+
+
+@frozen
+class Changes:
+    """A removed element is given as it was, any other as it is."""
+
+    nodes: tuple[tuple[Change, Node], ...]
+    edges: tuple[tuple[Change, Edge], ...]
+
+
+def compare(before: GraphReader, after: GraphReader, suspects: Suspects | None = None) -> Changes:
+    """A node that gains or loses an edge counts as modified."""
+    found = diff(_narrowed(before, suspects), _narrowed(after, suspects))
+    edges = [(item.change, item.element) for item in found.edges if item.change is not Change.UNCHANGED]
+    nodes = {
+        item.element.id: (item.change, item.element) for item in found.nodes if item.change is not Change.UNCHANGED
+    }
+    for _, edge in edges:
+        if edge.source not in nodes and (node := after.node(edge.source)):
+            nodes[node.id] = (Change.MODIFIED, node)
+    return Changes(tuple(nodes[id] for id in sorted(nodes)), tuple(edges))
+
+
+def _narrowed(graph: GraphReader, suspects: Suspects | None) -> Snapshot:
+    if suspects is None:
+        return graph.snapshot()
+    nodes, edges = map(graph.node, sorted(suspects.nodes)), map(graph.edge, sorted(suspects.edges))
+    return Snapshot(graph.revision, tuple(filter(None, nodes)), tuple(filter(None, edges)))

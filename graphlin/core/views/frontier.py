@@ -1,0 +1,142 @@
+"""The boxes that one viewpoint shows, and the box in which any node of the graph lies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from graphlin.core.views.atlas import RUNNING_KINDS, Crossing, is_test
+from graphlin.core.views.scene import Box, Viewpoint
+from graphlin.core.views.system import DOMINANT_SHARE
+from graphlin.core.views.tree import Item, Scope, Tree, serves
+from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity
+from graphlin.model.ids import NodeId
+
+MAX_BOXES = 400
+"""Past this many, further boxes stay closed."""
+_SMALL_PROJECT_MODULES = 10
+_COUNTED = {Kind.DATASTORE: "table", Kind.QUEUE: "topic", **dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")}
+NOWHERE = ""
+
+
+def best_basis(evidence: Sequence[Evidence]) -> Basis:
+    found = {item.basis for item in evidence}
+    return next((basis for basis in Basis if basis in found), Basis.PARSED)
+
+
+class Frontier:
+    def __init__(self, tree: Tree, viewpoint: Viewpoint) -> None:
+        self.tree = tree
+        self.focus: list[Item] = []
+        self.boxes: dict[str, Box] = {}
+        self.scopes: list[Scope] = [None] if tree.is_physical else []
+        """The scopes whose code is on show."""
+        self._expanded = viewpoint.expanded
+        self._shown: defaultdict[Scope, dict[NodeId, str]] = defaultdict(dict)
+
+        level, surroundings = [*tree.children(None)], tree.surroundings
+        for id in viewpoint.focus:
+            step = next((item for item in (*level, *surroundings) if item.id == id), None)
+            if step is None or not tree.is_expandable(step):
+                break
+            surroundings = [item for item in (*surroundings, *level) if item is not step]
+            self.focus.append(step)
+            self._enter(step)
+            level = [*tree.children(step)]
+        for item in self.focus[-1:] or level:
+            self._add(item, None, is_open=bool(self.focus) or self._opens(item))
+        for item in surroundings:
+            self._add(item, None, is_open=False, outside=True)
+
+    def holders(self, id: NodeId) -> list[str]:
+        """The innermost box around a node, in each service that runs it."""
+        parts = [None] if self.tree.is_physical else self.tree.atlas.parts_of(id)
+        return [box for part in parts if (box := self._place(id, part))]
+
+    def ends(self, crossing: Crossing) -> tuple[str, str]:
+        edge = crossing.edge
+        return self._place(edge.source, crossing.source_part), self._place(edge.target, crossing.target_part)
+
+    def lift(self, edge: Edge) -> list[tuple[str, str]]:
+        """The pairs of boxes between which an edge runs."""
+        atlas = self.tree.atlas
+        if self.tree.is_physical:
+            return [(self._place(edge.source, None), self._place(edge.target, None))]
+        shared = [part for part in atlas.parts_of(edge.source) if part in atlas.parts_of(edge.target)]
+        within = [(self._place(edge.source, part), self._place(edge.target, part)) for part in shared]
+        return within + [self.ends(crossing) for crossing in atlas.crossings_of(edge)]
+
+    def assignment(self, scope: Scope) -> dict[NodeId, str]:
+        """For `rollup`: the boxes of one scope's code, and of the things outside that it may point at."""
+        atlas, shown = self.tree.atlas, self._shown[scope]
+        folder_boxes: dict[NodeId | None, str] = {}
+        boxes = {}
+        for module in self.tree.folders(scope).modules.values():
+            if module.parent not in folder_boxes:
+                folder_boxes[module.parent] = self._nearest(module.parent, scope) or scope or NOWHERE
+            boxes[module.id] = folder_boxes[module.parent]
+        boxes |= {id: box for id, box in shown.items() if not id.startswith(f"{Kind.FOLDER}:")}
+        boxes |= {node.id: NOWHERE for node in atlas.entrances if not serves(node, scope)}
+        return boxes | {id: box for id, box in self._shown[None].items() if id.startswith(f"{Kind.PACKAGE}:")}
+
+    def _place(self, id: NodeId, part: NodeId | None) -> str:
+        if part is None:
+            modules = self.tree.folders(None).modules
+            is_hidden = any(is_test(node) and node.id not in modules for node in self.tree.atlas.lineage(id))
+            return NOWHERE if is_hidden else self._nearest(id, None)
+        scope = part if self.tree.atlas.parts[part].kind in RUNNING_KINDS else None
+        return self._nearest(id, scope) or self._shown[None].get(part, NOWHERE)
+
+    def _nearest(self, id: NodeId | None, scope: Scope) -> str:
+        shown = self._shown[scope]
+        return next((shown[node.id] for node in self.tree.atlas.lineage(id) if node.id in shown), NOWHERE)
+
+    def _opens(self, item: Item) -> bool:
+        if len(self.boxes) >= MAX_BOXES:
+            return False
+        if self._expanded is not None:
+            return item.id in self._expanded and self.tree.is_expandable(item)
+        if self.focus or not self.tree.is_physical or item.node is None or item.node.kind is not Kind.FOLDER:
+            return False
+        total = self.tree.folders(None).sizes[None]
+        return total <= _SMALL_PROJECT_MODULES or self.tree.size(item) >= DOMINANT_SHARE * total
+
+    def _enter(self, item: Item) -> None:
+        if item.node and item.node.kind in RUNNING_KINDS and item.node.id not in self.scopes:
+            self.scopes.append(item.node.id)
+
+    def _add(self, item: Item, parent: str | None, *, is_open: bool, outside: bool = False) -> None:
+        self.boxes[item.id] = self._box(item, parent, is_open, outside)
+        self._shown[item.scope].update((node.id, item.id) for node in item.nodes())
+        if is_open:
+            self._enter(item)
+            for child in self.tree.children(item):
+                self._add(child, item.id, is_open=self._opens(child))
+
+    def _box(self, item: Item, parent: str | None, is_open: bool, outside: bool) -> Box:
+        node = item.node
+        return Box(
+            id=item.id,
+            node=node.id if node else None,
+            kind=node.kind if node else "more",
+            name=item.name,
+            summary=self._summary(item, node) if node else "",
+            parent=parent,
+            path=node.path if node else None,
+            details=self._details(node) if node else {},
+            basis=best_basis(node.evidence if node else ()),
+            stale=node is not None and node.validity is Validity.STALE,
+            tentative=node is not None and node.classification is Classification.TENTATIVE,
+            expandable=self.tree.is_expandable(item),
+            open=is_open,
+            outside=outside,
+        )
+
+    def _details(self, node: Node) -> dict[str, str]:
+        """A service that names no language has the one that most of its code is in."""
+        members = self.tree.atlas.members.get(node.id, ())
+        languages = Counter(module.details["language"] for module in members if "language" in module.details)
+        return {"language": languages.most_common(1)[0][0], **node.details} if languages else dict(node.details)
+
+    def _summary(self, item: Item, node: Node) -> str:
+        noun = _COUNTED.get(node.kind)
+        size = self.tree.size(item) if noun else 0
+        return f"{size:,} {noun}{'s' * (size != 1)}" if size else ""

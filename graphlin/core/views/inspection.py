@@ -1,0 +1,71 @@
+"""What the inspector says of one node or of an arrow's edges."""
+
+from collections.abc import Iterable, Sequence
+
+from attrs import evolve, frozen
+
+from graphlin.core.graph.reader import GraphReader
+from graphlin.model.graph import Edge, Kind, Node
+from graphlin.model.ids import EdgeId, NodeId
+
+_MAX_LINKS = 40
+_MAX_EVIDENCE = 12
+
+
+@frozen
+class Mention:
+    """Enough of a node to list it and go to it."""
+
+    id: NodeId
+    kind: Kind
+    name: str
+    path: str | None
+
+    @classmethod
+    def of(cls, node: Node) -> "Mention":
+        return cls(node.id, node.kind, node.name, node.path)
+
+
+@frozen
+class Link:
+    edge: Edge
+    source: Mention
+    target: Mention
+
+
+@frozen
+class Inspection:
+    """Lists are cut short; the counts are whole."""
+
+    node: Node
+    evidence_count: int
+    incoming: Sequence[Link]
+    incoming_count: int
+    outgoing: Sequence[Link]
+    outgoing_count: int
+
+
+def inspect_node(graph: GraphReader, id: NodeId, max_links: int = _MAX_LINKS) -> Inspection | None:
+    if not (node := graph.node(id)):
+        return None
+    incoming, outgoing = graph.edges_to(id), graph.edges_from(id)
+    return Inspection(
+        evolve(node, evidence=node.evidence[:_MAX_EVIDENCE]),
+        len(node.evidence),
+        _links(graph, incoming[:max_links]),
+        len(incoming),
+        _links(graph, outgoing[:max_links]),
+        len(outgoing),
+    )
+
+
+def inspect_edges(graph: GraphReader, ids: Sequence[EdgeId]) -> list[Link]:
+    return _links(graph, filter(None, map(graph.edge, ids[:_MAX_LINKS])))
+
+
+def _links(graph: GraphReader, edges: Iterable[Edge]) -> list[Link]:
+    return [
+        Link(evolve(edge, evidence=edge.evidence[:_MAX_EVIDENCE]), Mention.of(source), Mention.of(target))
+        for edge in edges
+        if (source := graph.node(edge.source)) and (target := graph.node(edge.target))
+    ]

@@ -1,0 +1,176 @@
+"""How boxes nest. A service holds the code that it runs, so a shared module appears once in each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from attrs import evolve, frozen
+
+from graphlin.core.views.atlas import RUNNING_KINDS, Atlas, is_test
+from graphlin.core.views.scene import Lens
+from graphlin.model.graph import Classification, Kind, Node
+from graphlin.model.ids import NodeId
+
+MAX_BOXES_PER_LEVEL = 36
+
+Scope = NodeId | None
+"""The service inside which code is seen; None for code seen as it lies on disk, and for all that is not code."""
+
+
+@frozen
+class Item:
+    id: str
+    name: str
+    node: Node | None
+    scope: Scope
+    overflow: tuple["Item", ...] = ()
+    """What a `more` box, which has no node, stands for."""
+
+    def nodes(self) -> Iterator[Node]:
+        if self.node:
+            yield self.node
+        for item in self.overflow:
+            yield from item.nodes()
+
+
+class Folders:
+    """The folder tree that a set of modules spans."""
+
+    def __init__(self, atlas: Atlas, modules: Sequence[Node]) -> None:
+        self.modules = {module.id: module for module in modules}
+        self.inside: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
+        self.sizes: Counter[NodeId | None] = Counter({None: len(modules)})
+        for module in modules:
+            self.inside[module.parent].append(module)
+        for parent, count in Counter(module.parent for module in modules).items():
+            for folder in atlas.lineage(parent):
+                if folder.id not in self.sizes:
+                    self.inside[folder.parent].append(folder)
+                self.sizes[folder.id] += count
+
+    def chain(self, id: NodeId | None) -> list[Node]:
+        """The folders below this one that are each alone in their parent."""
+        chain = []
+        while len(inside := self.inside[id]) == 1 and inside[0].kind is Kind.FOLDER:
+            chain.append(inside[0])
+            id = inside[0].id
+        return chain
+
+
+class Tree:
+    def __init__(self, atlas: Atlas, lens: Lens) -> None:
+        self.atlas = atlas
+        self.lens = lens
+        self.is_physical = lens.files or atlas.is_library
+        self._folders: dict[Scope, Folders] = {}
+        self._children: dict[str | None, Sequence[Item]] = {}
+
+    def folders(self, scope: Scope) -> Folders:
+        if scope not in self._folders:
+            self._folders[scope] = Folders(self.atlas, self._modules(scope))
+        return self._folders[scope]
+
+    def children(self, item: Item | None) -> Sequence[Item]:
+        """With None, the outermost boxes."""
+        id = item.id if item else None
+        if id not in self._children:
+            found = [child for child in self._find_children(item) if self._admits(child)]
+            self._children[id] = self._within_limit(id, sorted(found, key=_reading_order))
+        return self._children[id]
+
+    @cached_property
+    def surroundings(self) -> list[Item]:
+        """Things outside the code, which get a box only where an arrow reaches them."""
+        parts = [part for part in self.atlas.parts.values() if part.kind not in RUNNING_KINDS and self.is_physical]
+        packages = self.atlas.of_kind(Kind.PACKAGE) if self.lens.packages else ()
+        return [item for node in (*parts, *packages) if self._admits(item := self._item(node, None))]
+
+    def size(self, item: Item) -> int:
+        """Modules in a folder or service; for anything else, the nodes in it."""
+        if item.node is None:
+            return len(item.overflow)
+        if item.node.kind in RUNNING_KINDS:
+            return len(self.atlas.members[item.node.id])
+        if item.node.kind is Kind.FOLDER:
+            return self.folders(item.scope).sizes[item.node.id]
+        return self.atlas.graph.descendant_count(item.node.id)
+
+    def is_expandable(self, item: Item) -> bool:
+        is_part = item.node is not None and item.node.kind in RUNNING_KINDS
+        return self.size(item) > 0 or (is_part and bool(self.children(item)))
+
+    def trails(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[Item]]:
+        """Each way from an outermost box down to the node's own, or to the nearest that holds it."""
+        lineage = {node.id for node in self.atlas.lineage(id)}
+        starts = [lineage] if self.is_physical else [lineage | {part} for part in parts or self.atlas.parts_of(id)]
+        return [trail for wanted in starts if (trail := self._descend(wanted))]
+
+    def _descend(self, wanted: set[NodeId]) -> list[Item]:
+        trail: list[Item] = []
+        level = [*self.children(None), *self.surroundings]
+        while step := next((item for item in level if any(node.id in wanted for node in item.nodes())), None):
+            trail.append(step)
+            level = list(self.children(step))
+        return trail
+
+    def _modules(self, scope: Scope) -> Sequence[Node]:
+        if scope is not None:
+            return self.atlas.members[scope]
+        with_tests = self.lens.files and self.lens.tests
+        return [module for module in self.atlas.modules if with_tests or not is_test(module)]
+
+    def _find_children(self, item: Item | None) -> Sequence[Item]:
+        if item is None:
+            parts = [self._item(part, None) for part in self.atlas.parts.values()]
+            return self._in_folder(None, None) if self.is_physical else parts
+        if item.node is None:
+            return item.overflow
+        if item.node.kind in RUNNING_KINDS:
+            return self._in_service(item.node.id)
+        if item.node.kind is Kind.FOLDER:
+            return self._in_folder(item.node.id, item.scope)
+        inside = [node for node in self.atlas.graph.children(item.node.id) if serves(node, item.scope)]
+        prefix = f"{item.node.name}."
+        return [evolve(self._item(node, item.scope), name=node.name.removeprefix(prefix)) for node in inside]
+
+    def _in_service(self, service: NodeId) -> list[Item]:
+        folders = self.folders(service)
+        chain = folders.chain(None)
+        declared_elsewhere = [
+            self._item(route, service)
+            for route in self.atlas.entrances
+            if service in route.member_of and route.parent not in folders.modules
+        ]
+        return [*self._in_folder(chain[-1].id if chain else None, service), *declared_elsewhere]
+
+    def _in_folder(self, id: NodeId | None, scope: Scope) -> list[Item]:
+        folders = self.folders(scope)
+        chains = ([node, *folders.chain(node.id)] for node in list(folders.inside[id]))
+        return [evolve(self._item(chain[-1], scope), name="/".join(node.name for node in chain)) for chain in chains]
+
+    def _item(self, node: Node, scope: Scope) -> Item:
+        return Item(f"{scope}|{node.id}" if scope else node.id, node.name, node, scope)
+
+    def _admits(self, item: Item) -> bool:
+        return self.lens.tentative or item.node is None or item.node.classification is Classification.ACCEPTED
+
+    def _within_limit(self, parent: str | None, items: list[Item]) -> Sequence[Item]:
+        if len(items) <= MAX_BOXES_PER_LEVEL:
+            return items
+        largest = {item.id for item in sorted(items, key=self._prominence)[: MAX_BOXES_PER_LEVEL - 1]}
+        rest = tuple(item for item in items if item.id not in largest)
+        more = Item(f"{parent or ''}+", f"{len(rest)} more", None, rest[0].scope, rest)
+        return [*(item for item in items if item.id in largest), more]
+
+    def _prominence(self, item: Item) -> tuple[bool, int]:
+        """Folders first. Sizes count by their order of magnitude, so that a small edit seldom changes who is shown."""
+        return item.node is not None and item.node.kind is not Kind.FOLDER, -self.size(item).bit_length()
+
+
+def serves(node: Node, scope: Scope) -> bool:
+    """False for another service's route in a shared module."""
+    return scope is None or not node.member_of or scope in node.member_of
+
+
+def _reading_order(item: Item) -> tuple[bool, str, str]:
+    return item.node is None or item.node.kind is not Kind.FOLDER, item.name.lower(), item.id

@@ -1,0 +1,136 @@
+"""The viewer's questions. It asks many a second, so what one revision gives is worked out once."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
+
+from attrs import field, frozen
+
+from graphlin.core.graph.graph import Graph
+from graphlin.core.graph.impact import impact
+from graphlin.core.views.atlas import Atlas
+from graphlin.core.views.changes import Changes, Suspects, compare
+from graphlin.core.views.draw import Baseline, draw
+from graphlin.core.views.inspection import Inspection, Link, Mention, inspect_edges, inspect_node
+from graphlin.core.views.scene import Lens, Scene, Viewpoint
+from graphlin.core.views.trails import Trail, trails_to
+from graphlin.core.views.tree import Tree
+from graphlin.model.ids import EdgeId, NodeId
+from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
+from graphlin.model.wire import converter
+from graphlin.store.journal import Journal
+from graphlin.workspace.reading import Reading
+
+_MAX_SEARCH_HITS = 30
+_MAX_LISTED = 500
+_MAX_OPERATIONS_TO_TRACE = 20_000
+
+
+@frozen
+class Since:
+    revision: int
+
+
+@frozen
+class ViewRequest:
+    """Each question reads the fields that it needs."""
+
+    viewpoint: Viewpoint = field(factory=Viewpoint)
+    revision: int | None = None
+    baseline: Since | None = None
+    ids: tuple[str, ...] = ()
+    text: str = ""
+
+
+def scene(reading: Reading, request: ViewRequest) -> Scene:
+    graph, lens = reading.graph_at(request.revision), request.viewpoint.lens
+    baseline = None
+    if before := _baseline_graph(reading, request):
+        baseline = Baseline(tree_of(before, lens), _changes_between(reading, before, graph))
+    return draw(tree_of(graph, lens), request.viewpoint, baseline)
+
+
+def trails(reading: Reading, request: ViewRequest) -> dict[str, list[Trail]]:
+    trees = [tree_of(graph, request.viewpoint.lens) for graph in _graphs(reading, request)]
+    return {
+        id: trails_to(next((tree for tree in trees if tree.atlas.node(NodeId(id))), trees[0]), NodeId(id))
+        for id in request.ids[:_MAX_LISTED]
+    }
+
+
+def search(reading: Reading, request: ViewRequest) -> list[Mention]:
+    return [Mention.of(node) for node in reading.graph_at(request.revision).search(request.text, _MAX_SEARCH_HITS)]
+
+
+def node(reading: Reading, request: ViewRequest) -> Inspection | None:
+    found = (inspect_node(graph, NodeId(id)) for graph in _graphs(reading, request) for id in request.ids)
+    return next(filter(None, found), None)
+
+
+def edges(reading: Reading, request: ViewRequest) -> list[Link]:
+    found = (inspect_edges(graph, [*map(EdgeId, request.ids)]) for graph in _graphs(reading, request))
+    return next(filter(None, found), [])
+
+
+def dependents(reading: Reading, request: ViewRequest) -> dict[str, object]:
+    hits = impact(reading.graph_at(request.revision), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
+    listed = [{"node": Mention.of(hit.node), "distance": hit.distance} for hit in hits[:_MAX_LISTED]]
+    return {"listed": listed, "is_complete": len(hits) <= _MAX_LISTED}
+
+
+def changes(reading: Reading, request: ViewRequest) -> dict[str, object]:
+    graph = reading.graph_at(request.revision)
+    found = _changes_between(reading, _baseline_graph(reading, request) or graph, graph)
+    return {
+        "nodes": Counter(change for change, _ in found.nodes),
+        "edges": Counter(change for change, _ in found.edges),
+        "listed": [{"change": change, "node": Mention.of(node)} for change, node in found.nodes[:_MAX_LISTED]],
+    }
+
+
+QUESTIONS: dict[str, Callable[[Reading, ViewRequest], object]] = {
+    question.__name__: question for question in (scene, trails, search, node, edges, dependents, changes)
+}
+
+
+def tree_of(graph: Graph, lens: Lens) -> Tree:
+    return _tree(graph, graph.revision, lens)
+
+
+@lru_cache(4)
+def _tree(graph: Graph, revision: int, lens: Lens) -> Tree:
+    return Tree(Atlas(graph), lens)
+
+
+def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:
+    return reading.graph_at(request.baseline.revision) if request.baseline else None
+
+
+def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
+    """What was removed is found in the second."""
+    return list(filter(None, (reading.graph_at(request.revision), _baseline_graph(reading, request))))
+
+
+def _changes_between(reading: Reading, before: Graph, after: Graph) -> Changes:
+    return _compared(reading.store.journal, before, before.revision, after, after.revision)
+
+
+@lru_cache(1)
+def _compared(journal: Journal, before: Graph, base: int, after: Graph, revision: int) -> Changes:
+    patches = journal.patches_between(min(base, revision), max(base, revision), _MAX_OPERATIONS_TO_TRACE)
+    return compare(before, after, None if patches is None else _touched(patches))
+
+
+def _touched(patches: list[bytes]) -> Suspects:
+    node_ids, edge_ids = set(), set()
+    for operation in (operation for patch in patches for operation in converter.loads(patch, Patch).operations):
+        match operation:
+            case UpsertNode(node):
+                node_ids.add(node.id)
+            case RemoveNode(node_id):
+                node_ids.add(node_id)
+            case UpsertEdge(edge):
+                edge_ids.add(edge.id)
+            case RemoveEdge(edge_id):
+                edge_ids.add(edge_id)
+    return Suspects(node_ids, edge_ids)

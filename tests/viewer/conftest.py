@@ -1,0 +1,3 @@
+from tests.support.browser import chromium, viewer
+
+__all__ = ["chromium", "viewer"]

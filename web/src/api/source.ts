@@ -1,0 +1,42 @@
+// Where the map comes from: the daemon, or the data inside an exported page.
+
+import { get, post } from "./daemon";
+import { embedded, embeddedSource } from "./embedded";
+import type {
+  Arrangement,
+  Evidence,
+  Excerpt,
+  Inspection,
+  Lens,
+  Link,
+  Mention,
+  Moment,
+  Scene,
+  Trails,
+  Viewpoint,
+} from "./types";
+
+export interface Source {
+  scene(viewpoint: Viewpoint, moment: Moment): Promise<Scene>;
+  trails(nodes: string[], lens: Lens, moment: Moment): Promise<Trails>;
+  search(text: string, moment: Moment): Promise<Mention[]>;
+  node(id: string, moment: Moment): Promise<Inspection | null>;
+  edges(ids: string[], moment: Moment): Promise<Link[]>;
+  excerpt(evidence: Evidence): Promise<Excerpt>;
+  arrangements(): Promise<Record<string, Arrangement>>;
+  keep(arrangements: Record<string, Arrangement>): Promise<unknown>;
+}
+
+const daemonSource: Source = {
+  scene: (viewpoint, moment) => post("/api/view/scene", { viewpoint, ...moment }),
+  trails: (ids, lens, moment) => post("/api/view/trails", { ids, viewpoint: { lens }, ...moment }),
+  search: (text, moment) => post("/api/view/search", { text, ...moment }),
+  node: (id, moment) => post("/api/view/node", { ids: [id], ...moment }),
+  edges: (ids, moment) => post("/api/view/edges", { ids, ...moment }),
+  excerpt: ({ basis: _, ...place }) => get("/api/ask/evidence", { ...place, context: 2 }),
+  arrangements: () => get("/api/positions"),
+  keep: (levels) => post("/api/positions", { levels }),
+};
+
+export const isLive = embedded === null;
+export const source = embedded ? embeddedSource(embedded) : daemonSource;

@@ -1,0 +1,69 @@
+import { Unplug } from "lucide-react";
+import { togglePanel } from "../../state/actions";
+import { type State, useStore } from "../../state/store";
+import type { Feature } from "../registry";
+import { StatusPanel } from "./StatusPanel";
+
+function condition({ connection, status, view }: State): string {
+  if (connection !== "connected") return connection === "connecting" ? "Connecting" : "Disconnected";
+  if (view.revision !== null) return "Replay";
+  return status?.progress ? "Scanning" : "Live";
+}
+
+function Pill() {
+  const word = useStore(condition);
+  const progress = useStore((state) => state.status?.progress);
+  const isOpen = useStore((state) => state.panel === "status");
+  return (
+    <button
+      type="button"
+      className="pill"
+      data-condition={word}
+      title="Status"
+      aria-expanded={isOpen}
+      onClick={() => togglePanel("status")}
+    >
+      {word}
+      {word === "Scanning" && progress && progress.total > 0 && (
+        <progress aria-label={progress.stage} value={progress.done} max={progress.total} />
+      )}
+    </button>
+  );
+}
+
+function Trouble() {
+  const connection = useStore((state) => state.connection);
+  const problem = useStore((state) => state.status?.problem);
+  if (connection === "lost" || connection === "signed-out") {
+    return (
+      <div className="banner danger disconnected" role="alert">
+        <Unplug size={16} aria-hidden />
+        {connection === "lost" ? (
+          <span>
+            <strong>Disconnected.</strong> This picture is not live. It resumes when you run <code>graphlin</code> in
+            the project.
+          </span>
+        ) : (
+          <span>
+            <strong>This browser is not signed in.</strong> Run <code>graphlin open</code> in the project for a fresh
+            link.
+          </span>
+        )}
+      </div>
+    );
+  }
+  return (
+    problem && (
+      <div className="banner warning" role="alert">
+        <span>{problem}</span>
+      </div>
+    )
+  );
+}
+
+export default {
+  order: 100,
+  Tool: Pill,
+  Banner: Trouble,
+  panel: { id: "status", title: "Status", Body: StatusPanel },
+} satisfies Feature;

@@ -1,0 +1,77 @@
+// Turns a scene and the remembered positions into rectangles, innermost level first.
+
+import type { Arrangement, Box, Scene, Spot } from "../api/types";
+import { bounds, type Point, type Rect, shifted } from "./geometry";
+import { type Level, levelsOf, lineage } from "./levels";
+import type { Positions } from "./positions";
+import { type Extents, settle, spread } from "./settle";
+import { closedSize, FRAME, headingOf } from "./sizes";
+
+export interface Placed extends Box {
+  rect: Rect;
+  pinned: boolean;
+  /** The direction in which arrows run at its level. */
+  flow: Arrangement["flow"];
+}
+
+export interface Picture {
+  scene: Scene;
+  /** The name of the outermost level. */
+  stage: string;
+  /** Each after its parent. */
+  boxes: Map<string, Placed>;
+}
+
+const ORIGIN = { x: 0, y: 0 };
+
+/** While a box is `held` by the pointer, nothing makes way for it. */
+export function arrange(scene: Scene, stage: string, positions: Positions, held?: string): Picture {
+  const levels = levelsOf(scene, stage);
+  const byId = new Map(scene.boxes.map((box) => [box.id, box]));
+  const extents: Extents = new Map();
+  const spots: Record<string, Spot> = {};
+
+  function arrangeLevel(id: string, level: Level): Rect {
+    for (const box of level.boxes) {
+      const inner = levels.get(box.id);
+      extents.set(box.id, inner ? frameAround(box, arrangeLevel(box.id, inner)) : { ...ORIGIN, ...closedSize(box) });
+    }
+    const open = scene.boxes.filter((box) => box.open && (id === stage || lineage(byId, box.parent).includes(id)));
+    const signature = open.map((box) => box.id).join("\n");
+    if (!held) positions.set(id, rearranged(level, extents, positions.get(id), signature));
+    const { home, opened } = positions.get(id);
+    for (const box of level.boxes) spots[box.id] = (signature ? opened?.spots : home)?.[box.id] ?? ORIGIN;
+    return bounds(level.boxes.map((box) => shifted(extents.get(box.id) as Rect, spots[box.id] as Spot)));
+  }
+
+  const outermost = levels.get(stage);
+  if (outermost) arrangeLevel(stage, outermost);
+
+  const anchors = new Map<string | null, Point>();
+  const boxes = new Map<string, Placed>();
+  for (const box of scene.boxes) {
+    const spot = spots[box.id] as Spot;
+    const base = anchors.get(box.parent) ?? ORIGIN;
+    const anchor = { x: base.x + spot.x, y: base.y + spot.y };
+    anchors.set(box.id, anchor);
+    const rect = shifted(extents.get(box.id) as Rect, anchor);
+    const { flow } = positions.get(box.parent ?? stage);
+    boxes.set(box.id, { ...box, open: levels.has(box.id), rect, pinned: spot.pinned ?? false, flow });
+  }
+  return { scene, stage, boxes };
+}
+
+function rearranged(level: Level, all: Extents, before: Arrangement, signature: string): Arrangement {
+  const closed: Extents = new Map(level.boxes.map((box) => [box.id, { ...ORIGIN, ...closedSize(box) }]));
+  const home = settle(level, closed, before.home);
+  if (!signature) return { ...before, home };
+  const extents: Extents = new Map(level.boxes.map((box) => [box.id, all.get(box.id) as Rect]));
+  const start = before.opened?.signature === signature ? before.opened.spots : spread(home, closed, extents);
+  return { ...before, home, opened: { signature, spots: settle(level, extents, start) } };
+}
+
+function frameAround(box: Box, contents: Rect): Rect {
+  const width = Math.max(contents.width + 2 * FRAME.side, headingOf(box, contents).width + 56);
+  const height = contents.height + FRAME.top + FRAME.bottom;
+  return { x: contents.x - FRAME.side, y: contents.y - FRAME.top, width, height };
+}

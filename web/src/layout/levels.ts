@@ -1,0 +1,43 @@
+// A level is the set of boxes that share a parent. Each is laid out alone, with the arrows lifted to it.
+
+import type { Box, Scene } from "../api/types";
+import { groupBy } from "./geometry";
+import { isPart } from "./sizes";
+
+export interface Tie {
+  source: string;
+  target: string;
+  weight: number;
+  strong: boolean;
+}
+
+export interface Level {
+  boxes: Box[];
+  ties: Tie[];
+  /** Between neighbours in a row, and between rows. */
+  gap: { across: number; along: number };
+}
+
+/** The box, then each that holds it. */
+export function lineage(boxes: Map<string, Box>, id: string | null): string[] {
+  return id === null ? [] : [id, ...lineage(boxes, boxes.get(id)?.parent ?? null)];
+}
+
+/** By the id of the parent box; the outermost level goes by the name of the stage. */
+export function levelsOf(scene: Scene, stage: string): Map<string, Level> {
+  const boxes = new Map(scene.boxes.map((box) => [box.id, box]));
+  const levels = new Map<string, Level>();
+  for (const [id, members] of groupBy(scene.boxes, (box) => box.parent ?? stage)) {
+    const gap = members.some(isPart) ? { across: 36, along: 80 } : { across: 24, along: 60 };
+    levels.set(id, { boxes: members, ties: [], gap });
+  }
+  for (const arrow of scene.arrows) {
+    const [from, to] = [lineage(boxes, arrow.source), lineage(boxes, arrow.target)];
+    const source = from.findLast((id) => !to.includes(id));
+    const target = to.findLast((id) => !from.includes(id));
+    if (!source || !target) continue;
+    const tie = { source, target, weight: arrow.count, strong: arrow.strong };
+    levels.get(boxes.get(source)?.parent ?? stage)?.ties.push(tie);
+  }
+  return levels;
+}

@@ -1,0 +1,134 @@
+// Routes arrows around boxes, wherever those lie. ELK cannot: it routes only what it has just placed.
+
+import type { Arrow } from "../api/types";
+import type { Picture, Placed } from "./arrange";
+import { type Cubic, flowing, isClear, type Port, pathData, rounded, samples } from "./curves";
+import { detour, type Traffic } from "./detour";
+import { along, bottom, centre, clamp, distance, groupBy, heading, type Point, type Rect, right } from "./geometry";
+import { placeLabels } from "./labels";
+import { lineage } from "./levels";
+import { headingOf } from "./sizes";
+
+export const HEAD_LENGTH = 9;
+const STUB = 11;
+const PORT_SPACING = 16;
+
+export interface Route {
+  arrow: Arrow;
+  path: string;
+  points: Point[];
+  tip: Port;
+  label: Rect;
+}
+
+interface End {
+  box: Placed;
+  out: Point;
+  /** Where the line heads after leaving the box. */
+  toward: Point;
+  /** Where along its side it would best leave. */
+  offset: number;
+}
+
+interface Plan {
+  arrow: Arrow;
+  obstacles: Rect[];
+  ends: [End, End];
+}
+
+export function route(picture: Picture, arrows: Arrow[]): Route[] {
+  const plans = arrows.flatMap((arrow) => plan(picture, arrow) ?? []);
+  const ends = plans.flatMap((each) => each.ends);
+  for (const side of groupBy(ends, ({ box, out }) => `${out.x} ${out.y} ${box.id}`).values()) spaceOut(side);
+  const traffic: Traffic = new Map();
+  const length = ({ ends: [from, to] }: Plan) => distance(portOf(from), portOf(to));
+  const lines = plans
+    .sort((a, b) => length(a) - length(b))
+    .map((each) => {
+      const curves = trace(each, traffic);
+      return { arrow: each.arrow, path: pathData(curves), points: samples(curves), tip: portOf(each.ends[1]) };
+    });
+  return placeLabels(picture, lines);
+}
+
+function plan({ boxes }: Picture, arrow: Arrow): Plan | null {
+  const [source, target] = [boxes.get(arrow.source), boxes.get(arrow.target)];
+  if (!source || !target) return null;
+  const [fromFrames, toFrames] = [lineage(boxes, source.parent), lineage(boxes, target.parent)];
+  const frames = new Set([...fromFrames, ...toFrames]);
+  const obstacles = [...boxes.values()]
+    .filter((box) => box !== source && box !== target && (box.parent === null || frames.has(box.parent)))
+    .map((box) => (frames.has(box.id) ? headingOf(box, box.rect) : box.rect));
+  const { flow } = boxes.get(fromFrames.findLast((id) => !toFrames.includes(id)) ?? source.id) ?? source;
+  const direct: [End, End] = [endAt(source, target.rect, flow), endAt(target, source.rect, flow)];
+  const [from, to] = [portOf(direct[0]), portOf(direct[1])];
+  if (isClear(flowing(from, [], to, 1), obstacles, 8)) return { arrow, obstacles, ends: direct };
+  const via = detour(centre(source.rect), centre(target.rect), obstacles, new Map()) ?? [];
+  const facing = (box: Placed, point: Point | undefined, otherwise: End) =>
+    point ? endAt(box, { ...point, width: 0, height: 0 }, flow) : otherwise;
+  return { arrow, obstacles, ends: [facing(source, via[0], direct[0]), facing(target, via.at(-1), direct[1])] };
+}
+
+/** The side of a box that faces another, preferring the sides that the level's flow uses. */
+function endAt(box: Placed, other: Rect, flow: Placed["flow"]): End {
+  const { rect } = box;
+  const gapX = Math.max(other.x - right(rect), rect.x - right(other));
+  const gapY = Math.max(other.y - bottom(rect), rect.y - bottom(other));
+  const room = other.width ? 30 : 12;
+  const isVertical = flow === "down" ? gapY >= room || gapY > gapX : !(gapX >= room || gapX > gapY);
+  const [here, toward] = [centre(rect), centre(other)];
+  const [axis, size] = isVertical ? (["x", "width"] as const) : (["y", "height"] as const);
+  const [low, high] = [Math.max(rect[axis], other[axis]), Math.min(rect[axis] + rect[size], other[axis] + other[size])];
+  const isAbreast = high - low > (isVertical ? 56 : 24);
+  const lean = clamp((toward[axis] - here[axis]) * 0.2, -rect[size] * 0.3, rect[size] * 0.3);
+  const free = box.open ? toward[axis] - here[axis] : lean;
+  const out = isVertical ? { x: 0, y: toward.y > here.y ? 1 : -1 } : { x: toward.x > here.x ? 1 : -1, y: 0 };
+  const offset = isAbreast ? (low + high) / 2 - here[axis] : free;
+  return { box, out, toward, offset: clamp(offset, -reachOf(box, out), reachOf(box, out)) };
+}
+
+/** How far from the middle of a side a port may lie and still touch the shape. */
+function reachOf({ rect }: Placed, out: Point): number {
+  return out.x ? Math.max(6, rect.height / 2 - 18) : rect.width / 2 - 20;
+}
+
+/** Orders the ends on one side so that their lines do not cross, and keeps them apart. */
+function spaceOut(side: End[]) {
+  const { box, out } = side[0] as End;
+  const slant = (end: End) => heading(centre(box.rect), end.toward)[out.x ? "y" : "x"];
+  const offsets = side.map((end) => end.offset).sort((a, b) => a - b);
+  const reach = reachOf(box, out);
+  const spacing = Math.min(PORT_SPACING, (2 * reach) / Math.max(1, side.length - 1));
+  let floor = -reach;
+  for (const [index, end] of side.sort((a, b) => slant(a) - slant(b)).entries()) {
+    end.offset = clamp(offsets[index] ?? 0, floor, reach - spacing * (side.length - 1 - index));
+    floor = end.offset + spacing;
+  }
+}
+
+function portOf({ box, out, offset }: End): Port {
+  const middle = centre(box.rect);
+  const x = middle.x + (out.x ? (out.x * box.rect.width) / 2 : offset);
+  return { x, y: middle.y + (out.y ? (out.y * box.rect.height) / 2 : offset), out };
+}
+
+/** The most flowing line that touches nothing. */
+function trace({ obstacles, ends }: Plan, traffic: Traffic): Cubic[] {
+  const [from, tip] = [portOf(ends[0]), portOf(ends[1])];
+  const to = { ...along(tip, tip.out, HEAD_LENGTH - 1), out: tip.out };
+  const own = ends.map((end) => end.box.rect);
+  const fits = (curves: Cubic[], margin: number) => isClear(curves, obstacles, margin) && isClear(curves, own, -1);
+  const direct = flowing(from, [], to, 1);
+  if (fits(direct, 7)) return direct;
+
+  const [start, finish] = [along(from, from.out, STUB), along(tip, tip.out, STUB)];
+  const via = detour(start, finish, [...obstacles, ...own], traffic) ?? [];
+  for (const { corner = "" } of via) traffic.set(corner, (traffic.get(corner) ?? 0) + 1);
+  const way = [from, start, ...via, finish, to];
+  const candidates = [
+    ...[1, 0.7, 0.45].map((slack) => flowing(from, via, to, slack)),
+    rounded(way, 40),
+    rounded(way, 14),
+  ];
+  return candidates.find((curves) => fits(curves, 3)) ?? rounded(way, 4);
+}

@@ -1,0 +1,30 @@
+// Boxes are sized from their text, so the typeface ships with the viewer and is loaded before any layout.
+
+import inter from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2?inline";
+
+export const FONT_FACE = `@font-face{font-family:"Graphlin Inter";font-weight:100 900;src:url(${inter})}`;
+const FAMILY = '"Graphlin Inter", Inter, system-ui, sans-serif';
+
+export interface Type {
+  fontSize: number;
+  fontWeight: number;
+}
+
+export async function loadFont() {
+  const bytes = Uint8Array.from(atob(inter.slice(inter.indexOf(",") + 1)), (char) => char.charCodeAt(0));
+  document.fonts.add(await new FontFace("Graphlin Inter", bytes, { weight: "100 900" }).load());
+}
+
+const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+ruler.textRendering = "geometricPrecision";
+
+export function textWidth(text: string, type: Type): number {
+  ruler.font = `${type.fontWeight} ${type.fontSize}px ${FAMILY}`;
+  return Math.ceil(ruler.measureText(text).width);
+}
+
+/** Cuts the middle out of a name that would make its box unwieldy. */
+export function abridged(text: string, limit = 48): string {
+  const chars = [...text];
+  return chars.length <= limit ? text : `${chars.slice(0, limit / 2 - 1).join("")}…${chars.slice(-limit / 2).join("")}`;
+}

@@ -1,0 +1,76 @@
+// Signs in, follows the daemon's events, and comes back when the daemon does.
+
+import { get, post, Refusal } from "../api/daemon";
+import type { Activity, Status } from "../api/types";
+import { getState, report, setState } from "./store";
+
+const RETRY_MS = 1000;
+const MAX_RECORDS = 5000;
+
+function upsert<T extends { id: string }>(known: T[], changed: T[]): T[] {
+  if (!changed.length) return known;
+  return [...new Map([...known, ...changed].map((record) => [record.id, record])).values()].slice(-MAX_RECORDS);
+}
+
+function merged(known: Activity, update: Activity): Activity {
+  return {
+    agents: upsert(known.agents, update.agents),
+    turns: upsert(known.turns, update.turns),
+    calls: upsert(known.calls, update.calls),
+    unknown_events: Math.max(known.unknown_events, update.unknown_events),
+    dropped_events: Math.max(known.dropped_events, update.dropped_events),
+  };
+}
+
+function listen() {
+  const events = new EventSource("/api/events");
+  /** Updates that arrive while the whole log is on its way, to be laid over it. */
+  let early: Activity[] | null = null;
+
+  function reloadActivity() {
+    const arrived: Activity[] = [];
+    early = arrived;
+    get<Activity>("/api/activity").then((whole) => {
+      if (early !== arrived) return;
+      early = null;
+      setState({ activity: arrived.reduce(merged, whole) });
+    }, report);
+  }
+
+  events.addEventListener("open", reloadActivity);
+  events.addEventListener("status", (event) => {
+    const status: Status = JSON.parse(event.data);
+    const { connection, epoch, liveRevision } = getState();
+    if (connection === "connected") setState({ status, liveRevision: Math.max(liveRevision, status.revision) });
+    else setState({ status, liveRevision: status.revision, connection: "connected", epoch: epoch + 1 });
+  });
+  events.addEventListener("patch", (event) => setState({ liveRevision: Number(event.lastEventId) }));
+  events.addEventListener("reset", (event) => {
+    setState((state) => ({ liveRevision: JSON.parse(event.data).revision, epoch: state.epoch + 1 }));
+    reloadActivity();
+  });
+  events.addEventListener("activity", (event) => {
+    const update: Activity = JSON.parse(event.data);
+    early?.push(update);
+    setState((state) => ({ activity: merged(state.activity, update) }));
+  });
+  events.addEventListener("error", () => {
+    events.close();
+    setState({ connection: "lost" });
+    retry();
+  });
+}
+
+/** An event stream does not tell why it failed, so a plain request goes first. */
+function retry() {
+  get("/api/status").then(listen, (error) => {
+    setState({ connection: error instanceof Refusal && error.status === 401 ? "signed-out" : "lost" });
+    setTimeout(retry, RETRY_MS);
+  });
+}
+
+export async function connect(token: string | null) {
+  // A used link is no failure while this browser still has its cookie.
+  if (token) await post("/api/auth", { token }).catch(() => null);
+  listen();
+}

@@ -1,0 +1,117 @@
+// Keeps the picture in step with the view and the graph, with one request in flight at most.
+
+import { Refusal } from "../api/daemon";
+import { isLive, source } from "../api/source";
+import type { Scene } from "../api/types";
+import { arrange } from "../layout/arrange";
+import { Positions } from "../layout/positions";
+import { seed } from "../layout/seed";
+import { momentOf } from "./moment";
+import { getState, report, type State, setState, setView, watch } from "./store";
+
+const SAVE_DELAY_MS = 250;
+
+let kept: Positions | null = null;
+/** Replay works on a copy, so that the past cannot rearrange the present. */
+let replayed: Positions | null = null;
+let isDrawing = false;
+let drawn = "";
+let saving = 0;
+
+function wanted(state: State): string {
+  const { lens, focus, expanded, revision } = state.view;
+  return JSON.stringify([lens, focus, expanded, momentOf(state), revision ?? state.liveRevision, state.epoch]);
+}
+
+function positions(): Positions {
+  kept ??= new Positions({});
+  if (getState().view.revision === null) replayed = null;
+  else replayed ??= kept.copy();
+  return replayed ?? kept;
+}
+
+function save() {
+  clearTimeout(saving);
+  saving = setTimeout(() => {
+    const levels = kept?.takeUnsaved() ?? {};
+    if (!Object.keys(levels).length) return;
+    source.keep(levels).catch((error) => {
+      kept?.markUnsaved(Object.keys(levels));
+      report(error);
+    });
+  }, SAVE_DELAY_MS);
+}
+
+function show(scene: Scene, stage: string, held?: string) {
+  setState({ picture: arrange(scene, stage, positions(), held) });
+  if (!held) save();
+}
+
+async function drawOnce(state: State) {
+  const { lens, focus, expanded } = state.view;
+  const [scene, stored] = await Promise.all([
+    source.scene({ lens, focus, expanded }, momentOf(state)),
+    kept ? null : source.arrangements(),
+  ]);
+  if (stored) kept = new Positions(stored);
+  const inFocus = scene.focus.at(-1)?.id;
+  const stage = inFocus ? `around ${inFocus}` : lens.files ? "files" : "system";
+  const isFresh = await seed(scene, stage, positions());
+  if (isFresh) setState({ aim: getState().aim ?? { box: null } });
+  show(scene, stage);
+  if (getState().view !== state.view) return;
+  if (scene.focus.length < focus.length && state.view.revision === null && scene.boxes.length) {
+    setView({ focus: focus.slice(0, scene.focus.length) });
+  } else if (isLive && expanded === null && scene.boxes.length && getState().status?.progress === null) {
+    // From here on a box opens or closes only when the user says so.
+    const open = scene.boxes.filter((box) => box.open && box.id !== inFocus).map((box) => box.id);
+    drawn = wanted({ ...state, view: { ...state.view, expanded: open } });
+    setView({ expanded: open });
+  }
+}
+
+async function draw() {
+  if (wanted(getState()) !== drawn) setState({ isSettled: false });
+  if (isDrawing) return;
+  isDrawing = true;
+  for (let state = getState(); state.connection === "connected" && !state.isDragging; state = getState()) {
+    if (wanted(state) === drawn) break;
+    drawn = wanted(state);
+    await drawOnce(state).catch((error) => {
+      report(error);
+      if (error instanceof Refusal && error.status === 400) setView({ revision: null, since: null });
+    });
+  }
+  isDrawing = false;
+  setState({ isSettled: wanted(getState()) === drawn });
+}
+
+export function startDrawing() {
+  watch((state) => [wanted(state), state.connection, state.isDragging], draw);
+  draw();
+}
+
+export function drag(id: string, dx: number, dy: number) {
+  const { picture } = getState();
+  const box = picture?.boxes.get(id);
+  if (!picture || !box) return;
+  positions().move(box.parent ?? picture.stage, id, dx, dy);
+  setState({ isDragging: true });
+  show(picture.scene, picture.stage, id);
+}
+
+export function drop() {
+  const { picture } = getState();
+  if (picture) show(picture.scene, picture.stage);
+  setState({ isDragging: false });
+}
+
+/** Lays out afresh all that is on show, pins included. */
+export async function tidy() {
+  const { picture } = getState();
+  if (!picture) return;
+  setState({ isSettled: false });
+  await seed(picture.scene, picture.stage, positions(), { afresh: true }).catch(report);
+  if (getState().picture?.scene === picture.scene) show(picture.scene, picture.stage);
+  setState({ aim: { box: null }, isSettled: !isDrawing });
+}

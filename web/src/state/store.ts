@@ -1,0 +1,105 @@
+// All that the viewer knows. Components read it; only the functions in this folder and in features write it.
+
+import { create } from "zustand";
+import { embedded } from "../api/embedded";
+import type { Activity, Lens, Status } from "../api/types";
+import type { Picture } from "../layout/arrange";
+
+/** What the user chose to look at. A deep link holds exactly this. */
+export interface View {
+  lens: Lens;
+  focus: string[];
+  expanded: string[] | null;
+  /** A box or an arrow. */
+  selected: string | null;
+  /** Null while live. */
+  revision: number | null;
+  /** The id of the baseline that changes are shown against. */
+  since: string | null;
+}
+
+/** How a feature makes a box or an arrow stand out. */
+export interface Mark {
+  tone?: "danger" | "warning" | "accent";
+  badge?: string;
+  /** Becomes `data-*` attributes. */
+  data?: Record<string, string | undefined>;
+}
+
+export type Connection = "connecting" | "connected" | "lost" | "signed-out";
+
+export interface State {
+  view: View;
+  picture: Picture | null;
+  /** False from a change of view until its picture is drawn. */
+  isSettled: boolean;
+  isDragging: boolean;
+  showsAllArrows: boolean;
+  /** What the camera should bring into sight once the picture is settled: a box, or everything. */
+  aim: { box: string | null } | null;
+  /** By feature, then by box or arrow. */
+  marks: Record<string, Record<string, Mark>>;
+  panel: string | null;
+  notice: string | null;
+  connection: Connection;
+  /** Rises with each connection, after which everything is asked for again. */
+  epoch: number;
+  status: Status | null;
+  liveRevision: number;
+  activity: Activity;
+}
+
+export const HOME: View = {
+  lens: { files: false, tests: true, packages: false, tentative: true, hidden_relations: [] },
+  focus: [],
+  expanded: null,
+  selected: null,
+  revision: null,
+  since: null,
+};
+
+export const useStore = create<State>(() => ({
+  view: HOME,
+  picture: null,
+  isSettled: false,
+  isDragging: false,
+  showsAllArrows: false,
+  aim: { box: null },
+  marks: {},
+  panel: null,
+  notice: null,
+  connection: embedded ? "connected" : "connecting",
+  epoch: 0,
+  status: null,
+  liveRevision: 0,
+  activity: { agents: [], turns: [], calls: [], unknown_events: 0, dropped_events: 0 },
+}));
+
+export const { getState, setState } = useStore;
+
+export function setView(change: Partial<View>, rest: Partial<State> = {}) {
+  setState((state) => ({ ...rest, view: { ...state.view, ...change } }));
+}
+
+export function setMarks(feature: string, marks: Record<string, Mark>) {
+  if (JSON.stringify(getState().marks[feature] ?? {}) === JSON.stringify(marks)) return;
+  setState((state) => ({ marks: { ...state.marks, [feature]: marks } }));
+}
+
+/** Calls `react` whenever one of the picked values is replaced. */
+export function watch(pick: (state: State) => unknown[], react: () => void) {
+  let last = pick(getState());
+  useStore.subscribe(() => {
+    const next = pick(getState());
+    if (next.every((value, index) => Object.is(value, last[index]))) return;
+    last = next;
+    react();
+  });
+}
+
+/** Shows a failure. A lost connection has a banner of its own. */
+export function report(error: unknown) {
+  if (!(error instanceof TypeError && /fetch|load failed/i.test(error.message))) {
+    setState({ notice: error instanceof Error ? error.message : String(error) });
+  }
+}
