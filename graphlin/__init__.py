@@ -1,1 +1,3 @@
 """A live, evidence-backed architecture map of a repository."""
+
+__version__ = "0.1.0"

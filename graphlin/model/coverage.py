@@ -17,3 +17,16 @@ class FileGaps:
     unresolved_imports: tuple[str, ...] = ()
     unresolved_calls: Mapping[str, int] = field(factory=dict)
     """Calls with an unknown receiver, counted by the name called."""
+
+
+@frozen
+class Coverage:
+    """A project's gaps in numbers. `skipped` and `unparsed` count files by reason."""
+
+    files: int = 0
+    skipped: Mapping[str, int] = field(factory=dict)
+    unparsed: Mapping[str, int] = field(factory=dict)
+    damaged: int = 0
+    unavailable: int = 0
+    unresolved_imports: int = 0
+    unresolved_calls: int = 0

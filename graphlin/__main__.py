@@ -1,0 +1,3 @@
+from graphlin.cli.main import main
+
+main()

@@ -1,0 +1,46 @@
+"""Say whether the daemon is running, and how far it has got"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from graphlin.cli.outline import outline_lines
+from graphlin.cli.output import emit, emit_json
+from graphlin.daemon.client import DaemonGone, recorded_daemon
+from graphlin.worktree.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, with the address and token file for scripts")
+
+
+def run(project: Project, args: Namespace) -> None:
+    status: dict[str, Any] = {"running": False, "root": str(project.root), "state_dir": str(project.state_dir)}
+    if client := recorded_daemon(project):
+        with suppress(DaemonGone):
+            status |= {
+                **client.status(),
+                "running": True,
+                "address": client.address,
+                "token_file": str(client.token_file),
+            }
+    if args.json:
+        emit_json(status)
+    else:
+        emit("\n".join(_lines(status)))
+
+
+def _lines(status: dict[str, Any]) -> Iterator[str]:
+    if status["running"]:
+        yield f"Watching {status['root']} at {status['address']} (pid {status['pid']})"
+        yield from outline_lines(status)
+        if progress := status["progress"]:
+            yield f"Scanning: {progress['stage']}, {progress['done']:,} of {progress['total']:,} files"
+        if status["watch_problem"]:
+            yield f"Polling for changes, since the system gives no notifications: {status['watch_problem']}"
+        if status["problem"]:
+            yield f"Problem: {status['problem']}"
+    else:
+        yield f"Not watching {status['root']}; start with `graphlin`"
+    yield f"State: {status['state_dir']}"

@@ -1,0 +1,83 @@
+"""`graphlin`: finds the command, runs it, and turns its end into an exit status."""
+
+import gc
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from graphlin import __version__
+from graphlin.cli import commands
+from graphlin.cli.output import say
+from graphlin.model.errors import UserError
+from graphlin.workspace.plugins import load_plugin, plugin_names
+from graphlin.worktree.project import locate
+
+_DEFAULT_COMMAND = "start"
+_DESCRIPTION = """A live, evidence-backed architecture map of a repository.
+With no command, graphlin starts watching this project and opens its map."""
+_EPILOG = """All state lives under GRAPHLIN_DATA_DIR (default: the user's state directory).
+Exit status: 0 done, 1 a rule or check failed, 2 bad input."""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}; see `{self.prog} --help`")
+
+
+def main() -> NoReturn:
+    # A command makes many objects that live to its end, and little garbage.
+    gc.set_threshold(50_000, 20, 100)
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except UserError as error:
+        say(f"graphlin: {error}")
+        status = 2
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        status = 141
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    # Freeing a large graph object by object would take longer than some commands do.
+    os._exit(status)
+
+
+def _run(arguments: Sequence[str]) -> int:
+    names = plugin_names(commands)
+    first_word = _first_word(arguments)
+    if first_word is None and not {"-h", "--help", "--version"} & set(arguments):
+        first_word, arguments = _DEFAULT_COMMAND, [_DEFAULT_COMMAND, *arguments]
+    args = _parser([first_word] if first_word in names else names).parse_args(arguments)
+    return int(args.run(locate(getattr(args, "project", None)), args) or 0)
+
+
+def _first_word(arguments: Sequence[str]) -> str | None:
+    """The command, if there is one. Only `--project` may come before it."""
+    if arguments and arguments[0].startswith("--project"):
+        return _first_word(arguments[1 if "=" in arguments[0] else 2 :])
+    return arguments[0] if arguments and not arguments[0].startswith("-") else None
+
+
+def _parser(names: Sequence[str]) -> ArgumentParser:
+    """Only the commands named are imported."""
+    shared = _Parser(add_help=False)
+    where = "the project's root (default: the worktree that holds the current directory)"
+    shared.add_argument("--project", metavar="DIR", default=SUPPRESS, help=where)
+    layout = RawDescriptionHelpFormatter
+    parser = _Parser("graphlin", description=_DESCRIPTION, epilog=_EPILOG, parents=[shared], formatter_class=layout)
+    parser.add_argument("--version", action="version", version=f"graphlin {__version__}")
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in names:
+        command = load_plugin(commands, name)
+        text = command.__doc__ or ""
+        summary = text.partition("\n")[0]
+        own = choices.add_parser(name, help=summary, description=text, parents=[shared], formatter_class=layout)
+        own.set_defaults(run=command.run)
+        if hasattr(command, "configure"):
+            command.configure(own)
+    return parser

@@ -1,0 +1,21 @@
+"""The map in numbers, as `scan` and `status` print it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from graphlin.cli.output import counted
+
+
+def outline_lines(outline: Mapping[str, Any]) -> Iterator[str]:
+    coverage = outline["coverage"]
+    size = (counted(coverage["files"], "file"), counted(outline["nodes"], "node"), counted(outline["edges"], "edge"))
+    yield f"Revision {outline['revision']}: {', '.join(size)}"
+    for title, reasons in (("Skipped", coverage["skipped"]), ("Not parsed", coverage["unparsed"])):
+        if reasons:
+            yield f"{title}: " + ", ".join(f"{counted(count, 'file')} ({reason})" for reason, count in reasons.items())
+    if coverage["damaged"]:
+        yield f"Syntax errors: {counted(coverage['damaged'], 'file')}"
+    if coverage["unavailable"]:
+        yield f"Unreadable: {counted(coverage['unavailable'], 'file')}"
+    unresolved = counted(coverage["unresolved_imports"], "import"), counted(coverage["unresolved_calls"], "call")
+    yield f"Unresolved: {', '.join(unresolved)}"

@@ -1,0 +1,35 @@
+"""Data goes to standard output, and everything else to standard error. Neither can drive the terminal."""
+
+import json
+import sys
+
+
+def emit(text: str) -> None:
+    emit_bytes("\n".join(map(_harmless, text.removesuffix("\n").split("\n"))).encode())
+
+
+def emit_json(value: object) -> None:
+    emit_bytes(json.dumps(value, indent=2).encode())
+
+
+def emit_bytes(content: bytes) -> None:
+    """For a document, such as an export, whose own format has escaped the project's text."""
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.write(b"" if content.endswith(b"\n") else b"\n")
+    sys.stdout.buffer.flush()
+
+
+def say(line: str) -> None:
+    print(_harmless(line), file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _harmless(line: str) -> str:
+    if line.isprintable():
+        return line
+    from graphlin.core.privacy import terminal_text
+
+    return terminal_text(line)

@@ -1,0 +1,69 @@
+"""The Quart application: every route, behind one guard."""
+
+from http import HTTPStatus
+
+import trio
+from quart import Response, request
+from quart_trio import QuartTrio
+from werkzeug.exceptions import HTTPException
+
+from graphlin.daemon import routes
+from graphlin.daemon.daemon import Daemon
+from graphlin.daemon.refresher import explain
+from graphlin.daemon.web import reply
+from graphlin.model.errors import UserError
+from graphlin.workspace.plugins import load_plugins
+
+MAX_REQUEST_BYTES = 16 << 20
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; font-src 'self'; "
+    "connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_REFUSALS = {
+    HTTPStatus.UNAUTHORIZED: "Not signed in; run `graphlin open`, or send the token that `graphlin status` names",
+    HTTPStatus.FORBIDDEN: "The request comes from another site; use the address that `graphlin status` gives",
+}
+
+
+def make_app(daemon: Daemon) -> QuartTrio:
+    app = QuartTrio("graphlin", static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.extensions["daemon"] = daemon
+    for module in load_plugins(routes):
+        app.register_blueprint(module.routes)
+
+    @app.before_request
+    async def check_caller() -> Response | None:
+        # The viewer's own files hold nothing of the project, and must load before it can sign in.
+        is_page = request.blueprint == "assets"
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        cookie = request.cookies.get(daemon.guard.cookie_name, "")
+        is_public = is_page or request.endpoint == "session.sign_in"
+        if status := daemon.guard.refusal(headers, cookie, is_public=is_public, is_page=is_page):
+            return reply({"error": _REFUSALS[status]}, status)
+        daemon.used_at = trio.current_time()
+        return None
+
+    @app.after_request
+    async def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    @app.errorhandler(Exception)
+    async def say_why(error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            return reply({"error": error.description}, error.code or HTTPStatus.BAD_REQUEST)
+        is_users = isinstance(error, UserError)
+        return reply(
+            {"error": explain(error)}, HTTPStatus.BAD_REQUEST if is_users else HTTPStatus.INTERNAL_SERVER_ERROR
+        )
+
+    return app

@@ -1,0 +1,80 @@
+"""Talking to a project's daemon. Only the standard library is imported, so that a command starts at once."""
+
+import json
+from collections.abc import Mapping
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from graphlin.model.errors import UserError
+from graphlin.worktree.project import Project
+
+LOOPBACK = "127.0.0.1"
+TOKEN_FILE = "token"
+LOG_FILE = "daemon.log"
+_HANDSHAKE_S = 2.0
+
+
+class DaemonGone(Exception):
+    """The daemon did not answer."""
+
+
+class Client(NamedTuple):
+    pid: int
+    port: int
+    token_file: Path
+
+    @property
+    def address(self) -> str:
+        return f"http://{LOOPBACK}:{self.port}"
+
+    def request(self, path: str, body: Mapping[str, object] | None = None, timeout: float | None = None) -> bytes:
+        """A POST if there is a body, else a GET."""
+        try:
+            headers = {"Authorization": f"Bearer {self.token_file.read_text()}", "Content-Type": "application/json"}
+            with closing(HTTPConnection(LOOPBACK, self.port, timeout=timeout)) as connection:
+                content = None if body is None else json.dumps(body).encode()
+                connection.request("GET" if content is None else "POST", path, content, headers)
+                response = connection.getresponse()
+                reply = response.read()
+            if response.status == HTTPStatus.OK:
+                return reply
+            if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+                raise DaemonGone
+            raise UserError(json.loads(reply)["error"])
+        except (OSError, HTTPException, ValueError, KeyError, TypeError):
+            raise DaemonGone from None
+
+    def status(self) -> dict[str, Any]:
+        """The health handshake."""
+        try:
+            status: dict[str, Any] = json.loads(self.request("/api/status", timeout=_HANDSHAKE_S))
+            if status["pid"] == self.pid:
+                return status
+        except (UserError, ValueError, KeyError, TypeError):
+            pass
+        raise DaemonGone
+
+    def link(self) -> str:
+        """An address that signs one browser in, once."""
+        return f"{self.address}/#token={json.loads(self.request('/api/link', {}))['token']}"
+
+
+def recorded_daemon(project: Project) -> Client | None:
+    """The daemon that last said it was running. It may have been killed since."""
+    try:
+        record = json.loads(project.daemon_file.read_bytes())
+        return Client(int(record["pid"]), int(record["port"]), project.state_dir / TOKEN_FILE)
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def running_daemon(project: Project) -> Client | None:
+    try:
+        if client := recorded_daemon(project):
+            client.status()
+    except DaemonGone:
+        return None
+    return client

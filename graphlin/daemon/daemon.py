@@ -1,0 +1,125 @@
+"""The running daemon's parts, and what routes may ask of them."""
+
+import os
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import trio
+from msgspec.json import encode
+
+from graphlin import __version__
+from graphlin.daemon.feed import Feed
+from graphlin.daemon.guard import Guard
+from graphlin.daemon.hooks import Hooks
+from graphlin.daemon.refresher import Refresher, explain
+from graphlin.daemon.watching import Watching
+from graphlin.model.errors import UserError
+from graphlin.workspace.params import Params
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.workspace import Refreshed, Workspace
+from graphlin.workspace.writer import Commit
+from graphlin.worktree.project import Project, printable
+
+T = TypeVar("T")
+
+_MAX_QUESTIONS = 8
+
+
+class Daemon:
+    def __init__(self, project: Project, port: int, idle_exit_s: float | None) -> None:
+        self.project = project
+        self.idle_exit_s = idle_exit_s
+        self.used_at = trio.current_time()
+        self.stopping = trio.Event()
+        self._instance = secrets.token_hex(8)
+        self._questions = trio.CapacityLimiter(_MAX_QUESTIONS)
+        self._rechecked = trio.Event()
+        self._is_warming = True
+        self._loop = trio.lowlevel.current_trio_token()
+        self.workspace = Workspace(project, self._committed)
+        self.workspace.listing()
+        self.guard = Guard(project, port)
+        self.feed = Feed(self.workspace.state.revision)
+        self.hooks = Hooks(project, self.feed, self._hinted)
+        self.refresher = Refresher(self.workspace, self.publish_status, self._refreshed)
+        self.watching = Watching(self.workspace, self.refresher, self.publish_status)
+        if self.feed.revision == 0:
+            self._rechecked.set()
+
+    @property
+    def is_idle(self) -> bool:
+        return self.refresher.is_idle and self.watching.is_settled and not self._is_warming
+
+    def status(self) -> dict[str, object]:
+        return {
+            "project": self.project.name,
+            "root": printable(str(self.project.root)),
+            "version": __version__,
+            "pid": os.getpid(),
+            "instance": self._instance,
+            **self.workspace.state.outline(),
+            "idle": self.is_idle,
+            "progress": self.refresher.progress,
+            "problem": self.refresher.problem or self.hooks.problem,
+            "watching": self.watching.trouble is None,
+            "watch_problem": self.watching.trouble,
+            "stream_overflows": self.feed.overflows,
+        }
+
+    def publish_status(self) -> None:
+        if self.feed.listeners:
+            self.feed.publish_status(self.status())
+
+    async def read(self, look: Callable[[Reading], T]) -> T:
+        """Runs `look` off the event loop, on one whole revision."""
+        await self._await_recheck()
+        return await self._off_loop(partial(self.workspace.read, look))
+
+    async def ask(self, name: str, params: Params) -> bytes:
+        await self._await_recheck()
+        return await self._off_loop(lambda: encode(self.workspace.ask(name, params)))
+
+    async def act(self, name: str, params: Params) -> bytes:
+        try:
+            return await trio.to_thread.run_sync(lambda: encode(self.workspace.act(name, params)))
+        finally:
+            self.refresher.hint_everything()
+            self.publish_status()
+
+    async def warm(self) -> None:
+        try:
+            await self.refresher.settle()
+            await trio.to_thread.run_sync(self.workspace.warm, abandon_on_cancel=True)
+        except Exception as error:
+            # The next change meets the same trouble, and shows it.
+            explain(error)
+        self._is_warming = False
+        self.publish_status()
+
+    async def _await_recheck(self) -> None:
+        """Stored claims count for nothing until their files have been looked at again."""
+        while not self._rechecked.is_set():
+            if self.refresher.problem:
+                raise UserError(self.refresher.problem)
+            with trio.move_on_after(0.2):
+                await self._rechecked.wait()
+
+    async def _off_loop(self, work: Callable[[], T]) -> T:
+        return await trio.to_thread.run_sync(work, limiter=self._questions, abandon_on_cancel=True)
+
+    def _committed(self, commit: Commit) -> None:
+        """Runs in the thread that wrote."""
+        self._loop.run_sync_soon(self.feed.publish_commit, commit)
+
+    def _refreshed(self, began_at: float, refreshed: Refreshed) -> None:
+        self._rechecked.set()
+        self.hooks.refreshed(began_at, refreshed)
+
+    def _hinted(self, paths: tuple[str, ...], everything: bool) -> None:
+        self.used_at = trio.current_time()
+        if paths:
+            self.refresher.hint(paths)
+        if everything:
+            self.refresher.hint_everything()

@@ -1,0 +1,85 @@
+"""Starting a daemon in the background, and stopping one."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from threading import Thread
+from typing import BinaryIO
+
+from graphlin.daemon.access import POLL_S, reach
+from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
+from graphlin.model.errors import UserError
+from graphlin.store.folder import try_lock
+from graphlin.worktree.project import Project
+
+_STOP_S = 3
+
+
+def ensure_daemon(project: Project, *, port: int | None = None, idle_exit_s: float | None = None) -> Client:
+    """The project's daemon, started detached if there is none. With `idle_exit_s`, a new one exits when unused."""
+    way = reach(project)
+    if isinstance(way, Client):
+        return way
+    with way:
+        process = _spawn(project, way, port, idle_exit_s)
+    assert process.stderr is not None
+    with process.stderr:
+        # The daemon closes its standard error once it listens.
+        said = process.stderr.read().decode(errors="replace")
+    Thread(target=process.wait, daemon=True).start()
+    while process.poll() is None:
+        if client := running_daemon(project):
+            sys.stderr.write(said)
+            return client
+        time.sleep(POLL_S)
+    raise UserError(said.strip().rpartition("\n")[2] or "The daemon ended as it started; run `graphlin` to see why")
+
+
+def stop_daemon(project: Project) -> bool:
+    """Returns once the daemon is gone. False if there was none."""
+    daemon = recorded_daemon(project)
+    if daemon is None or _has_gone(project, daemon):
+        return False
+    with suppress(DaemonGone):
+        daemon.request("/api/stop", {}, timeout=_STOP_S)
+    if not _goes_soon(project, daemon):
+        # It is frozen. The store is safe against a kill at any moment.
+        with suppress(ProcessLookupError):
+            os.kill(daemon.pid, signal.SIGKILL)
+        if not _goes_soon(project, daemon):
+            raise UserError(f"The daemon (pid {daemon.pid}) does not end; end it from where it was started")
+    return True
+
+
+def _spawn(project: Project, lock: BinaryIO, port: int | None, idle_exit_s: float | None) -> subprocess.Popen[bytes]:
+    """The child inherits the lock, so no second daemon can start meanwhile."""
+    arguments = (project.root, project.data_dir, lock.fileno(), port or 0, idle_exit_s or 0)
+    return subprocess.Popen(
+        # -P keeps the current folder, which may be the repository, off the import path.
+        [sys.executable, "-P", "-m", "graphlin.daemon.main", *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        pass_fds=[lock.fileno()],
+        start_new_session=True,
+    )
+
+
+def _goes_soon(project: Project, daemon: Client) -> bool:
+    deadline = time.monotonic() + _STOP_S
+    while not _has_gone(project, daemon):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(POLL_S)
+    return True
+
+
+def _has_gone(project: Project, daemon: Client) -> bool:
+    """The lock is the proof of life: a process id may have been given to another program."""
+    if lock := try_lock(project.state_dir):
+        with lock:
+            project.daemon_file.unlink(missing_ok=True)
+    return recorded_daemon(project) != daemon

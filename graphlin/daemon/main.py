@@ -1,0 +1,146 @@
+"""The daemon's life, from taking over the lock to leaving."""
+
+import json
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+import trio
+from hypercorn.config import Config
+from hypercorn.trio import serve as serve_http
+
+from graphlin.daemon.app import make_app
+from graphlin.daemon.client import LOOPBACK, TOKEN_FILE, Client
+from graphlin.daemon.daemon import Daemon
+from graphlin.daemon.guard import remembered
+from graphlin.daemon.hooks import SOCKET_FILE, listen_for_hooks
+from graphlin.daemon.log import start_log
+from graphlin.model.errors import UserError
+from graphlin.store.folder import holds_lock, replace_file, unwritable
+from graphlin.worktree.project import Project
+
+ROOT_GONE_S = 60
+"""How long a daemon waits for a deleted project to come back."""
+
+_TICK_S = 1
+_FAREWELL_S = 1
+_STALLED_CLIENT_MS = 60_000
+
+
+def serve(
+    project: Project, lock: BinaryIO, port: int | None, idle_exit_s: float | None, on_ready: Callable[[Client], None]
+) -> NoReturn:
+    """Runs until stopped, then ends the process. `on_ready` is called in a thread, once requests are answered."""
+    os.umask(0o077)
+    os.chdir(project.state_dir)
+    # While a scan runs in another thread, each system call of the event loop costs up to one such interval.
+    sys.setswitchinterval(0.0005)
+    start_log(project.state_dir)
+    trio.run(_run, project, lock, _listen(project, port), idle_exit_s, on_ready)
+    raise AssertionError("the daemon ends its own process")
+
+
+def _listen(project: Project, port: int | None) -> socket.socket:
+    try:
+        listener = socket.create_server((LOOPBACK, port or remembered(project)[0]))
+    except OSError as error:
+        if port:
+            raise UserError(f"Cannot listen on port {port} ({os.strerror(error.errno or 0)}); choose another") from None
+        listener = socket.create_server((LOOPBACK, 0))
+    if sys.platform == "linux":
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _STALLED_CLIENT_MS)
+    return listener
+
+
+async def _run(
+    project: Project,
+    lock: BinaryIO,
+    listener: socket.socket,
+    idle_exit_s: float | None,
+    on_ready: Callable[[Client], None],
+) -> None:
+    port = listener.getsockname()[1]
+    daemon = Daemon(project, port, idle_exit_s)
+    try:
+        hook_socket = listen_for_hooks()
+    except OSError as error:
+        raise unwritable(project.state_dir, error.strerror) from None
+    replace_file(project.daemon_file, json.dumps({"pid": os.getpid(), "port": port}).encode())
+    config = Config()
+    config.bind = [f"fd://{listener.detach()}"]
+    config.errorlog = logging.getLogger("hypercorn")
+    config.include_server_header = False
+    async with trio.open_nursery() as nursery:
+        await nursery.start(_stop_on_signal, daemon)
+        await nursery.start(partial(serve_http, make_app(daemon), config))
+        nursery.start_soon(daemon.hooks.serve, hook_socket)
+        nursery.start_soon(daemon.hooks.keep_saving)
+        nursery.start_soon(daemon.refresher.run)
+        nursery.start_soon(daemon.watching.run)
+        nursery.start_soon(daemon.watching.look_now_and_then)
+        nursery.start_soon(daemon.warm)
+        nursery.start_soon(_stop_when_useless, daemon, lock)
+        nursery.start_soon(trio.to_thread.run_sync, on_ready, Client(os.getpid(), port, project.state_dir / TOKEN_FILE))
+        await daemon.stopping.wait()
+        await _leave(daemon)
+
+
+async def _leave(daemon: Daemon) -> NoReturn:
+    """Waits for no connection and no scan: a stalled browser would never let go, and a commit is atomic."""
+    with suppress(OSError):
+        os.unlink(SOCKET_FILE)
+    with trio.move_on_after(_FAREWELL_S):
+        await trio.sleep(0.01)
+        await daemon.hooks.save()
+    with trio.move_on_after(0.1), suppress(UserError):
+        await trio.to_thread.run_sync(daemon.workspace.close, abandon_on_cancel=True)
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(0)
+
+
+async def _stop_on_signal(daemon: Daemon, task_status: trio.TaskStatus[None]) -> None:
+    # Under nohup, a hang-up is to be ignored.
+    hang_up = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hang_up) as received:
+        task_status.started()
+        async for _ in received:
+            daemon.stopping.set()
+
+
+async def _stop_when_useless(daemon: Daemon, lock: BinaryIO) -> None:
+    root_seen_at = trio.current_time()
+    while holds_lock(daemon.project.state_dir, lock):
+        now = trio.current_time()
+        if os.path.isdir(daemon.project.root):
+            root_seen_at = now
+        if daemon.feed.listeners:
+            daemon.used_at = now
+        is_unused = daemon.idle_exit_s and daemon.is_idle and now - daemon.used_at > daemon.idle_exit_s
+        if is_unused or now - root_seen_at > ROOT_GONE_S:
+            break
+        await trio.sleep(_TICK_S)
+    daemon.stopping.set()
+
+
+def _serve_detached(root: str, data_dir: str, lock: str, port: str, idle_exit_s: str) -> None:
+    def close_standard_error(client: Client) -> None:
+        os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+
+    os.set_inheritable(int(lock), False)
+    try:
+        with open(int(lock), "ab") as held:
+            serve(Project(Path(root), Path(data_dir)), held, int(port), float(idle_exit_s), close_standard_error)
+    except UserError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    _serve_detached(*sys.argv[1:])

@@ -1,0 +1,128 @@
+"""The loop that turns hints into refreshes of the workspace, one at a time and off the event loop."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Collection
+from functools import partial
+
+import trio
+from attrs import define, field
+
+from graphlin.model.errors import UserError
+from graphlin.workspace.survey import Progress
+from graphlin.workspace.workspace import MANY_PATHS, Refreshed, Workspace
+
+_REPORT_EVERY_S = 0.1
+_MAX_REST_S = 1.0
+_RETRY_S = (1.0, 30.0)
+
+_log = logging.getLogger(__name__)
+
+
+@define
+class _Round:
+    """The hints that the next refresh will take."""
+
+    paths: set[str] = field(factory=set)
+    everything: bool = False
+    due: float = math.inf
+    over: trio.Event = field(factory=trio.Event)
+    problem: str | None = None
+
+
+class Refresher:
+    def __init__(
+        self, workspace: Workspace, on_status: Callable[[], None], on_refreshed: Callable[[float, Refreshed], None]
+    ) -> None:
+        self._workspace = workspace
+        self._on_status = on_status
+        self._on_refreshed = on_refreshed
+        self._token = trio.lowlevel.current_trio_token()
+        self._next = _Round(everything=True, due=0.0)
+        self._waiting = trio.CancelScope()
+        self._busy = False
+        self._rested_at = self._reported_at = 0.0
+        self._retry_s = _RETRY_S[0]
+        self.progress: Progress | None = None
+        self.problem: str | None = None
+        """Why the graph may be behind the files. Refreshes are tried again until it clears."""
+        self.look_seconds = 0.0
+        """What the last fruitless look at the whole project took."""
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._busy and (self._next.due == math.inf or self.problem is not None)
+
+    def hint(self, paths: Collection[str]) -> None:
+        self._next.paths.update(paths)
+        if len(self._next.paths) > MANY_PATHS:
+            self._next.paths, self._next.everything = set(), True
+        self._schedule(self._rested_at if self.problem else 0.0)
+
+    def hint_everything(self) -> None:
+        """However often this is called, looking at everything takes no more than about a third of the time."""
+        self._next.everything = True
+        self._schedule(self._rested_at)
+
+    async def settle(self) -> None:
+        """Returns once the graph matches the files as they were at the call, or later."""
+        awaited = self._next
+        awaited.everything = True
+        self._schedule(0.0)
+        await awaited.over.wait()
+        if awaited.problem:
+            raise UserError(awaited.problem)
+
+    async def run(self) -> None:
+        while True:
+            with trio.CancelScope(deadline=self._next.due) as self._waiting:
+                await trio.sleep_forever()
+            current, self._next = self._next, _Round()
+            self._busy = True
+            self._on_status()
+            await self._refresh(current)
+            self._busy, self.progress, self.problem = False, None, current.problem
+            current.over.set()
+            self._on_status()
+
+    async def _refresh(self, current: _Round) -> None:
+        began_at, began = time.time(), trio.current_time()
+        paths = None if current.everything else current.paths
+        try:
+            work = partial(self._workspace.refresh, paths, self._report)
+            refreshed = await trio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=trio.CapacityLimiter(1))
+        except Exception as error:
+            current.problem = explain(error)
+            self._rested_at = trio.current_time() + self._retry_s
+            self._retry_s = min(2 * self._retry_s, _RETRY_S[1])
+            self.hint_everything()
+            return
+        self._retry_s = _RETRY_S[0]
+        if paths is None:
+            if not refreshed.paths:
+                self.look_seconds = trio.current_time() - began
+            self._rested_at = trio.current_time() + min(2 * self.look_seconds, _MAX_REST_S)
+        self._on_refreshed(began_at, refreshed)
+
+    def _schedule(self, due: float) -> None:
+        self._waiting.deadline = self._next.due = min(self._next.due, due)
+
+    def _report(self, progress: Progress) -> None:
+        """Runs in the refresh's thread."""
+        now = time.monotonic()
+        if progress.total > MANY_PATHS and (now - self._reported_at > _REPORT_EVERY_S or progress.stage != "reading"):
+            self._reported_at = now
+            self._token.run_sync_soon(self._show, progress)
+
+    def _show(self, progress: Progress) -> None:
+        self.progress = progress
+        self._on_status()
+
+
+def explain(error: Exception) -> str:
+    """One line for the user. What is no fault of theirs is logged in full."""
+    if isinstance(error, UserError):
+        return str(error)
+    _log.error("Unexpected failure", exc_info=error)
+    return f"Graphlin failed ({type(error).__name__}); please report it, with daemon.log from `graphlin status`"

@@ -1,0 +1,88 @@
+"""Keeps the project's folders watched, and looks at everything now and then for what no notification told."""
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import closing
+from functools import partial
+from threading import Event
+
+import trio
+
+from graphlin.daemon.refresher import Refresher
+from graphlin.model.errors import UserError
+from graphlin.workspace.workspace import Workspace
+from graphlin.worktree.listing import Listing, ancestors, shapes_listing
+from graphlin.worktree.watcher import Watch, WatchFailed
+
+_RETRY_WATCH_S = 30
+
+
+class Watching:
+    def __init__(self, workspace: Workspace, refresher: Refresher, on_status: Callable[[], None]) -> None:
+        self._workspace = workspace
+        self._root = workspace.project.root
+        self._refresher = refresher
+        self._on_status = on_status
+        self._limiter = trio.CapacityLimiter(1)
+        self._stop = Event()
+        self.is_settled = False
+        self.trouble: str | None = None
+        """Why there are no notifications. The files are polled instead."""
+
+    async def run(self) -> None:
+        try:
+            while True:
+                await self._watch_or_poll()
+        finally:
+            self._stop.set()
+
+    async def look_now_and_then(self) -> None:
+        """Network and container file systems send no notifications, and git's own ignore files are not watched."""
+        while True:
+            await trio.sleep(max(30, 1_000 * self._refresher.look_seconds))
+            self._refresher.hint_everything()
+
+    async def _watch_or_poll(self) -> None:
+        try:
+            folders = await trio.to_thread.run_sync(self._folders, limiter=self._limiter, abandon_on_cancel=True)
+            watch = await trio.to_thread.run_sync(Watch, self._root, folders, limiter=self._limiter)
+        except FileNotFoundError:
+            # A folder went before it could be watched.
+            await self._poll(0 if os.path.isdir(self._root) else 1, None)
+        except UserError:
+            await self._poll(1, None)
+        except WatchFailed as failure:
+            await self._poll(_RETRY_WATCH_S, str(failure))
+        else:
+            self._settle(None)
+            with closing(watch):
+                while not await self._pass_on_changes(watch, folders):
+                    pass
+            self.is_settled = False
+
+    async def _pass_on_changes(self, watch: Watch, folders: Collection[str]) -> bool:
+        """Whether the folders to watch may have changed."""
+        changes = partial(watch.changes, self._stop)
+        paths = await trio.to_thread.run_sync(changes, limiter=self._limiter, abandon_on_cancel=True)
+        self._refresher.hint(paths)
+        listing = self._workspace.listing()
+        return any(path in folders or shapes_listing(path) or listing.may_enter(path) for path in paths)
+
+    async def _poll(self, seconds: float, trouble: str | None) -> None:
+        self._settle(trouble)
+        with trio.move_on_after(max(seconds, 0.05)):
+            while True:
+                await trio.sleep(max(1, 20 * self._refresher.look_seconds))
+                self._refresher.hint_everything()
+
+    def _settle(self, trouble: str | None) -> None:
+        # Whatever changed while nothing watched is found by this look.
+        self._refresher.hint_everything()
+        self.is_settled, self.trouble = True, trouble
+        self._on_status()
+
+    def _folders(self) -> set[str]:
+        # Git lists a tracked file even in an ignored folder.
+        tracked = {folder for path in self._workspace.state.artifacts for folder in ancestors(path)}
+        folders = Listing(self._workspace.project).folders()
+        return folders | {""} | {folder for folder in tracked - folders if os.path.isdir(self._root / folder)}

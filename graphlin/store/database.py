@@ -1,0 +1,117 @@
+"""One SQLite file: its format version, its transactions, and what its failures mean."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from graphlin.model.errors import UserError
+from graphlin.store.folder import open_private, unwritable
+
+_SIDE_FILES = ("-wal", "-shm")
+_MAX_IDLE_LOG_BYTES = 4 << 20
+
+
+class StoreDamaged(Exception):
+    """The file does not hold what was written to it."""
+
+
+class Database:
+    """Safe to share between threads."""
+
+    def __init__(self, path: Path, version: int, schema: str, *, survive_power_loss: bool = False) -> None:
+        self.path = path
+        self._lock = RLock()
+        with self._explained():
+            # SQLite gives its side files the mode of the main one.
+            os.close(open_private(path, os.O_CREAT | os.O_RDWR))
+            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare(version, schema, "FULL" if survive_power_loss else "NORMAL")
+        except BaseException:
+            self._connection.close()
+            raise
+
+    def _prepare(self, version: int, schema: str, synchronous: str) -> None:
+        [(found,)] = self.rows("PRAGMA user_version")
+        if found > version:
+            raise UserError(
+                f"{self.path} has format {found}, from a newer Graphlin (this one reads {version}); upgrade Graphlin"
+            )
+        if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+            raise StoreDamaged("its pages are inconsistent")
+        with self._explained():
+            self._connection.executescript(
+                f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA temp_store = MEMORY;"
+                f"PRAGMA journal_size_limit = {_MAX_IDLE_LOG_BYTES};"
+            )
+            if found == 0:
+                self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT;")
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._lock, self._explained():
+            return self._connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All that is written inside survives a killed process, or none of it. An inner one joins the outer."""
+        with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield self._connection
+
+    def scrub(self) -> None:
+        """Rewrite the file, so that no trace of a deleted row stays in a free page or in the log."""
+        self.rows("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise unwritable(self.path.parent, error.strerror) from None
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+                raise StoreDamaged(str(error)) from None
+            raise unwritable(self.path.parent, error) from None
+
+
+def set_aside(path: Path) -> Path:
+    """Move a closed database out of the way, under a name that nothing else has."""
+    aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
+    for suffix in (*_SIDE_FILES, ""):
+        if os.path.exists(f"{path}{suffix}"):
+            os.rename(f"{path}{suffix}", f"{aside}{suffix}")
+    return aside
+
+
+def delete_set_aside(path: Path) -> None:
+    for aside in path.parent.glob(f"{path.name}.damaged-*"):
+        aside.unlink()
+
+
+def pack(content: bytes) -> bytes:
+    return zlib.compress(content, 1)
+
+
+def unpack(blob: bytes) -> bytes:
+    try:
+        return zlib.decompress(blob)
+    except (zlib.error, TypeError):
+        raise StoreDamaged("a record fails its checksum") from None

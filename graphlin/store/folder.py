@@ -1,0 +1,53 @@
+"""The state folder: private to the user, with one lock, and small files that change whole."""
+
+import fcntl
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from graphlin.model.errors import UserError
+
+
+def try_lock(state_dir: Path) -> BinaryIO | None:
+    """The open lock file, held until it is closed or the process dies; None if another process holds it."""
+    try:
+        for folder in (state_dir.parent.parent, state_dir.parent, state_dir):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = open(state_dir / "lock", "ab", opener=open_private)  # noqa: SIM115
+    except OSError as error:
+        raise unwritable(state_dir, error.strerror) from None
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file
+
+
+def holds_lock(state_dir: Path, lock: BinaryIO) -> bool:
+    """False once the state folder has been deleted, when another process could lock a new one."""
+    try:
+        return os.path.samestat(os.fstat(lock.fileno()), os.stat(state_dir / "lock"))
+    except OSError:
+        return False
+
+
+def open_private(path: str | Path, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A reader, or a restart after a crash, finds the old content or the new."""
+    draft = path.with_name(path.name + ".new")
+    try:
+        with open(draft, "wb", opener=open_private) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise unwritable(path.parent, error.strerror) from None
+
+
+def unwritable(folder: Path, cause: object) -> UserError:
+    return UserError(f"Cannot write to {folder} ({cause}); make room or allow it there, or set GRAPHLIN_DATA_DIR")

@@ -1,0 +1,100 @@
+"""The graph's history: a patch for each revision, a snapshot now and then, and a bound in bytes."""
+
+from collections.abc import Callable
+
+from attrs import frozen
+
+from graphlin.store.database import Database, StoreDamaged, pack, unpack
+
+MAX_HISTORY_BYTES = 64 << 20
+_MIN_OPERATIONS_PER_SNAPSHOT = 2_000
+
+SCHEMA = """
+CREATE TABLE patches (revision INTEGER PRIMARY KEY, at REAL NOT NULL, operations INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL)
+"""
+
+
+@frozen
+class Entry:
+    revision: int
+    at: float
+    operations: int
+
+
+class Journal:
+    """Revision 0 is the empty graph, which needs no snapshot."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def append(self, entry: Entry, packed_patch: bytes) -> None:
+        with self._database.transaction() as connection:
+            row = (entry.revision, entry.at, entry.operations, packed_patch)
+            connection.execute("INSERT INTO patches VALUES (?, ?, ?, ?)", row)
+
+    def latest(self) -> int:
+        [(newest_patch,)] = self._database.rows("SELECT coalesce(max(revision), 0) FROM patches")
+        return max(int(newest_patch), self._snapshot_revisions()[-1])
+
+    def oldest(self) -> int:
+        """The first revision that can still be rebuilt."""
+        if self._database.rows("SELECT 1 FROM patches WHERE revision = 1"):
+            return 0
+        [(first,)] = self._database.rows("SELECT coalesce(min(revision), 0) FROM snapshots")
+        return int(first)
+
+    def entries(self) -> list[Entry]:
+        return [Entry(*row) for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")]
+
+    def recipe(self, revision: int) -> tuple[bytes | None, list[bytes]]:
+        """The snapshot, if any, and the patches after it that give a revision. Each is still packed."""
+        with self._database.transaction():
+            base = max(taken for taken in self._snapshot_revisions() if taken <= revision)
+            snapshot = self._database.rows("SELECT body FROM snapshots WHERE revision = ?", base)
+            patches = self._patches(base, revision)
+        if len(patches) != revision - base:
+            raise StoreDamaged(f"patches are missing before revision {revision}")
+        return snapshot[0][0] if snapshot else None, patches
+
+    def patches_between(self, base: int, revision: int, max_operations: int) -> list[bytes] | None:
+        """The patches that lead from one revision to another; None if some are pruned, or they are too many."""
+        with self._database.transaction():
+            query = "SELECT count(*), total(operations) FROM patches WHERE revision > ? AND revision <= ?"
+            [(count, operations)] = self._database.rows(query, base, revision)
+            if count != revision - base or operations > max_operations:
+                return None
+            return [unpack(body) for body in self._patches(base, revision)]
+
+    def compact(self, revision: int, graph_size: int, snapshot_json: Callable[[], bytes]) -> None:
+        """Take a snapshot once replaying the patches since the last would cost twice as much, then prune."""
+        query = "SELECT total(operations) FROM patches WHERE revision > ?"
+        [(operations,)] = self._database.rows(query, self._snapshot_revisions()[-1])
+        if operations < 2 * graph_size + _MIN_OPERATIONS_PER_SNAPSHOT:
+            return
+        body = pack(snapshot_json())
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO snapshots VALUES (?, ?)", (revision, body))
+            for taken in self._snapshot_revisions():
+                if self.size() <= MAX_HISTORY_BYTES:
+                    break
+                connection.execute("DELETE FROM patches WHERE revision <= ?", (taken,))
+                connection.execute("DELETE FROM snapshots WHERE revision < ?", (taken,))
+
+    def restart(self, revision: int, snapshot_json: bytes) -> None:
+        """Forget all history, and go on from this snapshot."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM patches")
+            connection.execute("DELETE FROM snapshots")
+            connection.execute("INSERT INTO snapshots VALUES (?, ?)", (revision, pack(snapshot_json)))
+
+    def size(self) -> int:
+        query = "SELECT (SELECT total(length(body)) FROM patches) + (SELECT total(length(body)) FROM snapshots)"
+        return int(self._database.rows(query)[0][0])
+
+    def _patches(self, base: int, revision: int) -> list[bytes]:
+        query = "SELECT body FROM patches WHERE revision > ? AND revision <= ? ORDER BY revision"
+        return [body for (body,) in self._database.rows(query, base, revision)]
+
+    def _snapshot_revisions(self) -> list[int]:
+        return [0, *(revision for (revision,) in self._database.rows("SELECT revision FROM snapshots ORDER BY 1"))]

@@ -1,0 +1,115 @@
+"""All that a scan can make again: the artifact registry, each file's facts and gaps, and the graph's history."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from attrs import frozen
+
+from graphlin.model.artifact import Artifact, ReadOutcome
+from graphlin.model.coverage import FileGaps
+from graphlin.store import journal, texts
+from graphlin.store.database import Database, StoreDamaged
+
+T = TypeVar("T")
+
+STORE_FILE = "graph.db"
+_FORMAT = 1
+_SCHEMA = f"""
+CREATE TABLE summary (only INTEGER PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE artifacts (
+    path TEXT PRIMARY KEY, version TEXT NOT NULL, stamp TEXT, generation INTEGER NOT NULL, outcome TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE facts (path TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE gaps (path TEXT PRIMARY KEY, body BLOB NOT NULL);
+{journal.SCHEMA};
+{texts.SCHEMA}
+"""
+
+
+@frozen
+class Summary:
+    """What is known of the store without loading its graph."""
+
+    nodes: int = 0
+    edges: int = 0
+    generation: int = 0
+    """The last that was given to a file."""
+    extractor: str = ""
+    """Which release made the facts."""
+    holds_source: bool = False
+    """Whether anything in the store comes from the content of files."""
+
+
+class Store:
+    def __init__(self, state_dir: Path) -> None:
+        self._database = Database(state_dir / STORE_FILE, _FORMAT, _SCHEMA)
+        self.journal = journal.Journal(self._database)
+        self.texts = texts.Texts(self._database)
+
+    def transaction(self) -> AbstractContextManager[Any]:
+        return self._database.transaction()
+
+    def summary(self) -> Summary:
+        rows = self._database.rows("SELECT body FROM summary")
+        return _decode(rows[0][0], Summary) if rows else Summary()
+
+    def put_summary(self, summary: Summary) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO summary VALUES (1, ?)", (msgspec.json.encode(summary),))
+
+    def artifacts(self) -> dict[str, Artifact]:
+        try:
+            return {
+                path: Artifact(path, version, stamp, generation, ReadOutcome(outcome))
+                for path, version, stamp, generation, outcome in self._database.rows("SELECT * FROM artifacts")
+            }
+        except ValueError:
+            raise StoreDamaged("a file has an unknown outcome") from None
+
+    def put_artifacts(self, artifacts: Mapping[str, Artifact | None]) -> None:
+        """None removes the file, with its facts."""
+        rows = [(a.path, a.version, a.stamp, a.generation, str(a.outcome)) for a in artifacts.values() if a]
+        gone = [(path,) for path, artifact in artifacts.items() if artifact is None]
+        with self._database.transaction() as connection:
+            connection.executemany("REPLACE INTO artifacts VALUES (?, ?, ?, ?, ?)", rows)
+            connection.executemany("DELETE FROM artifacts WHERE path = ?", gone)
+            connection.executemany("DELETE FROM facts WHERE path = ?", gone)
+
+    def facts(self) -> dict[str, bytes]:
+        """Each file's facts, still packed."""
+        return dict(self._database.rows("SELECT path, body FROM facts"))
+
+    def put_facts(self, packed: Mapping[str, bytes]) -> None:
+        with self._database.transaction() as connection:
+            connection.executemany("REPLACE INTO facts VALUES (?, ?)", packed.items())
+
+    def gaps(self) -> dict[str, FileGaps]:
+        return {path: _decode(body, FileGaps) for path, body in self._database.rows("SELECT path, body FROM gaps")}
+
+    def put_gaps(self, gaps: Mapping[str, FileGaps | None]) -> None:
+        rows = [(path, msgspec.json.encode(found)) for path, found in gaps.items() if found]
+        gone = [(path,) for path, found in gaps.items() if found is None]
+        with self._database.transaction() as connection:
+            connection.executemany("REPLACE INTO gaps VALUES (?, ?)", rows)
+            connection.executemany("DELETE FROM gaps WHERE path = ?", gone)
+
+    def forget_files(self) -> None:
+        with self._database.transaction() as connection:
+            for table in ("artifacts", "facts", "gaps"):
+                connection.execute(f"DELETE FROM {table}")
+
+    def scrub(self) -> None:
+        self._database.scrub()
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _decode(body: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except (msgspec.DecodeError, TypeError, ValueError):
+        raise StoreDamaged("a record cannot be decoded") from None

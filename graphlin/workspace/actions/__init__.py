@@ -1,0 +1,5 @@
+"""One module an action, with `act(workspace, params)`, which runs while no other thread may write.
+
+One that calls `workspace.set_claims` also has `project(reading, changed)`, which gives its sources' claims: all of
+them when `changed` is None, else those that the changed files affect. They join the same patch as the files' own.
+"""

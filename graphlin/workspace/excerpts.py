@@ -1,0 +1,75 @@
+"""The source lines behind a piece of evidence: only ever the lines that its hash vouches for."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from attrs import frozen
+
+from graphlin.core.snippets import digest_lines, snippet_hash
+from graphlin.model.graph import Evidence
+
+MAX_LINES = 400
+MAX_LINE_LENGTH = 2_000
+
+
+class Standing(StrEnum):
+    CURRENT = "current"
+    """The file has these lines where the evidence says."""
+    MOVED = "moved"
+    """The file has these lines elsewhere."""
+    KEPT = "kept"
+    """The file no longer has them; they come from a stored copy."""
+    CHANGED = "changed"
+    MISSING = "missing"
+    HIDDEN = "hidden"
+    """A privacy switch forbids showing them."""
+
+
+@frozen
+class Excerpt:
+    state: Standing
+    path: str
+    start_line: int | None
+    end_line: int | None
+    first_line: int | None = None
+    """The number of the first of `lines`, which may begin with context and end early."""
+    lines: tuple[str, ...] = ()
+
+
+def bare(evidence: Evidence, state: Standing) -> Excerpt:
+    return Excerpt(state, evidence.path, evidence.start_line, evidence.end_line)
+
+
+def find_excerpt(evidence: Evidence, text: bytes | None, earlier: Iterable[bytes], context: int) -> Excerpt:
+    """`text` is the file now and `earlier` its stored copies, all redacted."""
+    start, end = evidence.start_line, evidence.end_line
+    if start is None or end is None or evidence.hash is None:
+        return bare(evidence, Standing.MISSING if text is None else Standing.CURRENT)
+    if text is not None and (shift := _shift(text, start, end, evidence.hash)) is not None:
+        state = Standing.MOVED if shift else Standing.CURRENT
+        return _cut(state, evidence.path, text, start + shift, end + shift, context)
+    for copy in earlier:
+        if snippet_hash(digest_lines(copy), start, end) == evidence.hash:
+            return _cut(Standing.KEPT, evidence.path, copy, start, end, context)
+    return bare(evidence, Standing.MISSING if text is None else Standing.CHANGED)
+
+
+def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
+    """How far the nearest span with this hash lies from where it was."""
+    digests = digest_lines(text)
+    if snippet_hash(digests, start, end) == wanted:
+        return 0
+    shifts = range(1 - start, text.count(b"\n") + 2 - end) if end - start < MAX_LINES else ()
+    found = (shift for shift in shifts if snippet_hash(digests, start + shift, end + shift) == wanted)
+    return min(found, key=abs, default=None)
+
+
+def _cut(state: Standing, path: str, text: bytes, start: int, end: int, context: int) -> Excerpt:
+    first = max(1, start - context)
+    lines = text.removesuffix(b"\n").split(b"\n")[first - 1 : min(end + context, first - 1 + MAX_LINES)]
+    shown = (line.decode(errors="replace") for line in lines)
+    return Excerpt(state, path, start, end, first, tuple(_shortened(line) for line in shown))
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= MAX_LINE_LENGTH else line[:MAX_LINE_LENGTH] + "…"

@@ -1,0 +1,51 @@
+"""Graphs rebuilt from the journal."""
+
+from functools import lru_cache
+from threading import Lock
+
+from graphlin.core.graph.graph import Graph
+from graphlin.core.graph.refusal import PatchRefused
+from graphlin.model.errors import UserError
+from graphlin.store.database import StoreDamaged, unpack
+from graphlin.store.journal import Journal
+
+_EARLIER_GRAPHS = 2
+"""Replay shows one revision against another."""
+
+
+class Graphs:
+    """The live graph, loaded only when someone needs it, and the earlier ones that were last asked for."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._loading_live, self._loading_earlier = Lock(), Lock()
+        self._live: Graph | None = None
+        self._earlier = lru_cache(_EARLIER_GRAPHS)(self._rebuild)
+
+    def live(self) -> Graph:
+        with self._loading_live:
+            if self._live is None:
+                self._live = self._rebuild(self._journal.latest())
+            return self._live
+
+    def forget(self) -> None:
+        with self._loading_live, self._loading_earlier:
+            self._live = None
+            self._earlier.cache_clear()
+
+    def earlier(self, revision: int) -> Graph:
+        oldest, latest = self._journal.oldest(), self._journal.latest()
+        if not oldest <= revision <= latest:
+            raise UserError(f"Revision {revision} is not in the history; choose one from {oldest} to {latest}")
+        with self._loading_earlier:
+            return self._earlier(revision)
+
+    def _rebuild(self, revision: int) -> Graph:
+        snapshot, patches = self._journal.recipe(revision)
+        try:
+            graph = Graph() if snapshot is None else Graph.load(unpack(snapshot))
+            for patch in patches:
+                graph.apply_json(unpack(patch))
+        except PatchRefused as refusal:
+            raise StoreDamaged(f"its history does not replay: {refusal.reason}") from None
+        return graph

@@ -1,0 +1,83 @@
+"""What a question is given to look at."""
+
+from collections.abc import Callable, Mapping
+
+from attrs import frozen
+
+from graphlin.core.config import Config
+from graphlin.core.extract.files import MAX_FILE_BYTES
+from graphlin.core.graph.graph import Graph
+from graphlin.core.privacy import is_credential_file
+from graphlin.model.artifact import Artifact
+from graphlin.model.coverage import Coverage, FileGaps
+from graphlin.model.graph import Evidence
+from graphlin.model.policy import Policy
+from graphlin.store.kept import Kept
+from graphlin.store.store import Store
+from graphlin.workspace.excerpts import Excerpt, Standing, bare, find_excerpt
+from graphlin.workspace.history import Graphs
+from graphlin.workspace.sighting import redacted_text
+from graphlin.workspace.state import State
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.listing import Listing
+from graphlin.worktree.project import Project
+
+
+@frozen
+class Reading:
+    project: Project
+    state: State
+    store: Store
+    kept: Kept
+    _graphs: Graphs
+    _listing: Callable[[], Listing]
+
+    @property
+    def revision(self) -> int:
+        return self.state.revision
+
+    @property
+    def graph(self) -> Graph:
+        """To be read, never patched."""
+        return self._graphs.live()
+
+    def graph_at(self, revision: int | None) -> Graph:
+        return self.graph if revision is None or revision == self.revision else self._graphs.earlier(revision)
+
+    @property
+    def artifacts(self) -> Mapping[str, Artifact]:
+        return self.state.artifacts
+
+    @property
+    def gaps(self) -> Mapping[str, FileGaps]:
+        return self.state.gaps
+
+    @property
+    def coverage(self) -> Coverage:
+        return self.state.coverage
+
+    @property
+    def policy(self) -> Policy:
+        return self.state.policy
+
+    @property
+    def config(self) -> Config:
+        return self._listing().config
+
+    def text(self, path: str) -> bytes | None:
+        """A file of the project as it is now, redacted. None if it is gone, ignored, or never to be read."""
+        if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):
+            return None
+        try:
+            return redacted_text(Files(self.project.root).read(path, MAX_FILE_BYTES))
+        except (Missing, Unavailable, Unfit):
+            return None
+
+    def excerpt(self, evidence: Evidence, context: int = 0) -> Excerpt:
+        if not (self.policy.read_source and self.policy.display_evidence):
+            return bare(evidence, Standing.HIDDEN)
+        copies = self.store.texts.of(evidence.path) if self.policy.persist_evidence else ()
+        return find_excerpt(evidence, self.text(evidence.path), copies, context)
+
+    def _belongs(self, path: str) -> bool:
+        return path in self.artifacts or (path.isprintable() and path in self._listing().files([path]))

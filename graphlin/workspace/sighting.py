@@ -1,0 +1,104 @@
+"""One look at one file: whether it has changed and, if so, its facts."""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+from graphlin.core.extract.facts import FileFacts, encode_facts
+from graphlin.core.extract.files import MAX_FILE_BYTES, Interest, extract, interest, unread
+from graphlin.core.privacy import mask, unmask_marks
+from graphlin.core.text import decode_text
+from graphlin.model.artifact import Artifact, ReadOutcome
+from graphlin.model.policy import Policy
+from graphlin.store.database import pack
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+
+RECURSION_LIMIT = 3_000
+"""The same in every process, so that a deeply nested file gives the same facts in each."""
+
+
+class Sighting(NamedTuple):
+    """A tuple of plain values, since it crosses from a worker process."""
+
+    path: str
+    outcome: ReadOutcome | None
+    """None for a file that is missing, or no longer belongs to the project."""
+    version: str = ""
+    stamp: str | None = None
+    facts: bytes | None = None
+    """Packed. None leaves the earlier facts."""
+    text: bytes | None = None
+    """The redacted text, packed, while `persist_evidence` is on."""
+
+    def alters(self, known: Artifact | None) -> bool:
+        """Whether more than the stamp differs."""
+        if known is None:
+            return self.outcome is not None
+        return self.facts is not None or self.outcome is not known.outcome
+
+
+def glance(files: Files, path: str, known: Artifact | None, policy: Policy) -> Sighting | None:
+    """What can be told without parsing. None means that the file has to be parsed."""
+    try:
+        stamp = files.stamp(path)
+        readable = known is not None and known.outcome is not ReadOutcome.UNAVAILABLE
+        if known and readable and stamp is not None and stamp == known.stamp:
+            return Sighting(path, known.outcome, known.version, stamp)
+        if interest(path) is not Interest.CONTENT:
+            return _unread(path, known, None, stamp)
+        if not policy.read_source:
+            return _unread(path, known, "read_source is off", None)
+        if known is None:
+            return None
+        if _version(files.read(path, MAX_FILE_BYTES)) == known.version and readable:
+            return Sighting(path, known.outcome, known.version, stamp)
+        return None
+    except (Missing, Unavailable, Unfit) as obstacle:
+        return obstructed(path, known, obstacle)
+
+
+def study(files: Files, path: str, known: Artifact | None, policy: Policy) -> Sighting:
+    try:
+        # The stamp comes first: a write that races the read then costs a second look, and is not missed.
+        stamp = files.stamp(path)
+        content = files.read(path, MAX_FILE_BYTES)
+    except (Missing, Unavailable, Unfit) as obstacle:
+        return obstructed(path, known, obstacle)
+    try:
+        facts = extract(path, content)
+        packed = _packed(facts)
+    except Exception as error:
+        # One odd file must not cost the whole map. Coverage shows it.
+        facts = unread(path, f"the parser failed ({type(error).__name__})")
+        packed = _packed(facts)
+    outcome = ReadOutcome.PARTIAL if facts.damaged_lines else ReadOutcome.PRESENT
+    text = pack(redacted_text(content)) if policy.persist_evidence and not facts.skipped else None
+    return Sighting(path, outcome, _version(content), stamp, packed, text)
+
+
+def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> Sighting:
+    if isinstance(obstacle, Missing):
+        return Sighting(path, None)
+    if isinstance(obstacle, Unfit):
+        return _unread(path, known, str(obstacle), None)
+    if known is None:
+        return Sighting(path, ReadOutcome.UNAVAILABLE, facts=_packed(unread(path, "unreadable")))
+    return Sighting(path, ReadOutcome.UNAVAILABLE, known.version)
+
+
+def redacted_text(content: bytes) -> bytes:
+    """The text that evidence counts lines in, and that its hashes cover."""
+    return unmask_marks(mask(decode_text(content).encode()))
+
+
+def _unread(path: str, known: Artifact | None, reason: str | None, stamp: str | None) -> Sighting:
+    version = f"unread: {reason}"
+    same = known is not None and known.version == version
+    return Sighting(path, ReadOutcome.PRESENT, version, stamp, None if same else _packed(unread(path, reason)))
+
+
+def _version(content: bytes) -> str:
+    return blake2b(content, digest_size=16).hexdigest()
+
+
+def _packed(facts: FileFacts) -> bytes:
+    return pack(encode_facts(facts))

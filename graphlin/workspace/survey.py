@@ -1,0 +1,101 @@
+"""Finding what has changed on disk, and parsing it. This writes nothing, so it needs no lock."""
+
+import os
+import time
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from attrs import frozen
+
+from graphlin.core.extract.files import Interest, interest
+from graphlin.model.artifact import ReadOutcome
+from graphlin.model.policy import Policy
+from graphlin.workspace.sighting import Sighting, glance, obstructed
+from graphlin.workspace.state import State
+from graphlin.workspace.workers import study_all
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.listing import Listing
+from graphlin.worktree.project import printable
+
+CONFIRM_MISSING_S = 0.04
+"""An editor that saves by renaming leaves the path empty for a moment."""
+
+
+@frozen
+class Progress:
+    stage: str
+    """`reading`, then `linking`."""
+    done: int
+    total: int
+
+
+Reporter = Callable[[Progress], None]
+
+
+@frozen
+class Batch:
+    """What differs from the registry. It may be committed only while what it was based on still holds."""
+
+    sightings: tuple[Sighting, ...]
+    generations: Mapping[str, int]
+    policy: Policy
+
+
+def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | None, report: Reporter) -> Batch:
+    """Looks at or below the given paths; with None, at the whole project."""
+    known, policy = state.artifacts, state.policy
+    seen = _glance_at(root, listing, state, paths)
+    if gone := [path for path, sighting in seen.items() if sighting and sighting.outcome is None and path in known]:
+        time.sleep(CONFIRM_MISSING_S)
+        seen |= _glance_at(root, listing, state, gone, trust_registry=False)
+    jobs = [(path, known.get(path)) for path, sighting in sorted(seen.items()) if sighting is None]
+    found = [sighting for sighting in seen.values() if sighting]
+    if jobs:
+        found += study_all(root, jobs, policy, lambda done: report(Progress("reading", done, len(jobs))))
+    news = tuple(sighting for sighting in found if _is_news(sighting, state))
+    return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
+
+
+def _glance_at(
+    root: Path, listing: Listing, state: State, paths: Collection[str] | None, *, trust_registry: bool = True
+) -> dict[str, Sighting | None]:
+    known = state.artifacts
+    if paths is None:
+        listed, registered = listing.files(), set(known)
+    else:
+        # A file that the registry has needs no word from git, which would take longer than the rest of an edit.
+        listed = {path for path in paths if path in known and trust_registry}
+        scopes = set(paths) - listed
+        inside = tuple(f"{scope}/" for scope in scopes)
+        registered = {path for path in known if path in scopes or path.startswith(inside)} if scopes else set()
+        if scopes := {path for path in scopes if interest(path) is not Interest.NONE or os.path.isdir(root / path)}:
+            listed |= listing.files(scopes)
+    files = Files(root)
+    seen: dict[str, Sighting | None] = {}
+    for path in listed:
+        if path in known or interest(path) is not Interest.NONE:
+            if path.isascii() or (shown := printable(path)) == path:
+                seen[path] = glance(files, path, known.get(path), state.policy)
+            else:
+                seen[shown] = obstructed(shown, known.get(shown), Unfit("its name is not UTF-8"))
+    for path in registered - seen.keys():
+        seen[path] = obstructed(path, known[path], _why_unlisted(files, path))
+    return seen
+
+
+def _why_unlisted(files: Files, path: str) -> Exception:
+    """A file in a folder that cannot be entered is absent from the listing, yet not known to be gone."""
+    try:
+        with suppress(Missing, Unfit):
+            files.stamp(path)
+    except Unavailable as obstacle:
+        return obstacle
+    return Missing()
+
+
+def _is_news(sighting: Sighting, state: State) -> bool:
+    known = state.artifacts.get(sighting.path)
+    if known is None or sighting.outcome is ReadOutcome.UNAVAILABLE:
+        return sighting.alters(known)
+    return sighting.alters(known) or sighting.stamp != known.stamp

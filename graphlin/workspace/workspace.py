@@ -1,0 +1,211 @@
+"""A project's map, for the process that holds its lock. Every method may be called from any thread."""
+
+import logging
+import sys
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import cache, partial
+from threading import RLock
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Claims
+from graphlin.model.ids import SourceId
+from graphlin.model.policy import Policy
+from graphlin.store.database import StoreDamaged, set_aside
+from graphlin.store.kept import Kept
+from graphlin.store.policy import load_policy, save_policy
+from graphlin.store.store import STORE_FILE
+from graphlin.workspace import actions, questions
+from graphlin.workspace.editions import Editions
+from graphlin.workspace.memory import collector_paused
+from graphlin.workspace.params import Params
+from graphlin.workspace.plugins import load_plugin, load_plugins
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.sighting import RECURSION_LIMIT
+from graphlin.workspace.state import State
+from graphlin.workspace.survey import Batch, Progress, Reporter, survey
+from graphlin.workspace.writer import Commit, Writer
+from graphlin.worktree.listing import Listing, shapes_listing
+from graphlin.worktree.project import Project
+
+T = TypeVar("T")
+
+MANY_PATHS = 64
+"""Beyond this many, looking at the whole project costs no more than looking at each."""
+
+_log = logging.getLogger(__name__)
+
+
+@frozen
+class Refreshed:
+    paths: tuple[str, ...] = ()
+    """The files that had changed."""
+    revision: int | None = None
+    """The revision that they made, if they changed the graph."""
+
+
+class _Superseded(Exception):
+    """The policy changed while a survey ran."""
+
+
+class Workspace:
+    def __init__(self, project: Project, on_commit: Callable[[Commit], None] = lambda commit: None) -> None:
+        """`on_commit` is called in order of revision, in the thread that wrote."""
+        sys.setrecursionlimit(RECURSION_LIMIT)
+        self.project = project
+        self._on_commit = on_commit
+        self._writing = RLock()
+        self._editions = Editions()
+        self._kept = Kept(project.state_dir)
+        self._listing: Listing | None = None
+        policy = load_policy(project.state_dir)
+        try:
+            self._writer = self._open(policy)
+        except StoreDamaged as damage:
+            self._writer = self._open_afresh(policy, damage)
+
+    @property
+    def state(self) -> State:
+        return self._writer.state
+
+    def listing(self) -> Listing:
+        if self._listing is None:
+            self._listing = Listing(self.project)
+        return self._listing
+
+    def refresh(self, paths: Collection[str] | None = None, report: Reporter = lambda progress: None) -> Refreshed:
+        """Bring the graph up to date with what is at or below these paths; with None, with the whole project."""
+        if paths is not None and (len(paths) > MANY_PATHS or any(map(shapes_listing, paths))):
+            paths = None
+        with collector_paused(when=not self.state.artifacts):
+            while True:
+                with suppress(_Superseded):
+                    if refreshed := self._healing(partial(self._try_refresh, paths, report)):
+                        return refreshed
+                paths = None
+
+    def prepare(self, paths: Collection[str] | None, report: Reporter = lambda progress: None) -> Batch:
+        state = self.state
+
+        def report_or_give_up(progress: Progress) -> None:
+            if self.state.policy != state.policy:
+                raise _Superseded
+            report(progress)
+
+        if paths is None:
+            self._listing = Listing(self.project)
+        return survey(self.project.root, self.listing(), state, paths, report_or_give_up)
+
+    def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
+        """None, with nothing written, if the policy or one of the files has moved on since the batch was prepared."""
+        if not batch.sightings and not self._writer.is_behind and batch.policy == self.state.policy:
+            return Refreshed()
+        with self._writing:
+            writer, state, commit = self._writer, self.state, None
+            if batch.policy != state.policy or not _holds(batch.generations, state):
+                return None
+            changes = [seen for seen in batch.sightings if seen.alters(state.artifacts.get(seen.path))]
+            touched = [seen for seen in batch.sightings if not seen.alters(state.artifacts.get(seen.path))]
+            if changes or writer.is_behind:
+                is_large = len(changes) > MANY_PATHS or not writer.is_warm
+                if is_large:
+                    report(Progress("linking", len(changes), len(changes)))
+                with collector_paused(when=is_large):
+                    self._announce(commit := writer.commit(changes, {}))
+            writer.restamp(touched)
+        return Refreshed(tuple(seen.path for seen in changes), commit.revision if commit else None)
+
+    def warm(self) -> None:
+        """Link every file now, so that the next edit need not."""
+        with self._writing:
+            if not self._writer.is_warm:
+                with collector_paused():
+                    self._healing(lambda: self._announce(self._writer.commit((), {})))
+
+    def read(self, look: Callable[[Reading], T]) -> T:
+        """`look` sees one whole revision. It is run again if a commit disturbs it."""
+        return self._healing(lambda: self._editions.steady(lambda: look(self._reading(self.state))))
+
+    def ask(self, name: str, params: Params) -> Any:
+        answer = load_plugin(questions, name).answer
+        return self.read(lambda reading: answer(reading, params))
+
+    def act(self, name: str, params: Params) -> Any:
+        act = load_plugin(actions, name).act
+        with self._writing:
+            return self._healing(lambda: act(self, params))
+
+    def close(self) -> None:
+        with self._writing:
+            self._writer.store.close()
+            self._kept.close()
+
+    def set_claims(self, claims: Mapping[SourceId, Claims], based_on: Mapping[str, int]) -> bool:
+        """Replace these sources' claims, unless a file has left the generation that they were based on."""
+        with self._writing:
+            if not _holds(based_on, self.state):
+                return False
+            self._announce(self._writer.commit((), claims))
+        return True
+
+    def set_policy(self, policy: Policy) -> None:
+        with self._writing:
+            if policy.persist_evidence and not self.state.policy.persist_evidence:
+                self._writer.distrust_facts()
+            save_policy(self.project.state_dir, policy)
+            self._announce(self._writer.obey(policy))
+
+    def _try_refresh(self, paths: Collection[str] | None, report: Reporter) -> Refreshed | None:
+        return self.commit(self.prepare(paths, report), report)
+
+    def _announce(self, commit: Commit | None) -> None:
+        if commit:
+            self._on_commit(commit)
+            self._writer.compact()
+
+    def _reading(self, state: State) -> Reading:
+        writer = self._writer
+        return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing)
+
+    def _project_claims(self, coming: State, changed: Collection[str] | None) -> dict[SourceId, Claims]:
+        claims: dict[SourceId, Claims] = {}
+        for project in _projections():
+            claims |= project(self._reading(coming), changed)
+        return claims
+
+    def _healing(self, work: Callable[[], T]) -> T:
+        writer = self._writer
+        try:
+            return work()
+        except StoreDamaged as damage:
+            with self._writing:
+                if self._writer is writer:
+                    with self._editions.changing():
+                        writer.store.close()
+                        self._writer = self._open_afresh(writer.state.policy, damage)
+                    self._on_commit(Commit(0, None))
+                    self.commit(self.prepare(None))
+        try:
+            return work()
+        except StoreDamaged as damage:
+            raise UserError(f"A new store is damaged too ({damage}); check the disk that holds it") from None
+
+    def _open(self, policy: Policy) -> Writer:
+        return Writer(self.project, policy, self._editions, self._project_claims)
+
+    def _open_afresh(self, policy: Policy, damage: StoreDamaged) -> Writer:
+        aside = set_aside(self.project.state_dir / STORE_FILE)
+        _log.warning("The store is damaged (%s). It is set aside as %s, and the map is built again.", damage, aside)
+        return self._open(policy)
+
+
+def _holds(generations: Mapping[str, int], state: State) -> bool:
+    return all(state.generation(path) == generation for path, generation in generations.items())
+
+
+@cache
+def _projections() -> list[Callable[[Reading, Collection[str] | None], Mapping[SourceId, Claims]]]:
+    return [action.project for action in load_plugins(actions) if hasattr(action, "project")]

@@ -1,0 +1,189 @@
+"""The one writer: it links what a survey found, and commits the result whole or not at all."""
+
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import evolve, frozen
+
+from graphlin import __version__
+from graphlin.core.extract.facts import FACTS_VERSION, FileFacts, decode_facts
+from graphlin.core.graph.ledger import Ledger
+from graphlin.model.artifact import Artifact, ReadOutcome
+from graphlin.model.coverage import FileGaps
+from graphlin.model.graph import Claims, Snapshot
+from graphlin.model.ids import SourceId
+from graphlin.model.patch import Operation, Patch
+from graphlin.model.policy import Policy
+from graphlin.model.wire import converter, encode_patch
+from graphlin.store.database import StoreDamaged, delete_set_aside, pack, unpack
+from graphlin.store.journal import Entry
+from graphlin.store.store import STORE_FILE, Store, Summary
+from graphlin.workspace.editions import Editions
+from graphlin.workspace.history import Graphs
+from graphlin.workspace.sighting import Sighting
+from graphlin.workspace.state import State
+from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from graphlin.core.link.linker import Linker
+
+_EXTRACTOR = f"{__version__}/{FACTS_VERSION}"
+
+Projection = Callable[[State, Collection[str] | None], Mapping[SourceId, Claims]]
+"""The claims that do not come from the linker, given the coming state and the changed files; None asks for all."""
+
+
+@frozen
+class Commit:
+    """A revision that is safely stored."""
+
+    revision: int
+    patch_json: bytes | None
+    """None where no patch leads here, because history starts again."""
+
+
+class Writer:
+    """One thread at a time may call it. Any thread may read `state`, `store` and `graphs`."""
+
+    def __init__(self, project: Project, policy: Policy, editions: Editions, projection: Projection) -> None:
+        self._project = project
+        self._editions = editions
+        self._projection = projection
+        self._linked: tuple[Linker, Ledger] | None = None
+        self.store = Store(project.state_dir)
+        self.graphs = Graphs(self.store.journal)
+        try:
+            self.state = State.load(self.store, policy)
+            if self.is_behind and self.state.artifacts:
+                self.store.forget_files()
+                self.state = State.load(self.store, policy)
+            # A process may have died between saving a tighter policy and acting on it.
+            self.obey(policy)
+        except BaseException:
+            self.store.close()
+            raise
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether this release has yet to make a first commit, be there files or none."""
+        return self.state.summary.extractor != _EXTRACTOR
+
+    @property
+    def is_warm(self) -> bool:
+        """The linker and the ledger live in memory only, so a process's first commit links every file."""
+        return self._linked is not None
+
+    def restamp(self, sightings: Sequence[Sighting]) -> None:
+        """Note that files are unchanged under a new stamp, which spares reading them next time."""
+        known = self.state.artifacts
+        self._put_artifacts({seen.path: evolve(known[seen.path], stamp=seen.stamp) for seen in sightings})
+
+    def distrust_facts(self) -> None:
+        """Have the next survey parse every file again."""
+        self._put_artifacts({path: evolve(a, version="", stamp=None) for path, a in self.state.artifacts.items()})
+
+    def commit(self, sightings: Sequence[Sighting], claims: Mapping[SourceId, Claims]) -> Commit | None:
+        try:
+            return self._commit(sightings, claims)
+        except BaseException:
+            # The linker, and perhaps the graph, have taken in what the store has not.
+            self._linked = None
+            raise
+
+    def compact(self) -> None:
+        summary = self.state.summary
+        snapshot_json = lambda: self.graphs.live().snapshot_json()  # noqa: E731
+        self.store.journal.compact(self.state.revision, summary.nodes + summary.edges, snapshot_json)
+
+    def obey(self, policy: Policy) -> Commit | None:
+        """Adopt a policy, and erase all that it forbids holding."""
+        with self._editions.changing():
+            self.state = evolve(self.state, policy=policy)
+            erase_source = self.state.summary.holds_source and not policy.read_source
+            erase_texts = not (policy.persist_evidence and policy.read_source) and self.store.texts.size() > 0
+            if erase_source or erase_texts:
+                self._erase(source=erase_source)
+        return Commit(self.state.revision, None) if erase_source else None
+
+    def _erase(self, *, source: bool) -> None:
+        delete_set_aside(self._project.state_dir / STORE_FILE)
+        with self.store.transaction():
+            self.store.texts.clear()
+            if source:
+                revision = self.state.revision + 1
+                self.store.forget_files()
+                self.store.journal.restart(revision, converter.dumps(Snapshot(revision, (), ())))
+                self.store.put_summary(Summary(generation=self.state.summary.generation))
+        if source:
+            self._linked = None
+            self.graphs.forget()
+            self.state = State.load(self.store, self.state.policy)
+        self.store.scrub()
+
+    def _commit(self, sightings: Sequence[Sighting], claims: Mapping[SourceId, Claims]) -> Commit | None:
+        generation = self.state.summary.generation + 1
+        artifacts = {seen.path: _artifact(seen, generation) for seen in sightings}
+        operations, gaps = self._link(sightings, self.state.with_files(artifacts, {}), claims)
+        gaps = {path: found for path, found in gaps.items() if found != self.state.gaps.get(path)}
+        if not (operations or artifacts or gaps or self.is_behind):
+            return None
+        state = self.state.with_files(artifacts, gaps)
+        patch_json = encode_patch(Patch(state.revision, operations)) if operations else None
+        entry = Entry(state.revision + 1, time.time(), len(operations))
+        del operations
+        packed_patch = patch_json and pack(patch_json)
+        graph = self.graphs.live()
+        with self._editions.changing():
+            try:
+                with self.store.transaction():
+                    if patch_json and packed_patch:
+                        graph.apply_json(patch_json)
+                        self.store.journal.append(entry, packed_patch)
+                    self.store.put_artifacts(artifacts)
+                    self.store.put_gaps(gaps)
+                    self.store.put_facts({seen.path: seen.facts for seen in sightings if seen.facts})
+                    self.store.texts.add({seen.path: seen.text for seen in sightings if seen.text})
+                    summary = Summary(
+                        graph.node_count, graph.edge_count, generation, _EXTRACTOR, state.policy.read_source
+                    )
+                    self.store.put_summary(summary)
+            except BaseException:
+                self.graphs.forget()
+                raise
+            self.state = evolve(state, revision=graph.revision, summary=summary)
+        return Commit(entry.revision, patch_json) if patch_json else None
+
+    def _link(
+        self, sightings: Sequence[Sighting], coming: State, claims: Mapping[SourceId, Claims]
+    ) -> tuple[tuple[Operation, ...], Mapping[str, FileGaps | None]]:
+        packed = {seen.path: seen.facts for seen in sightings if seen.facts or seen.outcome is None}
+        outcomes = {seen.path: seen.outcome for seen in sightings}
+        changed: Collection[str] | None = tuple(outcomes)
+        if self._linked is None:
+            from graphlin.core.link.linker import Linker
+
+            self._linked = Linker(self._project.name), Ledger(self.graphs.live())
+            changed = None
+            packed = {path: facts for path, facts in sorted((self.store.facts() | packed).items()) if facts}
+            outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
+        linker, ledger = self._linked
+        linked = linker.update({path: _unpack_facts(facts) if facts else None for path, facts in packed.items()})
+        operations = ledger.update({**linked.claims, **self._projection(coming, changed), **claims}, outcomes)
+        return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
+
+    def _put_artifacts(self, artifacts: Mapping[str, Artifact]) -> None:
+        if artifacts:
+            self.store.put_artifacts(artifacts)
+            self.state = self.state.with_files(artifacts, {})
+
+
+def _artifact(seen: Sighting, generation: int) -> Artifact | None:
+    return None if seen.outcome is None else Artifact(seen.path, seen.version, seen.stamp, generation, seen.outcome)
+
+
+def _unpack_facts(packed: bytes) -> FileFacts:
+    try:
+        return decode_facts(unpack(packed))
+    except ValueError:
+        raise StoreDamaged("a file's facts cannot be decoded") from None

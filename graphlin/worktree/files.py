@@ -1,0 +1,80 @@
+"""Looking at one file without following a link, blocking on a pipe or reading without limit."""
+
+import errno
+import os
+import stat
+import time
+from pathlib import Path
+
+_SETTLED_NS = 2_000_000_000
+"""The coarsest file timestamps in use. A file changed more recently could change again under the same stamp."""
+
+
+class Missing(Exception):
+    """Nothing of the project is at the path."""
+
+
+class Unavailable(Exception):
+    """Something is at the path, and cannot be read now."""
+
+
+class Unfit(Exception):
+    """What is at the path is never read. The message says why."""
+
+
+class Files:
+    """One look at the worktree. It remembers which folders it has checked, so make a new one for each pass."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = os.path.join(root, "")
+        self._real_folders = {"": True}
+
+    def stamp(self, path: str) -> str | None:
+        """What changes whenever the file does, or None for a file that changed too recently to tell."""
+        now = time.time_ns()
+        try:
+            if not self._is_real_folder(path.rpartition("/")[0]):
+                raise Missing
+            status = os.lstat(self._root + path)
+        except OSError as error:
+            raise _meaning(error) from None
+        _require_regular(status)
+        if now - status.st_ctime_ns < _SETTLED_NS:
+            return None
+        return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+    def read(self, path: str, limit: int) -> bytes:
+        self.stamp(path)
+        try:
+            with open(self._root + path, "rb", opener=_open_in_place) as file:
+                status = os.fstat(file.fileno())
+                _require_regular(status)
+                if status.st_size > limit:
+                    raise Unfit("too large")
+                # A write that races this read leaves a new stamp, and so a second read.
+                return file.read(status.st_size)
+        except OSError as error:
+            raise _meaning(error) from None
+
+    def _is_real_folder(self, folder: str) -> bool:
+        known = self._real_folders.get(folder)
+        if known is None:
+            absolute = self._root + folder
+            known = self._real_folders[folder] = os.path.realpath(absolute) == absolute
+        return known
+
+
+def _open_in_place(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
+
+
+def _require_regular(status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise Missing
+    if not stat.S_ISREG(status.st_mode):
+        raise Unfit("symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
+
+
+def _meaning(error: OSError) -> Exception:
+    gone = error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP)
+    return Missing() if gone else Unavailable(error.strerror)

@@ -1,0 +1,160 @@
+"""Which files and folders belong to the project: tracked or not, but neither ignored nor excluded."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from graphlin.core.config import CONFIG_FILE, MAX_CONFIG_BYTES, Config, parse_config
+from graphlin.model.errors import UserError
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.git import run_git
+from graphlin.worktree.project import Project, repository_root
+
+IGNORE_FILE = ".gitignore"
+MAX_FILES = 500_000
+_MAX_SCOPES = 64
+_VIRTUALENV_MARKER = "pyvenv.cfg"
+_DEPENDENCY_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", "node_modules", "bower_components", ".venv", "site-packages", "__pycache__", ".tox", ".nox"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".next", ".nuxt", ".terraform"}
+)
+
+_Rules = tuple[tuple[str, GitIgnoreSpec], ...]
+"""Each .gitignore in force, with the prefix of its folder, innermost first."""
+
+
+class Listing:
+    """Reads `graphlin.toml` once, so make a new one when that changes."""
+
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self.config = _read_config(project)
+        self._exclude = _compile_excludes(self.config.exclude) if self.config.exclude else None
+        state = project.data_dir / "projects"
+        self._own_state = f"{state.relative_to(project.root)}/" if state.is_relative_to(project.root) else "/"
+        self._is_disowned = _is_disowned(project.root)
+
+    def files(self, within: Collection[str] | None = None) -> set[str]:
+        """All files, or those at or below the given paths. One that git lists may since have been deleted."""
+        listed = self._ask_git(within if within and len(within) <= _MAX_SCOPES else ())
+        if listed is None:
+            listed = []
+            for _, files in self._walk():
+                listed += files
+                self._check_size(listed)
+        if within is not None:
+            listed = [path for path in listed if lies_within(path, within)]
+        self._check_size(listed)
+        return {path for path in listed if not self._is_excluded(path)}
+
+    def folders(self) -> set[str]:
+        """Where a file of the project could appear, empty folders included. The root is ""."""
+        return {folder for folder, _ in self._walk()}
+
+    def may_enter(self, path: str) -> bool:
+        """Whether this is a folder that could be among `folders`."""
+        is_own = path.rpartition("/")[2] not in _DEPENDENCY_FOLDERS and not self._is_excluded(f"{path}/")
+        return is_own and os.path.isdir(self._root / path)
+
+    def _ask_git(self, scopes: Collection[str]) -> list[str] | None:
+        if self._is_disowned:
+            return None
+        skips = [f"--exclude={folder}/" for folder in _DEPENDENCY_FOLDERS]
+        literals = [f":(literal){scope}" for scope in scopes]
+        output = run_git(self._root, "ls-files", "-z", "-co", "--exclude-standard", *skips, "--", *literals)
+        if output is None:
+            return None
+        # A name that ends in "/" is a repository of its own.
+        paths = [path for path in os.fsdecode(output).split("\0") if path and not path.endswith("/")]
+        above = {folder for scope in scopes for folder in ancestors(scope)}
+        virtualenvs = {folder for folder in above if os.path.lexists(self._root / folder / _VIRTUALENV_MARKER)}
+        virtualenvs |= {path.rpartition("/")[0] for path in paths if path.endswith("/" + _VIRTUALENV_MARKER)}
+        return [path for path in paths if not lies_within(path, virtualenvs)] if virtualenvs else paths
+
+    def _walk(self) -> Iterator[tuple[str, list[str]]]:
+        files = Files(self._root)
+        pending: list[tuple[str, _Rules]] = [("", ())]
+        while pending:
+            prefix, rules = pending.pop()
+            try:
+                with os.scandir(self._root / prefix) as found:
+                    entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
+            except OSError:
+                continue
+            if prefix and _VIRTUALENV_MARKER in entries:
+                continue
+            if IGNORE_FILE in entries:
+                with suppress(Missing, Unavailable, Unfit):
+                    lines = os.fsdecode(files.read(prefix + IGNORE_FILE, MAX_CONFIG_BYTES)).removeprefix("\ufeff")
+                    rules = ((prefix, GitIgnoreSpec.from_lines(filter(_is_pattern, lines.splitlines()))), *rules)
+            for name, is_folder in entries.items():
+                inner = f"{prefix}{name}/"
+                is_own = is_folder and name not in _DEPENDENCY_FOLDERS
+                if is_own and not _is_ignored(inner, rules) and not self._is_excluded(inner):
+                    pending.append((inner, rules))
+            paths = (prefix + name for name, is_folder in entries.items() if not is_folder)
+            yield prefix[:-1], [path for path in paths if not _is_ignored(path, rules)]
+
+    def _is_excluded(self, path: str) -> bool:
+        return path.startswith(self._own_state) or (self._exclude is not None and self._exclude.match_file(path))
+
+    def _check_size(self, paths: Collection[str]) -> None:
+        if len(paths) > MAX_FILES:
+            raise UserError(f"{self._root} has over {MAX_FILES:,} files; choose a smaller folder with --project")
+
+
+def shapes_listing(path: str) -> bool:
+    """Whether a change at this path may change which other files belong to the project."""
+    return path in ("", CONFIG_FILE) or path.rpartition("/")[2] in (IGNORE_FILE, _VIRTUALENV_MARKER)
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders above a path, innermost first, without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def lies_within(path: str, scopes: Collection[str]) -> bool:
+    return path in scopes or any(folder in scopes for folder in ancestors(path))
+
+
+def _is_disowned(root: Path) -> bool:
+    """Whether the project lies in a folder that a larger repository ignores, so that git would list nothing."""
+    top = repository_root(root)
+    return top not in (None, root) and run_git(root.parent, "check-ignore", "-q", "--", f"./{root.name}") is not None
+
+
+def _read_config(project: Project) -> Config:
+    try:
+        return parse_config(Files(project.root).read(CONFIG_FILE, MAX_CONFIG_BYTES))
+    except Missing:
+        return Config()
+    except (Unavailable, Unfit) as error:
+        raise UserError(f"{CONFIG_FILE} cannot be read ({error}); make it a plain file under 1 MB") from None
+
+
+def _compile_excludes(patterns: Collection[str]) -> GitIgnoreSpec:
+    for pattern in patterns:
+        if not _is_pattern(pattern):
+            raise UserError(f"{CONFIG_FILE} has an invalid pattern {pattern!r}; use the syntax of .gitignore")
+    return GitIgnoreSpec.from_lines(patterns)
+
+
+def _is_pattern(line: str) -> bool:
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def _is_ignored(path: str, rules: _Rules) -> bool:
+    for prefix, spec in rules:
+        verdict = spec.check_file(path[len(prefix) :]).include
+        if verdict is not None:
+            return verdict
+    return False

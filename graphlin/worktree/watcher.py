@@ -1,0 +1,44 @@
+"""File system notifications for the project's folders. Like hooks, they are only hints of where to look."""
+
+import os
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from threading import Event
+
+from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
+
+_QUIET_MS = 30
+_MAX_BATCH_MS = 300
+
+
+class WatchFailed(Exception):
+    """The system gives no notifications, or no more of them. The message says why."""
+
+
+class Watch:
+    """Watches a fixed set of folders. Those left out, such as `node_modules`, cost no watch."""
+
+    def __init__(self, root: Path, folders: Collection[str]) -> None:
+        self._prefix = os.path.join(root, "")
+        # inotify spends a watch on each folder. Elsewhere one recursive watch covers the tree at no cost.
+        recursive = sys.platform != "linux"
+        paths = [self._prefix] if recursive else [self._prefix + folder for folder in folders]
+        try:
+            self._notify = RustNotify(paths, False, False, 0, recursive, True)
+        except FileNotFoundError:
+            raise
+        except (OSError, UnicodeError, WatchfilesRustInternalError) as error:
+            raise WatchFailed(str(error).partition(" about [")[0]) from None
+
+    def changes(self, stop: Event) -> set[str]:
+        """Blocks until a burst of changes ends, and gives their paths; none if stopped. The root is ""."""
+        try:
+            events = self._notify.watch(_MAX_BATCH_MS, _QUIET_MS, 0, stop)
+        except (OSError, WatchfilesRustInternalError):
+            # One event could not be reported, such as a name that is not UTF-8.
+            return {""}
+        return set() if isinstance(events, str) else {path[len(self._prefix) :].rstrip("/") for _, path in events}
+
+    def close(self) -> None:
+        self._notify.close()
