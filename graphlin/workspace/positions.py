@@ -1,6 +1,6 @@
 """Where boxes lie. Kept beside the graph, one document for each level of the map."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from attrs import frozen
@@ -29,7 +29,6 @@ class Opened:
 
 @frozen
 class Arrangement:
-    flow: Literal["down", "right"]
     home: dict[str, Spot]
     opened: Opened | None = None
 

@@ -1,13 +1,13 @@
 """Merges the graph's edges into one arrow for each ordered pair of boxes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from attrs import Factory, define
 
 from graphlin.core.graph.reader import Bundle
 from graphlin.core.views.frontier import Frontier, best_basis
-from graphlin.core.views.scene import Arrow
+from graphlin.core.views.scene import Arrow, Box
 from graphlin.model.graph import Classification, Kind, Relation, Validity
 from graphlin.model.ids import EdgeId, NodeId
 
@@ -57,10 +57,13 @@ def _bundles(frontier: Frontier) -> Iterator[tuple[Bundle, NodeId | None]]:
         yield Bundle(*frontier.ends(crossing), edge.relation, 1, stale, tentative, (edge.id,)), edge.target
 
 
-def _around(frontier: Frontier, id: str | None) -> Iterator[str]:
-    while id is not None:
-        yield id
-        id = frontier.boxes[id].parent
+def arrow_id(pair: Pair) -> str:
+    return " → ".join(pair)
+
+
+def enclosing(boxes: Mapping[str, Box], id: str | None) -> list[str]:
+    """The box, then each that it lies in."""
+    return [] if id is None else [id, *enclosing(boxes, boxes[id].parent)]
 
 
 def _is_drawable(frontier: Frontier, bundle: Bundle) -> bool:
@@ -68,13 +71,15 @@ def _is_drawable(frontier: Frontier, bundle: Bundle) -> bool:
     source, target = frontier.boxes.get(bundle.source), frontier.boxes.get(bundle.target)
     if source is None or target is None or (source.outside and target.outside):
         return False
-    return source.id not in _around(frontier, target.id) and target.id not in _around(frontier, source.id)
+    return source.id not in enclosing(frontier.boxes, target.id) and target.id not in enclosing(
+        frontier.boxes, source.id
+    )
 
 
 def _enclosing_pairs(frontier: Frontier, pair: Pair) -> Iterator[Pair]:
     """A bare dependency between two open boxes says nothing that the arrows between their contents do not."""
-    for source in _around(frontier, pair[0]):
-        yield from ((source, target) for target in _around(frontier, pair[1]) if (source, target) != pair)
+    for source in enclosing(frontier.boxes, pair[0]):
+        yield from ((source, target) for target in enclosing(frontier.boxes, pair[1]) if (source, target) != pair)
 
 
 def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
@@ -88,7 +93,7 @@ def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
     firsts = filter(None, (graph.edge(tally.samples[relation][0]) for relation in told))
     ordered = sorted(relations, key=lambda relation: relation not in told)
     return Arrow(
-        id=" → ".join(pair),
+        id=arrow_id(pair),
         source=pair[0],
         target=pair[1],
         label=_label(frontier, pair, tally, told),

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from graphlin.core.graph.diff import Change
 from graphlin.core.views.arrows import Pair, merged_arrows
 from graphlin.core.views.changes import Changes
-from graphlin.core.views.emphasis import mark_strong, nearest_neighbours
+from graphlin.core.views.emphasis import emphasise, nearest_neighbours
 from graphlin.core.views.frontier import Frontier
 from graphlin.core.views.scene import Arrow, Box, Crumb, Scene, Viewpoint
 from graphlin.core.views.tree import Tree
@@ -33,7 +33,7 @@ def draw(tree: Tree, viewpoint: Viewpoint, baseline: Baseline | None = None) -> 
         revision=tree.atlas.revision,
         focus=tuple(Crumb(item.id, item.name) for item in frontier.focus),
         boxes=tuple(box for box in boxes.values() if box.id in kept),
-        arrows=mark_strong([arrow for arrow in drawable if arrow.source in kept and arrow.target in kept]),
+        arrows=emphasise(boxes, [arrow for arrow in drawable if arrow.source in kept and arrow.target in kept]),
         is_library=tree.atlas.is_library,
         neighbours_left_out=left_out,
     )

@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
+from graphlin.core.views.arrows import Pair, arrow_id, enclosing
 from graphlin.core.views.scene import Arrow, Box
 
 MAX_NEIGHBOURS = 8
-_ALWAYS_READABLE = 14
-_MAX_BETWEEN_PARTS = 60
+_ALWAYS_READABLE = 10
+_MAX_BETWEEN_PARTS = 48
+_MAX_THROUGH_FRAMES = 8
+_MAX_SAMPLES = 24
 _ARROWS_PER_BOX = 1.2
+_TEMPER = 0.4
 
 
 def nearest_neighbours(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tuple[set[str], int]:
@@ -24,16 +28,60 @@ def nearest_neighbours(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tup
     return inside | set(outside[:MAX_NEIGHBOURS]), max(0, len(outside) - MAX_NEIGHBOURS)
 
 
-def mark_strong(arrows: Sequence[Arrow]) -> tuple[Arrow, ...]:
-    """Keeps a skeleton that ties every box in, then the heaviest arrows that no kept path implies."""
-    between_parts = [arrow for arrow in arrows if arrow.between_parts]
-    always = between_parts if len(between_parts) <= _MAX_BETWEEN_PARTS else []
-    strong = {arrow.id for arrow in (*always, *(arrow for arrow in arrows if arrow.change))}
-    rest = sorted((arrow for arrow in arrows if arrow.id not in strong), key=lambda arrow: (-arrow.count, arrow.id))
+def emphasise(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tuple[Arrow, ...]:
+    """Marks the weak arrows. Where many would pass through an open box's wall, one to the wall stands for them."""
+    by_level: defaultdict[Pair, list[Arrow]] = defaultdict(list)
+    for arrow in arrows:
+        by_level[_between_siblings(boxes, arrow)].append(arrow)
+    through = {arrow.id for pair, same in by_level.items() for arrow in same if arrow.id != arrow_id(pair)}
+    is_crowded = sum(arrow.id in through and not arrow.between_parts for arrow in arrows) > _MAX_THROUGH_FRAMES
+
+    result: dict[str, Arrow] = {}
+    levels: defaultdict[str | None, list[Arrow]] = defaultdict(list)
+    for pair, same in by_level.items():
+        is_summed = len(same) > _MAX_THROUGH_FRAMES // 2 if same[0].between_parts else is_crowded
+        if is_summed and any(arrow.id in through for arrow in same):
+            result |= {arrow.id: evolve(arrow, strong=arrow.change is not None) for arrow in same}
+            same = [_sum_of(pair, same)]
+        result |= {arrow.id: arrow for arrow in same}
+        levels[boxes[pair[0]].parent] += same
+    for level in levels.values():
+        strong = _skeleton(level)
+        result |= {arrow.id: evolve(arrow, strong=arrow.id in strong or arrow.change is not None) for arrow in level}
+    return tuple(result.values())
+
+
+def _between_siblings(boxes: Mapping[str, Box], arrow: Arrow) -> Pair:
+    sources, targets = enclosing(boxes, arrow.source), enclosing(boxes, arrow.target)
+    return [id for id in sources if id not in targets][-1], [id for id in targets if id not in sources][-1]
+
+
+def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
+    relations = sum((Counter(arrow.relations) for arrow in arrows), Counter())
+    labels = {arrow.label for arrow in arrows}
+    return evolve(
+        min(arrows, key=lambda arrow: (arrow.stale, arrow.tentative, -arrow.count)),
+        id=arrow_id(pair),
+        source=pair[0],
+        target=pair[1],
+        label=labels.pop() if len(labels) == 1 else "uses",
+        count=sum(arrow.count for arrow in arrows),
+        relations=dict(relations),
+        edges=tuple(id for arrow in arrows for id in arrow.edges[:3])[:_MAX_SAMPLES],
+        change=None,
+        is_sum=True,
+    )
+
+
+def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
+    """Ties every box in, then adds the strongest arrows that no kept path implies."""
+    between_parts = {arrow.id for arrow in arrows if arrow.between_parts}
+    always = between_parts if len(between_parts) <= _MAX_BETWEEN_PARTS else set()
+    rest = _strongest_first([arrow for arrow in arrows if arrow.id not in always])
     boxes = {id for arrow in rest for id in (arrow.source, arrow.target)}
     budget = max(_ALWAYS_READABLE, _ARROWS_PER_BOX * len(boxes))
     if len(rest) <= budget:
-        return tuple(arrows)
+        return {arrow.id for arrow in arrows}
 
     kept: defaultdict[str, set[str]] = defaultdict(set)
     tied: set[str] = set()
@@ -50,7 +98,28 @@ def mark_strong(arrows: Sequence[Arrow]) -> tuple[Arrow, ...]:
                 chosen.add(arrow.id)
                 kept[arrow.source].add(arrow.target)
                 tied |= ends
-    return tuple(evolve(arrow, strong=arrow.id in strong or arrow.id in chosen) for arrow in arrows)
+    return always | chosen
+
+
+def _strongest_first(arrows: Sequence[Arrow]) -> list[Arrow]:
+    """By count, tempered by how busy the two boxes are: else every arrow would touch the largest box.
+
+    An arrow against the grain, from a box that is mostly used to one that mostly uses, comes last.
+    """
+    leaving: Counter[str] = Counter()
+    arriving: Counter[str] = Counter()
+    for arrow in arrows:
+        leaving[arrow.source] += arrow.count
+        arriving[arrow.target] += arrow.count
+
+    def rank(arrow: Arrow) -> tuple[bool, float, str]:
+        source_depth, target_depth = (
+            arriving[id] / (arriving[id] + leaving[id]) for id in (arrow.source, arrow.target)
+        )
+        strength = arrow.count / (leaving[arrow.source] * arriving[arrow.target]) ** _TEMPER
+        return source_depth > target_depth, -strength, arrow.id
+
+    return sorted(arrows, key=rank)
 
 
 def _reaches(targets: Mapping[str, set[str]], start: str, goal: str) -> bool:

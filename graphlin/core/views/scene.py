@@ -72,6 +72,8 @@ class Arrow:
     between_parts: bool
     strong: bool = True
     """A weak arrow is drawn only while one of its boxes is selected."""
+    is_sum: bool = False
+    """It ends at an open box, and stands for the weak arrows that reach inside."""
     change: Change | None = None
 
 

@@ -31,7 +31,7 @@ _PAGE = Template(
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{{ digest(script) }}'; \
-style-src '{{ digest(style) }}'; worker-src blob:; img-src data: blob:; font-src data:">
+style-src '{{ digest(style) }}'; img-src data: blob:; font-src data:">
 <link rel="icon" href="data:,">
 <title>{{ title }}</title>
 <style>{{ style | safe }}</style>
@@ -59,11 +59,11 @@ def answer(reading: Reading, params: Params) -> str:
         raise UserError(
             "The privacy switches hide source lines; turn them on with `graphlin policy`, or drop the option"
         )
-    data = _contents(reading, page) | {"layout_worker": _asset("elk-worker", ".js"), "licenses": _static("licenses.md")}
+    data = _contents(reading, page) | {"licenses": _static("licenses.md")}
     rendered: str = _PAGE.render(
         title=f"{reading.project.root.name} · Graphlin",
-        style=_asset("index", ".css"),
-        script=_asset("index", ".js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--"),
+        style=_asset(".css"),
+        script=_asset(".js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--"),
         data=encode(data).decode().replace("<", "\\u003c"),
         digest=lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
     )
@@ -96,7 +96,7 @@ def _contents(reading: Reading, page: _Page) -> dict[str, object]:
 def _arrangements(reading: Reading, shown: set[str]) -> dict[str, object]:
     """The kept positions also name boxes that the page leaves out, or that no longer exist."""
     return {
-        level: {"flow": kept.flow, "home": {id: spot for id, spot in kept.home.items() if id in shown}}
+        level: {"home": {id: spot for id, spot in kept.home.items() if id in shown}}
         for level, kept in kept_positions(reading.kept).items()
         if level.removeprefix("around ") in shown
     }
@@ -110,9 +110,9 @@ def _static(name: str) -> str:
     return (files("graphlin") / "static" / name).read_text(encoding="utf-8")
 
 
-def _asset(prefix: str, suffix: str) -> str:
+def _asset(suffix: str) -> str:
     folder = files("graphlin") / "static" / "assets"
     for file in folder.iterdir() if folder.is_dir() else ():
-        if file.name.startswith(prefix) and file.name.endswith(suffix):
+        if file.name.endswith(suffix):
             return _static(f"assets/{file.name}")
     raise UserError("This installation lacks the viewer; install Graphlin again")

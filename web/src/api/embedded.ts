@@ -12,7 +12,6 @@ interface Embedded {
   /** By `path:start:end`. Empty unless source text was asked for. */
   excerpts: Record<string, Excerpt>;
   arrangements: Record<string, Arrangement>;
-  layout_worker: string;
 }
 
 export const embedded: Embedded | null = JSON.parse(document.getElementById("graphlin-data")?.textContent ?? "null");

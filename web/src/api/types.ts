@@ -70,6 +70,7 @@ export interface Arrow extends Provenance {
   relations: Record<string, number>;
   edges: string[];
   strong: boolean;
+  is_sum: boolean;
   change: Change | null;
 }
 
@@ -199,7 +200,6 @@ export interface Spot {
 
 /** Where the boxes of one level lie, relative to the box that holds them. */
 export interface Arrangement {
-  flow: "down" | "right";
   /** With every box closed. */
   home: Record<string, Spot>;
   /** With the boxes that `signature` names open. */

@@ -21,6 +21,7 @@ export function MapFooter() {
   const showsAll = useStore((state) => state.showsAllArrows);
   if (!scene?.boxes.length) return null;
   const strong = scene.arrows.filter((arrow) => arrow.strong);
+  const total = scene.arrows.filter((arrow) => !arrow.is_sum).length;
   const looks = LOOKS.filter(([, applies]) => scene.arrows.some(applies));
   return (
     <div className="map-footer">
@@ -40,13 +41,13 @@ export function MapFooter() {
         {strong.length < scene.arrows.length && (
           <>
             {!showsAll &&
-              `Showing the ${strong.length} strongest of ${scene.arrows.length} arrows. Select a box for all of its own. `}
+              `Showing the ${strong.length} strongest of ${total} arrows. Select a box for all of its own. `}
             <button type="button" className="link" onClick={() => setState({ showsAllArrows: !showsAll })}>
               {showsAll ? "Show the strongest arrows only" : "Show all"}
             </button>
           </>
         )}
-        {scene.neighbours_left_out > 0 && ` ${plural(scene.neighbours_left_out, "weaker neighbour")} left out.`}
+        {scene.neighbours_left_out > 0 && ` · ${plural(scene.neighbours_left_out, "weaker neighbour")} left out.`}
       </p>
       <div className="card">
         <Button icon={Minus} label="Zoom out" onClick={() => zoomBy(0.8)} />

@@ -3,15 +3,14 @@
 import type { Arrangement, Box, Scene, Spot } from "../api/types";
 import { bounds, type Point, type Rect, shifted } from "./geometry";
 import { type Level, levelsOf, lineage } from "./levels";
+import { flank, spread } from "./opening";
 import type { Positions } from "./positions";
-import { type Extents, settle, spread } from "./settle";
+import { type Extents, settle } from "./settle";
 import { closedSize, FRAME, headingOf } from "./sizes";
 
 export interface Placed extends Box {
   rect: Rect;
   pinned: boolean;
-  /** The direction in which arrows run at its level. */
-  flow: Arrangement["flow"];
 }
 
 export interface Picture {
@@ -38,7 +37,11 @@ export function arrange(scene: Scene, stage: string, positions: Positions, held?
     }
     const open = scene.boxes.filter((box) => box.open && (id === stage || lineage(byId, box.parent).includes(id)));
     const signature = open.map((box) => box.id).join("\n");
-    if (!held) positions.set(id, rearranged(level, extents, positions.get(id), signature));
+    if (!held)
+      positions.set(
+        id,
+        rearranged(level, extents, positions.get(id), signature, id === stage ? scene.focus.at(-1)?.id : undefined),
+      );
     const { home, opened } = positions.get(id);
     for (const box of level.boxes) spots[box.id] = (signature ? opened?.spots : home)?.[box.id] ?? ORIGIN;
     return bounds(level.boxes.map((box) => shifted(extents.get(box.id) as Rect, spots[box.id] as Spot)));
@@ -55,18 +58,18 @@ export function arrange(scene: Scene, stage: string, positions: Positions, held?
     const anchor = { x: base.x + spot.x, y: base.y + spot.y };
     anchors.set(box.id, anchor);
     const rect = shifted(extents.get(box.id) as Rect, anchor);
-    const { flow } = positions.get(box.parent ?? stage);
-    boxes.set(box.id, { ...box, open: levels.has(box.id), rect, pinned: spot.pinned ?? false, flow });
+    boxes.set(box.id, { ...box, open: levels.has(box.id), rect, pinned: spot.pinned ?? false });
   }
   return { scene, stage, boxes };
 }
 
-function rearranged(level: Level, all: Extents, before: Arrangement, signature: string): Arrangement {
+function rearranged(level: Level, all: Extents, before: Arrangement, signature: string, focus?: string): Arrangement {
   const closed: Extents = new Map(level.boxes.map((box) => [box.id, { ...ORIGIN, ...closedSize(box) }]));
   const home = settle(level, closed, before.home);
   if (!signature) return { ...before, home };
   const extents: Extents = new Map(level.boxes.map((box) => [box.id, all.get(box.id) as Rect]));
-  const start = before.opened?.signature === signature ? before.opened.spots : spread(home, closed, extents);
+  const opening = () => (focus ? flank(focus, level, extents, before.opened?.spots) : spread(home, closed, extents));
+  const start = before.opened?.signature === signature ? before.opened.spots : opening();
   return { ...before, home, opened: { signature, spots: settle(level, extents, start) } };
 }
 

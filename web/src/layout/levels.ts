@@ -4,6 +4,8 @@ import type { Box, Scene } from "../api/types";
 import { groupBy } from "./geometry";
 import { isPart } from "./sizes";
 
+const ROOMY_UP_TO = 9;
+
 export interface Tie {
   source: string;
   target: string;
@@ -28,7 +30,8 @@ export function levelsOf(scene: Scene, stage: string): Map<string, Level> {
   const boxes = new Map(scene.boxes.map((box) => [box.id, box]));
   const levels = new Map<string, Level>();
   for (const [id, members] of groupBy(scene.boxes, (box) => box.parent ?? stage)) {
-    const gap = members.some(isPart) ? { across: 36, along: 80 } : { across: 24, along: 60 };
+    const roomy = members.length <= ROOMY_UP_TO ? 24 : 0;
+    const gap = members.some(isPart) ? { across: 36 + roomy * 2, along: 76 } : { across: 28 + roomy, along: 60 };
     levels.set(id, { boxes: members, ties: [], gap });
   }
   for (const arrow of scene.arrows) {

@@ -10,7 +10,7 @@ export class Positions {
   }
 
   get(level: string): Arrangement {
-    return this.levels.get(level) ?? { flow: "down", home: {} };
+    return this.levels.get(level) ?? { home: {} };
   }
 
   set(level: string, arrangement: Arrangement) {

@@ -1,4 +1,4 @@
-// Routes arrows around boxes, wherever those lie. ELK cannot: it routes only what it has just placed.
+// Routes arrows around boxes, wherever those lie.
 
 import type { Arrow } from "../api/types";
 import type { Picture, Placed } from "./arrange";
@@ -51,31 +51,30 @@ export function route(picture: Picture, arrows: Arrow[]): Route[] {
   return placeLabels(picture, lines);
 }
 
-function plan({ boxes }: Picture, arrow: Arrow): Plan | null {
+function plan({ boxes, scene }: Picture, arrow: Arrow): Plan | null {
   const [source, target] = [boxes.get(arrow.source), boxes.get(arrow.target)];
   if (!source || !target) return null;
-  const [fromFrames, toFrames] = [lineage(boxes, source.parent), lineage(boxes, target.parent)];
-  const frames = new Set([...fromFrames, ...toFrames]);
+  const frames = new Set([...lineage(boxes, source.parent), ...lineage(boxes, target.parent)]);
   const obstacles = [...boxes.values()]
     .filter((box) => box !== source && box !== target && (box.parent === null || frames.has(box.parent)))
     .map((box) => (frames.has(box.id) ? headingOf(box, box.rect) : box.rect));
-  const { flow } = boxes.get(fromFrames.findLast((id) => !toFrames.includes(id)) ?? source.id) ?? source;
-  const direct: [End, End] = [endAt(source, target.rect, flow), endAt(target, source.rect, flow)];
+  const isLevel = scene.focus.length > 0 && (source.outside || target.outside);
+  const direct: [End, End] = [endAt(source, target.rect, isLevel), endAt(target, source.rect, isLevel)];
   const [from, to] = [portOf(direct[0]), portOf(direct[1])];
   if (isClear(flowing(from, [], to, 1), obstacles, 8)) return { arrow, obstacles, ends: direct };
   const via = detour(centre(source.rect), centre(target.rect), obstacles, new Map()) ?? [];
   const facing = (box: Placed, point: Point | undefined, otherwise: End) =>
-    point ? endAt(box, { ...point, width: 0, height: 0 }, flow) : otherwise;
+    point ? endAt(box, { ...point, width: 0, height: 0 }, isLevel && box.outside) : otherwise;
   return { arrow, obstacles, ends: [facing(source, via[0], direct[0]), facing(target, via.at(-1), direct[1])] };
 }
 
-/** The side of a box that faces another, preferring the sides that the level's flow uses. */
-function endAt(box: Placed, other: Rect, flow: Placed["flow"]): End {
+/** The side of a box that faces another, preferring top and bottom unless the arrow is to run level. */
+function endAt(box: Placed, other: Rect, isLevel: boolean): End {
   const { rect } = box;
   const gapX = Math.max(other.x - right(rect), rect.x - right(other));
   const gapY = Math.max(other.y - bottom(rect), rect.y - bottom(other));
   const room = other.width ? 30 : 12;
-  const isVertical = flow === "down" ? gapY >= room || gapY > gapX : !(gapX >= room || gapX > gapY);
+  const isVertical = isLevel && gapX >= room ? false : gapY >= room || gapY > gapX;
   const [here, toward] = [centre(rect), centre(other)];
   const [axis, size] = isVertical ? (["x", "width"] as const) : (["y", "height"] as const);
   const [low, high] = [Math.max(rect[axis], other[axis]), Math.min(rect[axis] + rect[size], other[axis] + other[size])];

@@ -1,37 +1,26 @@
-// First positions for a level that has none, from ELK's layered algorithm in a worker.
+// First positions for a level that has none: rows from top to bottom, shaped to fit a screen.
 
-import ELK, { type LayoutOptions } from "elkjs/lib/elk-api";
-import workerUrl from "elkjs/lib/elk-worker.min.js?url";
-import { embedded } from "../api/embedded";
 import type { Arrangement, Box, Scene } from "../api/types";
-import { bottom, bounds, groupBy, least, type Rect, type Size } from "./geometry";
-import { type Level, levelsOf, type Tie } from "./levels";
+import { anneal, type Room, type Seat, type Spring } from "./anneal";
+import { bottom, bounds, clamp, groupBy, type Rect, type Size } from "./geometry";
+import { type Level, levelsOf } from "./levels";
 import type { Positions } from "./positions";
 import { closedSize } from "./sizes";
 
-const SCREEN: Size = { width: 1340, height: 720 };
-const READABLE_SCALE = 0.9;
+const SCREEN: Size = { width: 1300, height: 680 };
 const MIN_NEWCOMERS_TO_START_OVER = 4;
+/** How full the rows may be on average, for the boxes to have somewhere to go. */
+const FILL = 0.66;
+const MAX_EXTRA_GAP = 70;
 
-const elk = new ELK({
-  algorithms: ["layered"],
-  workerUrl: embedded
-    ? URL.createObjectURL(new Blob([embedded.layout_worker], { type: "text/javascript" }))
-    : workerUrl,
-});
-
-interface Draft {
-  flow: Arrangement["flow"];
-  rects: Map<string, Rect>;
-}
+type Sized = Size & { id: string };
 
 /** Returns whether any level was laid out. */
-export async function seed(scene: Scene, stage: string, positions: Positions, { afresh = false } = {}) {
+export function seed(scene: Scene, stage: string, positions: Positions, { afresh = false } = {}): boolean {
   const levels = [...levelsOf(scene, stage)].filter(([id, level]) => afresh || isMostlyNew(level, positions.get(id)));
   for (const [id, level] of levels) {
-    const { flow, rects } = await layOut(level);
-    const home = [...rects].map(([box, { x, y }]) => [box, { x: Math.round(x), y: Math.round(y) }]);
-    positions.set(id, { flow, home: Object.fromEntries(home) });
+    const home = [...layOut(level)].map(([box, { x, y }]) => [box, { x: Math.round(x), y: Math.round(y) }]);
+    positions.set(id, { home: Object.fromEntries(home) });
   }
   return levels.length > 0;
 }
@@ -43,86 +32,92 @@ function isMostlyNew({ boxes }: Level, { home }: Arrangement): boolean {
   return !known.length || (newcomers > known.length && newcomers >= MIN_NEWCOMERS_TO_START_OVER);
 }
 
-function scaleOf({ rects }: Draft): number {
-  const { width, height } = bounds([...rects.values()]);
-  return Math.min(1, SCREEN.width / width, SCREEN.height / height);
-}
+const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
+const sized = (box: Box): Sized => ({ id: box.id, ...closedSize(box) });
 
-/** Top to bottom reads best; other shapes are tried only if that would not fit a screen. */
-async function layOut(level: Level): Promise<Draft> {
-  const strong = level.ties.filter((tie) => tie.strong);
-  const ties = [...groupBy(strong, (tie) => `${tie.source}\n${tie.target}`).values()].map((same) => ({
-    ...(same[0] as Tie),
-    weight: same.reduce((sum, tie) => sum + tie.weight, 0),
+function layOut(level: Level): Map<string, Rect> {
+  const strong = [
+    ...groupBy(
+      level.ties.filter((tie) => tie.strong),
+      (tie) => `${tie.source}\n${tie.target}`,
+    ).values(),
+  ];
+  const ends = new Set(strong.flat().flatMap((tie) => [tie.source, tie.target]));
+  const tied = level.boxes.filter((box) => ends.has(box.id)).map(sized);
+  const loose = level.boxes.filter((box) => !ends.has(box.id)).map(sized);
+  const index = (id: string | undefined) => tied.findIndex((box) => box.id === id);
+  const springs = strong.map((same) => ({
+    source: index(same[0]?.source),
+    target: index(same[0]?.target),
+    weight: 1 + Math.log10(sum(same.map((tie) => tie.weight))) / 4,
   }));
-  const tied = new Set(ties.flatMap((tie) => [tie.source, tie.target]));
-  const loose = level.boxes.filter((box) => !tied.has(box.id));
-  const connected = { ...level, boxes: level.boxes.filter((box) => tied.has(box.id)), ties };
-  if (!ties.length) return withRows({ flow: "down", rects: new Map() }, loose, level);
-
-  const attempt = async (flow: Draft["flow"], options: LayoutOptions = {}) =>
-    withRows({ flow, rects: await layered(connected, flow, options) }, loose, level);
-  const plain = await attempt("down");
-  if (scaleOf(plain) >= READABLE_SCALE) return plain;
-  const compact = { "elk.layered.nodePlacement.strategy": "SIMPLE" };
-  const bounded = (bound: number) => ({
-    ...compact,
-    "elk.layered.layering.strategy": "COFFMAN_GRAHAM",
-    "elk.layered.layering.coffmanGraham.layerBound": String(bound),
-  });
-  const others = await Promise.all([attempt("down", compact), attempt("down", bounded(7)), attempt("right")]);
-  return least([plain, ...others], (draft) => -scaleOf(draft) * (draft === plain ? 1.1 : 1)) ?? plain;
+  const bodies = tied.map(({ id, width }) => ({ width, depth: depthOf(id, level) }));
+  const seats = tied.length ? anneal(bodies, springs, roomFor(tied, level)) : [];
+  return withLoose(inRows(tied, seats, springs, level, loose.length > 0), loose, level);
 }
 
-async function layered({ boxes, ties, gap }: Level, flow: Draft["flow"], options: LayoutOptions) {
-  const graph = await elk.layout({
-    id: "level",
-    layoutOptions: {
-      "elk.algorithm": "layered",
-      "elk.direction": flow.toUpperCase(),
-      "elk.edgeRouting": "POLYLINE",
-      "elk.aspectRatio": String(SCREEN.width / SCREEN.height),
-      "elk.spacing.nodeNode": String(gap.across),
-      "elk.spacing.edgeNode": "22",
-      "elk.spacing.edgeEdge": "12",
-      "elk.spacing.componentComponent": String(gap.along),
-      "elk.layered.spacing.nodeNodeBetweenLayers": String(flow === "down" ? gap.along : gap.along + 44),
-      "elk.layered.spacing.edgeNodeBetweenLayers": "0",
-      "elk.layered.spacing.edgeEdgeBetweenLayers": "0",
-      "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
-      ...options,
-    },
-    children: boxes.map((box) => ({ id: box.id, ...closedSize(box), layoutOptions: { "elk.alignment": "CENTER" } })),
-    edges: ties.map((tie, index) => ({
-      id: `tie ${index}`,
-      sources: [tie.source],
-      targets: [tie.target],
-      layoutOptions: { "elk.layered.priority.direction": String(tie.weight) },
-    })),
+/** Weak arrows count too, so that what everything uses lies at the bottom. */
+function depthOf(id: string, { ties }: Level): number {
+  const pull = (end: "source" | "target") => sum(ties.map((tie) => (tie[end] === id ? Math.sqrt(tie.weight) : 0)));
+  return pull("target") / (pull("target") + pull("source"));
+}
+
+function roomFor(boxes: Sized[], { gap }: Level): Room {
+  const pitch = sum(boxes.map((box) => box.height)) / boxes.length + gap.along;
+  const length = sum(boxes.map((box) => box.width + gap.across));
+  const rowsOnScreen = (SCREEN.height + gap.along) / pitch;
+  const excess = Math.max(1, Math.sqrt(length / (FILL * SCREEN.width * rowsOnScreen)));
+  const rows = Math.min(boxes.length, Math.ceil(1.6 * Math.sqrt(boxes.length)), Math.round(rowsOnScreen * excess));
+  return { width: SCREEN.width * excess, rows, gap: gap.across };
+}
+
+/** Empty rows close up, and rows that long arrows run between move apart as far as the screen allows. */
+function inRows(boxes: Sized[], seats: Seat[], springs: Spring[], { gap }: Level, hasLoose: boolean) {
+  const seated = boxes.map((box, index) => ({ ...box, ...(seats[index] as Seat) }));
+  const rows = [...groupBy(seated, (box) => box.row)].sort(([a], [b]) => a - b);
+  const heights = rows.map(([, row]) => Math.max(...row.map((box) => box.height)));
+  const wishes = rows.slice(0, -1).map(([row]) => {
+    const runs = springs.map(({ source, target }) => {
+      const [from, to] = [seats[source] as Seat, seats[target] as Seat];
+      return from.row <= row === to.row <= row ? 0 : Math.abs(from.x - to.x) / Math.abs(from.row - to.row);
+    });
+    return Math.min(MAX_EXTRA_GAP, Math.max(...runs) * 0.06 + sum(runs) * 0.012);
   });
-  const placed = graph.children ?? [];
-  return new Map(placed.map(({ id, x = 0, y = 0, width = 0, height = 0 }) => [id, { x, y, width, height }]));
+  const spare = SCREEN.height - sum(heights) - gap.along * (wishes.length + (hasLoose ? 2 : 0));
+  const granted = clamp(spare / (sum(wishes) || 1), 0.3, 1);
+  const rects = new Map<string, Rect>();
+  let y = 0;
+  for (const [index, [, row]] of rows.entries()) {
+    const rowHeight = heights[index] ?? 0;
+    let free = -Infinity;
+    for (const { id, x, width, height } of row.sort((a, b) => a.x - b.x)) {
+      const left = Math.max(free, x - width / 2);
+      rects.set(id, { x: left, y: y + (rowHeight - height) / 2, width, height });
+      free = left + width + gap.across - 4;
+    }
+    y += rowHeight + gap.along + (wishes[index] ?? 0) * granted;
+  }
+  return rects;
 }
 
 /** Adds the boxes that no arrow ties, in rows below the others. */
-function withRows(draft: Draft, loose: Box[], { gap }: Level): Draft {
-  const above = bounds([...draft.rects.values()]);
-  const sized = loose.map((box) => ({ id: box.id, ...closedSize(box) }));
-  const area = sized.reduce((sum, { width, height }) => sum + (width + gap.across) * (height + gap.across), 0);
-  const limit = Math.max(above.width, Math.sqrt(area * 3));
-  const rects = new Map(draft.rects);
-  let y = draft.rects.size ? bottom(above) + gap.along * 0.7 : 0;
-  while (sized.length) {
-    const row = sized.splice(0, 1);
-    const width = () => row.reduce((sum, box) => sum + box.width + gap.across, -gap.across);
-    while (sized[0] && width() + gap.across + sized[0].width <= limit) row.push(...sized.splice(0, 1));
+function withLoose(rects: Map<string, Rect>, loose: Sized[], { gap }: Level): Map<string, Rect> {
+  const isAlone = rects.size === 0;
+  const above = bounds([...rects.values()]);
+  const area = sum(loose.map(({ width, height }) => (width + gap.across) * (height + gap.across)));
+  const limit = Math.max(above.width, Math.sqrt(area * (isAlone ? 3 : 7)));
+  let y = isAlone ? 0 : bottom(above) + gap.along * 0.6;
+  while (loose.length) {
+    const row = loose.splice(0, 1);
+    const width = () => sum(row.map((box) => box.width + gap.across)) - gap.across;
+    while (loose[0] && width() + gap.across + loose[0].width <= limit) row.push(...loose.splice(0, 1));
     const height = Math.max(...row.map((box) => box.height));
-    let x = draft.rects.size ? above.x + (above.width - width()) / 2 : 0;
+    let x = isAlone ? 0 : above.x + (above.width - width()) / 2;
     for (const { id, ...size } of row) {
       rects.set(id, { x, y: y + (height - size.height) / 2, ...size });
       x += size.width + gap.across;
     }
     y += height + gap.across;
   }
-  return { ...draft, rects };
+  return rects;
 }

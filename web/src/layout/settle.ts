@@ -21,7 +21,7 @@ const MARGIN = 16;
 const MAX_REMEMBERED_ABSENT = 200;
 const GROWTH_COST = { across: 6, along: 3 };
 
-type Spots = Record<string, Spot>;
+export type Spots = Record<string, Spot>;
 /** Each box's rectangle, relative to its spot. An open box may reach out on any side. */
 export type Extents = Map<string, Rect>;
 
@@ -108,28 +108,4 @@ function freePlace(
     return reach + growth + (leavesRoomForArrows(rect) ? 0 : 200);
   };
   return least(free, cost) ?? extent;
-}
-
-/** Where the boxes go when some open: those beside step aside, those below step down, and the order stays. */
-export function spread(home: Spots, closed: Extents, extents: Extents): Spots {
-  const rects = new Map([...closed].map(([id, extent]) => [id, shifted(extent, home[id] ?? { x: 0, y: 0 })]));
-  for (const [id, extent] of extents) {
-    const was = rects.get(id);
-    if (!was || (was.width === extent.width && was.height === extent.height)) continue;
-    const now = { ...extent, x: centre(was).x - extent.width / 2, y: was.y };
-    const row = [...rects.values()].filter((other) => other.y < bottom(was) && bottom(other) > was.y);
-    const down = Math.max(0, bottom(now) - Math.max(...row.map(bottom)));
-    for (const [otherId, other] of rects) {
-      const aside = ((extent.width - was.width) / 2) * Math.sign(centre(other).x - centre(was).x);
-      if (other.y >= bottom(was)) rects.set(otherId, shifted(other, { x: 0, y: down }));
-      else if (row.includes(other)) rects.set(otherId, shifted(other, { x: aside, y: 0 }));
-    }
-    rects.set(id, now);
-  }
-  const spots: Spots = {};
-  for (const [id, rect] of rects) {
-    const extent = extents.get(id) ?? rect;
-    spots[id] = { x: rect.x - extent.x, y: rect.y - extent.y, pinned: home[id]?.pinned };
-  }
-  return spots;
 }

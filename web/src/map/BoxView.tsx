@@ -20,6 +20,17 @@ import { useDrag } from "./useDrag";
 
 const SIGNS = { added: "+", removed: "−", modified: "~" } as const;
 
+const DOUBLE_CLICK_MS = 230;
+let selecting = 0;
+
+/** Selection waits for a second click, because the inspector could open under the pointer or move the box. */
+function click(box: Placed, count: number) {
+  clearTimeout(selecting);
+  if (!box.expandable || count === 0) select(box.id);
+  else if (count === 1) selecting = setTimeout(select, DOUBLE_CLICK_MS, box.id);
+  else enter(box);
+}
+
 interface Props {
   box: Placed;
   mark: Mark | undefined;
@@ -51,8 +62,7 @@ export function BoxView({ box, mark, isSelected, isDimmed }: Props) {
       data-pinned={box.pinned || undefined}
       data-dimmed={isDimmed || undefined}
       {...attributesOf(box, mark)}
-      onClick={() => select(box.id)}
-      onDoubleClick={() => enter(box)}
+      onClick={(event) => click(box, event.detail)}
       onFocus={(event) => event.currentTarget.matches(":focus-visible") && select(box.id)}
     >
       <title>{box.path ?? box.name}</title>
@@ -113,7 +123,6 @@ function Toggle({ box }: { box: Placed }) {
     <g
       className="toggle"
       transform={`translate(${place})`}
-      onDoubleClick={(event) => event.stopPropagation()}
       onClick={(event) => {
         event.stopPropagation();
         toggle(box);

@@ -55,7 +55,11 @@ function Drawing({ picture }: { picture: Picture }) {
   const summonedIds = summoned.map((arrow) => arrow.id).join("\n");
   // biome-ignore lint/correctness/useExhaustiveDependencies: the ids stand for the list
   const routes = useMemo(
-    () => route(picture, [...picture.scene.arrows.filter((arrow) => arrow.strong || showsAll), ...summoned]),
+    () =>
+      route(picture, [
+        ...picture.scene.arrows.filter((arrow) => (showsAll ? !arrow.is_sum : arrow.strong)),
+        ...summoned,
+      ]),
     [picture, showsAll, summonedIds],
   );
 

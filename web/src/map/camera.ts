@@ -6,9 +6,9 @@ import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import { bottom, bounds, centre, clamp, type Rect, right } from "../layout/geometry";
 import { getState, setState, watch } from "../state/store";
 
-const MARGIN = { side: 36, top: 30, bottom: 54 };
+const MARGIN = { side: 36, top: 48, bottom: 54 };
 const MAX_FIT_SCALE = 1.3;
-const READABLE_SCALE = 0.7;
+const READABLE_SCALE = 0.66;
 const GLIDE_MS = 280;
 
 const behaviour = zoom<SVGSVGElement, unknown>()
@@ -17,10 +17,25 @@ const behaviour = zoom<SVGSVGElement, unknown>()
   .filter((event) => event.type === "wheel" || (!event.button && !event.target.closest(".handle, .toggle")));
 let canvas: SVGSVGElement | null = null;
 let hasAimed = false;
+/** Whether the camera was last set to show everything, and the user has not moved it since. */
+let isFitted = false;
 
 export function attachCamera(svg: SVGSVGElement, world: SVGGElement) {
   canvas = svg;
-  behaviour.on("zoom", ({ transform }) => world.setAttribute("transform", transform.toString()));
+  behaviour.on("zoom", ({ transform, sourceEvent }) => {
+    world.setAttribute("transform", transform.toString());
+    if (sourceEvent) isFitted = false;
+  });
+  let width = 0;
+  new ResizeObserver(() => {
+    const last = width;
+    width = svg.getBoundingClientRect().width;
+    const { aim, view } = getState();
+    if (aim || !hasAimed) return;
+    const isCutOff = world.getBoundingClientRect().bottom > svg.getBoundingClientRect().bottom;
+    if (isFitted && (width > last || (width === last && isCutOff))) setState({ aim: { box: null } });
+    else if (width < last) setState({ aim: isFitted || view.selected ? { box: view.selected } : null });
+  }).observe(svg);
   select(svg).call(behaviour).on("dblclick.zoom", null);
 }
 
@@ -30,6 +45,7 @@ function gliding(svg: SVGSVGElement) {
 }
 
 export function zoomBy(factor: number) {
+  isFitted = false;
   if (canvas) behaviour.scaleBy(gliding(canvas), factor);
 }
 
@@ -56,6 +72,7 @@ function bringIntoSight(svg: SVGSVGElement, rect: Rect, whole: Rect) {
     y: clamp(0, port.y - now.applyY(wanted.y), bottom(port) - now.applyY(bottom(wanted))),
   });
   const target = scaleToFit(whole, port) >= READABLE_SCALE && now.k <= MAX_FIT_SCALE ? whole : rect;
+  isFitted &&= target === whole;
   if (scaleToFit(target, port) < now.k || now.k < READABLE_SCALE) return fit(svg, target, Math.max(1, now.k));
   const { x, y } = shiftFor(target);
   if (x || y) behaviour.transform(gliding(svg), zoomIdentity.translate(now.x + x, now.y + y).scale(now.k));
@@ -67,7 +84,10 @@ function takeAim() {
   const whole = bounds([...picture.boxes.values()].map((box) => box.rect));
   const box = aim.box === null ? undefined : picture.boxes.get(aim.box);
   if (box && hasAimed) bringIntoSight(canvas, box.rect, whole);
-  else fit(canvas, whole, MAX_FIT_SCALE);
+  else {
+    fit(canvas, whole, MAX_FIT_SCALE);
+    isFitted = true;
+  }
   hasAimed = true;
   setState({ aim: null });
 }

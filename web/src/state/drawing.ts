@@ -56,8 +56,7 @@ async function drawOnce(state: State) {
   if (stored) kept = new Positions(stored);
   const inFocus = scene.focus.at(-1)?.id;
   const stage = inFocus ? `around ${inFocus}` : lens.files ? "files" : "system";
-  const isFresh = await seed(scene, stage, positions());
-  if (isFresh) setState({ aim: getState().aim ?? { box: null } });
+  if (seed(scene, stage, positions())) setState({ aim: getState().aim ?? { box: null } });
   show(scene, stage);
   if (getState().view !== state.view) return;
   if (scene.focus.length < focus.length && state.view.revision === null && scene.boxes.length) {
@@ -107,11 +106,10 @@ export function drop() {
 }
 
 /** Lays out afresh all that is on show, pins included. */
-export async function tidy() {
+export function tidy() {
   const { picture } = getState();
   if (!picture) return;
-  setState({ isSettled: false });
-  await seed(picture.scene, picture.stage, positions(), { afresh: true }).catch(report);
-  if (getState().picture?.scene === picture.scene) show(picture.scene, picture.stage);
-  setState({ aim: { box: null }, isSettled: !isDrawing });
+  seed(picture.scene, picture.stage, positions(), { afresh: true });
+  show(picture.scene, picture.stage);
+  setState({ aim: { box: null } });
 }
