@@ -38,7 +38,6 @@ pub struct Graph {
     pub edges: Slab<StoredEdge>,
     pub node_slots: HashMap<Arc<str>, usize>,
     pub edge_slots: HashMap<Arc<str>, usize>,
-    scratch: Vec<u8>,
 }
 
 /// Changes here check nothing: the reducer has judged the whole patch before it makes the first.
@@ -51,7 +50,6 @@ impl Graph {
             edges: Slab::new(),
             node_slots: HashMap::default(),
             edge_slots: HashMap::default(),
-            scratch: Vec::new(),
         }
     }
 
@@ -63,11 +61,10 @@ impl Graph {
         let slot = self.reserve_node(&node.id);
         let parent = node.parent.as_ref().map(|id| self.reserve_node(id));
         self.set_parent(slot, parent);
-        let json = self.encode(node);
         let stored = &mut self.nodes[slot];
         stored.kind = position(&self.schema.kinds, &node.kind).expect("a checked kind");
         stored.name = (*node.name).into();
-        stored.json = json;
+        stored.json = encode(node, node.json);
     }
 
     pub fn remove_node(&mut self, id: &str) {
@@ -89,7 +86,7 @@ impl Graph {
             relation: position(&self.schema.relations, &edge.relation).expect("a checked relation"),
             stale: edge.validity == Validity::Stale,
             tentative: edge.classification == Classification::Tentative,
-            json: self.encode(edge),
+            json: encode(edge, edge.json),
         };
         let slot = match known {
             Some(slot) => {
@@ -142,10 +139,9 @@ impl Graph {
             self.nodes[parent].children.insert(slot);
         }
     }
+}
 
-    fn encode(&mut self, element: &impl Serialize) -> Box<[u8]> {
-        self.scratch.clear();
-        serde_json::to_writer(&mut self.scratch, element).expect("writing to memory");
-        self.scratch.as_slice().into()
-    }
+fn encode(element: &impl Serialize, canonical: Option<&str>) -> Box<[u8]> {
+    canonical
+        .map_or_else(|| serde_json::to_vec(element).expect("writing to memory").into(), |json| json.as_bytes().into())
 }

@@ -1,5 +1,6 @@
 //! `graphlin._native`: the reducer, reads of its graph, and snippet hashing. Only this file holds Python objects.
 
+mod canonical;
 mod graph;
 mod reads;
 mod reducer;

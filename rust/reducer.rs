@@ -3,8 +3,9 @@
 use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
 
+use crate::canonical;
 use crate::graph::Graph;
-use crate::wire::{Edge, Node, Object, Operation, Patch, Snapshot};
+use crate::wire::{Edge, Node, Object, Operation};
 
 /// `reason` is a value of `graphlin.core.graph.refusal.Reason`.
 pub struct Refusal {
@@ -16,15 +17,15 @@ fn refuse<T>(reason: &'static str, subject: &str) -> Result<T, Refusal> {
     Err(Refusal { reason, subject: subject.into() })
 }
 
-fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Refusal> {
-    // Checking the whole text once is quicker than serde's check of each string.
-    let parsed = str::from_utf8(json).ok().and_then(|text| serde_json::from_str(text).ok());
-    parsed.map_or_else(|| refuse("malformed", ""), |Object(value)| Ok(value))
+fn parse<'a, T: Deserialize<'a>>(json: &'a [u8], quickly: fn(&'a str) -> Option<T>) -> Result<T, Refusal> {
+    let thoroughly = |text| serde_json::from_str(text).ok().map(|Object(value)| value);
+    let parsed = str::from_utf8(json).ok().and_then(|text| quickly(text).or_else(|| thoroughly(text)));
+    parsed.map_or_else(|| refuse("malformed", ""), Ok)
 }
 
 impl Graph {
     pub fn apply(&mut self, json: &[u8]) -> Result<(), Refusal> {
-        let patch: Patch = parse(json)?;
+        let patch = parse(json, canonical::patch)?;
         self.check_words(&patch.operations)?;
         if patch.base_revision != self.revision {
             return refuse("wrong_revision", "");
@@ -36,7 +37,7 @@ impl Graph {
 
     /// Fills an empty graph.
     pub fn load(&mut self, json: &[u8]) -> Result<(), Refusal> {
-        let snapshot: Snapshot = parse(json)?;
+        let snapshot = parse(json, canonical::snapshot)?;
         let revision = snapshot.revision;
         let operations = snapshot.into_operations();
         self.check_words(&operations)?;

@@ -14,6 +14,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[serde(transparent)]
 pub struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Self(text.into())
+    }
+}
+
 impl Deref for Text<'_> {
     type Target = str;
 
@@ -48,7 +54,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
 }
 
 fn parsed<'a>() -> Text<'a> {
-    Text("parsed".into())
+    "parsed".into()
 }
 
 #[derive(Deserialize, Serialize, Default, PartialEq)]
@@ -98,6 +104,9 @@ pub struct Node<'a> {
     pub member_of: Vec<Text<'a>>,
     #[serde(default)]
     pub details: BTreeMap<Text<'a>, Text<'a>>,
+    /// The text that this was read from, where that is already canonical.
+    #[serde(skip)]
+    pub json: Option<&'a str>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -116,6 +125,9 @@ pub struct Edge<'a> {
     pub member_of: Vec<Text<'a>>,
     #[serde(default)]
     pub details: BTreeMap<Text<'a>, Text<'a>>,
+    /// The text that this was read from, where that is already canonical.
+    #[serde(skip)]
+    pub json: Option<&'a str>,
 }
 
 #[derive(Deserialize)]

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from graphlin.core.privacy.terminal import terminal_text
-
 T = TypeVar("T")
 Json = Mapping[str, Any]
 
 
 def report(lines: Iterable[str]) -> str:
     """Nothing that a repository put in a line can start another, or steer the terminal."""
-    return "\n".join(map(terminal_text, lines)).strip("\n")
+    lines = list(lines)
+    if not all(map(str.isprintable, lines)):
+        # Importing this takes a quarter of the time that `show` has.
+        from graphlin.core.privacy import terminal_text
+
+        lines = map(terminal_text, lines)
+    return "\n".join(lines).strip("\n")
 
 
 def counted(count: int, noun: str) -> str:

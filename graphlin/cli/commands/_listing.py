@@ -1,0 +1,37 @@
+"""What the commands that print an answer as text or JSON have in common."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from graphlin.cli.output import emit, emit_json
+from graphlin.cli.progress import progress_bar
+from graphlin.daemon.access import ask
+from graphlin.worktree.project import Project
+
+SELECTOR_HELP = "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or just a name"
+
+
+def add_listing_options(parser: ArgumentParser, *formats: str, limit: int = 25) -> None:
+    parser.add_argument("--format", choices=("text", "json", *formats), default="text", help="default: text")
+    parser.add_argument(
+        "--limit", type=count, default=limit, metavar="N", help=f"entries in each list; 0 for all (default: {limit})"
+    )
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def print_answer(
+    project: Project, args: Namespace, question: str, params: Mapping[str, object], as_text: Callable[[Any], str]
+) -> Any:
+    with progress_bar() as report:
+        answer = ask(project, question, params, report)
+    if args.format == "json":
+        emit_json(answer)
+    elif text := as_text(answer):
+        emit(text)
+    return answer

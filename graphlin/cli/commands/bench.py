@@ -1,0 +1,27 @@
+"""Time the native reducer against its plain Python reference"""
+
+from argparse import ArgumentParser, Namespace
+
+from graphlin.cli.output import emit, emit_json
+from graphlin.worktree.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def run(project: Project, args: Namespace) -> int:
+    from attrs import asdict
+
+    from graphlin.workspace.benchmark import race_reducers
+
+    replay, live = race_reducers()
+    if args.json:
+        emit_json({"reducer": asdict(replay), "live": asdict(live)})
+    else:
+        emit(f"{'operations a second':<22}{'native':>12}{'reference':>12}{'ratio':>8}")
+        for title, race in (("journal replay", replay), ("live patches", live)):
+            rates = f"{race.native_ops_per_s:>12,}{race.reference_ops_per_s:>12,}{race.ratio:>8.1f}"
+            emit(f"{title:<22}{rates}  {'same graph' if race.equal else 'THE GRAPHS DIFFER'}")
+        emit("\nReplay starts from stored JSON. Live patches start from Python objects, so native pays to encode them.")
+    return 0 if replay.equal and live.equal else 1

@@ -1,0 +1,20 @@
+"""Search the map by any part of a name or path"""
+
+from argparse import ArgumentParser, Namespace
+
+from graphlin.cli.commands._listing import add_listing_options, print_answer
+from graphlin.cli.output import say
+from graphlin.core.render.queries import found_text
+from graphlin.worktree.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="in any case; a glob or a selector works too")
+    parser.add_argument("--kind", help="only nodes of this kind, such as function, route or table")
+    add_listing_options(parser)
+
+
+def run(project: Project, args: Namespace) -> None:
+    params = {"text": args.text, "kind": args.kind, "limit": args.limit}
+    if not print_answer(project, args, "find", params, found_text)["nodes"]:
+        say(f"Nothing on the map matches {args.text!r}")
