@@ -2,6 +2,9 @@
 
 import re
 
+from graphlin.core.extract.expressions import MODULE
+from graphlin.core.extract.facts import FileFacts, Trait
+
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|bower_components|site-packages|wwwroot/lib)/")
 _MINIFIED = re.compile(r"[.-](min|bundle|chunk)\.[cm]?js$")
 _GENERATED = re.compile(
@@ -28,6 +31,11 @@ LIBRARY_CHARACTERS = 20_000
 
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
+
+
+def is_inline_test(file: FileFacts, definition: int) -> bool:
+    """Whether the language marks a definition as test code, whatever its file is called."""
+    return definition != MODULE and bool(file.definitions[definition].traits & Trait.TEST)
 
 
 def skip_reason_of_path(path: str) -> str | None:

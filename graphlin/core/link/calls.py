@@ -185,6 +185,9 @@ class Calls:
         site = Site(file, file.calls[passed_to], frame)
         groups = []
         for callee in self.callees(site):
+            if (known := resolver.callback_parameter(callee, site, function, position)) is not None:
+                groups.append(known)
+                continue
             if type(callee) is not Foreign:
                 continue
             container, method = callee.via, callee.name.rpartition(".")[2]

@@ -78,6 +78,8 @@ def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Value
 
 
 def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple[Values, ...]) -> Values:
+    if (special := resolver.subscripted(base, keys)) is not None:
+        return special
     key = constant(keys[0]) if len(keys) == 1 else None
     if type(base) is Class:
         return apply_arguments(resolver, base, keys)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from graphlin.core.extract.facts import CallKind, FileFacts, Trait
-from graphlin.core.extract.origin import is_test
+from graphlin.core.extract.origin import is_inline_test, is_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.language import Folder, Package, Target
 from graphlin.core.link.nodes import cite, code_id, is_module
@@ -128,7 +128,8 @@ class _Links:
 
     def _add_caused(self, cause: Site, site: Site, callees: list[Class | Function]) -> None:
         """The edge cites the call itself, then the call that supplied its callee."""
-        if self._is_test and not is_test(site.file.path):
+        from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
+        if from_test and not (is_test(site.file.path) or is_inline_test(site.file, site.call.owner)):
             return  # What a test injects says nothing of the product.
         for callee in callees:
             self._evaluator.project.read_whole(site.file)

@@ -109,6 +109,14 @@ class Resolver:
         """Narrow or redirect what a call's callee evaluated to: overloads, extension methods, `f.call()`."""
         return values
 
+    def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
+        """What `base[keys]` is, where the language differs from the general rule."""
+        return None
+
+    def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:
+        """What the callee hands to a function written in its arguments, where the language knows better."""
+        return None
+
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
         """What a well-known foreign function returns, such as a cast."""
         return None

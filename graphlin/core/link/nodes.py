@@ -11,6 +11,7 @@ from graphlin.model.ids import NodeId, node_id
 
 _PLAIN: dict[str, str] = {}
 _CONSTRUCTOR = {"role": "constructor"}
+_TEST = {"role": "test"}
 _INTERFACE = {"role": "interface"}
 
 
@@ -65,7 +66,9 @@ def definition_nodes(file: FileFacts) -> list[Node]:
                 module if definition.parent == MODULE else nodes[definition.parent].id,
                 file.path,
                 (cite(file, definition.start_line, definition.end_line),),
-                details=_CONSTRUCTOR
+                details=_TEST
+                if traits & Trait.TEST
+                else _CONSTRUCTOR
                 if traits & Trait.CONSTRUCTOR
                 else _INTERFACE
                 if traits & Trait.INTERFACE
