@@ -144,6 +144,8 @@ class FileFacts(Struct, array_like=True, eq=False):
     stores: dict[str, tuple[Store, ...]] = {}
     provides: tuple[tuple[str, str], ...] = ()
     """Entries for the project's index, by which other files find this one."""
+    mentions: dict[int, int] = {}
+    """Lines, by `mention_key`."""
     settings: dict[str, Any] = {}
     """Plain data from each configuration reader that knows the file, by the reader's name."""
 

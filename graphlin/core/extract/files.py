@@ -3,6 +3,7 @@
 from enum import Enum
 
 from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
 from graphlin.core.extract.origin import skip_reason_of_path, skip_reason_of_text
 from graphlin.core.extract.parsing import parse
 from graphlin.core.extract.readers import Malformed, Reader
@@ -61,9 +62,10 @@ def extract(path: str, content: bytes) -> FileFacts:
         language = BY_SUFFIX.get(suffix_of(path))
         if language is not None:
             root, facts.damaged_lines = parse(language.grammar(path), source, language.braces)
+            facts.mentions = mentions_in_code(root, masked)
             return language.walker(path, masked).facts(root, facts)
         if facts.language is not None:
-            facts.unparsed = NO_PARSER
+            facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed = "nested too deeply"
     return facts
@@ -77,7 +79,7 @@ def _read(reader: Reader, facts: FileFacts, text: str) -> None:
     try:
         reading = reader.read(facts.path, text)
     except Malformed as cause:
-        facts.unparsed, facts.damaged_lines = str(cause), (cause.line,)
+        facts.unparsed, facts.damaged_lines = str(cause), (cause.line,) if cause.line else ()
         return
     if reading is not None:
         facts.settings[reader.name] = reading.data

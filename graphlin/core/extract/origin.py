@@ -23,6 +23,9 @@ _TEST = re.compile(
     r"|(^|/)(test_[^/]*|tests|conftest)\.py$|_(test|mock)\.(py|go)$|\.(test|spec|e2e-spec|cy|mock|stories)\.[cm]?[jt]sx?$"
     r"|(^|/)tests\.rs$|[a-z]Tests?\.(java|cs)$"
 )
+_BESIDE_THE_PRODUCT = re.compile(
+    r"^(\.devcontainer|\.github|docs?(_src)?|bench(es|marks?)?|samples?)/|^(?!.*/(java|kotlin|scala)/)(.*/)?(examples|fixtures)/|^example/"
+)
 HEADER_CHARACTERS = 3000
 MINIFIED_LINE = 400
 """The mean length of a line, beyond which a script was not written by hand."""
@@ -36,6 +39,11 @@ def is_test(path: str) -> bool:
 def is_inline_test(file: FileFacts, definition: int) -> bool:
     """Whether the language marks a definition as test code, whatever its file is called."""
     return definition != MODULE and bool(file.definitions[definition].traits & Trait.TEST)
+
+
+def is_product(path: str) -> bool:
+    """Tests, examples and documentation say nothing of the system."""
+    return not is_test(path) and not _BESIDE_THE_PRODUCT.search(path)
 
 
 def skip_reason_of_path(path: str) -> str | None:

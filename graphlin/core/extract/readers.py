@@ -10,9 +10,10 @@ from attrs import frozen
 class Malformed(Exception):
     """The file cannot be read as what its name says. The message names the cause and quotes none of its text."""
 
-    def __init__(self, cause: str, line: int = 1) -> None:
+    def __init__(self, cause: str, line: int | None = 1) -> None:
         super().__init__(cause)
         self.line = line
+        """Where the damage is. None for a file that is whole, but in a form that is not read."""
 
 
 @frozen

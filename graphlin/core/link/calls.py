@@ -83,6 +83,10 @@ class Calls:
             frame.memo[definition] = values
         return values
 
+    def produced(self, values: Values) -> Values:
+        """The values, with each function among them replaced by what it returns."""
+        return merge([self.returned(value, None) if type(value) is Function else (value,) for value in values])
+
     def parameter(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
         evaluator = self._evaluator
         parameter = file.definitions[function].parameters[position]

@@ -15,7 +15,7 @@ from graphlin.core.link.calls import Calls
 from graphlin.core.link.language import Resolver
 from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
-from graphlin.core.link.values import Ancestors, Class, Frame, Function, Instance, Literal, Site, Values, merge
+from graphlin.core.link.values import Ancestors, Class, Foreign, Frame, Function, Instance, Literal, Site, Values, merge
 
 MAX_NESTING = 48
 MAX_STEPS = 20_000
@@ -74,8 +74,17 @@ class Evaluator:
             values = self.evaluate(file, binding.value, frame)
             if binding.declared is not None:
                 values = generics.reconcile(self.instances(file, binding.declared, frame), values)
+            if binding.decorators:
+                values = self.annotated(file, binding.decorators, values)
             memo[binding] = values
         return values
+
+    def annotated(self, file: FileFacts, decorators: tuple[int, ...], values: Values) -> Values:
+        """A framework may fill a field or parameter as its annotation says, so each is a value too: `@Value`."""
+        if any(type(value) is not Foreign and type(value) is not Literal for value in values):
+            return values
+        calls = [file.calls[index] for index in decorators]
+        return (*(Foreign(f"@{call.name}", None, Site(file, call), certain=False) for call in calls), *values)
 
     def instances(self, file: FileFacts, type: Expression | None, frame: Frame | None = None) -> Values:
         """The values that a type describes."""
@@ -139,7 +148,9 @@ class Evaluator:
         return self.resolver(file.language).imported(file, file.imports[imported.statement])
 
     def _argument(self, file: FileFacts, argument: syntax.Argument, frame: Frame | None) -> Values:
-        return self.calls.parameter(file, argument.definition, argument.position, frame)
+        values = self.calls.parameter(file, argument.definition, argument.position, frame)
+        decorators = file.definitions[argument.definition].parameters[argument.position].decorators
+        return self.annotated(file, decorators, values) if decorators else values
 
     def _type_argument(self, file: FileFacts, argument: syntax.TypeArgument, frame: Frame | None) -> Values:
         return generics.type_argument(self, file, argument, frame) or self.evaluate(file, argument.bound)

@@ -66,6 +66,8 @@ class Resolver:
     """Those that hand each item to a function."""
     subscripts_are_members: ClassVar[bool] = True
     """Whether a record's fields are read as attributes too."""
+    configured_bases: ClassVar[frozenset[str]] = frozenset()
+    """Foreign classes whose subclasses take their fields from the environment."""
     overloads: ClassVar[bool] = False
     """Whether a class's methods join, rather than hide, inherited ones of the same name."""
 

@@ -6,13 +6,16 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.origin import is_product
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.link.changes import Comparison
-from graphlin.core.link.edges import link_file
+from graphlin.core.link.edges import FileLinks, link_file
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
 from graphlin.core.link.project import INDEX, Entry, Files, ProjectView, Read
 from graphlin.core.link.reach import own_calls
+from graphlin.core.system.assembly import Assembly, Findings, find
+from graphlin.core.system.scene import Scene
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
@@ -32,6 +35,7 @@ class Linker:
     def __init__(self, project_name: str) -> None:
         self._files = Files(project_name)
         self._readers = _Readers()
+        self._system = Assembly(self._files)
         self._modules_within: Counter[str] = Counter()
 
     def update(self, changes: Mapping[str, FileFacts | None]) -> Linked:
@@ -44,8 +48,15 @@ class Linker:
                 affected |= self._readers.of(key).get(INDEX, set())
             affected |= self._affected_by(path, old, facts)
             self._place(path, old, facts, linked.claims)
+            self._system.file_changed(old, facts)
         for path in sorted(affected):
             self._link(path, linked)
+        system, moved = self._system.assemble()
+        linked.claims.update(system)
+        for path in sorted({*changes, *moved}):
+            file = self._files.facts.get(path)
+            nodes = (module_node(file, self._system.members.get(path, ())),) if file and is_module(file) else ()
+            linked.claims[SourceId(f"module:{path}")] = Claims(nodes)
         return linked
 
     def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None) -> set[str]:
@@ -59,7 +70,7 @@ class Linker:
 
     def _place(self, path: str, old: FileFacts | None, new: FileFacts | None, claims: dict[SourceId, Claims]) -> None:
         if new is not None and is_module(new):
-            claims[SourceId(f"code:{path}")] = Claims((module_node(new), *definition_nodes(new)))
+            claims[SourceId(f"code:{path}")] = Claims(tuple(definition_nodes(new)))
         elif is_module(old):
             claims[SourceId(f"code:{path}")] = _NOTHING
         step = is_module(new) - is_module(old)
@@ -74,17 +85,25 @@ class Linker:
     def _link(self, path: str, linked: Linked) -> None:
         file = self._files.facts.get(path)
         project = ProjectView(self._files)
-        claims, gaps = _NOTHING, None if file is None else FileGaps(file.skipped, file.unparsed, file.damaged_lines)
+        gaps = None if file is None else FileGaps(file.skipped, file.unparsed, file.damaged_lines)
+        links: FileLinks | None = None
+        findings: Findings = ()
         if file is not None and is_module(file) and file.language in RESOLVERS:
-            evaluator = Evaluator(project, RESOLVERS)
             try:
-                links = link_file(evaluator, file, own_calls(evaluator, file))
-                claims, gaps = links.claims, links.gaps
+                links, findings = _link_code(Evaluator(project, RESOLVERS), file)
             except RecursionError:
                 gaps = FileGaps(unparsed="nested too deeply to link")
-        linked.claims[SourceId(f"links:{path}")] = claims
-        linked.gaps[path] = gaps
+        linked.claims[SourceId(f"links:{path}")] = links.claims if links else _NOTHING
+        linked.gaps[path] = links.gaps if links else gaps
+        self._system.file_linked(path, links, findings)
         self._readers.record(path, project.reads)
+
+
+def _link_code(evaluator: Evaluator, file: FileFacts) -> tuple[FileLinks, Findings]:
+    reached = own_calls(evaluator, file)
+    links = link_file(evaluator, file, reached)
+    packages = frozenset(package.name for package in links.claims.nodes)
+    return links, find(Scene(evaluator, file, reached, packages)) if is_product(file.path) else ()
 
 
 class _Readers:

@@ -95,6 +95,10 @@ class Members:
             lineage = self._lineages[cls] = (cls, *inherited[:MAX_LINEAGE])
         return lineage
 
+    def is_configured(self, cls: Class) -> bool:
+        bases = self._evaluator.resolver(cls.file.language).configured_bases
+        return any(type(base) is Foreign and base.name in bases for base in self.lineage(cls))
+
     def own(self, cls: Class, name: str, receiver: Value) -> Values | None:
         """A member that the class itself declares, as the receiver sees it."""
         evaluator, file, definition = self._evaluator, cls.file, cls.definition
@@ -149,6 +153,8 @@ class Members:
         evaluator = self._evaluator
         if type(value) is Instance:
             found = self._inherited(self.lineage(value.cls), name, value)
+            if found and isinstance(found[0], Foreign | Literal) and self.is_configured(value.cls):
+                return (Foreign(f"<environment>.{name}"), *found)
             return found or (self.stored(value.site.file, (value,), name) if value.site else ())
         if type(value) is Module:
             return evaluator.resolver(value.file.language).module_member(value, name)

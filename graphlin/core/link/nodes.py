@@ -44,12 +44,19 @@ def folder_node(path: str) -> Node:
     )
 
 
-def module_node(file: FileFacts) -> Node:
+def module_node(file: FileFacts, member_of: tuple[NodeId, ...]) -> Node:
     path = file.path
     details = {"language": file.language or ""} | ({"role": "test"} if is_test(path) else {})
     evidence = cite(file, 1, file.line_count) if file.line_count else Evidence(path)
     return Node(
-        code_id(file), Kind.MODULE, path.rpartition("/")[2], _folder_id(path), path, (evidence,), details=details
+        code_id(file),
+        Kind.MODULE,
+        path.rpartition("/")[2],
+        _folder_id(path),
+        path,
+        (evidence,),
+        member_of=member_of,
+        details=details,
     )
 
 

@@ -1,5 +1,11 @@
 """The readers of deployment and schema files."""
 
 from graphlin.core.extract.readers import Reader
+from graphlin.core.system.deployment.compose import COMPOSE
+from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, PROCFILE
+from graphlin.core.system.deployment.kubernetes import KUBERNETES
+from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.proxies import PROXY
+from graphlin.core.system.deployment.settings import SETTINGS
 
-SYSTEM_READERS: tuple[Reader, ...] = ()
+SYSTEM_READERS: tuple[Reader, ...] = (COMPOSE, KUBERNETES, DOCKERFILE, PROCFILE, MANIFEST, SETTINGS, PROXY)

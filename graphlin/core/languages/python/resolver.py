@@ -51,6 +51,7 @@ class PythonResolver(Resolver):
         "sqlalchemy.orm.Mapped": _FIRST,
     }
     class_types = frozenset({"type", "typing.Type"})
+    configured_bases = frozenset({"pydantic.BaseSettings", "pydantic_settings.BaseSettings"})
     element_methods = frozenset({"get", "pop", "popleft", "setdefault"})
     same_methods = frozenset({"values"})
 

@@ -1,0 +1,48 @@
+"""Which environment variables, and in unparsed source which hosts, a file names outside its comments.
+
+Only checksums are kept: the deployment supplies the names to look for.
+"""
+
+import re
+from zlib import crc32
+
+from tree_sitter import Node
+
+MAX_MENTIONS = 2000
+_VARIABLE = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z0-9_]{2,80}\b")
+_HOST = re.compile(rb"""(?:://(?:[^/@\s"']*@)?|\b(?i:host|server)["']?\s*(?:=>|[=:])\s*["']?)([A-Za-z][\w.-]{0,200})""")
+_COMMENT = re.compile(
+    rb"""/\*.*?\*/|^=begin.*?^=end|(?:^|(?<=\s))(?://|\#(?![{\[])|--\s)[^\n]*""", re.DOTALL | re.MULTILINE
+)
+
+
+def mention_key(name: str, is_host: bool = False) -> int:
+    return crc32((f"//{name}" if is_host else name).encode())
+
+
+def mentions_in_code(root: Node, source: bytes) -> dict[int, int]:
+    """The first line of each."""
+    mentions: dict[int, int] = {}
+    for found in _VARIABLE.finditer(source):
+        key = crc32(found[0])
+        if key not in mentions and len(mentions) < MAX_MENTIONS:
+            node = root.descendant_for_byte_range(*found.span())
+            if node is not None and not _is_prose(node):
+                mentions[key] = node.start_point[0] + 1 + source.count(b"\n", node.start_byte, found.start())
+    return mentions
+
+
+def mentions_in_text(source: bytes) -> dict[int, int]:
+    mentions: dict[int, int] = {}
+    code = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), source)
+    for number, line in enumerate(code.split(b"\n"), 1):
+        hosts = (b"//" + host.lower() for host in _HOST.findall(line))
+        for name in (*_VARIABLE.findall(line), *hosts) if len(mentions) < MAX_MENTIONS else ():
+            mentions.setdefault(crc32(name), number)
+    return mentions
+
+
+def _is_prose(node: Node) -> bool:
+    if node.type == "string_content" and node.parent and node.parent.parent:
+        return node.parent.parent.type in ("expression_statement", "block", "module")
+    return "comment" in node.type

@@ -1,0 +1,9 @@
+"""The aspects, in the order in which they are drawn: requests look for routes, and configuration fills the gaps."""
+
+from typing import Any
+
+from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.configured import CONFIGURED
+from graphlin.core.system.requests import REQUESTS
+
+ASPECTS: tuple[Aspect[Any], ...] = (REQUESTS, CONFIGURED)

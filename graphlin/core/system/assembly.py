@@ -1,0 +1,97 @@
+"""Puts the files' findings and the deployment together, redoing only the stages that an edit has touched."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.link.edges import FileLinks
+from graphlin.core.link.project import Files
+from graphlin.core.system.aspects import ASPECTS
+from graphlin.core.system.deployment.plan import Plan, make_plan
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.membership import Membership, assign_modules
+from graphlin.core.system.parts import Part
+from graphlin.core.system.scene import Program, Scene
+from graphlin.core.system.world import World
+from graphlin.model.graph import Claims
+from graphlin.model.ids import NodeId, SourceId
+
+Findings = tuple[tuple[Any, ...], ...]
+"""One tuple for each aspect; empty if there is none at all."""
+
+
+def find(scene: Scene) -> Findings:
+    findings = tuple(tuple(dict.fromkeys(aspect.find(scene))) for aspect in ASPECTS)
+    return findings if any(findings) else ()
+
+
+class Assembly:
+    def __init__(self, files: Files) -> None:
+        self.members: dict[str, tuple[NodeId, ...]] = {}
+        """The services that run each module."""
+        self._files = files
+        self._links: dict[str, FileLinks] = {}
+        self._findings: dict[str, Findings] = {}
+        self._claims: dict[SourceId, Claims] = {}
+        self._plan = Plan()
+        self._runners: Mapping[str, tuple[Part, ...]] = {}
+        self._used_calls = False
+        self._must_plan = self._must_assign = self._must_draw = False
+
+    def file_changed(self, old: FileFacts | None, new: FileFacts | None) -> None:
+        if (
+            old is None
+            or new is None
+            or (old.skipped, old.unparsed) != (new.skipped, new.unparsed)
+            or old.settings
+            or new.settings
+        ):
+            self._must_plan = True
+        elif not self._plan.mentions.isdisjoint((*old.mentions, *new.mentions)):
+            self._must_draw = True
+
+    def file_linked(self, path: str, links: FileLinks | None, findings: Findings) -> None:
+        old_links, old_findings = self._links.pop(path, None), self._findings.pop(path, ())
+        if links is not None:
+            self._links[path] = links
+        if findings:
+            self._findings[path] = findings
+        self._must_plan |= _programs([old_findings]) != _programs([findings])
+        self._must_assign |= bool(self._runners) and (old_links and old_links.targets) != (links and links.targets)
+        self._must_draw |= self._used_calls or old_findings != findings
+
+    def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
+        """The sources whose claims changed, and the modules whose services did."""
+        moved: set[str] = set()
+        if self._must_plan:
+            self._plan = make_plan(self._files, _programs(self._in_order()))
+        if self._must_plan or self._must_assign:
+            self._runners = assign_modules(self._plan.parts, self._plan.modules, self._links)
+            members = {path: tuple(sorted(part.id for part in parts)) for path, parts in self._runners.items()}
+            moved = {path for path in {*members, *self.members} if members.get(path) != self.members.get(path)}
+            self.members = members
+        changed = self._draw() if self._must_plan or self._must_draw or self._must_assign else {}
+        self._must_plan = self._must_assign = self._must_draw = False
+        return changed, moved
+
+    def _in_order(self) -> list[Findings]:
+        return [self._findings[path] for path in sorted(self._findings)]
+
+    def _draw(self) -> dict[SourceId, Claims]:
+        plan, drawing, findings = self._plan, Drawing(), self._in_order()
+        membership = Membership(plan.parts, self._runners, self._links)
+        world = World(plan, membership, self._files.facts)
+        for part in plan.parts:
+            drawing.part(part, plan.details[part])
+        for position, aspect in enumerate(ASPECTS):
+            aspect.draw(
+                [each for file in findings for each in file[position] if type(each) is not Program], world, drawing
+            )
+        self._used_calls = membership.used_calls
+        before, self._claims = self._claims, drawing.claims()
+        retracted = {source: Claims() for source in before if source not in self._claims}
+        return retracted | {source: claims for source, claims in self._claims.items() if claims != before.get(source)}
+
+
+def _programs(findings: Sequence[Findings]) -> list[Program]:
+    return [each for file in findings for aspect in file for each in aspect if type(each) is Program]

@@ -1,0 +1,164 @@
+"""Links that configuration shows. They say that one part depends on another, never what it does there."""
+
+from collections.abc import Iterator, Sequence
+from posixpath import dirname
+
+from attrs import evolve, frozen
+
+from graphlin.core.extract.expressions import Either, Expression, Template, Text
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.mentions import mention_key
+from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.link.values import Class, Foreign
+from graphlin.core.system.addresses import LOOPBACK, parse_address
+from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.parts import Part, Setting
+from graphlin.core.system.phrases import Phrase, Variable, interpolated, plain, setting_key
+from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.texts import LOOKUPS
+from graphlin.core.system.world import Located, World, is_address_setting
+from graphlin.model.graph import Basis, Evidence, Relation
+
+_READ_BY_FRAMEWORKS = (
+    "spring",
+    "eureka",
+    "management",
+    "quarkus",
+    "micronaut",
+    "connectionstrings",
+    "pghost",
+    "celery",
+    "otel",
+    "javaopts",
+)
+
+
+@frozen
+class Named:
+    """An address, or a variable that may hold one, kept in a constant or a settings class."""
+
+    spot: Spot
+    phrase: Phrase
+
+
+def _find(scene: Scene) -> Iterator[Named]:
+    file, evaluator = scene.file, scene.evaluator
+    for match in scene.matches(LOOKUPS):
+        for phrase in scene.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
+            yield Named(scene.spot(match.site), phrase)
+    for index, binding in enumerate(file.bindings):
+        if binding.decorators or _may_be_address(file, binding.value):
+            for phrase in scene.texts.of(evaluator.binding(file, index, None)):
+                if "://" in plain(phrase) or any(isinstance(part, Variable) for part in phrase):
+                    yield Named(
+                        Spot(file.path, code_id(file, binding.owner), (cite(file, binding.line, binding.line),)), phrase
+                    )
+    for index, definition in enumerate(
+        file.definitions if any(each.startswith("pydantic") for each in scene.packages) else ()
+    ):
+        if evaluator.members.is_configured(Class(file, index)):
+            for name, bindings in (definition.members or {}).items():
+                line = file.bindings[bindings[0]].line
+                fallback = next(iter(scene.texts.of(evaluator.binding(file, bindings[0], None))), None)
+                yield Named(
+                    Spot(file.path, code_id(file, index), (cite(file, line, line),)), (Variable(name, fallback),)
+                )
+
+
+def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
+    if type(value) is Either:
+        return type(value.options[-1]) in (Text, Template) and bool(file.mentions)
+    if type(value) is Template:
+        return "://" in value.pieces[0]
+    return type(value) is Text and "://" in (value.value or "")
+
+
+def _draw(named: Sequence[Named], world: World, drawing: Drawing) -> None:
+    reads: dict[tuple[Part, str], Evidence] = {}
+    for each in named:
+        for runner in world.runners_of_file(each.spot.path):
+            for variable in each.phrase:
+                if isinstance(variable, Variable):
+                    reads.setdefault((runner, setting_key(variable.name)), each.spot.evidence[0])
+    for part in world.parts:
+        code = [world.files[path] for path, runners in world.membership.modules.items() if part in runners]
+        for host, evidence in part.needs.items():
+            _link(drawing, part, world.part_at(parse_address(host)), (evidence,))
+        for setting in world.settings(part).values():
+            expanded = world.expand(interpolated(setting.value), part)
+            address = parse_address(expanded.text)
+            target = world.part_at(address) if is_address_setting(setting.name, expanded.text) else None
+            if target is not None and (read := _reading(world, part, code, setting, reads)) is not None:
+                _link(drawing, part, target, (setting.evidence, *read))
+        _draw_unparsed(world, drawing, part, code)
+    _draw_proxies(world, drawing)
+    _draw_defaults(named, world, drawing)
+
+
+def _link(
+    drawing: Drawing,
+    source: Part,
+    target: Part | None,
+    evidence: Sequence[Evidence],
+    relation: Relation = Relation.DEPENDS_ON,
+) -> None:
+    if target is not None and source.is_drawn:
+        cited = tuple(evolve(item, basis=Basis.CONFIGURED) for item in evidence)
+        drawing.access(Spot(cited[0].path, source.id, cited), source, relation, Located(target))
+
+
+def _reading(
+    world: World, part: Part, code: Sequence[FileFacts], setting: Setting, reads: dict[tuple[Part, str], Evidence]
+) -> tuple[Evidence, ...] | None:
+    """The line at which the part reads a setting; nothing where it needs none; None if it never reads it."""
+    key, mention = setting_key(setting.name), mention_key(setting.name)
+    if (part, key) in reads:
+        return (reads[part, key],)
+    for file in code if key in part.environment else ():
+        if line := file.mentions.get(mention):
+            return (cite(file, line, line),)
+    reference = f"${{{setting.name}"
+    is_referred_to = any(reference in other.value for other in world.settings(part).values() if other is not setting)
+    is_from_file = part.environment.get(key) is not setting
+    is_bound = key.startswith(_READ_BY_FRAMEWORKS) or "__" in setting.name or key in world.file_settings(part)
+    has_code = any(file.language != "shell" for file in code)
+    return () if not has_code or is_from_file or is_bound or is_referred_to or setting.name in part.command else None
+
+
+def _draw_unparsed(world: World, drawing: Drawing, part: Part, code: Sequence[FileFacts]) -> None:
+    for file in (each for each in code if each.unparsed):
+        for target in world.parts:
+            for line in filter(None, (file.mentions.get(mention_key(host, is_host=True)) for host in target.hosts)):
+                spot = Spot(file.path, code_id(file), (cite(file, line, line, Basis.CONFIGURED),))
+                drawing.access(spot, part, Relation.DEPENDS_ON, Located(target))
+
+
+def _draw_proxies(world: World, drawing: Drawing) -> None:
+    for file, targets in world.read_by("proxy"):
+        mounting = [
+            part
+            for part in world.parts
+            if {file.path, dirname(file.path), dirname(dirname(file.path)) or None} & {*part.mounts}
+        ]
+        for proxy in mounting or world.runners_of_file(file.path):
+            for target, line in targets:
+                expanded = world.expand(interpolated(target), proxy)
+                reached = world.part_at(parse_address(expanded.text))
+                _link(drawing, proxy, reached, (cite(file, line, line), *expanded.evidence), Relation.CALLS)
+
+
+def _draw_defaults(named: Sequence[Named], world: World, drawing: Drawing) -> None:
+    """An address in the code that no known client was seen to use."""
+    for each in named:
+        for runner in world.runners(each.spot):
+            expanded = world.expand(each.phrase, runner)
+            address = parse_address(expanded.text)
+            name = next((part.name for part in each.phrase if isinstance(part, Variable)), "")
+            is_address = address.host not in LOOPBACK and is_address_setting(name, expanded.text)
+            target = world.part_at(address) if is_address else None
+            if target is not None and target.deployed and (runner, target) not in drawing.connected:
+                drawing.access(each.spot, runner, Relation.DEPENDS_ON, Located(target, expanded.evidence))
+
+
+CONFIGURED = Aspect(_find, _draw)

@@ -1,0 +1,1 @@
+"""What the compose files, Kubernetes manifests, Dockerfiles and package manifests say is deployed."""

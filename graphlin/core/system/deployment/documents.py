@@ -1,0 +1,133 @@
+"""YAML as a tree that remembers its lines. An alias shares its anchor's tree, so nothing is ever expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from attrs import define
+
+from graphlin.core.extract.readers import Malformed
+from graphlin.core.privacy import storable_literal
+from graphlin.core.system.phrases import HOLE, Phrase, Variable, interpolated
+
+MAX_DEPTH = 100
+MAX_ENTRIES = 500_000
+"""Counting what aliases repeat."""
+
+
+@define
+class Item:
+    value: str | list[Item] | dict[str, Item] | None = None
+    line: int = 1
+    """For a mapping's entry, the line of its key."""
+    end_line: int = 1
+    size: int = 1
+
+    def __getitem__(self, key: str) -> Item:
+        return self.entries.get(key) or Item()
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else ""
+
+    @property
+    def entries(self) -> dict[str, Item]:
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def items(self) -> list[Item]:
+        """A list's items; anything else as a list of one."""
+        return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
+
+    @property
+    def words(self) -> str:
+        return " ".join(item.text for item in self.items)
+
+
+def read_documents(text: str) -> list[Item]:
+    import yaml  # Slow to import, and many projects have no YAML.
+
+    try:
+        return list(_build(yaml.parse(text, Loader=yaml.CSafeLoader)))
+    except yaml.YAMLError as error:
+        if "{{" in text or "{%" in text:
+            raise Malformed("templated YAML", None) from None
+        mark = getattr(error, "problem_mark", None)
+        raise Malformed("malformed YAML", mark.line + 1 if mark else 1) from None
+
+
+def _build(events: Iterator[Any]) -> Iterator[Item]:
+    anchors: dict[str, Item] = {}
+    open_items: list[tuple[Any, list[Item]]] = []
+    for event in events:
+        kind, line = type(event).__name__, event.start_mark.line + 1
+        if kind in ("MappingStartEvent", "SequenceStartEvent"):
+            open_items.append((event, []))
+            if len(open_items) > MAX_DEPTH:
+                raise Malformed("YAML nested too deeply", line)
+            continue
+        if kind == "ScalarEvent":
+            item = Item(event.value, line, max(line, event.end_mark.line + bool(event.end_mark.column)))
+        elif kind == "AliasEvent":
+            shared = anchors.get(event.anchor, Item())
+            item = Item(shared.value, line, line, shared.size)
+        elif kind in ("MappingEndEvent", "SequenceEndEvent"):
+            event, children = open_items.pop()
+            line, size = event.start_mark.line + 1, 1 + sum(child.size for child in children)
+            if size > MAX_ENTRIES:
+                raise Malformed("YAML aliases expand too far", line)
+            value = _mapping(children) if kind == "MappingEndEvent" else children
+            item = Item(value, line, children[-1].end_line if children else line, size)
+        else:
+            continue
+        if kind != "AliasEvent" and event.anchor:
+            anchors[event.anchor] = item
+        if open_items:
+            open_items[-1][1].append(item)
+        else:
+            yield item
+
+
+def _mapping(children: list[Item]) -> dict[str, Item]:
+    merged: dict[str, Item] = {}
+    own: dict[str, Item] = {}
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        if isinstance(key.value, dict):  # `{{ name }}` is valid YAML, by accident.
+            raise Malformed("templated YAML", None)
+        if key.text == "<<":
+            for base in reversed(value.items):
+                merged |= base.entries
+        else:
+            own[key.text] = Item(value.value, key.line, max(key.line, value.end_line), value.size)
+    return merged | own
+
+
+def storable_setting(value: str) -> str:
+    """A setting's value as it may be cached, with its references to other settings kept where it can."""
+    return _storable(interpolated(value.strip()[:2000]))
+
+
+def _storable(phrase: Phrase) -> str:
+    references = [_reference(part) for part in phrase if isinstance(part, Variable)]
+    pieces = [part if isinstance(part, str) else HOLE for part in phrase]
+    pattern = "".join(pieces)
+    kept = storable_literal(pattern)
+    if not kept:
+        return HOLE
+    # The filter cuts credentials and options, and with them some references. Those left are found by their context.
+    result, searched = "", 0
+    kept_pieces = kept.split(HOLE)
+    for before, after in pairwise(kept_pieces):
+        start = pattern.find("@", searched) if before.endswith("://") and "@" in pattern[searched:] else searched
+        found = pattern.find(HOLE + after[:1], start)
+        position = pattern.count(HOLE, 0, found)
+        result += before + (references[position] if found >= 0 and position < len(references) else HOLE)
+        searched = max(searched, found + len(HOLE))
+    return result + kept_pieces[-1]
+
+
+def _reference(variable: Variable) -> str:
+    name = storable_literal(variable.name) or "_"
+    return f"${{{name}}}" if variable.fallback is None else f"${{{name}:-{_storable(variable.fallback)}}}"

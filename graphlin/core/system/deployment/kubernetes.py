@@ -1,0 +1,96 @@
+"""Reads Kubernetes manifests, kustomizations and Skaffold's list of what is built from where."""
+
+from typing import Any
+
+from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.privacy import storable_literal
+from graphlin.core.system.deployment.compose import YAML_FILE
+from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
+from graphlin.core.system.deployment.units import Unit, beside, storable_command
+from graphlin.core.system.technologies import image_name
+
+_WORKLOADS = frozenset(
+    {
+        "Deployment",
+        "StatefulSet",
+        "DaemonSet",
+        "ReplicaSet",
+        "ReplicationController",
+        "Rollout",
+        "Job",
+        "CronJob",
+        "Pod",
+    }
+)
+
+
+def _read(path: str, text: str) -> Reading | None:
+    if "apiVersion" not in text or "kind" not in text:
+        return None
+    if "{{" in text and "templates/" in path:
+        raise Malformed("templated YAML", None)
+    data: dict[str, Any] = {"workloads": [], "services": [], "maps": {}, "built": {}, "is_component": False}
+    for document in (each for listed in read_documents(text) for each in listed["items"].items or [listed]):
+        kind, name = document["kind"].text, document["metadata"]["name"].text
+        if "{{" in name:
+            raise Malformed("templated YAML", None)
+        if kind in _WORKLOADS and name:
+            data["workloads"] += _workloads(name, document)
+        elif kind == "Service" and name:
+            data["services"].append({"name": name, "selector": _labels(document["spec"]["selector"])})
+        elif kind == "ConfigMap":
+            entries = document["data"].entries.items()
+            data["maps"][name] = {key: (storable_setting(item.text), item.line) for key, item in entries}
+        elif kind == "Component":
+            data["is_component"] = True
+        for artifact in document["build"]["artifacts"].items if kind == "Config" else ():
+            data["built"][image_name(artifact["image"].text)] = beside(path, artifact["context"].text)
+    return Reading(data) if any(data.values()) else None
+
+
+def _workloads(name: str, document: Item) -> list[dict[str, Any]]:
+    job = document["spec"]["jobTemplate"]
+    template = (job if job.entries else document)["spec"]["template"]
+    pod = template if template.entries else document
+    containers = pod["spec"]["containers"].items
+    if not containers:
+        return []
+    main = next((each for each in containers if each["name"].text == name), containers[0])
+    variables = main["env"].items
+    unit = Unit(
+        name=name,
+        lines=(document.line, document["metadata"]["name"].line),
+        image=storable_literal(image_name(main["image"].text)) or "",
+        context=None,
+        dockerfile=None,
+        mounts=[],
+        command=storable_command(f"{main['command'].words} {main['args'].words}"),
+        environment={
+            each["name"].text: (
+                storable_setting(each["value"].text.replace("$(", "${").replace(")", "}")),
+                each["value"].line,
+            )
+            for each in variables
+            if each["value"].text
+        },
+        needs={},
+        hosts=[],
+        ports=[],
+        optional=False,
+    )
+    references = {each["name"].text: each["valueFrom"]["configMapKeyRef"] for each in variables}
+    return [
+        {
+            "unit": unit,
+            "labels": _labels(pod["metadata"]["labels"]),
+            "whole_maps": [each["configMapRef"]["name"].text for each in main["envFrom"].items],
+            "keys": {variable: (to["name"].text, to["key"].text) for variable, to in references.items() if to.entries},
+        }
+    ]
+
+
+def _labels(mapping: Item) -> dict[str, str]:
+    return {key: storable_literal(item.text) or "" for key, item in mapping.entries.items()}
+
+
+KUBERNETES = Reader("kubernetes", YAML_FILE, _read)

@@ -1,0 +1,150 @@
+"""Finds a deployed part's code in the project: its folder, and the modules that its command starts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from posixpath import basename, dirname, join, normpath
+from typing import Any
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.link.nodes import folders_of
+from graphlin.core.system.deployment.descriptions import Description
+from graphlin.core.system.phrases import setting_key
+from graphlin.core.system.technologies import image_name
+
+_RUNTIMES = re.compile(r"python|node|golang|ruby|php|openjdk|eclipse-temurin|maven|gradle|rust|sdk|bun|deno|uv")
+_ENDINGS = (
+    "",
+    ".py",
+    "/__main__.py",
+    "/__init__.py",
+    ".js",
+    ".ts",
+    "/main.go",
+    "/index.js",
+    "/index.ts",
+    "/main.rs",
+    ".rs",
+)
+_BUILT = re.compile(r"^(dist|build|out|lib)/")
+
+
+class Layout:
+    def __init__(self, modules: Sequence[str], configuration: Sequence[FileFacts]) -> None:
+        self.modules = frozenset(modules)
+        self.folders = {
+            folder for parent in {dirname(path) for path in modules} for folder in (parent, *folders_of(parent), "")
+        }
+        self.dockerfiles = {file.path: file for file in configuration if "dockerfile" in file.settings}
+        self.manifests: dict[str, FileFacts] = {}
+        for file in configuration:
+            known = self.manifests.get(dirname(file.path))
+            if "manifest" in file.settings and (known is None or _weight(file) > _weight(known)):
+                self.manifests[dirname(file.path)] = file
+        self._built: dict[str, str] = {
+            image: folder
+            for file in configuration
+            for image, folder in file.settings.get("kubernetes", {}).get("built", {}).items()
+        }
+        for unit in (unit for file in configuration for unit in file.settings.get("compose", ())):
+            if unit["image"] and unit["context"] is not None:
+                self._built.setdefault(image_name(unit["image"]), self._built_from(unit["context"], unit["dockerfile"]))
+
+    def dockerfile(self, group: Sequence[Description], folder: str | None) -> FileFacts | None:
+        named = [each.unit["dockerfile"] for each in group if each.unit["dockerfile"]]
+        paths = named or ([] if folder is None else [join(folder, "Dockerfile")])
+        return next((self.dockerfiles[path] for path in paths if path in self.dockerfiles), None)
+
+    def folder(self, group: Sequence[Description]) -> str | None:
+        name, units = group[0].name, [each.unit for each in group]
+        images = [image_name(unit["image"]) for unit in units if unit["image"]]
+        for unit in units:
+            if unit["context"] is not None:
+                folder = self._built_from(unit["context"], unit["dockerfile"])
+                return self._project_named(folder, [name]) or folder
+        for image in images:
+            if image in self._built:
+                return self._built[image]
+            if _RUNTIMES.fullmatch(image):
+                return next((mount for unit in units for mount in unit["mounts"] if mount in self.folders), None)
+        return self._project_named("", [*images, name])
+
+    def entries(self, folder: str, name: str, command: str) -> tuple[str, ...]:
+        words = command.split()
+        found = [path for word in words for path in self._modules_named(folder, word)]
+        if "celery" in words or "rq" in words or "dramatiq" in words:
+            inside = sorted(path for path in self.modules if path.startswith(join(folder, "")))
+            found += [path for path in inside if re.search(r"(^|/)(tasks|celery(_app)?)(\.py$|/)", path)]
+        return tuple(dict.fromkeys(found or self._modules_named(folder, f"cmd/{name}")))
+
+    def _modules_named(self, folder: str, word: str) -> Iterator[str]:
+        written = word.partition(":")[0].removeprefix("./")
+        source = _BUILT.sub("", written).removesuffix(".js")
+        below_workdir = written.split("/", 2)[-1] if written.startswith("/") else written
+        stems = (
+            written,
+            written.replace(".", "/"),
+            below_workdir,
+            source,
+            f"cmd/{basename(written)}",
+            f"bin/{basename(written)}",
+        )
+        paths = (
+            normpath(join(folder, inner, stem)) + end for stem in stems for inner in ("", "src") for end in _ENDINGS
+        )
+        if written and (path := next((path for path in paths if path in self.modules), None)):
+            yield path
+
+    def _built_from(self, context: str, dockerfile: str | None) -> str:
+        """A build from the repository's root usually has its Dockerfile beside the code, or copies one folder."""
+        if dockerfile is None:
+            return context
+        home = dirname(dockerfile)
+        if home in self.manifests or (home in self.folders and context not in self.manifests and self._has_code(home)):
+            return home
+        data: dict[str, Any] = (
+            self.dockerfiles[dockerfile].settings["dockerfile"] if dockerfile in self.dockerfiles else {}
+        )
+        copied = {normpath(join(context, source)) for source in data.get("copied", ())}
+        folders = {
+            path
+            for path in copied
+            if path in self.folders and (path in self.manifests or context not in self.manifests)
+        }
+        if "." in copied or context in copied or not copied:
+            return context
+        if len(folders) == 1:
+            return folders.pop()
+        takes_code = any(path in self.folders or path in self.modules or "*" in path for path in copied)
+        return context if takes_code else home
+
+    def _has_code(self, folder: str) -> bool:
+        return any(path.startswith(f"{folder}/") and not path.endswith(".sh") for path in self.modules)
+
+    def _project_named(self, within: str, names: Sequence[str]) -> str | None:
+        """The one folder with a manifest or a Dockerfile that bears the part's name."""
+        projects = {*self.manifests, *map(dirname, self.dockerfiles)}
+        if within and within in self.manifests:
+            return None
+        inside = sorted(folder for folder in projects if folder and folder.startswith(join(within, "")))
+        for matches in (_is_named, _ends_alike):
+            for name in names:
+                found = [folder for folder in inside if matches(basename(folder.removesuffix("/src")), name)]
+                outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]
+                if len(outermost) == 1:
+                    return outermost[0]
+        return None
+
+
+def _is_named(folder: str, name: str) -> bool:
+    return setting_key(folder) == setting_key(name)
+
+
+def _ends_alike(folder: str, name: str) -> bool:
+    """As `shop-orders` and `orders` do."""
+    shorter, longer = sorted((folder.lower().replace("_", "-"), name.lower().replace("_", "-")), key=len)
+    return longer.endswith(f"-{shorter}")
+
+
+def _weight(manifest: FileFacts) -> tuple[bool, bool]:
+    data = manifest.settings["manifest"]
+    return not manifest.path.endswith("package.json") or data["role"] == "service", bool(data["name"])

@@ -1,0 +1,163 @@
+"""The parts of the system, each with its code and its settings."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from posixpath import dirname
+
+from attrs import evolve, field, frozen
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.mentions import mention_key
+from graphlin.core.extract.origin import is_product
+from graphlin.core.link.nodes import cite, folders_of, is_module
+from graphlin.core.link.project import Files
+from graphlin.core.system.deployment.descriptions import Description, describe
+from graphlin.core.system.deployment.implied import implied_parts
+from graphlin.core.system.deployment.placement import Layout
+from graphlin.core.system.parts import Part, Setting
+from graphlin.core.system.phrases import HOLE, setting_key
+from graphlin.core.system.scene import Program
+from graphlin.core.system.technologies import image_name, technology_of_image
+from graphlin.model.graph import Basis, Kind
+
+_PROFILE_VARIABLES = ("springprofilesactive", "aspnetcoreenvironment", "dotnetenvironment")
+
+
+@frozen
+class Plan:
+    parts: Sequence[Part] = ()
+    modules: Sequence[str] = ()
+    """The product's: no tests or examples."""
+    configuration: Sequence[FileFacts] = ()
+    settings: Mapping[Part, Mapping[str, Setting]] = field(factory=dict)
+    """Those of each part's own settings files."""
+    details: Mapping[Part, Mapping[str, str]] = field(factory=dict)
+    mentions: frozenset[int] = frozenset()
+    """The variables and hosts whose mention in a file matters."""
+
+
+def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
+    product = [files.facts[path] for path in sorted(files.facts) if is_product(path)]
+    modules = [file.path for file in product if is_module(file)]
+    configuration = [file for file in product if file.settings]
+    layout = Layout(modules, configuration)
+    parts = [_deployed(group, layout) for group in describe(configuration)]
+    for part in implied_parts(files, layout, programs, parts):
+        is_taken = any(other.name == part.name for other in parts)
+        parts.append(
+            _with_image(
+                evolve(part, name=f"{part.folder or 'root'}/{part.name}") if is_taken else part,
+                layout.dockerfile((), part.folder),
+            )
+        )
+    homes = {part.folder for part in parts}
+
+    def home_of(path: str) -> str:
+        return next((folder for folder in folders_of(path) if folder in homes), "")
+
+    languages: dict[str | None, Counter[str | None]] = {home: Counter() for home in (*homes, "")}
+    for path in modules if parts else ():
+        languages[home_of(path)][files.facts[path].language] += 1
+    frameworks = {home_of(program.spot.path): program.technology for program in reversed(programs)}
+    settings = {
+        part: _settings(
+            part, [file for file in configuration if "settings" in file.settings and home_of(file.path) == part.folder]
+        )
+        for part in parts
+    }
+    details = {part: _details(part, languages[part.folder], frameworks.get(part.folder or "", "")) for part in parts}
+    variables = (mention_key(setting.name) for part in parts for setting in part.environment.values())
+    hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
+    return Plan(parts, modules, configuration, settings, details, frozenset({*variables, *hosts}))
+
+
+def _deployed(group: Sequence[Description], layout: Layout) -> Part:
+    certain = [each for each in group if not each.optional] or group
+    image = next((each.unit["image"] for each in certain if each.unit["image"]), "")
+    folder = None if technology_of_image(image) else layout.folder(group)
+    dockerfile = layout.dockerfile(group, folder)
+    store = technology_of_image(image) or technology_of_image(
+        dockerfile.settings["dockerfile"]["image"] if dockerfile else ""
+    )
+    environment: dict[str, Setting] = {}
+    for setting in (setting for each in certain for setting in reversed(each.settings)):
+        known = environment.get(key := setting_key(setting.name))
+        if known is None or known.value == HOLE:
+            environment[key] = setting
+    part = Part(
+        store.kind if store else Kind.SERVICE,
+        group[0].name,
+        tuple(cite(each.file, *each.unit["lines"], Basis.CONFIGURED) for each in certain),
+        store.name if store else image_name(image) if folder is None else "",
+        doubtful=certain[0].optional,
+        deployed=True,
+        hosts=tuple(dict.fromkeys(host.lower() for each in group for host in each.hosts)),
+        ports=tuple(port for each in certain for port in each.unit["ports"]),
+        folder=None if store else folder,
+        command=next((each.unit["command"] for each in certain if each.unit["command"]), ""),
+        environment=environment,
+        needs={
+            host.lower(): cite(each.file, line, line, Basis.CONFIGURED)
+            for each in reversed(certain)
+            for host, line in each.unit["needs"].items()
+        },
+        mounts=tuple(mount for each in certain for mount in each.unit["mounts"]),
+    )
+    if part.folder is None:
+        return part
+    part = _with_image(part, dockerfile)
+    manifest = layout.manifests.get(part.folder or "")
+    starts = manifest.settings["manifest"]["command"] if manifest and "start" in part.command.split() else ""
+    built = dockerfile.settings["dockerfile"]["built"] if dockerfile else ""
+    entries = layout.entries(part.folder or "", part.name, f"{part.command} {starts}") or layout.entries(
+        part.folder or "", part.name, built
+    )
+    technology = manifest.settings["manifest"]["technology"] if manifest else ""
+    return evolve(part, entries=entries, technology=technology)
+
+
+def _with_image(part: Part, dockerfile: FileFacts | None) -> Part:
+    """What the deployment does not set, the Dockerfile may."""
+    if dockerfile is None:
+        return part
+    data = dockerfile.settings["dockerfile"]
+    defaults = _keyed(dockerfile, ((name, value, line) for name, (value, line) in data["environment"].items()))
+    home = dirname(dockerfile.path)
+    return evolve(
+        part,
+        environment=defaults | dict(part.environment),
+        command=part.command or data["command"],
+        ports=part.ports if part.deployed else tuple(data["ports"]),
+        mounts=(*part.mounts, home) if home and home != part.folder else part.mounts,
+    )
+
+
+def _keyed(file: FileFacts, entries: Iterable[tuple[str, str, int]]) -> dict[str, Setting]:
+    return {
+        setting_key(name): Setting(name, value, cite(file, line, line, Basis.CONFIGURED))
+        for name, value, line in entries
+    }
+
+
+def _settings(part: Part, files: Sequence[FileFacts]) -> dict[str, Setting]:
+    def of_profiles(profiles: Sequence[str]) -> dict[str, Setting]:
+        found: dict[str, Setting] = {}
+        for file, profile in ((file, profile) for profile in profiles for file in files):
+            found |= _keyed(file, file.settings["settings"].get(profile, ()))
+        return found
+
+    base = of_profiles([""])
+    chosen = base | dict(part.environment)
+    active = [name for key in _PROFILE_VARIABLES if key in chosen for name in chosen[key].value.lower().split(",")]
+    return base | of_profiles(active or ["default", "development"])
+
+
+def _details(part: Part, languages: Counter[str | None], framework: str) -> dict[str, str]:
+    if part.folder is None:
+        return {"technology": part.technology} if part.technology else {}
+    ranked = sorted(languages, key=lambda language: (language == "shell", -languages[language], language))
+    details = {
+        "technology": framework if part.kind is Kind.SERVICE and framework else part.technology,
+        "language": ranked[0] if ranked else "",
+    }
+    return {key: value for key, value in details.items() if value}

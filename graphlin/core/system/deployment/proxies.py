@@ -1,0 +1,32 @@
+"""Reads where a reverse proxy sends requests: nginx, Caddy, HAProxy, Envoy, and a front end's development server."""
+
+import re
+
+from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.system.deployment.documents import storable_setting
+
+_COMMENT = re.compile(r"(^|\s)(#|//).*")
+_TARGET = re.compile(
+    r"""(?:(?:proxy|grpc|fastcgi|uwsgi)_pass\s+ | reverse_proxy\s+(?:[/*@]\S*\s+)? | ProxyPass\s+\S+\s+
+         | ^\s*server\s+(?:[\w-]+\s+(?=\S+:\d))? | set\s+\$\w+\s+ | \baddress:\s+ | \b(?:target|proxy)["']?\s*:\s*)
+        ["']?(?P<target>(?:\$\{[^}]*\}|[\w:/.$-])+)""",
+    re.VERBOSE,
+)
+
+
+def _read(path: str, text: str) -> Reading | None:
+    if not re.search(r"_pass|[Pp]roxy|backend|socket_address", text):
+        return None
+    targets = []
+    for number, line in enumerate(text.split("\n"), 1):
+        for found in _TARGET.finditer(_COMMENT.sub("", line)):
+            target = re.sub(r"\$([A-Z_]+)", r"${\1}", found["target"])
+            targets.append((storable_setting(re.sub(r"\$[a-z].*", "", target)), number))
+    return Reading(targets) if targets else None
+
+
+_FILES = (
+    r"[^/]*\.conf(\.\w+)?|[^/]*nginx[^/]*\.(template|tmpl|tpl)|Caddyfile[^/]*|haproxy[^/]*\.cfg"
+    r"|envoy[^/]*\.ya?ml|(vite|vue|webpack)\.config\.\w+|package\.json"
+)
+PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read)

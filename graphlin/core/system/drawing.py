@@ -1,0 +1,118 @@
+"""Collects the system's nodes and edges as claims, by the file that supports each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from attrs import evolve, frozen
+
+from graphlin.core.system.parts import Part
+from graphlin.core.system.scene import Spot
+from graphlin.core.system.world import Located
+from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
+
+MAX_NAME = 300
+
+
+@frozen
+class Endpoint:
+    """A route that was drawn, for requests to find."""
+
+    id: NodeId
+    method: str
+    path: str
+
+
+class Drawing:
+    def __init__(self) -> None:
+        self.endpoints: defaultdict[Part, list[Endpoint]] = defaultdict(list)
+        self.connected: set[tuple[Part, Part]] = set()
+        """The pairs between which code has shown a link."""
+        self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
+        self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
+
+    def part(self, part: Part, details: Mapping[str, str]) -> None:
+        for path in dict.fromkeys(item.path for item in part.evidence):
+            self._add_part(
+                path, part, tuple(item for item in part.evidence if item.path == path), part.doubtful, details
+            )
+
+    def route(self, spot: Spot, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
+        """The caller adds the edge to its handler."""
+        name = f"{method} {path}"[:MAX_NAME]
+        id, parent = node_id(Kind.ROUTE, f"{runner.name}/{name}"), node_id(Kind.MODULE, spot.path)
+        members = (runner.id,) if runner.is_drawn else ()
+        has_module = spot.owner.startswith(("module:", "class:", "function:"))
+        node = Node(id, Kind.ROUTE, name, parent if has_module else None, spot.path, spot.evidence, member_of=members)
+        self._nodes[spot.path].append(evolve(node, classification=_certainty(doubtful)))
+        self.endpoints[runner].append(Endpoint(id, method, path))
+        return id
+
+    def held(self, spot: Spot, store: Located, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
+        """A table or topic within its store."""
+        part = store.part
+        self._imply(spot, store)
+        id, parent = node_id(kind, f"{part.name}/{name[:MAX_NAME]}"), part.id if part.is_drawn else None
+        certainty = _certainty(doubtful or store.doubtful or part.doubtful)
+        self._nodes[spot.path].append(
+            Node(id, kind, name[:MAX_NAME], parent, None, spot.evidence, Validity.CURRENT, certainty)
+        )
+        return id
+
+    def access(
+        self,
+        spot: Spot,
+        runner: Part,
+        relation: Relation,
+        reached: Located,
+        within: NodeId | None = None,
+        doubtful: bool = False,
+    ) -> None:
+        """The code at the spot, as the runner runs it, acts on a part or on a route, table or topic `within` it."""
+        part = reached.part
+        if within is None and (not part.is_drawn or part is runner):
+            return
+        self._imply(spot, reached)
+        self.connected.add((runner, part))
+        doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful
+        evidence = (*spot.evidence, *reached.evidence)
+        self.edge(spot.path, spot.owner, relation, within or part.id, evidence, doubtful, runner)
+
+    def edge(
+        self,
+        path: str,
+        source: NodeId,
+        relation: Relation,
+        target: NodeId,
+        evidence: Iterable[Evidence],
+        doubtful: bool = False,
+        runner: Part | None = None,
+    ) -> None:
+        members = (runner.id,) if runner and runner.is_drawn and source != runner.id else ()
+        id, cited = edge_id(source, relation, target), tuple(dict.fromkeys(evidence))
+        self._edges[path].append(
+            Edge(id, source, target, relation, cited, Validity.CURRENT, _certainty(doubtful), members)
+        )
+
+    def claims(self) -> dict[SourceId, Claims]:
+        return {
+            SourceId(f"system:{path}"): Claims(tuple(self._nodes[path]), tuple(self._edges[path]))
+            for path in sorted({*self._nodes, *self._edges})
+        }
+
+    def _imply(self, spot: Spot, reached: Located) -> None:
+        """A part that no deployment describes stands on the evidence of the code that uses it."""
+        part = reached.part
+        if part.is_drawn and not part.evidence:
+            details = {"technology": part.technology} if part.technology else {}
+            self._add_part(spot.path, part, spot.evidence[:1], reached.doubtful, details)
+
+    def _add_part(
+        self, path: str, part: Part, evidence: tuple[Evidence, ...], doubtful: bool, details: Mapping[str, str]
+    ) -> None:
+        node = Node(part.id, part.kind, part.name, None, part.folder or None, evidence, details=details)
+        self._nodes[path].append(evolve(node, classification=_certainty(doubtful)))
+
+
+def _certainty(doubtful: bool) -> Classification:
+    return Classification.TENTATIVE if doubtful else Classification.ACCEPTED

@@ -1,0 +1,54 @@
+"""Declarative tables of library calls."""
+
+import re
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from attrs import frozen
+
+
+@frozen
+class Argument:
+    """Where a call takes something: at a position, under a keyword, or as a field of an options record.
+
+    `keywords` are separated by spaces. Each is tried as a keyword, then as a field of any record passed.
+    """
+
+    position: int | None = None
+    keywords: str = ""
+
+
+@frozen
+class Rule:
+    """Matches a foreign callee such as `redis.Redis().rpush`. Tables subclass it to say what the call means."""
+
+    on: str
+    """Patterns, separated by spaces, for all before the last dot. `*` matches anything; `-` matches a bare name."""
+    names: str
+    """The last names, separated by spaces."""
+
+
+R = TypeVar("R", bound=Rule)
+
+
+class RuleTable(Generic[R]):
+    def __init__(self, rules: Iterable[R]) -> None:
+        self.by_name: dict[str, list[R]] = {}
+        self._patterns: dict[str, re.Pattern[str]] = {}
+        for rule in rules:
+            for name in rule.names.split():
+                self.by_name.setdefault(name, []).append(rule)
+
+    def match(self, callee: str) -> R | None:
+        """The first rule for the foreign name."""
+        receiver, _, name = callee.rpartition(".")
+        for rule in self.by_name.get(name, ()):
+            if rule.on not in self._patterns:  # On first use: most tables are never consulted for a project.
+                self._patterns[rule.on] = re.compile("|".join(map(_translate, rule.on.split())))
+            if self._patterns[rule.on].fullmatch(receiver):
+                return rule
+        return None
+
+
+def _translate(pattern: str) -> str:
+    return "" if pattern == "-" else ".*".join(map(re.escape, pattern.split("*")))
