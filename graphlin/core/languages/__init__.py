@@ -1,8 +1,9 @@
 """The languages that Graphlin parses, one package each, and those that it only knows by their suffix."""
 
+from graphlin.core.languages.go import GO
 from graphlin.core.languages.python import PYTHON
 
-LANGUAGES = (PYTHON,)
+LANGUAGES = (PYTHON, GO)
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 RESOLVERS = {name: language.resolver for language in LANGUAGES for name in language.suffixes.values()}
@@ -16,7 +17,6 @@ _UNPARSED = {
     "elixir": ".ex .exs",
     "erlang": ".erl",
     "fsharp": ".fs",
-    "go": ".go",
     "groovy": ".groovy",
     "haskell": ".hs",
     "java": ".java",

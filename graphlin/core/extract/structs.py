@@ -1,0 +1,60 @@
+"""The base for languages that build values from struct literals and declare methods apart from their types."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import Attribute, Defined, Expression, Index, Name, This
+from graphlin.core.extract.facts import Binding, CallKind
+from graphlin.core.extract.walker import Walker, line_of
+
+GIVEN = "="
+"""After a field's name, it means what the field was given. Before it, what the type's own file ever gives it."""
+IMPLEMENTS = "<implements>"
+"""Exports whose names start so hold a type as their value, and as their declared type an interface of it."""
+MAX_GIVEN = 6
+
+
+class StructWalker(Walker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self.detached: dict[str, tuple[int, ...]] = {}
+        """Exports that no variable stands for, such as methods."""
+
+    def exports(self) -> dict[str, tuple[int, ...]]:
+        return super().exports() | self.detached
+
+    def export(self, name: str, binding: int) -> None:
+        self.detached[name] = (*self.detached.get(name, ()), binding)
+
+    def add_field(
+        self, cls: int, name: str, declared: Expression | None, at: Node, decorators: tuple[int, ...] = ()
+    ) -> None:
+        self.bindings.append(Binding(Attribute(This(cls), name + GIVEN), declared, cls, line_of(at), decorators))
+        self.add_member(cls, name, len(self.bindings) - 1)
+
+    def give_field(self, cls: int | None, name: str, value: Expression | None, at: Node) -> None:
+        """Note a value for a field of one of this file's types, for receivers whose construction is not known."""
+        if cls is not None and value is not None:
+            given = (self.definitions[cls].members or {}).get(GIVEN + name, ())
+            if len(given) <= MAX_GIVEN:
+                self.add_member(cls, GIVEN + name, self.binding(value, at))
+
+    def construct(
+        self,
+        node: Node,
+        kind: Expression | None,
+        arguments: Sequence[Expression | None],
+        fields: dict[str, Expression | None],
+    ) -> Expression:
+        kind, type_arguments = (kind.base, kind.keys) if type(kind) is Index else (kind, ())
+        return self.call(node, kind, arguments, fields, kind=CallKind.NEW, type_arguments=type_arguments)
+
+    def defined_as(self, bindings: Sequence[int]) -> int | None:
+        """The definition that a name's only binding holds."""
+        value = self.bindings[bindings[0]].value if len(bindings) == 1 else None
+        return value.definition if type(value) is Defined else None
+
+    def builtin(self, name: str, *arguments: Expression | None) -> Expression:
+        """A generic type that the language writes with punctuation."""
+        return Index(Name(name, self.owner), arguments)

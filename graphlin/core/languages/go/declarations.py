@@ -1,0 +1,199 @@
+"""Go's imports, types and functions, as facts."""
+
+import re
+from posixpath import dirname
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Defined,
+    Expression,
+    Imported,
+    Name,
+    TypeArgument,
+)
+from graphlin.core.extract.facts import CallKind, FileFacts, Parameter, Trait
+from graphlin.core.extract.structs import IMPLEMENTS
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.go import names
+from graphlin.core.languages.go.packages import CONSTRAINT, is_test_file, name_key, package_key
+from graphlin.core.languages.go.statements import StatementWalker
+
+_TAG = re.compile(r'(\w+):"([^"]*)"')
+
+
+class GoWalker(StatementWalker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._types: dict[int, int] = {}
+        """The definition of each type, by where it starts."""
+
+    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
+        for child in root.named_children:  # Types first, since a method may stand above its own.
+            if child.type == "type_declaration":
+                self._define_types(child)
+            elif child.type == "comment" and self.text(child).startswith(f"//{CONSTRAINT} "):
+                blank.settings[CONSTRAINT] = self.text(child).partition(" ")[2].strip()
+        return super().facts(root, blank)
+
+    def exports(self) -> dict[str, tuple[int, ...]]:
+        exports = {
+            name: bindings
+            for name, bindings in super().exports().items()
+            if bindings and type(self.bindings[bindings[0]].value) is not Imported
+        }
+        folder = dirname(self.path)
+        self.provides += [(name_key(folder, name), self.path) for name in exports if name != IMPLEMENTS]
+        if not is_test_file(self.path):
+            self.provides.append((package_key(folder), self.namespace))
+        return exports
+
+    def on_package_clause(self, node: Node) -> None:
+        self.namespace = self.text(node.named_child(0))
+
+    def on_import_spec(self, node: Node) -> None:
+        path, alias = self.field_text(node, "path")[1:-1], self.field_text(node, "name")
+        imported = self.add_import(node, path, wildcard=alias == ".", style=alias and "named")
+        name = alias or names.likely_name(path)
+        if name not in (".", "_") and (alias or name not in self.scopes.module.variables):
+            self.declare(name, imported, node)
+
+    # Types
+
+    def on_type_declaration(self, node: Node) -> None:
+        self._define_types(node)
+        self.visit_children(node)
+
+    def on_type_alias(self, node: Node) -> None:
+        self.declare(self.field_text(node, "name"), self.field(node, "type"), node, hoisted=True)
+
+    def on_type_spec(self, node: Node) -> None:
+        cls, written = self._types.get(node.start_byte), node.child_by_field_name("type")
+        if cls is None or written is None:
+            return
+        self.scopes.open(cls)
+        self._declare_type_parameters(node)
+        if written.type == "struct_type":
+            for field in parts(written.named_children[-1]):
+                self._field(cls, field)
+        elif written.type == "interface_type":
+            for element in parts(written):
+                if element.type == "method_elem":
+                    name = self.field_text(element, "name")
+                    self.add_member(cls, name, self.binding(self._function(element, name, Trait.RECEIVER), element))
+                elif base := self.visit(element):
+                    self.definitions[cls].bases += (base,)
+        else:
+            self.add_member(cls, names.UNDERLYING, self.binding(None, node, self.visit(written)))
+        self.scopes.close()
+
+    def _define_types(self, declaration: Node) -> None:
+        for spec in parts(declaration):
+            if spec.type == "type_spec" and spec.start_byte not in self._types:
+                name, written = self.field_text(spec, "name"), spec.child_by_field_name("type")
+                traits = Trait.INTERFACE if written and written.type == "interface_type" else 0
+                cls = self._types[spec.start_byte] = self.define(spec, name, Trait.CLASS | traits)
+                self.declare(name, Defined(cls), spec, hoisted=True)
+
+    def _field(self, cls: int, field: Node) -> None:
+        written = field.child_by_field_name("type")
+        declared = self.visit(written)
+        tags = {key: self.string([value]) for key, value in _TAG.findall(self.field_text(field, "tag"))}
+        decorators = (self.call(field, None, (), {**tags}, kind=CallKind.ANNOTATION).call,) if tags else ()
+        field_names = [self.text(each) for each in field.children_by_field_name("name")]
+        if not field_names and declared is not None:
+            self.definitions[cls].bases += (declared,)
+            field_names = [self.text(written).partition("[")[0].rpartition(".")[2]]
+        for name in field_names:
+            self.add_field(cls, name, declared, field, decorators)
+
+    def _declare_type_parameters(self, node: Node) -> None:
+        declared = [
+            (TypeArgument(self.owner, 0), name, each)
+            for each in parts(node.child_by_field_name("type_parameters"))
+            for name in each.children_by_field_name("name")
+        ]
+        for position, (argument, name, _) in enumerate(declared):
+            argument.position = position
+            self.declare(self.text(name), argument, name, hoisted=True)
+        for argument, _, declaration in declared:
+            argument.bound = self.field(declaration, "type")
+
+    # Functions
+
+    def on_function_declaration(self, node: Node) -> None:
+        name = self.field_text(node, "name")
+        function = self._function(node, name)
+        if name not in ("init", "_"):
+            self.declare(name, function, node)
+
+    def on_method_declaration(self, node: Node) -> None:
+        receiver = next(iter(parts(node.child_by_field_name("receiver"))), node)
+        owner = self.field_text(receiver, "type").partition("[")[0].strip("*() ")
+        cls, name = self.own_type(Name(owner, MODULE)), self.field_text(node, "name")
+        function = self._function(node, f"{owner}.{name}" if cls is None else name, Trait.RECEIVER, cls, receiver)
+        self.export(f"{owner}.{name}", self.binding(function, node))
+
+    def on_func_literal(self, node: Node) -> Expression:
+        return self._function(node, None)
+
+    def named(self, node: Node, name: str) -> Expression | None:
+        if node.type == "func_literal" and name.isidentifier() and name != "_":
+            return self._function(node, name)
+        return self.visit(node)
+
+    def on_return_statement(self, node: Node) -> None:
+        values = [self.visit(each) for listed in parts(node) for each in parts(listed)]
+        declared = None if self.owner == MODULE else self.definitions[self.owner].declared
+        if values and not (type(declared) is Name and declared.name in ("error", "bool")):
+            self.add_return(values[0])
+
+    def _function(
+        self, node: Node, name: str | None, traits: int = 0, cls: int | None = None, receiver: Node | None = None
+    ) -> Defined:
+        index = self.define(node, name, traits, parent=cls)
+        self.enter(index)
+        self._declare_type_parameters(node)
+        if receiver is not None:
+            self._declare_receiver(receiver, cls)
+        for parameter_name, declared, at in self._parameters(node.child_by_field_name("parameters")):
+            rest = at.type == "variadic_parameter_declaration"
+            kind = self.builtin(names.SLICE, declared) if rest else declared
+            self.add_parameter(Parameter(parameter_name, kind, rest=rest), at)
+            if parameter_name:
+                self.scopes.current.variables[parameter_name].declared = kind
+        result = node.child_by_field_name("result")
+        is_listed = result is not None and result.type == "parameter_list"
+        results = self._parameters(result) if is_listed else [("", self.visit(result), node)]
+        for position, (result_name, declared, at) in enumerate(results):
+            if result_name:
+                self.declare(result_name, None, at, declared)
+            if position:
+                self.add_member(index, names.result_name(position), self.binding(None, at, declared))
+            else:
+                self.definitions[index].declared = declared
+        for statement in parts(node.child_by_field_name("body")):
+            self.visit(statement)
+        self.leave()
+        return Defined(index)
+
+    def _declare_receiver(self, receiver: Node, cls: int | None) -> None:
+        listed = self.field_text(receiver, "type").partition("[")[2].rstrip("])")
+        for position, name in enumerate(listed.split(",") if listed else ()):
+            value = None if cls is None else TypeArgument(cls, position, self._bound(cls, position))
+            self.declare(name.strip(), value, receiver, hoisted=True)
+        if name := self.field_text(receiver, "name"):
+            self.declare(name, None, receiver, self.field(receiver, "type"))
+
+    def _bound(self, cls: int, position: int) -> Expression | None:
+        arguments = (each.value for each in self.bindings if each.owner == cls)
+        return next((it.bound for it in arguments if type(it) is TypeArgument and it.position == position), None)
+
+    def _parameters(self, listed: Node | None) -> list[tuple[str, Expression | None, Node]]:
+        found: list[tuple[str, Expression | None, Node]] = []
+        for declaration in parts(listed):
+            declared = self.field(declaration, "type")
+            written = [self.text(each) for each in declaration.children_by_field_name("name")]
+            found += [(name, declared, declaration) for name in written or [""]]
+        return found

@@ -1,0 +1,244 @@
+"""Go's types and expressions, as facts."""
+
+import re
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    Attribute,
+    Expression,
+    Imported,
+    Index,
+    Items,
+    Name,
+    Record,
+    Result,
+    Spread,
+    Template,
+    Text,
+    attribute,
+    either,
+    typed,
+)
+from graphlin.core.extract.structs import StructWalker
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.go import names
+
+MAX_ITEMS = 200
+_VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
+_UNSHADOWED = names.BASIC_TYPES | {"append", "cap", "len", "make", "new", "panic"}
+"""Predeclared names that are taken at their word unless this very file declares them."""
+_LISTS = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
+
+
+class ExpressionWalker(StructWalker):
+    ignored = frozenset({"nil", "true", "false", "iota", "float_literal", "rune_literal", "label_name"})
+
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._used: dict[tuple[int, str], Imported] = {}
+
+    on_identifier = on_type_identifier = StructWalker.use
+    on_int_literal = StructWalker.number
+    on_parenthesized_expression = on_parenthesized_type = on_pointer_type = StructWalker.visit_children
+
+    def own_type(self, kind: Expression | None) -> int | None:
+        """The definition in this file that a type names."""
+        kind = kind.base if type(kind) is Index else kind
+        variable = self.scopes.visible(kind.name) if type(kind) is Name else None
+        return self.defined_as(variable.reaching) if variable else None
+
+    # Types
+
+    def on_qualified_type(self, node: Node) -> Expression | None:
+        return self._select(self.scopes.use(self.field_text(node, "package")), self.field_text(node, "name"), node)
+
+    def on_generic_type(self, node: Node) -> Expression | None:
+        base = self.field(node, "type")
+        return base and Index(base, tuple(map(self.visit, parts(node.child_by_field_name("type_arguments")))))
+
+    def on_type_elem(self, node: Node) -> Expression | None:
+        options = parts(node)
+        return self.visit(options[0]) if len(options) == 1 else None
+
+    on_type_constraint = on_type_elem
+
+    def on_slice_type(self, node: Node) -> Expression:
+        return self.builtin(names.SLICE, self.field(node, "element"))
+
+    on_array_type = on_implicit_length_array_type = on_slice_type
+
+    def on_map_type(self, node: Node) -> Expression:
+        return self.builtin(names.MAP, self.field(node, "key"), self.field(node, "value"))
+
+    def on_channel_type(self, node: Node) -> Expression:
+        return self.builtin(names.CHANNEL, self.field(node, "value"))
+
+    def on_function_type(self, node: Node) -> Expression:
+        result = node.child_by_field_name("result")
+        if result is not None and result.type == "parameter_list":
+            result = next((each.child_by_field_name("type") for each in parts(result)), None)
+        return self.builtin(names.FUNCTION, self.visit(result))
+
+    def on_struct_type(self, node: Node) -> None:
+        pass
+
+    on_interface_type = on_struct_type
+
+    # Values
+
+    def on_selector_expression(self, node: Node) -> Expression | None:
+        return self._select(self.visit(node.child(0)), self.field_text(node, "field"), node)
+
+    def on_index_expression(self, node: Node) -> Expression | None:
+        base, key = self.field(node, "operand"), self.field(node, "index")
+        return base and Index(base, (key,))
+
+    def on_slice_expression(self, node: Node) -> Expression | None:
+        return next(iter([self.visit(child) for child in parts(node)]), None)
+
+    def on_type_assertion_expression(self, node: Node) -> Expression | None:
+        self.field(node, "operand")
+        return typed(self.field(node, "type"))
+
+    def on_unary_expression(self, node: Node) -> Expression | None:
+        operator, value = self.field_text(node, "operator"), self.field(node, "operand")
+        if operator == "<-":
+            return value and Index(value, (None,))
+        return value if operator in ("&", "*") else None
+
+    def on_binary_expression(self, node: Node) -> Expression | None:
+        operands, is_sum = [], True
+        left: Node | None = node
+        # Iteratively, as a long sum nests as deeply as it has terms.
+        while left is not None and left.type == "binary_expression":
+            is_sum = is_sum and self.field_text(left, "operator") == "+"
+            operands.append(left.child_by_field_name("right"))
+            left = left.child_by_field_name("left")
+        values = [self.visit(operand) for operand in (left, *reversed(operands))]
+        return self.concatenation(values) if is_sum else None
+
+    def on_interpreted_string_literal(self, node: Node) -> Expression:
+        return self.string([self.between(node.start_byte + 1, node.end_byte - 1)])
+
+    on_raw_string_literal = on_interpreted_string_literal
+
+    def on_variadic_argument(self, node: Node) -> Expression:
+        return Spread(self.visit_children(node))
+
+    def on_call_expression(self, node: Node) -> Expression | None:
+        function = node.child_by_field_name("function")
+        callee = self.visit(function)
+        arguments = [self.visit(child) for child in parts(node.child_by_field_name("arguments"))]
+        if type(callee) is Name and callee.name in _UNSHADOWED and not self.scopes.visible(callee.name):
+            return self._predeclared(callee.name, arguments) if arguments else None
+        if function is not None and function.type == "parenthesized_expression" and self.text(function)[:2] == "(*":
+            return typed(callee) if len(arguments) == 1 else self.call(node, callee, arguments)
+        if type(callee) is Attribute and callee.name == "Sprintf" and self.text(function) == "fmt.Sprintf":
+            return _formatted(arguments)
+        type_arguments = [self.visit(child) for child in parts(node.child_by_field_name("type_arguments"))]
+        if type(callee) is Index and self._names_type(function and function.child_by_field_name("index")):
+            type_arguments = list(callee.keys)
+            callee = callee.base
+        name = function and function.child_by_field_name("field")
+        return self.call(node, callee, arguments, name=name, type_arguments=type_arguments)
+
+    def on_type_conversion_expression(self, node: Node) -> Expression | None:
+        written = node.child_by_field_name("type")
+        kind, value = self.visit(written), self.field(node, "operand")
+        if written is None or written.type != "generic_type" or type(kind) is not Index:
+            return value or typed(kind)
+        # The grammar cannot tell `Convert[T](x)` from `handlers[name](x)`.
+        listed = parts(written.child_by_field_name("type_arguments"))
+        if len(listed) == 1 and not self._names_type(listed[0]):
+            return self.call(node, kind, [value])
+        return self.call(node, kind.base, [value], type_arguments=kind.keys)
+
+    def on_composite_literal(self, node: Node) -> Expression | None:
+        return self._literal(node, node.child_by_field_name("type"), node.child_by_field_name("body"))
+
+    def _literal(self, node: Node, written: Node | None, body: Node | None) -> Expression | None:
+        while written is not None and written.type == "pointer_type":
+            written = written.named_child(0)
+        kind = self.visit(written)
+        shape = "" if written is None else written.type
+        is_collection = shape in _LISTS or shape == "map_type"
+        held = written and written.child_by_field_name("value" if shape == "map_type" else "element")
+        keys: list[str | None] = []
+        values = []
+        for element in parts(body):
+            key = element.child_by_field_name("key")
+            if key is not None:
+                name = self.text(key)
+                keys.append(name if name.isidentifier() and not is_collection else self.key(self._element(key, None)))
+            values.append(self._element(element.child_by_field_name("value") or element, held))
+        is_keyed = len(keys) == len(values) and shape not in _LISTS
+        if written is not None and shape == "struct_type":
+            return self._anonymous(written, keys, values)
+        if is_collection or kind is None:
+            kept = tuple(values[:MAX_ITEMS])
+            literal = Record(tuple(keys[:MAX_ITEMS]), kept) if is_keyed else Items(kept, ordered=not keys)
+            return literal if self.text(held) in names.BASIC_TYPES else either(literal, typed(kind))
+        fields = {key: value for key, value in zip(keys, values, strict=False) if key and is_keyed}
+        cls = self.own_type(kind)
+        for name, value in fields.items():
+            self.give_field(cls, name, value, node)
+        return self.construct(node, kind, () if keys else values[:MAX_ITEMS], fields)
+
+    def _anonymous(self, struct: Node, keys: list[str | None], values: list[Expression | None]) -> Expression:
+        """A value of a struct with no name. A field of a named type is known by that type."""
+        kinds = {
+            self.text(name): field.child_by_field_name("type")
+            for field in parts(struct.named_children[-1])
+            for name in field.children_by_field_name("name")
+        }
+        given = dict(zip(keys or kinds, values, strict=False))
+        is_plain = {
+            name: not kind or kind.type == "function_type" or self.text(kind) == "string"
+            for name, kind in kinds.items()
+        }
+        return Record(
+            tuple(kinds),
+            tuple(given.get(name) if is_plain[name] else typed(self.visit(kind)) for name, kind in kinds.items()),
+        )
+
+    def _element(self, element: Node, held: Node | None) -> Expression | None:
+        """An element may leave out the type that its collection holds."""
+        inner = element.named_child(0) if element.named_child_count else None
+        return self._literal(inner, held, inner) if inner and inner.type == "literal_value" else self.visit(inner)
+
+    def _select(self, base: Expression | None, name: str, at: Node) -> Expression | None:
+        package = self.value_of(base.name) if type(base) is Name else None
+        if type(package) is Imported and (package.statement, name) not in self._used:
+            statement = self.imports[package.statement]
+            self._used[package.statement, name] = self.add_import(at, statement.specifier, name, style=names.USED)
+        return attribute(base, name)
+
+    def _names_type(self, index: Node | None) -> bool:
+        """Whether what stands in brackets before a call's arguments is a type, not a key."""
+        name = self.text(index).lstrip("*[]")
+        if not name.replace(".", "").isidentifier():
+            return False
+        variable = self.scopes.visible(name.partition(".")[0])
+        if variable is None or not variable.reaching:
+            return name in names.PREDECLARED
+        return variable.hoisted and self.bindings[variable.reaching[0]].declared is None and "." not in name
+
+    def _predeclared(self, name: str, arguments: list[Expression | None]) -> Expression | None:
+        first = arguments[0]
+        if name in ("make", "new"):
+            return first if type(first) is Result else typed(first)
+        if name != "append":
+            return first if name == "string" else None
+        held = self.value_of(first.name) if type(first) is Name else first
+        if type(held) is Items and len(held.items) < MAX_ITEMS:
+            return Items((*held.items, *arguments[1:]), held.ordered)
+        return first
+
+
+def _formatted(arguments: list[Expression | None]) -> Expression | None:
+    text = arguments[0] if arguments else None
+    if type(text) is not Text or text.value is None:
+        return None
+    pieces, holes = _VERB.split(text.value), tuple(arguments[1:])
+    return Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))

@@ -1,0 +1,51 @@
+"""The base of the resolvers whose facts come from a `StructWalker`."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.facts import CallKind, FileFacts
+from graphlin.core.extract.structs import GIVEN, IMPLEMENTS, MAX_GIVEN
+from graphlin.core.link.language import Resolver
+from graphlin.core.link.values import Class, Function, Instance, Value, Values
+
+
+class StructResolver(Resolver):
+    constructor = "<none>"
+
+    def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        for name in file.exports:
+            if name.startswith(IMPLEMENTS):
+                yield from self.implementations(file, name)
+
+    def implementations(self, file: FileFacts, export: str) -> Iterator[tuple[Class, Class, int]]:
+        self.project.read(file, "export", export)
+        for index in file.exports.get(export, ()):
+            binding = file.bindings[index]
+            for base in self.evaluator.evaluate(file, binding.declared):
+                if type(base) is Class:
+                    for value in self.evaluator.evaluate(file, binding.value):
+                        cls = value.cls if type(value) is Instance else value
+                        if type(cls) is Class:
+                            yield cls, base, binding.line
+
+    def given(self, cls: Class, field: str, keyword: str, receiver: Value) -> Values:
+        """What a field holds: from the receiver's literal if that says, else from the type's own file."""
+        site = receiver.site if type(receiver) is Instance and receiver.cls.definition is cls.definition else None
+        if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
+            return self.evaluator.calls.argument(site, None, keyword)
+        self.project.read(cls.file, "member", cls.definition.key, GIVEN + field)
+        given = (cls.definition.members or {}).get(GIVEN + field, ())
+        values = self.evaluator.bindings(cls.file, given, None) if 0 < len(given) <= MAX_GIVEN else ()
+        return doubted(values) if len(given) > 1 else values
+
+
+def doubted(values: Values) -> Values:
+    """Of several functions that one call might reach, none is sure."""
+    if len(values) < 2:
+        return values
+    return tuple(replace(each, doubtful=True) if type(each) is Function else each for each in values)
+
+
+def same_class(one: Value, other: Class) -> bool:
+    return type(one) is Class and one.file is other.file and one.index == other.index
