@@ -1,9 +1,10 @@
 """A project's optional `graphlin.toml`."""
 
 import tomllib
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 
-from attrs import frozen
+from attrs import field, frozen
 
 from graphlin.core.privacy import redact
 from graphlin.core.text import decode_text
@@ -11,29 +12,37 @@ from graphlin.model.errors import UserError
 
 CONFIG_FILE = "graphlin.toml"
 MAX_CONFIG_BYTES = 1 << 20
-_KEYS = ("exclude", "layers", "forbid", "checks")
+_RULE_KEYS = ("layers", "forbid", "exempt", "audit")
+_KEYS = ("exclude", *_RULE_KEYS, "checks")
 
 
 @frozen
 class Config:
     exclude: tuple[str, ...] = ()
     """Patterns in .gitignore's syntax."""
+    rules: Mapping[str, object] = field(factory=dict)
+    """As written. `core.govern.rules` reads them, so a faulty rule stops `check` and not the map."""
 
 
 def parse_config(content: bytes) -> Config:
     try:
         document = tomllib.loads(decode_text(content))
     except (ValueError, RecursionError) as error:
-        raise _refusal(f"is not valid TOML ({error}); mend that line") from None
-    for key in document:
-        if key not in _KEYS:
-            remedy = " or ".join(get_close_matches(key.lower(), _KEYS) or _KEYS)
-            raise _refusal(f"has an unknown key {key!r}; use {remedy}")
+        raise refusal(f"is not valid TOML ({error}); mend that line") from None
+    require_known(document, _KEYS)
     exclude = document.get("exclude", [])
     if not isinstance(exclude, list) or not all(isinstance(pattern, str) for pattern in exclude):
-        raise _refusal('needs a list of patterns for `exclude`; write exclude = ["legacy/**"]')
-    return Config(tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in exclude))
+        raise refusal('needs a list of patterns for `exclude`; write exclude = ["legacy/**"]')
+    patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in exclude)
+    return Config(patterns, {key: document[key] for key in _RULE_KEYS if key in document})
 
 
-def _refusal(cause: str) -> UserError:
+def require_known(words: Collection[str], known: Sequence[str], what: str = "key", where: str = "") -> None:
+    for word in words:
+        if word not in known:
+            remedy = " or ".join(get_close_matches(word.lower(), known) or known)
+            raise refusal(f"has an unknown {what} {word[:80]!r}{where}; use {remedy}")
+
+
+def refusal(cause: str) -> UserError:
     return UserError(f"{CONFIG_FILE} {redact(cause)}")

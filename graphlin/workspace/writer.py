@@ -168,7 +168,7 @@ class Writer:
             packed = {path: facts for path, facts in sorted((self.store.facts() | packed).items()) if facts}
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
         linker, ledger = self._linked
-        linked = linker.update({path: _unpack_facts(facts) if facts else None for path, facts in packed.items()})
+        linked = linker.update({path: unpack_facts(facts) if facts else None for path, facts in packed.items()})
         operations = ledger.update({**linked.claims, **self._projection(coming, changed), **claims}, outcomes)
         return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
 
@@ -182,7 +182,7 @@ def _artifact(seen: Sighting, generation: int) -> Artifact | None:
     return None if seen.outcome is None else Artifact(seen.path, seen.version, seen.stamp, generation, seen.outcome)
 
 
-def _unpack_facts(packed: bytes) -> FileFacts:
+def unpack_facts(packed: bytes) -> FileFacts:
     try:
         return decode_facts(unpack(packed))
     except ValueError:

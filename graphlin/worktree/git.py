@@ -15,7 +15,7 @@ _SAFE_ENVIRONMENT = {
 }
 
 
-def run_git(folder: Path, *arguments: str) -> bytes | None:
+def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
     """The command's output, or None when there is no repository, no git, or git refuses."""
     top = repository_root(folder)
     if top is None:
@@ -27,7 +27,7 @@ def run_git(folder: Path, *arguments: str) -> bytes | None:
         done = subprocess.run(
             ["git", "-C", folder, *options, *arguments],
             env=inherited | _SAFE_ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
+            input=input,
             capture_output=True,
             timeout=_TIMEOUT_S,
         )

@@ -49,7 +49,7 @@ class Listing:
         if within is not None:
             listed = [path for path in listed if lies_within(path, within)]
         self._check_size(listed)
-        return {path for path in listed if not self._is_excluded(path)}
+        return {path for path in listed if not self.is_excluded(path)}
 
     def folders(self) -> set[str]:
         """Where a file of the project could appear, empty folders included. The root is ""."""
@@ -57,7 +57,7 @@ class Listing:
 
     def may_enter(self, path: str) -> bool:
         """Whether this is a folder that could be among `folders`."""
-        is_own = path.rpartition("/")[2] not in _DEPENDENCY_FOLDERS and not self._is_excluded(f"{path}/")
+        is_own = path.rpartition("/")[2] not in _DEPENDENCY_FOLDERS and not self.is_excluded(f"{path}/")
         return is_own and os.path.isdir(self._root / path)
 
     def _ask_git(self, scopes: Collection[str]) -> list[str] | None:
@@ -94,12 +94,12 @@ class Listing:
             for name, is_folder in entries.items():
                 inner = f"{prefix}{name}/"
                 is_own = is_folder and name not in _DEPENDENCY_FOLDERS
-                if is_own and not _is_ignored(inner, rules) and not self._is_excluded(inner):
+                if is_own and not _is_ignored(inner, rules) and not self.is_excluded(inner):
                     pending.append((inner, rules))
             paths = (prefix + name for name, is_folder in entries.items() if not is_folder)
             yield prefix[:-1], [path for path in paths if not _is_ignored(path, rules)]
 
-    def _is_excluded(self, path: str) -> bool:
+    def is_excluded(self, path: str) -> bool:
         return path.startswith(self._own_state) or (self._exclude is not None and self._exclude.match_file(path))
 
     def _check_size(self, paths: Collection[str]) -> None:
