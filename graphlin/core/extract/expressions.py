@@ -6,10 +6,23 @@ These are msgspec structs, not attrs classes: a scan makes about a million, and 
 
 from __future__ import annotations
 
+from typing import Final
+
 from msgspec import Struct
 
 MODULE = -1
 """The owner of what lies outside every definition."""
+
+
+class Role:
+    """What a name must be, in a language where a type, a field and a method can share it."""
+
+    ANY: Final = 0
+    TYPE: Final = 1
+    ANNOTATION: Final = 2
+    VALUE: Final = 3
+    CALLEE: Final = 4
+    METHOD_REFERENCE: Final = 5
 
 
 class _Expression(Struct, array_like=True, tag_field="tag", eq=False, gc=False):
@@ -22,11 +35,13 @@ class Name(_Expression, tag=0):
     name: str
     owner: int
     bindings: tuple[int, ...] = ()
+    role: int = Role.ANY
 
 
 class Attribute(_Expression, tag=1):
     base: Expression
     name: str
+    role: int = Role.ANY
 
 
 class Index(_Expression, tag=2):

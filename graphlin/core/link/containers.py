@@ -68,6 +68,8 @@ def is_collection(value: Value | None) -> bool:
 
 
 def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
+    if (known := resolver.held_by(container, iterating=True)) is not None:
+        return known
     if type(container) is Foreign:
         if is_collection(container):
             return instantiate(resolver, container.arguments[0]) if len(container.arguments) == 1 else ()
@@ -80,6 +82,8 @@ def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Value
 def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple[Values, ...]) -> Values:
     if (special := resolver.subscripted(base, keys)) is not None:
         return special
+    if (known := resolver.held_by(base, iterating=False)) is not None:
+        return known
     key = constant(keys[0]) if len(keys) == 1 else None
     if type(base) is Class:
         return apply_arguments(resolver, base, keys)

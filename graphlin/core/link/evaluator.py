@@ -119,6 +119,8 @@ class Evaluator:
         bases = self.evaluate(file, attribute.base, frame)
         if not bases:
             return ()
+        if attribute.role:
+            return self.resolver(file.language).member_in_role(file, bases, attribute)
         values = self.members.of_all(bases, attribute.name)
         stored = self.members.stored(file, bases, attribute.name)
         return merge([stored, values]) if stored else values

@@ -65,6 +65,8 @@ def type_argument(evaluator: Evaluator, file: FileFacts, argument: TypeArgument,
     while frame is not None and frame.definition != argument.definition:
         frame = frame.closure
     site = frame.site if frame else None
-    if site is None or position >= len(site.call.type_arguments):
+    if frame is None or site is None:
         return ()
+    if position >= len(site.call.type_arguments):
+        return evaluator.resolver(file.language).inferred_type(file, frame, position)
     return evaluator.evaluate(site.file, site.call.type_arguments[position], site.frame)

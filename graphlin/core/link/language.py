@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import tree_sitter
 from attrs import frozen
 
-from graphlin.core.extract.expressions import Name
+from graphlin.core.extract.expressions import Attribute, Name
 from graphlin.core.extract.facts import FileFacts, Import
 from graphlin.core.extract.readers import Reader
 from graphlin.core.extract.walker import Walker
@@ -100,6 +100,10 @@ class Resolver:
     def namespace_member(self, namespace: Namespace, name: str) -> Values:
         return ()
 
+    def member_in_role(self, file: FileFacts, bases: Values, attribute: Attribute) -> Values:
+        """The meaning of an attribute to which the walker gave a role."""
+        return ()
+
     def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
         """Members declared outside the class's body, or supplied by the language."""
         return None
@@ -121,6 +125,18 @@ class Resolver:
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
         """What a well-known foreign function returns, such as a cast."""
+        return None
+
+    def callback_argument(self, site: Site, callback: int, position: int) -> Values | None:
+        """What the callee hands to a function written in its arguments, where the callee's types say so."""
+        return None
+
+    def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
+        """A function's type argument that the call does not write."""
+        return ()
+
+    def held_by(self, container: Value, *, iterating: bool) -> Values | None:
+        """What iterating or subscripting gives, where the language knows better than the general rule."""
         return None
 
 
