@@ -110,6 +110,8 @@ class Definition(_Fact):
     """Bindings in the class's body, and attributes assigned through the receiver."""
     passed_to: int | None = None
     """The call in whose arguments this function is written."""
+    type_parameters: int = 0
+    """How many a function has, in a language where that tells overloads apart."""
 
 
 class Import(_Fact):
