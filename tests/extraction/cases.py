@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from graphlin.core.views.system import system_view
 from graphlin.model.graph import Classification, Kind
 
 _BLOCK = re.compile(r"^```\w*(?: +([^\n]+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -36,6 +37,9 @@ def describe(mapped, aspect):
     by_id = {node.id: node for node in nodes}
     if aspect == "gaps":
         return sorted(line for path, each in gaps.items() for line in _gaps(path, each))
+    if aspect == "system view":
+        lifted = system_view(mapped.graph).edges
+        return sorted(f"{edge.source} {edge.relation} -> {edge.target}{_doubt(edge)}" for edge in lifted)
     if aspect == "members":
         return sorted(f"{_name(node)} in {part}" for node in nodes for part in node.member_of)
     if aspect == "definitions":

@@ -28,9 +28,10 @@ class Interest(Enum):
 def interest(path: str) -> Interest:
     if is_credential_file(path):
         return Interest.NONE
-    if language_name(path) is not None:
-        return Interest.NAME if skip_reason_of_path(path) else Interest.CONTENT
-    return Interest.CONTENT if _readers_of(path) and not skip_reason_of_path(path) else Interest.NONE
+    skipped = skip_reason_of_path(path)
+    if language_name(path) is None:
+        return Interest.CONTENT if _readers_of(path, skipped) else Interest.NONE
+    return Interest.NAME if skipped and not _readers_of(path, skipped) else Interest.CONTENT
 
 
 def unread(path: str, reason: str | None) -> FileFacts:
@@ -46,7 +47,8 @@ def extract(path: str, content: bytes) -> FileFacts:
     text = decode_text(content)
     if facts.language is not None:
         facts.skipped = facts.skipped or skip_reason_of_text(path, text)
-    if facts.skipped:
+    readers = _readers_of(path, facts.skipped)
+    if facts.skipped and not readers:
         return facts
     if "\0" in text:
         facts.unparsed = "binary content, or UTF-16 with no byte order mark"
@@ -57,8 +59,10 @@ def extract(path: str, content: bytes) -> FileFacts:
     facts.digests = digest_lines(redacted)
     facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
     try:
-        for reader in _readers_of(path):
+        for reader in readers:
             _read(reader, facts, redacted.decode(errors="replace"))
+        if facts.skipped:
+            return facts
         language = BY_SUFFIX.get(suffix_of(path))
         if language is not None:
             root, facts.damaged_lines = parse(language.grammar(path), source, language.braces)
@@ -71,7 +75,10 @@ def extract(path: str, content: bytes) -> FileFacts:
     return facts
 
 
-def _readers_of(path: str) -> list[Reader]:
+def _readers_of(path: str, skipped: str | None) -> list[Reader]:
+    """Generated code is no part of the map, but it may describe an interface of the project's."""
+    if skipped not in (None, "generated"):
+        return []
     return [reader for reader in _READERS if reader.pattern.search(path)]
 
 

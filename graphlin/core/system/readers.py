@@ -7,5 +7,15 @@ from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.manifests import MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
+from graphlin.core.system.requests.generated import GENERATED_CLIENT
 
-SYSTEM_READERS: tuple[Reader, ...] = (COMPOSE, KUBERNETES, DOCKERFILE, PROCFILE, MANIFEST, SETTINGS, PROXY)
+SYSTEM_READERS: tuple[Reader, ...] = (
+    COMPOSE,
+    KUBERNETES,
+    DOCKERFILE,
+    PROCFILE,
+    MANIFEST,
+    SETTINGS,
+    PROXY,
+    GENERATED_CLIENT,
+)

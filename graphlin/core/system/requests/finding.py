@@ -1,0 +1,110 @@
+"""Finds the requests that a file makes."""
+
+import re
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from graphlin.core.extract.expressions import Expression, Record, Template, Text
+from graphlin.core.extract.facts import Trait
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Foreign, Function, Site, Values, trail
+from graphlin.core.system.phrases import HOLE, Phrase, Phrases, interpolated, plain
+from graphlin.core.system.requests.clients import BASES, DECLARED_CLIENTS, DECLARED_REQUESTS, METHODS, SENDS, Sends
+from graphlin.core.system.requests.generated import operation_key
+from graphlin.core.system.rules import Argument
+from graphlin.core.system.scene import Match, Scene, Spot
+
+_VERB = re.compile(rf"(?:Http|Method)?({'|'.join(METHODS)})", re.IGNORECASE)
+_SCRIPTS = ("javascript", "typescript")
+
+
+@frozen
+class Request:
+    spot: Spot
+    method: str
+    """Empty where it is not known."""
+    url: Phrase
+    base: Phrase = ()
+
+
+def find_requests(scene: Scene) -> Iterator[Request]:
+    for match in scene.matches(SENDS):
+        yield from _requests(scene, match, scene.spot(match.site))
+    is_script = scene.file.language in _SCRIPTS
+    for site, callees in scene.reached:
+        if callees and type(callees[0]) is Function:
+            if any(_may_be_path(argument, is_script) for argument in site.call.arguments):
+                for match in scene.matches_within(site, callees, SENDS):
+                    yield from _requests(scene, match, scene.spot(site, match.site))
+        elif is_script:
+            yield from _generated(scene, site, callees)
+    yield from _declared(scene)
+
+
+def _may_be_path(argument: Expression | None, is_script: bool) -> bool:
+    if type(argument) is Record:
+        return "url" in argument.keys
+    if type(argument) is Template:
+        return "/" in "".join(argument.pieces) or any(_may_be_path(hole, is_script) for hole in argument.holes)
+    return type(argument) is Text and argument.value is not None and (is_script or "/" in argument.value)
+
+
+def _requests(scene: Scene, match: Match[Sends], spot: Spot) -> Iterator[Request]:
+    method, bases = _method(scene, match), _bases(scene, match.callee)
+    for url in scene.phrases(match.site, match.rule.url) or (((HOLE,),) if bases else ()):
+        for base in bases or ((),):
+            yield Request(spot, method, url, base)
+
+
+def _method(scene: Scene, match: Match[Sends]) -> str:
+    rule = match.rule
+    if rule.method is None:
+        names = match.callee.name.split(".")[:0:-1] or [match.callee.name]
+    else:
+        given = scene.argument(match.site, rule.method)
+        names = [plain(phrase) for phrase in scene.texts.of(given)]
+        names += [value.name.rpartition(".")[2] for value in given if type(value) is Foreign]
+        if len(names) > 1:
+            return ""
+    return next((found[1].upper() for found in map(_VERB.match, names) if found), rule.default_method)
+
+
+def _bases(scene: Scene, callee: Foreign) -> Phrases:
+    for value in trail(callee):
+        if type(value) is Foreign and value.site is not None:
+            rule = BASES.match(value.name.removesuffix("()"))
+            if rule and (found := scene.phrases(value.site, rule.base)):
+                return found
+    members = scene.evaluator.members
+    clients = (callee.via,) if callee.via else ()
+    assigned = members.stored(scene.file, clients, "BaseAddress")
+    return scene.texts.of(assigned or members.stored(scene.file, members.of_all(clients, "defaults"), "baseURL"))
+
+
+def _generated(scene: Scene, site: Site, callees: Values) -> Iterator[Request]:
+    """Calls of a generated client's operations."""
+    for callee in callees:
+        if type(callee) is Foreign and callee.certain and "()" not in callee.name and "." in callee.name:
+            operations = scene.evaluator.project.lookup(operation_key(callee.name.rpartition(".")[2]))
+            if len(operations) == 1 and callee.name.partition(".")[0] not in scene.packages:
+                method, _, path = operations[0].partition(" ")
+                yield Request(scene.spot(site), method, (path,))
+
+
+def _declared(scene: Scene) -> Iterator[Request]:
+    file = scene.file
+    clients = {match.site.call: match for match in scene.matches(DECLARED_CLIENTS)}
+    mappings = {match.site.call: match for match in scene.matches(DECLARED_REQUESTS)} if clients else {}
+    for index, method in enumerate(file.definitions if mappings else ()):
+        interface = file.definitions[method.parent]
+        client = next((clients[file.calls[each]] for each in interface.decorators if file.calls[each] in clients), None)
+        mapping = next((mappings[file.calls[each]] for each in method.decorators if file.calls[each] in mappings), None)
+        if client is None or mapping is None or method.traits & Trait.CLASS:
+            continue
+        verb = _method(scene, Match(Sends("", "", method=Argument(None, "method")), mapping.site, mapping.callee))
+        spot = Spot(file.path, code_id(file, index), scene.spot(mapping.site, client.site).evidence)
+        prefix = next(iter(scene.phrases(client.site, Argument(None, "path"))), ())
+        for base in scene.phrases(client.site, client.rule.base):
+            for url in scene.phrases(mapping.site, mapping.rule.url) or ((),):
+                yield Request(spot, verb or _method(scene, mapping), (*prefix, "/", *url), interpolated(plain(base)))

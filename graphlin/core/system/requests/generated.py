@@ -1,0 +1,30 @@
+"""Reads the operations of an API client that was generated from OpenAPI. The file itself stays off the map."""
+
+import re
+
+from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.privacy import storable_literal
+
+HEADER_CHARACTERS = 400
+_OPERATION = re.compile(r"\b(?:static (?:async )?|export const )(\w+)")
+_URL = re.compile(r"""\burl: ["'](/[^"']*)""")
+_METHOD = re.compile(r"""\bmethod: ["'](\w+)|\)\.(get|post|put|patch|delete)\b""")
+
+
+def operation_key(name: str) -> str:
+    return f"operation:{name}"
+
+
+def _read(path: str, text: str) -> Reading | None:
+    if "generated" not in text[:HEADER_CHARACTERS]:
+        return None
+    pieces = _OPERATION.split(text)
+    operations = []
+    for name, body in zip(pieces[1::2], pieces[2::2], strict=True):
+        url, method = _URL.search(body), _METHOD.search(body)
+        if url and method and (route := storable_literal(url[1])):
+            operations.append((operation_key(name), f"{(method[1] or method[2]).upper()} {route}"))
+    return Reading(None, tuple(operations)) if operations else None
+
+
+GENERATED_CLIENT = Reader("generated client", re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$"), _read)

@@ -1,0 +1,100 @@
+"""Where a request goes: by its host if that is known, and otherwise by the one route that its path fits."""
+
+import re
+from collections.abc import Sequence
+
+from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
+from graphlin.core.system.drawing import Drawing, Endpoint
+from graphlin.core.system.parts import Part
+from graphlin.core.system.phrases import HOLE, is_known
+from graphlin.core.system.requests.finding import Request
+from graphlin.core.system.world import Located, World
+from graphlin.model.graph import Relation
+
+_HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
+_SCRIPT = re.compile(r"\.([cm]?[jt]sx?|vue|svelte)$")
+
+
+def draw_requests(requests: Sequence[Request], world: World, drawing: Drawing) -> None:
+    for request in requests:
+        for runner in world.runners(request.spot):
+            if runner.is_drawn:
+                _draw(request, runner, world, drawing)
+
+
+def _draw(request: Request, runner: Part, world: World, drawing: Drawing) -> None:
+    url, base = world.expand(request.url, runner), world.expand(request.base, runner)
+    is_whole = "://" in url.text or not base.text
+    text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
+    evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
+    address = _address(text, world)
+    part = world.part_at(address)
+    if part is None and is_known(address.host) and address.host not in LOOPBACK:
+        if address.scheme and _HOST_NAME.fullmatch(address.host):
+            drawing.access(request.spot, runner, Relation.CALLS, Located(world.external(address.host), evidence))
+        return
+    segments = _segments(address.path)
+    has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
+    if part is not None:
+        endpoint = _best(drawing.endpoints[part], request.method, segments, False)
+        drawing.access(request.spot, runner, Relation.CALLS, Located(part, evidence), endpoint.id if endpoint else None)
+    elif any(map(is_known, segments)):
+        fitting = {
+            server: endpoint
+            for server in world.parts
+            if (endpoint := _best(drawing.endpoints[server], request.method, segments, has_unknown_prefix))
+        }
+        given = {found.part for found in world.given(runner)}
+        is_browser = _SCRIPT.search(request.spot.path) is not None and (
+            not address.host or not drawing.endpoints[runner]
+        )
+        servers = [each for each in fitting if each is runner and is_browser] or [
+            each for each in fitting if each in given
+        ]
+        servers = servers or [each for each in fitting if each is not runner]
+        if len(servers) == 1:
+            is_plain = is_browser or servers[0] in given or address.host in LOOPBACK
+            reached = Located(servers[0], evidence, doubtful=not is_plain)
+            drawing.access(request.spot, runner, Relation.CALLS, reached, fitting[servers[0]].id)
+
+
+def _address(text: str, world: World) -> Address:
+    """`{}` glued to the end of a host is the start of a path."""
+    address = parse_address(text)
+    if (
+        address.host.endswith(HOLE)
+        and is_known(address.host.removesuffix(HOLE).rstrip("-."))
+        and address.host[-3] not in "-."
+    ):
+        return Address(address.scheme, address.host.removesuffix(HOLE), address.port, f"/{HOLE}{address.path}")
+    is_relative = not address.scheme and is_known(address.host) and address.port is None
+    return Address(path=f"/{text}") if is_relative and world.part_at(address) is None else address
+
+
+def _segments(path: str) -> list[str]:
+    return [segment for segment in path.split("/") if segment and segment != "."]
+
+
+def _best(endpoints: Sequence[Endpoint], method: str, segments: list[str], has_unknown_prefix: bool) -> Endpoint | None:
+    """The route that fits most closely, unless two fit alike."""
+    scored: dict[Endpoint, tuple[int, bool]] = {}
+    for endpoint in endpoints:
+        if method and endpoint.method not in (method, "ANY"):
+            continue
+        pattern = _segments(endpoint.path)
+        pattern = pattern[max(len(pattern) - len(segments), 0) :] if has_unknown_prefix else pattern
+        if len(pattern) == len(segments):
+            fits = [_fit(wanted, given) for wanted, given in zip(pattern, segments, strict=True)]
+            if all(fits) and (
+                not segments or any(fit == 2 and "{" not in wanted for fit, wanted in zip(fits, pattern, strict=True))
+            ):
+                scored[endpoint] = (sum(fits), endpoint.method == method)
+    best = [endpoint for endpoint, score in scored.items() if score == max(scored.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _fit(wanted: str, given: str) -> int:
+    """2 for the same text or two parameters, 1 for a value in a parameter's place, else 0."""
+    if "{" in wanted:
+        return 2 if "{" in given else 1
+    return 2 if wanted.lower() == given.removesuffix(HOLE).lower() else 0
