@@ -2,8 +2,9 @@
 
 from graphlin.core.languages.go import GO
 from graphlin.core.languages.python import PYTHON
+from graphlin.core.languages.typescript import TYPESCRIPT
 
-LANGUAGES = (PYTHON, GO)
+LANGUAGES = (PYTHON, TYPESCRIPT, GO)
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 RESOLVERS = {name: language.resolver for language in LANGUAGES for name in language.suffixes.values()}
@@ -20,7 +21,6 @@ _UNPARSED = {
     "groovy": ".groovy",
     "haskell": ".hs",
     "java": ".java",
-    "javascript": ".js .jsx .mjs .cjs",
     "julia": ".jl",
     "kotlin": ".kt",
     "lua": ".lua",
@@ -35,7 +35,6 @@ _UNPARSED = {
     "shell": ".sh .bash",
     "svelte": ".svelte",
     "swift": ".swift",
-    "typescript": ".ts .tsx .mts .cts",
     "vue": ".vue",
     "zig": ".zig",
 }

@@ -63,10 +63,10 @@ class _Links:
             if definition.bases:
                 cls = Class(file, index)
                 pairs += [
-                    (cls, base, definition.start_line)
+                    (cls, base if type(base) is Class else Class(base.file, base.index), definition.start_line)
                     for expression in definition.bases
                     for base in self._evaluator.evaluate(file, expression)
-                    if type(base) is Class
+                    if type(base) is Class or (type(base) is Function and self._resolver.functions_construct)
                 ]
         for cls, base, line in pairs:
             source, target = code_id(cls.file, cls.index), code_id(base.file, base.index)
@@ -75,6 +75,8 @@ class _Links:
 
     def add_calls(self, reached: Iterable[Reached]) -> None:
         file = self._file
+        for site, function in self._resolver.implied_calls(file):
+            self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
             call = site.call
             own = tuple(callee for callee in callees if type(callee) is Function or type(callee) is Class)

@@ -20,6 +20,8 @@ def instantiate(resolver: Resolver, types: Values) -> Values:
 def _instances(resolver: Resolver, kind: Value) -> Values:
     if type(kind) is Class:
         return (Instance(kind),)
+    if type(kind) is Function and resolver.functions_construct:
+        return (Instance(Class(kind.file, kind.index, (), kind.closure)),)
     if type(kind) is not Foreign or kind.name in resolver.opaque_types or not kind.certain:
         return ()
     if kind.name in resolver.class_types:

@@ -12,7 +12,7 @@ from graphlin.core.extract.expressions import Attribute, Name
 from graphlin.core.extract.facts import FileFacts, Import
 from graphlin.core.extract.readers import Reader
 from graphlin.core.extract.walker import Walker
-from graphlin.core.link.values import Class, Foreign, Frame, Module, Namespace, Site, Value, Values
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Site, Value, Values
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
@@ -68,6 +68,8 @@ class Resolver:
     """Whether a record's fields are read as attributes too."""
     configured_bases: ClassVar[frozenset[str]] = frozenset()
     """Foreign classes whose subclasses take their fields from the environment."""
+    functions_construct: ClassVar[bool] = False
+    """Whether a function is a type too, whose instances `new` makes."""
     overloads: ClassVar[bool] = False
     """Whether a class's methods join, rather than hide, inherited ones of the same name."""
 
@@ -92,6 +94,10 @@ class Resolver:
 
     def implied_bases(self, file: FileFacts) -> Iterable[tuple[Class, Class, int]]:
         """Inheritance declared apart from the class: the class, its base and the line."""
+        return ()
+
+    def implied_calls(self, file: FileFacts) -> Iterable[tuple[Site, Function]]:
+        """The project's functions that the language or its library calls there and then, such as a list's callback."""
         return ()
 
     def module_member(self, module: Module, name: str) -> Values:

@@ -76,12 +76,13 @@ class Members:
         self._reads.add((cls.file.path, ("definition", definition.key)))
         frame = self.frame(cls, Instance(cls)) if cls.arguments else cls.closure
         named = [evaluator.evaluate(cls.file, base, frame) for base in definition.bases]
-        named.append(evaluator.resolver(cls.file.language).extra_bases(cls))
+        resolver = evaluator.resolver(cls.file.language)
+        named.append(resolver.extra_bases(cls))
         return tuple(
             Class(base.file, base.index) if isinstance(base, Function) else base
             for values in named
             for base in values
-            if isinstance(base, Class | Foreign) or (isinstance(base, Function) and base.definition.members)
+            if isinstance(base, Class | Foreign) or (isinstance(base, Function) and resolver.functions_construct)
         )
 
     def lineage(self, cls: Class) -> Lineage:

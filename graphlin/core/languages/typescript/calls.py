@@ -1,0 +1,144 @@
+"""Calls, as facts, with what the built-in functions that change their arguments do to them."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    Attribute,
+    Expression,
+    Items,
+    Name,
+    Record,
+    Spread,
+    This,
+    Typed,
+)
+from graphlin.core.extract.facts import CallKind
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.typescript.assignments import AssignmentWalker, Role
+from graphlin.core.languages.typescript.names import MAP, REQUIRE
+
+_REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
+
+
+class CallWalker(AssignmentWalker):
+    loops = 0
+    """How many loops lie around the code being walked."""
+
+    def on_call_expression(self, node: Node, kind: CallKind = CallKind.PLAIN) -> Expression | None:
+        function, listed = node.children[0], node.child_by_field_name("arguments")
+        while function.type == "await_expression" and function.named_child_count:  # The grammar's `await f<T>()`.
+            function = function.named_children[-1]
+        form = function.type
+        if form == "import" or (form == "identifier" and self.text(function) == "require"):
+            loaded = self.load(node, "" if form == "import" else REQUIRE)
+            if loaded is not None:
+                return loaded
+        callee = self.visit(function)
+        is_tagged = listed is not None and listed.type != "arguments"
+        written = [listed] if listed is not None and is_tagged else parts(listed)
+        name = function.child_by_field_name("property") if form == "member_expression" else None
+        if form in ("import", "super"):
+            name = function
+        if type(callee) is Attribute and callee.name == "assign" and self.is_global(callee.base, "Object"):
+            return self._object_assign(written, node)
+        arguments = [self.visit(each) for each in written]
+        result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=self.type_arguments(node))
+        if isinstance(callee, Name | Attribute) and len(arguments) == 2:
+            self._inherit(callee.name, arguments, node)
+        if type(callee) is Attribute:
+            return self._mutate(callee.base, callee.name, arguments, node) or result
+        return result
+
+    def on_new_expression(self, node: Node) -> Expression:
+        constructor = node.child_by_field_name("constructor")
+        callee, type_arguments = self.visit(constructor), self.type_arguments(node)
+        arguments = [self.visit(each) for each in parts(node.child_by_field_name("arguments"))]
+        if not type_arguments and (literal := self._collection(callee, arguments)) is not None:
+            return literal
+        name = constructor and constructor.child_by_field_name("property")
+        return self.call(node, callee, arguments, kind=CallKind.NEW, name=name, type_arguments=type_arguments)
+
+    def _collection(self, callee: Expression | None, arguments: list[Expression | None]) -> Expression | None:
+        """A set is followed as a list is, and a map as a record."""
+        if self.is_global(callee, "Set"):
+            return Items(tuple(map(Spread, arguments)), ordered=False)
+        entries = arguments[0] if arguments else Items(())
+        if not self.is_global(callee, "Map") or type(entries) is not Items:
+            return None
+        pairs = [each.items for each in entries.items if type(each) is Items and len(each.items) == 2]
+        return Record((MAP, *(self.key(key) for key, _ in pairs)), (None, *(value for _, value in pairs)))
+
+    def _mutate(
+        self, base: Expression, method: str, arguments: Sequence[Expression | None], at: Node
+    ) -> Expression | None:
+        """Gives the call's value, where the change would lose it."""
+        if method in ("push", "add") and type(base) is Attribute and type(base.base) is This:
+            if method == "push" or self._holds_list(base.base.definition, base.name):
+                self.set_property(base.base, base.name, Items(tuple(arguments), ordered=False), at)
+        elif type(base) is not Name or not base.name:
+            return None
+        elif method in ("push", "add"):
+            for argument in arguments:
+                self.add_item(base, argument, at)
+        elif method == "set" and len(arguments) == 2 and type(held := self.held(base)) is Record:
+            if MAP in held.keys:
+                self.assign(base.name, Record((MAP, self.key(arguments[0])), (None, arguments[1]), (base,)), at)
+        elif method in _REORDERING and type(held := self.held(base)) is Items and held.ordered:
+            return self._reorder(base, held.items, method, arguments, at)
+        return None
+
+    def _reorder(
+        self,
+        variable: Name,
+        items: tuple[Expression | None, ...],
+        method: str,
+        arguments: Sequence[Expression | None],
+        at: Node,
+    ) -> Expression | None:
+        is_known = self.scopes.local(variable.name) and items and not any(type(item) is Spread for item in items)
+        after = {"shift": items[1:], "pop": items[:-1], "reverse": items[::-1], "unshift": (*arguments, *items)}
+        if is_known and method in after and not self.loops:
+            self.assign(variable.name, Items(after[method]), at)
+            return {"shift": items[0], "pop": items[-1], "reverse": Items(after[method])}.get(method)
+        self.assign(variable.name, Items((Spread(variable), *arguments[2 * (method != "unshift") :]), False), at)
+        return None
+
+    def _holds_list(self, cls: int, name: str) -> bool:
+        indices = (self.definitions[cls].members or {}).get(name, ())
+        return any(type(self.bindings[index].value) is Items for index in indices)
+
+    def _inherit(self, function: str, arguments: list[Expression | None], at: Node) -> None:
+        child, parent = arguments
+        if function == "inherits" and parent is not None:
+            child, parent = child and Typed(child), Typed(parent)
+        elif function != "setPrototypeOf":
+            return
+        if type(child) is Typed and (cls := self.definition_of(child.type)) is not None:
+            self.set_prototype(cls, parent, at)
+        elif type(child) is Name and parent is not None and type(self.held(child)) is Record:
+            self.assign(child.name, Record((), (), (parent, child)), at)
+
+    def _object_assign(self, written: list[Node], at: Node) -> Expression | None:
+        target = self.visit(written[0]) if written else None
+        cls = self.definition_of(target.type) if type(target) is Typed else None
+        role = Role() if cls is None else Role("", This(cls), cls)
+        sources = [source for each in written[1:] if (source := self.visit_as(each, role)) is not None]
+        if cls is None and type(target) is This:
+            cls = target.definition
+        if cls is not None:
+            for source in sources:
+                self.mix_in(cls, source, at)
+            return target
+        if target is None or type(self.held(target)) is Record:
+            merged = Record((), (), (*([target] if target else []), *sources))
+            if type(target) is Name and target.name:
+                self.assign(target.name, merged, at)
+            return merged
+        target = target if type(target) is Name or self.is_own_exports(target) else self.hold(target, at)
+        for source in sources:
+            if type(held := self.held(source)) is Record:
+                for key, value in zip(held.keys, held.values, strict=True):
+                    self.set_property(target, key, value, at)
+        return target

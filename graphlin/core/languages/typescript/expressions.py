@@ -1,0 +1,196 @@
+"""JavaScript's expressions, as facts."""
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Attribute,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Number,
+    Record,
+    Spread,
+    Super,
+    Text,
+    This,
+    Typed,
+    either,
+    record_key,
+)
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.typescript.annotations import TypeWalker
+from graphlin.core.languages.typescript.names import ELEMENT
+
+MAX_ITEMS = 200
+_CHOICES = frozenset({"||", "??"})
+
+
+class ExpressionWalker(TypeWalker):
+    ignored = frozenset(
+        {"true", "false", "null", "undefined", "literal_type", "jsx_text", "jsx_closing_element", "hash_bang_line"}
+    )
+
+    on_parenthesized_expression = on_await_expression = on_non_null_expression = TypeWalker.visit_children
+    on_sequence_expression = on_jsx_expression = on_computed_property_name = TypeWalker.visit_children
+    on_number = TypeWalker.number
+
+    def on_identifier(self, node: Node) -> Expression:
+        name = self.text(node)
+        if name == "exports" and self.scopes.visible(name) is None:
+            return self.own_exports(node)
+        return self.scopes.use(name)
+
+    on_shorthand_property_identifier = on_identifier
+
+    def on_this(self, node: Node) -> Expression | None:
+        return self.this
+
+    def on_super(self, node: Node) -> Expression | None:
+        return Super(self.this.definition) if type(self.this) is This else None
+
+    def on_meta_property(self, node: Node) -> Expression | None:
+        return Name("<import.meta>", MODULE) if self.text(node) == "import.meta" else None
+
+    def on_regex(self, node: Node) -> Expression:
+        return Typed(Name("<RegExp>", MODULE))
+
+    def on_member_expression(self, node: Node) -> Expression | None:
+        base, name = self.visit(node.child(0)), self.field_text(node, "property")
+        if name == "exports" and self.is_global(base, "module"):
+            return self.own_exports(node)
+        if name == "prototype" and base is not None:
+            return Typed(base)
+        if name == "constructor" and type(base) is This:
+            return This(base.definition, static=True)
+        return self.member_of(base, name, node)
+
+    def on_subscript_expression(self, node: Node) -> Expression | None:
+        base, index = self.visit(node.child(0)), node.child_by_field_name("index")
+        key = self.visit(index)
+        if base is None:
+            return None
+        name = self.property_key(key)
+        if name is None:
+            return Index(base, (key,))
+        return Index(base, (Number(int(name[1:])),)) if _is_position(name) else Attribute(base, name)
+
+    def property_key(self, key: Expression | None) -> str | None:
+        """The property that a computed key names. `1` and `"1"` name the same one."""
+        if type(key) is Attribute and self.is_global(key.base, "Symbol"):
+            return f"[Symbol.{key.name}]"
+        name = self.key(key)
+        return record_key(int(name)) if name and name.isdecimal() and len(name) < 6 else name
+
+    def property_name(self, node: Node | None) -> str | None:
+        if node is None or node.type.endswith("identifier"):
+            return self.text(node)
+        return self.property_key(self.visit(node))
+
+    def on_as_expression(self, node: Node) -> Expression | None:
+        children = parts(node)
+        value = self.visit(children[0])
+        if len(children) < 2 or children[1].type == "predefined_type":
+            return value
+        declared = self.visit(children[1])
+        return value if declared is None else self.hold(value, node, declared)
+
+    def on_type_assertion(self, node: Node) -> Expression | None:
+        children = parts(node)
+        return self.hold(self.visit(children[-1]), node, self.visit_children(children[0]))
+
+    def on_satisfies_expression(self, node: Node) -> Expression | None:
+        return self.visit(node.child(0))
+
+    on_instantiation_expression = on_satisfies_expression
+
+    def on_ternary_expression(self, node: Node) -> Expression | None:
+        self.field(node, "condition")
+        values: list[Expression | None] = []
+        arms = (node.child_by_field_name("consequence"), node.child_by_field_name("alternative"))
+        self.scopes.branch(arms, lambda arm: values.append(self.visit(arm)), exhaustive=True)
+        return either(*values)
+
+    def on_binary_expression(self, node: Node) -> Expression | None:
+        operator = self.field_text(node, "operator")
+        operands = []
+        left: Node | None = node
+        # Iteratively, as a long sum nests as deeply as it has terms.
+        while left is not None and left.type == "binary_expression" and self.field_text(left, "operator") == operator:
+            operands.append(left.child_by_field_name("right"))
+            left = left.child_by_field_name("left")
+        values = [self.visit(left)]
+        if operator in _CHOICES or operator == "&&":
+            self.scopes.branch(reversed(operands), lambda operand: values.append(self.visit(operand)))
+            return values[-1] if operator == "&&" else either(*values)
+        values += [self.visit(operand) for operand in reversed(operands)]
+        return self.concatenation(values) if operator == "+" else None
+
+    def on_string(self, node: Node) -> Expression:
+        return self.string([self.between(node.start_byte + 1, node.end_byte - 1)])
+
+    def on_template_string(self, node: Node) -> Expression:
+        segments: list[str | Expression | None] = []
+        start = node.start_byte + 1
+        for child in node.named_children:
+            if child.type == "template_substitution":
+                segments += [self.between(start, child.start_byte), self.visit_children(child)]
+                start = child.end_byte
+        return self.string([*segments, self.between(start, node.end_byte - 1)])
+
+    def on_array(self, node: Node) -> Expression:
+        return Items(tuple([self.visit(child) for child in positions(node)][:MAX_ITEMS]))
+
+    def on_spread_element(self, node: Node) -> Expression:
+        return Spread(self.visit_children(node))
+
+    def on_jsx_self_closing_element(self, node: Node) -> None:
+        """A call of the component, with a record of its properties."""
+        tag = node.child_by_field_name("name")
+        if tag is None:
+            return
+        is_built_in = tag.type != "member_expression" and not self.text(tag)[:1].isupper()
+        component = Name(ELEMENT, MODULE) if is_built_in else self.visit(tag)
+        keys, values, bases = [], [], []
+        for child in node.children_by_field_name("attribute"):
+            given = parts(child)
+            if child.type != "jsx_attribute":
+                if type(spread := self.visit(child)) is Spread and spread.base is not None:
+                    bases.append(spread.base)
+            elif len(given) > 1 and not (is_built_in and given[1].type == "string"):
+                key, value = self.text(given[0]), self.visit(given[1])
+                if not is_built_in or key.startswith("on") or key in ("ref", "action"):
+                    keys.append(key)
+                    values.append(value)
+        if not is_built_in or any(isinstance(value, Name | Attribute) for value in values):
+            self.call(node, component, [Record(tuple(keys), tuple(values), tuple(bases))], name=tag)
+
+    on_jsx_opening_element = on_jsx_self_closing_element
+
+    def enum(self, node: Node) -> Record:
+        members: dict[str | None, Expression | None] = {}
+        for child in parts(node.child_by_field_name("body")):
+            is_given = child.type == "enum_assignment"
+            name = self.property_name(child.child(0) if is_given else child)
+            members[name] = self.field(child, "value") if is_given else Text(None)
+        return Record(tuple(members)[:MAX_ITEMS], tuple(members.values())[:MAX_ITEMS])
+
+
+def positions(node: Node) -> list[Node | None]:
+    """The items of an array or an array pattern, with None for a hole."""
+    found: list[Node | None] = []
+    is_filled = False
+    for child in node.children:
+        if child.type == ",":
+            if not is_filled:
+                found.append(None)
+            is_filled = False
+        elif child.is_named and not child.is_extra:
+            found.append(child)
+            is_filled = True
+    return found
+
+
+def _is_position(key: str) -> bool:
+    return key[:1] == "#" and key[1:].isdecimal()

@@ -1,0 +1,212 @@
+"""Functions and object literals, as facts."""
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    Attribute,
+    Defined,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Record,
+    Result,
+    Spread,
+    This,
+    Typed,
+    typed,
+)
+from graphlin.core.extract.facts import CallKind, Parameter, Trait
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.typescript.annotations import type_of
+from graphlin.core.languages.typescript.assignments import Role
+from graphlin.core.languages.typescript.calls import CallWalker
+from graphlin.core.languages.typescript.expressions import MAX_ITEMS
+from graphlin.core.languages.typescript.names import TYPE, parameter_key
+
+NO_ROLE = Role()
+_COMPONENT_TYPES = frozenset({"FC", "FunctionComponent"})
+_MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
+
+
+class FunctionWalker(CallWalker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._yields: list[Expression | None] = []
+
+    def add_definition(self, node: Node, name: str, traits: int, parent: int | None = None) -> int:
+        owner, prefix = self.prefix
+        return self.define(
+            node, prefix + name if name and parent is None and owner == self.owner else name, traits, parent=parent
+        )
+
+    def on_function_declaration(self, node: Node) -> None:
+        name = self.field_text(node, "name")
+        self.declare(name, Defined(self.function(node, Role(name))), node)
+
+    on_generator_function_declaration = on_function_declaration
+
+    def on_function_signature(self, node: Node) -> None:
+        if not self.is_overload(node):
+            self.on_function_declaration(node)
+
+    def is_overload(self, node: Node) -> bool:
+        """Whether the next declaration has the same name. The last of such a run stands for all."""
+        statement = node
+        while statement.parent is not None and statement.parent.type in ("export_statement", "ambient_declaration"):
+            statement = statement.parent
+        after = statement.next_named_sibling
+        while after is not None and after.type in ("comment", "decorator"):
+            after = after.next_named_sibling
+        while after is not None and after.type in ("export_statement", "ambient_declaration"):
+            after = next(reversed(parts(after)), None)
+        is_function = after is not None and ("function" in after.type or "method" in after.type)
+        return after is not None and is_function and self.field_text(after, "name") == self.field_text(node, "name")
+
+    def on_arrow_function(self, node: Node) -> Expression:
+        return Defined(self.function(node, self.roles.pop(node.id, NO_ROLE)))
+
+    def on_function_expression(self, node: Node) -> Expression:
+        role, own_name = self.roles.pop(node.id, NO_ROLE), self.field_text(node, "name")
+        if not own_name:
+            return Defined(self.function(node, role))
+        self.scopes.open()
+        self.declare(own_name, Defined(len(self.definitions)), node)
+        is_member = role.parent is not None or role.name.endswith(f".{own_name}")
+        index = self.function(node, role if is_member else Role(own_name, role.this, None, role.declared))
+        self.scopes.close()
+        return Defined(index)
+
+    on_generator_function = on_function_expression
+
+    def function(self, node: Node, role: Role, traits: int = 0) -> int:
+        index = self.add_definition(node, role.name, traits, role.parent)
+        definition = self.definitions[index]
+        outer = self.this, self.type_parameters, self._yields, self.loops
+        self._yields, self.loops = [], 0
+        if node.type != "arrow_function":
+            self.this = role.this or This(index)
+        self.enter(index)
+        self.add_type_parameters(node, index)
+        lone = node.child_by_field_name("parameter")
+        for parameter in [lone] if lone else parts(node.child_by_field_name("parameters")):
+            self._parameter(parameter, role.declared)
+        definition.declared = self.field(node, "return_type")
+        body = node.child_by_field_name("body")
+        if body is not None and body.type == "statement_block":
+            for statement in body.named_children:
+                self.visit(statement)
+        else:
+            self.add_return(self.visit(body))
+        self.leave()
+        if self._yields:
+            definition.returns = (Items(tuple(self._yields[:MAX_ITEMS]), ordered=False),)
+        self.this, self.type_parameters, self._yields, self.loops = outer
+        return index
+
+    def _parameter(self, node: Node, function_type: Expression | None) -> None:
+        pattern, given, declared, decorators = node, None, None, []
+        if node.type == "assignment_pattern":
+            pattern, given = node.children[0], node.child_by_field_name("right")
+        elif node.type.endswith("_parameter"):
+            pattern, given = node.child_by_field_name("pattern") or node, node.child_by_field_name("value")
+            declared, decorators = self.field(node, "type"), node.children_by_field_name("decorator")
+        if pattern.type == "this":
+            self.this = typed(declared) or self.this
+            return
+        function = self.definitions[self.owner]
+        if declared is None and function_type is not None:
+            declared = _parameter_type(function_type, len(function.parameters))
+        is_rest = pattern.type == "rest_pattern"
+        pattern = pattern.children[-1] if is_rest else pattern
+        name = self.text(pattern) if pattern.type == "identifier" else ""
+        is_optional = given is not None or node.type == "optional_parameter"
+        parameter = Parameter(name, declared, self.named(given, name), is_rest, is_optional, self.decorate(decorators))
+        argument = self.add_parameter(parameter, node)
+        if not name:
+            self.unpack(pattern, argument, lambda at, value: self.declare(self.text(at), value, at))
+        elif function.traits & Trait.CONSTRUCTOR and any(child.type in _MAKES_A_FIELD for child in node.children):
+            self.add_member(function.parent, name, self.binding(argument, node, declared, parameter.decorators))
+
+    def decorate(self, decorators: list[Node], definition: int | None = None) -> tuple[int, ...]:
+        calls = []
+        for decorator in decorators:
+            written = next(reversed(parts(decorator)), None)
+            if written is not None and written.type == "call_expression":
+                made = self.on_call_expression(written, CallKind.DECORATOR)
+            else:
+                subject = [] if definition is None else [Defined(definition)]
+                made = self.call(decorator, self.visit(written), subject, kind=CallKind.DECORATOR)
+            if type(made) is Result:
+                calls.append(made.call)
+        return tuple(calls)
+
+    def on_return_statement(self, node: Node) -> None:
+        self.add_return(self.visit_children(node))
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.visit_children(node)
+        self._yields.append(Spread(value) if any(child.type == "*" for child in node.children) else value)
+
+    def on_object(self, node: Node) -> Expression:
+        role = self.roles.pop(node.id, NO_ROLE)
+        prefix = f"{role.name}." if role.name not in ("", "default") else ""
+        is_prototype = role.parent is not None and not role.name
+        needs_this = not is_prototype and self.mentions("this", node)
+        itself = self.hold(None, node) if needs_this else None
+        this = role.this if is_prototype else itself
+        members: dict[str | None, Expression | None] = {}
+        unnamed: list[Expression | None] = []
+        bases: list[Expression] = []
+        for child in node.named_children:
+            kind = child.type
+            if kind == "shorthand_property_identifier":
+                members[self.text(child)] = self.visit(child)
+            elif kind == "spread_element" and (base := self.visit_children(child)) is not None:
+                if members:  # What is spread wins over what stands before it.
+                    bases.append(Record(tuple(members), tuple(members.values())))
+                    members = {}
+                bases.append(base)
+            elif kind in ("pair", "method_definition"):
+                key = self.property_name(child.child_by_field_name("key" if kind == "pair" else "name"))
+                inner = Role(prefix + shown(key) if key else "", this, role.parent)
+                if kind == "pair":
+                    value = self.visit_as(child.child_by_field_name("value"), inner)
+                else:
+                    value, words = Defined(self.function(child, inner)), {each.type for each in child.children}
+                    if "set" in words:
+                        continue
+                    if "get" in words:
+                        value = self.call(child, value, kind=CallKind.IMPLICIT)
+                if key is None:
+                    unnamed.append(value)
+                elif key == "__proto__" and value is not None:
+                    bases.insert(0, value)
+                else:
+                    members[key] = value
+        keys, values = (*members, *[None] * len(unnamed)), (*members.values(), *unnamed)
+        record = Record(keys[: 5 * MAX_ITEMS], values[: 5 * MAX_ITEMS], tuple(bases))
+        if itself is None:
+            return record
+        self.bindings[itself.bindings[0]].value = record
+        return itself
+
+    def mentions(self, word: str, node: Node) -> bool:
+        """Whether an object has a method that may use the word."""
+        if self._characters.find(word, node.start_byte, node.end_byte) < 0:
+            return False
+        values = (child.children[-1] if child.type == "pair" else child for child in node.named_children)
+        return any(value.type in ("method_definition", "function_expression", "generator_function") for value in values)
+
+
+def shown(key: str) -> str:
+    """A property's name, without the mark that a numeric key bears."""
+    return key[1:] if key[1:].isdecimal() and key[0] == "#" else key
+
+
+def _parameter_type(function_type: Expression, position: int) -> Expression | None:
+    """What the type of a whole function says of one parameter."""
+    match function_type:
+        case Index(Name(name=name) | Attribute(name=name), (props,)) if name.removeprefix(TYPE) in _COMPONENT_TYPES:
+            return None if position else props
+    return type_of(Attribute(Typed(function_type), parameter_key(position)))

@@ -1,0 +1,200 @@
+"""Finds the file or the package that an import names."""
+
+import re
+from collections.abc import Iterable, Iterator
+from posixpath import dirname, join
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.languages.typescript.configuration import (
+    Configuration,
+    located,
+    split_package,
+    substitute,
+    within,
+)
+from graphlin.core.link.language import Package, Unresolved
+from graphlin.core.link.project import ProjectView
+from graphlin.core.link.values import Module
+
+_SCRIPT = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_TYPESCRIPT_FIRST = (".ts", ".tsx", ".js", ".jsx", ".d.ts", ".mts", ".cts", ".mjs", ".cjs", ".d.mts", ".d.cts")
+_JAVASCRIPT_FIRST = (".js", ".jsx", *_TYPESCRIPT_FIRST)
+_SOURCES_OF = {
+    ".js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),
+    ".jsx": (".tsx", ".ts", ".jsx", ".js", ".d.ts"),
+    ".mjs": (".mts", ".mjs", ".d.mts"),
+    ".cjs": (".cts", ".cjs", ".d.cts"),
+}
+_ASSET = re.compile(
+    r"\.(json[5c]?|s?css|sass|less|styl|pcss|svg|png|jpe?g|gif|webp|avif|ico|bmp|woff2?|[ot]tf|eot|mp[34]|webm|wav|ogg"
+    r"|wasm|node|html?|mdx?|txt|ya?ml|toml|xml|csv|graphql|gql|sql|glsl|wgsl|pdf|hbs|ejs|pug|po|astro)$",
+    re.IGNORECASE,
+)
+_BUILD_FOLDERS = re.compile(r"((_?dist[\w-]*|build|lib|out|es|esm\d*|cjs|mjs|umd|types|typings|commonjs)/)+")
+_PACKAGE_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]*")
+_REGISTRY_PREFIX = re.compile(r"(?:npm|jsr):(@?[^@]+)(?:@[^/]*)?(.*)")
+_PROVIDED_BY_TOOLS = re.compile(r"[a-z][\w-]*:|\$(app|env|service-worker)\b|~icons/")
+NODE_MODULES = frozenset(
+    """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain
+    events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
+    string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib""".split()  # noqa: SIM905
+)
+
+Found = Module | Package | Unresolved | None
+"""None for an asset, or for what the runtime supplies."""
+
+
+def stem_of(path: str) -> tuple[tuple[str, str], ...]:
+    """Indexes a script's suffix by the rest of its path, so that one look finds it whatever the suffix."""
+    suffix = _SCRIPT.search(path)
+    return ((f"js:{path[: suffix.start()]}", suffix[0]),) if suffix else ()
+
+
+def canonical(specifier: str) -> str:
+    """Without `node:`, or a registry's prefix and version."""
+    pinned = _REGISTRY_PREFIX.fullmatch(specifier)
+    return pinned[1] + pinned[2] if pinned else specifier.removeprefix("node:")
+
+
+class Locator:
+    def __init__(self, project: ProjectView) -> None:
+        self._project = project
+        self._configuration = Configuration(project)
+        self._found: dict[tuple[str, str], Found] = {}
+
+    def locate(self, importer: str, specifier: str) -> Found:
+        if (importer, specifier) not in self._found:
+            self._found[importer, specifier] = self._locate(importer, specifier)
+        return self._found[importer, specifier]
+
+    def _locate(self, importer: str, written: str) -> Found:
+        specifier = written.rpartition("!")[2].partition("?")[0]  # Without a bundler's loaders and query.
+        is_typescript = not importer.endswith(("js", "jsx"))
+        if specifier.startswith((".", "/")) and specifier.partition("/")[0] in ("", ".", ".."):
+            found: FileFacts | Found = self._first(self._relative(importer, specifier), is_typescript)
+            found = found or Unresolved(written)
+        elif _PROVIDED_BY_TOOLS.match(specifier) and not _REGISTRY_PREFIX.match(specifier):
+            found = self._first(self._aliased(importer, specifier)[1], is_typescript)
+        else:
+            found = self._bare(importer, canonical(specifier), is_typescript)
+        if isinstance(found, FileFacts):
+            return Module(found)
+        return None if isinstance(found, Unresolved) and (_ASSET.search(specifier) or "?" in written) else found
+
+    def _relative(self, importer: str, specifier: str) -> Iterator[str]:
+        folder = dirname(importer)
+        if specifier.startswith("/"):  # A development server's root is the package's folder.
+            folder, specifier = self._configuration.package_around(folder) or "", f".{specifier}"
+        location = within(folder, specifier)
+        yield f"{location}/" if specifier.rpartition("/")[2] in ("", ".", "..") else location
+        options = self._configuration.options_for(importer)
+        roots = [located(options, "rootDirs", each) for each in options.get("rootDirs", ("", ()))[1]]
+        for root in roots:
+            if not root or location.startswith(f"{root}/"):
+                yield from (within(other, f"./{location.removeprefix(root)}") for other in roots)
+        home = self._configuration.package_around(dirname(location))
+        if home is not None and not location.startswith(".."):
+            yield from self._sources(home, f"./{location.removeprefix(home)}")
+
+    def _aliased(self, importer: str, specifier: str) -> tuple[bool, list[str]]:
+        """Whether the tsconfig claims the name for the project, and where it may lead."""
+        options = self._configuration.options_for(importer)
+        matched = substitute(options["paths"][1], specifier) if "paths" in options else None
+        locations = [located(options, "paths", target) for target in matched[1]] if matched else []
+        is_claimed = matched is not None and matched[0] != "*" and not any("node_modules" in each for each in locations)
+        if "baseUrl" in options:
+            locations.append(within(located(options, "baseUrl", options["baseUrl"][1]), specifier))
+        return is_claimed, locations
+
+    def _bare(self, importer: str, specifier: str, is_typescript: bool) -> FileFacts | Found:
+        configuration, folder = self._configuration, dirname(importer)
+        name, inner = split_package(specifier)
+        is_claimed, locations = self._aliased(importer, specifier)
+        found = self._first(locations, is_typescript)
+        if found is not None and found.path != importer:
+            return found
+        if name in NODE_MODULES:
+            return None
+        if specifier.startswith("#") or name == "$lib":
+            return self._private(folder, specifier) or Unresolved(specifier)
+        home = configuration.package_named(name, folder)
+        if home is not None:
+            return self._first(self._entries(home, inner), True) or Unresolved(specifier)
+        if _PACKAGE_NAME.fullmatch(name) and (not is_claimed or configuration.depends_on(name, folder)):
+            return Package("npm", name)
+        return Unresolved(specifier)
+
+    def _private(self, folder: str, specifier: str) -> FileFacts | Found:
+        """A name that only its own package knows: one of its `imports`, or SvelteKit's `$lib`."""
+        home = self._configuration.package_around(folder)
+        if home is None:
+            return None
+        patterns = {"$lib": ["./src/lib"], "$lib/*": ["./src/lib/*"]}
+        matched = substitute(patterns | (self._configuration.manifest(home) or {})["imports"], specifier)
+        for target in matched[1] if matched else ():
+            if target.startswith("."):
+                found: FileFacts | Found = self._first(self._sources(home, target), True)
+            else:
+                found = None if target.startswith(("#", "$")) else self.locate(join(home, "package.json"), target)
+            if found is not None:
+                return found
+        return None
+
+    def _entries(self, home: str, inner: str) -> Iterator[str]:
+        """Where a path within one of the project's packages may lead."""
+        manifest = self._configuration.manifest(home) or {}
+        exported = substitute(manifest.get("exports", {}), f"./{inner}".rstrip("/"))
+        targets = exported[1] if exported else [inner] if inner else manifest.get("entries", [])
+        for target in sorted(targets, key=lambda each: ".d." in each):
+            yield from self._sources(home, target)
+        yield within(home, f"src/{inner}")
+        if not inner:
+            yield within(home, "index")
+
+    def _sources(self, home: str, target: str) -> Iterator[str]:
+        """The source from which a package's file is built, if it is; then the file itself."""
+        location = within(home, target)
+        stem = _SCRIPT.sub("", location)
+        for name in ("tsconfig.build.json", "tsconfig.json"):
+            options = self._configuration.options(join(home, name))
+            if "outDir" in options and stem.startswith(out := f"{located(options, 'outDir', options['outDir'][1])}/"):
+                given = [located(options, "rootDir", options["rootDir"][1])] if "rootDir" in options else []
+                yield from (within(root, stem.removeprefix(out)) for root in (*given, join(home, "src"), home))
+        inner = stem.removeprefix(f"{home}/") if home else stem
+        if built := _BUILD_FOLDERS.match(f"{inner}/"):
+            yield within(home, f"src/{inner.partition('/')[2]}")
+            yield within(home, f"src/{inner[built.end() :]}")
+        yield location
+        if built and not inner.startswith("lib"):
+            yield from (within(home, join(root, inner[built.end() :])) for root in ("source", "lib", "."))
+
+    def _first(self, locations: Iterable[str], is_typescript: bool) -> FileFacts | None:
+        for location in locations:
+            found = None if location.endswith("/") else self._file_at(location, is_typescript)
+            found = found or self._folder_at(location.rstrip("/"), is_typescript)
+            if found is not None:
+                return found
+        return None
+
+    def _file_at(self, location: str, is_typescript: bool) -> FileFacts | None:
+        order = _TYPESCRIPT_FIRST if is_typescript else _JAVASCRIPT_FIRST
+        written = _SCRIPT.search(location)
+        if written is None:
+            found = self._with_suffix(location, order) or self._project.file(location)
+            return found or self._project.file(f"{location}.json") or self._project.file(f"{location}.vue")
+        sources = _SOURCES_OF.get(written[0], ())
+        suffixes = (*sources, written[0]) if is_typescript else (written[0], *sources)
+        return self._with_suffix(location[: written.start()], suffixes) or self._with_suffix(location, order)
+
+    def _folder_at(self, folder: str, is_typescript: bool) -> FileFacts | None:
+        for entry in (self._configuration.manifest(folder) or {}).get("entries", ()):
+            for location in self._sources(folder, entry):
+                if found := self._file_at(location, is_typescript) or self._file_at(
+                    join(location, "index"), is_typescript
+                ):
+                    return found
+        return self._file_at(join(folder, "index"), is_typescript)
+
+    def _with_suffix(self, stem: str, suffixes: tuple[str, ...]) -> FileFacts | None:
+        present = self._project.lookup(f"js:{stem}")
+        return next((self._project.file(stem + suffix) for suffix in suffixes if suffix in present), None)

@@ -1,0 +1,175 @@
+"""What the standard library, and a few well-known wrappers, do with the values given to them."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.expressions import Element, Items, Record, Spread, typed
+from graphlin.core.extract.facts import CallKind
+from graphlin.core.languages.typescript.names import ITERATE, RETURNED
+from graphlin.core.link import containers
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.generics import instantiate
+from graphlin.core.link.language import Resolver
+from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, merge
+
+GLOBALS = frozenset(
+    """
+    AbortController AbortSignal AggregateError Array ArrayBuffer Atomics BigInt Blob Boolean Buffer Bun CustomEvent
+    DOMParser DataView Date Deno Error Event EventSource EventTarget File FileReader Float32Array Float64Array
+    FormData Function Headers Image Int32Array IntersectionObserver Intl JSON Map Math MutationObserver Number Object
+    Promise Proxy RangeError ReadableStream Reflect RegExp Request ResizeObserver Response Set String Symbol
+    SyntaxError TextDecoder TextEncoder TransformStream TypeError URL URLSearchParams Uint16Array Uint32Array
+    Uint8Array WeakMap WeakRef WeakSet WebSocket Worker WritableStream XMLHttpRequest afterAll afterEach alert atob
+    beforeAll beforeEach btoa cancelAnimationFrame clearImmediate clearInterval clearTimeout confirm console crypto
+    decodeURI decodeURIComponent describe document encodeURI encodeURIComponent expect fetch getComputedStyle history
+    isFinite isNaN it jest localStorage location matchMedia navigator parseFloat parseInt performance process
+    queueMicrotask requestAnimationFrame require sessionStorage setImmediate setInterval setTimeout structuredClone
+    test vi window
+    """.split()  # noqa: SIM905
+)
+VISITING = frozenset(
+    "forEach map flatMap filter find findLast findIndex findLastIndex some every".split()  # noqa: SIM905
+)
+"""Methods of a list that hand each item to a function."""
+COMPARING = frozenset({"sort", "toSorted"})
+FOLDING = frozenset({"reduce", "reduceRight"})
+SETTLING = frozenset({"then", "catch", "finally"})
+ITERATOR = ("[Symbol.iterator]", "[Symbol.asyncIterator]")
+_UNKNOWN_ARGUMENTS = 1000
+"""As a count of the arguments supplied beforehand, it leaves every parameter unknown."""
+_SAME_VALUE = frozenset(
+    {
+        *("Object.freeze", "Object.seal", "Object.create", "Promise.resolve", "Promise.all", "structuredClone"),
+        *("react.memo", "react.forwardRef", "react.useCallback", "react.useEffectEvent", "react.cache"),
+        *("preact/compat.memo", "preact/compat.forwardRef", "preact/hooks.useCallback", "util.promisify"),
+        *("mobx-react.observer", "mobx-react-lite.observer", "vue.reactive", "vue.readonly"),
+        *(
+            f"lodash{joint}{name}"
+            for joint in (".", "/", "-es.")
+            for name in ("debounce", "throttle", "memoize", "once")
+        ),
+    }
+)
+
+
+def method_of(callee: Foreign) -> str:
+    return callee.name.rpartition(".")[2]
+
+
+class Library:
+    def __init__(self, evaluator: Evaluator, resolver: Resolver) -> None:
+        self._evaluator = evaluator
+        self._resolver = resolver
+        self._argument = evaluator.calls.argument
+
+    def redirected(self, callee: Foreign, site: Site) -> Value:
+        """`f.call(…)` and `f.apply(…)` are calls of `f`."""
+        function = callee.via
+        if type(function) is not Function:
+            return callee
+        if callee.name == "<function>.call":
+            return self._bound(function, site, -1)
+        if callee.name == "<function>.apply":
+            return self._bound(function, site, _UNKNOWN_ARGUMENTS)
+        return replace(callee, certain=True) if callee.name == "<function>.bind" else callee
+
+    def result(self, callee: Foreign, site: Site) -> Values | None:
+        name, via, argument = callee.name, callee.via, self._argument
+        if name in _SAME_VALUE:
+            return argument(site, 0) or None
+        match name:
+            case "<function>.bind" if type(via) is Function:
+                return (self._bound(via, site, max(len(site.call.arguments) - 1, 0)),)
+            case "<signature>" if type(via) is Literal:
+                return containers.field(self._evaluator, via, RETURNED) or ()
+            case "Object.values" | "Array.from" if len(site.call.arguments) == 1:
+                return (
+                    tuple(containers.as_sequence(each) for each in argument(site, 0) if containers.is_collection(each))
+                    or None
+                )
+            case "Array.of":
+                return (Literal(site.file, Items(site.call.arguments), site.frame),)
+            case "react.useMemo":
+                return self._returned(argument(site, 0))
+            case "react.lazy":
+                loaded = self._returned(argument(site, 0))
+                return self._evaluator.members.of_all(loaded, "default") or None
+            case "@angular/core.inject":
+                return instantiate(self._resolver, argument(site, 0))
+            case "react.useContext" | "react.use":
+                contexts = (each for each in argument(site, 0) if type(each) is Foreign and each.arguments)
+                return merge(instantiate(self._resolver, each.arguments[0]) for each in contexts) or None
+            case "react.useRef" | "vue.ref" if site.call.type_arguments:
+                key = "current" if name.startswith("react") else "value"
+                return (Literal(site.file, Record((key,), (typed(site.call.type_arguments[0]),)), site.frame),)
+        if name == ITERATE:
+            steps = self._returned(self._evaluator.members.of_all(self._iterators(argument(site, 0)), "next"))
+            return self._evaluator.members.of_all(steps, "value")
+        return None if via is None else self._method_result(via, method_of(callee), site)
+
+    def _method_result(self, receiver: Value, method: str, site: Site) -> Values | None:
+        if method == "then":
+            return self._returned(self._argument(site, 0)) or None
+        if method in SETTLING:
+            return (receiver,)
+        if type(receiver) is not Literal or type(receiver.expression) is not Items:
+            return None
+        if method == "next":
+            return (Literal(receiver.file, Record(("value",), (Element(receiver.expression),)), receiver.frame),)
+        if method == "slice" and (bounds := self._bounds(receiver.expression, site)) is not None:
+            return (Literal(receiver.file, Items(receiver.expression.items[bounds]), receiver.frame),)
+        if method == "concat":
+            added = Items(tuple(Spread(each) for each in site.call.arguments), ordered=False)
+            return (containers.as_sequence(receiver), Literal(site.file, added, site.frame))
+        return None
+
+    def _bounds(self, items: Items, site: Site) -> slice | None:
+        ends = [containers.constant(self._argument(site, at)) for at in range(min(len(site.call.arguments), 2))]
+        if not items.ordered or any(type(each) is Spread for each in items.items):
+            return None
+        return slice(*[*ends, None, None][:2]) if all(isinstance(end, int) for end in ends) else None
+
+    def handed(self, callee: Foreign, position: int) -> Values | None:
+        """What a built-in method gives to its callback."""
+        method, receiver = method_of(callee), callee.via
+        if receiver is None:
+            return None
+        if method == "then" and not (type(receiver) is Foreign and receiver.site and not receiver.arguments):
+            return (receiver,) if position == 0 else ()
+        if not containers.is_collection(receiver):
+            return None
+        is_item = position < 2 if method in COMPARING else position == 1 if method in FOLDING else position == 0
+        if method in VISITING | COMPARING | FOLDING:
+            return containers.items(self._evaluator, self._resolver, receiver) if is_item else ()
+        return None
+
+    def invoked(self, site: Site) -> Iterator[Value]:
+        """The functions that the library calls there and then: a list's callback, or a loop's iterator."""
+        members = self._evaluator.members
+        if site.call.kind == CallKind.IMPLICIT:
+            iterables = self._argument(site, 0)
+            yield from (each for name in ITERATOR for each in members.of_all(_own(iterables), name))
+            yield from members.of_all(self._iterators(iterables), "next")
+        elif any(
+            type(each) is Foreign and containers.is_collection(each.via) for each in self._evaluator.calls.callees(site)
+        ):
+            yield from self._argument(site, 0)
+
+    def _iterators(self, iterables: Values) -> Values:
+        return _own(self._returned(merge(self._evaluator.members.of_all(_own(iterables), name) for name in ITERATOR)))
+
+    def _returned(self, functions: Values) -> Values:
+        return merge([self._evaluator.calls.returned(each, None) for each in functions if type(each) is Function])
+
+    def _bound(self, function: Function, site: Site, supplied: int) -> Function:
+        given = self._argument(site, 0)
+        receiver = given[0] if len(given) == 1 and function.receiver is None else function.receiver
+        return replace(function, receiver=receiver, supplied=function.supplied + supplied)
+
+
+def _own(values: Values) -> Values:
+    """Those that may have methods of the project's."""
+    return tuple(
+        each for each in values if type(each) is Instance or (type(each) is Literal and type(each.expression) is Record)
+    )

@@ -1,0 +1,27 @@
+"""Names that the walker makes up and the resolver reads. No identifier can be spelt like one."""
+
+TYPE = "type "
+"""Begins the name of a type, since a type and a value may share a name."""
+ASSIGNED = "export="
+"""The export that `module.exports = …` or `export = …` makes."""
+REQUIRE = "require"
+"""The style of an import that gives `module.exports`."""
+OWN_EXPORTS = "exports"
+"""The style of the import by which a file reads its own `module.exports`."""
+TYPE_OF = "<typeof>"
+"""A generic type whose values are its argument."""
+RETURNED = "<returned>"
+"""In the record that stands for a function's type, the key of its result."""
+MIXED_IN = "<mixins>"
+"""The member that holds the objects copied into a class's prototype."""
+MAP = "<map>"
+"""The key that marks a record as a `Map`."""
+ITERATE = "<iterate>"
+"""The function that `for … of` calls."""
+ELEMENT = "<element>"
+"""The function that a built-in JSX element calls."""
+
+
+def parameter_key(position: int) -> str:
+    """In the record that stands for a function's type, the key of a parameter."""
+    return f"<{position}>"

@@ -1,0 +1,229 @@
+"""What the names of TypeScript and JavaScript mean across files."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.expressions import Defined, Imported, Index, Name, Record
+from graphlin.core.extract.facts import CallKind, FileFacts, Import, Trait
+from graphlin.core.languages.typescript.imports import Locator, canonical
+from graphlin.core.languages.typescript.library import (
+    COMPARING,
+    FOLDING,
+    GLOBALS,
+    SETTLING,
+    VISITING,
+    Library,
+    method_of,
+)
+from graphlin.core.languages.typescript.names import (
+    ASSIGNED,
+    ITERATE,
+    MAP,
+    MIXED_IN,
+    OWN_EXPORTS,
+    REQUIRE,
+    RETURNED,
+    TYPE,
+    TYPE_OF,
+    parameter_key,
+)
+from graphlin.core.link import containers
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.language import Package, Resolver, Target
+from graphlin.core.link.reach import entered
+from graphlin.core.link.values import (
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Site,
+    Value,
+    Values,
+    merge,
+)
+
+_STANDS_FOR_ITS_ARGUMENT = "Promise PromiseLike Awaited Readonly Partial Required NonNullable Pick Omit NoInfer Exclude"
+_CALLS_BACK = VISITING | COMPARING | FOLDING | {ITERATE}
+
+
+class TypeScriptResolver(Resolver):
+    constructor = "constructor"
+    call_operator = RETURNED
+    functions_construct = True
+    opaque_types = frozenset({"Function", "Object"})
+    transparent_types: ClassVar = dict.fromkeys(
+        [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)
+    )
+    class_types = frozenset({TYPE_OF})
+    element_methods = frozenset({"get", "pop", "shift", "at"})
+    same_methods = frozenset(
+        {"values", "filter", "slice", "sort", "reverse", "toSorted", "toReversed", "splice", "concat"}
+    )
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self._locator = Locator(self.project)
+        self._library = Library(evaluator, self)
+        self._exports: dict[tuple[FileFacts, str], Values | None] = {}
+
+    # Modules
+
+    def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
+        if statement.style not in (OWN_EXPORTS, TYPE) and (
+            found := self._locator.locate(file.path, statement.specifier)
+        ):
+            yield found
+
+    def imported(self, file: FileFacts, statement: Import) -> Values:
+        return self._imported(file, statement, statement.member)
+
+    def _imported(self, file: FileFacts, statement: Import, member: str | None) -> Values:
+        specifier = statement.specifier
+        found = Module(file) if statement.style == OWN_EXPORTS else self._locator.locate(file.path, specifier)
+        if type(found) is Module and not found.file.skipped:
+            if member is not None:
+                return self.module_member(found, member)
+            return (statement.style in (REQUIRE, OWN_EXPORTS) and self._export(found.file, ASSIGNED)) or (found,)
+        name = member and member.removeprefix(TYPE)
+        if type(found) is Module:
+            specifier = specifier.rpartition("/")[2]
+        elif type(found) is not Package and (found is not None or specifier.startswith(".")):
+            return ()
+        return (Foreign(canonical(specifier) if name in (None, "default") else f"{canonical(specifier)}.{name}"),)
+
+    def module_member(self, module: Module, name: str) -> Values:
+        file = module.file
+        values = self._export(file, name)
+        if values is None and not name.startswith(TYPE):
+            values = self._export(file, TYPE + name)
+        if values is not None:
+            return values
+        plain, assigned = name.removeprefix(TYPE), self._export(file, ASSIGNED)
+        if plain == "default":
+            return assigned or (module,)
+        if assigned:
+            return self.evaluator.members.of_all(assigned, plain)
+        if name in SETTLING:
+            return (Foreign(f"Promise().{name}", module),)
+        return self.evaluator.members.stored(file, (module,), name) or self._from_a_package(file, plain)
+
+    def _export(self, file: FileFacts, name: str) -> Values | None:
+        """Its own, or one that `export *` passes on. None if there is no such name."""
+        if (file, name) not in self._exports:
+            self._exports[file, name] = None
+            values = self.evaluator.export(file, name)
+            if values is None and name.startswith(TYPE):
+                values = self._type_passed_on(file, name.removeprefix(TYPE))
+            if values is None and name.removeprefix(TYPE) not in ("default", ASSIGNED):
+                sources = (self._locator.locate(file.path, each.specifier) for each in file.imports if each.wildcard)
+                found = (self._export(each.file, name) for each in sources if type(each) is Module)
+                values = next((each for each in found if each is not None), None)
+            self._exports[file, name] = values
+        return self._exports[file, name]
+
+    def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:
+        """A name that a file imports and exports may be a type; a class may be exported as a value alone."""
+        self.project.read(file, "export", name)
+        bindings = file.exports.get(name)
+        value = file.bindings[bindings[0]].value if bindings else None
+        if type(value) is Imported and (statement := file.imports[value.statement]).member is not None:
+            return self._imported(file, statement, TYPE + statement.member)
+        return self.evaluator.export(file, name)
+
+    def _from_a_package(self, file: FileFacts, name: str) -> Values:
+        """A name that can only come from the one package, or generated file, that `export *` passes on."""
+        sources = [each for statement in file.imports if statement.wildcard for each in self.imported(file, statement)]
+        foreign = [each.name for each in sources if type(each) is Foreign]
+        return (Foreign(f"{foreign[0]}.{name}"),) if len(foreign) == 1 else ()
+
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        written = name.name
+        if written.startswith(TYPE):
+            return (Foreign(written.removeprefix(TYPE)),)
+        if written.startswith("<"):
+            return (Foreign(written if written in (TYPE_OF, ITERATE) else written.strip("<>")),)
+        return (Foreign(written, certain=written in GLOBALS),)
+
+    # Members
+
+    def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
+        members = self.evaluator.members
+        if name in SETTLING and type(receiver) is Instance and len(members.lineage(cls)) == 1:
+            return (Foreign(f"Promise().{name}", receiver),)  # A promise is followed as the value that it gives.
+        for mixin in reversed(members.own(cls, MIXED_IN, receiver) or ()):
+            found = containers.field(self.evaluator, mixin, name) if type(mixin) is Literal else members.of(mixin, name)
+            if found:
+                return found
+        return None
+
+    def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
+        if type(base) is Foreign and base.name == TYPE_OF and not base.arguments:
+            return (Foreign(TYPE_OF, arguments=keys),)
+        is_type = type(base) is Class or (type(base) is Foreign and base.certain and not base.name.endswith("()"))
+        if is_type and isinstance(base, Class | Foreign) and base.arguments:
+            return (base,)  # A generic alias: its own arguments say more than those given to it.
+        key = containers.constant(keys[0]) if len(keys) == 1 else None
+        if isinstance(key, str) and isinstance(base, Class | Function | Foreign) and not containers.is_collection(base):
+            return self.evaluator.members.of(base, key)
+        return None
+
+    # Calls
+
+    def callees(self, values: Values, site: Site) -> Values:
+        if len(values) > 1:
+            values = tuple(each for each in values if _fits_receiver(each)) or values
+        return merge([self._callee(each, site) for each in values])
+
+    def _callee(self, value: Value, site: Site) -> Values:
+        if type(value) is Foreign:
+            if value.certain:
+                return (value,)
+            record = value.via
+            if type(record) is Literal and containers.field(self.evaluator, record, MAP) is not None:
+                return (replace(value, certain=True),)
+            return (self._library.redirected(value, site),)
+        if type(value) is Literal:
+            is_signature = type(value.expression) is Record and RETURNED in value.expression.keys
+            return (Foreign("<signature>", value, certain=False),) if is_signature else ()
+        # `Class[key]()` calls a static method that is not known.
+        return (
+            ()
+            if type(value) is Class and type(site.call.callee) is Index and site.call.kind != CallKind.NEW
+            else (value,)
+        )
+
+    def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
+        if method_of(callee) in ("find", "findLast") and callee.via is not None:
+            return containers.items(self.evaluator, self, callee.via) or None
+        return self._library.result(callee, site)
+
+    def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:
+        if type(callee) is Foreign:
+            return self._library.handed(callee, position)
+        written = enumerate(site.call.arguments)
+        at = next((at for at, each in written if type(each) is Defined and each.definition == function), 0)
+        groups = []
+        for target in entered(self.evaluator, callee, site):
+            frame = self.evaluator.calls.frame(target, site)
+            for parameter in target.definition.parameters[at:][:1] if not frame.shift else ():
+                types = self.evaluator.instances(target.file, parameter.declared, frame)
+                groups.append(self.evaluator.members.of_all(types, parameter_key(position)))
+        return tuple(each for each in merge(groups) if not (type(each) is Foreign and each.name.startswith("<")))
+
+    def implied_calls(self, file: FileFacts) -> Iterator[tuple[Site, Function]]:
+        for call in file.calls:
+            if call.name in _CALLS_BACK and call.arguments and type(call.arguments[0]) is not Defined:
+                site = Site(file, call)
+                yield from ((site, each) for each in self._library.invoked(site) if type(each) is Function)
+
+
+def _fits_receiver(value: Value) -> bool:
+    """A static method and an instance's may share a name."""
+    if type(value) is not Function or not isinstance(value.receiver, Class | Instance):
+        return True
+    return bool(value.definition.traits & Trait.STATIC) == (type(value.receiver) is Class)

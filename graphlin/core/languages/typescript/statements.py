@@ -1,0 +1,119 @@
+"""Control flow, as facts."""
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import MODULE, Element, Expression, Name, either
+from graphlin.core.extract.facts import CallKind
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.typescript.classes import ClassWalker
+from graphlin.core.languages.typescript.names import ITERATE
+
+
+class TypeScriptWalker(ClassWalker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._thrown: list[tuple[int, Expression | None]] = []
+        """Within the innermost `try`, each with its function."""
+
+    on_statement_block = ClassWalker.visit_block
+
+    def on_if_statement(self, node: Node) -> None:
+        """An `else if` ladder is one choice, since it nests as deeply as it is long."""
+        arms: list[Node | None] = []
+        step: Node | None = node
+        while step is not None and step.type == "if_statement":
+            arms.append(step)
+            step = next(reversed(parts(step.child_by_field_name("alternative"))), None)
+        self.field(node, "condition")
+
+        def visit_arm(arm: Node | None) -> None:
+            if arm is None or arm.type != "if_statement":
+                self.visit(arm)
+                return
+            if arm != node:
+                self.field(arm, "condition")
+            self.scopes.open()
+            self._narrow(arm.child_by_field_name("condition"))
+            self.field(arm, "consequence")
+            self.scopes.close()
+
+        self.scopes.branch([*arms, step], visit_arm, exhaustive=True)
+
+    def _narrow(self, condition: Node | None) -> None:
+        """Where `x instanceof C` holds, `x` is a `C`."""
+        while condition is not None and (
+            condition.type == "parenthesized_expression" or self.field_text(condition, "operator") == "&&"
+        ):
+            condition = next(iter(parts(condition)), None)
+        if condition is not None and self.field_text(condition, "operator") == "instanceof":
+            subject, cls = condition.children[0], condition.children[-1]
+            if subject.type == cls.type == "identifier" and (variable := self.scopes.local(self.text(subject))):
+                narrowed = self.binding(self.visit(subject), subject, self.visit(cls))
+                self.scopes.rebind(variable, (narrowed,))
+
+    def on_for_in_statement(self, node: Node) -> None:
+        source, value = self.field(node, "right"), None
+        if source is not None and self.field_text(node, "operator") == "of":
+            at = node.child_by_field_name("right") or node
+            value = either(Element(source), self.call(at, Name(ITERATE, MODULE), [source], kind=CallKind.IMPLICIT))
+        self.scopes.open()
+        declares = node.child_by_field_name("kind") is not None
+        self.unpack(node.child_by_field_name("left"), value, self._declare_here if declares else self.assign_to)
+        self._loop(node)
+        self.scopes.close()
+
+    def on_for_statement(self, node: Node) -> None:
+        self.scopes.open()
+        self.field(node, "initializer")
+        for counter in parts(node.child_by_field_name("initializer")):
+            named = counter.child_by_field_name("name") or counter.child_by_field_name("left")
+            given = counter.child_by_field_name("value") or counter.child_by_field_name("right")
+            if named is not None and given is not None and given.type == "number":
+                self.assign(self.text(named), None, named)
+        self.on_while_statement(node)
+        self.branch([node.child_by_field_name("increment")])
+        self.scopes.close()
+
+    def on_while_statement(self, node: Node) -> None:
+        self.loops += 1
+        self.field(node, "condition")
+        self._loop(node)
+        self.loops -= 1
+
+    on_do_statement = on_while_statement
+
+    def _loop(self, node: Node) -> None:
+        self.loops += 1
+        self.branch([node.child_by_field_name("body")])
+        self.loops -= 1
+
+    def on_update_expression(self, node: Node) -> None:
+        counter = node.child_by_field_name("argument")
+        if counter is not None and counter.type == "identifier":
+            self.assign(self.text(counter), None, counter)
+        else:
+            self.visit(counter)
+
+    def on_switch_body(self, node: Node) -> None:
+        cases = parts(node)
+        self.scopes.open()
+        self.branch(cases, exhaustive=any(case.type == "switch_default" for case in cases))
+        self.scopes.close()
+
+    def on_throw_statement(self, node: Node) -> None:
+        self._thrown.append((self.owner, self.visit_children(node)))
+
+    def on_try_statement(self, node: Node) -> None:
+        outer, self._thrown = self._thrown, []
+        self.field(node, "body")
+        thrown, self._thrown = [value for owner, value in self._thrown if owner == self.owner], outer
+        handler = node.child_by_field_name("handler")
+        if handler is not None:
+            self.scopes.open()
+            self.unpack(handler.child_by_field_name("parameter"), either(*thrown), self._declare_here)
+            self.branch([handler.child_by_field_name("body")])
+            self.scopes.close()
+        self.field(node, "finalizer")
+
+    def _declare_here(self, target: Node, value: Expression | None) -> None:
+        self.declare(self.text(target), value, target)
