@@ -54,6 +54,9 @@ def make_app(daemon: Daemon) -> QuartTrio:
     @app.after_request
     async def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        if request.method != "GET":
+            # Hypercorn never answers again on a connection whose last reply overtook its request's body.
+            response.headers["Connection"] = "close"
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
