@@ -305,9 +305,12 @@ class Walker:
         """What other files can reach: unless a language says otherwise, every top-level name."""
         return {name: variable.final for name, variable in self.scopes.module.variables.items()}
 
-    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
+    def top_level(self, root: Node) -> None:
         for child in root.named_children:
             self.visit(child)
+
+    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
+        self.top_level(root)
         self.scopes.finish()
         self._assign_keys()
         trace_calls(self.definitions, self.bindings, self.calls)
