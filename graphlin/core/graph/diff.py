@@ -36,16 +36,29 @@ class Diff:
     nodes: tuple[Changed[Node], ...]
     edges: tuple[Changed[Edge], ...]
 
+    @property
+    def moves(self) -> dict[NodeId, NodeId]:
+        """The new id for each old one."""
+        return {item.moved_from: item.element.id for item in self.nodes if item.moved_from}
+
 
 def hash_differs(old: Node, new: Node) -> bool:
     """The best that can be told without the source. A class's hash changes with its methods, which speak for it."""
     return new.kind is Kind.FUNCTION and text_hash(old) != text_hash(new)
 
 
-def diff(before: Snapshot, after: Snapshot, is_edited: Callable[[Node, Node], bool] = hash_differs) -> Diff:
-    """`is_edited` judges the text of two versions of a definition."""
+def diff(
+    before: Snapshot,
+    after: Snapshot,
+    is_edited: Callable[[Node, Node], bool] = hash_differs,
+    within: Diff | None = None,
+) -> Diff:
+    """`is_edited` judges the text of two versions of a definition. To compare views, give the whole graphs' diff as
+    `within`: a view lacks the code that shows where a folder went.
+    """
     old_nodes, new_nodes = ({node.id: node for node in snapshot.nodes} for snapshot in (before, after))
-    moves = find_moves(old_nodes, new_nodes, is_edited)
+    moves = within.moves if within else find_moves(old_nodes, new_nodes, is_edited)
+    moves = {old: new for old, new in moves.items() if old in old_nodes and new in new_nodes}
     old_edges = {edge.id: edge for edge in (_rehang(edge, moves) for edge in before.edges)}
     new_edges = {edge.id: edge for edge in after.edges}
     edges = [Changed(edge, Change.REMOVED) for id, edge in old_edges.items() if id not in new_edges]

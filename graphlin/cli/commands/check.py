@@ -1,0 +1,22 @@
+"""Check the rules in graphlin.toml, and audit import cycles and orphans"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from graphlin.cli.commands._listing import add_listing_options, print_answer
+from graphlin.core.render.phrases import Json
+from graphlin.core.render.reviews import check_text
+from graphlin.core.render.sarif import to_sarif
+from graphlin.worktree.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--base", metavar="REF", help="fail only on what is new since this git ref")
+    add_listing_options(parser, "sarif")
+
+
+def run(project: Project, args: Namespace) -> int:
+    def render(verdict: Json) -> str:
+        return json.dumps(to_sarif(verdict), indent=2) if args.format == "sarif" else check_text(verdict, args.limit)
+
+    return 0 if print_answer(project, args, "check", {"base": args.base}, render)["passed"] else 1

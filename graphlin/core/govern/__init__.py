@@ -1,0 +1,1 @@
+"""Holding a change to the project's rules."""

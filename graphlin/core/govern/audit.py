@@ -1,0 +1,88 @@
+"""Faults of structure that need no rule: modules that import each other, and modules that nothing touches."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from graphlin.core.views.atlas import Atlas, is_test
+from graphlin.model.graph import Edge, Kind, Node, Relation
+from graphlin.model.ids import NodeId
+
+
+def import_tangles(imports: Iterable[Edge]) -> list[list[Edge]]:
+    """For each group of modules that all reach each other, the imports within it."""
+    edges = list(imports)
+    forward: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
+    backward: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
+    for edge in edges:
+        forward[edge.source].append(edge.target)
+        backward[edge.target].append(edge.source)
+    # Kosaraju's algorithm.
+    group: dict[NodeId, NodeId] = {}
+    for leader in reversed(_finishing_order(forward)):
+        pending = [leader]
+        for id in pending:
+            if id not in group:
+                group[id] = leader
+                pending += backward[id]
+    tangles: defaultdict[NodeId, list[Edge]] = defaultdict(list)
+    for edge in edges:
+        if group[edge.source] == group[edge.target]:
+            tangles[group[edge.source]].append(edge)
+    return sorted(tangles.values(), key=lambda tangle: tangle[0].source)
+
+
+def shortest_cycle(tangle: Sequence[Edge], through: Edge) -> list[Edge]:
+    leaving: defaultdict[NodeId, list[Edge]] = defaultdict(list)
+    for edge in tangle:
+        leaving[edge.source].append(edge)
+    arrival = {through.target: through}
+    reached = [through.target]
+    for id in reached:
+        for edge in leaving[id]:
+            if edge.target not in arrival:
+                arrival[edge.target] = edge
+                reached.append(edge.target)
+    cycle = [arrival[through.source]]
+    while cycle[-1] is not through:
+        cycle.append(arrival[cycle[-1].source])
+    return cycle[::-1]
+
+
+def module_imports(atlas: Atlas) -> Iterator[Edge]:
+    modules = {module.id: module for module in atlas.modules if not is_test(module)}
+    for id in modules:
+        for edge in atlas.graph.edges_from(id):
+            if edge.relation is Relation.DEPENDS_ON and edge.target in modules and edge.target != id:
+                yield edge
+
+
+def orphans(atlas: Atlas) -> Iterator[Node]:
+    """Modules with definitions that no edge joins to the rest. One that runs itself or serves a route is none."""
+    boxes = {node.id: node.id for node in (*atlas.modules, *atlas.parts.values(), *atlas.entrances)}
+    crossings = (bundle for bundle in atlas.graph.rollup(boxes, 0) if bundle.source != bundle.target)
+    joined = {end for bundle in crossings for end in (bundle.source, bundle.target)}
+    for module in atlas.modules:
+        if module.id in joined or is_test(module):
+            continue
+        inside = atlas.graph.children(module.id)
+        runs_itself = any(edge.relation is Relation.CALLS for edge in atlas.graph.edges_from(module.id))
+        if (
+            inside
+            and not runs_itself
+            and all(node.kind is not Kind.ROUTE and node.name.lower() != "main" for node in inside)
+        ):
+            yield module
+
+
+def _finishing_order(forward: Mapping[NodeId, Sequence[NodeId]]) -> list[NodeId]:
+    order: list[NodeId] = []
+    seen: set[NodeId] = set()
+    pending = [(id, False) for id in forward]
+    while pending:
+        id, is_finished = pending.pop()
+        if is_finished:
+            order.append(id)
+        elif id not in seen:
+            seen.add(id)
+            pending += [(id, True), *((target, False) for target in forward.get(id, ()))]
+    return order

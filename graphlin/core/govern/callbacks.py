@@ -1,0 +1,43 @@
+"""Calls to what was handed in. The caller runs that code without knowing it, which is how layers are kept apart."""
+
+from functools import cache
+
+from graphlin.core.graph.impact import short_name
+from graphlin.core.views.atlas import Atlas
+from graphlin.model.graph import Edge, Kind, Node, Relation
+from graphlin.model.ids import NodeId
+
+_NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
+
+
+class Callbacks:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        self._visible_from = cache(self._imported_by)
+
+    def includes(self, edge: Edge) -> bool:
+        """Whether this is a call into a file that no chain of the caller's imports leads to."""
+        target = self._atlas.node(edge.target)
+        if edge.relation is not Relation.CALLS or target is None or target.kind not in (Kind.FUNCTION, Kind.CLASS):
+            return False
+        home, away = self._module_of(edge.source), self._module_of(edge.target)
+        if home is None or away is None or not self._visible_from(home.id).isdisjoint((away.id, away.parent)):
+            return False
+        return home.details.get("language") in _NAMING_NEEDS_AN_IMPORT or self._is_passed_around(target)
+
+    def _module_of(self, id: NodeId) -> Node | None:
+        return next((node for node in self._atlas.lineage(id) if node.kind is Kind.MODULE), None)
+
+    def _imported_by(self, module: NodeId) -> set[NodeId]:
+        found, pending = {module}, [module]
+        for id in pending:
+            imported = {
+                edge.target for edge in self._atlas.graph.edges_from(id) if edge.relation is Relation.DEPENDS_ON
+            }
+            pending += imported - found
+            found |= imported
+        return found
+
+    def _is_passed_around(self, function: Node) -> bool:
+        mentions = (edge.relation is Relation.DEPENDS_ON for edge in self._atlas.graph.edges_to(function.id))
+        return function.kind is Kind.FUNCTION and (short_name(function).startswith("<lambda") or any(mentions))

@@ -1,0 +1,135 @@
+"""What a change did to the architecture, in sentences: the system first, the code last."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from attrs import frozen
+
+from graphlin.core.graph.answers import Mention, mention
+from graphlin.core.graph.diff import Change, Changed, Diff, diff
+from graphlin.core.graph.impact import impact
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.render.sentences import noun, sentence
+from graphlin.core.views.atlas import Atlas
+from graphlin.core.views.system import system_view
+from graphlin.model.graph import SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
+from graphlin.model.ids import NodeId
+
+_ADVERBS = {Change.ADDED: "now", Change.REMOVED: "no longer", Change.MODIFIED: "still"}
+_ENTRANCES = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
+_CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
+
+
+@frozen
+class Entry:
+    change: Change
+    text: str
+    evidence: tuple[Evidence, ...]
+    """For what was removed, these are lines of the earlier version."""
+
+
+@frozen
+class Section:
+    title: str
+    entries: Sequence[Entry]
+
+
+@frozen
+class Reach:
+    """Unchanged things that depend on what changed."""
+
+    nodes: int
+    services: Sequence[str]
+    routes: Sequence[Mention]
+    tests: Sequence[Mention]
+
+
+def system_changes(before: GraphReader, after: GraphReader, changes: Diff) -> Diff:
+    return diff(system_view(before), system_view(after), within=changes)
+
+
+def system_section(before: GraphReader, after: GraphReader, system: Diff) -> Section:
+    """The parts and their arrows, then what each part does to the tables, topics and routes of others."""
+    was, now = _accesses(before), _accesses(after)
+    entries = [*_node_entries(system, (*SYSTEM_KINDS, Kind.FOLDER)), *_edge_entries(system, system.edges)]
+    for change, mine, other in ((Change.REMOVED, was, now), (Change.ADDED, now, was)):
+        for key in sorted(mine.keys() - other.keys()):
+            part, target, edges = mine[key]
+            evidence = tuple(item for edge in edges for item in edge.evidence)
+            entries.append(Entry(change, sentence(part, edges[0].relation, target, _ADVERBS[change]), evidence))
+    return Section("System", entries)
+
+
+def code_sections(changes: Diff) -> list[Section]:
+    kinds = {item.element.id: item.element.kind for item in changes.nodes}
+    imports: list[Changed[Edge]] = []
+    others: list[Changed[Edge]] = []
+    for item in changes.edges:
+        if kinds[item.element.source] not in SYSTEM_KINDS:
+            is_import = kinds[item.element.target] in (Kind.FOLDER, Kind.MODULE, Kind.PACKAGE)
+            (imports if is_import and item.element.relation is Relation.DEPENDS_ON else others).append(item)
+    return [
+        Section("Routes, tables and topics", _node_entries(changes, _ENTRANCES)),
+        Section("Packages", _node_entries(changes, (Kind.PACKAGE,))),
+        Section("Dependencies", _edge_entries(changes, imports)),
+        Section("Code", _node_entries(changes, _CODE)),
+        Section("Calls and data access", _edge_entries(changes, others)),
+    ]
+
+
+def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
+    """Followed in both graphs: the consumers of a queue are affected by a publisher that stops."""
+    origins = {item.element.id: item.moved_from or item.element.id for item in changes.nodes}
+    kinds = {item.element.id: item.element.kind for item in changes.nodes}
+    touched = {item.element.id for item in changes.nodes if item.change is not Change.UNCHANGED}
+    touched |= {item.element.source for item in changes.edges if item.change is not Change.UNCHANGED}
+    seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *_ENTRANCES))
+    hits = (*impact(after, seeds), *impact(before, (origins[id] for id in seeds)))
+    atlas = Atlas(after)
+    nodes = (atlas.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
+    reached = [mention(atlas, node) for node in nodes if node]
+    services = sorted({name for node in reached for name in node.services})
+    routes = [node for node in reached if node.kind is Kind.ROUTE]
+    return Reach(len(reached), services, routes, [node for node in reached if node.test])
+
+
+def _accesses(graph: GraphReader) -> Mapping[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]]:
+    atlas = Atlas(graph)
+    entrances = {node.id: node for node in atlas.entrances}
+    found: dict[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]] = {}
+    for crossing in atlas.crossings:
+        edge, part = crossing.edge, atlas.parts[crossing.source_part]
+        if target := entrances.get(edge.target):
+            found.setdefault((part.id, edge.relation, target.id), (part, target, []))[2].append(edge)
+    return found
+
+
+def _node_entries(changes: Diff, kinds: Sequence[Kind]) -> list[Entry]:
+    def entries() -> Iterator[Entry]:
+        for item in changes.nodes:
+            node = item.element
+            if item.change is not Change.UNCHANGED and node.kind in kinds:
+                name = noun(node).removeprefix(f"{node.kind} ")
+                yield Entry(item.change, f"{node.kind} {name} was {item.change}{_caveat(item)}", node.evidence)
+
+    return _in_order(entries())
+
+
+def _edge_entries(changes: Diff, edges: Iterable[Changed[Edge]]) -> list[Entry]:
+    nodes = {item.element.id: item.element for item in changes.nodes}
+
+    def entry(item: Changed[Edge]) -> Entry:
+        edge = item.element
+        words = sentence(nodes[edge.source], edge.relation, nodes[edge.target], _ADVERBS[item.change])
+        manner = ", in another way" if item.change is Change.MODIFIED else ""
+        return Entry(item.change, words + manner + _caveat(item), edge.evidence)
+
+    return _in_order(entry(item) for item in edges if item.change is not Change.UNCHANGED)
+
+
+def _caveat(item: Changed[Node] | Changed[Edge]) -> str:
+    return " (tentative)" if item.element.classification is Classification.TENTATIVE else ""
+
+
+def _in_order(entries: Iterable[Entry]) -> list[Entry]:
+    order = (Change.REMOVED, Change.ADDED, Change.MODIFIED)
+    return sorted(entries, key=lambda entry: (order.index(entry.change), entry.text))

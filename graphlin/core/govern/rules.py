@@ -1,0 +1,77 @@
+"""The rules of `graphlin.toml`, checked for their form."""
+
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+
+from attrs import frozen
+
+from graphlin.core.config import refusal, require_known
+from graphlin.core.privacy import redact
+from graphlin.model.graph import Relation
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    OFF = "off"
+
+
+Selectors = tuple[str, ...]
+
+
+@frozen
+class EdgePattern:
+    """One `[[forbid]]` or `[[exempt]]`."""
+
+    name: str
+    sources: Selectors
+    targets: Selectors
+    relations: frozenset[Relation]
+    reason: str
+
+
+@frozen
+class Rules:
+    layers: tuple[Selectors, ...] = ()
+    """Top first."""
+    forbid: tuple[EdgePattern, ...] = ()
+    exempt: tuple[EdgePattern, ...] = ()
+    cycles: Severity = Severity.WARNING
+    orphans: Severity = Severity.WARNING
+
+
+def parse_rules(document: Mapping[str, object]) -> Rules:
+    layers, audit = document.get("layers", []), document.get("audit", {})
+    if not isinstance(layers, list):
+        raise refusal('needs a list for `layers`; write layers = ["path:app/api/**", "path:app/domain/**"]')
+    if not isinstance(audit, dict):
+        raise refusal('needs a table for `audit`; write [audit] and then cycles = "error"')
+    require_known(audit, ("cycles", "orphans"), where=" in [audit]")
+    require_known(list(map(str, audit.values())), list(Severity), "severity", " in [audit]")
+    return Rules(
+        tuple(_words(layer, "each of `layers`") for layer in layers),
+        tuple(_patterns(document, "forbid")),
+        tuple(_patterns(document, "exempt")),
+        **{name: Severity(word) for name, word in audit.items()},
+    )
+
+
+def _patterns(document: Mapping[str, object], key: str) -> Iterator[EdgePattern]:
+    tables = document.get(key, [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise refusal(f"needs tables for `{key}`; start each with [[{key}]], in double brackets")
+    for number, table in enumerate(tables, 1):
+        where = f" in [[{key}]] number {number}"
+        require_known(table, ("from", "to", "relation", "reason"), where=where)
+        sources, targets = (_words(table.get(end), f"`{end}`{where}") for end in ("from", "to"))
+        relations = _words(table.get("relation", list(Relation)), f"`relation`{where}")
+        require_known(relations, list(Relation), "relation", where)
+        reason = redact(str(table.get("reason", "")))
+        yield EdgePattern(f"{key}-{number}", sources, targets, frozenset(map(Relation, relations)), reason)
+
+
+def _words(value: object, what: str) -> tuple[str, ...]:
+    words = value if isinstance(value, list) else [value]
+    if not words or not all(isinstance(word, str) and word for word in words):
+        raise refusal(f"needs a value for {what}; write text in quotes, or a list of such")
+    return tuple(map(str, words))

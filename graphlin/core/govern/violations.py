@@ -1,0 +1,185 @@
+"""Where a graph breaks the rules, and which of that is new since an earlier graph."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from attrs import evolve, frozen
+
+from graphlin.core.govern.audit import import_tangles, module_imports, orphans, shortest_cycle
+from graphlin.core.govern.callbacks import Callbacks
+from graphlin.core.govern.rules import EdgePattern, Rules, Selectors, Severity
+from graphlin.core.graph.diff import Diff
+from graphlin.core.graph.impact import acting_parts, contents
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.graph.selectors import select
+from graphlin.core.privacy import redact
+from graphlin.core.render.sentences import noun, sentence
+from graphlin.core.views.atlas import RUNNING_KINDS, Atlas
+from graphlin.model.graph import Classification, Edge, Evidence, Node
+from graphlin.model.ids import EdgeId, NodeId, edge_id
+
+
+@frozen
+class Violation:
+    rule: str
+    """`layers`, `forbid-N` counted from 1, `cycles` or `orphans`."""
+    severity: Severity
+    message: str
+    reason: str
+    subject: str
+    """The id of the edge or node at fault."""
+    evidence: tuple[Evidence, ...]
+    new: bool = True
+
+
+@frozen
+class Verdict:
+    violations: Sequence[Violation]
+    """Errors first."""
+    exempted: int
+    notes: Sequence[str]
+    """Rules and exemptions that do nothing."""
+    passed: bool
+
+
+def judge(graph: GraphReader, rules: Rules, since: tuple[GraphReader, Diff] | None = None) -> Verdict:
+    """With `since`, what the earlier graph broke of the same rules is marked as not new, and fails nothing."""
+    judging = _Judging(graph, rules)
+    known = _known_faults(rules, *since) if since else set()
+    found = [*judging.breaches(), *judging.cycles(known), *judging.orphans()]
+    violations = [evolve(item, new=(item.rule, item.subject) not in known) for item in found]
+    violations.sort(
+        key=lambda item: (not item.new, item.severity, [(e.path, e.start_line or 0) for e in item.evidence])
+    )
+    passed = not any(item.new and item.severity is Severity.ERROR for item in violations)
+    return Verdict(violations, len(judging.exempted), list(judging.notes()), passed)
+
+
+def _known_faults(rules: Rules, before: GraphReader, changes: Diff) -> set[tuple[str, str]]:
+    """The earlier graph's faults under today's ids, so that moving one does not make it new."""
+    moves = changes.moves
+
+    def renamed(id: str) -> str:
+        if edge := before.edge(EdgeId(id)):
+            return edge_id(moves.get(edge.source, edge.source), edge.relation, moves.get(edge.target, edge.target))
+        return moves.get(NodeId(id), id)
+
+    judging = _Judging(before, rules)
+    faults = [(item.rule, item.subject) for item in (*judging.breaches(), *judging.orphans())]
+    faults += (("cycles", edge.id) for tangle in judging.tangles() for edge in tangle)
+    return {(rule, renamed(subject)) for rule, subject in faults}
+
+
+@frozen
+class _Scope:
+    ids: frozenset[NodeId]
+    services: frozenset[NodeId]
+    """Filled if it was chosen by naming services, which may share their code with others."""
+
+
+class _Judging:
+    def __init__(self, graph: GraphReader, rules: Rules) -> None:
+        self._atlas = Atlas(graph)
+        self._rules = rules
+        self._callbacks = Callbacks(self._atlas)
+        self._select = cache(lambda selector: select(graph, selector))
+        self._scope = cache(self._make_scope)
+        self.exempted: dict[str, EdgePattern] = {}
+
+    def breaches(self) -> Iterator[Violation]:
+        for rule, edge, reason in (*self._forbidden(), *self._upward()):
+            if not self._callbacks.includes(edge) and not self._is_exempt(edge):
+                is_sure = edge.classification is Classification.ACCEPTED
+                severity = Severity.ERROR if is_sure else Severity.WARNING
+                yield Violation(rule, severity, self._describe(edge, is_sure), reason, edge.id, edge.evidence)
+
+    def tangles(self) -> list[list[Edge]]:
+        if self._rules.cycles is Severity.OFF:
+            return []
+        tangled = [edge for tangle in import_tangles(module_imports(self._atlas)) for edge in tangle]
+        return import_tangles(edge for edge in tangled if not self._is_exempt(edge))
+
+    def cycles(self, known: set[tuple[str, str]]) -> Iterator[Violation]:
+        """One for each tangle, shown by a shortest cycle through a new import if it has one."""
+        for tangle in self.tangles():
+            culprit = next((edge for edge in tangle if ("cycles", edge.id) not in known), tangle[0])
+            cycle = shortest_cycle(tangle, culprit)
+            ring = " → ".join(noun(self._node(edge.source)) for edge in (*cycle, culprit))
+            size = len({edge.source for edge in tangle})
+            evidence = tuple(item for edge in cycle for item in edge.evidence[:1])
+            reason = f"{size:,} modules depend on each other"
+            yield Violation("cycles", self._rules.cycles, f"import cycle: {ring}", reason, culprit.id, evidence)
+
+    def orphans(self) -> Iterator[Violation]:
+        for module in orphans(self._atlas) if self._rules.orphans is not Severity.OFF else ():
+            reason = "Nothing on the map uses it, and it uses nothing of the project"
+            message = f"{noun(module)} is an orphan"
+            yield Violation("orphans", self._rules.orphans, message, reason, module.id, module.evidence)
+
+    def notes(self) -> Iterator[str]:
+        patterns = (*self._rules.forbid, *self._rules.exempt)
+        uses = [("layers", selector) for layer in self._rules.layers for selector in layer]
+        uses += ((rule.name, selector) for rule in patterns for selector in (*rule.sources, *rule.targets))
+        yield from (
+            f"{name}: {redact(selector)!r} matches nothing" for name, selector in uses if not self._select(selector)
+        )
+        needed = set(self.exempted.values())
+        yield from (f"{rule.name} exempts nothing" for rule in self._rules.exempt if rule not in needed)
+
+    def _forbidden(self) -> Iterator[tuple[str, Edge, str]]:
+        for rule in self._rules.forbid:
+            reason = rule.reason or f"{', '.join(rule.sources)} may not reach {', '.join(rule.targets)}"
+            for id in sorted(self._scope(rule.targets).ids):
+                for edge in self._atlas.graph.edges_to(id):
+                    if self._fits(edge, rule) and self._crosses(edge, rule):
+                        yield rule.name, edge, reason
+
+    def _upward(self) -> Iterator[tuple[str, Edge, str]]:
+        """Where layers overlap, a node belongs to the smallest."""
+        layers = self._rules.layers
+        by_size = sorted(enumerate(map(self._scope, layers)), key=lambda pair: -len(pair[1].ids))
+        depth = {id: index for index, scope in by_size for id in scope.ids}
+        for id in sorted(depth):
+            for edge in self._atlas.graph.edges_to(id):
+                if depth.get(edge.source, 0) > depth[id]:
+                    lower, upper = (", ".join(layers[depth[end]]) for end in (edge.source, id))
+                    yield "layers", edge, f"{lower} may not depend on {upper}, which is above it"
+
+    def _fits(self, edge: Edge, pattern: EdgePattern) -> bool:
+        source, target = self._scope(pattern.sources), self._scope(pattern.targets)
+        holds_for_source = not (source.services and edge.member_of and source.services.isdisjoint(edge.member_of))
+        ends_fit = edge.source in source.ids and edge.target in target.ids
+        return edge.relation in pattern.relations and ends_fit and holds_for_source
+
+    def _crosses(self, edge: Edge, rule: EdgePattern) -> bool:
+        """Where the two sides overlap, code that keeps to its own side breaks nothing."""
+        source, target = self._scope(rule.sources), self._scope(rule.targets)
+        if not target.services:
+            return edge.source not in target.ids or edge.target not in source.ids
+        actors = {
+            part
+            for part in acting_parts(self._atlas, edge.source, edge)
+            if part in source.services or not source.services
+        }
+        return not actors or not actors.issubset(self._atlas.parts_of(edge.target))
+
+    def _is_exempt(self, edge: Edge) -> bool:
+        excuse = next((rule for rule in self._rules.exempt if self._fits(edge, rule)), None)
+        if excuse:
+            self.exempted[edge.id] = excuse
+        return excuse is not None
+
+    def _make_scope(self, selectors: Selectors) -> _Scope:
+        nodes = [node for selector in selectors for node in self._select(selector)]
+        ids = [node.id for node in nodes]
+        services = ids if all(node.kind in RUNNING_KINDS for node in nodes) else ()
+        return _Scope(frozenset(node.id for node in contents(self._atlas, ids)), frozenset(services))
+
+    def _describe(self, edge: Edge, is_sure: bool) -> str:
+        source = self._node(edge.source)
+        parts = [self._node(part).name for part in acting_parts(self._atlas, source.id, edge) if part != source.id]
+        words = sentence(source, edge.relation, self._node(edge.target), "" if is_sure else "probably")
+        return f"in {', '.join(parts)}, {words}" if parts else words
+
+    def _node(self, id: NodeId) -> Node:
+        return next(self._atlas.lineage(id))

@@ -1,0 +1,84 @@
+"""The project's files at a git commit, read from git's objects. Nothing is checked out and no filter runs."""
+
+import os
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from graphlin.model.errors import UserError
+from graphlin.worktree.files import Files, Unfit
+from graphlin.worktree.git import run_git
+from graphlin.worktree.project import printable
+
+_LINK_MODE = b"120000"
+
+
+class _Blob(NamedTuple):
+    id: bytes
+    size: int
+    is_link: bool
+
+
+class FilesAt(Files):
+    """`commit` is None on a branch that has none yet, whose HEAD holds no files."""
+
+    def __init__(self, root: Path, ref: str) -> None:
+        super().__init__(root)
+        self._folder = root
+        self._contents: dict[bytes, bytes] = {}
+        self.commit = _resolve(root, ref)
+        self._blobs = _list_blobs(self._git("ls-tree", "-rzl", self.commit)) if self.commit else {}
+        self.paths = self._blobs.keys()
+
+    def preload(self, paths: Iterable[str], limit: int) -> None:
+        """Makes these files readable, with one run of git."""
+        wanted = {blob.id for blob in map(self._blobs.__getitem__, paths) if blob.size <= limit}
+        output = BytesIO(self._git("cat-file", "--batch", input=b"".join(id + b"\n" for id in wanted)))
+        while header := output.readline().split():
+            self._contents[header[0]] = output.read(int(header[2]))
+            output.readline()
+
+    def stamp(self, path: str) -> None:
+        if self._blobs[path].is_link:
+            raise Unfit("symbolic link")
+
+    def read(self, path: str, limit: int) -> bytes:
+        self.stamp(path)
+        if self._blobs[path].size > limit:
+            raise Unfit("too large")
+        return self._contents[self._blobs[path].id]
+
+    def _git(self, *arguments: str, input: bytes = b"") -> bytes:
+        output = run_git(self._folder, *arguments, input=input)
+        if output is None:
+            raise _incomplete()
+        return output
+
+
+def _resolve(root: Path, ref: str) -> str | None:
+    if run_git(root, "rev-parse", "--git-dir") is None:
+        raise UserError(f"Git finds no repository at {root} to compare with; run `git init` and commit")
+    command = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    commit = run_git(root, *command) if ref.isprintable() else None
+    if commit is not None and commit.strip().isalnum():
+        return commit.decode().strip()
+    if ref != "HEAD":
+        raise UserError(f"Git knows no commit {ref[:200]!r}; name a branch, tag or commit, and fetch it if need be")
+    return None
+
+
+def _list_blobs(listing: bytes) -> dict[str, _Blob]:
+    blobs = {}
+    for entry in filter(None, listing.split(b"\0")):
+        facts, _, path = entry.partition(b"\t")
+        mode, kind, id, size = facts.split()
+        if kind == b"blob":
+            if not size.isdigit():
+                raise _incomplete()
+            blobs[printable(os.fsdecode(path))] = _Blob(id, int(size), mode == _LINK_MODE)
+    return blobs
+
+
+def _incomplete() -> UserError:
+    return UserError("Git cannot give all the files of that commit; in a partial clone, fetch them first")

@@ -1,0 +1,122 @@
+"""`graphlin diff` and `graphlin check`, on a real repository."""
+
+import pytest
+
+PRICE = (
+    "def total(items):\n    return sum(net(item, 'eur') for item in items)\n\n\ndef net(item, unit):\n    return 1\n"
+)
+VIEW = "from domain.price import total\n\n\nclass Page:\n    def show(self):\n        return total([])\n"
+UPWARD = "from api.view import Page\n" + PRICE
+RULES = 'layers = ["path:api/**", "path:domain/**"]\n'
+
+
+@pytest.fixture
+def shop(project):
+    project.write({"domain/price.py": PRICE, "api/view.py": VIEW, "graphlin.toml": RULES})
+    project.write({"tests/test_view.py": "from api.view import Page\n\ndef test_show():\n    Page().show()\n"})
+    project.commit()
+    return project
+
+
+def changes(project, *arguments):
+    answer = project.json("diff", "--format", "json", *arguments)
+    names = {node["id"]: node["name"] for node in answer["nodes"]}
+    nodes = {(node["change"], node["name"]) for node in answer["nodes"]}
+    edges = {(edge["change"], f"{names[edge['source']]} → {names[edge['target']]}") for edge in answer["edges"]}
+    return {item for item in nodes | edges if item[0] != "unchanged"}
+
+
+def test_an_edit_is_reported_with_what_it_affects(shop):
+    shop.write({"domain/price.py": "import requests\n\ndef total(items):\n    return tax()\n\ndef tax():\n    pass\n"})
+    assert changes(shop) == {
+        *(("added", name) for name in ("requests", "price.py → requests", "tax", "total → tax")),
+        *(("removed", name) for name in ("net", "total → net")),
+        ("modified", "total"),
+    }
+    text = shop.run("diff").stdout
+    assert "  + domain/price.py now depends on package requests  domain/price.py:1\n" in text
+    assert "  - total no longer calls net  was domain/price.py:2\n" in text
+    assert "function test_show  [test]" in text.partition("Affected")[2]
+    assert shop.git("status", "--porcelain") == " M domain/price.py\n"
+
+
+def test_reformatting_reordering_and_moving_are_no_change(shop):
+    tidy = "def net(\r\n  item,\r\n  unit,\r\n):\r\n  return (\r\n 1\r\n)\r\n"
+    tidy += 'def total(items):\r\n  return sum(net(item, "eur")\r\n for item in items)\r\n'
+    shop.write({"domain/price.py": None, "domain/cost.py": tidy, "api/view.py": VIEW.replace("price", "cost")})
+    assert changes(shop) == set()
+    assert shop.run("diff").stdout.startswith("No change to the architecture since HEAD")
+
+
+def test_a_renamed_folder_with_an_edit_in_it_shows_the_edit_alone(shop):
+    shop.git("mv", "domain", "model")
+    shop.write({"model/price.py": PRICE.replace("1", "2"), "api/view.py": VIEW.replace("domain", "model")})
+    assert changes(shop) == {("modified", "net")}
+    assert changes(shop, "--view", "system") == set()
+
+
+def test_a_syntax_error_is_no_deletion(shop):
+    shop.write({"domain/price.py": PRICE.replace("sum(", 'sum("""')})
+    assert not [item for item in changes(shop) if item[0] == "removed"]
+    assert "domain/price.py do not parse" in shop.run("diff").stdout
+
+
+def test_markdown_has_a_picture_and_keeps_names_as_text(shop):
+    shop.write({"api/<b>@x.py": "import domain.price\n"})
+    page = shop.run("diff", "--format", "markdown").stdout
+    assert "```mermaid\nflowchart LR\n" in page
+    assert "- api/&#60;b&#62;&#64;x.py now depends on domain/price.py" in page
+    assert "<b>" not in page
+
+
+def test_the_base_is_any_ref_and_the_daemon_gives_the_same(shop):
+    shop.write({"api/more.py": ""}).commit()
+    shop.start()
+    assert changes(shop) == set()
+    assert changes(shop, "main~1") == {("added", "more.py")}
+    assert "Git knows no commit 'nowhere'" in shop.run("diff", "nowhere", status=2).stderr
+
+
+def test_before_the_first_commit_all_is_new_and_outside_git_nothing_can_be_compared(project):
+    project.write({"a.py": ""})
+    assert changes(project) == {("added", "a.py")}
+    (project.root / ".git").rename(project.root.parent / "aside")
+    assert "no repository" in project.run("diff", status=2).stderr
+
+
+def test_check_cites_the_line_in_text_and_sarif(shop):
+    assert shop.run("check").stdout == "Passed: 0 errors, 0 warnings\n"
+    shop.write({"domain/price.py": UPWARD})
+    assert "domain/price.py:1: domain/price.py depends on api/view.py" in shop.run("check", status=1).stdout
+    layers, cycle = shop.json("check", "--format", "sarif", status=1)["runs"][0]["results"]
+    assert (layers["ruleId"], layers["level"], cycle["ruleId"], cycle["level"]) == (
+        "layers",
+        "error",
+        "cycles",
+        "warning",
+    )
+    place = {"artifactLocation": {"uri": "domain/price.py"}, "region": {"startLine": 1, "endLine": 1}}
+    assert layers["locations"] == [{"physicalLocation": place}]
+    assert "Rules broken\n  error: domain/price.py depends on api/view.py" in shop.run("diff").stdout
+
+
+def test_with_a_base_only_new_faults_fail_even_after_a_move(shop):
+    shop.write({"domain/price.py": UPWARD, "graphlin.toml": RULES + '[audit]\ncycles = "error"\norphans = "error"'})
+    shop.commit()
+    shop.write({"domain/price.py": None, "domain/cost.py": UPWARD, "api/view.py": VIEW.replace("price", "cost")})
+    assert shop.run("check", "--base", "HEAD").stdout == "Passed: 0 errors, 0 warnings, 2 already in HEAD\n"
+    shop.write({"domain/unused.py": "def spare():\n    pass\n"})
+    assert "domain/unused.py is an orphan" in shop.run("check", "--base", "HEAD", status=1).stdout
+
+
+def test_a_faulty_rule_stops_check_and_not_the_map(shop):
+    shop.write({"graphlin.toml": '[[forbid]]\nform = "x"\n'})
+    assert "use from" in shop.run("check", status=2).stderr
+    assert shop.graph()["nodes"]
+
+
+def test_calling_what_a_higher_layer_handed_down_breaks_no_rule(shop):
+    shop.write({"domain/each.py": "def each(visit):\n    visit()\n"})
+    shop.write({"api/go.py": "from domain.each import each\n\ndef step():\n    pass\n\neach(step)\n"})
+    assert "function each" in shop.run("show", "step").stdout
+    shop.run("check")
