@@ -39,7 +39,7 @@ TECHNOLOGIES = {
         Technology("sqlite", _STORE, "", "sqlite sqlite3 file", True, True),
         Technology("h2", _STORE, "", "h2 hsqldb", True, True),
         Technology("clickhouse", _STORE, r"clickhouse(-server)?", "clickhouse"),
-        Technology("mongodb", _STORE, r"mongo(db)?(-community-server|-atlas-local)?", "mongodb"),
+        Technology("mongodb", _STORE, r"mongo(db)?(-community-server|-atlas-local)?|ferretdb|documentdb.*", "mongodb"),
         Technology("redis", _STORE, r"redis(-stack(-server)?)?|valkey|keydb|dragonfly", "redis rediss valkey"),
         Technology("memcached", _STORE, r"memcached", "memcached"),
         Technology("elasticsearch", _STORE, r"elasticsearch(-oss)?|opensearch"),

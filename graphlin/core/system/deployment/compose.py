@@ -6,7 +6,7 @@ from graphlin.core.extract.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
 from graphlin.core.system.deployment.units import Unit, beside, storable_command
-from graphlin.core.system.phrases import interpolated, plain
+from graphlin.core.system.phrases import HOLE, interpolated, plain
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")
@@ -48,7 +48,7 @@ def _unit(path: str, name: str, service: Item) -> Unit:
     return Unit(
         name=name,
         lines=(service.line, service.end_line),
-        image=storable_literal(re.sub(r"(@.*|:[^/]*)$", "", _default(service["image"].text))) or "",
+        image=_image(service["image"].text),
         context=context,
         dockerfile=None if context is None else beside(f"{context}/_".lstrip("/"), dockerfile),
         mounts=[beside(path, source) for source in sources if source.startswith(".")],
@@ -63,6 +63,13 @@ def _unit(path: str, name: str, service: Item) -> Unit:
 
 def _default(text: str) -> str:
     return plain(interpolated(text))
+
+
+def _image(written: str) -> str:
+    """Where a variable holds the whole name, as `${VALKEY_IMAGE}` does, its own name is the best there is."""
+    named = re.fullmatch(r"\$\{(\w+)_IMAGE\}", written)
+    image = named[1].lower().replace("_", "-") if named else re.sub(r"(@.*|:[^/]*)$", "", _default(written))
+    return "" if HOLE in image.rpartition("/")[2] else storable_literal(image) or ""
 
 
 def _environment(listed: Item) -> dict[str, tuple[str, int]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from posixpath import dirname
+from posixpath import commonpath, dirname
 
 from attrs import frozen
 
@@ -17,6 +17,7 @@ _DEFAULT_COMPOSE = re.compile(r"(^|/)(docker-)?compose\.ya?ml$")
 _OVERRIDE = re.compile(r"\.override\.ya?ml$")
 _FOR_TESTS = re.compile(r"(^|[./_-])(tests?|ci|e2e|integration)[._-][^/]*$")
 _TEST_RUNNER = re.compile(r"(^|[_-])(tests?|e2e|playwright|cypress|selenium|mocks?|wiremock|mockserver)($|[_-])")
+_ADD_ON = re.compile(r"(^|/)(overlays|extras?|add-?ons|optional|contrib|training|tutorials?)/")
 _ROLE_SUFFIX = re.compile(r"-(deployment|deploy|depl|statefulset|v\d+)$")
 
 
@@ -99,19 +100,26 @@ def _orchestrated(configuration: Sequence[FileFacts]) -> Iterator[Description]:
     files = [(file, file.settings["kubernetes"]) for file in configuration if "kubernetes" in file.settings]
     components = {dirname(file.path) for file, data in files if data["is_component"]}
     services = [service for _, data in files for service in data["services"] if service["selector"]]
-    maps = {name: _settings(file, entries) for file, data in reversed(files) for name, entries in data["maps"].items()}
+
+    def config_map(name: str, user: FileFacts) -> list[Setting]:
+        """Of several with one name, the nearest to the workload comes last, and so wins."""
+        holders = [file for file, data in reversed(files) if name in data["maps"]]
+        holders.sort(key=lambda file: len(commonpath([file.path, user.path])))
+        return [each for file in holders for each in _settings(file, file.settings["kubernetes"]["maps"][name])]
+
     for file, data in files:
-        is_optional = any(folder in components or folder.endswith("overlays") for folder in folders_of(file.path))
+        is_add_on = _ADD_ON.search(file.path) is not None or not components.isdisjoint(folders_of(file.path))
         for workload in data["workloads"]:
             unit, labels = workload["unit"], workload["labels"].items()
             hosts = sorted({each["name"] for each in services if each["selector"].items() <= labels})
             keyed = [
                 Setting(variable, each.value, each.evidence)
                 for variable, (name, key) in workload["keys"].items()
-                for each in maps.get(name, ())
+                for each in config_map(name, file)
                 if each.name == key
             ]
-            whole = [each for name in workload["whole_maps"] for each in maps.get(name, ())]
+            whole = [each for name in workload["whole_maps"] for each in config_map(name, file)]
             settings = (*whole, *keyed, *_settings(file, unit["environment"]))
             name = _ROLE_SUFFIX.sub("", unit["name"])
-            yield Description(file, unit, name, (*hosts, name), settings, is_optional)
+            optional = is_add_on or unit["optional"]
+            yield Description(file, unit, name, (*hosts, name), settings, optional)

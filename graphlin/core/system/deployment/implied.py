@@ -25,8 +25,9 @@ def implied_parts(files: Files, layout: Layout, programs: Sequence[Program], dep
     signs: dict[str, Part] = {}
     for sign in _signs(files, layout, programs):
         folder = sign.folder or ""
-        is_inside_another = any(outer in taken for outer in (folder, *folders_of(folder), ""))
-        if folder in taken or (is_inside_another and sign.kind is not Kind.CLIENT) or _TOOLING.search(f"{folder}/"):
+        outer = next((each for each in (*folders_of(sign.evidence[0].path), "") if each in taken), None)
+        is_own_app = outer is None or (sign.kind is Kind.CLIENT and outer != folder and layout.has_code(outer, folder))
+        if not is_own_app or _TOOLING.search(f"{folder}/"):
             continue
         known = signs.setdefault(folder, sign)
         kind = sign.kind if sign.technology and not known.technology else known.kind

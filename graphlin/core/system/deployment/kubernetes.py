@@ -76,7 +76,7 @@ def _workloads(name: str, document: Item) -> list[dict[str, Any]]:
         needs={},
         hosts=[],
         ports=[],
-        optional=False,
+        optional=document["kind"].text == "Job",
     )
     references = {each["name"].text: each["valueFrom"]["configMapKeyRef"] for each in variables}
     return [

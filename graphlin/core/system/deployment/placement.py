@@ -51,7 +51,7 @@ class Layout:
 
     def dockerfile(self, group: Sequence[Description], folder: str | None) -> FileFacts | None:
         named = [each.unit["dockerfile"] for each in group if each.unit["dockerfile"]]
-        paths = named or ([] if folder is None else [join(folder, "Dockerfile")])
+        paths = named if folder is None else [*named, join(folder, "Dockerfile")]
         return next((self.dockerfiles[path] for path in paths if path in self.dockerfiles), None)
 
     def folder(self, group: Sequence[Description]) -> str | None:
@@ -60,13 +60,13 @@ class Layout:
         for unit in units:
             if unit["context"] is not None:
                 folder = self._built_from(unit["context"], unit["dockerfile"])
-                return self._project_named(folder, [name]) or folder
+                return self._project_named(folder, [name], [name]) or folder
         for image in images:
             if image in self._built:
-                return self._built[image]
+                return self._project_named(self._built[image], [image], []) or self._built[image]
             if _RUNTIMES.fullmatch(image):
                 return next((mount for unit in units for mount in unit["mounts"] if mount in self.folders), None)
-        return self._project_named("", [*images, name])
+        return self._project_named("", [*images, name], images) or self._source_named(images)
 
     def entries(self, folder: str, name: str, command: str) -> tuple[str, ...]:
         words = command.split()
@@ -99,7 +99,7 @@ class Layout:
         if dockerfile is None:
             return context
         home = dirname(dockerfile)
-        if home in self.manifests or (home in self.folders and context not in self.manifests and self._has_code(home)):
+        if home in self.manifests or (home in self.folders and context not in self.manifests and self.has_code(home)):
             return home
         data: dict[str, Any] = (
             self.dockerfiles[dockerfile].settings["dockerfile"] if dockerfile in self.dockerfiles else {}
@@ -117,22 +117,27 @@ class Layout:
         takes_code = any(path in self.folders or path in self.modules or "*" in path for path in copied)
         return context if takes_code else home
 
-    def _has_code(self, folder: str) -> bool:
-        return any(path.startswith(f"{folder}/") and not path.endswith(".sh") for path in self.modules)
+    def has_code(self, folder: str, apart_from: str = "/") -> bool:
+        inside = (path for path in self.modules if path.startswith(join(folder, "")))
+        return any(not path.endswith(".sh") and not path.startswith(f"{apart_from}/") for path in inside)
 
-    def _project_named(self, within: str, names: Sequence[str]) -> str | None:
-        """The one folder with a manifest or a Dockerfile that bears the part's name."""
-        projects = {*self.manifests, *map(dirname, self.dockerfiles)}
+    def _project_named(self, within: str, names: Sequence[str], looser: Sequence[str]) -> str | None:
+        """The one folder with a manifest or a Dockerfile that bears one of the names, or ends like a looser one."""
         if within and within in self.manifests:
             return None
+        projects = {*self.manifests, *map(dirname, self.dockerfiles)}
         inside = sorted(folder for folder in projects if folder and folder.startswith(join(within, "")))
-        for matches in (_is_named, _ends_alike):
-            for name in names:
-                found = [folder for folder in inside if matches(basename(folder.removesuffix("/src")), name)]
-                outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]
-                if len(outermost) == 1:
-                    return outermost[0]
+        for matches, name in (*((_is_named, each) for each in names), *((_ends_alike, each) for each in looser)):
+            found = [folder for folder in inside if matches(basename(folder.removesuffix("/src")), name)]
+            outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]
+            if len(outermost) == 1:
+                return outermost[0]
         return None
+
+    def _source_named(self, images: Sequence[str]) -> str | None:
+        """With one manifest for the whole repository, a top folder named as the image is."""
+        found = [each for each in self.folders if each and "/" not in each and each in images]
+        return found[0] if len(found) == 1 else None
 
 
 def _is_named(folder: str, name: str) -> bool:

@@ -1,8 +1,9 @@
 """The parts of the system, each with its code and its settings."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from posixpath import dirname
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from posixpath import basename, dirname
 
 from attrs import evolve, field, frozen
 
@@ -14,12 +15,15 @@ from graphlin.core.link.project import Files
 from graphlin.core.system.deployment.descriptions import Description, describe
 from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import Layout
+from graphlin.core.system.deployment.settings import SERVED
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.phrases import HOLE, setting_key
 from graphlin.core.system.scene import Program
 from graphlin.core.system.technologies import image_name, technology_of_image
 from graphlin.model.graph import Basis, Kind
 
+_CHORE = re.compile(r"(^|[_-])(init|setup|seed|populate|migrat\w+|backup|create\w*|cli|client)($|[_-])")
+"""A store's image also carries its tools."""
 _PROFILE_VARIABLES = ("springprofilesactive", "aspnetcoreenvironment", "dotnetenvironment")
 
 
@@ -59,12 +63,8 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
     for path in modules if parts else ():
         languages[home_of(path)][files.facts[path].language] += 1
     frameworks = {home_of(program.spot.path): program.technology for program in reversed(programs)}
-    settings = {
-        part: _settings(
-            part, [file for file in configuration if "settings" in file.settings and home_of(file.path) == part.folder]
-        )
-        for part in parts
-    }
+    settings_files = [file for file in configuration if "settings" in file.settings]
+    settings = {part: _settings(part, _files_of(part, settings_files, home_of)) for part in parts}
     details = {part: _details(part, languages[part.folder], frameworks.get(part.folder or "", "")) for part in parts}
     variables = (mention_key(setting.name) for part in parts for setting in part.environment.values())
     hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
@@ -79,6 +79,7 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
     store = technology_of_image(image) or technology_of_image(
         dockerfile.settings["dockerfile"]["image"] if dockerfile else ""
     )
+    store = None if _CHORE.search(group[0].name) else store
     environment: dict[str, Setting] = {}
     for setting in (setting for each in certain for setting in reversed(each.settings)):
         known = environment.get(key := setting_key(setting.name))
@@ -137,6 +138,14 @@ def _keyed(file: FileFacts, entries: Iterable[tuple[str, str, int]]) -> dict[str
         setting_key(name): Setting(name, value, cite(file, line, line, Basis.CONFIGURED))
         for name, value, line in entries
     }
+
+
+def _files_of(part: Part, files: Sequence[FileFacts], home_of: Callable[[str], str]) -> list[FileFacts]:
+    """Its own, then those that a configuration server keeps for it: one named after it, beside one for all."""
+    served = [file for file in files if basename(file.path).partition(".")[0] == part.name]
+    common = [file for file in files for each in served if file.path == f"{dirname(each.path)}/application.yml"]
+    own = [file for file in files if home_of(file.path) == part.folder and not SERVED.search(file.path)]
+    return [*own, *common, *served]
 
 
 def _settings(part: Part, files: Sequence[FileFacts]) -> dict[str, Setting]:

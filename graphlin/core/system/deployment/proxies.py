@@ -8,7 +8,8 @@ from graphlin.core.system.deployment.documents import storable_setting
 _COMMENT = re.compile(r"(^|\s)(#|//).*")
 _TARGET = re.compile(
     r"""(?:(?:proxy|grpc|fastcgi|uwsgi)_pass\s+ | reverse_proxy\s+(?:[/*@]\S*\s+)? | ProxyPass\s+\S+\s+
-         | (?:^|[{;])\s*server\s+(?:[\w-]+\s+(?=\S+:\d))? | set\s+\$\w+\s+ | \baddress:\s+ | \b(?:target|proxy)["']?\s*:\s*)
+         | (?:^|[{;])\s*server\s+(?:[\w-]+\s+(?=\S+:\d))?
+         | set\s+\$\w+\s+ | \baddress:\s+ | \b(?:target|proxy)["']?\s*:\s*)
         ["']?(?P<target>(?:\$\{[^}]*\}|[\w:/.$-])+)""",
     re.VERBOSE,
 )

@@ -17,7 +17,8 @@ Entry = tuple[str, str, int]
 
 def _read(path: str, text: str) -> Reading:
     """Gives each profile's entries; the empty profile always applies."""
-    profile = re.sub(r"^(application|bootstrap|appsettings)[-.]?|\.?\w+$", "", path.rpartition("/")[2]).lower()
+    named = re.fullmatch(r"(?:application|bootstrap|appsettings)[-.](.+)\.\w+", path.rpartition("/")[2])
+    profile = named[1].lower() if named else ""
     if path.endswith(".json"):
         groups = [list(_json_entries(text))]
     elif path.endswith(".properties"):
@@ -60,4 +61,6 @@ def _json_entries(text: str) -> Iterator[Entry]:
 
 
 _FILES = r"(application|bootstrap)(-[\w-]+)?\.(properties|ya?ml)|appsettings(\.\w+)?\.json"
-SETTINGS = Reader("settings", re.compile(rf"(^|/)({_FILES})$"), _read)
+SERVED = re.compile(r"(^|/)(resources/(shared|configs|configurations|config-repo)|config-repo)/[\w-]+\.ya?ml$")
+"""Where a Spring Cloud configuration server keeps other services' settings."""
+SETTINGS = Reader("settings", re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}"), _read)
