@@ -11,12 +11,11 @@ from typing import Any, Literal
 from attrs import frozen
 
 from graphlin.daemon.client import DaemonGone, recorded_daemon
-from graphlin.install.editor import value_at
-from graphlin.install.files import read_text, setting
+from graphlin.install.files import read_text
 from graphlin.install.hosts import HOSTS
 from graphlin.install.launch import HOOK_NAME, Launch
 from graphlin.install.plan import Plan
-from graphlin.install.targets import Hooks, Host, OwnFile, Scope, Settings, Target
+from graphlin.install.targets import Hooks, Host, OwnFile, Scope, Settings, Target, hooks_in
 from graphlin.model.errors import UserError
 from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
@@ -80,7 +79,7 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
         except UserError as error:
             cause, _, remedy = str(error).rpartition("; ")
             yield finding("settings", "problem", cause, remedy)
-    if not any(commands.values()) and not host.has_plugin(project.root):
+    if not any(commands.values()) and not host.has_hook_elsewhere(project.root):
         if shutil.which(host.name) or shutil.which(f"{host.name}-cli"):
             yield finding("hook", "note", "is on this machine, with no hook", f"run `graphlin install {host.name}`")
         return
@@ -95,7 +94,7 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
     if heard is not None and host.name in heard:
         yield finding("events", "ok", "events have arrived", None)
     elif heard is not None and not faults and not obstacles:
-        remedy = f"start a new {host.title} session in {project.root}, trust the folder, and give it a task"
+        remedy = f"start a new {host.title} session in {project.root}, trust what it asks about, and give it a task"
         yield finding("events", "note" if heard else "problem", "no event has been seen yet", remedy)
 
 
@@ -105,8 +104,7 @@ def _hook_commands(target: Target) -> list[list[str]]:
         with suppress(ValueError):
             return list(_commands_in(json.loads(read_text(target.path) or "{}")))
     elif isinstance(target, Settings) and any(isinstance(entry, Hooks) for entry in target.entries):
-        data = {"hooks": setting(target.path, target.syntax, "hooks")}
-        return [words for path in Hooks({}).found(data) for words in _commands_in(value_at(data, path))]
+        return list(_commands_in(hooks_in(target.path, target.syntax)))
     return []
 
 

@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from graphlin.install.documents import Syntax
 from graphlin.install.editor import Editor, value_at
+from graphlin.install.files import setting
 from graphlin.install.launch import NAME, Launch, is_own_hook, is_own_server
 from graphlin.install.syntax import KeyPath
 
@@ -38,6 +39,12 @@ class Hooks:
 
     def __str__(self) -> str:
         return f"hooks on {', '.join(self.by_event)}"
+
+
+def hooks_in(file: Path, syntax: Syntax) -> dict[KeyPath, Any]:
+    """Graphlin's hooks in a settings file, by their place in it."""
+    data = {"hooks": setting(file, syntax, "hooks")}
+    return {path: value_at(data, path) for path in _own_hooks(data, ())}
 
 
 @frozen
@@ -125,7 +132,8 @@ class Host:
     targets: Callable[[Scope, Path, Launch], list[Target]]
     """For a scope and the project's root."""
     next_step: str
-    has_plugin: Callable[[Path], bool] = field(default=lambda root: False)
+    has_hook_elsewhere: Callable[[Path], bool] = field(default=lambda root: False)
+    """From a plugin, or from a file that is not among the targets."""
     obstacles: Callable[[Path], list[Obstacle]] = field(default=lambda root: [])
 
 

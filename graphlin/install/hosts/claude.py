@@ -7,7 +7,7 @@ from graphlin.core.activity.hosts.claude import HOOKS
 from graphlin.install.documents import Json
 from graphlin.install.files import setting
 from graphlin.install.launch import NAME, Launch
-from graphlin.install.targets import Hooks, Host, Obstacle, Scope, Server, Settings, Target, home_folder
+from graphlin.install.targets import Hooks, Host, Obstacle, Scope, Server, Settings, Target, home_folder, hooks_in
 from graphlin.worktree.git import run_git
 
 
@@ -25,7 +25,7 @@ def _targets(scope: Scope, root: Path, launch: Launch) -> list[Target]:
 
 
 def _main_checkout(root: Path) -> Path:
-    """Claude Code keeps one entry for all the worktrees of a repository."""
+    """Its local settings and its entry in `.claude.json` serve every worktree of the repository."""
     common = run_git(root, "rev-parse", "--path-format=absolute", "--git-common-dir")
     folder = Path(common.decode(errors="surrogateescape").removesuffix("\n")) if common else root
     return folder.parent if folder.name == ".git" else root
@@ -37,7 +37,9 @@ def _settings_files(root: Path) -> list[Path]:
     return [user / "settings.json", root / ".claude/settings.json", root / ".claude/settings.local.json"]
 
 
-def _has_plugin(root: Path) -> bool:
+def _has_hook_elsewhere(root: Path) -> bool:
+    if hooks_in(_settings_files(_main_checkout(root))[-1], Json()):
+        return True
     enabled: dict[str, Any] = {}
     for file in _settings_files(root):
         enabled |= plugins if isinstance(plugins := setting(file, Json(), "enabledPlugins"), dict) else {}
@@ -57,6 +59,6 @@ HOST = Host(
     (Scope.PROJECT, Scope.USER),
     _targets,
     "Start a new Claude Code session here, and trust the folder if it asks.",
-    _has_plugin,
+    _has_hook_elsewhere,
     _obstacles,
 )

@@ -9,7 +9,7 @@ from graphlin.install.documents import Json, Toml
 from graphlin.install.editor import value_at
 from graphlin.install.files import setting
 from graphlin.install.launch import NAME, Launch
-from graphlin.install.targets import Hooks, Host, Obstacle, Scope, Server, Settings, Target, home_folder
+from graphlin.install.targets import Hooks, Host, Obstacle, Scope, Server, Settings, Target, home_folder, hooks_in
 
 _LONGEST_TIMEOUT_S = 3
 """For SessionEnd and Interrupt; Codex warns of a longer one."""
@@ -57,14 +57,10 @@ def _obstacles(root: Path) -> list[Obstacle]:
     reviews = [
         f"{file}:{re.sub(r'(?<!^)(?=[A-Z])', '_', str(event)).lower()}:{group}:{handler}" in trusted
         for file in (_folder(scope, root).resolve() / "hooks.json" for scope in Scope)
-        for _, event, group, _, handler in (path for path in _found_in(file) if len(path) == 5)
+        for _, event, group, _, handler in (path for path in hooks_in(file, Json()) if len(path) == 5)
     ]
     is_trusted = all(reviews) if reviews else any(key.startswith(f"{NAME}@") for key in trusted)
     return [] if is_trusted else [Obstacle("Codex has not been told to trust the hook, and skips it", _REVIEW)]
-
-
-def _found_in(file: Path) -> list[tuple[str | int, ...]]:
-    return Hooks({}).found({"hooks": setting(file, Json(), "hooks")})
 
 
 HOST = Host(

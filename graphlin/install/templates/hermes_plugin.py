@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -25,23 +26,29 @@ def register(ctx: Any) -> None:
 
 def _forward(command: list[str], event: str, /, **fields: Any) -> None:
     with suppress(OSError, ValueError, subprocess.SubprocessError):
+        start, folder = _folders(fields.get("task_id"))
         extra = {key: fields.get(key) for key in _FORWARDED}
         payload = {
             "hook_event_name": event,
             "session_id": fields.get("session_id") or fields.get("parent_session_id"),
-            # With --worktree, Hermes stays in the main checkout while its tools work here.
-            "cwd": (folder := _working_folder()),
+            "cwd": str(folder),
             "tool_name": fields.get("tool_name"),
             "tool_input": fields.get("args"),
             "extra": extra | ({"result": fields.get("result")} if fields.get("tool_name") == "terminal" else {}),
         }
         content = json.dumps(payload, default=str).encode()
-        subprocess.run(command, input=content, cwd=folder, capture_output=True, timeout=_TIMEOUT_S)
+        in_worktree = any((above / ".git").exists() for above in (folder, *folder.parents))
+        subprocess.run(
+            command, input=content, cwd=folder if in_worktree else start, capture_output=True, timeout=_TIMEOUT_S
+        )
 
 
-def _working_folder() -> str:
+def _folders(task: str | None) -> tuple[Path, Path]:
+    """Where the tools started and where they are now. Neither `--worktree` nor a `cd` moves Hermes itself."""
     chosen = os.environ.get("TERMINAL_CWD", "")
-    return os.path.abspath(chosen) if os.path.isdir(chosen) else os.getcwd()
+    start = Path(chosen).absolute() if os.path.isdir(chosen) else Path.cwd()
+    recorded = getattr(sys.modules.get("tools.terminal_tool"), "get_session_cwd", lambda task: None)(task)
+    return start, Path(recorded) if recorded and os.path.isdir(recorded) else start
 
 
 def _follow(ctx: Any, skill: Path, request: str) -> str | None:
