@@ -154,6 +154,7 @@ def test_other_secrets_go(template, secret):
         SCRIPT + 'fetch(url, { credentials: "include" });',
         SCRIPT + "const url = `postgres://${user}:${password}@${host}/db`;",
         "password = request.POST['password']",
+        "post({\n  password: $scope.data.password\n})",
         "POSTGRES_PASSWORD: ${DB_PASSWORD}",
         "- POSTGRES_PASSWORD=${POSTGRES_PASSWORD:?Variable not set}",
         "- DB_PASSWORD=$DB_PASSWORD",

@@ -54,12 +54,13 @@ _LINE = re.compile(rb"( *+)([^\r\n]*+)\r?(?:\n|\Z)")
 
 _CODE = re.compile(
     rb"^(?:import|from|def|async|class|const|let|var|function|interface|type|package|using|namespace|use|pub|fn|func"
-    rb"|struct|impl|public|export (?![A-Z_]))[ \w{*(\"']*? [\w{*(\"']|^module\.exports|^export [a-z{]",
+    rb"|struct|impl|public|export (?![A-Z_]))[ \w{*(\"']*? [\w{*(\"']|^module\.exports|^export [a-z{]"
+    rb"|^<\?php|^\(function|^[\"']use strict|^\}\);",
     re.MULTILINE,
 )
 _SECTION = re.compile(rb"^\[[\w .:-]++\]\r?$", re.MULTILINE)
 _EXPRESSION = re.compile(
-    rb"[(\[{*&!|>]|(?:await|new|lambda|not) |[A-Za-z_][\w.?]*+(?:[(\[<].*[)\](>,;]|\(|[,;)]++| [|=+?].*| (?:if|or) .*)$"
+    rb"[(\[{*&!|>]|(?:await|new|lambda|not) |\$\w++(?:\.|->)[A-Za-z_]|[A-Za-z_][\w.?]*+(?:[(\[<].*[)\](>,;]|\(|[,;)]++| [|=+?].*| (?:if|or) .*)$"
     rb"|(?:self|this|[a-z]*(?:env|settings|config|request|req|var|data|user|args))\.[\w.]++$"
 )
 _NAME_OR_NUMBER = re.compile(rb"[A-Za-z_.]++[0-9]{0,3}|[0-9]{1,3}")

@@ -13,7 +13,8 @@ _TOKEN = re.compile(
       | gh[pousr]_[A-Za-z0-9]{20,}+ | github_pat_\w{22,}+
       | gl(?:pat|dt|rt|ptt|cbt|oas|soat)-[\w.-]{20,}+                  # GitLab
       | (?:xox[abeoprs]|xapp)-[0-9][\w-]{10,}+                         # Slack
-      | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+                          # Stripe
+      | [sr]k_(?:live|test)_\w{12,}+                                   # Stripe
+      | sk-(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12,}+         # Anthropic, OpenAI
       | SG\.[\w-]{16,64}+\.[\w-]{16,}+                                 # SendGrid
       | (?:SK|key-)[0-9a-f]{32}(?![A-Za-z0-9])                         # Twilio, Mailgun
       | [0-9]{8,10}:AA[\w-]{30,}+                                      # Telegram
