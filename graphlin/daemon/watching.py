@@ -48,7 +48,7 @@ class Watching:
             watch = await trio.to_thread.run_sync(Watch, self._root, folders, limiter=self._limiter)
         except FileNotFoundError:
             # A folder went before it could be watched.
-            await self._poll(0 if os.path.isdir(self._root) else 1, None)
+            await self._poll(0.1 if os.path.isdir(self._root) else 1, None)
         except UserError:
             await self._poll(1, None)
         except WatchFailed as failure:
@@ -70,7 +70,7 @@ class Watching:
 
     async def _poll(self, seconds: float, trouble: str | None) -> None:
         self._settle(trouble)
-        with trio.move_on_after(max(seconds, 0.05)):
+        with trio.move_on_after(seconds):
             while True:
                 await trio.sleep(max(1, 20 * self._refresher.look_seconds))
                 self._refresher.hint_everything()
@@ -85,4 +85,4 @@ class Watching:
         # Git lists a tracked file even in an ignored folder.
         tracked = {folder for path in self._workspace.state.artifacts for folder in ancestors(path)}
         folders = Listing(self._workspace.project).folders()
-        return folders | {""} | {folder for folder in tracked - folders if os.path.isdir(self._root / folder)}
+        return folders | {""} | {folder for folder in tracked - folders if os.access(self._root / folder, os.R_OK)}

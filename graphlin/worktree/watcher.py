@@ -25,7 +25,8 @@ class Watch:
         recursive = sys.platform != "linux"
         paths = [self._prefix] if recursive else [self._prefix + folder for folder in folders]
         try:
-            self._notify = RustNotify(paths, False, False, 0, recursive, True)
+            # The last argument would ignore every failure, the watch limit included, not just denied permission.
+            self._notify = RustNotify(paths, False, False, 0, recursive, False)
         except FileNotFoundError:
             raise
         except (OSError, UnicodeError, WatchfilesRustInternalError) as error:

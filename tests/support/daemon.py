@@ -32,7 +32,7 @@ class Daemon:
         self.http = plain_client(self.address, headers=self.headers)
         self._streams = []
 
-    def get(self, path, **params):
+    def get(self, path, /, **params):
         return _json(self.http.get(path, params=params or None))
 
     def post(self, path, body=None):

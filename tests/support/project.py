@@ -1,5 +1,6 @@
 """A scratch project with its own data folder, driven through the real executables."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -129,3 +130,11 @@ def node_ids(graph):
 
 def edge_triples(graph):
     return {(edge["source"], edge["relation"], edge["target"]) for edge in graph["edges"]}
+
+
+def obey_file_modes():
+    """A `preexec_fn`: root's child then meets permissions as any user's would."""
+    if os.geteuid() == 0:
+        drop_from_bounding_set, override_modes, override_search = 24, 1, 2
+        for capability in (override_modes, override_search):
+            assert ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0) == 0
