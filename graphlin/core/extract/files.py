@@ -30,7 +30,8 @@ def interest(path: str) -> Interest:
         return Interest.NONE
     skipped = skip_reason_of_path(path)
     if language_name(path) is None:
-        return Interest.CONTENT if _readers_of(path, skipped) else Interest.NONE
+        is_importable = path.endswith(".json") and not skipped  # `require("./data")` may name it.
+        return Interest.CONTENT if _readers_of(path, skipped) else Interest.NAME if is_importable else Interest.NONE
     return Interest.NAME if skipped and not _readers_of(path, skipped) else Interest.CONTENT
 
 
@@ -65,7 +66,7 @@ def extract(path: str, content: bytes) -> FileFacts:
             return facts
         language = BY_SUFFIX.get(suffix_of(path))
         if language is not None:
-            root, facts.damaged_lines = parse(language.grammar(path), source, language.braces)
+            root, facts.damaged_lines = parse(language.grammar(path), language.prepare(path, source), language.braces)
             facts.mentions = mentions_in_code(root, masked)
             return language.walker(path, masked).facts(root, facts)
         if facts.language is not None:

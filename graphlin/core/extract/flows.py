@@ -18,6 +18,7 @@ from graphlin.core.extract.expressions import (
     Name,
     Record,
     Result,
+    Spread,
     Template,
     This,
 )
@@ -75,7 +76,7 @@ class _Tracer:
                 expression = base
             elif type(expression) is Result:
                 expression = self._calls[expression.call].callee
-            elif type(expression) is Index or type(expression) is Element:
+            elif type(expression) is Index or type(expression) is Element or type(expression) is Spread:
                 expression = expression.base
             elif type(expression) is Argument:
                 return (expression,)

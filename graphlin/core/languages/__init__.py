@@ -33,9 +33,7 @@ _UNPARSED = {
     "rust": ".rs",
     "scala": ".scala",
     "shell": ".sh .bash",
-    "svelte": ".svelte",
     "swift": ".swift",
-    "vue": ".vue",
     "zig": ".zig",
 }
 _NAMES = {suffix: name for name, suffixes in _UNPARSED.items() for suffix in suffixes.split()} | {

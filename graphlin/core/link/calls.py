@@ -51,7 +51,11 @@ class Calls:
 
     def argument(self, site: Site, position: int | None, keyword: str | None = None) -> Values:
         """The values passed at a position or under a keyword."""
-        return self._evaluator.evaluate(site.file, _passed(site, position, keyword), site.frame)
+        evaluator, passed = self._evaluator, _passed(site, position, keyword)
+        if passed is None and position is not None and _is_spread(site.call.arguments[: position + 1]):
+            laid = containers.laid_out(evaluator, Literal(site.file, Items(site.call.arguments), site.frame))
+            return evaluator.evaluate(*laid[position]) if laid and position < len(laid) else ()
+        return evaluator.evaluate(site.file, passed, site.frame)
 
     def frame(self, function: Function, site: Site | None) -> Frame:
         if site is not None and (len(self._frames) > MAX_FRAMES or (site.frame and site.frame.depth >= MAX_CALL_DEPTH)):
@@ -211,9 +215,14 @@ def _passed(site: Site, position: int | None, keyword: str | None) -> Expression
         return call.keywords[keyword]
     if position is None or position >= len(call.arguments):
         return None
-    return None if any(type(each) is Spread for each in call.arguments[: position + 1]) else call.arguments[position]
+    return None if _is_spread(call.arguments[: position + 1]) else call.arguments[position]
+
+
+def _is_spread(arguments: tuple[Expression | None, ...]) -> bool:
+    return Spread in map(type, arguments)
 
 
 def _is_omitted(site: Site, position: int | None, keyword: str) -> bool:
     call = site.call
-    return (position is None or position >= len(call.arguments)) and not (call.keywords and keyword in call.keywords)
+    is_past = position is None or (position >= len(call.arguments) and not _is_spread(call.arguments))
+    return is_past and not (call.keywords and keyword in call.keywords)

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from graphlin.core.extract.expressions import Expression, Items, Number, Record, Spread, Text, record_key
+from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link.generics import apply_arguments, instantiate
 from graphlin.core.link.language import Resolver
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Value, Values, merge
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Module, Value, Values, merge
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
 MAX_ITEMS = 32
 MAX_SPREAD_DEPTH = 12
+MAX_SPLICE_DEPTH = 3
+
+
+class Placed(NamedTuple):
+    """An expression, with what is needed to evaluate it."""
+
+    file: FileFacts
+    expression: Expression | None
+    frame: Frame | None
 
 
 def constant(values: Values) -> str | int | None:
@@ -34,7 +44,7 @@ def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> V
         return evaluator.evaluate(record.file, expression.values[last], record.frame)
     for base in reversed(expression.bases):
         found = [
-            field(evaluator, value, name, depth + 1)
+            evaluator.members.stored(value.file, (value,), name) or field(evaluator, value, name, depth + 1)
             if type(value) is Literal
             else evaluator.members.of(value, name) or None
             for value in evaluator.evaluate(record.file, base, record.frame)
@@ -105,8 +115,27 @@ def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple
         leading = expression.items[: key + 1]
         if not any(type(item) is Spread for item in leading):
             return evaluator.evaluate(base.file, leading[key], base.frame) if key < len(leading) else ()
+        if (laid := laid_out(evaluator, base)) is not None:
+            return evaluator.evaluate(*laid[key]) if key < len(laid) else ()
     held = items(evaluator, resolver, base)
     return tuple(replace(each, doubtful=True) if type(each) is Function and len(held) > 1 else each for each in held)
+
+
+def laid_out(evaluator: Evaluator, listed: Value, depth: int = 0) -> list[Placed] | None:
+    """A list's items with the spreads expanded. None unless every position is known."""
+    if type(listed) is not Literal or type(listed.expression) is not Items or not listed.expression.ordered:
+        return None
+    laid: list[Placed] = []
+    for item in listed.expression.items:
+        if type(item) is not Spread:
+            laid.append(Placed(listed.file, item, listed.frame))
+            continue
+        spread = evaluator.evaluate(listed.file, item.base, listed.frame)
+        inner = laid_out(evaluator, spread[0], depth + 1) if len(spread) == 1 and depth < MAX_SPLICE_DEPTH else None
+        if inner is None or len(laid) > MAX_ITEMS:
+            return None
+        laid += inner
+    return laid
 
 
 def as_sequence(container: Value) -> Value:

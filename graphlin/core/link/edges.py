@@ -10,7 +10,7 @@ from graphlin.core.extract.origin import is_inline_test, is_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.language import Folder, Package, Target
 from graphlin.core.link.nodes import cite, code_id, is_module
-from graphlin.core.link.reach import Reached, caused_calls, references
+from graphlin.core.link.reach import Reached, caused_calls, dispatched_calls, references
 from graphlin.core.link.values import Class, Foreign, Function, Module, Site
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
@@ -84,7 +84,8 @@ class _Links:
             for callee in own:
                 self._add_at(site, relation, callee)
             if own:
-                for inner, found in caused_calls(self._evaluator, site, own):
+                dispatched = dispatched_calls(self._evaluator, site, own) if self._resolver.follows_receivers else ()
+                for inner, found in (*caused_calls(self._evaluator, site, own), *dispatched):
                     self._add_caused(site, inner, [each for each in found if isinstance(each, Class | Function)])
             elif call.kind != CallKind.ANNOTATION and not any(
                 type(each) is Foreign and each.certain for each in callees

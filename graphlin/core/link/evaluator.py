@@ -123,7 +123,16 @@ class Evaluator:
             return self.resolver(file.language).member_in_role(file, bases, attribute)
         values = self.members.of_all(bases, attribute.name)
         stored = self.members.stored(file, bases, attribute.name)
+        if frame is not None and frame.site is not None and type(attribute.base) is syntax.This:
+            stored += self._set_in(file, attribute.base.definition, attribute.name, frame)
         return merge([stored, values]) if stored else values
+
+    def _set_in(self, file: FileFacts, cls: int, name: str, frame: Frame) -> Values:
+        """What the running method, such as a setter, gives to a field of its receiver."""
+        definition = file.definitions[cls]
+        self.project.read(file, "member", definition.key, name)
+        indices = definition.members.get(name, ()) if definition.members else ()
+        return self.bindings(file, tuple(at for at in indices if file.bindings[at].owner == frame.definition), frame)
 
     def _index(self, file: FileFacts, index: syntax.Index, frame: Frame | None) -> Values:
         bases = self.evaluate(file, index.base, frame)

@@ -45,7 +45,14 @@ def reconcile(declared: Values, actual: Values) -> Values:
     classes = {(value.cls.file, value.cls.index) for value in declared if type(value) is Instance}
     if not classes:
         return merge([declared, actual])
-    return tuple(value for value in actual if _refines(value, classes)) or declared
+    refined = tuple(value for value in actual if _refines(value, classes))
+    if any(type(value) is Literal for value in refined) and any(_is_concrete(*cls) for cls in classes):
+        return merge([refined, declared])
+    return refined or declared
+
+
+def _is_concrete(file: FileFacts, index: int) -> bool:
+    return not file.definitions[index].traits & Trait.INTERFACE
 
 
 def _refines(value: Value, classes: set[tuple[FileFacts, int]]) -> bool:

@@ -68,6 +68,8 @@ class Resolver:
     """Whether a record's fields are read as attributes too."""
     configured_bases: ClassVar[frozenset[str]] = frozenset()
     """Foreign classes whose subclasses take their fields from the environment."""
+    follows_receivers: ClassVar[bool] = False
+    """Whether an inherited method's calls on `this` also reach the overrides of a receiver whose making is seen."""
     functions_construct: ClassVar[bool] = False
     """Whether a function is a type too, whose instances `new` makes."""
     overloads: ClassVar[bool] = False
@@ -150,6 +152,10 @@ def _nothing(path: str) -> tuple[tuple[str, str], ...]:
     return ()
 
 
+def _as_written(path: str, source: bytes) -> bytes:
+    return source
+
+
 @frozen
 class Language:
     suffixes: Mapping[str, str]
@@ -162,3 +168,5 @@ class Language:
     readers: tuple[Reader, ...] = ()
     provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
     """Index entries that follow from the path alone, and so hold for files that are skipped."""
+    prepare: Callable[[str, bytes], bytes] = _as_written
+    """Blanks what the grammar should not see. Every offset and line must stay where it was."""

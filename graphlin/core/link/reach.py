@@ -54,6 +54,27 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
                     yield from _through(evaluator, function, site, position, parameter, handoffs)
 
 
+def dispatched_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
+    """Calls on `this`, inside an inherited method, that this receiver sends to methods of its own."""
+    for function in callees:
+        if type(function) is not Function or type(receiver := function.receiver) is not Instance or not receiver.site:
+            continue
+        file, definition, calls = function.file, function.definition, evaluator.calls
+        is_inherited = (receiver.cls.file, receiver.cls.index) != (file, definition.parent) or receiver.cls.closure
+        if not is_inherited:
+            continue
+        evaluator.project.read(file, "calls", definition.key)
+        for call in (file.calls[index] for index in definition.calls):
+            if type(call.callee) is Attribute and type(call.callee.base) is This and call.kind == CallKind.PLAIN:
+                inner = Site(file, call, calls.frame(function, site))
+                anyway = {_identity(each) for each in calls.callees(Site(file, call))}
+                reached = calls.callees(inner)
+                if found := tuple(each for each in reached if _identity(each) not in anyway):
+                    yield inner, found
+                if handoffs < MAX_HANDOFFS:
+                    yield from dispatched_calls(evaluator, inner, reached, handoffs + 1)
+
+
 def _through(
     evaluator: Evaluator, function: Function, site: Site, position: int, parameter: Parameter, handoffs: int
 ) -> Iterator[Reached]:

@@ -7,6 +7,7 @@ import tree_sitter_typescript
 from graphlin.core.languages.typescript.imports import stem_of
 from graphlin.core.languages.typescript.manifests import READERS
 from graphlin.core.languages.typescript.resolver import TypeScriptResolver
+from graphlin.core.languages.typescript.source import prepare
 from graphlin.core.languages.typescript.statements import TypeScriptWalker
 from graphlin.core.link.language import Language
 
@@ -21,10 +22,12 @@ def _grammar(path: str) -> tree_sitter.Language:
 
 TYPESCRIPT = Language(
     dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "typescript")
-    | dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
+    | dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript")
+    | {".vue": "vue", ".svelte": "svelte"},
     _grammar,
     TypeScriptWalker,
     TypeScriptResolver,
     readers=READERS,
     provides=stem_of,
+    prepare=prepare,
 )

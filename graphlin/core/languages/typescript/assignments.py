@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.expressions import (
     MODULE,
+    Argument,
     Attribute,
     Defined,
     Expression,
@@ -20,15 +21,18 @@ from graphlin.core.extract.expressions import (
     Typed,
     either,
     item_at,
+    record_key,
 )
+from graphlin.core.extract.facts import FileFacts
 from graphlin.core.extract.walker import parts
-from graphlin.core.languages.typescript.expressions import ExpressionWalker, positions
+from graphlin.core.languages.typescript.defaults import Default, drop_unused
+from graphlin.core.languages.typescript.expressions import ExpressionWalker, is_position, positions
 from graphlin.core.languages.typescript.names import ASSIGNED, MIXED_IN
 
 _NAMEABLE = frozenset({"arrow_function", "function_expression", "generator_function", "class", "object"})
 _AROUND = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
 _WRAPPERS = frozenset({"memo", "forwardRef", "useCallback", "observer", "cache", "freeze", "debounce", "throttle"})
-"""A function written inside one of these takes the name that the result is bound to."""
+"""A function written inside one of these, or inside `wrap(async …)`, takes the name that the result is bound to."""
 
 Bind = Callable[[Node, Expression | None], None]
 
@@ -48,6 +52,8 @@ class AssignmentWalker(ExpressionWalker):
         super().__init__(path, masked)
         self.roles: dict[int, Role] = {}
         """By the id of the node."""
+        self._defaults: list[Default] = []
+        self._assigned: set[tuple[object, ...]] = set()
 
     def named(self, node: Node | None, name: str) -> Expression | None:
         return self.visit_as(node, Role(name))
@@ -57,7 +63,7 @@ class AssignmentWalker(ExpressionWalker):
         while inner is not None and (kind := inner.type) not in _NAMEABLE:
             if kind == "assignment_expression":
                 inner = inner.child_by_field_name("right")
-            elif kind == "call_expression" and self._is_wrapper(inner.children[0]):
+            elif kind == "call_expression" and self._is_wrapper(inner):
                 inner = next(iter(parts(inner.child_by_field_name("arguments"))), None)
             else:
                 inner = next(iter(parts(inner)), None) if kind in _AROUND else None
@@ -65,8 +71,12 @@ class AssignmentWalker(ExpressionWalker):
             self.roles.setdefault(inner.id, role)
         return self.visit(node)
 
-    def _is_wrapper(self, callee: Node) -> bool:
-        return self.text(callee.child_by_field_name("property") or callee)[:20] in _WRAPPERS
+    def _is_wrapper(self, call: Node) -> bool:
+        callee, last = call.children[0], call.children[-1]
+        if callee.type != "identifier":
+            return self.field_text(callee, "property") in _WRAPPERS
+        is_handler = last.named_child_count == 1 and self.between(last.start_byte, last.start_byte + 6) == "(async"
+        return is_handler or self.text(callee) in _WRAPPERS
 
     # Declarations
 
@@ -103,8 +113,7 @@ class AssignmentWalker(ExpressionWalker):
         if kind in ("assignment_pattern", "object_assignment_pattern"):
             left = target.children[0]
             default = self.named(target.child_by_field_name("right"), self.text(left) * (left.child_count == 0))
-            is_given = isinstance(value, Name | Defined)  # As an item of a literal list is.
-            self.unpack(left, value if is_given else either(value, default), bind)
+            self.unpack(left, self._or_default(value, default, target), bind)
         elif kind == "object_pattern":
             self._unpack_object(target, value, bind)
         elif kind == "array_pattern":
@@ -113,6 +122,27 @@ class AssignmentWalker(ExpressionWalker):
             self.unpack(next(iter(parts(target)), None), value, bind)
         else:
             bind(target, value)
+
+    def _or_default(self, value: Expression | None, default: Expression | None, at: Node) -> Expression | None:
+        if isinstance(value, Name | Defined):  # An item of a literal list.
+            return value
+        if type(value) is not Attribute or not isinstance(default, Name | Defined):
+            return either(value, default)
+        source = value.base
+        if type(source) is Argument:
+            default = self.default(source, value.name, default, at)
+        return Attribute(Record((), (), (Record((value.name,), (default,)), source)), value.name)
+
+    def default(self, argument: Argument, key: str | None, value: Expression, at: Node) -> Name:
+        """A default that may be a function."""
+        held = self.hold(value, at)
+        self._defaults.append(Default(argument.definition, argument.position, key, held.bindings[0]))
+        return held
+
+    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
+        facts = super().facts(root, blank)
+        drop_unused(self._defaults, self.bindings, self.calls, self.uses)
+        return facts
 
     def _unpack_object(self, pattern: Node, value: Expression | None, bind: Bind) -> None:
         if isinstance(value, Record | Attribute | Index):
@@ -202,30 +232,38 @@ class AssignmentWalker(ExpressionWalker):
         elif key is not None and type(base) is This:
             if value is not None:
                 self.add_member(base.definition, key, self.binding(value, at))
-        else:
-            is_replaced = self._update_literal(base, key, value, at)
-            if key is not None and not is_replaced:
-                self.store(base, key, value, at)
+        elif not self._update_literal(base, key, value, at) and key is not None:
+            self.store(base, key, value, at)
 
     def _update_literal(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> bool:
-        """Whether this hides an earlier value from the code below, so that the code above must not see it."""
+        """Give the variable a new literal, if this hides an earlier value from the code below or has no known key.
+
+        A new property is only stored, so that the object stays the one that its aliases and exports hold.
+        """
         path, root = [key], base
         while isinstance(root, Attribute | Index):
             path.append(root.name if isinstance(root, Attribute) else self.key(root.keys[0]))
             root = root.base
-        held = self.held(root) if type(root) is Name and root.name else None
-        if type(held) is Items and root is base:
-            self.set_item(base, key, value, at)
-        if type(held) is not Record or type(root) is not Name:
+        if type(root) is not Name or not root.name:
             return False
-        is_local = self.scopes.local(root.name) is not None
-        if not is_local and None not in path:
+        held = self.held(root)
+        if type(held) is Items and root is base and (key is None or is_position(key)):
+            if held.ordered and key == record_key(len(held.items)):
+                self.add_item(base, value, at)
+            else:
+                self.set_item(base, key, value, at)
+            return True
+        if type(held) is not Record:
+            return False
+        is_new = (root.bindings, *path) not in self._assigned and not _has_path(held, path[::-1])
+        self._assigned.add((root.bindings, *path))
+        if key is not None and (is_new or self.scopes.local(root.name) is None):
             return False
         for name in path:
             value = Record((name,), (value,), (base,) if base else ())
             base = base.base if isinstance(base, Attribute | Index) else None
         self.assign(root.name, value, at)
-        return is_local and path[-1] in held.keys
+        return True
 
     # Prototypes
 
@@ -242,5 +280,17 @@ class AssignmentWalker(ExpressionWalker):
             self.mix_in(cls, prototype, at)
 
     def mix_in(self, cls: int, source: Expression | None, at: Node) -> None:
+        members, held = self.definitions[cls].members or {}, self.held(source)
+        for key in held.keys if type(held) is Record and self.owner == self.definitions[cls].parent else ():
+            members.pop(key or "", None)
         if source is not None:
             self.add_member(cls, MIXED_IN, self.binding(source, at))
+
+
+def _has_path(literal: Expression | None, path: list[str | None]) -> bool:
+    if not path:
+        return True
+    if type(literal) is not Record:
+        return False
+    pairs = zip(literal.keys, literal.values, strict=True)
+    return bool(literal.bases) or any(key == path[0] and _has_path(value, path[1:]) for key, value in pairs)

@@ -19,6 +19,7 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.assignments import AssignmentWalker, Role
 from graphlin.core.languages.typescript.names import MAP, REQUIRE
 
+_RECEIVERS = frozenset({"this", "null", "undefined"})
 _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
 
 
@@ -44,6 +45,8 @@ class CallWalker(AssignmentWalker):
         if type(callee) is Attribute and callee.name == "assign" and self.is_global(callee.base, "Object"):
             return self._object_assign(written, node)
         arguments = [self.visit(each) for each in written]
+        if type(callee) is Attribute and callee.name == "apply" and len(written) == 2 and written[0].type in _RECEIVERS:
+            arguments[1] = Spread(arguments[1])
         result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=self.type_arguments(node))
         if isinstance(callee, Name | Attribute) and len(arguments) == 2:
             self._inherit(callee.name, arguments, node)

@@ -40,6 +40,7 @@ class ExpressionWalker(TypeWalker):
         name = self.text(node)
         if name == "exports" and self.scopes.visible(name) is None:
             return self.own_exports(node)
+        self.uses[name] += 1
         return self.scopes.use(name)
 
     on_shorthand_property_identifier = on_identifier
@@ -74,7 +75,7 @@ class ExpressionWalker(TypeWalker):
         name = self.property_key(key)
         if name is None:
             return Index(base, (key,))
-        return Index(base, (Number(int(name[1:])),)) if _is_position(name) else Attribute(base, name)
+        return Index(base, (Number(int(name[1:])),)) if is_position(name) else Attribute(base, name)
 
     def property_key(self, key: Expression | None) -> str | None:
         """The property that a computed key names. `1` and `"1"` name the same one."""
@@ -192,5 +193,5 @@ def positions(node: Node) -> list[Node | None]:
     return found
 
 
-def _is_position(key: str) -> bool:
+def is_position(key: str) -> bool:
     return key[:1] == "#" and key[1:].isdecimal()

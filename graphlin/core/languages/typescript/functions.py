@@ -21,7 +21,7 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import Role
 from graphlin.core.languages.typescript.calls import CallWalker
-from graphlin.core.languages.typescript.expressions import MAX_ITEMS
+from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
 NO_ROLE = Role()
@@ -123,6 +123,8 @@ class FunctionWalker(CallWalker):
         is_optional = given is not None or node.type == "optional_parameter"
         parameter = Parameter(name, declared, self.named(given, name), is_rest, is_optional, self.decorate(decorators))
         argument = self.add_parameter(parameter, node)
+        if isinstance(parameter.default, Name | Defined):
+            parameter.default = self.default(argument, None, parameter.default, node)
         if not name:
             self.unpack(pattern, argument, lambda at, value: self.declare(self.text(at), value, at))
         elif function.traits & Trait.CONSTRUCTOR and any(child.type in _MAKES_A_FIELD for child in node.children):
@@ -201,7 +203,7 @@ class FunctionWalker(CallWalker):
 
 def shown(key: str) -> str:
     """A property's name, without the mark that a numeric key bears."""
-    return key[1:] if key[1:].isdecimal() and key[0] == "#" else key
+    return key[1:] if is_position(key) else key
 
 
 def _parameter_type(function_type: Expression, position: int) -> Expression | None:

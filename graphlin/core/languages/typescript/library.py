@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from graphlin.core.extract.expressions import Element, Items, Record, Spread, typed
 from graphlin.core.extract.facts import CallKind
-from graphlin.core.languages.typescript.names import ITERATE, RETURNED
+from graphlin.core.languages.typescript.names import ITERATE, RETURNED, TYPE_OF
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
@@ -53,6 +53,15 @@ _SAME_VALUE = frozenset(
 )
 
 
+_SELF_CONTAINED = ("<text>.", "String().", "Number().", "Date().", "RegExp().", "Math.", "document.", "expect")
+"""Nothing of the project's comes back from these."""
+_STRING = Foreign("String()")
+
+
+def list_of(items: Values) -> Foreign:
+    return Foreign("Array()", arguments=((Foreign(TYPE_OF, arguments=(items,)),),))
+
+
 def method_of(callee: Foreign) -> str:
     return callee.name.rpartition(".")[2]
 
@@ -71,7 +80,7 @@ class Library:
         if callee.name == "<function>.call":
             return self._bound(function, site, -1)
         if callee.name == "<function>.apply":
-            return self._bound(function, site, _UNKNOWN_ARGUMENTS)
+            return self._bound(function, site, -1 if Spread in map(type, site.call.arguments) else _UNKNOWN_ARGUMENTS)
         return replace(callee, certain=True) if callee.name == "<function>.bind" else callee
 
     def result(self, callee: Foreign, site: Site) -> Values | None:
@@ -103,9 +112,18 @@ class Library:
             case "react.useRef" | "vue.ref" if site.call.type_arguments:
                 key = "current" if name.startswith("react") else "value"
                 return (Literal(site.file, Record((key,), (typed(site.call.type_arguments[0]),)), site.frame),)
+            case "Object.entries":
+                return merge([self._entries(each) for each in argument(site, 0)]) or None
+            case "Object.keys":
+                return (list_of((_STRING,)),)
+            case "JSON.stringify" | "String":
+                return (_STRING,)
         if name == ITERATE:
-            steps = self._returned(self._evaluator.members.of_all(self._iterators(argument(site, 0)), "next"))
-            return self._evaluator.members.of_all(steps, "value")
+            members, iterators = self._evaluator.members, self._iterators(argument(site, 0))
+            generated = (containers.iterate(self._evaluator, self._resolver, each) for each in iterators)
+            return merge([members.of_all(self._returned(members.of_all(_own(iterators), "next")), "value"), *generated])
+        if callee.certain and name.startswith(_SELF_CONTAINED):
+            return (list_of((_STRING,)) if name.endswith(".split") else Foreign(f"{name}()", callee, site),)
         return None if via is None else self._method_result(via, method_of(callee), site)
 
     def _method_result(self, receiver: Value, method: str, site: Site) -> Values | None:
@@ -113,22 +131,31 @@ class Library:
             return self._returned(self._argument(site, 0)) or None
         if method in SETTLING:
             return (receiver,)
-        if type(receiver) is not Literal or type(receiver.expression) is not Items:
+        if not containers.is_collection(receiver):
+            return None
+        if method == "map":
+            return (list_of(self._returned(self._argument(site, 0))),)
+        if method in ("find", "findLast"):
+            return containers.items(self._evaluator, self._resolver, receiver) or None
+        if type(receiver) is not Literal or type(items := receiver.expression) is not Items:
             return None
         if method == "next":
-            return (Literal(receiver.file, Record(("value",), (Element(receiver.expression),)), receiver.frame),)
-        if method == "slice" and (bounds := self._bounds(receiver.expression, site)) is not None:
-            return (Literal(receiver.file, Items(receiver.expression.items[bounds]), receiver.frame),)
-        if method == "concat":
-            added = Items(tuple(Spread(each) for each in site.call.arguments), ordered=False)
-            return (containers.as_sequence(receiver), Literal(site.file, added, site.frame))
+            return (Literal(receiver.file, Record(("value",), (Element(items),)), receiver.frame),)
+        if method == "concat" and (receiver.file, receiver.frame) == (site.file, site.frame):
+            joined = Items((*items.items, *map(Spread, site.call.arguments)), items.ordered)
+            return (Literal(site.file, joined, site.frame),)
+        if method == "slice" and items.ordered and Spread not in map(type, items.items):
+            ends = [containers.constant(self._argument(site, at)) for at in range(len(site.call.arguments))]
+            if len(known := [end for end in ends if isinstance(end, int)]) == len(ends):
+                start, stop, *_ = [*known, None, None]
+                return (Literal(receiver.file, Items(items.items[start:stop]), receiver.frame),)
         return None
 
-    def _bounds(self, items: Items, site: Site) -> slice | None:
-        ends = [containers.constant(self._argument(site, at)) for at in range(min(len(site.call.arguments), 2))]
-        if not items.ordered or any(type(each) is Spread for each in items.items):
-            return None
-        return slice(*[*ends, None, None][:2]) if all(isinstance(end, int) for end in ends) else None
+    def _entries(self, record: Value) -> Values:
+        values = containers.as_sequence(record)
+        if type(values) is not Literal or type(values.expression) is not Items:
+            return ()
+        return (Literal(values.file, Items((Items((None, Element(values.expression))),), False), values.frame),)
 
     def handed(self, callee: Foreign, position: int) -> Values | None:
         """What a built-in method gives to its callback."""
@@ -150,14 +177,14 @@ class Library:
         if site.call.kind == CallKind.IMPLICIT:
             iterables = self._argument(site, 0)
             yield from (each for name in ITERATOR for each in members.of_all(_own(iterables), name))
-            yield from members.of_all(self._iterators(iterables), "next")
+            yield from members.of_all(_own(self._iterators(iterables)), "next")
         elif any(
             type(each) is Foreign and containers.is_collection(each.via) for each in self._evaluator.calls.callees(site)
         ):
             yield from self._argument(site, 0)
 
     def _iterators(self, iterables: Values) -> Values:
-        return _own(self._returned(merge(self._evaluator.members.of_all(_own(iterables), name) for name in ITERATOR)))
+        return self._returned(merge(self._evaluator.members.of_all(_own(iterables), name) for name in ITERATOR))
 
     def _returned(self, functions: Values) -> Values:
         return merge([self._evaluator.calls.returned(each, None) for each in functions if type(each) is Function])

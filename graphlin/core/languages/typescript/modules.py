@@ -1,6 +1,7 @@
 """Imports, exports and namespaces, as facts."""
 
 import re
+from collections import Counter
 
 from tree_sitter import Node
 
@@ -23,6 +24,8 @@ class ModuleWalker(Walker):
         self._exporting: Scope | None = None
         """Whatever is declared in this scope is exported."""
         self._own_exports: Imported | None = None
+        self.uses: Counter[str] = Counter()
+        """How often each name is read or exported."""
 
     def named(self, node: Node | None, name: str) -> Expression | None:
         """Visit a value that is about to be bound to a name."""
@@ -56,6 +59,7 @@ class ModuleWalker(Walker):
         super().declare(name, value, at, declared, scope=scope)
         if self.scopes.current is self._exporting:
             self._exported[name] = self.scopes.use_later(name)
+            self.uses[name] += 1
 
     # Imports
 
@@ -164,6 +168,7 @@ class ModuleWalker(Walker):
         return {name: use.bindings for name, use in self._exported.items() if use.bindings}
 
     def _export_local(self, name: str, alias: str) -> None:
+        self.uses[name] += 1
         self._exported[alias] = self.scopes.use_later(name)
         self._exported[TYPE + alias] = self.scopes.use_later(TYPE + name)
 

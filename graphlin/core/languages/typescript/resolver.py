@@ -15,7 +15,6 @@ from graphlin.core.languages.typescript.library import (
     SETTLING,
     VISITING,
     Library,
-    method_of,
 )
 from graphlin.core.languages.typescript.names import (
     ASSIGNED,
@@ -55,6 +54,7 @@ class TypeScriptResolver(Resolver):
     constructor = "constructor"
     call_operator = RETURNED
     functions_construct = True
+    follows_receivers = True
     opaque_types = frozenset({"Function", "Object"})
     transparent_types: ClassVar = dict.fromkeys(
         [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)
@@ -170,6 +170,8 @@ class TypeScriptResolver(Resolver):
         key = containers.constant(keys[0]) if len(keys) == 1 else None
         if isinstance(key, str) and isinstance(base, Class | Function | Foreign) and not containers.is_collection(base):
             return self.evaluator.members.of(base, key)
+        if isinstance(key, str) and type(base) is Literal:
+            return self.evaluator.members.stored(base.file, (base,), key) or None
         return None
 
     # Calls
@@ -198,8 +200,6 @@ class TypeScriptResolver(Resolver):
         )
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
-        if method_of(callee) in ("find", "findLast") and callee.via is not None:
-            return containers.items(self.evaluator, self, callee.via) or None
         return self._library.result(callee, site)
 
     def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:

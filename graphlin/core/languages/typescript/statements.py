@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.expressions import MODULE, Element, Expression, Name, either
 from graphlin.core.extract.facts import CallKind
+from graphlin.core.extract.scopes import Variable
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.classes import ClassWalker
 from graphlin.core.languages.typescript.names import ITERATE
@@ -32,14 +33,20 @@ class TypeScriptWalker(ClassWalker):
                 return
             if arm != node:
                 self.field(arm, "condition")
-            self.scopes.open()
-            self._narrow(arm.child_by_field_name("condition"))
+            narrowed = self._narrowed(arm.child_by_field_name("condition"))
+            if narrowed is None:
+                self.field(arm, "consequence")
+                return
+            variable, binding = narrowed
+            before = variable.reaching
+            self.scopes.rebind(variable, (binding,))
             self.field(arm, "consequence")
-            self.scopes.close()
+            if variable.reaching == (binding,):
+                self.scopes.rebind(variable, before)
 
         self.scopes.branch([*arms, step], visit_arm, exhaustive=True)
 
-    def _narrow(self, condition: Node | None) -> None:
+    def _narrowed(self, condition: Node | None) -> tuple[Variable, int] | None:
         """Where `x instanceof C` holds, `x` is a `C`."""
         while condition is not None and (
             condition.type == "parenthesized_expression" or self.field_text(condition, "operator") == "&&"
@@ -48,8 +55,8 @@ class TypeScriptWalker(ClassWalker):
         if condition is not None and self.field_text(condition, "operator") == "instanceof":
             subject, cls = condition.children[0], condition.children[-1]
             if subject.type == cls.type == "identifier" and (variable := self.scopes.local(self.text(subject))):
-                narrowed = self.binding(self.visit(subject), subject, self.visit(cls))
-                self.scopes.rebind(variable, (narrowed,))
+                return variable, self.binding(None, subject, self.visit(cls))
+        return None
 
     def on_for_in_statement(self, node: Node) -> None:
         source, value = self.field(node, "right"), None

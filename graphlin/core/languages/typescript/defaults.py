@@ -1,0 +1,44 @@
+"""A default value that no call can use is no callee."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from graphlin.core.extract.expressions import Defined, Expression, Name, Record, Spread
+from graphlin.core.extract.facts import Binding, Call
+
+
+@frozen
+class Default:
+    function: int
+    position: int
+    key: str | None
+    """The property that it stands in for, where the parameter is taken apart."""
+    binding: int
+
+
+def drop_unused(
+    defaults: Sequence[Default], bindings: Sequence[Binding], calls: Sequence[Call], uses: Counter[str]
+) -> None:
+    """Only where every use of the function's name is a call in this file. `uses` counts exports too."""
+    wanted = {default.function for default in defaults}
+    direct: dict[int, list[Call]] = {}
+    for call in calls if wanted else ():
+        if type(call.callee) is Name and len(call.callee.bindings) == 1:
+            value = bindings[call.callee.bindings[0]].value
+            if type(value) is Defined and value.definition in wanted:
+                direct.setdefault(value.definition, []).append(call)
+    for default in defaults:
+        made = direct.get(default.function, [])
+        if made and len(made) == uses[made[0].name] and all(_gives(call.arguments, default) for call in made):
+            bindings[default.binding].value = None
+
+
+def _gives(arguments: Sequence[Expression | None], default: Default) -> bool:
+    if default.position >= len(arguments) or any(type(each) is Spread for each in arguments):
+        return False
+    given = arguments[default.position]
+    if default.key is not None:
+        given = dict(zip(given.keys, given.values, strict=True)).get(default.key) if type(given) is Record else None
+    return given is not None
