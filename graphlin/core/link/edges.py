@@ -17,6 +17,8 @@ from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, N
 from graphlin.model.ids import NodeId, edge_id, node_id
 
 MAX_EVIDENCE = 8
+MAX_CERTAIN_CALLEES = 3
+"""A call that may reach more definitions than this is tentative for each."""
 
 
 @frozen
@@ -82,7 +84,9 @@ class _Links:
             own = tuple(callee for callee in callees if type(callee) is Function or type(callee) is Class)
             relation = Relation.DEPENDS_ON if call.kind == CallKind.ANNOTATION else Relation.CALLS
             for callee in own:
-                self._add_at(site, relation, callee)
+                self._add_at(
+                    site, relation, callee, len(own) > MAX_CERTAIN_CALLEES and _count(own) > MAX_CERTAIN_CALLEES
+                )
             if own:
                 dispatched = dispatched_calls(self._evaluator, site, own) if self._resolver.follows_receivers else ()
                 for inner, found in (*caused_calls(self._evaluator, site, own), *dispatched):
@@ -141,10 +145,12 @@ class _Links:
             if len(evidence) < MAX_EVIDENCE and supplied not in evidence:
                 evidence.append(supplied)
 
-    def _add_at(self, site: Site, relation: Relation, target: Class | Function) -> list[Evidence]:
+    def _add_at(
+        self, site: Site, relation: Relation, target: Class | Function, doubtful: bool = False
+    ) -> list[Evidence]:
         call = site.call
         evidence = cite(site.file, call.start_line, call.end_line)
-        source, doubtful = code_id(site.file, call.owner), type(target) is Function and target.doubtful
+        source, doubtful = code_id(site.file, call.owner), doubtful or (type(target) is Function and target.doubtful)
         return self._add(source, relation, code_id(target.file, target.index), evidence, doubtful)
 
     def _add(
@@ -156,3 +162,7 @@ class _Links:
         if len(cited) < MAX_EVIDENCE and evidence not in cited:
             cited.append(evidence)
         return cited
+
+
+def _count(callees: Iterable[Class | Function]) -> int:
+    return len({(callee.file, callee.index) for callee in callees})

@@ -1,0 +1,90 @@
+"""However a project came to be, its graph is the one that a clean scan gives."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.extraction.cases import load_cases
+from tests.support.linking import Mapped
+
+CASES = [case for case in load_cases() if len(case.files) > 1]
+BREAKAGES = ["(", "{ [", "def broken(:", '"', "\0"]
+
+
+@st.composite
+def changed_text(draw, text):
+    lines = text.split("\n")
+    at, other = draw(st.integers(0, len(lines) - 1)), draw(st.integers(0, len(lines) - 1))
+    match draw(st.sampled_from(["drop", "copy", "swap", "shift", "rename", "break"])):
+        case "drop":
+            del lines[at]
+        case "copy":
+            lines.insert(other, lines[at])
+        case "swap":
+            lines[at], lines[other] = lines[other], lines[at]
+        case "shift":
+            lines.insert(at, "")
+        case "rename":
+            words = [
+                "".join(filter(str.isalnum, word)) for word in lines[at].replace("(", " ").replace(".", " ").split()
+            ]
+            word = draw(st.sampled_from([word for word in words if word] or ["x"]))
+            return text.replace(word, f"{word}2")
+        case "break":
+            lines.insert(at, draw(st.sampled_from(BREAKAGES)))
+    return "\n".join(lines)
+
+
+@settings(max_examples=250, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(CASES), min_size=1, max_size=3), st.data())
+def test_edits_renames_deletions_and_breakages_leave_no_trace(cases, data):
+    original = {path: text for case in cases for path, text in case.files.items()}
+    files = dict(original)
+    mapped = Mapped(files)
+    for _ in range(data.draw(st.integers(1, 6))):
+        path = data.draw(st.sampled_from(sorted(files)))
+        folder, slash, name = path.rpartition("/")
+        match data.draw(st.sampled_from(["edit", "edit", "edit", "delete", "rename", "move", "restore"])):
+            case "edit":
+                change = {path: data.draw(changed_text(files[path] or ""))}
+            case "delete":
+                change = {path: None}
+            case "rename":
+                change = {path: None, f"{folder}{slash}other{name}": files[path]}
+            case "move":
+                change = {path: None, f"moved/{path}": files[path]}
+            case "restore":
+                change = {path: original.get(path)}
+        files |= change
+        mapped.edit(change)
+        if not any(gaps.damaged_lines for gaps in mapped.gaps.values()):
+            assert mapped.content == Mapped(files).content
+    mended = {path: original.get(path) for path, gaps in mapped.gaps.items() if gaps.damaged_lines}
+    mapped.edit(mended)
+    if not any(gaps.damaged_lines for gaps in mapped.gaps.values()):
+        assert mapped.content == Mapped(files | mended).content
+
+
+LIBRARY = """\
+class Store:
+    def save(self): ...
+
+def connect():
+    return Store()
+
+def unrelated():
+    return 1
+"""
+
+
+def test_an_edit_relinks_only_the_files_that_read_what_changed():
+    mapped = Mapped(
+        {
+            "lib.py": LIBRARY,
+            "user.py": "from lib import connect\nconnect().save()\n",
+            "waiting.py": "from lib import later\nlater()\n",
+            "bystander.py": "import json\n",
+        }
+    )
+    assert mapped.edit({"lib.py": "\n\n" + LIBRARY.replace("return 1", "return print(2)")}) == {"lib.py"}
+    assert mapped.edit({"lib.py": LIBRARY + "def later(): ...\n"}) == {"lib.py", "waiting.py"}
+    assert mapped.edit({"lib.py": LIBRARY.replace("save", "keep") + "def later(): ...\n"}) == {"lib.py", "user.py"}
