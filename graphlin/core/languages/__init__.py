@@ -2,9 +2,10 @@
 
 from graphlin.core.languages.go import GO
 from graphlin.core.languages.python import PYTHON
+from graphlin.core.languages.rust import RUST
 from graphlin.core.languages.typescript import TYPESCRIPT
 
-LANGUAGES = (PYTHON, TYPESCRIPT, GO)
+LANGUAGES = (PYTHON, TYPESCRIPT, GO, RUST)
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 RESOLVERS = {name: language.resolver for language in LANGUAGES for name in language.suffixes.values()}
@@ -30,7 +31,6 @@ _UNPARSED = {
     "php": ".php",
     "r": ".r .R",
     "ruby": ".rb",
-    "rust": ".rs",
     "scala": ".scala",
     "shell": ".sh .bash",
     "swift": ".swift",

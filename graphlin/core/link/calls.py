@@ -81,9 +81,10 @@ class Calls:
         if values is None:
             evaluator, file = self._evaluator, function.file
             frame.memo[definition] = ()
-            values = merge([evaluator.evaluate(file, each, frame) for each in definition.returns[:MAX_RETURNS]])
-            if definition.declared is not None:
-                values = reconcile(evaluator.instances(file, definition.declared, frame), values)
+            values = evaluator.instances(file, definition.declared, frame) if definition.declared else ()
+            if not (values and evaluator.resolver(file.language).says_all(values)):
+                returns = definition.returns[:MAX_RETURNS]
+                values = reconcile(values, merge([evaluator.evaluate(file, each, frame) for each in returns]))
             frame.memo[definition] = values
         return values
 

@@ -123,6 +123,10 @@ class Resolver:
         """Narrow or redirect what a call's callee evaluated to: overloads, extension methods, `f.call()`."""
         return values
 
+    def says_all(self, declared: Values) -> bool:
+        """Whether a declared result leaves nothing to learn from the function's body."""
+        return False
+
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
         """What `base[keys]` is, where the language differs from the general rule."""
         return None

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Name
-from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.extract.expressions import MODULE, Name
+from graphlin.core.extract.facts import FileFacts, Import, Trait
 from graphlin.core.extract.structs import GIVEN
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.packages import Packages, is_test_file
@@ -98,10 +98,17 @@ class GoResolver(StructResolver):
 
     def callees(self, values: Values, site: Site) -> Values:
         """A library cannot return a type of the project's, so only a function value leaves room for doubt."""
-        return tuple(
+        values = tuple(
             replace(each, certain=not each.name.endswith(("()", "[]"))) if type(each) is Foreign else each
             for each in values
         )
+        if len(values) > 1 and any(map(_is_abstract, values)):
+            # Behind an interface, a value that was seen is only one of those that may be there.
+            return tuple(
+                replace(each, doubtful=True) if type(each) is Function and not _is_abstract(each) else each
+                for each in values
+            )
+        return values
 
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
         if type(base) is Function:
@@ -180,3 +187,10 @@ class GoResolver(StructResolver):
                 if found is not None or (found := self._method(base, name, receiver)) is not None:
                     return found
         return None
+
+
+def _is_abstract(callee: Value) -> bool:
+    if type(callee) is Function:
+        parent = callee.definition.parent
+        return parent != MODULE and bool(callee.file.definitions[parent].traits & Trait.INTERFACE)
+    return type(callee) is Foreign and callee.certain

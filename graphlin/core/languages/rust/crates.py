@@ -1,0 +1,112 @@
+"""The tree of a crate's files, and the crates that a file can name."""
+
+from collections.abc import Iterator
+from posixpath import basename, dirname, join, normpath
+from typing import Any
+
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.languages.rust.manifests import READER
+from graphlin.core.link.language import Package
+from graphlin.core.link.project import ProjectView
+
+MAX_DEPTH = 32
+_OWN_THEIR_FOLDER = ("mod.rs", "lib.rs", "main.rs")
+
+
+def module_locations(path: str, scope: str, name: str, written: str | None) -> list[str]:
+    """Where `mod name;` may find its file, without the suffix. `written` is its `#[path]`."""
+    folder, inner = dirname(path), scope.replace("::", "/")
+    homes = [folder] if basename(path) in _OWN_THEIR_FOLDER else [path.removesuffix(".rs"), folder]
+    if written is not None:
+        return [_location(normpath(join(home, inner, written))) for home in (homes if scope else [folder])]
+    return [join(home, inner, name) for home in homes]
+
+
+def parent_key(location: str) -> str:
+    """Gives the path and the scope, on two lines, of each `mod` that may mean this location."""
+    return f"rs-parent:{location}"
+
+
+def _location(path: str) -> str:
+    return path.removesuffix("/mod.rs").removesuffix(".rs")
+
+
+class Crates:
+    def __init__(self, project: ProjectView) -> None:
+        self._project = project
+        self._parents: dict[FileFacts, tuple[FileFacts, str] | None] = {}
+        self._manifests: dict[str, list[dict[str, Any]]] = {}
+
+    def module_file(self, locations: list[str]) -> FileFacts | None:
+        file = self._project.file
+        return next(filter(None, (file(f"{each}.rs") or file(f"{each}/mod.rs") for each in locations)), None)
+
+    def parent(self, file: FileFacts) -> tuple[FileFacts, str] | None:
+        """The file and the scope that declare a file as a module."""
+        if file not in self._parents:
+            declared = [each.partition("\n") for each in self._project.lookup(parent_key(_location(file.path)))]
+            # A library and its program may declare the same file, and `a.rs` claims `b.rs` only if it is a root.
+            declared.sort(key=lambda each: (basename(each[0]) != "lib.rs", basename(each[0]) not in _OWN_THEIR_FOLDER))
+            found = [
+                (parent, scope)
+                for path, _, scope in declared
+                if (parent := self._project.file(path)) and parent is not file and not self._has_nearer(path, file)
+            ]
+            self._parents[file] = found[0] if found else self._conventional_parent(file)
+        return self._parents[file]
+
+    def root(self, file: FileFacts) -> FileFacts:
+        for _ in range(MAX_DEPTH):
+            if (parent := self.parent(file)) is None:
+                break
+            file = parent[0]
+        return file
+
+    def external(self, file: FileFacts, name: str) -> FileFacts | Package | None:
+        """The root of the crate that `name` means in this file, if Cargo gives it one."""
+        manifests = self._manifests_above(dirname(file.path))
+        if not manifests:
+            return None
+        own = manifests[0]
+        workspace = next((each for each in manifests if each["shared"] is not None), own)
+        if name == own["crate"] and (library := self._project.file(own["library"])):
+            return library
+        for key, entry in self._dependencies(own, workspace, name):
+            path = entry["path"] if entry["path"] is not None else workspace["patches"].get(entry["package"])
+            other = None if path is None else self._project.settings(join(path, "Cargo.toml"), READER)
+            if other and name in (key, other["crate"]) and (library := self._project.file(other["library"])):
+                return library
+            if key == name or (path is None and key.replace("_", "") == name):
+                return Package("cargo", entry["package"])
+        return None
+
+    def has_manifest(self, file: FileFacts) -> bool:
+        return bool(self._manifests_above(dirname(file.path)))
+
+    @staticmethod
+    def _dependencies(own: dict[str, Any], workspace: dict[str, Any], name: str) -> Iterator[tuple[str, Any]]:
+        """A library may be called otherwise than its package, so without an exact match any may be the one."""
+        entries = own["dependencies"]
+        for key in [name] if name in entries else entries:
+            yield key, (workspace["shared"] or {}).get(key, entries[key]) if entries[key]["shared"] else entries[key]
+
+    def _manifests_above(self, folder: str) -> list[dict[str, Any]]:
+        if folder not in self._manifests:
+            own = self._project.settings(join(folder, "Cargo.toml"), READER)
+            above = self._manifests_above(dirname(folder)) if folder else []
+            self._manifests[folder] = [own, *above] if own else above
+        return self._manifests[folder]
+
+    def _has_nearer(self, declarer: str, file: FileFacts) -> bool:
+        """Whether the declarer's `mod` means a file in its own folder instead."""
+        nested = join(declarer.removesuffix(".rs"), basename(_location(file.path)))
+        is_leaf = basename(declarer) not in _OWN_THEIR_FOLDER
+        return is_leaf and self.module_file([nested]) not in (None, file)
+
+    def _conventional_parent(self, file: FileFacts) -> tuple[FileFacts, str] | None:
+        """For a file that a macro declares, or nothing does yet."""
+        folder = dirname(_location(file.path))
+        if basename(file.path) in ("lib.rs", "main.rs") or "/src/" not in f"/{folder}/" or folder.endswith("src/bin"):
+            return None
+        parent = self.module_file([folder, f"{folder}/lib", f"{folder}/main"])
+        return None if parent is None else (parent, "")

@@ -1,0 +1,78 @@
+"""Finds what `impl` blocks give a type, wherever they stand."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.expressions import Items, Text
+from graphlin.core.languages.rust import names
+from graphlin.core.link.structs import doubted, same_class
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+
+class Impls:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._items: dict[tuple[object, str], Values] = {}
+
+    def items(self, kind: Class | Foreign, name: str) -> Values:
+        """An inherent item hides those of traits."""
+        key = ((kind.file, kind.index) if isinstance(kind, Class) else kind.name, name)
+        if key not in self._items:
+            self._items[key] = ()
+            evaluate, export = self._evaluator.evaluate, names.associated(type_name(kind), name)
+            inherent: list[Values] = []
+            of_traits: list[Values] = []
+            for path in self._evaluator.project.lookup(export):
+                file = self._evaluator.project.file(path)
+                for entry in (self._evaluator.export(file, export) or ()) if file else ():
+                    if type(entry) is Literal and type(entry.expression) is Items:
+                        item, owner, *traits = entry.expression.items
+                        if any(_is_same(each, kind) for each in evaluate(entry.file, owner)):
+                            (of_traits if traits else inherent).append(evaluate(entry.file, item))
+            self._items[key] = merge(inherent or of_traits)
+        return self._items[key]
+
+    def of_library_type(self, callee: Foreign) -> Values:
+        """The project's own methods on a type that it does not define."""
+        receiver, name = callee.via, callee.name.rpartition(".")[2]
+        if type(receiver) is not Foreign:
+            return ()
+        kind = receiver.name.removesuffix("()")
+        found = () if "(" in kind else self.items(Foreign(kind), name)
+        # The receiver takes the place of the first argument, as an instance of the project's would.
+        return tuple(replace(each, supplied=int(kind != receiver.name)) for each in found if type(each) is Function)
+
+    def choose(self, functions: list[Function], site: Site) -> Values:
+        """Among the methods of several impls, those whose first parameter has the type of the first argument."""
+        if all(each.definition.parameters for each in functions):
+            given = {_type_of(each) for each in self._evaluator.calls.argument(site, 0)} - {None}
+            fitting = [each for each in functions if given & set(map(_type_of, self._first_parameter(each)))]
+            functions = fitting or functions
+        signatures = {each.definition.key.partition("~")[0] for each in functions}
+        return doubted(tuple(functions)) if len(signatures) > 1 else tuple(functions)
+
+    def _first_parameter(self, function: Function) -> Values:
+        self._evaluator.project.read(function.file, "definition", function.definition.key)
+        return self._evaluator.instances(function.file, function.definition.parameters[0].declared)
+
+
+def type_name(kind: Class | Foreign) -> str:
+    return (kind.definition.name if isinstance(kind, Class) else kind.name).rpartition(".")[2]
+
+
+def _is_same(value: Value, kind: Class | Foreign) -> bool:
+    return same_class(value, kind) if isinstance(kind, Class) else type(value) is Foreign and value.name == kind.name
+
+
+def _type_of(value: Value) -> object:
+    if type(value) is Instance:
+        return value.cls.file, value.cls.index
+    if type(value) is Literal:
+        return "str()" if type(value.expression) is Text else None
+    return value.name if type(value) is Foreign else None

@@ -1,0 +1,162 @@
+"""Reads the arguments of macros and attributes, which the grammar leaves as bare tokens. No macro is expanded."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_rust
+from tree_sitter import Language, Node, Parser, Range
+
+from graphlin.core.extract.expressions import Expression, Items, Template, Text
+from graphlin.core.extract.facts import CallKind
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.rust.expressions import MAX_ITEMS, ExpressionWalker
+from graphlin.core.languages.rust.names import macro_key
+
+GRAMMAR = Language(tree_sitter_rust.language())
+MAX_NESTING = 8
+_SEPARATORS = frozenset({",", ";", "=>"})
+_FORMATS = frozenset({"format", "format_args"})
+_STANDARD = """assert assert_eq assert_ne dbg debug_assert debug_assert_eq debug_assert_ne eprint eprintln panic print
+println todo unimplemented unreachable write writeln thread_local"""
+_EVALUATED = frozenset(_STANDARD.split())
+_UNEVALUATED = re.compile(r"cfg|(option_)?env|file|line|module_path|stringify|compile_error|include\w*|\w*quote\w*")
+_ABOUT_THE_COMPILER = re.compile(
+    r"allow|cfg|cfg_attr|cold|deny|deprecated|doc|expect|forbid|ignore|inline|macro_\w+|must_use|non_exhaustive"
+    r"|path|repr|should_panic|test|track_caller|warn"
+)
+_FIELD = re.compile(r"\{(\w*)(?::[^{}]*)?\}")
+_SIMPLE = frozenset({"identifier", "self", "string_literal", "raw_string_literal", "integer_literal"})
+
+
+class MacroWalker(ExpressionWalker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._source = masked + b";"
+        end = (masked.count(b"\n") + 1, 0)
+        self._semicolon = Range(end, (end[0], 1), len(masked), len(masked) + 1)
+        """Parsed after each argument, to make a statement of it."""
+        self._parser = Parser(GRAMMAR)
+        self._nesting = 0
+
+    def on_macro_definition(self, node: Node) -> None:
+        self.provides.append((macro_key(self.field_text(node, "name")), ""))
+
+    def on_macro_invocation(self, node: Node) -> Expression | None:
+        written, tokens = node.child_by_field_name("macro"), node.children[-1]
+        name = self.text(written).rpartition("::")[2]
+        if _UNEVALUATED.fullmatch(name) or tokens.type != "token_tree" or self._nesting > MAX_NESTING:
+            return None
+        self._nesting += 1
+        pieces = list(_split(tokens))
+        arguments, keywords = self._arguments(pieces[:1] if name.endswith("matches") else pieces)
+        self._nesting -= 1
+        if name in _FORMATS:
+            return self._formatted(arguments, keywords)
+        if name == "vec":
+            is_repeated = any(each.type == ";" for each in tokens.children)
+            return Items(tuple(arguments[: 1 if is_repeated else MAX_ITEMS]), not is_repeated)
+        if name == "concat":
+            return self.concatenation(arguments)
+        if name in _EVALUATED or name == "matches":
+            return None
+        result = self.call(node, self.visit(written), arguments, keywords, name=written)
+        self.calls[-1].name = f"{name}!"
+        return result
+
+    def declares_items(self, node: Node) -> list[Node]:
+        """The items that a macro among items is given, as `cfg_if!` and `lazy_static!` are."""
+        tokens = node.children[-1]
+        inner = tokens.children[1:-1] if tokens.type == "token_tree" else []
+        if not inner or _UNEVALUATED.fullmatch(self.field_text(node, "macro").rpartition("::")[2]):
+            return []
+        is_conditional = self.text(inner[0]) == "if"
+        bodies = [each.children[1:-1] for each in inner if self.text(each)[:1] == "{"] if is_conditional else [inner]
+        roots = [self._parse(body) for body in bodies if body]
+        return [each for root in roots if not root.has_error for each in parts(root)]
+
+    def annotation(self, attribute: Node) -> int | None:
+        """An attribute as a call. Its arguments run nothing, so only names and literals are kept."""
+        path, tokens = attribute.named_child(0), attribute.child_by_field_name("arguments")
+        if _ABOUT_THE_COMPILER.fullmatch(self.text(path)):
+            return None
+        arguments: list[Expression | None] = []
+        keywords: dict[str, Expression | None] = {}
+        for piece in _split(tokens) if tokens else ():
+            value = self.visit(piece[-1]) if piece[-1].type in _SIMPLE else None
+            if len(piece) > 2 and piece[1].type == "=":
+                keywords[self.text(piece[0])] = value
+            else:
+                arguments.append(value)
+        result = self.call(attribute, self.visit(path), arguments, keywords, kind=CallKind.ANNOTATION)
+        self.calls[-1].name = self.text(path).rpartition("::")[2]
+        return result.call
+
+    def _arguments(self, pieces: list[list[Node]]) -> tuple[list[Expression | None], dict[str, Expression | None]]:
+        arguments: list[Expression | None] = []
+        keywords: dict[str, Expression | None] = {}
+        for piece in pieces:
+            at = next((at for at, each in enumerate(piece[:-1]) if each.type in ("=", ":", "|", "||")), 0)
+            if not at or piece[at].type in ("|", "||"):
+                arguments.append(self._expression(piece))
+                continue
+            value = self._expression(piece[at + 1 :])
+            if piece[at - 1].type == "identifier":
+                keywords[self.text(piece[at - 1])] = value
+        return arguments, keywords
+
+    def _expression(self, tokens: list[Node]) -> Expression | None:
+        if self.text(tokens[0]) in ("%", "?") and len(tokens) > 1:  # Sigils of the logging macros.
+            tokens = tokens[1:]
+        if len(tokens) == 1 and tokens[0].type != "token_tree":
+            return self.visit(tokens[0]) if tokens[0].type in _SIMPLE else None
+        root = self._parse(tokens)
+        if not root.has_error and root.named_child_count:
+            statement = root.named_children[0]
+            return self.visit(statement.named_child(0)) if statement.type == "expression_statement" else None
+        # Not Rust as a whole, such as an object in `json!`: expressions may still stand within its braces.
+        for each in tokens:
+            if each.type == "token_tree" and self.text(each)[:1] in "{[" and self._nesting <= MAX_NESTING:
+                self._nesting += 1
+                self._arguments(list(_split(each)))
+                self._nesting -= 1
+        return None
+
+    def _parse(self, tokens: list[Node]) -> Node:
+        first, last = tokens[0], tokens[-1]
+        span = Range(first.start_point, last.end_point, first.start_byte, last.end_byte)
+        self._parser.included_ranges = [span, self._semicolon]
+        return self._parser.parse(self._source).root_node
+
+    def _formatted(self, arguments: list[Expression | None], keywords: dict[str, Expression | None]) -> Expression:
+        text = arguments[0] if arguments else None
+        if type(text) is not Text or text.value is None:
+            return Text(None)
+        split, positional = _FIELD.split(text.value), iter(arguments[1:])
+        named = {str(at): each for at, each in enumerate(arguments[1:])} | keywords
+        holes = [
+            next(positional, None) if not name else named[name] if name in named else self.name(name)
+            for name in split[1::2]
+        ]
+        return Template(tuple(split[::2]), tuple(holes))
+
+
+def _split(tokens: Node) -> Iterator[list[Node]]:
+    """The runs of tokens between separators. A closure's parameters and a turbofish keep their commas."""
+    piece: list[Node] = []
+    angles, in_parameters = 0, False
+    for token in tokens.children[1:-1]:
+        kind = token.type
+        if kind in _SEPARATORS and not (kind == "," and (angles or in_parameters)):
+            if piece:
+                yield piece
+            piece, angles, in_parameters = [], 0, False
+        elif not token.is_extra:
+            if kind == "|":
+                in_parameters = not in_parameters and (not piece or piece[-1].text == b"move")
+            elif kind == "<" and (angles or (piece and piece[-1].type == "::")):
+                angles += 1
+            elif kind in (">", ">>") and angles:
+                angles = max(0, angles - len(kind))
+            piece.append(token)
+    if piece:
+        yield piece

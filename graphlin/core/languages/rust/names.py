@@ -1,0 +1,63 @@
+"""The words that Rust's walker and resolver share.
+
+A scope is the path of inline modules within a file, such as `tests`, and is empty for the file itself.
+A block that declares items is a scope too, written `{1}`. A file's exports are keyed by scope and name.
+"""
+
+SLICE, TUPLE, FUNCTION = "<slice>", "<tuple>", "<fn>"
+"""Generic types. A function's arguments are its result, then its parameters."""
+
+UNWRAP, ERROR, EACH, PAYLOAD = "<unwrap>", "<error>", "<each>", "<payload>"
+"""Subscripts: what `?` gives, what `Err` holds, an item of a `for` loop, and a field that a pattern takes apart."""
+
+MODULE_FILE, INLINE_MODULE, USE, PATH = "mod", "inline", "use", "path"
+"""Kinds of import. A statement's style is its kind, a space, and its scope."""
+
+FIELD = "#"
+"""Stands before a field's name, which a method may share."""
+
+_NUMBERS = "f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
+PRIMITIVES = frozenset(f"bool char str {_NUMBERS}".split())
+
+
+def within(scope: str, name: str) -> str:
+    return f"{scope}::{name}" if scope else name
+
+
+def outer(scope: str) -> str:
+    return scope.rpartition("::")[0]
+
+
+def is_block(scope: str) -> bool:
+    return scope.endswith("}")
+
+
+def module_of(scope: str) -> str:
+    while is_block(scope):
+        scope = outer(scope)
+    return scope
+
+
+def module_key(name: str) -> str:
+    """A second export of each module, which no other kind of item shares."""
+    return f"mod {name}"
+
+
+def associated(owner: str, name: str) -> str:
+    """Exports the items that `impl` blocks give a type of this name, and in the index gives their files."""
+    return f"rs-impl:{owner}.{name}"
+
+
+def traits_key(owner: str) -> str:
+    """Gives the files that implement a trait for a type of this name."""
+    return f"rs-traits:{owner}"
+
+
+def method_key(name: str) -> str:
+    """Is in the index if any type or trait has a method of this name."""
+    return f"rs-method:{name}"
+
+
+def macro_key(name: str) -> str:
+    """Is in the index if any file defines a macro of this name."""
+    return f"rs-macro:{name}"

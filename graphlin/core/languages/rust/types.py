@@ -1,0 +1,182 @@
+"""Rust's paths, types and patterns, as facts."""
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    Attribute,
+    Expression,
+    Imported,
+    Index,
+    Name,
+    Text,
+    TypeArgument,
+    attribute,
+    either,
+    item_at,
+)
+from graphlin.core.extract.structs import StructWalker
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.rust import names
+
+_WRAPPED = {"Some": names.UNWRAP, "Ok": names.UNWRAP, "Err": names.ERROR}
+_NO_ARGUMENT = frozenset({"lifetime", "trait_bounds"})
+
+
+def marked(base: Expression | None, mark: str) -> Expression | None:
+    return base and Index(base, (Text(mark),))
+
+
+class TypeWalker(StructWalker):
+    ignored = frozenset({"line_comment", "block_comment", "lifetime", "label", "removed_trait_bound", "char_literal"})
+
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self.scope = ""
+        self._paths: dict[tuple[str, str], Imported] = {}
+
+    def import_path(self, node: Node, kind: str, path: str, member: str | None = None, glob: bool = False) -> Imported:
+        return self.add_import(node, path, member, wildcard=glob, style=f"{kind} {self.scope}")
+
+    def name(self, name: str) -> Expression:
+        """Variables and type parameters are the walker's to resolve. Items are left to the resolver."""
+        if self.scopes.visible(name):
+            return self.scopes.use(name)
+        return Name(names.within(self.scope, name), self.owner)
+
+    def on_identifier(self, node: Node) -> Expression | None:
+        name = self.text(node).removeprefix("r#")
+        return None if name in ("None", "_") else self.name(name)
+
+    on_type_identifier = on_self = on_primitive_type = on_identifier
+
+    def on_scoped_identifier(self, node: Node) -> Expression | None:
+        prefix, last = node.child_by_field_name("path"), self.field_text(node, "name").removeprefix("r#")
+        written = "".join(self.text(prefix).split()).replace("r#", "")
+        if written[:1].isupper() or "<" in written or written in names.PRIMITIVES:
+            return attribute(self.visit(prefix), last)
+        if prefix is None:
+            return self.import_path(node, names.PATH, f"::{last}")
+        if (self.scope, written) not in self._paths:
+            self._paths[self.scope, written] = self.import_path(node, names.PATH, written)
+        return Attribute(self._paths[self.scope, written], last)
+
+    on_scoped_type_identifier = on_scoped_identifier
+
+    # Types
+
+    on_bracketed_type = on_reference_type = on_pointer_type = StructWalker.visit_children
+    on_dynamic_type = on_abstract_type = on_higher_ranked_trait_bound = StructWalker.visit_children
+
+    def on_qualified_type(self, node: Node) -> Expression | None:
+        return self.field(node, "type")
+
+    on_type_binding = on_qualified_type
+
+    def on_generic_type(self, node: Node) -> Expression | None:
+        base, arguments = self.field(node, "type"), self.type_arguments(node)
+        return Index(base, arguments) if base and arguments else base
+
+    on_generic_type_with_turbofish = on_generic_type
+
+    def type_arguments(self, node: Node) -> tuple[Expression | None, ...]:
+        listed = parts(node.child_by_field_name("type_arguments"))
+        return tuple(self.visit(each) for each in listed if each.type not in _NO_ARGUMENT)
+
+    def on_array_type(self, node: Node) -> Expression:
+        return self.builtin(names.SLICE, self.field(node, "element"))
+
+    def on_tuple_type(self, node: Node) -> Expression:
+        return self.builtin(names.TUPLE, *map(self.visit, parts(node)))
+
+    def on_function_type(self, node: Node) -> Expression:
+        parameters = [
+            each.child_by_field_name("type") or each for each in parts(node.child_by_field_name("parameters"))
+        ]
+        return self.builtin(names.FUNCTION, self.field(node, "return_type"), *map(self.visit, parameters))
+
+    def on_bounded_type(self, node: Node) -> Expression | None:
+        return either(*map(self.visit, parts(node)))
+
+    on_trait_bounds = on_bounded_type
+
+    def declare_type_parameters(self, node: Node, owner: int | None, order: list[str] | None = None) -> None:
+        """`order` gives the owner's type arguments as an `impl` writes them. Any other parameter is just its bounds."""
+        declared = [each for each in parts(node.child_by_field_name("type_parameters")) if "lifetime" not in each.type]
+        clause = next((each for each in node.named_children if each.type == "where_clause"), None)
+        written = [self.field_text(each, "name") for each in declared]
+        order = written if order is None else order
+        bindings = {}
+        for name in written:
+            bindings[name] = len(self.bindings)
+            self.declare(name, None, node, hoisted=True)
+        for each in (*declared, *parts(clause)):
+            name = self.field_text(each, "name") or self.field_text(each, "left")
+            if name not in bindings and name != "Self" and (variable := self.scopes.visible(name)):
+                bindings[name] = len(self.bindings)  # A method narrows its impl's parameter.
+                self.declare(name, Name(name, self.owner, variable.reaching), node, hoisted=True)
+            if name in bindings:
+                binding = self.bindings[bindings[name]]
+                binding.value = either(binding.value, self.field(each, "bounds"))
+        for name in written:
+            if owner is not None and name in order:
+                binding = self.bindings[bindings[name]]
+                binding.value = TypeArgument(owner, order.index(name), binding.value)
+
+    # Patterns
+
+    def bind(self, pattern: Node | None, value: Expression | None, declared: Expression | None = None) -> None:
+        if pattern is None:
+            return
+        kind, inner = pattern.type, parts(pattern)
+        if kind in ("identifier", "self"):
+            if not (name := self.text(pattern).removeprefix("r#"))[:1].isupper():
+                self.declare(name, value, pattern, declared)
+        elif kind in ("mut_pattern", "ref_pattern", "reference_pattern", "captured_pattern"):
+            for each in inner:
+                self.bind(each, value, declared)
+        elif kind == "or_pattern":
+            self.bind(inner[0] if inner else None, value)
+        elif kind == "slice_pattern":
+            for each in inner:
+                self.bind(each, value if each.type == "captured_pattern" else marked(value, names.EACH))
+        elif kind == "tuple_pattern":
+            for position, each in _positions(pattern):
+                is_lone = len(pattern.children) == 3  # Mere parentheses.
+                self.bind(each, value if is_lone else None if position is None else item_at(value, position))
+        elif kind in ("tuple_struct_pattern", "struct_pattern"):
+            self._take_apart(pattern, value)
+
+    def _take_apart(self, pattern: Node, value: Expression | None) -> None:
+        written = self.field_text(pattern, "type").rpartition("::")[2]
+        kind = None if written in _WRAPPED else self.field(pattern, "type")
+
+        def payload(field: object) -> Expression | None:
+            if written in _WRAPPED:
+                return marked(value, _WRAPPED[written])
+            return kind and Index(kind, (Text(names.PAYLOAD), value, Text(written), Text(str(field))))
+
+        if pattern.type == "tuple_struct_pattern":
+            for position, each in _positions(pattern):
+                self.bind(each, None if position is None else payload(position))
+        for each in parts(pattern):
+            if each.type == "field_pattern":
+                name, inner = self.field_text(each, "name").removeprefix("r#"), each.child_by_field_name("pattern")
+                if inner is None:
+                    self.declare(name, payload(name), each)
+                self.bind(inner, payload(name))
+
+
+def _positions(pattern: Node) -> list[tuple[int | None, Node]]:
+    """Each element in a pattern's parentheses. After `..` its position is not known."""
+    found: list[tuple[int | None, Node]] = []
+    position: int | None = 0
+    is_inside = False
+    for child in pattern.children:
+        if child.type == "remaining_field_pattern":
+            position = None
+        elif child.type == "," and position is not None:
+            position += 1
+        elif is_inside and child.is_named:
+            found.append((position, child))
+        is_inside = is_inside or child.type == "("
+    return found
