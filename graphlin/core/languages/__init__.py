@@ -1,11 +1,13 @@
 """The languages that Graphlin parses, one package each, and those that it only knows by their suffix."""
 
+from graphlin.core.languages.csharp import CSHARP
 from graphlin.core.languages.go import GO
+from graphlin.core.languages.java import JAVA
 from graphlin.core.languages.python import PYTHON
 from graphlin.core.languages.rust import RUST
 from graphlin.core.languages.typescript import TYPESCRIPT
 
-LANGUAGES = (PYTHON, TYPESCRIPT, GO, RUST)
+LANGUAGES = (PYTHON, TYPESCRIPT, GO, RUST, JAVA, CSHARP)
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 RESOLVERS = {name: language.resolver for language in LANGUAGES for name in language.suffixes.values()}
@@ -14,14 +16,12 @@ _UNPARSED = {
     "c": ".c .h",
     "c++": ".cc .cpp .cxx .hh .hpp",
     "clojure": ".clj .cljs",
-    "csharp": ".cs",
     "dart": ".dart",
     "elixir": ".ex .exs",
     "erlang": ".erl",
     "fsharp": ".fs",
     "groovy": ".groovy",
     "haskell": ".hs",
-    "java": ".java",
     "julia": ".jl",
     "kotlin": ".kt",
     "lua": ".lua",

@@ -192,8 +192,6 @@ class Calls:
             return ()
         resolver = self._evaluator.resolver(file.language)
         site = Site(file, file.calls[passed_to], frame)
-        if (known := resolver.callback_argument(site, function, position)) is not None:
-            return known
         groups = []
         for callee in self.callees(site):
             if (known := resolver.callback_parameter(callee, site, function, position)) is not None:

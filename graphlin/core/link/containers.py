@@ -78,7 +78,7 @@ def is_collection(value: Value | None) -> bool:
 
 
 def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
-    if (known := resolver.held_by(container, iterating=True)) is not None:
+    if (known := resolver.iterated(container)) is not None:
         return known
     if type(container) is Foreign:
         if is_collection(container):
@@ -92,8 +92,6 @@ def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Value
 def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple[Values, ...]) -> Values:
     if (special := resolver.subscripted(base, keys)) is not None:
         return special
-    if (known := resolver.held_by(base, iterating=False)) is not None:
-        return known
     key = constant(keys[0]) if len(keys) == 1 else None
     if type(base) is Class:
         return apply_arguments(resolver, base, keys)

@@ -139,16 +139,12 @@ class Resolver:
         """What a well-known foreign function returns, such as a cast."""
         return None
 
-    def callback_argument(self, site: Site, callback: int, position: int) -> Values | None:
-        """What the callee hands to a function written in its arguments, where the callee's types say so."""
-        return None
-
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
         """A function's type argument that the call does not write."""
         return ()
 
-    def held_by(self, container: Value, *, iterating: bool) -> Values | None:
-        """What iterating or subscripting gives, where the language knows better than the general rule."""
+    def iterated(self, container: Value) -> Values | None:
+        """What iterating gives, where the language differs from the general rule."""
         return None
 
 

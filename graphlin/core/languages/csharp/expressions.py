@@ -1,0 +1,281 @@
+"""C#'s types and expressions, as facts."""
+
+import re
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Attribute,
+    Expression,
+    Index,
+    Name,
+    Record,
+    Result,
+    Role,
+    Spread,
+    Super,
+    either,
+    typed,
+)
+from graphlin.core.extract.facts import CallKind, Parameter
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
+from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, child_of_type
+
+_FORMAT_FIELD = re.compile(r"\{(\d{1,2})(?:[,:][^{}]*)?\}")
+_KEYWORD_TYPES = {"string": "String", "object": "Object", "bool": "boolean"}
+_LAMBDAS = frozenset({"lambda_expression", "anonymous_method_expression"})
+_STRING_TEXT = frozenset({"string_literal_content", "escape_sequence", "raw_string_content", "string_content"})
+
+Keywords = dict[str, Expression | None]
+
+
+class ExpressionWalker(NominalWalker):
+    language = "csharp"
+    ignored = frozenset({"preproc_if", "preproc_elif", "preproc_else", "goto_statement", "global_attribute"})
+
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self._before_question: Expression | None = None
+        """In `a?.b`, the value of `a`."""
+
+    # Types
+
+    def type_of(self, node: Node | None, role: int = Role.TYPE) -> Expression | None:
+        if node is None:
+            return None
+        kind = node.type
+        if kind == "identifier":
+            return self.type_name(self.text(node), node, role)
+        if kind == "generic_name":
+            name, arguments = self._generic(node)
+            return Index(self.type_name(f"{name}`{len(arguments)}", node, role), arguments)
+        if kind in ("qualified_name", "member_access_expression"):
+            return self._nested_type(self.type_of(node.children[0]), node, role)
+        if kind == "alias_qualified_name":
+            return self.type_of(node.child_by_field_name("name"), role)
+        if kind == "predefined_type":
+            return self.on_predefined_type(node)
+        if kind == "tuple_type":
+            return library_type("ValueTuple", *map(self.declared_type, parts(node)))
+        inner = self.declared_type(node)
+        return library_type(ARRAY, inner) if kind == "array_type" else inner
+
+    def declared_type(self, node: Node) -> Expression | None:
+        return self.type_of(node.child_by_field_name("type"))
+
+    def _nested_type(self, outer: Expression | None, node: Node, role: int) -> Expression | None:
+        name, arguments = self._generic(node.child_by_field_name("name"))
+        nested = self.member(outer, f"{name}`{len(arguments)}" if arguments else name, role)
+        if nested is None:
+            return None
+        self.mention(nested, self.text(node), node)
+        return Index(nested, arguments) if arguments else nested
+
+    def _generic(self, node: Node | None) -> tuple[str, tuple[Expression | None, ...]]:
+        if node is None or node.type != "generic_name":
+            return self.text(node), ()
+        listed = child_of_type(node, "type_argument_list")
+        arguments = tuple(map(self.type_of, parts(listed)))
+        return self.text(node.child(0)), arguments or (None,) * (1 + self.text(listed).count(","))
+
+    def on_predefined_type(self, node: Node) -> Expression | None:
+        name = self.text(node)
+        return None if name == "void" else library_type(_KEYWORD_TYPES.get(name, name))
+
+    on_generic_name = on_qualified_name = on_alias_qualified_name = type_of
+
+    # Attributes and parameters
+
+    def attributes(self, node: Node) -> tuple[int, ...]:
+        lists = [child for child in node.named_children if child.type == "attribute_list"]
+        return tuple(
+            self._attribute(each).call for listed in lists for each in parts(listed) if each.type == "attribute"
+        )
+
+    def _attribute(self, node: Node) -> Result:
+        callee = self.type_of(node.child_by_field_name("name"), Role.ANNOTATION)
+        arguments, keywords = self.arguments(child_of_type(node, "attribute_argument_list"))
+        return self.call(node, callee, arguments, keywords, kind=CallKind.ANNOTATION)
+
+    def parameters(self, listed: Node | None) -> Parameters:
+        if listed is None:
+            return []
+        if listed.type == "implicit_parameter":
+            return [(Parameter(self.text(listed)), listed)]
+        found = [(self._parameter(child), child) for child in listed.named_children if child.type == "parameter"]
+        if rest := self.field_text(listed, "name"):  # The grammar gives `params` no node of its own.
+            found.append((Parameter(rest, self.declared_type(listed), rest=True), listed))
+        return found
+
+    def _parameter(self, node: Node) -> Parameter:
+        declared, given = self.declared_type(node), initial_value(node)
+        name, default = self.field_text(node, "name"), self.visit(given)
+        return Parameter(name, declared, default, optional=given is not None, decorators=self.attributes(node))
+
+    # Calls
+
+    def arguments(self, listed: Node | None) -> tuple[list[Expression | None], Keywords]:
+        arguments, keywords = [], {}
+        for child in parts(listed):
+            inner = parts(child)
+            value = self.visit(inner[-1]) if inner else None
+            if len(inner) > 1:
+                keywords[self.text(inner[0])] = value
+            else:
+                arguments.append(value)
+        return arguments, keywords
+
+    def on_invocation_expression(self, node: Node) -> Expression | None:
+        function = node.children[0]
+        named, base = function, None
+        if function.type in ("member_access_expression", "member_binding_expression"):
+            named, base = function.child_by_field_name("name") or function, self._base_of(function)
+        name, type_arguments = self._generic(named)
+        if named is not function:
+            callee = self.member(base, name, Role.CALLEE)
+        elif function.type in ("identifier", "generic_name"):
+            callee = self.variable(name, Role.CALLEE)
+        else:
+            callee = self.visit(function)
+        listed = node.child_by_field_name("arguments")
+        if name == "nameof" and named is function:
+            return self.string([self.text(listed).strip("() ").rpartition(".")[2]])
+        arguments, keywords = self.arguments(listed)
+        if name == "ConfigureAwait":
+            return base
+        named_at = named.child(0) if named.type == "generic_name" else named if named.type == "identifier" else None
+        result = self.call(node, callee, arguments, keywords, name=named_at, type_arguments=type_arguments)
+        if name == "Format" and type(base) is Name and base.name == "String":
+            return self.formatted(_FORMAT_FIELD, arguments) or result
+        return result
+
+    def on_object_creation_expression(self, node: Node, expected: Expression | None = None) -> Expression:
+        created = self.declared_type(node) or expected
+        arguments, keywords = self.arguments(child_of_type(node, "argument_list"))
+        for child in parts(child_of_type(node, "initializer_expression")):
+            if child.type == "assignment_expression" and child.children[0].type == "identifier":
+                keywords[self.text(child.children[0])] = self.field(child, "right")
+            else:
+                self.visit(child)
+        return self.construct(node, created, arguments, keywords)
+
+    on_implicit_object_creation_expression = on_object_creation_expression
+
+    def on_lambda_expression(
+        self, node: Node, name: str | None = None, expected: Expression | None = None
+    ) -> Expression:
+        parameters = self.parameters(node.child_by_field_name("parameters"))
+        return self.lambda_(node, parameters, node.children[-1], name, expected)
+
+    on_anonymous_method_expression = on_lambda_expression
+
+    def value_for(self, node: Node | None, expected: Expression | None, name: str | None = None) -> Expression | None:
+        """A value given to something of a known type, from which `new()` and a lambda take theirs."""
+        if node is not None and node.type == "implicit_object_creation_expression":
+            return self.on_object_creation_expression(node, expected)
+        if node is not None and node.type in _LAMBDAS:
+            return self.on_lambda_expression(node, name, expected)
+        return self.visit(node)
+
+    # Access
+
+    def _base_of(self, node: Node) -> Expression | None:
+        return self._before_question if node.type == "member_binding_expression" else self.receiver(node.children[0])
+
+    def on_member_access_expression(self, node: Node) -> Expression | None:
+        base, name = self._base_of(node), node.child_by_field_name("name")
+        if name is not None and name.type == "generic_name":
+            return self._nested_type(base, node, Role.TYPE)
+        return self.member(base, self.text(name), Role.VALUE)
+
+    on_member_binding_expression = on_member_access_expression
+
+    def on_conditional_access_expression(self, node: Node) -> Expression | None:
+        self._before_question = self.field(node, "condition")
+        return self.visit(node.children[-1])
+
+    def on_element_access_expression(self, node: Node) -> Expression | None:
+        is_bound = node.type == "element_binding_expression"
+        base = self._before_question if is_bound else self.field(node, "expression")
+        keys, _ = self.arguments(node if is_bound else node.child_by_field_name("subscript"))
+        return base and Index(base, tuple(keys))
+
+    on_element_binding_expression = on_element_access_expression
+
+    def on_base(self, node: Node) -> Expression | None:
+        return None if self.enclosing == MODULE else Super(self.enclosing)
+
+    # Values
+
+    def on_string_literal(self, node: Node) -> Expression:
+        segments: list[str | Expression | None] = []
+        for child in node.named_children:
+            if child.type in _STRING_TEXT:
+                segments.append(self.text(child))
+            elif child.type == "interpolation":
+                segments.append(self.visit(child.named_child(1)) if child.named_child_count > 1 else None)
+        return self.string(segments)
+
+    on_verbatim_string_literal = on_raw_string_literal = on_interpolated_string_expression = on_string_literal
+
+    def on_cast_expression(self, node: Node) -> Expression | None:
+        self.field(node, "value")
+        return typed(self.declared_type(node))
+
+    on_default_expression = on_cast_expression
+
+    def on_as_expression(self, node: Node) -> Expression | None:
+        self.field(node, "left")
+        return typed(self.type_of(node.child_by_field_name("right")))
+
+    def on_typeof_expression(self, node: Node) -> Expression | None:
+        return self.declared_type(node) or value_of_type("Type")
+
+    def on_array_creation_expression(self, node: Node) -> Expression | None:
+        self.field(node.child_by_field_name("type") or node, "rank")
+        return either(typed(self.declared_type(node)), self.visit(child_of_type(node, "initializer_expression")))
+
+    def on_collection_expression(self, node: Node) -> Expression:
+        return self.listed(parts(node))
+
+    on_initializer_expression = on_tuple_expression = on_collection_expression
+
+    def on_spread_element(self, node: Node) -> Expression:
+        return Spread(self.visit_children(node))
+
+    def on_anonymous_object_creation_expression(self, node: Node) -> Expression:
+        keys, values, key = [], [], None
+        for child in parts(node):
+            if child.next_sibling is not None and child.next_sibling.type == "=":
+                key = self.text(child)
+                continue
+            value = self.visit(child)
+            keys.append(key or (value.name if isinstance(value, Name | Attribute) else None))
+            values.append(value)
+            key = None
+        return Record(tuple(keys), tuple(values))
+
+    def on_with_expression(self, node: Node) -> Expression | None:
+        return next(iter([self.visit(child) for child in parts(node)]), None)
+
+    def on_prefix_unary_expression(self, node: Node) -> Expression | None:
+        value = self.visit_children(node)
+        return value_of_type("boolean") if node.children[0].type == "!" else value
+
+    def on_boolean_literal(self, node: Node) -> Expression:
+        return value_of_type("boolean")
+
+    on_await_expression = on_postfix_unary_expression = on_argument = NominalWalker.visit_children
+    on_collection_element = on_expression_element = NominalWalker.visit_children
+    on_implicit_array_creation_expression = on_checked_expression = on_ref_expression = NominalWalker.visit_children
+    on_integer_literal = NominalWalker.numeral
+    on_real_literal = NominalWalker.fraction
+    on_conditional_expression = NominalWalker.choice
+
+
+def initial_value(node: Node) -> Node | None:
+    """What follows the equals sign of a variable or parameter."""
+    children = [child for child in node.children if not child.is_extra]
+    return children[-1] if len(children) > 2 and children[-2].type == "=" else None

@@ -1,0 +1,181 @@
+"""What C#'s using directives and simple names mean, and which extension methods a call can reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from graphlin.core.extract.expressions import Attribute, Name, Role
+from graphlin.core.extract.facts import FileFacts, Import, Trait
+from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key
+from graphlin.core.languages.nominal import standard
+from graphlin.core.languages.nominal.conventions import (
+    ALIAS,
+    STATIC,
+    extension_key,
+    prefixes,
+    qualify,
+    without_arity,
+)
+from graphlin.core.languages.nominal.resolver import NominalResolver
+from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, unannotated
+from graphlin.core.link.language import Package, Target, Unresolved
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, merge
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+_STANDARD = ("System.", "Microsoft.CSharp.", "Microsoft.VisualBasic.", "Microsoft.Win32.")
+_VENDORS = frozenset({"Microsoft", "Google", "Amazon", "Azure", "Newtonsoft", "StackExchange"})
+"""Their libraries are told apart by two names."""
+
+
+class CSharpResolver(NominalResolver):
+    language = "csharp"
+    transparent_types: ClassVar = {
+        f"{namespace}{name}": slice(0, 1)
+        for name in ("Task", "ValueTask")
+        for namespace in ("", "System.Threading.Tasks.")
+    }
+    opaque_types = frozenset({"dynamic"})
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self._usings: dict[FileFacts, dict[str, list[str]]] = {}
+
+    # Dependencies
+
+    def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
+        name, builds = statement.specifier, self.classes.builds
+        if found := self.qualified(file, self._absolute(file, name)):
+            yield from (Module(cls.file) for cls in found if type(cls) is Class)
+        elif self.has_namespace(file, self._absolute(file, name)) and name.partition(".")[0] not in _VENDORS:
+            return
+        elif package := _package_of(name, builds.packages(file.path)):
+            yield Package("nuget", package)
+        elif not f"{name}.".startswith(_STANDARD):
+            root, generates = name.partition(".")[0], builds.of(file.path).generates
+            is_library = any(each.partition(".")[0] == root for each in builds.packages(file.path))
+            if root in _VENDORS or is_library or not (generates or self.has_namespace(file, root)):
+                yield Package("nuget", ".".join(name.split(".")[: 1 + (root in _VENDORS)]))
+            elif not generates and not statement.style:
+                yield Unresolved(name)
+
+    def implied_targets(self, file: FileFacts) -> Iterator[tuple[Target, int, int]]:
+        yield from super().implied_targets(file)
+        for call in file.calls:
+            site = Site(file, call)
+            for callee in self.evaluator.calls.callees(site) if self.is_extension(site) else ():
+                if type(callee) is Function and callee.definition.traits & Trait.EXTENSION and not callee.doubtful:
+                    yield Module(callee.file), call.start_line, call.start_line
+
+    # Names
+
+    def global_name(self, file: FileFacts, name: Name) -> Values:
+        found: Values = ()
+        if name.role != Role.CALLEE:
+            namespace = self.classes.namespace(file, name.owner)
+            if name.role == Role.ANNOTATION:
+                found = self._type(file, namespace, f"{name.name}Attribute")
+            found = found or self._type(file, namespace, name.name)
+        owners = [each for used in self._used(file)[STATIC] for each in self.qualified(file, used) or (Foreign(used),)]
+        found = found or merge(
+            self.declared_member(self.evaluator.members.lineage(cls), name.name, name.role, cls) or ()
+            for cls in owners
+            if type(cls) is Class
+        )
+        if found or name.role == Role.CALLEE:
+            return found or tuple(Foreign(f"{each.name}.{name.name}") for each in owners if type(each) is Foreign)
+        is_certain = name.role != Role.VALUE or name.name[:1].isupper()
+        return (Foreign(without_arity(name.name), certain=is_certain),)
+
+    def _type(self, file: FileFacts, namespace: str, name: str) -> Values:
+        """The enclosing namespaces come before those that are used."""
+        for outer in prefixes(namespace):
+            if found := self.in_namespace(file, outer, name):
+                return found
+        if found := self._alias(file, name) or self.in_namespace(file, "", name):
+            return found
+        found = merge(self.classes.named(file, qualify(used, name)) for used in self._used(file)[""])
+        return found if len(found) == 1 else ()
+
+    def _alias(self, file: FileFacts, name: str) -> Values:
+        paths = self._in_same_project(file, self.project.lookup(global_alias_key(name)))
+        files = (file, *filter(None, map(self.project.file, paths)))
+        return next(filter(None, (self.evaluator.export(each, ALIAS + name) for each in files)), ())
+
+    def _in_same_project(self, file: FileFacts, entries: list[str]) -> list[str]:
+        home = self.classes.builds.home
+        return [entry for entry in entries if home(entry.partition("\t")[0]) == home(file.path)]
+
+    def _used(self, file: FileFacts) -> dict[str, list[str]]:
+        """The namespaces, and under `static` the types, whose members the file can name."""
+        if file not in self._usings:
+            self.project.file(file.path)
+            shared = [
+                entry.split("\t")[-2:] for entry in self._in_same_project(file, self.project.lookup(GLOBAL_USINGS))
+            ]
+            shared += [["", name] for name in self.classes.builds.of(file.path).usings]
+            own = [[each.style, self._absolute(file, each.specifier)] for each in file.imports if each.wildcard]
+            self._usings[file] = {
+                wanted: list(dict.fromkeys(name for style, name in own + shared if style == wanted))
+                for wanted in ("", STATIC)
+            }
+        return self._usings[file]
+
+    def _absolute(self, file: FileFacts, name: str) -> str:
+        """A directive inside a namespace may name another relative to it."""
+        if name.startswith(("System", "Microsoft")) or self.has_namespace(file, name):
+            return name
+        relative = (qualify(outer, name) for outer in prefixes(file.namespace))
+        return next(
+            (each for each in relative if self.has_namespace(file, each) or self.classes.named(file, each)), name
+        )
+
+    def member(self, file: FileFacts, base: Value, name: str, role: int) -> Values:
+        """A task stands for its result."""
+        found = super().member(file, base, name, role)
+        return found or ((base,) if name == "Result" and type(base) is Instance else ())
+
+    # Extension methods
+
+    def is_extension(self, site: Site) -> bool:
+        return type(site.call.callee) is Attribute and bool(self._extenders(site.call.name))
+
+    def _extenders(self, method: str) -> list[str]:
+        return self.project.lookup(extension_key(self.language, method))
+
+    def extensions(self, site: Site) -> list[Function]:
+        callee, file, name = site.call.callee, site.file, site.call.name
+        if type(callee) is not Attribute or not (extenders := self._extenders(name)):
+            return []
+        receiver = next(iter(unannotated(self.evaluator.evaluate(file, callee.base, site.frame))), None)
+        kind = self.types.of(receiver) if isinstance(receiver, Instance | Foreign | Literal) else None
+        if kind is None and type(receiver) is Foreign:
+            kind = SOME_LIBRARY_TYPE
+        if kind is None or (kind == SOME_LIBRARY_TYPE and name.removesuffix("Async") in standard.ITEM_CALLBACKS):
+            return []
+        used = self._used(file)
+        for level in (*([outer] for outer in prefixes(self.classes.namespace(file, site.call.owner))), ["", *used[""]]):
+            near = [each for each in extenders if each.rpartition(".")[0] in level or each in used[STATIC]]
+            methods = [
+                Function(method.file, method.index, receiver)
+                for qualified in near
+                for cls in self.classes.named(file, qualified)
+                if type(cls) is Class
+                for method in self.classes.methods((cls,), name, cls)
+                if type(method) is Function and method.definition.traits & Trait.EXTENSION
+            ]
+            fitting = [each for each in methods if self.overloading.receiver_cost(each, kind) is not None]
+            if chosen := self.overloading.choose(fitting, site, has_rivals=True):
+                return chosen
+        return []
+
+
+def _package_of(namespace: str, packages: list[str]) -> str | None:
+    """The package named most like the namespace: the longest that leads to it, else the shortest below it."""
+    leading = [each for each in packages if f"{namespace}.".lower().startswith(f"{each}.".lower())]
+    below = [each for each in packages if each.lower().startswith(f"{namespace}.".lower())]
+    if leading or not below or f"{namespace}.".startswith(_STANDARD):
+        return max(leading, key=len, default=None)
+    return min(below, key=len)

@@ -1,0 +1,30 @@
+"""Maven's and Gradle's build files: where a project ends, and which others it uses."""
+
+import re
+from posixpath import basename, dirname
+
+from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
+
+_GENERATOR = re.compile(
+    r"protobuf|openapi-?generator|swagger-codegen|jooq|querydsl|antlr|avro|jaxb|jpamodelgen|immutables"
+)
+_GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["'][\w:.-]*?([\w.-]+)["']""")
+
+
+def _read(path: str, text: str) -> Reading:
+    generates = _GENERATOR.search(text) is not None
+    if not path.endswith(".xml"):
+        # A Gradle script is a program, so what it does not name may still be on its class path.
+        build = Build(_GRADLE_PROJECT.findall(text), is_open=True, generates=generates)
+        return reading("java", path, basename(dirname(path)), build)
+    root = xml_elements(text)
+    lists = [*root.findall("dependencies"), *root.findall("profiles/profile/dependencies")]
+    references = [each.findtext("artifactId", "").strip() for listed in lists for each in listed]
+    has_other_sources = any(root.find(f".//{tag}") is not None for tag in ("sourceDirectory", "sources"))
+    is_open = has_other_sources or any("${" in name for name in references)
+    name = root.findtext("artifactId", "").strip()
+    return reading("java", path, name, Build(references, is_open=is_open, generates=generates))
+
+
+MANIFESTS = Reader("java", re.compile(r"(^|/)(pom\.xml|build\.gradle(\.kts)?)$"), _read)

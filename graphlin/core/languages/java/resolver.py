@@ -1,0 +1,93 @@
+"""What Java's imports and simple names mean."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from graphlin.core.extract.expressions import Name, Role
+from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, qualify
+from graphlin.core.languages.nominal.resolver import NominalResolver
+from graphlin.core.link.language import Package, Target, Unresolved
+from graphlin.core.link.values import Class, Foreign, Module, Values, merge
+
+_STANDARD = re.compile(
+    r"(java|jdk|sun|com\.sun|org\.(w3c\.dom|xml\.sax|ietf\.jgss)|javax\.(annotation\.processing|crypto|imageio|lang"
+    r"|management|naming|net|print|rmi|script|security|sound|sql|swing|tools|accessibility|xml(?!\.(bind|ws))))(\.|$)"
+)
+_PACKAGE = re.compile(
+    r"lombok|junit|reactor|okhttp3|okio|retrofit2|feign|dagger|picocli|android\b"
+    r"|(com\.(google|github|fasterxml|azure|squareup)|org\.(apache|eclipse)|io\.github|software\.amazon)\.\w+"
+    r"|\w+(\.[a-z]\w*)?"
+)
+"""The leading names that tell one library from another."""
+_ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net"})
+
+
+def file_names(path: str) -> tuple[tuple[str, str], ...]:
+    """A skipped file is known by its name alone, which is its class's."""
+    return ((f"java file {basename(path)}", path),)
+
+
+class JavaResolver(NominalResolver):
+    language = "java"
+
+    def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
+        specifier = statement.specifier
+        if found := self.qualified(file, specifier):
+            yield from (Module(cls.file) for cls in found if type(cls) is Class)
+            return
+        package, _, types = re.sub(r"\.(?=[A-Z])", " ", specifier, count=1).partition(" ")
+        if _STANDARD.match(specifier) or self._is_skipped(package, types.partition(".")[0]):
+            return
+        if not self.has_namespace(file, package) and not _is_near(file.namespace, package):
+            yield from (Package("maven", name[0]) for name in [_PACKAGE.match(specifier)] if name)
+        elif (types or not self.has_namespace(file, package)) and not self.classes.builds.of(file.path).generates:
+            yield Unresolved(specifier)
+
+    def _is_skipped(self, package: str, name: str) -> bool:
+        ending = f"{package.replace('.', '/')}/{name}.java"
+        paths = [path for path in self.project.lookup(f"java file {name}.java") if path.endswith(ending)]
+        return any(file.skipped or file.unparsed for file in map(self.project.file, paths) if file)
+
+    def imported(self, file: FileFacts, statement: Import) -> Values:
+        """For a static import, the type that has the member."""
+        return self.qualified(file, statement.specifier) or (Foreign(statement.specifier),)
+
+    def global_name(self, file: FileFacts, name: Name) -> Values:
+        found = self._imported_singly(file, name)
+        if not found and name.role != Role.CALLEE:
+            found = self.classes.named(file, qualify(file.namespace, name.name))
+        found = found or self._imported_on_demand(file, name)
+        if found or name.role == Role.CALLEE:
+            return found
+        is_certain = name.role == Role.TYPE or name.name[:1].isupper() or name.name in _ROOTS
+        package = () if name.name[:1].isupper() else self.in_namespace(file, "", name.name)
+        return package or (Foreign(name.name, certain=is_certain),)
+
+    def _imported_singly(self, file: FileFacts, name: Name) -> Values:
+        statics = self.evaluator.export(file, f"{ALIAS}{STATIC} {name.name}") or ()
+        types = self.evaluator.export(file, ALIAS + name.name) if name.role != Role.CALLEE else None
+        return types or merge(self.member(file, owner, name.name, name.role) for owner in statics)
+
+    def _imported_on_demand(self, file: FileFacts, name: Name) -> Values:
+        found: list[Values] = []
+        libraries = []
+        for statement in file.imports:
+            if not statement.wildcard:
+                continue
+            owners = [cls for cls in self.qualified(file, statement.specifier) if type(cls) is Class]
+            for cls in owners:
+                role = name.role if statement.style else Role.TYPE
+                found.append(self.declared_member(self.evaluator.members.lineage(cls), name.name, role, cls) or ())
+            if not owners and statement.style:
+                libraries.append(statement.specifier)
+            elif not owners and name.role != Role.CALLEE:
+                found.append(self.classes.named(file, qualify(statement.specifier, name.name)))
+        guessed = tuple(Foreign(f"{owner}.{name.name}") for owner in libraries if name.role == Role.CALLEE)
+        return merge(found) or guessed
+
+
+def _is_near(own: str, other: str) -> bool:
+    """Whether a package that no file declares would be the project's."""
+    return bool(own) and other.startswith(f"{own}.")

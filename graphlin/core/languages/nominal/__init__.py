@@ -1,0 +1,1 @@
+"""What Java and C# share: classes in namespaces, declared types, overloads and generic collections."""

@@ -1,0 +1,120 @@
+"""Which project a file belongs to, and which other projects it can see."""
+
+from collections.abc import Iterable, Sequence
+from posixpath import commonpath, dirname
+from xml.etree import ElementTree
+
+from attrs import asdict, frozen
+
+from graphlin.core.extract.readers import Malformed, Reading
+from graphlin.core.link.nodes import folders_of
+from graphlin.core.link.project import ProjectView
+
+SHARED_SUFFIX = ".props"
+"""Of a build file that applies to the projects below it, and is no project itself."""
+_OWN, _REFERENCED, _ELSEWHERE = range(3)
+
+
+@frozen
+class Build:
+    references: Sequence[str] = ()
+    """The names of the repository's projects that it may use."""
+    packages: Sequence[str] = ()
+    usings: Sequence[str] = ()
+    is_open: bool = False
+    """It reaches source in ways that only running the build would tell."""
+    generates: bool = False
+    """Some of its types come from a code generator."""
+
+
+def reading(language: str, path: str, name: str, build: Build) -> Reading:
+    data = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(build).items()}
+    return Reading(data, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
+
+
+def xml_elements(text: str) -> ElementTree.Element:
+    """The document's root, with no namespace on any tag."""
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise Malformed("malformed XML", error.position[0]) from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+class Builds:
+    def __init__(self, project: ProjectView, language: str) -> None:
+        self._project, self._language = project, language
+        self._manifests: dict[str, list[str]] = {}
+        for path in project.lookup(f"{language} builds"):
+            self._manifests.setdefault(dirname(path), []).append(path)
+        self._roots = {dirname(path) for paths in self._manifests.values() for path in paths if _is_project(path)}
+        self._homes: dict[str, str | None] = {}
+        self._builds: dict[str | None, Build] = {None: Build(is_open=True)}
+        self._closures: dict[str | None, list[str | None]] = {}
+
+    def home(self, path: str) -> str | None:
+        """The folder of the file's project."""
+        folder = dirname(path)
+        if folder not in self._homes:
+            self._homes[folder] = next((each for each in (*folders_of(path), "") if each in self._roots), None)
+        return self._homes[folder]
+
+    def of(self, path: str) -> Build:
+        return self._build(self.home(path))
+
+    def packages(self, path: str) -> list[str]:
+        """Those of the file's project, and of the projects that it refers to."""
+        return [package for home in self._closure(self.home(path)) for package in self._build(home).packages]
+
+    def visible(self, path: str, others: Iterable[str]) -> list[str]:
+        """Those of the files that this one can use, from the closest project that has any."""
+        ranked = [(rank, other) for other in others if (rank := self._rank(path, other)) is not None]
+        best = min(ranked)[0] if ranked else None
+        return [other for rank, other in ranked if rank == best]
+
+    def _rank(self, path: str, other: str) -> int | None:
+        home, theirs = self.home(path), self.home(other)
+        if home == theirs:
+            return _OWN
+        closure = self._closure(home)
+        if theirs in closure:
+            return _REFERENCED
+        return _ELSEWHERE if any(self._build(each).is_open for each in closure) else None
+
+    def _build(self, home: str | None) -> Build:
+        if home not in self._builds and home is not None:
+            folders = dict.fromkeys((*folders_of(f"{home}/"), ""))
+            paths = [path for folder in folders for path in self._manifests.get(folder, ())]
+            applying = [path for path in paths if dirname(path) == home or not path.endswith(".csproj")]
+            builds = [Build(**self._project.settings(path, self._language)) for path in applying]
+            self._builds[home] = Build(
+                [name for build in builds for name in build.references],
+                [name for build in builds for name in build.packages],
+                [name for build in builds for name in build.usings],
+                any(build.is_open for build in builds),
+                any(build.generates for build in builds),
+            )
+        return self._builds[home]
+
+    def _closure(self, home: str | None) -> list[str | None]:
+        if home not in self._closures:
+            reached = self._closures[home] = [home]
+            for each in reached:
+                for name in self._build(each).references:
+                    found = nearest(each or "", self._project.lookup(f"{self._language} build {name}"))
+                    reached.extend(folder for folder in found if folder not in reached)
+        return self._closures[home]
+
+
+def nearest(path: str, others: list[str]) -> list[str]:
+    """Those that share the most folders with the path."""
+    if len(others) < 2:
+        return others
+    shared = [len(commonpath([path, other])) for other in others]
+    return [other for other, length in zip(others, shared, strict=True) if length == max(shared)]
+
+
+def _is_project(path: str) -> bool:
+    return not path.endswith(SHARED_SUFFIX)

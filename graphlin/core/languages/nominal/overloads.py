@@ -1,0 +1,149 @@
+"""Picks the overload that a call means: by the number of arguments, then by their types."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.expressions import Defined, Expression, Index, TypeArgument
+from graphlin.core.extract.facts import Definition, Parameter, Trait
+from graphlin.core.languages.nominal import functional, standard
+from graphlin.core.languages.nominal.inference import Inference
+from graphlin.core.languages.nominal.types import EXACT, PLAUSIBLE, TO_OBJECT, Type, Types, simple_name
+from graphlin.core.link.values import Class, Foreign, Function, Site
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+MAX_DOUBTFUL = 4
+_EXPANDED = 100.0
+"""Spreading arguments over a variadic parameter is the last resort."""
+_GENERIC = 0.5
+_OMITTED = 0.01
+_OTHER_RESULT = 0.25
+
+Matched = list[tuple[Parameter, Expression | None]]
+
+
+def is_extended(function: Function) -> bool:
+    """Whether its receiver is its first argument."""
+    return bool(function.definition.traits & Trait.EXTENSION) and type(function.receiver) is not Class
+
+
+def match(function: Function, site: Site) -> Matched | None:
+    """Each argument with its parameter, or None if their numbers or names do not fit."""
+    call, parameters = site.call, function.definition.parameters[is_extended(function) :]
+    if site.file.language == "csharp" and len(call.type_arguments) not in (0, function.definition.type_parameters):
+        return None
+    extra = len(call.arguments) - len(parameters)
+    if extra > 0 and not (parameters and parameters[-1].rest):
+        return None
+    matched = list(zip((*parameters, *parameters[-1:] * extra), call.arguments, strict=False))
+    keywords = call.keywords or {}
+    for parameter in parameters[len(call.arguments) :]:
+        if parameter.name in keywords:
+            matched.append((parameter, keywords[parameter.name]))
+        elif not (parameter.optional or parameter.rest):
+            return None
+    is_complete = len(matched) == len(call.arguments) + len(keywords)
+    return matched if is_complete or function.definition.traits & Trait.CONSTRUCTOR else None
+
+
+class Overloads:
+    def __init__(self, evaluator: Evaluator, types: Types, inference: Inference) -> None:
+        self._evaluator, self._types, self._inference = evaluator, types, inference
+
+    def choose(self, functions: list[Function], site: Site, *, has_rivals: bool) -> list[Function]:
+        """Several, each doubtful, if the known types do not decide. `has_rivals`: the callee may be none of these."""
+        fitting = [(each, matched) for each in functions if (matched := match(each, site)) is not None]
+        if len(fitting) == 1 and not has_rivals:
+            return [fitting[0][0]]
+        costs = [(cost, each) for each, matched in fitting if (cost := self._cost(each, matched, site)) is not None]
+        if not costs and not has_rivals:  # A conversion that is not known here, such as an implicit operator.
+            costs = [(EXACT, each) for each, _ in fitting]
+        least = min((cost for cost, _ in costs), default=None)
+        return self.distinct([each for cost, each in costs if cost == least])
+
+    def distinct(self, functions: list[Function]) -> list[Function]:
+        """Without those that an earlier one overrides."""
+        kept: list[Function] = []
+        for function in functions:
+            if not any(self._overrides(each, function) for each in kept):
+                kept.append(function)
+        if len(kept) > MAX_DOUBTFUL:
+            return []
+        return kept if len(kept) == 1 else [replace(each, doubtful=True) for each in kept]
+
+    def receiver_cost(self, function: Function, receiver: Type) -> float | None:
+        parameters = function.definition.parameters
+        return self._conversion(function, parameters[0].declared, receiver) if parameters else None
+
+    def _overrides(self, own: Function, inherited: Function) -> bool:
+        mine, theirs = own.definition, inherited.definition
+        is_sibling = own.file is inherited.file and mine.parent == theirs.parent
+        if len(mine.parameters) != len(theirs.parameters) or is_sibling:
+            return False
+        for one, other in zip(mine.parameters, theirs.parameters, strict=True):
+            wanted = self._wanted(inherited, other.declared)
+            if wanted is not None and _erased(wanted) != _erased(self._wanted(own, one.declared)):
+                return False
+        return True
+
+    def _cost(self, function: Function, matched: Matched, site: Site) -> float | None:
+        definition = function.definition
+        total = _OMITTED * (len(definition.parameters) + definition.type_parameters / 10)
+        if is_extended(function) and function.receiver and (receiver := self._types.of(function.receiver)):
+            total += self.receiver_cost(function, receiver) or EXACT
+        rest = [argument for parameter, argument in matched if parameter.rest]
+        is_expanded = bool(definition.parameters) and definition.parameters[-1].rest
+        for parameter, argument in matched:
+            cost = None
+            if not parameter.rest or len(rest) == 1:
+                cost = self._argument_cost(function, parameter.declared, argument, site)
+                is_expanded &= not parameter.rest or cost is None or self._types.of_argument(site, argument) is None
+            if cost is None and parameter.rest and type(parameter.declared) is Index:
+                cost = self._argument_cost(function, parameter.declared.keys[0], argument, site)
+            if cost is None:
+                return None
+            total += cost
+        return round(total + _EXPANDED * is_expanded, 4)
+
+    def _argument_cost(
+        self, function: Function, declared: Expression | None, argument: Expression | None, site: Site
+    ) -> float | None:
+        if type(argument) is Defined and not site.file.definitions[argument.definition].traits & Trait.CLASS:
+            return self._lambda_cost(function, declared, site.file.definitions[argument.definition])
+        given = self._types.of_argument(site, argument)
+        return EXACT if given is None else self._conversion(function, declared, given)
+
+    def _conversion(self, function: Function, declared: Expression | None, given: Type) -> float | None:
+        wanted = self._wanted(function, declared)
+        if wanted is None:
+            return TO_OBJECT if function.file.language == "java" else _GENERIC
+        cost = self._types.cost(given, wanted)
+        return cost + _GENERIC if cost is not None and type(declared) is TypeArgument else cost
+
+    def _lambda_cost(self, function: Function, declared: Expression | None, written: Definition) -> float | None:
+        name, arguments = functional.applied(declared)
+        wanted = self._wanted(function, declared)
+        if type(wanted) is Class:
+            method = self._inference.functional_method(wanted)
+            return EXACT if method and len(method.definition.parameters) == len(written.parameters) else None
+        name = name or (simple_name(wanted) if type(wanted) is Foreign else "")
+        arity = functional.arity(name, len(arguments))
+        if arity is None:
+            is_data = name in standard.KNOWN or name in standard.FINAL
+            return TO_OBJECT if name in ("Object", "Delegate", "") else None if is_data else PLAUSIBLE
+        if arity != len(written.parameters):
+            return None
+        return EXACT if functional.produces(name) == bool(written.returns) else _OTHER_RESULT
+
+    def _wanted(self, function: Function, declared: Expression | None) -> Type | None:
+        frame = self._evaluator.calls.frame(function, None)
+        values = self._evaluator.evaluate(function.file, declared, frame)
+        return values[0] if values and isinstance(values[0], Type) else None
+
+
+def _erased(kind: Type | None) -> object:
+    return (kind.file, kind.index) if isinstance(kind, Class) else kind and simple_name(kind)

@@ -1,0 +1,262 @@
+"""What names, members and calls mean in a language of classes and declared types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from graphlin.core.extract.expressions import Attribute, Defined, Name, Role
+from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.languages.nominal import standard
+from graphlin.core.languages.nominal.classes import Classes
+from graphlin.core.languages.nominal.conventions import (
+    ACCESSOR,
+    CONSTRUCTOR,
+    INDEXER,
+    USES,
+    namespace_key,
+    qualify,
+    without_arity,
+)
+from graphlin.core.languages.nominal.inference import Inference
+from graphlin.core.languages.nominal.library import Library
+from graphlin.core.languages.nominal.overloads import Overloads, match
+from graphlin.core.languages.nominal.types import Types, unannotated
+from graphlin.core.link.language import Resolver, Target
+from graphlin.core.link.values import (
+    Ancestors,
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Namespace,
+    Site,
+    Value,
+    Values,
+    merge,
+)
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+    from graphlin.core.link.members import Lineage
+
+_GENERATED = "<generated>."
+"""Before the name of a method that the compiler writes."""
+_RUNNING = frozenset({"run", "call", "get", "apply", "accept", "test", "Invoke"})
+
+
+class NominalResolver(Resolver):
+    language: ClassVar[str]
+    constructor = CONSTRUCTOR
+    overloads = True
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self.classes = Classes(evaluator, self.language)
+        self.types = Types(evaluator, self.classes)
+        self._library = Library(self, self.types)
+        self._inference = Inference(evaluator, self.classes, self.types, self._library)
+        self.overloading = Overloads(evaluator, self.types, self._inference)
+        self._memo: dict[object, Values] = {}
+
+    def global_name(self, file: FileFacts, name: Name) -> Values:
+        """The meaning of a name that no enclosing class declares."""
+        raise NotImplementedError
+
+    def extensions(self, site: Site) -> list[Function]:
+        return []
+
+    # Dependencies
+
+    def implied_targets(self, file: FileFacts) -> Iterator[tuple[Target, int, int]]:
+        for index in file.exports.get(USES, ()):
+            use = file.bindings[index]
+            for value in self.evaluator.evaluate(file, use.value):
+                if type(value) is Class:
+                    yield Module(value.file), use.line, use.line
+
+    def has_namespace(self, file: FileFacts, name: str) -> bool:
+        folders = self.project.lookup(namespace_key(self.language, name))
+        return any(self.classes.builds.visible(file.path, [f"{folder}/_".lstrip("/")]) for folder in folders)
+
+    def in_namespace(self, file: FileFacts, namespace: str, name: str) -> Values:
+        qualified = qualify(namespace, name)
+        found = self.classes.named(file, qualified)
+        return found or ((Namespace(self.language, qualified),) if self.has_namespace(file, qualified) else ())
+
+    def qualified(self, file: FileFacts, dotted: str) -> Values:
+        """The project's type of this full name, which may be a nested one."""
+        outer, _, name = dotted.rpartition(".")
+        found = self.classes.named(file, dotted)
+        if found or not outer:
+            return found
+        return merge(self.classes.nested(cls, name) for cls in self.qualified(file, outer) if type(cls) is Class)
+
+    # Names and members
+
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        if not name.role:
+            return (Foreign(name.name),)
+        is_type = name.role in (Role.TYPE, Role.ANNOTATION)
+        classes = tuple(self.classes.enclosing(file, name.owner))
+        receivers = (
+            classes
+            if is_type or not frame
+            else tuple(self.evaluator.receiver(file, cls.index, frame) for cls in classes)
+        )
+        key = (file, name.name, name.role, receivers)
+        values = self._memo.get(key)
+        if values is None:
+            values = self._memo[key] = self._unqualified(file, name, classes, frame)
+        return values
+
+    def _unqualified(self, file: FileFacts, name: Name, classes: tuple[Class, ...], frame: Frame | None) -> Values:
+        receivers = [self.evaluator.receiver(file, cls.index, frame) for cls in classes]
+        for cls, receiver in zip(classes, receivers, strict=True):
+            found = self.declared_member(self.evaluator.members.lineage(cls), name.name, name.role, receiver)
+            if found is not None:
+                return found
+            if name.role == Role.CALLEE and name.name in standard.OBJECT_METHODS:
+                return self._inherited(receiver, name.name)
+        found = self.global_name(file, name)
+        if name.role == Role.CALLEE and not found:
+            return next(filter(None, (self._inherited(receiver, name.name) for receiver in receivers)), ())
+        return found
+
+    def member_in_role(self, file: FileFacts, bases: Values, attribute: Attribute) -> Values:
+        return merge([self.member(file, base, attribute.name, attribute.role) for base in unannotated(bases)])
+
+    def member(self, file: FileFacts, base: Value, name: str, role: int) -> Values:
+        if type(base) is Namespace:
+            return self.in_namespace(file, base.name, name) or (Foreign(qualify(base.name, without_arity(name))),)
+        if not isinstance(base, Instance | Class | Ancestors):
+            known = self._library.property(base, name) if role == Role.VALUE else ()
+            return known or self.evaluator.members.of(base, without_arity(name))
+        values = self._memo.get((base, name, role))
+        if values is None:
+            members = self.evaluator.members
+            if isinstance(base, Ancestors):
+                receiver, lineage = base.receiver, members.lineage(base.after)[1:]
+            else:
+                receiver, lineage = base, members.lineage(base.cls if isinstance(base, Instance) else base)
+            values = self.declared_member(lineage, name, role, receiver)
+            if values is None:
+                values = self._library.property(receiver, name) or self._inherited(receiver, name)
+            self._memo[base, name, role] = values
+        return values
+
+    def declared_member(self, lineage: Lineage, name: str, role: int, receiver: Instance | Class) -> Values | None:
+        """None if the project's classes declare nothing of the name that can play the role."""
+        if role in (Role.CALLEE, Role.METHOD_REFERENCE):
+            found = self._methods(lineage, name, role, receiver)
+            if found or self.language == "java":
+                return found or None
+        if role not in (Role.TYPE, Role.ANNOTATION):
+            values = self.evaluator.members.declared(lineage, name, receiver)
+            fields = tuple(each for each in values or () if type(each) is not Function or each.receiver is None)
+            if fields or values == ():
+                return fields
+            if values and self.language != "java":
+                return self._methods(lineage, name, Role.METHOD_REFERENCE, receiver)
+        own = lineage[0] if lineage and role != Role.CALLEE else None
+        return (self.classes.nested(own, name) or None) if type(own) is Class else None
+
+    def _methods(self, lineage: Lineage, name: str, role: int, receiver: Instance | Class) -> Values:
+        found = [each for each in self.classes.methods(lineage, name, receiver) if type(each) is Function]
+        if role == Role.METHOD_REFERENCE:
+            found = self.overloading.distinct(found)
+        elif type(receiver) is Class:
+            found = [each for each in found if each.definition.traits & Trait.STATIC]
+        return tuple(found) or self._generated(lineage, name, receiver)
+
+    def _generated(self, lineage: Lineage, name: str, receiver: Value) -> Values:
+        is_generated = self.language == "java" and self.classes.declares(lineage, ACCESSOR + name)
+        return (Foreign(_GENERATED + name, receiver),) if is_generated else ()
+
+    def _inherited(self, receiver: Instance | Class, name: str) -> Values:
+        """The member as one of the class's library ancestors would have it."""
+        lineage = self.evaluator.members.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
+        owners = [base.name for base in lineage if type(base) is Foreign]
+        if not owners and (name in standard.OBJECT_METHODS or name == CONSTRUCTOR):
+            owners = ["Object"]
+        mark = "()" if type(receiver) is Instance else ""
+        return self._generated(lineage, name, receiver) or tuple(
+            Foreign(f"{owner}{mark}.{without_arity(name)}", receiver) for owner in owners
+        )
+
+    def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
+        found = [self.evaluator.members.own(part, name, receiver) for part in self.classes.other_parts(cls)]
+        return merge(filter(None, found)) if any(values is not None for values in found) else None
+
+    def extra_bases(self, cls: Class) -> Values:
+        bases = []
+        for part in self.classes.other_parts(cls):
+            self.project.read(part.file, "definition", part.definition.key)
+            bases += [self.evaluator.evaluate(part.file, base) for base in part.definition.bases]
+        return merge(bases)
+
+    # Calls
+
+    def callees(self, values: Values, site: Site) -> Values:
+        overloads: dict[Value | None, list[Function]] = {}
+        others: list[Value] = []
+        for value in values:
+            if type(value) is Function:
+                receiver = value.receiver
+                overloads.setdefault(receiver.cls if type(receiver) is Instance else receiver, []).append(value)
+            elif type(value) is Foreign and type(value.via) is Function:
+                others += [value.via] if site.call.name in _RUNNING else []
+            elif type(value) is Foreign and value.name.endswith("()"):  # A delegate, whose target is not known.
+                others.append(Foreign(f"{value.name}.Invoke", value, certain=False))
+            elif not isinstance(value, Literal | Namespace):
+                others.append(value)
+        chosen = [each for functions in overloads.values() for each in self._choose(functions, site)]
+        is_settled = site.call.kind != CallKind.PLAIN or any(type(each) is Function for each in chosen)
+        extensions = [] if is_settled else self.extensions(site)
+        return tuple(extensions) or (*chosen, *others)
+
+    def _choose(self, functions: list[Function], site: Site) -> Values:
+        receiver = functions[0].receiver
+        if not isinstance(receiver, Instance | Class):
+            return tuple(functions)
+        inherited = () if site.call.kind == CallKind.NEW else self._inherited(receiver, site.call.name)
+        may_be_inherited = bool(inherited) and site.call.name in standard.OVERLOADED
+        chosen = self.overloading.choose(functions, site, has_rivals=may_be_inherited or self.is_extension(site))
+        return tuple(chosen) or inherited
+
+    def is_extension(self, site: Site) -> bool:
+        """Whether some extension method bears the name called."""
+        return False
+
+    def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
+        receiver = callee.via
+        if callee.name.startswith(_GENERATED) and isinstance(receiver, Instance | Class):
+            lineage = self.evaluator.members.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
+            return self.evaluator.members.declared(lineage, ACCESSOR + site.call.name, receiver) or ()
+        return self._library.result(callee, site)
+
+    def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
+        return self._inference.type_argument(file, frame, position)
+
+    def callback_parameter(self, callee: Value | None, site: Site, function: int, position: int) -> Values | None:
+        if type(callee) is Foreign:
+            return self._library.callback_argument(callee, site.call.name, position)
+        if type(callee) is Class:
+            callee = next(iter(self.evaluator.calls.constructors(Instance(callee, site))), None)
+        if type(callee) is Function:
+            for parameter, argument in match(callee, site) or ():
+                if type(argument) is Defined and argument.definition == function:
+                    return self._inference.lambda_parameter(callee, parameter.declared, site, position)
+        return None
+
+    def iterated(self, container: Value) -> Values | None:
+        return None if type(container) is Literal else self._library.items(container, iterating=True) or None
+
+    def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
+        if type(base) is not Instance:
+            return None
+        indexed = self.evaluator.members.declared(self.evaluator.members.lineage(base.cls), INDEXER, base)
+        return self._library.items(base, iterating=False) if indexed is None else indexed

@@ -1,0 +1,161 @@
+"""The static type of a value, and how far one type is from another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from graphlin.core.extract.expressions import Expression, Items, Name, Number, Role, Template, Text
+from graphlin.core.extract.facts import CallKind
+from graphlin.core.languages.nominal import standard
+from graphlin.core.languages.nominal.classes import Classes
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+Type = Class | Foreign
+
+SOME_LIBRARY_TYPE = Foreign("<library>")
+SEQUENCE = "<sequence>"
+STRING = Foreign("String")
+
+# The cost of passing a value of one type for another. A step up the inheritance chain costs 1.
+EXACT = 0.0
+BOXED = 20.0
+PLAUSIBLE = 30.0
+"""One of the types is a library's, whose ancestors are not known."""
+TO_OBJECT = 50.0
+MAX_DEPTH = 6
+
+
+def simple_name(kind: Foreign) -> str:
+    return kind.name.rpartition(".")[2]
+
+
+def unannotated(values: Values) -> Values:
+    """Without the values that stand for a field's or parameter's annotations, which come first."""
+    while values and type(values[0]) is Foreign and values[0].name.startswith("@"):
+        values = values[1:]
+    return values
+
+
+class Types:
+    def __init__(self, evaluator: Evaluator, classes: Classes) -> None:
+        self._evaluator, self._classes = evaluator, classes
+
+    def of_argument(self, site: Site, expression: Expression | None) -> Type | None:
+        values = self._evaluator.evaluate(site.file, expression, site.frame)
+        if values and type(expression) is Name and expression.role == Role.TYPE:
+            return Foreign("Class", arguments=(values,))
+        return self.of_first(values)
+
+    def of_first(self, values: Values, depth: int = 0) -> Type | None:
+        """A declared type comes before what was assigned."""
+        values = unannotated(values)
+        return self.of(values[0], depth) if values and depth < MAX_DEPTH else None
+
+    def of(self, value: Value, depth: int = 0) -> Type | None:
+        if type(value) is Instance:
+            return value.cls
+        if type(value) is Class:
+            return Foreign("Class", arguments=((value,),))
+        if type(value) is Literal:
+            return self._of_literal(value, depth)
+        if type(value) is not Foreign:
+            return None
+        via = value.via
+        is_result = value.site is not None and value.site.call.kind != CallKind.NEW
+        if type(via) is Foreign and value.name == f"{via.name}()" and not is_result:
+            return Foreign(via.name, arguments=value.arguments)
+        if known := standard.RESULT_TYPES.get(simple_name(value)):
+            return Foreign(known, arguments=value.arguments)
+        if value.arguments:
+            return Foreign(SOME_LIBRARY_TYPE.name, arguments=value.arguments)
+        return SOME_LIBRARY_TYPE if value.certain else None
+
+    def _of_literal(self, literal: Literal, depth: int) -> Type | None:
+        expression = literal.expression
+        if type(expression) is Text or (type(expression) is Template and any(expression.pieces)):
+            return STRING
+        if type(expression) is Number:
+            return Foreign("int")
+        held = (
+            expression.holes
+            if type(expression) is Template
+            else expression.items[:1]
+            if type(expression) is Items
+            else ()
+        )
+        kinds = [self.of_first(self._evaluator.evaluate(literal.file, each, literal.frame), depth + 1) for each in held]
+        if type(expression) is Items:
+            return Foreign(SEQUENCE, arguments=(tuple(filter(None, kinds)),))
+        return STRING if STRING in kinds else kinds[0] if kinds and None not in kinds else None
+
+    def arguments_of(self, kind: Type | None) -> tuple[Values, ...]:
+        """The type arguments of a library type, or of the one that a class extends."""
+        if type(kind) is Class:
+            generic = (each for each in self._evaluator.members.lineage(kind) if type(each) is Foreign)
+            kind = next(
+                (each for each in generic if each.arguments and simple_name(each) not in standard.NOT_HOLDERS), None
+            )
+        return kind.arguments if kind else ()
+
+    def seen_as(self, kind: Type, ancestor: Class) -> tuple[int, Class] | None:
+        """How many steps up the ancestor is, and its type arguments from there."""
+        lineage = self._evaluator.members.lineage(kind) if type(kind) is Class else ()
+        same = self._classes.is_same
+        return next(((at, cls) for at, cls in enumerate(lineage) if type(cls) is Class and same(cls, ancestor)), None)
+
+    def cost(self, given: Type, wanted: Type) -> float | None:
+        """None if the one cannot be passed for the other."""
+        if type(wanted) is Class:
+            seen = self.seen_as(given, wanted)
+            return None if seen is None or self._differ(seen[1].arguments, wanted.arguments) else seen[0]
+        assert type(wanted) is Foreign
+        name = simple_name(wanted)
+        if type(given) is Foreign:
+            cost = _library_cost(simple_name(given), name)
+            if cost is not None and name == "Array" and self._items_differ(given.arguments, wanted.arguments):
+                return None
+            return None if self._differ(given.arguments, wanted.arguments) else cost
+        if name == "Object":
+            return TO_OBJECT
+        assert type(given) is Class
+        costs = [
+            step + cost
+            for step, ancestor in enumerate(self._evaluator.members.lineage(given))
+            if type(ancestor) is Foreign and (cost := _library_cost(simple_name(ancestor), name)) is not None
+        ]
+        return min(costs, default=None)
+
+    def _items_differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
+        return any(self.cost(one, other) is None for one, other in _pairs(given, wanted))
+
+    def _differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
+        """Whether type arguments are unrelated, whichever way they vary."""
+        return bool(given and wanted) and self._items_differ(given, wanted) and self._items_differ(wanted, given)
+
+
+def _pairs(given: tuple[Values, ...], wanted: tuple[Values, ...]) -> list[tuple[Type, Type]]:
+    firsts = [(one[0], other[0]) for one, other in zip(given, wanted, strict=False) if one and other]
+    known = [(one, other) for one, other in firsts if isinstance(one, Type) and isinstance(other, Type)]
+    return known if len(given) == len(wanted) else []
+
+
+def _library_cost(given: str, wanted: str) -> float | None:
+    if given == wanted:
+        return EXACT
+    if wanted == "Object" or given == SOME_LIBRARY_TYPE.name:
+        return TO_OBJECT
+    if given in standard.BOXES or wanted in standard.BOXES:
+        cost = _library_cost(standard.BOXES.get(given, given), standard.BOXES.get(wanted, wanted))
+        return None if cost is None else BOXED + cost
+    if given == "<numeric>":
+        return EXACT if wanted in standard.NUMBERS else None
+    ancestors = standard.ANCESTORS.get(given)
+    if ancestors is not None and wanted in ancestors:
+        return 1 + ancestors.index(wanted)
+    is_known = (
+        wanted in standard.FINAL or given in standard.FINAL or (ancestors is not None and wanted in standard.KNOWN)
+    )
+    return None if is_known else PLAUSIBLE

@@ -1,0 +1,319 @@
+"""Classes, methods, fields and variables, as Java's and C#'s walkers both record them."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from posixpath import dirname
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    MODULE,
+    Attribute,
+    Defined,
+    Either,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Number,
+    Role,
+    Super,
+    Template,
+    Text,
+    This,
+    TypeArgument,
+    either,
+)
+from graphlin.core.extract.facts import CallKind, Parameter, Trait
+from graphlin.core.extract.walker import MAX_NAME, Walker, parts
+from graphlin.core.languages.nominal.conventions import (
+    CONSTRUCTOR,
+    NAMESPACE,
+    NESTED,
+    USES,
+    namespace_key,
+    prefixes,
+    qualify,
+    type_key,
+    value_of_type,
+    without_arity,
+)
+from graphlin.core.languages.nominal.functional import lambda_input
+
+MAX_ITEMS = 64
+MAX_FIELD_ASSIGNMENTS = 3
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+
+Parameters = list[tuple[Parameter, Node]]
+
+
+class NominalWalker(Walker):
+    language: ClassVar[str]
+
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self.enclosing = MODULE
+        """The innermost class."""
+        self.current_namespace = ""
+        self.qualified: dict[int, str] = {}
+        self.local_types: ChainMap[str, Expression] = ChainMap()
+        """Type parameters, and classes declared in a method."""
+        self.exported: dict[str, tuple[int, ...]] = {}
+        self._uses: dict[tuple[int, str], int] = {}
+        self._field_assignments: list[tuple[int, str, int]] = []
+
+    def exports(self) -> dict[str, tuple[int, ...]]:
+        self._settle_fields()
+        return {**self.exported, USES: tuple(self._uses.values())}
+
+    def dotted(self, node: Node | None) -> str:
+        return "".join(self.text(node).split())[:MAX_NAME]
+
+    # Names
+
+    def type_name(self, name: str, at: Node, role: int = Role.TYPE) -> Expression:
+        return self.local_types.get(name) or self.mention(Name(name, self.enclosing, (), role), name, at)
+
+    def mention(self, expression: Expression, written: str, at: Node) -> Expression:
+        """Note what may name a type, as the file then depends on the one that declares it."""
+        if (self.enclosing, written) not in self._uses:
+            self._uses[self.enclosing, written] = self.binding(expression, at)
+        return expression
+
+    def variable(self, name: str, role: int = Role.VALUE) -> Expression:
+        use = self.scopes.use(name)
+        use.role = role
+        return use
+
+    def receiver(self, node: Node | None) -> Expression | None:
+        """What stands before a dot, which may be a value or a type."""
+        value = self.visit(node)
+        if node is None or not isinstance(value, Name | Attribute) or not value.name[:1].isupper():
+            return value
+        if type(value) is Name:
+            if self.scopes.visible(value.name):
+                return value
+            return self.local_types.get(value.name) or self.mention(value, value.name, node)
+        root: Expression = value
+        while type(root) is Attribute:
+            root = root.base
+        return self.mention(value, self.text(node), node) if type(root) is Name and not root.bindings else value
+
+    def member(self, base: Expression | None, name: str, role: int) -> Expression | None:
+        return None if base is None else Attribute(base, name, role)
+
+    def on_identifier(self, node: Node) -> Expression | None:
+        return self.variable(self.text(node))
+
+    def on_this(self, node: Node) -> Expression | None:
+        return None if self.enclosing == MODULE else This(self.enclosing)
+
+    # Definitions
+
+    @contextmanager
+    def inside(self, definition: int) -> Iterator[None]:
+        outer = self.enclosing, self.local_types
+        if self.definitions[definition].traits & Trait.CLASS:
+            self.enclosing = definition
+        self.local_types = self.local_types.new_child()
+        self.enter(definition)
+        yield
+        self.leave()
+        self.enclosing, self.local_types = outer
+
+    def define_class(self, node: Node, name: str, traits: int = 0) -> int:
+        index = self.define(node, without_arity(name), traits | Trait.CLASS)
+        parent, binding = self.owner, self.binding(Defined(index), node)
+        if parent == MODULE:
+            qualified = self.qualified[index] = qualify(self.current_namespace, name)
+            self.exported[qualified] = (*self.exported.get(qualified, ()), binding)
+            self.add_member(index, NAMESPACE, self.binding(Text(self.current_namespace), node))
+            self.provides.append((type_key(self.language, qualified), self.path))
+        elif parent == self.enclosing:
+            self.qualified[index] = qualify(self.qualified.get(parent, ""), name)
+            self.add_member(parent, NESTED + name, binding)
+        else:
+            self.local_types[name] = Defined(index)
+        return index
+
+    def open_namespace(self, name: str) -> None:
+        self.current_namespace = name
+        self.namespace = self.namespace or name
+        self.provides += [(namespace_key(self.language, each), dirname(self.path)) for each in prefixes(name)]
+
+    def define_method(self, node: Node, name: str, traits: int, member: str | None = None) -> int:
+        index = self.define(node, name, traits)
+        if self.enclosing != MODULE and self.owner == self.enclosing:
+            self.add_member(self.enclosing, member or name, self.binding(Defined(index), node))
+        return index
+
+    def declare_type_parameters(self, names: Sequence[str], bounds: dict[str, list[Node]]) -> None:
+        """For the definition just entered. A bound may mention the parameters, which are then unbounded."""
+        for position, name in enumerate(names):
+            self.local_types[name] = TypeArgument(self.owner, position)
+        self.local_types.update(
+            {
+                name: TypeArgument(self.owner, position, either(*map(self.visit, bounds[name])))
+                for position, name in enumerate(names)
+                if name in bounds
+            }
+        )
+
+    def declare_parameters(self, parameters: Parameters) -> None:
+        for parameter, at in parameters:
+            self.add_parameter(parameter, at)
+            if parameter.name:
+                self.scopes.current.variables[parameter.name].declared = parameter.declared
+
+    def lambda_(
+        self, node: Node, parameters: Parameters, body: Node | None, name: str | None, expected: Expression | None
+    ) -> Expression:
+        """`name` and `expected` are those of the variable that it is given to."""
+        for position, (parameter, _) in enumerate(parameters):
+            parameter.declared = parameter.declared or lambda_input(expected, position)
+        index = self.define(node, name)
+        with self.inside(index):
+            self.declare_parameters(parameters)
+            self.add_return(self.visit(body))
+        return Defined(index)
+
+    # Variables and fields
+
+    def declare_variable(self, name: str, value: Expression | None, at: Node, declared: Expression | None) -> None:
+        self.declare(name, value, at, None if isinstance(value, Text | Template) and _is_string(declared) else declared)
+
+    def declare_field(
+        self, name: str, value: Expression | None, at: Node, declared: Expression | None, decorators: tuple[int, ...]
+    ) -> int:
+        if type(value) is Defined:
+            value = Either((value,))  # So that the lambda is not taken for a method.
+        elif type(value) is Text and _is_string(declared):
+            declared = None
+        binding = self.binding(value, at, declared, decorators)
+        if self.enclosing != MODULE:
+            self.add_member(self.enclosing, name, binding)
+        return binding
+
+    def assign_to(self, target: Expression | None, value: Expression | None, at: Node) -> None:
+        if type(target) is Name and self.scopes.visible(target.name):
+            self.assign(target.name, value, at)
+        elif type(target) is Name or (type(target) is Attribute and type(target.base) is This):
+            if value is not None and self.enclosing != MODULE:
+                held = Either((value,)) if type(value) is Defined else value
+                self._field_assignments.append((self.enclosing, target.name, self.binding(held, at)))
+        elif type(target) is Attribute:
+            self.store(target.base, target.name, value, at)
+
+    def _settle_fields(self) -> None:
+        """A field that is declared with no value takes those that the class's methods give it."""
+        for cls, name, index in self._field_assignments:
+            known = (self.definitions[cls].members or {}).get(name, ())
+            fields = [self.bindings[each] for each in known if type(self.bindings[each].value) is not Defined]
+            if fields and fields[0].value is None and len(fields) <= MAX_FIELD_ASSIGNMENTS:
+                self.bindings[index].declared = fields[0].declared
+                self.add_member(cls, name, index)
+
+    # Construction
+
+    def construct(
+        self,
+        node: Node,
+        created: Expression | None,
+        arguments: Sequence[Expression | None],
+        keywords: dict[str, Expression | None] | None = None,
+    ) -> Expression:
+        result = self.call(node, created, arguments, keywords, kind=CallKind.NEW)
+        named = created.base if type(created) is Index else created
+        self.calls[result.call].name = without_arity(named.name) if isinstance(named, Name | Attribute) else "new"
+        return result
+
+    def chain_constructor(
+        self,
+        node: Node,
+        keyword: str,
+        arguments: Sequence[Expression | None],
+        keywords: dict[str, Expression | None] | None = None,
+    ) -> None:
+        """`this(…)`, or the same for the base class."""
+        if self.enclosing != MODULE:
+            receiver = This(self.enclosing) if keyword == "this" else Super(self.enclosing)
+            result = self.call(node, Attribute(receiver, CONSTRUCTOR, Role.CALLEE), arguments, keywords)
+            self.calls[result.call].name = keyword
+
+    # Expressions
+
+    def listed(self, nodes: Sequence[Node]) -> Expression:
+        return Items(tuple([self.visit(child) for child in nodes][:MAX_ITEMS]))
+
+    def formatted(self, field: re.Pattern[str], values: Sequence[Expression | None]) -> Expression | None:
+        """A format string with its values. The pattern's one group is a field's position, where it is written."""
+        text = values[0] if values else None
+        text = self.value_of(text.name) if type(text) is Name else text
+        if type(text) is not Text or text.value is None:
+            return None
+        pieces = field.split(text.value)
+        places = [1 + (int(written) if written else turn) for turn, written in enumerate(pieces[1::2])]
+        return Template(tuple(pieces[::2]), tuple(values[place] if place < len(values) else None for place in places))
+
+    def on_binary_expression(self, node: Node) -> Expression | None:
+        operator = self.field_text(node, "operator")
+        operands = []
+        left: Node | None = node
+        # Iteratively, as a long sum nests as deeply as it has terms.
+        while left is not None and left.type == node.type and self.field_text(left, "operator") == operator:
+            operands.append(left.child_by_field_name("right"))
+            left = left.child_by_field_name("left")
+        values = [self.visit(operand) for operand in (left, *reversed(operands))]
+        if operator in _COMPARISONS:
+            return value_of_type("boolean")
+        if operator == "??":
+            return either(*values)
+        if operator == "+":
+            return self.concatenation(values)
+        return value_of_type("<numeric>") if any(type(value) is Number for value in values) else None
+
+    def on_parenthesized_expression(self, node: Node) -> Expression | None:
+        return self.visit_children(node)
+
+    def on_character_literal(self, node: Node) -> Expression:
+        return value_of_type("char")
+
+    def on_null_literal(self, node: Node) -> None:
+        return None
+
+    def choice(self, node: Node) -> Expression | None:
+        self.field(node, "condition")
+        return either(self.field(node, "consequence"), self.field(node, "alternative"))
+
+    def numeral(self, node: Node) -> Expression:
+        is_long = self.text(node).endswith(("l", "L"))
+        return self.number(node) or value_of_type("long" if is_long else "int")
+
+    def fraction(self, node: Node) -> Expression:
+        return value_of_type({"f": "float", "m": "decimal"}.get(self.text(node)[-1:].lower(), "double"))
+
+    # Statements
+
+    def on_block(self, node: Node) -> None:
+        self.visit_block(node)
+
+    on_for_statement = on_block
+
+    def on_if_statement(self, node: Node) -> None:
+        self.field(node, "condition")
+        otherwise = node.child_by_field_name("alternative")
+        self.branch([node.child_by_field_name("consequence"), otherwise], otherwise is not None)
+
+    def on_catch_clause(self, node: Node) -> None:
+        self.scopes.branch([node], self.visit_block)
+
+
+def child_of_type(node: Node | None, kind: str) -> Node | None:
+    return next((child for child in parts(node) if child.type == kind), None)
+
+
+def _is_string(declared: Expression | None) -> bool:
+    return type(declared) is Name and declared.name == "String"
