@@ -74,7 +74,7 @@ def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
 
 
 def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
-    """Ties every box in, then adds the strongest arrows that no kept path implies."""
+    """Joins all that is connected, then adds the strongest arrows that no kept path implies."""
     between_parts = {arrow.id for arrow in arrows if arrow.between_parts}
     always = between_parts if len(between_parts) <= _MAX_BETWEEN_PARTS else set()
     rest = _strongest_first([arrow for arrow in arrows if arrow.id not in always])
@@ -84,20 +84,20 @@ def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
         return {arrow.id for arrow in arrows}
 
     kept: defaultdict[str, set[str]] = defaultdict(set)
-    tied: set[str] = set()
+    joined: defaultdict[str, set[str]] = defaultdict(set)
     chosen: set[str] = set()
-    for ties_in_only in (True, False):
+    for joins_only in (True, False):
         for arrow in rest:
-            ends = {arrow.source, arrow.target}
-            if ties_in_only:
-                is_wanted = not ends <= tied
+            if joins_only:
+                is_wanted = not _reaches(joined, arrow.source, arrow.target)
             else:
                 is_told = _reaches(kept, arrow.source, arrow.target) or _reaches(kept, arrow.target, arrow.source)
                 is_wanted = len(chosen) < budget and not is_told
             if is_wanted:
                 chosen.add(arrow.id)
                 kept[arrow.source].add(arrow.target)
-                tied |= ends
+                joined[arrow.source].add(arrow.target)
+                joined[arrow.target].add(arrow.source)
     return always | chosen
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from graphlin.core.views.atlas import RUNNING_KINDS, Crossing, is_test
 from graphlin.core.views.scene import Box, Viewpoint
-from graphlin.core.views.system import DOMINANT_SHARE
 from graphlin.core.views.tree import Item, Scope, Tree, serves
 from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity
 from graphlin.model.ids import NodeId
@@ -13,6 +12,7 @@ from graphlin.model.ids import NodeId
 MAX_BOXES = 400
 """Past this many, further boxes stay closed."""
 _SMALL_PROJECT_MODULES = 10
+_SHARE_THAT_OPENS = 0.6
 _COUNTED = {Kind.DATASTORE: "table", Kind.QUEUE: "topic", **dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")}
 NOWHERE = ""
 
@@ -97,7 +97,7 @@ class Frontier:
         if self.focus or not self.tree.is_physical or item.node is None or item.node.kind is not Kind.FOLDER:
             return False
         total = self.tree.folders(None).sizes[None]
-        return total <= _SMALL_PROJECT_MODULES or self.tree.size(item) >= DOMINANT_SHARE * total
+        return total <= _SMALL_PROJECT_MODULES or self.tree.size(item) >= _SHARE_THAT_OPENS * total
 
     def _enter(self, item: Item) -> None:
         if item.node and item.node.kind in RUNNING_KINDS and item.node.id not in self.scopes:

@@ -10,7 +10,7 @@ from graphlin.core.views.atlas import Atlas, is_test
 from graphlin.model.graph import Classification, Edge, Kind, Node, Relation, Snapshot, Validity
 from graphlin.model.ids import NodeId, edge_id
 
-DOMINANT_SHARE = 0.8
+_WRAPPER_SHARE = 0.8
 """A folder with this share of a library's modules is a wrapper, such as `src`, and not one part among others."""
 
 _Lifted = tuple[NodeId, Edge, NodeId]
@@ -35,7 +35,7 @@ def _top_level_folders(atlas: Atlas) -> list[Node]:
 
     def unwrap(folder: Node) -> list[Node]:
         inner = folders_in(folder.id)
-        is_wrapper = counts[folder.id] >= DOMINANT_SHARE * counts[None]
+        is_wrapper = counts[folder.id] >= _WRAPPER_SHARE * counts[None]
         if is_wrapper and 2 * sum(counts[node.id] for node in inner) > counts[folder.id]:
             return [found for node in inner for found in unwrap(node)]
         return [folder]

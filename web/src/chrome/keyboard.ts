@@ -31,7 +31,8 @@ function step(key: string) {
     if (!from) return placeOf(box).y;
     const [dx, dy] = [placeOf(box).x - placeOf(from).x, placeOf(box).y - placeOf(from).y];
     const ahead = dx * direction.x + dy * direction.y;
-    return ahead > 12 ? ahead + 2 * Math.abs(dx * direction.y - dy * direction.x) : Infinity;
+    const aside = from.id === box.parent ? 0 : Math.abs(dx * direction.y - dy * direction.x);
+    return ahead > 12 ? ahead + 2 * aside : Infinity;
   });
   if (!next) return;
   setView({ selected: next.id }, { panel: null, aim: { box: next.id } });

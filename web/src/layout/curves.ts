@@ -29,15 +29,19 @@ export function isClear(curves: Cubic[], obstacles: Rect[], margin: number): boo
   return obstacles.map((rect) => grown(rect, margin)).every((rect) => !segments.some(([a, b]) => cuts(a, b, rect)));
 }
 
-/** Leaves and arrives square to the boxes. `slack` from 0 to 1 says how generously it bends. */
-export function flowing(from: Port, via: Point[], to: Port, slack: number): Cubic[] {
+/** Leaves and arrives square to the boxes. The slacks, from 0 to 1, say how generously it bends. */
+export function flowing(from: Port, via: Point[], to: Port, slack: number, endSlack = slack): Cubic[] {
   const points = [from, ...via, to];
   const handle = (index: number, toward: number): Point => {
     const [point, other] = [points[index] as Point, points[index + toward] as Point];
     const port = index === 0 ? from : index === points.length - 1 ? to : null;
     if (port) {
       const ahead = (other.x - port.x) * port.out.x + (other.y - port.y) * port.out.y;
-      return along(port, port.out, Math.max(ahead * 0.55, Math.min(28, distance(port, other) / 2)) * slack);
+      return along(
+        port,
+        port.out,
+        Math.max(ahead * 0.42, Math.min(28, distance(port, other) / 2)) * (port === to ? endSlack : slack),
+      );
     }
     const behind = points[index - toward] as Point;
     const [arriving, leaving] = [heading(behind, point), heading(point, other)];

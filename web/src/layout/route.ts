@@ -11,6 +11,14 @@ import { headingOf } from "./sizes";
 
 export const HEAD_LENGTH = 9;
 const STUB = 11;
+const SLACKS = [
+  [1, 1],
+  [1, 0.45],
+  [0.45, 1],
+  [0.6, 0.6],
+  [0.6, 0.25],
+  [0.3, 0.3],
+] as const;
 const PORT_SPACING = 16;
 
 export interface Route {
@@ -63,8 +71,12 @@ function plan({ boxes, scene }: Picture, arrow: Arrow): Plan | null {
   const [from, to] = [portOf(direct[0]), portOf(direct[1])];
   if (isClear(flowing(from, [], to, 1), obstacles, 8)) return { arrow, obstacles, ends: direct };
   const via = detour(centre(source.rect), centre(target.rect), obstacles, new Map()) ?? [];
-  const facing = (box: Placed, point: Point | undefined, otherwise: End) =>
-    point ? endAt(box, { ...point, width: 0, height: 0 }, isLevel && box.outside) : otherwise;
+  function facing(box: Placed, point: Point | undefined, straight: End): End {
+    if (!point) return straight;
+    // Arrows that round the same corner are told apart by where they go next.
+    const toward = along(point, heading(point, straight.toward), 40);
+    return { ...endAt(box, { ...point, width: 0, height: 0 }, isLevel && box.outside), toward };
+  }
   return { arrow, obstacles, ends: [facing(source, via[0], direct[0]), facing(target, via.at(-1), direct[1])] };
 }
 
@@ -78,7 +90,7 @@ function endAt(box: Placed, other: Rect, isLevel: boolean): End {
   const [here, toward] = [centre(rect), centre(other)];
   const [axis, size] = isVertical ? (["x", "width"] as const) : (["y", "height"] as const);
   const [low, high] = [Math.max(rect[axis], other[axis]), Math.min(rect[axis] + rect[size], other[axis] + other[size])];
-  const isAbreast = high - low > (isVertical ? 56 : 24);
+  const isAbreast = high - low > Math.min(rect[size], other[size]) * 0.62;
   const lean = clamp((toward[axis] - here[axis]) * 0.2, -rect[size] * 0.3, rect[size] * 0.3);
   const free = box.open ? toward[axis] - here[axis] : lean;
   const out = isVertical ? { x: 0, y: toward.y > here.y ? 1 : -1 } : { x: toward.x > here.x ? 1 : -1, y: 0 };
@@ -125,7 +137,7 @@ function trace({ obstacles, ends }: Plan, traffic: Traffic): Cubic[] {
   for (const { corner = "" } of via) traffic.set(corner, (traffic.get(corner) ?? 0) + 1);
   const way = [from, start, ...via, finish, to];
   const candidates = [
-    ...[1, 0.7, 0.45].map((slack) => flowing(from, via, to, slack)),
+    ...SLACKS.map(([start, end]) => flowing(from, via, to, start, end)),
     rounded(way, 40),
     rounded(way, 14),
   ];

@@ -1,16 +1,21 @@
 // First positions for a level that has none: rows from top to bottom, shaped to fit a screen.
 
 import type { Arrangement, Box, Scene } from "../api/types";
-import { anneal, type Room, type Seat, type Spring } from "./anneal";
-import { bottom, bounds, clamp, groupBy, type Rect, type Size } from "./geometry";
+import { anneal } from "./anneal";
+import type { Room, Seat, Spring } from "./board";
+import { bottom, bounds, centre, clamp, cuts, groupBy, grown, overlaps, type Rect, right, type Size } from "./geometry";
 import { type Level, levelsOf } from "./levels";
 import type { Positions } from "./positions";
-import { closedSize } from "./sizes";
+import { closedSize, isPart } from "./sizes";
 
-const SCREEN: Size = { width: 1300, height: 680 };
+const SCREEN: Size = { width: 1420, height: 680 };
 const MIN_NEWCOMERS_TO_START_OVER = 4;
 /** How full the rows may be on average, for the boxes to have somewhere to go. */
 const FILL = 0.66;
+const MOVES = 10_000;
+/** The system is laid out once and looked at most. */
+const SYSTEM_MOVES = 44_000;
+const MAX_TUCKED = 3;
 const MAX_EXTRA_GAP = 70;
 
 type Sized = Size & { id: string };
@@ -52,8 +57,12 @@ function layOut(level: Level): Map<string, Rect> {
     weight: 1 + Math.log10(sum(same.map((tie) => tie.weight))) / 4,
   }));
   const bodies = tied.map(({ id, width }) => ({ width, depth: depthOf(id, level) }));
-  const seats = tied.length ? anneal(bodies, springs, roomFor(tied, level)) : [];
-  return withLoose(inRows(tied, seats, springs, level, loose.length > 0), loose, level);
+  const seats = tied.length
+    ? anneal(bodies, springs, roomFor(tied, level), level.boxes.some(isPart) ? SYSTEM_MOVES : MOVES)
+    : [];
+  const rects = inRows(tied, seats, springs, level, loose.length > MAX_TUCKED);
+  const untucked = loose.length > MAX_TUCKED ? loose : loose.filter((box) => !tuck(box, rects, level));
+  return withLoose(rects, untucked, level);
 }
 
 /** Weak arrows count too, so that what everything uses lies at the bottom. */
@@ -98,6 +107,24 @@ function inRows(boxes: Sized[], seats: Seat[], springs: Spring[], { gap }: Level
     y += rowHeight + gap.along + (wishes[index] ?? 0) * granted;
   }
   return rects;
+}
+
+/** Puts a box that no arrow ties in an empty corner, if there is one, and so saves a row. */
+function tuck({ id, ...size }: Sized, rects: Map<string, Rect>, { gap, ties }: Level): boolean {
+  const whole = bounds([...rects.values()]);
+  const lines = ties.flatMap(({ source, target, strong }) => {
+    const [from, to] = [rects.get(source), rects.get(target)];
+    return strong && from && to ? [[centre(from), centre(to)] as const] : [];
+  });
+  const corners = [bottom(whole) - size.height, whole.y].flatMap((y) =>
+    [right(whole) - size.width, whole.x].map((x) => ({ x, y, ...size })),
+  );
+  const isFree = (rect: Rect) =>
+    ![...rects.values()].some((other) => overlaps(rect, other, gap.across)) &&
+    !lines.some(([from, to]) => cuts(from, to, grown(rect, gap.across)));
+  const corner = lines.length ? corners.find(isFree) : undefined;
+  if (corner) rects.set(id, corner);
+  return corner !== undefined;
 }
 
 /** Adds the boxes that no arrow ties, in rows below the others. */

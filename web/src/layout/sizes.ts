@@ -1,6 +1,7 @@
 // How much room each box and label takes. The map draws with the same figures.
 
 import type { Arrow, Box, Kind } from "../api/types";
+import { caveatsOf } from "../map/marks";
 import { technologyOf } from "../map/technology";
 import type { Rect, Size } from "./geometry";
 import { abridged, type Type, textWidth } from "./text";
@@ -57,7 +58,8 @@ export const metricsOf = (box: Box) => METRICS[box.kind] ?? CODE;
 export const titleOf = (box: Box) => abridged(box.name);
 
 export function subtitleOf(box: Box): string {
-  return abridged([isPart(box) && technologyOf(box).name, box.summary].filter(Boolean).join(" · "));
+  if (!isPart(box)) return box.summary;
+  return [abridged(technologyOf(box).name, 22), caveatsOf(box).join(", ") || box.summary].filter(Boolean).join(" · ");
 }
 
 /** The icon and the text together. */

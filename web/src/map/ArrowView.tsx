@@ -36,14 +36,13 @@ export function ArrowLine({ route: { arrow, path, tip }, mark, emphasis }: Props
 }
 
 export function ArrowLabel({ route: { arrow, label }, mark, emphasis }: Props) {
-  const description = [`${arrow.label} ${countOf(arrow)}`.trim(), ...caveatsOf(arrow), arrow.change].filter(Boolean);
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button element
     <g
       className="arrow label"
       role="button"
       tabIndex={-1}
-      aria-label={description.join(", ")}
+      aria-description={["arrow", ...caveatsOf(arrow), arrow.change].filter(Boolean).join(", ")}
       transform={`translate(${label.x} ${label.y})`}
       data-emphasis={emphasis}
       {...attributesOf(arrow, mark)}

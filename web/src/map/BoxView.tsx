@@ -43,9 +43,7 @@ export function BoxView({ box, mark, isSelected, isDimmed }: Props) {
   const shape = SHAPES[box.kind];
   const outline = box.open ? frameOutline(width, height) : shape.outline(width, height);
   const handle = useDrag(box.id);
-  const description = [`${box.kind} ${box.name}`, subtitleOf(box), ...caveatsOf(box), box.change]
-    .filter(Boolean)
-    .join(", ");
+  const description = [box.kind, box.path].filter(Boolean).join(", ");
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button element
     <g
@@ -53,7 +51,7 @@ export function BoxView({ box, mark, isSelected, isDimmed }: Props) {
       style={{ transform: `translate(${x}px, ${y}px)` }}
       role="button"
       tabIndex={0}
-      aria-label={description}
+      aria-description={description}
       aria-pressed={isSelected}
       aria-expanded={box.expandable ? box.open : undefined}
       data-node={box.node ?? undefined}
@@ -65,7 +63,6 @@ export function BoxView({ box, mark, isSelected, isDimmed }: Props) {
       onClick={(event) => click(box, event.detail)}
       onFocus={(event) => event.currentTarget.matches(":focus-visible") && select(box.id)}
     >
-      <title>{box.path ?? box.name}</title>
       <path className="halo" d={outline} />
       <path className={box.open ? "body" : "body handle"} d={outline} {...(box.open ? {} : handle)} />
       {box.open ? (
@@ -128,7 +125,6 @@ function Toggle({ box }: { box: Placed }) {
         toggle(box);
       }}
     >
-      <title>{box.open ? "Collapse" : "Expand"}</title>
       <circle r={10} />
       <path d={box.open ? "M-4 0h8" : "M-4 0h8M0-4v8"} />
     </g>
@@ -143,10 +139,10 @@ function Tags({ box, mark }: Pick<Props, "box" | "mark">) {
   const change = box.change === "modified" && inside.length ? inside.join(" ") : box.change;
   const tags = [
     { text: change, kind: box.change },
-    { text: caveatsOf(box).join(", "), kind: "caveat" },
+    { text: isPart(box) && !box.open ? "" : caveatsOf(box).join(", "), kind: "caveat" },
     { text: mark?.badge, kind: mark?.tone ?? "accent" },
   ];
-  let x = box.rect.width - 16;
+  let x = box.rect.width - (box.expandable && !box.open ? 10 : 0);
   return tags.map(({ text, kind }) => {
     if (!text || !kind) return null;
     x -= tagWidth(text) + 4;

@@ -7,9 +7,12 @@ const KNOWN: Record<string, [name: string, logo?: logos.SimpleIcon]> = {
   python: ["Python", logos.siPython],
   go: ["Go", logos.siGo],
   javascript: ["JavaScript", logos.siJavascript],
+  node: ["Node.js", logos.siNodedotjs],
   typescript: ["TypeScript", logos.siTypescript],
   java: ["Java", logos.siOpenjdk],
   csharp: ["C#", logos.siDotnet],
+  net: [".NET", logos.siDotnet],
+  aspnet: ["ASP.NET", logos.siDotnet],
   rust: ["Rust"],
   postgres: ["PostgreSQL", logos.siPostgresql],
   postgresql: ["PostgreSQL", logos.siPostgresql],
@@ -45,10 +48,13 @@ function lookUp(word: string | undefined) {
   return Object.hasOwn(KNOWN, key) ? KNOWN[key] : undefined;
 }
 
-export function technologyOf({ details, kind }: Box): { name: string; logo: string | undefined } {
-  const [technology, language] = [lookUp(details.technology), lookUp(details.language)];
+export function technologyOf({ details, kind, name }: Box): { name: string; logo: string | undefined } {
+  const technology = lookUp(details.technology);
+  const language = lookUp(kind === "service" && details.language === "javascript" ? "node" : details.language);
+  const isNamedForIt = details.technology?.replace(/\W/g, "").includes(name.replace(/\W/g, ""));
   return {
-    name: technology?.[0] ?? details.technology ?? language?.[0] ?? details.language ?? kind,
+    name:
+      technology?.[0] ?? (isNamedForIt ? undefined : details.technology) ?? language?.[0] ?? details.language ?? kind,
     logo: (technology?.[1] ?? language?.[1])?.path,
   };
 }

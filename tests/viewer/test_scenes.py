@@ -1,0 +1,111 @@
+import pytest
+from attrs import evolve
+
+from graphlin.core.views.atlas import Atlas
+from graphlin.core.views.changes import compare
+from graphlin.core.views.draw import Baseline, draw
+from graphlin.core.views.scene import Lens, Viewpoint
+from graphlin.core.views.trails import trails_to
+from graphlin.core.views.tree import MAX_BOXES_PER_LEVEL, Tree
+from graphlin.model.graph import Classification
+from tests.viewer.graphs import Sketch, shop
+
+
+def tree(sketch, **lens):
+    return Tree(Atlas(sketch.graph()), Lens(**lens))
+
+
+def scene(sketch, focus=(), expanded=(), **lens):
+    return draw(tree(sketch, **lens), Viewpoint(Lens(**lens), focus, frozenset(expanded)))
+
+
+def arrows(scene):
+    name = {box.id: box.name for box in scene.boxes}
+    return {(name[arrow.source], arrow.label, name[arrow.target]) for arrow in scene.arrows}
+
+
+def test_arrows_between_parts_say_what_they_touch():
+    assert arrows(scene(shop())) == {
+        ("web", "calls", "api"),
+        ("api", "publishes placed", "bus"),
+        ("jobs", "consumes placed", "bus"),
+        ("api", "reads, writes orders", "db"),
+        ("jobs", "reads orders", "db"),
+    }
+
+
+def test_shared_code_shows_in_each_service_with_only_the_edges_that_hold_there():
+    drawn = scene(shop(), expanded=["service:api", "service:jobs"])
+    shared = [box for box in drawn.boxes if box.node == "folder:back/shared"]
+    assert [box.parent for box in shared] == ["service:api", "service:jobs"]
+    to_db = {arrow.source: arrow.label for arrow in drawn.arrows if arrow.target == "datastore:db"}
+    assert to_db == {shared[0].id: "reads, writes orders", shared[1].id: "reads orders"}
+
+
+def test_drilling_in_keeps_only_the_neighbours_that_arrows_reach():
+    drawn = scene(shop(), focus=("service:api", "service:api|folder:back/api", "gone"))
+    assert [crumb.name for crumb in drawn.focus] == ["api", "api"]
+    assert {box.name for box in drawn.boxes if not box.outside} == {"api", "orders.py"}
+    assert arrows(drawn) == {
+        ("web", "calls", "orders.py"),
+        ("orders.py", "publishes placed", "bus"),
+        ("orders.py", "calls", "shared"),
+    }
+
+
+def test_the_files_view_shows_tests_and_the_stores_that_code_touches():
+    names = {box.name for box in scene(shop(), expanded=["folder:back", "folder:back/api"], files=True).boxes}
+    assert {"test_orders.py", "db", "bus"} <= names
+
+
+def test_a_guess_does_not_weaken_a_sure_arrow_and_can_be_hidden():
+    sketch = shop().edge(
+        "function:web/app.ts#peek", "reads", "table:db/orders", classification=Classification.TENTATIVE
+    )
+    sketch.edge("function:back/jobs/mail.py#f", "writes", "table:db/orders", classification=Classification.TENTATIVE)
+    assert [arrow.source for arrow in scene(sketch).arrows if arrow.tentative] == ["client:web"]
+    assert ("jobs", "reads orders", "db") in arrows(scene(sketch))
+    assert arrows(scene(sketch, tentative=False)) == arrows(scene(shop()))
+
+
+def test_a_crowded_level_folds_its_surplus_into_one_box_that_keeps_their_arrows():
+    sketch = Sketch()
+    for n in range(100):
+        sketch.edge(f"module:m{n:03}.py", "depends_on", "module:lib/base.py")
+    drawn = scene(sketch)
+    assert len(drawn.boxes) == MAX_BOXES_PER_LEVEL
+    assert sum(arrow.count for arrow in drawn.arrows) == 100
+    [trail] = trails_to(tree(sketch), "module:m099.py")
+    assert "module:m099.py" in {box.node for box in scene(sketch, focus=trail.boxes[:-1]).boxes}
+
+
+@pytest.mark.parametrize(
+    ("node", "ends"),
+    [
+        (
+            "function:back/shared/db.py#save",
+            ["service:api|function:back/shared/db.py#save", "service:jobs|function:back/shared/db.py#save"],
+        ),
+        ("table:db/orders", ["table:db/orders"]),
+        ("module:back/jobs/not_yet_written.py", ["service:jobs|folder:back/jobs"]),
+        ("module:back/README.md", []),
+    ],
+)
+def test_trails_lead_to_each_box_of_a_node_or_to_where_it_belongs(node, ends):
+    assert [trail.boxes[-1] for trail in trails_to(tree(shop()), node)] == ends
+
+
+def test_changes_rise_to_the_parts():
+    after = shop().edge("function:web/app.ts#buy", "writes", "table:db/orders")
+    after.edges = {id: edge for id, edge in after.edges.items() if edge.relation != "consumes"}
+    after.nodes = {
+        id: evolve(node, evidence=tuple(evolve(e, start_line=9, end_line=9) for e in node.evidence))
+        for id, node in after.nodes.items()
+    }
+    before, now = tree(shop()), tree(after)
+    drawn = draw(now, Viewpoint(), Baseline(before, compare(before.atlas.graph, now.atlas.graph)))
+    assert {(arrow.source, arrow.change) for arrow in drawn.arrows if arrow.change} == {
+        ("client:web", "added"),
+        ("service:jobs", "removed"),
+    }
+    assert {box.name for box in drawn.boxes if box.change} == {"web", "jobs"}
