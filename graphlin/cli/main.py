@@ -40,6 +40,9 @@ def main() -> NoReturn:
         status = 130
     except BrokenPipeError:
         status = 141
+    except OSError as error:
+        say(f"graphlin: {error}; mend that and try again")
+        status = 2
     with suppress(OSError):
         sys.stdout.flush()
         sys.stderr.flush()

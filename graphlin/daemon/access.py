@@ -65,10 +65,7 @@ def ask_json(
 
 def act(project: Project, name: str, params: Mapping[str, object] = _NO_PARAMS) -> Any:
     """Run a named action in the one writer."""
-    try:
-        return json.loads(_call(project, f"/api/act/{name}", params, lambda workspace: workspace.act(name, params)))
-    except DaemonGone:
-        raise UserError("The daemon stopped before it answered; check the result, and try again") from None
+    return json.loads(_call(project, f"/api/act/{name}", params, lambda workspace: workspace.act(name, params)))
 
 
 def _call(project: Project, route: str, params: Mapping[str, object], work: Callable[["Workspace"], object]) -> bytes:

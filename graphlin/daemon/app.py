@@ -64,6 +64,8 @@ def make_app(daemon: Daemon) -> QuartTrio:
     async def say_why(error: Exception) -> Response:
         if isinstance(error, HTTPException):
             return reply({"error": error.description}, error.code or HTTPStatus.BAD_REQUEST)
+        if daemon.stopping.is_set():
+            return reply({"error": "The daemon is stopping; start it again"}, HTTPStatus.SERVICE_UNAVAILABLE)
         is_users = isinstance(error, UserError)
         return reply(
             {"error": explain(error)}, HTTPStatus.BAD_REQUEST if is_users else HTTPStatus.INTERNAL_SERVER_ERROR

@@ -17,8 +17,9 @@ LOG_FILE = "daemon.log"
 _HANDSHAKE_S = 2.0
 
 
-class DaemonGone(Exception):
-    """The daemon did not answer."""
+class DaemonGone(UserError):
+    def __init__(self) -> None:
+        super().__init__("The daemon stopped before it answered; try again")
 
 
 class Client(NamedTuple):
@@ -41,7 +42,7 @@ class Client(NamedTuple):
                 reply = response.read()
             if response.status == HTTPStatus.OK:
                 return reply
-            if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.SERVICE_UNAVAILABLE):
                 raise DaemonGone
             raise UserError(json.loads(reply)["error"])
         except (OSError, HTTPException, ValueError, KeyError, TypeError):

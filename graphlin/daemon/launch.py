@@ -44,7 +44,7 @@ def stop_daemon(project: Project) -> bool:
     if daemon is None or _has_gone(project, daemon):
         return False
     with suppress(DaemonGone):
-        daemon.request("/api/stop", {}, timeout=_STOP_S)
+        daemon.request("/api/stop", {}, timeout=1)
     if not _goes_soon(project, daemon):
         # It is frozen. The store is safe against a kill at any moment.
         with suppress(ProcessLookupError):

@@ -39,7 +39,7 @@ class Watching:
     async def look_now_and_then(self) -> None:
         """Network and container file systems send no notifications, and git's own ignore files are not watched."""
         while True:
-            await trio.sleep(max(30, 1_000 * self._refresher.look_seconds))
+            await trio.sleep(max(60, 2_000 * self._refresher.look_seconds))
             self._refresher.hint_everything()
 
     async def _watch_or_poll(self) -> None:

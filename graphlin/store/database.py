@@ -48,7 +48,7 @@ class Database:
         with self._explained():
             self._connection.executescript(
                 f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA temp_store = MEMORY;"
-                f"PRAGMA journal_size_limit = {_MAX_IDLE_LOG_BYTES};"
+                f"PRAGMA journal_size_limit = {_MAX_IDLE_LOG_BYTES}; PRAGMA secure_delete = ON;"
             )
             if found == 0:
                 self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT;")

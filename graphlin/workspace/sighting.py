@@ -85,6 +85,12 @@ def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> Sighti
     return Sighting(path, ReadOutcome.UNAVAILABLE, known.version)
 
 
+def inner_repository(path: str, known: Artifact | None) -> Sighting:
+    """A submodule or a nested worktree has a map of its own. Coverage says that it is not on this one."""
+    facts = None if known and known.version else _packed(FileFacts(path, skipped="a repository of its own"))
+    return Sighting(path, ReadOutcome.PRESENT, "repository", None, facts)
+
+
 def redacted_text(content: bytes) -> bytes:
     """The text that evidence counts lines in, and that its hashes cover."""
     return unmask_marks(mask(decode_text(content).encode()))

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from attrs import frozen
@@ -11,7 +12,7 @@ from attrs import frozen
 from graphlin.core.extract.files import Interest, interest
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
-from graphlin.workspace.sighting import Sighting, glance, obstructed
+from graphlin.workspace.sighting import Sighting, glance, inner_repository, obstructed
 from graphlin.workspace.state import State
 from graphlin.workspace.workers import study_all
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
@@ -69,19 +70,29 @@ def _glance_at(
         scopes = set(paths) - listed
         inside = tuple(f"{scope}/" for scope in scopes)
         registered = {path for path in known if path in scopes or path.startswith(inside)} if scopes else set()
-        if scopes := {path for path in scopes if interest(path) is not Interest.NONE or os.path.isdir(root / path)}:
+        if scopes := {path for path in scopes if _matters(path) or os.path.isdir(root / path)}:
             listed |= listing.files(scopes)
     files = Files(root)
     seen: dict[str, Sighting | None] = {}
     for path in listed:
-        if path in known or interest(path) is not Interest.NONE:
-            if path.isascii() or (shown := printable(path)) == path:
-                seen[path] = glance(files, path, known.get(path), state.policy)
-            else:
-                seen[shown] = obstructed(shown, known.get(shown), Unfit("its name is not UTF-8"))
+        if path not in known and not _matters(path):
+            continue
+        shown = path if path.isascii() else printable(path)
+        if path.endswith("/"):
+            seen[shown] = inner_repository(shown, known.get(shown))
+        elif shown != path:
+            seen[shown] = obstructed(shown, known.get(shown), Unfit("its name is not UTF-8"))
+        else:
+            seen[path] = glance(files, path, known.get(path), state.policy)
     for path in registered - seen.keys():
         seen[path] = obstructed(path, known[path], _why_unlisted(files, path))
     return seen
+
+
+@lru_cache(1 << 17)
+def _matters(path: str) -> bool:
+    """Remembered, since most of a repository's files do not, and each look lists them all again."""
+    return path.endswith("/") or interest(path) is not Interest.NONE
 
 
 def _why_unlisted(files: Files, path: str) -> Exception:

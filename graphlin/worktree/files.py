@@ -33,7 +33,7 @@ class Files:
         """What changes whenever the file does, or None for a file that changed too recently to tell."""
         now = time.time_ns()
         try:
-            if not self._is_real_folder(path.rpartition("/")[0]):
+            if path.startswith("/") or not self._is_real_folder(path.rpartition("/")[0]):
                 raise Missing
             status = os.lstat(self._root + path)
         except OSError as error:
@@ -59,8 +59,9 @@ class Files:
     def _is_real_folder(self, folder: str) -> bool:
         known = self._real_folders.get(folder)
         if known is None:
-            absolute = self._root + folder
-            known = self._real_folders[folder] = os.path.realpath(absolute) == absolute
+            above, _, name = folder.rpartition("/")
+            is_below = name not in ("", ".", "..") and self._is_real_folder(above)
+            known = self._real_folders[folder] = is_below and stat.S_ISDIR(os.lstat(self._root + folder).st_mode)
         return known
 
 

@@ -39,7 +39,10 @@ class Listing:
         self._is_disowned = _is_disowned(project.root)
 
     def files(self, within: Collection[str] | None = None) -> set[str]:
-        """All files, or those at or below the given paths. One that git lists may since have been deleted."""
+        """All files, or those at or below the given paths. One that git lists may since have been deleted.
+
+        A repository inside a repository is listed as one path that ends in a slash.
+        """
         listed = self._ask_git(within if within and len(within) <= _MAX_SCOPES else ())
         if listed is None:
             listed = []
@@ -68,8 +71,10 @@ class Listing:
         output = run_git(self._root, "ls-files", "-z", "-co", "--exclude-standard", *skips, "--", *literals)
         if output is None:
             return None
-        # A name that ends in "/" is a repository of its own.
-        paths = [path for path in os.fsdecode(output).split("\0") if path and not path.endswith("/")]
+        paths = os.fsdecode(output).split("\0")[:-1]
+        if os.path.lexists(self._root / ".gitmodules"):
+            # Git lists a submodule like a file, and any other repository with a slash.
+            paths = [f"{path}/" if os.path.lexists(f"{self._root}/{path}/.git") else path for path in paths]
         above = {folder for scope in scopes for folder in ancestors(scope)}
         virtualenvs = {folder for folder in above if os.path.lexists(self._root / folder / _VIRTUALENV_MARKER)}
         virtualenvs |= {path.rpartition("/")[0] for path in paths if path.endswith("/" + _VIRTUALENV_MARKER)}
@@ -77,6 +82,7 @@ class Listing:
 
     def _walk(self) -> Iterator[tuple[str, list[str]]]:
         files = Files(self._root)
+        is_repository = not self._is_disowned and repository_root(self._root) is not None
         pending: list[tuple[str, _Rules]] = [("", ())]
         while pending:
             prefix, rules = pending.pop()
@@ -85,7 +91,7 @@ class Listing:
                     entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
             except OSError:
                 continue
-            if prefix and _VIRTUALENV_MARKER in entries:
+            if prefix and (_VIRTUALENV_MARKER in entries or (is_repository and ".git" in entries)):
                 continue
             if IGNORE_FILE in entries:
                 with suppress(Missing, Unavailable, Unfit):

@@ -147,6 +147,14 @@ def test_a_daemon_that_cannot_start_says_why(project):
     assert done.stderr.startswith("graphlin: graphlin.toml needs a list of patterns")
 
 
+def test_repositories_inside_the_project_are_counted_and_left_out(project, tmp_path):
+    for name in ("project/lib", "project/clone"):
+        ScratchProject(tmp_path, name).write({"inner.py": ""}).commit()
+    project.git("submodule", "add", "./lib", "lib")
+    graph = project.write({"a.py": ""}).graph()
+    assert (node_ids(graph), graph["coverage"]["skipped"]) == ({"module:a.py"}, {"a repository of its own": 2})
+
+
 def test_a_folder_outside_git_is_a_project(tmp_path):
     project = ScratchProject(tmp_path, "with a space", git=False).write(APP)
     done = subprocess.run(

@@ -23,7 +23,7 @@ def answer(reading: Reading, params: Params) -> Raw:
     body = graph.snapshot_json() if choice.view == "all" else encode(chosen_snapshot(reading, choice))
     # Coverage is known for the present only.
     head = encode({"format": GRAPH_FORMAT, "coverage": reading.coverage if graph.revision == reading.revision else {}})
-    return Raw(head[:-1] + b"," + body[1:])
+    return Raw(b",".join((head[:-1], memoryview(body)[1:])))
 
 
 def chosen_snapshot(reading: Reading, choice: Choice) -> Snapshot:
