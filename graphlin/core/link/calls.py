@@ -99,6 +99,8 @@ class Calls:
         while own is not None and own.definition != function:
             own = own.closure
         declared = evaluator.instances(file, parameter.declared, frame) if parameter.declared else ()
+        if declared and evaluator.resolver(file.language).says_all(declared):
+            return declared
         if own is None or own.site is None:
             actual = evaluator.evaluate(file, parameter.default, frame)
             return reconcile(declared, actual or self._from_context(file, function, position, frame))

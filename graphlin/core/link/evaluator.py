@@ -71,9 +71,11 @@ class Evaluator:
         values = memo.get(binding)
         if values is None:
             memo[binding] = ()
-            values = self.evaluate(file, binding.value, frame)
-            if binding.declared is not None:
-                values = generics.reconcile(self.instances(file, binding.declared, frame), values)
+            values = self.instances(file, binding.declared, frame) if binding.declared else ()
+            if not values:
+                values = self.evaluate(file, binding.value, frame)
+            elif not self.resolver(file.language).says_all(values):
+                values = generics.reconcile(values, self.evaluate(file, binding.value, frame))
             if binding.decorators:
                 values = self.annotated(file, binding.decorators, values)
             memo[binding] = values

@@ -124,7 +124,7 @@ class Resolver:
         return values
 
     def says_all(self, declared: Values) -> bool:
-        """Whether a declared result leaves nothing to learn from the function's body."""
+        """Whether a declared type leaves nothing to learn from what was assigned, passed or returned."""
         return False
 
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:

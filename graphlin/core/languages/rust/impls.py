@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from graphlin.core.extract.expressions import Items, Text
+from graphlin.core.extract.origin import is_inline_test
 from graphlin.core.languages.rust import names
 from graphlin.core.link.structs import doubted, same_class
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
@@ -50,12 +51,15 @@ class Impls:
 
     def choose(self, functions: list[Function], site: Site) -> Values:
         """Among the methods of several impls, those whose first parameter has the type of the first argument."""
+        if not is_inline_test(site.file, site.call.owner):
+            functions = [each for each in functions if not is_inline_test(each.file, each.index)] or functions
         if all(each.definition.parameters for each in functions):
             given = {_type_of(each) for each in self._evaluator.calls.argument(site, 0)} - {None}
             fitting = [each for each in functions if given & set(map(_type_of, self._first_parameter(each)))]
             functions = fitting or functions
-        signatures = {each.definition.key.partition("~")[0] for each in functions}
-        return doubted(tuple(functions)) if len(signatures) > 1 else tuple(functions)
+        # Variants under `cfg` are each reached in some build. Only impls with different headers exclude each other.
+        headers = {each.definition.key.partition("~")[0] for each in functions if ":" in each.definition.key}
+        return doubted(tuple(functions)) if len(headers) > 1 else tuple(functions)
 
     def _first_parameter(self, function: Function) -> Values:
         self._evaluator.project.read(function.file, "definition", function.definition.key)

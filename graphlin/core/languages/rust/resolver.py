@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 _SUPPLIED = "<supplied>"
 """Names a method that a derive or a blanket impl gives one of the project's types."""
-_SCALARS = frozenset(f"{name}()" for name in names.PRIMITIVES - {"str"})
+_SCALARS = frozenset(f"{name}()" for name in {*names.PRIMITIVES, names.TUPLE} - {"str"})
 _CONSTRUCTORS = {"default": None, "from": None, "clone": None, "parse": None, "try_from": library.RESULT}
 
 
@@ -115,11 +115,11 @@ class RustResolver(StructResolver):
         return self._wrappers.result(callee, site)
 
     def says_all(self, declared: Values) -> bool:
-        """The body matters for text and for a library's values, such as a router, which carry what made them."""
+        """The source matters for text and for a library's values, such as a router, which carry what made them."""
         first = declared[0]
         if family_of(first):
             held = self._wrappers.held(first)
-            return not held or self.says_all(held)
+            return bool(held) and self.says_all(held)
         return type(first) is not Foreign or first.name in _SCALARS
 
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:

@@ -85,6 +85,9 @@ class TypeWalker(StructWalker):
     def on_array_type(self, node: Node) -> Expression:
         return self.builtin(names.SLICE, self.field(node, "element"))
 
+    def on_unit_type(self, node: Node) -> Expression:
+        return Name(names.TUPLE, self.owner)
+
     def on_tuple_type(self, node: Node) -> Expression:
         return self.builtin(names.TUPLE, *map(self.visit, parts(node)))
 
