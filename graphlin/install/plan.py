@@ -34,6 +34,7 @@ class Change:
 class Plan:
     def __init__(self, project: Project) -> None:
         self._root = project.root
+        self._key = project.key
         self._receipt_file = project.data_dir / "installs.json"
         self._receipt = read_receipt(self._receipt_file)
         self._changes: dict[Path, Change] = {}
@@ -112,8 +113,9 @@ class Plan:
         file, prefix = os.fsdecode(found).split("\n")[:2]
         exclude = self._root / file
         text = self._text(exclude) or ""
-        lines = f"\n{_EXCLUDE_MARK}\n/{prefix}{path.relative_to(self._root)}\n"
-        if adding and run_git(self._root, "check-ignore", str(path)) is None:
+        # Worktrees share this file, so each one signs its own lines.
+        lines = f"\n{_EXCLUDE_MARK} ({self._key})\n/{prefix}{path.relative_to(self._root)}\n"
+        if adding and lines not in text:
             self._set(exclude, text + lines, f"a line that keeps {path.name} out of commits")
         elif not adding and lines in text:
             self._set(exclude, text.replace(lines, ""), f"the line for {path.name}")

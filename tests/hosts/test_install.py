@@ -18,6 +18,7 @@ from graphlin.install.hosts import HOSTS
 from graphlin.install.targets import Scope
 from graphlin.model.errors import UserError
 from tests.support.daemon import wait_for
+from tests.support.project import ScratchProject
 
 THEIR_HOOKS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "graphlin-hook claude; notify"}]}]}}
 THEIR_SERVERS = {"mcpServers": {"other": {"command": "other", "env": {"TOKEN": "their-private-value"}}}}
@@ -202,6 +203,17 @@ def test_the_users_link_is_followed_but_a_repositorys_is_not(project, machine):
     install(project, "gemini")
     assert link.is_symlink()
     assert "graphlin-hook" in real.read_text()
+
+
+def test_uninstalling_in_one_worktree_leaves_anothers_file_out_of_commits(project, machine):
+    project.write({"a.py": ""}).commit()
+    other = ScratchProject(machine, "other", git=False)
+    project.git("worktree", "add", "-q", str(other.root))
+    for worktree in (project, other):
+        install(worktree, "kiro")
+    uninstall(project, "kiro")
+    assert (other.root / ".kiro/hooks/graphlin.json").exists()
+    assert other.git("status", "--porcelain") == ""
 
 
 def test_the_commands_say_what_they_change(project, machine):

@@ -203,7 +203,7 @@ def test_redacted_json_parses(settings, indent):
 @given(SETTINGS, st.sampled_from([(False, None), (False, "'"), (True, '"')]))
 def test_redacted_yaml_parses(settings, style):
     text = yaml.safe_dump(settings, default_flow_style=style[0], default_style=style[1])
-    assert yaml.safe_load(redact(text)).keys() == settings.keys()
+    assert yaml.load(redact(text), yaml.BaseLoader).keys() == settings.keys()
 
 
 def test_numbers_go_from_json_and_toml():

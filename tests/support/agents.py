@@ -262,7 +262,8 @@ class Hermes(Host):
             ".hermes/config.yaml",
             "model:\n  provider: custom\n  default: scripted\n  context_length: 200000\n"
             f"  base_url: ${{SCRIPTED_URL}}\n  api_key: {DUMMY_KEY}\n"
-            "agent:\n  verify_on_stop: false\n"
+            "agent:\n  verify_on_stop: false\nlsp:\n  enabled: false\n"
+            "auxiliary:\n  title_generation:\n    enabled: false\n"
             "security:\n  tirith_enabled: false\n  allow_lazy_installs: false\n",
         )
 
