@@ -4,6 +4,8 @@ from typing import Any
 
 from graphlin.core.system.aspect import Aspect
 from graphlin.core.system.configured import CONFIGURED
+from graphlin.core.system.data.aspect import TABLES
+from graphlin.core.system.messaging.aspect import MESSAGING
 from graphlin.core.system.requests import REQUESTS
 
-ASPECTS: tuple[Aspect[Any], ...] = (REQUESTS, CONFIGURED)
+ASPECTS: tuple[Aspect[Any], ...] = (TABLES, MESSAGING, REQUESTS, CONFIGURED)

@@ -52,12 +52,15 @@ class Drawing:
         """A table or topic within its store."""
         part = store.part
         self._imply(spot, store)
-        id, parent = node_id(kind, f"{part.name}/{name[:MAX_NAME]}"), part.id if part.is_drawn else None
+        id, parent = self.held_id(part, kind, name), part.id if part.is_drawn else None
         certainty = _certainty(doubtful or store.doubtful or part.doubtful)
         self._nodes[spot.path].append(
             Node(id, kind, name[:MAX_NAME], parent, None, spot.evidence, Validity.CURRENT, certainty)
         )
         return id
+
+    def held_id(self, store: Part, kind: Kind, name: str) -> NodeId:
+        return node_id(kind, f"{store.name}/{name[:MAX_NAME]}")
 
     def access(
         self,

@@ -1,6 +1,7 @@
 """The readers of deployment and schema files."""
 
 from graphlin.core.extract.readers import Reader
+from graphlin.core.system.data.schemas import LIQUIBASE, PRISMA, SQL_SCRIPT
 from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, PROCFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
@@ -17,5 +18,8 @@ SYSTEM_READERS: tuple[Reader, ...] = (
     MANIFEST,
     SETTINGS,
     PROXY,
+    SQL_SCRIPT,
+    LIQUIBASE,
+    PRISMA,
     GENERATED_CLIENT,
 )

@@ -1,0 +1,86 @@
+"""Applies an ecosystem's rules to one file."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from graphlin.core.link.values import Class
+from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.data.calls import acting, bearer, option
+from graphlin.core.system.data.clients import Connection, connection_of, find_clients
+from graphlin.core.system.data.findings import Access, Change, Model, Naming
+from graphlin.core.system.data.libraries import dotnet, go, java, node, python, rust
+from graphlin.core.system.data.prisma import nested_uses
+from graphlin.core.system.data.rules import Ecosystem, Named
+from graphlin.core.system.data.statements import find_statements
+from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.data.tables import draw_tables
+from graphlin.core.system.phrases import plain
+from graphlin.core.system.rules import Argument
+from graphlin.core.system.scene import Scene
+
+_ECOSYSTEMS = {
+    "python": python.ECOSYSTEM,
+    "typescript": node.ECOSYSTEM,
+    "javascript": node.ECOSYSTEM,
+    "vue": node.ECOSYSTEM,
+    "svelte": node.ECOSYSTEM,
+    "go": go.ECOSYSTEM,
+    "java": java.ECOSYSTEM,
+    "csharp": dotnet.ECOSYSTEM,
+    "rust": rust.ECOSYSTEM,
+}
+
+
+def _find(scene: Scene) -> Iterator[object]:
+    ecosystem = _ECOSYSTEMS.get(scene.file.language or "")
+    if ecosystem is not None:
+        subjects = Subjects(scene, ecosystem)
+        yield from find_clients(scene, ecosystem.clients)
+        yield from find_statements(scene, ecosystem.clients)
+        yield from _accesses(subjects, ecosystem)
+        yield from _declarations(subjects, ecosystem)
+        for convention in ecosystem.conventions:
+            yield from convention(subjects)
+
+
+def _accesses(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access]:
+    scene = subjects.scene
+    for known in ecosystem.operations.calls(scene):
+        rule, site = known.rule, known.site
+        for subject in subjects.of_call(known):
+            connection = connection_of(scene, known.callees, ecosystem.clients, rule.technology)
+            access = Access(acting(scene, site), rule.relation, subject, connection, linking=rule.linking)
+            yield access
+            for phrase in option(scene, site, rule.related) if rule.related else ():
+                path = plain(phrase).replace("__", ".").split(".")
+                for length in range(len(path)):
+                    yield evolve(access, subject=evolve(subject, fields=(*subject.fields, *path[: length + 1])))
+            if rule.registry == "prisma":
+                for relation, fields, linking in nested_uses(scene, scene.argument(site, Argument(0))):
+                    yield evolve(access, relation=relation, subject=evolve(subject, fields=fields), linking=linking)
+
+
+def _declarations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Model | Change]:
+    scene = subjects.scene
+    for made in ecosystem.handles.calls(scene):
+        rule, site = made.rule, made.site
+        if not isinstance(rule, Named) or rule.declares_with is None or len(site.call.arguments) < rule.declares_with:
+            continue
+        if subject := subjects.named(rule, site):
+            connection = connection_of(scene, made.callees, ecosystem.clients, rule.technology)
+            yield Model(acting(scene, site), subject.key, subject.table, connection=connection)
+    for mark in ecosystem.marks.calls(scene):
+        spot = acting(scene, mark.site)
+        if spot.owner.startswith("class:"):
+            cls, written = Class(scene.file, bearer(mark.site)), subjects.text(mark.site, mark.rule.name)
+            table = written or mark.rule.convention(cls.definition.name.rpartition(".")[2])
+            naming = Naming.DECLARED if written else Naming.CONVENTION
+            yield Model(spot, spot.owner, table, naming, Connection(mark.rule.technology))
+    for step in ecosystem.migrations.calls(scene):
+        before, after = (subjects.text(step.site, each) for each in (step.rule.before, step.rule.after))
+        if before or after:
+            yield Change(acting(scene, step.site), before.rpartition(".")[2], after.rpartition(".")[2])
+
+
+TABLES = Aspect(_find, draw_tables)

@@ -1,0 +1,166 @@
+"""Finds a library's calls, also where the client came through an untyped parameter, and reads their options."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
+
+from attrs import evolve, field, frozen
+
+from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result, Template, Text
+from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
+from graphlin.core.system.phrases import Phrases
+from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.scene import Scene, Spot
+
+MAX_CHAIN = 12
+MAX_NESTING = 3
+_HOLDS_ITS_ARGUMENT = re.compile(
+    r"(ProducerRecord|TopicPartition|Record\.to|singleton(List)?|asList|\.of|ParseURL|ParseConfig|Options\.Parse"
+    r"|aws\.String|ChannelTopic|RedisChannel(\.Literal)?|ApplyURI|Queue)\(\)$"
+)
+
+
+@frozen
+class LibraryRule(Rule):
+    written: str = field(default="", kw_only=True)
+    """Patterns for a receiver of unknown type, as it is written: `session` in `self.session.add(…)` is `*session`."""
+    imports: str = field(default="", kw_only=True)
+    """With `written`: the file must import something that starts with one of these."""
+
+
+L = TypeVar("L", bound=LibraryRule)
+
+
+@frozen
+class Known(Generic[L]):
+    rule: L
+    site: Site
+    callees: tuple[Foreign, ...]
+    """A declared type and an assigned value each give one."""
+
+
+class Library(Generic[L]):
+    def __init__(self, rules: Iterable[L]) -> None:
+        listed = list(rules)
+        self.typed = RuleTable(listed)
+        self._untyped = RuleTable(evolve(rule, on=rule.written) for rule in listed if rule.written)
+
+    def calls(self, scene: Scene) -> Iterator[Known[L]]:
+        found: dict[Site, Known[L]] = {}
+        for match in scene.matches(self.typed):
+            known = found.get(match.site) or Known(match.rule, match.site, ())
+            found[match.site] = evolve(known, callees=(*known.callees, match.callee))
+        yield from found.values()
+        names = self._untyped.by_name
+        for site, callees in scene.reached if names else ():
+            if site.call.name in names and site not in found and is_unknown(callees):
+                rules = names[site.call.name]
+                if any(imports_any(scene.file, rule.imports) for rule in rules):
+                    callee = _as_written(scene.file, site.call.callee)
+                    if (rule := self._untyped.match(callee.name)) and imports_any(scene.file, rule.imports):
+                        yield Known(rule, site, (callee,))
+
+    def results(self, value: Value) -> Iterator[tuple[L, Site]]:
+        """The known calls on the way to a value, nearest first."""
+        for step in trail(value):
+            if type(step) is Foreign and step.site is not None and (rule := self.rule_for(step.name)):
+                yield rule, step.site
+
+    def rule_for(self, result: str) -> L | None:
+        return (self._untyped if result.startswith("?") else self.typed).match(result.removesuffix("()"))
+
+
+def is_unknown(callees: Values) -> bool:
+    return all(type(callee) is Foreign and not callee.certain for callee in callees)
+
+
+def imports_any(file: FileFacts, prefixes: str) -> bool:
+    wanted = tuple(prefixes.split())
+    return not wanted or any(statement.specifier.startswith(wanted) for statement in file.imports)
+
+
+def _as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
+    if type(expression) is Name:
+        value = file.bindings[expression.bindings[-1]].value if expression.bindings else None
+        if type(value) is not Result or type(file.calls[value.call].callee) is not Attribute:
+            return Foreign(f"?.{expression.name}")
+        expression = value
+    if depth < MAX_CHAIN and type(expression) is Attribute:
+        base = _as_written(file, expression.base, depth + 1)
+        return Foreign(f"{base.name}.{expression.name}", base)
+    if depth < MAX_CHAIN and type(expression) is Result:
+        call = file.calls[expression.call]
+        callee = _as_written(file, call.callee, depth + 1)
+        return Foreign(f"{callee.name}()", callee, Site(file, call))
+    return Foreign("?")
+
+
+def acting(scene: Scene, site: Site, *also: Site) -> Spot:
+    return evolve(scene.spot(site, *also), owner=code_id(site.file, actor(site.file, bearer(site))))
+
+
+def bearer(site: Site) -> int:
+    """The definition that an annotation or decorator is on; for any other call, the one that makes it."""
+    file, call = site.file, site.call
+    marked = enumerate(file.definitions) if call.kind in (CallKind.DECORATOR, CallKind.ANNOTATION) else ()
+    return next((at for at, each in marked for index in each.decorators if file.calls[index] is call), call.owner)
+
+
+def actor(file: FileFacts, owner: int) -> int:
+    """A callback acts for the function around it, unless it is registered under a name, as a route's handler is."""
+    while owner != MODULE and (definition := file.definitions[owner]).traits & Trait.ANONYMOUS:
+        given = () if definition.passed_to is None else file.calls[definition.passed_to].arguments
+        if definition.parent == MODULE or (given and isinstance(given[0], Text | Template)):
+            break
+        owner = definition.parent
+    return owner
+
+
+def option(scene: Scene, site: Site, wanted: Argument, depth: int = 0) -> Phrases:
+    """The strings of an argument, which may lie deep in an options record, a request object or a builder's chain."""
+    found = _strings(scene, scene.argument(site, wanted), wanted.keywords, depth)
+    if found or not wanted.keywords or depth > MAX_NESTING:
+        return found
+    calls = scene.evaluator.calls
+    others = [calls.argument(site, position) for position in range(len(site.call.arguments))]
+    holders = [value for values in (*others, calls.argument(site, None, "**")) for value in values]
+    return tuple(phrase for value in holders for phrase in _within(scene, value, wanted.keywords, depth + 1))
+
+
+def _strings(scene: Scene, values: Values, keywords: str, depth: int) -> Phrases:
+    if depth > MAX_NESTING:
+        return ()
+    evaluator = scene.evaluator
+    lists = [value for value in values if type(value) is Literal and type(value.expression) is Items]
+    if lists:
+        items = containers.items(evaluator, evaluator.resolver(lists[0].file.language), lists[0])
+        return tuple(phrase for item in items for phrase in _strings(scene, (item,), keywords, depth + 1))
+    if phrases := scene.texts.of(values):
+        return phrases
+    for step in (step for value in values for step in trail(value)):
+        if type(step) is Foreign and step.site and _HOLDS_ITS_ARGUMENT.search(step.name):
+            return option(scene, step.site, Argument(0, keywords), depth + 1)
+    return tuple(phrase for value in values for phrase in _within(scene, value, keywords, depth + 1))
+
+
+def _within(scene: Scene, holder: Value, keywords: str, depth: int) -> Phrases:
+    if type(holder) is Literal and type(holder.expression) is Record:
+        fields = (containers.field(scene.evaluator, holder, keyword) for keyword in keywords.split())
+        return _strings(scene, next(filter(None, fields), ()), keywords, depth)
+    for step in trail(holder):
+        if type(step) is Foreign and step.site is not None:
+            is_setter = step.site.call.name in keywords.split()
+            if found := option(scene, step.site, Argument(0 if is_setter else None, keywords), depth):
+                return found
+    return ()
+
+
+def fields_of(scene: Scene, records: Values, name: str) -> Values:
+    return merge(containers.field(scene.evaluator, each, name) or () for each in records if type(each) is Literal)
+
+
+def with_async(names: str) -> str:
+    return " ".join(f"{name} {name}Async" for name in names.split())

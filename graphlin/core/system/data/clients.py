@@ -1,0 +1,111 @@
+"""Where code connects, and so which store or broker its later calls reach."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve, frozen
+
+from graphlin.core.link.values import Site, Values
+from graphlin.core.system.data.calls import Library, LibraryRule, acting, option
+from graphlin.core.system.data.drivers import driver_technology
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.parts import Part
+from graphlin.core.system.phrases import Phrases, plain
+from graphlin.core.system.rules import Argument
+from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.technologies import SQL, serves
+from graphlin.core.system.world import Located, World
+from graphlin.model.graph import Relation
+
+ADDRESS_OPTIONS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
+_ADDRESS = Argument(0, ADDRESS_OPTIONS)
+
+
+@frozen
+class Client(LibraryRule):
+    """Makes a connection, a pool or a client."""
+
+    technology: str
+    address: Argument = _ADDRESS
+    engine: Argument | None = None
+    """Names the driver or dialect, where the library serves several."""
+
+
+@frozen
+class Connection:
+    technology: str = SQL
+    addresses: Phrases = ()
+
+
+ANY_DATABASE = Connection()
+
+
+@frozen
+class Connected:
+    spot: Spot
+    """With no evidence where a schema file, not code, names the connection."""
+    connection: Connection
+
+
+def find_clients(scene: Scene, clients: Library[Client]) -> Iterator[Connected]:
+    for known in clients.calls(scene):
+        yield Connected(acting(scene, known.site), _connection(scene, known.rule, known.site))
+
+
+def connection_of(scene: Scene, callees: Values, clients: Library[Client], technology: str) -> Connection:
+    """That of the client from which a callee was reached, as far as it is known."""
+    made = [_connection(scene, rule, site) for callee in callees for rule, site in clients.results(callee)]
+    return next((each for each in made if each.addresses), made[0] if made else Connection(technology))
+
+
+def _connection(scene: Scene, rule: Client, site: Site) -> Connection:
+    engines = [driver_technology(plain(each)) for each in option(scene, site, rule.engine)] if rule.engine else []
+    return Connection(next(filter(None, engines), rule.technology), option(scene, site, rule.address))
+
+
+class Stores:
+    def __init__(self, world: World, connected: Iterable[Connected]) -> None:
+        self._world = world
+        self._located: dict[tuple[Part, Connection, str], Located] = {}
+        self._made: defaultdict[Part, list[Connected]] = defaultdict(list)
+        for each in connected:
+            for runner in world.runners(each.spot) if each.spot.evidence else world.runners_of_file(each.spot.path):
+                self._made[runner].append(each)
+
+    def made_by(self, runner: Part, technology: str) -> list[Connected]:
+        return [
+            each
+            for each in self._made[runner]
+            if serves(each.connection.technology, technology) or serves(technology, each.connection.technology)
+        ]
+
+    def locate(self, runner: Part, connection: Connection, path: str) -> Located:
+        """Without an address of its own, a call takes that of the runner's clients, those of its own file first."""
+        key = (runner, connection, path)
+        if key not in self._located:
+            made = [] if connection.addresses else self.made_by(runner, connection.technology)
+            made = [each for each in made if each.spot.path == path and each.connection.addresses] or made
+            options = [_narrowed(each.connection, connection.technology) for each in made] or [connection]
+            self._located[key] = self._choose(runner, list(dict.fromkeys(options)))
+        return self._located[key]
+
+    def draw_unused(self, drawing: Drawing) -> None:
+        """A client whose use is not seen shows a dependency and no more."""
+        for runner, made in self._made.items():
+            for each in made:
+                store = self.locate(runner, each.connection, each.spot.path)
+                if each.spot.evidence and (runner, store.part) not in drawing.connected:
+                    is_unselected = runner.deployed and not store.part.deployed
+                    doubtful = store.doubtful or is_unselected
+                    drawing.access(each.spot, runner, Relation.DEPENDS_ON, evolve(store, doubtful=doubtful))
+
+    def _choose(self, runner: Part, options: list[Connection]) -> Located:
+        options = [each for each in options if each != ANY_DATABASE] or options
+        found = [self._world.store(runner, each.technology, each.addresses) for each in options]
+        best = min(found, key=lambda each: (each.doubtful, not each.part.deployed, each.part.technology == SQL))
+        has_rival = any(each.part.deployed and not each.doubtful and each.part is not best.part for each in found)
+        return evolve(best, doubtful=True) if has_rival else best
+
+
+def _narrowed(connection: Connection, technology: str) -> Connection:
+    return evolve(connection, technology=technology) if connection.technology == SQL else connection

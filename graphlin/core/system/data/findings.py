@@ -1,0 +1,89 @@
+"""What files say of tables. A model's table may be named in another file, so the two meet only when they are drawn."""
+
+from enum import IntEnum
+
+from attrs import frozen
+
+from graphlin.core.system.data.clients import ANY_DATABASE, Connection
+from graphlin.core.system.scene import Spot
+from graphlin.model.graph import Relation
+
+
+@frozen
+class Subject:
+    """What a call is about: a model, known by its key, or else a table, known by its name."""
+
+    key: str = ""
+    """A class's node id, or a name in a library's registry, such as `mongoose:User`."""
+    table: str = ""
+    fields: tuple[str, ...] = ()
+    """The relations followed from there. Those that the model does not declare are passed over."""
+
+
+class Naming(IntEnum):
+    """How a table's name is known. A later way overrides an earlier one."""
+
+    CLASS = 0
+    CONVENTION = 1
+    DECLARED = 2
+    CONFIGURED = 3
+
+
+@frozen
+class Model:
+    spot: Spot
+    key: str
+    table: str
+    naming: Naming = Naming.DECLARED
+    connection: Connection = ANY_DATABASE
+
+
+@frozen
+class Alias:
+    """Another key for a model: its name in a registry, or a subclass that shares its table."""
+
+    path: str
+    key: str
+    target: str
+
+
+@frozen
+class Association:
+    spot: Spot
+    key: str
+    field: str
+    target: str
+    join_table: str = ""
+    """`{owner}` and `{target}` stand for the two models' tables."""
+    is_owned: bool = False
+    """The foreign key lies in the table of the model that has the field."""
+
+
+@frozen
+class Access:
+    spot: Spot
+    relation: Relation
+    subject: Subject
+    connection: Connection = ANY_DATABASE
+    doubtful: bool = False
+    linking: bool = False
+    """It changes which rows are related, and so writes the join table where there is one."""
+
+
+@frozen
+class Change:
+    """A step of a schema: with no `before` it creates a table, and with no `after` it drops one."""
+
+    spot: Spot
+    before: str
+    after: str
+    connection: Connection = ANY_DATABASE
+
+
+@frozen
+class Revision:
+    """A migration that names those before it, where file names give no order."""
+
+    path: str
+    id: str
+    parents: tuple[str, ...]

@@ -1,0 +1,147 @@
+"""Django's conventions: table names by app, join tables, generic views, and the settings that name its stores."""
+
+import re
+from collections.abc import Iterator
+
+from graphlin.core.extract.expressions import Defined
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
+from graphlin.core.system.data.calls import fields_of
+from graphlin.core.system.data.clients import Connected, Connection
+from graphlin.core.system.data.drivers import driver_technology
+from graphlin.core.system.data.findings import Access, Alias, Association, Model, Subject
+from graphlin.core.system.data.rules import READS, WRITES
+from graphlin.core.system.data.subjects import Subjects, field_calls
+from graphlin.core.system.phrases import plain
+from graphlin.core.system.rules import Argument
+from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.technologies import SQL
+
+USER_MODEL = "django:<user>"
+_MODEL = re.compile(r"django\..*\.(Model|AbstractUser|AbstractBaseUser)|(mptt|model_utils|django_extensions)\..*Model")
+_RELATIONS = frozenset({"ForeignKey", "OneToOneField", "ManyToManyField"})
+_GENERIC_VIEW = re.compile(r"(django|rest_framework)\..*(View|ViewSet|ModelMixin)")
+_WRITING_VIEW = re.compile(r"\.ModelViewSet|Create|Update|Destroy|Delete")
+_READING_VIEW = re.compile(r"ModelViewSet|List|Retrieve|Detail|Update|Destroy|Delete")
+
+
+def django_classes(subjects: Subjects) -> Iterator[object]:
+    scene = subjects.scene
+    file, members = scene.file, scene.evaluator.members
+    is_likely = "models" in file.path or not scene.packages.isdisjoint(("django", "rest_framework"))
+    for cls in subjects.own_classes() if is_likely else ():
+        bases = [base.name for base in members.lineage(cls) if type(base) is Foreign]
+        if any(map(_MODEL.fullmatch, bases)):
+            yield from _model(subjects, cls)
+        elif views := " ".join(filter(_GENERIC_VIEW.fullmatch, bases)):
+            yield from _view(subjects, cls, views)
+        elif any(base.startswith(("django.", "rest_framework.")) for base in bases):
+            for model in subjects.of(members.of_all(members.of(cls, "Meta"), "model")):  # A form or a serializer.
+                yield Alias(file.path, subjects.key(cls), model.key)
+    if "AUTH_USER_MODEL" in file.exports and (label := subjects.member_text(Module(file), "AUTH_USER_MODEL")):
+        yield Alias(file.path, USER_MODEL, f"django:{label.lower()}")
+
+
+def _model(subjects: Subjects, cls: Class) -> Iterator[object]:
+    members, path = subjects.scene.evaluator.members, cls.file.path
+    meta = next((each for each in members.own(cls, "Meta", cls) or () if type(each) is Class), None)
+    options = (meta.definition.members if meta else None) or {}
+    if "abstract" in options:
+        return
+    key, name = subjects.key(cls), cls.definition.name.rpartition(".")[2].lower()
+    label = (meta and subjects.member_text(meta, "app_label")) or _app_label(subjects, path)
+    yield Alias(path, f"django:{label}.{name}", key)
+    if "proxy" in options:
+        yield from (Alias(path, key, subjects.key(base)) for base in members.bases(cls)[:1] if type(base) is Class)
+        return
+    table = subjects.member_text(meta, "db_table") if meta and "db_table" in options else ""
+    yield Model(subjects.spot(cls), key, table or f"{label}_{name}")
+    for holder in members.lineage(cls):
+        if type(holder) is Class and (holder == cls or _is_abstract(subjects, holder)):
+            for field, binding, site in field_calls(holder):
+                if site.call.name in _RELATIONS:
+                    yield from _relation(subjects, cls, label, field, site, subjects.spot(holder, binding))
+                elif holder == cls:
+                    made = (each for each in members.of(cls, field) if type(each) is Instance)
+                    yield from (
+                        Alias(path, subjects.key(each.cls), key) for each in made if _is_manager(subjects, each.cls)
+                    )
+
+
+def _is_abstract(subjects: Subjects, cls: Class) -> bool:
+    evaluator = subjects.scene.evaluator
+    evaluator.project.read_whole(cls.file)
+    metas = evaluator.members.own(cls, "Meta", cls) or ()
+    return any(type(meta) is Class and "abstract" in (meta.definition.members or ()) for meta in metas)
+
+
+def _is_manager(subjects: Subjects, cls: Class) -> bool:
+    lineage = subjects.scene.evaluator.members.lineage(cls)
+    return any(type(base) is Foreign and base.name.endswith("Manager") for base in lineage)
+
+
+def _relation(subjects: Subjects, cls: Class, label: str, field: str, site: Site, spot: Spot) -> Iterator[Association]:
+    key, kind, name = subjects.key(cls), site.call.name, cls.definition.name.rpartition(".")[2].lower()
+    given = subjects.scene.argument(site, Argument(0, "to"))
+    written = subjects.text(site, Argument(0, "to")).lower()
+    if any(type(each) is Foreign and each.name.endswith("AUTH_USER_MODEL") for each in given):
+        target = USER_MODEL
+    elif written:
+        target = key if written == "self" else f"django:{written if '.' in written else f'{label}.{written}'}"
+    else:
+        target = next((each.key for each in subjects.of(given)), "")
+    is_joined = kind == "ManyToManyField" and "through" not in (site.call.keywords or ())
+    join = (subjects.text(site, Argument(None, "db_table")) or f"{{owner}}_{field}") if is_joined else ""
+    yield Association(spot, key, field, target, join, is_owned=kind != "ManyToManyField")
+    reverse = subjects.text(site, Argument(None, "related_name")) or (
+        name if kind == "OneToOneField" else f"{name}_set"
+    )
+    yield Association(spot, target, reverse, key, join.replace("{owner}", "{target}"))
+
+
+def _app_label(subjects: Subjects, path: str) -> str:
+    """The app is the folder above `models`, unless its `apps.py` gives another label."""
+    evaluator = subjects.scene.evaluator
+    home = re.sub(r"(^|/)models(/.*|\.py)$|(^|/)[^/]*$", "", path, count=1)
+    if (apps := evaluator.project.file(f"{home}/apps.py".lstrip("/"))) is not None:
+        evaluator.project.read_whole(apps)
+        for value in (binding.value for binding in apps.bindings):
+            if type(value) is Defined and (label := subjects.member_text(Class(apps, value.definition), "label")):
+                return label
+    return (home.rpartition("/")[2] or evaluator.project.name).lower()
+
+
+def _view(subjects: Subjects, cls: Class, bases: str) -> Iterator[Access]:
+    """A generic view reads or writes its model with no code of its own."""
+    members = subjects.scene.evaluator.members
+    declared = (
+        members.declared(members.lineage(cls), name, cls)
+        for name in ("model", "queryset", "serializer_class", "form_class")
+    )
+    models: list[Subject] = next(filter(None, (subjects.of(values or ()) for values in declared)), [])
+    for relation, pattern in ((READS, _READING_VIEW), (WRITES, _WRITING_VIEW)):
+        yield from (Access(subjects.spot(cls), relation, model) for model in models if pattern.search(bases))
+
+
+def database_settings(subjects: Subjects) -> Iterator[Connected]:
+    scene = subjects.scene
+    for spot, values in _default_of(scene, "DATABASES"):
+        engines = [driver_technology(plain(each)) for each in scene.texts.of(fields_of(scene, values, "ENGINE"))]
+        addresses = scene.texts.of(fields_of(scene, values, "HOST") or values)
+        yield Connected(spot, Connection(next(filter(None, engines), SQL), addresses))
+
+
+def cache_settings(scene: Scene) -> Iterator[Connected]:
+    for spot, values in _default_of(scene, "CACHES"):
+        if any("redis" in plain(each).lower() for each in scene.texts.of(fields_of(scene, values, "BACKEND"))):
+            yield Connected(spot, Connection("redis", scene.texts.of(fields_of(scene, values, "LOCATION"))))
+
+
+def _default_of(scene: Scene, setting: str) -> Iterator[tuple[Spot, Values]]:
+    file = scene.file
+    for index in file.exports.get(setting, ()):
+        line = file.bindings[index].line
+        for record in scene.evaluator.binding(file, index, None):
+            if type(record) is Literal and (default := containers.field(scene.evaluator, record, "default")):
+                yield Spot(file.path, code_id(file), (scene.cite(file, line, line),)), default

@@ -1,0 +1,122 @@
+"""JDBC, JPA, Spring Data and MongoDB's driver."""
+
+import re
+from collections.abc import Iterator
+
+from graphlin.core.extract.facts import Definition, FileFacts
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
+from graphlin.core.system.data.calls import Library, acting
+from graphlin.core.system.data.clients import Client
+from graphlin.core.system.data.findings import Access, Alias, Subject
+from graphlin.core.system.data.libraries.annotated import annotated_relations
+from graphlin.core.system.data.naming import snake, uncapitalised
+from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Ecosystem, Mark, Named, Of, Operation
+from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.rules import Argument
+from graphlin.core.system.scene import Spot
+from graphlin.core.system.technologies import SQL
+from graphlin.model.graph import Relation
+
+_PERSISTENCE = "- jakarta.persistence javax.persistence"
+_ENTITY_MANAGER = "*EntityManager() org.hibernate*"
+_TEMPLATE = "*MongoTemplate() *MongoOperations()"
+_MONGO = "com.mongodb* *MongoCollection() *MongoDatabase()*"
+_REPOSITORY = re.compile(r"(org\.springframework\.data\.[\w.]*|io\.(micronaut|quarkus)\.[\w.]*|)\w*Repository(Base)?")
+_READING = re.compile(r"find|get|read|query|search|stream|count|exists|list")
+_WRITING = re.compile(r"save|delete|remove|insert|update|persist")
+
+
+def _repositories(subjects: Subjects) -> Iterator[Access]:
+    """Spring Data writes a repository's methods from their names, so both they and their callers act."""
+    scene, file = subjects.scene, subjects.scene.file
+    for cls in subjects.own_classes():
+        entities = _entities(subjects, cls)
+        for index, method in enumerate(file.definitions) if entities else ():
+            if method.parent == cls.index and not method.calls and (relation := _declared_relation(file, method)):
+                spot = Spot(file.path, code_id(file, index), (scene.cite(file, method.start_line, method.end_line),))
+                yield from (Access(spot, relation, entity) for entity in entities)
+    for site, callees in scene.reached:
+        callee = callees[0] if callees else None
+        receiver = callee.via if type(callee) is Foreign else callee.receiver if type(callee) is Function else None
+        if type(receiver) is Instance and (entities := _entities(subjects, receiver.cls)):
+            relation = (
+                _declared_relation(callee.file, callee.definition)
+                if type(callee) is Function
+                else _by_name(site.call.name)
+            )
+            yield from (Access(acting(scene, site), relation, entity) for entity in entities if relation)
+
+
+def _entities(subjects: Subjects, cls: Class) -> list[Subject]:
+    for base in subjects.scene.evaluator.members.lineage(cls):
+        if type(base) is Foreign and base.arguments and _REPOSITORY.fullmatch(base.name):
+            return subjects.of(base.arguments[0])
+    return []
+
+
+def _declared_relation(file: FileFacts, method: Definition) -> Relation | None:
+    marks = {file.calls[index].name for index in method.decorators}
+    if "Modifying" in marks:
+        return WRITES
+    return _by_name(method.name.rpartition(".")[2]) or (READS if "Query" in marks else None)
+
+
+def _by_name(method: str) -> Relation | None:
+    return READS if _READING.match(method) and method != "getClass" else WRITES if _WRITING.match(method) else None
+
+
+def _entity_names(subjects: Subjects) -> Iterator[Alias]:
+    """JPQL goes by the entity's name. Unless a strategy is given, a subclass shares its parent's table."""
+    file, members = subjects.scene.file, subjects.scene.evaluator.members
+    for cls in subjects.own_classes():
+        if (entity := _marks(cls).get("Entity")) is not None:
+            name = subjects.text(entity, Argument(None, "name")) or cls.definition.name.rpartition(".")[2]
+            yield Alias(file.path, f"jpa:{name}", subjects.key(cls))
+            root = [base for base in members.lineage(cls) if type(base) is Class and "Entity" in _marks(base)][-1]
+            inheritance = _marks(root).get("Inheritance")
+            strategy = subjects.scene.argument(inheritance, Argument(None, "strategy")) if inheritance else ()
+            if root != cls and all(type(each) is Foreign and each.name.endswith("SINGLE_TABLE") for each in strategy):
+                yield Alias(file.path, subjects.key(cls), subjects.key(root))
+
+
+def _marks(cls: Class) -> dict[str, Site]:
+    return {cls.file.calls[index].name: Site(cls.file, cls.file.calls[index]) for index in cls.definition.decorators}
+
+
+_CLIENTS = [
+    Client("*DriverManager", "getConnection", SQL),
+    Client("*HikariConfig() *DataSource() *DataSourceBuilder*", "setJdbcUrl setUrl setURL url", SQL),
+    Client("*MongoClients", "create", MONGODB),
+    Client("com.mongodb", "MongoClient MongoClientURI", MONGODB),
+]
+_HANDLES = [Named(_MONGO, "getCollection", registry="collection", technology=MONGODB)]
+_OPERATIONS = [
+    Operation(_ENTITY_MANAGER, "find get getReference from", READS, (Of.FIRST,)),
+    Operation(_ENTITY_MANAGER, "createQuery createNamedQuery", READS, (Of.ARGUMENTS,)),
+    Operation(_ENTITY_MANAGER, "persist merge remove save saveOrUpdate update delete", WRITES, (Of.FIRST,)),
+    Operation(_TEMPLATE, "find findOne findById findAll count exists aggregate", READS, (Of.ARGUMENTS,), MONGODB),
+    Operation(
+        _TEMPLATE, "save insert remove updateFirst updateMulti upsert findAndModify", WRITES, (Of.ARGUMENTS,), MONGODB
+    ),
+    Operation(_MONGO, "find countDocuments aggregate distinct", READS, technology=MONGODB),
+    Operation(
+        _MONGO,
+        "insertOne insertMany updateOne updateMany replaceOne deleteOne deleteMany bulkWrite findOneAndUpdate",
+        WRITES,
+        technology=MONGODB,
+    ),
+]
+_MARKS = [
+    Mark(_PERSISTENCE, "Entity", Argument(), snake),
+    Mark(f"{_PERSISTENCE} org.springframework.data.relational.*", "Table", Argument(0, "name value"), snake),
+    Mark("- org.springframework.data.mongodb.*", "Document", Argument(0, "collection value"), uncapitalised, MONGODB),
+]
+
+ECOSYSTEM = Ecosystem(
+    Library(_CLIENTS),
+    Library(_OPERATIONS),
+    Library(_HANDLES),
+    Library(_MARKS),
+    conventions=(_repositories, _entity_names, annotated_relations),
+)

@@ -1,0 +1,150 @@
+"""Prisma, TypeORM, Drizzle, Mongoose, Sequelize, Knex, the SQL drivers and MongoDB's."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from graphlin.core.extract.expressions import Result
+from graphlin.core.link.values import Class
+from graphlin.core.system.data.calls import Library, acting
+from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client
+from graphlin.core.system.data.findings import Alias, Model
+from graphlin.core.system.data.libraries.annotated import annotated_relations
+from graphlin.core.system.data.naming import mongoose_plural, plural, snake
+from graphlin.core.system.data.rules import (
+    MONGODB,
+    READS,
+    WRITES,
+    Carries,
+    Ecosystem,
+    Mark,
+    Migrates,
+    Named,
+    Of,
+    Operation,
+)
+from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.technologies import SQL
+
+_TYPEORM = "typeorm* @nestjs/typeorm* @InjectRepository*"
+_DRIZZLE = "drizzle-orm*"
+_DRIZZLE_TABLES = "pgTable mysqlTable sqliteTable table pgTableCreator() mysqlTableCreator() sqliteTableCreator()"
+_MONGOOSE = "mongoose* @InjectModel*"
+_SEQUELIZE = "sequelize* @InjectModel*"
+_KNEX = "knex*"
+_OPTIONS = Argument(None, ADDRESS_OPTIONS)
+_EITHER = (Of.RECEIVER, Of.FIRST)
+_prisma = partial(
+    Operation,
+    "@prisma/client* *PrismaClient()* *.TransactionClient()*",
+    of=(Of.PROPERTY,),
+    registry="prisma",
+    written="*risma*.* *.db.* *.tx.* *lient.*",
+)
+_mongo = partial(Operation, f"mongodb* {_MONGOOSE}", technology=MONGODB, written="*.collection()")
+_INITIALISES = RuleTable([Rule("sequelize*Model", "init")])
+
+
+def _registered(subjects: Subjects) -> Iterator[Alias | Model]:
+    """Drizzle's `db.query.users` goes by the name of the export; a Sequelize class is named by its `init`."""
+    scene, file = subjects.scene, subjects.scene.file
+    for name, indices in file.exports.items() if "drizzle-orm" in scene.packages else ():
+        if type(file.bindings[indices[0]].value) is Result:
+            for subject in subjects.of(scene.evaluator.export(file, name) or ()):
+                yield Alias(file.path, f"drizzle:{name.lower()}", subject.key)
+    for match in scene.matches(_INITIALISES):
+        if type(cls := match.callee.via) is Class:
+            name = subjects.text(match.site, Argument(None, "modelName")) or cls.definition.name.rpartition(".")[2]
+            table = subjects.text(match.site, Argument(None, "tableName")) or plural(name)
+            yield Model(acting(scene, match.site), subjects.key(cls), table)
+            yield Alias(file.path, f"sequelize:{name}", subjects.key(cls))
+
+
+_CLIENTS = [
+    Client("pg pg.default @neondatabase/serverless @vercel/postgres", "Pool Client neon createPool", "postgres"),
+    Client("-", "postgres pg-promise()", "postgres"),
+    Client("mysql* mariadb", "createConnection createPool", "mysql"),
+    Client("mssql", "connect ConnectionPool", "sqlserver"),
+    Client("- sqlite3* sqlite", "better-sqlite3 Database DatabaseSync", "sqlite", Argument()),
+    Client(_TYPEORM, "DataSource createConnection forRoot", SQL, _OPTIONS, Argument(None, "type")),
+    Client("- sequelize* @nestjs/sequelize*", "sequelize Sequelize forRoot", SQL, _OPTIONS, Argument(None, "dialect")),
+    Client("- knex", "knex", SQL, _OPTIONS, Argument(None, "client")),
+    Client("drizzle-orm/*postgres* drizzle-orm/neon*", "drizzle", "postgres"),
+    Client("drizzle-orm/mysql2 drizzle-orm/planetscale*", "drizzle", "mysql"),
+    Client("drizzle-orm/*sqlite* drizzle-orm/libsql drizzle-orm/d1", "drizzle", "sqlite", Argument()),
+    Client("mongodb* mongoose* @nestjs/mongoose*", "MongoClient connect createConnection forRoot", MONGODB),
+]
+_HANDLES = [
+    Named(_DRIZZLE, _DRIZZLE_TABLES),
+    Named(_MONGOOSE, "model", Argument(0), "mongoose", mongoose_plural, Argument(2, "collection"), MONGODB, 2),
+    Named(
+        "mongodb* mongoose*", "collection", registry="collection", technology=MONGODB, written="*db *Db* *DB* *.db()"
+    ),
+    Named(_SEQUELIZE, "define", Argument(0), "sequelize", plural, Argument(None, "tableName"), written="*equelize"),
+    Named(f"- {_KNEX}", "knex() Knex() default() from into table", declares_with=None),
+    Named("kysely*", "selectFrom insertInto updateTable deleteFrom", declares_with=None),
+    Carries(
+        f"- {_TYPEORM}",
+        "getRepository getTreeRepository createQueryBuilder from into update @InjectRepository @InjectModel",
+    ),
+]
+_OPERATIONS = [
+    _prisma("findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany count aggregate groupBy", READS),
+    _prisma("create createMany createManyAndReturn update updateMany upsert delete deleteMany", WRITES),
+    Operation(f"{_DRIZZLE}.query.*", "findMany findFirst", READS, (Of.PROPERTY,), registry="drizzle"),
+    Operation(_DRIZZLE, "from innerJoin leftJoin rightJoin fullJoin $count", READS, (Of.FIRST,), written="*.select*"),
+    Operation(_DRIZZLE, "insert update delete", WRITES, (Of.FIRST,), written="*.db *.tx"),
+    Operation(_TYPEORM, "leftJoinAndSelect innerJoinAndSelect leftJoin innerJoin", READS, related=Argument(0)),
+    Operation(
+        _TYPEORM,
+        "find findBy findOne findOneBy findOneOrFail findOneByOrFail findAndCount findAndCountBy findByIds count "
+        "countBy exists existsBy getOne getOneOrFail getMany getManyAndCount getCount getRawOne getRawMany",
+        READS,
+        _EITHER,
+        related=Argument(None, "relations"),
+    ),
+    Operation(
+        _TYPEORM,
+        "save insert update upsert delete remove softDelete softRemove restore increment decrement clear into",
+        WRITES,
+        _EITHER,
+    ),
+    Operation(f"{_TYPEORM}.delete()", "from", WRITES, (Of.FIRST,)),
+    _mongo(
+        "find findOne findById count countDocuments estimatedDocumentCount aggregate distinct exists paginate", READS
+    ),
+    _mongo(
+        "save create insert insertOne insertMany update updateOne updateMany replaceOne remove deleteOne deleteMany "
+        "bulkWrite findOneAndUpdate findOneAndReplace findOneAndDelete findOneAndRemove findByIdAndUpdate "
+        "findByIdAndDelete findByIdAndRemove",
+        WRITES,
+    ),
+    Operation(_SEQUELIZE, "findAll findOne findByPk findAndCountAll count sum max min", READS),
+    Operation(_SEQUELIZE, "create bulkCreate save update upsert destroy findOrCreate increment decrement", WRITES),
+    Operation(_KNEX, "select first count pluck where whereIn orderBy", READS),
+    Operation(_KNEX, "insert update del delete increment decrement truncate", WRITES),
+    Operation(f"{_KNEX} kysely*", "from join innerJoin leftJoin selectFrom", READS, (Of.NAME,)),
+    Operation(f"{_KNEX} kysely*", "into insertInto updateTable deleteFrom", WRITES, (Of.NAME,)),
+]
+_MARKS = [
+    Mark("typeorm", "Entity", Argument(0, "name"), snake),
+    Mark("@nestjs/mongoose", "Schema", Argument(None, "collection"), mongoose_plural, MONGODB),
+    Mark("sequelize-typescript", "Table", Argument(None, "tableName"), plural),
+]
+_migrates = partial(
+    Migrates, f"{_KNEX} {_SEQUELIZE} typeorm* kysely*", written="*.schema* *.queryInterface *.queryRunner"
+)
+_MIGRATIONS = [
+    _migrates("createTable createTableIfNotExists", None, Argument(0, "name")),
+    _migrates("dropTable dropTableIfExists", Argument(0, "name"), None),
+    _migrates("renameTable", Argument(0), Argument(1)),
+]
+
+ECOSYSTEM = Ecosystem(
+    Library(_CLIENTS),
+    Library(_OPERATIONS),
+    Library(_HANDLES),
+    Library(_MARKS),
+    Library(_MIGRATIONS),
+    (_registered, annotated_relations),
+)

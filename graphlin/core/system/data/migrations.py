@@ -1,0 +1,68 @@
+"""Replays schema changes in order, so that a table which was dropped or renamed is not drawn."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from graphlin.core.extract.expressions import MODULE
+from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.system.data.findings import Change, Revision
+from graphlin.core.system.scene import Spot
+from graphlin.core.system.world import World
+
+_SERIES = re.compile(r"(.*?(?:^|/)(?:migrations?|migrate|versions|changelog)/)|(.*/|)[Vv]?\d[^/]*$", re.IGNORECASE)
+_MIGRATION = re.compile(r"(^|/)(migrations?|alembic)/", re.IGNORECASE)
+_UNDOING = re.compile(r"[#.](down|downgrade\w*)(\W|$)", re.IGNORECASE)
+
+
+def is_migration(path: str) -> bool:
+    return _MIGRATION.search(path) is not None
+
+
+def file_changes(world: World) -> Iterator[Change]:
+    for file, steps in world.read_by("schema"):
+        for before, after, line in steps:
+            yield Change(Spot(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
+
+
+def surviving(changes: Sequence[Change], revisions: Sequence[Revision]) -> Iterator[Change]:
+    """The change that last named each table. A script outside a series, such as a teardown, drops only its own."""
+    depths = _depths(revisions)
+    series: defaultdict[str, list[Change]] = defaultdict(list)
+    for change in changes:
+        path = change.spot.path
+        found = _SERIES.match(path)
+        if not _UNDOING.search(change.spot.owner):
+            if found or path.endswith((".sql", ".ddl", ".xml")):
+                series[found[1] or found[2] if found else path].append(change)
+            elif change.after:  # Application code runs in no order that is known.
+                yield change
+    for steps in series.values():
+        tables: dict[str, Change] = {}
+        for step in sorted(steps, key=lambda each: _order(each.spot, depths)):
+            tables.pop(step.before.lower(), None)
+            if step.after:
+                tables[step.after.lower()] = step
+        yield from tables.values()
+
+
+def _order(spot: Spot, depths: dict[str, int]) -> tuple[int, str, int]:
+    natural = re.sub(r"\d+", lambda digits: digits[0].zfill(20), spot.path).replace("__", " ")
+    return depths.get(spot.path, 0), natural, spot.evidence[0].start_line or 0
+
+
+def _depths(revisions: Sequence[Revision]) -> dict[str, int]:
+    """Each file's position in an order that has every revision after its parents."""
+    children: defaultdict[str, list[Revision]] = defaultdict(list)
+    ids = {each.id for each in revisions}
+    waiting = {each: {*each.parents} & ids for each in revisions}
+    for each in revisions:
+        for parent in waiting[each]:
+            children[parent].append(each)
+    ordered = [each for each in revisions if not waiting[each]]
+    for each in ordered:
+        for child in children.pop(each.id, ()):
+            waiting[child].discard(each.id)
+            if not waiting[child]:
+                ordered.append(child)
+    return {each.path: position for position, each in enumerate(ordered)}

@@ -1,0 +1,93 @@
+"""Prisma: the schema's models and implicit join tables, and what a query's nested options reach."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from posixpath import dirname
+
+from graphlin.core.extract.expressions import Items, Record
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.link.values import Literal, Values
+from graphlin.core.system.data.clients import Connected, Connection
+from graphlin.core.system.data.drivers import driver_technology
+from graphlin.core.system.data.findings import Association, Model
+from graphlin.core.system.phrases import interpolated
+from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.technologies import SQL
+from graphlin.core.system.world import World
+from graphlin.model.graph import Relation
+
+MAX_DEPTH = 8
+MAX_FIELDS = 400
+_WRITES = frozenset(
+    {"create", "createMany", "connectOrCreate", "update", "updateMany", "upsert", "delete", "deleteMany"}
+)
+_LINKS = frozenset({"connect", "connectOrCreate", "create", "disconnect", "set"})
+_CHANGES = frozenset({"data", "create", "update"})
+_READS = frozenset({"include", "select", "where"})
+
+Nested = tuple[Relation, tuple[str, ...], bool]
+"""What is done, to the relation that these keys lead to, and whether it only links rows."""
+
+
+def prisma_key(model: str) -> str:
+    return f"prisma:{model.lower()}"
+
+
+def prisma_findings(world: World) -> Iterator[Model | Association | Connected]:
+    schemas = list(world.read_by("prisma"))
+    lists: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for _, data in schemas:
+        for name, _, _, fields in data["models"]:
+            for field, kind, is_list, relation, _ in fields:
+                lists[name, kind, relation] += [field] if is_list else []
+    for file, data in schemas:
+        # A schema may be split over a folder, with the data source in one of its files.
+        near = (each for other, each in schemas if each["provider"] and file.path.startswith(dirname(other.path)))
+        source = data if data["provider"] else next(near, data)
+        technology = "mongodb" if source["provider"] == "mongodb" else driver_technology(source["provider"]) or SQL
+        connection = Connection(technology, (interpolated(source["url"]),) if source["url"] else ())
+        if data["provider"]:
+            yield Connected(Spot(file.path, code_id(file), ()), connection)
+        for name, table, line, fields in data["models"]:
+            yield Model(
+                Spot(file.path, code_id(file), (cite(file, line, line),)),
+                prisma_key(name),
+                table,
+                connection=connection,
+            )
+            for field, kind, is_list, relation, at in fields:
+                is_many = is_list and any(
+                    (kind, other) != (name, field) for other in lists.get((kind, name, relation), ())
+                )
+                join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and technology != "mongodb" else ""
+                if any(model[0] == kind for _, each in schemas for model in each["models"]):
+                    spot = Spot(file.path, code_id(file), (cite(file, at, at),))
+                    yield Association(spot, prisma_key(name), field, prisma_key(kind), join, is_owned=not is_list)
+
+
+def nested_uses(scene: Scene, options: Values) -> Iterator[Nested]:
+    """Which keys are relations is known only to the schema, so every path is offered."""
+    evaluator = scene.evaluator
+    pending: list[tuple[Values, tuple[str, ...], bool]] = [(options, (), False)]
+    for values, path, is_changing in pending:
+        for value in values if len(path) < MAX_DEPTH and len(pending) < MAX_FIELDS else ():
+            if type(value) is not Literal or not isinstance(held := value.expression, Items | Record):
+                continue
+            if isinstance(held, Items):
+                pending.append(
+                    (containers.items(evaluator, evaluator.resolver(value.file.language), value), path, is_changing)
+                )
+                continue
+            pending += [(evaluator.evaluate(value.file, base, value.frame), path, is_changing) for base in held.bases]
+            for key, inner in zip(held.keys, held.values, strict=True):
+                if key is None or (not path and key not in _CHANGES | _READS):
+                    continue
+                if is_changing and key in _WRITES:
+                    yield Relation.WRITES, path, False
+                if is_changing and key in _LINKS:
+                    yield Relation.WRITES, path, True
+                if path and path[0] in _READS:
+                    yield Relation.READS, (*path, key), False
+                changes = key in _CHANGES if not path else is_changing and key not in ("where", "connect", "set")
+                pending.append((evaluator.evaluate(value.file, inner, value.frame), (*path, key), changes))

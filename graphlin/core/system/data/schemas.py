@@ -1,0 +1,70 @@
+"""Reads the files that describe tables: SQL scripts, Liquibase change logs and Prisma schemas."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable
+from typing import Any
+
+from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.system.data.sql import schema_steps
+from graphlin.core.system.deployment.documents import storable_setting
+
+_UNDOES = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|/U\d[\d._]*__[^/]*$|(^|/)(revert|down)/", re.IGNORECASE)
+_UNDO_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//\s*@undo|#?-* ?!downs)", re.I | re.M)
+_XML_COMMENT = re.compile(r"<!--.*?-->|<rollback>.*?</rollback>", re.DOTALL)
+_XML_STEP = re.compile(r"<(createTable|dropTable|renameTable)\s([^>]*)>")
+_XML_ATTRIBUTE = re.compile(r"(\w+)\s*=\s*[\"'](\w+)[\"']")
+_PRISMA_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*')
+_PRISMA_BLOCK = re.compile(r"^[ \t]*(model|datasource)\s+(\w+)\s*\{(.*?)^[ \t]*\}", re.DOTALL | re.MULTILINE)
+_PRISMA_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(?:.*@relation\((?:name:\s*)?\"([^\"]+)\")?", re.MULTILINE)
+_PRISMA_MAP = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
+_PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
+
+
+def line_finder(text: str) -> Callable[[int], int]:
+    breaks = [found.start() for found in re.finditer("\n", text)]
+    return lambda position: bisect(breaks, position - 1) + 1
+
+
+def without_xml_comments(text: str) -> str:
+    return _XML_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
+def _read_sql(path: str, text: str) -> Reading | None:
+    steps = [] if _UNDOES.search(path) else list(schema_steps(_UNDO_SECTION.split(text, 1)[0]))
+    return Reading(steps) if steps else None
+
+
+def _read_liquibase(path: str, text: str) -> Reading | None:
+    text = without_xml_comments(text)
+    line_at, steps = line_finder(text), []
+    for found in _XML_STEP.finditer(text):
+        given = dict(_XML_ATTRIBUTE.findall(found[2]))
+        table = given.get("tableName", "")
+        before = given.get("oldTableName", table if found[1] == "dropTable" else "")
+        steps.append((before, given.get("newTableName", "" if before else table), line_at(found.start())))
+    return Reading(steps) if steps else None
+
+
+def _read_prisma(path: str, text: str) -> Reading:
+    text = _PRISMA_COMMENT.sub(lambda found: found[1] or "", text)
+    line_at = line_finder(text)
+    data: dict[str, Any] = {"provider": "", "url": "", "models": []}
+    for block in _PRISMA_BLOCK.finditer(text):
+        kind, name, body = block.groups()
+        if kind == "datasource":
+            for key, is_variable, value in _PRISMA_SETTING.findall(body):
+                data[key] = storable_setting(f"${{{value}}}" if is_variable else value)
+            continue
+        fields = [
+            (each[1], each[2], bool(each[3]), each[4] or "", line_at(block.start(3) + each.start()))
+            for each in _PRISMA_FIELD.finditer(body)
+        ]
+        mapped = _PRISMA_MAP.search(body)
+        data["models"].append((name, mapped[1] if mapped else name, line_at(block.start()), fields))
+    return Reading(data)
+
+
+SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql)
+LIQUIBASE = Reader("schema", re.compile(r"(liquibase|[cC]hange[lL]ogs?)[^\n]*\.xml$"), _read_liquibase)
+PRISMA = Reader("prisma", re.compile(r"\.prisma$"), _read_prisma)

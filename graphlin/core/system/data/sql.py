@@ -1,0 +1,103 @@
+"""The tables that SQL text reads, writes, creates or drops."""
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from graphlin.core.system.phrases import HOLE
+from graphlin.model.graph import Relation
+
+if TYPE_CHECKING:
+    from sqlglot.expressions import Expr
+
+STATEMENT = re.compile(r"[\s(]*(select|insert|replace|merge|delete|update|with|create|alter|drop|truncate)\s", re.I)
+_UNKNOWN = "__unknown__"
+_DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "oracle")
+_PLACEHOLDER = re.compile(r"%(\(\w+\))?[sdv]|[#$]\{[^}]*\}|[$?]\d+|\?|(?<![:\w]):#?\w+|(?<![@\w])@\w+")
+_CONDITIONS = re.compile(
+    rf"\s(where|order\s+by|group\s+by|values|on\s+(conflict|duplicate)|returning|limit)\b|(?<=[\w)\"`])\s*{_UNKNOWN}",
+    re.I,
+)
+_TARGET = re.compile(r"\s*(?:(?:insert|replace|merge)\s.{0,20}?into|update|delete\s+from)\s+([^\s(]+)", re.I)
+_NAMES_A_TABLE = re.compile(r"\b(?:from|join|into|update|truncate)\s+(?:table\s+)?([^\s(),;]+)", re.I)
+_CATALOGUE = re.compile(r"\W*(pg_|sqlite_|information_schema\.|sys\.|mysql\.|dual$|#|v\$)", re.I)
+
+_NAME = r"""((?:(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|[\w${}]+)\.?)+)"""
+_NOT_CODE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*|'(?:[^'\\]|\\.)*+'", re.DOTALL | re.MULTILINE)
+_DEFINITION = re.compile(
+    rf"""\b(?:create\s+(?:or\s+replace\s+)?(?:unlogged\s+|virtual\s+|cached\s+)?table\s+(?:if\s+not\s+exists\s+)?{_NAME}
+    | drop\s+table\s+(?:if\s+exists\s+)?((?:{_NAME}\s*,\s*)*{_NAME})
+    | (?:alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_NAME}\s+rename\s+(?:to|as)
+        | rename\s+table\s+{_NAME}\s+to)\s+{_NAME})""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+Step = tuple[str, str, int]
+"""A table's name before and after, either of which may be empty, and the line."""
+
+
+def schema_steps(text: str) -> Iterator[Step]:
+    """Dumps are large and full of vendors' syntax, and only the head of each statement matters, so no parser runs."""
+    code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+    line, position = 1, 0
+    for found in _DEFINITION.finditer(code):
+        line, position = line + code.count("\n", position, found.start()), found.start()
+        created, dropped, _, _, altered, renamed, new = found.groups("")
+        for before in dropped.split(",") if dropped else (altered or renamed,):
+            if before or bare_name(created):
+                yield bare_name(before), bare_name(created or new), line
+
+
+def bare_name(written: str) -> str:
+    """Without its schema or quotes; empty if part of it is not known."""
+    name = written.strip().rpartition(".")[2].strip('"`[]')
+    return "" if "{" in name or _UNKNOWN in name else name
+
+
+@lru_cache(maxsize=4096)
+def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
+    text = _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN)
+    if not any(bare_name(name) and not _CATALOGUE.match(name) for name in _NAMES_A_TABLE.findall(text)):
+        return ()  # Saves loading the parser.
+    # A statement that is finished at run time may parse only as far as its conditions, or its target.
+    attempts = [text, *(text[: found.start()] for found in list(_CONDITIONS.finditer(text))[:2])]
+    if target := _TARGET.match(text):
+        attempts[1:] = [f"DELETE FROM {target[1]}"]
+    statements = next(filter(None, map(_parsed, attempts)), [])
+    return tuple(dict.fromkeys(use for statement in statements for use in _uses(statement)))
+
+
+def _parsed(text: str) -> "list[Expr]":
+    import sqlglot  # Slow to import.
+
+    logging.getLogger("sqlglot").disabled = True  # Its warnings quote the text.
+    for dialect in _DIALECTS:
+        try:
+            statements = [each for each in sqlglot.parse(text, read=dialect) if each is not None]
+        except (sqlglot.errors.SqlglotError, RecursionError):
+            continue
+        if not any(isinstance(each, sqlglot.exp.Command) for each in statements):
+            return statements
+    return []
+
+
+def _uses(statement: "Expr") -> Iterator[tuple[Relation, str]]:
+    from sqlglot import exp
+
+    if isinstance(statement, exp.Drop | exp.Alter | exp.Create):
+        return
+    tables = list(statement.find_all(exp.Table))
+    local = {each.alias.lower() for each in statement.find_all(exp.CTE)}
+    aliased = {table.alias.lower(): table for table in tables if table.alias}
+    written = set()
+    for change in statement.find_all(exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.TruncateTable):
+        targets = change.expressions if isinstance(change, exp.TruncateTable) else [change.this]
+        for table in (each.find(exp.Table) for each in targets if isinstance(each, exp.Expr)):
+            written |= {id(table), id(aliased.get(table.name.lower()))} if table else set()
+    for table in tables:
+        name = bare_name(table.name)
+        is_alias = aliased.get(name.lower(), table).name.lower() != name.lower() or table.db.lower() in aliased
+        if name and name.lower() not in local and not is_alias and not _CATALOGUE.match(f"{table.db}.{name}"):
+            yield Relation.WRITES if id(table) in written else Relation.READS, name

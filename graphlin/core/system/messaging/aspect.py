@@ -1,0 +1,117 @@
+"""Finds the calls to caches and brokers, and draws them with their topics."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from graphlin.core.link.values import Foreign, Function, Site, trail
+from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.data.calls import Known, Library, acting, option
+from graphlin.core.system.data.clients import Connected, Stores, connection_of, find_clients
+from graphlin.core.system.data.libraries.django import cache_settings
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.messaging import brokers, celery, redis
+from graphlin.core.system.messaging.findings import Use
+from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES, READS, WRITES, Act
+from graphlin.core.system.parts import Part
+from graphlin.core.system.phrases import Phrases, is_known, plain
+from graphlin.core.system.rules import Argument
+from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.world import Located, World
+from graphlin.model.graph import Kind
+
+_CLIENTS = Library([*redis.CLIENTS, *brokers.CLIENTS, *celery.CLIENTS])
+_CHANNELS = Library([*redis.CHANNELS, *brokers.CHANNELS])
+_ACTS = Library([*redis.ACTS, *brokers.ACTS])
+_WRAPPER = re.compile(r"publish|produce|enqueue|subscribe|consume|listen|^(send|emit|push)", re.IGNORECASE)
+_DECLARES = frozenset({"QueueDeclare", "queue_declare", "assertQueue", "queueDeclare", "QueueDeclareAsync"})
+_FINDS_URL = frozenset({"get_queue_url", "create_queue", "GetQueueUrl", "getQueueUrl", "GetQueueUrlAsync"})
+
+
+def _find(scene: Scene) -> Iterator[Use | Connected]:
+    yield from find_clients(scene, _CLIENTS)
+    yield from celery.find_celery(scene)
+    yield from cache_settings(scene)
+    for known in _ACTS.calls(scene):
+        yield _use(scene, known, acting(scene, known.site))
+    for site, callees in scene.reached:
+        if callees and type(callees[0]) is Function and site.call.arguments and _WRAPPER.search(site.call.name):
+            for match in scene.matches_within(site, callees, _ACTS.typed):
+                known = Known(match.rule, match.site, (match.callee,))
+                use = _use(scene, known, acting(scene, site, match.site))
+                # The caller acts only where it is the one to name the topic.
+                if use.topics != _topics(scene, evolve(known, site=Site(match.site.file, match.site.call))):
+                    yield use
+
+
+def _use(scene: Scene, known: Known[Act], spot: Spot) -> Use:
+    rule = known.rule
+    connection = connection_of(scene, known.callees, _CLIENTS, rule.technology)
+    return Use(spot, rule.relation, connection, _topics(scene, known), rule.if_configured)
+
+
+def _topics(scene: Scene, known: Known[Act]) -> Phrases:
+    for position, wanted in enumerate(known.rule.topic):
+        phrases = option(scene, known.site, wanted) or _declared(scene, known.site, wanted)
+        if named := tuple(each for each in phrases if plain(each) and not plain(each).isdecimal()):
+            return named
+        if not phrases and not position and wanted.keywords == "exchange" and scene.argument(known.site, wanted):
+            return ()  # The routing key names a queue only on the default exchange.
+    for callee in known.callees:
+        for rule, site in _CHANNELS.results(callee):
+            return option(scene, site, rule.topic)
+    return ()
+
+
+def _declared(scene: Scene, site: Site, wanted: Argument) -> Phrases:
+    """A name that comes back from the broker, as `queue.Name` does, is the one that was sent there."""
+    for step in (step for value in scene.argument(site, wanted) for step in trail(value)):
+        if type(step) is Foreign and step.site is not None and step.site.call.name in _DECLARES | _FINDS_URL:
+            return option(scene, step.site, Argument(0, "queue QueueName queueName"))
+    return ()
+
+
+def _draw(findings: Sequence[Use | Connected], world: World, drawing: Drawing) -> None:
+    made = [each for each in findings if type(each) is Connected]
+    stores = Stores(world, (each for each in made if each.connection.technology != celery.CELERY))
+    apps = Stores(world, (each for each in made if each.connection.technology == celery.CELERY))
+    placed: list[tuple[Use, Part, Located, str]] = []
+    for use in (each for each in findings if type(each) is Use):
+        runners, technology = world.runners(use.spot), use.connection.technology
+        is_celery = technology == celery.CELERY
+        for runner in celery.celery_workers(world, runners) if is_celery and use.relation is CONSUMES else runners:
+            if is_celery:
+                store = celery.celery_broker(world, runner, apps.made_by(runner, technology))
+            elif not use.if_configured or _is_set_up(world, stores, runner, technology):
+                store = stores.locate(runner, use.connection, use.spot.path)
+            else:
+                continue
+            placed += [(use, runner, store, name) for name in _names(world, use, runner) or [""]]
+    popped = {(store.part, name) for use, _, store, name in placed if use.relation is CONSUMES}
+    plain_lists = {(store.part, name) for use, _, store, name in placed if use.relation is READS and name} - popped
+    named = {(use.spot.evidence[-1], runner) for use, runner, _, name in placed if name}
+    for use, runner, store, name in placed:
+        if use.relation is READS or (store.part, name) in plain_lists:
+            drawing.access(use.spot, runner, WRITES if use.relation is PUBLISHES else use.relation, store)
+        elif name:
+            drawing.access(use.spot, runner, use.relation, store, drawing.held(use.spot, store, Kind.TOPIC, name))
+        elif (use.spot.evidence[-1], runner) not in named:
+            drawing.access(use.spot, runner, use.relation, store)
+    stores.draw_unused(drawing)
+
+
+def _is_set_up(world: World, stores: Stores, runner: Part, technology: str) -> bool:
+    is_spring = any(key.startswith("spring") and technology in key for key in world.settings(runner))
+    return is_spring or bool(stores.made_by(runner, technology))
+
+
+def _names(world: World, use: Use, runner: Part) -> list[str]:
+    texts = [world.expand(phrase, runner).text for phrase in use.topics]
+    names = [
+        text.rpartition("/")[2] if "://" in text or use.connection.technology == brokers.SQS else text for text in texts
+    ]
+    return [name for name in dict.fromkeys(names) if is_known(name)]
+
+
+MESSAGING = Aspect(_find, _draw)
