@@ -60,7 +60,8 @@ _CODE = re.compile(
 )
 _SECTION = re.compile(rb"^\[[\w .:-]++\]\r?$", re.MULTILINE)
 _EXPRESSION = re.compile(
-    rb"[(\[{*&!|>]|(?:await|new|lambda|not) |\$\w++(?:\.|->)[A-Za-z_]|[A-Za-z_][\w.?]*+(?:[(\[<].*[)\](>,;]|\(|[,;)]++| [|=+?].*| (?:if|or) .*)$"
+    rb"[(\[{*&!|>]|(?:await|new|lambda|not) |\$\w++(?:\.|->)[A-Za-z_]"
+    rb"|[A-Za-z_][\w.?]*+(?:[(\[<].*[)\](>,;]|\(|[,;)]++| [|=+?].*| (?:if|or) .*)$"
     rb"|(?:self|this|[a-z]*(?:env|settings|config|request|req|var|data|user|args))\.[\w.]++$"
 )
 _NAME_OR_NUMBER = re.compile(rb"[A-Za-z_.]++[0-9]{0,3}|[0-9]{1,3}")
