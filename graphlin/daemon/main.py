@@ -22,6 +22,7 @@ from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.guard import remembered
 from graphlin.daemon.hooks import SOCKET_FILE, listen_for_hooks
 from graphlin.daemon.log import start_log
+from graphlin.daemon.refresher import explain
 from graphlin.model.errors import UserError
 from graphlin.store.folder import holds_lock, replace_file, unwritable
 from graphlin.worktree.project import Project
@@ -43,7 +44,10 @@ def serve(
     # While a scan runs in another thread, each system call of the event loop costs up to one such interval.
     sys.setswitchinterval(0.0005)
     start_log(project.state_dir)
-    trio.run(_run, project, lock, _listen(project, port), idle_exit_s, on_ready)
+    try:
+        trio.run(_run, project, lock, _listen(project, port), idle_exit_s, on_ready)
+    except Exception as error:
+        raise UserError(explain(error)) from None
     raise AssertionError("the daemon ends its own process")
 
 

@@ -15,7 +15,7 @@ from graphlin.workspace.workspace import MANY_PATHS, Refreshed, Workspace
 
 _REPORT_EVERY_S = 0.1
 _MAX_REST_S = 1.0
-_RETRY_S = (1.0, 30.0)
+_MAX_RETRY_S = 30.0
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +43,6 @@ class Refresher:
         self._waiting = trio.CancelScope()
         self._busy = False
         self._rested_at = self._reported_at = 0.0
-        self._retry_s = _RETRY_S[0]
         self.progress: Progress | None = None
         self.problem: str | None = None
         """Why the graph may be behind the files. Refreshes are tried again until it clears."""
@@ -94,11 +93,11 @@ class Refresher:
             refreshed = await trio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=trio.CapacityLimiter(1))
         except Exception as error:
             current.problem = explain(error)
-            self._rested_at = trio.current_time() + self._retry_s
-            self._retry_s = min(2 * self._retry_s, _RETRY_S[1])
+            # A quick failure, such as bad configuration, is tried again soon; one that links everything first, seldom.
+            now = trio.current_time()
+            self._rested_at = now + min(1 + 10 * (now - began), _MAX_RETRY_S)
             self.hint_everything()
             return
-        self._retry_s = _RETRY_S[0]
         if paths is None:
             if not refreshed.paths:
                 self.look_seconds = trio.current_time() - began
@@ -125,4 +124,4 @@ def explain(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
     _log.error("Unexpected failure", exc_info=error)
-    return f"Graphlin failed ({type(error).__name__}); please report it, with daemon.log from `graphlin status`"
+    return f"Graphlin failed ({type(error).__name__}); please report it, with daemon.log from the state folder"

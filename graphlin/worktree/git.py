@@ -31,6 +31,6 @@ def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
             capture_output=True,
             timeout=_TIMEOUT_S,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except (OSError, ValueError, subprocess.TimeoutExpired):
         return None
     return done.stdout if done.returncode == 0 else None

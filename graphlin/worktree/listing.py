@@ -80,7 +80,8 @@ class Listing:
         virtualenvs |= {path.rpartition("/")[0] for path in paths if path.endswith("/" + _VIRTUALENV_MARKER)}
         return [path for path in paths if not lies_within(path, virtualenvs)] if virtualenvs else paths
 
-    def _walk(self) -> Iterator[tuple[str, list[str]]]:
+    def _walk(self) -> Iterator[tuple[str, Iterator[str]]]:
+        """Each folder, with its files. Take those before going on, or not at all."""
         files = Files(self._root)
         is_repository = not self._is_disowned and repository_root(self._root) is not None
         pending: list[tuple[str, _Rules]] = [("", ())]
@@ -103,7 +104,7 @@ class Listing:
                 if is_own and not _is_ignored(inner, rules) and not self.is_excluded(inner):
                     pending.append((inner, rules))
             paths = (prefix + name for name, is_folder in entries.items() if not is_folder)
-            yield prefix[:-1], [path for path in paths if not _is_ignored(path, rules)]
+            yield prefix[:-1], (path for path in paths if not _is_ignored(path, rules))
 
     def is_excluded(self, path: str) -> bool:
         return path.startswith(self._own_state) or (self._exclude is not None and self._exclude.match_file(path))

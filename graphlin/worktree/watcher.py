@@ -8,6 +8,8 @@ from threading import Event
 
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
+from graphlin.worktree.project import printable
+
 _QUIET_MS = 30
 _MAX_BATCH_MS = 300
 
@@ -23,7 +25,11 @@ class Watch:
         self._prefix = os.path.join(root, "")
         # inotify spends a watch on each folder. Elsewhere one recursive watch covers the tree at no cost.
         recursive = sys.platform != "linux"
-        paths = [self._prefix] if recursive else [self._prefix + folder for folder in folders]
+        paths = (
+            [self._prefix]
+            if recursive
+            else [self._prefix + folder for folder in folders if printable(folder) == folder]
+        )
         try:
             # The last argument would ignore every failure, the watch limit included, not just denied permission.
             self._notify = RustNotify(paths, False, False, 0, recursive, False)
