@@ -25,6 +25,8 @@ class Trait:
     ANONYMOUS: Final = 64
     EXTENSION: Final = 128
     """Called through a value, it takes that value for its first parameter."""
+    PRIVATE: Final = 1 << 14
+    """Only its own class can call it."""
     TEST: Final = 1 << 12
     """Test code, in a file that may hold the product's too."""
 

@@ -20,10 +20,11 @@ from graphlin.core.languages.nominal.conventions import (
     qualify,
     type_key,
 )
-from graphlin.core.languages.nominal.walker import child_of_type
+from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
 GLOBAL_USINGS = "csharp global usings"
 """In the index, it gives a path, a style and a name, with tabs between."""
+_ACCESS = frozenset({"public", "protected", "internal"})
 _TRAITS = {"interface_declaration": Trait.INTERFACE, "delegate_declaration": DELEGATE}
 
 
@@ -148,11 +149,12 @@ class CSharpWalker(StatementWalker):
     # Members
 
     def on_method_declaration(self, node: Node) -> None:
-        name, is_static = self.field_text(node, "name"), "static" in self._modifiers(node)
+        name, modifiers = self.field_text(node, "name"), self._modifiers(node)
+        is_in_class = self.owner != MODULE and not self.definitions[self.owner].traits & Trait.INTERFACE
+        traits = traits_of([*modifiers, "private"] if is_in_class and _ACCESS.isdisjoint(modifiers) else modifiers)
         first = child_of_type(node.child_by_field_name("parameters"), "parameter")
-        traits = Trait.STATIC if is_static else 0
-        if "this" in self._modifiers(first) or (self._extended and not is_static):
-            traits = Trait.STATIC | Trait.EXTENSION
+        if "this" in self._modifiers(first) or (self._extended and not traits & Trait.STATIC):
+            traits |= Trait.STATIC | Trait.EXTENSION
             self.provides.append((extension_key(self.language, name), self.qualified.get(self.enclosing, "")))
         self._function(node, self.define_method(node, name, traits, self._hidden_name(node, name)))
 

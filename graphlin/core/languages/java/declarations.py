@@ -18,7 +18,7 @@ from graphlin.core.languages.nominal.conventions import (
     STATIC,
     library_type,
 )
-from graphlin.core.languages.nominal.walker import child_of_type
+from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
 _LOMBOK_GETTERS = frozenset({"Getter", "Data", "Value"})
 _LOMBOK_SETTERS = frozenset({"Setter", "Data"})
@@ -110,11 +110,9 @@ class JavaWalker(ExpressionWalker):
     # Members
 
     def on_method_declaration(self, node: Node) -> None:
-        name, traits = self.field_text(node, "name"), 0
         modifiers = child_of_type(node, "modifiers")
-        if modifiers is not None and any(child.type == "static" for child in modifiers.children):
-            traits = Trait.STATIC
-        index = self.define_method(node, name, traits)
+        traits = traits_of(child.type for child in modifiers.children) if modifiers else 0
+        index = self.define_method(node, self.field_text(node, "name"), traits)
         in_interface = self.owner != MODULE and self.definitions[self.owner].traits & Trait.INTERFACE
         if in_interface and node.child_by_field_name("body") is None:
             self.add_member(self.owner, FUNCTIONAL, self.binding(Defined(index), node))

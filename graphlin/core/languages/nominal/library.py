@@ -8,7 +8,7 @@ from graphlin.core.extract.expressions import Attribute, Defined, Items, Name, N
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.conventions import BUILDER
-from graphlin.core.languages.nominal.types import Type, Types, simple_name
+from graphlin.core.languages.nominal.types import Type, Types, is_class_literal
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from graphlin.core.link.language import Resolver
 
 Arguments = tuple[Values, ...]
+_COMPARED = 4
+"""So many arguments are looked at for the type that they share."""
 _ENTRY = "KeyValueTuple"
 """A map's entry. By this name it can be taken apart by position."""
 
@@ -79,7 +81,7 @@ class Library:
             return None
         if owner == BUILDER:
             return self._instances(held[0]) if method == "build" else (receiver,)
-        if functional.produces(owner) or functional.produces(simple_name(callee).removesuffix("()")):
+        if functional.produces(owner):
             return self._instances(held[-1]) if method not in ("andThen", "compose") else None
         if owner.endswith("Repository"):
             plural = _holding(callee, site, held[:1]) if method in standard.ENTITIES else None
@@ -117,17 +119,19 @@ class Library:
         if method in standard.GIVES_ARGUMENT:
             return calls.argument(site, 0)
         if method in standard.GIVES_NAMED_TYPE:
-            literals = [each for each in call.arguments if type(each) is Name and each.role == Role.TYPE]
+            literals = [each for each in call.arguments if is_class_literal(each)]
             named = (call.type_arguments or literals)[-1:]
             return merge(self._evaluator.instances(site.file, each, site.frame) for each in named)
         if ".".join(callee.name.split(".")[-2:]) in standard.HOLDS_ARGUMENTS:
-            kind = self._types.of_argument(site, call.arguments[0]) if len(call.arguments) == 1 else None
+            kinds = {self._types.of_argument(site, argument) for argument in call.arguments[:_COMPARED]}
+            kind = kinds.pop() if len(kinds) == 1 else None
             if type(kind) is Foreign and kind.name == "Array":
                 return _holding(callee, site, kind.arguments)
-            return (Literal(site.file, Items(call.arguments), site.frame),)
+            held = _holding(callee, site, ((kind,) if kind else (),))
+            return (*held, Literal(site.file, Items(call.arguments), site.frame))
         if method in standard.COPIES_ARGUMENT and call.arguments:
-            held = self._types.arguments_of(self._types.of_argument(site, call.arguments[0]))
-            return _holding(callee, site, held) if held else None
+            copied = self._types.arguments_of(self._types.of_argument(site, call.arguments[0]))
+            return _holding(callee, site, copied) if copied else None
         return None
 
     def _arguments(self, value: Value | None) -> Arguments:

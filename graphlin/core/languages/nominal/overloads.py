@@ -10,7 +10,15 @@ from graphlin.core.extract.expressions import Defined, Expression, Index, TypeAr
 from graphlin.core.extract.facts import Definition, Parameter, Trait
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.inference import Inference
-from graphlin.core.languages.nominal.types import EXACT, PLAUSIBLE, TO_OBJECT, Type, Types, simple_name
+from graphlin.core.languages.nominal.types import (
+    EXACT,
+    PLAUSIBLE,
+    SOME_LIBRARY_TYPE,
+    TO_OBJECT,
+    Type,
+    Types,
+    simple_name,
+)
 from graphlin.core.link.values import Class, Foreign, Function, Site
 
 if TYPE_CHECKING:
@@ -20,6 +28,8 @@ MAX_DOUBTFUL = 4
 _EXPANDED = 100.0
 """Spreading arguments over a variadic parameter is the last resort."""
 _GENERIC = 0.5
+_FINE = 0.9
+"""A smaller difference of cost only breaks ties."""
 _OMITTED = 0.01
 _OTHER_RESULT = 0.25
 
@@ -62,8 +72,21 @@ class Overloads:
         costs = [(cost, each) for each, matched in fitting if (cost := self._cost(each, matched, site)) is not None]
         if not costs and not has_rivals:  # A conversion that is not known here, such as an implicit operator.
             costs = [(EXACT, each) for each, _ in fitting]
-        least = min((cost for cost, _ in costs), default=None)
-        return self.distinct([each for cost, each in costs if cost == least])
+        least, best = min(costs, key=lambda pair: pair[0], default=(EXACT, None))
+        close = [(cost, each) for cost, each in costs if cost <= least + _FINE]
+        return self.distinct(
+            [each for cost, each in close if cost == least or (best and self._may_win(each, best, site))]
+        )
+
+    def _may_win(self, rival: Function, best: Function, site: Site) -> bool:
+        """Whether the two want different types for an argument whose type is not known."""
+        pairs = zip(match(rival, site) or (), match(best, site) or (), strict=False)
+        return any(
+            type(argument) is not Defined
+            and self._types.of_argument(site, argument) in (None, SOME_LIBRARY_TYPE)
+            and _erased(self._wanted(rival, theirs.declared)) != _erased(self._wanted(best, ours.declared))
+            for (theirs, argument), (ours, _) in pairs
+        )
 
     def distinct(self, functions: list[Function]) -> list[Function]:
         """Without those that an earlier one overrides."""

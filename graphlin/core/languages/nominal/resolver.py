@@ -21,7 +21,7 @@ from graphlin.core.languages.nominal.conventions import (
 from graphlin.core.languages.nominal.inference import Inference
 from graphlin.core.languages.nominal.library import Library
 from graphlin.core.languages.nominal.overloads import Overloads, match
-from graphlin.core.languages.nominal.types import Types, unannotated
+from graphlin.core.languages.nominal.types import Types, simple_name, unannotated
 from graphlin.core.link.language import Resolver, Target
 from graphlin.core.link.values import (
     Ancestors,
@@ -100,20 +100,16 @@ class NominalResolver(Resolver):
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
         if not name.role:
             return (Foreign(name.name),)
-        is_type = name.role in (Role.TYPE, Role.ANNOTATION)
-        classes = tuple(self.classes.enclosing(file, name.owner))
-        receivers = (
-            classes
-            if is_type or not frame
-            else tuple(self.evaluator.receiver(file, cls.index, frame) for cls in classes)
-        )
-        key = (file, name.name, name.role, receivers)
+        if name.role in (Role.TYPE, Role.ANNOTATION):
+            frame = None
+        key = (file, name.name, name.role, name.owner, frame and (frame.receiver, frame.closure))
         values = self._memo.get(key)
         if values is None:
-            values = self._memo[key] = self._unqualified(file, name, classes, frame)
+            values = self._memo[key] = self._unqualified(file, name, frame)
         return values
 
-    def _unqualified(self, file: FileFacts, name: Name, classes: tuple[Class, ...], frame: Frame | None) -> Values:
+    def _unqualified(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        classes = list(self.classes.enclosing(file, name.owner))
         receivers = [self.evaluator.receiver(file, cls.index, frame) for cls in classes]
         for cls, receiver in zip(classes, receivers, strict=True):
             found = self.declared_member(self.evaluator.members.lineage(cls), name.name, name.role, receiver)
@@ -127,7 +123,9 @@ class NominalResolver(Resolver):
         return found
 
     def member_in_role(self, file: FileFacts, bases: Values, attribute: Attribute) -> Values:
-        return merge([self.member(file, base, attribute.name, attribute.role) for base in unannotated(bases)])
+        if len(bases) > 1:
+            bases = unannotated(bases) if attribute.role == Role.VALUE else _receivers(unannotated(bases))
+        return merge([self.member(file, base, attribute.name, attribute.role) for base in bases])
 
     def member(self, file: FileFacts, base: Value, name: str, role: int) -> Values:
         if type(base) is Namespace:
@@ -205,8 +203,7 @@ class NominalResolver(Resolver):
         others: list[Value] = []
         for value in values:
             if type(value) is Function:
-                receiver = value.receiver
-                overloads.setdefault(receiver.cls if type(receiver) is Instance else receiver, []).append(value)
+                overloads.setdefault(value.receiver, []).append(value)
             elif type(value) is Foreign and type(value.via) is Function:
                 others += [value.via] if site.call.name in _RUNNING else []
             elif type(value) is Foreign and value.name.endswith("()"):  # A delegate, whose target is not known.
@@ -222,14 +219,27 @@ class NominalResolver(Resolver):
         receiver = functions[0].receiver
         if not isinstance(receiver, Instance | Class):
             return tuple(functions)
-        inherited = () if site.call.kind == CallKind.NEW else self._inherited(receiver, site.call.name)
-        may_be_inherited = bool(inherited) and site.call.name in standard.OVERLOADED
-        chosen = self.overloading.choose(functions, site, has_rivals=may_be_inherited or self.is_extension(site))
-        return tuple(chosen) or inherited
+        name = site.call.name
+        has_rivals = (name in standard.OVERLOADED and bool(self._inherited(receiver, name))) or self.is_extension(site)
+        allowed = [each for each in functions if not each.definition.traits & Trait.PRIVATE or self._owns(site, each)]
+        return tuple(self.overloading.choose(allowed, site, has_rivals=has_rivals)) or self._inherited(receiver, name)
+
+    def _owns(self, site: Site, function: Function) -> bool:
+        outermost = list(self.classes.enclosing(function.file, function.index))[-1:]
+        return any(part.file is site.file for cls in outermost for part in self.classes.parts(cls))
 
     def is_extension(self, site: Site) -> bool:
         """Whether some extension method bears the name called."""
         return False
+
+    def says_all(self, declared: Values) -> bool:
+        """The source matters for text and for a library's values, such as a connection, which carry what made them."""
+        first = declared[0]
+        if type(first) is not Foreign:
+            return True
+        name = simple_name(first).removesuffix("()")
+        holds_own = bool(first.arguments) and any(type(each) is Class for each in first.arguments[-1])
+        return name in standard.PRIMITIVES or (holds_own and name in standard.COLLECTIONS)
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
         receiver = callee.via
@@ -260,3 +270,11 @@ class NominalResolver(Resolver):
             return None
         indexed = self.evaluator.members.declared(self.evaluator.members.lineage(base.cls), INDEXER, base)
         return self._library.items(base, iterating=False) if indexed is None else indexed
+
+
+def _receivers(bases: Values) -> Values:
+    """A class of the project's decides a call alone. Behind a library's type, what was assigned counts too."""
+    kept: dict[object, Value] = {}
+    for base in bases[:1] if bases and type(bases[0]) is Instance else bases:
+        kept.setdefault(base.cls if type(base) is Instance else base, base)
+    return tuple(kept.values())

@@ -18,7 +18,12 @@ BOXES = {
     "Long": "long",
     "Short": "short",
 }
-FINAL = NUMBERS | _words("boolean String Class")
+PRIMITIVES = NUMBERS | {"boolean"}
+COLLECTIONS = _words(
+    "Array List ArrayList Set Map HashMap Collection Iterable Iterator Stream IList IReadOnlyList ICollection"
+    " IReadOnlyCollection Dictionary IDictionary IReadOnlyDictionary HashSet"
+)
+FINAL = PRIMITIVES | _words("String Class Func Action")
 _READ_ONLY = "IReadOnlyList IReadOnlyCollection IEnumerable"
 _LIST = f"IList ICollection List Collection Iterable {_READ_ONLY}"
 ANCESTORS = {
@@ -67,11 +72,14 @@ RESULT_TYPES = {
     name: kind
     for kind, names in {
         "String": "toString() substring() trim() toLowerCase() toUpperCase() getMessage() ToString() Substring() Trim()"
-        " ToLower() ToUpper() ToLowerInvariant() ToUpperInvariant() Message",
+        " ToLower() ToUpper() ToLowerInvariant() ToUpperInvariant() Message String.format() String.valueOf()"
+        " String.join() String.Format() String.Join() String.Empty Environment.NewLine",
         "int": "size() length() length indexOf() lastIndexOf() ordinal() hashCode() parseInt() Length Count IndexOf()",
         "char": "charAt()",
         "boolean": "equals() isEmpty() contains() startsWith() endsWith() Equals() Contains() Any() StartsWith()",
         "Class": "getClass() GetType()",
+        "Path": "toPath() Path.of() Paths.get()",
+        "Span": "AsSpan()",
         "List": "toList() asList() singletonList() ToList() ToListAsync()",
         "Array": "toArray() getBytes() toCharArray() split() ToArray() ToArrayAsync() Split()",
         "IEnumerable": "AsEnumerable()",

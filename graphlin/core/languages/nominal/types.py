@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Expression, Items, Name, Number, Role, Template, Text
+from graphlin.core.extract.expressions import (
+    Argument,
+    Attribute,
+    Either,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Number,
+    Role,
+    Template,
+    Text,
+    TypeArgument,
+)
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
@@ -45,9 +58,16 @@ class Types:
 
     def of_argument(self, site: Site, expression: Expression | None) -> Type | None:
         values = self._evaluator.evaluate(site.file, expression, site.frame)
-        if values and type(expression) is Name and expression.role == Role.TYPE:
+        if is_class_literal(expression):
             return Foreign("Class", arguments=(values,))
-        return self.of_first(values)
+        if not values and _has_unbounded_type(site, expression):
+            return Foreign("Object")
+        kind = self.of_first(values)
+        if type(expression) is Either:  # The branches of a condition meet at the more general type.
+            for other in values[1:]:
+                if kind and type(other) is Instance and self.seen_as(kind, other.cls):
+                    kind = other.cls
+        return kind
 
     def of_first(self, values: Values, depth: int = 0) -> Type | None:
         """A declared type comes before what was assigned."""
@@ -67,7 +87,7 @@ class Types:
         is_result = value.site is not None and value.site.call.kind != CallKind.NEW
         if type(via) is Foreign and value.name == f"{via.name}()" and not is_result:
             return Foreign(via.name, arguments=value.arguments)
-        if known := standard.RESULT_TYPES.get(simple_name(value)):
+        if known := standard.RESULT_TYPES.get(value.name) or standard.RESULT_TYPES.get(simple_name(value)):
             return Foreign(known, arguments=value.arguments)
         if value.arguments:
             return Foreign(SOME_LIBRARY_TYPE.name, arguments=value.arguments)
@@ -108,14 +128,14 @@ class Types:
 
     def cost(self, given: Type, wanted: Type) -> float | None:
         """None if the one cannot be passed for the other."""
-        if type(wanted) is Class:
+        if isinstance(wanted, Class):
             seen = self.seen_as(given, wanted)
             return None if seen is None or self._differ(seen[1].arguments, wanted.arguments) else seen[0]
         assert type(wanted) is Foreign
         name = simple_name(wanted)
-        if type(given) is Foreign:
+        if isinstance(given, Foreign):
             cost = _library_cost(simple_name(given), name)
-            if cost is not None and name == "Array" and self._items_differ(given.arguments, wanted.arguments):
+            if cost is not None and name == "Array" and self._arrays_differ(given.arguments, wanted.arguments):
                 return None
             return None if self._differ(given.arguments, wanted.arguments) else cost
         if name == "Object":
@@ -128,12 +148,35 @@ class Types:
         ]
         return min(costs, default=None)
 
+    def _arrays_differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
+        """An array of a primitive type is no array of anything else."""
+        return self._items_differ(given, wanted) or any(
+            type(one) is Foreign and one.name in standard.PRIMITIVES and one != other
+            for one, other in _pairs(given, wanted)
+        )
+
     def _items_differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
         return any(self.cost(one, other) is None for one, other in _pairs(given, wanted))
 
     def _differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
         """Whether type arguments are unrelated, whichever way they vary."""
         return bool(given and wanted) and self._items_differ(given, wanted) and self._items_differ(wanted, given)
+
+
+def is_class_literal(expression: Expression | None) -> bool:
+    """`Order.class` or `typeof(Order)`."""
+    named = expression.base if type(expression) is Index else expression
+    return type(named) is TypeArgument or (isinstance(named, Name | Attribute) and named.role in (Role.ANY, Role.TYPE))
+
+
+def _has_unbounded_type(site: Site, expression: Expression | None) -> bool:
+    """Whether it is a parameter declared as a bare type variable."""
+    given = (
+        site.file.bindings[expression.bindings[0]].value if type(expression) is Name and expression.bindings else None
+    )
+    if type(given) is not Argument:
+        return False
+    return type(site.file.definitions[given.definition].parameters[given.position].declared) is TypeArgument
 
 
 def _pairs(given: tuple[Values, ...], wanted: tuple[Values, ...]) -> list[tuple[Type, Type]]:

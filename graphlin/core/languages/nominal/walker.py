@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from posixpath import dirname
 from typing import ClassVar
@@ -42,6 +42,7 @@ from graphlin.core.languages.nominal.conventions import (
     without_arity,
 )
 from graphlin.core.languages.nominal.functional import lambda_input
+from graphlin.core.languages.nominal.standard import PRIMITIVES
 
 MAX_ITEMS = 64
 MAX_FIELD_ASSIGNMENTS = 3
@@ -216,6 +217,12 @@ class NominalWalker(Walker):
                 self.bindings[index].declared = fields[0].declared
                 self.add_member(cls, name, index)
 
+    def add_return(self, value: Expression | None) -> None:
+        """What a function gives is worth following only if its type leaves something to learn."""
+        declared = None if self.owner == MODULE else self.definitions[self.owner].declared
+        if type(declared) is not Name or declared.name not in PRIMITIVES:
+            super().add_return(value)
+
     # Construction
 
     def construct(
@@ -313,6 +320,12 @@ class NominalWalker(Walker):
 
 def child_of_type(node: Node | None, kind: str) -> Node | None:
     return next((child for child in parts(node) if child.type == kind), None)
+
+
+def traits_of(modifiers: Iterable[str]) -> int:
+    written = set(modifiers)
+    is_private = "private" in written and "protected" not in written
+    return Trait.STATIC * ("static" in written) | Trait.PRIVATE * is_private
 
 
 def _is_string(declared: Expression | None) -> bool:
