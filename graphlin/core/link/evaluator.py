@@ -188,12 +188,13 @@ class Evaluator:
 
     def _spread(self, file: FileFacts, spread: syntax.Spread, frame: Frame | None) -> Values:
         memo = self._memo if frame is None else frame.memo
-        values = memo.get(spread)
+        key = (spread.base, spread.keyed)  # A record's spreads are made afresh at each look.
+        values = memo.get(key)
         if values is None:
-            memo[spread] = ()
+            memo[key] = ()
             take = containers.items if spread.keyed else containers.iterate
             resolver, bases = self.resolver(file.language), self.evaluate(file, spread.base, frame)
-            values = memo[spread] = merge([take(self, resolver, base) for base in bases])
+            values = memo[key] = merge([take(self, resolver, base) for base in bases])
         return values
 
 

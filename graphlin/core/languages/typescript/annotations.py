@@ -35,6 +35,7 @@ def type_of(value: Expression | None) -> Expression | None:
 class TypeWalker(ModuleWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
+        self.is_typed = not path.endswith(("js", ".jsx"))
         self.this: Expression | None = None
         self.type_parameters: dict[str, Expression | None] = {}
 

@@ -177,9 +177,15 @@ class AssignmentWalker(ExpressionWalker):
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left is None or right is None:
             return None
+
+        def visit_right(role: Role) -> Expression | None:
+            value = self.visit_as(right, role)
+            is_shared = type(value) is Record and node.parent is not None and node.parent.type != "expression_statement"
+            return self.hold(value, node) if is_shared else value
+
         if left.type in ("member_expression", "subscript_expression"):
-            return self._assign_property(left, lambda role: self.visit_as(right, role))
-        value = self.named(right, self.text(left) if left.type == "identifier" else "")
+            return self._assign_property(left, visit_right)
+        value = visit_right(Role(self.text(left) if left.type == "identifier" else ""))
         if right.type not in ("null", "undefined"):  # Other functions still see what it held before.
             self.unpack(left, value, self.assign_to)
         return value
@@ -259,6 +265,9 @@ class AssignmentWalker(ExpressionWalker):
         self._assigned.add((root.bindings, *path))
         if key is not None and (is_new or self.scopes.local(root.name) is None):
             return False
+        if self.scopes.local(root.name) is None:
+            self.assign(root.name, Record((None,), (value,)) if root is base else None, at)
+            return True
         for name in path:
             value = Record((name,), (value,), (base,) if base else ())
             base = base.base if isinstance(base, Attribute | Index) else None

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from graphlin.core.extract.expressions import (
+    MODULE,
     Attribute,
     Expression,
     Items,
     Name,
+    Number,
     Record,
     Spread,
     This,
@@ -16,9 +18,13 @@ from graphlin.core.extract.expressions import (
 )
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.extract.walker import parts
+from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import AssignmentWalker, Role
-from graphlin.core.languages.typescript.names import MAP, REQUIRE
+from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
 
+METHODS = frozenset({"method_definition", "function_expression", "generator_function"})
+"""The functions with a `this` of their own."""
+FUNCTIONS = METHODS | {"arrow_function"}
 _RECEIVERS = frozenset({"this", "null", "undefined"})
 _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
 
@@ -44,7 +50,7 @@ class CallWalker(AssignmentWalker):
             name = function
         if type(callee) is Attribute and callee.name == "assign" and self.is_global(callee.base, "Object"):
             return self._object_assign(written, node)
-        arguments = [self.visit(each) for each in written]
+        arguments = self._arguments(callee, written)
         if type(callee) is Attribute and callee.name == "apply" and len(written) == 2 and written[0].type in _RECEIVERS:
             arguments[1] = Spread(arguments[1])
         result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=self.type_arguments(node))
@@ -57,11 +63,19 @@ class CallWalker(AssignmentWalker):
     def on_new_expression(self, node: Node) -> Expression:
         constructor = node.child_by_field_name("constructor")
         callee, type_arguments = self.visit(constructor), self.type_arguments(node)
-        arguments = [self.visit(each) for each in parts(node.child_by_field_name("arguments"))]
+        arguments = self._arguments(callee, parts(node.child_by_field_name("arguments")))
         if not type_arguments and (literal := self._collection(callee, arguments)) is not None:
             return literal
         name = constructor and constructor.child_by_field_name("property")
         return self.call(node, callee, arguments, kind=CallKind.NEW, name=name, type_arguments=type_arguments)
+
+    def _arguments(self, callee: Expression | None, written: list[Node]) -> list[Expression | None]:
+        """The functions in an object take their parameters' types from the parameter that it is passed for."""
+        for position, each in enumerate(written):
+            if each.type == "object" and type(callee) is Name and self.is_typed and has_function(each, FUNCTIONS):
+                expected = self.call(each, Name(EXPECTED, MODULE), [callee, Number(position)], kind=CallKind.IMPLICIT)
+                self.roles.setdefault(each.id, Role(declared=type_of(expected)))
+        return [self.visit(each) for each in written]
 
     def _collection(self, callee: Expression | None, arguments: list[Expression | None]) -> Expression | None:
         """A set is followed as a list is, and a map as a record."""
@@ -145,3 +159,7 @@ class CallWalker(AssignmentWalker):
                 for key, value in zip(held.keys, held.values, strict=True):
                     self.set_property(target, key, value, at)
         return target
+
+
+def has_function(literal: Node, kinds: frozenset[str]) -> bool:
+    return any((each.children[-1] if each.type == "pair" else each).type in kinds for each in literal.named_children)

@@ -55,10 +55,16 @@ class Configuration:
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._options: dict[str, Options] = {}
+        self._governing: dict[str, Options] = {}
         self._nearest: dict[str, list[str]] = {}
 
     def options_for(self, path: str) -> Options:
         """Those of the nearest tsconfig that includes the file, itself or by a reference; else of the nearest."""
+        if path not in self._governing:
+            self._governing[path] = self._seek_options(path)
+        return self._governing[path]
+
+    def _seek_options(self, path: str) -> Options:
         fallback = None
         for folder in ancestors(dirname(path)):
             for config in self._configs_in(folder):

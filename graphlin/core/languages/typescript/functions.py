@@ -14,13 +14,14 @@ from graphlin.core.extract.expressions import (
     Spread,
     This,
     Typed,
+    attribute,
     typed,
 )
 from graphlin.core.extract.facts import CallKind, Parameter, Trait
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import Role
-from graphlin.core.languages.typescript.calls import CallWalker
+from graphlin.core.languages.typescript.calls import METHODS, CallWalker, has_function
 from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
@@ -154,7 +155,7 @@ class FunctionWalker(CallWalker):
         role = self.roles.pop(node.id, NO_ROLE)
         prefix = f"{role.name}." if role.name not in ("", "default") else ""
         is_prototype = role.parent is not None and not role.name
-        needs_this = not is_prototype and self.mentions("this", node)
+        needs_this = not is_prototype and has_function(node, METHODS)
         itself = self.hold(None, node) if needs_this else None
         this = role.this if is_prototype else itself
         members: dict[str | None, Expression | None] = {}
@@ -171,7 +172,8 @@ class FunctionWalker(CallWalker):
                 bases.append(base)
             elif kind in ("pair", "method_definition"):
                 key = self.property_name(child.child_by_field_name("key" if kind == "pair" else "name"))
-                inner = Role(prefix + shown(key) if key else "", this, role.parent)
+                declared = type_of(attribute(typed(role.declared), key)) if key else None
+                inner = Role(prefix + shown(key) if key else "", this, role.parent, declared)
                 if kind == "pair":
                     value = self.visit_as(child.child_by_field_name("value"), inner)
                 else:
@@ -192,13 +194,6 @@ class FunctionWalker(CallWalker):
             return record
         self.bindings[itself.bindings[0]].value = record
         return itself
-
-    def mentions(self, word: str, node: Node) -> bool:
-        """Whether an object has a method that may use the word."""
-        if self._characters.find(word, node.start_byte, node.end_byte) < 0:
-            return False
-        values = (child.children[-1] if child.type == "pair" else child for child in node.named_children)
-        return any(value.type in ("method_definition", "function_expression", "generator_function") for value in values)
 
 
 def shown(key: str) -> str:

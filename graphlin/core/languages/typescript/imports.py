@@ -63,9 +63,11 @@ class Locator:
         self._found: dict[tuple[str, str], Found] = {}
 
     def locate(self, importer: str, specifier: str) -> Found:
-        if (importer, specifier) not in self._found:
-            self._found[importer, specifier] = self._locate(importer, specifier)
-        return self._found[importer, specifier]
+        key = (importer, specifier)
+        if key not in self._found:
+            self._found[key] = None  # A package's `imports` may lead in a circle.
+            self._found[key] = self._locate(importer, specifier)
+        return self._found[key]
 
     def _locate(self, importer: str, written: str) -> Found:
         specifier = written.rpartition("!")[2].partition("?")[0]  # Without a bundler's loaders and query.

@@ -18,6 +18,8 @@ MAP = "<map>"
 """The key that marks a record as a `Map`."""
 ITERATE = "<iterate>"
 """The function that `for … of` calls."""
+EXPECTED = "<expected>"
+"""A function that takes a callee and a position, and gives a value of that parameter's type."""
 ELEMENT = "<element>"
 """The function that a built-in JSX element calls."""
 

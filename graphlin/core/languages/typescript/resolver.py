@@ -18,6 +18,7 @@ from graphlin.core.languages.typescript.library import (
 )
 from graphlin.core.languages.typescript.names import (
     ASSIGNED,
+    EXPECTED,
     ITERATE,
     MAP,
     MIXED_IN,
@@ -70,6 +71,7 @@ class TypeScriptResolver(Resolver):
         self._locator = Locator(self.project)
         self._library = Library(evaluator, self)
         self._exports: dict[tuple[FileFacts, str], Values | None] = {}
+        self._wildcards: dict[FileFacts, list[FileFacts]] = {}
 
     # Modules
 
@@ -120,11 +122,16 @@ class TypeScriptResolver(Resolver):
             if values is None and name.startswith(TYPE):
                 values = self._type_passed_on(file, name.removeprefix(TYPE))
             if values is None and name.removeprefix(TYPE) not in ("default", ASSIGNED):
-                sources = (self._locator.locate(file.path, each.specifier) for each in file.imports if each.wildcard)
-                found = (self._export(each.file, name) for each in sources if type(each) is Module)
+                found = (self._export(source, name) for source in self._passed_on(file))
                 values = next((each for each in found if each is not None), None)
             self._exports[file, name] = values
         return self._exports[file, name]
+
+    def _passed_on(self, file: FileFacts) -> list[FileFacts]:
+        if file not in self._wildcards:
+            found = (self._locator.locate(file.path, each.specifier) for each in file.imports if each.wildcard)
+            self._wildcards[file] = [each.file for each in found if type(each) is Module]
+        return self._wildcards[file]
 
     def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:
         """A name that a file imports and exports may be a type; a class may be exported as a value alone."""
@@ -146,7 +153,7 @@ class TypeScriptResolver(Resolver):
         if written.startswith(TYPE):
             return (Foreign(written.removeprefix(TYPE)),)
         if written.startswith("<"):
-            return (Foreign(written if written in (TYPE_OF, ITERATE) else written.strip("<>")),)
+            return (Foreign(written if written in (TYPE_OF, ITERATE, EXPECTED) else written.strip("<>")),)
         return (Foreign(written, certain=written in GLOBALS),)
 
     # Members
@@ -177,8 +184,9 @@ class TypeScriptResolver(Resolver):
     # Calls
 
     def callees(self, values: Values, site: Site) -> Values:
-        if len(values) > 1:
-            values = tuple(each for each in values if _fits_receiver(each)) or values
+        if len(values) == 1:
+            return self._callee(values[0], site)
+        values = tuple(each for each in values if _fits_receiver(each)) or values
         return merge([self._callee(each, site) for each in values])
 
     def _callee(self, value: Value, site: Site) -> Values:
@@ -200,20 +208,29 @@ class TypeScriptResolver(Resolver):
         )
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
-        return self._library.result(callee, site)
+        if callee.name != EXPECTED:
+            return self._library.result(callee, site)
+        argument = self.evaluator.calls.argument
+        functions = [each for callee in argument(site, 0) for each in entered(self.evaluator, callee, site)]
+        return self._expected(functions, int(containers.constant(argument(site, 1)) or 0), None)
 
     def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:
         if type(callee) is Foreign:
             return self._library.handed(callee, position)
         written = enumerate(site.call.arguments)
         at = next((at for at, each in written if type(each) is Defined and each.definition == function), 0)
+        signatures = self._expected(entered(self.evaluator, callee, site), at, site)
+        found = self.evaluator.members.of_all(signatures, parameter_key(position))
+        return tuple(each for each in found if not (type(each) is Foreign and each.name.startswith("<")))
+
+    def _expected(self, functions: list[Function], position: int, site: Site | None) -> Values:
+        """Values of the type that each function declares for an argument."""
         groups = []
-        for target in entered(self.evaluator, callee, site):
-            frame = self.evaluator.calls.frame(target, site)
-            for parameter in target.definition.parameters[at:][:1] if not frame.shift else ():
-                types = self.evaluator.instances(target.file, parameter.declared, frame)
-                groups.append(self.evaluator.members.of_all(types, parameter_key(position)))
-        return tuple(each for each in merge(groups) if not (type(each) is Foreign and each.name.startswith("<")))
+        for function in functions:
+            frame, parameters = self.evaluator.calls.frame(function, site), function.definition.parameters
+            if position < len(parameters) and not frame.shift:
+                groups.append(self.evaluator.instances(function.file, parameters[position].declared, frame))
+        return merge(groups)
 
     def implied_calls(self, file: FileFacts) -> Iterator[tuple[Site, Function]]:
         for call in file.calls:

@@ -8,11 +8,14 @@ _SCRIPT_BLOCK = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-_UNKNOWN_WORDS = re.compile(
-    rb"(?<=export )type(?= +\*)|(?<=import )defer(?= +\*)"
-    rb"|(?:(?<=<)|(?<=, )|(?<=  ))(?:in out|in|out)(?= [A-Z]\w* *(?:[,>=]|extends\b))"
+_UNKNOWN_SYNTAX = (
+    re.compile(rb"type(?<=export type)(?= +\*)"),
+    re.compile(rb"defer(?<=import defer)(?= +\*)"),
+    re.compile(rb"out(?<=[<\s]out)(?= [A-Z]\w* *(?:[,>=]|extends\b))"),
+    re.compile(rb"in(?:(?<=<in)|(?<=[, ] in))(?= +[A-Z]\w* *(?:[,>=]|extends\b))"),
+    re.compile(rb"""<\s*typeof import\(["'][^"'\n]*["']\)\s*>(?=\()"""),
 )
-"""Modifiers that the grammar lacks, and that say nothing of a file's links."""
+"""Modifiers and type arguments that the grammar lacks. Each starts with a literal, which makes the search fast."""
 _BARE_AMPERSAND = re.compile(rb"&(?<!&&)(?=[A-Za-z][\w-]*=[^=>])")
 """As in a URL. In JSX the grammar takes it for a broken entity."""
 
@@ -22,9 +25,9 @@ def prepare(path: str, source: bytes) -> bytes:
         source = _scripts(source)
     if path.endswith(("x", "js")):
         source = _BARE_AMPERSAND.sub(b"|", source)
-    if path.endswith(("js", ".jsx")):
-        return source
-    return _UNKNOWN_WORDS.sub(lambda word: b" " * len(word[0]), source)
+    for pattern in () if path.endswith(("js", ".jsx")) else _UNKNOWN_SYNTAX:
+        source = pattern.sub(lambda found: found[0].translate(_BLANK), source)
+    return source
 
 
 def _scripts(component: bytes) -> bytes:
