@@ -16,7 +16,7 @@ from graphlin.model.patch import Patch
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.sighting import glance, redacted_text, study
-from graphlin.workspace.writer import unpack_facts
+from graphlin.workspace.writer import is_damaged_alike, unpack_facts
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.revision import FilesAt
 
@@ -41,7 +41,8 @@ def compare_with(reading: Reading, ref: str) -> Comparison:
 
         def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
             linked = linker.update({path: unpack_facts(packed) if packed else None for path, packed in facts.items()})
-            graph.apply(Patch(graph.revision, ledger.update(linked.claims, outcomes)))
+            old_damage = [path for path in outcomes if is_damaged_alike(then.get(path), facts[path])]
+            graph.apply(Patch(graph.revision, ledger.update(linked.claims, outcomes, old_damage)))
 
         advance(then, {})
         before = Graph.load(graph.snapshot_json())

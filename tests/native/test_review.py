@@ -120,3 +120,12 @@ def test_calling_what_a_higher_layer_handed_down_breaks_no_rule(shop):
     shop.write({"api/go.py": "from domain.each import each\n\ndef step():\n    pass\n\neach(step)\n"})
     assert "function each" in shop.run("show", "step").stdout
     shop.run("check")
+
+
+def test_lasting_damage_does_not_hide_a_real_deletion(project):
+    damaged = "value = = 1\n\ndef kept():\n    pass\n"
+    project.write({"a.py": damaged + "\ndef dropped():\n    pass\n"}).commit()
+    assert project.graph()["coverage"]["damaged"] == 1
+    project.write({"a.py": "\n" + damaged})
+    assert changes(project) == {("removed", "dropped")}
+    assert {node["name"] for node in project.graph()["nodes"] if node["kind"] == "function"} == {"kept"}

@@ -1,6 +1,6 @@
 """Claims kept per source, and the operations that make a graph their merge."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from attrs import evolve
@@ -32,15 +32,19 @@ class Ledger:
         self._revision = graph.revision
 
     def update(
-        self, claims: Mapping[SourceId, Claims], outcomes: Mapping[str, ReadOutcome | None] = MappingProxyType({})
+        self,
+        claims: Mapping[SourceId, Claims],
+        outcomes: Mapping[str, ReadOutcome | None] = MappingProxyType({}),
+        old_damage: Collection[str] = (),
     ) -> tuple[Operation, ...]:
         """Replaces some sources' claims, and gives the operations that bring the graph into line.
 
         `outcomes` holds the files that changed, with None for one that is gone. The first update takes every source,
         and every file that is partial or unavailable. Operations that are not applied come again with the next update.
+        `old_damage` names the partial files whose damage is as it was: what they now lack was really deleted.
         """
         changed = [id for source, new in claims.items() for id in self._replace(source, new)]
-        changed += self._note(outcomes)
+        changed += self._note(outcomes, old_damage)
         if self._graph.revision == self._revision:
             changed += self._unconfirmed
         settlement = _Settlement(self._graph, self._by_id, self._damage, self._held)
@@ -75,10 +79,10 @@ class Ledger:
                 yield id
             claimants[source] = element
 
-    def _note(self, outcomes: Mapping[str, ReadOutcome | None]) -> list[str]:
+    def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
         """Gives the ids whose validity these outcomes may change."""
         damaged, unavailable = self._damage.files, self._damage.unavailable
-        self._damage.note(outcomes)
+        self._damage.note(outcomes, old_damage)
         eased = None in outcomes.values() or not damaged.isdisjoint(outcomes)
         ids = sorted(self._stale) if eased else []
         # A file seldom becomes unreadable, so a sweep then is cheaper than an index always.

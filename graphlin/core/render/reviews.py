@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from graphlin.core.render.phrases import Json, cited, columns, counted, listed, mentioned, report
 
 _SIGNS = {"added": "+", "removed": "-", "modified": "~"}
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@:!]")
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|:(?![\d ])|(?<![^\W_])_|_(?![^\W_])")
 
 _Block = tuple[str, Sequence[str]]
 
@@ -25,7 +25,7 @@ def diff_markdown(review: Json, limit: int) -> str:
         lines += ("", "```mermaid", *review["picture"].split("\n"), "```", "", legend)
     for title, items in _blocks(review):
         shown = (line.strip() for line in listed(items, limit, lambda item: [item]))
-        lines += ("", f"### {title}", "", *(f"- {_plain(line.lstrip('+-~ '))}" for line in shown))
+        lines += ("", f"### {title}", "", *(f"- {_plain(line.lstrip('+-~ ')).replace('  ', ' · ')}" for line in shown))
     return report(lines)
 
 
