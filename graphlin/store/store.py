@@ -82,6 +82,9 @@ class Store:
         """Each file's facts, still packed."""
         return dict(self._database.rows("SELECT path, body FROM facts"))
 
+    def facts_of(self, path: str) -> bytes | None:
+        return next((body for (body,) in self._database.rows("SELECT body FROM facts WHERE path = ?", path)), None)
+
     def put_facts(self, packed: Mapping[str, bytes]) -> None:
         with self._database.transaction() as connection:
             connection.executemany("REPLACE INTO facts VALUES (?, ?)", packed.items())

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from graphlin import __version__
 from graphlin.core.extract.facts import FACTS_VERSION, FileFacts, decode_facts
+from graphlin.core.graph.damage import has_same_damage
 from graphlin.core.graph.ledger import Ledger
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
@@ -169,7 +170,10 @@ class Writer:
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
         linker, ledger = self._linked
         linked = linker.update({path: unpack_facts(facts) if facts else None for path, facts in packed.items()})
-        operations = ledger.update({**linked.claims, **self._projection(coming, changed), **claims}, outcomes)
+        partial = (path for path, outcome in outcomes.items() if outcome is ReadOutcome.PARTIAL)
+        old_damage = {path for path in partial if is_damaged_alike(self.store.facts_of(path), packed.get(path))}
+        claims = {**linked.claims, **self._projection(coming, changed), **claims}
+        operations = ledger.update(claims, outcomes, old_damage)
         return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
 
     def _put_artifacts(self, artifacts: Mapping[str, Artifact]) -> None:
@@ -180,6 +184,10 @@ class Writer:
 
 def _artifact(seen: Sighting, generation: int) -> Artifact | None:
     return None if seen.outcome is None else Artifact(seen.path, seen.version, seen.stamp, generation, seen.outcome)
+
+
+def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
+    return old is not None and new is not None and has_same_damage(unpack_facts(old), unpack_facts(new))
 
 
 def unpack_facts(packed: bytes) -> FileFacts:
