@@ -1,47 +1,95 @@
 """Parses source so that a syntax error costs only the lines that hold it.
 
 Tree-sitter recovers well from a stray token, but after an unclosed bracket it can swallow the rest of a file or put
-definitions under the wrong parent. So the lines at fault are blanked and the file is parsed again.
+definitions under the wrong parent. So a missing `}` is supplied, other lines at fault are blanked, and the file is
+parsed again.
 """
 
 from collections.abc import Iterator
 from itertools import islice
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Tree
+
+from graphlin.core.extract.braces import indent_of, unclosed_block
 
 MAX_REPAIRS = 8
+MAX_CLOSED = 4
 MAX_SUSPECTS = 14
 MAX_REPARSED_BYTES = 6_000_000
 MAX_REPORTED_LINES = 50
 MAX_STATEMENT_LINES = 40
+_ENDINGS = (b"}", b"};", b"},", b"});")
 _OPENERS, _CLOSERS = b"([{", b")]}"
 
 
 def parse(grammar: Language, source: bytes, braces: bool) -> tuple[Node, tuple[int, ...]]:
     """The tree's root, and the lines that did not parse. `braces` says that blocks are delimited by them."""
     parser = Parser(grammar)
-    root = parser.parse(source).root_node
-    if not root.has_error:
-        return root, ()
+    tree = parser.parse(source)
+    if not tree.root_node.has_error:
+        return tree.root_node, ()
     lines = source.split(b"\n")
-    blanked: set[int] = set()
     budget = MAX_REPARSED_BYTES // len(source)
+    inserted: list[tuple[int, int]] = []
+    damaged: set[int] = set()
+    while braces and len(inserted) < MAX_CLOSED and budget > 0 and (block := unclosed_block(tree.root_node, lines)):
+        budget -= len(_ENDINGS)
+        row, end = block
+        tree, trial = _close(parser, tree, lines, end)
+        if trial is lines:
+            break
+        inserted.append((end, sum(map(len, trial)) - sum(map(len, lines)) + len(trial) - len(lines)))
+        lines = trial
+        damaged.add(row)
+    tree, blanked = _blank_errors(parser, tree, lines, braces, budget)
+    damaged |= blanked | {error.start_point[0] for error in _errors(tree.root_node)}
+    for end, length in reversed(inserted):
+        lines = _take_back(tree, lines, end, length)
+    return tree.root_node, tuple(min(row + 1, len(lines)) for row in sorted(damaged or {0})[:MAX_REPORTED_LINES])
+
+
+def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tree, list[bytes]]:
+    """With a `}` at the start of a row, if that helps."""
+    best = (_damage(tree.root_node, lines), tree, lines)
+    for ending in _ENDINGS:
+        trial = [*lines[:end], ending + b"".join(lines[end : end + 1]), *lines[end + 1 :]]
+        trial_tree = parser.parse(b"\n".join(trial))
+        if (damage := _damage(trial_tree.root_node, trial)) < best[0]:
+            best = (damage, trial_tree, trial)
+        if not damage:
+            break
+    return best[1:]
+
+
+def _take_back(tree: Tree, lines: list[bytes], row: int, length: int) -> list[bytes]:
+    """Shrinks what was inserted to nothing, so that the tree's offsets are the file's again."""
+    start = sum(map(len, lines[:row])) + row
+    if length > len(lines[row]):  # The row itself was added, after the file's last.
+        point = (row - 1, len(lines[row - 1]))
+        tree.edit(start - 1, start - 1 + length, start - 1, point, (row, length - 1), point)
+        return lines[:row]
+    tree.edit(start, start + length, start, (row, 0), (row, length), (row, 0))
+    return [*lines[:row], lines[row][length:], *lines[row + 1 :]]
+
+
+def _blank_errors(parser: Parser, tree: Tree, lines: list[bytes], braces: bool, budget: int) -> tuple[Tree, set[int]]:
+    blanked: set[int] = set()
     for _ in range(MAX_REPAIRS):
-        best = (_damage(root, lines), root, lines, range(0))
+        root = tree.root_node
+        best = (_damage(root, lines), tree, lines, range(0))
         for rows in islice(_suspects(root, lines, braces), min(MAX_SUSPECTS, max(budget, 0))):
             budget -= 1
             trial = [*lines[: rows.start], *_blank(lines[rows.start : rows.stop], braces), *lines[rows.stop :]]
-            trial_root = parser.parse(b"\n".join(trial)).root_node
-            if (damage := _damage(trial_root, trial)) < best[0]:
-                best = (damage, trial_root, trial, rows)
+            trial_tree = parser.parse(b"\n".join(trial))
+            if (damage := _damage(trial_tree.root_node, trial)) < best[0]:
+                best = (damage, trial_tree, trial, rows)
             if not damage:
                 break
         if not best[3]:
             break
-        _, root, lines, rows = best
+        _, tree, lines, rows = best
         blanked.update(rows)
-    damaged = blanked | {error.start_point[0] for error in _errors(root)}
-    return root, tuple(row + 1 for row in sorted(damaged or {0})[:MAX_REPORTED_LINES])
+    return tree, blanked
 
 
 def _errors(root: Node) -> Iterator[Node]:
@@ -90,16 +138,12 @@ def _rows_opening_around(error: Node) -> list[int]:
 
 def _indented_run(lines: list[bytes], row: int) -> range:
     """A row, the more deeply indented rows after it, and the bracket that closes them."""
-    indent = _indent(lines[row])
+    indent = indent_of(lines[row])
     end = row + 1
-    while end < len(lines) and (not lines[end].strip() or _indent(lines[end]) > indent):
+    while end < len(lines) and (not lines[end].strip() or indent_of(lines[end]) > indent):
         end += 1
-    closes = end < len(lines) and _indent(lines[end]) == indent and lines[end].lstrip()[:1] in _CLOSERS
+    closes = end < len(lines) and indent_of(lines[end]) == indent and lines[end].lstrip()[:1] in _CLOSERS
     return range(row, end + closes)
-
-
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _is_unbalanced(line: bytes) -> bool:
@@ -111,5 +155,5 @@ def _blank(lines: list[bytes], braces: bool) -> list[bytes]:
     """Spaces of the same length, so that offsets hold. An indented block keeps a statement, as it must have one."""
     blank = [b" " * len(line) for line in lines]
     if not braces and lines[0].strip():
-        blank[0] = (lines[0][: _indent(lines[0])] + b"0").ljust(len(lines[0]))
+        blank[0] = (lines[0][: indent_of(lines[0])] + b"0").ljust(len(lines[0]))
     return blank
