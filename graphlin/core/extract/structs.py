@@ -58,3 +58,13 @@ class StructWalker(Walker):
     def builtin(self, name: str, *arguments: Expression | None) -> Expression:
         """A generic type that the language writes with punctuation."""
         return Index(Name(name, self.owner), arguments)
+
+    def operands(self, node: Node) -> tuple[list[Node | None], bool]:
+        """Those of a chain of binary operators, and whether it is a sum. A long one is too deep to recurse into."""
+        operands, is_sum = [], True
+        left: Node | None = node
+        while left is not None and left.type == "binary_expression":
+            is_sum = is_sum and self.field_text(left, "operator") == "+"
+            operands.append(left.child_by_field_name("right"))
+            left = left.child_by_field_name("left")
+        return [left, *reversed(operands)], is_sum

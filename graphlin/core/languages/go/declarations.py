@@ -17,7 +17,14 @@ from graphlin.core.extract.facts import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.go import names
-from graphlin.core.languages.go.packages import CONSTRAINT, is_test_file, name_key, package_key
+from graphlin.core.languages.go.packages import (
+    CONSTRAINT,
+    interfaces_key,
+    is_test_file,
+    methods_key,
+    name_key,
+    package_key,
+)
 from graphlin.core.languages.go.statements import StatementWalker
 
 _TAG = re.compile(r'(\w+):"([^"]*)"')
@@ -84,6 +91,11 @@ class GoWalker(StatementWalker):
                     self.add_member(cls, name, self.binding(self._function(element, name, Trait.RECEIVER), element))
                 elif base := self.visit(element):
                     self.definitions[cls].bases += (base,)
+            interface = self.definitions[cls]
+            if interface.members and interface.parent == MODULE and not is_test_file(self.path):
+                self.provides.append(
+                    (interfaces_key(dirname(self.path)), " ".join([interface.name, *interface.members]))
+                )
         else:
             self.add_member(cls, names.UNDERLYING, self.binding(None, node, self.visit(written)))
         self.scopes.close()
@@ -99,7 +111,10 @@ class GoWalker(StatementWalker):
     def _field(self, cls: int, field: Node) -> None:
         written = field.child_by_field_name("type")
         declared = self.visit(written)
-        tags = {key: self.string([value]) for key, value in _TAG.findall(self.field_text(field, "tag"))}
+        tags = {
+            key: either(*(self.string([setting]) for setting in value.split(";")))
+            for key, value in _TAG.findall(self.field_text(field, "tag"))
+        }
         decorators = (self.call(field, None, (), {**tags}, kind=CallKind.ANNOTATION).call,) if tags else ()
         field_names = [self.text(each) for each in field.children_by_field_name("name")]
         if not field_names and declared is not None:
@@ -134,6 +149,7 @@ class GoWalker(StatementWalker):
         cls, name = self.own_type(Name(owner, MODULE)), self.field_text(node, "name")
         function = self._function(node, f"{owner}.{name}" if cls is None else name, Trait.RECEIVER, cls, receiver)
         self.export(f"{owner}.{name}", self.binding(function, node))
+        self.provides.append((methods_key(dirname(self.path), owner), name))
 
     def on_func_literal(self, node: Node) -> Expression:
         return self._function(node, None)

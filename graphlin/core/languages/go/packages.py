@@ -35,6 +35,16 @@ def name_key(folder: str, name: str) -> str:
     return f"go:{folder}:{name}"
 
 
+def interfaces_key(folder: str) -> str:
+    """Gives the name of each of a package's interfaces, then those of its own methods, with spaces between."""
+    return f"go-interfaces:{folder}"
+
+
+def methods_key(folder: str, owner: str) -> str:
+    """Gives the names of a type's methods."""
+    return f"go-methods:{folder}:{owner}"
+
+
 def is_test_file(path: str) -> bool:
     return path.endswith("_test.go")
 

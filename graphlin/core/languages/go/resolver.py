@@ -12,6 +12,7 @@ from graphlin.core.extract.expressions import MODULE, Name
 from graphlin.core.extract.facts import FileFacts, Import, Trait
 from graphlin.core.extract.structs import GIVEN
 from graphlin.core.languages.go import names
+from graphlin.core.languages.go.interfaces import satisfied_interfaces
 from graphlin.core.languages.go.packages import Packages, is_test_file
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
@@ -63,6 +64,10 @@ class GoResolver(StructResolver):
                 yield from (Module(each) for each in self._packages.files_of("") if not is_test_file(each.path))
         elif found and not statement.member and (type(found) is not Folder or self._packages.names_of(found.path)):
             yield found
+
+    def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        yield from super().implied_bases(file)
+        yield from satisfied_interfaces(self.evaluator, self._packages, file)
 
     def imported(self, file: FileFacts, statement: Import) -> Values:
         found = self._packages.locate(file.path, statement.specifier)

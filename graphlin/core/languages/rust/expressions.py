@@ -146,14 +146,8 @@ class ExpressionWalker(TypeWalker):
         return value if node.children[0].type == "*" else None
 
     def on_binary_expression(self, node: Node) -> Expression | None:
-        operands, is_sum = [], True
-        left: Node | None = node
-        # Iteratively, as a long sum nests as deeply as it has terms.
-        while left is not None and left.type == "binary_expression":
-            is_sum = is_sum and self.field_text(left, "operator") == "+"
-            operands.append(left.child_by_field_name("right"))
-            left = left.child_by_field_name("left")
-        values = [self.visit(operand) for operand in (left, *reversed(operands))]
+        operands, is_sum = self.operands(node)
+        values = [self.visit(operand) for operand in operands]
         # Text is added by reference or as a literal. Any other sum may be an operator of the project's.
         is_text = any(each and each.type in ("reference_expression", "string_literal") for each in operands)
         return self.concatenation(values) if is_sum and is_text else None

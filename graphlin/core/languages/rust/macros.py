@@ -47,7 +47,7 @@ class MacroWalker(ExpressionWalker):
         if _UNEVALUATED.fullmatch(name) or tokens.type != "token_tree" or self._nesting > MAX_NESTING:
             return None
         self._nesting += 1
-        pieces = list(_split(tokens))
+        pieces = list(self._split(tokens))
         arguments, keywords = self._arguments(pieces[:1] if name.endswith("matches") else pieces)
         self._nesting -= 1
         if name in _FORMATS:
@@ -81,7 +81,7 @@ class MacroWalker(ExpressionWalker):
             return None
         arguments: list[Expression | None] = []
         keywords: dict[str, Expression | None] = {}
-        for piece in _split(tokens) if tokens else ():
+        for piece in self._split(tokens) if tokens else ():
             value = self.visit(piece[-1]) if piece[-1].type in _SIMPLE else None
             if len(piece) > 2 and piece[1].type == "=":
                 keywords[self.text(piece[0])] = value
@@ -117,7 +117,7 @@ class MacroWalker(ExpressionWalker):
         for each in tokens:
             if each.type == "token_tree" and self.text(each)[:1] in "{[" and self._nesting <= MAX_NESTING:
                 self._nesting += 1
-                self._arguments(list(_split(each)))
+                self._arguments(list(self._split(each)))
                 self._nesting -= 1
         return None
 
@@ -139,24 +139,23 @@ class MacroWalker(ExpressionWalker):
         ]
         return Template(tuple(split[::2]), tuple(holes))
 
-
-def _split(tokens: Node) -> Iterator[list[Node]]:
-    """The runs of tokens between separators. A closure's parameters and a turbofish keep their commas."""
-    piece: list[Node] = []
-    angles, in_parameters = 0, False
-    for token in tokens.children[1:-1]:
-        kind = token.type
-        if kind in _SEPARATORS and not (kind == "," and (angles or in_parameters)):
-            if piece:
-                yield piece
-            piece, angles, in_parameters = [], 0, False
-        elif not token.is_extra:
-            if kind == "|":
-                in_parameters = not in_parameters and (not piece or piece[-1].text == b"move")
-            elif kind == "<" and (angles or (piece and piece[-1].type == "::")):
-                angles += 1
-            elif kind in (">", ">>") and angles:
-                angles = max(0, angles - len(kind))
-            piece.append(token)
-    if piece:
-        yield piece
+    def _split(self, tokens: Node) -> Iterator[list[Node]]:
+        """The runs of tokens between separators. A closure's parameters and a turbofish keep their commas."""
+        piece: list[Node] = []
+        angles, in_parameters = 0, False
+        for token in tokens.children[1:-1]:
+            kind = token.type
+            if kind in _SEPARATORS and not (kind == "," and (angles or in_parameters)):
+                if piece:
+                    yield piece
+                piece, angles, in_parameters = [], 0, False
+            elif not token.is_extra:
+                if kind == "|":
+                    in_parameters = not in_parameters and (not piece or self.text(piece[-1]) == "move")
+                elif kind == "<" and (angles or (piece and piece[-1].type == "::")):
+                    angles += 1
+                elif kind in (">", ">>") and angles:
+                    angles = max(0, angles - len(kind))
+                piece.append(token)
+        if piece:
+            yield piece

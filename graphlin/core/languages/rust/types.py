@@ -150,11 +150,12 @@ class TypeWalker(StructWalker):
             self._take_apart(pattern, value)
 
     def _take_apart(self, pattern: Node, value: Expression | None) -> None:
-        written = self.field_text(pattern, "type").rpartition("::")[2]
-        kind = None if written in _WRAPPED else self.field(pattern, "type")
+        owner, _, written = self.field_text(pattern, "type").rpartition("::")
+        is_wrapper = written in _WRAPPED and owner.rpartition("::")[2] in ("", "Option", "Result")
+        kind = None if is_wrapper else self.field(pattern, "type")
 
         def payload(field: object) -> Expression | None:
-            if written in _WRAPPED:
+            if is_wrapper:
                 return marked(value, _WRAPPED[written])
             return kind and Index(kind, (Text(names.PAYLOAD), value, Text(written), Text(str(field))))
 
