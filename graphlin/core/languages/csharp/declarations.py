@@ -18,7 +18,6 @@ from graphlin.core.languages.nominal.conventions import (
     extension_key,
     library_type,
     qualify,
-    type_key,
 )
 from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
@@ -31,6 +30,11 @@ _TRAITS = {"interface_declaration": Trait.INTERFACE, "delegate_declaration": DEL
 def global_alias_key(alias: str) -> str:
     """In the index, it gives the paths that declare the alias."""
     return f"csharp global alias {alias}"
+
+
+def property_key(name: str) -> str:
+    """In the index if some property of the name has a body."""
+    return f"csharp property {name}"
 
 
 class CSharpWalker(StatementWalker):
@@ -105,8 +109,7 @@ class CSharpWalker(StatementWalker):
         qualified = self.qualified[index]
         self.add_member(index, PARTIAL, self.binding(Text(qualified), node))
         if self.owner != MODULE:
-            self.exported[qualified] = (*self.exported.get(qualified, ()), self.binding(Defined(index), node))
-            self.provides.append((type_key(self.language, qualified), self.path))
+            self.export_type(qualified, self.binding(Defined(index), node))
 
     def _primary_constructor(self, node: Node, listed: Node, name: str) -> None:
         """Its parameters are in scope throughout the class, as if they were fields."""
@@ -222,6 +225,7 @@ class CSharpWalker(StatementWalker):
             return
         index = self.define_method(node, name or "this[]", Trait.GETTER, member)
         self.definitions[index].declared = declared
+        self.provides.append((property_key(member), ""))
         self._sign(index, node.child_by_field_name("parameters"))
         with self.inside(index):
             self.definitions[index].decorators = self.attributes(node)

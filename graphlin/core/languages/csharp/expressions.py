@@ -40,6 +40,10 @@ class ExpressionWalker(NominalWalker):
         self._before_question: Expression | None = None
         """In `a?.b`, the value of `a`."""
 
+    def visit_children(self, node: Node) -> Expression | None:
+        values = [self.visit(child) for child in operands(node)]
+        return values[-1] if values else None
+
     # Types
 
     def type_of(self, node: Node | None, role: int = Role.TYPE) -> Expression | None:
@@ -119,7 +123,7 @@ class ExpressionWalker(NominalWalker):
     def arguments(self, listed: Node | None) -> tuple[list[Expression | None], Keywords]:
         arguments, keywords = [], {}
         for child in parts(listed):
-            inner = parts(child)
+            inner = operands(child)
             value = self.visit(inner[-1]) if inner else None
             if len(inner) > 1:
                 keywords[self.text(inner[0])] = value
@@ -188,7 +192,17 @@ class ExpressionWalker(NominalWalker):
         base, name = self._base_of(node), node.child_by_field_name("name")
         if name is not None and name.type == "generic_name":
             return self._nested_type(base, node, Role.TYPE)
-        return self.member(base, self.text(name), Role.VALUE)
+        return self._access(self.member(base, self.text(name), Role.VALUE), name or node)
+
+    def on_identifier(self, node: Node) -> Expression | None:
+        use = super().on_identifier(node)
+        return self._access(use, node) if type(use) is Name and use.name[:1].isupper() else use
+
+    def _access(self, member: Expression | None, at: Node) -> Expression | None:
+        """It runs code if it turns out to be a property with a body."""
+        if member is not None:
+            self.call(at, member, kind=CallKind.IMPLICIT)
+        return member
 
     on_member_binding_expression = on_member_access_expression
 
@@ -238,7 +252,7 @@ class ExpressionWalker(NominalWalker):
         return either(typed(self.declared_type(node)), self.visit(child_of_type(node, "initializer_expression")))
 
     def on_collection_expression(self, node: Node) -> Expression:
-        return self.listed(parts(node))
+        return self.listed(operands(node))
 
     on_initializer_expression = on_tuple_expression = on_collection_expression
 
@@ -258,7 +272,7 @@ class ExpressionWalker(NominalWalker):
         return Record(tuple(keys), tuple(values))
 
     def on_with_expression(self, node: Node) -> Expression | None:
-        return next(iter([self.visit(child) for child in parts(node)]), None)
+        return next(iter([self.visit(child) for child in operands(node)]), None)
 
     def on_prefix_unary_expression(self, node: Node) -> Expression | None:
         value = self.visit_children(node)
@@ -267,12 +281,17 @@ class ExpressionWalker(NominalWalker):
     def on_boolean_literal(self, node: Node) -> Expression:
         return value_of_type("boolean")
 
-    on_await_expression = on_postfix_unary_expression = on_argument = NominalWalker.visit_children
-    on_collection_element = on_expression_element = NominalWalker.visit_children
-    on_implicit_array_creation_expression = on_checked_expression = on_ref_expression = NominalWalker.visit_children
+    on_await_expression = on_postfix_unary_expression = on_argument = visit_children
+    on_collection_element = on_expression_element = visit_children
+    on_implicit_array_creation_expression = on_checked_expression = on_ref_expression = visit_children
     on_integer_literal = NominalWalker.numeral
     on_real_literal = NominalWalker.fraction
     on_conditional_expression = NominalWalker.choice
+
+
+def operands(node: Node) -> list[Node]:
+    """The grammar leaves `this` unnamed."""
+    return [child for child in node.children if (child.is_named and not child.is_extra) or child.type == "this"]
 
 
 def initial_value(node: Node) -> Node | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.extract.expressions import Attribute, Name, Role
-from graphlin.core.extract.facts import FileFacts, Import, Trait
-from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key
+from graphlin.core.extract.expressions import Attribute, Expression, Name, Role
+from graphlin.core.extract.facts import CallKind, FileFacts, Import, Trait
+from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.conventions import (
     ALIAS,
@@ -20,7 +20,19 @@ from graphlin.core.languages.nominal.conventions import (
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, unannotated
 from graphlin.core.link.language import Package, Target, Unresolved
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, merge
+from graphlin.core.link.values import (
+    Ancestors,
+    Class,
+    Foreign,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Site,
+    Value,
+    Values,
+    merge,
+)
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
@@ -54,7 +66,7 @@ class CSharpResolver(NominalResolver):
         elif package := _package_of(name, builds.packages(file.path)):
             yield Package("nuget", package)
         elif not f"{name}.".startswith(_STANDARD):
-            root, generates = name.partition(".")[0], builds.of(file.path).generates
+            root, generates = name.partition(".")[0], builds.generates(file.path)
             is_library = any(each.partition(".")[0] == root for each in builds.packages(file.path))
             if root in _VENDORS or is_library or not (generates or self.has_namespace(file, root)):
                 yield Package("nuget", ".".join(name.split(".")[: 1 + (root in _VENDORS)]))
@@ -68,6 +80,22 @@ class CSharpResolver(NominalResolver):
             for callee in self.evaluator.calls.callees(site) if self.is_extension(site) else ():
                 if type(callee) is Function and callee.definition.traits & Trait.EXTENSION and not callee.doubtful:
                     yield Module(callee.file), call.start_line, call.start_line
+
+    def implied_calls(self, file: FileFacts) -> Iterator[tuple[Site, Function]]:
+        for call in file.calls:
+            if call.kind == CallKind.IMPLICIT and self.project.lookup(property_key(call.name)):
+                cls = self._owner_of(file, call.callee, call.name)
+                if function := cls and self.classes.property(cls, call.name):
+                    yield Site(file, call), function
+
+    def _owner_of(self, file: FileFacts, member: Expression | None, name: str) -> Class | None:
+        if type(member) is Name and not member.bindings:
+            lineage, enclosing = self.evaluator.members.lineage, self.classes.enclosing(file, member.owner)
+            return next((cls for cls in enclosing if self.classes.declares(lineage(cls), name)), None)
+        base = next(iter(self.evaluator.evaluate(file, member.base)), None) if type(member) is Attribute else None
+        if type(base) is Ancestors:
+            base = next(iter(self.evaluator.members.bases(base.after)), None)
+        return base.cls if type(base) is Instance else base if type(base) is Class else None
 
     # Names
 
@@ -96,7 +124,8 @@ class CSharpResolver(NominalResolver):
                 return found
         if found := self._alias(file, name) or self.in_namespace(file, "", name):
             return found
-        found = merge(self.classes.named(file, qualify(used, name)) for used in self._used(file)[""])
+        usable = (each for each in self.classes.called(name) if each.rpartition(".")[0] in self._used(file)[""])
+        found = merge(self.classes.named(file, qualified) for qualified in usable)
         return found if len(found) == 1 else ()
 
     def _alias(self, file: FileFacts, name: str) -> Values:

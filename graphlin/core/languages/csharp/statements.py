@@ -15,7 +15,7 @@ from graphlin.core.extract.expressions import (
     typed,
 )
 from graphlin.core.extract.walker import parts
-from graphlin.core.languages.csharp.expressions import ExpressionWalker, initial_value
+from graphlin.core.languages.csharp.expressions import ExpressionWalker, initial_value, operands
 from graphlin.core.languages.nominal.conventions import value_of_type
 from graphlin.core.languages.nominal.functional import applied
 from graphlin.core.languages.nominal.walker import child_of_type
@@ -56,9 +56,8 @@ class StatementWalker(ExpressionWalker):
 
     def on_invocation_expression(self, node: Node) -> Expression | None:
         """`map.TryGetValue(key, out var value)` gives its variable one of the map's items."""
-        count = len(self.calls)
         result = super().on_invocation_expression(node)
-        call = self.calls[-1] if len(self.calls) > count else None
+        call = self.calls[result.call] if type(result) is Result else None
         if call is not None and call.name in _OUT_ITEMS and type(call.callee) is Attribute:
             last = parts(node.child_by_field_name("arguments"))[-1:]
             declaration = child_of_type(last[0], "declaration_expression") if last else None
@@ -120,7 +119,7 @@ class StatementWalker(ExpressionWalker):
     def on_return_statement(self, node: Node) -> None:
         expected = None if self.owner == MODULE else self.definitions[self.owner].declared
         name, arguments = applied(expected)
-        for child in parts(node):
+        for child in operands(node):
             self.add_return(self.value_for(child, arguments[0] if name in _TASKS else expected))
 
     on_arrow_expression_clause = on_return_statement
@@ -157,7 +156,7 @@ class StatementWalker(ExpressionWalker):
 
     def on_switch_expression(self, node: Node) -> Expression | None:
         subject, values = self.visit(node.child(0)), []
-        for arm in parts(node)[1:]:
+        for arm in operands(node)[1:]:
             self._subject = subject
             values.append(self.visit_block(arm))
         return either(*values[:MAX_ARMS])

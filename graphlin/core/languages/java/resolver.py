@@ -6,7 +6,7 @@ from posixpath import basename
 
 from graphlin.core.extract.expressions import Name, Role
 from graphlin.core.extract.facts import FileFacts, Import
-from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, qualify
+from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, prefixes, qualify
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.link.language import Package, Target, Unresolved
 from graphlin.core.link.values import Class, Foreign, Module, Values, merge
@@ -21,6 +21,7 @@ _PACKAGE = re.compile(
     r"|\w+(\.[a-z]\w*)?"
 )
 """The leading names that tell one library from another."""
+_LONGEST_DOMAIN = 3
 _ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net"})
 
 
@@ -42,7 +43,7 @@ class JavaResolver(NominalResolver):
             return
         if not self.has_namespace(file, package) and not _is_near(file.namespace, package):
             yield from (Package("maven", name[0]) for name in [_PACKAGE.match(specifier)] if name)
-        elif (types or not self.has_namespace(file, package)) and not self.classes.builds.of(file.path).generates:
+        elif (types or not self.has_namespace(file, package)) and not self.classes.builds.generates(file.path):
             yield Unresolved(specifier)
 
     def _is_skipped(self, package: str, name: str) -> bool:
@@ -90,4 +91,9 @@ class JavaResolver(NominalResolver):
 
 def _is_near(own: str, other: str) -> bool:
     """Whether a package that no file declares would be the project's."""
-    return bool(own) and other.startswith(f"{own}.")
+    library = _PACKAGE.match(other)
+    shared = next((each for each in prefixes(own) if f"{other}.".startswith(f"{each}.")), "")
+    if not shared or library is None:
+        return False
+    is_domain = len(root := shared.partition(".")[0]) <= _LONGEST_DOMAIN or root in _ROOTS
+    return shared == own or not is_domain or len(shared) > len(library[0])

@@ -56,7 +56,7 @@ class Builds:
 
     def home(self, path: str) -> str | None:
         """The folder of the file's project."""
-        folder = dirname(path)
+        folder = path.rpartition("/")[0]
         if folder not in self._homes:
             self._homes[folder] = next((each for each in (*folders_of(path), "") if each in self._roots), None)
         return self._homes[folder]
@@ -67,6 +67,9 @@ class Builds:
     def packages(self, path: str) -> list[str]:
         """Those of the file's project, and of the projects that it refers to."""
         return [package for home in self._closure(self.home(path)) for package in self._build(home).packages]
+
+    def generates(self, path: str) -> bool:
+        return any(self._build(home).generates for home in self._closure(self.home(path)))
 
     def visible(self, path: str, others: Iterable[str]) -> list[str]:
         """Those of the files that this one can use, from the closest project that has any."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from graphlin.core.extract.expressions import MODULE, Defined, Text
@@ -20,11 +21,12 @@ class Classes:
     def __init__(self, evaluator: Evaluator, language: str) -> None:
         self._evaluator, self._project, self._language = evaluator, evaluator.project, language
         self.builds = Builds(self._project, language)
+        self._called: dict[str, dict[str, list[str]]] = {}
         self._parts: dict[tuple[FileFacts, int], tuple[Class, ...]] = {}
 
     def named(self, file: FileFacts, qualified: str) -> Values:
         """The type that the file means by a qualified name. Nothing if two fit equally."""
-        paths = self._project.lookup(type_key(self._language, qualified))
+        paths = self._paths(qualified)
         if not paths:
             return ()
         found = self._declared(nearest(file.path, self.builds.visible(file.path, paths)), qualified)
@@ -33,6 +35,19 @@ class Classes:
             return self.parts(found[0])[:1] if len(homes) == 1 else ()
         own = [each for each in found if each.file is file]
         return tuple(own[:1] or found[:1]) if own or len({each.file for each in found}) == 1 else ()
+
+    def called(self, simple_name: str) -> dict[str, list[str]]:
+        """The types of this simple name: the paths that declare each, by qualified name."""
+        found = self._called.get(simple_name)
+        if found is None:
+            found = self._called[simple_name] = {}
+            for entry in self._project.lookup(type_key(self._language, simple_name)):
+                qualified, _, path = entry.partition("\t")
+                found.setdefault(qualified, []).append(path)
+        return found
+
+    def _paths(self, qualified: str) -> list[str]:
+        return self.called(qualified.rpartition(".")[2]).get(qualified, [])
 
     def _declared(self, paths: list[str], qualified: str) -> list[Class]:
         files = filter(None, map(self._project.file, paths))
@@ -44,7 +59,7 @@ class Classes:
         if parts is None:
             parts = (Class(cls.file, cls.index),)
             if qualified := self._text(cls, PARTIAL):
-                home, paths = self.builds.home(cls.file.path), self._project.lookup(type_key(self._language, qualified))
+                home, paths = self.builds.home(cls.file.path), self._paths(qualified)
                 paths = sorted((path for path in paths if self.builds.home(path) == home), key=len)
                 parts = tuple(self._declared(paths, qualified)) or parts
             self._parts[cls.file, cls.index] = parts
@@ -83,6 +98,14 @@ class Classes:
                     bound = receiver.cls if traits & Trait.STATIC and type(receiver) is Instance else receiver
                     found.append(Function(part.file, binding.value.definition, bound, part.closure))
         return tuple(found)
+
+    def property(self, cls: Class, name: str) -> Function | None:
+        """None if the nearest member of the name is anything but a property with a body."""
+        for part, binding in islice(self._bindings(self._evaluator.members.lineage(cls), name), 1):
+            value = binding.value
+            if type(value) is Defined and part.file.definitions[value.definition].traits & Trait.GETTER:
+                return Function(part.file, value.definition)
+        return None
 
     def declares(self, lineage: Lineage, name: str) -> bool:
         return any(self._bindings(lineage, name))

@@ -35,9 +35,9 @@ ARRAY = "Array"
 BUILDER = "<builder>"
 
 
-def type_key(language: str, qualified: str) -> str:
-    """In the index, it gives the paths that declare the type."""
-    return f"{language} type {qualified}"
+def type_key(language: str, simple_name: str) -> str:
+    """In the index, it gives each such type's qualified name and path, with a tab between."""
+    return f"{language} type {simple_name}"
 
 
 def namespace_key(language: str, namespace: str) -> str:

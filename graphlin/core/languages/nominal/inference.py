@@ -30,13 +30,13 @@ class Inference:
         found: Values = ()
         for index, parameter in enumerate(file.definitions[frame.definition].parameters, frame.shift):
             declared = parameter.declared
-            if found or not _mentions(declared, wanted) or index >= len(site.call.arguments):
+            if found or not mentions(declared, wanted) or index >= len(site.call.arguments):
                 continue
             if index < 0:
                 given = self._types.of(frame.receiver) if frame.receiver else None
             elif type(site.call.arguments[index]) is not Defined:
                 given = self._types.of_argument(site, site.call.arguments[index])
-            elif _mentions(declared := lambda_output(declared), wanted):
+            elif mentions(declared := lambda_output(declared), wanted):
                 given = self._library.returned_type(self._evaluator.calls.argument(site, index))
             else:
                 continue
@@ -49,7 +49,7 @@ class Inference:
     def _unify(
         self, file: FileFacts, declared: Expression | None, given: Type | None, wanted: tuple[int, int]
     ) -> Values:
-        if given is None or given == SOME_LIBRARY_TYPE or not _mentions(declared, wanted):
+        if given is None or given == SOME_LIBRARY_TYPE or not mentions(declared, wanted):
             return ()
         if type(declared) is not Index:
             return (given,)
@@ -86,7 +86,7 @@ class Inference:
         return evaluator.instances(method.file, written)
 
 
-def _mentions(declared: Expression | None, wanted: tuple[int, int]) -> bool:
+def mentions(declared: Expression | None, wanted: tuple[int, int]) -> bool:
     if type(declared) is TypeArgument:
         return (declared.definition, declared.position) == wanted
-    return type(declared) is Index and any(_mentions(key, wanted) for key in declared.keys)
+    return type(declared) is Index and any(mentions(key, wanted) for key in declared.keys)

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Attribute, Defined, Items, Name, Number, Result, Role, Template, Text
+from graphlin.core.extract.expressions import (
+    Attribute,
+    Defined,
+    Expression,
+    Items,
+    Result,
+    Role,
+)
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.conventions import BUILDER
-from graphlin.core.languages.nominal.types import Type, Types, is_class_literal
+from graphlin.core.languages.nominal.types import STRING, Type, Types, is_class_literal
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
@@ -37,10 +44,18 @@ class Library:
             return known or None
         # Only a generic method can give back one of the project's types.
         is_static = type(receiver) is not Foreign or "()" not in receiver.name
-        takes_type = any(_may_bring_type(each, is_static) for each in site.call.arguments)
+        takes_type = any(self._may_bring_type(site, each, is_static) for each in site.call.arguments)
         is_plain = not held and not takes_type
         is_known = f"{site.call.name}()" in standard.RESULT_TYPES
         return (Foreign(f"{callee.name}()", callee, site, (), callee.certain and (is_plain or is_known)),)
+
+    def _may_bring_type(self, site: Site, argument: Expression | None, is_static: bool) -> bool:
+        """Whether a generic method could take one of the project's types from the argument."""
+        is_reference = type(argument) is Attribute and argument.role == Role.METHOD_REFERENCE
+        if type(argument) is Defined or is_reference or is_class_literal(argument):
+            return True
+        kind = self._types.of_argument(site, argument) if is_static else STRING
+        return type(kind) is not Foreign or bool(kind.arguments)
 
     def property(self, receiver: Value, name: str) -> Values:
         held = self._arguments(receiver)
@@ -151,12 +166,3 @@ def _holding(callee: Foreign, site: Site, arguments: Arguments) -> Values:
 
 def _is_group(value: Value) -> bool:
     return type(value) is Foreign and value.name == "IGrouping()"
-
-
-def _may_bring_type(argument: object, is_static: bool) -> bool:
-    """Whether a generic method could take its type from the argument."""
-    if is_static:
-        return not isinstance(argument, Text | Template | Number)
-    return type(argument) is Defined or (
-        isinstance(argument, Name | Attribute) and argument.role in (Role.TYPE, Role.METHOD_REFERENCE)
-    )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from graphlin.core.extract.expressions import Defined, Expression, Index, TypeArgument
 from graphlin.core.extract.facts import Definition, Parameter, Trait
 from graphlin.core.languages.nominal import functional, standard
-from graphlin.core.languages.nominal.inference import Inference
+from graphlin.core.languages.nominal.inference import Inference, mentions
 from graphlin.core.languages.nominal.types import (
     EXACT,
     PLAUSIBLE,
@@ -44,7 +44,7 @@ def is_extended(function: Function) -> bool:
 def match(function: Function, site: Site) -> Matched | None:
     """Each argument with its parameter, or None if their numbers or names do not fit."""
     call, parameters = site.call, function.definition.parameters[is_extended(function) :]
-    if site.file.language == "csharp" and len(call.type_arguments) not in (0, function.definition.type_parameters):
+    if site.file.language == "csharp" and not _has_type_arguments(function, len(call.type_arguments)):
         return None
     extra = len(call.arguments) - len(parameters)
     if extra > 0 and not (parameters and parameters[-1].rest):
@@ -58,6 +58,17 @@ def match(function: Function, site: Site) -> Matched | None:
             return None
     is_complete = len(matched) == len(call.arguments) + len(keywords)
     return matched if is_complete or function.definition.traits & Trait.CONSTRUCTOR else None
+
+
+def _has_type_arguments(function: Function, written: int) -> bool:
+    """C# wants them all written, or all to follow from the arguments."""
+    definition = function.definition
+    if written:
+        return written == definition.type_parameters
+    return all(
+        any(mentions(parameter.declared, (function.index, position)) for parameter in definition.parameters)
+        for position in range(definition.type_parameters)
+    )
 
 
 class Overloads:

@@ -203,7 +203,8 @@ class NominalResolver(Resolver):
         others: list[Value] = []
         for value in values:
             if type(value) is Function:
-                overloads.setdefault(value.receiver, []).append(value)
+                owner = value.receiver
+                overloads.setdefault(owner.cls if type(owner) is Instance else owner, []).append(value)
             elif type(value) is Foreign and type(value.via) is Function:
                 others += [value.via] if site.call.name in _RUNNING else []
             elif type(value) is Foreign and value.name.endswith("()"):  # A delegate, whose target is not known.
@@ -216,7 +217,7 @@ class NominalResolver(Resolver):
         return tuple(extensions) or (*chosen, *others)
 
     def _choose(self, functions: list[Function], site: Site) -> Values:
-        receiver = functions[0].receiver
+        receiver = next((each.receiver for each in functions if type(each.receiver) is Instance), functions[0].receiver)
         if not isinstance(receiver, Instance | Class):
             return tuple(functions)
         name = site.call.name
@@ -225,8 +226,8 @@ class NominalResolver(Resolver):
         return tuple(self.overloading.choose(allowed, site, has_rivals=has_rivals)) or self._inherited(receiver, name)
 
     def _owns(self, site: Site, function: Function) -> bool:
-        outermost = list(self.classes.enclosing(function.file, function.index))[-1:]
-        return any(part.file is site.file for cls in outermost for part in self.classes.parts(cls))
+        theirs = list(self.classes.enclosing(function.file, function.index))[-1]
+        return any(self.classes.is_same(cls, theirs) for cls in self.classes.enclosing(site.file, site.call.owner))
 
     def is_extension(self, site: Site) -> bool:
         """Whether some extension method bears the name called."""

@@ -130,15 +130,18 @@ class NominalWalker(Walker):
         parent, binding = self.owner, self.binding(Defined(index), node)
         if parent == MODULE:
             qualified = self.qualified[index] = qualify(self.current_namespace, name)
-            self.exported[qualified] = (*self.exported.get(qualified, ()), binding)
+            self.export_type(qualified, binding)
             self.add_member(index, NAMESPACE, self.binding(Text(self.current_namespace), node))
-            self.provides.append((type_key(self.language, qualified), self.path))
         elif parent == self.enclosing:
             self.qualified[index] = qualify(self.qualified.get(parent, ""), name)
             self.add_member(parent, NESTED + name, binding)
         else:
             self.local_types[name] = Defined(index)
         return index
+
+    def export_type(self, qualified: str, binding: int) -> None:
+        self.exported[qualified] = (*self.exported.get(qualified, ()), binding)
+        self.provides.append((type_key(self.language, qualified.rpartition(".")[2]), f"{qualified}\t{self.path}"))
 
     def open_namespace(self, name: str) -> None:
         self.current_namespace = name
