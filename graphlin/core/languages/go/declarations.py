@@ -12,6 +12,7 @@ from graphlin.core.extract.expressions import (
     Imported,
     Name,
     TypeArgument,
+    either,
 )
 from graphlin.core.extract.facts import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.extract.structs import IMPLEMENTS
