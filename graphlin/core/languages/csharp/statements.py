@@ -9,6 +9,7 @@ from graphlin.core.extract.expressions import (
     Index,
     Items,
     Name,
+    Result,
     either,
     element,
     item_at,
