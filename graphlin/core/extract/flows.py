@@ -44,7 +44,8 @@ def trace_calls(definitions: Sequence[Definition], bindings: Sequence[Binding], 
                     definitions[argument.definition].passed_to = index
         if call.owner == MODULE or call.kind > CallKind.NEW:
             continue
-        for source in tracer.sources(call.callee, 0):
+        keys = call.callee.keys if type(call.callee) is Index else ()
+        for source in tracer.of_all((call.callee, *keys), 0) if keys else tracer.sources(call.callee, 0):
             parameter = definitions[source.definition].parameters[source.position]
             if len(parameter.called_in) < MAX_CALLS_A_PARAMETER:
                 parameter.called_in += (index,)

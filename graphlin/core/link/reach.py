@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Attribute, Defined, Expression, Imported, Items, Name, Record, This
+from graphlin.core.extract.expressions import Attribute, Defined, Expression, Imported, Index, Items, Name, Record, This
 from graphlin.core.extract.facts import Call, CallKind, FileFacts, Parameter, Trait
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
@@ -80,12 +80,14 @@ def _through(
 ) -> Iterator[Reached]:
     calls, file = evaluator.calls, function.file
     frame = calls.frame(function, site)
-    given = [value for value in calls.parameter(file, function.index, position, frame) if _carries_code(value)]
+    is_key = any(type(file.calls[index].callee) is Index for index in parameter.called_in)
+    passed = calls.parameter(file, function.index, position, frame)
+    given = [value for value in passed if _carries_code(value) or (is_key and type(value) is Literal)]
     if not given or set(given) <= set(calls.parameter(file, function.index, position, None)):
         return
     for index in parameter.called_in:
         inner = inner_site(evaluator, function, frame, index)
-        anyway = {_identity(each) for each in calls.callees(Site(file, inner.call))}
+        anyway = {_identity(each) for each in calls.callees(Site(file, inner.call)) if not _is_doubtful(each)}
         found = tuple(each for each in calls.callees(inner) if _identity(each) not in anyway)
         if found:
             yield inner, found
@@ -99,6 +101,10 @@ def _through(
 
 def _identity(value: Value) -> object:
     return (value.file, value.index) if isinstance(value, Class | Function) else value
+
+
+def _is_doubtful(value: Value) -> bool:
+    return type(value) is Function and value.doubtful
 
 
 def _carries_code(value: Value) -> bool:

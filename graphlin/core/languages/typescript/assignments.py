@@ -1,13 +1,12 @@
-"""Declarations, destructuring and assignment, as facts."""
+"""Assignment to variables, properties and prototypes, as facts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from attrs import frozen
 from tree_sitter import Node
 
 from graphlin.core.extract.expressions import (
     MODULE,
-    Argument,
     Attribute,
     Defined,
     Expression,
@@ -16,162 +15,34 @@ from graphlin.core.extract.expressions import (
     Name,
     Record,
     Result,
-    Spread,
+    Text,
     This,
     Typed,
-    either,
-    item_at,
     record_key,
 )
-from graphlin.core.extract.facts import FileFacts
-from graphlin.core.extract.walker import parts
-from graphlin.core.languages.typescript.defaults import Default, drop_unused
-from graphlin.core.languages.typescript.expressions import ExpressionWalker, is_position, positions
+from graphlin.core.languages.typescript.declarations import DeclarationWalker, Role
+from graphlin.core.languages.typescript.expressions import is_position
 from graphlin.core.languages.typescript.names import ASSIGNED, MIXED_IN
 
-_NAMEABLE = frozenset({"arrow_function", "function_expression", "generator_function", "class", "object"})
-_AROUND = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
-_WRAPPERS = frozenset({"memo", "forwardRef", "useCallback", "observer", "cache", "freeze", "debounce", "throttle"})
-"""A function written inside one of these, or inside `wrap(async …)`, takes the name that the result is bound to."""
-
-Bind = Callable[[Node, Expression | None], None]
+MAX_EFFECTS = 8
 
 
 @frozen
-class Role:
-    """What its surroundings say of a function, class or object that is about to be visited."""
+class Effect:
+    """A statement of a function's own body that may hand a function to its caller: `target[key] = value`."""
 
-    name: str = ""
-    this: Expression | None = None
-    parent: int | None = None
-    declared: Expression | None = None
+    target: Name
+    key: Expression | None
+    """None where the variable itself is assigned."""
+    value: Name
 
 
-class AssignmentWalker(ExpressionWalker):
+class AssignmentWalker(DeclarationWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
-        self.roles: dict[int, Role] = {}
-        """By the id of the node."""
-        self._defaults: list[Default] = []
+        self.effects: dict[int, list[Effect]] = {}
+        """By function."""
         self._assigned: set[tuple[object, ...]] = set()
-
-    def named(self, node: Node | None, name: str) -> Expression | None:
-        return self.visit_as(node, Role(name))
-
-    def visit_as(self, node: Node | None, role: Role) -> Expression | None:
-        inner = node
-        while inner is not None and (kind := inner.type) not in _NAMEABLE:
-            if kind == "assignment_expression":
-                inner = inner.child_by_field_name("right")
-            elif kind == "call_expression" and self._is_wrapper(inner):
-                inner = next(iter(parts(inner.child_by_field_name("arguments"))), None)
-            else:
-                inner = next(iter(parts(inner)), None) if kind in _AROUND else None
-        if inner is not None:
-            self.roles.setdefault(inner.id, role)
-        return self.visit(node)
-
-    def _is_wrapper(self, call: Node) -> bool:
-        callee, last = call.children[0], call.children[-1]
-        if callee.type != "identifier":
-            return self.field_text(callee, "property") in _WRAPPERS
-        is_handler = last.named_child_count == 1 and self.between(last.start_byte, last.start_byte + 6) == "(async"
-        return is_handler or self.text(callee) in _WRAPPERS
-
-    # Declarations
-
-    def on_lexical_declaration(self, node: Node) -> None:
-        scope = self.scopes.body() if node.type == "variable_declaration" and not self.prefix[1] else None
-        for child in node.named_children:
-            target = child.child_by_field_name("name")
-            if target is None:
-                continue
-            given, declared = child.child_by_field_name("value"), self.declared_type(child)
-            if target.type != "identifier":
-                value = self.visit(given)
-                held = value if declared is None else self.hold(value, child, declared)
-                self.unpack(target, held, lambda at, each: self.declare(self.text(at), each, at, scope=scope))
-            elif given is not None or scope is None or self.text(target) not in scope.variables:
-                name = self.text(target)
-                self.declare(name, self.visit_as(given, Role(name, declared=declared)), child, declared, scope=scope)
-
-    on_variable_declaration = on_using_declaration = on_lexical_declaration
-
-    def declared_type(self, node: Node) -> Expression | None:
-        """Leaves out `string` and the like where there is a value, which says more."""
-        annotation = node.child_by_field_name("type")
-        if annotation is None or (
-            annotation.children[-1].type == "predefined_type" and node.child_by_field_name("value") is not None
-        ):
-            return None
-        return self.visit(annotation)
-
-    def unpack(self, target: Node | None, value: Expression | None, bind: Bind) -> None:
-        if target is None:
-            return
-        kind = target.type
-        if kind in ("assignment_pattern", "object_assignment_pattern"):
-            left = target.children[0]
-            default = self.named(target.child_by_field_name("right"), self.text(left) * (left.child_count == 0))
-            self.unpack(left, self._or_default(value, default, target), bind)
-        elif kind == "object_pattern":
-            self._unpack_object(target, value, bind)
-        elif kind == "array_pattern":
-            self._unpack_array(target, value, bind)
-        elif kind in _AROUND or kind == "rest_pattern":
-            self.unpack(next(iter(parts(target)), None), value, bind)
-        else:
-            bind(target, value)
-
-    def _or_default(self, value: Expression | None, default: Expression | None, at: Node) -> Expression | None:
-        if isinstance(value, Name | Defined):  # An item of a literal list.
-            return value
-        if type(value) is not Attribute or not isinstance(default, Name | Defined):
-            return either(value, default)
-        source = value.base
-        if type(source) is Argument:
-            default = self.default(source, value.name, default, at)
-        return Attribute(Record((), (), (Record((value.name,), (default,)), source)), value.name)
-
-    def default(self, argument: Argument, key: str | None, value: Expression, at: Node) -> Name:
-        """A default that may be a function."""
-        held = self.hold(value, at)
-        self._defaults.append(Default(argument.definition, argument.position, key, held.bindings[0]))
-        return held
-
-    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
-        facts = super().facts(root, blank)
-        drop_unused(self._defaults, self.bindings, self.calls, self.uses)
-        return facts
-
-    def _unpack_object(self, pattern: Node, value: Expression | None, bind: Bind) -> None:
-        if isinstance(value, Record | Attribute | Index):
-            value = self.hold(value, pattern)
-        for child in parts(pattern):
-            if child.type == "rest_pattern":
-                self.unpack(child, value, bind)
-            elif child.type == "pair_pattern":
-                key = self.property_name(child.child(0))
-                self.unpack(child.children[-1], self.member_of(value, key, child) if key else None, bind)
-            else:
-                self.unpack(
-                    child, self.member_of(value, self.text(child.child(0) if child.child_count else child), child), bind
-                )
-
-    def _unpack_array(self, pattern: Node, value: Expression | None, bind: Bind) -> None:
-        held = self.held(value)
-        is_known = type(held) is Items and held.ordered and not any(type(item) is Spread for item in held.items)
-        known = held.items if is_known and type(held) is Items else None
-        for position, target in enumerate(positions(pattern)):
-            if target is not None and target.type == "rest_pattern":
-                rest = Items(known[position:]) if known else Items((Spread(value),), False) if not position else None
-                self.unpack(target, rest, bind)
-            elif known is not None:
-                self.unpack(target, known[position] if position < len(known) else None, bind)
-            else:
-                self.unpack(target, item_at(value, position), bind)
-
-    # Assignment
 
     def on_assignment_expression(self, node: Node) -> Expression | None:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -188,6 +59,8 @@ class AssignmentWalker(ExpressionWalker):
         value = visit_right(Role(self.text(left) if left.type == "identifier" else ""))
         if right.type not in ("null", "undefined"):  # Other functions still see what it held before.
             self.unpack(left, value, self.assign_to)
+        if left.type == "identifier" and self.scopes.local(self.text(left)) is None:
+            self._note_effect(Name(self.text(left), self.owner), None, value, left)
         return value
 
     def on_augmented_assignment_expression(self, node: Node) -> Expression | None:
@@ -213,7 +86,8 @@ class AssignmentWalker(ExpressionWalker):
 
     def _assign_property(self, target: Node, visit: Callable[[Role], Expression | None]) -> Expression | None:
         base, index = self.visit(target.child(0)), target.child_by_field_name("index")
-        key = self.property_key(self.visit(index)) if index else self.field_text(target, "property")
+        computed = self.visit(index)
+        key = self.property_key(computed) if index else self.field_text(target, "property")
         if key == "exports" and self.is_global(base, "module"):
             value: Expression | None = self.hold(visit(Role("default")), target)
             self.export(ASSIGNED, value, target)
@@ -229,8 +103,20 @@ class AssignmentWalker(ExpressionWalker):
             value = visit(Role(f"{base.name}.{key}".lstrip("."), self.scopes.use_later(base.name)))
         else:
             value = visit(Role(key or "", base))
+        if cls is not None and key is not None:
+            self._forget_members(cls, [key])
+        elif index is None or computed is not None:
+            self._note_effect(base, computed or Text(key), value, target)
         self.set_property(This(cls) if cls is not None else base, key, value, target)
         return value
+
+    def _note_effect(
+        self, target: Expression | None, key: Expression | None, value: Expression | None, at: Node
+    ) -> None:
+        if self.owner != MODULE and type(target) is Name and type(value) is Name and _is_in_function_body(at):
+            effects = self.effects.setdefault(self.owner, [])
+            if len(effects) < MAX_EFFECTS:
+                effects.append(Effect(target, key, value))
 
     def set_property(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> None:
         if key is not None and self.is_own_exports(base):
@@ -253,8 +139,8 @@ class AssignmentWalker(ExpressionWalker):
         if type(root) is not Name or not root.name:
             return False
         held = self.held(root)
-        if type(held) is Items and root is base and (key is None or is_position(key)):
-            if held.ordered and key == record_key(len(held.items)):
+        if type(held) is Items and all(name is None or is_position(name) for name in path):
+            if root is base and held.ordered and key == record_key(len(held.items)):
                 self.add_item(base, value, at)
             else:
                 self.set_item(base, key, value, at)
@@ -288,10 +174,16 @@ class AssignmentWalker(ExpressionWalker):
         else:
             self.mix_in(cls, prototype, at)
 
+    def _forget_members(self, cls: int, names: Iterable[str | None]) -> None:
+        """Code beside a class that is sure to run replaces its methods."""
+        definition = self.definitions[cls]
+        if definition.members and self.owner == definition.parent and self.scopes.current is self.scopes.body():
+            for name in names:
+                definition.members.pop(name or "", None)
+
     def mix_in(self, cls: int, source: Expression | None, at: Node) -> None:
-        members, held = self.definitions[cls].members or {}, self.held(source)
-        for key in held.keys if type(held) is Record and self.owner == self.definitions[cls].parent else ():
-            members.pop(key or "", None)
+        if type(held := self.held(source)) is Record:
+            self._forget_members(cls, held.keys)
         if source is not None:
             self.add_member(cls, MIXED_IN, self.binding(source, at))
 
@@ -303,3 +195,13 @@ def _has_path(literal: Expression | None, path: list[str | None]) -> bool:
         return False
     pairs = zip(literal.keys, literal.values, strict=True)
     return bool(literal.bases) or any(key == path[0] and _has_path(value, path[1:]) for key, value in pairs)
+
+
+def _is_in_function_body(target: Node) -> bool:
+    """Whether the assignment is a statement of the body itself, and so lies in no branch."""
+    node: Node | None = target
+    for kind in ("assignment_expression", "expression_statement", "statement_block"):
+        node = node.parent if node else None
+        if node is None or node.type != kind:
+            return False
+    return node is not None and node.parent is not None and "function" in node.parent.type

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.expressions import (
     MODULE,
+    Argument,
     Attribute,
     Expression,
     Items,
@@ -19,7 +20,8 @@ from graphlin.core.extract.expressions import (
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.annotations import type_of
-from graphlin.core.languages.typescript.assignments import AssignmentWalker, Role
+from graphlin.core.languages.typescript.assignments import AssignmentWalker
+from graphlin.core.languages.typescript.declarations import Role
 from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
 
 METHODS = frozenset({"method_definition", "function_expression", "generator_function"})
@@ -54,8 +56,10 @@ class CallWalker(AssignmentWalker):
         if type(callee) is Attribute and callee.name == "apply" and len(written) == 2 and written[0].type in _RECEIVERS:
             arguments[1] = Spread(arguments[1])
         result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=self.type_arguments(node))
-        if isinstance(callee, Name | Attribute) and len(arguments) == 2:
-            self._inherit(callee.name, arguments, node)
+        if len(arguments) == 2:
+            self._inherit(self.calls[result.call].name, arguments, node)
+        if type(callee) is Name and self.effects:
+            self._apply_effects(callee, arguments, node)
         if type(callee) is Attribute:
             return self._mutate(callee.base, callee.name, arguments, node) or result
         return result
@@ -76,6 +80,35 @@ class CallWalker(AssignmentWalker):
                 expected = self.call(each, Name(EXPECTED, MODULE), [callee, Number(position)], kind=CallKind.IMPLICIT)
                 self.roles.setdefault(each.id, Role(declared=type_of(expected)))
         return [self.visit(each) for each in written]
+
+    def _apply_effects(self, callee: Name, arguments: list[Expression | None], at: Node) -> None:
+        """Make the assignments that a function of this same scope is sure to make, with this call's arguments."""
+        function = self.definition_of(callee)
+        if function not in self.effects or self.definitions[function].parent != self.owner:
+            return
+        if Spread in map(type, arguments):
+            return
+        parameters = self.definitions[function].parameters
+
+        def given(expression: Expression | None) -> Expression | None:
+            bindings = expression.bindings if type(expression) is Name else ()
+            source = self.bindings[bindings[0]].value if len(bindings) == 1 else None
+            if type(source) is not Argument or source.definition != function:
+                return expression
+            if source.position < len(arguments) and not parameters[source.position].rest:
+                return arguments[source.position]
+            return self.held(parameters[source.position].default)
+
+        for effect in self.effects[function]:
+            target, value = given(effect.target), given(effect.value)
+            if type(target) is not Name or not self.scopes.local(target.name):
+                continue
+            if effect.key is None and target is effect.target and not target.bindings:
+                self.assign(target.name, value, at)
+            elif effect.key is not None and (target is not effect.target or not target.bindings):
+                variable, key = self.scopes.use(target.name), self.property_key(given(effect.key))
+                if key is not None and type(self.held(variable)) is Record:
+                    self.set_property(variable, key, value, at)
 
     def _collection(self, callee: Expression | None, arguments: list[Expression | None]) -> Expression | None:
         """A set is followed as a list is, and a map as a record."""

@@ -71,7 +71,7 @@ class Configuration:
                 options = self.options(config)
                 if _includes(options, path):
                     return options
-                if fallback is None and ("paths" in options or "baseUrl" in options):
+                if fallback is None and dirname(config) == folder and ("paths" in options or "baseUrl" in options):
                     fallback = options
         return fallback or {}
 
@@ -128,12 +128,7 @@ class Configuration:
                 for reference in (self._project.settings(path, TSCONFIG) or {}).get("references", ()):
                     target = within(dirname(path), reference)
                     # A project in another folder is found from its own files.
-                    if (
-                        target.endswith(".json")
-                        and dirname(target) == folder
-                        and target not in found
-                        and len(found) < MAX_REFERENCES
-                    ):
+                    if target.endswith(".json") and target not in found and len(found) < MAX_REFERENCES:
                         found.append(target)
             self._nearest[folder] = found[1:] + found[:1]
         return self._nearest[folder]
@@ -168,7 +163,7 @@ def _is_member(root: str, patterns: list[str], folder: str) -> bool:
 
 def _includes(options: Options, path: str) -> bool:
     if "include" not in options:
-        return True
+        return path.startswith(join(options[_CONFIG_DIR][0], ""))
     patterns = tuple(f"/{located(options, 'include', each) or '**'}" for each in options["include"][1])
     return _globs(patterns).match_file(path)
 

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from graphlin.core.extract.expressions import (
     MODULE,
     Attribute,
+    Defined,
     Expression,
     Index,
     Items,
@@ -63,6 +64,9 @@ class ExpressionWalker(TypeWalker):
             return self.own_exports(node)
         if name == "prototype" and base is not None:
             return Typed(base)
+        cls = self.held(base.type) if type(base) is Typed else None
+        if type(cls) is Defined and (members := self.definitions[cls.definition].members) and name in members:
+            return Name(name, self.owner, members[name])  # As it stands now: it may be about to be wrapped.
         if name == "constructor" and type(base) is This:
             return This(base.definition, static=True)
         return self.member_of(base, name, node)

@@ -9,9 +9,11 @@ from graphlin.core.extract.expressions import (
     Index,
     Items,
     Name,
+    Number,
     Record,
     Result,
     Spread,
+    Text,
     This,
     Typed,
     attribute,
@@ -20,8 +22,8 @@ from graphlin.core.extract.expressions import (
 from graphlin.core.extract.facts import CallKind, Parameter, Trait
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.annotations import type_of
-from graphlin.core.languages.typescript.assignments import Role
 from graphlin.core.languages.typescript.calls import METHODS, CallWalker, has_function
+from graphlin.core.languages.typescript.declarations import Role
 from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
@@ -124,7 +126,7 @@ class FunctionWalker(CallWalker):
         is_optional = given is not None or node.type == "optional_parameter"
         parameter = Parameter(name, declared, self.named(given, name), is_rest, is_optional, self.decorate(decorators))
         argument = self.add_parameter(parameter, node)
-        if isinstance(parameter.default, Name | Defined):
+        if isinstance(parameter.default, Name | Defined | Text | Number):
             parameter.default = self.default(argument, None, parameter.default, node)
         if not name:
             self.unpack(pattern, argument, lambda at, value: self.declare(self.text(at), value, at))

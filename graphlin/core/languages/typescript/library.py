@@ -11,6 +11,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.language import Resolver
+from graphlin.core.link.structs import doubted
 from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
 GLOBALS = frozenset(
@@ -135,8 +136,8 @@ class Library:
             return None
         if method == "map":
             return (list_of(self._returned(self._argument(site, 0))),)
-        if method in ("find", "findLast"):
-            return containers.items(self._evaluator, self._resolver, receiver) or None
+        if method in ("find", "findLast", "pop", "shift"):
+            return doubted(containers.items(self._evaluator, self._resolver, receiver)) or None
         if type(receiver) is not Literal or type(items := receiver.expression) is not Items:
             return None
         if method == "next":

@@ -33,6 +33,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.language import Package, Resolver, Target
 from graphlin.core.link.reach import entered
+from graphlin.core.link.structs import doubted
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -61,7 +62,7 @@ class TypeScriptResolver(Resolver):
         [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)
     )
     class_types = frozenset({TYPE_OF})
-    element_methods = frozenset({"get", "pop", "shift", "at"})
+    element_methods = frozenset({"get", "at"})
     same_methods = frozenset(
         {"values", "filter", "slice", "sort", "reverse", "toSorted", "toReversed", "splice", "concat"}
     )
@@ -174,6 +175,8 @@ class TypeScriptResolver(Resolver):
         is_type = type(base) is Class or (type(base) is Foreign and base.certain and not base.name.endswith("()"))
         if is_type and isinstance(base, Class | Foreign) and base.arguments:
             return (base,)  # A generic alias: its own arguments say more than those given to it.
+        if type(base) is Foreign and base.name == "Array()" and base.arguments:
+            return doubted(containers.items(self.evaluator, self, base))
         key = containers.constant(keys[0]) if len(keys) == 1 else None
         if isinstance(key, str) and isinstance(base, Class | Function | Foreign) and not containers.is_collection(base):
             return self.evaluator.members.of(base, key)

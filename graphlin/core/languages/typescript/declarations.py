@@ -1,0 +1,163 @@
+"""Declarations and destructuring, as facts."""
+
+from collections.abc import Callable
+
+from attrs import frozen
+from tree_sitter import Node
+
+from graphlin.core.extract.expressions import (
+    Argument,
+    Attribute,
+    Defined,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Record,
+    Spread,
+    either,
+    item_at,
+)
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.walker import parts
+from graphlin.core.languages.typescript.defaults import Default, drop_unused
+from graphlin.core.languages.typescript.expressions import ExpressionWalker, positions
+
+_NAMEABLE = frozenset({"arrow_function", "function_expression", "generator_function", "class", "object"})
+_AROUND = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
+_WRAPPERS = frozenset({"memo", "forwardRef", "useCallback", "observer", "cache", "freeze", "debounce", "throttle"})
+"""A function written inside one of these, or inside `wrap(async …)`, takes the name that the result is bound to."""
+
+Bind = Callable[[Node, Expression | None], None]
+
+
+@frozen
+class Role:
+    """What its surroundings say of a function, class or object that is about to be visited."""
+
+    name: str = ""
+    this: Expression | None = None
+    parent: int | None = None
+    declared: Expression | None = None
+
+
+class DeclarationWalker(ExpressionWalker):
+    def __init__(self, path: str, masked: bytes) -> None:
+        super().__init__(path, masked)
+        self.roles: dict[int, Role] = {}
+        """By the id of the node."""
+        self._defaults: list[Default] = []
+
+    def named(self, node: Node | None, name: str) -> Expression | None:
+        return self.visit_as(node, Role(name))
+
+    def visit_as(self, node: Node | None, role: Role) -> Expression | None:
+        inner = node
+        while inner is not None and (kind := inner.type) not in _NAMEABLE:
+            if kind == "assignment_expression":
+                inner = inner.child_by_field_name("right")
+            elif kind == "call_expression" and self._is_wrapper(inner):
+                inner = next(iter(parts(inner.child_by_field_name("arguments"))), None)
+            else:
+                inner = next(iter(parts(inner)), None) if kind in _AROUND else None
+        if inner is not None:
+            self.roles.setdefault(inner.id, role)
+        return self.visit(node)
+
+    def _is_wrapper(self, call: Node) -> bool:
+        callee, last = call.children[0], call.children[-1]
+        if callee.type != "identifier":
+            return self.field_text(callee, "property") in _WRAPPERS
+        is_handler = last.named_child_count == 1 and self.between(last.start_byte, last.start_byte + 6) == "(async"
+        return is_handler or self.text(callee) in _WRAPPERS
+
+    def on_lexical_declaration(self, node: Node) -> None:
+        scope = self.scopes.body() if node.type == "variable_declaration" and not self.prefix[1] else None
+        for child in node.named_children:
+            target = child.child_by_field_name("name")
+            if target is None:
+                continue
+            given, declared = child.child_by_field_name("value"), self.declared_type(child)
+            if target.type != "identifier":
+                value = self.visit(given)
+                held = value if declared is None else self.hold(value, child, declared)
+                self.unpack(target, held, lambda at, each: self.declare(self.text(at), each, at, scope=scope))
+            elif given is not None or scope is None or self.text(target) not in scope.variables:
+                name = self.text(target)
+                self.declare(name, self.visit_as(given, Role(name, declared=declared)), child, declared, scope=scope)
+
+    on_variable_declaration = on_using_declaration = on_lexical_declaration
+
+    def declared_type(self, node: Node) -> Expression | None:
+        """Leaves out `string` and the like where there is a value, which says more."""
+        annotation = node.child_by_field_name("type")
+        if annotation is None or (
+            annotation.children[-1].type == "predefined_type" and node.child_by_field_name("value") is not None
+        ):
+            return None
+        return self.visit(annotation)
+
+    def unpack(self, target: Node | None, value: Expression | None, bind: Bind) -> None:
+        if target is None:
+            return
+        kind = target.type
+        if kind in ("assignment_pattern", "object_assignment_pattern"):
+            left = target.children[0]
+            default = self.named(target.child_by_field_name("right"), self.text(left) * (left.child_count == 0))
+            self.unpack(left, self._or_default(value, default, target), bind)
+        elif kind == "object_pattern":
+            self._unpack_object(target, value, bind)
+        elif kind == "array_pattern":
+            self._unpack_array(target, value, bind)
+        elif kind in _AROUND or kind == "rest_pattern":
+            self.unpack(next(iter(parts(target)), None), value, bind)
+        else:
+            bind(target, value)
+
+    def _or_default(self, value: Expression | None, default: Expression | None, at: Node) -> Expression | None:
+        if isinstance(value, Name | Defined):  # An item of a literal list.
+            return value
+        if type(value) is not Attribute or not isinstance(default, Name | Defined):
+            return either(value, default)
+        source = value.base
+        if type(source) is Argument:
+            default = self.default(source, value.name, default, at)
+        return Attribute(Record((), (), (Record((value.name,), (default,)), source)), value.name)
+
+    def default(self, argument: Argument, key: str | None, value: Expression, at: Node) -> Name:
+        """A default that may be a function, or the key that picks one."""
+        held = self.hold(value, at)
+        self._defaults.append(Default(argument.definition, argument.position, key, held.bindings[0]))
+        return held
+
+    def facts(self, root: Node, blank: FileFacts) -> FileFacts:
+        facts = super().facts(root, blank)
+        drop_unused(self._defaults, self.bindings, self.calls, self.uses)
+        return facts
+
+    def _unpack_object(self, pattern: Node, value: Expression | None, bind: Bind) -> None:
+        if isinstance(value, Record | Attribute | Index):
+            value = self.hold(value, pattern)
+        for child in parts(pattern):
+            if child.type == "rest_pattern":
+                self.unpack(child, value, bind)
+            elif child.type == "pair_pattern":
+                key = self.property_name(child.child(0))
+                self.unpack(child.children[-1], self.member_of(value, key, child) if key else None, bind)
+            else:
+                self.unpack(
+                    child, self.member_of(value, self.text(child.child(0) if child.child_count else child), child), bind
+                )
+
+    def _unpack_array(self, pattern: Node, value: Expression | None, bind: Bind) -> None:
+        held = self.held(value)
+        is_known = type(held) is Items and held.ordered and not any(type(item) is Spread for item in held.items)
+        known = held.items if is_known and type(held) is Items else None
+        for position, target in enumerate(positions(pattern)):
+            if target is not None and target.type == "rest_pattern":
+                rest = Items(known[position:]) if known else Items((Spread(value),), False) if not position else None
+                self.unpack(target, rest, bind)
+            elif known is not None:
+                self.unpack(target, known[position] if position < len(known) else None, bind)
+            else:
+                self.unpack(target, item_at(value, position), bind)
