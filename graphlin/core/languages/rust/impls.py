@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Items, Text
+from graphlin.core.extract.expressions import Items, Template, Text
 from graphlin.core.extract.origin import is_inline_test
 from graphlin.core.languages.rust import names
 from graphlin.core.link.structs import doubted, same_class
@@ -78,5 +78,7 @@ def _type_of(value: Value) -> object:
     if type(value) is Instance:
         return value.cls.file, value.cls.index
     if type(value) is Literal:
-        return "str()" if type(value.expression) is Text else None
-    return value.name if type(value) is Foreign else None
+        return {Text: "str()", Template: "String()"}.get(type(value.expression))
+    if type(value) is not Foreign:
+        return None
+    return "String()" if value.name.endswith(".to_string()") else value.name

@@ -10,7 +10,8 @@ from graphlin.core.extract.expressions import Expression, Items, Template, Text
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.rust.expressions import MAX_ITEMS, ExpressionWalker
-from graphlin.core.languages.rust.names import macro_key
+from graphlin.core.languages.rust.names import UNWRAP, macro_key
+from graphlin.core.languages.rust.types import marked
 
 GRAMMAR = Language(tree_sitter_rust.language())
 MAX_NESTING = 8
@@ -48,6 +49,14 @@ class MacroWalker(ExpressionWalker):
             return None
         self._nesting += 1
         pieces = list(self._split(tokens))
+        if name in ("select", "select_biased"):
+            self._select(pieces)
+            pieces = []
+        elif name in _EVALUATED:  # Their values go nowhere, and without brackets there is no call.
+            pieces = [piece for piece in pieces if any(each.type == "token_tree" for each in piece)]
+        elif self.text(tokens.children[0]) == "{" and not (block := self._parse([tokens])).has_error:
+            self.visit_children(block)
+            pieces = []
         arguments, keywords = self._arguments(pieces[:1] if name.endswith("matches") else pieces)
         self._nesting -= 1
         if name in _FORMATS:
@@ -104,6 +113,27 @@ class MacroWalker(ExpressionWalker):
                 keywords[self.text(piece[at - 1])] = value
         return arguments, keywords
 
+    def _select(self, pieces: list[list[Node]]) -> None:
+        """Arms of the form `pattern = future => handler`."""
+        self.scopes.open()
+        for piece in pieces:
+            at = next((at for at, each in enumerate(piece[:-1]) if each.type == "="), 0)
+            value = self._expression(piece[at + 1 :] if at else piece)
+            if at:
+                self.scopes.close()
+                self.scopes.open()
+                self._bind_tokens(piece[:at], value)
+        self.scopes.close()
+
+    def _bind_tokens(self, pattern: list[Node], value: Expression | None) -> None:
+        if len(pattern) == 2 and self.text(pattern[0]) in ("Some", "Ok"):
+            pattern, value = pattern[1].children[1:-1], marked(value, UNWRAP)
+        for token in pattern:
+            if token.type == "token_tree":
+                self._bind_tokens(token.children, None)
+            elif token.type == "identifier":
+                self.bind(token, value if len(pattern) == 1 else None)
+
     def _expression(self, tokens: list[Node]) -> Expression | None:
         if self.text(tokens[0]) in ("%", "?") and len(tokens) > 1:  # Sigils of the logging macros.
             tokens = tokens[1:]
@@ -143,12 +173,15 @@ class MacroWalker(ExpressionWalker):
         """The runs of tokens between separators. A closure's parameters and a turbofish keep their commas."""
         piece: list[Node] = []
         angles, in_parameters = 0, False
+        kind = ""
         for token in tokens.children[1:-1]:
-            kind = token.type
+            previous, kind = kind, token.type
             if kind in _SEPARATORS and not (kind == "," and (angles or in_parameters)):
                 if piece:
                     yield piece
                 piece, angles, in_parameters = [], 0, False
+            elif not piece and previous == "=>" and kind == "token_tree" and token.children[0].type == "{":
+                yield [token]  # An arm's block needs no comma.
             elif not token.is_extra:
                 if kind == "|":
                     in_parameters = not in_parameters and (not piece or self.text(piece[-1]) == "move")

@@ -119,7 +119,7 @@ class TypeWalker(StructWalker):
                 self.declare(name, Name(name, self.owner, variable.reaching), node, hoisted=True)
             if name in bindings:
                 binding = self.bindings[bindings[name]]
-                binding.value = either(binding.value, self.field(each, "bounds"))
+                binding.value = either(binding.value, self.field(each, "bounds") or self.field(each, "default_type"))
         for name in written:
             if owner is not None and name in order:
                 binding = self.bindings[bindings[name]]
