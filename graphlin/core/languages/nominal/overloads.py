@@ -154,7 +154,8 @@ class Overloads:
     def _conversion(self, function: Function, declared: Expression | None, given: Type) -> float | None:
         wanted = self._wanted(function, declared)
         if wanted is None:
-            return TO_OBJECT if function.file.language == "java" else _GENERIC
+            is_inferred = type(declared) is TypeArgument and declared.definition == function.index
+            return _GENERIC if is_inferred and function.file.language == "csharp" else TO_OBJECT
         cost = self._types.cost(given, wanted)
         return cost + _GENERIC if cost is not None and type(declared) is TypeArgument else cost
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.extract.expressions import Attribute, Defined, Name, Role
+from graphlin.core.extract.expressions import Attribute, Defined, Index, Name, Role
 from graphlin.core.extract.facts import CallKind, FileFacts, Trait
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
@@ -199,6 +199,8 @@ class NominalResolver(Resolver):
     # Calls
 
     def callees(self, values: Values, site: Site) -> Values:
+        if len(values) == 1 and self._is_plain(values[0], site):
+            return values
         overloads: dict[Value | None, list[Function]] = {}
         others: list[Value] = []
         for value in values:
@@ -215,6 +217,15 @@ class NominalResolver(Resolver):
         is_settled = site.call.kind != CallKind.PLAIN or any(type(each) is Function for each in chosen)
         extensions = [] if is_settled else self.extensions(site)
         return tuple(extensions) or (*chosen, *others)
+
+    def _is_plain(self, callee: Value, site: Site) -> bool:
+        """Whether there is nothing to choose, as in most calls."""
+        if self.is_extension(site) or site.call.name in standard.OVERLOADED:
+            return False
+        if type(callee) is Function:
+            definition = callee.definition
+            return len(definition.parameters) == len(site.call.arguments) and not definition.traits & Trait.PRIVATE
+        return type(callee) is Foreign and type(callee.via) is not Function and not callee.name.endswith("()")
 
     def _choose(self, functions: list[Function], site: Site) -> Values:
         receiver = next((each.receiver for each in functions if type(each.receiver) is Instance), functions[0].receiver)
@@ -260,7 +271,9 @@ class NominalResolver(Resolver):
         if type(callee) is Function:
             for parameter, argument in match(callee, site) or ():
                 if type(argument) is Defined and argument.definition == function:
-                    return self._inference.lambda_parameter(callee, parameter.declared, site, position)
+                    declared = parameter.declared
+                    declared = declared.keys[0] if parameter.rest and type(declared) is Index else declared
+                    return self._inference.lambda_parameter(callee, declared, site, position)
         return None
 
     def iterated(self, container: Value) -> Values | None:
@@ -274,8 +287,8 @@ class NominalResolver(Resolver):
 
 
 def _receivers(bases: Values) -> Values:
-    """A class of the project's decides a call alone. Behind a library's type, what was assigned counts too."""
-    kept: dict[object, Value] = {}
-    for base in bases[:1] if bases and type(bases[0]) is Instance else bases:
-        kept.setdefault(base.cls if type(base) is Instance else base, base)
-    return tuple(kept.values())
+    """A class of the project's decides a call alone. Behind a library's type it counts if it is the only one."""
+    if bases and type(bases[0]) is Instance:
+        return bases[:1]
+    own = {base.cls: base for base in bases if type(base) is Instance}
+    return (*(base for base in bases if type(base) is not Instance), *(own.values() if len(own) == 1 else ()))

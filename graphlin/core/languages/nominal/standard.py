@@ -18,6 +18,7 @@ BOXES = {
     "Long": "long",
     "Short": "short",
 }
+NUMBER_ANCESTORS = _words("Number Comparable IComparable IFormattable Serializable")
 PRIMITIVES = NUMBERS | {"boolean"}
 COLLECTIONS = _words(
     "Array List ArrayList Set Map HashMap Collection Iterable Iterator Stream IList IReadOnlyList ICollection"
@@ -29,13 +30,12 @@ _LIST = f"IList ICollection List Collection Iterable {_READ_ONLY}"
 ANCESTORS = {
     name: tuple(ancestors.split())
     for names, ancestors in {
-        "byte": "short int long float double decimal Number",
-        "short char": "int long float double decimal Number",
-        "int": "long float double decimal Number Comparable IComparable IFormattable",
-        "long": "float double decimal Number Comparable IComparable IFormattable",
-        "float": "double Number",
-        "double": "Number Comparable IComparable IFormattable",
-        "Object": "",
+        "byte": "short int long float double decimal",
+        "short char": "int long float double decimal",
+        "int": "long float double decimal",
+        "long": "float double decimal",
+        "float": "double",
+        "Object Number CancellationToken TimeSpan DateTime Guid": "",
         "Class": "Type MemberInfo AnnotatedElement",
         "String": "CharSequence Comparable IComparable Serializable ReadOnlySpan IEnumerable FormattableString",
         "StringBuilder StringBuffer": "CharSequence Appendable",
@@ -71,7 +71,8 @@ OVERLOADED = OBJECT_METHODS | _words(
 RESULT_TYPES = {
     name: kind
     for kind, names in {
-        "String": "toString() substring() trim() toLowerCase() toUpperCase() getMessage() ToString() Substring() Trim()"
+        "String": "toString() substring() replace() trim() toLowerCase() toUpperCase() getMessage()"
+        " ToString() Substring() Trim()"
         " ToLower() ToUpper() ToLowerInvariant() ToUpperInvariant() Message String.format() String.valueOf()"
         " String.join() String.Format() String.Join() String.Empty Environment.NewLine",
         "int": "size() length() length indexOf() lastIndexOf() ordinal() hashCode() parseInt() Length Count IndexOf()",

@@ -192,7 +192,11 @@ def _library_cost(given: str, wanted: str) -> float | None:
         return TO_OBJECT
     if given in standard.BOXES or wanted in standard.BOXES:
         cost = _library_cost(standard.BOXES.get(given, given), standard.BOXES.get(wanted, wanted))
-        return None if cost is None else BOXED + cost
+        if cost is None or (cost and wanted in standard.BOXES):  # Boxing does not follow widening.
+            return None
+        return 1 if wanted in standard.NUMBER_ANCESTORS else BOXED + cost
+    if (given in standard.NUMBERS or given == "<numeric>") and wanted in standard.NUMBER_ANCESTORS:
+        return BOXED + 1
     if given == "<numeric>":
         return EXACT if wanted in standard.NUMBERS else None
     ancestors = standard.ANCESTORS.get(given)

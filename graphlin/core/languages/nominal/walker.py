@@ -86,7 +86,7 @@ class NominalWalker(Walker):
 
     def variable(self, name: str, role: int = Role.VALUE) -> Expression:
         use = self.scopes.use(name)
-        use.role = role
+        use.role, use.owner = role, self.enclosing
         return use
 
     def receiver(self, node: Node | None) -> Expression | None:
