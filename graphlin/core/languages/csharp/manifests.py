@@ -7,6 +7,16 @@ from graphlin.core.extract.readers import Reader, Reading
 from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
 
 _OWN_FOLDER = re.compile(r"\$\(MSBuild(ThisFile|Project)Directory\)/?")
+_BASIC = [
+    "System",
+    "System.Collections.Generic",
+    "System.IO",
+    "System.Linq",
+    "System.Net.Http",
+    "System.Threading.Tasks",
+]
+_HOSTING = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")]
+_WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
 _GENERATORS = ("Protobuf", "OpenApiReference")
 
 
@@ -30,11 +40,18 @@ def _read(path: str, text: str) -> Reading:
     build = Build(
         [normpath(join(dirname(path), name)).lower() for name in references],
         included("PackageReference"),
-        included("Using"),
+        [*included("Using"), *_implicit_usings(root.get("Sdk", ""))],
         is_open,
         any(map(included, _GENERATORS)),
     )
     return reading("csharp", path, path.lower(), build)
+
+
+def _implicit_usings(sdk: str) -> list[str]:
+    """Projects put their extension methods in these namespaces, so as to need no directive."""
+    if sdk.endswith(".Web"):
+        return [*_BASIC, *_HOSTING, *_WEB]
+    return [*_BASIC, *_HOSTING] if sdk.endswith(".Worker") else _BASIC if sdk else []
 
 
 MANIFESTS = Reader("csharp", re.compile(r"\.csproj$|(^|/)Directory\.Build\.props$"), _read)

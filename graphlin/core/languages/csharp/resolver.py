@@ -119,12 +119,15 @@ class CSharpResolver(NominalResolver):
 
     def _type(self, file: FileFacts, namespace: str, name: str) -> Values:
         """The enclosing namespaces come before those that are used."""
-        for outer in prefixes(namespace):
+        if found := self.in_namespace(file, namespace, name) or self._alias(file, name):
+            return found
+        for outer in (*prefixes(namespace), "")[1:]:
             if found := self.in_namespace(file, outer, name):
                 return found
-        if found := self._alias(file, name) or self.in_namespace(file, "", name):
-            return found
-        usable = (each for each in self.classes.called(name) if each.rpartition(".")[0] in self._used(file)[""])
+        usable = [each for each in self.classes.called(name) if each.rpartition(".")[0] in self._used(file)[""]]
+        if len(usable) > 1:  # It compiles only if the directive that wins stands inside the namespace.
+            own = {qualify(self._absolute(file, each.specifier), name) for each in file.imports if each.wildcard}
+            usable = [each for each in usable if each in own and self.classes.named(file, each)] or usable
         found = merge(self.classes.named(file, qualified) for qualified in usable)
         return found if len(found) == 1 else ()
 

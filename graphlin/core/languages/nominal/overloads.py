@@ -153,11 +153,11 @@ class Overloads:
 
     def _conversion(self, function: Function, declared: Expression | None, given: Type) -> float | None:
         wanted = self._wanted(function, declared)
+        is_inferred = type(declared) is TypeArgument and declared.definition == function.index
         if wanted is None:
-            is_inferred = type(declared) is TypeArgument and declared.definition == function.index
             return _GENERIC if is_inferred and function.file.language == "csharp" else TO_OBJECT
         cost = self._types.cost(given, wanted)
-        return cost + _GENERIC if cost is not None and type(declared) is TypeArgument else cost
+        return cost + _GENERIC if cost is not None and is_inferred else cost
 
     def _lambda_cost(self, function: Function, declared: Expression | None, written: Definition) -> float | None:
         name, arguments = functional.applied(declared)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from graphlin.core.extract.expressions import (
@@ -39,6 +40,7 @@ PLAUSIBLE = 30.0
 """One of the types is a library's, whose ancestors are not known."""
 TO_OBJECT = 50.0
 MAX_DEPTH = 6
+_DOTNET_INTERFACE = re.compile(r"I[A-Z][a-z]")
 
 
 def simple_name(kind: Foreign) -> str:
@@ -199,6 +201,8 @@ def _library_cost(given: str, wanted: str) -> float | None:
         return BOXED + 1
     if given == "<numeric>":
         return EXACT if wanted in standard.NUMBERS else None
+    if _DOTNET_INTERFACE.match(given) and not _DOTNET_INTERFACE.match(wanted):
+        return None
     ancestors = standard.ANCESTORS.get(given)
     if ancestors is not None and wanted in ancestors:
         return 1 + ancestors.index(wanted)
