@@ -68,3 +68,12 @@ def test_dot_keeps_a_name_within_its_quotes():
 def test_deep_nesting_needs_no_stack():
     nodes = [node(f"folder:{depth}", parent=f"folder:{depth - 1}") for depth in range(5_000)]
     assert to_mermaid(nodes, []).count("subgraph") == 4_999
+
+
+@pytest.mark.parametrize("render", [to_mermaid, to_dot])
+@pytest.mark.parametrize(("validity", "drawn"), [(Validity.CURRENT, False), (Validity.STALE, True)])
+def test_a_sure_typed_arrow_between_parts_absorbs_depends_on(render, validity, drawn):
+    ends = ("service:api", "datastore:db")
+    edges = [edge(ends[0], "depends_on", ends[1]), edge(ends[0], "writes", ends[1], validity=validity)]
+    picture = render(list(map(node, ends)), edges)
+    assert ("writes" in picture, "depends_on" in picture) == (True, drawn)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphlin.core.render.outline import handles, label_lines, outline
+from graphlin.core.render.outline import arrows, handles, label_lines, outline
 from graphlin.model.graph import Edge, Element, Kind, Node, is_doubtful
 
 _SHAPES = {
@@ -26,7 +26,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 def to_dot(nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
     """A cluster cannot end an edge, so a container that has edges is also drawn as a node inside its own."""
-    handle = handles(nodes)
+    handle, edges = handles(nodes), arrows(nodes, edges)
     ends = {end for edge in edges for end in (edge.source, edge.target)}
     lines = [
         "digraph graphlin {",

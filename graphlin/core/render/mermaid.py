@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from graphlin.core.render.outline import handles, label_lines, outline
+from graphlin.core.render.outline import arrows, handles, label_lines, outline
 from graphlin.model.graph import Edge, Kind, Node, is_doubtful
 
 _SHAPES = {
@@ -29,7 +29,7 @@ _UNSAFE = re.compile(r"[^\w ./,+=@?{}()-]|(?<=direction) |(?<![^\W_])_|_(?![^\W_
 
 def to_mermaid(nodes: Sequence[Node], edges: Sequence[Edge], colours: Mapping[str, str] = MappingProxyType({})) -> str:
     """`colours` gives the stroke of some nodes and edges, by id."""
-    handle = handles(nodes)
+    handle, edges = handles(nodes), arrows(nodes, edges, colours)
     lines = ["flowchart LR"]
     for indent, node, opens_group in outline(nodes):
         if node is None:
