@@ -5,13 +5,13 @@ from tests.viewer.live import FILES, Live
 
 
 def test_boxes_open_in_place_and_drill_down(live, viewer):
-    expect(viewer.arrow("folder:api", "folder:store")).to_have_text("uses 4")
+    expect(viewer.arrow("folder:api", "folder:store")).to_have_text("uses ×4")
     expect(viewer.box("folder:tests")).to_have_count(0)
     assert flaws(viewer) == []
 
     viewer.box("folder:api").hover()
     viewer.box("folder:api").locator(".toggle").click()
-    expect(viewer.arrow("module:api/orders.py", "folder:store")).to_have_text("uses 2")
+    expect(viewer.arrow("module:api/orders.py", "folder:store")).to_have_text("uses ×2")
     viewer.settle()
     assert flaws(viewer) == []
 
@@ -78,7 +78,7 @@ def test_search_filters_keys_and_links(live, viewer):
     page.get_by_label("Tests", exact=True).uncheck()
     page.get_by_label("Third-party packages").check()
     page.get_by_role("checkbox", name="calls").uncheck()
-    expect(viewer.arrow("folder:api", "folder:store")).to_have_text("imports 2")
+    expect(viewer.arrow("folder:api", "folder:store")).to_have_text("imports ×2")
     expect(viewer.arrow("folder:store", "package:python/requests")).to_be_visible()
     expect(viewer.box("folder:tests")).to_have_count(0)
 

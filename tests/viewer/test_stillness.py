@@ -23,8 +23,7 @@ def test_a_new_function_file_or_import_moves_no_box(project, viewer):
         live.edit(files)
         expect(viewer.box(node)).to_be_attached()
         after = rects(viewer)
-        frames = viewer.page.locator(".box.open").evaluate_all("frames => frames.map(frame => frame.dataset.id)")
-        assert [id for id in moved(before, after) if id not in frames] == [], node
+        assert moved(before, after) == [], node
         assert [flaw for flaw in flaws(viewer) if not flaw.startswith("off screen")] == []
     assert gap_between(after["module:core/refunds.py"], after["module:core/tax.py"]) < 100
 

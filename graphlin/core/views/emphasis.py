@@ -7,10 +7,12 @@ from attrs import evolve
 
 from graphlin.core.views.arrows import Pair, arrow_id, enclosing
 from graphlin.core.views.scene import Arrow, Box
+from graphlin.model.graph import Relation
 
 MAX_NEIGHBOURS = 8
 _ALWAYS_READABLE = 10
-_MAX_BETWEEN_PARTS = 48
+_LARGE_SYSTEM = 32
+_HUB_USERS = 6
 _MAX_THROUGH_FRAMES = 8
 _MAX_SAMPLES = 24
 _ARROWS_PER_BOX = 1.2
@@ -75,8 +77,7 @@ def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
 
 def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
     """Joins all that is connected, then adds the strongest arrows that no kept path implies."""
-    between_parts = {arrow.id for arrow in arrows if arrow.between_parts}
-    always = between_parts if len(between_parts) <= _MAX_BETWEEN_PARTS else set()
+    always = _essential([arrow for arrow in arrows if arrow.between_parts])
     rest = _strongest_first([arrow for arrow in arrows if arrow.id not in always])
     boxes = {id for arrow in rest for id in (arrow.source, arrow.target)}
     budget = max(_ALWAYS_READABLE, _ARROWS_PER_BOX * len(boxes))
@@ -86,19 +87,36 @@ def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
     kept: defaultdict[str, set[str]] = defaultdict(set)
     joined: defaultdict[str, set[str]] = defaultdict(set)
     chosen: set[str] = set()
-    for joins_only in (True, False):
-        for arrow in rest:
-            if joins_only:
-                is_wanted = not _reaches(joined, arrow.source, arrow.target)
-            else:
-                is_told = _reaches(kept, arrow.source, arrow.target) or _reaches(kept, arrow.target, arrow.source)
-                is_wanted = len(chosen) < budget and not is_told
-            if is_wanted:
-                chosen.add(arrow.id)
-                kept[arrow.source].add(arrow.target)
-                joined[arrow.source].add(arrow.target)
-                joined[arrow.target].add(arrow.source)
-    return always | chosen
+
+    def keep(arrow: Arrow) -> None:
+        chosen.add(arrow.id)
+        kept[arrow.source].add(arrow.target)
+        joined[arrow.source].add(arrow.target)
+        joined[arrow.target].add(arrow.source)
+
+    for arrow in arrows:
+        if arrow.id in always:
+            keep(arrow)
+    for arrow in rest:
+        if not _reaches(joined, arrow.source, arrow.target):
+            keep(arrow)
+    for arrow in rest:
+        is_told = _reaches(kept, arrow.source, arrow.target) or _reaches(kept, arrow.target, arrow.source)
+        if len(chosen) < budget and not is_told:
+            keep(arrow)
+    return chosen
+
+
+def _essential(between_parts: Sequence[Arrow]) -> set[str]:
+    """All of a system's arrows. In a large one, not the bare dependencies on what all use, such as telemetry."""
+    users = Counter(arrow.target for arrow in between_parts)
+    is_large = len(between_parts) > _LARGE_SYSTEM
+    essential = {
+        arrow.id
+        for arrow in between_parts
+        if not (is_large and users[arrow.target] >= _HUB_USERS and arrow.relations.keys() == {Relation.DEPENDS_ON})
+    }
+    return essential if len(essential) <= 2 * _LARGE_SYSTEM else set()
 
 
 def _strongest_first(arrows: Sequence[Arrow]) -> list[Arrow]:

@@ -1,7 +1,7 @@
 // Puts each label on its own line, where it hides least.
 
 import type { Picture } from "./arrange";
-import { around, bounds, contains, grown, least, overlaps, type Point, type Rect } from "./geometry";
+import { around, bounds, contains, grown, overlaps, type Point, type Rect } from "./geometry";
 import type { Route } from "./route";
 import { headingOf, labelSize } from "./sizes";
 
@@ -20,6 +20,7 @@ export function placeLabels(picture: Picture, lines: Line[]): Route[] {
     const area = grown(areaOf(line.points), size.width);
     const boxes = solid.filter((rect) => overlaps(rect, area));
     const others = all.filter((other) => other.line !== line && overlaps(other.area, area));
+    const tips = [line.tip, ...others.map((other) => other.line.tip)];
     const stride = Math.ceil(line.points.length / MAX_PLACES);
     const places = line.points.flatMap((point, index) => {
       if (index % stride) return [];
@@ -36,24 +37,29 @@ export function placeLabels(picture: Picture, lines: Line[]): Route[] {
         ...beside.map((moved) => ({ rect: around(moved, size), cost: offCentre + COST.offLine })),
       ];
     });
-    const hides = (rect: Rect) => (other: (typeof all)[number]) =>
-      overlaps(rect, other.area, 2) && other.line.points.some((point) => contains(grown(rect, 2), point));
-    const best = least(
-      places,
-      ({ rect, cost }) =>
-        cost +
+    const harm = (rect: Rect) => {
+      const [near, wide] = [grown(rect, 2), grown(rect, 10)];
+      const crossing = others.filter(
+        ({ area, line }) => overlaps(near, area) && line.points.some((point) => contains(near, point)),
+      );
+      return (
         COST.box * boxes.filter((box) => overlaps(rect, box, 3)).length +
-        COST.label * labels.filter((label) => overlaps(rect, label, 2)).length +
-        COST.tip *
-          [line, ...others.map((other) => other.line)].filter(({ tip }) => contains(grown(rect, 10), tip)).length +
-        COST.line * others.filter(hides(rect)).length,
-    );
-    const label = best?.rect ?? around(line.tip, size);
+        COST.label * labels.filter((label) => overlaps(near, label)).length +
+        COST.tip * tips.filter((tip) => contains(wide, tip)).length +
+        COST.line * crossing.length
+      );
+    };
+    let [label, lowest] = [around(line.tip, size), Infinity];
+    for (const { rect, cost } of places.sort((a, b) => a.cost - b.cost)) {
+      if (cost >= lowest) break;
+      const total = cost + harm(rect);
+      if (total < lowest) [label, lowest] = [rect, total];
+    }
     labels.push(label);
     return { ...line, label };
   });
 }
 
-export function areaOf(points: Point[]): Rect {
+function areaOf(points: Point[]): Rect {
   return bounds(points.map(({ x, y }) => ({ x, y, width: 0, height: 0 })));
 }

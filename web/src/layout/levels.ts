@@ -11,6 +11,8 @@ export interface Tie {
   target: string;
   weight: number;
   strong: boolean;
+  /** The boxes that the arrow really joins, which may lie inside these two. */
+  ends: [string, string];
 }
 
 export interface Level {
@@ -39,7 +41,7 @@ export function levelsOf(scene: Scene, stage: string): Map<string, Level> {
     const source = from.findLast((id) => !to.includes(id));
     const target = to.findLast((id) => !from.includes(id));
     if (!source || !target) continue;
-    const tie = { source, target, weight: arrow.count, strong: arrow.strong };
+    const tie: Tie = { source, target, weight: arrow.count, strong: arrow.strong, ends: [arrow.source, arrow.target] };
     levels.get(boxes.get(source)?.parent ?? stage)?.ties.push(tie);
   }
   return levels;

@@ -4,7 +4,9 @@ import { bottom, centre, type Rect, right, shifted } from "./geometry";
 import type { Level } from "./levels";
 import type { Extents, Spots } from "./settle";
 
-const FLANK = { distance: 130, spacing: 26 };
+/** Left below an open box, so that it can take another row of boxes before anything has to move. */
+const ROOM_TO_GROW = 36;
+const FLANK = { distance: 150, spacing: 26 };
 
 /** In place: those beside step aside, those below step down, and the order stays. */
 export function spread(home: Spots, closed: Extents, extents: Extents): Spots {
@@ -14,7 +16,7 @@ export function spread(home: Spots, closed: Extents, extents: Extents): Spots {
     if (!was || (was.width === extent.width && was.height === extent.height)) continue;
     const now = { ...extent, x: centre(was).x - extent.width / 2, y: was.y };
     const row = [...rects.values()].filter((other) => other.y < bottom(was) && bottom(other) > was.y);
-    const down = Math.max(0, bottom(now) - Math.max(...row.map(bottom)));
+    const down = Math.max(0, bottom(now) + ROOM_TO_GROW - Math.max(...row.map(bottom)));
     for (const [otherId, other] of rects) {
       const aside = ((extent.width - was.width) / 2) * Math.sign(centre(other).x - centre(was).x);
       if (other.y >= bottom(was)) rects.set(otherId, shifted(other, { x: 0, y: down }));
@@ -31,11 +33,23 @@ export function spread(home: Spots, closed: Extents, extents: Extents): Spots {
 }
 
 /** Drilled into: its users stand in a column to its left, and what it uses to its right. */
-export function flank(focus: string, { ties }: Level, extents: Extents, before: Spots = {}): Spots {
+export function flank(
+  focus: string,
+  { ties }: Level,
+  extents: Extents,
+  heightOf: (id: string) => number,
+  before: Spots = {},
+): Spots {
   const frame = extents.get(focus) as Rect;
   const pull = (id: string) =>
     ties.reduce((sum, tie) => sum + tie.weight * (Number(tie.target === id) - Number(tie.source === id)), 0);
-  const neighbours = [...extents].filter(([id]) => id !== focus);
+  const aim = (id: string) => {
+    const inner = ties.flatMap(({ source, target, ends }) =>
+      source === id ? [ends[1]] : target === id ? [ends[0]] : [],
+    );
+    return inner.reduce((sum, end) => sum + heightOf(end), 0) / inner.length;
+  };
+  const neighbours = [...extents].filter(([id]) => id !== focus).sort(([a], [b]) => aim(a) - aim(b));
   const spots: Spots = { [focus]: { x: 0, y: 0 } };
   for (const isUsed of [false, true]) {
     const column = neighbours.filter(([id]) => pull(id) > 0 === isUsed);

@@ -78,7 +78,7 @@ export function headingOf(box: Box, rect: Rect): Rect {
   return { x: rect.x + 8, y: rect.y + 6, width: textWidth(titleOf(box), FRAME_TYPE) + 38, height: FRAME.header - 10 };
 }
 
-export const countOf = (arrow: Arrow) => (arrow.count > 1 ? arrow.count.toLocaleString("en") : "");
+export const countOf = (arrow: Arrow) => (arrow.count > 1 ? `×${arrow.count.toLocaleString("en")}` : "");
 
 export function labelSize(arrow: Arrow): Size {
   const text = `${abridged(arrow.label, 32)} ${countOf(arrow)}`.trim();

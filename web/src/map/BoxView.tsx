@@ -142,10 +142,10 @@ function Tags({ box, mark }: Pick<Props, "box" | "mark">) {
     { text: isPart(box) && !box.open ? "" : caveatsOf(box).join(", "), kind: "caveat" },
     { text: mark?.badge, kind: mark?.tone ?? "accent" },
   ];
-  let x = box.rect.width - (box.expandable && !box.open ? 10 : 0);
+  let x = box.rect.width + (box.open ? -34 : 12);
   return tags.map(({ text, kind }) => {
     if (!text || !kind) return null;
     x -= tagWidth(text) + 4;
-    return <Tag key={kind} text={text} kind={kind} x={x} y={box.rect.height + 1} />;
+    return <Tag key={kind} text={text} kind={kind} x={x} y={-2} />;
   });
 }

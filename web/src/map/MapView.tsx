@@ -11,6 +11,8 @@ import { BoxView } from "./BoxView";
 import { attachCamera } from "./camera";
 import { markOf } from "./marks";
 
+const CLEAR_WITHOUT_DIMMING = 10;
+
 export function MapView() {
   const picture = useStore((state) => state.picture);
   const isSettled = useStore((state) => state.isSettled && (state.aim === null || !state.picture?.boxes.size));
@@ -48,7 +50,7 @@ function Drawing({ picture }: { picture: Picture }) {
   const showsAll = useStore((state) => state.showsAllArrows);
   const { arrows } = picture.scene;
   const chosen = selected === null ? undefined : picture.boxes.get(selected);
-  const isSelecting = chosen ? !chosen.open : arrows.some((arrow) => arrow.id === selected);
+  const isSelecting = chosen !== undefined && !chosen.open && arrows.length > CLEAR_WITHOUT_DIMMING;
   const isLit = (arrow: Arrow) => [arrow.id, arrow.source, arrow.target].includes(selected ?? "");
 
   const summoned = arrows.filter((arrow) => !arrow.strong && !showsAll && (isLit(arrow) || markOf(marks, arrow.id)));

@@ -15,12 +15,10 @@ const KNOWN: Record<string, [name: string, logo?: logos.SimpleIcon]> = {
   aspnet: ["ASP.NET", logos.siDotnet],
   rust: ["Rust"],
   postgres: ["PostgreSQL", logos.siPostgresql],
-  postgresql: ["PostgreSQL", logos.siPostgresql],
   mysql: ["MySQL", logos.siMysql],
   mariadb: ["MariaDB", logos.siMariadb],
   sqlite: ["SQLite", logos.siSqlite],
   redis: ["Redis", logos.siRedis],
-  mongo: ["MongoDB", logos.siMongodb],
   mongodb: ["MongoDB", logos.siMongodb],
   elasticsearch: ["Elasticsearch", logos.siElasticsearch],
   kafka: ["Kafka", logos.siApachekafka],
@@ -30,11 +28,19 @@ const KNOWN: Record<string, [name: string, logo?: logos.SimpleIcon]> = {
   nginx: ["nginx", logos.siNginx],
   traefik: ["Traefik", logos.siTraefikproxy],
   react: ["React", logos.siReact],
-  nextjs: ["Next.js", logos.siNextdotjs],
+  next: ["Next.js", logos.siNextdotjs],
   django: ["Django", logos.siDjango],
   flask: ["Flask"],
   fastapi: ["FastAPI", logos.siFastapi],
-  express: ["Express"],
+  express: ["Express", logos.siNodedotjs],
+  fastify: ["Fastify", logos.siNodedotjs],
+  nestjs: ["NestJS", logos.siNodedotjs],
+  php: ["PHP"],
+  kotlin: ["Kotlin", logos.siKotlin],
+  sql: ["SQL"],
+  sqlserver: ["SQL Server"],
+  dynamodb: ["DynamoDB"],
+  mqtt: ["MQTT"],
   spring: ["Spring", logos.siSpring],
   grpc: ["gRPC"],
 };
@@ -50,11 +56,15 @@ function lookUp(word: string | undefined) {
 
 export function technologyOf({ details, kind, name }: Box): { name: string; logo: string | undefined } {
   const technology = lookUp(details.technology);
-  const language = lookUp(kind === "service" && details.language === "javascript" ? "node" : details.language);
+  const language = lookUp(details.language);
   const isNamedForIt = details.technology?.replace(/\W/g, "").includes(name.replace(/\W/g, ""));
   return {
     name:
-      technology?.[0] ?? (isNamedForIt ? undefined : details.technology) ?? language?.[0] ?? details.language ?? kind,
+      technology?.[0] ??
+      (isNamedForIt ? undefined : details.technology) ??
+      language?.[0] ??
+      details.language?.replace(/^./, (first) => first.toUpperCase()) ??
+      kind,
     logo: (technology?.[1] ?? language?.[1])?.path,
   };
 }

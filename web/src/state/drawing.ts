@@ -43,7 +43,7 @@ function save() {
 }
 
 function show(scene: Scene, stage: string, held?: string) {
-  setState({ picture: arrange(scene, stage, positions(), held) });
+  setState({ picture: arrange(scene, stage, positions(), getState().picture, held) });
   if (!held) save();
 }
 

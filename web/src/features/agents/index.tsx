@@ -38,7 +38,7 @@ function Markers({ picture }: { picture: Picture }) {
           data-outcome={marker.call.outcome}
         >
           <rect className="ring" x={-gap} y={-gap} width={width + 2 * gap} height={height + 2 * gap} rx={8 + gap} />
-          <Tag text={text} kind="agent" x={Math.min(6, (width - tagWidth(text)) / 2)} y={-9 - index * 20} />
+          <Tag text={text} kind="agent" x={(width - tagWidth(text)) / 2} y={height + 6 + index * 20} />
         </g>
       );
     });

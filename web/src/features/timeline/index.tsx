@@ -15,6 +15,7 @@ import { timeScale } from "./scale";
 
 const MAX_CALLS = 300;
 const MAX_REVISIONS = 200;
+const NAMES_WIDTH = 170;
 const LANE_HEIGHT = 26;
 const MIN_CALL_WIDTH = 20;
 
@@ -51,7 +52,7 @@ function Timeline() {
   const spans = [...calls, ...turns].flatMap((span) => [span.started_at, span.ended_at ?? span.started_at]);
   const start = Math.min(...spans);
   const revisions = history.filter(({ at }) => at >= start).slice(-MAX_REVISIONS);
-  const scale = timeScale([...spans, ...revisions.map(({ at }) => at)]);
+  const scale = timeScale([...spans, ...revisions.map(({ at }) => at)], innerWidth - NAMES_WIDTH);
   const extent = (span: Pick<Call, "started_at" | "ended_at">) => {
     const left = scale.at(span.started_at);
     return {
@@ -101,7 +102,11 @@ function Timeline() {
                 data-category={call.category}
                 data-outcome={call.outcome}
                 onClick={() => visit(call)}
-              />
+              >
+                {extent(call).width > 3 * MIN_CALL_WIDTH && (
+                  <span>{call.paths[0]?.split("/").at(-1) ?? call.tool}</span>
+                )}
+              </Button>
             ))}
           </div>
         </div>
