@@ -1,13 +1,15 @@
 """The readers of deployment and schema files."""
 
 from graphlin.core.extract.readers import Reader
-from graphlin.core.system.data.schemas import LIQUIBASE, PRISMA, SQL_SCRIPT
+from graphlin.core.system.data.queries import MYBATIS, NAMED_QUERIES
+from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SCRIPT
 from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, PROCFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.manifests import MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
+from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 
 SYSTEM_READERS: tuple[Reader, ...] = (
@@ -18,8 +20,12 @@ SYSTEM_READERS: tuple[Reader, ...] = (
     MANIFEST,
     SETTINGS,
     PROXY,
+    PROTO,
     SQL_SCRIPT,
     LIQUIBASE,
+    ALEMBIC,
     PRISMA,
+    NAMED_QUERIES,
+    MYBATIS,
     GENERATED_CLIENT,
 )

@@ -11,6 +11,7 @@ from graphlin.core.extract.expressions import (
     Index,
     Items,
     Name,
+    Number,
     Record,
     Spread,
     Super,
@@ -30,7 +31,7 @@ _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 
 class ExpressionWalker(Walker):
     hoisting = True
-    ignored = frozenset({"true", "false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})
+    ignored = frozenset({"false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
@@ -41,6 +42,9 @@ class ExpressionWalker(Walker):
 
     on_parenthesized_expression = on_await = Walker.visit_children
     on_integer = Walker.number
+
+    def on_true(self, node: Node) -> Expression:
+        return Number(1)
 
     def on_identifier(self, node: Node) -> Expression:
         name = self.scopes.use(self.text(node))

@@ -48,6 +48,7 @@ def _read(path: str, text: str) -> Reading:
             "name": storable_literal(name) or "",
             "line": text.count("\n", 0, named.start(1)) + 1 if named else 1,
             "role": role,
+            "autoloads": "fastify/autoload" in text or "fastify-autoload" in text,
             "technology": technology.lstrip("@").partition("/")[0],
             "command": storable_command(start[1]) if start else "",
         }

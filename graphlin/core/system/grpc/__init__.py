@@ -1,0 +1,1 @@
+"""gRPC: the services of .proto files, who implements them and who calls them."""

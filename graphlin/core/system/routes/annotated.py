@@ -1,0 +1,121 @@
+"""Routes declared by annotations on a controller's methods."""
+
+from collections.abc import Iterator
+
+from graphlin.core.extract.expressions import MODULE
+from graphlin.core.extract.facts import Trait
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Foreign, Site
+from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, plain
+from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
+from graphlin.core.system.routes.frameworks import CONTEXT_PATHS, CONTROLLERS, HANDLERS, SETUP
+from graphlin.core.system.routes.handlers import verb_of, verbs_of
+from graphlin.core.system.routes.routers import parameter_key
+from graphlin.core.system.routes.rules import Controller, Handles, Starts
+from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.scene import Match, Program, Scene, Spot
+
+_VERSIONING = RuleTable([Rule("@nestjs/*", "enableVersioning")])
+_VERSIONED = "nestjs versioned"
+
+
+def find_setup(scene: Scene) -> Iterator[Program | Mount]:
+    for match in scene.matches(SETUP):
+        if isinstance(match.rule, Starts):
+            yield Program(scene.spot(match.site), match.rule.program)
+        else:
+            for prefix in scene.phrases(match.site, match.rule.prefix)[:1]:
+                yield Mount(scene.spot(match.site), ROOT, match.rule.router, prefix)
+                yield Mount(scene.spot(match.site), ROOT, _VERSIONED, prefix)
+    for versioning in scene.matches(_VERSIONING):
+        for version in scene.phrases(versioning.site, Argument(None, "defaultVersion"))[:1]:
+            yield Mount(scene.spot(versioning.site), Router(_VERSIONED), "nestjs", ("v", *version), replaces=True)
+
+
+def find_annotated(scene: Scene) -> Iterator[Route]:
+    file = scene.file
+    handles = {match.site.call: match for match in scene.matches(HANDLERS)}
+    for index, definition in enumerate(file.definitions if handles else ()):
+        own = [handles[call] for each in definition.decorators if (call := file.calls[each]) in handles]
+        if not own or definition.traits & Trait.CLASS:
+            continue
+        if definition.parent == MODULE:
+            yield from _routes(scene, index, own, Router(parameter_key(file, index, 0)), ((),))
+            continue
+        controller = _controller(scene, Class(file, definition.parent))
+        if controller is None:
+            yield from _routes(scene, index, own, _router(own[0].rule.router), ((),))
+        elif controller.rule.prefix is not None:
+            versions = scene.phrases(controller.site, Argument(None, "version"))
+            router = Router(_VERSIONED, (("v", *versions[0]),)) if versions else _router(own[0].rule.router)
+            yield from _routes(scene, index, own, router, _paths(scene, controller.site, controller.rule.prefix))
+
+
+def _router(framework: str) -> Router:
+    return Router(framework, tuple((Variable(key, ("",)),) for key in CONTEXT_PATHS.get(framework, ())))
+
+
+def _controller(scene: Scene, cls: Class) -> Match[Controller] | None:
+    """The class's own annotation, or the nearest that it inherits."""
+    evaluator = scene.evaluator
+    for each in evaluator.members.lineage(cls):
+        if type(each) is Class:
+            sites = [Site(each.file, each.file.calls[index]) for index in each.definition.decorators]
+            found = [
+                Match(rule, site, callee)
+                for site in sites
+                for callee in evaluator.calls.callees(site)
+                if type(callee) is Foreign and (rule := CONTROLLERS.match(callee.name))
+            ]
+            if found:
+                return min(found, key=lambda match: match.rule.prefix is not None)
+    return None
+
+
+def _paths(scene: Scene, site: Site, wanted: Argument) -> Phrases:
+    found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in scene.phrases(site, wanted))
+    is_given = scene.argument(site, Argument(None, wanted.keywords)) or (
+        site.call.arguments and not scene.argument(site, wanted)
+    )
+    return found or (((HOLE,),) if is_given else ((),))
+
+
+def _routes(scene: Scene, index: int, own: list[Match[Handles]], router: Router, prefixes: Phrases) -> Iterator[Route]:
+    """An annotation with a method but no path takes the paths of those with a path but no method."""
+    file = scene.file
+    declared = [
+        (match, _verbs(scene, match), _paths(scene, match.site, match.rule.path) if match.rule.path else ((),))
+        for match in own
+    ]
+    loose = [path for _, verbs, paths in declared if not verbs for path in paths]
+    with_verbs = [each for each in declared if each[1]]
+    if not with_verbs and all(match.site.call.name == "Path" for match in own):
+        return
+    for match, verbs, paths in with_verbs or declared:
+        spot = Spot(file.path, code_id(file, index), scene.spot(match.site).evidence)
+        for path in loose if paths == ((),) and loose else paths:
+            escapes = match.rule.root_escapes and plain(path).startswith(("/", "~/"))
+            for prefix in ((),) if escapes else prefixes:
+                if match.rule.root_escapes and not (plain(prefix) or plain(path)):
+                    path = ("[controller]/[action]",)  # The conventional route.
+                whole = _with_tokens(scene, index, (*prefix, "/" if plain(path) else "", *path))
+                for verb in verbs or [ANY]:
+                    yield Route(spot, router, verb, whole, (spot.owner,))
+
+
+def _verbs(scene: Scene, match: Match[Handles]) -> list[str]:
+    if match.rule.methods is not None:
+        return verbs_of(scene, scene.argument(match.site, match.rule.methods))
+    return list(filter(None, [verb_of(match.callee.name)]))
+
+
+def _with_tokens(scene: Scene, index: int, path: Phrase) -> Phrase:
+    """ASP.NET writes the controller's and the action's names as tokens."""
+    controller, _, action = scene.file.definitions[index].name.rpartition(".")
+    controller, action = controller.rpartition(".")[2].removesuffix("Controller"), action.removesuffix("Async")
+    return tuple(
+        part.replace("[controller]", controller).replace("[action]", action).removeprefix("~")
+        if isinstance(part, str)
+        else part
+        for part in path
+    )

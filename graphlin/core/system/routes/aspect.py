@@ -1,0 +1,89 @@
+"""Finds routes by each mechanism, and joins each to the mounts above it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from attrs import evolve, frozen
+
+from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.parts import Part
+from graphlin.core.system.phrases import HOLE, Phrase
+from graphlin.core.system.routes.annotated import find_annotated, find_setup
+from graphlin.core.system.routes.django import find_django
+from graphlin.core.system.routes.files import find_by_place
+from graphlin.core.system.routes.findings import Mount, Route, Router
+from graphlin.core.system.routes.paths import join_path
+from graphlin.core.system.routes.registered import Registrations
+from graphlin.core.system.scene import Program, Scene
+from graphlin.core.system.world import World
+from graphlin.model.graph import Evidence, Relation
+
+MAX_MOUNTINGS = 8
+MAX_NESTING = 12
+_NOT_A_SERVER = re.compile(r"\b(celery|rq|dramatiq|huey|alembic|migrate|prestart)\b")
+
+
+@frozen
+class _Way:
+    """From an application down to a router."""
+
+    prefixes: tuple[Phrase, ...]
+    evidence: tuple[Evidence, ...]
+    is_served: bool
+    is_known: bool
+
+
+def _find(scene: Scene) -> Iterator[Route | Mount | Program]:
+    yield from Registrations(scene).find()
+    yield from find_setup(scene)
+    yield from find_annotated(scene)
+    yield from find_django(scene)
+    yield from find_by_place(scene)
+
+
+def _draw(findings: Sequence[Route | Mount | Program], world: World, drawing: Drawing) -> None:
+    mounts: dict[Part, dict[str, list[Mount]]] = {}
+    for mount in (each for each in findings if type(each) is Mount and each.child != each.parent.key):
+        for runner in world.runners_of_file(mount.spot.path):
+            mounts.setdefault(runner, {}).setdefault(mount.child, []).append(mount)
+    for route in (each for each in findings if type(each) is Route):
+        runners = world.runners_of_file(route.spot.path)
+        servers = [runner for runner in runners if not _NOT_A_SERVER.search(runner.command)] or runners
+        ways = [
+            (runner, way)
+            for runner in servers
+            for way in islice(_ways(route.router, mounts.get(runner, {}), ()), MAX_MOUNTINGS)
+            if way.is_known
+        ]
+        for runner, way in [each for each in ways if each[1].is_served] or ways:
+            path = join_path([world.expand(each, runner).text for each in (*way.prefixes, route.path)])
+            doubtful = route.doubtful or not way.is_served or HOLE in path or runner.doubtful
+            spot = evolve(route.spot, evidence=tuple(dict.fromkeys((*route.spot.evidence, *way.evidence))))
+            id = drawing.route(spot, runner, route.method, path, doubtful)
+            for handler in route.handlers:
+                drawing.edge(spot.path, id, Relation.CALLS, handler, route.spot.evidence, doubtful)
+
+
+def _ways(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, ...]) -> Iterator[_Way]:
+    above = (
+        [each for each in mounts.get(router.key, ()) if each.parent.key not in below]
+        if len(below) < MAX_NESTING
+        else []
+    )
+    is_joined = False
+    for mount in [each for each in above if each.replaces] or above:
+        own = () if mount.replaces else router.own_prefix
+        for way in islice(_ways(mount.parent, mounts, (*below, router.key)), MAX_MOUNTINGS):
+            if way.is_known:
+                is_joined = True
+                cited = mount.spot.evidence if mount.prefix else ()
+                yield _Way(
+                    (*way.prefixes, mount.prefix, own, *router.prefixes), (*cited, *way.evidence), way.is_served, True
+                )
+    if not is_joined:
+        yield _Way((router.own_prefix, *router.prefixes), (), router.is_served, router.is_known)
+
+
+ROUTES = Aspect(_find, _draw)

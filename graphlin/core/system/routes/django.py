@@ -1,0 +1,130 @@
+"""Django's URL configurations, and the routers of Django REST framework."""
+
+from collections.abc import Iterator
+
+from graphlin.core.extract.expressions import Items, Spread, Template
+from graphlin.core.link import containers
+from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.system.phrases import Phrase, plain
+from graphlin.core.system.routes.findings import Mount, Route, Router
+from graphlin.core.system.routes.handlers import ids_of, unwrapped
+from graphlin.core.system.routes.paths import from_pattern
+from graphlin.core.system.routes.routers import Routers
+from graphlin.core.system.routes.views import actions_of, answers_of, extra_actions, lookup_of
+from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.scene import Scene
+
+MAX_DEPTH = 12
+_PATTERNS = RuleTable([Rule("django.urls django.urls.conf django.conf.urls", "path re_path url")])
+_PASS_LISTS_ON = RuleTable(
+    [Rule("django.* rest_framework.urlpatterns", "include i18n_patterns format_suffix_patterns")]
+)
+_VIEWSETS = RuleTable([Rule("rest_framework*.routers.*Router()", "register")])
+_ROUTE, _VIEW = Argument(0, "route regex prefix"), Argument(1, "view viewset")
+_LIST_ACTIONS = {"list": "GET", "create": "POST"}
+_DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
+
+
+def find_django(scene: Scene) -> Iterator[Route | Mount]:
+    file = scene.file
+    if file.language != "python":
+        return
+    if "urlpatterns" in file.exports:
+        roots = [plain(each) for each in scene.texts.of(scene.texts.django_setting("ROOT_URLCONF"))]
+        is_root = not roots or any(_is_module(file.path, root) for root in roots)
+        patterns = scene.evaluator.export(file, "urlpatterns") or ()
+        yield from _Patterns(scene, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
+    for match in scene.matches(_VIEWSETS):
+        router = Routers(scene).of_value(match.callee)
+        for viewset in scene.argument(match.site, _VIEW):
+            if router is not None and type(viewset) is Class:
+                yield from _viewset_routes(scene, match.site, router, viewset)
+
+
+def _is_module(path: str, dotted: str) -> bool:
+    return f"/{path}".removesuffix(".py").removesuffix("/__init__").endswith(f"/{dotted.replace('.', '/')}")
+
+
+class _Patterns:
+    def __init__(self, scene: Scene, router: Router) -> None:
+        self._scene = scene
+        self._router = router
+        self._seen: set[tuple[Value, Phrase]] = set()
+
+    def walk(self, values: Values, prefix: Phrase, at: Site | None, depth: int) -> Iterator[Route | Mount]:
+        for value in values if depth < MAX_DEPTH else ():
+            if (value, prefix) not in self._seen:
+                self._seen.add((value, prefix))
+                yield from self._entry(value, prefix, at, depth + 1)
+
+    def _entry(self, value: Value, prefix: Phrase, at: Site | None, depth: int) -> Iterator[Route | Mount]:
+        scene = self._scene
+        if type(value) is Literal and isinstance(value.expression, Items | Template):
+            held = value.expression.items if isinstance(value.expression, Items) else value.expression.holes
+            for item in held:
+                inner = scene.evaluator.evaluate(value.file, item.base if type(item) is Spread else item, value.frame)
+                # Only the first of `(patterns, "app name")` is patterns.
+                yield from self.walk(
+                    inner if item is held[0] or containers.constant(inner) is None else (), prefix, at, depth
+                )
+        elif type(value) is Foreign and value.site is not None and _PATTERNS.match(value.name.removesuffix("()")):
+            yield from self._pattern(value.site, prefix, depth)
+        elif type(value) is Foreign and value.site is not None and _PASS_LISTS_ON.match(value.name.removesuffix("()")):
+            for position in range(1 if value.name.endswith("include()") else len(value.site.call.arguments)):
+                yield from self.walk(scene.argument(value.site, Argument(position)), prefix, value.site, depth)
+        elif child := self._key(value):
+            made = next((each.site for each in trail(value) if type(each) is Foreign and each.site), at)
+            if site := at or made:
+                yield Mount(scene.spot(site), self._router, child, prefix)
+
+    def _key(self, value: Value) -> str | None:
+        if type(value) is Module:
+            return value.file.path
+        if isinstance(dotted := containers.constant((value,)), str):
+            project, last = self._scene.evaluator.project, dotted.rpartition(".")[2]
+            paths = [
+                f"{home}/{last}{end}".lstrip("/")
+                for home in project.lookup(f"py:{last}")
+                for end in (".py", "/__init__.py")
+            ]
+            found = [path for path in paths if _is_module(path, dotted) and project.file(path)]
+            return min(
+                found,
+                key=lambda path: (path.partition("/")[0] != self._router.key.partition("/")[0], len(path)),
+                default=None,
+            )
+        router = (
+            Routers(self._scene).of_value(value) if type(value) is Foreign and value.name.endswith(".urls") else None
+        )
+        return router.key if router else None
+
+    def _pattern(self, site: Site, prefix: Phrase, depth: int) -> Iterator[Route | Mount]:
+        scene = self._scene
+        views = scene.argument(site, _VIEW)
+        for written in scene.phrases(site, _ROUTE)[:1]:
+            path = (*prefix, *(written if site.call.name == "path" else (from_pattern(plain(written)),)))
+            if any(type(view) is Foreign and view.name.endswith(("include()", ".urls")) for view in views):
+                yield from self.walk(views, path, site, depth)
+                continue
+            for method, handlers in answers_of(scene, views, unwrapped(scene, views)).items():
+                yield Route(scene.spot(site), self._router, method, path, ids_of(handlers))
+
+
+def _viewset_routes(scene: Scene, site: Site, router: Router, viewset: Class) -> Iterator[Route]:
+    actions, spot = actions_of(scene, viewset), scene.spot(site)
+    for written in scene.phrases(site, _ROUTE)[:1]:
+        base = from_pattern(plain(written))
+        detail = f"{base}/{{{lookup_of(scene, viewset)}}}"
+        for path, table in ((base, _LIST_ACTIONS), (detail, _DETAIL_ACTIONS)):
+            for name, method in table.items():
+                if name in actions:
+                    yield Route(spot, router, method, (f"{path}/",), ids_of([actions[name]]))
+        for function, is_detail, name, methods in extra_actions(scene, viewset):
+            for method in methods:
+                yield Route(
+                    spot,
+                    router,
+                    method,
+                    (f"{detail if is_detail else base}/{from_pattern(name)}/",),
+                    ids_of([function]),
+                )

@@ -1,0 +1,66 @@
+"""Routes that a framework reads from where a file lies."""
+
+import re
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from graphlin.core.link.nodes import cite, code_id, folders_of
+from graphlin.core.link.values import Function, Module
+from graphlin.core.system.routes.findings import ANY, ROOT, VERBS, Mount, Route
+from graphlin.core.system.routes.handlers import ids_of, unwrapped
+from graphlin.core.system.routes.routers import entry_key
+from graphlin.core.system.scene import Scene, Spot
+
+_SCRIPT = r"\.[cm]?[jt]sx?"
+
+
+@frozen
+class Convention:
+    technology: str
+    """As the nearest package.json shows it."""
+    pattern: re.Pattern[str]
+    """For the path below that file. Its group is the route."""
+    exports: tuple[str, ...]
+
+
+_BY_VERB = tuple(verb.upper() for verb in VERBS)
+CONVENTIONS = (
+    Convention("next", re.compile(rf"(?:src/)?app/((?:[^_/][^/]*/)*)route{_SCRIPT}"), _BY_VERB),
+    Convention("next", re.compile(rf"(?:src/)?pages/(api(?:/[^_].*?)?)(?:/index)?{_SCRIPT}"), ("default",)),
+    Convention("sveltejs", re.compile(rf"src/routes/(.*)\+server{_SCRIPT}"), _BY_VERB),
+)
+_AUTOLOADED = re.compile(rf"(?:src/)?routes/(.*/)?[^/]+{_SCRIPT}")
+_ANY_CONVENTION = re.compile(rf"(route|\+server){_SCRIPT}$|pages/api|routes/")
+
+
+def find_by_place(scene: Scene) -> Iterator[Route | Mount]:
+    file, evaluator = scene.file, scene.evaluator
+    if file.language not in ("javascript", "typescript") or not _ANY_CONVENTION.search(file.path):
+        return
+    homes = (f"{folder}/" if folder else "" for folder in (*folders_of(file.path), ""))
+    found = ((home, evaluator.project.settings(f"{home}package.json", "manifest")) for home in homes)
+    home, manifest = next(((home, manifest) for home, manifest in found if manifest), ("", None))
+    if manifest is None:
+        return
+    relative = file.path.removeprefix(home)
+    for convention in CONVENTIONS:
+        if convention.technology == manifest["technology"] and (place := convention.pattern.fullmatch(relative)):
+            for name in convention.exports:
+                if name in file.exports:
+                    handlers = ids_of(unwrapped(scene, evaluator.members.of(Module(file), name)))
+                    line = file.bindings[file.exports[name][0]].line if file.exports[name] else 1
+                    spot = Spot(file.path, code_id(file), (cite(file, line, line),))
+                    yield Route(spot, ROOT, ANY if name == "default" else name, (_path(place[1]),), handlers)
+    if manifest["autoloads"] and (place := _AUTOLOADED.fullmatch(relative)):
+        for plugin in unwrapped(scene, evaluator.members.of(Module(file), "default")):
+            if type(plugin) is Function and plugin.file is file:
+                line = plugin.definition.start_line
+                spot = Spot(file.path, code_id(file), (cite(file, line, line),))
+                yield Mount(spot, ROOT, entry_key(plugin), (re.sub(r"(^|/)_", r"\1:", place[1] or ""),))
+
+
+def _path(folders: str) -> str:
+    """`(group)` adds nothing; `[id]` and `[...rest]` are parameters."""
+    names = [name for name in folders.split("/") if name and not name.startswith(("(", "@"))]
+    return "/".join(re.sub(r"\[+(?:\.\.\.)?(\w+)\]+", r"{\1}", name) for name in names)

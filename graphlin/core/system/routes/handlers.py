@@ -1,0 +1,78 @@
+"""The functions that answer a route, and the methods that they answer."""
+
+import re
+
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
+from graphlin.core.system.phrases import plain
+from graphlin.core.system.routes.findings import VERBS
+from graphlin.core.system.scene import Scene
+from graphlin.model.ids import NodeId
+
+MAX_WRAPPERS = 3
+_VERB = re.compile(rf"(?:Http|Map|Method)?({'|'.join(VERBS)}|del)(?:Mapping)?", re.IGNORECASE)
+
+
+def verb_of(name: str) -> str | None:
+    found = _VERB.fullmatch(name.removesuffix("()").rpartition(".")[2])
+    return None if found is None else "DELETE" if found[1] == "del" else found[1].upper()
+
+
+def listed(scene: Scene, values: Values) -> Values:
+    """The values, with each list replaced by its items."""
+    evaluator = scene.evaluator
+    resolver = evaluator.resolver(scene.file.language)
+    return merge(
+        containers.items(evaluator, resolver, each) if containers.is_collection(each) else (each,) for each in values
+    )
+
+
+def verbs_of(scene: Scene, values: Values) -> list[str]:
+    """From strings, or from constants such as `RequestMethod.GET`."""
+    values = listed(scene, values)
+    names = [*map(plain, scene.texts.of(values)), *(each.name for each in values if type(each) is Foreign)]
+    return list(dict.fromkeys(filter(None, map(verb_of, names))))
+
+
+def arguments_of(scene: Scene, site: Site) -> list[Values]:
+    calls = scene.evaluator.calls
+    positional = [calls.argument(site, position) for position in range(len(site.call.arguments))]
+    return [*positional, *(calls.argument(site, None, keyword) for keyword in site.call.keywords or ())]
+
+
+def last_handler(scene: Scene, site: Site, depth: int = 0) -> list[Function | Class]:
+    """Middleware comes first, so the handler is the last argument that is one."""
+    found = (unwrapped(scene, values, depth) for values in reversed(arguments_of(scene, site)))
+    return next(filter(None, found), [])
+
+
+def unwrapped(scene: Scene, values: Values, depth: int = 0) -> list[Function | Class]:
+    """A wrapper, the project's or a library's, stands for the function or view class that it was given."""
+    found: list[Function | Class] = []
+    for value in values if depth <= MAX_WRAPPERS else ():
+        if type(value) is Function:
+            wrapping = value.closure.site if value.closure else None
+            inner = last_handler(scene, wrapping, depth + 1) if wrapping else []
+            found += [each for each in inner if type(each) is Function] or [value]
+        elif type(value) is Class:
+            found.append(value)
+        elif type(value) is Instance:
+            found += unwrapped(scene, scene.evaluator.members.of(value, "ServeHTTP"), depth + 1)
+        elif type(value) is Literal:
+            found += unwrapped(scene, containers.field(scene.evaluator, value, "handler") or (), depth + 1)
+        elif type(value) is Foreign and value.site is not None:
+            view = [each for each in trail(value) if type(each) is Class and value.name.endswith(".as_view()")]
+            found += view or last_handler(scene, value.site, depth + 1)
+    return found
+
+
+def verb_methods(scene: Scene, view: Class) -> dict[str, Function]:
+    """The methods of a view class that bear a verb's name."""
+    members = scene.evaluator.members
+    found = {verb: members.declared(members.lineage(view), verb, Instance(view)) or () for verb in VERBS}
+    return {verb.upper(): each for verb, values in found.items() for each in values if type(each) is Function}
+
+
+def ids_of(handlers: list[Function | Class]) -> tuple[NodeId, ...]:
+    return tuple(dict.fromkeys(code_id(each.file, each.index) for each in handlers))

@@ -1,0 +1,27 @@
+"""Every framework's way of writing a path, brought to one: `/users/{id}`."""
+
+import re
+
+_NAMED_GROUP = re.compile(r"\(\?P?<(\w+)>(?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*\)")
+_PARAMETER = re.compile(
+    r"""\{\**(?P<braced>\w+)(?:[^{}]|\{[^{}]*\})*\}
+    | <(?:[^<>:]*:)?(?P<angled>\w+)(?:\.\.)?>
+    | (?<![\w}])[:*](?P<marked>[A-Za-z_]\w*)(?:\([^()]*\))?[?*+]?""",
+    re.VERBOSE,
+)
+
+
+def from_pattern(pattern: str) -> str:
+    """The path that a regular expression matches."""
+    path = _NAMED_GROUP.sub(r"{\1}", pattern).removeprefix("^").removesuffix("$").replace("\\Z", "")
+    return re.sub(r"\([^()]*\)", "{arg}", path.replace("/?", "/")).replace("\\", "")
+
+
+def join_path(pieces: list[str]) -> str:
+    """A trailing slash is kept where the last piece has one, as frameworks tell the two apart."""
+    pieces = [_PARAMETER.sub(_braced, piece.replace("{$}", "")) for piece in pieces if piece]
+    return re.sub("/+", "/", "/" + "/".join(pieces))
+
+
+def _braced(found: re.Match[str]) -> str:
+    return f"{{{found['braced'] or found['angled'] or found['marked']}}}"

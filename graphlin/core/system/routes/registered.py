@@ -1,0 +1,185 @@
+"""Routes that code adds to a router by calling it, and the mounts that join routers."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from graphlin.core.extract.expressions import Attribute, Expression, Name, Result
+from graphlin.core.extract.facts import Call, CallKind, Trait
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
+from graphlin.core.system.phrases import Phrase, plain
+from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
+from graphlin.core.system.routes.frameworks import CREATES, STEPS
+from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
+from graphlin.core.system.routes.routers import Routers, entry_key, parameter_key
+from graphlin.core.system.routes.rules import Groups, Mounts, Registers
+from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.scene import Program, Scene
+
+_ROUTER_NAMES = frozenset({"app", "application", "api", "router", "server", "fastify", "instance", "blueprint", "bp"})
+"""Where a file shows no sign of a framework, only variables of these names are followed as routers."""
+_METHOD_FILTERS = RuleTable([Rule("*/gorilla/mux.*", "Methods")])
+_SIGNS = ("express", "fastify", "koa", "hono", "flask", "fastapi", "quart", "gin-gonic", "chi", "echo", "mux", "fiber")
+_ALWAYS_TYPED = ("go", "csharp", "rust")
+
+Answers = dict[str, list[Function | Class]]
+"""Handlers by method."""
+
+
+class Registrations:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._routers = Routers(scene)
+
+    def find(self) -> Iterator[Route | Mount | Program]:
+        scene = self._scene
+        has_framework = scene.file.language in _ALWAYS_TYPED or any(
+            sign in each for each in scene.packages for sign in _SIGNS
+        )
+        for made in scene.matches(CREATES):
+            if made.rule.program:
+                yield Program(scene.spot(made.site), made.rule.program)
+            elif made.rule.is_served and made.site.call.arguments:
+                yield from self._extension(made.site, made.callee)
+        typed = set()
+        for match in scene.matches(STEPS):
+            typed.add(match.site.call)
+            yield from self._step(match.site, match.rule, match.callee)
+        for site, callees in scene.reached:
+            call = site.call
+            if callees and isinstance(callees[0], Function | Class):
+                yield from self._handed_on(site, callees, has_framework)
+            elif call.name in STEPS.by_name and call not in typed and self._may_be_router(call.callee, has_framework):
+                rule = self._routers.step_of_untyped(site)
+                yield from self._step(site, rule, None) if rule else ()
+
+    def _may_be_router(self, callee: Expression | None, has_framework: bool) -> bool:
+        while type(callee) is Attribute and type(callee.base) is Result:
+            callee = self._scene.file.calls[callee.base.call].callee
+        base = callee.base if type(callee) is Attribute else None
+        return type(base) is Name and (has_framework or base.name in _ROUTER_NAMES)
+
+    def _step(self, site: Site, rule: Groups | Mounts | Registers, callee: Foreign | None) -> Iterator[Route | Mount]:
+        written = site.call.callee
+        receivers = self._routers.of(site.file, written.base) if type(written) is Attribute else []
+        if not receivers and callee is not None:
+            receivers = [ROOT if callee.name.startswith("net/http.") else Router("", is_served=not callee.certain)]
+        for receiver in receivers:
+            if type(rule) is Mounts:
+                yield from self._mounts(site, rule, receiver)
+            elif type(rule) is Registers:
+                yield from self._stripped(site, receiver) or self._routes(site, rule, receiver, callee)
+
+    def _mounts(self, site: Site, rule: Mounts, parent: Router) -> Iterator[Mount]:
+        scene, call = self._scene, site.call
+        prefix = self._routers.prefix(site, rule.prefix)
+        for argument in (*call.arguments, *(call.keywords or {}).values()):
+            children = [each.key for each in self._routers.of(site.file, argument) if each.key and each.is_known]
+            if rule.calls_back and not children:
+                functions = unwrapped(scene, scene.evaluator.evaluate(site.file, argument))
+                children = [entry_key(each) for each in functions if type(each) is Function]
+            for child in children:
+                yield Mount(scene.spot(site), parent, child, prefix, rule.replaces and bool(prefix))
+
+    def _stripped(self, site: Site, parent: Router) -> list[Mount]:
+        """Go mounts a router by giving it as a handler, perhaps behind `StripPrefix`."""
+        mounts = []
+        for value in self._scene.argument(site, Argument(1)) if site.file.language == "go" else ():
+            prefix: Phrase = ()
+            inner: Values = (value,)
+            if type(value) is Foreign and value.site is not None and value.name == "net/http.StripPrefix()":
+                prefix, inner = (
+                    self._routers.prefix(value.site, Argument(0)),
+                    self._scene.argument(value.site, Argument(1)),
+                )
+            children = [router.key for router in map(self._routers.of_value, inner) if router and router.key]
+            mounts += [Mount(self._scene.spot(site), parent, child, prefix) for child in children]
+        return mounts
+
+    def _routes(self, site: Site, rule: Registers, router: Router, callee: Foreign | None) -> Iterator[Route]:
+        scene, call = self._scene, site.call
+        handlers = self._decorated.get(call) or last_handler(scene, site)
+        paths = scene.phrases(site, rule.path) if rule.path else ((),)
+        if not paths and router.prefixes and type(call.callee) is Attribute and type(call.callee.base) is Result:
+            paths = ((),)  # As in `route("/a").get(handler)`.
+        elif not handlers and len(call.arguments) + len(call.keywords or ()) < 2:
+            return
+        for path in paths:
+            method, _, rest = plain(path).partition(" ")
+            if rest and verb_of(method):
+                yield Route(scene.spot(site), router, method, (rest.strip(),), ids_of(handlers))
+            elif router.is_known or callee is not None or plain(path)[:1] in ("/", ""):
+                for method, answering in self._answers(site, rule, handlers, callee).items():
+                    yield Route(scene.spot(site), router, method, path, ids_of(answering))
+
+    def _answers(
+        self, site: Site, rule: Registers, handlers: list[Function | Class], callee: Foreign | None
+    ) -> Answers:
+        scene = self._scene
+        given = scene.argument(site, rule.methods) if rule.methods else ()
+        chained = [each for value in given for each in trail(value) if type(each) is Foreign and each.site is not None]
+        # As in `get(list).post(create)`.
+        routed = {verb: each.site for each in chained if (verb := verb_of(each.name)) and each.site}
+        if routed:
+            return {verb: last_handler(scene, inner) or handlers for verb, inner in routed.items()}
+        verbs = verbs_of(scene, given) or self._filters(site, callee) or list(filter(None, [verb_of(site.call.name)]))
+        views = {
+            verb: [each] for view in handlers if type(view) is Class for verb, each in verb_methods(scene, view).items()
+        }
+        if views:
+            return {verb: list(each) for verb, each in views.items() if not verbs or verb in verbs}
+        return dict.fromkeys(verbs or [rule.default if rule.methods else ANY], handlers)
+
+    def _filters(self, site: Site, callee: Foreign | None) -> list[str]:
+        """The methods named by a call before or after this one in its chain."""
+        before = {each.site for each in trail(callee) if type(each) is Foreign}
+        return [
+            verb
+            for match in self._scene.matches(_METHOD_FILTERS)
+            if match.site in before or any(type(each) is Foreign and each.site == site for each in trail(match.callee))
+            for position in range(len(match.site.call.arguments))
+            for verb in verbs_of(self._scene, self._scene.argument(match.site, Argument(position)))
+        ]
+
+    def _handed_on(self, site: Site, callees: Values, has_framework: bool) -> Iterator[Mount]:
+        """A router passed to one of the project's functions is the router of that parameter."""
+        call, evaluator = site.call, self._scene.evaluator
+        passed: list[tuple[int | str, Expression | None]] = [*enumerate(call.arguments), *(call.keywords or {}).items()]
+        if (
+            type(call.callee) is Attribute
+            and type(callees[0]) is Function
+            and callees[0].definition.traits & Trait.EXTENSION
+        ):
+            passed = [(0, call.callee.base), *enumerate(call.arguments, 1)]
+        for place, argument in passed if call.kind <= CallKind.NEW else ():
+            is_likely = type(argument) is Name and argument.name in _ROUTER_NAMES
+            if not (is_likely or (has_framework and isinstance(argument, Name | Attribute | Result))):
+                continue
+            for router in self._routers.of(site.file, argument):
+                for callee in callees if router.is_known or is_likely else ():
+                    for function in (
+                        evaluator.calls.constructors(Instance(callee)) if type(callee) is Class else [callee]
+                    ):
+                        if type(function) is Function:
+                            evaluator.project.read(function.file, "definition", function.definition.key)
+                            names = [parameter.name for parameter in function.definition.parameters]
+                            position = place if isinstance(place, int) else names.index(place) if place in names else -1
+                            yield Mount(
+                                self._scene.spot(site), router, parameter_key(function.file, function.index, position)
+                            )
+
+    def _extension(self, site: Site, callee: Foreign) -> Iterator[Mount]:
+        """As `Api(blueprint)`: a router made around another."""
+        made = self._routers.of_value(Foreign(f"{callee.name}()", callee, site))
+        for parent in self._routers.of(site.file, site.call.arguments[0]):
+            if made is not None and parent.is_known:
+                yield Mount(self._scene.spot(site), parent, made.key)
+
+    @cached_property
+    def _decorated(self) -> dict[Call, list[Function | Class]]:
+        file, evaluator = self._scene.file, self._scene.evaluator
+        return {
+            file.calls[callee.call]: [evaluator.defined(file, index)]
+            for index, definition in enumerate(file.definitions)
+            for decorator in definition.decorators
+            if type(callee := file.calls[decorator].callee) is Result
+        }
