@@ -5,6 +5,8 @@ import re
 from posixpath import dirname
 from typing import Any
 
+import msgspec
+
 from graphlin.core.extract.readers import Malformed, Reader, Reading
 
 TSCONFIG, PACKAGE, WORKSPACE = "tsconfig", "npm", "npm-workspace"
@@ -18,6 +20,15 @@ def package_key(name: str) -> str:
 
 
 def _document(text: str) -> dict[str, Any]:
+    document = _decode(text)
+    try:
+        msgspec.json.encode(document)
+    except UnicodeEncodeError:
+        raise Malformed("malformed JSON: an escape names half a character") from None
+    return document
+
+
+def _decode(text: str) -> dict[str, Any]:
     try:
         return _mapping(json.loads(text))
     except ValueError:
@@ -82,7 +93,7 @@ def _read_workspace(path: str, text: str) -> Reading:
         listed = _list(_mapping(yaml.safe_load(text)).get("packages"))
     except (yaml.YAMLError, ValueError):
         raise Malformed("malformed YAML") from None
-    return Reading([each for each in listed if isinstance(each, str)])
+    return Reading([each for each in listed if isinstance(each, str) and each.isprintable()])
 
 
 def _mapping(value: Any) -> dict[str, Any]:
