@@ -1,5 +1,7 @@
 """Go."""
 
+import re
+
 import tree_sitter
 import tree_sitter_go
 
@@ -10,5 +12,20 @@ from graphlin.core.languages.go.resolver import GoResolver
 from graphlin.core.link.language import Language
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_go.language())
+_NEW_OF_A_VALUE = re.compile(rb"""\bnew(?=\((?!(?:func|struct|interface)\b)(?:["`'\d&!-]|[\w.]+ ?[-({+/*%=<>]))""")
 
-GO = Language({".go": "go"}, lambda path: _GRAMMAR, GoWalker, GoResolver, readers=(MANIFESTS,), provides=folder_entry)
+
+def _prepare(path: str, source: bytes) -> bytes:
+    """The grammar lets `new` take only a type, so the parser is shown another name where it takes a value."""
+    return _NEW_OF_A_VALUE.sub(b"NEW", source)
+
+
+GO = Language(
+    {".go": "go"},
+    lambda path: _GRAMMAR,
+    GoWalker,
+    GoResolver,
+    readers=(MANIFESTS,),
+    provides=folder_entry,
+    prepare=_prepare,
+)

@@ -221,7 +221,7 @@ class ExpressionWalker(StructWalker):
     def _predeclared(self, name: str, arguments: list[Expression | None]) -> Expression | None:
         first = arguments[0]
         if name in ("make", "new"):
-            return first if type(first) is Result else typed(first)
+            return first if isinstance(first, Result | Text) else typed(first)
         if name != "append":
             return first if name == "string" else None
         held = self.value_of(first.name) if type(first) is Name else first
