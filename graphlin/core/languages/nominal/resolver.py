@@ -231,7 +231,7 @@ class NominalResolver(Resolver):
         receiver = next((each.receiver for each in functions if type(each.receiver) is Instance), functions[0].receiver)
         if not isinstance(receiver, Instance | Class):
             return tuple(functions)
-        name = site.call.name
+        name = CONSTRUCTOR if functions[0].definition.traits & Trait.CONSTRUCTOR else site.call.name
         has_rivals = (name in standard.OVERLOADED and bool(self._inherited(receiver, name))) or self.is_extension(site)
         allowed = [each for each in functions if not each.definition.traits & Trait.PRIVATE or self._owns(site, each)]
         return tuple(self.overloading.choose(allowed, site, has_rivals=has_rivals)) or self._inherited(receiver, name)
