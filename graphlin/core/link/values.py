@@ -51,7 +51,7 @@ class Namespace(Struct, frozen=True):
     name: str
 
 
-class Class(Struct, frozen=True):
+class Class(Struct, frozen=True, cache_hash=True):
     file: FileFacts
     index: int
     arguments: tuple[Values, ...] = ()
@@ -91,7 +91,7 @@ class Ancestors(Struct, frozen=True):
     after: Class
 
 
-class Foreign(Struct, frozen=True):
+class Foreign(Struct, frozen=True, cache_hash=True):
     """Something from outside the project, named by the way to it: `redis.Redis().rpush`.
 
     `()` marks a call's result or a type's instance, `[]` an item, and `.<1>` a callback's second parameter.
@@ -122,9 +122,12 @@ Values = tuple[Value, ...]
 
 def merge(groups: Iterable[Values]) -> Values:
     merged: Values = ()
+    joined = False
     for group in groups:
-        merged = tuple(dict.fromkeys(merged + group)) if merged and group else merged or group
-    return merged[:MAX_VALUES]
+        if group and group is not merged:
+            joined = bool(merged)
+            merged += group
+    return (tuple(dict.fromkeys(merged)) if joined else merged)[:MAX_VALUES]
 
 
 def trail(value: Value | None) -> Iterator[Value]:
