@@ -17,7 +17,7 @@ _MAIN = re.compile(
     r"(^|/)(manage\.py|main\.go|src/main\.rs|Program\.cs)$|^(src/)?(main|app|server|worker)\.(py|[cm]?[jt]s)$"
 )
 _COMMAND = re.compile(r"(?:(.*)/)?cmd/([^/]+)/main\.go")
-_TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/")
+_TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^build/")
 
 
 def implied_parts(files: Files, layout: Layout, programs: Sequence[Program], deployed: Sequence[Part]) -> list[Part]:

@@ -20,6 +20,8 @@ _SERVERS = re.compile(r'"(next|nuxt|@sveltejs/kit|@remix-run/node|@nestjs/core|e
 _PUBLISHED = re.compile(r'"(exports|module|types|typings|peerDependencies|files)"\s*:')
 _START = re.compile(r'"start"\s*:\s*"([^"]*)"')
 _PROGRAMS = {
+    "blazor": re.compile(r"Sdk\.BlazorWebAssembly"),
+    "maui": re.compile(r"<UseMaui>true"),
     "asp.net": re.compile(r"Microsoft\.NET\.Sdk\.Web"),
     ".net": re.compile(r"Microsoft\.NET\.Sdk\.Worker|<OutputType>Exe<"),
 }
@@ -43,6 +45,7 @@ def _read(path: str, text: str) -> Reading:
     elif file.endswith("proj"):
         technology = next((each for each, pattern in _PROGRAMS.items() if pattern.search(text)), "")
         role = "service" if technology == "asp.net" or "Sdk.Worker" in text else ""
+        role = "client" if technology in ("blazor", "maui") else role
     return Reading(
         {
             "name": storable_literal(name) or "",

@@ -29,7 +29,8 @@ _BUILT = re.compile(r"^(dist|build|out|lib)/")
 
 
 class Layout:
-    def __init__(self, modules: Sequence[str], configuration: Sequence[FileFacts]) -> None:
+    def __init__(self, modules: Sequence[str], configuration: Sequence[FileFacts], project: str) -> None:
+        self._project = project
         self.modules = frozenset(modules)
         self.folders = {
             folder for parent in {dirname(path) for path in modules} for folder in (parent, *folders_of(parent), "")
@@ -135,9 +136,14 @@ class Layout:
         return None
 
     def _source_named(self, images: Sequence[str]) -> str | None:
-        """With one manifest for the whole repository, a top folder named as the image is."""
+        """With one manifest for the whole repository: a top folder named as the image is, or else the root."""
         found = [each for each in self.folders if each and "/" not in each and each in images]
-        return found[0] if len(found) == 1 else None
+        if len(found) == 1:
+            return found[0]
+        root = self.manifests.get("")
+        names = (self._project, root.settings["manifest"]["name"]) if root and len(self.manifests) <= 2 else ()
+        is_own = any(_is_named(name, image) or _ends_alike(name, image) for name in names for image in images)
+        return "" if is_own else None
 
 
 def _is_named(folder: str, name: str) -> bool:

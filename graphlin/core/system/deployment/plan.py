@@ -44,8 +44,8 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
     product = [files.facts[path] for path in sorted(files.facts) if is_product(path)]
     modules = [file.path for file in product if is_module(file)]
     configuration = [file for file in product if file.settings]
-    layout = Layout(modules, configuration)
-    parts = [_deployed(group, layout) for group in describe(configuration)]
+    layout = Layout(modules, configuration, files.name)
+    parts = [_deployed(group, layout) for group in _joined_by_code(describe(configuration), layout)]
     for part in implied_parts(files, layout, programs, parts):
         is_taken = any(other.name == part.name for other in parts)
         parts.append(
@@ -69,6 +69,19 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
     variables = (mention_key(setting.name) for part in parts for setting in part.environment.values())
     hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
     return Plan(parts, modules, configuration, settings, details, frozenset({*variables, *hosts}))
+
+
+def _joined_by_code(groups: list[list[Description]], layout: Layout) -> list[list[Description]]:
+    """Compose and Kubernetes may name one service differently. If each runs a folder once, that is the same part."""
+    by_folder: dict[str | None, list[list[Description]]] = {}
+    for group in groups:
+        by_folder.setdefault(layout.folder(group), []).append(group)
+    for folder, sharing in by_folder.items():
+        formats = [{"compose" in each.file.settings for each in group} for group in sharing]
+        if folder is not None and formats == [{True}, {False}]:
+            sharing[0] += sharing[1]
+            groups = [group for group in groups if group is not sharing[1]]
+    return groups
 
 
 def _deployed(group: Sequence[Description], layout: Layout) -> Part:

@@ -59,7 +59,7 @@ def _draw(findings: Sequence[Route | Mount | Program], world: World, drawing: Dr
         ]
         for runner, way in [each for each in ways if each[1].is_served] or ways:
             path = join_path([world.expand(each, runner).text for each in (*way.prefixes, route.path)])
-            doubtful = route.doubtful or not way.is_served or HOLE in path or runner.doubtful
+            doubtful = not way.is_served or HOLE in path or runner.doubtful
             spot = evolve(route.spot, evidence=tuple(dict.fromkeys((*route.spot.evidence, *way.evidence))))
             id = drawing.route(spot, runner, route.method, path, doubtful)
             for handler in route.handlers:

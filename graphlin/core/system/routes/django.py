@@ -38,7 +38,13 @@ def find_django(scene: Scene) -> Iterator[Route | Mount]:
         router = Routers(scene).of_value(match.callee)
         for viewset in scene.argument(match.site, _VIEW):
             if router is not None and type(viewset) is Class:
-                yield from _viewset_routes(scene, match.site, router, viewset)
+                yield from _viewset_routes(scene, match.site, router, viewset, _slash(scene, match.callee))
+
+
+def _slash(scene: Scene, register: Foreign) -> str:
+    made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
+    is_given = made is not None and "trailing_slash" in (made.call.keywords or ())
+    return "" if made and is_given and not scene.argument(made, Argument(None, "trailing_slash")) else "/"
 
 
 def _is_module(path: str, dotted: str) -> bool:
@@ -63,10 +69,8 @@ class _Patterns:
             held = value.expression.items if isinstance(value.expression, Items) else value.expression.holes
             for item in held:
                 inner = scene.evaluator.evaluate(value.file, item.base if type(item) is Spread else item, value.frame)
-                # Only the first of `(patterns, "app name")` is patterns.
-                yield from self.walk(
-                    inner if item is held[0] or containers.constant(inner) is None else (), prefix, at, depth
-                )
+                is_app_name = item is not held[0] and containers.constant(inner) is not None
+                yield from () if is_app_name else self.walk(inner, prefix, at, depth)
         elif type(value) is Foreign and value.site is not None and _PATTERNS.match(value.name.removesuffix("()")):
             yield from self._pattern(value.site, prefix, depth)
         elif type(value) is Foreign and value.site is not None and _PASS_LISTS_ON.match(value.name.removesuffix("()")):
@@ -110,7 +114,7 @@ class _Patterns:
                 yield Route(scene.spot(site), self._router, method, path, ids_of(handlers))
 
 
-def _viewset_routes(scene: Scene, site: Site, router: Router, viewset: Class) -> Iterator[Route]:
+def _viewset_routes(scene: Scene, site: Site, router: Router, viewset: Class, slash: str) -> Iterator[Route]:
     actions, spot = actions_of(scene, viewset), scene.spot(site)
     for written in scene.phrases(site, _ROUTE)[:1]:
         base = from_pattern(plain(written))
@@ -118,13 +122,13 @@ def _viewset_routes(scene: Scene, site: Site, router: Router, viewset: Class) ->
         for path, table in ((base, _LIST_ACTIONS), (detail, _DETAIL_ACTIONS)):
             for name, method in table.items():
                 if name in actions:
-                    yield Route(spot, router, method, (f"{path}/",), ids_of([actions[name]]))
+                    yield Route(spot, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
         for function, is_detail, name, methods in extra_actions(scene, viewset):
             for method in methods:
                 yield Route(
                     spot,
                     router,
                     method,
-                    (f"{detail if is_detail else base}/{from_pattern(name)}/",),
+                    (f"{detail if is_detail else base}/{from_pattern(name)}{slash}",),
                     ids_of([function]),
                 )

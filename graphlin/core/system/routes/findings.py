@@ -31,7 +31,6 @@ class Route:
     method: str
     path: Phrase
     handlers: tuple[NodeId, ...]
-    doubtful: bool = False
 
 
 @frozen

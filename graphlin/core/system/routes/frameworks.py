@@ -109,6 +109,7 @@ _TEMPLATE = Argument(0, "template")
 _DOTNET: list[Rule] = [
     Creates("WebApplication", "CreateBuilder CreateSlimBuilder Create", "asp.net"),
     Creates("-", "WebApplication IEndpointRouteBuilder RouteGroupBuilder IApplicationBuilder", is_served=True),
+    Mounts("*", "UseEndpoints", None, calls_back=True),
     Groups(_ENDPOINTS, "MapGroup"),
     Registers(_ENDPOINTS, "MapGet MapPost MapPut MapPatch MapDelete"),
     Registers(_ENDPOINTS, "MapMethods", methods=_SECOND),

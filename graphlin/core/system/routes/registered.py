@@ -5,8 +5,8 @@ from functools import cached_property
 
 from graphlin.core.extract.expressions import Attribute, Expression, Name, Result
 from graphlin.core.extract.facts import Call, CallKind, Trait
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
-from graphlin.core.system.phrases import Phrase, plain
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
+from graphlin.core.system.phrases import HOLE, Phrase, plain
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
 from graphlin.core.system.routes.frameworks import CREATES, STEPS
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
@@ -61,8 +61,8 @@ class Registrations:
     def _step(self, site: Site, rule: Groups | Mounts | Registers, callee: Foreign | None) -> Iterator[Route | Mount]:
         written = site.call.callee
         receivers = self._routers.of(site.file, written.base) if type(written) is Attribute else []
-        if not receivers and callee is not None:
-            receivers = [ROOT if callee.name.startswith("net/http.") else Router("", is_served=not callee.certain)]
+        if not receivers and callee is not None and (type(rule) is Mounts or _is_a_router_itself(callee)):
+            receivers = [ROOT]
         for receiver in receivers:
             if type(rule) is Mounts:
                 yield from self._mounts(site, rule, receiver)
@@ -71,13 +71,19 @@ class Registrations:
 
     def _mounts(self, site: Site, rule: Mounts, parent: Router) -> Iterator[Mount]:
         scene, call = self._scene, site.call
-        prefix = self._routers.prefix(site, rule.prefix)
+        given = scene.argument(site, rule.prefix) if rule.prefix else ()
+        listed = [each for value in given if type(value) is Literal for each in scene.texts.of((value,))[:1]]
         for argument in (*call.arguments, *(call.keywords or {}).values()):
             children = [each.key for each in self._routers.of(site.file, argument) if each.key and each.is_known]
             if rule.calls_back and not children:
                 functions = unwrapped(scene, scene.evaluator.evaluate(site.file, argument))
                 children = [entry_key(each) for each in functions if type(each) is Function]
-            for child in children:
+            if len(children) > 1 and len(listed) > 1:
+                # A loop over a table of prefixes and routers gives both in the table's order.
+                prefixes = listed if len(listed) == len(children) else [(HOLE,)] * len(children)
+            else:
+                prefixes = [self._routers.prefix(site, rule.prefix)] * len(children)
+            for child, prefix in zip(children, prefixes, strict=True):
                 yield Mount(scene.spot(site), parent, child, prefix, rule.replaces and bool(prefix))
 
     def _stripped(self, site: Site, parent: Router) -> list[Mount]:
@@ -103,7 +109,7 @@ class Registrations:
             paths = ((),)  # As in `route("/a").get(handler)`.
         elif not handlers and len(call.arguments) + len(call.keywords or ()) < 2:
             return
-        for path in paths:
+        for path in [each for each in paths if HOLE not in plain(each)] or paths:
             method, _, rest = plain(path).partition(" ")
             if rest and verb_of(method):
                 yield Route(scene.spot(site), router, method, (rest.strip(),), ids_of(handlers))
@@ -183,3 +189,8 @@ class Registrations:
             for decorator in definition.decorators
             if type(callee := file.calls[decorator].callee) is Result
         }
+
+
+def _is_a_router_itself(callee: Foreign) -> bool:
+    """Go's default one, or a class of the project's that extends a framework's."""
+    return callee.name.startswith("net/http.") or type(callee.via) is Instance
