@@ -74,6 +74,7 @@ def _has_type_arguments(function: Function, written: int) -> bool:
 class Overloads:
     def __init__(self, evaluator: Evaluator, types: Types, inference: Inference) -> None:
         self._evaluator, self._types, self._inference = evaluator, types, inference
+        self._parameter_types: dict[object, Type | None] = {}
 
     def choose(self, functions: list[Function], site: Site, *, has_rivals: bool) -> list[Function]:
         """Several, each doubtful, if the known types do not decide. `has_rivals`: the callee may be none of these."""
@@ -175,9 +176,11 @@ class Overloads:
         return EXACT if functional.produces(name) == bool(written.returns) else _OTHER_RESULT
 
     def _wanted(self, function: Function, declared: Expression | None) -> Type | None:
-        frame = self._evaluator.calls.frame(function, None)
-        values = self._evaluator.evaluate(function.file, declared, frame)
-        return values[0] if values and isinstance(values[0], Type) else None
+        key = (function.receiver, declared)
+        if key not in self._parameter_types:
+            values = self._evaluator.evaluate(function.file, declared, self._evaluator.calls.frame(function, None))
+            self._parameter_types[key] = values[0] if values and isinstance(values[0], Type) else None
+        return self._parameter_types[key]
 
 
 def _erased(kind: Type | None) -> object:

@@ -201,6 +201,12 @@ class NominalResolver(Resolver):
     def callees(self, values: Values, site: Site) -> Values:
         if len(values) == 1 and self._is_plain(values[0], site):
             return values
+        key = (site, values)
+        if key not in self._memo:
+            self._memo[key] = self._narrow(values, site)
+        return self._memo[key]
+
+    def _narrow(self, values: Values, site: Site) -> Values:
         overloads: dict[Value | None, list[Function]] = {}
         others: list[Value] = []
         for value in values:

@@ -57,8 +57,15 @@ def unannotated(values: Values) -> Values:
 class Types:
     def __init__(self, evaluator: Evaluator, classes: Classes) -> None:
         self._evaluator, self._classes = evaluator, classes
+        self._arguments: dict[object, Type | None] = {}
 
     def of_argument(self, site: Site, expression: Expression | None) -> Type | None:
+        key = (expression, site.frame)
+        if key not in self._arguments:
+            self._arguments[key] = self._of_argument(site, expression)
+        return self._arguments[key]
+
+    def _of_argument(self, site: Site, expression: Expression | None) -> Type | None:
         values = self._evaluator.evaluate(site.file, expression, site.frame)
         if is_class_literal(expression):
             return Foreign("Class", arguments=(values,))

@@ -223,7 +223,7 @@ class NominalWalker(Walker):
     def add_return(self, value: Expression | None) -> None:
         """What a function gives is worth following only if its type leaves something to learn."""
         declared = None if self.owner == MODULE else self.definitions[self.owner].declared
-        if type(declared) is not Name or declared.name not in PRIMITIVES:
+        if type(declared) is not TypeArgument and (type(declared) is not Name or declared.name not in PRIMITIVES):
             super().add_return(value)
 
     # Construction
