@@ -38,6 +38,9 @@ MAX_TERMS = 64
 _ESCAPE = re.compile(r"\\([nrt\n\"'`\\/])")
 _HOLE = "{}"
 
+_STATEMENT = re.compile(r"\s*(select|insert|update|delete|with|create|merge)\s", re.IGNORECASE)
+
+Segments = Sequence[str | Expression | None]
 Handler = Callable[[Any, Node], Expression | None]
 
 
@@ -70,6 +73,8 @@ class Walker:
         self._characters = masked.decode("latin-1")  # One character a byte, so that byte offsets index it.
         self._signatures: dict[int, str] = {}
         self._lambdas: Counter[int] = Counter()
+        self._phrases: dict[Expression | None, Segments] = {}
+        """The strings that hold a space, as they were before the filter."""
 
     # Walking
 
@@ -116,8 +121,16 @@ class Walker:
     def field_text(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
 
-    def string(self, segments: Sequence[str | Expression | None]) -> Expression:
+    def string(self, segments: Segments) -> Expression:
         """A string made of source text and of other values. The filter judges it whole."""
+        filtered = self._filtered(segments)
+        for segment in segments:
+            if type(segment) is str and " " in segment:
+                self._phrases[filtered] = segments
+                break
+        return filtered
+
+    def _filtered(self, segments: Segments) -> Expression:
         pieces = [""]
         holes: list[Expression | None] = []
         for segment in segments:
@@ -142,7 +155,15 @@ class Walker:
         """The sum of values that may be strings."""
         if all(value is None or type(value) is Number for value in values) or len(values) > MAX_TERMS:
             return None
-        return Template(("",) * (len(values) + 1), tuple(values))
+        return self._statement(values) or Template(("",) * (len(values) + 1), tuple(values))
+
+    def _statement(self, values: Sequence[Expression | None]) -> Expression | None:
+        """SQL written in pieces, which the filter would not know one by one."""
+        first = values[0]
+        start = self._phrases.get(self.value_of(first.name) if type(first) is Name else first)
+        if not start or len(start) > 4 * MAX_TERMS or not isinstance(start[0], str) or not _STATEMENT.match(start[0]):
+            return None
+        return self.string([*start, *(each for value in values[1:] for each in self._phrases.get(value, (value,)))])
 
     def key(self, expression: Expression | None) -> str | None:
         """The key of a record that a constant stands for."""

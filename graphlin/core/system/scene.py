@@ -1,7 +1,8 @@
 """One file as the recognisers see it: its calls resolved, and ways to read their arguments."""
 
-from collections.abc import Container, Iterator, Sequence
-from functools import cached_property
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Generic
 
 from attrs import frozen
@@ -11,7 +12,7 @@ from graphlin.core.extract.origin import is_inline_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.reach import Reached, entered, inner_site
-from graphlin.core.link.values import Foreign, Site, Values
+from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.phrases import Phrases
 from graphlin.core.system.rules import Argument, R, RuleTable
 from graphlin.core.system.texts import Texts
@@ -65,6 +66,17 @@ class Scene:
                 if rule := table.match(callee.name):
                     yield Match(rule, site, callee)
 
+    def named(self, names: Iterable[str]) -> Iterator[Reached]:
+        """The file's own calls that are written with one of these last names, resolved or not."""
+        for name in sorted(self._calls.keys() & names):
+            yield from self._calls[name]
+
+    def helpers(self, pattern: str) -> Iterator[Reached]:
+        """Its calls to those of the project's functions whose names hold the pattern."""
+        for name in self._calls:
+            if _holds(pattern, name):
+                yield from (each for each in self._calls[name] if each[1] and type(each[1][0]) is Function)
+
     def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
         """The known calls that the project's own wrapper makes with this call's arguments."""
         for inner, found in self.within(site, callees, table.by_name):
@@ -108,6 +120,13 @@ class Scene:
         return Spot(site.file.path, code_id(site.file, site.call.owner), tuple(dict.fromkeys(evidence)))
 
     @cached_property
+    def _calls(self) -> dict[str, list[Reached]]:
+        by_name: dict[str, list[Reached]] = {}
+        for each in self.reached:
+            by_name.setdefault(each[0].call.name, []).append(each)
+        return by_name
+
+    @cached_property
     def _foreign_calls(self) -> dict[str, list[tuple[Site, Foreign]]]:
         by_name: dict[str, list[tuple[Site, Foreign]]] = {}
         for site, callees in self.reached:
@@ -115,3 +134,8 @@ class Scene:
                 if type(callee) is Foreign:
                     by_name.setdefault(callee.name.rpartition(".")[2], []).append((site, callee))
         return by_name
+
+
+@lru_cache(maxsize=1 << 15)
+def _holds(pattern: str, name: str) -> bool:
+    return re.search(pattern, name, re.IGNORECASE) is not None

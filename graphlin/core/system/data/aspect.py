@@ -2,21 +2,17 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from graphlin.core.link.values import Class
 from graphlin.core.system.aspect import Aspect
-from graphlin.core.system.data.calls import acting, bearer, option
+from graphlin.core.system.data.calls import acting, bearer
 from graphlin.core.system.data.clients import Connection, connection_of, find_clients
-from graphlin.core.system.data.findings import Access, Change, Model, Naming
+from graphlin.core.system.data.findings import Change, Model, Naming
 from graphlin.core.system.data.libraries import dotnet, go, java, node, python, rust
-from graphlin.core.system.data.prisma import nested_uses
+from graphlin.core.system.data.operations import find_operations
 from graphlin.core.system.data.rules import Ecosystem, Named
 from graphlin.core.system.data.statements import find_statements
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.data.tables import draw_tables
-from graphlin.core.system.phrases import plain
-from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Scene
 
 _ECOSYSTEMS = {
@@ -38,27 +34,10 @@ def _find(scene: Scene) -> Iterator[object]:
         subjects = Subjects(scene, ecosystem)
         yield from find_clients(scene, ecosystem.clients)
         yield from find_statements(scene, ecosystem.clients)
-        yield from _accesses(subjects, ecosystem)
+        yield from find_operations(subjects, ecosystem)
         yield from _declarations(subjects, ecosystem)
         for convention in ecosystem.conventions:
             yield from convention(subjects)
-
-
-def _accesses(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access]:
-    scene = subjects.scene
-    for known in ecosystem.operations.calls(scene):
-        rule, site = known.rule, known.site
-        for subject in subjects.of_call(known):
-            connection = connection_of(scene, known.callees, ecosystem.clients, rule.technology)
-            access = Access(acting(scene, site), rule.relation, subject, connection, linking=rule.linking)
-            yield access
-            for phrase in option(scene, site, rule.related) if rule.related else ():
-                path = plain(phrase).replace("__", ".").split(".")
-                for length in range(len(path)):
-                    yield evolve(access, subject=evolve(subject, fields=(*subject.fields, *path[: length + 1])))
-            if rule.registry == "prisma":
-                for relation, fields, linking in nested_uses(scene, scene.argument(site, Argument(0))):
-                    yield evolve(access, relation=relation, subject=evolve(subject, fields=fields), linking=linking)
 
 
 def _declarations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Model | Change]:

@@ -17,6 +17,7 @@ from graphlin.core.system.scene import Scene, Spot
 
 MAX_CHAIN = 12
 MAX_NESTING = 3
+_ADDS_ROUTE = re.compile(r"(map)?(get|post|put|patch|delete)|all|any|route|handle(func)?", re.IGNORECASE)
 _HOLDS_ITS_ARGUMENT = re.compile(
     r"(ProducerRecord|TopicPartition|Record\.to|singleton(List)?|asList|\.of|ParseURL|ParseConfig|Options\.Parse"
     r"|aws\.String|ChannelTopic|RedisChannel(\.Literal)?|ApplyURI|Queue)\(\)$"
@@ -27,8 +28,6 @@ _HOLDS_ITS_ARGUMENT = re.compile(
 class LibraryRule(Rule):
     written: str = field(default="", kw_only=True)
     """Patterns for a receiver of unknown type, as it is written: `session` in `self.session.add(…)` is `*session`."""
-    imports: str = field(default="", kw_only=True)
-    """With `written`: the file must import something that starts with one of these."""
 
 
 L = TypeVar("L", bound=LibraryRule)
@@ -40,6 +39,8 @@ class Known(Generic[L]):
     site: Site
     callees: tuple[Foreign, ...]
     """A declared type and an assigned value each give one."""
+    is_guessed: bool = False
+    """The receiver's type is unknown, so something else must bear the match out: a model, or the service's client."""
 
 
 class Library(Generic[L]):
@@ -51,17 +52,25 @@ class Library(Generic[L]):
     def calls(self, scene: Scene) -> Iterator[Known[L]]:
         found: dict[Site, Known[L]] = {}
         for match in scene.matches(self.typed):
-            known = found.get(match.site) or Known(match.rule, match.site, ())
-            found[match.site] = evolve(known, callees=(*known.callees, match.callee))
+            first = found.get(match.site) or Known(match.rule, match.site, ())
+            found[match.site] = evolve(first, callees=(*first.callees, match.callee))
         yield from found.values()
-        names = self._untyped.by_name
-        for site, callees in scene.reached if names else ():
-            if site.call.name in names and site not in found and is_unknown(callees):
-                rules = names[site.call.name]
-                if any(imports_any(scene.file, rule.imports) for rule in rules):
-                    callee = _as_written(scene.file, site.call.callee)
-                    if (rule := self._untyped.match(callee.name)) and imports_any(scene.file, rule.imports):
-                        yield Known(rule, site, (callee,))
+        for site, callees in scene.named(self._untyped.by_name.keys()):
+            if (known := self._as_written(site, callees)) and site not in found:
+                yield known
+
+    def known(self, site: Site, callees: Values) -> Known[L] | None:
+        foreign = tuple(each for each in callees if type(each) is Foreign)
+        rule = next(filter(None, (self.typed.match(each.name) for each in foreign)), None)
+        return Known(rule, site, foreign) if rule else self._as_written(site, callees)
+
+    def _as_written(self, site: Site, callees: Values) -> Known[L] | None:
+        for each in callees:
+            if type(each) is not Foreign or (each.certain and "()" in each.name and "<unknown>" not in each.name):
+                return None
+        callee = _as_written(site.file, site.call.callee)
+        rule = self._untyped.match(callee.name)
+        return Known(rule, site, (callee,), is_guessed=True) if rule else None
 
     def results(self, value: Value) -> Iterator[tuple[L, Site]]:
         """The known calls on the way to a value, nearest first."""
@@ -71,15 +80,6 @@ class Library(Generic[L]):
 
     def rule_for(self, result: str) -> L | None:
         return (self._untyped if result.startswith("?") else self.typed).match(result.removesuffix("()"))
-
-
-def is_unknown(callees: Values) -> bool:
-    return all(type(callee) is Foreign and not callee.certain for callee in callees)
-
-
-def imports_any(file: FileFacts, prefixes: str) -> bool:
-    wanted = tuple(prefixes.split())
-    return not wanted or any(statement.specifier.startswith(wanted) for statement in file.imports)
 
 
 def _as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
@@ -110,10 +110,16 @@ def bearer(site: Site) -> int:
 
 
 def actor(file: FileFacts, owner: int) -> int:
-    """A callback acts for the function around it, unless it is registered under a name, as a route's handler is."""
+    """A callback acts for the function around it, unless it is a route's handler."""
     while owner != MODULE and (definition := file.definitions[owner]).traits & Trait.ANONYMOUS:
-        given = () if definition.passed_to is None else file.calls[definition.passed_to].arguments
-        if definition.parent == MODULE or (given and isinstance(given[0], Text | Template)):
+        call = None if definition.passed_to is None else file.calls[definition.passed_to]
+        is_handler = (
+            call
+            and call.arguments
+            and _ADDS_ROUTE.fullmatch(call.name)
+            and isinstance(call.arguments[0], Text | Template)
+        )
+        if definition.parent == MODULE or is_handler:
             break
         owner = definition.parent
     return owner

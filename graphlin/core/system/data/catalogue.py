@@ -15,6 +15,7 @@ MAX_ALIASES = 8
 class Catalogue:
     def __init__(self, findings: Sequence[object]) -> None:
         self._models: defaultdict[str, list[Model]] = defaultdict(list)
+        self._found: dict[tuple[str, str], Model | None] = {}
         self._aliases: defaultdict[str, list[Alias]] = defaultdict(list)
         self._associations: defaultdict[tuple[str, str], list[Association]] = defaultdict(list)
         for each in findings:
@@ -34,6 +35,11 @@ class Catalogue:
             yield from filter(None, map(self._join, associations))
 
     def model(self, key: str, path: str) -> Model | None:
+        if (key, path) not in self._found:
+            self._found[key, path] = self._nearest(key, path)
+        return self._found[key, path]
+
+    def _nearest(self, key: str, path: str) -> Model | None:
         """Several services may each have a model of one name, so the nearest to the path is meant."""
         for _ in range(MAX_ALIASES):
             aliases, is_class = self._aliases.get(key), key.startswith("class:")

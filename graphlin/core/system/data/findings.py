@@ -11,7 +11,7 @@ from graphlin.model.graph import Relation
 
 @frozen
 class Subject:
-    """What a call is about: a model, known by its key, or else a table, known by its name."""
+    """What a call is about: a model, known by its key, or else a table, known by its name. With neither, the store."""
 
     key: str = ""
     """A class's node id, or a name in a library's registry, such as `mongoose:User`."""
@@ -68,6 +68,8 @@ class Access:
     doubtful: bool = False
     linking: bool = False
     """It changes which rows are related, and so writes the join table where there is one."""
+    needs_client: bool = False
+    """It counts only in a service that makes a client of its technology."""
 
 
 @frozen
@@ -78,12 +80,3 @@ class Change:
     before: str
     after: str
     connection: Connection = ANY_DATABASE
-
-
-@frozen
-class Revision:
-    """A migration that names those before it, where file names give no order."""
-
-    path: str
-    id: str
-    parents: tuple[str, ...]

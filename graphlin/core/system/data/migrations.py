@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from graphlin.core.extract.expressions import MODULE
 from graphlin.core.link.nodes import cite, code_id
-from graphlin.core.system.data.findings import Change, Revision
+from graphlin.core.system.data.findings import Change
 from graphlin.core.system.scene import Spot
 from graphlin.core.system.world import World
 
@@ -25,9 +26,9 @@ def file_changes(world: World) -> Iterator[Change]:
             yield Change(Spot(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
 
 
-def surviving(changes: Sequence[Change], revisions: Sequence[Revision]) -> Iterator[Change]:
+def surviving(changes: Sequence[Change], world: World) -> Iterator[Change]:
     """The change that last named each table. A script outside a series, such as a teardown, drops only its own."""
-    depths = _depths(revisions)
+    positions = _positions(world)
     series: defaultdict[str, list[Change]] = defaultdict(list)
     for change in changes:
         path = change.spot.path
@@ -39,30 +40,23 @@ def surviving(changes: Sequence[Change], revisions: Sequence[Revision]) -> Itera
                 yield change
     for steps in series.values():
         tables: dict[str, Change] = {}
-        for step in sorted(steps, key=lambda each: _order(each.spot, depths)):
+        for step in sorted(steps, key=lambda each: _order(each.spot, positions)):
             tables.pop(step.before.lower(), None)
             if step.after:
                 tables[step.after.lower()] = step
         yield from tables.values()
 
 
-def _order(spot: Spot, depths: dict[str, int]) -> tuple[int, str, int]:
+def _order(spot: Spot, positions: dict[str, int]) -> tuple[int, str, int]:
     natural = re.sub(r"\d+", lambda digits: digits[0].zfill(20), spot.path).replace("__", " ")
-    return depths.get(spot.path, 0), natural, spot.evidence[0].start_line or 0
+    return positions.get(spot.path, 0), natural, spot.evidence[0].start_line or 0
 
 
-def _depths(revisions: Sequence[Revision]) -> dict[str, int]:
-    """Each file's position in an order that has every revision after its parents."""
-    children: defaultdict[str, list[Revision]] = defaultdict(list)
-    ids = {each.id for each in revisions}
-    waiting = {each: {*each.parents} & ids for each in revisions}
-    for each in revisions:
-        for parent in waiting[each]:
-            children[parent].append(each)
-    ordered = [each for each in revisions if not waiting[each]]
-    for each in ordered:
-        for child in children.pop(each.id, ()):
-            waiting[child].discard(each.id)
-            if not waiting[child]:
-                ordered.append(child)
-    return {each.path: position for position, each in enumerate(ordered)}
+def _positions(world: World) -> dict[str, int]:
+    """For Alembic's files, an order that has every revision after its parents."""
+    revisions = {data["id"]: (file.path, data["parents"]) for file, data in world.read_by("revision")}
+    try:
+        order = list(TopologicalSorter({id: parents for id, (_, parents) in revisions.items()}).static_order())
+    except CycleError:
+        return {}
+    return {revisions[id][0]: position for position, id in enumerate(order) if id in revisions}

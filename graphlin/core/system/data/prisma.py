@@ -11,6 +11,7 @@ from graphlin.core.link.values import Literal, Values
 from graphlin.core.system.data.clients import Connected, Connection
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.data.findings import Association, Model
+from graphlin.core.system.data.naming import uncapitalised
 from graphlin.core.system.phrases import interpolated
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.technologies import SQL
@@ -31,12 +32,13 @@ Nested = tuple[Relation, tuple[str, ...], bool]
 
 
 def prisma_key(model: str) -> str:
-    return f"prisma:{model.lower()}"
+    return f"prisma:{uncapitalised(model)}"
 
 
 def prisma_findings(world: World) -> Iterator[Model | Association | Connected]:
     schemas = list(world.read_by("prisma"))
     lists: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
+    names = {model[0] for _, data in schemas for model in data["models"]}
     for _, data in schemas:
         for name, _, _, fields in data["models"]:
             for field, kind, is_list, relation, _ in fields:
@@ -61,7 +63,7 @@ def prisma_findings(world: World) -> Iterator[Model | Association | Connected]:
                     (kind, other) != (name, field) for other in lists.get((kind, name, relation), ())
                 )
                 join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and technology != "mongodb" else ""
-                if any(model[0] == kind for _, each in schemas for model in each["models"]):
+                if kind in names:
                     spot = Spot(file.path, code_id(file), (cite(file, at, at),))
                     yield Association(spot, prisma_key(name), field, prisma_key(kind), join, is_owned=not is_list)
 

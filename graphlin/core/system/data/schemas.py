@@ -1,9 +1,10 @@
-"""Reads the files that describe tables: SQL scripts, Liquibase change logs and Prisma schemas."""
+"""Reads the files that describe tables: SQL scripts, Liquibase change logs, Alembic revisions and Prisma schemas."""
 
 import re
 from bisect import bisect
 from collections.abc import Callable
 from typing import Any
+from zlib import crc32
 
 from graphlin.core.extract.readers import Reader, Reading
 from graphlin.core.system.data.sql import schema_steps
@@ -11,11 +12,15 @@ from graphlin.core.system.deployment.documents import storable_setting
 
 _UNDOES = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|/U\d[\d._]*__[^/]*$|(^|/)(revert|down)/", re.IGNORECASE)
 _UNDO_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//\s*@undo|#?-* ?!downs)", re.I | re.M)
-_XML_COMMENT = re.compile(r"<!--.*?-->|<rollback>.*?</rollback>", re.DOTALL)
-_XML_STEP = re.compile(r"<(createTable|dropTable|renameTable)\s([^>]*)>")
-_XML_ATTRIBUTE = re.compile(r"(\w+)\s*=\s*[\"'](\w+)[\"']")
+_XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<rollback>.*?(?:</rollback>|\Z)", re.DOTALL)
+_XML_STEP = re.compile(r"<(createTable|dropTable|renameTable)\s([^<>]*+)>")
+_XML_ATTRIBUTE = re.compile(r"\b(\w++)\s*=\s*[\"'](\w+)[\"']")
+_REVISION = re.compile(r"^(down_|)revision\b[^=\n]*=\s*(\([^)]{0,500}|.*)", re.MULTILINE)
+_QUOTED = re.compile(r"[\"']([\w-]+)[\"']")
 _PRISMA_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*')
-_PRISMA_BLOCK = re.compile(r"^[ \t]*(model|datasource)\s+(\w+)\s*\{(.*?)^[ \t]*\}", re.DOTALL | re.MULTILINE)
+_PRISMA_BLOCK = re.compile(
+    r"^[ \t]*(model|datasource)\s+(\w+)\s*\{(.*(?:\n(?![ \t]*(?:\}|model\s+\w+\s*\{)).*)*+)", re.MULTILINE
+)
 _PRISMA_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(?:.*@relation\((?:name:\s*)?\"([^\"]+)\")?", re.MULTILINE)
 _PRISMA_MAP = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
 _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
@@ -46,6 +51,12 @@ def _read_liquibase(path: str, text: str) -> Reading | None:
     return Reading(steps) if steps else None
 
 
+def _read_revision(path: str, text: str) -> Reading | None:
+    """The ids look like secrets, and only their equality matters, so checksums stand for them."""
+    ids = {name: [crc32(each.encode()) for each in _QUOTED.findall(value)] for name, value in _REVISION.findall(text)}
+    return Reading({"id": ids[""][0], "parents": ids.get("down_", [])}) if ids.get("") else None
+
+
 def _read_prisma(path: str, text: str) -> Reading:
     text = _PRISMA_COMMENT.sub(lambda found: found[1] or "", text)
     line_at = line_finder(text)
@@ -68,3 +79,4 @@ def _read_prisma(path: str, text: str) -> Reading:
 SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql)
 LIQUIBASE = Reader("schema", re.compile(r"(liquibase|[cC]hange[lL]ogs?)[^\n]*\.xml$"), _read_liquibase)
 PRISMA = Reader("prisma", re.compile(r"\.prisma$"), _read_prisma)
+ALEMBIC = Reader("revision", re.compile(r"(^|/)versions/.*\.py$"), _read_revision)

@@ -20,12 +20,26 @@ _CONDITIONS = re.compile(
     rf"\s(where|order\s+by|group\s+by|values|on\s+(conflict|duplicate)|returning|limit)\b|(?<=[\w)\"`])\s*{_UNKNOWN}",
     re.I,
 )
+_JPQL = re.compile(r"(?<=join )fetch |(?<=select )new ", re.IGNORECASE)
 _TARGET = re.compile(r"\s*(?:(?:insert|replace|merge)\s.{0,20}?into|update|delete\s+from)\s+([^\s(]+)", re.I)
 _NAMES_A_TABLE = re.compile(r"\b(?:from|join|into|update|truncate)\s+(?:table\s+)?([^\s(),;]+)", re.I)
-_CATALOGUE = re.compile(r"\W*(pg_|sqlite_|information_schema\.|sys\.|mysql\.|dual$|#|v\$)", re.I)
+_FUNCTION = re.compile(r"\b(?:from|join)\s+(\w++)\(", re.IGNORECASE)
+_COMMON_TABLE = re.compile(r"\b(\w++)\s+as\s*\(", re.IGNORECASE)
+_CATALOGUE = re.compile(
+    r"\W*(pg_|sqlite_|information_schema\.|sys\.|mysql\.|dual$|#|v\$|geo(metry|graphy)_columns$"
+    r"|(user|all|dba)_((tab|col|cons|ind|json|sdo)_\w+|tables|m?views|indexes|constraints|sequences|objects)\W*$)",
+    re.I,
+)
+_ONE_TABLE = re.compile(
+    r"""\s*(?:(select)\s(?:[^()]|\([\w*]*+\))*?\sfrom|insert\s+into|update|delete\s+from)\s+([\w."`]++)
+    \s*+(?:$|;|\(|(?:where|set|values|order|group|limit)\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
-_NAME = r"""((?:(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|[\w${}]+)\.?)+)"""
-_NOT_CODE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*|'(?:[^'\\]|\\.)*+'", re.DOTALL | re.MULTILINE)
+_NAME = r"""((?:(?:"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\]|[\w${}]++)\.?)++)"""
+_NOT_CODE = re.compile(
+    r"--[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*|'(?:[^'\\]|\\[^']|\\'(?![,)])|\\)*+'?", re.DOTALL | re.MULTILINE
+)
 _DEFINITION = re.compile(
     rf"""\b(?:create\s+(?:or\s+replace\s+)?(?:unlogged\s+|virtual\s+|cached\s+)?table\s+(?:if\s+not\s+exists\s+)?{_NAME}
     | drop\s+table\s+(?:if\s+exists\s+)?((?:{_NAME}\s*,\s*)*{_NAME})
@@ -56,11 +70,22 @@ def bare_name(written: str) -> str:
     return "" if "{" in name or _UNKNOWN in name else name
 
 
+def is_dynamic(text: str) -> bool:
+    """Whether the first table that it names is known only at run time."""
+    found = _NAMES_A_TABLE.search(_PLACEHOLDER.sub(_UNKNOWN, text))
+    return found is not None and not bare_name(found[1])
+
+
 @lru_cache(maxsize=4096)
 def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
-    text = _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN)
-    if not any(bare_name(name) and not _CATALOGUE.match(name) for name in _NAMES_A_TABLE.findall(text)):
-        return ()  # Saves loading the parser.
+    text = _JPQL.sub("", _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN))
+    # Loading the parser takes longer than mapping a small project, so the plainest statements do without.
+    names = _NAMES_A_TABLE.findall(text)
+    derived = {*_FUNCTION.findall(text), *_COMMON_TABLE.findall(text)}
+    if not any(bare_name(name) and name not in derived and not _CATALOGUE.match(name) for name in names):
+        return ()
+    if len(names) == 1 and (simple := _ONE_TABLE.match(text)):
+        return ((Relation.READS if simple[1] else Relation.WRITES, bare_name(simple[2])),)
     # A statement that is finished at run time may parse only as far as its conditions, or its target.
     attempts = [text, *(text[: found.start()] for found in list(_CONDITIONS.finditer(text))[:2])]
     if target := _TARGET.match(text):

@@ -11,11 +11,12 @@ from graphlin.core.system.data.calls import Library, acting, actor
 from graphlin.core.system.data.clients import Client, Connection, connection_of
 from graphlin.core.system.data.drivers import driver_technology, imported_technology
 from graphlin.core.system.data.findings import Access, Change, Subject
-from graphlin.core.system.data.sql import STATEMENT, schema_steps, table_uses
+from graphlin.core.system.data.sql import STATEMENT, is_dynamic, schema_steps, table_uses
 from graphlin.core.system.phrases import Phrases, plain
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.technologies import SQL
+from graphlin.model.graph import Relation
 
 _DAPPER = "Query QueryFirst QueryFirstOrDefault QuerySingle QuerySingleOrDefault QueryMultiple Execute ExecuteScalar"
 _GO = "Query QueryRow Queryx QueryRowx Exec MustExec NamedExec NamedQuery Prepare Preparex PrepareNamed Get Select"
@@ -34,21 +35,43 @@ _RUNNERS = frozenset(
     query_as query_scalar query! query_as! query_scalar! query_one query_opt query_row batch_execute sql_query
     prepare_cached""".split()
 )
+_COMMON = frozenset({"get", "Get", "update", "Update", "all", "any", "run", "text", "each", "Insert", "Delete"})
+_WRAPPER = r"query|sql|exec|fetch|select|insert|update|delete|run|row|scalar|read|one$|all$|db"
 _KEYWORDS = "sql text query value statement CommandText"
 _COMMAND_TEXT = "CommandText"
 _PLACES = 3
 
 
 def find_statements(scene: Scene, clients: Library[Client]) -> Iterator[Access | Change]:
-    for site, callees in scene.reached:
+    dynamic: set[int] = set()
+    wrapped = [
+        each for each in scene.helpers(_WRAPPER) if each[0].call.name not in _RUNNERS and _is_given_statement(each[0])
+    ]
+    for site, callees in (*scene.named(_RUNNERS), *wrapped):
         call = site.call
-        if call.name in _RUNNERS or (callees and type(callees[0]) is Function and _is_given_statement(site)):
-            texts = _texts(scene, site)
-            technology = _technology(scene, site, callees) if texts else None
-            if texts and (technology or call.name in _RUNNERS):
-                connection = connection_of(scene, callees, clients, technology or SQL)
-                yield from _findings(acting(scene, site), texts, connection, technology is None)
+        # Following every argument of every `get` would be slow.
+        if call.name in _COMMON and not _is_given_statement(site) and not _foreign_technology(callees):
+            continue
+        texts = statement_texts(scene, site)
+        technology = _technology(scene, site, callees) if texts else None
+        if technology or (texts and call.name in _RUNNERS):
+            connection = connection_of(scene, callees, clients, technology or SQL)
+            yield from _findings(acting(scene, site), texts, connection, technology is None)
+            dynamic.update((call.owner,) if technology and any(map(is_dynamic, texts)) else ())
+    yield from _completed(scene, clients, dynamic)
     yield from _commands(scene, clients)
+
+
+def _completed(scene: Scene, clients: Library[Client], dynamic: set[int]) -> Iterator[Access | Change]:
+    """A function that puts a parameter where the table goes acts for the callers, in its file, that name one."""
+    for site, callees in scene.reached if dynamic else ():
+        is_own = any(type(each) is Function and each.file is scene.file and each.index in dynamic for each in callees)
+        if is_own and any(scene.phrases(site, Argument(position)) for position in range(_PLACES)):
+            for inner, found in scene.within(site, callees, _RUNNERS):
+                texts = [text for text in statement_texts(scene, inner) if not is_dynamic(text)]
+                if texts and (technology := _technology(scene, inner, found)):
+                    connection = connection_of(scene, found, clients, technology)
+                    yield from _findings(acting(scene, site, inner), texts, connection, False)
 
 
 def _commands(scene: Scene, clients: Library[Client]) -> Iterator[Access | Change]:
@@ -70,6 +93,9 @@ def _findings(spot: Spot, texts: list[str], connection: Connection, doubtful: bo
     for text in texts:
         for before, after, _ in () if doubtful else schema_steps(text):
             yield Change(spot, before, after, connection)
+        if is_dynamic(text) and not doubtful:
+            is_read = text.lstrip(" (").lower().startswith("select")
+            yield Access(spot, Relation.READS if is_read else Relation.WRITES, Subject(), connection, doubtful=True)
         for relation, table in table_uses(text):
             # JPQL names entities where SQL names tables.
             key = f"jpa:{table}" if spot.path.endswith(".java") else ""
@@ -88,10 +114,8 @@ def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
     return type(expression) is Template and STATEMENT.match(expression.pieces[0]) is not None
 
 
-def _texts(scene: Scene, site: Site) -> list[str]:
+def statement_texts(scene: Scene, site: Site) -> list[str]:
     call = site.call
-    if call.name == "get" and not _is_given_statement(site):  # Too common to follow every argument.
-        return []
     for position in range(min(len(call.arguments), _PLACES) or bool(call.keywords)):
         if texts := _statements(scene.phrases(site, Argument(position, "" if position else _KEYWORDS))):
             return texts
@@ -105,7 +129,7 @@ def _statements(phrases: Phrases) -> list[str]:
 def _technology(scene: Scene, site: Site, callees: Values) -> str | None:
     """None where nothing shows that a driver gets the text."""
     if technology := _foreign_technology(callees):
-        return technology
+        return (imported_technology(scene.file) or SQL) if technology == SQL else technology
     wrappers = [callee for callee in callees if type(callee) is Function]
     if not wrappers:
         return imported_technology(scene.file)

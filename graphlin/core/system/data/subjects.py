@@ -105,13 +105,19 @@ class Subjects:
                 return _extended(self._of_root(step, depth), fields[1:] if type(step) is Class else fields)
             rule = self._handles.rule_for(step.name)
             found = self._of_handle(rule, step, depth) if rule else []
-            if found := found or (self.of(step.arguments[0], depth) if step.arguments else []):
+            if found := found or self.of(self._type_argument(step), depth):
                 return _extended(found, fields[1:] if type(rule) is Fixed else fields)
             name = step.name.rpartition(".")[2]
             if not is_called and name.isidentifier():
                 fields = (name, *fields)
             is_called = step.name.endswith("()")
         return []
+
+    def _type_argument(self, step: Foreign) -> Values:
+        site = step.site
+        if step.arguments or site is None or not site.call.type_arguments:
+            return step.arguments[0] if step.arguments else ()
+        return self._evaluator.evaluate(site.file, site.call.type_arguments[0], site.frame)
 
     def _of_root(self, root: Value, depth: int) -> list[Subject]:
         evaluator = self._evaluator
@@ -158,7 +164,7 @@ class Subjects:
             keyed = self.scene.texts.of(holder.arguments[0]) if holder.name.endswith("[]") and holder.arguments else ()
             name = plain(keyed[0]) if keyed else holder.name.rpartition(".")[2]
             if is_known(name) and (keyed or name.isidentifier()):
-                yield Subject(f"{registry}:{name.lower()}") if registry else Subject(table=name)
+                yield Subject(f"{registry}:{name}") if registry else Subject(table=name)
 
     def _changed(self, site: Site) -> list[Subject]:
         file, owner = site.file, actor(site.file, site.call.owner)

@@ -9,7 +9,7 @@ from attrs import evolve
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.catalogue import Catalogue
 from graphlin.core.system.data.clients import ANY_DATABASE, Connected, Connection, Stores
-from graphlin.core.system.data.findings import Access, Change, Model, Revision
+from graphlin.core.system.data.findings import Access, Change, Model, Subject
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.prisma import prisma_findings
 from graphlin.core.system.drawing import Drawing
@@ -25,19 +25,27 @@ def draw_tables(found: Sequence[object], world: World, drawing: Drawing) -> None
     findings = [*found, *file_changes(world), *prisma_findings(world)]
     stores = Stores(world, (each for each in findings if type(each) is Connected))
     changes = [each for each in findings if type(each) is Change]
-    created = list(surviving(changes, [each for each in findings if type(each) is Revision]))
+    created = list(surviving(changes, world))
     catalogue, tables = Catalogue(findings), _Tables(world, stores, drawing, created)
     accesses = [each for each in findings if type(each) is Access and not is_migration(each.spot.path)]
     # Code that no service runs comes last: it can only use the tables that the rest has placed.
     accesses.sort(key=lambda each: NOBODY in world.runners(each.spot))
     for access in accesses:
+        runners = [
+            each
+            for each in world.runners(access.spot)
+            if not access.needs_client or stores.made_by(each, access.connection.technology)
+        ]
+        for runner in runners if access.subject == Subject() else ():
+            store = stores.locate(runner, access.connection, access.spot.path)
+            drawing.access(access.spot, runner, access.relation, store, doubtful=access.doubtful)
         for relation, model in catalogue.reached(access):
             connection = (
                 access.connection
                 if access.connection.addresses or model.connection == ANY_DATABASE
                 else model.connection
             )
-            for runner in world.runners(access.spot):
+            for runner in runners:
                 store = tables.store(runner, connection, access.spot.path, [model.table])
                 store = evolve(store, doubtful=store.doubtful or access.doubtful)
                 # A table cites its declarations. Only one that has none cites its uses.
@@ -71,7 +79,9 @@ class _Tables:
         holders = Counter(part for name in names for part in self._holders[_folded(name)])
         found = [part for part in fitting if part.name in path.split("/")] or [*holders] or fitting
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
-        return Located(best, doubtful=sum(holders[part] == holders[best] for part in found) > 1)
+        known = (self._holders[_folded(name)].get(best) for name in names)
+        is_tied = sum(holders[part] == holders[best] for part in found) > 1
+        return Located(best, doubtful=is_tied or any(each and each.doubtful for each in known))
 
     def hold(self, spot: Spot, store: Located, name: str, is_use: bool = False) -> NodeId:
         """SQL ignores case, and naming strategies add underscores: the schema's spelling holds, else the first."""

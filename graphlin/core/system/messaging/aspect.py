@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from graphlin.core.link.values import Foreign, Function, Site, trail
+from graphlin.core.link.values import Foreign, Site, trail
 from graphlin.core.system.aspect import Aspect
 from graphlin.core.system.data.calls import Known, Library, acting, option
 from graphlin.core.system.data.clients import Connected, Stores, connection_of, find_clients
@@ -15,7 +15,7 @@ from graphlin.core.system.messaging import brokers, celery, redis
 from graphlin.core.system.messaging.findings import Use
 from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES, READS, WRITES, Act
 from graphlin.core.system.parts import Part
-from graphlin.core.system.phrases import Phrases, is_known, plain
+from graphlin.core.system.phrases import Phrases, interpolated, is_known, plain
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.world import Located, World
@@ -24,7 +24,8 @@ from graphlin.model.graph import Kind
 _CLIENTS = Library([*redis.CLIENTS, *brokers.CLIENTS, *celery.CLIENTS])
 _CHANNELS = Library([*redis.CHANNELS, *brokers.CHANNELS])
 _ACTS = Library([*redis.ACTS, *brokers.ACTS])
-_WRAPPER = re.compile(r"publish|produce|enqueue|subscribe|consume|listen|^(send|emit|push)", re.IGNORECASE)
+_WRAPPER = r"publish|produce|enqueue|subscribe|consume|listen|^(send|emit|push)"
+_NO_NAME = re.compile(r"^(context|time)\.|Context\(\)$|[sS]tring\.Empty$")
 _DECLARES = frozenset({"QueueDeclare", "queue_declare", "assertQueue", "queueDeclare", "QueueDeclareAsync"})
 _FINDS_URL = frozenset({"get_queue_url", "create_queue", "GetQueueUrl", "getQueueUrl", "GetQueueUrlAsync"})
 
@@ -34,34 +35,43 @@ def _find(scene: Scene) -> Iterator[Use | Connected]:
     yield from celery.find_celery(scene)
     yield from cache_settings(scene)
     for known in _ACTS.calls(scene):
-        yield _use(scene, known, acting(scene, known.site))
-    for site, callees in scene.reached:
-        if callees and type(callees[0]) is Function and site.call.arguments and _WRAPPER.search(site.call.name):
-            for match in scene.matches_within(site, callees, _ACTS.typed):
-                known = Known(match.rule, match.site, (match.callee,))
-                use = _use(scene, known, acting(scene, site, match.site))
-                # The caller acts only where it is the one to name the topic.
-                if use.topics != _topics(scene, evolve(known, site=Site(match.site.file, match.site.call))):
-                    yield use
+        if not known.rule.keyword or known.rule.keyword in (known.site.call.keywords or ()):
+            yield _use(scene, known, acting(scene, known.site))
+    for site, callees in scene.helpers(_WRAPPER):
+        for match in scene.matches_within(site, callees, _ACTS.typed):
+            known = Known(match.rule, match.site, (match.callee,))
+            use = _use(scene, known, acting(scene, site, match.site))
+            # The caller acts only where it is the one to name the topic.
+            if use.topics != _topics(scene, evolve(known, site=Site(match.site.file, match.site.call))):
+                yield use
 
 
 def _use(scene: Scene, known: Known[Act], spot: Spot) -> Use:
     rule = known.rule
     connection = connection_of(scene, known.callees, _CLIENTS, rule.technology)
-    return Use(spot, rule.relation, connection, _topics(scene, known), rule.if_configured)
+    return Use(spot, rule.relation, connection, _topics(scene, known), rule.if_configured or known.is_guessed)
 
 
 def _topics(scene: Scene, known: Known[Act]) -> Phrases:
-    for position, wanted in enumerate(known.rule.topic):
+    for wanted in known.rule.topic:
         phrases = option(scene, known.site, wanted) or _declared(scene, known.site, wanted)
         if named := tuple(each for each in phrases if plain(each) and not plain(each).isdecimal()):
             return named
-        if not phrases and not position and wanted.keywords == "exchange" and scene.argument(known.site, wanted):
-            return ()  # The routing key names a queue only on the default exchange.
+        if not phrases and not _is_passed_over(scene, known.site, wanted):
+            break
     for callee in known.callees:
         for rule, site in _CHANNELS.results(callee):
             return option(scene, site, rule.topic)
     return ()
+
+
+def _is_passed_over(scene: Scene, site: Site, wanted: Argument) -> bool:
+    """An argument that names nothing, as against one whose name is not known."""
+    written, position = site.call.arguments, wanted.position
+    is_opaque = position is not None and position < len(written) and written[position] is None
+    return is_opaque or any(
+        type(each) is Foreign and _NO_NAME.search(each.name) for each in scene.argument(site, wanted)
+    )
 
 
 def _declared(scene: Scene, site: Site, wanted: Argument) -> Phrases:
@@ -107,9 +117,12 @@ def _is_set_up(world: World, stores: Stores, runner: Part, technology: str) -> b
 
 
 def _names(world: World, use: Use, runner: Part) -> list[str]:
-    texts = [world.expand(phrase, runner).text for phrase in use.topics]
+    # Spring's annotations hold placeholders such as `${orders.topic}`.
+    texts = [world.expand(interpolated(world.expand(phrase, runner).text), runner).text for phrase in use.topics]
+    is_path = use.connection.technology == brokers.SQS
     names = [
-        text.rpartition("/")[2] if "://" in text or use.connection.technology == brokers.SQS else text for text in texts
+        text.rpartition("/")[2] if is_path or text.startswith(("/queues/", "/exchanges/")) or "://" in text else text
+        for text in texts
     ]
     return [name for name in dict.fromkeys(names) if is_known(name)]
 

@@ -22,7 +22,7 @@ _NODE_AMQP = "amqplib* amqp-connection-manager*"
 _GO_AMQP = "*/streadway/amqp* */amqp091-go*"
 _OTHER_AMQP = "com.rabbitmq.client* lapin* RabbitMQ.Client* *IModel() *IChannel() *ConnectionFactory()*"
 _EXCHANGE_OR_QUEUE = (Argument(0, "exchange"), Argument(1, "routing_key routingKey"))
-_amqp = partial(Act, written="*", imports="pika amqplib RabbitMQ.Client com.rabbitmq lapin")
+_amqp = partial(Act, written="*")
 
 _AWS = "boto3* aioboto3* aiobotocore* aws-sdk* *SQS* *Sqs* *sqs*"
 _QUEUE_URL = at(None, "QueueUrl queueUrl queue_url withQueueUrl")
@@ -62,7 +62,6 @@ ACTS = [
         PUBLISHES,
         at(0, _TOPIC),
         written="*producer",
-        imports="kafka aiokafka confluent_kafka",
     ),
     Act(_PYTHON_KAFKA, "KafkaConsumer AIOKafkaConsumer", KAFKA, CONSUMES, at(0)),
     Act(
@@ -72,7 +71,6 @@ ACTS = [
         CONSUMES,
         at(0, _TOPIC),
         written="*onsumer",
-        imports="kafka aiokafka confluent_kafka rdkafka",
     ),
     Act(f"{_NODE_KAFKA} {_JAVA_KAFKA} rdkafka*", "send sendBatch", KAFKA, PUBLISHES, at(0, _TOPIC)),
     Act("*KafkaTemplate() *KafkaOperations()", "send", KAFKA, PUBLISHES, at(0, _TOPIC)),
@@ -136,6 +134,10 @@ ACTS = [
         CONSUMES,
         at(None, "queues bindings exchange value name"),
     ),
+    Act("rhea*", "open_sender", RABBITMQ, PUBLISHES, at(0, "target address")),
+    Act("rhea*", "open_receiver", RABBITMQ, CONSUMES, at(0, "source address")),
+    Act("*/Azure/go-amqp*", "NewSender", RABBITMQ, PUBLISHES, at(1)),
+    Act("*/Azure/go-amqp*", "NewReceiver", RABBITMQ, CONSUMES, at(1)),
     Act("*IPublishEndpoint() *IBus()", "Publish", RABBITMQ, PUBLISHES, if_configured=True),
     Act("*", "AddConsumer AddConsumers", RABBITMQ, CONSUMES, if_configured=True),
     Act("*SqsTemplate()", "send sendAsync", SQS, PUBLISHES, at(0)),
@@ -144,14 +146,9 @@ ACTS = [
     Act("*AmazonSQS*", with_async("ReceiveMessage receiveMessage"), SQS, CONSUMES, at(0, _QUEUE_URL[0].keywords)),
     Act("aws_sdk_sqs*.send_message()*", "queue_url", SQS, PUBLISHES, at(0)),
     Act("aws_sdk_sqs*.receive_message()*", "queue_url", SQS, CONSUMES, at(0)),
-    Act(
-        "boto3* aioboto3* aiobotocore* mypy_boto3_sqs*",
-        "send_message send_message_batch send_messages",
-        SQS,
-        PUBLISHES,
-        _QUEUE_URL,
-    ),
-    Act("boto3* aioboto3* aiobotocore* mypy_boto3_sqs*", "receive_message receive_messages", SQS, CONSUMES, _QUEUE_URL),
+    Act("*boto3*.Queue() *.get_queue_by_name()", "send_message send_messages", SQS, PUBLISHES),
+    Act(_AWS, "send_message send_message_batch", SQS, PUBLISHES, _QUEUE_URL, keyword="QueueUrl"),
+    Act("*boto*", "receive_message receive_messages", SQS, CONSUMES, _QUEUE_URL),
     Act(
         _AWS,
         "sendMessage sendMessageBatch SendMessage SendMessageBatch SendMessageCommand SendMessageBatchCommand",

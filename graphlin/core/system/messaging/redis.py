@@ -52,8 +52,8 @@ def _spellings(commands: str) -> str:
 def _commands() -> Iterator[Act]:
     for relation, commands, is_named in _COMMANDS:
         # Go passes a context first, and for a blocking pop a timeout too. Numbers name no key.
-        yield Act(_GO, commands, REDIS, relation, (*at(1, _KEY), *at(2), *at(0)) if is_named else ())
-        topic = (*at(0, _KEY), *at(1)) if is_named and relation is CONSUMES else at(0, _KEY) if is_named else ()
+        yield Act(_GO, commands, REDIS, relation, (*at(0, _KEY), *at(1), *at(2)) if is_named else ())
+        topic = (*at(0, _KEY), *at(1)) if is_named else ()
         yield Act(
             _CLIENTS,
             _spellings(commands),
@@ -61,7 +61,6 @@ def _commands() -> Iterator[Act]:
             relation,
             topic,
             written="*redis *redis_client *redisClient",
-            imports="redis ioredis aioredis",
         )
 
 
@@ -146,6 +145,8 @@ ACTS = [
     Act("bullmq.Queue() bull() bull.*() @InjectQueue", "add addBulk upsertJobScheduler", REDIS, PUBLISHES),
     Act("bull() bull.*()", "process", REDIS, CONSUMES),
     Act("bullmq @nestjs/bullmq @nestjs/bull", "Worker Processor", REDIS, CONSUMES, at(0, "name")),
-    Act("rq.Queue()", "enqueue enqueue_call enqueue_in enqueue_at", REDIS, PUBLISHES),
+    Act("rq.Queue()", "enqueue enqueue_call enqueue_in enqueue_at", REDIS, PUBLISHES, written="*queue"),
+    Act("*/asynq*", "Enqueue EnqueueContext", REDIS, PUBLISHES),
+    Act("*/asynq*", "HandleFunc Handle", REDIS, CONSUMES),
     Act("rq", "Worker", REDIS, CONSUMES, at(0, "queues")),
 ]

@@ -17,6 +17,8 @@ class Act(LibraryRule):
     """The first that is not empty names the topic. With none, the receiver's `Channel` does, if it has one."""
     if_configured: bool = False
     """The call is to an abstraction, which reaches this technology only where the service is set up for it."""
+    keyword: str = ""
+    """The call must pass it: all of boto3's clients have one type."""
 
 
 @frozen

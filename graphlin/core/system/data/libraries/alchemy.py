@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from graphlin.core.link.values import Class, Foreign, Function
 from graphlin.core.system.data.calls import fields_of
 from graphlin.core.system.data.clients import Connection
-from graphlin.core.system.data.findings import Alias, Association, Model, Revision
+from graphlin.core.system.data.findings import Alias, Association, Model
 from graphlin.core.system.data.naming import snake
 from graphlin.core.system.data.rules import MONGODB
 from graphlin.core.system.data.subjects import Subjects, field_calls
@@ -84,16 +84,6 @@ def _relationships(subjects: Subjects, cls: Class) -> Iterator[Association]:
             through = subjects.of(scene.argument(site, Argument(None, "secondary")))
             join = through[0].table if through else subjects.text(site, Argument(None, "secondary"))
             yield Association(subjects.spot(cls, binding), subjects.key(cls), name, target, join)
-
-
-def alembic_revision(subjects: Subjects) -> Iterator[Revision]:
-    scene = subjects.scene
-    if "down_revision" in scene.file.exports:
-        own, parents = (
-            tuple(map(plain, scene.texts.of(scene.evaluator.export(scene.file, name) or ())))
-            for name in ("revision", "down_revision")
-        )
-        yield from (Revision(scene.file.path, id, parents) for id in own)
 
 
 def document_models(subjects: Subjects) -> Iterator[Model]:

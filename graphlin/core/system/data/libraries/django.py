@@ -37,7 +37,8 @@ def django_classes(subjects: Subjects) -> Iterator[object]:
         elif views := " ".join(filter(_GENERIC_VIEW.fullmatch, bases)):
             yield from _view(subjects, cls, views)
         elif any(base.startswith(("django.", "rest_framework.")) for base in bases):
-            for model in subjects.of(members.of_all(members.of(cls, "Meta"), "model")):  # A form or a serializer.
+            metas = members.declared(members.lineage(cls), "Meta", cls) or ()
+            for model in subjects.of(members.of_all(metas, "model")):  # A form or a serializer.
                 yield Alias(file.path, subjects.key(cls), model.key)
     if "AUTH_USER_MODEL" in file.exports and (label := subjects.member_text(Module(file), "AUTH_USER_MODEL")):
         yield Alias(file.path, USER_MODEL, f"django:{label.lower()}")

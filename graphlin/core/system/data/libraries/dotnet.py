@@ -6,7 +6,18 @@ from graphlin.core.link.values import Foreign
 from graphlin.core.system.data.calls import Library, acting, with_async
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Model, Naming
-from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Ecosystem, Mark, Migrates, Named, Of, Operation
+from graphlin.core.system.data.rules import (
+    MONGODB,
+    READS,
+    WRITES,
+    Carries,
+    Ecosystem,
+    Mark,
+    Migrates,
+    Named,
+    Of,
+    Operation,
+)
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 
@@ -50,9 +61,9 @@ _CLIENTS = [
     Client("*", "SqliteConnection SQLiteConnection UseSqlite", "sqlite", Argument(), written="*"),
     Client("*", "MongoClient", MONGODB),
 ]
-_HANDLES = [Named("*", "GetCollection", registry="collection", technology=MONGODB)]
+_HANDLES = [Carries(_CONTEXT, "Entry"), Named("*", "GetCollection", registry="collection", technology=MONGODB)]
 _OPERATIONS = [
-    Operation(_SET, "Include ThenInclude Join", READS, (Of.RECEIVER,), related=Argument(0)),
+    Operation(_SET, "Include", READS, related=Argument(0)),
     Operation(
         _SET,
         with_async(
@@ -65,9 +76,7 @@ _OPERATIONS = [
     Operation(
         _SET, with_async("Add AddRange Update UpdateRange Remove RemoveRange ExecuteUpdate ExecuteDelete"), WRITES
     ),
-    Operation(
-        _CONTEXT, with_async("Add AddRange Update UpdateRange Remove RemoveRange Entry"), WRITES, (Of.ARGUMENTS,)
-    ),
+    Operation(_CONTEXT, with_async("Add AddRange Update UpdateRange Remove RemoveRange"), WRITES, (Of.ARGUMENTS,)),
     Operation(_CONTEXT, with_async("SaveChanges"), WRITES, (Of.CHANGED,)),
     Operation(
         "*RepositoryBase()", "GetByIdAsync GetBySpecAsync FirstOrDefaultAsync ListAsync CountAsync AnyAsync", READS

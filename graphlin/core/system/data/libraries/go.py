@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from graphlin.core.link.values import Class, Instance, Site
-from graphlin.core.system.data.calls import Library
+from graphlin.core.system.data.calls import Library, option
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Association, Model
+from graphlin.core.system.data.named import named_calls
 from graphlin.core.system.data.naming import snake_plural
 from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Carries, Ecosystem, Named, Of, Operation
 from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.phrases import plain
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.technologies import SQL
 
@@ -37,8 +39,11 @@ def _associations(subjects: Subjects, key: str, cls: Class) -> Iterator[Associat
     for field, indices in (cls.definition.members or {}).items():
         binding = file.bindings[indices[0]]
         targets = subjects.of(subjects.scene.evaluator.instances(file, binding.declared))
-        tags = [subjects.text(Site(file, file.calls[index]), Argument(None, "gorm")) for index in binding.decorators]
-        join = _JOIN_TABLE.search("".join(tags))
+        tags = [
+            option(subjects.scene, Site(file, file.calls[index]), Argument(None, "gorm"))
+            for index in binding.decorators
+        ]
+        join = _JOIN_TABLE.search(" ".join(plain(each) for tag in tags for each in tag))
         if targets:
             yield Association(subjects.spot(cls, binding), key, field, targets[0].key, join[1] if join else "")
 
@@ -60,8 +65,16 @@ _HANDLES = [
     Named(_MONGO, "Collection C", registry="collection", technology=MONGODB),
 ]
 _OPERATIONS = [
-    Operation("*.Association()", "Append Replace Delete Clear", WRITES, linking=True),
-    Operation(_GORM, "First Last Take Find FindInBatches FirstOrInit", READS, _EITHER),
+    Operation(
+        "*.Association()", "Append Replace Delete Clear", WRITES, related=Argument(None, "Association"), linking=True
+    ),
+    Operation(
+        _GORM,
+        "First Last Take Find FindInBatches FirstOrInit",
+        READS,
+        _EITHER,
+        related=Argument(None, "Preload Association"),
+    ),
     Operation(_GORM, "Count Pluck Scan Rows Row", READS),
     Operation(_GORM, "Create CreateInBatches Save Delete Updates FirstOrCreate", WRITES, _EITHER),
     Operation(_GORM, "Update UpdateColumn UpdateColumns", WRITES),
@@ -75,4 +88,6 @@ _OPERATIONS = [
     ),
 ]
 
-ECOSYSTEM = Ecosystem(Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_gorm_models,))
+ECOSYSTEM = Ecosystem(
+    Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_gorm_models, named_calls)
+)

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.extract.facts import Definition, FileFacts
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
 from graphlin.core.system.data.calls import Library, acting
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Access, Alias, Subject
 from graphlin.core.system.data.libraries.annotated import annotated_relations
+from graphlin.core.system.data.named import mapper_methods
 from graphlin.core.system.data.naming import snake, uncapitalised
 from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Ecosystem, Mark, Named, Of, Operation
+from graphlin.core.system.data.sql import table_uses
+from graphlin.core.system.data.statements import statement_texts
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Spot
@@ -23,8 +25,10 @@ _ENTITY_MANAGER = "*EntityManager() org.hibernate*"
 _TEMPLATE = "*MongoTemplate() *MongoOperations()"
 _MONGO = "com.mongodb* *MongoCollection() *MongoDatabase()*"
 _REPOSITORY = re.compile(r"(org\.springframework\.data\.[\w.]*|io\.(micronaut|quarkus)\.[\w.]*|)\w*Repository(Base)?")
-_READING = re.compile(r"find|get|read|query|search|stream|count|exists|list")
-_WRITING = re.compile(r"save|delete|remove|insert|update|persist")
+_VERBS = {
+    READS: re.compile(r"find|get(?!Class)|read|query|search|stream|count|exists|list"),
+    WRITES: re.compile(r"save|delete|remove|insert|update|persist"),
+}
 
 
 def _repositories(subjects: Subjects) -> Iterator[Access]:
@@ -33,19 +37,19 @@ def _repositories(subjects: Subjects) -> Iterator[Access]:
     for cls in subjects.own_classes():
         entities = _entities(subjects, cls)
         for index, method in enumerate(file.definitions) if entities else ():
-            if method.parent == cls.index and not method.calls and (relation := _declared_relation(file, method)):
+            if method.parent == cls.index:
                 spot = Spot(file.path, code_id(file, index), (scene.cite(file, method.start_line, method.end_line),))
-                yield from (Access(spot, relation, entity) for entity in entities)
+                yield from (Access(spot, *use) for use in _declared_uses(subjects, Function(file, index), entities))
     for site, callees in scene.reached:
         callee = callees[0] if callees else None
         receiver = callee.via if type(callee) is Foreign else callee.receiver if type(callee) is Function else None
         if type(receiver) is Instance and (entities := _entities(subjects, receiver.cls)):
-            relation = (
-                _declared_relation(callee.file, callee.definition)
+            uses = (
+                _declared_uses(subjects, callee, entities)
                 if type(callee) is Function
-                else _by_name(site.call.name)
+                else _by_name(site.call.name, entities)
             )
-            yield from (Access(acting(scene, site), relation, entity) for entity in entities if relation)
+            yield from (Access(acting(scene, site), *use) for use in uses)
 
 
 def _entities(subjects: Subjects, cls: Class) -> list[Subject]:
@@ -55,15 +59,23 @@ def _entities(subjects: Subjects, cls: Class) -> list[Subject]:
     return []
 
 
-def _declared_relation(file: FileFacts, method: Definition) -> Relation | None:
-    marks = {file.calls[index].name for index in method.decorators}
-    if "Modifying" in marks:
-        return WRITES
-    return _by_name(method.name.rpartition(".")[2]) or (READS if "Query" in marks else None)
+def _declared_uses(subjects: Subjects, method: Function, entities: list[Subject]) -> list[tuple[Relation, Subject]]:
+    subjects.scene.evaluator.project.read(method.file, "calls", method.definition.key)
+    marks = _marks(method)
+    if "Query" not in marks:
+        return (
+            []
+            if method.definition.calls and not marks
+            else _by_name(method.definition.name.rpartition(".")[2], entities)
+        )
+    uses = [use for text in statement_texts(subjects.scene, marks["Query"]) for use in table_uses(text)]
+    if uses:
+        return [(relation, Subject(f"jpa:{table}", table)) for relation, table in uses]
+    return [(WRITES if "Modifying" in marks else READS, each) for each in subjects.of((method,)) or entities]
 
 
-def _by_name(method: str) -> Relation | None:
-    return READS if _READING.match(method) and method != "getClass" else WRITES if _WRITING.match(method) else None
+def _by_name(method: str, entities: list[Subject]) -> list[tuple[Relation, Subject]]:
+    return [(relation, each) for relation, verbs in _VERBS.items() if verbs.match(method) for each in entities]
 
 
 def _entity_names(subjects: Subjects) -> Iterator[Alias]:
@@ -80,7 +92,7 @@ def _entity_names(subjects: Subjects) -> Iterator[Alias]:
                 yield Alias(file.path, subjects.key(cls), subjects.key(root))
 
 
-def _marks(cls: Class) -> dict[str, Site]:
+def _marks(cls: Class | Function) -> dict[str, Site]:
     return {cls.file.calls[index].name: Site(cls.file, cls.file.calls[index]) for index in cls.definition.decorators}
 
 
@@ -118,5 +130,5 @@ ECOSYSTEM = Ecosystem(
     Library(_OPERATIONS),
     Library(_HANDLES),
     Library(_MARKS),
-    conventions=(_repositories, _entity_names, annotated_relations),
+    conventions=(_repositories, _entity_names, annotated_relations, mapper_methods),
 )

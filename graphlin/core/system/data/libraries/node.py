@@ -42,6 +42,8 @@ _prisma = partial(
     written="*risma*.* *.db.* *.tx.* *lient.*",
 )
 _mongo = partial(Operation, f"mongodb* {_MONGOOSE}", technology=MONGODB, written="*.collection()")
+# An index file commonly loads the models by listing its folder, so they are known only by their registered names.
+_sequelize = partial(Operation, _SEQUELIZE, of=(Of.RECEIVER, Of.PROPERTY), registry="sequelize", written="*")
 _INITIALISES = RuleTable([Rule("sequelize*Model", "init")])
 
 
@@ -51,7 +53,7 @@ def _registered(subjects: Subjects) -> Iterator[Alias | Model]:
     for name, indices in file.exports.items() if "drizzle-orm" in scene.packages else ():
         if type(file.bindings[indices[0]].value) is Result:
             for subject in subjects.of(scene.evaluator.export(file, name) or ()):
-                yield Alias(file.path, f"drizzle:{name.lower()}", subject.key)
+                yield Alias(file.path, f"drizzle:{name}", subject.key)
     for match in scene.matches(_INITIALISES):
         if type(cls := match.callee.via) is Class:
             name = subjects.text(match.site, Argument(None, "modelName")) or cls.definition.name.rpartition(".")[2]
@@ -119,8 +121,8 @@ _OPERATIONS = [
         "findByIdAndDelete findByIdAndRemove",
         WRITES,
     ),
-    Operation(_SEQUELIZE, "findAll findOne findByPk findAndCountAll count sum max min", READS),
-    Operation(_SEQUELIZE, "create bulkCreate save update upsert destroy findOrCreate increment decrement", WRITES),
+    _sequelize("findAll findOne findByPk findAndCountAll count sum max min", READS),
+    _sequelize("create bulkCreate save update upsert destroy findOrCreate increment decrement", WRITES),
     Operation(_KNEX, "select first count pluck where whereIn orderBy", READS),
     Operation(_KNEX, "insert update del delete increment decrement truncate", WRITES),
     Operation(f"{_KNEX} kysely*", "from join innerJoin leftJoin selectFrom", READS, (Of.NAME,)),

@@ -5,8 +5,9 @@ from functools import partial
 from graphlin.core.system.data.calls import Library
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Subject
-from graphlin.core.system.data.libraries.alchemy import alchemy_models, alembic_revision, document_models
+from graphlin.core.system.data.libraries.alchemy import alchemy_models, document_models
 from graphlin.core.system.data.libraries.django import USER_MODEL, database_settings, django_classes
+from graphlin.core.system.data.named import named_calls
 from graphlin.core.system.data.rules import (
     MONGODB,
     READS,
@@ -65,9 +66,14 @@ _HANDLES = [
     Fixed("django.contrib.auth.models", "Group", Subject(table="auth_group")),
 ]
 _OPERATIONS = [
-    Operation("*Model.query*", "delete update", WRITES),
+    Operation("*Model.query* *SQLAlchemy().Model *SQLAlchemy().Model()", "delete update save create", WRITES),
     Operation("*Model.query*", "all first one get filter filter_by count order_by paginate get_or_404 join", READS),
-    Operation("*relationship()* *Relationship()*", "add append remove extend clear", WRITES, linking=True),
+    Operation(
+        "*relationship()* *Relationship()* *WriteOnlyMapped() *DynamicMapped()",
+        "add append remove extend clear",
+        WRITES,
+        linking=True,
+    ),
     Operation("*relationship()* *Relationship()*", "select filter filter_by all count", READS),
     Operation("sqlalchemy*Table() flask_sqlalchemy*Table()", "select", READS),
     Operation(_ALCHEMY, "select query", READS, _ARGUMENTS, written=_SESSION),
@@ -94,7 +100,6 @@ _OPERATIONS = [
     _mongo(
         "find find_one count_documents estimated_document_count aggregate distinct watch",
         READS,
-        imports="pymongo motor bson",
     ),
     _mongo(
         "insert_one insert_many update_one update_many replace_one delete_one delete_many bulk_write "
@@ -116,5 +121,5 @@ ECOSYSTEM = Ecosystem(
     Library(_OPERATIONS),
     Library(_HANDLES),
     migrations=Library(_MIGRATIONS),
-    conventions=(alchemy_models, alembic_revision, document_models, django_classes, database_settings),
+    conventions=(alchemy_models, document_models, django_classes, database_settings, named_calls),
 )

@@ -1,11 +1,39 @@
-"""sqlx, the SQL drivers and MongoDB's."""
+"""sqlx, Diesel, the SQL drivers and MongoDB's."""
 
-from graphlin.core.system.data.calls import Library
+import re
+from collections.abc import Iterator
+
+from graphlin.core.link.values import Foreign
+from graphlin.core.system.data.calls import Library, acting
 from graphlin.core.system.data.clients import Client
+from graphlin.core.system.data.findings import Access, Subject
 from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Ecosystem, Named, Operation
+from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.rules import Argument
 
+_SCHEMA = re.compile(r"\bschema(?:\.|::)(\w+)")
 _CONNECTS = "connect connect_lazy connect_with establish"
+_DIESEL_READS = frozenset({"load", "first", "get_result", "get_results"})
+_DIESEL_WRITES = frozenset({"insert_into", "insert_or_ignore_into", "replace_into", "update", "delete"})
+
+
+def _diesel(subjects: Subjects) -> Iterator[Access]:
+    """Diesel generates a `schema` module with one module for each table."""
+    scene = subjects.scene
+    imported = {found[1] for each in scene.file.imports if (found := _SCHEMA.search(each.specifier))}
+    for site, callees in scene.reached if "diesel" in scene.packages else ():
+        writes = site.call.name in _DIESEL_WRITES
+        for value in (
+            scene.argument(site, Argument(0)) if writes else callees if site.call.name in _DIESEL_READS else ()
+        ):
+            if type(value) is Foreign:
+                found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
+                if found or root in imported:
+                    yield Access(
+                        acting(scene, site), WRITES if writes else READS, Subject(table=found[1] if found else root)
+                    )
+
+
 _CLIENTS = [
     Client("sqlx*.Pg* diesel*.PgConnection tokio_postgres postgres.Client", _CONNECTS, "postgres"),
     Client("sqlx*.MySql* diesel*.MysqlConnection", _CONNECTS, "mysql"),
@@ -23,4 +51,4 @@ _OPERATIONS = [
     ),
 ]
 
-ECOSYSTEM = Ecosystem(Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES))
+ECOSYSTEM = Ecosystem(Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_diesel,))

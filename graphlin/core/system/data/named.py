@@ -1,0 +1,47 @@
+"""Joins the statements that `queries` reads to the code that runs them."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Foreign
+from graphlin.core.system.data.calls import acting
+from graphlin.core.system.data.findings import Access, Subject
+from graphlin.core.system.data.queries import NAMED
+from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.scene import Scene, Spot
+from graphlin.model.graph import Relation
+
+_RUNS_QUERIES = ("aiosql", "Querier()", "Queries()", "sqlc", "db.New()")
+
+
+def mapper_methods(subjects: Subjects) -> Iterator[Access]:
+    """A MyBatis mapper's namespace is the name of its interface."""
+    scene, file = subjects.scene, subjects.scene.file
+    for cls in subjects.own_classes():
+        for path in scene.evaluator.project.lookup(f"queries:{file.namespace}.{cls.definition.name}"):
+            for index, method in enumerate(file.definitions):
+                if method.parent == cls.index:
+                    spot = Spot(
+                        file.path, code_id(file, index), (scene.cite(file, method.start_line, method.end_line),)
+                    )
+                    yield from _accesses(scene, spot, path, method.name.rpartition(".")[2])
+
+
+def named_calls(subjects: Subjects) -> Iterator[Access]:
+    """The generated or loaded object has a method for each query."""
+    scene = subjects.scene
+    paths = scene.evaluator.project.lookup(NAMED)
+    for site, callees in scene.reached if paths else ():
+        if any(type(each) is Foreign and any(word in each.name for word in _RUNS_QUERIES) for each in callees):
+            for path in paths:
+                yield from _accesses(scene, acting(scene, site), path, site.call.name)
+
+
+def _accesses(scene: Scene, spot: Spot, path: str, name: str) -> Iterator[Access]:
+    file = scene.evaluator.project.file(path)
+    if file is not None and name in file.settings["queries"]:
+        line, uses = file.settings["queries"][name]
+        spot = evolve(spot, evidence=(*spot.evidence, scene.cite(file, line, line)))
+        yield from (Access(spot, Relation(relation), Subject(table=table)) for relation, table in uses)

@@ -1,0 +1,61 @@
+"""Statements kept in files of their own and called by name: MyBatis mappers, and sqlc's or aiosql's queries."""
+
+import html
+import re
+
+from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.system.data.schemas import line_finder, without_xml_comments
+from graphlin.core.system.data.sql import table_uses
+from graphlin.core.system.phrases import HOLE
+
+MAX_INCLUDES = 3
+MAX_STATEMENT = 20_000
+NAMED = "queries:named"
+_HEADING = re.compile(r"^--\s*name:\s*([\w-]+).*", re.MULTILINE)
+_NAMESPACE = re.compile(r"<mapper\s+namespace\s*=\s*[\"']([\w.]+)")
+_ELEMENT = re.compile(r"<(select|insert|update|delete|sql)\s[^<>]{0,500}?\bid\s*=\s*[\"']([\w.]++)[^<>]*+>")
+_INCLUDE = re.compile(r"<include\s+refid\s*=\s*[\"'](?:[\w.]*\.)?(\w++)[^<>]*+>")
+_CLAUSE = re.compile(r"<(where|set)>")
+_TAG = re.compile(
+    r"<selectKey.{0,2000}?</selectKey>|<!\[CDATA\[|\]\]>|</?[a-z]\w*(?:\s(?:\"[^\"]*\"|[^<>\"])*+)?/?>", re.DOTALL
+)
+
+
+def _read_named(path: str, text: str) -> Reading | None:
+    sections = _sections(text, list(_HEADING.finditer(text)))
+    if not sections:
+        return None
+    line_at = line_finder(text)
+    queries = {heading[1].replace("-", "_"): _entry(line_at(heading.start()), body) for heading, body in sections}
+    return Reading(queries, ((NAMED, path),))
+
+
+def _read_mapper(path: str, text: str) -> Reading | None:
+    text = without_xml_comments(text)
+    if (namespace := _NAMESPACE.search(text)) is None:
+        return None
+    line_at, elements = line_finder(text), list(_ELEMENT.finditer(text))
+    bodies = {each[2]: body.partition(f"</{each[1]}>")[0] for each, body in _sections(text, elements)}
+    queries = {}
+    for element in (each for each in elements if each[1] != "sql"):
+        body = bodies[element[2]]
+        for _ in range(MAX_INCLUDES):
+            body = _INCLUDE.sub(lambda found: bodies.get(found[1], f" {HOLE} "), body)[:MAX_STATEMENT]
+        statement = html.unescape(_TAG.sub(" ", _CLAUSE.sub(r" \1 ", body)))
+        queries[element[2]] = _entry(line_at(element.start()), statement)
+    return Reading(queries, ((f"queries:{namespace[1]}", path),))
+
+
+def _sections(text: str, headings: list[re.Match[str]]) -> list[tuple[re.Match[str], str]]:
+    ends = [*(each.start() for each in headings[1:]), len(text)]
+    return [(each, text[each.end() : end][:MAX_STATEMENT]) for each, end in zip(headings, ends, strict=False)]
+
+
+def _entry(line: int, statement: str) -> tuple[int, list[tuple[str, str]]]:
+    return line, [(relation.value, table) for relation, table in table_uses(statement.strip())]
+
+
+NAMED_QUERIES = Reader("queries", re.compile(r"\.sql$"), _read_named)
+MYBATIS = Reader(
+    "queries", re.compile(r"(Mapper|Dao|DAO|Repository|/(mappers?|mybatis|mapping)/.*)\.xml$"), _read_mapper
+)
