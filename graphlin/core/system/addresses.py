@@ -4,6 +4,8 @@ import re
 
 from attrs import frozen
 
+from graphlin.core.system.phrases import setting_key
+
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal"})
 _HOST = r"(?P<host>[\w.{}-]*)(?::(?P<port>[\w{}]*))?"
 _FORMS = (
@@ -12,6 +14,10 @@ _FORMS = (
     re.compile(rf"(?:.*@)?tcp\({_HOST}\).*"),
     re.compile(r"(?P<scheme>file|sqlite|jdbc:\w+):(?!\d+$).*"),
     re.compile(rf"{_HOST}(?:,.*|(?P<path>/.*))?"),
+)
+_NAMES_AN_ADDRESS = re.compile("host|ur[li]|addr|endpoint|server|broker|dsn|connect|service|node|zone")
+_NAMES_SOMETHING_ELSE = re.compile(
+    "origin|cors|allow|redirect|callback|public|advertised|listener|trusted|issuer|(?<!host)name$"
 )
 
 
@@ -35,3 +41,11 @@ def parse_address(text: str) -> Address:
                 parts.get("path", ""),
             )
     return Address()
+
+
+def is_address_setting(name: str, value: str) -> bool:
+    """`POSTGRES_USER=postgres` names no host, even where a service is called that."""
+    key = setting_key(name)
+    return not _NAMES_SOMETHING_ELSE.search(key) and (
+        ":" in value or "=" in value or bool(_NAMES_AN_ADDRESS.search(key))
+    )

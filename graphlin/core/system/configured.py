@@ -10,14 +10,14 @@ from graphlin.core.extract.facts import FileFacts
 from graphlin.core.extract.mentions import mention_key
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Class, Foreign
-from graphlin.core.system.addresses import LOOPBACK, parse_address
+from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
 from graphlin.core.system.aspect import Aspect
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.phrases import Phrase, Variable, interpolated, plain, setting_key
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.texts import LOOKUPS
-from graphlin.core.system.world import Located, World, is_address_setting
+from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Basis, Evidence, Relation
 
 _READ_BY_FRAMEWORKS = (

@@ -108,7 +108,7 @@ class Drawing:
         part = reached.part
         if part.is_drawn and not part.evidence:
             details = {"technology": part.technology} if part.technology else {}
-            self._add_part(spot.path, part, spot.evidence[:1], reached.doubtful, details)
+            self._add_part(spot.path, part, spot.evidence[:1], reached.doubtful or part.is_a_guess, details)
 
     def _add_part(
         self, path: str, part: Part, evidence: tuple[Evidence, ...], doubtful: bool, details: Mapping[str, str]

@@ -50,7 +50,7 @@ def assign_modules(
                 running[part] = reach(own.difference(*(other.entries for other in sharing if other is not part)), home)
         if all(part.entries for part in sharing):
             # Frameworks load code that nothing imports. It goes to the service that answers requests.
-            server = min(sharing, key=lambda part: (part.doubtful, not part.ports))
+            server = min(sharing, key=lambda part: (part.doubtful, not part.may_serve, not part.ports))
             running[server] |= reach(rest, home)
     return {
         path: runners for path in modules if (runners := tuple(each for each in parts if path in running.get(each, ())))

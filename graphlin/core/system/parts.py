@@ -1,11 +1,14 @@
 """A box of the system view, before it is drawn."""
 
+import re
 from collections.abc import Mapping
 
 from attrs import field, frozen
 
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId, node_id
+
+_NOT_A_SERVER = re.compile(r"\b(celery|rq|dramatiq|huey|alembic|prestart)\b")
 
 
 @frozen
@@ -24,7 +27,11 @@ class Part:
     technology: str = ""
     doubtful: bool = False
     """Opt-in, or a back end that the deployment does not select."""
+    is_a_guess: bool = False
+    """What is drawn in it is certain, but not which part it is."""
     deployed: bool = False
+    has_hidden_settings: bool = False
+    """Some of its variables come from files or secrets that are never read."""
     hosts: tuple[str, ...] = ()
     """The names by which other parts reach it."""
     ports: tuple[int, ...] = ()
@@ -44,6 +51,11 @@ class Part:
     @property
     def id(self) -> NodeId:
         return node_id(self.kind, self.name)
+
+    @property
+    def may_serve(self) -> bool:
+        """A worker or a one-off job shares a server's code, but answers no request."""
+        return _NOT_A_SERVER.search(self.command) is None
 
     @property
     def is_drawn(self) -> bool:

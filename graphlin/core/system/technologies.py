@@ -51,7 +51,7 @@ TECHNOLOGIES = {
         Technology("search", _STORE, r"meilisearch|typesense|solr|qdrant|weaviate|milvus|chroma"),
         Technology("s3", _STORE, r"minio|azurite|fake-gcs-server", "s3", is_hosted=True),
         Technology("dynamodb", _STORE, r"dynamodb-local", is_hosted=True),
-        Technology("kafka", _QUEUE, r"(cp-)?kafka(-native)?|cp-server|redpanda", "kafka"),
+        Technology("kafka", _QUEUE, r"(cp-|docker-)?kafka(-native|-kraft)?|cp-server|redpanda", "kafka"),
         Technology("rabbitmq", _QUEUE, r"rabbitmq", "amqp amqps pyamqp"),
         Technology("nats", _QUEUE, r"nats(-streaming)?", "nats"),
         Technology("activemq", _QUEUE, r"activemq.*|artemis"),

@@ -132,7 +132,9 @@ class Texts:
         if holder.endswith(_ENVIRONMENTS) and last.isidentifier():
             return ((Variable(last),),)
         if name.endswith(_KEYED_SETTINGS) and value.arguments:
-            return tuple((Variable(plain(key)),) for key in self.of(value.arguments[0], depth))
+            return self._assigned(value, depth) or tuple(
+                (Variable(plain(key)),) for key in self.of(value.arguments[0], depth)
+            )
         if name.startswith(_DJANGO_SETTINGS):
             return self.of(self.django_setting(name.removeprefix(_DJANGO_SETTINGS)), depth)
         if site is None:
@@ -141,6 +143,14 @@ class Texts:
             written = self.of(self.argument(site, Argument(0, "value")), depth)
             return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         return self._of_result(value, site, depth)
+
+    def _assigned(self, item: Foreign, depth: int) -> Phrases:
+        """What the file that reads a keyed setting also assigns to it."""
+        key = containers.constant(item.arguments[0])
+        asker = item.arguments[0][0] if key is not None else None
+        if type(asker) is not Literal or item.via is None:
+            return ()
+        return self.of(self._evaluator.members.stored(asker.file, (item.via,), f"[{key}]"), depth)
 
     def _of_result(self, result: Foreign, site: Site, depth: int) -> Phrases:
         callee = result.name.removesuffix("()")

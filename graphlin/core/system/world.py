@@ -1,16 +1,17 @@
 """The deployment as the recognisers' findings meet it: who runs this code, and where does this address lead?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from posixpath import basename
 from typing import Any
 
 from attrs import frozen
 
 from graphlin.core.extract.facts import FileFacts
-from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
+from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
 from graphlin.core.system.deployment.plan import Plan
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
-from graphlin.core.system.phrases import HOLE, Phrase, Phrases, interpolated, is_known, setting_key
+from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, is_known, setting_key
 from graphlin.core.system.scene import Spot
 from graphlin.core.system.technologies import SQL, TECHNOLOGIES, serves, technology_of_scheme
 from graphlin.model.graph import Evidence, Kind
@@ -41,6 +42,7 @@ class World:
         self._file_settings = plan.settings
         self._configuration = plan.configuration
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
+        self._expanded: dict[Part, list[tuple[Setting, str]]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
 
     def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
@@ -95,28 +97,41 @@ class World:
         """
         if not runner.is_drawn:
             return Located(NOWHERE)
+        hosts = []
+        engines = []
         for phrase in addresses:
             expanded = self.expand(phrase, runner)
             address = parse_address(expanded.text)
             part = self.part_at(address)
             if part is not None and part is not runner:
                 return Located(part, expanded.evidence)
-            named = technology_of_scheme(address.scheme)
-            technology = named.name if named and technology == SQL else technology
-        fitting = [part for part in self.parts if serves(part.technology, technology) and part.folder is None]
-        given = [found for found in self.given(runner) if found.part in fitting]
-        if given:
+            # A default says little where the deployment sets variables that Graphlin does not read.
+            is_default = not expanded.evidence and any(isinstance(each, Variable) for each in phrase)
+            if not (is_default and runner.has_hidden_settings and self._given_of(runner, technology)):
+                hosts.append(address.host)
+                engines.append(technology_of_scheme(address.scheme))
+        configured = [technology_of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)]
+        named = [each.name for each in (*engines, *configured) if each and serves(each.name, technology)]
+        technology = named[0] if named else technology
+        if given := self._given_of(runner, technology):
             return Located(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
-        fitting = [part for part in fitting if not part.doubtful] or fitting
-        if fitting:
-            return Located(fitting[0], doubtful=len(fitting) > 1 or self._is_configured_otherwise(runner, addresses))
-        return self._imply_store(runner, technology, addresses)
+        fitting = [part for part in self.parts if serves(part.technology, technology) and part.folder is None]
+        if fitting := [part for part in fitting if not part.doubtful] or fitting:
+            is_elsewhere = bool(hosts) and all(
+                is_known(host) and "." in host and host not in LOOPBACK for host in hosts
+            )
+            return Located(fitting[0], doubtful=len(fitting) > 1 or is_elsewhere)
+        is_selected = any(each and each.name == technology for each in configured) or any(
+            self.expand(phrase, runner).evidence for phrase in addresses
+        )
+        return Located(
+            self._implied_store(runner, technology), doubtful=not is_selected and self._has_instead(runner, technology)
+        )
 
     def given(self, runner: Part) -> Iterator[Located]:
         """The parts that the runner's settings name, then those that it is started after."""
-        for setting in self.settings(runner).values():
-            expanded = self.expand(interpolated(setting.value), runner)
-            if (part := self.part_at(parse_address(expanded.text))) and is_address_setting(setting.name, expanded.text):
+        for setting, text in self._expanded_settings(runner):
+            if (part := self.part_at(parse_address(text))) and is_address_setting(setting.name, text):
                 yield Located(part, (setting.evidence,))
         for host, evidence in runner.needs.items():
             if part := self._by_host.get(host):
@@ -125,57 +140,35 @@ class World:
     def external(self, host: str) -> Part:
         return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
 
-    def _is_configured_otherwise(self, runner: Part, addresses: Phrases) -> bool:
-        """The code names a host, and it is none of the deployment's."""
-        hosts = [parse_address(self.expand(phrase, runner).text).host for phrase in addresses]
-        return bool(hosts) and all(is_known(host) and "." in host and host not in LOOPBACK for host in hosts)
+    def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
+        if runner not in self._expanded:
+            settings = self.settings(runner).values()
+            self._expanded[runner] = [(each, self.expand(interpolated(each.value), runner).text) for each in settings]
+        return self._expanded[runner]
 
-    def _imply_store(self, runner: Part, technology: str, addresses: Phrases) -> Located:
-        schemes = (parse_address(setting.value).scheme for setting in self.settings(runner).values())
-        configured = [
-            each.name for each in map(technology_of_scheme, schemes) if each and serves(each.name, technology)
+    def _given_of(self, runner: Part, technology: str) -> list[Located]:
+        return [
+            each for each in self.given(runner) if serves(each.part.technology, technology) and each.part.folder is None
         ]
-        technology = configured[0] if configured else technology
+
+    def _implied_store(self, runner: Part, technology: str) -> Part:
         known = TECHNOLOGIES.get(technology)
-        kind, name = known.kind if known else Kind.DATASTORE, technology if technology != SQL else "database"
-        part = self._implied.setdefault((kind, name), Part(kind, name, technology=technology))
-        has_another = any(found.part.kind is kind and not found.part.doubtful for found in self.given(runner))
-        is_selected = configured or any(self.expand(phrase, runner).evidence for phrase in addresses)
-        is_alternative = known is None or not known.is_hosted or known.is_relational
-        return Located(part, doubtful=runner.deployed and has_another and is_alternative and not is_selected)
+        kind, name = known.kind if known else Kind.DATASTORE, "database" if technology == SQL else technology
+        is_private = technology == SQL or (known is not None and known.is_relational and known.is_hosted)
+        if is_private and len({part.folder for part in self.parts if part.kind is Kind.SERVICE} - {None}) > 1:
+            name = f"{basename(runner.folder or '') or runner.name}-{name}"
+        is_a_guess = technology == SQL and runner.deployed
+        return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
 
-
-_ADDRESS_WORDS = (
-    "host",
-    "url",
-    "uri",
-    "addr",
-    "endpoint",
-    "server",
-    "broker",
-    "dsn",
-    "connect",
-    "service",
-    "node",
-    "zone",
-)
-_OTHER_WORDS = (
-    "origin",
-    "cors",
-    "allow",
-    "redirect",
-    "callback",
-    "public",
-    "advertised",
-    "listener",
-    "trusted",
-    "issuer",
-)
-
-
-def is_address_setting(name: str, value: str) -> bool:
-    """`POSTGRES_USER=postgres` names no host, even where a service is called that."""
-    key = setting_key(name)
-    if any(word in key for word in _OTHER_WORDS) or (key.endswith("name") and not key.endswith("hostname")):
-        return False
-    return ":" in value or "=" in value or any(word in key for word in _ADDRESS_WORDS)
+    def _has_instead(self, runner: Part, technology: str) -> bool:
+        """Whether the deployment, which does not mention this back end, shows what it runs in its place."""
+        known = TECHNOLOGIES.get(technology)
+        if not runner.deployed or technology == SQL or (known and known.is_hosted and not known.is_relational):
+            return False
+        if known and known.is_relational and self._given_of(runner, SQL):
+            return True
+        kind = known.kind if known else Kind.DATASTORE
+        is_embedded = known is not None and known.is_hosted
+        return not (runner.has_hidden_settings or is_embedded) and any(
+            part.kind is kind and not part.doubtful for part in self.parts
+        )

@@ -23,6 +23,11 @@ def system_view(graph: GraphReader) -> Snapshot:
     if atlas.is_library and (folders := _top_level_folders(atlas)):
         nodes += folders
         lifted += _lift_to_folders(atlas, folders)
+    doubtful = {node.id for node in nodes if node.classification is Classification.TENTATIVE}
+    lifted = [
+        (source, evolve(edge, classification=Classification.TENTATIVE) if source in doubtful else edge, target)
+        for source, edge, target in lifted
+    ]
     flat = (evolve(node, parent=None) for node in sorted(nodes, key=lambda node: node.id))
     return Snapshot(atlas.revision, tuple(flat), tuple(sorted(_merge(lifted), key=lambda edge: edge.id)))
 

@@ -229,7 +229,10 @@ class PythonWalker(ExpressionWalker):
             else:
                 self.store(base, name, value, target)
         elif kind == "subscript":
-            self.set_item(self.visit(target.child(0)), self.key(self.field(target, "subscript")), value, target)
+            base, key = self.visit(target.child(0)), self.key(self.field(target, "subscript"))
+            self.set_item(base, key, value, target)
+            if type(base) is Attribute and key is not None and key.isupper():  # A setting, as in `app.config["URL"]`.
+                self.store(base, f"[{key}]", value, target)
         elif kind in _SEQUENCES:
             self._unpack(parts(target), value)
         else:

@@ -57,6 +57,7 @@ def _unit(path: str, name: str, service: Item) -> Unit:
         needs=needs,
         hosts=[_default(item.text) for item in (service["container_name"], service["hostname"], *aliases) if item.text],
         ports=[port for item in service["ports"].items if (port := _published(item))],
+        has_hidden_settings="env_file" in service.entries or "secrets" in service.entries,
         optional=any(item.text for item in service["profiles"].items),
     )
 

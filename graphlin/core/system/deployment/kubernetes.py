@@ -76,6 +76,8 @@ def _workloads(name: str, document: Item) -> list[dict[str, Any]]:
         needs={},
         hosts=[],
         ports=[],
+        has_hidden_settings=any(each["secretRef"].entries for each in main["envFrom"].items)
+        or any(each["valueFrom"]["secretKeyRef"].entries for each in variables),
         optional=document["kind"].text == "Job",
     )
     references = {each["name"].text: each["valueFrom"]["configMapKeyRef"] for each in variables}

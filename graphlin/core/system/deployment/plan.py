@@ -12,12 +12,13 @@ from graphlin.core.extract.mentions import mention_key
 from graphlin.core.extract.origin import is_product
 from graphlin.core.link.nodes import cite, folders_of, is_module
 from graphlin.core.link.project import Files
+from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.descriptions import Description, describe
 from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import Layout
 from graphlin.core.system.deployment.settings import SERVED
 from graphlin.core.system.parts import Part, Setting
-from graphlin.core.system.phrases import HOLE, setting_key
+from graphlin.core.system.phrases import HOLE, interpolated, plain, setting_key
 from graphlin.core.system.scene import Program
 from graphlin.core.system.technologies import image_name, technology_of_image
 from graphlin.model.graph import Basis, Kind
@@ -92,6 +93,7 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
     store = technology_of_image(image) or technology_of_image(
         dockerfile.settings["dockerfile"]["image"] if dockerfile else ""
     )
+    store = store or (technology_of_image(group[0].name) if folder is None else None)
     store = None if _CHORE.search(group[0].name) else store
     environment: dict[str, Setting] = {}
     for setting in (setting for each in certain for setting in reversed(each.settings)):
@@ -105,6 +107,8 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
         store.name if store else image_name(image) if folder is None else "",
         doubtful=certain[0].optional,
         deployed=True,
+        has_hidden_settings=any(each.unit["has_hidden_settings"] for each in certain)
+        or any(_is_handed_in(each) for each in environment.values()),
         hosts=tuple(dict.fromkeys(host.lower() for each in group for host in each.hosts)),
         ports=tuple(port for each in certain for port in each.unit["ports"]),
         folder=None if store else folder,
@@ -128,6 +132,11 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
     )
     technology = manifest.settings["manifest"]["technology"] if manifest else ""
     return evolve(part, entries=entries, technology=technology)
+
+
+def _is_handed_in(setting: Setting) -> bool:
+    """An address that whoever starts the deployment supplies."""
+    return is_address_setting(setting.name, "") and plain(interpolated(setting.value)) == HOLE
 
 
 def _with_image(part: Part, dockerfile: FileFacts | None) -> Part:

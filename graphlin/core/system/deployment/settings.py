@@ -45,11 +45,11 @@ def _flatten(item: Item, key: str) -> Iterator[Entry]:
 
 
 def _json_entries(text: str) -> Iterator[Entry]:
-    import json5  # Slow to import. These files may hold comments.
+    import pyjson5  # These files may hold comments.
 
     try:
-        pending: list[tuple[str, Any, int]] = [("", json5.loads(text), 0)]
-    except ValueError:
+        pending: list[tuple[str, Any, int]] = [("", pyjson5.decode(text), 0)]
+    except pyjson5.Json5Exception:
         raise Malformed("malformed JSON") from None
     for key, value, position in pending:
         if isinstance(value, dict):

@@ -26,6 +26,7 @@ class Unit(TypedDict):
     hosts: list[str]
     ports: list[int]
     optional: bool
+    has_hidden_settings: bool
 
 
 def beside(path: str, relative: str) -> str:

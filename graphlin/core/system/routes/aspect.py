@@ -1,6 +1,5 @@
 """Finds routes by each mechanism, and joins each to the mounts above it."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -22,7 +21,6 @@ from graphlin.model.graph import Evidence, Relation
 
 MAX_MOUNTINGS = 8
 MAX_NESTING = 12
-_NOT_A_SERVER = re.compile(r"\b(celery|rq|dramatiq|huey|alembic|migrate|prestart)\b")
 
 
 @frozen
@@ -50,7 +48,7 @@ def _draw(findings: Sequence[Route | Mount | Program], world: World, drawing: Dr
             mounts.setdefault(runner, {}).setdefault(mount.child, []).append(mount)
     for route in (each for each in findings if type(each) is Route):
         runners = world.runners_of_file(route.spot.path)
-        servers = [runner for runner in runners if not _NOT_A_SERVER.search(runner.command)] or runners
+        servers = [runner for runner in runners if runner.may_serve] or runners
         ways = [
             (runner, way)
             for runner in servers
