@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from graphlin.cli.outline import outline_lines
 from graphlin.cli.output import emit, emit_json
 from graphlin.cli.progress import progress_bar
+from graphlin.core.render.status import outline_lines
 from graphlin.daemon.access import ask
 from graphlin.worktree.project import Project
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from graphlin.cli.outline import outline_lines
 from graphlin.cli.output import emit, emit_json
+from graphlin.core.render.status import outline_lines, trouble_lines
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.worktree.project import Project
 
@@ -35,12 +35,7 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
     if status["running"]:
         yield f"Watching {status['root']} at {status['address']} (pid {status['pid']})"
         yield from outline_lines(status)
-        if progress := status["progress"]:
-            yield f"Scanning: {progress['stage']}, {progress['done']:,} of {progress['total']:,} files"
-        if status["watch_problem"]:
-            yield f"Polling for changes, since the system gives no notifications: {status['watch_problem']}"
-        if status["problem"]:
-            yield f"Problem: {status['problem']}"
+        yield from trouble_lines(status)
     else:
         yield f"Not watching {status['root']}; start with `graphlin`"
     yield f"State: {status['state_dir']}"

@@ -1,9 +1,9 @@
-"""The map in numbers, as `scan` and `status` print it."""
+"""The map in numbers, and how its daemon is doing."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphlin.cli.output import counted
+from graphlin.core.render.phrases import counted
 
 
 def outline_lines(outline: Mapping[str, Any]) -> Iterator[str]:
@@ -19,3 +19,12 @@ def outline_lines(outline: Mapping[str, Any]) -> Iterator[str]:
         yield f"Unreadable: {counted(coverage['unavailable'], 'file')}"
     unresolved = counted(coverage["unresolved_imports"], "import"), counted(coverage["unresolved_calls"], "call")
     yield f"Unresolved: {', '.join(unresolved)}"
+
+
+def trouble_lines(status: Mapping[str, Any]) -> Iterator[str]:
+    if progress := status["progress"]:
+        yield f"Scanning: {progress['stage']}, {progress['done']:,} of {progress['total']:,} files"
+    if status["watch_problem"]:
+        yield f"Polling for changes, since the system gives no notifications: {status['watch_problem']}"
+    if status["problem"]:
+        yield f"Problem: {status['problem']}"

@@ -1,0 +1,27 @@
+"""Serve the map to a coding agent over MCP, on standard input and output
+
+The first tool call starts the project's daemon if it is not running. A daemon started so exits when it is unused.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from graphlin.worktree.project import Project
+
+_IDLE_EXIT_S = 1_800
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--idle-exit",
+        type=float,
+        default=_IDLE_EXIT_S,
+        metavar="SECONDS",
+        help=f"how long a daemon started here outlives its last use; 0 for ever (default: {_IDLE_EXIT_S})",
+    )
+
+
+def run(project: Project, args: Namespace) -> None:
+    from graphlin.mcp.line import Line
+    from graphlin.mcp.server import serve
+
+    serve(Line(project, args.idle_exit))

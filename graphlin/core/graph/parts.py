@@ -1,0 +1,61 @@
+"""The system view in brief: each part with what it offers, and each connection with what it goes through."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve, frozen
+
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.render.outline import arrows
+from graphlin.core.render.sentences import sentence
+from graphlin.core.views.atlas import Atlas
+from graphlin.core.views.system import system_view
+from graphlin.model.graph import Basis, Edge, Node, Relation
+from graphlin.model.ids import NodeId
+
+
+@frozen
+class Part:
+    node: Node
+    files: int
+    entrances: Mapping[str, Sequence[str]]
+    """The names of its routes, tables and topics, by kind."""
+
+
+@frozen
+class Connection:
+    text: str
+    through: Sequence[str]
+    edge: Edge
+
+
+@frozen
+class Parts:
+    parts: Sequence[Part]
+    connections: Sequence[Connection]
+
+
+def parts_in_brief(graph: GraphReader) -> Parts:
+    atlas, view = Atlas(graph), system_view(graph)
+    nodes = {node.id: node for node in view.nodes}
+    entrances: defaultdict[NodeId, dict[str, list[str]]] = defaultdict(dict)
+    for node in atlas.entrances:
+        for part in atlas.parts_of(node.id):
+            entrances[part].setdefault(node.kind, []).append(node.name)
+    through: defaultdict[tuple[NodeId, Relation, NodeId], set[str]] = defaultdict(set)
+    for crossing in atlas.crossings:
+        if crossing.edge.target != crossing.target_part and (target := atlas.node(crossing.edge.target)):
+            through[crossing.source_part, crossing.edge.relation, crossing.target_part].add(target.name)
+    connections = [
+        Connection(
+            sentence(nodes[edge.source], edge.relation, nodes[edge.target]),
+            sorted(through[edge.source, edge.relation, edge.target]),
+            evolve(edge, evidence=(min(edge.evidence, key=lambda item: item.basis is not Basis.PARSED),)),
+        )
+        for edge in arrows(view.nodes, view.edges)
+    ]
+    parts = [
+        Part(node, len(atlas.members.get(id, ())) or atlas.module_counts[id], entrances[id])
+        for id, node in nodes.items()
+    ]
+    return Parts(sorted(parts, key=lambda part: not part.files), sorted(connections, key=lambda item: item.text))

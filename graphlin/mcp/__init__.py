@@ -1,0 +1,1 @@
+"""The MCP server: the front door for agents."""
