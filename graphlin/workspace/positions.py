@@ -6,9 +6,11 @@ import msgspec
 from attrs import frozen
 from msgspec import Meta
 
+from graphlin.model.policy import Policy
 from graphlin.store.kept import Kept
 
 _COLLECTION = "positions/1"
+_ON_DISK = ("folder:", "module:")
 
 _Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 
@@ -42,5 +44,12 @@ def kept_positions(kept: Kept) -> dict[str, Arrangement]:
     return msgspec.convert(kept.all(_COLLECTION), dict[str, Arrangement])
 
 
-def keep_positions(kept: Kept, change: Rearrangement) -> None:
-    kept.write((_COLLECTION, level, msgspec.to_builtins(arrangement)) for level, arrangement in change.levels.items())
+def keep_positions(kept: Kept, levels: dict[str, Arrangement], policy: Policy) -> None:
+    """Ids hold names that were read from source. With `read_source` off, only pins keep theirs."""
+    stored = {level: each if policy.read_source else _without_source(each) for level, each in levels.items()}
+    kept.write((_COLLECTION, level, msgspec.to_builtins(arrangement)) for level, arrangement in stored.items())
+
+
+def _without_source(arrangement: Arrangement) -> Arrangement | None:
+    home = {id: spot for id, spot in arrangement.home.items() if spot.pinned or id.startswith(_ON_DISK)}
+    return Arrangement(home) if home else None

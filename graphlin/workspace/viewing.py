@@ -1,15 +1,15 @@
 """The viewer's questions. It asks many a second, so what one revision gives is worked out once."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import lru_cache
+from threading import Lock
 
 from attrs import field, frozen
 
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.impact import impact
 from graphlin.core.views.atlas import Atlas
-from graphlin.core.views.changes import Changes, Suspects, compare
+from graphlin.core.views.changes import Changes, Suspects, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
 from graphlin.core.views.inspection import Inspection, Link, Mention, inspect_edges, inspect_node
 from graphlin.core.views.scene import Lens, Scene, Viewpoint
@@ -19,16 +19,23 @@ from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 from graphlin.model.wire import converter
 from graphlin.store.journal import Journal
+from graphlin.workspace.baseline import compare_with
 from graphlin.workspace.reading import Reading
+from graphlin.worktree.revision import FilesAt
 
 _MAX_SEARCH_HITS = 30
 _MAX_LISTED = 500
 _MAX_OPERATIONS_TO_TRACE = 20_000
 
+_committed: dict[object, Graph] = {}
+_reading_commit = Lock()
+
 
 @frozen
 class Since:
-    revision: int
+    revision: int = 0
+    ref: str | None = None
+    """A git ref, in place of the revision."""
 
 
 @frozen
@@ -46,7 +53,7 @@ def scene(reading: Reading, request: ViewRequest) -> Scene:
     graph, lens = reading.graph_at(request.revision), request.viewpoint.lens
     baseline = None
     if before := _baseline_graph(reading, request):
-        baseline = Baseline(tree_of(before, lens), _changes_between(reading, before, graph))
+        baseline = Baseline(tree_of(before, lens), _changes_since(reading, request, before, graph))
     return draw(tree_of(graph, lens), request.viewpoint, baseline)
 
 
@@ -80,17 +87,12 @@ def dependents(reading: Reading, request: ViewRequest) -> dict[str, object]:
 
 def changes(reading: Reading, request: ViewRequest) -> dict[str, object]:
     graph = reading.graph_at(request.revision)
-    found = _changes_between(reading, _baseline_graph(reading, request) or graph, graph)
+    found = _changes_since(reading, request, _baseline_graph(reading, request) or graph, graph)
     return {
         "nodes": Counter(change for change, _ in found.nodes),
         "edges": Counter(change for change, _ in found.edges),
         "listed": [{"change": change, "node": Mention.of(node)} for change, node in found.nodes[:_MAX_LISTED]],
     }
-
-
-QUESTIONS: dict[str, Callable[[Reading, ViewRequest], object]] = {
-    question.__name__: question for question in (scene, trails, search, node, edges, dependents, changes)
-}
 
 
 def tree_of(graph: Graph, lens: Lens) -> Tree:
@@ -103,7 +105,17 @@ def _tree(graph: Graph, revision: int, lens: Lens) -> Tree:
 
 
 def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:
-    return reading.graph_at(request.baseline.revision) if request.baseline else None
+    if request.baseline is None:
+        return None
+    if request.baseline.ref is None:
+        return reading.graph_at(request.baseline.revision)
+    # A branch moves on, so the kept graph goes by its commit.
+    key = (reading.project.root, FilesAt(reading.project.root, request.baseline.ref).commit, reading.policy.read_source)
+    with _reading_commit:
+        if key not in _committed:
+            _committed.clear()
+            _committed[key] = compare_with(reading, request.baseline.ref).before
+        return _committed[key]
 
 
 def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
@@ -111,12 +123,15 @@ def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
     return list(filter(None, (reading.graph_at(request.revision), _baseline_graph(reading, request))))
 
 
-def _changes_between(reading: Reading, before: Graph, after: Graph) -> Changes:
-    return _compared(reading.store.journal, before, before.revision, after, after.revision)
+def _changes_since(reading: Reading, request: ViewRequest, before: Graph, after: Graph) -> Changes:
+    is_commit = request.baseline is not None and request.baseline.ref is not None
+    return _compared(None if is_commit else reading.store.journal, before, before.revision, after, after.revision)
 
 
 @lru_cache(1)
-def _compared(journal: Journal, before: Graph, base: int, after: Graph, revision: int) -> Changes:
+def _compared(journal: Journal | None, before: Graph, base: int, after: Graph, revision: int) -> Changes:
+    if journal is None:
+        return of_files_alone(compare(before, after))
     patches = journal.patches_between(min(base, revision), max(base, revision), _MAX_OPERATIONS_TO_TRACE)
     return compare(before, after, None if patches is None else _touched(patches))
 

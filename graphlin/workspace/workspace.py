@@ -23,6 +23,7 @@ from graphlin.workspace.editions import Editions
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.params import Params
 from graphlin.workspace.plugins import load_plugin, load_plugins
+from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.sighting import RECURSION_LIMIT
 from graphlin.workspace.state import State
@@ -157,6 +158,8 @@ class Workspace:
                 self._writer.distrust_facts()
             save_policy(self.project.state_dir, policy)
             self._announce(self._writer.obey(policy))
+            if not policy.read_source:
+                keep_positions(self._kept, kept_positions(self._kept), policy)
 
     def _try_refresh(self, paths: Collection[str] | None, report: Reporter) -> Refreshed | None:
         return self.commit(self.prepare(paths, report), report)

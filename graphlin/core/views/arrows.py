@@ -31,9 +31,10 @@ def merged_arrows(frontier: Frontier) -> dict[Pair, Arrow]:
     lens = frontier.tree.lens
     tallies: defaultdict[Pair, _Tally] = defaultdict(_Tally)
     for bundle, target in _bundles(frontier):
+        pair = bundle.source, bundle.target
         count = bundle.count if lens.tentative else bundle.count - bundle.tentative
-        if count and bundle.relation not in lens.hidden_relations and _is_drawable(frontier, bundle):
-            tally = tallies[bundle.source, bundle.target]
+        if count and bundle.relation not in lens.hidden_relations and is_drawable(frontier.boxes, pair):
+            tally = tallies[pair]
             tally.relations[bundle.relation] += count
             tally.stale[bundle.relation] += bundle.stale
             tally.tentative[bundle.relation] += bundle.tentative if lens.tentative else 0
@@ -66,14 +67,12 @@ def enclosing(boxes: Mapping[str, Box], id: str | None) -> list[str]:
     return [] if id is None else [id, *enclosing(boxes, boxes[id].parent)]
 
 
-def _is_drawable(frontier: Frontier, bundle: Bundle) -> bool:
+def is_drawable(boxes: Mapping[str, Box], pair: Pair) -> bool:
     """No arrow joins a box to one that it lies in."""
-    source, target = frontier.boxes.get(bundle.source), frontier.boxes.get(bundle.target)
+    source, target = map(boxes.get, pair)
     if source is None or target is None or (source.outside and target.outside):
         return False
-    return source.id not in enclosing(frontier.boxes, target.id) and target.id not in enclosing(
-        frontier.boxes, source.id
-    )
+    return source.id not in enclosing(boxes, target.id) and target.id not in enclosing(boxes, source.id)
 
 
 def _enclosing_pairs(frontier: Frontier, pair: Pair) -> Iterator[Pair]:

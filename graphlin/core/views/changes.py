@@ -6,7 +6,7 @@ from attrs import frozen
 
 from graphlin.core.graph.diff import Change, diff
 from graphlin.core.graph.reader import GraphReader
-from graphlin.model.graph import Edge, Node, Snapshot
+from graphlin.model.graph import Basis, Edge, Node, Snapshot
 from graphlin.model.ids import EdgeId, NodeId
 
 
@@ -37,6 +37,18 @@ def compare(before: GraphReader, after: GraphReader, suspects: Suspects | None =
         if edge.source not in nodes and (node := after.node(edge.source)):
             nodes[node.id] = (Change.MODIFIED, node)
     return Changes(tuple(nodes[id] for id in sorted(nodes)), tuple(edges))
+
+
+def of_files_alone(changes: Changes) -> Changes:
+    """Against a commit, which holds no recorded facts, those would all seem new."""
+
+    def is_read(element: Node | Edge) -> bool:
+        return any(item.basis in (Basis.PARSED, Basis.CONFIGURED) for item in element.evidence)
+
+    return Changes(
+        tuple(pair for pair in changes.nodes if is_read(pair[1])),
+        tuple(pair for pair in changes.edges if is_read(pair[1])),
+    )
 
 
 def _narrowed(graph: GraphReader, suspects: Suspects | None) -> Snapshot:

@@ -13,7 +13,8 @@ MAX_BOXES = 400
 """Past this many, further boxes stay closed."""
 _SMALL_PROJECT_MODULES = 10
 _SHARE_THAT_OPENS = 0.6
-_COUNTED = {Kind.DATASTORE: "table", Kind.QUEUE: "topic", **dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")}
+_STORES = (Kind.DATASTORE, Kind.QUEUE)
+_COUNTED = dict.fromkeys(_STORES, "item") | dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")
 NOWHERE = ""
 
 
@@ -137,6 +138,8 @@ class Frontier:
         return {"language": languages.most_common(1)[0][0], **node.details} if languages else dict(node.details)
 
     def _summary(self, item: Item, node: Node) -> str:
-        noun = _COUNTED.get(node.kind)
+        graph, noun = self.tree.atlas.graph, _COUNTED.get(node.kind)
         size = self.tree.size(item) if noun else 0
+        if size and node.kind in _STORES and len(kinds := {each.kind for each in graph.children(node.id)}) == 1:
+            noun = kinds.pop()
         return f"{size:,} {noun}{'s' * (size != 1)}" if size else ""

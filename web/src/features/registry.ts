@@ -12,6 +12,8 @@ export interface Baseline {
   label: string;
   /** Sent to the daemon, where `workspace/viewing.py` turns it into a graph. */
   params: Record<string, string | number>;
+  /** Shown beside the label while this is the baseline, to choose among others of its sort. */
+  Field?: ComponentType;
 }
 
 export interface Shortcut {

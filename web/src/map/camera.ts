@@ -37,6 +37,7 @@ export function attachCamera(svg: SVGSVGElement, world: SVGGElement) {
     else if (width < last) setState({ aim: isFitted || view.selected ? { box: view.selected } : null });
   }).observe(svg);
   select(svg).call(behaviour).on("dblclick.zoom", null);
+  takeAim();
 }
 
 function gliding(svg: SVGSVGElement) {

@@ -1,4 +1,5 @@
 import { GitCompareArrows, X } from "lucide-react";
+import { useState } from "react";
 import { post } from "../../api/daemon";
 import type { Change, Mention } from "../../api/types";
 import { togglePanel } from "../../state/actions";
@@ -7,7 +8,7 @@ import { type State, setView, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, NodeRow, Section } from "../../ui/controls";
 import { type Baseline, type Feature, features } from "../registry";
-import { firstRevision } from "../replay/state";
+import { firstRevision, useReplay } from "../replay/state";
 
 interface Changes {
   nodes: Partial<Record<Change, number>>;
@@ -25,16 +26,39 @@ function baselines({ activity, view, liveRevision }: State): Baseline[] {
     view.since?.match(/^revision:(\d+)$/)?.[1] ?? Math.max(firstRevision(), (view.revision ?? liveRevision) - 1),
   );
   // An agent can start before the first scan ends, and all that the scan finds is not its work.
+  const floor = activity.calls.some((call) => call.revisions.includes(1))
+    ? useReplay.getState().oldest
+    : firstRevision();
   const since = (id: string, label: string, revision: number) => ({
     id,
     label,
-    params: { revision: Math.max(firstRevision(), revision) },
+    params: { revision: Math.max(floor, revision) },
   });
   return [
     ...(turn ? [since("turn", "this turn", turn.base_revision)] : []),
     ...(session ? [since("session", "this session", session.base_revision)] : []),
-    { id: `revision:${chosen}`, label: `revision ${chosen}`, params: { revision: chosen } },
+    { id: `revision:${chosen}`, label: "revision", params: { revision: chosen }, Field: RevisionField },
   ];
+}
+
+function RevisionField() {
+  const revision = useStore((state) => baselineOf(state)?.params.revision);
+  const [typed, setTyped] = useState<string | null>(null);
+  const live = useStore((state) => state.liveRevision);
+  return (
+    <input
+      type="number"
+      aria-label="Baseline revision"
+      min={useReplay.getState().oldest}
+      max={live}
+      value={typed ?? revision}
+      onBlur={() => setTyped(null)}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        if (target.value && target.validity.valid) setView({ since: `revision:${target.valueAsNumber}` });
+      }}
+    />
+  );
 }
 
 const offered = (state: State) => features.flatMap((feature) => feature.baselines?.(state) ?? []);
@@ -68,23 +92,12 @@ function ChangesBanner() {
           {!baseline && <option value="">…</option>}
           {offered(state).map(({ id, label }) => (
             <option key={id} value={id}>
-              {id.startsWith("revision:") ? "revision" : label}
+              {label}
             </option>
           ))}
         </select>
       </label>
-      {baseline?.id.startsWith("revision:") && (
-        <input
-          type="number"
-          aria-label="Baseline revision"
-          min={firstRevision()}
-          max={state.liveRevision}
-          value={baseline.params.revision}
-          onChange={({ target }) =>
-            target.value && target.validity.valid && setView({ since: `revision:${target.valueAsNumber}` })
-          }
-        />
-      )}
+      {baseline?.Field && <baseline.Field />}
       <span className="chips">
         {counts.map((kind) => (
           <span key={kind} className={`chip ${kind}`}>

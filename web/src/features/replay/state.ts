@@ -3,6 +3,7 @@ import { get } from "../../api/daemon";
 import { getState, report, setView, watch } from "../../state/store";
 
 const STEP_MS = 700;
+/** A long history is fetched less often. */
 const HISTORY_DELAY_MS = 200;
 
 export interface Revision {
@@ -60,7 +61,7 @@ export function startReplay() {
   watch(
     (state) => [state.liveRevision, state.epoch],
     () => {
-      if (!isDue) setTimeout(loadHistory, HISTORY_DELAY_MS);
+      if (!isDue) setTimeout(loadHistory, HISTORY_DELAY_MS + useReplay.getState().revisions.length / 10);
       isDue = true;
     },
   );

@@ -1,0 +1,48 @@
+"""Broken rules, each with the boxes or arrows on which a viewpoint shows it."""
+
+from functools import lru_cache
+
+from attrs import evolve
+
+from graphlin.core.govern.rules import Rules, Severity, parse_rules
+from graphlin.core.govern.violations import Verdict, judge
+from graphlin.core.graph.graph import Graph
+from graphlin.core.views.arrows import arrow_id, is_drawable
+from graphlin.core.views.frontier import Frontier
+from graphlin.model.errors import UserError
+from graphlin.model.ids import EdgeId, NodeId
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.viewing import ViewRequest, tree_of
+
+_MAX_PLACED = 200
+
+
+def violations(reading: Reading, request: ViewRequest) -> dict[str, object]:
+    """A rule that cannot be read is news for the map, and no failure of the request."""
+    graph = reading.graph_at(request.revision)
+    try:
+        verdict = _judged(graph, graph.revision, parse_rules(reading.config.rules))
+    except UserError as error:
+        return {"count": 0, "placed": [], "problem": str(error)}
+    placed = []
+    if verdict.violations:
+        frontier = Frontier(tree_of(graph, request.viewpoint.lens), request.viewpoint)
+        placed = [
+            {"violation": each, "on": _place(frontier, each.subject)} for each in verdict.violations[:_MAX_PLACED]
+        ]
+    return {"count": len(verdict.violations), "placed": placed, "problem": None}
+
+
+@lru_cache(1)
+def _judged(graph: Graph, revision: int, rules: Rules) -> Verdict:
+    """The audit counts only where it is an error: its warnings would cover most maps."""
+    cycles, orphans = (level if level is Severity.ERROR else Severity.OFF for level in (rules.cycles, rules.orphans))
+    return judge(graph, evolve(rules, cycles=cycles, orphans=orphans))
+
+
+def _place(frontier: Frontier, subject: str) -> list[str]:
+    """An edge is on its arrows or, where it has none, on the box that it starts in."""
+    if not (edge := frontier.tree.atlas.graph.edge(EdgeId(subject))):
+        return frontier.holders(NodeId(subject))
+    arrows = [arrow_id(pair) for pair in frontier.lift(edge) if is_drawable(frontier.boxes, pair)]
+    return arrows or frontier.holders(edge.source)
