@@ -17,6 +17,8 @@ from graphlin.worktree.project import Project, repository_root
 class Line(NamedTuple):
     project: Project
     idle_exit_s: float
+    has_project: bool = True
+    """False where the host starts the server outside the project, so that each call has to name it."""
 
     def daemon(self) -> Client:
         return ensure_daemon(self.project, idle_exit_s=self.idle_exit_s)
@@ -35,6 +37,10 @@ class Line(NamedTuple):
 
     def within(self, folder: str) -> "Line":
         """The line to another worktree of this repository. A subagent there shares its parent's server."""
+        if not self.has_project:
+            if os.path.isabs(folder) and os.path.isdir(folder) and (root := repository_root(Path(folder).resolve())):
+                return self._replace(project=self.project._replace(root=root), has_project=True)
+            raise UserError("Give `worktree`: the absolute path of the git worktree that you work in")
         if folder.isprintable():
             place = Path(os.path.realpath(self.project.root / folder))
             root = repository_root(place)

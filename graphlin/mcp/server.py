@@ -66,7 +66,7 @@ def _result(line: Line, name: str, given: Mapping[str, Any]) -> types.CallToolRe
     try:
         tool = load_plugin(tools, name)
         arguments = checked(given, _with_worktree(tool.SCHEMA))
-        if folder := arguments.pop("worktree", None):
+        if (folder := arguments.pop("worktree", "")) or not line.has_project:
             line = line.within(folder)
         page = arguments.pop("page", 1)
         lines = tool.call(line, arguments)

@@ -18,10 +18,11 @@ def configure(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help=f"how long a daemon started here outlives its last use; 0 for ever (default: {_IDLE_EXIT_S})",
     )
+    parser.add_argument("--no-project", action="store_true", help="have each tool call name its git worktree")
 
 
 def run(project: Project, args: Namespace) -> None:
     from graphlin.mcp.line import Line
     from graphlin.mcp.server import serve
 
-    serve(Line(project, args.idle_exit))
+    serve(Line(project, args.idle_exit, has_project=not args.no_project))
