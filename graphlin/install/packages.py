@@ -67,8 +67,8 @@ def _gemini_extension(launch: Launch) -> Files:
 
 
 def _portable(launch: Launch) -> Files:
-    """The Agent Plugins format. It has no hooks, and names a command without a path."""
-    server = {"type": "stdio", **launch.server(), "command": NAME}
+    """The Agent Plugins format. It has no hooks, takes no path to a command, and starts that in its own folder."""
+    server = {"type": "stdio", **launch.server(), "command": NAME, "args": ["mcp", "--no-project"]}
     return {
         "plugin.json": {"$schema": f"{_SCHEMAS}/plugin.schema.json", **MANIFEST},
         "mcp.json": {"$schema": f"{_SCHEMAS}/mcp.schema.json", "mcpServers": {NAME: server}},

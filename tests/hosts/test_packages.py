@@ -42,7 +42,7 @@ def install_in_hermes(hermes, packages):
     ("kind", "install"),
     [(Claude, install_in_claude), (Codex, install_in_codex), (Gemini, install_in_gemini), (Hermes, install_in_hermes)],
 )
-def test_a_package_gives_the_hook_and_the_skills(project, packages, kind, install):
+def test_a_package_gives_the_hook_the_skills_and_the_mcp_server(project, packages, kind, install):
     install(host := kind(project), packages)
     daemon = project.start()
     with host.session() as agent:
@@ -51,10 +51,25 @@ def test_a_package_gives_the_hook_and_the_skills(project, packages, kind, instal
         agent.read("app.py" if kind is Hermes else "lib/app.py")
         skills = agent.use("skill_view", name="graphlin:explain-flow") if kind is Hermes else json.dumps(agent.request)
         assert ("ordered flow" if kind is Hermes else "explain-flow") in skills
+        assert "lib/app.py:1" in agent.mcp("find", text="main")
         assert agent.say() is None
     [call] = [call for call in daemon.get("/api/activity")["calls"] if call["category"] == "read"]
     assert (call["host"], call["paths"], call["outcome"]) == (host.name, ["lib/app.py"], "succeeded")
     project.run("doctor")
+
+
+def test_codex_loads_the_portable_package(project, packages):
+    marketplace = packages / ".claude-plugin/marketplace.json"
+    marketplace.write_text(marketplace.read_text().replace("./plugin", "./portable"))
+    codex = Codex(project)
+    codex.env["PATH"] = project.env["PATH"]
+    codex.command("plugin", "marketplace", "add", packages)
+    codex.command("plugin", "add", "graphlin@graphlin")
+    with codex.session() as agent:
+        assert "explain-flow" in json.dumps(agent.request)
+        assert "Give `worktree`" in agent.mcp("find", text="main")
+        assert "lib/app.py:1" in agent.mcp("find", text="main", worktree=str(project.root))
+        assert agent.say() is None
 
 
 def test_shareable_packages_name_no_path_of_this_machine(project):

@@ -91,19 +91,21 @@ def test_a_call_that_claude_refuses_shows_as_denied(project):
 
 
 @pytest.mark.parametrize("kind", [Claude, Codex])
-def test_an_agent_in_another_worktree_reaches_that_worktrees_daemon(project, kind):
+def test_in_another_worktree_the_hook_and_the_mcp_server_reach_that_worktrees_daemon(project, kind):
     project.write(FILES).commit()
     host = kind(project)
-    project.run("install", host.name, "--no-mcp")
+    project.run("install", host.name)
     if kind is Codex:
         host.trust_hooks()
     # Inside the main checkout, where Claude Code puts its own.
     other = ScratchProject(project.root.parent, "project/.claude/worktrees/other", git=False)
     project.git("worktree", "add", "-q", str(other.root))
+    other.write({"extra.py": "def only_here():\n    pass\n"})
     main_daemon, other_daemon = project.start(), other.start()
     with host.session(cwd=other.root) as agent:
         agent.read("app.py")
+        assert "extra.py:1" in agent.mcp("find", text="only_here")
         assert agent.say() is None
-    assert seen(other_daemon) == [(host.name, "read", ["app.py"], "succeeded")]
+    assert seen(other_daemon) == [(host.name, "read", ["app.py"], "succeeded"), (host.name, "other", [], "succeeded")]
     assert main_daemon.get("/api/activity")["agents"] == []
     assert doctor(other) == set()

@@ -171,7 +171,9 @@ class Codex(Host):
     name, conversation = "codex", "input"
 
     def prepare(self):
-        self.save(".codex/config.toml", "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n")
+        # Left to itself, Codex begins without an MCP server that is slow to start.
+        patient = f"mcp_optional_startup_grace_ms = {PATIENCE_S * 1000}\n"
+        self.save(".codex/config.toml", patient + "check_for_update_on_startup = false\n[analytics]\nenabled = false\n")
 
     def launch(self, address, prompt):
         provider = f'{{name="scripted", base_url="{address}/v1", wire_api="responses", env_key="SCRIPTED_KEY"}}'
