@@ -8,6 +8,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from graphlin import __version__
 from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
 
@@ -73,9 +74,11 @@ def recorded_daemon(project: Project) -> Client | None:
 
 
 def running_daemon(project: Project) -> Client | None:
+    client = recorded_daemon(project)
     try:
-        if client := recorded_daemon(project):
-            client.status()
+        version = client.status()["version"] if client else __version__
     except DaemonGone:
         return None
+    if version != __version__:
+        raise UserError(f"The daemon is Graphlin {version} and this is {__version__}; run `graphlin stop` first")
     return client

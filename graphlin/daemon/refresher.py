@@ -14,7 +14,8 @@ from graphlin.workspace.survey import Progress
 from graphlin.workspace.workspace import MANY_PATHS, Refreshed, Workspace
 
 _REPORT_EVERY_S = 0.1
-_MAX_REST_S = 1.0
+_REST_PER_LOOK = 5
+_MAX_REST_S = 10.0
 _MAX_RETRY_S = 30.0
 
 _log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Refresher:
         self._token = trio.lowlevel.current_trio_token()
         self._next = _Round(everything=True, due=0.0)
         self._waiting = trio.CancelScope()
+        self._owes_a_look = False
         self._busy = False
         self._rested_at = self._reported_at = 0.0
         self.progress: Progress | None = None
@@ -51,7 +53,11 @@ class Refresher:
 
     @property
     def is_idle(self) -> bool:
-        return not self._busy and (self._next.due == math.inf or self.problem is not None)
+        return not self._busy and (self._due == math.inf or self.problem is not None)
+
+    @property
+    def _due(self) -> float:
+        return min(self._next.due, self._rested_at if self._owes_a_look else math.inf)
 
     def hint(self, paths: Collection[str]) -> None:
         self._next.paths.update(paths)
@@ -60,9 +66,9 @@ class Refresher:
         self._schedule(self._rested_at if self.problem else 0.0)
 
     def hint_everything(self) -> None:
-        """However often this is called, looking at everything takes no more than about a third of the time."""
-        self._next.everything = True
-        self._schedule(self._rested_at)
+        """However often this is called, such looks take a small share of the time, and named paths go first."""
+        self._owes_a_look = True
+        self._waiting.deadline = self._due
 
     async def settle(self) -> None:
         """Returns once the graph matches the files as they were at the call, or later."""
@@ -75,9 +81,11 @@ class Refresher:
 
     async def run(self) -> None:
         while True:
-            with trio.CancelScope(deadline=self._next.due) as self._waiting:
+            with trio.CancelScope(deadline=self._due) as self._waiting:
                 await trio.sleep_forever()
             current, self._next = self._next, _Round()
+            if current.everything or (self._owes_a_look and self._rested_at <= trio.current_time()):
+                current.everything, self._owes_a_look = True, False
             self._busy = True
             self._on_status()
             await self._refresh(current)
@@ -100,12 +108,15 @@ class Refresher:
             return
         if paths is None:
             if not refreshed.paths:
-                self.look_seconds = trio.current_time() - began
-            self._rested_at = trio.current_time() + min(2 * self.look_seconds, _MAX_REST_S)
+                # One look that had to wait for the writer says little about the next.
+                took = trio.current_time() - began
+                self.look_seconds = min(took, 2 * self.look_seconds + 0.05)
+            self._rested_at = trio.current_time() + min(_REST_PER_LOOK * self.look_seconds, _MAX_REST_S)
         self._on_refreshed(began_at, refreshed)
 
     def _schedule(self, due: float) -> None:
-        self._waiting.deadline = self._next.due = min(self._next.due, due)
+        self._next.due = min(self._next.due, due)
+        self._waiting.deadline = self._due
 
     def _report(self, progress: Progress) -> None:
         """Runs in the refresh's thread."""

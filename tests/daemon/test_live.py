@@ -6,7 +6,13 @@ import time
 import zlib
 from contextlib import closing
 
+import pytest
+
 from graphlin.core.graph.graph import Graph
+from graphlin.daemon import client
+from graphlin.daemon.access import ask
+from graphlin.daemon.launch import stop_daemon
+from graphlin.model.errors import UserError
 from tests.support.daemon import plain_client, wait_for
 from tests.support.payloads import edited, tool_event
 from tests.support.project import content, node_ids
@@ -76,6 +82,14 @@ def test_tightening_reaches_an_open_browser(project):
     stream.until("reset")
     stream.until("status", lambda status: not status["policy"]["read_source"])
     wait_for(lambda: node_ids(daemon.graph()) == {"module:a.py"})
+
+
+def test_a_daemon_of_another_release_is_not_used(project, monkeypatch):
+    project.start(idle=False)
+    monkeypatch.setattr(client, "__version__", "99.0")
+    with pytest.raises(UserError, match="graphlin stop"):
+        ask(project.located, "summary")
+    assert stop_daemon(project.located)
 
 
 def test_a_daemon_started_on_demand_exits_once_nobody_listens(project):
