@@ -13,6 +13,7 @@ MAX_BOXES = 400
 """Past this many, further boxes stay closed."""
 _SMALL_PROJECT_MODULES = 10
 _SHARE_THAT_OPENS = 0.6
+_SHARE_THAT_OPENS_DEEPER = 0.85
 _STORES = (Kind.DATASTORE, Kind.QUEUE)
 _COUNTED = dict.fromkeys(_STORES, "item") | dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")
 NOWHERE = ""
@@ -95,10 +96,13 @@ class Frontier:
             return False
         if self._expanded is not None:
             return item.id in self._expanded and self.tree.is_expandable(item)
-        if self.focus or not self.tree.is_physical or item.node is None or item.node.kind is not Kind.FOLDER:
+        is_at_top = not self.focus or self.focus[-1].id == item.scope
+        if not is_at_top or item.node is None or item.node.kind is not Kind.FOLDER:
             return False
-        total = self.tree.folders(None).sizes[None]
-        return total <= _SMALL_PROJECT_MODULES or self.tree.size(item) >= _SHARE_THAT_OPENS * total
+        total = self.tree.folders(item.scope).sizes[None]
+        is_first = not any(box.open and box.kind == Kind.FOLDER for box in self.boxes.values())
+        share = _SHARE_THAT_OPENS if is_first else _SHARE_THAT_OPENS_DEEPER
+        return total <= _SMALL_PROJECT_MODULES or self.tree.size(item) >= share * total
 
     def _enter(self, item: Item) -> None:
         if item.node and item.node.kind in RUNNING_KINDS and item.node.id not in self.scopes:

@@ -22,6 +22,7 @@ export function MapFooter() {
   if (!scene?.boxes.length) return null;
   const strong = scene.arrows.filter((arrow) => arrow.strong);
   const total = scene.arrows.filter((arrow) => !arrow.is_sum).length;
+  const isUntouched = strong.length === scene.arrows.length && !scene.boxes.some((box) => box.open);
   const looks = LOOKS.filter(([, applies]) => scene.arrows.some(applies));
   return (
     <div className="map-footer">
@@ -47,6 +48,7 @@ export function MapFooter() {
             </button>
           </>
         )}
+        {isUntouched && "Double-click a box to look inside."}
         {scene.neighbours_left_out > 0 && ` · ${plural(scene.neighbours_left_out, "weaker neighbour")} left out.`}
       </p>
       <div className="card">

@@ -80,5 +80,9 @@ export function anneal(bodies: Body[], springs: Spring[], room: Room, budget: nu
     const cost = board.pieces.reduce((sum, piece) => sum + board.costOf(piece), 0);
     if (cost < best.cost) best = { cost, seats: board.pieces };
   }
-  return best.seats;
+  const mean = (axis: keyof Seat) => best.seats.reduce((sum, seat) => sum + seat[axis], 0) / bodies.length;
+  const middle = { x: mean("x"), row: mean("row") };
+  // Of two mirror images, the one that starts at the top left reads better.
+  const lean = best.seats.reduce((sum, { x, row }) => sum + (x - middle.x) * (middle.row - row), 0);
+  return best.seats.map(({ x, row }) => ({ x: lean > 0 ? -x : x, row }));
 }

@@ -11,6 +11,8 @@ import { headingOf } from "./sizes";
 
 export const HEAD_LENGTH = 9;
 const STUB = 11;
+const APART = 4;
+const MAX_SIBLINGS = 4;
 const SLACKS = [
   [1, 1],
   [1, 0.45],
@@ -50,12 +52,17 @@ export function route(picture: Picture, arrows: Arrow[]): Route[] {
   for (const side of groupBy(ends, ({ box, out }) => `${out.x} ${out.y} ${box.id}`).values()) spaceOut(side);
   const traffic: Traffic = new Map();
   const length = ({ ends: [from, to] }: Plan) => distance(portOf(from), portOf(to));
-  const lines = plans
-    .sort((a, b) => length(a) - length(b))
-    .map((each) => {
-      const curves = trace(each, traffic);
-      return { arrow: each.arrow, path: pathData(curves), points: samples(curves), tip: portOf(each.ends[1]) };
-    });
+  const lines: Omit<Route, "label">[] = [];
+  for (const each of plans.sort((a, b) => length(a) - length(b))) {
+    const { arrow } = each;
+    const siblings = lines.filter((line) => line.arrow.source === arrow.source || line.arrow.target === arrow.target);
+    const curves = trace(
+      each,
+      traffic,
+      siblings.slice(-MAX_SIBLINGS).flatMap((line) => line.points),
+    );
+    lines.push({ arrow, path: pathData(curves), points: samples(curves), tip: portOf(each.ends[1]) });
+  }
   return placeLabels(picture, lines);
 }
 
@@ -123,23 +130,29 @@ function portOf({ box, out, offset }: End): Port {
   return { x, y: middle.y + (out.y ? (out.y * box.rect.height) / 2 : offset), out };
 }
 
-/** The most flowing line that touches nothing. */
-function trace({ obstacles, ends }: Plan, traffic: Traffic): Cubic[] {
+/** The most flowing line that touches no box and, if it can, none of the points `taken` by arrows from the same place. */
+function trace({ obstacles, ends }: Plan, traffic: Traffic, taken: Point[]): Cubic[] {
   const [from, tip] = [portOf(ends[0]), portOf(ends[1])];
   const to = { ...along(tip, tip.out, HEAD_LENGTH - 1), out: tip.out };
   const own = ends.map((end) => end.box.rect);
   const fits = (curves: Cubic[], margin: number) => isClear(curves, obstacles, margin) && isClear(curves, own, -1);
-  const direct = flowing(from, [], to, 1);
-  if (fits(direct, 7)) return direct;
+  const isApart = (curves: Cubic[]) =>
+    !samples(curves).some(({ x, y }) =>
+      taken.some((other) => Math.abs(other.x - x) < APART && Math.abs(other.y - y) < APART),
+    );
+  const best = (via: Point[], margin: number) => {
+    const candidates = SLACKS.map(([start, end]) => flowing(from, via, to, start, end));
+    return (
+      candidates.find((curves) => fits(curves, margin) && isApart(curves)) ??
+      candidates.find((curves) => fits(curves, margin))
+    );
+  };
+  const direct = fits(flowing(from, [], to, 1), 7) && best([], 7);
+  if (direct) return direct;
 
   const [start, finish] = [along(from, from.out, STUB), along(tip, tip.out, STUB)];
   const via = detour(start, finish, [...obstacles, ...own], traffic) ?? [];
   for (const { corner = "" } of via) traffic.set(corner, (traffic.get(corner) ?? 0) + 1);
   const way = [from, start, ...via, finish, to];
-  const candidates = [
-    ...SLACKS.map(([start, end]) => flowing(from, via, to, start, end)),
-    rounded(way, 40),
-    rounded(way, 14),
-  ];
-  return candidates.find((curves) => fits(curves, 3)) ?? rounded(way, 4);
+  return best(via, 3) ?? [rounded(way, 40), rounded(way, 14)].find((curves) => fits(curves, 3)) ?? rounded(way, 4);
 }

@@ -10,6 +10,8 @@ const MARGIN = { side: 36, top: 48, bottom: 54 };
 const MAX_FIT_SCALE = 1.3;
 const READABLE_SCALE = 0.66;
 const GLIDE_MS = 280;
+/** Chromium tears text whose baseline falls on exactly half a pixel at the edge of a tile. */
+const OFF_HALF_PIXEL = 0.03;
 
 const behaviour = zoom<SVGSVGElement, unknown>()
   .scaleExtent([0.08, 3])
@@ -61,7 +63,7 @@ function fit(svg: SVGSVGElement, rect: Rect, limit: number) {
   const port = viewport(svg);
   const k = clamp(scaleToFit(rect, port), 0.08, limit);
   const [x, y] = [centre(port).x - centre(rect).x * k, centre(port).y - centre(rect).y * k];
-  behaviour.transform(gliding(svg), zoomIdentity.translate(x, y).scale(k));
+  behaviour.transform(gliding(svg), zoomIdentity.translate(x, Math.round(y) + OFF_HALF_PIXEL).scale(k));
 }
 
 /** Everything if that stays readable; else the least move that shows the box. */

@@ -54,6 +54,8 @@ function lookUp(word: string | undefined) {
   return Object.hasOwn(KNOWN, key) ? KNOWN[key] : undefined;
 }
 
+const capitalised = (word: string | undefined) => word?.replace(/^[a-z](?=[a-z]+$)/, (first) => first.toUpperCase());
+
 export function technologyOf({ details, kind, name }: Box): { name: string; logo: string | undefined } {
   const technology = lookUp(details.technology);
   const language = lookUp(details.language);
@@ -61,9 +63,9 @@ export function technologyOf({ details, kind, name }: Box): { name: string; logo
   return {
     name:
       technology?.[0] ??
-      (isNamedForIt ? undefined : details.technology) ??
+      capitalised(isNamedForIt ? undefined : details.technology) ??
       language?.[0] ??
-      details.language?.replace(/^./, (first) => first.toUpperCase()) ??
+      capitalised(details.language) ??
       kind,
     logo: (technology?.[1] ?? language?.[1])?.path,
   };
