@@ -13,6 +13,7 @@ from graphlin.core.graph.wording import Wording
 from graphlin.core.link.linker import Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
+from graphlin.workspace.forks import spread
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.sighting import glance, redacted_text, study
@@ -37,7 +38,7 @@ def compare_with(reading: Reading, ref: str) -> Comparison:
         now = reading.store.facts()
         then = _facts_at(reading, files, now)
         graph = Graph()
-        linker, ledger = Linker(reading.project.name), Ledger(graph)
+        linker, ledger = Linker(reading.project.name, spread), Ledger(graph)
 
         def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
             linked = linker.update({path: unpack_facts(packed) if packed else None for path, packed in facts.items()})

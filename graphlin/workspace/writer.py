@@ -21,6 +21,7 @@ from graphlin.store.database import StoreDamaged, delete_set_aside, pack, unpack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
 from graphlin.workspace.editions import Editions
+from graphlin.workspace.forks import spread
 from graphlin.workspace.history import Graphs
 from graphlin.workspace.sighting import Sighting
 from graphlin.workspace.state import State
@@ -164,7 +165,7 @@ class Writer:
         if self._linked is None:
             from graphlin.core.link.linker import Linker
 
-            self._linked = Linker(self._project.name), Ledger(self.graphs.live())
+            self._linked = Linker(self._project.name, spread), Ledger(self.graphs.live())
             changed = None
             packed = {path: facts for path, facts in sorted((self.store.facts() | packed).items()) if facts}
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}

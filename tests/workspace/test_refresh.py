@@ -199,7 +199,7 @@ def test_workers_change_nothing_even_if_they_fail(project, reopen, monkeypatch, 
         wait_for(lambda: set(psutil.Process().children()) <= others)
 
     monkeypatch.setattr(workers, "study", study)
-    monkeypatch.setattr(workers, "_worker_count", lambda jobs: 1)
+    monkeypatch.setattr(workers, "extra_processes", lambda jobs, share: 1)
     works = interpreter == sys.executable
     monkeypatch.setattr(sys, "executable", interpreter)
     shared = workers.study_all(project.root, jobs, policy, leave_the_rest_to_the_worker)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from graphlin.core.extract.expressions import Attribute, Expression, Items, Spread, Super
@@ -35,6 +36,10 @@ class Calls:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._frames: dict[tuple[Function, Site | None], Frame] = {}
+
+    @property
+    def frames(self) -> Iterable[Frame]:
+        return self._frames.values()
 
     def callees(self, site: Site) -> Values:
         evaluator = self._evaluator

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from graphlin.core.extract.expressions import MODULE
 from graphlin.core.extract.facts import FileFacts
-from graphlin.core.link.project import EXISTS, WHOLE, Entry
+from graphlin.core.link.project import EXISTS, INDEX, WHOLE, Entry
 
 _POSITIONS = frozenset({"line", "start_line", "end_line"})
 _READ_SEPARATELY = frozenset({"members", "calls", "called_in", "passed_in"})
@@ -34,7 +34,7 @@ class Comparison:
         if entry == WHOLE or not self._outline_holds:
             return True
         try:
-            same = entry == EXISTS or self._same_entry(entry)
+            same = entry in (EXISTS, INDEX) or self._same_entry(entry)
         except RecursionError:
             same = False
         if not same:

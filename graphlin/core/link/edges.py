@@ -81,7 +81,11 @@ class _Links:
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
             call = site.call
-            own = tuple(callee for callee in callees if type(callee) is Function or type(callee) is Class)
+            own = (
+                tuple([callee for callee in callees if type(callee) is Function or type(callee) is Class])
+                if callees
+                else ()
+            )
             relation = Relation.DEPENDS_ON if call.kind == CallKind.ANNOTATION else Relation.CALLS
             for callee in own:
                 self._add_at(

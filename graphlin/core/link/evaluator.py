@@ -33,6 +33,13 @@ class Evaluator:
         self._nesting = 0
         self._steps = 0
 
+    def release(self) -> None:
+        """Break its cycles. The collector is paused during a scan, and a scan makes an evaluator for each file."""
+        for frame in (*self.members.frames, *self.calls.frames):
+            frame.memo.clear()
+        for part in (*self._resolvers.values(), self.members, self.calls, self):
+            vars(part).clear()
+
     def resolver(self, language: str | None) -> Resolver:
         resolver = self._resolvers.get(language)
         if resolver is None:

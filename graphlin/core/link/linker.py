@@ -1,7 +1,9 @@
 """Keeps the project's claims in step with its files, relinking only what an edit could affect."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -12,8 +14,9 @@ from graphlin.core.link.changes import Comparison
 from graphlin.core.link.edges import FileLinks, link_file
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
-from graphlin.core.link.project import INDEX, Entry, Files, ProjectView, Read
+from graphlin.core.link.project import Files, ProjectView
 from graphlin.core.link.reach import own_calls
+from graphlin.core.link.readers import Readers, Reads, pack_reads
 from graphlin.core.system.assembly import Assembly, Findings, find
 from graphlin.core.system.scene import Scene
 from graphlin.model.coverage import FileGaps
@@ -31,10 +34,24 @@ class Linked:
     """For each file relinked; None for one that is gone."""
 
 
+class _Outcome(NamedTuple):
+    """Of linking one file. It holds no facts, so it can cross from another process."""
+
+    gaps: FileGaps | None
+    links: FileLinks | None = None
+    findings: Findings = ()
+    reads: Reads = Reads()
+
+
+Spread = Callable[[Callable[[str], _Outcome], Sequence[str]], Iterable[_Outcome]]
+"""Like `map`. Files link independently of one another, so it may use several cores."""
+
+
 class Linker:
-    def __init__(self, project_name: str) -> None:
+    def __init__(self, project_name: str, spread: Spread = map) -> None:
+        self._spread = spread
         self._files = Files(project_name)
-        self._readers = _Readers()
+        self._readers = Readers()
         self._system = Assembly(self._files)
         self._modules_within: Counter[str] = Counter()
 
@@ -45,12 +62,16 @@ class Linker:
         for path, facts in changes.items():
             old = self._files.facts.get(path)
             for key in self._files.replace(path, facts):
-                affected |= self._readers.of(key).get(INDEX, set())
-            affected |= self._affected_by(path, old, facts)
+                affected |= self._readers.of(key)
+            affected |= self._affected_by(path, old, facts, affected)
             self._place(path, old, facts, linked.claims)
             self._system.file_changed(old, facts)
-        for path in sorted(affected):
-            self._link(path, linked)
+        paths = sorted(affected)
+        for path, outcome in zip(paths, self._spread(partial(_link, self._files), paths), strict=True):
+            linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
+            linked.gaps[path] = outcome.gaps
+            self._system.file_linked(path, outcome.links, outcome.findings)
+            self._readers.record(path, outcome.reads)
         system, moved = self._system.assemble()
         linked.claims.update(system)
         for path in sorted({*changes, *moved}):
@@ -59,14 +80,12 @@ class Linker:
             linked.claims[SourceId(f"module:{path}")] = Claims(nodes)
         return linked
 
-    def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None) -> set[str]:
-        entries = self._readers.of(path)
-        comparison = Comparison(old, new) if entries and old and new else None
-        affected: set[str] = set()
-        for entry, readers in entries.items():
-            if not readers <= affected and (comparison is None or comparison.changed(entry)):
-                affected |= readers
-        return affected
+    def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None, known: set[str]) -> set[str]:
+        readers = {reader for reader in self._readers.of(path) if reader not in known}
+        if not (readers and old and new):
+            return readers
+        changed = cache(Comparison(old, new).changed)
+        return {reader for reader in readers if any(map(changed, self._readers.entries(reader, path)))}
 
     def _place(self, path: str, old: FileFacts | None, new: FileFacts | None, claims: dict[SourceId, Claims]) -> None:
         if new is not None and is_module(new):
@@ -82,53 +101,22 @@ class Linker:
             elif step == self._modules_within[folder]:
                 claims[SourceId(f"folder:{folder}")] = Claims((folder_node(folder),))
 
-    def _link(self, path: str, linked: Linked) -> None:
-        file = self._files.facts.get(path)
-        project = ProjectView(self._files)
-        gaps = None if file is None else FileGaps(file.skipped, file.unparsed, file.damaged_lines)
-        links: FileLinks | None = None
-        findings: Findings = ()
-        if file is not None and is_module(file) and file.language in RESOLVERS:
-            try:
-                links, findings = _link_code(Evaluator(project, RESOLVERS), file)
-            except RecursionError:
-                gaps = FileGaps(unparsed="nested too deeply to link")
-        linked.claims[SourceId(f"links:{path}")] = links.claims if links else _NOTHING
-        linked.gaps[path] = links.gaps if links else gaps
-        self._system.file_linked(path, links, findings)
-        self._readers.record(path, project.reads)
 
-
-def _link_code(evaluator: Evaluator, file: FileFacts) -> tuple[FileLinks, Findings]:
-    reached = own_calls(evaluator, file)
-    links = link_file(evaluator, file, reached)
-    packages = frozenset(package.name for package in links.claims.nodes)
-    return links, find(Scene(evaluator, file, reached, packages)) if is_product(file.path) else ()
-
-
-class _Readers:
-    """Which files read what, when they were last linked."""
-
-    def __init__(self) -> None:
-        self._by_subject: dict[str, dict[Entry, set[str]]] = {}
-        self._by_reader: dict[str, list[tuple[str, set[str]]]] = {}
-
-    def of(self, subject: str) -> Mapping[Entry, set[str]]:
-        return self._by_subject.get(subject, {})
-
-    def record(self, reader: str, reads: set[Read]) -> None:
-        before = self._by_reader.pop(reader, [])
-        for _, readers in before:
-            readers.discard(reader)
-        joined = []
-        for subject, entry in reads:
-            if subject != reader:
-                readers = self._by_subject.setdefault(subject, {}).setdefault(entry, set())
-                readers.add(reader)
-                joined.append((subject, readers))
-        if joined:
-            self._by_reader[reader] = joined
-        for subject in {subject for subject, readers in before if not readers}:
-            kept = {entry: readers for entry, readers in self._by_subject.pop(subject).items() if readers}
-            if kept:
-                self._by_subject[subject] = kept
+def _link(files: Files, path: str) -> _Outcome:
+    file = files.facts.get(path)
+    if file is None:
+        return _Outcome(None)
+    if not is_module(file) or file.language not in RESOLVERS:
+        return _Outcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
+    project = ProjectView(files)
+    evaluator = Evaluator(project, RESOLVERS)
+    try:
+        reached = own_calls(evaluator, file)
+        links = link_file(evaluator, file, reached)
+        packages = frozenset(package.name for package in links.claims.nodes)
+        findings = find(Scene(evaluator, file, reached, packages)) if is_product(path) else ()
+        return _Outcome(links.gaps, links, findings, pack_reads(path, project.reads))
+    except RecursionError:
+        return _Outcome(FileGaps(unparsed="nested too deeply to link"), reads=pack_reads(path, project.reads))
+    finally:
+        evaluator.release()

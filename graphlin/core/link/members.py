@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from graphlin.core.extract.expressions import Defined, Items, Number, Record
@@ -39,6 +40,10 @@ class Members:
         self._lineages: dict[Class, Lineage] = {}
         self._memo: dict[tuple[Value, str], Values] = {}
         self._frames: dict[tuple[Class, Value], Frame] = {}
+
+    @property
+    def frames(self) -> Iterable[Frame]:
+        return self._frames.values()
 
     def of_all(self, values: Values, name: str) -> Values:
         if len(values) == 1:

@@ -1,6 +1,7 @@
 """The nodes that a file gives by itself: its folders, its module and its definitions."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from graphlin.core.extract.expressions import MODULE
 from graphlin.core.extract.facts import FileFacts, Trait
@@ -9,10 +10,7 @@ from graphlin.core.snippets import snippet_hash
 from graphlin.model.graph import Basis, Evidence, Kind, Node
 from graphlin.model.ids import NodeId, node_id
 
-_PLAIN: dict[str, str] = {}
-_CONSTRUCTOR = {"role": "constructor"}
-_TEST = {"role": "test"}
-_INTERFACE = {"role": "interface"}
+_ROLES = ((Trait.TEST, "test"), (Trait.CONSTRUCTOR, "constructor"), (Trait.INTERFACE, "interface"))
 
 
 def is_module(file: FileFacts | None) -> bool:
@@ -20,8 +18,9 @@ def is_module(file: FileFacts | None) -> bool:
 
 
 def cite(file: FileFacts, start: int, end: int, basis: Basis = Basis.PARSED) -> Evidence:
-    end = min(end, file.line_count)
-    start = min(start, end)
+    if end > file.line_count or start > end:
+        end = min(end, file.line_count)
+        start = min(start, end)
     return Evidence(file.path, start, end, snippet_hash(file.digests, start, end), basis)
 
 
@@ -29,7 +28,7 @@ def code_id(file: FileFacts, definition: int = MODULE) -> NodeId:
     if definition == MODULE:
         return node_id("module", file.path)
     found = file.definitions[definition]
-    return node_id("class" if found.traits & Trait.CLASS else "function", f"{file.path}#{found.key}")
+    return NodeId(f"{'class' if found.traits & Trait.CLASS else 'function'}:{file.path}#{found.key}")
 
 
 def folders_of(path: str) -> Iterator[str]:
@@ -73,16 +72,15 @@ def definition_nodes(file: FileFacts) -> list[Node]:
                 module if definition.parent == MODULE else nodes[definition.parent].id,
                 file.path,
                 (cite(file, definition.start_line, definition.end_line),),
-                details=_TEST
-                if traits & Trait.TEST
-                else _CONSTRUCTOR
-                if traits & Trait.CONSTRUCTOR
-                else _INTERFACE
-                if traits & Trait.INTERFACE
-                else _PLAIN,
+                details=_details(traits),
             )
         )
     return nodes
+
+
+@cache
+def _details(traits: int) -> dict[str, str]:
+    return next(({"role": role} for trait, role in _ROLES if traits & trait), {})
 
 
 def _folder_id(path: str) -> NodeId | None:

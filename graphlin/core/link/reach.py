@@ -2,7 +2,20 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Attribute, Defined, Expression, Imported, Index, Items, Name, Record, This
+from graphlin.core.extract.expressions import (
+    Argument,
+    Attribute,
+    Defined,
+    Expression,
+    Imported,
+    Index,
+    Items,
+    Name,
+    Record,
+    Spread,
+    Template,
+    This,
+)
 from graphlin.core.extract.facts import Call, CallKind, FileFacts, Parameter, Trait
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
@@ -45,12 +58,14 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
     """Calls inside the callees that can be resolved only with this site's arguments."""
     if site.call.kind > CallKind.NEW or not (site.call.arguments or site.call.keywords):
         return
+    hands_on_code = _hands_on_code(site, handoffs)
     for callee in callees:
         for function in entered(evaluator, callee, site):
             definition = function.definition
             evaluator.project.read(function.file, "flows", definition.key)
             for position, parameter in enumerate(definition.parameters):
-                if parameter.called_in or (parameter.passed_in and _hands_on_code(site, handoffs)):
+                is_followed = parameter.called_in or (parameter.passed_in and hands_on_code)
+                if is_followed and not _is_plainly_data(site, function, position, parameter):
                     yield from _through(evaluator, function, site, position, parameter, handoffs)
 
 
@@ -97,6 +112,34 @@ def _through(
         for index in parameter.passed_in:
             inner = inner_site(evaluator, function, frame, index)
             yield from caused_calls(evaluator, inner, calls.callees(inner), handoffs + 1)
+
+
+def _is_plainly_data(site: Site, function: Function, position: int, parameter: Parameter) -> bool:
+    """Spares a frame for the many arguments that are absent, or text, or the caller's own unknown parameter."""
+    call, definition = site.call, function.definition
+    is_shifted = (
+        function.supplied
+        or definition.traits & Trait.EXTENSION
+        or (definition.traits & Trait.RECEIVER and type(function.receiver) is not Instance)
+    )
+    if is_shifted or parameter.rest or Spread in map(type, call.arguments):
+        return False
+    if call.keywords and parameter.name in call.keywords:
+        passed = call.keywords[parameter.name]
+    else:
+        passed = call.arguments[position] if position < len(call.arguments) else None
+    if type(passed) is Name and len(passed.bindings) == 1 and site.frame is None:
+        binding = site.file.bindings[passed.bindings[0]]
+        passed = binding.value if binding.declared is None else passed
+        if type(passed) is Argument:
+            owner = site.file.definitions[passed.definition]
+            own = owner.parameters[passed.position]
+            return own.default is None and own.declared is None and owner.passed_to is None
+    return (
+        passed is None
+        or type(passed) is Template
+        or (type(passed) is This and site.frame is None and not passed.static)
+    )
 
 
 def _identity(value: Value) -> object:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from posixpath import commonpath, dirname, join
+from posixpath import commonpath
 
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.languages.python.manifests import ROOTS
@@ -11,6 +11,15 @@ from graphlin.core.link.project import ProjectView
 STANDARD_LIBRARY = sys.stdlib_module_names | {"annotationlib", "compression", "_typeshed"}
 _PROGRAMS = ("main.py", "app.py", "manage.py", "wsgi.py")
 """A folder that holds one of these is run from, even if it is also a package."""
+
+
+def join(folder: str, name: str) -> str:
+    """`posixpath` takes five times as long, which a scan notices."""
+    return f"{folder}/{name}" if folder else name
+
+
+def dirname(path: str) -> str:
+    return path.rpartition("/")[0]
 
 
 def homes_of(path: str) -> tuple[tuple[str, str], ...]:
@@ -25,6 +34,7 @@ class Locator:
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._files: dict[str, FileFacts | None] = {}
+        self._located: dict[tuple[str, str, str | None], str | None] = {}
         self._roots: dict[tuple[str, str], list[str]] = {}
 
     def file_at(self, location: str) -> FileFacts | None:
@@ -42,6 +52,12 @@ class Locator:
 
     def locate(self, importer: str, specifier: str, member: str | None) -> str | None:
         """Where the module should be, though it may be missing. None if it is not the project's."""
+        key = (importer, specifier, member)
+        if key not in self._located:
+            self._located[key] = self._locate(*key)
+        return self._located[key]
+
+    def _locate(self, importer: str, specifier: str, member: str | None) -> str | None:
         dotted = specifier.lstrip(".")
         relative = dotted.replace(".", "/")
         if dotted != specifier:
@@ -57,7 +73,7 @@ class Locator:
             if self.file_at(location) or (member and self.file_at(join(location, member))):
                 if f"{location}.py" != importer:
                     return location
-            elif claimed is None and self._project.file(join(root, top, "__init__.py")):
+            elif claimed is None and self._project.file(join(root, f"{top}/__init__.py")):
                 claimed = location
         if claimed is None and top == self._project.name and self._project.file("__init__.py"):
             return below
@@ -88,7 +104,7 @@ class Locator:
         closeness = {home: len(commonpath([folder, home])) for home in elsewhere}
         nearest = [home for home in elsewhere if closeness[home] == max(closeness.values())]
         if len(nearest) == 1 or not any(
-            file(join(home, top, "__init__.py")) or file(join(home, f"{top}.py")) for home in nearest
+            file(join(home, f"{top}/__init__.py")) or file(join(home, f"{top}.py")) for home in nearest
         ):
             yield from nearest
         for home in packages:

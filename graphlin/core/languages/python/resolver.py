@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterator
-from posixpath import dirname, join
 from typing import TYPE_CHECKING, ClassVar
 
 from graphlin.core.extract.expressions import Name
 from graphlin.core.extract.facts import FileFacts, Import
-from graphlin.core.languages.python.imports import STANDARD_LIBRARY, Locator
+from graphlin.core.languages.python.imports import STANDARD_LIBRARY, Locator, dirname, join
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.language import Package, Resolver, Target, Unresolved
