@@ -18,6 +18,7 @@ check: .venv/.tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	GRAPHLIN_DATA_DIR=$(abspath .venv/state) $(BIN)/graphlin check
 	cargo fmt --check
 	PYO3_PYTHON=$(abspath $(BIN)/python) cargo clippy --quiet --locked --all-targets -- -D warnings
 	npm --prefix web run check
