@@ -37,7 +37,7 @@ class Rig:
         return time.perf_counter() - began
 
     def peak_megabytes(self, *command: str) -> float:
-        """Resident memory, summed over the command and its descendants, sampled every 10 ms."""
+        """Resident memory, summed over the command and its descendants every 10 ms. A shared page counts in each."""
         peak = 0
         quiet = subprocess.DEVNULL
         with psutil.Popen(command, cwd=self.root, env=self.env, stdin=quiet, stdout=quiet, stderr=quiet) as process:

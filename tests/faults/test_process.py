@@ -1,6 +1,7 @@
 """Floods, kills, full disks and stalled clients. `--soak` runs the full counts."""
 
 import json
+import os
 import random
 import socket
 import time
@@ -12,7 +13,7 @@ from threading import Event, Thread
 import psutil
 
 from graphlin.core.graph.graph import Graph
-from tests.support.daemon import wait_for
+from tests.support.daemon import is_alive, wait_for
 from tests.support.payloads import edited, hook_socket, tool_event
 from tests.support.project import content, node_ids, obey_file_modes
 
@@ -97,6 +98,22 @@ def test_after_kill_9_a_restart_has_every_revision_that_was_sent(project, soak):
         assert before.snapshot() == after.snapshot()
     assert content(daemon.graph()) == content(project.clean_graph())
     assert not list(project.state_dir.glob("*.damaged-*"))
+
+
+def test_a_killed_scan_leaves_no_worker_and_no_lock(project):
+    project.write({f"m{number}.py": "def f(): f()\n" * 40 for number in range(250)})
+    scan = project.spawn("scan")
+    parent = psutil.Process(scan.pid)
+
+    def pythons():
+        with suppress(psutil.Error):
+            return [child for child in parent.children() if child.name() != "git" and child.cpu_times().user > 0.05]
+
+    workers = wait_for(pythons) if len(os.sched_getaffinity(0)) > 1 else []
+    scan.kill()
+    scan.communicate()
+    assert project.json("scan", "--json")["coverage"]["files"] == 250
+    wait_for(lambda: not any(map(is_alive, workers)))
 
 
 def stored(daemon, revision):

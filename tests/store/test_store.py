@@ -97,6 +97,29 @@ def test_a_damaged_store_is_set_aside_and_rebuilt(project, damage, caplog):
     assert aside.name in caplog.text
 
 
+FORMAT_1 = {
+    "kept.db": """
+        CREATE TABLE documents (collection TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (collection, key));
+        INSERT INTO documents VALUES ('pins', 'module:a.py', '[10, 20]');
+    """,
+    "activity.db": """
+        CREATE TABLE records (number INTEGER PRIMARY KEY, kind TEXT, id TEXT, body BLOB NOT NULL, UNIQUE (kind, id));
+        INSERT INTO records VALUES (1, 'counts', '', '{"unknown_events": 3}'), (2, 'calls', 'c', '{"id": "c",
+            "host": "claude", "session": "s", "agent": "a", "turn": null, "tool": "Edit", "category": "edit",
+            "paths": ["a.py"], "outcome": "succeeded", "started_at": 1.0, "ended_at": 2.0, "base_revision": 0}');
+    """,
+}
+
+
+def test_what_format_1_stored_still_opens(project):
+    for name, script in FORMAT_1.items():
+        with closing(sqlite3.connect(project.state_dir / name)) as connection:
+            connection.executescript(script + "PRAGMA user_version = 1")
+    with closing(Kept(project.state_dir)) as kept, closing(ActivityStore(project.state_dir)) as activity:
+        assert kept.all("pins") == {"module:a.py": [10, 20]}
+        assert (activity.saved.unknown_events, activity.saved.calls[0].paths) == (3, ("a.py",))
+
+
 def test_a_newer_store_is_refused_by_name_and_left_alone(project):
     Store(project.state_dir).close()
     executing("PRAGMA user_version = 99")(file := project.state_dir / "graph.db")

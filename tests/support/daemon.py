@@ -22,6 +22,13 @@ def wait_for(condition, seconds=PATIENCE_S):
     return value
 
 
+def is_alive(process):
+    """An orphan that has ended may never be reaped."""
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    return False
+
+
 class Daemon:
     def __init__(self, state_dir):
         record = json.loads((state_dir / "daemon.json").read_bytes())
@@ -57,10 +64,7 @@ class Daemon:
         return stream
 
     def is_alive(self):
-        with suppress(psutil.NoSuchProcess):
-            is_ending = self.process.status() == psutil.STATUS_ZOMBIE and self.process.num_threads() <= 1
-            return self.process.is_running() and not is_ending
-        return False
+        return is_alive(self.process)
 
     def kill(self):
         self.process.kill()
