@@ -1,6 +1,7 @@
 """Tells a project's own code from tests and from files that nobody here wrote."""
 
 import re
+from functools import lru_cache
 
 from graphlin.core.extract.expressions import MODULE
 from graphlin.core.extract.facts import FileFacts, Trait
@@ -26,12 +27,14 @@ _TEST = re.compile(
 _BESIDE_THE_PRODUCT = re.compile(
     r"^(\.devcontainer|\.github|docs?(_src)?|bench(es|marks?)?|samples?)/|^(?!.*/(java|kotlin|scala)/)(.*/)?(examples|fixtures)/|^example/"
 )
+_REMEMBERED_PATHS = 1 << 16
 HEADER_CHARACTERS = 3000
 MINIFIED_LINE = 400
 """The mean length of a line, beyond which a script was not written by hand."""
 LIBRARY_CHARACTERS = 20_000
 
 
+@lru_cache(_REMEMBERED_PATHS)
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
@@ -41,6 +44,7 @@ def is_inline_test(file: FileFacts, definition: int) -> bool:
     return definition != MODULE and bool(file.definitions[definition].traits & Trait.TEST)
 
 
+@lru_cache(_REMEMBERED_PATHS)
 def is_product(path: str) -> bool:
     """Tests, examples and documentation say nothing of the system."""
     return not is_test(path) and not _BESIDE_THE_PRODUCT.search(path)
