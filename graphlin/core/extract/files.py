@@ -15,6 +15,8 @@ from graphlin.core.text import decode_text
 
 MAX_FILE_BYTES = 2_000_000
 NO_PARSER = "no parser for its language"
+_ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
+"""Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
 _READERS = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
 
 
@@ -26,7 +28,7 @@ class Interest(Enum):
 
 
 def interest(path: str) -> Interest:
-    if is_credential_file(path):
+    if path.endswith(_ASSETS) or is_credential_file(path):
         return Interest.NONE
     skipped = skip_reason_of_path(path)
     if language_name(path) is None:
