@@ -241,7 +241,7 @@ class Walker:
         owner.members[name] = (*owner.members.get(name, ()), binding)
 
     def store(self, base: Expression | None, name: str, value: Expression | None, at: Node) -> None:
-        if base is not None and value is not None:
+        if base is not None:
             self.stores[name] = (*self.stores.get(name, ()), Store(base, self.binding(value, at)))
 
     def value_of(self, name: str) -> Expression | None:

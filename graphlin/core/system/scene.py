@@ -1,8 +1,8 @@
 """One file as the recognisers see it: its calls resolved, and ways to read their arguments."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Generic
 
 from attrs import frozen
@@ -73,9 +73,9 @@ class Scene:
 
     def helpers(self, pattern: str) -> Iterator[Reached]:
         """Its calls to those of the project's functions whose names hold the pattern."""
-        for name in self._calls:
-            if _holds(pattern, name):
-                yield from (each for each in self._calls[name] if each[1] and type(each[1][0]) is Function)
+        search = _searcher(pattern)
+        for name in filter(search, self._function_names):
+            yield from (each for each in self._calls[name] if each[1] and type(each[1][0]) is Function)
 
     def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
         """The known calls that the project's own wrapper makes with this call's arguments."""
@@ -127,6 +127,10 @@ class Scene:
         return by_name
 
     @cached_property
+    def _function_names(self) -> list[str]:
+        return sorted({site.call.name for site, callees in self.reached if callees and type(callees[0]) is Function})
+
+    @cached_property
     def _foreign_calls(self) -> dict[str, list[tuple[Site, Foreign]]]:
         by_name: dict[str, list[tuple[Site, Foreign]]] = {}
         for site, callees in self.reached:
@@ -136,6 +140,6 @@ class Scene:
         return by_name
 
 
-@lru_cache(maxsize=1 << 15)
-def _holds(pattern: str, name: str) -> bool:
-    return re.search(pattern, name, re.IGNORECASE) is not None
+@cache
+def _searcher(pattern: str) -> Callable[[str], object]:
+    return lru_cache(maxsize=1 << 14)(re.compile(pattern, re.IGNORECASE).search)

@@ -68,7 +68,7 @@ class Library(Generic[L]):
         for each in callees:
             if type(each) is not Foreign or (each.certain and "()" in each.name and "<unknown>" not in each.name):
                 return None
-        callee = _as_written(site.file, site.call.callee)
+        callee = as_written(site.file, site.call.callee)
         rule = self._untyped.match(callee.name)
         return Known(rule, site, (callee,), is_guessed=True) if rule else None
 
@@ -82,18 +82,19 @@ class Library(Generic[L]):
         return (self._untyped if result.startswith("?") else self.typed).match(result.removesuffix("()"))
 
 
-def _as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
+def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
+    """Stands in for a value of unknown type, named by the way to it: `?.db.query().first()`."""
     if type(expression) is Name:
         value = file.bindings[expression.bindings[-1]].value if expression.bindings else None
         if type(value) is not Result or type(file.calls[value.call].callee) is not Attribute:
             return Foreign(f"?.{expression.name}")
         expression = value
     if depth < MAX_CHAIN and type(expression) is Attribute:
-        base = _as_written(file, expression.base, depth + 1)
+        base = as_written(file, expression.base, depth + 1)
         return Foreign(f"{base.name}.{expression.name}", base)
     if depth < MAX_CHAIN and type(expression) is Result:
         call = file.calls[expression.call]
-        callee = _as_written(file, call.callee, depth + 1)
+        callee = as_written(file, call.callee, depth + 1)
         return Foreign(f"{callee.name}()", callee, Site(file, call))
     return Foreign("?")
 

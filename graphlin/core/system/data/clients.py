@@ -1,7 +1,7 @@
 """Where code connects, and so which store or broker its later calls reach."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -18,6 +18,7 @@ from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Relation
 
 ADDRESS_OPTIONS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
+_RANKS = {"sqlite": 1, SQL: 2}
 _ADDRESS = Argument(0, ADDRESS_OPTIONS)
 
 
@@ -69,7 +70,7 @@ class Stores:
         self._located: dict[tuple[Part, Connection, str], Located] = {}
         self._made: defaultdict[Part, list[Connected]] = defaultdict(list)
         for each in connected:
-            for runner in world.runners(each.spot) if each.spot.evidence else world.runners_of_file(each.spot.path):
+            for runner in _makers(world, each.spot):
                 self._made[runner].append(each)
 
     def made_by(self, runner: Part, technology: str) -> list[Connected]:
@@ -102,10 +103,21 @@ class Stores:
     def _choose(self, runner: Part, options: list[Connection]) -> Located:
         options = [each for each in options if each != ANY_DATABASE] or options
         found = [self._world.store(runner, each.technology, each.addresses) for each in options]
-        best = min(found, key=lambda each: (each.doubtful, not each.part.deployed, each.part.technology == SQL))
-        has_rival = any(each.part.deployed and not each.doubtful and each.part is not best.part for each in found)
+        best = min(found, key=lambda each: (each.doubtful, not each.part.deployed, _RANKS.get(each.part.technology, 0)))
+        # An embedded engine beside a server is the fallback for development, and no rival.
+        rivals = (each.part for each in found if not each.doubtful and each.part.technology not in _RANKS)
+        has_rival = any(part is not best.part and part.deployed == best.part.deployed for part in rivals)
         return evolve(best, doubtful=True) if has_rival else best
 
 
 def _narrowed(connection: Connection, technology: str) -> Connection:
     return evolve(connection, technology=technology) if connection.technology == SQL else connection
+
+
+def _makers(world: World, spot: Spot) -> Sequence[Part]:
+    """A framework loads a schema or a settings module for each process of the project, though nothing imports it."""
+    if spot.evidence and "settings" not in spot.path:
+        return world.runners(spot)
+    runners = world.runners_of_file(spot.path)
+    folders = {runner.folder for runner in runners} - {None}
+    return [part for part in world.parts if part.folder in folders] or runners

@@ -7,10 +7,12 @@ from attrs import evolve
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign
 from graphlin.core.system.data.calls import acting
+from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import Access, Subject
 from graphlin.core.system.data.queries import NAMED
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
 _RUNS_QUERIES = ("aiosql", "Querier()", "Queries()", "sqlc", "db.New()")
@@ -35,8 +37,10 @@ def named_calls(subjects: Subjects) -> Iterator[Access]:
     paths = scene.evaluator.project.lookup(NAMED)
     for site, callees in scene.reached if paths else ():
         if any(type(each) is Foreign and any(word in each.name for word in _RUNS_QUERIES) for each in callees):
+            connection = connection_of(scene, callees, subjects.clients, SQL)
             for path in paths:
-                yield from _accesses(scene, acting(scene, site), path, site.call.name)
+                found = _accesses(scene, acting(scene, site), path, site.call.name)
+                yield from (evolve(access, connection=connection) for access in found)
 
 
 def _accesses(scene: Scene, spot: Spot, path: str, name: str) -> Iterator[Access]:

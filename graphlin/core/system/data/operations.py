@@ -24,7 +24,8 @@ def find_operations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access
     scene = subjects.scene
     for known in ecosystem.operations.calls(scene):
         found = subjects.of_call(known)
-        is_nameless = not found and known.rule.technology == MONGODB and "ollection" in known.callees[0].name
+        is_collection = known.rule.technology == MONGODB and "ollection" in known.callees[0].name
+        is_nameless = not found and (is_collection or not known.rule.of)
         yield from _accesses(subjects, ecosystem, known, [Subject()] if is_nameless else found)
     for site, callees in scene.helpers(_HELPER):
         for known in _within(subjects, ecosystem, site, callees, 1):

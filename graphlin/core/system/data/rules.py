@@ -41,7 +41,7 @@ class Of(Enum):
 class Operation(LibraryRule):
     relation: Relation
     of: tuple[Of, ...] = (Of.RECEIVER,)
-    """The first to give anything decides."""
+    """The first to give anything decides. With none, the call acts on the store as a whole."""
     technology: str = SQL
     registry: str = ""
     """With `Of.PROPERTY`: where the name is looked up. With none, it is the table's own."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from graphlin.core.extract.expressions import MODULE, Attribute, Items, Result
+from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Result
 from graphlin.core.extract.facts import Binding, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
-from graphlin.core.system.data.calls import Known, actor, option
+from graphlin.core.system.data.calls import Known, actor, as_written, option
 from graphlin.core.system.data.findings import Subject
 from graphlin.core.system.data.rules import Carries, Declared, Ecosystem, Fixed, Handle, Named, Of, Operation
 from graphlin.core.system.phrases import HOLE, is_known, plain
@@ -25,6 +25,7 @@ class Subjects:
         self.classes: dict[str, Class] = {}
         """Those met so far, by key."""
         self._evaluator = scene.evaluator
+        self.clients = ecosystem.clients
         self._handles = ecosystem.handles
 
     def of_call(self, known: Known[Operation]) -> list[Subject]:
@@ -37,7 +38,7 @@ class Subjects:
             elif source is Of.NAME:
                 found = [Subject(table=name) for name in (self.text(site, Argument(0)),) if name]
             elif source is Of.CHANGED:
-                found = self._changed(site)
+                found = self.changed(site)
             else:
                 count = 1 if source is Of.FIRST else len(site.call.arguments)
                 found = [each for position in range(count) for each in self.of_argument(site, position)]
@@ -51,7 +52,8 @@ class Subjects:
             holders = self._evaluator.evaluate(site.file, written.base, site.frame)
             if holders and all(type(holder) is Class for holder in holders):
                 return self.of(holders, depth)
-        return self.of(self._evaluator.calls.argument(site, position), depth)
+        found = self.of(self._evaluator.calls.argument(site, position) or (as_written(site.file, written),), depth)
+        return [evolve(each, fields=()) if each.table else each for each in found]
 
     def of(self, values: Values, depth: int = 0) -> list[Subject]:
         if depth > MAX_DEPTH:
@@ -166,11 +168,19 @@ class Subjects:
             if is_known(name) and (keyed or name.isidentifier()):
                 yield Subject(f"{registry}:{name}") if registry else Subject(table=name)
 
-    def _changed(self, site: Site) -> list[Subject]:
+    def changed(self, site: Site) -> list[Subject]:
         file, owner = site.file, actor(site.file, site.call.owner)
         stores = (store for each in file.stores.values() for store in each)
-        bases = [store.base for store in stores if actor(file, file.bindings[store.binding].owner) == owner]
-        return [each for base in bases for each in self.of(self._evaluator.evaluate(file, base))]
+        bases: list[Expression | None] = [
+            store.base for store in stores if actor(file, file.bindings[store.binding].owner) == owner
+        ]
+        setters = (each.call for each, _ in self.scene.named(("setattr",)))
+        bases += [call.arguments[0] for call in setters if call.owner == owner and call.arguments]
+        return [
+            each
+            for base in bases
+            for each in self.of(self._evaluator.evaluate(file, base) or (as_written(file, base),))
+        ]
 
 
 def field_calls(cls: Class) -> Iterator[tuple[str, Binding, Site]]:

@@ -17,7 +17,7 @@ from graphlin.core.system.parts import NOBODY, NOWHERE, Part
 from graphlin.core.system.scene import Spot
 from graphlin.core.system.technologies import SQL, serves
 from graphlin.core.system.world import Located, World
-from graphlin.model.graph import Kind
+from graphlin.model.graph import Kind, Relation
 from graphlin.model.ids import NodeId
 
 
@@ -28,35 +28,18 @@ def draw_tables(found: Sequence[object], world: World, drawing: Drawing) -> None
     created = list(surviving(changes, world))
     catalogue, tables = Catalogue(findings), _Tables(world, stores, drawing, created)
     accesses = [each for each in findings if type(each) is Access and not is_migration(each.spot.path)]
-    # Code that no service runs comes last: it can only use the tables that the rest has placed.
-    accesses.sort(key=lambda each: NOBODY in world.runners(each.spot))
-    for access in accesses:
-        runners = [
-            each
-            for each in world.runners(access.spot)
-            if not access.needs_client or stores.made_by(each, access.connection.technology)
-        ]
-        for runner in runners if access.subject == Subject() else ():
-            store = stores.locate(runner, access.connection, access.spot.path)
-            drawing.access(access.spot, runner, access.relation, store, doubtful=access.doubtful)
-        for relation, model in catalogue.reached(access):
-            connection = (
-                access.connection
-                if access.connection.addresses or model.connection == ANY_DATABASE
-                else model.connection
-            )
-            for runner in runners:
-                store = tables.store(runner, connection, access.spot.path, [model.table])
-                store = evolve(store, doubtful=store.doubtful or access.doubtful)
-                # A table cites its declarations. Only one that has none cites its uses.
-                table = tables.hold(model.spot if model.key else access.spot, store, model.table, is_use=not model.key)
-                drawing.access(access.spot, runner, relation, store, table)
     declared = [
         *catalogue.declared(),
         *(Model(each.spot, "", each.after, connection=each.connection) for each in created),
     ]
-    for _, models in groupby(declared, key=lambda each: (each.spot.path, each.connection)):
-        tables.declare(list(models))
+    # What no service runs comes last: it is placed by the tables that the rest has placed.
+    for is_run in (True, False):
+        for (path, _), models in groupby(declared, key=lambda each: (each.spot.path, each.connection)):
+            if tables.has_home(path) == is_run:
+                tables.declare(list(models))
+        for access in accesses:
+            if (NOBODY not in world.runners(access.spot)) == is_run:
+                tables.use(access, list(catalogue.reached(access)))
     tables.finish()
     stores.draw_unused(drawing)
 
@@ -72,9 +55,31 @@ class _Tables:
         self._uses: defaultdict[NodeId, list[tuple[Spot, Located, str]]] = defaultdict(list)
         self._declared: set[NodeId] = set()
 
-    def store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> Located:
+    def has_home(self, path: str) -> bool:
+        return NOBODY not in self._world.runners_of_file(path) or bool(self._initialised_by(path))
+
+    def use(self, access: Access, reached: Sequence[tuple[Relation, Model]]) -> None:
+        spot, own = access.spot, access.connection
+        for runner in self._world.runners(spot):
+            if access.needs_client and not self._stores.made_by(runner, own.technology):
+                continue
+            if access.subject == Subject():
+                store = self._stores.locate(runner, own, spot.path)
+                self._drawing.access(spot, runner, access.relation, store, doubtful=access.doubtful)
+            for relation, model in reached:
+                connection = own if own.addresses or model.connection == ANY_DATABASE else model.connection
+                store = self._store(runner, connection, spot.path, [model.table])
+                store = evolve(store, doubtful=store.doubtful or access.doubtful)
+                # A table cites its declarations. Only one that has none cites its uses.
+                table = self._hold(model.spot if model.key else spot, store, model.table, is_use=not model.key)
+                self._drawing.access(spot, runner, relation, store, table)
+
+    def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> Located:
         if runner.is_drawn:
-            return self._stores.locate(runner, connection, path)
+            store = self._stores.locate(runner, connection, path)
+            rivals = (each for name in names for each in self._holders[_folded(name)].values() if not each.doubtful)
+            likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
+            return Located(next(likelier, store.part), store.evidence, True) if store.doubtful else store
         fitting = [part for part in self._world.parts if serves(part.technology, connection.technology)]
         holders = Counter(part for name in names for part in self._holders[_folded(name)])
         found = [part for part in fitting if part.name in path.split("/")] or [*holders] or fitting
@@ -83,12 +88,13 @@ class _Tables:
         is_tied = sum(holders[part] == holders[best] for part in found) > 1
         return Located(best, doubtful=is_tied or any(each and each.doubtful for each in known))
 
-    def hold(self, spot: Spot, store: Located, name: str, is_use: bool = False) -> NodeId:
+    def _hold(self, spot: Spot, store: Located, name: str, is_use: bool = False) -> NodeId:
         """SQL ignores case, and naming strategies add underscores: the schema's spelling holds, else the first."""
         folded = _folded(name)
         created = self._created.get(folded, [name])
         name = self._spellings.setdefault((store.part, folded), name if name in created else created[0])
-        self._holders[folded].setdefault(store.part, store)
+        if not store.doubtful or store.part not in self._holders[folded]:
+            self._holders[folded][store.part] = store
         id = self._drawing.held_id(store.part, Kind.TABLE, name)
         if is_use:
             self._uses[id].append((spot, store, name))
@@ -100,19 +106,21 @@ class _Tables:
     def declare(self, models: Sequence[Model]) -> None:
         """The tables of one file."""
         path, connection, names = models[0].spot.path, models[0].connection, [each.table for each in models]
-        places = {path, *folders_of(path)}
-        initialised = [part for part in self._world.parts if serves(part.technology, SQL) and places & {*part.mounts}]
-        found = [Located(part) for part in initialised] or [
-            self.store(runner, connection, path, names) for runner in self._world.runners_of_file(path)
+        found = [Located(part) for part in self._initialised_by(path)] or [
+            self._store(runner, connection, path, names) for runner in self._world.runners_of_file(path)
         ]
         for store in {each.part: each for each in sorted(found, key=lambda each: not each.doubtful)}.values():
             for model in models:
-                self.hold(model.spot, store, model.table)
+                self._hold(model.spot, store, model.table)
 
     def finish(self) -> None:
         for id, uses in self._uses.items():
             for spot, store, name in () if id in self._declared else uses:
                 self._drawing.held(spot, store, Kind.TABLE, name)
+
+    def _initialised_by(self, path: str) -> list[Part]:
+        places = {path, *folders_of(path)}
+        return [part for part in self._world.parts if serves(part.technology, SQL) and places & {*part.mounts}]
 
 
 def _folded(name: str) -> str:

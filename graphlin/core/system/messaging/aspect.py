@@ -13,7 +13,7 @@ from graphlin.core.system.data.libraries.django import cache_settings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.messaging import brokers, celery, redis
 from graphlin.core.system.messaging.findings import Use
-from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES, READS, WRITES, Act
+from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES, READS, WRITES, Act, at
 from graphlin.core.system.parts import Part
 from graphlin.core.system.phrases import Phrases, interpolated, is_known, plain
 from graphlin.core.system.rules import Argument
@@ -37,6 +37,11 @@ def _find(scene: Scene) -> Iterator[Use | Connected]:
     for known in _ACTS.calls(scene):
         if not known.rule.keyword or known.rule.keyword in (known.site.call.keywords or ()):
             yield _use(scene, known, acting(scene, known.site))
+    for given in scene.matches(redis.BY_COMMAND):
+        for command in scene.phrases(given.site, Argument(0)):
+            if rule := _ACTS.typed.match(f"redis.{plain(command).lower()}"):
+                known = Known(evolve(rule, topic=at(1) if rule.topic else ()), given.site, (given.callee,))
+                yield _use(scene, known, acting(scene, given.site))
     for site, callees in scene.helpers(_WRAPPER):
         for match in scene.matches_within(site, callees, _ACTS.typed):
             known = Known(match.rule, match.site, (match.callee,))

@@ -17,10 +17,8 @@ _JAVA_KAFKA = "*KafkaProducer() *KafkaConsumer() org.apache.kafka.clients.*"
 _BROKERS = Argument(None, "bootstrap_servers bootstrap.servers brokers Brokers BootstrapServers")
 _TOPIC = "topic topics Topic GroupTopics TopicPartition"
 
-_PYTHON_AMQP = "pika* aio_pika*"
 _NODE_AMQP = "amqplib* amqp-connection-manager*"
 _GO_AMQP = "*/streadway/amqp* */amqp091-go*"
-_OTHER_AMQP = "com.rabbitmq.client* lapin* RabbitMQ.Client* *IModel() *IChannel() *ConnectionFactory()*"
 _EXCHANGE_OR_QUEUE = (Argument(0, "exchange"), Argument(1, "routing_key routingKey"))
 _amqp = partial(Act, written="*")
 
@@ -44,7 +42,7 @@ CLIENTS = [
     Client("pika*", "ConnectionParameters URLParameters", RABBITMQ),
     Client(f"aio_pika {_NODE_AMQP} lapin.Connection", "connect connect_robust", RABBITMQ),
     Client(_GO_AMQP, "Dial DialConfig DialTLS", RABBITMQ),
-    Client("com.rabbitmq.client RabbitMQ.Client", "ConnectionFactory", RABBITMQ, Argument(None, "HostName Uri")),
+    Client("- com.rabbitmq.client RabbitMQ.Client", "ConnectionFactory", RABBITMQ, Argument(None, "HostName Uri")),
     Client("*", "AddRabbitMQClient UsingRabbitMq", RABBITMQ, Argument(), written="*"),
     Client("@aws-sdk/client-sqs aws-sdk", "SQSClient SQS", SQS, Argument(None, "endpoint")),
     Client(_NATS, "connect Connect", NATS, Argument(0, f"servers {ADDRESS_OPTIONS}")),
@@ -87,14 +85,14 @@ ACTS = [
     Act(f"{_CONFLUENT_GO} {_DOTNET_KAFKA}", "Produce ProduceAsync", KAFKA, PUBLISHES, at(0, _TOPIC)),
     Act(f"{_CONFLUENT_GO} {_DOTNET_KAFKA}", "Subscribe SubscribeTopics", KAFKA, CONSUMES, at(0)),
     _amqp(
-        f"{_PYTHON_AMQP} {_OTHER_AMQP}",
+        "*",
         f"basic_publish basicPublish {with_async('BasicPublish')}",
         RABBITMQ,
         PUBLISHES,
         _EXCHANGE_OR_QUEUE,
     ),
     _amqp(
-        f"{_PYTHON_AMQP} {_OTHER_AMQP}",
+        "*",
         f"basic_consume basic_get basicConsume basicGet {with_async('BasicConsume BasicGet')}",
         RABBITMQ,
         CONSUMES,
@@ -102,7 +100,7 @@ ACTS = [
     ),
     # Binding a queue is how a consumer asks for an exchange's messages.
     _amqp(
-        f"{_PYTHON_AMQP} {_NODE_AMQP} {_OTHER_AMQP}",
+        "*",
         f"queue_bind queueBind bindQueue {with_async('QueueBind')}",
         RABBITMQ,
         CONSUMES,

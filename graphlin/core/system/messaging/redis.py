@@ -7,7 +7,7 @@ from functools import partial
 from graphlin.core.system.data.calls import with_async
 from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client
 from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES, READS, WRITES, Act, Channel, at
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.rules import Argument, Rule, RuleTable
 
 REDIS = "redis"
 _PYTHON = "redis* aioredis* valkey* flask_redis* django_redis*"
@@ -93,6 +93,8 @@ CLIENTS = [
     Client("bullmq bull", "Queue Worker default", REDIS, Argument(None, _ADDRESS.keywords)),
     Client("@nestjs/bull*.BullModule", "forRoot", REDIS, _ADDRESS),
 ]
+BY_COMMAND = RuleTable([Rule("*/redigo/redis*", "Do Send"), Rule("redis*", "cmd execute_command")])
+"""Their first argument is the command."""
 CHANNELS = [
     Channel("bullmq bull", "Queue default", Argument(0)),
     Channel("-", "bull @InjectQueue", Argument(0)),

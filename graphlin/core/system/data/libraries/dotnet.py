@@ -1,11 +1,13 @@
-"""ADO.NET, Entity Framework Core and MongoDB's driver."""
+"""ADO.NET, Entity Framework Core, Marten and MongoDB's driver."""
 
 from collections.abc import Iterator
 
-from graphlin.core.link.values import Foreign
-from graphlin.core.system.data.calls import Library, acting, with_async
+from graphlin.core.extract.expressions import Attribute, Element
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Foreign, Values
+from graphlin.core.system.data.calls import Library, acting, actor, with_async
 from graphlin.core.system.data.clients import Client
-from graphlin.core.system.data.findings import Model, Naming
+from graphlin.core.system.data.findings import Access, Model, Naming
 from graphlin.core.system.data.rules import (
     MONGODB,
     READS,
@@ -20,6 +22,7 @@ from graphlin.core.system.data.rules import (
 )
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.scene import Spot
 
 _SET = "*DbSet()* *DbContext().Set()*"
 _CONTEXT = "*DbContext()"
@@ -36,9 +39,7 @@ def _entity_models(subjects: Subjects) -> Iterator[Model]:
         bases = scene.evaluator.members.lineage(cls) if cls.definition.bases else ()
         if any(type(base) is Foreign and base.name.endswith("DbContext") for base in bases):
             for name, indices in (cls.definition.members or {}).items():
-                values = scene.evaluator.members.of(cls, name)
-                sets = tuple(each for each in values if type(each) is Foreign and each.name.endswith("DbSet()"))
-                for entity in subjects.of(sets):
+                for entity in subjects.of(_sets(scene.evaluator.members.of(cls, name))):
                     yield Model(subjects.spot(cls, file.bindings[indices[0]]), entity.key, name, Naming.CONVENTION)
     for match in scene.matches(_CONFIGURES):
         site = match.site
@@ -52,10 +53,30 @@ def _entity_models(subjects: Subjects) -> Iterator[Model]:
                 yield Model(acting(scene, site), entity.key, name, Naming.CLASS)
 
 
+def _saved(subjects: Subjects) -> Iterator[Access]:
+    """The context is often reached through an interface of the project's own, so its type is not asked."""
+    for site, _ in subjects.scene.named(("SaveChanges", "SaveChangesAsync")):
+        yield from (Access(acting(subjects.scene, site), WRITES, each) for each in subjects.changed(site))
+
+
+def _enumerated(subjects: Subjects) -> Iterator[Access]:
+    """A `foreach` or a query expression reads a set with no call."""
+    scene, file = subjects.scene, subjects.scene.file
+    for binding in file.bindings:
+        if type(binding.value) is Element and type(binding.value.base) is Attribute:
+            for entity in subjects.of(_sets(scene.evaluator.evaluate(file, binding.value.base))):
+                cited = scene.cite(file, binding.line, binding.line)
+                yield Access(Spot(file.path, code_id(file, actor(file, binding.owner)), (cited,)), READS, entity)
+
+
+def _sets(values: Values) -> Values:
+    return tuple(each for each in values if type(each) is Foreign and each.name.endswith("DbSet()"))
+
+
 _CLIENTS = [
     Client("*", "NpgsqlConnection NpgsqlDataSourceBuilder", "postgres"),
     Client("*NpgsqlDataSource", "Create", "postgres"),
-    Client("*", "UseNpgsql AddNpgsqlDataSource AddNpgsqlDbContext", "postgres", written="*"),
+    Client("*", "UseNpgsql AddNpgsqlDataSource AddNpgsqlDbContext AddMarten", "postgres", written="*"),
     Client("*", "SqlConnection UseSqlServer AddSqlServerDbContext", "sqlserver", written="*"),
     Client("*", "MySqlConnection UseMySql UseMySQL", "mysql", written="*"),
     Client("*", "SqliteConnection SQLiteConnection UseSqlite", "sqlite", Argument(), written="*"),
@@ -77,7 +98,8 @@ _OPERATIONS = [
         _SET, with_async("Add AddRange Update UpdateRange Remove RemoveRange ExecuteUpdate ExecuteDelete"), WRITES
     ),
     Operation(_CONTEXT, with_async("Add AddRange Update UpdateRange Remove RemoveRange"), WRITES, (Of.ARGUMENTS,)),
-    Operation(_CONTEXT, with_async("SaveChanges"), WRITES, (Of.CHANGED,)),
+    Operation("*IDocumentSession() *IQuerySession()", with_async("Query Load"), READS, (), "postgres"),
+    Operation("*IDocumentSession()", "Store Insert Update Delete", WRITES, (), "postgres"),
     Operation(
         "*RepositoryBase()", "GetByIdAsync GetBySpecAsync FirstOrDefaultAsync ListAsync CountAsync AnyAsync", READS
     ),
@@ -103,5 +125,5 @@ ECOSYSTEM = Ecosystem(
     Library(_HANDLES),
     Library([Mark("- System.ComponentModel.*", "Table TableAttribute", Argument(0))]),
     Library(_MIGRATIONS),
-    (_entity_models,),
+    (_entity_models, _saved, _enumerated),
 )

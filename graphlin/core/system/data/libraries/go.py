@@ -1,4 +1,4 @@
-"""database/sql, sqlx, pgx, GORM and MongoDB's driver."""
+"""database/sql, sqlx, pgx, GORM, two query builders and MongoDB's driver."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from graphlin.core.system.technologies import SQL
 MAX_MODELS = 200
 _GORM = "gorm.io/gorm* */jinzhu/gorm*"
 _MONGO = "go.mongodb.org/* gopkg.in/mgo* */mgo*"
+_BUILDERS = "*/Masterminds/squirrel* */doug-martin/goqu*"
 _EITHER = (Of.RECEIVER, Of.FIRST)
 _MIGRATES = RuleTable([Rule(_GORM, "AutoMigrate CreateTable")])
 _JOIN_TABLE = re.compile(r"many2many:(\w+)")
@@ -65,6 +66,8 @@ _HANDLES = [
     Named(_MONGO, "Collection C", registry="collection", technology=MONGODB),
 ]
 _OPERATIONS = [
+    Operation(_BUILDERS, "From Join LeftJoin InnerJoin", READS, (Of.NAME,)),
+    Operation(_BUILDERS, "Insert Update Delete", WRITES, (Of.NAME,)),
     Operation(
         "*.Association()", "Append Replace Delete Clear", WRITES, related=Argument(None, "Association"), linking=True
     ),

@@ -1,13 +1,14 @@
 """Prisma, TypeORM, Drizzle, Mongoose, Sequelize, Knex, the SQL drivers and MongoDB's."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from graphlin.core.extract.expressions import Result
-from graphlin.core.link.values import Class
+from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.data.calls import Library, acting
 from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client
-from graphlin.core.system.data.findings import Alias, Model
+from graphlin.core.system.data.findings import Access, Alias, Model
 from graphlin.core.system.data.libraries.annotated import annotated_relations
 from graphlin.core.system.data.naming import mongoose_plural, plural, snake
 from graphlin.core.system.data.rules import (
@@ -44,6 +45,14 @@ _prisma = partial(
 _mongo = partial(Operation, f"mongodb* {_MONGOOSE}", technology=MONGODB, written="*.collection()")
 # An index file commonly loads the models by listing its folder, so they are known only by their registered names.
 _sequelize = partial(Operation, _SEQUELIZE, of=(Of.RECEIVER, Of.PROPERTY), registry="sequelize", written="*")
+_MONGO_OPERATIONS = {
+    READS: "find findOne findById count countDocuments estimatedDocumentCount aggregate distinct exists paginate",
+    WRITES: "save create insert insertOne insertMany update updateOne updateMany replaceOne remove deleteOne "
+    "deleteMany bulkWrite findOneAndUpdate findOneAndReplace findOneAndDelete findOneAndRemove findByIdAndUpdate "
+    "findByIdAndDelete findByIdAndRemove",
+}
+_SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
+_REGISTERS = RuleTable([Rule("mongoose*", "model")])
 _INITIALISES = RuleTable([Rule("sequelize*Model", "init")])
 
 
@@ -60,6 +69,17 @@ def _registered(subjects: Subjects) -> Iterator[Alias | Model]:
             table = subjects.text(match.site, Argument(None, "tableName")) or plural(name)
             yield Model(acting(scene, match.site), subjects.key(cls), table)
             yield Alias(file.path, f"sequelize:{name}", subjects.key(cls))
+
+
+def _schema_methods(subjects: Subjects) -> Iterator[Access]:
+    """In a Mongoose schema's statics and methods, `this` is the model that the file registers, or a document."""
+    scene = subjects.scene
+    registered = [match.site for match in scene.matches(_REGISTERS) if len(match.site.call.arguments) > 1]
+    models = subjects.of(scene.evaluator.calls.result(registered[0])) if len(registered) == 1 else []
+    for relation, names in _MONGO_OPERATIONS.items() if models else ():
+        for site, callees in scene.named(names.split()):
+            if any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in callees):
+                yield Access(acting(scene, site), relation, models[0])
 
 
 _CLIENTS = [
@@ -112,15 +132,7 @@ _OPERATIONS = [
         _EITHER,
     ),
     Operation(f"{_TYPEORM}.delete()", "from", WRITES, (Of.FIRST,)),
-    _mongo(
-        "find findOne findById count countDocuments estimatedDocumentCount aggregate distinct exists paginate", READS
-    ),
-    _mongo(
-        "save create insert insertOne insertMany update updateOne updateMany replaceOne remove deleteOne deleteMany "
-        "bulkWrite findOneAndUpdate findOneAndReplace findOneAndDelete findOneAndRemove findByIdAndUpdate "
-        "findByIdAndDelete findByIdAndRemove",
-        WRITES,
-    ),
+    *(_mongo(names, relation) for relation, names in _MONGO_OPERATIONS.items()),
     _sequelize("findAll findOne findByPk findAndCountAll count sum max min", READS),
     _sequelize("create bulkCreate save update upsert destroy findOrCreate increment decrement", WRITES),
     Operation(_KNEX, "select first count pluck where whereIn orderBy", READS),
@@ -148,5 +160,5 @@ ECOSYSTEM = Ecosystem(
     Library(_HANDLES),
     Library(_MARKS),
     Library(_MIGRATIONS),
-    (_registered, annotated_relations),
+    (_registered, _schema_methods, annotated_relations),
 )

@@ -39,6 +39,7 @@ def _with_async(names: str) -> str:
 
 _CLIENTS = [
     Client(_ALCHEMY, "create_engine create_async_engine", SQL),
+    Client("aiosql", "from_path", SQL, Argument(), Argument(1)),
     Client("databases", "Database", SQL),
     Client("psycopg* asyncpg aiopg pg8000*", "connect create_pool ConnectionPool AsyncConnectionPool", "postgres"),
     Client("psycopg2.pool", "SimpleConnectionPool ThreadedConnectionPool", "postgres", Argument(2, "dsn host")),
@@ -56,6 +57,7 @@ _HANDLES = [
         "select query get get_one get_or_404 first_or_404 one_or_404 exec execute scalar scalars merge aliased",
         written=_SESSION,
     ),
+    Carries("*.func", "count sum min max avg distinct"),
     Carries("django.shortcuts", "get_object_or_404 get_list_or_404 aget_object_or_404"),
     Declared(_ALCHEMY, "relationship Relationship", relates=True),
     Declared(_ALCHEMY, "Column mapped_column"),

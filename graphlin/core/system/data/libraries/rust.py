@@ -13,7 +13,9 @@ from graphlin.core.system.rules import Argument
 
 _SCHEMA = re.compile(r"\bschema(?:\.|::)(\w+)")
 _CONNECTS = "connect connect_lazy connect_with establish"
-_DIESEL_READS = frozenset({"load", "first", "get_result", "get_results"})
+_DIESEL_READS = frozenset(
+    {"load", "first", "get_result", "get_results", "select", "into_boxed", "inner_join", "left_join"}
+)
 _DIESEL_WRITES = frozenset({"insert_into", "insert_or_ignore_into", "replace_into", "update", "delete"})
 
 
