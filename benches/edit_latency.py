@@ -53,7 +53,8 @@ def codegraph_latencies(rig: Rig, executable: str, count: int) -> list[float]:
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "0"}}
     command, env = [executable, "serve", "--mcp", "--path", str(rig.root)], rig.env | {"CODEGRAPH_NO_DAEMON": "1"}
     found = []
-    with psutil.Popen(command, cwd=rig.root, env=env, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as server:
+    quiet = subprocess.DEVNULL
+    with psutil.Popen(command, cwd=rig.root, env=env, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as server:
         try:
             server.stdin.write(
                 json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}).encode()
