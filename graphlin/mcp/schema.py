@@ -1,6 +1,7 @@
 """Tool schemas, written by hand to keep them short, and what to tell an agent whose arguments do not fit."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -40,10 +41,12 @@ def checked(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
 
 
 def _tidied(value: Any, schema: Schema) -> Any:
-    """Models send null for what they leave out, and lists and numbers as JSON text."""
+    """Models send null for what they leave out, lists and numbers as JSON text, and `Side effect`."""
     if isinstance(value, str) and schema.get("type") in ("array", "object", "integer", "boolean"):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
+    if isinstance(value, str) and (word := re.sub("[ -]", "_", value.lower())) in schema.get("enum", ()):
+        return word
     if isinstance(value, float) and value.is_integer():
         return int(value)
     if isinstance(value, list) and "items" in schema:

@@ -24,9 +24,25 @@ class Kind(StrEnum):
     ROUTE = "route"
     TABLE = "table"
     TOPIC = "topic"
+    # The rest are never parsed, only recorded.
+    BOUNDARY = "boundary"
+    CAPABILITY = "capability"
+    ACTOR = "actor"
+    ENTITY = "entity"
+    TRANSITION = "transition"
+    DEPENDENCY = "dependency"
+    SIDE_EFFECT = "side_effect"
+    ASYNC_PROCESS = "async_process"
+    INVARIANT = "invariant"
+    FAILURE_POINT = "failure_point"
+    NOTE = "note"
+    FLOW = "flow"
+    PERSPECTIVE = "perspective"
 
 
 SYSTEM_KINDS = frozenset({Kind.SERVICE, Kind.DATASTORE, Kind.QUEUE, Kind.CLIENT, Kind.EXTERNAL})
+RECORDED_KINDS = tuple(Kind)[tuple(Kind).index(Kind.BOUNDARY) :]
+ENTITY_KINDS = RECORDED_KINDS[: RECORDED_KINDS.index(Kind.NOTE)]
 
 
 class Relation(StrEnum):
@@ -37,6 +53,19 @@ class Relation(StrEnum):
     CONSUMES = "consumes"
     DEPENDS_ON = "depends_on"
     EXTENDS = "extends"
+    # The rest are never parsed, only recorded.
+    CONTAINS = "contains"
+    TRIGGERS = "triggers"
+    GUARDS = "guards"
+    EXPOSES = "exposes"
+    ENTERS_AT = "enters_at"
+    USES = "uses"
+    DESCRIBES = "describes"
+    VISITS = "visits"
+
+
+RECORDABLE_RELATIONS = tuple(Relation)[: tuple(Relation).index(Relation.DESCRIBES)]
+"""Notes and flows bring the others."""
 
 
 class Basis(StrEnum):
@@ -108,6 +137,14 @@ Element = Node | Edge
 
 def is_doubtful(element: Element) -> bool:
     return element.validity is Validity.STALE or element.classification is Classification.TENTATIVE
+
+
+def author_of(element: Element) -> Basis | None:
+    """Whose word it rests on, if it is a recorded fact that nothing else supports."""
+    bases = {item.basis for item in element.evidence}
+    if bases and bases <= {Basis.PERSON, Basis.AGENT}:
+        return Basis.PERSON if Basis.PERSON in bases else Basis.AGENT
+    return None
 
 
 @frozen

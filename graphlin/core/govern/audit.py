@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from graphlin.core.views.atlas import Atlas, is_test
-from graphlin.model.graph import Edge, Kind, Node, Relation
+from graphlin.model.graph import Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
 
 
@@ -52,7 +52,12 @@ def module_imports(atlas: Atlas) -> Iterator[Edge]:
     modules = {module.id: module for module in atlas.modules if not is_test(module)}
     for id in modules:
         for edge in atlas.graph.edges_from(id):
-            if edge.relation is Relation.DEPENDS_ON and edge.target in modules and edge.target != id:
+            if (
+                edge.relation is Relation.DEPENDS_ON
+                and edge.target in modules
+                and edge.target != id
+                and not author_of(edge)
+            ):
                 yield edge
 
 

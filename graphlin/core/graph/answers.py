@@ -13,6 +13,7 @@ from graphlin.core.views.atlas import Atlas, is_test
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import (
     SYSTEM_KINDS,
+    Basis,
     Classification,
     Edge,
     Evidence,
@@ -20,6 +21,7 @@ from graphlin.model.graph import (
     Node,
     Relation,
     Validity,
+    author_of,
     is_doubtful,
 )
 from graphlin.model.ids import NodeId
@@ -42,6 +44,8 @@ class Mention:
     services: tuple[str, ...]
     """The names of the parts that run or hold it."""
     test: bool
+    author: Basis | None
+    """Set for a recorded fact."""
 
 
 @frozen
@@ -93,7 +97,7 @@ class Affected:
     """From the next step back to a changed node. The node `reason` the first of these."""
     evidence: tuple[Evidence, ...]
     certain: bool
-    """False if any edge on the way is stale or tentative."""
+    """False if any edge on the way is stale, tentative or merely recorded."""
 
 
 @frozen
@@ -120,7 +124,8 @@ def mention(atlas: Atlas, node: Node, edge: Edge | None = None) -> Mention:
     line = first.start_line if first and first.path == path and node.kind is not Kind.MODULE else None
     services = tuple(atlas.parts[part].name for part in acting_parts(atlas, node.id, edge) if part != node.id)
     test = any(map(is_test, atlas.lineage(node.id)))
-    return Mention(node.id, node.kind, node.name, path, line, node.validity, node.classification, services, test)
+    standing = node.validity, node.classification
+    return Mention(node.id, node.kind, node.name, path, line, *standing, services, test, author_of(node))
 
 
 def link(atlas: Atlas, edge: Edge) -> Link:
@@ -149,7 +154,9 @@ def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[
     affected: dict[NodeId, Affected] = {}
     for hit in hits:
         nearer = affected.get(hit.via)
-        certain = not (hit.edge and is_doubtful(hit.edge)) and (nearer is None or nearer.certain)
+        certain = not (hit.edge and (is_doubtful(hit.edge) or author_of(hit.edge))) and (
+            nearer is None or nearer.certain
+        )
         chain = (hit.via, *(nearer.chain if nearer else ()))
         evidence = hit.edge.evidence if hit.edge else ()
         affected[hit.node.id] = Affected(mention(atlas, hit.node, hit.edge), hit.reason, chain, evidence, certain)

@@ -10,7 +10,7 @@ from graphlin.core.views.atlas import RUNNING_KINDS, Atlas, is_test
 from graphlin.model.graph import Edge, Kind, Node, Relation
 from graphlin.model.ids import NodeId
 
-_ANY = frozenset(Relation)
+_ANY = frozenset(Relation) - {Relation.CONTAINS, Relation.DESCRIBES}
 _TAKERS = frozenset({Relation.READS, Relation.CONSUMES})
 _CALLERS = frozenset({Relation.CALLS, Relation.DEPENDS_ON})
 _FED_BY = {Relation.WRITES: "is written by", Relation.PUBLISHES: "is published to by"}
@@ -72,7 +72,7 @@ def impact(
 
 def contents(atlas: Atlas, ids: Iterable[NodeId]) -> list[Node]:
     """The nodes, all that lies in them and, for a service, the code and routes that it runs."""
-    found = {id: node for id in ids if (node := atlas.node(id))}
+    found = {id: node for id in _with_members(atlas, ids) if (node := atlas.node(id))}
     if services := {id for id, node in found.items() if node.kind in RUNNING_KINDS}:
         members = (*atlas.modules, *atlas.entrances)
         found |= {node.id: node for node in members if not services.isdisjoint(node.member_of)}
@@ -80,6 +80,15 @@ def contents(atlas: Atlas, ids: Iterable[NodeId]) -> list[Node]:
     for node in nodes:
         nodes += (child for child in atlas.graph.children(node.id) if child.id not in found)
     return nodes
+
+
+def _with_members(atlas: Atlas, ids: Iterable[NodeId]) -> list[NodeId]:
+    found = list(ids)
+    for id in found:
+        if id.startswith(f"{Kind.BOUNDARY}:"):
+            members = (edge.target for edge in atlas.graph.edges_from(id) if edge.relation is Relation.CONTAINS)
+            found += (member for member in members if member not in found)
+    return found
 
 
 def acting_parts(atlas: Atlas, id: NodeId, edge: Edge | None) -> tuple[NodeId, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphlin.core.render.outline import arrows, handles, label_lines, outline
+from graphlin.core.render.outline import arrows, edge_label, handles, label_lines, outline
 from graphlin.model.graph import Edge, Element, Kind, Node, is_doubtful
 
 _SHAPES = {
@@ -42,9 +42,10 @@ def to_dot(nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
             indent += "  "
             lines.append(f"{indent}label={_label(node)};")
         if not opens_group or node.id in ends:
-            lines.append(f"{indent}{handle[node.id]} [label={_label(node)}, shape={_SHAPES[node.kind]}{_style(node)}];")
+            shape = _SHAPES.get(node.kind, "octagon")
+            lines.append(f"{indent}{handle[node.id]} [label={_label(node)}, shape={shape}{_style(node)}];")
     for edge in edges:
-        lines.append(f'  {handle[edge.source]} -> {handle[edge.target]} [label="{edge.relation}"{_style(edge)}];')
+        lines.append(f'  {handle[edge.source]} -> {handle[edge.target]} [label="{edge_label(edge)}"{_style(edge)}];')
     return "\n".join([*lines, "}"])
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from graphlin.core.render.outline import arrows, handles, label_lines, outline
+from graphlin.core.render.outline import arrows, edge_label, handles, label_lines, outline
 from graphlin.model.graph import Edge, Kind, Node, is_doubtful
 
 _SHAPES = {
@@ -37,10 +37,10 @@ def to_mermaid(nodes: Sequence[Node], edges: Sequence[Edge], colours: Mapping[st
         elif opens_group:
             lines.append(f"{indent}subgraph {handle[node.id]}[{_label(node)}]")
         else:
-            lines.append(f"{indent}{handle[node.id]}{_SHAPES[node.kind].format(_label(node))}")
+            lines.append(f"{indent}{handle[node.id]}{_SHAPES.get(node.kind, '[{}]').format(_label(node))}")
     for edge in edges:
         arrow = "-.->" if is_doubtful(edge) else "-->"
-        lines.append(f"  {handle[edge.source]} {arrow}|{edge.relation}| {handle[edge.target]}")
+        lines.append(f"  {handle[edge.source]} {arrow}|{edge_label(edge)}| {handle[edge.target]}")
     lines += (f"  style {handle[node.id]} stroke-dasharray:4 4" for node in nodes if is_doubtful(node))
     strokes = {id: f"stroke:{colour},stroke-width:3px" for id, colour in colours.items()}
     lines += (f"  style {handle[node.id]} {strokes[node.id]}" for node in nodes if node.id in strokes)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from graphlin.core.privacy import terminal_text
-from graphlin.model.graph import SYSTEM_KINDS, Edge, Node, Relation, is_doubtful
+from graphlin.model.graph import SYSTEM_KINDS, Edge, Node, Relation, author_of, is_doubtful
 from graphlin.model.ids import NodeId
 
 _MAX_INDENT = 20
@@ -37,9 +37,17 @@ def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str]
     """Between two parts, a sure typed edge says all that `depends_on` does. A marked edge takes no part in that."""
     parts = {node.id for node in nodes if node.kind in SYSTEM_KINDS}
     plain = [edge for edge in edges if edge.source in parts and edge.target in parts and edge.id not in marked]
-    typed = {(e.source, e.target) for e in plain if e.relation is not Relation.DEPENDS_ON and not is_doubtful(e)}
+    typed = {(e.source, e.target) for e in plain if e.relation is not Relation.DEPENDS_ON and _is_sure(e)}
     absorbed = {e.id for e in plain if e.relation is Relation.DEPENDS_ON and (e.source, e.target) in typed}
     return [edge for edge in edges if edge.id not in absorbed]
+
+
+def _is_sure(edge: Edge) -> bool:
+    return not (is_doubtful(edge) or author_of(edge))
+
+
+def edge_label(edge: Edge) -> str:
+    return f"{edge.relation}, recorded" if author_of(edge) else edge.relation
 
 
 def handles(nodes: Sequence[Node]) -> dict[NodeId, str]:
@@ -49,4 +57,5 @@ def handles(nodes: Sequence[Node]) -> dict[NodeId, str]:
 def label_lines(node: Node) -> list[str]:
     """Free of control characters, and still to be escaped."""
     technology = node.details.get("technology") if node.kind in SYSTEM_KINDS else None
-    return [terminal_text(line) for line in dict.fromkeys([node.name, technology]) if line]
+    recorded = f"recorded {node.kind}" if author_of(node) else None
+    return [terminal_text(line) for line in dict.fromkeys([node.name, technology, recorded]) if line]

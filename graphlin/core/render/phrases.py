@@ -47,7 +47,14 @@ def tags(node: Json) -> str:
 
 def doubts(element: Json) -> str:
     words = [word for word in (element["validity"], element["classification"]) if word in ("stale", "tentative")]
+    if author := element.get("author") or author_in(element.get("evidence", ())):
+        words.append(f"recorded by {'a person' if author == 'person' else 'an agent'}")
     return f"({', '.join(words)})" if words else ""
+
+
+def author_in(evidence: Sequence[Json]) -> str | None:
+    """The best evidence comes first."""
+    return next((item["basis"] for item in evidence[:1] if item["basis"] in ("person", "agent")), None)
 
 
 def mentioned(node: Json) -> str:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from graphlin.core.render.phrases import (
     Json,
+    author_in,
     cited,
     columns,
     counted,
@@ -25,6 +26,14 @@ _PASSIVE = {
     "consumes": "Consumed by",
     "depends_on": "Depended on by",
     "extends": "Extended by",
+    "contains": "Member of",
+    "triggers": "Triggered by",
+    "guards": "Guarded by",
+    "exposes": "Exposed by",
+    "enters_at": "Entered by",
+    "uses": "Used by",
+    "describes": "Described by",
+    "visits": "A step of",
 }
 
 
@@ -63,9 +72,9 @@ def _links(links: Sequence[Json], node: Json, far: str, limit: int) -> Iterator[
 
     def describe(link: Json) -> list[str]:
         inner = "" if link[near]["id"] == node["id"] else f"{word} {named(link[near])}"
-        return [
-            columns(named(link[far]), tags(link[far]), inner, cited(link["edge"]["evidence"]), doubts(link["edge"]))
-        ]
+        edge = link["edge"]
+        said = " ".join(edge["details"].get("description", "").split())
+        return [columns(named(link[far]), tags(link[far]), inner, cited(edge["evidence"]), doubts(edge), said)]
 
     for relation, group in groupby(links, key=lambda link: link["edge"]["relation"]):
         active = relation.replace("_", " ").capitalize()
@@ -91,7 +100,7 @@ def _why(hit: Json, hits: Mapping[str, Json], nodes: Mapping[str, Json]) -> str:
     steps = (hit, *(hits[id] for id in hit["chain"][:-1]))
     clauses = [f"{step['reason']} {nodes[step['chain'][0]]['name']}" for step in steps]
     if hit["evidence"]:
-        clauses[0] += f" ({cited(hit['evidence'], 1)})"
+        clauses[0] += f" ({'recorded, ' if author_in(hit['evidence']) else ''}{cited(hit['evidence'], 1)})"
     return columns(f"    {', which '.join(clauses)}", "" if hit["certain"] else "(uncertain)")
 
 

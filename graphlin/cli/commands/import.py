@@ -1,0 +1,66 @@
+"""Take in recorded facts from `export --facts`, or from Cartographer
+
+Every anchor is checked against this worktree. A fact whose lines are not here is kept, and shown as stale.
+"""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from graphlin.cli.output import emit
+from graphlin.core.render.facts import import_lines
+from graphlin.core.render.phrases import report
+from graphlin.core.text import decode_text
+from graphlin.daemon.access import act
+from graphlin.model.errors import UserError
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.project import Project
+
+_CARTOGRAPHER = "cartographer"
+_MODEL = ".cartographer/model.json"
+_MAX_BYTES = 12 << 20
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="FILE", help=f"a file, - for standard input, or the word {_CARTOGRAPHER}")
+    parser.add_argument("model", nargs="?", metavar="MODEL", help=f"Cartographer's file (default: {_MODEL})")
+
+
+def run(project: Project, args: Namespace) -> None:
+    is_model = args.source == _CARTOGRAPHER
+    if args.model and not is_model:
+        raise UserError("Import takes one file; run it once for each")
+    path = args.model if is_model else args.source
+    document = _parsed(_read(path) if path else _read_model(project), path or _MODEL)
+    origin = _CARTOGRAPHER if is_model or "rootPath" in document else "import"
+    receipt = act(project, "record", {"facts": document, "origin": origin})
+    emit(report(import_lines(receipt)))
+
+
+def _read(path: str) -> bytes:
+    if path == "-":
+        return sys.stdin.buffer.read(_MAX_BYTES + 1)
+    with open(path, "rb") as file:
+        return file.read(_MAX_BYTES + 1)
+
+
+def _read_model(project: Project) -> bytes:
+    """The repository names this file, so no link is followed to it."""
+    try:
+        return Files(project.root).read(_MODEL, _MAX_BYTES)
+    except (Missing, Unavailable, Unfit) as obstacle:
+        why = str(obstacle) or "there is no such file"
+        raise UserError(f"{_MODEL} cannot be read ({why}); give the model's path after `cartographer`") from None
+
+
+def _parsed(content: bytes, name: str) -> dict[str, Any]:
+    if len(content) > _MAX_BYTES:
+        raise UserError(f"{name} is over {_MAX_BYTES >> 20} MiB; split it")
+    try:
+        document = json.loads(decode_text(content))
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{name} is not JSON ({error}); mend it and import it again") from None
+    if not isinstance(document, dict):
+        raise UserError(f"{name} holds no facts; give what `graphlin export --facts` prints")
+    return document

@@ -1,0 +1,207 @@
+"""Turns a batch as it was written into facts that may be stored: filtered, resolved and anchored."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Protocol, TypeVar
+
+from attrs import Factory, define, evolve
+
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.privacy import is_credential_file, redact
+from graphlin.core.recorded.claims import place_text
+from graphlin.core.recorded.documents import from_stored, to_stored
+from graphlin.core.recorded.quoting import Misquoted, Source
+from graphlin.core.recorded.references import References
+from graphlin.core.recorded.tracing import Sheet, fix
+from graphlin.core.snippets import digest_lines
+from graphlin.model.errors import UserError
+from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS, RECORDED_KINDS, Kind
+from graphlin.model.ids import NodeId
+from graphlin.model.recorded import (
+    MAX_MEMBERS,
+    Anchor,
+    Description,
+    Entity,
+    Fact,
+    Flow,
+    Perspective,
+    Relationship,
+    Step,
+    anchors_of,
+)
+
+T = TypeVar("T")
+
+_MAX_MEMBER_FILES = 8
+
+
+class Texts(Protocol):
+    def text(self, path: str) -> bytes | None:
+        """Redacted. None if it is no readable file of the project."""
+
+    def sheets(self) -> Mapping[str, Sheet]: ...
+
+
+@define
+class Admitted:
+    facts: dict[str, Fact] = Factory(dict)
+    """By id."""
+    faults: list[str] = Factory(list)
+    corrections: list[str] = Factory(list)
+
+
+def admit(batch: Mapping[str, Fact], graph: GraphReader, texts: Texts, *, is_import: bool) -> Admitted:
+    """An import was true of another checkout, so what does not hold here is taken in, and will show as stale."""
+    filtered = {where: _filtered(fact) for where, fact in batch.items()}
+    return _Admission(filtered, graph, texts, is_import).admitted
+
+
+def lost_anchor(anchor: Anchor) -> Anchor:
+    """For a snippet that is not in its file. It holds once the file has those lines."""
+    sheet = Sheet(digest_lines(redact(anchor.snippet or "").encode()))
+    fixed = fix(anchor.path, sheet, (1, len(sheet.digests)), {})
+    start = anchor.start_line or 1
+    return evolve(fixed, start_line=start, end_line=max(start, anchor.end_line or start))
+
+
+def project_path(path: str) -> str:
+    path = path.replace("\\", "/").removeprefix("./").rstrip("/")
+    if not path.isprintable() or not {"", ".", ".."}.isdisjoint(path.split("/")):
+        raise UserError("the path is not inside the project; give it from the project's root")
+    if is_credential_file(path):
+        raise UserError("Graphlin never reads credential files; anchor to the code that uses it")
+    return path
+
+
+def _filtered(fact: Fact) -> Fact:
+    fact = evolve(fact, description=redact(fact.description.strip()), recorded_by=one_line(fact.recorded_by))
+    if isinstance(fact, Flow):
+        fact = evolve(fact, steps=tuple(evolve(step, label=one_line(step.label)) for step in fact.steps))
+    return fact if isinstance(fact, Relationship | Description) else evolve(fact, name=one_line(fact.name))
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in redact(text)).split())
+
+
+class _Admission:
+    """Goes on after a fault, so that one reply names them all."""
+
+    def __init__(self, batch: Mapping[str, Fact], graph: GraphReader, texts: Texts, is_import: bool) -> None:
+        self.admitted = Admitted()
+        self._graph, self._texts, self._is_import = graph, texts, is_import
+        self._references = References(graph, batch.values(), may_be_absent=is_import)
+        self._file = cache(self._read)
+        for self._where, draft in batch.items():
+            faults = len(self.admitted.faults)
+            fact = self._completed(evolve(draft, anchors=self._anchors(draft.anchors, "")))
+            if len(self.admitted.faults) > faults:
+                continue
+            if flaw := _flaw(fact):
+                self.admitted.faults.append(f"{self._where}: {flaw}")
+            elif fact.id in self.admitted.facts:
+                self.admitted.faults.append(f"{self._where}: the batch has this fact already; give it once")
+            else:
+                self.admitted.facts[fact.id] = fact
+
+    def _completed(self, fact: Fact) -> Fact:
+        match fact:
+            case Relationship():
+                return evolve(fact, source=self._one(fact.source, ".source"), target=self._one(fact.target, ".target"))
+            case Description():
+                node = self._one(fact.node, ".node")
+                return evolve(fact, node=node, anchors=fact.anchors or self._lines_of(node))
+            case Flow():
+                return evolve(
+                    fact, steps=tuple(self._step(step, f".steps[{at}]") for at, step in enumerate(fact.steps))
+                )
+        found = (self._trying(self._references.many, member, ".members") or () for member in fact.members)
+        members = tuple(dict.fromkeys(id for ids in found for id in ids if id != fact.id))
+        files = dict.fromkeys(Anchor(anchor.path) for member in members for anchor in self._cited_by(member)[:1])
+        return evolve(fact, members=members, anchors=fact.anchors or tuple(files)[:_MAX_MEMBER_FILES])
+
+    def _step(self, step: Step, part: str) -> Step:
+        node = self._one(step.node, f"{part}.node")
+        return evolve(step, node=node, anchors=self._anchors(step.anchors, part) or self._lines_of(node))
+
+    def _one(self, selector: str, part: str) -> str:
+        return self._trying(self._references.one, selector, part) or selector
+
+    def _cited_by(self, id: str) -> tuple[Anchor, ...]:
+        if id in self.admitted.facts:
+            return anchors_of(self.admitted.facts[id])
+        node = self._graph.node(NodeId(id))
+        return tuple(Anchor(item.path, item.start_line, item.end_line) for item in node.evidence) if node else ()
+
+    def _lines_of(self, id: str) -> tuple[Anchor, ...]:
+        """What is said of a node, with no anchor, rests on the node's own lines."""
+        for cited in self._cited_by(id)[:1]:
+            if cited.start_line and cited.end_line and (file := self._file(cited.path)):
+                return (fix(cited.path, file[1], (cited.start_line, cited.end_line), self._texts.sheets()),)
+            return (Anchor(cited.path),)
+        return ()
+
+    def _anchors(self, anchors: tuple[Anchor, ...], part: str) -> tuple[Anchor, ...]:
+        checked = (
+            self._trying(self._anchor, anchor, f"{part}.anchors[{at}] ({place_text(anchor)})")
+            for at, anchor in enumerate(anchors)
+        )
+        return tuple(dict.fromkeys(filter(None, checked)))
+
+    def _anchor(self, anchor: Anchor) -> Anchor:
+        anchor = evolve(anchor, path=project_path(anchor.path))
+        if anchor.snippet is None:
+            lines = (anchor.start_line, anchor.end_line, anchor.hash, anchor.trace)
+            is_whole = all(lines) and (anchor.start_line or 0) <= (anchor.end_line or 0)
+            if self._is_import and (is_whole or not any(lines)):
+                return anchor
+            raise UserError("it has no snippet; quote the lines that support the fact")
+        if not (file := self._file(anchor.path)):
+            raise UserError("the project has no such file, or it is ignored, a link or too large; check the path")
+        fixed = fix(anchor.path, file[1], span := file[0].lines_of(anchor), self._texts.sheets())
+        if anchor.start_line and anchor.start_line != span[0]:
+            self.admitted.corrections.append(f"{self._where}: the snippet stands at {place_text(fixed)}")
+        return fixed
+
+    def _read(self, path: str) -> tuple[Source, Sheet] | None:
+        text = self._texts.text(path)
+        return None if text is None else (Source(text), Sheet(digest_lines(text)))
+
+    def _trying(self, work: Callable[..., T], subject: object, part: str) -> T | None:
+        try:
+            return work(subject)
+        except (UserError, Misquoted) as error:
+            self.admitted.faults.append(f"{self._where}{part}: {error}")
+        return None
+
+
+def _flaw(fact: Fact) -> str | None:
+    is_group = isinstance(fact, Entity | Perspective) and bool(fact.members)
+    has_lines = any(anchor.hash for anchor in fact.anchors)
+    match fact:
+        case Entity(kind=kind) if kind not in ENTITY_KINDS:
+            return f"only the parser gives a {kind}; the kinds are {', '.join(ENTITY_KINDS)}"
+        case Entity(kind=kind) if is_group and kind is not Kind.BOUNDARY:
+            return "only a boundary has members; record a relationship instead"
+        case Entity(name="") | Flow(name="") | Perspective(name=""):
+            return "the name is empty"
+        case Entity(members=members) | Perspective(members=members) if len(members) > MAX_MEMBERS:
+            return f"a group has at most {MAX_MEMBERS:,} members; name their folders instead"
+        case Perspective() if not is_group:
+            return "a perspective needs members"
+        case Relationship(relation=relation) if relation not in RECORDABLE_RELATIONS:
+            return f"the relations are {', '.join(RECORDABLE_RELATIONS)}"
+        case Relationship() if fact.source == fact.target:
+            return "the source and the target are the same node"
+        case Description(description=""):
+            return "the description is empty"
+        case Description() if fact.node.partition(":")[0] in RECORDED_KINDS:
+            return "a recorded fact has a description of its own; record it again with one"
+    if not anchors_of(fact) or (isinstance(fact, Entity | Relationship) and not is_group and not has_lines):
+        return "it has no anchor; give the path and a snippet of the lines that support it"
+    try:
+        # A selector or the secret filter may have taken it past a limit. What is stored must open again.
+        from_stored(to_stored(fact))
+    except UserError:
+        return "a name, a description or an id is too long; shorten it"
+    return None

@@ -1,0 +1,83 @@
+"""The recorded facts as a list, each with why it is stale, if it is."""
+
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
+
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.recorded.claims import LOOK_AGAIN
+from graphlin.model.graph import Basis, Evidence, Kind
+from graphlin.model.ids import EdgeId, NodeId
+from graphlin.model.recorded import Confidence, Description, Fact, Flow, Relationship, references_of
+
+_MAX_NAMED = 3
+
+
+@frozen
+class Stop:
+    """One step of a flow."""
+
+    node: str
+    name: str
+    label: str
+    is_gone: bool
+
+
+@frozen
+class Standing:
+    id: str
+    kind: str
+    """A node's kind, or `relationship`."""
+    title: str
+    description: str
+    confidence: Confidence
+    provenance: str
+    recorded_by: str
+    stale: str | None
+    evidence: Sequence[Evidence]
+    about: Sequence[str]
+    """The ids that it names."""
+    steps: Sequence[Stop]
+
+
+def standings(facts: Iterable[Fact], graph: GraphReader) -> list[Standing]:
+    return sorted((_standing(fact, graph) for fact in facts), key=lambda each: (each.kind, each.title, each.id))
+
+
+def title_of(fact: Fact, graph: GraphReader) -> str:
+    match fact:
+        case Relationship():
+            return f"{_name(fact.source, graph)} {fact.relation.replace('_', ' ')} {_name(fact.target, graph)}"
+        case Description():
+            return _name(fact.node, graph)
+    return fact.name
+
+
+def _standing(fact: Fact, graph: GraphReader) -> Standing:
+    element = graph.node(NodeId(fact.id)) or graph.edge(EdgeId(fact.id))
+    about = list(dict.fromkeys(references_of(fact)))
+    gone = [id for id in about if not graph.node(NodeId(id))]
+    stale = element.details.get(LOOK_AGAIN) if element else None
+    if gone:
+        more = f" and {len(gone) - _MAX_NAMED} more" if len(gone) > _MAX_NAMED else ""
+        stale = f"no longer on the map: {', '.join(gone[:_MAX_NAMED])}{more}"
+    steps = fact.steps if isinstance(fact, Flow) else ()
+    return Standing(
+        fact.id,
+        "relationship" if isinstance(fact, Relationship) else fact.id.partition(":")[0],
+        title_of(fact, graph),
+        fact.description,
+        fact.confidence,
+        fact.provenance,
+        fact.recorded_by,
+        stale,
+        [item for item in element.evidence if item.basis is Basis(fact.provenance)] if element else (),
+        about,
+        [Stop(step.node, _name(step.node, graph), step.label, step.node in gone) for step in steps],
+    )
+
+
+def _name(id: str, graph: GraphReader) -> str:
+    if node := graph.node(NodeId(id)):
+        return (node.kind in (Kind.MODULE, Kind.FOLDER) and node.path) or node.name
+    return id.partition(":")[2].rpartition("#")[2]

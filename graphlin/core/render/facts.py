@@ -1,0 +1,36 @@
+"""Recorded facts as text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from graphlin.core.render.phrases import Json, cited, columns, counted
+
+_MAX_DESCRIPTION = 160
+
+
+def fact_line(fact: Json) -> str:
+    """It begins with what `forget` takes."""
+    name = f"{fact['title']}  ({fact['id']})" if fact["kind"] == "relationship" else fact["id"]
+    return columns(name, cited(fact["evidence"], 2), f"stale: {fact['stale']}" if fact["stale"] else "")
+
+
+def described_line(fact: Json) -> str:
+    return columns(fact_line(fact), f"[{fact['confidence']}]", abridged(fact["description"]))
+
+
+def abridged(description: str) -> str:
+    line = " ".join(description.split())
+    return line if len(line) <= _MAX_DESCRIPTION else f"{line[:_MAX_DESCRIPTION]}…"
+
+
+def tally(facts: Sequence[Json]) -> str:
+    kinds = Counter(fact["kind"].replace("_", " ") for fact in facts)
+    each = ", ".join(f"{kind} {count:,}" for kind, count in kinds.items())
+    return counted(len(facts), "fact") + (f" ({each})" if len(kinds) > 1 else "")
+
+
+def import_lines(receipt: Json) -> Iterator[str]:
+    stale = [fact for fact in receipt["facts"] if fact["stale"]]
+    yield f"Imported {tally(receipt['facts'])}" + (f"; {len(stale):,} stale" if stale else "")
+    yield from (f"  {fact_line(fact)}" for fact in stale)
+    yield from receipt["notes"]

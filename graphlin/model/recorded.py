@@ -1,0 +1,149 @@
+"""What agents and people record on the map. These classes are the stored and the exported format: only add to them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from attrs import frozen
+from msgspec import Meta
+
+from graphlin.model.graph import Kind, Relation
+from graphlin.model.ids import NodeId, edge_id, node_id
+
+FACTS_FORMAT = 1
+
+MAX_NAME = 200
+MAX_PROSE = 4_000
+MAX_ANCHORS = 50
+MAX_STEPS = 200
+MAX_MEMBERS = 1_000
+
+Name = Annotated[str, Meta(max_length=MAX_NAME)]
+Prose = Annotated[str, Meta(max_length=MAX_PROSE)]
+Reference = Annotated[str, Meta(min_length=1, max_length=2_000)]
+"""A node's id once it is stored; until then, any selector."""
+References = Annotated[tuple[Reference, ...], Meta(max_length=MAX_MEMBERS)]
+LineNumber = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+
+
+class Confidence(StrEnum):
+    """The author's own word. Graphlin checks the anchors, not what is concluded from them."""
+
+    PROVEN = "proven"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    SPECULATIVE = "speculative"
+
+
+@frozen
+class Anchor:
+    """Lines that support a fact or, with no hash, a whole file or folder."""
+
+    path: Reference
+    start_line: LineNumber | None = None
+    end_line: LineNumber | None = None
+    hash: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")] | None = None
+    trace: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}(\.[0-9]{1,9}){4}\.([0-9a-f]{16})?\Z")] | None = None
+    """What tells these lines from others like them; see `core.recorded.tracing`."""
+    snippet: Annotated[str, Meta(max_length=100_000)] | None = None
+    """What the author says stands there. It is checked, and never stored."""
+
+
+Anchors = Annotated[tuple[Anchor, ...], Meta(max_length=MAX_ANCHORS)]
+
+
+@frozen(kw_only=True)
+class Statement:
+    description: Prose = ""
+    confidence: Confidence = Confidence.MEDIUM
+    provenance: Literal["agent", "person"] = "agent"
+    recorded_by: Name = ""
+    recorded_at: Annotated[datetime, Meta(tz=True)] | None = None
+    anchors: Anchors = ()
+
+
+@frozen(kw_only=True)
+class Entity(Statement):
+    kind: Kind
+    name: Name
+    members: References = ()
+
+    @property
+    def id(self) -> str:
+        return node_id(self.kind, self.name)
+
+
+@frozen(kw_only=True)
+class Relationship(Statement):
+    source: Reference
+    relation: Relation
+    target: Reference
+
+    @property
+    def id(self) -> str:
+        return edge_id(NodeId(self.source), self.relation, NodeId(self.target))
+
+
+@frozen(kw_only=True)
+class Description(Statement):
+    node: Reference
+
+    @property
+    def id(self) -> str:
+        return node_id(Kind.NOTE, self.node)
+
+
+@frozen
+class Step:
+    node: Reference
+    label: Prose = ""
+    anchors: Anchors = ()
+
+
+@frozen(kw_only=True)
+class Flow(Statement):
+    name: Name
+    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=MAX_STEPS)]
+
+    @property
+    def id(self) -> str:
+        return node_id(Kind.FLOW, self.name)
+
+
+@frozen(kw_only=True)
+class Perspective(Statement):
+    name: Name
+    members: References = ()
+
+    @property
+    def id(self) -> str:
+        return node_id(Kind.PERSPECTIVE, self.name)
+
+
+Fact = Entity | Relationship | Description | Flow | Perspective
+
+LISTS: dict[str, type[Fact]] = {
+    "entities": Entity,
+    "relationships": Relationship,
+    "descriptions": Description,
+    "flows": Flow,
+    "perspectives": Perspective,
+}
+"""The lists of a batch or an export."""
+
+
+def anchors_of(fact: Fact) -> tuple[Anchor, ...]:
+    steps = fact.steps if isinstance(fact, Flow) else ()
+    return (*fact.anchors, *(anchor for step in steps for anchor in step.anchors))
+
+
+def references_of(fact: Fact) -> tuple[str, ...]:
+    match fact:
+        case Relationship():
+            return fact.source, fact.target
+        case Description():
+            return (fact.node,)
+        case Flow():
+            return tuple(step.node for step in fact.steps)
+    return fact.members
