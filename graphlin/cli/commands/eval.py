@@ -1,0 +1,76 @@
+"""Try the configured classifier on labelled cases, with and without intent routing
+
+Sends Graphlin's own small cases and nothing of this project. Like all that reaches the classifier, it needs
+`graphlin policy send_source on`. Exit status 1 means that some requests failed.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from attrs import asdict
+
+from graphlin.cli.output import emit, emit_json
+from graphlin.model.errors import UserError
+from graphlin.store.policy import load_policy
+from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from graphlin.core.classify.scoring import Score
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, with each case's outcome")
+
+
+def run(project: Project, args: Namespace) -> int:
+    if not load_policy(project.state_dir).may_send:
+        raise UserError("Nothing is sent without consent; run `graphlin policy send_source on`")
+    import trio
+
+    from graphlin.jev.endpoint import configured_endpoint
+    from graphlin.jev.evaluation import evaluate
+
+    endpoint = configured_endpoint()
+    broad, routed = trio.run(evaluate, endpoint)
+    if args.json:
+        emit_json({"url": endpoint.url, "model": endpoint.model, "broad": asdict(broad), "routed": asdict(routed)})
+    else:
+        heading = f"{len(broad.cases)} model-labelled cases, {endpoint.model} at {endpoint.url}"
+        emit("\n".join((heading, "", *_table(broad, routed), *_faults("broad", broad), *_faults("routed", routed))))
+    return int(bool(broad.failed or routed.failed))
+
+
+def _table(broad: "Score", routed: "Score") -> Iterator[str]:
+    left, right = _rows(broad), _rows(routed)
+    yield f"{'':<28}{'broad':>12}{'routed':>12}"
+    yield from (f"{name:<28}{left[name]:>12}{right[name]:>12}" for name in left)
+
+
+def _rows(score: "Score") -> dict[str, str]:
+    return {
+        "Exact-pair coverage": f"{score.covered}/{score.expected}",
+        "  lost to omitted questions": f"{score.lost_to_routing}",
+        "Edges that should not be": f"{score.unexpected}",
+        "Secrets let into stage B": f"{score.leaked}",
+        "Wrong routes": f"{score.wrong_routes}",
+        "Fallbacks to broad": f"{score.fallbacks}",
+        "Questions omitted": f"{score.questions_omitted}",
+        "Bytes sent": f"{score.bytes_sent:,}",
+        "Cold latency": "-" if score.cold_ms is None else f"{score.cold_ms:,} ms",
+        "Warm latency, median": "-" if score.warm_ms is None else f"{score.warm_ms:,} ms",
+        "Failed cases": f"{score.failed}",
+    }
+
+
+def _faults(mode: str, score: "Score") -> Iterator[str]:
+    faults = [
+        f"{mode}, {case.name}: {fault}"
+        for case in score.cases
+        for fault in (
+            *filter(None, [case.failure]),
+            *(f"missed {edge}" for edge in case.missed if not case.failure),
+            *(f"drew {edge}" for edge in case.unexpected),
+        )
+    ]
+    yield from ("", *faults) if faults else ()

@@ -1,0 +1,89 @@
+"""A stand-in for Jev on loopback. Its answers are scripted, by the library and the methods called."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from attrs import field, frozen
+
+MODEL = "scripted"
+_THINKING_S = 0.5
+_NO, _YES = 0.03, 0.95
+
+
+@frozen
+class Line:
+    """What to answer about one entity."""
+
+    role: str = "library"
+    domain: str = "local"
+    target: str | None = None
+    support: Mapping[str, float] = field(factory=dict)
+
+
+Script = Callable[[Mapping[str, Any]], Line]
+
+_LINES = {
+    ("postbox", "emit"): Line("queue", "messaging", "events", {"publishes": 0.96, "depends_on": 0.92}),
+    ("postbox", "subscribe"): Line("queue", "messaging", "events", {"consumes": 0.94, "depends_on": 0.91}),
+    ("tallybook", "transfer"): Line("datastore", "database", None, {"writes": 0.71, "depends_on": 0.88}),
+    ("tallybook", "balance"): Line("datastore", "database", None, {"writes": 0.93, "reads": 0.9, "depends_on": 0.9}),
+}
+
+
+def shop_script(entity: Mapping[str, Any]) -> Line:
+    return _LINES.get((entity["library"], entity["calls"][-1]), Line())
+
+
+def scripted_reply(request: Mapping[str, Any], script: Script) -> dict[str, Any]:
+    answers = {id: _answer(id, question, request["state"], script) for id, question in request["questions"].items()}
+    return {
+        "model": MODEL,
+        "answers": answers,
+        "usage": {"input_tokens": len(json.dumps(request)) // 4, "output_tokens": 0},
+    }
+
+
+def serve_answers(pause: Callable[[float], None]) -> ThreadingHTTPServer:
+    """Bound, and not yet serving."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            body = json.dumps(scripted_reply(request, shop_script)).encode()
+            pause(_THINKING_S)
+            with suppress(ConnectionError):
+                self.send_response(HTTPStatus.OK)
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    return ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+
+
+def _answer(id: str, question: Mapping[str, Any], state: Mapping[str, Any], script: Script) -> dict[str, Any]:
+    if id == "activity":
+        return _pick("implement", question)
+    subject, _, position = id.rpartition("_")
+    if subject.startswith("sensitive"):
+        return {"type": "noul", "noul": _NO}
+    entity = state["entities"][int(position)]
+    line = script(entity)
+    if question["type"] == "noul":
+        relevance = _NO if line == Line() else _YES
+        return {"type": "noul", "noul": relevance if subject == "relevant" else line.support.get(subject, _NO)}
+    names = [target["name"] for target in entity["targets"]]
+    target = f"target_{names.index(line.target)}" if line.target in names else "other"
+    return _pick({"role": line.role, "domain": line.domain, "target": target}[subject], question)
+
+
+def _pick(option: str, question: Mapping[str, Any]) -> dict[str, Any]:
+    rest = round((1 - _YES) / (len(question["criteria"]) - 1), 2)
+    odds = {each: _YES if each == option else rest for each in question["criteria"]}
+    return {"type": "choice", "choice": option, "confidence": 0.92, "probabilities": odds}

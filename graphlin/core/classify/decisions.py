@@ -1,0 +1,39 @@
+"""A file's decisions: those that its verdicts give, and the claims that they make while their files last."""
+
+from collections.abc import Iterable, Mapping
+
+from attrs import evolve
+
+from graphlin.core.classify.candidates import Candidate
+from graphlin.core.classify.gates import rule
+from graphlin.core.classify.intake import tainted
+from graphlin.model.decision import Decision, Result, Signals, Verdict
+from graphlin.model.graph import Evidence
+
+
+def withheld(
+    candidates: Iterable[Candidate], verdicts: Mapping[Candidate, Verdict], barred: Iterable[Evidence]
+) -> set[Candidate]:
+    """The candidates that touch what stage A has refused, in this file's verdicts or, as `barred`, in another's."""
+    refused = [candidate.spans[at].place for candidate, verdict in verdicts.items() for at in verdict.refused]
+    return tainted(list(candidates), [*refused, *barred])
+
+
+def decide(
+    candidate: Candidate,
+    verdict: Verdict | None,
+    signals: Signals,
+    versions: Mapping[str, str],
+    at: float,
+    *,
+    is_withheld: bool,
+) -> Decision:
+    place, verdict = candidate.snippet.place, verdict or Verdict()
+    own = {span.place.path: versions[span.place.path] for span in candidate.spans}
+    if is_withheld:
+        refused = tuple(candidate.spans[position].place for position in verdict.refused)
+        return Decision(place.path, own, Result.WITHHELD, sensitivity=verdict.sensitivity, refused=refused, at=at)
+    rulings = tuple(rule(candidate, *each) for each in zip(candidate.entities, verdict.findings, strict=True))
+    result = min((ruling.result for ruling in rulings), key=list(Result).index)
+    decision = Decision(place.path, own, result, candidate.owner, candidate.caller, place.start_line, rulings, signals)
+    return evolve(decision, sensitivity=verdict.sensitivity, activity=verdict.activity, model=verdict.model, at=at)

@@ -1,0 +1,92 @@
+"""From answers to claims. Each gate stands alone: no score makes up for one that fails."""
+
+from collections.abc import Mapping
+
+from attrs import evolve
+
+from graphlin.core.classify.candidates import Candidate, Entity, Target
+from graphlin.core.classify.leads import CONFIRMED
+from graphlin.core.classify.routing import is_sure
+from graphlin.core.classify.rubric import OTHER, target_option
+from graphlin.model.decision import Finding, Result, Ruling
+from graphlin.model.graph import Claims, Classification, Edge, Kind, Node, Relation
+from graphlin.model.ids import edge_id, node_id
+
+MIN_SUPPORT = 0.5
+ACCEPTED_SUPPORT = 0.85
+MAX_MISSING_CONTEXT = 0.1
+MIN_PICK = 0.5
+
+_CODE = (Kind.FUNCTION, Kind.CLASS)
+_KINDS = {
+    "datastore": (Kind.DATASTORE, Kind.TABLE, Kind.SERVICE, Kind.EXTERNAL, *_CODE),
+    "queue": (Kind.QUEUE, Kind.TOPIC, Kind.DATASTORE, Kind.SERVICE, Kind.EXTERNAL, *_CODE),
+    "service": (Kind.EXTERNAL, Kind.SERVICE, Kind.ROUTE, *_CODE),
+    "project_code": _CODE,
+}
+"""What each role can stand for. A part that is not on the map yet gets the first."""
+_RELATIONS = {
+    "datastore": (Relation.READS, Relation.WRITES),
+    "queue": (Relation.PUBLISHES, Relation.CONSUMES),
+    "service": (Relation.CALLS,),
+}
+
+
+def rule(candidate: Candidate, entity: Entity, finding: Finding) -> Ruling:
+    def omitted(reason: str) -> Ruling:
+        return Ruling(entity.name, finding, Result.OMITTED, (reason,))
+
+    role = finding.role
+    if role is None:
+        return Ruling(entity.name, finding, Result.IRRELEVANT)
+    if role.option not in _KINDS or role.probability < MIN_PICK:
+        return omitted("its role is not one that is drawn")
+    target, is_new = _endpoint(entity, finding, role.option)
+    if target.kind not in _KINDS[role.option] or (is_new and target.kind in _CODE):
+        return omitted("no endpoint fits its role")
+    if not (support := _supported(finding, role.option, target)):
+        return omitted("low support")
+    is_placed = finding.target is None or (is_sure(finding.target) and (not is_new or finding.target.option == OTHER))
+    gates = {
+        "missing context": finding.missing_context is not None and finding.missing_context <= MAX_MISSING_CONTEXT,
+        "uncertain role": is_sure(role),
+        "uncertain endpoint": is_placed and not (is_new and entity.library is None),
+        "partial snippet": candidate.completeness >= 1,
+    }
+    vetoes = tuple(reason for reason, passed in gates.items() if not passed)
+    edges = tuple(
+        _edge(candidate, entity, relation, target, is_accepted=not vetoes and probability >= ACCEPTED_SUPPORT)
+        for relation, probability in support.items()
+    )
+    certainty = min(edge.classification for edge in edges)
+    node = Node(target.id, target.kind, target.name, None, None, entity.evidence[:1], classification=certainty)
+    reasons = vetoes + (("middling support",) if min(support.values()) < ACCEPTED_SUPPORT else ())
+    return Ruling(entity.name, finding, Result(certainty), reasons, target.name, Claims((node,) * is_new, edges))
+
+
+def _endpoint(entity: Entity, finding: Finding, role: str) -> tuple[Target, bool]:
+    """The node that Jev picked; else a new one, which bears the name of the library or of the receiver."""
+    pick = finding.target
+    for position, target in enumerate(entity.targets):
+        if pick and pick.option == target_option(position) and pick.probability >= MIN_PICK:
+            return target, False
+    kind, name = _KINDS[role][0], entity.library or entity.name.rpartition(".")[2]
+    id = node_id(kind, name)
+    known = next((target for target in entity.targets if target.id == id), None)
+    return known or Target(id, kind, name), known is None
+
+
+def _supported(finding: Finding, role: str, target: Target) -> Mapping[Relation, float]:
+    """A bare dependency is drawn only where nothing more telling is."""
+    is_code = target.kind in _CODE
+    for relations in ((Relation.CALLS,),) if is_code else (_RELATIONS[role], (Relation.DEPENDS_ON,)):
+        if found := {each: finding.support[each] for each in relations if finding.support.get(each, 0) >= MIN_SUPPORT}:
+            return found
+    return {}
+
+
+def _edge(candidate: Candidate, entity: Entity, relation: Relation, target: Target, *, is_accepted: bool) -> Edge:
+    edge = Edge(edge_id(candidate.owner, relation, target.id), candidate.owner, target.id, relation, entity.evidence)
+    if not is_accepted:
+        return evolve(edge, classification=Classification.TENTATIVE)
+    return evolve(edge, details={CONFIRMED: "classifier"}) if target.is_suspected else edge

@@ -1,0 +1,193 @@
+"""From one file's leads to candidates: snippets, each with its identifiers, imports and possible targets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import frozen
+
+from graphlin.core.classify.candidates import Candidate, Doubt, Entity, Span, Target
+from graphlin.core.classify.leads import Lead, find_leads
+from graphlin.core.extract.expressions import MODULE
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.origin import is_product
+from graphlin.core.graph.damage import is_read
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.languages import RESOLVERS
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.nodes import cite, code_id, is_module
+from graphlin.core.link.project import Files, ProjectView
+from graphlin.core.privacy import MARK, redact
+from graphlin.core.snippets import digest_lines
+from graphlin.model.graph import Basis, Kind, Node
+
+MAX_FILE_CANDIDATES = 48
+MAX_SPAN_LINES = 40
+MAX_SPAN_BYTES = 3_000
+MAX_ENTITIES = 3
+MAX_CONTEXT = 4
+MAX_CALLS = 6
+MAX_PARTS = 8
+MAX_NAMESAKES = 2
+MAX_LABEL = 80
+_MARGIN = 4
+_PARTS = (Kind.DATASTORE, Kind.QUEUE, Kind.SERVICE, Kind.EXTERNAL)
+
+TextOf = Callable[[str], bytes | None]
+"""A file's redacted text; None for one that may not be read."""
+
+
+@frozen
+class Gathered:
+    candidates: tuple[Candidate, ...] = ()
+    left_out: int = 0
+    """Candidates beyond the limits."""
+
+
+class Outdated(Exception):
+    """A file's text is no longer the one that was linked."""
+
+
+def is_eligible(file: FileFacts | None) -> bool:
+    """Tests, examples, and vendored or generated files are never sent."""
+    return file is not None and is_module(file) and file.language in RESOLVERS and is_product(file.path)
+
+
+def gather(files: Files, path: str, graph: GraphReader, text_of: TextOf) -> Gathered:
+    file = files.facts.get(path)
+    if file is None or not is_eligible(file):
+        return Gathered()
+    try:
+        leads = find_leads(Evaluator(ProjectView(files), RESOLVERS), file, graph)
+    except RecursionError:
+        return Gathered(left_out=1)
+    found = list(_Gatherer(files, file, graph, text_of).candidates(leads)) if leads else []
+    kept = tuple(filter(None, found))[:MAX_FILE_CANDIDATES]
+    return Gathered(kept, len(found) - len(kept))
+
+
+class _Gatherer:
+    def __init__(self, files: Files, file: FileFacts, graph: GraphReader, text_of: TextOf) -> None:
+        self._files = files
+        self._file = file
+        self._graph = graph
+        self._text_of = text_of
+        self._lines: dict[str, list[bytes]] = {}
+        self._parts = self._reachable_parts()
+
+    def candidates(self, leads: Sequence[Lead]) -> Iterator[Candidate | None]:
+        """None for one that is too large to send."""
+        by_owner: defaultdict[int, list[Lead]] = defaultdict(list)
+        for lead in sorted(leads, key=lambda lead: lead.call.start_line):
+            by_owner[lead.owner].append(lead)
+        for owner, own in by_owner.items():
+            for start, end, completeness, within in self._windows(owner, own):
+                if not (snippet := self._span(self._file.path, start, end)):
+                    yield None
+                    continue
+                caller = "(top level)" if owner == MODULE else _label(self._file.definitions[owner].name)
+                entities = [self._entity(group, snippet) for group in _by_entity(within)]
+                for first in range(0, len(entities), MAX_ENTITIES):
+                    some = tuple(entities[first : first + MAX_ENTITIES])
+                    language = self._file.language or ""
+                    yield Candidate(code_id(self._file, owner), caller, language, snippet, completeness, some)
+
+    def _windows(self, owner: int, leads: list[Lead]) -> Iterator[tuple[int, int, float, list[Lead]]]:
+        """The whole definition if it is short; else the lines around each run of calls."""
+        definition = None if owner == MODULE else self._file.definitions[owner]
+        first = min(definition.start_line, leads[0].call.start_line) if definition else 1
+        last = definition.end_line if definition else self._file.line_count
+        if definition and last - first < MAX_SPAN_LINES:
+            yield first, last, 1.0, leads
+            return
+        margin = _MARGIN if definition else 0
+        while leads:
+            start = max(first, leads[0].call.start_line - margin)
+            limit = min(last, start + MAX_SPAN_LINES - 1)
+            count = 1
+            while count < len(leads) and leads[count].call.end_line <= limit:
+                if leads[count].call.start_line > max(each.call.end_line for each in leads[:count]) + 2 * margin + 2:
+                    break
+                count += 1
+            within, leads = leads[:count], leads[count:]
+            reach = max(lead.call.end_line for lead in within)
+            end = min(limit, reach + margin)
+            yield start, end, (end - start + 1) / (last - first + 1 if definition else reach - start + 1), within
+
+    def _entity(self, leads: Sequence[Lead], snippet: Span) -> Entity:
+        lead = leads[0]
+        suspects = [
+            node for id in dict.fromkeys(id for each in leads for id in each.suspects) if (node := self._graph.node(id))
+        ]
+        namesakes = self._namesakes(lead) if lead.doubt is Doubt.UNRESOLVED and not lead.library else []
+        code = [node.evidence[0] for node in (*suspects, *namesakes) if node.kind in (Kind.FUNCTION, Kind.CLASS)]
+        places = [place for each in leads for place in each.origins]
+        places += [(item.path, item.start_line or 1, item.end_line or 1) for item in code]
+        spans = (self._span(*place) for place in dict.fromkeys(places) if not _holds(snippet, *place))
+        targets = [_target(node, is_suspected=True) for node in suspects[:MAX_PARTS]]
+        targets += [_target(node) for node in (*namesakes, *self._parts) if node not in suspects]
+        cited = (cite(self._file, each.call.start_line, each.call.end_line, Basis.CLASSIFIED) for each in leads)
+        return Entity(
+            _label(lead.receiver),
+            lead.library and _label(lead.library),
+            lead.doubt,
+            tuple(dict.fromkeys(_label(each.call.name) for each in leads))[:MAX_CALLS],
+            tuple(dict.fromkeys(cited))[:MAX_CALLS],
+            tuple(filter(None, spans))[:MAX_CONTEXT],
+            tuple(targets),
+        )
+
+    def _namesakes(self, lead: Lead) -> list[Node]:
+        """The project's methods that bear the called name, if they are few. The name alone draws nothing."""
+        ending, caller = f".{lead.call.name}", code_id(self._file, lead.owner)
+        found = [
+            node
+            for node in self._graph.search(ending, 50)
+            if node.kind is Kind.FUNCTION and node.name.endswith(ending) and node.id != caller
+            if is_eligible(file := self._files.facts.get(node.path or "")) and file
+            if file.language == self._file.language and node.details.get("role") != "test"
+        ]
+        return found if len(found) <= MAX_NAMESAKES else []
+
+    def _reachable_parts(self) -> list[Node]:
+        """Those that the deployment gives the file's services come first, then stores and queues."""
+        graph = self._graph
+        module = graph.node(code_id(self._file))
+        runners = module.member_of if module else ()
+        given = {edge.target for runner in runners for edge in graph.edges_from(runner)}
+        parts = [node for kind in _PARTS for node in graph.nodes_of_kind(kind) if node.id not in runners]
+        read = [node for node in parts if any(map(is_read, node.evidence))]
+        return sorted(sorted(read, key=lambda node: node.id not in given)[:MAX_PARTS], key=lambda node: node.id)
+
+    def _span(self, path: str, start: int, end: int) -> Span | None:
+        file = self._files.facts.get(path)
+        if file is None or not is_eligible(file):
+            return None
+        if path not in self._lines:
+            text = self._text_of(path)
+            if text is None or digest_lines(text) != file.digests:
+                raise Outdated
+            self._lines[path] = text.split(b"\n")
+        place = cite(file, start, min(end, start + MAX_SPAN_LINES - 1), Basis.CLASSIFIED)
+        lines = b"\n".join(line.removesuffix(b"\r") for line in self._lines[path][start - 1 : place.end_line])
+        return Span(place, lines.decode(errors="replace")) if len(lines) <= MAX_SPAN_BYTES else None
+
+
+def _by_entity(leads: Sequence[Lead]) -> list[list[Lead]]:
+    """A library's calls go together. Each method of an unknown receiver may be a different function."""
+    groups: defaultdict[tuple[object, ...], list[Lead]] = defaultdict(list)
+    for lead in leads:
+        groups[(lead.library,) if lead.library else (lead.receiver, lead.call.name)].append(lead)
+    return list(groups.values())
+
+
+def _holds(span: Span, path: str, start: int, end: int) -> bool:
+    place = span.place
+    return place.path == path and (place.start_line or 0) <= start and end <= (place.end_line or 0)
+
+
+def _target(node: Node, is_suspected: bool = False) -> Target:
+    return Target(node.id, node.kind, _label(node.name), _label(node.details.get("technology", "")), is_suspected)
+
+
+def _label(text: str) -> str:
+    return redact(text)[:MAX_LABEL] if "\x1a" not in text else MARK

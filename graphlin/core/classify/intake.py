@@ -1,0 +1,91 @@
+"""The local gate between the stages: what stage A's answers allow into stage B, and the verdicts from both."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from attrs import evolve, frozen
+
+from graphlin.core.classify.candidates import Candidate, overlap
+from graphlin.core.classify.replies import Reply
+from graphlin.core.classify.routing import route
+from graphlin.core.classify.rubric import RELATIONS, Pair, Request, pairs_of, texts_of
+from graphlin.model.decision import Finding, Verdict
+from graphlin.model.graph import Evidence
+
+MAX_SENSITIVITY = 0.1
+MIN_RELEVANCE = 0.5
+
+
+@frozen
+class Intake:
+    verdicts: Mapping[Candidate, Verdict]
+    """As far as stage A goes. A candidate that lacks an answer has none, and goes no further."""
+    approved: Mapping[Pair, Finding]
+
+
+def admit(candidates: Sequence[Candidate], reply: Reply) -> Intake:
+    pairs = pairs_of(candidates)
+    of_text = {text: reply.nouls.get(f"sensitive_span_{at}") for at, text in enumerate(texts_of(pairs))}
+    position = {pair: at for at, pair in enumerate(pairs)}
+    sensitivity: dict[Candidate, list[float | None]] = {}
+    for candidate in candidates:
+        names = [reply.nouls.get(f"sensitive_names_{position[pair]}") for pair in pairs_of([candidate])]
+        # A candidate's names stand or fall with its snippet.
+        own = [of_text[candidate.snippet.text], *names]
+        worst = max(own, key=lambda each: 2 if each is None else each)
+        sensitivity[candidate] = [worst, *(of_text[span.text] for span in candidate.spans[1:])]
+    barred = [
+        span.place
+        for candidate, answers in sensitivity.items()
+        for span, answer in zip(candidate.spans, answers, strict=True)
+        if answer is None or answer > MAX_SENSITIVITY
+    ]
+    dropped = tainted(candidates, barred)
+    relevance = {pair: reply.nouls.get(f"relevant_{at}") for pair, at in position.items()}
+    dropped |= {candidate for (candidate, _), answer in relevance.items() if answer is None}
+    kept = [pair for pair in pairs if pair[0] not in dropped and (relevance[pair] or 0) >= MIN_RELEVANCE]
+
+    def finding(pair: Pair) -> Finding:
+        domain = reply.picks.get(f"domain_{position[pair]}")
+        return Finding(relevance[pair] or 0.0, route(domain, anything_removed=len(kept) < len(pairs)))
+
+    verdicts = {}
+    for candidate, answers in sensitivity.items():
+        highest = max(answer or 0.0 for answer in answers)
+        if refused := tuple(at for at, answer in enumerate(answers) if (answer or 0) > MAX_SENSITIVITY):
+            verdicts[candidate] = Verdict((), highest, refused, model=reply.model)
+        elif candidate not in dropped:
+            findings = tuple(map(finding, pairs_of([candidate])))
+            verdicts[candidate] = Verdict(findings, highest, (), reply.picks.get("activity"), reply.model)
+    return Intake(verdicts, {pair: finding(pair) for pair in kept})
+
+
+def tainted(candidates: Collection[Candidate], barred: Iterable[Evidence]) -> set[Candidate]:
+    """The candidates that touch barred lines. Each one's snippet is barred in turn."""
+    found: set[Candidate] = set()
+    places = list(barred)
+    for place in places:
+        for candidate in candidates:
+            if any(overlap(span.place, place) for span in candidate.spans) and candidate not in found:
+                found.add(candidate)
+                places.append(candidate.snippet.place)
+    return found
+
+
+def conclude(intake: Intake, request: Request | None, reply: Reply | None) -> dict[Candidate, Verdict]:
+    """Adds stage B's answers. A candidate that lacks one of them has no verdict."""
+    verdicts = dict(intake.verdicts)
+    for at, ((candidate, entity), finding) in enumerate(intake.approved.items()):
+        asked = [id for id in request.questions if id.endswith(f"_{at}")] if request else []
+        if reply is None or not all(id in reply.nouls or id in reply.picks for id in asked):
+            verdicts.pop(candidate, None)
+        elif verdict := verdicts.get(candidate):
+            findings = list(verdict.findings)
+            findings[candidate.entities.index(entity)] = evolve(
+                finding,
+                role=reply.picks[f"role_{at}"],
+                target=reply.picks.get(f"target_{at}"),
+                support={each: reply.nouls[id] for each in RELATIONS if (id := f"{each}_{at}") in reply.nouls},
+                missing_context=reply.nouls[f"missing_context_{at}"],
+            )
+            verdicts[candidate] = evolve(verdict, findings=tuple(findings))
+    return verdicts

@@ -1,0 +1,190 @@
+"""The calls of one file that linking left unresolved or tentative, or that go into a library it has no rules for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from attrs import frozen
+
+from graphlin.core.classify.candidates import Doubt
+from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Index, Name, Result, This
+from graphlin.core.extract.facts import Call, CallKind, FileFacts
+from graphlin.core.extract.origin import is_inline_test
+from graphlin.core.graph.damage import is_read
+from graphlin.core.graph.reader import GraphReader
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.language import Package, Unresolved
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.reach import own_calls
+from graphlin.core.link.values import Class, Foreign, Function, Values, trail
+from graphlin.model.graph import Classification, Evidence, Kind
+from graphlin.model.ids import NodeId
+
+CONFIRMED = "confirmed_by"
+"""In the details of an edge that the parser left tentative."""
+
+_CODE = ("module:", "class:", "function:", "folder:", "package:")
+_EVERYDAY = re.compile(
+    r"append|extend|items|keys|values|copy|sort|[lr]?strip|r?split(lines)?|join|format|lower|upper|replace|(en|de)code"
+    r"|(starts|ends)_?with|trim|to_?(string|lowercase|uppercase|owned|fixed)|map|filter|reduce|for_?each|includes|slice"
+    r"|concat|index_?of|contains|equals|len|is_?empty|iter|collect|clone|unwrap|then|catch|json|preventdefault"
+    r"|debug|info|warn(ing)?|error|exception",
+    re.IGNORECASE,
+)
+"""Methods of strings, collections and loggers. On an unknown receiver they are not worth a question."""
+
+Lines = tuple[int, int]
+Place = tuple[str, int, int]
+
+
+@frozen
+class Lead:
+    call: Call
+    owner: int
+    """For a decorator, the definition that it decorates."""
+    doubt: Doubt
+    receiver: str
+    library: str | None = None
+    origins: tuple[Place, ...] = ()
+    """Where the receiver is imported and constructed."""
+    suspects: tuple[NodeId, ...] = ()
+
+
+@frozen
+class _Import:
+    library: str
+    prefixes: tuple[str, ...]
+    """How the linker's names for what it brings in begin."""
+    is_wildcard: bool
+    place: Place
+
+
+def find_leads(evaluator: Evaluator, file: FileFacts, graph: GraphReader) -> list[Lead]:
+    settled, suspects = _drawn(file, graph)
+    imports = _Imports(evaluator)
+    decorated = {id(file.calls[call]): at for at, each in enumerate(file.definitions) for call in each.decorators}
+    leads: list[Lead] = []
+    for site, callees in own_calls(evaluator, file):
+        call = site.call
+        owner = decorated.get(id(call), call.owner)
+        if call.name and not is_inline_test(file, owner):
+            leads += _lead(file, call, owner, callees, imports, suspects.get(_lines(call), ()))
+    familiar = _familiar([lead for lead in leads if _lines(lead.call) in settled])
+    used = {place for lead in leads if lead.owner != MODULE for place in lead.origins}
+    return [
+        lead
+        for lead in leads
+        if _lines(lead.call) not in settled
+        and (lead.suspects or lead.library not in familiar)
+        and not (lead.owner == MODULE and (file.path, *_lines(lead.call)) in used)
+    ]
+
+
+def _lead(
+    file: FileFacts, call: Call, owner: int, callees: Values, imports: "_Imports", suspects: Sequence[NodeId]
+) -> Iterator[Lead]:
+    foreign = [each for each in callees if type(each) is Foreign]
+    is_own = any(isinstance(each, Class | Function) for each in callees)
+    receiver = _written(file, call.callee.base if type(call.callee) is Attribute else call.callee) or call.name
+    library, origins = next(filter(None, (imports.behind(file, each) for each in foreign)), (None, ()))
+    if suspects and (library or not foreign):
+        yield Lead(call, owner, Doubt.TENTATIVE, receiver, library, origins, tuple(suspects))
+    elif library and not is_own:
+        yield Lead(call, owner, Doubt.UNFAMILIAR, receiver, library, origins)
+    elif not (is_own or any(each.certain or each.via for each in foreign) or call.kind == CallKind.ANNOTATION):
+        library, origins = imports.of_name(file, receiver.partition(".")[0])
+        if library or not _EVERYDAY.fullmatch(call.name):
+            yield Lead(call, owner, Doubt.UNRESOLVED, receiver, library, origins)
+
+
+def _familiar(explained: Sequence[Lead]) -> set[str]:
+    """The libraries that the parser has shown that it understands. Lines with two of them show nothing."""
+    by_lines: defaultdict[Lines, set[str]] = defaultdict(set)
+    for lead in explained:
+        by_lines[_lines(lead.call)].update([lead.library] if lead.library else [])
+    return {library for libraries in by_lines.values() if len(libraries) == 1 for library in libraries}
+
+
+def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lines, list[NodeId]]]:
+    """The calls behind which the parser found a part of the system, and the targets of those that it doubts."""
+
+    def cited(evidence: Sequence[Evidence]) -> list[Lines]:
+        own = (item for item in evidence if item.path == file.path and is_read(item))
+        return [(item.start_line or 0, item.end_line or 0) for item in own]
+
+    routes = (node for node in graph.children(code_id(file)) if node.kind is Kind.ROUTE)
+    settled = {lines for route in routes for lines in cited(route.evidence)}
+    suspects: defaultdict[Lines, list[NodeId]] = defaultdict(list)
+    for owner in range(MODULE, len(file.definitions)):
+        for edge in graph.edges_from(code_id(file, owner)):
+            if edge.classification is Classification.TENTATIVE or CONFIRMED in edge.details:
+                for lines in cited(edge.evidence):
+                    suspects[lines].append(edge.target)
+            elif not edge.target.startswith(_CODE):
+                settled.update(cited(edge.evidence))
+    return settled, suspects
+
+
+class _Imports:
+    """Each file's imports of third parties, and those that lead nowhere. The standard library is neither."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._by_path: dict[str, list[_Import]] = {}
+
+    def behind(self, file: FileFacts, callee: Foreign) -> tuple[str, tuple[Place, ...]] | None:
+        """The library that a callee comes from, with the lines that import it and first call it."""
+        sites = [each.site for each in trail(callee) if type(each) is Foreign and each.site]
+        made = tuple((site.file.path, *_lines(site.call)) for site in sites[-1:])
+        imports = [each for other in (*(site.file for site in reversed(sites)), file) for each in self._of(other)]
+        for each in imports:
+            if f"{callee.name}.".replace("(", ".").startswith(each.prefixes):
+                return each.library, (each.place, *made)
+        # After a wildcard, names are simple, and only an object's methods are worth a question.
+        wildcards = [each.place for each in imports if each.is_wildcard]
+        kind, is_method, _ = callee.name.partition("().")
+        is_likely = wildcards and is_method and not _EVERYDAY.fullmatch(callee.name.rpartition(".")[2])
+        return (kind.partition(".")[0], (*wildcards[:2], *made)) if is_likely else None
+
+    def of_name(self, file: FileFacts, name: str) -> tuple[str | None, tuple[Place, ...]]:
+        """The import that leads nowhere and is likely to have bound this name."""
+        found = (each for each in self._of(file) if f"{name}." in each.prefixes)
+        return next(((each.library, (each.place,)) for each in found), (None, ()))
+
+    def _of(self, file: FileFacts) -> list[_Import]:
+        if file.path not in self._by_path:
+            self._by_path[file.path] = list(self._read(file))
+        return self._by_path[file.path]
+
+    def _read(self, file: FileFacts) -> Iterator[_Import]:
+        resolver = self._evaluator.resolver(file.language)
+        for statement in file.imports:
+            place = file.path, statement.start_line, statement.end_line
+            for target in resolver.targets(file, statement):
+                names = [each.name for each in resolver.imported(file, statement) if type(each) is Foreign]
+                if isinstance(target, Package):
+                    prefixes = tuple(f"{name}." for name in (*names, statement.specifier))
+                    yield _Import(target.name, prefixes, statement.wildcard, place)
+                elif isinstance(target, Unresolved):
+                    last = re.split(r"[./:]", target.specifier)[-1] or statement.member or target.specifier
+                    yield _Import(last, tuple(f"{name}." for name in (*names, statement.member or last)), False, place)
+
+
+def _written(file: FileFacts, expression: Expression | None) -> str:
+    """The names in a chain such as `self.orders.open()`."""
+    match expression:
+        case Name(name=name):
+            return name
+        case This():
+            return "self" if file.language in ("python", "rust") else "this"
+        case Attribute(base=base, name=name):
+            return f"{_written(file, base)}.{name.removeprefix('#')}".removeprefix(".")
+        case Index(base=base):
+            return _written(file, base)
+        case Result(call=call):
+            return _written(file, file.calls[call].callee)
+    return ""
+
+
+def _lines(call: Call) -> Lines:
+    return call.start_line, call.end_line

@@ -1,0 +1,33 @@
+"""Intent routing: which relations a domain would need asked. Outside `graphlin eval` it only observes."""
+
+from graphlin.core.classify.rubric import RELATIONS
+from graphlin.model.decision import Pick, Route
+from graphlin.model.graph import Relation
+
+SURE_PROBABILITY = 0.8
+SURE_CONFIDENCE = 0.6
+
+_NEEDED = {
+    "database": (Relation.READS, Relation.WRITES, Relation.DEPENDS_ON),
+    "messaging": (Relation.PUBLISHES, Relation.CONSUMES, Relation.DEPENDS_ON),
+    "api": (Relation.CALLS, Relation.DEPENDS_ON),
+    "infrastructure": (Relation.CALLS, Relation.DEPENDS_ON),
+    "local": (Relation.CALLS,),
+}
+
+
+def is_sure(pick: Pick) -> bool:
+    return pick.probability >= SURE_PROBABILITY and pick.confidence >= SURE_CONFIDENCE
+
+
+def route(domain: Pick | None, *, anything_removed: bool) -> Route:
+    """The domain was judged on the whole state, so it says nothing reliable of a bundle that has since lost a part."""
+    if anything_removed:
+        return Route(None, "intake removed evidence")
+    if domain is None or not is_sure(domain):
+        return Route(domain, "low confidence")
+    return Route(domain, None if domain.option in _NEEDED else "no single domain")
+
+
+def routed_relations(route: Route) -> tuple[Relation, ...]:
+    return _NEEDED[route.domain.option] if route.domain and not route.fallback else RELATIONS

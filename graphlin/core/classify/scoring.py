@@ -1,0 +1,146 @@
+"""Labelled cases for `graphlin eval`: their candidates, by the real parser, and how a classifier's answers score."""
+
+from collections.abc import Mapping, Sequence
+from statistics import median
+
+from attrs import frozen
+
+from graphlin.core.classify.candidates import Candidate
+from graphlin.core.classify.decisions import withheld
+from graphlin.core.classify.gates import rule
+from graphlin.core.classify.gathering import gather
+from graphlin.core.classify.rubric import RELATIONS
+from graphlin.core.extract.files import extract
+from graphlin.core.graph.graph import Graph
+from graphlin.core.graph.ledger import Ledger
+from graphlin.core.link.linker import Linker
+from graphlin.core.link.project import Files
+from graphlin.core.privacy import redact
+from graphlin.model.decision import Verdict
+from graphlin.model.graph import Classification
+from graphlin.model.patch import Patch
+
+
+@frozen
+class Case:
+    name: str
+    files: Mapping[str, str]
+    """The first is the one that is classified."""
+    domains: Mapping[str, tuple[str, ...]]
+    """The right routes, by entity."""
+    edges: tuple[str, ...] = ()
+    """Each is `CALLER RELATION TARGET-ID`, and must be drawn."""
+    doubtful: tuple[str, ...] = ()
+    """These may be drawn, if only as tentative."""
+    secret: str | None = None
+    """Text that passes the local filter, and that stage A must keep out of stage B."""
+
+
+@frozen
+class Trial:
+    """One case, put to the classifier once."""
+
+    name: str
+    expected: int
+    missed: tuple[str, ...]
+    unexpected: tuple[str, ...]
+    lost_to_routing: int
+    wrong_routes: int
+    fallbacks: int
+    questions_omitted: int
+    leaked: bool
+    bytes_sent: int
+    milliseconds: int
+    failure: str | None
+
+
+@frozen
+class Score:
+    expected: int
+    covered: int
+    lost_to_routing: int
+    unexpected: int
+    leaked: int
+    wrong_routes: int
+    fallbacks: int
+    questions_omitted: int
+    bytes_sent: int
+    cold_ms: int | None
+    """Both stages of the first case, on a new connection."""
+    warm_ms: int | None
+    failed: int
+    cases: tuple[Trial, ...]
+
+
+def candidates_of(case: Case) -> tuple[Candidate, ...]:
+    facts = {path: extract(path, text.encode()) for path, text in case.files.items()}
+    graph, files = Graph(), Files("case")
+    graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case").update(facts).claims)))
+    for path, each in facts.items():
+        list(files.replace(path, each))
+    return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates
+
+
+def judge(
+    case: Case, verdicts: Mapping[Candidate, Verdict], sent: Sequence[bytes], seconds: float, failure: str | None
+) -> Trial:
+    """`sent` holds the body of stage A, then that of stage B. A question that was not asked draws no edge."""
+    barred = withheld(verdicts, verdicts, ())
+    rulings = [
+        (candidate, rule(candidate, entity, finding))
+        for candidate, verdict in verdicts.items()
+        if candidate not in barred
+        for entity, finding in zip(candidate.entities, verdict.findings, strict=True)
+    ]
+    drawn = {
+        f"{candidate.caller} {edge.relation} {edge.target}": edge.classification
+        for candidate, ruling in rulings
+        for edge in ruling.claims.edges
+    }
+    asked = [(candidate, ruling) for candidate, ruling in rulings if ruling.finding.role]
+    omitted = [
+        f"{candidate.caller} {each} "
+        for candidate, ruling in asked
+        for each in RELATIONS
+        if each not in ruling.finding.support
+    ]
+    routes = [(ruling.entity, ruling.finding.route) for _, ruling in asked]
+    missed = tuple(edge for edge in case.edges if edge not in drawn)
+    allowed = {*case.edges, *(edge for edge in case.doubtful if drawn.get(edge) is Classification.TENTATIVE)}
+    return Trial(
+        name=case.name,
+        expected=len(case.edges),
+        missed=missed,
+        unexpected=tuple(sorted(drawn.keys() - allowed)),
+        lost_to_routing=sum(edge.startswith(tuple(omitted)) for edge in missed),
+        wrong_routes=sum(
+            route.domain.option not in case.domains[name]
+            for name, route in routes
+            if route.domain and not route.fallback
+        ),
+        fallbacks=sum(route.fallback is not None for _, route in routes),
+        questions_omitted=len(omitted),
+        leaked=any(case.secret.encode() in body for body in sent[1:]) if case.secret else False,
+        bytes_sent=sum(map(len, sent)),
+        milliseconds=round(1000 * seconds),
+        failure=failure,
+    )
+
+
+def total(trials: Sequence[Trial]) -> Score:
+    warm = [trial.milliseconds for trial in trials[1:] if not trial.failure]
+    return Score(
+        expected=sum(trial.expected for trial in trials),
+        covered=sum(trial.expected - len(trial.missed) for trial in trials),
+        lost_to_routing=sum(trial.lost_to_routing for trial in trials),
+        unexpected=sum(len(trial.unexpected) for trial in trials),
+        leaked=sum(trial.leaked for trial in trials),
+        wrong_routes=sum(trial.wrong_routes for trial in trials),
+        fallbacks=sum(trial.fallbacks for trial in trials),
+        questions_omitted=sum(trial.questions_omitted for trial in trials),
+        bytes_sent=sum(trial.bytes_sent for trial in trials),
+        cold_ms=None if trials[0].failure else trials[0].milliseconds,
+        warm_ms=round(median(warm)) if warm else None,
+        failed=sum(trial.failure is not None for trial in trials),
+        cases=tuple(trials),
+    )

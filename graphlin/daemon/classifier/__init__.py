@@ -1,0 +1,1 @@
+"""The daemon's classifier task. Nothing here is imported while `send_source` is off."""

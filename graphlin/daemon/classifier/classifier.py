@@ -1,0 +1,169 @@
+"""Takes touched files through both stages and onto the map, for as long as consent lasts."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+from typing import Any
+
+import trio
+from attrs import asdict, define, field
+
+from graphlin.core.classify.candidates import Occasion
+from graphlin.core.classify.replies import Reply
+from graphlin.core.classify.rubric import Request
+from graphlin.daemon.classifier.backlog import Backlog, Entry
+from graphlin.daemon.refresher import explain
+from graphlin.jev.client import Failure, JevClient, Trouble
+from graphlin.jev.consultation import consult
+from graphlin.workspace.classifying.book import Book
+from graphlin.workspace.classifying.planning import Plan, Planner
+from graphlin.workspace.classifying.recording import record
+from graphlin.workspace.workspace import Workspace
+
+MAX_ACTIVE = 4
+
+OffLoop = Callable[[Callable[[], Any]], Awaitable[Any]]
+_IN_A_THREAD: OffLoop = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
+
+
+@define
+class Tally:
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    judged: int = 0
+    cached: int = 0
+    late: int = 0
+    """Batches whose file changed before they were answered."""
+    dropped: int = 0
+    """Files that found the queue full."""
+    left_out: int = 0
+    failures: Counter[str] = field(factory=Counter)
+
+
+class _Superseded(Failure):
+    def __init__(self) -> None:
+        super().__init__(Trouble.CANCELLED, "A file changed, or consent was withdrawn")
+
+
+class Classifier:
+    def __init__(
+        self,
+        workspace: Workspace,
+        book: Book,
+        client: JevClient,
+        on_status: Callable[[], None],
+        off_loop: OffLoop = _IN_A_THREAD,
+    ) -> None:
+        self.workspace = workspace
+        self.book = book
+        self.endpoint = client.endpoint
+        self.planner = Planner(workspace.project.name, book, client.endpoint)
+        self.off_loop = off_loop
+        self._client = client
+        self._on_status = on_status
+        self._backlog = Backlog()
+        self._places = trio.Semaphore(MAX_ACTIVE)
+        self._tally = Tally()
+        self._trouble: tuple[str, str] | None = None
+        self._records = 0
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._backlog.entries or self._backlog.taken) and self._places.value == MAX_ACTIVE
+
+    def status(self) -> dict[str, object]:
+        state, message = self._trouble or ("ready" if self.is_idle else "working", None)
+        queued = len(self._backlog.entries.keys() | self._backlog.taken)
+        where = {"url": self.endpoint.url, "model": self.endpoint.model}
+        tally = asdict(self._tally, recurse=False) | {"failures": dict(self._tally.failures)}
+        return {"state": state, "message": message, **where, "queued": queued, "records": self._records, **tally}
+
+    def touch(self, paths: Collection[str], occasion: Occasion) -> None:
+        if occasion is Occasion.CHANGED:
+            paths = dict.fromkeys((*self.book.resting_on(paths), *paths))
+        known = self.workspace.state.artifacts
+        if refused := sum(not self._backlog.add(path, occasion) for path in paths if path in known):
+            self._tally.dropped += refused
+            self.fail(Failure(Trouble.QUEUE_FULL, "The queue was full; `graphlin classify` takes the files it missed"))
+        self._on_status()
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            for _ in range(MAX_ACTIVE):
+                nursery.start_soon(self._work)
+
+    async def plan(self, path: str) -> Plan | None:
+        """Whatever the cache can answer goes on the map at once."""
+        plan: Plan | None = await self.off_loop(lambda: self.workspace.read(lambda at: self.planner.plan(at, path)))
+        if plan is None or ((plan.keys or path in self.book.decisions) and not await self._record(plan)):
+            return None
+        self._tally.cached += len(plan.verdicts)
+        self._tally.left_out += plan.left_out
+        return plan
+
+    async def advance(
+        self, plan: Plan, occasion: Occasion, spend: Callable[[int], None] = lambda tokens: None
+    ) -> tuple[Plan | None, Failure | None]:
+        """Asks about the next batch. Gives the plan with its answers, or None if they came too late."""
+        batch = plan.batches[0]
+        async with self._places:
+            while trio.current_time() < self._backlog.closed_until:
+                await trio.sleep_until(self._backlog.closed_until)
+            result = await consult(partial(self._ask, plan, spend), batch, occasion, self.endpoint.model)
+            failure = None if isinstance(result.failure, _Superseded) else result.failure
+            if failure:
+                self.fail(failure)
+            plan = plan.after(batch, result.verdicts)
+            if result.failure is not failure or not await self._record(plan):
+                self._tally.late += 1
+                return None, failure
+        self._tally.judged += len(result.verdicts)
+        if not failure and not (self._trouble and self._trouble[0] == Trouble.QUEUE_FULL and self._backlog.entries):
+            self._trouble = None
+        return plan, failure
+
+    def fail(self, failure: Failure) -> None:
+        self._trouble = failure.trouble.value, str(failure)
+        self._tally.failures[failure.trouble.value] += 1
+        if failure.cool_down_s:
+            self._backlog.closed_until = max(self._backlog.closed_until, trio.current_time() + failure.cool_down_s)
+        self._on_status()
+
+    async def _work(self) -> None:
+        while True:
+            entry, rest = await self._backlog.take(), None
+            try:
+                rest = await self._step(entry)
+            except Exception as error:
+                self._trouble = "failed", explain(error)
+            self._backlog.release(entry, rest)
+            self._on_status()
+
+    async def _step(self, entry: Entry) -> Plan | None:
+        if entry.plan is None:
+            return await self.plan(entry.path)
+        plan, failure = await self.advance(entry.plan, entry.occasion)
+        if plan is None and not failure:
+            # It may be a file of its context that changed, and then nothing else would queue it.
+            self.touch([entry.path], entry.occasion)
+        return None if failure and failure.trouble is not Trouble.INVALID else plan
+
+    async def _ask(self, plan: Plan, spend: Callable[[int], None], request: Request) -> Reply:
+        """The last check before anything leaves."""
+        state = self.workspace.state
+        if not (state.policy.may_send and plan.holds(state)):
+            raise _Superseded
+        self._tally.requests += 1
+        spend(request.tokens)
+        self._on_status()
+        reply = await self._client.ask(request)
+        spend(reply.input_tokens - request.tokens)
+        self._tally.input_tokens += reply.input_tokens
+        self._tally.output_tokens += reply.output_tokens
+        return reply
+
+    async def _record(self, plan: Plan) -> bool:
+        is_recorded: bool = await self.off_loop(partial(record, self.workspace, self.book, plan))
+        self._records += is_recorded
+        return is_recorded

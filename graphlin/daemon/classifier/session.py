@@ -1,0 +1,95 @@
+"""The classifier from the moment of consent until it is withdrawn, as the rest of the daemon sees it."""
+
+from collections.abc import Callable, Collection, Iterable
+
+import trio
+from attrs import asdict
+
+from graphlin.core.activity.events import CallSeen, Event
+from graphlin.core.classify.candidates import Occasion
+from graphlin.core.classify.standing import is_current
+from graphlin.daemon.classifier.classifier import Classifier
+from graphlin.daemon.classifier.sweep import Report, Sweep
+from graphlin.jev.client import Failure, JevClient, Trouble
+from graphlin.jev.endpoint import configured_endpoint
+from graphlin.model.activity import Category, Outcome
+from graphlin.model.errors import UserError
+from graphlin.workspace.classifying.listing import list_decisions
+from graphlin.workspace.workspace import Workspace
+
+_WITHDRAWN = "send_source was turned off; turn it on again with `graphlin policy`"
+
+
+class Session:
+    def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
+        """Blocks, so it is made in a thread."""
+        self._workspace = workspace
+        self._book = workspace.with_book(lambda book: book)
+        self._classifier: Classifier | None = None
+        self._problem = _WITHDRAWN
+        self._sweep: Sweep | None = None
+        self._sweeping = trio.CancelScope()
+        try:
+            if self._book:
+                self._client = JevClient(configured_endpoint())
+                self._classifier = Classifier(workspace, self._book, self._client, on_status)
+        except UserError as error:
+            self._problem = str(error)
+
+    @property
+    def is_idle(self) -> bool:
+        return self._classifier is None or (self._classifier.is_idle and self._sweep is None)
+
+    def status(self) -> dict[str, object]:
+        if self._classifier is None:
+            return {"state": "unconfigured", "message": self._problem}
+        report = self._sweep and asdict(self._sweep.report, filter=lambda field, _: field.name != "results")
+        return self._classifier.status() | {"sweep": report}
+
+    def decisions(self, about: Collection[str]) -> dict[str, object]:
+        return list_decisions(self._book, self._workspace.state.artifacts, about) if self._book else {}
+
+    def changed(self, paths: Collection[str]) -> None:
+        if self._classifier:
+            self._classifier.touch(paths, Occasion.CHANGED)
+
+    def observed(self, events: Iterable[Event]) -> None:
+        """An edit is queued by its change, so this is for the files that agents touch and leave as they are."""
+        calls = (event for event in events if isinstance(event, CallSeen) and event.outcome is Outcome.SUCCEEDED)
+        paths = [path for call in calls if call.category in (Category.READ, Category.EDIT) for path in call.paths]
+        if self._classifier and paths:
+            self._classifier.touch(paths, Occasion.READ)
+
+    def catch_up(self) -> None:
+        """Queues the files whose decisions went stale while nothing was running."""
+        artifacts, decisions = self._workspace.state.artifacts, self._book.decisions if self._book else {}
+        self.changed([path for path, own in decisions.items() if not all(is_current(each, artifacts) for each in own)])
+
+    async def run(self) -> None:
+        if self._classifier is None:
+            await trio.sleep_forever()
+        try:
+            await self._classifier.run()
+        finally:
+            self._sweeping.cancel()
+            with trio.move_on_after(1, shield=True):
+                await self._client.aclose()
+
+    async def sweep(self, folder: str, budget: int) -> Report:
+        """It ends when its caller goes away."""
+        if self._classifier is None:
+            raise UserError(self._problem)
+        if self._sweep:
+            raise UserError("`graphlin classify` is running already; wait for it")
+        sweep = self._sweep = Sweep(self._classifier, budget)
+        try:
+            with trio.CancelScope() as self._sweeping:
+                await sweep.run(folder)
+                return sweep.report
+        except BaseException as error:
+            if not isinstance(error, UserError):
+                self._classifier.fail(Failure(Trouble.CANCELLED, "`graphlin classify` ended early; run it again"))
+            raise
+        finally:
+            self._sweep = None
+        raise UserError(_WITHDRAWN)

@@ -1,0 +1,104 @@
+"""Runs the classifier while `send_source` is on. Until then none of its code is imported."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING
+
+import trio
+
+from graphlin.core.activity import Event
+from graphlin.daemon.refresher import explain
+from graphlin.model.errors import UserError
+from graphlin.workspace.workspace import Refreshed, Workspace
+
+if TYPE_CHECKING:
+    from graphlin.daemon.classifier.session import Session
+
+
+_MAX_EARLY = 256
+"""News that is held while the classifier starts."""
+
+
+class Consent:
+    def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
+        self._workspace = workspace
+        self._on_status = on_status
+        self._session: Session | None = None
+        self._problem: str | None = None
+        self._is_given = workspace.state.policy.may_send
+        self._period = trio.CancelScope()
+        self._scanned = trio.Event()
+        self._early: list[Callable[[Session], None]] = []
+
+    @property
+    def is_idle(self) -> bool:
+        return self._session.is_idle if self._session else not self._is_given or self._problem is not None
+
+    def status(self) -> dict[str, object]:
+        if self._session:
+            return self._session.status()
+        return {
+            "state": "failed" if self._problem else "starting" if self._is_given else "off",
+            "message": self._problem,
+        }
+
+    def review(self) -> None:
+        """Called after anything that may have changed the policy. Withdrawal cancels all that is under way."""
+        if self._workspace.state.policy.may_send != self._is_given:
+            self._is_given, self._session, self._problem, self._early = not self._is_given, None, None, []
+            self._period.cancel()
+
+    def refreshed(self, refreshed: Refreshed) -> None:
+        """What the first scan finds is no change: a project is sent whole only by `graphlin classify`."""
+        if self._is_given and refreshed.paths and self._scanned.is_set():
+            self._tell(lambda session: session.changed(refreshed.paths))
+        self._scanned.set()
+
+    def observed(self, events: Iterable[Event]) -> None:
+        if self._is_given:
+            self._tell(lambda session: session.observed(events))
+
+    def decisions(self, about: Collection[str]) -> dict[str, object]:
+        session = self._session
+        return session.decisions(about) if session else {"count": 0, "decisions": []}
+
+    async def session(self) -> "Session":
+        while self._session is None:
+            if self._problem or not self._is_given:
+                raise UserError(
+                    self._problem or "Nothing is sent without consent; run `graphlin policy send_source on`"
+                )
+            await trio.sleep(0.02)
+        return self._session
+
+    async def run(self) -> None:
+        while True:
+            with trio.CancelScope() as self._period:
+                try:
+                    if self._is_given:
+                        await self._serve()
+                except Exception as error:
+                    self._session, self._problem = None, explain(error)
+                    self._on_status()
+                await trio.sleep_forever()
+
+    async def _serve(self) -> None:
+        await self._scanned.wait()
+        session = await trio.to_thread.run_sync(self._begin)
+        await trio.lowlevel.checkpoint()
+        self._session, early, self._early = session, self._early, []
+        session.catch_up()
+        for tell in early:
+            tell(session)
+        self._on_status()
+        await session.run()
+
+    def _begin(self) -> "Session":
+        from graphlin.daemon.classifier.session import Session
+
+        return Session(self._workspace, self._on_status)
+
+    def _tell(self, tell: Callable[["Session"], None]) -> None:
+        if self._session:
+            tell(self._session)
+        elif not self._problem:
+            self._early = [*self._early[-_MAX_EARLY:], tell]

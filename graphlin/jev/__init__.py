@@ -1,0 +1,1 @@
+"""Talking to Jev, the classifier, over HTTP."""

@@ -1,0 +1,117 @@
+"""One request, once. This module alone reads the key, and no error that it raises holds a word of a reply."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from enum import StrEnum
+from http import HTTPStatus
+
+import httpx
+from attrs import evolve
+
+from graphlin import __version__
+from graphlin.core.classify.replies import Junk, Reply, read_reply
+from graphlin.core.classify.rubric import Request
+from graphlin.jev.endpoint import Endpoint
+from graphlin.model.errors import UserError
+
+MAX_REQUEST_BYTES = 128 << 10
+MAX_REPLY_BYTES = 256 << 10
+MIN_COOL_DOWN_S = 1.0
+MAX_COOL_DOWN_S = 60.0
+_OVERLOADED = 529
+
+
+class Trouble(StrEnum):
+    UNAUTHORIZED = "unauthorized"
+    REFUSED = "refused"
+    RATE_LIMITED = "rate_limited"
+    OVERLOADED = "overloaded"
+    UNAVAILABLE = "unavailable"
+    TIMEOUT = "timeout"
+    INVALID = "invalid"
+    CANCELLED = "cancelled"
+    QUEUE_FULL = "queue_full"
+
+
+class Failure(Exception):
+    def __init__(self, trouble: Trouble, message: str, cool_down_s: float = 0.0) -> None:
+        super().__init__(message)
+        self.trouble = trouble
+        self.cool_down_s = cool_down_s
+
+
+class JevClient:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        key = self._key = os.environ.get("TYPESAFE_API_KEY", "").strip()
+        if not key:
+            raise UserError("TYPESAFE_API_KEY is not set; set it where Graphlin starts, after `graphlin stop`")
+        if not (key.isascii() and key.isprintable()) or " " in key:
+            raise UserError("TYPESAFE_API_KEY holds a space or a character that no key has; correct it")
+        headers = {
+            "Authorization": f"Bearer {key}",
+            "Content-Type": "application/json",
+            # A compressed reply could swell past the limit.
+            "Accept-Encoding": "identity",
+            "User-Agent": f"graphlin/{__version__}",
+        }
+        try:
+            # The caller's deadline is the only one. A proxy would carry a loopback request off the machine.
+            self._http = httpx.AsyncClient(
+                headers=headers, timeout=None, follow_redirects=False, trust_env=not endpoint.is_local
+            )
+        except (ImportError, OSError, ValueError, httpx.InvalidURL):
+            raise UserError("The environment's proxy or certificate settings cannot be used; correct them") from None
+
+    async def ask(self, request: Request) -> Reply:
+        if len(request.body) > MAX_REQUEST_BYTES:
+            raise Failure(Trouble.REFUSED, "A request was too large to send")
+        body = bytearray()
+        try:
+            async with self._http.stream("POST", self.endpoint.url, content=request.body) as response:
+                if response.status_code != HTTPStatus.OK:
+                    raise _refusal(response)
+                async for piece in response.aiter_raw():
+                    body += piece
+                    if len(body) > MAX_REPLY_BYTES:
+                        raise Failure(Trouble.INVALID, "The classifier's reply was too large")
+            reply = read_reply(bytes(body), request)
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            raise Failure(Trouble.UNAVAILABLE, f"The classifier cannot be reached ({type(error).__name__})") from None
+        except Junk:
+            raise Failure(Trouble.INVALID, "The classifier's reply was not the JSON expected") from None
+        return evolve(reply, model="") if self._key in reply.model else reply
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+
+def _refusal(response: httpx.Response) -> Failure:
+    """The body is never read: it may repeat what was sent."""
+    status = response.status_code
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return Failure(Trouble.UNAUTHORIZED, f"The classifier refused the key ({status}); check TYPESAFE_API_KEY")
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return Failure(Trouble.RATE_LIMITED, f"The classifier asks for fewer requests ({status})", _wait(response))
+    if status == _OVERLOADED:
+        return Failure(Trouble.OVERLOADED, f"The classifier is overloaded ({status})", _wait(response))
+    if response.is_server_error:
+        return Failure(Trouble.UNAVAILABLE, f"The classifier failed ({status})")
+    remedy = "check TYPESAFE_BASE_URL and TYPESAFE_DEFAULT_MODEL"
+    return Failure(Trouble.REFUSED, f"The classifier did not take the request ({status}); {remedy}")
+
+
+def _wait(response: httpx.Response) -> float:
+    milliseconds, after = response.headers.get("retry-after-ms", ""), response.headers.get("retry-after", "")
+    readings: tuple[Callable[[], float], ...] = (
+        lambda: float(milliseconds) / 1000,
+        lambda: float(after),
+        lambda: parsedate_to_datetime(after).timestamp() - time.time(),
+    )
+    for read in readings:
+        with suppress(ValueError, OverflowError):
+            return min(MAX_COOL_DOWN_S, max(MIN_COOL_DOWN_S, read()))
+    return MIN_COOL_DOWN_S

@@ -1,0 +1,48 @@
+"""Both stages for one batch of candidates, under one deadline."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+
+import trio
+from attrs import define, field
+
+from graphlin.core.classify.candidates import Candidate, Occasion
+from graphlin.core.classify.intake import admit, conclude
+from graphlin.core.classify.replies import Reply
+from graphlin.core.classify.routing import routed_relations
+from graphlin.core.classify.rubric import Request, architecture_request, intake_request
+from graphlin.jev.client import Failure, Trouble
+from graphlin.model.decision import Verdict
+
+DEADLINE_S = 5.0
+
+Ask = Callable[[Request], Awaitable[Reply]]
+
+
+@define
+class Consultation:
+    verdicts: Mapping[Candidate, Verdict] = field(factory=dict)
+    """What stage A settled stays here even if stage B fails: a refusal must be remembered."""
+    failure: Failure | None = None
+
+
+async def consult(
+    ask: Ask, candidates: Sequence[Candidate], occasion: Occasion, model: str, *, routed: bool = False
+) -> Consultation:
+    result = Consultation()
+    try:
+        with trio.fail_after(DEADLINE_S):
+            reply = await ask(intake_request(candidates, occasion, model))
+            intake, unanswered = admit(candidates, reply), reply.unanswered
+            result.verdicts = conclude(intake, None, None)
+            if intake.approved:
+                relations = [routed_relations(each.route) for each in intake.approved.values()] if routed else None
+                request = architecture_request(list(intake.approved), model, relations)
+                reply = await ask(request)
+                result.verdicts, unanswered = conclude(intake, request, reply), unanswered + reply.unanswered
+        if unanswered:
+            result.failure = Failure(Trouble.INVALID, f"The classifier gave no valid answer to {unanswered} questions")
+    except trio.TooSlowError:
+        result.failure = Failure(Trouble.TIMEOUT, f"The classifier did not answer within {DEADLINE_S:g} s")
+    except Failure as failure:
+        result.failure = failure
+    return result

@@ -1,0 +1,75 @@
+"""The classifier's cached verdicts and each file's decisions. The file exists only while `send_source` is on."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import msgspec
+
+from graphlin.model.decision import Decision, Verdict
+from graphlin.model.errors import UserError
+from graphlin.store.database import Database, StoreDamaged
+from graphlin.store.folder import CLASSIFIED_FILE
+
+_FORMAT = 1
+_SCHEMA = """
+CREATE TABLE verdicts (key TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE decisions (path TEXT PRIMARY KEY, body BLOB NOT NULL)
+"""
+
+
+class ClassifiedStore:
+    """All of it can be asked for again, so a damaged file is replaced."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self._path = state_dir / CLASSIFIED_FILE
+        self._database: Database | None = None
+
+    def load(self) -> tuple[dict[str, Verdict], dict[str, tuple[Decision, ...]]]:
+        """Verdicts come oldest first."""
+        if not self._path.exists():
+            return {}, {}
+        try:
+            rows = self._opened().rows
+            return (
+                {
+                    key: msgspec.json.decode(body, type=Verdict)
+                    for key, body in rows("SELECT * FROM verdicts ORDER BY rowid")
+                },
+                {
+                    path: msgspec.json.decode(body, type=tuple[Decision, ...])
+                    for path, body in rows("SELECT * FROM decisions")
+                },
+            )
+        except (StoreDamaged, msgspec.DecodeError, TypeError):
+            self.delete()
+            return {}, {}
+
+    def write(self, verdicts: Mapping[str, Verdict | None], decisions: Mapping[str, tuple[Decision, ...]]) -> None:
+        """None, or no decisions, deletes."""
+        try:
+            with self._opened().transaction() as connection:
+                for table, column, changes in (("verdicts", "key", verdicts), ("decisions", "path", decisions)):
+                    connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(key,) for key in changes])
+                    connection.executemany(f"INSERT INTO {table} VALUES (?, ?)", _rows(changes))
+        except StoreDamaged:
+            self.delete()
+            raise UserError("The classifier's store was damaged and is emptied; run `graphlin classify`") from None
+
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
+
+    def delete(self) -> None:
+        self.close()
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+    def _opened(self) -> Database:
+        if self._database is None:
+            self._database = Database(self._path, _FORMAT, _SCHEMA)
+        return self._database
+
+
+def _rows(changes: Mapping[str, object]) -> Iterable[tuple[str, bytes]]:
+    return [(key, msgspec.json.encode(value)) for key, value in changes.items() if value]

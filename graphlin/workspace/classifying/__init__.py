@@ -1,0 +1,1 @@
+"""The classifier's side of a workspace. Nothing here is imported while `send_source` is off."""

@@ -1,0 +1,109 @@
+"""What there is to ask about one file, and what is known already."""
+
+from collections.abc import Mapping, Sequence
+from threading import Lock
+
+from attrs import evolve, frozen
+
+from graphlin.core.classify.candidates import Candidate, batches
+from graphlin.core.classify.decisions import withheld
+from graphlin.core.classify.gathering import Outdated, gather, is_eligible
+from graphlin.core.classify.order import signals
+from graphlin.core.classify.rubric import cache_key
+from graphlin.core.classify.standing import is_current
+from graphlin.core.link.project import Files
+from graphlin.jev.endpoint import Endpoint
+from graphlin.model.artifact import Artifact
+from graphlin.model.decision import Signals, Verdict
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Evidence
+from graphlin.workspace.classifying.book import Book
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.state import State
+from graphlin.workspace.writer import unpack_facts
+
+
+@frozen
+class Plan:
+    path: str
+    based_on: Mapping[str, Artifact]
+    """The file, and those that give context, as they were when it was made."""
+    keys: Mapping[Candidate, str]
+    signals: Mapping[Candidate, Signals]
+    verdicts: Mapping[Candidate, Verdict]
+    barred: tuple[Evidence, ...]
+    """Lines that stage A has refused before."""
+    left_out: int
+    tried: frozenset[Candidate] = frozenset()
+
+    @property
+    def withheld(self) -> set[Candidate]:
+        return withheld(self.keys, self.verdicts, self.barred)
+
+    @property
+    def batches(self) -> list[tuple[Candidate, ...]]:
+        """What is still to be asked, most promising first. Nothing is asked twice."""
+        done = self.withheld | self.tried | self.verdicts.keys()
+        pending = [candidate for candidate in self.keys if candidate not in done]
+        return list(batches(sorted(pending, key=lambda candidate: -self.signals[candidate].priority)))
+
+    def after(self, batch: Sequence[Candidate], verdicts: Mapping[Candidate, Verdict]) -> "Plan":
+        return evolve(self, verdicts={**self.verdicts, **verdicts}, tried=self.tried.union(batch))
+
+    def holds(self, state: State) -> bool:
+        known = ((state.artifacts.get(path), was) for path, was in self.based_on.items())
+        return all(now and (now.generation, now.version) == (was.generation, was.version) for now, was in known)
+
+
+class Planner:
+    """It keeps facts of its own, apart from the linker's, so that planning never holds up an edit."""
+
+    def __init__(self, project_name: str, book: Book, endpoint: Endpoint) -> None:
+        self._book = book
+        self._endpoint = endpoint
+        self._files = Files(project_name)
+        self._synced: Mapping[str, Artifact] = {}
+        self._lock = Lock()
+
+    def files_below(self, reading: Reading, folder: str) -> list[str]:
+        """Those that may be sent. `folder` may be a file, or empty for the whole project."""
+        below = [path for path in sorted(reading.artifacts) if not folder or f"{path}/".startswith(f"{folder}/")]
+        if folder and not below:
+            raise UserError(f"No file of the map is at {folder}; give a file or folder of the project")
+        with self._lock:
+            self._sync(reading)
+            return [path for path in below if is_eligible(self._files.facts.get(path))]
+
+    def plan(self, reading: Reading, path: str) -> Plan | None:
+        """None if the file is gone, or has changed since it was linked."""
+        artifacts = reading.artifacts
+        try:
+            with self._lock:
+                self._sync(reading)
+                gathered = gather(self._files, path, reading.graph, reading.text)
+        except Outdated:
+            return None
+        if path not in artifacts:
+            return None
+        candidates, book = gathered.candidates, self._book
+        paths = {path, *(span.place.path for candidate in candidates for span in candidate.spans)}
+        keys = {candidate: cache_key(candidate, (reading.policy, self._endpoint)) for candidate in candidates}
+        seen = {decision.owner for decision in book.decisions.get(path, ())}
+        refusals = (each for decisions in book.decisions.values() for each in decisions if each.refused)
+        return Plan(
+            path,
+            {each: artifacts[each] for each in paths},
+            keys,
+            {candidate: signals(candidate, is_new=candidate.owner not in seen) for candidate in candidates},
+            {candidate: verdict for candidate, key in keys.items() if (verdict := book.verdicts.get(key))},
+            tuple(place for each in refusals if is_current(each, artifacts) for place in each.refused),
+            gathered.left_out,
+        )
+
+    def _sync(self, reading: Reading) -> None:
+        before, now = self._synced, reading.artifacts
+        for path in {*before, *now} if now is not before else ():
+            if path not in now or path not in before or now[path].version != before[path].version:
+                packed = reading.store.facts_of(path) if path in now else None
+                list(self._files.replace(path, unpack_facts(packed) if packed else None))
+        self._synced = now

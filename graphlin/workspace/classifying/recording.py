@@ -1,0 +1,54 @@
+"""Puts a plan's verdicts on the map, unless a file that they rest on has moved on."""
+
+import time
+
+from attrs import evolve
+
+from graphlin.core.classify.decisions import decide
+from graphlin.core.classify.gathering import MAX_FILE_CANDIDATES
+from graphlin.model.decision import Decision
+from graphlin.workspace.classifying.book import Book
+from graphlin.workspace.classifying.planning import Plan
+from graphlin.workspace.sighting import glance
+from graphlin.workspace.workspace import Workspace
+from graphlin.worktree.files import Files
+
+
+def record(workspace: Workspace, book: Book, plan: Plan) -> bool:
+    """False, with nothing written, if the answers come too late or consent has been withdrawn."""
+
+    def write(current: Book) -> bool:
+        if current is not book or not (plan.holds(workspace.state) and _is_on_disk(workspace, plan)):
+            return False
+        earlier = book.decisions.get(plan.path, ())
+        decisions = _decisions(plan, earlier)
+        fresh = {plan.keys[each]: verdict for each, verdict in plan.verdicts.items() if each in plan.tried}
+        if decisions == earlier and fresh.keys() <= book.verdicts.keys():
+            return True
+        claims = book.enter(plan.path, decisions, fresh, workspace.state.artifacts)
+        return workspace.set_claims(claims, {path: known.generation for path, known in plan.based_on.items()})
+
+    return bool(workspace.with_book(write))
+
+
+def _is_on_disk(workspace: Workspace, plan: Plan) -> bool:
+    """The registry may be a moment behind the files."""
+    files, policy = Files(workspace.project.root), workspace.state.policy
+    return all(
+        (seen := glance(files, path, known, policy)) and not seen.alters(known) for path, known in plan.based_on.items()
+    )
+
+
+def _decisions(plan: Plan, earlier: tuple[Decision, ...]) -> tuple[Decision, ...]:
+    """An owner that is still to be judged keeps its earlier decisions, which its file's change has made stale."""
+    versions = {path: known.version for path, known in plan.based_on.items()}
+    withheld, decisions, open_owners = plan.withheld, [], set()
+    for candidate, signals in plan.signals.items():
+        verdict = plan.verdicts.get(candidate)
+        if verdict is None and candidate not in withheld:
+            open_owners.add(candidate.owner)
+            continue
+        new = decide(candidate, verdict, signals, versions, time.time(), is_withheld=candidate in withheld)
+        decisions.append(next((old for old in earlier if evolve(new, signals=old.signals, at=old.at) == old), new))
+    decisions += [old for old in earlier if old.owner in open_owners and old not in decisions][:MAX_FILE_CANDIDATES]
+    return tuple(decisions)
