@@ -22,6 +22,8 @@ class Config:
     """Patterns in .gitignore's syntax."""
     rules: Mapping[str, object] = field(factory=dict)
     """As written. `core.govern.rules` reads them, so a faulty rule stops `check` and not the map."""
+    checks: object = field(factory=dict)
+    """As written, for `core.govern.checks`."""
 
 
 def parse_config(content: bytes) -> Config:
@@ -34,7 +36,7 @@ def parse_config(content: bytes) -> Config:
     if not isinstance(exclude, list) or not all(isinstance(pattern, str) for pattern in exclude):
         raise refusal('needs a list of patterns for `exclude`; write exclude = ["legacy/**"]')
     patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in exclude)
-    return Config(patterns, {key: document[key] for key in _RULE_KEYS if key in document})
+    return Config(patterns, {key: document[key] for key in _RULE_KEYS if key in document}, document.get("checks", {}))
 
 
 def require_known(words: Collection[str], known: Sequence[str], what: str = "key", where: str = "") -> None:

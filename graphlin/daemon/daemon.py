@@ -10,7 +10,9 @@ import trio
 from msgspec.json import encode
 
 from graphlin import __version__
+from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
+from graphlin.daemon.gate import Gate
 from graphlin.daemon.guard import Guard
 from graphlin.daemon.hooks import Hooks
 from graphlin.daemon.refresher import Refresher, explain
@@ -41,16 +43,20 @@ class Daemon:
         self.workspace = Workspace(project, self._committed)
         self.workspace.listing()
         self.guard = Guard(project, port)
+        self.gate = Gate(project)
         self.feed = Feed(self.workspace.state.revision)
         self.hooks = Hooks(project, self.feed, self._hinted)
         self.refresher = Refresher(self.workspace, self.publish_status, self._refreshed)
         self.watching = Watching(self.workspace, self.refresher, self.publish_status)
+        self.consent = Consent(self.workspace, self.publish_status)
+        self.hooks.on_events = self.consent.observed
+        self.demo: object = None
         if self.feed.revision == 0:
             self._rechecked.set()
 
     @property
     def is_idle(self) -> bool:
-        return self.refresher.is_idle and self.watching.is_settled and not self._is_warming
+        return self.refresher.is_idle and self.watching.is_settled and self.consent.is_idle and not self._is_warming
 
     def status(self) -> dict[str, object]:
         return {
@@ -66,6 +72,8 @@ class Daemon:
             "watching": self.watching.trouble is None,
             "watch_problem": self.watching.trouble,
             "stream_overflows": self.feed.overflows,
+            "classifier": self.consent.status(),
+            "demo": self.demo,
         }
 
     def publish_status(self) -> None:
@@ -85,6 +93,7 @@ class Daemon:
         try:
             return await trio.to_thread.run_sync(lambda: encode(self.workspace.act(name, params)))
         finally:
+            self.consent.review()
             self.refresher.hint_everything()
             self.publish_status()
 
@@ -116,6 +125,8 @@ class Daemon:
     def _refreshed(self, began_at: float, refreshed: Refreshed) -> None:
         self._rechecked.set()
         self.hooks.refreshed(began_at, refreshed)
+        self.consent.refreshed(refreshed)
+        self.gate.refreshed(self.workspace.listing().config, self.workspace.state.revision)
 
     def _hinted(self, paths: tuple[str, ...], everything: bool) -> None:
         self.used_at = trio.current_time()

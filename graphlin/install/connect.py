@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from graphlin.core.govern.stops import STOP_EVENTS
 from graphlin.install.launch import Launch, this_installation
 from graphlin.install.plan import Plan
 from graphlin.install.targets import Host, Scope, Server, Settings, Target
@@ -9,8 +10,12 @@ from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
 
 
-def plan_install(project: Project, host: Host, scope: Scope | None, *, with_server: bool) -> Plan:
-    targets = _targets(project, host, scope or host.scopes[0], this_installation(project))
+def plan_install(
+    project: Project, host: Host, scope: Scope | None, *, with_server: bool, with_gate: bool = False
+) -> Plan:
+    if with_gate and host.name not in STOP_EVENTS:
+        raise UserError(f"{host.title} lets no hook refuse a stop; leave out --gate")
+    targets = _targets(project, host, scope or host.scopes[0], evolve(this_installation(project), gate=with_gate))
     plan = Plan(project)
     plan.install(targets if with_server else without_server(targets))
     if plan.tracked:

@@ -12,6 +12,7 @@ from typing import Any
 
 from attrs import frozen
 
+from graphlin.core.govern.stops import HOST_WAITS_S, STOP_EVENTS
 from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
 
@@ -22,6 +23,8 @@ HOOK_TIMEOUT_S = 5
 # Without this, an executable that has gone missing blocks Gemini's prompt and puts errors on others' screens.
 _SILENTLY = " >/dev/null 2>&1 || true"
 _OWN_HOOK = re.compile(rf"(?:env .+ )?(?:[^\s']*/|'.*/)?{HOOK_NAME}'? \w+{re.escape(_SILENTLY)}")
+_QUIETLY = " 2>/dev/null || true"
+_OWN_GATE = re.compile(rf"(?:env .+ )?(?:[^\s']*/|'.*/)?{NAME}'? gate \w+{re.escape(_QUIETLY)}")
 
 
 @frozen
@@ -29,24 +32,37 @@ class Launch:
     graphlin: str = NAME
     hook: str = HOOK_NAME
     data_dir: str | None = None
+    gate: bool = False
 
     @property
     def environment(self) -> dict[str, str]:
         return {"GRAPHLIN_DATA_DIR": self.data_dir} if self.data_dir else {}
 
     def hook_arguments(self, host: str) -> list[str]:
-        return [*(["env", f"GRAPHLIN_DATA_DIR={self.data_dir}"] if self.data_dir else []), self.hook, host]
+        return self._with_data_dir(self.hook, host)
+
+    def gate_arguments(self, host: str) -> list[str]:
+        return self._with_data_dir(self.graphlin, "gate", host)
 
     def hook_command(self, host: str) -> str:
         return shlex.join(self.hook_arguments(host)) + _SILENTLY
 
-    def hooks(self, host: str, events: Iterable[str], timeout: int = HOOK_TIMEOUT_S) -> dict[str, list[Any]]:
+    def hooks(
+        self, host: str, events: Iterable[str], timeout: int = HOOK_TIMEOUT_S, gate_timeout: int = HOST_WAITS_S
+    ) -> dict[str, list[Any]]:
         """The shape that Claude Code, Codex and Gemini share. With no matcher it catches every tool."""
         handler = {"type": "command", "command": self.hook_command(host), "timeout": timeout}
-        return {event: [{"hooks": [handler]}] for event in events}
+        hooks = {event: [{"hooks": [handler]}] for event in events}
+        if self.gate:
+            gate = {"command": shlex.join(self.gate_arguments(host)) + _QUIETLY, "timeout": gate_timeout}
+            hooks[STOP_EVENTS[host]].append({"hooks": [handler | gate]})
+        return hooks
 
     def server(self) -> dict[str, Any]:
         return {"command": self.graphlin, "args": ["mcp"], **({"env": self.environment} if self.data_dir else {})}
+
+    def _with_data_dir(self, *words: str) -> list[str]:
+        return [*(["env", f"GRAPHLIN_DATA_DIR={self.data_dir}"] if self.data_dir else []), *words]
 
 
 def this_installation(project: Project) -> Launch:
@@ -57,7 +73,7 @@ def this_installation(project: Project) -> Launch:
 
 def is_own_hook(value: object) -> bool:
     """Whichever installation wrote it. A command that the user wrote around the hook is the user's."""
-    return isinstance(value, dict) and _OWN_HOOK.fullmatch(str(value.get("command"))) is not None
+    return isinstance(value, dict) and any(own.fullmatch(str(value.get("command"))) for own in (_OWN_HOOK, _OWN_GATE))
 
 
 def is_own_server(value: object) -> bool:

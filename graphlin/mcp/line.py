@@ -17,6 +17,8 @@ from graphlin.worktree.project import Project, repository_root
 class Line(NamedTuple):
     project: Project
     idle_exit_s: float
+    agent: str = ""
+    """What the client calls itself."""
     has_project: bool = True
     """False where the host starts the server outside the project, so that each call has to name it."""
 
@@ -34,6 +36,10 @@ class Line(NamedTuple):
     def act(self, action: str, params: Mapping[str, object]) -> Any:
         """Never tried twice: an action may have been done before its daemon went."""
         return json.loads(self.daemon().request(f"/api/act/{action}", params))
+
+    def govern(self, request: Mapping[str, object]) -> Any:
+        """An action on a task, by the route that admits only what an agent may do."""
+        return json.loads(self.daemon().request("/api/agent/task", request))
 
     def within(self, folder: str) -> "Line":
         """The line to another worktree of this repository. A subagent there shares its parent's server."""

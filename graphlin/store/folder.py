@@ -7,6 +7,11 @@ from typing import BinaryIO
 
 from graphlin.model.errors import UserError
 
+CLASSIFIED_FILE = "classified.db"
+"""There only while `send_source` is on, or after a process died at turning it off."""
+PATCH_FILE = "patch.json"
+"""There only while a patch is being written, or after a process died at that."""
+
 
 def try_lock(state_dir: Path) -> BinaryIO | None:
     """The open lock file, held until it is closed or the process dies; None if another process holds it."""

@@ -1,7 +1,8 @@
-"""The graph at a git commit beside the worktree's. Only files that differ are parsed."""
+"""The graph at a git commit, or after a proposed edit, beside the worktree's. Only files that differ are parsed."""
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from attrs import evolve, frozen
 
@@ -18,6 +19,8 @@ from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.sighting import glance, redacted_text, study
 from graphlin.workspace.writer import is_damaged_alike, unpack_facts
+from graphlin.worktree.files import Files, Missing, Unfit
+from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.revision import FilesAt
 
@@ -37,21 +40,65 @@ def compare_with(reading: Reading, ref: str) -> Comparison:
     with collector_paused():
         now = reading.store.facts()
         then = _facts_at(reading, files, now)
-        graph = Graph()
-        linker, ledger = Linker(reading.project.name, spread), Ledger(graph)
+        changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
+        outcomes = {path: reading.artifacts[path].outcome if path in now else None for path in changed}
+        before, after = _graphs(reading, then, now, outcomes)
+        wording = Wording(before, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)), after, reading.text)
+        return Comparison(files.commit, before, after, diff(before.snapshot(), after.snapshot(), wording.differs))
 
-        def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
-            linked = linker.update({path: unpack_facts(packed) if packed else None for path, packed in facts.items()})
-            old_damage = [path for path in outcomes if is_damaged_alike(then.get(path), facts[path])]
-            graph.apply(Patch(graph.revision, ledger.update(linked.claims, outcomes, old_damage)))
 
-        advance(then, {})
-        before = Graph.load(graph.snapshot_json())
-        # Going on from the commit, as the live map would, keeps a syntax error from looking like a deletion.
-        changed = {path: now.get(path) for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)}
-        advance(changed, {path: reading.artifacts[path].outcome if facts else None for path, facts in changed.items()})
-        wording = Wording(before, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)), graph, reading.text)
-        return Comparison(files.commit, before, graph, diff(before.snapshot(), graph.snapshot(), wording.differs))
+def compare_if(reading: Reading, contents: Mapping[str, bytes | None]) -> Comparison:
+    """The worktree beside what it would be with these contents; None deletes. Nothing is written."""
+    root, listing = reading.project.root, Listing(reading.project)
+    files, policy = _Proposed(root, contents), evolve(reading.policy, persist_evidence=False)
+
+    def would_belong(path: str) -> bool:
+        is_wanted = interest(path) is not Interest.NONE and not listing.is_excluded(path)
+        return is_wanted and run_git(root, "check-ignore", "-q", "--", f"./{path}") is None
+
+    paths = [path for path in sorted(contents) if path in reading.artifacts or would_belong(path)]
+    seen = [glance(files, path, None, policy) or study(files, path, None, policy) for path in paths]
+    with collector_paused():
+        facts, outcomes = {each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen}
+        before, after = _graphs(reading, reading.store.facts(), facts, outcomes)
+        return Comparison(None, before, after, diff(before.snapshot(), after.snapshot()))
+
+
+class _Proposed(Files):
+    def __init__(self, root: Path, contents: Mapping[str, bytes | None]) -> None:
+        super().__init__(root)
+        self._contents = contents
+
+    def stamp(self, path: str) -> None:
+        if self._contents[path] is None:
+            raise Missing
+
+    def read(self, path: str, limit: int) -> bytes:
+        if len(content := self._contents[path] or b"") > limit:
+            raise Unfit("too large")
+        return content
+
+
+def _graphs(
+    reading: Reading,
+    then: Mapping[str, bytes],
+    now: Mapping[str, bytes | None],
+    outcomes: Mapping[str, ReadOutcome | None],
+) -> tuple[Graph, Graph]:
+    """Before and after. `outcomes` names the files that differ."""
+    graph = Graph()
+    linker, ledger = Linker(reading.project.name, spread), Ledger(graph)
+
+    def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
+        linked = linker.update({path: unpack_facts(packed) if packed else None for path, packed in facts.items()})
+        old_damage = [path for path in outcomes if is_damaged_alike(then.get(path), facts[path])]
+        graph.apply(Patch(graph.revision, ledger.update(linked.claims, outcomes, old_damage)))
+
+    advance(then, {})
+    before = Graph.load(graph.snapshot_json())
+    # Going on from the first, as the live map would, keeps a syntax error from looking like a deletion.
+    advance({path: now.get(path) for path in outcomes}, outcomes)
+    return before, graph
 
 
 def _facts_at(reading: Reading, files: FilesAt, stored: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -3,10 +3,10 @@
 import logging
 import sys
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from threading import RLock
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
 
@@ -15,6 +15,7 @@ from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, set_aside
+from graphlin.store.folder import CLASSIFIED_FILE, PATCH_FILE
 from graphlin.store.kept import Kept
 from graphlin.store.policy import load_policy, save_policy
 from graphlin.store.store import STORE_FILE
@@ -22,7 +23,7 @@ from graphlin.workspace import actions, questions
 from graphlin.workspace.editions import Editions
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.params import Params
-from graphlin.workspace.plugins import load_plugin, load_plugins
+from graphlin.workspace.plugins import load_plugin, load_plugins, plugin_names
 from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.sighting import RECURSION_LIMIT
@@ -31,6 +32,9 @@ from graphlin.workspace.survey import Batch, Progress, Reporter, survey
 from graphlin.workspace.writer import Commit, Writer
 from graphlin.worktree.listing import Listing, shapes_listing
 from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from graphlin.workspace.classifying.book import Book
 
 T = TypeVar("T")
 
@@ -62,6 +66,11 @@ class Workspace:
         self._editions = Editions()
         self._kept = Kept(project.state_dir)
         self._listing: Listing | None = None
+        self._book: Book | None = None
+        if (project.state_dir / PATCH_FILE).exists():
+            from graphlin.workspace.tasks.landing import recover
+
+            recover(project, self._kept)
         policy = load_policy(project.state_dir)
         try:
             self._writer = self._open(policy)
@@ -81,10 +90,13 @@ class Workspace:
         """Bring the graph up to date with what is at or below these paths; with None, with the whole project."""
         if paths is not None and (len(paths) > MANY_PATHS or any(map(shapes_listing, paths))):
             paths = None
+        if paths is None:
+            self._forget_classified()
         with collector_paused(when=not self.state.artifacts):
             while True:
                 with suppress(_Superseded):
                     if refreshed := self._healing(partial(self._try_refresh, paths, report)):
+                        self._act_where_due(paths)
                         return refreshed
                 paths = None
 
@@ -135,14 +147,16 @@ class Workspace:
         return self.read(lambda reading: answer(reading, params))
 
     def act(self, name: str, params: Params) -> Any:
-        act = load_plugin(actions, name).act
-        with self._writing:
-            return self._healing(lambda: act(self, params))
+        action = load_plugin(actions, name)
+        with nullcontext() if hasattr(action, "LOCKS_ITSELF") else self._writing:
+            return self._healing(lambda: action.act(self, params))
 
     def close(self) -> None:
         with self._writing:
             self._writer.store.close()
             self._kept.close()
+            if self._book:
+                self._book.store.close()
 
     def set_claims(self, claims: Mapping[SourceId, Claims], based_on: Mapping[str, int]) -> bool:
         """Replace these sources' claims, unless a file has left the generation that they were based on."""
@@ -160,9 +174,37 @@ class Workspace:
             self._announce(self._writer.obey(policy))
             if not policy.read_source:
                 keep_positions(self._kept, kept_positions(self._kept), policy)
+            self._forget_classified()
+
+    def with_book(self, work: Callable[["Book"], T]) -> T | None:
+        """Runs `work` on what the classifier has said, while no other thread may write. None without consent."""
+        with self._writing:
+            return self._healing(lambda: work(self._opened_book())) if self.state.policy.may_send else None
+
+    def _opened_book(self) -> "Book":
+        if self._book is None:
+            from graphlin.workspace.classifying.book import Book
+
+            self._book = Book(self.project.state_dir)
+        return self._book
+
+    def _forget_classified(self) -> None:
+        """Without consent, its claims are retracted and its answers erased."""
+        if not self.state.policy.may_send and (self._book or (self.project.state_dir / CLASSIFIED_FILE).exists()):
+            with self._writing:
+                if not self.state.policy.may_send:
+                    if retractions := self._opened_book().retractions():
+                        self._healing(lambda: self.set_claims(retractions, {}))
+                    self._opened_book().store.delete()
+                    self._book = None
 
     def _try_refresh(self, paths: Collection[str] | None, report: Reporter) -> Refreshed | None:
         return self.commit(self.prepare(paths, report), report)
+
+    def _act_where_due(self, paths: Collection[str] | None) -> None:
+        for name, is_due in _standing_actions().items():
+            if self.read(partial(is_due, paths=paths)):
+                self.act(name, {})
 
     def _announce(self, commit: Commit | None) -> None:
         if commit:
@@ -177,6 +219,8 @@ class Workspace:
         claims: dict[SourceId, Claims] = {}
         for project in _projections():
             claims |= project(self._reading(coming), changed)
+        if coming.policy.may_send:
+            claims |= self._opened_book().project(coming.artifacts, changed)
         return claims
 
     def _healing(self, work: Callable[[], T]) -> T:
@@ -212,3 +256,9 @@ def _holds(generations: Mapping[str, int], state: State) -> bool:
 @cache
 def _projections() -> list[Callable[[Reading, Collection[str] | None], Mapping[SourceId, Claims]]]:
     return [action.project for action in load_plugins(actions) if hasattr(action, "project")]
+
+
+@cache
+def _standing_actions() -> dict[str, Callable[..., bool]]:
+    found = {name: load_plugin(actions, name) for name in plugin_names(actions)}
+    return {name: action.is_due for name, action in found.items() if hasattr(action, "is_due")}

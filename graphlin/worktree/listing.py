@@ -30,9 +30,9 @@ _Rules = tuple[tuple[str, GitIgnoreSpec], ...]
 class Listing:
     """Reads `graphlin.toml` once, so make a new one when that changes."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, config: Config | None = None) -> None:
         self._root = project.root
-        self.config = _read_config(project)
+        self.config = config or _read_config(project)
         self._exclude = _compile_excludes(self.config.exclude) if self.config.exclude else None
         state = project.data_dir / "projects"
         self._own_state = f"{state.relative_to(project.root)}/" if state.is_relative_to(project.root) else "/"

@@ -13,6 +13,9 @@ from graphlin.worktree.project import Project
 def configure(parser: ArgumentParser) -> None:
     add_host_arguments(parser, "default: project for claude and kiro, user for the others")
     parser.add_argument("--no-mcp", action="store_true", help="add the hook alone, so the model sees nothing new")
+    parser.add_argument(
+        "--gate", action="store_true", help="send the agent back if it stops with a rule broken or a task unverified"
+    )
 
 
 def run(project: Project, args: Namespace) -> None:
@@ -21,9 +24,13 @@ def run(project: Project, args: Namespace) -> None:
     from graphlin.install.targets import Scope
 
     host = HOSTS[args.host]
-    plan = plan_install(project, host, args.scope and Scope(args.scope), with_server=not args.no_mcp)
+    plan = plan_install(
+        project, host, args.scope and Scope(args.scope), with_server=not args.no_mcp, with_gate=args.gate
+    )
     carry_out(plan, "+", args.dry_run)
     if not plan.changes:
         emit(f"{host.title} is connected already; nothing changed.")
     elif not args.dry_run:
         emit(f"{host.title} is connected. {host.next_step} `graphlin` opens the map.")
+        if args.gate:
+            emit("The gate acts while the daemon runs. Installing again without --gate takes it out.")

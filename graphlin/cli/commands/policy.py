@@ -8,14 +8,13 @@
 Turning a switch off takes effect at once, and erases what it forbids. Turning one on asks first.
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from attrs import asdict, fields_dict
 
-from graphlin.cli.output import emit, emit_json
+from graphlin.cli.confirm import confirm
+from graphlin.cli.output import emit, emit_json, say
 from graphlin.daemon.access import act
-from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
@@ -24,7 +23,7 @@ _CONSEQUENCES = {
     "read_source": "Graphlin will parse this project's files, and store the names and line numbers that it finds.",
     "display_evidence": "The viewer and commands will show this project's source lines, with secrets redacted.",
     "persist_evidence": "Graphlin will store copies of this project's files, with secrets redacted, on this machine.",
-    "send_source": "Snippets of this project's source, with secrets redacted, may leave this machine to be classified.",
+    "send_source": "What has been sent cannot be taken back.",
 }
 
 
@@ -41,6 +40,10 @@ def run(project: Project, args: Namespace) -> int:
     switches = asdict(load_policy(project.state_dir))
     if args.setting:
         on = args.setting == "on"
+        if on and args.switch == "send_source" and not switches[args.switch]:
+            from graphlin.cli.destination import disclosure
+
+            say(disclosure(project))
         if on and not switches[args.switch] and not args.yes and not _confirm(args.switch):
             emit(f"{args.switch} stays off")
             return 1
@@ -54,7 +57,4 @@ def run(project: Project, args: Namespace) -> int:
 
 
 def _confirm(switch: str) -> bool:
-    if not sys.stdin.isatty():
-        raise UserError(f"Turning {switch} on needs confirmation; run this on a terminal, or pass --yes")
-    print(f"{_CONSEQUENCES[switch]}\nTurn {switch} on? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return confirm(f"Turning {switch} on", f"{_CONSEQUENCES[switch]}\nTurn {switch} on?")

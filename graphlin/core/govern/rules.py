@@ -18,6 +18,8 @@ class Severity(StrEnum):
 
 Selectors = tuple[str, ...]
 
+_AUDITS = ("cycles", "orphans", "roadmap")
+
 
 @frozen
 class EdgePattern:
@@ -38,6 +40,12 @@ class Rules:
     exempt: tuple[EdgePattern, ...] = ()
     cycles: Severity = Severity.WARNING
     orphans: Severity = Severity.WARNING
+    roadmap: Severity = Severity.WARNING
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether some graph could break them."""
+        return bool(self.layers or self.forbid) or Severity.ERROR in (self.cycles, self.orphans)
 
 
 def parse_rules(document: Mapping[str, object]) -> Rules:
@@ -46,7 +54,7 @@ def parse_rules(document: Mapping[str, object]) -> Rules:
         raise refusal('needs a list for `layers`; write layers = ["path:app/api/**", "path:app/domain/**"]')
     if not isinstance(audit, dict):
         raise refusal('needs a table for `audit`; write [audit] and then cycles = "error"')
-    require_known(audit, ("cycles", "orphans"), where=" in [audit]")
+    require_known(audit, _AUDITS, where=" in [audit]")
     require_known(list(map(str, audit.values())), list(Severity), "severity", " in [audit]")
     return Rules(
         tuple(_words(layer, "each of `layers`") for layer in layers),
@@ -54,6 +62,22 @@ def parse_rules(document: Mapping[str, object]) -> Rules:
         tuple(_patterns(document, "exempt")),
         **{name: Severity(word) for name, word in audit.items()},
     )
+
+
+def rules_document(rules: Rules) -> dict[str, object]:
+    """The way back, for storing them: this form is public, so every later release reads it."""
+
+    def table(pattern: EdgePattern) -> dict[str, object]:
+        ends = {"from": list(pattern.sources), "to": list(pattern.targets)}
+        narrowed = {} if pattern.relations == set(Relation) else {"relation": sorted(pattern.relations)}
+        return {**ends, **narrowed, "reason": pattern.reason}
+
+    return {
+        "layers": list(map(list, rules.layers)),
+        "forbid": list(map(table, rules.forbid)),
+        "exempt": list(map(table, rules.exempt)),
+        "audit": {name: getattr(rules, name) for name in _AUDITS},
+    }
 
 
 def _patterns(document: Mapping[str, object], key: str) -> Iterator[EdgePattern]:

@@ -13,16 +13,17 @@ from graphlin.core.graph.impact import acting_parts, contents
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.selectors import select
 from graphlin.core.privacy import redact
+from graphlin.core.render.phrases import place_of
 from graphlin.core.render.sentences import noun, sentence
 from graphlin.core.views.atlas import RUNNING_KINDS, Atlas
-from graphlin.model.graph import Classification, Edge, Evidence, Node
+from graphlin.model.graph import Classification, Edge, Evidence, Node, author_of
 from graphlin.model.ids import EdgeId, NodeId, edge_id
 
 
 @frozen
 class Violation:
     rule: str
-    """`layers`, `forbid-N` counted from 1, `cycles` or `orphans`."""
+    """`layers`, `forbid-N` counted from 1, `cycles`, `orphans` or `roadmap`."""
     severity: Severity
     message: str
     reason: str
@@ -42,17 +43,34 @@ class Verdict:
     passed: bool
 
 
-def judge(graph: GraphReader, rules: Rules, since: tuple[GraphReader, Diff] | None = None) -> Verdict:
-    """With `since`, what the earlier graph broke of the same rules is marked as not new, and fails nothing."""
+def judge(
+    graph: GraphReader, rules: Rules, since: tuple[GraphReader, Diff] | None = None, others: Sequence[Violation] = ()
+) -> Verdict:
+    """With `since`, what the earlier graph broke of the same rules is marked as not new, and fails nothing.
+
+    `others` were found outside the graph, and join the verdict as they are.
+    """
     judging = _Judging(graph, rules)
     known = _known_faults(rules, *since) if since else set()
     found = [*judging.breaches(), *judging.cycles(known), *judging.orphans()]
-    violations = [evolve(item, new=(item.rule, item.subject) not in known) for item in found]
+    violations = [*(evolve(item, new=(item.rule, item.subject) not in known) for item in found), *others]
     violations.sort(
         key=lambda item: (not item.new, item.severity, [(e.path, e.start_line or 0) for e in item.evidence])
     )
     passed = not any(item.new and item.severity is Severity.ERROR for item in violations)
     return Verdict(violations, len(judging.exempted), list(judging.notes()), passed)
+
+
+def reasons(verdict: Verdict, most: int = 10) -> dict[str, str]:
+    """The first of the new errors, a line each, by rule and subject."""
+
+    def line(item: Violation) -> str:
+        places = [place_of(cited.path, cited.start_line) for cited in item.evidence[:1]]
+        return ": ".join((*places, f"{item.message}. {item.reason} ({item.rule})"))
+
+    errors = [item for item in verdict.violations if item.new and item.severity is Severity.ERROR]
+    more = {"more": f"{len(errors) - most:,} more, which `graphlin check` lists"} if len(errors) > most else {}
+    return {f"{item.rule} {item.subject}": line(item) for item in errors[:most]} | more
 
 
 def _known_faults(rules: Rules, before: GraphReader, changes: Diff) -> set[tuple[str, str]]:
@@ -88,7 +106,8 @@ class _Judging:
 
     def breaches(self) -> Iterator[Violation]:
         for rule, edge, reason in (*self._forbidden(), *self._upward()):
-            if not self._callbacks.includes(edge) and not self._is_exempt(edge):
+            # Rules judge the files, so that a check gives the same verdict on every machine.
+            if not author_of(edge) and not self._callbacks.includes(edge) and not self._is_exempt(edge):
                 is_sure = edge.classification is Classification.ACCEPTED
                 severity = Severity.ERROR if is_sure else Severity.WARNING
                 yield Violation(rule, severity, self._describe(edge, is_sure), reason, edge.id, edge.evidence)

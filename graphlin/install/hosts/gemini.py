@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from graphlin.core.activity.hosts.gemini import HOOKS
+from graphlin.core.govern.stops import HOST_WAITS_S
 from graphlin.install.documents import Json
 from graphlin.install.files import setting
 from graphlin.install.launch import HOOK_TIMEOUT_S, NAME, Launch
@@ -13,7 +14,7 @@ _SYNTAX = Json(allows_comments=True)
 
 
 def hooks(launch: Launch) -> dict[str, list[Any]]:
-    return launch.hooks("gemini", HOOKS, timeout=HOOK_TIMEOUT_S * 1000)
+    return launch.hooks("gemini", HOOKS, timeout=HOOK_TIMEOUT_S * 1000, gate_timeout=HOST_WAITS_S * 1000)
 
 
 def _folder(scope: Scope, root: Path) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from graphlin.core.activity.hosts.hermes import HOOKS
+from graphlin.core.govern.stops import STOP_EVENTS
 from graphlin.install.documents import Yaml
 from graphlin.install.files import setting
 from graphlin.install.launch import NAME, Launch
@@ -16,10 +17,12 @@ from graphlin.install.targets import Host, Listed, Obstacle, OwnFile, Scope, Ser
 def plugin(launch: Launch) -> dict[str, str]:
     """The plugin's files, by name."""
     forwarding = {"command": launch.hook_arguments("hermes"), "events": HOOKS}
+    gate = {"gate": launch.gate_arguments("hermes")} if launch.gate else {}
+    events = [*HOOKS, *([STOP_EVENTS["hermes"]] if gate else [])]
     return {
-        "plugin.yaml": yaml.safe_dump({**MANIFEST, "provides_hooks": list(HOOKS)}, sort_keys=False),
+        "plugin.yaml": yaml.safe_dump({**MANIFEST, "provides_hooks": events}, sort_keys=False),
         "__init__.py": (TEMPLATES / "hermes_plugin.py").read_text(encoding="utf-8"),
-        "hook.json": json.dumps(forwarding, indent=2) + "\n",
+        "hook.json": json.dumps(forwarding | gate, indent=2) + "\n",
     }
 
 

@@ -1,4 +1,4 @@
-"""Graphlin's plugin for Hermes. It hands events to `graphlin-hook`, and never answers one."""
+"""Graphlin's plugin for Hermes. It hands events to `graphlin-hook`. Only the opt-in gate answers one."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from typing import Any
 
 _HERE = Path(__file__).parent
 _TIMEOUT_S = 2
+_GATE_TIMEOUT_S = 60
 # Prompts, replies and the conversation stay in Hermes.
 _FORWARDED = ("tool_call_id", "turn_id", "status", "interrupted", "child_session_id")
 
@@ -19,6 +20,8 @@ def register(ctx: Any) -> None:
     hook = json.loads((_HERE / "hook.json").read_bytes())
     for event in hook["events"]:
         ctx.register_hook(event, partial(_forward, hook["command"], event))
+    if "gate" in hook:
+        ctx.register_hook("pre_verify", partial(_ask_gate, hook["gate"]))
     for file in sorted(_HERE.glob("skills/*/SKILL.md")):
         ctx.register_skill(file.parent.name, file)
         ctx.register_command(file.parent.name, partial(_follow, ctx, file), "Graphlin")
@@ -41,6 +44,15 @@ def _forward(command: list[str], event: str, /, **fields: Any) -> None:
         subprocess.run(
             command, input=content, cwd=folder if in_worktree else start, capture_output=True, timeout=_TIMEOUT_S
         )
+
+
+def _ask_gate(command: list[str], /, session_id: str = "", attempt: int = 0, **fields: Any) -> Any:
+    stop = {"hook_event_name": "pre_verify", "session_id": session_id, "extra": {"attempt": attempt}}
+    with suppress(OSError, ValueError, subprocess.SubprocessError):
+        content, folder = json.dumps(stop).encode(), _folders(None)[0]
+        done = subprocess.run(command, input=content, cwd=folder, capture_output=True, timeout=_GATE_TIMEOUT_S)
+        return json.loads(done.stdout)
+    return None
 
 
 def _folders(task: str | None) -> tuple[Path, Path]:

@@ -3,11 +3,13 @@
 from attrs import asdict, frozen
 
 from graphlin.core.config import CONFIG_FILE
+from graphlin.core.govern.checks import parse_checks
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge
 from graphlin.model.errors import UserError
 from graphlin.workspace.params import Params, parse_params
 from graphlin.workspace.reading import Reading
+from graphlin.workspace.roadmap import roadmap_violations
 
 
 @frozen
@@ -19,15 +21,17 @@ class _Check:
 def answer(reading: Reading, params: Params) -> dict[str, object]:
     base = parse_params(params, _Check).base
     rules = parse_rules(reading.config.rules)
+    parse_checks(reading.config.checks)
     if not reading.policy.read_source:
         raise UserError("With read_source off there are no edges to check; run `graphlin policy read_source on`")
     if base is None:
-        verdict = judge(reading.graph, rules)
+        verdict = judge(reading.graph, rules, others=roadmap_violations(reading, rules.roadmap, None))
     else:
         from graphlin.workspace.baseline import compare_with
 
         comparison = compare_with(reading, base)
-        verdict = judge(comparison.after, rules, (comparison.before, comparison.changes))
+        roadmap = roadmap_violations(reading, rules.roadmap, comparison.commit)
+        verdict = judge(comparison.after, rules, (comparison.before, comparison.changes), roadmap)
     notes = [*verdict.notes, *reading_notes(reading)]
     if not (rules.layers or rules.forbid):
         notes.append(f"There are no `layers` or [[forbid]] rules in {CONFIG_FILE}")

@@ -1,0 +1,39 @@
+"""The hook that sends an agent back while it has broken a rule or left a task unverified
+
+`graphlin install HOST --gate` has the host run this when its agent stops, with the event on standard input.
+It prints the host's refusal as JSON, or nothing. With no daemon, or on any failure, it lets the agent go.
+"""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from graphlin.cli.output import emit_json
+from graphlin.core.govern.stops import ANSWER_WITHIN_S, STOP_EVENTS, read_stop
+from graphlin.daemon.client import running_daemon
+from graphlin.model.errors import UserError
+from graphlin.worktree.project import Project, repository_root
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("host", choices=list(STOP_EVENTS))
+
+
+def run(project: Project, args: Namespace) -> None:
+    with suppress(UserError, OSError, ValueError, RecursionError):
+        stop = read_stop(args.host, sys.stdin.buffer.read())
+        daemons = (running_daemon(project._replace(root=root)) for root in _roots(project, "project" in args))
+        daemon = next(filter(None, daemons), None) if stop else None
+        if daemon and (reason := json.loads(daemon.request("/api/gate", stop, ANSWER_WITHIN_S))["reason"]):
+            emit_json({"decision": "block", "reason": reason})
+
+
+def _roots(project: Project, is_named: bool) -> list[Path]:
+    """Like the passive hook, it looks upward from where the agent is, as far as the top of the repository."""
+    if is_named:
+        return [project.root]
+    here = Path.cwd().resolve()
+    top = repository_root(here)
+    return [folder for folder in (here, *here.parents) if top is None or folder.is_relative_to(top)]

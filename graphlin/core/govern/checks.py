@@ -1,0 +1,69 @@
+"""The commands under `[checks]`, and what a task's runs of them are worth now."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from enum import StrEnum
+from hashlib import sha256
+
+from attrs import frozen
+
+from graphlin.core.config import refusal
+from graphlin.core.privacy import redact, terminal_text
+from graphlin.model.task import Move, Run, Task
+
+
+@frozen
+class Check:
+    name: str
+    command: tuple[str, ...]
+
+    @property
+    def digest(self) -> str:
+        return sha256(json.dumps(self.command).encode()).hexdigest()
+
+    @property
+    def shown(self) -> str:
+        return terminal_text(redact(shlex.join(self.command)))
+
+
+class Standing(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    VOID = "void"
+    NOT_RUN = "not run"
+    REMOVED = "removed from graphlin.toml"
+
+
+def parse_checks(table: object) -> dict[str, Check]:
+    if not isinstance(table, dict):
+        raise refusal('needs a table for `checks`; write [checks] and then tests = ["pytest", "-q"]')
+    for name, words in table.items():
+        if not (isinstance(words, list) and words and all(isinstance(w, str) and "\0" not in w for w in words)):
+            raise refusal(
+                f'needs a list of words for the check {name[:80]!r}, which no shell runs; write ["make", "test"]'
+            )
+    return {name: Check(name, tuple(words)) for name, words in table.items()}
+
+
+def standings(task: Task, checks: Mapping[str, Check], worktree: str | None) -> dict[str, Standing]:
+    """Every check that the task owes: today's, and those that there were when it was opened."""
+    latest = {run.check: run for run in task.runs}
+    undone_at = max((step.at for step in task.journal if step.move in (Move.PATCH, Move.VOID)), default=0.0)
+
+    def standing(check: Check | None, run: Run | None) -> Standing:
+        if check is None:
+            return Standing.REMOVED
+        if run is None:
+            return Standing.NOT_RUN
+        if run.status != 0:
+            return Standing.FAILED
+        holds = worktree is not None and run.worktree == worktree and run.command == check.digest
+        return Standing.PASSED if holds and run.at >= undone_at else Standing.VOID
+
+    return {name: standing(checks.get(name), latest.get(name)) for name in (*checks, *task.checks)}
+
+
+def owed(found: Mapping[str, Standing]) -> str:
+    """What keeps a task from being verified, in words. Empty if nothing does."""
+    return ", ".join(f"{name}: {standing}" for name, standing in found.items() if standing is not Standing.PASSED)

@@ -1,0 +1,56 @@
+"""When an agent's work began, and whether its stop is refused."""
+
+from collections.abc import Collection, Sequence
+
+from attrs import define, field
+
+from graphlin.model.activity import Activity, Outcome, Turn
+from graphlin.model.task import Author
+
+MAX_REFUSALS = 3
+
+
+@define
+class Watch:
+    """What the gate remembers of one session."""
+
+    released_at: float
+    told: set[str] = field(factory=set)
+    refusals: int = 0
+
+    def refuses(self, faults: Collection[str], *, is_repeat: bool, now: float) -> bool:
+        """A stop that follows a refusal is refused again only for a fault that the agent has not been told of."""
+        has_news = bool(self.refusals and set(faults) - self.told) if is_repeat else bool(faults)
+        if has_news and self.refusals < MAX_REFUSALS:
+            self.told.update(faults)
+            self.refusals += 1
+            return True
+        self.released_at, self.told, self.refusals = now, set(), 0
+        return False
+
+
+def first_turn(activity: Activity, session: str, since: float) -> Turn | None:
+    """The session's earliest turn that the gate has not let go. A subagent may work on past its parent's stop."""
+    agents = {agent.id: agent for agent in activity.agents if agent.session == session}
+    turns = [turn for turn in activity.turns if turn.agent in agents]
+
+    def is_unjudged(turn: Turn) -> bool:
+        is_subagent = agents[turn.agent].parent is not None
+        return turn.started_at > since or (is_subagent and (turn.ended_at is None or turn.ended_at > since))
+
+    return min(filter(is_unjudged, turns), key=lambda turn: turn.started_at, default=turns[-1] if turns else None)
+
+
+def caller(activity: Activity) -> Author:
+    """MCP does not say which session is calling. The hook does, if only one is in a call of Graphlin's tools."""
+    waiting = {
+        (call.host, call.session)
+        for call in activity.calls
+        if call.outcome is Outcome.PENDING and "graphlin" in call.tool and call.tool.endswith(("task", "patch"))
+    }
+    return Author(*waiting.pop()) if len(waiting) == 1 else Author("agent")
+
+
+def refusal_text(faults: Sequence[str]) -> str:
+    lines = (f"- {fault}" for fault in faults)
+    return "\n".join(("Graphlin's gate found unfinished work. Mend it, or tell the user why you cannot:", *lines))

@@ -1,0 +1,69 @@
+"""Tasks, their tokens and the approved commands, in the file that is never pruned. Each document names its format."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from graphlin.model.errors import UserError
+from graphlin.model.task import Task
+from graphlin.store.kept import Kept
+
+T = TypeVar("T")
+Hashes = Mapping[str, str | None]
+"""By path. None where there is no file."""
+
+_FORMAT = 1
+_MAX_TOKENS = 16
+
+
+class Tasks:
+    def __init__(self, kept: Kept) -> None:
+        self._kept = kept
+
+    def all(self) -> list[Task]:
+        """Oldest first."""
+        tasks = (opened(document, Task) for document in self._kept.all("tasks").values())
+        return sorted(tasks, key=lambda task: int(task.id[1:]))
+
+    def next_id(self) -> str:
+        return f"T{max((int(id[1:]) for id in self._kept.all('tasks')), default=0) + 1}"
+
+    def get(self, id: str) -> Task:
+        document = self._kept.get("tasks", id.upper()) if id.isprintable() else None
+        if document is None:
+            raise UserError(f"There is no task {id[:40]!r}; list the tasks, or open one")
+        return opened(document, Task)
+
+    def put(self, task: Task) -> None:
+        self._kept.write([("tasks", task.id, sealed(task))])
+
+    def tokens(self, task: str) -> dict[str, Hashes]:
+        """The latest few, oldest first."""
+        document = self._kept.get("tokens", task)
+        return opened(document, dict[str, Hashes]) if document else {}
+
+    def add_token(self, task: str, token: str, hashes: Hashes) -> None:
+        latest = [*self.tokens(task).items(), (token, hashes)][-_MAX_TOKENS:]
+        self._kept.write([("tokens", task, sealed(dict(latest)))])
+
+    def is_allowed(self, digest: str) -> bool:
+        return self._kept.get("commands", digest) is not None
+
+    def allow(self, digest: str, at: float | None) -> None:
+        """None takes the approval back."""
+        self._kept.write([("commands", digest, None if at is None else sealed(at))])
+
+
+def sealed(value: object) -> dict[str, Any]:
+    return {"format": _FORMAT, "value": json.loads(msgspec.json.encode(value))}
+
+
+def opened(document: Any, shape: type[T]) -> T:
+    try:
+        if document["format"] > _FORMAT:
+            raise UserError("A later release of Graphlin stored this project's tasks; upgrade graphlin-live")
+        return msgspec.convert(document["value"], shape)
+    except (msgspec.ValidationError, KeyError, TypeError) as error:
+        raise UserError(f"A stored task is damaged ({error}); restore kept.db from a backup") from None

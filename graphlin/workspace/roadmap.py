@@ -1,0 +1,53 @@
+"""The project's roadmap, and how it stands against git's history."""
+
+from graphlin.core.extract.files import MAX_FILE_BYTES
+from graphlin.core.govern.roadmap import ROADMAP_FILE, Fault, Roadmap, parse_roadmap, staleness
+from graphlin.core.govern.rules import Severity
+from graphlin.core.govern.violations import Violation
+from graphlin.model.graph import Evidence
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.sighting import redacted_text
+from graphlin.worktree.git import run_git
+
+_DAY_S = 24 * 60 * 60
+_REASON = "Agents are steered by its Now, Next and Later lists"
+
+
+def read_roadmap(reading: Reading) -> Roadmap | None:
+    text = reading.text(ROADMAP_FILE)
+    return parse_roadmap(text.decode()) if text else None
+
+
+def roadmap_violations(reading: Reading, severity: Severity, base: str | None) -> list[Violation]:
+    """`base` is a commit. What was wrong there already is not new, and nor is staleness."""
+    roadmap = read_roadmap(reading) if severity is not Severity.OFF else None
+    if roadmap is None:
+        return []
+    earlier = parse_roadmap(_text_at(reading, base).decode()) if base else None
+    known = {fault.message for fault in earlier.faults} if earlier else set()
+    faults = {fault: fault.message not in known for fault in roadmap.faults}
+    if stale := _staleness(reading):
+        faults[stale] = base is None
+
+    def violation(fault: Fault, is_new: bool) -> Violation:
+        evidence = (Evidence(ROADMAP_FILE, fault.line, fault.line),)
+        message = f"{ROADMAP_FILE} {fault.message}"
+        return Violation("roadmap", severity, message, _REASON, message.partition(":")[0], evidence, is_new)
+
+    return [violation(fault, is_new) for fault, is_new in faults.items()]
+
+
+def _staleness(reading: Reading) -> Fault | None:
+    def log(*arguments: str) -> list[str]:
+        return (run_git(reading.project.root, "rev-list", "--timestamp", *arguments) or b"").decode().split()
+
+    last = log("-1", "HEAD", "--", ROADMAP_FILE)
+    if not last or _text_at(reading, "HEAD") != reading.text(ROADMAP_FILE):
+        return None
+    times = [int(time) for time in log("--no-merges", f"{last[1]}..HEAD", "--", ".")[::2]]
+    return staleness(len(times), max(0, max(times, default=0) - int(last[0])) // _DAY_S)
+
+
+def _text_at(reading: Reading, commit: str) -> bytes:
+    content = run_git(reading.project.root, "cat-file", "blob", f"{commit}:./{ROADMAP_FILE}") or b""
+    return redacted_text(content[:MAX_FILE_BYTES])

@@ -1,0 +1,60 @@
+"""Running an approved command in the project: no shell, no input, a time limit, and nothing left running."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from graphlin.model.errors import UserError
+
+LIMIT_S = 20 * 60
+_KEPT_BYTES = 256 << 10
+_POLL_S = 0.05
+
+
+class Ended(NamedTuple):
+    status: int | None
+    """None if its time ran out."""
+    output: bytes
+    """The end of both streams."""
+
+
+def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) -> Ended:
+    environment = {key: value for key, value in os.environ.items() if key != "TYPESAFE_API_KEY"} | {"PWD": str(root)}
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            umask=0o022,
+        )
+    except OSError as error:
+        remedy = "give its path, or start the daemon again from a shell that finds it"
+        raise UserError(f"The check's program cannot be started ({error.strerror}); {remedy}") from None
+    deadline, output = time.monotonic() + limit_s, b""
+    with process:
+        assert process.stdout
+        try:
+            # A server that the command left behind may hold the pipe open, so its end is not waited for.
+            while time.monotonic() < deadline:
+                has_ended = process.poll() is not None
+                is_ready = select.select([process.stdout], [], [], 0 if has_ended else _POLL_S)[0]
+                piece = os.read(process.stdout.fileno(), _KEPT_BYTES) if is_ready else b""
+                output = (output + piece)[-_KEPT_BYTES:]
+                if has_ended:
+                    break
+                if is_ready and not piece:
+                    time.sleep(_POLL_S)
+            return Ended(process.poll(), output)
+        finally:
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
