@@ -8,10 +8,14 @@ Usage: python benches/viewer.py DJANGO_CHECKOUT
 import json
 import shutil
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Browser, sync_playwright
+import psutil
+from playwright.sync_api import Browser, CDPSession, sync_playwright
 from rig import Rig, await_idle, rig_of, spread
 
 from graphlin.daemon.client import LOOPBACK
@@ -41,37 +45,62 @@ _EXPAND_LARGEST = """async (rank) => {
 }"""
 
 
-def measure(rig: Rig, browser: Browser) -> tuple[int, list[float], list[float]]:
+class Stopwatch:
+    """Gathers each step's time in the page, and the CPU time of the daemon and of the page's main thread."""
+
+    def __init__(self, daemon: psutil.Process) -> None:
+        self._daemon = daemon
+        self.elapsed: defaultdict[str, list[float]] = defaultdict(list)
+        self.cpu: defaultdict[str, list[float]] = defaultdict(list)
+
+    @contextmanager
+    def step(self, name: str, tools: CDPSession) -> Iterator[list[float]]:
+        def cpu() -> float:
+            page = {metric["name"]: metric["value"] for metric in tools.send("Performance.getMetrics")["metrics"]}
+            return float(page["TaskDuration"]) + sum(self._daemon.cpu_times()[:2])
+
+        before = cpu()
+        yield self.elapsed[name]
+        self.cpu[name].append(cpu() - before)
+
+
+def measure(rig: Rig, browser: Browser) -> Stopwatch:
     """Each visit has an empty cache and no kept positions, so that every level is laid out afresh."""
-    first_pictures, expansions = [], []
     with rig.daemon() as client:
         await_idle(client)
+        print(f"{json.loads(client.request('/api/status'))['nodes']:,} nodes")
+        watch = Stopwatch(psutil.Process(client.pid))
         for visit in range(_VISITS):
             token = json.loads(client.request("/api/link", {}))["token"]
             with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
                 context.add_init_script(_WATCH)
                 page = context.new_page()
-                page.goto(f"http://{LOOPBACK}:{client.port}/#token={token}")
-                first_pictures.append(page.evaluate("firstPicture") / 1e3)
+                tools = context.new_cdp_session(page)
+                tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+                with watch.step("first picture", tools) as times:
+                    page.goto(f"http://{LOOPBACK}:{client.port}/#token={token}")
+                    times.append(page.evaluate("firstPicture") / 1e3)
                 for _ in range(_EXPANSIONS_PER_VISIT):
                     page.wait_for_timeout(600)
-                    expansions.append(page.evaluate(_EXPAND_LARGEST, visit % 2) / 1e3)
+                    with watch.step("expansion", tools) as times:
+                        times.append(page.evaluate(_EXPAND_LARGEST, visit % 2) / 1e3)
             levels = json.loads(client.request("/api/positions"))
             client.request("/api/positions", {"levels": {id: {"home": {}} for id in levels}})
-        return json.loads(client.request("/api/status"))["nodes"], first_pictures, expansions
+    for name, times in watch.elapsed.items():
+        print(f"  {name}: {spread(times)}; CPU {spread(watch.cpu[name])}")
+    return watch
 
 
 def main() -> None:
-    medians = []
+    watches = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for copies in (1, _COPIES):
             with rig_of(Path(sys.argv[1]), copies) as rig:
-                nodes, first_pictures, expansions = measure(rig, browser)
-            print(f"{nodes:,} nodes: first picture {spread(first_pictures)}; expansion {spread(expansions)}")
-            medians.append((median(first_pictures), median(expansions)))
-    first, expansion = (large / small for small, large in zip(*medians, strict=True))
-    print(f"large over small: first picture {first:.1f} times, expansion {expansion:.1f} times")
+                watches.append(measure(rig, browser))
+    small, large = (watch.elapsed for watch in watches)
+    for name in small:
+        print(f"{name}, large over small: {median(large[name]) / median(small[name]):.1f} times")
 
 
 if __name__ == "__main__":

@@ -2,9 +2,13 @@
 
 from collections import deque
 
+from attrs import evolve
+
 from graphlin.core.views.draw import draw
-from graphlin.core.views.scene import Scene, Viewpoint
+from graphlin.core.views.scene import Arrow, Scene, Viewpoint
 from graphlin.core.views.tree import Tree
+
+_SAMPLES = 3
 
 
 def album(tree: Tree, max_boxes: int) -> dict[str, Scene]:
@@ -16,9 +20,14 @@ def album(tree: Tree, max_boxes: int) -> dict[str, Scene]:
         id = focus[-1] if focus else ""
         if id in scenes:
             continue
-        scenes[id] = scene = draw(tree, Viewpoint(tree.lens, focus))
+        scene = draw(tree, Viewpoint(tree.lens, focus))
+        scenes[id] = evolve(scene, arrows=tuple(map(_with_few_samples, scene.arrows)))
         max_boxes -= len(scene.boxes)
         for box in scene.boxes:
             if box.expandable and box.parent == (id or None):
                 pending.append((*focus, box.id))
     return scenes
+
+
+def _with_few_samples(arrow: Arrow) -> Arrow:
+    return evolve(arrow, edges=arrow.edges[: _SAMPLES if arrow.strong else 1])

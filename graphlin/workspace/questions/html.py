@@ -19,10 +19,9 @@ from graphlin.workspace.questions.graph import Choice
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.viewing import tree_of
 
-_MAX_BOXES = 4_000
-"""For each of the two views. A page at this limit takes some 15 MB."""
+_MAX_BOXES = 2_000
+"""For each of the two views."""
 _LINKS_PER_NODE = 6
-_EDGES_PER_ARROW = 3
 
 _PAGE = Template(
     """<!doctype html>
@@ -79,7 +78,7 @@ def _contents(reading: Reading, page: _Page) -> dict[str, object]:
     boxes = [box for scene in scenes for box in scene.boxes]
     inspected = (inspect_node(graph, id, _LINKS_PER_NODE) for id in sorted({box.node for box in boxes if box.node}))
     nodes = {found.node.id: found for found in inspected if found}
-    sampled = {id for scene in scenes for arrow in scene.arrows for id in arrow.edges[:_EDGES_PER_ARROW]}
+    sampled = {id for scene in scenes for arrow in scene.arrows for id in arrow.edges}
     links = {link.edge.id: link for id in sorted(sampled) for link in inspect_edges(graph, [id])}
     cited = [*(found.node.evidence for found in nodes.values()), *(link.edge.evidence for link in links.values())]
     evidence = [item for items in cited for item in items if item.start_line] if page.with_source else []

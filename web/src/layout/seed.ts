@@ -12,7 +12,8 @@ const SCREEN: Size = { width: 1420, height: 680 };
 const MIN_NEWCOMERS_TO_START_OVER = 4;
 /** How full the rows may be on average, for the boxes to have somewhere to go. */
 const FILL = 0.66;
-const MOVES = 10_000;
+const MOVES = 8_000;
+const MOVES_PER_BOX = 700;
 /** The system is laid out once and looked at most. */
 const SYSTEM_MOVES = 44_000;
 const MAX_TUCKED = 3;
@@ -58,7 +59,12 @@ function layOut(level: Level): Map<string, Rect> {
   }));
   const bodies = tied.map(({ id, width }) => ({ width, depth: depthOf(id, level) }));
   const seats = tied.length
-    ? anneal(bodies, springs, roomFor(tied, level), level.boxes.some(isPart) ? SYSTEM_MOVES : MOVES)
+    ? anneal(
+        bodies,
+        springs,
+        roomFor(tied, level),
+        level.boxes.some(isPart) ? SYSTEM_MOVES : Math.min(MOVES, MOVES_PER_BOX * tied.length),
+      )
     : [];
   const rects = inRows(tied, seats, springs, level, loose.length > MAX_TUCKED);
   const untucked = loose.length > MAX_TUCKED ? loose : loose.filter((box) => !tuck(box, rects, level));
