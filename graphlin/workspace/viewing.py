@@ -11,6 +11,7 @@ from graphlin.core.graph.impact import impact
 from graphlin.core.views.atlas import Atlas
 from graphlin.core.views.changes import Changes, Suspects, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
+from graphlin.core.views.flow import tree_for
 from graphlin.core.views.inspection import Inspection, Link, Mention, inspect_edges, inspect_node
 from graphlin.core.views.scene import Lens, Scene, Viewpoint
 from graphlin.core.views.trails import Trail, trails_to
@@ -101,7 +102,7 @@ def tree_of(graph: Graph, lens: Lens) -> Tree:
 
 @lru_cache(4)
 def _tree(graph: Graph, revision: int, lens: Lens) -> Tree:
-    return Tree(Atlas(graph), lens)
+    return tree_for(Atlas(graph), lens)
 
 
 def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:

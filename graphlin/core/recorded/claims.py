@@ -25,6 +25,7 @@ Places = Mapping[Anchor, Anchor | None]
 
 _GUESSES = (Confidence.LOW, Confidence.SPECULATIVE)
 _MAX_LINK_EVIDENCE = 3
+_BEFORE_LABEL = "  — "
 
 
 def claims_of(fact: Fact, places: Places) -> Claims:
@@ -60,6 +61,15 @@ def claims_of(fact: Fact, places: Places) -> Claims:
     return Claims((node,), tuple(links))
 
 
+def steps_of(flow: Node) -> list[NodeId]:
+    """Read back from the details, so that an earlier revision has its flows too."""
+    return [
+        NodeId(text.partition(_BEFORE_LABEL)[0])
+        for key, text in sorted(flow.details.items())
+        if key.startswith("step ")
+    ]
+
+
 def place_text(anchor: Anchor) -> str:
     end = f"-{anchor.end_line}" if anchor.end_line and anchor.end_line != anchor.start_line else ""
     return f"{anchor.path}:{anchor.start_line}{end}" if anchor.start_line else anchor.path
@@ -75,4 +85,7 @@ def _details(fact: Fact, lost: list[Anchor]) -> Iterator[tuple[str, str]]:
         yield LOOK_AGAIN, f"what stood at {place_text(lost[0])}{more} has changed or gone"
     if isinstance(fact, Flow):
         for number, step in enumerate(fact.steps, 1):
-            yield f"step {number:0{len(str(len(fact.steps)))}}", f"{step.node}  {step.label}".rstrip()
+            yield (
+                f"step {number:0{len(str(len(fact.steps)))}}",
+                _BEFORE_LABEL.join(filter(None, (step.node, step.label))),
+            )

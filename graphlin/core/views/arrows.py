@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 from attrs import Factory, define
 
 from graphlin.core.graph.reader import Bundle
 from graphlin.core.views.frontier import Frontier, best_basis
 from graphlin.core.views.scene import Arrow, Box
-from graphlin.model.graph import Classification, Kind, Relation, Validity
+from graphlin.model.graph import Classification, Edge, Kind, Relation, Validity, author_of
 from graphlin.model.ids import EdgeId, NodeId
 
 _SAMPLES = 8
+_SAMPLES_OF_CODE = 4
 _IMPORTING_KINDS = (Kind.FOLDER, Kind.MODULE)
 
 Pair = tuple[str, str]
@@ -51,11 +53,18 @@ def merged_arrows(frontier: Frontier) -> dict[Pair, Arrow]:
 def _bundles(frontier: Frontier) -> Iterator[tuple[Bundle, NodeId | None]]:
     atlas = frontier.tree.atlas
     for scope in frontier.scopes:
-        yield from ((bundle, None) for bundle in atlas.graph.rollup(frontier.assignment(scope), _SAMPLES))
+        yield from ((bundle, None) for bundle in atlas.graph.rollup(frontier.assignment(scope), _SAMPLES_OF_CODE))
     for crossing in () if frontier.tree.is_physical else atlas.crossings:
-        edge = crossing.edge
-        stale, tentative = edge.validity is Validity.STALE, edge.classification is Classification.TENTATIVE
-        yield Bundle(*frontier.ends(crossing), edge.relation, 1, stale, tentative, (edge.id,)), edge.target
+        yield _alone(crossing.edge, frontier.ends(crossing))
+    for edge in frontier.tree.recorded_edges:
+        for pair in product(frontier.holders(edge.source), frontier.holders(edge.target)):
+            if all(frontier.boxes[id].node != edge.source for id in enclosing(frontier.boxes, pair[1])):
+                yield _alone(edge, pair)
+
+
+def _alone(edge: Edge, pair: Pair) -> tuple[Bundle, NodeId]:
+    stale, tentative = edge.validity is Validity.STALE, edge.classification is Classification.TENTATIVE
+    return Bundle(*pair, edge.relation, 1, stale, tentative, (edge.id,)), edge.target
 
 
 def arrow_id(pair: Pair) -> str:
@@ -88,14 +97,18 @@ def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
     sure = [relation for relation in relations if tally.tentative[relation] < tally.relations[relation]]
     typed: list[Relation] = [relation for relation in sure or relations if relation is not Relation.DEPENDS_ON]
     told = (typed or sure or relations) if between_parts else relations
+    # What was only recorded must not pass under the look of what was parsed.
+    read = (each for each in told if not all(map(author_of, filter(None, map(graph.edge, tally.samples[each])))))
+    told = list(read) or told
     count = sum(tally.relations[relation] for relation in told)
-    firsts = filter(None, (graph.edge(tally.samples[relation][0]) for relation in told))
+    firsts = list(filter(None, (graph.edge(tally.samples[relation][0]) for relation in told)))
+    confidence = [edge.details["confidence"] for edge in firsts if author_of(edge) and "confidence" in edge.details]
     ordered = sorted(relations, key=lambda relation: relation not in told)
     return Arrow(
         id=arrow_id(pair),
         source=pair[0],
         target=pair[1],
-        label=_label(frontier, pair, tally, told),
+        label=" · ".join([_label(frontier, pair, tally, told), *confidence[:1]]),
         count=count,
         relations={relation: tally.relations[relation] for relation in relations},
         basis=best_basis([item for edge in firsts for item in edge.evidence]),
@@ -108,6 +121,8 @@ def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
 
 def _label(frontier: Frontier, pair: Pair, tally: _Tally, told: list[Relation]) -> str:
     source, target = (frontier.boxes[id] for id in pair)
+    if told == [Relation.VISITS]:
+        return "then"
     if told == [Relation.DEPENDS_ON]:
         is_import = not tally.targets and source.kind in _IMPORTING_KINDS
         return "imports" if is_import and target.kind in (*_IMPORTING_KINDS, Kind.PACKAGE) else "depends on"
@@ -115,4 +130,4 @@ def _label(frontier: Frontier, pair: Pair, tally: _Tally, told: list[Relation]) 
         return "uses"
     nodes = filter(None, map(frontier.tree.atlas.node, tally.targets))
     names = [node.name for node in nodes if node.kind in (Kind.TABLE, Kind.TOPIC) and node.id != target.node]
-    return ", ".join(told) + (f" {names[0]}" if len(names) == 1 else "")
+    return ", ".join(told).replace("_", " ") + (f" {names[0]}" if len(names) == 1 else "")

@@ -1,12 +1,12 @@
 """The boxes that one viewpoint shows, and the box in which any node of the graph lies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from graphlin.core.views.atlas import RUNNING_KINDS, Crossing, is_test
 from graphlin.core.views.scene import Box, Viewpoint
 from graphlin.core.views.tree import Item, Scope, Tree, serves
-from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity
+from graphlin.model.graph import RECORDED_KINDS, Basis, Classification, Edge, Evidence, Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
 MAX_BOXES = 400
@@ -16,12 +16,19 @@ _SHARE_THAT_OPENS = 0.6
 _SHARE_THAT_OPENS_DEEPER = 0.85
 _STORES = (Kind.DATASTORE, Kind.QUEUE)
 _COUNTED = dict.fromkeys(_STORES, "item") | dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")
+_RECORDED = tuple(f"{kind}:" for kind in RECORDED_KINDS)
 NOWHERE = ""
 
 
 def best_basis(evidence: Sequence[Evidence]) -> Basis:
     found = {item.basis for item in evidence}
     return next((basis for basis in Basis if basis in found), Basis.PARSED)
+
+
+def _unbounded(items: Sequence[Item]) -> Iterator[Item]:
+    """A neighbour is known by its own name, not its boundary's."""
+    for item in items:
+        yield from _unbounded(item.overflow) if item.is_boundary else (item,)
 
 
 class Frontier:
@@ -45,11 +52,13 @@ class Frontier:
             level = [*tree.children(step)]
         for item in self.focus[-1:] or level:
             self._add(item, None, is_open=bool(self.focus) or self._opens(item))
-        for item in surroundings:
+        for item in _unbounded(surroundings):
             self._add(item, None, is_open=False, outside=True)
 
     def holders(self, id: NodeId) -> list[str]:
         """The innermost box around a node, in each service that runs it."""
+        if id.startswith(_RECORDED):
+            return [self._shown[None][id]] if id in self._shown[None] else []
         parts = [None] if self.tree.is_physical else self.tree.atlas.parts_of(id)
         return [box for part in parts if (box := self._place(id, part))]
 
@@ -69,12 +78,12 @@ class Frontier:
     def assignment(self, scope: Scope) -> dict[NodeId, str]:
         """For `rollup`: the boxes of one scope's code, and of the things outside that it may point at."""
         atlas, shown = self.tree.atlas, self._shown[scope]
-        folder_boxes: dict[NodeId | None, str] = {}
-        boxes = {}
-        for module in self.tree.folders(scope).modules.values():
-            if module.parent not in folder_boxes:
-                folder_boxes[module.parent] = self._nearest(module.parent, scope) or scope or NOWHERE
-            boxes[module.id] = folder_boxes[module.parent]
+        modules = self.tree.folders(scope).modules
+        if scope is None:
+            return shown | {module.id: NOWHERE for module in atlas.modules if module.id not in modules}
+        # A service's folder also holds modules that the service does not run, so its own are named one by one.
+        folders = {id: self._nearest(id, scope) or scope for id in {module.parent for module in modules.values()}}
+        boxes = {module.id: folders[module.parent] for module in modules.values()}
         boxes |= {id: box for id, box in shown.items() if not id.startswith(f"{Kind.FOLDER}:")}
         boxes |= {node.id: NOWHERE for node in atlas.entrances if not serves(node, scope)}
         return boxes | {id: box for id, box in self._shown[None].items() if id.startswith(f"{Kind.PACKAGE}:")}
@@ -94,6 +103,8 @@ class Frontier:
     def _opens(self, item: Item) -> bool:
         if len(self.boxes) >= MAX_BOXES:
             return False
+        if item.is_boundary:
+            return f"!{item.id}" not in (self._expanded or ())
         if self._expanded is not None:
             return item.id in self._expanded and self.tree.is_expandable(item)
         is_at_top = not self.focus or self.focus[-1].id == item.scope
@@ -142,6 +153,8 @@ class Frontier:
         return {"language": languages.most_common(1)[0][0], **node.details} if languages else dict(node.details)
 
     def _summary(self, item: Item, node: Node) -> str:
+        if node.kind in RECORDED_KINDS:
+            return node.kind.replace("_", " ")
         graph, noun = self.tree.atlas.graph, _COUNTED.get(node.kind)
         size = self.tree.size(item) if noun else 0
         if size and node.kind in _STORES and len(kinds := {each.kind for each in graph.children(node.id)}) == 1:

@@ -20,6 +20,8 @@ class Lens:
     packages: bool = False
     tentative: bool = True
     hidden_relations: frozenset[Relation] = frozenset()
+    perspective: str = ""
+    """The id of a recorded perspective or flow, whose members alone are shown."""
 
 
 @frozen
@@ -28,7 +30,7 @@ class Viewpoint:
     focus: tuple[str, ...] = ()
     """The boxes drilled into, outermost first."""
     expanded: frozenset[str] | None = None
-    """The boxes opened in place. None leaves the choice to the view."""
+    """The boxes opened in place. None leaves the choice to the view. A boundary is open unless `!ID` is here."""
 
 
 @frozen

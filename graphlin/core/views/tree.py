@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from graphlin.core.views.atlas import RUNNING_KINDS, Atlas, is_test
 from graphlin.core.views.scene import Lens
-from graphlin.model.graph import Classification, Kind, Node
+from graphlin.model.graph import Classification, Edge, Kind, Node
 from graphlin.model.ids import NodeId
 
 MAX_BOXES_PER_LEVEL = 36
@@ -24,7 +24,11 @@ class Item:
     node: Node | None
     scope: Scope
     overflow: tuple["Item", ...] = ()
-    """What a `more` box, which has no node, stands for."""
+    """What a `more` box, which has no node, stands for; or the members of a boundary."""
+
+    @property
+    def is_boundary(self) -> bool:
+        return self.node is not None and bool(self.overflow)
 
     def nodes(self) -> Iterator[Node]:
         if self.node:
@@ -85,9 +89,14 @@ class Tree:
         packages = self.atlas.of_kind(Kind.PACKAGE) if self.lens.packages else ()
         return [item for node in (*parts, *packages) if self._admits(item := self._item(node, None))]
 
+    @cached_property
+    def recorded_edges(self) -> Sequence[Edge]:
+        """Edges to draw that follow neither the code's nesting nor a crossing."""
+        return ()
+
     def size(self, item: Item) -> int:
         """Modules in a folder or service; for anything else, the nodes in it."""
-        if item.node is None:
+        if item.node is None or item.overflow:
             return len(item.overflow)
         if item.node.kind in RUNNING_KINDS:
             return len(self.atlas.members[item.node.id])

@@ -1,6 +1,9 @@
 // The daemon's JSON. Each type mirrors a class in graphlin/model or graphlin/core/views.
 
+import type { RecordedKind } from "../map/recorded";
+
 export type Kind =
+  | RecordedKind
   | "service"
   | "datastore"
   | "queue"
@@ -25,6 +28,7 @@ export interface Lens {
   packages: boolean;
   tentative: boolean;
   hidden_relations: string[];
+  perspective: string;
 }
 
 export interface Viewpoint {

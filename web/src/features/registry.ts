@@ -43,6 +43,8 @@ export interface Feature {
   /** In the inspector, for the selected box or arrow. */
   Section?: ComponentType<{ box?: Box; arrow?: Arrow }>;
   baselines?(state: State): Baseline[];
+  /** Goes to a node that has no box. False if the node is not its concern. */
+  reveals?(node: string): boolean;
   shortcuts?: Shortcut[];
 }
 

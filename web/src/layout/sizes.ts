@@ -2,6 +2,7 @@
 
 import type { Arrow, Box, Kind } from "../api/types";
 import { caveatsOf } from "../map/marks";
+import { forRecordedKinds } from "../map/recorded";
 import { technologyOf } from "../map/technology";
 import type { Rect, Size } from "./geometry";
 import { abridged, type Type, textWidth } from "./text";
@@ -42,6 +43,7 @@ const CODE: Metrics = {
   drop: 0,
 };
 const METRICS: Partial<Record<Kind, Metrics>> = {
+  ...forRecordedKinds(() => ({ ...CODE, minWidth: 168, height: 58, icon: 20, inset: 14, drop: 2 })),
   service: PART,
   client: { ...PART, height: 82, drop: 8 },
   datastore: { ...PART, height: 92, drop: 8 },

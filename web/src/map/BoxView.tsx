@@ -56,6 +56,7 @@ export function BoxView({ box, mark, isSelected, isDimmed }: Props) {
       aria-expanded={box.expandable ? box.open : undefined}
       data-node={box.node ?? undefined}
       data-kind={box.kind}
+      data-confidence={box.details.confidence}
       data-outside={box.outside || undefined}
       data-pinned={box.pinned || undefined}
       data-dimmed={isDimmed || undefined}
@@ -137,9 +138,12 @@ function Tags({ box, mark }: Pick<Props, "box" | "mark">) {
     return count ? [`${sign}${count}`] : [];
   });
   const change = box.change === "modified" && inside.length ? inside.join(" ") : box.change;
+  const { confidence } = box.details;
+  const caveats = caveatsOf(confidence ? { ...box, tentative: false } : box);
   const tags = [
     { text: change, kind: box.change },
-    { text: isPart(box) && !box.open ? "" : caveatsOf(box).join(", "), kind: "caveat" },
+    { text: confidence, kind: "confidence" },
+    { text: isPart(box) && !box.open ? "" : caveats.join(", "), kind: "caveat" },
     { text: mark?.badge, kind: mark?.tone ?? "accent" },
   ];
   let x = box.rect.width + (box.open ? -34 : 12);

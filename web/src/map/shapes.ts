@@ -18,6 +18,7 @@ import {
   Table2,
 } from "lucide-react";
 import type { Kind } from "../api/types";
+import { forRecordedKinds, RECORDED_ICONS } from "./recorded";
 
 interface Shape {
   icon: LucideIcon;
@@ -35,6 +36,10 @@ function box(w: number, h: number, r: number, x = 0, y = 0): string {
 export const frameOutline = (w: number, h: number) => box(w, h, 14);
 
 export const SHAPES: Record<Kind, Shape> = {
+  ...forRecordedKinds<Shape>((kind) => ({
+    icon: RECORDED_ICONS[kind],
+    outline: (w, h) => `M0 14q0-14 14-14H${w}V${h - 14}q0 14-14 14H0z`,
+  })),
   service: { icon: Server, outline: (w, h) => box(w, h, 10) },
   client: {
     icon: AppWindow,

@@ -2,6 +2,7 @@
 
 import { isLive, source } from "../api/source";
 import type { Box, Lens } from "../api/types";
+import { features } from "../features/registry";
 import { momentOf } from "./moment";
 import { getState, report, setState, setView } from "./store";
 
@@ -26,8 +27,10 @@ export function toggle(box: Box) {
   if (box.id === getState().view.focus.at(-1)) return goUp();
   if (!box.expandable) return;
   if (!isLive || box.outside) return enter(box);
-  const others = openBoxes().filter((id) => id !== box.id);
-  setView({ expanded: box.open ? others : [...others, box.id] }, { aim: { box: box.id } });
+  // A boundary is open until it is closed, so that a new one hides nothing.
+  const entry = box.kind === "boundary" ? `!${box.id}` : box.id;
+  const others = openBoxes().filter((id) => id !== entry);
+  setView({ expanded: box.open === (entry === box.id) ? others : [...others, entry] }, { aim: { box: box.id } });
 }
 
 /** The boxes from the outermost down to this one. */
@@ -58,16 +61,24 @@ export function goUp() {
 
 export function setLens(change: Partial<Lens>) {
   const lens = { ...getState().view.lens, ...change };
-  if ("files" in change) setView({ lens, focus: [], expanded: null, selected: null }, { aim: { box: null } });
+  if ("files" in change || "perspective" in change)
+    setView({ lens, focus: [], expanded: null, selected: null }, { aim: { box: null } });
   else setView({ lens });
 }
 
 /** Goes to a node, in the Files view if the present one has no box for it, and selects it. */
 export async function reveal(node: string) {
+  if (features.some((feature) => feature.reveals?.(node))) return;
   const state = getState();
   const shown = state.picture?.scene.boxes.find((box) => box.node === node);
   if (shown) return setView({ selected: shown.id }, { panel: null, aim: { box: shown.id } });
-  const everything = { ...state.view.lens, tests: true, tentative: true, packages: node.startsWith("package:") };
+  const everything = {
+    ...state.view.lens,
+    tests: true,
+    tentative: true,
+    packages: node.startsWith("package:"),
+    perspective: "",
+  };
   try {
     for (const lens of [state.view.lens, { ...everything, files: true }, { ...everything, files: false }]) {
       const trail = (await source.trails([node], lens, momentOf(state)))[node]?.find((each) => each.is_exact)?.boxes;
@@ -85,6 +96,8 @@ export async function reveal(node: string) {
 export function openAlong(trail: string[]) {
   const { focus } = getState().view;
   const stays = focus.every((id, depth) => trail[depth] === id);
-  const expanded = [...new Set([...(stays ? openBoxes() : []), ...trail.slice(0, -1)])];
+  const expanded = [...new Set([...(stays ? openBoxes() : []), ...trail.slice(0, -1)])].filter(
+    (id) => !trail.some((step) => id === `!${step}`),
+  );
   setView({ focus: stays ? focus : [], expanded }, { aim: { box: trail.at(-1) ?? null } });
 }

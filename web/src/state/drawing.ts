@@ -55,7 +55,8 @@ async function drawOnce(state: State) {
   ]);
   if (stored) kept = new Positions(stored);
   const inFocus = scene.focus.at(-1)?.id;
-  const stage = inFocus ? `around ${inFocus}` : lens.files ? "files" : "system";
+  const whole = lens.perspective.startsWith("flow:") ? lens.perspective : lens.files ? "files" : "system";
+  const stage = inFocus ? `around ${inFocus}` : whole;
   if (seed(scene, stage, positions())) setState({ aim: getState().aim ?? { box: null } });
   show(scene, stage);
   if (getState().view !== state.view) return;

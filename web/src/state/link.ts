@@ -9,6 +9,7 @@ function toFragment(view: View): string {
   const params = new URLSearchParams();
   for (const name of SWITCHES) if (view.lens[name] !== HOME.lens[name]) params.set(name, view.lens[name] ? "1" : "0");
   for (const relation of view.lens.hidden_relations) params.append("hide", relation);
+  if (view.lens.perspective) params.set("perspective", view.lens.perspective);
   for (const id of view.focus) params.append("in", id);
   for (const id of view.expanded?.length === 0 ? [""] : (view.expanded ?? [])) params.append("open", id);
   if (view.selected) params.set("select", view.selected);
@@ -18,7 +19,7 @@ function toFragment(view: View): string {
 }
 
 function toView(params: URLSearchParams): View {
-  const lens = { ...HOME.lens, hidden_relations: params.getAll("hide") };
+  const lens = { ...HOME.lens, hidden_relations: params.getAll("hide"), perspective: params.get("perspective") ?? "" };
   for (const name of SWITCHES) if (params.has(name)) lens[name] = params.get(name) === "1";
   const revision = params.get("revision") ?? "";
   return {

@@ -50,7 +50,7 @@ export interface State {
 }
 
 export const HOME: View = {
-  lens: { files: false, tests: true, packages: false, tentative: true, hidden_relations: [] },
+  lens: { files: false, tests: true, packages: false, tentative: true, hidden_relations: [], perspective: "" },
   focus: [],
   expanded: null,
   selected: null,
