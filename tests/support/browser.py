@@ -1,7 +1,6 @@
 """The viewer in real Chromium. A test fails if the page logs an error or asks for anything off loopback."""
 
 import json
-import os
 import shutil
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -20,7 +19,7 @@ def launched():
     executable = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert executable, "Chromium is not on PATH; install it"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, chromium_sandbox=False, env=dict(os.environ))
+        browser = playwright.chromium.launch(executable_path=executable)
         yield browser
         browser.close()
 
@@ -98,9 +97,9 @@ def _attributes(**data):
     return "".join(f"[data-{name}={json.dumps(value, ensure_ascii=False)}]" for name, value in data.items())
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def chromium():
-    """Not for the whole session: Playwright keeps an asyncio loop running in the thread, which would upset Trio."""
+    """Not for the whole session: Playwright keeps an asyncio loop running in the thread, and only one can."""
     with launched() as browser:
         yield browser
 

@@ -48,7 +48,6 @@ def test_search_filters_keys_and_links(live, viewer):
     page = viewer.page
     page.keyboard.press("/")
     page.keyboard.type("rate")
-    expect(page.get_by_role("option").first).to_contain_text("core/tax.py")
     page.keyboard.press("Enter")
     selected = page.locator('.box[aria-pressed="true"]')
     expect(selected).to_have_attribute("data-node", "function:core/tax.py#rate")

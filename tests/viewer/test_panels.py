@@ -67,9 +67,8 @@ def test_a_scan_shows_its_progress(project, viewer):
     Live(project, viewer)
     watch = "(pill) => new MutationObserver(() => pill.querySelector('progress') && (document.title = 'scanned'))"
     viewer.page.locator(".pill").evaluate(f"{watch}.observe(pill, {{ childList: true }})")
-    project.write({f"staging/m{n}.py.txt": body for n in range(600)})
-    for file in (project.root / "staging").iterdir():
-        file.rename(file.with_suffix(""))
+    project.write({f"../elsewhere/m{n}.py": body for n in range(600)})
+    (project.root / "../elsewhere").rename(project.root / "arrived")
     expect(viewer.page).to_have_title("scanned")
 
 

@@ -1,3 +1,4 @@
+import re
 import struct
 from xml.etree import ElementTree
 
@@ -19,7 +20,7 @@ def test_the_map_saves_as_svg_and_png(live, viewer):
     svg = ElementTree.fromstring(saved(viewer, "Save as SVG"))
     texts = {"".join(text.itertext()) for text in svg.iter("{http://www.w3.org/2000/svg}text")}
     assert {"api", "core", "store", "uses ×4"} <= texts
-    assert "var(" not in ElementTree.tostring(svg, encoding="unicode")
+    assert not re.search(r"var\(|color\(", ElementTree.tostring(svg, encoding="unicode"))
 
     png = saved(viewer, "Save as PNG")
     assert png.startswith(b"\x89PNG")

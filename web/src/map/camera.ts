@@ -10,6 +10,8 @@ const MARGIN = { side: 36, top: 48, bottom: 54 };
 const MAX_FIT_SCALE = 1.3;
 const READABLE_SCALE = 0.66;
 const GLIDE_MS = 280;
+/** The timeline may cover this much of the picture before it is worth moving everything. */
+const TOLERATED_CUT = 36;
 /** Chromium tears text whose baseline falls on exactly half a pixel at the edge of a tile. */
 const OFF_HALF_PIXEL = 0.03;
 
@@ -34,7 +36,7 @@ export function attachCamera(svg: SVGSVGElement, world: SVGGElement) {
     width = svg.getBoundingClientRect().width;
     const { aim, view } = getState();
     if (aim || !hasAimed) return;
-    const isCutOff = world.getBoundingClientRect().bottom > svg.getBoundingClientRect().bottom;
+    const isCutOff = world.getBoundingClientRect().bottom > svg.getBoundingClientRect().bottom + TOLERATED_CUT;
     if (isFitted && (width > last || (width === last && isCutOff))) setState({ aim: { box: null } });
     else if (width < last) setState({ aim: isFitted || view.selected ? { box: view.selected } : null });
   }).observe(svg);

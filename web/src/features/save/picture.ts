@@ -25,13 +25,19 @@ function element(name: string, attributes: Record<string, string | number>) {
   return made;
 }
 
+/** Mixed colours compute to a notation that only browsers read. */
+function portable(value: string): string {
+  const channels = value.match(/^color\(srgb (.+)\)$/)?.[1]?.split(" ", 3);
+  return channels ? `rgb(${channels.map((channel) => Math.round(Number(channel) * 255)).join(", ")})` : value;
+}
+
 function standalone(original: Element): Element {
   const kept = [...original.attributes].filter(
     ({ name }) => !/^(class|style|role|tabindex|xmlns|aria-|data-)/.test(name),
   );
   const copy = element(original.localName, Object.fromEntries(kept.map(({ name, value }) => [name, value])));
   const style = getComputedStyle(original);
-  for (const name of PAINT) copy.setAttribute(name, style.getPropertyValue(name));
+  for (const name of PAINT) copy.setAttribute(name, portable(style.getPropertyValue(name)));
   if (original.matches(".box")) copy.setAttribute("transform", style.transform);
   if (original.matches("text")) copy.setAttribute("text-decoration", style.textDecorationLine);
   for (const child of original.childNodes) {

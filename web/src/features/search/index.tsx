@@ -3,6 +3,8 @@ import { type KeyboardEvent, useState } from "react";
 import { source } from "../../api/source";
 import type { Mention } from "../../api/types";
 import { reveal } from "../../state/actions";
+import { momentOf } from "../../state/moment";
+import { getState, report } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { KindIcon } from "../../ui/controls";
 import type { Feature } from "../registry";
@@ -27,6 +29,8 @@ function SearchBox() {
       setActive(next);
       document.getElementById(`hit-${next}`)?.scrollIntoView({ block: "nearest" });
     } else if (event.key === "Enter" && hits) choose(hits[active]);
+    else if (event.key === "Enter")
+      source.search(wanted, momentOf(getState())).then(([first]) => choose(first), report);
     else if (event.key === "Escape") choose(undefined);
     else return;
     event.preventDefault();

@@ -41,7 +41,7 @@ function Timeline() {
   const scroller = useRef<HTMLElement>(null);
   const isAtEnd = useRef(true);
   useLayoutEffect(() => {
-    if (isAtEnd.current) scroller.current?.scrollTo({ left: scroller.current.scrollWidth });
+    if (isAtEnd.current) scroller.current?.scrollTo(scroller.current.scrollWidth, scroller.current.scrollHeight);
   });
   if (!isOpen || !activity.calls.length) return null;
 
@@ -68,8 +68,10 @@ function Timeline() {
       ref={scroller}
       className="timeline"
       aria-label="Timeline"
-      onScroll={({ currentTarget: { scrollLeft, scrollWidth, clientWidth } }) => {
-        isAtEnd.current = scrollLeft + clientWidth >= scrollWidth - 4;
+      onScroll={({ currentTarget: pane }) => {
+        isAtEnd.current =
+          pane.scrollLeft + pane.clientWidth >= pane.scrollWidth - 4 &&
+          pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 4;
       }}
     >
       {lanes.map((who) => (
