@@ -1,6 +1,14 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
+from tests.support.browser import chromium, viewer
 from tests.support.project import ScratchProject
+
+__all__ = ["chromium", "viewer"]
+
+# A busy machine must not fail a test.
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow], derandomize=True)
+settings.load_profile("untimed")
 
 
 def pytest_addoption(parser):

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
-from graphlin import __version__
-from graphlin.core.extract.facts import FACTS_VERSION, FileFacts, decode_facts
+from graphlin.core.extract.facts import FileFacts, decode_facts
 from graphlin.core.graph.damage import has_same_damage
 from graphlin.core.graph.ledger import Ledger
 from graphlin.model.artifact import Artifact, ReadOutcome
@@ -21,6 +20,7 @@ from graphlin.store.database import StoreDamaged, delete_set_aside, pack, unpack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
 from graphlin.workspace.editions import Editions
+from graphlin.workspace.extractor import extractor_version
 from graphlin.workspace.forks import spread
 from graphlin.workspace.history import Graphs
 from graphlin.workspace.sighting import Sighting
@@ -30,7 +30,7 @@ from graphlin.worktree.project import Project
 if TYPE_CHECKING:
     from graphlin.core.link.linker import Linker
 
-_EXTRACTOR = f"{__version__}/{FACTS_VERSION}"
+_EXTRACTOR = extractor_version()
 
 Projection = Callable[[State, Collection[str] | None], Mapping[SourceId, Claims]]
 """The claims that do not come from the linker, given the coming state and the changed files; None asks for all."""

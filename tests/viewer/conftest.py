@@ -1,9 +1,6 @@
 import pytest
 
-from tests.support.browser import chromium, viewer
 from tests.viewer.live import Live
-
-__all__ = ["chromium", "viewer"]
 
 
 @pytest.fixture

@@ -7,9 +7,6 @@ from msgspec import Struct, msgpack
 
 from graphlin.core.extract.expressions import Expression
 
-FACTS_VERSION = 1
-"""Raise this when the same file would give other facts or other links: caches are then rebuilt."""
-
 
 class Trait:
     """Bits of `Definition.traits`. Plain integers, since enum flags are slow to test."""
