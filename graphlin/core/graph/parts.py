@@ -50,7 +50,7 @@ def parts_in_brief(graph: GraphReader) -> Parts:
         Connection(
             sentence(nodes[edge.source], edge.relation, nodes[edge.target]),
             sorted(through[edge.source, edge.relation, edge.target]),
-            evolve(edge, evidence=(min(edge.evidence, key=lambda item: item.basis is not Basis.PARSED),)),
+            evolve(edge, evidence=(min(edge.evidence, key=lambda item: list(Basis).index(item.basis)),)),
         )
         for edge in arrows(view.nodes, view.edges)
     ]

@@ -1,6 +1,6 @@
 """Turns a batch as it was written into facts that may be stored: filtered, resolved and anchored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Protocol, TypeVar
 
@@ -28,6 +28,7 @@ from graphlin.model.recorded import (
     Relationship,
     Step,
     anchors_of,
+    references_of,
 )
 
 T = TypeVar("T")
@@ -84,6 +85,16 @@ def one_line(text: str) -> str:
     return " ".join("".join(letter if letter.isprintable() else " " for letter in redact(text)).split())
 
 
+def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
+    """A group with no anchor rests on its members, which may come later in the batch."""
+    pending = dict(batch)
+    while pending:
+        named = [fact for fact in pending.values() if isinstance(fact, Entity | Flow | Perspective)]
+        waiting = {word for fact in named for word in (fact.id, fact.name)}
+        ready = [where for where, fact in pending.items() if fact.anchors or waiting.isdisjoint(references_of(fact))]
+        yield from ((where, pending.pop(where)) for where in ready or list(pending))
+
+
 class _Admission:
     """Goes on after a fault, so that one reply names them all."""
 
@@ -92,7 +103,7 @@ class _Admission:
         self._graph, self._texts, self._is_import = graph, texts, is_import
         self._references = References(graph, batch.values(), may_be_absent=is_import)
         self._file = cache(self._read)
-        for self._where, draft in batch.items():
+        for self._where, draft in _leaves_first(batch):
             faults = len(self.admitted.faults)
             fact = self._completed(evolve(draft, anchors=self._anchors(draft.anchors, "")))
             if len(self.admitted.faults) > faults:

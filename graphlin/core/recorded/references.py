@@ -7,7 +7,7 @@ from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.selectors import select_some
 from graphlin.model.errors import UserError
 from graphlin.model.graph import SYSTEM_KINDS, Kind
-from graphlin.model.ids import NodeId
+from graphlin.model.ids import NodeId, node_id
 from graphlin.model.recorded import Description, Fact, Relationship
 
 _KINDS = frozenset(Kind)
@@ -40,6 +40,9 @@ class References:
         kind, colon, key = selector.partition(":")
         if self._may_be_absent and kind in _KINDS and colon and key:
             return [selector]
+        # The folder itself, so that a file made there later is a member too.
+        if kind == "path" and (folder := self._graph.node(node_id(Kind.FOLDER, key.removesuffix("/**")))):
+            return [folder.id]
         nodes = select_some(self._graph, selector)
         # A service and its folder often share a name.
         parts = [node for node in nodes if node.kind in SYSTEM_KINDS and node.name == selector]

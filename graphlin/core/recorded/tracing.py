@@ -33,7 +33,7 @@ class Sheet:
         return self.digests[(number - 1) * _WIDTH : number * _WIDTH]
 
     def hash(self, index: int, length: int, margin: int = 0) -> str:
-        return snippet_hash(self._written, index + 1 - margin, index + length + margin)
+        return snippet_hash(self._written, max(1, index + 1 - margin), index + length + margin)
 
     def copies(self, lead: bytes, length: int, wanted: str) -> list[int]:
         if lead not in self.digests:

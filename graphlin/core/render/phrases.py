@@ -53,8 +53,8 @@ def doubts(element: Json) -> str:
 
 
 def author_in(evidence: Sequence[Json]) -> str | None:
-    """The best evidence comes first."""
-    return next((item["basis"] for item in evidence[:1] if item["basis"] in ("person", "agent")), None)
+    bases = {item["basis"] for item in evidence}
+    return max(bases) if bases and bases <= {"person", "agent"} else None
 
 
 def mentioned(node: Json) -> str:

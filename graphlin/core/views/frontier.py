@@ -40,6 +40,7 @@ class Frontier:
         """The scopes whose code is on show."""
         self._expanded = viewpoint.expanded
         self._shown: defaultdict[Scope, dict[NodeId, str]] = defaultdict(dict)
+        self._recorded: dict[NodeId, str] = {}
 
         level, surroundings = [*tree.children(None)], tree.surroundings
         for id in viewpoint.focus:
@@ -54,11 +55,16 @@ class Frontier:
             self._add(item, None, is_open=bool(self.focus) or self._opens(item))
         for item in _unbounded(surroundings):
             self._add(item, None, is_open=False, outside=True)
+        # A boundary that is drawn around its members, further in, needs no box of its own as well.
+        for box in [box for box in self.boxes.values() if box.open and box.kind == Kind.BOUNDARY]:
+            if box.node and (alone := self.boxes.get(box.node)) and not alone.expandable:
+                del self.boxes[alone.id]
+                self._recorded[box.node] = box.id
 
     def holders(self, id: NodeId) -> list[str]:
         """The innermost box around a node, in each service that runs it."""
         if id.startswith(_RECORDED):
-            return [self._shown[None][id]] if id in self._shown[None] else []
+            return [self._recorded[id]] if id in self._recorded else []
         parts = [None] if self.tree.is_physical else self.tree.atlas.parts_of(id)
         return [box for part in parts if (box := self._place(id, part))]
 
@@ -121,7 +127,8 @@ class Frontier:
 
     def _add(self, item: Item, parent: str | None, *, is_open: bool, outside: bool = False) -> None:
         self.boxes[item.id] = self._box(item, parent, is_open, outside)
-        self._shown[item.scope].update((node.id, item.id) for node in item.nodes())
+        for node in item.nodes():
+            (self._recorded if node.kind in RECORDED_KINDS else self._shown[item.scope])[node.id] = item.id
         if is_open:
             self._enter(item)
             for child in self.tree.children(item):

@@ -43,7 +43,12 @@ function Tools() {
           {options("flow").length > 0 && <optgroup label="Flows">{options("flow")}</optgroup>}
         </select>
       )}
-      <Button icon={BookMarked} label={PANEL.title} aria-pressed={isOpen} onClick={() => togglePanel(PANEL.id)}>
+      <Button
+        icon={BookMarked}
+        label={stale ? `${PANEL.title}, ${stale} stale` : PANEL.title}
+        aria-pressed={isOpen}
+        onClick={() => togglePanel(PANEL.id)}
+      >
         {stale > 0 && <span className="chip warning">{stale} stale</span>}
       </Button>
     </>
