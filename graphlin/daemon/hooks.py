@@ -39,6 +39,7 @@ def listen_for_hooks() -> socket.socket:
 
 class Hooks:
     def __init__(self, project: Project, feed: Feed, on_hints: Callable[[tuple[str, ...], bool], None]) -> None:
+        self.on_events: Callable[[tuple[Event, ...]], None] = lambda events: None
         self._root = str(project.root)
         self._feed = feed
         self._on_hints = on_hints
@@ -117,6 +118,7 @@ class Hooks:
 
     def _apply(self, events: tuple[Event, ...]) -> None:
         self._publish(self.log.apply(events, time.time(), self._feed.revision))
+        self.on_events(events)
         wanted = hints(events)
         self._on_hints(tuple(wanted.paths), wanted.rescan)
 

@@ -90,6 +90,7 @@ async def _run(
         nursery.start_soon(daemon.watching.run)
         nursery.start_soon(daemon.watching.look_now_and_then)
         nursery.start_soon(daemon.warm)
+        nursery.start_soon(daemon.consent.run)
         nursery.start_soon(_stop_when_useless, daemon, lock)
         nursery.start_soon(trio.to_thread.run_sync, on_ready, Client(os.getpid(), port, project.state_dir / TOKEN_FILE))
         await daemon.stopping.wait()

@@ -11,3 +11,7 @@ class Policy:
     display_evidence: bool = True
     persist_evidence: bool = False
     send_source: bool = False
+
+    @property
+    def may_send(self) -> bool:
+        return self.send_source and self.read_source

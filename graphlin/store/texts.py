@@ -38,6 +38,11 @@ class Texts:
             for (body,) in self._database.rows("SELECT body FROM texts WHERE number = ?", number):
                 yield unpack(body)
 
+    def forget(self, path: str) -> None:
+        """Leaves no trace of the file's copies in the log either."""
+        if self._database.rows("DELETE FROM texts WHERE path = ? RETURNING 1", path):
+            self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def size(self) -> int:
         return int(self._database.rows("SELECT total(size) FROM texts")[0][0])
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from graphlin.core.privacy import MARK
 from graphlin.core.snippets import digest_lines, snippet_hash
 from graphlin.model.graph import Evidence
 
@@ -40,17 +41,19 @@ def bare(evidence: Evidence, state: Standing) -> Excerpt:
     return Excerpt(state, evidence.path, evidence.start_line, evidence.end_line)
 
 
-def find_excerpt(evidence: Evidence, text: bytes | None, earlier: Iterable[bytes], context: int) -> Excerpt:
-    """`text` is the file now and `earlier` its stored copies, all redacted."""
+def find_excerpt(
+    evidence: Evidence, text: bytes | None, earlier: Iterable[bytes], context: int, refused: Iterable[Evidence] = ()
+) -> Excerpt:
+    """`text` is the file now and `earlier` its stored copies, all redacted. `refused` lines may hold a secret."""
     start, end = evidence.start_line, evidence.end_line
     if start is None or end is None or evidence.hash is None:
         return bare(evidence, Standing.MISSING if text is None else Standing.CURRENT)
     if text is not None and (shift := _shift(text, start, end, evidence.hash)) is not None:
         state = Standing.MOVED if shift else Standing.CURRENT
-        return _cut(state, evidence.path, text, start + shift, end + shift, context)
+        return _cut(state, evidence.path, _without(refused, text), start + shift, end + shift, context)
     for copy in earlier:
         if snippet_hash(digest_lines(copy), start, end) == evidence.hash:
-            return _cut(Standing.KEPT, evidence.path, copy, start, end, context)
+            return _cut(Standing.KEPT, evidence.path, _without(refused, copy), start, end, context)
     return bare(evidence, Standing.MISSING if text is None else Standing.CHANGED)
 
 
@@ -62,6 +65,15 @@ def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
     shifts = range(1 - start, text.count(b"\n") + 2 - end) if end - start < MAX_LINES else ()
     found = (shift for shift in shifts if snippet_hash(digests, start + shift, end + shift) == wanted)
     return min(found, key=abs, default=None)
+
+
+def _without(refused: Iterable[Evidence], text: bytes) -> bytes:
+    lines = text.split(b"\n")
+    for place in refused:
+        start, end = place.start_line or 1, place.end_line or 1
+        if (shift := _shift(text, start, end, place.hash or "")) is not None:
+            lines[start + shift - 1 : end + shift] = [MARK.encode()] * (end - start + 1)
+    return b"\n".join(lines)
 
 
 def _cut(state: Standing, path: str, text: bytes, start: int, end: int, context: int) -> Excerpt:

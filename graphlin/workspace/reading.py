@@ -1,6 +1,7 @@
 """What a question is given to look at."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
@@ -22,6 +23,9 @@ from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.project import Project
 
+if TYPE_CHECKING:
+    from graphlin.workspace.classifying.book import Book
+
 
 @frozen
 class Reading:
@@ -31,6 +35,7 @@ class Reading:
     kept: Kept
     _graphs: Graphs
     _listing: Callable[[], Listing]
+    _book: "Book | None"
 
     @property
     def revision(self) -> int:
@@ -77,7 +82,8 @@ class Reading:
         if not (self.policy.read_source and self.policy.display_evidence):
             return bare(evidence, Standing.HIDDEN)
         copies = self.store.texts.of(evidence.path) if self.policy.persist_evidence else ()
-        return find_excerpt(evidence, self.text(evidence.path), copies, context)
+        refused = self._book.refused(evidence.path) if self._book else ()
+        return find_excerpt(evidence, self.text(evidence.path), copies, context, refused)
 
     def _belongs(self, path: str) -> bool:
         return path in self.artifacts or (path.isprintable() and path in self._listing().files([path]))

@@ -72,6 +72,8 @@ class Workspace:
 
             recover(project, self._kept)
         policy = load_policy(project.state_dir)
+        if policy.may_send:
+            self._opened_book()
         try:
             self._writer = self._open(policy)
         except StoreDamaged as damage:
@@ -213,7 +215,7 @@ class Workspace:
 
     def _reading(self, state: State) -> Reading:
         writer = self._writer
-        return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing)
+        return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._book)
 
     def _project_claims(self, coming: State, changed: Collection[str] | None) -> dict[SourceId, Claims]:
         claims: dict[SourceId, Claims] = {}

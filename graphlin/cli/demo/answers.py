@@ -10,7 +10,7 @@ from typing import Any
 from attrs import field, frozen
 
 MODEL = "scripted"
-_THINKING_S = 0.5
+_THINKING_S = 0.8
 _NO, _YES = 0.03, 0.95
 
 

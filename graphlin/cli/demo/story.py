@@ -17,8 +17,8 @@ def _catalogue(agent: Agent) -> None:
 
 def _storefront(agent: Agent) -> None:
     agent.write("storefront/package.json", shop.STOREFRONT_MANIFEST, 0.2)
-    agent.write("storefront/src/App.tsx", shop.STOREFRONT, 0.4)
     agent.write("storefront/src/api.ts", shop.STOREFRONT_API)
+    agent.write("storefront/src/App.tsx", shop.STOREFRONT, 0.4)
 
 
 def _orders(agent: Agent) -> None:

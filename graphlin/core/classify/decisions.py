@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
-from graphlin.core.classify.candidates import Candidate
+from graphlin.core.classify.candidates import Candidate, overlap
 from graphlin.core.classify.gates import rule
 from graphlin.core.classify.intake import tainted
 from graphlin.model.decision import Decision, Result, Signals, Verdict
@@ -25,13 +25,14 @@ def decide(
     signals: Signals,
     versions: Mapping[str, str],
     at: float,
-    *,
-    is_withheld: bool,
+    barred: Iterable[Evidence] | None,
 ) -> Decision:
+    """`barred` is None unless the candidate is withheld. Earlier refusals that touch it are carried on."""
     place, verdict = candidate.snippet.place, verdict or Verdict()
     own = {span.place.path: versions[span.place.path] for span in candidate.spans}
-    if is_withheld:
-        refused = tuple(candidate.spans[position].place for position in verdict.refused)
+    if barred is not None:
+        earlier = (each for each in barred if any(overlap(each, span.place) for span in candidate.spans))
+        refused = tuple(dict.fromkeys((*(candidate.spans[each].place for each in verdict.refused), *earlier)))
         return Decision(place.path, own, Result.WITHHELD, sensitivity=verdict.sensitivity, refused=refused, at=at)
     rulings = tuple(rule(candidate, *each) for each in zip(candidate.entities, verdict.findings, strict=True))
     result = min((ruling.result for ruling in rulings), key=list(Result).index)

@@ -130,7 +130,7 @@ class _Gatherer:
             _label(lead.receiver),
             lead.library and _label(lead.library),
             lead.doubt,
-            tuple(dict.fromkeys(_label(each.call.name) for each in leads))[:MAX_CALLS],
+            tuple(dict.fromkeys(_label(each.call.name or each.receiver) for each in leads))[:MAX_CALLS],
             tuple(dict.fromkeys(cited))[:MAX_CALLS],
             tuple(filter(None, spans))[:MAX_CONTEXT],
             tuple(targets),

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from attrs import frozen
 
 from graphlin.core.classify.candidates import Doubt
 from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Index, Name, Result, This
-from graphlin.core.extract.facts import Call, CallKind, FileFacts
+from graphlin.core.extract.facts import Call, CallKind, FileFacts, Trait
 from graphlin.core.extract.origin import is_inline_test
 from graphlin.core.graph.damage import is_read
 from graphlin.core.graph.reader import GraphReader
@@ -27,11 +28,12 @@ _CODE = ("module:", "class:", "function:", "folder:", "package:")
 _EVERYDAY = re.compile(
     r"append|extend|items|keys|values|copy|sort|[lr]?strip|r?split(lines)?|join|format|lower|upper|replace|(en|de)code"
     r"|(starts|ends)_?with|trim|to_?(string|lowercase|uppercase|owned|fixed)|map|filter|reduce|for_?each|includes|slice"
-    r"|concat|index_?of|contains|equals|len|is_?empty|iter|collect|clone|unwrap|then|catch|json|preventdefault"
-    r"|debug|info|warn(ing)?|error|exception",
+    r"|concat|index_?of|contains|equals|len|is_?empty|iter|collect|clone|unwrap|then|catch|json|preventdefault",
     re.IGNORECASE,
 )
-"""Methods of strings, collections and loggers. On an unknown receiver they are not worth a question."""
+"""Methods of strings and collections. On an unknown receiver they are not worth a question."""
+_LOGGING = re.compile(r"(log)?(debug|info(rmation)?|warn(ing)?|error|exception)[f!]?|_\w?", re.IGNORECASE)
+"""With the customary names of translation functions."""
 
 Lines = tuple[int, int]
 Place = tuple[str, int, int]
@@ -62,12 +64,12 @@ class _Import:
 def find_leads(evaluator: Evaluator, file: FileFacts, graph: GraphReader) -> list[Lead]:
     settled, suspects = _drawn(file, graph)
     imports = _Imports(evaluator)
-    decorated = {id(file.calls[call]): at for at, each in enumerate(file.definitions) for call in each.decorators}
+    decorated = dict(_decorators(file))
     leads: list[Lead] = []
     for site, callees in own_calls(evaluator, file):
         call = site.call
         owner = decorated.get(id(call), call.owner)
-        if call.name and not is_inline_test(file, owner):
+        if (call.name or _lines(call) in suspects) and not is_inline_test(file, owner):
             leads += _lead(file, call, owner, callees, imports, suspects.get(_lines(call), ()))
     familiar = _familiar([lead for lead in leads if _lines(lead.call) in settled])
     used = {place for lead in leads if lead.owner != MODULE for place in lead.origins}
@@ -75,6 +77,9 @@ def find_leads(evaluator: Evaluator, file: FileFacts, graph: GraphReader) -> lis
         lead
         for lead in leads
         if _lines(lead.call) not in settled
+        and (lead.call.kind != CallKind.ANNOTATION or lead.owner != lead.call.owner)
+        and (lead.owner == lead.call.owner or _may_subscribe(file, lead))
+        and (lead.suspects or not _LOGGING.fullmatch(lead.call.name))
         and (lead.suspects or lead.library not in familiar)
         and not (lead.owner == MODULE and (file.path, *_lines(lead.call)) in used)
     ]
@@ -87,7 +92,7 @@ def _lead(
     is_own = any(isinstance(each, Class | Function) for each in callees)
     receiver = _written(file, call.callee.base if type(call.callee) is Attribute else call.callee) or call.name
     library, origins = next(filter(None, (imports.behind(file, each) for each in foreign)), (None, ()))
-    if suspects and (library or not foreign):
+    if suspects and (library or not foreign) and receiver:
         yield Lead(call, owner, Doubt.TENTATIVE, receiver, library, origins, tuple(suspects))
     elif library and not is_own:
         yield Lead(call, owner, Doubt.UNFAMILIAR, receiver, library, origins)
@@ -95,6 +100,21 @@ def _lead(
         library, origins = imports.of_name(file, receiver.partition(".")[0])
         if library or not _EVERYDAY.fullmatch(call.name):
             yield Lead(call, owner, Doubt.UNRESOLVED, receiver, library, origins)
+
+
+def _decorators(file: FileFacts) -> Iterator[tuple[int, int]]:
+    """The identity of each decorator's call, and of the call that makes it, with the definition decorated."""
+    for position, definition in enumerate(file.definitions):
+        for call in map(file.calls.__getitem__, definition.decorators):
+            yield id(call), position
+            if type(call.callee) is Result:
+                yield id(file.calls[call.callee.call]), position
+
+
+def _may_subscribe(file: FileFacts, decorator: Lead) -> bool:
+    """A decorator is worth a question if it is a function's, and is told something, such as a topic."""
+    is_told = decorator.call.kind != CallKind.DECORATOR and (decorator.call.arguments or decorator.call.keywords)
+    return bool(is_told) and not file.definitions[decorator.owner].traits & Trait.CLASS
 
 
 def _familiar(explained: Sequence[Lead]) -> set[str]:
@@ -160,8 +180,11 @@ class _Imports:
         resolver = self._evaluator.resolver(file.language)
         for statement in file.imports:
             place = file.path, statement.start_line, statement.end_line
-            for target in resolver.targets(file, statement):
+            names = []
+            # In some languages an import binds no name.
+            with suppress(NotImplementedError):
                 names = [each.name for each in resolver.imported(file, statement) if type(each) is Foreign]
+            for target in resolver.targets(file, statement):
                 if isinstance(target, Package):
                     prefixes = tuple(f"{name}." for name in (*names, statement.specifier))
                     yield _Import(target.name, prefixes, statement.wildcard, place)

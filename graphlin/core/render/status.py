@@ -28,3 +28,5 @@ def trouble_lines(status: Mapping[str, Any]) -> Iterator[str]:
         yield f"Polling for changes, since the system gives no notifications: {status['watch_problem']}"
     if status["problem"]:
         yield f"Problem: {status['problem']}"
+    if (classifier := status["classifier"])["state"] != "off":
+        yield ". ".join(filter(None, (f"Classifier: {classifier['state']}", classifier["message"])))

@@ -67,6 +67,7 @@ class Classifier:
         self._tally = Tally()
         self._trouble: tuple[str, str] | None = None
         self._records = 0
+        self._gaps = workspace.state.gaps
 
     @property
     def is_idle(self) -> bool:
@@ -81,7 +82,7 @@ class Classifier:
 
     def touch(self, paths: Collection[str], occasion: Occasion) -> None:
         if occasion is Occasion.CHANGED:
-            paths = dict.fromkeys((*self.book.resting_on(paths), *paths))
+            paths = dict.fromkeys((*self.book.resting_on(paths), *self._relinked(), *paths))
         known = self.workspace.state.artifacts
         if refused := sum(not self._backlog.add(path, occasion) for path in paths if path in known):
             self._tally.dropped += refused
@@ -129,6 +130,11 @@ class Classifier:
         if failure.cool_down_s:
             self._backlog.closed_until = max(self._backlog.closed_until, trio.current_time() + failure.cool_down_s)
         self._on_status()
+
+    def _relinked(self) -> list[str]:
+        """Judged files whose open calls differ through another's change, as when a missing module is written."""
+        before, self._gaps = self._gaps, self.workspace.state.gaps
+        return [path for path in self.book.decisions if before.get(path) != self._gaps.get(path)]
 
     async def _work(self) -> None:
         while True:

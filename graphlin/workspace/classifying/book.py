@@ -7,7 +7,7 @@ from pathlib import Path
 from graphlin.core.classify.standing import claims_of
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import Decision, Verdict
-from graphlin.model.graph import Claims
+from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
 from graphlin.store.classified import ClassifiedStore
 
@@ -32,6 +32,11 @@ class Book:
             for path, decisions in self.decisions.items()
             if paths is None or any(not paths.isdisjoint(each.versions) for each in decisions)
         ]
+
+    def refused(self, path: str) -> list[Evidence]:
+        """The lines of a file in which stage A could not rule out a secret."""
+        places = (place for decisions in self.decisions.values() for each in decisions for place in each.refused)
+        return [place for place in places if place.path == path]
 
     def project(self, artifacts: Mapping[str, Artifact], changed: Collection[str] | None) -> dict[SourceId, Claims]:
         """The claims that the changed files affect. Those of a file that is gone are retracted for good."""

@@ -26,6 +26,8 @@ def record(workspace: Workspace, book: Book, plan: Plan) -> bool:
         if decisions == earlier and fresh.keys() <= book.verdicts.keys():
             return True
         claims = book.enter(plan.path, decisions, fresh, workspace.state.artifacts)
+        for path in {place.path for each in decisions for place in each.refused}:
+            workspace.read(lambda reading: reading.store.texts).forget(path)
         return workspace.set_claims(claims, {path: known.generation for path, known in plan.based_on.items()})
 
     return bool(workspace.with_book(write))
@@ -48,7 +50,7 @@ def _decisions(plan: Plan, earlier: tuple[Decision, ...]) -> tuple[Decision, ...
         if verdict is None and candidate not in withheld:
             open_owners.add(candidate.owner)
             continue
-        new = decide(candidate, verdict, signals, versions, time.time(), is_withheld=candidate in withheld)
+        new = decide(candidate, verdict, signals, versions, time.time(), plan.barred if candidate in withheld else None)
         decisions.append(next((old for old in earlier if evolve(new, signals=old.signals, at=old.at) == old), new))
     decisions += [old for old in earlier if old.owner in open_owners and old not in decisions][:MAX_FILE_CANDIDATES]
     return tuple(decisions)

@@ -1,0 +1,122 @@
+import "./classifier.css";
+import { Sparkles } from "lucide-react";
+import { useEffect, useState } from "react";
+import { post } from "../../api/daemon";
+import type { Arrow, Box } from "../../api/types";
+import { togglePanel } from "../../state/actions";
+import { report, useStore } from "../../state/store";
+import { Section } from "../../ui/controls";
+import type { Feature } from "../registry";
+import { DecisionCard, words } from "./DecisionCard";
+import { classifierOf, type Decision } from "./types";
+
+const CALM = ["off", "starting", "ready", "working"];
+const NONE = { count: 0, decisions: [] as Decision[] };
+
+const useClassifier = () => useStore((state) => classifierOf(state.status));
+
+/** Decisions are of the present, so a replay has none. */
+function useDecisions(about: string[]) {
+  const classifier = useClassifier();
+  const revision = useStore((state) => (state.view.revision === null ? state.liveRevision : null));
+  const isOn = classifier !== undefined && classifier.state !== "off" && revision !== null;
+  const occasion = JSON.stringify([about, revision, classifier?.records]);
+  const [found, setFound] = useState(NONE);
+  useEffect(() => {
+    let isWanted = isOn;
+    const [ids] = JSON.parse(occasion);
+    if (isOn)
+      post<typeof NONE>("/api/classifier/decisions", { about: ids }).then((v) => isWanted && setFound(v), report);
+    return () => {
+      isWanted = false;
+    };
+  }, [occasion, isOn]);
+  return isOn ? found : NONE;
+}
+
+function Decisions({ title, about }: { title: string; about: string[] }) {
+  const { count, decisions } = useDecisions(about);
+  if (!count) return null;
+  return (
+    <Section title={title} count={decisions.length < count ? `${decisions.length} of ${count}` : count}>
+      {decisions.map((decision, index) => (
+        <DecisionCard key={decision.path + decision.at} decision={decision} isOpen={about.length > 0 && index === 0} />
+      ))}
+    </Section>
+  );
+}
+
+function Tool() {
+  const state = useClassifier()?.state;
+  const isOpen = useStore((store) => store.panel === "classifier");
+  if (!state || state === "off") return null;
+  const isCalm = CALM.includes(state);
+  return (
+    <button
+      type="button"
+      className="button classifier"
+      data-state={state}
+      data-trouble={!isCalm || undefined}
+      title="Classifier"
+      aria-label={`Classifier: ${words(state)}`}
+      aria-expanded={isOpen}
+      onClick={() => togglePanel("classifier")}
+    >
+      <Sparkles size={16} aria-hidden />
+      {!isCalm && words(state)}
+    </button>
+  );
+}
+
+function Panel() {
+  const classifier = useClassifier();
+  if (!classifier || classifier.state === "off") return <p className="note">It is off, and nothing is sent.</p>;
+  const failures = Object.entries(classifier.failures ?? {}).map(([name, count]) => `${count} ${words(name)}`);
+  const rows = Object.entries({
+    State: words(classifier.state),
+    Model: classifier.model,
+    Endpoint: classifier.url,
+    Requests: classifier.requests,
+    "Input tokens": classifier.input_tokens,
+    "Output tokens": classifier.output_tokens,
+    "Files queued": classifier.queued,
+    "Answers from the cache": classifier.cached,
+    "Answers too late": classifier.late || undefined,
+    "Files that found the queue full": classifier.dropped || undefined,
+    "Candidates past the limits": classifier.left_out || undefined,
+    Failures: failures.join(", ") || undefined,
+  });
+  return (
+    <>
+      {classifier.message && (
+        <p className="confirm" role="status">
+          {classifier.message}. The rest of the map stays live.
+        </p>
+      )}
+      <dl className="facts spread">
+        {rows.map(
+          ([name, value]) =>
+            value !== undefined && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{value.toLocaleString("en")}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      <Decisions title="Decisions" about={[]} />
+    </>
+  );
+}
+
+function Judged({ box, arrow }: { box?: Box; arrow?: Arrow }) {
+  const about = arrow?.edges ?? (box?.node ? [box.node] : []);
+  return about.length > 0 && <Decisions title="Classifier" about={about} />;
+}
+
+export default {
+  order: 18,
+  Tool,
+  Section: Judged,
+  panel: { id: "classifier", title: "Classifier", Body: Panel },
+} satisfies Feature;
