@@ -109,3 +109,21 @@ def test_changes_rise_to_the_parts():
         ("service:jobs", "removed"),
     }
     assert {box.name for box in drawn.boxes if box.change} == {"web", "jobs"}
+
+
+def test_a_large_system_keeps_its_own_arrows_and_thins_those_to_what_all_use():
+    sketch = Sketch()
+    for n in range(12):
+        sketch.edge(f"service:s{n}", "calls", f"service:s{n + 1}").edge(f"service:s{n}", "depends_on", "service:logs")
+    strong = [arrow.target for arrow in scene(sketch).arrows if arrow.strong]
+    assert len([target for target in strong if target != "service:logs"]) == 12
+    assert 1 <= strong.count("service:logs") <= 4
+
+
+def test_many_arrows_through_an_open_box_are_summed_at_its_wall():
+    sketch = Sketch()
+    for n in range(10):
+        sketch.edge(f"module:app/m{n}.py", "depends_on", "module:lib/base.py")
+    drawn = scene(sketch, expanded=["folder:app"]).arrows
+    assert [(arrow.source, arrow.count) for arrow in drawn if arrow.strong] == [("folder:app", 10)]
+    assert len(drawn) == 11

@@ -11,7 +11,8 @@ from graphlin.model.graph import Relation
 
 MAX_NEIGHBOURS = 8
 _ALWAYS_READABLE = 10
-_LARGE_SYSTEM = 32
+_LARGE_SYSTEM = 20
+_MAX_BETWEEN_PARTS = 64
 _HUB_USERS = 6
 _MAX_THROUGH_FRAMES = 8
 _MAX_SAMPLES = 24
@@ -61,6 +62,9 @@ def _between_siblings(boxes: Mapping[str, Box], arrow: Arrow) -> Pair:
 def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
     relations = sum((Counter(arrow.relations) for arrow in arrows), Counter())
     labels = {arrow.label for arrow in arrows}
+    typed = [relation for relation in Relation if relation in relations and relation is not Relation.DEPENDS_ON]
+    if len(labels) > 1 and arrows[0].between_parts and 0 < len(typed) <= 2:
+        labels = {", ".join(typed)}
     return evolve(
         min(arrows, key=lambda arrow: (arrow.stale, arrow.tentative, -arrow.count)),
         id=arrow_id(pair),
@@ -81,7 +85,7 @@ def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
     rest = _strongest_first([arrow for arrow in arrows if arrow.id not in always])
     boxes = {id for arrow in rest for id in (arrow.source, arrow.target)}
     budget = max(_ALWAYS_READABLE, _ARROWS_PER_BOX * len(boxes))
-    if len(rest) <= budget:
+    if len(rest) <= budget and not any(arrow.between_parts for arrow in rest):
         return {arrow.id for arrow in arrows}
 
     kept: defaultdict[str, set[str]] = defaultdict(set)
@@ -116,7 +120,7 @@ def _essential(between_parts: Sequence[Arrow]) -> set[str]:
         for arrow in between_parts
         if not (is_large and users[arrow.target] >= _HUB_USERS and arrow.relations.keys() == {Relation.DEPENDS_ON})
     }
-    return essential if len(essential) <= 2 * _LARGE_SYSTEM else set()
+    return essential if len(essential) <= _MAX_BETWEEN_PARTS else set()
 
 
 def _strongest_first(arrows: Sequence[Arrow]) -> list[Arrow]:

@@ -49,7 +49,9 @@ export function MapFooter() {
           </>
         )}
         {isUntouched && "Double-click a box to look inside."}
-        {scene.neighbours_left_out > 0 && ` · ${plural(scene.neighbours_left_out, "weaker neighbour")} left out.`}
+        {scene.neighbours_left_out > 0 && (
+          <span>{plural(scene.neighbours_left_out, "weaker neighbour")} left out.</span>
+        )}
       </p>
       <div className="card">
         <Button icon={Minus} label="Zoom out" onClick={() => zoomBy(0.8)} />
