@@ -39,7 +39,7 @@ class Line(NamedTuple):
 
     def govern(self, request: Mapping[str, object]) -> Any:
         """An action on a task, by the route that admits only what an agent may do."""
-        return json.loads(self.daemon().request("/api/agent/task", request))
+        return json.loads(self.daemon().request("/api/agent/task", {**request, "client": self.agent}))
 
     def within(self, folder: str) -> "Line":
         """The line to another worktree of this repository. A subagent there shares its parent's server."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
 
 LIMIT_S = 20 * 60
@@ -39,7 +40,7 @@ def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) ->
         )
     except OSError as error:
         remedy = "give its path, or start the daemon again from a shell that finds it"
-        raise UserError(f"The check's program cannot be started ({error.strerror}); {remedy}") from None
+        raise UserError(f"{redact(command[0])[:200]!r} cannot be started ({error.strerror}); {remedy}") from None
     deadline, output = time.monotonic() + limit_s, b""
     with process:
         assert process.stdout

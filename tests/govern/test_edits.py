@@ -1,7 +1,7 @@
 """An edit changes the text that it names, and no other byte."""
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from graphlin.core.govern.edits import Edit, edited
@@ -44,7 +44,6 @@ def test_mixed_line_ends_stay_line_by_line():
 def test_bytes_on_either_side_are_untouched(head, tail, new, encoding):
     content = f"{head}<old>{tail}".encode(encoding)
     result = replaced(content, "<old>", f"<{new}>").decode(encoding)
-    assume(new)
     assert result.startswith(f"{head}<")
     assert result.endswith(f">{tail}")
     assert result[len(head) + 1 : len(result) - len(tail) - 1].replace("\r\n", "\n").replace("\r", "\n") == new

@@ -12,6 +12,7 @@ from graphlin.workspace.tasks import patching
 from graphlin.worktree import editable
 from graphlin.worktree.swap import Swap
 from tests.govern.shop import LAYERS, PRICE, UPWARD, edit
+from tests.support.project import obey_file_modes
 
 NOTE = edit("notes.txt", "one", "two")
 BREACH = edit("domain/price.py", "def total", f"{UPWARD}def total")
@@ -143,6 +144,18 @@ def test_an_editor_that_saves_during_a_patch_wins(shop, bench, monkeypatch, owne
     with pytest.raises(UserError, match=r"read: notes\.txt"):
         bench.patch(token, edit("domain/price.py", "sum", "max"), NOTE)
     assert bench.files() == before | {"notes.txt": b"mine"}
+
+
+def test_a_read_only_file_or_folder_refuses_the_whole_patch(shop, bench):
+    token, before = bench.open("notes.txt", "api/view.py", "domain/price.py"), bench.files()
+    (shop.root / "api/view.py").chmod(0o444)
+    (shop.root / "domain").chmod(0o555)
+    daemon = shop.start(preexec_fn=obey_file_modes)
+    for path, cause in (("api/view.py", "is read-only"), ("domain/price.py", "Permission denied")):
+        patch = {"action": "patch", "token": token, "edits": [NOTE, edit(path, "return", "return 1 +")]}
+        assert cause in daemon.http.post("/api/agent/task", json=patch).text
+        assert bench.files() == before
+    (shop.root / "domain").chmod(0o755)
 
 
 def test_of_several_agents_that_patch_from_one_read_exactly_one_wins(shop, bench):

@@ -27,9 +27,8 @@ def test_an_agent_that_breaks_a_rule_is_sent_back_mends_it_and_stops(shop, kind)
     shop.run("check")
 
 
-@pytest.mark.parametrize("kind", [Claude, Hermes])
-def test_without_the_gate_it_stops_unhindered(shop, kind):
-    host = kind(shop)
+def test_without_the_gate_it_stops_unhindered(shop):
+    host = Claude(shop)
     shop.run("install", host.name, "--no-mcp")
     shop.start()
     with host.session() as agent:

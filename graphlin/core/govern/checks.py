@@ -24,7 +24,10 @@ class Check:
 
     @property
     def shown(self) -> str:
-        return terminal_text(redact(shlex.join(self.command)))
+        # Escaping could hide a secret within a word, and only the whole line shows one that follows a flag.
+        hidden = map(redact, self.command)
+        words = (word if shlex.quote(word) == word else json.dumps(word, ensure_ascii=False) for word in hidden)
+        return terminal_text(redact(" ".join(words)))
 
 
 class Standing(StrEnum):

@@ -41,14 +41,14 @@ def first_turn(activity: Activity, session: str, since: float) -> Turn | None:
     return min(filter(is_unjudged, turns), key=lambda turn: turn.started_at, default=turns[-1] if turns else None)
 
 
-def caller(activity: Activity) -> Author:
+def caller(activity: Activity, client: str) -> Author:
     """MCP does not say which session is calling. The hook does, if only one is in a call of Graphlin's tools."""
     waiting = {
         (call.host, call.session)
         for call in activity.calls
         if call.outcome is Outcome.PENDING and "graphlin" in call.tool and call.tool.endswith(("task", "patch"))
     }
-    return Author(*waiting.pop()) if len(waiting) == 1 else Author("agent")
+    return Author(*waiting.pop()) if len(waiting) == 1 else Author(client or "agent")
 
 
 def refusal_text(faults: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from graphlin.core.render.phrases import report
 from graphlin.daemon.web import daemon, parameters, reply
 from graphlin.model.errors import UserError
 from graphlin.workspace.params import parse_params
+from graphlin.workspace.tasks.desk import storable
 from graphlin.workspace.tasks.gate import faults
 
 routes = Blueprint("govern", __name__, url_prefix="/api")
@@ -31,7 +32,8 @@ async def task() -> Response:
     params = await parameters()
     if params.get("action") not in _AGENT_ACTIONS:
         raise UserError(f"That is not for an agent to do; choose from {', '.join(_AGENT_ACTIONS)}")
-    return reply(await daemon().act("task", {**params, "by": asdict(caller(daemon().hooks.log.snapshot()))}))
+    by = caller(daemon().hooks.log.snapshot(), storable(str(params.get("client", ""))))
+    return reply(await daemon().act("task", {**params, "by": asdict(by)}))
 
 
 @routes.post("/gate")

@@ -45,7 +45,9 @@ def verify(desk: Desk, request: Request) -> dict[str, object]:
         ran = [_run(desk, check) for check in checks]
     runs = [run for run, _ in ran]
     with ONE_AT_A_TIME:
-        task = desk.tasks.get(task.id)
+        was_open, task = task.is_open, desk.tasks.get(task.id)
+        if was_open and not task.is_open:
+            raise UserError(f"{task.id} was closed as {task.stage} while its checks ran; list the tasks to see why")
         note = ", ".join(f"{run.check} {'passed' if run.status == 0 else 'failed'}" for run in runs)
         task = moved(evolve(task, runs=(*task.runs, *runs)), Move.VERIFY, time.time(), request.by, note)
         desk = Desk(desk.reading)
