@@ -4,7 +4,7 @@ import { abridged } from "../layout/text";
 import { select } from "../state/actions";
 import type { Mark } from "../state/store";
 import { attributesOf, caveatsOf } from "./marks";
-import { Tag } from "./Tag";
+import { Tag, tagWidth } from "./Tag";
 
 interface Props {
   route: Route;
@@ -53,7 +53,14 @@ export function ArrowLabel({ route: { arrow, label }, mark, emphasis }: Props) {
         {abridged(arrow.label, 32)}
         {countOf(arrow) && <tspan className="count">{` ${countOf(arrow)}`}</tspan>}
       </text>
-      {mark?.badge && <Tag text={mark.badge} kind={mark.tone ?? "accent"} x={label.width + 2} y={label.height / 2} />}
+      {mark?.badge && (
+        <Tag
+          text={mark.badge}
+          kind={mark.tone ?? "accent"}
+          x={(label.width - tagWidth(mark.badge)) / 2}
+          y={label.height + 7}
+        />
+      )}
     </g>
   );
 }
