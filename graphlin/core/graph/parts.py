@@ -1,16 +1,16 @@
 """The system view in brief: each part with what it offers, and each connection with what it goes through."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from attrs import evolve, frozen
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.render.outline import arrows
-from graphlin.core.render.sentences import sentence
+from graphlin.core.render.sentences import noun, sentence
 from graphlin.core.views.atlas import Atlas
 from graphlin.core.views.system import system_view
-from graphlin.model.graph import Basis, Edge, Node, Relation
+from graphlin.model.graph import Basis, Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
 
 
@@ -33,6 +33,8 @@ class Connection:
 class Parts:
     parts: Sequence[Part]
     connections: Sequence[Connection]
+    uses: Mapping[str, Sequence[str]]
+    """Between a library's folders, where nearly all are connected: the folders that each uses, most used first."""
 
 
 def parts_in_brief(graph: GraphReader) -> Parts:
@@ -46,16 +48,28 @@ def parts_in_brief(graph: GraphReader) -> Parts:
     for crossing in atlas.crossings:
         if crossing.edge.target != crossing.target_part and (target := atlas.node(crossing.edge.target)):
             through[crossing.source_part, crossing.edge.relation, crossing.target_part].add(target.name)
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    others = []
+    for edge in arrows(view.nodes, view.edges):
+        source, target = nodes[edge.source], nodes[edge.target]
+        if source.kind is target.kind is Kind.FOLDER and not author_of(edge):
+            uses[noun(source)][target.name] += len(edge.evidence)
+        else:
+            others.append(edge)
     connections = [
         Connection(
             sentence(nodes[edge.source], edge.relation, nodes[edge.target]),
             sorted(through[edge.source, edge.relation, edge.target]),
             evolve(edge, evidence=(min(edge.evidence, key=lambda item: list(Basis).index(item.basis)),)),
         )
-        for edge in arrows(view.nodes, view.edges)
+        for edge in others
     ]
     parts = [
         Part(node, len(atlas.members.get(id, ())) or atlas.module_counts[id], entrances[id])
         for id, node in nodes.items()
     ]
-    return Parts(sorted(parts, key=lambda part: not part.files), sorted(connections, key=lambda item: item.text))
+    return Parts(
+        sorted(parts, key=lambda part: not part.files),
+        sorted(connections, key=lambda item: item.text),
+        {name: [used for used, _ in counts.most_common()] for name, counts in sorted(uses.items())},
+    )
