@@ -37,7 +37,7 @@ def test_the_ten_schemas_are_small(agent):
     names = "changes control find forget impact overview patch record show task"
     assert [tool.name for tool in tools] == names.split()
     listed = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools], separators=(",", ":"))
-    # Tokenizers get 3.5 to 4 characters of this JSON into a token.
+    # GPT-2 gets four characters of this JSON into a token. Three leaves room for other tokenizers.
     assert len(listed) / 3 < 2_500
 
 
