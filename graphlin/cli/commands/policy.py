@@ -8,6 +8,7 @@
 Turning a switch off takes effect at once, and erases what it forbids. Turning one on asks first.
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from attrs import asdict, fields_dict
@@ -40,7 +41,7 @@ def run(project: Project, args: Namespace) -> int:
     switches = asdict(load_policy(project.state_dir))
     if args.setting:
         on = args.setting == "on"
-        if on and args.switch == "send_source" and not switches[args.switch]:
+        if on and args.switch == "send_source" and not switches[args.switch] and (args.yes or sys.stdin.isatty()):
             from graphlin.cli.destination import disclosure
 
             say(disclosure(project))
