@@ -21,7 +21,8 @@ _LIBRARY_BANNER = re.compile(r"(/\*!|@license)(?s:.{0,200}?)\bv?\d+\.\d+\.\d+")
 _TEST = re.compile(
     r"(^|/)(tests|__tests__|__mocks__|mocks|e2e|cypress|testdata|[\w.]+\.(Unit|Integration|Functional)?Tests?)/"
     r"|(^|(^|/)src/)(test|spec)/|/(test|spec)/.*(?<!\.py)$"
-    r"|(^|/)(test_[^/]*|tests|conftest)\.py$|_(test|mock)\.(py|go)$|\.(test|spec|e2e-spec|cy|mock|stories)\.[cm]?[jt]sx?$"
+    r"|(^|/)((test|mock)_[^/]*|tests|conftest)\.py$|(^|/)mock_[^/]*\.go$"
+    r"|_(test|mock)\.(py|go)$|\.(test|spec|e2e-spec|cy|mock|stories)\.[cm]?[jt]sx?$"
     r"|(^|/)tests\.rs$|[a-z]Tests?\.(java|cs)$"
 )
 _BESIDE_THE_PRODUCT = re.compile(

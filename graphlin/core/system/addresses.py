@@ -28,6 +28,10 @@ class Address:
     port: int | None = None
     path: str = ""
 
+    @property
+    def is_in_cluster(self) -> bool:
+        return self.host.endswith((".svc", ".cluster.local", ".default"))
+
 
 def parse_address(text: str) -> Address:
     for form in _FORMS:

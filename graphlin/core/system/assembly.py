@@ -11,7 +11,7 @@ from graphlin.core.system.deployment.plan import Plan, make_plan
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.parts import Part
-from graphlin.core.system.scene import Program, Scene
+from graphlin.core.system.scene import Program, Scene, Task
 from graphlin.core.system.world import World
 from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId, SourceId
@@ -78,15 +78,14 @@ class Assembly:
         return [self._findings[path] for path in sorted(self._findings)]
 
     def _draw(self) -> dict[SourceId, Claims]:
-        plan, drawing, findings = self._plan, Drawing(), self._in_order()
-        membership = Membership(plan.parts, self._runners, self._links)
-        world = World(plan, membership, self._files.facts)
+        plan, findings = self._plan, self._in_order()
+        tasks = {each.function for file in findings for aspect in file for each in aspect if type(each) is Task}
+        membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
+        world, drawing = World(plan, membership, self._files.facts), Drawing(membership.unreached)
         for part in plan.parts:
             drawing.part(part, plan.details[part])
         for position, aspect in enumerate(ASPECTS):
-            aspect.draw(
-                [each for file in findings for each in file[position] if type(each) is not Program], world, drawing
-            )
+            aspect.draw([each for file in findings for each in file[position]], world, drawing)
         self._used_calls = membership.used_calls
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}

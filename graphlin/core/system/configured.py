@@ -1,5 +1,6 @@
 """Links that configuration shows. They say that one part depends on another, never what it does there."""
 
+import re
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
@@ -12,26 +13,22 @@ from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
 from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.deployment.kubernetes import INGRESS
+from graphlin.core.system.deployment.settings import LOADED_BY_CODE
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.phrases import Phrase, Variable, interpolated, plain, setting_key
+from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.texts import LOOKUPS
 from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Basis, Evidence, Relation
 
-_READ_BY_FRAMEWORKS = (
-    "spring",
-    "eureka",
-    "management",
-    "quarkus",
-    "micronaut",
-    "connectionstrings",
-    "pghost",
-    "celery",
-    "otel",
-    "javaopts",
-)
+_READ_BY_LIBRARIES = re.compile("connectionstrings|pghost|celery|otel")
+_READ_ON_THE_JVM = re.compile("spring|eureka|management|quarkus|micronaut|javaopts")
+_JVM = ("java", "kotlin", "scala", "groovy")
+_GATEWAY_ROUTE = re.compile(r"springcloudgateway.*uri$|zuulroutes|reverseproxyclusters|(re)?routes\d+downstreamhost")
+_BINDS_SETTINGS = RuleTable([Rule("*", "ConfigurationProperties")])
 
 
 @frozen
@@ -54,15 +51,26 @@ def _find(scene: Scene) -> Iterator[Named]:
                     yield Named(
                         Spot(file.path, code_id(file, binding.owner), (cite(file, binding.line, binding.line),)), phrase
                     )
-    for index, definition in enumerate(
-        file.definitions if any(each.startswith("pydantic") for each in scene.packages) else ()
-    ):
-        if evaluator.members.is_configured(Class(file, index)):
-            for name, bindings in (definition.members or {}).items():
-                line = file.bindings[bindings[0]].line
-                fallback = next(iter(scene.texts.of(evaluator.binding(file, bindings[0], None))), None)
-                yield Named(
-                    Spot(file.path, code_id(file, index), (cite(file, line, line),)), (Variable(name, fallback),)
+    for index, prefix in _settings_classes(scene):
+        definition = file.definitions[index]
+        fields = {name: file.bindings[bindings[0]].line for name, bindings in (definition.members or {}).items()}
+        for name, line in fields.items():
+            defaults = scene.texts.of(evaluator.members.own(Class(file, index), name, Class(file, index)) or ())
+            spot = Spot(file.path, code_id(file, index), (cite(file, line, line),))
+            yield Named(spot, (Variable(prefix + name, next(iter(defaults), None)),))
+
+
+def _settings_classes(scene: Scene) -> Iterator[tuple[int, str]]:
+    """Those whose fields a framework fills from settings, each with the prefix of their keys."""
+    file = scene.file
+    for index in range(len(file.definitions) if any(each.startswith("pydantic") for each in scene.packages) else 0):
+        if scene.evaluator.members.is_configured(Class(file, index)):
+            yield index, ""
+    for match in scene.matches(_BINDS_SETTINGS):
+        for index, definition in enumerate(file.definitions):
+            if any(file.calls[each] is match.site.call for each in definition.decorators):
+                yield from (
+                    (index, f"{plain(each)}.") for each in scene.phrases(match.site, Argument(0, "prefix value"))
                 )
 
 
@@ -90,7 +98,8 @@ def _draw(named: Sequence[Named], world: World, drawing: Drawing) -> None:
             address = parse_address(expanded.text)
             target = world.part_at(address) if is_address_setting(setting.name, expanded.text) else None
             if target is not None and (read := _reading(world, part, code, setting, reads)) is not None:
-                _link(drawing, part, target, (setting.evidence, *read))
+                relation = Relation.CALLS if _GATEWAY_ROUTE.match(setting_key(setting.name)) else Relation.DEPENDS_ON
+                _link(drawing, part, target, (setting.evidence, *read), relation)
         _draw_unparsed(world, drawing, part, code)
     _draw_proxies(world, drawing)
     _draw_defaults(named, world, drawing)
@@ -118,12 +127,25 @@ def _reading(
     for file in code if key in part.environment else ():
         if line := file.mentions.get(mention):
             return (cite(file, line, line),)
+    if LOADED_BY_CODE.search(setting.evidence.path) and key not in part.environment:
+        return None
     reference = f"${{{setting.name}"
-    is_referred_to = any(reference in other.value for other in world.settings(part).values() if other is not setting)
-    is_from_file = part.environment.get(key) is not setting
-    is_bound = key.startswith(_READ_BY_FRAMEWORKS) or "__" in setting.name or key in world.file_settings(part)
-    has_code = any(file.language != "shell" for file in code)
-    return () if not has_code or is_from_file or is_bound or is_referred_to or setting.name in part.command else None
+    needs_no_line = (
+        all(file.language == "shell" for file in code)
+        or part.environment.get(key) is not setting
+        or _is_bound(world, part, code, setting)
+        or setting.name in part.command
+        or any(reference in other.value for other in world.settings(part).values() if other is not setting)
+    )
+    return () if needs_no_line else None
+
+
+def _is_bound(world: World, part: Part, code: Sequence[FileFacts], variable: Setting) -> bool:
+    """Whether a framework reads it by itself."""
+    key = setting_key(variable.name)
+    if _READ_ON_THE_JVM.match(key):
+        return any(file.language in _JVM for file in code)
+    return bool(_READ_BY_LIBRARIES.match(key)) or "__" in variable.name or key in world.file_settings(part)
 
 
 def _draw_unparsed(world: World, drawing: Drawing, part: Part, code: Sequence[FileFacts]) -> None:
@@ -146,6 +168,11 @@ def _draw_proxies(world: World, drawing: Drawing) -> None:
                 expanded = world.expand(interpolated(target), proxy)
                 reached = world.part_at(parse_address(expanded.text))
                 _link(drawing, proxy, reached, (cite(file, line, line), *expanded.evidence), Relation.CALLS)
+    for reader, key, name in (("compose", "behind_traefik", "traefik"), ("kubernetes", "behind_ingress", INGRESS)):
+        for proxy in (part for part in world.parts if name in (part.name, part.technology)):
+            for file, data in world.read_by(reader):
+                for host, line in data[key]:
+                    _link(drawing, proxy, world.part_at(parse_address(host)), (cite(file, line, line),), Relation.CALLS)
 
 
 def _draw_defaults(named: Sequence[Named], world: World, drawing: Drawing) -> None:

@@ -1,7 +1,7 @@
 """Collects the system's nodes and edges as claims, by the file that supports each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from attrs import evolve, frozen
 
@@ -24,7 +24,8 @@ class Endpoint:
 
 
 class Drawing:
-    def __init__(self) -> None:
+    def __init__(self, unreached: Container[NodeId]) -> None:
+        self._unreached = unreached
         self.endpoints: defaultdict[Part, list[Endpoint]] = defaultdict(list)
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs between which code has shown a link."""
@@ -77,7 +78,7 @@ class Drawing:
             return
         self._imply(spot, reached)
         self.connected.add((runner, part))
-        doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful
+        doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful or spot.owner in self._unreached
         evidence = (*spot.evidence, *reached.evidence)
         self.edge(spot.path, spot.owner, relation, within or part.id, evidence, doubtful, runner)
 

@@ -1,9 +1,10 @@
 """Which services run which code."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
-from posixpath import dirname
+from posixpath import basename, dirname, join
 
+from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.parts import Part
@@ -25,7 +26,13 @@ def assign_modules(
     for path in modules:
         by_folder.setdefault(dirname(path), []).append(path)
 
-    def reach(starts: Iterable[str], home: str) -> set[str]:
+    users = {
+        library: {other.folder for other in parts if library in other.libraries}
+        for part in parts
+        for library in part.libraries
+    }
+
+    def reach(starts: Iterable[str], home: str, known: Container[str] = ()) -> set[str]:
         found = {path for path in starts if path in home_of}
         pending = list(found)
         for path in pending:
@@ -34,7 +41,7 @@ def assign_modules(
             )
             for other in (*imported, *(by_folder[dirname(path)] if path.endswith(".go") else ())):
                 # Importing from another service's own folder borrows its types; it does not run that service.
-                if other in home_of and other not in found and _is_within(home, home_of[other]):
+                if other in home_of and other not in found and other not in known and _is_within(home, home_of[other]):
                     found.add(other)
                     pending.append(other)
         return found
@@ -44,14 +51,26 @@ def assign_modules(
         own = {path for path in modules if home_of[path] == home}
         for part in sharing:
             running[part] = reach(part.entries, home) if len(sharing) > 1 else set()
-        rest = own.difference(*(running[part] for part in sharing))
         for part in sharing:
             if len(sharing) == 1 or not part.entries:
                 running[part] = reach(own.difference(*(other.entries for other in sharing if other is not part)), home)
         if all(part.entries for part in sharing):
-            # Frameworks load code that nothing imports. It goes to the service that answers requests.
-            server = min(sharing, key=lambda part: (part.doubtful, not part.may_serve, not part.ports))
-            running[server] |= reach(rest, home)
+            # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
+            for path in sorted(own.difference(*(running[part] for part in sharing))):
+                owner = min(
+                    sharing,
+                    key=lambda part: (not _lies_beside(path, part), part.doubtful, not part.may_serve, not part.ports),
+                )
+                running[owner] |= reach([path], home, running[owner])
+        for part, others in _subcommands(sharing, by_folder).items():
+            running[part] = {path for path in running[part] if others.isdisjoint(folders_of(path))}
+        # The same goes for a library that no other service has.
+        private = {each for part in sharing for each in part.libraries if users[each] == {home}}
+        loaded = (
+            reach((path for path in modules if not private.isdisjoint(folders_of(path))), home) if private else set()
+        )
+        for part in sharing:
+            running[part] |= loaded
     return {
         path: runners for path in modules if (runners := tuple(each for each in parts if path in running.get(each, ())))
     }
@@ -59,9 +78,17 @@ def assign_modules(
 
 class Membership:
     def __init__(
-        self, parts: Sequence[Part], modules: Mapping[str, tuple[Part, ...]], links: Mapping[str, FileLinks]
+        self,
+        parts: Sequence[Part],
+        modules: Mapping[str, tuple[Part, ...]],
+        links: Mapping[str, FileLinks],
+        files: Mapping[str, FileFacts],
+        tasks: Container[NodeId],
     ) -> None:
+        self._files, self._tasks = files, tasks
         self.modules = modules
+        self.unreached: set[NodeId] = set()
+        """The shared functions, of those asked about, to which no service's code is seen to lead."""
         self._homes = _homes(parts)
         self._links = links
         self._reaching: dict[NodeId, tuple[Part, ...]] = {}
@@ -88,18 +115,34 @@ class Membership:
             for function in pending:
                 runners = self.modules.get(function.partition(":")[2].partition("#")[0], ())
                 callers = self._callers.get(function, []) if len(runners) > 1 and len(pending) < MAX_CALLERS else []
-                found.update(() if callers else runners)
+                if workers := [part for part in runners if function in self._tasks and part.is_worker]:
+                    runners, callers = tuple(workers), []
+                found.update(() if callers or self._is_unused(function, runners) else runners)
                 pending += [caller for caller in callers if caller not in seen]
                 seen.update(callers)
             self._reaching[owner] = tuple(part for part in sharing if part in found) or sharing
+            self.unreached.update(() if found else (owner,))
         return self._reaching[owner]
+
+    def _is_unused(self, function: NodeId, runners: Sequence[Part]) -> bool:
+        """For one with no callers: whether it is a plain function of a module that services only import."""
+        kind, _, place = function.partition(":")
+        path, _, key = place.partition("#")
+        is_imported = all(
+            path not in part.entries and (part.entries or not _is_within(path, part.folder)) for part in runners
+        )
+        if kind != "function" or len(runners) < 2 or not is_imported or not key.isidentifier() or key == "init":
+            return False
+        return not any(each.key == key and each.decorators for each in self._files[path].definitions)
 
     @cached_property
     def _callers(self) -> dict[NodeId, list[NodeId]]:
         callers: dict[NodeId, list[NodeId]] = {}
         for path in self.modules:
             for edge in self._links[path].claims.edges if path in self._links else ():
-                if edge.relation is Relation.CALLS and edge.source != edge.target:
+                if edge.source != edge.target and (
+                    edge.relation is Relation.CALLS or edge.target.startswith("function:")
+                ):
                     callers.setdefault(edge.target, []).append(edge.source)
         return callers
 
@@ -114,6 +157,25 @@ def _homes(parts: Sequence[Part]) -> dict[str, list[Part]]:
 
 def _home(path: str, homes: Mapping[str, object]) -> str | None:
     return next((folder for folder in (*folders_of(path), "") if folder in homes), None)
+
+
+def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, set[str]]:
+    """One program may start each of several services from a folder of its name. Gives each the others' folders."""
+    alike = [part for part in sharing if part.entries == sharing[0].entries]
+    known = {each for folder in folders for each in (folder, *folders_of(folder))} if len(alike) > 1 else set()
+    for parent in sorted({dirname(folder) for folder in known if basename(folder) == alike[0].name}):
+        own = {join(parent, part.name) for part in alike}
+        if own <= known and all(part.name in part.command.split() for part in alike):
+            return {part: own - {join(parent, part.name)} for part in alike}
+    return {}
+
+
+def _lies_beside(path: str, part: Part) -> bool:
+    """Whether the path lies below a folder that only starts the part, as `cmd/web` does."""
+    return any(
+        basename(dirname(dirname(entry))) in ("cmd", "bin") and dirname(entry) in folders_of(path)
+        for entry in part.entries
+    )
 
 
 def _is_within(folder: str, outer: str | None) -> bool:

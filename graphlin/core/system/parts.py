@@ -8,7 +8,8 @@ from attrs import field, frozen
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId, node_id
 
-_NOT_A_SERVER = re.compile(r"\b(celery|rq|dramatiq|huey|alembic|prestart)\b")
+_NOT_A_SERVER = re.compile(r"celery|flower|\b(rq|dramatiq|huey|alembic|prestart)\b")
+_WORKER = re.compile(r"(?<!--)worker\b")
 
 
 @frozen
@@ -40,6 +41,8 @@ class Part:
     """Where its code lies."""
     entries: tuple[str, ...] = ()
     """The modules that its command starts."""
+    libraries: tuple[str, ...] = ()
+    """The folders of the other projects that are built into it."""
     command: str = ""
     mounts: tuple[str, ...] = ()
     """The project's files and folders, besides its code, that it is given."""
@@ -56,6 +59,10 @@ class Part:
     def may_serve(self) -> bool:
         """A worker or a one-off job shares a server's code, but answers no request."""
         return _NOT_A_SERVER.search(self.command) is None
+
+    @property
+    def is_worker(self) -> bool:
+        return _WORKER.search(f"{self.name} {self.command}") is not None
 
     @property
     def is_drawn(self) -> bool:

@@ -11,6 +11,7 @@ from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
+from graphlin.core.system.routes.openapi import OPENAPI
 
 SYSTEM_READERS: tuple[Reader, ...] = (
     COMPOSE,
@@ -28,4 +29,5 @@ SYSTEM_READERS: tuple[Reader, ...] = (
     NAMED_QUERIES,
     MYBATIS,
     GENERATED_CLIENT,
+    OPENAPI,
 )

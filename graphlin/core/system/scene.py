@@ -41,6 +41,13 @@ class Program:
 
 
 @frozen
+class Task:
+    """A finding of any aspect: a worker runs this function. Other services import it only to send it."""
+
+    function: NodeId
+
+
+@frozen
 class Match(Generic[R]):
     rule: R
     site: Site

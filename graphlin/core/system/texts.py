@@ -7,7 +7,7 @@ from attrs import frozen
 from graphlin.core.extract.expressions import Items, Number, Template, Text
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values
+from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, plain
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 
@@ -36,7 +36,7 @@ class Passes(Rule):
     separator: str = ""
 
 
-_DOTNET_CONFIGURATION = "*Configuration *Configuration() *ConfigurationManager*"
+_DOTNET_CONFIGURATION = "*Configuration *Configuration() *ConfigurationManager* *.GetSection() *.GetRequiredSection()"
 LOOKUPS = RuleTable(
     [
         Lookup("os os.environ", "getenv get Getenv LookupEnv"),
@@ -59,6 +59,9 @@ _PASSES = RuleTable(
         Passes("*", "unwrap expect into clone ok split Split replace lower toLowerCase href"),
         Passes("- *String *URI *Uri net/url *Url", "str String string valueOf create from Parse parse", (_FIRST,)),
         Passes("* -", "URI Uri encodeURI", (_FIRST,)),
+        Passes("*RequestPredicates", "GET POST PUT PATCH DELETE path", (_FIRST,)),
+        Passes("*RequestPredicates.*", "and"),
+        Passes("flag", "String", (_SECOND,)),
         Passes("strings", "TrimSuffix TrimRight TrimSpace", (_FIRST,)),
         Passes("- url node:url", "URL", (_SECOND, _FIRST)),
         Passes("urllib.parse", "urljoin", (_FIRST, _SECOND), "/"),
@@ -74,7 +77,7 @@ _PASSES = RuleTable(
 )
 _OR_ELSE = frozenset({"unwrap_or", "unwrap_or_else", "orElse"})
 _ENVIRONMENTS = ("process.env", "import.meta.env", "Bun.env", "<environment>")
-_KEYED_SETTINGS = ("os.environ[]", "process.env[]", "Configuration[]", "Configuration()[]", ".config[]")
+_KEYED_SETTINGS = ("os.environ[]", "process.env[]", "Configuration[]", "Configuration()[]", "Section()[]", ".config[]")
 _DJANGO_SETTINGS = "django.conf.settings."
 
 
@@ -133,8 +136,10 @@ class Texts:
             return ((Variable(last),),)
         if name.endswith(_KEYED_SETTINGS) and value.arguments:
             return self._assigned(value, depth) or tuple(
-                (Variable(plain(key)),) for key in self.of(value.arguments[0], depth)
+                (Variable(self._section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
             )
+        if name.endswith("Section().Value"):
+            return ((Variable(self._section(value, depth)[:-1]),),)
         if name.startswith(_DJANGO_SETTINGS):
             return self.of(self.django_setting(name.removeprefix(_DJANGO_SETTINGS)), depth)
         if site is None:
@@ -143,6 +148,12 @@ class Texts:
             written = self.of(self.argument(site, Argument(0, "value")), depth)
             return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         return self._of_result(value, site, depth)
+
+    def _section(self, value: Foreign, depth: int) -> str:
+        """The prefix of keys that .NET's `GetSection` calls have set on the way to a value."""
+        sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith("Section()")]
+        keys = (self.of(self.argument(site, _FIRST), depth) for site in reversed(sites) if site)
+        return "".join(f"{plain(each[0])}:" for each in keys if each)
 
     def _assigned(self, item: Foreign, depth: int) -> Phrases:
         """What the file that reads a keyed setting also assigns to it."""
@@ -158,7 +169,9 @@ class Texts:
         if lookup := LOOKUPS.match(callee):
             fallbacks = self.of(self.argument(site, lookup.fallback), depth) or (None,)
             keys = self.of(self.argument(site, Argument(0, "key")), depth)
-            return tuple((Variable(lookup.prefix + plain(key), fallbacks[0]),) for key in keys)
+            return tuple(
+                (Variable(lookup.prefix + self._section(result, depth) + plain(key), fallbacks[0]),) for key in keys
+            )
         if receiver is not None and callee.rpartition(".")[2] in _OR_ELSE:
             given = self.argument(site, _FIRST)
             return self.of((receiver, *self._evaluator.calls.produced(given)), depth)

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
+from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import Plan
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
@@ -42,7 +43,7 @@ class World:
         self._file_settings = plan.settings
         self._configuration = plan.configuration
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
-        self._expanded: dict[Part, list[tuple[Setting, str]]] = {}
+        self._expanded: dict[tuple[str, Part, int], Expanded] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
 
     def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
@@ -72,22 +73,28 @@ class World:
                 text += part
                 continue
             setting = self.settings(runner).get(setting_key(part.name)) if depth < MAX_INDIRECTION else None
-            inner = self.expand(interpolated(setting.value), runner, depth + 1) if setting else Expanded(HOLE)
+            inner = self._expand_setting(setting, runner, depth + 1) if setting else Expanded(HOLE)
             if inner.text == HOLE and part.fallback is not None:
                 inner = self.expand(part.fallback, runner, depth + 1)
             elif setting:
                 evidence += (setting.evidence,)
             text, evidence = text + inner.text, evidence + inner.evidence
-        return Expanded(text, evidence)
+        return Expanded(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
+
+    def _expand_setting(self, setting: Setting, runner: Part, depth: int) -> Expanded:
+        """Remembered, as settings that each refer to the next many times would take exponential time."""
+        key = (setting.value, runner, depth)
+        if key not in self._expanded:
+            self._expanded[key] = self.expand(interpolated(setting.value), runner, depth)
+        return self._expanded[key]
 
     def part_at(self, address: Address) -> Part | None:
         host = address.host
         if host in LOOPBACK:
             listening = [part for part in self.parts if address.port in part.ports]
             return listening[0] if len(listening) == 1 else None
-        name, _, domain = host.partition(".")
-        is_cluster_name = domain.endswith(("svc", ".local")) or domain == "default"
-        return self._by_host.get(host) or (self._by_host.get(name) if is_cluster_name else None)
+        is_qualified = address.is_in_cluster or host.endswith(".local")
+        return self._by_host.get(host) or (self._by_host.get(host.partition(".")[0]) if is_qualified else None)
 
     def store(self, runner: Part, technology: str, addresses: Phrases = ()) -> Located:
         """The store or broker that a runner's client of this technology talks to.
@@ -116,7 +123,10 @@ class World:
         if given := self._given_of(runner, technology):
             return Located(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
         fitting = [part for part in self.parts if serves(part.technology, technology) and part.folder is None]
-        if fitting := [part for part in fitting if not part.doubtful] or fitting:
+        fitting = [part for part in fitting if not part.doubtful] or fitting
+        if technology == SQL and fitting and (len(fitting) > 1 or fitting[0].doubtful):
+            return Located(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
+        if fitting:
             is_elsewhere = bool(hosts) and all(
                 is_known(host) and "." in host and host not in LOOPBACK for host in hosts
             )
@@ -141,10 +151,7 @@ class World:
         return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
 
     def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
-        if runner not in self._expanded:
-            settings = self.settings(runner).values()
-            self._expanded[runner] = [(each, self.expand(interpolated(each.value), runner).text) for each in settings]
-        return self._expanded[runner]
+        return [(each, self._expand_setting(each, runner, 0).text) for each in self.settings(runner).values()]
 
     def _given_of(self, runner: Part, technology: str) -> list[Located]:
         return [
@@ -157,7 +164,7 @@ class World:
         is_private = technology == SQL or (known is not None and known.is_relational and known.is_hosted)
         if is_private and len({part.folder for part in self.parts if part.kind is Kind.SERVICE} - {None}) > 1:
             name = f"{basename(runner.folder or '') or runner.name}-{name}"
-        is_a_guess = technology == SQL and runner.deployed
+        is_a_guess = technology == SQL and (runner.deployed or any(serves(part.technology, SQL) for part in self.parts))
         return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
 
     def _has_instead(self, runner: Part, technology: str) -> bool:

@@ -36,6 +36,17 @@ class Model:
     table: str
     naming: Naming = Naming.DECLARED
     connection: Connection = ANY_DATABASE
+    singular: str = ""
+    """Set where a `Strategy` may change the table's name."""
+
+
+@frozen
+class Strategy:
+    """A service's own way to derive a table's name from a model's."""
+
+    path: str
+    prefix: str
+    is_singular: bool
 
 
 @frozen

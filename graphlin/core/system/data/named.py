@@ -1,6 +1,8 @@
 """Joins the statements that `queries` reads to the code that runs them."""
 
+import re
 from collections.abc import Iterator
+from posixpath import commonpath
 
 from attrs import evolve
 
@@ -15,7 +17,7 @@ from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-_RUNS_QUERIES = ("aiosql", "Querier()", "Queries()", "sqlc", "db.New()")
+_RUNS_QUERIES = re.compile(r"aiosql|sqlc|Querier\(\)|Queries\(\)|\.New\(\)")
 
 
 def mapper_methods(subjects: Subjects) -> Iterator[Access]:
@@ -36,11 +38,12 @@ def named_calls(subjects: Subjects) -> Iterator[Access]:
     scene = subjects.scene
     paths = scene.evaluator.project.lookup(NAMED)
     for site, callees in scene.reached if paths else ():
-        if any(type(each) is Foreign and any(word in each.name for word in _RUNS_QUERIES) for each in callees):
+        if any(type(each) is Foreign and _RUNS_QUERIES.search(each.name) for each in callees):
             connection = connection_of(scene, callees, subjects.clients, SQL)
-            for path in paths:
-                found = _accesses(scene, acting(scene, site), path, site.call.name)
-                yield from (evolve(access, connection=connection) for access in found)
+            # Several services may each have a query of one name, so the nearest is meant.
+            ordered = sorted(paths, key=lambda path: -len(commonpath([path, scene.file.path])))
+            found = (list(_accesses(scene, acting(scene, site), path, site.call.name)) for path in ordered)
+            yield from (evolve(access, connection=connection) for access in next(filter(None, found), ()))
 
 
 def _accesses(scene: Scene, spot: Spot, path: str, name: str) -> Iterator[Access]:

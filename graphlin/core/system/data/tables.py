@@ -9,7 +9,7 @@ from attrs import evolve
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.catalogue import Catalogue
 from graphlin.core.system.data.clients import ANY_DATABASE, Connected, Connection, Stores
-from graphlin.core.system.data.findings import Access, Change, Model, Subject
+from graphlin.core.system.data.findings import Access, Change, Model, Strategy, Subject
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.prisma import prisma_findings
 from graphlin.core.system.drawing import Drawing
@@ -26,7 +26,7 @@ def draw_tables(found: Sequence[object], world: World, drawing: Drawing) -> None
     stores = Stores(world, (each for each in findings if type(each) is Connected))
     changes = [each for each in findings if type(each) is Change]
     created = list(surviving(changes, world))
-    catalogue, tables = Catalogue(findings), _Tables(world, stores, drawing, created)
+    catalogue, tables = Catalogue(_renamed(findings, world)), _Tables(world, stores, drawing, created)
     accesses = [each for each in findings if type(each) is Access and not is_migration(each.spot.path)]
     declared = [
         *catalogue.declared(),
@@ -42,6 +42,21 @@ def draw_tables(found: Sequence[object], world: World, drawing: Drawing) -> None
                 tables.use(access, list(catalogue.reached(access)))
     tables.finish()
     stores.draw_unused(drawing)
+
+
+def _renamed(findings: Sequence[object], world: World) -> list[object]:
+    """Applies a service's naming strategy to the models that leave their name to it."""
+    strategies = {
+        runner: each for each in findings if type(each) is Strategy for runner in world.runners_of_file(each.path)
+    }
+
+    def renamed(model: Model) -> Model:
+        strategy = strategies.get(world.runners_of_file(model.spot.path)[0])
+        if strategy is None or not model.singular:
+            return model
+        return evolve(model, table=strategy.prefix + (model.singular if strategy.is_singular else model.table))
+
+    return [renamed(each) if type(each) is Model else each for each in findings]
 
 
 class _Tables:
@@ -77,6 +92,7 @@ class _Tables:
     def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> Located:
         if runner.is_drawn:
             store = self._stores.locate(runner, connection, path)
+            store = evolve(store, doubtful=store.doubtful or runner.doubtful)
             rivals = (each for name in names for each in self._holders[_folded(name)].values() if not each.doubtful)
             likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
             return Located(next(likelier, store.part), store.evidence, True) if store.doubtful else store

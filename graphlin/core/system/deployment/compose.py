@@ -1,6 +1,7 @@
 """Reads compose files."""
 
 import re
+from typing import Any
 
 from graphlin.core.extract.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
@@ -10,30 +11,34 @@ from graphlin.core.system.phrases import HOLE, interpolated, plain
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")
+_TRAEFIK_ROUTE = re.compile(r"traefik\.(enable|.*\.rule)")
 
 
 def _read(path: str, text: str) -> Reading | None:
     is_named = _NAMED.search(path.rpartition("/")[2])
-    if not is_named and not (_SERVICES.search(text) and re.search(r"^\s+(image|build):", text, re.MULTILINE)):
+    if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build):", text)):
         return None
-    units = []
+    data: dict[str, list[Any]] = {"units": [], "includes": [], "behind_traefik": []}
     for document in read_documents(text):
+        included = (each for item in document["include"].items for each in item["path"].items or [item])
+        data["includes"] += [beside(path, _default(each.text)) for each in included]
         is_first_format = "services" not in document.entries and is_named
-        services = document.entries if is_first_format else document["services"].entries
-        for name, service in services.items():
-            if "image" in service.entries or "build" in service.entries or (is_named and not is_first_format):
-                units.append(_unit(path, name, _extended(service, services)))
-    return Reading(units) if units else None
+        for name, service in (document if is_first_format else document["services"]).entries.items():
+            if service.entries.keys() & {"image", "build", "extends"} or (is_named and not is_first_format):
+                data["units"].append(_unit(path, name, service))
+                data["behind_traefik"] += [(name, line) for line in _traefik_lines(service)[:1]]
+    return Reading(data) if any(data.values()) else None
 
 
-def _extended(service: Item, services: dict[str, Item]) -> Item:
-    extends = service["extends"]
-    base = None if extends["file"].text else services.get(extends.text or extends["service"].text)
-    return Item(base.entries | service.entries, service.line, service.end_line) if base else service
+def _traefik_lines(service: Item) -> list[int]:
+    labels = [*_pairs(service["labels"]), *_pairs(service["deploy"]["labels"])]
+    is_off = any((name, value.lower()) == ("traefik.enable", "false") for name, value, _ in labels)
+    return [] if is_off else [line for name, _, line in labels if _TRAEFIK_ROUTE.fullmatch(name)]
 
 
 def _unit(path: str, name: str, service: Item) -> Unit:
-    build = service["build"]
+    build, extends = service["build"], service["extends"]
+    base_file, base = extends["file"].text, extends.text or extends["service"].text
     context = None if build.value is None else beside(path, _default(build.text or build["context"].text or "."))
     dockerfile = _default(build["dockerfile"].text or "Dockerfile")
     aliases = [alias for network in service["networks"].entries.values() for alias in network["aliases"].items]
@@ -58,6 +63,7 @@ def _unit(path: str, name: str, service: Item) -> Unit:
         hosts=[_default(item.text) for item in (service["container_name"], service["hostname"], *aliases) if item.text],
         ports=[port for item in service["ports"].items if (port := _published(item))],
         has_hidden_settings="env_file" in service.entries or "secrets" in service.entries,
+        extends=(beside(path, _default(base_file)) if base_file else path, base) if base else None,
         optional=any(item.text for item in service["profiles"].items),
     )
 
@@ -73,10 +79,14 @@ def _image(written: str) -> str:
     return "" if HOLE in image.rpartition("/")[2] else storable_literal(image) or ""
 
 
+def _pairs(listed: Item) -> list[tuple[str, str, int]]:
+    """Compose takes a mapping, or a list of `name=value`."""
+    mapped = [(name, item.text, item.line) for name, item in listed.entries.items()]
+    return mapped + [(*item.text.partition("=")[::2], item.line) for item in listed.items if item.text]
+
+
 def _environment(listed: Item) -> dict[str, tuple[str, int]]:
-    pairs = [(name, item.text, item.line) for name, item in listed.entries.items()]
-    pairs += [(*item.text.partition("=")[::2], item.line) for item in listed.items if item.text]
-    return {name: (storable_setting(value), line) for name, value, line in pairs}
+    return {name: (storable_setting(value, name), line) for name, value, line in _pairs(listed)}
 
 
 def _published(port: Item) -> int | None:

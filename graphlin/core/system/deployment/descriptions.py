@@ -8,11 +8,13 @@ from attrs import frozen
 
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link.nodes import cite, folders_of
-from graphlin.core.system.deployment.units import Unit
+from graphlin.core.system.deployment.kubernetes import INGRESS
+from graphlin.core.system.deployment.units import Unit, bare_unit
 from graphlin.core.system.parts import Setting
 from graphlin.core.system.technologies import image_name, technology_of_image
 from graphlin.model.graph import Basis
 
+MAX_EXTENDS = 10
 _DEFAULT_COMPOSE = re.compile(r"(^|/)(docker-)?compose\.ya?ml$")
 _OVERRIDE = re.compile(r"\.override\.ya?ml$")
 _FOR_TESTS = re.compile(r"(^|[./_-])(tests?|ci|e2e|integration)[._-][^/]*$")
@@ -34,31 +36,36 @@ class Description:
 def describe(configuration: Sequence[FileFacts]) -> list[list[Description]]:
     """One list for each part, the most authoritative description first."""
     groups: dict[str, list[Description]] = {}
+    composed: dict[str, set[str]] = {}
+    """The names of compose's parts, by image."""
     for description in sorted(
         (*_composed(configuration), *_orchestrated(configuration)), key=lambda each: each.optional
     ):
-        name = description.name if description.name in groups else _same_part(description, groups)
+        name = description.name if description.name in groups else _same_part(description, groups, composed)
         groups.setdefault(name, []).append(description)
+        if "compose" in description.file.settings and description.unit["image"]:
+            composed.setdefault(image_name(description.unit["image"]), set()).add(name)
     return [group for name, group in groups.items() if not _TEST_RUNNER.search(name)]
 
 
-def _same_part(description: Description, groups: dict[str, list[Description]]) -> str:
+def _same_part(description: Description, groups: dict[str, list[Description]], composed: dict[str, set[str]]) -> str:
     """Under another name, a part is known by a host name or by an image that is the project's own."""
-    image = image_name(description.unit["image"])
-    others = {name: group for name, group in groups.items() if all(each.file is not description.file for each in group)}
-    by_host = [name for name in others if name in description.hosts]
+
+    def is_elsewhere(name: str) -> bool:
+        return name in groups and all(each.file is not description.file for each in groups[name])
+
+    if by_host := next(filter(is_elsewhere, description.hosts), None):
+        return by_host
+    image = image_name(description.unit["image"]) if "kubernetes" in description.file.settings else ""
     by_image = [
         name
-        for name, group in others.items()
-        if image
-        and "kubernetes" in description.file.settings
-        and all("compose" in each.file.settings for each in group)
-        and any(image_name(each.unit["image"]) == image for each in group)
+        for name in composed.get(image, ())
+        if name in groups and all("compose" in each.file.settings for each in groups[name])
     ]
     is_telling = len(by_image) == 1 and (
         technology_of_image(image) or groups[by_image[0]][0].unit["command"] == description.unit["command"]
     )
-    return by_host[0] if by_host else by_image[0] if is_telling else description.name
+    return by_image[0] if is_telling else description.name
 
 
 def _settings(file: FileFacts, environment: dict[str, tuple[str, int]]) -> tuple[Setting, ...]:
@@ -68,32 +75,44 @@ def _settings(file: FileFacts, environment: dict[str, tuple[str, int]]) -> tuple
 
 
 def _composed(configuration: Sequence[FileFacts]) -> Iterator[Description]:
-    """What plain `docker compose up` starts is certain; other files' additions are opt-in."""
     files = [file for file in configuration if "compose" in file.settings and not _FOR_TESTS.search(file.path)]
-    has_root_default = any(_DEFAULT_COMPOSE.match(file.path) for file in files)
-    folders_with_default = {dirname(file.path) for file in files if _DEFAULT_COMPOSE.search(file.path)}
-    for file in sorted(files, key=lambda file: (file.path.count("/"), not _OVERRIDE.search(file.path), file.path)):
-        is_default = _DEFAULT_COMPOSE.search(file.path) or _OVERRIDE.search(file.path)
-        is_extra = (has_root_default and "/" in file.path) or (
-            not is_default and dirname(file.path) in folders_with_default
+    files.sort(key=lambda file: (file.path.count("/"), not _OVERRIDE.search(file.path), file.path))
+    units = {(file.path, unit["name"]): (file, unit) for file in files for unit in file.settings["compose"]["units"]}
+    bases = {tuple(unit["extends"]) for (path, _), (_, unit) in units.items() if (unit["extends"] or [path])[0] != path}
+    started = _started(files)
+    profiled = {
+        (dirname(path), name)
+        for (path, name), (_, unit) in units.items()
+        if unit["optional"] and _DEFAULT_COMPOSE.search(path)
+    }
+    for (path, name), (file, unit) in units.items():
+        if (path, name) in bases and not _DEFAULT_COMPOSE.search(path):
+            continue
+        chain = [(file, unit)]
+        while len(chain) < MAX_EXTENDS and (base := units.get(tuple(chain[-1][1]["extends"] or ()))):
+            chain.append(base)
+        optional = (
+            path not in started or (dirname(path), name) in profiled or any(each["optional"] for _, each in chain)
         )
-        profiled = {
-            unit["name"]
-            for other in files
-            if dirname(other.path) == dirname(file.path) and (other is file or _DEFAULT_COMPOSE.search(other.path))
-            for unit in other.settings["compose"]
-            if unit["optional"]
-        }
-        for unit in file.settings["compose"]:
-            name = unit["name"]
+        for holder, each in chain:
             yield Description(
-                file,
-                unit,
-                name,
-                (name, *unit["hosts"]),
-                _settings(file, unit["environment"]),
-                is_extra or name in profiled,
+                holder, each, name, (name, *unit["hosts"]), _settings(holder, each["environment"]), optional
             )
+
+
+def _started(files: Sequence[FileFacts]) -> set[str]:
+    """What plain `docker compose up` starts is certain; other files' additions are opt-in."""
+    includes = {file.path: file.settings["compose"]["includes"] for file in files}
+    homes = {dirname(path) for path in includes if _DEFAULT_COMPOSE.search(path)}
+    started = [
+        path
+        for path in includes
+        if not ("" in homes and "/" in path)
+        and (_DEFAULT_COMPOSE.search(path) or _OVERRIDE.search(path) or dirname(path) not in homes)
+    ]
+    for path in started:
+        started += [each for each in includes.pop(path, ()) if each in includes]
+    return set(started)
 
 
 def _orchestrated(configuration: Sequence[FileFacts]) -> Iterator[Description]:
@@ -109,6 +128,8 @@ def _orchestrated(configuration: Sequence[FileFacts]) -> Iterator[Description]:
 
     for file, data in files:
         is_add_on = _ADD_ON.search(file.path) is not None or not components.isdisjoint(folders_of(file.path))
+        for _, line in data["behind_ingress"][:1]:
+            yield Description(file, bare_unit(INGRESS, (line, line)), INGRESS, (), (), optional=True)
         for workload in data["workloads"]:
             unit, labels = workload["unit"], workload["labels"].items()
             hosts = sorted({each["name"] for each in services if each["selector"].items() <= labels})

@@ -11,6 +11,7 @@ from graphlin.core.system.deployment.documents import storable_setting
 from graphlin.core.system.deployment.units import storable_command
 from graphlin.core.system.technologies import image_name
 
+MAX_INSTRUCTION = 10_000
 _BUILD = re.compile(r"\b(go build|go install|cargo build|dotnet publish)\b([^&;|]*)")
 
 
@@ -19,7 +20,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
         if line and not line.startswith("#"):
-            pending, start = pending + line.removesuffix("\\") + " ", start if pending else number
+            pending, start = (pending + line.removesuffix("\\"))[:MAX_INSTRUCTION] + " ", start if pending else number
             if not line.endswith("\\"):
                 verb, _, rest = pending.partition(" ")
                 yield verb.upper(), rest.strip(), start
@@ -36,7 +37,7 @@ def _read_dockerfile(path: str, text: str) -> Reading | None:
             data["image"] = stages[words[-1]] = stages.get(words[0]) or storable_literal(image_name(words[0])) or ""
             data["line"] = line
         elif verb == "ENV":
-            data["environment"] |= {name: (storable_setting(value), line) for name, value in _assignments(rest)}
+            data["environment"] |= {name: (storable_setting(value, name), line) for name, value in _assignments(rest)}
         elif verb in commands:
             commands[verb] = rest
         elif verb in ("COPY", "ADD") and "--from" not in rest:

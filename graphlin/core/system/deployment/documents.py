@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -10,11 +11,16 @@ from attrs import define
 
 from graphlin.core.extract.readers import Malformed
 from graphlin.core.privacy import storable_literal
-from graphlin.core.system.phrases import HOLE, Phrase, Variable, interpolated
+from graphlin.core.system.phrases import HOLE, Phrase, Variable, interpolated, setting_key
 
 MAX_DEPTH = 100
+MAX_TEXT = 2000
+"""No address or command is longer. What follows is not looked at."""
 MAX_ENTRIES = 500_000
 """Counting what aliases repeat."""
+_NAMES_A_SECRET = re.compile(r"(pass(word|wd|phrase)?|pwd?|secret|token|credential|salt|(?<!routing)key)s?\d*$")
+"""Masking leaves a value that looks like a plain word. No link needs it, so it is not kept. A routing key is."""
+_EMBEDDED_DATABASE = re.compile(r"jdbc:(h2|hsqldb|sqlite):(?!tcp|hsql)")
 
 
 @define
@@ -69,7 +75,7 @@ def _build(events: Iterator[Any]) -> Iterator[Item]:
                 raise Malformed("YAML nested too deeply", line)
             continue
         if kind == "ScalarEvent":
-            item = Item(event.value, line, max(line, event.end_mark.line + bool(event.end_mark.column)))
+            item = Item(event.value[:MAX_TEXT], line, max(line, event.end_mark.line + bool(event.end_mark.column)))
         elif kind == "AliasEvent":
             shared = anchors.get(event.anchor, Item())
             item = Item(shared.value, line, line, shared.size)
@@ -104,16 +110,17 @@ def _mapping(children: list[Item]) -> dict[str, Item]:
     return merged | own
 
 
-def storable_setting(value: str) -> str:
+def storable_setting(value: str, name: str = "") -> str:
     """A setting's value as it may be cached, with its references to other settings kept where it can."""
-    return _storable(interpolated(value.strip()[:2000]))
+    return HOLE if _NAMES_A_SECRET.search(setting_key(name)) else _storable(interpolated(value.strip()[:MAX_TEXT]))
 
 
 def _storable(phrase: Phrase) -> str:
     references = [_reference(part) for part in phrase if isinstance(part, Variable)]
     pieces = [part if isinstance(part, str) else HOLE for part in phrase]
     pattern = "".join(pieces)
-    kept = storable_literal(pattern)
+    embedded = _EMBEDDED_DATABASE.match(pattern)
+    kept = embedded[0] if embedded else storable_literal(pattern)
     if not kept:
         return HOLE
     # The filter cuts credentials and options, and with them some references. Those left are found by their context.
@@ -130,4 +137,5 @@ def _storable(phrase: Phrase) -> str:
 
 def _reference(variable: Variable) -> str:
     name = storable_literal(variable.name) or "_"
-    return f"${{{name}}}" if variable.fallback is None else f"${{{name}:-{_storable(variable.fallback)}}}"
+    is_bare = variable.fallback is None or _NAMES_A_SECRET.search(setting_key(name))
+    return f"${{{name}}}" if is_bare else f"${{{name}:-{_storable(variable.fallback or ())}}}"

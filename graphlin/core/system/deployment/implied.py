@@ -8,6 +8,7 @@ from attrs import evolve
 
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.link.project import Files
+from graphlin.core.system.deployment.manifests import ORCHESTRATOR
 from graphlin.core.system.deployment.placement import Layout
 from graphlin.core.system.parts import Part
 from graphlin.core.system.scene import Program
@@ -27,7 +28,7 @@ def implied_parts(files: Files, layout: Layout, programs: Sequence[Program], dep
         folder = sign.folder or ""
         outer = next((each for each in (*folders_of(sign.evidence[0].path), "") if each in taken), None)
         is_own_app = outer is None or (sign.kind is Kind.CLIENT and outer != folder and layout.has_code(outer, folder))
-        if not is_own_app or _TOOLING.search(f"{folder}/"):
+        if not is_own_app or _TOOLING.search(f"{folder}/") or _declared(layout, folder, "technology") == ORCHESTRATOR:
             continue
         known = signs.setdefault(folder, sign)
         kind = sign.kind if sign.technology and not known.technology else known.kind
@@ -37,8 +38,10 @@ def implied_parts(files: Files, layout: Layout, programs: Sequence[Program], dep
         holds_others = any(other != folder and other.startswith(f"{folder}/".lstrip("/")) for other in (*signs, *taken))
         if not holds_others or sign.technology or sign.entries:
             name = _name(files, layout, folder)
-            part = evolve(sign, name=name, doubtful=bool(taken) and sign.kind is Kind.SERVICE)
-            parts += _processes(files, layout, part) or [evolve(part, hosts=(name.lower(),))]
+            part = evolve(sign, name=name, doubtful=any(map(layout.has_code, taken)) and sign.kind is Kind.SERVICE)
+            parts += _processes(files, layout, part) or [
+                evolve(part, hosts=(name.lower(), name.lower().replace(".", "-")))
+            ]
     return parts
 
 
@@ -68,9 +71,16 @@ def _signs(files: Files, layout: Layout, programs: Sequence[Program]) -> Iterato
 
 
 def _name(files: Files, layout: Layout, folder: str) -> str:
-    manifest = layout.manifests.get(folder)
-    declared: str = manifest.settings["manifest"]["name"] if manifest else ""
-    return basename(folder.removesuffix("/src")) or declared or files.name or "app"
+    """A C# project's file is named with more care than its folder. In other ecosystems it is the reverse."""
+    declared = _declared(layout, folder, "name")
+    is_dotnet = folder in layout.manifests and layout.manifests[folder].path.endswith("proj")
+    return (
+        declared if is_dotnet and declared else basename(folder.removesuffix("/src")) or declared or files.name or "app"
+    )
+
+
+def _declared(layout: Layout, folder: str, key: str) -> str:
+    return str(layout.manifests[folder].settings["manifest"][key]) if folder in layout.manifests else ""
 
 
 def _processes(files: Files, layout: Layout, part: Part) -> list[Part]:

@@ -1,28 +1,33 @@
 """Reads from a package manifest what the project is called, and whether it is a program."""
 
 import re
+from posixpath import dirname
 
 from graphlin.core.extract.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
-from graphlin.core.system.deployment.units import storable_command
+from graphlin.core.system.deployment.units import beside, storable_command
 
 _NAMES = {
     "package.json": r'"name"\s*:\s*"(?:@[^/"]+/)?([^"]+)"',
-    "pyproject.toml": r"(?ms)^\[(?:project|tool\.poetry)\].*?^name\s*=\s*[\"']([^\"']+)",
-    "Cargo.toml": r"(?ms)^\[package\].*?^name\s*=\s*\"([^\"]+)",
-    "go.mod": r"(?m)^module\s+\S*?([^/\s]+)(?:/v\d+)?\s*$",
+    "pyproject.toml": r"(?ms)^\[(?:project|tool\.poetry)\](?:(?!^\[).)*?^name\s*=\s*[\"']([^\"']+)",
+    "Cargo.toml": r"(?ms)^\[package\](?:(?!^\[).)*?^name\s*=\s*\"([^\"]+)",
+    "go.mod": r"(?m)^module\s+\S{0,300}?([^/\s]{1,100})(?:/v\d+)?\s*$",
     "pom.xml": r"<artifactId>([^<]+)</artifactId>",
 }
-_NOT_ITS_OWN = re.compile(r"<parent>.*?</parent>|<!--.*?-->", re.DOTALL)
+_NOT_ITS_OWN = re.compile(r"<parent>.*?(?:</parent>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _CLIENTS = ("@angular/core", "react-native", "react-dom", "vue", "svelte", "solid-js", "preact")
 _CLIENT_TOOLS = re.compile(r'"(vite|react-scripts|@angular/cli|@vue/cli-service|webpack-dev-server|parcel|expo)"\s*:')
 _SERVERS = re.compile(r'"(next|nuxt|@sveltejs/kit|@remix-run/node|@nestjs/core|express|fastify|koa)"\s*:')
 _PUBLISHED = re.compile(r'"(exports|module|types|typings|peerDependencies|files)"\s*:')
 _START = re.compile(r'"start"\s*:\s*"([^"]*)"')
+_REFERENCE = re.compile(r'<ProjectReference\s+Include="([^"]+)"')
+ORCHESTRATOR = "aspire"
+"""A project that only starts the others."""
 _PROGRAMS = {
+    ORCHESTRATOR: re.compile(r"Aspire\.AppHost|Aspire\.Hosting\.AppHost|<IsAspireHost>true"),
     "blazor": re.compile(r"Sdk\.BlazorWebAssembly"),
     "maui": re.compile(r"<UseMaui>true"),
-    "asp.net": re.compile(r"Microsoft\.NET\.Sdk\.Web"),
+    "asp.net": re.compile(r"Microsoft\.NET\.Sdk\.Web|Microsoft\.WebApplication\.targets"),
     ".net": re.compile(r"Microsoft\.NET\.Sdk\.Worker|<OutputType>Exe<"),
 }
 
@@ -51,6 +56,7 @@ def _read(path: str, text: str) -> Reading:
             "name": storable_literal(name) or "",
             "line": text.count("\n", 0, named.start(1)) + 1 if named else 1,
             "role": role,
+            "references": [dirname(beside(path, each.replace("\\", "/"))) for each in _REFERENCE.findall(text)],
             "autoloads": "fastify/autoload" in text or "fastify-autoload" in text,
             "technology": technology.lstrip("@").partition("/")[0],
             "command": storable_command(start[1]) if start else "",

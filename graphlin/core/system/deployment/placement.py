@@ -25,6 +25,7 @@ _ENDINGS = (
     "/main.rs",
     ".rs",
 )
+_TASK_RUNNER = re.compile(r"celery|flower|\b(rq|dramatiq)\b")
 _BUILT = re.compile(r"^(dist|build|out|lib)/")
 
 
@@ -46,7 +47,7 @@ class Layout:
             for file in configuration
             for image, folder in file.settings.get("kubernetes", {}).get("built", {}).items()
         }
-        for unit in (unit for file in configuration for unit in file.settings.get("compose", ())):
+        for unit in (unit for file in configuration for unit in file.settings.get("compose", {}).get("units", ())):
             if unit["image"] and unit["context"] is not None:
                 self._built.setdefault(image_name(unit["image"]), self._built_from(unit["context"], unit["dockerfile"]))
 
@@ -61,7 +62,8 @@ class Layout:
         for unit in units:
             if unit["context"] is not None:
                 folder = self._built_from(unit["context"], unit["dockerfile"])
-                return self._project_named(folder, [name], [name]) or folder
+                named = self._project_named(folder, [name], [name])
+                return named if named and self.has_code(named) else folder
         for image in images:
             if image in self._built:
                 return self._project_named(self._built[image], [image], []) or self._built[image]
@@ -69,12 +71,20 @@ class Layout:
                 return next((mount for unit in units for mount in unit["mounts"] if mount in self.folders), None)
         return self._project_named("", [*images, name], images) or self._source_named(images)
 
+    def libraries(self, folder: str) -> tuple[str, ...]:
+        """The projects that a folder's own refers to, directly or not."""
+        found = [folder]
+        for each in found:
+            listed = self.manifests[each].settings["manifest"]["references"] if each in self.manifests else ()
+            found += [other for other in listed if other not in found]
+        return tuple(found[1:])
+
     def entries(self, folder: str, name: str, command: str) -> tuple[str, ...]:
         words = command.split()
         found = [path for word in words for path in self._modules_named(folder, word)]
-        if "celery" in words or "rq" in words or "dramatiq" in words:
+        if _TASK_RUNNER.search(command):
             inside = sorted(path for path in self.modules if path.startswith(join(folder, "")))
-            found += [path for path in inside if re.search(r"(^|/)(tasks|celery(_app)?)(\.py$|/)", path)]
+            found += [path for path in inside if re.search(r"(^|/)(tasks|worker|celery(_app)?)(\.py$|/)", path)]
         return tuple(dict.fromkeys(found or self._modules_named(folder, f"cmd/{name}")))
 
     def _modules_named(self, folder: str, word: str) -> Iterator[str]:

@@ -55,6 +55,7 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
                 layout.dockerfile((), part.folder),
             )
         )
+    parts = [part if part.folder is None else evolve(part, libraries=layout.libraries(part.folder)) for part in parts]
     homes = {part.folder for part in parts}
 
     def home_of(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads where a reverse proxy sends requests: nginx, Caddy, HAProxy, Envoy, and a front end's development server."""
+"""Reads where a reverse proxy sends requests: nginx, Caddy, HAProxy, Envoy, Traefik and a development server."""
 
 import re
 
@@ -9,14 +9,14 @@ _COMMENT = re.compile(r"(^|\s)(#|//).*")
 _TARGET = re.compile(
     r"""(?:(?:proxy|grpc|fastcgi|uwsgi)_pass\s+ | reverse_proxy\s+(?:[/*@]\S*\s+)? | ProxyPass\s+\S+\s+
          | (?:^|[{;])\s*server\s+(?:[\w-]+\s+(?=\S+:\d))?
-         | set\s+\$\w+\s+ | \baddress:\s+ | \b(?:target|proxy)["']?\s*:\s*)
+         | set\s+\$(?!\w*(?:pass|secret|token|key))\w+\s+ | \b(?:address|url):\s+ | \b(?:target|proxy)["']?\s*:\s*)
         ["']?(?P<target>(?:\$\{[^}]*\}|[\w:/.$-])+)""",
     re.VERBOSE,
 )
 
 
 def _read(path: str, text: str) -> Reading | None:
-    if not re.search(r"_pass|[Pp]roxy|backend|socket_address", text):
+    if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer", text):
         return None
     targets = []
     for number, line in enumerate(text.split("\n"), 1):
@@ -28,6 +28,6 @@ def _read(path: str, text: str) -> Reading | None:
 
 _FILES = (
     r"[^/]*\.conf(\.\w+)?|[^/]*nginx[^/]*\.(template|tmpl|tpl)|Caddyfile[^/]*|haproxy[^/]*\.cfg"
-    r"|envoy[^/]*\.ya?ml|(vite|vue|webpack)\.config\.\w+|package\.json"
+    r"|conf|(envoy|traefik)[^/]*\.ya?ml|traefik/[^/]*\.ya?ml|(vite|vue|webpack)\.config\.\w+|package\.json"
 )
 PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read)

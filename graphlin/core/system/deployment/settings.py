@@ -1,14 +1,17 @@
-"""Reads the settings files that Spring and ASP.NET load by themselves."""
+"""Reads the settings files that frameworks load by themselves, and the addresses in those that code may load."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
 from graphlin.core.system.phrases import HOLE
 
 MAX_SETTINGS = 2000
+MAX_GAP = 5000
 _PROPERTY = re.compile(r"\s*([\w.\[\]-]+)\s*[=:]\s*(.*)")
 _PROFILE_KEYS = ("spring.config.activate.on-profile", "spring.profiles")
 
@@ -17,19 +20,20 @@ Entry = tuple[str, str, int]
 
 def _read(path: str, text: str) -> Reading:
     """Gives each profile's entries; the empty profile always applies."""
-    named = re.fullmatch(r"(?:application|bootstrap|appsettings)[-.](.+)\.\w+", path.rpartition("/")[2])
+    named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
     profile = named[1].lower() if named else ""
     if path.endswith(".json"):
-        groups = [list(_json_entries(text))]
+        groups = [list(islice(_json_entries(text), MAX_SETTINGS))]
     elif path.endswith(".properties"):
         lines = [(_PROPERTY.match(line), number) for number, line in enumerate(text.split("\n"), 1)]
         groups = [[(found[1], found[2].replace("\\:", ":"), number) for found, number in lines if found]]
     else:
-        groups = [list(_flatten(document, "")) for document in read_documents(text)]
+        groups = [list(islice(_flatten(document, ""), MAX_SETTINGS)) for document in read_documents(text)]
     profiles: dict[str, list[Entry]] = {}
     for entries in groups:
         own = next((value for key, value, _ in entries if key in _PROFILE_KEYS), profile)
-        kept = [(key, storable_setting(value), line) for key, value, line in entries[:MAX_SETTINGS]]
+        kept = [(key, storable_setting(value, key), line) for key, value, line in entries[:MAX_SETTINGS]]
+        kept = [entry for entry in kept if not LOADED_BY_CODE.search(path) or is_address_setting(entry[0], "")]
         profiles.setdefault(own, []).extend(entry for entry in kept if entry[1] != HOLE)
     return Reading(profiles)
 
@@ -47,20 +51,29 @@ def _flatten(item: Item, key: str) -> Iterator[Entry]:
 def _json_entries(text: str) -> Iterator[Entry]:
     import pyjson5  # These files may hold comments.
 
+    position, line = 0, 1
+
+    def entries(value: Any, key: str) -> Iterator[Entry]:
+        nonlocal position, line
+        if isinstance(value, str):
+            yield key[1:], value, line
+        for index, each in enumerate(value if isinstance(value, list) else ()):
+            yield from entries(each, f"{key}:{index}")
+        for name, each in value.items() if isinstance(value, dict) else ():
+            # The parser keeps no positions, but it keeps the order of the keys.
+            found = max(position, text.find(f'"{name}"', position, position + MAX_GAP))
+            position, line = found + 1, line + text.count("\n", position, found + 1)
+            yield from entries(each, f"{key}:{name}")
+
     try:
-        pending: list[tuple[str, Any, int]] = [("", pyjson5.decode(text), 0)]
+        yield from entries(pyjson5.decode(text), "")
     except pyjson5.Json5Exception:
         raise Malformed("malformed JSON") from None
-    for key, value, position in pending:
-        if isinstance(value, dict):
-            pending += [
-                (f"{key}:{name}", each, max(position, text.find(f'"{name}"', position))) for name, each in value.items()
-            ]
-        elif isinstance(value, str):
-            yield key[1:], value, text.count("\n", 0, position) + 1
 
 
-_FILES = r"(application|bootstrap)(-[\w-]+)?\.(properties|ya?ml)|appsettings(\.\w+)?\.json"
+_FILES = r"(application|bootstrap)(-[\w-]+)?\.(properties|ya?ml)|(appsettings|ocelot)(\.\w+)?\.json"
+LOADED_BY_CODE = re.compile(r"^(?!\.|.*/resources/)(.*/)?(config([.-]\w+)?|config/default)\.(ya?ml|json)$")
+"""Such a file's settings count only where code looks them up."""
 SERVED = re.compile(r"(^|/)(resources/(shared|configs|configurations|config-repo)|config-repo)/[\w-]+\.ya?ml$")
 """Where a Spring Cloud configuration server keeps other services' settings."""
-SETTINGS = Reader("settings", re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}"), _read)
+SETTINGS = Reader("settings", re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}|{LOADED_BY_CODE.pattern}"), _read)

@@ -25,6 +25,8 @@ class Unit(TypedDict):
     needs: dict[str, int]
     hosts: list[str]
     ports: list[int]
+    extends: tuple[str, str] | None
+    """The file and the service from which it takes what it does not say itself."""
     optional: bool
     has_hidden_settings: bool
 
@@ -35,11 +37,30 @@ def beside(path: str, relative: str) -> str:
     return "" if joined == "." else joined
 
 
+def bare_unit(name: str, lines: tuple[int, int]) -> Unit:
+    return Unit(
+        name=name,
+        lines=lines,
+        image="",
+        context=None,
+        dockerfile=None,
+        mounts=[],
+        command="",
+        environment={},
+        needs={},
+        hosts=[],
+        ports=[],
+        extends=None,
+        optional=False,
+        has_hidden_settings=False,
+    )
+
+
 def storable_command(command: str) -> str:
     """The programs, files and variables that a command names. Options and their values may be secret."""
     words, skips = [], False
     for word in _WORD.findall(command.replace("=", " "))[:MAX_WORDS]:
         if not skips and not word.startswith("-"):
             words.append(storable_literal(word) or "")
-        skips = word.startswith("-") and (word == "-p" or bool(re.search("pass|secret|token|key|auth", word)))
+        skips = word.startswith("-") and (word in ("-p", "-a") or bool(re.search("pass|secret|token|key|auth", word)))
     return " ".join(filter(None, words))

@@ -22,6 +22,7 @@ from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
 
 _REGISTRATION = re.compile(r"(?:Register(\w+)Server|add_(\w+)Servicer_to_server|(\w+)Server\.new)$")
+_GATEWAY = re.compile(r"Register(\w+)Handler(?:FromEndpoint)?")
 _SERVER_BASE = re.compile(r"(\w+?)(?:Servicer|ImplBase|Base)$")
 _DEFINITION = re.compile(r"(\w+)\.service$|(\w+)Service$")
 _STUB = re.compile(r"(?:New)?(\w+?)(?:(?:Blocking|Future)?Stub|Client|Grpc)?(?:\(\))?")
@@ -94,6 +95,11 @@ def _clients(scene: Scene, services: Services) -> Iterator[Invokes]:
     rpcs = {(simple, rpc_key(rpc)): f"/{name}/{rpc}" for simple, (name, names) in services.items() for rpc in names}
     called = {rpc for _, rpc in rpcs}
     for site, callees in scene.reached:
+        if (gateway := _GATEWAY.fullmatch(site.call.name)) and gateway[1] in services:  # It forwards every rpc.
+            addresses = scene.texts.of(scene.evaluator.calls.argument(site, 2))
+            yield from (
+                Invokes(scene.spot(site), path, addresses) for (name, _), path in rpcs.items() if name == gateway[1]
+            )
         for callee in callees if rpc_key(site.call.name) in called else ():
             if type(callee) is Foreign and "()" in callee.name and type(callee.via) is Foreign:
                 stubs = [found[1] for found in map(_STUB.fullmatch, callee.name.split(".")[:-1]) if found]

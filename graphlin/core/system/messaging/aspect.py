@@ -17,7 +17,7 @@ from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES, READS, WRI
 from graphlin.core.system.parts import Part
 from graphlin.core.system.phrases import Phrases, interpolated, is_known, plain
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.scene import Scene, Spot, Task
 from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Kind
 
@@ -30,7 +30,7 @@ _DECLARES = frozenset({"QueueDeclare", "queue_declare", "assertQueue", "queueDec
 _FINDS_URL = frozenset({"get_queue_url", "create_queue", "GetQueueUrl", "getQueueUrl", "GetQueueUrlAsync"})
 
 
-def _find(scene: Scene) -> Iterator[Use | Connected]:
+def _find(scene: Scene) -> Iterator[Use | Connected | Task]:
     yield from find_clients(scene, _CLIENTS)
     yield from celery.find_celery(scene)
     yield from cache_settings(scene)
@@ -87,7 +87,7 @@ def _declared(scene: Scene, site: Site, wanted: Argument) -> Phrases:
     return ()
 
 
-def _draw(findings: Sequence[Use | Connected], world: World, drawing: Drawing) -> None:
+def _draw(findings: Sequence[Use | Connected | Task], world: World, drawing: Drawing) -> None:
     made = [each for each in findings if type(each) is Connected]
     stores = Stores(world, (each for each in made if each.connection.technology != celery.CELERY))
     apps = Stores(world, (each for each in made if each.connection.technology == celery.CELERY))

@@ -1,6 +1,5 @@
 """Celery: a task consumes its queue, and `delay` publishes to it. The broker is whatever the settings name."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from graphlin.core.extract.expressions import Result
@@ -14,7 +13,7 @@ from graphlin.core.system.messaging.rules import CONSUMES, PUBLISHES
 from graphlin.core.system.parts import Part
 from graphlin.core.system.phrases import Phrases, Variable
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.scene import Scene, Spot, Task
 from graphlin.core.system.technologies import technology_of_scheme
 from graphlin.core.system.world import Located, World
 
@@ -25,16 +24,16 @@ _QUEUE = Argument(None, "queue")
 _TASK = RuleTable([Rule("celery*", "task shared_task task() shared_task()")])
 _SENDS = RuleTable([Rule("<function>*", "delay apply_async delay_on_commit s si"), Rule("celery*", "send_task")])
 _SETTINGS = ("CELERY_BROKER_URL", "BROKER_URL", "broker_url")
-_WORKER = re.compile(r"(?<!--)worker\b")
 _BROKERS = ("rabbitmq", "redis")
 
 
-def find_celery(scene: Scene) -> Iterator[Use | Connected]:
+def find_celery(scene: Scene) -> Iterator[Use | Connected | Task]:
     file, evaluator = scene.file, scene.evaluator
     for match in scene.matches(_TASK):
         spot = acting(scene, match.site)
         if spot.owner != code_id(file, match.site.call.owner):
             queues = option(scene, match.callee.site, _QUEUE) if match.callee.site else ()
+            yield Task(spot.owner)
             yield Use(spot, CONSUMES, Connection(CELERY), queues or _DEFAULT_QUEUE)
     for match in scene.matches(_SENDS):
         function = next((step for step in trail(match.callee) if type(step) is Function), None)
@@ -75,9 +74,5 @@ def celery_broker(world: World, runner: Part, made: Sequence[Connected]) -> Loca
 def celery_workers(world: World, runners: Sequence[Part]) -> Sequence[Part]:
     """The web service imports a task only to send it. A worker finds tasks by itself, so it need not import them."""
     folders = {runner.folder for runner in runners}
-    workers = [
-        part
-        for part in world.parts
-        if part.folder is not None and part.folder in folders and _WORKER.search(f"{part.name} {part.command}")
-    ]
+    workers = [part for part in world.parts if part.folder is not None and part.folder in folders and part.is_worker]
     return workers or runners

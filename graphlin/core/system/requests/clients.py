@@ -78,14 +78,20 @@ BASES = RuleTable(
     ]
 )
 
-DECLARED_CLIENTS = RuleTable([Based("*", "FeignClient", Argument(0, "url name value"))])
+DECLARED_CLIENTS = RuleTable(
+    [Based("*", "FeignClient", Argument(0, "url name value")), Based("*", "HttpExchange", Argument(0, "url value"))]
+)
 """Annotations on an interface whose methods are requests."""
+_PATH = Argument(0, "value path url")
+MAPPINGS = RuleTable([Sends("*", "GetMapping PostMapping PutMapping PatchMapping DeleteMapping RequestMapping", _PATH)])
+"""Annotations on its methods. Anywhere else they make routes."""
 DECLARED_REQUESTS = RuleTable(
     [
-        Sends(
-            "*",
-            "GetMapping PostMapping PutMapping PatchMapping DeleteMapping RequestMapping",
-            Argument(0, "value path"),
-        )
+        Sends("- org.springframework.*", "GetExchange PostExchange PutExchange PatchExchange DeleteExchange", _PATH),
+        Sends("- Refit", "Get Post Put Patch Delete", _PATH),
     ]
 )
+"""Annotations that make a method a request wherever they are."""
+IMPLEMENTS = RuleTable([Rule("*RestService", "For")])
+"""Makes a client for the interface that is its type argument."""
+REGISTERS = ("AddHttpClient", "AddRefitClient")

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from graphlin.core.extract.expressions import Expression, Record, Template, Text
+from graphlin.core.extract.expressions import MODULE, Expression, Record, Template, Text
 from graphlin.core.extract.facts import Trait
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Foreign, Function, Site, Values, trail
-from graphlin.core.system.phrases import HOLE, Phrase, Phrases, interpolated, plain
-from graphlin.core.system.requests.clients import BASES, DECLARED_CLIENTS, DECLARED_REQUESTS, METHODS, SENDS, Sends
+from graphlin.core.link.values import Foreign, Function, Site, Values
+from graphlin.core.system.phrases import HOLE, Phrase, interpolated, plain
+from graphlin.core.system.requests.bases import Registered, bases_of, client_of, find_registered
+from graphlin.core.system.requests.clients import DECLARED_CLIENTS, DECLARED_REQUESTS, MAPPINGS, METHODS, SENDS, Sends
 from graphlin.core.system.requests.generated import operation_key
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Match, Scene, Spot
@@ -26,9 +27,12 @@ class Request:
     """Empty where it is not known."""
     url: Phrase
     base: Phrase = ()
+    client: str = ""
+    """See `Registered`."""
 
 
-def find_requests(scene: Scene) -> Iterator[Request]:
+def find_requests(scene: Scene) -> Iterator[Request | Registered]:
+    yield from find_registered(scene)
     for match in scene.matches(SENDS):
         yield from _requests(scene, match, scene.spot(match.site))
     is_script = scene.file.language in _SCRIPTS
@@ -51,10 +55,11 @@ def _may_be_path(argument: Expression | None, is_script: bool) -> bool:
 
 
 def _requests(scene: Scene, match: Match[Sends], spot: Spot) -> Iterator[Request]:
-    method, bases = _method(scene, match), _bases(scene, match.callee)
-    for url in scene.phrases(match.site, match.rule.url) or (((HOLE,),) if bases else ()):
+    method, bases = _method(scene, match), bases_of(scene, match.site, (match.callee.via,) if match.callee.via else ())
+    client = client_of(scene, match.site, match.callee) if scene.file.language == "csharp" else ""
+    for url in scene.phrases(match.site, match.rule.url) or (((HOLE,),) if bases or client else ()):
         for base in bases or ((),):
-            yield Request(spot, method, url, base)
+            yield Request(spot, method, url, base, client)
 
 
 def _method(scene: Scene, match: Match[Sends]) -> str:
@@ -70,18 +75,6 @@ def _method(scene: Scene, match: Match[Sends]) -> str:
     return next((found[1].upper() for found in map(_VERB.match, names) if found), rule.default_method)
 
 
-def _bases(scene: Scene, callee: Foreign) -> Phrases:
-    for value in trail(callee):
-        if type(value) is Foreign and value.site is not None:
-            rule = BASES.match(value.name.removesuffix("()"))
-            if rule and (found := scene.phrases(value.site, rule.base)):
-                return found
-    members = scene.evaluator.members
-    clients = (callee.via,) if callee.via else ()
-    assigned = members.stored(scene.file, clients, "BaseAddress")
-    return scene.texts.of(assigned or members.stored(scene.file, members.of_all(clients, "defaults"), "baseURL"))
-
-
 def _generated(scene: Scene, site: Site, callees: Values) -> Iterator[Request]:
     """Calls of a generated client's operations."""
     for callee in callees:
@@ -95,16 +88,21 @@ def _generated(scene: Scene, site: Site, callees: Values) -> Iterator[Request]:
 def _declared(scene: Scene) -> Iterator[Request]:
     file = scene.file
     clients = {match.site.call: match for match in scene.matches(DECLARED_CLIENTS)}
-    mappings = {match.site.call: match for match in scene.matches(DECLARED_REQUESTS)} if clients else {}
+    tables = (DECLARED_REQUESTS, MAPPINGS) if clients else (DECLARED_REQUESTS,)
+    mappings = {match.site.call: match for table in tables for match in scene.matches(table)}
     for index, method in enumerate(file.definitions if mappings else ()):
         interface = file.definitions[method.parent]
         client = next((clients[file.calls[each]] for each in interface.decorators if file.calls[each] in clients), None)
         mapping = next((mappings[file.calls[each]] for each in method.decorators if file.calls[each] in mappings), None)
-        if client is None or mapping is None or method.traits & Trait.CLASS:
+        if mapping is None or method.traits & Trait.CLASS or method.parent == MODULE:
+            continue
+        if client is None and MAPPINGS.match(mapping.callee.name):
             continue
         verb = _method(scene, Match(Sends("", "", method=Argument(None, "method")), mapping.site, mapping.callee))
-        spot = Spot(file.path, code_id(file, index), scene.spot(mapping.site, client.site).evidence)
-        prefix = next(iter(scene.phrases(client.site, Argument(None, "path"))), ())
-        for base in scene.phrases(client.site, client.rule.base):
+        sites = (mapping.site, client.site) if client else (mapping.site,)
+        spot = Spot(file.path, code_id(file, index), scene.spot(*sites).evidence)
+        prefix = next(iter(scene.phrases(client.site, Argument(None, "path"))), ()) if client else ()
+        for base in (scene.phrases(client.site, client.rule.base) if client else ()) or ((),):
             for url in scene.phrases(mapping.site, mapping.rule.url) or ((),):
-                yield Request(spot, verb or _method(scene, mapping), (*prefix, "/", *url), interpolated(plain(base)))
+                path, known_as = (*prefix, "/", *url), code_id(file, method.parent)
+                yield Request(spot, verb or _method(scene, mapping), path, interpolated(plain(base)), known_as)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
 from graphlin.core.system.drawing import Drawing, Endpoint
 from graphlin.core.system.parts import Part
-from graphlin.core.system.phrases import HOLE, is_known
+from graphlin.core.system.phrases import HOLE, is_known, plain
+from graphlin.core.system.requests.bases import Registered
 from graphlin.core.system.requests.finding import Request
 from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Relation
@@ -15,11 +18,21 @@ _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
 _SCRIPT = re.compile(r"\.([cm]?[jt]sx?|vue|svelte)$")
 
 
-def draw_requests(requests: Sequence[Request], world: World, drawing: Drawing) -> None:
-    for request in requests:
-        for runner in world.runners(request.spot):
-            if runner.is_drawn:
+def draw_requests(findings: Sequence[Request | Registered], world: World, drawing: Drawing) -> None:
+    registered = {
+        (runner, each.client): each
+        for each in findings
+        if type(each) is Registered
+        for runner in world.runners_of_file(each.spot.path)
+    }
+    for request in (each for each in findings if type(each) is Request):
+        for runner in (each for each in world.runners(request.spot) if each.is_drawn):
+            given = None if plain(request.base) else registered.get((runner, request.client))
+            if given is None:
                 _draw(request, runner, world, drawing)
+            else:
+                spot = evolve(request.spot, evidence=(*request.spot.evidence, *given.spot.evidence))
+                _draw(evolve(request, spot=spot, base=given.base), runner, world, drawing)
 
 
 def _draw(request: Request, runner: Part, world: World, drawing: Drawing) -> None:
@@ -29,7 +42,7 @@ def _draw(request: Request, runner: Part, world: World, drawing: Drawing) -> Non
     evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
     address = _address(text, world)
     part = world.part_at(address)
-    if part is None and is_known(address.host) and address.host not in LOOPBACK:
+    if part is None and is_known(address.host) and address.host not in LOOPBACK and not address.is_in_cluster:
         if address.scheme and _HOST_NAME.fullmatch(address.host):
             drawing.access(request.spot, runner, Relation.CALLS, Located(world.external(address.host), evidence))
         return

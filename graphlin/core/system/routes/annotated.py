@@ -10,12 +10,14 @@ from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interp
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
 from graphlin.core.system.routes.frameworks import CONTEXT_PATHS, CONTROLLERS, HANDLERS, SETUP
 from graphlin.core.system.routes.handlers import verb_of, verbs_of
+from graphlin.core.system.routes.openapi import specified_key
 from graphlin.core.system.routes.routers import parameter_key
 from graphlin.core.system.routes.rules import Controller, Handles, Starts
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.scene import Match, Program, Scene, Spot
 
 _VERSIONING = RuleTable([Rule("@nestjs/*", "enableVersioning")])
+_CONTROLS = RuleTable([Rule("- org.springframework.*", "RestController Controller")])
 _VERSIONED = "nestjs versioned"
 
 
@@ -49,6 +51,23 @@ def find_annotated(scene: Scene) -> Iterator[Route]:
             versions = scene.phrases(controller.site, Argument(None, "version"))
             router = Router(_VERSIONED, (("v", *versions[0]),)) if versions else _router(own[0].rule.router)
             yield from _routes(scene, index, own, router, _paths(scene, controller.site, controller.rule.prefix))
+
+
+def find_specified(scene: Scene) -> Iterator[Route]:
+    """A Spring controller's methods that implement the operations of the project's OpenAPI file."""
+    file, evaluator = scene.file, scene.evaluator
+    marks = {match.site.call for match in scene.matches(_CONTROLS)}
+    for index, method in enumerate(file.definitions if marks else ()):
+        cls = Class(file, method.parent)
+        if method.parent == MODULE or marks.isdisjoint(file.calls[each] for each in cls.definition.decorators):
+            continue
+        if any(type(base) is Foreign and base.name.endswith("Api") for base in evaluator.members.bases(cls)):
+            mapping = _controller(scene, cls)
+            prefixes = _paths(scene, mapping.site, mapping.rule.prefix) if mapping and mapping.rule.prefix else ((),)
+            spot = Spot(file.path, code_id(file, index), (scene.cite(file, method.start_line, method.start_line),))
+            operations = {*evaluator.project.lookup(specified_key(method.name.rpartition(".")[2]))}
+            for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
+                yield from (Route(spot, _router("spring"), verb, (*each, path), (spot.owner,)) for each in prefixes)
 
 
 def _router(framework: str) -> Router:

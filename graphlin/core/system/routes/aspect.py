@@ -9,7 +9,7 @@ from graphlin.core.system.aspect import Aspect
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part
 from graphlin.core.system.phrases import HOLE, Phrase
-from graphlin.core.system.routes.annotated import find_annotated, find_setup
+from graphlin.core.system.routes.annotated import find_annotated, find_setup, find_specified
 from graphlin.core.system.routes.django import find_django
 from graphlin.core.system.routes.files import find_by_place
 from graphlin.core.system.routes.findings import Mount, Route, Router
@@ -21,6 +21,8 @@ from graphlin.model.graph import Evidence, Relation
 
 MAX_MOUNTINGS = 8
 MAX_NESTING = 12
+_FALLBACKS = (("ANY", "/*"), ("OPTIONS", "/*"))
+"""They answer what no route does."""
 
 
 @frozen
@@ -37,6 +39,7 @@ def _find(scene: Scene) -> Iterator[Route | Mount | Program]:
     yield from Registrations(scene).find()
     yield from find_setup(scene)
     yield from find_annotated(scene)
+    yield from find_specified(scene)
     yield from find_django(scene)
     yield from find_by_place(scene)
 
@@ -57,6 +60,8 @@ def _draw(findings: Sequence[Route | Mount | Program], world: World, drawing: Dr
         ]
         for runner, way in [each for each in ways if each[1].is_served] or ways:
             path = join_path([world.expand(each, runner).text for each in (*way.prefixes, route.path)])
+            if (route.method, path) in _FALLBACKS:
+                continue
             doubtful = not way.is_served or HOLE in path or runner.doubtful
             spot = evolve(route.spot, evidence=tuple(dict.fromkeys((*route.spot.evidence, *way.evidence))))
             id = drawing.route(spot, runner, route.method, path, doubtful)

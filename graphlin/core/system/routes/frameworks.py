@@ -92,7 +92,12 @@ _GO: list[Rule] = [
 _SPRING = "- org.springframework.*"
 _VALUE = Argument(0, "value path")
 _JAX_RS = "javax.ws.rs jakarta.ws.rs -"
+_FUNCTIONAL = "*RouterFunctions *RouterFunctions.route()* *RouterFunctions.nest()* *RouterFunctions.Builder()*"
 _JAVA: list[Rule] = [
+    Creates("*RouterFunctions", "route Builder", is_served=True),
+    Registers(_FUNCTIONAL, "GET POST PUT PATCH DELETE HEAD OPTIONS"),
+    Registers(_FUNCTIONAL, "route andRoute", methods=_METHOD_FIRST),
+    Mounts(_FUNCTIONAL, "path nest andNest", calls_back=True),
     Starts("SpringApplication *.SpringApplication", "run", "spring"),
     Controller("- *", "FeignClient RegisterRestClient"),
     Controller(_SPRING, "RequestMapping", _VALUE, "spring"),

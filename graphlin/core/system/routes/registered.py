@@ -61,6 +61,10 @@ class Registrations:
     def _step(self, site: Site, rule: Groups | Mounts | Registers, callee: Foreign | None) -> Iterator[Route | Mount]:
         written = site.call.callee
         receivers = self._routers.of(site.file, written.base) if type(written) is Attribute else []
+        if callee is not None and CREATES.match(
+            callee.name
+        ):  # As `route(GET("/a"), handler)`, which makes a router too.
+            receivers = list(filter(None, [self._routers.of_value(Foreign(f"{callee.name}()", callee, site))]))
         if not receivers and callee is not None and (type(rule) is Mounts or _is_a_router_itself(callee)):
             receivers = [ROOT]
         for receiver in receivers:

@@ -10,11 +10,12 @@ from graphlin.core.system.data.naming import snake
 from graphlin.core.system.data.rules import MONGODB
 from graphlin.core.system.data.subjects import Subjects, field_calls
 from graphlin.core.system.phrases import plain
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.rules import Argument, Rule, RuleTable
 
 _COLUMNS = frozenset({"Column", "mapped_column"})
 _MARKS = frozenset({"__tablename__", "__table__", "table="})
 _LIBRARIES = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy")
+_MAPS = RuleTable([Rule("sqlalchemy*", "mapper map_imperatively")])
 _NAMED_AFTER_CLASS = {"lower": str.lower, "upper": str.upper}
 
 
@@ -31,14 +32,24 @@ def alchemy_models(subjects: Subjects) -> Iterator[Model | Alias | Association]:
         if not is_likely or "__abstract__" in own or not cls.definition.bases:
             continue
         lineage = members.lineage(cls)
-        if any(type(base) is Foreign and base.name.startswith(_LIBRARIES) for base in lineage):
+        if "__tablename__" in own or any(
+            type(base) is Foreign and base.name.startswith(_LIBRARIES) for base in lineage
+        ):
             key, name = subjects.key(cls), cls.definition.name.rpartition(".")[2]
             if table := _table(subjects, cls, name):
                 yield Model(subjects.spot(cls), key, table)
                 yield Alias(file.path, f"alchemy:{name}", key)
                 yield from _relationships(subjects, cls)
-            elif type(lineage[1]) is Class:  # Single-table inheritance, if that has a table.
+            elif len(lineage) > 1 and type(lineage[1]) is Class:  # Single-table inheritance, if that has a table.
                 yield Alias(file.path, key, subjects.key(lineage[1]))
+
+
+def imperative_models(subjects: Subjects) -> Iterator[Model]:
+    """Plain classes that a call maps to their tables."""
+    for match in subjects.scene.matches(_MAPS):
+        for model, table in zip(*(subjects.of_argument(match.site, position) for position in (0, 1)), strict=False):
+            if table.table:
+                yield Model(subjects.scene.spot(match.site), model.key, table.table)
 
 
 def _table(subjects: Subjects, cls: Class, name: str) -> str:

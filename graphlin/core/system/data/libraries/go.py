@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from graphlin.core.link.values import Class, Instance, Site
 from graphlin.core.system.data.calls import Library, option
 from graphlin.core.system.data.clients import Client
-from graphlin.core.system.data.findings import Association, Model
+from graphlin.core.system.data.findings import Association, Model, Strategy
 from graphlin.core.system.data.named import named_calls
-from graphlin.core.system.data.naming import snake_plural
+from graphlin.core.system.data.naming import snake, snake_plural
 from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Carries, Ecosystem, Named, Of, Operation
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.phrases import plain
@@ -21,17 +21,22 @@ _MONGO = "go.mongodb.org/* gopkg.in/mgo* */mgo*"
 _BUILDERS = "*/Masterminds/squirrel* */doug-martin/goqu*"
 _EITHER = (Of.RECEIVER, Of.FIRST)
 _MIGRATES = RuleTable([Rule(_GORM, "AutoMigrate CreateTable")])
+_STRATEGIES = RuleTable([Rule(_GORM, "NamingStrategy SingularTable")])
 _JOIN_TABLE = re.compile(r"many2many:(\w+)")
 
 
-def _gorm_models(subjects: Subjects) -> Iterator[Model | Association]:
+def _gorm_models(subjects: Subjects) -> Iterator[Model | Association | Strategy]:
     """Nothing marks a model: it is any struct that GORM is given."""
+    for site in (match.site for match in subjects.scene.matches(_STRATEGIES)):
+        is_singular = "SingularTable" in (site.call.name, *(site.call.keywords or ()))
+        yield Strategy(site.file.path, subjects.text(site, Argument(None, "TablePrefix")), is_singular)
     for match in subjects.scene.matches(_MIGRATES):
         for position in range(len(match.site.call.arguments)):
             subjects.of_argument(match.site, position)
     for key, cls in list(subjects.classes.items())[:MAX_MODELS]:
         name = cls.definition.name.rpartition(".")[2]
-        yield Model(subjects.spot(cls), key, subjects.member_text(Instance(cls), "TableName") or snake_plural(name))
+        written = subjects.member_text(Instance(cls), "TableName")
+        yield Model(subjects.spot(cls), key, written or snake_plural(name), singular="" if written else snake(name))
         yield from _associations(subjects, key, cls)
 
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from graphlin.core.extract.expressions import Result
 from graphlin.core.link.values import Class, Foreign
-from graphlin.core.system.data.calls import Library, acting
-from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client
+from graphlin.core.system.data.calls import Library, acting, fields_of
+from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client, Connection
 from graphlin.core.system.data.findings import Access, Alias, Model
 from graphlin.core.system.data.libraries.annotated import annotated_relations
 from graphlin.core.system.data.naming import mongoose_plural, plural, snake
@@ -24,6 +24,8 @@ from graphlin.core.system.data.rules import (
     Operation,
 )
 from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.phrases import is_known, plain
+from graphlin.core.system.routes.handlers import listed
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.technologies import SQL
 
@@ -53,6 +55,7 @@ _MONGO_OPERATIONS = {
 }
 _SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
 _REGISTERS = RuleTable([Rule("mongoose*", "model")])
+_FEATURES = RuleTable([Rule("@nestjs/mongoose*", "forFeature forFeatureAsync")])
 _INITIALISES = RuleTable([Rule("sequelize*Model", "init")])
 
 
@@ -69,6 +72,17 @@ def _registered(subjects: Subjects) -> Iterator[Alias | Model]:
             table = subjects.text(match.site, Argument(None, "tableName")) or plural(name)
             yield Model(acting(scene, match.site), subjects.key(cls), table)
             yield Alias(file.path, f"sequelize:{name}", subjects.key(cls))
+
+
+def _features(subjects: Subjects) -> Iterator[Model]:
+    """NestJS registers Mongoose models from a list of records."""
+    scene = subjects.scene
+    for match in scene.matches(_FEATURES):
+        for record in listed(scene, scene.argument(match.site, Argument(0))):
+            names, tables = (scene.texts.of(fields_of(scene, (record,), key)) for key in ("name", "collection"))
+            for name in filter(is_known, map(plain, names)):
+                table = plain(tables[0]) if tables else mongoose_plural(name)
+                yield Model(acting(scene, match.site), f"mongoose:{name}", table, connection=Connection(MONGODB))
 
 
 def _schema_methods(subjects: Subjects) -> Iterator[Access]:
@@ -102,12 +116,13 @@ _HANDLES = [
     Named(
         "mongodb* mongoose*", "collection", registry="collection", technology=MONGODB, written="*db *Db* *DB* *.db()"
     ),
+    Named("-", "@InjectModel", Argument(0), "mongoose", mongoose_plural, technology=MONGODB, declares_with=None),
     Named(_SEQUELIZE, "define", Argument(0), "sequelize", plural, Argument(None, "tableName"), written="*equelize"),
     Named(f"- {_KNEX}", "knex() Knex() default() from into table", declares_with=None),
     Named("kysely*", "selectFrom insertInto updateTable deleteFrom", declares_with=None),
     Carries(
         f"- {_TYPEORM}",
-        "getRepository getTreeRepository createQueryBuilder from into update @InjectRepository @InjectModel",
+        "getRepository getTreeRepository createQueryBuilder from into update @InjectRepository",
     ),
 ]
 _OPERATIONS = [
@@ -160,5 +175,5 @@ ECOSYSTEM = Ecosystem(
     Library(_HANDLES),
     Library(_MARKS),
     Library(_MIGRATIONS),
-    (_registered, _schema_methods, annotated_relations),
+    (_registered, _features, _schema_methods, annotated_relations),
 )

@@ -5,7 +5,7 @@ from functools import partial
 from graphlin.core.system.data.calls import Library
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Subject
-from graphlin.core.system.data.libraries.alchemy import alchemy_models, document_models
+from graphlin.core.system.data.libraries.alchemy import alchemy_models, document_models, imperative_models
 from graphlin.core.system.data.libraries.django import USER_MODEL, database_settings, django_classes
 from graphlin.core.system.data.named import named_calls
 from graphlin.core.system.data.rules import (
@@ -24,7 +24,7 @@ from graphlin.core.system.data.rules import (
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.technologies import SQL
 
-_ALCHEMY = "sqlalchemy* sqlmodel* flask_sqlalchemy*"
+_ALCHEMY = "sqlalchemy* sqlmodel* flask_sqlalchemy* *().session"
 _SESSION = "*ession *.db *.sess"
 _DJANGO = "django.db.models* django.contrib.auth* django.shortcuts*"
 _MONGO = "pymongo* motor* flask_pymongo*"
@@ -81,7 +81,8 @@ _OPERATIONS = [
     Operation(_ALCHEMY, "select query", READS, _ARGUMENTS, written=_SESSION),
     Operation(_ALCHEMY, "get get_one get_or_404 select_from join outerjoin", READS, _FIRST, written=_SESSION),
     Operation(_ALCHEMY, "add add_all merge bulk_save_objects bulk_insert_mappings", WRITES, _FIRST, written=_SESSION),
-    Operation(_ALCHEMY, "insert update delete", WRITES, (Of.FIRST, Of.RECEIVER), written=f"{_SESSION} *.query()*"),
+    Operation("sqlalchemy*.query()*", "update delete", WRITES, written="*.query()*"),
+    Operation(_ALCHEMY, "insert update delete", WRITES, (Of.FIRST, Of.RECEIVER), written=_SESSION),
     Operation(_ALCHEMY, "commit flush", WRITES, (Of.CHANGED,), written=_SESSION),
     Operation("django.shortcuts", "get_object_or_404 get_list_or_404 aget_object_or_404", READS, _FIRST),
     Operation(_DJANGO, "select_related prefetch_related", READS, related=Argument(0)),
@@ -123,5 +124,5 @@ ECOSYSTEM = Ecosystem(
     Library(_OPERATIONS),
     Library(_HANDLES),
     migrations=Library(_MIGRATIONS),
-    conventions=(alchemy_models, document_models, django_classes, database_settings, named_calls),
+    conventions=(alchemy_models, imperative_models, document_models, django_classes, database_settings, named_calls),
 )

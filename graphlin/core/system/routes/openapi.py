@@ -1,0 +1,28 @@
+"""Reads an OpenAPI file's operations, for controllers that implement an interface generated from it at build time."""
+
+import re
+
+from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.privacy import storable_literal
+from graphlin.core.system.deployment.documents import read_documents
+from graphlin.core.system.phrases import setting_key
+from graphlin.core.system.routes.findings import VERBS
+
+
+def specified_key(operation: str) -> str:
+    """Generators turn `list-pets` into `listPets`."""
+    return f"specified:{setting_key(operation)}"
+
+
+def _read(path: str, text: str) -> Reading | None:
+    operations = tuple(
+        (specified_key(name), f"{verb.upper()} {route}")
+        for document in (read_documents(text) if "operationId" in text else ())
+        for written, item in document["paths"].entries.items()
+        for verb in VERBS
+        if (name := storable_literal(item[verb]["operationId"].text)) and (route := storable_literal(written))
+    )
+    return Reading(None, operations) if operations else None
+
+
+OPENAPI = Reader("openapi", re.compile(r"(api|swagger)[^/]*(/[^/]*)?\.ya?ml$", re.IGNORECASE), _read)

@@ -1,0 +1,152 @@
+"""Whatever a configuration file holds, it is read or named as malformed, and its facts can be stored and linked."""
+
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.support.linking import Mapped, facts_of
+
+SEEDED = settings(
+    max_examples=40, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+ODD = [
+    *("${", "}", "${A:-${B}}", "$(A)", "://", "@", ":", "=", "..", "/", "../..", ".", "{{", "{}", "%"),
+    *('"', "'", "\\", "[", "]", "#", "²", "9" * 30),
+    *("", " ", "\n", "\t", "\ud800", "\0", "db", "http://db:80", "postgres", "jdbc:h2:", "traefik.enable"),
+]
+scalars = st.lists(st.sampled_from(ODD), max_size=4).map("".join) | st.none() | st.integers() | st.booleans()
+values = st.recursive(
+    scalars,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(ODD), inner, max_size=2),
+    max_leaves=4,
+)
+POD = {
+    "metadata": {"labels": {"app": "api"}},
+    "spec": {
+        "containers": [
+            {
+                "name": "api",
+                "image": "api",
+                "args": ["serve"],
+                "envFrom": [{"configMapRef": {"name": "api"}}],
+                "env": [{"name": "DB_HOST", "value": "db"}],
+            }
+        ]
+    },
+}
+DOCUMENTS = {
+    "compose.yaml": {
+        "include": [{"path": "more.yaml"}],
+        "services": {
+            "api": {
+                "build": {"context": "api", "dockerfile": "Dockerfile"},
+                "extends": {"file": "compose.yaml", "service": "db"},
+                "command": "python main.py",
+                "environment": {"DB_HOST": "db"},
+                "depends_on": ["db"],
+                "ports": ["80:80"],
+                "volumes": ["./api:/app"],
+                "labels": ["traefik.enable=true"],
+            },
+            "db": {"image": "postgres", "hostname": "store"},
+        },
+    },
+    "k8s/all.yaml": {
+        "apiVersion": "v1",
+        "kind": "List",
+        "items": [
+            {"kind": "Deployment", "metadata": {"name": "api"}, "spec": {"template": POD}},
+            {"kind": "Service", "metadata": {"name": "api"}, "spec": {"selector": {"app": "api"}}},
+            {"kind": "ConfigMap", "metadata": {"name": "api"}, "data": {"URL": "http://db"}},
+            {"kind": "Ingress", "spec": {"defaultBackend": {"serviceName": "api"}}},
+            {"kind": "Config", "build": {"artifacts": [{"image": "api", "context": "../api"}]}},
+        ],
+    },
+    "api/application.yml": {"spring": {"profiles": "", "datasource": {"url": "jdbc:postgresql://db/shop"}}},
+    "api/appsettings.json": {"ConnectionStrings": {"Shop": "Host=db"}, "Peers": ["http://db"]},
+    "api/package.json": {"name": "api", "proxy": "http://db", "scripts": {"start": "node main.js"}, "main": "main.js"},
+    "api/tsconfig.json": {"extends": "./base", "compilerOptions": {"baseUrl": ".", "paths": {"@/*": ["src/*"]}}},
+    "api/openapi.yaml": {"paths": {"/pets": {"get": {"operationId": "listPets"}}}},
+}
+TEXTS = {
+    "api/Dockerfile": "FROM a AS b\nENV DB_HOST=db\nCOPY . /app\nEXPOSE 80\nRUN go build ./cmd\nCMD python main.py",
+    "api/Procfile": "web: python main.py\nworker: celery worker",
+    "api/nginx.conf": "upstream up { server db:80; }\nproxy_pass http://up;",
+    "api/application.properties": "spring.datasource.url = jdbc:postgresql://db/shop",
+    "api/api.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web"> <ProjectReference Include="..\\b\\b.csproj" /> </Project>',
+    "api/pyproject.toml": '[project]\nname = "api"',
+    "api/shop.proto": "package shop; service Cart { rpc Get (A) returns (B); }",
+    "api/schema.sql": "-- name: Get\nSELECT a FROM b;\nCREATE TABLE b (a int);\nALTER TABLE b RENAME TO c;",
+    "api/schema.prisma": 'datasource d { provider = "mysql" }\nmodel A {\n b B[]\n @@map("a")\n}\nmodel B {\n a A[]\n}',
+    "api/ShopMapper.xml": '<mapper namespace="a.B"> <select id="get"> SELECT a FROM b </select> </mapper>',
+    "compose.yaml": "x: &a {image: redis}\nservices:\n  cache: *a\n  api:\n    <<: *a\n    build: api",
+}
+PROJECT = {"api/main.py": "import os\nos.getenv('DB_HOST')", "compose.yaml": json.dumps(DOCUMENTS["compose.yaml"])}
+
+
+def places(document):
+    for key in list(document) if isinstance(document, dict) else range(len(document)):
+        yield document, key
+        if isinstance(document[key], dict | list):
+            yield from places(document[key])
+
+
+@pytest.mark.parametrize("path", DOCUMENTS)
+@SEEDED
+@given(data=st.data())
+def test_a_document_with_any_value_or_key_in_any_place(path, data):
+    document = json.loads(json.dumps(DOCUMENTS[path]))
+    for holder, key in data.draw(st.lists(st.sampled_from(list(places(document))), min_size=1, max_size=3)):
+        if isinstance(holder, dict) and data.draw(st.booleans()):
+            holder[str(data.draw(scalars))] = holder[key]
+        else:
+            holder[key] = data.draw(values)
+    assert_survives(path, json.dumps(document))
+
+
+@pytest.mark.parametrize("path", TEXTS)
+@SEEDED
+@given(data=st.data())
+def test_a_text_with_any_words_replaced(path, data):
+    words = TEXTS[path].split(" ")
+    for position in data.draw(st.lists(st.integers(0, len(words) - 1), min_size=1, max_size=3)):
+        words[position] = words[position][: data.draw(st.integers(0, 12))] + str(data.draw(scalars))
+    assert_survives(path, " ".join(words))
+
+
+@pytest.mark.parametrize("path", ["api/appsettings.json", "api/package.json", "api/tsconfig.json", "compose.yaml"])
+def test_a_lone_surrogate_escape(path):
+    document = json.dumps(DOCUMENTS[path])
+    for word in ("Shop", "db", "api", "src"):
+        assert_survives(path, document.replace(word, word + "\\ud800"))
+
+
+def assert_survives(path, text):
+    content = text.encode(errors="replace")
+    assert facts_of(path, content).path == path
+    assert any(node.id == "module:api/main.py" for node in Mapped(PROJECT | {path: content}).content[0])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("compose.yaml", "services:\n  a:\n    image: a\n    environment:\n      DB_PW: sesame"),
+        ("compose.yaml", "services:\n  a:\n    image: a\n    environment:\n      AUTH: ${DB_PW:-sesame}"),
+        ("compose.yaml", "services:\n  a:\n    image: a\n    command: redis-cli -a sesame"),
+        ("a.yaml", "apiVersion: v1\nkind: ConfigMap\ndata: {signingSalt: sesame}"),
+        ("application.yml", "app:\n  keys:\n    - sesame"),
+        ("appsettings.json", '{"Secrets": ["sesame"]}'),
+        ("nginx.conf", "proxy_pass http://a;\nset $token sesame;"),
+    ],
+)
+def test_a_secret_that_looks_like_a_plain_word_is_not_kept(path, text):
+    facts = facts_of(path, text)
+    assert facts.settings
+    assert "sesame" not in repr(facts.settings)
+
+
+def test_settings_that_each_repeat_the_next_many_times():
+    environment = {f"V{level}": f"${{V{level + 1}}}" * 30 for level in range(8)}
+    assert_survives("compose.yaml", json.dumps({"services": {"api": {"build": "api", "environment": environment}}}))
