@@ -71,6 +71,7 @@ class Walker:
         self.provides: list[tuple[str, str]] = []
         self.namespace = ""
         self._characters = masked.decode("latin-1")  # One character a byte, so that byte offsets index it.
+        self._is_plain = masked.isascii() and b"\x1a" not in masked
         self._signatures: dict[int, str] = {}
         self._lambdas: Counter[int] = Counter()
         self._phrases: dict[Expression | None, Segments] = {}
@@ -89,7 +90,8 @@ class Walker:
         return None
 
     def field(self, node: Node, name: str) -> Expression | None:
-        return self.visit(node.child_by_field_name(name))
+        child = node.child_by_field_name(name)
+        return None if child is None else self.visit(child)
 
     def visit_children(self, node: Node) -> Expression | None:
         """Gives the value of the last child, which is what a wrapper such as parentheses stands for."""
@@ -110,7 +112,11 @@ class Walker:
     # Text
 
     def text(self, node: Node | None) -> str:
-        return "" if node is None else self.between(node.start_byte, node.end_byte)
+        if node is None:
+            return ""
+        if self._is_plain:  # Most files are, and this is the walk's most frequent step.
+            return self._characters[node.start_byte : node.end_byte]
+        return self.between(node.start_byte, node.end_byte)
 
     def between(self, start: int, end: int) -> str:
         piece = self._characters[start:end]

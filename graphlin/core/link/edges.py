@@ -10,7 +10,7 @@ from graphlin.core.extract.origin import is_inline_test, is_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.language import Folder, Package, Target
 from graphlin.core.link.nodes import cite, code_id, is_module
-from graphlin.core.link.reach import Reached, caused_calls, dispatched_calls, references
+from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispatched_calls, references
 from graphlin.core.link.values import Class, Foreign, Function, Module, Site
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
@@ -100,7 +100,7 @@ class _Links:
             ):
                 self._unresolved_calls[call.name or "(expression)"] += 1
             if call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
-                for named in references(self._evaluator, site):
+                for named in references(self._evaluator, file, arguments_of(call)):
                     is_own_lambda = named.file is file and named.definition.traits & Trait.ANONYMOUS
                     if not is_own_lambda and (named.file, named.index) != (file, call.owner):
                         self._add_at(site, Relation.DEPENDS_ON, named)

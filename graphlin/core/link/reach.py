@@ -1,6 +1,6 @@
 """The calls that one file makes, and those that it causes elsewhere by what it passes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from graphlin.core.extract.expressions import (
     Argument,
@@ -158,25 +158,31 @@ def _carries_code(value: Value) -> bool:
 
 def _hands_on_code(site: Site, handoffs: int) -> bool:
     return handoffs > 0 or any(
-        type(argument) is Defined or _is_reference(site.file, argument) for argument in _arguments(site.call)
+        type(argument) is Defined or _is_reference(site.file, argument) for argument in arguments_of(site.call)
     )
 
 
-def references(evaluator: Evaluator, site: Site) -> Iterator[Class | Function]:
-    """The functions and classes that a call's arguments name without calling them."""
-    pending = [(argument, 0) for argument in _arguments(site.call)]
-    for expression, depth in pending:
+def references(
+    evaluator: Evaluator, file: FileFacts, expressions: Iterable[Expression | None], depth: int = 0
+) -> list[Class | Function]:
+    """The functions and classes that the expressions name without calling them."""
+    found: list[Class | Function] = []
+    for expression in expressions:
         if type(expression) is Name or type(expression) is Attribute:
-            if _is_reference(site.file, expression):
-                yield from (
-                    each for each in evaluator.evaluate(site.file, expression) if isinstance(each, Class | Function)
-                )
-        elif depth < MAX_REFERENCE_DEPTH and isinstance(expression, Items | Record):
-            held = expression.items if isinstance(expression, Items) else expression.values
-            pending.extend((each, depth + 1) for each in held)
+            if _is_reference(file, expression):
+                found += [
+                    each
+                    for each in evaluator.evaluate(file, expression)
+                    if type(each) is Class or type(each) is Function
+                ]
+        elif type(expression) is Items and depth < MAX_REFERENCE_DEPTH:
+            found += references(evaluator, file, expression.items, depth + 1)
+        elif type(expression) is Record and depth < MAX_REFERENCE_DEPTH:
+            found += references(evaluator, file, expression.values, depth + 1)
+    return found
 
 
-def _arguments(call: Call) -> tuple[Expression | None, ...]:
+def arguments_of(call: Call) -> tuple[Expression | None, ...]:
     return (*call.arguments, *call.keywords.values()) if call.keywords else call.arguments
 
 
@@ -186,4 +192,4 @@ def _is_reference(file: FileFacts, expression: Expression | None) -> bool:
         return type(expression.base) is This or _is_reference(file, expression.base)
     if type(expression) is not Name:
         return False
-    return not expression.bindings or isinstance(file.bindings[expression.bindings[-1]].value, Defined | Imported)
+    return not expression.bindings or type(file.bindings[expression.bindings[-1]].value) in (Defined, Imported)
