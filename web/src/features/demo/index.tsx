@@ -11,7 +11,7 @@ interface Demo {
   steps: number;
 }
 
-/** Beyond these, a fresh layout would be more of a jolt than a help. */
+/** Beyond these, a fresh layout for one new arrow would be more of a jolt than a help. */
 const FEW_BOXES = 7;
 
 const demoOf = ({ status }: State) => (status as (Status & { demo?: Demo | null }) | null)?.demo;
@@ -37,11 +37,14 @@ function keepInSight() {
   const demo = demoOf(state);
   const { selected, focus, expanded, revision } = state.view;
   if (!demo || demo.step > demo.steps || selected || focus.length || revision !== null) return;
-  if (expanded?.length || (state.picture?.boxes.size ?? 0) > FEW_BOXES) fitAll();
+  if (expanded?.length) fitAll();
   else tidy();
 }
 
-const outline = ({ picture }: State) => [picture?.scene.boxes.length, picture?.scene.arrows.length];
+function outline({ picture }: State) {
+  const boxes = picture?.boxes.size ?? 0;
+  return [boxes, boxes <= FEW_BOXES && picture?.scene.arrows.length];
+}
 
 export default {
   order: 5,

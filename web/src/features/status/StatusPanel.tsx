@@ -8,7 +8,10 @@ const SWITCHES: Record<string, [label: string, consequence: string]> = {
   read_source: ["Read source files", "Graphlin will read and parse the project's files."],
   display_evidence: ["Show source lines", "Redacted source lines will be shown here and to agents that ask."],
   persist_evidence: ["Store source lines", "Redacted source will be written to your data directory."],
-  send_source: ["Send source to the classifier", "Redacted source lines will leave this machine."],
+  send_source: [
+    "Send source to the classifier",
+    "Redacted snippets of files that change, or that agents read, will go to TypeSafe's Jev at api.typesafe.ai, or to the daemon's TYPESAFE_BASE_URL if that is set.",
+  ],
 };
 const MAX_FILES = 100;
 
