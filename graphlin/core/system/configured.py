@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from posixpath import dirname
 
 from attrs import evolve, frozen
 
@@ -13,11 +12,11 @@ from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
 from graphlin.core.system.aspect import Aspect
-from graphlin.core.system.deployment.kubernetes import INGRESS
 from graphlin.core.system.deployment.settings import LOADED_BY_CODE
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.phrases import Phrase, Variable, interpolated, plain, setting_key
+from graphlin.core.system.proxied import proxied
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.texts import LOOKUPS
@@ -101,7 +100,8 @@ def _draw(named: Sequence[Named], world: World, drawing: Drawing) -> None:
                 relation = Relation.CALLS if _GATEWAY_ROUTE.match(setting_key(setting.name)) else Relation.DEPENDS_ON
                 _link(drawing, part, target, (setting.evidence, *read), relation)
         _draw_unparsed(world, drawing, part, code)
-    _draw_proxies(world, drawing)
+    for proxy, behind in proxied(world):
+        _link(drawing, proxy, behind.part, behind.evidence, Relation.CALLS)
     _draw_defaults(named, world, drawing)
 
 
@@ -154,25 +154,6 @@ def _draw_unparsed(world: World, drawing: Drawing, part: Part, code: Sequence[Fi
             for line in filter(None, (file.mentions.get(mention_key(host, is_host=True)) for host in target.hosts)):
                 spot = Spot(file.path, code_id(file), (cite(file, line, line, Basis.CONFIGURED),))
                 drawing.access(spot, part, Relation.DEPENDS_ON, Located(target))
-
-
-def _draw_proxies(world: World, drawing: Drawing) -> None:
-    for file, targets in world.read_by("proxy"):
-        mounting = [
-            part
-            for part in world.parts
-            if {file.path, dirname(file.path), dirname(dirname(file.path)) or None} & {*part.mounts}
-        ]
-        for proxy in mounting or world.runners_of_file(file.path):
-            for target, line in targets:
-                expanded = world.expand(interpolated(target), proxy)
-                reached = world.part_at(parse_address(expanded.text))
-                _link(drawing, proxy, reached, (cite(file, line, line), *expanded.evidence), Relation.CALLS)
-    for reader, key, name in (("compose", "behind_traefik", "traefik"), ("kubernetes", "behind_ingress", INGRESS)):
-        for proxy in (part for part in world.parts if name in (part.name, part.technology)):
-            for file, data in world.read_by(reader):
-                for host, line in data[key]:
-                    _link(drawing, proxy, world.part_at(parse_address(host)), (cite(file, line, line),), Relation.CALLS)
 
 
 def _draw_defaults(named: Sequence[Named], world: World, drawing: Drawing) -> None:

@@ -11,14 +11,14 @@ from graphlin.core.system.phrases import HOLE, interpolated, plain
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")
-_TRAEFIK_ROUTE = re.compile(r"traefik\.(enable|.*\.rule)")
+_PROXY_MARKS = {"traefik": re.compile(r"traefik\.(enable|.*\.rule)"), "nginx-proxy": re.compile("VIRTUAL_HOST")}
 
 
 def _read(path: str, text: str) -> Reading | None:
     is_named = _NAMED.search(path.rpartition("/")[2])
     if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build):", text)):
         return None
-    data: dict[str, list[Any]] = {"units": [], "includes": [], "behind_traefik": []}
+    data: dict[str, list[Any]] = {"units": [], "includes": [], "behind": []}
     for document in read_documents(text):
         included = (each for item in document["include"].items for each in item["path"].items or [item])
         data["includes"] += [beside(path, _default(each.text)) for each in included]
@@ -26,14 +26,16 @@ def _read(path: str, text: str) -> Reading | None:
         for name, service in (document if is_first_format else document["services"]).entries.items():
             if service.entries.keys() & {"image", "build", "extends"} or (is_named and not is_first_format):
                 data["units"].append(_unit(path, name, service))
-                data["behind_traefik"] += [(name, line) for line in _traefik_lines(service)[:1]]
+                data["behind"] += [(proxy, name, line) for proxy, line in _proxies(service).items()]
     return Reading(data) if any(data.values()) else None
 
 
-def _traefik_lines(service: Item) -> list[int]:
-    labels = [*_pairs(service["labels"]), *_pairs(service["deploy"]["labels"])]
-    is_off = any((name, value.lower()) == ("traefik.enable", "false") for name, value, _ in labels)
-    return [] if is_off else [line for name, _, line in labels if _TRAEFIK_ROUTE.fullmatch(name)]
+def _proxies(service: Item) -> dict[str, int]:
+    """Those that its labels or variables ask to be reached through, each with the line that asks."""
+    marks = [*_pairs(service["labels"]), *_pairs(service["deploy"]["labels"]), *_pairs(service["environment"])]
+    if any((name, value.lower()) == ("traefik.enable", "false") for name, value, _ in marks):
+        return {}
+    return {proxy: line for name, _, line in marks for proxy, mark in _PROXY_MARKS.items() if mark.fullmatch(name)}
 
 
 def _unit(path: str, name: str, service: Item) -> Unit:

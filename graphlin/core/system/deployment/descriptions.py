@@ -128,7 +128,7 @@ def _orchestrated(configuration: Sequence[FileFacts]) -> Iterator[Description]:
 
     for file, data in files:
         is_add_on = _ADD_ON.search(file.path) is not None or not components.isdisjoint(folders_of(file.path))
-        for _, line in data["behind_ingress"][:1]:
+        for _, _, line in data["behind"][:1]:
             yield Description(file, bare_unit(INGRESS, (line, line)), INGRESS, (), (), optional=True)
         for workload in data["workloads"]:
             unit, labels = workload["unit"], workload["labels"].items()

@@ -24,7 +24,7 @@ def _read(path: str, text: str) -> Reading | None:
     data: dict[str, Any] = {
         "workloads": [],
         "services": [],
-        "behind_ingress": [],
+        "behind": [],
         "maps": {},
         "built": {},
         "is_component": False,
@@ -38,7 +38,7 @@ def _read(path: str, text: str) -> Reading | None:
         elif kind == "Service" and name:
             data["services"].append({"name": name, "selector": _labels(document["spec"]["selector"])})
         elif kind in ("Ingress", "HTTPRoute"):
-            data["behind_ingress"] += [(each.text, each.line) for each in _backends(document["spec"]) if each.text]
+            data["behind"] += [(INGRESS, each.text, each.line) for each in _backends(document["spec"]) if each.text]
         elif kind == "ConfigMap":
             entries = document["data"].entries.items()
             data["maps"][name] = {key: (storable_setting(item.text, key), item.line) for key, item in entries}

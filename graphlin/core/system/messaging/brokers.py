@@ -137,7 +137,7 @@ ACTS = [
     Act("*/Azure/go-amqp*", "NewSender", RABBITMQ, PUBLISHES, at(1)),
     Act("*/Azure/go-amqp*", "NewReceiver", RABBITMQ, CONSUMES, at(1)),
     Act("*IPublishEndpoint() *IBus()", "Publish", RABBITMQ, PUBLISHES, if_configured=True),
-    Act("*", "AddConsumer AddConsumers", RABBITMQ, CONSUMES, if_configured=True),
+    Act("*", "AddConsumer AddConsumers AddConsumersFromNamespaceContaining", RABBITMQ, CONSUMES, if_configured=True),
     Act("*SqsTemplate()", "send sendAsync", SQS, PUBLISHES, at(0)),
     Act("- io.awspring.*", "SqsListener", SQS, CONSUMES, at(0, "value queueNames")),
     Act("*AmazonSQS*", with_async("SendMessage sendMessage"), SQS, PUBLISHES, at(0, _QUEUE_URL[0].keywords)),

@@ -1,7 +1,7 @@
 """Where a request goes: by its host if that is known, and otherwise by the one route that its path fits."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
@@ -9,10 +9,11 @@ from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
 from graphlin.core.system.drawing import Drawing, Endpoint
 from graphlin.core.system.parts import Part
 from graphlin.core.system.phrases import HOLE, is_known, plain
+from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.bases import Registered
 from graphlin.core.system.requests.finding import Request
 from graphlin.core.system.world import Located, World
-from graphlin.model.graph import Relation
+from graphlin.model.graph import Evidence, Relation
 
 _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
 _SCRIPT = re.compile(r"\.([cm]?[jt]sx?|vue|svelte)$")
@@ -25,17 +26,17 @@ def draw_requests(findings: Sequence[Request | Registered], world: World, drawin
         if type(each) is Registered
         for runner in world.runners_of_file(each.spot.path)
     }
+    behind = {found.part: found.evidence for _, found in proxied(world)} if findings else {}
     for request in (each for each in findings if type(each) is Request):
         for runner in (each for each in world.runners(request.spot) if each.is_drawn):
             given = None if plain(request.base) else registered.get((runner, request.client))
-            if given is None:
-                _draw(request, runner, world, drawing)
-            else:
-                spot = evolve(request.spot, evidence=(*request.spot.evidence, *given.spot.evidence))
-                _draw(evolve(request, spot=spot, base=given.base), runner, world, drawing)
+            spot = evolve(request.spot, evidence=(*request.spot.evidence, *(given.spot.evidence if given else ())))
+            _draw(evolve(request, spot=spot, base=given.base) if given else request, runner, behind, world, drawing)
 
 
-def _draw(request: Request, runner: Part, world: World, drawing: Drawing) -> None:
+def _draw(
+    request: Request, runner: Part, behind: Mapping[Part, tuple[Evidence, ...]], world: World, drawing: Drawing
+) -> None:
     url, base = world.expand(request.url, runner), world.expand(request.base, runner)
     is_whole = "://" in url.text or not base.text
     text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
@@ -57,6 +58,10 @@ def _draw(request: Request, runner: Part, world: World, drawing: Drawing) -> Non
             for server in world.parts
             if (endpoint := _best(drawing.endpoints[server], request.method, segments, has_unknown_prefix))
         }
+        if not fitting and not address.host and segments[1:]:  # A proxy commonly strips the prefix that it routes by.
+            shortened = ((each, _best(drawing.endpoints[each], request.method, segments[1:], False)) for each in behind)
+            fitting = {server: endpoint for server, endpoint in shortened if endpoint and server is not runner}
+            evidence += tuple(item for server in fitting for item in behind[server])
         given = {found.part for found in world.given(runner)}
         is_browser = _SCRIPT.search(request.spot.path) is not None and (
             not address.host or not drawing.endpoints[runner]

@@ -21,7 +21,7 @@ from graphlin.model.graph import Evidence, Relation
 
 MAX_MOUNTINGS = 8
 MAX_NESTING = 12
-_FALLBACKS = (("ANY", "/*"), ("OPTIONS", "/*"))
+_FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 """They answer what no route does."""
 
 
