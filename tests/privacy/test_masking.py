@@ -66,6 +66,20 @@ def test_a_providers_token_goes_wherever_it_stands(token, template):
         'use std::env;\nconst PASSWORD: &str = "§";',
         'package a;\nsource.setPassword("§");',
         'using System;\nOpen("Server=db;User Id=sa;Password=§;Database=x");',
+        'using System;\npublic string ApiKey { get; private set; } = "§";',
+        'use std::env;\nstatic PASSWORD: &str = r#"§"#;',
+        'use std::env;\nlet s = env::var("JWT_SECRET").unwrap_or("§".to_string());',
+        'use std::env;\nlet s = env::var("JWT_SECRET")\n    .unwrap_or_else(|_| "§".into());',
+        'package a;\n@Value("${db.password:§}") String p;',
+        PYTHON + 'requests.get(url, auth=("bob", "§"))',
+        PYTHON + "pika.PlainCredentials(user, '§')",
+        PYTHON + 'smtp.login(\n    "bob@example.com",\n    "§",\n)',
+        'package main\nfunc f() { r.SetBasicAuth("bob", "§") }',
+        'package a;\nDriverManager.getConnection("jdbc:h2:mem:a", "sa", "§");',
+        "jdbc:oracle:thin:scott/§@db:1521/shop",
+        "test: mysqladmin ping -uroot -p§ --silent",
+        'test: ["CMD", "redis-cli", "-a", "§", "ping"]',
+        "NEO4J_AUTH: neo4j/§\n",
         "db:\n  password: §\n  host: db\n",
         "db:\n  password: § # the old one\n",
         "db:\r\n  password: §\r\n",
@@ -117,6 +131,7 @@ def test_a_value_with_a_secrets_name_goes(template, secret):
         ("https://example.com/a?sig=§&b=1", NOISE),
         ('headers = {"X": "Bearer §"}', "abc123def456"),
         ("curl -H 'Authorization: Basic §'", "dXNlcjpwYXNz"),
+        ('{"Authorization": "§"}', "Token " + NOISE),
         ("DB_PASSWORD_PROD: §", "hunter2-prod"),
         ('key = "§"', NOISE),
         ("passphrase: §\n", "correct horse battery staple"),
@@ -153,6 +168,9 @@ def test_other_secrets_go(template, secret):
         SCRIPT + "interface A {\n  password: string;\n  token: Token\n}\nsave({ password: hashed, secret });",
         SCRIPT + 'fetch(url, { credentials: "include" });',
         SCRIPT + "const url = `postgres://${user}:${password}@${host}/db`;",
+        SCRIPT + 'const s = `${user.password}:${a.token ? "x" : "y"}`;',
+        PYTHON + 'login(request, user)\nroutes.login(app, "/login")',
+        'test: ["CMD", "mysql", "-p", "shop"]\nrun: mysql -P3306 -p$DB_PASSWORD && mkdir -pv a',
         "password = request.POST['password']",
         "post({\n  password: $scope.data.password\n})",
         "POSTGRES_PASSWORD: ${DB_PASSWORD}",
@@ -224,7 +242,9 @@ def test_masking_keeps_every_offset_and_line_and_whole_characters(text):
     masked.decode()
 
 
-@pytest.mark.parametrize("piece", ["password=", 'token="', "secret: '", "a://b:", "eyJ", "sk-", "key", "a", "@tcp("])
+@pytest.mark.parametrize(
+    "piece", ["password=", 'token="', "secret: '", "a://b:", "eyJ", "sk-", "key", "a", "@tcp(", "mysql ", "auth("]
+)
 def test_a_huge_line_is_got_through(piece):
     """A pattern that was quadratic here would not finish."""
     line = (piece * (100_000 // len(piece))).encode()
@@ -237,6 +257,11 @@ def test_a_huge_line_is_got_through(piece):
 )
 def test_credential_files(path):
     assert is_credential_file(path)
+
+
+@pytest.mark.parametrize("token", TOKENS)
+def test_a_file_named_after_a_token_is_a_credential_file(token):
+    assert is_credential_file(f"dump/{token}.py") and is_credential_file(f"{token}/a.py")
 
 
 @pytest.mark.parametrize("path", ["env.py", "alembic/env.py", "secrets.py", "src/credentials.ts", "keys/index.js"])

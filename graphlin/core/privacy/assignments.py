@@ -9,7 +9,7 @@ from graphlin.core.privacy.values import KEYWORDS, Suspicion, is_harmless, suspi
 
 # One pattern a keyword: a literal prefix is many times quicker to search for than an alternation.
 _NAME_ENDS = [
-    re.compile(keyword + rb"""[\w-]{0,40}+(?=["'\\>]|[ \t]{0,40}+[:=!|?]|\(["']| [\w"']|\r?\n[ \t]++value:)""")
+    re.compile(keyword + rb"""[\w-]{0,40}+(?=["'\\>]|[ \t]{0,40}+[:=!|?]|\(["']| [\w"'{]|\r?\n[ \t]++value:)""")
     for keyword in KEYWORDS
 ]
 _NAME_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_-")
@@ -17,9 +17,9 @@ _LINK = re.compile(
     rb"""(?P<closed>\\?["'])?(?:
         (?P<pair>(?:,?\s{1,200}+|,)["']?[vV]alue["']?[ ]?[:=][ ]*+)              # name: X, value: Y
       | [\])]?[ \t]{0,40}+(?:
-            (?P<typed>(?::[ ]?|[ ])[\w&'\[\]|<>?. ]{1,40}?[ ]=[ ])
+            (?P<typed>(?::[ ]?|[ ])[\w&'\[\]|<>?. ]{1,40}?[ ]=[ ] | \{[ ]?get;[\w; ]{0,30}+\}[ ]=)
           | (?P<compared>[=!]==?)
-          | (?P<fallback>\|\||\?\?|or[ ])
+          | (?P<fallback>\|\||\?\?|or[ ]|\s{0,200}+\.(?:unwrap_or(?:_else)?|orElse)\((?:\|_?\|)?)
           | (?P<assigned>:=|=>|=|:(?!:))
           | (?<=["'])(?P<argument>,)
         )[ \t]{0,200}+
@@ -28,7 +28,8 @@ _LINK = re.compile(
     re.VERBOSE,
 )
 _QUOTED = re.compile(
-    rb"""(?:\(?\r?\n[ \t]*+)?(?:(?:\[\]byte|Secret\w{0,8}+|String::from|Some|Field)\((?:default=)?)?[bBrRuUfF@]{0,2}(?:
+    rb"""(?:\(?\r?\n[ \t]*+)?(?:(?:\[\]byte|Secret\w{0,8}+|String::from|Some|Field)\((?:default=)?)?
+    (?:r\#|[bBrRuUfF@]{0,2})(?:
         (?P<fence>\"\"\"|''')(?P<block>(?s:.){0,8192}?)(?P=fence)
       | \\"(?P<escaped>[^"\\\n]*+)\\"
       | "(?P<double>(?:[^"\\\n]|\\.)*+)" | '(?P<single>(?:[^'\\\n]|\\'(?![,}\]\s])|\\[^'\n]?|'')*+)'
@@ -107,8 +108,8 @@ class _Text:
         if level is Suspicion.GENERATED and not quoted and self.is_code:
             return
         line = self.source[max(0, link.start() - _CONTEXT) : link.start()].rpartition(b"\n")[2]
-        if line.endswith(b"${" + name):
-            default = _DEFAULT.match(self.source, link.start())
+        default = _DEFAULT.match(self.source, link.start())
+        if line.endswith(b"${" + name) or (default and _VARIABLE.fullmatch(line, max(0, line.rfind(b"${")))):
             spans = [default.span(1)] if default else []
         elif not _gives_value(name, level, link, line):
             return

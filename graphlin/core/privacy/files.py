@@ -2,6 +2,8 @@
 
 import re
 
+from graphlin.core.privacy.shapes import provider_tokens
+
 _CREDENTIAL_FILE = re.compile(
     r"""(?:^|/)(?:
         \.(?:ssh|aws|gnupg|kube|azure|env\.d|envs|secrets)/.*
@@ -20,4 +22,9 @@ _CREDENTIAL_FILE = re.compile(
 
 def is_credential_file(path: str) -> bool:
     """`path` has forward slashes. Templates such as `.env.example` count too: real values get pasted into them."""
-    return _CREDENTIAL_FILE.search(path) is not None
+    return _CREDENTIAL_FILE.search(path) is not None or _names_a_token(path)
+
+
+def _names_a_token(path: str) -> bool:
+    """A path is an id and a label, so it cannot be redacted. The file stays off the map instead."""
+    return any(provider_tokens(path.encode(errors="replace")))

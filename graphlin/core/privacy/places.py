@@ -1,29 +1,59 @@
-"""Secrets known by their place in a Kubernetes manifest, an SQL statement or a command."""
+"""Secrets known by their place in a Kubernetes manifest, an SQL statement, a command or a call that logs in."""
 
 import re
 from collections.abc import Iterator
 
 from graphlin.core.privacy.shapes import Span
-from graphlin.core.privacy.values import Suspicion, is_reference, suspicion
+from graphlin.core.privacy.values import Suspicion, is_harmless, is_reference, suspicion
 
 _VALUE_THEN_NAME = re.compile(rb"""- value: ++["']?([^\r\n]{0,512}?)["']?\r?\n ++name: ++["']?([\w.-]++)""")
 _DOCUMENT = re.compile(rb"(?:^(?!---).*+\n?)++", re.MULTILINE)
 _IS_SECRET = re.compile(rb"^kind: Secret\s", re.MULTILINE)
 _DATA = re.compile(rb"^(?:data|stringData):\s*?\n((?:[ \r].*+\n?|\n)++)", re.MULTILINE)
 _ENTRY = re.compile(rb"""^( ++)(?:[\w.-]++: ++(?:[|>][+-]?\r?$|["']?(.*?)["']?\r?$)|(.++))""", re.MULTILINE)
-_IN_COMMANDS = [
-    re.compile(rb"password '([^'\n]{1,256}+)'(?=[;\"]| [a-z]|\s*+\Z)"),
-    re.compile(rb"identified by '([^'\n]{1,256}+)'"),
-    re.compile(rb"""curl [^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]++:([^\s"'\\]++)"""),
-]
+_WORD = rb"""([^\s"'`\\,;)\]}]{1,256}+)"""
+_ARGUMENT = rb"""\s{0,200}+(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|[\w.]{1,80}+),"""
+_PASSWORD = rb"""\s{0,200}+(?:"([^"\\\n]{1,256}+)"|'([^'\\\n]{1,256}+)')\s{0,200}+[,)]"""
+
+
+def _after(rests: dict[bytes, bytes]) -> dict[bytes, re.Pattern[bytes]]:
+    return {word: re.compile(word + rest) for word, rest in rests.items()}
+
+
+_IN_COMMANDS = _after(
+    {
+        b"password '": rb"([^'\n]{1,256}+)'(?=[;\"]| [a-z]|\s*+\Z)",
+        b"identified by '": rb"([^'\n]{1,256}+)'",
+        b"curl ": rb"""[^\n]{0,200}?(?<= )(?:-u|--user) ["']?[\w.@-]++:([^\s"'\\]++)""",
+        b"mysql": rb"""(?:admin|dump)?["', ][^\n|&;]{0,200}?(?<=[ "'])-p(?![0-9]{1,5}\b)["']?""" + _WORD,
+        b"redis-cli": rb"""[^\n|&;]{0,200}?(?<=[ "'])-a["', ]{1,5}+""" + _WORD,
+        b"neo4j_auth": rb"""["':= ]{1,5}+neo4j/""" + _WORD,
+        b"jdbc:oracle:": rb"""\w++:\w++/([^\s"'@]{1,256}+)@""",
+    }
+)
+_IN_CALLS = _after(
+    {
+        b"auth": rb"(?: ?= ?)?\(" + _ARGUMENT + _PASSWORD,
+        b"login": rb"\(" + _ARGUMENT + _PASSWORD,
+        b"credential": rb"s?\(" + _ARGUMENT + _PASSWORD,
+        b"getconnection": rb"\(" + _ARGUMENT * 2 + _PASSWORD,
+    }
+)
 
 
 def placed_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
-    spans = [found.span(1) for pattern in _IN_COMMANDS for found in pattern.finditer(lowered)]
+    spans = _found(_IN_COMMANDS, lowered)
+    spans += (span for span in _found(_IN_CALLS, lowered) if not is_harmless(b"password", source[span[0] : span[1]]))
     if b"kind: Secret" in source:
         spans += _secret_objects(source)
     spans += (found.span(1) for found in _VALUE_THEN_NAME.finditer(source) if suspicion(found[2]) is Suspicion.ANY)
     return (span for span in spans if not is_reference(source[span[0] : span[1]]))
+
+
+def _found(patterns: dict[bytes, re.Pattern[bytes]], lowered: bytes) -> list[Span]:
+    """Looking for the word is quicker than the pattern, and most files lack it."""
+    present = (pattern for word, pattern in patterns.items() if word in lowered)
+    return [found.span(found.lastindex or 0) for pattern in present for found in pattern.finditer(lowered)]
 
 
 def _secret_objects(source: bytes) -> Iterator[Span]:

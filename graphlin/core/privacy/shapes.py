@@ -62,7 +62,7 @@ def looks_generated(text: bytes) -> bool:
 
 
 def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
-    yield from _tokens(source)
+    yield from provider_tokens(source)
     yield from _private_keys(source)
     for scheme in _SCHEMES:
         for found in scheme.finditer(lowered):
@@ -70,7 +70,7 @@ def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
                 yield found.span(1)
 
 
-def _tokens(source: bytes) -> Iterator[Span]:
+def provider_tokens(source: bytes) -> Iterator[Span]:
     words = source.translate(_AS_WORDS)
     end = 0
     while (start := words.find(_SHORTEST_TOKEN, end)) >= 0 and (word := _REST_OF_TOKEN.match(source, start)):

@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from graphlin.core.privacy.shapes import looks_generated
+
 KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
 
 
@@ -70,7 +72,8 @@ def is_harmless(name: bytes, value: bytes) -> bool:
     if is_reference(value) or _SETTING.fullmatch(value) or _LOCATION.fullmatch(value):
         return True
     if _PROSE.fullmatch(value) or _VARIABLE_NAME.fullmatch(value):
-        return _TOPIC.search(value) is not None and (b" " not in value or not value.islower())
+        is_label = b" " not in value or not (value.islower() or looks_generated(value))
+        return is_label and _TOPIC.search(value) is not None
     return value.replace(b"-", b"_").lower() == _words(name) or value == name
 
 
