@@ -1,6 +1,18 @@
 // Smooth lines through waypoints, as chains of cubic Béziers.
 
-import { along, clamp, cuts, distance, grown, heading, type Point, pairs, type Rect } from "./geometry";
+import {
+  along,
+  areaOf,
+  clamp,
+  cuts,
+  distance,
+  grown,
+  heading,
+  overlaps,
+  type Point,
+  pairs,
+  type Rect,
+} from "./geometry";
 
 export type Cubic = [Point, Point, Point, Point];
 
@@ -25,8 +37,10 @@ export function samples(curves: Cubic[]): Point[] {
 }
 
 export function isClear(curves: Cubic[], obstacles: Rect[], margin: number): boolean {
-  const segments = pairs(samples(curves));
-  return obstacles.map((rect) => grown(rect, margin)).every((rect) => !segments.some(([a, b]) => cuts(a, b, rect)));
+  const area = areaOf(curves.flat());
+  const near = obstacles.filter((rect) => overlaps(rect, area, margin + 1));
+  const segments = near.length ? pairs(samples(curves)) : [];
+  return near.map((rect) => grown(rect, margin)).every((rect) => !segments.some(([a, b]) => cuts(a, b, rect)));
 }
 
 /** Leaves and arrives square to the boxes. The slacks, from 0 to 1, say how generously it bends. */

@@ -1,6 +1,6 @@
 // The shortest way around boxes: A* over their corners.
 
-import { bottom, bounds, contains, cuts, distance, grown, overlaps, type Point, type Rect, right } from "./geometry";
+import { areaOf, bottom, contains, cuts, distance, grown, overlaps, type Point, type Rect, right } from "./geometry";
 
 const CLEARANCE = 5;
 const BERTH = 17;
@@ -20,7 +20,7 @@ export function detour(from: Point, to: Point, obstacles: Rect[], traffic: Traff
   const solid = obstacles.map((rect) => grown(rect, CLEARANCE)).filter((r) => !contains(r, from) && !contains(r, to));
   const isClear = (a: Point, b: Point) => !solid.some((rect) => cuts(a, b, rect));
   if (isClear(from, to)) return [];
-  const span = grown(bounds([from, to].map((point) => ({ ...point, width: 0, height: 0 }))), SEARCH_MARGIN);
+  const span = grown(areaOf([from, to]), SEARCH_MARGIN);
   const near = obstacles.filter((rect) => overlaps(rect, span));
   const search = (among: Rect[]) => shortest(from, to, corners(among, solid, traffic), isClear, traffic);
   return search(near) ?? search(obstacles);

@@ -49,6 +49,8 @@ export function bounds(rects: Rect[]): Rect {
   return { x, y, width: Math.max(...rects.map(right)) - x, height: Math.max(...rects.map(bottom)) - y };
 }
 
+export const areaOf = (points: Point[]) => bounds(points.map(({ x, y }) => ({ x, y, width: 0, height: 0 })));
+
 /** Whether the segment from a to b passes through the rectangle's inside. */
 export function cuts(a: Point, b: Point, rect: Rect): boolean {
   const dx = b.x - a.x || 1e-9;

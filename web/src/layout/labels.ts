@@ -1,7 +1,7 @@
 // Puts each label on its own line, where it hides least.
 
 import type { Picture } from "./arrange";
-import { around, bounds, contains, grown, overlaps, type Point, type Rect } from "./geometry";
+import { areaOf, around, contains, grown, overlaps, type Rect } from "./geometry";
 import type { Route } from "./route";
 import { headingOf, labelSize } from "./sizes";
 
@@ -58,8 +58,4 @@ export function placeLabels(picture: Picture, lines: Line[]): Route[] {
     labels.push(label);
     return { ...line, label };
   });
-}
-
-function areaOf(points: Point[]): Rect {
-  return bounds(points.map(({ x, y }) => ({ x, y, width: 0, height: 0 })));
 }

@@ -15,12 +15,21 @@ export async function loadFont() {
   document.fonts.add(await new FontFace("Graphlin Inter", bytes, { weight: "100 900" }).load());
 }
 
+const MAX_MEASURED = 10_000;
+const measured = new Map<string, number>();
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 ruler.textRendering = "geometricPrecision";
 
 export function textWidth(text: string, type: Type): number {
-  ruler.font = `${type.fontWeight} ${type.fontSize}px ${FAMILY}`;
-  return Math.ceil(ruler.measureText(text).width);
+  const key = `${type.fontWeight} ${type.fontSize} ${text}`;
+  let width = measured.get(key);
+  if (width === undefined) {
+    if (measured.size >= MAX_MEASURED) measured.clear();
+    ruler.font = `${type.fontWeight} ${type.fontSize}px ${FAMILY}`;
+    width = Math.ceil(ruler.measureText(text).width);
+    measured.set(key, width);
+  }
+  return width;
 }
 
 /** Cuts the middle out of a name that would make its box unwieldy. */

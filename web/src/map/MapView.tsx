@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from "react";
+import { memo, useEffect, useMemo, useRef } from "react";
 import type { Arrow } from "../api/types";
 import { features } from "../features/registry";
 import type { Picture } from "../layout/arrange";
@@ -44,7 +44,7 @@ export function MapView() {
   );
 }
 
-function Drawing({ picture }: { picture: Picture }) {
+const Drawing = memo(function Drawing({ picture }: { picture: Picture }) {
   const selected = useStore((state) => state.view.selected);
   const marks = useStore((state) => state.marks);
   const showsAll = useStore((state) => state.showsAllArrows);
@@ -91,4 +91,4 @@ function Drawing({ picture }: { picture: Picture }) {
       <g className="layers">{features.map(({ Layer, name }) => Layer && <Layer key={name} picture={picture} />)}</g>
     </>
   );
-}
+});
