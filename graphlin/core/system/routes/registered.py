@@ -40,6 +40,7 @@ class Registrations:
                 yield Program(scene.spot(made.site), made.rule.program)
             elif made.rule.is_served and made.site.call.arguments:
                 yield from self._extension(made.site, made.callee)
+        yield from self._routers.overriding() if has_framework else ()
         typed = set()
         for match in scene.matches(STEPS):
             typed.add(match.site.call)
@@ -79,6 +80,7 @@ class Registrations:
         listed = [each for value in given if type(value) is Literal for each in scene.texts.of((value,))[:1]]
         for argument in (*call.arguments, *(call.keywords or {}).values()):
             children = [each.key for each in self._routers.of(site.file, argument) if each.key and each.is_known]
+            children = children or self._routers.member_keys(site.file, argument)
             if rule.calls_back and not children:
                 functions = unwrapped(scene, scene.evaluator.evaluate(site.file, argument))
                 children = [entry_key(each) for each in functions if type(each) is Function]

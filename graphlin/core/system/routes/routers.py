@@ -1,17 +1,19 @@
 """Which router a value or an expression stands for."""
 
+from collections.abc import Iterator
+
 from attrs import evolve
 
 from graphlin.core.extract import expressions as syntax
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Foreign, Frame, Function, Site, Value, trail
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
 from graphlin.core.system.phrases import HOLE, Phrase
-from graphlin.core.system.routes.findings import ROOT, Router
+from graphlin.core.system.routes.findings import ROOT, Mount, Router
 from graphlin.core.system.routes.frameworks import CREATES, STEPS, UNTYPED
 from graphlin.core.system.routes.rules import Groups, Mounts, Registers
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene
+from graphlin.core.system.scene import Scene, Spot
 
 MAX_CHAIN = 60
 
@@ -56,6 +58,28 @@ class Routers:
             if step.site is not None and type(rule := STEPS.match(name)) is Groups:
                 prefixes = (self.prefix(step.site, rule.prefix), *prefixes)
         return ROOT if type(value) is Foreign and value.name == "net/http" else None
+
+    def member_keys(self, file: FileFacts, expression: syntax.Expression | None) -> list[str]:
+        """For `each.router`, where only the type of `each` is known: the key of that type's member."""
+        if type(expression) is not syntax.Attribute:
+            return []
+        holders = self._scene.evaluator.evaluate(file, expression.base)
+        return [self._member_key(each.cls, expression.name) for each in holders if type(each) is Instance]
+
+    def overriding(self) -> Iterator[Mount]:
+        """A router that a class keeps in a member of its base or interface is mounted wherever that member is."""
+        file, members = self._scene.file, self._scene.evaluator.members
+        for cls in (Class(file, index) for index, each in enumerate(file.definitions) if each.bases):
+            spot = Spot(file.path, code_id(file, cls.index), ())
+            for base in (each for each in members.lineage(cls)[1:] if type(each) is Class):
+                for name in cls.definition.members or ():
+                    for router in map(self.of_value, members.own(cls, name, Instance(cls)) or ()):
+                        if router is not None and router.key:
+                            yield Mount(spot, Router(self._member_key(base, name), (), False, False), router.key)
+
+    def _member_key(self, cls: Class, name: str) -> str:
+        self._scene.evaluator.project.read(cls.file, "definition", cls.definition.key)
+        return f"{code_id(cls.file, cls.index)}.{name}"
 
     def prefix(self, site: Site, wanted: Argument | None) -> Phrase:
         """Empty if none is given, and a hole if one is given that cannot be read."""
