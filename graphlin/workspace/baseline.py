@@ -22,7 +22,7 @@ from graphlin.workspace.writer import is_damaged_alike, unpack_facts
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
-from graphlin.worktree.revision import FilesAt
+from graphlin.worktree.revision import FilesAt, sparse_paths
 
 
 @frozen
@@ -102,10 +102,10 @@ def _graphs(
 
 
 def _facts_at(reading: Reading, files: FilesAt, stored: Mapping[str, bytes]) -> dict[str, bytes]:
-    listing = Listing(reading.project)
+    listing, sparse = Listing(reading.project), sparse_paths(reading.project.root)
 
     def was_deleted(path: str) -> bool:
-        return not listing.is_excluded(path) and not os.path.lexists(reading.project.root / path)
+        return path not in sparse and not listing.is_excluded(path) and not os.path.lexists(reading.project.root / path)
 
     known, policy = reading.artifacts, evolve(reading.policy, persist_evidence=False)
     paths = sorted(

@@ -16,7 +16,6 @@ _LINK_MODE = b"120000"
 
 class _Blob(NamedTuple):
     id: bytes
-    size: int
     is_link: bool
 
 
@@ -26,15 +25,20 @@ class FilesAt(Files):
     def __init__(self, root: Path, ref: str) -> None:
         super().__init__(root)
         self._folder = root
+        self._sizes: dict[bytes, int] = {}
         self._contents: dict[bytes, bytes] = {}
         self.commit = _resolve(root, ref)
-        self._blobs = _list_blobs(self._git("ls-tree", "-rzl", self.commit)) if self.commit else {}
+        self._blobs = _list_blobs(self._git("ls-tree", "-rz", self.commit)) if self.commit else {}
         self.paths = self._blobs.keys()
 
     def preload(self, paths: Iterable[str], limit: int) -> None:
-        """Makes these files readable, with one run of git."""
-        wanted = {blob.id for blob in map(self._blobs.__getitem__, paths) if blob.size <= limit}
-        output = BytesIO(self._git("cat-file", "--batch", input=b"".join(id + b"\n" for id in wanted)))
+        """Makes these files readable. A partial clone may lack any of the others."""
+        for line in self._cat("--batch-check", {self._blobs[path].id for path in paths}).splitlines():
+            id, *_, size = line.split()
+            if not size.isdigit():
+                raise _incomplete()
+            self._sizes[id] = int(size)
+        output = BytesIO(self._cat("--batch", (id for id, size in self._sizes.items() if size <= limit)))
         while header := output.readline().split():
             self._contents[header[0]] = output.read(int(header[2]))
             output.readline()
@@ -45,15 +49,24 @@ class FilesAt(Files):
 
     def read(self, path: str, limit: int) -> bytes:
         self.stamp(path)
-        if self._blobs[path].size > limit:
+        if self._sizes[self._blobs[path].id] > limit:
             raise Unfit("too large")
         return self._contents[self._blobs[path].id]
+
+    def _cat(self, option: str, ids: Iterable[bytes]) -> bytes:
+        return self._git("cat-file", option, input=b"".join(id + b"\n" for id in ids))
 
     def _git(self, *arguments: str, input: bytes = b"") -> bytes:
         output = run_git(self._folder, *arguments, input=input)
         if output is None:
             raise _incomplete()
         return output
+
+
+def sparse_paths(root: Path) -> set[str]:
+    """The tracked files that git does not expect on disk. Their absence is no deletion."""
+    entries = (run_git(root, "ls-files", "-zt") or b"").split(b"\0")
+    return {printable(os.fsdecode(entry[2:])) for entry in entries if entry.startswith(b"S ")}
 
 
 def _resolve(root: Path, ref: str) -> str | None:
@@ -72,11 +85,9 @@ def _list_blobs(listing: bytes) -> dict[str, _Blob]:
     blobs = {}
     for entry in filter(None, listing.split(b"\0")):
         facts, _, path = entry.partition(b"\t")
-        mode, kind, id, size = facts.split()
+        mode, kind, id = facts.split()
         if kind == b"blob":
-            if not size.isdigit():
-                raise _incomplete()
-            blobs[printable(os.fsdecode(path))] = _Blob(id, int(size), mode == _LINK_MODE)
+            blobs[printable(os.fsdecode(path))] = _Blob(id, mode == _LINK_MODE)
     return blobs
 
 

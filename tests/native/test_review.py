@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.project import ScratchProject
+
 PRICE = (
     "def total(items):\n    return sum(net(item, 'eur') for item in items)\n\n\ndef net(item, unit):\n    return 1\n"
 )
@@ -82,6 +84,21 @@ def test_before_the_first_commit_all_is_new_and_outside_git_nothing_can_be_compa
     assert changes(project) == {("added", "a.py")}
     (project.root / ".git").rename(project.root.parent / "aside")
     assert "no repository" in project.run("diff", status=2).stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--filter=blob:none",)])
+def test_what_a_sparse_checkout_leaves_out_is_no_deletion(shop, tmp_path, options):
+    shop.git("config", "uploadpack.allowFilter", "true")
+    shop.git("clone", "--sparse", *options, shop.root.as_uri(), str(tmp_path / "part"))
+    part = ScratchProject(tmp_path, "part", git=False)
+    part.git("sparse-checkout", "set", "domain")
+    part.write({"domain/price.py": PRICE + "def tax():\n    pass\n"})
+    assert {item for item in changes(part) if item[0] != "modified"} == {("added", "tax")}
+
+
+def test_a_migration_is_no_orphan(shop):
+    shop.write({"migrations/0001_first.py": "def upgrade():\n    pass\n"})
+    assert shop.run("check").stdout == "Passed: 0 errors, 0 warnings\n"
 
 
 def test_check_cites_the_line_in_text_and_sarif(shop):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from graphlin.core.system.data.migrations import is_migration
 from graphlin.core.views.atlas import Atlas, is_test
 from graphlin.model.graph import Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
@@ -62,12 +63,12 @@ def module_imports(atlas: Atlas) -> Iterator[Edge]:
 
 
 def orphans(atlas: Atlas) -> Iterator[Node]:
-    """Modules with definitions that no edge joins to the rest. One that runs itself or serves a route is none."""
+    """Modules with definitions that no edge joins to the rest. A script, a route's file or a migration is none."""
     boxes = {node.id: node.id for node in (*atlas.modules, *atlas.parts.values(), *atlas.entrances)}
     crossings = (bundle for bundle in atlas.graph.rollup(boxes, 0) if bundle.source != bundle.target)
     joined = {end for bundle in crossings for end in (bundle.source, bundle.target)}
     for module in atlas.modules:
-        if module.id in joined or is_test(module):
+        if module.id in joined or is_test(module) or is_migration(module.path or ""):
             continue
         inside = atlas.graph.children(module.id)
         runs_itself = any(edge.relation is Relation.CALLS for edge in atlas.graph.edges_from(module.id))
