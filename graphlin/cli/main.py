@@ -52,10 +52,14 @@ def main() -> NoReturn:
 
 def _run(arguments: Sequence[str]) -> int:
     names = plugin_names(commands)
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
     first_word = _first_word(arguments)
+    if first_word is not None and first_word not in names:
+        raise UserError(f"There is no command {first_word!r}; {_instead_of(first_word, names)}")
     if first_word is None and not {"-h", "--help", "--version"} & set(arguments):
         first_word, arguments = _DEFAULT_COMMAND, [_DEFAULT_COMMAND, *arguments]
-    args = _parser([first_word] if first_word in names else names).parse_args(arguments)
+    args = _parser([first_word] if first_word else names).parse_args(arguments)
     return int(args.run(locate(getattr(args, "project", None)), args) or 0)
 
 
@@ -64,6 +68,14 @@ def _first_word(arguments: Sequence[str]) -> str | None:
     if arguments and arguments[0].startswith("--project"):
         return _first_word(arguments[1 if "=" in arguments[0] else 2 :])
     return arguments[0] if arguments and not arguments[0].startswith("-") else None
+
+
+def _instead_of(word: str, names: Sequence[str]) -> str:
+    from difflib import get_close_matches
+
+    if close := get_close_matches(word, names, 1):
+        return f"did you mean `graphlin {close[0]}`?"
+    return "name a project's folder with --project" if os.path.isdir(word) else "see `graphlin --help`"
 
 
 def _parser(names: Sequence[str]) -> ArgumentParser:

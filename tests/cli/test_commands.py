@@ -33,7 +33,9 @@ def test_scan_and_export(project):
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
-        (["scna"], "invalid choice: 'scna'"),
+        (["scna"], "did you mean `graphlin scan`"),
+        (["."], "--project"),
+        (["find", "a", "--kind", "tabel"], "no kind 'tabel'; choose from service,"),
         (["export", "--format", "png"], "graphlin export --help"),
         (["export", "--revision", "7"], "Revision 7 is not in the history"),
         (["scan", "--project", "absent"], "absent is not a folder"),
@@ -49,6 +51,7 @@ def test_bad_input_gives_one_line_and_status_2(project, arguments, named):
 
 def test_help_lists_the_commands(project):
     words = project.run("--help").stdout.split()
+    assert project.run("help", "scan").stdout.startswith("usage: graphlin scan")
     assert {"start", "stop", "status", "open", "scan", "export", "policy"} <= set(words)
 
 

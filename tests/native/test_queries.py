@@ -82,7 +82,13 @@ def test_selectors(selector, ids):
 
 
 @pytest.mark.parametrize(
-    ("selector", "remedy"), [("table:vote", "try service:vote"), ("tabel:votes", "a kind"), ("zzz", "graphlin find")]
+    ("selector", "remedy"),
+    [
+        ("table:vote", "try table:db/votes$"),
+        ("topic:vote", "try service:vote"),
+        ("tabel:votes", "a kind"),
+        ("zzz", "graphlin find"),
+    ],
 )
 def test_a_selector_that_matches_nothing_says_what_to_do(selector, remedy):
     with pytest.raises(UserError, match=remedy):
@@ -163,6 +169,20 @@ def test_the_commands_answer_for_the_files_as_they_are_now(project):
     answer = project.json("impact", "total", "--format", "json")
     assert [test["name"] for test in answer["tests"]] == ["test_total"]
     assert "Nothing matches 'function:totl'" in project.run("impact", "function:totl", status=2).stderr
+
+
+def test_a_place_or_a_path_as_the_shell_completes_it_is_a_selector(project):
+    project.write({"shop/cart/price.py": "RATE = 1\nclass Cart:\n    n = 0\n    def total(self):\n        return 1\n"})
+    project.start()
+    file, inside = "shop/cart/price.py", project.root / "shop"
+    for selector, id in {
+        f"{file}:5": f"function:{file}#Cart.total",
+        "cart/price.py:3": f"class:{file}#Cart",
+        f"{project.root}/{file}:1": f"module:{file}",
+        "cart/": "folder:shop/cart",
+    }.items():
+        (match,) = project.json("show", selector, "--format", "json", cwd=inside)["matches"]
+        assert match["node"]["id"] == id
 
 
 def test_a_broken_file_keeps_its_functions_and_callers_from_one_command_to_the_next(project):

@@ -1,7 +1,10 @@
 """What the commands that print an answer as text or JSON have in common."""
 
+import os
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from graphlin.cli.output import emit, emit_json
@@ -9,7 +12,9 @@ from graphlin.cli.progress import progress_bar
 from graphlin.daemon.access import ask
 from graphlin.worktree.project import Project
 
-SELECTOR_HELP = "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or just a name"
+SELECTOR_HELP = (
+    "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or a name, a file or FILE:LINE"
+)
 
 
 def add_listing_options(parser: ArgumentParser, *formats: str, limit: int = 25) -> None:
@@ -23,6 +28,14 @@ def count(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
+
+
+def from_root(project: Project, selector: str) -> str:
+    """A path as the shell completes it, absolute or from the current folder, becomes one from the project's root."""
+    path = re.sub(r":[0-9]+$", "", selector)
+    if "/" in path and os.path.exists(path) and (real := Path(os.path.realpath(path))).is_relative_to(project.root):
+        return f"./{real.relative_to(project.root)}{selector[len(path) :]}"
+    return selector
 
 
 def print_answer(

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from graphlin.cli.commands._listing import SELECTOR_HELP, add_listing_options, count, print_answer
+from graphlin.cli.commands._listing import SELECTOR_HELP, add_listing_options, count, from_root, print_answer
 from graphlin.core.render.queries import impact_text
 from graphlin.worktree.project import Project
 
@@ -14,5 +14,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    params = {"selector": args.selector, "depth": args.depth}
+    params = {"selector": from_root(project, args.selector), "depth": args.depth}
     print_answer(project, args, "impact", params, lambda impact: impact_text(impact, args.limit))

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from graphlin.cli.commands._listing import SELECTOR_HELP, add_listing_options, print_answer
+from graphlin.cli.commands._listing import SELECTOR_HELP, add_listing_options, from_root, print_answer
 from graphlin.core.render.queries import shown_text
 from graphlin.worktree.project import Project
 
@@ -13,4 +13,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    print_answer(project, args, "show", {"selector": args.selector}, lambda shown: shown_text(shown, args.limit))
+    params = {"selector": from_root(project, args.selector)}
+    print_answer(project, args, "show", params, lambda shown: shown_text(shown, args.limit))

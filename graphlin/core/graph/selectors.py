@@ -1,7 +1,8 @@
-"""Selectors: a node id, `KIND:NAME` or `path:GLOB`. A bare name or path is taken too."""
+"""Selectors: a node id, `KIND:NAME` or `path:GLOB`. A bare name or path, or `PATH:LINE`, is taken too."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 from fnmatch import translate
 
 from pathspec import GitIgnoreSpec
@@ -13,6 +14,7 @@ from graphlin.model.ids import NodeId
 
 MAX_SELECTOR_LENGTH = 2_000
 _KINDS = {kind.value: kind for kind in Kind}
+_PLACE = re.compile(r"(.+):([0-9]{1,9})")
 
 
 def select(graph: GraphReader, selector: str) -> Sequence[Node]:
@@ -26,6 +28,8 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
         return _by_path(graph, pattern)
     if colon and prefix in _KINDS:
         return _by_name(graph.nodes_of_kind(_KINDS[prefix]), pattern)
+    if (place := _PLACE.fullmatch(selector)) and (found := _by_line(graph, place[1], int(place[2]))):
+        return found
     is_glob = any(mark in selector for mark in "*?[")
     candidates = graph.search("" if is_glob else selector, graph.node_count)
     return _by_name(candidates, selector) or _by_path(graph, selector)
@@ -69,6 +73,18 @@ def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
     return _sorted(found)
 
 
+def _by_line(graph: GraphReader, path: str, line: int) -> list[Node]:
+    """The innermost definition that holds the line, else its file."""
+    holders = [
+        (span.end_line - span.start_line, node.kind is Kind.MODULE, -len(node.id), node.id, node)
+        for node in _by_path(graph, path)
+        for span in node.evidence
+        if node.kind in (Kind.MODULE, Kind.CLASS, Kind.FUNCTION) and span.path == path.removeprefix("./")
+        if span.start_line and span.end_line and span.start_line <= line <= span.end_line
+    ]
+    return [min(holders, key=lambda holder: holder[:-1])[-1]] if holders else []
+
+
 def _sorted(nodes: Iterable[Node]) -> list[Node]:
     return sorted(nodes, key=lambda node: node.id)
 
@@ -77,7 +93,12 @@ def _remedy(graph: GraphReader, selector: str) -> str:
     prefix, colon, rest = selector.partition(":")
     if colon and prefix.isalpha() and prefix != "path" and prefix not in _KINDS:
         return f"start it with path: or a kind ({', '.join(_KINDS)})"
-    word = (rest if colon else selector).strip("*")
-    if word and (close := graph.search(word, 3)):
+    word = (rest if colon and prefix.isidentifier() else prefix).strip("*")
+    if word and (close := _spelt_alike(graph, prefix, word) or graph.search(word, 3)):
         return f"try {' or '.join(node.id for node in close)}"
     return "look for it with `graphlin find`"
+
+
+def _spelt_alike(graph: GraphReader, kind: str, name: str) -> list[Node]:
+    nodes = {node.name: node for node in graph.nodes_of_kind(_KINDS[kind])} if kind in _KINDS else {}
+    return [nodes[close] for close in get_close_matches(name[:200], nodes, cutoff=0.8)]

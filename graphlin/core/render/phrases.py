@@ -59,7 +59,7 @@ def author_in(evidence: Sequence[Json]) -> str | None:
 
 def mentioned(node: Json) -> str:
     place = place_of(node["path"], node["line"]) if node["path"] and node["kind"] not in ("module", "folder") else ""
-    return columns(named(node), tags(node), place, doubts(node))
+    return columns(named(node), tags(node), "" if place == node["name"] else place, doubts(node))
 
 
 def place_of(path: str, line: int | None) -> str:
