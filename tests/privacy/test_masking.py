@@ -271,3 +271,18 @@ def test_code_about_credentials_is_not_a_credential_file(path):
 
 def test_terminal_text_cannot_move_the_cursor_or_start_a_line():
     assert terminal_text("é\x1b[2J\n\x9b\u202e\udcff") == r"é\x1b[2J\n\x9b\u202e\udcff"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "DB_PW: %s\n",
+        'pw = "%s"\n',
+        "REDIS: cache:6379,password=%s\n",
+        "JAVA_OPTS: -Dspring.datasource.password=%s -Xmx1g\n",
+        "env: [{name: API_KEY, value: %s}]\n",
+        "cache: {command: redis-server --requirepass %s}\n",
+    ],
+)
+def test_a_secret_that_is_a_plain_word_goes_and_nothing_else_does(template):
+    assert redact(template % "swordfish") == template % "REDACTED"

@@ -9,7 +9,9 @@ from graphlin.core.privacy.values import KEYWORDS, Suspicion, is_harmless, suspi
 
 # One pattern a keyword: a literal prefix is many times quicker to search for than an alternation.
 _NAME_ENDS = [
-    re.compile(keyword + rb"""[\w-]{0,40}+(?=["'\\>]|[ \t]{0,40}+[:=!|?]|\(["']| [\w"'{]|\r?\n[ \t]++value:)""")
+    re.compile(
+        keyword + rb"""[\w-]{0,40}+(?=["'\\>]|, ?value:|[ \t]{0,40}+[:=!|?]|\(["']| [\w"'{]|\r?\n[ \t]++value:)"""
+    )
     for keyword in KEYWORDS
 ]
 _NAME_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_-")
@@ -71,6 +73,8 @@ _CLOSED_STRINGS = re.compile(
 )
 _LOOKUP = re.compile(rb"""(?i)(?:env\w{0,20}|get\w{0,20}|set\w{0,20}|put|config)\(["']$""")
 _COMMAND_NAME = re.compile(rb"(?:^ENV |--|^\s*+(?=requirepass|masterauth))[\w-]++$")
+_OPTION = re.compile(rb"(?:(?:^|[ =])-[-D][\w.-]*+|[:=][^\s(,]*+(?:,[\w=]++)++)$")
+"""`--password`, `-Ddb.password`, or the end of `cache:6379,password`."""
 _MIXED = re.compile(rb"(?=\S*[0-9])(?=\S*[A-Za-z])\S{8,}+")
 _CONTEXT = 400
 _JUDGED = 512
@@ -135,7 +139,7 @@ class _Text:
         if link["element"]:
             return self._value(_ELEMENT_TEXT, start)
         if link["spaced"]:
-            spans = [] if self.source.startswith(b"-", start) else self._value(_SHELL_WORD, start)
+            spans = [] if self.source.startswith(b"-", start) else self._value(_word_at(line), start)
             return [span for span in spans if not (self.is_code and self._is_word(span))]
         if not (link["assigned"] or link["pair"]):
             return []
@@ -159,9 +163,7 @@ class _Text:
         if self.source.startswith((b'"', b"'"), start):
             return self._yaml_quoted(start)
         starts_line = not line.lstrip(b" \t-#\"'").rstrip(_NAME_BYTES + b".")
-        in_flow = line.count(b"{") + line.count(b"[") > line.count(b"}") + line.count(b"]") or bool(
-            link[0].startswith(b":") and _FLOW_GOES_ON.match(self.source, start)
-        )
+        in_flow = _is_in_flow(line) or bool(link[0].startswith(b":") and _FLOW_GOES_ON.match(self.source, start))
         if in_flow or (link["closed"] == b'"' and not link["pair"]):
             spans = self._value(_FLOW_WORD, start)
         elif link["pair"] or (starts_line and link[0] != b"="):
@@ -169,7 +171,7 @@ class _Text:
         else:
             spans = self._value(_SHELL_WORD, start)
         is_setting = (
-            name.isupper() or name.startswith(b"--")
+            name.isupper() or _OPTION.search(line) is not None
             if link[0] == b"=" and not starts_line
             else bool(starts_line or in_flow or link["pair"])
         )
@@ -234,6 +236,14 @@ def _is_secret(name: bytes, level: Suspicion, value: bytes) -> bool:
     if level is Suspicion.MIXED:
         return _MIXED.fullmatch(value) is not None or looks_generated(value)
     return level is Suspicion.ANY or len(value) >= 8
+
+
+def _is_in_flow(line: bytes) -> bool:
+    return line.count(b"{") + line.count(b"[") > line.count(b"}") + line.count(b"]")
+
+
+def _word_at(line: bytes) -> re.Pattern[bytes]:
+    return _FLOW_WORD if _is_in_flow(line) else _SHELL_WORD
 
 
 def _open_quote(line: bytes) -> bytes:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from graphlin.core.privacy.shapes import looks_generated
 
-KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
+KEYWORDS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
 
 
 class Suspicion(Enum):
@@ -22,7 +22,7 @@ class Suspicion(Enum):
 
 _WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SECRET = (
-    rb"(?:pass_?(?:word|wd|phrase|code)s?|(?<![a-z])(?:db|require|smtp)?pass|pwd|secrets?|credentials?|masterauth"
+    rb"(?:pass_?(?:word|wd|phrase|code)s?|(?<![a-z])(?:db|require|smtp)?pass|pwd|(?<![a-z])pw|secrets?|credentials?|masterauth"
     rb"|(?:api|secret|access|private|signing|encryption|master|licen[cs]e|account|auth|client|app|admin|jwt|hmac|aes"
     rb"|service|subscription|shared|ssh)_?keys?(?:_base|_data)?|authorization|(?<=[a-z])_?token)"
 )
