@@ -75,8 +75,10 @@ class Toml:
     def remove(self, text: str, path: KeyPath) -> str:
         name = r"\s*\.\s*".join(f"[\"']?{key}[\"']?" for key in path)
         # From the header to the last setting, so that a comment above the next table stays.
-        table = re.compile(rf"(?:^\r?\n)?^[ \t]*\[\s*{name}\s*[.\]].*(?:\n(?:\s*#.*\n)*\s*[^\[#\s].*)*", re.MULTILINE)
-        while found := table.search(text):
+        table = rf"[ \t]*\[\s*{name}\s*[.\]].*(?:\n(?:\s*#.*\n)*\s*[^\[#\s].*)*"
+        # Adjoining tables go together, since `add` put one blank line before them all.
+        tables = re.compile(rf"(?:^\r?\n)?^{table}(?:\n{table})*", re.MULTILINE)
+        while found := tables.search(text):
             text = _without_lines(text, found.start(), found.end() - found[0].endswith("\r"))
         return text
 
@@ -137,7 +139,7 @@ def _appended(text: str, lines: str) -> str:
 
 def _without_lines(text: str, start: int, end: int) -> str:
     before, after = text[: _line_start(text, start)], text[_line_end(text, end) :]
-    return before.removesuffix("\n").removesuffix("\r") + after if before else after.removeprefix(_newline(text))
+    return before + after.partition("\n")[2] if after else before.removesuffix("\n").removesuffix("\r")
 
 
 def _newline(text: str) -> str:

@@ -36,6 +36,8 @@ TOML_FILES = [
     'model = "a"  # mine',
     '# mine\r\n[mcp_servers.other]\r\ncommand = "other"\r\n\r\n# the end\r\n',
     "[mcp_servers]\n",
+    'model = "a"\n\n\n',
+    '# mine\r\nmodel = "a"\n',
 ]
 YAML_FILES = [
     "",
@@ -113,7 +115,7 @@ def test_existing_settings_are_kept_and_come_back_byte_for_byte(project, machine
     installed = file.read_bytes().decode()
     assert "bin/graphlin" in installed
     assert all(word in installed for word in ("mine", "other", "notify") if word in text)
-    assert "\r\n" not in text or "\n" not in installed.replace("\r\n", "")
+    assert "\r\n" not in text or installed.replace("\r\n", "").count("\n") == text.replace("\r\n", "").count("\n")
     assert b"their-private-value" not in project.stored_bytes()
     assert not install(project, host)
     uninstall(project, host)
