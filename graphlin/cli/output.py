@@ -1,7 +1,11 @@
 """Data goes to standard output, and everything else to standard error. Neither can drive the terminal."""
 
 import json
+import re
 import sys
+
+# JSON lets a string hold these controls and direction marks as they are, and a terminal would act on them.
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 def emit(text: str) -> None:
@@ -14,6 +18,8 @@ def emit_json(value: object) -> None:
 
 def emit_bytes(content: bytes) -> None:
     """For a document, such as an export, whose own format has escaped the project's text."""
+    if sys.stdout.isatty():
+        content = _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", content.decode()).encode()
     sys.stdout.buffer.write(content)
     sys.stdout.buffer.write(b"" if content.endswith(b"\n") else b"\n")
     sys.stdout.buffer.flush()

@@ -98,6 +98,15 @@ def test_a_file_name_cannot_drive_the_terminal(project):
     assert "caf\\xe9.py: not parsed (its name is not UTF-8)" in output
 
 
+def test_nor_can_it_through_json(project):
+    project.write({"\x9b2J\u202e.py": ""})
+    screen, terminal = pty.openpty()
+    project.spawn("export", stdout=terminal).communicate()
+    shown = os.read(screen, 4096)
+    os.close(screen), os.close(terminal)
+    assert shown.isascii() and node_ids(json.loads(shown)) == {"module:\x9b2J\u202e.py"}
+
+
 def test_bare_graphlin_opens_a_browser_and_stops_on_ctrl_c(project, tmp_path):
     browser = tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
