@@ -12,6 +12,8 @@ from graphlin.worktree.git import run_git
 from graphlin.worktree.project import printable
 
 _LINK_MODE = b"120000"
+_SINCE_PARTING = "..."
+"""As in `git diff main...`: the commit at which HEAD parted from that branch."""
 
 
 class _Blob(NamedTuple):
@@ -72,6 +74,8 @@ def sparse_paths(root: Path) -> set[str]:
 def _resolve(root: Path, ref: str) -> str | None:
     if run_git(root, "rev-parse", "--git-dir") is None:
         raise UserError(f"Git finds no repository at {root} to compare with; run `git init` and commit")
+    if ref.endswith(_SINCE_PARTING):
+        return _merge_base(root, ref.removesuffix(_SINCE_PARTING))
     command = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     commit = run_git(root, *command) if ref.isprintable() else None
     if commit is not None and commit.strip().isalnum():
@@ -79,6 +83,13 @@ def _resolve(root: Path, ref: str) -> str | None:
     if ref != "HEAD":
         raise UserError(f"Git knows no commit {ref[:200]!r}; name a branch, tag or commit, and fetch it if need be")
     return None
+
+
+def _merge_base(root: Path, ref: str) -> str:
+    commit = _resolve(root, ref.rstrip("."))
+    if base := commit and run_git(root, "merge-base", commit, "HEAD"):
+        return base.decode().strip()
+    raise UserError(f"{ref[:200]!r} and HEAD share no commit; in a shallow clone, fetch more history")
 
 
 def _list_blobs(listing: bytes) -> dict[str, _Blob]:

@@ -79,6 +79,20 @@ def test_the_base_is_any_ref_and_the_daemon_gives_the_same(shop):
     assert "Git knows no commit 'nowhere'" in shop.run("diff", "nowhere", status=2).stderr
 
 
+def test_three_dots_leave_out_what_the_other_branch_did_since(shop):
+    shop.git("branch", "work")
+    shop.write({"api/theirs.py": ""}).commit()
+    shop.git("switch", "-q", "work")
+    shop.write({"api/mine.py": "x = 1\n"}).commit()
+    assert ("removed", "theirs.py") in changes(shop, "main")
+    assert changes(shop, "main...") == {("added", "mine.py")}
+
+
+def test_a_diff_that_cannot_read_the_files_says_so(shop):
+    shop.write({"domain/price.py": UPWARD}).run("policy", "read_source", "off")
+    assert "only the names of files are compared" in shop.run("diff").stdout
+
+
 def test_before_the_first_commit_all_is_new_and_outside_git_nothing_can_be_compared(project):
     project.write({"a.py": ""})
     assert changes(project) == {("added", "a.py")}

@@ -8,7 +8,13 @@ from graphlin.worktree.project import Project
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("base", nargs="?", default="HEAD", metavar="BASE", help="a git ref (default: HEAD)")
+    parser.add_argument(
+        "base",
+        nargs="?",
+        default="HEAD",
+        metavar="BASE",
+        help="a git ref, or main... for where this branch left main (default: HEAD)",
+    )
     parser.add_argument(
         "--view", choices=("all", "system"), default="all", help="everything (default), or services and stores alone"
     )

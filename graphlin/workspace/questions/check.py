@@ -39,6 +39,8 @@ def answer(reading: Reading, params: Params) -> dict[str, object]:
 
 
 def reading_notes(reading: Reading) -> list[str]:
+    if not reading.policy.read_source:
+        return ["With read_source off only the names of files are compared"]
     damaged = sorted(path for path, gaps in reading.gaps.items() if gaps.damaged_lines)
     more = f" and {len(damaged) - 3:,} more" if len(damaged) > 3 else ""
     return [f"Some lines of {', '.join(damaged[:3])}{more} do not parse, and were not looked at"] if damaged else []
