@@ -41,7 +41,8 @@ def main() -> NoReturn:
     except BrokenPipeError:
         status = 141
     except OSError as error:
-        say(f"graphlin: {error}; mend that and try again")
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        say(f"graphlin: {cause}; mend that and try again")
         status = 2
     with suppress(OSError):
         sys.stdout.flush()

@@ -34,6 +34,9 @@ def test_scan_and_export(project):
     ("arguments", "named"),
     [
         (["scna"], "did you mean `graphlin scan`"),
+        (["show", os.fsdecode(b"caf\xe9")], "Nothing matches"),
+        (["import", "absent.json"], "absent.json: No such file"),
+        (["start", "--idle-exit", "-1"], "a number of seconds"),
         (["."], "--project"),
         (["find", "a", "--kind", "tabel"], "no kind 'tabel'; choose from service,"),
         (["export", "--format", "png"], "graphlin export --help"),

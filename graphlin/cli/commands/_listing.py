@@ -10,7 +10,7 @@ from typing import Any
 from graphlin.cli.output import emit, emit_json
 from graphlin.cli.progress import progress_bar
 from graphlin.daemon.access import ask
-from graphlin.worktree.project import Project
+from graphlin.worktree.project import Project, printable
 
 SELECTOR_HELP = (
     "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or a name, a file or FILE:LINE"
@@ -34,8 +34,8 @@ def from_root(project: Project, selector: str) -> str:
     """A path as the shell completes it, absolute or from the current folder, becomes one from the project's root."""
     path = re.sub(r":[0-9]+$", "", selector)
     if "/" in path and os.path.exists(path) and (real := Path(os.path.realpath(path))).is_relative_to(project.root):
-        return f"./{real.relative_to(project.root)}{selector[len(path) :]}"
-    return selector
+        selector = f"./{real.relative_to(project.root)}{selector[len(path) :]}"
+    return printable(selector)
 
 
 def print_answer(

@@ -5,11 +5,11 @@ from argparse import ArgumentParser, Namespace
 from graphlin.cli.commands._listing import add_listing_options, print_answer
 from graphlin.cli.output import say
 from graphlin.core.render.queries import found_text
-from graphlin.worktree.project import Project
+from graphlin.worktree.project import Project, printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("text", metavar="TEXT", help="in any case; a glob or a selector works too")
+    parser.add_argument("text", metavar="TEXT", type=printable, help="in any case; a glob or a selector works too")
     parser.add_argument("--kind", help="only nodes of this kind, such as function, route or table")
     add_listing_options(parser)
 

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--no-open", action="store_true", help="print a link instead of opening a browser")
     parser.add_argument("--port", type=_port, help="listen on this loopback port (default: the last one, or any)")
     parser.add_argument(
-        "--idle-exit", type=float, metavar="SECONDS", help="exit after this long without a hook, request or browser"
+        "--idle-exit", type=_seconds, metavar="SECONDS", help="exit after this long without a hook, request or browser"
     )
 
 
@@ -43,6 +43,13 @@ def run(project: Project, args: Namespace) -> None:
     if not args.idle_exit:
         way.request("/api/stay", {})
     greet(way, "`graphlin stop` stops it.")
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise ArgumentTypeError("give a number of seconds")
 
 
 def _port(text: str) -> int:
