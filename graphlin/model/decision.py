@@ -82,6 +82,7 @@ class Ruling:
     """The gates that it did not pass."""
     target: str | None = None
     claims: Claims = field(factory=Claims)
+    library: str | None = None
 
 
 @frozen

@@ -35,6 +35,10 @@ def test_a_claim_gives_way_once_the_missing_module_is_written(project, jev, daem
     assert [target for _, _, target in classified(daemon.graph())] == ["datastore:ledger"]
     edit(project, daemon, {"app/ledger.py": "def post(order): ...\n"})
     assert not classified(daemon.graph())
+    edit(project, daemon, {"orders.py": orders()})
+    assert classified(daemon.graph()) == CURRENT
+    edit(project, daemon, {"shelfdb.py": "import queue\n\ndef connect(name):\n    return queue.Queue()\n"})
+    assert not classified(daemon.graph())
 
 
 def test_the_classifier_may_confirm_a_parsed_edge_and_never_overrides_one(project, jev, daemon):

@@ -65,11 +65,13 @@ class Rig:
         return [edge for edge in edges if edge.evidence[0].basis is Basis.CLASSIFIED]
 
     def current(self):
-        return [edge.relation for edge in self.claims() if edge.validity is Validity.CURRENT]
+        """While db.py is missing, `db` passes for a library, and a claim about that rests on orders.py alone."""
+        on_both = (edge for edge in self.claims() if edge.target == "datastore:shelfdb")
+        return [edge.relation for edge in on_both if edge.validity is Validity.CURRENT]
 
     def assert_true_of(self, files):
         expected = [relation_for("".join(files.values()))] if len(files) == len(VERSIONS) else None
-        assert self.current() in ([], expected) or (expected is None and "orders.py" in files)
+        assert self.current() in ([], expected)
 
     async def off_loop(self, work):
         """A thread may start late and be heard late. Whatever it puts on the map must be true of the disk then."""
@@ -114,7 +116,7 @@ class Rig:
             self.classifier.touch(["orders.py"], Occasion.READ)
             await trio.sleep(100)
             assert self.classifier.status()["state"] == "ready"
-            assert len(self.linked) < len(VERSIONS) or self.is_answered()
+            assert len(self.linked) < len(VERSIONS) or (self.is_answered() and len(self.claims()) == 1)
             nursery.cancel_scope.cancel()
 
 
@@ -128,6 +130,7 @@ changes = st.none() | st.tuples(st.sampled_from(list(VERSIONS)), st.sampled_from
 @example([(3.5, ("orders.py", 1), False), (9, None, True)], [1])
 @example([(3.5, ("db.py", 1), False), (9, None, True)], [1])
 @example([(3.5, ("orders.py", None), True)], [1])
+@example([(0, ("db.py", None), True), (2, ("db.py", 1), True)], [1])
 def test_a_late_answer_never_reaches_the_map(steps, delays):
     with TemporaryDirectory() as folder:
         project = Project(Path(folder, "project"), Path(folder, "data"))

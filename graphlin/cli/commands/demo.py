@@ -41,9 +41,7 @@ def run(project: Project, args: Namespace) -> None:
     with suppress(KeyboardInterrupt), staged(pause) as stage:
         agent = Agent(stage.project.root, pause)
         stage.caption(OPENING, 0)
-        say(
-            f"Demo in {stage.project.root}. The agent and the classifier's answers are scripted, and all of it is offline."
-        )
+        say(f"An offline demo, in {stage.project.root}. The agent and the classifier's answers are scripted.")
         show_map(stage.client, in_browser=not args.no_open)
         if not args.exit:
             _await_browser(stage, OPENING)

@@ -61,7 +61,8 @@ def rule(candidate: Candidate, entity: Entity, finding: Finding) -> Ruling:
     certainty = min(edge.classification for edge in edges)
     node = Node(target.id, target.kind, target.name, None, None, entity.evidence[:1], classification=certainty)
     reasons = vetoes + (("middling support",) if min(support.values()) < ACCEPTED_SUPPORT else ())
-    return Ruling(entity.name, finding, Result(certainty), reasons, target.name, Claims((node,) * is_new, edges))
+    claims = Claims((node,) * is_new, edges)
+    return Ruling(entity.name, finding, Result(certainty), reasons, target.name, claims, entity.library)
 
 
 def _endpoint(entity: Entity, finding: Finding, role: str) -> tuple[Target, bool]:

@@ -31,6 +31,10 @@ class Backlog:
         """Until then, entries are planned and none is sent."""
         self._stirred = trio.Event()
 
+    @property
+    def planned(self) -> set[str]:
+        return self.taken | {path for path, entry in self.entries.items() if entry.plan}
+
     def add(self, path: str, occasion: Occasion) -> bool:
         """False if there is no room."""
         if path in self.entries:

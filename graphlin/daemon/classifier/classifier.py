@@ -67,7 +67,11 @@ class Classifier:
         self._tally = Tally()
         self._trouble: tuple[str, str] | None = None
         self._records = 0
-        self._gaps = workspace.state.gaps
+        self._state = workspace.state
+        self._deferred: set[str] = set()
+        """Files that could not be planned until the next refresh."""
+        self._overtaken: set[str] = set()
+        """Those that were planned before some file appeared."""
 
     @property
     def is_idle(self) -> bool:
@@ -82,7 +86,7 @@ class Classifier:
 
     def touch(self, paths: Collection[str], occasion: Occasion) -> None:
         if occasion is Occasion.CHANGED:
-            paths = dict.fromkeys((*self.book.resting_on(paths), *self._relinked(), *paths))
+            paths = dict.fromkeys((*sorted(self._unsettled(paths)), *paths))
         known = self.workspace.state.artifacts
         if refused := sum(not self._backlog.add(path, occasion) for path in paths if path in known):
             self._tally.dropped += refused
@@ -131,10 +135,16 @@ class Classifier:
             self._backlog.closed_until = max(self._backlog.closed_until, trio.current_time() + failure.cool_down_s)
         self._on_status()
 
-    def _relinked(self) -> list[str]:
-        """Judged files whose open calls differ through another's change, as when a missing module is written."""
-        before, self._gaps = self._gaps, self.workspace.state.gaps
-        return [path for path in self.book.decisions if before.get(path) != self._gaps.get(path)]
+    def _unsettled(self, changed: Collection[str]) -> set[str]:
+        """Other files whose calls may now link differently, as when a module that they import is written at last."""
+        before, now = self._state, self.workspace.state
+        found, self._deferred, self._state = self._deferred, set(), now
+        found.update(self.book.resting_on(changed))
+        found.update(path for path in self.book.decisions if before.gaps.get(path) != now.gaps.get(path))
+        if new_files := [path for path in changed if path not in before.artifacts]:
+            found.update(self.book.mistaking(new_files))
+            self._overtaken |= self._backlog.planned
+        return found
 
     async def _work(self) -> None:
         while True:
@@ -148,11 +158,14 @@ class Classifier:
 
     async def _step(self, entry: Entry) -> Plan | None:
         if entry.plan is None:
-            return await self.plan(entry.path)
+            self._overtaken.discard(entry.path)
+            plan = await self.plan(entry.path)
+            self._deferred.update(() if plan else [entry.path])
+            return plan
         plan, failure = await self.advance(entry.plan, entry.occasion)
-        if plan is None and not failure:
-            # It may be a file of its context that changed, and then nothing else would queue it.
-            self.touch([entry.path], entry.occasion)
+        if not failure and (plan is None or entry.path in self._overtaken):
+            # It may be another file that changed, and then nothing else would queue this one.
+            self.touch([entry.path], Occasion.CHANGED)
         return None if failure and failure.trouble is not Trouble.INVALID else plan
 
     async def _ask(self, plan: Plan, spend: Callable[[int], None], request: Request) -> Reply:

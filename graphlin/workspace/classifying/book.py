@@ -33,6 +33,15 @@ class Book:
             if paths is None or any(not paths.isdisjoint(each.versions) for each in decisions)
         ]
 
+    def mistaking(self, new_files: Collection[str]) -> list[str]:
+        """The files with a claim about a library that one of these may turn out to be."""
+        names = {name.partition(".")[0] for path in new_files for name in path.split("/")}
+        return [
+            path
+            for path, decisions in self.decisions.items()
+            if any(ruling.library in names for each in decisions for ruling in each.rulings)
+        ]
+
     def refused(self, path: str) -> list[Evidence]:
         """The lines of a file in which stage A could not rule out a secret."""
         places = (place for decisions in self.decisions.values() for each in decisions for place in each.refused)
