@@ -2,12 +2,16 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 
 from tree_sitter import Node
 
 _BRACE = re.compile(rb"[{}]")
+_BRACKET = re.compile(rb"[][(){}]")
+_OPENER_OF = {b")": "(", b"]": "[", b"}": "{"}
 _WITHIN_TEXT = re.compile(r"string_|escape|jsx_text|[\"`]")
+_LOST_ITS_BRACE = re.compile(rb"\s+(catch|else|finally)\b")
 _SAYS_NOTHING = re.compile(rb"\s*($|//|/\*|\*|#(?!\[)|case\b|default\s*:|\w+:\s*$)")
 """Lines that may stand further out than the block that holds them."""
 
@@ -36,6 +40,21 @@ def unclosed_block(root: Node, lines: list[bytes]) -> tuple[int, int] | None:
         opener = taken_by
 
 
+def unclosed_brackets(root: Node, lines: list[bytes]) -> Iterator[tuple[int, int]]:
+    """The row and column of each `(` or `[` that is still open when the bracket around it closes."""
+    waiting: list[Node] = []
+    for match in _BRACKET.finditer(b"\n".join(lines)):
+        token = root.descendant_for_byte_range(*match.span())
+        if token is None or token.is_named or token.end_byte != match.end():
+            continue
+        if match[0] not in _OPENER_OF:
+            waiting.append(token)
+            continue
+        while waiting and (opener := waiting.pop()).type[-1] != _OPENER_OF[match[0]] and opener.type in "([":
+            yield opener.start_point
+    yield from (opener.start_point for opener in waiting if opener.type in "([")
+
+
 def indent_of(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
@@ -47,7 +66,9 @@ def _end_of_block(root: Node, lines: list[bytes], starts: list[int], row: int) -
     if lines[row].rstrip().endswith(b"{") and is_followed and indent_of(following):
         depth = min(depth, indent_of(following) - 1)  # The `{` may end a header of several lines.
     for end in range(row + 1, len(lines)):
-        if indent_of(lines[end]) <= depth and not _SAYS_NOTHING.match(lines[end]):
+        if indent_of(lines[end]) <= depth + bool(_LOST_ITS_BRACE.match(lines[end])) and not _SAYS_NOTHING.match(
+            lines[end]
+        ):
             first = starts[end] + indent_of(lines[end])
             token = root.descendant_for_byte_range(first, first + 1)
             if token is not None and token.start_byte == first and not _WITHIN_TEXT.search(token.type):

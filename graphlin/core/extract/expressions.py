@@ -103,6 +103,10 @@ class Typed(_Expression, tag=11):
 
 class Either(_Expression, tag=12):
     options: tuple[Expression, ...]
+    falls_back: bool = False
+    """The last option is used only where the others are absent."""
+    definition: int = MODULE
+    """The function whose caller decides that, by what it passes."""
 
 
 class Text(_Expression, tag=13):

@@ -83,6 +83,8 @@ class Parameter(_Fact):
     """The calls whose callee comes from this parameter."""
     passed_in: tuple[int, ...] = ()
     """The calls with an argument that comes from it."""
+    falls_back: bool = False
+    """Something that may be a function stands in for it, or for a property of it, where that is absent."""
 
 
 class Definition(_Fact):

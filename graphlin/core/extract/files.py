@@ -68,7 +68,8 @@ def extract(path: str, content: bytes) -> FileFacts:
             return facts
         language = BY_SUFFIX.get(suffix_of(path))
         if language is not None:
-            root, facts.damaged_lines = parse(language.grammar(path), language.prepare(path, source), language.braces)
+            prepared = language.prepare(path, source)
+            root, facts.damaged_lines = parse(language.grammar(path), prepared, language.braces, language.simplify)
             facts.mentions = mentions_in_code(root, masked)
             return language.walker(path, masked).facts(root, facts)
         if facts.language is not None:

@@ -1,16 +1,18 @@
 """Parses source so that a syntax error costs only the lines that hold it.
 
 Tree-sitter recovers well from a stray token, but after an unclosed bracket it can swallow the rest of a file or put
-definitions under the wrong parent. So a missing `}` is supplied, other lines at fault are blanked, and the file is
-parsed again.
+definitions under the wrong parent. So a missing bracket is supplied, other lines at fault are blanked, and the file
+is parsed again.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import islice
 
 from tree_sitter import Language, Node, Parser, Tree
 
-from graphlin.core.extract.braces import indent_of, unclosed_block
+from graphlin.core.extract.braces import indent_of, unclosed_block, unclosed_brackets
 
 MAX_REPAIRS = 8
 MAX_CLOSED = 4
@@ -19,33 +21,88 @@ MAX_REPARSED_BYTES = 6_000_000
 MAX_REPORTED_LINES = 50
 MAX_STATEMENT_LINES = 40
 _ENDINGS = (b"}", b"};", b"},", b"});")
+_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _OPENERS, _CLOSERS = b"([{", b")]}"
 
+Insertion = tuple[int, int, int]
+"""A row, a column and a length."""
 
-def parse(grammar: Language, source: bytes, braces: bool) -> tuple[Node, tuple[int, ...]]:
+
+def blanked(text: bytes) -> bytes:
+    return text.translate(_BLANK)
+
+
+def blanking(*patterns: bytes) -> Callable[[bytes], bytes]:
+    """Blanks what each pattern's one group matches."""
+
+    def blank(found: re.Match[bytes]) -> bytes:
+        return (
+            found.string[found.start() : found.start(1)] + blanked(found[1]) + found.string[found.end(1) : found.end()]
+        )
+
+    return lambda source: reduce(lambda text, pattern: re.sub(pattern, blank, text), patterns, source)
+
+
+def parse(
+    grammar: Language, source: bytes, braces: bool, simplify: Callable[[bytes], bytes]
+) -> tuple[Node, tuple[int, ...]]:
     """The tree's root, and the lines that did not parse. `braces` says that blocks are delimited by them."""
     parser = Parser(grammar)
     tree = parser.parse(source)
+    if tree.root_node.has_error and (simpler := simplify(source)) != source:
+        source, tree = simpler, parser.parse(simpler)
     if not tree.root_node.has_error:
         return tree.root_node, ()
     lines = source.split(b"\n")
     budget = MAX_REPARSED_BYTES // len(source)
-    inserted: list[tuple[int, int]] = []
+    inserted: list[Insertion] = []
     damaged: set[int] = set()
+    if budget > 3 * MAX_CLOSED and (mended := _mend_bracket(parser, tree, lines, braces)):
+        tree, lines, row, inserted = mended
+        damaged.add(row)
     while braces and len(inserted) < MAX_CLOSED and budget > 0 and (block := unclosed_block(tree.root_node, lines)):
         budget -= len(_ENDINGS)
         row, end = block
         tree, trial = _close(parser, tree, lines, end)
         if trial is lines:
             break
-        inserted.append((end, sum(map(len, trial)) - sum(map(len, lines)) + len(trial) - len(lines)))
+        inserted.append((end, 0, sum(map(len, trial)) - sum(map(len, lines)) + len(trial) - len(lines)))
         lines = trial
         damaged.add(row)
-    tree, blanked = _blank_errors(parser, tree, lines, braces, budget)
-    damaged |= blanked | {error.start_point[0] for error in _errors(tree.root_node)}
-    for end, length in reversed(inserted):
-        lines = _take_back(tree, lines, end, length)
+    tree, rows = _blank_errors(parser, tree, lines, braces, budget)
+    damaged |= rows | {error.start_point[0] for error in _errors(tree.root_node)}
+    for insertion in reversed(inserted):
+        lines = _take_back(tree, lines, *insertion)
     return tree.root_node, tuple(min(row + 1, len(lines)) for row in sorted(damaged or {0})[:MAX_REPORTED_LINES])
+
+
+def _mend_bracket(
+    parser: Parser, tree: Tree, lines: list[bytes], braces: bool
+) -> tuple[Tree, list[bytes], int, list[Insertion]] | None:
+    """Mends a file whose one fault is an unclosed `(` or `[`. Gives the row at fault too."""
+    if braces and all(error.is_missing and error.type in ")]" for error in _errors(tree.root_node)):
+        return None  # The parser has supplied the bracket itself.
+    for row, column in islice(unclosed_brackets(tree.root_node, lines), MAX_CLOSED):
+        for changed, line, inserted in _bracket_trials(lines, row, column, braces):
+            trial = [*lines[:changed], line, *lines[changed + 1 :]]
+            trial_tree = parser.parse(b"\n".join(trial))
+            if not trial_tree.root_node.has_error:
+                return trial_tree, trial, row, inserted
+    return None
+
+
+def _bracket_trials(
+    lines: list[bytes], row: int, column: int, braces: bool
+) -> Iterator[tuple[int, bytes, list[Insertion]]]:
+    """The bracket may end a block's header. Otherwise its line goes, or else the bracket alone."""
+    opening = lines[row]
+    closer = b")" if opening[column] == ord("(") else b"]"
+    for at, line in enumerate(lines[row : row + MAX_STATEMENT_LINES], row):
+        if (code := line.rstrip()).endswith(b"{" if braces else b":"):
+            yield at, code[:-1] + closer + line[len(code) - 1 :], [(at, len(code) - 1, 1)]
+            break
+    yield row, _blank([opening], braces)[0], []
+    yield row, opening[:column] + b" " + opening[column + 1 :], []
 
 
 def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tree, list[bytes]]:
@@ -61,19 +118,19 @@ def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tr
     return best[1:]
 
 
-def _take_back(tree: Tree, lines: list[bytes], row: int, length: int) -> list[bytes]:
+def _take_back(tree: Tree, lines: list[bytes], row: int, column: int, length: int) -> list[bytes]:
     """Shrinks what was inserted to nothing, so that the tree's offsets are the file's again."""
-    start = sum(map(len, lines[:row])) + row
+    start = sum(map(len, lines[:row])) + row + column
     if length > len(lines[row]):  # The row itself was added, after the file's last.
         point = (row - 1, len(lines[row - 1]))
         tree.edit(start - 1, start - 1 + length, start - 1, point, (row, length - 1), point)
         return lines[:row]
-    tree.edit(start, start + length, start, (row, 0), (row, length), (row, 0))
-    return [*lines[:row], lines[row][length:], *lines[row + 1 :]]
+    tree.edit(start, start + length, start, (row, column), (row, column + length), (row, column))
+    return [*lines[:row], lines[row][:column] + lines[row][column + length :], *lines[row + 1 :]]
 
 
 def _blank_errors(parser: Parser, tree: Tree, lines: list[bytes], braces: bool, budget: int) -> tuple[Tree, set[int]]:
-    blanked: set[int] = set()
+    emptied: set[int] = set()
     for _ in range(MAX_REPAIRS):
         root = tree.root_node
         best = (_damage(root, lines), tree, lines, range(0))
@@ -88,8 +145,8 @@ def _blank_errors(parser: Parser, tree: Tree, lines: list[bytes], braces: bool, 
         if not best[3]:
             break
         _, tree, lines, rows = best
-        blanked.update(rows)
-    return tree, blanked
+        emptied.update(rows)
+    return tree, emptied
 
 
 def _errors(root: Node) -> Iterator[Node]:

@@ -26,6 +26,10 @@ class Variable:
         return self.reaching + self.elsewhere
 
 
+Narrowing = tuple[Variable, int, tuple[int, ...]]
+"""A variable, the binding that says more of its type for a while, and those that reached it before."""
+
+
 class Scope:
     __slots__ = ("is_class", "owner", "parent", "variables")
 
@@ -106,6 +110,16 @@ class Scopes:
         if self._before_arm is not None:
             self._before_arm.setdefault(variable, variable.reaching)
         variable.reaching = bindings
+
+    def narrow(self, variable: Variable, binding: int) -> Narrowing:
+        before = variable.reaching
+        self.rebind(variable, (binding,))
+        return variable, binding, before
+
+    def widen(self, narrowings: list[Narrowing]) -> None:
+        for variable, binding, before in reversed(narrowings):
+            if binding in variable.reaching:
+                self.rebind(variable, tuple(sorted({*variable.reaching, *before} - {binding})[-MAX_REACHING:]))
 
     def assign_outer(self, name: str, binding: int) -> None:
         self._waiting_assignments.append((name, self.current, binding))

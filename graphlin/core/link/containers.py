@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec.structs import replace
-
 from graphlin.core.extract.expressions import Expression, Items, Number, Record, Spread, Text, record_key
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link.generics import apply_arguments, instantiate
 from graphlin.core.link.language import Resolver
-from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Module, Value, Values, merge
+from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Module, Value, Values, doubted, merge
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
@@ -115,8 +113,7 @@ def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple
             return evaluator.evaluate(base.file, leading[key], base.frame) if key < len(leading) else ()
         if (laid := laid_out(evaluator, base)) is not None:
             return evaluator.evaluate(*laid[key]) if key < len(laid) else ()
-    held = items(evaluator, resolver, base)
-    return tuple(replace(each, doubtful=True) if type(each) is Function and len(held) > 1 else each for each in held)
+    return doubted(items(evaluator, resolver, base))
 
 
 def laid_out(evaluator: Evaluator, listed: Value, depth: int = 0) -> list[Placed] | None:

@@ -27,6 +27,7 @@ class FileLinks:
     gaps: FileGaps
     targets: tuple[NodeId, ...]
     """The modules, folders and packages that the file imports."""
+    is_declared_test: bool = False
 
 
 def link_file(evaluator: Evaluator, file: FileFacts, reached: Iterable[Reached]) -> FileLinks:
@@ -42,7 +43,8 @@ class _Links:
         self._evaluator = evaluator
         self._resolver = evaluator.resolver(file.language)
         self._file = file
-        self._is_test = is_test(file.path)
+        self._is_declared_test = self._resolver.is_declared_test(file)
+        self._is_test = self._is_declared_test or is_test(file.path)
         self._edges: dict[tuple[NodeId, Relation, NodeId], list[Evidence]] = {}
         self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
         self._packages: dict[NodeId, Node] = {}
@@ -114,7 +116,9 @@ class _Links:
         gaps = FileGaps(
             None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
         )
-        return FileLinks(Claims(tuple(self._packages.values()), edges), gaps, tuple(self._targets))
+        return FileLinks(
+            Claims(tuple(self._packages.values()), edges), gaps, tuple(self._targets), self._is_declared_test
+        )
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE

@@ -15,7 +15,21 @@ from graphlin.core.link.calls import Calls
 from graphlin.core.link.language import Resolver
 from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
-from graphlin.core.link.values import Ancestors, Class, Foreign, Frame, Function, Instance, Literal, Site, Values, merge
+from graphlin.core.link.values import (
+    Ancestors,
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Site,
+    Values,
+    functions_in,
+    merge,
+    overwritten,
+    possibly,
+)
 
 MAX_NESTING = 48
 MAX_STEPS = 20_000
@@ -134,7 +148,7 @@ class Evaluator:
         stored = self.members.stored(file, bases, attribute.name)
         if frame is not None and frame.site is not None and type(attribute.base) is syntax.This:
             stored += self._set_in(file, attribute.base.definition, attribute.name, frame)
-        return merge([stored, values]) if stored else values
+        return overwritten(values, stored) if stored else values
 
     def _set_in(self, file: FileFacts, cls: int, name: str, frame: Frame) -> Values:
         """What the running method, such as a setter, gives to a field of its receiver."""
@@ -188,7 +202,14 @@ class Evaluator:
         return self.instances(file, typed.type, frame)
 
     def _either(self, file: FileFacts, either: syntax.Either, frame: Frame | None) -> Values:
-        return merge([self.evaluate(file, option, frame) for option in either.options])
+        groups = [self.evaluate(file, option, frame) for option in either.options]
+        if either.falls_back:
+            while frame is not None and frame.definition != either.definition:
+                frame = frame.closure
+            is_undecided = either.definition != MODULE and (frame is None or frame.site is None)
+            if is_undecided or any(map(functions_in, groups[:-1])):
+                groups[-1] = possibly(groups[-1])
+        return merge(groups)
 
     def _literal(self, file: FileFacts, literal: Expression, frame: Frame | None) -> Values:
         return (Literal(file, literal, frame),)

@@ -70,6 +70,8 @@ class Resolver:
     """Foreign classes whose subclasses take their fields from the environment."""
     follows_receivers: ClassVar[bool] = False
     """Whether an inherited method's calls on `this` also reach the overrides of a receiver whose making is seen."""
+    follows_fallbacks: ClassVar[bool] = False
+    """Whether its walker marks `Parameter.falls_back`, so that passing nothing can settle a call too."""
     functions_construct: ClassVar[bool] = False
     """Whether a function is a type too, whose instances `new` makes."""
     overloads: ClassVar[bool] = False
@@ -89,6 +91,10 @@ class Resolver:
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
         """The meaning of a name that no variable of the file binds."""
         raise NotImplementedError
+
+    def is_declared_test(self, file: FileFacts) -> bool:
+        """Whether another file makes it test code, whatever it is called."""
+        return False
 
     def implied_targets(self, file: FileFacts) -> Iterable[tuple[Target, int, int]]:
         """Dependencies that no import states, each with its first and last line."""
@@ -170,3 +176,5 @@ class Language:
     """Index entries that follow from the path alone, and so hold for files that are skipped."""
     prepare: Callable[[str, bytes], bytes] = _as_written
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
+    simplify: Callable[[bytes], bytes] = bytes
+    """Likewise for syntax newer than the grammar. It is tried only on a file that does not parse."""

@@ -54,6 +54,7 @@ class Linker:
         self._readers = Readers()
         self._system = Assembly(self._files)
         self._modules_within: Counter[str] = Counter()
+        self._declared_tests: set[str] = set()
 
     def update(self, changes: Mapping[str, FileFacts | None]) -> Linked:
         """None stands for a file that is gone."""
@@ -66,17 +67,21 @@ class Linker:
             affected |= self._affected_by(path, old, facts, affected)
             self._place(path, old, facts, linked.claims)
             self._system.file_changed(old, facts)
-        paths = sorted(affected)
+        paths, recast = sorted(affected), set()
         for path, outcome in zip(paths, self._spread(partial(_link, self._files), paths), strict=True):
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)
             self._readers.record(path, outcome.reads)
+            if bool(outcome.links and outcome.links.is_declared_test) != (path in self._declared_tests):
+                recast.add(path)
+        self._declared_tests ^= recast
         system, moved = self._system.assemble()
         linked.claims.update(system)
-        for path in sorted({*changes, *moved}):
+        for path in sorted({*changes, *moved, *recast}):
             file = self._files.facts.get(path)
-            nodes = (module_node(file, self._system.members.get(path, ())),) if file and is_module(file) else ()
+            member_of, is_test = self._system.members.get(path, ()), path in self._declared_tests
+            nodes = (module_node(file, member_of, is_test),) if file and is_module(file) else ()
             linked.claims[SourceId(f"module:{path}")] = Claims(nodes)
         return linked
 
@@ -114,7 +119,8 @@ def _link(files: Files, path: str) -> _Outcome:
         reached = own_calls(evaluator, file)
         links = link_file(evaluator, file, reached)
         packages = frozenset(package.name for package in links.claims.nodes)
-        findings = find(Scene(evaluator, file, reached, packages)) if is_product(path) else ()
+        is_described = is_product(path) and not links.is_declared_test
+        findings = find(Scene(evaluator, file, reached, packages)) if is_described else ()
         return _Outcome(links.gaps, links, findings, pack_reads(path, project.reads))
     except RecursionError:
         return _Outcome(FileGaps(unparsed="nested too deeply to link"), reads=pack_reads(path, project.reads))

@@ -20,7 +20,10 @@ from graphlin.core.link.values import (
     Namespace,
     Value,
     Values,
+    functions_in,
     merge,
+    overwritten,
+    possibly,
 )
 
 if TYPE_CHECKING:
@@ -122,7 +125,9 @@ class Members:
             if type(receiver) is Instance and receiver.site is not None and binding.owner != cls.index:
                 frame = evaluator.calls.construction(receiver, file, binding.owner)
             groups.append(evaluator.binding(file, index, frame or self.frame(cls, receiver)))
-        return merge(groups)
+        values = merge(groups)
+        is_reassigned = len(groups) > 1 and any(file.bindings[index].owner > cls.index for index in indices)
+        return possibly(values) if is_reassigned and len(functions_in(values)) > 1 else values
 
     def bind(self, member: Value, receiver: Value) -> Values:
         if type(member) is not Function:
@@ -176,7 +181,8 @@ class Members:
         if type(value) is Literal:
             is_record = type(value.expression) is Record
             if is_record and evaluator.resolver(value.file.language).subscripts_are_members:
-                known = merge([containers.field(evaluator, value, name) or (), self.stored(value.file, (value,), name)])
+                known = containers.field(evaluator, value, name) or ()
+                known = overwritten(known, stored) if (stored := self.stored(value.file, (value,), name)) else known
                 return known or (Foreign(f"<record>.{name}", value, certain=False),)
             return (Foreign(f"{_LITERAL_TYPES.get(type(value.expression), '<text>')}.{name}", value),)
         return ()

@@ -43,9 +43,9 @@ def folder_node(path: str) -> Node:
     )
 
 
-def module_node(file: FileFacts, member_of: tuple[NodeId, ...]) -> Node:
+def module_node(file: FileFacts, member_of: tuple[NodeId, ...], is_declared_test: bool) -> Node:
     path = file.path
-    details = {"language": file.language or ""} | ({"role": "test"} if is_test(path) else {})
+    details = {"language": file.language or ""} | ({"role": "test"} if is_declared_test or is_test(path) else {})
     evidence = cite(file, 1, file.line_count) if file.line_count else Evidence(path)
     return Node(
         code_id(file),

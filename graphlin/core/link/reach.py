@@ -56,7 +56,9 @@ def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: in
 
 def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
     """Calls inside the callees that can be resolved only with this site's arguments."""
-    if site.call.kind > CallKind.NEW or not (site.call.arguments or site.call.keywords):
+    if site.call.kind > CallKind.NEW:
+        return
+    if not (site.call.arguments or site.call.keywords or evaluator.resolver(site.file.language).follows_fallbacks):
         return
     hands_on_code = _hands_on_code(site, handoffs)
     for callee in callees:
@@ -64,8 +66,8 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
             definition = function.definition
             evaluator.project.read(function.file, "flows", definition.key)
             for position, parameter in enumerate(definition.parameters):
-                is_followed = parameter.called_in or (parameter.passed_in and hands_on_code)
-                if is_followed and not _is_plainly_data(site, function, position, parameter):
+                is_followed = parameter.called_in or (parameter.passed_in and (hands_on_code or parameter.falls_back))
+                if is_followed and (parameter.falls_back or not _is_plainly_data(site, function, position, parameter)):
                     yield from _through(evaluator, function, site, position, parameter, handoffs)
 
 
@@ -98,7 +100,8 @@ def _through(
     is_key = any(type(file.calls[index].callee) is Index for index in parameter.called_in)
     passed = calls.parameter(file, function.index, position, frame)
     given = [value for value in passed if _carries_code(value) or (is_key and type(value) is Literal)]
-    if not given or set(given) <= set(calls.parameter(file, function.index, position, None)):
+    is_news = given and not set(given) <= set(calls.parameter(file, function.index, position, None))
+    if not (is_news or parameter.falls_back):
         return
     for index in parameter.called_in:
         inner = inner_site(evaluator, function, frame, index)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from graphlin.core.extract.facts import CallKind, FileFacts
 from graphlin.core.extract.structs import GIVEN, IMPLEMENTS, MAX_GIVEN
 from graphlin.core.link.language import Resolver
-from graphlin.core.link.values import Class, Function, Instance, Value, Values
+from graphlin.core.link.values import Class, Instance, Value, Values, doubted
 
 
 class StructResolver(Resolver):
@@ -38,13 +36,6 @@ class StructResolver(Resolver):
         given = (cls.definition.members or {}).get(GIVEN + field, ())
         values = self.evaluator.bindings(cls.file, given, None) if 0 < len(given) <= MAX_GIVEN else ()
         return doubted(values) if len(given) > 1 else values
-
-
-def doubted(values: Values) -> Values:
-    """Of several functions that one call might reach, none is sure."""
-    if len(values) < 2:
-        return values
-    return tuple(replace(each, doubtful=True) if type(each) is Function else each for each in values)
 
 
 def same_class(one: Value, other: Class) -> bool:

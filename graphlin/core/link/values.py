@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from graphlin.core.extract.expressions import Expression
 from graphlin.core.extract.facts import Call, Definition, FileFacts
@@ -71,7 +72,7 @@ class Function(Struct, frozen=True):
     supplied: int = 0
     """How many leading parameters were given values beforehand."""
     doubtful: bool = False
-    """It is one of several, picked by a key that is not known."""
+    """It is only a possibility, as is one of several that an unknown key picks from."""
 
     @property
     def definition(self) -> Definition:
@@ -128,6 +129,28 @@ def merge(groups: Iterable[Values]) -> Values:
             joined = bool(merged)
             merged += group
     return (tuple(dict.fromkeys(merged)) if joined else merged)[:MAX_VALUES]
+
+
+def doubted(values: Values) -> Values:
+    """Of several functions that one call might reach, none is sure."""
+    return possibly(values) if len(values) > 1 else values
+
+
+def possibly(values: Values) -> Values:
+    return tuple(replace(each, doubtful=True) if type(each) is Function else each for each in values)
+
+
+def functions_in(values: Values) -> set[tuple[FileFacts, int]]:
+    return {(each.file, each.index) for each in values if type(each) is Function}
+
+
+def overwritten(original: Values, stored: Values) -> Values:
+    """A member after assignments to it, whose order is not known."""
+    functions = functions_in(stored)
+    if not functions:
+        return merge([stored, original])
+    rest = tuple(each for each in original if each not in stored)
+    return merge([possibly(stored) if len(functions) > 1 else stored, possibly(rest)])
 
 
 def trail(value: Value | None) -> Iterator[Value]:

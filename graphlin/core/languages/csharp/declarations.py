@@ -52,7 +52,8 @@ class CSharpWalker(StatementWalker):
         alias, target = self.field_text(node, "name"), children[-1]
         specifier = self.dotted(target).removeprefix("global::")
         if alias:
-            self.add_import(node, specifier.partition("<")[0], style=ALIASED)
+            if target.type.endswith(("name", "identifier")):  # Not a tuple, an array or a built-in type.
+                self.add_import(node, specifier.partition("<")[0], style=ALIASED)
             self.exported[ALIAS + alias] = (self.binding(self.type_of(target), node),)
             self.provides += [(global_alias_key(alias), self.path)] if "global" in keywords else []
             return

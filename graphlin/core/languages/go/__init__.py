@@ -5,6 +5,7 @@ import re
 import tree_sitter
 import tree_sitter_go
 
+from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.go.declarations import GoWalker
 from graphlin.core.languages.go.manifests import MANIFESTS
 from graphlin.core.languages.go.packages import folder_entry
@@ -28,4 +29,5 @@ GO = Language(
     readers=(MANIFESTS,),
     provides=folder_entry,
     prepare=_prepare,
+    simplify=blanking(rb"\bfunc \([^()\n]*\) \w+(\[(?:[^][\n]|\[[^][\n]*\])*+\])\("),  # A generic method.
 )

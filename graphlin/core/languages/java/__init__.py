@@ -3,13 +3,26 @@
 import tree_sitter
 import tree_sitter_java
 
+from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.java.declarations import JavaWalker
 from graphlin.core.languages.java.manifests import MANIFESTS
 from graphlin.core.languages.java.resolver import JavaResolver, file_names
 from graphlin.core.link.language import Language
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
+_simplify = blanking(
+    rb"\b(import module [\w.]+;)",
+    rb"\b(?:instanceof|case) ((?:\w+\.)++)[A-Z]\w*\((?!\))",  # A record pattern's qualifier.
+    rb"(@[\w.]++) *\.\.\.",
+    rb"\bcase [\w.]+ _((?:, *[\w.]+ _)+)",
+)
 
 JAVA = Language(
-    {".java": "java"}, lambda path: _GRAMMAR, JavaWalker, JavaResolver, readers=(MANIFESTS,), provides=file_names
+    {".java": "java"},
+    lambda path: _GRAMMAR,
+    JavaWalker,
+    JavaResolver,
+    readers=(MANIFESTS,),
+    provides=file_names,
+    simplify=_simplify,
 )

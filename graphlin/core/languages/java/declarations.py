@@ -20,6 +20,8 @@ from graphlin.core.languages.nominal.conventions import (
 )
 from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
+COMPACT = "compact "
+"""Goes before the export of a method that stands outside every class."""
 _LOMBOK_GETTERS = frozenset({"Getter", "Data", "Value"})
 _LOMBOK_SETTERS = frozenset({"Setter", "Data"})
 _LOMBOK_BUILDERS = frozenset({"Builder", "SuperBuilder"})
@@ -113,6 +115,9 @@ class JavaWalker(ExpressionWalker):
         modifiers = child_of_type(node, "modifiers")
         traits = traits_of(child.type for child in modifiers.children) if modifiers else 0
         index = self.define_method(node, self.field_text(node, "name"), traits)
+        if self.owner == MODULE:  # A compact source file has no class around its methods.
+            key = f"{COMPACT}{self.definitions[index].name}"
+            self.exported[key] = (*self.exported.get(key, ()), self.binding(Defined(index), node))
         in_interface = self.owner != MODULE and self.definitions[self.owner].traits & Trait.INTERFACE
         if in_interface and node.child_by_field_name("body") is None:
             self.add_member(self.owner, FUNCTIONAL, self.binding(Defined(index), node))

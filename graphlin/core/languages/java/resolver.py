@@ -6,6 +6,7 @@ from posixpath import basename
 
 from graphlin.core.extract.expressions import Name, Role
 from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.languages.java.declarations import COMPACT
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, prefixes, qualify
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.link.language import Package, Target, Unresolved
@@ -56,7 +57,8 @@ class JavaResolver(NominalResolver):
         return self.qualified(file, statement.specifier) or (Foreign(statement.specifier),)
 
     def global_name(self, file: FileFacts, name: Name) -> Values:
-        found = self._imported_singly(file, name)
+        found = self.evaluator.export(file, COMPACT + name.name) if name.role == Role.CALLEE else None
+        found = found or self._imported_singly(file, name)
         if not found and name.role != Role.CALLEE:
             found = self.classes.named(file, qualify(file.namespace, name.name))
         found = found or self._imported_on_demand(file, name)

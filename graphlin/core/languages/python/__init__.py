@@ -1,8 +1,11 @@
 """Python."""
 
+import re
+
 import tree_sitter
 import tree_sitter_python
 
+from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.python.imports import homes_of
 from graphlin.core.languages.python.manifests import MANIFESTS
 from graphlin.core.languages.python.resolver import PythonResolver
@@ -10,6 +13,15 @@ from graphlin.core.languages.python.statements import PythonWalker
 from graphlin.core.link.language import Language
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
+_LAZY = re.compile(rb"\blazy (import|from)\b")
+_TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) \w+\[(?:[^][]|\[[^][]*\])*+\]")
+_without_defaults = blanking(rb"(=(?:[^][,]|\[[^][]*\])*+)")
+
+
+def _simplify(source: bytes) -> bytes:
+    """The grammar knows neither lazy imports nor the defaults of type parameters."""
+    return _TYPE_PARAMETERS.sub(lambda found: _without_defaults(found[0]), _LAZY.sub(rb"\1     ", source))
+
 
 PYTHON = Language(
     {".py": "python", ".pyi": "python"},
@@ -19,4 +31,5 @@ PYTHON = Language(
     braces=False,
     readers=(MANIFESTS,),
     provides=homes_of,
+    simplify=_simplify,
 )

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from graphlin.core.extract.expressions import (
+    MODULE,
     Attribute,
     Either,
     Expression,
@@ -18,6 +19,7 @@ from graphlin.core.extract.expressions import (
     Template,
     Text,
     This,
+    TypeArgument,
     attribute,
     either,
 )
@@ -38,6 +40,7 @@ class ExpressionWalker(Walker):
         self.receivers: dict[int, This] = {}
         """By the binding of each method's first parameter."""
         self.method_of: This | None = None
+        self.type_parameters: dict[str, TypeArgument] = {}
         self._in_annotation = False
 
     on_parenthesized_expression = on_await = Walker.visit_children
@@ -48,6 +51,8 @@ class ExpressionWalker(Walker):
 
     def on_identifier(self, node: Node) -> Expression:
         name = self.scopes.use(self.text(node))
+        if name.name in self.type_parameters and (not name.bindings or self.owner == MODULE):
+            return self.type_parameters[name.name]
         if self.method_of is not None and name.name in ("self", "cls"):
             variable = self.scopes.visible(name.name)
             if variable is not None and len(variable.reaching) == 1:
@@ -186,7 +191,7 @@ class ExpressionWalker(Walker):
         for option in text.split("|"):
             if _DOTTED.fullmatch(option := option.strip()) and option != "None":
                 first, *rest = option.split(".")
-                value: Expression = self.scopes.use_later(first)
+                value: Expression = self.type_parameters.get(first) or self.scopes.use_later(first)
                 for name in rest:
                     value = Attribute(value, name)
                 options.append(value)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.extract.expressions import Name
+from graphlin.core.extract.expressions import Expression, Index, Name, TypeArgument
 from graphlin.core.extract.facts import FileFacts, Import
 from graphlin.core.languages.python.imports import STANDARD_LIBRARY, Locator, dirname, join
+from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.language import Package, Resolver, Target, Unresolved
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 TOP = "top"
 """The style of the import that `import a.b` makes of `a`, which is the name bound but no dependency."""
-_BUILTINS = frozenset(vars(builtins))
 _SHARED_NAMESPACES = {"google": 2, "azure": 2, "google.cloud": 3}
 _FIRST, _ALL = slice(0, 1), slice(None)
 _SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
@@ -91,7 +90,7 @@ class PythonResolver(Resolver):
         return self.evaluator.members.of_all(modules, member)
 
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
-        return self._from_wildcards(file, name.name) or ((Foreign(name.name),) if name.name in _BUILTINS else ())
+        return self._from_wildcards(file, name.name) or ((Foreign(name.name),) if name.name in BUILTINS else ())
 
     def module_member(self, module: Module, name: str) -> Values:
         file = module.file
@@ -133,6 +132,27 @@ class PythonResolver(Resolver):
                 )
         return None
 
+    def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
+        """From the first argument for a parameter of type `T`, `type[T]` or a collection of `T`."""
+
+        def is_wanted(declared: Expression | None) -> bool:
+            return type(declared) is TypeArgument and (declared.definition, declared.position) == wanted
+
+        wanted = (frame.definition, position)
+        for index, parameter in enumerate(file.definitions[frame.definition].parameters, frame.shift):
+            declared = parameter.declared
+            is_within = type(declared) is Index and is_wanted(declared.keys[0])
+            if frame.site is None or index < 0 or not (is_within or is_wanted(declared)):
+                continue
+            given = self.evaluator.calls.argument(frame.site, index, parameter.name)
+            if is_within and given and type(given[0]) is Class:
+                return given
+            if is_within:
+                given = merge([containers.iterate(self.evaluator, self, each) for each in given])
+            if classes := merge([(each.cls,) for each in given if type(each) is Instance]):
+                return classes
+        return ()
+
     def _at(self, location: str) -> Values:
         file = self._locator.file_at(location)
         if file is None:
@@ -145,7 +165,7 @@ class PythonResolver(Resolver):
             wildcards = [] if name.startswith("_") else [each for each in file.imports if each.wildcard]
             sources = [source for statement in reversed(wildcards) for source in self.imported(file, statement)]
             found = (self.evaluator.members.of(source, name) for source in sources if type(source) is Module)
-            foreign = [source.name for source in sources if type(source) is Foreign and name not in _BUILTINS]
+            foreign = [source.name for source in sources if type(source) is Foreign and name not in BUILTINS]
             guessed = tuple(Foreign(f"{package}.{name}", certain=False) for package in foreign)
             self._starred[file, name] = next(filter(None, found), guessed)
         return self._starred[file, name]

@@ -13,28 +13,33 @@ from graphlin.core.extract.expressions import (
     Result,
     Spread,
     This,
+    TypeArgument,
     attribute,
     element,
     item_at,
     typed,
 )
 from graphlin.core.extract.facts import CallKind, Parameter, Trait
+from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
-from graphlin.core.languages.python.expressions import ExpressionWalker
 from graphlin.core.languages.python.resolver import TOP
+from graphlin.core.languages.python.types import TypeWalker
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _GETTERS = frozenset({"property", "cached_property", "classproperty", "abstractproperty", "computed_field"})
 _NOT_THE_DEFINITION = frozenset({"setter", "deleter", "overload"})
 """Decorators of a definition that leaves its name's meaning to another."""
+_LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
 
-class PythonWalker(ExpressionWalker):
+class PythonWalker(TypeWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._outer_names: set[tuple[int, str]] = set()
         self._yields: list[Expression | None] = []
+        self._narrowings: list[Narrowing] = []
+        """Those that last to the end of the current block."""
 
     # Imports
 
@@ -94,8 +99,9 @@ class PythonWalker(ExpressionWalker):
 
     def _class(self, node: Node) -> int:
         name, listed = self.field_text(node, "name"), node.child_by_field_name("superclasses")
+        outer_types, generics = self.type_parameters, self.add_type_parameters(node)
         bases, keywords = self.arguments(listed) if listed else ([], {})
-        index = self.define(node, name, Trait.CLASS)
+        index = self._define_generic(node, name, Trait.CLASS, generics)
         self.definitions[index].bases = tuple(base for base in bases if base is not None)
         outer, self.method_of = self.method_of, None
         self.enter(index)
@@ -103,11 +109,12 @@ class PythonWalker(ExpressionWalker):
             self.declare(f"{keyword}=", value, node)
         self.field(node, "body")
         self.leave()
-        self.method_of = outer
+        self.method_of, self.type_parameters = outer, outer_types
         self._bind(name, Defined(index), node)
         return index
 
     def _function(self, node: Node, decorators: set[str]) -> int:
+        outer_types, generics = self.type_parameters, self.add_type_parameters(node)
         name, parameters = self.field_text(node, "name"), self._parameters(node)
         is_method = self.scopes.current.is_class and "staticmethod" not in decorators
         is_static = "classmethod" in decorators or name in _IMPLICITLY_STATIC
@@ -115,9 +122,9 @@ class PythonWalker(ExpressionWalker):
         traits |= Trait.CONSTRUCTOR if is_method and name == "__init__" else 0
         traits |= Trait.GETTER if decorators & _GETTERS else 0
         declared = self.field(node, "return_type")
-        index = self.define(node, name, traits)
+        index = self._define_generic(node, name, traits, generics)
         definition = self.definitions[index]
-        outer = self.method_of, self._yields
+        outer = self.method_of, self._yields, outer_types
         self._yields = []
         self.enter(index)
         if is_method:
@@ -134,9 +141,15 @@ class PythonWalker(ExpressionWalker):
             definition.declared, definition.returns = None, tuple(each for each in self._yields if each is not None)
         elif self._yields:
             definition.returns = (Items(tuple(self._yields), ordered=False),)
-        self.method_of, self._yields = outer
+        self.method_of, self._yields, self.type_parameters = outer
         if not decorators & _NOT_THE_DEFINITION or self.scopes.local(name) is None:
             self._bind(name, Defined(index), node)
+        return index
+
+    def _define_generic(self, node: Node, name: str, traits: int, generics: list[TypeArgument]) -> int:
+        index = self.define(node, name, traits)
+        for each in generics:
+            each.definition = index
         return index
 
     def _parameters(self, node: Node) -> list[tuple[Parameter, Node]]:
@@ -171,12 +184,16 @@ class PythonWalker(ExpressionWalker):
     # Assignment
 
     def on_block(self, node: Node) -> None:
+        outer, self._narrowings = self._narrowings, []
+        self.on_expression_statement(node)
+        if self._narrowings:
+            self.scopes.widen(self._narrowings)
+        self._narrowings = outer
+
+    def on_expression_statement(self, node: Node) -> None:
         for child in node.named_children:
             if child.type != "string":  # A docstring.
                 self.visit(child)
-
-    def on_expression_statement(self, node: Node) -> None:
-        self.on_block(node)
 
     def on_assignment(self, node: Node) -> Expression | None:
         left, right = node.children[0], node.child_by_field_name("right")
@@ -187,6 +204,7 @@ class PythonWalker(ExpressionWalker):
             value = self.visit(right)
         if type(declared) is Name and declared.name in ("TypeAlias", "Final", "ClassVar"):
             declared = None
+        self.note_type_variable(left, value)
         self._assign(left, value, declared)
         return value
 
@@ -255,11 +273,26 @@ class PythonWalker(ExpressionWalker):
     # Control flow
 
     def on_if_statement(self, node: Node) -> None:
-        self.field(node, "condition")
-        others = node.children_by_field_name("alternative")
-        self.branch(
-            [node.child_by_field_name("consequence"), *others], bool(others) and others[-1].type == "else_clause"
-        )
+        condition, others = node.child_by_field_name("condition"), node.children_by_field_name("alternative")
+        self.visit(condition)
+
+        def visit_arm(arm: Node) -> None:
+            if arm.type == "else_clause":
+                self.visit(arm)
+                return
+            if arm is not node:
+                self.field(arm, "condition")
+            narrowings = self.narrow(arm.child_by_field_name("condition"))
+            self.field(arm, "consequence")
+            self.scopes.widen(narrowings)
+
+        self.scopes.branch([node, *others], visit_arm, bool(others) and others[-1].type == "else_clause")
+        if any(last.type in _LEAVING for last in parts(node.child_by_field_name("consequence"))[-1:]) and not others:
+            self._narrowings += self.narrow(condition, holds=False)
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        self._narrowings += self.narrow(next(iter(parts(node)), None))
 
     def on_for_statement(self, node: Node) -> None:
         self.on_for_in_clause(node)

@@ -1,19 +1,20 @@
 """Rust."""
 
-import re
-
+from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.rust.items import RustWalker
 from graphlin.core.languages.rust.macros import GRAMMAR
 from graphlin.core.languages.rust.manifests import MANIFESTS
 from graphlin.core.languages.rust.resolver import RustResolver
 from graphlin.core.link.language import Language
 
-_SAFE = re.compile(rb"\bsafe(?= (fn|static) )")
+_simplify = blanking(
+    rb"\b(safe) (?:fn|static) ",
+    rb"\b(unsafe) static ",
+    rb"\b(const) (?:unsafe )?(?:trait|impl)\b",
+    rb"\bimpl(?:<[^>\n]*>)? (const) ",
+    rb"[:+] (\[const\]|~const|async) [A-Z]",
+)
 
-
-def _prepare(path: str, source: bytes) -> bytes:
-    """The grammar does not know the `safe` items of an `unsafe extern` block."""
-    return _SAFE.sub(b"    ", source)
-
-
-RUST = Language({".rs": "rust"}, lambda path: GRAMMAR, RustWalker, RustResolver, readers=(MANIFESTS,), prepare=_prepare)
+RUST = Language(
+    {".rs": "rust"}, lambda path: GRAMMAR, RustWalker, RustResolver, readers=(MANIFESTS,), simplify=_simplify
+)

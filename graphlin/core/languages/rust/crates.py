@@ -27,6 +27,11 @@ def parent_key(location: str) -> str:
     return f"rs-parent:{location}"
 
 
+def for_tests_key(location: str) -> str:
+    """Gives the path of each file in which that `mod` is under `#[cfg(test)]`."""
+    return f"rs-test:{location}"
+
+
 def _location(path: str) -> str:
     return path.removesuffix("/mod.rs").removesuffix(".rs")
 
@@ -61,6 +66,16 @@ class Crates:
                 break
             file = parent[0]
         return file
+
+    def is_test(self, file: FileFacts) -> bool:
+        """Whether it, or a module above it, is declared for tests alone."""
+        for _ in range(MAX_DEPTH):
+            if (parent := self.parent(file)) is None:
+                break
+            if parent[0].path in self._project.lookup(for_tests_key(_location(file.path))):
+                return True
+            file = parent[0]
+        return False
 
     def external(self, file: FileFacts, name: str) -> FileFacts | Package | None:
         """The root of the crate that `name` means in this file, if Cargo gives it one."""

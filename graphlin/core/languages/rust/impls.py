@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from graphlin.core.extract.expressions import Items, Template, Text
 from graphlin.core.extract.origin import is_inline_test
 from graphlin.core.languages.rust import names
-from graphlin.core.link.structs import doubted, same_class
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
+from graphlin.core.link.structs import same_class
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator

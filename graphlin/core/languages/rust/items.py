@@ -10,7 +10,7 @@ from graphlin.core.extract.facts import Trait
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.rust import names
-from graphlin.core.languages.rust.crates import module_locations, parent_key
+from graphlin.core.languages.rust.crates import for_tests_key, module_locations, parent_key
 from graphlin.core.languages.rust.macros import MacroWalker
 
 _TYPES = frozenset({"struct_item", "enum_item", "union_item", "trait_item"})
@@ -120,6 +120,7 @@ class RustWalker(MacroWalker):
             self._declare_module(name, self.import_path(node, names.MODULE_FILE, name, written), node)
             for location in module_locations(self.path, self.scope, name, written):
                 self.provides.append((parent_key(location), f"{self.path}\n{self.scope}"))
+                self.provides += [(for_tests_key(location), self.path)] if self._test else []
             return
         self._declare_module(name, self.import_path(node, names.INLINE_MODULE, name), node)
         outer = self.scope, self._prefix

@@ -60,6 +60,9 @@ class Paths:
         if kind != names.PATH and not steps[-1] and not is_macro:
             yield Unresolved(statement.specifier)
 
+    def is_test(self, file: FileFacts) -> bool:
+        return self._crates.is_test(file)
+
     def place(self, value: Value) -> Place | None:
         if type(value) is Module:
             return value.file, ""
@@ -85,6 +88,8 @@ class Paths:
 
     def _lexical(self, file: FileFacts, scope: str, name: str) -> Values:
         while not (found := self._item(file, scope, name)) and names.is_block(scope):
+            if names.within(scope, name) in file.exports and self._declared_module((file, ""), name) is None:
+                break  # What the block declares hides outer items, even if it does not resolve.
             scope = names.outer(scope)
         return found
 

@@ -57,6 +57,9 @@ class RustResolver(StructResolver):
     def imported(self, file: FileFacts, statement: Import) -> Values:
         return self._paths.imported(file, statement)
 
+    def is_declared_test(self, file: FileFacts) -> bool:
+        return self._paths.is_test(file)
+
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
         if name.name[:1] == "<":
             return (Foreign(name.name),)

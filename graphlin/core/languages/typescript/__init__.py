@@ -7,7 +7,7 @@ import tree_sitter_typescript
 from graphlin.core.languages.typescript.imports import stem_of
 from graphlin.core.languages.typescript.manifests import READERS
 from graphlin.core.languages.typescript.resolver import TypeScriptResolver
-from graphlin.core.languages.typescript.source import prepare
+from graphlin.core.languages.typescript.source import prepare, simplify
 from graphlin.core.languages.typescript.statements import TypeScriptWalker
 from graphlin.core.link.language import Language
 
@@ -30,4 +30,5 @@ TYPESCRIPT = Language(
     readers=READERS,
     provides=stem_of,
     prepare=prepare,
+    simplify=simplify,
 )

@@ -66,6 +66,10 @@ class AssignmentWalker(DeclarationWalker):
     def on_augmented_assignment_expression(self, node: Node) -> Expression | None:
         left, operator = node.children[0], self.field_text(node, "operator")
         if operator in ("||=", "??=", "&&="):
+            if operator != "&&=" and left.type == "identifier" and self.scopes.local(self.text(left)):
+                before, given = self.visit(left), self.named(node.child_by_field_name("right"), self.text(left))
+                self.assign(self.text(left), self.otherwise([before], given, before), left)
+                return self.visit(left)
             values: list[Expression | None] = []
             self.scopes.branch([node], lambda arm: values.append(self.on_assignment_expression(arm)))
             return values[0]
@@ -122,10 +126,24 @@ class AssignmentWalker(DeclarationWalker):
         if key is not None and self.is_own_exports(base):
             self.export(key, value, at)
         elif key is not None and type(base) is This:
-            if value is not None:
-                self.add_member(base.definition, key, self.binding(value, at))
+            self._set_field(base.definition, key, value, at)
         elif not self._update_literal(base, key, value, at) and key is not None:
             self.store(base, key, value, at)
+
+    def _set_field(self, cls: int, key: str, value: Expression | None, at: Node) -> None:
+        """Below `this.key = someFunction`, the field is followed as a variable is."""
+        name, definition = f"this.{key}", self.definitions[cls]
+        is_sure = type(value) is Name and self.owner != MODULE and _is_in_function_body(at)
+        if (variable := self.scopes.local(name)) is not None:
+            if is_sure and definition.members and key in definition.members:
+                definition.members[key] = tuple(it for it in definition.members[key] if it not in variable.reaching)
+            self.assign(name, value, at)
+        elif is_sure and self.definition_of(value) is not None:
+            self.declare(name, value, at)
+        elif value is not None:
+            self.binding(value, at)
+        if value is not None:
+            self.add_member(cls, key, len(self.bindings) - 1)
 
     def _update_literal(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> bool:
         """Give the variable a new literal, if this hides an earlier value from the code below or has no known key.
@@ -204,4 +222,8 @@ def _is_in_function_body(target: Node) -> bool:
         node = node.parent if node else None
         if node is None or node.type != kind:
             return False
-    return node is not None and node.parent is not None and "function" in node.parent.type
+    return (
+        node is not None
+        and node.parent is not None
+        and any(word in node.parent.type for word in ("function", "method"))
+    )

@@ -8,6 +8,7 @@ from graphlin.core.extract.expressions import (
     MODULE,
     Argument,
     Attribute,
+    Either,
     Expression,
     Items,
     Name,
@@ -97,7 +98,8 @@ class CallWalker(AssignmentWalker):
                 return expression
             if source.position < len(arguments) and not parameters[source.position].rest:
                 return arguments[source.position]
-            return self.held(parameters[source.position].default)
+            default = parameters[source.position].default
+            return self.held(default.options[0] if type(default) is Either and default.falls_back else default)
 
         for effect in self.effects[function]:
             target, value = given(effect.target), given(effect.value)

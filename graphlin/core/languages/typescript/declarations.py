@@ -15,7 +15,6 @@ from graphlin.core.extract.expressions import (
     Name,
     Record,
     Spread,
-    either,
     item_at,
 )
 from graphlin.core.extract.facts import FileFacts
@@ -118,10 +117,11 @@ class DeclarationWalker(ExpressionWalker):
         if isinstance(value, Name | Defined):  # An item of a literal list.
             return value
         if type(value) is not Attribute or not isinstance(default, Name | Defined):
-            return either(value, default)
+            return self.otherwise([value], default, value)
         source = value.base
         if type(source) is Argument:
             default = self.default(source, value.name, default, at)
+        default = self.otherwise((), default, source)
         return Attribute(Record((), (), (Record((value.name,), (default,)), source)), value.name)
 
     def default(self, argument: Argument, key: str | None, value: Expression, at: Node) -> Name:

@@ -1,11 +1,15 @@
 """JavaScript's expressions, as facts."""
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from graphlin.core.extract.expressions import (
     MODULE,
+    Argument,
     Attribute,
     Defined,
+    Either,
     Expression,
     Index,
     Items,
@@ -69,6 +73,8 @@ class ExpressionWalker(TypeWalker):
             return Name(name, self.owner, members[name])  # As it stands now: it may be about to be wrapped.
         if name == "constructor" and type(base) is This:
             return This(base.definition, static=True)
+        if type(base) is This and self.scopes.local(f"this.{name}"):
+            return self.scopes.use(f"this.{name}")
         return self.member_of(base, name, node)
 
     def on_subscript_expression(self, node: Node) -> Expression | None:
@@ -128,9 +134,23 @@ class ExpressionWalker(TypeWalker):
         values = [self.visit(left)]
         if operator in _CHOICES or operator == "&&":
             self.scopes.branch(reversed(operands), lambda operand: values.append(self.visit(operand)))
-            return values[-1] if operator == "&&" else either(*values)
+            return values[-1] if operator == "&&" else self.otherwise(values[:-1], values[-1], values[0])
         values += [self.visit(operand) for operand in reversed(operands)]
         return self.concatenation(values) if operator == "+" else None
+
+    def otherwise(
+        self, preferred: Sequence[Expression | None], fallback: Expression | None, tested: Expression | None
+    ) -> Expression | None:
+        """The fallback is used only where `tested` is absent. If that comes from a parameter, the callers decide."""
+        if not isinstance(fallback, Name | Defined | Attribute):
+            return either(*preferred, fallback)
+        tested = self.held(tested)
+        tested = self.held(tested.base) if isinstance(tested, Attribute | Index) else tested
+        options = (*filter(None, preferred), fallback)
+        if type(tested) is not Argument:
+            return Either(options, True) if len(options) > 1 else fallback
+        self.definitions[tested.definition].parameters[tested.position].falls_back = True
+        return Either(options, True, tested.definition)
 
     def on_string(self, node: Node) -> Expression:
         return self.string([self.between(node.start_byte + 1, node.end_byte - 1)])

@@ -127,7 +127,9 @@ class FunctionWalker(CallWalker):
         parameter = Parameter(name, declared, self.named(given, name), is_rest, is_optional, self.decorate(decorators))
         argument = self.add_parameter(parameter, node)
         if isinstance(parameter.default, Name | Defined | Text | Number):
-            parameter.default = self.default(argument, None, parameter.default, node)
+            is_code = isinstance(parameter.default, Name | Defined)
+            held = self.default(argument, None, parameter.default, node)
+            parameter.default = self.otherwise((), held, argument) if is_code else held
         if not name:
             self.unpack(pattern, argument, lambda at, value: self.declare(self.text(at), value, at))
         elif function.traits & Trait.CONSTRUCTOR and any(child.type in _MAKES_A_FIELD for child in node.children):

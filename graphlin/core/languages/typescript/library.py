@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Element, Items, Record, Spread, typed
+from graphlin.core.extract.expressions import Element, Index, Items, Record, Spread, typed
 from graphlin.core.extract.facts import CallKind
 from graphlin.core.languages.typescript.names import ITERATE, RETURNED, TYPE_OF
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.language import Resolver
-from graphlin.core.link.structs import doubted
-from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, merge
+from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge
 
 GLOBALS = frozenset(
     """
@@ -141,7 +140,7 @@ class Library:
         if type(receiver) is not Literal or type(items := receiver.expression) is not Items:
             return None
         if method == "next":
-            return (Literal(receiver.file, Record(("value",), (Element(items),)), receiver.frame),)
+            return (Literal(receiver.file, Record(("value",), (Index(items, (None,)),)), receiver.frame),)
         if method == "concat" and (receiver.file, receiver.frame) == (site.file, site.frame):
             joined = Items((*items.items, *map(Spread, site.call.arguments)), items.ordered)
             return (Literal(site.file, joined, site.frame),)

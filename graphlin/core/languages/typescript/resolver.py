@@ -33,7 +33,6 @@ from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.language import Package, Resolver, Target
 from graphlin.core.link.reach import entered
-from graphlin.core.link.structs import doubted
 from graphlin.core.link.values import (
     Class,
     Foreign,
@@ -45,6 +44,7 @@ from graphlin.core.link.values import (
     Site,
     Value,
     Values,
+    doubted,
     merge,
 )
 
@@ -57,6 +57,7 @@ class TypeScriptResolver(Resolver):
     call_operator = RETURNED
     functions_construct = True
     follows_receivers = True
+    follows_fallbacks = True
     opaque_types = frozenset({"Function", "Object"})
     transparent_types: ClassVar = dict.fromkeys(
         [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)

@@ -2,12 +2,13 @@
 
 import re
 
+from graphlin.core.extract.parsing import blanked, blanking
+
 _SCRIPT_BLOCK = re.compile(
     rb"<!--.*?(?:-->|\Z)"
     rb"""|^[ \t]*<script\b(?P<attributes>(?:[^>"']|"[^"]*"|'[^']*')*+)(?<!/)>(?P<code>.*?)(?:</script|\Z)""",
     re.DOTALL | re.MULTILINE,
 )
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _UNKNOWN_SYNTAX = (
     re.compile(rb"type(?<=export type)(?= +\*)"),
     re.compile(rb"defer(?<=import defer)(?= +\*)"),
@@ -18,6 +19,14 @@ _UNKNOWN_SYNTAX = (
 """Modifiers and type arguments that the grammar lacks. Each starts with a literal, which makes the search fast."""
 _BARE_AMPERSAND = re.compile(rb"&(?<!&&)(?=[A-Za-z][\w-]*=[^=>])")
 """As in a URL. In JSX the grammar takes it for a broken entity."""
+_USING = re.compile(rb"using(?<![\w$.]using)(?= (?!(?:of|in|as|instanceof|satisfies)\b)[\w$]+ *(?:=[^=]|:| of ))")
+"""The grammar of TypeScript takes this declaration for an assignment."""
+
+simplify = blanking(
+    rb"\b(await) +const\b",
+    rb"\b(?:static|abstract|override|declare) (accessor) [#\w]",
+    rb"\bimport (source) \w+ from\b",
+)
 
 
 def prepare(path: str, source: bytes) -> bytes:
@@ -25,13 +34,15 @@ def prepare(path: str, source: bytes) -> bytes:
         source = _scripts(source)
     if path.endswith(("x", "js")):
         source = _BARE_AMPERSAND.sub(b"|", source)
-    for pattern in () if path.endswith(("js", ".jsx")) else _UNKNOWN_SYNTAX:
-        source = pattern.sub(lambda found: found[0].translate(_BLANK), source)
-    return source
+    if path.endswith(("js", ".jsx")):
+        return source
+    for pattern in _UNKNOWN_SYNTAX:
+        source = pattern.sub(lambda found: blanked(found[0]), source)
+    return _USING.sub(b"const", source)
 
 
 def _scripts(component: bytes) -> bytes:
-    kept = bytearray(component.translate(_BLANK))
+    kept = bytearray(blanked(component))
     for block in _SCRIPT_BLOCK.finditer(component):
         if block["code"] is not None and b"json" not in block["attributes"]:
             kept[block.start("code") : block.end("code")] = block["code"]

@@ -1,13 +1,18 @@
 """Control flow, as facts."""
 
+import re
+
 from tree_sitter import Node
 
 from graphlin.core.extract.expressions import MODULE, Element, Expression, Name, either
 from graphlin.core.extract.facts import CallKind
-from graphlin.core.extract.scopes import Variable
+from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.classes import ClassWalker
 from graphlin.core.languages.typescript.names import ITERATE
+
+_ABSENT = re.compile(r"\((?:!(\w+)|(?:typeof )?(\w+) *(?:===? *(?:null|.?undefined.?)|!==? *.function.))\)")
+"""A condition under which a variable is given its fallback."""
 
 
 class TypeScriptWalker(ClassWalker):
@@ -26,6 +31,8 @@ class TypeScriptWalker(ClassWalker):
             arms.append(step)
             step = next(reversed(parts(step.child_by_field_name("alternative"))), None)
         self.field(node, "condition")
+        absent = _ABSENT.fullmatch(self.field_text(node, "condition"))
+        tested = self.scopes.use(absent[1] or absent[2]) if absent and len(arms) == 1 and step is None else None
 
         def visit_arm(arm: Node | None) -> None:
             if arm is None or arm.type != "if_statement":
@@ -33,20 +40,16 @@ class TypeScriptWalker(ClassWalker):
                 return
             if arm != node:
                 self.field(arm, "condition")
-            narrowed = self._narrowed(arm.child_by_field_name("condition"))
-            if narrowed is None:
-                self.field(arm, "consequence")
-                return
-            variable, binding = narrowed
-            before = variable.reaching
-            self.scopes.rebind(variable, (binding,))
+            narrowings = self._narrow(arm.child_by_field_name("condition"))
             self.field(arm, "consequence")
-            if variable.reaching == (binding,):
-                self.scopes.rebind(variable, before)
+            self.scopes.widen(narrowings)
 
         self.scopes.branch([*arms, step], visit_arm, exhaustive=True)
+        if tested is not None and len(tested.bindings) == 1 and (variable := self.scopes.local(tested.name)):
+            for binding in (self.bindings[index] for index in variable.reaching if index not in tested.bindings):
+                binding.value = self.otherwise([tested], binding.value, Name("", self.owner, tested.bindings))
 
-    def _narrowed(self, condition: Node | None) -> tuple[Variable, int] | None:
+    def _narrow(self, condition: Node | None) -> list[Narrowing]:
         """Where `x instanceof C` holds, `x` is a `C`."""
         while condition is not None and (
             condition.type == "parenthesized_expression" or self.field_text(condition, "operator") == "&&"
@@ -55,8 +58,8 @@ class TypeScriptWalker(ClassWalker):
         if condition is not None and self.field_text(condition, "operator") == "instanceof":
             subject, cls = condition.children[0], condition.children[-1]
             if subject.type == cls.type == "identifier" and (variable := self.scopes.local(self.text(subject))):
-                return variable, self.binding(None, subject, self.visit(cls))
-        return None
+                return [self.scopes.narrow(variable, self.binding(None, subject, self.visit(cls)))]
+        return []
 
     def on_for_in_statement(self, node: Node) -> None:
         source, value = self.field(node, "right"), None
