@@ -1,8 +1,13 @@
-"""Runs a pure function over many items on several cores, in forks that share what this process has in memory."""
+"""Runs a function over many items on several cores, in forks that share what this process has in memory.
 
+The caller works too. Every process takes the number of its next chunk from one pipe, so the load balances itself.
+`multiprocessing` would not do: it cannot share the work with its caller, nor outlive a fork that hangs.
+"""
+
+import gc
 import os
 import pickle
-import select
+import selectors
 import signal
 import sys
 import time
@@ -11,39 +16,59 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import TypeVar
 
-from graphlin.workspace.tickets import extra_processes, in_chunks, issue_tickets, take_tickets
-
-ITEMS_PER_FORK = 300
+ITEMS_PER_FORK = 120
 MIN_PATIENCE_S = 2.0
+_MAX_CHUNKS = 256
+_MIN_CHUNK = 4
 _READ_BYTES = 1 << 20
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """The results in order. The caller works too, and redoes whatever a fork fails to deliver."""
-    # Elsewhere, system libraries may not survive a fork.
-    count = extra_processes(len(items), ITEMS_PER_FORK) if sys.platform == "linux" else 0
-    if not count:
-        return [work(item) for item in items]
-    chunks = in_chunks(items)
+def spread(
+    work: Callable[[Item], Result], items: Sequence[Item], report: Callable[[int], None] = lambda done: None
+) -> list[Result]:
+    """The results in order. Whatever a fork fails to deliver is done again here.
+
+    `report` is told how many items are done, and may raise to give up.
+    """
+    size = max(_MIN_CHUNK, -(-len(items) // _MAX_CHUNKS))
+    chunks = [items[start : start + size] for start in range(0, len(items), size)]
     began = time.monotonic()
+    done: dict[int, list[Result]] = {}
     with ExitStack() as stack:
-        tickets = issue_tickets(stack, len(chunks))
+        tickets, dispenser = os.pipe()
+        stack.callback(os.close, tickets)
+        os.write(dispenser, bytes(range(len(chunks))))
+        os.close(dispenser)
 
-        def do_share() -> Iterator[tuple[int, list[Result]]]:
-            return ((number, [work(item) for item in chunks[number]]) for number in take_tickets(tickets))
+        def do_chunk(number: int) -> list[Result]:
+            return [work(item) for item in chunks[number]]
 
-        replies = [_fork(stack, tickets, do_share) for _ in range(count)]
-        done = dict(do_share())
+        replies = [_fork(stack, tickets, do_chunk) for _ in range(_fork_count(len(items)))]
+        for number in _take(tickets):
+            report(number * size)
+            done[number] = do_chunk(number)
         for reply in filter(None, replies):
             done.update(_collect(reply, max(MIN_PATIENCE_S, time.monotonic() - began)))
-    return [result for number, chunk in enumerate(chunks) for result in done.get(number) or map(work, chunk)]
+    return [result for number in range(len(chunks)) for result in done.get(number) or do_chunk(number)]
 
 
-def _fork(stack: ExitStack, tickets: int, do_share: Callable[[], Iterator[tuple[int, list[Result]]]]) -> int | None:
+def _fork_count(items: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    # Each takes 50 MB or more, which only a large project repays.
+    return min(cores - 1, items // ITEMS_PER_FORK, 3 if items < 3_000 else 7)
+
+
+def _take(tickets: int) -> Iterator[int]:
+    while ticket := os.read(tickets, 1):
+        yield ticket[0]
+
+
+def _fork(stack: ExitStack, tickets: int, do_chunk: Callable[[int], object]) -> int | None:
     """The pipe on which the fork will reply."""
+    parent = os.getpid()
     reply, sink = os.pipe()
     stack.callback(os.close, reply)
     try:
@@ -57,9 +82,9 @@ def _fork(stack: ExitStack, tickets: int, do_share: Callable[[], Iterator[tuple[
     if child == 0:
         try:
             _keep_only(tickets, sink)
-            packed = [pickle.dumps(share, pickle.HIGHEST_PROTOCOL) for share in do_share()]
+            shares = [pickle.dumps((number, do_chunk(number))) for number in _take(tickets) if os.getppid() == parent]
             with open(sink, "wb") as stream:
-                pickle.dump(packed, stream)
+                pickle.dump(shares, stream)
         finally:
             os._exit(0)
     os.close(sink)
@@ -70,6 +95,7 @@ def _fork(stack: ExitStack, tickets: int, do_share: Callable[[], Iterator[tuple[
 
 def _keep_only(*descriptors: int) -> None:
     """A fork must hold neither the project's lock nor the daemon's sockets, should it outlive its parent."""
+    gc.freeze()  # Collecting the parent's garbage could close what is by then another file.
     signal.set_wakeup_fd(-1)
     start = 0
     for descriptor in sorted(descriptors):
@@ -81,10 +107,10 @@ def _keep_only(*descriptors: int) -> None:
 
 def _collect(reply: int, patience_s: float) -> list[tuple[int, list[Result]]]:
     received = bytearray()
-    waiting = select.poll()
-    waiting.register(reply, select.POLLIN)
-    while waiting.poll(patience_s * 1000) and (piece := os.read(reply, _READ_BYTES)):
-        received += piece
+    with selectors.DefaultSelector() as waiting:
+        waiting.register(reply, selectors.EVENT_READ)
+        while waiting.select(patience_s) and (piece := os.read(reply, _READ_BYTES)):
+            received += piece
     with suppress(EOFError, pickle.UnpicklingError):
         return [pickle.loads(share) for share in pickle.loads(received)]
     return []

@@ -12,9 +12,6 @@ from graphlin.model.policy import Policy
 from graphlin.store.database import pack
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 
-RECURSION_LIMIT = 3_000
-"""The same in every process, so that a deeply nested file gives the same facts in each."""
-
 
 class Sighting(NamedTuple):
     """A tuple of plain values, since it crosses from a worker process."""

@@ -10,11 +10,12 @@ from pathlib import Path
 from attrs import frozen
 
 from graphlin.core.extract.files import Interest, interest
+from graphlin.core.text import decode_text
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
-from graphlin.workspace.sighting import Sighting, glance, inner_repository, obstructed
+from graphlin.workspace.forks import spread
+from graphlin.workspace.sighting import Sighting, glance, inner_repository, obstructed, study
 from graphlin.workspace.state import State
-from graphlin.workspace.workers import study_all
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.project import printable
@@ -53,7 +54,11 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     jobs = [(path, known.get(path)) for path, sighting in sorted(seen.items()) if sighting is None]
     found = [sighting for sighting in seen.values() if sighting]
     if jobs:
-        found += study_all(root, jobs, policy, lambda done: report(Progress("reading", done, len(jobs))))
+        decode_text(b"")  # Its import is slow, so it comes before the forks and not in each.
+        files = Files(root)
+        found += spread(
+            lambda job: study(files, *job, policy), jobs, lambda done: report(Progress("reading", done, len(jobs)))
+        )
     news = tuple(sighting for sighting in found if _is_news(sighting, state))
     return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
 

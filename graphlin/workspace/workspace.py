@@ -26,7 +26,6 @@ from graphlin.workspace.params import Params
 from graphlin.workspace.plugins import load_plugin, load_plugins, plugin_names
 from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.sighting import RECURSION_LIMIT
 from graphlin.workspace.state import State
 from graphlin.workspace.survey import Batch, Progress, Reporter, survey
 from graphlin.workspace.writer import Commit, Writer
@@ -38,6 +37,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+RECURSION_LIMIT = 3_000
+"""Code nested more deeply than this allows is a named gap."""
 MANY_PATHS = 64
 """Beyond this many, looking at the whole project costs no more than looking at each."""
 

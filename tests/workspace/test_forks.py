@@ -11,7 +11,7 @@ from tests.support.linking import facts_of
 
 @pytest.fixture(autouse=True)
 def one_fork(monkeypatch):
-    monkeypatch.setattr(forks, "extra_processes", lambda items, share: 1)
+    monkeypatch.setattr(forks, "_fork_count", lambda items: 1)
 
 
 def test_results_come_in_order_from_both_processes():

@@ -1,14 +1,12 @@
 """The registry, the four read outcomes, and commits that check generations."""
 
 import os
-import sys
 import tempfile
 import tomllib
 from contextlib import closing
 from pathlib import Path
 
 import msgspec
-import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,11 +15,10 @@ import graphlin
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Basis, Claims, Evidence, Kind, Node
 from graphlin.store.folder import try_lock
-from graphlin.workspace import sighting, survey, workers, writer
+from graphlin.workspace import sighting, survey, writer
 from graphlin.workspace import workspace as workspace_module
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.worktree import files
-from tests.support.daemon import wait_for
 from tests.support.project import ScratchProject, content
 
 APP = {"app/a.py": "from app.b import g\n\ndef f():\n    g()\n", "app/b.py": "def g():\n    pass\n"}
@@ -181,30 +178,6 @@ def test_a_parser_failure_costs_one_file(project, reopen, monkeypatch):
     (workspace := reopen()).refresh()
     assert G in validities(workspace)
     assert workspace.state.coverage.unparsed == {"the parser failed (IndexError)": 1}
-
-
-@pytest.mark.parametrize("interpreter", [sys.executable, "/bin/false", "/absent"])
-def test_workers_change_nothing_even_if_they_fail(project, reopen, monkeypatch, interpreter):
-    project.write({f"m{number}.py": f"def f{number}(): pass\n" for number in range(40)})
-    jobs = [(f"m{number}.py", None) for number in range(40)]
-    policy = reopen().state.policy
-    alone = workers.study_all(project.root, jobs, policy, lambda done: None)
-    studied_here, others = [], set(psutil.Process().children())
-
-    def study(*arguments):
-        studied_here.append(arguments)
-        return sighting.study(*arguments)
-
-    def leave_the_rest_to_the_worker(done):
-        wait_for(lambda: set(psutil.Process().children()) <= others)
-
-    monkeypatch.setattr(workers, "study", study)
-    monkeypatch.setattr(workers, "extra_processes", lambda jobs, share: 1)
-    works = interpreter == sys.executable
-    monkeypatch.setattr(sys, "executable", interpreter)
-    shared = workers.study_all(project.root, jobs, policy, leave_the_rest_to_the_worker)
-    assert [seen._replace(stamp=None) for seen in shared] == [seen._replace(stamp=None) for seen in alone]
-    assert (len(studied_here) < len(jobs)) == works
 
 
 PATHS = ["a.py", "pkg/b.py", "pkg/__init__.py", "pkg/sub/c.py", "pkg/.gitignore", "graphlin.toml"]
