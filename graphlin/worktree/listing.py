@@ -88,7 +88,7 @@ class Listing:
         while pending:
             prefix, rules = pending.pop()
             try:
-                with os.scandir(self._root / prefix) as found:
+                with os.scandir(f"{self._root}/{prefix}") as found:
                     entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
             except OSError:
                 continue
