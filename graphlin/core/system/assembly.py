@@ -11,7 +11,7 @@ from graphlin.core.system.deployment.plan import Plan, make_plan
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.parts import Part
-from graphlin.core.system.scene import Program, Scene, Task
+from graphlin.core.system.scene import Bound, Program, Scene, Task
 from graphlin.core.system.world import World
 from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId, SourceId
@@ -79,9 +79,11 @@ class Assembly:
 
     def _draw(self) -> dict[SourceId, Claims]:
         plan, findings = self._plan, self._in_order()
-        tasks = {each.function for file in findings for aspect in file for each in aspect if type(each) is Task}
+        everything = [each for file in findings for aspect in file for each in aspect]
+        tasks = {each.function for each in everything if type(each) is Task}
         membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
-        world, drawing = World(plan, membership, self._files.facts), Drawing(membership.unreached)
+        world = World(plan, membership, self._files.facts, (each for each in everything if type(each) is Bound))
+        drawing = Drawing(membership.unreached)
         for part in plan.parts:
             drawing.part(part, plan.details[part])
         for position, aspect in enumerate(ASPECTS):

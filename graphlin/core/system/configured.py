@@ -12,13 +12,13 @@ from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
 from graphlin.core.system.aspect import Aspect
+from graphlin.core.system.bound import find_bound
 from graphlin.core.system.deployment.settings import LOADED_BY_CODE
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.phrases import Phrase, Variable, interpolated, plain, setting_key
 from graphlin.core.system.proxied import proxied
-from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.scene import Bound, Scene, Spot
 from graphlin.core.system.texts import LOOKUPS
 from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Basis, Evidence, Relation
@@ -27,7 +27,6 @@ _READ_BY_LIBRARIES = re.compile("connectionstrings|pghost|celery|otel")
 _READ_ON_THE_JVM = re.compile("spring|eureka|management|quarkus|micronaut|javaopts")
 _JVM = ("java", "kotlin", "scala", "groovy")
 _GATEWAY_ROUTE = re.compile(r"springcloudgateway.*uri$|zuulroutes|reverseproxyclusters|(re)?routes\d+downstreamhost")
-_BINDS_SETTINGS = RuleTable([Rule("*", "ConfigurationProperties")])
 
 
 @frozen
@@ -38,8 +37,10 @@ class Named:
     phrase: Phrase
 
 
-def _find(scene: Scene) -> Iterator[Named]:
+def _find(scene: Scene) -> Iterator[Named | Bound]:
     file, evaluator = scene.file, scene.evaluator
+    for bound in find_bound(scene):
+        yield from (bound, Named(bound.spot, bound.phrase))
     for match in scene.matches(LOOKUPS):
         for phrase in scene.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
             yield Named(scene.spot(match.site), phrase)
@@ -50,27 +51,15 @@ def _find(scene: Scene) -> Iterator[Named]:
                     yield Named(
                         Spot(file.path, code_id(file, binding.owner), (cite(file, binding.line, binding.line),)), phrase
                     )
-    for index, prefix in _settings_classes(scene):
-        definition = file.definitions[index]
-        fields = {name: file.bindings[bindings[0]].line for name, bindings in (definition.members or {}).items()}
-        for name, line in fields.items():
-            defaults = scene.texts.of(evaluator.members.own(Class(file, index), name, Class(file, index)) or ())
-            spot = Spot(file.path, code_id(file, index), (cite(file, line, line),))
-            yield Named(spot, (Variable(prefix + name, next(iter(defaults), None)),))
-
-
-def _settings_classes(scene: Scene) -> Iterator[tuple[int, str]]:
-    """Those whose fields a framework fills from settings, each with the prefix of their keys."""
-    file = scene.file
     for index in range(len(file.definitions) if any(each.startswith("pydantic") for each in scene.packages) else 0):
-        if scene.evaluator.members.is_configured(Class(file, index)):
-            yield index, ""
-    for match in scene.matches(_BINDS_SETTINGS):
-        for index, definition in enumerate(file.definitions):
-            if any(file.calls[each] is match.site.call for each in definition.decorators):
-                yield from (
-                    (index, f"{plain(each)}.") for each in scene.phrases(match.site, Argument(0, "prefix value"))
-                )
+        cls = Class(file, index)
+        for name, bindings in (cls.definition.members or {}).items() if evaluator.members.is_configured(cls) else ():
+            defaults, line = (
+                scene.texts.of(evaluator.members.own(cls, name, cls) or ()),
+                file.bindings[bindings[0]].line,
+            )
+            spot = Spot(file.path, code_id(file, index), (cite(file, line, line),))
+            yield Named(spot, (Variable(name, next(iter(defaults), None)),))
 
 
 def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
@@ -81,7 +70,8 @@ def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
     return type(value) is Text and "://" in (value.value or "")
 
 
-def _draw(named: Sequence[Named], world: World, drawing: Drawing) -> None:
+def _draw(findings: Sequence[Named | Bound], world: World, drawing: Drawing) -> None:
+    named = [each for each in findings if type(each) is Named]
     reads: dict[tuple[Part, str], Evidence] = {}
     for each in named:
         for runner in world.runners_of_file(each.spot.path):

@@ -96,7 +96,7 @@ class Membership:
     @property
     def used_calls(self) -> bool:
         """Whether any answer so far depends on who calls whom."""
-        return bool(self._reaching)
+        return bool(self._reaching) or "_callers" in vars(self)
 
     def of_file(self, path: str) -> Sequence[Part]:
         if path in self.modules:
@@ -123,6 +123,10 @@ class Membership:
             self._reaching[owner] = tuple(part for part in sharing if part in found) or sharing
             self.unreached.update(() if found else (owner,))
         return self._reaching[owner]
+
+    def is_called_by(self, runner: Part, function: NodeId) -> bool:
+        paths = (each.partition(":")[2].partition("#")[0] for each in self._callers.get(function, ()))
+        return any(runner in self.modules.get(path, ()) for path in paths)
 
     def _is_unused(self, function: NodeId, runners: Sequence[Part]) -> bool:
         """For one with no callers: whether it is a plain function of a module that services only import."""

@@ -8,7 +8,7 @@ from attrs import field, frozen
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId, node_id
 
-_NOT_A_SERVER = re.compile(r"celery|flower|\b(rq|dramatiq|huey|alembic|prestart)\b")
+_NOT_A_SERVER = re.compile(r"celery|flower|\b(a?rq|dramatiq|huey|alembic|prestart)\b")
 _WORKER = re.compile(r"(?<!--)worker\b")
 
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from attrs import frozen
 
 HOLE = "{}"
 """Stands in expanded text for a part that only the running program knows."""
+MAX_NAME = 100
+_ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|address|endpoint){0,4}$")
 
 
 @frozen
@@ -33,6 +37,12 @@ def is_known(text: str) -> bool:
 def setting_key(name: str) -> str:
     """Frameworks bind `Db__Host`, `db.host` and `DB_HOST` alike."""
     return "".join(filter(str.isalnum, name)).lower()
+
+
+def name_stem(name: str) -> str:
+    """What `OrdersService`, `order-api` and `ORDERS_BASE_URL` have in common."""
+    key = setting_key(name)
+    return _ROLES.sub("", key[:MAX_NAME]) or key
 
 
 def interpolated(text: str) -> Phrase:

@@ -15,7 +15,7 @@ def proxied(world: World) -> Iterator[tuple[Part, Located]]:
     for file, targets in world.read_by("proxy"):
         places = {file.path, dirname(file.path), dirname(dirname(file.path)) or None}
         mounting = [part for part in world.parts if not places.isdisjoint(part.mounts)]
-        for proxy in mounting or world.runners_of_file(file.path):
+        for proxy in mounting or [each for each in world.runners_of_file(file.path) if each.may_serve]:
             for target, line in targets:
                 expanded = world.expand(interpolated(target), proxy)
                 if part := world.part_at(parse_address(expanded.text)):

@@ -13,7 +13,7 @@ from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.reach import Reached, entered, inner_site
 from graphlin.core.link.values import Foreign, Function, Site, Values
-from graphlin.core.system.phrases import Phrases
+from graphlin.core.system.phrases import Phrase, Phrases
 from graphlin.core.system.rules import Argument, R, RuleTable
 from graphlin.core.system.texts import Texts
 from graphlin.model.graph import Evidence
@@ -45,6 +45,15 @@ class Task:
     """A finding of any aspect: a worker runs this function. Other services import it only to send it."""
 
     function: NodeId
+
+
+@frozen
+class Bound:
+    """A finding of any aspect: where the deployment does not set this key, code gives it this value."""
+
+    spot: Spot
+    key: str
+    phrase: Phrase
 
 
 @frozen
@@ -125,6 +134,11 @@ class Scene:
         """The first site's owner acts; the others, such as a wrapper's own call, add their lines."""
         evidence = (self.cite(each.file, each.call.start_line, each.call.end_line) for each in (site, *also))
         return Spot(site.file.path, code_id(site.file, site.call.owner), tuple(dict.fromkeys(evidence)))
+
+    def spot_of(self, definition: int) -> Spot:
+        """The first line of one of the file's definitions."""
+        file, line = self.file, self.file.definitions[definition].start_line
+        return Spot(file.path, code_id(file, definition), (self.cite(file, line, line),))
 
     @cached_property
     def _calls(self) -> dict[str, list[Reached]]:

@@ -1,13 +1,16 @@
 """From values to the strings that they may hold, through constants, settings and the environment."""
 
+import re
 from itertools import islice, product
 
 from attrs import frozen
 
-from graphlin.core.extract.expressions import Items, Number, Template, Text
+from graphlin.core.extract.expressions import Expression, Items, Number, Template, Text
+from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Foreign, Frame, Literal, Module, Site, Value, Values, trail
+from graphlin.core.system.fields import FIELD, field_read
 from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, plain
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 
@@ -78,6 +81,7 @@ _PASSES = RuleTable(
 _OR_ELSE = frozenset({"unwrap_or", "unwrap_or_else", "orElse"})
 _ENVIRONMENTS = ("process.env", "import.meta.env", "Bun.env", "<environment>")
 _KEYED_SETTINGS = ("os.environ[]", "process.env[]", "Configuration[]", "Configuration()[]", "Section()[]", ".config[]")
+_TEXT = re.compile(r"^@|IOptions|(string|ur[il])>?\(\)$", re.IGNORECASE)
 _DJANGO_SETTINGS = "django.conf.settings."
 
 
@@ -96,7 +100,17 @@ class Texts:
                 for keyword in keywords:
                     if type(record) is Literal and (found := containers.field(self._evaluator, record, keyword)):
                         return found
-        return calls.argument(site, wanted.position)
+        values, passed = calls.argument(site, wanted.position), site.call.arguments
+        if wanted.position is None or wanted.position >= len(passed):
+            return values
+        return self._with_field(values, site.file, passed[wanted.position], site.frame)
+
+    def _with_field(self, values: Values, file: FileFacts, written: Expression | None, frame: Frame | None) -> Values:
+        """Where the text is a settings class's field, its setting comes first."""
+        may_be_text = all(
+            type(each) is Literal or (type(each) is Foreign and _TEXT.search(each.name)) for each in values
+        )
+        return field_read(self._evaluator, file, written, frame) + values if may_be_text else values
 
     def of(self, values: Values, depth: int = 0) -> Phrases:
         """A variable followed by other values, as in `env.HOST or "db"`, takes the first of them for its fallback."""
@@ -126,20 +140,23 @@ class Texts:
             return ()
         slots: list[Phrases] = [((expression.pieces[0],),)]
         for hole, piece in zip(expression.holes, expression.pieces[1:], strict=False):
-            slots += [self.of(evaluator.evaluate(value.file, hole, value.frame), depth) or ((HOLE,),), ((piece,),)]
+            held = self._with_field(evaluator.evaluate(value.file, hole, value.frame), value.file, hole, value.frame)
+            slots += [self.of(held, depth) or ((HOLE,),), ((piece,),)]
         return _joined(slots)
 
     def _of_foreign(self, value: Foreign, depth: int) -> Phrases:
         name, site = value.name, value.site
+        if name.startswith(FIELD):
+            return ((Variable(name.removeprefix(FIELD)),),)
         holder, _, last = name.rpartition(".")
         if holder.endswith(_ENVIRONMENTS) and last.isidentifier():
             return ((Variable(last),),)
         if name.endswith(_KEYED_SETTINGS) and value.arguments:
             return self._assigned(value, depth) or tuple(
-                (Variable(self._section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
+                (Variable(self.section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
             )
         if name.endswith("Section().Value"):
-            return ((Variable(self._section(value, depth)[:-1]),),)
+            return ((Variable(self.section(value, depth)[:-1]),),)
         if name.startswith(_DJANGO_SETTINGS):
             return self.of(self.django_setting(name.removeprefix(_DJANGO_SETTINGS)), depth)
         if site is None:
@@ -149,7 +166,7 @@ class Texts:
             return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         return self._of_result(value, site, depth)
 
-    def _section(self, value: Foreign, depth: int) -> str:
+    def section(self, value: Value, depth: int = 0) -> str:
         """The prefix of keys that .NET's `GetSection` calls have set on the way to a value."""
         sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith("Section()")]
         keys = (self.of(self.argument(site, _FIRST), depth) for site in reversed(sites) if site)
@@ -170,7 +187,7 @@ class Texts:
             fallbacks = self.of(self.argument(site, lookup.fallback), depth) or (None,)
             keys = self.of(self.argument(site, Argument(0, "key")), depth)
             return tuple(
-                (Variable(lookup.prefix + self._section(result, depth) + plain(key), fallbacks[0]),) for key in keys
+                (Variable(lookup.prefix + self.section(result, depth) + plain(key), fallbacks[0]),) for key in keys
             )
         if receiver is not None and callee.rpartition(".")[2] in _OR_ELSE:
             given = self.argument(site, _FIRST)

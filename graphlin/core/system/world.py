@@ -1,6 +1,6 @@
 """The deployment as the recognisers' findings meet it: who runs this code, and where does this address lead?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
 from typing import Any
 
@@ -12,8 +12,8 @@ from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import Plan
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
-from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, is_known, setting_key
-from graphlin.core.system.scene import Spot
+from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, is_known, name_stem, setting_key
+from graphlin.core.system.scene import Bound, Spot
 from graphlin.core.system.technologies import SQL, TECHNOLOGIES, serves, technology_of_scheme
 from graphlin.model.graph import Evidence, Kind
 
@@ -35,7 +35,9 @@ class Located:
 
 
 class World:
-    def __init__(self, plan: Plan, membership: Membership, files: Mapping[str, FileFacts]) -> None:
+    def __init__(
+        self, plan: Plan, membership: Membership, files: Mapping[str, FileFacts], bound: Iterable[Bound]
+    ) -> None:
         parts = self.parts = plan.parts
         self.membership = membership
         self.files = files
@@ -43,8 +45,13 @@ class World:
         self._file_settings = plan.settings
         self._configuration = plan.configuration
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
-        self._expanded: dict[tuple[str, Part, int], Expanded] = {}
+        self._expanded: dict[tuple[Phrase, Part, int], Expanded] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
+        self._bound = {
+            (runner, setting_key(each.key)): each.phrase
+            for each in bound
+            for runner in self.runners_of_file(each.spot.path)
+        }
 
     def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
         """The files that one of the system's readers knew, tests and examples aside, each with its data."""
@@ -72,8 +79,11 @@ class World:
             if isinstance(part, str):
                 text += part
                 continue
-            setting = self.settings(runner).get(setting_key(part.name)) if depth < MAX_INDIRECTION else None
+            key = setting_key(part.name) if depth < MAX_INDIRECTION else ""
+            setting = self.settings(runner).get(key)
             inner = self._expand_setting(setting, runner, depth + 1) if setting else Expanded(HOLE)
+            if setting is None and (runner, key) in self._bound:
+                inner = self._remembered(self._bound[runner, key], runner, depth + 1)
             if inner.text == HOLE and part.fallback is not None:
                 inner = self.expand(part.fallback, runner, depth + 1)
             elif setting:
@@ -82,10 +92,13 @@ class World:
         return Expanded(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
 
     def _expand_setting(self, setting: Setting, runner: Part, depth: int) -> Expanded:
-        """Remembered, as settings that each refer to the next many times would take exponential time."""
-        key = (setting.value, runner, depth)
+        return self._remembered(interpolated(setting.value), runner, depth)
+
+    def _remembered(self, phrase: Phrase, runner: Part, depth: int) -> Expanded:
+        """Settings that each refer to the next many times would otherwise take exponential time."""
+        key = (phrase, runner, depth)
         if key not in self._expanded:
-            self._expanded[key] = self.expand(interpolated(setting.value), runner, depth)
+            self._expanded[key] = self.expand(phrase, runner, depth)
         return self._expanded[key]
 
     def part_at(self, address: Address) -> Part | None:
@@ -124,7 +137,8 @@ class World:
             return Located(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
         fitting = [part for part in self.parts if serves(part.technology, technology) and part.folder is None]
         fitting = [part for part in fitting if not part.doubtful] or fitting
-        if technology == SQL and fitting and (len(fitting) > 1 or fitting[0].doubtful):
+        is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
+        if technology == SQL and fitting and is_unsure:
             return Located(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
         if fitting:
             is_elsewhere = bool(hosts) and all(
@@ -147,6 +161,18 @@ class World:
             if part := self._by_host.get(host):
                 yield Located(part, (evidence,))
 
+    def needed_by_name(self, runner: Part, address: Phrase) -> Located | None:
+        """For an address kept in an unread file: the part that is started first and that the variable is named for."""
+        variable = next((each for each in address if isinstance(each, Variable)), None)
+        if variable is None or not runner.has_hidden_settings:
+            return None
+        found = [
+            Located(part, (evidence,))
+            for host, evidence in runner.needs.items()
+            if (part := self._by_host.get(host)) and name_stem(host) == name_stem(variable.name)
+        ]
+        return found[0] if len(found) == 1 else None
+
     def external(self, host: str) -> Part:
         return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
 
@@ -157,6 +183,11 @@ class World:
         return [
             each for each in self.given(runner) if serves(each.part.technology, technology) and each.part.folder is None
         ]
+
+    def _is_left_out(self, runner: Part) -> bool:
+        """Whether the deployment gives a database to another project, and hides nothing that it gives this one."""
+        others = (part for part in self.parts if part.folder not in (None, runner.folder))
+        return runner.deployed and not runner.has_hidden_settings and any(self._given_of(part, SQL) for part in others)
 
     def _implied_store(self, runner: Part, technology: str) -> Part:
         known = TECHNOLOGIES.get(technology)

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import commonpath
+from posixpath import commonpath, join, normpath
 
 from attrs import evolve
 
-from graphlin.core.link.nodes import code_id
+from graphlin.core.link.nodes import code_id, folders_of
 from graphlin.core.link.values import Foreign
 from graphlin.core.system.data.calls import acting
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import Access, Subject
-from graphlin.core.system.data.queries import NAMED
+from graphlin.core.system.data.queries import NAMED, WHOLE
 from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Scene, Spot
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
+_RUNS_FILE = ("query_file!", "query_file_as!", "query_file_scalar!")
 _RUNS_QUERIES = re.compile(r"aiosql|sqlc|Querier\(\)|Queries\(\)|\.New\(\)")
 
 
@@ -46,9 +48,19 @@ def named_calls(subjects: Subjects) -> Iterator[Access]:
             yield from (evolve(access, connection=connection) for access in next(filter(None, found), ()))
 
 
+def file_calls(subjects: Subjects) -> Iterator[Access]:
+    """sqlx's macros take a path from the root of the crate."""
+    scene = subjects.scene
+    for site, _ in scene.named(_RUNS_FILE):
+        for written in filter(None, (subjects.text(site, Argument(position)) for position in (0, 1))):
+            paths = (normpath(join(folder, written)) for folder in (*folders_of(scene.file.path), ""))
+            found = (list(_accesses(scene, acting(scene, site), path, WHOLE)) for path in paths)
+            yield from next(filter(None, found), ())
+
+
 def _accesses(scene: Scene, spot: Spot, path: str, name: str) -> Iterator[Access]:
     file = scene.evaluator.project.file(path)
-    if file is not None and name in file.settings["queries"]:
+    if file is not None and name in file.settings.get("queries", ()):
         line, uses = file.settings["queries"][name]
         spot = evolve(spot, evidence=(*spot.evidence, scene.cite(file, line, line)))
         yield from (Access(spot, Relation(relation), Subject(table=table)) for relation, table in uses)

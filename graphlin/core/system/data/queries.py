@@ -11,6 +11,10 @@ from graphlin.core.system.phrases import HOLE
 MAX_INCLUDES = 3
 MAX_STATEMENT = 20_000
 NAMED = "queries:named"
+WHOLE = ""
+"""The name of a query that has a file to itself."""
+_QUERY_FOLDER = re.compile(r"(^|/)(quer(y|ies)|sql)/")
+_COMMENT = re.compile(r"^[ \t]*--.*", re.MULTILINE)
 _HEADING = re.compile(r"^--\s*name:\s*([\w-]+).*", re.MULTILINE)
 _NAMESPACE = re.compile(r"<mapper\s+namespace\s*=\s*[\"']([\w.]+)")
 _ELEMENT = re.compile(r"<(select|insert|update|delete|sql)\s[^<>]{0,500}?\bid\s*=\s*[\"']([\w.]++)[^<>]*+>")
@@ -24,7 +28,8 @@ _TAG = re.compile(
 def _read_named(path: str, text: str) -> Reading | None:
     sections = _sections(text, list(_HEADING.finditer(text)))
     if not sections:
-        return None
+        is_one_query = _QUERY_FOLDER.search(path) and len(text) < MAX_STATEMENT
+        return Reading({WHOLE: _entry(1, _COMMENT.sub("", text))}) if is_one_query else None
     line_at = line_finder(text)
     queries = {heading[1].replace("-", "_"): _entry(line_at(heading.start()), body) for heading, body in sections}
     return Reading(queries, ((NAMED, path),))

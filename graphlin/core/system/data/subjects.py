@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Result
+from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Name, Result
 from graphlin.core.extract.facts import Binding, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
@@ -176,11 +176,30 @@ class Subjects:
         ]
         setters = (each.call for each, _ in self.scene.named(("setattr",)))
         bases += [call.arguments[0] for call in setters if call.owner == owner and call.arguments]
-        return [
-            each
-            for base in bases
-            for each in self.of(self._evaluator.evaluate(file, base) or (as_written(file, base),))
-        ]
+        found = [each for base in bases for each in self._of_written(base)]
+        for site, _ in self.scene.reached:
+            callee = site.call.callee
+            if site.call.owner == owner and type(callee) is Attribute and type(callee.base) is Name:
+                found += [each for each in self._of_written(callee.base) if self._is_changed_by(each, callee.name)]
+        return found
+
+    def _of_written(self, expression: Expression | None) -> list[Subject]:
+        file = self.scene.file
+        return self.of(self._evaluator.evaluate(file, expression) or (as_written(file, expression),))
+
+    def _is_changed_by(self, subject: Subject, name: str) -> bool:
+        """Whether the model's method of this name assigns to its receiver."""
+        cls = None if subject.fields else self.classes.get(subject.key)
+        for method in self._evaluator.members.of(Instance(cls), name) if cls else ():
+            if type(method) is Function and method.definition.parent != MODULE:
+                file, definition = method.file, method.definition
+                self._evaluator.project.read_whole(file)
+                members = (file.definitions[definition.parent].members or {}).values()
+                if any(file.bindings[at].owner == method.index for indices in members for at in indices) or any(
+                    file.calls[at].name == "setattr" for at in definition.calls
+                ):
+                    return True
+        return False
 
 
 def field_calls(cls: Class) -> Iterator[tuple[str, Binding, Site]]:

@@ -102,7 +102,14 @@ class _Tables:
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
         known = (self._holders[_folded(name)].get(best) for name in names)
         is_tied = sum(holders[part] == holders[best] for part in found) > 1
-        return Located(best, doubtful=is_tied or any(each and each.doubtful for each in known))
+        return Located(best, doubtful=is_tied or self._is_opt_in(path) or any(each and each.doubtful for each in known))
+
+    def _is_opt_in(self, path: str) -> bool:
+        """Whether the only code near the file is that of tentative services."""
+        for folder in filter(None, folders_of(path)):
+            if near := [part for part in self._world.parts if part.folder and folder in folders_of(part.folder)]:
+                return all(part.doubtful for part in near)
+        return False
 
     def _hold(self, spot: Spot, store: Located, name: str, is_use: bool = False) -> NodeId:
         """SQL ignores case, and naming strategies add underscores: the schema's spelling holds, else the first."""

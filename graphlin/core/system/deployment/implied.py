@@ -49,9 +49,10 @@ def _signs(files: Files, layout: Layout, programs: Sequence[Program]) -> Iterato
     def project_of(path: str) -> str:
         return next((folder for folder in folders_of(path) if folder in layout.manifests), "")
 
+    libraries = {each for folder in layout.manifests for each in layout.libraries(folder)}
     for program in programs:
         spot = program.spot
-        if not _TOOLING.search(spot.path):
+        if not _TOOLING.search(spot.path) and project_of(spot.path) not in libraries:
             yield Part(Kind.SERVICE, "", spot.evidence[:1], program.technology, folder=project_of(spot.path))
     for folder, file in layout.manifests.items():
         data = file.settings["manifest"]

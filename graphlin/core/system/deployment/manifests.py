@@ -21,6 +21,7 @@ _SERVERS = re.compile(r'"(next|nuxt|@sveltejs/kit|@remix-run/node|@nestjs/core|e
 _PUBLISHED = re.compile(r'"(exports|module|types|typings|peerDependencies|files)"\s*:')
 _START = re.compile(r'"start"\s*:\s*"([^"]*)"')
 _REFERENCE = re.compile(r'<ProjectReference\s+Include="([^"]+)"')
+_CRATE = re.compile(r'\bpath\s*=\s*"(\.\./[^"]+)"')
 ORCHESTRATOR = "aspire"
 """A project that only starts the others."""
 _PROGRAMS = {
@@ -51,12 +52,15 @@ def _read(path: str, text: str) -> Reading:
         technology = next((each for each, pattern in _PROGRAMS.items() if pattern.search(text)), "")
         role = "service" if technology == "asp.net" or "Sdk.Worker" in text else ""
         role = "client" if technology in ("blazor", "maui") else role
+    references = (
+        [f"{each}/" + file for each in _CRATE.findall(text)] if file == "Cargo.toml" else _REFERENCE.findall(text)
+    )
     return Reading(
         {
             "name": storable_literal(name) or "",
             "line": text.count("\n", 0, named.start(1)) + 1 if named else 1,
             "role": role,
-            "references": [dirname(beside(path, each.replace("\\", "/"))) for each in _REFERENCE.findall(text)],
+            "references": [dirname(beside(path, each.replace("\\", "/"))) for each in references],
             "autoloads": "fastify/autoload" in text or "fastify-autoload" in text,
             "technology": technology.lstrip("@").partition("/")[0],
             "command": storable_command(start[1]) if start else "",

@@ -8,7 +8,7 @@ from typing import Any
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.descriptions import Description
-from graphlin.core.system.phrases import setting_key
+from graphlin.core.system.phrases import name_stem, setting_key
 from graphlin.core.system.technologies import image_name
 
 _RUNTIMES = re.compile(r"python|node|golang|ruby|php|openjdk|eclipse-temurin|maven|gradle|rust|sdk|bun|deno|uv")
@@ -26,6 +26,8 @@ _ENDINGS = (
     ".rs",
 )
 _TASK_RUNNER = re.compile(r"celery|flower|\b(rq|dramatiq)\b")
+_CHANGE_OF_FOLDER = re.compile(r"\bcd +\S+")
+_NAMED_OBJECT = re.compile(r"(:|\.[A-Z]).*")
 _BUILT = re.compile(r"^(dist|build|out|lib)/")
 
 
@@ -80,7 +82,7 @@ class Layout:
         return tuple(found[1:])
 
     def entries(self, folder: str, name: str, command: str) -> tuple[str, ...]:
-        words = command.split()
+        words = _CHANGE_OF_FOLDER.sub("", command).split()
         found = [path for word in words for path in self._modules_named(folder, word)]
         if _TASK_RUNNER.search(command):
             inside = sorted(path for path in self.modules if path.startswith(join(folder, "")))
@@ -88,7 +90,7 @@ class Layout:
         return tuple(dict.fromkeys(found or self._modules_named(folder, f"cmd/{name}")))
 
     def _modules_named(self, folder: str, word: str) -> Iterator[str]:
-        written = word.partition(":")[0].removeprefix("./")
+        written = _NAMED_OBJECT.sub("", word).removeprefix("./")
         source = _BUILT.sub("", written).removesuffix(".js")
         below_workdir = written.split("/", 2)[-1] if written.startswith("/") else written
         stems = (
@@ -138,7 +140,8 @@ class Layout:
             return None
         projects = {*self.manifests, *map(dirname, self.dockerfiles)}
         inside = sorted(folder for folder in projects if folder and folder.startswith(join(within, "")))
-        for matches, name in (*((_is_named, each) for each in names), *((_ends_alike, each) for each in looser)):
+        ways = ((_is_named, names), (_ends_alike, looser), (_has_stem, [each for each in looser if not within]))
+        for matches, name in ((matches, name) for matches, listed in ways for name in listed):
             found = [folder for folder in inside if matches(basename(folder.removesuffix("/src")), name)]
             outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]
             if len(outermost) == 1:
@@ -158,6 +161,11 @@ class Layout:
 
 def _is_named(folder: str, name: str) -> bool:
     return setting_key(folder) == setting_key(name)
+
+
+def _has_stem(folder: str, name: str) -> bool:
+    """As `OrdersService` and `order-api` do."""
+    return name_stem(folder) == name_stem(name)
 
 
 def _ends_alike(folder: str, name: str) -> bool:

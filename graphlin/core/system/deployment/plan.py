@@ -46,7 +46,8 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
     modules = [file.path for file in product if is_module(file)]
     configuration = [file for file in product if file.settings]
     layout = Layout(modules, configuration, files.name)
-    parts = [_deployed(group, layout) for group in _joined_by_code(describe(configuration), layout)]
+    groups = [each for group in describe(configuration) for each in _split_by_code(group, layout)]
+    parts = [_deployed(group, layout) for group in _joined_by_code(groups, layout)]
     for part in implied_parts(files, layout, programs, parts):
         is_taken = any(other.name == part.name for other in parts)
         parts.append(
@@ -71,6 +72,21 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
     variables = (mention_key(setting.name) for part in parts for setting in part.environment.values())
     hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
     return Plan(parts, modules, configuration, settings, details, frozenset({*variables, *hosts}))
+
+
+def _split_by_code(group: list[Description], layout: Layout) -> list[list[Description]]:
+    """Projects side by side may each have a compose file that builds a service of one name. Those are several parts."""
+    homes = [
+        dirname(each.file.path)
+        for each in group
+        if each.unit["context"] == dirname(each.file.path) and each.unit["context"] in layout.manifests
+    ]
+    if len({*homes}) < 2 or {dirname(each.file.path) for each in group} != {*homes} or "" in homes:
+        return [group]
+    return [
+        [evolve(each, name=f"{home}/{each.name}") for each in group if dirname(each.file.path) == home]
+        for home in dict.fromkeys(homes)
+    ]
 
 
 def _joined_by_code(groups: list[list[Description]], layout: Layout) -> list[list[Description]]:
@@ -181,7 +197,7 @@ def _settings(part: Part, files: Sequence[FileFacts]) -> dict[str, Setting]:
     base = of_profiles([""])
     chosen = base | dict(part.environment)
     active = [name for key in _PROFILE_VARIABLES if key in chosen for name in chosen[key].value.lower().split(",")]
-    return base | of_profiles(active or ["default", "development"])
+    return base | of_profiles(active or ["default", "development", *(["production"] if part.deployed else [])])
 
 
 def _details(part: Part, languages: Counter[str | None], framework: str) -> dict[str, str]:

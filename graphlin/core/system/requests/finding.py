@@ -9,7 +9,7 @@ from graphlin.core.extract.expressions import MODULE, Expression, Record, Templa
 from graphlin.core.extract.facts import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Function, Site, Values
-from graphlin.core.system.phrases import HOLE, Phrase, interpolated, plain
+from graphlin.core.system.phrases import HOLE, Phrase, Variable, interpolated, plain
 from graphlin.core.system.requests.bases import Registered, bases_of, client_of, find_registered
 from graphlin.core.system.requests.clients import DECLARED_CLIENTS, DECLARED_REQUESTS, MAPPINGS, METHODS, SENDS, Sends
 from graphlin.core.system.requests.generated import operation_key
@@ -29,6 +29,8 @@ class Request:
     base: Phrase = ()
     client: str = ""
     """See `Registered`."""
+    is_declared: bool = False
+    """By an annotation, so it is sent only where the method is called."""
 
 
 def find_requests(scene: Scene) -> Iterator[Request | Registered]:
@@ -102,7 +104,23 @@ def _declared(scene: Scene) -> Iterator[Request]:
         sites = (mapping.site, client.site) if client else (mapping.site,)
         spot = Spot(file.path, code_id(file, index), scene.spot(*sites).evidence)
         prefix = next(iter(scene.phrases(client.site, Argument(None, "path"))), ()) if client else ()
+        name = next(iter(scene.phrases(client.site, Argument(None, "name value"))), None) if client else None
         for base in (scene.phrases(client.site, client.rule.base) if client else ()) or ((),):
             for url in scene.phrases(mapping.site, mapping.rule.url) or ((),):
                 path, known_as = (*prefix, "/", *url), code_id(file, method.parent)
-                yield Request(spot, verb or _method(scene, mapping), path, interpolated(plain(base)), known_as)
+                yield Request(
+                    spot,
+                    verb or _method(scene, mapping),
+                    path,
+                    _or_else(interpolated(plain(base)), name),
+                    known_as,
+                    True,
+                )
+
+
+def _or_else(base: Phrase, name: Phrase | None) -> Phrase:
+    """Where a declared client's URL is a setting that is not seen, the service that it names is meant."""
+    given = [part for part in base if part]
+    if name and len(given) == 1 and isinstance(given[0], Variable) and given[0].fallback is None:
+        return (Variable(given[0].name, name),)
+    return base

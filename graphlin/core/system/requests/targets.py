@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
+from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
 from graphlin.core.system.drawing import Drawing, Endpoint
 from graphlin.core.system.parts import Part
@@ -29,6 +30,9 @@ def draw_requests(findings: Sequence[Request | Registered], world: World, drawin
     behind = {found.part: found.evidence for _, found in proxied(world)} if findings else {}
     for request in (each for each in findings if type(each) is Request):
         for runner in (each for each in world.runners(request.spot) if each.is_drawn):
+            is_shared = runner.folder not in ("", *folders_of(request.spot.path))
+            if request.is_declared and is_shared and not world.membership.is_called_by(runner, request.spot.owner):
+                continue
             given = None if plain(request.base) else registered.get((runner, request.client))
             spot = evolve(request.spot, evidence=(*request.spot.evidence, *(given.spot.evidence if given else ())))
             _draw(evolve(request, spot=spot, base=given.base) if given else request, runner, behind, world, drawing)
@@ -47,6 +51,9 @@ def _draw(
         if address.scheme and _HOST_NAME.fullmatch(address.host):
             drawing.access(request.spot, runner, Relation.CALLS, Located(world.external(address.host), evidence))
         return
+    is_hidden = address.host in LOOPBACK or HOLE in address.host
+    if part is None and is_hidden and (needed := world.needed_by_name(runner, (*request.base, *request.url))):
+        part, evidence = needed.part, (*evidence, *needed.evidence)
     segments = _segments(address.path)
     has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
     if part is not None:

@@ -17,6 +17,7 @@ from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.scene import Match, Program, Scene, Spot
 
 _VERSIONING = RuleTable([Rule("@nestjs/*", "enableVersioning")])
+_VERSIONS = RuleTable([Rule("@nestjs/common", "Version")])
 _CONTROLS = RuleTable([Rule("- org.springframework.*", "RestController Controller")])
 _VERSIONED = "nestjs versioned"
 
@@ -48,7 +49,10 @@ def find_annotated(scene: Scene) -> Iterator[Route]:
         if controller is None:
             yield from _routes(scene, index, own, _router(own[0].rule.router), ((),))
         elif controller.rule.prefix is not None:
-            versions = scene.phrases(controller.site, Argument(None, "version"))
+            marks = [file.calls[each] for each in definition.decorators]
+            marked = (match.site for match in scene.matches(_VERSIONS) if match.site.call in marks)
+            versions = [each for site in marked for each in scene.phrases(site, Argument(0))]
+            versions += scene.phrases(controller.site, Argument(None, "version"))
             router = Router(_VERSIONED, (("v", *versions[0]),)) if versions else _router(own[0].rule.router)
             yield from _routes(scene, index, own, router, _paths(scene, controller.site, controller.rule.prefix))
 
@@ -64,7 +68,7 @@ def find_specified(scene: Scene) -> Iterator[Route]:
         if any(type(base) is Foreign and base.name.endswith("Api") for base in evaluator.members.bases(cls)):
             mapping = _controller(scene, cls)
             prefixes = _paths(scene, mapping.site, mapping.rule.prefix) if mapping and mapping.rule.prefix else ((),)
-            spot = Spot(file.path, code_id(file, index), (scene.cite(file, method.start_line, method.start_line),))
+            spot = scene.spot_of(index)
             operations = {*evaluator.project.lookup(specified_key(method.name.rpartition(".")[2]))}
             for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
                 yield from (Route(spot, _router("spring"), verb, (*each, path), (spot.owner,)) for each in prefixes)

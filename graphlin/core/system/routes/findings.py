@@ -22,6 +22,16 @@ class Router:
     """False for a parameter of no declared type, which is a router only if one is passed for it."""
     own_prefix: Phrase = ()
     """Given when it was made. Some frameworks let a mount replace it."""
+    is_parameter: bool = False
+
+    @property
+    def passed_key(self) -> str:
+        """Mounting a parameter mounts whichever router is passed for it."""
+        return passed_for(self.key) if self.is_parameter else self.key
+
+
+def passed_for(parameter: str) -> str:
+    return f"{parameter}<"
 
 
 @frozen

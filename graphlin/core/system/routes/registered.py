@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from graphlin.core.extract.expressions import Attribute, Expression, Name, Result
+from graphlin.core.extract.expressions import Attribute, Expression, Name, Record, Result, This
 from graphlin.core.extract.facts import Call, CallKind, Trait
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
 from graphlin.core.system.phrases import HOLE, Phrase, plain
-from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
-from graphlin.core.system.routes.frameworks import CREATES, STEPS
+from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router, passed_for
+from graphlin.core.system.routes.frameworks import CREATES, STEPS, UNTYPED
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
 from graphlin.core.system.routes.routers import Routers, entry_key, parameter_key
 from graphlin.core.system.routes.rules import Groups, Mounts, Registers
@@ -57,7 +57,7 @@ class Registrations:
         while type(callee) is Attribute and type(callee.base) is Result:
             callee = self._scene.file.calls[callee.base.call].callee
         base = callee.base if type(callee) is Attribute else None
-        return type(base) is Name and (has_framework or base.name in _ROUTER_NAMES)
+        return _has_router_name(base) or (has_framework and type(base) is Name)
 
     def _step(self, site: Site, rule: Groups | Mounts | Registers, callee: Foreign | None) -> Iterator[Route | Mount]:
         written = site.call.callee
@@ -79,8 +79,13 @@ class Registrations:
         given = scene.argument(site, rule.prefix) if rule.prefix else ()
         listed = [each for value in given if type(value) is Literal for each in scene.texts.of((value,))[:1]]
         for argument in (*call.arguments, *(call.keywords or {}).values()):
-            children = [each.key for each in self._routers.of(site.file, argument) if each.key and each.is_known]
-            children = children or self._routers.member_keys(site.file, argument)
+            routers = self._routers.of(site.file, argument)
+            for passed in (each.passed_key for each in routers if each.is_parameter):
+                prefix = self._routers.prefix(site, rule.prefix)
+                yield Mount(scene.spot(site), parent, passed, prefix, rule.replaces and bool(prefix))
+            children = [each.key for each in routers if each.key and each.is_known]
+            if not children or routers[0].is_parameter:
+                children = self._routers.member_keys(site.file, argument) or children
             if rule.calls_back and not children:
                 functions = unwrapped(scene, scene.evaluator.evaluate(site.file, argument))
                 children = [entry_key(each) for each in functions if type(each) is Function]
@@ -154,7 +159,7 @@ class Registrations:
 
     def _handed_on(self, site: Site, callees: Values, has_framework: bool) -> Iterator[Mount]:
         """A router passed to one of the project's functions is the router of that parameter."""
-        call, evaluator = site.call, self._scene.evaluator
+        call = site.call
         passed: list[tuple[int | str, Expression | None]] = [*enumerate(call.arguments), *(call.keywords or {}).items()]
         if (
             type(call.callee) is Attribute
@@ -162,22 +167,29 @@ class Registrations:
             and callees[0].definition.traits & Trait.EXTENSION
         ):
             passed = [(0, call.callee.base), *enumerate(call.arguments, 1)]
-        for place, argument in passed if call.kind <= CallKind.NEW else ():
-            is_likely = type(argument) is Name and argument.name in _ROUTER_NAMES
-            if not (is_likely or (has_framework and isinstance(argument, Name | Attribute | Result))):
-                continue
-            for router in self._routers.of(site.file, argument):
-                for callee in callees if router.is_known or is_likely else ():
-                    for function in (
-                        evaluator.calls.constructors(Instance(callee)) if type(callee) is Class else [callee]
-                    ):
-                        if type(function) is Function:
-                            evaluator.project.read(function.file, "definition", function.definition.key)
-                            names = [parameter.name for parameter in function.definition.parameters]
-                            position = place if isinstance(place, int) else names.index(place) if place in names else -1
-                            yield Mount(
-                                self._scene.spot(site), router, parameter_key(function.file, function.index, position)
-                            )
+        for place, whole in passed if call.kind <= CallKind.NEW else ():
+            is_record = type(whole) is Record and site.file.language in UNTYPED
+            fields = zip(whole.keys, whole.values, strict=True) if type(whole) is Record and is_record else ()
+            for suffix, argument in (("", whole), *((f".{key}", value) for key, value in fields)):
+                is_likely = _has_router_name(argument) or suffix[1:] in _ROUTER_NAMES
+                if not (is_likely or (has_framework and isinstance(argument, Name | Attribute | Result))):
+                    continue
+                for router in self._routers.of(site.file, argument):
+                    for key in self._parameters(callees, place) if router.is_known or is_likely else ():
+                        spot = self._scene.spot(site)
+                        yield Mount(spot, router, key + suffix)
+                        if router.key and not router.prefixes:
+                            yield Mount(spot, Router(passed_for(key + suffix), (), False, False), router.passed_key)
+
+    def _parameters(self, callees: Values, place: int | str) -> Iterator[str]:
+        evaluator = self._scene.evaluator
+        for callee in callees:
+            for function in evaluator.calls.constructors(Instance(callee)) if type(callee) is Class else [callee]:
+                if type(function) is Function:
+                    evaluator.project.read(function.file, "definition", function.definition.key)
+                    names = [parameter.name for parameter in function.definition.parameters]
+                    position = place if isinstance(place, int) else names.index(place) if place in names else -1
+                    yield parameter_key(function.file, function.index, position)
 
     def _extension(self, site: Site, callee: Foreign) -> Iterator[Mount]:
         """As `Api(blueprint)`: a router made around another."""
@@ -195,6 +207,13 @@ class Registrations:
             for decorator in definition.decorators
             if type(callee := file.calls[decorator].callee) is Result
         }
+
+
+def _has_router_name(written: Expression | None) -> bool:
+    is_member = type(written) is Attribute and type(written.base) is This
+    return (
+        isinstance(written, Name | Attribute) and (is_member or type(written) is Name) and written.name in _ROUTER_NAMES
+    )
 
 
 def _is_a_router_itself(callee: Foreign) -> bool:

@@ -26,6 +26,14 @@ def entry_key(function: Function) -> str:
     return parameter_key(function.file, function.index, function.supplied)
 
 
+def _parameter(file: FileFacts, expression: syntax.Expression | None) -> str:
+    """The key of a parameter, or of a property of one, as in `({ app }) => …`."""
+    base, name = (expression.base, f".{expression.name}") if type(expression) is syntax.Attribute else (expression, "")
+    if name and type(base) is syntax.Name and base.bindings:
+        base = file.bindings[base.bindings[0]].value
+    return parameter_key(file, base.definition, base.position) + name if type(base) is syntax.Argument else ""
+
+
 class Routers:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -102,10 +110,12 @@ class Routers:
     ) -> Router | None:
         prefixes: tuple[Phrase, ...] = ()
         for _ in range(MAX_CHAIN):
-            if type(expression) is syntax.Argument:
-                key = parameter_key(file, expression.definition, expression.position)
-                return evolve(typed, key=key) if typed else Router(key, prefixes, is_served=False, is_known=False)
-            if type(expression) is syntax.Name and expression.bindings:
+            if key := _parameter(file, expression):
+                return evolve(typed or Router(key, prefixes, False, False), key=key, is_parameter=True)
+            if type(expression) is syntax.Attribute and type(expression.base) is syntax.This:
+                held = (file.definitions[expression.base.definition].members or {}).get(expression.name, ())
+                expression = next(filter(None, (file.bindings[each].value for each in held)), None)
+            elif type(expression) is syntax.Name and expression.bindings:
                 expression = file.bindings[expression.bindings[0]].value
             elif (
                 type(expression) is syntax.Result

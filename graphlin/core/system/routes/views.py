@@ -31,6 +31,10 @@ _VIEWSETS = {"ModelViewSet": tuple(_VERB_OF), "ReadOnlyModelViewSet": ("list", "
 _DJANGO_VIEWS = {
     **dict.fromkeys(("TemplateView", "ListView", "DetailView", "RedirectView"), ("GET",)),
     **dict.fromkeys(("FormView", "CreateView", "UpdateView", "DeleteView", "LoginView"), ("GET", "POST")),
+    **dict.fromkeys(("PasswordChangeView", "PasswordResetView", "PasswordResetConfirmView"), ("GET", "POST")),
+    **dict.fromkeys(("PasswordChangeDoneView", "PasswordResetDoneView", "PasswordResetCompleteView"), ("GET",)),
+    **dict.fromkeys(("SpectacularAPIView", "SpectacularSwaggerView", "SpectacularRedocView"), ("GET",)),
+    **dict.fromkeys(("TokenVerifyView", "TokenBlacklistView"), ("POST",)),
     **dict.fromkeys(("LogoutView", "ObtainAuthToken", "TokenObtainPairView", "TokenRefreshView"), ("POST",)),
 }
 _RESTRICTIONS = {"require_GET": ["GET"], "require_POST": ["POST"], "require_safe": ["GET"], "api_view": ["GET"]}

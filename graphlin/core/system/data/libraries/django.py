@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Defined
+from graphlin.core.extract.expressions import MODULE, Defined
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
-from graphlin.core.system.data.calls import fields_of
+from graphlin.core.system.data.calls import acting, as_written, fields_of
 from graphlin.core.system.data.clients import Connected, Connection
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.data.findings import Access, Alias, Association, Model, Subject
@@ -20,6 +20,11 @@ from graphlin.core.system.technologies import SQL
 
 USER_MODEL = "django:<user>"
 _MODEL = re.compile(r"django\..*\.(Model|AbstractUser|AbstractBaseUser)|(mptt|model_utils|django_extensions)\..*Model")
+_HAS_PERMISSIONS = re.compile(r"\.(AbstractUser|PermissionsMixin)$")
+_HANDED = re.compile(
+    r"\?\.(serializer|form|instance|(\w+\.)?(object|instance|get_object\(\)|get_serializer\(\)|get_form\(\)))\.\w+"
+)
+"""What the framework hands to a view, a form or a serializer: a row of its model, or a way to save one."""
 _RELATIONS = frozenset({"ForeignKey", "OneToOneField", "ManyToManyField"})
 _GENERIC_VIEW = re.compile(r"(django|rest_framework)\..*(View|ViewSet|ModelMixin)")
 _WRITING_VIEW = re.compile(r"\.ModelViewSet|Create|Update|Destroy|Delete")
@@ -33,18 +38,19 @@ def django_classes(subjects: Subjects) -> Iterator[object]:
     for cls in subjects.own_classes() if is_likely else ():
         bases = [base.name for base in members.lineage(cls) if type(base) is Foreign]
         if any(map(_MODEL.fullmatch, bases)):
-            yield from _model(subjects, cls)
+            yield from _model(subjects, cls, any(map(_HAS_PERMISSIONS.search, bases)))
         elif views := " ".join(filter(_GENERIC_VIEW.fullmatch, bases)):
             yield from _view(subjects, cls, views)
         elif any(base.startswith(("django.", "rest_framework.")) for base in bases):
             metas = members.declared(members.lineage(cls), "Meta", cls) or ()
             for model in subjects.of(members.of_all(metas, "model")):  # A form or a serializer.
                 yield Alias(file.path, subjects.key(cls), model.key)
+                yield from _hooks(scene, cls, model)
     if "AUTH_USER_MODEL" in file.exports and (label := subjects.member_text(Module(file), "AUTH_USER_MODEL")):
         yield Alias(file.path, USER_MODEL, f"django:{label.lower()}")
 
 
-def _model(subjects: Subjects, cls: Class) -> Iterator[object]:
+def _model(subjects: Subjects, cls: Class, has_permissions: bool) -> Iterator[object]:
     members, path = subjects.scene.evaluator.members, cls.file.path
     meta = next((each for each in members.own(cls, "Meta", cls) or () if type(each) is Class), None)
     options = (meta.definition.members if meta else None) or {}
@@ -58,6 +64,9 @@ def _model(subjects: Subjects, cls: Class) -> Iterator[object]:
         return
     table = subjects.member_text(meta, "db_table") if meta and "db_table" in options else ""
     yield Model(subjects.spot(cls), key, table or f"{label}_{name}")
+    is_heir = any(type(base) is Class and not _is_abstract(subjects, base) for base in members.bases(cls))
+    for field in ("groups", "user_permissions") if has_permissions and not is_heir else ():
+        yield Association(subjects.spot(cls), key, field, "", f"{{owner}}_{field}")
     for holder in members.lineage(cls):
         if type(holder) is Class and (holder == cls or _is_abstract(subjects, holder)):
             for field, binding, site in field_calls(holder):
@@ -123,6 +132,18 @@ def _view(subjects: Subjects, cls: Class, bases: str) -> Iterator[Access]:
     models: list[Subject] = next(filter(None, (subjects.of(values or ()) for values in declared)), [])
     for relation, pattern in ((READS, _READING_VIEW), (WRITES, _WRITING_VIEW)):
         yield from (Access(subjects.spot(cls), relation, model) for model in models if pattern.search(bases))
+    yield from (access for model in models for access in _hooks(subjects.scene, cls, model))
+
+
+def _hooks(scene: Scene, cls: Class, model: Subject) -> Iterator[Access]:
+    """The methods that the class overrides act on its model, through values that have no declared type."""
+    for site, _ in scene.named(("save", "delete", "get_object", "get_queryset")):
+        call = site.call
+        if call.owner != MODULE and cls.file.definitions[call.owner].parent == cls.index:
+            if call.name.startswith("get_"):
+                yield Access(acting(scene, site), READS, model)
+            elif _HANDED.fullmatch(as_written(cls.file, call.callee).name):
+                yield Access(acting(scene, site), WRITES, model)
 
 
 def database_settings(subjects: Subjects) -> Iterator[Connected]:

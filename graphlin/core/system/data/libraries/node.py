@@ -135,7 +135,8 @@ _OPERATIONS = [
     Operation(
         _TYPEORM,
         "find findBy findOne findOneBy findOneOrFail findOneByOrFail findAndCount findAndCountBy findByIds count "
-        "countBy exists existsBy getOne getOneOrFail getMany getManyAndCount getCount getRawOne getRawMany",
+        "countBy exists existsBy getOne getOneOrFail getMany getManyAndCount getCount getRawOne getRawMany "
+        "getRawAndEntities getExists take skip groupBy paginate",
         READS,
         _EITHER,
         related=Argument(None, "relations"),

@@ -26,6 +26,8 @@ from graphlin.core.system.technologies import SQL
 
 _ALCHEMY = "sqlalchemy* sqlmodel* flask_sqlalchemy* *().session"
 _SESSION = "*ession *.db *.sess"
+_LOADED = "*ession*.get().* *ession*.scalar().* *ession*.first().* *ession*.one().* *.get_or_404().*"
+"""A relation of a row that a session has loaded."""
 _DJANGO = "django.db.models* django.contrib.auth* django.shortcuts*"
 _MONGO = "pymongo* motor* flask_pymongo*"
 _DOCUMENTS = "beanie* mongoengine* flask_mongoengine*"
@@ -76,7 +78,11 @@ _OPERATIONS = [
         WRITES,
         linking=True,
     ),
-    Operation("*relationship()* *Relationship()*", "select filter filter_by all count", READS),
+    Operation(f"{_LOADED} *Model.query*", "append remove extend", WRITES, linking=True),
+    Operation("*.Model", "select", READS),
+    Operation("fastcrud*", "get get_multi get_joined get_multi_joined get_multi_by_cursor exists count", READS),
+    Operation("fastcrud*", "create update upsert upsert_multi delete db_delete", WRITES),
+    Operation(f"*relationship()* *Relationship()* {_LOADED}", "select filter filter_by all count", READS),
     Operation("sqlalchemy*Table() flask_sqlalchemy*Table()", "select", READS),
     Operation(_ALCHEMY, "select query", READS, _ARGUMENTS, written=_SESSION),
     Operation(_ALCHEMY, "get get_one get_or_404 select_from join outerjoin", READS, _FIRST, written=_SESSION),

@@ -7,6 +7,7 @@ from graphlin.core.link.values import Foreign
 from graphlin.core.system.data.calls import Library, acting
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Access, Subject
+from graphlin.core.system.data.named import file_calls
 from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Ecosystem, Named, Operation
 from graphlin.core.system.data.subjects import Subjects
 from graphlin.core.system.rules import Argument
@@ -53,4 +54,4 @@ _OPERATIONS = [
     ),
 ]
 
-ECOSYSTEM = Ecosystem(Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_diesel,))
+ECOSYSTEM = Ecosystem(Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_diesel, file_calls))
