@@ -13,6 +13,10 @@ from graphlin.core.system.technologies import image_name
 INGRESS = "ingress"
 """The part that stands for the cluster's own proxy. It is tentative: the rules are the project's, but not the proxy."""
 _REFERENCE = re.compile(r"\$\((\w+)\)")
+_CLUSTERS_OWN = re.compile(
+    "(kube|istio|cnpg|flux|metallb|calico|cattle|longhorn)-system|cert-manager|ingress-nginx|argocd|linkerd"
+)
+"""The namespaces of a cluster's own machinery, whose manifests projects often keep a copy of."""
 _WORKLOAD = re.compile("Deployment|(Stateful|Daemon|Replica)Set|ReplicationController|Rollout|(Cron)?Job|Pod")
 
 
@@ -76,7 +80,9 @@ def _workloads(name: str, document: Item) -> list[dict[str, Any]]:
     unit["has_hidden_settings"] = any(each["secretRef"].entries for each in main["envFrom"].items) or any(
         each["valueFrom"]["secretKeyRef"].entries for each in variables
     )
-    unit["optional"] = document["kind"].text == "Job"
+    unit["optional"] = document["kind"].text == "Job" or bool(
+        _CLUSTERS_OWN.fullmatch(document["metadata"]["namespace"].text)
+    )
     references = {each["name"].text: each["valueFrom"]["configMapKeyRef"] for each in variables}
     return [
         {

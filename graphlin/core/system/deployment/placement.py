@@ -85,6 +85,8 @@ class Layout:
         words = _CHANGE_OF_FOLDER.sub("", command).split()
         found = [path for word in words for path in self._modules_named(folder, word)]
         if _TASK_RUNNER.search(command):
+            holders = () if found else (word.rpartition(".")[0] for word in words)  # As in `shop.queue.app`.
+            found += [path for word in holders for path in self._modules_named(folder, word)]
             inside = sorted(path for path in self.modules if path.startswith(join(folder, "")))
             found += [path for path in inside if re.search(r"(^|/)(tasks|worker|celery(_app)?)(\.py$|/)", path)]
         return tuple(dict.fromkeys(found or self._modules_named(folder, f"cmd/{name}")))
@@ -155,7 +157,7 @@ class Layout:
             return found[0]
         root = self.manifests.get("")
         names = (self._project, root.settings["manifest"]["name"]) if root and len(self.manifests) <= 2 else ()
-        is_own = any(_is_named(name, image) or _ends_alike(name, image) for name in names for image in images)
+        is_own = any(_has_stem(name, image) or _ends_alike(name, image) for name in names for image in images)
         return "" if is_own else None
 
 

@@ -93,7 +93,8 @@ def _joined_by_code(groups: list[list[Description]], layout: Layout) -> list[lis
     """Compose and Kubernetes may name one service differently. If each runs a folder once, that is the same part."""
     by_folder: dict[str | None, list[list[Description]]] = {}
     for group in groups:
-        by_folder.setdefault(layout.folder(group), []).append(group)
+        if not all(each.optional for each in group):
+            by_folder.setdefault(layout.folder(group), []).append(group)
     for folder, sharing in by_folder.items():
         formats = [{"compose" in each.file.settings for each in group} for group in sharing]
         if folder is not None and formats == [{True}, {False}]:

@@ -94,6 +94,9 @@ def _relationships(subjects: Subjects, cls: Class) -> Iterator[Association]:
             target = f"alchemy:{written}" if written else targets[0].key if targets else ""
             through = subjects.of(scene.argument(site, Argument(None, "secondary")))
             join = through[0].table if through else subjects.text(site, Argument(None, "secondary"))
+            for link in (each for each in scene.argument(site, Argument(None, "link_model")) if type(each) is Class):
+                scene.evaluator.project.read_whole(link.file)
+                join = _table(subjects, link, link.definition.name.rpartition(".")[2])
             yield Association(subjects.spot(cls, binding), subjects.key(cls), name, target, join)
 
 

@@ -27,6 +27,7 @@ from graphlin.core.system.scene import Spot
 _SET = "*DbSet()* *DbContext().Set()*"
 _CONTEXT = "*DbContext()"
 _MONGO = "*IMongoCollection()* *.GetCollection()*"
+_IDENTITY = {"IdentityUser": "AspNetUsers", "IdentityRole": "AspNetRoles"}
 _CONFIGURES = RuleTable(
     [Rule("*EntityTypeBuilder()* *ModelBuilder().Entity()*", "ToTable"), Rule("*ModelBuilder()", "Entity")]
 )
@@ -37,6 +38,8 @@ def _entity_models(subjects: Subjects) -> Iterator[Model]:
     scene, file = subjects.scene, subjects.scene.file
     for cls in subjects.own_classes():
         bases = scene.evaluator.members.lineage(cls) if cls.definition.bases else ()
+        for table in (_IDENTITY.get(base.name.rpartition(".")[2]) for base in bases[1:2] if type(base) is Foreign):
+            yield from (Model(subjects.spot(cls), subjects.key(cls), table),) if table else ()
         if any(type(base) is Foreign and base.name.endswith("DbContext") for base in bases):
             for name, indices in (cls.definition.members or {}).items():
                 for entity in subjects.of(_sets(scene.evaluator.members.of(cls, name))):
@@ -104,6 +107,8 @@ _OPERATIONS = [
         "*RepositoryBase()", "GetByIdAsync GetBySpecAsync FirstOrDefaultAsync ListAsync CountAsync AnyAsync", READS
     ),
     Operation("*RepositoryBase()", "AddAsync AddRangeAsync UpdateAsync DeleteAsync DeleteRangeAsync", WRITES),
+    Operation("*UserManager() *RoleManager()", "FindByIdAsync FindByNameAsync FindByEmailAsync", READS),
+    Operation("*UserManager() *RoleManager()", "CreateAsync UpdateAsync DeleteAsync", WRITES),
     Operation(_MONGO, with_async("Find CountDocuments Aggregate AsQueryable"), READS, technology=MONGODB),
     Operation(
         _MONGO,
