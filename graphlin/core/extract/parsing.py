@@ -16,6 +16,7 @@ from graphlin.core.extract.braces import indent_of, unclosed_block, unclosed_bra
 
 MAX_REPAIRS = 8
 MAX_CLOSED = 4
+MAX_LEFT_OPEN = 500
 MAX_SUSPECTS = 14
 MAX_REPARSED_BYTES = 6_000_000
 MAX_REPORTED_LINES = 50
@@ -55,6 +56,8 @@ def parse(
         return tree.root_node, ()
     lines = source.split(b"\n")
     budget = MAX_REPARSED_BYTES // len(source)
+    if abs(_left_open(source)) > MAX_LEFT_OPEN:  # Such text is slow to parse, and past mending.
+        budget = min(budget, len(_ENDINGS) + 2)
     inserted: list[Insertion] = []
     damaged: set[int] = set()
     if budget > 3 * MAX_CLOSED and (mended := _mend_bracket(parser, tree, lines, braces)):
@@ -161,10 +164,9 @@ def _errors(root: Node) -> Iterator[Node]:
 
 def _damage(root: Node, lines: list[bytes]) -> int:
     """Errors weigh their lines, and more where a bracket is left open, since that misleads the parser further on."""
-    return sum(
-        1 + error.end_point[0] - error.start_point[0] + 3 * _is_unbalanced(lines[error.start_point[0]])
-        for error in _errors(root)
-    )
+    spans = [(error.start_point[0], error.end_point[0]) for error in _errors(root)]
+    is_open = {row: _is_unbalanced(lines[row]) for row in {first for first, _ in spans}}
+    return sum(1 + last - first + 3 * is_open[first] for first, last in spans)
 
 
 def _suspects(root: Node, lines: list[bytes], braces: bool) -> Iterator[range]:
@@ -204,8 +206,11 @@ def _indented_run(lines: list[bytes], row: int) -> range:
 
 
 def _is_unbalanced(line: bytes) -> bool:
-    code = line.rstrip().removesuffix(b"{")
-    return sum(map(code.count, _OPENERS)) != sum(map(code.count, _CLOSERS))
+    return _left_open(line.rstrip().removesuffix(b"{")) != 0
+
+
+def _left_open(code: bytes) -> int:
+    return sum(map(code.count, _OPENERS)) - sum(map(code.count, _CLOSERS))
 
 
 def _blank(lines: list[bytes], braces: bool) -> list[bytes]:

@@ -21,6 +21,7 @@ from graphlin.core.link.values import (
     Value,
     Values,
     merge,
+    one_of,
 )
 
 if TYPE_CHECKING:
@@ -88,8 +89,8 @@ class Calls:
             frame.memo[definition] = ()
             values = evaluator.instances(file, definition.declared, frame) if definition.declared else ()
             if not (values and evaluator.resolver(file.language).says_all(values)):
-                returns = definition.returns[:MAX_RETURNS]
-                values = reconcile(values, merge([evaluator.evaluate(file, each, frame) for each in returns]))
+                groups = [evaluator.evaluate(file, each, frame) for each in definition.returns[:MAX_RETURNS]]
+                values = reconcile(values, one_of(groups))
             frame.memo[definition] = values
         return values
 
@@ -203,13 +204,7 @@ class Calls:
         for callee in self.callees(site):
             if (known := resolver.callback_parameter(callee, site, function, position)) is not None:
                 groups.append(known)
-                continue
-            if type(callee) is not Foreign:
-                continue
-            container, method = callee.via, callee.name.rpartition(".")[2]
-            if container is not None and method in resolver.callback_methods and containers.is_collection(container):
-                groups.append(containers.iterate(self._evaluator, resolver, container) if position == 0 else ())
-            else:
+            elif type(callee) is Foreign:
                 result = Foreign(f"{callee.name}()", callee, site, certain=False)
                 groups.append((Foreign(f"{result.name}.<{position}>", result, certain=False),))
         return merge(groups)

@@ -62,8 +62,6 @@ class Resolver:
     """Methods of a foreign container that give one of its items."""
     same_methods: ClassVar[frozenset[str]] = frozenset()
     """Those that give a container of the same items."""
-    callback_methods: ClassVar[frozenset[str]] = frozenset()
-    """Those that hand each item to a function."""
     subscripts_are_members: ClassVar[bool] = True
     """Whether a record's fields are read as attributes too."""
     configured_bases: ClassVar[frozenset[str]] = frozenset()

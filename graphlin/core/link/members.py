@@ -20,10 +20,9 @@ from graphlin.core.link.values import (
     Namespace,
     Value,
     Values,
-    functions_in,
     merge,
+    one_of,
     overwritten,
-    possibly,
 )
 
 if TYPE_CHECKING:
@@ -125,9 +124,8 @@ class Members:
             if type(receiver) is Instance and receiver.site is not None and binding.owner != cls.index:
                 frame = evaluator.calls.construction(receiver, file, binding.owner)
             groups.append(evaluator.binding(file, index, frame or self.frame(cls, receiver)))
-        values = merge(groups)
         is_reassigned = len(groups) > 1 and any(file.bindings[index].owner > cls.index for index in indices)
-        return possibly(values) if is_reassigned and len(functions_in(values)) > 1 else values
+        return one_of(groups) if is_reassigned else merge(groups)
 
     def bind(self, member: Value, receiver: Value) -> Values:
         if type(member) is not Function:

@@ -144,6 +144,16 @@ def functions_in(values: Values) -> set[tuple[FileFacts, int]]:
     return {(each.file, each.index) for each in values if type(each) is Function}
 
 
+def one_of(groups: list[Values]) -> Values:
+    """Alternatives, such as a function's returns. If they give different functions, none is sure."""
+    values = merge(groups)
+    if len(values) < 2 or len(groups) < 2:
+        return values
+    return (
+        possibly(values) if len({frozenset(found) for each in groups if (found := functions_in(each))}) > 1 else values
+    )
+
+
 def overwritten(original: Values, stored: Values) -> Values:
     """A member after assignments to it, whose order is not known."""
     functions = functions_in(stored)

@@ -276,8 +276,11 @@ class PythonWalker(TypeWalker):
         condition, others = node.child_by_field_name("condition"), node.children_by_field_name("alternative")
         self.visit(condition)
 
-        def visit_arm(arm: Node) -> None:
-            if arm.type == "else_clause":
+        otherwise: list[Narrowing] = []
+
+        def visit_arm(arm: Node | None) -> None:
+            if arm is None or arm.type == "else_clause":
+                otherwise.extend(self.narrow(condition, holds=False))
                 self.visit(arm)
                 return
             if arm is not node:
@@ -286,9 +289,19 @@ class PythonWalker(TypeWalker):
             self.field(arm, "consequence")
             self.scopes.widen(narrowings)
 
-        self.scopes.branch([node, *others], visit_arm, bool(others) and others[-1].type == "else_clause")
-        if any(last.type in _LEAVING for last in parts(node.child_by_field_name("consequence"))[-1:]) and not others:
-            self._narrowings += self.narrow(condition, holds=False)
+        has_else = bool(others) and others[-1].type == "else_clause"
+        self.scopes.branch([node, *others] if has_else else [node, *others, None], visit_arm, exhaustive=True)
+        if not otherwise:
+            return
+        leaves = not others and any(it.type in _LEAVING for it in parts(node.child_by_field_name("consequence"))[-1:])
+        for narrowing in otherwise:  # It lasts if the other arm leaves, or gives the variable a new value.
+            variable, binding, before = narrowing
+            if leaves:
+                self.scopes.rebind(variable, (binding,))
+            if set(before).isdisjoint(variable.reaching):
+                self._narrowings.append(narrowing)
+            else:
+                self.scopes.widen([narrowing])
 
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)

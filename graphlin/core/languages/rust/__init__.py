@@ -11,7 +11,7 @@ _simplify = blanking(
     rb"\b(safe) (?:fn|static) ",
     rb"\b(unsafe) static ",
     rb"\b(const) (?:unsafe )?(?:trait|impl)\b",
-    rb"\bimpl(?:<[^>\n]*>)? (const) ",
+    rb"\bimpl(?:<[^>\n]{0,200}+>)? (const) ",
     rb"[:+] (\[const\]|~const|async) [A-Z]",
 )
 
