@@ -72,6 +72,16 @@ def _enumerated(subjects: Subjects) -> Iterator[Access]:
                 yield Access(Spot(file.path, code_id(file, actor(file, binding.owner)), (cited,)), READS, entity)
 
 
+def _returned(subjects: Subjects) -> Iterator[Access]:
+    """So does a method that returns a set as a sequence."""
+    scene, file = subjects.scene, subjects.scene.file
+    for index, method in enumerate(file.definitions):
+        for written in (each for each in method.returns if type(each) is Attribute):
+            if not _sets(scene.evaluator.instances(file, method.declared)):
+                entities = subjects.of(_sets(scene.evaluator.evaluate(file, written)))
+                yield from (Access(scene.spot_of(index), READS, entity) for entity in entities)
+
+
 def _sets(values: Values) -> Values:
     return tuple(each for each in values if type(each) is Foreign and each.name.endswith("DbSet()"))
 
@@ -130,5 +140,5 @@ ECOSYSTEM = Ecosystem(
     Library(_HANDLES),
     Library([Mark("- System.ComponentModel.*", "Table TableAttribute", Argument(0))]),
     Library(_MIGRATIONS),
-    (_entity_models, _saved, _enumerated),
+    (_entity_models, _saved, _enumerated, _returned),
 )
