@@ -28,9 +28,12 @@ class Description:
     file: FileFacts
     unit: Unit
     name: str
+    """Without a suffix such as `-deployment`, which its folder and its other descriptions lack."""
     hosts: tuple[str, ...]
     settings: tuple[Setting, ...]
     optional: bool
+    workload: str = ""
+    """Its name in Kubernetes, where no Service has the plain one."""
 
 
 def describe(configuration: Sequence[FileFacts]) -> list[list[Description]]:
@@ -143,4 +146,6 @@ def _orchestrated(configuration: Sequence[FileFacts]) -> Iterator[Description]:
             settings = (*whole, *keyed, *_settings(file, unit["environment"]))
             name = _ROLE_SUFFIX.sub("", unit["name"])
             optional = is_add_on or unit["optional"]
-            yield Description(file, unit, name, (*hosts, name), settings, optional)
+            yield Description(
+                file, unit, name, (*hosts, name), settings, optional, "" if name in hosts else unit["name"]
+            )

@@ -120,7 +120,7 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
             environment[key] = setting
     part = Part(
         store.kind if store else Kind.SERVICE,
-        group[0].name,
+        group[0].workload or group[0].name,
         tuple(cite(each.file, *each.unit["lines"], Basis.CONFIGURED) for each in certain),
         store.name if store else image_name(image) if folder is None else "",
         doubtful=certain[0].optional,
@@ -145,8 +145,8 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
     manifest = layout.manifests.get(part.folder or "")
     starts = manifest.settings["manifest"]["command"] if manifest and "start" in part.command.split() else ""
     built = dockerfile.settings["dockerfile"]["built"] if dockerfile else ""
-    entries = layout.entries(part.folder or "", part.name, f"{part.command} {starts}") or layout.entries(
-        part.folder or "", part.name, built
+    entries = layout.entries(part.folder or "", group[0].name, f"{part.command} {starts}") or layout.entries(
+        part.folder or "", group[0].name, built
     )
     technology = manifest.settings["manifest"]["technology"] if manifest else ""
     return evolve(part, entries=entries, technology=technology)
