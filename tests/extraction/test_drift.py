@@ -88,3 +88,10 @@ def test_an_edit_relinks_only_the_files_that_read_what_changed():
     assert mapped.edit({"lib.py": "\n\n" + LIBRARY.replace("return 1", "return print(2)")}) == {"lib.py"}
     assert mapped.edit({"lib.py": LIBRARY + "def later(): ...\n"}) == {"lib.py", "waiting.py"}
     assert mapped.edit({"lib.py": LIBRARY.replace("save", "keep") + "def later(): ...\n"}) == {"lib.py", "user.py"}
+
+
+def test_a_file_that_becomes_too_deep_to_parse_keeps_its_nodes_stale():
+    mapped = Mapped({"app.py": "def main(): ...\n"})
+    mapped.edit({"app.py": "def main(): ...\nx = " + "[" * 10_000 + "]" * 10_000})
+    assert mapped.gaps["app.py"].unparsed == "nested too deeply"
+    assert mapped.graph.node("function:app.py#main").validity == "stale"

@@ -75,7 +75,7 @@ def extract(path: str, content: bytes) -> FileFacts:
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
-        facts.unparsed = "nested too deeply"
+        facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
     return facts
 
 

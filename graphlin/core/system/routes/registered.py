@@ -5,6 +5,7 @@ from functools import cached_property
 
 from graphlin.core.extract.expressions import Attribute, Expression, Name, Record, Result, This
 from graphlin.core.extract.facts import Call, CallKind, Trait
+from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
 from graphlin.core.system.phrases import HOLE, Phrase, plain
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router, passed_for
@@ -47,8 +48,9 @@ class Registrations:
             yield from self._step(match.site, match.rule, match.callee)
         for site, callees in scene.reached:
             call = site.call
-            if callees and isinstance(callees[0], Function | Class):
-                yield from self._handed_on(site, callees, has_framework)
+            if callees and (type(callees[0]) is Function or type(callees[0]) is Class):
+                if has_framework or any(map(_may_hold_router, arguments_of(call))):
+                    yield from self._handed_on(site, callees, has_framework)
             elif call.name in STEPS.by_name and call not in typed and self._may_be_router(call.callee, has_framework):
                 rule = self._routers.step_of_untyped(site)
                 yield from self._step(site, rule, None) if rule else ()
@@ -219,3 +221,7 @@ def _has_router_name(written: Expression | None) -> bool:
 def _is_a_router_itself(callee: Foreign) -> bool:
     """Go's default one, or a class of the project's that extends a framework's."""
     return callee.name.startswith("net/http.") or type(callee.via) is Instance
+
+
+def _may_hold_router(argument: Expression | None) -> bool:
+    return type(argument) is Record or _has_router_name(argument)
