@@ -4,7 +4,7 @@ from graphlin.core.extract.facts import decode_facts, encode_facts
 from graphlin.core.extract.files import Interest, extract, interest, unread
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
-from graphlin.core.link.linker import Linker
+from graphlin.core.link.linker import SYSTEM_GAP, Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
 
@@ -36,7 +36,8 @@ class Mapped:
         if operations := self._ledger.update(linked.claims, outcomes):
             self.graph.apply(Patch(self.graph.revision, operations))
         self.gaps = {path: gaps for path, gaps in (self.gaps | linked.gaps).items() if gaps is not None}
-        return set(linked.gaps)
+        assert not any("failed" in (gaps.unparsed or "") for gaps in self.gaps.values()), self.gaps
+        return set(linked.gaps) - {SYSTEM_GAP}
 
     @property
     def content(self):

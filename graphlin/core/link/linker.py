@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from graphlin.core.extract.facts import FileFacts
 from graphlin.core.extract.origin import is_product
@@ -23,6 +23,8 @@ from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 
+SYSTEM_GAP = "(the system view)"
+"""Stands for a path among the gaps, where no one file is at fault."""
 _NOTHING = Claims()
 
 
@@ -76,7 +78,12 @@ class Linker:
             if bool(outcome.links and outcome.links.is_declared_test) != (path in self._declared_tests):
                 recast.add(path)
         self._declared_tests ^= recast
-        system, moved = self._system.assemble()
+        try:
+            system, moved = self._system.assemble()
+            linked.gaps[SYSTEM_GAP] = None
+        except Exception as error:
+            system, moved = self._system.withdraw()
+            linked.gaps[SYSTEM_GAP] = FileGaps(unparsed=_failure(error))
         linked.claims.update(system)
         for path in sorted({*changes, *moved, *recast}):
             file = self._files.facts.get(path)
@@ -115,6 +122,7 @@ def _link(files: Files, path: str) -> _Outcome:
         return _Outcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
     project = ProjectView(files)
     evaluator = Evaluator(project, RESOLVERS)
+    links: FileLinks | None = None
     try:
         reached = own_calls(evaluator, file)
         links = link_file(evaluator, file, reached)
@@ -122,7 +130,14 @@ def _link(files: Files, path: str) -> _Outcome:
         is_described = is_product(path) and not links.is_declared_test
         findings = find(Scene(evaluator, file, reached, packages)) if is_described else ()
         return _Outcome(links.gaps, links, findings, pack_reads(path, project.reads))
-    except RecursionError:
-        return _Outcome(FileGaps(unparsed="nested too deeply to link"), reads=pack_reads(path, project.reads))
+    except Exception as error:
+        # One odd file must not cost the whole map. Coverage shows it.
+        reason = "nested too deeply to link" if isinstance(error, RecursionError) else _failure(error)
+        gaps = evolve(links.gaps if links else FileGaps(), unparsed=reason)
+        return _Outcome(gaps, links, (), pack_reads(path, project.reads))
     finally:
         evaluator.release()
+
+
+def _failure(error: Exception) -> str:
+    return f"the linker failed ({type(error).__name__})"

@@ -74,6 +74,12 @@ class Assembly:
         self._must_plan = self._must_assign = self._must_draw = False
         return changed, moved
 
+    def withdraw(self) -> tuple[dict[SourceId, Claims], set[str]]:
+        """After `assemble` has failed: retracts all that it gave, and has it start afresh next time."""
+        retracted, moved = dict.fromkeys(self._claims, Claims()), set(self._files.facts)
+        self._claims, self.members, self._must_plan = {}, {}, True
+        return retracted, moved
+
     def _in_order(self) -> list[Findings]:
         return [self._findings[path] for path in sorted(self._findings)]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Name, Result
-from graphlin.core.extract.facts import Binding, Trait
+from graphlin.core.extract.facts import Binding, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
@@ -174,17 +174,22 @@ class Subjects:
         bases: list[Expression | None] = [
             store.base for store in stores if actor(file, file.bindings[store.binding].owner) == owner
         ]
-        setters = (each.call for each, _ in self.scene.named(("setattr",)))
-        bases += [call.arguments[0] for call in setters if call.owner == owner and call.arguments]
-        found = [each for base in bases for each in self._of_written(base)]
-        for site, _ in self.scene.reached:
-            callee = site.call.callee
-            if site.call.owner == owner and type(callee) is Attribute and type(callee.base) is Name:
-                found += [each for each in self._of_written(callee.base) if self._is_changed_by(each, callee.name)]
+        self._evaluator.project.read_whole(file)
+        calls = (
+            [file.calls[index] for index in file.definitions[owner].calls]
+            if owner != MODULE
+            else [each for each in file.calls if each.owner == MODULE]
+        )
+        bases += [call.arguments[0] for call in calls if call.name == "setattr" and call.arguments]
+        found = [each for base in bases for each in self._of_written(file, base)]
+        for callee in (call.callee for call in calls):
+            if type(callee) is Attribute and type(callee.base) is Name:
+                found += [
+                    each for each in self._of_written(file, callee.base) if self._is_changed_by(each, callee.name)
+                ]
         return found
 
-    def _of_written(self, expression: Expression | None) -> list[Subject]:
-        file = self.scene.file
+    def _of_written(self, file: FileFacts, expression: Expression | None) -> list[Subject]:
         return self.of(self._evaluator.evaluate(file, expression) or (as_written(file, expression),))
 
     def _is_changed_by(self, subject: Subject, name: str) -> bool:

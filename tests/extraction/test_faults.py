@@ -1,0 +1,30 @@
+"""A fault in one recogniser costs what it would have drawn, and is named."""
+
+from graphlin.core.link import linker
+from graphlin.core.link.linker import SYSTEM_GAP, Linker
+from graphlin.core.system import assembly
+from tests.support.linking import facts_of
+
+FILES = {"compose.yaml": "services:\n  api: {build: .}\n", "app.py": "def main():\n    main()\n"}
+
+
+def linked_with(monkeypatch, module, name):
+    monkeypatch.setattr(module, name, lambda *arguments: [][0])
+    made = Linker("project")
+    return made, made.update({path: facts_of(path, text) for path, text in FILES.items()})
+
+
+def test_a_file_keeps_its_code_edges_when_its_findings_fail(monkeypatch):
+    _, linked = linked_with(monkeypatch, linker, "find")
+    assert linked.gaps["app.py"].unparsed == "the linker failed (IndexError)"
+    assert [edge.relation for edge in linked.claims["links:app.py"].edges] == ["calls"]
+
+
+def test_the_code_graph_outlives_a_failed_system_view_which_is_then_tried_again(monkeypatch):
+    made, linked = linked_with(monkeypatch, assembly, "make_plan")
+    assert linked.gaps[SYSTEM_GAP].unparsed == "the linker failed (IndexError)"
+    assert linked.claims["code:app.py"].nodes
+    monkeypatch.undo()
+    again = made.update({})
+    assert again.gaps[SYSTEM_GAP] is None
+    assert again.claims["module:app.py"].nodes[0].member_of == ("service:api",)
