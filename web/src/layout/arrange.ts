@@ -3,7 +3,7 @@
 import type { Arrangement, Box, Scene, Spot } from "../api/types";
 import { bounds, overlaps, type Point, type Rect, shifted } from "./geometry";
 import { type Level, levelsOf, lineage } from "./levels";
-import { MARGIN } from "./newcomers";
+import { MARGIN, type Upheaval } from "./newcomers";
 import { flank, spread } from "./opening";
 import type { Positions } from "./positions";
 import { type Extents, settle } from "./settle";
@@ -25,6 +25,8 @@ export interface Picture {
 }
 
 const ORIGIN = { x: 0, y: 0 };
+/** A box pushed aside is more of a jolt than a wall that moves out, but less than two. */
+const PUSH_WEIGHT = 1.5;
 
 /** While a box is `held` by the pointer, nothing makes way for it. */
 export function arrange(
@@ -56,9 +58,9 @@ export function arrange(
     const before = positions.get(id);
     const closed: Extents = new Map(level.boxes.map((box) => [box.id, { ...ORIGIN, ...closedSize(box) }]));
     const frame = previous?.boxes.get(id);
-    const disturbs =
-      previous && frame ? (rect: Rect) => collides(previous, frame, shifted(rect, frame.anchor)) : undefined;
-    const home = settle(level, closed, before.home, signature ? undefined : disturbs);
+    const weigh = previous && frame?.open && upheavalIn(previous, frame);
+    const upheaval = weigh ? (rect: Rect) => weigh(shifted(rect, frame.anchor)) : undefined;
+    const home = settle(level, closed, before.home, signature ? undefined : upheaval);
     if (!signature) return { ...before, home };
     const own: Extents = new Map(level.boxes.map((box) => [box.id, extents.get(box.id) as Rect]));
     const focus = id === stage ? scene.focus.at(-1)?.id : undefined;
@@ -66,7 +68,7 @@ export function arrange(
     const opening = () =>
       focus ? flank(focus, level, own, heightOf, before.opened?.spots) : spread(home, closed, own);
     const start = before.opened?.signature === signature ? before.opened.spots : opening();
-    return { home, opened: { signature, spots: settle(level, own, start, disturbs) } };
+    return { home, opened: { signature, spots: settle(level, own, start, upheaval) } };
   }
 
   const outermost = levels.get(stage);
@@ -85,14 +87,23 @@ export function arrange(
   return { scene, stage, boxes };
 }
 
-/** Whether an open box, or one around it, would meet a sibling if it had to hold this rectangle too. */
-function collides(picture: Picture, frame: Placed, held: Rect): boolean {
-  const rect = bounds([frame.rect, frameAround(frame, held)]);
-  const siblings = [...picture.boxes.values()].filter((box) => box !== frame && box.parent === frame.parent);
+/** Weighs the boxes that would move if an open box had to hold one more rectangle: its corner, and all that it pushes. */
+function upheavalIn(picture: Picture, frame: Placed): Upheaval {
+  const boxes = [...picture.boxes.values()];
+  const siblings = boxes.filter((box) => box !== frame && box.parent === frame.parent);
+  const population = (box: Placed) =>
+    box.open ? boxes.filter(({ id }) => lineage(picture.boxes, id).includes(box.id)).length : 1;
+  const own = population(frame);
+  // Of two boxes that meet, the smaller gives way, unless it is pinned.
+  const yielding = siblings.map((box) => (box.pinned ? own : Math.min(own, population(box))));
   const outer = picture.boxes.get(frame.parent ?? "");
-  return (
-    siblings.some((box) => overlaps(rect, box.rect, MARGIN)) || (outer !== undefined && collides(picture, outer, rect))
-  );
+  const further = outer && upheavalIn(picture, outer);
+  return (held) => {
+    const rect = bounds([frame.rect, frameAround(frame, held)]);
+    const pushed = yielding.filter((_, index) => overlaps(rect, (siblings[index] as Placed).rect, MARGIN));
+    const isShifted = rect.x < frame.rect.x || rect.y < frame.rect.y;
+    return Number(isShifted) + PUSH_WEIGHT * pushed.reduce((a, b) => a + b, 0) + (further?.(rect) ?? 0);
+  };
 }
 
 function frameAround(box: Box, contents: Rect): Rect {

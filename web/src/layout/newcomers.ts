@@ -5,15 +5,17 @@ import type { Level } from "./levels";
 
 /** The least room left between boxes, enough for an arrow to pass. */
 export const MARGIN = 16;
-const COST = { growth: 2, shiftedCorner: 700, cramped: 300, disturbance: 3000 };
+const COST = { growth: 2, cramped: 300, upheaval: 3000 };
 
-/** `disturbs` tells whether the open boxes around this level would run into others, were a box put there. */
+/** About how many boxes would move, were a new one put there. */
+export type Upheaval = (rect: Rect) => number;
+
 export function freePlace(
   id: string,
   extent: Rect,
   rects: Map<string, Rect>,
   { gap, ties }: Level,
-  disturbs?: (rect: Rect) => boolean,
+  upheaval?: Upheaval,
 ): Rect {
   const others = [...rects.values()];
   const whole = bounds(others);
@@ -27,12 +29,11 @@ export function freePlace(
 
   const candidates = others.flatMap((other) => {
     const { x, y } = around(centre(other), extent);
+    const columns = [x, other.x, right(other) - extent.width, whole.x, right(whole) - extent.width];
+    const rows = new Set([y, other.y, bottom(other) - extent.height]);
     return [gap.along + 30, gap.along, gap.across, MARGIN + 2].flatMap((space) => [
-      { x: right(other) + space, y },
-      { x: other.x - space - extent.width, y },
-      { x, y: bottom(other) + space },
-      { x: other.x, y: bottom(other) + space },
-      { x, y: other.y - space - extent.height },
+      ...[...rows].flatMap((y) => [right(other) + space, other.x - space - extent.width].map((x) => ({ x, y }))),
+      ...columns.flatMap((x) => [bottom(other) + space, other.y - space - extent.height].map((y) => ({ x, y }))),
     ]);
   });
   const free = candidates
@@ -48,8 +49,7 @@ export function freePlace(
       goals.reduce((sum, goal) => sum + distance(goal, centre(rect)), 0) / goals.length +
       COST.growth * (widened.width - whole.width + widened.height - whole.height) +
       COST.cramped * Number(isCramped) +
-      COST.shiftedCorner * Number(disturbs !== undefined && (widened.x < whole.x || widened.y < whole.y)) +
-      COST.disturbance * Number(disturbs?.(rect) ?? false)
+      COST.upheaval * (upheaval?.(rect) ?? 0)
     );
   }
   return least(free, cost) ?? extent;

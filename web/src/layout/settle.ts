@@ -3,7 +3,7 @@
 import type { Spot } from "../api/types";
 import { bottom, distance, least, overlaps, type Point, type Rect, right, shifted } from "./geometry";
 import type { Level } from "./levels";
-import { freePlace, MARGIN } from "./newcomers";
+import { freePlace, MARGIN, type Upheaval } from "./newcomers";
 
 const MAX_REMEMBERED_ABSENT = 200;
 
@@ -11,7 +11,7 @@ export type Spots = Record<string, Spot>;
 /** Each box's rectangle, relative to its spot. An open box may reach out on any side. */
 export type Extents = Map<string, Rect>;
 
-export function settle(level: Level, extents: Extents, before: Spots, disturbs?: (rect: Rect) => boolean): Spots {
+export function settle(level: Level, extents: Extents, before: Spots, upheaval?: Upheaval): Spots {
   const rects = new Map<string, Rect>();
   const collides = (rect: Rect) => [...rects.values()].some((other) => overlaps(rect, other, MARGIN));
   const rank = ([id, extent]: [string, Rect]) => (before[id]?.pinned ? -1e12 : 0) - extent.width * extent.height;
@@ -23,7 +23,7 @@ export function settle(level: Level, extents: Extents, before: Spots, disturbs?:
   }
   for (const [id, extent] of waiting.sort(([a], [b]) => Number(b in before) - Number(a in before))) {
     const former = before[id] && shifted(extent, before[id]);
-    rects.set(id, former && !collides(former) ? former : freePlace(id, extent, rects, level, disturbs));
+    rects.set(id, former && !collides(former) ? former : freePlace(id, extent, rects, level, upheaval));
   }
 
   const absent = Object.entries(before).filter(([id]) => !extents.has(id));
