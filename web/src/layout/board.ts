@@ -56,6 +56,11 @@ interface Line {
   weight: number;
   y0: number;
   y1: number;
+  /** Its bounds, which rule out most crossings and collisions cheaply. */
+  top: number;
+  foot: number;
+  left: number;
+  right: number;
 }
 
 export type Move = [piece: Piece, x: number, row: number];
@@ -77,7 +82,8 @@ export class Board {
       };
     });
     this.lines = springs.map(({ source, target, weight }) => {
-      const line = { from: this.pieces[source] as Piece, to: this.pieces[target] as Piece, weight, y0: 0, y1: 0 };
+      const [from, to] = [this.pieces[source] as Piece, this.pieces[target] as Piece];
+      const line = { from, to, weight, y0: NaN, y1: NaN, top: NaN, foot: NaN, left: NaN, right: NaN };
       line.from.lines.push(line);
       line.to.lines.push(line);
       return line;
@@ -93,6 +99,10 @@ export class Board {
       const edge = (Math.sign(line.to.row - line.from.row) * BOX_SHARE) / 2;
       line.y0 = line.from.row + edge;
       line.y1 = line.to.row - edge;
+      line.top = Math.min(line.y0, line.y1);
+      line.foot = Math.max(line.y0, line.y1);
+      line.left = Math.min(line.from.x, line.to.x);
+      line.right = Math.max(line.from.x, line.to.x);
     }
   }
 
@@ -104,11 +114,17 @@ export class Board {
       if (other === piece || other.row !== piece.row) continue;
       cost += Math.max(0, this.room.gap - space(piece, other)) * COST.overlap;
     }
-    for (const line of this.lines) cost += collision(line, piece);
+    for (const line of this.lines) if (line.top <= piece.row && piece.row <= line.foot) cost += collision(line, piece);
     for (const line of piece.lines) {
+      const { top, foot, left, right } = line;
       cost += strain(line);
-      for (const other of this.pieces) cost += collision(line, other);
-      for (const other of this.lines) if (cross(line, other)) cost += COST.crossing;
+      if (Math.ceil(top) <= foot) {
+        for (const other of this.pieces) if (top <= other.row && other.row <= foot) cost += collision(line, other);
+      }
+      for (const other of this.lines) {
+        const isNear = other.top < foot && top < other.foot && other.left < right && left < other.right;
+        if (isNear && cross(line, other)) cost += COST.crossing;
+      }
     }
     return cost;
   }

@@ -80,7 +80,10 @@ export function headingOf(box: Box, rect: Rect): Rect {
   return { x: rect.x + 8, y: rect.y + 6, width: textWidth(titleOf(box), FRAME_TYPE) + 38, height: FRAME.header - 10 };
 }
 
-export const countOf = (arrow: Arrow) => (arrow.count > 1 ? `×${arrow.count.toLocaleString("en")}` : "");
+// Made at load, since the first use of a locale takes tens of milliseconds.
+const NUMBER = new Intl.NumberFormat("en");
+
+export const countOf = (arrow: Arrow) => (arrow.count > 1 ? `×${NUMBER.format(arrow.count)}` : "");
 
 export function labelSize(arrow: Arrow): Size {
   const text = `${abridged(arrow.label, 32)} ${countOf(arrow)}`.trim();
