@@ -17,6 +17,7 @@ const MOVES_PER_BOX = 700;
 /** The system is laid out once and looked at most. */
 const SYSTEM_MOVES = 44_000;
 const MAX_TUCKED = 3;
+const FOOT_STEP = 8;
 const MAX_EXTRA_GAP = 70;
 
 type Sized = Size & { id: string };
@@ -67,8 +68,16 @@ function layOut(level: Level): Map<string, Rect> {
       )
     : [];
   const rects = inRows(tied, seats, springs, level, loose.length > MAX_TUCKED);
-  const untucked = loose.length > MAX_TUCKED ? loose : loose.filter((box) => !tuck(box, rects, level));
-  return withLoose(rects, untucked, level);
+  if (loose.length <= MAX_TUCKED)
+    return withLoose(
+      rects,
+      loose.filter((box) => !tuck(box, rects, level)),
+      level,
+    );
+  // One more row would shrink a picture that is already too tall, so they join the last if all of them fit.
+  const packed = new Map(rects);
+  const isTall = bounds([...rects.values()]).height > SCREEN.height;
+  return isTall && loose.every((box) => tuck(box, packed, level, alongFoot)) ? packed : withLoose(rects, loose, level);
 }
 
 /** Weak arrows count too, so that what everything uses lies at the bottom. */
@@ -115,22 +124,32 @@ function inRows(boxes: Sized[], seats: Seat[], springs: Spring[], { gap }: Level
   return rects;
 }
 
-/** Puts a box that no arrow ties in an empty corner, if there is one, and so saves a row. */
-function tuck({ id, ...size }: Sized, rects: Map<string, Rect>, { gap, ties }: Level): boolean {
-  const whole = bounds([...rects.values()]);
+function inCorners(size: Size, whole: Rect): Rect[] {
+  return [bottom(whole) - size.height, whole.y].flatMap((y) =>
+    [right(whole) - size.width, whole.x].map((x) => ({ x, y, ...size })),
+  );
+}
+
+/** From the middle outwards, as far as a screen that shows the whole height reaches. */
+function alongFoot(size: Size, whole: Rect): Rect[] {
+  const width = Math.max(whole.width, (whole.height * SCREEN.width) / SCREEN.height);
+  const steps = Array.from({ length: (width - size.width) / 2 / FOOT_STEP }, (_, index) => index * FOOT_STEP);
+  const [x, y] = [centre(whole).x - size.width / 2, bottom(whole) - size.height];
+  return steps.flatMap((by) => [x + by, x - by].map((x) => ({ x, y, ...size })));
+}
+
+/** Puts a box that no arrow ties in an empty place, if there is one, and so saves a row. */
+function tuck({ id, ...size }: Sized, rects: Map<string, Rect>, { gap, ties }: Level, places = inCorners): boolean {
   const lines = ties.flatMap(({ source, target, strong }) => {
     const [from, to] = [rects.get(source), rects.get(target)];
     return strong && from && to ? [[centre(from), centre(to)] as const] : [];
   });
-  const corners = [bottom(whole) - size.height, whole.y].flatMap((y) =>
-    [right(whole) - size.width, whole.x].map((x) => ({ x, y, ...size })),
-  );
   const isFree = (rect: Rect) =>
     ![...rects.values()].some((other) => overlaps(rect, other, gap.across)) &&
     !lines.some(([from, to]) => cuts(from, to, grown(rect, gap.across)));
-  const corner = lines.length ? corners.find(isFree) : undefined;
-  if (corner) rects.set(id, corner);
-  return corner !== undefined;
+  const place = lines.length ? places(size, bounds([...rects.values()])).find(isFree) : undefined;
+  if (place) rects.set(id, place);
+  return place !== undefined;
 }
 
 /** Adds the boxes that no arrow ties, in rows below the others. */
