@@ -15,7 +15,11 @@ def test_an_edit_that_breaks_a_rule_is_a_red_arrow_and_a_change_against_a_commit
     project.commit()
     project.write({"graphlin.toml": RULE})
 
-    viewer.arrow("service:mailer", "datastore:db", tone="danger").locator("> rect").click()
+    label = viewer.arrow("service:mailer", "datastore:db", tone="danger")
+    red = label.locator("> text").evaluate("(text) => getComputedStyle(text).fill")
+    expect(label.locator(".tag rect")).to_have_css("fill", red)
+    expect(label.locator(".tag text")).not_to_have_css("fill", red)
+    label.locator("> rect").click()
     expect(viewer.inspector.locator("section", has_text="Broken rules")).to_contain_text("Mail goes by the queue")
     viewer.button("1 violation").click()
     expect(page.get_by_role("complementary", name="Rules").locator(".cited")).to_contain_text("SELECT")
