@@ -2,7 +2,7 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react({ jsxImportSource: "/src/ui" })],
   // One script and one style sheet, so that the HTML export can inline them.
   build: {
     outDir: "../graphlin/static",

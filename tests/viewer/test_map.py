@@ -93,3 +93,13 @@ def test_an_empty_project_says_what_to_do_and_hostile_names_stay_text(project, v
     viewer.box(f"module:{name}").click()
     expect(viewer.inspector.get_by_role("heading", level=2)).to_have_text(name)
     assert viewer.page.locator("img").count() == 0
+
+
+def test_direction_controls_cannot_reorder_a_name(project, viewer):
+    name, shown = "bill\u202esj.py", r"bill\u202esj.py"
+    Live(project, viewer, {name: "def f():\n    return 1\n"})
+    expect(viewer.box(f"module:{name}").locator(".name")).to_have_text(shown)
+    assert flaws(viewer) == []
+    viewer.box(f"module:{name}").click()
+    expect(viewer.inspector.get_by_role("heading", level=2)).to_have_text(shown)
+    assert "\u202e" not in viewer.page.locator("#root").text_content()

@@ -1,6 +1,7 @@
 // Boxes are sized from their text, so the typeface ships with the viewer and is loaded before any layout.
 
 import inter from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2?inline";
+import { visible } from "../ui/visible";
 
 export const FONT_FACE = `@font-face{font-family:"Graphlin Inter";font-weight:100 900;src:url(${inter})}`;
 const FAMILY = '"Graphlin Inter", Inter, system-ui, sans-serif';
@@ -26,7 +27,7 @@ export function textWidth(text: string, type: Type): number {
   if (width === undefined) {
     if (measured.size >= MAX_MEASURED) measured.clear();
     ruler.font = `${type.fontWeight} ${type.fontSize}px ${FAMILY}`;
-    width = Math.ceil(ruler.measureText(text).width);
+    width = Math.ceil(ruler.measureText(visible(text)).width);
     measured.set(key, width);
   }
   return width;
