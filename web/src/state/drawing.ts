@@ -33,6 +33,7 @@ function positions(): Positions {
 function save() {
   clearTimeout(saving);
   saving = setTimeout(() => {
+    if (getState().isDragging) return; // The drop saves.
     const levels = kept?.takeUnsaved() ?? {};
     if (!Object.keys(levels).length) return;
     source.keep(levels).catch((error) => {
