@@ -6,7 +6,7 @@ import { type Level, levelsOf, lineage } from "./levels";
 import { MARGIN, type Upheaval } from "./newcomers";
 import { flank, spread } from "./opening";
 import type { Positions } from "./positions";
-import { type Extents, settle } from "./settle";
+import { type Extents, type Spots, settle } from "./settle";
 import { closedSize, FRAME, headingOf } from "./sizes";
 
 export interface Placed extends Box {
@@ -25,8 +25,8 @@ export interface Picture {
 }
 
 const ORIGIN = { x: 0, y: 0 };
-/** A box pushed aside is more of a jolt than a wall that moves out, but less than two. */
-const PUSH_WEIGHT = 1.5;
+/** Fewer moves win. Between equals, a wall that moves out is less of a jolt than a box pushed aside. */
+const PUSH_WEIGHT = 1.2;
 
 /** While a box is `held` by the pointer, nothing makes way for it. */
 export function arrange(
@@ -58,7 +58,7 @@ export function arrange(
     const before = positions.get(id);
     const closed: Extents = new Map(level.boxes.map((box) => [box.id, { ...ORIGIN, ...closedSize(box) }]));
     const frame = previous?.boxes.get(id);
-    const weigh = previous && frame?.open && upheavalIn(previous, frame);
+    const weigh = previous && frame?.open && upheavalIn(previous, frame, levels);
     const upheaval = weigh ? (rect: Rect) => weigh(shifted(rect, frame.anchor)) : undefined;
     const home = settle(level, closed, before.home, signature ? undefined : upheaval);
     if (!signature) return { ...before, home };
@@ -87,27 +87,43 @@ export function arrange(
   return { scene, stage, boxes };
 }
 
-/** Weighs the boxes that would move if an open box had to hold one more rectangle: its corner, and all that it pushes. */
-function upheavalIn(picture: Picture, frame: Placed): Upheaval {
+/** Tries out what would move if an open box had to hold one more rectangle: its corner, and all that it pushes. */
+function upheavalIn(picture: Picture, frame: Placed, levels: Map<string, Level>): Upheaval {
   const boxes = [...picture.boxes.values()];
-  const siblings = boxes.filter((box) => box !== frame && box.parent === frame.parent);
+  const peers = boxes.filter((box) => box.parent === frame.parent);
   const population = (box: Placed) =>
     box.open ? boxes.filter(({ id }) => lineage(picture.boxes, id).includes(box.id)).length : 1;
-  const own = population(frame);
-  // Of two boxes that meet, the smaller gives way, unless it is pinned.
-  const yielding = siblings.map((box) => (box.pinned ? own : Math.min(own, population(box))));
+  const unmoved = Object.fromEntries(peers.map(({ id, pinned }) => [id, { ...ORIGIN, pinned }]));
+  const level = levels.get(frame.parent ?? picture.stage);
   const outer = picture.boxes.get(frame.parent ?? "");
-  const further = outer && upheavalIn(picture, outer);
-  return (held) => {
-    const rect = bounds([frame.rect, frameAround(frame, held)]);
-    const pushed = yielding.filter((_, index) => overlaps(rect, (siblings[index] as Placed).rect, MARGIN));
+  const further = outer && upheavalIn(picture, outer, levels);
+
+  function weigh(rect: Rect): number {
+    const extents: Extents = new Map(peers.map((box) => [box.id, box === frame ? rect : box.rect]));
+    const isPushing = peers.some((box) => box !== frame && overlaps(rect, box.rect, MARGIN));
+    const shifts: Spots = level && isPushing ? settle(level, extents, unmoved) : unmoved;
+    const pushed = peers.filter(({ id }) => shifts[id]?.x || shifts[id]?.y);
+    const whole = bounds([...extents].map(([id, extent]) => shifted(extent, shifts[id] ?? ORIGIN)));
     const isShifted = rect.x < frame.rect.x || rect.y < frame.rect.y;
-    return Number(isShifted) + PUSH_WEIGHT * pushed.reduce((a, b) => a + b, 0) + (further?.(rect) ?? 0);
+    const own = pushed.reduce((sum, box) => sum + PUSH_WEIGHT * population(box), Number(isShifted));
+    return own + (further?.(whole) ?? 0);
+  }
+
+  const weighed = new Map<string, number>();
+  return (held) => {
+    const rect = bounds([frame.rect, padded(held)]);
+    const key = JSON.stringify(rect);
+    if (!weighed.has(key)) weighed.set(key, weigh(rect));
+    return weighed.get(key) as number;
   };
 }
 
+function padded({ x, y, width, height }: Rect): Rect {
+  const { side, top, bottom } = FRAME;
+  return { x: x - side, y: y - top, width: width + 2 * side, height: height + top + bottom };
+}
+
 function frameAround(box: Box, contents: Rect): Rect {
-  const width = Math.max(contents.width + 2 * FRAME.side, headingOf(box, contents).width + 56);
-  const height = contents.height + FRAME.top + FRAME.bottom;
-  return { x: contents.x - FRAME.side, y: contents.y - FRAME.top, width, height };
+  const rect = padded(contents);
+  return { ...rect, width: Math.max(rect.width, headingOf(box, contents).width + 56) };
 }

@@ -5,7 +5,9 @@ import type { Level } from "./levels";
 
 /** The least room left between boxes, enough for an arrow to pass. */
 export const MARGIN = 16;
-const COST = { growth: 2, cramped: 300, upheaval: 3000 };
+/** What an open box needs to its right, or below it, to take one more box. */
+const GROWTH = { width: 150, height: 80 };
+const COST = { growth: 2, cramped: 300, hemming: 600, upheaval: 3000 };
 
 /** About how many boxes would move, were a new one put there. */
 export type Upheaval = (rect: Rect) => number;
@@ -14,7 +16,7 @@ export function freePlace(
   id: string,
   extent: Rect,
   rects: Map<string, Rect>,
-  { gap, ties }: Level,
+  { boxes, gap, ties }: Level,
   upheaval?: Upheaval,
 ): Rect {
   const others = [...rects.values()];
@@ -40,6 +42,10 @@ export function freePlace(
     .map((point) => ({ ...extent, ...point }))
     .filter((rect) => !others.some((other) => overlaps(rect, other, MARGIN)));
 
+  const reserved = boxes
+    .flatMap((box) => (box.open && rects.get(box.id)) || [])
+    .map((rect) => ({ ...rect, width: rect.width + GROWTH.width, height: rect.height + GROWTH.height }));
+
   function cost(rect: Rect): number {
     const widened = bounds([whole, rect]);
     const isCramped =
@@ -49,6 +55,7 @@ export function freePlace(
       goals.reduce((sum, goal) => sum + distance(goal, centre(rect)), 0) / goals.length +
       COST.growth * (widened.width - whole.width + widened.height - whole.height) +
       COST.cramped * Number(isCramped) +
+      COST.hemming * Number(reserved.some((room) => overlaps(rect, room))) +
       COST.upheaval * (upheaval?.(rect) ?? 0)
     );
   }
