@@ -65,7 +65,8 @@ class Layout:
             if unit["context"] is not None:
                 folder = self._built_from(unit["context"], unit["dockerfile"])
                 named = self._project_named(folder, [name], [name])
-                return named if named and self.has_code(named) else folder
+                is_unlocated = unit["dockerfile"] not in self.dockerfiles  # A variable may hold its path.
+                return named if named and (is_unlocated or self.has_code(named)) else folder
         for image in images:
             if image in self._built:
                 return self._project_named(self._built[image], [image], []) or self._built[image]
