@@ -1,8 +1,9 @@
+from collections.abc import Callable
 from typing import Self, final
 
 from graphlin.core.graph.schema import Schema
 
-__all__ = ["Reducer", "digest_lines", "snippet_hash"]
+__all__ = ["Reducer", "digest_lines", "snippet_hash", "walk_python"]
 
 @final
 class Reducer:
@@ -27,3 +28,10 @@ class Reducer:
 
 def digest_lines(text: bytes) -> bytes: ...
 def snippet_hash(digests: bytes, start_line: int, end_line: int) -> str: ...
+def walk_python(
+    source: bytes,
+    masked: bytes,
+    storable_literal: Callable[[str], str | None],
+    unmask_marks: Callable[[bytes], bytes],
+    builtins: frozenset[str],
+) -> list[bytes] | None: ...

@@ -1,7 +1,11 @@
-//! `graphlin._native`: the reducer, reads of its graph, and snippet hashing. Only this file holds Python objects.
+//! `graphlin._native`: the reducer, reads of its graph, snippet hashing and the walk of Python files.
+//! Only this file and `host.rs` hold Python objects.
 
 mod canonical;
+mod facts;
 mod graph;
+mod host;
+mod python;
 mod reads;
 mod reducer;
 mod schema;
@@ -138,5 +142,5 @@ fn snippet_hash(digests: &[u8], start_line: usize, end_line: usize) -> String {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Reducer, digest_lines, snippet_hash};
+    use super::{Reducer, digest_lines, host::walk_python, snippet_hash};
 }

@@ -4,7 +4,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from graphlin.core.extract.facts import FileFacts, encode_facts
-from graphlin.core.extract.files import MAX_FILE_BYTES, Interest, extract, interest, unread
+from graphlin.core.extract.files import MAX_FILE_BYTES, Interest, extract, extracted, interest, unread
 from graphlin.core.privacy import mask, unmask_marks
 from graphlin.core.text import decode_text
 from graphlin.model.artifact import Artifact, ReadOutcome
@@ -62,14 +62,12 @@ def study(files: Files, path: str, known: Artifact | None, policy: Policy) -> Si
         return obstructed(path, known, obstacle)
     try:
         facts = extract(path, content)
-        packed = _packed(facts)
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
-        facts = unread(path, f"the parser failed ({type(error).__name__})")
-        packed = _packed(facts)
-    outcome = ReadOutcome.PARTIAL if facts.damaged_lines else ReadOutcome.PRESENT
-    text = pack(redacted_text(content)) if policy.persist_evidence and not facts.skipped else None
-    return Sighting(path, outcome, _version(content), stamp, packed, text)
+        facts = extracted(unread(path, f"the parser failed ({type(error).__name__})"))
+    outcome = ReadOutcome.PARTIAL if facts.is_damaged else ReadOutcome.PRESENT
+    text = pack(redacted_text(content)) if policy.persist_evidence and not facts.is_skipped else None
+    return Sighting(path, outcome, _version(content), stamp, pack(facts.encoded), text)
 
 
 def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> Sighting:

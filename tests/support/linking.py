@@ -1,6 +1,6 @@
 """Files in memory to a graph, through the real extractor, linker, ledger and reducer."""
 
-from graphlin.core.extract.facts import decode_facts, encode_facts
+from graphlin.core.extract.facts import decode_facts
 from graphlin.core.extract.files import Interest, extract, interest, unread
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
@@ -14,7 +14,7 @@ def facts_of(path, content):
         return None
     if interest(path) is Interest.NAME:
         return unread(path, None)
-    return decode_facts(encode_facts(extract(path, content.encode() if isinstance(content, str) else content)))
+    return decode_facts(extract(path, content.encode() if isinstance(content, str) else content).encoded)
 
 
 class Mapped:

@@ -10,6 +10,7 @@ from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gates import rule
 from graphlin.core.classify.gathering import gather
 from graphlin.core.classify.rubric import RELATIONS
+from graphlin.core.extract.facts import decode_facts
 from graphlin.core.extract.files import extract
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
@@ -73,7 +74,7 @@ class Score:
 
 
 def candidates_of(case: Case) -> tuple[Candidate, ...]:
-    facts = {path: extract(path, text.encode()) for path, text in case.files.items()}
+    facts = {path: decode_facts(extract(path, text.encode()).encoded) for path, text in case.files.items()}
     graph, files = Graph(), Files("case")
     graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case").update(facts).claims)))
     for path, each in facts.items():

@@ -1,9 +1,11 @@
 """What one file says, in terms that no language owns. Facts never depend on another file."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, Final
 
-from msgspec import Struct, msgpack
+from msgspec import Raw, Struct, msgpack
+from msgspec.structs import replace
 
 from graphlin.core.extract.expressions import Expression
 
@@ -153,12 +155,15 @@ class FileFacts(Struct, array_like=True, eq=False):
     """Plain data from each configuration reader that knows the file, by the reader's name."""
 
 
+_WALKED_TABLES = ("definitions", "bindings", "calls", "imports", "exports", "stores", "mentions")
 _encoder = msgpack.Encoder()
 _decoder = msgpack.Decoder(FileFacts)
 
 
-def encode_facts(facts: FileFacts) -> bytes:
-    return _encoder.encode(facts)
+def encode_facts(facts: FileFacts, walked: Sequence[bytes] = ()) -> bytes:
+    """`walked` holds the tables of a native walk, which are encoded already."""
+    tables = dict(zip(_WALKED_TABLES, map(Raw, walked), strict=False))
+    return _encoder.encode(replace(facts, **tables))
 
 
 def decode_facts(encoded: bytes) -> FileFacts:

@@ -1,13 +1,18 @@
 """Decides what a file is, and turns its bytes into facts."""
 
+from collections.abc import Sequence
 from enum import Enum
+from typing import NamedTuple
 
-from graphlin.core.extract.facts import FileFacts
+from msgspec.structs import replace
+
+from graphlin.core.extract.facts import FileFacts, encode_facts
 from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
 from graphlin.core.extract.origin import skip_reason_of_path, skip_reason_of_text
 from graphlin.core.extract.parsing import parse
 from graphlin.core.extract.readers import Malformed, Reader
 from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
+from graphlin.core.link.language import Language
 from graphlin.core.privacy import is_credential_file, mask, unmask_marks
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import SYSTEM_READERS
@@ -25,6 +30,12 @@ class Interest(Enum):
     NAME = "name"
     """Its path says all that matters, so it is not read."""
     CONTENT = "content"
+
+
+class Extracted(NamedTuple):
+    encoded: bytes
+    is_damaged: bool
+    is_skipped: bool
 
 
 def interest(path: str) -> Interest:
@@ -45,17 +56,17 @@ def unread(path: str, reason: str | None) -> FileFacts:
     return FileFacts(path, language_name(path), skipped, None if skipped else reason, provides=provides)
 
 
-def extract(path: str, content: bytes) -> FileFacts:
+def extract(path: str, content: bytes) -> Extracted:
     facts = unread(path, None)
     text = decode_text(content)
     if facts.language is not None:
         facts.skipped = facts.skipped or skip_reason_of_text(path, text)
     readers = _readers_of(path, facts.skipped)
     if facts.skipped and not readers:
-        return facts
+        return extracted(facts)
     if "\0" in text:
         facts.unparsed = "binary content, or UTF-16 with no byte order mark"
-        return facts
+        return extracted(facts)
     source = text.encode(errors="replace")
     masked = mask(source)
     redacted = unmask_marks(masked)
@@ -64,19 +75,25 @@ def extract(path: str, content: bytes) -> FileFacts:
     try:
         for reader in readers:
             _read(reader, facts, redacted.decode(errors="replace"))
-        if facts.skipped:
-            return facts
-        language = BY_SUFFIX.get(suffix_of(path))
-        if language is not None:
-            prepared = language.prepare(path, source)
-            root, facts.damaged_lines = parse(language.grammar(path), prepared, language.braces, language.simplify)
-            facts.mentions = mentions_in_code(root, masked)
-            return language.walker(path, masked).facts(root, facts)
-        if facts.language is not None:
+        if not facts.skipped and (language := BY_SUFFIX.get(suffix_of(path))):
+            walked = language.native_walk(source, masked)
+            return extracted(facts, walked) if walked else extracted(walk(language, facts, source, masked))
+        if not facts.skipped and facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
-    return facts
+    return extracted(facts)
+
+
+def extracted(facts: FileFacts, walked: Sequence[bytes] = ()) -> Extracted:
+    return Extracted(encode_facts(facts, walked), bool(facts.damaged_lines), bool(facts.skipped))
+
+
+def walk(language: Language, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
+    path = blank.path
+    root, damage = parse(language.grammar(path), language.prepare(path, source), language.braces, language.simplify)
+    found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
+    return language.walker(path, masked).facts(root, found)
 
 
 def _readers_of(path: str, skipped: str | None) -> list[Reader]:

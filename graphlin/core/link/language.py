@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 import tree_sitter
@@ -160,6 +160,10 @@ def _as_written(path: str, source: bytes) -> bytes:
     return source
 
 
+def _declined(source: bytes, masked: bytes) -> None:
+    return None
+
+
 @frozen
 class Language:
     suffixes: Mapping[str, str]
@@ -176,3 +180,5 @@ class Language:
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
     simplify: Callable[[bytes], bytes] = bytes
     """Likewise for syntax newer than the grammar. It is tried only on a file that does not parse."""
+    native_walk: Callable[[bytes, bytes], Sequence[bytes] | None] = _declined
+    """Takes the source and its masked copy, and gives what `walker` would, encoded. It may decline with None."""

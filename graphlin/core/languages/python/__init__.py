@@ -5,17 +5,25 @@ import re
 import tree_sitter
 import tree_sitter_python
 
+from graphlin._native import walk_python
 from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.python.imports import homes_of
 from graphlin.core.languages.python.manifests import MANIFESTS
 from graphlin.core.languages.python.resolver import PythonResolver
 from graphlin.core.languages.python.statements import PythonWalker
+from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link.language import Language
+from graphlin.core.privacy import storable_literal, unmask_marks
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
 _LAZY = re.compile(rb"\blazy (import|from)\b")
 _TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) \w+\[(?:[^][]|\[[^][]*\])*+\]")
 _without_defaults = blanking(rb"(=(?:[^][,]|\[[^][]*\])*+)")
+
+
+def _prepare(path: str, source: bytes) -> bytes:
+    """The grammar takes `type(x).y = z` for a type alias. Names are read from the source itself, not from this."""
+    return source.replace(b"type(", b"typ_(")
 
 
 def _simplify(source: bytes) -> bytes:
@@ -31,5 +39,7 @@ PYTHON = Language(
     braces=False,
     readers=(MANIFESTS,),
     provides=homes_of,
+    prepare=_prepare,
     simplify=_simplify,
+    native_walk=lambda source, masked: walk_python(source, masked, storable_literal, unmask_marks, BUILTINS),
 )

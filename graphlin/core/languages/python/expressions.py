@@ -1,6 +1,7 @@
 """Python's expressions, as facts."""
 
 import re
+from collections.abc import Callable
 
 from tree_sitter import Node
 
@@ -60,12 +61,21 @@ class ExpressionWalker(Walker):
         return name
 
     def on_attribute(self, node: Node) -> Expression | None:
-        base = self.visit(node.child(0))
-        return None if base is None else Attribute(base, self.text(node.child_by_field_name("attribute")))
+        return self._after(node, lambda base: attribute(base, self.field_text(node, "attribute")))
 
     def on_call(self, node: Node) -> Expression | None:
+        return self._after(node, lambda callee: self._called(node, callee))
+
+    def on_subscript(self, node: Node) -> Expression | None:
+        return self._after(node, lambda base: self._subscripted(node, base))
+
+    def _after(self, node: Node, apply: Callable[[Expression | None], Expression | None]) -> Expression | None:
+        """The grammar often reads `*a.b` as `(*a).b`."""
+        base = self.visit(node.child(0))
+        return Spread(apply(base.base)) if type(base) is Spread else apply(base)
+
+    def _called(self, node: Node, callee: Expression | None) -> Expression | None:
         function, listed = node.child(0), node.child_by_field_name("arguments")
-        callee = self.visit(function)
         was_in_annotation, self._in_annotation = self._in_annotation, False
         arguments, keywords = self.arguments(listed)
         self._in_annotation = was_in_annotation
@@ -92,12 +102,11 @@ class ExpressionWalker(Walker):
                 keywords[self.text(child.child(0))] = self.field(child, "value")
             elif kind == "dictionary_splat":
                 keywords["**"] = self.visit_children(child)
-            elif kind != "comment":
+            elif not child.is_extra:
                 arguments.append(self.visit(child))
         return arguments, keywords
 
-    def on_subscript(self, node: Node) -> Expression | None:
-        base = self.visit(node.child(0))
+    def _subscripted(self, node: Node, base: Expression | None) -> Expression | None:
         children = node.children_by_field_name("subscript")
         keys = tuple(self.visit(child) for child in children)
         if base is None:
@@ -118,13 +127,9 @@ class ExpressionWalker(Walker):
         return attribute(self.visit(node.child(0)), self.text(node.named_children[-1]))
 
     def on_union_type(self, node: Node) -> Expression | None:
-        return either(*map(self.visit, parts(node)))
+        return any_of(*map(self.visit, parts(node)))
 
     on_boolean_operator = on_union_type
-
-    def on_conditional_expression(self, node: Node) -> Expression | None:
-        values = [self.visit(child) for child in parts(node)]
-        return either(values[0], values[-1])
 
     def on_binary_operator(self, node: Node) -> Expression | None:
         operator = self.field_text(node, "operator")
@@ -141,7 +146,7 @@ class ExpressionWalker(Walker):
             pieces = _PERCENT_FIELD.split(values[0].value)
             holes = values[1].items if type(values[1]) is Items else (values[1],)
             return Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))
-        return either(*values) if operator == "|" and self._in_annotation else None
+        return any_of(*values) if operator == "|" and self._in_annotation else None
 
     def sum(self, values: list[Expression | None]) -> Expression | None:
         if any(type(value) is Items for value in values):
@@ -160,9 +165,12 @@ class ExpressionWalker(Walker):
         return Items(tuple([self.visit(child) for child in parts(node)][:MAX_ITEMS]))
 
     on_tuple = on_set = on_expression_list = on_list
+    on_pattern_list = on_list_pattern = on_tuple_pattern = on_list  # The grammar may take a value for a target.
 
     def on_list_splat(self, node: Node) -> Expression:
         return Spread(self.visit_children(node))
+
+    on_splat_type = on_list_splat_pattern = on_list_splat
 
     def on_dictionary(self, node: Node) -> Expression:
         keys, values, bases = [], [], []
@@ -181,10 +189,12 @@ class ExpressionWalker(Walker):
             self.assign(container.name, Record((), (), (container, given)), at)
 
     def _segments(self, node: Node) -> list[str | Expression | None]:
-        return [
-            self.text(child) if child.type == "string_content" else self.field(child, "expression")
-            for child in node.named_children[1:-1]
+        *inner, end = node.named_children[1:]
+        segments: list[str | Expression | None] = [
+            self.text(child) if child.type == "string_content" else self.field(child, "expression") for child in inner
         ]
+        backslashes = self.text(end).rstrip("\"'")  # The grammar counts a raw string's last ones with its quote.
+        return [*segments, backslashes] if backslashes else segments
 
     def _forward_reference(self, text: str) -> Expression | None:
         options: list[Expression] = []
@@ -200,6 +210,11 @@ class ExpressionWalker(Walker):
     def _is_own_class(self, named: Expression | None) -> bool:
         own = self.definitions[self.method_of.definition].name if self.method_of else ""
         return type(named) is Name and named.name == own.rpartition(".")[2]
+
+
+def any_of(*values: Expression | None) -> Expression | None:
+    """Alternatives among the values are laid side by side, so that it does not matter how they were grouped."""
+    return either(*(option for value in values for option in (value.options if type(value) is Either else (value,))))
 
 
 def _formatted(text: Text, arguments: list[Expression | None], keywords: dict[str, Expression | None]) -> Expression:

@@ -21,7 +21,8 @@ from graphlin.core.extract.expressions import (
 )
 from graphlin.core.extract.facts import CallKind, Parameter, Trait
 from graphlin.core.extract.scopes import Narrowing
-from graphlin.core.extract.walker import parts
+from graphlin.core.extract.walker import end_line_of, parts
+from graphlin.core.languages.python.expressions import any_of
 from graphlin.core.languages.python.resolver import TOP
 from graphlin.core.languages.python.types import TypeWalker
 
@@ -148,6 +149,10 @@ class PythonWalker(TypeWalker):
 
     def _define_generic(self, node: Node, name: str, traits: int, generics: list[TypeArgument]) -> int:
         index = self.define(node, name, traits)
+        last = node
+        while children := [child for child in last.children if not child.is_extra]:  # Comments after it are no part.
+            last = children[-1]
+        self.definitions[index].end_line = end_line_of(last)
         for each in generics:
             each.definition = index
         return index
@@ -198,6 +203,8 @@ class PythonWalker(TypeWalker):
     def on_assignment(self, node: Node) -> Expression | None:
         left, right = node.children[0], node.child_by_field_name("right")
         declared = self.field(node, "type")
+        while right is not None and right.type == "parenthesized_expression":
+            right = parts(right)[0]
         if right is not None and right.type == "lambda" and left.type == "identifier":
             value: Expression | None = self.on_lambda(right, self.text(left))
         else:
@@ -218,6 +225,18 @@ class PythonWalker(TypeWalker):
         value = self.field(node, "value")
         self._bind(self.field_text(node, "name"), value, node)
         return value
+
+    def on_conditional_expression(self, node: Node) -> Expression | None:
+        first, *rest = parts(node)
+        is_named = first.type == "named_expression"  # The grammar reads `a := b if c else d` as `(a := b) if c…`.
+        values = [self.field(first, "value") if is_named else self.visit(first), *map(self.visit, rest)]
+        value = any_of(values[0], values[-1])
+        if is_named:
+            self._bind(self.field_text(first, "name"), value, first)
+        return value
+
+    def on_as_pattern(self, node: Node) -> Expression | None:
+        return self.visit(node.child(0))
 
     def on_type_alias_statement(self, node: Node) -> None:
         self._bind(self.field_text(node, "left").partition("[")[0], self.field(node, "right"), node)
@@ -242,6 +261,7 @@ class PythonWalker(TypeWalker):
             self._bind(self.text(target), value, target, declared)
         elif kind == "attribute":
             base, name = self.visit(target.child(0)), self.field_text(target, "attribute")
+            base = base.base if type(base) is Spread else base
             if type(base) is This:
                 self.add_member(base.definition, name, self.binding(value, target, declared))
             else:
@@ -251,7 +271,7 @@ class PythonWalker(TypeWalker):
             self.set_item(base, key, value, target)
             if type(base) is Attribute and key is not None and key.isupper():  # A setting, as in `app.config["URL"]`.
                 self.store(base, f"[{key}]", value, target)
-        elif kind in _SEQUENCES:
+        elif kind in _SEQUENCES and not _is_only_parenthesized(target):
             self._unpack(parts(target), value)
         else:
             for child in parts(target):
@@ -260,7 +280,7 @@ class PythonWalker(TypeWalker):
     def _unpack(self, targets: list[Node], value: Expression | None) -> None:
         known = value.items if type(value) is Items and value.ordered else ()
         known = () if any(type(item) is Spread for item in known) else known
-        star = next((at for at, target in enumerate(targets) if "splat" in target.type), len(targets))
+        star = next((at for at, target in enumerate(targets) if self.text(target).startswith("*")), len(targets))
         for position, target in enumerate(targets):
             from_end = len(known) - len(targets) + position
             if position < star:
@@ -335,14 +355,15 @@ class PythonWalker(TypeWalker):
 
     def on_with_item(self, node: Node) -> None:
         item = node.child_by_field_name("value")
+        manager = self.visit(item)
+        while item is not None and item.type in ("parenthesized_expression", "conditional_expression"):
+            item = parts(item)[-1]  # The grammar lets `as` bind more tightly than these.
         if item is None or item.type != "as_pattern":
-            self.visit(item)
             return
-        manager = self.visit(item.child(0))
         statement = node.parent and node.parent.parent
         method = "__aenter__" if statement and statement.children[0].type == "async" else "__enter__"
         self._assign(
-            item.child_by_field_name("alias"), self.call(item, attribute(manager, method), kind=CallKind.IMPLICIT)
+            item.child_by_field_name("alias"), self.call(node, attribute(manager, method), kind=CallKind.IMPLICIT)
         )
 
     def on_match_statement(self, node: Node) -> None:
@@ -352,12 +373,11 @@ class PythonWalker(TypeWalker):
 
     def on_case_pattern(self, node: Node) -> None:
         """Captures hide outer names, and say nothing of their values."""
-        pending = [node]
-        for pattern in pending:
-            if pattern.type == "identifier" or (pattern.type == "dotted_name" and pattern.named_child_count == 1):
-                self._bind(self.text(pattern), None, pattern)
-            elif pattern.type != "dotted_name":
-                pending.extend(parts(pattern)[pattern.type in ("class_pattern", "keyword_pattern") :])
+        if node.type == "identifier" or (node.type == "dotted_name" and node.named_child_count == 1):
+            self._bind(self.text(node), None, node)
+        elif node.type != "dotted_name":
+            for child in parts(node)[node.type in ("class_pattern", "keyword_pattern") :]:
+                self.on_case_pattern(child)
 
     def on_list_comprehension(self, node: Node) -> Expression:
         body, *clauses = parts(node)
@@ -369,3 +389,9 @@ class PythonWalker(TypeWalker):
         return Record((None,), (value,)) if body.type == "pair" else Items((value,), ordered=False)
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+
+def _is_only_parenthesized(target: Node) -> bool:
+    return target.type == "tuple_pattern" and [child.type for child in target.children if not child.is_extra][2:] == [
+        ")"
+    ]

@@ -5,10 +5,10 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Expression, Result, TypeArgument, either
+from graphlin.core.extract.expressions import MODULE, Expression, Result, TypeArgument
 from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
-from graphlin.core.languages.python.expressions import ExpressionWalker
+from graphlin.core.languages.python.expressions import ExpressionWalker, any_of
 
 BUILTINS = frozenset(vars(builtins))
 _WORD = re.compile(r"\w+")
@@ -30,7 +30,7 @@ class TypeWalker(ExpressionWalker):
         bounds: dict[str, Expression | None] = {}
         for child in parts(node.child_by_field_name("type_parameters")):
             constrained = child.named_children[0].named_children[1:] if child.named_child_count else []
-            bounds[self.text(child).partition(":")[0].strip("* ")] = either(*map(self.visit, constrained))
+            bounds[self.text(child).partition(":")[0].strip("* ")] = any_of(*map(self.visit, constrained))
         if self._type_variables and not bounds:
             header = " ".join(self.field_text(node, part) for part in ("superclasses", "parameters", "return_type"))
             listed = _LISTS_THEM.search(header) if node.type == "class_definition" else None
@@ -56,7 +56,7 @@ class TypeWalker(ExpressionWalker):
         variable, classes = self.scopes.local(name), _alternatives(arguments[1])
         if variable is None or not all(self._may_be_own_class(each) for each in classes):
             return []
-        binding = self.binding(self.scopes.use(name), condition, either(*map(self.visit, classes)))
+        binding = self.binding(self.scopes.use(name), condition, any_of(*map(self.visit, classes)))
         return [self.scopes.narrow(variable, binding)]
 
     def _may_be_own_class(self, node: Node) -> bool:
@@ -65,6 +65,6 @@ class TypeWalker(ExpressionWalker):
 
 
 def _alternatives(classes: Node) -> list[Node]:
-    if classes.type not in ("tuple", "binary_operator"):
+    if classes.type not in ("tuple", "binary_operator", "parenthesized_expression"):
         return [classes]
     return [each for child in parts(classes) for each in _alternatives(child)]
