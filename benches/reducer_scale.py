@@ -10,7 +10,7 @@ from statistics import median
 from graphlin.core.graph import workload
 from graphlin.core.graph.graph import Graph
 from graphlin.model.patch import Patch
-from graphlin.model.wire import encode_patch
+from graphlin.model.patch_json import encode_patch
 
 FILES_PER_PATCH = 1_000
 EDITS_PER_ROUND = 200

@@ -1,4 +1,4 @@
-//! `graphlin._native`: the reducer, reads of its graph, snippet hashing and the walk of Python files.
+//! `graphlin._native`: the reducer, reads of its graph, snippet hashing, a word search and the walk of Python files.
 //! Only this file and `host.rs` hold Python objects.
 
 mod canonical;
@@ -12,8 +12,11 @@ mod schema;
 mod snippets;
 mod wire;
 
+use std::iter::successors;
 use std::sync::{RwLock, RwLockReadGuard};
 
+use aho_corasick::{AhoCorasick, Input, MatchKind};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::RwLockExt;
 
@@ -139,8 +142,28 @@ fn snippet_hash(digests: &[u8], start_line: usize, end_line: usize) -> String {
     snippets::snippet_hash(digests, start_line, end_line)
 }
 
+/// Fixed words, of which none starts another.
+#[pyclass(frozen, module = "graphlin._native")]
+struct Words(AhoCorasick);
+
+#[pymethods]
+impl Words {
+    #[new]
+    fn new(words: Vec<Vec<u8>>) -> PyResult<Self> {
+        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
+        built.map(Self).map_err(|error| PyValueError::new_err(error.to_string()))
+    }
+
+    /// Each place where one starts, as which word it is and where.
+    fn find(&self, text: &[u8]) -> Vec<(usize, usize)> {
+        let from = |start| self.0.find(Input::new(text).range(start..));
+        let found = successors(from(0), |last| from(last.start() + 1));
+        found.map(|each| (each.pattern().as_usize(), each.start())).collect()
+    }
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Reducer, digest_lines, host::walk_python, snippet_hash};
+    use super::{Reducer, Words, digest_lines, host::walk_python, snippet_hash};
 }

@@ -3,12 +3,13 @@
 import os
 import sqlite3
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import Any
+
+from isal import isal_zlib as zlib  # The same format, in a fifth of the time.
 
 from graphlin.model.errors import UserError
 from graphlin.store.folder import open_private, unwritable

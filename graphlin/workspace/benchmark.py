@@ -9,7 +9,7 @@ from graphlin.core.graph import workload
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reference import ReferenceGraph
 from graphlin.model.patch import Patch
-from graphlin.model.wire import encode_patch
+from graphlin.model.patch_json import encode_patch
 from graphlin.workspace.memory import collector_paused
 
 _FILES = 200

@@ -14,13 +14,22 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from io import BytesIO
+from operator import attrgetter
 from typing import TypeVar
+
+from attrs import fields_dict
+
+from graphlin.model.graph import Edge, Evidence
 
 ITEMS_PER_FORK = 120
 MIN_PATIENCE_S = 2.0
 _MAX_CHUNKS = 256
 _MIN_CHUNK = 4
 _READ_BYTES = 1 << 20
+
+_FIELDS_OF = {kind: attrgetter(*fields_dict(kind)) for kind in (Edge, Evidence)}
+"""Most of what crosses. The pickling that attrs gives them takes three times as long."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -82,7 +91,7 @@ def _fork(stack: ExitStack, tickets: int, do_chunk: Callable[[int], object]) -> 
     if child == 0:
         try:
             _keep_only(tickets, sink)
-            shares = [pickle.dumps((number, do_chunk(number))) for number in _take(tickets) if os.getppid() == parent]
+            shares = [_pickled((number, do_chunk(number))) for number in _take(tickets) if os.getppid() == parent]
             with open(sink, "wb") as stream:
                 pickle.dump(shares, stream)
         finally:
@@ -91,6 +100,13 @@ def _fork(stack: ExitStack, tickets: int, do_chunk: Callable[[int], object]) -> 
     stack.callback(os.waitpid, child, 0)
     stack.callback(os.kill, child, signal.SIGKILL)
     return reply
+
+
+def _pickled(share: object) -> bytes:
+    pickler = pickle.Pickler(stream := BytesIO())
+    pickler.dispatch_table = dict.fromkeys(_FIELDS_OF, lambda value: (type(value), _FIELDS_OF[type(value)](value)))
+    pickler.dump(share)
+    return stream.getvalue()
 
 
 def _keep_only(*descriptors: int) -> None:

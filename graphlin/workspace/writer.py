@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
+from msgspec.json import encode
 
 from graphlin.core.extract.facts import FileFacts, decode_facts
 from graphlin.core.graph.damage import has_same_damage
@@ -14,8 +15,8 @@ from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Snapshot
 from graphlin.model.ids import SourceId
 from graphlin.model.patch import Operation, Patch
+from graphlin.model.patch_json import encode_patch
 from graphlin.model.policy import Policy
-from graphlin.model.wire import converter, encode_patch
 from graphlin.store.database import StoreDamaged, delete_set_aside, pack, unpack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
@@ -115,7 +116,7 @@ class Writer:
             if source:
                 revision = self.state.revision + 1
                 self.store.forget_files()
-                self.store.journal.restart(revision, converter.dumps(Snapshot(revision, (), ())))
+                self.store.journal.restart(revision, encode(Snapshot(revision, (), ())))
                 self.store.put_summary(Summary(generation=self.state.summary.generation))
         if source:
             self._linked = None

@@ -13,7 +13,8 @@ from graphlin.core.graph.reference import ReferenceGraph
 from graphlin.core.graph.refusal import PatchRefused, Reason
 from graphlin.model.graph import Edge, Evidence, Kind, Node, Relation
 from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
-from graphlin.model.wire import converter, encode_patch
+from graphlin.model.patch_json import encode_patch
+from graphlin.model.wire import converter
 from tests.native import strategies as some
 from tests.native.strategies import SEEDED
 

@@ -11,7 +11,7 @@ from graphlin.core.graph.schema import Schema
 from graphlin.model.graph import Edge, Kind, Node, Snapshot
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch
-from graphlin.model.wire import encode_patch
+from graphlin.model.patch_json import encode_patch
 
 # The reducer has checked this JSON already, so it skips the converter, which takes ten times as long.
 _decode_node = Decoder(Node).decode

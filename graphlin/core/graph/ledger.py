@@ -49,11 +49,8 @@ class Ledger:
             changed += self._unconfirmed
         settlement = _Settlement(self._graph, self._by_id, self._damage, self._held)
         operations = tuple(settlement.operations(changed))
-        for id, element in settlement.shown.items():
-            if element and STALE_CAUSE in element.details:
-                self._stale.add(id)
-            else:
-                self._stale.discard(id)
+        self._stale.difference_update(settlement.shown)
+        self._stale.update(id for id, each in settlement.shown.items() if each and STALE_CAUSE in each.details)
         self._unconfirmed = list(settlement.shown) if operations else ()
         self._revision = self._graph.revision
         return operations
@@ -61,7 +58,7 @@ class Ledger:
     def _replace(self, source: SourceId, claims: Claims) -> Iterator[str]:
         """Yields the ids on which the source has changed its mind."""
         former = self._by_source.pop(source, _NO_CLAIMS)
-        if claims != _NO_CLAIMS:
+        if claims.nodes or claims.edges:
             self._by_source[source] = claims
         elements: dict[str, Element] = {}
         for element in claims.elements:
@@ -75,7 +72,7 @@ class Ledger:
             yield id
         for id, element in elements.items():
             claimants = self._by_id.setdefault(id, {})
-            if claimants.get(source) != element:
+            if source not in claimants or claimants[source] != element:
                 yield id
             claimants[source] = element
 
@@ -110,7 +107,7 @@ class _WaitingRoom:
             self._waiting.setdefault(wants, set()).add(id)
 
     def waiting_for(self, node: NodeId) -> list[str]:
-        return sorted(self._waiting.get(node, ()))
+        return sorted(self._waiting[node]) if node in self._waiting else []
 
 
 class _Settlement:
@@ -123,6 +120,8 @@ class _Settlement:
         self._claims = claims
         self._damage = damage
         self._held = held
+        self._is_first = not graph.node_count
+        """With nothing on the map, nothing has to be compared or kept."""
         self._merged: dict[str, Element | None] = {}
         self._rooted: dict[NodeId, bool] = {}
         self.shown: dict[str, Element | None] = {}
@@ -132,9 +131,9 @@ class _Settlement:
         for id in changed:
             if id in self.shown:
                 continue
-            old = self._stored(id)
+            old = None if self._is_first else self._stored(id)
             new = self.shown[id] = self._admit(id)
-            if new == old:
+            if new is old or (old is not None and new == old):
                 continue
             if isinstance(new, Node):
                 yield UpsertNode(new)
@@ -156,11 +155,14 @@ class _Settlement:
         element = self._element(id)
         absent = None
         if isinstance(element, Edge):
-            absent = next((end for end in (element.source, element.target) if not self._is_rooted(end)), None)
-        elif element and element.parent and not self._is_rooted(element.parent):
-            absent = element.parent
+            absent = self._absent(element.source) or self._absent(element.target)
+        elif element and element.parent:
+            absent = self._absent(element.parent)
         self._held.seat(id, absent if id in self._claims else None)
         return None if absent else element
+
+    def _absent(self, id: NodeId) -> NodeId | None:
+        return None if self._rooted.get(id) or self._is_rooted(id) else id
 
     def _is_rooted(self, id: NodeId) -> bool:
         """Whether the node and all its ancestors are claimed. A node on the trail counts as absent, as in a cycle."""
@@ -181,7 +183,7 @@ class _Settlement:
     def _element(self, id: str) -> Element | None:
         if id not in self._merged:
             claims = list(self._claims[id].values()) if id in self._claims else []
-            if self._damage.files and (leftover := self._leftover(id, claims)):
+            if self._damage.files and not self._is_first and (leftover := self._leftover(id, claims)):
                 claims.append(leftover)
             element = _fit(merge(claims) if len(claims) > 1 else claims[0]) if claims else None
             self._merged[id] = self._damage.judge(element) if element and self._damage.unavailable else element

@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from graphlin.core.privacy.anchored import Anchored
 from graphlin.core.privacy.shapes import Span, looks_generated
 from graphlin.core.privacy.values import KEYWORDS, Suspicion, is_harmless, suspicion
 
-# One pattern a keyword: a literal prefix is many times quicker to search for than an alternation.
-_NAME_ENDS = [
-    re.compile(
-        keyword + rb"""[\w-]{0,40}+(?=["'\\>]|, ?value:|[ \t]{0,40}+[:=!|?]|\(["']| [\w"'{]|\r?\n[ \t]++value:)"""
-    )
-    for keyword in KEYWORDS
-]
+_REST_OF_NAME = rb"""[\w-]{0,40}+(?=["'\\>]|, ?value:|[ \t]{0,40}+[:=!|?]|\(["']| [\w"'{]|\r?\n[ \t]++value:)"""
+_NAME_ENDS = Anchored(dict.fromkeys(KEYWORDS, _REST_OF_NAME))
 _NAME_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_-")
 _LINK = re.compile(
     rb"""(?P<closed>\\?["'])?(?:
@@ -83,7 +79,7 @@ _JUDGED = 512
 def assigned_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
     text = _Text(source)
     done = 0
-    for end in sorted({found.end() for pattern in _NAME_ENDS for found in pattern.finditer(lowered)}):
+    for end in sorted({found.end() for found in _NAME_ENDS.finditer(lowered)}):
         if end < done:
             continue
         before = source[max(0, end - 80) : end]

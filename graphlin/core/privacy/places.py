@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from graphlin.core.privacy.anchored import Anchored
 from graphlin.core.privacy.shapes import Span
 from graphlin.core.privacy.values import Suspicion, is_harmless, is_reference, suspicion
 
-_VALUE_THEN_NAME = re.compile(rb"""- value: ++["']?([^\r\n]{0,512}?)["']?\r?\n ++name: ++["']?([\w.-]++)""")
+_VALUE_THEN_NAME = Anchored({b"- value: ": rb""" *+["']?([^\r\n]{0,512}?)["']?\r?\n ++name: ++["']?([\w.-]++)"""})
 _DOCUMENT = re.compile(rb"(?:^(?!---).*+\n?)++", re.MULTILINE)
 _IS_SECRET = re.compile(rb"^kind: Secret\s", re.MULTILINE)
 _DATA = re.compile(rb"^(?:data|stringData):\s*?\n((?:[ \r].*+\n?|\n)++)", re.MULTILINE)
@@ -14,13 +15,7 @@ _ENTRY = re.compile(rb"""^( ++)(?:[\w.-]++: ++(?:[|>][+-]?\r?$|["']?(.*?)["']?\r
 _WORD = rb"""([^\s"'`\\,;)\]}]{1,256}+)"""
 _ARGUMENT = rb"""\s{0,200}+(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|[\w.]{1,80}+),"""
 _PASSWORD = rb"""\s{0,200}+(?:"([^"\\\n]{1,256}+)"|'([^'\\\n]{1,256}+)')\s{0,200}+[,)]"""
-
-
-def _after(rests: dict[bytes, bytes]) -> dict[bytes, re.Pattern[bytes]]:
-    return {word: re.compile(word + rest) for word, rest in rests.items()}
-
-
-_IN_COMMANDS = _after(
+_IN_COMMANDS = Anchored(
     {
         b"password '": rb"([^'\n]{1,256}+)'(?=[;\"]| [a-z]|\s*+\Z)",
         b"identified by '": rb"([^'\n]{1,256}+)'",
@@ -31,7 +26,7 @@ _IN_COMMANDS = _after(
         b"jdbc:oracle:": rb"""\w++:\w++/([^\s"'@]{1,256}+)@""",
     }
 )
-_IN_CALLS = _after(
+_IN_CALLS = Anchored(
     {
         b"auth": rb"(?: ?= ?)?\(" + _ARGUMENT + _PASSWORD,
         b"login": rb"\(" + _ARGUMENT + _PASSWORD,
@@ -50,10 +45,8 @@ def placed_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
     return (span for span in spans if not is_reference(source[span[0] : span[1]]))
 
 
-def _found(patterns: dict[bytes, re.Pattern[bytes]], lowered: bytes) -> list[Span]:
-    """Looking for the word is quicker than the pattern, and most files lack it."""
-    present = (pattern for word, pattern in patterns.items() if word in lowered)
-    return [found.span(found.lastindex or 0) for pattern in present for found in pattern.finditer(lowered)]
+def _found(patterns: Anchored, lowered: bytes) -> list[Span]:
+    return [found.span(found.lastindex or 0) for found in patterns.finditer(lowered)]
 
 
 def _secret_objects(source: bytes) -> Iterator[Span]:

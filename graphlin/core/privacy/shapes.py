@@ -4,6 +4,8 @@ import re
 import string
 from collections.abc import Iterator
 
+from graphlin.core.privacy.anchored import Anchored
+
 Span = tuple[int, int]
 
 _TOKEN = re.compile(
@@ -36,12 +38,12 @@ _LONGEST_LEAD = 32
 _NAME = re.compile(rb"(?:_*+[A-Z]?[a-z]{2,15}+(?![a-z])[.:=]?)++")
 _REST_OF_TOKEN = re.compile(rb"[\w.:+/=-]*+")
 
-_KEY_HEADER = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----")
+_KEY_HEADER = Anchored({b"PRIVATE KEY": rb"(?: BLOCK)?-----"})
 _KEY_PIECE = re.compile(rb"\\.|(\+*+[A-Za-z0-9/=][A-Za-z0-9+/=]*+)")
 _KEY_LINE_LENGTH = 32
 _LONGEST_KEY = 32_768
 
-_SCHEMES = [re.compile(scheme + rb" ([\w.~+/-]{8,}+=*+)") for scheme in (b"bearer", b"basic")]
+_SCHEMES = Anchored(dict.fromkeys((b"bearer ", b"basic "), rb"([\w.~+/-]{8,}+=*+)"))
 _NOT_A_WORD = re.compile(rb"[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z]{2}|=$")
 
 _RUN = re.compile(rb"[A-Za-z0-9]{12,}")
@@ -64,10 +66,9 @@ def looks_generated(text: bytes) -> bool:
 def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
     yield from provider_tokens(source)
     yield from _private_keys(source)
-    for scheme in _SCHEMES:
-        for found in scheme.finditer(lowered):
-            if _NOT_A_WORD.search(source[found.start(1) : found.end(1)]):
-                yield found.span(1)
+    for found in _SCHEMES.finditer(lowered):
+        if _NOT_A_WORD.search(source[found.start(1) : found.end(1)]):
+            yield found.span(1)
 
 
 def provider_tokens(source: bytes) -> Iterator[Span]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from graphlin.core.privacy.anchored import Anchored
 from graphlin.core.privacy.shapes import Span, looks_generated
 from graphlin.core.privacy.values import is_reference
 
@@ -12,10 +13,10 @@ _CREDENTIALS = re.compile(
     (?::(?![0-9]{1,5}[/?]|\$?\{[\w.:-]{0,40}\}/)(?P<password>(?:(?!://)[^\s"'`\\]){1,512}))?@(?=[\w$\[{%/<-])""",
     re.VERBOSE,
 )
-_URL = re.compile(rb"""://[^\s/"'`<>?\\]*+(?P<rest>(?:(?!://)[^\s"'`<>\\])*+)""")
+_URL = Anchored({b"://": rb"""[^\s/"'`<>?\\]*+(?P<rest>(?:(?!://)[^\s"'`<>\\])*+)"""})
 _PART = re.compile(rb"[\w%+~:.-]{8,}+")
 _WEBHOOK = re.compile(rb"(?:hooks\.slack\.com/\w+/\w+/\w+|/api/webhooks/[0-9]+)/([\w-]{8,}+)")
-_GO_DSN = re.compile(rb"@(?:tcp|unix)\(")
+_GO_DSN = Anchored({b"@tcp(": b"", b"@unix(": b""})
 _GO_DSN_PASSWORD = re.compile(rb"""(?<![\w.-])[\w.-]++:([^\s"'`]++)\Z""")
 
 

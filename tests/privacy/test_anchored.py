@@ -1,0 +1,14 @@
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphlin.core.privacy.anchored import Anchored
+
+RESTS = {b"aba": rb"[ab]{0,3}=", b"ba": rb" \w+", b"b.": rb""}
+
+
+@given(st.lists(st.sampled_from([b"a", b"b", b"aba", b"=", b" ", b".", b"\xff"]), max_size=40).map(b"".join))
+def test_finds_what_a_search_for_each_pattern_does(text):
+    each = (found.span() for word, rest in RESTS.items() for found in re.finditer(re.escape(word) + rest, text))
+    assert [found.span() for found in Anchored(RESTS).finditer(text)] == sorted(each)
