@@ -42,7 +42,8 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.txt uv
 
 .venv/.installed: $(BIN)/uv requirements.txt $(BUILT_FROM)
-	$(INSTALL) --constraint requirements.txt --reinstall-package graphlin-live --editable .
+	$(INSTALL) --constraint requirements.txt --compile-bytecode --reinstall-package graphlin-live --editable .
+	$(BIN)/python -m compileall -q graphlin
 	touch $@
 
 .venv/.tools: .venv/.installed

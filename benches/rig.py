@@ -30,6 +30,7 @@ class Rig:
         self.project = Project(folder / "project", folder / "data")
         self.root = self.project.root
         self.env = os.environ | {"GRAPHLIN_DATA_DIR": str(folder / "data"), "HOME": str(folder), "DO_NOT_TRACK": "1"}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed wheel is compiled.
 
     def seconds(self, *command: str) -> float:
         began = time.perf_counter()

@@ -29,7 +29,7 @@ class _Parser(ArgumentParser):
 
 def main() -> NoReturn:
     # A command makes many objects that live to its end, and little garbage.
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(200_000, 20, 100)
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()

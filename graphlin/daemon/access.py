@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
 from graphlin.model.errors import UserError
 from graphlin.store.folder import try_lock
-from graphlin.workspace.memory import collector_paused
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
@@ -74,10 +73,9 @@ def _call(project: Project, route: str, params: Mapping[str, object], work: Call
     if isinstance(way, Client):
         return way.request(route, params)
     with way:
-        with collector_paused():
-            from msgspec.json import encode
+        from msgspec.json import encode
 
-            from graphlin.workspace.workspace import Workspace
+        from graphlin.workspace.workspace import Workspace
 
         with closing(Workspace(project)) as workspace:
             return encode(work(workspace))

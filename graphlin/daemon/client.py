@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from contextlib import closing
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +33,8 @@ class Client(NamedTuple):
 
     def request(self, path: str, body: Mapping[str, object] | None = None, timeout: float | None = None) -> bytes:
         """A POST if there is a body, else a GET."""
+        from http.client import HTTPConnection, HTTPException  # Slow to import, and often no daemon runs.
+
         try:
             headers = {"Authorization": f"Bearer {self.token_file.read_text()}", "Content-Type": "application/json"}
             with closing(HTTPConnection(LOOPBACK, self.port, timeout=timeout)) as connection:

@@ -114,5 +114,5 @@ def pack(content: bytes) -> bytes:
 def unpack(blob: bytes) -> bytes:
     try:
         return zlib.decompress(blob)
-    except (zlib.error, TypeError):
+    except (zlib.error, TypeError):  # type: ignore[misc]
         raise StoreDamaged("a record fails its checksum") from None

@@ -36,11 +36,14 @@ Result = TypeVar("Result")
 
 
 def spread(
-    work: Callable[[Item], Result], items: Sequence[Item], report: Callable[[int], None] = lambda done: None
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    meanwhile: Callable[[], object] = lambda: None,
+    report: Callable[[int], None] = lambda done: None,
 ) -> list[Result]:
     """The results in order. Whatever a fork fails to deliver is done again here.
 
-    `report` is told how many items are done, and may raise to give up.
+    `meanwhile` runs here once the forks are at work. `report` is told how many items are done, and may raise to give up.
     """
     size = max(_MIN_CHUNK, -(-len(items) // _MAX_CHUNKS))
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
@@ -56,6 +59,7 @@ def spread(
             return [work(item) for item in chunks[number]]
 
         replies = [_fork(stack, tickets, do_chunk) for _ in range(_fork_count(len(items)))]
+        meanwhile()
         for number in _take(tickets):
             report(number * size)
             done[number] = do_chunk(number)

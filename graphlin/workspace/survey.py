@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 
 from attrs import frozen
@@ -57,10 +58,18 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
         decode_text(b"")  # Its import is slow, so it comes before the forks and not in each.
         files = Files(root)
         found += spread(
-            lambda job: study(files, *job, policy), jobs, lambda done: report(Progress("reading", done, len(jobs)))
+            lambda job: study(files, *job, policy),
+            jobs,
+            _import_linker,
+            lambda done: report(Progress("reading", done, len(jobs))),
         )
     news = tuple(sighting for sighting in found if _is_news(sighting, state))
     return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
+
+
+def _import_linker() -> None:
+    """The commit will need it, and by then no other core could work in the meantime."""
+    import_module("graphlin.core.link.linker")
 
 
 def _glance_at(

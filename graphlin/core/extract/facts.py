@@ -1,7 +1,6 @@
 """What one file says, in terms that no language owns. Facts never depend on another file."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from typing import Any, Final
 
 from msgspec import Raw, Struct, msgpack
@@ -30,13 +29,15 @@ class Trait:
     """Test code, in a file that may hold the product's too."""
 
 
-class CallKind(IntEnum):
-    PLAIN = 0
-    NEW = 1
-    DECORATOR = 2
-    ANNOTATION = 3
+class CallKind:
+    """Plain integers too, since linking tests one at every step."""
+
+    PLAIN: Final = 0
+    NEW: Final = 1
+    DECORATOR: Final = 2
+    ANNOTATION: Final = 3
     """Metadata, such as a Java annotation. It runs nothing."""
-    IMPLICIT = 4
+    IMPLICIT: Final = 4
     """Made by the language, such as `__enter__`. It gives a value, never an edge."""
 
 
@@ -51,7 +52,7 @@ class Call(_Fact):
     owner: int
     start_line: int
     end_line: int
-    kind: CallKind = CallKind.PLAIN
+    kind: int = CallKind.PLAIN
     type_arguments: tuple[Expression | None, ...] = ()
     name: str = ""
     """The last name in the callee as written, which survives an unknown receiver."""

@@ -264,7 +264,7 @@ class Walker:
         arguments: Sequence[Expression | None] = (),
         keywords: dict[str, Expression | None] | None = None,
         *,
-        kind: CallKind = CallKind.PLAIN,
+        kind: int = CallKind.PLAIN,
         name: Node | None = None,
         type_arguments: Sequence[Expression | None] = (),
     ) -> Result:

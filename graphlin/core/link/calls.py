@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from graphlin.core.extract.expressions import Attribute, Expression, Items, Spread, Super
@@ -10,6 +11,7 @@ from graphlin.core.extract.facts import CallKind, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.generics import reconcile
 from graphlin.core.link.values import (
+    MAX_VALUES,
     Ancestors,
     Class,
     Foreign,
@@ -31,6 +33,7 @@ MAX_CALL_DEPTH = 5
 MAX_FRAMES = 20_000
 """For one file linked. Past it, calls are followed without their arguments."""
 MAX_RETURNS = 12
+_is_rest = attrgetter("rest")
 
 
 class Calls:
@@ -44,16 +47,18 @@ class Calls:
 
     def callees(self, site: Site) -> Values:
         evaluator = self._evaluator
-        resolver = evaluator.resolver(site.file.language)
         values = evaluator.evaluate(site.file, site.call.callee, site.frame)
         for value in values:
             if type(value) is Instance or type(value) is Ancestors:
                 values = merge([self._callable(each, site) for each in values])
                 break
-        return resolver.callees(values, site)
+        return evaluator.resolver(site.file.language).callees(values, site)
 
     def result(self, site: Site) -> Values:
-        return merge([self._result(callee, site) for callee in self.callees(site)])
+        callees = self.callees(site)
+        if len(callees) == 1:
+            return self._result(callees[0], site)[:MAX_VALUES]
+        return merge([self._result(callee, site) for callee in callees])
 
     def argument(self, site: Site, position: int | None, keyword: str | None = None) -> Values:
         """The values passed at a position or under a keyword."""
@@ -118,7 +123,7 @@ class Calls:
             return reconcile(
                 declared, (Literal(own.site.file, Items(own.site.call.arguments[index:]), own.site.frame),)
             )
-        by_keyword = any(each.rest for each in file.definitions[function].parameters[:position])
+        by_keyword = any(map(_is_rest, file.definitions[function].parameters[:position]))
         if _is_omitted(own.site, None if by_keyword else index, parameter.name):
             return reconcile(declared, evaluator.evaluate(file, parameter.default, frame))
         return reconcile(declared, self.argument(own.site, None if by_keyword else index, parameter.name))
@@ -166,9 +171,10 @@ class Calls:
             if site.call.kind == CallKind.NEW and not callee.definition.returns:
                 return (Instance(Class(callee.file, callee.index, (), callee.closure), site),)
             return self.returned(callee, site)
-        if not isinstance(callee, Class | Foreign):
+        if not isinstance(callee, (Class, Foreign)):
             return ()
-        arguments = tuple(self._evaluator.evaluate(site.file, each, site.frame) for each in site.call.type_arguments)
+        given = site.call.type_arguments
+        arguments = tuple(self._evaluator.evaluate(site.file, each, site.frame) for each in given) if given else ()
         if isinstance(callee, Class):
             cls = Class(callee.file, callee.index, arguments, callee.closure) if arguments else callee
             return (Instance(cls, site),)

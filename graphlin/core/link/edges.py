@@ -11,7 +11,7 @@ from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.language import Folder, Package, Target
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispatched_calls, references
-from graphlin.core.link.values import Class, Foreign, Function, Module, Site
+from graphlin.core.link.values import Class, Foreign, Function, Module, Site, Value, Values
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id, node_id
@@ -83,29 +83,25 @@ class _Links:
             self._add_at(site, Relation.CALLS, function)
         for site, callees in reached:
             call = site.call
-            own = (
-                tuple([callee for callee in callees if type(callee) is Function or type(callee) is Class])
-                if callees
-                else ()
-            )
-            relation = Relation.DEPENDS_ON if call.kind == CallKind.ANNOTATION else Relation.CALLS
-            for callee in own:
-                self._add_at(
-                    site, relation, callee, len(own) > MAX_CERTAIN_CALLEES and _count(own) > MAX_CERTAIN_CALLEES
-                )
+            own = _own(callees) if callees else ()
             if own:
-                dispatched = dispatched_calls(self._evaluator, site, own) if self._resolver.follows_receivers else ()
-                for inner, found in (*caused_calls(self._evaluator, site, own), *dispatched):
-                    self._add_caused(site, inner, [each for each in found if isinstance(each, Class | Function)])
-            elif call.kind != CallKind.ANNOTATION and not any(
-                type(each) is Foreign and each.certain for each in callees
-            ):
+                self._add_call(site, own)
+            elif call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
                 self._unresolved_calls[call.name or "(expression)"] += 1
             if call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
                 for named in references(self._evaluator, file, arguments_of(call)):
                     is_own_lambda = named.file is file and named.definition.traits & Trait.ANONYMOUS
                     if not is_own_lambda and (named.file, named.index) != (file, call.owner):
                         self._add_at(site, Relation.DEPENDS_ON, named)
+
+    def _add_call(self, site: Site, callees: tuple[Class | Function, ...]) -> None:
+        relation = Relation.DEPENDS_ON if site.call.kind == CallKind.ANNOTATION else Relation.CALLS
+        doubtful = len(callees) > MAX_CERTAIN_CALLEES and _count(callees) > MAX_CERTAIN_CALLEES
+        for callee in callees:
+            self._add_at(site, relation, callee, doubtful)
+        dispatched = dispatched_calls(self._evaluator, site, callees) if self._resolver.follows_receivers else ()
+        for inner, found in (*caused_calls(self._evaluator, site, callees), *dispatched):
+            self._add_caused(site, inner, _own(found))
 
     def finish(self) -> FileLinks:
         file = self._file
@@ -141,7 +137,7 @@ class _Links:
         self._targets[id] = None
         self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence)
 
-    def _add_caused(self, cause: Site, site: Site, callees: list[Class | Function]) -> None:
+    def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
         """The edge cites the call itself, then the call that supplied its callee."""
         from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
         if from_test and not (is_test(site.file.path) or is_inline_test(site.file, site.call.owner)):
@@ -164,12 +160,21 @@ class _Links:
     def _add(
         self, source: NodeId, relation: Relation, target: NodeId, evidence: Evidence, doubtful: bool = False
     ) -> list[Evidence]:
+        key = (source, relation, target)
         if not doubtful:
-            self._accepted.add((source, relation, target))
-        cited = self._edges.setdefault((source, relation, target), [])
+            self._accepted.add(key)
+        cited = self._edges.setdefault(key, [])
         if len(cited) < MAX_EVIDENCE and evidence not in cited:
             cited.append(evidence)
         return cited
+
+
+def _own(callees: Values) -> tuple[Class | Function, ...]:
+    return tuple([callee for callee in callees if type(callee) is Function or type(callee) is Class])
+
+
+def _is_surely_foreign(callee: Value) -> bool:
+    return type(callee) is Foreign and callee.certain
 
 
 def _count(callees: Iterable[Class | Function]) -> int:

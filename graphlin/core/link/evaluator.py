@@ -36,13 +36,22 @@ MAX_STEPS = 20_000
 """For one question put from outside. Past it, the rest of the answer is unknown."""
 
 
+class _Resolvers(dict[str | None, Resolver]):
+    def __init__(self, make: Callable[[str | None], Resolver]) -> None:
+        self._make = make
+
+    def __missing__(self, language: str | None) -> Resolver:
+        return self.setdefault(language, self._make(language))
+
+
 class Evaluator:
     def __init__(self, project: ProjectView, resolvers: Mapping[str, type[Resolver]]) -> None:
         self.project = project
         self.members = Members(self)
         self.calls = Calls(self)
-        self._resolver_types = resolvers
-        self._resolvers: dict[str | None, Resolver] = {}
+        self._resolvers = _Resolvers(lambda language: resolvers.get(language or "", Resolver)(self))
+        self.resolver = self._resolvers.__getitem__
+        """Takes a language."""
         self._memo: dict[object, Values] = {}
         self._nesting = 0
         self._steps = 0
@@ -53,12 +62,6 @@ class Evaluator:
             frame.memo.clear()
         for part in (*self._resolvers.values(), self.members, self.calls, self):
             vars(part).clear()
-
-    def resolver(self, language: str | None) -> Resolver:
-        resolver = self._resolvers.get(language)
-        if resolver is None:
-            resolver = self._resolvers[language] = self._resolver_types.get(language or "", Resolver)(self)
-        return resolver
 
     def evaluate(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> Values:
         if expression is None:
@@ -126,7 +129,7 @@ class Evaluator:
         """What `this` is within a class: the actual receiver if a frame knows it."""
         found = frame
         while found is not None:
-            if isinstance(found.receiver, Instance | Class) and (
+            if isinstance(found.receiver, (Instance, Class)) and (
                 found.definition == cls or file.definitions[found.definition].parent == cls
             ):
                 return found.receiver
@@ -134,6 +137,8 @@ class Evaluator:
         return Instance(Class(file, cls))
 
     def _name(self, file: FileFacts, name: syntax.Name, frame: Frame | None) -> Values:
+        if len(name.bindings) == 1:
+            return self.binding(file, name.bindings[0], frame)
         if name.bindings:
             return self.bindings(file, name.bindings, frame)
         return self.resolver(file.language).free_name(file, name, frame)

@@ -45,12 +45,19 @@ class _Outcome(NamedTuple):
     reads: Reads = Reads()
 
 
-Spread = Callable[[Callable[[str], _Outcome], Sequence[str]], Iterable[_Outcome]]
-"""Like `map`. Files link independently of one another, so it may use several cores."""
+Spread = Callable[[Callable[[str], _Outcome], Sequence[str], Callable[[], None]], Iterable[_Outcome]]
+"""Like `map`, with one more thing to do meanwhile. Files link independently, so it may use several cores."""
+
+
+def _in_turn(
+    link: Callable[[str], _Outcome], paths: Sequence[str], meanwhile: Callable[[], None]
+) -> Iterable[_Outcome]:
+    meanwhile()
+    return map(link, paths)
 
 
 class Linker:
-    def __init__(self, project_name: str, spread: Spread = map) -> None:
+    def __init__(self, project_name: str, spread: Spread = _in_turn) -> None:
         self._spread = spread
         self._files = Files(project_name)
         self._readers = Readers()
@@ -62,15 +69,19 @@ class Linker:
         """None stands for a file that is gone."""
         linked = Linked({}, {})
         affected = set(changes)
-        for path, facts in changes.items():
-            old = self._files.facts.get(path)
+        replaced = [(path, self._files.facts.get(path), facts) for path, facts in changes.items()]
+        for path, old, facts in replaced:
             for key in self._files.replace(path, facts):
                 affected |= self._readers.of(key)
             affected |= self._affected_by(path, old, facts, affected)
-            self._place(path, old, facts, linked.claims)
             self._system.file_changed(old, facts)
+
+        def place_all() -> None:
+            for each in replaced:
+                self._place(*each, linked.claims)
+
         paths, recast = sorted(affected), set()
-        for path, outcome in zip(paths, self._spread(partial(_link, self._files), paths), strict=True):
+        for path, outcome in zip(paths, self._spread(partial(_link, self._files), paths, place_all), strict=True):
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)

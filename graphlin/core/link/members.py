@@ -57,10 +57,11 @@ class Members:
             if len(value.name) > MAX_FOREIGN_NAME:
                 return ()
             return (Foreign(f"{value.name}.{name}", value, None, (), value.certain),)
-        values = self._memo.get((value, name))
+        key = (value, name)
+        values = self._memo.get(key)
         if values is None:
-            self._memo[value, name] = ()
-            values = self._memo[value, name] = self._find(value, name)
+            self._memo[key] = ()
+            values = self._memo[key] = self._find(value, name)
         return values
 
     def stored(self, file: FileFacts, bases: Values, name: str) -> Values:
@@ -89,7 +90,7 @@ class Members:
             Class(base.file, base.index) if isinstance(base, Function) else base
             for values in named
             for base in values
-            if isinstance(base, Class | Foreign) or (isinstance(base, Function) and resolver.functions_construct)
+            if isinstance(base, (Class, Foreign)) or (isinstance(base, Function) and resolver.functions_construct)
         )
 
     def lineage(self, cls: Class) -> Lineage:
@@ -124,7 +125,9 @@ class Members:
             if type(receiver) is Instance and receiver.site is not None and binding.owner != cls.index:
                 frame = evaluator.calls.construction(receiver, file, binding.owner)
             groups.append(evaluator.binding(file, index, frame or self.frame(cls, receiver)))
-        is_reassigned = len(groups) > 1 and any(file.bindings[index].owner > cls.index for index in indices)
+        if len(groups) == 1:
+            return groups[0]
+        is_reassigned = any(file.bindings[index].owner > cls.index for index in indices)
         return one_of(groups) if is_reassigned else merge(groups)
 
     def bind(self, member: Value, receiver: Value) -> Values:
@@ -162,7 +165,7 @@ class Members:
         evaluator = self._evaluator
         if type(value) is Instance:
             found = self._inherited(self.lineage(value.cls), name, value)
-            if found and isinstance(found[0], Foreign | Literal) and self.is_configured(value.cls):
+            if found and isinstance(found[0], (Foreign, Literal)) and self.is_configured(value.cls):
                 return (Foreign(f"<environment>.{name}"), *found)
             return found or (self.stored(value.site.file, (value,), name) if value.site else ())
         if type(value) is Module:

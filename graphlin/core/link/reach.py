@@ -36,7 +36,7 @@ def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
     """The project's functions that run for this callee."""
     if type(callee) is Function and site.call.kind != CallKind.NEW:
         return [callee]
-    if isinstance(callee, Class | Function):
+    if isinstance(callee, (Class, Function)):
         cls = callee if isinstance(callee, Class) else Class(callee.file, callee.index, (), callee.closure)
         return evaluator.calls.constructors(Instance(cls, site))
     return []
@@ -60,13 +60,14 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
         return
     if not (site.call.arguments or site.call.keywords or evaluator.resolver(site.file.language).follows_fallbacks):
         return
-    hands_on_code = _hands_on_code(site, handoffs)
     for callee in callees:
         for function in entered(evaluator, callee, site):
             definition = function.definition
             evaluator.project.read(function.file, "flows", definition.key)
             for position, parameter in enumerate(definition.parameters):
-                is_followed = parameter.called_in or (parameter.passed_in and (hands_on_code or parameter.falls_back))
+                is_followed = parameter.called_in or (
+                    parameter.passed_in and (handoffs or parameter.falls_back or _hands_on_code(site))
+                )
                 if is_followed and (parameter.falls_back or not _is_plainly_data(site, function, position, parameter)):
                     yield from _through(evaluator, function, site, position, parameter, handoffs)
 
@@ -111,7 +112,7 @@ def _through(
             yield inner, found
             if handoffs < MAX_HANDOFFS:
                 yield from caused_calls(evaluator, inner, found, handoffs + 1)
-    if handoffs < MAX_HANDOFFS and any(isinstance(value, Function | Class) for value in given):
+    if handoffs < MAX_HANDOFFS and any(isinstance(value, (Function, Class)) for value in given):
         for index in parameter.passed_in:
             inner = inner_site(evaluator, function, frame, index)
             yield from caused_calls(evaluator, inner, calls.callees(inner), handoffs + 1)
@@ -146,7 +147,7 @@ def _is_plainly_data(site: Site, function: Function, position: int, parameter: P
 
 
 def _identity(value: Value) -> object:
-    return (value.file, value.index) if isinstance(value, Class | Function) else value
+    return (value.file, value.index) if isinstance(value, (Class, Function)) else value
 
 
 def _is_doubtful(value: Value) -> bool:
@@ -155,14 +156,12 @@ def _is_doubtful(value: Value) -> bool:
 
 def _carries_code(value: Value) -> bool:
     if type(value) is Literal:
-        return isinstance(value.expression, Items | Record)
-    return isinstance(value, Function | Class | Module) or (type(value) is Instance and value.site is not None)
+        return isinstance(value.expression, (Items, Record))
+    return isinstance(value, (Function, Class, Module)) or (type(value) is Instance and value.site is not None)
 
 
-def _hands_on_code(site: Site, handoffs: int) -> bool:
-    return handoffs > 0 or any(
-        type(argument) is Defined or _is_reference(site.file, argument) for argument in arguments_of(site.call)
-    )
+def _hands_on_code(site: Site) -> bool:
+    return any(type(argument) is Defined or _is_reference(site.file, argument) for argument in arguments_of(site.call))
 
 
 def references(

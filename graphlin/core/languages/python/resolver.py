@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 TOP = "top"
 """The style of the import that `import a.b` makes of `a`, which is the name bound but no dependency."""
 _SHARED_NAMESPACES = {"google": 2, "azure": 2, "google.cloud": 3}
+_BUILT_IN = {name: (Foreign(name),) for name in BUILTINS}
 _FIRST, _ALL = slice(0, 1), slice(None)
 _SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
 _SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace", "attrs.evolve", "staticmethod"})
@@ -56,6 +57,7 @@ class PythonResolver(Resolver):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self._locator = Locator(self.project)
+        self._wildcards: dict[FileFacts, list[Import]] = {}
         self._starred: dict[tuple[FileFacts, str], Values] = {}
 
     def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
@@ -90,7 +92,7 @@ class PythonResolver(Resolver):
         return self.evaluator.members.of_all(modules, member)
 
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
-        return self._from_wildcards(file, name.name) or ((Foreign(name.name),) if name.name in BUILTINS else ())
+        return self._from_wildcards(file, name.name) or _BUILT_IN.get(name.name, ())
 
     def module_member(self, module: Module, name: str) -> Values:
         file = module.file
@@ -160,9 +162,13 @@ class PythonResolver(Resolver):
         return (Foreign(location.rpartition("/")[2]) if file.skipped else Module(file),)
 
     def _from_wildcards(self, file: FileFacts, name: str) -> Values:
+        wildcards = self._wildcards.get(file)
+        if wildcards is None:
+            wildcards = self._wildcards[file] = [each for each in file.imports if each.wildcard]
+        if not wildcards or name.startswith("_"):
+            return ()
         if (file, name) not in self._starred:
             self._starred[file, name] = ()
-            wildcards = [] if name.startswith("_") else [each for each in file.imports if each.wildcard]
             sources = [source for statement in reversed(wildcards) for source in self.imported(file, statement)]
             found = (self.evaluator.members.of(source, name) for source in sources if type(source) is Module)
             foreign = [source.name for source in sources if type(source) is Foreign and name not in BUILTINS]

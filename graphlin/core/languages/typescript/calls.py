@@ -36,7 +36,7 @@ class CallWalker(AssignmentWalker):
     loops = 0
     """How many loops lie around the code being walked."""
 
-    def on_call_expression(self, node: Node, kind: CallKind = CallKind.PLAIN) -> Expression | None:
+    def on_call_expression(self, node: Node, kind: int = CallKind.PLAIN) -> Expression | None:
         function, listed = node.children[0], node.child_by_field_name("arguments")
         while function.type == "await_expression" and function.named_child_count:  # The grammar's `await f<T>()`.
             function = function.named_children[-1]
