@@ -43,7 +43,7 @@ def spread(
 ) -> list[Result]:
     """The results in order. Whatever a fork fails to deliver is done again here.
 
-    `meanwhile` runs here once the forks are at work. `report` is told how many items are done, and may raise to give up.
+    `meanwhile` runs here while the forks work. `report` is told how many items are done, and may raise to give up.
     """
     size = max(_MIN_CHUNK, -(-len(items) // _MAX_CHUNKS))
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
