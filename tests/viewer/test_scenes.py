@@ -79,6 +79,16 @@ def test_a_crowded_level_folds_its_surplus_into_one_box_that_keeps_their_arrows(
     assert "module:m099.py" in {box.node for box in scene(sketch, focus=trail.boxes[:-1]).boxes}
 
 
+def test_an_open_box_is_never_folded_away():
+    sketch = Sketch()
+    for n in range(40):
+        sketch.edge(f"function:m{n:02}.py#run", "calls", "function:m00.py#base")
+    drawn = scene(sketch, expanded=["module:m39.py"])
+    assert {"function:m39.py#run", "module:m39.py"} <= {box.node for box in drawn.boxes}
+    assert [box.name for box in drawn.boxes if box.kind == "more"] == ["4 more"]
+    assert sum(arrow.count for arrow in drawn.arrows) == 39
+
+
 @pytest.mark.parametrize(
     ("node", "ends"),
     [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from graphlin.core.views.atlas import RUNNING_KINDS, Crossing, is_test
 from graphlin.core.views.scene import Box, Viewpoint
-from graphlin.core.views.tree import Item, Scope, Tree, serves
+from graphlin.core.views.tree import Item, Scope, Tree, more_box, serves
 from graphlin.model.graph import RECORDED_KINDS, Basis, Classification, Edge, Evidence, Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
@@ -51,7 +51,7 @@ class Frontier:
             self.focus.append(step)
             self._enter(step)
             level = [*tree.children(step)]
-        for item in self.focus[-1:] or level:
+        for item in self.focus[-1:] or self._unfolded(level):
             self._add(item, None, is_open=bool(self.focus) or self._opens(item))
         for item in _unbounded(surroundings):
             self._add(item, None, is_open=False, outside=True)
@@ -131,8 +131,18 @@ class Frontier:
             (self._recorded if node.kind in RECORDED_KINDS else self._shown[item.scope])[node.id] = item.id
         if is_open:
             self._enter(item)
-            for child in self.tree.children(item):
+            for child in self._unfolded(self.tree.children(item)):
                 self._add(child, item.id, is_open=self._opens(child))
+
+    def _unfolded(self, level: Sequence[Item]) -> Iterator[Item]:
+        """An edit may change which boxes of a crowded level are folded away. One that is open stays on show."""
+        for item in level:
+            if item.node is not None or self._opens(item) or self._expanded is None:
+                yield item
+                continue
+            yield from (each for each in item.overflow if each.id in self._expanded)
+            if rest := tuple(each for each in item.overflow if each.id not in self._expanded):
+                yield more_box(item.id, rest)
 
     def _box(self, item: Item, parent: str | None, is_open: bool, outside: bool) -> Box:
         node = item.node

@@ -168,12 +168,15 @@ class Tree:
             return items
         largest = {item.id for item in sorted(items, key=self._prominence)[: MAX_BOXES_PER_LEVEL - 1]}
         rest = tuple(item for item in items if item.id not in largest)
-        more = Item(f"{parent or ''}+", f"{len(rest)} more", None, rest[0].scope, rest)
-        return [*(item for item in items if item.id in largest), more]
+        return [*(item for item in items if item.id in largest), more_box(f"{parent or ''}+", rest)]
 
     def _prominence(self, item: Item) -> tuple[bool, int]:
         """Folders first. Sizes count by their order of magnitude, so that a small edit seldom changes who is shown."""
         return item.node is not None and item.node.kind is not Kind.FOLDER, -self.size(item).bit_length()
+
+
+def more_box(id: str, folded: tuple[Item, ...]) -> Item:
+    return Item(id, f"{len(folded)} more", None, folded[0].scope, folded)
 
 
 def serves(node: Node, scope: Scope) -> bool:

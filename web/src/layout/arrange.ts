@@ -94,6 +94,7 @@ function upheavalIn(picture: Picture, frame: Placed, levels: Map<string, Level>)
   const population = (box: Placed) =>
     box.open ? boxes.filter(({ id }) => lineage(picture.boxes, id).includes(box.id)).length : 1;
   const unmoved = Object.fromEntries(peers.map(({ id, pinned }) => [id, { ...ORIGIN, pinned }]));
+  const former = bounds(peers.map(({ rect }) => rect));
   const level = levels.get(frame.parent ?? picture.stage);
   const outer = picture.boxes.get(frame.parent ?? "");
   const further = outer && upheavalIn(picture, outer, levels);
@@ -106,7 +107,8 @@ function upheavalIn(picture: Picture, frame: Placed, levels: Map<string, Level>)
     const whole = bounds([...extents].map(([id, extent]) => shifted(extent, shifts[id] ?? ORIGIN)));
     const isShifted = rect.x < frame.rect.x || rect.y < frame.rect.y;
     const own = pushed.reduce((sum, box) => sum + PUSH_WEIGHT * population(box), Number(isShifted));
-    return own + (further?.(whole) ?? 0);
+    const drawsWallIn = outer !== undefined && (whole.x > former.x || whole.y > former.y);
+    return own + Number(drawsWallIn) + (further?.(whole) ?? 0);
   }
 
   const weighed = new Map<string, number>();

@@ -6,7 +6,7 @@ import type { Level } from "./levels";
 /** The least room left between boxes, enough for an arrow to pass. */
 export const MARGIN = 16;
 /** What an open box needs to its right, or below it, to take one more box. */
-const GROWTH = { width: 150, height: 80 };
+const GROWTH = { width: 150, height: 120 };
 const COST = { growth: 2, cramped: 300, hemming: 600, upheaval: 3000 };
 
 /** About how many boxes would move, were a new one put there. */
@@ -29,6 +29,30 @@ export function freePlace(
   });
   const goals = neighbours.length ? neighbours.map(({ goal }) => goal) : [{ x: centre(whole).x, y: bottom(whole) }];
 
+  const reserved = boxes
+    .flatMap((box) => (box.open && rects.get(box.id)) || [])
+    .map((rect) => ({ ...rect, width: rect.width + GROWTH.width, height: rect.height + GROWTH.height }));
+
+  function cost(rect: Rect): number {
+    const widened = bounds([whole, rect]);
+    // Inside an open box, room is too scarce to spend on gaps that no arrow needs.
+    const isCramped =
+      neighbours.some((neighbour) => overlaps(rect, neighbour.rect, gap.along - 1)) ||
+      (!upheaval && others.some((other) => overlaps(rect, other, gap.across - 1)));
+    return (
+      goals.reduce((sum, goal) => sum + distance(goal, centre(rect)), 0) / goals.length +
+      COST.growth * (widened.width - whole.width + widened.height - whole.height) +
+      COST.cramped * Number(isCramped) +
+      COST.hemming * Number(reserved.some((room) => overlaps(rect, room))) +
+      COST.upheaval * (upheaval?.(rect) ?? 0)
+    );
+  }
+  return least(freePlaces(extent, others, gap), cost) ?? extent;
+}
+
+/** The places beside other boxes where one of this size fits. */
+export function freePlaces(extent: Rect, others: Rect[], gap: Level["gap"]): Rect[] {
+  const whole = bounds(others);
   const candidates = others.flatMap((other) => {
     const { x, y } = around(centre(other), extent);
     const columns = [x, other.x, right(other) - extent.width, whole.x, right(whole) - extent.width];
@@ -38,26 +62,7 @@ export function freePlace(
       ...columns.flatMap((x) => [bottom(other) + space, other.y - space - extent.height].map((y) => ({ x, y }))),
     ]);
   });
-  const free = candidates
+  return candidates
     .map((point) => ({ ...extent, ...point }))
     .filter((rect) => !others.some((other) => overlaps(rect, other, MARGIN)));
-
-  const reserved = boxes
-    .flatMap((box) => (box.open && rects.get(box.id)) || [])
-    .map((rect) => ({ ...rect, width: rect.width + GROWTH.width, height: rect.height + GROWTH.height }));
-
-  function cost(rect: Rect): number {
-    const widened = bounds([whole, rect]);
-    const isCramped =
-      neighbours.some((neighbour) => overlaps(rect, neighbour.rect, gap.along - 1)) ||
-      others.some((other) => overlaps(rect, other, gap.across - 1));
-    return (
-      goals.reduce((sum, goal) => sum + distance(goal, centre(rect)), 0) / goals.length +
-      COST.growth * (widened.width - whole.width + widened.height - whole.height) +
-      COST.cramped * Number(isCramped) +
-      COST.hemming * Number(reserved.some((room) => overlaps(rect, room))) +
-      COST.upheaval * (upheaval?.(rect) ?? 0)
-    );
-  }
-  return least(free, cost) ?? extent;
 }

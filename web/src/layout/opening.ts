@@ -4,8 +4,8 @@ import { bottom, centre, type Rect, right, shifted } from "./geometry";
 import type { Level } from "./levels";
 import type { Extents, Spots } from "./settle";
 
-/** Left below an open box, so that it can take another row of boxes before anything has to move. */
-const ROOM_TO_GROW = 36;
+/** Left below an open box, so that it can take two more rows of boxes before anything has to move. */
+const ROOM_TO_GROW = 76;
 const FLANK = { distance: 150, spacing: 26 };
 
 /** In place: those beside step aside, those below step down, and the order stays. */
