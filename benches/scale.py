@@ -10,13 +10,18 @@ from statistics import median
 from edit_latency import latencies
 from rig import GRAPHLIN, rig_of
 
+_RUNS = 5
+
 
 def measure(checkout: Path, copies: int) -> dict[str, float]:
     with rig_of(checkout, copies) as rig:
         memory = rig.peak_megabytes(GRAPHLIN, "scan")
-        rig.forget()
+        cold = []
+        for _ in range(_RUNS):
+            rig.forget()
+            cold.append(rig.seconds(GRAPHLIN, "scan"))
         return {
-            "cold scan, s": rig.seconds(GRAPHLIN, "scan"),
+            "cold scan, s": median(cold),
             "peak memory, MB": memory,
             "nothing changed, s": rig.seconds(GRAPHLIN, "scan"),
             "edit, median ms": median(latencies(rig, 40, hooked=True)) * 1e3,

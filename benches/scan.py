@@ -14,7 +14,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
     parser.add_argument("--codegraph", help="from the npm package @colbymchenry/codegraph")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
     cold, unchanged, peer = [], [], []
     with rig_of(args.checkout) as rig:

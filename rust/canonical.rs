@@ -78,7 +78,8 @@ impl<'a> Reader<'a> {
     }
 
     fn list<T>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        let mut list = Vec::new();
+        // Most lists hold one item or none, and growing from nothing would make room for four.
+        let mut list = Vec::with_capacity(usize::from(!self.0.starts_with("[]")));
         self.after("[")?.items("]", |reader| read(reader).map(|item| list.push(item)))?;
         Some(list)
     }

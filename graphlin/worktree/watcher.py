@@ -10,7 +10,8 @@ from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
 from graphlin.worktree.project import printable
 
-_QUIET_MS = 30
+_QUIET_MS = 50
+"""Also how often the watch wakes while nothing happens, which is most of what an idle daemon costs."""
 _MAX_BATCH_MS = 300
 
 
