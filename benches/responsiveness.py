@@ -14,7 +14,7 @@ from rig import GRAPHLIN, Rig, await_event, event_stream, rig_of, spread
 
 from graphlin.daemon.client import Client
 
-_IDLE_S = 60
+_IDLE_S = 240
 
 
 def during_the_scan(rig: Rig, client: Client) -> None:

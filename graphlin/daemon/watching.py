@@ -15,6 +15,9 @@ from graphlin.worktree.listing import Listing, ancestors, shapes_listing
 from graphlin.worktree.watcher import Watch, WatchFailed
 
 _RETRY_WATCH_S = 30
+_LOOK_EVERY_S = 60
+_SHARE_FOR_LOOKS = 0.0005
+"""Of the time. Where a look is slow, they are rarer."""
 
 
 class Watching:
@@ -39,7 +42,8 @@ class Watching:
     async def look_now_and_then(self) -> None:
         """Network and container file systems send no notifications, and git's own ignore files are not watched."""
         while True:
-            await trio.sleep(max(60, 2_000 * self._refresher.look_seconds))
+            await trio.sleep(_LOOK_EVERY_S)
+            await trio.sleep(max(0, self._refresher.look_seconds / _SHARE_FOR_LOOKS - _LOOK_EVERY_S))
             self._refresher.hint_everything()
 
     async def _watch_or_poll(self) -> None:
