@@ -106,6 +106,9 @@ impl Graph {
             let (Some(source), Some(target)) = (box_of[edge.source], box_of[edge.target]) else {
                 continue;
             };
+            if source == target {
+                continue;
+            }
             let bundle = bundles.entry((source, target, edge.relation)).or_insert_with(|| Bundle {
                 source: keys[source],
                 target: keys[target],

@@ -65,8 +65,7 @@ def module_imports(atlas: Atlas) -> Iterator[Edge]:
 def orphans(atlas: Atlas) -> Iterator[Node]:
     """Modules with definitions that no edge joins to the rest. A script, a route's file or a migration is none."""
     boxes = {node.id: node.id for node in (*atlas.modules, *atlas.parts.values(), *atlas.entrances)}
-    crossings = (bundle for bundle in atlas.graph.rollup(boxes, 0) if bundle.source != bundle.target)
-    joined = {end for bundle in crossings for end in (bundle.source, bundle.target)}
+    joined = {end for bundle in atlas.graph.rollup(boxes, 0) for end in (bundle.source, bundle.target)}
     for module in atlas.modules:
         if module.id in joined or is_test(module) or is_migration(module.path or ""):
             continue

@@ -55,7 +55,8 @@ class GraphReader(Protocol):
     def rollup(self, boxes: Mapping[NodeId, str], samples: int = 3) -> Sequence[Bundle]:
         """Lifts edges to boxes, sorted by source, target and relation.
 
-        A node lies in the box of its nearest mapped ancestor, itself first. An edge with an end in no box is left out.
+        A node lies in the box of its nearest mapped ancestor, itself first. An edge that does not join two boxes
+        is left out.
         """
 
     def snapshot(self) -> Snapshot: ...

@@ -116,7 +116,7 @@ class ReferenceGraph:
                 found.append(child)
         groups: defaultdict[tuple[str, str, Relation], list[Edge]] = defaultdict(list)
         for edge in self._edges.values():
-            if edge.source in box_of and edge.target in box_of:
+            if edge.source in box_of and edge.target in box_of and box_of[edge.source] != box_of[edge.target]:
                 groups[box_of[edge.source], box_of[edge.target], edge.relation].append(edge)
         return [
             Bundle(

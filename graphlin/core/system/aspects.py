@@ -7,7 +7,7 @@ from graphlin.core.system.configured import CONFIGURED
 from graphlin.core.system.data.aspect import TABLES
 from graphlin.core.system.grpc.aspect import GRPC
 from graphlin.core.system.messaging.aspect import MESSAGING
-from graphlin.core.system.requests import REQUESTS
+from graphlin.core.system.requests.aspect import REQUESTS
 from graphlin.core.system.routes.aspect import ROUTES
 
 ASPECTS: tuple[Aspect[Any], ...] = (ROUTES, GRPC, TABLES, MESSAGING, REQUESTS, CONFIGURED)

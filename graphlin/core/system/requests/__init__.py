@@ -1,7 +1,1 @@
 """Outgoing HTTP, followed to the service and, where the path is known, the route."""
-
-from graphlin.core.system.aspect import Aspect
-from graphlin.core.system.requests.finding import find_requests
-from graphlin.core.system.requests.targets import draw_requests
-
-REQUESTS = Aspect(find_requests, draw_requests)
