@@ -14,6 +14,7 @@ _DATA = re.compile(rb"^(?:data|stringData):\s*?\n((?:[ \r].*+\n?|\n)++)", re.MUL
 _ENTRY = re.compile(rb"""^( ++)(?:[\w.-]++: ++(?:[|>][+-]?\r?$|["']?(.*?)["']?\r?$)|(.++))""", re.MULTILINE)
 _WORD = rb"""([^\s"'`\\,;)\]}]{1,256}+)"""
 _ARGUMENT = rb"""\s{0,200}+(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|[\w.]{1,80}+),"""
+_JOINED = rb"\s{0,200}+[+.]?\s{0,200}+"
 _PASSWORD = rb"""\s{0,200}+(?:"([^"\\\n]{1,256}+)"|'([^'\\\n]{1,256}+)')\s{0,200}+[,)]"""
 _IN_COMMANDS = Anchored(
     {
@@ -23,6 +24,7 @@ _IN_COMMANDS = Anchored(
         b"mysql": rb"""(?:admin|dump)?["', ][^\n|&;]{0,200}?(?<=[ "'])-p(?![0-9]{1,5}\b)["']?""" + _WORD,
         b"redis-cli": rb"""[^\n|&;]{0,200}?(?<=[ "'])-a["', ]{1,5}+""" + _WORD,
         b"neo4j_auth": rb"""["':= ]{1,5}+neo4j/""" + _WORD,
+        b"://": rb"""[\w.-]{0,80}+:["']""" + _JOINED + rb"""["']([^"'\n]{1,256}+)["']""" + _JOINED + rb"""["']@""",
         b"jdbc:oracle:": rb"""\w++:\w++/([^\s"'@]{1,256}+)@""",
     }
 )
@@ -31,7 +33,8 @@ _IN_CALLS = Anchored(
         b"auth": rb"(?: ?= ?)?\(" + _ARGUMENT + _PASSWORD,
         b"login": rb"\(" + _ARGUMENT + _PASSWORD,
         b"credential": rb"s?\(" + _ARGUMENT + _PASSWORD,
-        b"getconnection": rb"\(" + _ARGUMENT * 2 + _PASSWORD,
+        b"connect": rb"(?:ion)?\(" + _ARGUMENT * 2 + _PASSWORD,
+        **dict.fromkeys((b"sequelize(", b"pdo(", b"mysqli("), _ARGUMENT * 2 + _PASSWORD),
     }
 )
 
