@@ -1,5 +1,6 @@
 """The graph's history: a patch for each revision, a snapshot now and then, and a bound in bytes."""
 
+import math
 from collections.abc import Callable
 
 from attrs import frozen
@@ -27,11 +28,14 @@ class Journal:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._size_at_most = math.inf
+        """Spares measuring the history after every commit."""
 
     def append(self, entry: Entry, packed_patch: bytes) -> None:
         with self._database.transaction() as connection:
             row = (entry.revision, entry.at, entry.operations, packed_patch)
             connection.execute("INSERT INTO patches VALUES (?, ?, ?, ?)", row)
+        self._size_at_most += len(packed_patch)
 
     def latest(self) -> int:
         [(newest_patch,)] = self._database.rows("SELECT coalesce(max(revision), 0) FROM patches")
@@ -70,16 +74,23 @@ class Journal:
         """Take a snapshot once replaying the patches since the last would cost twice as much, then prune."""
         query = "SELECT total(operations) FROM patches WHERE revision > ?"
         [(operations,)] = self._database.rows(query, self._snapshot_revisions()[-1])
-        if operations < 2 * graph_size + _MIN_OPERATIONS_PER_SNAPSHOT:
-            return
-        body = pack(snapshot_json())
+        if operations >= 2 * graph_size + _MIN_OPERATIONS_PER_SNAPSHOT:
+            body = pack(snapshot_json())
+            with self._database.transaction() as connection:
+                connection.execute("REPLACE INTO snapshots VALUES (?, ?)", (revision, body))
+            self._size_at_most += len(body)
+        if self._size_at_most > MAX_HISTORY_BYTES:
+            self._prune()
+
+    def _prune(self) -> None:
+        """The latest snapshot and the patches after it stay, whatever their size."""
         with self._database.transaction() as connection:
-            connection.execute("REPLACE INTO snapshots VALUES (?, ?)", (revision, body))
             for taken in self._snapshot_revisions():
                 if self.size() <= MAX_HISTORY_BYTES:
                     break
                 connection.execute("DELETE FROM patches WHERE revision <= ?", (taken,))
                 connection.execute("DELETE FROM snapshots WHERE revision < ?", (taken,))
+        self._size_at_most = self.size()
 
     def restart(self, revision: int, snapshot_json: bytes) -> None:
         """Forget all history, and go on from this snapshot."""
