@@ -87,6 +87,9 @@ def test_an_open_box_is_never_folded_away():
     assert {"function:m39.py#run", "module:m39.py"} <= {box.node for box in drawn.boxes}
     assert [box.name for box in drawn.boxes if box.kind == "more"] == ["4 more"]
     assert sum(arrow.count for arrow in drawn.arrows) == 39
+    entered = scene(sketch, focus=("module:m39.py",))
+    assert [crumb.id for crumb in entered.focus] == ["module:m39.py"]
+    assert arrows(entered) == {("run", "calls", "m00.py")}
 
 
 @pytest.mark.parametrize(

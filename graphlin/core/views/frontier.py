@@ -44,7 +44,8 @@ class Frontier:
 
         level, surroundings = [*tree.children(None)], tree.surroundings
         for id in viewpoint.focus:
-            step = next((item for item in (*level, *surroundings) if item.id == id), None)
+            folded = (each for item in level if item.node is None for each in item.overflow)
+            step = next((item for item in (*level, *folded, *surroundings) if item.id == id), None)
             if step is None or not tree.is_expandable(step):
                 break
             surroundings = [item for item in (*surroundings, *level) if item is not step]
