@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyFrozenSet, PyString};
 
 use crate::facts::Str;
-use crate::python::{self, Host};
+use crate::python::{self, Excessive, Host};
 
 struct Lent<'py> {
     storable_literal: Bound<'py, PyAny>,
@@ -55,5 +56,6 @@ pub fn walk_python<'py>(
     let lent = Lent { storable_literal, unmask_marks, builtins, failure: OnceCell::new() };
     // A file on which the parser panics is declined like any other that it cannot take.
     let tables = catch_unwind(AssertUnwindSafe(|| python::walk(str::from_utf8(source).ok()?, masked, &lent)));
-    lent.failure.into_inner().map_or(Ok(tables.ok().flatten()), Err)
+    let tables = tables.ok().flatten().transpose().map_err(|Excessive| PyOverflowError::new_err(()));
+    lent.failure.into_inner().map_or(tables, Err)
 }

@@ -112,6 +112,7 @@ pub struct Import<'a> {
 #[derive(Default)]
 pub struct Facts<'a> {
     expressions: Vec<Expression<'a>>,
+    weights: Vec<usize>,
     pub definitions: Vec<Definition<'a>>,
     pub bindings: Vec<Binding>,
     pub calls: Vec<Call<'a>>,
@@ -125,8 +126,30 @@ const LONGEST_SIGNATURE: usize = 100;
 
 impl<'a> Facts<'a> {
     pub fn add(&mut self, expression: Expression<'a>) -> Id {
+        let sum = |values: &[Value]| values.iter().map(|&value| self.weight(value)).sum::<usize>();
+        let sum_of_ids = |ids: &[Id]| ids.iter().map(|id| self.weights[id.0]).sum::<usize>();
+        let inside = match &expression {
+            Expression::Name { name, .. } | Expression::Text(Some(name)) => name.len(),
+            Expression::Attribute(base, name) => self.weights[base.0] + name.len(),
+            Expression::Index(base, keys) => self.weights[base.0] + sum(keys),
+            Expression::Element(base) | Expression::Typed(base) => self.weights[base.0],
+            Expression::TypeArgument { bound: value, .. } | Expression::Spread(value) => self.weight(*value),
+            Expression::Either(options) => sum_of_ids(options),
+            Expression::Template(pieces, holes) => pieces.iter().map(String::len).sum::<usize>() + sum(holes),
+            Expression::Items { items, .. } => sum(items),
+            Expression::Record { keys, values, bases } => {
+                keys.iter().flatten().map(|key| key.len()).sum::<usize>() + sum(values) + sum_of_ids(bases)
+            }
+            _ => 0,
+        };
+        self.weights.push(1 + inside);
         self.expressions.push(expression);
         Id(self.expressions.len() - 1)
+    }
+
+    /// Roughly its size once encoded.
+    pub fn weight(&self, value: Value) -> usize {
+        value.map_or(1, |id| self.weights[id.0])
     }
 
     pub fn get(&self, value: Value) -> Option<&Expression<'a>> {

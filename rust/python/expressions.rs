@@ -12,7 +12,8 @@ const MAX_ITEMS: usize = 200;
 
 impl<'a> Walker<'a> {
     pub fn visit(&mut self, node: &Expr) -> Value {
-        self.nested(|walker| walker.value(node))
+        let value = self.nested(|walker| walker.value(node));
+        self.spend(value)
     }
 
     pub fn visit_all<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Expr>) -> Vec<Value> {

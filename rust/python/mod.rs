@@ -27,14 +27,20 @@ pub trait Host {
     fn is_builtin(&self, name: &str) -> bool;
 }
 
+/// The facts would be out of all proportion to the file, whichever walker made them.
+pub struct Excessive;
+
 /// The encoded tables. All their text comes from `masked`, so no secret reaches them.
-pub fn walk(source: &str, masked: &[u8], host: &dyn Host) -> Option<Vec<Vec<u8>>> {
+pub fn walk(source: &str, masked: &[u8], host: &dyn Host) -> Option<Result<Vec<Vec<u8>>, Excessive>> {
     if source.len() != masked.len() || has_vast_statement(source) {
         return None;
     }
     let parsed = parse_module(source).ok()?;
     let mut walker = Walker::new(masked, host);
     walker.block(parsed.suite());
+    if walker.allowance == 0 {
+        return Some(Err(Excessive));
+    }
     if walker.declined {
         return None;
     }
@@ -43,7 +49,7 @@ pub fn walk(source: &str, masked: &[u8], host: &dyn Host) -> Option<Vec<Vec<u8>>
     scopes.finish(&mut facts);
     facts.assign_keys();
     flows::trace_calls(&mut facts);
-    Some(encode::tables(&facts))
+    Some(Ok(encode::tables(&facts)))
 }
 
 fn has_vast_statement(source: &str) -> bool {

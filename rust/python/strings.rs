@@ -124,7 +124,11 @@ impl<'a> Walker<'a> {
             "" => *arguments.get(order)?,
             name => *name.parse().map_or_else(|_| keywords.get(name), |position: usize| arguments.get(position))?,
         });
-        self.add(Expression::Template(field.split(text).map(String::from).collect(), holes.collect()))
+        let mut kept = Vec::new();
+        for hole in holes {
+            kept.push(hole.filter(|&id| matches!(self.facts[id], Expression::Name { .. }) || !kept.contains(&hole)));
+        }
+        self.add(Expression::Template(field.split(text).map(String::from).collect(), kept))
     }
 
     fn forward_reference(&mut self, text: &str) -> Value {

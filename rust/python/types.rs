@@ -1,5 +1,8 @@
 //! Type parameters, and what `isinstance` says of a variable.
 
+use std::mem::take;
+use std::rc::Rc;
+
 use ruff_python_ast::{self as ast, BoolOp, Expr, UnaryOp};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -12,8 +15,8 @@ impl<'a> Walker<'a> {
         if let Some(&Expression::Result(call)) = self.facts.get(value)
             && self.facts.calls[call].name == "TypeVar"
         {
-            let bound = self.facts.calls[call].keywords.get("bound").copied().flatten();
-            self.type_variables.insert(self.text(target), bound);
+            let bound = self.facts.calls[call].keywords.get("bound").filter(|_| self.type_parameters.is_empty());
+            self.type_variables.insert(self.text(target), bound.copied().flatten());
         }
     }
 
@@ -25,10 +28,12 @@ impl<'a> Walker<'a> {
         is_class: bool,
     ) -> Vec<Id> {
         let mut bounds = Ordered::<Str<'a>, Value>::default();
+        let outer = take(&mut self.type_parameters); // A bound is never generic.
         for each in listed.into_iter().flat_map(|listed| listed.iter()) {
             let bound = self.annotation(each.as_type_var().and_then(|variable| variable.bound.as_deref()));
-            bounds.insert(self.text(each.name()), bound);
+            bounds.insert(self.text(each.name()), self.any_of([bound]));
         }
+        self.type_parameters = outer;
         if let Some(header) = header.filter(|_| bounds.is_empty() && !self.type_variables.is_empty()) {
             let header = self.text(header);
             let named = if is_class { generic_arguments(&header).unwrap_or(&header) } else { &header };
@@ -38,7 +43,7 @@ impl<'a> Walker<'a> {
         }
         let added = bounds.into_iter().enumerate().map(|(position, (name, bound))| {
             let id = self.facts.add(Expression::TypeArgument { definition: None, position, bound });
-            self.type_parameters.insert(name, id);
+            Rc::make_mut(&mut self.type_parameters).insert(name, id);
             id
         });
         added.collect()

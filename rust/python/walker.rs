@@ -1,6 +1,7 @@
 //! The state of a walk, and the steps that every kind of syntax shares.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use ruff_text_size::{Ranged, TextRange, TextSize};
@@ -14,6 +15,8 @@ pub const MAX_NAME: usize = 300;
 pub const MAX_TERMS: usize = 64;
 pub const MAX_DEPTH: usize = 100;
 const MAX_CALL_LINES: usize = 12;
+const BASE_ALLOWANCE: usize = 1_000_000;
+const ALLOWANCE_A_BYTE: usize = 20;
 const MASKED: u8 = 0x1a;
 
 pub struct Walker<'a> {
@@ -26,6 +29,8 @@ pub struct Walker<'a> {
     plain: Option<&'a str>,
     line_ends: Vec<usize>,
     depth: usize,
+    /// How much more the facts may weigh. One value may be given to any number of targets, and is stored for each.
+    pub allowance: usize,
     /// The strings that hold a space, as they were before the filter.
     pub phrases: HashMap<Id, Vec<Segment<'a>>>,
     pub docstrings: Vec<TextRange>,
@@ -33,7 +38,7 @@ pub struct Walker<'a> {
     /// By the binding of each method's first parameter.
     pub receivers: HashMap<usize, Id>,
     pub method_of: Option<usize>,
-    pub type_parameters: HashMap<Str<'a>, Id>,
+    pub type_parameters: Rc<HashMap<Str<'a>, Id>>,
     /// Each with its bound.
     pub type_variables: HashMap<Str<'a>, Value>,
     pub in_annotation: bool,
@@ -54,12 +59,13 @@ impl<'a> Walker<'a> {
             plain: as_plain(masked),
             line_ends: memchr::memchr_iter(b'\n', masked).collect(),
             depth: 0,
+            allowance: BASE_ALLOWANCE + ALLOWANCE_A_BYTE * masked.len(),
             phrases: HashMap::default(),
             docstrings: Vec::new(),
             lambdas: HashMap::default(),
             receivers: HashMap::default(),
             method_of: None,
-            type_parameters: HashMap::default(),
+            type_parameters: Rc::default(),
             type_variables: HashMap::default(),
             in_annotation: false,
             outer_names: HashSet::default(),
@@ -71,13 +77,18 @@ impl<'a> Walker<'a> {
     /// Every recursion goes through here, which bounds the stack.
     pub fn nested<T: Default>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         self.declined |= self.depth > MAX_DEPTH;
-        if self.declined {
+        if self.declined || self.allowance == 0 {
             return T::default();
         }
         self.depth += 1;
         let result = walk(self);
         self.depth -= 1;
         result
+    }
+
+    pub fn spend(&mut self, value: Value) -> Value {
+        self.allowance = self.allowance.saturating_sub(self.facts.weight(value));
+        value
     }
 
     pub fn text(&self, node: impl Ranged) -> Str<'a> {
@@ -158,6 +169,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn binding(&mut self, value: Value, at: TextSize, declared: Value) -> usize {
+        let (value, declared) = (self.spend(value), self.spend(declared));
         self.facts.bindings.push(Binding { value, declared, owner: self.owner(), line: self.line(at) });
         self.facts.bindings.len() - 1
     }

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import graphlin
 from graphlin._native import walk_python
 from graphlin.core.extract.facts import FileFacts, decode_facts, encode_facts
-from graphlin.core.extract.files import walk
+from graphlin.core.extract.files import extract, walk
 from graphlin.core.languages.python import PYTHON
 from graphlin.core.privacy import mask
 from tests.extraction.cases import load_cases
@@ -69,6 +69,25 @@ def test_definitions_of_one_name():
 )
 def test_declines_what_is_broken_or_out_of_all_proportion(source):
     assert natively(source.encode()) is None
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(a): g(" + '"{0}{0}".format(' * 30 + "a" + ")" * 31,
+        "".join(f"{' ' * depth}def f[T: (T, T, T, T)](x: T):\n" for depth in range(20)) + " " * 20 + "pass",
+        "".join(f"{' ' * depth}def f[T: 'T{'.a' * 99}'](x: T):\n" for depth in range(40)) + " " * 40 + "pass",
+    ],
+    ids=["format", "bounds", "long bounds"],
+)
+def test_nesting_does_not_multiply_the_facts(source):
+    assert len(extract("a.py", source.encode()).encoded) < 10 * len(source)
+    assert_alike(source)
+
+
+def test_a_large_value_given_over_and_over_is_a_named_gap():
+    source = "x = [0, [" + ("[" + "a, " * 100 + "], ") * 80 + "]]\n" + "x[0] = a\n" * 3_000
+    assert decode_facts(extract("a.py", source.encode()).encoded).unparsed == "its values repeat too often"
 
 
 @given(PROGRAMS, st.data())

@@ -82,6 +82,8 @@ def extract(path: str, content: bytes) -> Extracted:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
+    except OverflowError:
+        facts.unparsed, facts.damaged_lines = "its values repeat too often", (1,)
     return extracted(facts)
 
 

@@ -181,4 +181,7 @@ class Language:
     simplify: Callable[[bytes], bytes] = bytes
     """Likewise for syntax newer than the grammar. It is tried only on a file that does not parse."""
     native_walk: Callable[[bytes, bytes], Sequence[bytes] | None] = _declined
-    """Takes the source and its masked copy, and gives what `walker` would, encoded. It may decline with None."""
+    """Takes the source and its masked copy, and gives what `walker` would, encoded.
+
+    It may decline with None, or raise `OverflowError` where the facts would dwarf the source.
+    """

@@ -222,4 +222,9 @@ def _formatted(text: Text, arguments: list[Expression | None], keywords: dict[st
         return text
     split = _BRACE_FIELD.split(text.value)
     by_name = {str(position): argument for position, argument in enumerate(arguments)} | keywords
-    return Template(tuple(split[::2]), tuple(by_name.get(name or str(at)) for at, name in enumerate(split[1::2])))
+    holes: list[Expression | None] = []
+    for at, name in enumerate(split[1::2]):
+        value = by_name.get(name or str(at))
+        # Facts are stored as trees, so repeating more than a name could double them at each level of nesting.
+        holes.append(value if type(value) is Name or value not in holes else None)
+    return Template(tuple(split[::2]), tuple(holes))

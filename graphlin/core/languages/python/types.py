@@ -23,14 +23,18 @@ class TypeWalker(ExpressionWalker):
 
     def note_type_variable(self, target: Node, value: Expression | None) -> None:
         if type(value) is Result and (call := self.calls[value.call]).name == "TypeVar":
-            self._type_variables[self.text(target)] = (call.keywords or {}).get("bound")
+            self._type_variables[self.text(target)] = (
+                None if self.type_parameters else (call.keywords or {}).get("bound")
+            )
 
     def add_type_parameters(self, node: Node) -> list[TypeArgument]:
         """Those of a class or function, which the caller must point at its definition once there is one."""
         bounds: dict[str, Expression | None] = {}
+        outer, self.type_parameters = self.type_parameters, {}  # A bound is never generic.
         for child in parts(node.child_by_field_name("type_parameters")):
             constrained = child.named_children[0].named_children[1:] if child.named_child_count else []
             bounds[self.text(child).partition(":")[0].strip("* ")] = any_of(*map(self.visit, constrained))
+        self.type_parameters = outer
         if self._type_variables and not bounds:
             header = " ".join(self.field_text(node, part) for part in ("superclasses", "parameters", "return_type"))
             listed = _LISTS_THEM.search(header) if node.type == "class_definition" else None
