@@ -1,6 +1,6 @@
-"""A patch as the converter would write it, but several times as fast, and in the layout that `rust/canonical.rs` reads.
+"""A patch as the converter would write it, but in half the time, and in the layout that `rust/canonical.rs` reads.
 
-msgspec writes its own structs far more quickly than it does attrs classes or dictionaries.
+msgspec writes its own structs more quickly than it does attrs classes or dictionaries.
 """
 
 from collections.abc import Callable

@@ -29,7 +29,7 @@ _MIN_CHUNK = 4
 _READ_BYTES = 1 << 20
 
 _FIELDS_OF = {kind: attrgetter(*fields_dict(kind)) for kind in (Edge, Evidence)}
-"""Most of what crosses. The pickling that attrs gives them takes three times as long."""
+"""Most of what crosses. The pickling that attrs gives them takes twice as long."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -77,8 +77,8 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn local(&self, name: &str) -> Option<usize> {
-        let own = self.outwards(self.current).take_while(|scope| scope.owner == self.current().owner);
-        own.into_iter().find_map(|scope| scope.variables.get(name).copied())
+        let mut own = self.outwards(self.current).take_while(|scope| scope.owner == self.current().owner);
+        own.find_map(|scope| scope.variables.get(name).copied())
     }
 
     /// The one binding of the variable that `name` means, going by the code seen so far.

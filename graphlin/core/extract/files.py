@@ -75,10 +75,12 @@ def extract(path: str, content: bytes) -> Extracted:
     try:
         for reader in readers:
             _read(reader, facts, redacted.decode(errors="replace"))
-        if not facts.skipped and (language := BY_SUFFIX.get(suffix_of(path))):
+        if facts.skipped:
+            return extracted(facts)
+        if language := BY_SUFFIX.get(suffix_of(path)):
             walked = language.native_walk(source, masked)
             return extracted(facts, walked) if walked else extracted(walk(language, facts, source, masked))
-        if not facts.skipped and facts.language is not None:
+        if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)

@@ -49,6 +49,12 @@ export function bounds(rects: Rect[]): Rect {
   return { x, y, width: Math.max(...rects.map(right)) - x, height: Math.max(...rects.map(bottom)) - y };
 }
 
+/** How much wider and taller, in all, the whole must become to hold the rectangle. */
+export function growth(whole: Rect, rect: Rect): number {
+  const widened = bounds([whole, rect]);
+  return widened.width - whole.width + widened.height - whole.height;
+}
+
 export const areaOf = (points: Point[]) => bounds(points.map(({ x, y }) => ({ x, y, width: 0, height: 0 })));
 
 /** Whether the segment from a to b passes through the rectangle's inside. */

@@ -1,6 +1,6 @@
 // Where a new box goes: near its neighbours, and where nothing else has to move for it.
 
-import { around, bottom, bounds, centre, distance, least, overlaps, type Rect, right } from "./geometry";
+import { around, bottom, bounds, centre, distance, growth, least, overlaps, type Rect, right } from "./geometry";
 import type { Level } from "./levels";
 
 /** The least room left between boxes, enough for an arrow to pass. */
@@ -34,14 +34,13 @@ export function freePlace(
     .map((rect) => ({ ...rect, width: rect.width + GROWTH.width, height: rect.height + GROWTH.height }));
 
   function cost(rect: Rect): number {
-    const widened = bounds([whole, rect]);
     // Inside an open box, room is too scarce to spend on gaps that no arrow needs.
     const isCramped =
       neighbours.some((neighbour) => overlaps(rect, neighbour.rect, gap.along - 1)) ||
       (!upheaval && others.some((other) => overlaps(rect, other, gap.across - 1)));
     return (
       goals.reduce((sum, goal) => sum + distance(goal, centre(rect)), 0) / goals.length +
-      COST.growth * (widened.width - whole.width + widened.height - whole.height) +
+      COST.growth * growth(whole, rect) +
       COST.cramped * Number(isCramped) +
       COST.hemming * Number(reserved.some((room) => overlaps(rect, room))) +
       COST.upheaval * (upheaval?.(rect) ?? 0)

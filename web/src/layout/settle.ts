@@ -1,7 +1,7 @@
 // Fits the boxes of one level around those that already have a place, moving as few as it can.
 
 import type { Spot } from "../api/types";
-import { bottom, bounds, distance, least, overlaps, type Point, type Rect, right, shifted } from "./geometry";
+import { bottom, bounds, distance, growth, least, overlaps, type Point, type Rect, right, shifted } from "./geometry";
 import type { Level } from "./levels";
 import { freePlace, freePlaces, MARGIN, type Upheaval } from "./newcomers";
 
@@ -59,10 +59,8 @@ function pushedClear(rect: Rect, others: Rect[], { gap }: Level): Rect {
   ];
   const whole = bounds([rect, ...others]);
   function cost(way: Rect): number {
-    const widened = bounds([whole, way]);
-    const growth = widened.width - whole.width + widened.height - whole.height;
     const shiftsCorner = distance(bounds([...others, way]), whole) > 0;
-    return distance(way, rect) + COST.growth * growth + COST.corner * Number(shiftsCorner);
+    return distance(way, rect) + COST.growth * growth(whole, way) + COST.corner * Number(shiftsCorner);
   }
   return least([...ways, ...freePlaces(rect, others, gap)], cost) ?? rect;
 }

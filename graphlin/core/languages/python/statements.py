@@ -392,6 +392,5 @@ class PythonWalker(TypeWalker):
 
 
 def _is_only_parenthesized(target: Node) -> bool:
-    return target.type == "tuple_pattern" and [child.type for child in target.children if not child.is_extra][2:] == [
-        ")"
-    ]
+    """`(a)`, which the grammar takes for a tuple."""
+    return target.type == "tuple_pattern" and len(parts(target)) == 1 and all(it.type != "," for it in target.children)
