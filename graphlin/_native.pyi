@@ -3,7 +3,7 @@ from typing import Self, final
 
 from graphlin.core.graph.schema import Schema
 
-__all__ = ["Reducer", "Words", "digest_lines", "snippet_hash", "walk_python"]
+__all__ = ["PythonLinker", "Reducer", "Words", "digest_lines", "snippet_hash", "walk_python"]
 
 @final
 class Reducer:
@@ -25,6 +25,15 @@ class Reducer:
     def search(self, text: str, limit: int) -> bytes: ...
     def rollup(self, boxes: list[tuple[str, str]], samples: int) -> bytes: ...
     def snapshot(self) -> bytes: ...
+
+@final
+class PythonLinker:
+    """`graphlin.core.languages.python.native.NativeLinker` is its typed face."""
+
+    def __new__(cls, project_name: str, dialect_json: bytes) -> Self: ...
+    def link(
+        self, changes: list[tuple[str, bytes | None, bool]], paths: list[str], meanwhile: Callable[[], object]
+    ) -> dict[str, tuple[bytes, bytes, bytes, bytes]]: ...
 
 @final
 class Words:

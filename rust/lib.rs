@@ -5,6 +5,8 @@ mod canonical;
 mod facts;
 mod graph;
 mod host;
+mod link;
+mod linker;
 mod python;
 mod reads;
 mod reducer;
@@ -165,5 +167,5 @@ impl Words {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Reducer, Words, digest_lines, host::walk_python, snippet_hash};
+    use super::{Reducer, Words, digest_lines, host::walk_python, linker::PythonLinker, snippet_hash};
 }

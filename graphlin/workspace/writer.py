@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
+from msgspec import DecodeError
 from msgspec.json import encode
 
 from graphlin.core.extract.facts import FileFacts, decode_facts
@@ -29,9 +30,10 @@ from graphlin.workspace.state import State
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
-    from graphlin.core.link.linker import Linker
+    from graphlin.core.link.linker import Linked, Linker
 
 _EXTRACTOR = extractor_version()
+_UNDECODABLE = "a file's facts cannot be decoded"
 
 Projection = Callable[[State, Collection[str] | None], Mapping[SourceId, Claims]]
 """The claims that do not come from the linker, given the coming state and the changed files; None asks for all."""
@@ -171,7 +173,7 @@ class Writer:
             packed = {path: facts for path, facts in sorted((self.store.facts() | packed).items()) if facts}
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
         linker, ledger = self._linked
-        linked = linker.update({path: unpack_facts(facts) if facts else None for path, facts in packed.items()})
+        linked = link_packed(linker, packed)
         partial = (path for path, outcome in outcomes.items() if outcome is ReadOutcome.PARTIAL)
         old_damage = {path for path in partial if is_damaged_alike(self.store.facts_of(path), packed.get(path))}
         claims = {**linked.claims, **self._projection(coming, changed), **claims}
@@ -192,8 +194,15 @@ def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
     return old is not None and new is not None and has_same_damage(unpack_facts(old), unpack_facts(new))
 
 
+def link_packed(linker: "Linker", packed: Mapping[str, bytes | None]) -> "Linked":
+    try:
+        return linker.update({path: unpack(facts) if facts else None for path, facts in packed.items()})
+    except DecodeError:
+        raise StoreDamaged(_UNDECODABLE) from None
+
+
 def unpack_facts(packed: bytes) -> FileFacts:
     try:
         return decode_facts(unpack(packed))
     except ValueError:
-        raise StoreDamaged("a file's facts cannot be decoded") from None
+        raise StoreDamaged(_UNDECODABLE) from None

@@ -1,9 +1,9 @@
 """A fault in one recogniser costs what it would have drawn, and is named."""
 
-from graphlin.core.link import linker
+from graphlin.core.link import outcome
 from graphlin.core.link.linker import SYSTEM_GAP, Linker
 from graphlin.core.system import assembly
-from tests.support.linking import facts_of
+from tests.support.linking import encoded_facts
 
 FILES = {"compose.yaml": "services:\n  api: {build: .}\n", "app.py": "def main():\n    main()\n"}
 
@@ -11,11 +11,11 @@ FILES = {"compose.yaml": "services:\n  api: {build: .}\n", "app.py": "def main()
 def linked_with(monkeypatch, module, name):
     monkeypatch.setattr(module, name, lambda *arguments: [][0])
     made = Linker("project")
-    return made, made.update({path: facts_of(path, text) for path, text in FILES.items()})
+    return made, made.update(encoded_facts(FILES))
 
 
 def test_a_file_keeps_its_code_edges_when_its_findings_fail(monkeypatch):
-    _, linked = linked_with(monkeypatch, linker, "find")
+    _, linked = linked_with(monkeypatch, outcome, "find")
     assert linked.gaps["app.py"].unparsed == "the linker failed (IndexError)"
     assert [edge.relation for edge in linked.claims["links:app.py"].edges] == ["calls"]
 

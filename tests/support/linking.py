@@ -1,6 +1,6 @@
 """Files in memory to a graph, through the real extractor, linker, ledger and reducer."""
 
-from graphlin.core.extract.facts import decode_facts
+from graphlin.core.extract.facts import decode_facts, encode_facts
 from graphlin.core.extract.files import Interest, extract, interest, unread
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
@@ -9,12 +9,20 @@ from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
 
 
-def facts_of(path, content):
+def _encoded(path, content):
     if content is None or interest(path) is Interest.NONE:
         return None
     if interest(path) is Interest.NAME:
-        return unread(path, None)
-    return decode_facts(extract(path, content.encode() if isinstance(content, str) else content).encoded)
+        return encode_facts(unread(path, None))
+    return extract(path, content.encode() if isinstance(content, str) else content).encoded
+
+
+def encoded_facts(files):
+    return {path: _encoded(path, content) for path, content in files.items()}
+
+
+def facts_of(path, content):
+    return (encoded := _encoded(path, content)) and decode_facts(encoded)
 
 
 class Mapped:
@@ -27,10 +35,10 @@ class Mapped:
 
     def edit(self, files):
         """None deletes a file. Returns the paths that were linked again."""
-        facts = {path: facts_of(path, content) for path, content in files.items()}
+        facts = encoded_facts(files)
         linked = self._linker.update(facts)
         outcomes = {
-            path: each and (ReadOutcome.PARTIAL if each.damaged_lines else ReadOutcome.PRESENT)
+            path: each and (ReadOutcome.PARTIAL if decode_facts(each).damaged_lines else ReadOutcome.PRESENT)
             for path, each in facts.items()
         }
         if operations := self._ledger.update(linked.claims, outcomes):

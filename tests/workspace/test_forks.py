@@ -6,7 +6,7 @@ import pytest
 from graphlin.core.link.linker import Linker
 from graphlin.workspace import forks
 from tests.extraction.cases import load_cases
-from tests.support.linking import facts_of
+from tests.support.linking import encoded_facts
 
 
 @pytest.fixture(autouse=True)
@@ -40,5 +40,5 @@ def test_linking_on_two_cores_gives_the_same_claims():
     files = {
         f"case{number}/{path}": text for number, case in enumerate(load_cases()) for path, text in case.files.items()
     }
-    facts = {path: facts_of(path, text) for path, text in files.items()}
+    facts = encoded_facts(files)
     assert Linker("project", forks.spread).update(facts) == Linker("project").update(facts)

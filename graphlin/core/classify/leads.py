@@ -66,8 +66,8 @@ def find_leads(evaluator: Evaluator, file: FileFacts, graph: GraphReader) -> lis
     imports = _Imports(evaluator)
     decorated = dict(_decorators(file))
     leads: list[Lead] = []
-    for site, callees in own_calls(evaluator, file):
-        call = site.call
+    for index, callees in own_calls(evaluator, file).items():
+        call = file.calls[index]
         owner = decorated.get(id(call), call.owner)
         if (call.name or _lines(call) in suspects) and not is_inline_test(file, owner):
             leads += _lead(file, call, owner, callees, imports, suspects.get(_lines(call), ()))

@@ -74,11 +74,11 @@ class Score:
 
 
 def candidates_of(case: Case) -> tuple[Candidate, ...]:
-    facts = {path: decode_facts(extract(path, text.encode()).encoded) for path, text in case.files.items()}
+    facts = {path: extract(path, text.encode()).encoded for path, text in case.files.items()}
     graph, files = Graph(), Files("case")
     graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case").update(facts).claims)))
     for path, each in facts.items():
-        list(files.replace(path, each))
+        list(files.replace(path, decode_facts(each)))
     return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates
 
 

@@ -1,7 +1,7 @@
 """The edges that one file gives: its imports, its inheritance and its calls."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from attrs import frozen
 
@@ -30,12 +30,17 @@ class FileLinks:
     is_declared_test: bool = False
 
 
-def link_file(evaluator: Evaluator, file: FileFacts, reached: Iterable[Reached]) -> FileLinks:
+def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values]) -> FileLinks:
     links = _Links(evaluator, file)
     links.add_imports()
     links.add_bases()
-    links.add_calls(reached)
+    links.add_calls((Site(file, file.calls[index]), values) for index, values in callees.items())
     return links.finish()
+
+
+def package_node(package: Package, evidence: Evidence) -> Node:
+    id, details = node_id("package", f"{package.ecosystem}/{package.name}"), {"technology": package.ecosystem}
+    return Node(id, Kind.PACKAGE, package.name, None, None, (evidence,), details=details)
 
 
 class _Links:
@@ -128,9 +133,8 @@ class _Links:
         elif isinstance(target, Folder):
             id = node_id("folder", target.path)
         elif isinstance(target, Package):
-            id = node_id("package", f"{target.ecosystem}/{target.name}")
-            details = {"technology": target.ecosystem}
-            self._packages.setdefault(id, Node(id, Kind.PACKAGE, target.name, None, None, (evidence,), details=details))
+            node = package_node(target, evidence)
+            id = self._packages.setdefault(node.id, node).id
         else:
             self._unresolved_imports[target.specifier] = None
             return

@@ -2,23 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
-from typing import NamedTuple
+from functools import cache
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from graphlin.core.extract.facts import FileFacts
-from graphlin.core.extract.origin import is_product
-from graphlin.core.languages import RESOLVERS
+from graphlin.core.extract.facts import FileFacts, decode_facts
+from graphlin.core.languages.python.native import NativeLinker
 from graphlin.core.link.changes import Comparison
-from graphlin.core.link.edges import FileLinks, link_file
-from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
-from graphlin.core.link.project import Files, ProjectView
-from graphlin.core.link.reach import own_calls
-from graphlin.core.link.readers import Readers, Reads, pack_reads
-from graphlin.core.system.assembly import Assembly, Findings, find
-from graphlin.core.system.scene import Scene
+from graphlin.core.link.outcome import Outcome, failure, link, reported
+from graphlin.core.link.project import Files
+from graphlin.core.link.readers import Readers
+from graphlin.core.system.assembly import Assembly
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
@@ -36,22 +31,11 @@ class Linked:
     """For each file relinked; None for one that is gone."""
 
 
-class _Outcome(NamedTuple):
-    """Of linking one file. It holds no facts, so it can cross from another process."""
-
-    gaps: FileGaps | None
-    links: FileLinks | None = None
-    findings: Findings = ()
-    reads: Reads = Reads()
-
-
-Spread = Callable[[Callable[[str], _Outcome], Sequence[str], Callable[[], None]], Iterable[_Outcome]]
+Spread = Callable[[Callable[[str], Outcome], Sequence[str], Callable[[], None]], Iterable[Outcome]]
 """Like `map`, with one more thing to do meanwhile. Files link independently, so it may use several cores."""
 
 
-def _in_turn(
-    link: Callable[[str], _Outcome], paths: Sequence[str], meanwhile: Callable[[], None]
-) -> Iterable[_Outcome]:
+def _in_turn(link: Callable[[str], Outcome], paths: Sequence[str], meanwhile: Callable[[], None]) -> Iterable[Outcome]:
     meanwhile()
     return map(link, paths)
 
@@ -59,29 +43,40 @@ def _in_turn(
 class Linker:
     def __init__(self, project_name: str, spread: Spread = _in_turn) -> None:
         self._spread = spread
+        self._native = NativeLinker(project_name)
         self._files = Files(project_name)
         self._readers = Readers()
         self._system = Assembly(self._files)
         self._modules_within: Counter[str] = Counter()
         self._declared_tests: set[str] = set()
 
-    def update(self, changes: Mapping[str, FileFacts | None]) -> Linked:
-        """None stands for a file that is gone."""
+    def update(self, changes: Mapping[str, bytes | None]) -> Linked:
+        """Takes encoded facts. None stands for a file that is gone."""
         linked = Linked({}, {})
-        affected = set(changes)
-        replaced = [(path, self._files.facts.get(path), facts) for path, facts in changes.items()]
-        for path, old, facts in replaced:
-            for key in self._files.replace(path, facts):
-                affected |= self._readers.of(key)
-            affected |= self._affected_by(path, old, facts, affected)
-            self._system.file_changed(old, facts)
+        affected, recast = set(changes), set()
+        replaced: list[tuple[str, FileFacts | None, FileFacts | None]] = []
+        native: dict[str, Outcome] = {}
 
-        def place_all() -> None:
+        def take_in() -> None:
+            for path, encoded in changes.items():
+                old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
+                for key in self._files.replace(path, new):
+                    affected.update(self._readers.of(key))
+                affected.update(self._affected_by(path, old, new, affected))
+                self._system.file_changed(old, new)
+                replaced.append((path, old, new))
+
+        def make_claims() -> None:
             for each in replaced:
                 self._place(*each, linked.claims)
+            native.update((path, reported(self._files.facts[path], report)) for path, report in reports.items())
 
-        paths, recast = sorted(affected), set()
-        for path, outcome in zip(paths, self._spread(partial(_link, self._files), paths, place_all), strict=True):
+        reports = self._native.update(changes, take_in)
+        reports |= self._native.link(affected.difference(changes))
+        paths = sorted(affected)
+        outcomes = self._spread(lambda path: link(self._files, path, reports.get(path)), paths, make_claims)
+        for path, outcome in zip(paths, outcomes, strict=True):
+            outcome = native[path].with_findings(outcome) if path in native else outcome
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)
@@ -94,7 +89,7 @@ class Linker:
             linked.gaps[SYSTEM_GAP] = None
         except Exception as error:
             system, moved = self._system.withdraw()
-            linked.gaps[SYSTEM_GAP] = FileGaps(unparsed=_failure(error))
+            linked.gaps[SYSTEM_GAP] = FileGaps(unparsed=failure(error))
         linked.claims.update(system)
         for path in sorted({*changes, *moved, *recast}):
             file = self._files.facts.get(path)
@@ -123,32 +118,3 @@ class Linker:
                 claims[SourceId(f"folder:{folder}")] = _NOTHING
             elif step == self._modules_within[folder]:
                 claims[SourceId(f"folder:{folder}")] = Claims((folder_node(folder),))
-
-
-def _link(files: Files, path: str) -> _Outcome:
-    file = files.facts.get(path)
-    if file is None:
-        return _Outcome(None)
-    if not is_module(file) or file.language not in RESOLVERS:
-        return _Outcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
-    project = ProjectView(files)
-    evaluator = Evaluator(project, RESOLVERS)
-    links: FileLinks | None = None
-    try:
-        reached = own_calls(evaluator, file)
-        links = link_file(evaluator, file, reached)
-        packages = frozenset(package.name for package in links.claims.nodes)
-        is_described = is_product(path) and not links.is_declared_test
-        findings = find(Scene(evaluator, file, reached, packages)) if is_described else ()
-        return _Outcome(links.gaps, links, findings, pack_reads(path, project.reads))
-    except Exception as error:
-        # One odd file must not cost the whole map. Coverage shows it.
-        reason = "nested too deeply to link" if isinstance(error, RecursionError) else _failure(error)
-        gaps = evolve(links.gaps if links else FileGaps(), unparsed=reason)
-        return _Outcome(gaps, links, (), pack_reads(path, project.reads))
-    finally:
-        evaluator.release()
-
-
-def _failure(error: Exception) -> str:
-    return f"the linker failed ({type(error).__name__})"

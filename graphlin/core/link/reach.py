@@ -27,9 +27,10 @@ Reached = tuple[Site, Values]
 """A call and its callees."""
 
 
-def own_calls(evaluator: Evaluator, file: FileFacts) -> list[Reached]:
-    sites = [Site(file, call) for call in file.calls if call.kind != CallKind.IMPLICIT]
-    return [(site, evaluator.calls.callees(site)) for site in sites]
+def own_calls(evaluator: Evaluator, file: FileFacts) -> dict[int, Values]:
+    """The callees of each call that is written, by its place among the file's."""
+    callees = evaluator.calls.callees
+    return {at: callees(Site(file, call)) for at, call in enumerate(file.calls) if call.kind != CallKind.IMPLICIT}
 
 
 def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:

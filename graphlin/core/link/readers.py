@@ -3,23 +3,26 @@
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import json
 
 from graphlin.core.link.project import Entry, Read
 
-_decoder = msgpack.Decoder(list[Read])
+_decoder = json.Decoder(list[Read])
 
 
 class Reads(NamedTuple):
     subjects: tuple[str, ...] = ()
     """The paths and index keys."""
-    packed: bytes = b""
-    """Every read. A project has a hundred for each file, and an edit looks at few of them."""
+    packed: tuple[bytes, ...] = ()
+    """Every read, in JSON lists. A project has a hundred for each file, and an edit looks at few of them."""
+
+    def joined(self, other: "Reads") -> "Reads":
+        return Reads(tuple({*self.subjects, *other.subjects}), self.packed + other.packed) if other.subjects else self
 
 
 def pack_reads(reader: str, reads: Set[Read]) -> Reads:
     others = [read for read in reads if read[0] != reader]
-    return Reads(tuple({subject for subject, _ in others}), msgpack.encode(others))
+    return Reads(tuple({subject for subject, _ in others}), (json.encode(others),))
 
 
 class Readers:
@@ -31,7 +34,8 @@ class Readers:
         return self._by_subject.get(subject, frozenset())
 
     def entries(self, reader: str, subject: str) -> Iterator[Entry]:
-        return (entry for read, entry in _decoder.decode(self._by_reader[reader].packed) if read == subject)
+        lists = map(_decoder.decode, self._by_reader[reader].packed)
+        return (entry for reads in lists for read, entry in reads if read == subject)
 
     def record(self, reader: str, reads: Reads) -> None:
         by_subject = self._by_subject

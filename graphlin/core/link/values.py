@@ -125,7 +125,7 @@ def merge(groups: Iterable[Values]) -> Values:
     merged: Values = ()
     joined = False
     for group in groups:
-        if group and group is not merged:
+        if group:
             joined = bool(merged)
             merged += group
     return (tuple(dict.fromkeys(merged)) if joined else merged)[:MAX_VALUES]

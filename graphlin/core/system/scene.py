@@ -1,7 +1,7 @@
-"""One file as the recognisers see it: its calls resolved, and ways to read their arguments."""
+"""One file as the recognisers see it: its calls, and ways to read their arguments."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from typing import Generic
 
@@ -11,8 +11,9 @@ from graphlin.core.extract.facts import CallKind, FileFacts
 from graphlin.core.extract.origin import is_inline_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.link.outline import Outline
 from graphlin.core.link.reach import Reached, entered, inner_site
-from graphlin.core.link.values import Foreign, Function, Site, Values
+from graphlin.core.link.values import Foreign, Site, Values
 from graphlin.core.system.phrases import Phrase, Phrases
 from graphlin.core.system.rules import Argument, R, RuleTable
 from graphlin.core.system.texts import Texts
@@ -64,34 +65,61 @@ class Match(Generic[R]):
 
 
 class Scene:
-    def __init__(
-        self, evaluator: Evaluator, file: FileFacts, reached: Sequence[Reached], packages: frozenset[str]
-    ) -> None:
+    """A call's callees are worked out only when they are asked for, so ask what is cheap first."""
+
+    def __init__(self, evaluator: Evaluator, file: FileFacts, outline: Outline, callees: Mapping[int, Values]) -> None:
+        """`callees` holds those that are known already."""
         self.evaluator = evaluator
         self.file = file
-        self.reached = [each for each in reached if not is_inline_test(file, each[0].call.owner)]
-        """The file's calls, decorators and annotations, each with its callees."""
-        self.packages = packages
-        """The third parties that the file imports."""
+        self.outline = outline
+        self.packages = outline.packages
         self.texts = Texts(evaluator)
+        self._callees = {file.calls[index]: values for index, values in callees.items()}
 
-    def matches(self, table: RuleTable[R]) -> Iterator[Match[R]]:
+    def sites(self, indices: Iterable[int]) -> list[Site]:
+        """Those of these calls, decorators and annotations that are written in the product's code."""
+        file = self.file
+        calls = map(file.calls.__getitem__, indices)
+        return [
+            Site(file, call)
+            for call in calls
+            if call.kind != CallKind.IMPLICIT and not is_inline_test(file, call.owner)
+        ]
+
+    def callees(self, site: Site) -> Values:
+        """Of one of the file's own calls."""
+        if site.call not in self._callees:
+            self._callees[site.call] = self.evaluator.calls.callees(site)
+        return self._callees[site.call]
+
+    def every_call(self) -> list[Reached]:
+        """It is costly, so ask only where the project shows a sign of what is sought."""
+        return [(site, self.callees(site)) for site in self.sites(range(len(self.file.calls)))]
+
+    def matches(self, table: RuleTable[R]) -> list[Match[R]]:
         """The file's own calls that the table knows."""
-        for name in sorted(self._foreign_calls.keys() & table.by_name.keys()):
-            for site, callee in self._foreign_calls[name]:
-                if rule := table.match(callee.name):
-                    yield Match(rule, site, callee)
+        foreign = self.outline.foreign
+        if foreign.keys().isdisjoint(table.by_name.keys()):
+            return []
+        return [
+            Match(rule, site, callee)
+            for name in sorted(foreign.keys() & table.by_name.keys())
+            for site in self.sites(dict.fromkeys(index for index, whole in foreign[name] if table.match(whole)))
+            for callee in self.callees(site)
+            if type(callee) is Foreign and callee.name.rpartition(".")[2] == name and (rule := table.match(callee.name))
+        ]
 
-    def named(self, names: Iterable[str]) -> Iterator[Reached]:
-        """The file's own calls that are written with one of these last names, resolved or not."""
-        for name in sorted(self._calls.keys() & names):
-            yield from self._calls[name]
+    def written_as(self, names: Iterable[str]) -> list[int]:
+        """The places of the file's calls that are written with one of these last names, resolved or not."""
+        return [index for name in sorted(self._by_name.keys() & names) for index in self._by_name[name]]
 
-    def helpers(self, pattern: str) -> Iterator[Reached]:
+    def named(self, names: Iterable[str]) -> list[Site]:
+        return self.sites(self.written_as(names))
+
+    def helpers(self, pattern: str) -> list[Site]:
         """Its calls to those of the project's functions whose names hold the pattern."""
-        search = _searcher(pattern)
-        for name in filter(search, self._function_names):
-            yield from (each for each in self._calls[name] if each[1] and type(each[1][0]) is Function)
+        functions = self._functions_by_name
+        return self.sites(index for name in sorted(filter(_searcher(pattern), functions)) for index in functions[name])
 
     def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
         """The known calls that the project's own wrapper makes with this call's arguments."""
@@ -141,23 +169,18 @@ class Scene:
         return Spot(file.path, code_id(file, definition), (self.cite(file, line, line),))
 
     @cached_property
-    def _calls(self) -> dict[str, list[Reached]]:
-        by_name: dict[str, list[Reached]] = {}
-        for each in self.reached:
-            by_name.setdefault(each[0].call.name, []).append(each)
-        return by_name
+    def _by_name(self) -> dict[str, list[int]]:
+        return self._grouped(range(len(self.file.calls)))
 
     @cached_property
-    def _function_names(self) -> list[str]:
-        return sorted({site.call.name for site, callees in self.reached if callees and type(callees[0]) is Function})
+    def _functions_by_name(self) -> dict[str, list[int]]:
+        return self._grouped(self.outline.functions)
 
-    @cached_property
-    def _foreign_calls(self) -> dict[str, list[tuple[Site, Foreign]]]:
-        by_name: dict[str, list[tuple[Site, Foreign]]] = {}
-        for site, callees in self.reached:
-            for callee in callees:
-                if type(callee) is Foreign:
-                    by_name.setdefault(callee.name.rpartition(".")[2], []).append((site, callee))
+    def _grouped(self, indices: Iterable[int]) -> dict[str, list[int]]:
+        by_name: dict[str, list[int]] = {}
+        calls = self.file.calls
+        for index in indices:
+            by_name.setdefault(calls[index].name, []).append(index)
         return by_name
 
 

@@ -9,7 +9,7 @@ from graphlin.core.languages.python.manifests import ROOTS
 from graphlin.core.link.project import ProjectView
 
 STANDARD_LIBRARY = sys.stdlib_module_names | {"annotationlib", "compression", "_typeshed"}
-_PROGRAMS = ("main.py", "app.py", "manage.py", "wsgi.py")
+PROGRAMS = ("main.py", "app.py", "manage.py", "wsgi.py")
 """A folder that holds one of these is run from, even if it is also a package."""
 
 
@@ -108,5 +108,5 @@ class Locator:
         ):
             yield from nearest
         for home in packages:
-            if any(file(join(home, program)) for program in _PROGRAMS):
+            if any(file(join(home, program)) for program in PROGRAMS):
                 yield home

@@ -31,11 +31,11 @@ if TYPE_CHECKING:
 
 TOP = "top"
 """The style of the import that `import a.b` makes of `a`, which is the name bound but no dependency."""
-_SHARED_NAMESPACES = {"google": 2, "azure": 2, "google.cloud": 3}
+SHARED_NAMESPACES = {"google": 2, "azure": 2, "google.cloud": 3}
 _BUILT_IN = {name: (Foreign(name),) for name in BUILTINS}
 _FIRST, _ALL = slice(0, 1), slice(None)
-_SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
-_SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace", "attrs.evolve", "staticmethod"})
+SAME_ITEMS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
+SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace", "attrs.evolve", "staticmethod"})
 
 
 class PythonResolver(Resolver):
@@ -67,7 +67,7 @@ class PythonResolver(Resolver):
         location = locator.locate(file.path, specifier, member)
         if location is None:
             names = [*specifier.split("."), *([member] if member else [])]
-            length = _SHARED_NAMESPACES.get(".".join(names[:2])) or _SHARED_NAMESPACES.get(names[0], 1)
+            length = SHARED_NAMESPACES.get(".".join(names[:2])) or SHARED_NAMESPACES.get(names[0], 1)
             if names[0] not in STANDARD_LIBRARY:
                 yield Package("python", ".".join(names[:length]))
         elif found := (member and locator.file_at(join(location, member))) or locator.file_at(location):
@@ -109,9 +109,9 @@ class PythonResolver(Resolver):
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
         name, argument = callee.name, self.evaluator.calls.argument
-        if name in _SAME_VALUE:
+        if name in SAME_VALUE:
             return argument(site, 0)
-        if name in _SAME_ITEMS:
+        if name in SAME_ITEMS:
             return tuple(value for value in argument(site, 0) if containers.is_collection(value)) or None
         if name.endswith((".__enter__", ".__aenter__")) and callee.via is not None:
             return (callee.via,)

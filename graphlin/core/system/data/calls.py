@@ -55,19 +55,16 @@ class Library(Generic[L]):
             first = found.get(match.site) or Known(match.rule, match.site, ())
             found[match.site] = evolve(first, callees=(*first.callees, match.callee))
         yield from found.values()
-        for site, callees in scene.named(self._untyped.by_name.keys()):
-            if (known := self._as_written(site, callees)) and site not in found:
+        for site in scene.named(self._untyped.by_name.keys()):
+            if site not in found and (known := self._guessed(site)) and _is_untyped(scene.callees(site)):
                 yield known
 
     def known(self, site: Site, callees: Values) -> Known[L] | None:
         foreign = tuple(each for each in callees if type(each) is Foreign)
         rule = next(filter(None, (self.typed.match(each.name) for each in foreign)), None)
-        return Known(rule, site, foreign) if rule else self._as_written(site, callees)
+        return Known(rule, site, foreign) if rule else self._guessed(site) if _is_untyped(callees) else None
 
-    def _as_written(self, site: Site, callees: Values) -> Known[L] | None:
-        for each in callees:
-            if type(each) is not Foreign or (each.certain and "()" in each.name and "<unknown>" not in each.name):
-                return None
+    def _guessed(self, site: Site) -> Known[L] | None:
         callee = as_written(site.file, site.call.callee)
         rule = self._untyped.match(callee.name)
         return Known(rule, site, (callee,), is_guessed=True) if rule else None
@@ -80,6 +77,13 @@ class Library(Generic[L]):
 
     def rule_for(self, result: str) -> L | None:
         return (self._untyped if result.startswith("?") else self.typed).match(result.removesuffix("()"))
+
+
+def _is_untyped(callees: Values) -> bool:
+    return all(
+        type(each) is Foreign and not (each.certain and "()" in each.name and "<unknown>" not in each.name)
+        for each in callees
+    )
 
 
 def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:

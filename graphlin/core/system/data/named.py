@@ -39,7 +39,7 @@ def named_calls(subjects: Subjects) -> Iterator[Access]:
     """The generated or loaded object has a method for each query."""
     scene = subjects.scene
     paths = scene.evaluator.project.lookup(NAMED)
-    for site, callees in scene.reached if paths else ():
+    for site, callees in scene.every_call() if paths else ():
         if any(type(each) is Foreign and _RUNS_QUERIES.search(each.name) for each in callees):
             connection = connection_of(scene, callees, subjects.clients, SQL)
             # Several services may each have a query of one name, so the nearest is meant.
@@ -51,7 +51,7 @@ def named_calls(subjects: Subjects) -> Iterator[Access]:
 def file_calls(subjects: Subjects) -> Iterator[Access]:
     """sqlx's macros take a path from the root of the crate."""
     scene = subjects.scene
-    for site, _ in scene.named(_RUNS_FILE):
+    for site in scene.named(_RUNS_FILE):
         for written in filter(None, (subjects.text(site, Argument(position)) for position in (0, 1))):
             paths = (normpath(join(folder, written)) for folder in (*folders_of(scene.file.path), ""))
             found = (list(_accesses(scene, acting(scene, site), path, WHOLE)) for path in paths)

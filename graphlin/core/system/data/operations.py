@@ -27,8 +27,8 @@ def find_operations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access
         is_collection = known.rule.technology == MONGODB and "ollection" in known.callees[0].name
         is_nameless = not found and (is_collection or not known.rule.of)
         yield from _accesses(subjects, ecosystem, known, [Subject()] if is_nameless else found)
-    for site, callees in scene.helpers(_HELPER):
-        for known in _within(subjects, ecosystem, site, callees, 1):
+    for site in scene.helpers(_HELPER):
+        for known in _within(subjects, ecosystem, site, scene.callees(site), 1):
             unbound = Site(known.site.file, known.site.call)
             # The caller acts only where it is the one to say which model is meant.
             anyway = subjects.of_call(Known(known.rule, unbound, _foreign(scene.evaluator.calls.callees(unbound))))

@@ -44,15 +44,21 @@ _PLACES = 3
 
 def find_statements(scene: Scene, clients: Library[Client]) -> Iterator[Access | Change]:
     dynamic: set[int] = set()
-    wrapped = [
-        each for each in scene.helpers(_WRAPPER) if each[0].call.name not in _RUNNERS and _is_given_statement(each[0])
-    ]
-    for site, callees in (*scene.named(_RUNNERS), *wrapped):
+    wrapped = [site for site in scene.helpers(_WRAPPER) if site.call.name not in _RUNNERS and _is_given_statement(site)]
+    foreign = scene.outline.foreign
+    on_drivers = {
+        scene.file.calls[index]
+        for name in foreign.keys() & _COMMON
+        for index, whole in foreign[name]
+        if driver_technology(whole)
+    }
+    for site in (*scene.named(_RUNNERS), *wrapped):
         call = site.call
         # Following every argument of every `get` would be slow.
-        if call.name in _COMMON and not _is_given_statement(site) and not _foreign_technology(callees):
+        if call.name in _COMMON and call not in on_drivers and not _is_given_statement(site):
             continue
         texts = statement_texts(scene, site)
+        callees = scene.callees(site) if texts else ()
         technology = _technology(scene, site, callees) if texts else None
         if technology or (texts and call.name in _RUNNERS):
             connection = connection_of(scene, callees, clients, technology or SQL)
@@ -64,7 +70,7 @@ def find_statements(scene: Scene, clients: Library[Client]) -> Iterator[Access |
 
 def _completed(scene: Scene, clients: Library[Client], dynamic: set[int]) -> Iterator[Access | Change]:
     """A function that puts a parameter where the table goes acts for the callers, in its file, that name one."""
-    for site, callees in scene.reached if dynamic else ():
+    for site, callees in scene.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is scene.file and each.index in dynamic for each in callees)
         if is_own and any(scene.phrases(site, Argument(position)) for position in range(_PLACES)):
             for inner, found in scene.within(site, callees, _RUNNERS):

@@ -64,7 +64,7 @@ def _servers(scene: Scene, services: Services) -> Iterator[Serves | Program]:
                     file.path, code_id(file, index), (scene.cite(file, definition.start_line, definition.start_line),)
                 )
                 yield from _served(scene, spot, services[named[1]], (Instance(Class(file, index)),))
-    for site, callees in scene.reached:
+    for site, callees in scene.every_call():
         names = [found for each in callees if type(each) is Foreign and (found := _REGISTRATION.search(each.name))]
         if site.call.name == "addService" and site.call.arguments:
             given = scene.evaluator.calls.argument(site, 0)
@@ -94,7 +94,7 @@ def _member(scene: Scene, value: Value, name: str) -> Values:
 def _clients(scene: Scene, services: Services) -> Iterator[Invokes]:
     rpcs = {(simple, rpc_key(rpc)): f"/{name}/{rpc}" for simple, (name, names) in services.items() for rpc in names}
     called = {rpc for _, rpc in rpcs}
-    for site, callees in scene.reached:
+    for site, callees in scene.every_call():
         if (gateway := _GATEWAY.fullmatch(site.call.name)) and gateway[1] in services:  # It forwards every rpc.
             addresses = scene.texts.of(scene.evaluator.calls.argument(site, 2))
             yield from (

@@ -42,8 +42,8 @@ def _find(scene: Scene) -> Iterator[Use | Connected | Task]:
             if rule := _ACTS.typed.match(f"redis.{plain(command).lower()}"):
                 known = Known(evolve(rule, topic=at(1) if rule.topic else ()), given.site, (given.callee,))
                 yield _use(scene, known, acting(scene, given.site))
-    for site, callees in scene.helpers(_WRAPPER):
-        for match in scene.matches_within(site, callees, _ACTS.typed):
+    for site in scene.helpers(_WRAPPER):
+        for match in scene.matches_within(site, scene.callees(site), _ACTS.typed):
             known = Known(match.rule, match.site, (match.callee,))
             use = _use(scene, known, acting(scene, site, match.site))
             # The caller acts only where it is the one to name the topic.

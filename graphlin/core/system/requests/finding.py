@@ -38,12 +38,13 @@ def find_requests(scene: Scene) -> Iterator[Request | Registered]:
     for match in scene.matches(SENDS):
         yield from _requests(scene, match, scene.spot(match.site))
     is_script = scene.file.language in _SCRIPTS
-    for site, callees in scene.reached:
-        if callees and type(callees[0]) is Function:
-            if any(_may_be_path(argument, is_script) for argument in site.call.arguments):
-                for match in scene.matches_within(site, callees, SENDS):
-                    yield from _requests(scene, match, scene.spot(site, match.site))
-        elif is_script:
+    calls, functions = scene.file.calls, scene.outline.functions
+    given_paths = {at for at in functions for argument in calls[at].arguments if _may_be_path(argument, is_script)}
+    for site in scene.sites(sorted(given_paths)):
+        for match in scene.matches_within(site, scene.callees(site), SENDS):
+            yield from _requests(scene, match, scene.spot(site, match.site))
+    for site, callees in scene.every_call() if is_script else ():
+        if callees and type(callees[0]) is not Function:
             yield from _generated(scene, site, callees)
     yield from _declared(scene)
 

@@ -46,14 +46,19 @@ class Registrations:
         for match in scene.matches(STEPS):
             typed.add(match.site.call)
             yield from self._step(match.site, match.rule, match.callee)
-        for site, callees in scene.reached:
-            call = site.call
-            if callees and (type(callees[0]) is Function or type(callees[0]) is Class):
-                if has_framework or any(map(_may_hold_router, arguments_of(call))):
-                    yield from self._handed_on(site, callees, has_framework)
-            elif call.name in STEPS.by_name and call not in typed and self._may_be_router(call.callee, has_framework):
-                rule = self._routers.step_of_untyped(site)
-                yield from self._step(site, rule, None) if rule else ()
+        calls, own = scene.file.calls, {*scene.outline.functions, *scene.outline.classes}
+        handing = (
+            own if has_framework else {at for at in own for each in arguments_of(calls[at]) if _may_hold_router(each)}
+        )
+        for index in sorted(handing.union(scene.written_as(STEPS.by_name.keys()))):
+            call = calls[index]
+            if index in handing:
+                for site in scene.sites((index,)):
+                    yield from self._handed_on(site, scene.callees(site), has_framework)
+            elif index not in own and call not in typed and self._may_be_router(call.callee, has_framework):
+                for site in scene.sites((index,)):
+                    rule = self._routers.step_of_untyped(site)
+                    yield from self._step(site, rule, None) if rule else ()
 
     def _may_be_router(self, callee: Expression | None, has_framework: bool) -> bool:
         while type(callee) is Attribute and type(callee.base) is Result:
@@ -165,6 +170,7 @@ class Registrations:
         passed: list[tuple[int | str, Expression | None]] = [*enumerate(call.arguments), *(call.keywords or {}).items()]
         if (
             type(call.callee) is Attribute
+            and callees
             and type(callees[0]) is Function
             and callees[0].definition.traits & Trait.EXTENSION
         ):

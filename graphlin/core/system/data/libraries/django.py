@@ -137,7 +137,7 @@ def _view(subjects: Subjects, cls: Class, bases: str) -> Iterator[Access]:
 
 def _hooks(scene: Scene, cls: Class, model: Subject) -> Iterator[Access]:
     """The methods that the class overrides act on its model, through values that have no declared type."""
-    for site, _ in scene.named(("save", "delete", "get_object", "get_queryset")):
+    for site in scene.named(("save", "delete", "get_object", "get_queryset")):
         call = site.call
         if call.owner != MODULE and cls.file.definitions[call.owner].parent == cls.index:
             if call.name.startswith("get_"):

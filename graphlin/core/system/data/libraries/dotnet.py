@@ -58,7 +58,7 @@ def _entity_models(subjects: Subjects) -> Iterator[Model]:
 
 def _saved(subjects: Subjects) -> Iterator[Access]:
     """The context is often reached through an interface of the project's own, so its type is not asked."""
-    for site, _ in subjects.scene.named(("SaveChanges", "SaveChangesAsync")):
+    for site in subjects.scene.named(("SaveChanges", "SaveChangesAsync")):
         yield from (Access(acting(subjects.scene, site), WRITES, each) for each in subjects.changed(site))
 
 

@@ -40,7 +40,7 @@ def _repositories(subjects: Subjects) -> Iterator[Access]:
             if method.parent == cls.index:
                 spot = Spot(file.path, code_id(file, index), (scene.cite(file, method.start_line, method.end_line),))
                 yield from (Access(spot, *use) for use in _declared_uses(subjects, Function(file, index), entities))
-    for site, callees in scene.reached:
+    for site, callees in scene.every_call():
         callee = callees[0] if callees else None
         receiver = callee.via if type(callee) is Foreign else callee.receiver if type(callee) is Function else None
         if type(receiver) is Instance and (entities := _entities(subjects, receiver.cls)):

@@ -91,8 +91,8 @@ def _schema_methods(subjects: Subjects) -> Iterator[Access]:
     registered = [match.site for match in scene.matches(_REGISTERS) if len(match.site.call.arguments) > 1]
     models = subjects.of(scene.evaluator.calls.result(registered[0])) if len(registered) == 1 else []
     for relation, names in _MONGO_OPERATIONS.items() if models else ():
-        for site, callees in scene.named(names.split()):
-            if any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in callees):
+        for site in scene.named(names.split()):
+            if any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in scene.callees(site)):
                 yield Access(acting(scene, site), relation, models[0])
 
 

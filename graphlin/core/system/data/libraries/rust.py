@@ -24,7 +24,7 @@ def _diesel(subjects: Subjects) -> Iterator[Access]:
     """Diesel generates a `schema` module with one module for each table."""
     scene = subjects.scene
     imported = {found[1] for each in scene.file.imports if (found := _SCHEMA.search(each.specifier))}
-    for site, callees in scene.reached if "diesel" in scene.packages else ():
+    for site, callees in scene.every_call() if "diesel" in scene.packages else ():
         writes = site.call.name in _DIESEL_WRITES
         for value in (
             scene.argument(site, Argument(0)) if writes else callees if site.call.name in _DIESEL_READS else ()

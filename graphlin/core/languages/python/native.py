@@ -1,0 +1,89 @@
+"""Python files are linked in `rust/link`. It gives what `core/link` would, with this package's resolver."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct, json
+
+from graphlin._native import PythonLinker
+from graphlin.core.extract.facts import FileFacts
+from graphlin.core.extract.origin import is_test
+from graphlin.core.languages.python.imports import PROGRAMS, STANDARD_LIBRARY
+from graphlin.core.languages.python.manifests import ROOTS
+from graphlin.core.languages.python.resolver import SAME_ITEMS, SAME_VALUE, SHARED_NAMESPACES, PythonResolver
+from graphlin.core.languages.python.types import BUILTINS
+from graphlin.core.link.edges import FileLinks, package_node
+from graphlin.core.link.language import Package
+from graphlin.core.link.outline import Outline
+from graphlin.core.link.readers import Reads
+from graphlin.model.coverage import FileGaps
+from graphlin.model.graph import Claims, Edge, Evidence
+from graphlin.model.ids import NodeId
+
+DIALECT = {
+    "builtins": BUILTINS,
+    "standard_library": STANDARD_LIBRARY,
+    "shared_namespaces": SHARED_NAMESPACES,
+    "programs": PROGRAMS,
+    "roots_key": ROOTS,
+    "opaque_types": PythonResolver.opaque_types,
+    "transparent_types": {name: standing.stop for name, standing in PythonResolver.transparent_types.items()},
+    "class_types": PythonResolver.class_types,
+    "configured_bases": PythonResolver.configured_bases,
+    "element_methods": PythonResolver.element_methods,
+    "same_methods": PythonResolver.same_methods,
+    "same_items": SAME_ITEMS,
+    "same_value": SAME_VALUE,
+}
+
+
+class _Linked(Struct):
+    edges: tuple[Edge, ...]
+    packages: tuple[tuple[str, Evidence], ...]
+    targets: tuple[NodeId, ...]
+    unresolved_imports: tuple[str, ...]
+    unresolved_calls: dict[str, int]
+
+
+_decode_linked = json.Decoder(_Linked).decode
+_decode_outline = json.Decoder(Outline).decode
+_decode_subjects = json.Decoder(tuple[str, ...]).decode
+
+
+class Report(NamedTuple):
+    """Of linking one file. Each part stays JSON until the process that needs it asks."""
+
+    links_json: bytes
+    outline_json: bytes
+    subjects_json: bytes
+    reads_json: bytes
+
+    def links(self, file: FileFacts) -> FileLinks:
+        linked = _decode_linked(self.links_json)
+        nodes = tuple(package_node(Package("python", name), evidence) for name, evidence in linked.packages)
+        gaps = FileGaps(None, file.unparsed, file.damaged_lines, linked.unresolved_imports, linked.unresolved_calls)
+        return FileLinks(Claims(nodes, linked.edges), gaps, linked.targets)
+
+    def outline(self) -> Outline:
+        return _decode_outline(self.outline_json)
+
+    def reads(self) -> Reads:
+        return Reads(_decode_subjects(self.subjects_json), (self.reads_json,))
+
+
+class NativeLinker:
+    def __init__(self, project_name: str) -> None:
+        self._linker = PythonLinker(project_name, json.encode(DIALECT))
+
+    def update(self, changes: Mapping[str, bytes | None], meanwhile: Callable[[], object]) -> dict[str, Report]:
+        """Takes in encoded facts, and links those files on another core while `meanwhile` runs on this one."""
+        marked = [(path, facts, is_test(path)) for path, facts in changes.items()]
+        return _reports(self._linker.link(marked, list(changes), meanwhile))
+
+    def link(self, paths: Iterable[str]) -> dict[str, Report]:
+        """Like `update`, it passes over other languages' files and those that it declines."""
+        return _reports(self._linker.link([], list(paths), tuple))
+
+
+def _reports(linked: Mapping[str, Iterable[bytes]]) -> dict[str, Report]:
+    return {path: Report._make(parts) for path, parts in linked.items()}

@@ -1,0 +1,55 @@
+//! Links Python files. `graphlin/core/link`, with Python's resolver, is the specification, module for module.
+//!
+//! This leaves out what only other languages use. A file that it declines is linked by that one.
+
+mod calls;
+mod containers;
+mod decode;
+mod dialect;
+mod edges;
+mod evaluator;
+mod facts;
+mod generics;
+mod locator;
+mod members;
+mod project;
+mod reach;
+mod report;
+mod resolver;
+mod values;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bumpalo::Bump;
+
+use crate::facts::CallKind;
+use evaluator::Evaluator;
+use project::{Batch, Files};
+pub use project::{Encoded, Project};
+pub use report::Report;
+use values::Site;
+
+/// Enough for the deepest expression that a walker gives, and for the evaluator's own limits.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// Passes over each path that is no Python module, or that it declines.
+pub fn link(project: &Project, paths: Vec<String>) -> Vec<(String, Report)> {
+    let (facts_arena, mut arena) = (Bump::new(), Bump::new());
+    let batch = Batch::new(project, &facts_arena);
+    let reports = paths.into_iter().filter_map(|path| {
+        arena.reset();
+        let report = catch_unwind(AssertUnwindSafe(|| link_one(&batch, &path, &arena))).ok()??;
+        (!batch.is_spoilt.get()).then_some((path, report))
+    });
+    reports.collect()
+}
+
+fn link_one(files: &dyn Files, path: &str, arena: &Bump) -> Option<Report> {
+    let file = files.get(path).filter(|file| !file.is_skipped)?;
+    let mut evaluator = Evaluator::new(arena, &files.project().dialect, files, path);
+    let sites = (0..file.calls.len()).map(|index| (index, Site::new(file, index, None)));
+    let explicit = sites.filter(|(_, site)| site.call.kind != CallKind::Implicit);
+    let reached: Vec<_> = explicit.map(|(index, site)| (index, (site, evaluator.callees(site)))).collect();
+    let links = edges::link_file(&mut evaluator, file, reached.iter().map(|each| each.1));
+    (!evaluator.is_too_deep).then(|| report::report(&links, &reached, &evaluator.project.reads))
+}
