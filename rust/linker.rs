@@ -8,9 +8,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::link::{self, Encoded, Project, Report};
-
-type Reports = HashMap<String, (Vec<u8>, Vec<u8>, Vec<u8>, Vec<u8>)>;
+use crate::link::{self, Encoded, Project};
 
 #[pyclass(module = "graphlin._native")]
 pub struct PythonLinker(Project);
@@ -29,7 +27,7 @@ impl PythonLinker {
         changes: Vec<(String, Option<PyBackedBytes>, bool)>,
         paths: Vec<String>,
         meanwhile: Bound<PyAny>,
-    ) -> PyResult<Reports> {
+    ) -> PyResult<HashMap<String, [Vec<u8>; 3]>> {
         let project = &mut self.0;
         let work = move || {
             for (path, facts, is_test) in changes {
@@ -43,7 +41,6 @@ impl PythonLinker {
             let reports = meanwhile.py().detach(|| worker.join()).unwrap_or_else(|panic| resume_unwind(panic));
             done.map(|_| reports)
         })?;
-        let parts = |Report { links, outline, subjects, reads }| (links, outline, subjects, reads);
-        Ok(reports.into_iter().map(|(path, report)| (path, parts(report))).collect())
+        Ok(reports.into_iter().map(|(path, report)| (path, report.map(Vec::from))).collect())
     }
 }

@@ -140,6 +140,7 @@ class Workspace:
             if not self._writer.is_warm:
                 with collector_paused():
                     self._healing(lambda: self._announce(self._writer.commit((), {})))
+            self._writer.warm()
 
     def read(self, look: Callable[[Reading], T]) -> T:
         """`look` sees one whole revision. It is run again if a commit disturbs it."""

@@ -79,6 +79,10 @@ class Writer:
         """The linker and the ledger live in memory only, so a process's first commit links every file."""
         return self._linked is not None
 
+    def warm(self) -> None:
+        if self._linked:
+            self._linked[0].warm()
+
     def restamp(self, sightings: Sequence[Sighting]) -> None:
         """Note that files are unchanged under a new stamp, which spares reading them next time."""
         known = self.state.artifacts

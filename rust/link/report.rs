@@ -1,47 +1,30 @@
-//! One file's linking as JSON, in the shapes of `FileLinks`, `Outline` and `Read`. A field at its default is left out.
+//! One file's linking as JSON, in the shapes that `graphlin/core/languages/python/native.py` reads.
 
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::edges::{Citation, End, Links, Support};
+use super::edges::{Citation, End, Links};
 use super::project::Entry;
 use super::reach::Reached;
 use super::values::{Value, last_name};
 use crate::facts::{Ordered, traits};
 use crate::snippets::snippet_hash;
 
-pub struct Report {
-    pub links: Vec<u8>,
-    pub outline: Vec<u8>,
-    /// The paths and index keys that were read.
-    pub subjects: Vec<u8>,
-    pub reads: Vec<u8>,
-}
+/// Its links, its outline and its reads.
+pub type Report = [Box<[u8]>; 3];
 
-#[derive(Serialize)]
-struct Evidence<'a> {
-    path: &'a str,
-    start_line: usize,
-    end_line: usize,
-    hash: String,
-}
-
-#[derive(Serialize)]
-struct Edge<'a> {
-    id: String,
-    source: String,
-    target: String,
-    relation: &'a str,
-    evidence: Vec<Evidence<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    classification: Option<&'a str>,
-}
+/// A path's place among the texts, two lines and a hash.
+type Evidence = (usize, usize, usize, String);
+/// An id, the places of a source, a target and a relation, whether it is accepted, and evidence.
+type Edge = (String, usize, usize, usize, bool, Vec<Evidence>);
 
 #[derive(Serialize)]
 struct Linked<'a> {
-    edges: Vec<Edge<'a>>,
-    packages: Vec<(&'a str, Evidence<'a>)>,
-    targets: Vec<String>,
+    /// Each is written once, so that the edges can share it in Python too.
+    texts: Vec<String>,
+    edges: Vec<Edge>,
+    packages: Vec<(&'a str, Evidence)>,
+    targets: Vec<usize>,
     unresolved_imports: Vec<&'a str>,
     unresolved_calls: &'a Ordered<&'a str, usize>,
 }
@@ -56,25 +39,34 @@ struct Outline<'a> {
 
 /// `reached` has each call's place in the file.
 pub fn report(links: &Links, reached: &[(usize, Reached)], reads: &HashSet<(&str, Entry)>) -> Report {
-    let subjects: HashSet<_> = reads.iter().map(|read| read.0).collect();
+    let mut by_subject = Ordered::<&str, Vec<Entry>>::default();
+    reads.iter().for_each(|&(subject, entry)| by_subject.entry(subject).or_default().push(entry));
     let linked = linked(links);
     let outline = Outline { packages: linked.packages.iter().map(|package| package.0).collect(), ..outline(reached) };
-    Report { links: json(linked), outline: json(outline), subjects: json(subjects), reads: json(reads) }
+    [json(linked), json(outline), json(by_subject)]
 }
 
-fn json(value: impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(&value).expect("every key is text")
+fn json(value: impl Serialize) -> Box<[u8]> {
+    serde_json::to_vec(&value).expect("every key is text").into()
 }
 
 fn linked<'a>(links: &'a Links) -> Linked<'a> {
+    let mut texts = Texts::default();
+    let edges = links.edges.iter().map(|(&(source, relation, target), support)| {
+        let [source, relation, target] = [Text::Id(source), Text::Word(relation), Text::Id(target)].map(|text| texts.place(text));
+        let evidence = support.evidence.iter().map(|citation| texts.evidence(citation)).collect();
+        (edge_id([source, relation, target].map(|at| &*texts.0[at])), source, target, relation, support.is_accepted, evidence)
+    });
+    let edges = edges.collect();
     let packages = links.targets.iter().filter_map(|(target, citation)| match target {
-        End::Package(name) => Some((*name, evidence(citation))),
+        End::Package(name) => Some((*name, texts.evidence(citation))),
         End::Code(..) => None,
     });
     Linked {
-        edges: links.edges.iter().map(|(&(from, relation, to), support)| edge(from, relation, to, support)).collect(),
+        edges,
         packages: packages.collect(),
-        targets: links.targets.keys().copied().map(node_id).collect(),
+        targets: links.targets.keys().map(|&target| texts.place(Text::Id(target))).collect(),
+        texts: texts.0.into_values().collect(),
         unresolved_imports: links.unresolved_imports.keys().copied().collect(),
         unresolved_calls: &links.unresolved_calls,
     }
@@ -97,21 +89,34 @@ fn outline<'a>(reached: &[(usize, Reached<'a>)]) -> Outline<'a> {
     outline
 }
 
-fn edge<'a>(source: End, relation: &'a str, target: End, support: &Support<'a>) -> Edge<'a> {
-    let (source, target) = (node_id(source), node_id(target));
-    let digest = blake2b_simd::Params::new().hash_length(10).hash([&source, relation, &target].join("\n").as_bytes());
-    Edge {
-        id: ["edge:", &digest.to_hex()].concat(),
-        source,
-        target,
-        relation,
-        evidence: support.evidence.iter().map(evidence).collect(),
-        classification: (!support.is_accepted).then_some("tentative"),
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Text<'a> {
+    Id(End<'a>),
+    Word(&'a str),
+}
+
+#[derive(Default)]
+struct Texts<'a>(Ordered<Text<'a>, String>);
+
+impl<'a> Texts<'a> {
+    fn place(&mut self, text: Text<'a>) -> usize {
+        let entry = self.0.entry(text);
+        let place = entry.index();
+        entry.or_insert_with(|| match text {
+            Text::Id(end) => node_id(end),
+            Text::Word(word) => word.into(),
+        });
+        place
+    }
+
+    fn evidence(&mut self, &Citation { file, lines: (start, end) }: &Citation<'a>) -> Evidence {
+        (self.place(Text::Word(file.path)), start, end, snippet_hash(file.digests, start, end))
     }
 }
 
-fn evidence<'a>(&Citation { file, lines: (start_line, end_line) }: &Citation<'a>) -> Evidence<'a> {
-    Evidence { path: file.path, start_line, end_line, hash: snippet_hash(file.digests, start_line, end_line) }
+fn edge_id(parts: [&str; 3]) -> String {
+    let digest = blake2b_simd::Params::new().hash_length(10).hash(parts.join("\n").as_bytes());
+    ["edge:", &digest.to_hex()].concat()
 }
 
 fn node_id(end: End) -> String {

@@ -15,8 +15,9 @@ from graphlin.core.languages.python.native import NativeLinker
 from graphlin.core.link.edges import link_file
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.outline import outline_of
-from graphlin.core.link.project import Files, ProjectView, Read
+from graphlin.core.link.project import Entry, Files, ProjectView
 from graphlin.core.link.reach import own_calls
+from graphlin.core.link.readers import pack_reads
 from tests.extraction.cases import load_cases
 from tests.native.programs import PROGRAMS
 from tests.native.projects import PROJECTS
@@ -38,9 +39,12 @@ def assert_alike(texts):
         links = link_file(evaluator, file, callees)
         assert report.links(file) == links, path
         assert report.outline() == outline_of(callees, links), path
-        reads = {read for read in project.reads if read[0] != path}
-        assert json.decode(report.reads_json, type=set[Read]) == reads, path
-        assert set(report.reads().subjects) == {subject for subject, _ in reads}, path
+        [reads] = pack_reads(path, project.reads)
+        assert unordered(report.reads_json) == unordered(reads), path
+
+
+def unordered(reads):
+    return json.decode(reads, type=dict[str, set[Entry]])
 
 
 def sources_in(root, *folders):

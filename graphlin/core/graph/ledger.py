@@ -14,15 +14,13 @@ from graphlin.model.graph import Claims, Edge, Element, Node
 from graphlin.model.ids import EdgeId, NodeId, SourceId
 from graphlin.model.patch import Operation, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 
-_NO_CLAIMS = Claims()
-
 
 class Ledger:
     """Reads the graph and never changes it. An update costs the size of the change, not of the graph."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._by_source: dict[SourceId, Claims] = {}
+        self._ids_by_source: dict[SourceId, tuple[str, ...]] = {}
         self._by_id: dict[str, dict[SourceId, Element]] = {}
         self._damage = Damage()
         self._held = _WaitingRoom()
@@ -43,38 +41,47 @@ class Ledger:
         and every file that is partial or unavailable. Operations that are not applied come again with the next update.
         `old_damage` names the partial files whose damage is as it was: what they now lack was really deleted.
         """
-        changed = [id for source, new in claims.items() for id in self._replace(source, new)]
+        is_blank = not (self._by_id or self._graph.node_count)
+        changed: list[str] = []
+        for source, new in claims.items():
+            self._replace(source, new, changed)
         changed += self._note(outcomes, old_damage)
         if self._graph.revision == self._revision:
             changed += self._unconfirmed
         settlement = _Settlement(self._graph, self._by_id, self._damage, self._held)
-        operations = tuple(settlement.operations(changed))
-        self._stale.difference_update(settlement.shown)
-        self._stale.update(id for id, each in settlement.shown.items() if each and STALE_CAUSE in each.details)
-        self._unconfirmed = list(settlement.shown) if operations else ()
+        if is_blank and not self._damage.unavailable:
+            operations = tuple(settlement.first_operations())
+        else:
+            operations = tuple(settlement.operations(changed))
+            changed = list(settlement.shown)
+            self._stale.difference_update(changed)
+            self._stale.update(id for id, each in settlement.shown.items() if each and STALE_CAUSE in each.details)
+        self._unconfirmed = changed if operations else ()
         self._revision = self._graph.revision
         return operations
 
-    def _replace(self, source: SourceId, claims: Claims) -> Iterator[str]:
-        """Yields the ids on which the source has changed its mind."""
-        former = self._by_source.pop(source, _NO_CLAIMS)
-        if claims.nodes or claims.edges:
-            self._by_source[source] = claims
+    def _replace(self, source: SourceId, claims: Claims, changed: list[str]) -> None:
+        """Adds the ids on which the source has changed its mind."""
+        by_id = self._by_id
         elements: dict[str, Element] = {}
         for element in claims.elements:
-            twin = elements.get(element.id)
-            elements[element.id] = merge((twin, element)) if twin else element
-        dropped: list[str] = [element.id for element in former.elements if element.id not in elements]
-        for id in dict.fromkeys(dropped):
-            del self._by_id[id][source]
-            if not self._by_id[id]:
-                del self._by_id[id]
-            yield id
+            id = element.id
+            elements[id] = merge((elements[id], element)) if id in elements else element
+        for id in self._ids_by_source.pop(source, ()):
+            if id not in elements:
+                del by_id[id][source]
+                if not by_id[id]:
+                    del by_id[id]
+                changed.append(id)
+        if elements:
+            self._ids_by_source[source] = tuple(elements)
         for id, element in elements.items():
-            claimants = self._by_id.setdefault(id, {})
-            if source not in claimants or claimants[source] != element:
-                yield id
-            claimants[source] = element
+            if id not in by_id:
+                by_id[id] = {source: element}
+                changed.append(id)
+            elif by_id[id].get(source) != element:
+                by_id[id][source] = element
+                changed.append(id)
 
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
         """Gives the ids whose validity these outcomes may change."""
@@ -146,6 +153,18 @@ class _Settlement:
                 changed += (edge.id for edge in (*self._graph.edges_from(old.id), *self._graph.edges_to(old.id)))
             else:
                 yield RemoveEdge(EdgeId(id))
+
+    def first_operations(self) -> Iterator[Operation]:
+        """The same for every claim of a first scan, in half the time: nothing is compared, removed or stale."""
+        rooted = self._rooted
+        for id, claimants in self._claims.items():
+            element = _fit(merge(claimants.values())) if len(claimants) > 1 else _fit(*claimants.values())
+            if type(element) is Edge:
+                if (rooted.get(element.source) and rooted.get(element.target)) or self._admit(id):
+                    yield UpsertEdge(element)
+            elif type(element) is Node and ((element.parent and rooted.get(element.parent)) or self._admit(id)):
+                rooted[element.id] = True
+                yield UpsertNode(element)
 
     def _stored(self, id: str) -> Element | None:
         return self._graph.node(NodeId(id)) or self._graph.edge(EdgeId(id))

@@ -54,7 +54,6 @@ class Linker:
         """Takes encoded facts. None stands for a file that is gone."""
         linked = Linked({}, {})
         affected, recast = set(changes), set()
-        replaced: list[tuple[str, FileFacts | None, FileFacts | None]] = []
         native: dict[str, Outcome] = {}
 
         def take_in() -> None:
@@ -64,11 +63,9 @@ class Linker:
                     affected.update(self._readers.of(key))
                 affected.update(self._affected_by(path, old, new, affected))
                 self._system.file_changed(old, new)
-                replaced.append((path, old, new))
+                self._place(path, old, new, linked.claims)
 
         def make_claims() -> None:
-            for each in replaced:
-                self._place(*each, linked.claims)
             native.update((path, reported(self._files.facts[path], report)) for path, report in reports.items())
 
         reports = self._native.update(changes, take_in)
@@ -97,6 +94,10 @@ class Linker:
             nodes = (module_node(file, member_of, is_test),) if file and is_module(file) else ()
             linked.claims[SourceId(f"module:{path}")] = Claims(nodes)
         return linked
+
+    def warm(self) -> None:
+        """Do now what the next update would have to."""
+        self._readers.index()
 
     def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None, known: set[str]) -> set[str]:
         readers = {reader for reader in self._readers.of(path) if reader not in known}

@@ -26,16 +26,16 @@ class Outcome(NamedTuple):
     gaps: FileGaps | None
     links: FileLinks | None = None
     findings: Findings = ()
-    reads: Reads = Reads()
+    reads: Reads = ()
 
     def with_findings(self, found: "Outcome") -> "Outcome":
         gaps = evolve(self.gaps, unparsed=found.gaps.unparsed) if self.gaps and found.gaps else self.gaps
-        return Outcome(gaps, self.links, found.findings, self.reads.joined(found.reads))
+        return Outcome(gaps, self.links, found.findings, self.reads + found.reads)
 
 
 def reported(file: FileFacts, report: Report) -> Outcome:
     links = report.links(file)
-    return Outcome(links.gaps, links, (), report.reads())
+    return Outcome(links.gaps, links, (), (report.reads_json,))
 
 
 def link(files: Files, path: str, report: Report | None) -> Outcome:

@@ -15,10 +15,9 @@ from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link.edges import FileLinks, package_node
 from graphlin.core.link.language import Package
 from graphlin.core.link.outline import Outline
-from graphlin.core.link.readers import Reads
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import Claims, Edge, Evidence
-from graphlin.model.ids import NodeId
+from graphlin.model.graph import Claims, Classification, Edge, Evidence, Relation, Validity
+from graphlin.model.ids import EdgeId, NodeId
 
 DIALECT = {
     "builtins": BUILTINS,
@@ -36,18 +35,24 @@ DIALECT = {
     "same_value": SAME_VALUE,
 }
 
+_Cited = tuple[int, int, int, str]
+_RELATIONS = {relation.value: relation for relation in Relation}
+_CLASSIFICATIONS = {False: Classification.TENTATIVE, True: Classification.ACCEPTED}
+
 
 class _Linked(Struct):
-    edges: tuple[Edge, ...]
-    packages: tuple[tuple[str, Evidence], ...]
-    targets: tuple[NodeId, ...]
+    """Paths, node ids and relations are given by their places among the texts."""
+
+    texts: list[NodeId]
+    edges: list[tuple[EdgeId, int, int, int, bool, list[_Cited]]]
+    packages: list[tuple[str, _Cited]]
+    targets: list[int]
     unresolved_imports: tuple[str, ...]
     unresolved_calls: dict[str, int]
 
 
 _decode_linked = json.Decoder(_Linked).decode
 _decode_outline = json.Decoder(Outline).decode
-_decode_subjects = json.Decoder(tuple[str, ...]).decode
 
 
 class Report(NamedTuple):
@@ -55,20 +60,34 @@ class Report(NamedTuple):
 
     links_json: bytes
     outline_json: bytes
-    subjects_json: bytes
     reads_json: bytes
 
     def links(self, file: FileFacts) -> FileLinks:
         linked = _decode_linked(self.links_json)
-        nodes = tuple(package_node(Package("python", name), evidence) for name, evidence in linked.packages)
+        texts, current = linked.texts, Validity.CURRENT
+
+        def evidence(cited: _Cited) -> Evidence:
+            path, start, end, hash = cited
+            return Evidence(texts[path], start, end, hash)
+
+        nodes = [package_node(Package("python", name), evidence(cited)) for name, cited in linked.packages]
+        edges = [
+            Edge(
+                id,
+                texts[source],
+                texts[target],
+                _RELATIONS[texts[relation]],
+                tuple(map(evidence, cited)),
+                current,
+                _CLASSIFICATIONS[is_accepted],
+            )
+            for id, source, target, relation, is_accepted, cited in linked.edges
+        ]
         gaps = FileGaps(None, file.unparsed, file.damaged_lines, linked.unresolved_imports, linked.unresolved_calls)
-        return FileLinks(Claims(nodes, linked.edges), gaps, linked.targets)
+        return FileLinks(Claims(tuple(nodes), tuple(edges)), gaps, tuple(texts[at] for at in linked.targets))
 
     def outline(self) -> Outline:
         return _decode_outline(self.outline_json)
-
-    def reads(self) -> Reads:
-        return Reads(_decode_subjects(self.subjects_json), (self.reads_json,))
 
 
 class NativeLinker:
