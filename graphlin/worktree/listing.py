@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from graphlin.core.config import CONFIG_FILE, MAX_CONFIG_BYTES, Config, parse_config
 from graphlin.model.errors import UserError
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import Project, repository_root
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".gitignore"
 MAX_FILES = 500_000
@@ -23,7 +25,7 @@ _DEPENDENCY_FOLDERS = frozenset(
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".next", ".nuxt", ".terraform"}
 )
 
-_Rules = tuple[tuple[str, GitIgnoreSpec], ...]
+_Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 """Each .gitignore in force, with the prefix of its folder, innermost first."""
 
 
@@ -97,7 +99,7 @@ class Listing:
             if IGNORE_FILE in entries:
                 with suppress(Missing, Unavailable, Unfit):
                     lines = os.fsdecode(files.read(prefix + IGNORE_FILE, MAX_CONFIG_BYTES)).removeprefix("\ufeff")
-                    rules = ((prefix, GitIgnoreSpec.from_lines(filter(_is_pattern, lines.splitlines()))), *rules)
+                    rules = ((prefix, _compile(filter(_is_pattern, lines.splitlines()))), *rules)
             for name, is_folder in entries.items():
                 inner = f"{prefix}{name}/"
                 is_own = is_folder and name not in _DEPENDENCY_FOLDERS
@@ -144,16 +146,22 @@ def _read_config(project: Project) -> Config:
         raise UserError(f"{CONFIG_FILE} cannot be read ({error}); make it a plain file under 1 MB") from None
 
 
-def _compile_excludes(patterns: Collection[str]) -> GitIgnoreSpec:
+def _compile_excludes(patterns: Collection[str]) -> "GitIgnoreSpec":
     for pattern in patterns:
         if not _is_pattern(pattern):
             raise UserError(f"{CONFIG_FILE} has an invalid pattern {pattern!r}; use the syntax of .gitignore")
+    return _compile(patterns)
+
+
+def _compile(patterns: Iterable[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # Slow to import, and git does this for most projects.
+
     return GitIgnoreSpec.from_lines(patterns)
 
 
 def _is_pattern(line: str) -> bool:
     try:
-        GitIgnoreSpec.from_lines([line])
+        _compile([line])
     except (ValueError, re.error):
         return False
     return True

@@ -11,20 +11,20 @@ import graphlin
 from graphlin._native import walk_python
 from graphlin.core.extract.facts import FileFacts, decode_facts, encode_facts
 from graphlin.core.extract.files import extract, walk
-from graphlin.core.languages.python import PYTHON
+from graphlin.core.languages.python.frontend import FRONTEND
 from graphlin.core.privacy import mask
 from tests.extraction.cases import load_cases
 from tests.native.programs import PROGRAMS
 
 
 def natively(source):
-    tables = PYTHON.native_walk(source, mask(source))
+    tables = FRONTEND.native_walk(source, mask(source))
     return tables and decode_facts(encode_facts(FileFacts("a.py"), tables))
 
 
 def assert_alike(text):
     source = text.encode()
-    expected = walk(PYTHON, FileFacts("a.py"), source, mask(source))
+    expected = walk(FRONTEND, FileFacts("a.py"), source, mask(source))
     assert msgspec.to_builtins(natively(source)) == msgspec.to_builtins(expected), text
 
 

@@ -12,7 +12,7 @@ from graphlin.core.extract.origin import skip_reason_of_path, skip_reason_of_tex
 from graphlin.core.extract.parsing import parse
 from graphlin.core.extract.readers import Malformed, Reader
 from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
-from graphlin.core.link.language import Language
+from graphlin.core.link.language import Frontend
 from graphlin.core.privacy import is_credential_file, mask, unmask_marks
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import SYSTEM_READERS
@@ -78,8 +78,8 @@ def extract(path: str, content: bytes) -> Extracted:
         if facts.skipped:
             return extracted(facts)
         if language := BY_SUFFIX.get(suffix_of(path)):
-            walked = language.native_walk(source, masked)
-            return extracted(facts, walked) if walked else extracted(walk(language, facts, source, masked))
+            walked = language.frontend.native_walk(source, masked)
+            return extracted(facts, walked) if walked else extracted(walk(language.frontend, facts, source, masked))
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
@@ -93,11 +93,11 @@ def extracted(facts: FileFacts, walked: Sequence[bytes] = ()) -> Extracted:
     return Extracted(encode_facts(facts, walked), bool(facts.damaged_lines), bool(facts.skipped))
 
 
-def walk(language: Language, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
+def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
     path = blank.path
-    root, damage = parse(language.grammar(path), language.prepare(path, source), language.braces, language.simplify)
+    root, damage = parse(frontend.grammar(path), frontend.prepare(path, source), frontend.braces, frontend.simplify)
     found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
-    return language.walker(path, masked).facts(root, found)
+    return frontend.walker(path, masked).facts(root, found)
 
 
 def _readers_of(path: str, skipped: str | None) -> list[Reader]:

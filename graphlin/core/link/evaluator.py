@@ -45,7 +45,7 @@ class _Resolvers(dict[str | None, Resolver]):
 
 
 class Evaluator:
-    def __init__(self, project: ProjectView, resolvers: Mapping[str, type[Resolver]]) -> None:
+    def __init__(self, project: ProjectView, resolvers: Mapping[str, Callable[["Evaluator"], Resolver]]) -> None:
         self.project = project
         self.members = Members(self)
         self.calls = Calls(self)

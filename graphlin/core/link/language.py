@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
 import tree_sitter
@@ -165,17 +167,12 @@ def _declined(source: bytes, masked: bytes) -> None:
 
 
 @frozen
-class Language:
-    suffixes: Mapping[str, str]
-    """Each with the language's name as users see it."""
+class Frontend:
     grammar: Callable[[str], tree_sitter.Language]
     """Takes the path."""
     walker: type[Walker]
     resolver: type[Resolver]
     braces: bool = True
-    readers: tuple[Reader, ...] = ()
-    provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
-    """Index entries that follow from the path alone, and so hold for files that are skipped."""
     prepare: Callable[[str, bytes], bytes] = _as_written
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
     simplify: Callable[[bytes], bytes] = bytes
@@ -185,3 +182,22 @@ class Language:
 
     It may decline with None, or raise `OverflowError` where the facts would dwarf the source.
     """
+
+
+@frozen
+class Language:
+    package: str
+    """Its module `frontend` holds `FRONTEND`, which only a project with such files takes the time to import."""
+    suffixes: Mapping[str, str]
+    """Each with the language's name as users see it."""
+    readers: tuple[Reader, ...] = ()
+    provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
+    """Index entries that follow from the path alone, and so hold for files that are skipped."""
+
+    @cached_property
+    def frontend(self) -> Frontend:
+        frontend: Frontend = import_module(f"{self.package}.frontend").FRONTEND
+        return frontend
+
+    def resolver(self, evaluator: Evaluator) -> Resolver:
+        return self.frontend.resolver(evaluator)

@@ -1,33 +1,7 @@
 """Go."""
 
-import re
-
-import tree_sitter
-import tree_sitter_go
-
-from graphlin.core.extract.parsing import blanking
-from graphlin.core.languages.go.declarations import GoWalker
 from graphlin.core.languages.go.manifests import MANIFESTS
 from graphlin.core.languages.go.packages import folder_entry
-from graphlin.core.languages.go.resolver import GoResolver
 from graphlin.core.link.language import Language
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_go.language())
-_NEW_OF_A_VALUE = re.compile(rb"""\bnew(?=\((?!(?:func|struct|interface)\b)(?:["`'\d&!-]|[\w.]+ ?[-({+/*%=<>]))""")
-
-
-def _prepare(path: str, source: bytes) -> bytes:
-    """The grammar lets `new` take only a type, so the parser is shown another name where it takes a value."""
-    return _NEW_OF_A_VALUE.sub(b"NEW", source)
-
-
-GO = Language(
-    {".go": "go"},
-    lambda path: _GRAMMAR,
-    GoWalker,
-    GoResolver,
-    readers=(MANIFESTS,),
-    provides=folder_entry,
-    prepare=_prepare,
-    simplify=blanking(rb"\bfunc \([^()\n]*\) \w+(\[(?:[^][\n]|\[[^][\n]*\])*+\])\("),  # A generic method.
-)
+GO = Language(__name__, {".go": "go"}, (MANIFESTS,), folder_entry)

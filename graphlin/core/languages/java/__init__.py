@@ -1,28 +1,14 @@
 """Java."""
 
-import tree_sitter
-import tree_sitter_java
+from posixpath import basename
 
-from graphlin.core.extract.parsing import blanking
-from graphlin.core.languages.java.declarations import JavaWalker
 from graphlin.core.languages.java.manifests import MANIFESTS
-from graphlin.core.languages.java.resolver import JavaResolver, file_names
 from graphlin.core.link.language import Language
 
-_GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
-_simplify = blanking(
-    rb"\b(import module [\w.]+;)",
-    rb"\b(?:instanceof|case) ((?:\w+\.)++)[A-Z]\w*\((?!\))",  # A record pattern's qualifier.
-    rb"(@[\w.]++) *\.\.\.",
-    rb"\bcase [\w.]+ _((?:, *[\w.]+ _)+)",
-)
 
-JAVA = Language(
-    {".java": "java"},
-    lambda path: _GRAMMAR,
-    JavaWalker,
-    JavaResolver,
-    readers=(MANIFESTS,),
-    provides=file_names,
-    simplify=_simplify,
-)
+def _file_names(path: str) -> tuple[tuple[str, str], ...]:
+    """A skipped file is known by its name alone, which is its class's."""
+    return ((f"java file {basename(path)}", path),)
+
+
+JAVA = Language(__name__, {".java": "java"}, (MANIFESTS,), _file_names)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import basename
 
 from graphlin.core.extract.expressions import Name, Role
 from graphlin.core.extract.facts import FileFacts, Import
@@ -24,11 +23,6 @@ _PACKAGE = re.compile(
 """The leading names that tell one library from another."""
 _LONGEST_DOMAIN = 3
 _ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net"})
-
-
-def file_names(path: str) -> tuple[tuple[str, str], ...]:
-    """A skipped file is known by its name alone, which is its class's."""
-    return ((f"java file {basename(path)}", path),)
 
 
 class JavaResolver(NominalResolver):

@@ -1,34 +1,14 @@
 """TypeScript and JavaScript."""
 
-import tree_sitter
-import tree_sitter_javascript
-import tree_sitter_typescript
-
 from graphlin.core.languages.typescript.imports import stem_of
 from graphlin.core.languages.typescript.manifests import READERS
-from graphlin.core.languages.typescript.resolver import TypeScriptResolver
-from graphlin.core.languages.typescript.source import prepare, simplify
-from graphlin.core.languages.typescript.statements import TypeScriptWalker
 from graphlin.core.link.language import Language
 
-_JAVASCRIPT = tree_sitter.Language(tree_sitter_javascript.language())
-_TYPESCRIPT = tree_sitter.Language(tree_sitter_typescript.language_typescript())
-_TSX = tree_sitter.Language(tree_sitter_typescript.language_tsx())
-
-
-def _grammar(path: str) -> tree_sitter.Language:
-    return _TSX if path.endswith(".tsx") else _JAVASCRIPT if path.endswith(("js", ".jsx")) else _TYPESCRIPT
-
-
 TYPESCRIPT = Language(
+    __name__,
     dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "typescript")
     | dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript")
     | {".vue": "vue", ".svelte": "svelte"},
-    _grammar,
-    TypeScriptWalker,
-    TypeScriptResolver,
-    readers=READERS,
-    provides=stem_of,
-    prepare=prepare,
-    simplify=simplify,
+    READERS,
+    stem_of,
 )

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from posixpath import dirname, join, normpath
-from typing import Any
-
-from pathspec import PathSpec
+from typing import TYPE_CHECKING, Any
 
 from graphlin.core.languages.typescript.manifests import PACKAGE, TSCONFIG, WORKSPACE, package_key
 from graphlin.core.link.project import ProjectView
+
+if TYPE_CHECKING:
+    from pathspec import PathSpec
 
 MAX_REFERENCES = 24
 _CONFIG_DIR = "${configDir}"
@@ -169,7 +170,9 @@ def _includes(options: Options, path: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _globs(patterns: tuple[str, ...]) -> PathSpec[Any]:
+def _globs(patterns: tuple[str, ...]) -> "PathSpec[Any]":
+    from pathspec import PathSpec  # Slow to import, and few projects have workspaces.
+
     try:
         return PathSpec.from_lines("gitignore", patterns)
     except (ValueError, re.error):

@@ -7,8 +7,9 @@ from attrs import frozen
 
 from graphlin.core.link.nodes import cite, code_id, folders_of
 from graphlin.core.link.values import Function, Module
-from graphlin.core.system.routes.findings import ANY, ROOT, VERBS, Mount, Route
+from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
+from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.scene import Scene, Spot
 

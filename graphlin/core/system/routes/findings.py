@@ -7,7 +7,6 @@ from graphlin.core.system.scene import Spot
 from graphlin.model.ids import NodeId
 
 ANY = "ANY"
-VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 
 
 @frozen

@@ -6,7 +6,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
 from graphlin.core.system.phrases import plain
-from graphlin.core.system.routes.findings import VERBS
+from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.scene import Scene
 from graphlin.model.ids import NodeId
 

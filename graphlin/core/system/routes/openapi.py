@@ -6,7 +6,7 @@ from graphlin.core.extract.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import read_documents
 from graphlin.core.system.phrases import setting_key
-from graphlin.core.system.routes.findings import VERBS
+from graphlin.core.system.routes.paths import VERBS
 
 
 def specified_key(operation: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _NAMED_GROUP = re.compile(r"\(\?P?<(\w+)>(?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*\)")
 _PARAMETER = re.compile(
     r"""\{\**(?P<braced>\w+)(?:[^{}]|\{[^{}]*\})*\}

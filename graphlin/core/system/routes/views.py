@@ -6,8 +6,9 @@ from graphlin.core.extract.expressions import Record, Result
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
 from graphlin.core.system.phrases import plain
-from graphlin.core.system.routes.findings import ANY, VERBS
+from graphlin.core.system.routes.findings import ANY
 from graphlin.core.system.routes.handlers import verb_methods, verbs_of
+from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.scene import Scene
 

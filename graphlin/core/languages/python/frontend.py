@@ -1,0 +1,40 @@
+"""How Python is parsed, walked and resolved."""
+
+import re
+
+import tree_sitter
+import tree_sitter_python
+
+from graphlin._native import walk_python
+from graphlin.core.extract.parsing import blanking
+from graphlin.core.languages.python.resolver import PythonResolver
+from graphlin.core.languages.python.statements import PythonWalker
+from graphlin.core.languages.python.types import BUILTINS
+from graphlin.core.link.language import Frontend
+from graphlin.core.privacy import storable_literal, unmask_marks
+
+_GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
+_LAZY = re.compile(rb"\blazy (import|from)\b")
+_TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) \w+\[(?:[^][]|\[[^][]*\])*+\]")
+_without_defaults = blanking(rb"(=(?:[^][,]|\[[^][]*\])*+)")
+
+
+def _prepare(path: str, source: bytes) -> bytes:
+    """The grammar takes `type(x).y = z` for a type alias. Names are read from the source itself, not from this."""
+    return source.replace(b"type(", b"typ_(")
+
+
+def _simplify(source: bytes) -> bytes:
+    """The grammar knows neither lazy imports nor the defaults of type parameters."""
+    return _TYPE_PARAMETERS.sub(lambda found: _without_defaults(found[0]), _LAZY.sub(rb"\1     ", source))
+
+
+FRONTEND = Frontend(
+    lambda path: _GRAMMAR,
+    PythonWalker,
+    PythonResolver,
+    braces=False,
+    prepare=_prepare,
+    simplify=_simplify,
+    native_walk=lambda source, masked: walk_python(source, masked, storable_literal, unmask_marks, BUILTINS),
+)

@@ -1,0 +1,17 @@
+"""How Rust is parsed, walked and resolved."""
+
+from graphlin.core.extract.parsing import blanking
+from graphlin.core.languages.rust.items import RustWalker
+from graphlin.core.languages.rust.macros import GRAMMAR
+from graphlin.core.languages.rust.resolver import RustResolver
+from graphlin.core.link.language import Frontend
+
+_simplify = blanking(
+    rb"\b(safe) (?:fn|static) ",
+    rb"\b(unsafe) static ",
+    rb"\b(const) (?:unsafe )?(?:trait|impl)\b",
+    rb"\bimpl(?:<[^>\n]{0,200}+>)? (const) ",
+    rb"[:+] (\[const\]|~const|async) [A-Z]",
+)
+
+FRONTEND = Frontend(lambda path: GRAMMAR, RustWalker, RustResolver, simplify=_simplify)

@@ -1,0 +1,21 @@
+"""How TypeScript and JavaScript are parsed, walked and resolved."""
+
+import tree_sitter
+import tree_sitter_javascript
+import tree_sitter_typescript
+
+from graphlin.core.languages.typescript.resolver import TypeScriptResolver
+from graphlin.core.languages.typescript.source import prepare, simplify
+from graphlin.core.languages.typescript.statements import TypeScriptWalker
+from graphlin.core.link.language import Frontend
+
+_JAVASCRIPT = tree_sitter.Language(tree_sitter_javascript.language())
+_TYPESCRIPT = tree_sitter.Language(tree_sitter_typescript.language_typescript())
+_TSX = tree_sitter.Language(tree_sitter_typescript.language_tsx())
+
+
+def _grammar(path: str) -> tree_sitter.Language:
+    return _TSX if path.endswith(".tsx") else _JAVASCRIPT if path.endswith(("js", ".jsx")) else _TYPESCRIPT
+
+
+FRONTEND = Frontend(_grammar, TypeScriptWalker, TypeScriptResolver, prepare=prepare, simplify=simplify)
