@@ -3,7 +3,7 @@ from typing import Self, final
 
 from graphlin.core.graph.schema import Schema
 
-__all__ = ["PythonLinker", "Reducer", "Words", "digest_lines", "snippet_hash", "walk_python"]
+__all__ = ["PythonLinker", "RecordWriter", "Reducer", "Words", "digest_lines", "snippet_hash", "walk_python"]
 
 @final
 class Reducer:
@@ -34,6 +34,11 @@ class PythonLinker:
     def link(
         self, changes: list[tuple[str, bytes | None, bool]], paths: list[str], meanwhile: Callable[[], object]
     ) -> dict[str, list[bytes]]: ...
+
+@final
+class RecordWriter:
+    def __new__(cls, layouts: list[tuple[type, list[tuple[bytes, str]]]]) -> Self: ...
+    def encode(self, record: object) -> bytes: ...
 
 @final
 class Words:

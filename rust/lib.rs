@@ -1,5 +1,5 @@
-//! `graphlin._native`: the reducer, reads of its graph, snippet hashing, a word search and the walk of Python files.
-//! Only this file and `host.rs` hold Python objects.
+//! `graphlin._native`: the reducer, reads of its graph, and the loops that a profile of a large scan has moved here.
+//! Only this file, `host.rs`, `linker.rs` and `records.rs` hold Python objects.
 
 mod canonical;
 mod facts;
@@ -9,6 +9,7 @@ mod link;
 mod linker;
 mod python;
 mod reads;
+mod records;
 mod reducer;
 mod schema;
 mod snippets;
@@ -167,5 +168,7 @@ impl Words {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Reducer, Words, digest_lines, host::walk_python, linker::PythonLinker, snippet_hash};
+    use super::{
+        Reducer, Words, digest_lines, host::walk_python, linker::PythonLinker, records::RecordWriter, snippet_hash,
+    };
 }

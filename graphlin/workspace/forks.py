@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from io import BytesIO
 from operator import attrgetter
+from threading import Thread
 from typing import TypeVar
 
 from attrs import fields_dict
@@ -101,9 +102,14 @@ def _fork(stack: ExitStack, tickets: int, do_chunk: Callable[[int], object]) -> 
         finally:
             os._exit(0)
     os.close(sink)
-    stack.callback(os.waitpid, child, 0)
-    stack.callback(os.kill, child, signal.SIGKILL)
+    stack.callback(_end, child)
     return reply
+
+
+def _end(child: int) -> None:
+    os.kill(child, signal.SIGKILL)
+    # The system takes a while to free its memory.
+    Thread(target=os.waitpid, args=(child, 0), daemon=True).start()
 
 
 def _pickled(share: object) -> bytes:

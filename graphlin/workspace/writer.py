@@ -1,7 +1,9 @@
 """The one writer: it links what a survey found, and commits the result whole or not at all."""
 
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
@@ -10,6 +12,7 @@ from msgspec.json import encode
 
 from graphlin.core.extract.facts import FileFacts, decode_facts
 from graphlin.core.graph.damage import has_same_damage
+from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
@@ -141,18 +144,17 @@ class Writer:
         patch_json = encode_patch(Patch(state.revision, operations)) if operations else None
         entry = Entry(state.revision + 1, time.time(), len(operations))
         del operations
-        packed_patch = patch_json and pack(patch_json)
         graph = self.graphs.live()
         with self._editions.changing():
             try:
                 with self.store.transaction():
-                    if patch_json and packed_patch:
-                        graph.apply_json(patch_json)
-                        self.store.journal.append(entry, packed_patch)
-                    self.store.put_artifacts(artifacts)
-                    self.store.put_gaps(gaps)
-                    self.store.put_facts({seen.path: seen.facts for seen in sightings if seen.facts})
-                    self.store.texts.add({seen.path: seen.text for seen in sightings if seen.text})
+                    with _applying(graph, patch_json):
+                        if patch_json:
+                            self.store.journal.append(entry, pack(patch_json))
+                        self.store.put_artifacts(artifacts)
+                        self.store.put_gaps(gaps)
+                        self.store.put_facts({seen.path: seen.facts for seen in sightings if seen.facts})
+                        self.store.texts.add({seen.path: seen.text for seen in sightings if seen.text})
                     summary = Summary(
                         graph.node_count, graph.edge_count, generation, _EXTRACTOR, state.policy.read_source
                     )
@@ -188,6 +190,16 @@ class Writer:
         if artifacts:
             self.store.put_artifacts(artifacts)
             self.state = self.state.with_files(artifacts, {})
+
+
+@contextmanager
+def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
+    """The reducer works on another core meanwhile. Its refusal is raised at the end."""
+    with ThreadPoolExecutor(1) as other_core:
+        applied = other_core.submit(graph.apply_json, patch_json) if patch_json else None
+        yield
+    if applied:
+        applied.result()
 
 
 def _artifact(seen: Sighting, generation: int) -> Artifact | None:

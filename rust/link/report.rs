@@ -53,9 +53,17 @@ fn json(value: impl Serialize) -> Box<[u8]> {
 fn linked<'a>(links: &'a Links) -> Linked<'a> {
     let mut texts = Texts::default();
     let edges = links.edges.iter().map(|(&(source, relation, target), support)| {
-        let [source, relation, target] = [Text::Id(source), Text::Word(relation), Text::Id(target)].map(|text| texts.place(text));
+        let [source, relation, target] =
+            [Text::Id(source), Text::Word(relation), Text::Id(target)].map(|text| texts.place(text));
         let evidence = support.evidence.iter().map(|citation| texts.evidence(citation)).collect();
-        (edge_id([source, relation, target].map(|at| &*texts.0[at])), source, target, relation, support.is_accepted, evidence)
+        (
+            edge_id([source, relation, target].map(|at| &*texts.0[at])),
+            source,
+            target,
+            relation,
+            support.is_accepted,
+            evidence,
+        )
     });
     let edges = edges.collect();
     let packages = links.targets.iter().filter_map(|(target, citation)| match target {

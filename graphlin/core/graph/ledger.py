@@ -65,7 +65,7 @@ class Ledger:
         by_id = self._by_id
         elements: dict[str, Element] = {}
         for element in claims.elements:
-            id = element.id
+            id: str = element.id
             elements[id] = merge((elements[id], element)) if id in elements else element
         for id in self._ids_by_source.pop(source, ()):
             if id not in elements:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Generic, TypeVar
 
 from attrs import frozen
@@ -34,7 +35,6 @@ R = TypeVar("R", bound=Rule)
 class RuleTable(Generic[R]):
     def __init__(self, rules: Iterable[R]) -> None:
         self.by_name: dict[str, list[R]] = {}
-        self._patterns: dict[str, re.Pattern[str]] = {}
         for rule in rules:
             for name in rule.names.split():
                 self.by_name.setdefault(name, []).append(rule)
@@ -43,11 +43,20 @@ class RuleTable(Generic[R]):
         """The first rule for the foreign name."""
         receiver, _, name = callee.rpartition(".")
         for rule in self.by_name.get(name, ()):
-            if rule.on not in self._patterns:  # On first use: most tables are never consulted for a project.
-                self._patterns[rule.on] = re.compile("|".join(map(_translate, rule.on.split())))
-            if self._patterns[rule.on].fullmatch(receiver):
+            if receiver.startswith(_starts(rule.on)) and _pattern(rule.on).fullmatch(receiver):
                 return rule
         return None
+
+
+@cache
+def _starts(patterns: str) -> tuple[str, ...]:
+    """Spares compiling the many patterns for libraries that a project does not use."""
+    return tuple("" if pattern == "-" else pattern.partition("*")[0] for pattern in patterns.split() or "-")
+
+
+@cache
+def _pattern(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(_translate, patterns.split())))
 
 
 def _translate(pattern: str) -> str:
