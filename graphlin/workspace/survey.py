@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
@@ -55,7 +54,7 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     jobs = [(path, known.get(path)) for path, sighting in sorted(seen.items()) if sighting is None]
     found = [sighting for sighting in seen.values() if sighting]
     if jobs:
-        decode_text(b"")  # Its import is slow, so it comes before the forks and not in each.
+        _import_decoder()
         files = Files(root)
         found += spread(
             lambda job: study(files, *job, policy),
@@ -65,6 +64,11 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
         )
     news = tuple(sighting for sighting in found if _is_news(sighting, state))
     return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
+
+
+def _import_decoder() -> None:
+    """It is slow, so it comes before the forks and not in each."""
+    decode_text(b"")
 
 
 def _import_linker() -> None:
@@ -77,7 +81,7 @@ def _glance_at(
 ) -> dict[str, Sighting | None]:
     known = state.artifacts
     if paths is None:
-        listed, registered = listing.files(), set(known)
+        listed, registered = listing.files(meanwhile=tuple if known else _import_decoder), set(known)
     else:
         # A file that the registry has needs no word from git, which would take longer than the rest of an edit.
         listed = {path for path in paths if path in known and trust_registry}
@@ -103,9 +107,7 @@ def _glance_at(
     return seen
 
 
-@lru_cache(1 << 17)
 def _matters(path: str) -> bool:
-    """Remembered, since most of a repository's files do not, and each look lists them all again."""
     return path.endswith("/") or interest(path) is not Interest.NONE
 
 

@@ -1,8 +1,9 @@
 """Asking git, in a way that runs nothing the repository's configuration names and writes nothing."""
 
 import os
-import subprocess
+from collections.abc import Callable
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
 from graphlin.worktree.project import repository_root
 
@@ -15,7 +16,7 @@ _SAFE_ENVIRONMENT = {
 }
 
 
-def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
+def run_git(folder: Path, *arguments: str, input: bytes = b"", meanwhile: Callable[[], object] = tuple) -> bytes | None:
     """The command's output, or None when there is no repository, no git, or git refuses."""
     top = repository_root(folder)
     if top is None:
@@ -24,13 +25,16 @@ def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
     inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key[:10] == "GIT_CONFIG"}
     options = ("--no-pager", f"--work-tree={top}", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
     try:
-        done = subprocess.run(
-            ["git", "-C", folder, *options, *arguments],
-            env=inherited | _SAFE_ENVIRONMENT,
-            input=input,
-            capture_output=True,
-            timeout=_TIMEOUT_S,
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+        command = ["git", "-C", os.fspath(folder), *options, *arguments]
+        git = Popen(command, env=inherited | _SAFE_ENVIRONMENT, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    except (OSError, ValueError):
         return None
-    return done.stdout if done.returncode == 0 else None
+    with git:
+        try:
+            meanwhile()
+            output, _ = git.communicate(input, _TIMEOUT_S)
+        except TimeoutExpired:
+            return None
+        finally:
+            git.kill()
+    return output if git.returncode == 0 else None

@@ -9,10 +9,6 @@ use super::facts::{
 };
 use crate::facts::CallKind;
 
-/// Where these are among the fields of `FileFacts`.
-const LANGUAGE: usize = 1;
-const PROVIDES: usize = 14;
-
 /// What is needed of every file, linked here or not.
 pub struct Heading<'a> {
     pub is_python: bool,
@@ -20,19 +16,18 @@ pub struct Heading<'a> {
 }
 
 pub fn heading<'a>(encoded: &'a [u8], arena: &'a Bump) -> Option<Heading<'a>> {
-    Reader { rest: encoded, arena }.fields(|f| {
-        let language = f.skip(LANGUAGE)?.next(|r| r.optional(Reader::text))?;
-        let pair = |r: &mut Reader<'a>| r.fields(|f| Some((f.next(Reader::text)?, f.next(Reader::text)?)));
-        let provides = f.skip(PROVIDES - LANGUAGE - 1)?.next(|r| r.list(pair))?;
-        Some(Heading { is_python: language == Some("python"), provides })
-    })
+    let mut reader = Reader { rest: encoded, arena };
+    let mut f = reader.begin()?;
+    let language = f.skip(1)?.next(|r| r.optional(Reader::text))?;
+    let pair = |r: &mut Reader<'a>| r.fields(|f| Some((f.next(Reader::text)?, f.next(Reader::text)?)));
+    Some(Heading { is_python: language == Some("python"), provides: f.skip(2)?.next(|r| r.list(pair))? })
 }
 
 pub fn file<'a>(encoded: &'a [u8], is_test: bool, arena: &'a Bump) -> Option<FileFacts<'a>> {
     Reader { rest: encoded, arena }.fields(|f| {
         let path = f.next(Reader::text)?;
         let is_skipped = f.skip(1)?.next(|r| r.optional(Reader::text))?.is_some();
-        let (digests, line_count) = (f.skip(2)?.next(Reader::bytes)?, f.next(Reader::number)?);
+        let (digests, line_count) = (f.skip(3)?.next(Reader::bytes)?, f.next(Reader::number)?);
         let definitions = f.skip(1)?.next(|r| r.list(Reader::definition))?;
         let (bindings, calls) = (f.next(|r| r.list(Reader::binding))?, f.next(|r| r.list(Reader::call))?);
         let imports = f.next(|r| r.list(Reader::import))?;
@@ -118,11 +113,14 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    fn begin(&mut self) -> Option<Fields<'_, 'a>> {
+        Some(Fields { left: unpack::read_array_len(&mut self.rest).ok()? as usize, reader: self })
+    }
+
     fn fields<T>(&mut self, read: impl FnOnce(&mut Fields<'_, 'a>) -> Option<T>) -> Option<T> {
-        let left = unpack::read_array_len(&mut self.rest).ok()? as usize;
-        let mut fields = Fields { reader: self, left };
+        let mut fields = self.begin()?;
         let value = read(&mut fields)?;
-        fields.skip(left).map(|_| value)
+        fields.skip(usize::MAX).map(|_| value)
     }
 
     fn optional<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {

@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::dialect::Dialect;
 use super::facts::{Binding, Call, Expression, File, Same, Written};
@@ -49,19 +49,20 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(arena: &'a Bump, dialect: &'a Dialect, files: &'a dyn Files, reader: &'a str) -> Self {
+    pub fn new(arena: &'a Bump, dialect: &'a Dialect, files: &'a dyn Files, reader: File<'a>) -> Self {
+        let size = reader.calls.len() + reader.imports.len();
         Self {
             heap: Heap(arena),
             dialect,
-            project: View::new(files, reader),
+            project: View::new(files, reader, 4 * size),
             locator: Locator::default(),
             call_frames: HashMap::default(),
             class_frames: HashMap::default(),
             open_stores: Vec::new(),
             lineage_count: 0,
             is_too_deep: false,
-            interner: Interner::default(),
-            memo: HashMap::default(),
+            interner: Interner::with_capacity(size),
+            memo: HashMap::with_capacity(4 * size),
             open_questions: 0,
             nesting: 0,
             steps: 0,

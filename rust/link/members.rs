@@ -20,7 +20,11 @@ impl<'a> Evaluator<'a> {
     pub fn member(&mut self, value: Value<'a>, name: &'a str) -> Values<'a> {
         let (heap, held) = (self.heap, self.hold(value));
         match value {
-            Value::Foreign(foreign) if foreign.name.chars().count() > MAX_FOREIGN_NAME => &[],
+            Value::Foreign(foreign)
+                if foreign.name.len() > MAX_FOREIGN_NAME && foreign.name.chars().count() > MAX_FOREIGN_NAME =>
+            {
+                &[]
+            }
             Value::Foreign(foreign) => heap.one(heap.foreign(&[foreign.name, ".", name], Some(held), foreign.certain)),
             _ => self.once(Question::Member(held, name), &[], |this| this.find(value, name)),
         }

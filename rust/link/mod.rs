@@ -46,7 +46,7 @@ pub fn link(project: &Project, paths: Vec<String>) -> Vec<(String, Report)> {
 
 fn link_one(files: &dyn Files, path: &str, arena: &Bump) -> Option<Report> {
     let file = files.get(path).filter(|file| !file.is_skipped)?;
-    let mut evaluator = Evaluator::new(arena, &files.project().dialect, files, path);
+    let mut evaluator = Evaluator::new(arena, &files.project().dialect, files, file);
     let sites = (0..file.calls.len()).map(|index| (index, Site::new(file, index, None)));
     let explicit = sites.filter(|(_, site)| site.call.kind != CallKind::Implicit);
     let reached: Vec<_> = explicit.map(|(index, site)| (index, (site, evaluator.callees(site)))).collect();

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use serde::{Serialize, Serializer};
 
 use super::decode;
@@ -126,14 +126,14 @@ impl Serialize for Entry<'_> {
 
 pub struct View<'a> {
     files: &'a dyn Files,
-    reader: &'a str,
+    reader: File<'a>,
     /// Of other files, and of the index.
     pub reads: HashSet<(&'a str, Entry<'a>)>,
 }
 
 impl<'a> View<'a> {
-    pub fn new(files: &'a dyn Files, reader: &'a str) -> Self {
-        Self { files, reader, reads: HashSet::default() }
+    pub fn new(files: &'a dyn Files, reader: File<'a>, expected_reads: usize) -> Self {
+        Self { files, reader, reads: HashSet::with_capacity(expected_reads) }
     }
 
     pub fn name(&self) -> &'a str {
@@ -152,11 +152,13 @@ impl<'a> View<'a> {
     }
 
     pub fn read(&mut self, file: File<'a>, entry: Entry<'a>) {
-        self.note(file.path, entry);
+        if file != self.reader {
+            self.reads.insert((file.path, entry));
+        }
     }
 
     fn note(&mut self, subject: &'a str, entry: Entry<'a>) {
-        if subject != self.reader {
+        if subject != self.reader.path {
             self.reads.insert((subject, entry));
         }
     }

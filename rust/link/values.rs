@@ -4,7 +4,7 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::facts::{Call, Definition, Expression, File, Same};
 
@@ -238,13 +238,16 @@ fn functions_in<'a>(values: Values<'a>) -> foldhash::HashSet<Place<'a>> {
     values.iter().filter_map(Value::function).map(|each| (each.file, each.index)).collect()
 }
 
-#[derive(Default)]
 pub struct Interner<'a> {
     values: HashMap<Value<'a>, Held<'a>>,
     arguments: HashMap<&'a [Values<'a>], Same<'a, &'a [Values<'a>]>>,
 }
 
 impl<'a> Interner<'a> {
+    pub fn with_capacity(values: usize) -> Self {
+        Self { values: HashMap::with_capacity(values), arguments: HashMap::new() }
+    }
+
     pub fn value(&mut self, heap: Heap<'a>, value: Value<'a>) -> Held<'a> {
         *self.values.entry(value).or_insert_with(|| Same(heap.0.alloc(value)))
     }

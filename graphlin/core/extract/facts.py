@@ -131,11 +131,15 @@ class Import(_Fact):
 
 
 class FileFacts(Struct, array_like=True, eq=False):
+    """`rust/link/decode.rs` knows the order of the fields, in this struct and in those above."""
+
     path: str
     language: str | None = None
     """None for a file that is not source code, and so is no module on the map."""
     skipped: str | None = None
     unparsed: str | None = None
+    provides: tuple[tuple[str, str], ...] = ()
+    """Entries for the project's index, by which other files find this one."""
     damaged_lines: tuple[int, ...] = ()
     digests: bytes = b""
     """One for each line of the redacted text, from which any snippet's hash follows."""
@@ -148,8 +152,6 @@ class FileFacts(Struct, array_like=True, eq=False):
     imports: tuple[Import, ...] = ()
     exports: dict[str, tuple[int, ...]] = {}
     stores: dict[str, tuple[Store, ...]] = {}
-    provides: tuple[tuple[str, str], ...] = ()
-    """Entries for the project's index, by which other files find this one."""
     mentions: dict[int, int] = {}
     """Lines, by `mention_key`."""
     settings: dict[str, Any] = {}

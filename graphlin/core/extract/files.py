@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -38,7 +39,9 @@ class Extracted(NamedTuple):
     is_skipped: bool
 
 
+@lru_cache(1 << 17)
 def interest(path: str) -> Interest:
+    """Remembered, since each look at a project lists all its files again."""
     if path.endswith(_ASSETS) or is_credential_file(path):
         return Interest.NONE
     skipped = skip_reason_of_path(path)
