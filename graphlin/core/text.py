@@ -1,6 +1,7 @@
 """The one way that a file's bytes become the text whose lines evidence counts."""
 
 import logging
+from io import IncrementalNewlineDecoder
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ logging.getLogger("bs4.dammit").disabled = True
 
 def decode_text(content: bytes) -> str:
     """A byte order mark decides; without one, UTF-8 and then the Western code pages. Lines end in LF."""
-    return (_decoded(content).unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    return IncrementalNewlineDecoder(None, translate=True).decode(_decoded(content).unicode_markup or "", final=True)
 
 
 def encoding_of(content: bytes) -> str:

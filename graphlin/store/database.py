@@ -15,6 +15,8 @@ from graphlin.model.errors import UserError
 from graphlin.store.folder import open_private, unwritable
 
 _SIDE_FILES = ("-wal", "-shm")
+_PAGE_BYTES = 16_384
+"""Most rows are blobs of several kilobytes."""
 _MAX_IDLE_LOG_BYTES = 4 << 20
 
 
@@ -48,7 +50,8 @@ class Database:
             raise StoreDamaged("its pages are inconsistent")
         with self._explained():
             self._connection.executescript(
-                f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA temp_store = MEMORY;"
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = WAL;"
+                f"PRAGMA synchronous = {synchronous}; PRAGMA temp_store = MEMORY;"
                 f"PRAGMA journal_size_limit = {_MAX_IDLE_LOG_BYTES}; PRAGMA secure_delete = ON;"
             )
             if found == 0:

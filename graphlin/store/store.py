@@ -11,7 +11,7 @@ from attrs import frozen
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
 from graphlin.store import journal, texts
-from graphlin.store.database import Database, StoreDamaged
+from graphlin.store.database import Database, StoreDamaged, pack, unpack
 
 T = TypeVar("T")
 
@@ -79,15 +79,17 @@ class Store:
             connection.executemany("DELETE FROM facts WHERE path = ?", gone)
 
     def facts(self) -> dict[str, bytes]:
-        """Each file's facts, still packed."""
-        return dict(self._database.rows("SELECT path, body FROM facts"))
+        """Each file's facts, still encoded."""
+        return {path: unpack(body) for path, body in self._database.rows("SELECT path, body FROM facts")}
 
     def facts_of(self, path: str) -> bytes | None:
-        return next((body for (body,) in self._database.rows("SELECT body FROM facts WHERE path = ?", path)), None)
+        rows = self._database.rows("SELECT body FROM facts WHERE path = ?", path)
+        return unpack(rows[0][0]) if rows else None
 
-    def put_facts(self, packed: Mapping[str, bytes]) -> None:
+    def put_facts(self, encoded: Mapping[str, bytes]) -> None:
+        rows = [(path, pack(facts)) for path, facts in encoded.items()]
         with self._database.transaction() as connection:
-            connection.executemany("REPLACE INTO facts VALUES (?, ?)", packed.items())
+            connection.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
 
     def gaps(self) -> dict[str, FileGaps]:
         return {path: _decode(body, FileGaps) for path, body in self._database.rows("SELECT path, body FROM gaps")}

@@ -18,7 +18,7 @@ from graphlin.workspace.forks import spread
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.sighting import glance, redacted_text, study
-from graphlin.workspace.writer import is_damaged_alike, link_packed
+from graphlin.workspace.writer import is_damaged_alike, link_stored
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
@@ -90,7 +90,7 @@ def _graphs(
     linker, ledger = Linker(reading.project.name, spread), Ledger(graph)
 
     def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
-        linked = link_packed(linker, facts)
+        linked = link_stored(linker, facts)
         old_damage = [path for path in outcomes if is_damaged_alike(then.get(path), facts[path])]
         graph.apply(Patch(graph.revision, ledger.update(linked.claims, outcomes, old_damage)))
 

@@ -1,6 +1,6 @@
 """Names the code that turns files into claims, so that what other code made is made again."""
 
-from pathlib import Path
+import os
 from zlib import crc32
 
 from graphlin import __version__, core
@@ -12,6 +12,11 @@ def extractor_version() -> str:
     """A checksum of its source, which takes a few milliseconds and which nobody can forget to raise."""
     checksum = 0
     for part in _PARTS:
-        for source in sorted(Path(core.__file__).with_name(part).rglob("*.py")):
-            checksum = crc32(source.read_bytes(), checksum)
+        for source in _sources(os.path.join(core.__path__[0], part)):
+            with open(source, "rb", buffering=0) as file:
+                checksum = crc32(file.readall(), checksum)
     return f"{__version__}/{checksum:08x}"
+
+
+def _sources(folder: str) -> list[str]:
+    return sorted(f"{home}/{name}" for home, _, names in os.walk(folder) for name in names if name.endswith(".py"))

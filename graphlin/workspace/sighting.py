@@ -22,7 +22,7 @@ class Sighting(NamedTuple):
     version: str = ""
     stamp: str | None = None
     facts: bytes | None = None
-    """Packed. None leaves the earlier facts."""
+    """Encoded. None leaves the earlier facts."""
     text: bytes | None = None
     """The redacted text, packed, while `persist_evidence` is on."""
 
@@ -67,7 +67,7 @@ def study(files: Files, path: str, known: Artifact | None, policy: Policy) -> Si
         facts = extracted(unread(path, f"the parser failed ({type(error).__name__})"))
     outcome = ReadOutcome.PARTIAL if facts.is_damaged else ReadOutcome.PRESENT
     text = pack(redacted_text(content)) if policy.persist_evidence and not facts.is_skipped else None
-    return Sighting(path, outcome, _version(content), stamp, pack(facts.encoded), text)
+    return Sighting(path, outcome, _version(content), stamp, facts.encoded, text)
 
 
 def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> Sighting:
@@ -76,13 +76,13 @@ def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> Sighti
     if isinstance(obstacle, Unfit):
         return _unread(path, known, str(obstacle), None)
     if known is None:
-        return Sighting(path, ReadOutcome.UNAVAILABLE, facts=_packed(unread(path, "unreadable")))
+        return Sighting(path, ReadOutcome.UNAVAILABLE, facts=encode_facts(unread(path, "unreadable")))
     return Sighting(path, ReadOutcome.UNAVAILABLE, known.version)
 
 
 def inner_repository(path: str, known: Artifact | None) -> Sighting:
     """A submodule or a nested worktree has a map of its own. Coverage says that it is not on this one."""
-    facts = None if known and known.version else _packed(FileFacts(path, skipped="a repository of its own"))
+    facts = None if known and known.version else encode_facts(FileFacts(path, skipped="a repository of its own"))
     return Sighting(path, ReadOutcome.PRESENT, "repository", None, facts)
 
 
@@ -94,12 +94,8 @@ def redacted_text(content: bytes) -> bytes:
 def _unread(path: str, known: Artifact | None, reason: str | None, stamp: str | None) -> Sighting:
     version = f"unread: {reason}"
     same = known is not None and known.version == version
-    return Sighting(path, ReadOutcome.PRESENT, version, stamp, None if same else _packed(unread(path, reason)))
+    return Sighting(path, ReadOutcome.PRESENT, version, stamp, None if same else encode_facts(unread(path, reason)))
 
 
 def _version(content: bytes) -> str:
     return blake2b(content, digest_size=16).hexdigest()
-
-
-def _packed(facts: FileFacts) -> bytes:
-    return pack(encode_facts(facts))

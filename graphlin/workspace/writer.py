@@ -21,7 +21,7 @@ from graphlin.model.ids import SourceId
 from graphlin.model.patch import Operation, Patch
 from graphlin.model.patch_json import encode_patch
 from graphlin.model.policy import Policy
-from graphlin.store.database import StoreDamaged, delete_set_aside, pack, unpack
+from graphlin.store.database import StoreDamaged, delete_set_aside, pack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
 from graphlin.workspace.editions import Editions
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from graphlin.core.link.linker import Linked, Linker
 
 _EXTRACTOR = extractor_version()
-_UNDECODABLE = "a file's facts cannot be decoded"
 
 Projection = Callable[[State, Collection[str] | None], Mapping[SourceId, Claims]]
 """The claims that do not come from the linker, given the coming state and the changed files; None asks for all."""
@@ -168,7 +167,7 @@ class Writer:
     def _link(
         self, sightings: Sequence[Sighting], coming: State, claims: Mapping[SourceId, Claims]
     ) -> tuple[tuple[Operation, ...], Mapping[str, FileGaps | None]]:
-        packed = {seen.path: seen.facts for seen in sightings if seen.facts or seen.outcome is None}
+        encoded = {seen.path: seen.facts for seen in sightings if seen.facts or seen.outcome is None}
         outcomes = {seen.path: seen.outcome for seen in sightings}
         changed: Collection[str] | None = tuple(outcomes)
         if self._linked is None:
@@ -176,12 +175,12 @@ class Writer:
 
             self._linked = Linker(self._project.name, spread), Ledger(self.graphs.live())
             changed = None
-            packed = {path: facts for path, facts in sorted((self.store.facts() | packed).items()) if facts}
+            encoded = {path: facts for path, facts in sorted((self.store.facts() | encoded).items()) if facts}
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
         linker, ledger = self._linked
-        linked = link_packed(linker, packed)
+        linked = link_stored(linker, encoded)
         partial = (path for path, outcome in outcomes.items() if outcome is ReadOutcome.PARTIAL)
-        old_damage = {path for path in partial if is_damaged_alike(self.store.facts_of(path), packed.get(path))}
+        old_damage = {path for path in partial if is_damaged_alike(self.store.facts_of(path), encoded.get(path))}
         claims = {**linked.claims, **self._projection(coming, changed), **claims}
         operations = ledger.update(claims, outcomes, old_damage)
         return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
@@ -207,18 +206,22 @@ def _artifact(seen: Sighting, generation: int) -> Artifact | None:
 
 
 def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
-    return old is not None and new is not None and has_same_damage(unpack_facts(old), unpack_facts(new))
+    return old is not None and new is not None and has_same_damage(stored_facts(old), stored_facts(new))
 
 
-def link_packed(linker: "Linker", packed: Mapping[str, bytes | None]) -> "Linked":
+def link_stored(linker: "Linker", encoded: Mapping[str, bytes | None]) -> "Linked":
+    with _as_damage():
+        return linker.update(encoded)
+
+
+def stored_facts(encoded: bytes) -> FileFacts:
+    with _as_damage():
+        return decode_facts(encoded)
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
     try:
-        return linker.update({path: unpack(facts) if facts else None for path, facts in packed.items()})
-    except DecodeError:
-        raise StoreDamaged(_UNDECODABLE) from None
-
-
-def unpack_facts(packed: bytes) -> FileFacts:
-    try:
-        return decode_facts(unpack(packed))
-    except ValueError:
-        raise StoreDamaged(_UNDECODABLE) from None
+        yield
+    except (DecodeError, UnicodeDecodeError):
+        raise StoreDamaged("a file's facts cannot be decoded") from None

@@ -12,6 +12,7 @@ mod facts;
 mod generics;
 mod locator;
 mod members;
+mod outline;
 mod project;
 mod reach;
 mod report;
@@ -24,6 +25,7 @@ use bumpalo::Bump;
 
 use crate::facts::CallKind;
 use evaluator::Evaluator;
+use outline::Outline;
 use project::{Batch, Files};
 pub use project::{Encoded, Project};
 pub use report::Report;
@@ -51,5 +53,6 @@ fn link_one(files: &dyn Files, path: &str, arena: &Bump) -> Option<Report> {
     let explicit = sites.filter(|(_, site)| site.call.kind != CallKind::Implicit);
     let reached: Vec<_> = explicit.map(|(index, site)| (index, (site, evaluator.callees(site)))).collect();
     let links = edges::link_file(&mut evaluator, file, reached.iter().map(|each| each.1));
-    (!evaluator.is_too_deep).then(|| report::report(&links, &reached, &evaluator.project.reads))
+    (!evaluator.is_too_deep)
+        .then(|| report::report(&links, &Outline::of(file, &reached, &links), &evaluator.project.reads))
 }

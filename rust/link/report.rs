@@ -4,9 +4,8 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::edges::{Citation, End, Links};
+use super::outline::Outline;
 use super::project::Entry;
-use super::reach::Reached;
-use super::values::{Value, last_name};
 use crate::facts::{Ordered, traits};
 use crate::snippets::snippet_hash;
 
@@ -29,21 +28,10 @@ struct Linked<'a> {
     unresolved_calls: &'a Ordered<&'a str, usize>,
 }
 
-#[derive(Default, Serialize)]
-struct Outline<'a> {
-    foreign: Ordered<&'a str, Vec<(usize, &'a str)>>,
-    functions: Vec<usize>,
-    classes: Vec<usize>,
-    packages: Vec<&'a str>,
-}
-
-/// `reached` has each call's place in the file.
-pub fn report(links: &Links, reached: &[(usize, Reached)], reads: &HashSet<(&str, Entry)>) -> Report {
+pub fn report(links: &Links, outline: &Outline, reads: &HashSet<(&str, Entry)>) -> Report {
     let mut by_subject = Ordered::<&str, Vec<Entry>>::default();
     reads.iter().for_each(|&(subject, entry)| by_subject.entry(subject).or_default().push(entry));
-    let linked = linked(links);
-    let outline = Outline { packages: linked.packages.iter().map(|package| package.0).collect(), ..outline(reached) };
-    [json(linked), json(outline), json(by_subject)]
+    [json(linked(links)), json(outline), json(by_subject)]
 }
 
 fn json(value: impl Serialize) -> Box<[u8]> {
@@ -78,23 +66,6 @@ fn linked<'a>(links: &'a Links) -> Linked<'a> {
         unresolved_imports: links.unresolved_imports.keys().copied().collect(),
         unresolved_calls: &links.unresolved_calls,
     }
-}
-
-fn outline<'a>(reached: &[(usize, Reached<'a>)]) -> Outline<'a> {
-    let mut outline = Outline::default();
-    for &(index, (_, callees)) in reached {
-        match callees.first() {
-            Some(Value::Function(_)) => outline.functions.push(index),
-            Some(Value::Class(_)) => outline.classes.push(index),
-            _ => {}
-        }
-        for callee in callees {
-            if let Value::Foreign(foreign) = callee {
-                outline.foreign.entry(last_name(foreign.name)).or_default().push((index, foreign.name));
-            }
-        }
-    }
-    outline
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -38,7 +38,7 @@ def assert_alike(texts):
         callees = own_calls(evaluator, file)
         links = link_file(evaluator, file, callees)
         assert report.links(file) == links, path
-        assert report.outline() == outline_of(callees, links), path
+        assert report.outline() == outline_of(file, callees, links), path
         [reads] = pack_reads(path, project.reads)
         assert unordered(report.reads_json) == unordered(reads), path
 

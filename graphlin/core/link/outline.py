@@ -1,33 +1,62 @@
-"""What kind of thing each of a file's calls reaches. It tells the recognisers which few calls to look into."""
+"""An index of one file, by which the recognisers find the few calls and bindings that they have to look into."""
 
 from collections.abc import Mapping
 
 from msgspec import Struct
 
+from graphlin.core.extract.expressions import Attribute, Either, Name, Record, Template, Text, This
+from graphlin.core.extract.facts import Binding, Call, FileFacts
 from graphlin.core.link.edges import FileLinks
+from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Values
 
 
 class Outline(Struct):
-    """A call is given by its place among the file's."""
+    """Numbers are places in the file's tables. An own call is one whose first callee is the project's."""
 
+    packages: frozenset[str]
+    """The third parties that the file imports."""
+    texts: list[int]
+    """The bindings that may give text: one is written there, or an annotation may fill it."""
+    written: dict[str, list[int]] = {}
+    """Calls by their last names as written."""
     foreign: dict[str, list[tuple[int, str]]] = {}
     """Calls with the name of each foreign callee, by its last name."""
-    functions: list[int] = []
-    """Calls whose first callee is a function of the project's."""
+    functions: dict[str, list[int]] = {}
+    """Own calls of functions, by their last names as written."""
     classes: list[int] = []
-    packages: frozenset[str] = frozenset()
-    """The third parties that the file imports."""
+    """The other own calls."""
+    given_names: dict[str, list[int]] = {}
+    """Own calls, by each variable, or field of the receiver, that is an argument."""
+    given_data: list[int] = []
+    """Own calls with text or a record for an argument."""
 
 
-def outline_of(callees: Mapping[int, Values], links: FileLinks) -> Outline:
-    outline = Outline(packages=frozenset(package.name for package in links.claims.nodes))
+def outline_of(file: FileFacts, callees: Mapping[int, Values], links: FileLinks) -> Outline:
+    packages = frozenset(package.name for package in links.claims.nodes)
+    outline = Outline(packages, [index for index, binding in enumerate(file.bindings) if _may_give_text(binding)])
     for index, values in callees.items():
-        if values and type(values[0]) is Function:
-            outline.functions.append(index)
-        elif values and type(values[0]) is Class:
-            outline.classes.append(index)
+        call, first = file.calls[index], type(values[0]) if values else None
+        outline.written.setdefault(call.name, []).append(index)
+        if first is Function or first is Class:
+            (outline.classes if first is Class else outline.functions.setdefault(call.name, [])).append(index)
+            _add_arguments(outline, index, call)
         for callee in values:
             if type(callee) is Foreign:
                 outline.foreign.setdefault(callee.name.rpartition(".")[2], []).append((index, callee.name))
     return outline
+
+
+def _add_arguments(outline: Outline, index: int, call: Call) -> None:
+    is_given_data = False
+    for argument in arguments_of(call):
+        if type(argument) is Name or (type(argument) is Attribute and type(argument.base) is This):
+            outline.given_names.setdefault(argument.name, []).append(index)
+        is_given_data |= type(argument) in (Text, Template, Record)
+    if is_given_data:
+        outline.given_data.append(index)
+
+
+def _may_give_text(binding: Binding) -> bool:
+    value = binding.value.options[-1] if type(binding.value) is Either else binding.value
+    return type(value) is Text or type(value) is Template or bool(binding.decorators)

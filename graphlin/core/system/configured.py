@@ -44,7 +44,8 @@ def _find(scene: Scene) -> Iterator[Named | Bound]:
     for match in scene.matches(LOOKUPS):
         for phrase in scene.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
             yield Named(scene.spot(match.site), phrase)
-    for index, binding in enumerate(file.bindings):
+    for index in scene.outline.texts:
+        binding = file.bindings[index]
         if binding.decorators or _may_be_address(file, binding.value):
             for phrase in scene.texts.of(evaluator.binding(file, index, None)):
                 if "://" in plain(phrase) or any(isinstance(part, Variable) for part in phrase):
@@ -64,7 +65,7 @@ def _find(scene: Scene) -> Iterator[Named | Bound]:
 
 def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
     if type(value) is Either:
-        return type(value.options[-1]) in (Text, Template) and bool(file.mentions)
+        return bool(file.mentions)
     if type(value) is Template:
         return "://" in value.pieces[0]
     return type(value) is Text and "://" in (value.value or "")

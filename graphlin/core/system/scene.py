@@ -1,8 +1,8 @@
 """One file as the recognisers see it: its calls, and ways to read their arguments."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from functools import cache, lru_cache
 from typing import Generic
 
 from attrs import frozen
@@ -76,8 +76,10 @@ class Scene:
         self.texts = Texts(evaluator)
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
-    def sites(self, indices: Iterable[int]) -> list[Site]:
+    def sites(self, indices: Collection[int]) -> list[Site]:
         """Those of these calls, decorators and annotations that are written in the product's code."""
+        if not indices:
+            return []
         file = self.file
         calls = map(file.calls.__getitem__, indices)
         return [
@@ -109,17 +111,13 @@ class Scene:
             if type(callee) is Foreign and callee.name.rpartition(".")[2] == name and (rule := table.match(callee.name))
         ]
 
-    def written_as(self, names: Iterable[str]) -> list[int]:
-        """The places of the file's calls that are written with one of these last names, resolved or not."""
-        return [index for name in sorted(self._by_name.keys() & names) for index in self._by_name[name]]
-
-    def named(self, names: Iterable[str]) -> list[Site]:
-        return self.sites(self.written_as(names))
+    def named(self, names: Container[str]) -> list[Site]:
+        """The file's own calls that are written with one of these last names, resolved or not."""
+        return self.sites(listed(self.outline.written, names.__contains__))
 
     def helpers(self, pattern: str) -> list[Site]:
         """Its calls to those of the project's functions whose names hold the pattern."""
-        functions = self._functions_by_name
-        return self.sites(index for name in sorted(filter(_searcher(pattern), functions)) for index in functions[name])
+        return self.sites(listed(self.outline.functions, _searcher(pattern)))
 
     def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
         """The known calls that the project's own wrapper makes with this call's arguments."""
@@ -168,20 +166,11 @@ class Scene:
         file, line = self.file, self.file.definitions[definition].start_line
         return Spot(file.path, code_id(file, definition), (self.cite(file, line, line),))
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[int]]:
-        return self._grouped(range(len(self.file.calls)))
 
-    @cached_property
-    def _functions_by_name(self) -> dict[str, list[int]]:
-        return self._grouped(self.outline.functions)
-
-    def _grouped(self, indices: Iterable[int]) -> dict[str, list[int]]:
-        by_name: dict[str, list[int]] = {}
-        calls = self.file.calls
-        for index in indices:
-            by_name.setdefault(calls[index].name, []).append(index)
-        return by_name
+def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
+    """What a part of an outline lists under the names that are wanted."""
+    found = sorted(filter(is_wanted, index))
+    return [place for name in found for place in index[name]] if found else []
 
 
 @cache

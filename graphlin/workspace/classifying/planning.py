@@ -20,7 +20,7 @@ from graphlin.model.graph import Evidence
 from graphlin.workspace.classifying.book import Book
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.state import State
-from graphlin.workspace.writer import unpack_facts
+from graphlin.workspace.writer import stored_facts
 
 
 @frozen
@@ -104,6 +104,6 @@ class Planner:
         before, now = self._synced, reading.artifacts
         for path in {*before, *now} if now is not before else ():
             if path not in now or path not in before or now[path].version != before[path].version:
-                packed = reading.store.facts_of(path) if path in now else None
-                list(self._files.replace(path, unpack_facts(packed) if packed else None))
+                encoded = reading.store.facts_of(path) if path in now else None
+                list(self._files.replace(path, stored_facts(encoded) if encoded else None))
         self._synced = now

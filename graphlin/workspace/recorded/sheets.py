@@ -8,7 +8,7 @@ from graphlin.core.recorded.tracing import Sheet
 from graphlin.core.snippets import digest_lines
 from graphlin.model.artifact import ReadOutcome
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.writer import unpack_facts
+from graphlin.workspace.writer import stored_facts
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 
 Memory = dict[str, tuple[object, Sheet | None]]
@@ -58,7 +58,7 @@ class Sheets:
         return path in known or any(each.startswith(f"{path}/") for each in known) or self.sheet(path) is not None
 
     def _recall(self, path: str, generation: int) -> None:
-        if (packed := self._reading.store.facts_of(path)) and (digests := unpack_facts(packed).digests):
+        if (encoded := self._reading.store.facts_of(path)) and (digests := stored_facts(encoded).digests):
             self._memory[path] = generation, Sheet(digests)
 
     def _version(self, path: str) -> object:

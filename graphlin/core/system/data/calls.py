@@ -55,7 +55,7 @@ class Library(Generic[L]):
             first = found.get(match.site) or Known(match.rule, match.site, ())
             found[match.site] = evolve(first, callees=(*first.callees, match.callee))
         yield from found.values()
-        for site in scene.named(self._untyped.by_name.keys()):
+        for site in scene.named(self._untyped.by_name):
             if site not in found and (known := self._guessed(site)) and _is_untyped(scene.callees(site)):
                 yield known
 

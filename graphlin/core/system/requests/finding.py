@@ -38,9 +38,9 @@ def find_requests(scene: Scene) -> Iterator[Request | Registered]:
     for match in scene.matches(SENDS):
         yield from _requests(scene, match, scene.spot(match.site))
     is_script = scene.file.language in _SCRIPTS
-    calls, functions = scene.file.calls, scene.outline.functions
-    given_paths = {at for at in functions for argument in calls[at].arguments if _may_be_path(argument, is_script)}
-    for site in scene.sites(sorted(given_paths)):
+    calls, outline = scene.file.calls, scene.outline
+    given_paths = {at for at in outline.given_data for each in calls[at].arguments if _may_be_path(each, is_script)}
+    for site in scene.sites(sorted(given_paths.difference(outline.classes))):
         for match in scene.matches_within(site, scene.callees(site), SENDS):
             yield from _requests(scene, match, scene.spot(site, match.site))
     for site, callees in scene.every_call() if is_script else ():

@@ -14,7 +14,7 @@ from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped
 from graphlin.core.system.routes.routers import Routers, entry_key, parameter_key
 from graphlin.core.system.routes.rules import Groups, Mounts, Registers
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Program, Scene
+from graphlin.core.system.scene import Program, Scene, listed
 
 _ROUTER_NAMES = frozenset({"app", "application", "api", "router", "server", "fastify", "instance", "blueprint", "bp"})
 """Where a file shows no sign of a framework, only variables of these names are followed as routers."""
@@ -46,19 +46,21 @@ class Registrations:
         for match in scene.matches(STEPS):
             typed.add(match.site.call)
             yield from self._step(match.site, match.rule, match.callee)
-        calls, own = scene.file.calls, {*scene.outline.functions, *scene.outline.classes}
-        handing = (
-            own if has_framework else {at for at in own for each in arguments_of(calls[at]) if _may_hold_router(each)}
-        )
-        for index in sorted(handing.union(scene.written_as(STEPS.by_name.keys()))):
-            call = calls[index]
-            if index in handing:
-                for site in scene.sites((index,)):
-                    yield from self._handed_on(site, scene.callees(site), has_framework)
-            elif index not in own and call not in typed and self._may_be_router(call.callee, has_framework):
-                for site in scene.sites((index,)):
-                    rule = self._routers.step_of_untyped(site)
-                    yield from self._step(site, rule, None) if rule else ()
+        outline = scene.outline
+        own = set(outline.classes).union(*outline.functions.values())
+        handing = own if has_framework else self._may_hand_on()
+        for site in scene.sites(sorted(handing)):
+            yield from self._handed_on(site, scene.callees(site), has_framework)
+        for site in scene.sites(sorted(set(listed(outline.written, STEPS.by_name.__contains__)) - own)):
+            if site.call not in typed and self._may_be_router(site.call.callee, has_framework):
+                rule = self._routers.step_of_untyped(site)
+                yield from self._step(site, rule, None) if rule else ()
+
+    def _may_hand_on(self) -> set[int]:
+        """The calls of the project's own code that are given something named like a router, perhaps in a record."""
+        calls, outline = self._scene.file.calls, self._scene.outline
+        given_records = (at for at in outline.given_data if any(map(_holds_router_name, arguments_of(calls[at]))))
+        return {*given_records, *listed(outline.given_names, _ROUTER_NAMES.__contains__)}
 
     def _may_be_router(self, callee: Expression | None, has_framework: bool) -> bool:
         while type(callee) is Attribute and type(callee.base) is Result:
@@ -224,10 +226,12 @@ def _has_router_name(written: Expression | None) -> bool:
     )
 
 
+def _holds_router_name(written: Expression | None) -> bool:
+    if type(written) is not Record:
+        return False
+    return not _ROUTER_NAMES.isdisjoint(written.keys) or any(map(_has_router_name, written.values))
+
+
 def _is_a_router_itself(callee: Foreign) -> bool:
     """Go's default one, or a class of the project's that extends a framework's."""
     return callee.name.startswith("net/http.") or type(callee.via) is Instance
-
-
-def _may_hold_router(argument: Expression | None) -> bool:
-    return type(argument) is Record or _has_router_name(argument)
