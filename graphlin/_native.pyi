@@ -3,7 +3,14 @@ from typing import Self, final
 
 from graphlin.core.graph.schema import Schema
 
-__all__ = ["PythonLinker", "RecordWriter", "Reducer", "Words", "digest_lines", "snippet_hash", "walk_python"]
+    "RecordWriter",
+    "Reducer",
+    "Words",
+    "digest_lines",
+    "long_runs",
+    "snippet_hash",
+    "walk_python",
+]
 
 @final
 class Reducer:
@@ -38,7 +45,7 @@ class PythonLinker:
 @final
 class RecordWriter:
     def __new__(cls, layouts: list[tuple[type, list[tuple[bytes, str]]]]) -> Self: ...
-    def encode(self, record: object) -> bytes: ...
+    def encode(self, records: tuple[object, ...]) -> bytes: ...
 
 @final
 class Words:
@@ -46,6 +53,7 @@ class Words:
     def find(self, text: bytes) -> list[tuple[int, int]]: ...
 
 def digest_lines(text: bytes) -> bytes: ...
+def long_runs(text: bytes, alphabet: bytes, shortest: int) -> list[int]: ...
 def snippet_hash(digests: bytes, start_line: int, end_line: int) -> str: ...
 def walk_python(
     source: bytes,

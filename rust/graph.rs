@@ -57,6 +57,16 @@ impl Graph {
         self.node_slots.get(id).map(|&slot| &self.nodes[slot])
     }
 
+    /// Only while it is empty: later, most changes replace what is there.
+    pub fn reserve(&mut self, nodes: usize, edges: usize) {
+        if self.nodes.is_empty() {
+            self.nodes.reserve(nodes);
+            self.node_slots.reserve(nodes);
+            self.edges.reserve(edges);
+            self.edge_slots.reserve(edges);
+        }
+    }
+
     pub fn put_node(&mut self, node: &Node) {
         let slot = self.reserve_node(&node.id);
         let parent = node.parent.as_ref().map(|id| self.reserve_node(id));

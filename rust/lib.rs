@@ -1,5 +1,5 @@
 //! `graphlin._native`: the reducer, reads of its graph, and the loops that a profile of a large scan has moved here.
-//! Only this file, `host.rs`, `linker.rs` and `records.rs` hold Python objects.
+//! Only this file, `host.rs`, `linker.rs`, `records.rs` and `words.rs` hold Python objects.
 
 mod canonical;
 mod facts;
@@ -14,12 +14,10 @@ mod reducer;
 mod schema;
 mod snippets;
 mod wire;
+mod words;
 
-use std::iter::successors;
 use std::sync::{RwLock, RwLockReadGuard};
 
-use aho_corasick::{AhoCorasick, Input, MatchKind};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::RwLockExt;
 
@@ -145,30 +143,11 @@ fn snippet_hash(digests: &[u8], start_line: usize, end_line: usize) -> String {
     snippets::snippet_hash(digests, start_line, end_line)
 }
 
-/// Fixed words, of which none starts another.
-#[pyclass(frozen, module = "graphlin._native")]
-struct Words(AhoCorasick);
-
-#[pymethods]
-impl Words {
-    #[new]
-    fn new(words: Vec<Vec<u8>>) -> PyResult<Self> {
-        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
-        built.map(Self).map_err(|error| PyValueError::new_err(error.to_string()))
-    }
-
-    /// Each place where one starts, as which word it is and where.
-    fn find(&self, text: &[u8]) -> Vec<(usize, usize)> {
-        let from = |start| self.0.find(Input::new(text).range(start..));
-        let found = successors(from(0), |last| from(last.start() + 1));
-        found.map(|each| (each.pattern().as_usize(), each.start())).collect()
-    }
-}
-
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
-        Reducer, Words, digest_lines, host::walk_python, linker::PythonLinker, records::RecordWriter, snippet_hash,
+        Reducer, digest_lines, host::walk_python, linker::PythonLinker, records::RecordWriter, snippet_hash,
+        words::Words, words::long_runs,
     };
 }

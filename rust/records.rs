@@ -17,10 +17,11 @@ impl RecordWriter {
         Self(layouts)
     }
 
-    fn encode<'py>(&self, record: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+    /// With commas between them.
+    fn encode<'py>(&self, records: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyBytes>> {
         let mut out = Vec::new();
-        self.write(record, &mut out)?;
-        Ok(PyBytes::new(record.py(), &out))
+        separate(records.iter_borrowed(), &mut out, |record, out| self.write(&record, out))?;
+        Ok(PyBytes::new(records.py(), &out))
     }
 }
 
@@ -43,13 +44,17 @@ impl RecordWriter {
             }
             out.push(b'}');
         } else if let Ok(items) = value.cast_exact::<PyTuple>() {
-            enclose(*b"[]", items.iter_borrowed(), out, |item, out| self.write(&item, out))?;
+            out.push(b'[');
+            separate(items.iter_borrowed(), out, |item, out| self.write(&item, out))?;
+            out.push(b']');
         } else if let Ok(entries) = value.cast_exact::<PyDict>() {
-            enclose(*b"{}", entries.iter(), out, |(key, value), out| {
+            out.push(b'{');
+            separate(entries.iter(), out, |(key, value), out| {
                 self.write(&key, out)?;
                 out.push(b':');
                 self.write(&value, out)
             })?;
+            out.push(b'}');
         } else if value.is_exact_instance_of::<PyInt>() {
             serde_json::to_writer(out, &value.extract::<i128>()?).expect("memory takes every write");
         } else {
@@ -59,19 +64,16 @@ impl RecordWriter {
     }
 }
 
-fn enclose<T>(
-    [open, close]: [u8; 2],
+fn separate<T>(
     items: impl Iterator<Item = T>,
     out: &mut Vec<u8>,
     write: impl Fn(T, &mut Vec<u8>) -> PyResult<()>,
 ) -> PyResult<()> {
-    out.push(open);
     for (position, item) in items.enumerate() {
         if position > 0 {
             out.push(b',');
         }
         write(item, out)?;
     }
-    out.push(close);
     Ok(())
 }

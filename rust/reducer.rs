@@ -60,6 +60,7 @@ impl Graph {
         draft.check_edges()?;
         draft.check_cycles()?;
         let (nodes, edges) = (draft.nodes.changes, draft.edges.changes);
+        self.reserve(nodes.len(), edges.len());
         for node in nodes.iter().filter_map(|(_, node)| *node) {
             self.put_node(node);
         }

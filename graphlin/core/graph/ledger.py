@@ -1,10 +1,11 @@
-"""Claims kept per source, and the operations that make a graph their merge."""
+"""The operations that make a graph the merge of its sources' claims."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from attrs import evolve
 
+from graphlin.core.graph.claimed import Claimed
 from graphlin.core.graph.damage import STALE_CAUSE, Damage, is_read
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.merge import merge
@@ -20,8 +21,7 @@ class Ledger:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._ids_by_source: dict[SourceId, tuple[str, ...]] = {}
-        self._by_id: dict[str, dict[SourceId, Element]] = {}
+        self._claims = Claimed()
         self._damage = Damage()
         self._held = _WaitingRoom()
         self._stale: set[str] = set()
@@ -41,14 +41,14 @@ class Ledger:
         and every file that is partial or unavailable. Operations that are not applied come again with the next update.
         `old_damage` names the partial files whose damage is as it was: what they now lack was really deleted.
         """
-        is_blank = not (self._by_id or self._graph.node_count)
+        is_blank = not (self._claims.sources or self._graph.node_count)
         changed: list[str] = []
         for source, new in claims.items():
-            self._replace(source, new, changed)
+            changed += self._claims.replace(source, new)
         changed += self._note(outcomes, old_damage)
         if self._graph.revision == self._revision:
             changed += self._unconfirmed
-        settlement = _Settlement(self._graph, self._by_id, self._damage, self._held)
+        settlement = _Settlement(self._graph, self._claims, self._damage, self._held)
         if is_blank and not self._damage.unavailable:
             operations = tuple(settlement.first_operations())
         else:
@@ -60,29 +60,6 @@ class Ledger:
         self._revision = self._graph.revision
         return operations
 
-    def _replace(self, source: SourceId, claims: Claims, changed: list[str]) -> None:
-        """Adds the ids on which the source has changed its mind."""
-        by_id = self._by_id
-        elements: dict[str, Element] = {}
-        for element in claims.elements:
-            id: str = element.id
-            elements[id] = merge((elements[id], element)) if id in elements else element
-        for id in self._ids_by_source.pop(source, ()):
-            if id not in elements:
-                del by_id[id][source]
-                if not by_id[id]:
-                    del by_id[id]
-                changed.append(id)
-        if elements:
-            self._ids_by_source[source] = tuple(elements)
-        for id, element in elements.items():
-            if id not in by_id:
-                by_id[id] = {source: element}
-                changed.append(id)
-            elif by_id[id].get(source) != element:
-                by_id[id][source] = element
-                changed.append(id)
-
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
         """Gives the ids whose validity these outcomes may change."""
         damaged, unavailable = self._damage.files, self._damage.unavailable
@@ -91,8 +68,8 @@ class Ledger:
         ids = sorted(self._stale) if eased else []
         # A file seldom becomes unreadable, so a sweep then is cheaper than an index always.
         if newly := self._damage.unavailable - unavailable:
-            for id, claimants in self._by_id.items():
-                if any(item.path in newly for claim in claimants.values() for item in claim.evidence):
+            for id in self._claims.sources:
+                if any(item.path in newly for claim in self._claims.on(id) for item in claim.evidence):
                     ids.append(id)
         return ids
 
@@ -120,9 +97,7 @@ class _WaitingRoom:
 class _Settlement:
     """One update's work: what each affected id should show, set against what the graph shows."""
 
-    def __init__(
-        self, graph: Graph, claims: Mapping[str, Mapping[SourceId, Element]], damage: Damage, held: _WaitingRoom
-    ) -> None:
+    def __init__(self, graph: Graph, claims: Claimed, damage: Damage, held: _WaitingRoom) -> None:
         self._graph = graph
         self._claims = claims
         self._damage = damage
@@ -157,8 +132,8 @@ class _Settlement:
     def first_operations(self) -> Iterator[Operation]:
         """The same for every claim of a first scan, in half the time: nothing is compared, removed or stale."""
         rooted = self._rooted
-        for id, claimants in self._claims.items():
-            element = _fit(merge(claimants.values())) if len(claimants) > 1 else _fit(*claimants.values())
+        for id, claim in self._claims.merged():
+            element = _fit(claim)
             if type(element) is Edge:
                 if (rooted.get(element.source) and rooted.get(element.target)) or self._admit(id):
                     yield UpsertEdge(element)
@@ -177,7 +152,7 @@ class _Settlement:
             absent = self._absent(element.source) or self._absent(element.target)
         elif element and element.parent:
             absent = self._absent(element.parent)
-        self._held.seat(id, absent if id in self._claims else None)
+        self._held.seat(id, absent if id in self._claims.sources else None)
         return None if absent else element
 
     def _absent(self, id: NodeId) -> NodeId | None:
@@ -201,7 +176,7 @@ class _Settlement:
 
     def _element(self, id: str) -> Element | None:
         if id not in self._merged:
-            claims = list(self._claims[id].values()) if id in self._claims else []
+            claims = self._claims.on(id)
             if self._damage.files and not self._is_first and (leftover := self._leftover(id, claims)):
                 claims.append(leftover)
             element = _fit(merge(claims) if len(claims) > 1 else claims[0]) if claims else None

@@ -55,7 +55,7 @@ def link(files: Files, path: str, report: Report | None) -> Outcome:
             links = link_file(evaluator, file, callees)
             if is_product(path) and not links.is_declared_test:
                 findings = find(Scene(evaluator, file, outline_of(file, callees, links), callees))
-        elif is_product(path):
+        elif (file.calls or file.bindings) and is_product(path):
             findings = find(Scene(evaluator, file, report.outline(), {}))
         return Outcome(links.gaps if links else None, links, findings, pack_reads(path, project.reads))
     except Exception as error:

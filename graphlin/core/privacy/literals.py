@@ -58,13 +58,13 @@ _SQL_VALUE = re.compile(
 
 def storable_literal(text: str) -> str | None:
     """The part of a literal that linking can use, or None. `{}` marks an interpolated hole, and survives."""
-    if _PLAIN_NAME.fullmatch(text) and "://" not in text:
-        return text
     return _filtered(text) if len(text) <= _LONGEST_STATEMENT else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _filtered(text: str) -> str | None:
+    if _PLAIN_NAME.fullmatch(text) and "://" not in text:
+        return text
     if (statement := _SQL.match(text)) and not statement["verb"].istitle():
         return _without_tokens(_SQL_VALUE.sub(_without_value, _masked(text))).strip()
     if len(text) > _LONGEST_NAME and "://" not in text[:50]:

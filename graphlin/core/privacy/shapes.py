@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 
+from graphlin._native import long_runs
 from graphlin.core.privacy.anchored import Anchored
 
 Span = tuple[int, int]
@@ -31,8 +32,7 @@ _TOKEN = re.compile(
 )
 # Trying the pattern above at every byte is slow, so it runs only on long words.
 _WORD_BYTES = (string.ascii_letters + string.digits + "_-").encode()
-_AS_WORDS = bytes(ord("w") if byte in _WORD_BYTES else ord(" ") for byte in range(256))
-_SHORTEST_TOKEN = b"w" * 20
+_SHORTEST_TOKEN = 20
 _LONGEST_LEAD = 32
 """A token may start this far before its first long word, as in `SG.` or a short JWT header."""
 _NAME = re.compile(rb"(?:_*+[A-Z]?[a-z]{2,15}+(?![a-z])[.:=]?)++")
@@ -72,9 +72,10 @@ def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
 
 
 def provider_tokens(source: bytes) -> Iterator[Span]:
-    words = source.translate(_AS_WORDS)
     end = 0
-    while (start := words.find(_SHORTEST_TOKEN, end)) >= 0 and (word := _REST_OF_TOKEN.match(source, start)):
+    for start in long_runs(source, _WORD_BYTES, _SHORTEST_TOKEN):
+        if start < end or not (word := _REST_OF_TOKEN.match(source, start)):
+            continue
         end = word.end()
         if _NAME.fullmatch(word[0]):
             continue

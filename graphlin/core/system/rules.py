@@ -1,8 +1,8 @@
 """Declarative tables of library calls."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
 from attrs import frozen
@@ -38,9 +38,10 @@ class RuleTable(Generic[R]):
         for rule in rules:
             for name in rule.names.split():
                 self.by_name.setdefault(name, []).append(rule)
+        self.match: Callable[[str], R | None] = lru_cache(1024)(self._match)
+        """The first rule for a foreign name."""
 
-    def match(self, callee: str) -> R | None:
-        """The first rule for the foreign name."""
+    def _match(self, callee: str) -> R | None:
         receiver, _, name = callee.rpartition(".")
         for rule in self.by_name.get(name, ()):
             if receiver.startswith(_starts(rule.on)) and _pattern(rule.on).fullmatch(receiver):
