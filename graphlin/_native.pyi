@@ -3,15 +3,6 @@ from typing import Self, final
 
 from graphlin.core.graph.schema import Schema
 
-    "RecordWriter",
-    "Reducer",
-    "Words",
-    "digest_lines",
-    "long_runs",
-    "snippet_hash",
-    "walk_python",
-]
-
 @final
 class Reducer:
     """Takes and gives JSON; `graphlin.core.graph.graph.Graph` is its typed face."""

@@ -35,6 +35,8 @@ class Sighting(NamedTuple):
 
 def glance(files: Files, path: str, known: Artifact | None, policy: Policy) -> Sighting | None:
     """What can be told without parsing. None means that the file has to be parsed."""
+    if known is None and policy.read_source and interest(path) is Interest.CONTENT:
+        return None
     try:
         stamp = files.stamp(path)
         readable = known is not None and known.outcome is not ReadOutcome.UNAVAILABLE
@@ -44,9 +46,7 @@ def glance(files: Files, path: str, known: Artifact | None, policy: Policy) -> S
             return _unread(path, known, None, stamp)
         if not policy.read_source:
             return _unread(path, known, "read_source is off", None)
-        if known is None:
-            return None
-        if _version(files.read(path, MAX_FILE_BYTES)) == known.version and readable:
+        if known and _version(files.read(path, MAX_FILE_BYTES)) == known.version and readable:
             return Sighting(path, known.outcome, known.version, stamp)
         return None
     except (Missing, Unavailable, Unfit) as obstacle:

@@ -24,6 +24,7 @@ NO_PARSER = "no parser for its language"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
 _READERS = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
+_READERS_OF_CODE = tuple(reader for reader in _READERS if reader.takes_code)
 
 
 class Interest(Enum):
@@ -107,7 +108,8 @@ def _readers_of(path: str, skipped: str | None) -> list[Reader]:
     """Generated code is no part of the map, but it may describe an interface of the project's."""
     if skipped not in (None, "generated"):
         return []
-    return [reader for reader in _READERS if reader.pattern.search(path)]
+    readers = _READERS_OF_CODE if suffix_of(path) in BY_SUFFIX else _READERS
+    return [reader for reader in readers if reader.pattern.search(path)]
 
 
 def _read(reader: Reader, facts: FileFacts, text: str) -> None:

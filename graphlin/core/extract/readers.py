@@ -30,3 +30,5 @@ class Reader:
     """Searched for in the path."""
     read: Callable[[str, str], Reading | None]
     """Takes the path and the redacted text. Gives None for a file that turns out not to be of its kind."""
+    takes_code: bool = False
+    """Whether the pattern is tried on the files of parsed languages too, which are most of a scan's."""

@@ -50,4 +50,4 @@ def _strings(value: Any, keys: list[str]) -> Iterator[str]:
         yield value
 
 
-MANIFESTS = Reader("python", re.compile(r"(^|/)(pyproject\.toml|setup\.(py|cfg))$"), _read)
+MANIFESTS = Reader("python", re.compile(r"(^|/)(pyproject\.toml|setup\.(py|cfg))$"), _read, takes_code=True)

@@ -79,4 +79,4 @@ def _read_prisma(path: str, text: str) -> Reading:
 SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql)
 LIQUIBASE = Reader("schema", re.compile(r"(liquibase|[cC]hange[lL]ogs?)[^\n]*\.xml$"), _read_liquibase)
 PRISMA = Reader("prisma", re.compile(r"\.prisma$"), _read_prisma)
-ALEMBIC = Reader("revision", re.compile(r"(^|/)versions/.*\.py$"), _read_revision)
+ALEMBIC = Reader("revision", re.compile(r"(^|/)versions/.*\.py$"), _read_revision, takes_code=True)

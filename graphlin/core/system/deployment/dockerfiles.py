@@ -70,5 +70,6 @@ DOCKERFILE = Reader(
     "dockerfile",
     re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|[\w.-]+\.[Dd]ockerfile)(?<!ignore)$"),
     _read_dockerfile,
+    takes_code=True,
 )
 PROCFILE = Reader("procfile", re.compile(r"(^|/)Procfile$"), _read_procfile)

@@ -30,4 +30,4 @@ _FILES = (
     r"[^/]*\.conf(\.\w+)?|[^/]*nginx[^/]*\.(template|tmpl|tpl)|Caddyfile[^/]*|haproxy[^/]*\.cfg"
     r"|conf|(envoy|traefik)[^/]*\.ya?ml|traefik/[^/]*\.ya?ml|(vite|vue|webpack)\.config\.\w+|package\.json"
 )
-PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read)
+PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read, takes_code=True)

@@ -27,4 +27,6 @@ def _read(path: str, text: str) -> Reading | None:
     return Reading(None, tuple(operations)) if operations else None
 
 
-GENERATED_CLIENT = Reader("generated client", re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$"), _read)
+GENERATED_CLIENT = Reader(
+    "generated client", re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$"), _read, takes_code=True
+)
