@@ -1,12 +1,14 @@
 """A patch as the converter would write it, but natively, and in the layout that `rust/canonical.rs` reads."""
 
+from collections.abc import Iterable
 from io import BytesIO
+from itertools import islice
 
 from attrs import fields_dict
 
 from graphlin._native import RecordWriter
 from graphlin.model.graph import Edge, Evidence, Node
-from graphlin.model.patch import OPERATION_TAGS, Patch
+from graphlin.model.patch import OPERATION_TAGS, Operation, Patch
 
 _PIECE = 128
 
@@ -21,10 +23,15 @@ _writer = RecordWriter([(record, _fields(record)) for record in (Evidence, Edge,
 
 
 def encode_patch(patch: Patch) -> bytes:
-    """A piece at a time, so that the megabytes of a first scan are never held twice."""
-    text, operations = BytesIO(), patch.operations
-    text.write(b'{"base_revision":%d,"operations":[' % patch.base_revision)
-    for start in range(0, len(operations), _PIECE):
-        text.writelines((b"," if start else b"", _writer.encode(operations[start : start + _PIECE])))
+    return encode_operations(patch.base_revision, patch.operations)[0]
+
+
+def encode_operations(base_revision: int, operations: Iterable[Operation]) -> tuple[bytes, int]:
+    """Gives their number too. It takes a few at a time, so that a first scan's megabytes are never held twice."""
+    text, rest, count = BytesIO(), iter(operations), 0
+    text.write(b'{"base_revision":%d,"operations":[' % base_revision)
+    while piece := tuple(islice(rest, _PIECE)):
+        text.writelines((b"," if count else b"", _writer.encode(piece)))
+        count += len(piece)
     text.write(b"]}")
-    return text.getvalue()
+    return text.getvalue(), count

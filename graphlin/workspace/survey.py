@@ -9,7 +9,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from graphlin.core.extract.files import Interest, interest
+from graphlin.core.extract.files import Interest, interest, readers_for
 from graphlin.core.text import decode_text
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
@@ -54,7 +54,7 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     jobs = [(path, known.get(path)) for path, sighting in sorted(seen.items()) if sighting is None]
     found = [sighting for sighting in seen.values() if sighting]
     if jobs:
-        _import_decoder()
+        _import_for_reading(will_parse=True)
         files = Files(root)
         found += spread(
             lambda job: study(files, *job, policy),
@@ -66,9 +66,11 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
 
 
-def _import_decoder() -> None:
-    """It is slow, so it comes before the forks and not in each."""
-    decode_text(b"")
+def _import_for_reading(*, will_parse: bool) -> None:
+    """Best done while git lists the files, and in any case before the forks and not in each."""
+    readers_for(code=False)
+    if will_parse:
+        decode_text(b"")
 
 
 def _import_linker() -> None:
@@ -81,7 +83,7 @@ def _glance_at(
 ) -> dict[str, Sighting | None]:
     known = state.artifacts
     if paths is None:
-        listed, registered = listing.files(meanwhile=tuple if known else _import_decoder), set(known)
+        listed, registered = listing.files(meanwhile=lambda: _import_for_reading(will_parse=not known)), set(known)
     else:
         # A file that the registry has needs no word from git, which would take longer than the rest of an edit.
         listed = {path for path in paths if path in known and trust_registry}

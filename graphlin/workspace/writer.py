@@ -18,8 +18,8 @@ from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Snapshot
 from graphlin.model.ids import SourceId
-from graphlin.model.patch import Operation, Patch
-from graphlin.model.patch_json import encode_patch
+from graphlin.model.patch import Operation
+from graphlin.model.patch_json import encode_operations
 from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, delete_set_aside, pack
 from graphlin.store.journal import Entry
@@ -137,12 +137,12 @@ class Writer:
         artifacts = {seen.path: _artifact(seen, generation) for seen in sightings}
         operations, gaps = self._link(sightings, self.state.with_files(artifacts, {}), claims)
         gaps = {path: found for path, found in gaps.items() if found != self.state.gaps.get(path)}
-        if not (operations or artifacts or gaps or self.is_behind):
+        encoded, count = encode_operations(self.state.revision, operations)
+        if not (count or artifacts or gaps or self.is_behind):
             return None
         state = self.state.with_files(artifacts, gaps)
-        patch_json = encode_patch(Patch(state.revision, operations)) if operations else None
-        entry = Entry(state.revision + 1, time.time(), len(operations))
-        del operations
+        patch_json = encoded if count else None
+        entry = Entry(state.revision + 1, time.time(), count)
         graph = self.graphs.live()
         with self._editions.changing():
             try:
@@ -166,7 +166,7 @@ class Writer:
 
     def _link(
         self, sightings: Sequence[Sighting], coming: State, claims: Mapping[SourceId, Claims]
-    ) -> tuple[tuple[Operation, ...], Mapping[str, FileGaps | None]]:
+    ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
         encoded = {seen.path: seen.facts for seen in sightings if seen.facts or seen.outcome is None}
         outcomes = {seen.path: seen.outcome for seen in sightings}
         changed: Collection[str] | None = tuple(outcomes)
@@ -182,7 +182,7 @@ class Writer:
         partial = (path for path, outcome in outcomes.items() if outcome is ReadOutcome.PARTIAL)
         old_damage = {path for path in partial if is_damaged_alike(self.store.facts_of(path), encoded.get(path))}
         claims = {**linked.claims, **self._projection(coming, changed), **claims}
-        operations = ledger.update(claims, outcomes, old_damage)
+        operations = ledger.stream(claims, outcomes, old_damage)
         return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
 
     def _put_artifacts(self, artifacts: Mapping[str, Artifact]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,15 +16,12 @@ from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_
 from graphlin.core.link.language import Frontend
 from graphlin.core.privacy import is_credential_file, mask, unmask_marks
 from graphlin.core.snippets import digest_lines
-from graphlin.core.system.readers import SYSTEM_READERS
 from graphlin.core.text import decode_text
 
 MAX_FILE_BYTES = 2_000_000
 NO_PARSER = "no parser for its language"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
-_READERS = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
-_READERS_OF_CODE = tuple(reader for reader in _READERS if reader.takes_code)
 
 
 class Interest(Enum):
@@ -108,8 +105,15 @@ def _readers_of(path: str, skipped: str | None) -> list[Reader]:
     """Generated code is no part of the map, but it may describe an interface of the project's."""
     if skipped not in (None, "generated"):
         return []
-    readers = _READERS_OF_CODE if suffix_of(path) in BY_SUFFIX else _READERS
-    return [reader for reader in readers if reader.pattern.search(path)]
+    return [reader for reader in readers_for(code=suffix_of(path) in BY_SUFFIX) if reader.pattern.search(path)]
+
+
+@cache
+def readers_for(*, code: bool) -> tuple[Reader, ...]:
+    from graphlin.core.system.readers import SYSTEM_READERS  # Slow, so a scan has it done while git lists files.
+
+    readers = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
+    return tuple(reader for reader in readers if reader.takes_code or not code)
 
 
 def _read(reader: Reader, facts: FileFacts, text: str) -> None:

@@ -41,6 +41,12 @@ class Ledger:
         and every file that is partial or unavailable. Operations that are not applied come again with the next update.
         `old_damage` names the partial files whose damage is as it was: what they now lack was really deleted.
         """
+        return tuple(self.stream(claims, outcomes, old_damage))
+
+    def stream(
+        self, claims: Mapping[SourceId, Claims], outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]
+    ) -> Iterator[Operation]:
+        """`update`, for a caller that uses each operation while it is still in the cache. It must take them all."""
         is_blank = not (self._claims.sources or self._graph.node_count)
         changed: list[str] = []
         for source, new in claims.items():
@@ -50,15 +56,15 @@ class Ledger:
             changed += self._unconfirmed
         settlement = _Settlement(self._graph, self._claims, self._damage, self._held)
         if is_blank and not self._damage.unavailable:
-            operations = tuple(settlement.first_operations())
+            yield from settlement.first_operations()
         else:
             operations = tuple(settlement.operations(changed))
-            changed = list(settlement.shown)
-            self._stale.difference_update(changed)
+            yield from operations
+            changed = list(settlement.shown) if operations else []
+            self._stale.difference_update(settlement.shown)
             self._stale.update(id for id, each in settlement.shown.items() if each and STALE_CAUSE in each.details)
-        self._unconfirmed = changed if operations else ()
+        self._unconfirmed = changed
         self._revision = self._graph.revision
-        return operations
 
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
         """Gives the ids whose validity these outcomes may change."""
