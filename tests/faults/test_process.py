@@ -101,7 +101,7 @@ def test_after_kill_9_a_restart_has_every_revision_that_was_sent(project, soak):
 
 
 def test_a_killed_scan_leaves_no_worker_and_no_lock(project):
-    project.write({f"m{number}.py": "def f(): f()\n" * 40 for number in range(250)})
+    project.write({f"m{number}.js": "function f() { f() }\n" * 200 for number in range(250)})
     scan = project.spawn("scan")
     parent = psutil.Process(scan.pid)
 
