@@ -1,20 +1,21 @@
 """Names the code that turns files into claims, so that what other code made is made again."""
 
 import os
-from zlib import crc32
 
-from graphlin import __version__, core
+from isal.isal_zlib import crc32
+
+from graphlin import __version__, _native, core
 
 _PARTS = ("extract", "languages", "link", "privacy", "system")
 
 
 def extractor_version() -> str:
-    """A checksum of its source, which takes a few milliseconds and which nobody can forget to raise."""
+    """A checksum of it, which takes a few milliseconds and which nobody can forget to raise."""
     checksum = 0
-    for part in _PARTS:
-        for source in _sources(os.path.join(core.__path__[0], part)):
-            with open(source, "rb", buffering=0) as file:
-                checksum = crc32(file.readall(), checksum)
+    sources = (source for part in _PARTS for source in _sources(os.path.join(core.__path__[0], part)))
+    for source in (*sources, _native.__file__):
+        with open(source, "rb", buffering=0) as file:
+            checksum = crc32(file.readall(), checksum)
     return f"{__version__}/{checksum:08x}"
 
 

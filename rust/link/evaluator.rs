@@ -17,6 +17,8 @@ const MAX_NESTING: usize = 48;
 const MAX_STEPS: usize = 20_000;
 /// Chains of bases and of wildcard imports recurse without nesting expressions. Past this, the file is declined.
 const MAX_OPEN_QUESTIONS: usize = 400;
+/// Likewise, since no value is freed until the file is done.
+pub const MAX_BYTES: usize = 32 << 20;
 
 /// What is remembered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,7 +42,7 @@ pub struct Evaluator<'a> {
     /// The stores whose bases are being evaluated.
     pub open_stores: Vec<(File<'a>, &'a str)>,
     pub lineage_count: usize,
-    pub is_too_deep: bool,
+    pub has_given_up: bool,
     interner: Interner<'a>,
     memo: HashMap<Question<'a>, Values<'a>>,
     open_questions: usize,
@@ -60,7 +62,7 @@ impl<'a> Evaluator<'a> {
             class_frames: HashMap::default(),
             open_stores: Vec::new(),
             lineage_count: 0,
-            is_too_deep: false,
+            has_given_up: false,
             interner: Interner::with_capacity(size),
             memo: HashMap::with_capacity(4 * size),
             open_questions: 0,
@@ -87,8 +89,8 @@ impl<'a> Evaluator<'a> {
         if let Some(values) = self.memo.get(&question) {
             return values;
         }
-        self.is_too_deep |= self.open_questions > MAX_OPEN_QUESTIONS;
-        if self.is_too_deep {
+        self.has_given_up |= self.open_questions > MAX_OPEN_QUESTIONS;
+        if self.has_given_up {
             return interim;
         }
         self.memo.insert(question, interim);
@@ -119,7 +121,8 @@ impl<'a> Evaluator<'a> {
     pub fn evaluate(&mut self, file: File<'a>, written: Written<'a>, frame: Frame<'a>) -> Values<'a> {
         let Some(expression) = written else { return &[] };
         self.steps = if self.nesting > 0 { self.steps + 1 } else { 0 };
-        if self.nesting > MAX_NESTING || self.steps > MAX_STEPS {
+        self.has_given_up |= self.heap.0.allocated_bytes() > MAX_BYTES;
+        if self.has_given_up || self.nesting > MAX_NESTING || self.steps > MAX_STEPS {
             return &[];
         }
         self.nesting += 1;

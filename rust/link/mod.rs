@@ -24,7 +24,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bumpalo::Bump;
 
 use crate::facts::CallKind;
-use evaluator::Evaluator;
+use evaluator::{Evaluator, MAX_BYTES};
+use facts::File;
 use outline::Outline;
 use project::{Batch, Files};
 pub use project::{Encoded, Project};
@@ -33,26 +34,29 @@ use values::Site;
 
 /// Enough for the deepest expression that a walker gives, and for the evaluator's own limits.
 pub const STACK_BYTES: usize = 64 << 20;
+const FIRST_ARENA_BYTES: usize = 64 << 10;
 
-/// Passes over each path that is no Python module, or that it declines.
+/// Passes over each path that is no Python module.
 pub fn link(project: &Project, paths: Vec<String>) -> Vec<(String, Report)> {
-    let (facts_arena, mut arena) = (Bump::new(), Bump::new());
-    let batch = Batch::new(project, &facts_arena);
+    let arena = Bump::new();
+    let batch = Batch::new(project, &arena);
     let reports = paths.into_iter().filter_map(|path| {
-        arena.reset();
-        let report = catch_unwind(AssertUnwindSafe(|| link_one(&batch, &path, &arena))).ok()??;
+        let report = link_one(&batch, batch.get(&path).filter(|file| !file.is_skipped)?);
         (!batch.is_spoilt.get()).then_some((path, report))
     });
     reports.collect()
 }
 
-fn link_one(files: &dyn Files, path: &str, arena: &Bump) -> Option<Report> {
-    let file = files.get(path).filter(|file| !file.is_skipped)?;
-    let mut evaluator = Evaluator::new(arena, &files.project().dialect, files, file);
-    let sites = (0..file.calls.len()).map(|index| (index, Site::new(file, index, None)));
-    let explicit = sites.filter(|(_, site)| site.call.kind != CallKind::Implicit);
-    let reached: Vec<_> = explicit.map(|(index, site)| (index, (site, evaluator.callees(site)))).collect();
-    let links = edges::link_file(&mut evaluator, file, reached.iter().map(|each| each.1));
-    (!evaluator.is_too_deep)
-        .then(|| report::report(&links, &Outline::of(file, &reached, &links), &evaluator.project.reads))
+fn link_one(files: &dyn Files, file: File) -> Report {
+    let arena = Bump::with_capacity(FIRST_ARENA_BYTES);
+    let mut evaluator = Evaluator::new(&arena, &files.project().dialect, files, file);
+    let linked = catch_unwind(AssertUnwindSafe(|| {
+        let sites = (0..file.calls.len()).map(|index| (index, Site::new(file, index, None)));
+        let explicit = sites.filter(|(_, site)| site.call.kind != CallKind::Implicit);
+        let reached: Vec<_> = explicit.map(|(index, site)| (index, (site, evaluator.callees(site)))).collect();
+        let links = edges::link_file(&mut evaluator, file, reached.iter().map(|each| each.1));
+        let outline = Outline::of(file, &reached, &links);
+        (!evaluator.has_given_up && outline.name_bytes() <= MAX_BYTES).then_some((links, outline))
+    }));
+    report::report(linked.ok().flatten(), &evaluator.project.reads)
 }

@@ -47,6 +47,11 @@ impl<'a> Outline<'a> {
         outline
     }
 
+    /// A name is written out for each call that reaches it.
+    pub fn name_bytes(&self) -> usize {
+        self.foreign.values().flatten().map(|(_, name)| name.len()).sum()
+    }
+
     fn add_arguments(&mut self, index: usize, call: &Call<'a>) {
         let mut is_given_data = false;
         for argument in call.all_arguments().flatten() {

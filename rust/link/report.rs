@@ -9,7 +9,7 @@ use super::project::Entry;
 use crate::facts::{Ordered, traits};
 use crate::snippets::snippet_hash;
 
-/// Its links, its outline and its reads.
+/// Its links, its outline and its reads. The first two are empty for a file that is declined.
 pub type Report = [Box<[u8]>; 3];
 
 /// A path's place among the texts, two lines and a hash.
@@ -28,17 +28,18 @@ struct Linked<'a> {
     unresolved_calls: &'a Ordered<&'a str, usize>,
 }
 
-pub fn report(links: &Links, outline: &Outline, reads: &HashSet<(&str, Entry)>) -> Report {
+pub fn report(linked: Option<(Links, Outline)>, reads: &HashSet<(&str, Entry)>) -> Report {
     let mut by_subject = Ordered::<&str, Vec<Entry>>::default();
     reads.iter().for_each(|&(subject, entry)| by_subject.entry(subject).or_default().push(entry));
-    [json(linked(links)), json(outline), json(by_subject)]
+    let (links, outline) = linked.map(|(links, outline)| (json(written(&links)), json(outline))).unwrap_or_default();
+    [links, outline, json(by_subject)]
 }
 
 fn json(value: impl Serialize) -> Box<[u8]> {
     serde_json::to_vec(&value).expect("every key is text").into()
 }
 
-fn linked<'a>(links: &'a Links) -> Linked<'a> {
+fn written<'a>(links: &'a Links) -> Linked<'a> {
     let mut texts = Texts::default();
     let edges = links.edges.iter().map(|(&(source, relation, target), support)| {
         let [source, relation, target] =

@@ -14,6 +14,7 @@ from graphlin.core.languages import RESOLVERS
 from graphlin.core.languages.python.native import NativeLinker
 from graphlin.core.link.edges import link_file
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.outcome import link
 from graphlin.core.link.outline import outline_of
 from graphlin.core.link.project import Entry, Files, ProjectView
 from graphlin.core.link.reach import own_calls
@@ -41,6 +42,7 @@ def assert_alike(texts):
         assert report.outline() == outline_of(file, callees, links), path
         [reads] = pack_reads(path, project.reads)
         assert unordered(report.reads_json) == unordered(reads), path
+        assert link(files, path, report).findings == link(files, path, None).findings, path
 
 
 def unordered(reads):
@@ -92,11 +94,37 @@ def test_an_edited_project_links_as_a_new_one_does(before, after, data):
 def test_a_chain_of_great_length_is_declined_and_becomes_a_named_gap(files):
     files = files | {"use.py": "from a import C3000\nC3000().f()\n"}
     reports = NativeLinker("project").update(encoded_facts(files), list)
-    assert "use.py" not in reports
+    assert reports["use.py"].is_declined
     assert Mapped(files).gaps["use.py"].unparsed == "nested too deeply to link"
 
 
-def test_facts_cut_short_are_declined():
+def test_an_edit_anywhere_in_a_declined_chain_is_followed():
+    files = {f"m{n}.py": f"from m{n + 1} import *\n" for n in range(300)} | {"use.py": "from m0 import *\ntarget()\n"}
+    for end in (150, 190, 196, 198, 199):
+        mapped, edit = Mapped(files), {f"m{end}.py": "def target(): pass\n"}
+        mapped.edit(edit)
+        assert mapped.content == Mapped(files | edit).content
+
+
+@pytest.mark.parametrize(
+    "source",
+    [f"from m import {'a' * 20_000} as x\n" + call * 2_000 for call in ("x()\n", "f(x[0]())\n")],
+    ids=["outline", "values"],
+)
+def test_a_file_that_would_take_too_much_memory_is_declined(source):
+    assert NativeLinker("project").update(encoded_facts({"a.py": source}), list)["a.py"].is_declined
+
+
+@pytest.mark.parametrize("length", [1, 14, 15, 30])
+def test_the_end_of_a_long_chain_of_calls_is_recognised(length):
+    model = "from sqlalchemy.orm import DeclarativeBase\nclass User(DeclarativeBase):\n    __tablename__ = 'users'\n"
+    query = "from models import User\nfrom sqlalchemy.orm import Session\ndef f(s: Session):\n    q = s.query(User)\n"
+    files = {"models.py": model, "app.py": query + "    q = q.filter(User.id)\n" * length + "    q.delete()\n"}
+    assert_alike(files)
+    assert "writes" in {edge.relation for edge in Mapped(files).graph.edges_from("function:app.py#f")}
+
+
+def test_facts_cut_short_are_passed_over():
     [facts] = encoded_facts({"a.py": "class A:\n def f(self, g): g(self.f, k=[1, 'x'])\n"}).values()
     linker = NativeLinker("project")
     assert linker.update({"a.py": facts}, list)

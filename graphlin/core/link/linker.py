@@ -10,7 +10,7 @@ from graphlin.core.extract.facts import FileFacts, decode_facts
 from graphlin.core.languages.python.native import NativeLinker
 from graphlin.core.link.changes import Comparison
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
-from graphlin.core.link.outcome import Outcome, failure, link, reported
+from graphlin.core.link.outcome import Outcome, failure, joined, link, reported
 from graphlin.core.link.project import Files
 from graphlin.core.link.readers import Readers
 from graphlin.core.system.assembly import Assembly
@@ -73,7 +73,7 @@ class Linker:
         paths = sorted(affected)
         outcomes = self._spread(lambda path: link(self._files, path, reports.get(path)), paths, make_claims)
         for path, outcome in zip(paths, outcomes, strict=True):
-            outcome = native[path].with_findings(outcome) if path in native else outcome
+            outcome = joined(native[path], outcome) if path in native else outcome
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)

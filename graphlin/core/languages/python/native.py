@@ -62,6 +62,11 @@ class Report(NamedTuple):
     outline_json: bytes
     reads_json: bytes
 
+    @property
+    def is_declined(self) -> bool:
+        """Then it holds only the reads."""
+        return not self.links_json
+
     def links(self, file: FileFacts) -> FileLinks:
         linked = _decode_linked(self.links_json)
         texts, current = linked.texts, Validity.CURRENT
@@ -100,7 +105,7 @@ class NativeLinker:
         return _reports(self._linker.link(marked, list(changes), meanwhile))
 
     def link(self, paths: Iterable[str]) -> dict[str, Report]:
-        """Like `update`, it passes over other languages' files and those that it declines."""
+        """Like `update`, it passes over other languages' files."""
         return _reports(self._linker.link([], list(paths), tuple))
 
 
