@@ -34,22 +34,26 @@ use values::Site;
 
 /// Enough for the deepest expression that a walker gives, and for the evaluator's own limits.
 pub const STACK_BYTES: usize = 64 << 20;
-const FIRST_ARENA_BYTES: usize = 64 << 10;
+const FIRST_ARENA_BYTES: usize = 4 << 20;
 
 /// Passes over each path that is no Python module.
 pub fn link(project: &Project, paths: Vec<String>) -> Vec<(String, Report)> {
-    let arena = Bump::new();
-    let batch = Batch::new(project, &arena);
+    let (facts_arena, mut arena) = (Bump::new(), Bump::with_capacity(FIRST_ARENA_BYTES));
+    let (batch, unused) = (Batch::new(project, &facts_arena), arena.allocated_bytes());
     let reports = paths.into_iter().filter_map(|path| {
-        let report = link_one(&batch, batch.get(&path).filter(|file| !file.is_skipped)?);
+        arena.reset();
+        if arena.allocated_bytes() != unused {
+            // Whether a file is declined must not depend on what came before it.
+            arena = Bump::with_capacity(FIRST_ARENA_BYTES);
+        }
+        let report = link_one(&batch, batch.get(&path).filter(|file| !file.is_skipped)?, &arena);
         (!batch.is_spoilt.get()).then_some((path, report))
     });
     reports.collect()
 }
 
-fn link_one(files: &dyn Files, file: File) -> Report {
-    let arena = Bump::with_capacity(FIRST_ARENA_BYTES);
-    let mut evaluator = Evaluator::new(&arena, &files.project().dialect, files, file);
+fn link_one(files: &dyn Files, file: File, arena: &Bump) -> Report {
+    let mut evaluator = Evaluator::new(arena, &files.project().dialect, files, file);
     let linked = catch_unwind(AssertUnwindSafe(|| {
         let sites = (0..file.calls.len()).map(|index| (index, Site::new(file, index, None)));
         let explicit = sites.filter(|(_, site)| site.call.kind != CallKind::Implicit);
