@@ -40,11 +40,14 @@ def spread(
     work: Callable[[Item], Result],
     items: Sequence[Item],
     meanwhile: Callable[[], object] = lambda: None,
+    load: int | None = None,
+    *,
     report: Callable[[int], None] = lambda done: None,
 ) -> list[Result]:
     """The results in order. Whatever a fork fails to deliver is done again here.
 
-    `meanwhile` runs here while the forks work. `report` is told how many items are done, and may raise to give up.
+    `meanwhile` runs here while the forks work. `load` stands for the number of items, where some are much lighter than
+    usual. `report` is told how many items are done, and may raise to give up.
     """
     size = max(_MIN_CHUNK, -(-len(items) // _MAX_CHUNKS))
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
@@ -59,7 +62,7 @@ def spread(
         def do_chunk(number: int) -> list[Result]:
             return [work(item) for item in chunks[number]]
 
-        replies = [_fork(stack, tickets, do_chunk) for _ in range(_fork_count(len(items)))]
+        replies = [_fork(stack, tickets, do_chunk) for _ in range(_fork_count(len(items) if load is None else load))]
         meanwhile()
         for number in _take(tickets):
             report(number * size)

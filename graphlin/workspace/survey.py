@@ -60,7 +60,7 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
             lambda job: study(files, *job, policy),
             jobs,
             _import_linker,
-            lambda done: report(Progress("reading", done, len(jobs))),
+            report=lambda done: report(Progress("reading", done, len(jobs))),
         )
     news = tuple(sighting for sighting in found if _is_news(sighting, state))
     return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)

@@ -21,6 +21,8 @@ from graphlin.model.ids import SourceId
 SYSTEM_GAP = "(the system view)"
 """Stands for a path among the gaps, where no one file is at fault."""
 _NOTHING = Claims()
+_NATIVE_GAIN = 5
+"""Recognising this many natively linked files takes as long as linking one here."""
 
 
 @frozen
@@ -31,11 +33,13 @@ class Linked:
     """For each file relinked; None for one that is gone."""
 
 
-Spread = Callable[[Callable[[str], Outcome], Sequence[str], Callable[[], None]], Iterable[Outcome]]
-"""Like `map`, with one more thing to do meanwhile. Files link independently, so it may use several cores."""
+Spread = Callable[[Callable[[str], Outcome], Sequence[str], Callable[[], None], int], Iterable[Outcome]]
+"""Like `map`, with one more thing to do meanwhile. Files link independently, so a large load may use several cores."""
 
 
-def _in_turn(link: Callable[[str], Outcome], paths: Sequence[str], meanwhile: Callable[[], None]) -> Iterable[Outcome]:
+def _in_turn(
+    link: Callable[[str], Outcome], paths: Sequence[str], meanwhile: Callable[[], None], load: int
+) -> Iterable[Outcome]:
     meanwhile()
     return map(link, paths)
 
@@ -71,7 +75,9 @@ class Linker:
         reports = self._native.update(changes, take_in)
         reports |= self._native.link(affected.difference(changes))
         paths = sorted(affected)
-        outcomes = self._spread(lambda path: link(self._files, path, reports.get(path)), paths, make_claims)
+        modules = sum(is_module(self._files.facts.get(path)) for path in paths if path not in reports)
+        load = modules + len(reports) // _NATIVE_GAIN
+        outcomes = self._spread(lambda path: link(self._files, path, reports.get(path)), paths, make_claims, load)
         for path, outcome in zip(paths, outcomes, strict=True):
             outcome = joined(native[path], outcome) if path in native else outcome
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
