@@ -10,14 +10,14 @@ from graphlin.core.extract.files import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.graph.diff import Diff, diff
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
-from graphlin.core.graph.wording import Wording
+from graphlin.core.graph.wording import Side, Wording
 from graphlin.core.link.linker import Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
 from graphlin.workspace.forks import spread
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.sighting import glance, redacted_text, study
+from graphlin.workspace.sighting import Sighting, glance, redacted_text, study
 from graphlin.workspace.writer import is_damaged_alike, link_stored
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
@@ -38,13 +38,25 @@ class Comparison:
 def compare_with(reading: Reading, ref: str) -> Comparison:
     files = FilesAt(reading.project.root, ref)
     with collector_paused():
-        now = reading.store.facts()
-        then = _facts_at(reading, files, now)
-        changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
-        outcomes = {path: reading.artifacts[path].outcome if path in now else None for path in changed}
-        before, after = _graphs(reading, then, now, outcomes)
-        wording = Wording(before, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)), after, reading.text)
-        return Comparison(files.commit, before, after, diff(before.snapshot(), after.snapshot(), wording.differs))
+        before, after = committed(reading, files)
+        differs = Wording(before, present(reading, after)).differs
+        return Comparison(files.commit, before.graph, after, diff(before.graph.snapshot(), after.snapshot(), differs))
+
+
+def committed(reading: Reading, files: FilesAt) -> tuple[Side, Graph]:
+    """The commit, and what the worktree's files give."""
+    now, sightings = reading.store.facts(), _sightings_at(reading, files)
+    then = {seen.path: seen.facts or now[seen.path] for seen in sightings}
+    changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
+    outcomes = {path: reading.artifacts[path].outcome if path in now else None for path in changed}
+    before, after = _graphs(reading, then, now, outcomes)
+    versions = {seen.path: seen.version for seen in sightings}
+    return Side(before, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES))), after
+
+
+def present(reading: Reading, graph: Graph) -> Side:
+    artifacts = reading.artifacts
+    return Side(graph, lambda path: artifacts[path].version if path in artifacts else None, reading.text)
 
 
 def compare_if(reading: Reading, contents: Mapping[str, bytes | None]) -> Comparison:
@@ -101,7 +113,7 @@ def _graphs(
     return before, graph
 
 
-def _facts_at(reading: Reading, files: FilesAt, stored: Mapping[str, bytes]) -> dict[str, bytes]:
+def _sightings_at(reading: Reading, files: FilesAt) -> list[Sighting]:
     listing, sparse = Listing(reading.project), sparse_paths(reading.project.root)
 
     def was_deleted(path: str) -> bool:
@@ -113,5 +125,4 @@ def _facts_at(reading: Reading, files: FilesAt, stored: Mapping[str, bytes]) -> 
     )
     if policy.read_source:
         files.preload((path for path in paths if interest(path) is Interest.CONTENT), MAX_FILE_BYTES)
-    sightings = (glance(files, path, known.get(path), policy) or study(files, path, None, policy) for path in paths)
-    return {seen.path: seen.facts or stored[seen.path] for seen in sightings}
+    return [glance(files, path, known.get(path), policy) or study(files, path, None, policy) for path in paths]

@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.impact import impact
+from graphlin.core.graph.wording import Side, Wording
 from graphlin.core.views.atlas import Atlas
 from graphlin.core.views.changes import Changes, Suspects, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
@@ -20,7 +21,8 @@ from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 from graphlin.model.wire import converter
 from graphlin.store.journal import Journal
-from graphlin.workspace.baseline import compare_with
+from graphlin.workspace.baseline import committed, present
+from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
 from graphlin.worktree.revision import FilesAt
 
@@ -28,7 +30,7 @@ _MAX_SEARCH_HITS = 30
 _MAX_LISTED = 500
 _MAX_OPERATIONS_TO_TRACE = 20_000
 
-_committed: dict[object, Graph] = {}
+_committed: dict[object, Side] = {}
 _reading_commit = Lock()
 
 
@@ -110,12 +112,18 @@ def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:
         return None
     if request.baseline.ref is None:
         return reading.graph_at(request.baseline.revision)
-    # A branch moves on, so the kept graph goes by its commit.
-    key = (reading.project.root, FilesAt(reading.project.root, request.baseline.ref).commit, reading.policy.read_source)
+    return _commit_at(reading, request.baseline.ref).graph
+
+
+def _commit_at(reading: Reading, ref: str) -> Side:
+    files = FilesAt(reading.project.root, ref)
+    # A branch moves on, so what is kept goes by its commit.
+    key = (reading.project.root, files.commit, reading.policy.read_source)
     with _reading_commit:
         if key not in _committed:
             _committed.clear()
-            _committed[key] = compare_with(reading, request.baseline.ref).before
+            with collector_paused():
+                _committed[key], _ = committed(reading, files)
         return _committed[key]
 
 
@@ -125,8 +133,17 @@ def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
 
 
 def _changes_since(reading: Reading, request: ViewRequest, before: Graph, after: Graph) -> Changes:
-    is_commit = request.baseline is not None and request.baseline.ref is not None
-    return _compared(None if is_commit else reading.store.journal, before, before.revision, after, after.revision)
+    ref = request.baseline.ref if request.baseline else None
+    if ref is not None and after is reading.graph:
+        generation = reading.state.summary.generation
+        return _compared_by_text(_commit_at(reading, ref), present(reading, after), generation)
+    return _compared(reading.store.journal if ref is None else None, before, before.revision, after, after.revision)
+
+
+@lru_cache(1)
+def _compared_by_text(before: Side, after: Side, generation: int) -> Changes:
+    """Only a commit and the present have their files at hand."""
+    return of_files_alone(compare(before.graph, after.graph, is_edited=Wording(before, after).differs))
 
 
 @lru_cache(1)

@@ -50,6 +50,47 @@ def test_reformatting_reordering_and_moving_are_no_change(shop):
     assert shop.run("diff").stdout.startswith("No change to the architecture since HEAD")
 
 
+@pytest.mark.parametrize(
+    ("path", "frame", "was", "reformatted", "edited"),
+    [
+        ("a.py", "def f():\n    return %s\n", "(a + b) * c", "((a+b) * (c))", "a + b * c"),
+        ("a.py", "def f():\n    return %s\n", "g(a), b", "(g(a), b,)", "g(a, b)"),
+        ("a.py", "def f():\n    return %s\n", "a,", "(a,)", "(a)"),
+        ("a.py", "def f():\n    %s\n", "'Doc. '; g(', ')", '"Doc."\n    g(", ")', "'Doc. '; g(',')"),
+        ("a.py", "def f():\n%s\n", "  if a:\n    b\n    c", "\tif a:\n\t\tb\n\t\tc", "  if a:\n    b\n  c"),
+        ("a.py", "class f:\n    %s\n    def g(self): pass\n", "a = -(b + c)", "a = (-(b + c))", "a = -b + c"),
+        ("a.ts", "function f() {\n%s\n}\n", "g(1, x => !(x && y))", "g(\n1,\n(x) => !(x && y),\n);", "g(1, x => x)"),
+        ("a.ts", "function f(a:%s) {}\n", " (A | B)[]", " (\n  | A\n  | B\n)[]", " A | B[]"),
+        ("a.tsx", "function f() { return %s }\n", "<p>a {b}</p>", '(<p>\na{" "}\n{b}</p>)', "<p>a {b()}</p>"),
+        ("a.go", "package a\nfunc f() { %s }\n", 'g("a b")', 'g(\n"a b",\n)', 'g("ab")'),
+        ("a.rs", "fn f() { %s }\n", "if a { b; } g(|| c)", "if a { b; }\ng(|| {\nc\n})", "if a { b; g(|| c) }"),
+        ("A.java", "class A {\nint f() { return %s; }\n}\n", "a - (b - c)", "(a -\n(b - c))", "a - b - c"),
+        ("A.cs", "class A {\nvoid f() { G(%s); }\n}\n", "';'", "\n';'\n", "' '"),
+    ],
+)
+def test_layout_is_a_change_only_where_it_changes_the_meaning(project, path, frame, was, reformatted, edited):
+    project.write({path: frame % was}).commit()
+    assert changes(project.write({path: frame % reformatted})) == set()
+    marked = changes(project.write({path: frame % edited}))
+    assert {("modified", "f"), ("modified", "A.f")} & marked
+
+
+def test_the_viewer_marks_an_edit_to_a_class_itself_and_no_reformatting_since_a_commit(shop):
+    daemon = shop.start()
+    base = daemon.graph()["revision"]
+
+    def marked(**baseline):
+        listed = daemon.post("/api/view/changes", {"baseline": baseline})["listed"]
+        return {(item["change"], item["node"]["name"]) for item in listed}
+
+    shop.write({"api/view.py": VIEW.replace("Page:", "Page:\n    size = 10")}).run("scan")
+    assert marked(revision=base) == marked(ref="HEAD") == {("modified", "Page")}
+    shop.write({"api/view.py": VIEW.replace("[]", "[1]")}).run("scan")
+    assert marked(revision=base) == marked(ref="HEAD") == {("modified", "Page.show")}
+    shop.write({"api/view.py": VIEW.replace("[]", "\n[],\n")}).run("scan")
+    assert marked(ref="HEAD") == set()
+
+
 def test_a_renamed_folder_with_an_edit_in_it_shows_the_edit_alone(shop):
     shop.git("mv", "domain", "model")
     shop.write({"model/price.py": PRICE.replace("1", "2"), "api/view.py": VIEW.replace("domain", "model")})

@@ -1,12 +1,13 @@
 """The changes to mark on a scene."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from attrs import frozen
 
-from graphlin.core.graph.diff import Change, diff
+from graphlin.core.graph.diff import Change, diff, hash_differs
+from graphlin.core.graph.moves import text_hash
 from graphlin.core.graph.reader import GraphReader
-from graphlin.model.graph import Basis, Edge, Node, Snapshot
+from graphlin.model.graph import Basis, Edge, Kind, Node, Snapshot
 from graphlin.model.ids import EdgeId, NodeId
 
 
@@ -26,9 +27,20 @@ class Changes:
     edges: tuple[tuple[Change, Edge], ...]
 
 
-def compare(before: GraphReader, after: GraphReader, suspects: Suspects | None = None) -> Changes:
-    """A node that gains or loses an edge counts as modified."""
-    found = diff(_narrowed(before, suspects), _narrowed(after, suspects))
+def compare(
+    before: GraphReader,
+    after: GraphReader,
+    suspects: Suspects | None = None,
+    is_edited: Callable[[Node, Node], bool] | None = None,
+) -> Changes:
+    """A node that gains or loses an edge counts as modified. Without `is_edited`, the hashes decide."""
+
+    def by_hashes(old: Node, new: Node) -> bool:
+        if new.kind is Kind.CLASS and text_hash(old) != text_hash(new):
+            return _members(before, old) == _members(after, new)  # Then its own lines differ.
+        return hash_differs(old, new)
+
+    found = diff(_narrowed(before, suspects), _narrowed(after, suspects), is_edited or by_hashes)
     edges = [(item.change, item.element) for item in found.edges if item.change is not Change.UNCHANGED]
     nodes = {
         item.element.id: (item.change, item.element) for item in found.nodes if item.change is not Change.UNCHANGED
@@ -49,6 +61,11 @@ def of_files_alone(changes: Changes) -> Changes:
         tuple(pair for pair in changes.nodes if is_read(pair[1])),
         tuple(pair for pair in changes.edges if is_read(pair[1])),
     )
+
+
+def _members(graph: GraphReader, node: Node) -> list[str | None]:
+    members = (member for member in graph.children(node.id) if member.evidence)
+    return [text_hash(member) for member in sorted(members, key=lambda member: member.evidence[0].start_line or 0)]
 
 
 def _narrowed(graph: GraphReader, suspects: Suspects | None) -> Snapshot:
