@@ -39,7 +39,7 @@ def compare_with(reading: Reading, ref: str) -> Comparison:
     files = FilesAt(reading.project.root, ref)
     with collector_paused():
         before, after = committed(reading, files)
-        differs = Wording(before, present(reading, after)).differs
+        differs = Wording(before).judge(present(reading, after))
         return Comparison(files.commit, before.graph, after, diff(before.graph.snapshot(), after.snapshot(), differs))
 
 

@@ -30,7 +30,7 @@ _MAX_SEARCH_HITS = 30
 _MAX_LISTED = 500
 _MAX_OPERATIONS_TO_TRACE = 20_000
 
-_committed: dict[object, Side] = {}
+_committed: dict[object, Wording] = {}
 _reading_commit = Lock()
 
 
@@ -98,6 +98,13 @@ def changes(reading: Reading, request: ViewRequest) -> dict[str, object]:
     }
 
 
+def forget_commit() -> None:
+    """What is kept of one includes its files."""
+    with _reading_commit:
+        _committed.clear()
+    _compared_by_text.cache_clear()
+
+
 def tree_of(graph: Graph, lens: Lens) -> Tree:
     return _tree(graph, graph.revision, lens)
 
@@ -112,10 +119,10 @@ def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:
         return None
     if request.baseline.ref is None:
         return reading.graph_at(request.baseline.revision)
-    return _commit_at(reading, request.baseline.ref).graph
+    return _commit_at(reading, request.baseline.ref).before.graph
 
 
-def _commit_at(reading: Reading, ref: str) -> Side:
+def _commit_at(reading: Reading, ref: str) -> Wording:
     files = FilesAt(reading.project.root, ref)
     # A branch moves on, so what is kept goes by its commit.
     key = (reading.project.root, files.commit, reading.policy.read_source)
@@ -123,7 +130,7 @@ def _commit_at(reading: Reading, ref: str) -> Side:
         if key not in _committed:
             _committed.clear()
             with collector_paused():
-                _committed[key], _ = committed(reading, files)
+                _committed[key] = Wording(committed(reading, files)[0])
         return _committed[key]
 
 
@@ -141,9 +148,9 @@ def _changes_since(reading: Reading, request: ViewRequest, before: Graph, after:
 
 
 @lru_cache(1)
-def _compared_by_text(before: Side, after: Side, generation: int) -> Changes:
+def _compared_by_text(commit: Wording, after: Side, generation: int) -> Changes:
     """Only a commit and the present have their files at hand."""
-    return of_files_alone(compare(before.graph, after.graph, is_edited=Wording(before, after).differs))
+    return of_files_alone(compare(commit.before.graph, after.graph, is_edited=commit.judge(after)))
 
 
 @lru_cache(1)

@@ -177,6 +177,9 @@ class Workspace:
             save_policy(self.project.state_dir, policy)
             self._announce(self._writer.obey(policy))
             if not policy.read_source:
+                from graphlin.workspace.viewing import forget_commit
+
+                forget_commit()
                 keep_positions(self._kept, kept_positions(self._kept), policy)
             self._forget_classified()
 

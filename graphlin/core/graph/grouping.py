@@ -1,79 +1,124 @@
 """What brackets, indentation and the spaces in strings mean, so that two texts of the same words can be compared."""
 
-from bisect import bisect_left
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
+from graphlin.core.extract.parsing import parse
 from graphlin.core.languages import BY_SUFFIX, suffix_of
 
-SyntaxTree = Node
-Grouping = set[tuple[int, int, bytes]]
-"""Where each construct starts and ends among the words, with anything else that it alone says.
-
-Needless brackets span the same words as what they hold, so they add nothing.
-"""
-
 _LAYOUT = b" \t\r\n\f\\(){},;|"
-_STRING_TEXTS = (
-    "string_content",
-    "string_fragment",
-    "literal_content",
-    "char_literal",
-    "character_literal",
-    "rune_literal",
+_VERBATIM = re.compile(r"(string|literal)_(content|fragment)|(char|character|rune)_literal|regex_pattern|format_spec")
+_BINDING = re.compile(
+    r"_operator|binary_|unary_|ternary|conditional|await|yield|lambda|arrow_function|closure_expression|match_arm"
+    r"|(cast|as|new|range|reference|assignment|named)_expression|(union|intersection|array|function)_type"
+    r"|(?<!expression)_statement|block|arguments$|argument_list|token_tree"
 )
-_TUPLES = ("tuple", "expression_list", "tuple_expression")
+"""The types of node whose extent matters. The grammars shape some others differently in needless brackets."""
+_TUPLES = ("tuple", "tuple_expression", "tuple_pattern", "expression_list", "pattern_list")
+_LISTS = ("arguments", "argument_list", "list", "set", *_TUPLES)
+_WRAPPERS = ("type", "empty_statement")
+_ASSOCIATIVE = ("&&", "||", "??", "and", "or", "|")
 
 
-def syntax_tree(path: str, source: bytes) -> SyntaxTree | None:
-    """None for a file that does not parse."""
-    frontend = BY_SUFFIX[suffix_of(path)].frontend
-    parser, source = Parser(frontend.grammar(path)), frontend.prepare(path, source)
-    root = parser.parse(source).root_node
-    if root.has_error:
-        root = parser.parse(frontend.simplify(source)).root_node
-    return None if root.has_error else root
+class _Mark(NamedTuple):
+    """A construct, by its place among the file's words. Needless brackets around it make no difference."""
+
+    start: int
+    end: int
+    last_line: int
+    says: bytes
 
 
-def grouping(root: SyntaxTree, lines: Sequence[int]) -> Grouping:
-    """Of the code on these lines, which are in order."""
-    found: Grouping = set()
-    place = 0
-    pending: list[tuple[SyntaxTree, int | None]] = [(root, None)]
-    while pending:
-        node, start = pending.pop()
-        if start is not None:
-            if start < place:
-                found.add((start, place, b""))
-            if node.type in _TUPLES and _is_single(node):
-                found.add((start, place, b","))
-        elif node.child_count and not node.type.endswith(_STRING_TEXTS):
-            pending.append((node, place))
-            pending += ((child, None) for child in reversed(node.children) if _counts(child, lines))
-        else:
-            text, start = node.text or b"", place
-            place += len(text.translate(None, _LAYOUT))
-            if node.type.endswith(_STRING_TEXTS) and b"\n" not in text and not _is_docstring(node):
-                found.add((start, place, text))
-            elif start < place and node.type != "jsx_text":
-                found.add((start, place, b""))
-    return found
+class Grouping:
+    def __init__(self, path: str, source: bytes) -> None:
+        frontend = BY_SUFFIX[suffix_of(path)].frontend
+        root, _ = parse(frontend.grammar(path), frontend.prepare(path, source), frontend.braces, frontend.simplify)
+        self._marks: defaultdict[int, list[_Mark]] = defaultdict(list)
+        self._starts: dict[int, int] = {}
+        self._lengths: Counter[int] = Counter()
+        self._walk(root)
+
+    def of(self, lines: Sequence[int]) -> set[tuple[int, int, bytes]]:
+        """The constructs that lie wholly on these lines, which are in order, placed among those lines' words."""
+        found: set[tuple[int, int, bytes]] = set()
+        place = 0
+        for _, numbered in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+            run = [line for _, line in numbered]
+            for line in filter(self._starts.__contains__, run):
+                shift = place - self._starts[line]
+                marks = (mark for mark in self._marks[line] if mark.last_line <= run[-1])
+                found.update((mark.start + shift, mark.end + shift, mark.says) for mark in marks)
+                place += self._lengths[line]
+        return found
+
+    def _walk(self, root: Node) -> None:
+        place = line = 0
+        pending: list[tuple[Node, Node, int | None]] = [(child, root, None) for child in reversed(root.children)]
+        while pending:
+            node, parent, start = pending.pop()
+            if start is not None:
+                if (says := _construct(node, parent)) is not None and start < place:
+                    self._marks[node.start_point[0] + 1].append(_Mark(start, place, line, says))
+            elif node.child_count and not _is_verbatim(node.type):
+                pending.append((node, parent, place))
+                holder = parent if node.type.startswith("parenthesized") or node.type in _WRAPPERS else node
+                pending += [(child, holder, None) for child in reversed(node.children) if not child.is_extra]
+            else:
+                start, line = place, node.start_point[0] + 1
+                length = len((node.text or b"").translate(None, _LAYOUT))
+                place += length
+                self._starts.setdefault(line, start)
+                self._lengths[line] += length
+                if says := _token(node, parent):
+                    self._marks[line].append(_Mark(start, place, line, says))
 
 
-def _counts(node: SyntaxTree, lines: Sequence[int]) -> bool:
-    at = bisect_left(lines, node.start_point.row + 1)
-    if at == len(lines) or lines[at] > node.end_point.row + 1 or node.is_extra:
+def _construct(node: Node, parent: Node) -> bytes | None:
+    kind = node.type
+    if kind in _TUPLES:
+        items = [child.type for child in node.children if not child.is_extra and child.type not in ("(", ")")]
+        is_single = items[1:] == [","] and parent.type != "with_item"
+        return b"tuple" if is_single or parent.type in _LISTS else None
+    if kind == "block":
+        return None if parent.type in ("closure_expression", "match_arm") else b"block"
+    return b"" if _is_binding(kind) and not _continues(node, parent) else None
+
+
+def _continues(node: Node, parent: Node) -> bool:
+    """Formatters regroup `a && (b && c)`, and open a long union with a bar."""
+    if node.type == "union_type" and node.child_count == 2:
+        return True
+    if node.child_count != 3 or parent.child_count != 3:
         return False
-    return node.type != "jsx_expression" or node.text not in (b'{" "}', b"{' '}")
+    operator = node.children[1].type
+    return operator in _ASSOCIATIVE and operator == parent.children[1].type
 
 
-def _is_single(node: SyntaxTree) -> bool:
-    """Here alone a trailing comma matters."""
-    items = [child for child in node.children if not child.is_extra and child.type not in ("(", ")")]
-    return len(items) == 2 and items[1].type == ","
+def _token(node: Node, parent: Node) -> bytes | None:
+    text = node.text or b""
+    if _is_verbatim(node.type):
+        return b"".join(text.split()) if b"\n" in text or _is_docstring(parent) else text
+    # A macro's arguments are not parsed, and a loop's clauses may be empty.
+    if text in (b",", b";") and parent.type in ("token_tree", "for_statement", "for_clause"):
+        return text if text == b";" or (node.next_sibling and node.next_sibling.next_sibling) else None
+    return None
 
 
-def _is_docstring(text: SyntaxTree) -> bool:
-    holder = text.parent and text.parent.parent
-    return holder is not None and holder.type in ("expression_statement", "block")
+def _is_docstring(node: Node) -> bool:
+    return node.type == "string" and node.parent is not None and node.parent.type in ("expression_statement", "block")
+
+
+@cache
+def _is_verbatim(kind: str) -> bool:
+    return bool(_VERBATIM.search(kind))
+
+
+@cache
+def _is_binding(kind: str) -> bool:
+    return bool(_BINDING.search(kind))

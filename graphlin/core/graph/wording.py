@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from attrs import field, frozen
 
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.grouping import Grouping, SyntaxTree, grouping, syntax_tree
+from graphlin.core.graph.grouping import Grouping
 from graphlin.core.graph.moves import text_hash
 from graphlin.model.graph import Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
-# Formatters add and drop white space, continuations, semicolons, the bar that opens a long union type, JSX's spelled
-# space, trailing commas and brackets around an expression.
-_LAYOUT = re.compile(rb"""\\\n|(?<=[=:,<(])\n\s*\| |\{["'] ["']\}|[\s;]""")
+# Formatters add and drop white space, continuations, semicolons, the bar that opens a long union type, trailing commas
+# and brackets around an expression.
+_LAYOUT = re.compile(rb"\\\n|(?<=[=:,<(])\n\s*\| |[\s;]")
 _OPTIONAL = re.compile(rb"(\(\))|,(?=[)\]}>]|$)|[()]")
 _KEPT_FILES = 8
 """Definitions are compared in order of id, so a file's come together."""
@@ -30,31 +30,30 @@ class Side:
 
 
 class Wording:
-    def __init__(self, before: Side, after: Side) -> None:
-        self._old, self._new = _OwnText(before), _OwnText(after)
-        self._verdicts: dict[tuple[NodeId, NodeId], bool] = {}
+    """A verdict stands until its file changes."""
 
-    def differs(self, old: Node, new: Node) -> bool:
+    def __init__(self, before: Side) -> None:
+        self.before = before
+        self._verdicts: dict[tuple[NodeId, NodeId], tuple[str | None, bool]] = {}
+
+    def judge(self, after: Side) -> Callable[[Node, Node], bool]:
+        """Whether a definition differs between the two sides."""
+        return partial(self._differs, _OwnText(self.before), _OwnText(after))
+
+    def _differs(self, was: "_OwnText", now: "_OwnText", old: Node, new: Node) -> bool:
         if new.kind not in (Kind.FUNCTION, Kind.CLASS) or new.validity is Validity.STALE:
             return False
+        version = now.version(new)
         # The hash alone would not do: it is blind to indentation.
-        if text_hash(old) == text_hash(new) and self._old.version(old) == self._new.version(new):
+        if text_hash(old) == text_hash(new) and was.version(old) == version:
             return False
-        if (old.id, new.id) not in self._verdicts:
+        known = self._verdicts.get((old.id, new.id))
+        if known is None or known[0] != version:
             # A lambda shares its lines with other code, which a formatter moves on and off them.
-            old_host, new_host = self._old.function_around(old), self._new.function_around(new)
-            is_in_doubt = old_host is None or new_host is None or self.differs(old_host, new_host)
-            self._verdicts[old.id, new.id] = is_in_doubt and self._texts_differ(old, new)
-        return self._verdicts[old.id, new.id]
-
-    def _texts_differ(self, old: Node, new: Node) -> bool:
-        was, now = self._old.text(old), self._new.text(new)
-        if was == now:
-            return False
-        if _words(was, old) != _words(now, new):
-            return True
-        grouped, regrouped = self._old.grouping(old), self._new.grouping(new)
-        return grouped is not None and regrouped is not None and grouped != regrouped
+            old_host, new_host = was.function_around(old), now.function_around(new)
+            is_in_doubt = old_host is None or new_host is None or self._differs(was, now, old_host, new_host)
+            known = self._verdicts[old.id, new.id] = version, is_in_doubt and _texts_differ(was, now, old, new)
+        return known[1]
 
 
 class _OwnText:
@@ -63,7 +62,7 @@ class _OwnText:
     def __init__(self, side: Side) -> None:
         self._side = side
         self._lines = lru_cache(_KEPT_FILES)(self._read)
-        self._tree = lru_cache(_KEPT_FILES)(self._parse)
+        self._grouping = lru_cache(_KEPT_FILES)(self._parse)
 
     def version(self, node: Node) -> str | None:
         return self._side.version_of(node.path or "")
@@ -76,11 +75,10 @@ class _OwnText:
 
     def text(self, node: Node) -> bytes:
         lines = self._lines(node.path or "")
-        return b"\n".join(lines[number - 1] for number in self._numbers(node) if number <= len(lines))
+        return b"\n".join(filter(None, (lines[number - 1] for number in self._numbers(node) if number <= len(lines))))
 
-    def grouping(self, node: Node) -> Grouping | None:
-        tree = self._tree(node.path or "")
-        return tree and grouping(tree, self._numbers(node))
+    def grouping(self, node: Node) -> object:
+        return self._grouping(node.path or "").of(self._numbers(node))
 
     def _numbers(self, node: Node) -> list[int]:
         members = self._side.graph.children(node.id) if node.kind is Kind.CLASS else ()
@@ -89,8 +87,15 @@ class _OwnText:
     def _read(self, path: str) -> list[bytes]:
         return (self._side.text_of(path) or b"").split(b"\n")
 
-    def _parse(self, path: str) -> SyntaxTree | None:
-        return syntax_tree(path, b"\n".join(self._lines(path)))
+    def _parse(self, path: str) -> Grouping:
+        return Grouping(path, b"\n".join(self._lines(path)))
+
+
+def _texts_differ(was: _OwnText, now: _OwnText, old: Node, new: Node) -> bool:
+    old_text, new_text = was.text(old), now.text(new)
+    if old_text == new_text:
+        return False
+    return _words(old_text, old) != _words(new_text, new) or was.grouping(old) != now.grouping(new)
 
 
 def _words(text: bytes, node: Node) -> bytes:
