@@ -66,6 +66,7 @@ def test_reformatting_reordering_and_moving_are_no_change(shop):
         ("a.js", "function f() { %s {} }\n", "for (;a;)", "for (; a; )", "for (a;;)"),
         ("a.tsx", "function f() { return %s }\n", '<p>{a}{" "}{b}</p>', '(<p>{a}{" "}\n{b}</p>)', "<p>{a}{b}</p>"),
         ("a.py", "def f():\n    %s\n", "g((1, 2), [*a.b()])", "g((1, 2,), [*a.b(),])", "g(1, 2, [*a.b()])"),
+        ("a.py", "def f():\n    assert %s\n", "a, 'why'", "(a), ('why')", "(a, 'why')"),
         ("a.py", "def f() -> %s: pass\n", "list[A | B]", "(list[A | B])", "list[A] | B"),
         ("a.py", "def f():\n    with %s: pass\n", "g(a) as b", "(g(a) as b,)", "g((a,)) as b"),
         ("a.py", "def f():\n    %s\n\ndef g():\n    a = = 1\n", "(a + b) * c", "(a+b)*c", "a + b * c"),

@@ -21,7 +21,7 @@ _BINDING = re.compile(
 )
 """The types of node whose extent matters. The grammars shape some others differently in needless brackets."""
 _TUPLES = ("tuple", "tuple_expression", "tuple_pattern", "expression_list", "pattern_list")
-_LISTS = ("arguments", "argument_list", "list", "set", *_TUPLES)
+_LISTS = ("arguments", "argument_list", "list", "set", "assert_statement", *_TUPLES)
 _WRAPPERS = ("type", "empty_statement")
 _ASSOCIATIVE = ("&&", "||", "??", "and", "or", "|")
 
