@@ -55,8 +55,9 @@ class ViewRequest:
 def scene(reading: Reading, request: ViewRequest) -> Scene:
     graph, lens = reading.graph_at(request.revision), request.viewpoint.lens
     baseline = None
-    if before := _baseline_graph(reading, request):
-        baseline = Baseline(tree_of(before, lens), _changes_since(reading, request, before, graph))
+    if request.baseline:
+        before, found = _changes_since(reading, request.baseline, graph)
+        baseline = Baseline(tree_of(before, lens), found)
     return draw(tree_of(graph, lens), request.viewpoint, baseline)
 
 
@@ -90,7 +91,7 @@ def dependents(reading: Reading, request: ViewRequest) -> dict[str, object]:
 
 def changes(reading: Reading, request: ViewRequest) -> dict[str, object]:
     graph = reading.graph_at(request.revision)
-    found = _changes_since(reading, request, _baseline_graph(reading, request) or graph, graph)
+    found = _changes_since(reading, request.baseline, graph)[1] if request.baseline else Changes((), ())
     return {
         "nodes": Counter(change for change, _ in found.nodes),
         "edges": Counter(change for change, _ in found.edges),
@@ -139,12 +140,16 @@ def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
     return list(filter(None, (reading.graph_at(request.revision), _baseline_graph(reading, request))))
 
 
-def _changes_since(reading: Reading, request: ViewRequest, before: Graph, after: Graph) -> Changes:
-    ref = request.baseline.ref if request.baseline else None
-    if ref is not None and after is reading.graph:
-        generation = reading.state.summary.generation
-        return _compared_by_text(_commit_at(reading, ref), present(reading, after), generation)
-    return _compared(reading.store.journal if ref is None else None, before, before.revision, after, after.revision)
+def _changes_since(reading: Reading, since: Since, after: Graph) -> tuple[Graph, Changes]:
+    """Gives the baseline's graph too, since finding a commit asks git."""
+    if since.ref is None:
+        before = reading.graph_at(since.revision)
+        return before, _compared(reading.store.journal, before, before.revision, after, after.revision)
+    commit = _commit_at(reading, since.ref)
+    before = commit.before.graph
+    if after is reading.graph:
+        return before, _compared_by_text(commit, present(reading, after), reading.state.summary.generation)
+    return before, _compared(None, before, before.revision, after, after.revision)
 
 
 @lru_cache(1)
