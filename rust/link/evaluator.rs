@@ -1,7 +1,6 @@
 //! Follows expressions to their values. See `graphlin/core/link/evaluator.py`.
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as ArenaVec;
 use foldhash::{HashMap, HashMapExt};
 
 use super::dialect::Dialect;
@@ -106,8 +105,7 @@ impl<'a> Evaluator<'a> {
         items: impl IntoIterator<Item = T>,
         mut work: impl FnMut(&mut Self, T) -> Values<'a>,
     ) -> &'a [Values<'a>] {
-        let arena = self.heap.0;
-        ArenaVec::from_iter_in(items.into_iter().map(|item| work(self, item)), arena).into_bump_slice()
+        self.heap.all(items.into_iter().map(|item| work(self, item)))
     }
 
     pub fn merged<T>(

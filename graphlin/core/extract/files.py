@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from graphlin.core.extract.facts import FileFacts, encode_facts
 from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
 from graphlin.core.extract.origin import skip_reason_of_path, skip_reason_of_text
-from graphlin.core.extract.parsing import parse
 from graphlin.core.extract.readers import Malformed, Reader
 from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
 from graphlin.core.link.language import Frontend
@@ -96,7 +95,7 @@ def extracted(facts: FileFacts, walked: Sequence[bytes] = ()) -> Extracted:
 
 def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
     path = blank.path
-    root, damage = parse(frontend.grammar(path), frontend.prepare(path, source), frontend.braces, frontend.simplify)
+    root, damage = frontend.parse(path, source)
     found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
     return frontend.walker(path, masked).facts(root, found)
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from graphlin.core.extract.parsing import parse
 from graphlin.core.languages import BY_SUFFIX, suffix_of
 
 _LAYOUT = b" \t\r\n\f\\(){},;|"
@@ -37,8 +36,7 @@ class _Mark(NamedTuple):
 
 class Grouping:
     def __init__(self, path: str, source: bytes) -> None:
-        frontend = BY_SUFFIX[suffix_of(path)].frontend
-        root, _ = parse(frontend.grammar(path), frontend.prepare(path, source), frontend.braces, frontend.simplify)
+        root, _ = BY_SUFFIX[suffix_of(path)].frontend.parse(path, source)
         self._marks: defaultdict[int, list[_Mark]] = defaultdict(list)
         self._starts: dict[int, int] = {}
         self._lengths: Counter[int] = Counter()

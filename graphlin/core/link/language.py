@@ -12,6 +12,7 @@ from attrs import frozen
 
 from graphlin.core.extract.expressions import Attribute, Name
 from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.extract.parsing import parse
 from graphlin.core.extract.readers import Reader
 from graphlin.core.extract.walker import Walker
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Site, Value, Values
@@ -182,6 +183,10 @@ class Frontend:
 
     It may decline with None, or raise `OverflowError` where the facts would dwarf the source.
     """
+
+    def parse(self, path: str, source: bytes) -> tuple[tree_sitter.Node, tuple[int, ...]]:
+        """The tree's root, and the lines that did not parse."""
+        return parse(self.grammar(path), self.prepare(path, source), self.braces, self.simplify)
 
 
 @frozen
