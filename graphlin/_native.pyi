@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Self, final
 
 from graphlin.core.graph.schema import Schema
@@ -25,15 +24,6 @@ class Reducer:
     def snapshot(self) -> bytes: ...
 
 @final
-class PythonLinker:
-    """`graphlin.core.languages.python.native.NativeLinker` is its typed face."""
-
-    def __new__(cls, project_name: str, dialect_json: bytes) -> Self: ...
-    def link(
-        self, changes: list[tuple[str, bytes | None, bool]], paths: list[str], meanwhile: Callable[[], object]
-    ) -> dict[str, list[bytes]]: ...
-
-@final
 class RecordWriter:
     def __new__(cls, layouts: list[tuple[type, list[tuple[bytes, str]]]]) -> Self: ...
     def encode(self, records: tuple[object, ...]) -> bytes: ...
@@ -46,10 +36,3 @@ class Words:
 def digest_lines(text: bytes) -> bytes: ...
 def long_runs(text: bytes, alphabet: bytes, shortest: int) -> list[int]: ...
 def snippet_hash(digests: bytes, start_line: int, end_line: int) -> str: ...
-def walk_python(
-    source: bytes,
-    masked: bytes,
-    storable_literal: Callable[[str], str | None],
-    unmask_marks: Callable[[bytes], bytes],
-    builtins: frozenset[str],
-) -> list[bytes] | None: ...

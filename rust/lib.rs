@@ -1,13 +1,8 @@
 //! `graphlin._native`: the reducer, reads of its graph, and the loops that a profile of a large scan has moved here.
-//! Only this file, `host.rs`, `linker.rs`, `records.rs` and `words.rs` hold Python objects.
+//! Only this file, `records.rs` and `words.rs` hold Python objects.
 
 mod canonical;
-mod facts;
 mod graph;
-mod host;
-mod link;
-mod linker;
-mod python;
 mod reads;
 mod records;
 mod reducer;
@@ -146,8 +141,5 @@ fn snippet_hash(digests: &[u8], start_line: usize, end_line: usize) -> String {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{
-        Reducer, digest_lines, host::walk_python, linker::PythonLinker, records::RecordWriter, snippet_hash,
-        words::Words, words::long_runs,
-    };
+    use super::{Reducer, digest_lines, records::RecordWriter, snippet_hash, words::Words, words::long_runs};
 }

@@ -6,8 +6,6 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
-from types import ModuleType
 from typing import NoReturn
 
 from graphlin import __version__
@@ -32,8 +30,6 @@ class _Parser(ArgumentParser):
 def main() -> NoReturn:
     # A command makes many objects that live to its end, and little garbage.
     gc.set_threshold(200_000, 20, 100)
-    # Beautiful Soup only decodes files here. Its CSS selectors are three quarters of the time that its import takes.
-    _import_on_first_use("soupsieve")
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -53,19 +49,6 @@ def main() -> NoReturn:
         sys.stderr.flush()
     # Freeing a large graph object by object would take longer than some commands do.
     os._exit(status)
-
-
-def _import_on_first_use(name: str) -> None:
-    """`importlib.util.LazyLoader` would not do: in Python 3.11 an `import` statement counts as a use."""
-
-    def load(attribute: str) -> object:
-        if sys.modules.get(name) is stand_in:
-            del sys.modules[name]
-        return getattr(import_module(name), attribute)
-
-    stand_in = ModuleType(name)
-    vars(stand_in)["__getattr__"] = load
-    sys.modules.setdefault(name, stand_in)
 
 
 def _run(arguments: Sequence[str]) -> int:

@@ -1,27 +1,27 @@
 """The one way that a file's bytes become the text whose lines evidence counts."""
 
-import logging
+from codecs import BOM_UTF8
 from io import IncrementalNewlineDecoder
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from bs4.dammit import UnicodeDammit
+from charset_normalizer import CharsetMatch, from_bytes
 
-# It reports an empty file as one that it could not decode.
-logging.getLogger("bs4.dammit").disabled = True
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def decode_text(content: bytes) -> str:
-    """A byte order mark decides; without one, UTF-8 and then the Western code pages. Lines end in LF."""
-    return IncrementalNewlineDecoder(None, translate=True).decode(_decoded(content).unicode_markup or "", final=True)
+    """Decode by the byte order mark; without one, as UTF-8 or else as a Western code page. Lines end in LF."""
+    return IncrementalNewlineDecoder(None, translate=True).decode(str(_decoded(content)), final=True)
 
 
 def encoding_of(content: bytes) -> str:
-    """The codec that `decode_text` reads it with. Decoding with this keeps a byte order mark."""
-    return _decoded(content).original_encoding or "utf-8"
+    """The codec that `decode_text` reads these bytes with, named so that a round trip keeps a byte order mark."""
+    codec = _decoded(content).encoding
+    order = "_le" if content.startswith(b"\xff") else "_be"
+    return codec + order if codec in ("utf_16", "utf_32") else codec
 
 
-def _decoded(content: bytes) -> "UnicodeDammit":
-    from bs4.dammit import UnicodeDammit  # Slow to import, and most commands read no file.
-
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
+def _decoded(content: bytes) -> CharsetMatch:
+    # Code does not look like prose, so nothing is judged by its looks: the first encoding that fits wins.
+    return from_bytes(
+        content.removeprefix(BOM_UTF8), steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )[0]

@@ -4,13 +4,11 @@ import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 from attrs import frozen
 
-from graphlin.core.extract.files import Interest, interest, readers_for
-from graphlin.core.text import decode_text
+from graphlin.core.extract.files import Interest, interest
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.workspace.forks import spread
@@ -54,28 +52,14 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     jobs = [(path, known.get(path)) for path, sighting in sorted(seen.items()) if sighting is None]
     found = [sighting for sighting in seen.values() if sighting]
     if jobs:
-        _import_for_reading(will_parse=True)
         files = Files(root)
         found += spread(
             lambda job: study(files, *job, policy),
             jobs,
-            _import_linker,
             report=lambda done: report(Progress("reading", done, len(jobs))),
         )
     news = tuple(sighting for sighting in found if _is_news(sighting, state))
     return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
-
-
-def _import_for_reading(*, will_parse: bool) -> None:
-    """Best done while git lists the files, and in any case before the forks and not in each."""
-    readers_for(code=False)
-    if will_parse:
-        decode_text(b"")
-
-
-def _import_linker() -> None:
-    """The commit will need it, and by then no other core could work in the meantime."""
-    import_module("graphlin.core.link.linker")
 
 
 def _glance_at(
@@ -83,7 +67,7 @@ def _glance_at(
 ) -> dict[str, Sighting | None]:
     known = state.artifacts
     if paths is None:
-        listed, registered = listing.files(meanwhile=lambda: _import_for_reading(will_parse=not known)), set(known)
+        listed, registered = listing.files(), set(known)
     else:
         # A file that the registry has needs no word from git, which would take longer than the rest of an edit.
         listed = {path for path in paths if path in known and trust_registry}

@@ -1,7 +1,6 @@
 """Asking git, in a way that runs nothing the repository's configuration names and writes nothing."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
@@ -16,7 +15,7 @@ _SAFE_ENVIRONMENT = {
 }
 
 
-def run_git(folder: Path, *arguments: str, input: bytes = b"", meanwhile: Callable[[], object] = tuple) -> bytes | None:
+def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
     """The command's output, or None when there is no repository, no git, or git refuses."""
     top = repository_root(folder)
     if top is None:
@@ -31,7 +30,6 @@ def run_git(folder: Path, *arguments: str, input: bytes = b"", meanwhile: Callab
         return None
     with git:
         try:
-            meanwhile()
             output, _ = git.communicate(input, _TIMEOUT_S)
         except TimeoutExpired:
             return None

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,13 +40,12 @@ class Listing:
         self._own_state = f"{state.relative_to(project.root)}/" if state.is_relative_to(project.root) else "/"
         self._is_disowned = _is_disowned(project.root)
 
-    def files(self, within: Collection[str] | None = None, meanwhile: Callable[[], object] = tuple) -> set[str]:
+    def files(self, within: Collection[str] | None = None) -> set[str]:
         """All files, or those at or below the given paths. One that git lists may since have been deleted.
 
-        A repository inside a repository is listed as one path that ends in a slash. `meanwhile` runs while git
-        works, if it does.
+        A repository inside a repository is listed as one path that ends in a slash.
         """
-        listed = self._ask_git(within if within and len(within) <= _MAX_SCOPES else (), meanwhile)
+        listed = self._ask_git(within if within and len(within) <= _MAX_SCOPES else ())
         if listed is None:
             listed = []
             for _, files in self._walk():
@@ -66,13 +65,13 @@ class Listing:
         is_own = path.rpartition("/")[2] not in _DEPENDENCY_FOLDERS and not self.is_excluded(f"{path}/")
         return is_own and os.path.isdir(self._root / path)
 
-    def _ask_git(self, scopes: Collection[str], meanwhile: Callable[[], object]) -> list[str] | None:
+    def _ask_git(self, scopes: Collection[str]) -> list[str] | None:
         if self._is_disowned:
             return None
         skips = [f"--exclude={folder}/" for folder in _DEPENDENCY_FOLDERS]
         literals = [f":(literal){scope}" for scope in scopes]
         arguments = ("ls-files", "-z", "-co", "--exclude-standard", *skips, "--", *literals)
-        output = run_git(self._root, *arguments, meanwhile=meanwhile)
+        output = run_git(self._root, *arguments)
         if output is None:
             return None
         paths = os.fsdecode(output).split("\0")[:-1]

@@ -42,15 +42,3 @@ def test_linking_on_two_cores_gives_the_same_claims():
     }
     facts = encoded_facts(files)
     assert Linker("project", forks.spread).update(facts) == Linker("project").update(facts)
-
-
-@pytest.mark.parametrize(("suffix", "load"), [("py", 10), ("ts", 50), ("json", 0)])
-def test_only_what_is_slow_to_link_calls_for_more_forks(suffix, load):
-    loads = []
-
-    def spread(link, paths, meanwhile, load):
-        loads.append(load)
-        return forks.spread(link, paths, meanwhile, load)
-
-    Linker("project", spread).update(encoded_facts({f"file{number}.{suffix}": "" for number in range(50)}))
-    assert loads == [load]

@@ -1,10 +1,8 @@
 """What one file says, in terms that no language owns. Facts never depend on another file."""
 
-from collections.abc import Sequence
 from typing import Any, Final
 
-from msgspec import Raw, Struct, msgpack
-from msgspec.structs import replace
+from msgspec import Struct, msgpack
 
 from graphlin.core.extract.expressions import Expression
 
@@ -131,7 +129,7 @@ class Import(_Fact):
 
 
 class FileFacts(Struct, array_like=True, eq=False):
-    """`rust/link/decode.rs` knows the order of the fields, in this struct and in those above."""
+    """All that was learnt from one file. It is cached, and linking reads nothing else."""
 
     path: str
     language: str | None = None
@@ -158,15 +156,12 @@ class FileFacts(Struct, array_like=True, eq=False):
     """Plain data from each configuration reader that knows the file, by the reader's name."""
 
 
-_WALKED_TABLES = ("definitions", "bindings", "calls", "imports", "exports", "stores", "mentions")
 _encoder = msgpack.Encoder()
 _decoder = msgpack.Decoder(FileFacts)
 
 
-def encode_facts(facts: FileFacts, walked: Sequence[bytes] = ()) -> bytes:
-    """`walked` holds the tables of a native walk, which are encoded already."""
-    tables = dict(zip(_WALKED_TABLES, map(Raw, walked), strict=False))
-    return _encoder.encode(replace(facts, **tables))
+def encode_facts(facts: FileFacts) -> bytes:
+    return _encoder.encode(facts)
 
 
 def decode_facts(encoded: bytes) -> FileFacts:

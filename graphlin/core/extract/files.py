@@ -1,6 +1,5 @@
 """Decides what a file is, and turns its bytes into facts."""
 
-from collections.abc import Sequence
 from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -78,19 +77,16 @@ def extract(path: str, content: bytes) -> Extracted:
         if facts.skipped:
             return extracted(facts)
         if language := BY_SUFFIX.get(suffix_of(path)):
-            walked = language.frontend.native_walk(source, masked)
-            return extracted(facts, walked) if walked else extracted(walk(language.frontend, facts, source, masked))
+            return extracted(walk(language.frontend, facts, source, masked))
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
-    except OverflowError:
-        facts.unparsed, facts.damaged_lines = "its values repeat too often", (1,)
     return extracted(facts)
 
 
-def extracted(facts: FileFacts, walked: Sequence[bytes] = ()) -> Extracted:
-    return Extracted(encode_facts(facts, walked), bool(facts.damaged_lines), bool(facts.skipped))
+def extracted(facts: FileFacts) -> Extracted:
+    return Extracted(encode_facts(facts), bool(facts.damaged_lines), bool(facts.skipped))
 
 
 def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:

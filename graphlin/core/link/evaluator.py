@@ -55,7 +55,6 @@ class Evaluator:
         self._memo: dict[object, Values] = {}
         self._nesting = 0
         self._steps = 0
-        self.was_cut_short = False
 
     def release(self) -> None:
         """Break its cycles. The collector is paused during a scan, and a scan makes an evaluator for each file."""
@@ -70,7 +69,6 @@ class Evaluator:
         nesting = self._nesting
         steps = self._steps = self._steps + 1 if nesting else 0
         if nesting > MAX_NESTING or steps > MAX_STEPS:
-            self.was_cut_short = True
             return ()
         self._nesting = nesting + 1
         values = _RULES[type(expression)](self, file, expression, frame)

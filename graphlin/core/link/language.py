@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
@@ -163,10 +163,6 @@ def _as_written(path: str, source: bytes) -> bytes:
     return source
 
 
-def _declined(source: bytes, masked: bytes) -> None:
-    return None
-
-
 @frozen
 class Frontend:
     grammar: Callable[[str], tree_sitter.Language]
@@ -178,11 +174,6 @@ class Frontend:
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
     simplify: Callable[[bytes], bytes] = bytes
     """Likewise for syntax newer than the grammar. It is tried only on a file that does not parse."""
-    native_walk: Callable[[bytes, bytes], Sequence[bytes] | None] = _declined
-    """Takes the source and its masked copy, and gives what `walker` would, encoded.
-
-    It may decline with None, or raise `OverflowError` where the facts would dwarf the source.
-    """
 
     def parse(self, path: str, source: bytes) -> tuple[tree_sitter.Node, tuple[int, ...]]:
         """The tree's root, and the lines that did not parse."""

@@ -7,10 +7,9 @@ from functools import cache
 from attrs import frozen
 
 from graphlin.core.extract.facts import FileFacts, decode_facts
-from graphlin.core.languages.python.native import NativeLinker
 from graphlin.core.link.changes import Comparison
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
-from graphlin.core.link.outcome import Outcome, failure, joined, link, reported
+from graphlin.core.link.outcome import Outcome, failure, link
 from graphlin.core.link.project import Files
 from graphlin.core.link.readers import Readers
 from graphlin.core.system.assembly import Assembly
@@ -21,8 +20,6 @@ from graphlin.model.ids import SourceId
 SYSTEM_GAP = "(the system view)"
 """Stands for a path among the gaps, where no one file is at fault."""
 _NOTHING = Claims()
-_NATIVE_GAIN = 5
-"""Recognising this many natively linked files takes as long as linking one here."""
 
 
 @frozen
@@ -33,21 +30,13 @@ class Linked:
     """For each file relinked; None for one that is gone."""
 
 
-Spread = Callable[[Callable[[str], Outcome], Sequence[str], Callable[[], None], int], Iterable[Outcome]]
-"""Like `map`, with one more thing to do meanwhile. Files link independently, so a large load may use several cores."""
-
-
-def _in_turn(
-    link: Callable[[str], Outcome], paths: Sequence[str], meanwhile: Callable[[], None], load: int
-) -> Iterable[Outcome]:
-    meanwhile()
-    return map(link, paths)
+Spread = Callable[[Callable[[str], Outcome], Sequence[str]], Iterable[Outcome]]
+"""Like `map`. Files link independently, so a large load may use several cores."""
 
 
 class Linker:
-    def __init__(self, project_name: str, spread: Spread = _in_turn) -> None:
+    def __init__(self, project_name: str, spread: Spread = map) -> None:
         self._spread = spread
-        self._native = NativeLinker(project_name)
         self._files = Files(project_name)
         self._readers = Readers()
         self._system = Assembly(self._files)
@@ -58,28 +47,15 @@ class Linker:
         """Takes encoded facts. None stands for a file that is gone."""
         linked = Linked({}, {})
         affected, recast = set(changes), set()
-        native: dict[str, Outcome] = {}
-
-        def take_in() -> None:
-            for path, encoded in changes.items():
-                old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
-                for key in self._files.replace(path, new):
-                    affected.update(self._readers.of(key))
-                affected.update(self._affected_by(path, old, new, affected))
-                self._system.file_changed(old, new)
-                self._place(path, old, new, linked.claims)
-
-        def make_claims() -> None:
-            native.update((path, reported(self._files.facts[path], report)) for path, report in reports.items())
-
-        reports = self._native.update(changes, take_in)
-        reports |= self._native.link(affected.difference(changes))
+        for path, encoded in changes.items():
+            old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
+            for key in self._files.replace(path, new):
+                affected.update(self._readers.of(key))
+            affected.update(self._affected_by(path, old, new, affected))
+            self._system.file_changed(old, new)
+            self._place(path, old, new, linked.claims)
         paths = sorted(affected)
-        modules = sum(is_module(self._files.facts.get(path)) for path in paths if path not in reports)
-        load = modules + len(reports) // _NATIVE_GAIN
-        outcomes = self._spread(lambda path: link(self._files, path, reports.get(path)), paths, make_claims, load)
-        for path, outcome in zip(paths, outcomes, strict=True):
-            outcome = joined(native[path], outcome) if path in native else outcome
+        for path, outcome in zip(paths, self._spread(lambda path: link(self._files, path), paths), strict=True):
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)

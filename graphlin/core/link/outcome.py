@@ -1,13 +1,11 @@
-"""Links one file: its edges, unless the native linker has given them, and then what the recognisers find."""
+"""Links one file: its edges, and then what the recognisers find in it."""
 
 from typing import NamedTuple
 
 from attrs import evolve
 
-from graphlin.core.extract.facts import FileFacts
 from graphlin.core.extract.origin import is_product
 from graphlin.core.languages import RESOLVERS
-from graphlin.core.languages.python.native import Report
 from graphlin.core.link.edges import FileLinks, link_file
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import is_module
@@ -29,30 +27,14 @@ class Outcome(NamedTuple):
     reads: Reads = ()
 
 
-def reported(file: FileFacts, report: Report) -> Outcome:
-    """What the native linker gave, for `joined`."""
-    links = None if report.is_declined else report.links(file)
-    return Outcome(links.gaps if links else None, links, (), (report.reads_json,))
-
-
-def joined(native: Outcome, rest: Outcome) -> Outcome:
-    """Even a declined file keeps the native reads, since they decide whether it is declined again."""
-    gaps = native.gaps or rest.gaps
-    if native.gaps and rest.gaps and rest.gaps.unparsed:
-        gaps = evolve(native.gaps, unparsed=rest.gaps.unparsed)
-    return Outcome(gaps, native.links or rest.links, rest.findings, native.reads + rest.reads)
-
-
-def link(files: Files, path: str, report: Report | None) -> Outcome:
-    """Given a report, it leaves out what that holds, if it can."""
+def link(files: Files, path: str) -> Outcome:
+    """Resolve one file's imports and calls, and run the recognisers on it."""
     file = files.facts.get(path)
     if file is None:
         return Outcome(None)
     if not is_module(file) or file.language not in RESOLVERS:
         return Outcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
     project = ProjectView(files)
-    if report and not report.is_declined and (findings := _found_on_demand(project, file, report)) is not None:
-        return Outcome(FileGaps(), None, findings, pack_reads(path, project.reads))
     evaluator = Evaluator(project, RESOLVERS)
     links: FileLinks | None = None
     try:
@@ -66,20 +48,6 @@ def link(files: Files, path: str, report: Report | None) -> Outcome:
         reason = "nested too deeply to link" if isinstance(error, RecursionError) else failure(error)
         gaps = evolve(links.gaps if links else FileGaps(), unparsed=reason)
         return Outcome(gaps, links, (), pack_reads(path, project.reads))
-    finally:
-        evaluator.release()
-
-
-def _found_on_demand(project: ProjectView, file: FileFacts, report: Report) -> Findings | None:
-    """None where the file has to be evaluated from the top: taken from its end, a long chain meets the limits."""
-    if not (file.calls or file.bindings) or not is_product(file.path):
-        return ()
-    evaluator = Evaluator(project, RESOLVERS)
-    try:
-        findings = find(Scene(evaluator, file, report.outline(), {}))
-        return None if evaluator.was_cut_short else findings
-    except Exception:
-        return None
     finally:
         evaluator.release()
 

@@ -5,13 +5,10 @@ import re
 import tree_sitter
 import tree_sitter_python
 
-from graphlin._native import walk_python
 from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.python.resolver import PythonResolver
 from graphlin.core.languages.python.statements import PythonWalker
-from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link.language import Frontend
-from graphlin.core.privacy import storable_literal, unmask_marks
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
 _LAZY = re.compile(rb"\blazy (import|from)\b")
@@ -30,11 +27,5 @@ def _simplify(source: bytes) -> bytes:
 
 
 FRONTEND = Frontend(
-    lambda path: _GRAMMAR,
-    PythonWalker,
-    PythonResolver,
-    braces=False,
-    prepare=_prepare,
-    simplify=_simplify,
-    native_walk=lambda source, masked: walk_python(source, masked, storable_literal, unmask_marks, BUILTINS),
+    lambda path: _GRAMMAR, PythonWalker, PythonResolver, braces=False, prepare=_prepare, simplify=_simplify
 )
