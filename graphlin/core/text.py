@@ -2,10 +2,13 @@
 
 from codecs import BOM_UTF8
 from io import IncrementalNewlineDecoder
+from typing import Any
 
 from charset_normalizer import CharsetMatch, from_bytes
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_FIRST_THAT_FITS: dict[str, Any] = {"steps": 1, "chunk_size": 1, "threshold": 100, "preemptive_behaviour": False}
+"""Code does not look like prose, so no encoding is judged by how the text looks."""
 
 
 def decode_text(content: bytes) -> str:
@@ -21,7 +24,4 @@ def encoding_of(content: bytes) -> str:
 
 
 def _decoded(content: bytes) -> CharsetMatch:
-    # Code does not look like prose, so nothing is judged by its looks: the first encoding that fits wins.
-    return from_bytes(
-        content.removeprefix(BOM_UTF8), steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    )[0]
+    return from_bytes(content.removeprefix(BOM_UTF8), cp_isolation=_ENCODINGS, **_FIRST_THAT_FITS)[0]

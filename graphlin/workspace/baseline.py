@@ -6,18 +6,18 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from graphlin.core.extract.files import MAX_FILE_BYTES, Interest, interest
-from graphlin.core.graph.diff import Diff, diff
+from graphlin.core.compare.diff import Diff, diff
+from graphlin.core.compare.formatting import Side, Wording
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
-from graphlin.core.graph.wording import Side, Wording
-from graphlin.core.link.linker import Linker
+from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
+from graphlin.core.pipeline.linker import Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
 from graphlin.workspace.forks import spread
 from graphlin.workspace.memory import collector_paused
+from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.sighting import Sighting, glance, redacted_text, study
 from graphlin.workspace.writer import is_damaged_alike, link_stored
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
@@ -45,12 +45,12 @@ def compare_with(reading: Reading, ref: str) -> Comparison:
 
 def committed(reading: Reading, files: FilesAt) -> tuple[Side, Graph]:
     """The commit, and what the worktree's files give."""
-    now, sightings = reading.store.facts(), _sightings_at(reading, files)
-    then = {seen.path: seen.facts or now[seen.path] for seen in sightings}
+    now, observations = reading.store.facts(), _observations_at(reading, files)
+    then = {seen.path: seen.facts or now[seen.path] for seen in observations}
     changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
     outcomes = {path: reading.artifacts[path].outcome if path in now else None for path in changed}
     before, after = _graphs(reading, then, now, outcomes)
-    versions = {seen.path: seen.version for seen in sightings}
+    versions = {seen.path: seen.version for seen in observations}
     return Side(before, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES))), after
 
 
@@ -113,7 +113,7 @@ def _graphs(
     return before, graph
 
 
-def _sightings_at(reading: Reading, files: FilesAt) -> list[Sighting]:
+def _observations_at(reading: Reading, files: FilesAt) -> list[FileObservation]:
     listing, sparse = Listing(reading.project), sparse_paths(reading.project.root)
 
     def was_deleted(path: str) -> bool:

@@ -6,7 +6,7 @@ from isal.isal_zlib import crc32
 
 from graphlin import __version__, _native, core
 
-_PARTS = ("extract", "languages", "link", "privacy", "system")
+_PARTS = ("extract", "facts", "languages", "link", "pipeline", "privacy", "system")
 
 
 def extractor_version() -> str:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from graphlin.core.config import Config
-from graphlin.core.extract.files import MAX_FILE_BYTES
 from graphlin.core.graph.graph import Graph
+from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.core.privacy import is_credential_file
 from graphlin.model.artifact import Artifact
 from graphlin.model.coverage import Coverage, FileGaps
@@ -17,7 +17,7 @@ from graphlin.store.kept import Kept
 from graphlin.store.store import Store
 from graphlin.workspace.excerpts import Excerpt, Standing, bare, find_excerpt
 from graphlin.workspace.history import Graphs
-from graphlin.workspace.sighting import redacted_text
+from graphlin.workspace.observation import redacted_text
 from graphlin.workspace.state import State
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing

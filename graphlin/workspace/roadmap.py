@@ -1,12 +1,12 @@
 """The project's roadmap, and how it stands against git's history."""
 
-from graphlin.core.extract.files import MAX_FILE_BYTES
 from graphlin.core.govern.roadmap import ROADMAP_FILE, Fault, Roadmap, parse_roadmap, staleness
 from graphlin.core.govern.rules import Severity
 from graphlin.core.govern.violations import Violation
+from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.model.graph import Evidence
+from graphlin.workspace.observation import redacted_text
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.sighting import redacted_text
 from graphlin.worktree.git import run_git
 
 _DAY_S = 24 * 60 * 60

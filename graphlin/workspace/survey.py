@@ -8,11 +8,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from graphlin.core.extract.files import Interest, interest
+from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.workspace.forks import spread
-from graphlin.workspace.sighting import Sighting, glance, inner_repository, obstructed, study
+from graphlin.workspace.observation import FileObservation, glance, inner_repository, obstructed, study
 from graphlin.workspace.state import State
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
@@ -37,7 +37,7 @@ Reporter = Callable[[Progress], None]
 class Batch:
     """What differs from the registry. It may be committed only while what it was based on still holds."""
 
-    sightings: tuple[Sighting, ...]
+    observations: tuple[FileObservation, ...]
     generations: Mapping[str, int]
     policy: Policy
 
@@ -46,11 +46,13 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     """Looks at or below the given paths; with None, at the whole project."""
     known, policy = state.artifacts, state.policy
     seen = _glance_at(root, listing, state, paths)
-    if gone := [path for path, sighting in seen.items() if sighting and sighting.outcome is None and path in known]:
+    if gone := [
+        path for path, observation in seen.items() if observation and observation.outcome is None and path in known
+    ]:
         time.sleep(CONFIRM_MISSING_S)
         seen |= _glance_at(root, listing, state, gone, trust_registry=False)
-    jobs = [(path, known.get(path)) for path, sighting in sorted(seen.items()) if sighting is None]
-    found = [sighting for sighting in seen.values() if sighting]
+    jobs = [(path, known.get(path)) for path, observation in sorted(seen.items()) if observation is None]
+    found = [observation for observation in seen.values() if observation]
     if jobs:
         files = Files(root)
         found += spread(
@@ -58,13 +60,13 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
             jobs,
             report=lambda done: report(Progress("reading", done, len(jobs))),
         )
-    news = tuple(sighting for sighting in found if _is_news(sighting, state))
-    return Batch(news, {sighting.path: state.generation(sighting.path) for sighting in news}, policy)
+    news = tuple(observation for observation in found if _is_news(observation, state))
+    return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy)
 
 
 def _glance_at(
     root: Path, listing: Listing, state: State, paths: Collection[str] | None, *, trust_registry: bool = True
-) -> dict[str, Sighting | None]:
+) -> dict[str, FileObservation | None]:
     known = state.artifacts
     if paths is None:
         listed, registered = listing.files(), set(known)
@@ -77,7 +79,7 @@ def _glance_at(
         if scopes := {path for path in scopes if _matters(path) or os.path.isdir(root / path)}:
             listed |= listing.files(scopes)
     files = Files(root)
-    seen: dict[str, Sighting | None] = {}
+    seen: dict[str, FileObservation | None] = {}
     for path in listed:
         if path not in known and not _matters(path):
             continue
@@ -107,8 +109,8 @@ def _why_unlisted(files: Files, path: str) -> Exception:
     return Missing()
 
 
-def _is_news(sighting: Sighting, state: State) -> bool:
-    known = state.artifacts.get(sighting.path)
-    if known is None or sighting.outcome is ReadOutcome.UNAVAILABLE:
-        return sighting.alters(known)
-    return sighting.alters(known) or sighting.stamp != known.stamp
+def _is_news(observation: FileObservation, state: State) -> bool:
+    known = state.artifacts.get(observation.path)
+    if known is None or observation.outcome is ReadOutcome.UNAVAILABLE:
+        return observation.alters(known)
+    return observation.alters(known) or observation.stamp != known.stamp

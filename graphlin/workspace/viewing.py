@@ -6,10 +6,10 @@ from threading import Lock
 
 from attrs import field, frozen
 
+from graphlin.core.compare.formatting import Side, Wording
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.impact import impact
-from graphlin.core.graph.wording import Side, Wording
-from graphlin.core.views.atlas import Atlas
+from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.queries.impact import impact
 from graphlin.core.views.changes import Changes, Suspects, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
 from graphlin.core.views.flow import tree_for
@@ -64,7 +64,7 @@ def scene(reading: Reading, request: ViewRequest) -> Scene:
 def trails(reading: Reading, request: ViewRequest) -> dict[str, list[Trail]]:
     trees = [tree_of(graph, request.viewpoint.lens) for graph in _graphs(reading, request)]
     return {
-        id: trails_to(next((tree for tree in trees if tree.atlas.node(NodeId(id))), trees[0]), NodeId(id))
+        id: trails_to(next((tree for tree in trees if tree.index.node(NodeId(id))), trees[0]), NodeId(id))
         for id in request.ids[:_MAX_LISTED]
     }
 
@@ -112,7 +112,7 @@ def tree_of(graph: Graph, lens: Lens) -> Tree:
 
 @lru_cache(4)
 def _tree(graph: Graph, revision: int, lens: Lens) -> Tree:
-    return tree_for(Atlas(graph), lens)
+    return tree_for(RevisionIndex(graph), lens)
 
 
 def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:

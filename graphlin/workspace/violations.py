@@ -42,7 +42,7 @@ def _judged(graph: Graph, revision: int, rules: Rules) -> Verdict:
 
 def _place(frontier: Frontier, subject: str) -> list[str]:
     """An edge is on its arrows or, where it has none, on the box that it starts in."""
-    if not (edge := frontier.tree.atlas.graph.edge(EdgeId(subject))):
+    if not (edge := frontier.tree.index.graph.edge(EdgeId(subject))):
         return frontier.holders(NodeId(subject))
     arrows = [arrow_id(pair) for pair in frontier.lift(edge) if is_drawable(frontier.boxes, pair)]
     return arrows or frontier.holders(edge.source)

@@ -20,12 +20,12 @@ from graphlin.store.kept import Kept
 from graphlin.store.policy import load_policy, save_policy
 from graphlin.store.store import STORE_FILE
 from graphlin.workspace import actions, questions
-from graphlin.workspace.editions import Editions
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.params import Params
 from graphlin.workspace.plugins import load_plugin, load_plugins, plugin_names
 from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.reading import Reading
+from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.state import State
 from graphlin.workspace.survey import Batch, Progress, Reporter, survey
 from graphlin.workspace.writer import Commit, Writer
@@ -64,7 +64,7 @@ class Workspace:
         self.project = project
         self._on_commit = on_commit
         self._writing = RLock()
-        self._editions = Editions()
+        self._seqlock = SeqLock()
         self._kept = Kept(project.state_dir)
         self._listing: Listing | None = None
         self._book: Book | None = None
@@ -117,14 +117,14 @@ class Workspace:
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
         """None, with nothing written, if the policy or one of the files has moved on since the batch was prepared."""
-        if not batch.sightings and not self._writer.is_behind and batch.policy == self.state.policy:
+        if not batch.observations and not self._writer.is_behind and batch.policy == self.state.policy:
             return Refreshed()
         with self._writing:
             writer, state, commit = self._writer, self.state, None
             if batch.policy != state.policy or not _holds(batch.generations, state):
                 return None
-            changes = [seen for seen in batch.sightings if seen.alters(state.artifacts.get(seen.path))]
-            touched = [seen for seen in batch.sightings if not seen.alters(state.artifacts.get(seen.path))]
+            changes = [seen for seen in batch.observations if seen.alters(state.artifacts.get(seen.path))]
+            touched = [seen for seen in batch.observations if not seen.alters(state.artifacts.get(seen.path))]
             if changes or writer.is_behind:
                 is_large = len(changes) > MANY_PATHS or not writer.is_warm
                 if is_large:
@@ -144,7 +144,7 @@ class Workspace:
 
     def read(self, look: Callable[[Reading], T]) -> T:
         """`look` sees one whole revision. It is run again if a commit disturbs it."""
-        return self._healing(lambda: self._editions.steady(lambda: look(self._reading(self.state))))
+        return self._healing(lambda: self._seqlock.steady(lambda: look(self._reading(self.state))))
 
     def ask(self, name: str, params: Params) -> Any:
         answer = load_plugin(questions, name).answer
@@ -237,7 +237,7 @@ class Workspace:
         except StoreDamaged as damage:
             with self._writing:
                 if self._writer is writer:
-                    with self._editions.changing():
+                    with self._seqlock.changing():
                         writer.store.close()
                         self._writer = self._open_afresh(writer.state.policy, damage)
                     self._on_commit(Commit(0, None))
@@ -248,7 +248,7 @@ class Workspace:
             raise UserError(f"A new store is damaged too ({damage}); check the disk that holds it") from None
 
     def _open(self, policy: Policy) -> Writer:
-        return Writer(self.project, policy, self._editions, self._project_claims)
+        return Writer(self.project, policy, self._seqlock, self._project_claims)
 
     def _open_afresh(self, policy: Policy, damage: StoreDamaged) -> Writer:
         aside = set_aside(self.project.state_dir / STORE_FILE)

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from msgspec import DecodeError
 from msgspec.json import encode
 
-from graphlin.core.extract.facts import FileFacts, decode_facts
+from graphlin.core.facts.file import FileFacts, decode_facts
 from graphlin.core.graph.damage import has_same_damage
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
@@ -24,16 +24,16 @@ from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, delete_set_aside, pack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
-from graphlin.workspace.editions import Editions
 from graphlin.workspace.extractor import extractor_version
 from graphlin.workspace.forks import spread
 from graphlin.workspace.history import Graphs
-from graphlin.workspace.sighting import Sighting
+from graphlin.workspace.observation import FileObservation
+from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.state import State
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
-    from graphlin.core.link.linker import Linked, Linker
+    from graphlin.core.pipeline.linker import Linked, Linker
 
 _EXTRACTOR = extractor_version()
 
@@ -53,9 +53,9 @@ class Commit:
 class Writer:
     """One thread at a time may call it. Any thread may read `state`, `store` and `graphs`."""
 
-    def __init__(self, project: Project, policy: Policy, editions: Editions, projection: Projection) -> None:
+    def __init__(self, project: Project, policy: Policy, seqlock: SeqLock, projection: Projection) -> None:
         self._project = project
-        self._editions = editions
+        self._seqlock = seqlock
         self._projection = projection
         self._linked: tuple[Linker, Ledger] | None = None
         self.store = Store(project.state_dir)
@@ -85,18 +85,18 @@ class Writer:
         if self._linked:
             self._linked[0].warm()
 
-    def restamp(self, sightings: Sequence[Sighting]) -> None:
+    def restamp(self, observations: Sequence[FileObservation]) -> None:
         """Note that files are unchanged under a new stamp, which spares reading them next time."""
         known = self.state.artifacts
-        self._put_artifacts({seen.path: evolve(known[seen.path], stamp=seen.stamp) for seen in sightings})
+        self._put_artifacts({seen.path: evolve(known[seen.path], stamp=seen.stamp) for seen in observations})
 
     def distrust_facts(self) -> None:
         """Have the next survey parse every file again."""
         self._put_artifacts({path: evolve(a, version="", stamp=None) for path, a in self.state.artifacts.items()})
 
-    def commit(self, sightings: Sequence[Sighting], claims: Mapping[SourceId, Claims]) -> Commit | None:
+    def commit(self, observations: Sequence[FileObservation], claims: Mapping[SourceId, Claims]) -> Commit | None:
         try:
-            return self._commit(sightings, claims)
+            return self._commit(observations, claims)
         except BaseException:
             # The linker, and perhaps the graph, have taken in what the store has not.
             self._linked = None
@@ -109,7 +109,7 @@ class Writer:
 
     def obey(self, policy: Policy) -> Commit | None:
         """Adopt a policy, and erase all that it forbids holding."""
-        with self._editions.changing():
+        with self._seqlock.changing():
             self.state = evolve(self.state, policy=policy)
             erase_source = self.state.summary.holds_source and not policy.read_source
             erase_texts = not (policy.persist_evidence and policy.read_source) and self.store.texts.size() > 0
@@ -132,10 +132,10 @@ class Writer:
             self.state = State.load(self.store, self.state.policy)
         self.store.scrub()
 
-    def _commit(self, sightings: Sequence[Sighting], claims: Mapping[SourceId, Claims]) -> Commit | None:
+    def _commit(self, observations: Sequence[FileObservation], claims: Mapping[SourceId, Claims]) -> Commit | None:
         generation = self.state.summary.generation + 1
-        artifacts = {seen.path: _artifact(seen, generation) for seen in sightings}
-        operations, gaps = self._link(sightings, self.state.with_files(artifacts, {}), claims)
+        artifacts = {seen.path: _artifact(seen, generation) for seen in observations}
+        operations, gaps = self._link(observations, self.state.with_files(artifacts, {}), claims)
         gaps = {path: found for path, found in gaps.items() if found != self.state.gaps.get(path)}
         encoded, count = encode_operations(self.state.revision, operations)
         if not (count or artifacts or gaps or self.is_behind):
@@ -144,7 +144,7 @@ class Writer:
         patch_json = encoded if count else None
         entry = Entry(state.revision + 1, time.time(), count)
         graph = self.graphs.live()
-        with self._editions.changing():
+        with self._seqlock.changing():
             try:
                 with self.store.transaction():
                     with _applying(graph, patch_json):
@@ -152,8 +152,8 @@ class Writer:
                             self.store.journal.append(entry, pack(patch_json))
                         self.store.put_artifacts(artifacts)
                         self.store.put_gaps(gaps)
-                        self.store.put_facts({seen.path: seen.facts for seen in sightings if seen.facts})
-                        self.store.texts.add({seen.path: seen.text for seen in sightings if seen.text})
+                        self.store.put_facts({seen.path: seen.facts for seen in observations if seen.facts})
+                        self.store.texts.add({seen.path: seen.text for seen in observations if seen.text})
                     summary = Summary(
                         graph.node_count, graph.edge_count, generation, _EXTRACTOR, state.policy.read_source
                     )
@@ -165,13 +165,13 @@ class Writer:
         return Commit(entry.revision, patch_json) if patch_json else None
 
     def _link(
-        self, sightings: Sequence[Sighting], coming: State, claims: Mapping[SourceId, Claims]
+        self, observations: Sequence[FileObservation], coming: State, claims: Mapping[SourceId, Claims]
     ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
-        encoded = {seen.path: seen.facts for seen in sightings if seen.facts or seen.outcome is None}
-        outcomes = {seen.path: seen.outcome for seen in sightings}
+        encoded = {seen.path: seen.facts for seen in observations if seen.facts or seen.outcome is None}
+        outcomes = {seen.path: seen.outcome for seen in observations}
         changed: Collection[str] | None = tuple(outcomes)
         if self._linked is None:
-            from graphlin.core.link.linker import Linker
+            from graphlin.core.pipeline.linker import Linker
 
             self._linked = Linker(self._project.name, spread), Ledger(self.graphs.live())
             changed = None
@@ -201,7 +201,7 @@ def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
         applied.result()
 
 
-def _artifact(seen: Sighting, generation: int) -> Artifact | None:
+def _artifact(seen: FileObservation, generation: int) -> Artifact | None:
     return None if seen.outcome is None else Artifact(seen.path, seen.version, seen.stamp, generation, seen.outcome)
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from graphlin.core.views.system import system_view
+from graphlin.core.graph.system_view import system_view
 from graphlin.model.graph import Classification, Kind
 
 _BLOCK = re.compile(r"^```\w*(?: +([^\n]+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)

@@ -1,7 +1,7 @@
 """A fault in one recogniser costs what it would have drawn, and is named."""
 
-from graphlin.core.link import outcome
-from graphlin.core.link.linker import SYSTEM_GAP, Linker
+from graphlin.core.pipeline import linking
+from graphlin.core.pipeline.linker import SYSTEM_GAP, Linker
 from graphlin.core.system import assembly
 from tests.support.linking import encoded_facts
 
@@ -15,7 +15,7 @@ def linked_with(monkeypatch, module, name):
 
 
 def test_a_file_keeps_its_code_edges_when_its_findings_fail(monkeypatch):
-    _, linked = linked_with(monkeypatch, outcome, "find")
+    _, linked = linked_with(monkeypatch, linking, "find")
     assert linked.gaps["app.py"].unparsed == "the linker failed (IndexError)"
     assert [edge.relation for edge in linked.claims["links:app.py"].edges] == ["calls"]
 

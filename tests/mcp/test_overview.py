@@ -1,4 +1,4 @@
-from graphlin.core.graph.parts import parts_in_brief
+from graphlin.core.queries.parts import parts_in_brief
 from tests.support.linking import Mapped
 from tests.viewer.live import FILES
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from msgspec.json import encode
 
-from graphlin.core.graph.answers import find, impact_of, show
-from graphlin.core.graph.impact import impact
-from graphlin.core.graph.selectors import select, select_some
+from graphlin.core.queries.answers import find, impact_of, show
+from graphlin.core.queries.impact import impact
+from graphlin.core.queries.selectors import select, select_some
 from graphlin.core.render.queries import impact_text, shown_text
 from graphlin.model.coverage import FileGaps
 from graphlin.model.errors import UserError

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graphlin.core.compare.diff import diff
 from graphlin.core.govern.audit import import_tangles, shortest_cycle
 from graphlin.core.govern.review import reach, system_changes, system_section
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge
-from graphlin.core.graph.diff import diff
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Classification
 from tests.native.graphs import edge, graph_of, node

@@ -1,10 +1,10 @@
 """Files in memory to a graph, through the real extractor, linker, ledger and reducer."""
 
-from graphlin.core.extract.facts import decode_facts, encode_facts
-from graphlin.core.extract.files import Interest, extract, interest, unread
+from graphlin.core.facts.file import decode_facts, encode_facts
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
-from graphlin.core.link.linker import SYSTEM_GAP, Linker
+from graphlin.core.pipeline.extraction import Interest, extract, interest, unread
+from graphlin.core.pipeline.linker import SYSTEM_GAP, Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
 

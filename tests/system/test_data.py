@@ -1,6 +1,6 @@
 import pytest
 
-from graphlin.core.extract.facts import encode_facts
+from graphlin.core.facts.file import encode_facts
 from graphlin.core.system.data.sql import schema_steps, table_uses
 from tests.extraction.cases import describe
 from tests.support.linking import Mapped, facts_of

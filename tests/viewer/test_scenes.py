@@ -1,7 +1,7 @@
 import pytest
 from attrs import evolve
 
-from graphlin.core.views.atlas import Atlas
+from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.views.changes import compare
 from graphlin.core.views.draw import Baseline, draw
 from graphlin.core.views.scene import Lens, Viewpoint
@@ -12,7 +12,7 @@ from tests.viewer.graphs import Sketch, shop
 
 
 def tree(sketch, **lens):
-    return Tree(Atlas(sketch.graph()), Lens(**lens))
+    return Tree(RevisionIndex(sketch.graph()), Lens(**lens))
 
 
 def scene(sketch, focus=(), expanded=(), **lens):
@@ -116,7 +116,7 @@ def test_changes_rise_to_the_parts():
         for id, node in after.nodes.items()
     }
     before, now = tree(shop()), tree(after)
-    drawn = draw(now, Viewpoint(), Baseline(before, compare(before.atlas.graph, now.atlas.graph)))
+    drawn = draw(now, Viewpoint(), Baseline(before, compare(before.index.graph, now.index.graph)))
     assert {(arrow.source, arrow.change) for arrow in drawn.arrows if arrow.change} == {
         ("client:web", "added"),
         ("service:jobs", "removed"),

@@ -1,4 +1,4 @@
-from graphlin.core.views.system import system_view
+from graphlin.core.graph.system_view import system_view
 from graphlin.model.graph import Classification, Validity
 from tests.viewer.graphs import Sketch, shop
 

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from graphlin.core.link.linker import Linker
+from graphlin.core.pipeline.linker import Linker
 from graphlin.workspace import forks
 from tests.extraction.cases import load_cases
 from tests.support.linking import encoded_facts

@@ -15,7 +15,7 @@ import graphlin
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Basis, Claims, Evidence, Kind, Node
 from graphlin.store.folder import try_lock
-from graphlin.workspace import sighting, survey, writer
+from graphlin.workspace import observation, survey, writer
 from graphlin.workspace import workspace as workspace_module
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.worktree import files
@@ -49,13 +49,13 @@ def test_a_refresh_names_what_changed(project, reopen):
 def test_with_nothing_changed_nothing_is_parsed_linked_or_loaded(project, reopen, monkeypatch):
     project.write(APP)
     reopen().refresh()
-    forbid(monkeypatch, sighting, "extract")
+    forbid(monkeypatch, observation, "extract")
     forbid(monkeypatch, writer.Writer, "commit")
     forbid(monkeypatch, writer.Graphs, "live")
     monkeypatch.setattr(files, "_SETTLED_NS", 0)
     os.utime(project.root / "app/a.py")
     assert reopen().refresh() == Refreshed()
-    forbid(monkeypatch, sighting, "_version")
+    forbid(monkeypatch, observation, "_version")
     workspace = reopen()
     assert workspace.refresh() == Refreshed()
     assert workspace.ask("summary", {})["nodes"] == 5
@@ -172,8 +172,8 @@ def test_the_version_that_keys_the_cache_is_the_release():
 
 
 def test_a_parser_failure_costs_one_file(project, reopen, monkeypatch):
-    extract = sighting.extract
-    monkeypatch.setattr(sighting, "extract", lambda path, text: extract(path, text) if "b.py" in path else [][0])
+    extract = observation.extract
+    monkeypatch.setattr(observation, "extract", lambda path, text: extract(path, text) if "b.py" in path else [][0])
     project.write(APP)
     (workspace := reopen()).refresh()
     assert G in validities(workspace)

@@ -7,15 +7,15 @@ from attrs import frozen
 
 from graphlin.core.classify.candidates import Candidate, Doubt, Entity, Span, Target
 from graphlin.core.classify.leads import Lead, find_leads
-from graphlin.core.extract.expressions import MODULE
-from graphlin.core.extract.facts import FileFacts
-from graphlin.core.extract.origin import is_product
+from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.origin import is_product
 from graphlin.core.graph.damage import is_read
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id, is_module
-from graphlin.core.link.project import Files, ProjectView
+from graphlin.core.link.project import ProjectFacts, ProjectView
 from graphlin.core.privacy import MARK, redact
 from graphlin.core.snippets import digest_lines
 from graphlin.model.graph import Basis, Kind, Node
@@ -52,7 +52,7 @@ def is_eligible(file: FileFacts | None) -> bool:
     return file is not None and is_module(file) and file.language in RESOLVERS and is_product(file.path)
 
 
-def gather(files: Files, path: str, graph: GraphReader, text_of: TextOf) -> Gathered:
+def gather(files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf) -> Gathered:
     file = files.facts.get(path)
     if file is None or not is_eligible(file):
         return Gathered()
@@ -66,7 +66,7 @@ def gather(files: Files, path: str, graph: GraphReader, text_of: TextOf) -> Gath
 
 
 class _Gatherer:
-    def __init__(self, files: Files, file: FileFacts, graph: GraphReader, text_of: TextOf) -> None:
+    def __init__(self, files: ProjectFacts, file: FileFacts, graph: GraphReader, text_of: TextOf) -> None:
         self._files = files
         self._file = file
         self._graph = graph

@@ -8,15 +8,15 @@ from contextlib import suppress
 from attrs import frozen
 
 from graphlin.core.classify.candidates import Doubt
-from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Index, Name, Result, This
-from graphlin.core.extract.facts import Call, CallKind, FileFacts, Trait
-from graphlin.core.extract.origin import is_inline_test
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Index, Name, Result, This
+from graphlin.core.facts.file import Call, CallKind, FileFacts, Trait
+from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.graph.damage import is_read
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.language import Package, Unresolved
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import own_calls
+from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Class, Foreign, Function, Values, trail
 from graphlin.model.graph import Classification, Evidence, Kind
 from graphlin.model.ids import NodeId

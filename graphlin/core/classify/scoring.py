@@ -10,12 +10,12 @@ from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gates import rule
 from graphlin.core.classify.gathering import gather
 from graphlin.core.classify.rubric import RELATIONS
-from graphlin.core.extract.facts import decode_facts
-from graphlin.core.extract.files import extract
+from graphlin.core.facts.file import decode_facts
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
-from graphlin.core.link.linker import Linker
-from graphlin.core.link.project import Files
+from graphlin.core.link.project import ProjectFacts
+from graphlin.core.pipeline.extraction import extract
+from graphlin.core.pipeline.linker import Linker
 from graphlin.core.privacy import redact
 from graphlin.model.decision import Verdict
 from graphlin.model.graph import Classification
@@ -75,7 +75,7 @@ class Score:
 
 def candidates_of(case: Case) -> tuple[Candidate, ...]:
     facts = {path: extract(path, text.encode()).encoded for path, text in case.files.items()}
-    graph, files = Graph(), Files("case")
+    graph, files = Graph(), ProjectFacts("case")
     graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case").update(facts).claims)))
     for path, each in facts.items():
         list(files.replace(path, decode_facts(each)))

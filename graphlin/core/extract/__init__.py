@@ -1,1 +1,1 @@
-"""One file to facts. `graphlin.core.extract.files` is the way in; the rest is what languages build on."""
+"""What every language builds on to walk a syntax tree into facts."""

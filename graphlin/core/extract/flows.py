@@ -5,7 +5,7 @@ The linker then revisits only those calls when it learns what a caller passes.
 
 from collections.abc import Iterable, Sequence
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.facts.expressions import (
     MODULE,
     Argument,
     Attribute,
@@ -22,7 +22,7 @@ from graphlin.core.extract.expressions import (
     Template,
     This,
 )
-from graphlin.core.extract.facts import Binding, Call, CallKind, Definition
+from graphlin.core.facts.file import Binding, Call, CallKind, Definition
 
 MAX_CALLS_A_PARAMETER = 48
 MAX_SOURCES = 8

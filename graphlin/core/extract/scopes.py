@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from graphlin.core.extract.expressions import MODULE, Expression, Name
+from graphlin.core.facts.expressions import MODULE, Expression, Name
 
 MAX_REACHING = 16
 

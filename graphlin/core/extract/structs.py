@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import Attribute, Defined, Expression, Index, Name, This
-from graphlin.core.extract.facts import Binding, CallKind
 from graphlin.core.extract.walker import Walker, line_of
+from graphlin.core.facts.expressions import Attribute, Defined, Expression, Index, Name, This
+from graphlin.core.facts.file import Binding, CallKind
 
 GIVEN = "="
 """After a field's name, it means what the field was given. Before it, what the type's own file ever gives it."""

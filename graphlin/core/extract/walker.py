@@ -9,7 +9,9 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.flows import trace_calls
+from graphlin.core.extract.scopes import Scope, Scopes
+from graphlin.core.facts.expressions import (
     MODULE,
     Argument,
     Attribute,
@@ -26,9 +28,7 @@ from graphlin.core.extract.expressions import (
     Text,
     record_key,
 )
-from graphlin.core.extract.facts import Binding, Call, CallKind, Definition, FileFacts, Import, Parameter, Store, Trait
-from graphlin.core.extract.flows import trace_calls
-from graphlin.core.extract.scopes import Scope, Scopes
+from graphlin.core.facts.file import Binding, Call, CallKind, Definition, FileFacts, Import, Parameter, Store, Trait
 from graphlin.core.privacy import storable_literal, unmask_marks
 
 MAX_NAME = 300

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.system.data.migrations import is_migration
-from graphlin.core.views.atlas import Atlas, is_test
 from graphlin.model.graph import Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
 
@@ -49,10 +49,10 @@ def shortest_cycle(tangle: Sequence[Edge], through: Edge) -> list[Edge]:
     return cycle[::-1]
 
 
-def module_imports(atlas: Atlas) -> Iterator[Edge]:
-    modules = {module.id: module for module in atlas.modules if not is_test(module)}
+def module_imports(index: RevisionIndex) -> Iterator[Edge]:
+    modules = {module.id: module for module in index.modules if not is_test(module)}
     for id in modules:
-        for edge in atlas.graph.edges_from(id):
+        for edge in index.graph.edges_from(id):
             if (
                 edge.relation is Relation.DEPENDS_ON
                 and edge.target in modules
@@ -62,15 +62,15 @@ def module_imports(atlas: Atlas) -> Iterator[Edge]:
                 yield edge
 
 
-def orphans(atlas: Atlas) -> Iterator[Node]:
+def orphans(index: RevisionIndex) -> Iterator[Node]:
     """Modules with definitions that no edge joins to the rest. A script, a route's file or a migration is none."""
-    boxes = {node.id: node.id for node in (*atlas.modules, *atlas.parts.values(), *atlas.entrances)}
-    joined = {end for bundle in atlas.graph.rollup(boxes, 0) for end in (bundle.source, bundle.target)}
-    for module in atlas.modules:
+    boxes = {node.id: node.id for node in (*index.modules, *index.parts.values(), *index.entrances)}
+    joined = {end for bundle in index.graph.rollup(boxes, 0) for end in (bundle.source, bundle.target)}
+    for module in index.modules:
         if module.id in joined or is_test(module) or is_migration(module.path or ""):
             continue
-        inside = atlas.graph.children(module.id)
-        runs_itself = any(edge.relation is Relation.CALLS for edge in atlas.graph.edges_from(module.id))
+        inside = index.graph.children(module.id)
+        runs_itself = any(edge.relation is Relation.CALLS for edge in index.graph.edges_from(module.id))
         if (
             inside
             and not runs_itself

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from graphlin.core.graph.impact import short_name
-from graphlin.core.views.atlas import Atlas
+from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.queries.impact import short_name
 from graphlin.model.graph import Edge, Kind, Node, Relation
 from graphlin.model.ids import NodeId
 
@@ -11,13 +11,13 @@ _NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
 
 
 class Callbacks:
-    def __init__(self, atlas: Atlas) -> None:
-        self._atlas = atlas
+    def __init__(self, index: RevisionIndex) -> None:
+        self._index = index
         self._visible_from = cache(self._imported_by)
 
     def includes(self, edge: Edge) -> bool:
         """Whether this is a call into a file that no chain of the caller's imports leads to."""
-        target = self._atlas.node(edge.target)
+        target = self._index.node(edge.target)
         if edge.relation is not Relation.CALLS or target is None or target.kind not in (Kind.FUNCTION, Kind.CLASS):
             return False
         home, away = self._module_of(edge.source), self._module_of(edge.target)
@@ -26,18 +26,18 @@ class Callbacks:
         return home.details.get("language") in _NAMING_NEEDS_AN_IMPORT or self._is_passed_around(target)
 
     def _module_of(self, id: NodeId) -> Node | None:
-        return next((node for node in self._atlas.lineage(id) if node.kind is Kind.MODULE), None)
+        return next((node for node in self._index.lineage(id) if node.kind is Kind.MODULE), None)
 
     def _imported_by(self, module: NodeId) -> set[NodeId]:
         found, pending = {module}, [module]
         for id in pending:
             imported = {
-                edge.target for edge in self._atlas.graph.edges_from(id) if edge.relation is Relation.DEPENDS_ON
+                edge.target for edge in self._index.graph.edges_from(id) if edge.relation is Relation.DEPENDS_ON
             }
             pending += imported - found
             found |= imported
         return found
 
     def _is_passed_around(self, function: Node) -> bool:
-        mentions = (edge.relation is Relation.DEPENDS_ON for edge in self._atlas.graph.edges_to(function.id))
+        mentions = (edge.relation is Relation.DEPENDS_ON for edge in self._index.graph.edges_to(function.id))
         return function.kind is Kind.FUNCTION and (short_name(function).startswith("<lambda") or any(mentions))

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import frozen
 
-from graphlin.core.graph.answers import Mention, mention
-from graphlin.core.graph.diff import Change, Changed, Diff, diff
-from graphlin.core.graph.impact import impact
+from graphlin.core.compare.diff import Change, Changed, Diff, diff
+from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.reader import GraphReader
-from graphlin.core.render.sentences import noun, sentence
-from graphlin.core.views.atlas import Atlas
-from graphlin.core.views.system import system_view
+from graphlin.core.graph.sentences import noun, sentence
+from graphlin.core.graph.system_view import system_view
+from graphlin.core.queries.answers import Mention, mention
+from graphlin.core.queries.impact import impact
 from graphlin.model.graph import SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
 from graphlin.model.ids import NodeId
 
@@ -84,20 +84,20 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     touched |= {item.element.source for item in changes.edges if item.change is not Change.UNCHANGED}
     seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *_ENTRANCES))
     hits = (*impact(after, seeds), *impact(before, (origins[id] for id in seeds)))
-    atlas = Atlas(after)
-    nodes = (atlas.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
-    reached = [mention(atlas, node) for node in nodes if node]
+    index = RevisionIndex(after)
+    nodes = (index.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
+    reached = [mention(index, node) for node in nodes if node]
     services = sorted({name for node in reached for name in node.services})
     routes = [node for node in reached if node.kind is Kind.ROUTE]
     return Reach(len(reached), services, routes, [node for node in reached if node.test])
 
 
 def _accesses(graph: GraphReader) -> Mapping[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]]:
-    atlas = Atlas(graph)
-    entrances = {node.id: node for node in atlas.entrances}
+    index = RevisionIndex(graph)
+    entrances = {node.id: node for node in index.entrances}
     found: dict[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]] = {}
-    for crossing in atlas.crossings:
-        edge, part = crossing.edge, atlas.parts[crossing.source_part]
+    for crossing in index.crossings:
+        edge, part = crossing.edge, index.parts[crossing.source_part]
         if target := entrances.get(edge.target):
             found.setdefault((part.id, edge.relation, target.id), (part, target, []))[2].append(edge)
     return found

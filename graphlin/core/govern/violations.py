@@ -5,17 +5,16 @@ from functools import cache
 
 from attrs import evolve, frozen
 
+from graphlin.core.compare.diff import Diff
 from graphlin.core.govern.audit import import_tangles, module_imports, orphans, shortest_cycle
 from graphlin.core.govern.callbacks import Callbacks
 from graphlin.core.govern.rules import EdgePattern, Rules, Selectors, Severity
-from graphlin.core.graph.diff import Diff
-from graphlin.core.graph.impact import acting_parts, contents
+from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
-from graphlin.core.graph.selectors import select
+from graphlin.core.graph.sentences import noun, place_of, sentence
 from graphlin.core.privacy import redact
-from graphlin.core.render.phrases import place_of
-from graphlin.core.render.sentences import noun, sentence
-from graphlin.core.views.atlas import RUNNING_KINDS, Atlas
+from graphlin.core.queries.impact import acting_parts, contents
+from graphlin.core.queries.selectors import select
 from graphlin.model.graph import Classification, Edge, Evidence, Node, author_of
 from graphlin.model.ids import EdgeId, NodeId, edge_id
 
@@ -97,9 +96,9 @@ class _Scope:
 
 class _Judging:
     def __init__(self, graph: GraphReader, rules: Rules) -> None:
-        self._atlas = Atlas(graph)
+        self._index = RevisionIndex(graph)
         self._rules = rules
-        self._callbacks = Callbacks(self._atlas)
+        self._callbacks = Callbacks(self._index)
         self._select = cache(lambda selector: select(graph, selector))
         self._scope = cache(self._make_scope)
         self.exempted: dict[str, EdgePattern] = {}
@@ -115,7 +114,7 @@ class _Judging:
     def tangles(self) -> list[list[Edge]]:
         if self._rules.cycles is Severity.OFF:
             return []
-        tangled = [edge for tangle in import_tangles(module_imports(self._atlas)) for edge in tangle]
+        tangled = [edge for tangle in import_tangles(module_imports(self._index)) for edge in tangle]
         return import_tangles(edge for edge in tangled if not self._is_exempt(edge))
 
     def cycles(self, known: set[tuple[str, str]]) -> Iterator[Violation]:
@@ -130,7 +129,7 @@ class _Judging:
             yield Violation("cycles", self._rules.cycles, f"import cycle: {ring}", reason, culprit.id, evidence)
 
     def orphans(self) -> Iterator[Violation]:
-        for module in orphans(self._atlas) if self._rules.orphans is not Severity.OFF else ():
+        for module in orphans(self._index) if self._rules.orphans is not Severity.OFF else ():
             reason = "Nothing on the map uses it, and it uses nothing of the project"
             message = f"{noun(module)} is an orphan"
             yield Violation("orphans", self._rules.orphans, message, reason, module.id, module.evidence)
@@ -149,7 +148,7 @@ class _Judging:
         for rule in self._rules.forbid:
             reason = rule.reason or f"{', '.join(rule.sources)} may not reach {', '.join(rule.targets)}"
             for id in sorted(self._scope(rule.targets).ids):
-                for edge in self._atlas.graph.edges_to(id):
+                for edge in self._index.graph.edges_to(id):
                     if self._fits(edge, rule) and self._crosses(edge, rule):
                         yield rule.name, edge, reason
 
@@ -159,7 +158,7 @@ class _Judging:
         by_size = sorted(enumerate(map(self._scope, layers)), key=lambda pair: -len(pair[1].ids))
         depth = {id: index for index, scope in by_size for id in scope.ids}
         for id in sorted(depth):
-            for edge in self._atlas.graph.edges_to(id):
+            for edge in self._index.graph.edges_to(id):
                 if depth.get(edge.source, 0) > depth[id]:
                     lower, upper = (", ".join(layers[depth[end]]) for end in (edge.source, id))
                     yield "layers", edge, f"{lower} may not depend on {upper}, which is above it"
@@ -177,10 +176,10 @@ class _Judging:
             return edge.source not in target.ids or edge.target not in source.ids
         actors = {
             part
-            for part in acting_parts(self._atlas, edge.source, edge)
+            for part in acting_parts(self._index, edge.source, edge)
             if part in source.services or not source.services
         }
-        return not actors or not actors.issubset(self._atlas.parts_of(edge.target))
+        return not actors or not actors.issubset(self._index.parts_of(edge.target))
 
     def _is_exempt(self, edge: Edge) -> bool:
         excuse = next((rule for rule in self._rules.exempt if self._fits(edge, rule)), None)
@@ -192,13 +191,13 @@ class _Judging:
         nodes = [node for selector in selectors for node in self._select(selector)]
         ids = [node.id for node in nodes]
         services = ids if all(node.kind in RUNNING_KINDS for node in nodes) else ()
-        return _Scope(frozenset(node.id for node in contents(self._atlas, ids)), frozenset(services))
+        return _Scope(frozenset(node.id for node in contents(self._index, ids)), frozenset(services))
 
     def _describe(self, edge: Edge, is_sure: bool) -> str:
         source = self._node(edge.source)
-        parts = [self._node(part).name for part in acting_parts(self._atlas, source.id, edge) if part != source.id]
+        parts = [self._node(part).name for part in acting_parts(self._index, source.id, edge) if part != source.id]
         words = sentence(source, edge.relation, self._node(edge.target), "" if is_sure else "probably")
         return f"in {', '.join(parts)}, {words}" if parts else words
 
     def _node(self, id: NodeId) -> Node:
-        return next(self._atlas.lineage(id))
+        return next(self._index.lineage(id))

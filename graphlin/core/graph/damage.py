@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from attrs import evolve
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.snippets import snippet_hash
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Basis, Element, Evidence, Validity

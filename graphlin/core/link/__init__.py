@@ -1,1 +1,1 @@
-"""Facts to claims. `graphlin.core.link.linker` is the way in."""
+"""Facts to claims. `graphlin.core.pipeline.linker` is the way in."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Attribute, Expression, Items, Spread, Super
-from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.facts.expressions import Attribute, Expression, Items, Spread, Super
+from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.generics import reconcile
 from graphlin.core.link.values import (

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from graphlin.core.extract.expressions import MODULE
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.project import EXISTS, INDEX, WHOLE, Entry
 
 _POSITIONS = frozenset({"line", "start_line", "end_line"})

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from graphlin.core.extract.expressions import Expression, Items, Number, Record, Spread, Text, record_key
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.expressions import Expression, Items, Number, Record, Spread, Text, record_key
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.generics import apply_arguments, instantiate
-from graphlin.core.link.language import Resolver
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Module, Value, Values, doubted, merge
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 
 from attrs import frozen
 
-from graphlin.core.extract.facts import CallKind, FileFacts, Trait
-from graphlin.core.extract.origin import is_inline_test, is_test
+from graphlin.core.facts.file import CallKind, FileFacts, Trait
+from graphlin.core.facts.origin import is_inline_test, is_test
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.language import Folder, Package, Target
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispatched_calls, references
+from graphlin.core.link.resolver import Folder, Package, Target
 from graphlin.core.link.values import Class, Foreign, Function, Module, Site, Value, Values
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity

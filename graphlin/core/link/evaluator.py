@@ -7,14 +7,14 @@ an answer depend on the order of linking, and an updated graph could differ from
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from graphlin.core.extract import expressions as syntax
-from graphlin.core.extract.expressions import MODULE, Expression
-from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import MODULE, Expression
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link import containers, generics
 from graphlin.core.link.calls import Calls
-from graphlin.core.link.language import Resolver
 from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import (
     Ancestors,
     Class,

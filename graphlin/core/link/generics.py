@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Record, TypeArgument
-from graphlin.core.extract.facts import FileFacts, Trait
-from graphlin.core.link.language import Resolver
+from graphlin.core.facts.expressions import Record, TypeArgument
+from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Value, Values, merge
 
 if TYPE_CHECKING:

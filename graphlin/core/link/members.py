@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Defined, Items, Number, Record
-from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.facts.expressions import Defined, Items, Number, Record
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.values import (
     Ancestors,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cache
 
-from graphlin.core.extract.expressions import MODULE
-from graphlin.core.extract.facts import FileFacts, Trait
-from graphlin.core.extract.origin import is_test
+from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.facts.origin import is_test
 from graphlin.core.snippets import snippet_hash
 from graphlin.model.graph import Basis, Evidence, Kind, Node
 from graphlin.model.ids import NodeId, node_id

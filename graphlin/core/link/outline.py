@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from graphlin.core.extract.expressions import Attribute, Either, Name, Record, Template, Text, This
-from graphlin.core.extract.facts import Binding, Call, FileFacts
+from graphlin.core.facts.expressions import Attribute, Either, Name, Record, Template, Text, This
+from graphlin.core.facts.file import Binding, Call, FileFacts
 from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Values

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 
 Entry = tuple[str, ...]
 """A part of a file's facts. `changes` knows each form."""
@@ -16,7 +16,7 @@ INDEX: Entry = ("index",)
 WHOLE: Entry = ("whole",)
 
 
-class Files:
+class ProjectFacts:
     def __init__(self, name: str) -> None:
         self.name = name
         """The name of the project's own folder."""
@@ -46,7 +46,7 @@ class Files:
 
 
 class ProjectView:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: ProjectFacts) -> None:
         self.name = files.name
         self.reads: set[Read] = set()
         self._facts: Mapping[str, FileFacts] = files.facts

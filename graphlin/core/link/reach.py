@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.facts.expressions import (
     Argument,
     Attribute,
     Defined,
@@ -16,7 +16,7 @@ from graphlin.core.extract.expressions import (
     Template,
     This,
 )
-from graphlin.core.extract.facts import Call, CallKind, FileFacts, Parameter, Trait
+from graphlin.core.facts.file import Call, CallKind, FileFacts, Parameter, Trait
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.facts import CallKind, FileFacts
 from graphlin.core.extract.structs import GIVEN, IMPLEMENTS, MAX_GIVEN
-from graphlin.core.link.language import Resolver
+from graphlin.core.facts.file import CallKind, FileFacts
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Instance, Value, Values, doubted
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Expression
-from graphlin.core.extract.facts import Call, Definition, FileFacts
+from graphlin.core.facts.expressions import Expression
+from graphlin.core.facts.file import Call, Definition, FileFacts
 
 MAX_VALUES = 16
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from graphlin.core.graph.schema import MAX_ITEMS
-from graphlin.core.render.facts import abridged
+from graphlin.core.graph.sentences import abridged
 from graphlin.model.graph import Basis, Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id
 from graphlin.model.recorded import (

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from graphlin.core.graph.reader import GraphReader
-from graphlin.core.graph.selectors import select_some
+from graphlin.core.queries.selectors import select_some
 from graphlin.model.errors import UserError
 from graphlin.model.graph import SYSTEM_KINDS, Kind
 from graphlin.model.ids import NodeId, node_id

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from graphlin.core.graph.diff import Change, Diff
+from graphlin.core.compare.diff import Change, Diff
 from graphlin.core.render.mermaid import to_mermaid
 from graphlin.model.graph import Kind, Relation
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from graphlin.core.render.outline import arrows, edge_label, handles, label_lines, outline
+from graphlin.core.graph.system_view import arrows
+from graphlin.core.render.outline import edge_label, handles, label_lines, outline
 from graphlin.model.graph import Edge, Element, Kind, Node, is_doubtful
 
 _SHAPES = {

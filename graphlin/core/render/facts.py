@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from graphlin.core.graph.sentences import abridged
 from graphlin.core.render.phrases import Json, cited, columns, counted
-
-_MAX_DESCRIPTION = 160
 
 
 def fact_line(fact: Json) -> str:
@@ -16,11 +15,6 @@ def fact_line(fact: Json) -> str:
 
 def described_line(fact: Json) -> str:
     return columns(fact_line(fact), f"[{fact['confidence']}]", abridged(fact["description"]))
-
-
-def abridged(description: str) -> str:
-    line = " ".join(description.split())
-    return line if len(line) <= _MAX_DESCRIPTION else f"{line[:_MAX_DESCRIPTION]}…"
 
 
 def tally(facts: Sequence[Json]) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from graphlin.core.render.outline import arrows, edge_label, handles, label_lines, outline
+from graphlin.core.graph.system_view import arrows
+from graphlin.core.render.outline import edge_label, handles, label_lines, outline
 from graphlin.model.graph import Edge, Kind, Node, is_doubtful
 
 _SHAPES = {

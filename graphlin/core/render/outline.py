@@ -1,11 +1,11 @@
 """What the diagram formats share: the nesting, and a name for each node that needs no quoting."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from graphlin.core.privacy import terminal_text
-from graphlin.model.graph import SYSTEM_KINDS, Edge, Node, Relation, author_of, is_doubtful
+from graphlin.model.graph import SYSTEM_KINDS, Edge, Node, author_of
 from graphlin.model.ids import NodeId
 
 _MAX_INDENT = 20
@@ -31,19 +31,6 @@ def outline(nodes: Sequence[Node]) -> Iterator[Entry]:
         yield Entry("  " * min(depth, _MAX_INDENT), step, bool(inner))
         if inner:
             pending += [(depth, None), *((depth + 1, child) for child in reversed(inner))]
-
-
-def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str] = ()) -> list[Edge]:
-    """Between two parts, a sure typed edge says all that `depends_on` does. A marked edge takes no part in that."""
-    parts = {node.id for node in nodes if node.kind in SYSTEM_KINDS}
-    plain = [edge for edge in edges if edge.source in parts and edge.target in parts and edge.id not in marked]
-    typed = {(e.source, e.target) for e in plain if e.relation is not Relation.DEPENDS_ON and _is_sure(e)}
-    absorbed = {e.id for e in plain if e.relation is Relation.DEPENDS_ON and (e.source, e.target) in typed}
-    return [edge for edge in edges if edge.id not in absorbed]
-
-
-def _is_sure(edge: Edge) -> bool:
-    return not (is_doubtful(edge) or author_of(edge))
 
 
 def edge_label(edge: Edge) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from graphlin.core.graph.sentences import place_of
+
 T = TypeVar("T")
 Json = Mapping[str, Any]
 
@@ -60,10 +62,6 @@ def author_in(evidence: Sequence[Json]) -> str | None:
 def mentioned(node: Json) -> str:
     place = place_of(node["path"], node["line"]) if node["path"] and node["kind"] not in ("module", "folder") else ""
     return columns(named(node), tags(node), "" if place == node["name"] else place, doubts(node))
-
-
-def place_of(path: str, line: int | None) -> str:
-    return f"{path}:{line}" if line else path
 
 
 def cited(evidence: Sequence[Json], most: int = 3) -> str:

@@ -4,7 +4,7 @@ import re
 
 from attrs import frozen
 
-from graphlin.core.system.phrases import setting_key
+from graphlin.core.system.strings import setting_key
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal"})
 _HOST = r"(?P<host>[\w.{}-]*)(?::(?P<port>[\w{}]*))?"

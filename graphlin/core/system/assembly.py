@@ -3,30 +3,30 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.edges import FileLinks
-from graphlin.core.link.project import Files
-from graphlin.core.system.aspects import ASPECTS
+from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.plan import Plan, make_plan
 from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import Bound, FileContext, Program, Task
 from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.parts import Part
-from graphlin.core.system.scene import Bound, Program, Scene, Task
-from graphlin.core.system.world import World
+from graphlin.core.system.recognisers import RECOGNISERS
+from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId, SourceId
 
 Findings = tuple[tuple[Any, ...], ...]
-"""One tuple for each aspect; empty if there is none at all."""
+"""One tuple for each recogniser; empty if there is none at all."""
 
 
-def find(scene: Scene) -> Findings:
-    findings = tuple(tuple(dict.fromkeys(aspect.find(scene))) for aspect in ASPECTS)
+def find(context: FileContext) -> Findings:
+    findings = tuple(tuple(dict.fromkeys(recogniser.find(context))) for recogniser in RECOGNISERS)
     return findings if any(findings) else ()
 
 
 class Assembly:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: ProjectFacts) -> None:
         self.members: dict[str, tuple[NodeId, ...]] = {}
         """The services that run each module."""
         self._files = files
@@ -85,15 +85,17 @@ class Assembly:
 
     def _draw(self) -> dict[SourceId, Claims]:
         plan, findings = self._plan, self._in_order()
-        everything = [each for file in findings for aspect in file for each in aspect]
+        everything = [each for file in findings for recogniser in file for each in recogniser]
         tasks = {each.function for each in everything if type(each) is Task}
         membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
-        world = World(plan, membership, self._files.facts, (each for each in everything if type(each) is Bound))
+        system = SystemContext(
+            plan, membership, self._files.facts, (each for each in everything if type(each) is Bound)
+        )
         drawing = Drawing(membership.unreached)
         for part in plan.parts:
             drawing.part(part, plan.details[part])
-        for position, aspect in enumerate(ASPECTS):
-            aspect.draw([each for file in findings for each in file[position]], world, drawing)
+        for position, recogniser in enumerate(RECOGNISERS):
+            recogniser.draw([each for file in findings for each in file[position]], system, drawing)
         self._used_calls = membership.used_calls
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}
@@ -101,4 +103,4 @@ class Assembly:
 
 
 def _programs(findings: Sequence[Findings]) -> list[Program]:
-    return [each for file in findings for aspect in file for each in aspect if type(each) is Program]
+    return [each for file in findings for recogniser in file for each in recogniser if type(each) is Program]

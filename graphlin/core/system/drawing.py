@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Mapping
 
 from attrs import evolve, frozen
 
+from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
-from graphlin.core.system.scene import Spot
-from graphlin.core.system.world import Located
+from graphlin.core.system.system_context import Located
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
 
@@ -38,25 +38,27 @@ class Drawing:
                 path, part, tuple(item for item in part.evidence if item.path == path), part.doubtful, details
             )
 
-    def route(self, spot: Spot, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
+    def route(self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
         """The caller adds the edge to its handler."""
         name = f"{method} {path}"[:MAX_NAME]
-        id, parent = node_id(Kind.ROUTE, f"{runner.name}/{name}"), node_id(Kind.MODULE, spot.path)
+        id, parent = node_id(Kind.ROUTE, f"{runner.name}/{name}"), node_id(Kind.MODULE, origin.path)
         members = (runner.id,) if runner.is_drawn else ()
-        has_module = spot.owner.startswith(("module:", "class:", "function:"))
-        node = Node(id, Kind.ROUTE, name, parent if has_module else None, spot.path, spot.evidence, member_of=members)
-        self._nodes[spot.path].append(evolve(node, classification=_certainty(doubtful)))
+        has_module = origin.owner.startswith(("module:", "class:", "function:"))
+        node = Node(
+            id, Kind.ROUTE, name, parent if has_module else None, origin.path, origin.evidence, member_of=members
+        )
+        self._nodes[origin.path].append(evolve(node, classification=_certainty(doubtful)))
         self.endpoints[runner].append(Endpoint(id, method, path))
         return id
 
-    def held(self, spot: Spot, store: Located, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
+    def held(self, origin: Origin, store: Located, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
         """A table or topic within its store."""
         part = store.part
-        self._imply(spot, store)
+        self._imply(origin, store)
         id, parent = self.held_id(part, kind, name), part.id if part.is_drawn else None
         certainty = _certainty(doubtful or store.doubtful or part.doubtful)
-        self._nodes[spot.path].append(
-            Node(id, kind, name[:MAX_NAME], parent, None, spot.evidence, Validity.CURRENT, certainty)
+        self._nodes[origin.path].append(
+            Node(id, kind, name[:MAX_NAME], parent, None, origin.evidence, Validity.CURRENT, certainty)
         )
         return id
 
@@ -65,22 +67,22 @@ class Drawing:
 
     def access(
         self,
-        spot: Spot,
+        origin: Origin,
         runner: Part,
         relation: Relation,
         reached: Located,
         within: NodeId | None = None,
         doubtful: bool = False,
     ) -> None:
-        """The code at the spot, as the runner runs it, acts on a part or on a route, table or topic `within` it."""
+        """The code at the origin, as the runner runs it, acts on a part or on a route, table or topic `within` it."""
         part = reached.part
         if within is None and (not part.is_drawn or part is runner):
             return
-        self._imply(spot, reached)
+        self._imply(origin, reached)
         self.connected.add((runner, part))
-        doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful or spot.owner in self._unreached
-        evidence = (*spot.evidence, *reached.evidence)
-        self.edge(spot.path, spot.owner, relation, within or part.id, evidence, doubtful, runner)
+        doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful or origin.owner in self._unreached
+        evidence = (*origin.evidence, *reached.evidence)
+        self.edge(origin.path, origin.owner, relation, within or part.id, evidence, doubtful, runner)
 
     def edge(
         self,
@@ -104,12 +106,12 @@ class Drawing:
             for path in sorted({*self._nodes, *self._edges})
         }
 
-    def _imply(self, spot: Spot, reached: Located) -> None:
+    def _imply(self, origin: Origin, reached: Located) -> None:
         """A part that no deployment describes stands on the evidence of the code that uses it."""
         part = reached.part
         if part.is_drawn and not part.evidence:
             details = {"technology": part.technology} if part.technology else {}
-            self._add_part(spot.path, part, spot.evidence[:1], reached.doubtful or part.is_a_guess, details)
+            self._add_part(origin.path, part, origin.evidence[:1], reached.doubtful or part.is_a_guess, details)
 
     def _add_part(
         self, path: str, part: Part, evidence: tuple[Evidence, ...], doubtful: bool, details: Mapping[str, str]

@@ -2,8 +2,8 @@
 
 import re
 
-from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Name, Result, This
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name, Result, This
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Value, Values
 

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from posixpath import basename, dirname, join
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.parts import Part

@@ -1,6 +1,6 @@
 """The readers of deployment and schema files."""
 
-from graphlin.core.extract.readers import Reader
+from graphlin.core.facts.readers import Reader
 from graphlin.core.system.data.queries import MYBATIS, NAMED_QUERIES
 from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SCRIPT
 from graphlin.core.system.deployment.compose import COMPOSE

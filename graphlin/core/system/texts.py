@@ -5,14 +5,14 @@ from itertools import islice, product
 
 from attrs import frozen
 
-from graphlin.core.extract.expressions import Expression, Items, Number, Template, Text
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.expressions import Expression, Items, Number, Template, Text
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Foreign, Frame, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.fields import FIELD, field_read
-from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, plain
 from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, Variable, interpolated, plain
 
 MAX_ALTERNATIVES = 6
 MAX_DEPTH = 8
@@ -112,12 +112,12 @@ class Texts:
         )
         return field_read(self._evaluator, file, written, frame) + values if may_be_text else values
 
-    def of(self, values: Values, depth: int = 0) -> Phrases:
+    def of(self, values: Values, depth: int = 0) -> PartialStrings:
         """A variable followed by other values, as in `env.HOST or "db"`, takes the first of them for its fallback."""
         self._steps = self._steps + 1 if depth else 0
         if depth > MAX_DEPTH or self._steps > MAX_STEPS:
             return ()
-        phrases: list[Phrase] = []
+        phrases: list[PartialString] = []
         for phrase in reversed(list(dict.fromkeys(each for value in values for each in self._of(value, depth + 1)))):
             only = phrase[0] if len(phrase) == 1 else None
             if phrases and isinstance(only, Variable) and only.fallback is None:
@@ -126,7 +126,7 @@ class Texts:
                 phrases.insert(0, phrase)
         return tuple(phrases[:MAX_ALTERNATIVES])
 
-    def _of(self, value: Value, depth: int) -> Phrases:
+    def _of(self, value: Value, depth: int) -> PartialStrings:
         if type(value) is Foreign:
             return self._of_foreign(value, depth)
         if type(value) is not Literal:
@@ -138,13 +138,13 @@ class Texts:
             return self.of(containers.items(evaluator, evaluator.resolver(value.file.language), value), depth)
         if type(expression) is not Template:
             return ()
-        slots: list[Phrases] = [((expression.pieces[0],),)]
+        slots: list[PartialStrings] = [((expression.pieces[0],),)]
         for hole, piece in zip(expression.holes, expression.pieces[1:], strict=False):
             held = self._with_field(evaluator.evaluate(value.file, hole, value.frame), value.file, hole, value.frame)
             slots += [self.of(held, depth) or ((HOLE,),), ((piece,),)]
         return _joined(slots)
 
-    def _of_foreign(self, value: Foreign, depth: int) -> Phrases:
+    def _of_foreign(self, value: Foreign, depth: int) -> PartialStrings:
         name, site = value.name, value.site
         if name.startswith(FIELD):
             return ((Variable(name.removeprefix(FIELD)),),)
@@ -172,7 +172,7 @@ class Texts:
         keys = (self.of(self.argument(site, _FIRST), depth) for site in reversed(sites) if site)
         return "".join(f"{plain(each[0])}:" for each in keys if each)
 
-    def _assigned(self, item: Foreign, depth: int) -> Phrases:
+    def _assigned(self, item: Foreign, depth: int) -> PartialStrings:
         """What the file that reads a keyed setting also assigns to it."""
         key = containers.constant(item.arguments[0])
         asker = item.arguments[0][0] if key is not None else None
@@ -180,7 +180,7 @@ class Texts:
             return ()
         return self.of(self._evaluator.members.stored(asker.file, (item.via,), f"[{key}]"), depth)
 
-    def _of_result(self, result: Foreign, site: Site, depth: int) -> Phrases:
+    def _of_result(self, result: Foreign, site: Site, depth: int) -> PartialStrings:
         callee = result.name.removesuffix("()")
         receiver = result.via.via if type(result.via) is Foreign else None
         if lookup := LOOKUPS.match(callee):
@@ -218,6 +218,6 @@ class Texts:
         return ()
 
 
-def _joined(slots: list[Phrases]) -> Phrases:
+def _joined(slots: list[PartialStrings]) -> PartialStrings:
     choices = islice(product(*slots), MAX_ALTERNATIVES)
     return tuple(tuple(part for phrase in choice for part in phrase if part)[:MAX_PARTS] for choice in choices)

@@ -51,10 +51,10 @@ def merged_arrows(frontier: Frontier) -> dict[Pair, Arrow]:
 
 
 def _bundles(frontier: Frontier) -> Iterator[tuple[Bundle, NodeId | None]]:
-    atlas = frontier.tree.atlas
+    index = frontier.tree.index
     for scope in frontier.scopes:
-        yield from ((bundle, None) for bundle in atlas.graph.rollup(frontier.assignment(scope), _SAMPLES_OF_CODE))
-    for crossing in () if frontier.tree.is_physical else atlas.crossings:
+        yield from ((bundle, None) for bundle in index.graph.rollup(frontier.assignment(scope), _SAMPLES_OF_CODE))
+    for crossing in () if frontier.tree.is_physical else index.crossings:
         yield _alone(crossing.edge, frontier.ends(crossing))
     for edge in frontier.tree.recorded_edges:
         for pair in product(frontier.holders(edge.source), frontier.holders(edge.target)):
@@ -91,7 +91,7 @@ def _enclosing_pairs(frontier: Frontier, pair: Pair) -> Iterator[Pair]:
 
 
 def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
-    graph = frontier.tree.atlas.graph
+    graph = frontier.tree.index.graph
     between_parts = bool(tally.targets)
     relations = [relation for relation in Relation if relation in tally.relations]
     sure = [relation for relation in relations if tally.tentative[relation] < tally.relations[relation]]
@@ -128,6 +128,6 @@ def _label(frontier: Frontier, pair: Pair, tally: _Tally, told: list[Relation]) 
         return "imports" if is_import and target.kind in (*_IMPORTING_KINDS, Kind.PACKAGE) else "depends on"
     if Relation.DEPENDS_ON in told or len(told) > 2:
         return "uses"
-    nodes = filter(None, map(frontier.tree.atlas.node, tally.targets))
+    nodes = filter(None, map(frontier.tree.index.node, tally.targets))
     names = [node.name for node in nodes if node.kind in (Kind.TABLE, Kind.TOPIC) and node.id != target.node]
     return ", ".join(told).replace("_", " ") + (f" {names[0]}" if len(names) == 1 else "")

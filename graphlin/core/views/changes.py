@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection
 
 from attrs import frozen
 
-from graphlin.core.graph.diff import Change, diff, hash_differs
-from graphlin.core.graph.moves import text_hash
+from graphlin.core.compare.diff import Change, diff, hash_differs
+from graphlin.core.compare.moves import text_hash
 from graphlin.core.graph.reader import GraphReader
 from graphlin.model.graph import Basis, Edge, Kind, Node, Snapshot
 from graphlin.model.ids import EdgeId, NodeId

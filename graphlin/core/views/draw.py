@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from attrs import evolve, frozen
 
-from graphlin.core.graph.diff import Change
+from graphlin.core.compare.diff import Change
 from graphlin.core.views.arrows import Pair, merged_arrows
 from graphlin.core.views.changes import Changes
 from graphlin.core.views.emphasis import emphasise, nearest_neighbours
@@ -30,11 +30,11 @@ def draw(tree: Tree, viewpoint: Viewpoint, baseline: Baseline | None = None) -> 
     drawable = [arrow for pair, arrow in arrows.items() if all(id in boxes for id in pair)]
     kept, left_out = nearest_neighbours(boxes, drawable)
     return Scene(
-        revision=tree.atlas.revision,
+        revision=tree.index.revision,
         focus=tuple(Crumb(item.id, item.name) for item in frontier.focus),
         boxes=tuple(box for box in boxes.values() if box.id in kept),
         arrows=emphasise(boxes, [arrow for arrow in drawable if arrow.source in kept and arrow.target in kept]),
-        is_library=tree.atlas.is_library,
+        is_library=tree.index.is_library,
         neighbours_left_out=left_out,
     )
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from attrs import evolve
 
+from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.recorded.claims import steps_of
-from graphlin.core.views.atlas import RUNNING_KINDS, Atlas
 from graphlin.core.views.recorded import RecordedTree
 from graphlin.core.views.scene import Lens
 from graphlin.core.views.tree import Item, Tree
@@ -15,17 +15,17 @@ from graphlin.model.graph import RECORDED_KINDS, Edge, Kind, Node, Relation
 from graphlin.model.ids import NodeId
 
 
-def tree_for(atlas: Atlas, lens: Lens) -> Tree:
-    chosen = atlas.node(NodeId(lens.perspective))
-    return FlowTree(atlas, lens, chosen) if chosen and chosen.kind is Kind.FLOW else RecordedTree(atlas, lens)
+def tree_for(index: RevisionIndex, lens: Lens) -> Tree:
+    chosen = index.node(NodeId(lens.perspective))
+    return FlowTree(index, lens, chosen) if chosen and chosen.kind is Kind.FLOW else RecordedTree(index, lens)
 
 
 class FlowTree(Tree):
-    def __init__(self, atlas: Atlas, lens: Lens, flow: Node) -> None:
-        super().__init__(atlas, lens)
+    def __init__(self, index: RevisionIndex, lens: Lens, flow: Node) -> None:
+        super().__init__(index, lens)
         self._flow = flow
         self._order = steps_of(flow)
-        self._items = {id: self._step(node) for id in self._order if (node := atlas.node(id))}
+        self._items = {id: self._step(node) for id in self._order if (node := index.node(id))}
 
     def children(self, item: Item | None) -> Sequence[Item]:
         return [] if item else list(self._items.values())
@@ -34,7 +34,7 @@ class FlowTree(Tree):
         return False
 
     def trails(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[Item]]:
-        return [[self._items[node.id]] for node in self.atlas.lineage(id) if node.id in self._items][:1]
+        return [[self._items[node.id]] for node in self.index.lineage(id) if node.id in self._items][:1]
 
     @cached_property
     def surroundings(self) -> list[Item]:
@@ -43,7 +43,7 @@ class FlowTree(Tree):
     @cached_property
     def recorded_edges(self) -> Sequence[Edge]:
         """The edges among the steps. Where none joins two that follow each other, the flow's own word does."""
-        graph = self.atlas.graph
+        graph = self.index.graph
         among = [edge for id in self._items for edge in graph.edges_from(id) if edge.target in self._items]
         joined = {frozenset((edge.source, edge.target)) for edge in among}
         visits = {edge.target: edge for edge in graph.edges_from(self._flow.id) if edge.relation is Relation.VISITS}
@@ -55,10 +55,10 @@ class FlowTree(Tree):
         """The others come with the crossings or, in a library, with the code's own arrows."""
         if self.is_physical:
             return any(end.partition(":")[0] in RECORDED_KINDS for end in (edge.source, edge.target))
-        return not self.atlas.crossings_of(edge)
+        return not self.index.crossings_of(edge)
 
     def _step(self, node: Node) -> Item:
-        parts = [self.atlas.parts[id] for id in self.atlas.parts_of(node.id) if id != node.id]
+        parts = [self.index.parts[id] for id in self.index.parts_of(node.id) if id != node.id]
         scope = next((part.id for part in parts if part.kind in RUNNING_KINDS and not self.is_physical), None)
         item = self._item(node, scope)
         return evolve(item, name=f"{parts[0].name}: {node.name}") if len(parts) == 1 else item

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from graphlin.core.views.atlas import RUNNING_KINDS, Crossing, is_test
+from graphlin.core.graph.index import RUNNING_KINDS, Crossing, is_test
 from graphlin.core.views.scene import Box, Viewpoint
 from graphlin.core.views.tree import Item, Scope, Tree, more_box, serves
 from graphlin.model.graph import RECORDED_KINDS, Basis, Classification, Edge, Evidence, Kind, Node, Validity
@@ -66,7 +66,7 @@ class Frontier:
         """The innermost box around a node, in each service that runs it."""
         if id.startswith(_RECORDED):
             return [self._recorded[id]] if id in self._recorded else []
-        parts = [None] if self.tree.is_physical else self.tree.atlas.parts_of(id)
+        parts = [None] if self.tree.is_physical else self.tree.index.parts_of(id)
         return [box for part in parts if (box := self._place(id, part))]
 
     def ends(self, crossing: Crossing) -> tuple[str, str]:
@@ -75,37 +75,37 @@ class Frontier:
 
     def lift(self, edge: Edge) -> list[tuple[str, str]]:
         """The pairs of boxes between which an edge runs."""
-        atlas = self.tree.atlas
+        index = self.tree.index
         if self.tree.is_physical:
             return [(self._place(edge.source, None), self._place(edge.target, None))]
-        shared = [part for part in atlas.parts_of(edge.source) if part in atlas.parts_of(edge.target)]
+        shared = [part for part in index.parts_of(edge.source) if part in index.parts_of(edge.target)]
         within = [(self._place(edge.source, part), self._place(edge.target, part)) for part in shared]
-        return within + [self.ends(crossing) for crossing in atlas.crossings_of(edge)]
+        return within + [self.ends(crossing) for crossing in index.crossings_of(edge)]
 
     def assignment(self, scope: Scope) -> dict[NodeId, str]:
         """For `rollup`: the boxes of one scope's code, and of the things outside that it may point at."""
-        atlas, shown = self.tree.atlas, self._shown[scope]
+        index, shown = self.tree.index, self._shown[scope]
         modules = self.tree.folders(scope).modules
         if scope is None:
-            return shown | {module.id: NOWHERE for module in atlas.modules if module.id not in modules}
+            return shown | {module.id: NOWHERE for module in index.modules if module.id not in modules}
         # A service's folder also holds modules that the service does not run, so its own are named one by one.
         folders = {id: self._nearest(id, scope) or scope for id in {module.parent for module in modules.values()}}
         boxes = {module.id: folders[module.parent] for module in modules.values()}
         boxes |= {id: box for id, box in shown.items() if not id.startswith(f"{Kind.FOLDER}:")}
-        boxes |= {node.id: NOWHERE for node in atlas.entrances if not serves(node, scope)}
+        boxes |= {node.id: NOWHERE for node in index.entrances if not serves(node, scope)}
         return boxes | {id: box for id, box in self._shown[None].items() if id.startswith(f"{Kind.PACKAGE}:")}
 
     def _place(self, id: NodeId, part: NodeId | None) -> str:
         if part is None:
             modules = self.tree.folders(None).modules
-            is_hidden = any(is_test(node) and node.id not in modules for node in self.tree.atlas.lineage(id))
+            is_hidden = any(is_test(node) and node.id not in modules for node in self.tree.index.lineage(id))
             return NOWHERE if is_hidden else self._nearest(id, None)
-        scope = part if self.tree.atlas.parts[part].kind in RUNNING_KINDS else None
+        scope = part if self.tree.index.parts[part].kind in RUNNING_KINDS else None
         return self._nearest(id, scope) or self._shown[None].get(part, NOWHERE)
 
     def _nearest(self, id: NodeId | None, scope: Scope) -> str:
         shown = self._shown[scope]
-        return next((shown[node.id] for node in self.tree.atlas.lineage(id) if node.id in shown), NOWHERE)
+        return next((shown[node.id] for node in self.tree.index.lineage(id) if node.id in shown), NOWHERE)
 
     def _opens(self, item: Item) -> bool:
         if len(self.boxes) >= MAX_BOXES:
@@ -166,14 +166,14 @@ class Frontier:
 
     def _details(self, node: Node) -> dict[str, str]:
         """A service that names no language has the one that most of its code is in."""
-        members = self.tree.atlas.members.get(node.id, ())
+        members = self.tree.index.members.get(node.id, ())
         languages = Counter(module.details["language"] for module in members if "language" in module.details)
         return {"language": languages.most_common(1)[0][0], **node.details} if languages else dict(node.details)
 
     def _summary(self, item: Item, node: Node) -> str:
         if node.kind in RECORDED_KINDS:
             return node.kind.replace("_", " ")
-        graph, noun = self.tree.atlas.graph, _COUNTED.get(node.kind)
+        graph, noun = self.tree.index.graph, _COUNTED.get(node.kind)
         size = self.tree.size(item) if noun else 0
         if size and node.kind in _STORES and len(kinds := {each.kind for each in graph.children(node.id)}) == 1:
             noun = kinds.pop()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
-from graphlin.core.views.atlas import RUNNING_KINDS
+from graphlin.core.graph.index import RUNNING_KINDS
 from graphlin.core.views.tree import Item, Tree
 from graphlin.model.graph import ENTITY_KINDS, RECORDED_KINDS, Classification, Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
@@ -26,7 +26,7 @@ class RecordedTree(Tree):
     @cached_property
     def recorded_edges(self) -> Sequence[Edge]:
         """Those that touch an entity, and those from one service's code to another's."""
-        graph = self.atlas.graph
+        graph = self.index.graph
         touching = (edge for id in self._entities for edge in (*graph.edges_from(id), *graph.edges_to(id)))
         drawn = (edge for edge in touching if not edge.source.startswith((f"{Kind.FLOW}:", f"{Kind.PERSPECTIVE}:")))
         return list({edge.id: edge for edge in (*drawn, *self._between_code())}.values())
@@ -34,7 +34,7 @@ class RecordedTree(Tree):
     @cached_property
     def _entities(self) -> dict[NodeId, Node]:
         """The files are shown as they lie on disk, with nothing added."""
-        nodes = () if self.lens.files else (node for kind in ENTITY_KINDS for node in self.atlas.of_kind(kind))
+        nodes = () if self.lens.files else (node for kind in ENTITY_KINDS for node in self.index.of_kind(kind))
         return {
             node.id: node for node in nodes if self.lens.tentative or node.classification is Classification.ACCEPTED
         }
@@ -54,19 +54,19 @@ class RecordedTree(Tree):
     def _perspective(self) -> tuple[set[NodeId], set[NodeId]] | None:
         """Its members, those of its boundaries and flows included; and the nodes that hold any."""
         members = [NodeId(self.lens.perspective)]
-        if not self.atlas.node(members[0]):
+        if not self.index.node(members[0]):
             return None
         for each in members:
             if each.partition(":")[0] in RECORDED_KINDS:
                 members += (inner for inner in self._members(each) if inner not in members)
-        holders = {node.id for each in members for node in self.atlas.lineage(each)}
-        return set(members), holders.union(*map(self.atlas.parts_of, members))
+        holders = {node.id for each in members for node in self.index.lineage(each)}
+        return set(members), holders.union(*map(self.index.parts_of, members))
 
     def _members(self, id: NodeId) -> list[NodeId]:
         """A service's folder stands for the service too."""
-        ids = [edge.target for edge in self.atlas.graph.edges_from(id) if edge.relation in _GATHERING]
+        ids = [edge.target for edge in self.index.graph.edges_from(id) if edge.relation in _GATHERING]
         folders = {each.removeprefix(f"{Kind.FOLDER}:") for each in ids}
-        services = (part for part in self.atlas.parts.values() if part.kind in RUNNING_KINDS and part.path)
+        services = (part for part in self.index.parts.values() if part.kind in RUNNING_KINDS and part.path)
         return ids + [part.id for part in services if any(f"{part.path}/".startswith(f"{at}/") for at in folders)]
 
     def _find_children(self, item: Item | None) -> Sequence[Item]:
@@ -114,7 +114,7 @@ class RecordedTree(Tree):
     def _boundary_around(self, item: Item) -> Node | None:
         """One box may stand for a chain of folders."""
         assert item.node
-        chain = list(self.atlas.lineage(item.node.id))[: item.name.count("/") + 1]
+        chain = list(self.index.lineage(item.node.id))[: item.name.count("/") + 1]
         own = chain if item.node.kind in (Kind.FOLDER, Kind.MODULE) else [item.node]
         found = (self._boundary_of[node.id] for node in own if node.id in self._boundary_of)
         boundary = next(found, None)
@@ -127,7 +127,7 @@ class RecordedTree(Tree):
         if self._perspective is None or item.node is None or item.overflow:
             return True
         members, holders = self._perspective
-        is_inside = item.scope in members or any(node.id in members for node in self.atlas.lineage(item.node.id))
+        is_inside = item.scope in members or any(node.id in members for node in self.index.lineage(item.node.id))
         return is_inside or item.node.id in holders
 
     def _prominence(self, item: Item) -> tuple[bool, int]:
@@ -136,15 +136,15 @@ class RecordedTree(Tree):
 
     def _between_code(self) -> Iterator[Edge]:
         """The parser joins two services through a route, a table or a topic. A recorded edge need not."""
-        atlas = self.atlas
-        runners = {id: id for id, part in atlas.parts.items()}
+        index = self.index
+        runners = {id: id for id, part in index.parts.items()}
         if self.is_physical or len(runners) < 2:
             return
-        boxes = {module.id: "\n".join(module.member_of) for module in atlas.modules if module.member_of}
-        for bundle in atlas.graph.rollup({**boxes, **runners}, _SAMPLES_BETWEEN_PARTS):
+        boxes = {module.id: "\n".join(module.member_of) for module in index.modules if module.member_of}
+        for bundle in index.graph.rollup({**boxes, **runners}, _SAMPLES_BETWEEN_PARTS):
             if set(bundle.source.split("\n")).isdisjoint(bundle.target.split("\n")):
-                edges = filter(None, map(atlas.graph.edge, bundle.samples))
-                yield from (edge for edge in edges if author_of(edge) and not atlas.crossings_of(edge))
+                edges = filter(None, map(index.graph.edge, bundle.samples))
+                yield from (edge for edge in edges if author_of(edge) and not index.crossings_of(edge))
 
 
 def _outwards(boundary: Node, boundary_of: dict[NodeId, Node]) -> Iterator[Node]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
-from graphlin.core.graph.diff import Change
+from graphlin.core.compare.diff import Change
 from graphlin.model.graph import Basis, Relation
 from graphlin.model.ids import EdgeId, NodeId
 

@@ -30,6 +30,6 @@ def trails_to(tree: Tree, id: NodeId) -> list[Trail]:
 
 def _trails_to_folder(tree: Tree, folder: NodeId) -> list[Trail]:
     """In the system, a folder belongs to a service only if no other runs code from it."""
-    parts = () if tree.is_physical else [part for part in tree.atlas.parts if tree.folders(part).sizes[folder]]
+    parts = () if tree.is_physical else [part for part in tree.index.parts if tree.folders(part).sizes[folder]]
     found = tree.trails(folder, parts if len(parts) == 1 else ())
     return [Trail(tuple(item.id for item in trail), is_exact=False) for trail in found]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from attrs import evolve, frozen
 
-from graphlin.core.views.atlas import RUNNING_KINDS, Atlas, is_test
+from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex, is_test
 from graphlin.core.views.scene import Lens
 from graphlin.model.graph import Classification, Edge, Kind, Node
 from graphlin.model.ids import NodeId
@@ -40,14 +40,14 @@ class Item:
 class Folders:
     """The folder tree that a set of modules spans."""
 
-    def __init__(self, atlas: Atlas, modules: Sequence[Node]) -> None:
+    def __init__(self, index: RevisionIndex, modules: Sequence[Node]) -> None:
         self.modules = {module.id: module for module in modules}
         self.inside: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
         self.sizes: Counter[NodeId | None] = Counter({None: len(modules)})
         for module in modules:
             self.inside[module.parent].append(module)
         for parent, count in Counter(module.parent for module in modules).items():
-            for folder in atlas.lineage(parent):
+            for folder in index.lineage(parent):
                 if folder.id not in self.sizes:
                     self.inside[folder.parent].append(folder)
                 self.sizes[folder.id] += count
@@ -62,16 +62,16 @@ class Folders:
 
 
 class Tree:
-    def __init__(self, atlas: Atlas, lens: Lens) -> None:
-        self.atlas = atlas
+    def __init__(self, index: RevisionIndex, lens: Lens) -> None:
+        self.index = index
         self.lens = lens
-        self.is_physical = lens.files or atlas.is_library
+        self.is_physical = lens.files or index.is_library
         self._folders: dict[Scope, Folders] = {}
         self._children: dict[str | None, Sequence[Item]] = {}
 
     def folders(self, scope: Scope) -> Folders:
         if scope not in self._folders:
-            self._folders[scope] = Folders(self.atlas, self._modules(scope))
+            self._folders[scope] = Folders(self.index, self._modules(scope))
         return self._folders[scope]
 
     def children(self, item: Item | None) -> Sequence[Item]:
@@ -85,8 +85,8 @@ class Tree:
     @cached_property
     def surroundings(self) -> list[Item]:
         """Things outside the code, which get a box only where an arrow reaches them."""
-        parts = [part for part in self.atlas.parts.values() if part.kind not in RUNNING_KINDS and self.is_physical]
-        packages = self.atlas.of_kind(Kind.PACKAGE) if self.lens.packages else ()
+        parts = [part for part in self.index.parts.values() if part.kind not in RUNNING_KINDS and self.is_physical]
+        packages = self.index.of_kind(Kind.PACKAGE) if self.lens.packages else ()
         return [item for node in (*parts, *packages) if self._admits(item := self._item(node, None))]
 
     @cached_property
@@ -99,10 +99,10 @@ class Tree:
         if item.node is None or item.overflow:
             return len(item.overflow)
         if item.node.kind in RUNNING_KINDS:
-            return len(self.atlas.members[item.node.id])
+            return len(self.index.members[item.node.id])
         if item.node.kind is Kind.FOLDER:
             return self.folders(item.scope).sizes[item.node.id]
-        return self.atlas.graph.descendant_count(item.node.id)
+        return self.index.graph.descendant_count(item.node.id)
 
     def is_expandable(self, item: Item) -> bool:
         is_part = item.node is not None and item.node.kind in RUNNING_KINDS
@@ -110,8 +110,8 @@ class Tree:
 
     def trails(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[Item]]:
         """Each way from an outermost box down to the node's own, or to the nearest that holds it."""
-        lineage = {node.id for node in self.atlas.lineage(id)}
-        starts = [lineage] if self.is_physical else [lineage | {part} for part in parts or self.atlas.parts_of(id)]
+        lineage = {node.id for node in self.index.lineage(id)}
+        starts = [lineage] if self.is_physical else [lineage | {part} for part in parts or self.index.parts_of(id)]
         return [trail for wanted in starts if (trail := self._descend(wanted))]
 
     def _descend(self, wanted: set[NodeId]) -> list[Item]:
@@ -124,13 +124,13 @@ class Tree:
 
     def _modules(self, scope: Scope) -> Sequence[Node]:
         if scope is not None:
-            return self.atlas.members[scope]
+            return self.index.members[scope]
         with_tests = self.lens.files and self.lens.tests
-        return [module for module in self.atlas.modules if with_tests or not is_test(module)]
+        return [module for module in self.index.modules if with_tests or not is_test(module)]
 
     def _find_children(self, item: Item | None) -> Sequence[Item]:
         if item is None:
-            parts = [self._item(part, None) for part in self.atlas.parts.values()]
+            parts = [self._item(part, None) for part in self.index.parts.values()]
             return self._in_folder(None, None) if self.is_physical else parts
         if item.node is None:
             return item.overflow
@@ -138,7 +138,7 @@ class Tree:
             return self._in_service(item.node.id)
         if item.node.kind is Kind.FOLDER:
             return self._in_folder(item.node.id, item.scope)
-        inside = [node for node in self.atlas.graph.children(item.node.id) if serves(node, item.scope)]
+        inside = [node for node in self.index.graph.children(item.node.id) if serves(node, item.scope)]
         prefix = f"{item.node.name}."
         return [evolve(self._item(node, item.scope), name=node.name.removeprefix(prefix)) for node in inside]
 
@@ -147,7 +147,7 @@ class Tree:
         chain = folders.chain(None)
         declared_elsewhere = [
             self._item(route, service)
-            for route in self.atlas.entrances
+            for route in self.index.entrances
             if service in route.member_of and route.parent not in folders.modules
         ]
         return [*self._in_folder(chain[-1].id if chain else None, service), *declared_elsewhere]

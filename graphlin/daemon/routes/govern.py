@@ -12,7 +12,7 @@ from graphlin.core.render.phrases import report
 from graphlin.daemon.web import daemon, parameters, reply
 from graphlin.model.errors import UserError
 from graphlin.workspace.params import parse_params
-from graphlin.workspace.tasks.desk import storable
+from graphlin.workspace.tasks.context import storable
 from graphlin.workspace.tasks.gate import faults
 
 routes = Blueprint("govern", __name__, url_prefix="/api")

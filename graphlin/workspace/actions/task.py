@@ -15,12 +15,12 @@ LOCKS_ITSELF = True
 def act(workspace: "Workspace", params: Params) -> object:
     # Every scan imports every action.
     from graphlin.workspace.tasks import lifecycle, patching, tokens, verifying
-    from graphlin.workspace.tasks.desk import ONE_AT_A_TIME, Desk
+    from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext
     from graphlin.workspace.tasks.request import Request
 
     request = parse_params(params, Request)
     if request.action == "verify":
-        return verifying.verify(workspace.read(Desk), request)
+        return verifying.verify(workspace.read(TaskContext), request)
     actions = {
         "open": lifecycle.open_task,
         "read": tokens.read_files,
@@ -33,4 +33,4 @@ def act(workspace: "Workspace", params: Params) -> object:
     with ONE_AT_A_TIME:
         if request.action == "patch":
             workspace.refresh()
-        return actions[request.action](workspace.read(Desk), request)
+        return actions[request.action](workspace.read(TaskContext), request)

@@ -11,7 +11,7 @@ from graphlin.core.classify.gathering import Outdated, gather, is_eligible
 from graphlin.core.classify.order import signals
 from graphlin.core.classify.rubric import cache_key
 from graphlin.core.classify.standing import is_current
-from graphlin.core.link.project import Files
+from graphlin.core.link.project import ProjectFacts
 from graphlin.jev.endpoint import Endpoint
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import Signals, Verdict
@@ -61,7 +61,7 @@ class Planner:
     def __init__(self, project_name: str, book: Book, endpoint: Endpoint) -> None:
         self._book = book
         self._endpoint = endpoint
-        self._files = Files(project_name)
+        self._files = ProjectFacts(project_name)
         self._synced: Mapping[str, Artifact] = {}
         self._lock = Lock()
 

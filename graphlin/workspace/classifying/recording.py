@@ -9,7 +9,7 @@ from graphlin.core.classify.gathering import MAX_FILE_CANDIDATES
 from graphlin.model.decision import Decision
 from graphlin.workspace.classifying.book import Book
 from graphlin.workspace.classifying.planning import Plan
-from graphlin.workspace.sighting import glance
+from graphlin.workspace.observation import glance
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.files import Files
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 from attrs import asdict, frozen
 
+from graphlin.core.compare.diff import Changed
 from graphlin.core.govern.review import code_sections, reach, system_changes, system_section
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge
-from graphlin.core.graph.diff import Changed
 from graphlin.core.render.changes import change_picture
 from graphlin.model.graph import GRAPH_FORMAT, Edge, Node
 from graphlin.workspace.baseline import compare_with

@@ -5,7 +5,7 @@ from typing import Annotated
 from attrs import frozen
 from msgspec import Meta
 
-from graphlin.core.graph.answers import Found, find
+from graphlin.core.queries.answers import Found, find
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Kind
 from graphlin.workspace.params import Params, parse_params

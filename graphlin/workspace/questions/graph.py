@@ -30,6 +30,6 @@ def chosen_snapshot(reading: Reading, choice: Choice) -> Snapshot:
     graph = reading.graph_at(choice.revision)
     if choice.view == "all":
         return graph.snapshot()
-    from graphlin.core.views.system import system_view
+    from graphlin.core.graph.system_view import system_view
 
     return system_view(graph)

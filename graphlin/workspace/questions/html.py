@@ -8,9 +8,9 @@ from attrs import frozen
 from jinja2 import Template
 from msgspec.json import encode
 
-from graphlin.core.views.album import album
 from graphlin.core.views.inspection import inspect_edges, inspect_node
 from graphlin.core.views.scene import Lens
+from graphlin.core.views.static_scenes import static_scenes
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.workspace.params import Params, parse_params
@@ -73,7 +73,7 @@ def _contents(reading: Reading, page: _Page) -> dict[str, object]:
     graph = reading.graph_at(page.revision)
     lenses = {"system": Lens(), "files": Lens(files=True)} if page.view == "all" else {"system": Lens()}
     limit = _MAX_BOXES if page.view == "all" else 0
-    albums = {name: album(tree_of(graph, lens), limit) for name, lens in lenses.items()}
+    albums = {name: static_scenes(tree_of(graph, lens), limit) for name, lens in lenses.items()}
     scenes = [scene for found in albums.values() for scene in found.values()]
     boxes = [box for scene in scenes for box in scene.boxes]
     inspected = (inspect_node(graph, id, _LINKS_PER_NODE) for id in sorted({box.node for box in boxes if box.node}))

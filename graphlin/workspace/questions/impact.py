@@ -5,8 +5,8 @@ from typing import Annotated
 from attrs import frozen
 from msgspec import Meta
 
-from graphlin.core.graph.answers import Impact, impact_of
-from graphlin.core.graph.selectors import select_some
+from graphlin.core.queries.answers import Impact, impact_of
+from graphlin.core.queries.selectors import select_some
 from graphlin.workspace.params import Params, parse_params
 from graphlin.workspace.reading import Reading
 

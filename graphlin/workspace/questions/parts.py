@@ -1,6 +1,6 @@
 """The system view in brief."""
 
-from graphlin.core.graph.parts import Parts, parts_in_brief
+from graphlin.core.queries.parts import Parts, parts_in_brief
 from graphlin.workspace.params import Params
 from graphlin.workspace.reading import Reading
 

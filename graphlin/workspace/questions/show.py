@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from graphlin.core.graph.answers import Shown, show
+from graphlin.core.queries.answers import Shown, show
 from graphlin.workspace.params import Params, parse_params
 from graphlin.workspace.reading import Reading
 

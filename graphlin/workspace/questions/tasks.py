@@ -5,7 +5,7 @@ from attrs import frozen
 from graphlin.workspace.params import Params, parse_params
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.tasks.board import board
-from graphlin.workspace.tasks.desk import Desk
+from graphlin.workspace.tasks.context import TaskContext
 
 
 @frozen
@@ -17,4 +17,4 @@ class _Tasks:
 
 def answer(reading: Reading, params: Params) -> dict[str, object]:
     asked = parse_params(params, _Tasks)
-    return board(Desk(reading), asked.id, asked.closed)
+    return board(TaskContext(reading), asked.id, asked.closed)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from graphlin.core.extract.files import Interest, interest
+from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.core.recorded.tracing import Sheet
 from graphlin.core.snippets import digest_lines
 from graphlin.model.artifact import ReadOutcome

@@ -6,34 +6,34 @@ from graphlin.core.govern.checks import owed, standings
 from graphlin.core.govern.moves import MOVES
 from graphlin.core.privacy import MARK
 from graphlin.model.task import Move, Task
-from graphlin.workspace.tasks.desk import Desk
+from graphlin.workspace.tasks.context import TaskContext
 
 
-def board(desk: Desk, id: str, closed: int) -> dict[str, object]:
+def board(context: TaskContext, id: str, closed: int) -> dict[str, object]:
     """Newest first: the task with this id, or else all that are open and so many of the rest."""
-    tasks = desk.tasks.all()[::-1]
+    tasks = context.tasks.all()[::-1]
     going, over = [task for task in tasks if task.is_open], [task for task in tasks if not task.is_open]
-    shown = [desk.tasks.get(id)] if id else [*going, *over[:closed]]
+    shown = [context.tasks.get(id)] if id else [*going, *over[:closed]]
     checks = [
         {
             "name": check.name,
             "command": check.shown,
             "is_redacted": MARK in check.shown,
             "digest": check.digest,
-            "allowed": desk.tasks.is_allowed(check.digest),
+            "allowed": context.tasks.is_allowed(check.digest),
         }
-        for check in desk.checks.values()
+        for check in context.checks.values()
     ]
-    cards = [card(desk, desk.current(task), going) for task in shown]
+    cards = [card(context, context.current(task), going) for task in shown]
     return {"tasks": cards, "earlier": 0 if id else len(over[closed:]), "checks": checks}
 
 
-def card(desk: Desk, task: Task, going: Sequence[Task] = ()) -> dict[str, object]:
+def card(context: TaskContext, task: Task, going: Sequence[Task] = ()) -> dict[str, object]:
     if task.is_open:
-        found = desk.standings(task)
+        found = context.standings(task)
     else:
         # A closed task shows how its checks stood at its last run.
-        found = standings(task, desk.checks, task.runs[-1].worktree) if task.runs else {}
+        found = standings(task, context.checks, task.runs[-1].worktree) if task.runs else {}
     files = _files(task)
     clashes = [step.note for step in task.journal if step.move is Move.CLASH]
     for other in going if task.is_open else ():

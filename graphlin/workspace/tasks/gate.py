@@ -4,18 +4,18 @@ from contextlib import suppress
 
 from attrs import frozen
 
+from graphlin.core.compare.diff import diff
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.checks import Standing, owed
 from graphlin.core.govern.rules import Rules, parse_rules
 from graphlin.core.govern.violations import Verdict, judge, reasons
-from graphlin.core.graph.diff import diff
 from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
 from graphlin.model.task import Stage
 from graphlin.store.rules import Version
 from graphlin.workspace.baseline import compare_with
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.tasks.desk import Desk
+from graphlin.workspace.tasks.context import TaskContext
 from graphlin.worktree.git import run_git
 
 
@@ -35,7 +35,7 @@ def faults(reading: Reading, session: str, outset: Outset) -> dict[str, str]:
         with suppress(UserError):
             found |= _rule_faults(reading, outset)
         with suppress(UserError):
-            found |= _task_faults(Desk(reading), session)
+            found |= _task_faults(TaskContext(reading), session)
     return found
 
 
@@ -64,13 +64,13 @@ def _since(reading: Reading, rules: Rules, revision: int | None) -> Verdict:
     return judge(comparison.after, rules, (comparison.before, comparison.changes))
 
 
-def _task_faults(desk: Desk, session: str) -> dict[str, str]:
+def _task_faults(context: TaskContext, session: str) -> dict[str, str]:
     found = {}
-    for task in desk.tasks.all():
+    for task in context.tasks.all():
         sessions = {step.by.session for step in task.journal} - {None}
         if not task.is_open or (sessions and session not in sessions):
             continue
-        standings = desk.standings(task)
+        standings = context.standings(task)
         if lacking := owed(standings):
             remedy = "mend it and verify again" if Standing.FAILED in standings.values() else "verify it"
             found[task.id] = f"Task {task.id} ({task.title}) is not verified ({lacking}); {remedy} with the `task` tool"

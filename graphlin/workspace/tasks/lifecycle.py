@@ -10,27 +10,27 @@ from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Stage, Step, Task
 from graphlin.workspace.roadmap import read_roadmap
 from graphlin.workspace.tasks.board import card
-from graphlin.workspace.tasks.desk import Desk, storable
+from graphlin.workspace.tasks.context import TaskContext, storable
 from graphlin.workspace.tasks.request import Request
 from graphlin.workspace.tasks.tokens import hash_files, issue
 
 
-def open_task(desk: Desk, request: Request) -> dict[str, object]:
+def open_task(context: TaskContext, request: Request) -> dict[str, object]:
     if not (title := storable(request.title)):
         raise UserError("A task needs a title; say what it is meant to do")
-    item = cited_item(read_roadmap(desk.reading), request.roadmap_item) if request.roadmap_item else None
-    rules = rules_document(parse_rules(desk.config.rules))
-    hashes = hash_files(desk, request.paths)
+    item = cited_item(read_roadmap(context.reading), request.roadmap_item) if request.roadmap_item else None
+    rules = rules_document(parse_rules(context.config.rules))
+    hashes = hash_files(context, request.paths)
     first = Step(time.time(), Move.OPEN, Stage.INTENT, request.by)
-    desk.tasks.put(task := Task(desk.tasks.next_id(), title, (first,), item, rules, tuple(desk.checks)))
-    return {"task": card(desk, task), "token": issue(desk, task, hashes)}
+    context.tasks.put(task := Task(context.tasks.next_id(), title, (first,), item, rules, tuple(context.checks)))
+    return {"task": card(context, task), "token": issue(context, task, hashes)}
 
 
-def move_task(desk: Desk, request: Request) -> dict[str, object]:
-    move, task = Move(request.action), desk.task(request.id)
+def move_task(context: TaskContext, request: Request) -> dict[str, object]:
+    move, task = Move(request.action), context.task(request.id)
     if move is Move.APPROVE and not request.confirmed:
         raise UserError("Approving a task needs confirmation; confirm it, or pass --yes")
-    if move is not Move.REJECT and task.is_open and (lacking := owed(desk.standings(task))):
+    if move is not Move.REJECT and task.is_open and (lacking := owed(context.standings(task))):
         raise UserError(f"{task.id} is not verified ({lacking}); verify it first")
-    desk.tasks.put(task := moved(task, move, time.time(), request.by, storable(request.note)))
-    return {"task": card(desk, task)}
+    context.tasks.put(task := moved(task, move, time.time(), request.by, storable(request.note)))
+    return {"task": card(context, task)}

@@ -16,7 +16,7 @@ from graphlin.model.errors import UserError
 from graphlin.model.task import Author, FileChange, Move, Receipt, Task
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.baseline import compare_if
-from graphlin.workspace.tasks.desk import Desk
+from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.landing import land, recover
 from graphlin.workspace.tasks.request import Request
 from graphlin.workspace.tasks.tokens import MAX_FILES, issue, moved_on, redeem
@@ -24,41 +24,43 @@ from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, req
 from graphlin.worktree.swap import Contents
 
 
-def patch(desk: Desk, request: Request) -> dict[str, object]:
-    desk.require_source()
-    recover(desk.project, desk.reading.kept)
-    task, hashes = redeem(desk, request.token)
+def patch(context: TaskContext, request: Request) -> dict[str, object]:
+    context.require_source()
+    recover(context.project, context.reading.kept)
+    task, hashes = redeem(context, request.token)
     require_legal(task, Move.PATCH)
-    edits = _by_file(desk, request.edits)
-    before = {path: content_of(desk.project.root, path) for path in edits}
+    edits = _by_file(context, request.edits)
+    before = {path: content_of(context.project.root, path) for path in edits}
     # The bytes that are edited are the ones compared, in case a file changes and changes back.
     differing = {path for path in before.keys() & hashes.keys() if digest(before[path]) != hashes[path]}
-    _require_unmoved(desk, task, request.by, sorted({*differing, *moved_on(desk, hashes)}))
-    contents = _contents(desk, before, edits, hashes)
-    _require_lawful(desk, task, contents)
-    _require_unmoved(desk, task, request.by, moved_on(desk, hashes))
+    _require_unmoved(context, task, request.by, sorted({*differing, *moved_on(context, hashes)}))
+    contents = _contents(context, before, edits, hashes)
+    _require_lawful(context, task, contents)
+    _require_unmoved(context, task, request.by, moved_on(context, hashes))
     files = tuple(FileChange(path, *map(receipt_hash, pair)) for path, pair in contents.items())
     receipt = Receipt(secrets.token_hex(6), time.time(), request.by, files)
-    if not land(desk.project, desk.tasks, task.id, receipt, contents):
-        _require_unmoved(desk, task, request.by, moved_on(desk, hashes) or list(contents))
+    if not land(context.project, context.tasks, task.id, receipt, contents):
+        _require_unmoved(context, task, request.by, moved_on(context, hashes) or list(contents))
     written = {path: digest(after) for path, (_, after) in contents.items()}
     with suppress(UserError):  # The patch stands, so nothing may now report that it failed.
-        return {"receipt": receipt, "token": issue(desk, task, {**hashes, **written})}
+        return {"receipt": receipt, "token": issue(context, task, {**hashes, **written})}
     return {"receipt": receipt}
 
 
-def _by_file(desk: Desk, edits: Sequence[Edit]) -> dict[str, list[Edit]]:
+def _by_file(context: TaskContext, edits: Sequence[Edit]) -> dict[str, list[Edit]]:
     if not 0 < len(edits) <= MAX_FILES:
         raise UserError(f"A patch has from 1 to {MAX_FILES} edits; give that many")
     grouped: defaultdict[str, list[Edit]] = defaultdict(list)
     for edit in edits:
-        grouped[resolve(desk.project, edit.path)].append(edit)
-        if edit.delete and os.path.islink(desk.project.root / edit.path):
+        grouped[resolve(context.project, edit.path)].append(edit)
+        if edit.delete and os.path.islink(context.project.root / edit.path):
             raise UserError(f"{edit.path} is a symbolic link; remove it another way")
     return grouped
 
 
-def _contents(desk: Desk, before: dict[str, bytes | None], edits: dict[str, list[Edit]], read: Hashes) -> Contents:
+def _contents(
+    context: TaskContext, before: dict[str, bytes | None], edits: dict[str, list[Edit]], read: Hashes
+) -> Contents:
     if unread := [path for path, content in before.items() if content is not None and path not in read]:
         raise UserError(f"The token does not cover {', '.join(unread)}; get one from `task` with action read")
     contents = {}
@@ -69,37 +71,37 @@ def _contents(desk: Desk, before: dict[str, bytes | None], edits: dict[str, list
         if after != content:
             contents[path] = content, after
             if content is not None:
-                require_replaceable(desk.project.root, path)
+                require_replaceable(context.project.root, path)
     if not contents:
         raise UserError("The patch changes nothing; correct it")
     return contents
 
 
-def _require_unmoved(desk: Desk, task: Task, by: Author, changed: Sequence[str]) -> None:
+def _require_unmoved(context: TaskContext, task: Task, by: Author, changed: Sequence[str]) -> None:
     if not changed:
         return
-    receipts = sorted(((r, other.id) for other in desk.tasks.all() for r in other.receipts), key=lambda p: p[0].at)
+    receipts = sorted(((r, other.id) for other in context.tasks.all() for r in other.receipts), key=lambda p: p[0].at)
     writers = {(file.path, file.after): id for receipt, id in receipts for file in receipt.files}
 
     def blamed(path: str) -> str:
         with suppress(UserError, KeyError):
-            return f"{path} (by {writers[path, receipt_hash(content_of(desk.project.root, path))]})"
+            return f"{path} (by {writers[path, receipt_hash(content_of(context.project.root, path))]})"
         return path
 
     paths = ", ".join(map(blamed, changed))
-    desk.tasks.put(moved(task, Move.CLASH, time.time(), by, f"changed since it was read: {paths}"))
+    context.tasks.put(moved(task, Move.CLASH, time.time(), by, f"changed since it was read: {paths}"))
     raise UserError(f"Changed since they were read: {paths}; get a new token for them, read them again and patch anew")
 
 
-def _require_lawful(desk: Desk, task: Task, contents: Contents) -> None:
+def _require_lawful(context: TaskContext, task: Task, contents: Contents) -> None:
     """By the rules that the task began with as well as today's, so that loosening them gains nothing."""
     after = {path: content for path, (_, content) in contents.items()}
     if config := after.get(CONFIG_FILE):
         parse_rules(parse_config(config).rules)
-    today, then = parse_rules(desk.config.rules), parse_rules(task.rules)
+    today, then = parse_rules(context.config.rules), parse_rules(task.rules)
     if not (today.can_fail or then.can_fail):
         return
-    trial = compare_if(desk.reading, after)
+    trial = compare_if(context.reading, after)
     for rules in dict.fromkeys((today, then)):
         if broken := reasons(judge(trial.after, rules, (trial.before, trial.changes))):
             which = "a rule" if rules == today else f"a rule that stood when {task.id} was opened"

@@ -12,7 +12,7 @@ from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Run
 from graphlin.workspace.tasks.board import card
-from graphlin.workspace.tasks.desk import ONE_AT_A_TIME, Desk
+from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext
 from graphlin.workspace.tasks.request import Request
 from graphlin.worktree.command import run_command
 from graphlin.worktree.fingerprint import file_hashes, fingerprint
@@ -23,53 +23,53 @@ _RUNNING = Lock()
 """Two runs of one test suite would get in each other's way."""
 
 
-def allow(desk: Desk, request: Request) -> dict[str, object]:
-    check = desk.check(request.check)
+def allow(context: TaskContext, request: Request) -> dict[str, object]:
+    check = context.check(request.check)
     if request.action == "allow" and not (request.confirmed and request.digest == check.digest):
         raise UserError(f"The command of {check.name} is not the one that was confirmed; look at it again")
-    desk.tasks.allow(check.digest, time.time() if request.action == "allow" else None)
+    context.tasks.allow(check.digest, time.time() if request.action == "allow" else None)
     return {}
 
 
-def verify(desk: Desk, request: Request) -> dict[str, object]:
-    desk.require_source()
-    checks = [desk.check(request.check)] if request.check else list(desk.checks.values())
+def verify(context: TaskContext, request: Request) -> dict[str, object]:
+    context.require_source()
+    checks = [context.check(request.check)] if request.check else list(context.checks.values())
     if not checks:
         raise UserError("graphlin.toml has no [checks] to run; submit the task as it is")
     with _RUNNING:
         with ONE_AT_A_TIME:
-            desk.tasks.put(task := desk.task(request.id))
+            context.tasks.put(task := context.task(request.id))
         require_legal(task, Move.VERIFY)
         for check in checks:
-            _require_allowed(desk, check)
-        ran = [_run(desk, check) for check in checks]
+            _require_allowed(context, check)
+        ran = [_run(context, check) for check in checks]
     runs = [run for run, _ in ran]
     with ONE_AT_A_TIME:
-        was_open, task = task.is_open, desk.tasks.get(task.id)
+        was_open, task = task.is_open, context.tasks.get(task.id)
         if was_open and not task.is_open:
             raise UserError(f"{task.id} was closed as {task.stage} while its checks ran; list the tasks to see why")
         note = ", ".join(f"{run.check} {'passed' if run.status == 0 else 'failed'}" for run in runs)
         task = moved(evolve(task, runs=(*task.runs, *runs)), Move.VERIFY, time.time(), request.by, note)
-        desk = Desk(desk.reading)
-        desk.tasks.put(task := desk.current(task))
-    return {"task": card(desk, task), "ran": [report for _, report in ran]}
+        context = TaskContext(context.reading)
+        context.tasks.put(task := context.current(task))
+    return {"task": card(context, task), "ran": [report for _, report in ran]}
 
 
-def _require_allowed(desk: Desk, check: Check) -> None:
-    if not desk.tasks.is_allowed(check.digest):
+def _require_allowed(context: TaskContext, check: Check) -> None:
+    if not context.tasks.is_allowed(check.digest):
         raise UserError(
             f"Nobody has approved the check {check.name} ({check.shown}) on this machine, so it was not run;"
             " the user can, in the viewer or with `graphlin task allow`"
         )
 
 
-def _run(desk: Desk, check: Check) -> tuple[Run, dict[str, object]]:
-    _require_allowed(desk, check)
-    before, at = file_hashes(desk.project), time.time()
-    status, output = run_command(desk.project.root, check.command)
-    seconds, after = time.time() - at, file_hashes(desk.project)
+def _run(context: TaskContext, check: Check) -> tuple[Run, dict[str, object]]:
+    _require_allowed(context, check)
+    before, at = file_hashes(context.project), time.time()
+    status, output = run_command(context.project.root, check.command)
+    seconds, after = time.time() - at, file_hashes(context.project)
     changed = sorted(printable(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     run = Run(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
-    is_shown = status != 0 and desk.reading.policy.display_evidence
+    is_shown = status != 0 and context.reading.policy.display_evidence
     lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if is_shown else []
     return run, {"check": check.name, "status": status, "changed": changed[:10], "output": lines}

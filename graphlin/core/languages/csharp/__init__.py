@@ -1,6 +1,6 @@
 """C#."""
 
 from graphlin.core.languages.csharp.manifests import MANIFESTS
-from graphlin.core.link.language import Language
+from graphlin.core.languages.language import Language
 
 CSHARP = Language(__name__, {".cs": "csharp"}, (MANIFESTS,))

@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Argument, Defined, Expression, Text
-from graphlin.core.extract.facts import Parameter, Trait
 from graphlin.core.extract.scopes import Scope
 from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import MODULE, Argument, Defined, Expression, Text
+from graphlin.core.facts.file import Parameter, Trait
 from graphlin.core.languages.csharp.statements import StatementWalker
 from graphlin.core.languages.nominal.conventions import (
     ALIAS,

@@ -4,7 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Expression,
@@ -18,8 +19,7 @@ from graphlin.core.extract.expressions import (
     either,
     typed,
 )
-from graphlin.core.extract.facts import CallKind, Parameter
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
 from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, child_of_type
 

@@ -6,7 +6,7 @@ import tree_sitter_c_sharp
 from graphlin.core.languages.csharp.declarations import CSharpWalker
 from graphlin.core.languages.csharp.directives import prepare
 from graphlin.core.languages.csharp.resolver import CSharpResolver
-from graphlin.core.link.language import Frontend
+from graphlin.core.languages.language import Frontend
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_c_sharp.language())
 

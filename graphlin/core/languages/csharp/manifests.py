@@ -3,7 +3,7 @@
 import re
 from posixpath import dirname, join, normpath
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
 
 _OWN_FOLDER = re.compile(r"\$\(MSBuild(ThisFile|Project)Directory\)/?")

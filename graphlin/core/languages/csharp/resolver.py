@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.extract.expressions import Attribute, Expression, Name, Role
-from graphlin.core.extract.facts import CallKind, FileFacts, Import, Trait
+from graphlin.core.facts.expressions import Attribute, Expression, Name, Role
+from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
 from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.conventions import (
@@ -19,7 +19,7 @@ from graphlin.core.languages.nominal.conventions import (
 )
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, unannotated
-from graphlin.core.link.language import Package, Target, Unresolved
+from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import (
     Ancestors,
     Class,

@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Expression,
@@ -15,7 +16,6 @@ from graphlin.core.extract.expressions import (
     item_at,
     typed,
 )
-from graphlin.core.extract.walker import parts
 from graphlin.core.languages.csharp.expressions import ExpressionWalker, initial_value, operands
 from graphlin.core.languages.nominal.conventions import value_of_type
 from graphlin.core.languages.nominal.functional import applied

@@ -5,7 +5,9 @@ from posixpath import dirname
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.structs import IMPLEMENTS
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Defined,
     Expression,
@@ -14,9 +16,7 @@ from graphlin.core.extract.expressions import (
     TypeArgument,
     either,
 )
-from graphlin.core.extract.facts import CallKind, FileFacts, Parameter, Trait
-from graphlin.core.extract.structs import IMPLEMENTS
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.packages import (
     CONSTRAINT,

@@ -4,7 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.structs import StructWalker
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     Attribute,
     Expression,
     Imported,
@@ -20,8 +22,6 @@ from graphlin.core.extract.expressions import (
     either,
     typed,
 )
-from graphlin.core.extract.structs import StructWalker
-from graphlin.core.extract.walker import parts
 from graphlin.core.languages.go import names
 
 MAX_ITEMS = 200

@@ -8,7 +8,7 @@ import tree_sitter_go
 from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.go.declarations import GoWalker
 from graphlin.core.languages.go.resolver import GoResolver
-from graphlin.core.link.language import Frontend
+from graphlin.core.languages.language import Frontend
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_go.language())
 _NEW_OF_A_VALUE = re.compile(rb"""\bnew(?=\((?!(?:func|struct|interface)\b)(?:["`'\d&!-]|[\w.]+ ?[-({+/*%=<>]))""")

@@ -7,11 +7,11 @@ from itertools import count, takewhile
 from posixpath import dirname
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import MODULE
-from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.languages.go.names import result_name
 from graphlin.core.languages.go.packages import Packages, interfaces_key, methods_key
-from graphlin.core.link.language import Folder
+from graphlin.core.link.resolver import Folder
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Values
 
 if TYPE_CHECKING:

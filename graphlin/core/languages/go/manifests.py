@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, Reading
 
 READER = "go"
 _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|[^\s()]+')

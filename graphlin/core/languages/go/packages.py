@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from posixpath import commonpath, dirname, join
 from typing import Any
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.go.manifests import READER, module_key
-from graphlin.core.link.language import Folder, Package, Unresolved
 from graphlin.core.link.project import ProjectView
+from graphlin.core.link.resolver import Folder, Package, Unresolved
 
 CONSTRAINT = "go:build"
 """The setting that holds a file's build constraint."""

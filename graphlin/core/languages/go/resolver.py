@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import MODULE, Name
-from graphlin.core.extract.facts import FileFacts, Import, Trait
 from graphlin.core.extract.structs import GIVEN
+from graphlin.core.facts.expressions import MODULE, Name
+from graphlin.core.facts.file import FileFacts, Import, Trait
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.interfaces import satisfied_interfaces
 from graphlin.core.languages.go.packages import Packages, is_test_file
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.language import Folder, Target
+from graphlin.core.link.resolver import Folder, Target
 from graphlin.core.link.structs import StructResolver
 from graphlin.core.link.values import (
     Class,

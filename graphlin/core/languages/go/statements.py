@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.structs import IMPLEMENTS
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Expression,
@@ -13,8 +15,6 @@ from graphlin.core.extract.expressions import (
     attribute,
     typed,
 )
-from graphlin.core.extract.structs import IMPLEMENTS
-from graphlin.core.extract.walker import parts
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.expressions import ExpressionWalker
 

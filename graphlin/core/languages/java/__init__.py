@@ -3,7 +3,7 @@
 from posixpath import basename
 
 from graphlin.core.languages.java.manifests import MANIFESTS
-from graphlin.core.link.language import Language
+from graphlin.core.languages.language import Language
 
 
 def _file_names(path: str) -> tuple[tuple[str, str], ...]:

@@ -4,9 +4,9 @@ from collections import Counter
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Defined, Expression, Name, Typed
-from graphlin.core.extract.facts import Trait
 from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import MODULE, Defined, Expression, Name, Typed
+from graphlin.core.facts.file import Trait
 from graphlin.core.languages.java.expressions import ExpressionWalker, parameter_type
 from graphlin.core.languages.nominal.conventions import (
     ACCESSOR,

@@ -6,7 +6,7 @@ import tree_sitter_java
 from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.java.declarations import JavaWalker
 from graphlin.core.languages.java.resolver import JavaResolver
-from graphlin.core.link.language import Frontend
+from graphlin.core.languages.language import Frontend
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_java.language())
 _simplify = blanking(

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Name, Role
-from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.facts.expressions import Name, Role
+from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.java.declarations import COMPACT
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, prefixes, qualify
 from graphlin.core.languages.nominal.resolver import NominalResolver
-from graphlin.core.link.language import Package, Target, Unresolved
+from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import Class, Foreign, Module, Values, merge
 
 _STANDARD = re.compile(

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from attrs import asdict, frozen
 
-from graphlin.core.extract.readers import Malformed, Reading
+from graphlin.core.facts.readers import Malformed, Reading
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import MODULE, Defined, Text
-from graphlin.core.extract.facts import Binding, FileFacts, Trait
+from graphlin.core.facts.expressions import MODULE, Defined, Text
+from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.languages.nominal.builds import Builds, nearest
 from graphlin.core.languages.nominal.conventions import CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
 from graphlin.core.link.values import Class, Function, Instance, Values

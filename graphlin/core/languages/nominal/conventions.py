@@ -1,7 +1,7 @@
 """The names by which the walkers tell the resolvers what the facts have no field for. None is a legal identifier."""
 
-from graphlin.core.extract.expressions import MODULE, Expression, Index, Name, Typed
-from graphlin.core.extract.facts import Trait
+from graphlin.core.facts.expressions import MODULE, Expression, Index, Name, Typed
+from graphlin.core.facts.file import Trait
 
 DELEGATE = Trait.INTERFACE | Trait.STATIC
 """The traits of a delegate type, whose definition has parameters as a function's does."""

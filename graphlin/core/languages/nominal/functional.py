@@ -1,6 +1,6 @@
 """The function types of the two standard libraries: which type argument each input and the output has."""
 
-from graphlin.core.extract.expressions import Expression, Index, Name
+from graphlin.core.facts.expressions import Expression, Index, Name
 
 _CONSUMERS = frozenset({"Action", "Consumer", "BiConsumer", "Predicate", "BiPredicate", "ToIntFunction", "Runnable"})
 _PRODUCERS = frozenset({"Func", "Function", "BiFunction", "Supplier", "Callable", "Converter"})

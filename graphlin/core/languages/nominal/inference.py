@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Defined, Expression, Index, TypeArgument
-from graphlin.core.extract.facts import FileFacts, Trait
+from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.languages.nominal.conventions import DELEGATE, FUNCTIONAL
 from graphlin.core.languages.nominal.functional import lambda_input, lambda_output
 from graphlin.core.languages.nominal.library import Library

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.facts.expressions import (
     Attribute,
     Defined,
     Expression,
@@ -12,7 +12,7 @@ from graphlin.core.extract.expressions import (
     Result,
     Role,
 )
-from graphlin.core.extract.facts import CallKind
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.conventions import BUILDER
 from graphlin.core.languages.nominal.types import STRING, Type, Types, is_class_literal
@@ -20,7 +20,7 @@ from graphlin.core.link.generics import instantiate
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
 if TYPE_CHECKING:
-    from graphlin.core.link.language import Resolver
+    from graphlin.core.link.resolver import Resolver
 
 Arguments = tuple[Values, ...]
 _COMPARED = 4

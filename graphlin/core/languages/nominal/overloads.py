@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Defined, Expression, Index, TypeArgument
-from graphlin.core.extract.facts import Definition, Parameter, Trait
+from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
+from graphlin.core.facts.file import Definition, Parameter, Trait
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.inference import Inference, mentions
 from graphlin.core.languages.nominal.types import (

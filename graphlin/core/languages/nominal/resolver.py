@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.extract.expressions import Attribute, Defined, Index, Name, Role
-from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.facts.expressions import Attribute, Defined, Index, Name, Role
+from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.languages.nominal.conventions import (
@@ -22,7 +22,7 @@ from graphlin.core.languages.nominal.inference import Inference
 from graphlin.core.languages.nominal.library import Library
 from graphlin.core.languages.nominal.overloads import Overloads, match
 from graphlin.core.languages.nominal.types import Types, simple_name, unannotated
-from graphlin.core.link.language import Resolver, Target
+from graphlin.core.link.resolver import Resolver, Target
 from graphlin.core.link.values import (
     Ancestors,
     Class,

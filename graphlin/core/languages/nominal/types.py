@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.facts.expressions import (
     Argument,
     Attribute,
     Either,
@@ -19,7 +19,7 @@ from graphlin.core.extract.expressions import (
     Text,
     TypeArgument,
 )
-from graphlin.core.extract.facts import CallKind
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values

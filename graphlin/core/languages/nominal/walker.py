@@ -9,7 +9,8 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import MAX_NAME, Walker, parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Defined,
@@ -27,8 +28,7 @@ from graphlin.core.extract.expressions import (
     TypeArgument,
     either,
 )
-from graphlin.core.extract.facts import CallKind, Parameter, Trait
-from graphlin.core.extract.walker import MAX_NAME, Walker, parts
+from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.nominal.conventions import (
     CONSTRUCTOR,
     NAMESPACE,

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import Walker, parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Either,
@@ -24,7 +25,6 @@ from graphlin.core.extract.expressions import (
     attribute,
     either,
 )
-from graphlin.core.extract.walker import Walker, parts
 
 MAX_ITEMS = 200
 _DOTTED = re.compile(r"[A-Za-z_][\w.]*")

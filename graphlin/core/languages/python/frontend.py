@@ -6,9 +6,9 @@ import tree_sitter
 import tree_sitter_python
 
 from graphlin.core.extract.parsing import blanking
+from graphlin.core.languages.language import Frontend
 from graphlin.core.languages.python.resolver import PythonResolver
 from graphlin.core.languages.python.statements import PythonWalker
-from graphlin.core.link.language import Frontend
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
 _LAZY = re.compile(rb"\blazy (import|from)\b")

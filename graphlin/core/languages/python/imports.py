@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from posixpath import commonpath
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.python.manifests import ROOTS
 from graphlin.core.link.project import ProjectView
 

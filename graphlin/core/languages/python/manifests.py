@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, Reading
 
 ROOTS = "python-roots"
 _SETTINGS = (

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from graphlin.core.extract.expressions import Expression, Index, Name, TypeArgument
-from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.facts.expressions import Expression, Index, Name, TypeArgument
+from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.python.imports import STANDARD_LIBRARY, Locator, dirname, join
 from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.language import Package, Resolver, Target, Unresolved
+from graphlin.core.link.resolver import Package, Resolver, Target, Unresolved
 from graphlin.core.link.values import (
     Class,
     Foreign,

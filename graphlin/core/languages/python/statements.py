@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.scopes import Narrowing
+from graphlin.core.extract.walker import end_line_of, parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Defined,
@@ -19,9 +21,7 @@ from graphlin.core.extract.expressions import (
     item_at,
     typed,
 )
-from graphlin.core.extract.facts import CallKind, Parameter, Trait
-from graphlin.core.extract.scopes import Narrowing
-from graphlin.core.extract.walker import end_line_of, parts
+from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.python.expressions import any_of
 from graphlin.core.languages.python.resolver import TOP
 from graphlin.core.languages.python.types import TypeWalker

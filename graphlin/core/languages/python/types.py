@@ -5,9 +5,9 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Expression, Result, TypeArgument
 from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import MODULE, Expression, Result, TypeArgument
 from graphlin.core.languages.python.expressions import ExpressionWalker, any_of
 
 BUILTINS = frozenset(vars(builtins))

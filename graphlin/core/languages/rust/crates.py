@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
 from typing import Any
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.rust.manifests import READER
-from graphlin.core.link.language import Package
 from graphlin.core.link.project import ProjectView
+from graphlin.core.link.resolver import Package
 
 MAX_DEPTH = 32
 _OWN_THEIR_FOLDER = ("mod.rs", "lib.rs", "main.rs")

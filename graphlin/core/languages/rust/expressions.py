@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Defined,
@@ -18,8 +19,7 @@ from graphlin.core.extract.expressions import (
     either,
     typed,
 )
-from graphlin.core.extract.facts import Parameter
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import Parameter
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.types import TypeWalker, marked
 

@@ -1,10 +1,10 @@
 """How Rust is parsed, walked and resolved."""
 
 from graphlin.core.extract.parsing import blanking
+from graphlin.core.languages.language import Frontend
 from graphlin.core.languages.rust.items import RustWalker
 from graphlin.core.languages.rust.macros import GRAMMAR
 from graphlin.core.languages.rust.resolver import RustResolver
-from graphlin.core.link.language import Frontend
 
 _simplify = blanking(
     rb"\b(safe) (?:fn|static) ",

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Items, Template, Text
-from graphlin.core.extract.origin import is_inline_test
+from graphlin.core.facts.expressions import Items, Template, Text
+from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.languages.rust import names
 from graphlin.core.link.structs import same_class
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge

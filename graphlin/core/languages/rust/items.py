@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Defined, Expression, Items, Name, This, typed
-from graphlin.core.extract.facts import Trait
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import MODULE, Defined, Expression, Items, Name, This, typed
+from graphlin.core.facts.file import Trait
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import for_tests_key, module_locations, parent_key
 from graphlin.core.languages.rust.macros import MacroWalker

@@ -5,7 +5,7 @@ import re
 import tomllib
 from typing import Any
 
-from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, Reading
 
 READER = "cargo"
 _SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")

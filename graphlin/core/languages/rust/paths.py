@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.facts import FileFacts, Import
+from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import Crates, module_locations
 from graphlin.core.languages.rust.library import PRELUDE, STANDARD_CRATES
-from graphlin.core.link.language import Package, Target, Unresolved
+from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import Class, Foreign, Function, Module, Namespace, Value, Values, merge
 
 if TYPE_CHECKING:

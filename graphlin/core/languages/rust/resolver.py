@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, ClassVar
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Attribute, Defined, Imported, Name
-from graphlin.core.extract.facts import FileFacts, Import, Trait
 from graphlin.core.extract.structs import GIVEN, IMPLEMENTS
+from graphlin.core.facts.expressions import Attribute, Defined, Imported, Name
+from graphlin.core.facts.file import FileFacts, Import, Trait
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.impls import Impls, type_name
 from graphlin.core.languages.rust.paths import Paths
 from graphlin.core.languages.rust.wrappers import Wrappers, family_of, wrap
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.language import Target
+from graphlin.core.link.resolver import Target
 from graphlin.core.link.structs import StructResolver, same_class
 from graphlin.core.link.values import (
     Class,

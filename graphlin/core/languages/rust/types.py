@@ -2,7 +2,9 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.structs import StructWalker
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     Attribute,
     Expression,
     Imported,
@@ -14,8 +16,6 @@ from graphlin.core.extract.expressions import (
     either,
     item_at,
 )
-from graphlin.core.extract.structs import StructWalker
-from graphlin.core.extract.walker import parts
 from graphlin.core.languages.rust import names
 
 _WRAPPED = {"Some": names.UNWRAP, "Ok": names.UNWRAP, "Err": names.ERROR}

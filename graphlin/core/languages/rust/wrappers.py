@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.extract.expressions import Items
+from graphlin.core.facts.expressions import Items
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.library import CELL, ENTRY, MAP, OPTION, RESULT, SEQUENCE
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.language import Resolver
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Value, Values, merge
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """TypeScript and JavaScript."""
 
+from graphlin.core.languages.language import Language
 from graphlin.core.languages.typescript.imports import stem_of
 from graphlin.core.languages.typescript.manifests import READERS
-from graphlin.core.link.language import Language
 
 TYPESCRIPT = Language(
     __name__,

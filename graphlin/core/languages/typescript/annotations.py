@@ -5,7 +5,8 @@ A type with no definition of its own, such as `{ db: Pool }` or `() => Pool`, is
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Expression,
@@ -20,8 +21,7 @@ from graphlin.core.extract.expressions import (
     element,
     typed,
 )
-from graphlin.core.extract.facts import CallKind
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.modules import ModuleWalker
 from graphlin.core.languages.typescript.names import RETURNED, TYPE_OF, parameter_key
 

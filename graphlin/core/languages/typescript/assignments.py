@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from attrs import frozen
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
     Defined,

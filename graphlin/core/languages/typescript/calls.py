@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Argument,
     Attribute,
@@ -18,8 +19,7 @@ from graphlin.core.extract.expressions import (
     This,
     Typed,
 )
-from graphlin.core.extract.facts import CallKind
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import AssignmentWalker
 from graphlin.core.languages.typescript.declarations import Role

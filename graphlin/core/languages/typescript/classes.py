@@ -2,9 +2,9 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import Defined, Expression, Index, This
-from graphlin.core.extract.facts import Trait
 from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import Defined, Expression, Index, This
+from graphlin.core.facts.file import Trait
 from graphlin.core.languages.typescript.declarations import Role
 from graphlin.core.languages.typescript.functions import NO_ROLE, FunctionWalker, shown
 from graphlin.core.languages.typescript.names import RETURNED, TYPE

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from attrs import frozen
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     Argument,
     Attribute,
     Defined,
@@ -17,8 +18,7 @@ from graphlin.core.extract.expressions import (
     Spread,
     item_at,
 )
-from graphlin.core.extract.facts import FileFacts
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.typescript.defaults import Default, drop_unused
 from graphlin.core.languages.typescript.expressions import ExpressionWalker, positions
 

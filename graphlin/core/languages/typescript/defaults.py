@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from graphlin.core.extract.expressions import Defined, Expression, Name, Record, Spread
-from graphlin.core.extract.facts import Binding, Call
+from graphlin.core.facts.expressions import Defined, Expression, Name, Record, Spread
+from graphlin.core.facts.file import Binding, Call
 
 
 @frozen

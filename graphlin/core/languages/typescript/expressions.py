@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     MODULE,
     Argument,
     Attribute,
@@ -24,7 +25,6 @@ from graphlin.core.extract.expressions import (
     either,
     record_key,
 )
-from graphlin.core.extract.walker import parts
 from graphlin.core.languages.typescript.annotations import TypeWalker
 from graphlin.core.languages.typescript.names import ELEMENT
 

@@ -4,10 +4,10 @@ import tree_sitter
 import tree_sitter_javascript
 import tree_sitter_typescript
 
+from graphlin.core.languages.language import Frontend
 from graphlin.core.languages.typescript.resolver import TypeScriptResolver
 from graphlin.core.languages.typescript.source import prepare, simplify
 from graphlin.core.languages.typescript.statements import TypeScriptWalker
-from graphlin.core.link.language import Frontend
 
 _JAVASCRIPT = tree_sitter.Language(tree_sitter_javascript.language())
 _TYPESCRIPT = tree_sitter.Language(tree_sitter_typescript.language_typescript())

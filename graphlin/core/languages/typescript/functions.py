@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import (
+from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import (
     Attribute,
     Defined,
     Expression,
@@ -19,8 +20,7 @@ from graphlin.core.extract.expressions import (
     attribute,
     typed,
 )
-from graphlin.core.extract.facts import CallKind, Parameter, Trait
-from graphlin.core.extract.walker import parts
+from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.calls import METHODS, CallWalker, has_function
 from graphlin.core.languages.typescript.declarations import Role

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from posixpath import dirname, join
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.typescript.configuration import (
     Configuration,
     located,
@@ -12,8 +12,8 @@ from graphlin.core.languages.typescript.configuration import (
     substitute,
     within,
 )
-from graphlin.core.link.language import Package, Unresolved
 from graphlin.core.link.project import ProjectView
+from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Module
 
 _SCRIPT = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")

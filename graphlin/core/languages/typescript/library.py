@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Element, Index, Items, Record, Spread, typed
-from graphlin.core.extract.facts import CallKind
+from graphlin.core.facts.expressions import Element, Index, Items, Record, Spread, typed
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.names import ITERATE, RETURNED, TYPE_OF
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.language import Resolver
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge
 
 GLOBALS = frozenset(

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, Reading
 
 TSCONFIG, PACKAGE, WORKSPACE = "tsconfig", "npm", "npm-workspace"
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings", "browser")

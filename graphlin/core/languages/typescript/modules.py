@@ -5,9 +5,9 @@ from collections import Counter
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Attribute, Defined, Expression, Imported, Name, Record
 from graphlin.core.extract.scopes import Scope
 from graphlin.core.extract.walker import Walker, parts
+from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Expression, Imported, Name, Record
 from graphlin.core.languages.typescript.names import ASSIGNED, OWN_EXPORTS, REQUIRE, TYPE
 
 _REFERENCE = re.compile(r"""///\s*<reference\s+(path|types)\s*=\s*["']([^"']+)""")

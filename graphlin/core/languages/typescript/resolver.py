@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from graphlin.core.extract.expressions import Defined, Imported, Index, Name, Record
-from graphlin.core.extract.facts import CallKind, FileFacts, Import, Trait
+from graphlin.core.facts.expressions import Defined, Imported, Index, Name, Record
+from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
 from graphlin.core.languages.typescript.imports import Locator, canonical
 from graphlin.core.languages.typescript.library import (
     COMPARING,
@@ -31,8 +31,8 @@ from graphlin.core.languages.typescript.names import (
 )
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.language import Package, Resolver, Target
 from graphlin.core.link.reach import entered
+from graphlin.core.link.resolver import Package, Resolver, Target
 from graphlin.core.link.values import (
     Class,
     Foreign,

@@ -4,10 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.expressions import MODULE, Element, Expression, Name, either
-from graphlin.core.extract.facts import CallKind
 from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
+from graphlin.core.facts.expressions import MODULE, Element, Expression, Name, either
+from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.classes import ClassWalker
 from graphlin.core.languages.typescript.names import ITERATE
 

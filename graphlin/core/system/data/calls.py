@@ -6,14 +6,14 @@ from typing import Generic, TypeVar
 
 from attrs import evolve, field, frozen
 
-from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result, Template, Text
-from graphlin.core.extract.facts import CallKind, FileFacts, Trait
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result, Template, Text
+from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
-from graphlin.core.system.phrases import Phrases
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.strings import PartialStrings
 
 MAX_CHAIN = 12
 MAX_NESTING = 3
@@ -49,14 +49,14 @@ class Library(Generic[L]):
         self.typed = RuleTable(listed)
         self._untyped = RuleTable(evolve(rule, on=rule.written) for rule in listed if rule.written)
 
-    def calls(self, scene: Scene) -> Iterator[Known[L]]:
+    def calls(self, context: FileContext) -> Iterator[Known[L]]:
         found: dict[Site, Known[L]] = {}
-        for match in scene.matches(self.typed):
+        for match in context.matches(self.typed):
             first = found.get(match.site) or Known(match.rule, match.site, ())
             found[match.site] = evolve(first, callees=(*first.callees, match.callee))
         yield from found.values()
-        for site in scene.named(self._untyped.by_name):
-            if site not in found and (known := self._guessed(site)) and _is_untyped(scene.callees(site)):
+        for site in context.named(self._untyped.by_name):
+            if site not in found and (known := self._guessed(site)) and _is_untyped(context.callees(site)):
                 yield known
 
     def known(self, site: Site, callees: Values) -> Known[L] | None:
@@ -103,8 +103,8 @@ def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -
     return Foreign("?")
 
 
-def acting(scene: Scene, site: Site, *also: Site) -> Spot:
-    return evolve(scene.spot(site, *also), owner=code_id(site.file, actor(site.file, bearer(site))))
+def acting(context: FileContext, site: Site, *also: Site) -> Origin:
+    return evolve(context.origin(site, *also), owner=code_id(site.file, actor(site.file, bearer(site))))
 
 
 def bearer(site: Site) -> int:
@@ -130,47 +130,47 @@ def actor(file: FileFacts, owner: int) -> int:
     return owner
 
 
-def option(scene: Scene, site: Site, wanted: Argument, depth: int = 0) -> Phrases:
+def option(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -> PartialStrings:
     """The strings of an argument, which may lie deep in an options record, a request object or a builder's chain."""
-    found = _strings(scene, scene.argument(site, wanted), wanted.keywords, depth)
+    found = _strings(context, context.argument(site, wanted), wanted.keywords, depth)
     if found or not wanted.keywords or depth > MAX_NESTING:
         return found
-    calls = scene.evaluator.calls
+    calls = context.evaluator.calls
     others = [calls.argument(site, position) for position in range(len(site.call.arguments))]
     holders = [value for values in (*others, calls.argument(site, None, "**")) for value in values]
-    return tuple(phrase for value in holders for phrase in _within(scene, value, wanted.keywords, depth + 1))
+    return tuple(phrase for value in holders for phrase in _within(context, value, wanted.keywords, depth + 1))
 
 
-def _strings(scene: Scene, values: Values, keywords: str, depth: int) -> Phrases:
+def _strings(context: FileContext, values: Values, keywords: str, depth: int) -> PartialStrings:
     if depth > MAX_NESTING:
         return ()
-    evaluator = scene.evaluator
+    evaluator = context.evaluator
     lists = [value for value in values if type(value) is Literal and type(value.expression) is Items]
     if lists:
         items = containers.items(evaluator, evaluator.resolver(lists[0].file.language), lists[0])
-        return tuple(phrase for item in items for phrase in _strings(scene, (item,), keywords, depth + 1))
-    if phrases := scene.texts.of(values):
+        return tuple(phrase for item in items for phrase in _strings(context, (item,), keywords, depth + 1))
+    if phrases := context.texts.of(values):
         return phrases
     for step in (step for value in values for step in trail(value)):
         if type(step) is Foreign and step.site and _HOLDS_ITS_ARGUMENT.search(step.name):
-            return option(scene, step.site, Argument(0, keywords), depth + 1)
-    return tuple(phrase for value in values for phrase in _within(scene, value, keywords, depth + 1))
+            return option(context, step.site, Argument(0, keywords), depth + 1)
+    return tuple(phrase for value in values for phrase in _within(context, value, keywords, depth + 1))
 
 
-def _within(scene: Scene, holder: Value, keywords: str, depth: int) -> Phrases:
+def _within(context: FileContext, holder: Value, keywords: str, depth: int) -> PartialStrings:
     if type(holder) is Literal and type(holder.expression) is Record:
-        fields = (containers.field(scene.evaluator, holder, keyword) for keyword in keywords.split())
-        return _strings(scene, next(filter(None, fields), ()), keywords, depth)
+        fields = (containers.field(context.evaluator, holder, keyword) for keyword in keywords.split())
+        return _strings(context, next(filter(None, fields), ()), keywords, depth)
     for step in trail(holder):
         if type(step) is Foreign and step.site is not None:
             is_setter = step.site.call.name in keywords.split()
-            if found := option(scene, step.site, Argument(0 if is_setter else None, keywords), depth):
+            if found := option(context, step.site, Argument(0 if is_setter else None, keywords), depth):
                 return found
     return ()
 
 
-def fields_of(scene: Scene, records: Values, name: str) -> Values:
-    return merge(containers.field(scene.evaluator, each, name) or () for each in records if type(each) is Literal)
+def fields_of(context: FileContext, records: Values, name: str) -> Values:
+    return merge(containers.field(context.evaluator, each, name) or () for each in records if type(each) is Literal)
 
 
 def with_async(names: str) -> str:

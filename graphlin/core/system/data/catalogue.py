@@ -24,13 +24,13 @@ class Catalogue:
             elif type(each) is Alias:
                 self._aliases[each.key].append(each)
         for each in findings:
-            if type(each) is Association and (owner := self.model(each.key, each.spot.path)):
+            if type(each) is Association and (owner := self.model(each.key, each.origin.path)):
                 self._associations[owner.key, each.field].append(each)
 
     def declared(self) -> Iterator[Model]:
         """Each model under the name that holds, and the join tables."""
         for models in self._models.values():
-            yield from (each for each in models if self.model(each.key, each.spot.path) is each)
+            yield from (each for each in models if self.model(each.key, each.origin.path) is each)
         for associations in self._associations.values():
             yield from filter(None, map(self._join, associations))
 
@@ -46,7 +46,7 @@ class Catalogue:
             if not aliases:
                 models = self._models.get(key, ())
                 return max(
-                    models, key=lambda each: (is_class or _nearness(each.spot.path, path), each.naming), default=None
+                    models, key=lambda each: (is_class or _nearness(each.origin.path, path), each.naming), default=None
                 )
             if is_class and len({each.target for each in aliases}) > 1:  # Such as a manager that models share.
                 break
@@ -54,18 +54,18 @@ class Catalogue:
         return None
 
     def reached(self, access: Access) -> Iterator[tuple[Relation, Model]]:
-        subject, path = access.subject, access.spot.path
+        subject, path = access.subject, access.origin.path
         model = self.model(subject.key, path)
         if model is None:
             if subject.table and not subject.fields:
-                yield access.relation, Model(access.spot, "", subject.table, connection=access.connection)
+                yield access.relation, Model(access.origin, "", subject.table, connection=access.connection)
             return
         owner, association = model, None
         for field in subject.fields:
             options = self._associations.get((model.key, field))
             if options:
-                owner, association = model, max(options, key=lambda each: _nearness(each.spot.path, path))
-                if (model := self.model(association.target, association.spot.path)) is None:
+                owner, association = model, max(options, key=lambda each: _nearness(each.origin.path, path))
+                if (model := self.model(association.target, association.origin.path)) is None:
                     return
         if association is None and subject.fields:
             return
@@ -76,12 +76,12 @@ class Catalogue:
             yield access.relation, owner if access.linking and association and association.is_owned else model
 
     def _join(self, association: Association) -> Model | None:
-        path, pattern = association.spot.path, association.join_table
+        path, pattern = association.origin.path, association.join_table
         owner, target = self.model(association.key, path), self.model(association.target, path)
         if not pattern or owner is None or (target is None and "{target}" in pattern):
             return None
         table = pattern.replace("{owner}", owner.table).replace("{target}", target.table if target else "")
-        return evolve(owner, spot=association.spot, table=table, naming=Naming.CONVENTION)
+        return evolve(owner, origin=association.origin, table=table, naming=Naming.CONVENTION)
 
 
 def _nearness(one: str, other: str) -> int:

@@ -9,12 +9,12 @@ from graphlin.core.link.values import Site, Values
 from graphlin.core.system.data.calls import Library, LibraryRule, acting, option
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.parts import Part
-from graphlin.core.system.phrases import Phrases, plain
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.strings import PartialStrings, plain
+from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.core.system.technologies import SQL, serves
-from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Relation
 
 ADDRESS_OPTIONS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
@@ -35,7 +35,7 @@ class Client(LibraryRule):
 @frozen
 class Connection:
     technology: str = SQL
-    addresses: Phrases = ()
+    addresses: PartialStrings = ()
 
 
 ANY_DATABASE = Connection()
@@ -43,34 +43,34 @@ ANY_DATABASE = Connection()
 
 @frozen
 class Connected:
-    spot: Spot
+    origin: Origin
     """With no evidence where a schema file, not code, names the connection."""
     connection: Connection
 
 
-def find_clients(scene: Scene, clients: Library[Client]) -> Iterator[Connected]:
-    for known in clients.calls(scene):
-        yield Connected(acting(scene, known.site), _connection(scene, known.rule, known.site))
+def find_clients(context: FileContext, clients: Library[Client]) -> Iterator[Connected]:
+    for known in clients.calls(context):
+        yield Connected(acting(context, known.site), _connection(context, known.rule, known.site))
 
 
-def connection_of(scene: Scene, callees: Values, clients: Library[Client], technology: str) -> Connection:
+def connection_of(context: FileContext, callees: Values, clients: Library[Client], technology: str) -> Connection:
     """That of the client from which a callee was reached, as far as it is known."""
-    made = [_connection(scene, rule, site) for callee in callees for rule, site in clients.results(callee)]
+    made = [_connection(context, rule, site) for callee in callees for rule, site in clients.results(callee)]
     return next((each for each in made if each.addresses), made[0] if made else Connection(technology))
 
 
-def _connection(scene: Scene, rule: Client, site: Site) -> Connection:
-    engines = [driver_technology(plain(each)) for each in option(scene, site, rule.engine)] if rule.engine else []
-    return Connection(next(filter(None, engines), rule.technology), option(scene, site, rule.address))
+def _connection(context: FileContext, rule: Client, site: Site) -> Connection:
+    engines = [driver_technology(plain(each)) for each in option(context, site, rule.engine)] if rule.engine else []
+    return Connection(next(filter(None, engines), rule.technology), option(context, site, rule.address))
 
 
 class Stores:
-    def __init__(self, world: World, connected: Iterable[Connected]) -> None:
-        self._world = world
+    def __init__(self, system: SystemContext, connected: Iterable[Connected]) -> None:
+        self._system = system
         self._located: dict[tuple[Part, Connection, str], Located] = {}
         self._made: defaultdict[Part, list[Connected]] = defaultdict(list)
         for each in connected:
-            for runner in _makers(world, each.spot):
+            for runner in _makers(system, each.origin):
                 self._made[runner].append(each)
 
     def made_by(self, runner: Part, technology: str) -> list[Connected]:
@@ -85,7 +85,7 @@ class Stores:
         key = (runner, connection, path)
         if key not in self._located:
             made = [] if connection.addresses else self.made_by(runner, connection.technology)
-            made = [each for each in made if each.spot.path == path and each.connection.addresses] or made
+            made = [each for each in made if each.origin.path == path and each.connection.addresses] or made
             options = [_narrowed(each.connection, connection.technology) for each in made] or [connection]
             self._located[key] = self._choose(runner, list(dict.fromkeys(options)))
         return self._located[key]
@@ -94,15 +94,15 @@ class Stores:
         """A client whose use is not seen shows a dependency and no more."""
         for runner, made in self._made.items():
             for each in made:
-                store = self.locate(runner, each.connection, each.spot.path)
-                if each.spot.evidence and (runner, store.part) not in drawing.connected:
+                store = self.locate(runner, each.connection, each.origin.path)
+                if each.origin.evidence and (runner, store.part) not in drawing.connected:
                     is_unselected = runner.deployed and not store.part.deployed
                     doubtful = store.doubtful or is_unselected
-                    drawing.access(each.spot, runner, Relation.DEPENDS_ON, evolve(store, doubtful=doubtful))
+                    drawing.access(each.origin, runner, Relation.DEPENDS_ON, evolve(store, doubtful=doubtful))
 
     def _choose(self, runner: Part, options: list[Connection]) -> Located:
         options = [each for each in options if each != ANY_DATABASE] or options
-        found = [self._world.store(runner, each.technology, each.addresses) for each in options]
+        found = [self._system.store(runner, each.technology, each.addresses) for each in options]
         best = min(found, key=lambda each: (each.doubtful, not each.part.deployed, _RANKS.get(each.part.technology, 0)))
         # An embedded engine beside a server is the fallback for development, and no rival.
         rivals = (each.part for each in found if not each.doubtful and each.part.technology not in _RANKS)
@@ -114,10 +114,10 @@ def _narrowed(connection: Connection, technology: str) -> Connection:
     return evolve(connection, technology=technology) if connection.technology == SQL else connection
 
 
-def _makers(world: World, spot: Spot) -> Sequence[Part]:
+def _makers(system: SystemContext, origin: Origin) -> Sequence[Part]:
     """A framework loads a schema or a settings module for each process of the project, though nothing imports it."""
-    if spot.evidence and "settings" not in spot.path:
-        return world.runners(spot)
-    runners = world.runners_of_file(spot.path)
+    if origin.evidence and "settings" not in origin.path:
+        return system.runners(origin)
+    runners = system.runners_of_file(origin.path)
     folders = {runner.folder for runner in runners} - {None}
-    return [part for part in world.parts if part.folder in folders] or runners
+    return [part for part in system.parts if part.folder in folders] or runners

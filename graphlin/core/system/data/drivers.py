@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.system.technologies import SQL
 
 _DRIVERS = {

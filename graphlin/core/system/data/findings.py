@@ -5,7 +5,7 @@ from enum import IntEnum
 from attrs import frozen
 
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection
-from graphlin.core.system.scene import Spot
+from graphlin.core.system.file_context import Origin
 from graphlin.model.graph import Relation
 
 
@@ -31,7 +31,7 @@ class Naming(IntEnum):
 
 @frozen
 class Model:
-    spot: Spot
+    origin: Origin
     key: str
     table: str
     naming: Naming = Naming.DECLARED
@@ -60,7 +60,7 @@ class Alias:
 
 @frozen
 class Association:
-    spot: Spot
+    origin: Origin
     key: str
     field: str
     target: str
@@ -72,7 +72,7 @@ class Association:
 
 @frozen
 class Access:
-    spot: Spot
+    origin: Origin
     relation: Relation
     subject: Subject
     connection: Connection = ANY_DATABASE
@@ -87,7 +87,7 @@ class Access:
 class Change:
     """A step of a schema: with no `before` it creates a table, and with no `after` it drops one."""
 
-    spot: Spot
+    origin: Origin
     before: str
     after: str
     connection: Connection = ANY_DATABASE

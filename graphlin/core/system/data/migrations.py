@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from graphlin.core.extract.expressions import MODULE
+from graphlin.core.facts.expressions import MODULE
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.system.data.findings import Change
-from graphlin.core.system.scene import Spot
-from graphlin.core.system.world import World
+from graphlin.core.system.file_context import Origin
+from graphlin.core.system.system_context import SystemContext
 
 _SERIES = re.compile(r"(.*?(?:^|/)(?:migrations?|migrate|versions|changelog)/)|(.*/|)[Vv]?\d[^/]*$", re.IGNORECASE)
 _MIGRATION = re.compile(r"(^|/)(migrations?|alembic)/", re.IGNORECASE)
@@ -20,41 +20,41 @@ def is_migration(path: str) -> bool:
     return _MIGRATION.search(path) is not None
 
 
-def file_changes(world: World) -> Iterator[Change]:
-    for file, steps in world.read_by("schema"):
+def file_changes(system: SystemContext) -> Iterator[Change]:
+    for file, steps in system.read_by("schema"):
         for before, after, line in steps:
-            yield Change(Spot(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
+            yield Change(Origin(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
 
 
-def surviving(changes: Sequence[Change], world: World) -> Iterator[Change]:
+def surviving(changes: Sequence[Change], system: SystemContext) -> Iterator[Change]:
     """The change that last named each table. A script outside a series, such as a teardown, drops only its own."""
-    positions = _positions(world)
+    positions = _positions(system)
     series: defaultdict[str, list[Change]] = defaultdict(list)
     for change in changes:
-        path = change.spot.path
+        path = change.origin.path
         found = _SERIES.match(path)
-        if not _UNDOING.search(change.spot.owner):
+        if not _UNDOING.search(change.origin.owner):
             if found or path.endswith((".sql", ".ddl", ".xml")):
                 series[found[1] or found[2] if found else path].append(change)
             elif change.after:  # Application code runs in no order that is known.
                 yield change
     for steps in series.values():
         tables: dict[str, Change] = {}
-        for step in sorted(steps, key=lambda each: _order(each.spot, positions)):
+        for step in sorted(steps, key=lambda each: _order(each.origin, positions)):
             tables.pop(step.before.lower(), None)
             if step.after:
                 tables[step.after.lower()] = step
         yield from tables.values()
 
 
-def _order(spot: Spot, positions: dict[str, int]) -> tuple[int, str, int]:
-    natural = re.sub(r"\d+", lambda digits: digits[0].zfill(20), spot.path).replace("__", " ")
-    return positions.get(spot.path, 0), natural, spot.evidence[0].start_line or 0
+def _order(origin: Origin, positions: dict[str, int]) -> tuple[int, str, int]:
+    natural = re.sub(r"\d+", lambda digits: digits[0].zfill(20), origin.path).replace("__", " ")
+    return positions.get(origin.path, 0), natural, origin.evidence[0].start_line or 0
 
 
-def _positions(world: World) -> dict[str, int]:
+def _positions(system: SystemContext) -> dict[str, int]:
     """For Alembic's files, an order that has every revision after its parents."""
-    revisions = {data["id"]: (file.path, data["parents"]) for file, data in world.read_by("revision")}
+    revisions = {data["id"]: (file.path, data["parents"]) for file, data in system.read_by("revision")}
     try:
         order = list(TopologicalSorter({id: parents for id, (_, parents) in revisions.items()}).static_order())
     except CycleError:

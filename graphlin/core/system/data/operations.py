@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from graphlin.core.extract.expressions import Attribute
+from graphlin.core.facts.expressions import Attribute
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
 from graphlin.core.system.data.calls import Known, acting, option
 from graphlin.core.system.data.clients import connection_of
@@ -13,25 +13,25 @@ from graphlin.core.system.data.findings import Access, Subject
 from graphlin.core.system.data.prisma import nested_uses
 from graphlin.core.system.data.rules import MONGODB, Ecosystem, Operation
 from graphlin.core.system.data.subjects import Subjects
-from graphlin.core.system.phrases import plain
 from graphlin.core.system.rules import Argument
+from graphlin.core.system.strings import plain
 
 MAX_HELPERS = 2
 _HELPER = r"^(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
 
 
 def find_operations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access]:
-    scene = subjects.scene
-    for known in ecosystem.operations.calls(scene):
+    context = subjects.context
+    for known in ecosystem.operations.calls(context):
         found = subjects.of_call(known)
         is_collection = known.rule.technology == MONGODB and "ollection" in known.callees[0].name
         is_nameless = not found and (is_collection or not known.rule.of)
         yield from _accesses(subjects, ecosystem, known, [Subject()] if is_nameless else found)
-    for site in scene.helpers(_HELPER):
-        for known in _within(subjects, ecosystem, site, scene.callees(site), 1):
+    for site in context.helpers(_HELPER):
+        for known in _within(subjects, ecosystem, site, context.callees(site), 1):
             unbound = Site(known.site.file, known.site.call)
             # The caller acts only where it is the one to say which model is meant.
-            anyway = subjects.of_call(Known(known.rule, unbound, _foreign(scene.evaluator.calls.callees(unbound))))
+            anyway = subjects.of_call(Known(known.rule, unbound, _foreign(context.evaluator.calls.callees(unbound))))
             found = [each for each in subjects.of_call(known) if each not in anyway]
             yield from _accesses(subjects, ecosystem, known, found, site)
 
@@ -40,7 +40,7 @@ def _within(
     subjects: Subjects, ecosystem: Ecosystem, site: Site, callees: Values, depth: int
 ) -> Iterator[Known[Operation]]:
     """The operations of a generic helper, such as a mixin's `save` or a base repository's `get`."""
-    evaluator, table = subjects.scene.evaluator, ecosystem.operations.typed
+    evaluator, table = subjects.context.evaluator, ecosystem.operations.typed
     for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
         evaluator.project.read(function.file, "calls", function.definition.key)
         for call in (function.file.calls[index] for index in function.definition.calls):
@@ -69,36 +69,36 @@ def _foreign(values: Values) -> tuple[Foreign, ...]:
 def _accesses(
     subjects: Subjects, ecosystem: Ecosystem, known: Known[Operation], found: list[Subject], *callers: Site
 ) -> Iterator[Access]:
-    scene, rule = subjects.scene, known.rule
+    context, rule = subjects.context, known.rule
     for subject in found:
-        connection = connection_of(scene, known.callees, ecosystem.clients, rule.technology)
-        access = Access(acting(scene, *callers, known.site), rule.relation, subject, connection, linking=rule.linking)
+        connection = connection_of(context, known.callees, ecosystem.clients, rule.technology)
+        access = Access(acting(context, *callers, known.site), rule.relation, subject, connection, linking=rule.linking)
         access = evolve(access, needs_client=known.is_guessed and rule.technology == MONGODB)
         if subject.fields or not rule.linking:
             yield access
         for related in _related(subjects, known, rule.related, subject) if rule.related else ():
             yield evolve(access, subject=related)
         if rule.registry == "prisma":
-            for relation, fields, linking in nested_uses(scene, scene.argument(known.site, Argument(0))):
+            for relation, fields, linking in nested_uses(context, context.argument(known.site, Argument(0))):
                 yield evolve(access, relation=relation, subject=evolve(subject, fields=fields), linking=linking)
 
 
 def _related(subjects: Subjects, known: Known[Operation], wanted: Argument, subject: Subject) -> Iterator[Subject]:
     """Relations are named by the call, by an earlier one of its chain, or by a lambda such as `x => x.Author`."""
-    scene = subjects.scene
+    context = subjects.context
     earlier = [step.site for step in trail(known.callees[0]) if type(step) is Foreign and step.site]
     phrases = [
         each
         for site in earlier
         if site.call.name in wanted.keywords.split()
-        for each in option(scene, site, Argument(0))
+        for each in option(context, site, Argument(0))
     ]
-    for phrase in (*phrases, *option(scene, known.site, wanted)):
+    for phrase in (*phrases, *option(context, known.site, wanted)):
         path = plain(phrase).replace("__", ".").split(".")
         yield from (evolve(subject, fields=(*subject.fields, *path[: end + 1])) for end in range(len(path)))
-    for value in scene.argument(known.site, wanted) if subject.key in subjects.classes else ():
+    for value in context.argument(known.site, wanted) if subject.key in subjects.classes else ():
         for returned in value.definition.returns if type(value) is Function else ():
             if type(returned) is Attribute:
                 yield from subjects.of(
-                    scene.evaluator.members.of(Instance(subjects.classes[subject.key]), returned.name)
+                    context.evaluator.members.of(Instance(subjects.classes[subject.key]), returned.name)
                 )

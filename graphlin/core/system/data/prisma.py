@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import dirname
 
-from graphlin.core.extract.expressions import Items, Record
+from graphlin.core.facts.expressions import Items, Record
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Literal, Values
@@ -12,10 +12,10 @@ from graphlin.core.system.data.clients import Connected, Connection
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.data.findings import Association, Model
 from graphlin.core.system.data.naming import uncapitalised
-from graphlin.core.system.phrases import interpolated
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.file_context import FileContext, Origin
+from graphlin.core.system.strings import interpolated
+from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.technologies import SQL
-from graphlin.core.system.world import World
 from graphlin.model.graph import Relation
 
 MAX_DEPTH = 8
@@ -35,8 +35,8 @@ def prisma_key(model: str) -> str:
     return f"prisma:{uncapitalised(model)}"
 
 
-def prisma_findings(world: World) -> Iterator[Model | Association | Connected]:
-    schemas = list(world.read_by("prisma"))
+def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Connected]:
+    schemas = list(system.read_by("prisma"))
     lists: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     names = {model[0] for _, data in schemas for model in data["models"]}
     for _, data in schemas:
@@ -50,10 +50,10 @@ def prisma_findings(world: World) -> Iterator[Model | Association | Connected]:
         technology = "mongodb" if source["provider"] == "mongodb" else driver_technology(source["provider"]) or SQL
         connection = Connection(technology, (interpolated(source["url"]),) if source["url"] else ())
         if data["provider"]:
-            yield Connected(Spot(file.path, code_id(file), ()), connection)
+            yield Connected(Origin(file.path, code_id(file), ()), connection)
         for name, table, line, fields in data["models"]:
             yield Model(
-                Spot(file.path, code_id(file), (cite(file, line, line),)),
+                Origin(file.path, code_id(file), (cite(file, line, line),)),
                 prisma_key(name),
                 table,
                 connection=connection,
@@ -64,13 +64,13 @@ def prisma_findings(world: World) -> Iterator[Model | Association | Connected]:
                 )
                 join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and technology != "mongodb" else ""
                 if kind in names:
-                    spot = Spot(file.path, code_id(file), (cite(file, at, at),))
-                    yield Association(spot, prisma_key(name), field, prisma_key(kind), join, is_owned=not is_list)
+                    origin = Origin(file.path, code_id(file), (cite(file, at, at),))
+                    yield Association(origin, prisma_key(name), field, prisma_key(kind), join, is_owned=not is_list)
 
 
-def nested_uses(scene: Scene, options: Values) -> Iterator[Nested]:
+def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:
     """Which keys are relations is known only to the schema, so every path is offered."""
-    evaluator = scene.evaluator
+    evaluator = context.evaluator
     pending: list[tuple[Values, tuple[str, ...], bool]] = [(options, (), False)]
     for values, path, is_changing in pending:
         for value in values if len(path) < MAX_DEPTH and len(pending) < MAX_FIELDS else ():

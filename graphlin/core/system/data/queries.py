@@ -3,10 +3,10 @@
 import html
 import re
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.data.schemas import line_finder, without_xml_comments
 from graphlin.core.system.data.sql import table_uses
-from graphlin.core.system.phrases import HOLE
+from graphlin.core.system.strings import HOLE
 
 MAX_INCLUDES = 3
 MAX_STATEMENT = 20_000

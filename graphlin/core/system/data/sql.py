@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from graphlin.core.system.phrases import HOLE
+from graphlin.core.system.strings import HOLE
 from graphlin.model.graph import Relation
 
 if TYPE_CHECKING:

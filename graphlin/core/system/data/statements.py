@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Expression, Name, Template, Text
-from graphlin.core.extract.facts import FileFacts
-from graphlin.core.extract.origin import is_inline_test
+from graphlin.core.facts.expressions import Expression, Name, Template, Text
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.data.calls import Library, acting, actor
@@ -12,9 +12,9 @@ from graphlin.core.system.data.clients import Client, Connection, connection_of
 from graphlin.core.system.data.drivers import driver_technology, imported_technology
 from graphlin.core.system.data.findings import Access, Change, Subject
 from graphlin.core.system.data.sql import STATEMENT, is_dynamic, schema_steps, table_uses
-from graphlin.core.system.phrases import Phrases, plain
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
@@ -42,70 +42,72 @@ _COMMAND_TEXT = "CommandText"
 _PLACES = 3
 
 
-def find_statements(scene: Scene, clients: Library[Client]) -> Iterator[Access | Change]:
+def find_statements(context: FileContext, clients: Library[Client]) -> Iterator[Access | Change]:
     dynamic: set[int] = set()
-    wrapped = [site for site in scene.helpers(_WRAPPER) if site.call.name not in _RUNNERS and _is_given_statement(site)]
-    foreign = scene.outline.foreign
+    wrapped = [
+        site for site in context.helpers(_WRAPPER) if site.call.name not in _RUNNERS and _is_given_statement(site)
+    ]
+    foreign = context.outline.foreign
     on_drivers = {
-        scene.file.calls[index]
+        context.file.calls[index]
         for name in foreign.keys() & _COMMON
         for index, whole in foreign[name]
         if driver_technology(whole)
     }
-    for site in (*scene.named(_RUNNERS), *wrapped):
+    for site in (*context.named(_RUNNERS), *wrapped):
         call = site.call
         # Following every argument of every `get` would be slow.
         if call.name in _COMMON and call not in on_drivers and not _is_given_statement(site):
             continue
-        texts = statement_texts(scene, site)
-        callees = scene.callees(site) if texts else ()
-        technology = _technology(scene, site, callees) if texts else None
+        texts = statement_texts(context, site)
+        callees = context.callees(site) if texts else ()
+        technology = _technology(context, site, callees) if texts else None
         if technology or (texts and call.name in _RUNNERS):
-            connection = connection_of(scene, callees, clients, technology or SQL)
-            yield from _findings(acting(scene, site), texts, connection, technology is None)
+            connection = connection_of(context, callees, clients, technology or SQL)
+            yield from _findings(acting(context, site), texts, connection, technology is None)
             dynamic.update((call.owner,) if technology and any(map(is_dynamic, texts)) else ())
-    yield from _completed(scene, clients, dynamic)
-    yield from _commands(scene, clients)
+    yield from _completed(context, clients, dynamic)
+    yield from _commands(context, clients)
 
 
-def _completed(scene: Scene, clients: Library[Client], dynamic: set[int]) -> Iterator[Access | Change]:
+def _completed(context: FileContext, clients: Library[Client], dynamic: set[int]) -> Iterator[Access | Change]:
     """A function that puts a parameter where the table goes acts for the callers, in its file, that name one."""
-    for site, callees in scene.every_call() if dynamic else ():
-        is_own = any(type(each) is Function and each.file is scene.file and each.index in dynamic for each in callees)
-        if is_own and any(scene.phrases(site, Argument(position)) for position in range(_PLACES)):
-            for inner, found in scene.within(site, callees, _RUNNERS):
-                texts = [text for text in statement_texts(scene, inner) if not is_dynamic(text)]
-                if texts and (technology := _technology(scene, inner, found)):
-                    connection = connection_of(scene, found, clients, technology)
-                    yield from _findings(acting(scene, site, inner), texts, connection, False)
+    for site, callees in context.every_call() if dynamic else ():
+        is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
+        if is_own and any(context.phrases(site, Argument(position)) for position in range(_PLACES)):
+            for inner, found in context.within(site, callees, _RUNNERS):
+                texts = [text for text in statement_texts(context, inner) if not is_dynamic(text)]
+                if texts and (technology := _technology(context, inner, found)):
+                    connection = connection_of(context, found, clients, technology)
+                    yield from _findings(acting(context, site, inner), texts, connection, False)
 
 
-def _commands(scene: Scene, clients: Library[Client]) -> Iterator[Access | Change]:
-    file, evaluator = scene.file, scene.evaluator
+def _commands(context: FileContext, clients: Library[Client]) -> Iterator[Access | Change]:
+    file, evaluator = context.file, context.evaluator
     for store in file.stores.get(_COMMAND_TEXT, ()):
         binding, commands = file.bindings[store.binding], evaluator.evaluate(file, store.base)
         if not is_inline_test(file, binding.owner):
             technology = _foreign_technology(commands) or imported_technology(file)
             owner = code_id(file, actor(file, binding.owner))
             yield from _findings(
-                Spot(file.path, owner, (scene.cite(file, binding.line, binding.line),)),
-                _statements(scene.texts.of(evaluator.binding(file, store.binding, None))),
-                connection_of(scene, commands, clients, technology or SQL),
+                Origin(file.path, owner, (context.cite(file, binding.line, binding.line),)),
+                _statements(context.texts.of(evaluator.binding(file, store.binding, None))),
+                connection_of(context, commands, clients, technology or SQL),
                 technology is None,
             )
 
 
-def _findings(spot: Spot, texts: list[str], connection: Connection, doubtful: bool) -> Iterator[Access | Change]:
+def _findings(origin: Origin, texts: list[str], connection: Connection, doubtful: bool) -> Iterator[Access | Change]:
     for text in texts:
         for before, after, _ in () if doubtful else schema_steps(text):
-            yield Change(spot, before, after, connection)
+            yield Change(origin, before, after, connection)
         if is_dynamic(text) and not doubtful:
             is_read = text.lstrip(" (").lower().startswith("select")
-            yield Access(spot, Relation.READS if is_read else Relation.WRITES, Subject(), connection, doubtful=True)
+            yield Access(origin, Relation.READS if is_read else Relation.WRITES, Subject(), connection, doubtful=True)
         for relation, table in table_uses(text):
             # JPQL names entities where SQL names tables.
-            key = f"jpa:{table}" if spot.path.endswith(".java") else ""
-            yield Access(spot, relation, Subject(key, table), connection, doubtful)
+            key = f"jpa:{table}" if origin.path.endswith(".java") else ""
+            yield Access(origin, relation, Subject(key, table), connection, doubtful)
 
 
 def _is_given_statement(site: Site) -> bool:
@@ -120,31 +122,31 @@ def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
     return type(expression) is Template and STATEMENT.match(expression.pieces[0]) is not None
 
 
-def statement_texts(scene: Scene, site: Site) -> list[str]:
+def statement_texts(context: FileContext, site: Site) -> list[str]:
     call = site.call
     for position in range(min(len(call.arguments), _PLACES) or bool(call.keywords)):
-        if texts := _statements(scene.phrases(site, Argument(position, "" if position else _KEYWORDS))):
+        if texts := _statements(context.phrases(site, Argument(position, "" if position else _KEYWORDS))):
             return texts
     return []
 
 
-def _statements(phrases: Phrases) -> list[str]:
+def _statements(phrases: PartialStrings) -> list[str]:
     return [text for text in map(plain, phrases) if STATEMENT.match(text)]
 
 
-def _technology(scene: Scene, site: Site, callees: Values) -> str | None:
+def _technology(context: FileContext, site: Site, callees: Values) -> str | None:
     """None where nothing shows that a driver gets the text."""
     if technology := _foreign_technology(callees):
-        return (imported_technology(scene.file) or SQL) if technology == SQL else technology
+        return (imported_technology(context.file) or SQL) if technology == SQL else technology
     wrappers = [callee for callee in callees if type(callee) is Function]
     if not wrappers:
-        return imported_technology(scene.file)
-    inner = list(scene.within(site, callees, _RUNNERS))
+        return imported_technology(context.file)
+    inner = list(context.within(site, callees, _RUNNERS))
     if technology := _foreign_technology(tuple(callee for _, found in inner for callee in found)):
         return technology
     files = [each.file for each in wrappers if site.call.name in _RUNNERS] + [each.file for each, _ in inner]
     for file in files:
-        scene.evaluator.project.read_whole(file)
+        context.evaluator.project.read_whole(file)
     return next(filter(None, map(imported_technology, files)), None)
 
 

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from graphlin.core.extract.expressions import MODULE, Attribute, Expression, Items, Name, Result
-from graphlin.core.extract.facts import Binding, FileFacts, Trait
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Result
+from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
 from graphlin.core.system.data.calls import Known, actor, as_written, option
 from graphlin.core.system.data.findings import Subject
 from graphlin.core.system.data.rules import Carries, Declared, Ecosystem, Fixed, Handle, Named, Of, Operation
-from graphlin.core.system.phrases import HOLE, is_known, plain
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.strings import HOLE, is_known, plain
 
 MAX_DEPTH = 5
 
 
 class Subjects:
-    def __init__(self, scene: Scene, ecosystem: Ecosystem) -> None:
-        self.scene = scene
+    def __init__(self, context: FileContext, ecosystem: Ecosystem) -> None:
+        self.context = context
         self.classes: dict[str, Class] = {}
         """Those met so far, by key."""
-        self._evaluator = scene.evaluator
+        self._evaluator = context.evaluator
         self.clients = ecosystem.clients
         self._handles = ecosystem.handles
 
@@ -67,23 +67,23 @@ class Subjects:
         return key
 
     def text(self, site: Site, wanted: Argument | None) -> str:
-        texts = map(plain, option(self.scene, site, wanted)) if wanted else ()
+        texts = map(plain, option(self.context, site, wanted)) if wanted else ()
         return next(filter(is_known, texts), "")
 
     def member_text(self, holder: Value, name: str) -> str:
         """What a constant holds, or a method returns."""
         values = self._evaluator.calls.produced(self._evaluator.members.of(holder, name))
-        return next(filter(is_known, map(plain, self.scene.texts.of(values))), "")
+        return next(filter(is_known, map(plain, self.context.texts.of(values))), "")
 
     def own_classes(self) -> Iterator[Class]:
-        file = self.scene.file
+        file = self.context.file
         for index, definition in enumerate(file.definitions):
             if definition.traits & Trait.CLASS and not definition.traits & Trait.TEST:
                 yield Class(file, index)
 
-    def spot(self, cls: Class, binding: Binding | None = None) -> Spot:
+    def origin(self, cls: Class, binding: Binding | None = None) -> Origin:
         line = binding.line if binding else cls.definition.start_line
-        return Spot(cls.file.path, code_id(cls.file, cls.index), (self.scene.cite(cls.file, line, line),))
+        return Origin(cls.file.path, code_id(cls.file, cls.index), (self.context.cite(cls.file, line, line),))
 
     def named(self, rule: Named, site: Site) -> Subject | None:
         name = self.text(site, rule.name).partition(" ")[0].rpartition(".")[2]
@@ -92,8 +92,8 @@ class Subjects:
         table = self.text(site, rule.override) or rule.convention(name)
         for maker in self._evaluator.calls.callees(site):  # Drizzle's `pgTableCreator(name => prefix + name)`.
             if type(maker) is Foreign and maker.name.endswith("TableCreator()") and maker.site:
-                patterns = self.scene.texts.of(
-                    self._evaluator.calls.produced(self.scene.argument(maker.site, rule.name))
+                patterns = self.context.texts.of(
+                    self._evaluator.calls.produced(self.context.argument(maker.site, rule.name))
                 )
                 table = plain(patterns[0]).replace(HOLE, name) if patterns else table
         return Subject(f"{rule.registry}:{name}", table)
@@ -163,7 +163,9 @@ class Subjects:
     def _of_property(self, callee: Foreign, registry: str) -> Iterator[Subject]:
         holder = callee.via
         if type(holder) is Foreign:
-            keyed = self.scene.texts.of(holder.arguments[0]) if holder.name.endswith("[]") and holder.arguments else ()
+            keyed = (
+                self.context.texts.of(holder.arguments[0]) if holder.name.endswith("[]") and holder.arguments else ()
+            )
             name = plain(keyed[0]) if keyed else holder.name.rpartition(".")[2]
             if is_known(name) and (keyed or name.isidentifier()):
                 yield Subject(f"{registry}:{name}") if registry else Subject(table=name)

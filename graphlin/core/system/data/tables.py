@@ -13,45 +13,45 @@ from graphlin.core.system.data.findings import Access, Change, Model, Strategy, 
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.prisma import prisma_findings
 from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part
-from graphlin.core.system.scene import Spot
+from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.core.system.technologies import SQL, serves
-from graphlin.core.system.world import Located, World
 from graphlin.model.graph import Kind, Relation
 from graphlin.model.ids import NodeId
 
 
-def draw_tables(found: Sequence[object], world: World, drawing: Drawing) -> None:
-    findings = [*found, *file_changes(world), *prisma_findings(world)]
-    stores = Stores(world, (each for each in findings if type(each) is Connected))
+def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing) -> None:
+    findings = [*found, *file_changes(system), *prisma_findings(system)]
+    stores = Stores(system, (each for each in findings if type(each) is Connected))
     changes = [each for each in findings if type(each) is Change]
-    created = list(surviving(changes, world))
-    catalogue, tables = Catalogue(_renamed(findings, world)), _Tables(world, stores, drawing, created)
-    accesses = [each for each in findings if type(each) is Access and not is_migration(each.spot.path)]
+    created = list(surviving(changes, system))
+    catalogue, tables = Catalogue(_renamed(findings, system)), _Tables(system, stores, drawing, created)
+    accesses = [each for each in findings if type(each) is Access and not is_migration(each.origin.path)]
     declared = [
         *catalogue.declared(),
-        *(Model(each.spot, "", each.after, connection=each.connection) for each in created),
+        *(Model(each.origin, "", each.after, connection=each.connection) for each in created),
     ]
     # What no service runs comes last: it is placed by the tables that the rest has placed.
     for is_run in (True, False):
-        for (path, _), models in groupby(declared, key=lambda each: (each.spot.path, each.connection)):
+        for (path, _), models in groupby(declared, key=lambda each: (each.origin.path, each.connection)):
             if tables.has_home(path) == is_run:
                 tables.declare(list(models))
         for access in accesses:
-            if (NOBODY not in world.runners(access.spot)) == is_run:
+            if (NOBODY not in system.runners(access.origin)) == is_run:
                 tables.use(access, list(catalogue.reached(access)))
     tables.finish()
     stores.draw_unused(drawing)
 
 
-def _renamed(findings: Sequence[object], world: World) -> list[object]:
+def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
     """Applies a service's naming strategy to the models that leave their name to it."""
     strategies = {
-        runner: each for each in findings if type(each) is Strategy for runner in world.runners_of_file(each.path)
+        runner: each for each in findings if type(each) is Strategy for runner in system.runners_of_file(each.path)
     }
 
     def renamed(model: Model) -> Model:
-        strategy = strategies.get(world.runners_of_file(model.spot.path)[0])
+        strategy = strategies.get(system.runners_of_file(model.origin.path)[0])
         if strategy is None or not model.singular:
             return model
         return evolve(model, table=strategy.prefix + (model.singular if strategy.is_singular else model.table))
@@ -60,34 +60,34 @@ def _renamed(findings: Sequence[object], world: World) -> list[object]:
 
 
 class _Tables:
-    def __init__(self, world: World, stores: Stores, drawing: Drawing, created: Sequence[Change]) -> None:
-        self._world, self._stores, self._drawing = world, stores, drawing
+    def __init__(self, system: SystemContext, stores: Stores, drawing: Drawing, created: Sequence[Change]) -> None:
+        self._system, self._stores, self._drawing = system, stores, drawing
         self._created: defaultdict[str, list[str]] = defaultdict(list)
         for change in created:
             self._created[_folded(change.after)].append(change.after)
         self._spellings: dict[tuple[Part, str], str] = {}
         self._holders: defaultdict[str, dict[Part, Located]] = defaultdict(dict)
-        self._uses: defaultdict[NodeId, list[tuple[Spot, Located, str]]] = defaultdict(list)
+        self._uses: defaultdict[NodeId, list[tuple[Origin, Located, str]]] = defaultdict(list)
         self._declared: set[NodeId] = set()
 
     def has_home(self, path: str) -> bool:
-        return NOBODY not in self._world.runners_of_file(path) or bool(self._initialised_by(path))
+        return NOBODY not in self._system.runners_of_file(path) or bool(self._initialised_by(path))
 
     def use(self, access: Access, reached: Sequence[tuple[Relation, Model]]) -> None:
-        spot, own = access.spot, access.connection
-        for runner in self._world.runners(spot):
+        origin, own = access.origin, access.connection
+        for runner in self._system.runners(origin):
             if access.needs_client and not self._stores.made_by(runner, own.technology):
                 continue
             if access.subject == Subject():
-                store = self._stores.locate(runner, own, spot.path)
-                self._drawing.access(spot, runner, access.relation, store, doubtful=access.doubtful)
+                store = self._stores.locate(runner, own, origin.path)
+                self._drawing.access(origin, runner, access.relation, store, doubtful=access.doubtful)
             for relation, model in reached:
                 connection = own if own.addresses or model.connection == ANY_DATABASE else model.connection
-                store = self._store(runner, connection, spot.path, [model.table])
+                store = self._store(runner, connection, origin.path, [model.table])
                 store = evolve(store, doubtful=store.doubtful or access.doubtful)
                 # A table cites its declarations. Only one that has none cites its uses.
-                table = self._hold(model.spot if model.key else spot, store, model.table, is_use=not model.key)
-                self._drawing.access(spot, runner, relation, store, table)
+                table = self._hold(model.origin if model.key else origin, store, model.table, is_use=not model.key)
+                self._drawing.access(origin, runner, relation, store, table)
 
     def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> Located:
         if runner.is_drawn:
@@ -96,7 +96,7 @@ class _Tables:
             rivals = (each for name in names for each in self._holders[_folded(name)].values() if not each.doubtful)
             likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
             return Located(next(likelier, store.part), store.evidence, True) if store.doubtful else store
-        fitting = [part for part in self._world.parts if serves(part.technology, connection.technology)]
+        fitting = [part for part in self._system.parts if serves(part.technology, connection.technology)]
         holders = Counter(part for name in names for part in self._holders[_folded(name)])
         found = [part for part in fitting if part.name in path.split("/")] or [*holders] or fitting
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
@@ -107,11 +107,11 @@ class _Tables:
     def _is_opt_in(self, path: str) -> bool:
         """Whether the only code near the file is that of tentative services."""
         for folder in filter(None, folders_of(path)):
-            if near := [part for part in self._world.parts if part.folder and folder in folders_of(part.folder)]:
+            if near := [part for part in self._system.parts if part.folder and folder in folders_of(part.folder)]:
                 return all(part.doubtful for part in near)
         return False
 
-    def _hold(self, spot: Spot, store: Located, name: str, is_use: bool = False) -> NodeId:
+    def _hold(self, origin: Origin, store: Located, name: str, is_use: bool = False) -> NodeId:
         """SQL ignores case, and naming strategies add underscores: the schema's spelling holds, else the first."""
         folded = _folded(name)
         created = self._created.get(folded, [name])
@@ -120,30 +120,30 @@ class _Tables:
             self._holders[folded][store.part] = store
         id = self._drawing.held_id(store.part, Kind.TABLE, name)
         if is_use:
-            self._uses[id].append((spot, store, name))
+            self._uses[id].append((origin, store, name))
         else:
             self._declared.update(() if store.doubtful else (id,))
-            self._drawing.held(spot, store, Kind.TABLE, name)
+            self._drawing.held(origin, store, Kind.TABLE, name)
         return id
 
     def declare(self, models: Sequence[Model]) -> None:
         """The tables of one file."""
-        path, connection, names = models[0].spot.path, models[0].connection, [each.table for each in models]
+        path, connection, names = models[0].origin.path, models[0].connection, [each.table for each in models]
         found = [Located(part) for part in self._initialised_by(path)] or [
-            self._store(runner, connection, path, names) for runner in self._world.runners_of_file(path)
+            self._store(runner, connection, path, names) for runner in self._system.runners_of_file(path)
         ]
         for store in {each.part: each for each in sorted(found, key=lambda each: not each.doubtful)}.values():
             for model in models:
-                self._hold(model.spot, store, model.table)
+                self._hold(model.origin, store, model.table)
 
     def finish(self) -> None:
         for id, uses in self._uses.items():
-            for spot, store, name in () if id in self._declared else uses:
-                self._drawing.held(spot, store, Kind.TABLE, name)
+            for origin, store, name in () if id in self._declared else uses:
+                self._drawing.held(origin, store, Kind.TABLE, name)
 
     def _initialised_by(self, path: str) -> list[Part]:
         places = {path, *folders_of(path)}
-        return [part for part in self._world.parts if serves(part.technology, SQL) and places & {*part.mounts}]
+        return [part for part in self._system.parts if serves(part.technology, SQL) and places & {*part.mounts}]
 
 
 def _folded(name: str) -> str:

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
 from graphlin.core.system.deployment.units import Unit, beside, storable_command
-from graphlin.core.system.phrases import HOLE, interpolated, plain
+from graphlin.core.system.strings import HOLE, interpolated, plain
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")

@@ -6,7 +6,7 @@ from posixpath import commonpath, dirname
 
 from attrs import frozen
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.system.deployment.kubernetes import INGRESS
 from graphlin.core.system.deployment.units import Unit, bare_unit

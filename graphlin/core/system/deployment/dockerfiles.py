@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import storable_setting
 from graphlin.core.system.deployment.units import storable_command

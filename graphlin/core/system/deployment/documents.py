@@ -9,9 +9,9 @@ from typing import Any
 
 from attrs import define
 
-from graphlin.core.extract.readers import Malformed
+from graphlin.core.facts.readers import Malformed
 from graphlin.core.privacy import storable_literal
-from graphlin.core.system.phrases import HOLE, Phrase, Variable, interpolated, setting_key
+from graphlin.core.system.strings import HOLE, PartialString, Variable, interpolated, setting_key
 
 MAX_DEPTH = 100
 MAX_TEXT = 2000
@@ -115,7 +115,7 @@ def storable_setting(value: str, name: str = "") -> str:
     return HOLE if _NAMES_A_SECRET.search(setting_key(name)) else _storable(interpolated(value.strip()[:MAX_TEXT]))
 
 
-def _storable(phrase: Phrase) -> str:
+def _storable(phrase: PartialString) -> str:
     references = [_reference(part) for part in phrase if isinstance(part, Variable)]
     pieces = [part if isinstance(part, str) else HOLE for part in phrase]
     pattern = "".join(pieces)

@@ -7,11 +7,11 @@ from posixpath import basename, dirname
 from attrs import evolve
 
 from graphlin.core.link.nodes import cite, folders_of
-from graphlin.core.link.project import Files
+from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.manifests import ORCHESTRATOR
 from graphlin.core.system.deployment.placement import Layout
+from graphlin.core.system.file_context import Program
 from graphlin.core.system.parts import Part
-from graphlin.core.system.scene import Program
 from graphlin.model.graph import Basis, Evidence, Kind
 
 _MAIN = re.compile(
@@ -21,7 +21,9 @@ _COMMAND = re.compile(r"(?:(.*)/)?cmd/([^/]+)/main\.go")
 _TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^build/")
 
 
-def implied_parts(files: Files, layout: Layout, programs: Sequence[Program], deployed: Sequence[Part]) -> list[Part]:
+def implied_parts(
+    files: ProjectFacts, layout: Layout, programs: Sequence[Program], deployed: Sequence[Part]
+) -> list[Part]:
     taken = {part.folder for part in deployed if part.folder is not None and (part.folder in layout.folders)}
     signs: dict[str, Part] = {}
     for sign in _signs(files, layout, programs):
@@ -45,15 +47,15 @@ def implied_parts(files: Files, layout: Layout, programs: Sequence[Program], dep
     return parts
 
 
-def _signs(files: Files, layout: Layout, programs: Sequence[Program]) -> Iterator[Part]:
+def _signs(files: ProjectFacts, layout: Layout, programs: Sequence[Program]) -> Iterator[Part]:
     def project_of(path: str) -> str:
         return next((folder for folder in folders_of(path) if folder in layout.manifests), "")
 
     libraries = {each for folder in layout.manifests for each in layout.libraries(folder)}
     for program in programs:
-        spot = program.spot
-        if not _TOOLING.search(spot.path) and project_of(spot.path) not in libraries:
-            yield Part(Kind.SERVICE, "", spot.evidence[:1], program.technology, folder=project_of(spot.path))
+        origin = program.origin
+        if not _TOOLING.search(origin.path) and project_of(origin.path) not in libraries:
+            yield Part(Kind.SERVICE, "", origin.evidence[:1], program.technology, folder=project_of(origin.path))
     for folder, file in layout.manifests.items():
         data = file.settings["manifest"]
         if data["role"] and folder in layout.folders:
@@ -71,7 +73,7 @@ def _signs(files: Files, layout: Layout, programs: Sequence[Program]) -> Iterato
             )
 
 
-def _name(files: Files, layout: Layout, folder: str) -> str:
+def _name(files: ProjectFacts, layout: Layout, folder: str) -> str:
     """A C# project's file is named with more care than its folder. In other ecosystems it is the reverse."""
     declared = _declared(layout, folder, "name")
     is_dotnet = folder in layout.manifests and layout.manifests[folder].path.endswith("proj")
@@ -84,7 +86,7 @@ def _declared(layout: Layout, folder: str, key: str) -> str:
     return str(layout.manifests[folder].settings["manifest"][key]) if folder in layout.manifests else ""
 
 
-def _processes(files: Files, layout: Layout, part: Part) -> list[Part]:
+def _processes(files: ProjectFacts, layout: Layout, part: Part) -> list[Part]:
     """One project may be several programs: a Procfile's processes, or the commands of a Go module."""
     folder = part.folder or ""
     procfile = files.facts.get(f"{folder}/Procfile".lstrip("/"))

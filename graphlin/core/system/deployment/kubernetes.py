@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.compose import YAML_FILE
 from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting

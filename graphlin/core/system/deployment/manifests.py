@@ -3,7 +3,7 @@
 import re
 from posixpath import dirname
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.units import beside, storable_command
 

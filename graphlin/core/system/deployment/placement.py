@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join, normpath
 from typing import Any
 
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.descriptions import Description
-from graphlin.core.system.phrases import name_stem, setting_key
+from graphlin.core.system.strings import name_stem, setting_key
 from graphlin.core.system.technologies import image_name
 
 _RUNTIMES = re.compile(r"python|node|golang|ruby|php|openjdk|eclipse-temurin|maven|gradle|rust|sdk|bun|deno|uv")

@@ -7,19 +7,19 @@ from posixpath import basename, dirname
 
 from attrs import evolve, field, frozen
 
-from graphlin.core.extract.facts import FileFacts
 from graphlin.core.extract.mentions import mention_key
-from graphlin.core.extract.origin import is_product
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.origin import is_product
 from graphlin.core.link.nodes import cite, folders_of, is_module
-from graphlin.core.link.project import Files
+from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.descriptions import Description, describe
 from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import Layout
 from graphlin.core.system.deployment.settings import SERVED
+from graphlin.core.system.file_context import Program
 from graphlin.core.system.parts import Part, Setting
-from graphlin.core.system.phrases import HOLE, interpolated, plain, setting_key
-from graphlin.core.system.scene import Program
+from graphlin.core.system.strings import HOLE, interpolated, plain, setting_key
 from graphlin.core.system.technologies import image_name, technology_of_image
 from graphlin.model.graph import Basis, Kind
 
@@ -41,7 +41,7 @@ class Plan:
     """The variables and hosts whose mention in a file matters."""
 
 
-def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
+def make_plan(files: ProjectFacts, programs: Sequence[Program]) -> Plan:
     product = [files.facts[path] for path in sorted(files.facts) if is_product(path)]
     modules = [file.path for file in product if is_module(file)]
     configuration = [file for file in product if file.settings]
@@ -65,7 +65,7 @@ def make_plan(files: Files, programs: Sequence[Program]) -> Plan:
     languages: dict[str | None, Counter[str | None]] = {home: Counter() for home in (*homes, "")}
     for path in modules if parts else ():
         languages[home_of(path)][files.facts[path].language] += 1
-    frameworks = {home_of(program.spot.path): program.technology for program in reversed(programs)}
+    frameworks = {home_of(program.origin.path): program.technology for program in reversed(programs)}
     settings_files = [file for file in configuration if "settings" in file.settings]
     settings = {part: _settings(part, _files_of(part, settings_files, home_of)) for part in parts}
     details = {part: _details(part, languages[part.folder], frameworks.get(part.folder or "", "")) for part in parts}

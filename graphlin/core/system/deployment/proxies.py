@@ -2,7 +2,7 @@
 
 import re
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.deployment.documents import storable_setting
 
 _COMMENT = re.compile(r"(^|\s)(#|//).*")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from graphlin.core.extract.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, Reading
 from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
-from graphlin.core.system.phrases import HOLE
+from graphlin.core.system.strings import HOLE
 
 MAX_SETTINGS = 2000
 MAX_GAP = 5000

@@ -2,8 +2,8 @@
 
 import re
 
-from graphlin.core.extract.readers import Reader, Reading
-from graphlin.core.system.phrases import setting_key
+from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.system.strings import setting_key
 
 SERVICES = "grpc services"
 """In the index: each service as `package.Service rpc rpc…`."""

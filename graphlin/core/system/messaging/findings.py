@@ -3,16 +3,16 @@
 from attrs import frozen
 
 from graphlin.core.system.data.clients import Connection
-from graphlin.core.system.phrases import Phrases
-from graphlin.core.system.scene import Spot
+from graphlin.core.system.file_context import Origin
+from graphlin.core.system.strings import PartialStrings
 from graphlin.model.graph import Relation
 
 
 @frozen
 class Use:
-    spot: Spot
+    origin: Origin
     relation: Relation
     connection: Connection
-    topics: Phrases = ()
+    topics: PartialStrings = ()
     """With none that is known, the edge goes to the broker or store itself."""
     if_configured: bool = False

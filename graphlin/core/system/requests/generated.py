@@ -2,7 +2,7 @@
 
 import re
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 
 HEADER_CHARACTERS = 400

@@ -9,68 +9,74 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
 from graphlin.core.system.drawing import Drawing, Endpoint
 from graphlin.core.system.parts import Part
-from graphlin.core.system.phrases import HOLE, is_known, plain
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.bases import Registered
 from graphlin.core.system.requests.finding import Request
-from graphlin.core.system.world import Located, World
+from graphlin.core.system.strings import HOLE, is_known, plain
+from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.model.graph import Evidence, Relation
 
 _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
 _SCRIPT = re.compile(r"\.([cm]?[jt]sx?|vue|svelte)$")
 
 
-def draw_requests(findings: Sequence[Request | Registered], world: World, drawing: Drawing) -> None:
+def draw_requests(findings: Sequence[Request | Registered], system: SystemContext, drawing: Drawing) -> None:
     registered = {
         (runner, each.client): each
         for each in findings
         if type(each) is Registered
-        for runner in world.runners_of_file(each.spot.path)
+        for runner in system.runners_of_file(each.origin.path)
     }
-    behind = {found.part: found.evidence for _, found in proxied(world)} if findings else {}
+    behind = {found.part: found.evidence for _, found in proxied(system)} if findings else {}
     for request in (each for each in findings if type(each) is Request):
-        for runner in (each for each in world.runners(request.spot) if each.is_drawn):
-            is_shared = runner.folder not in ("", *folders_of(request.spot.path))
-            if request.is_declared and is_shared and not world.membership.is_called_by(runner, request.spot.owner):
+        for runner in (each for each in system.runners(request.origin) if each.is_drawn):
+            is_shared = runner.folder not in ("", *folders_of(request.origin.path))
+            if request.is_declared and is_shared and not system.membership.is_called_by(runner, request.origin.owner):
                 continue
             given = None if plain(request.base) else registered.get((runner, request.client))
-            spot = evolve(request.spot, evidence=(*request.spot.evidence, *(given.spot.evidence if given else ())))
-            _draw(evolve(request, spot=spot, base=given.base) if given else request, runner, behind, world, drawing)
+            origin = evolve(
+                request.origin, evidence=(*request.origin.evidence, *(given.origin.evidence if given else ()))
+            )
+            _draw(
+                evolve(request, origin=origin, base=given.base) if given else request, runner, behind, system, drawing
+            )
 
 
 def _draw(
-    request: Request, runner: Part, behind: Mapping[Part, tuple[Evidence, ...]], world: World, drawing: Drawing
+    request: Request, runner: Part, behind: Mapping[Part, tuple[Evidence, ...]], system: SystemContext, drawing: Drawing
 ) -> None:
-    url, base = world.expand(request.url, runner), world.expand(request.base, runner)
+    url, base = system.expand(request.url, runner), system.expand(request.base, runner)
     is_whole = "://" in url.text or not base.text
     text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
     evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
-    address = _address(text, world)
-    part = world.part_at(address)
+    address = _address(text, system)
+    part = system.part_at(address)
     if part is None and is_known(address.host) and address.host not in LOOPBACK and not address.is_in_cluster:
         if address.scheme and _HOST_NAME.fullmatch(address.host):
-            drawing.access(request.spot, runner, Relation.CALLS, Located(world.external(address.host), evidence))
+            drawing.access(request.origin, runner, Relation.CALLS, Located(system.external(address.host), evidence))
         return
     is_hidden = address.host in LOOPBACK or HOLE in address.host
-    if part is None and is_hidden and (needed := world.needed_by_name(runner, (*request.base, *request.url))):
+    if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):
         part, evidence = needed.part, (*evidence, *needed.evidence)
     segments = _segments(address.path)
     has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
     if part is not None:
         endpoint = _best(drawing.endpoints[part], request.method, segments, False)
-        drawing.access(request.spot, runner, Relation.CALLS, Located(part, evidence), endpoint.id if endpoint else None)
+        drawing.access(
+            request.origin, runner, Relation.CALLS, Located(part, evidence), endpoint.id if endpoint else None
+        )
     elif any(map(is_known, segments)):
         fitting = {
             server: endpoint
-            for server in world.parts
+            for server in system.parts
             if (endpoint := _best(drawing.endpoints[server], request.method, segments, has_unknown_prefix))
         }
         if not fitting and not address.host and segments[1:]:  # A proxy commonly strips the prefix that it routes by.
             shortened = ((each, _best(drawing.endpoints[each], request.method, segments[1:], False)) for each in behind)
             fitting = {server: endpoint for server, endpoint in shortened if endpoint and server is not runner}
             evidence += tuple(item for server in fitting for item in behind[server])
-        given = {found.part for found in world.given(runner)}
-        is_browser = _SCRIPT.search(request.spot.path) is not None and (
+        given = {found.part for found in system.given(runner)}
+        is_browser = _SCRIPT.search(request.origin.path) is not None and (
             not address.host or not drawing.endpoints[runner]
         )
         servers = [each for each in fitting if each is runner and is_browser] or [
@@ -80,10 +86,10 @@ def _draw(
         if len(servers) == 1:
             is_plain = is_browser or servers[0] in given or address.host in LOOPBACK
             reached = Located(servers[0], evidence, doubtful=not is_plain)
-            drawing.access(request.spot, runner, Relation.CALLS, reached, fitting[servers[0]].id)
+            drawing.access(request.origin, runner, Relation.CALLS, reached, fitting[servers[0]].id)
 
 
-def _address(text: str, world: World) -> Address:
+def _address(text: str, system: SystemContext) -> Address:
     """`{}` glued to the end of a host is the start of a path."""
     address = parse_address(text)
     if (
@@ -93,7 +99,7 @@ def _address(text: str, world: World) -> Address:
     ):
         return Address(address.scheme, address.host.removesuffix(HOLE), address.port, f"/{HOLE}{address.path}")
     is_relative = not address.scheme and is_known(address.host) and address.port is None
-    return Address(path=f"/{text}") if is_relative and world.part_at(address) is None else address
+    return Address(path=f"/{text}") if is_relative and system.part_at(address) is None else address
 
 
 def _segments(path: str) -> list[str]:

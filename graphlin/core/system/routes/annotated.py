@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import MODULE
-from graphlin.core.extract.facts import Trait
+from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Site
-from graphlin.core.system.phrases import HOLE, Phrase, Phrases, Variable, interpolated, plain
+from graphlin.core.system.file_context import FileContext, Match, Origin, Program
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
 from graphlin.core.system.routes.frameworks import CONTEXT_PATHS, CONTROLLERS, HANDLERS, SETUP
 from graphlin.core.system.routes.handlers import verb_of, verbs_of
@@ -14,7 +14,7 @@ from graphlin.core.system.routes.openapi import specified_key
 from graphlin.core.system.routes.routers import parameter_key
 from graphlin.core.system.routes.rules import Controller, Handles, Starts
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Match, Program, Scene, Spot
+from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, Variable, interpolated, plain
 
 _VERSIONING = RuleTable([Rule("@nestjs/*", "enableVersioning")])
 _VERSIONS = RuleTable([Rule("@nestjs/common", "Version")])
@@ -22,65 +22,65 @@ _CONTROLS = RuleTable([Rule("- org.springframework.*", "RestController Controlle
 _VERSIONED = "nestjs versioned"
 
 
-def find_setup(scene: Scene) -> Iterator[Program | Mount]:
-    for match in scene.matches(SETUP):
+def find_setup(context: FileContext) -> Iterator[Program | Mount]:
+    for match in context.matches(SETUP):
         if isinstance(match.rule, Starts):
-            yield Program(scene.spot(match.site), match.rule.program)
+            yield Program(context.origin(match.site), match.rule.program)
         else:
-            for prefix in scene.phrases(match.site, match.rule.prefix)[:1]:
-                yield Mount(scene.spot(match.site), ROOT, match.rule.router, prefix)
-                yield Mount(scene.spot(match.site), ROOT, _VERSIONED, prefix)
-    for versioning in scene.matches(_VERSIONING):
-        for version in scene.phrases(versioning.site, Argument(None, "defaultVersion"))[:1]:
-            yield Mount(scene.spot(versioning.site), Router(_VERSIONED), "nestjs", ("v", *version), replaces=True)
+            for prefix in context.phrases(match.site, match.rule.prefix)[:1]:
+                yield Mount(context.origin(match.site), ROOT, match.rule.router, prefix)
+                yield Mount(context.origin(match.site), ROOT, _VERSIONED, prefix)
+    for versioning in context.matches(_VERSIONING):
+        for version in context.phrases(versioning.site, Argument(None, "defaultVersion"))[:1]:
+            yield Mount(context.origin(versioning.site), Router(_VERSIONED), "nestjs", ("v", *version), replaces=True)
 
 
-def find_annotated(scene: Scene) -> Iterator[Route]:
-    file = scene.file
-    handles = {match.site.call: match for match in scene.matches(HANDLERS)}
+def find_annotated(context: FileContext) -> Iterator[Route]:
+    file = context.file
+    handles = {match.site.call: match for match in context.matches(HANDLERS)}
     for index, definition in enumerate(file.definitions if handles else ()):
         own = [handles[call] for each in definition.decorators if (call := file.calls[each]) in handles]
         if not own or definition.traits & Trait.CLASS:
             continue
         if definition.parent == MODULE:
-            yield from _routes(scene, index, own, Router(parameter_key(file, index, 0)), ((),))
+            yield from _routes(context, index, own, Router(parameter_key(file, index, 0)), ((),))
             continue
-        controller = _controller(scene, Class(file, definition.parent))
+        controller = _controller(context, Class(file, definition.parent))
         if controller is None:
-            yield from _routes(scene, index, own, _router(own[0].rule.router), ((),))
+            yield from _routes(context, index, own, _router(own[0].rule.router), ((),))
         elif controller.rule.prefix is not None:
             marks = [file.calls[each] for each in definition.decorators]
-            marked = (match.site for match in scene.matches(_VERSIONS) if match.site.call in marks)
-            versions = [each for site in marked for each in scene.phrases(site, Argument(0))]
-            versions += scene.phrases(controller.site, Argument(None, "version"))
+            marked = (match.site for match in context.matches(_VERSIONS) if match.site.call in marks)
+            versions = [each for site in marked for each in context.phrases(site, Argument(0))]
+            versions += context.phrases(controller.site, Argument(None, "version"))
             router = Router(_VERSIONED, (("v", *versions[0]),)) if versions else _router(own[0].rule.router)
-            yield from _routes(scene, index, own, router, _paths(scene, controller.site, controller.rule.prefix))
+            yield from _routes(context, index, own, router, _paths(context, controller.site, controller.rule.prefix))
 
 
-def find_specified(scene: Scene) -> Iterator[Route]:
+def find_specified(context: FileContext) -> Iterator[Route]:
     """A Spring controller's methods that implement the operations of the project's OpenAPI file."""
-    file, evaluator = scene.file, scene.evaluator
-    marks = {match.site.call for match in scene.matches(_CONTROLS)}
+    file, evaluator = context.file, context.evaluator
+    marks = {match.site.call for match in context.matches(_CONTROLS)}
     for index, method in enumerate(file.definitions if marks else ()):
         cls = Class(file, method.parent)
         if method.parent == MODULE or marks.isdisjoint(file.calls[each] for each in cls.definition.decorators):
             continue
         if any(type(base) is Foreign and base.name.endswith("Api") for base in evaluator.members.bases(cls)):
-            mapping = _controller(scene, cls)
-            prefixes = _paths(scene, mapping.site, mapping.rule.prefix) if mapping and mapping.rule.prefix else ((),)
-            spot = scene.spot_of(index)
+            mapping = _controller(context, cls)
+            prefixes = _paths(context, mapping.site, mapping.rule.prefix) if mapping and mapping.rule.prefix else ((),)
+            origin = context.origin_of(index)
             operations = {*evaluator.project.lookup(specified_key(method.name.rpartition(".")[2]))}
             for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
-                yield from (Route(spot, _router("spring"), verb, (*each, path), (spot.owner,)) for each in prefixes)
+                yield from (Route(origin, _router("spring"), verb, (*each, path), (origin.owner,)) for each in prefixes)
 
 
 def _router(framework: str) -> Router:
     return Router(framework, tuple((Variable(key, ("",)),) for key in CONTEXT_PATHS.get(framework, ())))
 
 
-def _controller(scene: Scene, cls: Class) -> Match[Controller] | None:
+def _controller(context: FileContext, cls: Class) -> Match[Controller] | None:
     """The class's own annotation, or the nearest that it inherits."""
-    evaluator = scene.evaluator
+    evaluator = context.evaluator
     for each in evaluator.members.lineage(cls):
         if type(each) is Class:
             sites = [Site(each.file, each.file.calls[index]) for index in each.definition.decorators]
@@ -95,19 +95,21 @@ def _controller(scene: Scene, cls: Class) -> Match[Controller] | None:
     return None
 
 
-def _paths(scene: Scene, site: Site, wanted: Argument) -> Phrases:
-    found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in scene.phrases(site, wanted))
-    is_given = scene.argument(site, Argument(None, wanted.keywords)) or (
-        site.call.arguments and not scene.argument(site, wanted)
+def _paths(context: FileContext, site: Site, wanted: Argument) -> PartialStrings:
+    found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in context.phrases(site, wanted))
+    is_given = context.argument(site, Argument(None, wanted.keywords)) or (
+        site.call.arguments and not context.argument(site, wanted)
     )
     return found or (((HOLE,),) if is_given else ((),))
 
 
-def _routes(scene: Scene, index: int, own: list[Match[Handles]], router: Router, prefixes: Phrases) -> Iterator[Route]:
+def _routes(
+    context: FileContext, index: int, own: list[Match[Handles]], router: Router, prefixes: PartialStrings
+) -> Iterator[Route]:
     """An annotation with a method but no path takes the paths of those with a path but no method."""
-    file = scene.file
+    file = context.file
     declared = [
-        (match, _verbs(scene, match), _paths(scene, match.site, match.rule.path) if match.rule.path else ((),))
+        (match, _verbs(context, match), _paths(context, match.site, match.rule.path) if match.rule.path else ((),))
         for match in own
     ]
     loose = [path for _, verbs, paths in declared if not verbs for path in paths]
@@ -115,26 +117,26 @@ def _routes(scene: Scene, index: int, own: list[Match[Handles]], router: Router,
     if not with_verbs and all(match.site.call.name == "Path" for match in own):
         return
     for match, verbs, paths in with_verbs or declared:
-        spot = Spot(file.path, code_id(file, index), scene.spot(match.site).evidence)
+        origin = Origin(file.path, code_id(file, index), context.origin(match.site).evidence)
         for path in loose if paths == ((),) and loose else paths:
             escapes = match.rule.root_escapes and plain(path).startswith(("/", "~/"))
             for prefix in ((),) if escapes else prefixes:
                 if match.rule.root_escapes and not (plain(prefix) or plain(path)):
                     path = ("[controller]/[action]",)  # The conventional route.
-                whole = _with_tokens(scene, index, (*prefix, "/" if plain(path) else "", *path))
+                whole = _with_tokens(context, index, (*prefix, "/" if plain(path) else "", *path))
                 for verb in verbs or [ANY]:
-                    yield Route(spot, router, verb, whole, (spot.owner,))
+                    yield Route(origin, router, verb, whole, (origin.owner,))
 
 
-def _verbs(scene: Scene, match: Match[Handles]) -> list[str]:
+def _verbs(context: FileContext, match: Match[Handles]) -> list[str]:
     if match.rule.methods is not None:
-        return verbs_of(scene, scene.argument(match.site, match.rule.methods))
+        return verbs_of(context, context.argument(match.site, match.rule.methods))
     return list(filter(None, [verb_of(match.callee.name)]))
 
 
-def _with_tokens(scene: Scene, index: int, path: Phrase) -> Phrase:
+def _with_tokens(context: FileContext, index: int, path: PartialString) -> PartialString:
     """ASP.NET writes the controller's and the action's names as tokens."""
-    controller, _, action = scene.file.definitions[index].name.rpartition(".")
+    controller, _, action = context.file.definitions[index].name.rpartition(".")
     controller, action = controller.rpartition(".")[2].removesuffix("Controller"), action.removesuffix("Async")
     return tuple(
         part.replace("[controller]", controller).replace("[action]", action).removeprefix("~")

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Items, Spread, Template
+from graphlin.core.facts.expressions import Items, Spread, Template
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
-from graphlin.core.system.phrases import Phrase, plain
+from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.routes.findings import Mount, Route, Router
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import from_pattern
 from graphlin.core.system.routes.routers import Routers
 from graphlin.core.system.routes.views import actions_of, answers_of, extra_actions, lookup_of
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Scene
+from graphlin.core.system.strings import PartialString, plain
 
 MAX_DEPTH = 12
 _PATTERNS = RuleTable([Rule("django.urls django.urls.conf django.conf.urls", "path re_path url")])
@@ -25,26 +25,26 @@ _LIST_ACTIONS = {"list": "GET", "create": "POST"}
 _DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
 
 
-def find_django(scene: Scene) -> Iterator[Route | Mount]:
-    file = scene.file
+def find_django(context: FileContext) -> Iterator[Route | Mount]:
+    file = context.file
     if file.language != "python":
         return
     if "urlpatterns" in file.exports:
-        roots = [plain(each) for each in scene.texts.of(scene.texts.django_setting("ROOT_URLCONF"))]
+        roots = [plain(each) for each in context.texts.of(context.texts.django_setting("ROOT_URLCONF"))]
         is_root = not roots or any(_is_module(file.path, root) for root in roots)
-        patterns = scene.evaluator.export(file, "urlpatterns") or ()
-        yield from _Patterns(scene, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
-    for match in scene.matches(_VIEWSETS):
-        router = Routers(scene).of_value(match.callee)
-        for viewset in scene.argument(match.site, _VIEW):
+        patterns = context.evaluator.export(file, "urlpatterns") or ()
+        yield from _Patterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
+    for match in context.matches(_VIEWSETS):
+        router = Routers(context).of_value(match.callee)
+        for viewset in context.argument(match.site, _VIEW):
             if router is not None and type(viewset) is Class:
-                yield from _viewset_routes(scene, match.site, router, viewset, _slash(scene, match.callee))
+                yield from _viewset_routes(context, match.site, router, viewset, _slash(context, match.callee))
 
 
-def _slash(scene: Scene, register: Foreign) -> str:
+def _slash(context: FileContext, register: Foreign) -> str:
     made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
     is_given = made is not None and "trailing_slash" in (made.call.keywords or ())
-    return "" if made and is_given and not scene.argument(made, Argument(None, "trailing_slash")) else "/"
+    return "" if made and is_given and not context.argument(made, Argument(None, "trailing_slash")) else "/"
 
 
 def _is_module(path: str, dotted: str) -> bool:
@@ -52,40 +52,40 @@ def _is_module(path: str, dotted: str) -> bool:
 
 
 class _Patterns:
-    def __init__(self, scene: Scene, router: Router) -> None:
-        self._scene = scene
+    def __init__(self, context: FileContext, router: Router) -> None:
+        self._context = context
         self._router = router
-        self._seen: set[tuple[Value, Phrase]] = set()
+        self._seen: set[tuple[Value, PartialString]] = set()
 
-    def walk(self, values: Values, prefix: Phrase, at: Site | None, depth: int) -> Iterator[Route | Mount]:
+    def walk(self, values: Values, prefix: PartialString, at: Site | None, depth: int) -> Iterator[Route | Mount]:
         for value in values if depth < MAX_DEPTH else ():
             if (value, prefix) not in self._seen:
                 self._seen.add((value, prefix))
                 yield from self._entry(value, prefix, at, depth + 1)
 
-    def _entry(self, value: Value, prefix: Phrase, at: Site | None, depth: int) -> Iterator[Route | Mount]:
-        scene = self._scene
+    def _entry(self, value: Value, prefix: PartialString, at: Site | None, depth: int) -> Iterator[Route | Mount]:
+        context = self._context
         if type(value) is Literal and isinstance(value.expression, Items | Template):
             held = value.expression.items if isinstance(value.expression, Items) else value.expression.holes
             for item in held:
-                inner = scene.evaluator.evaluate(value.file, item.base if type(item) is Spread else item, value.frame)
+                inner = context.evaluator.evaluate(value.file, item.base if type(item) is Spread else item, value.frame)
                 is_app_name = item is not held[0] and containers.constant(inner) is not None
                 yield from () if is_app_name else self.walk(inner, prefix, at, depth)
         elif type(value) is Foreign and value.site is not None and _PATTERNS.match(value.name.removesuffix("()")):
             yield from self._pattern(value.site, prefix, depth)
         elif type(value) is Foreign and value.site is not None and _PASS_LISTS_ON.match(value.name.removesuffix("()")):
             for position in range(1 if value.name.endswith("include()") else len(value.site.call.arguments)):
-                yield from self.walk(scene.argument(value.site, Argument(position)), prefix, value.site, depth)
+                yield from self.walk(context.argument(value.site, Argument(position)), prefix, value.site, depth)
         elif child := self._key(value):
             made = next((each.site for each in trail(value) if type(each) is Foreign and each.site), at)
             if site := at or made:
-                yield Mount(scene.spot(site), self._router, child, prefix)
+                yield Mount(context.origin(site), self._router, child, prefix)
 
     def _key(self, value: Value) -> str | None:
         if type(value) is Module:
             return value.file.path
         if isinstance(dotted := containers.constant((value,)), str):
-            project, last = self._scene.evaluator.project, dotted.rpartition(".")[2]
+            project, last = self._context.evaluator.project, dotted.rpartition(".")[2]
             paths = [
                 f"{home}/{last}{end}".lstrip("/")
                 for home in project.lookup(f"py:{last}")
@@ -98,35 +98,35 @@ class _Patterns:
                 default=None,
             )
         router = (
-            Routers(self._scene).of_value(value) if type(value) is Foreign and value.name.endswith(".urls") else None
+            Routers(self._context).of_value(value) if type(value) is Foreign and value.name.endswith(".urls") else None
         )
         return router.key if router else None
 
-    def _pattern(self, site: Site, prefix: Phrase, depth: int) -> Iterator[Route | Mount]:
-        scene = self._scene
-        views = scene.argument(site, _VIEW)
-        for written in scene.phrases(site, _ROUTE)[:1]:
+    def _pattern(self, site: Site, prefix: PartialString, depth: int) -> Iterator[Route | Mount]:
+        context = self._context
+        views = context.argument(site, _VIEW)
+        for written in context.phrases(site, _ROUTE)[:1]:
             path = (*prefix, *(written if site.call.name == "path" else (from_pattern(plain(written)),)))
             if any(type(view) is Foreign and view.name.endswith(("include()", ".urls")) for view in views):
                 yield from self.walk(views, path, site, depth)
                 continue
-            for method, handlers in answers_of(scene, views, unwrapped(scene, views)).items():
-                yield Route(scene.spot(site), self._router, method, path, ids_of(handlers))
+            for method, handlers in answers_of(context, views, unwrapped(context, views)).items():
+                yield Route(context.origin(site), self._router, method, path, ids_of(handlers))
 
 
-def _viewset_routes(scene: Scene, site: Site, router: Router, viewset: Class, slash: str) -> Iterator[Route]:
-    actions, spot = actions_of(scene, viewset), scene.spot(site)
-    for written in scene.phrases(site, _ROUTE)[:1]:
+def _viewset_routes(context: FileContext, site: Site, router: Router, viewset: Class, slash: str) -> Iterator[Route]:
+    actions, origin = actions_of(context, viewset), context.origin(site)
+    for written in context.phrases(site, _ROUTE)[:1]:
         base = from_pattern(plain(written))
-        detail = f"{base}/{{{lookup_of(scene, viewset)}}}"
+        detail = f"{base}/{{{lookup_of(context, viewset)}}}"
         for path, table in ((base, _LIST_ACTIONS), (detail, _DETAIL_ACTIONS)):
             for name, method in table.items():
                 if name in actions:
-                    yield Route(spot, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
-        for function, is_detail, name, methods in extra_actions(scene, viewset):
+                    yield Route(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
+        for function, is_detail, name, methods in extra_actions(context, viewset):
             for method in methods:
                 yield Route(
-                    spot,
+                    origin,
                     router,
                     method,
                     (f"{detail if is_detail else base}/{from_pattern(name)}{slash}",),

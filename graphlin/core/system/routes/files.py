@@ -7,11 +7,11 @@ from attrs import frozen
 
 from graphlin.core.link.nodes import cite, code_id, folders_of
 from graphlin.core.link.values import Function, Module
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.routers import entry_key
-from graphlin.core.system.scene import Scene, Spot
 
 _SCRIPT = r"\.[cm]?[jt]sx?"
 
@@ -35,8 +35,8 @@ _AUTOLOADED = re.compile(rf"(?:src/)?routes/(.*/)?[^/]+{_SCRIPT}")
 _ANY_CONVENTION = re.compile(rf"(route|\+server){_SCRIPT}$|pages/api|routes/")
 
 
-def find_by_place(scene: Scene) -> Iterator[Route | Mount]:
-    file, evaluator = scene.file, scene.evaluator
+def find_by_place(context: FileContext) -> Iterator[Route | Mount]:
+    file, evaluator = context.file, context.evaluator
     if file.language not in ("javascript", "typescript") or not _ANY_CONVENTION.search(file.path):
         return
     homes = (f"{folder}/" if folder else "" for folder in (*folders_of(file.path), ""))
@@ -49,16 +49,16 @@ def find_by_place(scene: Scene) -> Iterator[Route | Mount]:
         if convention.technology == manifest["technology"] and (place := convention.pattern.fullmatch(relative)):
             for name in convention.exports:
                 if name in file.exports:
-                    handlers = ids_of(unwrapped(scene, evaluator.members.of(Module(file), name)))
+                    handlers = ids_of(unwrapped(context, evaluator.members.of(Module(file), name)))
                     line = file.bindings[file.exports[name][0]].line if file.exports[name] else 1
-                    spot = Spot(file.path, code_id(file), (cite(file, line, line),))
-                    yield Route(spot, ROOT, ANY if name == "default" else name, (_path(place[1]),), handlers)
+                    origin = Origin(file.path, code_id(file), (cite(file, line, line),))
+                    yield Route(origin, ROOT, ANY if name == "default" else name, (_path(place[1]),), handlers)
     if manifest["autoloads"] and (place := _AUTOLOADED.fullmatch(relative)):
-        for plugin in unwrapped(scene, evaluator.members.of(Module(file), "default")):
+        for plugin in unwrapped(context, evaluator.members.of(Module(file), "default")):
             if type(plugin) is Function and plugin.file is file:
                 line = plugin.definition.start_line
-                spot = Spot(file.path, code_id(file), (cite(file, line, line),))
-                yield Mount(spot, ROOT, entry_key(plugin), (re.sub(r"(^|/)_", r"\1:", place[1] or ""),))
+                origin = Origin(file.path, code_id(file), (cite(file, line, line),))
+                yield Mount(origin, ROOT, entry_key(plugin), (re.sub(r"(^|/)_", r"\1:", place[1] or ""),))
 
 
 def _path(folders: str) -> str:

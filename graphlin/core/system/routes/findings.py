@@ -2,8 +2,8 @@
 
 from attrs import frozen
 
-from graphlin.core.system.phrases import Phrase
-from graphlin.core.system.scene import Spot
+from graphlin.core.system.file_context import Origin
+from graphlin.core.system.strings import PartialString
 from graphlin.model.ids import NodeId
 
 ANY = "ANY"
@@ -14,12 +14,12 @@ class Router:
     """A place within a router: its key, and the prefixes of the groups that lead there."""
 
     key: str
-    prefixes: tuple[Phrase, ...] = ()
+    prefixes: tuple[PartialString, ...] = ()
     is_served: bool = True
     """Whether it answers requests even if nothing mounts it."""
     is_known: bool = True
     """False for a parameter of no declared type, which is a router only if one is passed for it."""
-    own_prefix: Phrase = ()
+    own_prefix: PartialString = ()
     """Given when it was made. Some frameworks let a mount replace it."""
     is_parameter: bool = False
 
@@ -35,19 +35,19 @@ def passed_for(parameter: str) -> str:
 
 @frozen
 class Route:
-    spot: Spot
+    origin: Origin
     router: Router
     method: str
-    path: Phrase
+    path: PartialString
     handlers: tuple[NodeId, ...]
 
 
 @frozen
 class Mount:
-    spot: Spot
+    origin: Origin
     parent: Router
     child: str
-    prefix: Phrase = ()
+    prefix: PartialString = ()
     replaces: bool = False
 
 

@@ -5,9 +5,9 @@ import re
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
-from graphlin.core.system.phrases import plain
+from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.routes.paths import VERBS
-from graphlin.core.system.scene import Scene
+from graphlin.core.system.strings import plain
 from graphlin.model.ids import NodeId
 
 MAX_WRAPPERS = 3
@@ -19,57 +19,57 @@ def verb_of(name: str) -> str | None:
     return None if found is None else "DELETE" if found[1] == "del" else found[1].upper()
 
 
-def listed(scene: Scene, values: Values) -> Values:
+def listed(context: FileContext, values: Values) -> Values:
     """The values, with each list replaced by its items."""
-    evaluator = scene.evaluator
-    resolver = evaluator.resolver(scene.file.language)
+    evaluator = context.evaluator
+    resolver = evaluator.resolver(context.file.language)
     return merge(
         containers.items(evaluator, resolver, each) if containers.is_collection(each) else (each,) for each in values
     )
 
 
-def verbs_of(scene: Scene, values: Values) -> list[str]:
+def verbs_of(context: FileContext, values: Values) -> list[str]:
     """From strings, or from constants such as `RequestMethod.GET`."""
-    values = listed(scene, values)
-    names = [*map(plain, scene.texts.of(values)), *(each.name for each in values if type(each) is Foreign)]
+    values = listed(context, values)
+    names = [*map(plain, context.texts.of(values)), *(each.name for each in values if type(each) is Foreign)]
     return list(dict.fromkeys(filter(None, map(verb_of, names))))
 
 
-def arguments_of(scene: Scene, site: Site) -> list[Values]:
-    calls = scene.evaluator.calls
+def arguments_of(context: FileContext, site: Site) -> list[Values]:
+    calls = context.evaluator.calls
     positional = [calls.argument(site, position) for position in range(len(site.call.arguments))]
     return [*positional, *(calls.argument(site, None, keyword) for keyword in site.call.keywords or ())]
 
 
-def last_handler(scene: Scene, site: Site, depth: int = 0) -> list[Function | Class]:
+def last_handler(context: FileContext, site: Site, depth: int = 0) -> list[Function | Class]:
     """Middleware comes first, so the handler is the last argument that is one."""
-    found = (unwrapped(scene, values, depth) for values in reversed(arguments_of(scene, site)))
+    found = (unwrapped(context, values, depth) for values in reversed(arguments_of(context, site)))
     return next(filter(None, found), [])
 
 
-def unwrapped(scene: Scene, values: Values, depth: int = 0) -> list[Function | Class]:
+def unwrapped(context: FileContext, values: Values, depth: int = 0) -> list[Function | Class]:
     """A wrapper, the project's or a library's, stands for the function or view class that it was given."""
     found: list[Function | Class] = []
     for value in values if depth <= MAX_WRAPPERS else ():
         if type(value) is Function:
             wrapping = value.closure.site if value.closure else None
-            inner = last_handler(scene, wrapping, depth + 1) if wrapping else []
+            inner = last_handler(context, wrapping, depth + 1) if wrapping else []
             found += [each for each in inner if type(each) is Function] or [value]
         elif type(value) is Class:
             found.append(value)
         elif type(value) is Instance:
-            found += unwrapped(scene, scene.evaluator.members.of(value, "ServeHTTP"), depth + 1)
+            found += unwrapped(context, context.evaluator.members.of(value, "ServeHTTP"), depth + 1)
         elif type(value) is Literal:
-            found += unwrapped(scene, containers.field(scene.evaluator, value, "handler") or (), depth + 1)
+            found += unwrapped(context, containers.field(context.evaluator, value, "handler") or (), depth + 1)
         elif type(value) is Foreign and value.site is not None:
             view = [each for each in trail(value) if type(each) is Class and value.name.endswith(".as_view()")]
-            found += view or last_handler(scene, value.site, depth + 1)
+            found += view or last_handler(context, value.site, depth + 1)
     return found
 
 
-def verb_methods(scene: Scene, view: Class) -> dict[str, Function]:
+def verb_methods(context: FileContext, view: Class) -> dict[str, Function]:
     """The methods of a view class that bear a verb's name."""
-    members = scene.evaluator.members
+    members = context.evaluator.members
     found = {verb: members.declared(members.lineage(view), verb, Instance(view)) or () for verb in VERBS}
     return {verb.upper(): each for verb, values in found.items() for each in values if type(each) is Function}
 

@@ -2,11 +2,11 @@
 
 import re
 
-from graphlin.core.extract.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import read_documents
-from graphlin.core.system.phrases import setting_key
 from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.strings import setting_key
 
 
 def specified_key(operation: str) -> str:

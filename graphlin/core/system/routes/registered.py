@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from graphlin.core.extract.expressions import Attribute, Expression, Name, Record, Result, This
-from graphlin.core.extract.facts import Call, CallKind, Trait
+from graphlin.core.facts.expressions import Attribute, Expression, Name, Record, Result, This
+from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
-from graphlin.core.system.phrases import HOLE, Phrase, plain
+from graphlin.core.system.file_context import FileContext, Program, listed
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router, passed_for
 from graphlin.core.system.routes.frameworks import CREATES, STEPS, UNTYPED
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
 from graphlin.core.system.routes.routers import Routers, entry_key, parameter_key
 from graphlin.core.system.routes.rules import Groups, Mounts, Registers
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Program, Scene, listed
+from graphlin.core.system.strings import HOLE, PartialString, plain
 
 _ROUTER_NAMES = frozenset({"app", "application", "api", "router", "server", "fastify", "instance", "blueprint", "bp"})
 """Where a file shows no sign of a framework, only variables of these names are followed as routers."""
@@ -27,44 +27,44 @@ Answers = dict[str, list[Function | Class]]
 
 
 class Registrations:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._routers = Routers(scene)
+    def __init__(self, context: FileContext) -> None:
+        self._context = context
+        self._routers = Routers(context)
 
     def find(self) -> Iterator[Route | Mount | Program]:
-        scene = self._scene
-        has_framework = scene.file.language in _ALWAYS_TYPED or any(
-            sign in each for each in scene.packages for sign in _SIGNS
+        context = self._context
+        has_framework = context.file.language in _ALWAYS_TYPED or any(
+            sign in each for each in context.packages for sign in _SIGNS
         )
-        for made in scene.matches(CREATES):
+        for made in context.matches(CREATES):
             if made.rule.program:
-                yield Program(scene.spot(made.site), made.rule.program)
+                yield Program(context.origin(made.site), made.rule.program)
             elif made.rule.is_served and made.site.call.arguments:
                 yield from self._extension(made.site, made.callee)
         yield from self._routers.overriding() if has_framework else ()
         typed = set()
-        for match in scene.matches(STEPS):
+        for match in context.matches(STEPS):
             typed.add(match.site.call)
             yield from self._step(match.site, match.rule, match.callee)
-        outline = scene.outline
+        outline = context.outline
         own = set(outline.classes).union(*outline.functions.values())
         handing = own if has_framework else self._may_hand_on()
-        for site in scene.sites(sorted(handing)):
-            yield from self._handed_on(site, scene.callees(site), has_framework)
-        for site in scene.sites(sorted(set(listed(outline.written, STEPS.by_name.__contains__)) - own)):
+        for site in context.sites(sorted(handing)):
+            yield from self._handed_on(site, context.callees(site), has_framework)
+        for site in context.sites(sorted(set(listed(outline.written, STEPS.by_name.__contains__)) - own)):
             if site.call not in typed and self._may_be_router(site.call.callee, has_framework):
                 rule = self._routers.step_of_untyped(site)
                 yield from self._step(site, rule, None) if rule else ()
 
     def _may_hand_on(self) -> set[int]:
         """The calls of the project's own code that are given something named like a router, perhaps in a record."""
-        calls, outline = self._scene.file.calls, self._scene.outline
+        calls, outline = self._context.file.calls, self._context.outline
         given_records = (at for at in outline.given_data if any(map(_holds_router_name, arguments_of(calls[at]))))
         return {*given_records, *listed(outline.given_names, _ROUTER_NAMES.__contains__)}
 
     def _may_be_router(self, callee: Expression | None, has_framework: bool) -> bool:
         while type(callee) is Attribute and type(callee.base) is Result:
-            callee = self._scene.file.calls[callee.base.call].callee
+            callee = self._context.file.calls[callee.base.call].callee
         base = callee.base if type(callee) is Attribute else None
         return _has_router_name(base) or (has_framework and type(base) is Name)
 
@@ -84,19 +84,19 @@ class Registrations:
                 yield from self._stripped(site, receiver) or self._routes(site, rule, receiver, callee)
 
     def _mounts(self, site: Site, rule: Mounts, parent: Router) -> Iterator[Mount]:
-        scene, call = self._scene, site.call
-        given = scene.argument(site, rule.prefix) if rule.prefix else ()
-        listed = [each for value in given if type(value) is Literal for each in scene.texts.of((value,))[:1]]
+        context, call = self._context, site.call
+        given = context.argument(site, rule.prefix) if rule.prefix else ()
+        listed = [each for value in given if type(value) is Literal for each in context.texts.of((value,))[:1]]
         for argument in (*call.arguments, *(call.keywords or {}).values()):
             routers = self._routers.of(site.file, argument)
             for passed in (each.passed_key for each in routers if each.is_parameter):
                 prefix = self._routers.prefix(site, rule.prefix)
-                yield Mount(scene.spot(site), parent, passed, prefix, rule.replaces and bool(prefix))
+                yield Mount(context.origin(site), parent, passed, prefix, rule.replaces and bool(prefix))
             children = [each.key for each in routers if each.key and each.is_known]
             if not children or routers[0].is_parameter:
                 children = self._routers.member_keys(site.file, argument) or children
             if rule.calls_back and not children:
-                functions = unwrapped(scene, scene.evaluator.evaluate(site.file, argument))
+                functions = unwrapped(context, context.evaluator.evaluate(site.file, argument))
                 children = [entry_key(each) for each in functions if type(each) is Function]
             if len(children) > 1 and len(listed) > 1:
                 # A loop over a table of prefixes and routers gives both in the table's order.
@@ -104,27 +104,27 @@ class Registrations:
             else:
                 prefixes = [self._routers.prefix(site, rule.prefix)] * len(children)
             for child, prefix in zip(children, prefixes, strict=True):
-                yield Mount(scene.spot(site), parent, child, prefix, rule.replaces and bool(prefix))
+                yield Mount(context.origin(site), parent, child, prefix, rule.replaces and bool(prefix))
 
     def _stripped(self, site: Site, parent: Router) -> list[Mount]:
         """Go mounts a router by giving it as a handler, perhaps behind `StripPrefix`."""
         mounts = []
-        for value in self._scene.argument(site, Argument(1)) if site.file.language == "go" else ():
-            prefix: Phrase = ()
+        for value in self._context.argument(site, Argument(1)) if site.file.language == "go" else ():
+            prefix: PartialString = ()
             inner: Values = (value,)
             if type(value) is Foreign and value.site is not None and value.name == "net/http.StripPrefix()":
                 prefix, inner = (
                     self._routers.prefix(value.site, Argument(0)),
-                    self._scene.argument(value.site, Argument(1)),
+                    self._context.argument(value.site, Argument(1)),
                 )
             children = [router.key for router in map(self._routers.of_value, inner) if router and router.key]
-            mounts += [Mount(self._scene.spot(site), parent, child, prefix) for child in children]
+            mounts += [Mount(self._context.origin(site), parent, child, prefix) for child in children]
         return mounts
 
     def _routes(self, site: Site, rule: Registers, router: Router, callee: Foreign | None) -> Iterator[Route]:
-        scene, call = self._scene, site.call
-        handlers = self._decorated.get(call) or last_handler(scene, site)
-        paths = scene.phrases(site, rule.path) if rule.path else ((),)
+        context, call = self._context, site.call
+        handlers = self._decorated.get(call) or last_handler(context, site)
+        paths = context.phrases(site, rule.path) if rule.path else ((),)
         if not paths and router.prefixes and type(call.callee) is Attribute and type(call.callee.base) is Result:
             paths = ((),)  # As in `route("/a").get(handler)`.
         elif not handlers and len(call.arguments) + len(call.keywords or ()) < 2:
@@ -132,24 +132,27 @@ class Registrations:
         for path in [each for each in paths if HOLE not in plain(each)] or paths:
             method, _, rest = plain(path).partition(" ")
             if rest and verb_of(method):
-                yield Route(scene.spot(site), router, method, (rest.strip(),), ids_of(handlers))
+                yield Route(context.origin(site), router, method, (rest.strip(),), ids_of(handlers))
             elif router.is_known or callee is not None or plain(path)[:1] in ("/", ""):
                 for method, answering in self._answers(site, rule, handlers, callee).items():
-                    yield Route(scene.spot(site), router, method, path, ids_of(answering))
+                    yield Route(context.origin(site), router, method, path, ids_of(answering))
 
     def _answers(
         self, site: Site, rule: Registers, handlers: list[Function | Class], callee: Foreign | None
     ) -> Answers:
-        scene = self._scene
-        given = scene.argument(site, rule.methods) if rule.methods else ()
+        context = self._context
+        given = context.argument(site, rule.methods) if rule.methods else ()
         chained = [each for value in given for each in trail(value) if type(each) is Foreign and each.site is not None]
         # As in `get(list).post(create)`.
         routed = {verb: each.site for each in chained if (verb := verb_of(each.name)) and each.site}
         if routed:
-            return {verb: last_handler(scene, inner) or handlers for verb, inner in routed.items()}
-        verbs = verbs_of(scene, given) or self._filters(site, callee) or list(filter(None, [verb_of(site.call.name)]))
+            return {verb: last_handler(context, inner) or handlers for verb, inner in routed.items()}
+        verbs = verbs_of(context, given) or self._filters(site, callee) or list(filter(None, [verb_of(site.call.name)]))
         views = {
-            verb: [each] for view in handlers if type(view) is Class for verb, each in verb_methods(scene, view).items()
+            verb: [each]
+            for view in handlers
+            if type(view) is Class
+            for verb, each in verb_methods(context, view).items()
         }
         if views:
             return {verb: list(each) for verb, each in views.items() if not verbs or verb in verbs}
@@ -160,10 +163,10 @@ class Registrations:
         before = {each.site for each in trail(callee) if type(each) is Foreign}
         return [
             verb
-            for match in self._scene.matches(_METHOD_FILTERS)
+            for match in self._context.matches(_METHOD_FILTERS)
             if match.site in before or any(type(each) is Foreign and each.site == site for each in trail(match.callee))
             for position in range(len(match.site.call.arguments))
-            for verb in verbs_of(self._scene, self._scene.argument(match.site, Argument(position)))
+            for verb in verbs_of(self._context, self._context.argument(match.site, Argument(position)))
         ]
 
     def _handed_on(self, site: Site, callees: Values, has_framework: bool) -> Iterator[Mount]:
@@ -186,13 +189,13 @@ class Registrations:
                     continue
                 for router in self._routers.of(site.file, argument):
                     for key in self._parameters(callees, place) if router.is_known or is_likely else ():
-                        spot = self._scene.spot(site)
-                        yield Mount(spot, router, key + suffix)
+                        origin = self._context.origin(site)
+                        yield Mount(origin, router, key + suffix)
                         if router.key and not router.prefixes:
-                            yield Mount(spot, Router(passed_for(key + suffix), (), False, False), router.passed_key)
+                            yield Mount(origin, Router(passed_for(key + suffix), (), False, False), router.passed_key)
 
     def _parameters(self, callees: Values, place: int | str) -> Iterator[str]:
-        evaluator = self._scene.evaluator
+        evaluator = self._context.evaluator
         for callee in callees:
             for function in evaluator.calls.constructors(Instance(callee)) if type(callee) is Class else [callee]:
                 if type(function) is Function:
@@ -206,11 +209,11 @@ class Registrations:
         made = self._routers.of_value(Foreign(f"{callee.name}()", callee, site))
         for parent in self._routers.of(site.file, site.call.arguments[0]):
             if made is not None and parent.is_known:
-                yield Mount(self._scene.spot(site), parent, made.key)
+                yield Mount(self._context.origin(site), parent, made.key)
 
     @cached_property
     def _decorated(self) -> dict[Call, list[Function | Class]]:
-        file, evaluator = self._scene.file, self._scene.evaluator
+        file, evaluator = self._context.file, self._context.evaluator
         return {
             file.calls[callee.call]: [evaluator.defined(file, index)]
             for index, definition in enumerate(file.definitions)

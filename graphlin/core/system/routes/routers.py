@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from graphlin.core.extract import expressions as syntax
-from graphlin.core.extract.facts import FileFacts
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
-from graphlin.core.system.phrases import HOLE, Phrase
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.routes.findings import ROOT, Mount, Router
 from graphlin.core.system.routes.frameworks import CREATES, STEPS, UNTYPED
 from graphlin.core.system.routes.rules import Groups, Mounts, Registers
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.strings import HOLE, PartialString
 
 MAX_CHAIN = 60
 
@@ -35,19 +35,19 @@ def _parameter(file: FileFacts, expression: syntax.Expression | None) -> str:
 
 
 class Routers:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, context: FileContext) -> None:
+        self._context = context
 
     def of(self, file: FileFacts, expression: syntax.Expression | None, frame: Frame | None = None) -> list[Router]:
         """Those made by a known call; else the parameter that it comes from; else one known only by its type."""
-        found = [self.of_value(value) for value in self._scene.evaluator.evaluate(file, expression, frame)]
+        found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression, frame)]
         routers = [router for router in found if router is not None]
         made = [router for router in routers if router.key]
         given = None if made else self._of_parameter(file, expression, routers[0] if routers else None)
         return list(dict.fromkeys(made or ([given] if given else routers[:1])))
 
     def of_value(self, value: Value) -> Router | None:
-        prefixes: tuple[Phrase, ...] = ()
+        prefixes: tuple[PartialString, ...] = ()
         for step in trail(value):
             if type(step) is not Foreign:
                 break
@@ -60,7 +60,7 @@ class Routers:
                 is_served = creates.is_served or bool(creates.program)
                 if step.site is None:
                     return Router("", prefixes, is_served)
-                self._scene.evaluator.project.read_whole(step.site.file)
+                self._context.evaluator.project.read_whole(step.site.file)
                 key = f"{step.site.file.path}@{step.site.file.calls.index(step.site.call)}"
                 return Router(key, prefixes, is_served, own_prefix=self.prefix(step.site, creates.prefix))
             if step.site is not None and type(rule := STEPS.match(name)) is Groups:
@@ -71,29 +71,29 @@ class Routers:
         """For `each.router`, where only the type of `each` is known: the key of that type's member."""
         if type(expression) is not syntax.Attribute:
             return []
-        holders = self._scene.evaluator.evaluate(file, expression.base)
+        holders = self._context.evaluator.evaluate(file, expression.base)
         return [self._member_key(each.cls, expression.name) for each in holders if type(each) is Instance]
 
     def overriding(self) -> Iterator[Mount]:
         """A router that a class keeps in a member of its base or interface is mounted wherever that member is."""
-        file, members = self._scene.file, self._scene.evaluator.members
+        file, members = self._context.file, self._context.evaluator.members
         for cls in (Class(file, index) for index, each in enumerate(file.definitions) if each.bases):
-            spot = Spot(file.path, code_id(file, cls.index), ())
+            origin = Origin(file.path, code_id(file, cls.index), ())
             for base in (each for each in members.lineage(cls)[1:] if type(each) is Class):
                 for name in cls.definition.members or ():
                     for router in map(self.of_value, members.own(cls, name, Instance(cls)) or ()):
                         if router is not None and router.key:
-                            yield Mount(spot, Router(self._member_key(base, name), (), False, False), router.key)
+                            yield Mount(origin, Router(self._member_key(base, name), (), False, False), router.key)
 
     def _member_key(self, cls: Class, name: str) -> str:
-        self._scene.evaluator.project.read(cls.file, "definition", cls.definition.key)
+        self._context.evaluator.project.read(cls.file, "definition", cls.definition.key)
         return f"{code_id(cls.file, cls.index)}.{name}"
 
-    def prefix(self, site: Site, wanted: Argument | None) -> Phrase:
+    def prefix(self, site: Site, wanted: Argument | None) -> PartialString:
         """Empty if none is given, and a hole if one is given that cannot be read."""
         if wanted is None:
             return ()
-        if phrases := self._scene.phrases(site, wanted):
+        if phrases := self._context.phrases(site, wanted):
             return phrases[0]
         is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords.split())
         return (HOLE,) if is_named else ()
@@ -108,7 +108,7 @@ class Routers:
     def _of_parameter(
         self, file: FileFacts, expression: syntax.Expression | None, typed: Router | None
     ) -> Router | None:
-        prefixes: tuple[Phrase, ...] = ()
+        prefixes: tuple[PartialString, ...] = ()
         for _ in range(MAX_CHAIN):
             if key := _parameter(file, expression):
                 return evolve(typed or Router(key, prefixes, False, False), key=key, is_parameter=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Record, Result
+from graphlin.core.facts.expressions import Record, Result
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
-from graphlin.core.system.phrases import plain
+from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.routes.findings import ANY
 from graphlin.core.system.routes.handlers import verb_methods, verbs_of
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene
+from graphlin.core.system.strings import plain
 
 _GENERIC_WORDS = {
     "List": ("list",),
@@ -44,39 +44,39 @@ _LISTS_METHODS = ("api_view", "require_http_methods")
 Handler = Function | Class
 
 
-def answers_of(scene: Scene, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
+def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
     made = next((view for view in views if type(view) is Foreign and view.name.endswith(".as_view()")), None)
     view = next((each for each in handlers if type(each) is Class), None)
     if view is None:
         generic = _DJANGO_VIEWS.get(made.name.split(".")[-2], ()) if made else ()
-        restricted = [verb for each in handlers if type(each) is Function for verb in _restriction(scene, each)]
+        restricted = [verb for each in handlers if type(each) is Function for verb in _restriction(context, each)]
         return dict.fromkeys(restricted or generic or [ANY], handlers)
-    actions = actions_of(scene, view)
-    for mapping in scene.argument(made.site, Argument(0)) if made and made.site else ():
+    actions = actions_of(context, view)
+    for mapping in context.argument(made.site, Argument(0)) if made and made.site else ():
         if type(mapping) is Literal and type(mapping.expression) is Record:
             named = {
-                verb: containers.constant(containers.field(scene.evaluator, mapping, verb) or ()) for verb in VERBS
+                verb: containers.constant(containers.field(context.evaluator, mapping, verb) or ()) for verb in VERBS
             }
             return {verb.upper(): [actions.get(str(name), view)] for verb, name in named.items() if name}
     answers: dict[str, list[Handler]] = {
-        verb: [view] for name in _foreign_bases(scene, view) for verb in _DJANGO_VIEWS.get(name, ())
+        verb: [view] for name in _foreign_bases(context, view) for verb in _DJANGO_VIEWS.get(name, ())
     }
-    for name in _foreign_bases(scene, view):
+    for name in _foreign_bases(context, view):
         answers |= {
             _VERB_OF[each]: [actions[each]]
             for each in _generic_actions(name)
             if name.endswith("APIView") and each in actions
         }
-    answers |= {verb: [function] for verb, function in verb_methods(scene, view).items()}
-    allowed = _allowed(scene, view)
+    answers |= {verb: [function] for verb, function in verb_methods(context, view).items()}
+    allowed = _allowed(context, view)
     return {verb: each for verb, each in answers.items() if not allowed or verb in allowed} or {ANY: [view]}
 
 
-def actions_of(scene: Scene, view: Class) -> dict[str, Handler]:
+def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
     """Each with the method that overrides it, or else the class."""
-    inherited = {action for name in _foreign_bases(scene, view) for action in _generic_actions(name)}
-    own = {name: each for name in _VERB_OF for each in _member(scene, view, name) if type(each) is Function}
-    allowed = _allowed(scene, view)
+    inherited = {action for name in _foreign_bases(context, view) for action in _generic_actions(name)}
+    own = {name: each for name in _VERB_OF for each in _member(context, view, name) if type(each) is Function}
+    allowed = _allowed(context, view)
     return {
         name: own.get(name, view)
         for name, verb in _VERB_OF.items()
@@ -84,48 +84,48 @@ def actions_of(scene: Scene, view: Class) -> dict[str, Handler]:
     }
 
 
-def lookup_of(scene: Scene, viewset: Class) -> str:
-    names = (containers.constant(_member(scene, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
+def lookup_of(context: FileContext, viewset: Class) -> str:
+    names = (containers.constant(_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
     return next((name for name in names if isinstance(name, str)), "pk")
 
 
-def extra_actions(scene: Scene, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
+def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
     """The function, whether it acts on one object, its path and its methods."""
-    for cls in scene.evaluator.members.lineage(viewset):
+    for cls in context.evaluator.members.lineage(viewset):
         if type(cls) is not Class:
             continue
-        scene.evaluator.project.read_whole(cls.file)
+        context.evaluator.project.read_whole(cls.file)
         for index, method in enumerate(cls.file.definitions):
             function = Function(cls.file, index)
             for name, site in _decorators(function) if method.parent == cls.index else ():
                 if name in ("action", "detail_route", "list_route") and site is not None:
                     is_detail = (
                         name == "detail_route"
-                        or containers.constant(scene.argument(site, Argument(None, "detail"))) == 1
+                        or containers.constant(context.argument(site, Argument(None, "detail"))) == 1
                     )
                     paths = [
-                        *map(plain, scene.phrases(site, Argument(None, "url_path"))),
+                        *map(plain, context.phrases(site, Argument(None, "url_path"))),
                         method.name.rpartition(".")[2],
                     ]
                     yield (
                         function,
                         is_detail,
                         paths[0],
-                        verbs_of(scene, scene.argument(site, Argument(0, "methods"))) or ["GET"],
+                        verbs_of(context, context.argument(site, Argument(0, "methods"))) or ["GET"],
                     )
 
 
-def _member(scene: Scene, view: Class, name: str) -> Values:
-    members = scene.evaluator.members
+def _member(context: FileContext, view: Class, name: str) -> Values:
+    members = context.evaluator.members
     return members.declared(members.lineage(view), name, Instance(view)) or ()
 
 
-def _allowed(scene: Scene, view: Class) -> list[str]:
-    return verbs_of(scene, _member(scene, view, "http_method_names"))
+def _allowed(context: FileContext, view: Class) -> list[str]:
+    return verbs_of(context, _member(context, view, "http_method_names"))
 
 
-def _foreign_bases(scene: Scene, view: Class) -> list[str]:
-    return [each.name.rpartition(".")[2] for each in scene.evaluator.members.lineage(view) if type(each) is Foreign]
+def _foreign_bases(context: FileContext, view: Class) -> list[str]:
+    return [each.name.rpartition(".")[2] for each in context.evaluator.members.lineage(view) if type(each) is Foreign]
 
 
 def _generic_actions(name: str) -> tuple[str, ...]:
@@ -144,11 +144,11 @@ def _decorators(function: Function) -> Iterator[tuple[str, Site | None]]:
             yield decorator.name, None
 
 
-def _restriction(scene: Scene, view: Function) -> list[str]:
-    scene.evaluator.project.read(view.file, "definition", view.definition.key)
+def _restriction(context: FileContext, view: Function) -> list[str]:
+    context.evaluator.project.read(view.file, "definition", view.definition.key)
     for name, site in _decorators(view):
         listed = (
-            verbs_of(scene, scene.argument(site, Argument(0, "http_method_names")))
+            verbs_of(context, context.argument(site, Argument(0, "http_method_names")))
             if site and name in _LISTS_METHODS
             else []
         )

@@ -9,8 +9,8 @@ from graphlin.core.system.data.findings import Alias, Association, Model
 from graphlin.core.system.data.naming import snake
 from graphlin.core.system.data.rules import MONGODB
 from graphlin.core.system.data.subjects import Subjects, field_calls
-from graphlin.core.system.phrases import plain
 from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.strings import plain
 
 _COLUMNS = frozenset({"Column", "mapped_column"})
 _MARKS = frozenset({"__tablename__", "__table__", "table="})
@@ -20,8 +20,8 @@ _NAMED_AFTER_CLASS = {"lower": str.lower, "upper": str.upper}
 
 
 def alchemy_models(subjects: Subjects) -> Iterator[Model | Alias | Association]:
-    file, members = subjects.scene.file, subjects.scene.evaluator.members
-    is_imported = not subjects.scene.packages.isdisjoint(_LIBRARIES)
+    file, members = subjects.context.file, subjects.context.evaluator.members
+    is_imported = not subjects.context.packages.isdisjoint(_LIBRARIES)
     for cls in subjects.own_classes():
         own = cls.definition.members or {}
         is_likely = (
@@ -37,7 +37,7 @@ def alchemy_models(subjects: Subjects) -> Iterator[Model | Alias | Association]:
         ):
             key, name = subjects.key(cls), cls.definition.name.rpartition(".")[2]
             if table := _table(subjects, cls, name):
-                yield Model(subjects.spot(cls), key, table)
+                yield Model(subjects.origin(cls), key, table)
                 yield Alias(file.path, f"alchemy:{name}", key)
                 yield from _relationships(subjects, cls)
             elif len(lineage) > 1 and type(lineage[1]) is Class:  # Single-table inheritance, if that has a table.
@@ -46,14 +46,14 @@ def alchemy_models(subjects: Subjects) -> Iterator[Model | Alias | Association]:
 
 def imperative_models(subjects: Subjects) -> Iterator[Model]:
     """Plain classes that a call maps to their tables."""
-    for match in subjects.scene.matches(_MAPS):
+    for match in subjects.context.matches(_MAPS):
         for model, table in zip(*(subjects.of_argument(match.site, position) for position in (0, 1)), strict=False):
             if table.table:
-                yield Model(subjects.scene.spot(match.site), model.key, table.table)
+                yield Model(subjects.context.origin(match.site), model.key, table.table)
 
 
 def _table(subjects: Subjects, cls: Class, name: str) -> str:
-    evaluator, own = subjects.scene.evaluator, cls.definition.members or {}
+    evaluator, own = subjects.context.evaluator, cls.definition.members or {}
     if "__table__" in own:
         return next((each.table for each in subjects.of(evaluator.members.of(cls, "__table__"))), "")
     given = evaluator.members.of(cls, "__tablename__")
@@ -73,10 +73,10 @@ def _table(subjects: Subjects, cls: Class, name: str) -> str:
 
 def _has_own_key(subjects: Subjects, cls: Class) -> bool:
     """The primary key may come from a mixin or an abstract base, but not from another model."""
-    members = subjects.scene.evaluator.members
+    members = subjects.context.evaluator.members
     for base in members.lineage(cls):
         if type(base) is Class:
-            subjects.scene.evaluator.project.read_whole(base.file)
+            subjects.context.evaluator.project.read_whole(base.file)
             if any("primary_key" in (site.call.keywords or ()) for _, _, site in field_calls(base)):
                 is_model = any(type(each) is Foreign and each.name.endswith(".Model") for each in members.lineage(base))
                 return base == cls or not is_model or "__abstract__" in (base.definition.members or ())
@@ -84,33 +84,33 @@ def _has_own_key(subjects: Subjects, cls: Class) -> bool:
 
 
 def _relationships(subjects: Subjects, cls: Class) -> Iterator[Association]:
-    scene = subjects.scene
+    context = subjects.context
     for name, binding, site in field_calls(cls):
         if site.call.name in ("relationship", "Relationship"):
             written = subjects.text(site, Argument(0))
             targets = subjects.of_argument(site, 0) or subjects.of(
-                scene.evaluator.instances(cls.file, binding.declared)
+                context.evaluator.instances(cls.file, binding.declared)
             )
             target = f"alchemy:{written}" if written else targets[0].key if targets else ""
-            through = subjects.of(scene.argument(site, Argument(None, "secondary")))
+            through = subjects.of(context.argument(site, Argument(None, "secondary")))
             join = through[0].table if through else subjects.text(site, Argument(None, "secondary"))
-            for link in (each for each in scene.argument(site, Argument(None, "link_model")) if type(each) is Class):
-                scene.evaluator.project.read_whole(link.file)
+            for link in (each for each in context.argument(site, Argument(None, "link_model")) if type(each) is Class):
+                context.evaluator.project.read_whole(link.file)
                 join = _table(subjects, link, link.definition.name.rpartition(".")[2])
-            yield Association(subjects.spot(cls, binding), subjects.key(cls), name, target, join)
+            yield Association(subjects.origin(cls, binding), subjects.key(cls), name, target, join)
 
 
 def document_models(subjects: Subjects) -> Iterator[Model]:
-    scene = subjects.scene
-    for cls in subjects.own_classes() if scene.packages & {"beanie", "mongoengine"} else ():
-        members, name = scene.evaluator.members, cls.definition.name.rpartition(".")[2]
+    context = subjects.context
+    for cls in subjects.own_classes() if context.packages & {"beanie", "mongoengine"} else ():
+        members, name = context.evaluator.members, cls.definition.name.rpartition(".")[2]
         bases = {base.name for base in members.lineage(cls) if type(base) is Foreign}
         if "beanie.Document" in bases:
             table = next((subjects.member_text(each, "name") for each in members.of(cls, "Settings")), "") or name
         elif bases & {"mongoengine.Document", "mongoengine.DynamicDocument"}:
             table = next(
-                map(plain, scene.texts.of(fields_of(scene, members.of(cls, "meta"), "collection"))), snake(name)
+                map(plain, context.texts.of(fields_of(context, members.of(cls, "meta"), "collection"))), snake(name)
             )
         else:
             continue
-        yield Model(subjects.spot(cls), subjects.key(cls), table, connection=Connection(MONGODB))
+        yield Model(subjects.origin(cls), subjects.key(cls), table, connection=Connection(MONGODB))

@@ -17,7 +17,7 @@ def _has_join_table(kind: str, marks: dict[str, Site]) -> bool:
 
 
 def annotated_relations(subjects: Subjects) -> Iterator[Association]:
-    file, evaluator = subjects.scene.file, subjects.scene.evaluator
+    file, evaluator = subjects.context.file, subjects.context.evaluator
     for cls in subjects.own_classes():
         for field, indices in (cls.definition.members or {}).items() if cls.definition.decorators else ():
             binding = file.bindings[indices[0]]
@@ -33,5 +33,5 @@ def annotated_relations(subjects: Subjects) -> Iterator[Association]:
                 elif _has_join_table(kind, marks):
                     join = join or f"{{owner}}_{snake(field)}"
                 yield Association(
-                    subjects.spot(cls, binding), subjects.key(cls), field, targets[0].key if targets else "", join
+                    subjects.origin(cls, binding), subjects.key(cls), field, targets[0].key if targets else "", join
                 )

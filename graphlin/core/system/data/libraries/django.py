@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import MODULE, Defined
+from graphlin.core.facts.expressions import MODULE, Defined
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
@@ -13,9 +13,9 @@ from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.data.findings import Access, Alias, Association, Model, Subject
 from graphlin.core.system.data.rules import READS, WRITES
 from graphlin.core.system.data.subjects import Subjects, field_calls
-from graphlin.core.system.phrases import plain
+from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Scene, Spot
+from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 
 USER_MODEL = "django:<user>"
@@ -32,9 +32,9 @@ _READING_VIEW = re.compile(r"ModelViewSet|List|Retrieve|Detail|Update|Destroy|De
 
 
 def django_classes(subjects: Subjects) -> Iterator[object]:
-    scene = subjects.scene
-    file, members = scene.file, scene.evaluator.members
-    is_likely = "models" in file.path or not scene.packages.isdisjoint(("django", "rest_framework"))
+    context = subjects.context
+    file, members = context.file, context.evaluator.members
+    is_likely = "models" in file.path or not context.packages.isdisjoint(("django", "rest_framework"))
     for cls in subjects.own_classes() if is_likely else ():
         bases = [base.name for base in members.lineage(cls) if type(base) is Foreign]
         if any(map(_MODEL.fullmatch, bases)):
@@ -45,13 +45,13 @@ def django_classes(subjects: Subjects) -> Iterator[object]:
             metas = members.declared(members.lineage(cls), "Meta", cls) or ()
             for model in subjects.of(members.of_all(metas, "model")):  # A form or a serializer.
                 yield Alias(file.path, subjects.key(cls), model.key)
-                yield from _hooks(scene, cls, model)
+                yield from _hooks(context, cls, model)
     if "AUTH_USER_MODEL" in file.exports and (label := subjects.member_text(Module(file), "AUTH_USER_MODEL")):
         yield Alias(file.path, USER_MODEL, f"django:{label.lower()}")
 
 
 def _model(subjects: Subjects, cls: Class, has_permissions: bool) -> Iterator[object]:
-    members, path = subjects.scene.evaluator.members, cls.file.path
+    members, path = subjects.context.evaluator.members, cls.file.path
     meta = next((each for each in members.own(cls, "Meta", cls) or () if type(each) is Class), None)
     options = (meta.definition.members if meta else None) or {}
     if "abstract" in options:
@@ -63,15 +63,15 @@ def _model(subjects: Subjects, cls: Class, has_permissions: bool) -> Iterator[ob
         yield from (Alias(path, key, subjects.key(base)) for base in members.bases(cls)[:1] if type(base) is Class)
         return
     table = subjects.member_text(meta, "db_table") if meta and "db_table" in options else ""
-    yield Model(subjects.spot(cls), key, table or f"{label}_{name}")
+    yield Model(subjects.origin(cls), key, table or f"{label}_{name}")
     is_heir = any(type(base) is Class and not _is_abstract(subjects, base) for base in members.bases(cls))
     for field in ("groups", "user_permissions") if has_permissions and not is_heir else ():
-        yield Association(subjects.spot(cls), key, field, "", f"{{owner}}_{field}")
+        yield Association(subjects.origin(cls), key, field, "", f"{{owner}}_{field}")
     for holder in members.lineage(cls):
         if type(holder) is Class and (holder == cls or _is_abstract(subjects, holder)):
             for field, binding, site in field_calls(holder):
                 if site.call.name in _RELATIONS:
-                    yield from _relation(subjects, cls, label, field, site, subjects.spot(holder, binding))
+                    yield from _relation(subjects, cls, label, field, site, subjects.origin(holder, binding))
                 elif holder == cls:
                     made = (each for each in members.of(cls, field) if type(each) is Instance)
                     yield from (
@@ -80,20 +80,22 @@ def _model(subjects: Subjects, cls: Class, has_permissions: bool) -> Iterator[ob
 
 
 def _is_abstract(subjects: Subjects, cls: Class) -> bool:
-    evaluator = subjects.scene.evaluator
+    evaluator = subjects.context.evaluator
     evaluator.project.read_whole(cls.file)
     metas = evaluator.members.own(cls, "Meta", cls) or ()
     return any(type(meta) is Class and "abstract" in (meta.definition.members or ()) for meta in metas)
 
 
 def _is_manager(subjects: Subjects, cls: Class) -> bool:
-    lineage = subjects.scene.evaluator.members.lineage(cls)
+    lineage = subjects.context.evaluator.members.lineage(cls)
     return any(type(base) is Foreign and base.name.endswith("Manager") for base in lineage)
 
 
-def _relation(subjects: Subjects, cls: Class, label: str, field: str, site: Site, spot: Spot) -> Iterator[Association]:
+def _relation(
+    subjects: Subjects, cls: Class, label: str, field: str, site: Site, origin: Origin
+) -> Iterator[Association]:
     key, kind, name = subjects.key(cls), site.call.name, cls.definition.name.rpartition(".")[2].lower()
-    given = subjects.scene.argument(site, Argument(0, "to"))
+    given = subjects.context.argument(site, Argument(0, "to"))
     written = subjects.text(site, Argument(0, "to")).lower()
     if any(type(each) is Foreign and each.name.endswith("AUTH_USER_MODEL") for each in given):
         target = USER_MODEL
@@ -103,16 +105,16 @@ def _relation(subjects: Subjects, cls: Class, label: str, field: str, site: Site
         target = next((each.key for each in subjects.of(given)), "")
     is_joined = kind == "ManyToManyField" and "through" not in (site.call.keywords or ())
     join = (subjects.text(site, Argument(None, "db_table")) or f"{{owner}}_{field}") if is_joined else ""
-    yield Association(spot, key, field, target, join, is_owned=kind != "ManyToManyField")
+    yield Association(origin, key, field, target, join, is_owned=kind != "ManyToManyField")
     reverse = subjects.text(site, Argument(None, "related_name")) or (
         name if kind == "OneToOneField" else f"{name}_set"
     )
-    yield Association(spot, target, reverse, key, join.replace("{owner}", "{target}"))
+    yield Association(origin, target, reverse, key, join.replace("{owner}", "{target}"))
 
 
 def _app_label(subjects: Subjects, path: str) -> str:
     """The app is the folder above `models`, unless its `apps.py` gives another label."""
-    evaluator = subjects.scene.evaluator
+    evaluator = subjects.context.evaluator
     home = re.sub(r"(^|/)models(/.*|\.py)$|(^|/)[^/]*$", "", path, count=1)
     if (apps := evaluator.project.file(f"{home}/apps.py".lstrip("/"))) is not None:
         evaluator.project.read_whole(apps)
@@ -124,46 +126,46 @@ def _app_label(subjects: Subjects, path: str) -> str:
 
 def _view(subjects: Subjects, cls: Class, bases: str) -> Iterator[Access]:
     """A generic view reads or writes its model with no code of its own."""
-    members = subjects.scene.evaluator.members
+    members = subjects.context.evaluator.members
     declared = (
         members.declared(members.lineage(cls), name, cls)
         for name in ("model", "queryset", "serializer_class", "form_class")
     )
     models: list[Subject] = next(filter(None, (subjects.of(values or ()) for values in declared)), [])
     for relation, pattern in ((READS, _READING_VIEW), (WRITES, _WRITING_VIEW)):
-        yield from (Access(subjects.spot(cls), relation, model) for model in models if pattern.search(bases))
-    yield from (access for model in models for access in _hooks(subjects.scene, cls, model))
+        yield from (Access(subjects.origin(cls), relation, model) for model in models if pattern.search(bases))
+    yield from (access for model in models for access in _hooks(subjects.context, cls, model))
 
 
-def _hooks(scene: Scene, cls: Class, model: Subject) -> Iterator[Access]:
+def _hooks(context: FileContext, cls: Class, model: Subject) -> Iterator[Access]:
     """The methods that the class overrides act on its model, through values that have no declared type."""
-    for site in scene.named(("save", "delete", "get_object", "get_queryset")):
+    for site in context.named(("save", "delete", "get_object", "get_queryset")):
         call = site.call
         if call.owner != MODULE and cls.file.definitions[call.owner].parent == cls.index:
             if call.name.startswith("get_"):
-                yield Access(acting(scene, site), READS, model)
+                yield Access(acting(context, site), READS, model)
             elif _HANDED.fullmatch(as_written(cls.file, call.callee).name):
-                yield Access(acting(scene, site), WRITES, model)
+                yield Access(acting(context, site), WRITES, model)
 
 
 def database_settings(subjects: Subjects) -> Iterator[Connected]:
-    scene = subjects.scene
-    for spot, values in _default_of(scene, "DATABASES"):
-        engines = [driver_technology(plain(each)) for each in scene.texts.of(fields_of(scene, values, "ENGINE"))]
-        addresses = scene.texts.of(fields_of(scene, values, "HOST") or values)
-        yield Connected(spot, Connection(next(filter(None, engines), SQL), addresses))
+    context = subjects.context
+    for origin, values in _default_of(context, "DATABASES"):
+        engines = [driver_technology(plain(each)) for each in context.texts.of(fields_of(context, values, "ENGINE"))]
+        addresses = context.texts.of(fields_of(context, values, "HOST") or values)
+        yield Connected(origin, Connection(next(filter(None, engines), SQL), addresses))
 
 
-def cache_settings(scene: Scene) -> Iterator[Connected]:
-    for spot, values in _default_of(scene, "CACHES"):
-        if any("redis" in plain(each).lower() for each in scene.texts.of(fields_of(scene, values, "BACKEND"))):
-            yield Connected(spot, Connection("redis", scene.texts.of(fields_of(scene, values, "LOCATION"))))
+def cache_settings(context: FileContext) -> Iterator[Connected]:
+    for origin, values in _default_of(context, "CACHES"):
+        if any("redis" in plain(each).lower() for each in context.texts.of(fields_of(context, values, "BACKEND"))):
+            yield Connected(origin, Connection("redis", context.texts.of(fields_of(context, values, "LOCATION"))))
 
 
-def _default_of(scene: Scene, setting: str) -> Iterator[tuple[Spot, Values]]:
-    file = scene.file
+def _default_of(context: FileContext, setting: str) -> Iterator[tuple[Origin, Values]]:
+    file = context.file
     for index in file.exports.get(setting, ()):
         line = file.bindings[index].line
-        for record in scene.evaluator.binding(file, index, None):
-            if type(record) is Literal and (default := containers.field(scene.evaluator, record, "default")):
-                yield Spot(file.path, code_id(file), (scene.cite(file, line, line),)), default
+        for record in context.evaluator.binding(file, index, None):
+            if type(record) is Literal and (default := containers.field(context.evaluator, record, "default")):
+                yield Origin(file.path, code_id(file), (context.cite(file, line, line),)), default

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.expressions import Attribute, Element
+from graphlin.core.facts.expressions import Attribute, Element
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Values
 from graphlin.core.system.data.calls import Library, acting, actor, with_async
@@ -21,8 +21,8 @@ from graphlin.core.system.data.rules import (
     Operation,
 )
 from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.file_context import Origin
 from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.scene import Spot
 
 _SET = "*DbSet()* *DbContext().Set()*"
 _CONTEXT = "*DbContext()"
@@ -35,51 +35,51 @@ _CONFIGURES = RuleTable(
 
 def _entity_models(subjects: Subjects) -> Iterator[Model]:
     """`ToTable` wins over `[Table]`, that over the name of the context's set, and that over the class's."""
-    scene, file = subjects.scene, subjects.scene.file
+    context, file = subjects.context, subjects.context.file
     for cls in subjects.own_classes():
-        bases = scene.evaluator.members.lineage(cls) if cls.definition.bases else ()
+        bases = context.evaluator.members.lineage(cls) if cls.definition.bases else ()
         for table in (_IDENTITY.get(base.name.rpartition(".")[2]) for base in bases[1:2] if type(base) is Foreign):
-            yield from (Model(subjects.spot(cls), subjects.key(cls), table),) if table else ()
+            yield from (Model(subjects.origin(cls), subjects.key(cls), table),) if table else ()
         if any(type(base) is Foreign and base.name.endswith("DbContext") for base in bases):
             for name, indices in (cls.definition.members or {}).items():
-                for entity in subjects.of(_sets(scene.evaluator.members.of(cls, name))):
-                    yield Model(subjects.spot(cls, file.bindings[indices[0]]), entity.key, name, Naming.CONVENTION)
-    for match in scene.matches(_CONFIGURES):
+                for entity in subjects.of(_sets(context.evaluator.members.of(cls, name))):
+                    yield Model(subjects.origin(cls, file.bindings[indices[0]]), entity.key, name, Naming.CONVENTION)
+    for match in context.matches(_CONFIGURES):
         site = match.site
         if site.call.name == "ToTable":
             table = subjects.text(site, Argument(0, "name"))
             for entity in subjects.of((match.callee.via,)) if table and match.callee.via else ():
-                yield Model(acting(scene, site), entity.key, table, Naming.CONFIGURED)
+                yield Model(acting(context, site), entity.key, table, Naming.CONFIGURED)
         else:
-            for entity in subjects.of(scene.evaluator.calls.result(site)):
+            for entity in subjects.of(context.evaluator.calls.result(site)):
                 name = subjects.classes[entity.key].definition.name.rpartition(".")[2]
-                yield Model(acting(scene, site), entity.key, name, Naming.CLASS)
+                yield Model(acting(context, site), entity.key, name, Naming.CLASS)
 
 
 def _saved(subjects: Subjects) -> Iterator[Access]:
     """The context is often reached through an interface of the project's own, so its type is not asked."""
-    for site in subjects.scene.named(("SaveChanges", "SaveChangesAsync")):
-        yield from (Access(acting(subjects.scene, site), WRITES, each) for each in subjects.changed(site))
+    for site in subjects.context.named(("SaveChanges", "SaveChangesAsync")):
+        yield from (Access(acting(subjects.context, site), WRITES, each) for each in subjects.changed(site))
 
 
 def _enumerated(subjects: Subjects) -> Iterator[Access]:
     """A `foreach` or a query expression reads a set with no call."""
-    scene, file = subjects.scene, subjects.scene.file
+    context, file = subjects.context, subjects.context.file
     for binding in file.bindings:
         if type(binding.value) is Element and type(binding.value.base) is Attribute:
-            for entity in subjects.of(_sets(scene.evaluator.evaluate(file, binding.value.base))):
-                cited = scene.cite(file, binding.line, binding.line)
-                yield Access(Spot(file.path, code_id(file, actor(file, binding.owner)), (cited,)), READS, entity)
+            for entity in subjects.of(_sets(context.evaluator.evaluate(file, binding.value.base))):
+                cited = context.cite(file, binding.line, binding.line)
+                yield Access(Origin(file.path, code_id(file, actor(file, binding.owner)), (cited,)), READS, entity)
 
 
 def _returned(subjects: Subjects) -> Iterator[Access]:
     """So does a method that returns a set as a sequence."""
-    scene, file = subjects.scene, subjects.scene.file
+    context, file = subjects.context, subjects.context.file
     for index, method in enumerate(file.definitions):
         for written in (each for each in method.returns if type(each) is Attribute):
-            if not _sets(scene.evaluator.instances(file, method.declared)):
-                entities = subjects.of(_sets(scene.evaluator.evaluate(file, written)))
-                yield from (Access(scene.spot_of(index), READS, entity) for entity in entities)
+            if not _sets(context.evaluator.instances(file, method.declared)):
+                entities = subjects.of(_sets(context.evaluator.evaluate(file, written)))
+                yield from (Access(context.origin_of(index), READS, entity) for entity in entities)
 
 
 def _sets(values: Values) -> Values:

@@ -11,8 +11,8 @@ from graphlin.core.system.data.named import named_calls
 from graphlin.core.system.data.naming import snake, snake_plural
 from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Carries, Ecosystem, Named, Of, Operation
 from graphlin.core.system.data.subjects import Subjects
-from graphlin.core.system.phrases import plain
 from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 
 MAX_MODELS = 200
@@ -27,16 +27,16 @@ _JOIN_TABLE = re.compile(r"many2many:(\w+)")
 
 def _gorm_models(subjects: Subjects) -> Iterator[Model | Association | Strategy]:
     """Nothing marks a model: it is any struct that GORM is given."""
-    for site in (match.site for match in subjects.scene.matches(_STRATEGIES)):
+    for site in (match.site for match in subjects.context.matches(_STRATEGIES)):
         is_singular = "SingularTable" in (site.call.name, *(site.call.keywords or ()))
         yield Strategy(site.file.path, subjects.text(site, Argument(None, "TablePrefix")), is_singular)
-    for match in subjects.scene.matches(_MIGRATES):
+    for match in subjects.context.matches(_MIGRATES):
         for position in range(len(match.site.call.arguments)):
             subjects.of_argument(match.site, position)
     for key, cls in list(subjects.classes.items())[:MAX_MODELS]:
         name = cls.definition.name.rpartition(".")[2]
         written = subjects.member_text(Instance(cls), "TableName")
-        yield Model(subjects.spot(cls), key, written or snake_plural(name), singular="" if written else snake(name))
+        yield Model(subjects.origin(cls), key, written or snake_plural(name), singular="" if written else snake(name))
         yield from _associations(subjects, key, cls)
 
 
@@ -44,14 +44,14 @@ def _associations(subjects: Subjects, key: str, cls: Class) -> Iterator[Associat
     file = cls.file
     for field, indices in (cls.definition.members or {}).items():
         binding = file.bindings[indices[0]]
-        targets = subjects.of(subjects.scene.evaluator.instances(file, binding.declared))
+        targets = subjects.of(subjects.context.evaluator.instances(file, binding.declared))
         tags = [
-            option(subjects.scene, Site(file, file.calls[index]), Argument(None, "gorm"))
+            option(subjects.context, Site(file, file.calls[index]), Argument(None, "gorm"))
             for index in binding.decorators
         ]
         join = _JOIN_TABLE.search(" ".join(plain(each) for tag in tags for each in tag))
         if targets:
-            yield Association(subjects.spot(cls, binding), key, field, targets[0].key, join[1] if join else "")
+            yield Association(subjects.origin(cls, binding), key, field, targets[0].key, join[1] if join else "")
 
 
 _CLIENTS = [

@@ -15,8 +15,8 @@ from graphlin.core.system.data.rules import MONGODB, READS, WRITES, Ecosystem, M
 from graphlin.core.system.data.sql import table_uses
 from graphlin.core.system.data.statements import statement_texts
 from graphlin.core.system.data.subjects import Subjects
+from graphlin.core.system.file_context import Origin
 from graphlin.core.system.rules import Argument
-from graphlin.core.system.scene import Spot
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
@@ -33,14 +33,16 @@ _VERBS = {
 
 def _repositories(subjects: Subjects) -> Iterator[Access]:
     """Spring Data writes a repository's methods from their names, so both they and their callers act."""
-    scene, file = subjects.scene, subjects.scene.file
+    context, file = subjects.context, subjects.context.file
     for cls in subjects.own_classes():
         entities = _entities(subjects, cls)
         for index, method in enumerate(file.definitions) if entities else ():
             if method.parent == cls.index:
-                spot = Spot(file.path, code_id(file, index), (scene.cite(file, method.start_line, method.end_line),))
-                yield from (Access(spot, *use) for use in _declared_uses(subjects, Function(file, index), entities))
-    for site, callees in scene.every_call():
+                origin = Origin(
+                    file.path, code_id(file, index), (context.cite(file, method.start_line, method.end_line),)
+                )
+                yield from (Access(origin, *use) for use in _declared_uses(subjects, Function(file, index), entities))
+    for site, callees in context.every_call():
         callee = callees[0] if callees else None
         receiver = callee.via if type(callee) is Foreign else callee.receiver if type(callee) is Function else None
         if type(receiver) is Instance and (entities := _entities(subjects, receiver.cls)):
@@ -49,18 +51,18 @@ def _repositories(subjects: Subjects) -> Iterator[Access]:
                 if type(callee) is Function
                 else _by_name(site.call.name, entities)
             )
-            yield from (Access(acting(scene, site), *use) for use in uses)
+            yield from (Access(acting(context, site), *use) for use in uses)
 
 
 def _entities(subjects: Subjects, cls: Class) -> list[Subject]:
-    for base in subjects.scene.evaluator.members.lineage(cls):
+    for base in subjects.context.evaluator.members.lineage(cls):
         if type(base) is Foreign and base.arguments and _REPOSITORY.fullmatch(base.name):
             return subjects.of(base.arguments[0])
     return []
 
 
 def _declared_uses(subjects: Subjects, method: Function, entities: list[Subject]) -> list[tuple[Relation, Subject]]:
-    subjects.scene.evaluator.project.read(method.file, "calls", method.definition.key)
+    subjects.context.evaluator.project.read(method.file, "calls", method.definition.key)
     marks = _marks(method)
     if "Query" not in marks:
         return (
@@ -68,7 +70,7 @@ def _declared_uses(subjects: Subjects, method: Function, entities: list[Subject]
             if method.definition.calls and not marks
             else _by_name(method.definition.name.rpartition(".")[2], entities)
         )
-    uses = [use for text in statement_texts(subjects.scene, marks["Query"]) for use in table_uses(text)]
+    uses = [use for text in statement_texts(subjects.context, marks["Query"]) for use in table_uses(text)]
     if uses:
         return [(relation, Subject(f"jpa:{table}", table)) for relation, table in uses]
     return [(WRITES if "Modifying" in marks else READS, each) for each in subjects.of((method,)) or entities]
@@ -80,14 +82,14 @@ def _by_name(method: str, entities: list[Subject]) -> list[tuple[Relation, Subje
 
 def _entity_names(subjects: Subjects) -> Iterator[Alias]:
     """JPQL goes by the entity's name. Unless a strategy is given, a subclass shares its parent's table."""
-    file, members = subjects.scene.file, subjects.scene.evaluator.members
+    file, members = subjects.context.file, subjects.context.evaluator.members
     for cls in subjects.own_classes():
         if (entity := _marks(cls).get("Entity")) is not None:
             name = subjects.text(entity, Argument(None, "name")) or cls.definition.name.rpartition(".")[2]
             yield Alias(file.path, f"jpa:{name}", subjects.key(cls))
             root = [base for base in members.lineage(cls) if type(base) is Class and "Entity" in _marks(base)][-1]
             inheritance = _marks(root).get("Inheritance")
-            strategy = subjects.scene.argument(inheritance, Argument(None, "strategy")) if inheritance else ()
+            strategy = subjects.context.argument(inheritance, Argument(None, "strategy")) if inheritance else ()
             if root != cls and all(type(each) is Foreign and each.name.endswith("SINGLE_TABLE") for each in strategy):
                 yield Alias(file.path, subjects.key(cls), subjects.key(root))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from graphlin.core.extract.expressions import Result
+from graphlin.core.facts.expressions import Result
 from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.data.calls import Library, acting, fields_of
 from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client, Connection
@@ -24,9 +24,9 @@ from graphlin.core.system.data.rules import (
     Operation,
 )
 from graphlin.core.system.data.subjects import Subjects
-from graphlin.core.system.phrases import is_known, plain
 from graphlin.core.system.routes.handlers import listed
 from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.strings import is_known, plain
 from graphlin.core.system.technologies import SQL
 
 _TYPEORM = "typeorm* @nestjs/typeorm* @InjectRepository*"
@@ -61,39 +61,39 @@ _INITIALISES = RuleTable([Rule("sequelize*Model", "init")])
 
 def _registered(subjects: Subjects) -> Iterator[Alias | Model]:
     """Drizzle's `db.query.users` goes by the name of the export; a Sequelize class is named by its `init`."""
-    scene, file = subjects.scene, subjects.scene.file
-    for name, indices in file.exports.items() if "drizzle-orm" in scene.packages else ():
+    context, file = subjects.context, subjects.context.file
+    for name, indices in file.exports.items() if "drizzle-orm" in context.packages else ():
         if type(file.bindings[indices[0]].value) is Result:
-            for subject in subjects.of(scene.evaluator.export(file, name) or ()):
+            for subject in subjects.of(context.evaluator.export(file, name) or ()):
                 yield Alias(file.path, f"drizzle:{name}", subject.key)
-    for match in scene.matches(_INITIALISES):
+    for match in context.matches(_INITIALISES):
         if type(cls := match.callee.via) is Class:
             name = subjects.text(match.site, Argument(None, "modelName")) or cls.definition.name.rpartition(".")[2]
             table = subjects.text(match.site, Argument(None, "tableName")) or plural(name)
-            yield Model(acting(scene, match.site), subjects.key(cls), table)
+            yield Model(acting(context, match.site), subjects.key(cls), table)
             yield Alias(file.path, f"sequelize:{name}", subjects.key(cls))
 
 
 def _features(subjects: Subjects) -> Iterator[Model]:
     """NestJS registers Mongoose models from a list of records."""
-    scene = subjects.scene
-    for match in scene.matches(_FEATURES):
-        for record in listed(scene, scene.argument(match.site, Argument(0))):
-            names, tables = (scene.texts.of(fields_of(scene, (record,), key)) for key in ("name", "collection"))
+    context = subjects.context
+    for match in context.matches(_FEATURES):
+        for record in listed(context, context.argument(match.site, Argument(0))):
+            names, tables = (context.texts.of(fields_of(context, (record,), key)) for key in ("name", "collection"))
             for name in filter(is_known, map(plain, names)):
                 table = plain(tables[0]) if tables else mongoose_plural(name)
-                yield Model(acting(scene, match.site), f"mongoose:{name}", table, connection=Connection(MONGODB))
+                yield Model(acting(context, match.site), f"mongoose:{name}", table, connection=Connection(MONGODB))
 
 
 def _schema_methods(subjects: Subjects) -> Iterator[Access]:
     """In a Mongoose schema's statics and methods, `this` is the model that the file registers, or a document."""
-    scene = subjects.scene
-    registered = [match.site for match in scene.matches(_REGISTERS) if len(match.site.call.arguments) > 1]
-    models = subjects.of(scene.evaluator.calls.result(registered[0])) if len(registered) == 1 else []
+    context = subjects.context
+    registered = [match.site for match in context.matches(_REGISTERS) if len(match.site.call.arguments) > 1]
+    models = subjects.of(context.evaluator.calls.result(registered[0])) if len(registered) == 1 else []
     for relation, names in _MONGO_OPERATIONS.items() if models else ():
-        for site in scene.named(names.split()):
-            if any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in scene.callees(site)):
-                yield Access(acting(scene, site), relation, models[0])
+        for site in context.named(names.split()):
+            if any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in context.callees(site)):
+                yield Access(acting(context, site), relation, models[0])
 
 
 _CLIENTS = [

@@ -22,18 +22,18 @@ _DIESEL_WRITES = frozenset({"insert_into", "insert_or_ignore_into", "replace_int
 
 def _diesel(subjects: Subjects) -> Iterator[Access]:
     """Diesel generates a `schema` module with one module for each table."""
-    scene = subjects.scene
-    imported = {found[1] for each in scene.file.imports if (found := _SCHEMA.search(each.specifier))}
-    for site, callees in scene.every_call() if "diesel" in scene.packages else ():
+    context = subjects.context
+    imported = {found[1] for each in context.file.imports if (found := _SCHEMA.search(each.specifier))}
+    for site, callees in context.every_call() if "diesel" in context.packages else ():
         writes = site.call.name in _DIESEL_WRITES
         for value in (
-            scene.argument(site, Argument(0)) if writes else callees if site.call.name in _DIESEL_READS else ()
+            context.argument(site, Argument(0)) if writes else callees if site.call.name in _DIESEL_READS else ()
         ):
             if type(value) is Foreign:
                 found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
                 if found or root in imported:
                     yield Access(
-                        acting(scene, site), WRITES if writes else READS, Subject(table=found[1] if found else root)
+                        acting(context, site), WRITES if writes else READS, Subject(table=found[1] if found else root)
                     )
 
 

@@ -1,0 +1,1 @@
+"""What differs between two graphs, once moves and reformatting are allowed for."""

@@ -1,0 +1,168 @@
+"""What one file says, in terms that no language owns. Facts never depend on another file."""
+
+from typing import Any, Final
+
+from msgspec import Struct, msgpack
+
+from graphlin.core.facts.expressions import Expression
+
+
+class Trait:
+    """Bits of `Definition.traits`. Plain integers, since enum flags are slow to test."""
+
+    CLASS: Final = 1
+    INTERFACE: Final = 2
+    CONSTRUCTOR: Final = 4
+    GETTER: Final = 8
+    """Reading the member runs it."""
+    STATIC: Final = 16
+    RECEIVER: Final = 32
+    """Called through its class, it takes the instance as an extra first argument."""
+    ANONYMOUS: Final = 64
+    EXTENSION: Final = 128
+    """Called through a value, it takes that value for its first parameter."""
+    PRIVATE: Final = 1 << 14
+    """Only its own class can call it."""
+    TEST: Final = 1 << 12
+    """Test code, in a file that may hold the product's too."""
+
+
+class CallKind:
+    """Plain integers too, since linking tests one at every step."""
+
+    PLAIN: Final = 0
+    NEW: Final = 1
+    DECORATOR: Final = 2
+    ANNOTATION: Final = 3
+    """Metadata, such as a Java annotation. It runs nothing."""
+    IMPLICIT: Final = 4
+    """Made by the language, such as `__enter__`. It gives a value, never an edge."""
+
+
+class _Fact(Struct, array_like=True, eq=False, gc=False):
+    pass
+
+
+class Call(_Fact):
+    callee: Expression | None
+    arguments: tuple[Expression | None, ...]
+    keywords: dict[str, Expression | None] | None
+    owner: int
+    start_line: int
+    end_line: int
+    kind: int = CallKind.PLAIN
+    type_arguments: tuple[Expression | None, ...] = ()
+    name: str = ""
+    """The last name in the callee as written, which survives an unknown receiver."""
+
+
+class Binding(_Fact):
+    """One giving of a value to a variable, field or export."""
+
+    value: Expression | None
+    declared: Expression | None
+    owner: int
+    line: int
+    decorators: tuple[int, ...] = ()
+
+
+class Store(_Fact):
+    """An assignment to an attribute of something other than the receiver."""
+
+    base: Expression
+    binding: int
+
+
+class Parameter(_Fact):
+    name: str
+    declared: Expression | None = None
+    default: Expression | None = None
+    rest: bool = False
+    optional: bool = False
+    decorators: tuple[int, ...] = ()
+    called_in: tuple[int, ...] = ()
+    """The calls whose callee comes from this parameter."""
+    passed_in: tuple[int, ...] = ()
+    """The calls with an argument that comes from it."""
+    falls_back: bool = False
+    """Something that may be a function stands in for it, or for a property of it, where that is absent."""
+
+
+class Definition(_Fact):
+    """A class or function. They are listed in source order, each before those inside it."""
+
+    name: str
+    """Dotted within the file."""
+    key: str
+    """Unique within the file: the name, then if need be the signature, then the order."""
+    traits: int
+    parent: int
+    start_line: int
+    end_line: int
+    parameters: tuple[Parameter, ...] = ()
+    """Without the receiver."""
+    declared: Expression | None = None
+    """The return type."""
+    returns: tuple[Expression, ...] = ()
+    bases: tuple[Expression, ...] = ()
+    decorators: tuple[int, ...] = ()
+    calls: tuple[int, ...] = ()
+    """Those made by its own body."""
+    members: dict[str, tuple[int, ...]] | None = None
+    """Bindings in the class's body, and attributes assigned through the receiver."""
+    passed_to: int | None = None
+    """The call in whose arguments this function is written."""
+    type_parameters: int = 0
+    """How many a function has, in a language where that tells overloads apart."""
+
+
+class Import(_Fact):
+    specifier: str
+    member: str | None
+    """The one name taken from the module, if any."""
+    start_line: int
+    end_line: int
+    wildcard: bool = False
+    """It brings in, or passes on, every name of the module."""
+    style: str = ""
+    """The language's own word for the form used, such as `require` or `static`."""
+
+
+class FileFacts(Struct, array_like=True, eq=False):
+    """All that was learnt from one file. It is cached, and linking reads nothing else."""
+
+    path: str
+    language: str | None = None
+    """None for a file that is not source code, and so is no module on the map."""
+    skipped: str | None = None
+    unparsed: str | None = None
+    provides: tuple[tuple[str, str], ...] = ()
+    """Entries for the project's index, by which other files find this one."""
+    damaged_lines: tuple[int, ...] = ()
+    digests: bytes = b""
+    """One for each line of the redacted text, from which any snippet's hash follows."""
+    line_count: int = 0
+    namespace: str = ""
+    """The package or namespace that the file declares."""
+    definitions: tuple[Definition, ...] = ()
+    bindings: tuple[Binding, ...] = ()
+    calls: tuple[Call, ...] = ()
+    imports: tuple[Import, ...] = ()
+    exports: dict[str, tuple[int, ...]] = {}
+    stores: dict[str, tuple[Store, ...]] = {}
+    mentions: dict[int, int] = {}
+    """Lines, by `mention_key`."""
+    settings: dict[str, Any] = {}
+    """Plain data from each configuration reader that knows the file, by the reader's name."""
+
+
+_encoder = msgpack.Encoder()
+_decoder = msgpack.Decoder(FileFacts)
+
+
+def encode_facts(facts: FileFacts) -> bytes:
+    return _encoder.encode(facts)
+
+
+def decode_facts(encoded: bytes) -> FileFacts:
+    return _decoder.decode(encoded)

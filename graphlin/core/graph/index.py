@@ -1,0 +1,120 @@
+"""What every view needs to know of one revision: the parts, the code that each runs, and the edges between parts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from attrs import frozen
+
+from graphlin.core.graph.reader import GraphReader
+from graphlin.model.graph import SYSTEM_KINDS, Edge, Kind, Node
+from graphlin.model.ids import NodeId
+
+RUNNING_KINDS = frozenset({Kind.SERVICE, Kind.CLIENT})
+ENTRANCE_KINDS = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
+
+
+@frozen
+class Crossing:
+    """An edge as it holds between two parts. An edge from shared code gives one for each service that reaches it."""
+
+    edge: Edge
+    source_part: NodeId
+    target_part: NodeId
+
+
+def is_test(node: Node) -> bool:
+    return node.details.get("role") == "test"
+
+
+class RevisionIndex:
+    """Each answer is worked out on first use, so an index must not outlive its revision."""
+
+    def __init__(self, graph: GraphReader) -> None:
+        self.graph = graph
+        self.revision = graph.revision
+        self._nodes: dict[NodeId, Node | None] = {}
+
+    @cached_property
+    def parts(self) -> dict[NodeId, Node]:
+        return {node.id: node for kind in sorted(SYSTEM_KINDS) for node in self.of_kind(kind)}
+
+    @cached_property
+    def modules(self) -> Sequence[Node]:
+        return self.of_kind(Kind.MODULE)
+
+    @cached_property
+    def entrances(self) -> Sequence[Node]:
+        """Routes, tables and topics: the things in a part that other parts act on."""
+        return [node for kind in ENTRANCE_KINDS for node in self.of_kind(kind)]
+
+    @property
+    def is_library(self) -> bool:
+        return not any(part.kind in RUNNING_KINDS for part in self.parts.values())
+
+    @cached_property
+    def crossings(self) -> Sequence[Crossing]:
+        return [
+            crossing
+            for target in (*self.parts.values(), *self.entrances)
+            for edge in self.graph.edges_to(target.id)
+            for crossing in self.crossings_of(edge)
+        ]
+
+    def crossings_of(self, edge: Edge) -> list[Crossing]:
+        target = self.node(edge.target)
+        if target is None or not (target.kind in SYSTEM_KINDS or target.kind in ENTRANCE_KINDS):
+            return []
+        return [
+            Crossing(edge, source_part, target_part)
+            for source_part in self.parts_of(edge.source)
+            if not edge.member_of or source_part in edge.member_of
+            for target_part in self.parts_of(edge.target)
+            if source_part != target_part
+        ]
+
+    @cached_property
+    def members(self) -> dict[NodeId, list[Node]]:
+        """The modules that each part runs."""
+        members: dict[NodeId, list[Node]] = {part: [] for part in self.parts}
+        for module in self.modules:
+            for part in () if is_test(module) else module.member_of:
+                members.get(part, []).append(module)
+        return members
+
+    @cached_property
+    def module_counts(self) -> Counter[NodeId | None]:
+        """How many modules, tests aside, lie in each folder at any depth. None stands for the project."""
+        counts: Counter[NodeId | None] = Counter()
+        for parent, count in Counter(module.parent for module in self.modules if not is_test(module)).items():
+            for folder in (*(node.id for node in self.lineage(parent)), None):
+                counts[folder] += count
+        return counts
+
+    def of_kind(self, kind: Kind) -> Sequence[Node]:
+        nodes = self.graph.nodes_of_kind(kind)
+        self._nodes.update((node.id, node) for node in nodes)
+        return nodes
+
+    def node(self, id: NodeId) -> Node | None:
+        if id not in self._nodes:
+            self._nodes[id] = self.graph.node(id)
+        return self._nodes[id]
+
+    def lineage(self, id: NodeId | None) -> Iterator[Node]:
+        """The node, then each that physically contains it."""
+        while id is not None and (node := self.node(id)):
+            yield node
+            id = node.parent
+
+    def parts_of(self, id: NodeId) -> Sequence[NodeId]:
+        """The parts that run or hold a node. Tests belong to none."""
+        lineage = list(self.lineage(id))
+        if any(map(is_test, lineage)):
+            return ()
+        for node in lineage:
+            if node.kind in SYSTEM_KINDS:
+                return (node.id,)
+            if node.member_of:
+                return [part for part in node.member_of if part in self.parts]
+        return ()

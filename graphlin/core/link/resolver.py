@@ -1,0 +1,149 @@
+"""The base of each language's resolver, which says what a file's imports and free names mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from attrs import frozen
+
+from graphlin.core.facts.expressions import Attribute, Name
+from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Site, Value, Values
+
+if TYPE_CHECKING:
+    from graphlin.core.link.evaluator import Evaluator
+
+
+@frozen
+class Package:
+    """A third party's."""
+
+    ecosystem: str
+    name: str
+
+
+@frozen
+class Folder:
+    path: str
+
+
+@frozen
+class Unresolved:
+    """An import that should name something in the project, and does not."""
+
+    specifier: str
+
+
+Target = Module | Folder | Package | Unresolved
+
+
+class Resolver:
+    """One is made for each file linked, so it may keep memos.
+
+    It learns of other files only through `self.project` and `self.evaluator`, which record what was read.
+    Code that looks into another file's tables directly must call `project.read_whole` first.
+    """
+
+    constructor: ClassVar[str] = ""
+    """The member that construction runs. Empty where it bears the class's name."""
+    call_operator: ClassVar[str] = ""
+    """The member that runs when an instance is called."""
+    opaque_types: ClassVar[frozenset[str]] = frozenset()
+    """Foreign types that say nothing of a value."""
+    transparent_types: ClassVar[Mapping[str, slice]] = {}
+    """Foreign generic types that stand for these of their arguments, as an optional or a promise does."""
+    class_types: ClassVar[frozenset[str]] = frozenset()
+    """Foreign generic types whose values are the argument itself, not its instances."""
+    element_methods: ClassVar[frozenset[str]] = frozenset()
+    """Methods of a foreign container that give one of its items."""
+    same_methods: ClassVar[frozenset[str]] = frozenset()
+    """Those that give a container of the same items."""
+    subscripts_are_members: ClassVar[bool] = True
+    """Whether a record's fields are read as attributes too."""
+    configured_bases: ClassVar[frozenset[str]] = frozenset()
+    """Foreign classes whose subclasses take their fields from the environment."""
+    follows_receivers: ClassVar[bool] = False
+    """Whether an inherited method's calls on `this` also reach the overrides of a receiver whose making is seen."""
+    follows_fallbacks: ClassVar[bool] = False
+    """Whether its walker marks `Parameter.falls_back`, so that passing nothing can settle a call too."""
+    functions_construct: ClassVar[bool] = False
+    """Whether a function is a type too, whose instances `new` makes."""
+    overloads: ClassVar[bool] = False
+    """Whether a class's methods join, rather than hide, inherited ones of the same name."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.project = evaluator.project
+
+    def targets(self, file: FileFacts, statement: Import) -> Iterable[Target]:
+        """What an import makes the file depend on. Nothing for the standard library."""
+        raise NotImplementedError
+
+    def imported(self, file: FileFacts, statement: Import) -> Values:
+        raise NotImplementedError
+
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        """The meaning of a name that no variable of the file binds."""
+        raise NotImplementedError
+
+    def is_declared_test(self, file: FileFacts) -> bool:
+        """Whether another file makes it test code, whatever it is called."""
+        return False
+
+    def implied_targets(self, file: FileFacts) -> Iterable[tuple[Target, int, int]]:
+        """Dependencies that no import states, each with its first and last line."""
+        return ()
+
+    def implied_bases(self, file: FileFacts) -> Iterable[tuple[Class, Class, int]]:
+        """Inheritance declared apart from the class: the class, its base and the line."""
+        return ()
+
+    def implied_calls(self, file: FileFacts) -> Iterable[tuple[Site, Function]]:
+        """The project's functions that the language or its library calls there and then, such as a list's callback."""
+        return ()
+
+    def module_member(self, module: Module, name: str) -> Values:
+        return self.evaluator.export(module.file, name) or ()
+
+    def namespace_member(self, namespace: Namespace, name: str) -> Values:
+        return ()
+
+    def member_in_role(self, file: FileFacts, bases: Values, attribute: Attribute) -> Values:
+        """The meaning of an attribute to which the walker gave a role."""
+        return ()
+
+    def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
+        """Members declared outside the class's body, or supplied by the language."""
+        return None
+
+    def extra_bases(self, cls: Class) -> Values:
+        return ()
+
+    def callees(self, values: Values, site: Site) -> Values:
+        """Narrow or redirect what a call's callee evaluated to: overloads, extension methods, `f.call()`."""
+        return values
+
+    def says_all(self, declared: Values) -> bool:
+        """Whether a declared type leaves nothing to learn from what was assigned, passed or returned."""
+        return False
+
+    def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
+        """What `base[keys]` is, where the language differs from the general rule."""
+        return None
+
+    def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:
+        """What the callee hands to a function written in its arguments, where the language knows better."""
+        return None
+
+    def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
+        """What a well-known foreign function returns, such as a cast."""
+        return None
+
+    def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
+        """A function's type argument that the call does not write."""
+        return ()
+
+    def iterated(self, container: Value) -> Values | None:
+        """What iterating gives, where the language differs from the general rule."""
+        return None

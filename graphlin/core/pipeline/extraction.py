@@ -1,0 +1,121 @@
+"""Decides what a file is, and turns its bytes into facts."""
+
+from enum import Enum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
+from graphlin.core.facts.file import FileFacts, encode_facts
+from graphlin.core.facts.origin import skip_reason_of_path, skip_reason_of_text
+from graphlin.core.facts.readers import Malformed, Reader
+from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
+from graphlin.core.languages.language import Frontend
+from graphlin.core.privacy import is_credential_file, mask, unmask_marks
+from graphlin.core.snippets import digest_lines
+from graphlin.core.system.readers import SYSTEM_READERS
+from graphlin.core.text import decode_text
+
+MAX_FILE_BYTES = 2_000_000
+NO_PARSER = "no parser for its language"
+_ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
+"""Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
+
+
+class Interest(Enum):
+    NONE = "none"
+    NAME = "name"
+    """Its path says all that matters, so it is not read."""
+    CONTENT = "content"
+
+
+class Extracted(NamedTuple):
+    encoded: bytes
+    is_damaged: bool
+    is_skipped: bool
+
+
+@lru_cache(1 << 17)
+def interest(path: str) -> Interest:
+    """Remembered, since each look at a project lists all its files again."""
+    if path.endswith(_ASSETS) or is_credential_file(path):
+        return Interest.NONE
+    skipped = skip_reason_of_path(path)
+    if language_name(path) is None:
+        is_importable = path.endswith(".json") and not skipped  # `require("./data")` may name it.
+        return Interest.CONTENT if _readers_of(path, skipped) else Interest.NAME if is_importable else Interest.NONE
+    return Interest.NAME if skipped and not _readers_of(path, skipped) else Interest.CONTENT
+
+
+def unread(path: str, reason: str | None) -> FileFacts:
+    """The facts of a file known by its path alone."""
+    skipped = skip_reason_of_path(path)
+    language = BY_SUFFIX.get(suffix_of(path))
+    provides = language.provides(path) if language else ()
+    return FileFacts(path, language_name(path), skipped, None if skipped else reason, provides=provides)
+
+
+def extract(path: str, content: bytes) -> Extracted:
+    facts = unread(path, None)
+    text = decode_text(content)
+    if facts.language is not None:
+        facts.skipped = facts.skipped or skip_reason_of_text(path, text)
+    readers = _readers_of(path, facts.skipped)
+    if facts.skipped and not readers:
+        return extracted(facts)
+    if "\0" in text:
+        facts.unparsed = "binary content, or UTF-16 with no byte order mark"
+        return extracted(facts)
+    source = text.encode(errors="replace")
+    masked = mask(source)
+    redacted = unmask_marks(masked)
+    facts.digests = digest_lines(redacted)
+    facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
+    try:
+        for reader in readers:
+            _read(reader, facts, redacted.decode(errors="replace"))
+        if facts.skipped:
+            return extracted(facts)
+        if language := BY_SUFFIX.get(suffix_of(path)):
+            return extracted(walk(language.frontend, facts, source, masked))
+        if facts.language is not None:
+            facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
+    except RecursionError:
+        facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
+    return extracted(facts)
+
+
+def extracted(facts: FileFacts) -> Extracted:
+    return Extracted(encode_facts(facts), bool(facts.damaged_lines), bool(facts.skipped))
+
+
+def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
+    path = blank.path
+    root, damage = frontend.parse(path, source)
+    found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
+    return frontend.walker(path, masked).facts(root, found)
+
+
+def _readers_of(path: str, skipped: str | None) -> list[Reader]:
+    """Generated code is no part of the map, but it may describe an interface of the project's."""
+    if skipped not in (None, "generated"):
+        return []
+    return [reader for reader in readers_for(code=suffix_of(path) in BY_SUFFIX) if reader.pattern.search(path)]
+
+
+@cache
+def readers_for(*, code: bool) -> tuple[Reader, ...]:
+    readers = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
+    return tuple(reader for reader in readers if reader.takes_code or not code)
+
+
+def _read(reader: Reader, facts: FileFacts, text: str) -> None:
+    try:
+        reading = reader.read(facts.path, text)
+    except Malformed as cause:
+        facts.unparsed, facts.damaged_lines = str(cause), (cause.line,) if cause.line else ()
+        return
+    if reading is not None:
+        facts.settings[reader.name] = reading.data
+        facts.provides += reading.provides

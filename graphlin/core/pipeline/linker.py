@@ -1,0 +1,103 @@
+"""Keeps the project's claims in step with its files, relinking only what an edit could affect."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+
+from attrs import frozen
+
+from graphlin.core.facts.file import FileFacts, decode_facts
+from graphlin.core.link.changes import Comparison
+from graphlin.core.link.dependents import Dependents
+from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
+from graphlin.core.link.project import ProjectFacts
+from graphlin.core.pipeline.linking import Outcome, failure, link
+from graphlin.core.system.assembly import Assembly
+from graphlin.model.coverage import FileGaps
+from graphlin.model.graph import Claims
+from graphlin.model.ids import SourceId
+
+SYSTEM_GAP = "(the system view)"
+"""Stands for a path among the gaps, where no one file is at fault."""
+_NOTHING = Claims()
+
+
+@frozen
+class Linked:
+    claims: dict[SourceId, Claims]
+    """For each source whose claims may have changed. Empty claims retract."""
+    gaps: dict[str, FileGaps | None]
+    """For each file relinked; None for one that is gone."""
+
+
+Spread = Callable[[Callable[[str], Outcome], Sequence[str]], Iterable[Outcome]]
+"""Like `map`. ProjectFacts link independently, so a large load may use several cores."""
+
+
+class Linker:
+    def __init__(self, project_name: str, spread: Spread = map) -> None:
+        self._spread = spread
+        self._files = ProjectFacts(project_name)
+        self._readers = Dependents()
+        self._system = Assembly(self._files)
+        self._modules_within: Counter[str] = Counter()
+        self._declared_tests: set[str] = set()
+
+    def update(self, changes: Mapping[str, bytes | None]) -> Linked:
+        """Takes encoded facts. None stands for a file that is gone."""
+        linked = Linked({}, {})
+        affected, recast = set(changes), set()
+        for path, encoded in changes.items():
+            old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
+            for key in self._files.replace(path, new):
+                affected.update(self._readers.of(key))
+            affected.update(self._affected_by(path, old, new, affected))
+            self._system.file_changed(old, new)
+            self._place(path, old, new, linked.claims)
+        paths = sorted(affected)
+        for path, outcome in zip(paths, self._spread(lambda path: link(self._files, path), paths), strict=True):
+            linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
+            linked.gaps[path] = outcome.gaps
+            self._system.file_linked(path, outcome.links, outcome.findings)
+            self._readers.record(path, outcome.reads)
+            if bool(outcome.links and outcome.links.is_declared_test) != (path in self._declared_tests):
+                recast.add(path)
+        self._declared_tests ^= recast
+        try:
+            system, moved = self._system.assemble()
+            linked.gaps[SYSTEM_GAP] = None
+        except Exception as error:
+            system, moved = self._system.withdraw()
+            linked.gaps[SYSTEM_GAP] = FileGaps(unparsed=failure(error))
+        linked.claims.update(system)
+        for path in sorted({*changes, *moved, *recast}):
+            file = self._files.facts.get(path)
+            member_of, is_test = self._system.members.get(path, ()), path in self._declared_tests
+            nodes = (module_node(file, member_of, is_test),) if file and is_module(file) else ()
+            linked.claims[SourceId(f"module:{path}")] = Claims(nodes)
+        return linked
+
+    def warm(self) -> None:
+        """Do now what the next update would have to."""
+        self._readers.index()
+
+    def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None, known: set[str]) -> set[str]:
+        readers = {reader for reader in self._readers.of(path) if reader not in known}
+        if not (readers and old and new):
+            return readers
+        changed = cache(Comparison(old, new).changed)
+        return {reader for reader in readers if any(map(changed, self._readers.entries(reader, path)))}
+
+    def _place(self, path: str, old: FileFacts | None, new: FileFacts | None, claims: dict[SourceId, Claims]) -> None:
+        if new is not None and is_module(new):
+            claims[SourceId(f"code:{path}")] = Claims(tuple(definition_nodes(new)))
+        elif is_module(old):
+            claims[SourceId(f"code:{path}")] = _NOTHING
+        step = is_module(new) - is_module(old)
+        for folder in folders_of(path) if step else ():
+            self._modules_within[folder] += step
+            if not self._modules_within[folder]:
+                del self._modules_within[folder]
+                claims[SourceId(f"folder:{folder}")] = _NOTHING
+            elif step == self._modules_within[folder]:
+                claims[SourceId(f"folder:{folder}")] = Claims((folder_node(folder),))

@@ -1,0 +1,140 @@
+"""All that depends on some nodes: up the calls and imports, and along the data that they write or publish."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from attrs import frozen
+
+from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex, is_test
+from graphlin.core.graph.reader import GraphReader
+from graphlin.model.graph import Edge, Kind, Node, Relation
+from graphlin.model.ids import NodeId
+
+_ANY = frozenset(Relation) - {Relation.CONTAINS, Relation.DESCRIBES}
+_TAKERS = frozenset({Relation.READS, Relation.CONSUMES})
+_CALLERS = frozenset({Relation.CALLS, Relation.DEPENDS_ON})
+_FED_BY = {Relation.WRITES: "is written by", Relation.PUBLISHES: "is published to by"}
+
+
+@frozen
+class Hit:
+    """Reads as a sentence: `node`, `reason`, `via`."""
+
+    node: Node
+    distance: int
+    via: NodeId
+    """A changed node, or a hit one step nearer."""
+    reason: str
+    edge: Edge | None
+    """None where the step follows from how code is nested or inherited."""
+    is_test: bool
+    services: tuple[NodeId, ...]
+
+
+class _Step(NamedTuple):
+    to: NodeId
+    reason: str
+    edge: Edge | None = None
+    onward: frozenset[Relation] = _ANY
+    """The edges into the node that carry the change on. New rows matter to a table's readers, not to its writers."""
+
+
+def impact(
+    graph: GraphReader, ids: Iterable[NodeId], max_distance: int | None = None, limit: int | None = None
+) -> list[Hit]:
+    """Nearest first, each by one shortest way. A change to a node is a change to all that it holds."""
+    index = RevisionIndex(graph)
+    frontier = [(node, _ANY) for node in contents(index, ids)]
+    visited = {(node.id, onward) for node, onward in frontier}
+    listed = {node.id for node, _ in frontier}
+    inheritance = _Inheritance(graph)
+    hits: list[Hit] = []
+    distance = 0
+    while frontier and distance != max_distance:
+        distance += 1
+        steps = [(node.id, step) for node, onward in frontier for step in _steps(index, inheritance, node, onward)]
+        frontier = []
+        for via, step in sorted(steps, key=lambda pair: pair[1].to):
+            if (step.to, step.onward) in visited or not (node := index.node(step.to)):
+                continue
+            visited.add((node.id, step.onward))
+            frontier.append((node, step.onward))
+            if len(hits) == limit:
+                return hits
+            if node.id not in listed:
+                listed.add(node.id)
+                in_test = any(map(is_test, index.lineage(node.id)))
+                hits.append(
+                    Hit(node, distance, via, step.reason, step.edge, in_test, acting_parts(index, node.id, step.edge))
+                )
+    return hits
+
+
+def contents(index: RevisionIndex, ids: Iterable[NodeId]) -> list[Node]:
+    """The nodes, all that lies in them and, for a service, the code and routes that it runs."""
+    found = {id: node for id in _with_members(index, ids) if (node := index.node(id))}
+    if services := {id for id, node in found.items() if node.kind in RUNNING_KINDS}:
+        members = (*index.modules, *index.entrances)
+        found |= {node.id: node for node in members if not services.isdisjoint(node.member_of)}
+    nodes = list(found.values())
+    for node in nodes:
+        nodes += (child for child in index.graph.children(node.id) if child.id not in found)
+    return nodes
+
+
+def _with_members(index: RevisionIndex, ids: Iterable[NodeId]) -> list[NodeId]:
+    found = list(ids)
+    for id in found:
+        if id.startswith(f"{Kind.BOUNDARY}:"):
+            members = (edge.target for edge in index.graph.edges_from(id) if edge.relation is Relation.CONTAINS)
+            found += (member for member in members if member not in found)
+    return found
+
+
+def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[NodeId, ...]:
+    """The parts that run or hold a node; for an edge's source, only those for which the edge holds."""
+    narrowed = edge.member_of if edge and edge.source == id else ()
+    return tuple(part for part in index.parts_of(id) if not narrowed or part in narrowed)
+
+
+def short_name(node: Node) -> str:
+    return node.name.rpartition(".")[2]
+
+
+def _steps(
+    index: RevisionIndex, inheritance: "_Inheritance", node: Node, onward: frozenset[Relation]
+) -> Iterator[_Step]:
+    for edge in index.graph.edges_to(node.id):
+        if edge.relation in onward:
+            yield _Step(edge.source, edge.relation.replace("_", " "), edge)
+    if onward is not _ANY:
+        return
+    for edge in index.graph.edges_from(node.id):
+        if edge.relation in _FED_BY:
+            yield _Step(edge.target, _FED_BY[edge.relation], edge, _TAKERS)
+    if node.kind is not Kind.FUNCTION or node.parent is None:
+        return
+    if node.details.get("role") == "constructor":
+        yield _Step(node.parent, "is constructed by")
+    elif short_name(node).startswith("<lambda"):
+        yield _Step(node.parent, "holds")
+    else:
+        for method in inheritance.overridden(node.parent, short_name(node)):
+            yield _Step(method.id, "is overridden by", onward=_CALLERS)
+
+
+class _Inheritance:
+    """A call to a base class's or an interface's method may land in an override."""
+
+    def __init__(self, graph: GraphReader) -> None:
+        self._graph = graph
+        self._inherited: dict[NodeId, Sequence[Node]] = {}
+
+    def overridden(self, owner: NodeId, name: str) -> list[Node]:
+        if owner not in self._inherited:
+            classes = [owner]
+            for id in classes:
+                bases = (edge.target for edge in self._graph.edges_from(id) if edge.relation is Relation.EXTENDS)
+                classes += (base for base in bases if base not in classes)
+            self._inherited[owner] = [member for id in classes[1:] for member in self._graph.children(id)]
+        return [node for node in self._inherited[owner] if node.kind is Kind.FUNCTION and short_name(node) == name]

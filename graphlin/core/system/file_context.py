@@ -1,0 +1,178 @@
+"""One file as the recognisers see it: its calls, and ways to read their arguments."""
+
+import re
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from functools import cache, lru_cache
+from typing import Generic
+
+from attrs import frozen
+
+from graphlin.core.facts.file import CallKind, FileFacts
+from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.link.outline import Outline
+from graphlin.core.link.reach import Reached, entered, inner_site
+from graphlin.core.link.values import Foreign, Site, Values
+from graphlin.core.system.rules import Argument, R, RuleTable
+from graphlin.core.system.strings import PartialString, PartialStrings
+from graphlin.core.system.texts import Texts
+from graphlin.model.graph import Evidence
+from graphlin.model.ids import NodeId
+
+MAX_WRAPPERS = 3
+MAX_INNER_CALLS = 200
+
+
+@frozen
+class Origin:
+    """Where a finding was made: the function or module that acts, and the lines that show it."""
+
+    path: str
+    owner: NodeId
+    evidence: tuple[Evidence, ...]
+
+
+@frozen
+class Program:
+    """A finding that this code starts a server or a worker, so its project is a service and no library."""
+
+    origin: Origin
+    technology: str
+
+
+@frozen
+class Task:
+    """A finding of any recogniser: a worker runs this function. Other services import it only to send it."""
+
+    function: NodeId
+
+
+@frozen
+class Bound:
+    """A finding of any recogniser: where the deployment does not set this key, code gives it this value."""
+
+    origin: Origin
+    key: str
+    phrase: PartialString
+
+
+@frozen
+class Match(Generic[R]):
+    rule: R
+    site: Site
+    callee: Foreign
+
+
+class FileContext:
+    """A call's callees are worked out only when they are asked for, so ask what is cheap first."""
+
+    def __init__(self, evaluator: Evaluator, file: FileFacts, outline: Outline, callees: Mapping[int, Values]) -> None:
+        """`callees` holds those that are known already."""
+        self.evaluator = evaluator
+        self.file = file
+        self.outline = outline
+        self.packages = outline.packages
+        self.texts = Texts(evaluator)
+        self._callees = {file.calls[index]: values for index, values in callees.items()}
+
+    def sites(self, indices: Collection[int]) -> list[Site]:
+        """Those of these calls, decorators and annotations that are written in the product's code."""
+        if not indices:
+            return []
+        file = self.file
+        calls = map(file.calls.__getitem__, indices)
+        return [
+            Site(file, call)
+            for call in calls
+            if call.kind != CallKind.IMPLICIT and not is_inline_test(file, call.owner)
+        ]
+
+    def callees(self, site: Site) -> Values:
+        """Of one of the file's own calls."""
+        if site.call not in self._callees:
+            self._callees[site.call] = self.evaluator.calls.callees(site)
+        return self._callees[site.call]
+
+    def every_call(self) -> list[Reached]:
+        """It is costly, so ask only where the project shows a sign of what is sought."""
+        return [(site, self.callees(site)) for site in self.sites(range(len(self.file.calls)))]
+
+    def matches(self, table: RuleTable[R]) -> list[Match[R]]:
+        """The file's own calls that the table knows."""
+        foreign = self.outline.foreign
+        if foreign.keys().isdisjoint(table.by_name.keys()):
+            return []
+        return [
+            Match(rule, site, callee)
+            for name in sorted(foreign.keys() & table.by_name.keys())
+            for site in self.sites(dict.fromkeys(index for index, whole in foreign[name] if table.match(whole)))
+            for callee in self.callees(site)
+            if type(callee) is Foreign and callee.name.rpartition(".")[2] == name and (rule := table.match(callee.name))
+        ]
+
+    def named(self, names: Container[str]) -> list[Site]:
+        """The file's own calls that are written with one of these last names, resolved or not."""
+        return self.sites(listed(self.outline.written, names.__contains__))
+
+    def helpers(self, pattern: str) -> list[Site]:
+        """Its calls to those of the project's functions whose names hold the pattern."""
+        return self.sites(listed(self.outline.functions, _searcher(pattern)))
+
+    def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
+        """The known calls that the project's own wrapper makes with this call's arguments."""
+        for inner, found in self.within(site, callees, table.by_name):
+            for callee in found:
+                if type(callee) is Foreign and (rule := table.match(callee.name)):
+                    yield Match(rule, inner, callee)
+                    break
+
+    def within(self, site: Site, callees: Values, names: Container[str]) -> Iterator[Reached]:
+        """Calls of these names that this call's arguments reach. It is costly, so ask only of likely calls."""
+        evaluator = self.evaluator
+        pending = [(site, callees, 1)]
+        for outer, outer_callees, depth in pending:
+            for function in (each for callee in outer_callees for each in entered(evaluator, callee, outer)):
+                definition = function.definition
+                evaluator.project.read(function.file, "flows", definition.key)
+                reach = {index for each in definition.parameters for index in (*each.called_in, *each.passed_in)}
+                for index in sorted(reach):
+                    inner = inner_site(evaluator, function, evaluator.calls.frame(function, outer), index)
+                    goes_on = depth < MAX_WRAPPERS and len(pending) < MAX_INNER_CALLS
+                    if inner.call.kind <= CallKind.NEW and (goes_on or inner.call.name in names):
+                        found = evaluator.calls.callees(inner)
+                        if inner.call.name in names:
+                            yield inner, found
+                        if goes_on:
+                            pending.append((inner, found, depth + 1))
+
+    def argument(self, site: Site, wanted: Argument) -> Values:
+        return self.texts.argument(site, wanted)
+
+    def phrases(self, site: Site, wanted: Argument) -> PartialStrings:
+        return self.texts.of(self.texts.argument(site, wanted))
+
+    def cite(self, file: FileFacts, start: int, end: int) -> Evidence:
+        self.evaluator.project.read_whole(file)
+        return cite(file, start, end)
+
+    def origin(self, site: Site, *also: Site) -> Origin:
+        """The first site's owner acts; the others, such as a wrapper's own call, add their lines."""
+        evidence = (self.cite(each.file, each.call.start_line, each.call.end_line) for each in (site, *also))
+        return Origin(site.file.path, code_id(site.file, site.call.owner), tuple(dict.fromkeys(evidence)))
+
+    def origin_of(self, definition: int) -> Origin:
+        """The first line of one of the file's definitions."""
+        file, line = self.file, self.file.definitions[definition].start_line
+        return Origin(file.path, code_id(file, definition), (self.cite(file, line, line),))
+
+
+def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
+    """What a part of an outline lists under the names that are wanted."""
+    found = sorted(filter(is_wanted, index))
+    return [place for name in found for place in index[name]] if found else []
+
+
+@cache
+def _searcher(pattern: str) -> Callable[[str], object]:
+    return lru_cache(maxsize=1 << 14)(re.compile(pattern, re.IGNORECASE).search)

@@ -1,0 +1,92 @@
+"""Finds routes by each mechanism, and joins each to the mounts above it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from attrs import evolve, frozen
+
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import FileContext, Program
+from graphlin.core.system.parts import Part
+from graphlin.core.system.recogniser import Recogniser
+from graphlin.core.system.routes.annotated import find_annotated, find_setup, find_specified
+from graphlin.core.system.routes.django import find_django
+from graphlin.core.system.routes.files import find_by_place
+from graphlin.core.system.routes.findings import Mount, Route, Router
+from graphlin.core.system.routes.paths import join_path
+from graphlin.core.system.routes.registered import Registrations
+from graphlin.core.system.strings import HOLE, PartialString
+from graphlin.core.system.system_context import SystemContext
+from graphlin.model.graph import Evidence, Relation
+
+MAX_MOUNTINGS = 8
+MAX_NESTING = 12
+_FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
+"""They answer what no route does."""
+
+
+@frozen
+class _Way:
+    """From an application down to a router."""
+
+    prefixes: tuple[PartialString, ...]
+    evidence: tuple[Evidence, ...]
+    is_served: bool
+    is_known: bool
+
+
+def _find(context: FileContext) -> Iterator[Route | Mount | Program]:
+    yield from Registrations(context).find()
+    yield from find_setup(context)
+    yield from find_annotated(context)
+    yield from find_specified(context)
+    yield from find_django(context)
+    yield from find_by_place(context)
+
+
+def _draw(findings: Sequence[Route | Mount | Program], system: SystemContext, drawing: Drawing) -> None:
+    mounts: dict[Part, dict[str, list[Mount]]] = {}
+    for mount in (each for each in findings if type(each) is Mount and each.child != each.parent.key):
+        for runner in system.runners_of_file(mount.origin.path):
+            mounts.setdefault(runner, {}).setdefault(mount.child, []).append(mount)
+    for route in (each for each in findings if type(each) is Route):
+        runners = system.runners_of_file(route.origin.path)
+        servers = [runner for runner in runners if runner.may_serve] or runners
+        ways = [
+            (runner, way)
+            for runner in servers
+            for way in islice(_ways(route.router, mounts.get(runner, {}), ()), MAX_MOUNTINGS)
+            if way.is_known
+        ]
+        for runner, way in [each for each in ways if each[1].is_served] or ways:
+            path = join_path([system.expand(each, runner).text for each in (*way.prefixes, route.path)])
+            if (route.method, path) in _FALLBACKS:
+                continue
+            doubtful = not way.is_served or HOLE in path or runner.doubtful
+            origin = evolve(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *way.evidence))))
+            id = drawing.route(origin, runner, route.method, path, doubtful)
+            for handler in route.handlers:
+                drawing.edge(origin.path, id, Relation.CALLS, handler, route.origin.evidence, doubtful)
+
+
+def _ways(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, ...]) -> Iterator[_Way]:
+    above = (
+        [each for each in mounts.get(router.key, ()) if each.parent.key not in below]
+        if len(below) < MAX_NESTING
+        else []
+    )
+    is_joined = False
+    for mount in [each for each in above if each.replaces] or above:
+        own = () if mount.replaces else router.own_prefix
+        for way in islice(_ways(mount.parent, mounts, (*below, router.key)), MAX_MOUNTINGS):
+            if way.is_known:
+                is_joined = True
+                cited = mount.origin.evidence if mount.prefix else ()
+                yield _Way(
+                    (*way.prefixes, mount.prefix, own, *router.prefixes), (*cited, *way.evidence), way.is_served, True
+                )
+    if not is_joined:
+        yield _Way((router.own_prefix, *router.prefixes), (), router.is_served, router.is_known)
+
+
+ROUTES = Recogniser(_find, _draw)

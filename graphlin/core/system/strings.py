@@ -1,0 +1,64 @@
+"""Strings as far as the source reveals them. What a variable holds depends on the service, so it is filled in later."""
+
+from __future__ import annotations
+
+import re
+
+from attrs import frozen
+
+HOLE = "{}"
+"""Stands in expanded text for a part that only the running program knows."""
+MAX_NAME = 100
+_ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|address|endpoint){0,4}$")
+
+
+@frozen
+class Variable:
+    """An environment variable, or a key of the application's settings such as `spring.datasource.url`."""
+
+    name: str
+    fallback: PartialString | None = None
+
+
+PartialString = tuple[str | Variable, ...]
+PartialStrings = tuple[PartialString, ...]
+"""The alternatives. There is none for a value about which nothing is known."""
+
+
+def plain(phrase: PartialString) -> str:
+    """The text with each variable at its fallback."""
+    return "".join(part if isinstance(part, str) else plain(part.fallback or (HOLE,)) for part in phrase)
+
+
+def is_known(text: str) -> bool:
+    return bool(text) and HOLE not in text
+
+
+def setting_key(name: str) -> str:
+    """Frameworks bind `Db__Host`, `db.host` and `DB_HOST` alike."""
+    return "".join(filter(str.isalnum, name)).lower()
+
+
+def name_stem(name: str) -> str:
+    """What `OrdersService`, `order-api` and `ORDERS_BASE_URL` have in common."""
+    key = setting_key(name)
+    return _ROLES.sub("", key[:MAX_NAME]) or key
+
+
+def interpolated(text: str) -> PartialString:
+    """Reads `${NAME}`, `${NAME:-fallback}` and `${name:fallback}`, which may nest."""
+    before, opened, rest = text.partition("${")
+    depth = 1
+    for position, character in enumerate(rest):
+        depth += (character == "{") - (character == "}")
+        if not depth:
+            inside = rest[:position]
+            name, colon, fallback = inside.partition(":")
+            if not colon and name.partition("-")[0].isupper():
+                name, colon, fallback = inside.partition("-")
+            has_fallback = colon and not fallback.startswith(("?", "+"))
+            variable = Variable(
+                name.partition("?")[0], interpolated(fallback.removeprefix("-")) if has_fallback else None
+            )
+            return (before, variable, *interpolated(rest[position + 1 :]))
+    return (before + opened + rest,)

@@ -1,0 +1,221 @@
+"""The deployment as the recognisers' findings meet it: who runs this code, and where does this address lead?"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from posixpath import basename
+from typing import Any
+
+from attrs import frozen
+
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
+from graphlin.core.system.deployment.documents import MAX_TEXT
+from graphlin.core.system.deployment.plan import Plan
+from graphlin.core.system.file_context import Bound, Origin
+from graphlin.core.system.membership import Membership
+from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
+from graphlin.core.system.strings import (
+    HOLE,
+    PartialString,
+    PartialStrings,
+    Variable,
+    interpolated,
+    is_known,
+    name_stem,
+    setting_key,
+)
+from graphlin.core.system.technologies import SQL, TECHNOLOGIES, serves, technology_of_scheme
+from graphlin.model.graph import Evidence, Kind
+
+MAX_INDIRECTION = 6
+
+
+@frozen
+class Expanded:
+    text: str
+    evidence: tuple[Evidence, ...] = ()
+    """The settings that filled it in."""
+
+
+@frozen
+class Located:
+    part: Part
+    evidence: tuple[Evidence, ...] = ()
+    doubtful: bool = False
+
+
+class SystemContext:
+    def __init__(
+        self, plan: Plan, membership: Membership, files: Mapping[str, FileFacts], bound: Iterable[Bound]
+    ) -> None:
+        parts = self.parts = plan.parts
+        self.membership = membership
+        self.files = files
+        self._settings = {part: {**plan.settings[part], **part.environment} for part in parts}
+        self._file_settings = plan.settings
+        self._configuration = plan.configuration
+        self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
+        self._expanded: dict[tuple[PartialString, Part, int], Expanded] = {}
+        self._implied: dict[tuple[Kind, str], Part] = {}
+        self._bound = {
+            (runner, setting_key(each.key)): each.phrase
+            for each in bound
+            for runner in self.runners_of_file(each.origin.path)
+        }
+
+    def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
+        """The files that one of the system's readers knew, tests and examples aside, each with its data."""
+        return ((file, file.settings[reader]) for file in self._configuration if reader in file.settings)
+
+    def runners(self, origin: Origin) -> Sequence[Part]:
+        """The services whose entry points reach this code. There is always one, if only `NOBODY`."""
+        return self.membership.reaching(origin.path, origin.owner) or (NOBODY,)
+
+    def runners_of_file(self, path: str) -> Sequence[Part]:
+        """For source or any other file, such as a schema."""
+        return self.membership.of_file(path) or (NOBODY,)
+
+    def settings(self, runner: Part) -> Mapping[str, Setting]:
+        """Its environment over its settings files, by `setting_key`."""
+        return self._settings.get(runner, {})
+
+    def file_settings(self, runner: Part) -> Mapping[str, Setting]:
+        return self._file_settings.get(runner, {})
+
+    def expand(self, phrase: PartialString, runner: Part, depth: int = 0) -> Expanded:
+        text = ""
+        evidence: tuple[Evidence, ...] = ()
+        for part in phrase:
+            if isinstance(part, str):
+                text += part
+                continue
+            key = setting_key(part.name) if depth < MAX_INDIRECTION else ""
+            setting = self.settings(runner).get(key)
+            inner = self._expand_setting(setting, runner, depth + 1) if setting else Expanded(HOLE)
+            if setting is None and (runner, key) in self._bound:
+                inner = self._remembered(self._bound[runner, key], runner, depth + 1)
+            if inner.text == HOLE and part.fallback is not None:
+                inner = self.expand(part.fallback, runner, depth + 1)
+            elif setting:
+                evidence += (setting.evidence,)
+            text, evidence = text + inner.text, evidence + inner.evidence
+        return Expanded(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
+
+    def _expand_setting(self, setting: Setting, runner: Part, depth: int) -> Expanded:
+        return self._remembered(interpolated(setting.value), runner, depth)
+
+    def _remembered(self, phrase: PartialString, runner: Part, depth: int) -> Expanded:
+        """Settings that each refer to the next many times would otherwise take exponential time."""
+        key = (phrase, runner, depth)
+        if key not in self._expanded:
+            self._expanded[key] = self.expand(phrase, runner, depth)
+        return self._expanded[key]
+
+    def part_at(self, address: Address) -> Part | None:
+        host = address.host
+        if host in LOOPBACK:
+            listening = [part for part in self.parts if address.port in part.ports]
+            return listening[0] if len(listening) == 1 else None
+        is_qualified = address.is_in_cluster or host.endswith(".local")
+        return self._by_host.get(host) or (self._by_host.get(host.partition(".")[0]) if is_qualified else None)
+
+    def store(self, runner: Part, technology: str, addresses: PartialStrings = ()) -> Located:
+        """The store or broker that a runner's client of this technology talks to.
+
+        An address decides. Without one, it is the part of that technology which the deployment gives the runner.
+        Failing that, a part is implied and named after the engine.
+        """
+        if not runner.is_drawn:
+            return Located(NOWHERE)
+        hosts = []
+        engines = []
+        for phrase in addresses:
+            expanded = self.expand(phrase, runner)
+            address = parse_address(expanded.text)
+            part = self.part_at(address)
+            if part is not None and part is not runner:
+                return Located(part, expanded.evidence)
+            # A default says little where the deployment sets variables that Graphlin does not read.
+            is_default = not expanded.evidence and any(isinstance(each, Variable) for each in phrase)
+            if not (is_default and runner.has_hidden_settings and self._given_of(runner, technology)):
+                hosts.append(address.host)
+                engines.append(technology_of_scheme(address.scheme))
+        configured = [technology_of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)]
+        named = [each.name for each in (*engines, *configured) if each and serves(each.name, technology)]
+        technology = named[0] if named else technology
+        if given := self._given_of(runner, technology):
+            return Located(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
+        fitting = [part for part in self.parts if serves(part.technology, technology) and part.folder is None]
+        fitting = [part for part in fitting if not part.doubtful] or fitting
+        is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
+        if technology == SQL and fitting and is_unsure:
+            return Located(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
+        if fitting:
+            is_elsewhere = bool(hosts) and all(
+                is_known(host) and "." in host and host not in LOOPBACK for host in hosts
+            )
+            return Located(fitting[0], doubtful=len(fitting) > 1 or is_elsewhere)
+        is_selected = any(each and each.name == technology for each in configured) or any(
+            self.expand(phrase, runner).evidence for phrase in addresses
+        )
+        return Located(
+            self._implied_store(runner, technology), doubtful=not is_selected and self._has_instead(runner, technology)
+        )
+
+    def given(self, runner: Part) -> Iterator[Located]:
+        """The parts that the runner's settings name, then those that it is started after."""
+        for setting, text in self._expanded_settings(runner):
+            if (part := self.part_at(parse_address(text))) and is_address_setting(setting.name, text):
+                yield Located(part, (setting.evidence,))
+        for host, evidence in runner.needs.items():
+            if part := self._by_host.get(host):
+                yield Located(part, (evidence,))
+
+    def needed_by_name(self, runner: Part, address: PartialString) -> Located | None:
+        """For an address kept in an unread file: the part that is started first and that the variable is named for."""
+        variable = next((each for each in address if isinstance(each, Variable)), None)
+        if variable is None or not runner.has_hidden_settings:
+            return None
+        found = [
+            Located(part, (evidence,))
+            for host, evidence in runner.needs.items()
+            if (part := self._by_host.get(host)) and name_stem(host) == name_stem(variable.name)
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def external(self, host: str) -> Part:
+        return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
+
+    def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
+        return [(each, self._expand_setting(each, runner, 0).text) for each in self.settings(runner).values()]
+
+    def _given_of(self, runner: Part, technology: str) -> list[Located]:
+        return [
+            each for each in self.given(runner) if serves(each.part.technology, technology) and each.part.folder is None
+        ]
+
+    def _is_left_out(self, runner: Part) -> bool:
+        """Whether the deployment gives a database to another project, and hides nothing that it gives this one."""
+        others = (part for part in self.parts if part.folder not in (None, runner.folder))
+        return runner.deployed and not runner.has_hidden_settings and any(self._given_of(part, SQL) for part in others)
+
+    def _implied_store(self, runner: Part, technology: str) -> Part:
+        known = TECHNOLOGIES.get(technology)
+        kind, name = known.kind if known else Kind.DATASTORE, "database" if technology == SQL else technology
+        is_private = technology == SQL or (known is not None and known.is_relational and known.is_hosted)
+        if is_private and len({part.folder for part in self.parts if part.kind is Kind.SERVICE} - {None}) > 1:
+            name = f"{basename(runner.folder or '') or runner.name}-{name}"
+        is_a_guess = technology == SQL and (runner.deployed or any(serves(part.technology, SQL) for part in self.parts))
+        return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
+
+    def _has_instead(self, runner: Part, technology: str) -> bool:
+        """Whether the deployment, which does not mention this back end, shows what it runs in its place."""
+        known = TECHNOLOGIES.get(technology)
+        if not runner.deployed or technology == SQL or (known and known.is_hosted and not known.is_relational):
+            return False
+        if known and known.is_relational and self._given_of(runner, SQL):
+            return True
+        kind = known.kind if known else Kind.DATASTORE
+        is_embedded = known is not None and known.is_hosted
+        return not (runner.has_hidden_settings or is_embedded) and any(
+            part.kind is kind and not part.doubtful for part in self.parts
+        )

@@ -1,0 +1,69 @@
+"""One look at the tasks, the checks and the files, for one request."""
+
+import time
+from functools import cached_property
+from threading import RLock
+
+from graphlin.core.govern.checks import Check, Standing, parse_checks, standings
+from graphlin.core.govern.moves import MOVES, moved
+from graphlin.core.privacy import redact
+from graphlin.model.errors import UserError
+from graphlin.model.task import Author, Move, Task
+from graphlin.store.tasks import Tasks
+from graphlin.workspace.reading import Reading
+from graphlin.worktree.fingerprint import file_hashes, fingerprint
+from graphlin.worktree.listing import Listing
+
+ONE_AT_A_TIME = RLock()
+"""Held from reading a task to storing it, and through a patch. The project's lock keeps other processes out."""
+
+_MAX_WORDS_LENGTH = 2000
+
+
+class TaskContext:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.project = reading.project
+        self.tasks = Tasks(reading.kept)
+        self.config = Listing(self.project).config
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        return parse_checks(self.config.checks)
+
+    @cached_property
+    def _worktree(self) -> str | None:
+        return fingerprint(file_hashes(self.project)) if self.reading.policy.read_source else None
+
+    def check(self, name: str) -> Check:
+        if name not in self.checks:
+            remedy = f"choose from {', '.join(self.checks)}" if self.checks else "add it under [checks]"
+            raise UserError(f"graphlin.toml has no check {name[:80]!r}; {remedy}")
+        return self.checks[name]
+
+    def standings(self, task: Task) -> dict[str, Standing]:
+        return standings(task, self.checks, self._worktree if task.runs else None)
+
+    def task(self, id: str) -> Task:
+        return self.current(self.tasks.get(id))
+
+    def current(self, task: Task) -> Task:
+        """With the step that an edit since its pass has brought about."""
+        if Move.VOID not in MOVES[task.stage]:
+            return task
+        since = max(step.at for step in task.journal if step.move in (Move.OPEN, Move.PATCH, Move.VOID))
+        found = self.standings(task)
+        recent = {run.check for run in task.runs if run.at >= since}
+        if all(found.get(name) is not Standing.VOID for name in recent):
+            return task
+        return moved(task, Move.VOID, time.time(), Author("graphlin"), "the files are not those that were checked")
+
+    def require_source(self) -> None:
+        if not self.reading.policy.read_source:
+            raise UserError("With read_source off no file is opened; run `graphlin policy read_source on`")
+
+
+def storable(words: str) -> str:
+    if len(words) > _MAX_WORDS_LENGTH:
+        raise UserError(f"The text is over {_MAX_WORDS_LENGTH:,} characters; shorten it")
+    return " ".join(redact(words.encode(errors="replace").decode()).split())
