@@ -1,10 +1,16 @@
-"""Configuration files are read into plain data, each kind by its own reader."""
+"""Configuration files are read into typed values, each kind by its own reader."""
 
 import re
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 
-from attrs import frozen
+import msgspec
+from attrs import field, frozen
+
+from graphlin.core.facts.file import FileFacts
+
+T = TypeVar("T")
 
 
 class Malformed(Exception):
@@ -17,18 +23,33 @@ class Malformed(Exception):
 
 
 @frozen
-class Reading:
-    data: Any
-    """Only what linking needs, as lists, dictionaries, strings and numbers: it is cached."""
+class Reading(Generic[T]):
+    """What a reader found in one file."""
+
+    data: T
+    """Only what linking needs, since it is cached with the file's facts."""
     provides: tuple[tuple[str, str], ...] = ()
 
 
-@frozen
-class Reader:
+@frozen(eq=False)
+class Reader(Generic[T]):
+    """Reads one kind of configuration file, such as `package.json`, into a value of type `shape`."""
+
     name: str
     pattern: re.Pattern[str]
     """Searched for in the path."""
-    read: Callable[[str, str], Reading | None]
+    read: Callable[[str, str], Reading[T] | None]
     """Takes the path and the redacted text. Gives None for a file that turns out not to be of its kind."""
     takes_code: bool = False
     """Whether the pattern is tried on the files of parsed languages too, which are most of a scan's."""
+    shape: Any = field(default=Any, kw_only=True)
+
+    def data(self, file: FileFacts) -> T | None:
+        """What this reader found in the file. Callers share the value, so it must not be changed."""
+        return _converted(self, file) if self.name in file.settings else None
+
+
+@lru_cache(4096)
+def _converted(reader: Reader[T], file: FileFacts) -> T:
+    data: T = msgspec.convert(file.settings[reader.name], reader.shape)
+    return data

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from importlib import import_module
+from typing import Any
 
 import tree_sitter
 from attrs import frozen
@@ -45,7 +46,7 @@ class Language:
     """Its module `frontend` holds `FRONTEND`, which only a project with such files takes the time to import."""
     suffixes: Mapping[str, str]
     """Each with the language's name as users see it."""
-    readers: tuple[Reader, ...] = ()
+    readers: tuple[Reader[Any], ...] = ()
     provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
     """Index entries that follow from the path alone, and so hold for files that are skipped."""
 

@@ -74,7 +74,6 @@ class Calls:
         frame = self._frames.get((function, site))
         if frame is None:
             definition, receiver, shift = function.definition, function.receiver, -function.supplied
-            self._evaluator.project.read(function.file, "definition", definition.key)
             if definition.traits & Trait.RECEIVER and type(receiver) is not Instance:
                 given = self.argument(site, 0) if site else ()
                 receiver, shift = given[0] if len(given) == 1 else None, shift + 1
@@ -148,9 +147,7 @@ class Calls:
                 return frame
             if frame.site is None or not file.definitions[constructor].traits & Trait.CONSTRUCTOR:
                 continue
-            self._evaluator.project.read(function.file, "calls", function.definition.key)
-            for index in function.definition.calls:
-                call = function.file.calls[index]
+            for call in self._evaluator.project.body(function.file, function.definition):
                 if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super:
                     inner = Site(function.file, call, frame)
                     pending.extend((each, inner) for each in self.callees(inner) if type(each) is Function)

@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.link.project import EXISTS, INDEX, WHOLE, Entry
+from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
 
 _POSITIONS = frozenset({"line", "start_line", "end_line"})
 _READ_SEPARATELY = frozenset({"members", "calls", "called_in", "passed_in"})
 
 
-class Comparison:
+class FactsComparison:
     """Walks two versions of a file in step, following each index into its own table."""
 
     def __init__(self, old: FileFacts, new: FileFacts) -> None:
@@ -30,36 +30,42 @@ class Comparison:
         }
         self._outline_holds = self._same(_outline(old), _outline(new))
 
-    def changed(self, entry: Entry) -> bool:
-        if entry == WHOLE or not self._outline_holds:
-            return True
+    def changed(self, read: Read) -> bool:
+        """Whether a file that made this read has to be linked again."""
         try:
-            same = entry in (EXISTS, INDEX) or self._same_entry(entry)
+            same = self._outline_holds and self._same_part(read)
         except RecursionError:
             same = False
         if not same:
             self._assumed.clear()
         return not same
 
-    def _same_entry(self, entry: Entry) -> bool:
-        old, new = self._old, self._new
-        if entry[0] == "export":
-            return self._indices["bindings"](old.exports.get(entry[1]), new.exports.get(entry[1]))
-        if entry[0] == "store":
-            return self._same(old.stores.get(entry[1]), new.stores.get(entry[1]))
-        before, after = self._old_keys.get(entry[1]), self._new_keys.get(entry[1])
+    def _same_part(self, read: Read) -> bool:
+        old, new, same_bindings = self._old, self._new, self._indices["bindings"]
+        if isinstance(read, Presence | WholeFile):
+            return isinstance(read, Presence)
+        if isinstance(read, ExportOf):
+            return same_bindings(old.exports.get(read.name), new.exports.get(read.name))
+        if isinstance(read, StoresTo):
+            return self._same(old.stores.get(read.name), new.stores.get(read.name))
+        before, after = self._old_keys.get(read.definition), self._new_keys.get(read.definition)
         if before is None or after is None:
             return before is after
-        if entry[0] == "member":
-            return self._indices["bindings"]((before.members or {}).get(entry[2]), (after.members or {}).get(entry[2]))
-        if entry[0] == "flows":
-            return self._indices["call"](
-                [(parameter.called_in, parameter.passed_in) for parameter in before.parameters],
-                [(parameter.called_in, parameter.passed_in) for parameter in after.parameters],
-            )
-        if entry[0] == "calls":
-            return self._indices["call"](before.calls, after.calls)
-        return self._same(before, after)
+        if not self._same(before, after):
+            return False
+        match read:
+            case MemberOf(name=name):
+                was, now = before.members or {}, after.members or {}
+                if name is None:
+                    return list(was) == list(now) and same_bindings(list(was.values()), list(now.values()))
+                return same_bindings(was.get(name), now.get(name))
+            case BodyOf():
+                return self._indices["call"](before.calls, after.calls)
+            case FlowsOf():
+                return self._indices["call"](
+                    [(parameter.called_in, parameter.passed_in) for parameter in before.parameters],
+                    [(parameter.called_in, parameter.passed_in) for parameter in after.parameters],
+                )
 
     def _through(self, table: str) -> Callable[[Any, Any], bool]:
         old, new = getattr(self._old, table), getattr(self._new, table)

@@ -1,48 +1,49 @@
-"""Which files read what, when they were last linked."""
+"""Which files read what when they were last linked, so that an edit relinks only those that it affects."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 
-from msgspec import Raw, json
+from msgspec import Raw, msgpack
 
-from graphlin.core.link.project import Entry, Read
+from graphlin.core.link.reads import Read
 
-Reads = tuple[bytes, ...]
-"""JSON objects that list the entries read of each subject. A file has a hundred, and an edit looks at few of them."""
+_encode = msgpack.Encoder().encode
+_by_subject = msgpack.Decoder(dict[str, Raw]).decode
+_reads = msgpack.Decoder(list[Read]).decode
+NO_READS = _encode({})
 
-_by_subject = json.Decoder(dict[str, Raw]).decode
-_entries = json.Decoder(list[Entry]).decode
 
-
-def pack_reads(reader: str, reads: Iterable[Read]) -> Reads:
-    by_subject: dict[str, list[Entry]] = {}
-    for subject, entry in reads:
+def pack_reads(reader: str, reads: Iterable[tuple[str, Read]]) -> bytes:
+    """Encode what one file read of others. A file makes a hundred reads, and an edit looks at few of them."""
+    by_subject: dict[str, list[Read]] = {}
+    for subject, read in reads:
         if subject != reader:
-            by_subject.setdefault(subject, []).append(entry)
-    return (json.encode(by_subject),)
+            by_subject.setdefault(subject, []).append(read)
+    return _encode(by_subject)
 
 
 class Dependents:
+    """The files that read each subject, which is a path or a key of the index."""
+
     def __init__(self) -> None:
         self._by_subject: dict[str, set[str]] = {}
-        self._by_reader: dict[str, Reads] = {}
-        self._recorded: dict[str, Reads] = {}
+        self._by_reader: dict[str, bytes] = {}
+        self._recorded: dict[str, bytes] = {}
 
     def of(self, subject: str) -> Set[str]:
         self.index()
         return self._by_subject.get(subject, frozenset())
 
-    def entries(self, reader: str, subject: str) -> Iterator[Entry]:
-        for part in map(_by_subject, self._by_reader[reader]):
-            yield from _entries(part[subject]) if subject in part else ()
+    def reads(self, reader: str, subject: str) -> list[Read]:
+        return _reads(_by_subject(self._by_reader[reader])[subject])
 
-    def record(self, reader: str, reads: Reads) -> None:
-        self._recorded[reader] = reads
+    def record(self, reader: str, packed: bytes) -> None:
+        self._recorded[reader] = packed
 
     def index(self) -> None:
-        """Takes in what was recorded. It waits to be needed, since a one-shot command links only once."""
+        """Index what was recorded. That waits until it is needed, since a one-shot command links only once."""
         while self._recorded:
-            reader, reads = self._recorded.popitem()
-            before, after = _subjects(self._by_reader.pop(reader, ())), _subjects(reads)
+            reader, packed = self._recorded.popitem()
+            before, after = _by_subject(self._by_reader.pop(reader, NO_READS)).keys(), _by_subject(packed).keys()
             for subject in before - after:
                 self._by_subject[subject].remove(reader)
                 if not self._by_subject[subject]:
@@ -50,8 +51,4 @@ class Dependents:
             for subject in after - before:
                 self._by_subject.setdefault(subject, set()).add(reader)
             if after:
-                self._by_reader[reader] = reads
-
-
-def _subjects(reads: Reads) -> set[str]:
-    return set().union(*map(_by_subject, reads))
+                self._by_reader[reader] = packed

@@ -147,7 +147,6 @@ class _Links:
         if from_test and not (is_test(site.file.path) or is_inline_test(site.file, site.call.owner)):
             return  # What a test injects says nothing of the product.
         for callee in callees:
-            self._evaluator.project.read_whole(site.file)
             evidence = self._add_at(site, Relation.CALLS, callee)
             supplied = cite(self._file, cause.call.start_line, cause.call.end_line)
             if len(evidence) < MAX_EVIDENCE and supplied not in evidence:
@@ -157,7 +156,7 @@ class _Links:
         self, site: Site, relation: Relation, target: Class | Function, doubtful: bool = False
     ) -> list[Evidence]:
         call = site.call
-        evidence = cite(site.file, call.start_line, call.end_line)
+        evidence = self._evaluator.project.cite(site.file, call.start_line, call.end_line)
         source, doubtful = code_id(site.file, call.owner), doubtful or (type(target) is Function and target.doubtful)
         return self._add(source, relation, code_id(target.file, target.index), evidence, doubtful)
 

@@ -77,8 +77,7 @@ class Evaluator:
 
     def export(self, file: FileFacts, name: str) -> Values | None:
         """None if the file has no such name."""
-        self.project.reads.add((file.path, ("export", name)))
-        bindings = file.exports.get(name)
+        bindings = self.project.export(file, name)
         return None if bindings is None else self.bindings(file, bindings, None)
 
     def bindings(self, file: FileFacts, indices: tuple[int, ...], frame: Frame | None) -> Values:
@@ -157,9 +156,7 @@ class Evaluator:
 
     def _set_in(self, file: FileFacts, cls: int, name: str, frame: Frame) -> Values:
         """What the running method, such as a setter, gives to a field of its receiver."""
-        definition = file.definitions[cls]
-        self.project.read(file, "member", definition.key, name)
-        indices = definition.members.get(name, ()) if definition.members else ()
+        indices = self.project.member(file, file.definitions[cls], name) or ()
         return self.bindings(file, tuple(at for at in indices if file.bindings[at].owner == frame.definition), frame)
 
     def _index(self, file: FileFacts, index: syntax.Index, frame: Frame | None) -> Values:

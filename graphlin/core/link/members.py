@@ -38,7 +38,7 @@ Lineage = tuple[Class | Foreign, ...]
 class Members:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._reads = evaluator.project.reads
+        self._project = evaluator.project
         self._lineages: dict[Class, Lineage] = {}
         self._memo: dict[tuple[Value, str], Values] = {}
         self._frames: dict[tuple[Class, Value], Frame] = {}
@@ -66,8 +66,7 @@ class Members:
 
     def stored(self, file: FileFacts, bases: Values, name: str) -> Values:
         """What `file` assigns to this attribute of these very values."""
-        self._reads.add((file.path, ("store", name)))
-        stores = file.stores.get(name)
+        stores = self._project.stores(file, name)
         if not stores:
             return ()
         evaluate, binding = self._evaluator.evaluate, self._evaluator.binding
@@ -81,7 +80,6 @@ class Members:
 
     def bases(self, cls: Class) -> Lineage:
         evaluator, definition = self._evaluator, cls.definition
-        self._reads.add((cls.file.path, ("definition", definition.key)))
         frame = self.frame(cls, Instance(cls)) if cls.arguments else cls.closure
         named = [evaluator.evaluate(cls.file, base, frame) for base in definition.bases]
         resolver = evaluator.resolver(cls.file.language)
@@ -110,9 +108,8 @@ class Members:
 
     def own(self, cls: Class, name: str, receiver: Value) -> Values | None:
         """A member that the class itself declares, as the receiver sees it."""
-        evaluator, file, definition = self._evaluator, cls.file, cls.definition
-        self._reads.add((file.path, ("member", definition.key, name)))
-        indices = definition.members.get(name) if definition.members else None
+        evaluator, file = self._evaluator, cls.file
+        indices = self._project.member(file, cls.definition, name)
         if indices is None:
             return None
         groups = []

@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.file import Call, Definition, FileFacts, Parameter, Store
+from graphlin.core.facts.readers import Reader
+from graphlin.core.link.nodes import cite
+from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
+from graphlin.model.graph import Evidence
 
-Entry = tuple[str, ...]
-"""A part of a file's facts. `changes` knows each form."""
-Read = tuple[str, Entry]
-"""A path, or a key of the index, and what was read of it."""
+T = TypeVar("T")
 
-EXISTS: Entry = ("exists",)
-INDEX: Entry = ("index",)
-WHOLE: Entry = ("whole",)
+_PRESENCE, _WHOLE = Presence(), WholeFile()
 
 
 class ProjectFacts:
+    """The facts of every file, and the index of what the files provide."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         """The name of the project's own folder."""
@@ -24,7 +25,7 @@ class ProjectFacts:
         self.index: dict[str, Counter[str]] = {}
 
     def replace(self, path: str, facts: FileFacts | None) -> Iterator[str]:
-        """Yields the keys of the index whose values changed."""
+        """Set or remove a file's facts, and yield the keys of the index whose values changed."""
         old = self.facts.pop(path, None)
         if facts is not None:
             self.facts[path] = facts
@@ -46,28 +47,72 @@ class ProjectFacts:
 
 
 class ProjectView:
+    """The one way into the project's facts while a file is linked. Each method records what it gave.
+
+    An index that a method gives may be followed freely. `tests/extraction/test_reads.py` fails on any other access.
+    """
+
     def __init__(self, files: ProjectFacts) -> None:
         self.name = files.name
-        self.reads: set[Read] = set()
+        self.reads: set[tuple[str, Read]] = set()
+        """Each with its path, or its key of the index."""
         self._facts: Mapping[str, FileFacts] = files.facts
         self._index = files.index
 
     def file(self, path: str) -> FileFacts | None:
-        """The caller may rely on its language, namespace, settings and wildcard imports, and on why it is skipped."""
-        self.reads.add((path, EXISTS))
+        """A file, to be relied on for its language, namespace, wildcard imports and why it is skipped."""
+        self.reads.add((path, _PRESENCE))
         return self._facts.get(path)
 
     def settings(self, path: str, reader: str) -> Any:
         file = self.file(path)
         return None if file is None else file.settings.get(reader)
 
+    def configuration(self, path: str, reader: Reader[T]) -> T | None:
+        """What a reader found in the file at this path."""
+        file = self.file(path)
+        return None if file is None else reader.data(file)
+
     def lookup(self, key: str) -> list[str]:
         """What files provide under this key, sorted."""
-        self.reads.add((key, INDEX))
+        self.reads.add((key, _PRESENCE))
         return sorted(self._index.get(key, ()))
 
-    def read(self, file: FileFacts, *entry: str) -> None:
-        self.reads.add((file.path, entry))
+    def export(self, file: FileFacts, name: str) -> tuple[int, ...] | None:
+        """The bindings that a file exports under a name, or None if it has no such name."""
+        self.reads.add((file.path, ExportOf(name)))
+        return file.exports.get(name)
 
-    def read_whole(self, file: FileFacts) -> None:
-        self.reads.add((file.path, WHOLE))
+    def stores(self, file: FileFacts, name: str) -> tuple[Store, ...]:
+        """A file's assignments to attributes of this name."""
+        self.reads.add((file.path, StoresTo(name)))
+        return file.stores.get(name, ())
+
+    def member(self, file: FileFacts, definition: Definition, name: str) -> tuple[int, ...] | None:
+        """The bindings of a member that a class itself declares, or None if it declares none of that name."""
+        self.reads.add((file.path, MemberOf(definition.key, name)))
+        return definition.members.get(name) if definition.members else None
+
+    def members(self, file: FileFacts, definition: Definition) -> Mapping[str, tuple[int, ...]]:
+        """The bindings of every member that a class itself declares."""
+        self.reads.add((file.path, MemberOf(definition.key, None)))
+        return definition.members or {}
+
+    def body(self, file: FileFacts, definition: Definition) -> list[Call]:
+        """The calls that a definition's own body makes."""
+        self.reads.add((file.path, BodyOf(definition.key)))
+        return [file.calls[index] for index in definition.calls]
+
+    def flows(self, file: FileFacts, definition: Definition) -> tuple[Parameter, ...]:
+        """A function's parameters, for following the calls that each reaches."""
+        self.reads.add((file.path, FlowsOf(definition.key)))
+        return definition.parameters
+
+    def whole(self, file: FileFacts) -> FileFacts:
+        """A file, for searching its tables or using its line numbers. Any edit to it then relinks the reader."""
+        self.reads.add((file.path, _WHOLE))
+        return file
+
+    def cite(self, file: FileFacts, start: int, end: int) -> Evidence:
+        """Evidence for some lines of a file."""
+        return cite(self.whole(file), start, end)

@@ -63,9 +63,7 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
         return
     for callee in callees:
         for function in entered(evaluator, callee, site):
-            definition = function.definition
-            evaluator.project.read(function.file, "flows", definition.key)
-            for position, parameter in enumerate(definition.parameters):
+            for position, parameter in enumerate(evaluator.project.flows(function.file, function.definition)):
                 is_followed = parameter.called_in or (
                     parameter.passed_in and (handoffs or parameter.falls_back or _hands_on_code(site))
                 )
@@ -82,8 +80,7 @@ def dispatched_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs
         is_inherited = (receiver.cls.file, receiver.cls.index) != (file, definition.parent) or receiver.cls.closure
         if not is_inherited:
             continue
-        evaluator.project.read(file, "calls", definition.key)
-        for call in (file.calls[index] for index in definition.calls):
+        for call in evaluator.project.body(file, definition):
             if type(call.callee) is Attribute and type(call.callee.base) is This and call.kind == CallKind.PLAIN:
                 inner = Site(file, call, calls.frame(function, site))
                 anyway = {_identity(each) for each in calls.callees(Site(file, call))}

@@ -39,10 +39,10 @@ Target = Module | Folder | Package | Unresolved
 
 
 class Resolver:
-    """One is made for each file linked, so it may keep memos.
+    """Says what one language's imports and names refer to, and where it differs from the evaluator's general rules.
 
-    It learns of other files only through `self.project` and `self.evaluator`, which record what was read.
-    Code that looks into another file's tables directly must call `project.read_whole` first.
+    One is made for each file linked, so it may keep memos. It learns of other files only through `self.project` and
+    `self.evaluator`, which record what was read.
     """
 
     constructor: ClassVar[str] = ""

@@ -17,8 +17,7 @@ class StructResolver(Resolver):
                 yield from self.implementations(file, name)
 
     def implementations(self, file: FileFacts, export: str) -> Iterator[tuple[Class, Class, int]]:
-        self.project.read(file, "export", export)
-        for index in file.exports.get(export, ()):
+        for index in self.project.export(file, export) or ():
             binding = file.bindings[index]
             for base in self.evaluator.evaluate(file, binding.declared):
                 if type(base) is Class:
@@ -32,8 +31,7 @@ class StructResolver(Resolver):
         site = receiver.site if type(receiver) is Instance and receiver.cls.definition is cls.definition else None
         if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
             return self.evaluator.calls.argument(site, None, keyword)
-        self.project.read(cls.file, "member", cls.definition.key, GIVEN + field)
-        given = (cls.definition.members or {}).get(GIVEN + field, ())
+        given = self.project.member(cls.file, cls.definition, GIVEN + field) or ()
         values = self.evaluator.bindings(cls.file, given, None) if 0 < len(given) <= MAX_GIVEN else ()
         return doubted(values) if len(given) > 1 else values
 

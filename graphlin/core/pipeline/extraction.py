@@ -2,7 +2,7 @@
 
 from enum import Enum
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -97,7 +97,7 @@ def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> 
     return frontend.walker(path, masked).facts(root, found)
 
 
-def _readers_of(path: str, skipped: str | None) -> list[Reader]:
+def _readers_of(path: str, skipped: str | None) -> list[Reader[Any]]:
     """Generated code is no part of the map, but it may describe an interface of the project's."""
     if skipped not in (None, "generated"):
         return []
@@ -105,12 +105,12 @@ def _readers_of(path: str, skipped: str | None) -> list[Reader]:
 
 
 @cache
-def readers_for(*, code: bool) -> tuple[Reader, ...]:
+def readers_for(*, code: bool) -> tuple[Reader[Any], ...]:
     readers = (*(reader for language in LANGUAGES for reader in language.readers), *SYSTEM_READERS)
     return tuple(reader for reader in readers if reader.takes_code or not code)
 
 
-def _read(reader: Reader, facts: FileFacts, text: str) -> None:
+def _read(reader: Reader[Any], facts: FileFacts, text: str) -> None:
     try:
         reading = reader.read(facts.path, text)
     except Malformed as cause:

@@ -7,7 +7,7 @@ from functools import cache
 from attrs import frozen
 
 from graphlin.core.facts.file import FileFacts, decode_facts
-from graphlin.core.link.changes import Comparison
+from graphlin.core.link.changes import FactsComparison
 from graphlin.core.link.dependents import Dependents
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
 from graphlin.core.link.project import ProjectFacts
@@ -38,7 +38,7 @@ class Linker:
     def __init__(self, project_name: str, spread: Spread = map) -> None:
         self._spread = spread
         self._files = ProjectFacts(project_name)
-        self._readers = Dependents()
+        self._dependents = Dependents()
         self._system = Assembly(self._files)
         self._modules_within: Counter[str] = Counter()
         self._declared_tests: set[str] = set()
@@ -50,7 +50,7 @@ class Linker:
         for path, encoded in changes.items():
             old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
             for key in self._files.replace(path, new):
-                affected.update(self._readers.of(key))
+                affected.update(self._dependents.of(key))
             affected.update(self._affected_by(path, old, new, affected))
             self._system.file_changed(old, new)
             self._place(path, old, new, linked.claims)
@@ -59,7 +59,7 @@ class Linker:
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)
-            self._readers.record(path, outcome.reads)
+            self._dependents.record(path, outcome.reads)
             if bool(outcome.links and outcome.links.is_declared_test) != (path in self._declared_tests):
                 recast.add(path)
         self._declared_tests ^= recast
@@ -79,14 +79,14 @@ class Linker:
 
     def warm(self) -> None:
         """Do now what the next update would have to."""
-        self._readers.index()
+        self._dependents.index()
 
     def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None, known: set[str]) -> set[str]:
-        readers = {reader for reader in self._readers.of(path) if reader not in known}
+        readers = {reader for reader in self._dependents.of(path) if reader not in known}
         if not (readers and old and new):
             return readers
-        changed = cache(Comparison(old, new).changed)
-        return {reader for reader in readers if any(map(changed, self._readers.entries(reader, path)))}
+        changed = cache(FactsComparison(old, new).changed)
+        return {reader for reader in readers if any(map(changed, self._dependents.reads(reader, path)))}
 
     def _place(self, path: str, old: FileFacts | None, new: FileFacts | None, claims: dict[SourceId, Claims]) -> None:
         if new is not None and is_module(new):

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from graphlin.core.facts.origin import is_product
 from graphlin.core.languages import RESOLVERS
-from graphlin.core.link.dependents import Reads, pack_reads
+from graphlin.core.link.dependents import NO_READS, pack_reads
 from graphlin.core.link.edges import FileLinks, link_file
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import is_module
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     gaps: FileGaps | None
     links: FileLinks | None = None
     findings: Findings = ()
-    reads: Reads = ()
+    reads: bytes = NO_READS
 
 
 def link(files: ProjectFacts, path: str) -> Outcome:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from graphlin.core.graph.sentences import place_of
 from graphlin.core.render.phrases import (
     Json,
     author_in,
@@ -13,7 +14,6 @@ from graphlin.core.render.phrases import (
     listed,
     mentioned,
     named,
-    place_of,
     report,
     tags,
 )

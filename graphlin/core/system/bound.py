@@ -38,8 +38,7 @@ def find_bound(context: FileContext) -> Iterator[Bound]:
             yield from (Bound(context.origin(site), key, phrase) for key, phrase in islice(entries, MAX_FIELDS))
     for match in context.matches(_FROM_OBJECT):
         for cls in (each for each in context.argument(match.site, Argument(0)) if type(each) is Class):
-            context.evaluator.project.read_whole(cls.file)
-            for name in filter(str.isupper, cls.definition.members or ()):
+            for name in filter(str.isupper, context.evaluator.project.members(cls.file, cls.definition)):
                 phrases = context.texts.of(context.evaluator.members.of(cls, name))
                 yield from (Bound(context.origin(match.site), name, phrase) for phrase in phrases[:1])
 
@@ -68,7 +67,7 @@ def _classes(context: FileContext) -> Iterator[tuple[Origin, Class, str]]:
 def _fields(context: FileContext, cls: Class, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:
     """By the path of field names. A Go field's tags name its key and its default."""
     file, evaluator = cls.file, context.evaluator
-    evaluator.project.read_whole(file)
+    evaluator.project.whole(file)
     for name, indices in (cls.definition.members or {}).items() if depth < MAX_NESTING else ():
         binding = file.bindings[indices[0]]
         tags = [Site(file, file.calls[each]) for each in binding.decorators]

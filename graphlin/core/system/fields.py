@@ -49,7 +49,6 @@ def _settings_class(evaluator: Evaluator, value: Value) -> Class | None:
     if type(value) is Foreign and value.arguments and _OPTIONS.search(value.name):
         return next((each for each in value.arguments[0] if type(each) is Class), None)
     if type(value) is Instance:
-        evaluator.project.read(value.cls.file, "definition", value.cls.definition.key)
         return value.cls if is_settings_class(value.cls) else None
     return None
 
@@ -65,6 +64,5 @@ def _assigned(evaluator: Evaluator, file: FileFacts, written: Expression | None)
         while scope != MODULE and not file.definitions[scope].members:
             scope = file.definitions[scope].parent
         if scope != MODULE:
-            evaluator.project.read(file, "member", file.definitions[scope].key, written.name)
-            indices = (file.definitions[scope].members or {}).get(written.name, ())
+            indices = evaluator.project.member(file, file.definitions[scope], written.name) or ()
     return next(filter(None, (file.bindings[each].value for each in indices)), None)

@@ -10,7 +10,7 @@ from attrs import frozen
 from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.link.nodes import code_id
 from graphlin.core.link.outline import Outline
 from graphlin.core.link.reach import Reached, entered, inner_site
 from graphlin.core.link.values import Foreign, Site, Values
@@ -133,9 +133,8 @@ class FileContext:
         pending = [(site, callees, 1)]
         for outer, outer_callees, depth in pending:
             for function in (each for callee in outer_callees for each in entered(evaluator, callee, outer)):
-                definition = function.definition
-                evaluator.project.read(function.file, "flows", definition.key)
-                reach = {index for each in definition.parameters for index in (*each.called_in, *each.passed_in)}
+                parameters = evaluator.project.flows(function.file, function.definition)
+                reach = {index for each in parameters for index in (*each.called_in, *each.passed_in)}
                 for index in sorted(reach):
                     inner = inner_site(evaluator, function, evaluator.calls.frame(function, outer), index)
                     goes_on = depth < MAX_WRAPPERS and len(pending) < MAX_INNER_CALLS
@@ -153,8 +152,7 @@ class FileContext:
         return self.texts.of(self.texts.argument(site, wanted))
 
     def cite(self, file: FileFacts, start: int, end: int) -> Evidence:
-        self.evaluator.project.read_whole(file)
-        return cite(file, start, end)
+        return self.evaluator.project.cite(file, start, end)
 
     def origin(self, site: Site, *also: Site) -> Origin:
         """The first site's owner acts; the others, such as a wrapper's own call, add their lines."""

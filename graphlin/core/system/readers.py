@@ -1,5 +1,7 @@
 """The readers of deployment and schema files."""
 
+from typing import Any
+
 from graphlin.core.facts.readers import Reader
 from graphlin.core.system.data.queries import MYBATIS, NAMED_QUERIES
 from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SCRIPT
@@ -13,7 +15,7 @@ from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 from graphlin.core.system.routes.openapi import OPENAPI
 
-SYSTEM_READERS: tuple[Reader, ...] = (
+SYSTEM_READERS: tuple[Reader[Any], ...] = (
     COMPOSE,
     KUBERNETES,
     DOCKERFILE,

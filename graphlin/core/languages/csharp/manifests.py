@@ -2,6 +2,7 @@
 
 import re
 from posixpath import dirname, join, normpath
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
@@ -20,7 +21,7 @@ _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http"
 _GENERATORS = ("Protobuf", "OpenApiReference")
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     root = xml_elements(text)
 
     def included(tag: str) -> list[str]:

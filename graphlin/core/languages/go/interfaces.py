@@ -44,9 +44,8 @@ def _satisfies(evaluator: Evaluator, cls: Class, interface: Class) -> bool:
     for part in evaluator.members.lineage(interface):
         if type(part) is not Class:
             return False  # What a library's interface asks for is not known.
-        evaluator.project.read_whole(part.file)
         is_near = dirname(part.file.path) == dirname(cls.file.path)
-        for name in part.definition.members or ():
+        for name in evaluator.project.members(part.file, part.definition):
             wanted = _signatures(evaluator, evaluator.members.own(part, name, Instance(part)) or ())
             offered = _signatures(evaluator, evaluator.members.of(Instance(cls), name))
             if wanted.isdisjoint(offered) or not (is_near or name[0].isupper()):
@@ -60,7 +59,6 @@ def _signatures(evaluator: Evaluator, methods: Values) -> set[object]:
 
 def _signature(evaluator: Evaluator, method: Function) -> object:
     file, definition = method.file, method.definition
-    evaluator.project.read(file, "definition", definition.key)
     later = (evaluator.members.own(Class(file, method.index), result_name(at), method) for at in count(1))
     return (
         tuple((each.rest, _shape(evaluator.evaluate(file, each.declared))) for each in definition.parameters),

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from graphlin.core.facts.readers import Malformed, Reader, Reading
 
@@ -15,7 +16,7 @@ def module_key(module: str) -> str:
     return f"go-module:{module}"
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     folder = posixpath.dirname(path)
     module, required, used, replaced = "", [], [], {}
     for verb, words in _directives(text):

@@ -159,8 +159,7 @@ class GoResolver(StructResolver):
 
     def _package_called(self, file: FileFacts, name: str) -> Values:
         """An imported package whose name is not the one that its path suggests."""
-        self.project.read_whole(file)
-        unnamed = [each for each in file.imports if not each.member and not each.style]
+        unnamed = [each for each in self.project.whole(file).imports if not each.member and not each.style]
         for statement in unnamed:
             found = self._packages.locate(file.path, statement.specifier)
             if type(found) is Folder and name in self._packages.names_of(found.path):

@@ -2,6 +2,7 @@
 
 import re
 from posixpath import basename, dirname
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
@@ -12,7 +13,7 @@ _GENERATOR = re.compile(
 _GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["'][\w:.-]*?([\w.-]+)["']""")
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     generates = _GENERATOR.search(text) is not None
     if not path.endswith(".xml"):
         # A Gradle script is a program, so what it does not name may still be on its class path.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from posixpath import commonpath, dirname
+from typing import Any
 from xml.etree import ElementTree
 
 from attrs import asdict, frozen
@@ -27,7 +28,7 @@ class Build:
     """Some of its types come from a code generator."""
 
 
-def reading(language: str, path: str, name: str, build: Build) -> Reading:
+def reading(language: str, path: str, name: str, build: Build) -> Reading[Any]:
     data = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(build).items()}
     return Reading(data, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
 

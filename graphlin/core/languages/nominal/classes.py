@@ -118,9 +118,7 @@ class Classes:
                     yield from ((part, part.file.bindings[index]) for index in self._own(part, name))
 
     def _own(self, cls: Class, name: str) -> tuple[int, ...]:
-        definition = cls.definition
-        self._project.read(cls.file, "member", definition.key, name)
-        return definition.members.get(name, ()) if definition.members else ()
+        return self._project.member(cls.file, cls.definition, name) or ()
 
     def _text(self, cls: Class, name: str) -> str:
         indices = self._own(cls, name)

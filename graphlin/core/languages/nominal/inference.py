@@ -79,7 +79,6 @@ class Inference:
         method = self.functional_method(named[0]) if named and type(named[0]) is Class else None
         if method is None or position >= len(method.definition.parameters):
             return ()
-        evaluator.project.read(method.file, "definition", method.definition.key)
         written = method.definition.parameters[position].declared
         if type(written) is TypeArgument and type(declared) is Index and written.position < len(declared.keys):
             return evaluator.instances(file, declared.keys[written.position], frame)

@@ -72,7 +72,7 @@ class NominalResolver(Resolver):
     # Dependencies
 
     def implied_targets(self, file: FileFacts) -> Iterator[tuple[Target, int, int]]:
-        for index in file.exports.get(USES, ()):
+        for index in self.project.export(file, USES) or ():
             use = file.bindings[index]
             for value in self.evaluator.evaluate(file, use.value):
                 if type(value) is Class:
@@ -192,7 +192,6 @@ class NominalResolver(Resolver):
     def extra_bases(self, cls: Class) -> Values:
         bases = []
         for part in self.classes.other_parts(cls):
-            self.project.read(part.file, "definition", part.definition.key)
             bases += [self.evaluator.evaluate(part.file, base) for base in part.definition.bases]
         return merge(bases)
 

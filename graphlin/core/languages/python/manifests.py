@@ -26,7 +26,7 @@ _SETTINGS = (
 _SETUP_ROOT = re.compile(r"""(?:\bwhere\s*=\s*|package_dir\s*=\s*(?:\{\s*(?:""|'')\s*:|=)\s*)["']?([\w./-]+)""")
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     folder = posixpath.dirname(path)
     if path.endswith(".toml"):
         try:

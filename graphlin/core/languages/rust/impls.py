@@ -62,7 +62,6 @@ class Impls:
         return doubted(tuple(functions)) if len(headers) > 1 else tuple(functions)
 
     def _first_parameter(self, function: Function) -> Values:
-        self._evaluator.project.read(function.file, "definition", function.definition.key)
         return self._evaluator.instances(function.file, function.definition.parameters[0].declared)
 
 

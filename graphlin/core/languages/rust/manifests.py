@@ -11,7 +11,7 @@ READER = "cargo"
 _SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError:

@@ -42,7 +42,7 @@ def _decode(text: str) -> dict[str, Any]:
             raise Malformed("malformed JSON") from None
 
 
-def _read_tsconfig(path: str, text: str) -> Reading | None:
+def _read_tsconfig(path: str, text: str) -> Reading[Any] | None:
     if "sconfig" not in path.rpartition("/")[2] and '"compilerOptions"' not in text and '"extends"' not in text:
         return None
     document = _document(text) if text.strip() else {}
@@ -61,7 +61,7 @@ def _read_tsconfig(path: str, text: str) -> Reading | None:
     return Reading(data)
 
 
-def _read_package(path: str, text: str) -> Reading:
+def _read_package(path: str, text: str) -> Reading[Any]:
     document = _document(text)
     name, exports, workspaces = document.get("name"), document.get("exports"), document.get("workspaces")
     if exports is not None and not any(key.startswith(".") for key in _mapping(exports)):
@@ -84,7 +84,7 @@ def _read_package(path: str, text: str) -> Reading:
     return Reading(data, ((package_key(name), dirname(path)),) if isinstance(name, str) else ())
 
 
-def _read_workspace(path: str, text: str) -> Reading:
+def _read_workspace(path: str, text: str) -> Reading[Any]:
     if path.endswith(".json"):
         return Reading(_strings(_document(text).get("packages", "packages/*")))
     import yaml  # Slow to import, and few projects need it here.

@@ -137,8 +137,7 @@ class TypeScriptResolver(Resolver):
 
     def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:
         """A name that a file imports and exports may be a type; a class may be exported as a value alone."""
-        self.project.read(file, "export", name)
-        bindings = file.exports.get(name)
+        bindings = self.project.export(file, name)
         value = file.bindings[bindings[0]].value if bindings else None
         if type(value) is Imported and (statement := file.imports[value.statement]).member is not None:
             return self._imported(file, statement, TYPE + statement.member)

@@ -42,8 +42,7 @@ def _within(
     """The operations of a generic helper, such as a mixin's `save` or a base repository's `get`."""
     evaluator, table = subjects.context.evaluator, ecosystem.operations.typed
     for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
-        evaluator.project.read(function.file, "calls", function.definition.key)
-        for call in (function.file.calls[index] for index in function.definition.calls):
+        for call in evaluator.project.body(function.file, function.definition):
             if call.name in table.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
                 inner = Site(function.file, call, evaluator.calls.frame(function, site))
                 found = evaluator.calls.callees(inner)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.data.schemas import line_finder, without_xml_comments
@@ -25,7 +26,7 @@ _TAG = re.compile(
 )
 
 
-def _read_named(path: str, text: str) -> Reading | None:
+def _read_named(path: str, text: str) -> Reading[Any] | None:
     sections = _sections(text, list(_HEADING.finditer(text)))
     if not sections:
         is_one_query = _QUERY_FOLDER.search(path) and len(text) < MAX_STATEMENT
@@ -35,7 +36,7 @@ def _read_named(path: str, text: str) -> Reading | None:
     return Reading(queries, ((NAMED, path),))
 
 
-def _read_mapper(path: str, text: str) -> Reading | None:
+def _read_mapper(path: str, text: str) -> Reading[Any] | None:
     text = without_xml_comments(text)
     if (namespace := _NAMESPACE.search(text)) is None:
         return None

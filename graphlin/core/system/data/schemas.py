@@ -35,12 +35,12 @@ def without_xml_comments(text: str) -> str:
     return _XML_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
-def _read_sql(path: str, text: str) -> Reading | None:
+def _read_sql(path: str, text: str) -> Reading[Any] | None:
     steps = [] if _UNDOES.search(path) else list(schema_steps(_UNDO_SECTION.split(text, 1)[0]))
     return Reading(steps) if steps else None
 
 
-def _read_liquibase(path: str, text: str) -> Reading | None:
+def _read_liquibase(path: str, text: str) -> Reading[Any] | None:
     text = without_xml_comments(text)
     line_at, steps = line_finder(text), []
     for found in _XML_STEP.finditer(text):
@@ -51,13 +51,13 @@ def _read_liquibase(path: str, text: str) -> Reading | None:
     return Reading(steps) if steps else None
 
 
-def _read_revision(path: str, text: str) -> Reading | None:
+def _read_revision(path: str, text: str) -> Reading[Any] | None:
     """The ids look like secrets, and only their equality matters, so checksums stand for them."""
     ids = {name: [crc32(each.encode()) for each in _QUOTED.findall(value)] for name, value in _REVISION.findall(text)}
     return Reading({"id": ids[""][0], "parents": ids.get("down_", [])}) if ids.get("") else None
 
 
-def _read_prisma(path: str, text: str) -> Reading:
+def _read_prisma(path: str, text: str) -> Reading[Any]:
     text = _PRISMA_COMMENT.sub(lambda found: found[1] or "", text)
     line_at = line_finder(text)
     data: dict[str, Any] = {"provider": "", "url": "", "models": []}

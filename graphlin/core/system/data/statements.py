@@ -146,7 +146,7 @@ def _technology(context: FileContext, site: Site, callees: Values) -> str | None
         return technology
     files = [each.file for each in wrappers if site.call.name in _RUNNERS] + [each.file for each, _ in inner]
     for file in files:
-        context.evaluator.project.read_whole(file)
+        context.evaluator.project.whole(file)
     return next(filter(None, map(imported_technology, files)), None)
 
 

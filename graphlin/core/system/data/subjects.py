@@ -8,6 +8,7 @@ from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items
 from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
+from graphlin.core.link.project import ProjectView
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
 from graphlin.core.system.data.calls import Known, actor, as_written, option
 from graphlin.core.system.data.findings import Subject
@@ -61,7 +62,6 @@ class Subjects:
         return list(dict.fromkeys(subject for value in values for subject in self._of(value, depth + 1)))
 
     def key(self, cls: Class) -> str:
-        self._evaluator.project.read(cls.file, "definition", cls.definition.key)
         key = code_id(cls.file, cls.index)
         self.classes[key] = cls
         return key
@@ -157,7 +157,11 @@ class Subjects:
         if owner == MODULE or not file.definitions[owner].traits & Trait.CLASS:
             return []
         cls = Class(file, owner)
-        names = [name for name, _, made in field_calls(cls) if made.call is site.call] if relates else []
+        names = (
+            [name for name, _, made in field_calls(self._evaluator.project, cls) if made.call is site.call]
+            if relates
+            else []
+        )
         return [Subject(self.key(cls), fields=tuple(names[:1]))]
 
     def _of_property(self, callee: Foreign, registry: str) -> Iterator[Subject]:
@@ -176,7 +180,7 @@ class Subjects:
         bases: list[Expression | None] = [
             store.base for store in stores if actor(file, file.bindings[store.binding].owner) == owner
         ]
-        self._evaluator.project.read_whole(file)
+        self._evaluator.project.whole(file)
         calls = (
             [file.calls[index] for index in file.definitions[owner].calls]
             if owner != MODULE
@@ -200,7 +204,7 @@ class Subjects:
         for method in self._evaluator.members.of(Instance(cls), name) if cls else ():
             if type(method) is Function and method.definition.parent != MODULE:
                 file, definition = method.file, method.definition
-                self._evaluator.project.read_whole(file)
+                self._evaluator.project.whole(file)
                 members = (file.definitions[definition.parent].members or {}).values()
                 if any(file.bindings[at].owner == method.index for indices in members for at in indices) or any(
                     file.calls[at].name == "setattr" for at in definition.calls
@@ -209,10 +213,10 @@ class Subjects:
         return False
 
 
-def field_calls(cls: Class) -> Iterator[tuple[str, Binding, Site]]:
+def field_calls(project: ProjectView, cls: Class) -> Iterator[tuple[str, Binding, Site]]:
     """The members that a call in the class's body gives, such as `author = ForeignKey(…)`."""
     file = cls.file
-    for name, indices in (cls.definition.members or {}).items():
+    for name, indices in project.members(cls.file, cls.definition).items():
         binding = file.bindings[indices[0]]
         if type(binding.value) is Result and binding.owner == cls.index:
             yield name, binding, Site(file, file.calls[binding.value.call])

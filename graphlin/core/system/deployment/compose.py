@@ -14,7 +14,7 @@ _NAMED = re.compile(r"compose|docker-stack")
 _PROXY_MARKS = {"traefik": re.compile(r"traefik\.(enable|.*\.rule)"), "nginx-proxy": re.compile("VIRTUAL_HOST")}
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Reading[Any] | None:
     is_named = _NAMED.search(path.rpartition("/")[2])
     if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build):", text)):
         return None

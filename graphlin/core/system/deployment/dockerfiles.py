@@ -27,7 +27,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
                 pending = ""
 
 
-def _read_dockerfile(path: str, text: str) -> Reading | None:
+def _read_dockerfile(path: str, text: str) -> Reading[Any] | None:
     data: dict[str, Any] = {"image": "", "line": 0, "environment": {}, "copied": [], "ports": [], "built": ""}
     commands = {"ENTRYPOINT": "", "CMD": ""}
     stages: dict[str, str] = {}
@@ -59,7 +59,7 @@ def _assignments(rest: str) -> list[tuple[str, str]]:
     return [word.partition("=")[::2] for word in words]
 
 
-def _read_procfile(path: str, text: str) -> Reading:
+def _read_procfile(path: str, text: str) -> Reading[Any]:
     found = [(re.match(r"([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
     return Reading(
         [(each[1], storable_command(each[2]), line) for each, line in found if each and each[1] != "release"]

@@ -20,7 +20,7 @@ _CLUSTERS_OWN = re.compile(
 _WORKLOAD = re.compile("Deployment|(Stateful|Daemon|Replica)Set|ReplicationController|Rollout|(Cron)?Job|Pod")
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Reading[Any] | None:
     if "apiVersion" not in text or "kind" not in text:
         return None
     if "{{" in text and "templates/" in path:

@@ -2,6 +2,7 @@
 
 import re
 from posixpath import dirname
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
@@ -33,7 +34,7 @@ _PROGRAMS = {
 }
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     file = path.rpartition("/")[2]
     text = _NOT_ITS_OWN.sub(lambda found: "\n" * found[0].count("\n"), text) if text.lstrip().startswith("<") else text
     named = re.search(_NAMES[file], text) if file in _NAMES else None

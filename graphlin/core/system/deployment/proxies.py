@@ -1,6 +1,7 @@
 """Reads where a reverse proxy sends requests: nginx, Caddy, HAProxy, Envoy, Traefik and a development server."""
 
 import re
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.deployment.documents import storable_setting
@@ -15,7 +16,7 @@ _TARGET = re.compile(
 )
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Reading[Any] | None:
     if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer", text):
         return None
     targets = []

@@ -18,7 +18,7 @@ _PROFILE_KEYS = ("spring.config.activate.on-profile", "spring.profiles")
 Entry = tuple[str, str, int]
 
 
-def _read(path: str, text: str) -> Reading:
+def _read(path: str, text: str) -> Reading[Any]:
     """Gives each profile's entries; the empty profile always applies."""
     named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
     profile = named[1].lower() if named else ""

@@ -1,6 +1,7 @@
 """Reads the services that a .proto file declares."""
 
 import re
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.strings import setting_key
@@ -16,7 +17,7 @@ def rpc_key(name: str) -> str:
     return setting_key(name.removesuffix("Async"))
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Reading[Any] | None:
     package = ""
     services: list[list[str]] = []
     for word, name in _DECLARATION.findall(_COMMENT.sub("", text)):

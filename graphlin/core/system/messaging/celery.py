@@ -54,7 +54,6 @@ def find_celery(context: FileContext) -> Iterator[Use | Connected | Task]:
 def _queues(context: FileContext, function: Function) -> PartialStrings:
     """None for a function that is no task."""
     file, evaluator = function.file, context.evaluator
-    evaluator.project.read(file, "definition", function.definition.key)
     for call in (file.calls[index] for index in function.definition.decorators):
         if any(type(each) is Foreign and _TASK.match(each.name) for each in evaluator.calls.callees(Site(file, call))):
             inner = file.calls[call.callee.call] if type(call.callee) is Result else call

@@ -80,5 +80,4 @@ def _types(context: FileContext, site: Site) -> Iterator[str]:
     for written in site.call.type_arguments:
         for value in context.evaluator.evaluate(site.file, written):
             if type(value) is Class:
-                context.evaluator.project.read(value.file, "definition", value.definition.key)
                 yield code_id(value.file, value.index)

@@ -1,6 +1,7 @@
 """Reads the operations of an API client that was generated from OpenAPI. The file itself stays off the map."""
 
 import re
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
@@ -15,7 +16,7 @@ def operation_key(name: str) -> str:
     return f"operation:{name}"
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Reading[Any] | None:
     if "generated" not in text[:HEADER_CHARACTERS]:
         return None
     pieces = _OPERATION.split(text)

@@ -1,6 +1,7 @@
 """Reads an OpenAPI file's operations, for controllers that implement an interface generated from it at build time."""
 
 import re
+from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
@@ -14,7 +15,7 @@ def specified_key(operation: str) -> str:
     return f"specified:{setting_key(operation)}"
 
 
-def _read(path: str, text: str) -> Reading | None:
+def _read(path: str, text: str) -> Reading[Any] | None:
     operations = tuple(
         (specified_key(name), f"{verb.upper()} {route}")
         for document in (read_documents(text) if "operationId" in text else ())

@@ -199,7 +199,6 @@ class Registrations:
         for callee in callees:
             for function in evaluator.calls.constructors(Instance(callee)) if type(callee) is Class else [callee]:
                 if type(function) is Function:
-                    evaluator.project.read(function.file, "definition", function.definition.key)
                     names = [parameter.name for parameter in function.definition.parameters]
                     position = place if isinstance(place, int) else names.index(place) if place in names else -1
                     yield parameter_key(function.file, function.index, position)

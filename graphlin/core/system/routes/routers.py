@@ -60,7 +60,7 @@ class Routers:
                 is_served = creates.is_served or bool(creates.program)
                 if step.site is None:
                     return Router("", prefixes, is_served)
-                self._context.evaluator.project.read_whole(step.site.file)
+                self._context.evaluator.project.whole(step.site.file)
                 key = f"{step.site.file.path}@{step.site.file.calls.index(step.site.call)}"
                 return Router(key, prefixes, is_served, own_prefix=self.prefix(step.site, creates.prefix))
             if step.site is not None and type(rule := STEPS.match(name)) is Groups:
@@ -86,7 +86,6 @@ class Routers:
                             yield Mount(origin, Router(self._member_key(base, name), (), False, False), router.key)
 
     def _member_key(self, cls: Class, name: str) -> str:
-        self._context.evaluator.project.read(cls.file, "definition", cls.definition.key)
         return f"{code_id(cls.file, cls.index)}.{name}"
 
     def prefix(self, site: Site, wanted: Argument | None) -> PartialString:

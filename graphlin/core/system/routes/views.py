@@ -94,7 +94,7 @@ def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Functi
     for cls in context.evaluator.members.lineage(viewset):
         if type(cls) is not Class:
             continue
-        context.evaluator.project.read_whole(cls.file)
+        context.evaluator.project.whole(cls.file)
         for index, method in enumerate(cls.file.definitions):
             function = Function(cls.file, index)
             for name, site in _decorators(function) if method.parent == cls.index else ():
@@ -145,7 +145,6 @@ def _decorators(function: Function) -> Iterator[tuple[str, Site | None]]:
 
 
 def _restriction(context: FileContext, view: Function) -> list[str]:
-    context.evaluator.project.read(view.file, "definition", view.definition.key)
     for name, site in _decorators(view):
         listed = (
             verbs_of(context, context.argument(site, Argument(0, "http_method_names")))

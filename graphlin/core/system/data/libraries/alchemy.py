@@ -64,8 +64,7 @@ def _table(subjects: Subjects, cls: Class, name: str) -> str:
     if any(base.startswith("sqlmodel") for base in bases):
         return name.lower() if "table=" in own else ""
     if rule is not None and rule.definition.name != f"{cls.definition.name}.__tablename__":
-        evaluator.project.read(rule.file, "calls", rule.definition.key)
-        called = [rule.file.calls[index].name for index in rule.definition.calls]
+        called = [call.name for call in evaluator.project.body(rule.file, rule.definition)]
         return _NAMED_AFTER_CLASS.get(called[0], snake)(name) if len(called) == 1 else snake(name) if called else name
     is_flask = any(base.endswith("SQLAlchemy().Model") for base in bases)
     return snake(name) if is_flask and _has_own_key(subjects, cls) else ""
@@ -76,8 +75,11 @@ def _has_own_key(subjects: Subjects, cls: Class) -> bool:
     members = subjects.context.evaluator.members
     for base in members.lineage(cls):
         if type(base) is Class:
-            subjects.context.evaluator.project.read_whole(base.file)
-            if any("primary_key" in (site.call.keywords or ()) for _, _, site in field_calls(base)):
+            subjects.context.evaluator.project.whole(base.file)
+            if any(
+                "primary_key" in (site.call.keywords or ())
+                for _, _, site in field_calls(subjects.context.evaluator.project, base)
+            ):
                 is_model = any(type(each) is Foreign and each.name.endswith(".Model") for each in members.lineage(base))
                 return base == cls or not is_model or "__abstract__" in (base.definition.members or ())
     return False
@@ -85,7 +87,7 @@ def _has_own_key(subjects: Subjects, cls: Class) -> bool:
 
 def _relationships(subjects: Subjects, cls: Class) -> Iterator[Association]:
     context = subjects.context
-    for name, binding, site in field_calls(cls):
+    for name, binding, site in field_calls(subjects.context.evaluator.project, cls):
         if site.call.name in ("relationship", "Relationship"):
             written = subjects.text(site, Argument(0))
             targets = subjects.of_argument(site, 0) or subjects.of(
@@ -95,7 +97,7 @@ def _relationships(subjects: Subjects, cls: Class) -> Iterator[Association]:
             through = subjects.of(context.argument(site, Argument(None, "secondary")))
             join = through[0].table if through else subjects.text(site, Argument(None, "secondary"))
             for link in (each for each in context.argument(site, Argument(None, "link_model")) if type(each) is Class):
-                context.evaluator.project.read_whole(link.file)
+                context.evaluator.project.whole(link.file)
                 join = _table(subjects, link, link.definition.name.rpartition(".")[2])
             yield Association(subjects.origin(cls, binding), subjects.key(cls), name, target, join)
 

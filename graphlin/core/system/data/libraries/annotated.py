@@ -19,7 +19,11 @@ def _has_join_table(kind: str, marks: dict[str, Site]) -> bool:
 def annotated_relations(subjects: Subjects) -> Iterator[Association]:
     file, evaluator = subjects.context.file, subjects.context.evaluator
     for cls in subjects.own_classes():
-        for field, indices in (cls.definition.members or {}).items() if cls.definition.decorators else ():
+        for field, indices in (
+            subjects.context.evaluator.project.members(cls.file, cls.definition).items()
+            if cls.definition.decorators
+            else ()
+        ):
             binding = file.bindings[indices[0]]
             marks = {file.calls[index].name: Site(file, file.calls[index]) for index in binding.decorators}
             for kind in sorted(marks.keys() & _RELATIONS) if field.isidentifier() else ():  # Not Lombok's accessors.

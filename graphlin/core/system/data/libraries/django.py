@@ -69,7 +69,7 @@ def _model(subjects: Subjects, cls: Class, has_permissions: bool) -> Iterator[ob
         yield Association(subjects.origin(cls), key, field, "", f"{{owner}}_{field}")
     for holder in members.lineage(cls):
         if type(holder) is Class and (holder == cls or _is_abstract(subjects, holder)):
-            for field, binding, site in field_calls(holder):
+            for field, binding, site in field_calls(subjects.context.evaluator.project, holder):
                 if site.call.name in _RELATIONS:
                     yield from _relation(subjects, cls, label, field, site, subjects.origin(holder, binding))
                 elif holder == cls:
@@ -81,7 +81,7 @@ def _model(subjects: Subjects, cls: Class, has_permissions: bool) -> Iterator[ob
 
 def _is_abstract(subjects: Subjects, cls: Class) -> bool:
     evaluator = subjects.context.evaluator
-    evaluator.project.read_whole(cls.file)
+    evaluator.project.whole(cls.file)
     metas = evaluator.members.own(cls, "Meta", cls) or ()
     return any(type(meta) is Class and "abstract" in (meta.definition.members or ()) for meta in metas)
 
@@ -117,7 +117,7 @@ def _app_label(subjects: Subjects, path: str) -> str:
     evaluator = subjects.context.evaluator
     home = re.sub(r"(^|/)models(/.*|\.py)$|(^|/)[^/]*$", "", path, count=1)
     if (apps := evaluator.project.file(f"{home}/apps.py".lstrip("/"))) is not None:
-        evaluator.project.read_whole(apps)
+        evaluator.project.whole(apps)
         for value in (binding.value for binding in apps.bindings):
             if type(value) is Defined and (label := subjects.member_text(Class(apps, value.definition), "label")):
                 return label

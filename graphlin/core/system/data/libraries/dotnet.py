@@ -41,7 +41,7 @@ def _entity_models(subjects: Subjects) -> Iterator[Model]:
         for table in (_IDENTITY.get(base.name.rpartition(".")[2]) for base in bases[1:2] if type(base) is Foreign):
             yield from (Model(subjects.origin(cls), subjects.key(cls), table),) if table else ()
         if any(type(base) is Foreign and base.name.endswith("DbContext") for base in bases):
-            for name, indices in (cls.definition.members or {}).items():
+            for name, indices in subjects.context.evaluator.project.members(cls.file, cls.definition).items():
                 for entity in subjects.of(_sets(context.evaluator.members.of(cls, name))):
                     yield Model(subjects.origin(cls, file.bindings[indices[0]]), entity.key, name, Naming.CONVENTION)
     for match in context.matches(_CONFIGURES):

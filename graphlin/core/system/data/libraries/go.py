@@ -42,7 +42,7 @@ def _gorm_models(subjects: Subjects) -> Iterator[Model | Association | Strategy]
 
 def _associations(subjects: Subjects, key: str, cls: Class) -> Iterator[Association]:
     file = cls.file
-    for field, indices in (cls.definition.members or {}).items():
+    for field, indices in subjects.context.evaluator.project.members(cls.file, cls.definition).items():
         binding = file.bindings[indices[0]]
         targets = subjects.of(subjects.context.evaluator.instances(file, binding.declared))
         tags = [

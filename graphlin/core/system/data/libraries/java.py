@@ -62,12 +62,11 @@ def _entities(subjects: Subjects, cls: Class) -> list[Subject]:
 
 
 def _declared_uses(subjects: Subjects, method: Function, entities: list[Subject]) -> list[tuple[Relation, Subject]]:
-    subjects.context.evaluator.project.read(method.file, "calls", method.definition.key)
     marks = _marks(method)
     if "Query" not in marks:
         return (
             []
-            if method.definition.calls and not marks
+            if subjects.context.evaluator.project.body(method.file, method.definition) and not marks
             else _by_name(method.definition.name.rpartition(".")[2], entities)
         )
     uses = [use for text in statement_texts(subjects.context, marks["Query"]) for use in table_uses(text)]

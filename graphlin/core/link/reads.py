@@ -1,0 +1,53 @@
+"""The parts of a file's facts that linking another file may read. `changes` tells whether an edit touched each.
+
+A part includes all that its indices lead to, such as the binding of an export and the signature of the function that
+it holds, but none of the other parts and no line numbers.
+"""
+
+from msgspec import Struct
+
+
+class _Read(Struct, frozen=True, array_like=True, tag=True, gc=False):
+    pass
+
+
+class Presence(_Read, frozen=True):
+    """That a file or a key of the index exists; and a file's language, namespace, settings and wildcard imports."""
+
+
+class WholeFile(_Read, frozen=True):
+    """Everything in the file, line numbers included."""
+
+
+class ExportOf(_Read, frozen=True):
+    """The bindings that the file exports under a name."""
+
+    name: str
+
+
+class StoresTo(_Read, frozen=True):
+    """The file's assignments to attributes of this name."""
+
+    name: str
+
+
+class MemberOf(_Read, frozen=True):
+    """One member of the definition with this key. With no name, all its members."""
+
+    definition: str
+    name: str | None
+
+
+class BodyOf(_Read, frozen=True):
+    """The calls that a definition's own body makes."""
+
+    definition: str
+
+
+class FlowsOf(_Read, frozen=True):
+    """The calls that a function's parameters reach."""
+
+    definition: str
+
+
+Read = Presence | WholeFile | ExportOf | StoresTo | MemberOf | BodyOf | FlowsOf

@@ -1,0 +1,79 @@
+"""Linking records every part of another file that it looks at. One that it did not would leave a stale edge."""
+
+import pytest
+
+from graphlin.core.link.dependents import Dependents
+from graphlin.core.link.project import ProjectFacts
+from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, StoresTo, WholeFile
+from graphlin.core.pipeline.linking import link
+from tests.extraction.cases import load_cases
+from tests.support.linking import facts_of
+
+
+def watched(value, on_use, on_key=None):
+    """A copy of a container that reports each use: of one key if it can tell, and otherwise of the whole."""
+
+    def reporting(name):
+        def method(self, *arguments):
+            on_key(arguments[0]) if on_key and name in ("get", "__getitem__", "__contains__") else on_use()
+            return getattr(type(value), name)(self, *arguments)
+
+        return method
+
+    names = ["__iter__", "__contains__", "__getitem__", "get", "items", "keys", "values", "index"]
+    return type("Watched", (type(value),), {name: reporting(name) for name in names if hasattr(value, name)})(value)
+
+
+def watch(file, used):
+    """Has each use of the file's tables add to `used` the reads of which any one would cover it."""
+
+    def uses(*reads):
+        used.add((file.path, (*reads, WholeFile())))
+
+    for each in file.definitions:
+        key, everything = each.key, MemberOf(each.key, None)
+        if each.members:
+            each.members = watched(
+                each.members,
+                lambda all=everything: uses(all),
+                lambda name, key=key, all=everything: uses(MemberOf(key, name), all),
+            )
+        each.calls = watched(each.calls, lambda key=key: uses(BodyOf(key)))
+        for parameter in each.parameters:
+            parameter.called_in = watched(parameter.called_in, lambda key=key: uses(FlowsOf(key)))
+            parameter.passed_in = watched(parameter.passed_in, lambda key=key: uses(FlowsOf(key)))
+    for table in ("definitions", "bindings", "calls"):
+        setattr(file, table, watched(getattr(file, table), uses, on_key=lambda index: None))
+    file.exports = watched(file.exports, uses, lambda name: uses(ExportOf(name)))
+    file.stores = watched(file.stores, uses, lambda name: uses(StoresTo(name)))
+
+
+def unrecorded_reads(files):
+    project, used, found = ProjectFacts("project"), set(), set()
+    for path, text in files.items():
+        if file := facts_of(path, text):
+            watch(file, used)
+            list(project.replace(path, file))
+    for path in project.facts:
+        used.clear()
+        outcome, dependents = link(project, path), Dependents()
+        assert "failed" not in (outcome.gaps.unparsed or "")
+        dependents.record(path, outcome.reads)
+        for subject, options in used:
+            recorded = dependents.reads(path, subject) if path in dependents.of(subject) else ()
+            if subject != path and set(options).isdisjoint(recorded):
+                found.add((path, subject, options[0]))
+    return found
+
+
+@pytest.mark.parametrize("case", [case for case in load_cases() if len(case.files) > 1], ids=lambda case: case.name)
+def test_every_look_into_another_file_is_recorded(case):
+    assert not unrecorded_reads(case.files)
+
+
+def test_a_look_that_bypasses_the_view_is_noticed(monkeypatch):
+    monkeypatch.setattr(
+        "graphlin.core.link.project.ProjectView.export", lambda self, file, name: file.exports.get(name)
+    )
+    files = {"lib.py": "def f(): ...\n", "app.py": "from lib import f\nf()\n"}
+    assert unrecorded_reads(files) == {("app.py", "lib.py", ExportOf("f"))}
