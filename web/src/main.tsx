@@ -6,10 +6,10 @@ import { createRoot } from "react-dom/client";
 import { isLive } from "./api/source";
 import { App } from "./chrome/App";
 import { listenToKeys } from "./chrome/keyboard";
-import { type Feature, features } from "./features/registry";
 import { loadFont } from "./layout/text";
 import { connect } from "./state/connection";
 import { startDrawing } from "./state/drawing";
+import { type Feature, features } from "./state/features";
 import { followLinks } from "./state/link";
 
 const found = import.meta.glob<Feature>("./features/*/index.tsx", { eager: true, import: "default" });

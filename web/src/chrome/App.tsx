@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
-import { features } from "../features/registry";
 import { MapView } from "../map/MapView";
 import { togglePanel } from "../state/actions";
+import { features } from "../state/features";
 import { setState, useStore } from "../state/store";
 import { Button } from "../ui/controls";
 import { Empty } from "./Empty";

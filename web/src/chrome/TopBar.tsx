@@ -1,8 +1,8 @@
 import { ChevronRight } from "lucide-react";
 import { useEffect } from "react";
 import { embedded } from "../api/embedded";
-import { features } from "../features/registry";
 import { focusOn, setLens, togglePanel } from "../state/actions";
+import { features } from "../state/features";
 import { useStore } from "../state/store";
 import { Button } from "../ui/controls";
 

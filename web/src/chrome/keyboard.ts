@@ -1,9 +1,9 @@
-import { features, type Shortcut } from "../features/registry";
 import type { Placed } from "../layout/arrange";
 import { centre, least, type Point } from "../layout/geometry";
 import { zoomBy } from "../map/camera";
 import { enter, fitAll, goUp, toggle } from "../state/actions";
 import { tidy } from "../state/drawing";
+import { features, type Shortcut } from "../state/features";
 import { getState, setView } from "../state/store";
 
 const DIRECTIONS: Record<string, Point> = {

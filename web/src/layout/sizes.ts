@@ -1,9 +1,9 @@
 // How much room each box and label takes. The map draws with the same figures.
 
 import type { Arrow, Box, Kind } from "../api/types";
-import { caveatsOf } from "../map/marks";
-import { forRecordedKinds } from "../map/recorded";
-import { technologyOf } from "../map/technology";
+import { caveatsOf } from "../notation/caveats";
+import { forRecordedKinds } from "../notation/recorded";
+import { technologyOf } from "../notation/technology";
 import type { Rect, Size } from "./geometry";
 import { abridged, type Type, textWidth } from "./text";
 

@@ -1,7 +1,7 @@
 // Boxes are sized from their text, so the typeface ships with the viewer and is loaded before any layout.
 
 import inter from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2?inline";
-import { visible } from "../ui/visible";
+import { visible } from "../notation/visible";
 
 export const FONT_FACE = `@font-face{font-family:"Graphlin Inter";font-weight:100 900;src:url(${inter})}`;
 const FAMILY = '"Graphlin Inter", Inter, system-ui, sans-serif';

@@ -1,9 +1,10 @@
 import { HEAD_LENGTH, type Route } from "../layout/route";
 import { countOf, LABEL_TYPE } from "../layout/sizes";
 import { abridged } from "../layout/text";
+import { caveatsOf } from "../notation/caveats";
 import { select } from "../state/actions";
 import type { Mark } from "../state/store";
-import { attributesOf, caveatsOf } from "./marks";
+import { attributesOf } from "./marks";
 import { Tag, tagWidth } from "./Tag";
 
 interface Props {

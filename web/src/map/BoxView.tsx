@@ -10,12 +10,13 @@ import {
   subtitleOf,
   titleOf,
 } from "../layout/sizes";
+import { caveatsOf } from "../notation/caveats";
+import { frameOutline, SHAPES } from "../notation/shapes";
+import { technologyOf } from "../notation/technology";
 import { enter, select, toggle } from "../state/actions";
 import type { Mark } from "../state/store";
-import { attributesOf, caveatsOf } from "./marks";
-import { frameOutline, SHAPES } from "./shapes";
+import { attributesOf } from "./marks";
 import { Tag, tagWidth } from "./Tag";
-import { technologyOf } from "./technology";
 import { useDrag } from "./useDrag";
 
 const SIGNS = { added: "+", removed: "−", modified: "~" } as const;

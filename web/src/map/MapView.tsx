@@ -1,10 +1,10 @@
 import { memo, useEffect, useMemo, useRef } from "react";
 import type { Arrow } from "../api/types";
-import { features } from "../features/registry";
 import type { Picture } from "../layout/arrange";
 import { lineage } from "../layout/levels";
 import { route } from "../layout/route";
 import { select } from "../state/actions";
+import { features } from "../state/features";
 import { useStore } from "../state/store";
 import { ArrowLabel, ArrowLine } from "./ArrowView";
 import { BoxView } from "./BoxView";

@@ -2,7 +2,7 @@
 
 import { isLive, source } from "../api/source";
 import type { Box, Lens } from "../api/types";
-import { features } from "../features/registry";
+import { features } from "./features";
 import { momentOf } from "./moment";
 import { getState, report, setState, setView } from "./store";
 

@@ -1,5 +1,5 @@
 import type { Moment } from "../api/types";
-import { features } from "../features/registry";
+import { features } from "./features";
 import type { State } from "./store";
 
 export function baselineOf(state: State) {

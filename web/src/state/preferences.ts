@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
-import type { Editor } from "../chrome/inspector/editors";
+import type { Editor } from "./editors";
 
 interface Preferences {
   theme: "system" | "light" | "dark";

@@ -3,7 +3,7 @@
 import type { LucideIcon } from "lucide-react";
 import { type ButtonHTMLAttributes, type ReactNode, useId } from "react";
 import type { Mention } from "../api/types";
-import { SHAPES } from "../map/shapes";
+import { SHAPES } from "../notation/shapes";
 import { reveal } from "../state/actions";
 
 interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {

@@ -1,7 +1,7 @@
 // All JSX compiles to these calls (see vite.config.ts), so no component can forget to make its text `visible`.
 
 import * as react from "react/jsx-runtime";
-import { visible } from "./visible";
+import { visible } from "../notation/visible";
 
 const shown = (value: unknown): unknown =>
   typeof value === "string" ? visible(value) : Array.isArray(value) ? value.map(shown) : value;

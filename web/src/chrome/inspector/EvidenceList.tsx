@@ -2,10 +2,10 @@ import { ChevronDown, ChevronRight, ExternalLink } from "lucide-react";
 import { useState } from "react";
 import { source } from "../../api/source";
 import type { Evidence, Excerpt } from "../../api/types";
+import { editorLink } from "../../state/editors";
 import { usePreferences } from "../../state/preferences";
 import { useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
-import { editorLink } from "./editors";
 import { highlight } from "./highlight";
 
 const REMARKS: Partial<Record<Excerpt["state"], string>> = {

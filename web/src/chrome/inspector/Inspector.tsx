@@ -2,10 +2,10 @@ import { ArrowLeft, ArrowRight, LogIn, Maximize2, Minimize2, X } from "lucide-re
 import type { ReactNode } from "react";
 import { isLive, source } from "../../api/source";
 import type { Arrow, Box, Change, Link, Provenance } from "../../api/types";
-import { features } from "../../features/registry";
 import type { Picture } from "../../layout/arrange";
 import { countOf } from "../../layout/sizes";
 import { enter, reveal, select, toggle } from "../../state/actions";
+import { features } from "../../state/features";
 import { useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, KindIcon, NodeRow, Section } from "../../ui/controls";

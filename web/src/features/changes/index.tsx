@@ -3,11 +3,11 @@ import { useState } from "react";
 import { post } from "../../api/daemon";
 import type { Change, Mention } from "../../api/types";
 import { togglePanel } from "../../state/actions";
+import { type Baseline, type Feature, features } from "../../state/features";
 import { baselineOf } from "../../state/moment";
 import { type State, setView, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, NodeRow, Section } from "../../ui/controls";
-import { type Baseline, type Feature, features } from "../registry";
 import { firstRevision, useReplay } from "../replay/state";
 
 interface Changes {

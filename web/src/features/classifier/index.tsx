@@ -4,9 +4,9 @@ import { useEffect, useState } from "react";
 import { post } from "../../api/daemon";
 import type { Arrow, Box } from "../../api/types";
 import { togglePanel } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { report, useStore } from "../../state/store";
 import { Section } from "../../ui/controls";
-import type { Feature } from "../registry";
 import { DecisionCard, words } from "./DecisionCard";
 import { classifierOf, type Decision } from "./types";
 

@@ -2,8 +2,8 @@ import "./demo.css";
 import type { Status } from "../../api/types";
 import { fitAll } from "../../state/actions";
 import { tidy } from "../../state/drawing";
+import type { Feature } from "../../state/features";
 import { getState, type State, useStore, watch } from "../../state/store";
-import type { Feature } from "../registry";
 
 interface Demo {
   caption: string;

@@ -1,7 +1,7 @@
 import { MoveRight, Play } from "lucide-react";
 import type { Arrow, Box } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
-import { RECORDED_ICONS } from "../../map/recorded";
+import { RECORDED_ICONS } from "../../notation/recorded";
 import { reveal, setLens } from "../../state/actions";
 import { Section } from "../../ui/controls";
 import { play } from "./player";

@@ -1,9 +1,9 @@
 import "./facts.css";
 import { BookMarked } from "lucide-react";
 import { setLens, togglePanel } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { useStore } from "../../state/store";
 import { Button } from "../../ui/controls";
-import type { Feature } from "../registry";
 import { FactPanel, open, RecordedSection } from "./FactList";
 import { FlowBar } from "./FlowBar";
 import { startPlayer } from "./player";

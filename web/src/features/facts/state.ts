@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import { get } from "../../api/daemon";
 import type { Evidence } from "../../api/types";
-import type { RecordedKind } from "../../map/recorded";
+import type { RecordedKind } from "../../notation/recorded";
 import { getState, report, watch } from "../../state/store";
 
 export interface Step {

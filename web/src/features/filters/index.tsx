@@ -1,9 +1,9 @@
 import { Funnel } from "lucide-react";
 import { RELATIONS } from "../../api/types";
 import { setLens } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { useStore } from "../../state/store";
 import { Check, Menu, Section } from "../../ui/controls";
-import type { Feature } from "../registry";
 
 function Filters() {
   const { files, tests, packages, tentative, hidden_relations: hidden } = useStore((state) => state.view.lens);

@@ -1,5 +1,5 @@
+import type { Feature } from "../../state/features";
 import { type State, setView, useStore } from "../../state/store";
-import type { Feature } from "../registry";
 
 const refOf = ({ view }: State) => view.since?.match(/^git:(.+)$/)?.[1] ?? "HEAD";
 

@@ -4,11 +4,11 @@ import { post } from "../../api/daemon";
 import { source } from "../../api/source";
 import type { Arrow, Box, Mention } from "../../api/types";
 import { groupBy } from "../../layout/geometry";
+import type { Feature } from "../../state/features";
 import { setMarks, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, NodeRow, plural, Section } from "../../ui/controls";
 import { boxesAround } from "../agents/state";
-import type { Feature } from "../registry";
 
 interface Dependents {
   listed: { node: Mention; distance: number }[];

@@ -1,7 +1,7 @@
 import { History, Pause, Play, SkipBack, SkipForward } from "lucide-react";
+import type { Feature } from "../../state/features";
 import { useStore } from "../../state/store";
 import { Button, clock, plural } from "../../ui/controls";
-import type { Feature } from "../registry";
 import { firstRevision, goTo, playOrPause, startReplay, stepBy, useReplay } from "./state";
 
 function Transport() {

@@ -4,9 +4,9 @@ import { post } from "../../api/daemon";
 import type { Arrow, Box, Evidence } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
 import { togglePanel } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { getState, type Mark, report, setMarks, watch } from "../../state/store";
 import { plural, Section } from "../../ui/controls";
-import type { Feature } from "../registry";
 
 interface Placed {
   violation: { rule: string; subject: string; severity: string; message: string; reason: string; evidence: Evidence[] };

@@ -1,8 +1,8 @@
 import { Download } from "lucide-react";
 import { embedded } from "../../api/embedded";
+import type { Feature } from "../../state/features";
 import { getState, report } from "../../state/store";
 import { Menu } from "../../ui/controls";
-import type { Feature } from "../registry";
 import { asPng, asSvg } from "./picture";
 
 const FORMATS = { svg: asSvg, png: asPng };

@@ -3,11 +3,11 @@ import { type KeyboardEvent, useState } from "react";
 import { source } from "../../api/source";
 import type { Mention } from "../../api/types";
 import { reveal } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { momentOf } from "../../state/moment";
 import { getState, report } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { KindIcon } from "../../ui/controls";
-import type { Feature } from "../registry";
 
 const field = () => document.getElementById("search");
 

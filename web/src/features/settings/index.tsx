@@ -1,10 +1,10 @@
 import { Settings2 } from "lucide-react";
-import { EDITORS } from "../../chrome/inspector/editors";
 import { shortcuts } from "../../chrome/keyboard";
 import { togglePanel } from "../../state/actions";
+import { EDITORS } from "../../state/editors";
+import type { Feature } from "../../state/features";
 import { usePreferences } from "../../state/preferences";
 import { Section } from "../../ui/controls";
-import type { Feature } from "../registry";
 
 const KEY_NAMES: Record<string, string> = {
   " ": "Space",

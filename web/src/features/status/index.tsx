@@ -1,7 +1,7 @@
 import { Unplug } from "lucide-react";
 import { togglePanel } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { type State, useStore } from "../../state/store";
-import type { Feature } from "../registry";
 import { StatusPanel } from "./StatusPanel";
 
 function condition({ connection, status, view }: State): string {

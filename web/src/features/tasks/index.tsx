@@ -1,9 +1,9 @@
 import "./tasks.css";
 import { ListChecks } from "lucide-react";
 import { togglePanel } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { useStore, watch } from "../../state/store";
 import { Button, Section } from "../../ui/controls";
-import type { Feature } from "../registry";
 import { Card } from "./Card";
 import { act, type Check, reload, useBoard } from "./state";
 

@@ -4,12 +4,12 @@ import { type CSSProperties, useLayoutEffect, useRef } from "react";
 import type { Call } from "../../api/types";
 import { groupBy } from "../../layout/geometry";
 import { reveal } from "../../state/actions";
+import type { Feature } from "../../state/features";
 import { usePreferences } from "../../state/preferences";
 import { setView, useStore } from "../../state/store";
 import { Button, clock } from "../../ui/controls";
 import { CATEGORY_ICONS, durationOf, NoAgents } from "../agents/ActivityList";
 import { useAgents } from "../agents/state";
-import type { Feature } from "../registry";
 import { useReplay } from "../replay/state";
 import { timeScale } from "./scale";
 

@@ -1,10 +1,10 @@
-// A feature is a folder here whose index.tsx exports a `Feature`. Adding one edits no other file.
+// How features plug in. A feature is a folder in `features/` whose index.tsx exports a `Feature`.
 
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Arrow, Box } from "../api/types";
 import type { Picture } from "../layout/arrange";
-import type { State } from "../state/store";
+import type { State } from "./store";
 
 export interface Baseline {
   id: string;
@@ -48,5 +48,5 @@ export interface Feature {
   shortcuts?: Shortcut[];
 }
 
-/** Filled once at start-up; features import the state, which imports this. */
+/** The features in use. `main.tsx` fills it at start-up, so that no lower floor imports a feature. */
 export const features: (Feature & { name: string })[] = [];
