@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import trio
 
-from graphlin.core.activity import ActivityLog, Event, hints, observe
+from graphlin.core.activity import ActivityLog, Event, hints
+from graphlin.core.hosts import observe
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.refresher import explain
 from graphlin.model.activity import Activity

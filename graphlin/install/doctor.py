@@ -6,16 +6,27 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal
 
 from attrs import frozen
 
+from graphlin.core.hosts import HOSTS
+from graphlin.core.hosts.descriptor import (
+    HookEntries,
+    Host,
+    InstallScope,
+    InstallTarget,
+    Machine,
+    OwnFile,
+    SettingsFile,
+)
+from graphlin.core.hosts.launch import HOOK_NAME, Launch, own_hooks
 from graphlin.daemon.client import DaemonGone, recorded_daemon
+from graphlin.install.editor import value_at
 from graphlin.install.files import read_text
-from graphlin.install.hosts import HOSTS
-from graphlin.install.launch import HOOK_NAME, Launch
-from graphlin.install.plan import Plan
-from graphlin.install.targets import Hooks, Host, OwnFile, Scope, Settings, Target, hooks_in
+from graphlin.install.machine import LocalMachine
+from graphlin.install.plan import InstallPlan
 from graphlin.model.errors import UserError
 from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
@@ -70,16 +81,17 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
     def finding(check: str, level: Literal["ok", "note", "problem"], message: str, remedy: str | None) -> Finding:
         return Finding(check, level, f"{host.title}: {message}", remedy, host.name)
 
-    commands: dict[Scope, list[list[str]]] = {}
+    machine = LocalMachine(project)
+    commands: dict[InstallScope, list[list[str]]] = {}
     for scope in host.scopes:
-        targets = host.targets(scope, project.root, Launch())
+        targets = host.targets(scope, Launch(), machine)
         try:
-            Plan(project).uninstall(targets)
-            commands[scope] = [command for target in targets for command in _hook_commands(target)]
+            InstallPlan(project).uninstall(targets)
+            commands[scope] = [command for target in targets for command in _hook_commands(target, machine)]
         except UserError as error:
             cause, _, remedy = str(error).rpartition("; ")
             yield finding("settings", "problem", cause, remedy)
-    if not any(commands.values()) and not host.has_hook_elsewhere(project.root):
+    if not any(commands.values()) and not host.has_hook_elsewhere(machine):
         if shutil.which(host.name) or shutil.which(f"{host.name}-cli"):
             yield finding("hook", "note", "is on this machine, with no hook", f"run `graphlin install {host.name}`")
         return
@@ -88,7 +100,7 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
         yield finding("hook", "problem", fault, f"run `graphlin install {host.name} --scope {scope}`")
     if not faults:
         yield finding("hook", "ok", "the hook is installed", None)
-    obstacles = host.obstacles(project.root)
+    obstacles = host.obstacles(machine)
     for obstacle in obstacles:
         yield finding("trust", "problem", obstacle.cause, obstacle.remedy)
     if heard is not None and host.name in heard:
@@ -98,13 +110,14 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
         yield finding("events", "note" if heard else "problem", "no event has been seen yet", remedy)
 
 
-def _hook_commands(target: Target) -> list[list[str]]:
+def _hook_commands(target: InstallTarget, machine: Machine) -> list[list[str]]:
     """The words of each hook command that the file holds now."""
     if isinstance(target, OwnFile):
         with suppress(ValueError):
-            return list(_commands_in(json.loads(read_text(target.path) or "{}")))
-    elif isinstance(target, Settings) and any(isinstance(entry, Hooks) for entry in target.entries):
-        return list(_commands_in(hooks_in(target.path, target.syntax)))
+            return list(_commands_in(json.loads(read_text(Path(target.path)) or "{}")))
+    elif isinstance(target, SettingsFile) and any(isinstance(entry, HookEntries) for entry in target.entries):
+        hooks = machine.setting(target.path, target.format, "hooks")
+        return list(_commands_in([value_at(hooks, path) for path in own_hooks(hooks)]))
     return []
 
 

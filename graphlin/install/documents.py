@@ -5,10 +5,13 @@ import re
 import tomllib
 from typing import Any
 
+import tomlkit
 import yaml
 from attrs import frozen
 
-from graphlin.install.syntax import Container, Key, KeyPath, json_container, without_comments, yaml_container
+from graphlin.core.hosts.descriptor import FileFormat
+from graphlin.core.hosts.launch import KeyPath
+from graphlin.install.syntax import Container, Key, json_container, without_comments, yaml_container
 
 PARSE_ERRORS = (ValueError, yaml.YAMLError, RecursionError)
 
@@ -84,6 +87,21 @@ class Toml:
 
 
 Syntax = Json | Yaml | Toml
+SYNTAXES: dict[FileFormat, Syntax] = {
+    FileFormat.JSON: Json(),
+    FileFormat.JSON_WITH_COMMENTS: Json(allows_comments=True),
+    FileFormat.TOML: Toml(),
+    FileFormat.YAML: Yaml(),
+}
+
+
+def file_text(path: str, content: Any) -> str:
+    """Write out a whole file's content in the format that its suffix names. Text stays as it is."""
+    if isinstance(content, str):
+        return content
+    if path.endswith(".toml"):
+        return tomlkit.dumps(content)
+    return yaml.safe_dump(content, sort_keys=False) if path.endswith(".yaml") else json.dumps(content, indent=2) + "\n"
 
 
 def _add_in_brackets(text: str, container: Container, key: Key, value: object, unit: str | None) -> str:

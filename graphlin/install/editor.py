@@ -4,8 +4,8 @@ import json
 from copy import deepcopy
 from typing import Any
 
+from graphlin.core.hosts.launch import KeyPath
 from graphlin.install.documents import PARSE_ERRORS, Syntax, Toml
-from graphlin.install.syntax import KeyPath
 
 _HAS_COMMENTS = "#"
 

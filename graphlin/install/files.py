@@ -5,13 +5,10 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from attrs import define, field
 
-from graphlin.install.documents import PARSE_ERRORS, Syntax
-from graphlin.install.editor import value_at
 from graphlin.model.errors import UserError
 
 BOM = "\ufeff"
@@ -48,13 +45,6 @@ def read_text(path: Path) -> str | None:
         raise UserError(f"{path} is not UTF-8; save it as UTF-8, and try again") from None
     except OSError as error:
         raise UserError(f"Cannot read {path} ({error.strerror}); mend that, and try again") from None
-
-
-def setting(path: Path, syntax: Syntax, *keys: str) -> Any:
-    """One value of a settings file, or None if it is absent or the file is damaged."""
-    with suppress(UserError, *PARSE_ERRORS):
-        return value_at(syntax.load((read_text(path) or "").removeprefix(BOM)), keys)
-    return None
 
 
 def write_text(path: Path, text: str) -> None:

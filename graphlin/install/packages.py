@@ -1,75 +1,49 @@
-"""Each host's native package, generated from one source."""
+"""Writes each host's plugin package, and a portable one, into a folder."""
 
-import json
-from collections.abc import Mapping
+import shlex
+from pathlib import Path
+from posixpath import normpath
 
-from graphlin.install.hosts import claude, codex, gemini, hermes
-from graphlin.install.launch import NAME, Launch
-from graphlin.install.source import MANIFEST, skills
+from graphlin.core.hosts import HOSTS
+from graphlin.core.hosts.descriptor import Machine, PluginPackage
+from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
+from graphlin.install.documents import file_text
+from graphlin.install.machine import LocalMachine, this_installation
+from graphlin.model.errors import UserError
+from graphlin.worktree.project import Project
 
-_AUTHOR = {"name": "Graphlin"}
 _SCHEMAS = "https://agent-plugins.org/schemas/1.0.0"
-
-Files = Mapping[str, object]
-"""Text, or a value to be written as JSON, by path."""
+_SIGN_OF_OUR_FOLDER = "portable/skills/open-map/SKILL.md"
 
 
-def packages(launch: Launch) -> dict[str, str]:
-    """The text of every file, by its path below the output folder."""
-    folders = {
-        "": _marketplace(),
-        "plugin/": _with_skills(_plugin(launch)),
-        "gemini/": _with_skills(_gemini_extension(launch)),
-        f"hermes/{NAME}/": _with_skills(hermes.plugin(launch)),
-        "portable/": _with_skills(_portable(launch)),
-    }
-    return {
-        folder + path: content if isinstance(content, str) else json.dumps(content, indent=2) + "\n"
-        for folder, files in folders.items()
-        for path, content in files.items()
-    }
+def write_packages(project: Project, folder: Path, *, shareable: bool) -> str:
+    """Write every package below `folder`, and return the lines that say how to install each."""
+    launch, machine = Launch() if shareable else this_installation(project), LocalMachine(project)
+    packages = {host.title: host.package for host in HOSTS.values() if host.package} | {"Others": _PORTABLE}
+    skills = {f"skills/{skill.name}/SKILL.md": skill.text for skill in machine.skills()}
+    try:
+        if folder.exists() and any(folder.iterdir()) and not (folder / _SIGN_OF_OUR_FOLDER).exists():
+            raise UserError(f"{folder} holds other files; give a new or empty folder")
+        for package in packages.values():
+            for path, content in {**package.files(launch, machine), **skills}.items():
+                file = folder / normpath(f"{package.folder}/{path}")
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(file_text(path, content), encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"Cannot write {error.filename} ({error.strerror}); give another folder") from None
+    quoted = shlex.quote(str(folder))
+    return "\n".join(f"  {title:<12} {package.usage.format(quoted)}" for title, package in packages.items())
 
 
-def _with_skills(files: Files) -> Files:
-    return {**files, **{f"skills/{skill.name}/SKILL.md": skill.text for skill in skills()}}
-
-
-def _marketplace() -> Files:
-    """Codex reads Claude Code's marketplace too."""
-    listing = {"name": NAME, "owner": _AUTHOR, "description": MANIFEST["description"]}
-    return {".claude-plugin/marketplace.json": {**listing, "plugins": [{"name": NAME, "source": "./plugin"}]}}
-
-
-def _plugin(launch: Launch) -> Files:
-    """One folder with a manifest for each host, so that each one's hook says which host it is."""
-    return {
-        ".claude-plugin/plugin.json": {**MANIFEST, "author": _AUTHOR},
-        "hooks/hooks.json": {"hooks": claude.hooks(launch)},
-        ".mcp.json": {"mcpServers": {NAME: launch.server()}},
-        ".codex-plugin/plugin.json": {**MANIFEST, "hooks": "./codex/hooks.json", "mcpServers": "./codex/mcp.json"},
-        "codex/hooks.json": {"hooks": codex.hooks(launch)},
-        "codex/mcp.json": {"mcpServers": {NAME: codex.server(launch)}},
-    }
-
-
-def _gemini_extension(launch: Launch) -> Files:
-    commands = {
-        f"commands/{NAME}/{skill.name}.toml": (
-            f"description = {json.dumps(skill.description)}\nprompt = {json.dumps(skill.instructions)}\n"
-        )
-        for skill in skills()
-    }
-    return {
-        "gemini-extension.json": {**MANIFEST, "mcpServers": {NAME: launch.server()}},
-        "hooks/hooks.json": {"hooks": gemini.hooks(launch)},
-        **commands,
-    }
-
-
-def _portable(launch: Launch) -> Files:
-    """The Agent Plugins format. It has no hooks, takes no path to a command, and starts that in its own folder."""
+def _portable(launch: Launch, machine: Machine) -> dict[str, object]:
+    # The format has no hooks, takes no path to a command, and starts the command in the package's own folder.
     server = {"type": "stdio", **launch.server(), "command": NAME, "args": ["mcp", "--no-project"]}
     return {
         "plugin.json": {"$schema": f"{_SCHEMAS}/plugin.schema.json", **MANIFEST},
         "mcp.json": {"$schema": f"{_SCHEMAS}/mcp.schema.json", "mcpServers": {NAME: server}},
     }
+
+
+_PORTABLE = PluginPackage(
+    "portable", _portable, "{0}/portable holds the skills and the MCP server, in the Agent Plugins format"
+)

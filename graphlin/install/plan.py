@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,10 +10,16 @@ import msgspec
 import yaml
 from attrs import frozen
 
-from graphlin.install.documents import PARSE_ERRORS
+from graphlin.core.hosts.descriptor import (
+    InstallTarget,
+    OwnFile,
+    SettingsEntry,
+    SettingsFile,
+)
+from graphlin.install.documents import PARSE_ERRORS, SYNTAXES, file_text
 from graphlin.install.editor import Editor, Uneditable
+from graphlin.install.entries import add_entry, remove_entry
 from graphlin.install.files import BOM, read_receipt, read_text, write_text
-from graphlin.install.targets import OwnFile, Settings, Target
 from graphlin.model.errors import UserError
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import Project
@@ -31,7 +37,7 @@ class Change:
     what: tuple[str, ...]
 
 
-class Plan:
+class InstallPlan:
     def __init__(self, project: Project) -> None:
         self._root = project.root
         self._key = project.key
@@ -45,26 +51,25 @@ class Plan:
     def changes(self) -> list[Change]:
         return [change for change in self._changes.values() if change.before != change.after]
 
-    def install(self, targets: Iterable[Target]) -> None:
+    def install(self, targets: Iterable[InstallTarget]) -> None:
         for target in targets:
-            is_new = self._text(target.path) is None
+            path = Path(target.path)
+            is_new = self._text(path) is None
             if isinstance(target, OwnFile):
-                self._set(target.path, target.text, "Graphlin's own file")
+                self._set(path, file_text(target.path, target.content), "Graphlin's own file")
             else:
-                self._edit(target, adding=True)
+                self._edit(target, add_entry)
             if is_new:
-                self._receipt.created |= {
-                    str(path) for path in (target.path, *target.path.parents) if not path.exists()
-                }
-                self._exclude(target.path, adding=True)
+                self._receipt.created |= {str(made) for made in (path, *path.parents) if not made.exists()}
+                self._exclude(path, adding=True)
 
-    def uninstall(self, targets: Iterable[Target]) -> None:
+    def uninstall(self, targets: Iterable[InstallTarget]) -> None:
         for target in targets:
             if isinstance(target, OwnFile):
-                self._set(target.path, None, "Graphlin's own file")
+                self._set(Path(target.path), None, "Graphlin's own file")
             else:
-                self._edit(target, adding=False)
-            self._exclude(target.path, adding=False)
+                self._edit(target, remove_entry)
+            self._exclude(Path(target.path), adding=False)
 
     def apply(self) -> None:
         if not (changes := self.changes):
@@ -84,18 +89,14 @@ class Plan:
                     self._put(change.path, change.before)
             raise UserError(f"Cannot write {error.filename} ({error.strerror}); mend that, and try again") from None
 
-    def _edit(self, settings: Settings, *, adding: bool) -> None:
-        path = settings.path
+    def _edit(self, settings: SettingsFile, edit: Callable[[Editor, SettingsEntry], None]) -> None:
+        path = Path(settings.path)
         text = self._text(path) or ""
         try:
-            editor = Editor(settings.syntax, text.removeprefix(BOM), self._receipt.blanks.get(str(path), {}))
+            editor = Editor(SYNTAXES[settings.format], text.removeprefix(BOM), self._receipt.blanks.get(str(path), {}))
             for entry in settings.entries:
                 before = editor.text
-                if adding:
-                    entry.add(editor)
-                else:
-                    for found in reversed(entry.found(editor.data)):
-                        editor.remove(found)
+                edit(editor, entry)
                 if editor.text != before:
                     is_gone = not editor.text.strip("{} \r\n") and str(path) in self._receipt.created
                     self._set(path, None if is_gone else BOM * text.startswith(BOM) + editor.text, str(entry))

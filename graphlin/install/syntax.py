@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 from attrs import frozen
 
+from graphlin.core.hosts.launch import KeyPath
+
 Key = str | int
-KeyPath = tuple[Key, ...]
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\r\n]*+|/\*.*?\*/', re.DOTALL)
 _BETWEEN = re.compile(r"[\s,:]*+")

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphlin.core.activity import ActivityLog, observe
-from graphlin.core.activity.hosts import claude, codex, gemini, hermes, kiro
+from graphlin.core.activity import ActivityLog
 from graphlin.core.activity.shell import classify_command
+from graphlin.core.hosts import claude, codex, gemini, hermes, kiro, observe
 from graphlin.model.wire import converter
 
 HOOKS = {

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphlin.core.activity import ActivityLog, hints, observe
+from graphlin.core.activity import ActivityLog, hints
 from graphlin.core.activity.log import MAX_CALL_BYTES, SILENCE_SECONDS
+from graphlin.core.hosts import observe
 from graphlin.model.wire import converter
 
 

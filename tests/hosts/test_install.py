@@ -11,11 +11,11 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graphlin.core.hosts import HOSTS
+from graphlin.core.hosts.descriptor import InstallScope
 from graphlin.install.connect import plan_install, plan_uninstall
 from graphlin.install.documents import Json, Yaml
 from graphlin.install.editor import Editor
-from graphlin.install.hosts import HOSTS
-from graphlin.install.targets import Scope
 from graphlin.model.errors import UserError
 from tests.support.daemon import wait_for
 from tests.support.project import ScratchProject
@@ -158,7 +158,7 @@ def test_entries_of_an_installation_that_moved_are_reported_and_replaced(project
 
 def test_a_server_that_the_user_named_graphlin_is_theirs(project, machine):
     file = save(machine / "home/.claude.json", text := '{"mcpServers": {"graphlin": {"command": "uvx"}}}')
-    install(project, "claude", Scope.USER)
+    install(project, "claude", InstallScope.USER)
     uninstall(project, "claude")
     assert file.read_text() == text
 
@@ -199,7 +199,7 @@ def test_the_users_link_is_followed_but_a_repositorys_is_not(project, machine):
     real = save(machine / "elsewhere/settings.json", "{}")
     (project.root / ".gemini").symlink_to(real.parent)
     with pytest.raises(UserError, match="leads out of the project"):
-        install(project, "gemini", Scope.PROJECT)
+        install(project, "gemini", InstallScope.PROJECT)
     (machine / "home/.gemini").mkdir()
     (link := machine / "home/.gemini/settings.json").symlink_to(real)
     install(project, "gemini")

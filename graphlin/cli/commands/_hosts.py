@@ -4,18 +4,19 @@ from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
 from graphlin.cli.output import emit
+from graphlin.core.hosts import HOSTS
 
 if TYPE_CHECKING:
-    from graphlin.install.plan import Plan
+    from graphlin.install.plan import InstallPlan
 
 
 def add_host_arguments(parser: ArgumentParser, default_scope: str) -> None:
-    parser.add_argument("host", choices=("claude", "codex", "gemini", "hermes", "kiro"))
+    parser.add_argument("host", choices=list(HOSTS))
     parser.add_argument("--scope", choices=("project", "user"), help=f"this project or all of yours ({default_scope})")
     parser.add_argument("--dry-run", action="store_true", help="show the changes without making them")
 
 
-def carry_out(plan: "Plan", sign: str, dry_run: bool) -> None:
+def carry_out(plan: "InstallPlan", sign: str, dry_run: bool) -> None:
     """Shows Graphlin's entries only: the lines around them may hold keys."""
     if not dry_run:
         plan.apply()

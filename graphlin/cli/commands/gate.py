@@ -11,23 +11,26 @@ from contextlib import suppress
 from pathlib import Path
 
 from graphlin.cli.output import emit_json
-from graphlin.core.govern.stops import ANSWER_WITHIN_S, STOP_EVENTS, read_stop
+from graphlin.core.hosts import HOSTS
+from graphlin.core.hosts.launch import GATE_ANSWERS_WITHIN_S
 from graphlin.daemon.client import running_daemon
 from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project, repository_root
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("host", choices=list(STOP_EVENTS))
+    parser.add_argument("host", choices=[name for name, host in HOSTS.items() if host.gate])
 
 
 def run(project: Project, args: Namespace) -> None:
+    host = HOSTS[args.host]
     with suppress(UserError, OSError, ValueError, RecursionError):
-        stop = read_stop(args.host, sys.stdin.buffer.read())
+        stop = host.read_stop(sys.stdin.buffer.read())
         daemons = (running_daemon(project._replace(root=root)) for root in _roots(project, "project" in args))
         daemon = next(filter(None, daemons), None) if stop else None
-        if daemon and (reason := json.loads(daemon.request("/api/gate", stop, ANSWER_WITHIN_S))["reason"]):
-            emit_json({"decision": "block", "reason": reason})
+        reason = daemon and json.loads(daemon.request("/api/gate", stop, GATE_ANSWERS_WITHIN_S))["reason"]
+        if reason and host.gate:
+            emit_json(host.gate.refusal(reason))
 
 
 def _roots(project: Project, is_named: bool) -> list[Path]:

@@ -7,11 +7,14 @@ from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.commands._hosts import add_host_arguments, carry_out
 from graphlin.cli.output import emit
+from graphlin.core.hosts import HOSTS
+from graphlin.core.hosts.descriptor import InstallScope
 from graphlin.worktree.project import Project
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_host_arguments(parser, "default: project for claude and kiro, user for the others")
+    by_project = " and ".join(name for name, host in HOSTS.items() if host.scopes[0] is InstallScope.PROJECT)
+    add_host_arguments(parser, f"default: project for {by_project}, user for the others")
     parser.add_argument("--no-mcp", action="store_true", help="add the hook alone, so the model sees nothing new")
     parser.add_argument(
         "--gate", action="store_true", help="send the agent back if it stops with a rule broken or a task unverified"
@@ -20,12 +23,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(project: Project, args: Namespace) -> None:
     from graphlin.install.connect import plan_install
-    from graphlin.install.hosts import HOSTS
-    from graphlin.install.targets import Scope
 
     host = HOSTS[args.host]
     plan = plan_install(
-        project, host, args.scope and Scope(args.scope), with_server=not args.no_mcp, with_gate=args.gate
+        project, host, args.scope and InstallScope(args.scope), with_server=not args.no_mcp, with_gate=args.gate
     )
     carry_out(plan, "+", args.dry_run)
     if not plan.changes:

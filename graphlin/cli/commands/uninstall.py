@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.commands._hosts import add_host_arguments, carry_out
 from graphlin.cli.output import emit, say
+from graphlin.core.hosts import HOSTS
+from graphlin.core.hosts.descriptor import InstallScope
 from graphlin.worktree.project import Project
 
 
@@ -13,11 +15,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(project: Project, args: Namespace) -> None:
     from graphlin.install.connect import plan_uninstall
-    from graphlin.install.hosts import HOSTS
-    from graphlin.install.targets import Scope
 
     host = HOSTS[args.host]
-    plan = plan_uninstall(project, host, args.scope and Scope(args.scope))
+    plan = plan_uninstall(project, host, args.scope and InstallScope(args.scope))
     carry_out(plan, "-", args.dry_run)
     for path in plan.tracked:
         say(f"git tracks {path}, so it is left alone; remove Graphlin's entries from it by hand")

@@ -2,6 +2,5 @@
 
 from graphlin.core.activity.events import Event, Hints, hints
 from graphlin.core.activity.log import ActivityLog
-from graphlin.core.activity.observe import observe
 
-__all__ = ["ActivityLog", "Event", "Hints", "hints", "observe"]
+__all__ = ["ActivityLog", "Event", "Hints", "hints"]

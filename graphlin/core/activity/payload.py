@@ -26,6 +26,10 @@ class Fields:
 
     value: object
 
+    @classmethod
+    def parse(cls, payload: bytes) -> "Fields":
+        return cls(json.loads(payload.decode("utf-8-sig", errors="replace")))
+
     def __getitem__(self, key: str) -> "Fields":
         return Fields(self.value.get(key) if isinstance(self.value, dict) else None)
 
@@ -36,6 +40,9 @@ class Fields:
     def each(self, key: str) -> "list[Fields]":
         found = self[key].value
         return [Fields(item) for item in found] if isinstance(found, list) else []
+
+    def members(self) -> "dict[str, Fields]":
+        return {key: self[key] for key in self.value} if isinstance(self.value, dict) else {}
 
 
 @frozen

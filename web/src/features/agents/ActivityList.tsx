@@ -18,7 +18,7 @@ export function durationOf({ started_at, ended_at }: Pick<Call, "started_at" | "
 export function NoAgents() {
   return (
     <>
-      No agent seen yet. Run <code>graphlin install claude</code> (or codex, gemini, hermes, kiro), then start one here.
+      No agent seen yet. Run <code>graphlin install claude</code> (or name another host), then start one here.
     </>
   );
 }

@@ -1,6 +1,7 @@
-"""Claude Code."""
+"""The descriptor of Claude Code."""
 
 import re
+from typing import Any
 
 from attrs import evolve
 
@@ -14,6 +15,20 @@ from graphlin.core.activity.events import (
     Unknown,
 )
 from graphlin.core.activity.payload import Fields, Payload, ToolTable, tool_use, turn_key
+from graphlin.core.hosts.descriptor import (
+    FileFormat,
+    HookEntries,
+    Host,
+    InstallScope,
+    InstallTarget,
+    Machine,
+    Obstacle,
+    PluginPackage,
+    ServerEntry,
+    SettingsFile,
+    StopGate,
+)
+from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
 from graphlin.model.activity import Category, Outcome
 
 # Never WorktreeCreate: a hook there must make the worktree itself, so a silent one breaks `claude --worktree`.
@@ -31,6 +46,7 @@ HOOKS = (
     "StopFailure",
     "SessionEnd",
 )
+_GATE = StopGate("Stop")
 _NO_ACTIVITY = frozenset(
     {
         "InstructionsLoaded",
@@ -67,7 +83,7 @@ _REPLIES = [
 ]
 
 
-def events(payload: Payload) -> list[Event]:
+def _events(payload: Payload) -> list[Event]:
     fields, actor = payload.fields, payload.actor()
     match payload.event_name:
         case "SessionStart" | "SubagentStart":
@@ -102,3 +118,69 @@ def _call(payload: Payload, call: Fields, outcome: Outcome) -> CallSeen:
 def _replied(call: Fields) -> Outcome:
     reply = call.text("tool_response")
     return next((outcome for pattern, outcome in _REPLIES if pattern.match(reply)), Outcome.UNRESOLVED)
+
+
+def _hooks(launch: Launch) -> dict[str, list[Any]]:
+    return launch.hooks("claude", HOOKS, _GATE.event)
+
+
+def _settings_files(root: str, machine: Machine) -> list[str]:
+    """List the files that Claude Code reads its settings from. Each overrides those before it."""
+    user = machine.home("CLAUDE_CONFIG_DIR", ".claude")
+    return [f"{user}/settings.json", f"{root}/.claude/settings.json", f"{root}/.claude/settings.local.json"]
+
+
+def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
+    user, _, local = _settings_files(machine.root, machine)
+    # The main checkout's entry in `.claude.json` serves every worktree of the repository, as its local settings do.
+    table = ("mcpServers",) if scope is InstallScope.USER else ("projects", machine.main_checkout(), "mcpServers")
+    server = ServerEntry(table, {"type": "stdio", **launch.server()})
+    return [
+        SettingsFile(user if scope is InstallScope.USER else local, FileFormat.JSON, (HookEntries(_hooks(launch)),)),
+        SettingsFile(f"{machine.home('CLAUDE_CONFIG_DIR')}/.claude.json", FileFormat.JSON, (server,)),
+    ]
+
+
+def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
+    author = {"name": "Graphlin"}
+    listing = {"name": NAME, "owner": author, "description": MANIFEST["description"]}
+    return {
+        "../.claude-plugin/marketplace.json": {**listing, "plugins": [{"name": NAME, "source": "./plugin"}]},
+        ".claude-plugin/plugin.json": {**MANIFEST, "author": author},
+        "hooks/hooks.json": {"hooks": _hooks(launch)},
+        ".mcp.json": {"mcpServers": {NAME: launch.server()}},
+    }
+
+
+def _has_hook_elsewhere(machine: Machine) -> bool:
+    shared = _settings_files(machine.main_checkout(), machine)[-1]
+    if list(own_hooks(machine.setting(shared, FileFormat.JSON, "hooks"))):
+        return True
+    enabled: dict[str, Any] = {}
+    for file in _settings_files(machine.root, machine):
+        plugins = machine.setting(file, FileFormat.JSON, "enabledPlugins")
+        enabled |= plugins if isinstance(plugins, dict) else {}
+    return any(on and name.startswith(f"{NAME}@") for name, on in enabled.items())
+
+
+def _obstacles(machine: Machine) -> list[Obstacle]:
+    for file in reversed(_settings_files(machine.root, machine)):
+        if (disabled := machine.setting(file, FileFormat.JSON, "disableAllHooks")) is not None:
+            return [Obstacle("all hooks are turned off", f"remove `disableAllHooks` from {file}")] if disabled else []
+    return []
+
+
+HOST = Host(
+    name="claude",
+    title="Claude Code",
+    events=_events,
+    scopes=(InstallScope.PROJECT, InstallScope.USER),
+    targets=_targets,
+    next_step="Start a new Claude Code session here, and trust the folder if it asks.",
+    gate=_GATE,
+    package=PluginPackage(
+        "plugin", _plugin, "claude plugin marketplace add {0} && claude plugin install graphlin@graphlin"
+    ),
+    has_hook_elsewhere=_has_hook_elsewhere,
+    obstacles=_obstacles,
+)

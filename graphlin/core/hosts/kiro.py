@@ -1,10 +1,22 @@
-"""Kiro, from its documentation. Its calls have no id, and its events may have no session."""
+"""The descriptor of Kiro, written from its documentation. Its calls have no id, and its events may have no session."""
 
 from graphlin.core.activity.events import AgentStarted, Event, TurnEnded, TurnStarted, Unknown
 from graphlin.core.activity.payload import Fields, Payload, ToolTable, Use, tool_use
+from graphlin.core.hosts.descriptor import (
+    FileFormat,
+    Host,
+    InstallScope,
+    InstallTarget,
+    Machine,
+    OwnFile,
+    ServerEntry,
+    SettingsFile,
+)
+from graphlin.core.hosts.launch import HOOK_TIMEOUT_S, NAME, Launch
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+_VERSION_2_HOOKS = ("agentSpawn", "userPromptSubmit", "preToolUse", "postToolUse", "stop")
 _READS = frozenset({"fs_read", "read"})
 _TOOLS: ToolTable = {
     **dict.fromkeys(("fs_write", "write", "fs_append", "str_replace"), (Category.EDIT, "path")),
@@ -14,7 +26,7 @@ _TOOLS: ToolTable = {
 }
 
 
-def events(payload: Payload) -> list[Event]:
+def _events(payload: Payload) -> list[Event]:
     fields, actor = payload.fields, payload.actor()
     # Version 2 starts the names with a small letter, version 3 with a capital.
     match payload.event_name.lower():
@@ -44,3 +56,33 @@ def _outcome(response: Fields) -> Outcome:
         return Outcome.UNRESOLVED
     bad_exit = any(result["exit_status"].value not in (None, 0, "0") for result in response.each("result"))
     return Outcome.SUCCEEDED if response["success"].value and not bad_exit else Outcome.FAILED
+
+
+def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
+    """Give a file of hooks for CLI 3 and the IDE, an agent that holds them for CLI 2, and the MCP server."""
+    command, folder = launch.hook_command("kiro"), f"{machine.root}/.kiro"
+    action = {"action": {"type": "command", "command": command}, "timeout": HOOK_TIMEOUT_S}
+    hooks = {"version": "v1", "hooks": [{"name": f"{NAME}-{event}", "trigger": event, **action} for event in HOOKS]}
+    agent = {
+        "name": NAME,
+        "description": "Kiro with every tool, watched by Graphlin",
+        "tools": ["*"],
+        "includeMcpJson": True,
+        "hooks": {event: [{"command": command, "timeout_ms": HOOK_TIMEOUT_S * 1000}] for event in _VERSION_2_HOOKS},
+    }
+    server = ServerEntry(("mcpServers",), launch.server())
+    return [
+        OwnFile(f"{folder}/hooks/{NAME}.json", hooks),
+        OwnFile(f"{folder}/agents/{NAME}.json", agent),
+        SettingsFile(f"{folder}/settings/mcp.json", FileFormat.JSON_WITH_COMMENTS, (server,)),
+    ]
+
+
+HOST = Host(
+    name="kiro",
+    title="Kiro",
+    events=_events,
+    scopes=(InstallScope.PROJECT,),
+    targets=_targets,
+    next_step=f"Start a new Kiro session here. With CLI 2, run `kiro-cli chat --agent {NAME}`.",
+)

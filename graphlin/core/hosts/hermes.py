@@ -1,4 +1,4 @@
-"""Hermes Agent. A subagent runs as a session of its own, which its parent's events name."""
+"""The descriptor of Hermes Agent. A subagent runs as a session of its own, which its parent's events name."""
 
 import json
 from contextlib import suppress
@@ -7,6 +7,21 @@ from attrs import evolve
 
 from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown
 from graphlin.core.activity.payload import Fields, Payload, ToolTable, patch_use, tool_use, turn_key
+from graphlin.core.hosts.descriptor import (
+    FileFormat,
+    Host,
+    InstallScope,
+    InstallTarget,
+    Machine,
+    NameEntry,
+    Obstacle,
+    OwnFile,
+    PluginPackage,
+    ServerEntry,
+    SettingsFile,
+    StopGate,
+)
+from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = (
@@ -19,6 +34,7 @@ HOOKS = (
     "on_session_end",
     "on_session_finalize",
 )
+_GATE = StopGate("pre_verify", is_repeat=lambda stop: stop["extra"]["attempt"].value)
 _NO_ACTIVITY = frozenset({"post_llm_call", "pre_verify", "pre_api_request", "post_api_request"})
 _TOOLS: ToolTable = {
     "read_file": (Category.READ, "path"),
@@ -36,7 +52,7 @@ _STATUSES = {
 }
 
 
-def events(payload: Payload) -> list[Event]:
+def _events(payload: Payload) -> list[Event]:
     extra, actor = payload.fields["extra"], payload.actor()
     match payload.event_name:
         case "on_session_start":
@@ -78,3 +94,50 @@ def _outcome(fields: Fields) -> Outcome:
             if result["exit_code"].value:
                 return Outcome.FAILED
     return _STATUSES.get(extra.text("status"), Outcome.UNRESOLVED)
+
+
+def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
+    """Give the files of Graphlin's plugin. Shell hooks would be handed the whole conversation on every turn."""
+    gate = {"gate": launch.gate_arguments("hermes")} if launch.gate else {}
+    return {
+        "plugin.yaml": {**MANIFEST, "provides_hooks": [*HOOKS, *([_GATE.event] if gate else [])]},
+        "__init__.py": machine.template("hermes_plugin.py"),
+        "hook.json": {"command": launch.hook_arguments("hermes"), "events": HOOKS, **gate},
+    }
+
+
+def _folder(machine: Machine) -> str:
+    return machine.home("HERMES_HOME", ".hermes")
+
+
+def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
+    folder = _folder(machine)
+    entries = (NameEntry(("plugins", "enabled")), ServerEntry(("mcp_servers",), launch.server()))
+    return [
+        *(OwnFile(f"{folder}/plugins/{NAME}/{name}", content) for name, content in _plugin(launch, machine).items()),
+        SettingsFile(f"{folder}/config.yaml", FileFormat.YAML, entries),
+    ]
+
+
+def _obstacles(machine: Machine) -> list[Obstacle]:
+    plugins = Fields(machine.setting(f"{_folder(machine)}/config.yaml", FileFormat.YAML, "plugins"))
+    if Fields(NAME) in plugins.each("enabled") and Fields(NAME) not in plugins.each("disabled"):
+        return []
+    return [Obstacle("the plugin is not enabled", f"run `hermes plugins enable {NAME}`")]
+
+
+HOST = Host(
+    name="hermes",
+    title="Hermes",
+    events=_events,
+    scopes=(InstallScope.USER,),
+    targets=_targets,
+    next_step="Start a new Hermes session.",
+    gate=_GATE,
+    package=PluginPackage(
+        f"hermes/{NAME}",
+        _plugin,
+        "mkdir -p ~/.hermes/plugins && cp -R {0}/hermes/graphlin ~/.hermes/plugins && graphlin install hermes",
+    ),
+    obstacles=_obstacles,
+)

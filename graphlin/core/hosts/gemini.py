@@ -1,14 +1,30 @@
-"""Gemini CLI. Its calls have no id, and a subagent's look like its parent's."""
+"""The descriptor of Gemini CLI. Its calls have no id, and a subagent's look like its parent's."""
 
 import re
+from typing import Any
 
 from attrs import evolve
 
 from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown, opaque_id
 from graphlin.core.activity.payload import Fields, Payload, ToolTable, tool_use, turn_key
+from graphlin.core.hosts.descriptor import (
+    FileFormat,
+    HookEntries,
+    Host,
+    InstallScope,
+    InstallTarget,
+    Machine,
+    Obstacle,
+    PluginPackage,
+    ServerEntry,
+    SettingsFile,
+    StopGate,
+)
+from graphlin.core.hosts.launch import GATE_TIMEOUT_S, HOOK_TIMEOUT_S, MANIFEST, NAME, Launch
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+_GATE = StopGate("AfterAgent")
 _NO_ACTIVITY = frozenset({"PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification"})
 _TOOLS: ToolTable = {
     "read_file": (Category.READ, "file_path"),
@@ -28,7 +44,7 @@ _BAD_EXIT = re.compile(
 _CANCELLED = re.compile(r"(?:<untrusted_context>\n)?Command was (?:automatically )?cancelled")
 
 
-def events(payload: Payload) -> list[Event]:
+def _events(payload: Payload) -> list[Event]:
     fields, actor = payload.fields, payload.actor()
     match payload.event_name:
         case "SessionStart":
@@ -60,3 +76,49 @@ def _outcome(fields: Fields) -> Outcome:
     if response["error"].text("type") == "policy_violation":
         return Outcome.DENIED
     return Outcome.FAILED if response["error"].value else Outcome.SUCCEEDED
+
+
+def _hooks(launch: Launch) -> dict[str, list[Any]]:
+    return launch.hooks("gemini", HOOKS, _GATE.event, HOOK_TIMEOUT_S * 1000, GATE_TIMEOUT_S * 1000)
+
+
+def _folder(scope: InstallScope, machine: Machine) -> str:
+    return f"{machine.home('GEMINI_CLI_HOME') if scope is InstallScope.USER else machine.root}/.gemini"
+
+
+def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
+    entries = (HookEntries(_hooks(launch)), ServerEntry(("mcpServers",), launch.server()))
+    return [SettingsFile(f"{_folder(scope, machine)}/settings.json", FileFormat.JSON_WITH_COMMENTS, entries)]
+
+
+def _extension(launch: Launch, machine: Machine) -> dict[str, object]:
+    commands = {
+        f"commands/{NAME}/{skill.name}.toml": {"description": skill.description, "prompt": skill.instructions}
+        for skill in machine.skills()
+    }
+    return {
+        "gemini-extension.json": {**MANIFEST, "mcpServers": {NAME: launch.server()}},
+        "hooks/hooks.json": {"hooks": _hooks(launch)},
+        **commands,
+    }
+
+
+def _obstacles(machine: Machine) -> list[Obstacle]:
+    for file in (f"{_folder(scope, machine)}/settings.json" for scope in (InstallScope.PROJECT, InstallScope.USER)):
+        if (on := machine.setting(file, FileFormat.JSON_WITH_COMMENTS, "hooksConfig", "enabled")) is not None:
+            return [] if on else [Obstacle("all hooks are turned off", f"remove `hooksConfig.enabled` from {file}")]
+    return []
+
+
+HOST = Host(
+    name="gemini",
+    title="Gemini CLI",
+    events=_events,
+    scopes=(InstallScope.USER, InstallScope.PROJECT),
+    targets=_targets,
+    next_step="Start a new Gemini CLI session in a trusted folder.",
+    gate=_GATE,
+    package=PluginPackage("gemini", _extension, "gemini extensions install {0}/gemini"),
+    has_hook_elsewhere=lambda machine: machine.exists(f"{_folder(InstallScope.USER, machine)}/extensions/{NAME}"),
+    obstacles=_obstacles,
+)

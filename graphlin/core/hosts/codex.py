@@ -1,0 +1,158 @@
+"""The descriptor of Codex CLI, which reads and searches through the shell, and reports no exit code for it."""
+
+import re
+from typing import Any
+
+from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown
+from graphlin.core.activity.payload import Fields, Payload, ToolTable, Use, patch_use, tool_use, turn_key
+from graphlin.core.hosts.descriptor import (
+    FileFormat,
+    HookEntries,
+    Host,
+    InstallScope,
+    InstallTarget,
+    Machine,
+    Obstacle,
+    PluginPackage,
+    ServerEntry,
+    SettingsFile,
+    StopGate,
+)
+from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
+from graphlin.model.activity import Category, Outcome
+
+HOOKS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "SubagentStart",
+    "SubagentStop",
+    "Interrupt",
+    "Stop",
+    "SessionEnd",
+)
+_GATE = StopGate("Stop")
+_LONGEST_TIMEOUT_S = 3  # Codex warns of a longer one on SessionEnd and Interrupt.
+# Codex gives an MCP server only the variables that it names.
+_PASSED_ON = ["GRAPHLIN_DATA_DIR", "XDG_STATE_HOME", "TYPESAFE_API_KEY", "TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL"]
+_REVIEW = "start `codex` and trust Graphlin's hooks when it asks, or with /hooks"
+_NO_ACTIVITY = frozenset({"PermissionRequest", "PreCompact", "PostCompact"})
+_TOOLS: ToolTable = {"Bash": (Category.SHELL, "command"), "view_image": (Category.READ, "path")}
+_PATCH_BY_SHELL = re.compile(r"\s*+(?:cd [^\n&]{1,1024}+&& )?apply_patch\s*+<<")
+_EXIT_CODE = re.compile(r"Exit code: (-?[0-9]{1,9})\n")
+_COMPLAINT = re.compile(
+    r"^(?:(?:/[\w/]{1,40}/)?(?:cat|nl|head|tail|sed|wc|rg|e?grep|find|bash|sh|zsh|bwrap)): |^\[(?:bat|fd) error\]",
+    re.MULTILINE,
+)
+
+
+def _events(payload: Payload) -> list[Event]:
+    actor = payload.actor()
+    match payload.event_name:
+        case "SessionStart" | "SubagentStart":
+            return [AgentStarted(actor)]
+        case "SessionEnd" | "SubagentStop":
+            return [AgentEnded(actor)]
+        case "UserPromptSubmit":
+            return [TurnStarted(actor, turn_key(payload.fields.text("turn_id")))]
+        case "Stop":
+            return [TurnEnded(actor)]
+        case "Interrupt":
+            return [TurnEnded(actor, Outcome.INTERRUPTED)]
+        case "PreToolUse" | "PostToolUse":
+            return _call(payload)
+        case name:
+            return [] if name in _NO_ACTIVITY else [Unknown()]
+
+
+def _call(payload: Payload) -> list[Event]:
+    fields = payload.fields
+    tool, command = fields.text("tool_name"), fields["tool_input"].text("command")
+    starts = payload.event_name == "PreToolUse"
+    if tool == "Bash" and starts and _PATCH_BY_SHELL.match(command):
+        return []  # Codex reports the same patch again, as a call of its own.
+    use = patch_use(command) if tool == "apply_patch" else tool_use(_TOOLS, tool, fields["tool_input"])
+    outcome = Outcome.PENDING if starts else _outcome(payload, use)
+    return [payload.call(fields, use, outcome, fields.text("tool_use_id"), fields.text("turn_id"))]
+
+
+def _outcome(payload: Payload, use: Use) -> Outcome:
+    reply = payload.fields.text("tool_response")
+    if use.category is Category.SHELL:
+        return Outcome.UNRESOLVED
+    if use.category is Category.EDIT:
+        failed = bool((code := _EXIT_CODE.match(reply)) and int(code[1]))
+    elif use.category is Category.OTHER:
+        failed = payload.fields["tool_response"]["isError"].value is True
+    else:
+        failed = _COMPLAINT.search(reply) is not None
+    return Outcome.FAILED if failed else Outcome.SUCCEEDED
+
+
+def _hooks(launch: Launch) -> dict[str, list[Any]]:
+    return launch.hooks("codex", HOOKS, _GATE.event, _LONGEST_TIMEOUT_S)
+
+
+def _server(launch: Launch) -> dict[str, Any]:
+    return {**launch.server(), "env_vars": _PASSED_ON}
+
+
+def _folder(scope: InstallScope, machine: Machine) -> str:
+    return machine.home("CODEX_HOME", ".codex") if scope is InstallScope.USER else f"{machine.root}/.codex"
+
+
+def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
+    folder = _folder(scope, machine)
+    return [
+        SettingsFile(f"{folder}/hooks.json", FileFormat.JSON, (HookEntries(_hooks(launch)),)),
+        SettingsFile(f"{folder}/config.toml", FileFormat.TOML, (ServerEntry(("mcp_servers",), _server(launch)),)),
+    ]
+
+
+def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
+    """Add a manifest of Codex's own to the plugin in Claude Code's marketplace, which Codex reads too."""
+    return {
+        ".codex-plugin/plugin.json": {**MANIFEST, "hooks": "./codex/hooks.json", "mcpServers": "./codex/mcp.json"},
+        "codex/hooks.json": {"hooks": _hooks(launch)},
+        "codex/mcp.json": {"mcpServers": {NAME: _server(launch)}},
+    }
+
+
+def _config(machine: Machine) -> Fields:
+    return Fields(machine.setting(f"{_folder(InstallScope.USER, machine)}/config.toml", FileFormat.TOML))
+
+
+def _has_plugin(machine: Machine) -> bool:
+    plugins = _config(machine)["plugins"].members()
+    return any(name.startswith(f"{NAME}@") and plugin["enabled"].value for name, plugin in plugins.items())
+
+
+def _obstacles(machine: Machine) -> list[Obstacle]:
+    config = _config(machine)
+    if config["features"]["hooks"].value is False:
+        return [Obstacle("all hooks are turned off", "run `codex features enable hooks`")]
+    states = config["hooks"]["state"].members().items()
+    trusted = {key for key, state in states if state["trusted_hash"].value and state["enabled"].value is not False}
+    reviews = [
+        f"{file}:{re.sub(r'(?<!^)(?=[A-Z])', '_', str(path[0])).lower()}:{path[1]}:{path[3]}" in trusted
+        for file in (f"{machine.real_path(_folder(scope, machine))}/hooks.json" for scope in InstallScope)
+        for path in own_hooks(machine.setting(file, FileFormat.JSON, "hooks"))
+        if len(path) == 4  # The event, the group's number, "hooks" and the handler's number.
+    ]
+    is_trusted = all(reviews) if reviews else any(key.startswith(f"{NAME}@") for key in trusted)
+    return [] if is_trusted else [Obstacle("Codex has not been told to trust the hook, and skips it", _REVIEW)]
+
+
+HOST = Host(
+    name="codex",
+    title="Codex",
+    events=_events,
+    scopes=(InstallScope.USER, InstallScope.PROJECT),
+    targets=_targets,
+    next_step=f"Codex skips hooks until they are reviewed: {_REVIEW}.",
+    gate=_GATE,
+    package=PluginPackage("plugin", _plugin, "codex plugin marketplace add {0} && codex plugin add graphlin@graphlin"),
+    has_hook_elsewhere=_has_plugin,
+    obstacles=_obstacles,
+)

@@ -1,0 +1,175 @@
+"""What a host's module says about its host. It is data and pure functions, which `graphlin.install` carries out."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, StrEnum, auto
+from typing import Any, Protocol
+
+from attrs import frozen
+
+from graphlin.core.activity.events import Event
+from graphlin.core.activity.payload import Fields, Payload
+from graphlin.core.hosts.launch import NAME, KeyPath, Launch
+
+
+class InstallScope(StrEnum):
+    """Whether an install serves one project or all of the user's."""
+
+    PROJECT = "project"
+    USER = "user"
+
+
+class FileFormat(Enum):
+    JSON = auto()
+    JSON_WITH_COMMENTS = auto()
+    TOML = auto()
+    YAML = auto()
+
+
+@frozen
+class HookEntries:
+    """Graphlin's hooks, to go in the `hooks` table of a settings file."""
+
+    by_event: Mapping[str, list[Any]]
+
+    def __str__(self) -> str:
+        return f"hooks on {', '.join(self.by_event)}"
+
+
+@frozen
+class ServerEntry:
+    """Graphlin's MCP server, to go in the table of servers at `table`."""
+
+    table: KeyPath
+    definition: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        return f"the MCP server `{NAME}`"
+
+
+@frozen
+class NameEntry:
+    """Graphlin's name, to go in the list at `path`."""
+
+    path: KeyPath
+
+    def __str__(self) -> str:
+        return f"`{NAME}` in {'.'.join(map(str, self.path))}"
+
+
+SettingsEntry = HookEntries | ServerEntry | NameEntry
+
+
+@frozen
+class SettingsFile:
+    """A file of the user's, with the entries that Graphlin adds to it."""
+
+    path: str
+    format: FileFormat
+    entries: tuple[SettingsEntry, ...]
+
+
+@frozen
+class OwnFile:
+    """A file that is wholly Graphlin's. Content that is not text is written in the format that the suffix names."""
+
+    path: str
+    content: object
+
+
+InstallTarget = SettingsFile | OwnFile
+
+
+@frozen
+class Obstacle:
+    """Something in a host's settings that keeps an installed hook from running."""
+
+    cause: str
+    remedy: str
+
+
+@frozen
+class Skill:
+    """One of the prompts that every package ships. `text` is its whole SKILL.md."""
+
+    name: str
+    description: str
+    instructions: str
+    text: str
+
+
+class Machine(Protocol):
+    """What a descriptor may ask about the user's machine. Paths are absolute, and `root` is the project's."""
+
+    root: str
+
+    def main_checkout(self) -> str:
+        """The root of the repository's first worktree."""
+
+    def home(self, variable: str, usual: str = "") -> str:
+        """The folder that an environment variable names, or else `usual` below the user's home."""
+
+    def setting(self, file: str, format: FileFormat, *keys: str) -> Any:
+        """One value of a settings file, or None if it is absent or the file is damaged."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def real_path(self, path: str) -> str: ...
+
+    def template(self, name: str) -> str:
+        """The text of a file in `graphlin/install/templates`."""
+
+    def skills(self) -> list[Skill]: ...
+
+
+@frozen
+class StopGate:
+    """How a host lets a hook refuse its agent's stop. The defaults are those that most hosts share."""
+
+    event: str
+    is_repeat: Callable[[Fields], object] = lambda stop: stop["stop_hook_active"].value
+    """Tells from the payload whether a hook has already refused a stop in this turn."""
+    refusal: Callable[[str], object] = lambda reason: {"decision": "block", "reason": reason}
+    """Gives the JSON that sends the agent back."""
+
+
+@frozen
+class PluginPackage:
+    """A host's own kind of plugin, as `graphlin package` writes it."""
+
+    folder: str
+    """Where it goes below the output folder. The skills are added there."""
+    files: Callable[[Launch, Machine], Mapping[str, object]]
+    """Gives the content of each file, as for an `OwnFile`, by its path from `folder`."""
+    usage: str
+    """Tells the user how to install it. `{0}` stands for the output folder."""
+
+
+@frozen(kw_only=True)
+class Host:
+    """Everything that Graphlin knows about one coding agent."""
+
+    name: str
+    """The word for it on the command line, which is also the name of its executable."""
+    title: str
+    events: Callable[[Payload], list[Event]]
+    """Translates one hook payload into events."""
+    scopes: tuple[InstallScope, ...]
+    """The scopes that it can be installed in, the default first."""
+    targets: Callable[[InstallScope, Launch, Machine], list[InstallTarget]]
+    """Gives the files that an install writes."""
+    next_step: str
+    """What the user is told to do after an install."""
+    gate: StopGate | None = None
+    package: PluginPackage | None = None
+    has_hook_elsewhere: Callable[[Machine], bool] = lambda machine: False
+    """Tells `doctor` whether a plugin, or a file that is not among the targets, supplies the hook."""
+    obstacles: Callable[[Machine], list[Obstacle]] = lambda machine: []
+    """Tells `doctor` why an installed hook would not run."""
+
+    def read_stop(self, payload: bytes) -> dict[str, object] | None:
+        """Turn the payload of a stop into the gate's question for the daemon. Another event gives None."""
+        fields = Fields.parse(payload)
+        if self.gate is None or fields.text("hook_event_name") != self.gate.event:
+            return None
+        session = str(fields["session_id"].value or "")
+        return {"host": self.name, "session": session, "is_repeat": bool(self.gate.is_repeat(fields))}

@@ -1,0 +1,85 @@
+"""The commands by which a host starts Graphlin, and how to recognise them in its settings."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from attrs import frozen
+
+from graphlin import __version__
+
+NAME = "graphlin"
+MANIFEST = {
+    "name": NAME,
+    "version": __version__,
+    "description": "A live, evidence-backed architecture map of the repository that the agent works in",
+}
+HOOK_NAME = "graphlin-hook"
+HOOK_TIMEOUT_S = 5
+GATE_TIMEOUT_S = 60
+GATE_ANSWERS_WITHIN_S = 45
+
+KeyPath = tuple[str | int, ...]
+"""The keys and list positions that lead to a value in a settings file."""
+
+# Without this, an executable that has gone missing blocks one host's prompt and puts errors on others' screens.
+_SILENTLY = " >/dev/null 2>&1 || true"
+_OWN_HOOK = re.compile(rf"(?:env .+ )?(?:[^\s']*/|'.*/)?{HOOK_NAME}'? \w+{re.escape(_SILENTLY)}")
+_QUIETLY = " 2>/dev/null || true"
+_OWN_GATE = re.compile(rf"(?:env .+ )?(?:[^\s']*/|'.*/)?{NAME}'? gate \w+{re.escape(_QUIETLY)}")
+
+
+@frozen
+class Launch:
+    """The executables and the data folder that a host is to use, and whether it is to run the gate."""
+
+    graphlin: str = NAME
+    hook: str = HOOK_NAME
+    data_dir: str | None = None
+    gate: bool = False
+
+    def hook_arguments(self, host: str) -> list[str]:
+        return self._with_data_dir(self.hook, host)
+
+    def gate_arguments(self, host: str) -> list[str]:
+        return self._with_data_dir(self.graphlin, "gate", host)
+
+    def hook_command(self, host: str) -> str:
+        return shlex.join(self.hook_arguments(host)) + _SILENTLY
+
+    def hooks(
+        self,
+        host: str,
+        events: Iterable[str],
+        stop: str,
+        timeout: int = HOOK_TIMEOUT_S,
+        gate_timeout: int = GATE_TIMEOUT_S,
+    ) -> dict[str, list[Any]]:
+        """Build the `hooks` table in the shape that several hosts share, with any gate on the event `stop`."""
+        handler = {"type": "command", "command": self.hook_command(host), "timeout": timeout}
+        hooks = {event: [{"hooks": [handler]}] for event in events}
+        if self.gate:
+            gate = {"command": shlex.join(self.gate_arguments(host)) + _QUIETLY, "timeout": gate_timeout}
+            hooks[stop].append({"hooks": [handler | gate]})
+        return hooks
+
+    def server(self) -> dict[str, Any]:
+        environment = {"env": {"GRAPHLIN_DATA_DIR": self.data_dir}} if self.data_dir else {}
+        return {"command": self.graphlin, "args": ["mcp"], **environment}
+
+    def _with_data_dir(self, *words: str) -> list[str]:
+        return [*(["env", f"GRAPHLIN_DATA_DIR={self.data_dir}"] if self.data_dir else []), *words]
+
+
+def own_hooks(value: object, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """Find the hooks that any installation of Graphlin wrote. A command that only wraps one is the user's."""
+    if isinstance(value, dict) and any(own.fullmatch(str(value.get("command"))) for own in (_OWN_HOOK, _OWN_GATE)):
+        yield path
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from own_hooks(inner, (*path, key))
+
+
+def is_own_server(value: object) -> bool:
+    return isinstance(value, dict) and str(value.get("command")).endswith(f"/{NAME}") and value.get("args") == ["mcp"]
