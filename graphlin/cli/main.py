@@ -1,6 +1,6 @@
 """`graphlin`: finds the command, runs it, and turns its end into an exit status."""
 
-import gc
+import atexit
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
@@ -12,6 +12,7 @@ from graphlin import __version__
 from graphlin.cli import commands
 from graphlin.cli.output import say
 from graphlin.model.errors import UserError
+from graphlin.workspace.memory import tune_for_command
 from graphlin.workspace.plugins import load_plugin, plugin_names
 from graphlin.worktree.project import locate
 
@@ -28,8 +29,7 @@ class _Parser(ArgumentParser):
 
 
 def main() -> NoReturn:
-    # A command makes many objects that live to its end, and little garbage.
-    gc.set_threshold(200_000, 20, 100)
+    tune_for_command()
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -48,6 +48,7 @@ def main() -> NoReturn:
         sys.stdout.flush()
         sys.stderr.flush()
     # Freeing a large graph object by object would take longer than some commands do.
+    atexit._run_exitfuncs()
     os._exit(status)
 
 

@@ -13,7 +13,7 @@ from graphlin.model.errors import UserError
 CONFIG_FILE = "graphlin.toml"
 MAX_CONFIG_BYTES = 1 << 20
 _RULE_KEYS = ("layers", "forbid", "exempt", "audit")
-_KEYS = ("exclude", *_RULE_KEYS, "checks")
+_KEYS = ("exclude", "packs", *_RULE_KEYS, "checks")
 
 
 @frozen
@@ -24,6 +24,8 @@ class Config:
     """As written. `core.govern.rules` reads them, so a faulty rule stops `check` and not the map."""
     checks: object = field(factory=dict)
     """As written, for `core.govern.checks`."""
+    packs: tuple[str, ...] = ()
+    """Patterns for the paths of the project's own rule packs."""
 
 
 def parse_config(content: bytes) -> Config:
@@ -32,11 +34,17 @@ def parse_config(content: bytes) -> Config:
     except (ValueError, RecursionError) as error:
         raise refusal(f"is not valid TOML ({error}); mend that line") from None
     require_known(document, _KEYS)
-    exclude = document.get("exclude", [])
-    if not isinstance(exclude, list) or not all(isinstance(pattern, str) for pattern in exclude):
-        raise refusal('needs a list of patterns for `exclude`; write exclude = ["legacy/**"]')
-    patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in exclude)
-    return Config(patterns, {key: document[key] for key in _RULE_KEYS if key in document}, document.get("checks", {}))
+    exclude, packs = _patterns(document, "exclude", "legacy/**"), _patterns(document, "packs", "tools/graphlin/*.toml")
+    exclude = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in exclude)
+    rules = {key: document[key] for key in _RULE_KEYS if key in document}
+    return Config(exclude, rules, document.get("checks", {}), packs)
+
+
+def _patterns(document: Mapping[str, object], key: str, example: str) -> tuple[str, ...]:
+    patterns = document.get(key, [])
+    if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
+        raise refusal(f'needs a list of patterns for `{key}`; write {key} = ["{example}"]')
+    return tuple(patterns)
 
 
 def require_known(words: Collection[str], known: Sequence[str], what: str = "key", where: str = "") -> None:

@@ -15,6 +15,7 @@ from graphlin.jev.client import JevClient, Trouble
 from graphlin.jev.consultation import consult
 from graphlin.jev.endpoint import Endpoint
 from graphlin.model.errors import UserError
+from graphlin.packs import load_rules
 
 
 def load_cases() -> list[Case]:
@@ -37,7 +38,7 @@ async def _try(client: JevClient, case: Case, *, routed: bool) -> Trial:
         sent.append(request.body)
         return await client.ask(request)
 
-    candidates = candidates_of(case)
+    candidates = candidates_of(case, load_rules())
     began = trio.current_time()
     result = await consult(ask, candidates, Occasion.LISTED, client.endpoint.model, routed=routed)
     seconds, failure = trio.current_time() - began, result.failure

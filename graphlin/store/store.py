@@ -41,6 +41,8 @@ class Summary:
     """Which release made the facts."""
     holds_source: bool = False
     """Whether anything in the store comes from the content of files."""
+    packs: str = ""
+    """A hash of the project's own rule packs, with which the graph was linked."""
 
 
 class Store:

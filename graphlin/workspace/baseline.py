@@ -14,14 +14,16 @@ from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.pipeline.linker import Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
-from graphlin.workspace.forks import spread
+from graphlin.packs import load_rules
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
+from graphlin.workspace.parsed import is_damaged_alike, link_stored
+from graphlin.workspace.pool import parallel_map
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.writer import is_damaged_alike, link_stored
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.revision import FilesAt, sparse_paths
 
 
@@ -99,7 +101,8 @@ def _graphs(
 ) -> tuple[Graph, Graph]:
     """Before and after. `outcomes` names the files that differ."""
     graph = Graph()
-    linker, ledger = Linker(reading.project.name, spread), Ledger(graph)
+    rules = load_rules(read_packs(reading.project.root, reading.config.packs))
+    linker, ledger = Linker(reading.project.name, rules, parallel_map), Ledger(graph)
 
     def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
         linked = link_stored(linker, facts)

@@ -1,23 +1,35 @@
-"""Names the code that turns files into claims, so that what other code made is made again."""
+"""Versions of the code and the rules that turn files into claims, so that what others made is made again."""
 
 import os
+from collections.abc import Mapping
+from hashlib import blake2b
 
 from isal.isal_zlib import crc32
 
-from graphlin import __version__, _native, core
+import graphlin
+from graphlin import _native
 
-_PARTS = ("extract", "facts", "languages", "link", "pipeline", "privacy", "system")
+_PARTS = (
+    "packs",
+    *(f"core/{name}" for name in ("extract", "facts", "languages", "link", "pipeline", "privacy", "system")),
+)
 
 
 def extractor_version() -> str:
-    """A checksum of it, which takes a few milliseconds and which nobody can forget to raise."""
+    """A checksum of the extracting code and the built-in packs, which nobody can forget to raise."""
     checksum = 0
-    sources = (source for part in _PARTS for source in _sources(os.path.join(core.__path__[0], part)))
+    sources = (source for part in _PARTS for source in _sources(os.path.join(graphlin.__path__[0], part)))
     for source in (*sources, _native.__file__):
         with open(source, "rb", buffering=0) as file:
             checksum = crc32(file.readall(), checksum)
-    return f"{__version__}/{checksum:08x}"
+    return f"{graphlin.__version__}/{checksum:08x}"
+
+
+def packs_version(packs: Mapping[str, str]) -> str:
+    """A hash of a project's own packs, which is empty if it has none."""
+    return blake2b(ascii(list(packs.items())).encode(), digest_size=16).hexdigest() if packs else ""
 
 
 def _sources(folder: str) -> list[str]:
-    return sorted(f"{home}/{name}" for home, _, names in os.walk(folder) for name in names if name.endswith(".py"))
+    found = (f"{home}/{name}" for home, _, names in os.walk(folder) for name in names)
+    return sorted(path for path in found if path.endswith((".py", ".toml")))

@@ -1,19 +1,35 @@
-"""A scan makes millions of objects and little garbage. Left alone, the collector would walk them again and again."""
+"""The interpreter's settings for scanning: when the garbage collector runs, and how deep recursion may go.
+
+A scan makes millions of objects and little garbage. Left alone, the collector would walk them again and again.
+"""
 
 import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+RECURSION_LIMIT = 3_000
+"""Code nested more deeply than this allows is a named gap."""
 _GROWTH = 1.3
 """A full collection stalls every thread, so there is one only when the heap has grown this much since the last."""
 
 _settled_blocks = 0
 
 
+def tune_for_command() -> None:
+    """Collect rarely, since most of what a command or the daemon makes lives to its end."""
+    gc.set_threshold(200_000, 20, 100)
+
+
+def tune_for_worker() -> None:
+    """Never collect, since a worker lives for one batch of files."""
+    gc.disable()
+    sys.setrecursionlimit(RECURSION_LIMIT)
+
+
 @contextmanager
 def collector_paused(*, when: bool = True) -> Iterator[None]:
-    """What is made inside is exempt from routine collections."""
+    """Pause the collector, and exempt what was made meanwhile from its routine runs."""
     if not when or not gc.isenabled():
         yield
         return

@@ -4,18 +4,20 @@ import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from attrs import frozen
 
 from graphlin.core.pipeline.extraction import Interest, interest
-from graphlin.model.artifact import ReadOutcome
+from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
-from graphlin.workspace.forks import spread
 from graphlin.workspace.observation import FileObservation, glance, inner_repository, obstructed, study
+from graphlin.workspace.pool import parallel_map
 from graphlin.workspace.state import State
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import printable
 
 CONFIRM_MISSING_S = 0.04
@@ -40,11 +42,14 @@ class Batch:
     observations: tuple[FileObservation, ...]
     generations: Mapping[str, int]
     policy: Policy
+    packs: Mapping[str, str]
+    """The texts of the project's own rule packs, by path."""
 
 
 def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | None, report: Reporter) -> Batch:
     """Looks at or below the given paths; with None, at the whole project."""
     known, policy = state.artifacts, state.policy
+    packs = read_packs(root, listing.config.packs)
     seen = _glance_at(root, listing, state, paths)
     if gone := [
         path for path, observation in seen.items() if observation and observation.outcome is None and path in known
@@ -53,15 +58,15 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
         seen |= _glance_at(root, listing, state, gone, trust_registry=False)
     jobs = [(path, known.get(path)) for path, observation in sorted(seen.items()) if observation is None]
     found = [observation for observation in seen.values() if observation]
-    if jobs:
-        files = Files(root)
-        found += spread(
-            lambda job: study(files, *job, policy),
-            jobs,
-            report=lambda done: report(Progress("reading", done, len(jobs))),
-        )
+    for done, observation in enumerate(parallel_map(partial(_study, root, policy), jobs)):
+        report(Progress("reading", done, len(jobs)))
+        found.append(observation)
     news = tuple(observation for observation in found if _is_news(observation, state))
-    return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy)
+    return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy, packs)
+
+
+def _study(root: Path, policy: Policy, job: tuple[str, Artifact | None]) -> FileObservation:
+    return study(Files(root), *job, policy)
 
 
 def _glance_at(

@@ -20,7 +20,7 @@ from graphlin.store.kept import Kept
 from graphlin.store.policy import load_policy, save_policy
 from graphlin.store.store import STORE_FILE
 from graphlin.workspace import actions, questions
-from graphlin.workspace.memory import collector_paused
+from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
 from graphlin.workspace.params import Params
 from graphlin.workspace.plugins import load_plugin, load_plugins, plugin_names
 from graphlin.workspace.positions import keep_positions, kept_positions
@@ -37,8 +37,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-RECURSION_LIMIT = 3_000
-"""Code nested more deeply than this allows is a named gap."""
 MANY_PATHS = 64
 """Beyond this many, looking at the whole project costs no more than looking at each."""
 
@@ -117,7 +115,7 @@ class Workspace:
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
         """None, with nothing written, if the policy or one of the files has moved on since the batch was prepared."""
-        if not batch.observations and not self._writer.is_behind and batch.policy == self.state.policy:
+        if not batch.observations and not self._writer.is_outdated(batch.packs) and batch.policy == self.state.policy:
             return Refreshed()
         with self._writing:
             writer, state, commit = self._writer, self.state, None
@@ -125,12 +123,12 @@ class Workspace:
                 return None
             changes = [seen for seen in batch.observations if seen.alters(state.artifacts.get(seen.path))]
             touched = [seen for seen in batch.observations if not seen.alters(state.artifacts.get(seen.path))]
-            if changes or writer.is_behind:
-                is_large = len(changes) > MANY_PATHS or not writer.is_warm
+            if changes or writer.is_outdated(batch.packs):
+                is_large = len(changes) > MANY_PATHS or not writer.is_warm or writer.is_outdated(batch.packs)
                 if is_large:
                     report(Progress("linking", len(changes), len(changes)))
                 with collector_paused(when=is_large):
-                    self._announce(commit := writer.commit(changes, {}))
+                    self._announce(commit := writer.commit(changes, {}, batch.packs))
             writer.restamp(touched)
         return Refreshed(tuple(seen.path for seen in changes), commit.revision if commit else None)
 

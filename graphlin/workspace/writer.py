@@ -4,14 +4,10 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
-from msgspec import DecodeError
 from msgspec.json import encode
 
-from graphlin.core.facts.file import FileFacts, decode_facts
-from graphlin.core.graph.damage import has_same_damage
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
 from graphlin.model.artifact import Artifact, ReadOutcome
@@ -21,19 +17,18 @@ from graphlin.model.ids import SourceId
 from graphlin.model.patch import Operation
 from graphlin.model.patch_json import encode_operations
 from graphlin.model.policy import Policy
-from graphlin.store.database import StoreDamaged, delete_set_aside, pack
+from graphlin.store.database import delete_set_aside, pack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
-from graphlin.workspace.extractor import extractor_version
-from graphlin.workspace.forks import spread
+from graphlin.workspace.extractor import extractor_version, packs_version
 from graphlin.workspace.history import Graphs
 from graphlin.workspace.observation import FileObservation
+from graphlin.workspace.parsed import ParsedSource, is_damaged_alike
 from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.state import State
+from graphlin.worktree.listing import Listing
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
-
-if TYPE_CHECKING:
-    from graphlin.core.pipeline.linker import Linked, Linker
 
 _EXTRACTOR = extractor_version()
 
@@ -57,7 +52,8 @@ class Writer:
         self._project = project
         self._seqlock = seqlock
         self._projection = projection
-        self._linked: tuple[Linker, Ledger] | None = None
+        self._linked: tuple[ParsedSource, Ledger] | None = None
+        self._packs: Mapping[str, str] | None = None
         self.store = Store(project.state_dir)
         self.graphs = Graphs(self.store.journal)
         try:
@@ -75,6 +71,10 @@ class Writer:
     def is_behind(self) -> bool:
         """Whether this release has yet to make a first commit, be there files or none."""
         return self.state.summary.extractor != _EXTRACTOR
+
+    def is_outdated(self, packs: Mapping[str, str]) -> bool:
+        """Whether the graph was made by another release, or with other rule packs than these."""
+        return self.is_behind or self.state.summary.packs != packs_version(packs)
 
     @property
     def is_warm(self) -> bool:
@@ -94,9 +94,20 @@ class Writer:
         """Have the next survey parse every file again."""
         self._put_artifacts({path: evolve(a, version="", stamp=None) for path, a in self.state.artifacts.items()})
 
-    def commit(self, observations: Sequence[FileObservation], claims: Mapping[SourceId, Claims]) -> Commit | None:
+    def commit(
+        self,
+        observations: Sequence[FileObservation],
+        claims: Mapping[SourceId, Claims],
+        packs: Mapping[str, str] | None = None,
+    ) -> Commit | None:
+        """Link the changed files, add these claims and store the result. Without `packs`, the last ones hold."""
+        packs = self._packs if packs is None else packs
+        if packs is None:
+            packs = read_packs(self._project.root, Listing(self._project).config.packs)
         try:
-            return self._commit(observations, claims)
+            commit = self._commit(observations, claims, packs)
+            self._packs = packs
+            return commit
         except BaseException:
             # The linker, and perhaps the graph, have taken in what the store has not.
             self._linked = None
@@ -132,13 +143,15 @@ class Writer:
             self.state = State.load(self.store, self.state.policy)
         self.store.scrub()
 
-    def _commit(self, observations: Sequence[FileObservation], claims: Mapping[SourceId, Claims]) -> Commit | None:
+    def _commit(
+        self, observations: Sequence[FileObservation], claims: Mapping[SourceId, Claims], packs: Mapping[str, str]
+    ) -> Commit | None:
         generation = self.state.summary.generation + 1
         artifacts = {seen.path: _artifact(seen, generation) for seen in observations}
-        operations, gaps = self._link(observations, self.state.with_files(artifacts, {}), claims)
+        operations, gaps = self._link(observations, self.state.with_files(artifacts, {}), claims, packs)
         gaps = {path: found for path, found in gaps.items() if found != self.state.gaps.get(path)}
         encoded, count = encode_operations(self.state.revision, operations)
-        if not (count or artifacts or gaps or self.is_behind):
+        if not (count or artifacts or gaps or self.is_outdated(packs)):
             return None
         state = self.state.with_files(artifacts, gaps)
         patch_json = encoded if count else None
@@ -155,7 +168,12 @@ class Writer:
                         self.store.put_facts({seen.path: seen.facts for seen in observations if seen.facts})
                         self.store.texts.add({seen.path: seen.text for seen in observations if seen.text})
                     summary = Summary(
-                        graph.node_count, graph.edge_count, generation, _EXTRACTOR, state.policy.read_source
+                        graph.node_count,
+                        graph.edge_count,
+                        generation,
+                        _EXTRACTOR,
+                        state.policy.read_source,
+                        packs_version(packs),
                     )
                     self.store.put_summary(summary)
             except BaseException:
@@ -165,22 +183,24 @@ class Writer:
         return Commit(entry.revision, patch_json) if patch_json else None
 
     def _link(
-        self, observations: Sequence[FileObservation], coming: State, claims: Mapping[SourceId, Claims]
+        self,
+        observations: Sequence[FileObservation],
+        coming: State,
+        claims: Mapping[SourceId, Claims],
+        packs: Mapping[str, str],
     ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
         encoded = {seen.path: seen.facts for seen in observations if seen.facts or seen.outcome is None}
         outcomes = {seen.path: seen.outcome for seen in observations}
         changed: Collection[str] | None = tuple(outcomes)
         if self._linked is None:
-            from graphlin.core.pipeline.linker import Linker
-
-            self._linked = Linker(self._project.name, spread), Ledger(self.graphs.live())
+            self._linked = ParsedSource(self._project.name, self.store), Ledger(self.graphs.live())
             changed = None
-            encoded = {path: facts for path, facts in sorted((self.store.facts() | encoded).items()) if facts}
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
-        linker, ledger = self._linked
-        linked = link_stored(linker, encoded)
-        partial = (path for path, outcome in outcomes.items() if outcome is ReadOutcome.PARTIAL)
-        old_damage = {path for path in partial if is_damaged_alike(self.store.facts_of(path), encoded.get(path))}
+        parsed, ledger = self._linked
+        linked = parsed.update(encoded, packs)
+        partial = {path: self.store.facts_of(path) for path in outcomes if outcomes[path] is ReadOutcome.PARTIAL}
+        now = {**partial, **encoded} if changed is None else encoded
+        old_damage = {path for path, old in partial.items() if is_damaged_alike(old, now.get(path))}
         claims = {**linked.claims, **self._projection(coming, changed), **claims}
         operations = ledger.stream(claims, outcomes, old_damage)
         return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
@@ -193,7 +213,7 @@ class Writer:
 
 @contextmanager
 def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
-    """The reducer works on another core meanwhile. Its refusal is raised at the end."""
+    """Apply the patch in a thread while the caller writes it to the store. A refusal is raised at the end."""
     with ThreadPoolExecutor(1) as other_core:
         applied = other_core.submit(graph.apply_json, patch_json) if patch_json else None
         yield
@@ -203,25 +223,3 @@ def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
 
 def _artifact(seen: FileObservation, generation: int) -> Artifact | None:
     return None if seen.outcome is None else Artifact(seen.path, seen.version, seen.stamp, generation, seen.outcome)
-
-
-def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
-    return old is not None and new is not None and has_same_damage(stored_facts(old), stored_facts(new))
-
-
-def link_stored(linker: "Linker", encoded: Mapping[str, bytes | None]) -> "Linked":
-    with _as_damage():
-        return linker.update(encoded)
-
-
-def stored_facts(encoded: bytes) -> FileFacts:
-    with _as_damage():
-        return decode_facts(encoded)
-
-
-@contextmanager
-def _as_damage() -> Iterator[None]:
-    try:
-        yield
-    except (DecodeError, UnicodeDecodeError):
-        raise StoreDamaged("a file's facts cannot be decoded") from None

@@ -3,6 +3,7 @@
 from graphlin.core.pipeline import linking
 from graphlin.core.pipeline.linker import SYSTEM_GAP, Linker
 from graphlin.core.system import assembly
+from graphlin.packs import load_rules
 from tests.support.linking import encoded_facts
 
 FILES = {"compose.yaml": "services:\n  api: {build: .}\n", "app.py": "def main():\n    main()\n"}
@@ -10,7 +11,7 @@ FILES = {"compose.yaml": "services:\n  api: {build: .}\n", "app.py": "def main()
 
 def linked_with(monkeypatch, module, name):
     monkeypatch.setattr(module, name, lambda *arguments: [][0])
-    made = Linker("project")
+    made = Linker("project", load_rules())
     return made, made.update(encoded_facts(FILES))
 
 

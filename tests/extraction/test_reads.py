@@ -6,6 +6,7 @@ from graphlin.core.link.dependents import Dependents
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, StoresTo, WholeFile
 from graphlin.core.pipeline.linking import link
+from graphlin.packs import load_rules
 from tests.extraction.cases import load_cases
 from tests.support.linking import facts_of
 
@@ -56,7 +57,7 @@ def unrecorded_reads(files):
             list(project.replace(path, file))
     for path in project.facts:
         used.clear()
-        outcome, dependents = link(project, path), Dependents()
+        outcome, dependents = link(project, load_rules(), path), Dependents()
         assert "failed" not in (outcome.gaps.unparsed or "")
         dependents.record(path, outcome.reads)
         for subject, options in used:

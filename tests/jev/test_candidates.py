@@ -6,6 +6,7 @@ from graphlin.core.classify.candidates import MAX_CANDIDATES, Doubt, batches
 from graphlin.core.classify.gathering import MAX_FILE_CANDIDATES, MAX_SPAN_LINES
 from graphlin.core.classify.order import signals
 from graphlin.core.classify.scoring import Case, candidates_of
+from graphlin.packs import load_rules
 from tests.jev.samples import orders
 
 UNFAMILIAR = {
@@ -28,7 +29,7 @@ UNFAMILIAR = {
 
 
 def found(files):
-    return candidates_of(Case("case", files, {}))
+    return candidates_of(Case("case", files, {}), load_rules())
 
 
 @pytest.mark.parametrize("language", UNFAMILIAR)

@@ -17,10 +17,11 @@ from graphlin.core.classify.rubric import RELATIONS, ROLES, architecture_request
 from graphlin.core.classify.scoring import Case, candidates_of
 from graphlin.model.decision import Finding, Pick, Result
 from graphlin.model.graph import Relation
+from graphlin.packs import load_rules
 from tests.jev.fake import WRITES
 from tests.jev.samples import orders
 
-[SAVE] = candidates_of(Case("", {"orders.py": orders()}, {}))
+[SAVE] = candidates_of(Case("", {"orders.py": orders()}, {}), load_rules())
 CLEAR = Finding(0.9, role=Pick("datastore", 0.95, 0.9), support={Relation.WRITES: 0.95}, missing_context=0.02)
 NESTED = """\
 import shelfdb
@@ -33,7 +34,7 @@ def outer():
 def apart():
     shelfdb.get(2)
 """
-CANDIDATES = candidates_of(Case("", {"a.py": NESTED}, {}))
+CANDIDATES = candidates_of(Case("", {"a.py": NESTED}, {}), load_rules())
 INTAKE = intake_request(CANDIDATES, Occasion.CHANGED, "model")
 
 
@@ -130,6 +131,8 @@ def test_a_route_is_discarded_unless_it_is_sure_of_the_whole_bundle(answers, fal
 
 
 def test_the_cache_key_follows_the_evidence_and_not_its_place():
-    [moved], [edited] = (candidates_of(Case("", {"b.py": text}, {})) for text in ("\n\n" + orders(), orders("carts")))
+    [moved], [edited] = (
+        candidates_of(Case("", {"b.py": text}, {}), load_rules()) for text in ("\n\n" + orders(), orders("carts"))
+    )
     assert cache_key(SAVE, "one") == cache_key(moved, "one")
     assert len({cache_key(SAVE, "one"), cache_key(SAVE, "other"), cache_key(edited, "one")}) == 3

@@ -194,7 +194,7 @@ from graphlin.jev.client import JevClient
 from graphlin.jev.endpoint import configured_endpoint
 
 client = JevClient(configured_endpoint())
-pairs = pairs_of(candidates_of(Case("", {"a.py": sys.stdin.read()}, {})))
+pairs = pairs_of(candidates_of(Case("", {"a.py": sys.stdin.read()}, {}), load_rules()))
 reply = trio.run(client.ask, architecture_request(pairs, client.endpoint.model))
 assert (reply.unanswered, len(reply.nouls), len(reply.picks)) == (0, 7, 1)
 """

@@ -7,6 +7,7 @@ from graphlin.core.pipeline.extraction import Interest, extract, interest, unrea
 from graphlin.core.pipeline.linker import SYSTEM_GAP, Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
+from graphlin.packs import load_rules
 
 
 def _encoded(path, content):
@@ -26,17 +27,17 @@ def facts_of(path, content):
 
 
 class Mapped:
-    def __init__(self, files, name="project"):
+    def __init__(self, files, name="project", packs=None):
         self.graph = Graph()
         self.gaps = {}
         self._ledger = Ledger(self.graph)
-        self._linker = Linker(name)
+        self._linker = Linker(name, load_rules(packs))
         self.edit(files)
 
-    def edit(self, files):
+    def edit(self, files, packs=None):
         """None deletes a file. Returns the paths that were linked again."""
         facts = encoded_facts(files)
-        linked = self._linker.update(facts)
+        linked = self._linker.update(facts, None if packs is None else load_rules(packs))
         outcomes = {
             path: each and (ReadOutcome.PARTIAL if decode_facts(each).damaged_lines else ReadOutcome.PRESENT)
             for path, each in facts.items()

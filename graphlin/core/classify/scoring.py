@@ -17,6 +17,7 @@ from graphlin.core.link.project import ProjectFacts
 from graphlin.core.pipeline.extraction import extract
 from graphlin.core.pipeline.linker import Linker
 from graphlin.core.privacy import redact
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.model.decision import Verdict
 from graphlin.model.graph import Classification
 from graphlin.model.patch import Patch
@@ -73,10 +74,10 @@ class Score:
     cases: tuple[Trial, ...]
 
 
-def candidates_of(case: Case) -> tuple[Candidate, ...]:
+def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
     facts = {path: extract(path, text.encode()).encoded for path, text in case.files.items()}
     graph, files = Graph(), ProjectFacts("case")
-    graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case").update(facts).claims)))
+    graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case", rules).update(facts).claims)))
     for path, each in facts.items():
         list(files.replace(path, decode_facts(each)))
     return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates

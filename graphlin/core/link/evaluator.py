@@ -45,8 +45,15 @@ class _Resolvers(dict[str | None, Resolver]):
 
 
 class Evaluator:
-    def __init__(self, project: ProjectView, resolvers: Mapping[str, Callable[["Evaluator"], Resolver]]) -> None:
+    def __init__(
+        self,
+        project: ProjectView,
+        resolvers: Mapping[str, Callable[["Evaluator"], Resolver]],
+        libraries: Mapping[str, str] | None = None,
+    ) -> None:
+        """What the files in `libraries` define counts as a third party's, under the name given for each path."""
         self.project = project
+        self._libraries = libraries or {}
         self.members = Members(self)
         self.calls = Calls(self)
         self._resolvers = _Resolvers(lambda language: resolvers.get(language or "", Resolver)(self))
@@ -178,6 +185,8 @@ class Evaluator:
         return values
 
     def _defined(self, file: FileFacts, defined: syntax.Defined, frame: Frame | None) -> Values:
+        if file.path in self._libraries:
+            return (Foreign(f"{self._libraries[file.path]}.{file.definitions[defined.definition].name}"),)
         return (self.defined(file, defined.definition, frame),)
 
     def _imported(self, file: FileFacts, imported: syntax.Imported, frame: Frame | None) -> Values:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from graphlin.core.facts.file import Call, Definition, FileFacts, Parameter, Store
+from graphlin.core.facts.file import Call, Definition, FileFacts, Parameter, Store, decode_facts, encode_facts
 from graphlin.core.facts.readers import Reader
 from graphlin.core.link.nodes import cite
 from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
@@ -23,6 +23,20 @@ class ProjectFacts:
         """The name of the project's own folder."""
         self.facts: dict[str, FileFacts] = {}
         self.index: dict[str, Counter[str]] = {}
+        self._encoded: dict[str, bytes] = {}
+
+    def __getstate__(self) -> object:
+        return self.name, self.index, {path: encode_facts(file) for path, file in self.facts.items()}
+
+    def __setstate__(self, state: tuple[str, dict[str, Counter[str]], dict[str, bytes]]) -> None:
+        self.name, self.index, self._encoded = state
+        self.facts = {}
+
+    def get(self, path: str) -> FileFacts | None:
+        """A file's facts. A copy that was sent to a worker process decodes only those that it is asked for."""
+        if path in self._encoded:
+            self.facts[path] = decode_facts(self._encoded.pop(path))
+        return self.facts.get(path)
 
     def replace(self, path: str, facts: FileFacts | None) -> Iterator[str]:
         """Set or remove a file's facts, and yield the keys of the index whose values changed."""
@@ -56,7 +70,7 @@ class ProjectView:
         self.name = files.name
         self.reads: set[tuple[str, Read]] = set()
         """Each with its path, or its key of the index."""
-        self._facts: Mapping[str, FileFacts] = files.facts
+        self._facts = files
         self._index = files.index
 
     def file(self, path: str) -> FileFacts | None:

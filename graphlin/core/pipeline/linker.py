@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from attrs import frozen
 
@@ -13,6 +13,7 @@ from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, 
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.pipeline.linking import Outcome, failure, link
 from graphlin.core.system.assembly import Assembly
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
@@ -23,30 +24,31 @@ _NOTHING = Claims()
 
 
 @frozen
-class Linked:
+class LinkResult:
     claims: dict[SourceId, Claims]
     """For each source whose claims may have changed. Empty claims retract."""
     gaps: dict[str, FileGaps | None]
     """For each file relinked; None for one that is gone."""
 
 
-Spread = Callable[[Callable[[str], Outcome], Sequence[str]], Iterable[Outcome]]
+FileMap = Callable[[Callable[[str], Outcome], Sequence[str]], Iterable[Outcome]]
 """Like `map`. ProjectFacts link independently, so a large load may use several cores."""
 
 
 class Linker:
-    def __init__(self, project_name: str, spread: Spread = map) -> None:
-        self._spread = spread
+    def __init__(self, project_name: str, rules: RuleSet, map_files: FileMap = map) -> None:
+        self._rules = rules
+        self._map_files = map_files
         self._files = ProjectFacts(project_name)
         self._dependents = Dependents()
-        self._system = Assembly(self._files)
+        self._system = Assembly(self._files, rules)
         self._modules_within: Counter[str] = Counter()
         self._declared_tests: set[str] = set()
 
-    def update(self, changes: Mapping[str, bytes | None]) -> Linked:
-        """Takes encoded facts. None stands for a file that is gone."""
-        linked = Linked({}, {})
-        affected, recast = set(changes), set()
+    def update(self, changes: Mapping[str, bytes | None], rules: RuleSet | None = None) -> LinkResult:
+        """Take in some files' encoded facts, with None for a file that is gone, and perhaps other rules."""
+        linked = LinkResult({}, {})
+        affected, recast = set(changes) | self._adopt(rules or self._rules), set()
         for path, encoded in changes.items():
             old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
             for key in self._files.replace(path, new):
@@ -55,7 +57,7 @@ class Linker:
             self._system.file_changed(old, new)
             self._place(path, old, new, linked.claims)
         paths = sorted(affected)
-        for path, outcome in zip(paths, self._spread(lambda path: link(self._files, path), paths), strict=True):
+        for path, outcome in zip(paths, self._map_files(partial(link, self._files, self._rules), paths), strict=True):
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)
@@ -80,6 +82,15 @@ class Linker:
     def warm(self) -> None:
         """Do now what the next update would have to."""
         self._dependents.index()
+
+    def _adopt(self, rules: RuleSet) -> set[str]:
+        """Switch to these rules, and give the files of each language whose rules differ."""
+        old, self._rules = self._rules, rules
+        if old is rules:
+            return set()
+        self._system.rules_changed(rules)
+        differs = cache(lambda language: old.for_language(language).packs != rules.for_language(language).packs)
+        return {path for path, file in self._files.facts.items() if is_module(file) and differs(file.language)}
 
     def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None, known: set[str]) -> set[str]:
         readers = {reader for reader in self._dependents.of(path) if reader not in known}

@@ -1,20 +1,24 @@
 """Links one file: its edges, and then what the recognisers find in it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from attrs import evolve
 
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_product
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.link.dependents import NO_READS, pack_reads
 from graphlin.core.link.edges import FileLinks, link_file
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import is_module
-from graphlin.core.link.outline import outline_of
 from graphlin.core.link.project import ProjectFacts, ProjectView
 from graphlin.core.link.reach import own_calls
+from graphlin.core.link.values import Values
 from graphlin.core.system.assembly import Findings, find
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.own_libraries import OwnLibrary, library_of
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.model.coverage import FileGaps
 
 
@@ -27,9 +31,9 @@ class Outcome(NamedTuple):
     reads: bytes = NO_READS
 
 
-def link(files: ProjectFacts, path: str) -> Outcome:
+def link(files: ProjectFacts, rules: RuleSet, path: str) -> Outcome:
     """Resolve one file's imports and calls, and run the recognisers on it."""
-    file = files.facts.get(path)
+    file = files.get(path)
     if file is None:
         return Outcome(None)
     if not is_module(file) or file.language not in RESOLVERS:
@@ -41,7 +45,7 @@ def link(files: ProjectFacts, path: str) -> Outcome:
         callees = own_calls(evaluator, file)
         links = link_file(evaluator, file, callees)
         is_described = is_product(path) and not links.is_declared_test
-        findings = find(FileContext(evaluator, file, outline_of(file, callees, links), callees)) if is_described else ()
+        findings = _recognise(evaluator, file, callees, links, rules) if is_described else ()
         return Outcome(links.gaps, links, findings, pack_reads(path, project.reads))
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
@@ -50,6 +54,24 @@ def link(files: ProjectFacts, path: str) -> Outcome:
         return Outcome(gaps, links, (), pack_reads(path, project.reads))
     finally:
         evaluator.release()
+
+
+def _recognise(
+    evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], links: FileLinks, rules: RuleSet
+) -> Findings:
+    packages = frozenset(package.name for package in links.claims.nodes)
+    own_rules = rules.for_language(file.language)
+    used = {path for path, _ in evaluator.project.reads} if own_rules.all(OwnLibrary) else set()
+    home = library_of(own_rules, file.path)
+    libraries = {path: name for path in used if (name := library_of(own_rules, path)) and name != home}
+    if not libraries:
+        return find(FileContext(evaluator, file, callees, packages, rules))
+    # The code graph follows calls into the project's own library, but rules have to see them as a third party's.
+    outside = Evaluator(evaluator.project, RESOLVERS, libraries)
+    try:
+        return find(FileContext(outside, file, own_calls(outside, file), packages.union(libraries.values()), rules))
+    finally:
+        outside.release()
 
 
 def failure(error: Exception) -> str:

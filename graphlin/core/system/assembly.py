@@ -10,6 +10,7 @@ from graphlin.core.system.deployment.plan import Plan, make_plan
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Bound, FileContext, Program, Task
 from graphlin.core.system.membership import Membership, assign_modules
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.system_context import SystemContext
@@ -26,10 +27,11 @@ def find(context: FileContext) -> Findings:
 
 
 class Assembly:
-    def __init__(self, files: ProjectFacts) -> None:
+    def __init__(self, files: ProjectFacts, rules: RuleSet) -> None:
         self.members: dict[str, tuple[NodeId, ...]] = {}
         """The services that run each module."""
         self._files = files
+        self._rules = rules
         self._links: dict[str, FileLinks] = {}
         self._findings: dict[str, Findings] = {}
         self._claims: dict[SourceId, Claims] = {}
@@ -37,6 +39,9 @@ class Assembly:
         self._runners: Mapping[str, tuple[Part, ...]] = {}
         self._used_calls = False
         self._must_plan = self._must_assign = self._must_draw = False
+
+    def rules_changed(self, rules: RuleSet) -> None:
+        self._rules, self._must_plan = rules, True
 
     def file_changed(self, old: FileFacts | None, new: FileFacts | None) -> None:
         if (
@@ -64,7 +69,7 @@ class Assembly:
         """The sources whose claims changed, and the modules whose services did."""
         moved: set[str] = set()
         if self._must_plan:
-            self._plan = make_plan(self._files, _programs(self._in_order()))
+            self._plan = make_plan(self._files, _programs(self._in_order()), self._rules)
         if self._must_plan or self._must_assign:
             self._runners = assign_modules(self._plan.parts, self._plan.modules, self._links)
             members = {path: tuple(sorted(part.id for part in parts)) for path, parts in self._runners.items()}
@@ -89,7 +94,7 @@ class Assembly:
         tasks = {each.function for each in everything if type(each) is Task}
         membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
         system = SystemContext(
-            plan, membership, self._files.facts, (each for each in everything if type(each) is Bound)
+            plan, membership, self._files.facts, (each for each in everything if type(each) is Bound), self._rules
         )
         drawing = Drawing(membership.unreached)
         for part in plan.parts:

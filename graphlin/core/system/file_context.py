@@ -11,9 +11,10 @@ from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.outline import Outline
 from graphlin.core.link.reach import Reached, entered, inner_site
 from graphlin.core.link.values import Foreign, Site, Values
+from graphlin.core.system.outline import outline_of
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.rules import Argument, R, RuleTable
 from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.core.system.texts import Texts
@@ -65,14 +66,22 @@ class Match(Generic[R]):
 
 
 class FileContext:
-    """A call's callees are worked out only when they are asked for, so ask what is cheap first."""
+    """The file being linked, with its resolved calls and the rules for its language. Each recogniser is given one."""
 
-    def __init__(self, evaluator: Evaluator, file: FileFacts, outline: Outline, callees: Mapping[int, Values]) -> None:
-        """`callees` holds those that are known already."""
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        file: FileFacts,
+        callees: Mapping[int, Values],
+        packages: frozenset[str],
+        rules: RuleSet,
+    ) -> None:
         self.evaluator = evaluator
+        self.rules = rules.for_language(file.language)
         self.file = file
-        self.outline = outline
-        self.packages = outline.packages
+        self.outline = outline_of(file, callees)
+        self.packages = packages
+        """The libraries that the file imports."""
         self.texts = Texts(evaluator)
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
@@ -89,9 +98,7 @@ class FileContext:
         ]
 
     def callees(self, site: Site) -> Values:
-        """Of one of the file's own calls."""
-        if site.call not in self._callees:
-            self._callees[site.call] = self.evaluator.calls.callees(site)
+        """What one of the file's own calls reaches."""
         return self._callees[site.call]
 
     def every_call(self) -> list[Reached]:

@@ -12,6 +12,7 @@ from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import Plan
 from graphlin.core.system.file_context import Bound, Origin
 from graphlin.core.system.membership import Membership
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
 from graphlin.core.system.strings import (
     HOLE,
@@ -23,7 +24,7 @@ from graphlin.core.system.strings import (
     name_stem,
     setting_key,
 )
-from graphlin.core.system.technologies import SQL, TECHNOLOGIES, serves, technology_of_scheme
+from graphlin.core.system.technologies import SQL, Technologies
 from graphlin.model.graph import Evidence, Kind
 
 MAX_INDIRECTION = 6
@@ -45,11 +46,13 @@ class Located:
 
 class SystemContext:
     def __init__(
-        self, plan: Plan, membership: Membership, files: Mapping[str, FileFacts], bound: Iterable[Bound]
+        self, plan: Plan, membership: Membership, files: Mapping[str, FileFacts], bound: Iterable[Bound], rules: RuleSet
     ) -> None:
         parts = self.parts = plan.parts
         self.membership = membership
         self.files = files
+        self.rules = rules
+        self.technologies = rules.derived(Technologies)
         self._settings = {part: {**plan.settings[part], **part.environment} for part in parts}
         self._file_settings = plan.settings
         self._configuration = plan.configuration
@@ -138,13 +141,19 @@ class SystemContext:
             is_default = not expanded.evidence and any(isinstance(each, Variable) for each in phrase)
             if not (is_default and runner.has_hidden_settings and self._given_of(runner, technology)):
                 hosts.append(address.host)
-                engines.append(technology_of_scheme(address.scheme))
-        configured = [technology_of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)]
-        named = [each.name for each in (*engines, *configured) if each and serves(each.name, technology)]
+                engines.append(self.technologies.of_scheme(address.scheme))
+        configured = [
+            self.technologies.of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)
+        ]
+        named = [
+            each.name for each in (*engines, *configured) if each and self.technologies.serves(each.name, technology)
+        ]
         technology = named[0] if named else technology
         if given := self._given_of(runner, technology):
             return Located(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
-        fitting = [part for part in self.parts if serves(part.technology, technology) and part.folder is None]
+        fitting = [
+            part for part in self.parts if self.technologies.serves(part.technology, technology) and part.folder is None
+        ]
         fitting = [part for part in fitting if not part.doubtful] or fitting
         is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
         if technology == SQL and fitting and is_unsure:
@@ -190,7 +199,9 @@ class SystemContext:
 
     def _given_of(self, runner: Part, technology: str) -> list[Located]:
         return [
-            each for each in self.given(runner) if serves(each.part.technology, technology) and each.part.folder is None
+            each
+            for each in self.given(runner)
+            if self.technologies.serves(each.part.technology, technology) and each.part.folder is None
         ]
 
     def _is_left_out(self, runner: Part) -> bool:
@@ -199,23 +210,25 @@ class SystemContext:
         return runner.deployed and not runner.has_hidden_settings and any(self._given_of(part, SQL) for part in others)
 
     def _implied_store(self, runner: Part, technology: str) -> Part:
-        known = TECHNOLOGIES.get(technology)
-        kind, name = known.kind if known else Kind.DATASTORE, "database" if technology == SQL else technology
-        is_private = technology == SQL or (known is not None and known.is_relational and known.is_hosted)
+        known = self.technologies.by_name.get(technology)
+        kind, name = Kind(known.kind) if known else Kind.DATASTORE, "database" if technology == SQL else technology
+        is_private = technology == SQL or (known is not None and known.relational and known.needs_no_container)
         if is_private and len({part.folder for part in self.parts if part.kind is Kind.SERVICE} - {None}) > 1:
             name = f"{basename(runner.folder or '') or runner.name}-{name}"
-        is_a_guess = technology == SQL and (runner.deployed or any(serves(part.technology, SQL) for part in self.parts))
+        is_a_guess = technology == SQL and (
+            runner.deployed or any(self.technologies.serves(part.technology, SQL) for part in self.parts)
+        )
         return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
 
     def _has_instead(self, runner: Part, technology: str) -> bool:
         """Whether the deployment, which does not mention this back end, shows what it runs in its place."""
-        known = TECHNOLOGIES.get(technology)
-        if not runner.deployed or technology == SQL or (known and known.is_hosted and not known.is_relational):
+        known = self.technologies.by_name.get(technology)
+        if not runner.deployed or technology == SQL or (known and known.needs_no_container and not known.relational):
             return False
-        if known and known.is_relational and self._given_of(runner, SQL):
+        if known and known.relational and self._given_of(runner, SQL):
             return True
-        kind = known.kind if known else Kind.DATASTORE
-        is_embedded = known is not None and known.is_hosted
+        kind = Kind(known.kind) if known else Kind.DATASTORE
+        is_embedded = known is not None and known.needs_no_container
         return not (runner.has_hidden_settings or is_embedded) and any(
             part.kind is kind and not part.doubtful for part in self.parts
         )

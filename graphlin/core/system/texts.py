@@ -91,7 +91,7 @@ class Texts:
         self._steps = 0
 
     def argument(self, site: Site, wanted: Argument) -> Values:
-        calls, keywords = self._evaluator.calls, wanted.keywords.split()
+        calls, keywords = self._evaluator.calls, wanted.keywords
         for keyword in keywords:
             if site.call.keywords and keyword in site.call.keywords:
                 return calls.argument(site, None, keyword)

@@ -18,9 +18,9 @@ from graphlin.model.decision import Signals, Verdict
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.workspace.classifying.book import Book
+from graphlin.workspace.parsed import stored_facts
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.state import State
-from graphlin.workspace.writer import stored_facts
 
 
 @frozen

@@ -7,8 +7,8 @@ from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.core.recorded.tracing import Sheet
 from graphlin.core.snippets import digest_lines
 from graphlin.model.artifact import ReadOutcome
+from graphlin.workspace.parsed import stored_facts
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.writer import stored_facts
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 
 Memory = dict[str, tuple[object, Sheet | None]]

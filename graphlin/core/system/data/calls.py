@@ -47,7 +47,7 @@ class Library(Generic[L]):
     def __init__(self, rules: Iterable[L]) -> None:
         listed = list(rules)
         self.typed = RuleTable(listed)
-        self._untyped = RuleTable(evolve(rule, on=rule.written) for rule in listed if rule.written)
+        self._untyped = RuleTable(evolve(rule, written_on=rule.written) for rule in listed if rule.written)
 
     def calls(self, context: FileContext) -> Iterator[Known[L]]:
         found: dict[Site, Known[L]] = {}
@@ -141,7 +141,7 @@ def option(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -
     return tuple(phrase for value in holders for phrase in _within(context, value, wanted.keywords, depth + 1))
 
 
-def _strings(context: FileContext, values: Values, keywords: str, depth: int) -> PartialStrings:
+def _strings(context: FileContext, values: Values, keywords: tuple[str, ...], depth: int) -> PartialStrings:
     if depth > MAX_NESTING:
         return ()
     evaluator = context.evaluator
@@ -157,13 +157,13 @@ def _strings(context: FileContext, values: Values, keywords: str, depth: int) ->
     return tuple(phrase for value in values for phrase in _within(context, value, keywords, depth + 1))
 
 
-def _within(context: FileContext, holder: Value, keywords: str, depth: int) -> PartialStrings:
+def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], depth: int) -> PartialStrings:
     if type(holder) is Literal and type(holder.expression) is Record:
-        fields = (containers.field(context.evaluator, holder, keyword) for keyword in keywords.split())
+        fields = (containers.field(context.evaluator, holder, keyword) for keyword in keywords)
         return _strings(context, next(filter(None, fields), ()), keywords, depth)
     for step in trail(holder):
         if type(step) is Foreign and step.site is not None:
-            is_setter = step.site.call.name in keywords.split()
+            is_setter = step.site.call.name in keywords
             if found := option(context, step.site, Argument(0 if is_setter else None, keywords), depth):
                 return found
     return ()

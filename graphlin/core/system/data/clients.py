@@ -14,7 +14,7 @@ from graphlin.core.system.parts import Part
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.system_context import Located, SystemContext
-from graphlin.core.system.technologies import SQL, serves
+from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
 ADDRESS_OPTIONS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
@@ -77,7 +77,8 @@ class Stores:
         return [
             each
             for each in self._made[runner]
-            if serves(each.connection.technology, technology) or serves(technology, each.connection.technology)
+            if self._system.technologies.serves(each.connection.technology, technology)
+            or self._system.technologies.serves(technology, each.connection.technology)
         ]
 
     def locate(self, runner: Part, connection: Connection, path: str) -> Located:

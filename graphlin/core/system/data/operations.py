@@ -87,10 +87,7 @@ def _related(subjects: Subjects, known: Known[Operation], wanted: Argument, subj
     context = subjects.context
     earlier = [step.site for step in trail(known.callees[0]) if type(step) is Foreign and step.site]
     phrases = [
-        each
-        for site in earlier
-        if site.call.name in wanted.keywords.split()
-        for each in option(context, site, Argument(0))
+        each for site in earlier if site.call.name in wanted.keywords for each in option(context, site, Argument(0))
     ]
     for phrase in (*phrases, *option(context, known.site, wanted)):
         path = plain(phrase).replace("__", ".").split(".")

@@ -16,7 +16,7 @@ from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part
 from graphlin.core.system.system_context import Located, SystemContext
-from graphlin.core.system.technologies import SQL, serves
+from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Kind, Relation
 from graphlin.model.ids import NodeId
 
@@ -96,7 +96,11 @@ class _Tables:
             rivals = (each for name in names for each in self._holders[_folded(name)].values() if not each.doubtful)
             likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
             return Located(next(likelier, store.part), store.evidence, True) if store.doubtful else store
-        fitting = [part for part in self._system.parts if serves(part.technology, connection.technology)]
+        fitting = [
+            part
+            for part in self._system.parts
+            if self._system.technologies.serves(part.technology, connection.technology)
+        ]
         holders = Counter(part for name in names for part in self._holders[_folded(name)])
         found = [part for part in fitting if part.name in path.split("/")] or [*holders] or fitting
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
@@ -143,7 +147,11 @@ class _Tables:
 
     def _initialised_by(self, path: str) -> list[Part]:
         places = {path, *folders_of(path)}
-        return [part for part in self._system.parts if serves(part.technology, SQL) and places & {*part.mounts}]
+        return [
+            part
+            for part in self._system.parts
+            if self._system.technologies.serves(part.technology, SQL) and places & {*part.mounts}
+        ]
 
 
 def _folded(name: str) -> str:

@@ -11,7 +11,7 @@ from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.system.deployment.kubernetes import INGRESS
 from graphlin.core.system.deployment.units import Unit, bare_unit
 from graphlin.core.system.parts import Setting
-from graphlin.core.system.technologies import image_name, technology_of_image
+from graphlin.core.system.technologies import Technologies, image_name
 from graphlin.model.graph import Basis
 
 MAX_EXTENDS = 10
@@ -36,7 +36,7 @@ class Description:
     """Its name in Kubernetes, where no Service has the plain one."""
 
 
-def describe(configuration: Sequence[FileFacts]) -> list[list[Description]]:
+def describe(configuration: Sequence[FileFacts], technologies: Technologies) -> list[list[Description]]:
     """One list for each part, the most authoritative description first."""
     groups: dict[str, list[Description]] = {}
     composed: dict[str, set[str]] = {}
@@ -44,14 +44,21 @@ def describe(configuration: Sequence[FileFacts]) -> list[list[Description]]:
     for description in sorted(
         (*_composed(configuration), *_orchestrated(configuration)), key=lambda each: each.optional
     ):
-        name = description.name if description.name in groups else _same_part(description, groups, composed)
+        name = (
+            description.name if description.name in groups else _same_part(description, groups, composed, technologies)
+        )
         groups.setdefault(name, []).append(description)
         if "compose" in description.file.settings and description.unit["image"]:
             composed.setdefault(image_name(description.unit["image"]), set()).add(name)
     return [group for name, group in groups.items() if not _TEST_RUNNER.search(name)]
 
 
-def _same_part(description: Description, groups: dict[str, list[Description]], composed: dict[str, set[str]]) -> str:
+def _same_part(
+    description: Description,
+    groups: dict[str, list[Description]],
+    composed: dict[str, set[str]],
+    technologies: Technologies,
+) -> str:
     """Under another name, a part is known by a host name or by an image that is the project's own."""
 
     def is_elsewhere(name: str) -> bool:
@@ -66,7 +73,7 @@ def _same_part(description: Description, groups: dict[str, list[Description]], c
         if name in groups and all("compose" in each.file.settings for each in groups[name])
     ]
     is_telling = len(by_image) == 1 and (
-        technology_of_image(image) or groups[by_image[0]][0].unit["command"] == description.unit["command"]
+        technologies.of_image(image) or groups[by_image[0]][0].unit["command"] == description.unit["command"]
     )
     return by_image[0] if is_telling else description.name
 

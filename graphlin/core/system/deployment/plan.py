@@ -18,9 +18,10 @@ from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import Layout
 from graphlin.core.system.deployment.settings import SERVED
 from graphlin.core.system.file_context import Program
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.strings import HOLE, interpolated, plain, setting_key
-from graphlin.core.system.technologies import image_name, technology_of_image
+from graphlin.core.system.technologies import Technologies, image_name
 from graphlin.model.graph import Basis, Kind
 
 _CHORE = re.compile(r"(^|[_-])(init|setup|seed|populate|migrat\w+|backup|create\w*|cli|client)($|[_-])")
@@ -41,13 +42,14 @@ class Plan:
     """The variables and hosts whose mention in a file matters."""
 
 
-def make_plan(files: ProjectFacts, programs: Sequence[Program]) -> Plan:
+def make_plan(files: ProjectFacts, programs: Sequence[Program], rules: RuleSet) -> Plan:
+    technologies = rules.derived(Technologies)
     product = [files.facts[path] for path in sorted(files.facts) if is_product(path)]
     modules = [file.path for file in product if is_module(file)]
     configuration = [file for file in product if file.settings]
     layout = Layout(modules, configuration, files.name)
-    groups = [each for group in describe(configuration) for each in _split_by_code(group, layout)]
-    parts = [_deployed(group, layout) for group in _joined_by_code(groups, layout)]
+    groups = [each for group in describe(configuration, technologies) for each in _split_by_code(group, layout)]
+    parts = [_deployed(group, layout, technologies) for group in _joined_by_code(groups, layout)]
     for part in implied_parts(files, layout, programs, parts):
         is_taken = any(other.name == part.name for other in parts)
         parts.append(
@@ -103,15 +105,15 @@ def _joined_by_code(groups: list[list[Description]], layout: Layout) -> list[lis
     return groups
 
 
-def _deployed(group: Sequence[Description], layout: Layout) -> Part:
+def _deployed(group: Sequence[Description], layout: Layout, technologies: Technologies) -> Part:
     certain = [each for each in group if not each.optional] or group
     image = next((each.unit["image"] for each in certain if each.unit["image"]), "")
-    folder = None if technology_of_image(image) else layout.folder(group)
+    folder = None if technologies.of_image(image) else layout.folder(group)
     dockerfile = layout.dockerfile(group, folder)
-    store = technology_of_image(image) or technology_of_image(
+    store = technologies.of_image(image) or technologies.of_image(
         dockerfile.settings["dockerfile"]["image"] if dockerfile else ""
     )
-    store = store or (technology_of_image(group[0].name) if folder is None else None)
+    store = store or (technologies.of_image(group[0].name) if folder is None else None)
     store = None if _CHORE.search(group[0].name) else store
     environment: dict[str, Setting] = {}
     for setting in (setting for each in certain for setting in reversed(each.settings)):
@@ -119,7 +121,7 @@ def _deployed(group: Sequence[Description], layout: Layout) -> Part:
         if known is None or known.value == HOLE:
             environment[key] = setting
     part = Part(
-        store.kind if store else Kind.SERVICE,
+        Kind(store.kind) if store else Kind.SERVICE,
         group[0].workload or group[0].name,
         tuple(cite(each.file, *each.unit["lines"], Basis.CONFIGURED) for each in certain),
         store.name if store else image_name(image) if folder is None else "",

@@ -15,7 +15,6 @@ from graphlin.core.system.parts import Part
 from graphlin.core.system.rules import Argument, Rule, RuleTable
 from graphlin.core.system.strings import PartialStrings, Variable
 from graphlin.core.system.system_context import Located, SystemContext
-from graphlin.core.system.technologies import technology_of_scheme
 
 CELERY = "celery"
 CLIENTS = [Client("celery", "Celery", CELERY, Argument(None, "broker broker_url"))]
@@ -64,7 +63,9 @@ def _queues(context: FileContext, function: Function) -> PartialStrings:
 def celery_broker(system: SystemContext, runner: Part, made: Sequence[Connected]) -> Located:
     """Celery lets `CELERY_BROKER_URL` override the code, and falls back on RabbitMQ."""
     addresses = ((Variable(_SETTINGS[0]),), *(phrase for each in made for phrase in each.connection.addresses))
-    schemes = (technology_of_scheme(parse_address(system.expand(each, runner).text).scheme) for each in addresses)
+    schemes = (
+        system.technologies.of_scheme(parse_address(system.expand(each, runner).text).scheme) for each in addresses
+    )
     deployed = (name for name in _BROKERS if any(part.technology == name for part in system.parts))
     named = next(filter(None, schemes), None)
     return system.store(runner, named.name if named else next(deployed, _BROKERS[0]), addresses)

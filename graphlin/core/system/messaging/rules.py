@@ -28,5 +28,5 @@ class Channel(LibraryRule):
     topic: Argument
 
 
-def at(position: int | None, keywords: str = "") -> tuple[Argument, ...]:
+def at(position: int | None, keywords: str | tuple[str, ...] = "") -> tuple[Argument, ...]:
     return (Argument(position, keywords),)

@@ -94,7 +94,7 @@ class Routers:
             return ()
         if phrases := self._context.phrases(site, wanted):
             return phrases[0]
-        is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords.split())
+        is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords)
         return (HOLE,) if is_named else ()
 
     def step_of_untyped(self, site: Site) -> Groups | Mounts | Registers | None:

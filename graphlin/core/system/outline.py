@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from graphlin.core.facts.expressions import Attribute, Either, Name, Record, Template, Text, This
 from graphlin.core.facts.file import Binding, Call, FileFacts
-from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Values
 
@@ -14,8 +13,6 @@ from graphlin.core.link.values import Class, Foreign, Function, Values
 class Outline(Struct):
     """Numbers are places in the file's tables. An own call is one whose first callee is the project's."""
 
-    packages: frozenset[str]
-    """The third parties that the file imports."""
     texts: list[int]
     """The bindings that may give text: one is written there, or an annotation may fill it."""
     written: dict[str, list[int]] = {}
@@ -32,9 +29,8 @@ class Outline(Struct):
     """Own calls with text or a record for an argument."""
 
 
-def outline_of(file: FileFacts, callees: Mapping[int, Values], links: FileLinks) -> Outline:
-    packages = frozenset(package.name for package in links.claims.nodes)
-    outline = Outline(packages, [index for index, binding in enumerate(file.bindings) if _may_give_text(binding)])
+def outline_of(file: FileFacts, callees: Mapping[int, Values]) -> Outline:
+    outline = Outline([index for index, binding in enumerate(file.bindings) if _may_give_text(binding)])
     for index, values in callees.items():
         call, first = file.calls[index], type(values[0]) if values else None
         outline.written.setdefault(call.name, []).append(index)

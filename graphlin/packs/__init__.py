@@ -1,0 +1,26 @@
+"""The rule packs that come with Graphlin, and the loading of a project's own beside them."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+
+from graphlin.core.languages import RESOLVERS
+from graphlin.core.system.packs.parsing import parse_pack
+from graphlin.core.system.packs.rule_set import Pack, RuleSet
+
+
+def load_rules(own_packs: Mapping[str, str] | None = None) -> RuleSet:
+    """The rules of a project's own packs, given as texts by path, followed by the built-in rules."""
+    return _rules(tuple((own_packs or {}).items()))
+
+
+@lru_cache(4)
+def _rules(own_packs: tuple[tuple[str, str], ...]) -> RuleSet:
+    return RuleSet((*(parse_pack(path, text, RESOLVERS) for path, text in own_packs), *_built_in()))
+
+
+@cache
+def _built_in() -> list[Pack]:
+    folder = Path(__file__).parent
+    files = sorted(folder.rglob("*.toml"))
+    return [parse_pack(file.relative_to(folder).as_posix(), file.read_text("utf-8"), RESOLVERS) for file in files]

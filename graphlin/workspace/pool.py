@@ -1,0 +1,79 @@
+"""Runs a function over many items in a pool of worker processes, to use every core for parsing and linking."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing import forkserver
+from threading import Thread
+from typing import Any, TypeVar
+
+from graphlin.workspace.memory import tune_for_worker
+
+ITEMS_PER_WORKER = 60
+_PRELOADED = ["graphlin.workspace.survey", "graphlin.core.pipeline.linking"]
+_CHUNKS_PER_WORKER = 32
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_work: Callable[[Any], Any]
+
+
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Like `map`. `work` is pickled and sent to each worker once. What workers fail to deliver is done here."""
+    done = 0
+    if (workers := worker_count(len(items))) > 1:
+        # A sandbox may forbid the pool, and the system may end a worker.
+        with suppress(OSError, NotImplementedError, BrokenExecutor):
+            pool = ProcessPoolExecutor(workers, _context(), _start_worker, (pickle.dumps(work),))
+            try:
+                for result in pool.map(_run, items, chunksize=1 + len(items) // (workers * _CHUNKS_PER_WORKER)):
+                    yield result
+                    done += 1
+            finally:
+                pool.shutdown(cancel_futures=True)
+    yield from map(work, items[done:])
+
+
+def worker_count(items: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    # Each takes 50 MB or more, which only a large project repays.
+    return min(cores, items // ITEMS_PER_WORKER, 4 if items < 3_000 else 8)
+
+
+def _context() -> multiprocessing.context.BaseContext:
+    """Start the fork server: a process with no threads that imports Graphlin once, and from which workers start."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    # Python would let it import from the current folder, and so run the code of the project being scanned.
+    was_safe = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = was_safe or "1"
+    try:
+        forkserver.ensure_running()
+    finally:
+        if not was_safe:
+            del os.environ["PYTHONSAFEPATH"]
+    return context
+
+
+def _start_worker(pickled_work: bytes) -> None:
+    global _work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_exit_with_parent, daemon=True).start()
+    tune_for_worker()
+    _work = pickle.loads(pickled_work)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(item: Any) -> Any:
+    return _work(item)

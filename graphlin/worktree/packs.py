@@ -1,0 +1,42 @@
+"""Reads the rule packs that a project's `graphlin.toml` names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from graphlin.core.config import MAX_CONFIG_BYTES, refusal
+from graphlin.core.privacy import is_credential_file, redact
+from graphlin.core.text import decode_text
+from graphlin.model.errors import UserError
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+
+MAX_PACKS = 200
+
+
+def read_packs(root: Path, patterns: Iterable[str]) -> dict[str, str]:
+    """Each pack's redacted text by its path, in the order of the patterns."""
+    paths = dict.fromkeys(path for pattern in patterns for path in _matching(root, pattern))
+    if len(paths) > MAX_PACKS:
+        raise refusal(f"names over {MAX_PACKS} packs; narrow the patterns in `packs`")
+    return {path: _read(root, path) for path in paths}
+
+
+def _matching(root: Path, pattern: str) -> list[str]:
+    if pattern.startswith("/") or ".." in pattern.split("/") or not pattern.endswith(".toml"):
+        raise refusal(f"has {pattern[:200]!r} in `packs`; name .toml files inside the project, from its root")
+    try:
+        paths = sorted(file.relative_to(root).as_posix() for file in root.glob(pattern))
+    except ValueError as error:
+        raise refusal(f"has {pattern[:200]!r} in `packs`, which is no pattern ({error}); correct it") from None
+    if not paths:
+        raise refusal(f"has {pattern[:200]!r} in `packs`, which matches no file; correct or remove it")
+    return paths
+
+
+def _read(root: Path, path: str) -> str:
+    try:
+        if is_credential_file(path):
+            raise Unfit("it may hold credentials")
+        return redact(decode_text(Files(root).read(path, MAX_CONFIG_BYTES)))
+    except (Missing, Unavailable, Unfit) as error:
+        cause = str(error) or "it is no plain file"
+        raise UserError(f"The pack {path} cannot be read ({cause}); make it a plain file under 1 MB") from None
