@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import frozen
 
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.readers import Reader
 from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
 from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import Plan
@@ -28,6 +29,7 @@ from graphlin.core.system.technologies import SQL, Technologies
 from graphlin.model.graph import Evidence, Kind
 
 MAX_INDIRECTION = 6
+T = TypeVar("T")
 
 
 @frozen
@@ -68,6 +70,10 @@ class SystemContext:
     def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
         """The files that one of the system's readers knew, tests and examples aside, each with its data."""
         return ((file, file.settings[reader]) for file in self._configuration if reader in file.settings)
+
+    def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
+        """Each configuration file that the reader knows, with what it found there. Tests and examples are left out."""
+        return ((file, data) for file in self._configuration if (data := reader.data(file)) is not None)
 
     def runners(self, origin: Origin) -> Sequence[Part]:
         """The services whose entry points reach this code. There is always one, if only `NOBODY`."""
