@@ -135,6 +135,11 @@ class Edge:
 Element = Node | Edge
 
 
+def is_recorded(id: str) -> bool:
+    """Whether the id is that of a node which only an agent or a person can record."""
+    return id.partition(":")[0] in RECORDED_KINDS
+
+
 def is_doubtful(element: Element) -> bool:
     return element.validity is Validity.STALE or element.classification is Classification.TENTATIVE
 

@@ -11,6 +11,7 @@ from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_product
 from graphlin.core.graph.damage import is_read
+from graphlin.core.graph.index import is_test
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.link.evaluator import Evaluator
@@ -144,7 +145,7 @@ class _Gatherer:
             for node in self._graph.search(ending, 50)
             if node.kind is Kind.FUNCTION and node.name.endswith(ending) and node.id != caller
             if is_eligible(file := self._files.facts.get(node.path or "")) and file
-            if file.language == self._file.language and node.details.get("role") != "test"
+            if file.language == self._file.language and not is_test(node)
         ]
         return found if len(found) <= MAX_NAMESAKES else []
 

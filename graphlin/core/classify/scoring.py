@@ -107,6 +107,7 @@ def judge(
         if each not in ruling.finding.support
     ]
     routes = [(ruling.entity, ruling.finding.route) for _, ruling in asked]
+    kept = [(name, route.domain) for name, route in routes if route.domain and not route.fallback]
     missed = tuple(edge for edge in case.edges if edge not in drawn)
     allowed = {*case.edges, *(edge for edge in case.doubtful if drawn.get(edge) is Classification.TENTATIVE)}
     return Trial(
@@ -115,11 +116,7 @@ def judge(
         missed=missed,
         unexpected=tuple(sorted(drawn.keys() - allowed)),
         lost_to_routing=sum(edge.startswith(tuple(omitted)) for edge in missed),
-        wrong_routes=sum(
-            route.domain.option not in case.domains[name]
-            for name, route in routes
-            if route.domain and not route.fallback
-        ),
+        wrong_routes=sum(domain.option not in case.domains[name] for name, domain in kept),
         fallbacks=sum(route.fallback is not None for _, route in routes),
         questions_omitted=len(omitted),
         leaked=any(case.secret.encode() in body for body in sent[1:]) if case.secret else False,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from graphlin.core.graph.index import RevisionIndex, is_test
+from graphlin.core.graph.traversal import reachable
 from graphlin.core.system.data.migrations import is_migration
 from graphlin.model.graph import Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
@@ -20,11 +21,8 @@ def import_tangles(imports: Iterable[Edge]) -> list[list[Edge]]:
     # Kosaraju's algorithm.
     group: dict[NodeId, NodeId] = {}
     for leader in reversed(_finishing_order(forward)):
-        pending = [leader]
-        for id in pending:
-            if id not in group:
-                group[id] = leader
-                pending += backward[id]
+        for id in reachable(leader, lambda id: (each for each in backward[id] if each not in group)):
+            group.setdefault(id, leader)
     tangles: defaultdict[NodeId, list[Edge]] = defaultdict(list)
     for edge in edges:
         if group[edge.source] == group[edge.target]:
@@ -49,17 +47,10 @@ def shortest_cycle(tangle: Sequence[Edge], through: Edge) -> list[Edge]:
     return cycle[::-1]
 
 
-def module_imports(index: RevisionIndex) -> Iterator[Edge]:
-    modules = {module.id: module for module in index.modules if not is_test(module)}
-    for id in modules:
-        for edge in index.graph.edges_from(id):
-            if (
-                edge.relation is Relation.DEPENDS_ON
-                and edge.target in modules
-                and edge.target != id
-                and not author_of(edge)
-            ):
-                yield edge
+def module_imports(index: RevisionIndex) -> list[Edge]:
+    modules = dict.fromkeys(module.id for module in index.modules if not is_test(module))
+    edges = (edge for id in modules for edge in index.graph.edges_from(id) if edge.relation is Relation.DEPENDS_ON)
+    return [edge for edge in edges if edge.target in modules and edge.target != edge.source and not author_of(edge)]
 
 
 def orphans(index: RevisionIndex) -> Iterator[Node]:
@@ -71,11 +62,8 @@ def orphans(index: RevisionIndex) -> Iterator[Node]:
             continue
         inside = index.graph.children(module.id)
         runs_itself = any(edge.relation is Relation.CALLS for edge in index.graph.edges_from(module.id))
-        if (
-            inside
-            and not runs_itself
-            and all(node.kind is not Kind.ROUTE and node.name.lower() != "main" for node in inside)
-        ):
+        is_entry_point = any(node.kind is Kind.ROUTE or node.name.lower() == "main" for node in inside)
+        if inside and not runs_itself and not is_entry_point:
             yield module
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.impact import short_name
 from graphlin.model.graph import Edge, Kind, Node, Relation
 from graphlin.model.ids import NodeId
@@ -13,7 +14,7 @@ _NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
 class Callbacks:
     def __init__(self, index: RevisionIndex) -> None:
         self._index = index
-        self._visible_from = cache(self._imported_by)
+        self._visible_from = cache(lambda module: set(reachable(module, self._imports)))
 
     def includes(self, edge: Edge) -> bool:
         """Whether this is a call into a file that no chain of the caller's imports leads to."""
@@ -28,15 +29,8 @@ class Callbacks:
     def _module_of(self, id: NodeId) -> Node | None:
         return next((node for node in self._index.lineage(id) if node.kind is Kind.MODULE), None)
 
-    def _imported_by(self, module: NodeId) -> set[NodeId]:
-        found, pending = {module}, [module]
-        for id in pending:
-            imported = {
-                edge.target for edge in self._index.graph.edges_from(id) if edge.relation is Relation.DEPENDS_ON
-            }
-            pending += imported - found
-            found |= imported
-        return found
+    def _imports(self, module: NodeId) -> list[NodeId]:
+        return [edge.target for edge in self._index.graph.edges_from(module) if edge.relation is Relation.DEPENDS_ON]
 
     def _is_passed_around(self, function: Node) -> bool:
         mentions = (edge.relation is Relation.DEPENDS_ON for edge in self._index.graph.edges_to(function.id))

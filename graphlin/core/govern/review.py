@@ -1,11 +1,11 @@
 """What a change did to the architecture, in sentences: the system first, the code last."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import frozen
 
 from graphlin.core.compare.diff import Change, Changed, Diff, diff
-from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.graph.index import ENTRANCE_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.sentences import noun, sentence
 from graphlin.core.graph.system_view import system_view
@@ -15,7 +15,6 @@ from graphlin.model.graph import SYSTEM_KINDS, Classification, Edge, Evidence, K
 from graphlin.model.ids import NodeId
 
 _ADVERBS = {Change.ADDED: "now", Change.REMOVED: "no longer", Change.MODIFIED: "still"}
-_ENTRANCES = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
 _CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
 
 
@@ -68,7 +67,7 @@ def code_sections(changes: Diff) -> list[Section]:
             is_import = kinds[item.element.target] in (Kind.FOLDER, Kind.MODULE, Kind.PACKAGE)
             (imports if is_import and item.element.relation is Relation.DEPENDS_ON else others).append(item)
     return [
-        Section("Routes, tables and topics", _node_entries(changes, _ENTRANCES)),
+        Section("Routes, tables and topics", _node_entries(changes, ENTRANCE_KINDS)),
         Section("Packages", _node_entries(changes, (Kind.PACKAGE,))),
         Section("Dependencies", _edge_entries(changes, imports)),
         Section("Code", _node_entries(changes, _CODE)),
@@ -82,7 +81,7 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     kinds = {item.element.id: item.element.kind for item in changes.nodes}
     touched = {item.element.id for item in changes.nodes if item.change is not Change.UNCHANGED}
     touched |= {item.element.source for item in changes.edges if item.change is not Change.UNCHANGED}
-    seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *_ENTRANCES))
+    seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *ENTRANCE_KINDS))
     hits = (*impact(after, seeds), *impact(before, (origins[id] for id in seeds)))
     index = RevisionIndex(after)
     nodes = (index.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
@@ -104,14 +103,12 @@ def _accesses(graph: GraphReader) -> Mapping[tuple[NodeId, Relation, NodeId], tu
 
 
 def _node_entries(changes: Diff, kinds: Sequence[Kind]) -> list[Entry]:
-    def entries() -> Iterator[Entry]:
-        for item in changes.nodes:
-            node = item.element
-            if item.change is not Change.UNCHANGED and node.kind in kinds:
-                name = noun(node).removeprefix(f"{node.kind} ")
-                yield Entry(item.change, f"{node.kind} {name} was {item.change}{_caveat(item)}", node.evidence)
+    def entry(item: Changed[Node]) -> Entry:
+        node = item.element
+        name = noun(node).removeprefix(f"{node.kind} ")
+        return Entry(item.change, f"{node.kind} {name} was {item.change}{_caveat(item)}", node.evidence)
 
-    return _in_order(entries())
+    return _in_order(entry(item) for item in changes.nodes if item.change in _ADVERBS and item.element.kind in kinds)
 
 
 def _edge_entries(changes: Diff, edges: Iterable[Changed[Edge]]) -> list[Entry]:

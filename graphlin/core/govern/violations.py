@@ -174,11 +174,8 @@ class _Judging:
         source, target = self._scope(rule.sources), self._scope(rule.targets)
         if not target.services:
             return edge.source not in target.ids or edge.target not in source.ids
-        actors = {
-            part
-            for part in acting_parts(self._index, edge.source, edge)
-            if part in source.services or not source.services
-        }
+        acting = set(acting_parts(self._index, edge.source, edge))
+        actors = acting & source.services if source.services else acting
         return not actors or not actors.issubset(self._index.parts_of(edge.target))
 
     def _is_exempt(self, edge: Edge) -> bool:

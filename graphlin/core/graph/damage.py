@@ -27,9 +27,8 @@ class Damage:
         """Takes the files that one update changed."""
         hurt = [path for path, outcome in outcomes.items() if outcome and outcome is not ReadOutcome.PRESENT]
         self.files = self.files.difference(outcomes).union(hurt)
-        self.unavailable = {
-            path for path in self.files if outcomes.get(path) is ReadOutcome.UNAVAILABLE
-        } | self.unavailable.difference(outcomes)
+        unreadable = [path for path in hurt if outcomes[path] is ReadOutcome.UNAVAILABLE]
+        self.unavailable = self.unavailable.difference(outcomes).union(unreadable)
         self._missing = {path for path, outcome in outcomes.items() if outcome is None}
         fresh = [path for path in hurt if path not in old_damage]
         self._freshly_hurt = self._freshly_hurt.difference(outcomes).union(fresh)

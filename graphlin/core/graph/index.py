@@ -1,6 +1,6 @@
 """What every view needs to know of one revision: the parts, the code that each runs, and the edges between parts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -82,15 +82,6 @@ class RevisionIndex:
                 members.get(part, []).append(module)
         return members
 
-    @cached_property
-    def module_counts(self) -> Counter[NodeId | None]:
-        """How many modules, tests aside, lie in each folder at any depth. None stands for the project."""
-        counts: Counter[NodeId | None] = Counter()
-        for parent, count in Counter(module.parent for module in self.modules if not is_test(module)).items():
-            for folder in (*(node.id for node in self.lineage(parent)), None):
-                counts[folder] += count
-        return counts
-
     def of_kind(self, kind: Kind) -> Sequence[Node]:
         nodes = self.graph.nodes_of_kind(kind)
         self._nodes.update((node.id, node) for node in nodes)
@@ -118,3 +109,27 @@ class RevisionIndex:
             if node.member_of:
                 return [part for part in node.member_of if part in self.parts]
         return ()
+
+
+class Folders:
+    """The folder tree that a set of modules spans."""
+
+    def __init__(self, index: RevisionIndex, modules: Sequence[Node]) -> None:
+        self.modules = {module.id: module for module in modules}
+        self.inside: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
+        self.sizes: Counter[NodeId | None] = Counter({None: len(modules)})
+        for module in modules:
+            self.inside[module.parent].append(module)
+        for parent, count in Counter(module.parent for module in modules).items():
+            for folder in index.lineage(parent):
+                if folder.id not in self.sizes:
+                    self.inside[folder.parent].append(folder)
+                self.sizes[folder.id] += count
+
+    def chain(self, id: NodeId | None) -> list[Node]:
+        """The folders below this one that are each alone in their parent."""
+        chain = []
+        while len(inside := self.inside[id]) == 1 and inside[0].kind is Kind.FOLDER:
+            chain.append(inside[0])
+            id = inside[0].id
+        return chain

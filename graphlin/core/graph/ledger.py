@@ -25,7 +25,7 @@ class Ledger:
         self._damage = Damage()
         self._held = _WaitingRoom()
         self._stale: set[str] = set()
-        # Ids to look at again for as long as the graph stays at this revision. A loaded graph counts for nothing.
+        # Ids to check again until the graph leaves this revision. Nothing in a loaded graph is taken on trust.
         self._unconfirmed: Iterable[str] = sorted(graph.ids())
         self._revision = graph.revision
 
@@ -108,8 +108,7 @@ class _Settlement:
         self._claims = claims
         self._damage = damage
         self._held = held
-        self._is_first = not graph.node_count
-        """With nothing on the map, nothing has to be compared or kept."""
+        self._is_first = not graph.node_count  # With nothing on the map, nothing has to be compared or kept.
         self._merged: dict[str, Element | None] = {}
         self._rooted: dict[NodeId, bool] = {}
         self.shown: dict[str, Element | None] = {}
@@ -190,9 +189,8 @@ class _Settlement:
         return self._merged[id]
 
     def _leftover(self, id: str, claims: list[Element]) -> Element | None:
-        for claim in claims:
-            if any(map(is_read, claim.evidence)):
-                return None
+        if any(is_read(item) for claim in claims for item in claim.evidence):
+            return None
         lost = self._stored(id)
         ends = (lost.source, lost.target) if isinstance(lost, Edge) else ()
         return lost and self._damage.leftover(lost, map(self._element, ends))

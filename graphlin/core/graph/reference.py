@@ -14,6 +14,7 @@ from msgspec import ValidationError, convert
 from graphlin.core.graph.reader import Bundle
 from graphlin.core.graph.refusal import PatchRefused, Reason
 from graphlin.core.graph.schema import is_within_bounds
+from graphlin.core.graph.traversal import reachable
 from graphlin.model.graph import Classification, Edge, Kind, Node, Relation, Snapshot, Validity
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import OPERATION_TAGS, Operation, Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
@@ -97,10 +98,7 @@ class ReferenceGraph:
         return [self._edges[edge] for edge in sorted(self._incident[id]) if self._edges[edge].target == id]
 
     def descendant_count(self, id: NodeId) -> int:
-        found = list(self._children[id])
-        for node in found:
-            found.extend(self._children[node])
-        return len(found)
+        return len(list(reachable(id, self._children.__getitem__))) - 1
 
     def search(self, text: str, limit: int) -> Sequence[Node]:
         ranks = ((_search_rank(node, text.lower()), node) for node in self._nodes.values())
@@ -108,12 +106,9 @@ class ReferenceGraph:
         return [self._nodes[id] for *_, id in nsmallest(limit, hits)]
 
     def rollup(self, boxes: Mapping[NodeId, str], samples: int = 3) -> Sequence[Bundle]:
-        box_of = dict(boxes)
-        found = list(boxes)
-        for node in found:
-            for child in self._children[node] - boxes.keys():
-                box_of[child] = box_of[node]
-                found.append(child)
+        box_of = {
+            id: box for top, box in boxes.items() for id in reachable(top, lambda id: self._children[id] - boxes.keys())
+        }
         groups: defaultdict[tuple[str, str, Relation], list[Edge]] = defaultdict(list)
         for edge in self._edges.values():
             if edge.source in box_of and edge.target in box_of and box_of[edge.source] != box_of[edge.target]:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import evolve
 
-from graphlin.core.graph.index import RevisionIndex, is_test
+from graphlin.core.graph.index import Folders, RevisionIndex, is_test
 from graphlin.core.graph.reader import GraphReader
+from graphlin.core.graph.traversal import reachable
 from graphlin.model.graph import (
     SYSTEM_KINDS,
     Classification,
@@ -44,7 +45,7 @@ def system_view(graph: GraphReader) -> Snapshot:
 
 
 def _top_level_folders(index: RevisionIndex) -> list[Node]:
-    counts = index.module_counts
+    counts = Folders(index, [module for module in index.modules if not is_test(module)]).sizes
 
     def folders_in(parent: NodeId | None) -> list[Node]:
         return [node for node in index.graph.children(parent) if node.kind is Kind.FOLDER and counts[node.id]]
@@ -65,12 +66,8 @@ def _lift_to_folders(index: RevisionIndex, folders: Sequence[Node]) -> Iterator[
     for node in whole.nodes:
         if not is_test(node):
             inside[node.parent].append(node.id)
-    folder_of = {}
-    for top in (*(folder.id for folder in folders), *index.parts):
-        found = [top]
-        for id in found:
-            folder_of[id] = top
-            found += inside[id]
+    tops = (*(folder.id for folder in folders), *index.parts)
+    folder_of = {id: top for top in tops for id in reachable(top, inside.__getitem__)}
     for edge in whole.edges:
         source, target = folder_of.get(edge.source), folder_of.get(edge.target)
         if source and target and source != target and source not in index.parts:
@@ -100,10 +97,7 @@ def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str]
     """Between two parts, a sure typed edge says all that `depends_on` does. A marked edge takes no part in that."""
     parts = {node.id for node in nodes if node.kind in SYSTEM_KINDS}
     plain = [edge for edge in edges if edge.source in parts and edge.target in parts and edge.id not in marked]
-    typed = {(e.source, e.target) for e in plain if e.relation is not Relation.DEPENDS_ON and _is_sure(e)}
+    sure = [edge for edge in plain if not (is_doubtful(edge) or author_of(edge))]
+    typed = {(e.source, e.target) for e in sure if e.relation is not Relation.DEPENDS_ON}
     absorbed = {e.id for e in plain if e.relation is Relation.DEPENDS_ON and (e.source, e.target) in typed}
     return [edge for edge in edges if edge.id not in absorbed]
-
-
-def _is_sure(edge: Edge) -> bool:
-    return not (is_doubtful(edge) or author_of(edge))

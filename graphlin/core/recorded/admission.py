@@ -10,12 +10,12 @@ from graphlin.core.graph.reader import GraphReader
 from graphlin.core.privacy import is_credential_file, redact
 from graphlin.core.recorded.claims import place_text
 from graphlin.core.recorded.documents import from_stored, to_stored
-from graphlin.core.recorded.quoting import Misquoted, Source
+from graphlin.core.recorded.quoting import Source
 from graphlin.core.recorded.references import References
 from graphlin.core.recorded.tracing import Sheet, fix
 from graphlin.core.snippets import digest_lines
 from graphlin.model.errors import UserError
-from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS, RECORDED_KINDS, Kind
+from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS, Kind, is_recorded
 from graphlin.model.ids import NodeId
 from graphlin.model.recorded import (
     MAX_MEMBERS,
@@ -181,7 +181,7 @@ class _Admission:
     def _trying(self, work: Callable[..., T], subject: object, part: str) -> T | None:
         try:
             return work(subject)
-        except (UserError, Misquoted) as error:
+        except UserError as error:
             self.admitted.faults.append(f"{self._where}{part}: {error}")
         return None
 
@@ -206,7 +206,7 @@ def _flaw(fact: Fact) -> str | None:
             return "the source and the target are the same node"
         case Description(description=""):
             return "the description is empty"
-        case Description() if fact.node.partition(":")[0] in RECORDED_KINDS:
+        case Description() if is_recorded(fact.node):
             return "a recorded fact has a description of its own; record it again with one"
     if not anchors_of(fact) or (isinstance(fact, Entity | Relationship) and not is_group and not has_lines):
         return "it has no anchor; give the path and a snippet of the lines that support it"

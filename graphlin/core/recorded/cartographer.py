@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from graphlin.core.recorded.admission import Texts, lost_anchor, one_line, project_path
 from graphlin.core.recorded.documents import MAX_BATCH
-from graphlin.core.recorded.quoting import Misquoted, Source
+from graphlin.core.recorded.quoting import Source
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, Kind, Relation
 from graphlin.model.ids import node_id
@@ -185,7 +185,7 @@ class _Translation:
 
     def _rechecked(self, anchor: Anchor) -> Anchor:
         """The lines that it names may hold other code by now, so only the snippet's own are taken."""
-        with suppress(Misquoted):
+        with suppress(UserError):
             if source := self._source(anchor.path):
                 start, end = source.nearest(anchor)
                 return evolve(anchor, start_line=start, end_line=end)

@@ -63,11 +63,8 @@ def claims_of(fact: Fact, places: Places) -> Claims:
 
 def steps_of(flow: Node) -> list[NodeId]:
     """Read back from the details, so that an earlier revision has its flows too."""
-    return [
-        NodeId(text.partition(_BEFORE_LABEL)[0])
-        for key, text in sorted(flow.details.items())
-        if key.startswith("step ")
-    ]
+    steps = (text for key, text in sorted(flow.details.items()) if key.startswith("step "))
+    return [NodeId(text.partition(_BEFORE_LABEL)[0]) for text in steps]
 
 
 def place_text(anchor: Anchor) -> str:
@@ -84,8 +81,6 @@ def _details(fact: Fact, lost: list[Anchor]) -> Iterator[tuple[str, str]]:
         more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
         yield LOOK_AGAIN, f"what stood at {place_text(lost[0])}{more} has changed or gone"
     if isinstance(fact, Flow):
+        width = len(str(len(fact.steps)))
         for number, step in enumerate(fact.steps, 1):
-            yield (
-                f"step {number:0{len(str(len(fact.steps)))}}",
-                _BEFORE_LABEL.join(filter(None, (step.node, step.label))),
-            )
+            yield f"step {number:0{width}}", _BEFORE_LABEL.join(filter(None, (step.node, step.label)))

@@ -75,11 +75,8 @@ def _require_known_format(found: object) -> None:
 def _plain(fact: Fact) -> dict[str, Any]:
     """What the fact is about comes first."""
     plain = _without_blanks(msgspec.to_builtins(fact))
-    return {
-        key: plain[key]
-        for key in (*(field.name for field in fields(type(fact)) if not field.inherited), *_SHARED)
-        if key in plain
-    }
+    own = [field.name for field in fields(type(fact)) if not field.inherited]
+    return {key: plain[key] for key in (*own, *_SHARED) if key in plain}
 
 
 def _without_blanks(value: Any) -> Any:

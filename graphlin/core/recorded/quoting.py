@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
 from graphlin.core.privacy import MARK, redact
+from graphlin.model.errors import UserError
 from graphlin.model.recorded import Anchor
 
 MAX_ANCHOR_LINES = 2_000
@@ -15,10 +16,6 @@ _MAX_PLACES = 1_000
 _ELLIPSIS = re.compile(r"(?:(?://|#|/\*) ?)?(?:\.\.\.|…)(?: ?\*/)?")
 
 Span = tuple[int, int]
-
-
-class Misquoted(Exception):
-    """The message says why."""
 
 
 class Source:
@@ -41,7 +38,7 @@ class Source:
         near = [span for span in spans if span[0] <= end and start <= span[1]] or spans
         if len(near) > 1:
             places = ", ".join(str(first) for first, _ in near[:8])
-            raise Misquoted(f"the snippet stands at lines {places}; give the start_line of the one that you mean")
+            raise UserError(f"the snippet stands at lines {places}; give the start_line of the one that you mean")
         return _bounded(near[0])
 
     def nearest(self, anchor: Anchor) -> Span:
@@ -51,11 +48,11 @@ class Source:
 
     def _quoted(self, snippet: str) -> list[Span]:
         if len(re.findall(r"\w", snippet)) < _MIN_WORD_CHARACTERS:
-            raise Misquoted("the snippet is too short to check; quote a whole line")
+            raise UserError("the snippet is too short to check; quote a whole line")
         if spans := self._spans(snippet) or self._spans(redact(snippet)):
             return spans
         hint = f", with {MARK} for any secret" if MARK in self._words else ""
-        raise Misquoted(f"the snippet is not in the file; read the lines again and copy them exactly{hint}")
+        raise UserError(f"the snippet is not in the file; read the lines again and copy them exactly{hint}")
 
     def _spans(self, snippet: str) -> list[Span]:
         whole = " ".join(snippet.split())
@@ -85,5 +82,5 @@ def _whole_words(text: str) -> re.Pattern[str]:
 
 def _bounded(span: Span) -> Span:
     if span[1] - span[0] >= MAX_ANCHOR_LINES:
-        raise Misquoted(f"an anchor covers at most {MAX_ANCHOR_LINES:,} lines; cite the part that matters")
+        raise UserError(f"an anchor covers at most {MAX_ANCHOR_LINES:,} lines; cite the part that matters")
     return span

@@ -6,8 +6,9 @@ from attrs import frozen
 
 from graphlin.core.compare.diff import Change, diff, hash_differs
 from graphlin.core.compare.moves import text_hash
+from graphlin.core.graph.damage import is_read
 from graphlin.core.graph.reader import GraphReader
-from graphlin.model.graph import Basis, Edge, Kind, Node, Snapshot
+from graphlin.model.graph import Edge, Kind, Node, Snapshot
 from graphlin.model.ids import EdgeId, NodeId
 
 
@@ -53,13 +54,9 @@ def compare(
 
 def of_files_alone(changes: Changes) -> Changes:
     """Against a commit, which holds no recorded facts, those would all seem new."""
-
-    def is_read(element: Node | Edge) -> bool:
-        return any(item.basis in (Basis.PARSED, Basis.CONFIGURED) for item in element.evidence)
-
     return Changes(
-        tuple(pair for pair in changes.nodes if is_read(pair[1])),
-        tuple(pair for pair in changes.edges if is_read(pair[1])),
+        tuple(pair for pair in changes.nodes if any(map(is_read, pair[1].evidence))),
+        tuple(pair for pair in changes.edges if any(map(is_read, pair[1].evidence))),
     )
 
 

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 from attrs import evolve
 
+from graphlin.core.graph.traversal import reachable
 from graphlin.core.views.arrows import Pair, arrow_id, enclosing
 from graphlin.core.views.scene import Arrow, Box
 from graphlin.model.graph import Relation
@@ -102,11 +104,11 @@ def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
         if arrow.id in always:
             keep(arrow)
     for arrow in rest:
-        if not _reaches(joined, arrow.source, arrow.target):
+        if arrow.target not in reachable(arrow.source, joined.__getitem__):
             keep(arrow)
     for arrow in rest:
-        is_told = _reaches(kept, arrow.source, arrow.target) or _reaches(kept, arrow.target, arrow.source)
-        if len(chosen) < budget and not is_told:
+        is_implied = any(b in reachable(a, kept.__getitem__) for a, b in permutations((arrow.source, arrow.target)))
+        if len(chosen) < budget and not is_implied:
             keep(arrow)
     return chosen
 
@@ -142,12 +144,3 @@ def _strongest_first(arrows: Sequence[Arrow]) -> list[Arrow]:
         return source_depth > target_depth, -strength, arrow.id
 
     return sorted(arrows, key=rank)
-
-
-def _reaches(targets: Mapping[str, set[str]], start: str, goal: str) -> bool:
-    seen, pending = {start}, [start]
-    while pending and goal not in seen:
-        fresh = targets.get(pending.pop(), set()) - seen
-        seen |= fresh
-        pending += fresh
-    return goal in seen

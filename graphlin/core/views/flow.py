@@ -11,7 +11,7 @@ from graphlin.core.recorded.claims import steps_of
 from graphlin.core.views.recorded import RecordedTree
 from graphlin.core.views.scene import Lens
 from graphlin.core.views.tree import Item, Tree
-from graphlin.model.graph import RECORDED_KINDS, Edge, Kind, Node, Relation
+from graphlin.model.graph import Edge, Kind, Node, Relation, is_recorded
 from graphlin.model.ids import NodeId
 
 
@@ -54,7 +54,7 @@ class FlowTree(Tree):
     def _is_left_to_draw(self, edge: Edge) -> bool:
         """The others come with the crossings or, in a library, with the code's own arrows."""
         if self.is_physical:
-            return any(end.partition(":")[0] in RECORDED_KINDS for end in (edge.source, edge.target))
+            return is_recorded(edge.source) or is_recorded(edge.target)
         return not self.index.crossings_of(edge)
 
     def _step(self, node: Node) -> Item:

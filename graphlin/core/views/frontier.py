@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from graphlin.core.graph.index import RUNNING_KINDS, Crossing, is_test
 from graphlin.core.views.scene import Box, Viewpoint
 from graphlin.core.views.tree import Item, Scope, Tree, more_box, serves
-from graphlin.model.graph import RECORDED_KINDS, Basis, Classification, Edge, Evidence, Kind, Node, Validity
+from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity, is_recorded
 from graphlin.model.ids import NodeId
 
 MAX_BOXES = 400
@@ -16,7 +16,6 @@ _SHARE_THAT_OPENS = 0.6
 _SHARE_THAT_OPENS_DEEPER = 0.85
 _STORES = (Kind.DATASTORE, Kind.QUEUE)
 _COUNTED = dict.fromkeys(_STORES, "item") | dict.fromkeys((Kind.FOLDER, *RUNNING_KINDS), "file")
-_RECORDED = tuple(f"{kind}:" for kind in RECORDED_KINDS)
 NOWHERE = ""
 
 
@@ -64,7 +63,7 @@ class Frontier:
 
     def holders(self, id: NodeId) -> list[str]:
         """The innermost box around a node, in each service that runs it."""
-        if id.startswith(_RECORDED):
+        if is_recorded(id):
             return [self._recorded[id]] if id in self._recorded else []
         parts = [None] if self.tree.is_physical else self.tree.index.parts_of(id)
         return [box for part in parts if (box := self._place(id, part))]
@@ -129,7 +128,7 @@ class Frontier:
     def _add(self, item: Item, parent: str | None, *, is_open: bool, outside: bool = False) -> None:
         self.boxes[item.id] = self._box(item, parent, is_open, outside)
         for node in item.nodes():
-            (self._recorded if node.kind in RECORDED_KINDS else self._shown[item.scope])[node.id] = item.id
+            (self._recorded if is_recorded(node.id) else self._shown[item.scope])[node.id] = item.id
         if is_open:
             self._enter(item)
             for child in self._unfolded(self.tree.children(item)):
@@ -171,7 +170,7 @@ class Frontier:
         return {"language": languages.most_common(1)[0][0], **node.details} if languages else dict(node.details)
 
     def _summary(self, item: Item, node: Node) -> str:
-        if node.kind in RECORDED_KINDS:
+        if is_recorded(node.id):
             return node.kind.replace("_", " ")
         graph, noun = self.tree.index.graph, _COUNTED.get(node.kind)
         size = self.tree.size(item) if noun else 0

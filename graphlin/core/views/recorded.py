@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
+from attrs import evolve
+
 from graphlin.core.graph.index import RUNNING_KINDS
+from graphlin.core.graph.traversal import reachable
 from graphlin.core.views.tree import Item, Tree
-from graphlin.model.graph import ENTITY_KINDS, RECORDED_KINDS, Classification, Edge, Kind, Node, Relation, author_of
+from graphlin.model.graph import ENTITY_KINDS, Classification, Edge, Kind, Node, Relation, author_of, is_recorded
 from graphlin.model.ids import NodeId
 
 _MAX_LOOSE_ENTITIES = 8
@@ -46,21 +49,18 @@ class RecordedTree(Tree):
         chosen: dict[NodeId, Node] = {}
         for id in sorted(members, key=lambda id: (len(members[id]), id)):
             for member in members[id]:
-                if member not in chosen and all(outer.id != member for outer in _outwards(self._entities[id], chosen)):
+                if member not in chosen and member not in _outwards(self._entities[id], chosen):
                     chosen[member] = self._entities[id]
-        return {id: node for id, node in chosen.items() if len(list(_outwards(node, chosen))) <= _MAX_DEPTH}
+        return {id: node for id, node in chosen.items() if len(_outwards(node, chosen)) <= _MAX_DEPTH}
 
     @cached_property
     def _perspective(self) -> tuple[set[NodeId], set[NodeId]] | None:
         """Its members, those of its boundaries and flows included; and the nodes that hold any."""
-        members = [NodeId(self.lens.perspective)]
-        if not self.index.node(members[0]):
+        if not (chosen := self.index.node(NodeId(self.lens.perspective))):
             return None
-        for each in members:
-            if each.partition(":")[0] in RECORDED_KINDS:
-                members += (inner for inner in self._members(each) if inner not in members)
+        members = set(reachable(chosen.id, lambda id: self._members(id) if is_recorded(id) else ()))
         holders = {node.id for each in members for node in self.index.lineage(each)}
-        return set(members), holders.union(*map(self.index.parts_of, members))
+        return members, holders.union(*map(self.index.parts_of, members))
 
     def _members(self, id: NodeId) -> list[NodeId]:
         """A service's folder stands for the service too."""
@@ -81,10 +81,8 @@ class RecordedTree(Tree):
         loose = tuple(filter(self._is_lone_entity, level))
         if len(loose) <= _MAX_LOOSE_ENTITIES:
             return level
-        return [
-            *filterfalse(self._is_lone_entity, level),
-            Item("recorded+", f"{len(loose)} recorded", None, None, loose),
-        ]
+        folded = Item("recorded+", f"{len(loose)} recorded", None, None, loose)
+        return [*filterfalse(self._is_lone_entity, level), folded]
 
     def _is_lone_entity(self, item: Item) -> bool:
         return item.node is not None and item.node.id in self._entities and not item.overflow
@@ -103,11 +101,7 @@ class RecordedTree(Tree):
 
         def filled(item: Item) -> Item:
             members = inside.get(item.node.id) if item.node and item.node.kind is Kind.BOUNDARY else None
-            return (
-                Item(item.id, item.name, item.node, item.scope, tuple(map(filled, members.values())))
-                if members
-                else item
-            )
+            return evolve(item, overflow=tuple(map(filled, members.values()))) if members else item
 
         return list(map(filled, inside[None].values()))
 
@@ -147,8 +141,6 @@ class RecordedTree(Tree):
                 yield from (edge for edge in edges if author_of(edge) and not index.crossings_of(edge))
 
 
-def _outwards(boundary: Node, boundary_of: dict[NodeId, Node]) -> Iterator[Node]:
-    step: Node | None = boundary
-    while step:
-        yield step
-        step = boundary_of.get(step.id)
+def _outwards(boundary: Node, boundary_of: dict[NodeId, Node]) -> list[NodeId]:
+    """The boundary's id, then that of each boundary around it."""
+    return list(reachable(boundary.id, lambda id: [boundary_of[id].id] if id in boundary_of else []))

@@ -5,7 +5,7 @@ from collections import deque
 from attrs import evolve
 
 from graphlin.core.views.draw import draw
-from graphlin.core.views.scene import Arrow, Scene, Viewpoint
+from graphlin.core.views.scene import Scene, Viewpoint
 from graphlin.core.views.tree import Tree
 
 _SAMPLES = 3
@@ -21,13 +21,10 @@ def static_scenes(tree: Tree, max_boxes: int) -> dict[str, Scene]:
         if id in scenes:
             continue
         scene = draw(tree, Viewpoint(tree.lens, focus))
-        scenes[id] = evolve(scene, arrows=tuple(map(_with_few_samples, scene.arrows)))
+        arrows = (evolve(arrow, edges=arrow.edges[: _SAMPLES if arrow.strong else 1]) for arrow in scene.arrows)
+        scenes[id] = evolve(scene, arrows=tuple(arrows))
         max_boxes -= len(scene.boxes)
         for box in scene.boxes:
             if box.expandable and box.parent == (id or None):
                 pending.append((*focus, box.id))
     return scenes
-
-
-def _with_few_samples(arrow: Arrow) -> Arrow:
-    return evolve(arrow, edges=arrow.edges[: _SAMPLES if arrow.strong else 1])

@@ -1,12 +1,11 @@
 """How boxes nest. A service holds the code that it runs, so a shared module appears once in each."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from attrs import evolve, frozen
 
-from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex, is_test
+from graphlin.core.graph.index import RUNNING_KINDS, Folders, RevisionIndex, is_test
 from graphlin.core.views.scene import Lens
 from graphlin.model.graph import Classification, Edge, Kind, Node
 from graphlin.model.ids import NodeId
@@ -35,30 +34,6 @@ class Item:
             yield self.node
         for item in self.overflow:
             yield from item.nodes()
-
-
-class Folders:
-    """The folder tree that a set of modules spans."""
-
-    def __init__(self, index: RevisionIndex, modules: Sequence[Node]) -> None:
-        self.modules = {module.id: module for module in modules}
-        self.inside: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
-        self.sizes: Counter[NodeId | None] = Counter({None: len(modules)})
-        for module in modules:
-            self.inside[module.parent].append(module)
-        for parent, count in Counter(module.parent for module in modules).items():
-            for folder in index.lineage(parent):
-                if folder.id not in self.sizes:
-                    self.inside[folder.parent].append(folder)
-                self.sizes[folder.id] += count
-
-    def chain(self, id: NodeId | None) -> list[Node]:
-        """The folders below this one that are each alone in their parent."""
-        chain = []
-        while len(inside := self.inside[id]) == 1 and inside[0].kind is Kind.FOLDER:
-            chain.append(inside[0])
-            id = inside[0].id
-        return chain
 
 
 class Tree:
