@@ -1,1 +1,1 @@
-"""Talking to Jev, the classifier, over HTTP."""
+"""The HTTP client for Jev, the hosted model that the optional classifier asks about unresolved calls."""

@@ -1,4 +1,4 @@
-"""One request, once. This module alone reads the key, and no error that it raises holds a word of a reply."""
+"""Sends one request to Jev, without retries. Only this module reads the key, and its errors never quote a reply."""
 
 import os
 import time
@@ -12,7 +12,7 @@ import httpx
 from attrs import evolve
 
 from graphlin import __version__
-from graphlin.core.classify.replies import Junk, Reply, read_reply
+from graphlin.core.classify.replies import MalformedReply, Reply, read_reply
 from graphlin.core.classify.rubric import Request
 from graphlin.jev.endpoint import Endpoint
 from graphlin.model.errors import UserError
@@ -37,6 +37,8 @@ class Trouble(StrEnum):
 
 
 class Failure(Exception):
+    """A request gave no usable reply. `cool_down_s` is how long the server asks us to wait."""
+
     def __init__(self, trouble: Trouble, message: str, cool_down_s: float = 0.0) -> None:
         super().__init__(message)
         self.trouble = trouble
@@ -81,7 +83,7 @@ class JevClient:
             reply = read_reply(bytes(body), request)
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
             raise Failure(Trouble.UNAVAILABLE, f"The classifier cannot be reached ({type(error).__name__})") from None
-        except Junk:
+        except MalformedReply:
             raise Failure(Trouble.INVALID, "The classifier's reply was not the JSON expected") from None
         return evolve(reply, model="") if self._key in reply.model else reply
 
@@ -90,7 +92,7 @@ class JevClient:
 
 
 def _refusal(response: httpx.Response) -> Failure:
-    """The body is never read: it may repeat what was sent."""
+    """The failure for an HTTP error status. The body is never read, since it may repeat the source that was sent."""
     status = response.status_code
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
         return Failure(Trouble.UNAUTHORIZED, f"The classifier refused the key ({status}); check TYPESAFE_API_KEY")

@@ -1,4 +1,4 @@
-"""Both stages for one batch of candidates, under one deadline."""
+"""Runs stage A and then stage B for one batch of candidates, under one deadline."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
@@ -6,10 +6,10 @@ import trio
 from attrs import define, field
 
 from graphlin.core.classify.candidates import Candidate, Occasion
-from graphlin.core.classify.intake import admit, conclude
 from graphlin.core.classify.replies import Reply
 from graphlin.core.classify.routing import routed_relations
 from graphlin.core.classify.rubric import Request, architecture_request, intake_request
+from graphlin.core.classify.screening import conclude, screen
 from graphlin.jev.client import Failure, Trouble
 from graphlin.model.decision import Verdict
 
@@ -20,8 +20,9 @@ Ask = Callable[[Request], Awaitable[Reply]]
 
 @define
 class Consultation:
+    """The answers and any failure. Stage A's answers stay if stage B fails, so sensitive lines are remembered."""
+
     verdicts: Mapping[Candidate, Verdict] = field(factory=dict)
-    """What stage A settled stays here even if stage B fails: a refusal must be remembered."""
     failure: Failure | None = None
 
 
@@ -32,13 +33,13 @@ async def consult(
     try:
         with trio.fail_after(DEADLINE_S):
             reply = await ask(intake_request(candidates, occasion, model))
-            intake, unanswered = admit(candidates, reply), reply.unanswered
-            result.verdicts = conclude(intake, None, None)
-            if intake.approved:
-                relations = [routed_relations(each.route) for each in intake.approved.values()] if routed else None
-                request = architecture_request(list(intake.approved), model, relations)
+            screening, unanswered = screen(candidates, reply), reply.unanswered
+            result.verdicts = conclude(screening, None, None)
+            if screening.approved:
+                relations = [routed_relations(each.route) for each in screening.approved.values()] if routed else None
+                request = architecture_request(list(screening.approved), model, relations)
                 reply = await ask(request)
-                result.verdicts, unanswered = conclude(intake, request, reply), unanswered + reply.unanswered
+                result.verdicts, unanswered = conclude(screening, request, reply), unanswered + reply.unanswered
         if unanswered:
             result.failure = Failure(Trouble.INVALID, f"The classifier gave no valid answer to {unanswered} questions")
     except trio.TooSlowError:

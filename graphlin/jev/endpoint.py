@@ -1,4 +1,4 @@
-"""Where requests go, by the environment. The key is no part of it."""
+"""Reads Jev's address and model name from the environment, and refuses an unsafe address."""
 
 import os
 from ipaddress import ip_address
@@ -10,7 +10,7 @@ from graphlin.model.errors import UserError
 
 DEFAULT_BASE_URL = "https://api.typesafe.ai"
 DEFAULT_MODEL = "jev-1.13.0"
-"""A version and no alias, since the thresholds go with it."""
+"""A fixed version and not an alias such as `jev-latest`, since thresholds do not carry over between models."""
 
 
 @frozen

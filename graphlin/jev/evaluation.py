@@ -1,4 +1,4 @@
-"""`graphlin eval`: the labelled cases through both stages, once with every question and once routed."""
+"""Runs `graphlin eval`: sends the labelled cases to Jev, once with every question and once narrowed by domain."""
 
 import tomllib
 from contextlib import aclosing
@@ -23,7 +23,7 @@ def load_cases() -> list[Case]:
 
 
 async def evaluate(endpoint: Endpoint) -> tuple[Score, Score]:
-    """Broad, then routed. Each has a connection of its own, so that each has a cold start."""
+    """Scores the cases with all questions, then with routing. Each run opens a new connection, to time a cold start."""
     cases, scores = load_cases(), []
     for routed in (False, True):
         async with aclosing(JevClient(endpoint)) as client:

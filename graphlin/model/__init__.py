@@ -1,1 +1,1 @@
-"""Values shared by every floor. No behaviour beyond construction."""
+"""The immutable values that every other package shares. They hold no logic beyond a few derived properties."""

@@ -1,4 +1,4 @@
-"""What agents did, as metadata. Times are seconds since the epoch; paths are relative to the project."""
+"""What coding agents did, as metadata only. Times are seconds since the epoch; paths are relative to the project."""
 
 from enum import StrEnum
 
@@ -41,6 +41,8 @@ class Agent:
 
 @frozen
 class Turn:
+    """An agent's work from one prompt until it stops."""
+
     id: TurnId
     agent: AgentId
     started_at: float
@@ -50,6 +52,8 @@ class Turn:
 
 @frozen
 class Call:
+    """One use of a tool by an agent, such as reading a file or running a command."""
+
     id: CallId
     host: str
     session: SessionId
@@ -63,12 +67,12 @@ class Call:
     ended_at: float | None
     base_revision: int
     revisions: tuple[int, ...] = ()
-    """The revisions that this call authored: it named the changed file and nothing raced it."""
+    """The graph revisions that this call caused: it named the changed file, and no other call did at the time."""
 
 
 @frozen
 class Activity:
-    """Records oldest first. As an update it holds only those that changed, to be upserted by id."""
+    """The log of agents, turns and tool calls, oldest first. An update holds only the records that changed."""
 
     agents: tuple[Agent, ...] = ()
     turns: tuple[Turn, ...] = ()
@@ -76,4 +80,4 @@ class Activity:
     unknown_events: int = 0
     dropped_events: int = 0
     trimmed_calls: int = 0
-    """Calls that fell off the old end of the bounded history."""
+    """How many old calls were dropped to keep the log within its limit."""

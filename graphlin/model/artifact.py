@@ -1,4 +1,4 @@
-"""What is known of one file of the worktree."""
+"""The record that Graphlin keeps of each file in the worktree, to tell when it has changed."""
 
 from enum import StrEnum
 
@@ -6,7 +6,7 @@ from attrs import frozen
 
 
 class ReadOutcome(StrEnum):
-    """How the last read ended. The fourth outcome, missing, removes the artifact."""
+    """How the last read of a file ended: whole, with a syntax error, or not at all. A missing file has no record."""
 
     PRESENT = "present"
     PARTIAL = "partial"
@@ -17,9 +17,9 @@ class ReadOutcome(StrEnum):
 class Artifact:
     path: str
     version: str
-    """The content's hash or, for a file that is not read, the reason."""
+    """The hash of the file's content or, for a file that is not read, the reason why."""
     stamp: str | None
-    """Size, times and inode. None when they cannot vouch for the content, so the next look reads it again."""
+    """The file's size, times and inode, which spare a read while they stay the same. None if they are unreliable."""
     generation: int
-    """Rises with each change. No generation is used twice in a project, even by a file that comes back."""
+    """A number that rises with each change to the file, and is never reused, so that late results can be refused."""
     outcome: ReadOutcome

@@ -1,4 +1,4 @@
-"""What the map does not show, so that an absence is never a silent guess."""
+"""Counts of what Graphlin could not read or resolve, so that users can see what the map is missing."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 @frozen
 class FileGaps:
-    """What one file left unexplained."""
+    """What Graphlin could not read or resolve in one file."""
 
     skipped: str | None = None
     """Why the file is off the map: vendored, minified, generated, too large."""
@@ -21,7 +21,7 @@ class FileGaps:
 
 @frozen
 class Coverage:
-    """A project's gaps in numbers. `skipped` and `unparsed` count files by reason."""
+    """The gaps of a whole project, as totals. `skipped` and `unparsed` count files by reason."""
 
     files: int = 0
     skipped: Mapping[str, int] = field(factory=dict)

@@ -11,7 +11,7 @@ from graphlin.model.ids import NodeId
 
 @frozen
 class Pick:
-    """The answer to a Choice."""
+    """Jev's answer to a multiple-choice question."""
 
     option: str
     probability: float
@@ -20,16 +20,16 @@ class Pick:
 
 @frozen
 class Route:
-    """The domain that stage A saw in a pair. It is recorded, and drops no question."""
+    """The domain (database, messaging, …) that Jev saw in a call. It is only recorded; see `core.classify.routing`."""
 
     domain: Pick | None = None
     fallback: str | None = None
-    """Why the route is discarded for the broad set of questions."""
+    """Why the domain cannot be relied on to narrow the questions, if it cannot."""
 
 
 @frozen
 class Finding:
-    """The answers about one entity. Those of stage B are absent if stage A found it irrelevant."""
+    """Jev's answers about one thing that a function calls. If stage A found it irrelevant, stage B's are absent."""
 
     relevance: float
     route: Route = Route()
@@ -41,19 +41,19 @@ class Finding:
 
 @frozen
 class Verdict:
-    """The answers about one candidate, as they are cached. A withheld candidate has no findings."""
+    """All of Jev's answers about one candidate, as they are cached. One that was found sensitive has no findings."""
 
     findings: tuple[Finding, ...] = ()
     sensitivity: float | None = None
     refused: tuple[int, ...] = ()
-    """The positions of the candidate's spans that may go no further."""
+    """The positions of the candidate's spans that Jev found sensitive, and that stage B must not see."""
     activity: Pick | None = None
     model: str = ""
 
 
 @frozen
 class Signals:
-    """What orders the queue. Each lies between 0 and 1, and is worked out locally."""
+    """The scores, from 0 to 1, that decide which candidates are sent first. They are worked out locally."""
 
     relevance: float
     novelty: float
@@ -62,7 +62,7 @@ class Signals:
 
 
 class Result(StrEnum):
-    """Best first."""
+    """How a classification ended, from the best outcome to the worst."""
 
     ACCEPTED = "accepted"
     TENTATIVE = "tentative"
@@ -73,13 +73,13 @@ class Result(StrEnum):
 
 @frozen
 class Ruling:
-    """What the gates made of one finding."""
+    """What the thresholds made of Jev's answers about one called thing: the result, and any claims to draw."""
 
     entity: str
     finding: Finding
     result: Result
     reasons: tuple[str, ...] = ()
-    """The gates that it did not pass."""
+    """The conditions that the answers did not meet."""
     target: str | None = None
     claims: Claims = field(factory=Claims)
     library: str | None = None
@@ -87,11 +87,11 @@ class Ruling:
 
 @frozen
 class Decision:
-    """One candidate's fate. A withheld one keeps no name."""
+    """The stored outcome of classifying one candidate. One that was withheld as sensitive keeps no names."""
 
     path: str
     versions: Mapping[str, str]
-    """The content of each file that it rests on. It is stale once one differs."""
+    """The content hash of each file that was sent. The decision is stale once one differs."""
     result: Result
     owner: NodeId | None = None
     caller: str | None = None

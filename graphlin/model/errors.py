@@ -1,4 +1,4 @@
-"""The one error that front doors show to a person."""
+"""The error that the command line, the MCP server and the viewer show to a person."""
 
 
 class UserError(Exception):

@@ -65,11 +65,11 @@ class Relation(StrEnum):
 
 
 RECORDABLE_RELATIONS = tuple(Relation)[: tuple(Relation).index(Relation.DESCRIBES)]
-"""Notes and flows bring the others."""
+"""The relations that a recorded relationship may have. The other two come from notes and flows."""
 
 
 class Basis(StrEnum):
-    """In order of precedence: where claims disagree, the earlier basis is believed."""
+    """How a claim was established. Where claims disagree, the basis that is listed earlier wins."""
 
     PARSED = "parsed"
     CONFIGURED = "configured"
@@ -90,7 +90,7 @@ class Classification(StrEnum):
 
 @frozen
 class Evidence:
-    """Lines count from 1, both ends included. Folders and unread files cite a path alone."""
+    """The lines that support a claim, counted from 1 with both ends included. Folders and unread files have none."""
 
     path: str
     start_line: int | None = None
@@ -101,11 +101,13 @@ class Evidence:
 
 @frozen
 class Node:
+    """A thing on the map, such as a service, a file, a function or a table."""
+
     id: NodeId
     kind: Kind
     name: str
     parent: NodeId | None
-    """Physical containment alone: folder, module, definition; a table or topic lies in its store."""
+    """The node that physically contains this one: a folder, module or definition, or the store of a table or topic."""
     path: str | None
     evidence: tuple[Evidence, ...]
     validity: Validity = Validity.CURRENT
@@ -118,7 +120,7 @@ class Node:
 
 @frozen
 class Edge:
-    """Points from the code that acts to what it acts on."""
+    """A relation between two nodes. It points from the code that acts to what it acts on."""
 
     id: EdgeId
     source: NodeId
@@ -145,7 +147,7 @@ def is_doubtful(element: Element) -> bool:
 
 
 def author_of(element: Element) -> Basis | None:
-    """Whose word it rests on, if it is a recorded fact that nothing else supports."""
+    """Who recorded the element, a person or an agent. None if the parser or the classifier supports it too."""
     bases = {item.basis for item in element.evidence}
     if bases and bases <= {Basis.PERSON, Basis.AGENT}:
         return Basis.PERSON if Basis.PERSON in bases else Basis.AGENT
@@ -154,7 +156,7 @@ def author_of(element: Element) -> Basis | None:
 
 @frozen
 class Claims:
-    """All that one source asserts. The graph is the merge of every source's claims."""
+    """The nodes and edges that one source, such as a file, asserts. The graph is the merge of all sources' claims."""
 
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()

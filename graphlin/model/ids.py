@@ -15,7 +15,7 @@ CallId = NewType("CallId", str)
 
 
 def node_id(kind: str, key: str) -> NodeId:
-    """`key` is a path, `path#qualified.name`, or a name within its service or store."""
+    """Builds a node's id. `key` is a path, `path#qualified.name`, or a name within a service or store."""
     return NodeId(f"{kind}:{key}")
 
 

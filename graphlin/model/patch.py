@@ -1,4 +1,4 @@
-"""The closed set of changes to a graph. On the wire each operation carries its tag in `op`."""
+"""Patches, the only way in which a graph changes. In JSON each operation carries its tag in `op`."""
 
 from attrs import frozen
 
@@ -38,7 +38,7 @@ OPERATION_TAGS: dict[type, str] = {
 
 @frozen
 class Patch:
-    """Takes the graph from `base_revision` to the next revision, whole or not at all."""
+    """The operations that take the graph from `base_revision` to the next revision, all together or not at all."""
 
     base_revision: int
     operations: tuple[Operation, ...]

@@ -1,11 +1,11 @@
-"""The four privacy switches of a project."""
+"""The privacy settings of a project."""
 
 from attrs import frozen
 
 
 @frozen
 class Policy:
-    """For each switch, on is the looser setting."""
+    """The four privacy switches. For each, on is the looser setting."""
 
     read_source: bool = True
     display_evidence: bool = True

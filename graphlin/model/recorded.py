@@ -21,13 +21,13 @@ MAX_MEMBERS = 1_000
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Prose = Annotated[str, Meta(max_length=MAX_PROSE)]
 Reference = Annotated[str, Meta(min_length=1, max_length=2_000)]
-"""A node's id once it is stored; until then, any selector."""
+"""A mention of a node in a fact: any selector as the author wrote it, and the node's id once it is stored."""
 References = Annotated[tuple[Reference, ...], Meta(max_length=MAX_MEMBERS)]
 LineNumber = Annotated[int, Meta(ge=1, le=2**31 - 1)]
 
 
 class Confidence(StrEnum):
-    """The author's own word. Graphlin checks the anchors, not what is concluded from them."""
+    """How sure the author says they are. Graphlin checks the anchors, not what is concluded from them."""
 
     PROVEN = "proven"
     HIGH = "high"
@@ -45,9 +45,9 @@ class Anchor:
     end_line: LineNumber | None = None
     hash: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")] | None = None
     trace: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}(\.[0-9]{1,9}){4}\.([0-9a-f]{16})?\Z")] | None = None
-    """What tells these lines from others like them; see `core.recorded.tracing`."""
+    """A fingerprint by which the lines are found again after they move, and told from copies of them."""
     snippet: Annotated[str, Meta(max_length=100_000)] | None = None
-    """What the author says stands there. It is checked, and never stored."""
+    """The text that the author quotes from those lines. It is checked against the file, and never stored."""
 
 
 Anchors = Annotated[tuple[Anchor, ...], Meta(max_length=MAX_ANCHORS)]
@@ -55,6 +55,8 @@ Anchors = Annotated[tuple[Anchor, ...], Meta(max_length=MAX_ANCHORS)]
 
 @frozen(kw_only=True)
 class Statement:
+    """The fields that every recorded fact has: who says it, how surely, and on which lines it rests."""
+
     description: Prose = ""
     confidence: Confidence = Confidence.MEDIUM
     provenance: Literal["agent", "person"] = "agent"
@@ -65,6 +67,8 @@ class Statement:
 
 @frozen(kw_only=True)
 class Entity(Statement):
+    """A recorded node, such as a boundary, an actor or an invariant."""
+
     kind: Kind
     name: Name
     members: References = ()
@@ -87,6 +91,8 @@ class Relationship(Statement):
 
 @frozen(kw_only=True)
 class Description(Statement):
+    """A recorded note about an existing node."""
+
     node: Reference
 
     @property
@@ -103,6 +109,8 @@ class Step:
 
 @frozen(kw_only=True)
 class Flow(Statement):
+    """A recorded path through the system, such as that of one request."""
+
     name: Name
     steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=MAX_STEPS)]
 
@@ -113,6 +121,8 @@ class Flow(Statement):
 
 @frozen(kw_only=True)
 class Perspective(Statement):
+    """A named set of nodes to which the map can be narrowed."""
+
     name: Name
     members: References = ()
 
@@ -130,7 +140,7 @@ LISTS: dict[str, type[Fact]] = {
     "flows": Flow,
     "perspectives": Perspective,
 }
-"""The lists of a batch or an export."""
+"""The class of the facts in each list of a batch or an export."""
 
 
 def anchors_of(fact: Fact) -> tuple[Anchor, ...]:

@@ -1,4 +1,4 @@
-"""Governed work. These values are stored for good: give a new field a default, and rename none."""
+"""Tasks, their journals, patches and check runs. They are stored for good: give a new field a default; rename none."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -17,6 +17,8 @@ class Stage(StrEnum):
 
 
 class Move(StrEnum):
+    """An event in a task's life. `clash` is a conflicting edit, and `void` an edit that undoes a passed check."""
+
     OPEN = "open"
     PATCH = "patch"
     CLASH = "clash"
@@ -31,22 +33,23 @@ class Move(StrEnum):
 class Author:
     name: str = "command line"
     session: str | None = None
-    """The opaque id that activity has, where a hook showed who was calling."""
+    """The id of the agent's session, if a hook showed who was calling."""
 
 
 @frozen
 class Step:
+    """One entry in a task's journal: a move, and the stage that it led to."""
+
     at: float
     move: Move
     stage: Stage
-    """Where the move led."""
     by: Author
     note: str = ""
 
 
 @frozen
 class FileChange:
-    """SHA-256 hashes. None where there is no file."""
+    """A patched file's SHA-256 hashes before and after. None means that the file did not exist."""
 
     path: str
     before: str | None
@@ -55,6 +58,8 @@ class FileChange:
 
 @frozen
 class Receipt:
+    """The record of one applied patch."""
+
     id: str
     at: float
     by: Author
@@ -63,7 +68,7 @@ class Receipt:
 
 @frozen
 class Run:
-    """One run of one check. Its output is not kept."""
+    """One run of a check's command, such as the tests. Its output is not kept."""
 
     check: str
     command: str
@@ -71,21 +76,23 @@ class Run:
     at: float
     seconds: float
     status: int | None
-    """None if it did not end by itself."""
+    """The exit status, or None if the command did not end by itself."""
     worktree: str | None
-    """A hash of every file's hash. None if the files changed while it ran."""
+    """A hash of all the files that it ran on, or None if they changed during the run."""
 
 
 @frozen
 class Task:
+    """A piece of an agent's work that must keep the project's rules and pass its checks before it is approved."""
+
     id: str
     title: str
     journal: tuple[Step, ...]
     roadmap_item: str | None = None
     rules: Mapping[str, Any] = field(factory=dict)
-    """Those of `graphlin.toml` when it was opened, in that file's form."""
+    """The rules of `graphlin.toml` when the task was opened, in that file's form."""
     checks: tuple[str, ...] = ()
-    """The names under [checks] when it was opened."""
+    """The names of the checks that existed when the task was opened."""
     receipts: tuple[Receipt, ...] = ()
     runs: tuple[Run, ...] = ()
 

@@ -1,1 +1,1 @@
-"""What to ask Jev about the calls that linking left open, and what its answers may put on the map."""
+"""The logic of the optional classifier: what to ask the Jev model about unresolved calls, and what to draw."""

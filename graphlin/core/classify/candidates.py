@@ -1,4 +1,4 @@
-"""The immutable things that Jev is asked about, and how many of them go in one request."""
+"""Candidates, the pieces of code that Jev is asked about, and how they are batched into requests."""
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -14,13 +14,15 @@ MAX_BATCH_BYTES = 32 << 10
 
 
 class Occasion(StrEnum):
+    """Why a file is being classified. The value is sent to Jev as context."""
+
     CHANGED = "the file was changed"
     READ = "a coding agent read the file"
     LISTED = "the whole project is being surveyed"
 
 
 class Doubt(StrEnum):
-    """Why linking could not settle a call."""
+    """Why the linker could not tell what a call reaches."""
 
     UNFAMILIAR = "unfamiliar library"
     TENTATIVE = "tentative"
@@ -29,7 +31,7 @@ class Doubt(StrEnum):
 
 @frozen
 class Span:
-    """Lines of a file, after the local filter."""
+    """Some lines of a file, with secrets redacted."""
 
     place: Evidence
     text: str
@@ -37,19 +39,19 @@ class Span:
 
 @frozen
 class Target:
-    """A node that an entity may turn out to be."""
+    """A node of the graph that Jev may pick as what a call reaches."""
 
     id: NodeId
     kind: Kind
     name: str
     technology: str = ""
     is_suspected: bool = False
-    """The parser has a tentative edge to it."""
+    """Whether the parser already has a tentative edge to it."""
 
 
 @frozen
-class Entity:
-    """Something that the candidate calls. With the candidate's owner it makes a pair."""
+class CalledEntity:
+    """Something that a candidate calls, such as a library's client, and that Jev is asked to identify."""
 
     name: str
     library: str | None
@@ -57,23 +59,25 @@ class Entity:
     calls: tuple[str, ...]
     evidence: tuple[Evidence, ...]
     context: tuple[Span, ...] = ()
-    """Its import, its construction, and the code of the functions that it may be."""
+    """Other lines to send with it: its import, its construction, and the functions that it may be."""
     targets: tuple[Target, ...] = ()
 
 
 @frozen
 class Candidate:
+    """A function, or some top-level lines, with the calls in it that Jev is to be asked about."""
+
     owner: NodeId
     caller: str
     language: str
     snippet: Span
     completeness: float
-    """The share of the owner's lines that the snippet holds."""
-    entities: tuple[Entity, ...]
+    """The share of the function's lines that the snippet holds."""
+    entities: tuple[CalledEntity, ...]
 
     @property
     def spans(self) -> tuple[Span, ...]:
-        """The snippet first."""
+        """All the lines that are sent for this candidate, its own snippet first."""
         return tuple(dict.fromkeys((self.snippet, *(span for entity in self.entities for span in entity.context))))
 
 
@@ -83,7 +87,7 @@ def overlap(one: Evidence, other: Evidence) -> bool:
 
 
 def batches(candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, ...]]:
-    """In order, each as full as the limits allow."""
+    """Splits the candidates, in order, into batches that are each as full as one request allows."""
     batch: tuple[Candidate, ...] = ()
     for candidate in candidates:
         if batch and not _fits((*batch, candidate)):

@@ -1,12 +1,12 @@
-"""A file's decisions: those that its verdicts give, and the claims that they make while their files last."""
+"""Turns Jev's answers about a file's candidates into the decisions that are stored."""
 
 from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
 from graphlin.core.classify.candidates import Candidate, overlap
-from graphlin.core.classify.gates import rule
-from graphlin.core.classify.intake import tainted
+from graphlin.core.classify.screening import tainted
+from graphlin.core.classify.thresholds import rule
 from graphlin.model.decision import Decision, Result, Signals, Verdict
 from graphlin.model.graph import Evidence
 
@@ -14,7 +14,7 @@ from graphlin.model.graph import Evidence
 def withheld(
     candidates: Iterable[Candidate], verdicts: Mapping[Candidate, Verdict], barred: Iterable[Evidence]
 ) -> set[Candidate]:
-    """The candidates that touch what stage A has refused, in this file's verdicts or, as `barred`, in another's."""
+    """The candidates to keep back because they overlap sensitive lines, found in `verdicts` or earlier (`barred`)."""
     refused = [candidate.spans[at].place for candidate, verdict in verdicts.items() for at in verdict.refused]
     return tainted(list(candidates), [*refused, *barred])
 
@@ -27,7 +27,7 @@ def decide(
     at: float,
     barred: Iterable[Evidence] | None,
 ) -> Decision:
-    """`barred` is None unless the candidate is withheld. Earlier refusals that touch it are carried on."""
+    """The decision on one candidate. To withhold the candidate, pass the lines known to be sensitive as `barred`."""
     place, verdict = candidate.snippet.place, verdict or Verdict()
     own = {span.place.path: versions[span.place.path] for span in candidate.spans}
     if barred is not None:

@@ -1,12 +1,12 @@
-"""From one file's leads to candidates: snippets, each with its identifiers, imports and possible targets."""
+"""Builds a file's candidates: the snippets around its open calls, with their imports and possible targets."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from attrs import frozen
 
-from graphlin.core.classify.candidates import Candidate, Doubt, Entity, Span, Target
-from graphlin.core.classify.leads import Lead, find_leads
+from graphlin.core.classify.candidates import CalledEntity, Candidate, Doubt, Span, Target
+from graphlin.core.classify.open_calls import OpenCall, find_open_calls
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_product
@@ -34,22 +34,22 @@ _MARGIN = 4
 _PARTS = (Kind.DATASTORE, Kind.QUEUE, Kind.SERVICE, Kind.EXTERNAL)
 
 TextOf = Callable[[str], bytes | None]
-"""A file's redacted text; None for one that may not be read."""
+"""Gives a file's redacted text, or None for one that may not be read."""
 
 
 @frozen
 class Gathered:
     candidates: tuple[Candidate, ...] = ()
     left_out: int = 0
-    """Candidates beyond the limits."""
+    """How many candidates were dropped for exceeding the limits."""
 
 
 class Outdated(Exception):
-    """A file's text is no longer the one that was linked."""
+    """A file has changed since it was linked, so its candidates cannot be built yet."""
 
 
 def is_eligible(file: FileFacts | None) -> bool:
-    """Tests, examples, and vendored or generated files are never sent."""
+    """Whether a file may be sent to Jev. Tests, examples, and vendored or generated files may not."""
     return file is not None and is_module(file) and file.language in RESOLVERS and is_product(file.path)
 
 
@@ -58,10 +58,10 @@ def gather(files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf) 
     if file is None or not is_eligible(file):
         return Gathered()
     try:
-        leads = find_leads(Evaluator(ProjectView(files), RESOLVERS), file, graph)
+        sites = find_open_calls(Evaluator(ProjectView(files), RESOLVERS), file, graph)
     except RecursionError:
         return Gathered(left_out=1)
-    found = list(_Gatherer(files, file, graph, text_of).candidates(leads)) if leads else []
+    found = list(_Gatherer(files, file, graph, text_of).candidates(sites)) if sites else []
     kept = tuple(filter(None, found))[:MAX_FILE_CANDIDATES]
     return Gathered(kept, len(found) - len(kept))
 
@@ -75,11 +75,11 @@ class _Gatherer:
         self._lines: dict[str, list[bytes]] = {}
         self._parts = self._reachable_parts()
 
-    def candidates(self, leads: Sequence[Lead]) -> Iterator[Candidate | None]:
-        """None for one that is too large to send."""
-        by_owner: defaultdict[int, list[Lead]] = defaultdict(list)
-        for lead in sorted(leads, key=lambda lead: lead.call.start_line):
-            by_owner[lead.owner].append(lead)
+    def candidates(self, sites: Sequence[OpenCall]) -> Iterator[Candidate | None]:
+        """Yields a candidate for each group of calls, or None where the snippet is too large to send."""
+        by_owner: defaultdict[int, list[OpenCall]] = defaultdict(list)
+        for site in sorted(sites, key=lambda site: site.call.start_line):
+            by_owner[site.owner].append(site)
         for owner, own in by_owner.items():
             for start, end, completeness, within in self._windows(owner, own):
                 if not (snippet := self._span(self._file.path, start, end)):
@@ -92,54 +92,54 @@ class _Gatherer:
                     language = self._file.language or ""
                     yield Candidate(code_id(self._file, owner), caller, language, snippet, completeness, some)
 
-    def _windows(self, owner: int, leads: list[Lead]) -> Iterator[tuple[int, int, float, list[Lead]]]:
-        """The whole definition if it is short; else the lines around each run of calls."""
+    def _windows(self, owner: int, sites: list[OpenCall]) -> Iterator[tuple[int, int, float, list[OpenCall]]]:
+        """The line ranges to send: the whole definition if it is short, else the lines around each run of calls."""
         definition = None if owner == MODULE else self._file.definitions[owner]
-        first = min(definition.start_line, leads[0].call.start_line) if definition else 1
+        first = min(definition.start_line, sites[0].call.start_line) if definition else 1
         last = definition.end_line if definition else self._file.line_count
         if definition and last - first < MAX_SPAN_LINES:
-            yield first, last, 1.0, leads
+            yield first, last, 1.0, sites
             return
         margin = _MARGIN if definition else 0
-        while leads:
-            start = max(first, leads[0].call.start_line - margin)
+        while sites:
+            start = max(first, sites[0].call.start_line - margin)
             limit = min(last, start + MAX_SPAN_LINES - 1)
             count = 1
-            while count < len(leads) and leads[count].call.end_line <= limit:
-                if leads[count].call.start_line > max(each.call.end_line for each in leads[:count]) + 2 * margin + 2:
+            while count < len(sites) and sites[count].call.end_line <= limit:
+                if sites[count].call.start_line > max(each.call.end_line for each in sites[:count]) + 2 * margin + 2:
                     break
                 count += 1
-            within, leads = leads[:count], leads[count:]
-            reach = max(lead.call.end_line for lead in within)
+            within, sites = sites[:count], sites[count:]
+            reach = max(site.call.end_line for site in within)
             end = min(limit, reach + margin)
             yield start, end, (end - start + 1) / (last - first + 1 if definition else reach - start + 1), within
 
-    def _entity(self, leads: Sequence[Lead], snippet: Span) -> Entity:
-        lead = leads[0]
+    def _entity(self, sites: Sequence[OpenCall], snippet: Span) -> CalledEntity:
+        site = sites[0]
         suspects = [
-            node for id in dict.fromkeys(id for each in leads for id in each.suspects) if (node := self._graph.node(id))
+            node for id in dict.fromkeys(id for each in sites for id in each.suspects) if (node := self._graph.node(id))
         ]
-        namesakes = self._namesakes(lead) if lead.doubt is Doubt.UNRESOLVED and not lead.library else []
+        namesakes = self._namesakes(site) if site.doubt is Doubt.UNRESOLVED and not site.library else []
         code = [node.evidence[0] for node in (*suspects, *namesakes) if node.kind in (Kind.FUNCTION, Kind.CLASS)]
-        places = [place for each in leads for place in each.origins]
+        places = [place for each in sites for place in each.origins]
         places += [(item.path, item.start_line or 1, item.end_line or 1) for item in code]
         spans = (self._span(*place) for place in dict.fromkeys(places) if not _holds(snippet, *place))
         targets = [_target(node, is_suspected=True) for node in suspects[:MAX_PARTS]]
         targets += [_target(node) for node in (*namesakes, *self._parts) if node not in suspects]
-        cited = (cite(self._file, each.call.start_line, each.call.end_line, Basis.CLASSIFIED) for each in leads)
-        return Entity(
-            _label(lead.receiver),
-            lead.library and _label(lead.library),
-            lead.doubt,
-            tuple(dict.fromkeys(_label(each.call.name or each.receiver) for each in leads))[:MAX_CALLS],
+        cited = (cite(self._file, each.call.start_line, each.call.end_line, Basis.CLASSIFIED) for each in sites)
+        return CalledEntity(
+            _label(site.receiver),
+            site.library and _label(site.library),
+            site.doubt,
+            tuple(dict.fromkeys(_label(each.call.name or each.receiver) for each in sites))[:MAX_CALLS],
             tuple(dict.fromkeys(cited))[:MAX_CALLS],
             tuple(filter(None, spans))[:MAX_CONTEXT],
             tuple(targets),
         )
 
-    def _namesakes(self, lead: Lead) -> list[Node]:
-        """The project's methods that bear the called name, if they are few. The name alone draws nothing."""
-        ending, caller = f".{lead.call.name}", code_id(self._file, lead.owner)
+    def _namesakes(self, site: OpenCall) -> list[Node]:
+        """The project's methods that have the called name, to offer as targets if there are only a few."""
+        ending, caller = f".{site.call.name}", code_id(self._file, site.owner)
         found = [
             node
             for node in self._graph.search(ending, 50)
@@ -150,7 +150,7 @@ class _Gatherer:
         return found if len(found) <= MAX_NAMESAKES else []
 
     def _reachable_parts(self) -> list[Node]:
-        """Those that the deployment gives the file's services come first, then stores and queues."""
+        """The stores, queues and services to offer as targets, preferring those that the file's services depend on."""
         graph = self._graph
         module = graph.node(code_id(self._file))
         runners = module.member_of if module else ()
@@ -173,11 +173,11 @@ class _Gatherer:
         return Span(place, lines.decode(errors="replace")) if len(lines) <= MAX_SPAN_BYTES else None
 
 
-def _by_entity(leads: Sequence[Lead]) -> list[list[Lead]]:
-    """A library's calls go together. Each method of an unknown receiver may be a different function."""
-    groups: defaultdict[tuple[object, ...], list[Lead]] = defaultdict(list)
-    for lead in leads:
-        groups[(lead.library,) if lead.library else (lead.receiver, lead.call.name)].append(lead)
+def _by_entity(sites: Sequence[OpenCall]) -> list[list[OpenCall]]:
+    """Groups calls by what they call: one group for each library, and one for each method of an unknown receiver."""
+    groups: defaultdict[tuple[object, ...], list[OpenCall]] = defaultdict(list)
+    for site in sites:
+        groups[(site.library,) if site.library else (site.receiver, site.call.name)].append(site)
     return list(groups.values())
 
 

@@ -1,4 +1,4 @@
-"""The order of the queue. It decides what is asked first, and never what is drawn."""
+"""Scores candidates for the classifier's queue. The score decides what is asked first, never what is drawn."""
 
 from graphlin.core.classify.candidates import Candidate, Doubt
 from graphlin.model.decision import Signals
@@ -8,7 +8,7 @@ _SEEN_BEFORE = 0.4
 
 
 def signals(candidate: Candidate, *, is_new: bool) -> Signals:
-    """`is_new`: no earlier version of the owner has been classified."""
+    """Scores one candidate. `is_new` says that no earlier version of its function has been classified."""
     relevance = max(_RELEVANCE[entity.doubt] for entity in candidate.entities)
     novelty = 1.0 if is_new else _SEEN_BEFORE
     priority = 0.5 * relevance + 0.3 * novelty + 0.2 * candidate.completeness

@@ -1,4 +1,4 @@
-"""A reply, checked against the questions that were asked. An answer that is wrong in any way counts as absent."""
+"""Parses Jev's reply and checks it against the questions asked. An answer that is wrong in any way is dropped."""
 
 import json
 import re
@@ -15,12 +15,14 @@ _ROUNDING = 0.011
 _MAX_TOKENS = 10**7
 
 
-class Junk(Exception):
-    """The body is no reply at all."""
+class MalformedReply(Exception):
+    """The body of the response is not a JSON object with answers."""
 
 
 @frozen
 class Reply:
+    """The valid answers, by question id. A "noul" is Jev's term for a yes-or-no answer: the probability of yes."""
+
     nouls: Mapping[str, float]
     picks: Mapping[str, Pick]
     unanswered: int
@@ -33,9 +35,9 @@ def read_reply(body: bytes, request: Request) -> Reply:
     try:
         reply = json.loads(body, object_pairs_hook=_without_conflicts)
     except (ValueError, RecursionError):
-        raise Junk from None
+        raise MalformedReply from None
     if not isinstance(reply, dict) or not isinstance(answers := reply.get("answers"), dict):
-        raise Junk
+        raise MalformedReply
     nouls, picks = {}, {}
     for id, question in request.questions.items():
         answer = _fields(answers.get(id))
@@ -70,7 +72,7 @@ def _pick(answer: Mapping[str, Any], question: Question) -> Pick | None:
 
 
 def _without_conflicts(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """A key that is given two values has none."""
+    """Builds a JSON object in which a key that is given two different values becomes None."""
     fields: dict[str, object] = {}
     for key, value in pairs:
         fields[key] = value if fields.get(key, value) == value else None

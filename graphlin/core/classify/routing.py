@@ -1,4 +1,4 @@
-"""Intent routing: which relations a domain would need asked. Outside `graphlin eval` it only observes."""
+"""Picks the relations worth asking about from a call's domain. Only `graphlin eval` acts on it; else it is recorded."""
 
 from graphlin.core.classify.rubric import RELATIONS
 from graphlin.model.decision import Pick, Route
@@ -21,7 +21,7 @@ def is_sure(pick: Pick) -> bool:
 
 
 def route(domain: Pick | None, *, anything_removed: bool) -> Route:
-    """The domain was judged on the whole state, so it says nothing reliable of a bundle that has since lost a part."""
+    """Decides whether to trust the domain. Jev judged it on the whole batch, so any removal makes it unreliable."""
     if anything_removed:
         return Route(None, "intake removed evidence")
     if domain is None or not is_sure(domain):

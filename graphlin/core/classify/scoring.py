@@ -1,4 +1,4 @@
-"""Labelled cases for `graphlin eval`: their candidates, by the real parser, and how a classifier's answers score."""
+"""Scores a classifier's answers against the labelled cases of `graphlin eval`."""
 
 from collections.abc import Mapping, Sequence
 from statistics import median
@@ -7,9 +7,9 @@ from attrs import frozen
 
 from graphlin.core.classify.candidates import Candidate
 from graphlin.core.classify.decisions import withheld
-from graphlin.core.classify.gates import rule
 from graphlin.core.classify.gathering import gather
 from graphlin.core.classify.rubric import RELATIONS
+from graphlin.core.classify.thresholds import rule
 from graphlin.core.facts.file import decode_facts
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
@@ -25,22 +25,23 @@ from graphlin.model.patch import Patch
 
 @frozen
 class Case:
+    """A tiny project, whose first file is classified, with the edges that a good classifier would draw."""
+
     name: str
     files: Mapping[str, str]
-    """The first is the one that is classified."""
     domains: Mapping[str, tuple[str, ...]]
-    """The right routes, by entity."""
+    """The acceptable domains for each entity."""
     edges: tuple[str, ...] = ()
-    """Each is `CALLER RELATION TARGET-ID`, and must be drawn."""
+    """The edges that must be drawn, each written as `CALLER RELATION TARGET-ID`."""
     doubtful: tuple[str, ...] = ()
-    """These may be drawn, if only as tentative."""
+    """The edges that may be drawn, but only as tentative."""
     secret: str | None = None
     """Text that passes the local filter, and that stage A must keep out of stage B."""
 
 
 @frozen
 class Trial:
-    """One case, put to the classifier once."""
+    """The result of putting one case to the classifier once."""
 
     name: str
     expected: int
@@ -68,7 +69,7 @@ class Score:
     questions_omitted: int
     bytes_sent: int
     cold_ms: int | None
-    """Both stages of the first case, on a new connection."""
+    """The time for both stages of the first case, on a new connection."""
     warm_ms: int | None
     failed: int
     cases: tuple[Trial, ...]
@@ -86,7 +87,7 @@ def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
 def judge(
     case: Case, verdicts: Mapping[Candidate, Verdict], sent: Sequence[bytes], seconds: float, failure: str | None
 ) -> Trial:
-    """`sent` holds the body of stage A, then that of stage B. A question that was not asked draws no edge."""
+    """Compares the answers for one case with its labels. `sent` holds the request bodies of stage A and stage B."""
     barred = withheld(verdicts, verdicts, ())
     rulings = [
         (candidate, rule(candidate, entity, finding))

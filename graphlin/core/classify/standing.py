@@ -1,4 +1,4 @@
-"""The claims that stored decisions make, given the files as they are now."""
+"""Turns the classifier's stored decisions into claims, which are stale where their files have since changed."""
 
 from collections.abc import Iterable, Mapping
 

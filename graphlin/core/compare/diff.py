@@ -1,4 +1,4 @@
-"""What differs between two graphs. Moved code, shifted lines and staleness are no change."""
+"""Compares two graphs. Moved code, shifted lines and staleness do not count as changes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
@@ -23,27 +23,28 @@ class Change(StrEnum):
 
 @frozen
 class Changed(Generic[E]):
+    """A node or edge with how it changed. A removed one is as it was, but refers to moved nodes by their new ids."""
+
     element: E
-    """As it is now. What was removed is as it was, but hangs on the present ids of whatever has moved."""
     change: Change
     moved_from: NodeId | None = None
 
 
 @frozen
 class Diff:
-    """Every node and edge of either graph, sorted by id."""
+    """Every node and edge of two graphs, each with how it changed, sorted by id."""
 
     nodes: tuple[Changed[Node], ...]
     edges: tuple[Changed[Edge], ...]
 
     @property
     def moves(self) -> dict[NodeId, NodeId]:
-        """The new id for each old one."""
+        """The new id of each moved node, by its old id."""
         return {item.moved_from: item.element.id for item in self.nodes if item.moved_from}
 
 
 def hash_differs(old: Node, new: Node) -> bool:
-    """The best that can be told without the source. A class's hash changes with its methods, which speak for it."""
+    """Whether a function was edited, judged by its hash alone. A class is skipped: its methods report their edits."""
     return new.kind is Kind.FUNCTION and text_hash(old) != text_hash(new)
 
 
@@ -53,8 +54,9 @@ def diff(
     is_edited: Callable[[Node, Node], bool] = hash_differs,
     within: Diff | None = None,
 ) -> Diff:
-    """`is_edited` judges the text of two versions of a definition. To compare views, give the whole graphs' diff as
-    `within`: a view lacks the code that shows where a folder went.
+    """Compares two snapshots. `is_edited` tells whether the text of a definition changed.
+
+    To compare two views, pass the whole graphs' diff as `within`: a view lacks the code that shows what moved.
     """
     old_nodes, new_nodes = ({node.id: node for node in snapshot.nodes} for snapshot in (before, after))
     moves = within.moves if within else find_moves(old_nodes, new_nodes, is_edited)

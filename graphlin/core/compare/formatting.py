@@ -1,4 +1,4 @@
-"""Tells an edit to a definition from what a formatter does to it."""
+"""Tells a real edit to a function or class from mere reformatting."""
 
 import re
 from collections.abc import Callable
@@ -17,12 +17,12 @@ from graphlin.model.ids import NodeId
 _LAYOUT = re.compile(rb"\\\n|(?<=[=:,<(])\n\s*\| |[\s;]")
 _OPTIONAL = re.compile(rb"(\(\))|,(?=[)\]}>]|$)|[()]")
 _KEPT_FILES = 8
-"""Definitions are compared in order of id, so a file's come together."""
+"""How many files to cache. Few are needed, since definitions are compared in order of id, and so file by file."""
 
 
 @frozen
 class Side:
-    """A graph, and the files that it was made from."""
+    """One side of a comparison: a graph, and access to the files that it was made from."""
 
     graph: Graph
     version_of: Callable[[str], str | None] = field(eq=False)
@@ -30,14 +30,14 @@ class Side:
 
 
 class Wording:
-    """A verdict stands until its file changes."""
+    """Tells which definitions were edited since a baseline, and caches each answer until its file changes."""
 
     def __init__(self, before: Side) -> None:
         self.before = before
         self._verdicts: dict[tuple[NodeId, NodeId], tuple[str | None, bool]] = {}
 
     def judge(self, after: Side) -> Callable[[Node, Node], bool]:
-        """Whether a definition differs between the two sides."""
+        """Returns a function that tells whether a definition was edited between the baseline and `after`."""
         return partial(self._differs, _OwnText(self.before), _OwnText(after))
 
     def _differs(self, was: "_OwnText", now: "_OwnText", old: Node, new: Node) -> bool:
@@ -57,7 +57,7 @@ class Wording:
 
 
 class _OwnText:
-    """A class's members answer for their own lines, so their order is no change to it."""
+    """Reads the text of definitions. A class's text leaves out its members, so reordering them is not an edit."""
 
     def __init__(self, side: Side) -> None:
         self._side = side

@@ -1,4 +1,4 @@
-"""What brackets, indentation and the spaces in strings mean, so that two texts of the same words can be compared."""
+"""Finds how brackets and indentation group a file's tokens, to tell `(a + b) * c` from `a + b * c` in a diff."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ _BINDING = re.compile(
     r"|(cast|as|new|range|reference|assignment|named)_expression|(union|intersection|array|function)_type"
     r"|(?<!expression)_statement|block|arguments$|argument_list|token_tree"
 )
-"""The types of node whose extent matters. The grammars shape some others differently in needless brackets."""
+"""The syntax nodes whose extent affects meaning. Others are ignored, since needless brackets can reshape them."""
 _TUPLES = ("tuple", "tuple_expression", "tuple_pattern", "expression_list", "pattern_list")
 _LISTS = ("arguments", "argument_list", "list", "set", "assert_statement", *_TUPLES)
 _WRAPPERS = ("type", "empty_statement")
@@ -26,7 +26,7 @@ _ASSOCIATIVE = ("&&", "||", "??", "and", "or", "|")
 
 
 class _Mark(NamedTuple):
-    """A construct, by its place among the file's words. Needless brackets around it make no difference."""
+    """A construct such as a block or an operation, located by offsets that skip white space and punctuation."""
 
     start: int
     end: int
@@ -43,7 +43,7 @@ class Grouping:
         self._walk(root)
 
     def of(self, lines: Sequence[int]) -> set[tuple[int, int, bytes]]:
-        """The constructs that lie wholly on these lines, which are in order, placed among those lines' words."""
+        """The constructs that lie wholly on the given (sorted) lines, with offsets relative to those lines."""
         found: set[tuple[int, int, bytes]] = set()
         place = 0
         for _, numbered in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
@@ -89,7 +89,7 @@ def _construct(node: Node, parent: Node) -> bytes | None:
 
 
 def _continues(node: Node, parent: Node) -> bool:
-    """Formatters regroup `a && (b && c)`, and open a long union with a bar."""
+    """Whether the node only continues its parent's chain of one operator, as in `a && (b && c)` or `| A | B`."""
     if node.type == "union_type" and node.child_count == 2:
         return True
     if node.child_count != 3 or parent.child_count != 3:

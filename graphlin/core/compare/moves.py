@@ -1,4 +1,4 @@
-"""Which code that left one place in a graph turned up in another. Ids hold paths, so a move changes them."""
+"""Detects code that moved between two graphs. Ids hold paths, so a move would otherwise look like a removal."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -14,7 +14,7 @@ _Key = Callable[[Node], Hashable | None]
 def find_moves(
     before: Mapping[NodeId, Node], after: Mapping[NodeId, Node], is_edited: Callable[[Node, Node], bool]
 ) -> dict[NodeId, NodeId]:
-    """The new id for each old one. Where two candidates fit equally well, neither is taken."""
+    """Maps the old id of each moved node to its new id. Where two candidates fit equally well, neither is taken."""
     gone = {id: node for id, node in before.items() if id not in after and node.kind in _CODE_KINDS}
     come = {id: node for id, node in after.items() if id not in before and node.kind in _CODE_KINDS}
     moves: dict[NodeId, NodeId] = {}

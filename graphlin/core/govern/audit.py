@@ -1,4 +1,4 @@
-"""Faults of structure that need no rule: modules that import each other, and modules that nothing touches."""
+"""Finds structural faults that need no configured rule: import cycles, and modules that nothing is connected to."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from graphlin.model.ids import NodeId
 
 
 def import_tangles(imports: Iterable[Edge]) -> list[list[Edge]]:
-    """For each group of modules that all reach each other, the imports within it."""
+    """Finds the groups of modules that all reach each other by imports ("tangles"), as the imports within each."""
     edges = list(imports)
     forward: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
     backward: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
@@ -54,7 +54,7 @@ def module_imports(index: RevisionIndex) -> list[Edge]:
 
 
 def orphans(index: RevisionIndex) -> Iterator[Node]:
-    """Modules with definitions that no edge joins to the rest. A script, a route's file or a migration is none."""
+    """Modules that have definitions but no edge to or from other code. Entry points and migrations are excepted."""
     boxes = {node.id: node.id for node in (*index.modules, *index.parts.values(), *index.entrances)}
     joined = {end for bundle in index.graph.rollup(boxes, 0) for end in (bundle.source, bundle.target)}
     for module in index.modules:

@@ -1,4 +1,4 @@
-"""Calls to what was handed in. The caller runs that code without knowing it, which is how layers are kept apart."""
+"""Recognises calls to callbacks and injected objects. These are not dependencies, so they break no layer rule."""
 
 from functools import cache
 

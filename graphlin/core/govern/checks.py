@@ -1,4 +1,4 @@
-"""The commands under `[checks]`, and what a task's runs of them are worth now."""
+"""Parses the commands under `[checks]` in `graphlin.toml`, and tells which of them a task has passed."""
 
 import json
 import shlex
@@ -31,6 +31,8 @@ class Check:
 
 
 class Standing(StrEnum):
+    """Where a task stands with one check. `void` means that it passed, but the files or the command changed since."""
+
     PASSED = "passed"
     FAILED = "failed"
     VOID = "void"
@@ -50,7 +52,7 @@ def parse_checks(table: object) -> dict[str, Check]:
 
 
 def standings(task: Task, checks: Mapping[str, Check], worktree: str | None) -> dict[str, Standing]:
-    """Every check that the task owes: today's, and those that there were when it was opened."""
+    """The status of each check that a task must pass: the current ones, and any that existed when it was opened."""
     latest = {run.check: run for run in task.runs}
     undone_at = max((step.at for step in task.journal if step.move in (Move.PATCH, Move.VOID)), default=0.0)
 
@@ -68,5 +70,5 @@ def standings(task: Task, checks: Mapping[str, Check], worktree: str | None) -> 
 
 
 def owed(found: Mapping[str, Standing]) -> str:
-    """What keeps a task from being verified, in words. Empty if nothing does."""
+    """Lists in words the checks that have not passed. It is empty if all have."""
     return ", ".join(f"{name}: {standing}" for name, standing in found.items() if standing is not Standing.PASSED)

@@ -1,4 +1,4 @@
-"""Edits to one file's bytes. Every byte outside the replaced text stays as it was."""
+"""Applies an agent's search-and-replace edits to a file's bytes, keeping its encoding and line ends."""
 
 import re
 from collections import defaultdict, deque
@@ -17,15 +17,16 @@ _LINE_END = re.compile(r"(\r\n|\r|\n)")
 
 @frozen
 class Edit:
+    """One change to a file: replace `old` with `new`, create the file from `new` alone, or delete it."""
+
     path: str
     old: str = ""
-    """Empty for a new file."""
     new: str | None = None
     delete: bool = False
 
 
 def edited(content: bytes | None, edits: Sequence[Edit]) -> bytes | None:
-    """None stands for no file. Each edit sees what those before it made."""
+    """Applies the edits in order, and returns the new content. None, given or returned, means that there is no file."""
     for edit in edits:
         try:
             content = _apply(content, edit)
@@ -35,7 +36,7 @@ def edited(content: bytes | None, edits: Sequence[Edit]) -> bytes | None:
 
 
 def receipt_hash(content: bytes | None) -> str | None:
-    """What `sha256sum` gives, unless the file holds a secret, which could be guessed from that."""
+    """The SHA-256 of a file for a patch's receipt. Secrets are redacted first, so the hash cannot reveal them."""
     if content is None:
         return None
     text = decode_text(content)
@@ -86,7 +87,7 @@ def _replaced(text: str, old: str, new: str, path: str) -> str:
 
 
 def _with_line_ends(new: str, replaced: str, usual: str) -> str:
-    """In a file of mixed line ends, a line that the edit only repeats keeps its own."""
+    """Gives the new text the file's line ends. In a file of mixed ends, an unchanged line keeps its own."""
     pieces = _LINE_END.split(replaced)
     ends: defaultdict[str, deque[str]] = defaultdict(deque)
     for line, end in zip(pieces[::2], pieces[1::2], strict=False):

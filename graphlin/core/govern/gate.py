@@ -1,4 +1,4 @@
-"""When an agent's work began, and whether its stop is refused."""
+"""The logic of the gate, the opt-in hook that sends an agent back to work if it stops with rules broken."""
 
 from collections.abc import Collection, Sequence
 
@@ -12,14 +12,14 @@ MAX_REFUSALS = 3
 
 @define
 class Watch:
-    """What the gate remembers of one session."""
+    """What the gate remembers of one session: when it last let the agent stop, and which faults it has reported."""
 
     released_at: float
     told: set[str] = field(factory=set)
     refusals: int = 0
 
     def refuses(self, faults: Collection[str], *, is_repeat: bool, now: float) -> bool:
-        """A stop that follows a refusal is refused again only for a fault that the agent has not been told of."""
+        """Decides whether to refuse this stop. A repeated stop is refused only for a fault not yet reported."""
         has_news = bool(self.refusals and set(faults) - self.told) if is_repeat else bool(faults)
         if has_news and self.refusals < MAX_REFUSALS:
             self.told.update(faults)
@@ -30,7 +30,7 @@ class Watch:
 
 
 def first_turn(activity: Activity, session: str, since: float) -> Turn | None:
-    """The session's earliest turn that the gate has not let go. A subagent may work on past its parent's stop."""
+    """The session's earliest turn since the gate last let it stop, counting subagents that worked on past that."""
     agents = {agent.id: agent for agent in activity.agents if agent.session == session}
     turns = [turn for turn in activity.turns if turn.agent in agents]
 
@@ -42,7 +42,7 @@ def first_turn(activity: Activity, session: str, since: float) -> Turn | None:
 
 
 def caller(activity: Activity, client: str) -> Author:
-    """MCP does not say which session is calling. The hook does, if only one is in a call of Graphlin's tools."""
+    """Works out which session is making an MCP call, from the pending tool calls that the hook has reported."""
     waiting = {
         (call.host, call.session)
         for call in activity.calls

@@ -1,4 +1,4 @@
-"""The legal moves of a task."""
+"""The state machine of a task: which moves each stage allows, and where they lead."""
 
 from attrs import evolve
 
@@ -35,7 +35,7 @@ def require_legal(task: Task, move: Move) -> None:
 
 
 def moved(task: Task, move: Move, at: float, by: Author, note: str = "") -> Task:
-    """A clash is noted at any stage, and leaves the task there."""
+    """The task with this move added to its journal. A clash is allowed at any stage, and does not change the stage."""
     if move is not Move.CLASH:
         require_legal(task, move)
     step = Step(at, move, MOVES[task.stage].get(move, task.stage), by, note)

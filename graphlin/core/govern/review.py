@@ -1,4 +1,4 @@
-"""What a change did to the architecture, in sentences: the system first, the code last."""
+"""Describes in sentences what a change did to the architecture, for `graphlin diff`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -20,10 +20,11 @@ _CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
 
 @frozen
 class Entry:
+    """One sentence of a review. The evidence for a removal cites lines of the earlier version."""
+
     change: Change
     text: str
     evidence: tuple[Evidence, ...]
-    """For what was removed, these are lines of the earlier version."""
 
 
 @frozen
@@ -34,7 +35,7 @@ class Section:
 
 @frozen
 class Reach:
-    """Unchanged things that depend on what changed."""
+    """A summary of the unchanged things that depend on what changed."""
 
     nodes: int
     services: Sequence[str]
@@ -47,7 +48,7 @@ def system_changes(before: GraphReader, after: GraphReader, changes: Diff) -> Di
 
 
 def system_section(before: GraphReader, after: GraphReader, system: Diff) -> Section:
-    """The parts and their arrows, then what each part does to the tables, topics and routes of others."""
+    """Reports changes to the parts and their arrows, then to each part's use of tables, topics and routes."""
     was, now = _accesses(before), _accesses(after)
     entries = [*_node_entries(system, (*SYSTEM_KINDS, Kind.FOLDER)), *_edge_entries(system, system.edges)]
     for change, mine, other in ((Change.REMOVED, was, now), (Change.ADDED, now, was)):
@@ -76,7 +77,7 @@ def code_sections(changes: Diff) -> list[Section]:
 
 
 def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
-    """Followed in both graphs: the consumers of a queue are affected by a publisher that stops."""
+    """Finds what a change affects. It searches both graphs, since a removed publisher still affects its consumers."""
     origins = {item.element.id: item.moved_from or item.element.id for item in changes.nodes}
     kinds = {item.element.id: item.element.kind for item in changes.nodes}
     touched = {item.element.id for item in changes.nodes if item.change is not Change.UNCHANGED}

@@ -1,4 +1,4 @@
-"""The Now, Next and Later lists of `ROADMAP.md`."""
+"""Parses and checks the Now, Next and Later lists of a project's `ROADMAP.md`."""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Roadmap:
 
 
 def parse_roadmap(text: str) -> Roadmap | None:
-    """None for a file with none of the three headings, which is some other kind of roadmap."""
+    """Reads a roadmap's items and its faults of form. Returns None if the file has none of the three headings."""
     from markdown_it import MarkdownIt  # It takes 35 ms to import, and most projects have no roadmap.
 
     tokens = MarkdownIt().parse(text)
@@ -70,7 +70,7 @@ def parse_roadmap(text: str) -> Roadmap | None:
 
 
 def staleness(commits: int, days: int) -> Fault | None:
-    """From the commits since the file's last, and the days that they span."""
+    """Reports a roadmap as stale, given the number of commits since it last changed and the days that they span."""
     if commits >= _MANY_COMMITS or (commits >= _STALE_COMMITS and days >= _STALE_DAYS):
         return Fault(f"is stale: {commits:,} commits over {days:,} days have left it unchanged", 1)
     return None

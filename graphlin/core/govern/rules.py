@@ -1,4 +1,4 @@
-"""The rules of `graphlin.toml`, checked for their form."""
+"""Parses and validates the architecture rules in `graphlin.toml`."""
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
@@ -23,7 +23,7 @@ _AUDITS = ("cycles", "orphans", "roadmap")
 
 @frozen
 class EdgePattern:
-    """One `[[forbid]]` or `[[exempt]]`."""
+    """The edges that one `[[forbid]]` or `[[exempt]]` table matches."""
 
     name: str
     sources: Selectors
@@ -34,8 +34,9 @@ class EdgePattern:
 
 @frozen
 class Rules:
+    """A project's rules. `layers` runs from the top down, and no layer may depend on one above it."""
+
     layers: tuple[Selectors, ...] = ()
-    """Top first."""
     forbid: tuple[EdgePattern, ...] = ()
     exempt: tuple[EdgePattern, ...] = ()
     cycles: Severity = Severity.WARNING
@@ -44,7 +45,7 @@ class Rules:
 
     @property
     def can_fail(self) -> bool:
-        """Whether some graph could break them."""
+        """Whether any rule can give an error, and not just a warning."""
         return bool(self.layers or self.forbid) or Severity.ERROR in (self.cycles, self.orphans)
 
 
@@ -65,7 +66,7 @@ def parse_rules(document: Mapping[str, object]) -> Rules:
 
 
 def rules_document(rules: Rules) -> dict[str, object]:
-    """The way back, for storing them: this form is public, so every later release reads it."""
+    """Converts rules back to the form of `graphlin.toml`, in which they are stored for any release to read."""
 
     def table(pattern: EdgePattern) -> dict[str, object]:
         ends = {"from": list(pattern.sources), "to": list(pattern.targets)}

@@ -1,4 +1,4 @@
-"""Where a graph breaks the rules, and which of that is new since an earlier graph."""
+"""Finds where a graph breaks the project's rules, and which violations are new since an earlier graph."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -22,7 +22,7 @@ from graphlin.model.ids import EdgeId, NodeId, edge_id
 @frozen
 class Violation:
     rule: str
-    """`layers`, `forbid-N` counted from 1, `cycles`, `orphans` or `roadmap`."""
+    """The rule's name: `layers`, `forbid-N` (counted from 1), `cycles`, `orphans` or `roadmap`."""
     severity: Severity
     message: str
     reason: str
@@ -34,34 +34,34 @@ class Violation:
 
 @frozen
 class Verdict:
+    """The result of checking the rules: violations, new errors first, and notes on rules that match nothing."""
+
     violations: Sequence[Violation]
-    """Errors first."""
     exempted: int
     notes: Sequence[str]
-    """Rules and exemptions that do nothing."""
     passed: bool
 
 
 def judge(
     graph: GraphReader, rules: Rules, since: tuple[GraphReader, Diff] | None = None, others: Sequence[Violation] = ()
 ) -> Verdict:
-    """With `since`, what the earlier graph broke of the same rules is marked as not new, and fails nothing.
+    """Checks a graph against the rules. A violation that the graph in `since` had too is not new, and fails nothing.
 
-    `others` were found outside the graph, and join the verdict as they are.
+    `others` are violations found outside the graph, such as the roadmap's, and are added as they are.
     """
-    judging = _Judging(graph, rules)
+    checker = _RuleChecker(graph, rules)
     known = _known_faults(rules, *since) if since else set()
-    found = [*judging.breaches(), *judging.cycles(known), *judging.orphans()]
+    found = [*checker.breaches(), *checker.cycles(known), *checker.orphans()]
     violations = [*(evolve(item, new=(item.rule, item.subject) not in known) for item in found), *others]
     violations.sort(
         key=lambda item: (not item.new, item.severity, [(e.path, e.start_line or 0) for e in item.evidence])
     )
     passed = not any(item.new and item.severity is Severity.ERROR for item in violations)
-    return Verdict(violations, len(judging.exempted), list(judging.notes()), passed)
+    return Verdict(violations, len(checker.exempted), list(checker.notes()), passed)
 
 
 def reasons(verdict: Verdict, most: int = 10) -> dict[str, str]:
-    """The first of the new errors, a line each, by rule and subject."""
+    """Describes the first few new errors in a line each, keyed by rule and subject."""
 
     def line(item: Violation) -> str:
         places = [place_of(cited.path, cited.start_line) for cited in item.evidence[:1]]
@@ -73,7 +73,7 @@ def reasons(verdict: Verdict, most: int = 10) -> dict[str, str]:
 
 
 def _known_faults(rules: Rules, before: GraphReader, changes: Diff) -> set[tuple[str, str]]:
-    """The earlier graph's faults under today's ids, so that moving one does not make it new."""
+    """The earlier graph's violations, under today's ids so that moving code does not make them new."""
     moves = changes.moves
 
     def renamed(id: str) -> str:
@@ -81,20 +81,21 @@ def _known_faults(rules: Rules, before: GraphReader, changes: Diff) -> set[tuple
             return edge_id(moves.get(edge.source, edge.source), edge.relation, moves.get(edge.target, edge.target))
         return moves.get(NodeId(id), id)
 
-    judging = _Judging(before, rules)
-    faults = [(item.rule, item.subject) for item in (*judging.breaches(), *judging.orphans())]
-    faults += (("cycles", edge.id) for tangle in judging.tangles() for edge in tangle)
+    checker = _RuleChecker(before, rules)
+    faults = [(item.rule, item.subject) for item in (*checker.breaches(), *checker.orphans())]
+    faults += (("cycles", edge.id) for tangle in checker.tangles() for edge in tangle)
     return {(rule, renamed(subject)) for rule, subject in faults}
 
 
 @frozen
-class _Scope:
+class _Selection:
+    """The nodes that one side of a rule selects. `services` is filled only if it names nothing but services."""
+
     ids: frozenset[NodeId]
     services: frozenset[NodeId]
-    """Filled if it was chosen by naming services, which may share their code with others."""
 
 
-class _Judging:
+class _RuleChecker:
     def __init__(self, graph: GraphReader, rules: Rules) -> None:
         self._index = RevisionIndex(graph)
         self._rules = rules
@@ -118,7 +119,7 @@ class _Judging:
         return import_tangles(edge for edge in tangled if not self._is_exempt(edge))
 
     def cycles(self, known: set[tuple[str, str]]) -> Iterator[Violation]:
-        """One for each tangle, shown by a shortest cycle through a new import if it has one."""
+        """Yields one violation for each tangle, shown as a shortest cycle, through a new import if there is one."""
         for tangle in self.tangles():
             culprit = next((edge for edge in tangle if ("cycles", edge.id) not in known), tangle[0])
             cycle = shortest_cycle(tangle, culprit)
@@ -153,7 +154,7 @@ class _Judging:
                         yield rule.name, edge, reason
 
     def _upward(self) -> Iterator[tuple[str, Edge, str]]:
-        """Where layers overlap, a node belongs to the smallest."""
+        """Yields the edges that point from a layer to one above it. A node in several layers counts in the smallest."""
         layers = self._rules.layers
         by_size = sorted(enumerate(map(self._scope, layers)), key=lambda pair: -len(pair[1].ids))
         depth = {id: index for index, scope in by_size for id in scope.ids}
@@ -170,7 +171,7 @@ class _Judging:
         return edge.relation in pattern.relations and ends_fit and holds_for_source
 
     def _crosses(self, edge: Edge, rule: EdgePattern) -> bool:
-        """Where the two sides overlap, code that keeps to its own side breaks nothing."""
+        """Whether the edge really leaves its own side, which matters when a rule's `from` and `to` overlap."""
         source, target = self._scope(rule.sources), self._scope(rule.targets)
         if not target.services:
             return edge.source not in target.ids or edge.target not in source.ids
@@ -184,11 +185,11 @@ class _Judging:
             self.exempted[edge.id] = excuse
         return excuse is not None
 
-    def _make_scope(self, selectors: Selectors) -> _Scope:
+    def _make_scope(self, selectors: Selectors) -> _Selection:
         nodes = [node for selector in selectors for node in self._select(selector)]
         ids = [node.id for node in nodes]
         services = ids if all(node.kind in RUNNING_KINDS for node in nodes) else ()
-        return _Scope(frozenset(node.id for node in contents(self._index, ids)), frozenset(services))
+        return _Selection(frozenset(node.id for node in contents(self._index, ids)), frozenset(services))
 
     def _describe(self, edge: Edge, is_sure: bool) -> str:
         source = self._node(edge.source)

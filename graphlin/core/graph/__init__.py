@@ -1,1 +1,1 @@
-"""The graph: its reducer, the claims merged into it, and questions asked of it."""
+"""The graph: how claims are merged into it, how patches change it, and how it is read."""

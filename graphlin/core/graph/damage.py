@@ -1,6 +1,6 @@
-"""Which files cannot be read whole, and what stays on the map, stale, because of them.
+"""Keeps nodes and edges on the map, marked stale, while their file has a syntax error or cannot be read.
 
-A leftover names its file in `details`, so the stored graph alone carries it over a restart.
+Such a leftover names the damaged file in its `details`, so it survives a restart with the stored graph alone.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -15,54 +15,54 @@ from graphlin.model.graph import Basis, Element, Evidence, Validity
 STALE_CAUSE = "stale_cause"
 
 
-class Damage:
+class DamageTracker:
     def __init__(self) -> None:
         self.files: set[str] = set()
         self.unavailable: set[str] = set()
-        self._freshly_hurt: set[str] = set()
+        self._newly_damaged: set[str] = set()
         self._missing: set[str] = set()
         self._sole_change: str | None = None
 
     def note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> None:
-        """Takes the files that one update changed."""
-        hurt = [path for path, outcome in outcomes.items() if outcome and outcome is not ReadOutcome.PRESENT]
-        self.files = self.files.difference(outcomes).union(hurt)
-        unreadable = [path for path in hurt if outcomes[path] is ReadOutcome.UNAVAILABLE]
+        """Records how the files of one update were read. `old_damage` names those whose syntax errors are unchanged."""
+        damaged = [path for path, outcome in outcomes.items() if outcome and outcome is not ReadOutcome.PRESENT]
+        self.files = self.files.difference(outcomes).union(damaged)
+        unreadable = [path for path in damaged if outcomes[path] is ReadOutcome.UNAVAILABLE]
         self.unavailable = self.unavailable.difference(outcomes).union(unreadable)
         self._missing = {path for path, outcome in outcomes.items() if outcome is None}
-        fresh = [path for path in hurt if path not in old_damage]
-        self._freshly_hurt = self._freshly_hurt.difference(outcomes).union(fresh)
-        self._sole_change = min(fresh) if fresh and len(hurt) == len(outcomes) else None
+        fresh = [path for path in damaged if path not in old_damage]
+        self._newly_damaged = self._newly_damaged.difference(outcomes).union(fresh)
+        self._sole_change = min(fresh) if fresh and len(damaged) == len(outcomes) else None
 
     def leftover(self, lost: Element, ends: Iterable[Element | None]) -> Element | None:
-        """What stays of an element that the files no longer give; None if no damage explains the loss.
+        """A stale copy of an element that is no longer claimed, or None if no damaged file explains its loss.
 
         The cause is a newly damaged file that it cites, or one that left one of its ends stale, or else one that
         was all that changed: a broken barrel or compose file costs other files their edges.
         """
         evidence = tuple(item for item in lost.evidence if is_read(item) and item.path not in self._missing)
         suspects = [
-            *(item.path for item in evidence if item.path in self._freshly_hurt),
+            *(item.path for item in evidence if item.path in self._newly_damaged),
             *(end.details.get(STALE_CAUSE) for end in ends if end),
             lost.details.get(STALE_CAUSE, self._sole_change),
         ]
         cause = next((path for path in suspects if path in self.files), None)
         return _stale(evolve(lost, evidence=evidence), cause) if evidence and cause else None
 
-    def judge(self, element: Element) -> Element:
-        """Stale if none of the files that it cites can be read."""
+    def mark_unreadable(self, element: Element) -> Element:
+        """Marks the element stale if none of the files that it cites can be read."""
         paths = [item.path for item in element.evidence]
         return _stale(element, paths[0]) if paths and self.unavailable.issuperset(paths) else element
 
 
 def has_same_damage(old: FileFacts, new: FileFacts) -> bool:
-    """Whether the lines that do not parse read as they did. Syntax that a grammar lacks may stay for years."""
+    """Whether two versions of a file fail to parse on the same text, as with syntax that the grammar lacks."""
     was, now = ([snippet_hash(facts.digests, line, line) for line in facts.damaged_lines] for facts in (old, new))
     return bool(now) and was == now
 
 
 def is_read(evidence: Evidence) -> bool:
-    """Whether reading the file gave it. What people, agents and Jev claim is theirs to retract."""
+    """Whether the evidence comes from parsing source or configuration, and not from a person, an agent or Jev."""
     return evidence.basis is Basis.PARSED or evidence.basis is Basis.CONFIGURED
 
 

@@ -1,4 +1,4 @@
-"""The graph that the product runs on: a typed face for the native reducer."""
+"""The graph in memory: a typed wrapper around the Rust reducer, which holds it and applies patches to it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Self
@@ -30,7 +30,7 @@ class Graph:
 
     @classmethod
     def load(cls, snapshot_json: bytes) -> Self:
-        """Checks the snapshot as it would a patch."""
+        """Builds a graph from a stored snapshot, with the same checks as for a patch."""
         graph = cls()
         graph._reducer = Reducer(Schema(), snapshot_json)
         return graph
@@ -55,7 +55,7 @@ class Graph:
         return self._reducer.edge_count()
 
     def ids(self) -> Sequence[str]:
-        """Of every node and edge, in no stated order."""
+        """The id of every node and edge, in no particular order."""
         return self._reducer.ids()
 
     def node(self, id: NodeId) -> Node | None:

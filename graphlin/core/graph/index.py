@@ -1,4 +1,4 @@
-"""What every view needs to know of one revision: the parts, the code that each runs, and the edges between parts."""
+"""Lookups that views, queries and rules share. A *part* is a service, client, store, queue or external host."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ ENTRANCE_KINDS = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
 
 @frozen
 class Crossing:
-    """An edge as it holds between two parts. An edge from shared code gives one for each service that reaches it."""
+    """An edge that leads from one part to another. An edge from shared code gives one for each service that runs it."""
 
     edge: Edge
     source_part: NodeId
@@ -28,7 +28,7 @@ def is_test(node: Node) -> bool:
 
 
 class RevisionIndex:
-    """Each answer is worked out on first use, so an index must not outlive its revision."""
+    """Cached lookups on one revision of the graph. Make a new index whenever the graph changes."""
 
     def __init__(self, graph: GraphReader) -> None:
         self.graph = graph
@@ -45,7 +45,7 @@ class RevisionIndex:
 
     @cached_property
     def entrances(self) -> Sequence[Node]:
-        """Routes, tables and topics: the things in a part that other parts act on."""
+        """All routes, tables and topics: the things in a part that other parts act on."""
         return [node for kind in ENTRANCE_KINDS for node in self.of_kind(kind)]
 
     @property
@@ -82,6 +82,11 @@ class RevisionIndex:
                 members.get(part, []).append(module)
         return members
 
+    @cached_property
+    def module_counts(self) -> Counter[NodeId | None]:
+        """How many modules, tests aside, lie in each folder at any depth. None stands for the project."""
+        return Folders(self, [module for module in self.modules if not is_test(module)]).sizes
+
     def of_kind(self, kind: Kind) -> Sequence[Node]:
         nodes = self.graph.nodes_of_kind(kind)
         self._nodes.update((node.id, node) for node in nodes)
@@ -112,7 +117,7 @@ class RevisionIndex:
 
 
 class Folders:
-    """The folder tree that a set of modules spans."""
+    """The folder tree that holds a set of modules, with the number of modules under each folder (None is the root)."""
 
     def __init__(self, index: RevisionIndex, modules: Sequence[Node]) -> None:
         self.modules = {module.id: module for module in modules}
@@ -127,7 +132,7 @@ class Folders:
                 self.sizes[folder.id] += count
 
     def chain(self, id: NodeId | None) -> list[Node]:
-        """The folders below this one that are each alone in their parent."""
+        """The run of folders below this one that are each the only child of their parent, such as `src/main/java`."""
         chain = []
         while len(inside := self.inside[id]) == 1 and inside[0].kind is Kind.FOLDER:
             chain.append(inside[0])

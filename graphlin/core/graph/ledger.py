@@ -1,12 +1,12 @@
-"""The operations that make a graph the merge of its sources' claims."""
+"""Turns changes in the sources' claims into the patch operations that bring the graph up to date."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from attrs import evolve
 
-from graphlin.core.graph.claimed import Claimed
-from graphlin.core.graph.damage import STALE_CAUSE, Damage, is_read
+from graphlin.core.graph.claim_index import ClaimIndex
+from graphlin.core.graph.damage import STALE_CAUSE, DamageTracker, is_read
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.merge import merge
 from graphlin.core.graph.schema import MAX_ITEMS, MAX_TEXT_LENGTH
@@ -17,13 +17,13 @@ from graphlin.model.patch import Operation, RemoveEdge, RemoveNode, UpsertEdge, 
 
 
 class Ledger:
-    """Reads the graph and never changes it. An update costs the size of the change, not of the graph."""
+    """Holds every source's claims and compares their merge with the graph. An update costs the size of the change."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._claims = Claimed()
-        self._damage = Damage()
-        self._held = _WaitingRoom()
+        self._claims = ClaimIndex()
+        self._damage = DamageTracker()
+        self._held = _HeldBack()
         self._stale: set[str] = set()
         # Ids to check again until the graph leaves this revision. Nothing in a loaded graph is taken on trust.
         self._unconfirmed: Iterable[str] = sorted(graph.ids())
@@ -46,7 +46,7 @@ class Ledger:
     def stream(
         self, claims: Mapping[SourceId, Claims], outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]
     ) -> Iterator[Operation]:
-        """`update`, for a caller that uses each operation while it is still in the cache. It must take them all."""
+        """Like `update`, but yields the operations as they are found. The caller must consume them all."""
         is_blank = not (self._claims.sources or self._graph.node_count)
         changed: list[str] = []
         for source, new in claims.items():
@@ -54,20 +54,20 @@ class Ledger:
         changed += self._note(outcomes, old_damage)
         if self._graph.revision == self._revision:
             changed += self._unconfirmed
-        settlement = _Settlement(self._graph, self._claims, self._damage, self._held)
+        reconciliation = _Reconciliation(self._graph, self._claims, self._damage, self._held)
         if is_blank and not self._damage.unavailable:
-            yield from settlement.first_operations()
+            yield from reconciliation.first_operations()
         else:
-            operations = tuple(settlement.operations(changed))
+            operations = tuple(reconciliation.operations(changed))
             yield from operations
-            changed = list(settlement.shown) if operations else []
-            self._stale.difference_update(settlement.shown)
-            self._stale.update(id for id, each in settlement.shown.items() if each and STALE_CAUSE in each.details)
+            changed = list(reconciliation.shown) if operations else []
+            self._stale.difference_update(reconciliation.shown)
+            self._stale.update(id for id, each in reconciliation.shown.items() if each and STALE_CAUSE in each.details)
         self._unconfirmed = changed
         self._revision = self._graph.revision
 
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
-        """Gives the ids whose validity these outcomes may change."""
+        """Records how files were read, and returns the ids that may have become stale or current as a result."""
         damaged, unavailable = self._damage.files, self._damage.unavailable
         self._damage.note(outcomes, old_damage)
         eased = None in outcomes.values() or not damaged.isdisjoint(outcomes)
@@ -80,14 +80,14 @@ class Ledger:
         return ids
 
 
-class _WaitingRoom:
-    """Claimed elements that are held back, each for want of one node."""
+class _HeldBack:
+    """The claimed elements that cannot be drawn yet, each because its parent or an endpoint is absent."""
 
     def __init__(self) -> None:
         self._wants: dict[str, NodeId] = {}
         self._waiting: dict[NodeId, set[str]] = {}
 
-    def seat(self, id: str, wants: NodeId | None) -> None:
+    def hold(self, id: str, wants: NodeId | None) -> None:
         if former := self._wants.pop(id, None):
             self._waiting[former].remove(id)
             if not self._waiting[former]:
@@ -100,10 +100,10 @@ class _WaitingRoom:
         return sorted(self._waiting[node]) if node in self._waiting else []
 
 
-class _Settlement:
-    """One update's work: what each affected id should show, set against what the graph shows."""
+class _Reconciliation:
+    """The work of one update: it works out what each affected id should be, and compares that with the graph."""
 
-    def __init__(self, graph: Graph, claims: Claimed, damage: Damage, held: _WaitingRoom) -> None:
+    def __init__(self, graph: Graph, claims: ClaimIndex, damage: DamageTracker, held: _HeldBack) -> None:
         self._graph = graph
         self._claims = claims
         self._damage = damage
@@ -114,7 +114,7 @@ class _Settlement:
         self.shown: dict[str, Element | None] = {}
 
     def operations(self, changed: list[str]) -> Iterator[Operation]:
-        """`changed` grows as nodes come and go, by the edges and children that do so with them."""
+        """Yields the operations for the changed ids, adding to them the edges and children of nodes that come or go."""
         for id in changed:
             if id in self.shown:
                 continue
@@ -135,7 +135,7 @@ class _Settlement:
                 yield RemoveEdge(EdgeId(id))
 
     def first_operations(self) -> Iterator[Operation]:
-        """The same for every claim of a first scan, in half the time: nothing is compared, removed or stale."""
+        """Yields the operations that fill an empty graph. With nothing to compare, it takes half the time."""
         rooted = self._rooted
         for id, claim in self._claims.merged():
             element = _fit(claim)
@@ -157,14 +157,14 @@ class _Settlement:
             absent = self._absent(element.source) or self._absent(element.target)
         elif element and element.parent:
             absent = self._absent(element.parent)
-        self._held.seat(id, absent if id in self._claims.sources else None)
+        self._held.hold(id, absent if id in self._claims.sources else None)
         return None if absent else element
 
     def _absent(self, id: NodeId) -> NodeId | None:
         return None if self._rooted.get(id) or self._is_rooted(id) else id
 
     def _is_rooted(self, id: NodeId) -> bool:
-        """Whether the node and all its ancestors are claimed. A node on the trail counts as absent, as in a cycle."""
+        """Whether the node and all its ancestors are claimed, with no cycle among them."""
         trail = []
         step: NodeId | None = id
         while step and step not in self._rooted:
@@ -185,7 +185,9 @@ class _Settlement:
             if self._damage.files and not self._is_first and (leftover := self._leftover(id, claims)):
                 claims.append(leftover)
             element = _fit(merge(claims) if len(claims) > 1 else claims[0]) if claims else None
-            self._merged[id] = self._damage.judge(element) if element and self._damage.unavailable else element
+            self._merged[id] = (
+                self._damage.mark_unreadable(element) if element and self._damage.unavailable else element
+            )
         return self._merged[id]
 
     def _leftover(self, id: str, claims: list[Element]) -> Element | None:
@@ -197,7 +199,7 @@ class _Settlement:
 
 
 def _fit(element: Element) -> Element | None:
-    """One absurd name, or one generated function, must not make the reducer refuse a whole scan."""
+    """Trims or drops an element that exceeds the reducer's limits, so that it cannot make a whole patch fail."""
     if len(element.id) > MAX_TEXT_LENGTH or (isinstance(element, Node) and len(element.name) > MAX_TEXT_LENGTH):
         return None
     return evolve(element, evidence=element.evidence[:MAX_ITEMS]) if len(element.evidence) > MAX_ITEMS else element

@@ -1,4 +1,4 @@
-"""One node or edge from all the claims on its id. The order of the claims makes no difference."""
+"""Merges all the claims on one id into one node or edge. The order of the claims makes no difference."""
 
 from collections.abc import Collection
 from heapq import nsmallest
@@ -9,13 +9,13 @@ from graphlin.core.graph.schema import MAX_ITEMS
 from graphlin.model.graph import Basis, Classification, Edge, Element, Evidence, Node, Validity
 
 MAX_MERGED_NODE_EVIDENCE = 64
-"""A package may be claimed by thousands of files, each of which has an edge of its own to show for it."""
+"""The most places that a merged node cites. Thousands of files may claim one package, each with its own edge."""
 
 _PRECEDENCE = {basis: rank for rank, basis in enumerate(Basis)}
 
 
 def merge(claims: Collection[Element]) -> Element:
-    """The best-founded claim gives the words; the others add evidence, members and the details that it lacks."""
+    """The claim with the best basis gives the name and parent; the others add evidence, members and missing details."""
     ranked = sorted(claims, key=_claim_rank)
     best = ranked[0]
     limit = MAX_MERGED_NODE_EVIDENCE if isinstance(best, Node) else MAX_ITEMS

@@ -1,4 +1,4 @@
-"""What views and queries may ask of a graph. Every listing is sorted by id, unless it says otherwise."""
+"""The read-only interface of a graph. Every listing is sorted by id, unless it says otherwise."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -11,7 +11,7 @@ from graphlin.model.ids import EdgeId, NodeId
 
 @frozen
 class Bundle:
-    """All edges of one relation from one box to another, or within one box."""
+    """A summary of all the edges of one relation from one box (a group of nodes) to another."""
 
     source: str
     target: str
@@ -20,7 +20,7 @@ class Bundle:
     stale: int
     tentative: int
     samples: tuple[EdgeId, ...]
-    """The lowest of the edges' ids."""
+    """A few of the edges: those with the lowest ids."""
 
 
 class GraphReader(Protocol):
@@ -40,7 +40,7 @@ class GraphReader(Protocol):
     def nodes_of_kind(self, kind: Kind) -> Sequence[Node]: ...
 
     def children(self, parent: NodeId | None) -> Sequence[Node]:
-        """With None, the nodes that have no parent."""
+        """The nodes directly inside `parent` or, given None, those that have no parent."""
 
     def edges_from(self, id: NodeId) -> Sequence[Edge]: ...
 
@@ -53,7 +53,7 @@ class GraphReader(Protocol):
         """Nodes whose name holds the text in any case, best first; then those whose id does, after its kind."""
 
     def rollup(self, boxes: Mapping[NodeId, str], samples: int = 3) -> Sequence[Bundle]:
-        """Lifts edges to boxes, sorted by source, target and relation.
+        """Groups nodes into the given boxes, and sums up the edges between boxes, by source, target and relation.
 
         A node lies in the box of its nearest mapped ancestor, itself first. An edge that does not join two boxes
         is left out.

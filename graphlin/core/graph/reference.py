@@ -1,4 +1,4 @@
-"""The reducer in plain Python: the specification that the native one is tested against.
+"""The reducer in plain Python: the specification that the Rust one is tested against.
 
 A patch is judged by the graph that it would leave, so the order of its operations matters only for one id.
 """
@@ -24,7 +24,7 @@ _OPERATIONS = {tag: operation for operation, tag in OPERATION_TAGS.items()}
 
 
 class ReferenceGraph:
-    """Has the surface of `Graph`, and the same complexity."""
+    """A graph with the same methods and complexity as `Graph`, written to be read."""
 
     def __init__(self) -> None:
         self.revision = 0
@@ -171,7 +171,7 @@ class _Draft:
         return self.nodes.get(id, self._graph.node(id))
 
     def _is_released(self, id: NodeId) -> bool:
-        """Whether the patch deals with each child and edge. Those that it upserts are checked in their turn."""
+        """Whether a node may be removed: the patch also removes or replaces each of its children and edges."""
         return self._graph._children[id] <= self.nodes.keys() and self._graph._incident[id] <= self.edges.keys()
 
     def _check_cycles(self) -> None:
@@ -198,7 +198,7 @@ def _require(condition: object, reason: Reason, subject: str) -> None:
 
 
 def _parse_patch(patch_json: bytes) -> Patch:
-    """Stricter than the converter, which would take 5 for "5"."""
+    """Parses a patch's JSON strictly. The shared converter would accept 5 where "5" is required."""
     try:
         fields = json.loads(patch_json.decode())
         operations = convert(fields["operations"], list[dict[str, Any]])

@@ -1,10 +1,10 @@
-"""Why a reducer turns a patch down."""
+"""The error that a reducer raises for an invalid patch."""
 
 from enum import StrEnum
 
 
 class Reason(StrEnum):
-    """In the order in which they are looked for."""
+    """What is wrong with a patch, in the order in which the reducer checks."""
 
     MALFORMED = "malformed"
     WRONG_REVISION = "wrong_revision"
@@ -17,7 +17,7 @@ class Reason(StrEnum):
 
 
 class PatchRefused(Exception):
-    """The graph is as it was. `subject` is the id at fault, or empty where the whole patch is."""
+    """A patch was invalid, and the graph is unchanged. `subject` is the id at fault, if there is one."""
 
     def __init__(self, reason: str, subject: str = "") -> None:
         super().__init__(reason, subject)

@@ -1,19 +1,19 @@
-"""What a single node or edge may hold. Both reducers take their words and bounds from here."""
+"""The limits on a single node or edge, which the Rust and the Python reducer both enforce."""
 
 from attrs import frozen
 
 from graphlin.model.graph import Basis, Element, Kind, Node, Relation
 
 MAX_TEXT_LENGTH = 16_384
-"""Characters in any one string: room for the longest path that a system allows, and a long name after it."""
+"""The most characters in any one string: room for the longest path that a system allows, and a long name."""
 
 MAX_ITEMS = 4_096
-"""Entries in one element's evidence, `member_of` or `details`."""
+"""The most entries in one element's evidence, `member_of` or `details`."""
 
 
 @frozen
 class Schema:
-    """The form in which the native reducer is told."""
+    """The allowed enum values and limits, as they are passed to the Rust reducer."""
 
     kinds: tuple[str, ...] = tuple(Kind)
     relations: tuple[str, ...] = tuple(Relation)

@@ -1,4 +1,4 @@
-"""Nodes, edges and places in words: "vote now writes table votes"."""
+"""Describes nodes, edges and places in words, such as "vote now writes table votes"."""
 
 from graphlin.model.graph import SYSTEM_KINDS, Kind, Node, Relation
 

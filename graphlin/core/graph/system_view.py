@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import evolve
 
-from graphlin.core.graph.index import Folders, RevisionIndex, is_test
+from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.traversal import reachable
 from graphlin.model.graph import (
@@ -23,7 +23,7 @@ from graphlin.model.graph import (
 from graphlin.model.ids import NodeId, edge_id
 
 _WRAPPER_SHARE = 0.8
-"""A folder with this share of a library's modules is a wrapper, such as `src`, and not one part among others."""
+"""A folder with this share of a library's modules, such as `src`, is replaced in the view by its subfolders."""
 
 _Lifted = tuple[NodeId, Edge, NodeId]
 
@@ -45,7 +45,7 @@ def system_view(graph: GraphReader) -> Snapshot:
 
 
 def _top_level_folders(index: RevisionIndex) -> list[Node]:
-    counts = Folders(index, [module for module in index.modules if not is_test(module)]).sizes
+    counts = index.module_counts
 
     def folders_in(parent: NodeId | None) -> list[Node]:
         return [node for node in index.graph.children(parent) if node.kind is Kind.FOLDER and counts[node.id]]
@@ -94,7 +94,7 @@ def _merge(lifted: Iterable[_Lifted]) -> Iterator[Edge]:
 
 
 def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str] = ()) -> list[Edge]:
-    """Between two parts, a sure typed edge says all that `depends_on` does. A marked edge takes no part in that."""
+    """The edges worth drawing: `depends_on` is dropped where a surer edge such as `writes` joins the same parts."""
     parts = {node.id for node in nodes if node.kind in SYSTEM_KINDS}
     plain = [edge for edge in edges if edge.source in parts and edge.target in parts and edge.id not in marked]
     sure = [edge for edge in plain if not (is_doubtful(edge) or author_of(edge))]

@@ -1,1 +1,1 @@
-"""Recorded facts: checking their anchors, following the code, and what they claim on the map."""
+"""Facts that agents and people record on the map: how they are checked, tied to lines of code, and drawn."""

@@ -1,4 +1,4 @@
-"""Turns a batch as it was written into facts that may be stored: filtered, resolved and anchored."""
+"""Validates a batch of facts before it is stored: redacts secrets, resolves selectors and checks each anchor."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -10,7 +10,7 @@ from graphlin.core.graph.reader import GraphReader
 from graphlin.core.privacy import is_credential_file, redact
 from graphlin.core.recorded.claims import place_text
 from graphlin.core.recorded.documents import from_stored, to_stored
-from graphlin.core.recorded.quoting import Source
+from graphlin.core.recorded.quoting import SnippetFinder
 from graphlin.core.recorded.references import References
 from graphlin.core.recorded.tracing import Sheet, fix
 from graphlin.core.snippets import digest_lines
@@ -37,28 +37,31 @@ _MAX_MEMBER_FILES = 8
 
 
 class Texts(Protocol):
+    """Access to the project's files, for checking anchors."""
+
     def text(self, path: str) -> bytes | None:
-        """Redacted. None if it is no readable file of the project."""
+        """A file's redacted text, or None if it is not a readable file of the project."""
 
     def sheets(self) -> Mapping[str, Sheet]: ...
 
 
 @define
 class Admitted:
+    """The valid facts of a batch by id, with messages about the invalid ones and about corrected line numbers."""
+
     facts: dict[str, Fact] = Factory(dict)
-    """By id."""
     faults: list[str] = Factory(list)
     corrections: list[str] = Factory(list)
 
 
 def admit(batch: Mapping[str, Fact], graph: GraphReader, texts: Texts, *, is_import: bool) -> Admitted:
-    """An import was true of another checkout, so what does not hold here is taken in, and will show as stale."""
+    """Validates a batch. An import may name lines and nodes that this checkout lacks; those facts show as stale."""
     filtered = {where: _filtered(fact) for where, fact in batch.items()}
     return _Admission(filtered, graph, texts, is_import).admitted
 
 
 def lost_anchor(anchor: Anchor) -> Anchor:
-    """For a snippet that is not in its file. It holds once the file has those lines."""
+    """Makes an anchor for a snippet that is not in its file. It is stale until the file has those lines."""
     sheet = Sheet(digest_lines(redact(anchor.snippet or "").encode()))
     fixed = fix(anchor.path, sheet, (1, len(sheet.digests)), {})
     start = anchor.start_line or 1
@@ -86,7 +89,7 @@ def one_line(text: str) -> str:
 
 
 def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
-    """A group with no anchor rests on its members, which may come later in the batch."""
+    """Orders a batch so that members come before a group that has no anchors, and will borrow theirs."""
     pending = dict(batch)
     while pending:
         named = [fact for fact in pending.values() if isinstance(fact, Entity | Flow | Perspective)]
@@ -96,7 +99,7 @@ def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
 
 
 class _Admission:
-    """Goes on after a fault, so that one reply names them all."""
+    """Validates one batch. It goes on after a fault, so that one reply can name them all."""
 
     def __init__(self, batch: Mapping[str, Fact], graph: GraphReader, texts: Texts, is_import: bool) -> None:
         self.admitted = Admitted()
@@ -145,7 +148,7 @@ class _Admission:
         return tuple(Anchor(item.path, item.start_line, item.end_line) for item in node.evidence) if node else ()
 
     def _lines_of(self, id: str) -> tuple[Anchor, ...]:
-        """What is said of a node, with no anchor, rests on the node's own lines."""
+        """An anchor on the node's own lines, for a description or a step that was given none."""
         for cited in self._cited_by(id)[:1]:
             if cited.start_line and cited.end_line and (file := self._file(cited.path)):
                 return (fix(cited.path, file[1], (cited.start_line, cited.end_line), self._texts.sheets()),)
@@ -174,9 +177,9 @@ class _Admission:
             self.admitted.corrections.append(f"{self._where}: the snippet stands at {place_text(fixed)}")
         return fixed
 
-    def _read(self, path: str) -> tuple[Source, Sheet] | None:
+    def _read(self, path: str) -> tuple[SnippetFinder, Sheet] | None:
         text = self._texts.text(path)
-        return None if text is None else (Source(text), Sheet(digest_lines(text)))
+        return None if text is None else (SnippetFinder(text), Sheet(digest_lines(text)))
 
     def _trying(self, work: Callable[..., T], subject: object, part: str) -> T | None:
         try:

@@ -1,4 +1,4 @@
-"""Cartographer's `model.json` as a batch of facts. Nothing in that file was ever checked against the code."""
+"""Converts the `model.json` of Cartographer, another tool in which agents map code, into a batch of facts."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from graphlin.core.recorded.admission import Texts, lost_anchor, one_line, project_path
 from graphlin.core.recorded.documents import MAX_BATCH
-from graphlin.core.recorded.quoting import Source
+from graphlin.core.recorded.quoting import SnippetFinder
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, Kind, Relation
 from graphlin.model.ids import node_id
@@ -62,13 +62,13 @@ class _Evidence(Struct):
     confidence: Confidence = Confidence.SPECULATIVE
 
 
-class _Step(Struct, rename="camel"):
+class _SliceStep(Struct, rename="camel"):
     entity_id: str
     label: str | None = None
 
 
 class _Item(Struct, rename="camel"):
-    """An entity, a relationship, a slice or a perspective."""
+    """An entity, a relationship, a slice (a flow) or a perspective, as Cartographer stores it."""
 
     id: str
     kind: str | None = None
@@ -79,7 +79,7 @@ class _Item(Struct, rename="camel"):
     parent_boundary: str | None = None
     source: str | None = None
     target: str | None = None
-    steps: list[_Step] = []
+    steps: list[_SliceStep] = []
     entity_ids: list[str] = []
     slice_ids: list[str] = []
 
@@ -93,7 +93,7 @@ class _Model(Struct, rename="camel"):
 
 
 def from_cartographer(document: Mapping[str, Any], texts: Texts) -> tuple[dict[str, Fact], list[str]]:
-    """The facts, by their ids there, and what has no counterpart here."""
+    """Returns the facts, keyed by their Cartographer ids, and a message for each item that could not be converted."""
     try:
         model = msgspec.convert(document, _Model)
     except msgspec.ValidationError as error:
@@ -108,7 +108,7 @@ class _Translation:
     def __init__(self, model: _Model, texts: Texts) -> None:
         self.left_out: list[str] = []
         self._model = model
-        self._source = cache(lambda path: None if (text := texts.text(path)) is None else Source(text))
+        self._source = cache(lambda path: None if (text := texts.text(path)) is None else SnippetFinder(text))
         self._ids: dict[str | None, str] = {
             item.id: node_id(_KINDS[item.kind], _name(item)) for item in model.entities if item.kind in _KINDS
         }
@@ -156,7 +156,7 @@ class _Translation:
         return tuple(self._ids[id] for id in ids if id in self._ids)
 
     def _statement(self, item: _Item) -> dict[str, Any]:
-        """The newest evidence counts whole. Older evidence counts where it still holds, since none is ever removed."""
+        """An item's common fields. It keeps all of the newest evidence, and older anchors only if they still hold."""
         anchors = [
             anchor
             for evidence in reversed(item.evidence)
@@ -184,7 +184,7 @@ class _Translation:
                 yield self._rechecked(Anchor(path, start, end, snippet=given.snippet))
 
     def _rechecked(self, anchor: Anchor) -> Anchor:
-        """The lines that it names may hold other code by now, so only the snippet's own are taken."""
+        """Moves an anchor to where its snippet is now, since Cartographer never updates its line numbers."""
         with suppress(UserError):
             if source := self._source(anchor.path):
                 start, end = source.nearest(anchor)

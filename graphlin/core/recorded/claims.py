@@ -1,4 +1,4 @@
-"""What a fact claims on the map: a node or an edge of its own, and edges to the nodes that it names."""
+"""Turns a recorded fact into claims: a node or an edge of its own, and edges to the nodes that it names."""
 
 from collections.abc import Iterator, Mapping
 
@@ -18,7 +18,7 @@ from graphlin.model.recorded import (
 )
 
 LOOK_AGAIN = "look_again"
-"""The detail that says why a fact is stale."""
+"""The key in `details` that says why a fact is stale."""
 
 Places = Mapping[Anchor, Anchor | None]
 """Where each anchor stands now; None for one that no longer holds."""
@@ -62,7 +62,7 @@ def claims_of(fact: Fact, places: Places) -> Claims:
 
 
 def steps_of(flow: Node) -> list[NodeId]:
-    """Read back from the details, so that an earlier revision has its flows too."""
+    """The nodes that a flow visits, in order. They are read from its details, so past revisions have them too."""
     steps = (text for key, text in sorted(flow.details.items()) if key.startswith("step "))
     return [NodeId(text.partition(_BEFORE_LABEL)[0]) for text in steps]
 

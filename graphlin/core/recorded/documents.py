@@ -1,4 +1,4 @@
-"""Facts as JSON: one in the store, or many in a batch or an export."""
+"""Converts recorded facts to and from JSON: one at a time for the store, or many in a batch or an export."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -30,14 +30,14 @@ def from_stored(document: Any) -> Fact:
 
 
 def to_export(facts: Iterable[Fact]) -> dict[str, object]:
-    """In a fixed order, so that two exports differ only where their facts do."""
+    """The document that `export --facts` prints. It is sorted, so two exports differ only where their facts do."""
     ordered = sorted(facts, key=lambda fact: fact.id)
     lists = {name: [_plain(fact) for fact in ordered if type(fact) is shape] for name, shape in LISTS.items()}
     return {"format": FACTS_FORMAT, **lists}
 
 
 def from_batch(document: Mapping[str, Any]) -> dict[str, Fact]:
-    """Each fact by where it stands, such as `entities[2]`."""
+    """Parses a batch into facts, keyed by their position in it, such as `entities[2]`."""
     _require_known_format(document.get("format", FACTS_FORMAT))
     if document.keys() - {"format", *LISTS} or not all(isinstance(document.get(name, []), list) for name in LISTS):
         raise UserError(f"Facts come in the lists {', '.join(LISTS)}; give what `graphlin export --facts` prints")
@@ -73,7 +73,7 @@ def _require_known_format(found: object) -> None:
 
 
 def _plain(fact: Fact) -> dict[str, Any]:
-    """What the fact is about comes first."""
+    """A fact as JSON values, without empty fields, and with the fields that identify it first."""
     plain = _without_blanks(msgspec.to_builtins(fact))
     own = [field.name for field in fields(type(fact)) if not field.inherited]
     return {key: plain[key] for key in (*own, *_SHARED) if key in plain}

@@ -1,4 +1,4 @@
-"""What forgetting some facts does to the others."""
+"""Works out what else must change when recorded facts are deleted."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,7 @@ from graphlin.model.recorded import Entity, Fact, Perspective, Relationship
 
 
 def forgetting(facts: Mapping[str, Fact], graph: GraphReader, names: Sequence[str]) -> dict[str, Fact | None]:
-    """The facts that change, by id; None for one that goes. A flow or group left with a gap stays, stale."""
+    """The facts to update, by id, with None for each to delete. A flow that loses a step stays, and becomes stale."""
     titled: dict[str, list[str]] = {}
     for id, fact in facts.items():
         titled.setdefault(title_of(fact, graph), []).append(id)

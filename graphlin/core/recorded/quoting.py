@@ -1,4 +1,4 @@
-"""Whether a file holds the snippet that an anchor quotes, and on which lines."""
+"""Finds the lines of a file that hold the snippet which an anchor quotes."""
 
 import re
 from bisect import bisect_right
@@ -18,8 +18,8 @@ _ELLIPSIS = re.compile(r"(?:(?://|#|/\*) ?)?(?:\.\.\.|…)(?: ?\*/)?")
 Span = tuple[int, int]
 
 
-class Source:
-    """A redacted file. Layout does not count, so a quotation may be indented or wrapped differently."""
+class SnippetFinder:
+    """A redacted file in which to look for snippets. White space is ignored, so a quotation may be wrapped anew."""
 
     def __init__(self, text: bytes) -> None:
         lines = [" ".join(line.split()) for line in text.decode(errors="replace").removesuffix("\n").split("\n")]
@@ -28,7 +28,7 @@ class Source:
         self._words = " ".join(filter(None, lines))
 
     def lines_of(self, anchor: Anchor) -> Span:
-        """The anchor's own lines if they hold its snippet; else the lines where that stands."""
+        """The anchor's own lines if they hold its snippet, or else the lines where the snippet is."""
         spans = self._quoted(anchor.snippet or "")
         start = anchor.start_line or 0
         end = anchor.end_line or start
@@ -42,7 +42,7 @@ class Source:
         return _bounded(near[0])
 
     def nearest(self, anchor: Anchor) -> Span:
-        """The lines of the snippet alone, closest to where the anchor says."""
+        """The lines of the occurrence of the snippet that is closest to the anchor's start line."""
         spans = self._quoted(anchor.snippet or "")
         return _bounded(min(spans, key=lambda span: abs(span[0] - (anchor.start_line or 1))))
 
@@ -61,7 +61,7 @@ class Source:
         return list(dict.fromkeys((self._line(start), self._line(end - 1)) for start, end in found))
 
     def _places(self, pieces: Sequence[str]) -> Iterator[Span]:
-        """Where the pieces stand in their order, with anything between them."""
+        """The offsets at which the pieces occur in order, with any text between them."""
         first, *rest = map(_whole_words, pieces)
         for match in islice(first.finditer(self._words), _MAX_PLACES):
             end = match.end()

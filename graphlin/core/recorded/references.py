@@ -1,4 +1,4 @@
-"""From what an author calls a node to its id."""
+"""Resolves the selectors and names in a batch of facts to node ids."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,8 +15,9 @@ _MAX_CHOICES = 6
 
 
 class References:
+    """Looks in the graph and in the batch itself. With `may_be_absent`, any well-formed id is accepted as it is."""
+
     def __init__(self, graph: GraphReader, batch: Iterable[Fact], *, may_be_absent: bool) -> None:
-        """With `may_be_absent`, an id is taken as it is: its node may be on another branch."""
         self._graph = graph
         self._may_be_absent = may_be_absent
         self._new: defaultdict[str, set[str]] = defaultdict(set)

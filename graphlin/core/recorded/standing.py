@@ -1,4 +1,4 @@
-"""The recorded facts as a list, each with why it is stale, if it is."""
+"""Lists the recorded facts for display, each with the reason why it is stale, if it is."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +15,7 @@ _MAX_NAMED = 3
 
 @frozen
 class Stop:
-    """One step of a flow."""
+    """One step of a flow, as it is listed."""
 
     node: str
     name: str
@@ -27,7 +27,7 @@ class Stop:
 class Standing:
     id: str
     kind: str
-    """A node's kind, or `relationship`."""
+    """The kind of the fact's node, or `relationship`."""
     title: str
     description: str
     confidence: Confidence
@@ -36,7 +36,7 @@ class Standing:
     stale: str | None
     evidence: Sequence[Evidence]
     about: Sequence[str]
-    """The ids that it names."""
+    """The ids of the nodes that the fact mentions."""
     steps: Sequence[Stop]
 
 

@@ -1,4 +1,4 @@
-"""Finding anchored lines again by their hashes, and never taking a look-alike for them."""
+"""Finds a fact's anchored lines again after edits, by their hashes, without mistaking a copy for them."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -15,7 +15,7 @@ _MARGINS = (0, 1, 2, 4, 8, 16, 32)
 
 
 class Sheet:
-    """A file's line digests. Blank lines do not count, so an index here is among the lines that are written on."""
+    """The hash of each line of a file. Its methods index the non-blank lines only, so blank lines never matter."""
 
     def __init__(self, digests: bytes) -> None:
         self.digests = digests
@@ -35,57 +35,59 @@ class Sheet:
     def hash(self, index: int, length: int, margin: int = 0) -> str:
         return snippet_hash(self._written, max(1, index + 1 - margin), index + length + margin)
 
-    def copies(self, lead: bytes, length: int, wanted: str) -> list[int]:
-        if lead not in self.digests:
+    def copies(self, first_line: bytes, length: int, wanted: str) -> list[int]:
+        if first_line not in self.digests:
             return []
-        starts = (index for index in self._starts(lead) if index + length <= len(self.numbers))
+        starts = (index for index in self._starts(first_line) if index + length <= len(self.numbers))
         return [index for index in starts if self.hash(index, length) == wanted]
 
-    def _starts(self, lead: bytes) -> Iterator[int]:
+    def _starts(self, first_line: bytes) -> Iterator[int]:
         offset = -1
-        while (offset := self._written.find(lead, offset + 1)) >= 0:
+        while (offset := self._written.find(first_line, offset + 1)) >= 0:
             if offset % _WIDTH == 0:
                 yield offset // _WIDTH
 
 
 class Trace(NamedTuple):
-    lead: bytes
+    """The fingerprint stored with an anchor, by which its lines are found again."""
+
+    first_line: bytes
     """The first line's digest, which makes the search quick."""
     length: int
     copies: int
-    """How often the same lines stood in their file."""
+    """How many times the same lines occurred in their file."""
     rank: int
     """Which of those copies they were."""
     margin: int
     """How many lines on each side it took to tell them from every other copy in the project."""
     surroundings: str
-    """The hash with that margin; empty if no margin was enough."""
+    """The hash of the lines with that margin; empty if no margin was enough."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        lead, length, copies, rank, margin, surroundings = text.split(".")
-        return cls(bytes.fromhex(lead), int(length), int(copies), int(rank), int(margin), surroundings)
+        first_line, length, copies, rank, margin, surroundings = text.split(".")
+        return cls(bytes.fromhex(first_line), int(length), int(copies), int(rank), int(margin), surroundings)
 
     def __str__(self) -> str:
-        return ".".join(map(str, (self.lead.hex(), *self[1:])))
+        return ".".join(map(str, (self.first_line.hex(), *self[1:])))
 
     def fits(self, sheet: Sheet, index: int) -> bool:
         return sheet.hash(index, self.length, self.margin) == self.surroundings
 
 
 def fix(path: str, sheet: Sheet, span: tuple[int, int], project: Mapping[str, Sheet]) -> Anchor:
-    """An anchor on these lines; on the file alone if they are blank."""
+    """Makes an anchor, with its hash and fingerprint, on these lines; or on the whole file if they are blank."""
     indexes = [index for index, number in enumerate(sheet.numbers) if span[0] <= number <= span[1]]
     if not indexes:
         return Anchor(path)
     index, length = indexes[0], len(indexes)
-    lead, wanted = sheet.digest(sheet.numbers[index]), sheet.hash(index, length)
-    here = sheet.copies(lead, length, wanted)
+    first_line, wanted = sheet.digest(sheet.numbers[index]), sheet.hash(index, length)
+    here = sheet.copies(first_line, length, wanted)
     rivals = [(sheet, other) for other in here if other != index]
     rivals += (
-        (each, at) for other, each in project.items() if other != path for at in each.copies(lead, length, wanted)
+        (each, at) for other, each in project.items() if other != path for at in each.copies(first_line, length, wanted)
     )
-    trace = Trace(lead, length, len(here), here.index(index), 0, "")
+    trace = Trace(first_line, length, len(here), here.index(index), 0, "")
     for margin in _MARGINS:
         wider = trace._replace(margin=margin, surroundings=sheet.hash(index, length, margin))
         if not any(wider.fits(*rival) for rival in rivals):
@@ -95,10 +97,10 @@ def fix(path: str, sheet: Sheet, span: tuple[int, int], project: Mapping[str, Sh
 
 
 def follow(anchor: Anchor, home: Sheet | None, project: Callable[[], Mapping[str, Sheet]]) -> Anchor | None:
-    """Where the lines stand now: in their own file, or else in the one other that has them. None if they changed."""
+    """Finds an anchor's lines now: in their own file, or else in exactly one other. None if they have changed."""
     assert anchor.hash and anchor.trace
     trace = Trace.parse(anchor.trace)
-    if home and (copies := home.copies(trace.lead, trace.length, anchor.hash)):
+    if home and (copies := home.copies(trace.first_line, trace.length, anchor.hash)):
         fitting = [index for index in copies if trace.fits(home, index)]
         same_rank = copies[trace.rank : trace.rank + 1] if len(copies) == trace.copies else []
         if found := fitting or same_rank:
@@ -107,14 +109,14 @@ def follow(anchor: Anchor, home: Sheet | None, project: Callable[[], Mapping[str
     elsewhere = [
         _moved(anchor, path, sheet, index, trace.length)
         for path, sheet in (project().items() if trace.surroundings else ())
-        for index in sheet.copies(trace.lead, trace.length, anchor.hash)
+        for index in sheet.copies(trace.first_line, trace.length, anchor.hash)
         if trace.fits(sheet, index)
     ]
     return elsewhere[0] if len(elsewhere) == 1 else None
 
 
 def may_hold(sheet: Sheet, anchor: Anchor) -> bool:
-    return anchor.trace is not None and Trace.parse(anchor.trace).lead in sheet.digests
+    return anchor.trace is not None and Trace.parse(anchor.trace).first_line in sheet.digests
 
 
 def _moved(anchor: Anchor, path: str, sheet: Sheet, index: int, length: int) -> Anchor:

@@ -1,1 +1,1 @@
-"""Pictures of the graph, computed from it. Nothing here knows a coordinate."""
+"""Computes the boxes and arrows that the viewer draws. Their positions are left to the viewer."""

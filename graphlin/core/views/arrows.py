@@ -21,12 +21,14 @@ Pair = tuple[str, str]
 
 @define
 class _Tally:
+    """Counts of the edges between one pair of boxes, by relation."""
+
     relations: Counter[Relation] = Factory(Counter)
     stale: Counter[Relation] = Factory(Counter)
     tentative: Counter[Relation] = Factory(Counter)
     samples: defaultdict[Relation, list[EdgeId]] = Factory(lambda: defaultdict(list))
     targets: set[NodeId] = Factory(set)
-    """Known only for edges between parts."""
+    """The nodes that the edges point to. They are collected only for edges between parts."""
 
 
 def merged_arrows(frontier: Frontier) -> dict[Pair, Arrow]:
@@ -72,12 +74,12 @@ def arrow_id(pair: Pair) -> str:
 
 
 def enclosing(boxes: Mapping[str, Box], id: str | None) -> list[str]:
-    """The box, then each that it lies in."""
+    """The box, then each box around it, from the inside out."""
     return [] if id is None else [id, *enclosing(boxes, boxes[id].parent)]
 
 
 def is_drawable(boxes: Mapping[str, Box], pair: Pair) -> bool:
-    """No arrow joins a box to one that it lies in."""
+    """Whether an arrow may join two boxes: both are shown, one is in focus, and neither lies inside the other."""
     source, target = map(boxes.get, pair)
     if source is None or target is None or (source.outside and target.outside):
         return False
@@ -85,7 +87,7 @@ def is_drawable(boxes: Mapping[str, Box], pair: Pair) -> bool:
 
 
 def _enclosing_pairs(frontier: Frontier, pair: Pair) -> Iterator[Pair]:
-    """A bare dependency between two open boxes says nothing that the arrows between their contents do not."""
+    """The other pairs of boxes around this pair. A bare `depends_on` between them would be redundant."""
     for source in enclosing(frontier.boxes, pair[0]):
         yield from ((source, target) for target in enclosing(frontier.boxes, pair[1]) if (source, target) != pair)
 

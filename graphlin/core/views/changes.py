@@ -1,4 +1,4 @@
-"""The changes to mark on a scene."""
+"""Works out which nodes and edges to mark as added, modified or removed in the viewer."""
 
 from collections.abc import Callable, Collection
 
@@ -14,7 +14,7 @@ from graphlin.model.ids import EdgeId, NodeId
 
 @frozen
 class Suspects:
-    """The only elements that can differ, where the patches between two graphs tell."""
+    """The ids that the patches between two revisions touched, which are all that need to be compared."""
 
     nodes: Collection[NodeId]
     edges: Collection[EdgeId]
@@ -22,7 +22,7 @@ class Suspects:
 
 @frozen
 class Changes:
-    """A removed element is given as it was, any other as it is."""
+    """The nodes and edges that differ from a baseline. A removed one is given as it was, any other as it is."""
 
     nodes: tuple[tuple[Change, Node], ...]
     edges: tuple[tuple[Change, Edge], ...]
@@ -34,7 +34,7 @@ def compare(
     suspects: Suspects | None = None,
     is_edited: Callable[[Node, Node], bool] | None = None,
 ) -> Changes:
-    """A node that gains or loses an edge counts as modified. Without `is_edited`, the hashes decide."""
+    """Finds what changed between two graphs. A node that gains or loses an outgoing edge counts as modified."""
 
     def by_hashes(old: Node, new: Node) -> bool:
         if new.kind is Kind.CLASS and text_hash(old) != text_hash(new):
@@ -53,7 +53,7 @@ def compare(
 
 
 def of_files_alone(changes: Changes) -> Changes:
-    """Against a commit, which holds no recorded facts, those would all seem new."""
+    """Keeps only changes to what was parsed. A commit holds no recorded facts, so those would all seem new."""
     return Changes(
         tuple(pair for pair in changes.nodes if any(map(is_read, pair[1].evidence))),
         tuple(pair for pair in changes.edges if any(map(is_read, pair[1].evidence))),

@@ -1,4 +1,4 @@
-"""Puts a scene together, with its changes marked if there is a baseline."""
+"""Builds a scene, the boxes and arrows of one picture, with changes marked if there is a baseline."""
 
 from collections import Counter, defaultdict
 

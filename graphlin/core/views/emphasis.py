@@ -1,4 +1,4 @@
-"""Where everything uses everything: which neighbours and arrows are worth drawing at once."""
+"""Thins out a crowded scene, by choosing which neighbouring boxes and which arrows to show at first."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ _TEMPER = 0.4
 
 
 def nearest_neighbours(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tuple[set[str], int]:
-    """The boxes to keep, and how many connected outside boxes that leaves out."""
+    """Keeps the boxes in focus and their most connected neighbours. Returns their ids, and how many were dropped."""
     ties: Counter[str] = Counter()
     for arrow in arrows:
         for id in (arrow.source, arrow.target):
@@ -34,7 +34,7 @@ def nearest_neighbours(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tup
 
 
 def emphasise(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tuple[Arrow, ...]:
-    """Marks the weak arrows. Where many would pass through an open box's wall, one to the wall stands for them."""
+    """Marks each arrow strong or weak. Where many would cross an open box's border, one to the box replaces them."""
     by_level: defaultdict[Pair, list[Arrow]] = defaultdict(list)
     for arrow in arrows:
         by_level[_between_siblings(boxes, arrow)].append(arrow)
@@ -82,7 +82,7 @@ def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
 
 
 def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
-    """Joins all that is connected, then adds the strongest arrows that no kept path implies."""
+    """Picks the strong arrows: enough to connect all the boxes, then the strongest that no kept path implies."""
     always = _essential([arrow for arrow in arrows if arrow.between_parts])
     rest = _strongest_first([arrow for arrow in arrows if arrow.id not in always])
     boxes = {id for arrow in rest for id in (arrow.source, arrow.target)}
@@ -114,7 +114,7 @@ def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
 
 
 def _essential(between_parts: Sequence[Arrow]) -> set[str]:
-    """All of a system's arrows. In a large one, not the bare dependencies on what all use, such as telemetry."""
+    """The arrows between parts that are always drawn: all but a large system's bare dependencies on shared hubs."""
     users = Counter(arrow.target for arrow in between_parts)
     is_large = len(between_parts) > _LARGE_SYSTEM
     essential = {
@@ -126,9 +126,9 @@ def _essential(between_parts: Sequence[Arrow]) -> set[str]:
 
 
 def _strongest_first(arrows: Sequence[Arrow]) -> list[Arrow]:
-    """By count, tempered by how busy the two boxes are: else every arrow would touch the largest box.
+    """Sorts arrows by edge count, discounted for busy boxes so that the largest box does not get them all.
 
-    An arrow against the grain, from a box that is mostly used to one that mostly uses, comes last.
+    An arrow from a box that is mostly used to one that mostly uses others comes last.
     """
     leaving: Counter[str] = Counter()
     arriving: Counter[str] = Counter()

@@ -1,16 +1,16 @@
-"""The boxes that one viewpoint shows, and the box in which any node of the graph lies."""
+"""Works out which boxes are visible from a viewpoint, and which of them holds any given node."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from graphlin.core.graph.index import RUNNING_KINDS, Crossing, is_test
 from graphlin.core.views.scene import Box, Viewpoint
-from graphlin.core.views.tree import Item, Scope, Tree, more_box, serves
+from graphlin.core.views.tree import Scope, Tree, TreeItem, more_box, serves
 from graphlin.model.graph import Basis, Classification, Edge, Evidence, Kind, Node, Validity, is_recorded
 from graphlin.model.ids import NodeId
 
 MAX_BOXES = 400
-"""Past this many, further boxes stay closed."""
+"""Once a scene has this many boxes, no more are opened."""
 _SMALL_PROJECT_MODULES = 10
 _SHARE_THAT_OPENS = 0.6
 _SHARE_THAT_OPENS_DEEPER = 0.85
@@ -24,8 +24,8 @@ def best_basis(evidence: Sequence[Evidence]) -> Basis:
     return next((basis for basis in Basis if basis in found), Basis.PARSED)
 
 
-def _unbounded(items: Sequence[Item]) -> Iterator[Item]:
-    """A neighbour is known by its own name, not its boundary's."""
+def _unbounded(items: Sequence[TreeItem]) -> Iterator[TreeItem]:
+    """Replaces each recorded boundary by its members, so that neighbours appear under their own names."""
     for item in items:
         yield from _unbounded(item.overflow) if item.is_boundary else (item,)
 
@@ -33,10 +33,10 @@ def _unbounded(items: Sequence[Item]) -> Iterator[Item]:
 class Frontier:
     def __init__(self, tree: Tree, viewpoint: Viewpoint) -> None:
         self.tree = tree
-        self.focus: list[Item] = []
+        self.focus: list[TreeItem] = []
         self.boxes: dict[str, Box] = {}
         self.scopes: list[Scope] = [None] if tree.is_physical else []
-        """The scopes whose code is on show."""
+        """The services whose code is visible. None stands for code shown as it lies on disk."""
         self._expanded = viewpoint.expanded
         self._shown: defaultdict[Scope, dict[NodeId, str]] = defaultdict(dict)
         self._recorded: dict[NodeId, str] = {}
@@ -73,7 +73,7 @@ class Frontier:
         return self._place(edge.source, crossing.source_part), self._place(edge.target, crossing.target_part)
 
     def lift(self, edge: Edge) -> list[tuple[str, str]]:
-        """The pairs of boxes between which an edge runs."""
+        """The pairs of visible boxes between which an edge runs."""
         index = self.tree.index
         if self.tree.is_physical:
             return [(self._place(edge.source, None), self._place(edge.target, None))]
@@ -82,7 +82,7 @@ class Frontier:
         return within + [self.ends(crossing) for crossing in index.crossings_of(edge)]
 
     def assignment(self, scope: Scope) -> dict[NodeId, str]:
-        """For `rollup`: the boxes of one scope's code, and of the things outside that it may point at."""
+        """Maps nodes to boxes for `rollup`: one service's code, and the things outside that it may point at."""
         index, shown = self.tree.index, self._shown[scope]
         modules = self.tree.folders(scope).modules
         if scope is None:
@@ -106,7 +106,7 @@ class Frontier:
         shown = self._shown[scope]
         return next((shown[node.id] for node in self.tree.index.lineage(id) if node.id in shown), NOWHERE)
 
-    def _opens(self, item: Item) -> bool:
+    def _opens(self, item: TreeItem) -> bool:
         if len(self.boxes) >= MAX_BOXES:
             return False
         if item.is_boundary:
@@ -121,11 +121,11 @@ class Frontier:
         share = _SHARE_THAT_OPENS if is_first else _SHARE_THAT_OPENS_DEEPER
         return total <= _SMALL_PROJECT_MODULES or self.tree.size(item) >= share * total
 
-    def _enter(self, item: Item) -> None:
+    def _enter(self, item: TreeItem) -> None:
         if item.node and item.node.kind in RUNNING_KINDS and item.node.id not in self.scopes:
             self.scopes.append(item.node.id)
 
-    def _add(self, item: Item, parent: str | None, *, is_open: bool, outside: bool = False) -> None:
+    def _add(self, item: TreeItem, parent: str | None, *, is_open: bool, outside: bool = False) -> None:
         self.boxes[item.id] = self._box(item, parent, is_open, outside)
         for node in item.nodes():
             (self._recorded if is_recorded(node.id) else self._shown[item.scope])[node.id] = item.id
@@ -134,8 +134,8 @@ class Frontier:
             for child in self._unfolded(self.tree.children(item)):
                 self._add(child, item.id, is_open=self._opens(child))
 
-    def _unfolded(self, level: Sequence[Item]) -> Iterator[Item]:
-        """An edit may change which boxes of a crowded level are folded away. One that is open stays on show."""
+    def _unfolded(self, level: Sequence[TreeItem]) -> Iterator[TreeItem]:
+        """Yields a level's items, taking out of its "N more" box any that the user has open."""
         for item in level:
             if item.node is not None or self._opens(item) or self._expanded is None:
                 yield item
@@ -144,7 +144,7 @@ class Frontier:
             if rest := tuple(each for each in item.overflow if each.id not in self._expanded):
                 yield more_box(item.id, rest)
 
-    def _box(self, item: Item, parent: str | None, is_open: bool, outside: bool) -> Box:
+    def _box(self, item: TreeItem, parent: str | None, is_open: bool, outside: bool) -> Box:
         node = item.node
         return Box(
             id=item.id,
@@ -164,12 +164,12 @@ class Frontier:
         )
 
     def _details(self, node: Node) -> dict[str, str]:
-        """A service that names no language has the one that most of its code is in."""
+        """A node's details. A service that names no language gets the one that most of its code is in."""
         members = self.tree.index.members.get(node.id, ())
         languages = Counter(module.details["language"] for module in members if "language" in module.details)
         return {"language": languages.most_common(1)[0][0], **node.details} if languages else dict(node.details)
 
-    def _summary(self, item: Item, node: Node) -> str:
+    def _summary(self, item: TreeItem, node: Node) -> str:
         if is_recorded(node.id):
             return node.kind.replace("_", " ")
         graph, noun = self.tree.index.graph, _COUNTED.get(node.kind)

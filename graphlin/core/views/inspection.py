@@ -1,4 +1,4 @@
-"""What the inspector says of one node or of an arrow's edges."""
+"""The data for the viewer's inspector panel, about one node or about the edges behind an arrow."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +14,7 @@ _MAX_EVIDENCE = 12
 
 @frozen
 class Mention:
-    """Enough of a node to list it and go to it."""
+    """The few fields of a node that the viewer needs to list it and link to it."""
 
     id: NodeId
     kind: Kind
@@ -35,7 +35,7 @@ class Link:
 
 @frozen
 class Inspection:
-    """Lists are cut short; the counts are whole."""
+    """A node with its edges. The lists are cut short, and the counts give their full lengths."""
 
     node: Node
     evidence_count: int

@@ -1,4 +1,4 @@
-"""The tree with what was recorded: boundaries group their members, and a perspective narrows the map to its own."""
+"""Adds recorded facts to the tree of boxes: boundaries group their members, and a perspective hides the rest."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,26 +9,26 @@ from attrs import evolve
 
 from graphlin.core.graph.index import RUNNING_KINDS
 from graphlin.core.graph.traversal import reachable
-from graphlin.core.views.tree import Item, Tree
+from graphlin.core.views.tree import Tree, TreeItem
 from graphlin.model.graph import ENTITY_KINDS, Classification, Edge, Kind, Node, Relation, author_of, is_recorded
 from graphlin.model.ids import NodeId
 
 _MAX_LOOSE_ENTITIES = 8
-"""More than this, in no boundary, share one box, so that they do not bury the system."""
+"""If more entities than this lie in no boundary, they share one box, so that they do not bury the system."""
 _MAX_DEPTH = 8
 _SAMPLES_BETWEEN_PARTS = 200
 _GATHERING = (Relation.CONTAINS, Relation.VISITS)
 
 
 class RecordedTree(Tree):
-    def trails(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[Item]]:
+    def paths_to(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[TreeItem]]:
         if id in self._entities:
-            return [trail] if (trail := self._descend({id})) else []
-        return super().trails(id, parts)
+            return [steps] if (steps := self._descend({id})) else []
+        return super().paths_to(id, parts)
 
     @cached_property
     def recorded_edges(self) -> Sequence[Edge]:
-        """Those that touch an entity, and those from one service's code to another's."""
+        """The edges that touch a recorded entity, and recorded edges from one service's code to another's."""
         graph = self.index.graph
         touching = (edge for id in self._entities for edge in (*graph.edges_from(id), *graph.edges_to(id)))
         drawn = (edge for edge in touching if not edge.source.startswith((f"{Kind.FLOW}:", f"{Kind.PERSPECTIVE}:")))
@@ -36,7 +36,7 @@ class RecordedTree(Tree):
 
     @cached_property
     def _entities(self) -> dict[NodeId, Node]:
-        """The files are shown as they lie on disk, with nothing added."""
+        """The recorded entities to show, by id. The Files view shows none."""
         nodes = () if self.lens.files else (node for kind in ENTITY_KINDS for node in self.index.of_kind(kind))
         return {
             node.id: node for node in nodes if self.lens.tentative or node.classification is Classification.ACCEPTED
@@ -44,7 +44,7 @@ class RecordedTree(Tree):
 
     @cached_property
     def _boundary_of(self) -> dict[NodeId, Node]:
-        """A member of several is drawn in the smallest. One that would lie in itself, or too deep, is left outside."""
+        """The boundary in which each member is drawn: the smallest, unless that would nest in a cycle or too deep."""
         members = {id: self._members(id) for id, node in self._entities.items() if node.kind is Kind.BOUNDARY}
         chosen: dict[NodeId, Node] = {}
         for id in sorted(members, key=lambda id: (len(members[id]), id)):
@@ -55,7 +55,7 @@ class RecordedTree(Tree):
 
     @cached_property
     def _perspective(self) -> tuple[set[NodeId], set[NodeId]] | None:
-        """Its members, those of its boundaries and flows included; and the nodes that hold any."""
+        """The chosen perspective's members, with those of its boundaries and flows; and the nodes that contain any."""
         if not (chosen := self.index.node(NodeId(self.lens.perspective))):
             return None
         members = set(reachable(chosen.id, lambda id: self._members(id) if is_recorded(id) else ()))
@@ -63,13 +63,13 @@ class RecordedTree(Tree):
         return members, holders.union(*map(self.index.parts_of, members))
 
     def _members(self, id: NodeId) -> list[NodeId]:
-        """A service's folder stands for the service too."""
+        """The members of a group or flow. A folder also brings in the services whose code it holds."""
         ids = [edge.target for edge in self.index.graph.edges_from(id) if edge.relation in _GATHERING]
         folders = {each.removeprefix(f"{Kind.FOLDER}:") for each in ids}
         services = (part for part in self.index.parts.values() if part.kind in RUNNING_KINDS and part.path)
         return ids + [part.id for part in services if any(f"{part.path}/".startswith(f"{at}/") for at in folders)]
 
-    def _find_children(self, item: Item | None) -> Sequence[Item]:
+    def _find_children(self, item: TreeItem | None) -> Sequence[TreeItem]:
         if item and item.overflow:
             return item.overflow
         found = list(super()._find_children(item))
@@ -81,32 +81,32 @@ class RecordedTree(Tree):
         loose = tuple(filter(self._is_lone_entity, level))
         if len(loose) <= _MAX_LOOSE_ENTITIES:
             return level
-        folded = Item("recorded+", f"{len(loose)} recorded", None, None, loose)
+        folded = TreeItem("recorded+", f"{len(loose)} recorded", None, None, loose)
         return [*filterfalse(self._is_lone_entity, level), folded]
 
-    def _is_lone_entity(self, item: Item) -> bool:
+    def _is_lone_entity(self, item: TreeItem) -> bool:
         return item.node is not None and item.node.id in self._entities and not item.overflow
 
-    def _grouped(self, items: Sequence[Item], prefix: str) -> list[Item]:
-        """Boundaries wrap those of their members that lie on this level."""
-        inside: defaultdict[NodeId | None, dict[str, Item]] = defaultdict(dict)
+    def _grouped(self, items: Sequence[TreeItem], prefix: str) -> list[TreeItem]:
+        """Wraps the items of one level in the boundaries that they belong to."""
+        inside: defaultdict[NodeId | None, dict[str, TreeItem]] = defaultdict(dict)
         for item in filter(self._admits, items):
             boundary = self._boundary_around(item)
             while True:
                 inside[boundary.id if boundary else None].setdefault(item.id, item)
                 if boundary is None:
                     break
-                item = Item(f"{prefix}{boundary.id}", boundary.name, boundary, item.scope)
+                item = TreeItem(f"{prefix}{boundary.id}", boundary.name, boundary, item.scope)
                 boundary = self._boundary_of.get(boundary.id)
 
-        def filled(item: Item) -> Item:
+        def filled(item: TreeItem) -> TreeItem:
             members = inside.get(item.node.id) if item.node and item.node.kind is Kind.BOUNDARY else None
             return evolve(item, overflow=tuple(map(filled, members.values()))) if members else item
 
         return list(map(filled, inside[None].values()))
 
-    def _boundary_around(self, item: Item) -> Node | None:
-        """One box may stand for a chain of folders."""
+    def _boundary_around(self, item: TreeItem) -> Node | None:
+        """The boundary that an item belongs to, by any of the folders that its box stands for."""
         assert item.node
         chain = list(self.index.lineage(item.node.id))[: item.name.count("/") + 1]
         own = chain if item.node.kind in (Kind.FOLDER, Kind.MODULE) else [item.node]
@@ -115,7 +115,7 @@ class RecordedTree(Tree):
         # Where the whole service lies in the boundary, saying so again inside it adds nothing.
         return None if item.scope and self._boundary_of.get(item.scope) == boundary else boundary
 
-    def _admits(self, item: Item) -> bool:
+    def _admits(self, item: TreeItem) -> bool:
         if not super()._admits(item):
             return False
         if self._perspective is None or item.node is None or item.overflow:
@@ -124,12 +124,12 @@ class RecordedTree(Tree):
         is_inside = item.scope in members or any(node.id in members for node in self.index.lineage(item.node.id))
         return is_inside or item.node.id in holders
 
-    def _prominence(self, item: Item) -> tuple[bool, int]:
-        """What was parsed keeps its box before what was recorded."""
+    def _prominence(self, item: TreeItem) -> tuple[bool, int]:
+        """Ranks items for a crowded level: boundaries first, and recorded entities last."""
         return (True, 1) if self._is_lone_entity(item) else (False, 0) if item.overflow else super()._prominence(item)
 
     def _between_code(self) -> Iterator[Edge]:
-        """The parser joins two services through a route, a table or a topic. A recorded edge need not."""
+        """Yields the recorded edges that join two services' code directly, with no route, table or topic between."""
         index = self.index
         runners = {id: id for id, part in index.parts.items()}
         if self.is_physical or len(runners) < 2:

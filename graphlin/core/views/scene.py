@@ -11,12 +11,12 @@ from graphlin.model.ids import EdgeId, NodeId
 
 @frozen
 class Lens:
-    """Which things get a box or an arrow."""
+    """The user's filters, which decide what gets a box or an arrow."""
 
     files: bool = False
-    """Every folder as it lies on disk, instead of the system."""
+    """Whether to show folders as they lie on disk, instead of the system."""
     tests: bool = True
-    """The system never shows tests, whatever this says."""
+    """Whether the Files view shows tests. The system view never does."""
     packages: bool = False
     tentative: bool = True
     hidden_relations: frozenset[Relation] = frozenset()
@@ -26,6 +26,8 @@ class Lens:
 
 @frozen
 class Viewpoint:
+    """What the user is looking at: the filters, and which boxes are entered or open."""
+
     lens: Lens = Lens()
     focus: tuple[str, ...] = ()
     """The boxes drilled into, outermost first."""
@@ -36,7 +38,7 @@ class Viewpoint:
 @frozen
 class Box:
     id: str
-    """The node's id or, for code seen inside a service, the service's and the node's: shared code has several."""
+    """The node's id. Inside a service it is prefixed with the service's, since shared code has a box in each."""
     node: NodeId | None
     kind: str
     """The node's kind, or `more` for the box that holds what a crowded level has no room for."""
@@ -51,14 +53,14 @@ class Box:
     expandable: bool
     open: bool
     outside: bool = False
-    """A neighbour of what is in focus."""
+    """Whether it is only a neighbour of the box in focus."""
     change: Change | None = None
     changes_inside: Mapping[Change, int] = field(factory=dict)
 
 
 @frozen
 class Arrow:
-    """Every edge from what one box holds to what another holds."""
+    """One arrow of a scene, which stands for every edge from the contents of one box to those of another."""
 
     id: str
     source: str
@@ -70,12 +72,12 @@ class Arrow:
     stale: bool
     tentative: bool
     edges: tuple[EdgeId, ...]
-    """A sample."""
+    """A sample of the edges that it stands for."""
     between_parts: bool
     strong: bool = True
-    """A weak arrow is drawn only while one of its boxes is selected."""
+    """Whether it is always drawn. A weak arrow is drawn only while one of its boxes is selected."""
     is_sum: bool = False
-    """It ends at an open box, and stands for the weak arrows that reach inside."""
+    """Whether it ends at an open box, in place of the weak arrows that reach inside."""
     change: Change | None = None
 
 
@@ -87,11 +89,11 @@ class Crumb:
 
 @frozen
 class Scene:
+    """One picture of the graph. Each box follows its parent, and `focus` is cut to the boxes that still exist."""
+
     revision: int
     focus: tuple[Crumb, ...]
-    """As much of the requested focus as still exists."""
     boxes: tuple[Box, ...]
-    """Each after its parent."""
     arrows: tuple[Arrow, ...]
     is_library: bool
     neighbours_left_out: int

@@ -1,4 +1,4 @@
-"""Every scene that can be drilled into, for a page that has no daemon to ask."""
+"""Precomputes the scenes for the HTML export, which has no daemon to ask when the user drills in."""
 
 from collections import deque
 
@@ -12,7 +12,7 @@ _SAMPLES = 3
 
 
 def static_scenes(tree: Tree, max_boxes: int) -> dict[str, Scene]:
-    """By the id of the box in focus, the empty string for none. Outer scenes come first, until the boxes run out."""
+    """Draws scenes from the top down until `max_boxes` is used up. Keys are the focused box's id, "" for the top."""
     scenes: dict[str, Scene] = {}
     pending: deque[tuple[str, ...]] = deque([()])
     while pending and (max_boxes > 0 or not scenes):

@@ -1,4 +1,4 @@
-"""Where a node's box is, whatever is open: for search results, agents' markers and deep links."""
+"""Finds the boxes that lead down to a node, for search results, agents' markers and deep links."""
 
 from posixpath import dirname
 
@@ -11,15 +11,16 @@ from graphlin.model.ids import NodeId, node_id
 
 @frozen
 class Trail:
+    """The ids of the boxes from the outermost down to a node's own."""
+
     boxes: tuple[str, ...]
-    """Outermost first."""
     is_exact: bool
-    """False if the last box only holds the node, or is where a file that is off the map belongs."""
+    """False if the node has no box of its own, and the last box is only the nearest to it."""
 
 
 def trails_to(tree: Tree, id: NodeId) -> list[Trail]:
-    if found := tree.trails(id):
-        return [Trail(tuple(item.id for item in trail), any(n.id == id for n in trail[-1].nodes())) for trail in found]
+    if found := tree.paths_to(id):
+        return [Trail(tuple(item.id for item in steps), any(n.id == id for n in steps[-1].nodes())) for steps in found]
     kind, _, path = id.partition(":")
     while kind in (Kind.MODULE, Kind.FOLDER) and path:
         if near := _trails_to_folder(tree, node_id(Kind.FOLDER, path)):
@@ -29,7 +30,7 @@ def trails_to(tree: Tree, id: NodeId) -> list[Trail]:
 
 
 def _trails_to_folder(tree: Tree, folder: NodeId) -> list[Trail]:
-    """In the system, a folder belongs to a service only if no other runs code from it."""
+    """The paths to a folder's box. In the system view, the folder must hold code of exactly one service."""
     parts = () if tree.is_physical else [part for part in tree.index.parts if tree.folders(part).sizes[folder]]
-    found = tree.trails(folder, parts if len(parts) == 1 else ())
-    return [Trail(tuple(item.id for item in trail), is_exact=False) for trail in found]
+    found = tree.paths_to(folder, parts if len(parts) == 1 else ())
+    return [Trail(tuple(item.id for item in steps), is_exact=False) for steps in found]

@@ -1,4 +1,4 @@
-"""How boxes nest. A service holds the code that it runs, so a shared module appears once in each."""
+"""The hierarchy of all possible boxes. A service holds the code that it runs, so a shared module appears in each."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -17,13 +17,15 @@ Scope = NodeId | None
 
 
 @frozen
-class Item:
+class TreeItem:
+    """One place in the hierarchy, which becomes a box when it is visible."""
+
     id: str
     name: str
     node: Node | None
     scope: Scope
-    overflow: tuple["Item", ...] = ()
-    """What a `more` box, which has no node, stands for; or the members of a boundary."""
+    overflow: tuple["TreeItem", ...] = ()
+    """The items folded into an "N more" box, which has no node; or the members of a boundary."""
 
     @property
     def is_boundary(self) -> bool:
@@ -42,15 +44,15 @@ class Tree:
         self.lens = lens
         self.is_physical = lens.files or index.is_library
         self._folders: dict[Scope, Folders] = {}
-        self._children: dict[str | None, Sequence[Item]] = {}
+        self._children: dict[str | None, Sequence[TreeItem]] = {}
 
     def folders(self, scope: Scope) -> Folders:
         if scope not in self._folders:
             self._folders[scope] = Folders(self.index, self._modules(scope))
         return self._folders[scope]
 
-    def children(self, item: Item | None) -> Sequence[Item]:
-        """With None, the outermost boxes."""
+    def children(self, item: TreeItem | None) -> Sequence[TreeItem]:
+        """The items directly inside `item` or, given None, the outermost ones."""
         id = item.id if item else None
         if id not in self._children:
             found = [child for child in self._find_children(item) if self._admits(child)]
@@ -58,19 +60,19 @@ class Tree:
         return self._children[id]
 
     @cached_property
-    def surroundings(self) -> list[Item]:
-        """Things outside the code, which get a box only where an arrow reaches them."""
+    def surroundings(self) -> list[TreeItem]:
+        """The stores, hosts and packages outside the code, which get a box only where an arrow reaches them."""
         parts = [part for part in self.index.parts.values() if part.kind not in RUNNING_KINDS and self.is_physical]
         packages = self.index.of_kind(Kind.PACKAGE) if self.lens.packages else ()
         return [item for node in (*parts, *packages) if self._admits(item := self._item(node, None))]
 
     @cached_property
     def recorded_edges(self) -> Sequence[Edge]:
-        """Edges to draw that follow neither the code's nesting nor a crossing."""
+        """Extra edges to draw, which subclasses take from recorded facts."""
         return ()
 
-    def size(self, item: Item) -> int:
-        """Modules in a folder or service; for anything else, the nodes in it."""
+    def size(self, item: TreeItem) -> int:
+        """The number of modules in a folder or service, or of nodes in anything else."""
         if item.node is None or item.overflow:
             return len(item.overflow)
         if item.node.kind in RUNNING_KINDS:
@@ -79,23 +81,23 @@ class Tree:
             return self.folders(item.scope).sizes[item.node.id]
         return self.index.graph.descendant_count(item.node.id)
 
-    def is_expandable(self, item: Item) -> bool:
+    def is_expandable(self, item: TreeItem) -> bool:
         is_part = item.node is not None and item.node.kind in RUNNING_KINDS
         return self.size(item) > 0 or (is_part and bool(self.children(item)))
 
-    def trails(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[Item]]:
-        """Each way from an outermost box down to the node's own, or to the nearest that holds it."""
+    def paths_to(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[TreeItem]]:
+        """Each path from an outermost box down to the node's own box, or to the nearest that holds it."""
         lineage = {node.id for node in self.index.lineage(id)}
         starts = [lineage] if self.is_physical else [lineage | {part} for part in parts or self.index.parts_of(id)]
-        return [trail for wanted in starts if (trail := self._descend(wanted))]
+        return [steps for wanted in starts if (steps := self._descend(wanted))]
 
-    def _descend(self, wanted: set[NodeId]) -> list[Item]:
-        trail: list[Item] = []
+    def _descend(self, wanted: set[NodeId]) -> list[TreeItem]:
+        steps: list[TreeItem] = []
         level = [*self.children(None), *self.surroundings]
         while step := next((item for item in level if any(node.id in wanted for node in item.nodes())), None):
-            trail.append(step)
+            steps.append(step)
             level = list(self.children(step))
-        return trail
+        return steps
 
     def _modules(self, scope: Scope) -> Sequence[Node]:
         if scope is not None:
@@ -103,7 +105,7 @@ class Tree:
         with_tests = self.lens.files and self.lens.tests
         return [module for module in self.index.modules if with_tests or not is_test(module)]
 
-    def _find_children(self, item: Item | None) -> Sequence[Item]:
+    def _find_children(self, item: TreeItem | None) -> Sequence[TreeItem]:
         if item is None:
             parts = [self._item(part, None) for part in self.index.parts.values()]
             return self._in_folder(None, None) if self.is_physical else parts
@@ -117,7 +119,7 @@ class Tree:
         prefix = f"{item.node.name}."
         return [evolve(self._item(node, item.scope), name=node.name.removeprefix(prefix)) for node in inside]
 
-    def _in_service(self, service: NodeId) -> list[Item]:
+    def _in_service(self, service: NodeId) -> list[TreeItem]:
         folders = self.folders(service)
         chain = folders.chain(None)
         declared_elsewhere = [
@@ -127,37 +129,37 @@ class Tree:
         ]
         return [*self._in_folder(chain[-1].id if chain else None, service), *declared_elsewhere]
 
-    def _in_folder(self, id: NodeId | None, scope: Scope) -> list[Item]:
+    def _in_folder(self, id: NodeId | None, scope: Scope) -> list[TreeItem]:
         folders = self.folders(scope)
         chains = ([node, *folders.chain(node.id)] for node in list(folders.inside[id]))
         return [evolve(self._item(chain[-1], scope), name="/".join(node.name for node in chain)) for chain in chains]
 
-    def _item(self, node: Node, scope: Scope) -> Item:
-        return Item(f"{scope}|{node.id}" if scope else node.id, node.name, node, scope)
+    def _item(self, node: Node, scope: Scope) -> TreeItem:
+        return TreeItem(f"{scope}|{node.id}" if scope else node.id, node.name, node, scope)
 
-    def _admits(self, item: Item) -> bool:
+    def _admits(self, item: TreeItem) -> bool:
         return self.lens.tentative or item.node is None or item.node.classification is Classification.ACCEPTED
 
-    def _within_limit(self, parent: str | None, items: list[Item]) -> Sequence[Item]:
+    def _within_limit(self, parent: str | None, items: list[TreeItem]) -> Sequence[TreeItem]:
         if len(items) <= MAX_BOXES_PER_LEVEL:
             return items
         largest = {item.id for item in sorted(items, key=self._prominence)[: MAX_BOXES_PER_LEVEL - 1]}
         rest = tuple(item for item in items if item.id not in largest)
         return [*(item for item in items if item.id in largest), more_box(f"{parent or ''}+", rest)]
 
-    def _prominence(self, item: Item) -> tuple[bool, int]:
-        """Folders first. Sizes count by their order of magnitude, so that a small edit seldom changes who is shown."""
+    def _prominence(self, item: TreeItem) -> tuple[bool, int]:
+        """Ranks items for a crowded level: folders first, then by rough size, so a small edit seldom reorders them."""
         return item.node is not None and item.node.kind is not Kind.FOLDER, -self.size(item).bit_length()
 
 
-def more_box(id: str, folded: tuple[Item, ...]) -> Item:
-    return Item(id, f"{len(folded)} more", None, folded[0].scope, folded)
+def more_box(id: str, folded: tuple[TreeItem, ...]) -> TreeItem:
+    return TreeItem(id, f"{len(folded)} more", None, folded[0].scope, folded)
 
 
 def serves(node: Node, scope: Scope) -> bool:
-    """False for another service's route in a shared module."""
+    """Whether a node belongs in this service's box. Another service's route in a shared module does not."""
     return scope is None or not node.member_of or scope in node.member_of
 
 
-def _reading_order(item: Item) -> tuple[bool, str, str]:
+def _reading_order(item: TreeItem) -> tuple[bool, str, str]:
     return item.node is None or item.node.kind is not Kind.FOLDER, item.name.lower(), item.id

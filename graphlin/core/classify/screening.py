@@ -1,4 +1,4 @@
-"""The local gate between the stages: what stage A's answers allow into stage B, and the verdicts from both."""
+"""Screens candidates by Jev's first reply (stage A), so that only safe and relevant ones are sent in stage B."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -16,13 +16,14 @@ MIN_RELEVANCE = 0.5
 
 
 @frozen
-class Intake:
+class Screening:
+    """The outcome of stage A: the answers for each fully answered candidate, and the pairs approved for stage B."""
+
     verdicts: Mapping[Candidate, Verdict]
-    """As far as stage A goes. A candidate that lacks an answer has none, and goes no further."""
     approved: Mapping[Pair, Finding]
 
 
-def admit(candidates: Sequence[Candidate], reply: Reply) -> Intake:
+def screen(candidates: Sequence[Candidate], reply: Reply) -> Screening:
     pairs = pairs_of(candidates)
     of_text = {text: reply.nouls.get(f"sensitive_span_{at}") for at, text in enumerate(texts_of(pairs))}
     position = {pair: at for at, pair in enumerate(pairs)}
@@ -56,11 +57,11 @@ def admit(candidates: Sequence[Candidate], reply: Reply) -> Intake:
         elif candidate not in dropped:
             findings = tuple(map(finding, pairs_of([candidate])))
             verdicts[candidate] = Verdict(findings, highest, (), reply.picks.get("activity"), reply.model)
-    return Intake(verdicts, {pair: finding(pair) for pair in kept})
+    return Screening(verdicts, {pair: finding(pair) for pair in kept})
 
 
 def tainted(candidates: Collection[Candidate], barred: Iterable[Evidence]) -> set[Candidate]:
-    """The candidates that touch barred lines. Each one's snippet is barred in turn."""
+    """The candidates that overlap sensitive lines, or overlap the snippet of another candidate that does."""
     found: set[Candidate] = set()
     places = list(barred)
     for place in places:
@@ -71,10 +72,10 @@ def tainted(candidates: Collection[Candidate], barred: Iterable[Evidence]) -> se
     return found
 
 
-def conclude(intake: Intake, request: Request | None, reply: Reply | None) -> dict[Candidate, Verdict]:
-    """Adds stage B's answers. A candidate that lacks one of them has no verdict."""
-    verdicts = dict(intake.verdicts)
-    for at, ((candidate, entity), finding) in enumerate(intake.approved.items()):
+def conclude(screening: Screening, request: Request | None, reply: Reply | None) -> dict[Candidate, Verdict]:
+    """Adds stage B's answers to stage A's. A candidate with any answer missing is left out."""
+    verdicts = dict(screening.verdicts)
+    for at, ((candidate, entity), finding) in enumerate(screening.approved.items()):
         asked = [id for id in request.questions if id.endswith(f"_{at}")] if request else []
         if reply is None or not all(id in reply.nouls or id in reply.picks for id in asked):
             verdicts.pop(candidate, None)

@@ -1,11 +1,11 @@
-"""From answers to claims. Each gate stands alone: no score makes up for one that fails."""
+"""Applies thresholds to Jev's answers to decide what is drawn. A high score never makes up for a low one."""
 
 from collections.abc import Mapping
 
 from attrs import evolve
 
-from graphlin.core.classify.candidates import Candidate, Entity, Target
-from graphlin.core.classify.leads import CONFIRMED
+from graphlin.core.classify.candidates import CalledEntity, Candidate, Target
+from graphlin.core.classify.open_calls import CONFIRMED
 from graphlin.core.classify.routing import is_sure
 from graphlin.core.classify.rubric import OTHER, target_option
 from graphlin.model.decision import Finding, Result, Ruling
@@ -24,7 +24,7 @@ _KINDS = {
     "service": (Kind.EXTERNAL, Kind.SERVICE, Kind.ROUTE, *_CODE),
     "project_code": _CODE,
 }
-"""What each role can stand for. A part that is not on the map yet gets the first."""
+"""The kinds of node that each role may resolve to. A node that is not on the map yet gets the first."""
 _RELATIONS = {
     "datastore": (Relation.READS, Relation.WRITES),
     "queue": (Relation.PUBLISHES, Relation.CONSUMES),
@@ -32,7 +32,9 @@ _RELATIONS = {
 }
 
 
-def rule(candidate: Candidate, entity: Entity, finding: Finding) -> Ruling:
+def rule(candidate: Candidate, entity: CalledEntity, finding: Finding) -> Ruling:
+    """Decides whether the answers about one entity give accepted edges, tentative edges or none."""
+
     def omitted(reason: str) -> Ruling:
         return Ruling(entity.name, finding, Result.OMITTED, (reason,))
 
@@ -65,8 +67,8 @@ def rule(candidate: Candidate, entity: Entity, finding: Finding) -> Ruling:
     return Ruling(entity.name, finding, Result(certainty), reasons, target.name, claims, entity.library)
 
 
-def _endpoint(entity: Entity, finding: Finding, role: str) -> tuple[Target, bool]:
-    """The node that Jev picked; else a new one, which bears the name of the library or of the receiver."""
+def _endpoint(entity: CalledEntity, finding: Finding, role: str) -> tuple[Target, bool]:
+    """The node that the edge points to, and whether it is new. A new one is named after the library or receiver."""
     pick = finding.target
     for position, target in enumerate(entity.targets):
         if pick and pick.option == target_option(position) and pick.probability >= MIN_PICK:
@@ -78,7 +80,7 @@ def _endpoint(entity: Entity, finding: Finding, role: str) -> tuple[Target, bool
 
 
 def _supported(finding: Finding, role: str, target: Target) -> Mapping[Relation, float]:
-    """A bare dependency is drawn only where nothing more telling is."""
+    """The relations to draw, with their probabilities. `depends_on` is used only if no specific relation holds."""
     is_code = target.kind in _CODE
     for relations in ((Relation.CALLS,),) if is_code else (_RELATIONS[role], (Relation.DEPENDS_ON,)):
         if found := {each: finding.support[each] for each in relations if finding.support.get(each, 0) >= MIN_SUPPORT}:
@@ -86,7 +88,7 @@ def _supported(finding: Finding, role: str, target: Target) -> Mapping[Relation,
     return {}
 
 
-def _edge(candidate: Candidate, entity: Entity, relation: Relation, target: Target, *, is_accepted: bool) -> Edge:
+def _edge(candidate: Candidate, entity: CalledEntity, relation: Relation, target: Target, *, is_accepted: bool) -> Edge:
     edge = Edge(edge_id(candidate.owner, relation, target.id), candidate.owner, target.id, relation, entity.evidence)
     if not is_accepted:
         return evolve(edge, classification=Classification.TENTATIVE)

@@ -1,4 +1,4 @@
-"""The calls of one file that linking left unresolved or tentative, or that go into a library it has no rules for."""
+"""Finds a file's open calls: those that the linker left unresolved or tentative, or that enter an unknown library."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ from graphlin.model.graph import Classification, Evidence, Kind
 from graphlin.model.ids import NodeId
 
 CONFIRMED = "confirmed_by"
-"""In the details of an edge that the parser left tentative."""
+"""The key in an edge's details which says that Jev confirmed an edge that the parser left tentative."""
 
 _CODE = ("module:", "class:", "function:", "folder:", "package:")
 _EVERYDAY = re.compile(
@@ -31,19 +31,21 @@ _EVERYDAY = re.compile(
     r"|concat|index_?of|contains|equals|len|is_?empty|iter|collect|clone|unwrap|then|catch|json|preventdefault",
     re.IGNORECASE,
 )
-"""Methods of strings and collections. On an unknown receiver they are not worth a question."""
+"""Common methods of strings and collections. On an unknown receiver they are not worth a question."""
 _LOGGING = re.compile(r"(log)?(debug|info(rmation)?|warn(ing)?|error|exception)[f!]?|_\w?", re.IGNORECASE)
-"""With the customary names of translation functions."""
+"""Logging and translation functions, which are not worth a question either."""
 
 Lines = tuple[int, int]
 Place = tuple[str, int, int]
 
 
 @frozen
-class Lead:
+class OpenCall:
+    """A call that is worth asking Jev about, with what is known of its receiver."""
+
     call: Call
     owner: int
-    """For a decorator, the definition that it decorates."""
+    """The index of the definition that makes the call or, for a decorator, of the one that it decorates."""
     doubt: Doubt
     receiver: str
     library: str | None = None
@@ -56,54 +58,54 @@ class Lead:
 class _Import:
     library: str
     prefixes: tuple[str, ...]
-    """How the linker's names for what it brings in begin."""
+    """The prefixes of the linker's names for what this import brings in, such as `redis.`."""
     is_wildcard: bool
     place: Place
 
 
-def find_leads(evaluator: Evaluator, file: FileFacts, graph: GraphReader) -> list[Lead]:
+def find_open_calls(evaluator: Evaluator, file: FileFacts, graph: GraphReader) -> list[OpenCall]:
     settled, suspects = _drawn(file, graph)
     imports = _Imports(evaluator)
     decorated = dict(_decorators(file))
-    leads: list[Lead] = []
+    open_calls: list[OpenCall] = []
     for index, callees in own_calls(evaluator, file).items():
         call = file.calls[index]
         owner = decorated.get(id(call), call.owner)
         if (call.name or _lines(call) in suspects) and not is_inline_test(file, owner):
-            leads += _lead(file, call, owner, callees, imports, suspects.get(_lines(call), ()))
-    familiar = _familiar([lead for lead in leads if _lines(lead.call) in settled])
-    used = {place for lead in leads if lead.owner != MODULE for place in lead.origins}
+            open_calls += _if_open(file, call, owner, callees, imports, suspects.get(_lines(call), ()))
+    familiar = _familiar([site for site in open_calls if _lines(site.call) in settled])
+    used = {place for site in open_calls if site.owner != MODULE for place in site.origins}
     return [
-        lead
-        for lead in leads
-        if _lines(lead.call) not in settled
-        and (lead.call.kind != CallKind.ANNOTATION or lead.owner != lead.call.owner)
-        and (lead.owner == lead.call.owner or _may_subscribe(file, lead))
-        and (lead.suspects or not _LOGGING.fullmatch(lead.call.name))
-        and (lead.suspects or lead.library not in familiar)
-        and not (lead.owner == MODULE and (file.path, *_lines(lead.call)) in used)
+        site
+        for site in open_calls
+        if _lines(site.call) not in settled
+        and (site.call.kind != CallKind.ANNOTATION or site.owner != site.call.owner)
+        and (site.owner == site.call.owner or _may_subscribe(file, site))
+        and (site.suspects or not _LOGGING.fullmatch(site.call.name))
+        and (site.suspects or site.library not in familiar)
+        and not (site.owner == MODULE and (file.path, *_lines(site.call)) in used)
     ]
 
 
-def _lead(
+def _if_open(
     file: FileFacts, call: Call, owner: int, callees: Values, imports: "_Imports", suspects: Sequence[NodeId]
-) -> Iterator[Lead]:
+) -> Iterator[OpenCall]:
     foreign = [each for each in callees if type(each) is Foreign]
     is_own = any(isinstance(each, Class | Function) for each in callees)
     receiver = _written(file, call.callee.base if type(call.callee) is Attribute else call.callee) or call.name
     library, origins = next(filter(None, (imports.behind(file, each) for each in foreign)), (None, ()))
     if suspects and (library or not foreign) and receiver:
-        yield Lead(call, owner, Doubt.TENTATIVE, receiver, library, origins, tuple(suspects))
+        yield OpenCall(call, owner, Doubt.TENTATIVE, receiver, library, origins, tuple(suspects))
     elif library and not is_own:
-        yield Lead(call, owner, Doubt.UNFAMILIAR, receiver, library, origins)
+        yield OpenCall(call, owner, Doubt.UNFAMILIAR, receiver, library, origins)
     elif not (is_own or any(each.certain or each.via for each in foreign) or call.kind == CallKind.ANNOTATION):
         library, origins = imports.of_name(file, receiver.partition(".")[0])
         if library or not _EVERYDAY.fullmatch(call.name):
-            yield Lead(call, owner, Doubt.UNRESOLVED, receiver, library, origins)
+            yield OpenCall(call, owner, Doubt.UNRESOLVED, receiver, library, origins)
 
 
 def _decorators(file: FileFacts) -> Iterator[tuple[int, int]]:
-    """The identity of each decorator's call, and of the call that makes it, with the definition decorated."""
+    """Pairs the `id()` of each decorator's call, and of its factory's, with the index of the decorated definition."""
     for position, definition in enumerate(file.definitions):
         for call in map(file.calls.__getitem__, definition.decorators):
             yield id(call), position
@@ -111,22 +113,22 @@ def _decorators(file: FileFacts) -> Iterator[tuple[int, int]]:
                 yield id(file.calls[call.callee.call]), position
 
 
-def _may_subscribe(file: FileFacts, decorator: Lead) -> bool:
-    """A decorator is worth a question if it is a function's, and is told something, such as a topic."""
+def _may_subscribe(file: FileFacts, decorator: OpenCall) -> bool:
+    """Whether a decorator might subscribe a function to something: it has arguments, such as a topic."""
     is_told = decorator.call.kind != CallKind.DECORATOR and (decorator.call.arguments or decorator.call.keywords)
     return bool(is_told) and not file.definitions[decorator.owner].traits & Trait.CLASS
 
 
-def _familiar(explained: Sequence[Lead]) -> set[str]:
-    """The libraries that the parser has shown that it understands. Lines with two of them show nothing."""
+def _familiar(explained: Sequence[OpenCall]) -> set[str]:
+    """The libraries that already gave an edge in this file, and so need no question. Lines with two prove nothing."""
     by_lines: defaultdict[Lines, set[str]] = defaultdict(set)
-    for lead in explained:
-        by_lines[_lines(lead.call)].update([lead.library] if lead.library else [])
+    for site in explained:
+        by_lines[_lines(site.call)].update([site.library] if site.library else [])
     return {library for libraries in by_lines.values() if len(libraries) == 1 for library in libraries}
 
 
 def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lines, list[NodeId]]]:
-    """The calls behind which the parser found a part of the system, and the targets of those that it doubts."""
+    """The lines whose calls already reach a store, queue or route; and the targets of tentative edges, by lines."""
 
     def cited(evidence: Sequence[Evidence]) -> list[Lines]:
         own = (item for item in evidence if item.path == file.path and is_read(item))
@@ -146,7 +148,7 @@ def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lin
 
 
 class _Imports:
-    """Each file's imports of third parties, and those that lead nowhere. The standard library is neither."""
+    """Looks up which third-party or unresolved import a call comes through. The standard library is left out."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
@@ -167,7 +169,7 @@ class _Imports:
         return (kind.partition(".")[0], (*wildcards[:2], *made)) if is_likely else None
 
     def of_name(self, file: FileFacts, name: str) -> tuple[str | None, tuple[Place, ...]]:
-        """The import that leads nowhere and is likely to have bound this name."""
+        """The library and import line that probably bound this name, for a receiver that the linker cannot follow."""
         found = (each for each in self._of(file) if f"{name}." in each.prefixes)
         return next(((each.library, (each.place,)) for each in found), (None, ()))
 
@@ -194,7 +196,7 @@ class _Imports:
 
 
 def _written(file: FileFacts, expression: Expression | None) -> str:
-    """The names in a chain such as `self.orders.open()`."""
+    """The receiver as dotted names, without calls or indexes: `self.orders.open()` gives `self.orders.open`."""
     match expression:
         case Name(name=name):
             return name

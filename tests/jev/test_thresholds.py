@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from graphlin.cli.demo.answers import scripted_reply
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.gates import rule
-from graphlin.core.classify.intake import admit
 from graphlin.core.classify.replies import read_reply
 from graphlin.core.classify.routing import routed_relations
 from graphlin.core.classify.rubric import RELATIONS, ROLES, architecture_request, cache_key, intake_request
 from graphlin.core.classify.scoring import Case, candidates_of
+from graphlin.core.classify.screening import screen
+from graphlin.core.classify.thresholds import rule
 from graphlin.model.decision import Finding, Pick, Result
 from graphlin.model.graph import Relation
 from graphlin.packs import load_rules
@@ -45,7 +45,7 @@ def intake(**answers):
     text = json.dumps(reply)
     for id, answer in answers.items():
         text = text.replace(f'"<{id}>"', answer)
-    return admit(CANDIDATES, read_reply(text.encode(), INTAKE))
+    return screen(CANDIDATES, read_reply(text.encode(), INTAKE))
 
 
 def noul(value):

@@ -1,4 +1,4 @@
-"""What each source claims, and which sources claim each id."""
+"""An index of all current claims, both by their source and by the id of the node or edge claimed."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,11 @@ from graphlin.model.graph import Claims, Element
 from graphlin.model.ids import SourceId
 
 
-class Claimed:
+class ClaimIndex:
     def __init__(self) -> None:
         self._by_source: dict[SourceId, dict[str, Element]] = {}
         self.sources: dict[str, tuple[SourceId] | set[SourceId]] = {}
-        """By id. Most have one source, and all of those share its tuple."""
+        """The sources that claim each id. To save memory, ids with a single source share one tuple."""
 
     def on(self, id: str) -> list[Element]:
         return [self._by_source[source][id] for source in sorted(self.sources.get(id, ()))]
@@ -21,7 +21,7 @@ class Claimed:
             yield id, self._by_source[sources[0]][id] if type(sources) is tuple else merge(self.on(id))
 
     def replace(self, source: SourceId, claims: Claims) -> list[str]:
-        """Gives the ids on which the source has changed its mind."""
+        """Replaces all of a source's claims, and returns the ids whose claim was added, changed or dropped."""
         former, elements = self._by_source.pop(source, {}), _by_id(claims.elements)
         if elements:
             self._by_source[source] = elements
