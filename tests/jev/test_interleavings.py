@@ -24,7 +24,7 @@ from graphlin.model.policy import Policy
 from graphlin.store.folder import try_lock
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.project import Project
-from tests.jev.test_gates import SAVE
+from tests.jev.test_thresholds import SAVE
 
 VERSIONS = {
     "orders.py": [f"from db import shelf\n\ndef save(order):\n    shelf.{verb}(order)\n" for verb in ("put", "fetch")],
