@@ -3,17 +3,22 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from typing import Any
 
 import tomlkit
 import yaml
 from attrs import frozen
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Table
 
 from graphlin.core.hosts.descriptor import FileFormat
 from graphlin.core.hosts.launch import KeyPath
 from graphlin.install.syntax import Container, Key, json_container, without_comments, yaml_container
 
-PARSE_ERRORS = (ValueError, yaml.YAMLError, RecursionError)
+PARSE_ERRORS = (ValueError, yaml.YAMLError, TOMLKitError, RecursionError)
+_CUT = "\0"  # No TOML text holds this character.
+_CUT_WITH_BLANK_LINE = re.compile(rf"(?:(?<![^\n{_CUT}])\r?\n)?{_CUT}")
 
 
 @frozen
@@ -67,23 +72,26 @@ class Yaml:
 
 @frozen
 class Toml:
-    """Only whole tables, which is all that Codex needs."""
+    """Adds and removes whole tables of a TOML text."""
 
     def load(self, text: str) -> Any:
         return tomllib.loads(text)
 
-    def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
-        return _appended(text, ("\n" if text else "") + "\n".join(_toml_tables((*path, key), value)) + "\n")
+    def add(self, text: str, path: KeyPath, key: Key, value: Any) -> str:
+        # At the end of the file, where it cannot come between a comment and the table that the comment is about.
+        for name in reversed((*path, key)):
+            value = {name: value}
+        return _appended(text, ("\n" if text else "") + tomlkit.dumps(value))
 
     def remove(self, text: str, path: KeyPath) -> str:
-        name = r"\s*\.\s*".join(f"[\"']?{key}[\"']?" for key in path)
-        # From the header to the last setting, so that a comment above the next table stays.
-        table = rf"[ \t]*\[\s*{name}\s*[.\]].*(?:\n(?:\s*#.*\n)*\s*[^\[#\s].*)*"
-        # Adjoining tables go together, since `add` put one blank line before them all.
-        tables = re.compile(rf"(?:^\r?\n)?^{table}(?:\n{table})*", re.MULTILINE)
-        while found := tables.search(text):
-            text = _without_lines(text, found.start(), found.end() - found[0].endswith("\r"))
-        return text
+        # Writing the whole document back would regroup arrays of tables, and `del` takes the next table's comment.
+        marked = text
+        for key, table in _tables(tomlkit.parse(text).body, path):
+            alone = tomlkit.document()
+            alone.body.append((key, table))
+            marked = marked.replace(alone.as_string(), _comments(table))
+        rest = _CUT_WITH_BLANK_LINE.sub("", marked)
+        return rest.removesuffix("\n").removesuffix("\r") if marked.endswith(_CUT) and text[-1] != "\n" else rest
 
 
 Syntax = Json | Yaml | Toml
@@ -141,12 +149,18 @@ def _remove_in_brackets(text: str, bare: str, container: Container, key: Key) ->
     return text[: container.start + 1] + (inside if inside.strip() else "") + text[container.end - 1 :]
 
 
-def _toml_tables(path: KeyPath, table: Any) -> list[str]:
-    values = [
-        f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items() if type(value) is not dict
-    ]
-    inner = [line for key, value in table.items() if type(value) is dict for line in _toml_tables((*path, key), value)]
-    return [f"[{'.'.join(map(str, path))}]", *values, *inner] if values else inner
+def _tables(body: list[Any], path: KeyPath) -> Iterator[tuple[Any, Table]]:
+    """Find the parts of one TOML table, which may be scattered over the file."""
+    for key, item in body:
+        if isinstance(item, Table) and (not path or key.key == path[0]):
+            yield from _tables(item.value.body, path[1:]) if path[1:] or item.is_super_table() else [(key, item)]
+
+
+def _comments(table: Table) -> str:
+    """Give the comments and blank lines of a table and those within it, with `_CUT` where each header stood."""
+    kept = (item for key, item in table.value.body if key is None or isinstance(item, Table))
+    parts = (_comments(item) if isinstance(item, Table) else item.as_string() for item in kept)
+    return ("" if table.is_super_table() else _CUT) + "".join(parts)
 
 
 def _appended(text: str, lines: str) -> str:

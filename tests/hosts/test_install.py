@@ -38,6 +38,9 @@ TOML_FILES = [
     "[mcp_servers]\n",
     'model = "a"\n\n\n',
     '# mine\r\nmodel = "a"\n',
+    'mcp_servers.other.command = "other"\nmodel = "a"\n',
+    '[[skills.config]]\npath = "a"\n[mcp_servers.other]\n\n# mine\n[tui]\n[[skills.config]]\npath = "b"\n',
+    'mine = """\n[mcp_servers.graphlin]\n"""\n',
 ]
 YAML_FILES = [
     "",
