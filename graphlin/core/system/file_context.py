@@ -12,10 +12,10 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import Reached, entered, inner_site
-from graphlin.core.link.values import Foreign, Site, Values
+from graphlin.core.link.values import Foreign, Site, Value, Values
 from graphlin.core.system.outline import outline_of
+from graphlin.core.system.packs.calls import Argument, R, RuleTable
 from graphlin.core.system.packs.rule_set import RuleSet
-from graphlin.core.system.rules import Argument, R, RuleTable
 from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.core.system.texts import Texts
 from graphlin.model.graph import Evidence
@@ -23,6 +23,7 @@ from graphlin.model.ids import NodeId
 
 MAX_WRAPPERS = 3
 MAX_INNER_CALLS = 200
+FIRST = Argument(0)
 
 
 @frozen
@@ -78,6 +79,7 @@ class FileContext:
     ) -> None:
         self.evaluator = evaluator
         self.rules = rules.for_language(file.language)
+        self.resolver = evaluator.resolver(file.language)
         self.file = file
         self.outline = outline_of(file, callees)
         self.packages = packages
@@ -117,6 +119,26 @@ class FileContext:
             for callee in self.callees(site)
             if type(callee) is Foreign and callee.name.rpartition(".")[2] == name and (rule := table.match(callee.name))
         ]
+
+    def matching(self, kind: type[R]) -> list[Match[R]]:
+        """The file's own calls that a rule of this kind matches."""
+        return self.matches(self.rules.table(kind))
+
+    def annotated(self, kind: type[R]) -> dict[int, list[Match[R]]]:
+        """The annotations and decorators that a rule of this kind matches, by the definition that bears them."""
+        file, found = self.file, {match.site.call: match for match in self.matching(kind)}
+        return {
+            index: own
+            for index, definition in enumerate(file.definitions if found else ())
+            if (own := [found[call] for each in definition.decorators if (call := file.calls[each]) in found])
+        }
+
+    def made_by(self, value: Value, kind: type[R]) -> Match[R] | None:
+        """The call whose result a value is, if a rule of this kind matches it."""
+        if type(value) is not Foreign or value.site is None:
+            return None
+        rule = self.rules.table(kind).match(value.name.removesuffix("()"))
+        return None if rule is None else Match(rule, value.site, value)
 
     def named(self, names: Container[str]) -> list[Site]:
         """The file's own calls that are written with one of these last names, resolved or not."""

@@ -7,7 +7,9 @@ from graphlin.core.system.data.recogniser import TABLES
 from graphlin.core.system.grpc.recogniser import GRPC
 from graphlin.core.system.messaging.recogniser import MESSAGING
 from graphlin.core.system.recogniser import Recogniser
-from graphlin.core.system.requests.recogniser import REQUESTS
+from graphlin.core.system.requests.finding import find_requests
+from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import ROUTES
 
+REQUESTS = Recogniser(find_requests, draw_requests)
 RECOGNISERS: tuple[Recogniser[Any], ...] = (ROUTES, GRPC, TABLES, MESSAGING, REQUESTS, CONFIGURED)

@@ -1,1 +1,1 @@
-"""Outgoing HTTP, followed to the service and, where the path is known, the route."""
+"""Finds outgoing HTTP requests, and follows each to the service and, where the path is known, the route."""

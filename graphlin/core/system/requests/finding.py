@@ -10,120 +10,126 @@ from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.file_context import FileContext, Match, Origin
-from graphlin.core.system.requests.bases import Registered, bases_of, client_of, find_registered
-from graphlin.core.system.requests.clients import DECLARED_CLIENTS, DECLARED_REQUESTS, MAPPINGS, METHODS, SENDS, Sends
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.requests.bases import RegisteredBase, bases_of, client_key, find_registered
 from graphlin.core.system.requests.generated import operation_key
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.requests.rules import (
+    GeneratedClientRule,
+    HttpInterfaceRule,
+    RequestAnnotationRule,
+    RequestRule,
+)
+from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.strings import HOLE, PartialString, Variable, interpolated, plain
 
-_VERB = re.compile(rf"(?:Http|Method)?({'|'.join(METHODS)})", re.IGNORECASE)
-_SCRIPTS = ("javascript", "typescript")
+_VERB = re.compile(rf"(?:Http|Method)?({'|'.join(VERBS)})", re.IGNORECASE)
 
 
 @frozen
-class Request:
+class HttpRequest:
+    """A finding that some code sends a request."""
+
     origin: Origin
     method: str
-    """Empty where it is not known."""
+    """The HTTP method, or empty where it is not known."""
     url: PartialString
     base: PartialString = ()
     client: str = ""
-    """See `Registered`."""
+    """The key by which a `RegisteredBase` may supply its base."""
     is_declared: bool = False
-    """By an annotation, so it is sent only where the method is called."""
+    """Whether an annotation declares it, so that it is sent only where the annotated method is called."""
+    may_be_in_browser: bool = False
 
 
-def find_requests(context: FileContext) -> Iterator[Request | Registered]:
+def find_requests(context: FileContext) -> Iterator[HttpRequest | RegisteredBase]:
+    """The requests that a file sends: directly, through the project's wrappers, or by generated or declared clients."""
     yield from find_registered(context)
-    for match in context.matches(SENDS):
+    table = context.rules.table(RequestRule)
+    for match in context.matches(table):
         yield from _requests(context, match, context.origin(match.site))
-    is_script = context.file.language in _SCRIPTS
-    calls, outline = context.file.calls, context.outline
-    given_paths = {at for at in outline.given_data for each in calls[at].arguments if _may_be_path(each, is_script)}
+    calls, outline, in_browser = context.file.calls, context.outline, context.resolver.runs_in_browsers
+    given_paths = {at for at in outline.given_data for each in calls[at].arguments if _may_be_path(each, in_browser)}
     for site in context.sites(sorted(given_paths.difference(outline.classes))):
-        for match in context.matches_within(site, context.callees(site), SENDS):
+        for match in context.matches_within(site, context.callees(site), table):
             yield from _requests(context, match, context.origin(site, match.site))
-    for site, callees in context.every_call() if is_script else ():
+    for site, callees in context.every_call() if context.rules.all(GeneratedClientRule) else ():
         if callees and type(callees[0]) is not Function:
             yield from _generated(context, site, callees)
     yield from _declared(context)
 
 
-def _may_be_path(argument: Expression | None, is_script: bool) -> bool:
+def _may_be_path(argument: Expression | None, in_browser: bool) -> bool:
     if type(argument) is Record:
         return "url" in argument.keys
     if type(argument) is Template:
-        return "/" in "".join(argument.pieces) or any(_may_be_path(hole, is_script) for hole in argument.holes)
-    return type(argument) is Text and argument.value is not None and (is_script or "/" in argument.value)
+        return "/" in "".join(argument.pieces) or any(_may_be_path(hole, in_browser) for hole in argument.holes)
+    return type(argument) is Text and argument.value is not None and (in_browser or "/" in argument.value)
 
 
-def _requests(context: FileContext, match: Match[Sends], origin: Origin) -> Iterator[Request]:
-    method, bases = (
-        _method(context, match),
-        bases_of(context, match.site, (match.callee.via,) if match.callee.via else ()),
+def _requests(context: FileContext, match: Match[RequestRule], origin: Origin) -> Iterator[HttpRequest]:
+    rule, site, callee = match.rule, match.site, match.callee
+    method = (
+        _given_method(context, site, rule.method, rule.default_method)
+        if rule.method
+        else _named_method(callee) or rule.default_method
     )
-    client = client_of(context, match.site, match.callee) if context.file.language == "csharp" else ""
-    for url in context.phrases(match.site, match.rule.url) or (((HOLE,),) if bases or client else ()):
+    bases, client = bases_of(context, site, (callee.via,) if callee.via else ()), client_key(context, site, callee)
+    for url in context.phrases(site, rule.url) or (((HOLE,),) if bases or client else ()):
         for base in bases or ((),):
-            yield Request(origin, method, url, base, client)
+            yield HttpRequest(origin, method, url, base, client, may_be_in_browser=context.resolver.runs_in_browsers)
 
 
-def _method(context: FileContext, match: Match[Sends]) -> str:
-    rule = match.rule
-    if rule.method is None:
-        names = match.callee.name.split(".")[:0:-1] or [match.callee.name]
-    else:
-        given = context.argument(match.site, rule.method)
-        names = [plain(phrase) for phrase in context.texts.of(given)]
-        names += [value.name.rpartition(".")[2] for value in given if type(value) is Foreign]
-        if len(names) > 1:
-            return ""
-    return next((found[1].upper() for found in map(_VERB.match, names) if found), rule.default_method)
+def _named_method(callee: Foreign) -> str:
+    """The verb that begins the nearest name in a chain of calls, as `post` does in `client.post().uri(url)`."""
+    names = callee.name.split(".")[:0:-1] or [callee.name]
+    return next((found[1].upper() for found in map(_VERB.match, names) if found), "")
 
 
-def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[Request]:
-    """Calls of a generated client's operations."""
+def _given_method(context: FileContext, site: Site, wanted: Argument, default: str = "") -> str:
+    """The HTTP method that an argument names, as text or as a constant. It is empty if there may be several."""
+    given = context.argument(site, wanted)
+    names = [
+        *map(plain, context.texts.of(given)),
+        *(each.name.rpartition(".")[2] for each in given if type(each) is Foreign),
+    ]
+    return "" if len(names) > 1 else next((found[1].upper() for found in map(_VERB.match, names) if found), default)
+
+
+def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[HttpRequest]:
+    """The request that a call sends if it is to an operation of a generated client."""
     for callee in callees:
         if type(callee) is Foreign and callee.certain and "()" not in callee.name and "." in callee.name:
             operations = context.evaluator.project.lookup(operation_key(callee.name.rpartition(".")[2]))
             if len(operations) == 1 and callee.name.partition(".")[0] not in context.packages:
                 method, _, path = operations[0].partition(" ")
-                yield Request(context.origin(site), method, (path,))
+                yield HttpRequest(
+                    context.origin(site), method, (path,), may_be_in_browser=context.resolver.runs_in_browsers
+                )
 
 
-def _declared(context: FileContext) -> Iterator[Request]:
-    file = context.file
-    clients = {match.site.call: match for match in context.matches(DECLARED_CLIENTS)}
-    tables = (DECLARED_REQUESTS, MAPPINGS) if clients else (DECLARED_REQUESTS,)
-    mappings = {match.site.call: match for table in tables for match in context.matches(table)}
-    for index, method in enumerate(file.definitions if mappings else ()):
-        interface = file.definitions[method.parent]
-        client = next((clients[file.calls[each]] for each in interface.decorators if file.calls[each] in clients), None)
-        mapping = next((mappings[file.calls[each]] for each in method.decorators if file.calls[each] in mappings), None)
-        if mapping is None or method.traits & Trait.CLASS or method.parent == MODULE:
+def _declared(context: FileContext) -> Iterator[HttpRequest]:
+    """The requests that annotations declare on the methods of an interface."""
+    file, clients = context.file, context.annotated(HttpInterfaceRule)
+    for index, (mark, *_) in context.annotated(RequestAnnotationRule).items():
+        method = file.definitions[index]
+        client = clients[method.parent][0] if method.parent in clients else None
+        if method.traits & Trait.CLASS or method.parent == MODULE or (mark.rule.needs_interface and client is None):
             continue
-        if client is None and MAPPINGS.match(mapping.callee.name):
-            continue
-        verb = _method(context, Match(Sends("", "", method=Argument(None, "method")), mapping.site, mapping.callee))
-        sites = (mapping.site, client.site) if client else (mapping.site,)
+        verb = _given_method(context, mark.site, mark.rule.method) or _named_method(mark.callee)
+        sites = (mark.site, client.site) if client else (mark.site,)
         origin = Origin(file.path, code_id(file, index), context.origin(*sites).evidence)
-        prefix = next(iter(context.phrases(client.site, Argument(None, "path"))), ()) if client else ()
-        name = next(iter(context.phrases(client.site, Argument(None, "name value"))), None) if client else None
-        for base in (context.phrases(client.site, client.rule.base) if client else ()) or ((),):
-            for url in context.phrases(mapping.site, mapping.rule.url) or ((),):
-                path, known_as = (*prefix, "/", *url), code_id(file, method.parent)
-                yield Request(
-                    origin,
-                    verb or _method(context, mapping),
-                    path,
-                    _or_else(interpolated(plain(base)), name),
-                    known_as,
-                    True,
+        prefix = next(iter(context.phrases(client.site, client.rule.prefix)), ()) if client else ()
+        service = next(iter(context.phrases(client.site, client.rule.service)), None) if client else None
+        for written in (context.phrases(client.site, client.rule.base_url) if client else ()) or ((),):
+            base = _or_else(interpolated(plain(written)), service)
+            for url in context.phrases(mark.site, mark.rule.url) or ((),):
+                yield HttpRequest(
+                    origin, verb, (*prefix, "/", *url), base, code_id(file, method.parent), is_declared=True
                 )
 
 
 def _or_else(base: PartialString, name: PartialString | None) -> PartialString:
-    """Where a declared client's URL is a setting that is not seen, the service that it names is meant."""
+    """The base URL, with the service's name for a fallback if it is only a setting that has none."""
     given = [part for part in base if part]
     if name and len(given) == 1 and isinstance(given[0], Variable) and given[0].fallback is None:
         return (Variable(given[0].name, name),)

@@ -1,7 +1,6 @@
 """Reads the operations of an API client that was generated from OpenAPI. The file itself stays off the map."""
 
 import re
-from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
@@ -13,10 +12,11 @@ _METHOD = re.compile(r"""\bmethod: ["'](\w+)|\)\.(get|post|put|patch|delete)\b""
 
 
 def operation_key(name: str) -> str:
+    """The key under which the project's index holds an operation's method and path."""
     return f"operation:{name}"
 
 
-def _read(path: str, text: str) -> Reading[Any] | None:
+def _read(path: str, text: str) -> Reading[None] | None:
     if "generated" not in text[:HEADER_CHARACTERS]:
         return None
     pieces = _OPERATION.split(text)
@@ -29,5 +29,9 @@ def _read(path: str, text: str) -> Reading[Any] | None:
 
 
 GENERATED_CLIENT = Reader(
-    "generated client", re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$"), _read, takes_code=True
+    "generated client",
+    re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$"),
+    _read,
+    takes_code=True,
+    shape=None,
 )

@@ -1,4 +1,4 @@
-"""Where a request goes: by its host if that is known, and otherwise by the one route that its path fits."""
+"""Decides where each request goes: by its host if that is known, and otherwise by the one route that its path fits."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,25 +10,25 @@ from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
 from graphlin.core.system.drawing import Drawing, Endpoint
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
-from graphlin.core.system.requests.bases import Registered
-from graphlin.core.system.requests.finding import Request
+from graphlin.core.system.requests.bases import RegisteredBase
+from graphlin.core.system.requests.finding import HttpRequest
 from graphlin.core.system.strings import HOLE, is_known, plain
 from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.model.graph import Evidence, Relation
 
 _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
-_SCRIPT = re.compile(r"\.([cm]?[jt]sx?|vue|svelte)$")
 
 
-def draw_requests(findings: Sequence[Request | Registered], system: SystemContext, drawing: Drawing) -> None:
+def draw_requests(findings: Sequence[HttpRequest | RegisteredBase], system: SystemContext, drawing: Drawing) -> None:
+    """Draw an edge for each request, once for every service that runs its code."""
     registered = {
         (runner, each.client): each
         for each in findings
-        if type(each) is Registered
+        if type(each) is RegisteredBase
         for runner in system.runners_of_file(each.origin.path)
     }
     behind = {found.part: found.evidence for _, found in proxied(system)} if findings else {}
-    for request in (each for each in findings if type(each) is Request):
+    for request in (each for each in findings if type(each) is HttpRequest):
         for runner in (each for each in system.runners(request.origin) if each.is_drawn):
             is_shared = runner.folder not in ("", *folders_of(request.origin.path))
             if request.is_declared and is_shared and not system.membership.is_called_by(runner, request.origin.owner):
@@ -43,7 +43,11 @@ def draw_requests(findings: Sequence[Request | Registered], system: SystemContex
 
 
 def _draw(
-    request: Request, runner: Part, behind: Mapping[Part, tuple[Evidence, ...]], system: SystemContext, drawing: Drawing
+    request: HttpRequest,
+    runner: Part,
+    behind: Mapping[Part, tuple[Evidence, ...]],
+    system: SystemContext,
+    drawing: Drawing,
 ) -> None:
     url, base = system.expand(request.url, runner), system.expand(request.base, runner)
     is_whole = "://" in url.text or not base.text
@@ -76,9 +80,7 @@ def _draw(
             fitting = {server: endpoint for server, endpoint in shortened if endpoint and server is not runner}
             evidence += tuple(item for server in fitting for item in behind[server])
         given = {found.part for found in system.given(runner)}
-        is_browser = _SCRIPT.search(request.origin.path) is not None and (
-            not address.host or not drawing.endpoints[runner]
-        )
+        is_browser = request.may_be_in_browser and (not address.host or not drawing.endpoints[runner])
         servers = [each for each in fitting if each is runner and is_browser] or [
             each for each in fitting if each in given
         ]
@@ -90,7 +92,7 @@ def _draw(
 
 
 def _address(text: str, system: SystemContext) -> Address:
-    """`{}` glued to the end of a host is the start of a path."""
+    """Parse a request's URL, which may be relative. An unknown part glued to the end of a host begins the path."""
     address = parse_address(text)
     if (
         address.host.endswith(HOLE)
@@ -125,7 +127,7 @@ def _best(endpoints: Sequence[Endpoint], method: str, segments: list[str], has_u
 
 
 def _fit(wanted: str, given: str) -> int:
-    """2 for the same text or two parameters, 1 for a value in a parameter's place, else 0."""
+    """How well one segment of a path fits: 2 for the same text or two parameters, 1 for a parameter's value, else 0."""
     if "{" in wanted:
         return 2 if "{" in given else 1
     return 2 if wanted.lower() == given.removesuffix(HOLE).lower() else 0
