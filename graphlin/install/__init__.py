@@ -1,1 +1,1 @@
-"""Connects agent hosts to Graphlin: their settings, their plugin packages, and the check of both."""
+"""Carries out the hosts' descriptors: edits their settings, writes their plugin packages, and checks both."""

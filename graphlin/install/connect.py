@@ -1,4 +1,4 @@
-"""`graphlin install` and `graphlin uninstall`, short of printing."""
+"""Plans the changes that `graphlin install` and `graphlin uninstall` make for one host."""
 
 from pathlib import Path
 

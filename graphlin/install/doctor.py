@@ -1,4 +1,4 @@
-"""Why nothing is showing. Each problem comes with its remedy."""
+"""Finds out for `graphlin doctor` why the map shows nothing, and gives a remedy for each problem."""
 
 import json
 import os
@@ -35,7 +35,9 @@ _TIMEOUT_S = 5
 
 
 @frozen
-class Finding:
+class DoctorFinding:
+    """The result of one of the doctor's checks."""
+
     check: str
     level: Literal["ok", "note", "problem"]
     message: str
@@ -43,7 +45,7 @@ class Finding:
     host: str | None = None
 
 
-def diagnose(project: Project) -> list[Finding]:
+def diagnose(project: Project) -> list[DoctorFinding]:
     status, activity = _ask_daemon(project)
     findings = list(_daemon_findings(project, status))
     heard = {agent["host"] for agent in activity["agents"]} if activity else None
@@ -51,10 +53,10 @@ def diagnose(project: Project) -> list[Finding]:
         findings += _host_findings(project, host, heard)
     if not any(finding.check == "hook" and finding.level != "note" for finding in findings):
         remedy = f"run `graphlin install HOST`, where HOST is one of {', '.join(HOSTS)}"
-        findings.append(Finding("hook", "problem", "No agent has the hook, so the map shows no activity", remedy))
+        findings.append(DoctorFinding("hook", "problem", "No agent has the hook, so the map shows no activity", remedy))
     if activity and (missed := activity["unknown_events"] + activity["dropped_events"]):
         message = f"{missed:,} of the hook's events were too large or not understood"
-        findings.append(Finding("events", "note", message, "upgrade Graphlin if a host is newer than it"))
+        findings.append(DoctorFinding("events", "note", message, "upgrade Graphlin if a host is newer than it"))
     return findings
 
 
@@ -65,21 +67,23 @@ def _ask_daemon(project: Project) -> tuple[Any, Any]:
     return None, None
 
 
-def _daemon_findings(project: Project, status: Any) -> Iterator[Finding]:
+def _daemon_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
     if status is None:
-        yield Finding("daemon", "problem", f"No daemon is watching {project.root}", "run `graphlin` there")
+        yield DoctorFinding("daemon", "problem", f"No daemon is watching {project.root}", "run `graphlin` there")
     elif status["problem"]:
-        yield Finding("daemon", "problem", status["problem"], "mend that, then run `graphlin stop` and `graphlin`")
+        yield DoctorFinding(
+            "daemon", "problem", status["problem"], "mend that, then run `graphlin stop` and `graphlin`"
+        )
     else:
-        yield Finding("daemon", "ok", f"The daemon is watching {project.root}")
+        yield DoctorFinding("daemon", "ok", f"The daemon is watching {project.root}")
     if not load_policy(project.state_dir).read_source:
         remedy = "run `graphlin policy read_source on`"
-        yield Finding("policy", "note", "read_source is off, so the map shows files only", remedy)
+        yield DoctorFinding("policy", "note", "read_source is off, so the map shows files only", remedy)
 
 
-def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iterator[Finding]:
-    def finding(check: str, level: Literal["ok", "note", "problem"], message: str, remedy: str | None) -> Finding:
-        return Finding(check, level, f"{host.title}: {message}", remedy, host.name)
+def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iterator[DoctorFinding]:
+    def finding(check: str, level: Literal["ok", "note", "problem"], message: str, remedy: str | None) -> DoctorFinding:
+        return DoctorFinding(check, level, f"{host.title}: {message}", remedy, host.name)
 
     machine = LocalMachine(project)
     commands: dict[InstallScope, list[list[str]]] = {}
@@ -111,7 +115,7 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
 
 
 def _hook_commands(target: InstallTarget, machine: Machine) -> list[list[str]]:
-    """The words of each hook command that the file holds now."""
+    """List the words of each hook command that a host's file holds now."""
     if isinstance(target, OwnFile):
         with suppress(ValueError):
             return list(_commands_in(json.loads(read_text(Path(target.path)) or "{}")))
@@ -130,6 +134,7 @@ def _commands_in(value: Any) -> Iterator[list[str]]:
 
 
 def _fault(project: Project, words: list[str]) -> str | None:
+    """Say what is wrong with an installed hook command, if anything is."""
     executable = next((word for word in words if word.endswith(HOOK_NAME)), HOOK_NAME)
     if not shutil.which(executable):
         return f"the hook runs {executable}, which is missing"

@@ -1,4 +1,4 @@
-"""Adds and removes members of a settings text. Removing what was added gives back the very same text."""
+"""Adds and removes members of a JSON, YAML or TOML text. Removing what was added gives back the very same text."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from tomlkit.items import Table
 
 from graphlin.core.hosts.descriptor import FileFormat
 from graphlin.core.hosts.launch import KeyPath
-from graphlin.install.syntax import Container, Key, json_container, without_comments, yaml_container
+from graphlin.install.spans import ContainerSpan, Key, json_container, without_comments, yaml_container
 
 PARSE_ERRORS = (ValueError, yaml.YAMLError, TOMLKitError, RecursionError)
 _CUT = "\0"  # No TOML text holds this character.
@@ -22,17 +22,17 @@ _CUT_WITH_BLANK_LINE = re.compile(rf"(?:(?<![^\n{_CUT}])\r?\n)?{_CUT}")
 
 
 @frozen
-class Json:
+class JsonSyntax:
     allows_comments: bool = False
 
     def load(self, text: str) -> Any:
         return json.loads(without_comments(text) if self.allows_comments else text) if text.strip() else {}
 
-    def container(self, text: str, path: KeyPath) -> Container:
+    def container(self, text: str, path: KeyPath) -> ContainerSpan:
         return json_container(text, path)
 
     def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
-        """A key that is a number adds an item to the list at `path`."""
+        """Add a member to the object at `path` or, if the key is a number, an item to the list there."""
         text = text if text.strip() else "{}\n"
         unit = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
         return _add_in_brackets(text, self.container(text, path), key, value, unit)
@@ -42,12 +42,12 @@ class Json:
 
 
 @frozen
-class Yaml:
+class YamlSyntax:
     def load(self, text: str) -> Any:
         loaded = yaml.safe_load(text)
         return {} if loaded is None else loaded
 
-    def container(self, text: str, path: KeyPath) -> Container:
+    def container(self, text: str, path: KeyPath) -> ContainerSpan:
         return yaml_container(text, path)
 
     def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
@@ -71,7 +71,7 @@ class Yaml:
 
 
 @frozen
-class Toml:
+class TomlSyntax:
     """Adds and removes whole tables of a TOML text."""
 
     def load(self, text: str) -> Any:
@@ -94,12 +94,12 @@ class Toml:
         return rest.removesuffix("\n").removesuffix("\r") if marked.endswith(_CUT) and text[-1] != "\n" else rest
 
 
-Syntax = Json | Yaml | Toml
+Syntax = JsonSyntax | YamlSyntax | TomlSyntax
 SYNTAXES: dict[FileFormat, Syntax] = {
-    FileFormat.JSON: Json(),
-    FileFormat.JSON_WITH_COMMENTS: Json(allows_comments=True),
-    FileFormat.TOML: Toml(),
-    FileFormat.YAML: Yaml(),
+    FileFormat.JSON: JsonSyntax(),
+    FileFormat.JSON_WITH_COMMENTS: JsonSyntax(allows_comments=True),
+    FileFormat.TOML: TomlSyntax(),
+    FileFormat.YAML: YamlSyntax(),
 }
 
 
@@ -112,8 +112,8 @@ def file_text(path: str, content: Any) -> str:
     return yaml.safe_dump(content, sort_keys=False) if path.endswith(".yaml") else json.dumps(content, indent=2) + "\n"
 
 
-def _add_in_brackets(text: str, container: Container, key: Key, value: object, unit: str | None) -> str:
-    """`unit` is one step of indentation, or None to stay on the line."""
+def _add_in_brackets(text: str, container: ContainerSpan, key: Key, value: object, unit: str | None) -> str:
+    """Add a last member to a bracketed object or list. `unit` is one step of indentation, or None for one line."""
     last = container.members[-1] if container.members else None
     if last and "\n" not in text[container.start : container.end]:
         unit = None
@@ -132,8 +132,8 @@ def _add_in_brackets(text: str, container: Container, key: Key, value: object, u
     return text[:at] + member + (outer if unit and container.end - at == 1 else "") + text[at:]
 
 
-def _remove_in_brackets(text: str, bare: str, container: Container, key: Key) -> str:
-    """`bare` is the text with its comments blanked."""
+def _remove_in_brackets(text: str, bare: str, container: ContainerSpan, key: Key) -> str:
+    """Remove a member and its comma from a bracketed object or list. `bare` is the text with comments blanked."""
     index = container.position(key)
     member = container.members[index]
     start = len(text[: member.start].rstrip())
@@ -164,7 +164,7 @@ def _comments(table: Table) -> str:
 
 
 def _appended(text: str, lines: str) -> str:
-    """A text without a last line break stays without one."""
+    """Add lines at the end of a text, keeping its kind of line break and whether it ends with one."""
     lines = lines if text.endswith("\n") or not text else "\n" + lines.removesuffix("\n")
     return text + lines.replace("\n", _newline(text))
 

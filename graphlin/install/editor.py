@@ -5,17 +5,17 @@ from copy import deepcopy
 from typing import Any
 
 from graphlin.core.hosts.launch import KeyPath
-from graphlin.install.documents import PARSE_ERRORS, Syntax, Toml
+from graphlin.install.documents import PARSE_ERRORS, Syntax, TomlSyntax
 
 _HAS_COMMENTS = "#"
 
 
 class Uneditable(Exception):
-    """The text is not of a shape that can be edited safely."""
+    """Raised for a settings text whose shape cannot be edited safely."""
 
 
 def value_at(data: Any, path: KeyPath) -> Any:
-    """None where the path leads nowhere."""
+    """Follow keys and positions into parsed settings, giving None where they lead nowhere."""
     for key in path:
         if isinstance(data, list) and isinstance(key, int):
             data = data[key] if 0 <= key < len(data) else None
@@ -24,18 +24,20 @@ def value_at(data: Any, path: KeyPath) -> Any:
     return data
 
 
-class Editor:
+class SettingsEditor:
+    """One settings file's text and parsed data, which each edit changes together."""
+
     def __init__(self, syntax: Syntax, text: str, blanks: dict[str, str]) -> None:
-        """`blanks` holds, by path, the text of each value that was empty before Graphlin added to it."""
         self._syntax = syntax
         self.text = text
         self.blanks = dict(blanks)
+        """The text of each value that was empty before Graphlin added to it, by path."""
         self.data = syntax.load(text)
         if not isinstance(self.data, dict):
             raise Uneditable("it does not hold a table of settings")
 
     def add(self, path: KeyPath, value: object) -> None:
-        """Makes the tables and lists on the way. A last key of -1 appends to a list."""
+        """Put a value at a path, making the tables and lists on the way. A last key of -1 appends to a list."""
         depth = len(path) - 1
         while value_at(self.data, path[:depth]) is None and not self._is_null(path[:depth]):
             value = [value] if path[depth] == -1 else {path[depth]: value}
@@ -51,10 +53,10 @@ class Editor:
         if held is None:
             text = self._replaced(parent, f": {json.dumps(empty)}")
         grown = [*(held or ()), value] if key == -1 else {**(held or {}), key: value}
-        self._become(self._syntax.add(text, parent, key, value), _with(self.data, parent, grown))
+        self._accept(self._syntax.add(text, parent, key, value), _with(self.data, parent, grown))
 
     def remove(self, path: KeyPath) -> None:
-        """Takes away too the tables and lists that this empties, unless they were there before."""
+        """Remove the value at a path, and any table or list that Graphlin made and that this leaves empty."""
         while len(path) > 1 and self._is_last(path) and json.dumps(path[:-1]) not in self.blanks:
             path = path[:-1]
         parent = path[:-1]
@@ -62,9 +64,9 @@ class Editor:
         rest = deepcopy(value_at(self.data, parent))
         del rest[path[-1]]
         if blank is not None and blank != _HAS_COMMENTS:
-            self._become(self._replaced(parent, blank), _with(self.data, parent, rest))
+            self._accept(self._replaced(parent, blank), _with(self.data, parent, rest))
         else:
-            self._become(self._syntax.remove(self.text, path), _with(self.data, parent, rest))
+            self._accept(self._syntax.remove(self.text, path), _with(self.data, parent, rest))
 
     def _is_last(self, path: KeyPath) -> bool:
         return len(value_at(self.data, path[:-1])) == 1
@@ -74,15 +76,15 @@ class Editor:
         return isinstance(table, dict) and path[-1] in table
 
     def _span(self, path: KeyPath) -> slice:
-        """From the end of the key to the end of its value."""
-        if not path or isinstance(self._syntax, Toml):
+        """Locate a value in the text, from the end of its key to its own end."""
+        if not path or isinstance(self._syntax, TomlSyntax):
             return slice(0, len(self.text))
         container = self._syntax.container(self.text, path[:-1])
         member = container.members[container.position(path[-1])]
         return slice(member.key_end, member.end)
 
     def _blank(self, path: KeyPath) -> str:
-        """Comments are the user's text, so they are not remembered."""
+        """Give the text of an empty value, for an uninstall to restore. The user's comments are never stored."""
         text = self.text[self._span(path)]
         return text if text.strip(" \t\r\n:{}[]~") in ("", "null") else _HAS_COMMENTS
 
@@ -90,7 +92,8 @@ class Editor:
         span = self._span(path)
         return self.text[: span.start] + text + self.text[span.stop :]
 
-    def _become(self, text: str, expected: Any) -> None:
+    def _accept(self, text: str, expected: Any) -> None:
+        """Take an edited text as the current one, provided that it parses to the expected data."""
         try:
             data = self._syntax.load(text)
         except PARSE_ERRORS:
@@ -109,7 +112,7 @@ def _with(data: Any, path: KeyPath, value: object) -> Any:
 
 
 def _pruned(data: Any) -> Any:
-    """An empty table, an empty list and no value all mean the same to a host."""
+    """Drop empty tables, empty lists and nulls, which all mean the same to a host."""
     if isinstance(data, dict):
         return {key: kept for key, value in data.items() if (kept := _pruned(value)) not in (None, {}, [])}
     return [_pruned(item) for item in data] if isinstance(data, list) else data

@@ -2,10 +2,10 @@
 
 from graphlin.core.hosts.descriptor import HookEntries, NameEntry, ServerEntry, SettingsEntry
 from graphlin.core.hosts.launch import NAME, KeyPath, is_own_server, own_hooks
-from graphlin.install.editor import Editor, value_at
+from graphlin.install.editor import SettingsEditor, value_at
 
 
-def add_entry(editor: Editor, entry: SettingsEntry) -> None:
+def add_entry(editor: SettingsEditor, entry: SettingsEntry) -> None:
     """Add an entry, or bring up to date the one that an earlier install wrote."""
     match entry:
         case HookEntries():
@@ -16,12 +16,12 @@ def add_entry(editor: Editor, entry: SettingsEntry) -> None:
             editor.add((*entry.path, -1), NAME)
 
 
-def remove_entry(editor: Editor, entry: SettingsEntry) -> None:
+def remove_entry(editor: SettingsEditor, entry: SettingsEntry) -> None:
     for path in reversed(_places(editor, entry)):
         editor.remove(path)
 
 
-def _places(editor: Editor, entry: SettingsEntry) -> list[KeyPath]:
+def _places(editor: SettingsEditor, entry: SettingsEntry) -> list[KeyPath]:
     """Find where the file holds an entry of this kind that is Graphlin's."""
     match entry:
         case HookEntries():
@@ -33,7 +33,7 @@ def _places(editor: Editor, entry: SettingsEntry) -> list[KeyPath]:
             return [(*path, names.index(NAME))] if isinstance(names, list) and NAME in names else []
 
 
-def _add_hooks(editor: Editor, hooks: HookEntries) -> None:
+def _add_hooks(editor: SettingsEditor, hooks: HookEntries) -> None:
     wanted = [(event, group) for event, groups in hooks.by_event.items() for group in groups]
     for path in reversed(_places(editor, hooks)):
         if (path[1], value_at(editor.data, path[:3])) not in wanted:
@@ -44,7 +44,7 @@ def _add_hooks(editor: Editor, hooks: HookEntries) -> None:
             editor.add(("hooks", event, -1), group)
 
 
-def _add_server(editor: Editor, server: ServerEntry) -> None:
+def _add_server(editor: SettingsEditor, server: ServerEntry) -> None:
     """Add the MCP server, keeping the settings that the user gave it, or a server of the user's with the same name."""
     path = (*server.table, NAME)
     present = value_at(editor.data, path)

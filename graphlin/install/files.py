@@ -1,4 +1,4 @@
-"""Reading and replacing a host's files, and the receipt that lets an uninstall leave no trace."""
+"""Reads and replaces a host's files, and keeps the receipt that lets an uninstall leave no trace."""
 
 import os
 import shutil
@@ -17,24 +17,24 @@ _FORMAT = 1
 
 
 @define
-class Receipt:
-    """Holds no setting of the user's: those files may contain keys."""
+class InstallReceipt:
+    """The files that installs created and the empty values that they filled. It holds no setting of the user's."""
 
     format: int = _FORMAT
     created: set[str] = field(factory=set)
     blanks: dict[str, dict[str, str]] = field(factory=dict)
 
 
-def read_receipt(path: Path) -> Receipt:
-    """Without one an uninstall still removes every entry, and may leave an empty file."""
+def read_receipt(path: Path) -> InstallReceipt:
+    """Load the receipt, or an empty one. With that an uninstall still works, but may leave an empty file."""
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Receipt)
+        return msgspec.json.decode(path.read_bytes(), type=InstallReceipt)
     except (OSError, msgspec.DecodeError):
-        return Receipt()
+        return InstallReceipt()
 
 
 def read_text(path: Path) -> str | None:
-    """Exactly what the file holds, line ends included. None if there is no file."""
+    """Read a settings file exactly, line ends included, or give None if there is no file."""
     try:
         if path.exists() and (not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES):
             raise UserError(f"{path} is not a file of at most {MAX_SETTINGS_BYTES >> 20} MiB; move it away")
@@ -48,7 +48,7 @@ def read_text(path: Path) -> str | None:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Whole or not at all, through any link, and with the file's mode. A new file is private."""
+    """Replace a file atomically, following any link and keeping its mode. A new file is private."""
     path = path.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".graphlin-") as folder:

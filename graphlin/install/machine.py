@@ -23,6 +23,8 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 class LocalMachine(Machine):
+    """The machine that this process runs on, as seen from one project."""
+
     def __init__(self, project: Project) -> None:
         self.root = str(project.root)
 

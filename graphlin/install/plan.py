@@ -17,7 +17,7 @@ from graphlin.core.hosts.descriptor import (
     SettingsFile,
 )
 from graphlin.install.documents import PARSE_ERRORS, SYNTAXES, file_text
-from graphlin.install.editor import Editor, Uneditable
+from graphlin.install.editor import SettingsEditor, Uneditable
 from graphlin.install.entries import add_entry, remove_entry
 from graphlin.install.files import BOM, read_receipt, read_text, write_text
 from graphlin.model.errors import UserError
@@ -29,26 +29,29 @@ _EXCLUDE_QUERY = ("--git-path", "info/exclude", "--show-prefix")
 
 
 @frozen
-class Change:
+class PlannedChange:
+    """One file's text before and after, None if it does not exist, and a description of each edit."""
+
     path: Path
     before: str | None
     after: str | None
-    """None where there is no file."""
     what: tuple[str, ...]
 
 
 class InstallPlan:
+    """Collects the file changes of an install or uninstall, and then applies all of them or none."""
+
     def __init__(self, project: Project) -> None:
         self._root = project.root
         self._key = project.key
         self._receipt_file = project.data_dir / "installs.json"
         self._receipt = read_receipt(self._receipt_file)
-        self._changes: dict[Path, Change] = {}
+        self._changes: dict[Path, PlannedChange] = {}
         self.tracked: list[Path] = []
         """Files that would change, but that git tracks."""
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[PlannedChange]:
         return [change for change in self._changes.values() if change.before != change.after]
 
     def install(self, targets: Iterable[InstallTarget]) -> None:
@@ -77,7 +80,7 @@ class InstallPlan:
         for change in changes:
             if change.before is not None and not os.access(change.path, os.W_OK):
                 raise UserError(f"{change.path} is read-only; make it writable, and try again")
-        done: list[Change] = []
+        done: list[PlannedChange] = []
         try:
             for change in changes:
                 self._put(change.path, change.after)
@@ -89,11 +92,13 @@ class InstallPlan:
                     self._put(change.path, change.before)
             raise UserError(f"Cannot write {error.filename} ({error.strerror}); mend that, and try again") from None
 
-    def _edit(self, settings: SettingsFile, edit: Callable[[Editor, SettingsEntry], None]) -> None:
+    def _edit(self, settings: SettingsFile, edit: Callable[[SettingsEditor, SettingsEntry], None]) -> None:
         path = Path(settings.path)
         text = self._text(path) or ""
         try:
-            editor = Editor(SYNTAXES[settings.format], text.removeprefix(BOM), self._receipt.blanks.get(str(path), {}))
+            editor = SettingsEditor(
+                SYNTAXES[settings.format], text.removeprefix(BOM), self._receipt.blanks.get(str(path), {})
+            )
             for entry in settings.entries:
                 before = editor.text
                 edit(editor, entry)
@@ -108,7 +113,7 @@ class InstallPlan:
         self._receipt.blanks[str(path)] = editor.blanks
 
     def _exclude(self, path: Path, *, adding: bool) -> None:
-        """A new file in the project names this machine's paths, so git is told to leave it out of commits."""
+        """Add or remove a new file's line in git's exclude list, since the file names this machine's paths."""
         if not path.is_relative_to(self._root) or not (found := run_git(self._root, "rev-parse", *_EXCLUDE_QUERY)):
             return
         file, prefix = os.fsdecode(found).split("\n")[:2]
@@ -125,11 +130,11 @@ class InstallPlan:
         return self._changes[path].after if path in self._changes else read_text(path)
 
     def _set(self, path: Path, text: str | None, what: str) -> None:
-        known = self._changes.get(path) or Change(path, read_text(path), None, ())
+        known = self._changes.get(path) or PlannedChange(path, read_text(path), None, ())
         if text != known.before and _is_tracked(path):
             self.tracked += [] if path in self.tracked else [path]
         else:
-            self._changes[path] = Change(path, known.before, text, (*known.what, what))
+            self._changes[path] = PlannedChange(path, known.before, text, (*known.what, what))
 
     def _put(self, path: Path, text: str | None) -> None:
         if text is not None:
@@ -146,14 +151,14 @@ class InstallPlan:
 
 
 def _is_tracked(path: Path) -> bool:
-    """By any repository, such as one of dotfiles that the file is linked into."""
+    """Say whether any repository tracks the file, such as one of dotfiles that it is linked into."""
     path = path.resolve()
     folder = next(parent for parent in path.parents if parent.is_dir())
     return bool(run_git(folder, "--literal-pathspecs", "ls-files", "--", str(path)))
 
 
 def _reason(error: BaseException) -> str:
-    """PyYAML's own message quotes the line, which may hold a key."""
+    """Describe a parse error without quoting the line, which may hold a secret."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"{error.problem}: line {error.problem_mark.line + 1}"
     return str(error).partition("\n")[0]

@@ -1,1 +1,1 @@
-"""What Graphlin keeps about a project, in its state folder. Only the holder of the lock writes."""
+"""Stores what Graphlin knows about a project in its state folder. Only the holder of the lock writes."""

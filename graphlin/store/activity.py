@@ -1,4 +1,4 @@
-"""What agents did, in a file of its own so that a long commit of the graph never holds it up."""
+"""Stores what agents did, in a file of its own so that a long commit of the graph never holds it up."""
 
 import logging
 from pathlib import Path
@@ -17,7 +17,7 @@ _COUNTS = "counts"
 
 
 class ActivityStore:
-    """Holds what the bounded activity log holds, and no more."""
+    """The activity log's copy on disk. `saved` is what it holds now."""
 
     def __init__(self, state_dir: Path) -> None:
         path = state_dir / _FILE

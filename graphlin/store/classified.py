@@ -1,4 +1,4 @@
-"""The classifier's cached verdicts and each file's decisions. The file exists only while `send_source` is on."""
+"""Stores the classifier's cached verdicts and each file's decisions, only while `send_source` is on."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,14 +18,14 @@ CREATE TABLE decisions (path TEXT PRIMARY KEY, body BLOB NOT NULL)
 
 
 class ClassifiedStore:
-    """All of it can be asked for again, so a damaged file is replaced."""
+    """The classifier's database. All of it can be asked for again, so a damaged file is replaced."""
 
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / CLASSIFIED_FILE
         self._database: Database | None = None
 
     def load(self) -> tuple[dict[str, Verdict], dict[str, tuple[Decision, ...]]]:
-        """Verdicts come oldest first."""
+        """Read the verdicts by cache key, oldest first, and the decisions by path."""
         if not self._path.exists():
             return {}, {}
         try:
@@ -45,7 +45,7 @@ class ClassifiedStore:
             return {}, {}
 
     def write(self, verdicts: Mapping[str, Verdict | None], decisions: Mapping[str, tuple[Decision, ...]]) -> None:
-        """None, or no decisions, deletes."""
+        """Store changed verdicts and decisions. None, or an empty tuple, deletes the row."""
         try:
             with self._opened().transaction() as connection:
                 for table, column, changes in (("verdicts", "key", verdicts), ("decisions", "path", decisions)):

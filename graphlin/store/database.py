@@ -1,4 +1,4 @@
-"""One SQLite file: its format version, its transactions, and what its failures mean."""
+"""Wraps one SQLite file: its format version, its transactions, and the errors that its failures become."""
 
 import os
 import sqlite3
@@ -15,22 +15,21 @@ from graphlin.model.errors import UserError
 from graphlin.store.folder import open_private, unwritable
 
 _SIDE_FILES = ("-wal", "-shm")
-_PAGE_BYTES = 16_384
-"""Most rows are blobs of several kilobytes."""
+_PAGE_BYTES = 16_384  # Most rows are blobs of several kilobytes.
 _MAX_IDLE_LOG_BYTES = 4 << 20
 
 
 class StoreDamaged(Exception):
-    """The file does not hold what was written to it."""
+    """Raised when a database does not hold what was written to it."""
 
 
 class Database:
-    """Safe to share between threads."""
+    """A connection to one private SQLite file, which threads may share."""
 
     def __init__(self, path: Path, version: int, schema: str, *, survive_power_loss: bool = False) -> None:
         self.path = path
         self._lock = RLock()
-        with self._explained():
+        with self._translated_errors():
             # SQLite gives its side files the mode of the main one.
             os.close(open_private(path, os.O_CREAT | os.O_RDWR))
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -48,7 +47,7 @@ class Database:
             )
         if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
             raise StoreDamaged("its pages are inconsistent")
-        with self._explained():
+        with self._translated_errors():
             self._connection.executescript(
                 f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = WAL;"
                 f"PRAGMA synchronous = {synchronous}; PRAGMA temp_store = MEMORY;"
@@ -58,13 +57,13 @@ class Database:
                 self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT;")
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._lock, self._explained():
+        with self._lock, self._translated_errors():
             return self._connection.execute(query, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All that is written inside survives a killed process, or none of it. An inner one joins the outer."""
-        with self._lock, self._explained():
+        """Group writes so that all or none survive a killed process. An inner transaction joins the outer."""
+        with self._lock, self._translated_errors():
             if self._connection.in_transaction:
                 yield self._connection
                 return
@@ -82,7 +81,8 @@ class Database:
             self._connection.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translated_errors(self) -> Iterator[None]:
+        """Turn a failure of SQLite or the disk into `StoreDamaged`, or into an error for the user."""
         try:
             yield
         except OSError as error:

@@ -1,4 +1,4 @@
-"""The state folder: private to the user, with one lock, and small files that change whole."""
+"""Locks a project's state folder and writes small files into it, atomically and private to the user."""
 
 import fcntl
 import os
@@ -8,13 +8,13 @@ from typing import BinaryIO
 from graphlin.model.errors import UserError
 
 CLASSIFIED_FILE = "classified.db"
-"""There only while `send_source` is on, or after a process died at turning it off."""
+"""The classifier's database. It exists while `send_source` is on, or if a process died turning that off."""
 PATCH_FILE = "patch.json"
-"""There only while a patch is being written, or after a process died at that."""
+"""The plan of a task's patch. It exists while the patch is being written, or if a process died doing that."""
 
 
 def try_lock(state_dir: Path) -> BinaryIO | None:
-    """The open lock file, held until it is closed or the process dies; None if another process holds it."""
+    """Take the project's lock, which lasts until the returned file is closed. None means that another holds it."""
     try:
         for folder in (state_dir.parent.parent, state_dir.parent, state_dir):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -30,7 +30,7 @@ def try_lock(state_dir: Path) -> BinaryIO | None:
 
 
 def holds_lock(state_dir: Path, lock: BinaryIO) -> bool:
-    """False once the state folder has been deleted, when another process could lock a new one."""
+    """Say whether a lock still counts. It does not once its folder is deleted, as another process can lock anew."""
     try:
         return os.path.samestat(os.fstat(lock.fileno()), os.stat(state_dir / "lock"))
     except OSError:
@@ -42,7 +42,7 @@ def open_private(path: str | Path, flags: int) -> int:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """A reader, or a restart after a crash, finds the old content or the new."""
+    """Replace a file atomically, so that a reader, or a restart after a crash, finds the old content or the new."""
     draft = path.with_name(path.name + ".new")
     try:
         with open(draft, "wb", opener=open_private) as file:

@@ -1,4 +1,4 @@
-"""The graph's history: a patch for each revision, a snapshot now and then, and a bound in bytes."""
+"""Stores the graph's history as a patch for each revision and a snapshot now and then, within a bound in bytes."""
 
 import math
 from collections.abc import Callable
@@ -18,18 +18,20 @@ CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL)
 
 @frozen
 class Entry:
+    """One revision in the history: its number, its time and the size of its patch."""
+
     revision: int
     at: float
     operations: int
 
 
 class Journal:
-    """Revision 0 is the empty graph, which needs no snapshot."""
+    """The history's tables in the graph's database. Revision 0 is the empty graph, which needs no snapshot."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._size_at_most = math.inf
-        """Spares measuring the history after every commit."""
+        """An upper bound on the history's bytes, which spares measuring it after every commit."""
 
     def append(self, entry: Entry, packed_patch: bytes) -> None:
         with self._database.transaction() as connection:
@@ -42,7 +44,7 @@ class Journal:
         return max(int(newest_patch), self._snapshot_revisions()[-1])
 
     def oldest(self) -> int:
-        """The first revision that can still be rebuilt."""
+        """Give the first revision that can still be rebuilt."""
         if self._database.rows("SELECT 1 FROM patches WHERE revision = 1"):
             return 0
         [(first,)] = self._database.rows("SELECT coalesce(min(revision), 0) FROM snapshots")
@@ -52,7 +54,7 @@ class Journal:
         return [Entry(*row) for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")]
 
     def recipe(self, revision: int) -> tuple[bytes | None, list[bytes]]:
-        """The snapshot, if any, and the patches after it that give a revision. Each is still packed."""
+        """Fetch the snapshot, if any, and the patches after it that rebuild a revision. Each is still compressed."""
         with self._database.transaction():
             base = max(taken for taken in self._snapshot_revisions() if taken <= revision)
             snapshot = self._database.rows("SELECT body FROM snapshots WHERE revision = ?", base)
@@ -62,7 +64,7 @@ class Journal:
         return snapshot[0][0] if snapshot else None, patches
 
     def patches_between(self, base: int, revision: int, max_operations: int) -> list[bytes] | None:
-        """The patches that lead from one revision to another; None if some are pruned, or they are too many."""
+        """Fetch the patches that lead from one revision to another, or None if some are pruned or they are too many."""
         with self._database.transaction():
             query = "SELECT count(*), total(operations) FROM patches WHERE revision > ? AND revision <= ?"
             [(count, operations)] = self._database.rows(query, base, revision)
@@ -83,7 +85,7 @@ class Journal:
             self._prune()
 
     def _prune(self) -> None:
-        """The latest snapshot and the patches after it stay, whatever their size."""
+        """Delete the oldest history until the rest fits. The latest snapshot and its patches always stay."""
         with self._database.transaction() as connection:
             for taken in self._snapshot_revisions():
                 if self.size() <= MAX_HISTORY_BYTES:

@@ -1,4 +1,4 @@
-"""What cannot be rebuilt from source: JSON documents by collection and key, in a file that is never pruned."""
+"""Stores what cannot be rebuilt from source, as JSON documents by collection and key that are never pruned."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ _SCHEMA = "CREATE TABLE documents (collection TEXT, key TEXT, body TEXT NOT NULL
 
 
 class Kept:
-    """Opened on first use. Nothing here can be made again, so a damaged file is reported and left in place."""
+    """The documents in `kept.db`, opened on first use. A damaged file is reported and left in place."""
 
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / "kept.db"
@@ -23,7 +23,6 @@ class Kept:
         self._database: Database | None = None
 
     def get(self, collection: str, key: str) -> Any:
-        """The document, or None."""
         with self._opened() as database:
             rows = database.rows("SELECT body FROM documents WHERE collection = ? AND key = ?", collection, key)
             return json.loads(rows[0][0]) if rows else None

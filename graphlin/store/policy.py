@@ -1,4 +1,4 @@
-"""The privacy switches, in a file of their own so that a rebuilt store never loosens them."""
+"""Stores the privacy switches, in a file of their own so that rebuilding the graph never loosens them."""
 
 import json
 from pathlib import Path

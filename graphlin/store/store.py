@@ -1,4 +1,4 @@
-"""All that a scan can make again: the artifact registry, each file's facts and gaps, and the graph's history."""
+"""Stores all that a scan can make again: each file's version, facts and gaps, and the graph's history."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -31,14 +31,14 @@ CREATE TABLE gaps (path TEXT PRIMARY KEY, body BLOB NOT NULL);
 
 @frozen
 class Summary:
-    """What is known of the store without loading its graph."""
+    """The counts and settings of a store that can be read without loading its graph."""
 
     nodes: int = 0
     edges: int = 0
     generation: int = 0
-    """The last that was given to a file."""
+    """The highest generation number given to a file so far."""
     extractor: str = ""
-    """Which release made the facts."""
+    """Identifies the release that made the facts."""
     holds_source: bool = False
     """Whether anything in the store comes from the content of files."""
     packs: str = ""
@@ -46,10 +46,12 @@ class Summary:
 
 
 class Store:
+    """The project's `graph.db`, with a pair of methods to read and write each of its tables."""
+
     def __init__(self, state_dir: Path) -> None:
         self._database = Database(state_dir / STORE_FILE, _FORMAT, _SCHEMA)
         self.journal = journal.Journal(self._database)
-        self.texts = texts.Texts(self._database)
+        self.texts = texts.TextStore(self._database)
 
     def transaction(self) -> AbstractContextManager[Any]:
         return self._database.transaction()
@@ -72,7 +74,7 @@ class Store:
             raise StoreDamaged("a file has an unknown outcome") from None
 
     def put_artifacts(self, artifacts: Mapping[str, Artifact | None]) -> None:
-        """None removes the file, with its facts."""
+        """Store the latest version of each file. None removes the file, with its facts."""
         rows = [(a.path, a.version, a.stamp, a.generation, str(a.outcome)) for a in artifacts.values() if a]
         gone = [(path,) for path, artifact in artifacts.items() if artifact is None]
         with self._database.transaction() as connection:
@@ -81,7 +83,7 @@ class Store:
             connection.executemany("DELETE FROM facts WHERE path = ?", gone)
 
     def facts(self) -> dict[str, bytes]:
-        """Each file's facts, still encoded."""
+        """Read every file's facts, without decoding them."""
         return {path: unpack(body) for path, body in self._database.rows("SELECT path, body FROM facts")}
 
     def facts_of(self, path: str) -> bytes | None:

@@ -1,4 +1,4 @@
-"""Tasks, their tokens and the approved commands, in the file that is never pruned. Each document names its format."""
+"""Stores tasks, their read tokens and the approved commands in `kept.db`."""
 
 import json
 from collections.abc import Mapping
@@ -12,18 +12,20 @@ from graphlin.store.kept import Kept
 
 T = TypeVar("T")
 Hashes = Mapping[str, str | None]
-"""By path. None where there is no file."""
+"""The hash of each file by its path, or None where there is no file."""
 
 _FORMAT = 1
 _MAX_TOKENS = 16
 
 
 class Tasks:
+    """Typed access to the documents that governed work stores."""
+
     def __init__(self, kept: Kept) -> None:
         self._kept = kept
 
     def all(self) -> list[Task]:
-        """Oldest first."""
+        """List every task, oldest first."""
         tasks = (opened(document, Task) for document in self._kept.all("tasks").values())
         return sorted(tasks, key=lambda task: int(task.id[1:]))
 
@@ -40,7 +42,7 @@ class Tasks:
         self._kept.write([("tasks", task.id, sealed(task))])
 
     def tokens(self, task: str) -> dict[str, Hashes]:
-        """The latest few, oldest first."""
+        """Give a task's latest read tokens, oldest first, each with the hashes of the files that were read."""
         document = self._kept.get("tokens", task)
         return opened(document, dict[str, Hashes]) if document else {}
 
@@ -52,15 +54,17 @@ class Tasks:
         return self._kept.get("commands", digest) is not None
 
     def allow(self, digest: str, at: float | None) -> None:
-        """None takes the approval back."""
+        """Record when the user approved the command with this hash. None takes the approval back."""
         self._kept.write([("commands", digest, None if at is None else sealed(at))])
 
 
 def sealed(value: object) -> dict[str, Any]:
+    """Wrap a value as a JSON document that names its format."""
     return {"format": _FORMAT, "value": json.loads(msgspec.json.encode(value))}
 
 
 def opened(document: Any, shape: type[T]) -> T:
+    """Read a value back from a document, refusing one that is damaged or from a later release."""
     try:
         if document["format"] > _FORMAT:
             raise UserError("A later release of Graphlin stored this project's tasks; upgrade graphlin-live")

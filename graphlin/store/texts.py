@@ -1,4 +1,4 @@
-"""Redacted copies of files as they were, kept only while `persist_evidence` is on."""
+"""Stores redacted copies of files as they were, only while `persist_evidence` is on."""
 
 from collections.abc import Iterator, Mapping
 
@@ -18,12 +18,12 @@ DELETE FROM texts WHERE number IN (
 """
 
 
-class Texts:
+class TextStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def add(self, packed: Mapping[str, bytes]) -> None:
-        """The oldest copies make room."""
+        """Store a compressed copy of each file, deleting the oldest copies if room is needed."""
         if not packed:
             return
         with self._database.transaction() as connection:
@@ -33,13 +33,13 @@ class Texts:
                 connection.execute(_PRUNE, (MAX_TEXT_BYTES * 3 // 4,))
 
     def of(self, path: str) -> Iterator[bytes]:
-        """Newest first."""
+        """Give the stored copies of one file, newest first."""
         for (number,) in self._database.rows("SELECT number FROM texts WHERE path = ? ORDER BY number DESC", path):
             for (body,) in self._database.rows("SELECT body FROM texts WHERE number = ?", number):
                 yield unpack(body)
 
     def forget(self, path: str) -> None:
-        """Leaves no trace of the file's copies in the log either."""
+        """Delete a file's copies, from SQLite's write-ahead log too."""
         if self._database.rows("DELETE FROM texts WHERE path = ? RETURNING 1", path):
             self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 

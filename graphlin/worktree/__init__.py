@@ -1,1 +1,1 @@
-"""The project on disk: where it is, which files it has, what they hold and when they change. Never written to."""
+"""The project on disk: where it is, what its files hold and when they change. Only a task's patch writes to it."""

@@ -1,4 +1,4 @@
-"""Running an approved command in the project: no shell, no input, a time limit, and nothing left running."""
+"""Runs an approved command in the project with no shell, no input and a time limit, and leaves nothing running."""
 
 import os
 import select
@@ -18,14 +18,14 @@ _KEPT_BYTES = 256 << 10
 _POLL_S = 0.05
 
 
-class Ended(NamedTuple):
+class CommandResult(NamedTuple):
     status: int | None
-    """None if its time ran out."""
+    """The exit status, or None if its time ran out."""
     output: bytes
-    """The end of both streams."""
+    """The last part of standard output and standard error, interleaved."""
 
 
-def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) -> Ended:
+def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) -> CommandResult:
     environment = {key: value for key, value in os.environ.items() if key != "TYPESAFE_API_KEY"} | {"PWD": str(root)}
     try:
         process = subprocess.Popen(
@@ -55,7 +55,7 @@ def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) ->
                     break
                 if is_ready and not piece:
                     time.sleep(_POLL_S)
-            return Ended(process.poll(), output)
+            return CommandResult(process.poll(), output)
         finally:
             with suppress(OSError):
                 os.killpg(process.pid, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""Which files a patch may write."""
+"""Decides which files a task's patch may write, and reads and hashes them."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ _LONGEST_PATH = 1024
 
 
 def resolve(project: Project, path: str) -> str:
-    """The path within the project of the file that this one leads to."""
+    """Follow any links in a path and make it relative to the project, refusing a file that no patch may write."""
     if not path.isprintable() or not 0 < len(path) <= _LONGEST_PATH:
         raise UserError(f"{path[:80]!r} is not a usable path; give one relative to the project's root")
     real = Path(os.path.realpath(project.root / path))
@@ -58,7 +58,7 @@ def digest_of(root: Path, path: str) -> str | None:
 
 
 def require_replaceable(root: Path, path: str) -> None:
-    """A rename would get round the file's mode, and would part it from its other names."""
+    """Refuse a file that is read-only or has other hard links, since replacing it by a rename would ignore both."""
     if not os.access(root / path, os.W_OK):
         raise UserError(f"{path} is read-only; ask the user to make it writable")
     if os.stat(root / path).st_nlink > 1:

@@ -1,4 +1,4 @@
-"""Looking at one file without following a link, blocking on a pipe or reading without limit."""
+"""Reads the project's files without following a link, blocking on a pipe or reading without limit."""
 
 import errno
 import os
@@ -7,37 +7,37 @@ import time
 from pathlib import Path
 
 _SETTLED_NS = 2_000_000_000
-"""The coarsest file timestamps in use. A file changed more recently could change again under the same stamp."""
+"""The coarsest step of file timestamps. A file changed more recently could change again under the same stamp."""
 
 
 class Missing(Exception):
-    """Nothing of the project is at the path."""
+    """Raised when no file of the project is at a path."""
 
 
 class Unavailable(Exception):
-    """Something is at the path, and cannot be read now."""
+    """Raised when a file exists but cannot be read now."""
 
 
 class Unfit(Exception):
-    """What is at the path is never read. The message says why."""
+    """Raised for what is never read, such as a link or a file that is too large. The message says why."""
 
 
 class Files:
-    """One look at the worktree. It remembers which folders it has checked, so make a new one for each pass."""
+    """Reads files below a root. It remembers which folders it has checked, so make a new one for each pass."""
 
     def __init__(self, root: Path) -> None:
         self._root = os.path.join(root, "")
         self._real_folders = {"": True}
 
     def stamp(self, path: str) -> str | None:
-        """What changes whenever the file does, or None for a file that changed too recently to tell."""
+        """Sum up a file's size, times and inode, to notice changes by. One changed too recently to tell gives None."""
         now = time.time_ns()
         try:
             if path.startswith("/") or not self._is_real_folder(path.rpartition("/")[0]):
                 raise Missing
             status = os.lstat(self._root + path)
         except OSError as error:
-            raise _meaning(error) from None
+            raise _read_error(error) from None
         _require_regular(status)
         if now - status.st_ctime_ns < _SETTLED_NS:
             return None
@@ -54,7 +54,7 @@ class Files:
                 # A write that races this read leaves a new stamp, and so a second read.
                 return file.read(status.st_size)
         except OSError as error:
-            raise _meaning(error) from None
+            raise _read_error(error) from None
 
     def _is_real_folder(self, folder: str) -> bool:
         known = self._real_folders.get(folder)
@@ -76,6 +76,6 @@ def _require_regular(status: os.stat_result) -> None:
         raise Unfit("symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
 
 
-def _meaning(error: OSError) -> Exception:
+def _read_error(error: OSError) -> Exception:
     gone = error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP)
     return Missing() if gone else Unavailable(error.strerror)

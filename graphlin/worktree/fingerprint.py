@@ -1,4 +1,4 @@
-"""The hash of every file that git does not ignore, be it on the map or not."""
+"""Hashes every file that git does not ignore, to tell whether the worktree has changed since a check ran."""
 
 import os
 import stat
@@ -32,14 +32,14 @@ def fingerprint(hashes: Mapping[str, str]) -> str:
 
 
 def _hash(files: Files, whole: str, path: str) -> str | None:
-    """A file that may not or cannot be read goes by its size and times."""
+    """Hash one file with its executable bit. One that may not or cannot be read goes by its size and times."""
     try:
         status = os.lstat(whole)
         if stat.S_ISLNK(status.st_mode):
             return f"link {os.readlink(whole)}"
         if not is_credential_file(path):
             stamp = files.stamp(path)
-            known = _known(whole, stamp) if stamp else []
+            known = _cached_hash(whole, stamp) if stamp else []
             if not known:
                 known.append(sha256(files.read(path, _MAX_HASHED_BYTES)).hexdigest())
             return f"{status.st_mode & stat.S_IXUSR} {known[0]}"
@@ -51,6 +51,6 @@ def _hash(files: Files, whole: str, path: str) -> str | None:
 
 
 @lru_cache(200_000)
-def _known(whole: str, stamp: str) -> list[str]:
-    """Where the hash of this version of a file is remembered."""
+def _cached_hash(whole: str, stamp: str) -> list[str]:
+    """Give the list in which the caller caches the hash of this version of a file. It starts empty."""
     return []

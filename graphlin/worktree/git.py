@@ -1,4 +1,4 @@
-"""Asking git, in a way that runs nothing the repository's configuration names and writes nothing."""
+"""Runs git in a way that writes nothing, and runs nothing that the repository's configuration names."""
 
 import os
 from pathlib import Path
@@ -16,7 +16,7 @@ _SAFE_ENVIRONMENT = {
 
 
 def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
-    """The command's output, or None when there is no repository, no git, or git refuses."""
+    """Run git and return its output, or None if there is no repository, git is missing or it fails."""
     top = repository_root(folder)
     if top is None:
         return None

@@ -1,4 +1,4 @@
-"""A project's root and the folder that holds its state. The native hook computes the same folder."""
+"""Finds a project's root and the folder that holds its state. The native hook computes the same folder."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,8 @@ from graphlin.model.errors import UserError
 
 
 class Project(NamedTuple):
+    """A worktree's root, and the user's data folder that holds its state."""
+
     root: Path
     data_dir: Path
 
@@ -17,7 +19,7 @@ class Project(NamedTuple):
 
     @property
     def key(self) -> str:
-        """FNV-1a 64 of the canonical root."""
+        """The name of the project's state folder, which is the 64-bit FNV-1a hash of its canonical root."""
         digest = 0xCBF29CE484222325
         for byte in os.fsencode(self.root):
             digest = (digest ^ byte) * 0x100000001B3 % 2**64
@@ -29,12 +31,12 @@ class Project(NamedTuple):
 
     @property
     def daemon_file(self) -> Path:
-        """Where a running daemon says how to reach it."""
+        """The file in which a running daemon says how to reach it."""
         return self.state_dir / "daemon.json"
 
 
 def locate(folder: str | None = None) -> Project:
-    """The project rooted at `folder` or, without one, the worktree that holds the current directory."""
+    """Find the project rooted at `folder` or, without one, the worktree that holds the current directory."""
     try:
         start = Path(os.path.realpath(folder or "."))
     except OSError:
@@ -51,13 +53,13 @@ def repository_root(folder: Path) -> Path | None:
 
 
 def printable(name: str) -> str:
-    """A file name as text that JSON and SQLite accept: bytes that are not UTF-8 become escapes."""
+    """Turn a file name into text that JSON and SQLite accept, by escaping bytes that are not UTF-8."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _data_dir() -> Path:
     if chosen := os.environ.get("GRAPHLIN_DATA_DIR"):
         return Path(os.path.realpath(os.path.expanduser(chosen)))
-    from platformdirs import user_state_dir
+    from platformdirs import user_state_dir  # Takes 15 ms to import, and is not needed if the folder is given.
 
     return Path(os.path.realpath(user_state_dir("graphlin")))

@@ -1,4 +1,4 @@
-"""The project's files at a git commit, read from git's objects. Nothing is checked out and no filter runs."""
+"""Reads the project's files at a git commit from git's objects. Nothing is checked out and no filter runs."""
 
 import os
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ from graphlin.worktree.git import run_git
 from graphlin.worktree.project import printable
 
 _LINK_MODE = b"120000"
-_SINCE_PARTING = "..."
-"""As in `git diff main...`: the commit at which HEAD parted from that branch."""
+_MERGE_BASE_SUFFIX = "..."
+"""The suffix, as in `git diff main...`, that asks for the commit at which HEAD parted from a branch."""
 
 
 class _Blob(NamedTuple):
@@ -22,7 +22,7 @@ class _Blob(NamedTuple):
 
 
 class FilesAt(Files):
-    """`commit` is None on a branch that has none yet, whose HEAD holds no files."""
+    """Reads files as they were at a git ref. On a branch with no commit yet, `commit` is None and there are none."""
 
     def __init__(self, root: Path, ref: str) -> None:
         super().__init__(root)
@@ -34,7 +34,7 @@ class FilesAt(Files):
         self.paths = self._blobs.keys()
 
     def preload(self, paths: Iterable[str], limit: int) -> None:
-        """Makes these files readable. A partial clone may lack any of the others."""
+        """Fetch these files from git in one batch, which must happen before they are read."""
         for line in self._cat("--batch-check", {self._blobs[path].id for path in paths}).splitlines():
             id, *_, size = line.split()
             if not size.isdigit():
@@ -66,7 +66,7 @@ class FilesAt(Files):
 
 
 def sparse_paths(root: Path) -> set[str]:
-    """The tracked files that git does not expect on disk. Their absence is no deletion."""
+    """List the tracked files that a sparse checkout leaves off the disk, and that so do not count as deleted."""
     entries = (run_git(root, "ls-files", "-zt") or b"").split(b"\0")
     return {printable(os.fsdecode(entry[2:])) for entry in entries if entry.startswith(b"S ")}
 
@@ -74,8 +74,8 @@ def sparse_paths(root: Path) -> set[str]:
 def _resolve(root: Path, ref: str) -> str | None:
     if run_git(root, "rev-parse", "--git-dir") is None:
         raise UserError(f"Git finds no repository at {root} to compare with; run `git init` and commit")
-    if ref.endswith(_SINCE_PARTING):
-        return _merge_base(root, ref.removesuffix(_SINCE_PARTING))
+    if ref.endswith(_MERGE_BASE_SUFFIX):
+        return _merge_base(root, ref.removesuffix(_MERGE_BASE_SUFFIX))
     command = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     commit = run_git(root, *command) if ref.isprintable() else None
     if commit is not None and commit.strip().isalnum():

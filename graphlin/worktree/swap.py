@@ -1,4 +1,4 @@
-"""Changing several files, all or none.
+"""Replaces several files, all or none.
 
 Each file's new content, and a copy of its old, is first written beside it. Renames then do the rest, so an interrupted
 swap can be finished or undone by whoever knows its plan.
@@ -19,25 +19,31 @@ from graphlin.worktree.editable import digest, digest_of
 from graphlin.worktree.listing import ancestors
 
 Contents = Mapping[str, tuple[bytes | None, bytes | None]]
-"""Before and after, by path."""
+"""Each file's content before and after, by path. None means that the file does not exist."""
 
 
 class Ending(Enum):
+    """How a swap ended."""
+
     WRITTEN = auto()
     UNDONE = auto()
     TORN = auto()
-    """Files on both sides of the interruption were edited since, and those edits count for more."""
+    """It could be neither finished nor undone without overwriting a later edit."""
 
 
 @frozen
 class Plan:
+    """The paths and hashes of a swap, which are enough to finish or undo it after a crash."""
+
     id: str
     files: tuple[FileChange, ...]
     new_folders: tuple[str, ...]
-    """Outermost first."""
+    """The folders that have to be created, outermost first."""
 
 
 class _Rename(NamedTuple):
+    """One step of a swap: moving `spare` over `path` changes its hash from `expected` to `wanted`."""
+
     path: str
     spare: str
     expected: str | None
@@ -51,6 +57,8 @@ def plan_swap(root: Path, id: str, contents: Contents) -> Plan:
 
 
 class Swap:
+    """Carries out one plan: `stage`, then `finish` or `undo`, then `tidy`."""
+
     def __init__(self, root: Path, plan: Plan) -> None:
         self._root = root
         self._plan = plan
@@ -62,7 +70,7 @@ class Swap:
             self._back.append(_Rename(file.path, f"{spare}.old", file.after, file.before))
 
     def stage(self, contents: Contents) -> None:
-        """What is new takes its mode from its folder: the daemon's own umask is private."""
+        """Write each file's new and old content beside it. What is new takes its mode from its folder."""
         for folder in (self._root / name for name in self._plan.new_folders):
             folder.mkdir()
             folder.chmod(folder.parent.stat().st_mode & 0o2775)
@@ -73,7 +81,7 @@ class Swap:
         self._sync()
 
     def finish(self) -> bool:
-        """False if a file is not as it was read. Then, as after an error, call `undo`."""
+        """Rename the new contents into place. If a file has changed meanwhile this gives False; then call `undo`."""
         return self._rename_all(self._forward)
 
     def undo(self) -> Ending:
@@ -81,7 +89,7 @@ class Swap:
         return Ending.UNDONE if self._rename_all(written) else Ending.TORN
 
     def resume(self) -> Ending:
-        """After a crash that came once everything was staged. A file edited since is never overwritten."""
+        """Finish or undo a staged swap that a crash interrupted. A file edited since is never overwritten."""
         pending = [rename for rename in self._forward if not self._is_done(rename)]
         with suppress(OSError):
             if len(pending) < len(self._forward) and self._rename_all(pending):
@@ -134,6 +142,7 @@ class Swap:
 
 
 def _write_like(spare: Path, content: bytes, original: Path) -> None:
+    """Write a new file with the owner and mode of the one that it will replace, or else of its folder."""
     with open(spare, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write(content)
         file.flush()

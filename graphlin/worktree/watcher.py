@@ -1,4 +1,4 @@
-"""File system notifications for the project's folders. Like hooks, they are only hints of where to look."""
+"""Receives file system notifications for the project's folders. Like hooks, they only hint at where to look."""
 
 import os
 import sys
@@ -11,12 +11,12 @@ from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 from graphlin.worktree.project import printable
 
 _QUIET_MS = 50
-"""Also how often the watch wakes while nothing happens, which is most of what an idle daemon costs."""
+"""The pause that ends a burst. An idle watch wakes this often too, which is most of an idle daemon's cost."""
 _MAX_BATCH_MS = 300
 
 
 class WatchFailed(Exception):
-    """The system gives no notifications, or no more of them. The message says why."""
+    """Raised when the system gives no notifications, or no more of them. The message says why."""
 
 
 class Watch:
@@ -40,7 +40,7 @@ class Watch:
             raise WatchFailed(str(error).partition(" about [")[0]) from None
 
     def changes(self, stop: Event) -> set[str]:
-        """Blocks until a burst of changes ends, and gives their paths; none if stopped. The root is ""."""
+        """Wait for a burst of changes to end, and give their paths, or none if stopped. The root is ""."""
         try:
             events = self._notify.watch(_MAX_BATCH_MS, _QUIET_MS, 0, stop)
         except (OSError, WatchfilesRustInternalError):

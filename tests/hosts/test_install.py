@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import InstallScope
 from graphlin.install.connect import plan_install, plan_uninstall
-from graphlin.install.documents import Json, Yaml
-from graphlin.install.editor import Editor
+from graphlin.install.documents import JsonSyntax, YamlSyntax
+from graphlin.install.editor import SettingsEditor
 from graphlin.model.errors import UserError
 from tests.support.daemon import wait_for
 from tests.support.project import ScratchProject
@@ -262,10 +262,10 @@ TABLES = st.fixed_dictionaries(
 )
 DOCUMENTS = st.fixed_dictionaries({}, optional={"a": VALUES, "table": st.none() | TABLES, "z": VALUES})
 WRITERS = [
-    (Json(), json.dumps),
-    (Json(allows_comments=True), lambda data: json.dumps(data, indent=3)),
-    (Yaml(), yaml.safe_dump),
-    (Yaml(), lambda data: yaml.safe_dump(data, default_flow_style=None, indent=4)),
+    (JsonSyntax(), json.dumps),
+    (JsonSyntax(allows_comments=True), lambda data: json.dumps(data, indent=3)),
+    (YamlSyntax(), yaml.safe_dump),
+    (YamlSyntax(), lambda data: yaml.safe_dump(data, default_flow_style=None, indent=4)),
 ]
 
 
@@ -273,7 +273,7 @@ WRITERS = [
 @given(DOCUMENTS, st.sampled_from(WRITERS))
 def test_adding_then_removing_gives_back_any_document(data, writer):
     syntax, write = writer
-    editor = Editor(syntax, text := write(data), {})
+    editor = SettingsEditor(syntax, text := write(data), {})
     editor.add(("table", "list", -1), {"ours": ["é"]})
     items = syntax.load(editor.text)["table"]["list"]
     assert items[-1] == {"ours": ["é"]}

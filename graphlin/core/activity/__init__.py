@@ -1,6 +1,6 @@
-"""From a host's hook payload to events, and from events to a record of what each agent did."""
+"""Records what each coding agent did, from the events that its hooks report."""
 
-from graphlin.core.activity.events import Event, Hints, hints
+from graphlin.core.activity.events import Event, RefreshHints, hints
 from graphlin.core.activity.log import ActivityLog
 
-__all__ = ["ActivityLog", "Event", "Hints", "hints"]
+__all__ = ["ActivityLog", "Event", "RefreshHints", "hints"]

@@ -1,4 +1,4 @@
-"""Which calls wrote a revision. A change has no author unless a call names its file and nothing raced it."""
+"""Decides which tool calls wrote a revision. A change has an author only if a call names its file and none raced it."""
 
 from collections.abc import Collection, Iterable
 
@@ -14,7 +14,7 @@ def may_write(call: Call) -> bool:
 
 
 def authors(recent: Iterable[Call], changed: Collection[str]) -> list[Call]:
-    """`recent` are the calls that ran since the files were last read. Any shell call among them is a rival."""
+    """Pick the calls that changed the files from those since the last read. After a shell call, none is certain."""
     writers = [call for call in recent if may_write(call)]
     if any(call.category is Category.SHELL for call in writers):
         return []

@@ -1,4 +1,4 @@
-"""What a hook reported, in the same words for every host. Events hold metadata only."""
+"""The events that hooks report, in the same words for every host. They hold metadata only."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -15,7 +15,7 @@ def opaque_id(*parts: str) -> str:
 
 @frozen
 class Actor:
-    """Who an event is about. The ids are opaque, and scoped by host and session."""
+    """The agent that an event is about. Its ids are hashes, scoped by host and session."""
 
     host: str
     session: SessionId
@@ -44,12 +44,12 @@ class TurnStarted:
 class TurnEnded:
     actor: Actor
     outcome: Outcome = Outcome.UNRESOLVED
-    """What becomes of the calls that are still pending."""
+    """The outcome given to the calls that are still pending."""
 
 
 @frozen
 class CallSeen:
-    """The start of a call if its outcome is pending, otherwise its end."""
+    """A report of a tool call: of its start if the outcome is pending, and otherwise of its end."""
 
     actor: Actor
     turn: str | None
@@ -61,28 +61,30 @@ class CallSeen:
     paths: tuple[str, ...]
     outcome: Outcome
     inferred: bool = False
-    """The outcome was read from a reply's text, so one that the host states replaces it."""
+    """Whether the outcome was guessed from a reply's text, in which case one that the host states replaces it."""
     stamp: str | None = None
     """The host's time of the event. It tells a repeated call from a repeated delivery."""
 
 
 @frozen
-class Unknown:
+class UnknownEvent:
     """A payload that could not be understood."""
 
 
-Event = AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen | Unknown
+Event = AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen | UnknownEvent
 
 
 @frozen
-class Hints:
+class RefreshHints:
+    """The files that some events suggest reading again."""
+
     paths: tuple[str, ...]
     rescan: bool
-    """Files may have changed that no event names."""
+    """Whether files may have changed that no event names."""
 
 
-def hints(events: Iterable[Event]) -> Hints:
-    """Where the files on disk are worth a look."""
+def hints(events: Iterable[Event]) -> RefreshHints:
+    """Work out which files the events may have changed."""
     paths: list[str] = []
     rescan = False
     for event in events:
@@ -91,4 +93,4 @@ def hints(events: Iterable[Event]) -> Hints:
         elif isinstance(event, CallSeen) and event.outcome is not Outcome.PENDING:
             rescan |= event.category is Category.SHELL
             paths += event.paths if event.category is Category.EDIT else ()
-    return Hints(tuple(dict.fromkeys(paths)), rescan)
+    return RefreshHints(tuple(dict.fromkeys(paths)), rescan)

@@ -13,11 +13,11 @@ from graphlin.core.activity.events import (
     Event,
     TurnEnded,
     TurnStarted,
-    Unknown,
+    UnknownEvent,
     opaque_id,
 )
-from graphlin.core.activity.pairing import Pairing
-from graphlin.core.activity.records import Records
+from graphlin.core.activity.pairing import CallPairing
+from graphlin.core.activity.records import BoundedRecords
 from graphlin.model.activity import Activity, Agent, Call, Outcome, Turn
 from graphlin.model.ids import AgentId, CallId, TurnId
 
@@ -25,30 +25,30 @@ MAX_AGENTS = 500
 MAX_TURNS = 2000
 MAX_CALL_BYTES = 1_500_000
 SILENCE_SECONDS = 30 * 60
-"""An agent that was killed says nothing more. After this long it counts as ended, until it speaks again."""
+"""How long an agent may be silent before it counts as ended, since one that is killed reports no end."""
 
 _MAX_UNREAD_CALLS = 1000
 _NOTHING = Activity()
 
 
 @frozen
-class _Moment:
+class _TimeAndRevision:
     now: float
     revision: int
 
 
 class ActivityLog:
-    """Each method that changes the log returns the records that changed, or None if nothing did."""
+    """The bounded history of agents, turns and calls. A method that changes it returns the changed records, or None."""
 
     def __init__(self, stored: Activity = _NOTHING) -> None:
-        self._agents = Records(stored.agents, MAX_AGENTS)
-        self._turns = Records(stored.turns, MAX_TURNS)
-        self._calls = Records(stored.calls, MAX_CALL_BYTES, _stored_size)
+        self._agents = BoundedRecords(stored.agents, MAX_AGENTS)
+        self._turns = BoundedRecords(stored.turns, MAX_TURNS)
+        self._calls = BoundedRecords(stored.calls, MAX_CALL_BYTES, _stored_size)
         self._calls.trimmed += stored.trimmed_calls
         self._counts = self._reported = Activity(
             unknown_events=stored.unknown_events, dropped_events=stored.dropped_events
         )
-        self._pairing = Pairing()
+        self._pairing = CallPairing()
         self._heard: dict[AgentId, float] = {call.agent: call.ended_at or call.started_at for call in stored.calls}
         self._unread: dict[CallId, tuple[int, ...]] = {}
         """Calls whose writes no refresh is known to have read, with the revisions that are theirs if they succeed."""
@@ -57,9 +57,9 @@ class ActivityLog:
         return self._activity(tuple(self._agents), tuple(self._turns), tuple(self._calls))
 
     def apply(self, events: Iterable[Event], now: float, revision: int) -> Activity | None:
-        moment = _Moment(now, revision)
+        moment = _TimeAndRevision(now, revision)
         for event in events:
-            if isinstance(event, Unknown):
+            if isinstance(event, UnknownEvent):
                 self._counts = evolve(self._counts, unknown_events=self._counts.unknown_events + 1)
             else:
                 self._fold(event, moment)
@@ -68,7 +68,7 @@ class ActivityLog:
         return self._changes()
 
     def refreshed(self, began_at: float, changed: Collection[str], revision: int | None) -> Activity | None:
-        """After every look at the files: when it began, the files that had changed, and the revision they made."""
+        """Credit a refresh's revision to the calls that wrote the changed files. Call it after every refresh."""
         recent = [call for call_id in self._unread if (call := self._calls.get(call_id))]
         if revision is not None:
             for call in recent:
@@ -86,6 +86,7 @@ class ActivityLog:
         return self._changes()
 
     def expire(self, now: float) -> Activity | None:
+        """End the agents that have been silent for too long."""
         for agent in self._agents.open():
             heard = self._heard.get(agent.id, agent.started_at)
             if now - heard > SILENCE_SECONDS:
@@ -95,11 +96,13 @@ class ActivityLog:
         return self._changes()
 
     def drop(self, count: int = 1) -> Activity | None:
-        """Counts payloads that were lost before they could be read."""
+        """Count payloads that were lost before they could be read."""
         self._counts = evolve(self._counts, dropped_events=self._counts.dropped_events + count)
         return self._changes()
 
-    def _fold(self, event: AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen, at: _Moment) -> None:
+    def _fold(
+        self, event: AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen, at: _TimeAndRevision
+    ) -> None:
         match event:
             case AgentStarted(actor):
                 self._agent(actor, at, wakes=True)
@@ -112,7 +115,7 @@ class ActivityLog:
             case CallSeen():
                 self._call(event, at)
 
-    def _agent(self, actor: Actor, at: _Moment, *, wakes: bool) -> Agent:
+    def _agent(self, actor: Actor, at: _TimeAndRevision, *, wakes: bool) -> Agent:
         agent = self._agents.get(actor.agent)
         parent = self._agent(actor.parent, at, wakes=False) if actor.parent else None
         if agent is None:
@@ -122,7 +125,7 @@ class ActivityLog:
         return self._agents.put(evolve(agent, ended_at=None) if wakes else agent)
 
     def _end_agent(self, agent_id: AgentId, now: float) -> None:
-        """The end of a main agent is the end of its session."""
+        """End an agent and, if it is a session's main agent, all of its subagents."""
         if (ended := self._agents.get(agent_id)) is None:
             return
         self._end_turn(agent_id, Outcome.UNRESOLVED, now)
@@ -131,7 +134,7 @@ class ActivityLog:
                 self._end_turn(agent.id, Outcome.UNRESOLVED, now)
                 self._agents.put(evolve(agent, ended_at=now))
 
-    def _start_turn(self, actor: Actor, key: str | None, at: _Moment) -> None:
+    def _start_turn(self, actor: Actor, key: str | None, at: _TimeAndRevision) -> None:
         if key is None:
             current = self._current_turn(actor.agent)
             if current and not any(call.turn == current.id for call in self._calls):
@@ -139,8 +142,8 @@ class ActivityLog:
             key = repr(at.now)
         self._turn(actor, key, at)
 
-    def _turn(self, actor: Actor, key: str | None, at: _Moment) -> Turn:
-        """The turn with this key, else the agent's current one. A new turn ends the one before."""
+    def _turn(self, actor: Actor, key: str | None, at: _TimeAndRevision) -> Turn:
+        """Find the turn with this key, or the current one for no key. If there is none, start it and end the last."""
         turn_id = TurnId(opaque_id(actor.agent, key or repr(at.now)))
         if turn := self._turns.get(turn_id) if key else self._current_turn(actor.agent):
             return turn
@@ -161,7 +164,7 @@ class ActivityLog:
             if call.agent == agent:
                 self._put_call(evolve(call, outcome=outcome, ended_at=now))
 
-    def _call(self, event: CallSeen, at: _Moment) -> None:
+    def _call(self, event: CallSeen, at: _TimeAndRevision) -> None:
         starts = event.outcome is Outcome.PENDING
         call_id = self._pairing.call_id(event, at.now)
         call = self._calls.get(call_id) or self._new_call(call_id, event, at)
@@ -178,7 +181,7 @@ class ActivityLog:
                 del self._unread[next(iter(self._unread))]
         self._put_call(call)
 
-    def _new_call(self, call_id: CallId, event: CallSeen, at: _Moment) -> Call:
+    def _new_call(self, call_id: CallId, event: CallSeen, at: _TimeAndRevision) -> Call:
         starts = event.outcome is Outcome.PENDING
         turn = self._turn(event.actor, event.turn, at)
         if starts:
@@ -201,8 +204,8 @@ class ActivityLog:
         )
 
     def _put_call(self, call: Call) -> None:
-        if call.outcome is Outcome.SUCCEEDED and (earned := self._unread.get(call.id)):
-            call = evolve(call, revisions=call.revisions + earned)
+        if call.outcome is Outcome.SUCCEEDED and (authored := self._unread.get(call.id)):
+            call = evolve(call, revisions=call.revisions + authored)
             self._unread[call.id] = ()
         self._calls.put(call)
 
@@ -216,6 +219,7 @@ class ActivityLog:
 
 
 def _replaces(event: CallSeen, known: Outcome) -> bool:
+    """Say whether an event's outcome overrides the one known for its call."""
     if known is Outcome.PENDING:
         return True
     if event.outcome in (known, Outcome.UNRESOLVED):

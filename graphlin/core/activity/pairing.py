@@ -7,20 +7,21 @@ from graphlin.model.activity import Outcome
 from graphlin.model.ids import AgentId, CallId
 
 _REMEMBERED = 4096
-_ECHO_SECONDS = 1.0
-"""Two installations of the hook deliver the same event well within this time."""
+_DUPLICATE_SECONDS = 1.0  # Two installations of the hook deliver the same event well within this time.
 
 
 @frozen
-class _Latest:
+class _LatestCall:
     id: CallId
     started: bool
     ended_at: float | None
 
 
-class Pairing:
+class CallPairing:
+    """Remembers recent calls, so that a call's start, its end and any repeated delivery get the same id."""
+
     def __init__(self) -> None:
-        self._latest: dict[str, _Latest] = {}
+        self._latest: dict[str, _LatestCall] = {}
         self._stamps: dict[str, CallId] = {}
         self._count = 0
 
@@ -34,8 +35,8 @@ class Pairing:
         if latest is None or not _continues(latest, starts, now):
             # Not derived from the input, which an id would let one guess.
             self._count += 1
-            latest = _Latest(CallId(opaque_id(event.actor.agent, repr(now), str(self._count))), False, None)
-        self._latest[key] = _Latest(latest.id, latest.started or starts, latest.ended_at if starts else now)
+            latest = _LatestCall(CallId(opaque_id(event.actor.agent, repr(now), str(self._count))), False, None)
+        self._latest[key] = _LatestCall(latest.id, latest.started or starts, latest.ended_at if starts else now)
         if event.stamp:
             self._stamps[event.stamp] = latest.id
         for table in (self._latest, self._stamps):
@@ -44,13 +45,13 @@ class Pairing:
         return latest.id
 
     def end_turn(self, agent: AgentId) -> None:
-        """A start that never ended must not claim the end of the same call in a later turn."""
+        """Forget an agent's unfinished calls, so that they are not paired with an end in a later turn."""
         self._latest = {
             key: latest for key, latest in self._latest.items() if latest.ended_at or not key.startswith(agent)
         }
 
 
-def _continues(latest: _Latest, starts: bool, now: float) -> bool:
+def _continues(latest: _LatestCall, starts: bool, now: float) -> bool:
     if latest.ended_at is None:
         return True
-    return now - latest.ended_at < _ECHO_SECONDS and not (starts and latest.started)
+    return now - latest.ended_at < _DUPLICATE_SECONDS and not (starts and latest.started)

@@ -1,4 +1,4 @@
-"""What the host adapters share: tolerant access to JSON, actors, and paths made relative to the project."""
+"""Helps a host's module to read hook payloads: their JSON, their agent, and the paths that their tools name."""
 
 import json
 import posixpath
@@ -21,32 +21,32 @@ _PATCHED_FILE = re.compile(r"^\*\*\* ?(?:(?:Add|Update|Delete|Move) File|Move to
 
 
 @frozen
-class Fields:
+class JsonFields:
     """A JSON value of any shape. What is absent, or of another type, reads as empty."""
 
     value: object
 
     @classmethod
-    def parse(cls, payload: bytes) -> "Fields":
+    def parse(cls, payload: bytes) -> "JsonFields":
         return cls(json.loads(payload.decode("utf-8-sig", errors="replace")))
 
-    def __getitem__(self, key: str) -> "Fields":
-        return Fields(self.value.get(key) if isinstance(self.value, dict) else None)
+    def __getitem__(self, key: str) -> "JsonFields":
+        return JsonFields(self.value.get(key) if isinstance(self.value, dict) else None)
 
     def text(self, key: str) -> str:
         found = self[key].value
         return found if isinstance(found, str) else ""
 
-    def each(self, key: str) -> "list[Fields]":
+    def each(self, key: str) -> "list[JsonFields]":
         found = self[key].value
-        return [Fields(item) for item in found] if isinstance(found, list) else []
+        return [JsonFields(item) for item in found] if isinstance(found, list) else []
 
-    def members(self) -> "dict[str, Fields]":
+    def members(self) -> "dict[str, JsonFields]":
         return {key: self[key] for key in self.value} if isinstance(self.value, dict) else {}
 
 
 @frozen
-class Use:
+class ToolUse:
     """What a tool call does, with its paths as the agent wrote them."""
 
     category: Category
@@ -57,26 +57,29 @@ ToolTable = Mapping[str, tuple[Category, str]]
 """For each tool, its category and the argument that holds its path or its command."""
 
 
-def tool_use(tools: ToolTable, tool: str, arguments: Fields, directory: str = "") -> Use:
+def tool_use(tools: ToolTable, tool: str, arguments: JsonFields, directory: str = "") -> ToolUse:
+    """Look up what a tool call does in a host's table of tools. `directory` is where a shell command starts."""
     category, argument = tools.get(tool, (Category.OTHER, ""))
     if category is Category.OTHER:
-        return Use(category)
+        return ToolUse(category)
     if category is Category.SHELL:
         category, paths = classify_command(arguments.text(argument))
-        return Use(category, tuple(posixpath.join(directory, path) for path in paths))
-    return Use(category, (arguments.text(argument),))
+        return ToolUse(category, tuple(posixpath.join(directory, path) for path in paths))
+    return ToolUse(category, (arguments.text(argument),))
 
 
-def patch_use(patch: str) -> Use:
-    """The files of a `*** Begin Patch` text, both ends of a move included."""
+def patch_use(patch: str) -> ToolUse:
+    """List the files that a `*** Begin Patch` text edits, both ends of a move included."""
     named = (path.strip() for line in _PATCHED_FILE.findall(patch) for path in line.split(" -> "))
-    return Use(Category.EDIT, tuple(named))
+    return ToolUse(Category.EDIT, tuple(named))
 
 
 @frozen
-class Payload:
+class HookPayload:
+    """One message from a hook, with the folders needed to make its paths relative to the project."""
+
     host: str
-    fields: Fields
+    fields: JsonFields
     cwd: str
     root: str
     resolve: Callable[[str], str]
@@ -86,7 +89,7 @@ class Payload:
         return self.fields.text("hook_event_name")
 
     def actor(self) -> Actor:
-        """The session's main agent, or the subagent that `agent_id` names."""
+        """Identify who sent this: the session's main agent, or the subagent that `agent_id` names."""
         main = self.session_actor(self.fields.text("session_id"))
         if not (subagent := self.fields.text("agent_id")):
             return main
@@ -97,8 +100,8 @@ class Payload:
         scoped = opaque_id(self.host, session)
         return Actor(self.host, SessionId(scoped), AgentId(opaque_id(scoped, "")), self.host)
 
-    def call(self, call: Fields, use: Use, outcome: Outcome, call_id: str = "", turn: str = "") -> CallSeen:
-        """`call` holds `tool_name` and `tool_input`."""
+    def call(self, call: JsonFields, use: ToolUse, outcome: Outcome, call_id: str = "", turn: str = "") -> CallSeen:
+        """Build the event for a tool call, whose `tool_name` and `tool_input` are in `call`."""
         tool = call.text("tool_name")
         if not tool:
             raise ValueError("a tool event without a tool")
@@ -115,7 +118,7 @@ class Payload:
         )
 
     def _inside(self, paths: Iterable[str]) -> tuple[str, ...]:
-        """Paths outside the project are not its business, and are dropped."""
+        """Make paths relative to the project and redact them, dropping those outside it."""
         prefix = self.root.rstrip("/") + "/"
         whole = (posixpath.join(self.cwd, path) for path in paths if path and not _UNUSABLE_IN_PATH.search(path))
         resolved = (self.resolve(path) for path in whole if len(path) <= len(prefix) + _LONGEST_PATH)

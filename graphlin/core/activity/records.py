@@ -8,7 +8,9 @@ from graphlin.model.activity import Agent, Call, Turn
 Record = TypeVar("Record", Agent, Turn, Call)
 
 
-class Records(Generic[Record]):
+class BoundedRecords(Generic[Record]):
+    """Holds records by id, and drops old ones once their total weight passes the budget."""
+
     def __init__(self, stored: Iterable[Record], budget: int, weigh: Callable[[Record], int] = lambda _: 1) -> None:
         self._records: dict[str, Record] = {}
         self._open: dict[str, None] = {}
@@ -50,7 +52,7 @@ class Records(Generic[Record]):
         return changed
 
     def _trim(self) -> None:
-        """The oldest record that has ended goes first, so a long session outlives its many subagents."""
+        """Drop the oldest record, preferring one that has ended, so that a long session outlives its subagents."""
         ended = (record_id for record_id in self._records if record_id not in self._open)
         oldest = next(ended, None) or next(iter(self._records))
         self._budget += self._weigh(self._records.pop(oldest))

@@ -1,4 +1,4 @@
-"""Recognises shell commands that only read or search, which is how some hosts do both. In doubt: a shell call."""
+"""Recognises the shell commands that only read or search, since some hosts have no other tool for either."""
 
 import posixpath
 import re
@@ -23,7 +23,7 @@ _SWITCHES = re.compile(r"-[nirRlwvFHISch]+|--(?:files|hidden|line-number|no-head
 
 
 def classify_command(command: str) -> tuple[Category, tuple[str, ...]]:
-    """The category, and the files or folders named, relative to where the command starts."""
+    """Say whether a command reads, searches or may do anything, and which paths it names from where it starts."""
     categories: set[Category] = set()
     paths: list[str] = []
     directory = ""
@@ -44,7 +44,7 @@ def classify_command(command: str) -> tuple[Category, tuple[str, ...]]:
 
 
 def _simple_commands(command: str) -> Iterator[list[str]]:
-    """Nothing, if the command redirects, expands or does not parse."""
+    """Split a command line into the words of each command. One that redirects, expands or is malformed gives none."""
     if len(command) > _LONGEST_COMMAND or _EXPANDS_OR_RUNS.search(command.strip()):
         return
     lexer = shlex.shlex(_DISCARDED_ERRORS.sub("", command), posix=True, punctuation_chars=True)

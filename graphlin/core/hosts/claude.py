@@ -12,9 +12,9 @@ from graphlin.core.activity.events import (
     Event,
     TurnEnded,
     TurnStarted,
-    Unknown,
+    UnknownEvent,
 )
-from graphlin.core.activity.payload import Fields, Payload, ToolTable, tool_use, turn_key
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use, turn_key
 from graphlin.core.hosts.descriptor import (
     FileFormat,
     HookEntries,
@@ -83,7 +83,7 @@ _REPLIES = [
 ]
 
 
-def _events(payload: Payload) -> list[Event]:
+def _events(payload: HookPayload) -> list[Event]:
     fields, actor = payload.fields, payload.actor()
     match payload.event_name:
         case "SessionStart" | "SubagentStart":
@@ -107,15 +107,15 @@ def _events(payload: Payload) -> list[Event]:
         case "PostToolBatch":
             return [evolve(_call(payload, call, _replied(call)), inferred=True) for call in fields.each("tool_calls")]
         case name:
-            return [] if name in _NO_ACTIVITY else [Unknown()]
+            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _call(payload: Payload, call: Fields, outcome: Outcome) -> CallSeen:
+def _call(payload: HookPayload, call: JsonFields, outcome: Outcome) -> CallSeen:
     use = tool_use(_TOOLS, call.text("tool_name"), call["tool_input"])
     return payload.call(call, use, outcome, call.text("tool_use_id"), payload.fields.text("prompt_id"))
 
 
-def _replied(call: Fields) -> Outcome:
+def _replied(call: JsonFields) -> Outcome:
     reply = call.text("tool_response")
     return next((outcome for pattern, outcome in _REPLIES if pattern.match(reply)), Outcome.UNRESOLVED)
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown
-from graphlin.core.activity.payload import Fields, Payload, ToolTable, Use, patch_use, tool_use, turn_key
+from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, patch_use, tool_use, turn_key
 from graphlin.core.hosts.descriptor import (
     FileFormat,
     HookEntries,
@@ -47,7 +47,7 @@ _COMPLAINT = re.compile(
 )
 
 
-def _events(payload: Payload) -> list[Event]:
+def _events(payload: HookPayload) -> list[Event]:
     actor = payload.actor()
     match payload.event_name:
         case "SessionStart" | "SubagentStart":
@@ -63,10 +63,10 @@ def _events(payload: Payload) -> list[Event]:
         case "PreToolUse" | "PostToolUse":
             return _call(payload)
         case name:
-            return [] if name in _NO_ACTIVITY else [Unknown()]
+            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _call(payload: Payload) -> list[Event]:
+def _call(payload: HookPayload) -> list[Event]:
     fields = payload.fields
     tool, command = fields.text("tool_name"), fields["tool_input"].text("command")
     starts = payload.event_name == "PreToolUse"
@@ -77,7 +77,7 @@ def _call(payload: Payload) -> list[Event]:
     return [payload.call(fields, use, outcome, fields.text("tool_use_id"), fields.text("turn_id"))]
 
 
-def _outcome(payload: Payload, use: Use) -> Outcome:
+def _outcome(payload: HookPayload, use: ToolUse) -> Outcome:
     reply = payload.fields.text("tool_response")
     if use.category is Category.SHELL:
         return Outcome.UNRESOLVED
@@ -119,8 +119,8 @@ def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
     }
 
 
-def _config(machine: Machine) -> Fields:
-    return Fields(machine.setting(f"{_folder(InstallScope.USER, machine)}/config.toml", FileFormat.TOML))
+def _config(machine: Machine) -> JsonFields:
+    return JsonFields(machine.setting(f"{_folder(InstallScope.USER, machine)}/config.toml", FileFormat.TOML))
 
 
 def _has_plugin(machine: Machine) -> bool:

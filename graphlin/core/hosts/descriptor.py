@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from attrs import frozen
 
 from graphlin.core.activity.events import Event
-from graphlin.core.activity.payload import Fields, Payload
+from graphlin.core.activity.payload import HookPayload, JsonFields
 from graphlin.core.hosts.launch import NAME, KeyPath, Launch
 
 
@@ -126,7 +126,7 @@ class StopGate:
     """How a host lets a hook refuse its agent's stop. The defaults are those that most hosts share."""
 
     event: str
-    is_repeat: Callable[[Fields], object] = lambda stop: stop["stop_hook_active"].value
+    is_repeat: Callable[[JsonFields], object] = lambda stop: stop["stop_hook_active"].value
     """Tells from the payload whether a hook has already refused a stop in this turn."""
     refusal: Callable[[str], object] = lambda reason: {"decision": "block", "reason": reason}
     """Gives the JSON that sends the agent back."""
@@ -151,7 +151,7 @@ class Host:
     name: str
     """The word for it on the command line, which is also the name of its executable."""
     title: str
-    events: Callable[[Payload], list[Event]]
+    events: Callable[[HookPayload], list[Event]]
     """Translates one hook payload into events."""
     scopes: tuple[InstallScope, ...]
     """The scopes that it can be installed in, the default first."""
@@ -168,7 +168,7 @@ class Host:
 
     def read_stop(self, payload: bytes) -> dict[str, object] | None:
         """Turn the payload of a stop into the gate's question for the daemon. Another event gives None."""
-        fields = Fields.parse(payload)
+        fields = JsonFields.parse(payload)
         if self.gate is None or fields.text("hook_event_name") != self.gate.event:
             return None
         session = str(fields["session_id"].value or "")

@@ -5,8 +5,16 @@ from typing import Any
 
 from attrs import evolve
 
-from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown, opaque_id
-from graphlin.core.activity.payload import Fields, Payload, ToolTable, tool_use, turn_key
+from graphlin.core.activity.events import (
+    AgentEnded,
+    AgentStarted,
+    Event,
+    TurnEnded,
+    TurnStarted,
+    UnknownEvent,
+    opaque_id,
+)
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use, turn_key
 from graphlin.core.hosts.descriptor import (
     FileFormat,
     HookEntries,
@@ -44,7 +52,7 @@ _BAD_EXIT = re.compile(
 _CANCELLED = re.compile(r"(?:<untrusted_context>\n)?Command was (?:automatically )?cancelled")
 
 
-def _events(payload: Payload) -> list[Event]:
+def _events(payload: HookPayload) -> list[Event]:
     fields, actor = payload.fields, payload.actor()
     match payload.event_name:
         case "SessionStart":
@@ -62,10 +70,10 @@ def _events(payload: Payload) -> list[Event]:
             sent_at = fields.text("timestamp")
             return [evolve(call, stamp=opaque_id(actor.agent, name, call.key, sent_at) if sent_at else None)]
         case name:
-            return [] if name in _NO_ACTIVITY else [Unknown()]
+            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _outcome(fields: Fields) -> Outcome:
+def _outcome(fields: JsonFields) -> Outcome:
     response = fields["tool_response"]
     if fields.text("tool_name") == "run_shell_command":
         reply = response.text("llmContent")

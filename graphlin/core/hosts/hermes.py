@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, Unknown
-from graphlin.core.activity.payload import Fields, Payload, ToolTable, patch_use, tool_use, turn_key
+from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, patch_use, tool_use, turn_key
 from graphlin.core.hosts.descriptor import (
     FileFormat,
     Host,
@@ -52,7 +52,7 @@ _STATUSES = {
 }
 
 
-def _events(payload: Payload) -> list[Event]:
+def _events(payload: HookPayload) -> list[Event]:
     extra, actor = payload.fields["extra"], payload.actor()
     match payload.event_name:
         case "on_session_start":
@@ -71,10 +71,10 @@ def _events(payload: Payload) -> list[Event]:
         case "post_tool_call":
             return [_call(payload, _outcome(payload.fields))]
         case name:
-            return [] if name in _NO_ACTIVITY else [Unknown()]
+            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _call(payload: Payload, outcome: Outcome) -> Event:
+def _call(payload: HookPayload, outcome: Outcome) -> Event:
     fields = payload.fields
     tool, arguments, extra = fields.text("tool_name"), fields["tool_input"], fields["extra"]
     if tool == "patch" and arguments.text("mode") == "patch":
@@ -84,11 +84,11 @@ def _call(payload: Payload, outcome: Outcome) -> Event:
     return payload.call(fields, use, outcome, extra.text("tool_call_id"), extra.text("turn_id"))
 
 
-def _outcome(fields: Fields) -> Outcome:
+def _outcome(fields: JsonFields) -> Outcome:
     extra = fields["extra"]
     if fields.text("tool_name") == "terminal":
         with suppress(ValueError):
-            result = Fields(json.loads(extra.text("result")))
+            result = JsonFields(json.loads(extra.text("result")))
             if result.text("status") == "blocked":
                 return Outcome.DENIED
             if result["exit_code"].value:
@@ -120,8 +120,8 @@ def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[Inst
 
 
 def _obstacles(machine: Machine) -> list[Obstacle]:
-    plugins = Fields(machine.setting(f"{_folder(machine)}/config.yaml", FileFormat.YAML, "plugins"))
-    if Fields(NAME) in plugins.each("enabled") and Fields(NAME) not in plugins.each("disabled"):
+    plugins = JsonFields(machine.setting(f"{_folder(machine)}/config.yaml", FileFormat.YAML, "plugins"))
+    if JsonFields(NAME) in plugins.each("enabled") and JsonFields(NAME) not in plugins.each("disabled"):
         return []
     return [Obstacle("the plugin is not enabled", f"run `hermes plugins enable {NAME}`")]
 

@@ -1,7 +1,7 @@
 """The descriptor of Kiro, written from its documentation. Its calls have no id, and its events may have no session."""
 
-from graphlin.core.activity.events import AgentStarted, Event, TurnEnded, TurnStarted, Unknown
-from graphlin.core.activity.payload import Fields, Payload, ToolTable, Use, tool_use
+from graphlin.core.activity.events import AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, tool_use
 from graphlin.core.hosts.descriptor import (
     FileFormat,
     Host,
@@ -26,7 +26,7 @@ _TOOLS: ToolTable = {
 }
 
 
-def _events(payload: Payload) -> list[Event]:
+def _events(payload: HookPayload) -> list[Event]:
     fields, actor = payload.fields, payload.actor()
     # Version 2 starts the names with a small letter, version 3 with a capital.
     match payload.event_name.lower():
@@ -41,17 +41,17 @@ def _events(payload: Payload) -> list[Event]:
         case "posttooluse":
             return [payload.call(fields, _use(fields), _outcome(fields["tool_response"]))]
         case _:
-            return [Unknown()]
+            return [UnknownEvent()]
 
 
-def _use(fields: Fields) -> Use:
+def _use(fields: JsonFields) -> ToolUse:
     tool, arguments = fields.text("tool_name"), fields["tool_input"]
     if tool in _READS:
-        return Use(Category.READ, tuple(item.text("path") for item in [arguments, *arguments.each("operations")]))
+        return ToolUse(Category.READ, tuple(item.text("path") for item in [arguments, *arguments.each("operations")]))
     return tool_use(_TOOLS, tool, arguments, arguments.text("working_dir"))
 
 
-def _outcome(response: Fields) -> Outcome:
+def _outcome(response: JsonFields) -> Outcome:
     if not isinstance(response["success"].value, bool):
         return Outcome.UNRESOLVED
     bad_exit = any(result["exit_status"].value not in (None, 0, "0") for result in response.each("result"))

@@ -65,6 +65,7 @@ class Launch:
         return hooks
 
     def server(self) -> dict[str, Any]:
+        """Build the MCP server's definition in the shape that most hosts share."""
         environment = {"env": {"GRAPHLIN_DATA_DIR": self.data_dir}} if self.data_dir else {}
         return {"command": self.graphlin, "args": ["mcp"], **environment}
 

@@ -56,7 +56,7 @@ def _ask_gate(command: list[str], /, session_id: str = "", attempt: int = 0, **f
 
 
 def _folders(task: str | None) -> tuple[Path, Path]:
-    """Where the tools started and where they are now. Neither `--worktree` nor a `cd` moves Hermes itself."""
+    """Find where Hermes's tools started and where they are now, which need not be Hermes's own folder."""
     chosen = os.environ.get("TERMINAL_CWD", "")
     start = Path(chosen).absolute() if os.path.isdir(chosen) else Path.cwd()
     recorded = getattr(sys.modules.get("tools.terminal_tool"), "get_session_cwd", lambda task: None)(task)
