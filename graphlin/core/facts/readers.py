@@ -1,8 +1,9 @@
 """Configuration files are read into typed values, each kind by its own reader."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from posixpath import join, normpath
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -27,8 +28,9 @@ class Reading(Generic[T]):
     """What a reader found in one file."""
 
     data: T
-    """Only what linking needs, since it is cached with the file's facts."""
+    """The value to keep. It holds only what linking needs, since it is cached with the file's facts."""
     provides: tuple[tuple[str, str], ...] = ()
+    """Keys and values to add to the project's index, by which other files find this one."""
 
 
 @frozen(eq=False)
@@ -37,7 +39,7 @@ class Reader(Generic[T]):
 
     name: str
     pattern: re.Pattern[str]
-    """Searched for in the path."""
+    """Selects the files to read. It is searched for in the path."""
     read: Callable[[str, str], Reading[T] | None]
     """Takes the path and the redacted text. Gives None for a file that turns out not to be of its kind."""
     takes_code: bool = False
@@ -48,8 +50,18 @@ class Reader(Generic[T]):
         """What this reader found in the file. Callers share the value, so it must not be changed."""
         return _converted(self, file) if self.name in file.settings else None
 
+    def each(self, files: Iterable[FileFacts]) -> Iterator[tuple[FileFacts, T]]:
+        """Those of the files that this reader has read, each with what it found."""
+        return ((file, _converted(self, file)) for file in files if self.name in file.settings)
+
 
 @lru_cache(4096)
 def _converted(reader: Reader[T], file: FileFacts) -> T:
     data: T = msgspec.convert(file.settings[reader.name], reader.shape)
     return data
+
+
+def within(folder: str, path: str) -> str:
+    """Turn a path that is relative to a folder into one from the project's root, which is itself the empty string."""
+    joined = normpath(join(folder, path))
+    return "" if joined == "." else joined

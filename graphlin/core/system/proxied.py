@@ -1,18 +1,24 @@
-"""Where the reverse proxies send requests."""
+"""Finds where the reverse proxies send requests."""
 
 from collections.abc import Iterator
 from posixpath import dirname
 
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.addresses import parse_address
+from graphlin.core.system.deployment.compose import COMPOSE
+from graphlin.core.system.deployment.kubernetes import INGRESS, KUBERNETES
+from graphlin.core.system.deployment.proxies import PROXY
+from graphlin.core.system.deployment.rules import LabelledProxy
+from graphlin.core.system.packs.calls import matches
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import interpolated
 from graphlin.core.system.system_context import Located, SystemContext
 
 
 def proxied(system: SystemContext) -> Iterator[tuple[Part, Located]]:
-    """Each proxy with a part behind it."""
-    for file, targets in system.read_by("proxy"):
+    """Each pair of a proxy and a part to which it sends requests."""
+    for file, targets in PROXY.each(system.configuration):
         places = {file.path, dirname(file.path), dirname(dirname(file.path)) or None}
         mounting = [part for part in system.parts if not places.isdisjoint(part.mounts)]
         for proxy in mounting or [each for each in system.runners_of_file(file.path) if each.may_serve]:
@@ -20,9 +26,22 @@ def proxied(system: SystemContext) -> Iterator[tuple[Part, Located]]:
                 expanded = system.expand(interpolated(target), proxy)
                 if part := system.part_at(parse_address(expanded.text)):
                     yield proxy, Located(part, (cite(file, line, line), *expanded.evidence))
-    # Some proxies find their targets by what the deployment says of each.
-    for file, data in (*system.read_by("compose"), *system.read_by("kubernetes")):
-        for name, host, line in data["behind"]:
-            for proxy in (each for each in system.parts if name in (each.name, each.technology)):
-                if part := system.part_at(parse_address(host)):
-                    yield proxy, Located(part, (cite(file, line, line),))
+    for file, name, host, line in _declared_targets(system):
+        for proxy in (each for each in system.parts if name in (each.name, each.technology)):
+            if part := system.part_at(parse_address(host)):
+                yield proxy, Located(part, (cite(file, line, line),))
+
+
+def _declared_targets(system: SystemContext) -> Iterator[tuple[FileFacts, str, str, int]]:
+    """The file, proxy, host and line of each target that a compose label or a Kubernetes rule gives a proxy."""
+    proxies = system.rules.all(LabelledProxy)
+    off_labels = {proxy.off_label for proxy in proxies}
+    for file, compose in COMPOSE.each(system.configuration):
+        for host, labels in compose.labels.items():
+            if not any(is_false and label in off_labels for label, is_false, _ in labels):
+                asked = {
+                    each.name: line for label, _, line in labels for each in proxies if matches(label, each.labels)
+                }
+                yield from ((file, name, host, line) for name, line in asked.items())
+    for file, kubernetes in KUBERNETES.each(system.configuration):
+        yield from ((file, INGRESS, host, line) for host, line in kubernetes.backends)

@@ -57,7 +57,7 @@ class SystemContext:
         self.technologies = rules.derived(Technologies)
         self._settings = {part: {**plan.settings[part], **part.environment} for part in parts}
         self._file_settings = plan.settings
-        self._configuration = plan.configuration
+        self.configuration = plan.configuration
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
         self._expanded: dict[tuple[PartialString, Part, int], Expanded] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
@@ -69,7 +69,7 @@ class SystemContext:
 
     def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
         """The files that one of the system's readers knew, tests and examples aside, each with its data."""
-        return ((file, file.settings[reader]) for file in self._configuration if reader in file.settings)
+        return ((file, file.settings[reader]) for file in self.configuration if reader in file.settings)
 
     def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
         """Each configuration file that the reader knows, with what it found there. Tests and examples are left out."""

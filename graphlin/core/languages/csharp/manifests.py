@@ -1,11 +1,13 @@
 """MSBuild's project files: the projects, packages and namespaces that a project's code can use."""
 
 import re
-from posixpath import dirname, join, normpath
-from typing import Any
+from posixpath import basename, dirname
+from xml.etree.ElementTree import Element
 
-from graphlin.core.facts.readers import Reader, Reading
-from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
+from graphlin.core.facts.formats import parse_xml
+from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.readers import Reader, Reading, within
+from graphlin.core.languages.nominal.builds import Build, reading
 
 _OWN_FOLDER = re.compile(r"\$\(MSBuild(ThisFile|Project)Directory\)/?")
 _BASIC = [
@@ -21,29 +23,23 @@ _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http"
 _GENERATORS = ("Protobuf", "OpenApiReference")
 
 
-def _read(path: str, text: str) -> Reading[Any]:
-    root = xml_elements(text)
-
-    def included(tag: str) -> list[str]:
-        plain = [each for each in root.iter(tag) if not each.get("Alias") and not each.get("Static")]
-        return [name.strip() for each in plain for name in each.get("Include", "").split(";") if name.strip()]
-
-    def paths(tag: str) -> list[str]:
-        return [_OWN_FOLDER.sub("", name.replace("\\", "/")) for name in included(tag)]
-
-    references = paths("ProjectReference")
+def _read(path: str, text: str) -> Reading[Build] | None:
+    root = parse_xml(text)
+    if path.endswith(".fsproj"):  # It holds no C#, and is parsed only so that damage is reported.
+        return None
+    references = _paths(root, "ProjectReference")
     imports = [each.get("Project", "") for each in root.iter("Import")]
     is_open = (
         any(mark in name for name in references for mark in "$*@")
-        or any(name.startswith(("..", "$")) for name in paths("Compile"))
+        or any(name.startswith(("..", "$")) for name in _paths(root, "Compile"))
         or any(name.endswith(".projitems") for name in imports)
     )
     build = Build(
-        [normpath(join(dirname(path), name)).lower() for name in references],
-        included("PackageReference"),
-        [*included("Using"), *_implicit_usings(root.get("Sdk", ""))],
+        [within(dirname(path), name).lower() for name in references],
+        _included(root, "PackageReference"),
+        [*_included(root, "Using"), *_implicit_usings(root.get("Sdk", ""))],
         is_open,
-        any(map(included, _GENERATORS)),
+        any(_included(root, tag) for tag in _GENERATORS),
     )
     return reading("csharp", path, path.lower(), build)
 
@@ -55,4 +51,32 @@ def _implicit_usings(sdk: str) -> list[str]:
     return [*_BASIC, *_HOSTING] if sdk.endswith(".Worker") else _BASIC if sdk else []
 
 
-MANIFESTS = Reader("csharp", re.compile(r"\.csproj$|(^|/)Directory\.Build\.props$"), _read)
+def _describe(path: str, text: str) -> Manifest:
+    root = parse_xml(text)
+    sdks = (each.get("Name" if each.tag == "Sdk" else "Sdk", "") for each in root.iter())
+    switches = ((each.tag, (each.text or "").strip()) for each in root.iterfind(".//PropertyGroup/*"))
+    markers = (
+        *(sdk.partition("/")[0].strip() for listed in sdks for sdk in listed.split(";") if sdk),
+        *_included(root, "PackageReference"),
+        *(basename(each.get("Project", "").replace("\\", "/")) for each in root.iter("Import")),
+        *(f"{name}={value}" for name, value in switches if value in ("true", "Exe")),
+    )
+    return Manifest(
+        basename(path).rpartition(".")[0],
+        references=tuple(dirname(within(dirname(path), each)) for each in _paths(root, "ProjectReference")),
+        build_markers=markers,
+        outranks_folder_name=True,
+    )
+
+
+def _included(root: Element, tag: str) -> list[str]:
+    plain = [each for each in root.iter(tag) if not each.get("Alias") and not each.get("Static")]
+    return [name.strip() for each in plain for name in each.get("Include", "").split(";") if name.strip()]
+
+
+def _paths(root: Element, tag: str) -> list[str]:
+    return [_OWN_FOLDER.sub("", name.replace("\\", "/")) for name in _included(root, tag)]
+
+
+BUILD = Reader("csharp", re.compile(r"\.[cf]sproj$|(^|/)Directory\.Build\.props$"), _read, shape=Build)
+READERS = (BUILD, manifest_reader(r"[^/]+\.[cf]sproj", _describe))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from graphlin.core.facts.expressions import Attribute, Expression, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
 from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
+from graphlin.core.languages.csharp.manifests import BUILD
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.conventions import (
     ALIAS,
@@ -44,6 +45,7 @@ _VENDORS = frozenset({"Microsoft", "Google", "Amazon", "Azure", "Newtonsoft", "S
 
 class CSharpResolver(NominalResolver):
     language = "csharp"
+    build_reader = BUILD
     transparent_types: ClassVar = {
         f"{namespace}{name}": slice(0, 1)
         for name in ("Task", "ValueTask")

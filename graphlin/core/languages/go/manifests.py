@@ -1,14 +1,25 @@
 """Reads `go.mod` and `go.work`."""
 
-import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
+from posixpath import basename, dirname
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from msgspec import Struct
 
-READER = "go"
+from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.readers import Malformed, Reader, Reading, within
+
 _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|[^\s()]+')
+
+
+class GoModule(Struct):
+    """The directives of a `go.mod` or a `go.work`. Folders are from the project's root."""
+
+    module: str = ""
+    required: list[str] = []
+    used: list[str] = []
+    replaced: dict[str, str | None] = {}
+    """The folder that replaces each module, or None where another module does."""
 
 
 def module_key(module: str) -> str:
@@ -16,23 +27,25 @@ def module_key(module: str) -> str:
     return f"go-module:{module}"
 
 
-def _read(path: str, text: str) -> Reading[Any]:
-    folder = posixpath.dirname(path)
-    module, required, used, replaced = "", [], [], {}
-    for verb, words in _directives(text):
+def _read(path: str, text: str) -> Reading[GoModule]:
+    folder, found = dirname(path), GoModule()
+    for verb, words in _directives(text.replace("\\", "/")):
         if verb == "module":
-            module = words[0]
+            found.module = words[0]
         elif verb == "require":
-            required.append(words[0])
+            found.required.append(words[0])
         elif verb == "use":
-            used.append(_within(folder, words[0]))
+            found.used.append(within(folder, words[0]))
         elif verb == "replace" and "=>" in words[:-1]:
             target = words[words.index("=>") + 1]
-            replaced[words[0]] = _within(folder, target) if target.startswith(".") else None
-    if path.endswith(".mod") and not module:
+            found.replaced[words[0]] = within(folder, target) if target.startswith(".") else None
+    if path.endswith(".mod") and not found.module:
         raise Malformed("go.mod names no module")
-    data = {"module": module, "required": required, "used": used, "replaced": replaced}
-    return Reading(data, ((module_key(module), folder),) if module else ())
+    return Reading(found, ((module_key(found.module), folder),) if found.module else ())
+
+
+def _describe(path: str, text: str) -> Manifest:
+    return Manifest(basename(re.sub(r"/v\d+$", "", _read(path, text).data.module)))
 
 
 def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -49,9 +62,5 @@ def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
             yield words[0], words[1:]
 
 
-def _within(folder: str, relative: str) -> str:
-    joined = posixpath.normpath(posixpath.join(folder, relative.replace("\\", "/")))
-    return "" if joined == "." else joined
-
-
-MANIFESTS = Reader(READER, re.compile(r"(^|/)go\.(mod|work)$"), _read)
+GO_MODULE = Reader("go", re.compile(r"(^|/)go\.(mod|work)$"), _read, shape=GoModule)
+READERS = (GO_MODULE, manifest_reader(r"go\.mod", _describe))

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from posixpath import commonpath, dirname, join
-from typing import Any
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.languages.go.manifests import READER, module_key
+from graphlin.core.languages.go.manifests import GO_MODULE, GoModule, module_key
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Folder, Package, Unresolved
 
@@ -18,7 +17,6 @@ _SYSTEM_SUFFIX = re.compile(rf"_({_SYSTEMS})(_\w+)?\.go$")
 _PLATFORM = re.compile(rf"{_SYSTEMS}|unix|cgo|gc|go1\.\d+|386|amd64|(arm|loong|mips|ppc|riscv|s390|wasm)\w*")
 _NEGATED = re.compile(r"!(\([^()]*\)|[\w.]+)")
 _TAG = re.compile(r"[\w.]+")
-_NO_MANIFEST: dict[str, Any] = {"module": "", "required": (), "used": (), "replaced": {}}
 
 
 def folder_entry(path: str) -> tuple[tuple[str, str], ...]:
@@ -53,7 +51,7 @@ class Packages:
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._located: dict[tuple[str, str], Folder | Package | Unresolved | None] = {}
-        self._manifests: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {}
+        self._manifests: dict[tuple[str, str], tuple[str, GoModule]] = {}
 
     def locate(self, importer: str, path: str) -> Folder | Package | Unresolved | None:
         """None for the standard library."""
@@ -84,34 +82,34 @@ class Packages:
 
     def _locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
         (home, module), (_, workspace) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
-        replaced = module["replaced"] | workspace["replaced"]
+        replaced = module.replaced | workspace.replaced
         is_standard = "." not in path.partition("/")[0]
         is_missing = False
         for prefix in _prefixes(path):
-            if prefix == module["module"]:
+            if prefix == module.module:
                 homes = [home]
             elif prefix in replaced:
-                homes = [] if replaced[prefix] is None or replaced[prefix].startswith("..") else [replaced[prefix]]
+                homes = [] if (target := replaced[prefix]) is None or target.startswith("..") else [target]
             else:
                 homes = self._project.lookup(module_key(prefix))
-                used = [each for each in homes if each in workspace["used"]]
+                used = [each for each in homes if each in workspace.used]
                 homes = used if used or is_standard else sorted(homes, key=lambda it: -len(commonpath([folder, it])))
             for each in homes:
                 found = f"{each}{path[len(prefix) :]}".lstrip("/")
                 if self._project.lookup(f"go-files:{found}"):
                     return Folder(found)
                 is_missing = True
-            if not is_missing and prefix in module["required"]:
+            if not is_missing and prefix in module.required:
                 return Package("go", prefix)
         if is_missing:
             return Unresolved(path)
         return None if is_standard else Package("go", _likely_module(path))
 
-    def _nearest(self, folder: str, name: str) -> tuple[str, dict[str, Any]]:
+    def _nearest(self, folder: str, name: str) -> tuple[str, GoModule]:
         if (folder, name) not in self._manifests:
-            settings = self._project.settings(join(folder, name), READER)
-            is_last = settings or not folder
-            found = (folder, settings or _NO_MANIFEST) if is_last else self._nearest(dirname(folder), name)
+            module = self._project.configuration(join(folder, name), GO_MODULE)
+            is_last = module or not folder
+            found = (folder, module or GoModule()) if is_last else self._nearest(dirname(folder), name)
             self._manifests[folder, name] = found
         return self._manifests[folder, name]
 

@@ -2,7 +2,7 @@
 
 from posixpath import basename
 
-from graphlin.core.languages.java.manifests import MANIFESTS
+from graphlin.core.languages.java.manifests import READERS
 from graphlin.core.languages.language import Language
 
 
@@ -11,4 +11,4 @@ def _file_names(path: str) -> tuple[tuple[str, str], ...]:
     return ((f"java file {basename(path)}", path),)
 
 
-JAVA = Language(__name__, {".java": "java"}, (MANIFESTS,), _file_names)
+JAVA = Language(__name__, {".java": "java"}, READERS, _file_names)

@@ -2,10 +2,11 @@
 
 import re
 from posixpath import basename, dirname
-from typing import Any
 
+from graphlin.core.facts.formats import parse_xml
+from graphlin.core.facts.manifests import Manifest, manifest_reader
 from graphlin.core.facts.readers import Reader, Reading
-from graphlin.core.languages.nominal.builds import Build, reading, xml_elements
+from graphlin.core.languages.nominal.builds import Build, reading
 
 _GENERATOR = re.compile(
     r"protobuf|openapi-?generator|swagger-codegen|jooq|querydsl|antlr|avro|jaxb|jpamodelgen|immutables"
@@ -13,13 +14,13 @@ _GENERATOR = re.compile(
 _GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["'][\w:.-]*?([\w.-]+)["']""")
 
 
-def _read(path: str, text: str) -> Reading[Any]:
+def _read(path: str, text: str) -> Reading[Build]:
     generates = _GENERATOR.search(text) is not None
     if not path.endswith(".xml"):
         # A Gradle script is a program, so what it does not name may still be on its class path.
         build = Build(_GRADLE_PROJECT.findall(text), is_open=True, generates=generates)
         return reading("java", path, basename(dirname(path)), build)
-    root = xml_elements(text)
+    root = parse_xml(text)
     lists = [*root.findall("dependencies"), *root.findall("profiles/profile/dependencies")]
     references = [each.findtext("artifactId", "").strip() for listed in lists for each in listed]
     has_other_sources = any(root.find(f".//{tag}") is not None for tag in ("sourceDirectory", "sources"))
@@ -28,4 +29,9 @@ def _read(path: str, text: str) -> Reading[Any]:
     return reading("java", path, name, Build(references, is_open=is_open, generates=generates))
 
 
-MANIFESTS = Reader("java", re.compile(r"(^|/)(pom\.xml|build\.gradle(\.kts)?)$"), _read)
+def _describe(path: str, text: str) -> Manifest:
+    return Manifest(parse_xml(text).findtext("artifactId", "").strip())
+
+
+BUILD = Reader("java", re.compile(r"(^|/)(pom\.xml|build\.gradle(\.kts)?)$"), _read, shape=Build)
+READERS = (BUILD, manifest_reader(r"pom\.xml", _describe))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import Name, Role
 from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.java.declarations import COMPACT
+from graphlin.core.languages.java.manifests import BUILD
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, prefixes, qualify
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.link.resolver import Package, Target, Unresolved
@@ -27,6 +28,7 @@ _ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net"})
 
 class JavaResolver(NominalResolver):
     language = "java"
+    build_reader = BUILD
 
     def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
         specifier = statement.specifier

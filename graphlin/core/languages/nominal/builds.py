@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from posixpath import commonpath, dirname
-from typing import Any
-from xml.etree import ElementTree
 
-from attrs import asdict, frozen
+from msgspec import Struct
 
-from graphlin.core.facts.readers import Malformed, Reading
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 
@@ -16,8 +14,9 @@ SHARED_SUFFIX = ".props"
 _OWN, _REFERENCED, _ELSEWHERE = range(3)
 
 
-@frozen
-class Build:
+class Build(Struct, frozen=True):
+    """What a build file, such as a `pom.xml` or a `.csproj`, lets its project's code use."""
+
     references: Sequence[str] = ()
     """The names of the repository's projects that it may use."""
     packages: Sequence[str] = ()
@@ -28,27 +27,16 @@ class Build:
     """Some of its types come from a code generator."""
 
 
-def reading(language: str, path: str, name: str, build: Build) -> Reading[Any]:
-    data = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(build).items()}
-    return Reading(data, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
-
-
-def xml_elements(text: str) -> ElementTree.Element:
-    """The document's root, with no namespace on any tag."""
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:
-        raise Malformed("malformed XML", error.position[0]) from None
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    return root
+def reading(language: str, path: str, name: str, build: Build) -> Reading[Build]:
+    """Index a build file under its language, and its folder under the name by which other projects refer to it."""
+    return Reading(build, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
 
 
 class Builds:
-    def __init__(self, project: ProjectView, language: str) -> None:
-        self._project, self._language = project, language
+    def __init__(self, project: ProjectView, reader: Reader[Build]) -> None:
+        self._project, self._reader = project, reader
         self._manifests: dict[str, list[str]] = {}
-        for path in project.lookup(f"{language} builds"):
+        for path in project.lookup(f"{reader.name} builds"):
             self._manifests.setdefault(dirname(path), []).append(path)
         self._roots = {dirname(path) for paths in self._manifests.values() for path in paths if _is_project(path)}
         self._homes: dict[str, str | None] = {}
@@ -92,7 +80,7 @@ class Builds:
             folders = dict.fromkeys((*folders_of(f"{home}/"), ""))
             paths = [path for folder in folders for path in self._manifests.get(folder, ())]
             applying = [path for path in paths if dirname(path) == home or not path.endswith(".csproj")]
-            builds = [Build(**self._project.settings(path, self._language)) for path in applying]
+            builds = [build for path in applying if (build := self._project.configuration(path, self._reader))]
             self._builds[home] = Build(
                 [name for build in builds for name in build.references],
                 [name for build in builds for name in build.packages],
@@ -107,7 +95,7 @@ class Builds:
             reached = self._closures[home] = [home]
             for each in reached:
                 for name in self._build(each).references:
-                    found = nearest(each or "", self._project.lookup(f"{self._language} build {name}"))
+                    found = nearest(each or "", self._project.lookup(f"{self._reader.name} build {name}"))
                     reached.extend(folder for folder in found if folder not in reached)
         return self._closures[home]
 

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 
 class Classes:
-    def __init__(self, evaluator: Evaluator, language: str) -> None:
+    def __init__(self, evaluator: Evaluator, language: str, builds: Builds) -> None:
         self._evaluator, self._project, self._language = evaluator, evaluator.project, language
-        self.builds = Builds(self._project, language)
+        self.builds = builds
         self._called: dict[str, dict[str, list[str]]] = {}
         self._parts: dict[tuple[FileFacts, int], tuple[Class, ...]] = {}
 

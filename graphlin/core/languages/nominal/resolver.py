@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 from graphlin.core.facts.expressions import Attribute, Defined, Index, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
+from graphlin.core.facts.readers import Reader
 from graphlin.core.languages.nominal import standard
+from graphlin.core.languages.nominal.builds import Build, Builds
 from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.languages.nominal.conventions import (
     ACCESSOR,
@@ -50,12 +52,13 @@ _RUNNING = frozenset({"run", "call", "get", "apply", "accept", "test", "Invoke"}
 
 class NominalResolver(Resolver):
     language: ClassVar[str]
+    build_reader: ClassVar[Reader[Build]]
     constructor = CONSTRUCTOR
     overloads = True
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
-        self.classes = Classes(evaluator, self.language)
+        self.classes = Classes(evaluator, self.language, Builds(evaluator.project, self.build_reader))
         self.types = Types(evaluator, self.classes)
         self._library = Library(self, self.types)
         self._inference = Inference(evaluator, self.classes, self.types, self._library)

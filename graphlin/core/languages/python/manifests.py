@@ -1,15 +1,15 @@
-"""The folders that a Python project's own configuration puts on the import path."""
+"""Reads a Python project's name, and the folders that its configuration puts on the import path."""
 
-import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
-from typing import Any
+from posixpath import dirname
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from graphlin.core.facts.formats import parse_toml
+from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.readers import Reader, Reading, within
 
 ROOTS = "python-roots"
-_SETTINGS = (
+_ROOT_KEYS = (
     "tool.setuptools.packages.find.where",
     "tool.setuptools.package-dir.",
     "tool.poetry.packages.from",
@@ -26,21 +26,21 @@ _SETTINGS = (
 _SETUP_ROOT = re.compile(r"""(?:\bwhere\s*=\s*|package_dir\s*=\s*(?:\{\s*(?:""|'')\s*:|=)\s*)["']?([\w./-]+)""")
 
 
-def _read(path: str, text: str) -> Reading[Any]:
-    folder = posixpath.dirname(path)
-    if path.endswith(".toml"):
-        try:
-            document = tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
-            raise Malformed("malformed TOML") from None
-        declared = [root for setting in _SETTINGS for root in _strings(document, setting.split("."))]
-    else:
-        declared = _SETUP_ROOT.findall(text)
-    roots = {posixpath.normpath(posixpath.join(folder, root)) for root in (".", "src", *declared)}
-    return Reading(None, tuple((ROOTS, "" if root == "." else root) for root in sorted(roots)))
+def _read_roots(path: str, text: str) -> Reading[None]:
+    declared = _strings_at(text, _ROOT_KEYS) if path.endswith(".toml") else _SETUP_ROOT.findall(text)
+    roots = {within(dirname(path), root) for root in (".", "src", *declared)}
+    return Reading(None, tuple((ROOTS, root) for root in sorted(roots)))
 
 
-def _strings(value: Any, keys: list[str]) -> Iterator[str]:
+def _describe(path: str, text: str) -> Manifest:
+    return Manifest(next(iter(_strings_at(text, ("project.name", "tool.poetry.name"))), ""))
+
+
+def _strings_at(toml: str, dotted_keys: tuple[str, ...]) -> list[str]:
+    return [each for key in dotted_keys for each in _strings(parse_toml(toml), key.split("."))]
+
+
+def _strings(value: object, keys: list[str]) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
             yield from _strings(item, keys)
@@ -50,4 +50,7 @@ def _strings(value: Any, keys: list[str]) -> Iterator[str]:
         yield value
 
 
-MANIFESTS = Reader("python", re.compile(r"(^|/)(pyproject\.toml|setup\.(py|cfg))$"), _read, takes_code=True)
+READERS = (
+    Reader("python", re.compile(r"(^|/)(pyproject\.toml|setup\.(py|cfg))$"), _read_roots, takes_code=True, shape=None),
+    manifest_reader(r"pyproject\.toml", _describe),
+)

@@ -1,6 +1,6 @@
 """Rust."""
 
 from graphlin.core.languages.language import Language
-from graphlin.core.languages.rust.manifests import MANIFESTS
+from graphlin.core.languages.rust.manifests import READERS
 
-RUST = Language(__name__, {".rs": "rust"}, (MANIFESTS,))
+RUST = Language(__name__, {".rs": "rust"}, READERS)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
-from typing import Any
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.languages.rust.manifests import READER
+from graphlin.core.languages.rust.manifests import CARGO, CargoDependency, CargoPackage
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Package
 
@@ -40,7 +39,7 @@ class Crates:
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._parents: dict[FileFacts, tuple[FileFacts, str] | None] = {}
-        self._manifests: dict[str, list[dict[str, Any]]] = {}
+        self._manifests: dict[str, list[CargoPackage]] = {}
 
     def module_file(self, locations: list[str]) -> FileFacts | None:
         file = self._project.file
@@ -83,31 +82,31 @@ class Crates:
         if not manifests:
             return None
         own = manifests[0]
-        workspace = next((each for each in manifests if each["shared"] is not None), own)
-        if name == own["crate"] and (library := self._project.file(own["library"])):
+        workspace = next((each for each in manifests if each.shared is not None), own)
+        if name == own.crate and (library := self._project.file(own.library)):
             return library
         for key, entry in self._dependencies(own, workspace, name):
-            path = entry["path"] if entry["path"] is not None else workspace["patches"].get(entry["package"])
-            other = None if path is None else self._project.settings(join(path, "Cargo.toml"), READER)
-            if other and name in (key, other["crate"]) and (library := self._project.file(other["library"])):
+            path = entry.path if entry.path is not None else workspace.patches.get(entry.package)
+            other = None if path is None else self._project.configuration(join(path, "Cargo.toml"), CARGO)
+            if other and name in (key, other.crate) and (library := self._project.file(other.library)):
                 return library
             if key == name or (path is None and key.replace("_", "") == name):
-                return Package("cargo", entry["package"])
+                return Package("cargo", entry.package)
         return None
 
     def has_manifest(self, file: FileFacts) -> bool:
         return bool(self._manifests_above(dirname(file.path)))
 
     @staticmethod
-    def _dependencies(own: dict[str, Any], workspace: dict[str, Any], name: str) -> Iterator[tuple[str, Any]]:
+    def _dependencies(own: CargoPackage, workspace: CargoPackage, name: str) -> Iterator[tuple[str, CargoDependency]]:
         """A library may be called otherwise than its package, so without an exact match any may be the one."""
-        entries = own["dependencies"]
+        entries = own.dependencies
         for key in [name] if name in entries else entries:
-            yield key, (workspace["shared"] or {}).get(key, entries[key]) if entries[key]["shared"] else entries[key]
+            yield key, (workspace.shared or {}).get(key, entries[key]) if entries[key].workspace else entries[key]
 
-    def _manifests_above(self, folder: str) -> list[dict[str, Any]]:
+    def _manifests_above(self, folder: str) -> list[CargoPackage]:
         if folder not in self._manifests:
-            own = self._project.settings(join(folder, "Cargo.toml"), READER)
+            own = self._project.configuration(join(folder, "Cargo.toml"), CARGO)
             above = self._manifests_above(dirname(folder)) if folder else []
             self._manifests[folder] = [own, *above] if own else above
         return self._manifests[folder]

@@ -1,65 +1,91 @@
 """Reads `Cargo.toml`."""
 
-import posixpath
 import re
-import tomllib
-from typing import Any
+from posixpath import dirname
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from msgspec import Struct
 
-READER = "cargo"
-_SECTIONS = ("dependencies", "dev-dependencies", "build-dependencies")
+from graphlin.core.facts.formats import parse_toml, typed
+from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.readers import Reader, Reading, within
 
 
-def _read(path: str, text: str) -> Reading[Any]:
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        raise Malformed("malformed TOML") from None
-    folder = posixpath.dirname(path)
-    library, workspace = _table(document, "lib"), _table(document, "workspace")
-    package = _text(_table(document, "package"), "name")
-    holders = [document, *_table(document, "target").values()]
-    patches = _dependencies(folder, list(_table(document, "patch").values()))
-    return Reading(
-        {
-            "package": package,
-            "crate": (_text(library, "name") or package).replace("-", "_"),
-            "library": _within(folder, _text(library, "path") or "src/lib.rs"),
-            "dependencies": _dependencies(folder, [_table(each, name) for each in holders for name in _SECTIONS]),
-            "shared": _dependencies(folder, [_table(workspace, "dependencies")]) if "workspace" in document else None,
-            "patches": {each["package"]: each["path"] for each in patches.values()},
-        }
+class CargoDependency(Struct, frozen=True):
+    package: str = ""
+    path: str | None = None
+    workspace: bool = False
+    """Whether the workspace's entry of the same name gives the details."""
+
+
+class CargoPackage(Struct, frozen=True):
+    """What a `Cargo.toml` says about the crates that its code can name. Paths are from the project's root."""
+
+    crate: str
+    library: str
+    """The path of the library's root file."""
+    dependencies: dict[str, CargoDependency]
+    """Each dependency, by the name that code uses for it."""
+    shared: dict[str, CargoDependency] | None
+    """The dependencies that a workspace offers its members, or None if this is no workspace."""
+    patches: dict[str, str | None]
+    """The folder that replaces each patched package."""
+
+
+_Table = dict[str, str | CargoDependency]
+
+
+class _CargoTarget(Struct, frozen=True):
+    name: str = ""
+    path: str = ""
+
+
+class _DependencyTables(Struct, rename="kebab"):
+    dependencies: _Table = {}
+    dev_dependencies: _Table = {}
+    build_dependencies: _Table = {}
+
+
+class _CargoToml(_DependencyTables):
+    package: _CargoTarget = _CargoTarget()
+    lib: _CargoTarget = _CargoTarget()
+    workspace: _DependencyTables | None = None
+    target: dict[str, _DependencyTables] = {}
+    patch: dict[str, _Table] = {}
+
+    def tables(self) -> list[_Table]:
+        holders = (self, *self.target.values())
+        return [table for it in holders for table in (it.dependencies, it.dev_dependencies, it.build_dependencies)]
+
+
+def _read(path: str, text: str) -> Reading[CargoPackage]:
+    document, folder = typed(parse_toml(text), _CargoToml), dirname(path)
+    package = CargoPackage(
+        (document.lib.name or document.package.name).replace("-", "_"),
+        within(folder, document.lib.path or "src/lib.rs"),
+        _dependencies(folder, *document.tables()),
+        _dependencies(folder, document.workspace.dependencies) if document.workspace else None,
+        {each.package: each.path for each in _dependencies(folder, *document.patch.values()).values()},
     )
+    return Reading(package)
 
 
-def _dependencies(folder: str, tables: list[Any]) -> dict[str, dict[str, Any]]:
-    """By the name that code uses."""
+def _dependencies(folder: str, *tables: _Table) -> dict[str, CargoDependency]:
     return {
-        name.replace("-", "_"): {
-            "package": _text(entry, "package") or name,
-            "path": _within(folder, _text(entry, "path")) if _text(entry, "path") else None,
-            "shared": isinstance(entry, dict) and entry.get("workspace") is True,
-        }
+        name.replace("-", "_"): CargoDependency(name)
+        if isinstance(each, str)
+        else CargoDependency(each.package or name, within(folder, each.path) if each.path else None, each.workspace)
         for table in tables
-        if isinstance(table, dict)
-        for name, entry in table.items()
+        for name, each in table.items()
     }
 
 
-def _table(holder: Any, key: str) -> dict[str, Any]:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, dict) else {}
+def _describe(path: str, text: str) -> Manifest:
+    document = typed(parse_toml(text), _CargoToml)
+    tables = (*document.tables(), *document.patch.values())
+    paths = (each.path or "" for table in tables for each in table.values() if not isinstance(each, str))
+    siblings = tuple(within(dirname(path), each) for each in paths if each.startswith("../"))
+    return Manifest(document.package.name, references=siblings)
 
 
-def _text(holder: Any, key: str) -> str:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, str) else ""
-
-
-def _within(folder: str, relative: str) -> str:
-    joined = posixpath.normpath(posixpath.join(folder, relative))
-    return "" if joined == "." else joined
-
-
-MANIFESTS = Reader(READER, re.compile(r"(^|/)Cargo\.toml$"), _read)
+CARGO = Reader("cargo", re.compile(r"(^|/)Cargo\.toml$"), _read, shape=CargoPackage)
+READERS = (CARGO, manifest_reader(r"Cargo\.toml", _describe))

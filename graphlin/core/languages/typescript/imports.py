@@ -5,13 +5,9 @@ from collections.abc import Iterable, Iterator
 from posixpath import dirname, join
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.languages.typescript.configuration import (
-    Configuration,
-    located,
-    split_package,
-    substitute,
-    within,
-)
+from graphlin.core.facts.readers import within
+from graphlin.core.languages.typescript.configuration import Configuration, split_package, substitute
+from graphlin.core.languages.typescript.manifests import rooted
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Module
@@ -90,7 +86,7 @@ class Locator:
         location = within(folder, specifier)
         yield f"{location}/" if specifier.rpartition("/")[2] in ("", ".", "..") else location
         options = self._configuration.options_for(importer)
-        roots = [located(options, "rootDirs", each) for each in options.get("rootDirs", ("", ()))[1]]
+        roots = [options.located(each) for each in options.root_dirs or ()]
         for root in roots:
             if not root or location.startswith(f"{root}/"):
                 yield from (within(other, f"./{location.removeprefix(root)}") for other in roots)
@@ -101,11 +97,12 @@ class Locator:
     def _aliased(self, importer: str, specifier: str) -> tuple[bool, list[str]]:
         """Whether the tsconfig claims the name for the project, and where it may lead."""
         options = self._configuration.options_for(importer)
-        matched = substitute(options["paths"][1], specifier) if "paths" in options else None
-        locations = [located(options, "paths", target) for target in matched[1]] if matched else []
+        matched = substitute(options.paths or {}, specifier)
+        base = options.paths_folder or "" if options.base_url is None else options.located(options.base_url)
+        locations = [options.located(rooted(base, target)) for target in matched[1]] if matched else []
         is_claimed = matched is not None and matched[0] != "*" and not any("node_modules" in each for each in locations)
-        if "baseUrl" in options:
-            locations.append(within(located(options, "baseUrl", options["baseUrl"][1]), specifier))
+        if options.base_url is not None:
+            locations.append(within(base, specifier))
         return is_claimed, locations
 
     def _bare(self, importer: str, specifier: str, is_typescript: bool) -> FileFacts | Found:
@@ -132,7 +129,7 @@ class Locator:
         if home is None:
             return None
         patterns = {"$lib": ["./src/lib"], "$lib/*": ["./src/lib/*"]}
-        matched = substitute(patterns | (self._configuration.manifest(home) or {})["imports"], specifier)
+        matched = substitute(patterns | self._configuration.package(home).imports, specifier)
         for target in matched[1] if matched else ():
             if target.startswith("."):
                 found: FileFacts | Found = self._first(self._sources(home, target), True)
@@ -144,9 +141,9 @@ class Locator:
 
     def _entries(self, home: str, inner: str) -> Iterator[str]:
         """Where a path within one of the project's packages may lead."""
-        manifest = self._configuration.manifest(home) or {}
-        exported = substitute(manifest.get("exports", {}), f"./{inner}".rstrip("/"))
-        targets = exported[1] if exported else [inner] if inner else manifest.get("entries", [])
+        package = self._configuration.package(home)
+        exported = substitute(package.exports, f"./{inner}".rstrip("/"))
+        targets = exported[1] if exported else [inner] if inner else package.entries
         for target in sorted(targets, key=lambda each: ".d." in each):
             yield from self._sources(home, target)
         yield within(home, f"src/{inner}")
@@ -159,8 +156,8 @@ class Locator:
         stem = _SCRIPT.sub("", location)
         for name in ("tsconfig.build.json", "tsconfig.json"):
             options = self._configuration.options(join(home, name))
-            if "outDir" in options and stem.startswith(out := f"{located(options, 'outDir', options['outDir'][1])}/"):
-                given = [located(options, "rootDir", options["rootDir"][1])] if "rootDir" in options else []
+            if options.out_dir is not None and stem.startswith(out := f"{options.located(options.out_dir)}/"):
+                given = [] if options.root_dir is None else [options.located(options.root_dir)]
                 yield from (within(root, stem.removeprefix(out)) for root in (*given, join(home, "src"), home))
         inner = stem.removeprefix(f"{home}/") if home else stem
         if built := _BUILD_FOLDERS.match(f"{inner}/"):
@@ -189,7 +186,7 @@ class Locator:
         return self._with_suffix(location[: written.start()], suffixes) or self._with_suffix(location, order)
 
     def _folder_at(self, folder: str, is_typescript: bool) -> FileFacts | None:
-        for entry in (self._configuration.manifest(folder) or {}).get("entries", ()):
+        for entry in self._configuration.package(folder).entries:
             for location in self._sources(folder, entry):
                 if found := self._file_at(location, is_typescript) or self._file_at(
                     join(location, "index"), is_typescript

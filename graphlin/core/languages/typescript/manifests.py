@@ -1,122 +1,181 @@
-"""What tsconfig.json, package.json and pnpm-workspace.yaml say about where an import leads."""
+"""Reads `tsconfig.json`, `package.json` and the files that list a workspace's packages."""
 
-import json
 import re
 from posixpath import dirname
-from typing import Any
 
-import msgspec
+from msgspec import Struct
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from graphlin.core.facts.formats import parse_json, typed
+from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.readers import Malformed, Reader, Reading, within
 
-TSCONFIG, PACKAGE, WORKSPACE = "tsconfig", "npm", "npm-workspace"
-_ENTRY_FIELDS = ("source", "module", "main", "types", "typings", "browser")
-_DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+CONFIG_DIR = "${configDir}"
+"""In a path, stands for the folder of the tsconfig that is in use, which may have inherited the path."""
+
+
+class TsConfig(Struct, frozen=True, eq=False):
+    """The options of a tsconfig that say where imports lead. Those that it leaves to be inherited are None."""
+
+    folder: str = ""
+    extends: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    base_url: str | None = None
+    out_dir: str | None = None
+    root_dir: str | None = None
+    root_dirs: tuple[str, ...] | None = None
+    include: tuple[str, ...] | None = None
+    paths: dict[str, list[str]] | None = None
+    paths_folder: str | None = None
+    """The folder of the file that gave `paths`. Every other option's paths are from the project's root."""
+
+    def located(self, path: str) -> str:
+        """An option's path, with `${configDir}` filled in."""
+        return within(self.folder, f".{path.removeprefix(CONFIG_DIR)}") if path.startswith(CONFIG_DIR) else path
+
+
+class NpmPackage(Struct, frozen=True):
+    """What a `package.json` says about where imports lead."""
+
+    entries: tuple[str, ...] = ()
+    exports: dict[str, list[str]] = {}
+    imports: dict[str, list[str]] = {}
+    members: tuple[str, ...] = ()
+    """The globs for its workspace's packages."""
+    dependencies: dict[str, str] = {}
+    """Each dependency's link to a folder of the project, such as `file:../ui`, or the empty string."""
+
+
+class _CompilerOptions(Struct, frozen=True, rename="camel"):
+    base_url: str | None = None
+    out_dir: str | None = None
+    root_dir: str | None = None
+    root_dirs: tuple[str, ...] | None = None
+    paths: dict[str, object] | None = None
+
+
+class _TsConfigJson(Struct, rename="camel"):
+    extends: str | list[str] = []
+    references: list[object] = []
+    compiler_options: _CompilerOptions = _CompilerOptions()
+    include: str | list[str] | None = None
+    files: str | list[str] | None = None
+
+
+class _Workspaces(Struct):
+    packages: list[str] | None = None
+
+
+class _PackageJson(Struct, rename="camel"):
+    name: str = ""
+    private: bool = False
+    source: str | None = None
+    module: str | None = None
+    main: str | None = None
+    types: str | None = None
+    typings: str | None = None
+    browser: str | None = None
+    files: list[str] | None = None
+    exports: str | list[object] | dict[str, object] | None = None
+    imports: dict[str, object] = {}
+    workspaces: list[str] | _Workspaces = []
+    scripts: dict[str, object] = {}
+    dependencies: dict[str, object] = {}
+    dev_dependencies: dict[str, object] = {}
+    peer_dependencies: dict[str, object] | None = None
+    optional_dependencies: dict[str, object] = {}
+
+    def versions(self) -> dict[str, object]:
+        return self.dependencies | self.dev_dependencies | (self.peer_dependencies or {}) | self.optional_dependencies
 
 
 def package_key(name: str) -> str:
-    """In the index, the folders of the packages with this name."""
+    """The index key for the folders of the packages with this name."""
     return f"npm:{name}"
 
 
-def _document(text: str) -> dict[str, Any]:
-    document = _decode(text)
-    try:
-        msgspec.json.encode(document)
-    except UnicodeEncodeError:
-        raise Malformed("malformed JSON: an escape names half a character") from None
-    return document
+def rooted(folder: str, path: str) -> str:
+    """A tsconfig's path from the project's root. One that starts with `${configDir}` is left for `located`."""
+    return path if path.startswith(CONFIG_DIR) else within(folder, path)
 
 
-def _decode(text: str) -> dict[str, Any]:
-    try:
-        return _mapping(json.loads(text))
-    except ValueError:
-        import pyjson5  # Only a file with comments or trailing commas needs it.
-
-        try:
-            return _mapping(pyjson5.decode(text))
-        except pyjson5.Json5EOF:
-            raise Malformed("malformed JSON: it ends too soon") from None
-        except pyjson5.Json5Exception:
-            raise Malformed("malformed JSON") from None
-
-
-def _read_tsconfig(path: str, text: str) -> Reading[Any] | None:
+def _read_tsconfig(path: str, text: str) -> Reading[TsConfig] | None:
     if "sconfig" not in path.rpartition("/")[2] and '"compilerOptions"' not in text and '"extends"' not in text:
         return None
-    document = _document(text) if text.strip() else {}
-    options = _mapping(document.get("compilerOptions"))
-    data: dict[str, Any] = {
-        "extends": _strings(document.get("extends")),
-        "references": [each for reference in _list(document.get("references")) for each in _strings(reference)],
-    }
-    data |= {name: options[name] for name in ("baseUrl", "outDir", "rootDir") if isinstance(options.get(name), str)}
-    if "rootDirs" in options:
-        data["rootDirs"] = _strings(options["rootDirs"])
-    if "paths" in options:
-        data["paths"] = {pattern: _strings(targets) for pattern, targets in _mapping(options["paths"]).items()}
-    if "include" in document or "files" in document:
-        data["include"] = _strings([document.get("include"), document.get("files")])
-    return Reading(data)
+    document, folder = typed(parse_json(text) if text.strip() else {}, _TsConfigJson), dirname(path)
+    options, included = document.compiler_options, [document.include, document.files]
+
+    config = TsConfig(
+        folder,
+        tuple(_strings(document.extends)),
+        tuple(within(folder, each) for each in _strings(document.references)),
+        base_url=None if options.base_url is None else rooted(folder, options.base_url),
+        out_dir=None if options.out_dir is None else rooted(folder, options.out_dir),
+        root_dir=None if options.root_dir is None else rooted(folder, options.root_dir),
+        root_dirs=None if options.root_dirs is None else tuple(rooted(folder, each) for each in options.root_dirs),
+        include=None if included == [None, None] else tuple(rooted(folder, each) for each in _strings(included)),
+        paths=None if options.paths is None else _targets(options.paths),
+        paths_folder=None if options.paths is None else folder,
+    )
+    return Reading(config)
 
 
-def _read_package(path: str, text: str) -> Reading[Any]:
-    document = _document(text)
-    name, exports, workspaces = document.get("name"), document.get("exports"), document.get("workspaces")
-    if exports is not None and not any(key.startswith(".") for key in _mapping(exports)):
-        exports = {".": exports}
-    versions = {
-        name: version for field in _DEPENDENCY_FIELDS for name, version in _mapping(document.get(field)).items()
-    }
-    data = {
-        "entries": [document[field] for field in _ENTRY_FIELDS if isinstance(document.get(field), str)],
-        "exports": {pattern: _strings(targets) for pattern, targets in _mapping(exports).items()},
-        "imports": {pattern: _strings(targets) for pattern, targets in _mapping(document.get("imports")).items()},
-        "members": _strings(workspaces.get("packages") if isinstance(workspaces, dict) else workspaces),
-        "dependencies": sorted(versions),
-        "links": {
-            dependency: version
-            for dependency, version in versions.items()
-            if isinstance(version, str) and version.startswith(("workspace:", "file:", "link:", "portal:"))
-        },
-    }
-    return Reading(data, ((package_key(name), dirname(path)),) if isinstance(name, str) else ())
+def _read_package(path: str, text: str) -> Reading[NpmPackage]:
+    found = typed(parse_json(text), _PackageJson)
+    exports = found.exports
+    if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
+        exports = {} if exports is None else {".": exports}
+    links = ("workspace:", "file:", "link:", "portal:")
+    package = NpmPackage(
+        tuple(_strings([found.source, found.module, found.main, found.types, found.typings, found.browser])),
+        _targets(exports),
+        _targets(found.imports),
+        tuple(found.workspaces if isinstance(found.workspaces, list) else found.workspaces.packages or ()),
+        {name: it if isinstance(it, str) and it.startswith(links) else "" for name, it in found.versions().items()},
+    )
+    return Reading(package, ((package_key(found.name), dirname(path)),) if found.name else ())
 
 
-def _read_workspace(path: str, text: str) -> Reading[Any]:
+def _describe(path: str, text: str) -> Manifest:
+    found = typed(parse_json(text), _PackageJson)
+    for_importers = (found.exports, found.module, found.types, found.typings, found.peer_dependencies, found.files)
+    named = re.search(rf'"name"\s*:\s*(?="{re.escape(found.name)}")', text)  # The parser keeps no positions.
+    return Manifest(
+        found.name.partition("/")[2] if found.name.startswith("@") else found.name,
+        text.count("\n", 0, named.end()) + 1 if named else 1,
+        dependencies=tuple(found.versions()),
+        start_command=next(iter(_strings(found.scripts.get("start"))), None),
+        has_dev_command="dev" in found.scripts,
+        is_library=not found.private and any(each is not None for each in for_importers),
+        is_plugin=found.peer_dependencies is not None,
+        may_be_tooling=True,
+    )
+
+
+def _read_workspace(path: str, text: str) -> Reading[list[str]]:
     if path.endswith(".json"):
-        return Reading(_strings(_document(text).get("packages", "packages/*")))
-    import yaml  # Slow to import, and few projects need it here.
+        listed = typed(parse_json(text), _Workspaces).packages
+        return Reading(["packages/*"] if listed is None else listed)
+    import yaml  # Takes 24 ms to import, and many projects have no YAML.
 
     try:
-        listed = _list(_mapping(yaml.safe_load(text)).get("packages"))
+        return Reading([each for each in typed(yaml.safe_load(text), _Workspaces).packages or () if each.isprintable()])
     except (yaml.YAMLError, ValueError):
         raise Malformed("malformed YAML") from None
-    return Reading([each for each in listed if isinstance(each, str) and each.isprintable()])
 
 
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+def _targets(patterns: dict[str, object]) -> dict[str, list[str]]:
+    return {pattern: _strings(targets) for pattern, targets in patterns.items()}
 
 
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+def _strings(value: object) -> list[str]:
+    """Every string within a JSON value, in order, so that each condition of an export is tried in turn."""
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [value] if isinstance(value, str) else [each for item in items for each in _strings(item)]
 
 
-def _strings(value: Any) -> list[str]:
-    """Every string within, in order: so each condition of an export is tried in turn."""
-    if isinstance(value, str):
-        return [value]
-    return [each for item in (value.values() if isinstance(value, dict) else _list(value)) for each in _strings(item)]
-
-
-READERS = (
-    Reader(
-        TSCONFIG,
-        re.compile(r"([jt]sconfig[^/]*|(tsconfig|typescript)[^/]*/[^/]+|(^|/)(base|paths))\.json$"),
-        _read_tsconfig,
-    ),
-    Reader(PACKAGE, re.compile(r"(^|/)package\.json$"), _read_package),
-    Reader(WORKSPACE, re.compile(r"(^|/)(pnpm-workspace\.yaml|lerna\.json)$"), _read_workspace),
-)
+_TSCONFIG_FILES = re.compile(r"([jt]sconfig[^/]*|(tsconfig|typescript)[^/]*/[^/]+|(^|/)(base|paths))\.json$")
+_WORKSPACE_FILES = re.compile(r"(^|/)(pnpm-workspace\.yaml|lerna\.json)$")
+TSCONFIG = Reader("tsconfig", _TSCONFIG_FILES, _read_tsconfig, shape=TsConfig)
+PACKAGE = Reader("npm", re.compile(r"(^|/)package\.json$"), _read_package, shape=NpmPackage)
+WORKSPACE = Reader("npm-workspace", _WORKSPACE_FILES, _read_workspace, shape=list[str])
+READERS = (TSCONFIG, PACKAGE, WORKSPACE, manifest_reader(r"package\.json", _describe))

@@ -1,44 +1,45 @@
 """Reads compose files."""
 
 import re
-from typing import Any
+
+from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, Reading
-from graphlin.core.privacy import storable_literal
-from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
-from graphlin.core.system.deployment.units import Unit, beside, storable_command
+from graphlin.core.privacy import storable_command, storable_literal
+from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
+from graphlin.core.system.deployment.units import Environment, Unit, beside
 from graphlin.core.system.strings import HOLE, interpolated, plain
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")
-_PROXY_MARKS = {"traefik": re.compile(r"traefik\.(enable|.*\.rule)"), "nginx-proxy": re.compile("VIRTUAL_HOST")}
 
 
-def _read(path: str, text: str) -> Reading[Any] | None:
+class ComposeFile(Struct):
+    units: list[Unit] = []
+    includes: list[str] = []
+    labels: dict[str, list[tuple[str, bool, int]]] = {}
+    """For each service, the name of each label and variable, whether it is set to `false`, and its line."""
+
+
+def _read(path: str, text: str) -> Reading[ComposeFile] | None:
     is_named = _NAMED.search(path.rpartition("/")[2])
     if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build):", text)):
         return None
-    data: dict[str, list[Any]] = {"units": [], "includes": [], "behind": []}
+    found = ComposeFile()
     for document in read_documents(text):
         included = (each for item in document["include"].items for each in item["path"].items or [item])
-        data["includes"] += [beside(path, _default(each.text)) for each in included]
+        found.includes += [beside(path, _default(each.text)) for each in included]
         is_first_format = "services" not in document.entries and is_named
         for name, service in (document if is_first_format else document["services"]).entries.items():
             if service.entries.keys() & {"image", "build", "extends"} or (is_named and not is_first_format):
-                data["units"].append(_unit(path, name, service))
-                data["behind"] += [(proxy, name, line) for proxy, line in _proxies(service).items()]
-    return Reading(data) if any(data.values()) else None
+                found.units.append(_unit(path, name, service))
+                holders = (service["labels"], service["deploy"]["labels"], service["environment"])
+                labels = (label for holder in holders for label in _pairs(holder))
+                found.labels[name] = [(label, value.lower() == "false", line) for label, value, line in labels]
+    return Reading(found) if found.units or found.includes else None
 
 
-def _proxies(service: Item) -> dict[str, int]:
-    """Those that its labels or variables ask to be reached through, each with the line that asks."""
-    marks = [*_pairs(service["labels"]), *_pairs(service["deploy"]["labels"]), *_pairs(service["environment"])]
-    if any((name, value.lower()) == ("traefik.enable", "false") for name, value, _ in marks):
-        return {}
-    return {proxy: line for name, _, line in marks for proxy, mark in _PROXY_MARKS.items() if mark.fullmatch(name)}
-
-
-def _unit(path: str, name: str, service: Item) -> Unit:
+def _unit(path: str, name: str, service: YamlNode) -> Unit:
     build, extends = service["build"], service["extends"]
     base_file, base = extends["file"].text, extends.text or extends["service"].text
     context = None if build.value is None else beside(path, _default(build.text or build["context"].text or "."))
@@ -81,21 +82,21 @@ def _image(written: str) -> str:
     return "" if HOLE in image.rpartition("/")[2] else storable_literal(image) or ""
 
 
-def _pairs(listed: Item) -> list[tuple[str, str, int]]:
+def _pairs(listed: YamlNode) -> list[tuple[str, str, int]]:
     """Compose takes a mapping, or a list of `name=value`."""
     mapped = [(name, item.text, item.line) for name, item in listed.entries.items()]
     return mapped + [(*item.text.partition("=")[::2], item.line) for item in listed.items if item.text]
 
 
-def _environment(listed: Item) -> dict[str, tuple[str, int]]:
+def _environment(listed: YamlNode) -> Environment:
     return {name: (storable_setting(value, name), line) for name, value, line in _pairs(listed)}
 
 
-def _published(port: Item) -> int | None:
+def _published(port: YamlNode) -> int | None:
     numbers = _default(port["published"].text or port.text).partition("/")[0].split(":")
     published = numbers[max(len(numbers) - 2, 0)]
     return int(published) if published.isdecimal() and len(published) < 6 else None
 
 
 YAML_FILE = re.compile(r"^(?!\.github/|.*(?:-lock|\.gitlab-ci)\.).*\.ya?ml$")
-COMPOSE = Reader("compose", YAML_FILE, _read)
+COMPOSE = Reader("compose", YAML_FILE, _read, shape=ComposeFile)

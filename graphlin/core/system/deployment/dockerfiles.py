@@ -3,16 +3,30 @@
 import re
 import shlex
 from collections.abc import Iterator
-from typing import Any
+
+from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, Reading
-from graphlin.core.privacy import storable_literal
+from graphlin.core.privacy import storable_command, storable_literal
 from graphlin.core.system.deployment.documents import storable_setting
-from graphlin.core.system.deployment.units import storable_command
+from graphlin.core.system.deployment.units import Environment
 from graphlin.core.system.technologies import image_name
 
 MAX_INSTRUCTION = 10_000
 _BUILD = re.compile(r"\b(go build|go install|cargo build|dotnet publish)\b([^&;|]*)")
+
+
+class Dockerfile(Struct):
+    image: str = ""
+    """The image on which the last stage is based."""
+    line: int = 0
+    """The line at which that stage starts."""
+    environment: Environment = {}
+    copied: list[str] = []
+    ports: list[int] = []
+    built: str = ""
+    """The packages or projects that its last build command names."""
+    command: str = ""
 
 
 def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
@@ -27,26 +41,27 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
                 pending = ""
 
 
-def _read_dockerfile(path: str, text: str) -> Reading[Any] | None:
-    data: dict[str, Any] = {"image": "", "line": 0, "environment": {}, "copied": [], "ports": [], "built": ""}
+def _read_dockerfile(path: str, text: str) -> Reading[Dockerfile] | None:
+    found = Dockerfile()
     commands = {"ENTRYPOINT": "", "CMD": ""}
     stages: dict[str, str] = {}
     for verb, rest, line in _instructions(text):
         words = [word for word in re.findall(r"[^\s\[\],\"']+", rest) if not word.startswith("--")]
         if verb == "FROM" and words:
-            data["image"] = stages[words[-1]] = stages.get(words[0]) or storable_literal(image_name(words[0])) or ""
-            data["line"] = line
+            found.image = stages[words[-1]] = stages.get(words[0]) or storable_literal(image_name(words[0])) or ""
+            found.line = line
         elif verb == "ENV":
-            data["environment"] |= {name: (storable_setting(value, name), line) for name, value in _assignments(rest)}
+            found.environment |= {name: (storable_setting(value, name), line) for name, value in _assignments(rest)}
         elif verb in commands:
             commands[verb] = rest
         elif verb in ("COPY", "ADD") and "--from" not in rest:
-            data["copied"] += filter(None, map(storable_literal, words[:-1]))
+            found.copied += filter(None, map(storable_literal, words[:-1]))
         elif verb == "EXPOSE":
-            data["ports"] += [int(port) for port in re.findall(r"\b\d{2,5}\b", rest)]
+            found.ports += [int(port) for port in re.findall(r"\b\d{2,5}\b", rest)]
         elif verb == "RUN" and (build := _BUILD.search(rest)):
-            data["built"] = storable_command(re.sub(r"-o[ =]\S+", "", build[2]))
-    return Reading(data | {"command": storable_command(" ".join(commands.values()))}) if data["line"] else None
+            found.built = storable_command(re.sub(r"-o[ =]\S+", "", build[2]))
+    found.command = storable_command(" ".join(commands.values()))
+    return Reading(found) if found.line else None
 
 
 def _assignments(rest: str) -> list[tuple[str, str]]:
@@ -59,7 +74,8 @@ def _assignments(rest: str) -> list[tuple[str, str]]:
     return [word.partition("=")[::2] for word in words]
 
 
-def _read_procfile(path: str, text: str) -> Reading[Any]:
+def _read_procfile(path: str, text: str) -> Reading[list[tuple[str, str, int]]]:
+    """Read the name, the command and the line of each process."""
     found = [(re.match(r"([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
     return Reading(
         [(each[1], storable_command(each[2]), line) for each, line in found if each and each[1] != "release"]
@@ -71,5 +87,6 @@ DOCKERFILE = Reader(
     re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|[\w.-]+\.[Dd]ockerfile)(?<!ignore)$"),
     _read_dockerfile,
     takes_code=True,
+    shape=Dockerfile,
 )
-PROCFILE = Reader("procfile", re.compile(r"(^|/)Procfile$"), _read_procfile)
+PROCFILE = Reader("procfile", re.compile(r"(^|/)Procfile$"), _read_procfile, shape=list[tuple[str, str, int]])

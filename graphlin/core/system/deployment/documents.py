@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -11,39 +10,37 @@ from attrs import define
 
 from graphlin.core.facts.readers import Malformed
 from graphlin.core.privacy import storable_literal
-from graphlin.core.system.strings import HOLE, PartialString, Variable, interpolated, setting_key
+from graphlin.core.privacy.settings import is_secret_setting, storable_value
+from graphlin.core.system.strings import HOLE, PartialString, Variable, interpolated
 
 MAX_DEPTH = 100
 MAX_TEXT = 2000
 """No address or command is longer. What follows is not looked at."""
 MAX_ENTRIES = 500_000
 """Counting what aliases repeat."""
-_NAMES_A_SECRET = re.compile(r"(pass(word|wd|phrase)?|pwd?|secret|token|credential|salt|(?<!routing)key)s?\d*$")
-"""Masking leaves a value that looks like a plain word. No link needs it, so it is not kept. A routing key is."""
-_EMBEDDED_DATABASE = re.compile(r"jdbc:(h2|hsqldb|sqlite):(?!tcp|hsql)")
 
 
 @define
-class Item:
-    value: str | list[Item] | dict[str, Item] | None = None
+class YamlNode:
+    value: str | list[YamlNode] | dict[str, YamlNode] | None = None
     line: int = 1
     """For a mapping's entry, the line of its key."""
     end_line: int = 1
     size: int = 1
 
-    def __getitem__(self, key: str) -> Item:
-        return self.entries.get(key) or Item()
+    def __getitem__(self, key: str) -> YamlNode:
+        return self.entries.get(key) or YamlNode()
 
     @property
     def text(self) -> str:
         return self.value if isinstance(self.value, str) else ""
 
     @property
-    def entries(self) -> dict[str, Item]:
+    def entries(self) -> dict[str, YamlNode]:
         return self.value if isinstance(self.value, dict) else {}
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> list[YamlNode]:
         """A list's items; anything else as a list of one."""
         return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
 
@@ -52,8 +49,8 @@ class Item:
         return " ".join(item.text for item in self.items)
 
 
-def read_documents(text: str) -> list[Item]:
-    import yaml  # Slow to import, and many projects have no YAML.
+def read_documents(text: str) -> list[YamlNode]:
+    import yaml  # Takes 24 ms to import, and many projects have no YAML.
 
     try:
         return list(_build(yaml.parse(text, Loader=yaml.CSafeLoader)))
@@ -64,9 +61,9 @@ def read_documents(text: str) -> list[Item]:
         raise Malformed("malformed YAML", mark.line + 1 if mark else 1) from None
 
 
-def _build(events: Iterator[Any]) -> Iterator[Item]:
-    anchors: dict[str, Item] = {}
-    open_items: list[tuple[Any, list[Item]]] = []
+def _build(events: Iterator[Any]) -> Iterator[YamlNode]:
+    anchors: dict[str, YamlNode] = {}
+    open_items: list[tuple[Any, list[YamlNode]]] = []
     for event in events:
         kind, line = type(event).__name__, event.start_mark.line + 1
         if kind in ("MappingStartEvent", "SequenceStartEvent"):
@@ -75,17 +72,17 @@ def _build(events: Iterator[Any]) -> Iterator[Item]:
                 raise Malformed("YAML nested too deeply", line)
             continue
         if kind == "ScalarEvent":
-            item = Item(event.value[:MAX_TEXT], line, max(line, event.end_mark.line + bool(event.end_mark.column)))
+            item = YamlNode(event.value[:MAX_TEXT], line, max(line, event.end_mark.line + bool(event.end_mark.column)))
         elif kind == "AliasEvent":
-            shared = anchors.get(event.anchor, Item())
-            item = Item(shared.value, line, line, shared.size)
+            shared = anchors.get(event.anchor, YamlNode())
+            item = YamlNode(shared.value, line, line, shared.size)
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             event, children = open_items.pop()
             line, size = event.start_mark.line + 1, 1 + sum(child.size for child in children)
             if size > MAX_ENTRIES:
                 raise Malformed("YAML aliases expand too far", line)
             value = _mapping(children) if kind == "MappingEndEvent" else children
-            item = Item(value, line, children[-1].end_line if children else line, size)
+            item = YamlNode(value, line, children[-1].end_line if children else line, size)
         else:
             continue
         if kind != "AliasEvent" and event.anchor:
@@ -96,9 +93,9 @@ def _build(events: Iterator[Any]) -> Iterator[Item]:
             yield item
 
 
-def _mapping(children: list[Item]) -> dict[str, Item]:
-    merged: dict[str, Item] = {}
-    own: dict[str, Item] = {}
+def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
+    merged: dict[str, YamlNode] = {}
+    own: dict[str, YamlNode] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if isinstance(key.value, dict):  # `{{ name }}` is valid YAML, by accident.
             raise Malformed("templated YAML", None)
@@ -106,21 +103,20 @@ def _mapping(children: list[Item]) -> dict[str, Item]:
             for base in reversed(value.items):
                 merged |= base.entries
         else:
-            own[key.text] = Item(value.value, key.line, max(key.line, value.end_line), value.size)
+            own[key.text] = YamlNode(value.value, key.line, max(key.line, value.end_line), value.size)
     return merged | own
 
 
 def storable_setting(value: str, name: str = "") -> str:
     """A setting's value as it may be cached, with its references to other settings kept where it can."""
-    return HOLE if _NAMES_A_SECRET.search(setting_key(name)) else _storable(interpolated(value.strip()[:MAX_TEXT]))
+    return HOLE if is_secret_setting(name) else _storable(interpolated(value.strip()[:MAX_TEXT]))
 
 
-def _storable(phrase: PartialString) -> str:
-    references = [_reference(part) for part in phrase if isinstance(part, Variable)]
-    pieces = [part if isinstance(part, str) else HOLE for part in phrase]
+def _storable(text: PartialString) -> str:
+    references = [_reference(part) for part in text if isinstance(part, Variable)]
+    pieces = [part if isinstance(part, str) else HOLE for part in text]
     pattern = "".join(pieces)
-    embedded = _EMBEDDED_DATABASE.match(pattern)
-    kept = embedded[0] if embedded else storable_literal(pattern)
+    kept = storable_value(pattern)
     if not kept:
         return HOLE
     # The filter cuts credentials and options, and with them some references. Those left are found by their context.
@@ -137,5 +133,5 @@ def _storable(phrase: PartialString) -> str:
 
 def _reference(variable: Variable) -> str:
     name = storable_literal(variable.name) or "_"
-    is_bare = variable.fallback is None or _NAMES_A_SECRET.search(setting_key(name))
+    is_bare = variable.fallback is None or is_secret_setting(name)
     return f"${{{name}}}" if is_bare else f"${{{name}:-{_storable(variable.fallback or ())}}}"

@@ -1,28 +1,25 @@
-"""The services and clients that no deployment file names: the project shows that they are programs."""
+"""Finds the services and clients that no deployment file names, by what their code and manifests show."""
 
 import re
 from collections.abc import Iterator, Sequence
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join
 
 from attrs import evolve
 
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.link.project import ProjectFacts
-from graphlin.core.system.deployment.manifests import ORCHESTRATOR
-from graphlin.core.system.deployment.placement import Layout
+from graphlin.core.system.deployment.dockerfiles import PROCFILE
+from graphlin.core.system.deployment.placement import ProjectLayout
+from graphlin.core.system.deployment.rules import EntryFile, project_type
 from graphlin.core.system.file_context import Program
 from graphlin.core.system.parts import Part
 from graphlin.model.graph import Basis, Evidence, Kind
 
-_MAIN = re.compile(
-    r"(^|/)(manage\.py|main\.go|src/main\.rs|Program\.cs)$|^(src/)?(main|app|server|worker)\.(py|[cm]?[jt]s)$"
-)
-_COMMAND = re.compile(r"(?:(.*)/)?cmd/([^/]+)/main\.go")
 _TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^build/")
 
 
 def implied_parts(
-    files: ProjectFacts, layout: Layout, programs: Sequence[Program], deployed: Sequence[Part]
+    files: ProjectFacts, layout: ProjectLayout, programs: Sequence[Program], deployed: Sequence[Part]
 ) -> list[Part]:
     taken = {part.folder for part in deployed if part.folder is not None and (part.folder in layout.folders)}
     signs: dict[str, Part] = {}
@@ -30,7 +27,8 @@ def implied_parts(
         folder = sign.folder or ""
         outer = next((each for each in (*folders_of(sign.evidence[0].path), "") if each in taken), None)
         is_own_app = outer is None or (sign.kind is Kind.CLIENT and outer != folder and layout.has_code(outer, folder))
-        if not is_own_app or _TOOLING.search(f"{folder}/") or _declared(layout, folder, "technology") == ORCHESTRATOR:
+        only_starts_others = project_type(layout.manifest(folder), layout.rules).only_starts_others
+        if not is_own_app or _TOOLING.search(f"{folder}/") or only_starts_others:
             continue
         known = signs.setdefault(folder, sign)
         kind = sign.kind if sign.technology and not known.technology else known.kind
@@ -47,7 +45,9 @@ def implied_parts(
     return parts
 
 
-def _signs(files: ProjectFacts, layout: Layout, programs: Sequence[Program]) -> Iterator[Part]:
+def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[Program]) -> Iterator[Part]:
+    """A nameless part for each sign that a folder holds a program."""
+
     def project_of(path: str) -> str:
         return next((folder for folder in folders_of(path) if folder in layout.manifests), "")
 
@@ -56,58 +56,38 @@ def _signs(files: ProjectFacts, layout: Layout, programs: Sequence[Program]) -> 
         origin = program.origin
         if not _TOOLING.search(origin.path) and project_of(origin.path) not in libraries:
             yield Part(Kind.SERVICE, "", origin.evidence[:1], program.technology, folder=project_of(origin.path))
-    for folder, file in layout.manifests.items():
-        data = file.settings["manifest"]
-        if data["role"] and folder in layout.folders:
-            evidence = cite(file, data["line"], data["line"], Basis.CONFIGURED)
-            yield Part(Kind(data["role"]), "", (evidence,), data["technology"], folder=folder)
-    for path in sorted(filter(_MAIN.search, layout.modules)):
+    for folder, manifest in layout.manifests.items():
+        declared = project_type(manifest, layout.rules)
+        if declared.kind and folder in layout.folders:
+            evidence = cite(layout.manifest_files[folder], manifest.line, manifest.line, Basis.CONFIGURED)
+            yield Part(Kind(declared.kind), "", (evidence,), declared.technology, folder=folder)
+    entries = {path: rule for rule in layout.rules.all(EntryFile)[::-1] for path in filter(rule.fits, layout.modules)}
+    for path in sorted(entries):
         if not _TOOLING.search(path):
-            technology = "django" if path.endswith("manage.py") else ""
+            technology = entries[path].technology
             yield Part(Kind.SERVICE, "", (Evidence(path),), technology, folder=project_of(path), entries=(path,))
-    for path, file in layout.dockerfiles.items():
-        data = file.settings["dockerfile"]
-        if data["command"] and dirname(path) in layout.manifests and dirname(path) in layout.folders:
-            yield Part(
-                Kind.SERVICE, "", (cite(file, data["line"], data["line"], Basis.CONFIGURED),), folder=dirname(path)
-            )
+    for path, (file, data) in layout.dockerfiles.items():
+        if data.command and dirname(path) in layout.manifests and dirname(path) in layout.folders:
+            yield Part(Kind.SERVICE, "", (cite(file, data.line, data.line, Basis.CONFIGURED),), folder=dirname(path))
 
 
-def _name(files: ProjectFacts, layout: Layout, folder: str) -> str:
-    """A C# project's file is named with more care than its folder. In other ecosystems it is the reverse."""
-    declared = _declared(layout, folder, "name")
-    is_dotnet = folder in layout.manifests and layout.manifests[folder].path.endswith("proj")
-    return (
-        declared if is_dotnet and declared else basename(folder.removesuffix("/src")) or declared or files.name or "app"
-    )
+def _name(files: ProjectFacts, layout: ProjectLayout, folder: str) -> str:
+    manifest = layout.manifest(folder)
+    preferred = manifest.name if manifest.outranks_folder_name else ""
+    return preferred or basename(folder.removesuffix("/src")) or manifest.name or files.name or "app"
 
 
-def _declared(layout: Layout, folder: str, key: str) -> str:
-    return str(layout.manifests[folder].settings["manifest"][key]) if folder in layout.manifests else ""
-
-
-def _processes(files: ProjectFacts, layout: Layout, part: Part) -> list[Part]:
-    """One project may be several programs: a Procfile's processes, or the commands of a Go module."""
+def _processes(files: ProjectFacts, layout: ProjectLayout, part: Part) -> list[Part]:
+    """Split a project into its Procfile's processes or its commands. Gives nothing unless there are several."""
     folder = part.folder or ""
-    procfile = files.facts.get(f"{folder}/Procfile".lstrip("/"))
-    processes = (
-        [
-            evolve(
-                part,
-                name=name,
-                entries=layout.entries(folder, name, command),
-                command=command,
-                evidence=(cite(procfile, line, line, Basis.CONFIGURED),),
-            )
-            for name, command, line in procfile.settings.get("procfile", ())
-        ]
-        if procfile
-        else []
-    )
-    commands = [
-        found for path in sorted(layout.modules) if (found := _COMMAND.fullmatch(path)) and (found[1] or "") == folder
-    ]
-    processes = processes or [
-        evolve(part, name=each[2], entries=(each[0],), evidence=(Evidence(each[0]),)) for each in commands
-    ]
+    processes = []
+    if procfile := files.facts.get(join(folder, "Procfile")):
+        for name, command, line in PROCFILE.data(procfile) or ():
+            entries, evidence = layout.entries(folder, name, command), (cite(procfile, line, line, Basis.CONFIGURED),)
+            processes.append(evolve(part, name=name, entries=entries, command=command, evidence=evidence))
+    for pattern in () if processes else layout.names.command_files:
+        before, _, after = pattern.partition("*")
+        command_file = re.compile(f"{re.escape(join(folder, before))}([^/]+){re.escape(after)}")
+        for found in filter(None, map(command_file.fullmatch, sorted(layout.modules))):
+            processes.append(evolve(part, name=found[1], entries=(found[0],), evidence=(Evidence(found[0]),)))
     return processes if len(processes) > 1 else []

@@ -3,93 +3,95 @@
 import re
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join, normpath
-from typing import Any
 
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.manifests import Manifest
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.deployment.descriptions import Description
+from graphlin.core.system.deployment.compose import COMPOSE
+from graphlin.core.system.deployment.descriptions import PartDescription
+from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, Dockerfile
+from graphlin.core.system.deployment.kubernetes import KUBERNETES
+from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.rules import ProgramKind, TaskRunner, deployment_names, project_type
+from graphlin.core.system.packs.calls import matches
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.strings import name_stem, setting_key
 from graphlin.core.system.technologies import image_name
 
-_RUNTIMES = re.compile(r"python|node|golang|ruby|php|openjdk|eclipse-temurin|maven|gradle|rust|sdk|bun|deno|uv")
-_ENDINGS = (
-    "",
-    ".py",
-    "/__main__.py",
-    "/__init__.py",
-    ".js",
-    ".ts",
-    "/main.go",
-    "/index.js",
-    "/index.ts",
-    "/main.rs",
-    ".rs",
-)
-_TASK_RUNNER = re.compile(r"celery|flower|\b(rq|dramatiq)\b")
 _CHANGE_OF_FOLDER = re.compile(r"\bcd +\S+")
 _NAMED_OBJECT = re.compile(r"(:|\.[A-Z]).*")
 _BUILT = re.compile(r"^(dist|build|out|lib)/")
 
 
-class Layout:
-    def __init__(self, modules: Sequence[str], configuration: Sequence[FileFacts], project: str) -> None:
-        self._project = project
-        self.modules = frozenset(modules)
-        self.folders = {
-            folder for parent in {dirname(path) for path in modules} for folder in (parent, *folders_of(parent), "")
-        }
-        self.dockerfiles = {file.path: file for file in configuration if "dockerfile" in file.settings}
-        self.manifests: dict[str, FileFacts] = {}
-        for file in configuration:
-            known = self.manifests.get(dirname(file.path))
-            if "manifest" in file.settings and (known is None or _weight(file) > _weight(known)):
-                self.manifests[dirname(file.path)] = file
-        self._built: dict[str, str] = {
-            image: folder
-            for file in configuration
-            for image, folder in file.settings.get("kubernetes", {}).get("built", {}).items()
-        }
-        for unit in (unit for file in configuration for unit in file.settings.get("compose", {}).get("units", ())):
-            if unit["image"] and unit["context"] is not None:
-                self._built.setdefault(image_name(unit["image"]), self._built_from(unit["context"], unit["dockerfile"]))
+class ProjectLayout:
+    """The repository's modules, manifests and Dockerfiles, indexed for finding a part's code."""
 
-    def dockerfile(self, group: Sequence[Description], folder: str | None) -> FileFacts | None:
-        named = [each.unit["dockerfile"] for each in group if each.unit["dockerfile"]]
+    def __init__(
+        self, modules: Sequence[FileFacts], configuration: Sequence[FileFacts], project: str, rules: RuleSet
+    ) -> None:
+        self._project = project
+        self.rules, self.names = rules, rules.derived(deployment_names)
+        self.modules = frozenset(file.path for file in modules)
+        self._code = [file.path for file in modules if file.language not in self.names.script_languages]
+        parents = {dirname(path) for path in self.modules}
+        self.folders = {folder for parent in parents for folder in (parent, *folders_of(parent), "")}
+        self.dockerfiles = {file.path: (file, data) for file, data in DOCKERFILE.each(configuration)}
+        self.manifests: dict[str, Manifest] = {}
+        self.manifest_files: dict[str, FileFacts] = {}
+        for file, manifest in MANIFEST.each(configuration):
+            known = self.manifests.get(folder := dirname(file.path))
+            if known is None or _weight(manifest, rules) > _weight(known, rules):
+                self.manifests[folder], self.manifest_files[folder] = manifest, file
+        self._built = {image: at for _, data in KUBERNETES.each(configuration) for image, at in data.built.items()}
+        for unit in (unit for _, data in COMPOSE.each(configuration) for unit in data.units):
+            if unit.image and unit.context is not None:
+                self._built.setdefault(image_name(unit.image), self._built_from(unit.context, unit.dockerfile))
+
+    def manifest(self, folder: str) -> Manifest:
+        """The folder's manifest, or an empty one if it has none."""
+        return self.manifests.get(folder) or Manifest()
+
+    def dockerfile(self, group: Sequence[PartDescription], folder: str | None) -> tuple[FileFacts, Dockerfile] | None:
+        """The Dockerfile that the descriptions name, or else the folder's own."""
+        named = [each.unit.dockerfile for each in group if each.unit.dockerfile]
         paths = named if folder is None else [*named, join(folder, "Dockerfile")]
         return next((self.dockerfiles[path] for path in paths if path in self.dockerfiles), None)
 
-    def folder(self, group: Sequence[Description]) -> str | None:
+    def folder(self, group: Sequence[PartDescription]) -> str | None:
+        """The folder that holds a part's code, or None if it runs none of the project's."""
         name, units = group[0].name, [each.unit for each in group]
-        images = [image_name(unit["image"]) for unit in units if unit["image"]]
+        images = [image_name(unit.image) for unit in units if unit.image]
         for unit in units:
-            if unit["context"] is not None:
-                folder = self._built_from(unit["context"], unit["dockerfile"])
+            if unit.context is not None:
+                folder = self._built_from(unit.context, unit.dockerfile)
                 named = self._project_named(folder, [name], [name])
-                is_unlocated = unit["dockerfile"] not in self.dockerfiles  # A variable may hold its path.
+                is_unlocated = unit.dockerfile not in self.dockerfiles  # A variable may hold its path.
                 return named if named and (is_unlocated or self.has_code(named)) else folder
         for image in images:
             if image in self._built:
                 return self._project_named(self._built[image], [image], []) or self._built[image]
-            if _RUNTIMES.fullmatch(image):
-                return next((mount for unit in units for mount in unit["mounts"] if mount in self.folders), None)
+            if matches(image, self.names.runtime_images):
+                return next((mount for unit in units for mount in unit.mounts if mount in self.folders), None)
         return self._project_named("", [*images, name], images) or self._source_named(images)
 
     def libraries(self, folder: str) -> tuple[str, ...]:
         """The projects that a folder's own refers to, directly or not."""
         found = [folder]
         for each in found:
-            listed = self.manifests[each].settings["manifest"]["references"] if each in self.manifests else ()
-            found += [other for other in listed if other not in found]
+            found += [other for other in self.manifest(each).references if other not in found]
         return tuple(found[1:])
 
     def entries(self, folder: str, name: str, command: str) -> tuple[str, ...]:
+        """The modules that a command starts, when it is run in this folder."""
         words = _CHANGE_OF_FOLDER.sub("", command).split()
         found = [path for word in words for path in self._modules_named(folder, word)]
-        if _TASK_RUNNER.search(command):
+        for runner in self.rules.all(TaskRunner):
+            if not any(matches(word, runner.commands) for word in re.findall(r"\w+", command)):
+                continue
             holders = () if found else (word.rpartition(".")[0] for word in words)  # As in `shop.queue.app`.
             found += [path for word in holders for path in self._modules_named(folder, word)]
             inside = sorted(path for path in self.modules if path.startswith(join(folder, "")))
-            found += [path for path in inside if re.search(r"(^|/)(tasks|worker|celery(_app)?)(\.py$|/)", path)]
+            found += [path for path in inside if not {*runner.modules}.isdisjoint(path.split("/"))]
         return tuple(dict.fromkeys(found or self._modules_named(folder, f"cmd/{name}")))
 
     def _modules_named(self, folder: str, word: str) -> Iterator[str]:
@@ -104,23 +106,20 @@ class Layout:
             f"cmd/{basename(written)}",
             f"bin/{basename(written)}",
         )
-        paths = (
-            normpath(join(folder, inner, stem)) + end for stem in stems for inner in ("", "src") for end in _ENDINGS
-        )
+        places = (normpath(join(folder, inner, stem)) for stem in stems for inner in ("", "src"))
+        paths = (place + ending for place in places for ending in ("", *self.names.module_endings))
         if written and (path := next((path for path in paths if path in self.modules), None)):
             yield path
 
     def _built_from(self, context: str, dockerfile: str | None) -> str:
-        """A build from the repository's root usually has its Dockerfile beside the code, or copies one folder."""
+        """The folder whose code an image holds: the Dockerfile's own, the one that it copies, or the whole context."""
         if dockerfile is None:
             return context
         home = dirname(dockerfile)
         if home in self.manifests or (home in self.folders and context not in self.manifests and self.has_code(home)):
             return home
-        data: dict[str, Any] = (
-            self.dockerfiles[dockerfile].settings["dockerfile"] if dockerfile in self.dockerfiles else {}
-        )
-        copied = {normpath(join(context, source)) for source in data.get("copied", ())}
+        sources = self.dockerfiles[dockerfile][1].copied if dockerfile in self.dockerfiles else []
+        copied = {normpath(join(context, source)) for source in sources}
         folders = {
             path
             for path in copied
@@ -134,8 +133,8 @@ class Layout:
         return context if takes_code else home
 
     def has_code(self, folder: str, apart_from: str = "/") -> bool:
-        inside = (path for path in self.modules if path.startswith(join(folder, "")))
-        return any(not path.endswith(".sh") and not path.startswith(f"{apart_from}/") for path in inside)
+        inside = join(folder, "")
+        return any(path.startswith(inside) and not path.startswith(f"{apart_from}/") for path in self._code)
 
     def _project_named(self, within: str, names: Sequence[str], looser: Sequence[str]) -> str | None:
         """The one folder with a manifest or a Dockerfile that bears one of the names, or ends like a looser one."""
@@ -144,20 +143,20 @@ class Layout:
         projects = {*self.manifests, *map(dirname, self.dockerfiles)}
         inside = sorted(folder for folder in projects if folder and folder.startswith(join(within, "")))
         ways = ((_is_named, names), (_ends_alike, looser), (_has_stem, [each for each in looser if not within]))
-        for matches, name in ((matches, name) for matches, listed in ways for name in listed):
-            found = [folder for folder in inside if matches(basename(folder.removesuffix("/src")), name)]
+        for fits, name in ((fits, name) for fits, listed in ways for name in listed):
+            found = [folder for folder in inside if fits(basename(folder.removesuffix("/src")), name)]
             outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]
             if len(outermost) == 1:
                 return outermost[0]
         return None
 
     def _source_named(self, images: Sequence[str]) -> str | None:
-        """With one manifest for the whole repository: a top folder named as the image is, or else the root."""
+        """The top folder that is named like one of the images, or the root if the whole repository is."""
         found = [each for each in self.folders if each and "/" not in each and each in images]
         if len(found) == 1:
             return found[0]
         root = self.manifests.get("")
-        names = (self._project, root.settings["manifest"]["name"]) if root and len(self.manifests) <= 2 else ()
+        names = (self._project, root.name) if root and len(self.manifests) <= 2 else ()
         is_own = any(_has_stem(name, image) or _ends_alike(name, image) for name in names for image in images)
         return "" if is_own else None
 
@@ -167,16 +166,16 @@ def _is_named(folder: str, name: str) -> bool:
 
 
 def _has_stem(folder: str, name: str) -> bool:
-    """As `OrdersService` and `order-api` do."""
+    """Whether two names differ only by a word for their role, as `OrdersService` and `order-api` do."""
     return name_stem(folder) == name_stem(name)
 
 
 def _ends_alike(folder: str, name: str) -> bool:
-    """As `shop-orders` and `orders` do."""
+    """Whether one name is the other with a prefix, as `shop-orders` is for `orders`."""
     shorter, longer = sorted((folder.lower().replace("_", "-"), name.lower().replace("_", "-")), key=len)
     return longer.endswith(f"-{shorter}")
 
 
-def _weight(manifest: FileFacts) -> tuple[bool, bool]:
-    data = manifest.settings["manifest"]
-    return not manifest.path.endswith("package.json") or data["role"] == "service", bool(data["name"])
+def _weight(manifest: Manifest, rules: RuleSet) -> tuple[bool, bool]:
+    """Ranks the manifests of one folder by how likely each is to describe the project itself."""
+    return not manifest.may_be_tooling or project_type(manifest, rules).kind is ProgramKind.SERVICE, bool(manifest.name)

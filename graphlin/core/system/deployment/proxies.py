@@ -1,27 +1,30 @@
 """Reads where a reverse proxy sends requests: nginx, Caddy, HAProxy, Envoy, Traefik and a development server."""
 
 import re
-from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.privacy.settings import is_secret_proxy_variable
 from graphlin.core.system.deployment.documents import storable_setting
 
 _COMMENT = re.compile(r"(^|\s)(#|//).*")
 _TARGET = re.compile(
     r"""(?:(?:proxy|grpc|fastcgi|uwsgi)_pass\s+ | reverse_proxy\s+(?:[/*@]\S*\s+)? | ProxyPass\s+\S+\s+
          | (?:^|[{;])\s*server\s+(?:[\w-]+\s+(?=\S+:\d))?
-         | set\s+\$(?!\w*(?:pass|secret|token|key))\w+\s+ | \b(?:address|url):\s+ | \b(?:target|proxy)["']?\s*:\s*)
+         | set\s+\$(?P<variable>\w+)\s+ | \b(?:address|url):\s+ | \b(?:target|proxy)["']?\s*:\s*)
         ["']?(?P<target>(?:\$\{[^}]*\}|[\w:/.$-])+)""",
     re.VERBOSE,
 )
 
 
-def _read(path: str, text: str) -> Reading[Any] | None:
+def _read(path: str, text: str) -> Reading[list[tuple[str, int]]] | None:
+    """Read each target's address and line."""
     if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer", text):
         return None
     targets = []
     for number, line in enumerate(text.split("\n"), 1):
         for found in _TARGET.finditer(_COMMENT.sub("", line)):
+            if is_secret_proxy_variable(found["variable"] or ""):
+                continue
             target = re.sub(r"\$([A-Z_]+)", r"${\1}", found["target"])
             targets.append((storable_setting(re.sub(r"\$[a-z].*", "", target)), number))
     return Reading(targets) if targets else None
@@ -31,4 +34,4 @@ _FILES = (
     r"[^/]*\.conf(\.\w+)?|[^/]*nginx[^/]*\.(template|tmpl|tpl)|Caddyfile[^/]*|haproxy[^/]*\.cfg"
     r"|conf|(envoy|traefik)[^/]*\.ya?ml|traefik/[^/]*\.ya?ml|(vite|vue|webpack)\.config\.\w+|package\.json"
 )
-PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read, takes_code=True)
+PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read, takes_code=True, shape=list[tuple[str, int]])

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from graphlin.core.facts.formats import parse_json
+from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.addresses import is_address_setting
-from graphlin.core.system.deployment.documents import Item, read_documents, storable_setting
+from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
 from graphlin.core.system.strings import HOLE
 
 MAX_SETTINGS = 2000
@@ -15,10 +15,11 @@ MAX_GAP = 5000
 _PROPERTY = re.compile(r"\s*([\w.\[\]-]+)\s*[=:]\s*(.*)")
 _PROFILE_KEYS = ("spring.config.activate.on-profile", "spring.profiles")
 
-Entry = tuple[str, str, int]
+SettingEntry = tuple[str, str, int]
+"""A setting's key, value and line."""
 
 
-def _read(path: str, text: str) -> Reading[Any]:
+def _read(path: str, text: str) -> Reading[dict[str, list[SettingEntry]]]:
     """Gives each profile's entries; the empty profile always applies."""
     named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
     profile = named[1].lower() if named else ""
@@ -29,7 +30,7 @@ def _read(path: str, text: str) -> Reading[Any]:
         groups = [[(found[1], found[2].replace("\\:", ":"), number) for found, number in lines if found]]
     else:
         groups = [list(islice(_flatten(document, ""), MAX_SETTINGS)) for document in read_documents(text)]
-    profiles: dict[str, list[Entry]] = {}
+    profiles: dict[str, list[SettingEntry]] = {}
     for entries in groups:
         own = next((value for key, value, _ in entries if key in _PROFILE_KEYS), profile)
         kept = [(key, storable_setting(value, key), line) for key, value, line in entries[:MAX_SETTINGS]]
@@ -38,7 +39,7 @@ def _read(path: str, text: str) -> Reading[Any]:
     return Reading(profiles)
 
 
-def _flatten(item: Item, key: str) -> Iterator[Entry]:
+def _flatten(item: YamlNode, key: str) -> Iterator[SettingEntry]:
     if isinstance(item.value, list):
         for position, each in enumerate(item.value):
             yield from _flatten(each, f"{key}[{position}]")
@@ -48,12 +49,10 @@ def _flatten(item: Item, key: str) -> Iterator[Entry]:
         yield key, item.text, item.line
 
 
-def _json_entries(text: str) -> Iterator[Entry]:
-    import pyjson5  # These files may hold comments.
-
+def _json_entries(text: str) -> Iterator[SettingEntry]:
     position, line = 0, 1
 
-    def entries(value: Any, key: str) -> Iterator[Entry]:
+    def entries(value: object, key: str) -> Iterator[SettingEntry]:
         nonlocal position, line
         if isinstance(value, str):
             yield key[1:], value, line
@@ -65,10 +64,7 @@ def _json_entries(text: str) -> Iterator[Entry]:
             position, line = found + 1, line + text.count("\n", position, found + 1)
             yield from entries(each, f"{key}:{name}")
 
-    try:
-        yield from entries(pyjson5.decode(text), "")
-    except pyjson5.Json5Exception:
-        raise Malformed("malformed JSON") from None
+    return entries(parse_json(text), "")
 
 
 _FILES = r"(application|bootstrap)(-[\w-]+)?\.(properties|ya?ml)|(appsettings|ocelot)(\.\w+)?\.json"
@@ -76,4 +72,5 @@ LOADED_BY_CODE = re.compile(r"^(?!\.|.*/resources/)(.*/)?(config([.-]\w+)?|confi
 """Such a file's settings count only where code looks them up."""
 SERVED = re.compile(r"(^|/)(resources/(shared|configs|configurations|config-repo)|config-repo)/[\w-]+\.ya?ml$")
 """Where a Spring Cloud configuration server keeps other services' settings."""
-SETTINGS = Reader("settings", re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}|{LOADED_BY_CODE.pattern}"), _read)
+_PATHS = re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}|{LOADED_BY_CODE.pattern}")
+SETTINGS = Reader("settings", _PATHS, _read, shape=dict[str, list[SettingEntry]])

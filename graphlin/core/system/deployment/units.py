@@ -1,66 +1,38 @@
-"""One description of a deployed part, in the form that readers cache."""
+"""The form in which the compose and Kubernetes readers describe one container."""
 
-import posixpath
-import re
-from typing import TypedDict
+from posixpath import dirname
 
-from graphlin.core.privacy import storable_literal
+from msgspec import Struct
 
-MAX_WORDS = 40
-_WORD = re.compile(r"[\w./:@${}-]+")
+from graphlin.core.facts.readers import within
+
+Environment = dict[str, tuple[str, int]]
+"""The value and the line of each variable, by its name."""
 
 
-class Unit(TypedDict):
+class Unit(Struct, frozen=True):
+    """One compose service or Kubernetes workload, as one file describes it. Paths are from the project's root."""
+
     name: str
     lines: tuple[int, int]
-    image: str
-    context: str | None
-    """The folder that is built, relative to the project."""
-    dockerfile: str | None
-    mounts: list[str]
+    image: str = ""
+    context: str | None = None
+    """The folder from which its image is built."""
+    dockerfile: str | None = None
+    mounts: list[str] = []
     """The project's files and folders that are mounted into it."""
-    command: str
-    environment: dict[str, tuple[str, int]]
-    """Each value with its line."""
-    needs: dict[str, int]
-    hosts: list[str]
-    ports: list[int]
-    extends: tuple[str, str] | None
+    command: str = ""
+    environment: Environment = {}
+    needs: dict[str, int] = {}
+    """The hosts that are started before it, each with the line that says so."""
+    hosts: list[str] = []
+    ports: list[int] = []
+    extends: tuple[str, str] | None = None
     """The file and the service from which it takes what it does not say itself."""
-    optional: bool
-    has_hidden_settings: bool
+    optional: bool = False
+    has_hidden_settings: bool = False
 
 
 def beside(path: str, relative: str) -> str:
-    """A path written in the file at `path`, from the project's root."""
-    joined = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
-    return "" if joined == "." else joined
-
-
-def bare_unit(name: str, lines: tuple[int, int]) -> Unit:
-    return Unit(
-        name=name,
-        lines=lines,
-        image="",
-        context=None,
-        dockerfile=None,
-        mounts=[],
-        command="",
-        environment={},
-        needs={},
-        hosts=[],
-        ports=[],
-        extends=None,
-        optional=False,
-        has_hidden_settings=False,
-    )
-
-
-def storable_command(command: str) -> str:
-    """The programs, files and variables that a command names. Options and their values may be secret."""
-    words, skips = [], False
-    for word in _WORD.findall(command.replace("=", " "))[:MAX_WORDS]:
-        if not skips and not word.startswith("-"):
-            words.append(storable_literal(word) or "")
-        skips = word.startswith("-") and (word in ("-p", "-a") or bool(re.search("pass|secret|token|key|auth", word)))
-    return " ".join(filter(None, words))
+    """Turn a path that is written in the file at `path` into one from the project's root."""
+    return within(dirname(path), relative)

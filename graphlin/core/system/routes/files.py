@@ -7,6 +7,8 @@ from attrs import frozen
 
 from graphlin.core.link.nodes import cite, code_id, folders_of
 from graphlin.core.link.values import Function, Module
+from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.rules import project_type
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
@@ -40,20 +42,22 @@ def find_by_place(context: FileContext) -> Iterator[Route | Mount]:
     if file.language not in ("javascript", "typescript") or not _ANY_CONVENTION.search(file.path):
         return
     homes = (f"{folder}/" if folder else "" for folder in (*folders_of(file.path), ""))
-    found = ((home, evaluator.project.settings(f"{home}package.json", "manifest")) for home in homes)
+    found = ((home, evaluator.project.configuration(f"{home}package.json", MANIFEST)) for home in homes)
     home, manifest = next(((home, manifest) for home, manifest in found if manifest), ("", None))
     if manifest is None:
         return
     relative = file.path.removeprefix(home)
+    technology = project_type(manifest, context.rules).technology
     for convention in CONVENTIONS:
-        if convention.technology == manifest["technology"] and (place := convention.pattern.fullmatch(relative)):
+        if convention.technology == technology and (place := convention.pattern.fullmatch(relative)):
             for name in convention.exports:
                 if name in file.exports:
                     handlers = ids_of(unwrapped(context, evaluator.members.of(Module(file), name)))
                     line = file.bindings[file.exports[name][0]].line if file.exports[name] else 1
                     origin = Origin(file.path, code_id(file), (cite(file, line, line),))
                     yield Route(origin, ROOT, ANY if name == "default" else name, (_path(place[1]),), handlers)
-    if manifest["autoloads"] and (place := _AUTOLOADED.fullmatch(relative)):
+    autoloads = "@fastify/autoload" in manifest.dependencies or "fastify-autoload" in manifest.dependencies
+    if autoloads and (place := _AUTOLOADED.fullmatch(relative)):
         for plugin in unwrapped(context, evaluator.members.of(Module(file), "default")):
             if type(plugin) is Function and plugin.file is file:
                 line = plugin.definition.start_line

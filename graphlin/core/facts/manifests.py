@@ -1,0 +1,46 @@
+"""What a package manifest says about its project as a whole, in terms that every ecosystem shares."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from graphlin.core.facts.readers import Malformed, Reader, Reading
+from graphlin.core.privacy import storable_command, storable_literal
+
+
+class Manifest(Struct, frozen=True):
+    """A project's name, and the signs by which rule packs tell what kind of program it is."""
+
+    name: str = ""
+    line: int = 1
+    """The line to cite as evidence of the project."""
+    references: tuple[str, ...] = ()
+    """The folders of the repository's other projects that are built into this one."""
+    dependencies: tuple[str, ...] = ()
+    build_markers: tuple[str, ...] = ()
+    """The SDKs, packages, imported files and `Name=value` switches with which it declares its type of project."""
+    start_command: str | None = None
+    has_dev_command: bool = False
+    is_library: bool = False
+    is_plugin: bool = False
+    """Whether it leaves some dependencies for another project to supply."""
+    may_be_tooling: bool = False
+    """Whether this kind of manifest often serves only the tools of another ecosystem's project in the same folder."""
+    outranks_folder_name: bool = False
+    """Whether this ecosystem names its projects with more care than their folders."""
+
+
+def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Reader[Manifest]:
+    """Make a reader of the manifests whose file names match a pattern. `describe` takes the path and the text."""
+
+    def read(path: str, text: str) -> Reading[Manifest]:
+        try:
+            found = describe(path, text)
+        except Malformed:  # The folder is still a project. The language's own reader reports the damage.
+            return Reading(Manifest())
+        command = found.start_command and storable_command(found.start_command)
+        return Reading(replace(found, name=storable_literal(found.name) or "", start_command=command))
+
+    return Reader("manifest", re.compile(rf"(^|/)({files})$"), read, shape=Manifest)
