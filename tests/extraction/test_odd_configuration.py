@@ -6,6 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from graphlin.core.facts.manifests import Manifest
+from graphlin.core.privacy import redact
+from graphlin.core.system.deployment.manifests import MANIFEST
 from tests.support.linking import Mapped, facts_of
 
 SEEDED = settings(
@@ -150,3 +153,61 @@ def test_a_secret_that_looks_like_a_plain_word_is_not_kept(path, text):
 def test_settings_that_each_repeat_the_next_many_times():
     environment = {f"V{level}": f"${{V{level + 1}}}" * 30 for level in range(8)}
     assert_survives("compose.yaml", json.dumps({"services": {"api": {"build": "api", "environment": environment}}}))
+
+
+SECRET = "918273645"
+POM = '<?xml version="1.0" encoding="UTF-8"?>\n<project>\n<artifactId>shop</artifactId>\n%s\n</project>\n'
+PACKAGE = '{\n"name": "@acme/shop",\n%s\n}\n'
+PYPROJECT = '[project]\nname = "shop"\n[tool.x]\n%s\n'
+MANIFESTS = {
+    "package.json": PACKAGE % '// For café owners.\n"dependencies": {"express": "4"},',
+    "pyproject.toml": PYPROJECT % "# For café owners.",
+    "Cargo.toml": '[package] # For café owners.\nname = "shop"\n[dependencies]\na = { path = "../a" }\n',
+    "go.mod": 'module "example.com/shop/v2" // For café owners.\n',
+    "pom.xml": POM % "<!-- For café owners. -->",
+    "shop.csproj": '<Project Sdk="Microsoft.NET.Sdk.Web">\n<!-- For café owners. -->\n</Project>\n',
+}
+
+
+@pytest.mark.parametrize("path", MANIFESTS)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_manifest_saved_on_windows_reads_the_same(path, encoding):
+    facts = facts_of(path, MANIFESTS[path].replace("\n", "\r\n").encode(encoding))
+    assert (facts.unparsed, MANIFEST.data(facts).name) == (None, "shop")
+    assert facts.settings == facts_of(path, MANIFESTS[path]).settings
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("package.json", PACKAGE % f'"password" : {SECRET}, "x": "PASSWORD={SECRET} a"'),
+        ("pyproject.toml", PYPROJECT % f"password={SECRET}"),
+        ("pyproject.toml", PYPROJECT % f"db = {{ password = {SECRET} }}"),
+        ("pom.xml", POM % f'<a>-Dpassword={SECRET}</a><a>-Dsecret={SECRET}</a><a b="c"/>'),
+        ("pom.xml", POM % f"<!-- password={SECRET}-->"),
+    ],
+)
+def test_a_masked_secret_leaves_a_manifest_readable(path, text):
+    facts = facts_of(path, text)
+    assert (facts.unparsed, MANIFEST.data(facts).name) == (None, "shop")
+    assert SECRET not in redact(text)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause", "lines"),
+    [
+        ("package.json", PACKAGE % "<<<<<<< HEAD", "malformed JSON", (3,)),
+        ("Cargo.toml", '[package]\nname = "a"\nname = "b"\n', "malformed TOML", (3,)),
+        ("shop.fsproj", "<Project>\n</project>", "malformed XML", (2,)),
+        ("pom.xml", '<!DOCTYPE p [<!ENTITY a "b">]><p>&a;</p>', "XML that declares entities", ()),
+    ],
+)
+def test_an_unreadable_manifest_names_the_cause_and_still_marks_a_project(path, text, cause, lines):
+    facts = facts_of(path, text)
+    assert (facts.unparsed, facts.damaged_lines, MANIFEST.data(facts)) == (cause, lines, Manifest())
+
+
+def test_only_a_packages_own_keys_describe_it():
+    nested = {"author": {"name": "Ada"}, "jest": {"files": []}, "config": {"start": "a"}}
+    found = MANIFEST.data(facts_of("package.json", json.dumps(nested | {"name": "shop", "main": False}, indent=1)))
+    assert (found.name, found.line, found.is_library, found.start_command) == ("shop", 11, False, None)

@@ -14,6 +14,8 @@ _HIDE = bytes(byte if byte in b"\r\n" else 0x1A for byte in range(256))
 _RUN = re.compile(rb"\x1a+")
 # JSON and TOML have no bare words, so a masked number needs quotes.
 _BARE_VALUE = re.compile(rb'(?m)((?<!\\)": ?|^[\w.-]{1,80} = )\x1a++(?=[ \t]*+(?:[,}#\r\n]|\Z))')
+_XML_START = re.compile(rb"\s*+<(?:\?xml|[pP]roject\b|!--)")
+_XML_MARKUP = re.compile(rb"(?:</[\w:.-]++>|-->|\]\]>)(?:</?[\w:.-]++/?>|<[\w:.-]++\Z)*+")
 
 
 def mask(source: bytes) -> bytes:
@@ -28,10 +30,13 @@ def mask(source: bytes) -> bytes:
     if not spans:
         return source
     masked = bytearray(source)
-    done = 0
+    done, is_xml = 0, _XML_START.match(source)
     for start, end in sorted(spans):
         start, done = max(start, done), max(end, done)
         masked[start:done] = source[start:done].translate(_HIDE)
+        # An unquoted secret is taken to run to the next space, and so over the tags that the document needs.
+        for markup in _XML_MARKUP.finditer(source, start, done) if is_xml else ():
+            masked[markup.start() : markup.end()] = markup[0]
     return bytes(masked)
 
 
