@@ -73,7 +73,7 @@ class SystemContext:
 
     def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
         """Each configuration file that the reader knows, with what it found there. Tests and examples are left out."""
-        return ((file, data) for file in self._configuration if (data := reader.data(file)) is not None)
+        return ((file, data) for file in self.configuration if (data := reader.data(file)) is not None)
 
     def runners(self, origin: Origin) -> Sequence[Part]:
         """The services whose entry points reach this code. There is always one, if only `NOBODY`."""
