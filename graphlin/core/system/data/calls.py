@@ -1,7 +1,7 @@
 """Finds a library's calls, also where the client came through an untyped parameter, and reads their options."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
 from attrs import evolve, field, frozen
@@ -12,70 +12,97 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.packs.calls import Argument, CallRule, RuleTable, matches
+from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.rules import Rule
 from graphlin.core.system.strings import PartialStrings
 
 MAX_CHAIN = 12
 MAX_NESTING = 3
 _ADDS_ROUTE = re.compile(r"(map)?(get|post|put|patch|delete)|all|any|route|handle(func)?", re.IGNORECASE)
-_HOLDS_ITS_ARGUMENT = re.compile(
-    r"(ProducerRecord|TopicPartition|Record\.to|singleton(List)?|asList|\.of|ParseURL|ParseConfig|Options\.Parse"
-    r"|aws\.String|ChannelTopic|RedisChannel(\.Literal)?|ApplyURI|Queue)\(\)$"
-)
+FIRST = Argument(0)
+NO_ARGUMENT = Argument()
+
+
+@frozen(kw_only=True)
+class LibraryCall(CallRule):
+    """A rule for a database's or broker's calls, which may also match where the receiver's type is unknown."""
+
+    on_untyped: tuple[str, ...] = ()
+    """Patterns for such a receiver as it is written: `*session` fits `session.add(…)` and `self.session.add(…)`."""
+
+
+@frozen(kw_only=True)
+class ArgumentHolder:
+    """Patterns for the calls whose result stands for their first argument, such as `List.of("orders")`."""
+
+    callees: tuple[str, ...]
 
 
 @frozen
 class LibraryRule(Rule):
     written: str = field(default="", kw_only=True)
-    """Patterns for a receiver of unknown type, as it is written: `session` in `self.session.add(…)` is `*session`."""
+    on_untyped = property(lambda self: self.written.split())
 
 
-L = TypeVar("L", bound=LibraryRule)
+L = TypeVar("L", bound=LibraryCall, covariant=True)
 
 
 @frozen
-class Known(Generic[L]):
+class MatchedCall(Generic[L]):
+    """A call, with the rule that it matches."""
+
     rule: L
     site: Site
     callees: tuple[Foreign, ...]
-    """A declared type and an assigned value each give one."""
-    is_guessed: bool = False
-    """The receiver's type is unknown, so something else must bear the match out: a model, or the service's client."""
+    """What the call reaches. A declared type and an assigned value each give one."""
+    is_untyped: bool = False
+    """Whether it matched by `on_untyped`, so that a model or the service's client has to bear it out."""
 
 
-class Library(Generic[L]):
-    def __init__(self, rules: Iterable[L]) -> None:
-        listed = list(rules)
-        self.typed = RuleTable(listed)
-        self._untyped = RuleTable(evolve(rule, written_on=rule.written) for rule in listed if rule.written)
+class CallMatcher(Generic[L]):
+    """Matches calls against some rules: by the receiver's type, or else by how the receiver is written."""
 
-    def calls(self, context: FileContext) -> Iterator[Known[L]]:
-        found: dict[Site, Known[L]] = {}
+    def __init__(self, rules: Sequence[L]) -> None:
+        self.typed = RuleTable(rules)
+        self._untyped = RuleTable(
+            evolve(rule, written_on=rule.written)
+            if isinstance(rule, LibraryRule)
+            else evolve(rule, on=rule.on_untyped, bare=False)
+            for rule in rules
+            if rule.on_untyped
+        )
+
+    def calls(self, context: FileContext) -> Iterator[MatchedCall[L]]:
+        """The file's own calls that a rule matches."""
+        found: dict[Site, MatchedCall[L]] = {}
         for match in context.matches(self.typed):
-            first = found.get(match.site) or Known(match.rule, match.site, ())
+            first = found.get(match.site) or MatchedCall(match.rule, match.site, ())
             found[match.site] = evolve(first, callees=(*first.callees, match.callee))
         yield from found.values()
         for site in context.named(self._untyped.by_name):
-            if site not in found and (known := self._guessed(site)) and _is_untyped(context.callees(site)):
-                yield known
+            if site not in found and (call := self._match_untyped(site)) and _is_untyped(context.callees(site)):
+                yield call
 
-    def known(self, site: Site, callees: Values) -> Known[L] | None:
+    def match(self, site: Site, callees: Values) -> MatchedCall[L] | None:
+        """Match one call, which may be in another file."""
         foreign = tuple(each for each in callees if type(each) is Foreign)
         rule = next(filter(None, (self.typed.match(each.name) for each in foreign)), None)
-        return Known(rule, site, foreign) if rule else self._guessed(site) if _is_untyped(callees) else None
+        return MatchedCall(rule, site, foreign) if rule else self._match_untyped(site) if _is_untyped(callees) else None
 
-    def _guessed(self, site: Site) -> Known[L] | None:
+    def _match_untyped(self, site: Site) -> MatchedCall[L] | None:
         callee = as_written(site.file, site.call.callee)
         rule = self._untyped.match(callee.name)
-        return Known(rule, site, (callee,), is_guessed=True) if rule else None
+        return MatchedCall(rule, site, (callee,), is_untyped=True) if rule else None
 
     def results(self, value: Value) -> Iterator[tuple[L, Site]]:
-        """The known calls on the way to a value, nearest first."""
+        """The matching calls on the way to a value, nearest first."""
         for step in trail(value):
             if type(step) is Foreign and step.site is not None and (rule := self.rule_for(step.name)):
                 yield rule, step.site
 
     def rule_for(self, result: str) -> L | None:
+        """The rule for the call that gave a result of this name."""
         return (self._untyped if result.startswith("?") else self.typed).match(result.removesuffix("()"))
 
 
@@ -103,18 +130,26 @@ def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -
     return Foreign("?")
 
 
-def acting(context: FileContext, site: Site, *also: Site) -> Origin:
-    return evolve(context.origin(site, *also), owner=code_id(site.file, actor(site.file, bearer(site))))
+def call_origin(context: FileContext, site: Site, *also: Site) -> Origin:
+    return evolve(
+        context.origin(site, *also), owner=code_id(site.file, named_owner(site.file, decorated_definition(site)))
+    )
 
 
-def bearer(site: Site) -> int:
+def line_origin(context: FileContext, line: int, owner: int = MODULE) -> Origin:
+    """The origin of a finding that one line of the file shows, such as an assignment."""
+    file = context.file
+    return Origin(file.path, code_id(file, named_owner(file, owner)), (context.cite(file, line, line),))
+
+
+def decorated_definition(site: Site) -> int:
     """The definition that an annotation or decorator is on; for any other call, the one that makes it."""
     file, call = site.file, site.call
     marked = enumerate(file.definitions) if call.kind in (CallKind.DECORATOR, CallKind.ANNOTATION) else ()
     return next((at for at, each in marked for index in each.decorators if file.calls[index] is call), call.owner)
 
 
-def actor(file: FileFacts, owner: int) -> int:
+def named_owner(file: FileFacts, owner: int) -> int:
     """A callback acts for the function around it, unless it is a route's handler."""
     while owner != MODULE and (definition := file.definitions[owner]).traits & Trait.ANONYMOUS:
         call = None if definition.passed_to is None else file.calls[definition.passed_to]
@@ -130,7 +165,7 @@ def actor(file: FileFacts, owner: int) -> int:
     return owner
 
 
-def option(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -> PartialStrings:
+def argument_texts(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -> PartialStrings:
     """The strings of an argument, which may lie deep in an options record, a request object or a builder's chain."""
     found = _strings(context, context.argument(site, wanted), wanted.keywords, depth)
     if found or not wanted.keywords or depth > MAX_NESTING:
@@ -152,9 +187,13 @@ def _strings(context: FileContext, values: Values, keywords: tuple[str, ...], de
     if phrases := context.texts.of(values):
         return phrases
     for step in (step for value in values for step in trail(value)):
-        if type(step) is Foreign and step.site and _HOLDS_ITS_ARGUMENT.search(step.name):
-            return option(context, step.site, Argument(0, keywords), depth + 1)
+        if type(step) is Foreign and step.site and matches(step.name, context.rules.derived(_holders)):
+            return argument_texts(context, step.site, Argument(0, keywords), depth + 1)
     return tuple(phrase for value in values for phrase in _within(context, value, keywords, depth + 1))
+
+
+def _holders(rules: RuleSet) -> tuple[str, ...]:
+    return tuple(f"{callee}()" for rule in rules.all(ArgumentHolder) for callee in rule.callees)
 
 
 def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], depth: int) -> PartialStrings:
@@ -164,7 +203,7 @@ def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], dept
     for step in trail(holder):
         if type(step) is Foreign and step.site is not None:
             is_setter = step.site.call.name in keywords
-            if found := option(context, step.site, Argument(0 if is_setter else None, keywords), depth):
+            if found := argument_texts(context, step.site, Argument(0 if is_setter else None, keywords), depth):
                 return found
     return ()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from graphlin.core.link.values import Site, Values
-from graphlin.core.system.data.calls import Library, LibraryRule, acting, option
+from graphlin.core.system.data.calls import CallMatcher, LibraryCall, LibraryRule, argument_texts, call_origin
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin
@@ -20,6 +20,16 @@ from graphlin.model.graph import Relation
 ADDRESS_OPTIONS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
 _RANKS = {"sqlite": 1, SQL: 2}
 _ADDRESS = Argument(0, ADDRESS_OPTIONS)
+
+
+@frozen(kw_only=True)
+class ClientRule(LibraryCall):
+    """A call that makes a connection, a pool or a client."""
+
+    technology: str = SQL
+    address: Argument = _ADDRESS
+    engine: Argument | None = None
+    """The argument that names the driver or dialect, where the library serves several."""
 
 
 @frozen
@@ -42,38 +52,42 @@ ANY_DATABASE = Connection()
 
 
 @frozen
-class Connected:
+class OpenedClient:
     origin: Origin
     """With no evidence where a schema file, not code, names the connection."""
     connection: Connection
 
 
-def find_clients(context: FileContext, clients: Library[Client]) -> Iterator[Connected]:
+def find_clients(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[OpenedClient]:
     for known in clients.calls(context):
-        yield Connected(acting(context, known.site), _connection(context, known.rule, known.site))
+        yield OpenedClient(call_origin(context, known.site), _connection(context, known.rule, known.site))
 
 
-def connection_of(context: FileContext, callees: Values, clients: Library[Client], technology: str) -> Connection:
+def connection_of(
+    context: FileContext, callees: Values, clients: CallMatcher[ClientRule], technology: str
+) -> Connection:
     """That of the client from which a callee was reached, as far as it is known."""
     made = [_connection(context, rule, site) for callee in callees for rule, site in clients.results(callee)]
     return next((each for each in made if each.addresses), made[0] if made else Connection(technology))
 
 
-def _connection(context: FileContext, rule: Client, site: Site) -> Connection:
-    engines = [driver_technology(plain(each)) for each in option(context, site, rule.engine)] if rule.engine else []
-    return Connection(next(filter(None, engines), rule.technology), option(context, site, rule.address))
+def _connection(context: FileContext, rule: ClientRule, site: Site) -> Connection:
+    engines = (
+        [driver_technology(plain(each)) for each in argument_texts(context, site, rule.engine)] if rule.engine else []
+    )
+    return Connection(next(filter(None, engines), rule.technology), argument_texts(context, site, rule.address))
 
 
-class Stores:
-    def __init__(self, system: SystemContext, connected: Iterable[Connected]) -> None:
+class StoreLocator:
+    def __init__(self, system: SystemContext, connected: Iterable[OpenedClient]) -> None:
         self._system = system
         self._located: dict[tuple[Part, Connection, str], Located] = {}
-        self._made: defaultdict[Part, list[Connected]] = defaultdict(list)
+        self._made: defaultdict[Part, list[OpenedClient]] = defaultdict(list)
         for each in connected:
             for runner in _makers(system, each.origin):
                 self._made[runner].append(each)
 
-    def made_by(self, runner: Part, technology: str) -> list[Connected]:
+    def made_by(self, runner: Part, technology: str) -> list[OpenedClient]:
         return [
             each
             for each in self._made[runner]

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from graphlin.core.link.nodes import code_id, folders_of
 from graphlin.core.link.values import Foreign
-from graphlin.core.system.data.calls import acting
+from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import Access, Subject
 from graphlin.core.system.data.queries import NAMED, WHOLE
@@ -44,7 +44,7 @@ def named_calls(subjects: Subjects) -> Iterator[Access]:
             connection = connection_of(context, callees, subjects.clients, SQL)
             # Several services may each have a query of one name, so the nearest is meant.
             ordered = sorted(paths, key=lambda path: -len(commonpath([path, context.file.path])))
-            found = (list(_accesses(context, acting(context, site), path, site.call.name)) for path in ordered)
+            found = (list(_accesses(context, call_origin(context, site), path, site.call.name)) for path in ordered)
             yield from (evolve(access, connection=connection) for access in next(filter(None, found), ()))
 
 
@@ -54,7 +54,7 @@ def file_calls(subjects: Subjects) -> Iterator[Access]:
     for site in context.named(_RUNS_FILE):
         for written in filter(None, (subjects.text(site, Argument(position)) for position in (0, 1))):
             paths = (normpath(join(folder, written)) for folder in (*folders_of(context.file.path), ""))
-            found = (list(_accesses(context, acting(context, site), path, WHOLE)) for path in paths)
+            found = (list(_accesses(context, call_origin(context, site), path, WHOLE)) for path in paths)
             yield from next(filter(None, found), ())
 
 

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from graphlin.core.facts.expressions import Attribute
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
-from graphlin.core.system.data.calls import Known, acting, option
+from graphlin.core.system.data.calls import MatchedCall, argument_texts, call_origin
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import Access, Subject
 from graphlin.core.system.data.prisma import nested_uses
@@ -31,14 +31,16 @@ def find_operations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access
         for known in _within(subjects, ecosystem, site, context.callees(site), 1):
             unbound = Site(known.site.file, known.site.call)
             # The caller acts only where it is the one to say which model is meant.
-            anyway = subjects.of_call(Known(known.rule, unbound, _foreign(context.evaluator.calls.callees(unbound))))
+            anyway = subjects.of_call(
+                MatchedCall(known.rule, unbound, _foreign(context.evaluator.calls.callees(unbound)))
+            )
             found = [each for each in subjects.of_call(known) if each not in anyway]
             yield from _accesses(subjects, ecosystem, known, found, site)
 
 
 def _within(
     subjects: Subjects, ecosystem: Ecosystem, site: Site, callees: Values, depth: int
-) -> Iterator[Known[Operation]]:
+) -> Iterator[MatchedCall[Operation]]:
     """The operations of a generic helper, such as a mixin's `save` or a base repository's `get`."""
     evaluator, table = subjects.context.evaluator, ecosystem.operations.typed
     for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
@@ -46,7 +48,7 @@ def _within(
             if call.name in table.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
                 inner = Site(function.file, call, evaluator.calls.frame(function, site))
                 found = evaluator.calls.callees(inner)
-                if known := ecosystem.operations.known(inner, found):
+                if known := ecosystem.operations.match(inner, found):
                     yield known
                 elif depth < MAX_HELPERS:
                     yield from _within(subjects, ecosystem, inner, found, depth + 1)
@@ -66,13 +68,15 @@ def _foreign(values: Values) -> tuple[Foreign, ...]:
 
 
 def _accesses(
-    subjects: Subjects, ecosystem: Ecosystem, known: Known[Operation], found: list[Subject], *callers: Site
+    subjects: Subjects, ecosystem: Ecosystem, known: MatchedCall[Operation], found: list[Subject], *callers: Site
 ) -> Iterator[Access]:
     context, rule = subjects.context, known.rule
     for subject in found:
         connection = connection_of(context, known.callees, ecosystem.clients, rule.technology)
-        access = Access(acting(context, *callers, known.site), rule.relation, subject, connection, linking=rule.linking)
-        access = evolve(access, needs_client=known.is_guessed and rule.technology == MONGODB)
+        access = Access(
+            call_origin(context, *callers, known.site), rule.relation, subject, connection, linking=rule.linking
+        )
+        access = evolve(access, needs_client=known.is_untyped and rule.technology == MONGODB)
         if subject.fields or not rule.linking:
             yield access
         for related in _related(subjects, known, rule.related, subject) if rule.related else ():
@@ -82,14 +86,19 @@ def _accesses(
                 yield evolve(access, relation=relation, subject=evolve(subject, fields=fields), linking=linking)
 
 
-def _related(subjects: Subjects, known: Known[Operation], wanted: Argument, subject: Subject) -> Iterator[Subject]:
+def _related(
+    subjects: Subjects, known: MatchedCall[Operation], wanted: Argument, subject: Subject
+) -> Iterator[Subject]:
     """Relations are named by the call, by an earlier one of its chain, or by a lambda such as `x => x.Author`."""
     context = subjects.context
     earlier = [step.site for step in trail(known.callees[0]) if type(step) is Foreign and step.site]
     phrases = [
-        each for site in earlier if site.call.name in wanted.keywords for each in option(context, site, Argument(0))
+        each
+        for site in earlier
+        if site.call.name in wanted.keywords
+        for each in argument_texts(context, site, Argument(0))
     ]
-    for phrase in (*phrases, *option(context, known.site, wanted)):
+    for phrase in (*phrases, *argument_texts(context, known.site, wanted)):
         path = plain(phrase).replace("__", ".").split(".")
         yield from (evolve(subject, fields=(*subject.fields, *path[: end + 1])) for end in range(len(path)))
     for value in context.argument(known.site, wanted) if subject.key in subjects.classes else ():

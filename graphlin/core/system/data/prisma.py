@@ -8,7 +8,7 @@ from graphlin.core.facts.expressions import Items, Record
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Literal, Values
-from graphlin.core.system.data.clients import Connected, Connection
+from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.data.findings import Association, Model
 from graphlin.core.system.data.naming import uncapitalised
@@ -35,7 +35,7 @@ def prisma_key(model: str) -> str:
     return f"prisma:{uncapitalised(model)}"
 
 
-def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Connected]:
+def prisma_findings(system: SystemContext) -> Iterator[Model | Association | OpenedClient]:
     schemas = list(system.read_by("prisma"))
     lists: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     names = {model[0] for _, data in schemas for model in data["models"]}
@@ -50,7 +50,7 @@ def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Con
         technology = "mongodb" if source["provider"] == "mongodb" else driver_technology(source["provider"]) or SQL
         connection = Connection(technology, (interpolated(source["url"]),) if source["url"] else ())
         if data["provider"]:
-            yield Connected(Origin(file.path, code_id(file), ()), connection)
+            yield OpenedClient(Origin(file.path, code_id(file), ()), connection)
         for name, table, line, fields in data["models"]:
             yield Model(
                 Origin(file.path, code_id(file), (cite(file, line, line),)),

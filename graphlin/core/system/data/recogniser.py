@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from graphlin.core.link.values import Class
-from graphlin.core.system.data.calls import acting, bearer
+from graphlin.core.system.data.calls import call_origin, decorated_definition
 from graphlin.core.system.data.clients import Connection, connection_of, find_clients
 from graphlin.core.system.data.findings import Change, Model, Naming
 from graphlin.core.system.data.libraries import dotnet, go, java, node, python, rust
@@ -48,18 +48,21 @@ def _declarations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Model | 
             continue
         if subject := subjects.named(rule, site):
             connection = connection_of(context, made.callees, ecosystem.clients, rule.technology)
-            yield Model(acting(context, site), subject.key, subject.table, connection=connection)
+            yield Model(call_origin(context, site), subject.key, subject.table, connection=connection)
     for mark in ecosystem.marks.calls(context):
-        origin = acting(context, mark.site)
+        origin = call_origin(context, mark.site)
         if origin.owner.startswith("class:"):
-            cls, written = Class(context.file, bearer(mark.site)), subjects.text(mark.site, mark.rule.name)
+            cls, written = (
+                Class(context.file, decorated_definition(mark.site)),
+                subjects.text(mark.site, mark.rule.name),
+            )
             table = written or mark.rule.convention(cls.definition.name.rpartition(".")[2])
             naming = Naming.DECLARED if written else Naming.CONVENTION
             yield Model(origin, origin.owner, table, naming, Connection(mark.rule.technology))
     for step in ecosystem.migrations.calls(context):
         before, after = (subjects.text(step.site, each) for each in (step.rule.before, step.rule.after))
         if before or after:
-            yield Change(acting(context, step.site), before.rpartition(".")[2], after.rpartition(".")[2])
+            yield Change(call_origin(context, step.site), before.rpartition(".")[2], after.rpartition(".")[2])
 
 
 TABLES = Recogniser(_find, draw_tables)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from graphlin.core.system.data.calls import Library, LibraryRule
-from graphlin.core.system.data.clients import Client
+from graphlin.core.system.data.calls import CallMatcher, LibraryRule
+from graphlin.core.system.data.clients import ClientRule
 from graphlin.core.system.data.findings import Subject
 from graphlin.core.system.rules import Argument
 from graphlin.core.system.technologies import SQL
@@ -101,10 +101,10 @@ class Migrates(LibraryRule):
 
 @frozen
 class Ecosystem:
-    clients: Library[Client]
-    operations: Library[Operation]
-    handles: Library[Handle]
-    marks: Library[Mark] = field(factory=lambda: Library(()))
-    migrations: Library[Migrates] = field(factory=lambda: Library(()))
+    clients: CallMatcher[ClientRule]
+    operations: CallMatcher[Operation]
+    handles: CallMatcher[Handle]
+    marks: CallMatcher[Mark] = field(factory=lambda: CallMatcher(()))
+    migrations: CallMatcher[Migrates] = field(factory=lambda: CallMatcher(()))
     conventions: tuple[Callable[[Subjects], Iterable[object]], ...] = ()
     """What no table can say, such as how Django names a model."""

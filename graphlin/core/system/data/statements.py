@@ -7,8 +7,8 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Function, Site, Values
-from graphlin.core.system.data.calls import Library, acting, actor
-from graphlin.core.system.data.clients import Client, Connection, connection_of
+from graphlin.core.system.data.calls import CallMatcher, call_origin, named_owner
+from graphlin.core.system.data.clients import ClientRule, Connection, connection_of
 from graphlin.core.system.data.drivers import driver_technology, imported_technology
 from graphlin.core.system.data.findings import Access, Change, Subject
 from graphlin.core.system.data.sql import STATEMENT, is_dynamic, schema_steps, table_uses
@@ -42,7 +42,7 @@ _COMMAND_TEXT = "CommandText"
 _PLACES = 3
 
 
-def find_statements(context: FileContext, clients: Library[Client]) -> Iterator[Access | Change]:
+def find_statements(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[Access | Change]:
     dynamic: set[int] = set()
     wrapped = [
         site for site in context.helpers(_WRAPPER) if site.call.name not in _RUNNERS and _is_given_statement(site)
@@ -64,13 +64,13 @@ def find_statements(context: FileContext, clients: Library[Client]) -> Iterator[
         technology = _technology(context, site, callees) if texts else None
         if technology or (texts and call.name in _RUNNERS):
             connection = connection_of(context, callees, clients, technology or SQL)
-            yield from _findings(acting(context, site), texts, connection, technology is None)
+            yield from _findings(call_origin(context, site), texts, connection, technology is None)
             dynamic.update((call.owner,) if technology and any(map(is_dynamic, texts)) else ())
     yield from _completed(context, clients, dynamic)
     yield from _commands(context, clients)
 
 
-def _completed(context: FileContext, clients: Library[Client], dynamic: set[int]) -> Iterator[Access | Change]:
+def _completed(context: FileContext, clients: CallMatcher[ClientRule], dynamic: set[int]) -> Iterator[Access | Change]:
     """A function that puts a parameter where the table goes acts for the callers, in its file, that name one."""
     for site, callees in context.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
@@ -79,16 +79,16 @@ def _completed(context: FileContext, clients: Library[Client], dynamic: set[int]
                 texts = [text for text in statement_texts(context, inner) if not is_dynamic(text)]
                 if texts and (technology := _technology(context, inner, found)):
                     connection = connection_of(context, found, clients, technology)
-                    yield from _findings(acting(context, site, inner), texts, connection, False)
+                    yield from _findings(call_origin(context, site, inner), texts, connection, False)
 
 
-def _commands(context: FileContext, clients: Library[Client]) -> Iterator[Access | Change]:
+def _commands(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[Access | Change]:
     file, evaluator = context.file, context.evaluator
     for store in file.stores.get(_COMMAND_TEXT, ()):
         binding, commands = file.bindings[store.binding], evaluator.evaluate(file, store.base)
         if not is_inline_test(file, binding.owner):
             technology = _foreign_technology(commands) or imported_technology(file)
-            owner = code_id(file, actor(file, binding.owner))
+            owner = code_id(file, named_owner(file, binding.owner))
             yield from _findings(
                 Origin(file.path, owner, (context.cite(file, binding.line, binding.line),)),
                 _statements(context.texts.of(evaluator.binding(file, store.binding, None))),

@@ -10,7 +10,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
-from graphlin.core.system.data.calls import Known, actor, as_written, option
+from graphlin.core.system.data.calls import MatchedCall, argument_texts, as_written, named_owner
 from graphlin.core.system.data.findings import Subject
 from graphlin.core.system.data.rules import Carries, Declared, Ecosystem, Fixed, Handle, Named, Of, Operation
 from graphlin.core.system.file_context import FileContext, Origin
@@ -29,7 +29,7 @@ class Subjects:
         self.clients = ecosystem.clients
         self._handles = ecosystem.handles
 
-    def of_call(self, known: Known[Operation]) -> list[Subject]:
+    def of_call(self, known: MatchedCall[Operation]) -> list[Subject]:
         site = known.site
         for source in known.rule.of:
             if source is Of.RECEIVER:
@@ -67,7 +67,7 @@ class Subjects:
         return key
 
     def text(self, site: Site, wanted: Argument | None) -> str:
-        texts = map(plain, option(self.context, site, wanted)) if wanted else ()
+        texts = map(plain, argument_texts(self.context, site, wanted)) if wanted else ()
         return next(filter(is_known, texts), "")
 
     def member_text(self, holder: Value, name: str) -> str:
@@ -175,10 +175,10 @@ class Subjects:
                 yield Subject(f"{registry}:{name}") if registry else Subject(table=name)
 
     def changed(self, site: Site) -> list[Subject]:
-        file, owner = site.file, actor(site.file, site.call.owner)
+        file, owner = site.file, named_owner(site.file, site.call.owner)
         stores = (store for each in file.stores.values() for store in each)
         bases: list[Expression | None] = [
-            store.base for store in stores if actor(file, file.bindings[store.binding].owner) == owner
+            store.base for store in stores if named_owner(file, file.bindings[store.binding].owner) == owner
         ]
         self._evaluator.project.whole(file)
         calls = (

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.catalogue import Catalogue
-from graphlin.core.system.data.clients import ANY_DATABASE, Connected, Connection, Stores
+from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
 from graphlin.core.system.data.findings import Access, Change, Model, Strategy, Subject
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.prisma import prisma_findings
@@ -23,7 +23,7 @@ from graphlin.model.ids import NodeId
 
 def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing) -> None:
     findings = [*found, *file_changes(system), *prisma_findings(system)]
-    stores = Stores(system, (each for each in findings if type(each) is Connected))
+    stores = StoreLocator(system, (each for each in findings if type(each) is OpenedClient))
     changes = [each for each in findings if type(each) is Change]
     created = list(surviving(changes, system))
     catalogue, tables = Catalogue(_renamed(findings, system)), _Tables(system, stores, drawing, created)
@@ -60,7 +60,9 @@ def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
 
 
 class _Tables:
-    def __init__(self, system: SystemContext, stores: Stores, drawing: Drawing, created: Sequence[Change]) -> None:
+    def __init__(
+        self, system: SystemContext, stores: StoreLocator, drawing: Drawing, created: Sequence[Change]
+    ) -> None:
         self._system, self._stores, self._drawing = system, stores, drawing
         self._created: defaultdict[str, list[str]] = defaultdict(list)
         for change in created:

@@ -7,8 +7,8 @@ from graphlin.core.facts.expressions import MODULE, Defined
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
-from graphlin.core.system.data.calls import acting, as_written, fields_of
-from graphlin.core.system.data.clients import Connected, Connection
+from graphlin.core.system.data.calls import as_written, call_origin, fields_of
+from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import driver_technology
 from graphlin.core.system.data.findings import Access, Alias, Association, Model, Subject
 from graphlin.core.system.data.rules import READS, WRITES
@@ -143,23 +143,23 @@ def _hooks(context: FileContext, cls: Class, model: Subject) -> Iterator[Access]
         call = site.call
         if call.owner != MODULE and cls.file.definitions[call.owner].parent == cls.index:
             if call.name.startswith("get_"):
-                yield Access(acting(context, site), READS, model)
+                yield Access(call_origin(context, site), READS, model)
             elif _HANDED.fullmatch(as_written(cls.file, call.callee).name):
-                yield Access(acting(context, site), WRITES, model)
+                yield Access(call_origin(context, site), WRITES, model)
 
 
-def database_settings(subjects: Subjects) -> Iterator[Connected]:
+def database_settings(subjects: Subjects) -> Iterator[OpenedClient]:
     context = subjects.context
     for origin, values in _default_of(context, "DATABASES"):
         engines = [driver_technology(plain(each)) for each in context.texts.of(fields_of(context, values, "ENGINE"))]
         addresses = context.texts.of(fields_of(context, values, "HOST") or values)
-        yield Connected(origin, Connection(next(filter(None, engines), SQL), addresses))
+        yield OpenedClient(origin, Connection(next(filter(None, engines), SQL), addresses))
 
 
-def cache_settings(context: FileContext) -> Iterator[Connected]:
+def cache_settings(context: FileContext, technology: str) -> Iterator[OpenedClient]:
     for origin, values in _default_of(context, "CACHES"):
-        if any("redis" in plain(each).lower() for each in context.texts.of(fields_of(context, values, "BACKEND"))):
-            yield Connected(origin, Connection("redis", context.texts.of(fields_of(context, values, "LOCATION"))))
+        if any(technology in plain(each).lower() for each in context.texts.of(fields_of(context, values, "BACKEND"))):
+            yield OpenedClient(origin, Connection(technology, context.texts.of(fields_of(context, values, "LOCATION"))))
 
 
 def _default_of(context: FileContext, setting: str) -> Iterator[tuple[Origin, Values]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import Attribute, Element
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Values
-from graphlin.core.system.data.calls import Library, acting, actor, with_async
+from graphlin.core.system.data.calls import CallMatcher, call_origin, named_owner, with_async
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Access, Model, Naming
 from graphlin.core.system.data.rules import (
@@ -49,17 +49,17 @@ def _entity_models(subjects: Subjects) -> Iterator[Model]:
         if site.call.name == "ToTable":
             table = subjects.text(site, Argument(0, "name"))
             for entity in subjects.of((match.callee.via,)) if table and match.callee.via else ():
-                yield Model(acting(context, site), entity.key, table, Naming.CONFIGURED)
+                yield Model(call_origin(context, site), entity.key, table, Naming.CONFIGURED)
         else:
             for entity in subjects.of(context.evaluator.calls.result(site)):
                 name = subjects.classes[entity.key].definition.name.rpartition(".")[2]
-                yield Model(acting(context, site), entity.key, name, Naming.CLASS)
+                yield Model(call_origin(context, site), entity.key, name, Naming.CLASS)
 
 
 def _saved(subjects: Subjects) -> Iterator[Access]:
     """The context is often reached through an interface of the project's own, so its type is not asked."""
     for site in subjects.context.named(("SaveChanges", "SaveChangesAsync")):
-        yield from (Access(acting(subjects.context, site), WRITES, each) for each in subjects.changed(site))
+        yield from (Access(call_origin(subjects.context, site), WRITES, each) for each in subjects.changed(site))
 
 
 def _enumerated(subjects: Subjects) -> Iterator[Access]:
@@ -69,7 +69,9 @@ def _enumerated(subjects: Subjects) -> Iterator[Access]:
         if type(binding.value) is Element and type(binding.value.base) is Attribute:
             for entity in subjects.of(_sets(context.evaluator.evaluate(file, binding.value.base))):
                 cited = context.cite(file, binding.line, binding.line)
-                yield Access(Origin(file.path, code_id(file, actor(file, binding.owner)), (cited,)), READS, entity)
+                yield Access(
+                    Origin(file.path, code_id(file, named_owner(file, binding.owner)), (cited,)), READS, entity
+                )
 
 
 def _returned(subjects: Subjects) -> Iterator[Access]:
@@ -135,10 +137,10 @@ _MIGRATIONS = [
 ]
 
 ECOSYSTEM = Ecosystem(
-    Library(_CLIENTS),
-    Library(_OPERATIONS),
-    Library(_HANDLES),
-    Library([Mark("- System.ComponentModel.*", "Table TableAttribute", Argument(0))]),
-    Library(_MIGRATIONS),
+    CallMatcher(_CLIENTS),
+    CallMatcher(_OPERATIONS),
+    CallMatcher(_HANDLES),
+    CallMatcher([Mark("- System.ComponentModel.*", "Table TableAttribute", Argument(0))]),
+    CallMatcher(_MIGRATIONS),
     (_entity_models, _saved, _enumerated, _returned),
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from graphlin.core.link.values import Class, Instance, Site
-from graphlin.core.system.data.calls import Library, option
+from graphlin.core.system.data.calls import CallMatcher, argument_texts
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Association, Model, Strategy
 from graphlin.core.system.data.named import named_calls
@@ -46,7 +46,7 @@ def _associations(subjects: Subjects, key: str, cls: Class) -> Iterator[Associat
         binding = file.bindings[indices[0]]
         targets = subjects.of(subjects.context.evaluator.instances(file, binding.declared))
         tags = [
-            option(subjects.context, Site(file, file.calls[index]), Argument(None, "gorm"))
+            argument_texts(subjects.context, Site(file, file.calls[index]), Argument(None, "gorm"))
             for index in binding.decorators
         ]
         join = _JOIN_TABLE.search(" ".join(plain(each) for tag in tags for each in tag))
@@ -97,5 +97,5 @@ _OPERATIONS = [
 ]
 
 ECOSYSTEM = Ecosystem(
-    Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_gorm_models, named_calls)
+    CallMatcher(_CLIENTS), CallMatcher(_OPERATIONS), CallMatcher(_HANDLES), conventions=(_gorm_models, named_calls)
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
-from graphlin.core.system.data.calls import Library, acting
+from graphlin.core.system.data.calls import CallMatcher, call_origin
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Access, Alias, Subject
 from graphlin.core.system.data.libraries.annotated import annotated_relations
@@ -51,7 +51,7 @@ def _repositories(subjects: Subjects) -> Iterator[Access]:
                 if type(callee) is Function
                 else _by_name(site.call.name, entities)
             )
-            yield from (Access(acting(context, site), *use) for use in uses)
+            yield from (Access(call_origin(context, site), *use) for use in uses)
 
 
 def _entities(subjects: Subjects, cls: Class) -> list[Subject]:
@@ -127,9 +127,9 @@ _MARKS = [
 ]
 
 ECOSYSTEM = Ecosystem(
-    Library(_CLIENTS),
-    Library(_OPERATIONS),
-    Library(_HANDLES),
-    Library(_MARKS),
+    CallMatcher(_CLIENTS),
+    CallMatcher(_OPERATIONS),
+    CallMatcher(_HANDLES),
+    CallMatcher(_MARKS),
     conventions=(_repositories, _entity_names, annotated_relations, mapper_methods),
 )

@@ -6,7 +6,7 @@ from functools import partial
 
 from graphlin.core.facts.expressions import Result
 from graphlin.core.link.values import Class, Foreign
-from graphlin.core.system.data.calls import Library, acting, fields_of
+from graphlin.core.system.data.calls import CallMatcher, call_origin, fields_of
 from graphlin.core.system.data.clients import ADDRESS_OPTIONS, Client, Connection
 from graphlin.core.system.data.findings import Access, Alias, Model
 from graphlin.core.system.data.libraries.annotated import annotated_relations
@@ -70,7 +70,7 @@ def _registered(subjects: Subjects) -> Iterator[Alias | Model]:
         if type(cls := match.callee.via) is Class:
             name = subjects.text(match.site, Argument(None, "modelName")) or cls.definition.name.rpartition(".")[2]
             table = subjects.text(match.site, Argument(None, "tableName")) or plural(name)
-            yield Model(acting(context, match.site), subjects.key(cls), table)
+            yield Model(call_origin(context, match.site), subjects.key(cls), table)
             yield Alias(file.path, f"sequelize:{name}", subjects.key(cls))
 
 
@@ -82,7 +82,7 @@ def _features(subjects: Subjects) -> Iterator[Model]:
             names, tables = (context.texts.of(fields_of(context, (record,), key)) for key in ("name", "collection"))
             for name in filter(is_known, map(plain, names)):
                 table = plain(tables[0]) if tables else mongoose_plural(name)
-                yield Model(acting(context, match.site), f"mongoose:{name}", table, connection=Connection(MONGODB))
+                yield Model(call_origin(context, match.site), f"mongoose:{name}", table, connection=Connection(MONGODB))
 
 
 def _schema_methods(subjects: Subjects) -> Iterator[Access]:
@@ -93,7 +93,7 @@ def _schema_methods(subjects: Subjects) -> Iterator[Access]:
     for relation, names in _MONGO_OPERATIONS.items() if models else ():
         for site in context.named(names.split()):
             if any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in context.callees(site)):
-                yield Access(acting(context, site), relation, models[0])
+                yield Access(call_origin(context, site), relation, models[0])
 
 
 _CLIENTS = [
@@ -171,10 +171,10 @@ _MIGRATIONS = [
 ]
 
 ECOSYSTEM = Ecosystem(
-    Library(_CLIENTS),
-    Library(_OPERATIONS),
-    Library(_HANDLES),
-    Library(_MARKS),
-    Library(_MIGRATIONS),
+    CallMatcher(_CLIENTS),
+    CallMatcher(_OPERATIONS),
+    CallMatcher(_HANDLES),
+    CallMatcher(_MARKS),
+    CallMatcher(_MIGRATIONS),
     (_registered, _features, _schema_methods, annotated_relations),
 )

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from graphlin.core.system.data.calls import Library
+from graphlin.core.system.data.calls import CallMatcher
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Subject
 from graphlin.core.system.data.libraries.alchemy import alchemy_models, document_models, imperative_models
@@ -126,9 +126,9 @@ _MIGRATIONS = [
 ]
 
 ECOSYSTEM = Ecosystem(
-    Library(_CLIENTS),
-    Library(_OPERATIONS),
-    Library(_HANDLES),
-    migrations=Library(_MIGRATIONS),
+    CallMatcher(_CLIENTS),
+    CallMatcher(_OPERATIONS),
+    CallMatcher(_HANDLES),
+    migrations=CallMatcher(_MIGRATIONS),
     conventions=(alchemy_models, imperative_models, document_models, django_classes, database_settings, named_calls),
 )

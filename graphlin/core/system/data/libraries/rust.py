@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from graphlin.core.link.values import Foreign
-from graphlin.core.system.data.calls import Library, acting
+from graphlin.core.system.data.calls import CallMatcher, call_origin
 from graphlin.core.system.data.clients import Client
 from graphlin.core.system.data.findings import Access, Subject
 from graphlin.core.system.data.named import file_calls
@@ -33,7 +33,9 @@ def _diesel(subjects: Subjects) -> Iterator[Access]:
                 found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
                 if found or root in imported:
                     yield Access(
-                        acting(context, site), WRITES if writes else READS, Subject(table=found[1] if found else root)
+                        call_origin(context, site),
+                        WRITES if writes else READS,
+                        Subject(table=found[1] if found else root),
                     )
 
 
@@ -54,4 +56,6 @@ _OPERATIONS = [
     ),
 ]
 
-ECOSYSTEM = Ecosystem(Library(_CLIENTS), Library(_OPERATIONS), Library(_HANDLES), conventions=(_diesel, file_calls))
+ECOSYSTEM = Ecosystem(
+    CallMatcher(_CLIENTS), CallMatcher(_OPERATIONS), CallMatcher(_HANDLES), conventions=(_diesel, file_calls)
+)
