@@ -1,6 +1,6 @@
 // Chooses a row and a place for each box by simulated annealing. The same input always gives the same result.
 
-import { Board, type Body, type Move, type Room, type Seat, type Spring } from "./board";
+import { Board, type Body, type Move, type Room, type Slot, type Spring } from "./board";
 
 const HEAT = { first: 100, last: 4 };
 const MOVES_PER_BOX = 350;
@@ -15,7 +15,7 @@ function randomFrom(seed: number): () => number {
   };
 }
 
-/** A swap, a hop beside another box or in line with a neighbour, or a nudge to one box or a cluster. */
+/** Picks a random move: a swap, a hop beside or in line with another box, or a nudge to a box or a cluster. */
 function propose({ pieces }: Board, gap: number, heat: number, random: () => number): Move[] {
   const any = <T>(items: T[]) => items[Math.floor(random() * items.length)] as T;
   const [piece, other, choice] = [any(pieces), any(pieces), random()];
@@ -68,21 +68,21 @@ function polish(board: Board) {
   }
 }
 
-/** Every body must have a spring. Boxes in one row may still overlap a little. */
-export function anneal(bodies: Body[], springs: Spring[], room: Room, budget: number): Seat[] {
+/** Finds a low-cost slot for each box. Every box must have an arrow; those in one row may still overlap a little. */
+export function anneal(bodies: Body[], springs: Spring[], room: Room, budget: number): Slot[] {
   const moves = Math.min(budget, bodies.length * MOVES_PER_BOX);
-  let best = { cost: Infinity, seats: [] as Seat[] };
+  let best = { cost: Infinity, slots: [] as Slot[] };
   for (let run = 1; run <= Math.min(MAX_RUNS, budget / moves); run++) {
     const random = randomFrom(run * 7919);
     const board = new Board(bodies, springs, room, random);
     cool(board, room.gap, moves, random);
     polish(board);
     const cost = board.pieces.reduce((sum, piece) => sum + board.costOf(piece), 0);
-    if (cost < best.cost) best = { cost, seats: board.pieces };
+    if (cost < best.cost) best = { cost, slots: board.pieces };
   }
-  const mean = (axis: keyof Seat) => best.seats.reduce((sum, seat) => sum + seat[axis], 0) / bodies.length;
+  const mean = (axis: keyof Slot) => best.slots.reduce((sum, slot) => sum + slot[axis], 0) / bodies.length;
   const middle = { x: mean("x"), row: mean("row") };
   // Of two mirror images, the one that starts at the top left reads better.
-  const lean = best.seats.reduce((sum, { x, row }) => sum + (x - middle.x) * (middle.row - row), 0);
-  return best.seats.map(({ x, row }) => ({ x: lean > 0 ? -x : x, row }));
+  const lean = best.slots.reduce((sum, { x, row }) => sum + (x - middle.x) * (middle.row - row), 0);
+  return best.slots.map(({ x, row }) => ({ x: lean > 0 ? -x : x, row }));
 }

@@ -11,7 +11,7 @@ import { closedSize, FRAME, headingOf } from "./sizes";
 
 export interface Placed extends Box {
   rect: Rect;
-  /** What the spots of the boxes inside are relative to. */
+  /** The point that the stored positions of the boxes inside are relative to. */
   anchor: Point;
   pinned: boolean;
 }
@@ -20,7 +20,7 @@ export interface Picture {
   scene: Scene;
   /** The name of the outermost level. */
   stage: string;
-  /** Each after its parent. */
+  /** The boxes by id, each after its parent. */
   boxes: Map<string, Placed>;
 }
 
@@ -28,7 +28,7 @@ const ORIGIN = { x: 0, y: 0 };
 /** Fewer moves win. Between equals, a wall that moves out is less of a jolt than a box pushed aside. */
 const PUSH_WEIGHT = 1.2;
 
-/** While a box is `held` by the pointer, nothing makes way for it. */
+/** Gives every box of the scene a rectangle. While one is `held` by the pointer, nothing makes way for it. */
 export function arrange(
   scene: Scene,
   stage: string,

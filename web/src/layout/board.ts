@@ -1,11 +1,13 @@
 // The boxes of a level in rows, and the cost of what a reader minds: arrows that point up, cross, run flat or meet a box.
 
+/** A box, as the annealer sees it. */
 export interface Body {
   width: number;
   /** From 0, for a box that only uses others, to 1, for one that is only used. */
   depth: number;
 }
 
+/** An arrow, as the annealer sees it: something that pulls two boxes together. */
 export interface Spring {
   source: number;
   target: number;
@@ -19,8 +21,8 @@ export interface Room {
   gap: number;
 }
 
-/** `x` is the middle of the box. */
-export interface Seat {
+/** A box's place: its row, and the `x` of its middle. */
+export interface Slot {
   x: number;
   row: number;
 }
@@ -45,7 +47,7 @@ const BUSY = 6;
 const BERTH = 20;
 const LABEL_ROOM = 124;
 
-export interface Piece extends Body, Seat {
+export interface Piece extends Body, Slot {
   lines: Line[];
 }
 

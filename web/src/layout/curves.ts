@@ -43,7 +43,7 @@ export function isClear(curves: Cubic[], obstacles: Rect[], margin: number): boo
   return near.map((rect) => grown(rect, margin)).every((rect) => !segments.some(([a, b]) => cuts(a, b, rect)));
 }
 
-/** Leaves and arrives square to the boxes. The slacks, from 0 to 1, say how generously it bends. */
+/** A curve that leaves and arrives square to the boxes. The slacks, from 0 to 1, say how widely it bends. */
 export function flowing(from: Port, via: Point[], to: Port, slack: number, endSlack = slack): Cubic[] {
   const points = [from, ...via, to];
   const handle = (index: number, toward: number): Point => {

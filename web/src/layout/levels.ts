@@ -6,7 +6,8 @@ import { isPart } from "./sizes";
 
 const ROOMY_UP_TO = 9;
 
-export interface Tie {
+/** An arrow, lifted to the two boxes of one level that hold its ends. */
+export interface LevelArrow {
   source: string;
   target: string;
   weight: number;
@@ -17,8 +18,8 @@ export interface Tie {
 
 export interface Level {
   boxes: Box[];
-  ties: Tie[];
-  /** Between neighbours in a row, and between rows. */
+  ties: LevelArrow[];
+  /** The space between neighbours in a row, and between rows. */
   gap: { across: number; along: number };
 }
 
@@ -27,7 +28,7 @@ export function lineage(boxes: Map<string, Box>, id: string | null): string[] {
   return id === null ? [] : [id, ...lineage(boxes, boxes.get(id)?.parent ?? null)];
 }
 
-/** By the id of the parent box; the outermost level goes by the name of the stage. */
+/** Splits a scene into levels, keyed by the parent box's id, or by the stage's name for the outermost. */
 export function levelsOf(scene: Scene, stage: string): Map<string, Level> {
   const boxes = new Map(scene.boxes.map((box) => [box.id, box]));
   const levels = new Map<string, Level>();
@@ -41,7 +42,13 @@ export function levelsOf(scene: Scene, stage: string): Map<string, Level> {
     const source = from.findLast((id) => !to.includes(id));
     const target = to.findLast((id) => !from.includes(id));
     if (!source || !target) continue;
-    const tie: Tie = { source, target, weight: arrow.count, strong: arrow.strong, ends: [arrow.source, arrow.target] };
+    const tie: LevelArrow = {
+      source,
+      target,
+      weight: arrow.count,
+      strong: arrow.strong,
+      ends: [arrow.source, arrow.target],
+    };
     levels.get(boxes.get(source)?.parent ?? stage)?.ties.push(tie);
   }
   return levels;

@@ -4,11 +4,11 @@ import { bottom, centre, type Rect, right, shifted } from "./geometry";
 import type { Level } from "./levels";
 import type { Extents, Spots } from "./settle";
 
-/** Left below an open box, so that it can take two more rows of boxes before anything has to move. */
+/** The space left below an open box, so that it can take two more rows before anything has to move. */
 const ROOM_TO_GROW = 76;
 const FLANK = { distance: 150, spacing: 26 };
 
-/** In place: those beside step aside, those below step down, and the order stays. */
+/** Makes room for a box that opens in place: those beside it step aside, those below step down, in the same order. */
 export function spread(home: Spots, closed: Extents, extents: Extents): Spots {
   const rects = new Map([...closed].map(([id, extent]) => [id, shifted(extent, home[id] ?? { x: 0, y: 0 })]));
   for (const [id, extent] of extents) {
@@ -32,7 +32,7 @@ export function spread(home: Spots, closed: Extents, extents: Extents): Spots {
   return spots;
 }
 
-/** Drilled into: its users stand in a column to its left, and what it uses to its right. */
+/** Places the neighbours of a box that is drilled into: its users to the left, and what it uses to the right. */
 export function flank(
   focus: string,
   { ties }: Level,

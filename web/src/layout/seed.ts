@@ -2,7 +2,7 @@
 
 import type { Arrangement, Box, Scene } from "../api/types";
 import { anneal } from "./anneal";
-import type { Room, Seat, Spring } from "./board";
+import type { Room, Slot, Spring } from "./board";
 import { bottom, bounds, centre, clamp, cuts, groupBy, grown, overlaps, type Rect, right, type Size } from "./geometry";
 import { type Level, levelsOf } from "./levels";
 import type { Positions } from "./positions";
@@ -22,7 +22,7 @@ const MAX_EXTRA_GAP = 70;
 
 type Sized = Size & { id: string };
 
-/** Returns whether any level was laid out. */
+/** Lays out each level that has no positions yet, and returns whether there was one. */
 export function seed(scene: Scene, stage: string, positions: Positions, { afresh = false } = {}): boolean {
   const levels = [...levelsOf(scene, stage)].filter(([id, level]) => afresh || isMostlyNew(level, positions.get(id)));
   for (const [id, level] of levels) {
@@ -59,7 +59,7 @@ function layOut(level: Level): Map<string, Rect> {
     weight: 1 + Math.log10(sum(same.map((tie) => tie.weight))) / 4,
   }));
   const bodies = tied.map(({ id, width }) => ({ width, depth: depthOf(id, level) }));
-  const seats = tied.length
+  const slots = tied.length
     ? anneal(
         bodies,
         springs,
@@ -67,7 +67,7 @@ function layOut(level: Level): Map<string, Rect> {
         level.boxes.some(isPart) ? SYSTEM_MOVES : Math.min(MOVES, MOVES_PER_BOX * tied.length),
       )
     : [];
-  const rects = inRows(tied, seats, springs, level, loose.length > MAX_TUCKED);
+  const rects = inRows(tied, slots, springs, level, loose.length > MAX_TUCKED);
   if (loose.length <= MAX_TUCKED)
     return withLoose(
       rects,
@@ -96,13 +96,13 @@ function roomFor(boxes: Sized[], { gap }: Level): Room {
 }
 
 /** Empty rows close up, and rows that long arrows run between move apart as far as the screen allows. */
-function inRows(boxes: Sized[], seats: Seat[], springs: Spring[], { gap }: Level, hasLoose: boolean) {
-  const seated = boxes.map((box, index) => ({ ...box, ...(seats[index] as Seat) }));
+function inRows(boxes: Sized[], slots: Slot[], springs: Spring[], { gap }: Level, hasLoose: boolean) {
+  const seated = boxes.map((box, index) => ({ ...box, ...(slots[index] as Slot) }));
   const rows = [...groupBy(seated, (box) => box.row)].sort(([a], [b]) => a - b);
   const heights = rows.map(([, row]) => Math.max(...row.map((box) => box.height)));
   const wishes = rows.slice(0, -1).map(([row]) => {
     const runs = springs.map(({ source, target }) => {
-      const [from, to] = [seats[source] as Seat, seats[target] as Seat];
+      const [from, to] = [slots[source] as Slot, slots[target] as Slot];
       return from.row <= row === to.row <= row ? 0 : Math.abs(from.x - to.x) / Math.abs(from.row - to.row);
     });
     return Math.min(MAX_EXTRA_GAP, Math.max(...runs) * 0.06 + sum(runs) * 0.012);

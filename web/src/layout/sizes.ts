@@ -5,22 +5,22 @@ import { caveatsOf } from "../notation/caveats";
 import { forRecordedKinds } from "../notation/recorded";
 import { technologyOf } from "../notation/technology";
 import type { Rect, Size } from "./geometry";
-import { abridged, type Type, textWidth } from "./text";
+import { abridged, type Font, textWidth } from "./text";
 
 const PART_KINDS: Kind[] = ["service", "client", "datastore", "queue", "external"];
 export const isPart = (box: Box) => PART_KINDS.includes(box.kind);
 
 export const FRAME = { side: 26, top: 56, bottom: 26, header: 38 };
-export const FRAME_TYPE: Type = { fontSize: 15, fontWeight: 620 };
-export const SUBTITLE_TYPE: Type = { fontSize: 12, fontWeight: 450 };
-export const LABEL_TYPE: Type = { fontSize: 12, fontWeight: 500 };
+export const FRAME_TYPE: Font = { fontSize: 15, fontWeight: 620 };
+export const SUBTITLE_TYPE: Font = { fontSize: 12, fontWeight: 450 };
+export const LABEL_TYPE: Font = { fontSize: 12, fontWeight: 500 };
 
 interface Metrics {
-  type: Type;
+  type: Font;
   minWidth: number;
   height: number;
   icon: number;
-  /** Beside the icon and text, on each side. */
+  /** The padding on each side of the icon and text. */
   inset: number;
   /** How far the shape pushes its contents down. */
   drop: number;
@@ -64,7 +64,7 @@ export function subtitleOf(box: Box): string {
   return [abridged(technologyOf(box).name, 22), caveatsOf(box).join(", ") || box.summary].filter(Boolean).join(" · ");
 }
 
-/** The icon and the text together. */
+/** The width of a box's icon and text together. */
 export function contentWidth(box: Box): number {
   const { type, icon } = metricsOf(box);
   return (icon && icon * 1.4) + Math.max(textWidth(titleOf(box), type), textWidth(subtitleOf(box), SUBTITLE_TYPE));
@@ -75,7 +75,7 @@ export function closedSize(box: Box): Size {
   return { width: Math.max(minWidth, Math.ceil((contentWidth(box) + 2 * inset) / 8) * 8), height };
 }
 
-/** The icon and title of an open box. */
+/** The rectangle that the icon and title of an open box take. */
 export function headingOf(box: Box, rect: Rect): Rect {
   return { x: rect.x + 8, y: rect.y + 6, width: textWidth(titleOf(box), FRAME_TYPE) + 38, height: FRAME.header - 10 };
 }

@@ -6,7 +6,7 @@ import { visible } from "../notation/visible";
 export const FONT_FACE = `@font-face{font-family:"Graphlin Inter";font-weight:100 900;src:url(${inter})}`;
 const FAMILY = '"Graphlin Inter", Inter, system-ui, sans-serif';
 
-export interface Type {
+export interface Font {
   fontSize: number;
   fontWeight: number;
 }
@@ -21,7 +21,7 @@ const measured = new Map<string, number>();
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 ruler.textRendering = "geometricPrecision";
 
-export function textWidth(text: string, type: Type): number {
+export function textWidth(text: string, type: Font): number {
   const key = `${type.fontWeight} ${type.fontSize} ${text}`;
   let width = measured.get(key);
   if (width === undefined) {

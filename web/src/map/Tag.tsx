@@ -1,6 +1,6 @@
-import { type Type, textWidth } from "../layout/text";
+import { type Font, textWidth } from "../layout/text";
 
-const TYPE: Type = { fontSize: 11, fontWeight: 600 };
+const TYPE: Font = { fontSize: 11, fontWeight: 600 };
 
 export const tagWidth = (text: string) => textWidth(text, TYPE) + 14;
 

@@ -68,7 +68,7 @@ function fit(svg: SVGSVGElement, rect: Rect, limit: number) {
   behaviour.transform(gliding(svg), zoomIdentity.translate(x, Math.round(y) + OFF_HALF_PIXEL).scale(k));
 }
 
-/** Everything if that stays readable; else the least move that shows the box. */
+/** Shows everything if that stays readable, or else makes the least move that shows the box. */
 function bringIntoSight(svg: SVGSVGElement, rect: Rect, whole: Rect) {
   const port = viewport(svg);
   const now = zoomTransform(svg);
