@@ -26,7 +26,7 @@ _TEST = re.compile(
     r"|(^|/)tests\.rs$|[a-z]Tests?\.(java|cs)$"
 )
 _TEST_WORD = re.compile("[Tt]est|mock|spec|e2e|cy|stories")
-"""Each match of that pattern holds one, and this is ten times as quick."""
+"""A quick first test for `_TEST`, each match of which holds one of these words. It is ten times as fast."""
 _BESIDE_THE_PRODUCT = re.compile(
     r"^(\.devcontainer|\.github|docs?(_src)?|bench(es|marks?)?|samples?)/|^(?!.*/(java|kotlin|scala)/)(.*/)?(examples|fixtures)/|^example/"
 )
@@ -49,7 +49,7 @@ def is_inline_test(file: FileFacts, definition: int) -> bool:
 
 @lru_cache(_REMEMBERED_PATHS)
 def is_product(path: str) -> bool:
-    """Tests, examples and documentation say nothing of the system."""
+    """Whether a file is part of the product, and so not a test, an example or documentation."""
     return not is_test(path) and not _BESIDE_THE_PRODUCT.search(path)
 
 

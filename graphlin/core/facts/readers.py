@@ -1,4 +1,4 @@
-"""Configuration files are read into typed values, each kind by its own reader."""
+"""Defines a reader: what turns one kind of configuration file into a typed value that is kept with its facts."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ class Malformed(Exception):
     def __init__(self, cause: str, line: int | None = 1) -> None:
         super().__init__(cause)
         self.line = line
-        """Where the damage is. None for a file that is whole, but in a form that is not read."""
+        """The line of the damage, or None for a file that is whole but in a form that is not read."""
 
 
 @frozen

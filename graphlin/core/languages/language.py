@@ -25,30 +25,34 @@ def _as_written(path: str, source: bytes) -> bytes:
 
 @frozen
 class Frontend:
+    """The code that handles one language: its grammar, its walker and its resolver."""
+
     grammar: Callable[[str], tree_sitter.Language]
-    """Takes the path."""
+    """Gives the tree-sitter grammar for a file's path."""
     walker: type[Walker]
     resolver: type[Resolver]
     braces: bool = True
     prepare: Callable[[str, bytes], bytes] = _as_written
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
     simplify: Callable[[bytes], bytes] = bytes
-    """Likewise for syntax newer than the grammar. It is tried only on a file that does not parse."""
+    """Blanks syntax that is newer than the grammar. It is tried only on a file that does not parse."""
 
     def parse(self, path: str, source: bytes) -> tuple[tree_sitter.Node, tuple[int, ...]]:
-        """The tree's root, and the lines that did not parse."""
+        """Parse a file, and give the tree's root and the lines that did not parse."""
         return parse(self.grammar(path), self.prepare(path, source), self.braces, self.simplify)
 
 
 @frozen
 class Language:
+    """A language as it is known before any file is parsed: its suffixes, and the readers of its manifests."""
+
     package: str
-    """Its module `frontend` holds `FRONTEND`, which only a project with such files takes the time to import."""
+    """The package whose `frontend` module holds `FRONTEND`. Importing all six takes 60 ms, so each is put off."""
     suffixes: Mapping[str, str]
-    """Each with the language's name as users see it."""
+    """The language's name, as users see it, for each file suffix."""
     readers: tuple[Reader[Any], ...] = ()
     provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
-    """Index entries that follow from the path alone, and so hold for files that are skipped."""
+    """Gives the index entries that follow from a path alone, and so hold even for files that are skipped."""
 
     @cached_property
     def frontend(self) -> Frontend:

@@ -1,4 +1,4 @@
-"""Secrets known by the name that they are given to, in code, configuration, commands and connection strings."""
+"""Finds secrets by the name that they are given to, in code, configuration, commands and connection strings."""
 
 import re
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ _CLOSED_STRINGS = re.compile(
 _LOOKUP = re.compile(rb"""(?i)(?:env\w{0,20}|get\w{0,20}|set\w{0,20}|put|config)\(["']$""")
 _COMMAND_NAME = re.compile(rb"(?:^ENV |--|^\s*+(?=requirepass|masterauth))[\w-]++$")
 _OPTION = re.compile(rb"(?:(?:^|[ =])-[-D][\w.-]*+|[:=][^\s(,]*+(?:,[\w=]++)++)$")
-"""`--password`, `-Ddb.password`, or the end of `cache:6379,password`."""
+"""Matches a name that is an option: `--password`, `-Ddb.password`, or the end of `cache:6379,password`."""
 _MIXED = re.compile(rb"(?=\S*[0-9])(?=\S*[A-Za-z])\S{8,}+")
 _CONTEXT = 400
 _JUDGED = 512
@@ -91,12 +91,14 @@ def assigned_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
 
 
 class _Text:
+    """One file's text, in which the value after each suspicious name is looked for."""
+
     def __init__(self, source: bytes) -> None:
         self.source = source
 
     @cached_property
     def is_code(self) -> bool:
-        """In code a bare word is a variable; in configuration it is the value itself."""
+        """Whether the text looks like code, where a bare word is a variable, rather than configuration."""
         return _CODE.search(self.source) is not None
 
     @cached_property
@@ -152,7 +154,7 @@ class _Text:
         return self._setting(name, link, line)
 
     def _setting(self, name: bytes, link: re.Match[bytes], line: bytes) -> list[Span]:
-        """The unquoted value of a YAML key, a property or an environment variable."""
+        """Find the unquoted value of a YAML key, a property or an environment variable."""
         start = _skip(_YAML_PREAMBLE, self.source, link.end())
         if block := _YAML_BLOCK.match(self.source, start):
             return list(self._block(block.end(), len(line) - len(line.lstrip(b" -"))))
@@ -177,7 +179,7 @@ class _Text:
         ]
 
     def _yaml_quoted(self, start: int) -> list[Span]:
-        """YAML has its own escapes, and folds a quoted value over several lines."""
+        """Find a quoted YAML value, which has its own escapes and may be folded over several lines."""
         found = _YAML_QUOTED.match(self.source, start)
         return (
             [line.span(2) for line in _LINE.finditer(self.source, *found.span(found.lastindex or 0))] if found else []
@@ -190,7 +192,7 @@ class _Text:
             yield line.span(2)
 
     def _value(self, pattern: re.Pattern[bytes], start: int) -> list[Span]:
-        """Bounded, so that a line full of names costs no more than its length. Ends on a whole character."""
+        """Match a value of bounded length, so that a line full of names stays cheap. It ends on a whole character."""
         found = pattern.match(self.source, start, start + 16 * _JUDGED)
         if not found:
             return []

@@ -1,4 +1,4 @@
-"""Files that exist to hold credentials. They are never read."""
+"""Recognises the files that exist to hold credentials. They are never read."""
 
 import re
 
@@ -21,10 +21,10 @@ _CREDENTIAL_FILE = re.compile(
 
 
 def is_credential_file(path: str) -> bool:
-    """`path` has forward slashes. Templates such as `.env.example` count too: real values get pasted into them."""
+    """Whether a file must never be read. Templates like `.env.example` count, as real values get pasted into them."""
     return _CREDENTIAL_FILE.search(path) is not None or _names_a_token(path)
 
 
 def _names_a_token(path: str) -> bool:
-    """A path is an id and a label, so it cannot be redacted. The file stays off the map instead."""
+    """Whether the path itself holds a token. A path is an id and cannot be redacted, so the file stays off the map."""
     return any(provider_tokens(path.encode(errors="replace")))

@@ -1,4 +1,4 @@
-"""The string literals that may be cached for linking. What is not recognised as an address or a name is dropped."""
+"""Decides which string literals may be cached for linking. What is not an address, a name or SQL is dropped."""
 
 import re
 from functools import lru_cache

@@ -8,7 +8,7 @@ from graphlin.core.privacy.shapes import shaped_secrets
 from graphlin.core.privacy.urls import url_secrets
 
 MARK = "REDACTED"
-"""A plain word, so that it parses wherever the secret did: in quotes, in a URL, as a YAML scalar."""
+"""The word that replaces a secret. It is plain, so that it parses in quotes, in a URL and as a YAML scalar."""
 
 _HIDE = bytes(byte if byte in b"\r\n" else 0x1A for byte in range(256))
 _RUN = re.compile(rb"\x1a+")
@@ -19,7 +19,7 @@ _XML_MARKUP = re.compile(rb"(?:</[\w:.-]++>|-->|\]\]>)(?:</?[\w:.-]++/?>|<[\w:.-
 
 
 def mask(source: bytes) -> bytes:
-    """The same length, with each byte of a secret but its newlines overwritten by 0x1A."""
+    """Overwrite each byte of every secret with 0x1A. Newlines stay, and so does the length."""
     lowered = source.lower()
     spans = [
         *shaped_secrets(source, lowered),
@@ -41,7 +41,7 @@ def mask(source: bytes) -> bytes:
 
 
 def unmask_marks(masked: bytes) -> bytes:
-    """Each masked run becomes `MARK`, which hides the secret's length too."""
+    """Replace each masked run with `MARK`, which hides the secret's length too."""
     if b"\x1a" not in masked:
         return masked
     mark = MARK.encode()

@@ -1,4 +1,4 @@
-"""Secrets known by their place in a Kubernetes manifest, an SQL statement, a command or a call that logs in."""
+"""Finds secrets by their place in a Kubernetes manifest, an SQL statement, a command or a call that logs in."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Secrets known by their own shape: providers' tokens, JWTs, private keys and authorization headers."""
+"""Finds secrets by their own shape: providers' tokens, JWTs, private keys and authorization headers."""
 
 import re
 import string
@@ -34,7 +34,7 @@ _TOKEN = re.compile(
 _WORD_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _SHORTEST_TOKEN = 20
 _LONGEST_LEAD = 32
-"""A token may start this far before its first long word, as in `SG.` or a short JWT header."""
+"""How far before its first long word a token may start, as with `SG.` or a short JWT header."""
 _NAME = re.compile(rb"(?:_*+[A-Z]?[a-z]{2,15}+(?![a-z])[.:=]?)++")
 _REST_OF_TOKEN = re.compile(rb"[\w.:+/=-]*+")
 
@@ -52,7 +52,7 @@ _UUID = re.compile(rb"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
 def looks_generated(text: bytes) -> bool:
-    """Whether it holds a UUID, or a long run that changes between digits and cases more often than names do."""
+    """Whether a text holds a UUID, or a long run that changes between digits and cases more often than names do."""
     for run in _RUN.findall(text):
         pieces = _PIECE.findall(run)
         in_words = sum(len(piece) for piece in pieces if len(piece) > 3 and piece.isalpha())
@@ -86,7 +86,7 @@ def provider_tokens(source: bytes) -> Iterator[Span]:
 
 
 def _private_keys(source: bytes) -> Iterator[Span]:
-    """Only the base64 goes: the quotes, escapes and indentation around it must still parse."""
+    """Find the base64 of each private key. The quotes, escapes and indentation around it stay, so that it parses."""
     for header in _KEY_HEADER.finditer(source):
         if b"BEGIN" not in source[max(0, header.start() - 30) : header.start()]:
             continue

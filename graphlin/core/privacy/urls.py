@@ -1,4 +1,4 @@
-"""Secrets in URLs: the password, a token as the user, and tokens in the path or the query."""
+"""Finds secrets in URLs: the password, a token as the user, and tokens in the path or the query."""
 
 import re
 from collections.abc import Iterator

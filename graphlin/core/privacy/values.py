@@ -1,4 +1,4 @@
-"""Judges a name and the value given to it."""
+"""Judges whether a name suggests a secret, and whether the value given to it is harmless all the same."""
 
 import re
 from enum import Enum, auto
@@ -10,13 +10,15 @@ KEYWORDS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth",
 
 
 class Suspicion(Enum):
+    """Which values are taken for secrets when they are given to a name."""
+
     NONE = auto()
     GENERATED = auto()
-    """`key`, `auth`: secret only if the value looks generated."""
+    """Only a value that looks generated, for a name such as `key` or `auth`."""
     MIXED = auto()
-    """`DB_PASSWORD_PROD`: secret if the value is not made of plain words."""
+    """Any value that is not made of plain words, for a name such as `DB_PASSWORD_PROD`."""
     LONG = auto()
-    """`token`: lexers use the word too, for short values."""
+    """Any long value, for the name `token`, which lexers also use for short ones."""
     ANY = auto()
 
 
@@ -63,7 +65,7 @@ def suspicion(name: bytes) -> Suspicion:
 
 
 def is_reference(value: bytes) -> bool:
-    """Whether it stands for a secret kept elsewhere: `${PASSWORD}`, `{{ vault }}`, `%s`, `<password>`."""
+    """Whether a value stands for a secret kept elsewhere: `${PASSWORD}`, `{{ vault }}`, `%s`, `<password>`."""
     return _REFERENCE.search(value, 0, 512) is not None
 
 

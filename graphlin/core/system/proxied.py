@@ -18,7 +18,7 @@ from graphlin.core.system.system_context import Located, SystemContext
 
 def proxied(system: SystemContext) -> Iterator[tuple[Part, Located]]:
     """Each pair of a proxy and a part to which it sends requests."""
-    for file, targets in PROXY.each(system.configuration):
+    for file, targets in system.readings(PROXY):
         places = {file.path, dirname(file.path), dirname(dirname(file.path)) or None}
         mounting = [part for part in system.parts if not places.isdisjoint(part.mounts)]
         for proxy in mounting or [each for each in system.runners_of_file(file.path) if each.may_serve]:
@@ -36,12 +36,12 @@ def _declared_targets(system: SystemContext) -> Iterator[tuple[FileFacts, str, s
     """The file, proxy, host and line of each target that a compose label or a Kubernetes rule gives a proxy."""
     proxies = system.rules.all(LabelledProxy)
     off_labels = {proxy.off_label for proxy in proxies}
-    for file, compose in COMPOSE.each(system.configuration):
+    for file, compose in system.readings(COMPOSE):
         for host, labels in compose.labels.items():
             if not any(is_false and label in off_labels for label, is_false, _ in labels):
                 asked = {
                     each.name: line for label, _, line in labels for each in proxies if matches(label, each.labels)
                 }
                 yield from ((file, name, host, line) for name, line in asked.items())
-    for file, kubernetes in KUBERNETES.each(system.configuration):
+    for file, kubernetes in system.readings(KUBERNETES):
         yield from ((file, INGRESS, host, line) for host, line in kubernetes.backends)

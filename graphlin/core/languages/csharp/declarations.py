@@ -1,4 +1,4 @@
-"""C#'s namespaces, using directives, types and members, as facts."""
+"""Records C#'s namespaces, using directives, types and members as facts."""
 
 from tree_sitter import Node
 
@@ -6,7 +6,7 @@ from graphlin.core.extract.scopes import Scope
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Argument, Defined, Expression, Text
 from graphlin.core.facts.file import Parameter, Trait
-from graphlin.core.languages.csharp.statements import StatementWalker
+from graphlin.core.languages.csharp.statements import CSharpStatementWalker
 from graphlin.core.languages.nominal.conventions import (
     ALIAS,
     ALIASED,
@@ -22,22 +22,22 @@ from graphlin.core.languages.nominal.conventions import (
 from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
 GLOBAL_USINGS = "csharp global usings"
-"""In the index, it gives a path, a style and a name, with tabs between."""
+"""The index key for all `global using` directives. Each value is a path, a style and a name, with tabs between."""
 _ACCESS = frozenset({"public", "protected", "internal"})
 _TRAITS = {"interface_declaration": Trait.INTERFACE, "delegate_declaration": DELEGATE}
 
 
 def global_alias_key(alias: str) -> str:
-    """In the index, it gives the paths that declare the alias."""
+    """The index key for the paths of the files that declare this `global using` alias."""
     return f"csharp global alias {alias}"
 
 
 def property_key(name: str) -> str:
-    """In the index if some property of the name has a body."""
+    """The index key that is present if some property of this name has a body."""
     return f"csharp property {name}"
 
 
-class CSharpWalker(StatementWalker):
+class CSharpWalker(CSharpStatementWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._top_level = Scope(self.scopes.module, MODULE)
@@ -113,7 +113,7 @@ class CSharpWalker(StatementWalker):
             self.export_type(qualified, self.binding(Defined(index), node))
 
     def _primary_constructor(self, node: Node, listed: Node, name: str) -> None:
-        """Its parameters are in scope throughout the class, as if they were fields."""
+        """Define a class's primary constructor, whose parameters are in scope throughout it as if they were fields."""
         index = self.define_method(listed, name, Trait.CONSTRUCTOR, CONSTRUCTOR)
         self._sign(index, listed)
         fields = {}
@@ -186,7 +186,7 @@ class CSharpWalker(StatementWalker):
     on_conversion_operator_declaration = on_operator_declaration
 
     def _hidden_name(self, node: Node, name: str) -> str | None:
-        """An explicit implementation is reached only through its interface."""
+        """The name under which an explicit interface implementation is kept, so that plain calls do not find it."""
         interface = child_of_type(node, "explicit_interface_specifier")
         return interface and self.dotted(interface) + name
 

@@ -1,4 +1,4 @@
-"""Shows the grammar every branch of an `#if`, where they can stand one after another. It reads only the first."""
+"""Blanks C#'s `#if` lines where the branches can stand one after another, as the grammar would read only the first."""
 
 import re
 from itertools import pairwise
@@ -38,7 +38,7 @@ def _hidden(source: bytes, group: list[re.Match[bytes]]) -> list[tuple[int, int]
 
 
 def _stand_alone(source: bytes, group: list[re.Match[bytes]]) -> bool:
-    """Whether each branch holds whole statements or declarations."""
+    """Whether each branch of an `#if` holds whole statements or declarations."""
     start = group[0].start()
     before = _code(source[source.rfind(b"\n", 0, max(start - _CONTEXT_BYTES, 0)) + 1 : start])
     if group[0][2].strip() in (b"false", b"true") or before[-1:] not in b";{}:":

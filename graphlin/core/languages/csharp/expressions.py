@@ -1,4 +1,4 @@
-"""C#'s types and expressions, as facts."""
+"""Records C#'s types and expressions as facts."""
 
 import re
 
@@ -31,7 +31,7 @@ _STRING_TEXT = frozenset({"string_literal_content", "escape_sequence", "raw_stri
 Keywords = dict[str, Expression | None]
 
 
-class ExpressionWalker(NominalWalker):
+class CSharpExpressionWalker(NominalWalker):
     language = "csharp"
     ignored = frozenset({"preproc_if", "preproc_elif", "preproc_else", "goto_statement", "global_attribute"})
 
@@ -176,7 +176,7 @@ class ExpressionWalker(NominalWalker):
     on_anonymous_method_expression = on_lambda_expression
 
     def value_for(self, node: Node | None, expected: Expression | None, name: str | None = None) -> Expression | None:
-        """A value given to something of a known type, from which `new()` and a lambda take theirs."""
+        """Visit a value that is given to something of a known type, from which `new()` and a lambda take theirs."""
         if node is not None and node.type == "implicit_object_creation_expression":
             return self.on_object_creation_expression(node, expected)
         if node is not None and node.type in _LAMBDAS:
@@ -199,7 +199,7 @@ class ExpressionWalker(NominalWalker):
         return self._access(use, node) if type(use) is Name and use.name[:1].isupper() else use
 
     def _access(self, member: Expression | None, at: Node) -> Expression | None:
-        """It runs code if it turns out to be a property with a body."""
+        """Record the use of a member as an implicit call, since it may turn out to be a property with a body."""
         if member is not None:
             self.call(at, member, kind=CallKind.IMPLICIT)
         return member
@@ -290,7 +290,7 @@ class ExpressionWalker(NominalWalker):
 
 
 def operands(node: Node) -> list[Node]:
-    """The grammar leaves `this` unnamed."""
+    """A node's named children, and `this`, which the grammar leaves unnamed."""
     return [child for child in node.children if (child.is_named and not child.is_extra) or child.type == "this"]
 
 

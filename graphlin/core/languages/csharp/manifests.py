@@ -1,4 +1,4 @@
-"""MSBuild's project files: the projects, packages and namespaces that a project's code can use."""
+"""Reads MSBuild's project files, to learn which projects, packages and namespaces a project's code can use."""
 
 import re
 from posixpath import basename, dirname
@@ -45,7 +45,7 @@ def _read(path: str, text: str) -> Reading[Build] | None:
 
 
 def _implicit_usings(sdk: str) -> list[str]:
-    """Projects put their extension methods in these namespaces, so as to need no directive."""
+    """The namespaces that an SDK imports into every file. Projects put their own extension methods in them."""
     if sdk.endswith(".Web"):
         return [*_BASIC, *_HOSTING, *_WEB]
     return [*_BASIC, *_HOSTING] if sdk.endswith(".Worker") else _BASIC if sdk else []

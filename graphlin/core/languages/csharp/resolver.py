@@ -1,9 +1,9 @@
-"""What C#'s using directives and simple names mean, and which extension methods a call can reach."""
+"""Resolves C#'s using directives and simple names, and finds the extension methods that a call can reach."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from graphlin.core.facts.expressions import Attribute, Expression, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
@@ -20,6 +20,7 @@ from graphlin.core.languages.nominal.conventions import (
 )
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, unannotated
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import (
     Ancestors,
@@ -35,12 +36,9 @@ from graphlin.core.link.values import (
     merge,
 )
 
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
-
 _STANDARD = ("System.", "Microsoft.CSharp.", "Microsoft.VisualBasic.", "Microsoft.Win32.")
 _VENDORS = frozenset({"Microsoft", "Google", "Amazon", "Azure", "Newtonsoft", "StackExchange"})
-"""Their libraries are told apart by two names."""
+"""The first names of namespaces that hold many libraries, which the second name tells apart."""
 
 
 class CSharpResolver(NominalResolver):
@@ -120,7 +118,7 @@ class CSharpResolver(NominalResolver):
         return (Foreign(without_arity(name.name), certain=is_certain),)
 
     def _type(self, file: FileFacts, namespace: str, name: str) -> Values:
-        """The enclosing namespaces come before those that are used."""
+        """Find a type by its simple name: first in the enclosing namespaces, then in those of the using directives."""
         if found := self.in_namespace(file, namespace, name) or self._alias(file, name):
             return found
         for outer in (*prefixes(namespace), "")[1:]:
@@ -158,7 +156,7 @@ class CSharpResolver(NominalResolver):
         return self._usings[file]
 
     def _absolute(self, file: FileFacts, name: str) -> str:
-        """A directive inside a namespace may name another relative to it."""
+        """The full name that a using directive means, since one inside a namespace may be relative to it."""
         if name.startswith(("System", "Microsoft")) or self.has_namespace(file, name):
             return name
         relative = (qualify(outer, name) for outer in prefixes(file.namespace))
@@ -167,7 +165,7 @@ class CSharpResolver(NominalResolver):
         )
 
     def member(self, file: FileFacts, base: Value, name: str, role: int) -> Values:
-        """A task stands for its result."""
+        """Find a member of a value. A task is modelled as its result, so `.Result` gives the value itself."""
         found = super().member(file, base, name, role)
         return found or ((base,) if name == "Result" and type(base) is Instance else ())
 

@@ -1,4 +1,4 @@
-"""C#'s variables, patterns and queries, as facts."""
+"""Records C#'s variables, patterns and queries as facts."""
 
 from tree_sitter import Node
 
@@ -16,7 +16,7 @@ from graphlin.core.facts.expressions import (
     item_at,
     typed,
 )
-from graphlin.core.languages.csharp.expressions import ExpressionWalker, initial_value, operands
+from graphlin.core.languages.csharp.expressions import CSharpExpressionWalker, initial_value, operands
 from graphlin.core.languages.nominal.conventions import value_of_type
 from graphlin.core.languages.nominal.functional import applied
 from graphlin.core.languages.nominal.walker import child_of_type
@@ -27,11 +27,11 @@ _TASKS = ("Task", "ValueTask")
 MAX_ARMS = 8
 
 
-class StatementWalker(ExpressionWalker):
+class CSharpStatementWalker(CSharpExpressionWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._subject: Expression | None = None
-        """What the pattern being read is matched against."""
+        """The value that the pattern being visited is matched against."""
 
     def declarators(self, node: Node | None) -> list[tuple[str, Expression | None, Node, Expression | None]]:
         """The name, value, place and type of each variable or field that a declaration makes."""
@@ -50,13 +50,13 @@ class StatementWalker(ExpressionWalker):
                 self._bind(at.child(0), value)
 
     def on_declaration_expression(self, node: Node) -> Expression | None:
-        """As in `out Order order`."""
+        """Declare a variable that is written within an expression, as in `out Order order`."""
         declared = self.declared_type(node)
         self._bind(node.children[-1], None, declared)
         return typed(declared)
 
     def on_invocation_expression(self, node: Node) -> Expression | None:
-        """`map.TryGetValue(key, out var value)` gives its variable one of the map's items."""
+        """Record a call. One like `map.TryGetValue(key, out var value)` also gives its variable an item of the map."""
         result = super().on_invocation_expression(node)
         call = self.calls[result.call] if type(result) is Result else None
         if call is not None and call.name in _OUT_ITEMS and type(call.callee) is Attribute:
@@ -115,7 +115,7 @@ class StatementWalker(ExpressionWalker):
     def on_catch_declaration(self, node: Node) -> None:
         self._bind(node.child_by_field_name("name"), None, self.declared_type(node))
 
-    on_using_statement = ExpressionWalker.on_block
+    on_using_statement = CSharpExpressionWalker.on_block
 
     def on_return_statement(self, node: Node) -> None:
         expected = None if self.owner == MODULE else self.definitions[self.owner].declared
@@ -152,7 +152,7 @@ class StatementWalker(ExpressionWalker):
         self.visit_children(node)
 
     def on_constant_pattern(self, node: Node) -> None:
-        """The grammar cannot tell a constant from a type."""
+        """Visit a constant in a pattern as a possible type, since the grammar cannot tell the two apart."""
         self.receiver(node.child(0))
 
     def on_switch_expression(self, node: Node) -> Expression | None:

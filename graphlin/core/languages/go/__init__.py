@@ -1,4 +1,4 @@
-"""Go."""
+"""Registers Go: its file suffix and the readers of its module files."""
 
 from graphlin.core.languages.go.manifests import READERS
 from graphlin.core.languages.go.packages import folder_entry

@@ -1,4 +1,4 @@
-"""Go's imports, types and functions, as facts."""
+"""Records Go's imports, types and functions as facts."""
 
 import re
 from posixpath import dirname
@@ -26,12 +26,12 @@ from graphlin.core.languages.go.packages import (
     name_key,
     package_key,
 )
-from graphlin.core.languages.go.statements import StatementWalker
+from graphlin.core.languages.go.statements import GoStatementWalker
 
 _TAG = re.compile(r'(\w+):"([^"]*)"')
 
 
-class GoWalker(StatementWalker):
+class GoWalker(GoStatementWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._types: dict[int, int] = {}

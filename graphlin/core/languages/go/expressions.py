@@ -1,4 +1,4 @@
-"""Go's types and expressions, as facts."""
+"""Records Go's types and expressions as facts."""
 
 import re
 
@@ -27,11 +27,11 @@ from graphlin.core.languages.go import names
 MAX_ITEMS = 200
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
 _UNSHADOWED = names.BASIC_TYPES | {"append", "cap", "len", "make", "new", "panic"}
-"""Predeclared names that are taken at their word unless this very file declares them."""
+"""The predeclared names that are assumed to be the built-in ones, unless this very file declares them."""
 _LISTS = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 
 
-class ExpressionWalker(StructWalker):
+class GoExpressionWalker(StructWalker):
     ignored = frozenset({"nil", "true", "false", "iota", "float_literal", "rune_literal", "label_name"})
 
     def __init__(self, path: str, masked: bytes) -> None:
@@ -180,7 +180,7 @@ class ExpressionWalker(StructWalker):
         return self.construct(node, kind, () if keys else values[:MAX_ITEMS], fields)
 
     def _anonymous(self, struct: Node, keys: list[str | None], values: list[Expression | None]) -> Expression:
-        """A value of a struct with no name. A field of a named type is known by that type."""
+        """Make a record for a literal of an unnamed struct. A field of a named type is known by that type."""
         kinds = {
             self.text(name): field.child_by_field_name("type")
             for field in parts(struct.named_children[-1])
@@ -197,7 +197,7 @@ class ExpressionWalker(StructWalker):
         )
 
     def _element(self, element: Node, held: Node | None) -> Expression | None:
-        """An element may leave out the type that its collection holds."""
+        """Visit an element of a composite literal, which may leave out the type that its collection holds."""
         inner = element.named_child(0) if element.named_child_count else None
         return self._literal(inner, held, inner) if inner and inner.type == "literal_value" else self.visit(inner)
 

@@ -15,7 +15,7 @@ _NEW_OF_A_VALUE = re.compile(rb"""\bnew(?=\((?!(?:func|struct|interface)\b)(?:["
 
 
 def _prepare(path: str, source: bytes) -> bytes:
-    """The grammar lets `new` take only a type, so the parser is shown another name where it takes a value."""
+    """Disguise `new` where it takes a value, since the grammar lets it take only a type."""
     return _NEW_OF_A_VALUE.sub(b"NEW", source)
 
 

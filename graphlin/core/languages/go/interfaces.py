@@ -1,27 +1,25 @@
-"""Which interfaces a type satisfies, by Go's rule: every method, with the same signature."""
+"""Finds the interfaces that a Go type satisfies, by having each of their methods with the same signature."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count, takewhile
 from posixpath import dirname
-from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.languages.go.names import result_name
 from graphlin.core.languages.go.packages import Packages, interfaces_key, methods_key
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Folder
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Values
-
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
 
 
 def satisfied_interfaces(
     evaluator: Evaluator, packages: Packages, file: FileFacts
 ) -> Iterator[tuple[Class, Class, int]]:
-    """Only those of the file's own package and its imports: an edge to any other would invent a dependency."""
+    """Pair a file's types with the interfaces that they satisfy, in its own package and those that it imports."""
+    # An edge to an interface of any other package would invent a dependency.
     lookup, home = evaluator.project.lookup, dirname(file.path)
     types = [
         (Class(file, index), set(lookup(methods_key(home, each.name))))
@@ -68,7 +66,7 @@ def _signature(evaluator: Evaluator, method: Function) -> object:
 
 
 def _shape(types: Values) -> object:
-    """What makes two types the same, however they were reached. `any` and `interface{}` are both nothing."""
+    """A key that is equal for equal types, however they were reached. `any` and `interface{}` both give nothing."""
     kinds = [each.cls if type(each) is Instance else each for each in types]
     return tuple(
         ((each.file, each.index) if isinstance(each, Class) else each.name, tuple(map(_shape, each.arguments)))

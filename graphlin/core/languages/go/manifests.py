@@ -23,7 +23,7 @@ class GoModule(Struct):
 
 
 def module_key(module: str) -> str:
-    """Gives the folders of the modules that have this path."""
+    """The index key for the folders of the modules that have this module path."""
     return f"go-module:{module}"
 
 

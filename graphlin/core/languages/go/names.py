@@ -1,15 +1,15 @@
-"""The words that Go's walker and resolver share. None of the marks can be written in Go."""
+"""Special names that Go's walker and resolver share. None of them can be written in Go."""
 
 import re
 
 SLICE, MAP, CHANNEL, FUNCTION = "<slice>", "<map>", "<chan>", "<func>"
-"""Generic types. A function's one argument is its first result."""
+"""The names under which Go's built-in types are treated as generics. A function's one argument is its first result."""
 KEY = "<key>"
 """The subscript that gives the first variable of a `range`."""
 UNDERLYING = "<underlying>"
 """The member of a named type that is a value of the type it was declared as."""
 USED = "used"
-"""The style of the import that `package.Name` stands for."""
+"""The style of the import that is recorded for each use of `package.Name`."""
 
 _BASIC = "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16"
 BASIC_TYPES = frozenset(f"{_BASIC} uint32 uint64 uintptr".split())
@@ -21,7 +21,7 @@ _DECORATION = re.compile(r"^go-|[.-]go$|\.v\d+$")
 
 
 def result_name(position: int) -> str:
-    """The member of a function that holds a result after its first, which is the call's own value."""
+    """The name of the member that holds a function's second or later result. The first is the call's own value."""
     return f"#{position}"
 
 
@@ -30,5 +30,5 @@ def canonical(path: str) -> str:
 
 
 def likely_name(path: str) -> str:
-    """What convention says that an import path's package is called."""
+    """The name that a package has by convention, given its import path."""
     return _DECORATION.sub("", canonical(path).rpartition("/")[2]).replace("-", "")

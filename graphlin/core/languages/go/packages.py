@@ -10,7 +10,7 @@ from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Folder, Package, Unresolved
 
 CONSTRAINT = "go:build"
-"""The setting that holds a file's build constraint."""
+"""The key under which a file's facts hold its `//go:build` constraint."""
 _FORGES = frozenset({"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org"})
 _SYSTEMS = r"aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos"
 _SYSTEM_SUFFIX = re.compile(rf"_({_SYSTEMS})(_\w+)?\.go$")
@@ -24,22 +24,22 @@ def folder_entry(path: str) -> tuple[tuple[str, str], ...]:
 
 
 def package_key(folder: str) -> str:
-    """Gives the name of the package that importing the folder yields."""
+    """The index key for the name of the package that importing this folder yields."""
     return f"go-package:{folder}"
 
 
 def name_key(folder: str, name: str) -> str:
-    """Gives the files that declare a name, or a method as `Type.method`."""
+    """The index key for the files of a folder that declare a name, or a method as `Type.method`."""
     return f"go:{folder}:{name}"
 
 
 def interfaces_key(folder: str) -> str:
-    """Gives the name of each of a package's interfaces, then those of its own methods, with spaces between."""
+    """The index key for a package's interfaces. Each value is a name and its methods' names, with spaces between."""
     return f"go-interfaces:{folder}"
 
 
 def methods_key(folder: str, owner: str) -> str:
-    """Gives the names of a type's methods."""
+    """The index key for the names of a type's methods."""
     return f"go-methods:{folder}:{owner}"
 
 
@@ -48,27 +48,29 @@ def is_test_file(path: str) -> bool:
 
 
 class Packages:
+    """Looks up the project's Go packages, by the rules of its `go.mod` and `go.work` files."""
+
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._located: dict[tuple[str, str], Folder | Package | Unresolved | None] = {}
         self._manifests: dict[tuple[str, str], tuple[str, GoModule]] = {}
 
     def locate(self, importer: str, path: str) -> Folder | Package | Unresolved | None:
-        """None for the standard library."""
+        """The folder or third-party package that an import path names, or None for the standard library."""
         key = (dirname(importer), path)
         if key not in self._located:
             self._located[key] = self._locate(*key)
         return self._located[key]
 
     def names_of(self, folder: str) -> list[str]:
-        """Empty for a folder with no parsed package, such as one of generated files."""
+        """The names of the packages in a folder. One that holds only generated files has none."""
         return self._project.lookup(package_key(folder))
 
     def files_of(self, folder: str) -> list[FileFacts]:
         return [file for path in self._project.lookup(f"go-files:{folder}") if (file := self._project.file(path))]
 
     def declaring(self, folder: str, name: str, seen_from: FileFacts | None) -> list[FileFacts]:
-        """`seen_from` is a file of the same folder, or None for an importer."""
+        """The files of a package that declare a name, as seen from one of its own files or (None) from an importer."""
         files = [file for path in self._project.lookup(name_key(folder, name)) if (file := self._project.file(path))]
         if seen_from is None:
             files = [file for file in files if file.namespace != "main" and not file.namespace.endswith("_test")]
@@ -126,7 +128,7 @@ def _likely_module(path: str) -> str:
 
 
 def _build_of(file: FileFacts) -> str | None:
-    """The system that the file's name restricts it to, or else its build constraint."""
+    """The operating system that a file's name restricts it to, or else its build constraint."""
     match = _SYSTEM_SUFFIX.search(file.path.replace("_test.go", ".go"))
     return match[1] if match else file.settings.get(CONSTRAINT)
 

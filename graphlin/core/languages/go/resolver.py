@@ -1,10 +1,9 @@
-"""What Go's names mean across files."""
+"""Resolves Go's names across files."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from posixpath import dirname
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,6 +14,7 @@ from graphlin.core.languages.go import names
 from graphlin.core.languages.go.interfaces import satisfied_interfaces
 from graphlin.core.languages.go.packages import Packages, is_test_file
 from graphlin.core.link import containers
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.resolver import Folder, Target
 from graphlin.core.link.structs import StructResolver
@@ -32,9 +32,6 @@ from graphlin.core.link.values import (
     Values,
     merge,
 )
-
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
 
 MAX_EMBEDDING = 6
 _FUNCTION_VALUE = f"{names.FUNCTION}()"
@@ -102,7 +99,8 @@ class GoResolver(StructResolver):
         return tuple(each for each in members if type(each) is not Function) or None
 
     def callees(self, values: Values, site: Site) -> Values:
-        """A library cannot return a type of the project's, so only a function value leaves room for doubt."""
+        """Mark which of a call's possible callees are certain, and which are doubtful."""
+        # A library cannot return a type of the project's, so only a function value leaves room for doubt.
         values = tuple(
             replace(each, certain=not each.name.endswith(("()", "[]"))) if type(each) is Foreign else each
             for each in values
@@ -158,7 +156,7 @@ class GoResolver(StructResolver):
         return self._package_called(file, name) or self._generated(folder, name)
 
     def _package_called(self, file: FileFacts, name: str) -> Values:
-        """An imported package whose name is not the one that its path suggests."""
+        """Find the imported package with this name, where the name is not the one that its path suggests."""
         unnamed = [each for each in self.project.whole(file).imports if not each.member and not each.style]
         for statement in unnamed:
             found = self._packages.locate(file.path, statement.specifier)
@@ -182,7 +180,7 @@ class GoResolver(StructResolver):
         return found and merge([self.evaluator.members.bind(each, receiver) for each in found])
 
     def _promoted(self, cls: Class, name: str, receiver: Value) -> Values | None:
-        """The shallowest embedded type wins, wherever it is written."""
+        """Find a member that a struct gets from the types that it embeds. The least deeply embedded wins."""
         members, level = self.evaluator.members, [cls]
         for _ in range(MAX_EMBEDDING):
             level = list(dict.fromkeys(base for each in level for base in members.bases(each) if type(base) is Class))

@@ -1,4 +1,4 @@
-"""Go's statements, as facts."""
+"""Records Go's statements as facts."""
 
 from tree_sitter import Node
 
@@ -16,14 +16,14 @@ from graphlin.core.facts.expressions import (
     typed,
 )
 from graphlin.core.languages.go import names
-from graphlin.core.languages.go.expressions import ExpressionWalker
+from graphlin.core.languages.go.expressions import GoExpressionWalker
 
 
-class StatementWalker(ExpressionWalker):
-    on_block = ExpressionWalker.visit_block
+class GoStatementWalker(GoExpressionWalker):
+    on_block = GoExpressionWalker.visit_block
 
     def named(self, node: Node, name: str) -> Expression | None:
-        """The value of an expression that is bound to a name, which a function literal takes."""
+        """Visit an expression that is bound to a name. A function literal takes that name."""
         raise NotImplementedError
 
     def on_var_spec(self, node: Node) -> None:
@@ -118,7 +118,7 @@ class StatementWalker(ExpressionWalker):
             self.declare(name, value, target)
 
     def _assign(self, target: Node, value: Expression | None) -> None:
-        """A variable's type never changes, so a value that says nothing leaves what was known."""
+        """Record an assignment. An unknown value leaves what was known, since a variable's type never changes."""
         place = self.visit(target)
         if value is None:
             return

@@ -1,4 +1,4 @@
-"""Java."""
+"""Registers Java: its file suffix and the readers of its build files."""
 
 from posixpath import basename
 
@@ -7,7 +7,7 @@ from graphlin.core.languages.language import Language
 
 
 def _file_names(path: str) -> tuple[tuple[str, str], ...]:
-    """A skipped file is known by its name alone, which is its class's."""
+    """Index a file by its name, which is its class's. Nothing else is known of a file that is skipped."""
     return ((f"java file {basename(path)}", path),)
 
 

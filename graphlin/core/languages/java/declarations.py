@@ -1,4 +1,4 @@
-"""Java's packages, imports, classes and members, as facts."""
+"""Records Java's packages, imports, classes and members as facts."""
 
 from collections import Counter
 
@@ -7,7 +7,7 @@ from tree_sitter import Node
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Defined, Expression, Name, Typed
 from graphlin.core.facts.file import Trait
-from graphlin.core.languages.java.expressions import ExpressionWalker, parameter_type
+from graphlin.core.languages.java.expressions import JavaExpressionWalker, parameter_type
 from graphlin.core.languages.nominal.conventions import (
     ACCESSOR,
     ALIAS,
@@ -21,7 +21,7 @@ from graphlin.core.languages.nominal.conventions import (
 from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
 COMPACT = "compact "
-"""Goes before the export of a method that stands outside every class."""
+"""The prefix of the export of a method that stands outside every class."""
 _LOMBOK_GETTERS = frozenset({"Getter", "Data", "Value"})
 _LOMBOK_SETTERS = frozenset({"Setter", "Data"})
 _LOMBOK_BUILDERS = frozenset({"Builder", "SuperBuilder"})
@@ -29,7 +29,7 @@ _INTERFACES = frozenset({"interface_declaration", "annotation_type_declaration"}
 _BASE_LISTS = frozenset({"super_interfaces", "extends_interfaces"})
 
 
-class JavaWalker(ExpressionWalker):
+class JavaWalker(JavaExpressionWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._anonymous: Counter[int] = Counter()

@@ -1,4 +1,4 @@
-"""Java's types, expressions and statements, as facts."""
+"""Records Java's types, expressions and statements as facts."""
 
 import re
 
@@ -27,7 +27,7 @@ from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, ch
 _FORMAT_FIELD = re.compile(r"%()[-#+0,]*\d*(?:\.\d+)?[sdfxb]")
 
 
-class ExpressionWalker(NominalWalker):
+class JavaExpressionWalker(NominalWalker):
     language = "java"
     ignored = frozenset({"line_comment", "block_comment", "break_statement", "continue_statement", "modifiers"})
 

@@ -1,4 +1,4 @@
-"""Maven's and Gradle's build files: where a project ends, and which others it uses."""
+"""Reads Maven's and Gradle's build files, to learn where a project ends and which others it uses."""
 
 import re
 from posixpath import basename, dirname

@@ -1,4 +1,4 @@
-"""What Java's imports and simple names mean."""
+"""Resolves Java's imports and simple names."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _PACKAGE = re.compile(
     r"|(com\.(google|github|fasterxml|azure|squareup)|org\.(apache|eclipse)|io\.github|software\.amazon)\.\w+"
     r"|\w+(\.[a-z]\w*)?"
 )
-"""The leading names that tell one library from another."""
+"""Matches the leading names of a package that tell one library from another."""
 _LONGEST_DOMAIN = 3
 _ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net"})
 
@@ -49,7 +49,7 @@ class JavaResolver(NominalResolver):
         return any(file.skipped or file.unparsed for file in map(self.project.file, paths) if file)
 
     def imported(self, file: FileFacts, statement: Import) -> Values:
-        """For a static import, the type that has the member."""
+        """The type that an import names. For a static import, that is the type which has the member."""
         return self.qualified(file, statement.specifier) or (Foreign(statement.specifier),)
 
     def global_name(self, file: FileFacts, name: Name) -> Values:
@@ -88,7 +88,7 @@ class JavaResolver(NominalResolver):
 
 
 def _is_near(own: str, other: str) -> bool:
-    """Whether a package that no file declares would be the project's."""
+    """Whether a package that no file declares shares enough of its name with `own` to be the project's."""
     library = _PACKAGE.match(other)
     shared = next((each for each in prefixes(own) if f"{other}.".startswith(f"{each}.")), "")
     if not shared or library is None:

@@ -1,4 +1,4 @@
-"""Which project a file belongs to, and which other projects it can see."""
+"""Works out which Java or C# project a file belongs to, and which other projects it can see."""
 
 from collections.abc import Iterable, Sequence
 from posixpath import commonpath, dirname
@@ -10,7 +10,7 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 
 SHARED_SUFFIX = ".props"
-"""Of a build file that applies to the projects below it, and is no project itself."""
+"""The suffix of a build file that applies to the projects below it, and is no project itself."""
 _OWN, _REFERENCED, _ELSEWHERE = range(3)
 
 
@@ -22,9 +22,9 @@ class Build(Struct, frozen=True):
     packages: Sequence[str] = ()
     usings: Sequence[str] = ()
     is_open: bool = False
-    """It reaches source in ways that only running the build would tell."""
+    """Whether it reaches source in ways that only running the build would tell."""
     generates: bool = False
-    """Some of its types come from a code generator."""
+    """Whether some of its types come from a code generator."""
 
 
 def reading(language: str, path: str, name: str, build: Build) -> Reading[Build]:
@@ -33,6 +33,8 @@ def reading(language: str, path: str, name: str, build: Build) -> Reading[Build]
 
 
 class Builds:
+    """The projects of one language, with the references between them."""
+
     def __init__(self, project: ProjectView, reader: Reader[Build]) -> None:
         self._project, self._reader = project, reader
         self._manifests: dict[str, list[str]] = {}
@@ -54,14 +56,14 @@ class Builds:
         return self._build(self.home(path))
 
     def packages(self, path: str) -> list[str]:
-        """Those of the file's project, and of the projects that it refers to."""
+        """The third-party packages of the file's project, and of the projects that it refers to."""
         return [package for home in self._closure(self.home(path)) for package in self._build(home).packages]
 
     def generates(self, path: str) -> bool:
         return any(self._build(home).generates for home in self._closure(self.home(path)))
 
     def visible(self, path: str, others: Iterable[str]) -> list[str]:
-        """Those of the files that this one can use, from the closest project that has any."""
+        """The files among `others` that this file can use, taken from the closest project that has any."""
         ranked = [(rank, other) for other in others if (rank := self._rank(path, other)) is not None]
         best = min(ranked)[0] if ranked else None
         return [other for rank, other in ranked if rank == best]
@@ -101,7 +103,7 @@ class Builds:
 
 
 def nearest(path: str, others: list[str]) -> list[str]:
-    """Those that share the most folders with the path."""
+    """The paths among `others` that share the most leading folders with this one."""
     if len(others) < 2:
         return others
     shared = [len(commonpath([path, other])) for other in others]

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import MODULE, Defined, Text
 from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.languages.nominal.builds import Builds, nearest
 from graphlin.core.languages.nominal.conventions import CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.members import Lineage
 from graphlin.core.link.values import Class, Function, Instance, Values
-
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
-    from graphlin.core.link.members import Lineage
 
 
 class Classes:
+    """Looks up the project's Java or C# classes and their members."""
+
     def __init__(self, evaluator: Evaluator, language: str, builds: Builds) -> None:
         self._evaluator, self._project, self._language = evaluator, evaluator.project, language
         self.builds = builds
@@ -25,7 +24,7 @@ class Classes:
         self._parts: dict[tuple[FileFacts, int], tuple[Class, ...]] = {}
 
     def named(self, file: FileFacts, qualified: str) -> Values:
-        """The type that the file means by a qualified name. Nothing if two fit equally."""
+        """The class that a qualified name means in this file, or nothing if two fit equally."""
         paths = self._paths(qualified)
         if not paths:
             return ()
@@ -37,7 +36,7 @@ class Classes:
         return tuple(own[:1] or found[:1]) if own or len({each.file for each in found}) == 1 else ()
 
     def called(self, simple_name: str) -> dict[str, list[str]]:
-        """The types of this simple name: the paths that declare each, by qualified name."""
+        """The qualified names of the types with this simple name, each with the paths that declare it."""
         found = self._called.get(simple_name)
         if found is None:
             found = self._called[simple_name] = {}
@@ -54,7 +53,7 @@ class Classes:
         return [each for file in files for each in self._evaluator.export(file, qualified) or () if type(each) is Class]
 
     def parts(self, cls: Class) -> tuple[Class, ...]:
-        """Every declaration of the class. The first, in the file with the shortest path, stands for them all."""
+        """Every declaration of a partial class. The first, in the file with the shortest path, stands for them all."""
         parts = self._parts.get((cls.file, cls.index))
         if parts is None:
             parts = (Class(cls.file, cls.index),)
@@ -72,7 +71,7 @@ class Classes:
         return self.parts(one)[0] == self.parts(other)[0]
 
     def enclosing(self, file: FileFacts, definition: int) -> Iterator[Class]:
-        """Innermost first."""
+        """The classes around a definition, innermost first."""
         while definition != MODULE:
             if file.definitions[definition].traits & Trait.CLASS:
                 yield Class(file, definition)
@@ -89,7 +88,7 @@ class Classes:
         return ()
 
     def methods(self, lineage: Lineage, name: str, receiver: Instance | Class) -> Values:
-        """Every overload, the class's own first. Constructors are not inherited."""
+        """Every overload of a method, the class's own before those that it inherits."""
         found = []
         for part, binding in self._bindings(lineage[:1] if name == CONSTRUCTOR else lineage, name):
             if type(binding.value) is Defined:
@@ -100,7 +99,7 @@ class Classes:
         return tuple(found)
 
     def property(self, cls: Class, name: str) -> Function | None:
-        """None if the nearest member of the name is anything but a property with a body."""
+        """The getter that reading this member runs, or None if the member is not a property with a body."""
         for part, binding in islice(self._bindings(self._evaluator.members.lineage(cls), name), 1):
             value = binding.value
             if type(value) is Defined and part.file.definitions[value.definition].traits & Trait.GETTER:

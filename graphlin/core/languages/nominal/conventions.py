@@ -1,4 +1,4 @@
-"""The names by which the walkers tell the resolvers what the facts have no field for. None is a legal identifier."""
+"""Special names by which the Java and C# walkers tell the resolvers what the facts have no field for."""
 
 from graphlin.core.facts.expressions import MODULE, Expression, Index, Name, Typed
 from graphlin.core.facts.file import Trait
@@ -10,21 +10,21 @@ DELEGATE = Trait.INTERFACE | Trait.STATIC
 CONSTRUCTOR = "<constructor>"
 INDEXER = "<indexer>"
 FUNCTIONAL = "<functional>"
-"""An interface's abstract methods. A lambda can stand for an interface that has one."""
+"""The member that lists an interface's abstract methods. A lambda can stand for an interface that has one."""
 NAMESPACE = "<namespace>"
-"""The namespace of an outermost class."""
+"""The member that holds the namespace of an outermost class."""
 PARTIAL = "<partial>"
-"""The qualified name under which a partial class's other parts are found."""
+"""The member that holds the qualified name under which a partial class's other parts are found."""
 NESTED = "type "
-"""Before the name of a nested type."""
+"""The prefix of a member that is a nested type."""
 ACCESSOR = "accessor "
-"""Before the name of a method that the compiler writes. Its binding is what the method returns."""
+"""The prefix of a method that the compiler writes. Its binding is what the method returns."""
 
 # Exports of a file, beside its types by qualified name.
 ALIAS = "alias "
-"""Before a name that an import brings in."""
+"""The prefix of an export that is a name brought in by an import."""
 USES = "<uses>"
-"""Every mention of what may be a type."""
+"""The export that lists every mention in the file of what may be a type."""
 
 # Styles of import.
 STATIC = "static"
@@ -36,17 +36,17 @@ BUILDER = "<builder>"
 
 
 def type_key(language: str, simple_name: str) -> str:
-    """In the index, it gives each such type's qualified name and path, with a tab between."""
+    """The index key for the types with this simple name. Each value is a qualified name, a tab and a path."""
     return f"{language} type {simple_name}"
 
 
 def namespace_key(language: str, namespace: str) -> str:
-    """In the index, it gives the folders that declare something in or under the namespace."""
+    """The index key for the folders that declare something in or under a namespace."""
     return f"{language} namespace {namespace}"
 
 
 def extension_key(language: str, method: str) -> str:
-    """In the index, it gives the qualified names of the classes with such an extension method."""
+    """The index key for the qualified names of the classes that have an extension method of this name."""
     return f"{language} extension {method}"
 
 
@@ -55,18 +55,18 @@ def qualify(namespace: str, name: str) -> str:
 
 
 def prefixes(dotted: str) -> list[str]:
-    """Longest first."""
+    """A dotted name and each shorter name that it starts with, longest first."""
     names = dotted.split(".") if dotted else []
     return [".".join(names[:length]) for length in range(len(names), 0, -1)]
 
 
 def without_arity(name: str) -> str:
-    """C# tells ``Result`` from ``Result`1`` by the number of type parameters."""
+    """A type's name without the count of type parameters by which C# tells ``Result`1`` from ``Result``."""
     return name.partition("`")[0]
 
 
 def library_type(name: str, *arguments: Expression | None) -> Expression:
-    """A type that no declaration of the project's can hide, such as a primitive."""
+    """An expression for a built-in type, such as a primitive, which no declaration of the project's can hide."""
     named = Name(name, MODULE)
     return Index(named, arguments) if arguments else named
 

@@ -1,27 +1,27 @@
-"""The function types of the two standard libraries: which type argument each input and the output has."""
+"""Knows which type arguments of a Java or .NET function type, such as `Func<A, B>`, are inputs and which output."""
 
 from graphlin.core.facts.expressions import Expression, Index, Name
 
 _CONSUMERS = frozenset({"Action", "Consumer", "BiConsumer", "Predicate", "BiPredicate", "ToIntFunction", "Runnable"})
 _PRODUCERS = frozenset({"Func", "Function", "BiFunction", "Supplier", "Callable", "Converter"})
 _OPERATORS = {"UnaryOperator": 1, "BinaryOperator": 2, "Comparator": 2, "Comparison": 2}
-"""Every input has the one type argument."""
+"""The number of inputs of each function type whose inputs all have its one type argument."""
 
 
 def arity(name: str, argument_count: int) -> int | None:
-    """None for a type that is not known to be a function."""
+    """How many parameters a function type takes, or None for a type that is not known to be a function."""
     if name in _CONSUMERS or name in _PRODUCERS:
         return max(0, argument_count - (name in _PRODUCERS))
     return _OPERATORS.get(name)
 
 
 def produces(name: str) -> bool:
-    """Whether the last type argument is what it returns."""
+    """Whether a function type's last type argument is what it returns."""
     return name in _PRODUCERS
 
 
 def applied(declared: Expression | None) -> tuple[str, tuple[Expression | None, ...]]:
-    """The name and arguments of a generic type as written. An expression tree stands for its function."""
+    """Split a generic type as written into its name and arguments. `Expression<F>` counts as `F`."""
     if type(declared) is not Index or type(declared.base) is not Name:
         return "", ()
     name = declared.base.name.partition("`")[0]

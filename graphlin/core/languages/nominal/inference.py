@@ -1,28 +1,24 @@
-"""Types that are not written: a generic method's arguments, and a lambda's parameters."""
+"""Infers the types that Java and C# code leaves unwritten: generic methods' type arguments and lambdas' parameters."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
 from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.languages.nominal.conventions import DELEGATE, FUNCTIONAL
 from graphlin.core.languages.nominal.functional import lambda_input, lambda_output
-from graphlin.core.languages.nominal.library import Library
+from graphlin.core.languages.nominal.library import LibraryGenerics
 from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, Type, Types
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Site, Values
-
-if TYPE_CHECKING:
-    from graphlin.core.languages.nominal.classes import Classes
-    from graphlin.core.link.evaluator import Evaluator
 
 
 class Inference:
-    def __init__(self, evaluator: Evaluator, classes: Classes, types: Types, library: Library) -> None:
+    def __init__(self, evaluator: Evaluator, classes: Classes, types: Types, library: LibraryGenerics) -> None:
         self._evaluator, self._classes, self._types, self._library = evaluator, classes, types, library
 
     def type_argument(self, file: FileFacts, frame: Frame, position: int) -> Values:
-        """From the receiver and the plain arguments; failing that, from what a lambda returns."""
+        """Infer a call's type argument from its receiver and plain arguments, or else from what a lambda returns."""
         site, wanted = frame.site, (frame.definition, position)
         if site is None or wanted in frame.memo:
             return frame.memo.get(wanted, ())
@@ -70,7 +66,8 @@ class Inference:
         return cls if cls.definition.traits & DELEGATE == DELEGATE else None
 
     def lambda_parameter(self, function: Function, declared: Expression | None, site: Site, position: int) -> Values:
-        """Only the type argument concerned is evaluated, as the others may be inferred from this very lambda."""
+        """Infer the type of a lambda's parameter from the declared type of the parameter that it is passed for."""
+        # Only the type argument concerned is evaluated, as the others may be inferred from this very lambda.
         evaluator, file = self._evaluator, function.file
         frame = evaluator.calls.frame(function, site)
         if (written := lambda_input(declared, position)) is not None:

@@ -1,8 +1,6 @@
-"""What the libraries' generic types give back, so that a value keeps its type through a collection or a stream."""
+"""Works out what the standard generic types return, so that a value keeps its type through a collection or stream."""
 
 from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import (
     Attribute,
@@ -17,19 +15,19 @@ from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.conventions import BUILDER
 from graphlin.core.languages.nominal.types import STRING, Type, Types, is_class_literal
 from graphlin.core.link.generics import instantiate
+from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
-
-if TYPE_CHECKING:
-    from graphlin.core.link.resolver import Resolver
 
 Arguments = tuple[Values, ...]
 _COMPARED = 4
-"""So many arguments are looked at for the type that they share."""
+"""How many of a call's arguments are looked at to find the type that they share."""
 _ENTRY = "KeyValueTuple"
-"""A map's entry. By this name it can be taken apart by position."""
+"""The type given to a map's entry. The name ends in `Tuple` so that it can be taken apart by position."""
 
 
-class Library:
+class LibraryGenerics:
+    """Gives the types of the results and callback arguments of Java's and .NET's generic library methods."""
+
     def __init__(self, resolver: Resolver, types: Types) -> None:
         self._resolver, self._evaluator, self._types = resolver, resolver.evaluator, types
 
@@ -84,7 +82,7 @@ class Library:
         return self.items(callee.via, True) if position == 0 or method in standard.COMPARING else ()
 
     def returned_type(self, functions: Values) -> Type | None:
-        """What a lambda or a method reference gives."""
+        """The type that a lambda or a method reference returns."""
         function = functions[0] if len(functions) == 1 else None
         if type(function) is Function:
             return self._types.of_first(self._evaluator.calls.returned(function, None))

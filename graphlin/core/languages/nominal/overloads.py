@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
@@ -19,17 +17,15 @@ from graphlin.core.languages.nominal.types import (
     Types,
     simple_name,
 )
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Function, Site
-
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
 
 MAX_DOUBTFUL = 4
 _EXPANDED = 100.0
-"""Spreading arguments over a variadic parameter is the last resort."""
+"""The cost of spreading arguments over a variadic parameter, which is the last resort."""
 _GENERIC = 0.5
 _FINE = 0.9
-"""A smaller difference of cost only breaks ties."""
+"""Two overloads whose costs differ by less than this both fit. The difference only breaks ties."""
 _OMITTED = 0.01
 _OTHER_RESULT = 0.25
 
@@ -37,12 +33,12 @@ Matched = list[tuple[Parameter, Expression | None]]
 
 
 def is_extended(function: Function) -> bool:
-    """Whether its receiver is its first argument."""
+    """Whether this is an extension method called on a value, which then becomes its first argument."""
     return bool(function.definition.traits & Trait.EXTENSION) and type(function.receiver) is not Class
 
 
 def match(function: Function, site: Site) -> Matched | None:
-    """Each argument with its parameter, or None if their numbers or names do not fit."""
+    """Pair each of a call's arguments with its parameter, or give None if their numbers or names do not fit."""
     call, parameters = site.call, function.definition.parameters[is_extended(function) :]
     if site.file.language == "csharp" and not _has_type_arguments(function, len(call.type_arguments)):
         return None
@@ -61,7 +57,7 @@ def match(function: Function, site: Site) -> Matched | None:
 
 
 def _has_type_arguments(function: Function, written: int) -> bool:
-    """C# wants them all written, or all to follow from the arguments."""
+    """Whether a C# call writes all of a method's type arguments, or all can be inferred from its arguments."""
     definition = function.definition
     if written:
         return written == definition.type_parameters
@@ -72,12 +68,15 @@ def _has_type_arguments(function: Function, written: int) -> bool:
 
 
 class Overloads:
+    """Ranks a method's overloads by the cost of converting a call's arguments to their parameters."""
+
     def __init__(self, evaluator: Evaluator, types: Types, inference: Inference) -> None:
         self._evaluator, self._types, self._inference = evaluator, types, inference
         self._parameter_types: dict[object, Type | None] = {}
 
     def choose(self, functions: list[Function], site: Site, *, has_rivals: bool) -> list[Function]:
-        """Several, each doubtful, if the known types do not decide. `has_rivals`: the callee may be none of these."""
+        """Pick the overload that a call means, or several doubtful ones if the known types do not decide."""
+        # With `has_rivals`, the callee may be none of these functions.
         fitting = [(each, matched) for each in functions if (matched := match(each, site)) is not None]
         if len(fitting) == 1 and not has_rivals:
             return [fitting[0][0]]
@@ -91,7 +90,7 @@ class Overloads:
         )
 
     def _may_win(self, rival: Function, best: Function, site: Site) -> bool:
-        """Whether the two want different types for an argument whose type is not known."""
+        """Whether a costlier overload could still be meant, since the two differ at an argument of unknown type."""
         pairs = zip(match(rival, site) or (), match(best, site) or (), strict=False)
         return any(
             type(argument) is not Defined
@@ -101,7 +100,7 @@ class Overloads:
         )
 
     def distinct(self, functions: list[Function]) -> list[Function]:
-        """Without those that an earlier one overrides."""
+        """Drop each function that an earlier one overrides. If several remain, they are marked doubtful."""
         kept: list[Function] = []
         for function in functions:
             if not any(self._overrides(each, function) for each in kept):

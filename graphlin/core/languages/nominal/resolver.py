@@ -1,9 +1,9 @@
-"""What names, members and calls mean in a language of classes and declared types."""
+"""Resolves names, members and calls in a language of classes and declared types."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from graphlin.core.facts.expressions import Attribute, Defined, Index, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
@@ -21,9 +21,11 @@ from graphlin.core.languages.nominal.conventions import (
     without_arity,
 )
 from graphlin.core.languages.nominal.inference import Inference
-from graphlin.core.languages.nominal.library import Library
+from graphlin.core.languages.nominal.library import LibraryGenerics
 from graphlin.core.languages.nominal.overloads import Overloads, match
 from graphlin.core.languages.nominal.types import Types, simple_name, unannotated
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.members import Lineage
 from graphlin.core.link.resolver import Resolver, Target
 from graphlin.core.link.values import (
     Ancestors,
@@ -41,16 +43,14 @@ from graphlin.core.link.values import (
     merge,
 )
 
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
-    from graphlin.core.link.members import Lineage
-
 _GENERATED = "<generated>."
-"""Before the name of a method that the compiler writes."""
+"""The prefix of the name of a method that the compiler writes."""
 _RUNNING = frozenset({"run", "call", "get", "apply", "accept", "test", "Invoke"})
 
 
 class NominalResolver(Resolver):
+    """The part of resolving that Java and C# share. Each subclass adds its own imports and global names."""
+
     language: ClassVar[str]
     build_reader: ClassVar[Reader[Build]]
     constructor = CONSTRUCTOR
@@ -60,7 +60,7 @@ class NominalResolver(Resolver):
         super().__init__(evaluator)
         self.classes = Classes(evaluator, self.language, Builds(evaluator.project, self.build_reader))
         self.types = Types(evaluator, self.classes)
-        self._library = Library(self, self.types)
+        self._library = LibraryGenerics(self, self.types)
         self._inference = Inference(evaluator, self.classes, self.types, self._library)
         self.overloading = Overloads(evaluator, self.types, self._inference)
         self._memo: dict[object, Values] = {}
@@ -150,7 +150,7 @@ class NominalResolver(Resolver):
         return values
 
     def declared_member(self, lineage: Lineage, name: str, role: int, receiver: Instance | Class) -> Values | None:
-        """None if the project's classes declare nothing of the name that can play the role."""
+        """Find a member among the project's own classes, or give None if none declares one that fits its use."""
         if role in (Role.CALLEE, Role.METHOD_REFERENCE):
             found = self._methods(lineage, name, role, receiver)
             if found or self.language == "java":
@@ -178,7 +178,7 @@ class NominalResolver(Resolver):
         return (Foreign(_GENERATED + name, receiver),) if is_generated else ()
 
     def _inherited(self, receiver: Instance | Class, name: str) -> Values:
-        """The member as one of the class's library ancestors would have it."""
+        """Treat a member that no class of the project declares as one inherited from a library's class."""
         lineage = self.evaluator.members.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
         owners = [base.name for base in lineage if type(base) is Foreign]
         if not owners and (name in standard.OBJECT_METHODS or name == CONSTRUCTOR):
@@ -227,7 +227,7 @@ class NominalResolver(Resolver):
         return tuple(extensions) or (*chosen, *others)
 
     def _is_plain(self, callee: Value, site: Site) -> bool:
-        """Whether there is nothing to choose, as in most calls."""
+        """Whether a call has only one possible callee, so that no overload needs to be chosen."""
         if self.is_extension(site) or site.call.name in standard.OVERLOADED:
             return False
         if type(callee) is Function:
@@ -249,11 +249,12 @@ class NominalResolver(Resolver):
         return any(self.classes.is_same(cls, theirs) for cls in self.classes.enclosing(site.file, site.call.owner))
 
     def is_extension(self, site: Site) -> bool:
-        """Whether some extension method bears the name called."""
+        """Whether the project has an extension method with the name that is called here."""
         return False
 
     def says_all(self, declared: Values) -> bool:
-        """The source matters for text and for a library's values, such as a connection, which carry what made them."""
+        """Whether a declared type tells all that matters, so that the value assigned need not be followed."""
+        # Text and a library's values, such as a connection, carry what made them.
         first = declared[0]
         if type(first) is not Foreign:
             return True
@@ -295,7 +296,7 @@ class NominalResolver(Resolver):
 
 
 def _receivers(bases: Values) -> Values:
-    """A class of the project's decides a call alone. Behind a library's type it counts if it is the only one."""
+    """Narrow a call's possible receivers. A class of the project's counts if it comes first or is the only one."""
     if bases and type(bases[0]) is Instance:
         return bases[:1]
     own = {base.cls: base for base in bases if type(base) is Instance}

@@ -123,12 +123,12 @@ ITEM_CALLBACKS = (
     )
 )
 COMPARING = _words("sort sorted min max Sort")
-"""Both of the callback's parameters are items."""
+"""The methods that pass their callback two items to compare."""
 COLLECTORS = _words("toList toSet toUnmodifiableList toUnmodifiableSet toCollection")
 ITEM_PROPERTIES = _words("Value CurrentValue Current Result Object Entity")
 ENTITY = _words("save saveAndFlush getOne getById getReferenceById")
 ENTITIES = _words("findById findAll findAllById saveAll")
-"""These two are a Spring Data repository's, whose first type argument is its entity."""
+"""The methods of a Spring Data repository that give a collection or an `Optional` of its entity type."""
 
 # Other methods
 
@@ -142,4 +142,4 @@ GIVES_NAMED_TYPE = _words(
     " GetService GetRequiredService GetKeyedService GetRequiredKeyedService Resolve CreateInstance Deserialize"
     " DeserializeObject GetFromJson ReadFromJson For Of Map Get"
 )
-"""The type is a class literal among the arguments, or the one type argument."""
+"""The methods that return the type which a class literal among their arguments, or their one type argument, names."""

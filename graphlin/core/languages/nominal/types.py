@@ -1,9 +1,8 @@
-"""The static type of a value, and how far one type is from another."""
+"""Works out the static type of a Java or C# value, and the cost of converting one type to another."""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import (
     Argument,
@@ -22,10 +21,8 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values
-
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
 
 Type = Class | Foreign
 
@@ -37,7 +34,7 @@ STRING = Foreign("String")
 EXACT = 0.0
 BOXED = 20.0
 PLAUSIBLE = 30.0
-"""One of the types is a library's, whose ancestors are not known."""
+"""The cost of a conversion that cannot be checked, because a library's type has unknown ancestors."""
 TO_OBJECT = 50.0
 MAX_DEPTH = 6
 _DOTNET_INTERFACE = re.compile(r"I[A-Z][a-z]")
@@ -48,13 +45,15 @@ def simple_name(kind: Foreign) -> str:
 
 
 def unannotated(values: Values) -> Values:
-    """Without the values that stand for a field's or parameter's annotations, which come first."""
+    """Drop the leading values that stand for a field's or parameter's annotations."""
     while values and type(values[0]) is Foreign and values[0].name.startswith("@"):
         values = values[1:]
     return values
 
 
 class Types:
+    """Gives the static types of values and arguments, and compares them."""
+
     def __init__(self, evaluator: Evaluator, classes: Classes) -> None:
         self._evaluator, self._classes = evaluator, classes
         self._arguments: dict[object, Type | None] = {}
@@ -79,7 +78,7 @@ class Types:
         return kind
 
     def of_first(self, values: Values, depth: int = 0) -> Type | None:
-        """A declared type comes before what was assigned."""
+        """The type of the first of some values, which is the declared one where there is one."""
         values = unannotated(values)
         return self.of(values[0], depth) if values and depth < MAX_DEPTH else None
 
@@ -130,13 +129,13 @@ class Types:
         return kind.arguments if kind else ()
 
     def seen_as(self, kind: Type, ancestor: Class) -> tuple[int, Class] | None:
-        """How many steps up the ancestor is, and its type arguments from there."""
+        """Find an ancestor of a type, and give how many steps up it is and its type arguments from there."""
         lineage = self._evaluator.members.lineage(kind) if type(kind) is Class else ()
         same = self._classes.is_same
         return next(((at, cls) for at, cls in enumerate(lineage) if type(cls) is Class and same(cls, ancestor)), None)
 
     def cost(self, given: Type, wanted: Type) -> float | None:
-        """None if the one cannot be passed for the other."""
+        """How poorly a value of one type fits a parameter of another, or None if it cannot be passed at all."""
         if isinstance(wanted, Class):
             seen = self.seen_as(given, wanted)
             return None if seen is None or self._differ(seen[1].arguments, wanted.arguments) else seen[0]
@@ -158,7 +157,7 @@ class Types:
         return min(costs, default=None)
 
     def _arrays_differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
-        """An array of a primitive type is no array of anything else."""
+        """Whether an array with the given items cannot be passed for one with the wanted items."""
         return self._items_differ(given, wanted) or any(
             type(one) is Foreign and one.name in standard.PRIMITIVES and one != other
             for one, other in _pairs(given, wanted)
@@ -168,18 +167,18 @@ class Types:
         return any(self.cost(one, other) is None for one, other in _pairs(given, wanted))
 
     def _differ(self, given: tuple[Values, ...], wanted: tuple[Values, ...]) -> bool:
-        """Whether type arguments are unrelated, whichever way they vary."""
+        """Whether two lists of type arguments are unrelated, so that neither converts to the other."""
         return bool(given and wanted) and self._items_differ(given, wanted) and self._items_differ(wanted, given)
 
 
 def is_class_literal(expression: Expression | None) -> bool:
-    """`Order.class` or `typeof(Order)`."""
+    """Whether an expression names a type as a value, as `Order.class` and `typeof(Order)` do."""
     named = expression.base if type(expression) is Index else expression
     return type(named) is TypeArgument or (isinstance(named, Name | Attribute) and named.role in (Role.ANY, Role.TYPE))
 
 
 def _has_unbounded_type(site: Site, expression: Expression | None) -> bool:
-    """Whether it is a parameter declared as a bare type variable."""
+    """Whether an expression names a parameter whose declared type is a bare type variable."""
     given = (
         site.file.bindings[expression.bindings[0]].value if type(expression) is Name and expression.bindings else None
     )

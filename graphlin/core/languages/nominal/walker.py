@@ -1,4 +1,4 @@
-"""Classes, methods, fields and variables, as Java's and C#'s walkers both record them."""
+"""Records classes, methods, fields and variables as facts, in the way that Java and C# share."""
 
 import re
 from collections import ChainMap
@@ -52,16 +52,18 @@ Parameters = list[tuple[Parameter, Node]]
 
 
 class NominalWalker(Walker):
+    """The base of the Java and C# walkers."""
+
     language: ClassVar[str]
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self.enclosing = MODULE
-        """The innermost class."""
+        """The definition of the innermost class around the node being visited."""
         self.current_namespace = ""
         self.qualified: dict[int, str] = {}
         self.local_types: ChainMap[str, Expression] = ChainMap()
-        """Type parameters, and classes declared in a method."""
+        """The type parameters, and the classes declared in a method, that are in scope."""
         self.exported: dict[str, tuple[int, ...]] = {}
         self._uses: dict[tuple[int, str], int] = {}
         self._field_assignments: list[tuple[int, str, int]] = []
@@ -90,7 +92,7 @@ class NominalWalker(Walker):
         return use
 
     def receiver(self, node: Node | None) -> Expression | None:
-        """What stands before a dot, which may be a value or a type."""
+        """Visit what stands before a dot, which may be a value or a type."""
         value = self.visit(node)
         if node is None or not isinstance(value, Name | Attribute) or not value.name[:1].isupper():
             return value
@@ -155,7 +157,8 @@ class NominalWalker(Walker):
         return index
 
     def declare_type_parameters(self, names: Sequence[str], bounds: dict[str, list[Node]]) -> None:
-        """For the definition just entered. A bound may mention the parameters, which are then unbounded."""
+        """Bring the type parameters of the definition just entered into scope, with their bounds."""
+        # A bound may mention the parameters themselves, so they are first declared without bounds.
         for position, name in enumerate(names):
             self.local_types[name] = TypeArgument(self.owner, position)
         self.local_types.update(
@@ -175,7 +178,7 @@ class NominalWalker(Walker):
     def lambda_(
         self, node: Node, parameters: Parameters, body: Node | None, name: str | None, expected: Expression | None
     ) -> Expression:
-        """`name` and `expected` are those of the variable that it is given to."""
+        """Define a lambda. `name` and `expected` are the name and type of the variable that it is given to."""
         for position, (parameter, _) in enumerate(parameters):
             parameter.declared = parameter.declared or lambda_input(expected, position)
         index = self.define(node, name)
@@ -212,7 +215,7 @@ class NominalWalker(Walker):
             self.store(target.base, target.name, value, at)
 
     def _settle_fields(self) -> None:
-        """A field that is declared with no value takes those that the class's methods give it."""
+        """Give each field that is declared with no value the values that the class's methods assign to it."""
         for cls, name, index in self._field_assignments:
             known = (self.definitions[cls].members or {}).get(name, ())
             fields = [self.bindings[each] for each in known if type(self.bindings[each].value) is not Defined]
@@ -221,7 +224,7 @@ class NominalWalker(Walker):
                 self.add_member(cls, name, index)
 
     def add_return(self, value: Expression | None) -> None:
-        """What a function gives is worth following only if its type leaves something to learn."""
+        """Record a returned value, unless the function's return type is a primitive or a type variable."""
         declared = None if self.owner == MODULE else self.definitions[self.owner].declared
         if type(declared) is not TypeArgument and (type(declared) is not Name or declared.name not in PRIMITIVES):
             super().add_return(value)
@@ -247,7 +250,7 @@ class NominalWalker(Walker):
         arguments: Sequence[Expression | None],
         keywords: dict[str, Expression | None] | None = None,
     ) -> None:
-        """`this(…)`, or the same for the base class."""
+        """Record a constructor's call of another, written as `this(…)`, `super(…)` or `base(…)`."""
         if self.enclosing != MODULE:
             receiver = This(self.enclosing) if keyword == "this" else Super(self.enclosing)
             result = self.call(node, Attribute(receiver, CONSTRUCTOR, Role.CALLEE), arguments, keywords)
@@ -259,7 +262,7 @@ class NominalWalker(Walker):
         return Items(tuple([self.visit(child) for child in nodes][:MAX_ITEMS]))
 
     def formatted(self, field: re.Pattern[str], values: Sequence[Expression | None]) -> Expression | None:
-        """A format string with its values. The pattern's one group is a field's position, where it is written."""
+        """Turn a format string and its values into a template. `field` matches a placeholder and any position in it."""
         text = values[0] if values else None
         text = self.value_of(text.name) if type(text) is Name else text
         if type(text) is not Text or text.value is None:

@@ -1,4 +1,4 @@
-"""Python."""
+"""Registers Python: its file suffixes and the readers of its project files."""
 
 from graphlin.core.languages.language import Language
 from graphlin.core.languages.python.imports import homes_of

@@ -10,11 +10,11 @@ from graphlin.core.link.project import ProjectView
 
 STANDARD_LIBRARY = sys.stdlib_module_names | {"annotationlib", "compression", "_typeshed"}
 PROGRAMS = ("main.py", "app.py", "manage.py", "wsgi.py")
-"""A folder that holds one of these is run from, even if it is also a package."""
+"""The files that show that Python is run from their folder, even if that folder is also a package."""
 
 
 def join(folder: str, name: str) -> str:
-    """`posixpath` takes five times as long, which a scan notices."""
+    """Join a folder and a name. `posixpath.join` takes five times as long, which a scan notices."""
     return f"{folder}/{name}" if folder else name
 
 
@@ -23,13 +23,13 @@ def dirname(path: str) -> str:
 
 
 def homes_of(path: str) -> tuple[tuple[str, str], ...]:
-    """For each name in the path, the folder from which it could be imported."""
+    """Index each name in a module's path under the folder from which it could be imported."""
     names = path.rpartition(".")[0].split("/")
     return tuple((f"py:{name}", "/".join(names[:depth])) for depth, name in enumerate(names) if name != "__init__")
 
 
 class Locator:
-    """A location is a module's path without its suffix, or a package's folder."""
+    """Finds the location of an imported module: its path without the suffix, or a package's folder."""
 
     def __init__(self, project: ProjectView) -> None:
         self._project = project
@@ -46,12 +46,12 @@ class Locator:
         return self._files[location]
 
     def exists(self, location: str) -> bool:
-        """As a module, a package or a namespace package."""
+        """Whether there is a module, a package or a namespace package at a location."""
         folder, _, name = location.rpartition("/")
         return not location or folder in self._project.lookup(f"py:{name}")
 
     def locate(self, importer: str, specifier: str, member: str | None) -> str | None:
-        """Where the module should be, though it may be missing. None if it is not the project's."""
+        """The location at which an imported module should be, even if missing, or None if it is not the project's."""
         key = (importer, specifier, member)
         if key not in self._located:
             self._located[key] = self._locate(*key)
@@ -86,7 +86,7 @@ class Locator:
         return self._roots[folder, top]
 
     def _rank(self, folder: str, top: str, homes: list[str]) -> Iterator[str]:
-        """The importer's own surroundings first, then the workspace's other projects."""
+        """Order the folders that a top-level name could come from: those around the importer, then other projects'."""
         file = self._project.file
         ancestors = [folder]
         while ancestors[-1]:

@@ -1,4 +1,4 @@
-"""The tree of a crate's files, and the crates that a file can name."""
+"""Works out the tree of a crate's files, and the crates that a file can name."""
 
 from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
@@ -22,12 +22,12 @@ def module_locations(path: str, scope: str, name: str, written: str | None) -> l
 
 
 def parent_key(location: str) -> str:
-    """Gives the path and the scope, on two lines, of each `mod` that may mean this location."""
+    """The index key for the `mod` items that may mean this location. Each value is a path, a newline and a scope."""
     return f"rs-parent:{location}"
 
 
 def for_tests_key(location: str) -> str:
-    """Gives the path of each file in which that `mod` is under `#[cfg(test)]`."""
+    """The index key for the files in which the `mod` for this location is under `#[cfg(test)]`."""
     return f"rs-test:{location}"
 
 
@@ -36,6 +36,8 @@ def _location(path: str) -> str:
 
 
 class Crates:
+    """Looks up the project's crates and the modules that their files make up."""
+
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._parents: dict[FileFacts, tuple[FileFacts, str] | None] = {}
@@ -67,7 +69,7 @@ class Crates:
         return file
 
     def is_test(self, file: FileFacts) -> bool:
-        """Whether it, or a module above it, is declared for tests alone."""
+        """Whether a file, or a module above it, is declared for tests alone."""
         for _ in range(MAX_DEPTH):
             if (parent := self.parent(file)) is None:
                 break
@@ -99,7 +101,7 @@ class Crates:
 
     @staticmethod
     def _dependencies(own: CargoPackage, workspace: CargoPackage, name: str) -> Iterator[tuple[str, CargoDependency]]:
-        """A library may be called otherwise than its package, so without an exact match any may be the one."""
+        """The dependencies that a name may mean: the one of that name, or else any, as a library may be renamed."""
         entries = own.dependencies
         for key in [name] if name in entries else entries:
             yield key, (workspace.shared or {}).get(key, entries[key]) if entries[key].workspace else entries[key]
@@ -112,13 +114,13 @@ class Crates:
         return self._manifests[folder]
 
     def _has_nearer(self, declarer: str, file: FileFacts) -> bool:
-        """Whether the declarer's `mod` means a file in its own folder instead."""
+        """Whether the declaring file's `mod` means a file in its own subfolder instead of this one."""
         nested = join(declarer.removesuffix(".rs"), basename(_location(file.path)))
         is_leaf = basename(declarer) not in _OWN_THEIR_FOLDER
         return is_leaf and self.module_file([nested]) not in (None, file)
 
     def _conventional_parent(self, file: FileFacts) -> tuple[FileFacts, str] | None:
-        """For a file that a macro declares, or nothing does yet."""
+        """Guess a file's parent module from its folder, for a file that a macro declares or nothing does yet."""
         folder = dirname(_location(file.path))
         if basename(file.path) in ("lib.rs", "main.rs") or "/src/" not in f"/{folder}/" or folder.endswith("src/bin"):
             return None

@@ -1,4 +1,4 @@
-"""Rust's expressions and statements, as facts."""
+"""Records Rust's expressions and statements as facts."""
 
 from collections.abc import Callable
 
@@ -21,18 +21,18 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import Parameter
 from graphlin.core.languages.rust import names
-from graphlin.core.languages.rust.types import TypeWalker, marked
+from graphlin.core.languages.rust.types import RustTypeWalker, marked
 
 MAX_ITEMS = 200
 MAX_ARMS = 6
-"""The arms of a `match` share one type, so a few say enough of its value."""
+"""How many arms of a `match` are followed. They share one type, so a few say enough of its value."""
 _EMPTY_LISTS = frozenset({"Vec::new", "Vec::with_capacity", "VecDeque::new"})
 
 
-class ExpressionWalker(TypeWalker):
-    on_integer_literal = TypeWalker.number
-    on_parenthesized_expression = on_await_expression = on_reference_expression = TypeWalker.visit_children
-    on_async_block = on_unsafe_block = on_const_block = on_else_clause = TypeWalker.visit_children
+class RustExpressionWalker(RustTypeWalker):
+    on_integer_literal = RustTypeWalker.number
+    on_parenthesized_expression = on_await_expression = on_reference_expression = RustTypeWalker.visit_children
+    on_async_block = on_unsafe_block = on_const_block = on_else_clause = RustTypeWalker.visit_children
 
     def define_function(self, node: Node, name: str | None, traits: int = 0) -> int:
         raise NotImplementedError

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Items, Template, Text
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.languages.rust import names
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.structs import same_class
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, doubted, merge
 
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
-
 
 class Impls:
+    """Looks up the methods and other items of `impl` blocks."""
+
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._items: dict[tuple[object, str], Values] = {}
 
     def items(self, kind: Class | Foreign, name: str) -> Values:
-        """An inherent item hides those of traits."""
+        """The items of this name that `impl` blocks give a type. An inherent item hides those of traits."""
         key = ((kind.file, kind.index) if isinstance(kind, Class) else kind.name, name)
         if key not in self._items:
             self._items[key] = ()
@@ -50,7 +48,7 @@ class Impls:
         return tuple(replace(each, supplied=int(kind != receiver.name)) for each in found if type(each) is Function)
 
     def choose(self, functions: list[Function], site: Site) -> Values:
-        """Among the methods of several impls, those whose first parameter has the type of the first argument."""
+        """Pick, among the methods of several impls, those whose first parameter has the first argument's type."""
         if not is_inline_test(site.file, site.call.owner):
             functions = [each for each in functions if not is_inline_test(each.file, each.index)] or functions
         if all(each.definition.parameters for each in functions):

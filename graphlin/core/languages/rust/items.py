@@ -1,4 +1,4 @@
-"""Rust's items, as facts: modules, `use` declarations, types, impls and functions."""
+"""Records Rust's items as facts: modules, `use` declarations, types, impls and functions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from graphlin.core.facts.expressions import MODULE, Defined, Expression, Items, 
 from graphlin.core.facts.file import Trait
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import for_tests_key, module_locations, parent_key
-from graphlin.core.languages.rust.macros import MacroWalker
+from graphlin.core.languages.rust.macros import RustMacroWalker
 
 _TYPES = frozenset({"struct_item", "enum_item", "union_item", "trait_item"})
 _TEST = re.compile(r"(\w+::)*(test|bench|rstest)\b|cfg\((all\(([^()]*, *)?)?test[,)]")
@@ -20,18 +20,18 @@ _WRITTEN_PATH = re.compile(r'path\s*=\s*"([^"]*)"')
 Attributed = tuple[Node, list[Node]]
 
 
-class RustWalker(MacroWalker):
+class RustWalker(RustMacroWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._types: dict[int, int] = {}
         """The definition of each type, by where it starts."""
         self._attributes: list[Node] = []
-        """Those of the item being visited."""
+        """The attributes of the item being visited."""
         self._test = 0
         self._prefix = ""
         """What the names of definitions start with, where their parent does not say it."""
         self._impl: tuple[str, tuple[Expression | None, ...], str] | None = None
-        """The name of the type, then the type and any trait, then the header as written."""
+        """The `impl` being visited: its type's name, then the type and any trait, then its header as written."""
         self._trait: int | None = None
         self._blocks = 0
 

@@ -19,7 +19,7 @@ MARKERS = frozenset({"Clone", "Copy", "Default", "Eq", "Ord", "PartialEq", "Send
 """Bounds that say nothing of what a value is."""
 
 OPTION, RESULT, SEQUENCE, MAP, CELL, CONVERTIBLE = "Option", "Result", "Iterator", "HashMap", "Mutex", "Into"
-"""Each family of generic types goes by the name of one member."""
+"""The families of standard generic types. Each goes by the name of one of its members."""
 ENTRY = "Entry"
 
 

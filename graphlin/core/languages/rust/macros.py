@@ -9,7 +9,7 @@ from tree_sitter import Language, Node, Parser, Range
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Expression, Items, Template, Text
 from graphlin.core.facts.file import CallKind
-from graphlin.core.languages.rust.expressions import MAX_ITEMS, ExpressionWalker
+from graphlin.core.languages.rust.expressions import MAX_ITEMS, RustExpressionWalker
 from graphlin.core.languages.rust.names import UNWRAP, macro_key
 from graphlin.core.languages.rust.types import marked
 
@@ -29,13 +29,15 @@ _FIELD = re.compile(r"\{(\w*)(?::[^{}]*)?\}")
 _SIMPLE = frozenset({"identifier", "self", "string_literal", "raw_string_literal", "integer_literal"})
 
 
-class MacroWalker(ExpressionWalker):
+class RustMacroWalker(RustExpressionWalker):
+    """The layer of Rust's walker that parses the tokens of macro calls and attributes as code."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._source = masked + b";"
         end = (masked.count(b"\n") + 1, 0)
         self._semicolon = Range(end, (end[0], 1), len(masked), len(masked) + 1)
-        """Parsed after each argument, to make a statement of it."""
+        """The range of a semicolon that is parsed after each macro argument, to make a statement of it."""
         self._parser = Parser(GRAMMAR)
         self._nesting = 0
 
@@ -73,7 +75,7 @@ class MacroWalker(ExpressionWalker):
         return result
 
     def declares_items(self, node: Node) -> list[Node]:
-        """The items that a macro among items is given, as `cfg_if!` and `lazy_static!` are."""
+        """Parse the items that are written inside a macro call, such as `cfg_if!` or `lazy_static!`."""
         tokens = node.children[-1]
         inner = tokens.children[1:-1] if tokens.type == "token_tree" else []
         if not inner or _UNEVALUATED.fullmatch(self.field_text(node, "macro").rpartition("::")[2]):
@@ -84,7 +86,7 @@ class MacroWalker(ExpressionWalker):
         return [each for root in roots if not root.has_error for each in parts(root)]
 
     def annotation(self, attribute: Node) -> int | None:
-        """An attribute as a call. Its arguments run nothing, so only names and literals are kept."""
+        """Record an attribute as a call. Its arguments run nothing, so only names and literals are kept."""
         path, tokens = attribute.named_child(0), attribute.child_by_field_name("arguments")
         if _ABOUT_THE_COMPILER.fullmatch(self.text(path)):
             return None
@@ -114,7 +116,7 @@ class MacroWalker(ExpressionWalker):
         return arguments, keywords
 
     def _select(self, pieces: list[list[Node]]) -> None:
-        """Arms of the form `pattern = future => handler`."""
+        """Visit the arms of a `select!` macro, which have the form `pattern = future => handler`."""
         self.scopes.open()
         for piece in pieces:
             at = next((at for at, each in enumerate(piece[:-1]) if each.type == "="), 0)
@@ -170,7 +172,7 @@ class MacroWalker(ExpressionWalker):
         return Template(tuple(split[::2]), tuple(holes))
 
     def _split(self, tokens: Node) -> Iterator[list[Node]]:
-        """The runs of tokens between separators. A closure's parameters and a turbofish keep their commas."""
+        """Split a macro's tokens at their separators. A closure's parameters and a turbofish keep their commas."""
         piece: list[Node] = []
         angles, in_parameters = 0, False
         kind = ""

@@ -35,6 +35,8 @@ _Table = dict[str, str | CargoDependency]
 
 
 class _CargoTarget(Struct, frozen=True):
+    """The `[package]` or `[lib]` table."""
+
     name: str = ""
     path: str = ""
 
@@ -46,6 +48,8 @@ class _DependencyTables(Struct, rename="kebab"):
 
 
 class _CargoToml(_DependencyTables):
+    """The keys of a `Cargo.toml` that Graphlin uses, as they are written."""
+
     package: _CargoTarget = _CargoTarget()
     lib: _CargoTarget = _CargoTarget()
     workspace: _DependencyTables | None = None

@@ -5,16 +5,16 @@ A block that declares items is a scope too, written `{1}`. A file's exports are 
 """
 
 SLICE, TUPLE, FUNCTION = "<slice>", "<tuple>", "<fn>"
-"""Generic types. A function's arguments are its result, then its parameters."""
+"""The names of built-in types that are treated as generics. A function's arguments are its result and parameters."""
 
 UNWRAP, ERROR, EACH, PAYLOAD = "<unwrap>", "<error>", "<each>", "<payload>"
-"""Subscripts: what `?` gives, what `Err` holds, an item of a `for` loop, and a field that a pattern takes apart."""
+"""Special subscripts for what `?` gives, what `Err` holds, a `for` loop's item and a field that a pattern takes."""
 
 MODULE_FILE, INLINE_MODULE, USE, PATH = "mod", "inline", "use", "path"
 """Kinds of import. A statement's style is its kind, a space, and its scope."""
 
 FIELD = "#"
-"""Stands before a field's name, which a method may share."""
+"""The prefix of a field's name, which tells it from a method of the same name."""
 
 _NUMBERS = "f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
 PRIMITIVES = frozenset(f"bool char str {_NUMBERS}".split())
@@ -39,25 +39,25 @@ def module_of(scope: str) -> str:
 
 
 def module_key(name: str) -> str:
-    """A second export of each module, which no other kind of item shares."""
+    """The name of a module's second export, which no function or type of the same name can share."""
     return f"mod {name}"
 
 
 def associated(owner: str, name: str) -> str:
-    """Exports the items that `impl` blocks give a type of this name, and in the index gives their files."""
+    """The export that holds a type's `impl` items of one name. It is also the index key for their files."""
     return f"rs-impl:{owner}.{name}"
 
 
 def traits_key(owner: str) -> str:
-    """Gives the files that implement a trait for a type of this name."""
+    """The index key for the files that implement a trait for a type of this name."""
     return f"rs-traits:{owner}"
 
 
 def method_key(name: str) -> str:
-    """Is in the index if any type or trait has a method of this name."""
+    """The index key that is present if any type or trait has a method of this name."""
     return f"rs-method:{name}"
 
 
 def macro_key(name: str) -> str:
-    """Is in the index if any file defines a macro of this name."""
+    """The index key that is present if any file defines a macro of this name."""
     return f"rs-macro:{name}"

@@ -1,25 +1,24 @@
-"""What a Rust path means: modules, `use` declarations and globs."""
+"""Resolves Rust's paths through modules, `use` declarations and globs."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import Crates, module_locations
 from graphlin.core.languages.rust.library import PRELUDE, STANDARD_CRATES
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import Class, Foreign, Function, Module, Namespace, Value, Values, merge
-
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
 
 Place = tuple[FileFacts, str]
 """A file and a scope within it."""
 
 
 class Paths:
+    """Looks up what a Rust path, such as `crate::store::Order`, names."""
+
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._crates = Crates(evaluator.project)
@@ -28,7 +27,7 @@ class Paths:
         self._globs: dict[FileFacts, list[Import]] = {}
         self._pending: set[object] = set()
         self._cuts = 0
-        """How often a cycle has cut an answer short. Such an answer is not kept."""
+        """How often a cycle of imports has cut a look-up short. The result of such a look-up is not cached."""
 
     def imported(self, file: FileFacts, statement: Import) -> Values:
         kind, _, scope = statement.style.partition(" ")
@@ -40,7 +39,7 @@ class Paths:
         return self._walk(file, statement)[-1]
 
     def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
-        """The last module along the path, or else the package that it starts in."""
+        """What an import depends on: the last module along its path, or else the package that it starts in."""
         kind = statement.style.partition(" ")[0]
         head = statement.specifier.removeprefix("::").partition("::")[0]
         is_declaration = kind in (names.INLINE_MODULE, names.MODULE_FILE)
@@ -123,7 +122,7 @@ class Paths:
         return ()
 
     def _declared_module(self, place: Place, name: str) -> Values | None:
-        """Sought apart from other items, since `use parse::parse` gives a module's name to its own function."""
+        """Find a module apart from other items, since `use parse::parse` gives a module's name to its own function."""
         return self._evaluator.export(place[0], names.within(place[1], names.module_key(name)))
 
     def _step(self, holder: Value, name: str, is_last: bool) -> Values:
@@ -141,7 +140,7 @@ class Paths:
                 yield from self._walk(file, statement)[-1]
 
     def _from_libraries(self, file: FileFacts, scope: str, name: str, seen: set[Place]) -> Values:
-        """A name that only a library's glob can have brought. Which library is not known, so it keeps its own name."""
+        """Treat a name as a library's if a glob import of one is in scope. It keeps its own name, with no library's."""
         if (file, scope) in seen:
             return ()
         seen.add((file, scope))
@@ -211,5 +210,5 @@ def _module(file: FileFacts, scope: str) -> Value:
 
 
 def _containers(values: Values) -> Values:
-    """A function may share its name with a module, but no path leads through it."""
+    """Drop the functions from some values. One may share its name with a module, but no path leads through it."""
     return merge([tuple(each for each in values if type(each) is not Function)])

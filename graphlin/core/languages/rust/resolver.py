@@ -1,9 +1,9 @@
-"""What Rust's names mean across files."""
+"""Resolves Rust's names across files."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ from graphlin.core.languages.rust.impls import Impls, type_name
 from graphlin.core.languages.rust.paths import Paths
 from graphlin.core.languages.rust.wrappers import Wrappers, family_of, wrap
 from graphlin.core.link import containers
+from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
 from graphlin.core.link.resolver import Target
 from graphlin.core.link.structs import StructResolver, same_class
@@ -32,11 +33,8 @@ from graphlin.core.link.values import (
     merge,
 )
 
-if TYPE_CHECKING:
-    from graphlin.core.link.evaluator import Evaluator
-
 _SUPPLIED = "<supplied>"
-"""Names a method that a derive or a blanket impl gives one of the project's types."""
+"""The name that stands for a method which a derive or a blanket impl gives one of the project's types."""
 _SCALARS = frozenset(f"{name}()" for name in {*names.PRIMITIVES, names.TUPLE} - {"str"})
 _CONSTRUCTORS = {"default": None, "from": None, "clone": None, "parse": None, "try_from": library.RESULT}
 
@@ -118,7 +116,8 @@ class RustResolver(StructResolver):
         return self._wrappers.result(callee, site)
 
     def says_all(self, declared: Values) -> bool:
-        """The source matters for text and for a library's values, such as a router, which carry what made them."""
+        """Whether a declared type tells all that matters, so that the value assigned need not be followed."""
+        # Text and a library's values, such as a router, carry what made them.
         first = declared[0]
         if family_of(first):
             held = self._wrappers.held(first)
@@ -158,7 +157,7 @@ class RustResolver(StructResolver):
         return None
 
     def _library_callee(self, callee: Foreign) -> Values:
-        """What a library returns may be of the project's own type, but only if the project has such a method."""
+        """Resolve a method called on a library's value, which may be the project's if it has a method of that name."""
         if callee.name.endswith(("()", "[]")):
             return (replace(callee, certain=False),)
         if not self._has_method(callee.name.rpartition(".")[2]):
@@ -169,7 +168,7 @@ class RustResolver(StructResolver):
         return bool(self.project.lookup(names.method_key(name)))
 
     def _payload(self, kind: Value, matched: Values, variant: str, field: str) -> Values:
-        """A field that a pattern names, of a struct or of one variant of an enum."""
+        """The value of a field that a pattern takes from a struct, or from one variant of an enum."""
         cls = kind.cls if type(kind) is Instance else kind
         if type(cls) is Foreign:
             is_pointer = cls.name in library.POINTERS

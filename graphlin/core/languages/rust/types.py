@@ -1,4 +1,4 @@
-"""Rust's paths, types and patterns, as facts."""
+"""Records Rust's paths, types and patterns as facts."""
 
 from tree_sitter import Node
 
@@ -26,7 +26,7 @@ def marked(base: Expression | None, mark: str) -> Expression | None:
     return base and Index(base, (Text(mark),))
 
 
-class TypeWalker(StructWalker):
+class RustTypeWalker(StructWalker):
     ignored = frozenset({"line_comment", "block_comment", "lifetime", "label", "removed_trait_bound", "char_literal"})
 
     def __init__(self, path: str, masked: bytes) -> None:
@@ -38,7 +38,7 @@ class TypeWalker(StructWalker):
         return self.add_import(node, path, member, wildcard=glob, style=f"{kind} {self.scope}")
 
     def name(self, name: str) -> Expression:
-        """Variables and type parameters are the walker's to resolve. Items are left to the resolver."""
+        """Make the expression for a name. A variable or type parameter is resolved here, and an item when linking."""
         if self.scopes.visible(name):
             return self.scopes.use(name)
         return Name(names.within(self.scope, name), self.owner)
@@ -103,7 +103,7 @@ class TypeWalker(StructWalker):
     on_trait_bounds = on_bounded_type
 
     def declare_type_parameters(self, node: Node, owner: int | None, order: list[str] | None = None) -> None:
-        """`order` gives the owner's type arguments as an `impl` writes them. Any other parameter is just its bounds."""
+        """Bring an item's type parameters into scope. Those not in `order`, the owner's own, stand for their bounds."""
         declared = [each for each in parts(node.child_by_field_name("type_parameters")) if "lifetime" not in each.type]
         clause = next((each for each in node.named_children if each.type == "where_clause"), None)
         written = [self.field_text(each, "name") for each in declared]
@@ -171,7 +171,7 @@ class TypeWalker(StructWalker):
 
 
 def _positions(pattern: Node) -> list[tuple[int | None, Node]]:
-    """Each element in a pattern's parentheses. After `..` its position is not known."""
+    """The elements in a pattern's parentheses, each with its position. After `..` the position is not known."""
     found: list[tuple[int | None, Node]] = []
     position: int | None = 0
     is_inside = False

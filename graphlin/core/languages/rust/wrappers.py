@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from graphlin.core.facts.expressions import Items
 from graphlin.core.languages.rust import library, names
@@ -12,15 +12,12 @@ from graphlin.core.link.generics import instantiate
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Value, Values, merge
 
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
 _WRAPPING = {"Some": OPTION, "Ok": RESULT, "std.iter.once": SEQUENCE, "std.iter.repeat": SEQUENCE}
 _REWRAPPED = {"option": OPTION, "result": RESULT, "items": SEQUENCE, "entry": ENTRY}
 
 
 def family_of(value: Value | None) -> str | None:
-    """Of an instance of a generic type whose arguments are known."""
+    """The family of standard generic types, such as `Option`, that a value belongs to, if its arguments are known."""
     if type(value) is Literal:
         return SEQUENCE if type(value.expression) is Items else None
     if type(value) is not Foreign or not value.arguments or not value.name.endswith("()"):
@@ -30,11 +27,13 @@ def family_of(value: Value | None) -> str | None:
 
 
 def wrap(family: str, *held: Values) -> Values:
-    """Unlike a written type's, these arguments may be values."""
+    """Make a value of a standard generic type that holds the given types or values."""
     return (Foreign(f"{family}()", None, None, held),)
 
 
 class Wrappers:
+    """Works out what goes into and comes out of Rust's standard generic types."""
+
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._evaluator = resolver.evaluator
@@ -46,7 +45,7 @@ class Wrappers:
         return merge(self._instances(arguments[position])) if position < len(arguments) else ()
 
     def unwrapped(self, value: Value) -> Values:
-        """What a library returns keeps its name, whether or not it was wrapped."""
+        """What `?` or `unwrap` gives for a value. A library's value of unknown type stays as it is."""
         if family_of(value) in (OPTION, RESULT):
             return self.held(value)
         return (value,) if type(value) is Foreign else ()
@@ -137,7 +136,7 @@ class Wrappers:
         return wrap(family, made if shape == "mapped" else merge(map(self.each, made)))
 
     def _collected(self, item: Values, site: Site) -> Values:
-        """The written type if there is one, with `_` filled in."""
+        """The result of `collect`: the type written for it, with `_` filled in from the items."""
         written = site.call.type_arguments
         made = self._evaluator.instances(site.file, written[0], site.frame) if written else ()
         family = family_of(made[0]) if made else None

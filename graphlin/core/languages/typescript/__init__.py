@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript."""
+"""Registers TypeScript and JavaScript: their file suffixes and the readers of their configuration."""
 
 from graphlin.core.languages.language import Language
 from graphlin.core.languages.typescript.imports import stem_of

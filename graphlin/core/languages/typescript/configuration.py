@@ -1,4 +1,4 @@
-"""Which tsconfig and which packages govern a file."""
+"""Works out which tsconfig and which npm packages govern a file."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,7 @@ _NO_PACKAGE = NpmPackage()
 
 
 def ancestors(folder: str) -> Iterator[str]:
-    """The folder itself first, and the root last."""
+    """A folder and each folder above it, ending with the root."""
     while folder:
         yield folder
         folder = folder.rpartition("/")[0]
@@ -28,14 +28,15 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def split_package(specifier: str) -> tuple[str, str]:
-    """The package's name, and the path within it."""
+    """Split an import's specifier into the package's name and the path within it."""
     names = specifier.split("/")
     length = 2 if specifier.startswith("@") else 1
     return "/".join(names[:length]), "/".join(names[length:])
 
 
 def substitute(patterns: Mapping[str, list[str]], specifier: str) -> tuple[str, list[str]] | None:
-    """The pattern that matches, with its targets filled in. An exact one wins, then the longest prefix."""
+    """Match a specifier against `*` patterns, and give the best pattern with its targets filled in."""
+    # An exact pattern wins, then the one with the longest prefix.
     if specifier in patterns:
         return specifier, patterns[specifier]
     best: tuple[int, str, str] | None = None
@@ -48,6 +49,8 @@ def substitute(patterns: Mapping[str, list[str]], specifier: str) -> tuple[str, 
 
 
 class Configuration:
+    """Looks up the project's tsconfig and `package.json` files while one file is linked."""
+
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._options: dict[str, TsConfig] = {}
@@ -55,7 +58,7 @@ class Configuration:
         self._nearest: dict[str, list[str]] = {}
 
     def options_for(self, path: str) -> TsConfig:
-        """Those of the nearest tsconfig that includes the file, itself or by a reference; else of the nearest."""
+        """The options for a source file: those of the nearest tsconfig that includes it, or else of the nearest."""
         if path not in self._governing:
             self._governing[path] = self._seek_options(path)
         return self._governing[path]
@@ -93,7 +96,7 @@ class Configuration:
         return any(name in self.package(each).dependencies for each in ancestors(folder))
 
     def package_named(self, name: str, folder: str) -> str | None:
-        """The project's own package that code in this folder gets by that name."""
+        """The folder of the project's own package that code in this folder imports by that name, if there is one."""
         homes = self._project.lookup(package_key(name))
         for around in ancestors(folder):
             package = self.package(around)
@@ -113,7 +116,7 @@ class Configuration:
         return [pattern for path in paths for pattern in self._project.configuration(path, WORKSPACE) or ()]
 
     def _configs_in(self, folder: str) -> list[str]:
-        """The projects that a folder's tsconfig refers to, and then itself."""
+        """The paths of the tsconfigs that a folder's own refers to, followed by its own."""
         if folder not in self._nearest:
             paths = (join(folder, name) for name in ("tsconfig.json", "jsconfig.json"))
             found = [path for path in paths if self._project.configuration(path, TSCONFIG)][:1]

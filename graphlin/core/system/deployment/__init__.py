@@ -1,1 +1,1 @@
-"""What the compose files, Kubernetes manifests, Dockerfiles and package manifests say is deployed."""
+"""Works out what is deployed, from compose files, Kubernetes manifests, Dockerfiles and package manifests."""

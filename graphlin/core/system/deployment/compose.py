@@ -76,14 +76,14 @@ def _default(text: str) -> str:
 
 
 def _image(written: str) -> str:
-    """Where a variable holds the whole name, as `${VALKEY_IMAGE}` does, its own name is the best there is."""
+    """An image's name without its tag. Where a variable such as `${VALKEY_IMAGE}` holds it all, that gives the name."""
     named = re.fullmatch(r"\$\{(\w+)_IMAGE\}", written)
     image = named[1].lower().replace("_", "-") if named else re.sub(r"(@.*|:[^/]*)$", "", _default(written))
     return "" if HOLE in image.rpartition("/")[2] else storable_literal(image) or ""
 
 
 def _pairs(listed: YamlNode) -> list[tuple[str, str, int]]:
-    """Compose takes a mapping, or a list of `name=value`."""
+    """The name, value and line of each entry of a mapping, or of a list of `name=value`."""
     mapped = [(name, item.text, item.line) for name, item in listed.entries.items()]
     return mapped + [(*item.text.partition("=")[::2], item.line) for item in listed.items if item.text]
 

@@ -38,7 +38,7 @@ class PartDescription:
     settings: tuple[Setting, ...]
     optional: bool
     workload: str = ""
-    """Its name in Kubernetes, where no Service has the plain one."""
+    """The unit's full name in Kubernetes, if no Service has the name without the suffix."""
 
     @property
     def is_compose(self) -> bool:

@@ -1,4 +1,4 @@
-"""YAML as a tree that remembers its lines. An alias shares its anchor's tree, so nothing is ever expanded."""
+"""Parses YAML into a tree that remembers its lines. An alias shares its anchor's tree, so nothing is expanded."""
 
 from __future__ import annotations
 
@@ -15,16 +15,18 @@ from graphlin.core.system.strings import HOLE, PartialString, Variable, interpol
 
 MAX_DEPTH = 100
 MAX_TEXT = 2000
-"""No address or command is longer. What follows is not looked at."""
+"""How much of a value is looked at. No address or command is longer."""
 MAX_ENTRIES = 500_000
-"""Counting what aliases repeat."""
+"""The most entries that a document may have, counting those that aliases repeat."""
 
 
 @define
 class YamlNode:
+    """A scalar, list or mapping. Asking it for what it does not have gives an empty value, never an error."""
+
     value: str | list[YamlNode] | dict[str, YamlNode] | None = None
     line: int = 1
-    """For a mapping's entry, the line of its key."""
+    """The line at which it starts. For a mapping's entry, that is the line of its key."""
     end_line: int = 1
     size: int = 1
 
@@ -41,7 +43,7 @@ class YamlNode:
 
     @property
     def items(self) -> list[YamlNode]:
-        """A list's items; anything else as a list of one."""
+        """The items of a list. A scalar or a mapping counts as a list of one."""
         return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
 
     @property
@@ -108,7 +110,7 @@ def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
 
 
 def storable_setting(value: str, name: str = "") -> str:
-    """A setting's value as it may be cached, with its references to other settings kept where it can."""
+    """The part of a setting's value that may be cached, with its references to other settings kept where possible."""
     return HOLE if is_secret_setting(name) else _storable(interpolated(value.strip()[:MAX_TEXT]))
 
 

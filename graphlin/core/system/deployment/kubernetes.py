@@ -12,7 +12,7 @@ from graphlin.core.system.deployment.units import Environment, Unit, beside
 from graphlin.core.system.technologies import image_name
 
 INGRESS = "ingress"
-"""The part that stands for the cluster's own proxy. It is tentative: the rules are the project's, but not the proxy."""
+"""The name of the part that stands for the cluster's own proxy. It is tentative, as the project only gives it rules."""
 _REFERENCE = re.compile(r"\$\((\w+)\)")
 _WORKLOAD = re.compile("Deployment|(Stateful|Daemon|Replica)Set|ReplicationController|Rollout|(Cron)?Job|Pod")
 

@@ -75,7 +75,7 @@ class ProjectLayout:
         return self._project_named("", [*images, name], images) or self._source_named(images)
 
     def libraries(self, folder: str) -> tuple[str, ...]:
-        """The projects that a folder's own refers to, directly or not."""
+        """The folders of the projects that a folder's own refers to, directly or not."""
         found = [folder]
         for each in found:
             found += [other for other in self.manifest(each).references if other not in found]

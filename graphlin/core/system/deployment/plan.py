@@ -1,4 +1,4 @@
-"""The parts of the system, each with its code and its settings."""
+"""Makes the plan: the list of the system's parts, each with its code and its settings."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -38,7 +38,7 @@ class Plan:
     """What each part's own settings files say."""
     details: Mapping[Part, Mapping[str, str]] = field(factory=dict)
     mentions: frozenset[int] = frozenset()
-    """The variables and hosts whose mention in a file matters."""
+    """The keys of the variables and hosts whose mention in a file can change what is drawn."""
 
 
 def make_plan(files: ProjectFacts, programs: Sequence[Program], rules: RuleSet) -> Plan:

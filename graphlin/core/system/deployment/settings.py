@@ -20,7 +20,7 @@ SettingEntry = tuple[str, str, int]
 
 
 def _read(path: str, text: str) -> Reading[dict[str, list[SettingEntry]]]:
-    """Gives each profile's entries; the empty profile always applies."""
+    """Read the entries of each profile, such as `production`. Those of the empty profile always apply."""
     named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
     profile = named[1].lower() if named else ""
     if path.endswith(".json"):
@@ -69,8 +69,8 @@ def _json_entries(text: str) -> Iterator[SettingEntry]:
 
 _FILES = r"(application|bootstrap)(-[\w-]+)?\.(properties|ya?ml)|(appsettings|ocelot)(\.\w+)?\.json"
 LOADED_BY_CODE = re.compile(r"^(?!\.|.*/resources/)(.*/)?(config([.-]\w+)?|config/default)\.(ya?ml|json)$")
-"""Such a file's settings count only where code looks them up."""
+"""Matches the settings files that no framework loads. Their settings count only where code looks them up."""
 SERVED = re.compile(r"(^|/)(resources/(shared|configs|configurations|config-repo)|config-repo)/[\w-]+\.ya?ml$")
-"""Where a Spring Cloud configuration server keeps other services' settings."""
+"""Matches the files in which a Spring Cloud configuration server keeps other services' settings."""
 _PATHS = re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}|{LOADED_BY_CODE.pattern}")
 SETTINGS = Reader("settings", _PATHS, _read, shape=dict[str, list[SettingEntry]])
