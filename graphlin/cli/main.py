@@ -6,14 +6,14 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import NoReturn
 
 from graphlin import __version__
-from graphlin.cli import commands
+from graphlin.cli.commands import COMMANDS, load_command
 from graphlin.cli.output import say
 from graphlin.model.errors import UserError
 from graphlin.workspace.memory import tune_for_command
-from graphlin.workspace.plugins import load_plugin, plugin_names
 from graphlin.worktree.project import locate
 
 _DEFAULT_COMMAND = "start"
@@ -53,15 +53,14 @@ def main() -> NoReturn:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    names = plugin_names(commands)
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:], "--help"]
     first_word = _first_word(arguments)
-    if first_word is not None and first_word not in names:
-        raise UserError(f"There is no command {first_word!r}; {_instead_of(first_word, names)}")
+    if first_word is not None and first_word not in COMMANDS:
+        raise UserError(f"There is no command {first_word!r}; {_instead_of(first_word)}")
     if first_word is None and not {"-h", "--help", "--version"} & set(arguments):
         first_word, arguments = _DEFAULT_COMMAND, [_DEFAULT_COMMAND, *arguments]
-    args = _parser([first_word] if first_word else names).parse_args(arguments)
+    args = _parser(first_word).parse_args(arguments)
     return int(args.run(locate(getattr(args, "project", None)), args) or 0)
 
 
@@ -72,16 +71,14 @@ def _first_word(arguments: Sequence[str]) -> str | None:
     return arguments[0] if arguments and not arguments[0].startswith("-") else None
 
 
-def _instead_of(word: str, names: Sequence[str]) -> str:
-    from difflib import get_close_matches
-
-    if close := get_close_matches(word, names, 1):
+def _instead_of(word: str) -> str:
+    if close := get_close_matches(word, COMMANDS, 1):
         return f"did you mean `graphlin {close[0]}`?"
     return "name a project's folder with --project" if os.path.isdir(word) else "see `graphlin --help`"
 
 
-def _parser(names: Sequence[str]) -> ArgumentParser:
-    """Only the commands named are imported."""
+def _parser(chosen: str | None) -> ArgumentParser:
+    """Build the parser of the chosen command or, with none, one that only lists the commands."""
     shared = _Parser(add_help=False)
     where = "the project's root (default: the worktree that holds the current directory)"
     shared.add_argument("--project", metavar="DIR", default=SUPPRESS, help=where)
@@ -89,12 +86,12 @@ def _parser(names: Sequence[str]) -> ArgumentParser:
     parser = _Parser("graphlin", description=_DESCRIPTION, epilog=_EPILOG, parents=[shared], formatter_class=layout)
     parser.add_argument("--version", action="version", version=f"graphlin {__version__}")
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in names:
-        command = load_plugin(commands, name)
-        text = command.__doc__ or ""
-        summary = text.partition("\n")[0]
-        own = choices.add_parser(name, help=summary, description=text, parents=[shared], formatter_class=layout)
+    if chosen:
+        command = load_command(chosen)
+        own = choices.add_parser(chosen, description=command.__doc__, parents=[shared], formatter_class=layout)
         own.set_defaults(run=command.run)
-        if hasattr(command, "configure"):
-            command.configure(own)
+        command.configure(own)
+    else:
+        for name, summary in COMMANDS.items():
+            choices.add_parser(name, help=summary)
     return parser

@@ -13,7 +13,7 @@ def emit(text: str) -> None:
 
 
 def emit_json(value: object) -> None:
-    emit_bytes(json.dumps(value, indent=2).encode())
+    emit_bytes(json.dumps(value, indent=2, default=_unstructured).encode())
 
 
 def emit_bytes(content: bytes) -> None:
@@ -29,13 +29,15 @@ def say(line: str) -> None:
     print(_harmless(line), file=sys.stderr, flush=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _unstructured(value: object) -> object:
+    from graphlin.model.wire import converter  # Takes 80 ms to import, and `status --json` has no need of it.
+
+    return converter.unstructure(value)
 
 
 def _harmless(line: str) -> str:
     if line.isprintable():
         return line
-    from graphlin.core.privacy import terminal_text
+    from graphlin.core.privacy import terminal_text  # Takes 35 ms to import, and few lines need it.
 
     return terminal_text(line)

@@ -1,81 +1,68 @@
-"""Reaching a project's map: through its daemon if one answers, and otherwise directly, under the lock."""
+"""Asks questions and runs actions: through the project's daemon if one answers, and otherwise in this process."""
 
-import json
-import sys
-import time
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Any, BinaryIO
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import urlencode
 
-from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
-from graphlin.model.errors import UserError
-from graphlin.store.folder import try_lock
+from graphlin.daemon.client import Client, DaemonGone, StartedRefresh
+from graphlin.daemon.launch import reach
+from graphlin.model.wire import converter, from_json, parse_params
+from graphlin.workspace.usecases import A, Action, P, Question
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
     from graphlin.workspace.survey import Reporter
     from graphlin.workspace.workspace import Workspace
 
-POLL_S = 0.02
-_SAY_WAITING_S = 3
-_GIVE_UP_ON_DAEMON_S = 20
-_NO_PARAMS: Mapping[str, object] = {}
-
-
-def reach(project: Project) -> Client | BinaryIO:
-    """The daemon, or else the lock. Waits while another command holds that."""
-    began = last_free_of_daemon = time.monotonic()
-    said = False
-    while True:
-        if lock := try_lock(project.state_dir):
-            with suppress(OSError):
-                project.daemon_file.unlink()
-            return lock
-        if client := running_daemon(project):
-            return client
-        now = time.monotonic()
-        if not (silent := recorded_daemon(project)):
-            last_free_of_daemon = now
-        elif now - last_free_of_daemon > _GIVE_UP_ON_DAEMON_S:
-            raise UserError(f"The daemon (pid {silent.pid}) does not answer; end it with `graphlin stop`")
-        if not said and now - began > _SAY_WAITING_S and sys.stderr.isatty():
-            said = True
-            print("Waiting for another graphlin process that is using this project…", file=sys.stderr)
-        time.sleep(POLL_S)
-
 
 def ask(
-    project: Project, name: str, params: Mapping[str, object] = _NO_PARAMS, report: "Reporter | None" = None
-) -> Any:
-    """Answer a named question, after bringing the graph up to date."""
-    return json.loads(ask_json(project, name, params, report))
-
-
-def ask_json(
-    project: Project, name: str, params: Mapping[str, object] = _NO_PARAMS, report: "Reporter | None" = None
-) -> bytes:
-    def answer(workspace: "Workspace") -> object:
-        workspace.refresh(None, report or (lambda progress: None))
-        return workspace.ask(name, params)
-
-    while True:
+    project: Project,
+    question: Question[P, A],
+    params: P,
+    report: "Reporter" = lambda progress: None,
+    refresh: StartedRefresh | None = None,
+) -> A:
+    """Bring the graph up to date and answer a question. With `refresh`, a daemon has begun the first part already."""
+    with suppress(DaemonGone):
+        if refresh:
+            refresh.wait()
+            return peek_daemon(refresh.client, question, params)
+    while isinstance(way := reach(project), Client):
         with suppress(DaemonGone):
-            return _call(project, f"/api/ask/{name}", params, answer)
+            return ask_daemon(way, question, params)
+    with _opened(project, way) as workspace:
+        workspace.refresh(None, report)
+        return workspace.ask(question, parse_params(converter.unstructure(params), question.params))
 
 
-def act(project: Project, name: str, params: Mapping[str, object] = _NO_PARAMS) -> Any:
-    """Run a named action in the one writer."""
-    return json.loads(_call(project, f"/api/act/{name}", params, lambda workspace: workspace.act(name, params)))
+def act(project: Project, action: Action[P, A], params: P) -> A:
+    """Run an action. It is never tried twice, since it may have been done before its daemon went."""
+    if isinstance(way := reach(project), Client):
+        return act_in_daemon(way, action, params)
+    with _opened(project, way) as workspace:
+        return workspace.act(action, parse_params(converter.unstructure(params), action.params))
 
 
-def _call(project: Project, route: str, params: Mapping[str, object], work: Callable[["Workspace"], object]) -> bytes:
-    way = reach(project)
-    if isinstance(way, Client):
-        return way.request(route, params)
-    with way:
-        from msgspec.json import encode
+def ask_daemon(client: Client, question: Question[P, A], params: P) -> A:
+    """Have a daemon look at every file, and then answer."""
+    return from_json(client.request(f"/api/ask/{question.name}", converter.unstructure(params)), question.answer)
 
-        from graphlin.workspace.workspace import Workspace
+
+def peek_daemon(client: Client, question: Question[P, A], params: P) -> A:
+    """Have a daemon answer from its graph as it stands."""
+    query = urlencode({name: value for name, value in converter.unstructure(params).items() if value is not None})
+    return from_json(client.request(f"/api/ask/{question.name}?{query}"), question.answer)
+
+
+def act_in_daemon(client: Client, action: Action[P, A], params: P) -> A:
+    return from_json(client.request(f"/api/act/{action.name}", converter.unstructure(params)), action.answer)
+
+
+@contextmanager
+def _opened(project: Project, lock: BinaryIO) -> Iterator["Workspace"]:
+    with lock:
+        from graphlin.workspace.workspace import Workspace  # Takes 150 ms to import, which a daemon saves.
 
         with closing(Workspace(project)) as workspace:
-            return encode(work(workspace))
+            yield workspace

@@ -7,12 +7,11 @@ from quart import Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
-from graphlin.daemon import routes
 from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.refresher import explain
+from graphlin.daemon.routes import assets, classifier, events, govern, questions, session
 from graphlin.daemon.web import reply
 from graphlin.model.errors import UserError
-from graphlin.workspace.plugins import load_plugins
 
 MAX_REQUEST_BYTES = 16 << 20
 
@@ -36,7 +35,7 @@ def make_app(daemon: Daemon) -> QuartTrio:
     app = QuartTrio("graphlin", static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["daemon"] = daemon
-    for module in load_plugins(routes):
+    for module in (assets, session, questions, events, govern, classifier):
         app.register_blueprint(module.routes)
 
     @app.before_request

@@ -1,8 +1,8 @@
 """Talking to a project's daemon. Only the standard library is imported, so that a command starts at once."""
 
 import json
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ LOOPBACK = "127.0.0.1"
 TOKEN_FILE = "token"
 LOG_FILE = "daemon.log"
 _HANDSHAKE_S = 2.0
+_NOT_OUR_DAEMON = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.SERVICE_UNAVAILABLE)
 
 
 class DaemonGone(UserError):
@@ -32,23 +33,32 @@ class Client(NamedTuple):
         return f"http://{LOOPBACK}:{self.port}"
 
     def request(self, path: str, body: Mapping[str, object] | None = None, timeout: float | None = None) -> bytes:
-        """A POST if there is a body, else a GET."""
-        from http.client import HTTPConnection, HTTPException  # Slow to import, and often no daemon runs.
+        """Send a request and give the body of its reply. It is a POST if it has a body, and otherwise a GET."""
+        return self.send(path, body, timeout)()
 
-        try:
-            headers = {"Authorization": f"Bearer {self.token_file.read_text()}", "Content-Type": "application/json"}
-            with closing(HTTPConnection(LOOPBACK, self.port, timeout=timeout)) as connection:
-                content = None if body is None else json.dumps(body).encode()
-                connection.request("GET" if content is None else "POST", path, content, headers)
+    def send(self, path: str, body: Mapping[str, object] | None, timeout: float | None = None) -> Callable[[], bytes]:
+        """Send a request, and give the function that waits for its reply."""
+        from http.client import HTTPConnection, HTTPException  # Takes 30 ms to import, and often no daemon runs.
+
+        def receive() -> bytes:
+            with suppress(OSError, HTTPException, ValueError, KeyError, TypeError), closing(connection):
                 response = connection.getresponse()
                 reply = response.read()
-            if response.status == HTTPStatus.OK:
-                return reply
-            if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.SERVICE_UNAVAILABLE):
-                raise DaemonGone
-            raise UserError(json.loads(reply)["error"])
-        except (OSError, HTTPException, ValueError, KeyError, TypeError):
+                if response.status == HTTPStatus.OK:
+                    return reply
+                if response.status not in _NOT_OUR_DAEMON:
+                    raise UserError(json.loads(reply)["error"])
+            raise DaemonGone
+
+        connection = HTTPConnection(LOOPBACK, self.port, timeout=timeout)
+        try:
+            headers = {"Authorization": f"Bearer {self.token_file.read_text()}", "Content-Type": "application/json"}
+            content = None if body is None else json.dumps(body).encode()
+            connection.request("GET" if content is None else "POST", path, content, headers)
+        except (OSError, HTTPException, ValueError):
+            connection.close()
             raise DaemonGone from None
+        return receive
 
     def status(self) -> dict[str, Any]:
         """The health handshake."""
@@ -83,3 +93,18 @@ def running_daemon(project: Project) -> Client | None:
     if version != __version__:
         raise UserError(f"The daemon is Graphlin {version} and this is {__version__}; run `graphlin stop` first")
     return client
+
+
+class StartedRefresh(NamedTuple):
+    """A look at every file that a daemon has begun."""
+
+    client: Client
+    wait: Callable[[], object]
+
+
+def start_refresh(project: Project) -> StartedRefresh | None:
+    """Have the daemon, if one runs, begin to look at the files. Meanwhile a command can import what it needs."""
+    with suppress(DaemonGone):
+        if client := running_daemon(project):
+            return StartedRefresh(client, client.send("/api/ask/summary", {}))
+    return None

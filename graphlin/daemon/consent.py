@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 import trio
 
 from graphlin.core.activity import Event
+from graphlin.core.answers.decisions import DecisionList
+from graphlin.core.answers.status import ClassifierStatus
 from graphlin.daemon.refresher import explain
 from graphlin.model.errors import UserError
 from graphlin.workspace.workspace import Refreshed, Workspace
 
 if TYPE_CHECKING:
-    from graphlin.daemon.classifier.session import Session
+    from graphlin.daemon.classifier.session import ClassifierSession
 
 
 _MAX_EARLY = 256
@@ -22,24 +24,21 @@ class Consent:
     def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
         self._workspace = workspace
         self._on_status = on_status
-        self._session: Session | None = None
+        self._session: ClassifierSession | None = None
         self._problem: str | None = None
         self._is_given = workspace.state.policy.may_send
         self._period = trio.CancelScope()
         self._scanned = trio.Event()
-        self._early: list[Callable[[Session], None]] = []
+        self._early: list[Callable[[ClassifierSession], None]] = []
 
     @property
     def is_idle(self) -> bool:
         return self._session.is_idle if self._session else not self._is_given or self._problem is not None
 
-    def status(self) -> dict[str, object]:
+    def status(self) -> ClassifierStatus:
         if self._session:
             return self._session.status()
-        return {
-            "state": "failed" if self._problem else "starting" if self._is_given else "off",
-            "message": self._problem,
-        }
+        return ClassifierStatus("failed" if self._problem else "starting" if self._is_given else "off", self._problem)
 
     def review(self) -> None:
         """Called after anything that may have changed the policy. Withdrawal cancels all that is under way."""
@@ -57,11 +56,11 @@ class Consent:
         if self._is_given:
             self._tell(lambda session: session.observed(events))
 
-    def decisions(self, about: Collection[str]) -> dict[str, object]:
+    def decisions(self, about: Collection[str]) -> DecisionList:
         session = self._session
-        return session.decisions(about) if session else {"count": 0, "decisions": []}
+        return session.decisions(about) if session else DecisionList(0, [])
 
-    async def session(self) -> "Session":
+    async def session(self) -> "ClassifierSession":
         while self._session is None:
             if self._problem or not self._is_given:
                 raise UserError(
@@ -92,12 +91,12 @@ class Consent:
         self._on_status()
         await session.run()
 
-    def _begin(self) -> "Session":
-        from graphlin.daemon.classifier.session import Session
+    def _begin(self) -> "ClassifierSession":
+        from graphlin.daemon.classifier.session import ClassifierSession  # Takes 150 ms to import, with httpx.
 
-        return Session(self._workspace, self._on_status)
+        return ClassifierSession(self._workspace, self._on_status)
 
-    def _tell(self, tell: Callable[["Session"], None]) -> None:
+    def _tell(self, tell: Callable[["ClassifierSession"], None]) -> None:
         if self._session:
             tell(self._session)
         elif not self._problem:

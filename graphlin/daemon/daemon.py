@@ -7,19 +7,21 @@ from functools import partial
 from typing import TypeVar
 
 import trio
-from msgspec.json import encode
+from attrs import asdict
 
 from graphlin import __version__
+from graphlin.core.answers.status import DaemonStatus, DemoCaption, ScanProgress
 from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.gate import Gate
 from graphlin.daemon.guard import Guard
-from graphlin.daemon.hooks import Hooks
+from graphlin.daemon.hooks import HookReceiver
 from graphlin.daemon.refresher import Refresher, explain
 from graphlin.daemon.watching import Watching
 from graphlin.model.errors import UserError
-from graphlin.workspace.params import Params
+from graphlin.model.wire import to_json
 from graphlin.workspace.reading import Reading
+from graphlin.workspace.usecases import Action, P, Question
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.workspace.writer import Commit
 from graphlin.worktree.project import Project, printable
@@ -45,12 +47,12 @@ class Daemon:
         self.guard = Guard(project, port)
         self.gate = Gate(project)
         self.feed = Feed(self.workspace.state.revision)
-        self.hooks = Hooks(project, self.feed, self._hinted)
+        self.hooks = HookReceiver(project, self.feed, self._hinted)
         self.refresher = Refresher(self.workspace, self.publish_status, self._refreshed)
         self.watching = Watching(self.workspace, self.refresher, self.publish_status)
         self.consent = Consent(self.workspace, self.publish_status)
         self.hooks.on_events = self.consent.observed
-        self.demo: object = None
+        self.demo: DemoCaption | None = None
         if self.feed.revision == 0:
             self._rechecked.set()
 
@@ -58,23 +60,24 @@ class Daemon:
     def is_idle(self) -> bool:
         return self.refresher.is_idle and self.watching.is_settled and self.consent.is_idle and not self._is_warming
 
-    def status(self) -> dict[str, object]:
-        return {
-            "project": self.project.name,
-            "root": printable(str(self.project.root)),
-            "version": __version__,
-            "pid": os.getpid(),
-            "instance": self._instance,
-            **self.workspace.state.outline(),
-            "idle": self.is_idle,
-            "progress": self.refresher.progress,
-            "problem": self.refresher.problem or self.hooks.problem,
-            "watching": self.watching.trouble is None,
-            "watch_problem": self.watching.trouble,
-            "stream_overflows": self.feed.overflows,
-            "classifier": self.consent.status(),
-            "demo": self.demo,
-        }
+    def status(self) -> DaemonStatus:
+        progress = self.refresher.progress
+        return DaemonStatus(
+            **asdict(self.workspace.state.map_summary(), recurse=False),
+            project=self.project.name,
+            root=printable(str(self.project.root)),
+            version=__version__,
+            pid=os.getpid(),
+            instance=self._instance,
+            idle=self.is_idle,
+            progress=ScanProgress(progress.stage, progress.done, progress.total) if progress else None,
+            problem=self.refresher.problem or self.hooks.problem,
+            watching=self.watching.trouble is None,
+            watch_problem=self.watching.trouble,
+            stream_overflows=self.feed.overflows,
+            classifier=self.consent.status(),
+            demo=self.demo,
+        )
 
     def publish_status(self) -> None:
         if self.feed.listeners:
@@ -85,13 +88,14 @@ class Daemon:
         await self._await_recheck()
         return await self._off_loop(partial(self.workspace.read, look))
 
-    async def ask(self, name: str, params: Params) -> bytes:
+    async def ask(self, question: Question[P, T], params: P) -> bytes:
+        """Answer a question, and encode the answer, off the event loop."""
         await self._await_recheck()
-        return await self._off_loop(lambda: encode(self.workspace.ask(name, params)))
+        return await self._off_loop(lambda: to_json(self.workspace.ask(question, params)))
 
-    async def act(self, name: str, params: Params) -> bytes:
+    async def act(self, action: Action[P, T], params: P) -> bytes:
         try:
-            return await trio.to_thread.run_sync(lambda: encode(self.workspace.act(name, params)))
+            return await trio.to_thread.run_sync(lambda: to_json(self.workspace.act(action, params)))
         finally:
             self.consent.review()
             self.refresher.hint_everything()

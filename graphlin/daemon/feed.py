@@ -6,8 +6,9 @@ from contextlib import contextmanager
 import trio
 from attrs import frozen
 from msgspec import Raw
-from msgspec.json import Decoder, encode
 
+from graphlin.core.answers.status import DaemonStatus
+from graphlin.model.wire import RawJson, fast_decoder, to_json
 from graphlin.workspace.writer import Commit
 
 MAX_PATCH_BYTES = 1 << 20
@@ -15,16 +16,16 @@ MAX_BACKLOG_BYTES = 4 << 20
 
 
 @frozen
-class _Patch:
+class _EncodedPatch:
     operations: Raw
 
 
-_decode_patch = Decoder(_Patch).decode
+_decode_patch = fast_decoder(_EncodedPatch)
 
 
 def event(name: str, data: object, revision: int | None = None) -> bytes:
     numbered = b"" if revision is None else b"id: %d\n" % revision
-    return b"event: %s\n%sdata: %s\n\n" % (name.encode(), numbered, encode(data))
+    return b"event: %s\n%sdata: %s\n\n" % (name.encode(), numbered, to_json(data))
 
 
 def reset_event(revision: int) -> bytes:
@@ -34,7 +35,7 @@ def reset_event(revision: int) -> bytes:
 def commit_event(commit: Commit) -> bytes:
     if commit.patch_json is None or len(commit.patch_json) > MAX_PATCH_BYTES:
         return reset_event(commit.revision)
-    return event("patch", _decode_patch(commit.patch_json).operations, commit.revision)
+    return event("patch", RawJson(_decode_patch(commit.patch_json).operations), commit.revision)
 
 
 class Listener:
@@ -68,7 +69,7 @@ class Feed:
         self.revision = commit.revision
         self._send(commit_event(commit))
 
-    def publish_status(self, status: object) -> None:
+    def publish_status(self, status: DaemonStatus) -> None:
         message = event("status", status)
         if message != self._status:
             self._status = message

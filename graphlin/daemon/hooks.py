@@ -38,7 +38,7 @@ def listen_for_hooks() -> socket.socket:
     return listener
 
 
-class Hooks:
+class HookReceiver:
     def __init__(self, project: Project, feed: Feed, on_hints: Callable[[tuple[str, ...], bool], None]) -> None:
         self.on_events: Callable[[tuple[Event, ...]], None] = lambda events: None
         self._root = str(project.root)

@@ -9,13 +9,37 @@ from contextlib import suppress
 from threading import Thread
 from typing import BinaryIO
 
-from graphlin.daemon.access import POLL_S, reach
 from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
 from graphlin.model.errors import UserError
 from graphlin.store.folder import try_lock
 from graphlin.worktree.project import Project
 
+POLL_S = 0.02
+_SAY_WAITING_S = 3
+_GIVE_UP_ON_DAEMON_S = 20
 _STOP_S = 3
+
+
+def reach(project: Project) -> Client | BinaryIO:
+    """The daemon, or else the lock. Waits while another command holds that."""
+    began = last_free_of_daemon = time.monotonic()
+    said = False
+    while True:
+        if lock := try_lock(project.state_dir):
+            with suppress(OSError):
+                project.daemon_file.unlink()
+            return lock
+        if client := running_daemon(project):
+            return client
+        now = time.monotonic()
+        if not (silent := recorded_daemon(project)):
+            last_free_of_daemon = now
+        elif now - last_free_of_daemon > _GIVE_UP_ON_DAEMON_S:
+            raise UserError(f"The daemon (pid {silent.pid}) does not answer; end it with `graphlin stop`")
+        if not said and now - began > _SAY_WAITING_S and sys.stderr.isatty():
+            said = True
+            print("Waiting for another graphlin process that is using this project…", file=sys.stderr)
+        time.sleep(POLL_S)
 
 
 def ensure_daemon(project: Project, *, port: int | None = None, idle_exit_s: float | None = None) -> Client:

@@ -1,15 +1,17 @@
 """What a route needs: the daemon, the request's parameters, and JSON replies."""
 
-from collections.abc import Callable
 from http import HTTPStatus
+from typing import TypeVar
 
-import msgspec
 from quart import Response, current_app, request
 
 from graphlin.daemon.daemon import Daemon
 from graphlin.model.errors import UserError
-from graphlin.workspace.params import Params
-from graphlin.workspace.reading import Reading
+from graphlin.model.wire import fast_decoder, parse_params, to_json
+
+T = TypeVar("T")
+
+_decode_object = fast_decoder(dict[str, object])
 
 
 def daemon() -> Daemon:
@@ -17,22 +19,16 @@ def daemon() -> Daemon:
     return running
 
 
-async def parameters() -> Params:
-    """The JSON body of a POST; else the query string."""
+async def parameters(shape: type[T]) -> T:
+    """Read the request's parameters: the JSON body of a POST, and otherwise the query string."""
     if request.method != "POST":
-        return request.args.to_dict()
+        return parse_params(request.args.to_dict(), shape)
     try:
-        return msgspec.json.decode(await request.get_data() or b"{}", type=dict[str, object])
-    except (msgspec.DecodeError, ValueError, RecursionError):
+        return parse_params(_decode_object(await request.get_data() or b"{}"), shape)
+    except (ValueError, RecursionError):
         raise UserError("The request's body is not a JSON object; send one") from None
 
 
 def reply(value: object, status: int = HTTPStatus.OK) -> Response:
-    """Bytes are taken for JSON that is already encoded."""
-    body = value if isinstance(value, bytes) else msgspec.json.encode(value)
-    return Response(body, status, content_type="application/json")
-
-
-async def answered(look: Callable[[Reading], object]) -> Response:
-    """The reply of `look`, run off the event loop on one whole revision."""
-    return reply(await daemon().read(lambda reading: msgspec.json.encode(look(reading))))
+    """Make a JSON response. Bytes are taken for JSON that is encoded already."""
+    return Response(value if isinstance(value, bytes) else to_json(value), status, content_type="application/json")

@@ -11,6 +11,8 @@ from jsonschema import Draft202012Validator, ValidationError
 from graphlin.model.errors import UserError
 
 Schema = Mapping[str, Any]
+Arguments = Mapping[str, Any]
+"""A tool's arguments, once they are known to fit its schema."""
 
 TEXT: Schema = {"type": "string"}
 WHOLE: Schema = {"type": "integer", "minimum": 1}

@@ -12,12 +12,11 @@ from mcp.server.stdio import stdio_server
 from graphlin import __version__
 from graphlin.core.privacy import redact
 from graphlin.core.render.phrases import report
-from graphlin.mcp import tools
-from graphlin.mcp.line import Line
+from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.paging import page_of
 from graphlin.mcp.schema import TEXT, Schema, checked
+from graphlin.mcp.tools.table import TOOLS
 from graphlin.model.errors import UserError
-from graphlin.workspace.plugins import load_plugin, plugin_names
 
 INSTRUCTIONS = (
     "Graphlin keeps a live map of this repository: services, routes, tables, queues and code, each cited to its lines."
@@ -28,17 +27,17 @@ INSTRUCTIONS = (
 _MAX_AGENT_NAME = 60
 
 
-def serve(line: Line) -> None:
+def serve(connection: AgentConnection) -> None:
     logging.basicConfig(level=logging.WARNING, format="graphlin mcp: %(message)s")
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=list(map(_listed, plugin_names(tools))))
+        return types.ListToolsResult(tools=list(map(_listed, TOOLS)))
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         client = context.session.client_params
-        own = line._replace(agent=client.client_info.name[:_MAX_AGENT_NAME]) if client else line
+        own = connection._replace(agent=client.client_info.name[:_MAX_AGENT_NAME]) if client else connection
         return await trio.to_thread.run_sync(_result, own, params.name, params.arguments or {}, abandon_on_cancel=True)
 
     server: Server[Any] = Server(
@@ -53,12 +52,12 @@ def serve(line: Line) -> None:
 
 
 def _listed(name: str) -> types.Tool:
-    tool = load_plugin(tools, name)
+    tool = TOOLS[name]
     return types.Tool(
         name=name,
-        description=" ".join((tool.__doc__ or "").split()),
-        input_schema=dict(_with_worktree(tool.SCHEMA)),
-        annotations=types.ToolAnnotations(read_only_hint=True) if getattr(tool, "READ_ONLY", False) else None,
+        description=" ".join((tool.description or "").split()),
+        input_schema=dict(_with_worktree(tool.schema)),
+        annotations=types.ToolAnnotations(read_only_hint=True) if tool.is_read_only else None,
     )
 
 
@@ -66,16 +65,17 @@ def _with_worktree(schema: Schema) -> Schema:
     return {**schema, "properties": {**schema["properties"], "worktree": TEXT}}
 
 
-def _result(line: Line, name: str, given: Mapping[str, Any]) -> types.CallToolResult:
+def _result(connection: AgentConnection, name: str, given: Mapping[str, Any]) -> types.CallToolResult:
     failed = False
     try:
-        tool = load_plugin(tools, name)
-        arguments = checked(given, _with_worktree(tool.SCHEMA))
-        if (folder := arguments.pop("worktree", "")) or not line.has_project:
-            line = line.within(folder)
+        if not (tool := TOOLS.get(name)):
+            raise UserError(f"There is no {name[:80]!r}; choose from {', '.join(TOOLS)}")
+        arguments = checked(given, _with_worktree(tool.schema))
+        if (folder := arguments.pop("worktree", "")) or not connection.has_project:
+            connection = connection.within(folder)
         page = arguments.pop("page", 1)
-        lines = tool.call(line, arguments)
-        text = report(page_of(lines, page) if "page" in tool.SCHEMA["properties"] else lines)
+        lines = tool.call(connection, arguments)
+        text = report(page_of(lines, page) if "page" in tool.schema["properties"] else lines)
     except (UserError, OSError) as error:
         text, failed = report(redact(str(error)).split("\n")), True
     return types.CallToolResult(content=[types.TextContent(type="text", text=_in_tool_words(text))], is_error=failed)

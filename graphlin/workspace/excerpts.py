@@ -13,7 +13,7 @@ MAX_LINES = 400
 MAX_LINE_LENGTH = 2_000
 
 
-class Standing(StrEnum):
+class ExcerptState(StrEnum):
     CURRENT = "current"
     """The file has these lines where the evidence says."""
     MOVED = "moved"
@@ -28,7 +28,7 @@ class Standing(StrEnum):
 
 @frozen
 class Excerpt:
-    state: Standing
+    state: ExcerptState
     path: str
     start_line: int | None
     end_line: int | None
@@ -37,7 +37,7 @@ class Excerpt:
     lines: tuple[str, ...] = ()
 
 
-def bare(evidence: Evidence, state: Standing) -> Excerpt:
+def bare(evidence: Evidence, state: ExcerptState) -> Excerpt:
     return Excerpt(state, evidence.path, evidence.start_line, evidence.end_line)
 
 
@@ -47,14 +47,14 @@ def find_excerpt(
     """`text` is the file now and `earlier` its stored copies, all redacted. `refused` lines may hold a secret."""
     start, end = evidence.start_line, evidence.end_line
     if start is None or end is None or evidence.hash is None:
-        return bare(evidence, Standing.MISSING if text is None else Standing.CURRENT)
+        return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CURRENT)
     if text is not None and (shift := _shift(text, start, end, evidence.hash)) is not None:
-        state = Standing.MOVED if shift else Standing.CURRENT
+        state = ExcerptState.MOVED if shift else ExcerptState.CURRENT
         return _cut(state, evidence.path, _without(refused, text), start + shift, end + shift, context)
     for copy in earlier:
         if snippet_hash(digest_lines(copy), start, end) == evidence.hash:
-            return _cut(Standing.KEPT, evidence.path, _without(refused, copy), start, end, context)
-    return bare(evidence, Standing.MISSING if text is None else Standing.CHANGED)
+            return _cut(ExcerptState.KEPT, evidence.path, _without(refused, copy), start, end, context)
+    return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CHANGED)
 
 
 def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
@@ -76,7 +76,7 @@ def _without(refused: Iterable[Evidence], text: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _cut(state: Standing, path: str, text: bytes, start: int, end: int, context: int) -> Excerpt:
+def _cut(state: ExcerptState, path: str, text: bytes, start: int, end: int, context: int) -> Excerpt:
     first = max(1, start - context)
     lines = text.removesuffix(b"\n").split(b"\n")[first - 1 : min(end + context, first - 1 + MAX_LINES)]
     shown = (line.decode(errors="replace") for line in lines)

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-import msgspec
 from attrs import frozen
 from msgspec import Meta
 
 from graphlin.model.policy import Policy
+from graphlin.model.wire import converter
 from graphlin.store.kept import Kept
 
 _COLLECTION = "positions/1"
@@ -41,13 +41,13 @@ class Rearrangement:
 
 
 def kept_positions(kept: Kept) -> dict[str, Arrangement]:
-    return msgspec.convert(kept.all(_COLLECTION), dict[str, Arrangement])
+    return converter.structure(kept.all(_COLLECTION), dict[str, Arrangement])
 
 
 def keep_positions(kept: Kept, levels: dict[str, Arrangement], policy: Policy) -> None:
     """Ids hold names that were read from source. With `read_source` off, only pins keep theirs."""
     stored = {level: each if policy.read_source else _without_source(each) for level, each in levels.items()}
-    kept.write((_COLLECTION, level, msgspec.to_builtins(arrangement)) for level, arrangement in stored.items())
+    kept.write((_COLLECTION, level, converter.unstructure(arrangement)) for level, arrangement in stored.items())
 
 
 def _without_source(arrangement: Arrangement) -> Arrangement | None:

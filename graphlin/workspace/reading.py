@@ -1,7 +1,7 @@
 """What a question is given to look at."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import TypeVar, cast
 
 from attrs import frozen
 
@@ -15,16 +15,16 @@ from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
 from graphlin.store.kept import Kept
 from graphlin.store.store import Store
-from graphlin.workspace.excerpts import Excerpt, Standing, bare, find_excerpt
+from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
 from graphlin.workspace.history import Graphs
 from graphlin.workspace.observation import redacted_text
+from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.state import State
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.project import Project
 
-if TYPE_CHECKING:
-    from graphlin.workspace.classifying.book import Book
+S = TypeVar("S", bound=ClaimSource)
 
 
 @frozen
@@ -35,7 +35,10 @@ class Reading:
     kept: Kept
     _graphs: Graphs
     _listing: Callable[[], Listing]
-    _book: "Book | None"
+    _sources: Mapping[type[ClaimSource], ClaimSource]
+
+    def source(self, kind: type[S]) -> S:
+        return cast(S, self._sources[kind])
 
     @property
     def revision(self) -> int:
@@ -80,9 +83,9 @@ class Reading:
 
     def excerpt(self, evidence: Evidence, context: int = 0) -> Excerpt:
         if not (self.policy.read_source and self.policy.display_evidence):
-            return bare(evidence, Standing.HIDDEN)
+            return bare(evidence, ExcerptState.HIDDEN)
         copies = self.store.texts.of(evidence.path) if self.policy.persist_evidence else ()
-        refused = self._book.refused(evidence.path) if self._book else ()
+        refused = [lines for source in self._sources.values() for lines in source.secret_lines(evidence.path)]
         return find_excerpt(evidence, self.text(evidence.path), copies, context, refused)
 
     def _belongs(self, path: str) -> bool:

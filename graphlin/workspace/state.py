@@ -6,6 +6,7 @@ from typing import Self, TypeVar
 
 from attrs import evolve, frozen
 
+from graphlin.core.answers.status import MapSummary
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import Coverage, FileGaps
 from graphlin.model.policy import Policy
@@ -42,9 +43,8 @@ class State:
         artifact = self.artifacts.get(path)
         return artifact.generation if artifact else 0
 
-    def outline(self) -> dict[str, object]:
-        size = {"nodes": self.summary.nodes, "edges": self.summary.edges}
-        return {"revision": self.revision, **size, "coverage": self.coverage, "policy": self.policy}
+    def map_summary(self) -> MapSummary:
+        return MapSummary(self.revision, self.summary.nodes, self.summary.edges, self.coverage, self.policy)
 
     @property
     def coverage(self) -> Coverage:

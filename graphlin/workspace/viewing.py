@@ -1,11 +1,14 @@
 """The viewer's questions. It asks many a second, so what one revision gives is worked out once."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from threading import Lock
+from typing import cast
 
 from attrs import field, frozen
 
+from graphlin.core.compare.diff import Change
 from graphlin.core.compare.formatting import Side, Wording
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
@@ -19,11 +22,12 @@ from graphlin.core.views.trails import Trail, trails_to
 from graphlin.core.views.tree import Tree
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
-from graphlin.model.wire import converter
+from graphlin.model.wire import from_json
 from graphlin.store.journal import Journal
 from graphlin.workspace.baseline import committed, present
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
+from graphlin.workspace.usecases import Question
 from graphlin.worktree.revision import FilesAt
 
 _MAX_SEARCH_HITS = 30
@@ -50,6 +54,35 @@ class ViewRequest:
     baseline: Since | None = None
     ids: tuple[str, ...] = ()
     text: str = ""
+
+
+@frozen
+class ListedDependent:
+    node: Mention
+    distance: int
+
+
+@frozen
+class DependentList:
+    """The nearest nodes that depend on the selection, and whether those are all."""
+
+    listed: Sequence[ListedDependent]
+    is_complete: bool
+
+
+@frozen
+class ListedChange:
+    change: Change
+    node: Mention
+
+
+@frozen
+class ChangeList:
+    """How many nodes and edges have changed in each way since the baseline, with the first of the nodes."""
+
+    nodes: Mapping[Change, int]
+    edges: Mapping[Change, int]
+    listed: Sequence[ListedChange]
 
 
 def scene(reading: Reading, request: ViewRequest) -> Scene:
@@ -83,20 +116,26 @@ def edges(reading: Reading, request: ViewRequest) -> list[Link]:
     return next(filter(None, found), [])
 
 
-def dependents(reading: Reading, request: ViewRequest) -> dict[str, object]:
+def dependents(reading: Reading, request: ViewRequest) -> DependentList:
     hits = impact(reading.graph_at(request.revision), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
-    listed = [{"node": Mention.of(hit.node), "distance": hit.distance} for hit in hits[:_MAX_LISTED]]
-    return {"listed": listed, "is_complete": len(hits) <= _MAX_LISTED}
+    listed = [ListedDependent(Mention.of(hit.node), hit.distance) for hit in hits[:_MAX_LISTED]]
+    return DependentList(listed, len(hits) <= _MAX_LISTED)
 
 
-def changes(reading: Reading, request: ViewRequest) -> dict[str, object]:
+def changes(reading: Reading, request: ViewRequest) -> ChangeList:
     graph = reading.graph_at(request.revision)
     found = _changes_since(reading, request.baseline, graph)[1] if request.baseline else Changes((), ())
-    return {
-        "nodes": Counter(change for change, _ in found.nodes),
-        "edges": Counter(change for change, _ in found.edges),
-        "listed": [{"change": change, "node": Mention.of(node)} for change, node in found.nodes[:_MAX_LISTED]],
-    }
+    listed = [ListedChange(change, Mention.of(node)) for change, node in found.nodes[:_MAX_LISTED]]
+    return ChangeList(Counter(each for each, _ in found.nodes), Counter(each for each, _ in found.edges), listed)
+
+
+SCENE = Question("scene", ViewRequest, Scene, scene)
+TRAILS = Question("trails", ViewRequest, dict[str, list[Trail]], trails)
+SEARCH = Question("search", ViewRequest, list[Mention], search)
+NODE = Question("node", ViewRequest, cast(type[Inspection | None], Inspection | None), node)
+EDGES = Question("edges", ViewRequest, list[Link], edges)
+DEPENDENTS = Question("dependents", ViewRequest, DependentList, dependents)
+CHANGES = Question("changes", ViewRequest, ChangeList, changes)
 
 
 def forget_commit() -> None:
@@ -168,7 +207,7 @@ def _compared(journal: Journal | None, before: Graph, base: int, after: Graph, r
 
 def _touched(patches: list[bytes]) -> Suspects:
     node_ids, edge_ids = set(), set()
-    for operation in (operation for patch in patches for operation in converter.loads(patch, Patch).operations):
+    for operation in (operation for patch in patches for operation in from_json(patch, Patch).operations):
         match operation:
             case UpsertNode(node):
                 node_ids.add(node.id)

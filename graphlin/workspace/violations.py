@@ -1,36 +1,55 @@
 """Broken rules, each with the boxes or arrows on which a viewpoint shows it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from graphlin.core.govern.rules import Rules, Severity, parse_rules
-from graphlin.core.govern.violations import Verdict, judge
+from graphlin.core.govern.violations import Verdict, Violation, judge
 from graphlin.core.graph.graph import Graph
 from graphlin.core.views.arrows import arrow_id, is_drawable
 from graphlin.core.views.frontier import Frontier
 from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.reading import Reading
+from graphlin.workspace.usecases import Question
 from graphlin.workspace.viewing import ViewRequest, tree_of
 
 _MAX_PLACED = 200
 
 
-def violations(reading: Reading, request: ViewRequest) -> dict[str, object]:
-    """A rule that cannot be read is news for the map, and no failure of the request."""
+@frozen
+class PlacedViolation:
+    """A broken rule, with the ids of the boxes or arrows on which the viewer marks it."""
+
+    violation: Violation
+    on: Sequence[str]
+
+
+@frozen
+class ViolationList:
+    """The first of the broken rules and their number, or why the rules cannot be read."""
+
+    count: int
+    placed: Sequence[PlacedViolation]
+    problem: str | None = None
+
+
+def _violations(reading: Reading, request: ViewRequest) -> ViolationList:
     graph = reading.graph_at(request.revision)
     try:
         verdict = _judged(graph, graph.revision, parse_rules(reading.config.rules))
     except UserError as error:
-        return {"count": 0, "placed": [], "problem": str(error)}
+        return ViolationList(0, [], str(error))
     placed = []
     if verdict.violations:
         frontier = Frontier(tree_of(graph, request.viewpoint.lens), request.viewpoint)
-        placed = [
-            {"violation": each, "on": _place(frontier, each.subject)} for each in verdict.violations[:_MAX_PLACED]
-        ]
-    return {"count": len(verdict.violations), "placed": placed, "problem": None}
+        placed = [PlacedViolation(each, _place(frontier, each.subject)) for each in verdict.violations[:_MAX_PLACED]]
+    return ViolationList(len(verdict.violations), placed)
+
+
+VIOLATIONS = Question("violations", ViewRequest, ViolationList, _violations)
 
 
 @lru_cache(1)

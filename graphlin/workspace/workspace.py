@@ -3,10 +3,10 @@
 import logging
 import sys
 from collections.abc import Callable, Collection, Mapping
-from contextlib import nullcontext, suppress
-from functools import cache, partial
+from contextlib import suppress
+from functools import partial
 from threading import RLock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 from attrs import frozen
 
@@ -15,25 +15,21 @@ from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, set_aside
-from graphlin.store.folder import CLASSIFIED_FILE, PATCH_FILE
+from graphlin.store.folder import PATCH_FILE
 from graphlin.store.kept import Kept
 from graphlin.store.policy import load_policy, save_policy
 from graphlin.store.store import STORE_FILE
-from graphlin.workspace import actions, questions
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
-from graphlin.workspace.params import Params
-from graphlin.workspace.plugins import load_plugin, load_plugins, plugin_names
 from graphlin.workspace.positions import keep_positions, kept_positions
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.reading import Reading, S
 from graphlin.workspace.seqlock import SeqLock
+from graphlin.workspace.sources.table import SOURCES
 from graphlin.workspace.state import State
 from graphlin.workspace.survey import Batch, Progress, Reporter, survey
+from graphlin.workspace.usecases import Action, P, Question
 from graphlin.workspace.writer import Commit, Writer
 from graphlin.worktree.listing import Listing, shapes_listing
 from graphlin.worktree.project import Project
-
-if TYPE_CHECKING:
-    from graphlin.workspace.classifying.book import Book
 
 T = TypeVar("T")
 
@@ -65,14 +61,12 @@ class Workspace:
         self._seqlock = SeqLock()
         self._kept = Kept(project.state_dir)
         self._listing: Listing | None = None
-        self._book: Book | None = None
         if (project.state_dir / PATCH_FILE).exists():
-            from graphlin.workspace.tasks.landing import recover
+            from graphlin.workspace.tasks.landing import recover  # Takes 20 ms to import, and crashes are rare.
 
             recover(project, self._kept)
         policy = load_policy(project.state_dir)
-        if policy.may_send:
-            self._opened_book()
+        self._sources = {kind: kind(project, policy) for kind in SOURCES}
         try:
             self._writer = self._open(policy)
         except StoreDamaged as damage:
@@ -92,12 +86,13 @@ class Workspace:
         if paths is not None and (len(paths) > MANY_PATHS or any(map(shapes_listing, paths))):
             paths = None
         if paths is None:
-            self._forget_classified()
+            self._obey_policy()
         with collector_paused(when=not self.state.artifacts):
             while True:
                 with suppress(_Superseded):
                     if refreshed := self._healing(partial(self._try_refresh, paths, report)):
-                        self._act_where_due(paths)
+                        for source in self._sources.values():
+                            source.after_refresh(self, paths)
                         return refreshed
                 paths = None
 
@@ -144,21 +139,26 @@ class Workspace:
         """`look` sees one whole revision. It is run again if a commit disturbs it."""
         return self._healing(lambda: self._seqlock.steady(lambda: look(self._reading(self.state))))
 
-    def ask(self, name: str, params: Params) -> Any:
-        answer = load_plugin(questions, name).answer
-        return self.read(lambda reading: answer(reading, params))
+    def write(self, work: Callable[[], T]) -> T:
+        """Run `work` while no other thread may write."""
+        with self._writing:
+            return self._healing(work)
 
-    def act(self, name: str, params: Params) -> Any:
-        action = load_plugin(actions, name)
-        with nullcontext() if hasattr(action, "LOCKS_ITSELF") else self._writing:
-            return self._healing(lambda: action.act(self, params))
+    def ask(self, question: Question[P, T], params: P) -> T:
+        return self.read(lambda reading: question.handler(reading, params))
+
+    def act(self, action: Action[P, T], params: P) -> T:
+        return (self._healing if action.takes_own_locks else self.write)(lambda: action.handler(self, params))
+
+    def source(self, kind: type[S]) -> S:
+        return self._reading(self.state).source(kind)
 
     def close(self) -> None:
         with self._writing:
             self._writer.store.close()
             self._kept.close()
-            if self._book:
-                self._book.store.close()
+            for source in self._sources.values():
+                source.close()
 
     def set_claims(self, claims: Mapping[SourceId, Claims], based_on: Mapping[str, int]) -> bool:
         """Replace these sources' claims, unless a file has left the generation that they were based on."""
@@ -175,41 +175,18 @@ class Workspace:
             save_policy(self.project.state_dir, policy)
             self._announce(self._writer.obey(policy))
             if not policy.read_source:
-                from graphlin.workspace.viewing import forget_commit
+                from graphlin.workspace.viewing import forget_commit  # Takes 120 ms to import.
 
                 forget_commit()
                 keep_positions(self._kept, kept_positions(self._kept), policy)
-            self._forget_classified()
+            self._obey_policy()
 
-    def with_book(self, work: Callable[["Book"], T]) -> T | None:
-        """Runs `work` on what the classifier has said, while no other thread may write. None without consent."""
-        with self._writing:
-            return self._healing(lambda: work(self._opened_book())) if self.state.policy.may_send else None
-
-    def _opened_book(self) -> "Book":
-        if self._book is None:
-            from graphlin.workspace.classifying.book import Book
-
-            self._book = Book(self.project.state_dir)
-        return self._book
-
-    def _forget_classified(self) -> None:
-        """Without consent, its claims are retracted and its answers erased."""
-        if not self.state.policy.may_send and (self._book or (self.project.state_dir / CLASSIFIED_FILE).exists()):
-            with self._writing:
-                if not self.state.policy.may_send:
-                    if retractions := self._opened_book().retractions():
-                        self._healing(lambda: self.set_claims(retractions, {}))
-                    self._opened_book().store.delete()
-                    self._book = None
+    def _obey_policy(self) -> None:
+        for source in self._sources.values():
+            source.obey_policy(self)
 
     def _try_refresh(self, paths: Collection[str] | None, report: Reporter) -> Refreshed | None:
         return self.commit(self.prepare(paths, report), report)
-
-    def _act_where_due(self, paths: Collection[str] | None) -> None:
-        for name, is_due in _standing_actions().items():
-            if self.read(partial(is_due, paths=paths)):
-                self.act(name, {})
 
     def _announce(self, commit: Commit | None) -> None:
         if commit:
@@ -218,14 +195,12 @@ class Workspace:
 
     def _reading(self, state: State) -> Reading:
         writer = self._writer
-        return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._book)
+        return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._sources)
 
     def _project_claims(self, coming: State, changed: Collection[str] | None) -> dict[SourceId, Claims]:
         claims: dict[SourceId, Claims] = {}
-        for project in _projections():
-            claims |= project(self._reading(coming), changed)
-        if coming.policy.may_send:
-            claims |= self._opened_book().project(coming.artifacts, changed)
+        for source in self._sources.values():
+            claims |= source.claims(self._reading(coming), changed)
         return claims
 
     def _healing(self, work: Callable[[], T]) -> T:
@@ -256,14 +231,3 @@ class Workspace:
 
 def _holds(generations: Mapping[str, int], state: State) -> bool:
     return all(state.generation(path) == generation for path, generation in generations.items())
-
-
-@cache
-def _projections() -> list[Callable[[Reading, Collection[str] | None], Mapping[SourceId, Claims]]]:
-    return [action.project for action in load_plugins(actions) if hasattr(action, "project")]
-
-
-@cache
-def _standing_actions() -> dict[str, Callable[..., bool]]:
-    found = {name: load_plugin(actions, name) for name in plugin_names(actions)}
-    return {name: action.is_due for name, action in found.items() if hasattr(action, "is_due")}

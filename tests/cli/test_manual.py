@@ -7,8 +7,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from graphlin.cli import commands
-from graphlin.workspace.plugins import plugin_names
+from graphlin.cli.commands import COMMANDS
 from tests.jev.fake import FakeJev
 from tests.support.project import PATIENCE_S
 
@@ -54,7 +53,7 @@ def command_lines():
 
 def test_the_manual_lists_every_command():
     table = (ROOT / "docs/commands.md").read_text().partition("\n## ")[0]
-    assert set(plugin_names(commands)) <= set(re.findall(r"(\w+)`", table))
+    assert set(COMMANDS) <= set(re.findall(r"(\w+)`", table))
 
 
 def test_every_command_line_of_the_manual_runs(project):

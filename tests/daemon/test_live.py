@@ -13,6 +13,8 @@ from graphlin.daemon import client
 from graphlin.daemon.access import ask
 from graphlin.daemon.launch import stop_daemon
 from graphlin.model.errors import UserError
+from graphlin.workspace.usecases import NoParams
+from graphlin.workspace.usecases.summary import SUMMARY
 from tests.support.daemon import plain_client, wait_for
 from tests.support.payloads import edited, tool_event
 from tests.support.project import content, node_ids
@@ -88,7 +90,7 @@ def test_a_daemon_of_another_release_is_not_used(project, monkeypatch):
     project.start(idle=False)
     monkeypatch.setattr(client, "__version__", "99.0")
     with pytest.raises(UserError, match="graphlin stop"):
-        ask(project.located, "summary")
+        ask(project.located, SUMMARY, NoParams())
     assert stop_daemon(project.located)
 
 

@@ -4,9 +4,9 @@ import json
 import sys
 from contextlib import closing
 
-import msgspec
-
+from graphlin.model.wire import to_json
 from graphlin.workspace.workspace import Workspace
+from tests.support.usecases import act, ask
 
 PRICE = "def total(items):\n    return sum(items)\n"
 UPWARD = "from api.view import show\n"
@@ -27,7 +27,7 @@ class Bench:
         self.project = project
 
     def act(self, action, **fields):
-        return self._work(lambda workspace: workspace.act("task", {"action": action, **fields}))
+        return self._work(lambda workspace: act(workspace, "task", {"action": action, **fields}))
 
     def open(self, *paths):
         """A new task's token."""
@@ -41,7 +41,7 @@ class Bench:
             self.act("allow", check=check["name"], digest=check["digest"], confirmed=True)
 
     def board(self):
-        return self._work(lambda workspace: workspace.ask("tasks", {}))
+        return self._work(lambda workspace: ask(workspace, "tasks", {}))
 
     def task(self, id="T1"):
         return next(task for task in self.board()["tasks"] if task["id"] == id)
@@ -55,7 +55,7 @@ class Bench:
     def _work(self, work):
         self.project.state_dir.mkdir(parents=True, exist_ok=True)
         with closing(Workspace(self.project.located)) as workspace:
-            return json.loads(msgspec.json.encode(work(workspace)))
+            return json.loads(to_json(work(workspace)))
 
 
 def edit(path, old, new):

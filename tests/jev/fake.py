@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from typing import NamedTuple
 
-from graphlin.cli.demo.answers import Line, scripted_reply
+from graphlin.cli.demo.answers import ScriptedAnswer, scripted_reply
 
 KEY = "dummy-jev-key-5f2c"
-WRITES = Line("datastore", "database", None, {"writes": 0.95, "depends_on": 0.9})
+WRITES = ScriptedAnswer("datastore", "database", None, {"writes": 0.95, "depends_on": 0.9})
 
 
 class Received(NamedTuple):
@@ -33,7 +33,7 @@ class Raw(NamedTuple):
 
 
 class FakeJev:
-    """`script` gives a Line for an entity. `tamper(received, reply)` changes the reply in place, or returns a Raw."""
+    """`script` answers about an entity. `tamper(received, reply)` changes the reply in place, or returns a Raw."""
 
     def __init__(self):
         self.received = []

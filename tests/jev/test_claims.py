@@ -1,6 +1,6 @@
 """The life of a classified claim, and the commands that make them."""
 
-from graphlin.cli.demo.answers import Line
+from graphlin.cli.demo.answers import ScriptedAnswer
 from graphlin.jev.evaluation import load_cases
 from tests.jev.fake import WRITES, Raw, refusing
 from tests.jev.samples import EDGE, classified, orders
@@ -51,11 +51,11 @@ def test_the_classifier_may_confirm_a_parsed_edge_and_never_overrides_one(projec
 
     text = "def a(): ...\ndef b(): ...\nHANDLERS = {'a': a, 'b': b}\n\ndef run(key):\n    HANDLERS[key]()\n"
     doubted = ("tentative", "current", "parsed")
-    jev.script = lambda entity: Line("project_code", "local", "a", {"calls": 0.97})
+    jev.script = lambda entity: ScriptedAnswer("project_code", "local", "a", {"calls": 0.97})
     edit(project, daemon, {"a.py": text})
     project.run("classify")
     assert calls() == {"a": ("accepted", "current", "parsed"), "b": doubted}
-    jev.script = lambda entity: Line("mock", "local", "a", {"calls": 0.0})
+    jev.script = lambda entity: ScriptedAnswer("mock", "local", "a", {"calls": 0.0})
     edit(project, daemon, {"a.py": text.replace("key", "name")})
     assert calls() == {"a": doubted, "b": doubted}
 
@@ -71,7 +71,7 @@ def test_classify_keeps_to_its_path_and_budget_and_different_answers_give_a_diff
     assert len(jev.received) == 10
 
     project.run("stop")
-    jev.script = lambda entity: Line("queue", "messaging", None, {"publishes": 0.7})
+    jev.script = lambda entity: ScriptedAnswer("queue", "messaging", None, {"publishes": 0.7})
     project.run("classify", "orders.py")
     assert classified(project.graph())[EDGE[0], "publishes", "queue:shelfdb"] == ("current", "tentative")
     jev.script = lambda entity: WRITES
@@ -89,8 +89,8 @@ def knowing(entity):
             if (kind == "queue") == (entity["library"] == "postbox"):
                 role = {"external": "service", "function": "project_code"}.get(kind, kind)
                 support = {relation: 0.95 for _, relation, other in edges if other == target}
-                return Line(role, case.domains[entity["name"]][-1], name.rpartition("#")[2], support)
-    return Line()
+                return ScriptedAnswer(role, case.domains[entity["name"]][-1], name.rpartition("#")[2], support)
+    return ScriptedAnswer()
 
 
 def test_eval_counts_an_omitted_question_as_lost_coverage(project, jev):
@@ -106,7 +106,7 @@ def test_eval_counts_an_omitted_question_as_lost_coverage(project, jev):
     assert routed["bytes_sent"] + broad["bytes_sent"] == sum(len(each.raw) for each in jev.received)
     assert not any(b"private-table" in each.raw for each in jev.received)
 
-    jev.script = lambda entity: Line((line := knowing(entity)).role, "local", line.target, line.support)
+    jev.script = lambda entity: ScriptedAnswer((line := knowing(entity)).role, "local", line.target, line.support)
     jev.tamper = lambda received, reply: None
     broad, routed = map(project.json("eval", "--json").get, ("broad", "routed"))
     assert broad["covered"] == broad["expected"] and routed["wrong_routes"] > 0

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from trio.testing import MockClock
 
-from graphlin.cli.demo.answers import Line, scripted_reply
+from graphlin.cli.demo.answers import ScriptedAnswer, scripted_reply
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.replies import read_reply
 from graphlin.daemon.classifier.backlog import Backlog
@@ -22,6 +22,7 @@ from graphlin.jev.endpoint import Endpoint
 from graphlin.model.graph import Basis, Validity
 from graphlin.model.policy import Policy
 from graphlin.store.folder import try_lock
+from graphlin.workspace.sources.jev import ClassifiedSource
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.project import Project
 from tests.jev.test_thresholds import SAVE
@@ -45,7 +46,9 @@ class SlowJev:
 
     async def ask(self, request):
         await trio.sleep(next(self._delays))
-        line = Line("datastore", "database", None, {relation_for(request.body.decode().partition("entities")[0]): 0.95})
+        line = ScriptedAnswer(
+            "datastore", "database", None, {relation_for(request.body.decode().partition("entities")[0]): 0.95}
+        )
         return read_reply(json.dumps(scripted_reply(json.loads(request.body), lambda _: line)).encode(), request)
 
 
@@ -54,7 +57,11 @@ class Rig:
         self.workspace, self.root, self.waits = workspace, workspace.project.root, cycle(delays)
         self.linked = {}
         self.classifier = Classifier(
-            workspace, workspace.with_book(lambda book: book), SlowJev(delays), lambda: None, self.off_loop
+            workspace,
+            workspace.source(ClassifiedSource).with_results(workspace, lambda results: results),
+            SlowJev(delays),
+            lambda: None,
+            self.off_loop,
         )
 
     def on_disk(self):

@@ -1,9 +1,6 @@
 """Selectors, `find`, `show` and `impact`: on a graph of three services, and through the real command."""
 
-import json
-
 import pytest
-from msgspec.json import encode
 
 from graphlin.core.queries.answers import find, impact_of, show
 from graphlin.core.queries.impact import impact
@@ -52,10 +49,6 @@ GAPS = {"a.py": FileGaps(unresolved_calls={"save": 2, "other": 9}), "b.py": File
 
 def distances(*ids, **bounds):
     return {hit.node.id: hit.distance for hit in impact(GRAPH, ids, **bounds)}
-
-
-def as_json(answer):
-    return json.loads(encode(answer))
 
 
 @pytest.mark.parametrize(
@@ -126,7 +119,7 @@ def test_constructors_overrides_and_lambdas_are_reached_through_what_runs_them()
 
 
 def test_impact_explains_each_hit():
-    text = impact_text(as_json(impact_of(GRAPH, GAPS, select(GRAPH, SAVE), None)), 0)
+    text = impact_text(impact_of(GRAPH, GAPS, select(GRAPH, SAVE), None), 0)
     assert "reads votes (result/[id].js:41), which is written by Store.save\n" in text
     assert "which calls tally, which reads votes, which is written by Store.save  (uncertain)" in text
     assert "Parts involved: db, result, vote, worker" in text
@@ -134,7 +127,7 @@ def test_impact_explains_each_hit():
 
 
 def test_a_table_shows_its_writers_and_readers_with_lines_and_services():
-    assert shown_text(as_json(show(GRAPH, GAPS, "table:votes")), 0).endswith(
+    assert shown_text(show(GRAPH, GAPS, "table:votes"), 0).endswith(
         "Read by\n"
         "  function tally  [result]  result/[id].js:41\n\n"
         "Written by\n"
@@ -154,7 +147,7 @@ def test_show_counts_the_unresolved_calls_that_bear_the_name():
 
 
 def test_a_name_cannot_forge_a_line_or_steer_the_terminal():
-    text = shown_text(as_json(show(graph_of(node("service:x", name="a\nCalled by\x1b[2J")), {}, "service:x")), 0)
+    text = shown_text(show(graph_of(node("service:x", name="a\nCalled by\x1b[2J")), {}, "service:x"), 0)
     assert text.splitlines()[0] == r"service a\nCalled by\x1b[2J"
 
 

@@ -1,5 +1,11 @@
 """A small project in an open workspace, and short ways to write facts about it."""
 
+import json
+
+from graphlin.workspace.usecases import NoParams
+from graphlin.workspace.usecases.facts import FACTS
+from tests.support.usecases import act, ask
+
 PRICES = """\
 def total(order):
     if not order.lines:
@@ -42,7 +48,7 @@ class Library:
         self.workspace.refresh(list(files))
 
     def record(self, origin="agent", **facts):
-        return self.workspace.act("record", {"facts": facts, "origin": origin})
+        return act(self.workspace, "record", {"facts": facts, "origin": origin})
 
     def snapshot(self):
         return self.workspace.read(lambda reading: reading.graph.snapshot())
@@ -56,7 +62,7 @@ class Library:
         return "stale" if node.validity == "stale" else f"{node.evidence[0].path}:{node.evidence[0].start_line}"
 
     def stale(self):
-        return {fact.title: fact.stale for fact in self.workspace.ask("facts", {}) if fact.stale}
+        return {fact.title: fact.stale for fact in self.workspace.ask(FACTS, NoParams()) if fact.stale}
 
     def export(self):
-        return self.workspace.ask("facts", {"export": True})
+        return json.loads(ask(self.workspace, "facts", {"export": True}))

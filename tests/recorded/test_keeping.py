@@ -7,9 +7,12 @@ from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.store.kept import Kept
 from graphlin.store.store import STORE_FILE
-from graphlin.workspace.recorded import shelf
+from graphlin.workspace.recorded.storage import RecordedFacts
+from graphlin.workspace.usecases import NoParams
+from graphlin.workspace.usecases.facts import FACTS
 from tests.recorded.library import FILES, PRICES, anchor, entity, relationship
 from tests.support.project import ScratchProject, content
+from tests.support.usecases import act, ask
 
 EVERY_SORT = {
     "entities": [
@@ -91,7 +94,7 @@ def test_the_first_stored_format_opens(library):
 def test_facts_kept_just_before_a_crash_reach_the_map(library, monkeypatch):
     library.record(entities=[entity("First", anchor("Prices are net", "README.md"))])
     with monkeypatch.context() as patched:
-        patched.setattr(shelf, "project_again", lambda workspace: None)
+        patched.setattr(RecordedFacts, "project_again", lambda self, workspace: None)
         library.record(entities=[entity()])
     library.restart()
     assert library.place() == "shop/prices.py:4"
@@ -110,20 +113,20 @@ def test_a_claim_never_passes_for_the_parser_s(library):
     assert bases["function:shop/prices.py#refund", parsed.id] == ["parsed", "agent"]
     assert bases[f"note:{parsed.id}", parsed.id] == ["agent"] and library.node(parsed.id) == parsed
     assert to_mermaid(snapshot.nodes, snapshot.edges).count("|calls, recorded|") == 1
-    assert library.workspace.ask("check", {})["passed"]
+    assert ask(library.workspace, "check", {}).passed
     with pytest.raises(UserError, match="only the parser gives a service"):
         library.record(entities=[entity(kind="service")])
 
-    library.workspace.act("forget", {"ids": ["refund calls total", "total calls rate"]})
+    act(library.workspace, "forget", {"ids": ["refund calls total", "total calls rate"]})
     assert sorted(edge.relation for edge in library.snapshot().edges) == ["calls", "describes"]
 
 
 def test_forgetting_is_all_or_none_and_takes_an_entity_s_links(library):
     library.record(**EVERY_SORT)
     with pytest.raises(UserError, match="Nothing was forgotten"):
-        library.workspace.act("forget", {"ids": ["Net", "Gross"]})
+        act(library.workspace, "forget", {"ids": ["Net", "Gross"]})
     assert library.node("invariant:Net")
-    assert [fact.title for fact in library.workspace.act("forget", {"ids": ["Net"]})] == ["Net", "Net guards total"]
+    assert [fact.title for fact in act(library.workspace, "forget", {"ids": ["Net"]})] == ["Net", "Net guards total"]
     assert "invariant:Net" not in library.export()["entities"][0]["members"]
     assert not library.stale() and not library.node("invariant:Net")
 
@@ -148,7 +151,7 @@ def test_read_source_off_hides_the_facts_and_keeps_them(library):
     library.workspace.set_policy(Policy(read_source=False))
     library.workspace.refresh()
     assert {node.kind for node in library.snapshot().nodes} == {"folder", "module"}
-    assert library.workspace.ask("facts", {}) == []
+    assert library.workspace.ask(FACTS, NoParams()) == []
     for attempt in (library.export, lambda: library.record(entities=[entity()])):
         with pytest.raises(UserError, match="read_source is off"):
             attempt()
@@ -170,7 +173,7 @@ def test_an_export_carries_the_facts_to_a_teammate(library, tmp_path):
     assert said.startswith("Imported 7 facts") and "invariant:Flat tax  shop/tax.py:2  stale" in said
     exported = teammate.run("export", "--facts").stdout
     assert json.loads(exported) == library.export() and exported.count("\n") > 50
-    assert content(teammate.graph()) == content(json.loads(bytes(library.workspace.ask("graph", {}))))
+    assert content(teammate.graph()) == content(json.loads(bytes(ask(library.workspace, "graph", {}))))
     teammate.write(FILES)
     assert "stale" not in teammate.run("import", "-", input=exported).stdout
 

@@ -13,6 +13,7 @@ from graphlin.store.folder import try_lock
 from graphlin.store.kept import Kept
 from graphlin.store.store import Store
 from graphlin.workspace.workspace import Workspace
+from tests.support.usecases import act, ask
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +36,7 @@ def test_history_is_pruned_to_its_bound_and_kept_documents_never(project, monkey
             workspace.refresh(["a.py"])
             assert workspace.read(lambda reading: reading.store.journal.size()) <= 8_000
     with closing(Workspace(project.located)) as workspace:
-        oldest = workspace.ask("history", {})["oldest"]
+        oldest = ask(workspace, "history", {}).oldest
         assert 1 < oldest < 90
         for revision in range(oldest, 101):
             assert names(workspace, revision) == [f"f{revision}", "a.py"]
@@ -84,7 +85,7 @@ def test_a_damaged_store_is_set_aside_and_rebuilt(project, damage, caplog):
     project.write({"a.py": "def f(): pass\n", "b.py": ""})
     with closing(Workspace(project.located)) as workspace:
         workspace.refresh()
-        workspace.act("policy", {"switch": "display_evidence", "on": False})
+        act(workspace, "policy", {"switch": "display_evidence", "on": False})
     damage(project.state_dir / "graph.db")
     damaged = (project.state_dir / "graph.db").read_bytes()
     project.write({"b.py": "def g(): pass\n"})

@@ -5,7 +5,8 @@ import pytest
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.store.policy import load_policy, save_policy
-from graphlin.workspace.excerpts import Standing
+from graphlin.workspace.excerpts import ExcerptState
+from tests.support.usecases import act, ask
 
 SOURCE = "import os\n\ndef tally_ballots():\n    return 1\n"
 FUNCTION = "function:a.py#tally_ballots"
@@ -27,7 +28,7 @@ def excerpt(workspace, evidence, context=0):
 
 
 def switch(workspace, name, on):
-    workspace.act("policy", {"switch": name, "on": on, "confirmed": True})
+    act(workspace, "policy", {"switch": name, "on": on, "confirmed": True})
 
 
 def test_lines_are_shown_only_while_the_hash_vouches_for_them(project, workspace):
@@ -38,9 +39,9 @@ def test_lines_are_shown_only_while_the_hash_vouches_for_them(project, workspace
     found = excerpt(workspace, evidence)
     assert (found.state, found.start_line, found.lines[0]) == ("moved", 5, "def tally_ballots():")
     project.write({"a.py": SOURCE.replace("1", "2")})
-    assert (excerpt(workspace, evidence).state, excerpt(workspace, evidence).lines) == (Standing.CHANGED, ())
+    assert (excerpt(workspace, evidence).state, excerpt(workspace, evidence).lines) == (ExcerptState.CHANGED, ())
     project.write({"a.py": None})
-    assert excerpt(workspace, evidence).state is Standing.MISSING
+    assert excerpt(workspace, evidence).state is ExcerptState.MISSING
 
 
 @pytest.mark.parametrize("path", [".env", "ignored.py", "../home/x", "/etc/hostname", ".git/config", "a\0.py", ""])
@@ -53,7 +54,7 @@ def test_only_the_projects_own_files_are_read(project, workspace, path):
 def test_display_evidence_off_hides_lines(workspace):
     switch(workspace, "display_evidence", False)
     found = excerpt(workspace, evidence_of(workspace))
-    assert (found.state, found.lines) == (Standing.HIDDEN, ())
+    assert (found.state, found.lines) == (ExcerptState.HIDDEN, ())
 
 
 def test_persisted_lines_outlive_an_edit_until_the_switch_is_off(project, workspace):
@@ -63,11 +64,11 @@ def test_persisted_lines_outlive_an_edit_until_the_switch_is_off(project, worksp
     project.write({"a.py": ""})
     workspace.refresh()
     found = excerpt(workspace, evidence)
-    assert (found.state, found.lines) == (Standing.KEPT, ("def tally_ballots():", "    return 1"))
+    assert (found.state, found.lines) == (ExcerptState.KEPT, ("def tally_ballots():", "    return 1"))
     [(stored,)] = workspace.read(lambda reading: reading.store._database.rows("SELECT body FROM texts LIMIT 1"))
     assert stored in project.stored_bytes()
     switch(workspace, "persist_evidence", False)
-    assert excerpt(workspace, evidence).state is Standing.CHANGED
+    assert excerpt(workspace, evidence).state is ExcerptState.CHANGED
     assert stored not in project.stored_bytes()
 
 
@@ -79,7 +80,7 @@ def test_read_source_off_erases_all_that_came_from_content(project, workspace):
     workspace.refresh()
     assert [node.id for node in workspace.read(lambda reading: reading.graph.snapshot().nodes)] == ["module:a.py"]
     with pytest.raises(UserError, match="not in the history"):
-        workspace.ask("graph", {"revision": 1})
+        ask(workspace, "graph", {"revision": 1})
     switch(workspace, "read_source", True)
     workspace.refresh()
     assert evidence_of(workspace).start_line == 3
@@ -92,5 +93,5 @@ def test_a_tightening_that_a_kill_interrupted_is_finished_at_the_next_start(proj
 
 def test_loosening_needs_confirmation(project, workspace):
     with pytest.raises(UserError, match="needs confirmation"):
-        workspace.act("policy", {"switch": "send_source", "on": True})
+        act(workspace, "policy", {"switch": "send_source", "on": True})
     assert not load_policy(project.state_dir).send_source

@@ -17,16 +17,18 @@ from graphlin.model.graph import Basis, Claims, Evidence, Kind, Node
 from graphlin.store.folder import try_lock
 from graphlin.workspace import observation, survey, writer
 from graphlin.workspace import workspace as workspace_module
+from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.worktree import files
 from tests.support.project import ScratchProject, content
+from tests.support.usecases import act, ask
 
 APP = {"app/a.py": "from app.b import g\n\ndef f():\n    g()\n", "app/b.py": "def g():\n    pass\n"}
 G = "function:app/b.py#g"
 
 
 def graph_of(workspace):
-    return msgspec.json.decode(workspace.ask("graph", {}))
+    return msgspec.json.decode(ask(workspace, "graph", {}))
 
 
 def validities(workspace):
@@ -58,7 +60,7 @@ def test_with_nothing_changed_nothing_is_parsed_linked_or_loaded(project, reopen
     forbid(monkeypatch, observation, "_version")
     workspace = reopen()
     assert workspace.refresh() == Refreshed()
-    assert workspace.ask("summary", {})["nodes"] == 5
+    assert ask(workspace, "summary", {}).nodes == 5
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(project, reopen, monkeypatch):
@@ -112,7 +114,7 @@ def test_a_batch_read_under_a_looser_policy_is_dropped(project, reopen):
     project.write(APP)
     workspace = reopen()
     batch = workspace.prepare(None)
-    workspace.act("policy", {"switch": "read_source", "on": False})
+    act(workspace, "policy", {"switch": "read_source", "on": False})
     assert workspace.commit(batch) is None
     assert workspace.state.revision == 0
 
@@ -130,10 +132,11 @@ def test_other_sources_set_claims_against_generations_and_project_them_again(pro
     assert workspace.set_claims({"note": Claims((note,))}, {"app/b.py": workspace.state.generation("app/b.py")})
     assert validities(workspace)["service:shop"] == "current"
 
-    def project_note(reading, changed):
-        return {"note": Claims((note,) if "app/b.py" in reading.artifacts else ())}
+    class NoteSource(ClaimSource):
+        def claims(self, reading, changed):
+            return {"note": Claims((note,) if "app/b.py" in reading.artifacts else ())}
 
-    monkeypatch.setattr(workspace_module, "_projections", lambda: [project_note])
+    monkeypatch.setattr(workspace_module, "SOURCES", (*workspace_module.SOURCES, NoteSource))
     (workspace := reopen()).warm()
     assert "service:shop" in validities(workspace)
     project.write({"app/b.py": None})

@@ -1,13 +1,10 @@
 """What `install` and `uninstall` share."""
 
 from argparse import ArgumentParser
-from typing import TYPE_CHECKING
 
 from graphlin.cli.output import emit
 from graphlin.core.hosts import HOSTS
-
-if TYPE_CHECKING:
-    from graphlin.install.plan import InstallPlan
+from graphlin.install.plan import InstallPlan
 
 
 def add_host_arguments(parser: ArgumentParser, default_scope: str) -> None:
@@ -16,7 +13,7 @@ def add_host_arguments(parser: ArgumentParser, default_scope: str) -> None:
     parser.add_argument("--dry-run", action="store_true", help="show the changes without making them")
 
 
-def carry_out(plan: "InstallPlan", sign: str, dry_run: bool) -> None:
+def carry_out(plan: InstallPlan, sign: str, dry_run: bool) -> None:
     """Shows Graphlin's entries only: the lines around them may hold keys."""
     if not dry_run:
         plan.apply()

@@ -3,14 +3,14 @@
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from graphlin.cli.output import emit, emit_json
-from graphlin.cli.progress import progress_bar
-from graphlin.daemon.access import ask
 from graphlin.worktree.project import Project, printable
+
+T = TypeVar("T")
 
 SELECTOR_HELP = (
     "a node id, KIND:NAME or path:GLOB, such as table:votes or 'function:User.*'; or a name, a file or FILE:LINE"
@@ -38,13 +38,8 @@ def from_root(project: Project, selector: str) -> str:
     return printable(selector)
 
 
-def print_answer(
-    project: Project, args: Namespace, question: str, params: Mapping[str, object], as_text: Callable[[Any], str]
-) -> Any:
-    with progress_bar() as report:
-        answer = ask(project, question, params, report)
+def print_answer(args: Namespace, answer: T, as_text: Callable[[T], str]) -> None:
     if args.format == "json":
         emit_json(answer)
     elif text := as_text(answer):
         emit(text)
-    return answer

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.output import emit, emit_json
+from graphlin.workspace.benchmark import race_reducers
 from graphlin.worktree.project import Project
 
 
@@ -11,13 +12,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> int:
-    from attrs import asdict
-
-    from graphlin.workspace.benchmark import race_reducers
-
     replay, live = race_reducers()
     if args.json:
-        emit_json({"reducer": asdict(replay), "live": asdict(live)})
+        emit_json({"reducer": replay, "live": live})
     else:
         emit(f"{'operations a second':<22}{'native':>12}{'reference':>12}{'ratio':>8}")
         for title, race in (("journal replay", replay), ("live patches", live)):

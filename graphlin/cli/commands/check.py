@@ -3,10 +3,12 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from graphlin.cli.asking import ask
 from graphlin.cli.commands._listing import add_listing_options, print_answer
-from graphlin.core.render.phrases import Json
+from graphlin.core.answers.reviews import CheckReport
 from graphlin.core.render.reviews import check_text
 from graphlin.core.render.sarif import to_sarif
+from graphlin.workspace.usecases.reviews import CHECK, CheckParams
 from graphlin.worktree.project import Project
 
 
@@ -16,7 +18,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> int:
-    def render(verdict: Json) -> str:
+    def render(verdict: CheckReport) -> str:
         return json.dumps(to_sarif(verdict), indent=2) if args.format == "sarif" else check_text(verdict, args.limit)
 
-    return 0 if print_answer(project, args, "check", {"base": args.base}, render)["passed"] else 1
+    verdict = ask(project, CHECK, CheckParams(args.base))
+    print_answer(args, verdict, render)
+    return 0 if verdict.passed else 1

@@ -11,14 +11,20 @@ import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any
 
-from graphlin.cli.output import counted, emit, emit_json, say
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+from graphlin.cli.output import emit, emit_json, say
+from graphlin.core.answers.status import DaemonStatus, RunningClassifierStatus, SweepReport
+from graphlin.core.render.phrases import counted
 from graphlin.daemon.access import ask
 from graphlin.daemon.client import Client, DaemonGone, running_daemon
 from graphlin.daemon.launch import ensure_daemon, stop_daemon
 from graphlin.model.errors import UserError
+from graphlin.model.wire import converter, from_json
 from graphlin.store.policy import load_policy
+from graphlin.workspace.usecases.policy import REQUESTS, RequestsParams
 from graphlin.worktree.project import Project
 
 DEFAULT_BUDGET = 1_000_000
@@ -52,26 +58,23 @@ def run(project: Project, args: Namespace) -> int:
         emit_json(report)
     else:
         emit("\n".join(_summary(report)))
-    return int(bool(report["stopped"] or report["unanswered"]))
+    return int(bool(report.stopped or report.unanswered))
 
 
 def _preview(project: Project, path: str, budget: int) -> None:
-    preview = ask(project, "requests", {"path": path})
-    for request in preview["requests"]:
-        at_most = " (less whatever stage A removes)" if request["stage"] == "B" else ""
-        say(f"{request['path']}: stage {request['stage']}{at_most}")
+    preview = ask(project, REQUESTS, RequestsParams(path))
+    for request in preview.requests:
+        at_most = " (less whatever stage A removes)" if request.stage == "B" else ""
+        say(f"{request.path}: stage {request.stage}{at_most}")
         # A character that could drive the terminal goes out as its JSON escape.
-        emit("".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in request["body"]))
-    tokens = sum(request["tokens"] for request in preview["requests"])
+        emit("".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in request.body))
+    tokens = sum(request.tokens for request in preview.requests)
     limit = f" The budget of {budget:,} may end it sooner." if tokens > budget else ""
-    count = counted(len(preview["requests"]), "request")
-    say(f"Nothing was sent. At most {count} and about {tokens:,} tokens would go to {preview['url']}.{limit}")
+    count = counted(len(preview.requests), "request")
+    say(f"Nothing was sent. At most {count} and about {tokens:,} tokens would go to {preview.url}.{limit}")
 
 
-def _sweep(client: Client, path: str, budget: int) -> Any:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress
-
+def _sweep(client: Client, path: str, budget: int) -> SweepReport:
     # Not joined on the way out: the process's end closes the connection, and that cancels the sweep.
     reply = ThreadPoolExecutor(1).submit(client.request, "/api/classifier/sweep", {"path": path, "budget": budget})
     columns = "Classifying", BarColumn(), MofNCompleteColumn(), "files, {task.description}"
@@ -82,32 +85,33 @@ def _sweep(client: Client, path: str, budget: int) -> Any:
     try:
         while not wait([reply], _POLL_S).done:
             with suppress(DaemonGone):
-                if sweep := client.status()["classifier"].get("sweep"):
-                    spent = f"{sweep['tokens']:,} of {budget:,} tokens"
-                    bar.update(task, description=spent, completed=sweep["done"], total=sweep["files"])
+                status = converter.structure(client.status(), DaemonStatus).classifier
+                if isinstance(status, RunningClassifierStatus) and (sweep := status.sweep):
+                    spent = f"{sweep.tokens:,} of {budget:,} tokens"
+                    bar.update(task, description=spent, completed=sweep.done, total=sweep.files)
                     if not sys.stderr.isatty() and time.monotonic() - said_at > _LOG_EVERY_S:
                         said_at = time.monotonic()
-                        say(f"Classified {sweep['done']:,} of {sweep['files']:,} files, {spent}")
+                        say(f"Classified {sweep.done:,} of {sweep.files:,} files, {spent}")
     finally:
         if sys.stderr.isatty():
             bar.stop()
-    return json.loads(reply.result())
+    return from_json(reply.result(), SweepReport)
 
 
-def _summary(report: dict[str, Any]) -> list[str]:
-    results = ", ".join(f"{count:,} {result}" for result, count in sorted(report["results"].items()))
+def _summary(report: SweepReport) -> list[str]:
+    results = ", ".join(f"{count:,} {result}" for result, count in sorted(report.results.items()))
     lines = [
-        f"Classified {report['done']:,} of {counted(report['files'], 'file')}; tokens used: {report['tokens']:,}",
+        f"Classified {report.done:,} of {counted(report.files, 'file')}; tokens used: {report.tokens:,}",
         f"Candidates: {results or 'none judged'}",
     ]
-    if report["left_out"]:
-        lines.append(f"Left out, past the limits on size: {counted(report['left_out'], 'candidate')}")
-    if report["unanswered"]:
-        lines.append(f"Unanswered: {counted(report['unanswered'], 'candidate')}; run this again to ask for them")
-    if report["problem"]:
-        lines.append(report["problem"])
-    if report["stopped"] == "budget":
-        lines.append(f"Stopped at the budget of {report['budget']:,} tokens; run this again, or raise --budget")
+    if report.left_out:
+        lines.append(f"Left out, past the limits on size: {counted(report.left_out, 'candidate')}")
+    if report.unanswered:
+        lines.append(f"Unanswered: {counted(report.unanswered, 'candidate')}; run this again to ask for them")
+    if report.problem:
+        lines.append(report.problem)
+    if report.stopped == "budget":
+        lines.append(f"Stopped at the budget of {report.budget:,} tokens; run this again, or raise --budget")
     return lines
 
 

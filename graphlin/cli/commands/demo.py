@@ -9,14 +9,13 @@ import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from graphlin.cli.browser import show_map
+from graphlin.cli.demo.agent import ScriptedAgent
+from graphlin.cli.demo.project import DemoProject, demo_project
+from graphlin.cli.demo.story import CLOSING, OPENING, SCENES
 from graphlin.cli.output import say
 from graphlin.worktree.project import Project
-
-if TYPE_CHECKING:
-    from graphlin.cli.demo.stage import Stage
 
 _BETWEEN_SCENES_S = 2.0
 _WAIT_FOR_BROWSER_S = 120
@@ -29,42 +28,38 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    from graphlin.cli.demo.agent import Agent
-    from graphlin.cli.demo.stage import staged
-    from graphlin.cli.demo.story import CLOSING, OPENING, SCENES
-
     def pause(seconds: float) -> None:
         time.sleep(seconds / args.speed)
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), staged(pause) as stage:
-        agent = Agent(stage.project.root, pause)
-        stage.caption(OPENING, 0)
-        say(f"An offline demo, in {stage.project.root}. The agent and the classifier's answers are scripted.")
-        show_map(stage.client, in_browser=not args.no_open)
+    with suppress(KeyboardInterrupt), demo_project(pause) as demo:
+        agent = ScriptedAgent(demo.project.root, pause)
+        demo.caption(OPENING, 0)
+        say(f"An offline demo, in {demo.project.root}. The agent and the classifier's answers are scripted.")
+        show_map(demo.client, in_browser=not args.no_open)
         if not args.exit:
-            _await_browser(stage, OPENING)
+            _await_browser(demo, OPENING)
         pause(_BETWEEN_SCENES_S)
         for step, (caption, play) in enumerate(SCENES, 1):
             say(f"{step}/{len(SCENES)}  {caption}")
-            stage.caption(caption, step)
+            demo.caption(caption, step)
             with agent.turn():
                 play(agent)
-                stage.catch_up()
+                demo.catch_up()
                 pause(_BETWEEN_SCENES_S)
-        stage.caption(CLOSING, len(SCENES) + 1)
+        demo.caption(CLOSING, len(SCENES) + 1)
         say("That is all. To map a project of your own, run `graphlin` in it.")
         if not args.exit:
             say("The map stays live, and follows any edit that you make in the folder. Ctrl-C ends the demo.")
             signal.pause()
 
 
-def _await_browser(stage: "Stage", caption: str) -> None:
+def _await_browser(demo: DemoProject, caption: str) -> None:
     """A person may need a while to paste the link. A script gets a few seconds."""
     deadline = time.monotonic() + (_WAIT_FOR_BROWSER_S if sys.stderr.isatty() else 10)
     say("It starts when the map is open.")
-    while not stage.caption(caption, 0) and time.monotonic() < deadline:
+    while not demo.caption(caption, 0) and time.monotonic() < deadline:
         time.sleep(0.2)
 
 

@@ -2,8 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from graphlin.cli.asking import ask
 from graphlin.cli.commands._listing import add_listing_options, print_answer
 from graphlin.core.render.reviews import diff_markdown, diff_text
+from graphlin.workspace.usecases.reviews import DIFF, DiffParams
 from graphlin.worktree.project import Project
 
 
@@ -22,6 +24,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    params = {"base": args.base, "view": args.view, "graph": args.format == "json"}
+    review = ask(project, DIFF, DiffParams(args.base, args.view, graph=args.format == "json"))
     render = diff_markdown if args.format == "markdown" else diff_text
-    print_answer(project, args, "diff", params, lambda review: render(review, args.limit))
+    print_answer(args, review, lambda answer: render(answer, args.limit))

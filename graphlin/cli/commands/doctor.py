@@ -6,6 +6,7 @@ Checks the daemon, each agent's hook, whether the agent trusts it, and whether i
 from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.output import emit, emit_json
+from graphlin.install.doctor import diagnose
 from graphlin.worktree.project import Project
 
 
@@ -14,14 +15,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> int:
-    from attrs import asdict
-
-    from graphlin.install.doctor import diagnose
-
     findings = diagnose(project)
     is_well = all(finding.level != "problem" for finding in findings)
     if args.json:
-        emit_json({"ok": is_well, "findings": [asdict(finding) for finding in findings]})
+        emit_json({"ok": is_well, "findings": findings})
     else:
         for finding in findings:
             emit(f"{finding.level:<8} {finding.message}" + (f"\n{'':<8} → {finding.remedy}" if finding.remedy else ""))

@@ -6,17 +6,16 @@ Sends Graphlin's own small cases and nothing of this project. Like all that reac
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from attrs import asdict
+import trio
 
 from graphlin.cli.output import emit, emit_json
+from graphlin.core.classify.scoring import Score
+from graphlin.jev.endpoint import configured_endpoint
+from graphlin.jev.evaluation import evaluate
 from graphlin.model.errors import UserError
 from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
-
-if TYPE_CHECKING:
-    from graphlin.core.classify.scoring import Score
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,28 +25,23 @@ def configure(parser: ArgumentParser) -> None:
 def run(project: Project, args: Namespace) -> int:
     if not load_policy(project.state_dir).may_send:
         raise UserError("Nothing is sent without consent; run `graphlin policy send_source on`")
-    import trio
-
-    from graphlin.jev.endpoint import configured_endpoint
-    from graphlin.jev.evaluation import evaluate
-
     endpoint = configured_endpoint()
     broad, routed = trio.run(evaluate, endpoint)
     if args.json:
-        emit_json({"url": endpoint.url, "model": endpoint.model, "broad": asdict(broad), "routed": asdict(routed)})
+        emit_json({"url": endpoint.url, "model": endpoint.model, "broad": broad, "routed": routed})
     else:
         heading = f"{len(broad.cases)} model-labelled cases, {endpoint.model} at {endpoint.url}"
         emit("\n".join((heading, "", *_table(broad, routed), *_faults("broad", broad), *_faults("routed", routed))))
     return int(bool(broad.failed or routed.failed))
 
 
-def _table(broad: "Score", routed: "Score") -> Iterator[str]:
+def _table(broad: Score, routed: Score) -> Iterator[str]:
     left, right = _rows(broad), _rows(routed)
     yield f"{'':<28}{'broad':>12}{'routed':>12}"
     yield from (f"{name:<28}{left[name]:>12}{right[name]:>12}" for name in left)
 
 
-def _rows(score: "Score") -> dict[str, str]:
+def _rows(score: Score) -> dict[str, str]:
     return {
         "Exact-pair coverage": f"{score.covered}/{score.expected}",
         "  lost to omitted questions": f"{score.lost_to_routing}",
@@ -63,7 +57,7 @@ def _rows(score: "Score") -> dict[str, str]:
     }
 
 
-def _faults(mode: str, score: "Score") -> Iterator[str]:
+def _faults(mode: str, score: Score) -> Iterator[str]:
     faults = [
         f"{mode}, {case.name}: {fault}"
         for case in score.cases

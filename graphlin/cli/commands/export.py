@@ -2,10 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
+from msgspec.json import format as format_json
+
+from graphlin.cli.asking import ask
 from graphlin.cli.output import emit_bytes
-from graphlin.cli.progress import progress_bar
-from graphlin.daemon.access import ask, ask_json
 from graphlin.model.errors import UserError
+from graphlin.workspace.usecases.export import DIAGRAM, GRAPH, HTML, DiagramParams, GraphParams, HtmlParams
+from graphlin.workspace.usecases.facts import FACTS_JSON, FactsParams
 from graphlin.worktree.project import Project
 
 
@@ -26,16 +29,11 @@ def run(project: Project, args: Namespace) -> None:
         raise UserError("Only a page can hold source lines; add --format html, or drop --with-source")
     if args.facts and (args.format, args.view, args.revision) != ("json", "all", None):
         raise UserError("Recorded facts are exported whole, as JSON; drop --format, --view and --revision")
-    choice = {"view": args.view, "revision": args.revision}
-    with progress_bar() as report:
-        if args.facts:
-            from msgspec.json import format as format_json
-
-            document = format_json(ask_json(project, "facts", {"export": True}, report))
-        elif args.format == "json":
-            document = ask_json(project, "graph", choice, report)
-        elif args.format == "html":
-            document = ask(project, "html", choice | {"with_source": args.with_source}, report).encode()
-        else:
-            document = ask(project, "diagram", choice | {"format": args.format}, report).encode()
-    emit_bytes(document)
+    if args.facts:
+        emit_bytes(format_json(ask(project, FACTS_JSON, FactsParams(export=True))))
+    elif args.format == "json":
+        emit_bytes(ask(project, GRAPH, GraphParams(args.view, args.revision)))
+    elif args.format == "html":
+        emit_bytes(ask(project, HTML, HtmlParams(args.view, args.revision, args.with_source)).encode())
+    else:
+        emit_bytes(ask(project, DIAGRAM, DiagramParams(args.view, args.revision, args.format)).encode())

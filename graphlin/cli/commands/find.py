@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.commands._listing import add_listing_options, print_answer
 from graphlin.cli.output import say
-from graphlin.core.render.queries import found_text
+from graphlin.daemon.client import start_refresh
 from graphlin.worktree.project import Project, printable
 
 
@@ -15,6 +15,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    params = {"text": args.text, "kind": args.kind, "limit": args.limit}
-    if not print_answer(project, args, "find", params, found_text)["nodes"]:
+    refresh = start_refresh(project)
+    # These take 100 ms to import, which pass while the daemon looks at the files.
+    from graphlin.cli.asking import ask
+    from graphlin.core.render.queries import found_text
+    from graphlin.workspace.usecases.queries import FIND, FindParams
+
+    found = ask(project, FIND, FindParams(args.text, args.kind, args.limit), refresh)
+    print_answer(args, found, found_text)
+    if not found.nodes:
         say(f"Nothing on the map matches {args.text!r}")

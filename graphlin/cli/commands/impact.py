@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.commands._listing import SELECTOR_HELP, add_listing_options, count, from_root, print_answer
-from graphlin.core.render.queries import impact_text
+from graphlin.daemon.client import start_refresh
 from graphlin.worktree.project import Project
 
 
@@ -14,5 +14,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    params = {"selector": from_root(project, args.selector), "depth": args.depth}
-    print_answer(project, args, "impact", params, lambda impact: impact_text(impact, args.limit))
+    refresh = start_refresh(project)
+    # These take 100 ms to import, which pass while the daemon looks at the files.
+    from graphlin.cli.asking import ask
+    from graphlin.core.render.queries import impact_text
+    from graphlin.workspace.usecases.queries import IMPACT, ImpactParams
+
+    impact = ask(project, IMPACT, ImpactParams(from_root(project, args.selector), args.depth), refresh)
+    print_answer(args, impact, lambda answer: impact_text(answer, args.limit))

@@ -14,6 +14,7 @@ from graphlin.core.render.phrases import report
 from graphlin.core.text import decode_text
 from graphlin.daemon.access import act
 from graphlin.model.errors import UserError
+from graphlin.workspace.usecases.facts import RECORD, RecordParams
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.project import Project
 
@@ -33,9 +34,8 @@ def run(project: Project, args: Namespace) -> None:
         raise UserError("Import takes one file; run it once for each")
     path = args.model if is_model else args.source
     document = _parsed(_read(path) if path else _read_model(project), path or _MODEL)
-    origin = _CARTOGRAPHER if is_model or "rootPath" in document else "import"
-    receipt = act(project, "record", {"facts": document, "origin": origin})
-    emit(report(import_lines(receipt)))
+    params = RecordParams(document, "cartographer" if is_model or "rootPath" in document else "import")
+    emit(report(import_lines(act(project, RECORD, params))))
 
 
 def _read(path: str) -> bytes:

@@ -9,6 +9,7 @@ from graphlin.cli.commands._hosts import add_host_arguments, carry_out
 from graphlin.cli.output import emit
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import InstallScope
+from graphlin.install.connect import plan_install
 from graphlin.worktree.project import Project
 
 
@@ -22,8 +23,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    from graphlin.install.connect import plan_install
-
     host = HOSTS[args.host]
     plan = plan_install(
         project, host, args.scope and InstallScope(args.scope), with_server=not args.no_mcp, with_gate=args.gate

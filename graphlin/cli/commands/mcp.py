@@ -5,6 +5,8 @@ The first tool call starts the project's daemon if it is not running. A daemon s
 
 from argparse import ArgumentParser, Namespace
 
+from graphlin.mcp.connection import AgentConnection
+from graphlin.mcp.server import serve
 from graphlin.worktree.project import Project
 
 _IDLE_EXIT_S = 1_800
@@ -22,7 +24,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    from graphlin.mcp.line import Line
-    from graphlin.mcp.server import serve
-
-    serve(Line(project, args.idle_exit, has_project=not args.no_project))
+    serve(AgentConnection(project, args.idle_exit, has_project=not args.no_project))

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from graphlin.cli.output import emit
+from graphlin.install.packages import write_packages
 from graphlin.worktree.project import Project
 
 
@@ -16,7 +17,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    from graphlin.install.packages import write_packages
-
     usage = write_packages(project, args.folder.absolute(), shareable=args.shareable)
     emit(f"Wrote the packages. Install one with its host:\n{usage}")

@@ -15,9 +15,13 @@ from attrs import asdict, fields_dict
 
 from graphlin.cli.confirm import confirm
 from graphlin.cli.output import emit, emit_json, say
-from graphlin.daemon.access import act
+from graphlin.daemon.access import act, peek_daemon
+from graphlin.daemon.client import running_daemon
+from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.policy import Policy
 from graphlin.store.policy import load_policy
+from graphlin.workspace.usecases import NoParams
+from graphlin.workspace.usecases.policy import DESTINATION, POLICY, PolicyParams
 from graphlin.worktree.project import Project
 
 _CONSEQUENCES = {
@@ -42,13 +46,11 @@ def run(project: Project, args: Namespace) -> int:
     if args.setting:
         on = args.setting == "on"
         if on and args.switch == "send_source" and not switches[args.switch] and (args.yes or sys.stdin.isatty()):
-            from graphlin.cli.destination import disclosure
-
-            say(disclosure(project))
+            say(_disclosure(project))
         if on and not switches[args.switch] and not args.yes and not _confirm(args.switch):
             emit(f"{args.switch} stays off")
             return 1
-        switches = act(project, "policy", {"switch": args.switch, "on": on, "confirmed": True})
+        switches = asdict(act(project, POLICY, PolicyParams(args.switch, on, confirmed=True)))
     shown = {name: value for name, value in switches.items() if args.switch in (None, name)}
     if args.json:
         emit_json(shown)
@@ -59,3 +61,16 @@ def run(project: Project, args: Namespace) -> int:
 
 def _confirm(switch: str) -> bool:
     return confirm(f"Turning {switch} on", f"{_CONSEQUENCES[switch]}\nTurn {switch} on?")
+
+
+def _disclosure(project: Project) -> str:
+    """Say what `send_source` lets out, and where to."""
+    # A daemon that is running sends by its own environment, so it is the one to ask.
+    client = running_daemon(project)
+    url = peek_daemon(client, DESTINATION, NoParams()).url if client else configured_endpoint().url
+    return (
+        f"Snippets of this project's source will be sent to the classifier at {url}: the functions in which the "
+        "parser left a call open, their imports, and the names of the project's services and stores. That happens "
+        "when a file changes or an agent reads it. Secrets that the local filter finds are redacted, and credential "
+        "files are never read. `graphlin classify --dry-run` shows the requests."
+    )

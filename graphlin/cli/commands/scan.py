@@ -2,12 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import Any
 
+from graphlin.cli.asking import ask
 from graphlin.cli.output import emit, emit_json
-from graphlin.cli.progress import progress_bar
-from graphlin.core.render.status import outline_lines
-from graphlin.daemon.access import ask
+from graphlin.core.render.status import summary_lines
+from graphlin.model.wire import converter
+from graphlin.workspace.usecases import NoParams
+from graphlin.workspace.usecases.summary import COVERAGE, SUMMARY, CoverageParams, CoverageReport
 from graphlin.worktree.project import Project
 
 
@@ -17,24 +18,24 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    with progress_bar() as report:
-        outline = ask(project, "summary", report=report)
-    gaps = ask(project, "coverage") if args.gaps else None
+    summary = ask(project, SUMMARY, NoParams())
+    gaps = ask(project, COVERAGE, CoverageParams()) if args.gaps else None
     if args.json:
-        emit_json(outline | ({"gaps": gaps["files"], "unavailable": gaps["unavailable"]} if gaps else {}))
+        extra = {"gaps": gaps.files, "unavailable": gaps.unavailable} if gaps else {}
+        emit_json(converter.unstructure(summary) | extra)
     else:
-        emit("\n".join((*(_gap_lines(gaps) if gaps else ()), *outline_lines(outline))))
+        emit("\n".join((*(_gap_lines(gaps) if gaps else ()), *summary_lines(summary))))
 
 
-def _gap_lines(coverage: dict[str, Any]) -> Iterator[str]:
-    for path in coverage["unavailable"]:
+def _gap_lines(coverage: CoverageReport) -> Iterator[str]:
+    for path in coverage.unavailable:
         yield f"{path}: unreadable"
-    for path, gaps in coverage["files"].items():
-        if gaps["skipped"]:
-            yield f"{path}: skipped ({gaps['skipped']})"
-        if gaps["unparsed"]:
-            yield f"{path}: not parsed ({gaps['unparsed']})"
-        if gaps["damaged_lines"]:
-            yield f"{path}:{gaps['damaged_lines'][0]}: syntax error"
-        if gaps["unresolved_imports"]:
-            yield f"{path}: unresolved imports: {', '.join(gaps['unresolved_imports'])}"
+    for path, gaps in coverage.files.items():
+        if gaps.skipped:
+            yield f"{path}: skipped ({gaps.skipped})"
+        if gaps.unparsed:
+            yield f"{path}: not parsed ({gaps.unparsed})"
+        if gaps.damaged_lines:
+            yield f"{path}:{gaps.damaged_lines[0]}: syntax error"
+        if gaps.unresolved_imports:
+            yield f"{path}: unresolved imports: {', '.join(gaps.unresolved_imports)}"

@@ -8,9 +8,8 @@ from contextlib import suppress
 
 from graphlin.cli.browser import show_map
 from graphlin.cli.output import say
-from graphlin.daemon.access import reach
 from graphlin.daemon.client import Client, DaemonGone
-from graphlin.daemon.launch import ensure_daemon
+from graphlin.daemon.launch import ensure_daemon, reach
 from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
 
@@ -35,7 +34,7 @@ def run(project: Project, args: Namespace) -> None:
 
     way = ensure_daemon(project, port=args.port, idle_exit_s=args.idle_exit) if args.background else reach(project)
     if not isinstance(way, Client):
-        from graphlin.daemon.main import serve
+        from graphlin.daemon.main import serve  # Takes 700 ms to import, with Trio and Quart.
 
         serve(project, way, args.port, args.idle_exit, greet_in_foreground)
     if args.port not in (None, way.port):

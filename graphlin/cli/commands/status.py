@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 from graphlin.cli.output import emit, emit_json
-from graphlin.core.render.status import outline_lines, trouble_lines
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.worktree.project import Project
 
@@ -33,9 +32,14 @@ def run(project: Project, args: Namespace) -> None:
 
 def _lines(status: dict[str, Any]) -> Iterator[str]:
     if status["running"]:
-        yield f"Watching {status['root']} at {status['address']} (pid {status['pid']})"
-        yield from outline_lines(status)
-        yield from trouble_lines(status)
+        # These take 80 ms to import, which scripts that poll with --json do not pay.
+        from graphlin.core.answers.status import DaemonStatus
+        from graphlin.core.render.status import summary_lines, trouble_lines
+        from graphlin.model.wire import converter
+
+        daemon = converter.structure(status, DaemonStatus)
+        yield f"Watching {daemon.root} at {status['address']} (pid {daemon.pid})"
+        yield from (*summary_lines(daemon), *trouble_lines(daemon))
     else:
         yield f"Not watching {status['root']}; start with `graphlin`"
     yield f"State: {status['state_dir']}"

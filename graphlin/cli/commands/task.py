@@ -3,17 +3,22 @@
 With no action, lists them. Agents open tasks and patch files through the MCP tools `task` and `patch`.
 """
 
-import json
 import time
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from graphlin.cli.confirm import confirm
 from graphlin.cli.output import emit, emit_json, say
-from graphlin.core.render.phrases import Json, columns, report
-from graphlin.core.render.tasks import board_lines, outcome_lines, receipt_lines, task_lines
-from graphlin.daemon.access import act, ask
+from graphlin.core.answers.tasks import TaskSummary
+from graphlin.core.render.phrases import columns, report
+from graphlin.core.render.tasks import outcome_lines, receipt_lines, task_lines, task_list_lines
+from graphlin.daemon.access import act, act_in_daemon, ask
+from graphlin.daemon.launch import ensure_daemon
 from graphlin.model.errors import UserError
+from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.usecases.tasks import TASK, TASKS, TasksParams
 from graphlin.worktree.project import Project
 
 _ACTIONS = {
@@ -52,46 +57,46 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(project: Project, args: Namespace) -> int:
     if args.action in ("list", "show"):
-        board = ask(project, "tasks", {"id": args.id} | ({"closed": 2**31} if args.all else {}))
+        listing = ask(project, TASKS, TasksParams(args.id, closed=2**31) if args.all else TasksParams(args.id))
         if args.id:
-            _print(args, board["tasks"][0], _whole_task(board["tasks"][0]))
+            _print(args, listing.tasks[0], _whole_task(listing.tasks[0]))
         else:
-            _print(args, board, board_lines(board))
+            _print(args, listing, task_list_lines(listing))
         return 0
     if args.action in ("allow", "revoke"):
         return _allow(project, args)
     if args.action == "approve" and not _is_sure(args, f"Approving {args.id}", f"Mark {args.id} as converged?"):
         return 1
-    request = {key: getattr(args, key) for key in ("action", "id", "title", "check", "note", "roadmap_item")}
+    request = Request(
+        args.action, id=args.id, title=args.title, check=args.check, note=args.note, roadmap_item=args.roadmap_item
+    )
     if args.action != "verify":
-        outcome = act(project, "task", request | {"confirmed": True})
-        _print(args, outcome["task"], task_lines(outcome["task"]))
+        outcome = act(project, TASK, evolve(request, confirmed=True))
+        _print(args, outcome.task, task_lines(outcome.task) if outcome.task else ())
         return 0
-    from graphlin.daemon.launch import ensure_daemon
-
     # With no daemon this process would hold the lock, and a check that runs graphlin would wait for it for ever.
-    outcome = json.loads(ensure_daemon(project, idle_exit_s=_IDLE_EXIT_S).request("/api/act/task", request))
+    outcome = act_in_daemon(ensure_daemon(project, idle_exit_s=_IDLE_EXIT_S), TASK, request)
     _print(args, outcome, outcome_lines(outcome))
-    return int(any(outcome["task"]["checks"].get(run["check"]) != "passed" for run in outcome["ran"]))
+    checks = outcome.task.checks if outcome.task else {}
+    return int(any(checks.get(run.check) != "passed" for run in outcome.ran or ()))
 
 
 def _allow(project: Project, args: Namespace) -> int:
-    checks = [check for check in ask(project, "tasks", {"closed": 0})["checks"] if args.check in ("", check["name"])]
+    checks = [check for check in ask(project, TASKS, TasksParams(closed=0)).checks if args.check in ("", check.name)]
     if not checks:
         raise UserError(f"graphlin.toml has no such check; add {args.check or 'one'} under [checks]")
     is_allowing, status = args.action == "allow", 0
-    for check in checks:
-        if is_allowing and not check["allowed"]:
-            say(f"The check {check['name']} runs: {check['command']}")
-            if check["is_redacted"]:
+    for at, check in enumerate(checks):
+        if is_allowing and not check.allowed:
+            say(f"The check {check.name} runs: {check.command}")
+            if check.is_redacted:
                 say("Part of that looks like a secret and is hidden. Read the whole command in graphlin.toml.")
             if not _is_sure(args, "Approving a command", "Let agents have Graphlin run it, as you, in this project?"):
                 status = 1
                 continue
-        request = {"action": args.action, "check": check["name"], "digest": check["digest"], "confirmed": True}
-        act(project, "task", request)
-        check["allowed"] = is_allowing
-    _print(args, checks, (f"{check['name']} is {'' if check['allowed'] else 'not '}approved" for check in checks))
+        act(project, TASK, Request(args.action, check=check.name, digest=check.digest, confirmed=True))
+        checks[at] = evolve(check, allowed=is_allowing)
+    _print(args, checks, (f"{check.name} is {'' if check.allowed else 'not '}approved" for check in checks))
     return status
 
 
@@ -99,12 +104,12 @@ def _is_sure(args: Namespace, deed: str, question: str) -> bool:
     return getattr(args, "yes", False) or confirm(deed, question)
 
 
-def _whole_task(task: Json) -> Iterator[str]:
+def _whole_task(task: TaskSummary) -> Iterator[str]:
     yield from (*task_lines(task), "", "Journal")
-    for step in task["journal"]:
-        at = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(step["at"]))
-        yield "  " + columns(at, step["move"], f"[{step['by']['name']}]", step["note"])
-    for receipt in task["receipts"]:
+    for step in task.journal:
+        at = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(step.at))
+        yield "  " + columns(at, step.move, f"[{step.by.name}]", step.note)
+    for receipt in task.receipts:
         yield from ("", *receipt_lines(receipt))
 
 

@@ -6,6 +6,7 @@ from graphlin.cli.commands._hosts import add_host_arguments, carry_out
 from graphlin.cli.output import emit, say
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import InstallScope
+from graphlin.install.connect import plan_uninstall
 from graphlin.worktree.project import Project
 
 
@@ -14,8 +15,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> None:
-    from graphlin.install.connect import plan_uninstall
-
     host = HOSTS[args.host]
     plan = plan_uninstall(project, host, args.scope and InstallScope(args.scope))
     carry_out(plan, "-", args.dry_run)

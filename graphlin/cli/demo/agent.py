@@ -14,7 +14,7 @@ from graphlin.model.errors import UserError
 _HOOK = "graphlin-hook"
 
 
-class Agent:
+class ScriptedAgent:
     def __init__(self, root: Path, pause: Callable[[float], None], subagent: str | None = None) -> None:
         self._root = root
         self._pause = pause
@@ -32,8 +32,8 @@ class Agent:
         self._send("Stop")
 
     @contextmanager
-    def subagent(self, name: str) -> Iterator["Agent"]:
-        helper = Agent(self._root, self._pause, name)
+    def subagent(self, name: str) -> Iterator["ScriptedAgent"]:
+        helper = ScriptedAgent(self._root, self._pause, name)
         helper._send("SubagentStart")
         yield helper
         helper._send("SubagentStop")

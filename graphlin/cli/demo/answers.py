@@ -15,7 +15,7 @@ _NO, _YES = 0.03, 0.95
 
 
 @frozen
-class Line:
+class ScriptedAnswer:
     """What to answer about one entity."""
 
     role: str = "library"
@@ -24,18 +24,20 @@ class Line:
     support: Mapping[str, float] = field(factory=dict)
 
 
-Script = Callable[[Mapping[str, Any]], Line]
+Script = Callable[[Mapping[str, Any]], ScriptedAnswer]
 
-_LINES = {
-    ("postbox", "emit"): Line("queue", "messaging", "events", {"publishes": 0.96, "depends_on": 0.92}),
-    ("postbox", "subscribe"): Line("queue", "messaging", "events", {"consumes": 0.94, "depends_on": 0.91}),
-    ("tallybook", "transfer"): Line("datastore", "database", None, {"writes": 0.71, "depends_on": 0.88}),
-    ("tallybook", "balance"): Line("datastore", "database", None, {"writes": 0.93, "reads": 0.9, "depends_on": 0.9}),
+_ANSWERS = {
+    ("postbox", "emit"): ScriptedAnswer("queue", "messaging", "events", {"publishes": 0.96, "depends_on": 0.92}),
+    ("postbox", "subscribe"): ScriptedAnswer("queue", "messaging", "events", {"consumes": 0.94, "depends_on": 0.91}),
+    ("tallybook", "transfer"): ScriptedAnswer("datastore", "database", None, {"writes": 0.71, "depends_on": 0.88}),
+    ("tallybook", "balance"): ScriptedAnswer(
+        "datastore", "database", None, {"writes": 0.93, "reads": 0.9, "depends_on": 0.9}
+    ),
 }
 
 
-def shop_script(entity: Mapping[str, Any]) -> Line:
-    return _LINES.get((entity["library"], entity["calls"][-1]), Line())
+def shop_script(entity: Mapping[str, Any]) -> ScriptedAnswer:
+    return _ANSWERS.get((entity["library"], entity["calls"][-1]), ScriptedAnswer())
 
 
 def scripted_reply(request: Mapping[str, Any], script: Script) -> dict[str, Any]:
@@ -74,13 +76,13 @@ def _answer(id: str, question: Mapping[str, Any], state: Mapping[str, Any], scri
     if subject.startswith("sensitive"):
         return {"type": "noul", "noul": _NO}
     entity = state["entities"][int(position)]
-    line = script(entity)
+    scripted = script(entity)
     if question["type"] == "noul":
-        relevance = _NO if line == Line() else _YES
-        return {"type": "noul", "noul": relevance if subject == "relevant" else line.support.get(subject, _NO)}
+        relevance = _NO if scripted == ScriptedAnswer() else _YES
+        return {"type": "noul", "noul": relevance if subject == "relevant" else scripted.support.get(subject, _NO)}
     names = [target["name"] for target in entity["targets"]]
-    target = f"target_{names.index(line.target)}" if line.target in names else "other"
-    return _pick({"role": line.role, "domain": line.domain, "target": target}[subject], question)
+    target = f"target_{names.index(scripted.target)}" if scripted.target in names else "other"
+    return _pick({"role": scripted.role, "domain": scripted.domain, "target": target}[subject], question)
 
 
 def _pick(option: str, question: Mapping[str, Any]) -> dict[str, Any]:

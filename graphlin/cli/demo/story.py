@@ -3,25 +3,25 @@
 from collections.abc import Callable
 
 from graphlin.cli.demo import shop
-from graphlin.cli.demo.agent import Agent
+from graphlin.cli.demo.agent import ScriptedAgent
 
 OPENING = "A scripted agent is about to build a bookshop in an empty folder."
 CLOSING = "Your turn: click an arrow for its evidence, double-click a service, or drag the slider to replay."
 
 
-def _catalogue(agent: Agent) -> None:
+def _catalogue(agent: ScriptedAgent) -> None:
     agent.write("catalogue/go.mod", "module example.com/catalogue\n", 0.2)
     agent.write("compose.yaml", shop.compose("db"), 0.4)
     agent.write("catalogue/main.go", shop.CATALOGUE, 1.2)
 
 
-def _storefront(agent: Agent) -> None:
+def _storefront(agent: ScriptedAgent) -> None:
     agent.write("storefront/package.json", shop.STOREFRONT_MANIFEST, 0.2)
     agent.write("storefront/src/api.ts", shop.STOREFRONT_API)
     agent.write("storefront/src/App.tsx", shop.STOREFRONT, 0.4)
 
 
-def _orders(agent: Agent) -> None:
+def _orders(agent: ScriptedAgent) -> None:
     agent.write("orders/Dockerfile", shop.dockerfile('["uvicorn", "api:app"]'), 0.2)
     agent.write("compose.yaml", shop.compose("orders"), 0.2)
     agent.write("orders/api.py", shop.ORDERS_API, 0.4)
@@ -32,12 +32,12 @@ def _orders(agent: Agent) -> None:
     agent.write("storefront/src/api.ts", shop.STOREFRONT_API_WITH_ORDERS)
 
 
-def _payments(agent: Agent) -> None:
+def _payments(agent: ScriptedAgent) -> None:
     agent.write("orders/payments.py", shop.PAYMENTS)
     agent.write("orders/checkout.py", shop.checkout_calling("charge"), 0.4)
 
 
-def _events(agent: Agent) -> None:
+def _events(agent: ScriptedAgent) -> None:
     agent.write("mailer/Dockerfile", shop.dockerfile('["python", "receipts.py"]'), 0.2)
     agent.write("compose.yaml", shop.compose("mailer"), 0.2)
     agent.write("orders/announcements.py", shop.ANNOUNCEMENTS)
@@ -45,26 +45,26 @@ def _events(agent: Agent) -> None:
     agent.write("mailer/receipts.py", shop.MAILER)
 
 
-def _ledger(agent: Agent) -> None:
+def _ledger(agent: ScriptedAgent) -> None:
     agent.write("orders/accounts.py", shop.ACCOUNTS)
     agent.write("orders/checkout.py", shop.checkout_calling("charge", "announce", "book_sale"), 0.4)
 
 
-def _second_thoughts(agent: Agent) -> None:
+def _second_thoughts(agent: ScriptedAgent) -> None:
     agent.write("orders/accounts.py", shop.ACCOUNTS_WITH_BALANCE, 1.2)
 
 
-def _shortcut(agent: Agent) -> None:
+def _shortcut(agent: ScriptedAgent) -> None:
     agent.write("graphlin.toml", shop.RULES, 0.2)
     agent.write("mailer/totals.py", shop.SHORTCUT)
 
 
-def _amends(agent: Agent) -> None:
+def _amends(agent: ScriptedAgent) -> None:
     agent.read("mailer/totals.py")
     agent.remove("mailer/totals.py")
 
 
-SCENES: tuple[tuple[str, Callable[[Agent], None]], ...] = (
+SCENES: tuple[tuple[str, Callable[[ScriptedAgent], None]], ...] = (
     ("The agent writes a catalogue in Go. Its SQL becomes an arrow as the file is saved.", _catalogue),
     ("A React storefront. Its fetch is matched to the Go route.", _storefront),
     ("Orders, in Python. A subagent looks around, and the map shows where each one is.", _orders),

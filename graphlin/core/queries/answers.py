@@ -4,23 +4,29 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from attrs import frozen
-
 from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.queries.impact import acting_parts, contents, impact, short_name
+from graphlin.core.queries.results import (
+    Affected,
+    Found,
+    Impact,
+    ImpactLevel,
+    NodeSummary,
+    Shown,
+    ShownEdge,
+    ShownNode,
+    UnresolvedCalls,
+)
 from graphlin.core.queries.selectors import select, select_some
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import (
     SYSTEM_KINDS,
-    Basis,
-    Classification,
     Edge,
     Evidence,
     Kind,
     Node,
     Relation,
-    Validity,
     author_of,
     is_doubtful,
 )
@@ -29,108 +35,22 @@ from graphlin.model.ids import NodeId
 MAX_SHOWN = 10
 _MAX_UNRESOLVED_FILES = 10
 
-
-@frozen
-class Mention:
-    """A node in brief."""
-
-    id: NodeId
-    kind: Kind
-    name: str
-    path: str | None
-    line: int | None
-    validity: Validity
-    classification: Classification
-    services: tuple[str, ...]
-    """The names of the parts that run or hold it."""
-    test: bool
-    author: Basis | None
-    """Set for a recorded fact."""
+Mention = NodeSummary
 
 
-@frozen
-class Unresolved:
-    """Calls with an unknown receiver that bear these names. Any of them may be a caller that no edge shows."""
-
-    count: int
-    names: Mapping[str, int]
-    files: Mapping[str, int]
-    """Those with the most."""
-
-
-@frozen
-class Found:
-    revision: int
-    nodes: Sequence[Mention]
-    more: bool
-
-
-@frozen
-class Link:
-    edge: Edge
-    source: Mention
-    target: Mention
-
-
-@frozen
-class Portrait:
-    node: Node
-    services: tuple[str, ...]
-    contains: Sequence[Mention]
-    incoming: Sequence[Link]
-    outgoing: Sequence[Link]
-    unresolved_calls: Unresolved
-
-
-@frozen
-class Shown:
-    revision: int
-    matches: Sequence[Portrait]
-    omitted: int
-
-
-@frozen
-class Affected:
-    node: Mention
-    reason: str
-    chain: tuple[NodeId, ...]
-    """From the next step back to a changed node. The node `reason` the first of these."""
-    evidence: tuple[Evidence, ...]
-    certain: bool
-    """False if any edge on the way is stale, tentative or merely recorded."""
-
-
-@frozen
-class Level:
-    distance: int
-    hits: Sequence[Affected]
-
-
-@frozen
-class Impact:
-    revision: int
-    selected: Sequence[Mention]
-    origins: Sequence[Mention]
-    """The changed nodes at which chains end: those selected, or something inside them."""
-    levels: Sequence[Level]
-    tests: Sequence[Mention]
-    services: Sequence[str]
-    unresolved_calls: Unresolved
-
-
-def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> Mention:
+def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> NodeSummary:
     first = node.evidence[0] if node.evidence else None
     path = node.path or (first.path if first and node.kind is not Kind.PACKAGE else None)
     line = first.start_line if first and first.path == path and node.kind is not Kind.MODULE else None
     services = tuple(index.parts[part].name for part in acting_parts(index, node.id, edge) if part != node.id)
     test = any(map(is_test, index.lineage(node.id)))
     standing = node.validity, node.classification
-    return Mention(node.id, node.kind, node.name, path, line, *standing, services, test, author_of(node))
+    return NodeSummary(node.id, node.kind, node.name, path, line, *standing, services, test, author_of(node))
 
 
-def link(index: RevisionIndex, edge: Edge) -> Link:
+def _shown_edge(index: RevisionIndex, edge: Edge) -> ShownEdge:
     source, target = (next(index.lineage(end)) for end in (edge.source, edge.target))
-    return Link(edge, mention(index, source, edge), mention(index, target))
+    return ShownEdge(edge, mention(index, source, edge), mention(index, target))
 
 
 def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> Found:
@@ -144,8 +64,8 @@ def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) ->
 def show(graph: GraphReader, gaps: Mapping[str, FileGaps], selector: str) -> Shown:
     index = RevisionIndex(graph)
     nodes = select_some(graph, selector)
-    portraits = [_portrait(index, gaps, node) for node in nodes[:MAX_SHOWN]]
-    return Shown(graph.revision, portraits, len(nodes) - len(portraits))
+    shown = [_shown_node(index, gaps, node) for node in nodes[:MAX_SHOWN]]
+    return Shown(graph.revision, shown, len(nodes) - len(shown))
 
 
 def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[Node], depth: int | None) -> Impact:
@@ -171,7 +91,7 @@ def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[
         selected=[mention(index, node) for node in nodes],
         origins=[mention(index, node) for node in changed if node.id in origins],
         levels=[
-            Level(distance, [affected[hit.node.id] for hit in level])
+            ImpactLevel(distance, [affected[hit.node.id] for hit in level])
             for distance, level in groupby(hits, key=lambda hit: hit.distance)
         ],
         tests=[node for node in reached if node.test],
@@ -180,16 +100,16 @@ def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[
     )
 
 
-def _portrait(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) -> Portrait:
+def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) -> ShownNode:
     incoming, outgoing = (
-        sorted((link(index, edge) for edge in {edge.id: edge for edge in edges}.values()), key=_link_order)
+        sorted((_shown_edge(index, edge) for edge in {edge.id: edge for edge in edges}.values()), key=_link_order)
         for edges in (_incoming(index, node), _outgoing(index, node))
     )
     inside = list(index.graph.children(node.id))
     if node.kind in SYSTEM_KINDS:
         inside += (other for other in (*index.entrances, *index.modules) if node.id in other.member_of)
     contains = sorted((mention(index, other) for other in inside), key=lambda item: (item.path or "", item.line or 0))
-    return Portrait(node, mention(index, node).services, contains, incoming, outgoing, _unresolved(gaps, [node]))
+    return ShownNode(node, mention(index, node).services, contains, incoming, outgoing, _unresolved(gaps, [node]))
 
 
 def _incoming(index: RevisionIndex, node: Node) -> Iterator[Edge]:
@@ -207,12 +127,12 @@ def _outgoing(index: RevisionIndex, node: Node) -> Iterator[Edge]:
         yield from (crossing.edge for crossing in index.crossings if crossing.source_part == node.id)
 
 
-def _link_order(item: Link) -> tuple[object, ...]:
+def _link_order(item: ShownEdge) -> tuple[object, ...]:
     first = item.edge.evidence[0] if item.edge.evidence else Evidence("")
     return item.edge.relation, item.source.test, first.path, first.start_line or 0, item.target.id
 
 
-def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> Unresolved:
+def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> UnresolvedCalls:
     wanted = {short_name(node) for node in nodes if node.kind in (Kind.FUNCTION, Kind.CLASS)}
     names: Counter[str] = Counter()
     files: Counter[str] = Counter()
@@ -220,4 +140,4 @@ def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> Unresolv
         for name in sorted(wanted.intersection(found.unresolved_calls)):
             names[name] += found.unresolved_calls[name]
             files[path] += found.unresolved_calls[name]
-    return Unresolved(names.total(), dict(names.most_common()), dict(files.most_common(_MAX_UNRESOLVED_FILES)))
+    return UnresolvedCalls(names.total(), dict(names.most_common()), dict(files.most_common(_MAX_UNRESOLVED_FILES)))

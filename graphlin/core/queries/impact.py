@@ -31,7 +31,7 @@ class Hit:
     services: tuple[NodeId, ...]
 
 
-class _Step(NamedTuple):
+class _ImpactStep(NamedTuple):
     to: NodeId
     reason: str
     edge: Edge | None = None
@@ -103,24 +103,24 @@ def short_name(node: Node) -> str:
 
 def _steps(
     index: RevisionIndex, inheritance: "_Inheritance", node: Node, onward: frozenset[Relation]
-) -> Iterator[_Step]:
+) -> Iterator[_ImpactStep]:
     for edge in index.graph.edges_to(node.id):
         if edge.relation in onward:
-            yield _Step(edge.source, edge.relation.replace("_", " "), edge)
+            yield _ImpactStep(edge.source, edge.relation.replace("_", " "), edge)
     if onward is not _ANY:
         return
     for edge in index.graph.edges_from(node.id):
         if edge.relation in _FED_BY:
-            yield _Step(edge.target, _FED_BY[edge.relation], edge, _TAKERS)
+            yield _ImpactStep(edge.target, _FED_BY[edge.relation], edge, _TAKERS)
     if node.kind is not Kind.FUNCTION or node.parent is None:
         return
     if node.details.get("role") == "constructor":
-        yield _Step(node.parent, "is constructed by")
+        yield _ImpactStep(node.parent, "is constructed by")
     elif short_name(node).startswith("<lambda"):
-        yield _Step(node.parent, "holds")
+        yield _ImpactStep(node.parent, "holds")
     else:
         for method in inheritance.overridden(node.parent, short_name(node)):
-            yield _Step(method.id, "is overridden by", onward=_CALLERS)
+            yield _ImpactStep(method.id, "is overridden by", onward=_CALLERS)
 
 
 class _Inheritance:

@@ -14,7 +14,7 @@ from graphlin.model.ids import NodeId
 
 
 @frozen
-class Part:
+class PartSummary:
     node: Node
     files: int
     entrances: Mapping[str, Sequence[str]]
@@ -22,21 +22,21 @@ class Part:
 
 
 @frozen
-class Connection:
+class PartConnection:
     text: str
     through: Sequence[str]
     edge: Edge
 
 
 @frozen
-class Parts:
-    parts: Sequence[Part]
-    connections: Sequence[Connection]
+class SystemSummary:
+    parts: Sequence[PartSummary]
+    connections: Sequence[PartConnection]
     uses: Mapping[str, Sequence[str]]
     """Between a library's folders, where nearly all are connected: the folders that each uses, most used first."""
 
 
-def parts_in_brief(graph: GraphReader) -> Parts:
+def parts_in_brief(graph: GraphReader) -> SystemSummary:
     index, view = RevisionIndex(graph), system_view(graph)
     nodes = {node.id: node for node in view.nodes}
     entrances: defaultdict[NodeId, dict[str, list[str]]] = defaultdict(dict)
@@ -56,7 +56,7 @@ def parts_in_brief(graph: GraphReader) -> Parts:
         else:
             others.append(edge)
     connections = [
-        Connection(
+        PartConnection(
             sentence(nodes[edge.source], edge.relation, nodes[edge.target]),
             sorted(through[edge.source, edge.relation, edge.target]),
             evolve(edge, evidence=(min(edge.evidence, key=lambda item: list(Basis).index(item.basis)),)),
@@ -64,10 +64,10 @@ def parts_in_brief(graph: GraphReader) -> Parts:
         for edge in others
     ]
     parts = [
-        Part(node, len(index.members.get(id, ())) or index.module_counts[id], entrances[id])
+        PartSummary(node, len(index.members.get(id, ())) or index.module_counts[id], entrances[id])
         for id, node in nodes.items()
     ]
-    return Parts(
+    return SystemSummary(
         sorted(parts, key=lambda part: not part.files),
         sorted(connections, key=lambda item: item.text),
         {name: [used for used, _ in counts.most_common()] for name, counts in sorted(uses.items())},

@@ -3,28 +3,30 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from graphlin.core.answers.facts import RecordedBatch
 from graphlin.core.graph.sentences import abridged
-from graphlin.core.render.phrases import Json, cited, columns, counted
+from graphlin.core.recorded.standing import Standing
+from graphlin.core.render.phrases import cited, columns, counted
 
 
-def fact_line(fact: Json) -> str:
+def fact_line(fact: Standing) -> str:
     """It begins with what `forget` takes."""
-    name = f"{fact['title']}  ({fact['id']})" if fact["kind"] == "relationship" else fact["id"]
-    return columns(name, cited(fact["evidence"], 2), f"stale: {fact['stale']}" if fact["stale"] else "")
+    name = f"{fact.title}  ({fact.id})" if fact.kind == "relationship" else fact.id
+    return columns(name, cited(fact.evidence, 2), f"stale: {fact.stale}" if fact.stale else "")
 
 
-def described_line(fact: Json) -> str:
-    return columns(fact_line(fact), f"[{fact['confidence']}]", abridged(fact["description"]))
+def described_line(fact: Standing) -> str:
+    return columns(fact_line(fact), f"[{fact.confidence}]", abridged(fact.description))
 
 
-def tally(facts: Sequence[Json]) -> str:
-    kinds = Counter(fact["kind"].replace("_", " ") for fact in facts)
+def tally(facts: Sequence[Standing]) -> str:
+    kinds = Counter(fact.kind.replace("_", " ") for fact in facts)
     each = ", ".join(f"{kind} {count:,}" for kind, count in kinds.items())
     return counted(len(facts), "fact") + (f" ({each})" if len(kinds) > 1 else "")
 
 
-def import_lines(receipt: Json) -> Iterator[str]:
-    stale = [fact for fact in receipt["facts"] if fact["stale"]]
-    yield f"Imported {tally(receipt['facts'])}" + (f"; {len(stale):,} stale" if stale else "")
+def import_lines(batch: RecordedBatch) -> Iterator[str]:
+    stale = [fact for fact in batch.facts if fact.stale]
+    yield f"Imported {tally(batch.facts)}" + (f"; {len(stale):,} stale" if stale else "")
     yield from (f"  {fact_line(fact)}" for fact in stale)
-    yield from receipt["notes"]
+    yield from batch.notes

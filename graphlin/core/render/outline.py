@@ -11,14 +11,14 @@ from graphlin.model.ids import NodeId
 _MAX_INDENT = 20
 
 
-class Entry(NamedTuple):
+class OutlineRow(NamedTuple):
     indent: str
     node: Node | None
     """None closes the innermost open group."""
     opens_group: bool = False
 
 
-def outline(nodes: Sequence[Node]) -> Iterator[Entry]:
+def outline(nodes: Sequence[Node]) -> Iterator[OutlineRow]:
     """Depth first, without recursion. A node whose parent is not given stands at the top."""
     given = {node.id for node in nodes}
     children: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
@@ -28,7 +28,7 @@ def outline(nodes: Sequence[Node]) -> Iterator[Entry]:
     while pending:
         depth, step = pending.pop()
         inner = children[step.id] if step else []
-        yield Entry("  " * min(depth, _MAX_INDENT), step, bool(inner))
+        yield OutlineRow("  " * min(depth, _MAX_INDENT), step, bool(inner))
         if inner:
             pending += [(depth, None), *((depth + 1, child) for child in reversed(inner))]
 

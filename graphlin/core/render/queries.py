@@ -4,19 +4,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from graphlin.core.graph.sentences import place_of
+from graphlin.core.queries.results import (
+    Affected,
+    Found,
+    Impact,
+    NodeSummary,
+    Shown,
+    ShownEdge,
+    ShownNode,
+    UnresolvedCalls,
+)
 from graphlin.core.render.phrases import (
-    Json,
-    author_in,
     cited,
     columns,
     counted,
     doubts,
+    first_few,
     listed,
     mentioned,
     named,
     report,
     tags,
 )
+from graphlin.model.graph import Basis, Evidence, Node
+from graphlin.model.ids import NodeId
 
 _PASSIVE = {
     "calls": "Called by",
@@ -37,87 +48,85 @@ _PASSIVE = {
 }
 
 
-def found_text(found: Json) -> str:
-    lines = [mentioned(node) for node in found["nodes"]]
-    return report([*lines, *(["and more (raise --limit)"] if found["more"] else [])])
+def found_text(found: Found) -> str:
+    lines = [mentioned(node) for node in found.nodes]
+    return report([*lines, *(["and more (raise --limit)"] if found.more else [])])
 
 
-def shown_text(shown: Json, limit: int) -> str:
-    lines = [line for match in shown["matches"] for line in (*_portrait(match, limit), "")]
-    if shown["omitted"]:
-        lines.append(f"{shown['omitted']:,} more nodes match; `graphlin find` lists them")
+def shown_text(shown: Shown, limit: int) -> str:
+    lines = [line for match in shown.matches for line in (*_shown_node(match, limit), "")]
+    if shown.omitted:
+        lines.append(f"{shown.omitted:,} more nodes match; `graphlin find` lists them")
     return report(lines)
 
 
-def impact_text(impact: Json, limit: int) -> str:
-    return report(["Changing", *listed(impact["selected"], limit, _one), *_impact(impact, limit)])
+def impact_text(impact: Impact, limit: int) -> str:
+    return report(["Changing", *listed(impact.selected, limit, _one), *_impact(impact, limit)])
 
 
-def _portrait(match: Json, limit: int) -> Iterator[str]:
-    node = match["node"]
-    yield columns(named(node), tags(match), doubts(node))
-    yield f"  id: {node['id']}"
-    yield from (f"  {key}: {value}" for key, value in node["details"].items())
-    yield from listed(node["evidence"], limit, lambda item: [f"{item['basis']}: {_span(item)}"])
-    if match["contains"]:
-        yield from ("", "Contains", *listed(match["contains"], limit, _one))
-    yield from _links(match["incoming"], node, "source", limit)
-    yield from _links(match["outgoing"], node, "target", limit)
-    if node["kind"] in ("function", "class"):
-        yield from ("", _unresolved(match["unresolved_calls"], "this name"))
+def _shown_node(match: ShownNode, limit: int) -> Iterator[str]:
+    node = match.node
+    yield columns(named(node), tags(match.services), doubts(node))
+    yield f"  id: {node.id}"
+    yield from (f"  {key}: {value}" for key, value in node.details.items())
+    yield from listed(node.evidence, limit, lambda item: [f"{item.basis}: {_span(item)}"])
+    if match.contains:
+        yield from ("", "Contains", *listed(match.contains, limit, _one))
+    yield from _links(match.incoming, node, limit, are_incoming=True)
+    yield from _links(match.outgoing, node, limit, are_incoming=False)
+    if node.kind in ("function", "class"):
+        yield from ("", _unresolved(match.unresolved_calls, "this name"))
 
 
-def _links(links: Sequence[Json], node: Json, far: str, limit: int) -> Iterator[str]:
-    near, word = ("target", "to") if far == "source" else ("source", "from")
+def _links(links: Sequence[ShownEdge], node: Node, limit: int, *, are_incoming: bool) -> Iterator[str]:
+    def describe(link: ShownEdge) -> list[str]:
+        near, far, word = (link.target, link.source, "to") if are_incoming else (link.source, link.target, "from")
+        inner = "" if near.id == node.id else f"{word} {named(near)}"
+        edge = link.edge
+        said = " ".join(edge.details.get("description", "").split())
+        return [columns(named(far), tags(far.services, far.test), inner, cited(edge.evidence), doubts(edge), said)]
 
-    def describe(link: Json) -> list[str]:
-        inner = "" if link[near]["id"] == node["id"] else f"{word} {named(link[near])}"
-        edge = link["edge"]
-        said = " ".join(edge["details"].get("description", "").split())
-        return [columns(named(link[far]), tags(link[far]), inner, cited(edge["evidence"]), doubts(edge), said)]
-
-    for relation, group in groupby(links, key=lambda link: link["edge"]["relation"]):
+    for relation, group in groupby(links, key=lambda link: link.edge.relation):
         active = relation.replace("_", " ").capitalize()
-        yield from ("", _PASSIVE.get(relation, f"{active}, from") if far == "source" else active)
+        yield from ("", _PASSIVE.get(relation, f"{active}, from") if are_incoming else active)
         yield from listed(list(group), limit, describe)
 
 
-def _impact(impact: Json, limit: int) -> Iterator[str]:
-    hits = {hit["node"]["id"]: hit for level in impact["levels"] for hit in level["hits"]}
-    nodes = {node["id"]: node for node in (*impact["origins"], *(hit["node"] for hit in hits.values()))}
+def _impact(impact: Impact, limit: int) -> Iterator[str]:
+    hits = {hit.node.id: hit for level in impact.levels for hit in level.hits}
+    nodes = {node.id: node for node in (*impact.origins, *(hit.node for hit in hits.values()))}
     yield f"affects {counted(len(hits), 'node')}" if hits else "affects nothing else on the map"
-    if impact["services"]:
-        yield f"Parts involved: {', '.join(impact['services'])}"
-    for level in impact["levels"]:
-        yield from ("", f"Distance {level['distance']}")
-        yield from listed(level["hits"], limit, lambda hit: [mentioned(hit["node"]), _why(hit, hits, nodes)])
-    yield from ("", "Tests that reach it" if impact["tests"] else "No test is known to reach it.")
-    yield from listed(impact["tests"], limit, _one)
-    yield from ("", _unresolved(impact["unresolved_calls"], "the name of changed code"))
+    if impact.services:
+        yield f"Parts involved: {', '.join(impact.services)}"
+    for level in impact.levels:
+        yield from ("", f"Distance {level.distance}")
+        yield from listed(level.hits, limit, lambda hit: [mentioned(hit.node), _why(hit, hits, nodes)])
+    yield from ("", "Tests that reach it" if impact.tests else "No test is known to reach it.")
+    yield from listed(impact.tests, limit, _one)
+    yield from ("", _unresolved(impact.unresolved_calls, "the name of changed code"))
 
 
-def _why(hit: Json, hits: Mapping[str, Json], nodes: Mapping[str, Json]) -> str:
-    steps = (hit, *(hits[id] for id in hit["chain"][:-1]))
-    clauses = [f"{step['reason']} {nodes[step['chain'][0]]['name']}" for step in steps]
-    if hit["evidence"]:
-        clauses[0] += f" ({'recorded, ' if author_in(hit['evidence']) else ''}{cited(hit['evidence'], 1)})"
-    return columns(f"    {', which '.join(clauses)}", "" if hit["certain"] else "(uncertain)")
+def _why(hit: Affected, hits: Mapping[NodeId, Affected], nodes: Mapping[NodeId, NodeSummary]) -> str:
+    steps = (hit, *(hits[id] for id in hit.chain[:-1]))
+    clauses = [f"{step.reason} {nodes[step.chain[0]].name}" for step in steps]
+    if hit.evidence:
+        is_recorded = all(item.basis in (Basis.PERSON, Basis.AGENT) for item in hit.evidence)
+        clauses[0] += f" ({'recorded, ' if is_recorded else ''}{cited(hit.evidence, 1)})"
+    return columns(f"    {', which '.join(clauses)}", "" if hit.certain else "(uncertain)")
 
 
-def _unresolved(calls: Json, what: str) -> str:
-    if not calls["count"]:
+def _unresolved(calls: UnresolvedCalls, what: str) -> str:
+    if not calls.count:
         return f"0 unresolved calls bear {what}."
-    names, files = (
-        ", ".join(list(calls[key])[:3]) + (", …" if len(calls[key]) > 3 else "") for key in ("names", "files")
-    )
-    verb = "bears" if calls["count"] == 1 else "bear"
-    return f"{counted(calls['count'], 'unresolved call')} {verb} {what} ({names}) and may lead here: {files}"
+    names, files = (first_few(list(counts), 3) for counts in (calls.names, calls.files))
+    verb = "bears" if calls.count == 1 else "bear"
+    return f"{counted(calls.count, 'unresolved call')} {verb} {what} ({names}) and may lead here: {files}"
 
 
-def _span(item: Json) -> str:
-    end = f"-{item['end_line']}" if item["end_line"] != item["start_line"] else ""
-    return place_of(item["path"], item["start_line"]) + end
+def _span(item: Evidence) -> str:
+    end = f"-{item.end_line}" if item.end_line != item.start_line else ""
+    return place_of(item.path, item.start_line) + end
 
 
-def _one(node: Json) -> list[str]:
+def _one(node: NodeSummary) -> list[str]:
     return [mentioned(node)]

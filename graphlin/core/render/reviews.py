@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from graphlin.core.render.phrases import Json, cited, columns, counted, listed, mentioned, report
+from graphlin.core.answers.reviews import CheckReport, DiffReport
+from graphlin.core.govern.review import Entry, Reach
+from graphlin.core.govern.violations import Violation
+from graphlin.core.render.phrases import cited, columns, counted, listed, mentioned, report
 
 _SIGNS = {"added": "+", "removed": "-", "modified": "~"}
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|:(?![\d ])|(?<![^\W_])_|_(?![^\W_])")
@@ -11,77 +14,74 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|:(?![\d ])|(?<![^\W_])_|_(?![^\W_])")
 _Block = tuple[str, Sequence[str]]
 
 
-def diff_text(review: Json, limit: int) -> str:
+def diff_text(review: DiffReport, limit: int) -> str:
     lines = [_headline(review)]
     for title, items in _blocks(review):
         lines += ("", title, *listed(items, limit, lambda item: [item]))
     return report(lines)
 
 
-def diff_markdown(review: Json, limit: int) -> str:
+def diff_markdown(review: DiffReport, limit: int) -> str:
     lines = [f"## {_plain(_headline(review))}"]
-    if review["picture"]:
+    if review.picture:
         legend = "Green is added, red removed, amber modified."
-        lines += ("", "```mermaid", *review["picture"].split("\n"), "```", "", legend)
+        lines += ("", "```mermaid", *review.picture.split("\n"), "```", "", legend)
     for title, items in _blocks(review):
         shown = (line.strip() for line in listed(items, limit, lambda item: [item]))
         lines += ("", f"### {title}", "", *(f"- {_plain(line.lstrip('+-~ ')).replace('  ', ' · ')}" for line in shown))
     return report(lines)
 
 
-def check_text(verdict: Json, limit: int) -> str:
-    fresh = [item for item in verdict["violations"] if item["new"]]
-    errors, warnings = ([item for item in fresh if item["severity"] == word] for word in ("error", "warning"))
+def check_text(verdict: CheckReport, limit: int) -> str:
+    fresh = [item for item in verdict.violations if item.new]
+    errors, warnings = ([item for item in fresh if item.severity == word] for word in ("error", "warning"))
     tally = [counted(len(errors), "error"), counted(len(warnings), "warning")]
-    if old := len(verdict["violations"]) - len(fresh):
-        tally.append(f"{old:,} already in {verdict['base']}")
-    if verdict["exempted"]:
-        tally.append(f"{verdict['exempted']:,} exempted")
+    if old := len(verdict.violations) - len(fresh):
+        tally.append(f"{old:,} already in {verdict.base}")
+    if verdict.exempted:
+        tally.append(f"{verdict.exempted:,} exempted")
     lines: list[str] = []
     for title, items in (("Errors", errors), ("Warnings", warnings)):
         lines += (title, *listed(items, limit, _finding), "") if items else ()
-    lines += (f"Note: {note}" for note in verdict["notes"])
-    return report([*lines, f"{'Passed' if verdict['passed'] else 'Failed'}: {', '.join(tally)}"])
+    lines += (f"Note: {note}" for note in verdict.notes)
+    return report([*lines, f"{'Passed' if verdict.passed else 'Failed'}: {', '.join(tally)}"])
 
 
-def _finding(item: Json) -> list[str]:
+def _finding(item: Violation) -> list[str]:
     return [
-        f"{cited(item['evidence'], 1).partition(' and ')[0]}: {item['message']}",
-        f"    {item['reason']} ({item['rule']})",
+        f"{cited(item.evidence, 1).partition(' and ')[0]}: {item.message}",
+        f"    {item.reason} ({item.rule})",
     ]
 
 
-def _headline(review: Json) -> str:
-    base = f"{review['base']} ({review['commit'][:7] if review['commit'] else 'no commit yet'})"
-    if any(section["entries"] for section in review["sections"]):
+def _headline(review: DiffReport) -> str:
+    base = f"{review.base} ({review.commit[:7] if review.commit else 'no commit yet'})"
+    if any(section.entries for section in review.sections):
         return f"Changes since {base}"
-    return f"No change to the {'system' if review['view'] == 'system' else 'architecture'} since {base}"
+    return f"No change to the {'system' if review.view == 'system' else 'architecture'} since {base}"
 
 
-def _blocks(review: Json) -> Iterator[_Block]:
-    system, *others = ((section["title"], list(map(_entry, section["entries"]))) for section in review["sections"])
+def _blocks(review: DiffReport) -> Iterator[_Block]:
+    system, *others = ((section.title, list(map(_entry, section.entries))) for section in review.sections)
     broken = [
-        columns(f"{item['severity']}: {item['message']}. {item['reason']}", cited(item["evidence"]))
-        for item in review["violations"]
+        columns(f"{item.severity}: {item.message}. {item.reason}", cited(item.evidence)) for item in review.violations
     ]
-    blocks = (system, ("Rules broken", broken), *others, ("Affected", list(_affected(review["affected"]))))
-    return ((title, items) for title, items in (*blocks, ("Notes", review["notes"])) if items)
+    blocks = (system, ("Rules broken", broken), *others, ("Affected", list(_affected(review.affected))))
+    return ((title, items) for title, items in (*blocks, ("Notes", review.notes)) if items)
 
 
-def _entry(entry: Json) -> str:
-    place = cited(entry["evidence"])
+def _entry(entry: Entry) -> str:
+    place = cited(entry.evidence)
     return columns(
-        f"{_SIGNS[entry['change']]} {entry['text']}",
-        f"was {place}" if place and entry["change"] == "removed" else place,
+        f"{_SIGNS[entry.change]} {entry.text}",
+        f"was {place}" if place and entry.change == "removed" else place,
     )
 
 
-def _affected(reach: Json) -> Iterator[str]:
-    if reach["nodes"]:
-        yield counted(reach["nodes"], "other node") + (
-            f", in {', '.join(reach['services'])}" if reach["services"] else ""
-        )
-    yield from map(mentioned, (*reach["routes"], *reach["tests"]))
+def _affected(reach: Reach) -> Iterator[str]:
+    if reach.nodes:
+        yield counted(reach.nodes, "other node") + (f", in {', '.join(reach.services)}" if reach.services else "")
+    yield from map(mentioned, (*reach.routes, *reach.tests))
 
 
 def _plain(text: str) -> str:

@@ -1,32 +1,32 @@
 """The map in numbers, and how its daemon is doing."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from graphlin.core.answers.status import DaemonStatus, MapSummary
 from graphlin.core.render.phrases import counted
 
 
-def outline_lines(outline: Mapping[str, Any]) -> Iterator[str]:
-    coverage = outline["coverage"]
-    size = (counted(coverage["files"], "file"), counted(outline["nodes"], "node"), counted(outline["edges"], "edge"))
-    yield f"Revision {outline['revision']}: {', '.join(size)}"
-    for title, reasons in (("Skipped", coverage["skipped"]), ("Not parsed", coverage["unparsed"])):
+def summary_lines(summary: MapSummary) -> Iterator[str]:
+    coverage = summary.coverage
+    size = (counted(coverage.files, "file"), counted(summary.nodes, "node"), counted(summary.edges, "edge"))
+    yield f"Revision {summary.revision}: {', '.join(size)}"
+    for title, reasons in (("Skipped", coverage.skipped), ("Not parsed", coverage.unparsed)):
         if reasons:
             yield f"{title}: " + ", ".join(f"{counted(count, 'file')} ({reason})" for reason, count in reasons.items())
-    if coverage["damaged"]:
-        yield f"Syntax errors: {counted(coverage['damaged'], 'file')}"
-    if coverage["unavailable"]:
-        yield f"Unreadable: {counted(coverage['unavailable'], 'file')}"
-    unresolved = counted(coverage["unresolved_imports"], "import"), counted(coverage["unresolved_calls"], "call")
+    if coverage.damaged:
+        yield f"Syntax errors: {counted(coverage.damaged, 'file')}"
+    if coverage.unavailable:
+        yield f"Unreadable: {counted(coverage.unavailable, 'file')}"
+    unresolved = counted(coverage.unresolved_imports, "import"), counted(coverage.unresolved_calls, "call")
     yield f"Unresolved: {', '.join(unresolved)}"
 
 
-def trouble_lines(status: Mapping[str, Any]) -> Iterator[str]:
-    if progress := status["progress"]:
-        yield f"Scanning: {progress['stage']}, {progress['done']:,} of {progress['total']:,} files"
-    if status["watch_problem"]:
-        yield f"Polling for changes, since the system gives no notifications: {status['watch_problem']}"
-    if status["problem"]:
-        yield f"Problem: {status['problem']}"
-    if (classifier := status["classifier"])["state"] != "off":
-        yield ". ".join(filter(None, (f"Classifier: {classifier['state']}", classifier["message"])))
+def trouble_lines(status: DaemonStatus) -> Iterator[str]:
+    if progress := status.progress:
+        yield f"Scanning: {progress.stage}, {progress.done:,} of {progress.total:,} files"
+    if status.watch_problem:
+        yield f"Polling for changes, since the system gives no notifications: {status.watch_problem}"
+    if status.problem:
+        yield f"Problem: {status.problem}"
+    if (classifier := status.classifier).state != "off":
+        yield ". ".join(filter(None, (f"Classifier: {classifier.state}", classifier.message)))

@@ -6,7 +6,7 @@ import trio
 from attrs import define
 
 from graphlin.core.classify.candidates import Occasion
-from graphlin.workspace.classifying.planning import Plan
+from graphlin.workspace.classifying.planning import FilePlan
 
 MAX_FILES = 256
 QUIET_S = 0.4
@@ -14,22 +14,22 @@ QUIET_S = 0.4
 
 
 @define
-class Entry:
+class QueuedFile:
     path: str
     occasion: Occasion
     due: float
-    plan: Plan | None = None
+    plan: FilePlan | None = None
     priority: float = math.inf
     """Planning comes before any request, since it is what gives the order."""
 
 
 class Backlog:
     def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, QueuedFile] = {}
         self.taken: set[str] = set()
         self.closed_until = -math.inf
         """Until then, entries are planned and none is sent."""
-        self._stirred = trio.Event()
+        self._changed = trio.Event()
 
     @property
     def planned(self) -> set[str]:
@@ -42,11 +42,11 @@ class Backlog:
                 return True
         elif len(self.entries) >= MAX_FILES:
             return False
-        self.entries[path] = Entry(path, occasion, trio.current_time() + QUIET_S)
-        self._stir()
+        self.entries[path] = QueuedFile(path, occasion, trio.current_time() + QUIET_S)
+        self._wake()
         return True
 
-    async def take(self) -> Entry:
+    async def take(self) -> QueuedFile:
         """The best entry that is due. No file is worked on twice at once."""
         while True:
             waiting = {path: self._due(entry) for path, entry in self.entries.items() if path not in self.taken}
@@ -55,20 +55,20 @@ class Backlog:
                 self.taken.add(best)
                 return self.entries.pop(best)
             with trio.move_on_at(min(waiting.values(), default=math.inf)):
-                await self._stirred.wait()
+                await self._changed.wait()
 
-    def release(self, entry: Entry, rest: Plan | None) -> None:
+    def release(self, entry: QueuedFile, rest: FilePlan | None) -> None:
         """What is left to ask goes back, unless the file has been queued afresh."""
         self.taken.remove(entry.path)
         newer = self.entries.get(entry.path)
         if rest and (batches := rest.batches) and (newer is None or newer.occasion is Occasion.READ):
             priority = rest.signals[batches[0][0]].priority
-            self.entries[entry.path] = Entry(entry.path, entry.occasion, entry.due, rest, priority)
-        self._stir()
+            self.entries[entry.path] = QueuedFile(entry.path, entry.occasion, entry.due, rest, priority)
+        self._wake()
 
-    def _due(self, entry: Entry) -> float:
+    def _due(self, entry: QueuedFile) -> float:
         return max(entry.due, self.closed_until) if entry.plan else entry.due
 
-    def _stir(self) -> None:
-        self._stirred.set()
-        self._stirred = trio.Event()
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()

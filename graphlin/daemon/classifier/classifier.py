@@ -1,23 +1,23 @@
 """Takes touched files through both stages and onto the map, for as long as consent lasts."""
 
-from collections import Counter
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from typing import Any
 
 import trio
-from attrs import asdict, define, field
+from attrs import evolve
 
+from graphlin.core.answers.status import RunningClassifierStatus, SweepProgress
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.replies import Reply
 from graphlin.core.classify.rubric import Request
-from graphlin.daemon.classifier.backlog import Backlog, Entry
+from graphlin.daemon.classifier.backlog import Backlog, QueuedFile
 from graphlin.daemon.refresher import explain
 from graphlin.jev.client import Failure, JevClient, Trouble
 from graphlin.jev.consultation import consult
-from graphlin.workspace.classifying.book import Book
-from graphlin.workspace.classifying.planning import Plan, Planner
+from graphlin.workspace.classifying.planning import FilePlan, Planner
 from graphlin.workspace.classifying.recording import record
+from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.workspace import Workspace
 
 MAX_ACTIVE = 4
@@ -26,22 +26,7 @@ OffLoop = Callable[[Callable[[], Any]], Awaitable[Any]]
 _IN_A_THREAD: OffLoop = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
 
 
-@define
-class Tally:
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    judged: int = 0
-    cached: int = 0
-    late: int = 0
-    """Batches whose file changed before they were answered."""
-    dropped: int = 0
-    """Files that found the queue full."""
-    left_out: int = 0
-    failures: Counter[str] = field(factory=Counter)
-
-
-class _Superseded(Failure):
+class _Outdated(Failure):
     def __init__(self) -> None:
         super().__init__(Trouble.CANCELLED, "A file changed, or consent was withdrawn")
 
@@ -50,23 +35,22 @@ class Classifier:
     def __init__(
         self,
         workspace: Workspace,
-        book: Book,
+        results: ClassifierResults,
         client: JevClient,
         on_status: Callable[[], None],
         off_loop: OffLoop = _IN_A_THREAD,
     ) -> None:
         self.workspace = workspace
-        self.book = book
+        self.results = results
         self.endpoint = client.endpoint
-        self.planner = Planner(workspace.project.name, book, client.endpoint)
+        self.planner = Planner(workspace.project.name, results, client.endpoint)
         self.off_loop = off_loop
         self._client = client
         self._on_status = on_status
         self._backlog = Backlog()
         self._places = trio.Semaphore(MAX_ACTIVE)
-        self._tally = Tally()
+        self._tally = RunningClassifierStatus("ready", None, client.endpoint.url, client.endpoint.model)
         self._trouble: tuple[str, str] | None = None
-        self._records = 0
         self._state = workspace.state
         self._deferred: set[str] = set()
         """Files that could not be planned until the next refresh."""
@@ -77,12 +61,10 @@ class Classifier:
     def is_idle(self) -> bool:
         return not (self._backlog.entries or self._backlog.taken) and self._places.value == MAX_ACTIVE
 
-    def status(self) -> dict[str, object]:
+    def status(self, sweep: SweepProgress | None) -> RunningClassifierStatus:
         state, message = self._trouble or ("ready" if self.is_idle else "working", None)
         queued = len(self._backlog.entries.keys() | self._backlog.taken)
-        where = {"url": self.endpoint.url, "model": self.endpoint.model}
-        tally = asdict(self._tally, recurse=False) | {"failures": dict(self._tally.failures)}
-        return {"state": state, "message": message, **where, "queued": queued, "records": self._records, **tally}
+        return evolve(self._tally, state=state, message=message, queued=queued, sweep=sweep)
 
     def touch(self, paths: Collection[str], occasion: Occasion) -> None:
         if occasion is Occasion.CHANGED:
@@ -98,25 +80,25 @@ class Classifier:
             for _ in range(MAX_ACTIVE):
                 nursery.start_soon(self._work)
 
-    async def plan(self, path: str) -> Plan | None:
+    async def plan(self, path: str) -> FilePlan | None:
         """Whatever the cache can answer goes on the map at once."""
-        plan: Plan | None = await self.off_loop(lambda: self.workspace.read(lambda at: self.planner.plan(at, path)))
-        if plan is None or ((plan.keys or path in self.book.decisions) and not await self._record(plan)):
+        plan: FilePlan | None = await self.off_loop(lambda: self.workspace.read(lambda at: self.planner.plan(at, path)))
+        if plan is None or ((plan.keys or path in self.results.decisions) and not await self._record(plan)):
             return None
         self._tally.cached += len(plan.verdicts)
         self._tally.left_out += plan.left_out
         return plan
 
     async def advance(
-        self, plan: Plan, occasion: Occasion, spend: Callable[[int], None] = lambda tokens: None
-    ) -> tuple[Plan | None, Failure | None]:
+        self, plan: FilePlan, occasion: Occasion, spend: Callable[[int], None] = lambda tokens: None
+    ) -> tuple[FilePlan | None, Failure | None]:
         """Asks about the next batch. Gives the plan with its answers, or None if they came too late."""
         batch = plan.batches[0]
         async with self._places:
             while trio.current_time() < self._backlog.closed_until:
                 await trio.sleep_until(self._backlog.closed_until)
             result = await consult(partial(self._ask, plan, spend), batch, occasion, self.endpoint.model)
-            failure = None if isinstance(result.failure, _Superseded) else result.failure
+            failure = None if isinstance(result.failure, _Outdated) else result.failure
             if failure:
                 self.fail(failure)
             plan = plan.after(batch, result.verdicts)
@@ -130,7 +112,7 @@ class Classifier:
 
     def fail(self, failure: Failure) -> None:
         self._trouble = failure.trouble.value, str(failure)
-        self._tally.failures[failure.trouble.value] += 1
+        self._tally.failures[failure.trouble.value] = self._tally.failures.get(failure.trouble.value, 0) + 1
         if failure.cool_down_s:
             self._backlog.closed_until = max(self._backlog.closed_until, trio.current_time() + failure.cool_down_s)
         self._on_status()
@@ -139,10 +121,10 @@ class Classifier:
         """Other files whose calls may now link differently, as when a module that they import is written at last."""
         before, now = self._state, self.workspace.state
         found, self._deferred, self._state = self._deferred, set(), now
-        found.update(self.book.resting_on(changed))
-        found.update(path for path in self.book.decisions if before.gaps.get(path) != now.gaps.get(path))
+        found.update(self.results.resting_on(changed))
+        found.update(path for path in self.results.decisions if before.gaps.get(path) != now.gaps.get(path))
         if new_files := [path for path in changed if path not in before.artifacts]:
-            found.update(self.book.mistaking(new_files))
+            found.update(self.results.mistaking(new_files))
             self._overtaken |= self._backlog.planned
         return found
 
@@ -156,7 +138,7 @@ class Classifier:
             self._backlog.release(entry, rest)
             self._on_status()
 
-    async def _step(self, entry: Entry) -> Plan | None:
+    async def _step(self, entry: QueuedFile) -> FilePlan | None:
         if entry.plan is None:
             self._overtaken.discard(entry.path)
             plan = await self.plan(entry.path)
@@ -168,11 +150,11 @@ class Classifier:
             self.touch([entry.path], Occasion.CHANGED)
         return None if failure and failure.trouble is not Trouble.INVALID else plan
 
-    async def _ask(self, plan: Plan, spend: Callable[[int], None], request: Request) -> Reply:
+    async def _ask(self, plan: FilePlan, spend: Callable[[int], None], request: Request) -> Reply:
         """The last check before anything leaves."""
         state = self.workspace.state
         if not (state.policy.may_send and plan.holds(state)):
-            raise _Superseded
+            raise _Outdated
         self._tally.requests += 1
         spend(request.tokens)
         self._on_status()
@@ -182,7 +164,7 @@ class Classifier:
         self._tally.output_tokens += reply.output_tokens
         return reply
 
-    async def _record(self, plan: Plan) -> bool:
-        is_recorded: bool = await self.off_loop(partial(record, self.workspace, self.book, plan))
-        self._records += is_recorded
+    async def _record(self, plan: FilePlan) -> bool:
+        is_recorded: bool = await self.off_loop(partial(record, self.workspace, self.results, plan))
+        self._tally.records += is_recorded
         return is_recorded

@@ -3,36 +3,38 @@
 from collections.abc import Callable, Collection, Iterable
 
 import trio
-from attrs import asdict
 
 from graphlin.core.activity.events import CallSeen, Event
+from graphlin.core.answers.decisions import DecisionList
+from graphlin.core.answers.status import ClassifierStatus, SweepReport
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.standing import is_current
 from graphlin.daemon.classifier.classifier import Classifier
-from graphlin.daemon.classifier.sweep import Report, Sweep
+from graphlin.daemon.classifier.sweep import Sweep
 from graphlin.jev.client import Failure, JevClient, Trouble
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.activity import Category, Outcome
 from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.listing import list_decisions
+from graphlin.workspace.sources.jev import ClassifiedSource
 from graphlin.workspace.workspace import Workspace
 
 _WITHDRAWN = "send_source was turned off; turn it on again with `graphlin policy`"
 
 
-class Session:
+class ClassifierSession:
     def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
         """Blocks, so it is made in a thread."""
         self._workspace = workspace
-        self._book = workspace.with_book(lambda book: book)
+        self._results = workspace.source(ClassifiedSource).with_results(workspace, lambda results: results)
         self._classifier: Classifier | None = None
         self._problem = _WITHDRAWN
         self._sweep: Sweep | None = None
         self._sweeping = trio.CancelScope()
         try:
-            if self._book:
+            if self._results:
                 self._client = JevClient(configured_endpoint())
-                self._classifier = Classifier(workspace, self._book, self._client, on_status)
+                self._classifier = Classifier(workspace, self._results, self._client, on_status)
         except UserError as error:
             self._problem = str(error)
 
@@ -40,14 +42,14 @@ class Session:
     def is_idle(self) -> bool:
         return self._classifier is None or (self._classifier.is_idle and self._sweep is None)
 
-    def status(self) -> dict[str, object]:
+    def status(self) -> ClassifierStatus:
         if self._classifier is None:
-            return {"state": "unconfigured", "message": self._problem}
-        report = self._sweep and asdict(self._sweep.report, filter=lambda field, _: field.name != "results")
-        return self._classifier.status() | {"sweep": report}
+            return ClassifierStatus("unconfigured", self._problem)
+        return self._classifier.status(self._sweep.progress if self._sweep else None)
 
-    def decisions(self, about: Collection[str]) -> dict[str, object]:
-        return list_decisions(self._book, self._workspace.state.artifacts, about) if self._book else {}
+    def decisions(self, about: Collection[str]) -> DecisionList:
+        results = self._results
+        return list_decisions(results, self._workspace.state.artifacts, about) if results else DecisionList(0, [])
 
     def changed(self, paths: Collection[str]) -> None:
         if self._classifier:
@@ -62,7 +64,7 @@ class Session:
 
     def catch_up(self) -> None:
         """Queues the files whose decisions went stale while nothing was running."""
-        artifacts, decisions = self._workspace.state.artifacts, self._book.decisions if self._book else {}
+        artifacts, decisions = self._workspace.state.artifacts, self._results.decisions if self._results else {}
         self.changed([path for path, own in decisions.items() if not all(is_current(each, artifacts) for each in own)])
 
     async def run(self) -> None:
@@ -75,7 +77,7 @@ class Session:
             with trio.move_on_after(1, shield=True):
                 await self._client.aclose()
 
-    async def sweep(self, folder: str, budget: int) -> Report:
+    async def sweep(self, folder: str, budget: int) -> SweepReport:
         """It ends when its caller goes away."""
         if self._classifier is None:
             raise UserError(self._problem)
@@ -84,8 +86,7 @@ class Session:
         sweep = self._sweep = Sweep(self._classifier, budget)
         try:
             with trio.CancelScope() as self._sweeping:
-                await sweep.run(folder)
-                return sweep.report
+                return await sweep.run(folder)
         except BaseException as error:
             if not isinstance(error, UserError):
                 self._classifier.fail(Failure(Trouble.CANCELLED, "`graphlin classify` ended early; run it again"))

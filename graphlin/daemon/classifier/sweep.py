@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 import trio
-from attrs import define, field
+from attrs import asdict
 
+from graphlin.core.answers.status import SweepProgress, SweepReport
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.rubric import architecture_request, intake_request, pairs_of
 from graphlin.daemon.classifier.classifier import MAX_ACTIVE, Classifier
@@ -14,51 +15,37 @@ from graphlin.jev.client import Failure, Trouble
 MAX_FAILURES_IN_A_ROW = 4
 
 
-@define
-class Report:
-    budget: int
-    files: int = 0
-    done: int = 0
-    tokens: int = 0
-    unanswered: int = 0
-    """Candidates that were tried and have no verdict."""
-    left_out: int = 0
-    results: Counter[str] = field(factory=Counter)
-    problem: str | None = None
-    stopped: str | None = None
-    """Why it ended early: `budget` or `failures`."""
-
-
 class Sweep:
     def __init__(self, classifier: Classifier, budget: int) -> None:
-        self.report = Report(budget)
+        self.progress = SweepProgress(budget)
         self._classifier = classifier
         self._reserved = 0
         self._failures = 0
         self._freed = trio.Event()
 
-    async def run(self, folder: str) -> None:
+    async def run(self, folder: str) -> SweepReport:
         classifier = self._classifier
         read, planner = classifier.workspace.read, classifier.planner
         paths = await classifier.off_loop(lambda: read(lambda reading: planner.files_below(reading, folder)))
-        self.report.files, waiting = len(paths), iter(paths)
+        self.progress.files, waiting = len(paths), iter(paths)
         async with trio.open_nursery() as nursery:
             for _ in range(MAX_ACTIVE):
                 nursery.start_soon(self._work, waiting)
-        decisions = classifier.book.decisions
-        self.report.results.update(each.result.value for path in paths for each in decisions.get(path, ()))
+        decisions = classifier.results.decisions
+        results = Counter(each.result.value for path in paths for each in decisions.get(path, ()))
+        return SweepReport(**asdict(self.progress), results=dict(results))
 
     async def _work(self, paths: Iterator[str]) -> None:
         for path in paths:
-            if self.report.stopped or not await self._classify(path):
+            if self.progress.stopped or not await self._classify(path):
                 return
-            self.report.done += 1
+            self.progress.done += 1
 
     async def _classify(self, path: str) -> bool:
         """False if the sweep stopped before the file was done."""
         classifier, model = self._classifier, self._classifier.endpoint.model
         plan = await classifier.plan(path)
-        self.report.left_out += plan.left_out if plan else 0
+        self.progress.left_out += plan.left_out if plan else 0
         while plan and (batches := plan.batches):
             batch = batches[0]
             cost = (
@@ -71,27 +58,27 @@ class Sweep:
             self._reserved -= cost
             self._freed.set()
             self._freed = trio.Event()
-            self.report.unanswered += len(set(batch) - (plan.verdicts.keys() | plan.withheld if plan else set()))
+            self.progress.unanswered += len(set(batch) - (plan.verdicts.keys() | plan.withheld if plan else set()))
             self._note(failure)
         return True
 
     async def _reserve(self, cost: int) -> bool:
         """Both stages must fit at their largest. Batches under way may yet leave room."""
-        report = self.report
-        while not report.stopped and report.tokens + self._reserved + cost > report.budget:
+        progress = self.progress
+        while not progress.stopped and progress.tokens + self._reserved + cost > progress.budget:
             if self._reserved:
                 await self._freed.wait()
             else:
-                report.stopped = "budget"
-        self._reserved += 0 if report.stopped else cost
-        return not report.stopped
+                progress.stopped = "budget"
+        self._reserved += 0 if progress.stopped else cost
+        return not progress.stopped
 
     def _spend(self, tokens: int) -> None:
-        self.report.tokens += tokens
+        self.progress.tokens += tokens
 
     def _note(self, failure: Failure | None) -> None:
         self._failures = self._failures + 1 if failure else 0
         if failure:
-            self.report.problem = str(failure)
+            self.progress.problem = str(failure)
             if failure.trouble is Trouble.UNAUTHORIZED or self._failures >= MAX_FAILURES_IN_A_ROW:
-                self.report.stopped = "failures"
+                self.progress.stopped = "failures"

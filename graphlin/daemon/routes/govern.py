@@ -2,7 +2,7 @@
 
 import time
 
-from attrs import asdict, frozen
+from attrs import evolve, frozen
 from quart import Blueprint, Response
 
 from graphlin.core.activity.events import opaque_id
@@ -11,9 +11,9 @@ from graphlin.core.govern.gate import caller, refusal_text
 from graphlin.core.render.phrases import report
 from graphlin.daemon.web import daemon, parameters, reply
 from graphlin.model.errors import UserError
-from graphlin.workspace.params import parse_params
 from graphlin.workspace.tasks.context import storable
 from graphlin.workspace.tasks.gate import faults
+from graphlin.workspace.usecases.tasks import TASK, AgentTaskParams
 
 routes = Blueprint("govern", __name__, url_prefix="/api")
 
@@ -21,7 +21,7 @@ _AGENT_ACTIONS = ("open", "read", "patch", "verify", "submit")
 
 
 @frozen
-class _Stop:
+class _GateParams:
     host: str
     session: str
     is_repeat: bool = False
@@ -29,16 +29,16 @@ class _Stop:
 
 @routes.post("/agent/task")
 async def task() -> Response:
-    params = await parameters()
-    if params.get("action") not in _AGENT_ACTIONS:
+    params = await parameters(AgentTaskParams)
+    if params.action not in _AGENT_ACTIONS:
         raise UserError(f"That is not for an agent to do; choose from {', '.join(_AGENT_ACTIONS)}")
-    by = caller(daemon().hooks.log.snapshot(), storable(str(params.get("client", ""))))
-    return reply(await daemon().act("task", {**params, "by": asdict(by)}))
+    by = caller(daemon().hooks.log.snapshot(), storable(params.client))
+    return reply(await daemon().act(TASK, evolve(params, by=by)))
 
 
 @routes.post("/gate")
 async def gate() -> Response:
-    stop, running = parse_params(await parameters(), _Stop), daemon()
+    stop, running = await parameters(_GateParams), daemon()
     session = opaque_id(stop.host, stop.session)
     try:
         await running.refresher.settle()

@@ -14,7 +14,7 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 @routes.post("/auth")
 async def sign_in() -> Response:
     guard = daemon().guard
-    if not guard.redeem(str((await parameters()).get("token"))):
+    if not guard.redeem(str((await parameters(dict[str, object])).get("token"))):
         abort(HTTPStatus.UNAUTHORIZED, "This link has been used or has expired; run `graphlin open` for a new one")
     response = reply({})
     response.set_cookie(guard.cookie_name, guard.cookie, _COOKIE_SECONDS, path="/api", httponly=True, samesite="Strict")

@@ -1,13 +1,13 @@
 """What a change to this would affect: callers, routes, tests, and other services through tables and queues."""
 
-from graphlin.core.render.phrases import Json
 from graphlin.core.render.queries import impact_text
-from graphlin.mcp.line import Line
-from graphlin.mcp.schema import PAGE, SELECTOR, WHOLE, fields
+from graphlin.mcp.connection import AgentConnection
+from graphlin.mcp.schema import PAGE, SELECTOR, WHOLE, Arguments, fields
+from graphlin.model.wire import parse_params
+from graphlin.workspace.usecases.queries import IMPACT
 
-READ_ONLY = True
 SCHEMA = fields("selector", selector=SELECTOR, depth=WHOLE, **PAGE)
 
 
-def call(line: Line, arguments: Json) -> list[str]:
-    return impact_text(line.ask("impact", arguments), 0).split("\n")
+def call(connection: AgentConnection, arguments: Arguments) -> list[str]:
+    return impact_text(connection.ask(IMPACT, parse_params(arguments, IMPACT.params)), 0).split("\n")

@@ -4,15 +4,16 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.render.phrases import Json
 from graphlin.core.render.tasks import outcome_lines
-from graphlin.mcp.line import Line
-from graphlin.mcp.schema import TEXT, fields, many
+from graphlin.mcp.connection import AgentConnection
+from graphlin.mcp.schema import TEXT, Arguments, fields, many
+from graphlin.model.wire import parse_params
+from graphlin.workspace.usecases.tasks import AgentTaskParams
 
 SCHEMA = fields(
     "token", "edits", token=TEXT, edits=many(fields("path", path=TEXT, old=TEXT, new=TEXT, delete={"type": "boolean"}))
 )
 
 
-def call(line: Line, arguments: Json) -> Iterator[str]:
-    return outcome_lines(line.govern({**arguments, "action": "patch"}))
+def call(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
+    return outcome_lines(connection.act_on_task(parse_params({**arguments, "action": "patch"}, AgentTaskParams)))

@@ -10,12 +10,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphlin.core.render.facts import fact_line, tally
-from graphlin.core.render.phrases import Json, columns
-from graphlin.mcp.line import Line
-from graphlin.mcp.schema import TEXT, Schema, fields, many, one_of
+from graphlin.core.render.phrases import columns
+from graphlin.mcp.connection import AgentConnection
+from graphlin.mcp.schema import TEXT, Arguments, Schema, fields, many, one_of
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS
 from graphlin.model.recorded import LISTS, Confidence
+from graphlin.workspace.usecases.facts import RECORD, RecordParams
+from graphlin.workspace.usecases.summary import SUMMARY
 
 _MAX_LISTED = 40
 
@@ -43,19 +45,19 @@ SCHEMA = fields(
 )
 
 
-def call(line: Line, arguments: Json) -> Iterator[str]:
+def call(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
     if not any(arguments.values()):
         raise UserError(f"There is nothing to record; fill one of {', '.join(LISTS)}")
     # The first scan may still be running.
-    line.peek("summary")
-    batch = {"facts": _from_root(arguments, f"{line.project.root}/"), "recorded_by": line.agent}
-    receipt = line.act("record", batch)
-    yield f"Recorded {tally(receipt['facts'])}"
-    for fact in receipt["facts"][:_MAX_LISTED]:
-        yield "  " + columns(fact_line(fact), "(replaces the earlier one)" if fact["id"] in receipt["replaced"] else "")
-    if len(receipt["facts"]) > _MAX_LISTED:
-        yield f"  and {len(receipt['facts']) - _MAX_LISTED:,} more"
-    yield from receipt["notes"][:_MAX_LISTED]
+    connection.peek(SUMMARY)
+    facts = _from_root(arguments, f"{connection.project.root}/")
+    batch = connection.act(RECORD, RecordParams(facts, recorded_by=connection.agent))
+    yield f"Recorded {tally(batch.facts)}"
+    for fact in batch.facts[:_MAX_LISTED]:
+        yield "  " + columns(fact_line(fact), "(replaces the earlier one)" if fact.id in batch.replaced else "")
+    if len(batch.facts) > _MAX_LISTED:
+        yield f"  and {len(batch.facts) - _MAX_LISTED:,} more"
+    yield from batch.notes[:_MAX_LISTED]
 
 
 def _from_root(value: Any, root: str) -> Any:

@@ -5,11 +5,12 @@ submit (id) hands the task to the user for review. list shows tasks and checks.
 
 from collections.abc import Iterator
 
-from graphlin.core.render.phrases import Json
-from graphlin.core.render.tasks import board_lines, outcome_lines
-from graphlin.mcp.line import Line
-from graphlin.mcp.schema import TEXT, fields, many, one_of
+from graphlin.core.render.tasks import outcome_lines, task_list_lines
+from graphlin.mcp.connection import AgentConnection
+from graphlin.mcp.schema import TEXT, Arguments, fields, many, one_of
 from graphlin.model.errors import UserError
+from graphlin.model.wire import parse_params
+from graphlin.workspace.usecases.tasks import TASKS, AgentTaskParams, TasksParams
 
 SCHEMA = fields(
     "action",
@@ -23,9 +24,9 @@ SCHEMA = fields(
 )
 
 
-def call(line: Line, arguments: Json) -> Iterator[str]:
+def call(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
     if arguments["action"] == "list":
-        return board_lines(line.ask("tasks", {"id": arguments.get("id", ""), "closed": 5}))
+        return task_list_lines(connection.ask(TASKS, TasksParams(arguments.get("id", ""), closed=5)))
     if arguments["action"] != "open" and not arguments.get("id"):
         raise UserError(f"{arguments['action']} needs the task's `id`; give it, or open a task")
-    return outcome_lines(line.govern(arguments))
+    return outcome_lines(connection.act_on_task(parse_params(arguments, AgentTaskParams)))

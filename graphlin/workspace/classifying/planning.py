@@ -17,14 +17,14 @@ from graphlin.model.artifact import Artifact
 from graphlin.model.decision import Signals, Verdict
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
-from graphlin.workspace.classifying.book import Book
+from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.parsed import stored_facts
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.state import State
 
 
 @frozen
-class Plan:
+class FilePlan:
     path: str
     based_on: Mapping[str, Artifact]
     """The file, and those that give context, as they were when it was made."""
@@ -47,7 +47,7 @@ class Plan:
         pending = [candidate for candidate in self.keys if candidate not in done]
         return list(batches(sorted(pending, key=lambda candidate: -self.signals[candidate].priority)))
 
-    def after(self, batch: Sequence[Candidate], verdicts: Mapping[Candidate, Verdict]) -> "Plan":
+    def after(self, batch: Sequence[Candidate], verdicts: Mapping[Candidate, Verdict]) -> "FilePlan":
         return evolve(self, verdicts={**self.verdicts, **verdicts}, tried=self.tried.union(batch))
 
     def holds(self, state: State) -> bool:
@@ -58,8 +58,8 @@ class Plan:
 class Planner:
     """It keeps facts of its own, apart from the linker's, so that planning never holds up an edit."""
 
-    def __init__(self, project_name: str, book: Book, endpoint: Endpoint) -> None:
-        self._book = book
+    def __init__(self, project_name: str, results: ClassifierResults, endpoint: Endpoint) -> None:
+        self._results = results
         self._endpoint = endpoint
         self._files = ProjectFacts(project_name)
         self._synced: Mapping[str, Artifact] = {}
@@ -74,7 +74,7 @@ class Planner:
             self._sync(reading)
             return [path for path in below if is_eligible(self._files.facts.get(path))]
 
-    def plan(self, reading: Reading, path: str) -> Plan | None:
+    def plan(self, reading: Reading, path: str) -> FilePlan | None:
         """None if the file is gone, or has changed since it was linked."""
         artifacts = reading.artifacts
         try:
@@ -85,17 +85,17 @@ class Planner:
             return None
         if path not in artifacts:
             return None
-        candidates, book = gathered.candidates, self._book
+        candidates, results = gathered.candidates, self._results
         paths = {path, *(span.place.path for candidate in candidates for span in candidate.spans)}
         keys = {candidate: cache_key(candidate, (reading.policy, self._endpoint)) for candidate in candidates}
-        seen = {decision.owner for decision in book.decisions.get(path, ())}
-        refusals = (each for decisions in book.decisions.values() for each in decisions if each.refused)
-        return Plan(
+        seen = {decision.owner for decision in results.decisions.get(path, ())}
+        refusals = (each for decisions in results.decisions.values() for each in decisions if each.refused)
+        return FilePlan(
             path,
             {each: artifacts[each] for each in paths},
             keys,
             {candidate: signals(candidate, is_new=candidate.owner not in seen) for candidate in candidates},
-            {candidate: verdict for candidate, key in keys.items() if (verdict := book.verdicts.get(key))},
+            {candidate: verdict for candidate, key in keys.items() if (verdict := results.verdicts.get(key))},
             tuple(place for each in refusals if is_current(each, artifacts) for place in each.refused),
             gathered.left_out,
         )

@@ -7,33 +7,34 @@ from attrs import evolve
 from graphlin.core.classify.decisions import decide
 from graphlin.core.classify.gathering import MAX_FILE_CANDIDATES
 from graphlin.model.decision import Decision
-from graphlin.workspace.classifying.book import Book
-from graphlin.workspace.classifying.planning import Plan
+from graphlin.workspace.classifying.planning import FilePlan
+from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.observation import glance
+from graphlin.workspace.sources.jev import ClassifiedSource
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.files import Files
 
 
-def record(workspace: Workspace, book: Book, plan: Plan) -> bool:
+def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> bool:
     """False, with nothing written, if the answers come too late or consent has been withdrawn."""
 
-    def write(current: Book) -> bool:
-        if current is not book or not (plan.holds(workspace.state) and _is_on_disk(workspace, plan)):
+    def write(current: ClassifierResults) -> bool:
+        if current is not results or not (plan.holds(workspace.state) and _is_on_disk(workspace, plan)):
             return False
-        earlier = book.decisions.get(plan.path, ())
+        earlier = results.decisions.get(plan.path, ())
         decisions = _decisions(plan, earlier)
         fresh = {plan.keys[each]: verdict for each, verdict in plan.verdicts.items() if each in plan.tried}
-        if decisions == earlier and fresh.keys() <= book.verdicts.keys():
+        if decisions == earlier and fresh.keys() <= results.verdicts.keys():
             return True
-        claims = book.enter(plan.path, decisions, fresh, workspace.state.artifacts)
+        claims = results.enter(plan.path, decisions, fresh, workspace.state.artifacts)
         for path in {place.path for each in decisions for place in each.refused}:
             workspace.read(lambda reading: reading.store.texts).forget(path)
         return workspace.set_claims(claims, {path: known.generation for path, known in plan.based_on.items()})
 
-    return bool(workspace.with_book(write))
+    return bool(workspace.source(ClassifiedSource).with_results(workspace, write))
 
 
-def _is_on_disk(workspace: Workspace, plan: Plan) -> bool:
+def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
     """The registry may be a moment behind the files."""
     files, policy = Files(workspace.project.root), workspace.state.policy
     return all(
@@ -41,7 +42,7 @@ def _is_on_disk(workspace: Workspace, plan: Plan) -> bool:
     )
 
 
-def _decisions(plan: Plan, earlier: tuple[Decision, ...]) -> tuple[Decision, ...]:
+def _decisions(plan: FilePlan, earlier: tuple[Decision, ...]) -> tuple[Decision, ...]:
     """An owner that is still to be judged keeps its earlier decisions, which its file's change has made stale."""
     versions = {path: known.version for path, known in plan.based_on.items()}
     withheld, decisions, open_owners = plan.withheld, [], set()

@@ -7,21 +7,21 @@ from graphlin.core.recorded.tracing import follow, may_hold
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Anchor, Fact, anchors_of
-from graphlin.workspace.recorded.sheets import Memory, Sheets
+from graphlin.workspace.recorded.digests import DigestCache, FileDigests
 from graphlin.worktree.listing import ancestors
 
 
-def place(anchor: Anchor, sheets: Sheets) -> Anchor | None:
+def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
     if anchor.hash is None:
-        return anchor if sheets.exists(anchor.path) else None
-    return follow(anchor, sheets.sheet(anchor.path), sheets.sheets)
+        return anchor if files.exists(anchor.path) else None
+    return follow(anchor, files.sheet(anchor.path), files.sheets)
 
 
-class Tracker:
+class AnchorTracker:
     """A stored anchor never changes. Its place follows from it and the files alone, whatever edits led there."""
 
     def __init__(self) -> None:
-        self.memory: Memory = {}
+        self.cache: DigestCache = {}
         self._facts: Mapping[str, Fact] = {}
         self._places: dict[Anchor, Anchor | None] = {}
 
@@ -29,21 +29,21 @@ class Tracker:
     def is_empty(self) -> bool:
         return not self._facts
 
-    def reset(self, facts: Mapping[str, Fact], sheets: Sheets) -> dict[SourceId, Claims]:
+    def reset(self, facts: Mapping[str, Fact], files: FileDigests) -> dict[SourceId, Claims]:
         """Every fact's claims, and none for those that have gone."""
         gone = {_source(id): Claims() for id in self._facts.keys() - facts.keys()}
         anchors = {anchor for fact in facts.values() for anchor in anchors_of(fact)}
-        self._facts, self._places = facts, {anchor: place(anchor, sheets) for anchor in anchors}
+        self._facts, self._places = facts, {anchor: place(anchor, files) for anchor in anchors}
         return gone | self._claims(facts.values())
 
-    def advance(self, changed: Collection[str], sheets: Sheets) -> dict[SourceId, Claims]:
+    def advance(self, changed: Collection[str], files: FileDigests) -> dict[SourceId, Claims]:
         """The claims of the facts that these files have moved."""
         touched = {each for path in changed for each in (path, *ancestors(path))}
         away = [anchor for anchor, now in self._places.items() if now is None or now.path != anchor.path]
-        fresh = list(filter(None, map(sheets.sheet, changed))) if away else []
+        fresh = list(filter(None, map(files.sheet, changed))) if away else []
         suspects = {anchor for anchor, now in self._places.items() if {anchor.path, now and now.path} & touched}
         suspects.update(anchor for anchor in away if any(may_hold(sheet, anchor) for sheet in fresh))
-        moved = {anchor: now for anchor in suspects if (now := place(anchor, sheets)) != self._places[anchor]}
+        moved = {anchor: now for anchor in suspects if (now := place(anchor, files)) != self._places[anchor]}
         if not moved:
             return {}
         self._places |= moved

@@ -2,6 +2,7 @@
 
 import time
 
+from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.core.govern.checks import owed
 from graphlin.core.govern.moves import moved
 from graphlin.core.govern.roadmap import cited_item
@@ -9,13 +10,13 @@ from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Stage, Step, Task
 from graphlin.workspace.roadmap import read_roadmap
-from graphlin.workspace.tasks.board import card
 from graphlin.workspace.tasks.context import TaskContext, storable
 from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.summaries import summarise
 from graphlin.workspace.tasks.tokens import hash_files, issue
 
 
-def open_task(context: TaskContext, request: Request) -> dict[str, object]:
+def open_task(context: TaskContext, request: Request) -> TaskOutcome:
     if not (title := storable(request.title)):
         raise UserError("A task needs a title; say what it is meant to do")
     item = cited_item(read_roadmap(context.reading), request.roadmap_item) if request.roadmap_item else None
@@ -23,14 +24,14 @@ def open_task(context: TaskContext, request: Request) -> dict[str, object]:
     hashes = hash_files(context, request.paths)
     first = Step(time.time(), Move.OPEN, Stage.INTENT, request.by)
     context.tasks.put(task := Task(context.tasks.next_id(), title, (first,), item, rules, tuple(context.checks)))
-    return {"task": card(context, task), "token": issue(context, task, hashes)}
+    return TaskOutcome(summarise(context, task), token=issue(context, task, hashes))
 
 
-def move_task(context: TaskContext, request: Request) -> dict[str, object]:
+def move_task(context: TaskContext, request: Request) -> TaskOutcome:
     move, task = Move(request.action), context.task(request.id)
     if move is Move.APPROVE and not request.confirmed:
         raise UserError("Approving a task needs confirmation; confirm it, or pass --yes")
     if move is not Move.REJECT and task.is_open and (lacking := owed(context.standings(task))):
         raise UserError(f"{task.id} is not verified ({lacking}); verify it first")
     context.tasks.put(task := moved(task, move, time.time(), request.by, storable(request.note)))
-    return {"task": card(context, task)}
+    return TaskOutcome(summarise(context, task))

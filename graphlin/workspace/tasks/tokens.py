@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
+from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.core.govern.moves import require_legal
 from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Task
@@ -14,7 +15,7 @@ from graphlin.worktree.editable import content_of, digest, digest_of, resolve
 MAX_FILES = 500
 
 
-def read_files(context: TaskContext, request: Request) -> dict[str, object]:
+def read_files(context: TaskContext, request: Request) -> TaskOutcome:
     """Files read earlier keep their hashes, so that a change to one is not passed over."""
     task = context.tasks.get(request.id)
     require_legal(task, Move.PATCH)
@@ -22,7 +23,7 @@ def read_files(context: TaskContext, request: Request) -> dict[str, object]:
         raise UserError("There is no file to read; give `paths`")
     *_, earlier = {}, *context.tasks.tokens(task.id).values()
     hashes = {**earlier, **hash_files(context, request.paths)}
-    return {"token": issue(context, task, hashes), "changed": moved_on(context, hashes)}
+    return TaskOutcome(token=issue(context, task, hashes), changed=moved_on(context, hashes))
 
 
 def hash_files(context: TaskContext, paths: Sequence[str]) -> Hashes:

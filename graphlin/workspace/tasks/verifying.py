@@ -5,15 +5,16 @@ from threading import Lock
 
 from attrs import evolve
 
+from graphlin.core.answers.tasks import CheckOutput, TaskOutcome
 from graphlin.core.govern.checks import Check
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.privacy import redact
 from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Run
-from graphlin.workspace.tasks.board import card
 from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext
 from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.summaries import summarise
 from graphlin.worktree.command import run_command
 from graphlin.worktree.fingerprint import file_hashes, fingerprint
 from graphlin.worktree.project import printable
@@ -23,15 +24,15 @@ _RUNNING = Lock()
 """Two runs of one test suite would get in each other's way."""
 
 
-def allow(context: TaskContext, request: Request) -> dict[str, object]:
+def allow(context: TaskContext, request: Request) -> TaskOutcome:
     check = context.check(request.check)
     if request.action == "allow" and not (request.confirmed and request.digest == check.digest):
         raise UserError(f"The command of {check.name} is not the one that was confirmed; look at it again")
     context.tasks.allow(check.digest, time.time() if request.action == "allow" else None)
-    return {}
+    return TaskOutcome()
 
 
-def verify(context: TaskContext, request: Request) -> dict[str, object]:
+def verify(context: TaskContext, request: Request) -> TaskOutcome:
     context.require_source()
     checks = [context.check(request.check)] if request.check else list(context.checks.values())
     if not checks:
@@ -52,7 +53,7 @@ def verify(context: TaskContext, request: Request) -> dict[str, object]:
         task = moved(evolve(task, runs=(*task.runs, *runs)), Move.VERIFY, time.time(), request.by, note)
         context = TaskContext(context.reading)
         context.tasks.put(task := context.current(task))
-    return {"task": card(context, task), "ran": [report for _, report in ran]}
+    return TaskOutcome(summarise(context, task), [output for _, output in ran])
 
 
 def _require_allowed(context: TaskContext, check: Check) -> None:
@@ -63,7 +64,7 @@ def _require_allowed(context: TaskContext, check: Check) -> None:
         )
 
 
-def _run(context: TaskContext, check: Check) -> tuple[Run, dict[str, object]]:
+def _run(context: TaskContext, check: Check) -> tuple[Run, CheckOutput]:
     _require_allowed(context, check)
     before, at = file_hashes(context.project), time.time()
     status, output = run_command(context.project.root, check.command)
@@ -72,4 +73,4 @@ def _run(context: TaskContext, check: Check) -> tuple[Run, dict[str, object]]:
     run = Run(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
     is_shown = status != 0 and context.reading.policy.display_evidence
     lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if is_shown else []
-    return run, {"check": check.name, "status": status, "changed": changed[:10], "output": lines}
+    return run, CheckOutput(check.name, status, changed[:10], lines)

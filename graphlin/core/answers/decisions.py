@@ -1,0 +1,46 @@
+"""The classifier's decisions as the viewer lists them, without their claims or the hashes of any file."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from graphlin.model.decision import Finding, Pick, Result, Signals
+from graphlin.model.ids import NodeId
+
+
+@frozen
+class ListedRuling:
+    """What was decided about one object that a function calls."""
+
+    entity: str
+    finding: Finding
+    result: Result
+    reasons: Sequence[str]
+    target: str | None
+    library: str | None
+
+
+@frozen
+class ListedDecision:
+    """What was decided about one function, and whether its files have changed since."""
+
+    path: str
+    result: Result
+    owner: NodeId | None
+    caller: str | None
+    line: int | None
+    rulings: Sequence[ListedRuling]
+    signals: Signals | None
+    sensitivity: float | None
+    activity: Pick | None
+    model: str
+    at: float
+    stale: bool
+
+
+@frozen
+class DecisionList:
+    """The newest decisions, and how many there are in all."""
+
+    count: int
+    decisions: Sequence[ListedDecision]

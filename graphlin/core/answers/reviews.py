@@ -1,0 +1,68 @@
+"""The answers of `diff` and `check`."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from attrs import field, frozen
+
+from graphlin.core.compare.diff import Change
+from graphlin.core.govern.review import Reach, Section
+from graphlin.core.govern.violations import Violation
+from graphlin.model.coverage import Coverage
+from graphlin.model.graph import Edge, Node
+from graphlin.model.ids import NodeId
+from graphlin.model.wire import OmitsDefaults
+
+
+@frozen
+class CheckReport:
+    """Where the graph breaks the project's rules, errors first, and whether the check passed."""
+
+    revision: int
+    base: str | None
+    violations: Sequence[Violation]
+    exempted: int
+    notes: Sequence[str]
+    passed: bool
+
+
+@frozen
+class DiffNode(Node):
+    """A node, with how it differs from the base commit."""
+
+    change: Change = field(kw_only=True)
+
+
+@frozen
+class MovedNode(DiffNode):
+    """A node that had another id in the base commit."""
+
+    moved_from: NodeId = field(kw_only=True)
+
+
+@frozen
+class DiffEdge(Edge):
+    """An edge, with how it differs from the base commit."""
+
+    change: Change = field(kw_only=True)
+
+
+@frozen
+class DiffReport(OmitsDefaults):
+    """What the worktree has done to the architecture since a git ref."""
+
+    format: int
+    revision: int
+    coverage: Coverage
+    base: str
+    commit: str | None
+    view: Literal["all", "system"]
+    sections: Sequence[Section]
+    """The changes in words. The first section is about the system view."""
+    violations: Sequence[Violation]
+    affected: Reach
+    notes: Sequence[str]
+    picture: str | None
+    """The change as a Mermaid diagram, if one is worth drawing."""
+    nodes: Sequence[DiffNode | MovedNode] | None = None
+    edges: Sequence[DiffEdge] | None = None

@@ -1,0 +1,75 @@
+"""The answers about governed work: tasks, their checks, and what an action on a task did."""
+
+from collections.abc import Mapping, Sequence
+
+from attrs import frozen
+
+from graphlin.core.govern.checks import Standing
+from graphlin.model.task import Move, Receipt, Run, Stage, Step
+from graphlin.model.wire import OmitsDefaults
+
+
+@frozen
+class TaskSummary:
+    """A task as people and agents are shown it: its stored record, and what follows from that."""
+
+    id: str
+    title: str
+    stage: Stage
+    open: bool
+    roadmap_item: str | None
+    agents: Sequence[str]
+    files: Sequence[str]
+    checks: Mapping[str, Standing]
+    verified: bool
+    clashes: Sequence[str]
+    """Sentences about files that something else changed while the task worked on them."""
+    moves: Sequence[Move]
+    """What may happen to the task next."""
+    receipts: Sequence[Receipt]
+    runs: Sequence[Run]
+    journal: Sequence[Step]
+
+
+@frozen
+class CheckSummary:
+    """A command under `[checks]` in `graphlin.toml`, and whether the user has allowed it to run."""
+
+    name: str
+    command: str
+    is_redacted: bool
+    digest: str
+    allowed: bool
+
+
+@frozen
+class TaskList:
+    """Some of the project's tasks, newest first, and the checks that they must pass."""
+
+    tasks: Sequence[TaskSummary]
+    earlier: int
+    """How many closed tasks are not listed."""
+    checks: Sequence[CheckSummary]
+
+
+@frozen
+class CheckOutput:
+    """How one run of a check ended, with its last lines of output if it failed."""
+
+    check: str
+    status: int | None
+    changed: Sequence[str]
+    """The files that changed while it ran, which makes its result void."""
+    output: Sequence[str]
+
+
+@frozen
+class TaskOutcome(OmitsDefaults):
+    """What an action on a task did. Each action fills only some of the fields."""
+
+    task: TaskSummary | None = None
+    ran: Sequence[CheckOutput] | None = None
+    receipt: Receipt | None = None
+    token: str | None = None
+    changed: Sequence[str] | None = None
+    """The files that have changed since the task read them."""

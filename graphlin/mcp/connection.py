@@ -1,0 +1,75 @@
+"""A tool's line to the project's daemon, which any number of agents share."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from attrs import evolve
+
+from graphlin.core.answers.tasks import TaskOutcome
+from graphlin.daemon.access import act_in_daemon, ask_daemon, peek_daemon
+from graphlin.daemon.client import Client, DaemonGone
+from graphlin.daemon.launch import ensure_daemon
+from graphlin.model.errors import UserError
+from graphlin.model.wire import converter, from_json
+from graphlin.workspace.usecases import A, Action, NoParams, P, Question
+from graphlin.workspace.usecases.tasks import AgentTaskParams
+from graphlin.worktree.git import run_git
+from graphlin.worktree.project import Project, repository_root
+
+
+class AgentConnection(NamedTuple):
+    project: Project
+    idle_exit_s: float
+    agent: str = ""
+    """What the client calls itself."""
+    has_project: bool = True
+    """False where the host starts the server outside the project, so that each call has to name it."""
+
+    def daemon(self) -> Client:
+        return ensure_daemon(self.project, idle_exit_s=self.idle_exit_s)
+
+    def ask(self, question: Question[P, A], params: P) -> A:
+        """Bring the graph up to date, and answer a question."""
+        return self._retried(lambda client: ask_daemon(client, question, params))
+
+    def peek(self, question: Question[NoParams, A]) -> A:
+        """Answer a question from the graph as it stands."""
+        return self._retried(lambda client: peek_daemon(client, question, NoParams()))
+
+    def act(self, action: Action[P, A], params: P) -> A:
+        """Run an action. It is never tried twice, since it may have been done before its daemon went."""
+        return act_in_daemon(self.daemon(), action, params)
+
+    def act_on_task(self, params: AgentTaskParams) -> TaskOutcome:
+        """Act on a task, by the route that admits only what an agent may do."""
+        body = converter.unstructure(evolve(params, client=self.agent))
+        return from_json(self.daemon().request("/api/agent/task", body), TaskOutcome)
+
+    def within(self, folder: str) -> "AgentConnection":
+        """The line to another worktree of this repository. A subagent there shares its parent's server."""
+        if not self.has_project:
+            if os.path.isabs(folder) and os.path.isdir(folder) and (root := repository_root(Path(folder).resolve())):
+                return self._replace(project=self.project._replace(root=root), has_project=True)
+            raise UserError("Give `worktree`: the absolute path of the git worktree that you work in")
+        if folder.isprintable():
+            place = Path(os.path.realpath(self.project.root / folder))
+            root = repository_root(place)
+            if root == repository_root(self.project.root) and place.is_relative_to(root or self.project.root):
+                return self
+            if root and root in self._worktrees():
+                return self._replace(project=self.project._replace(root=root))
+        raise UserError(f"{folder[:200]!r} is not a git worktree of {self.project.root}; leave `worktree` out")
+
+    def _worktrees(self) -> list[Path]:
+        listing = run_git(self.project.root, "worktree", "list", "--porcelain", "-z") or b""
+        entries = (entry.partition(b" ") for entry in listing.split(b"\0"))
+        return [Path(os.path.realpath(os.fsdecode(path))) for key, _, path in entries if key == b"worktree"]
+
+    def _retried(self, request: Callable[[Client], A]) -> A:
+        # The daemon may have gone idle, or been stopped by another agent, since it was reached.
+        with suppress(DaemonGone):
+            return request(self.daemon())
+        return request(self.daemon())

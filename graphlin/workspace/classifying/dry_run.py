@@ -1,0 +1,28 @@
+"""The requests that `graphlin classify` would make. Nothing is sent, so no consent is needed."""
+
+from contextlib import closing
+
+from graphlin.core.answers.dry_run import DryRun, PlannedRequest
+from graphlin.core.classify.candidates import Occasion
+from graphlin.core.classify.rubric import architecture_request, intake_request, pairs_of
+from graphlin.jev.endpoint import configured_endpoint
+from graphlin.model.errors import UserError
+from graphlin.workspace.classifying.planning import Planner
+from graphlin.workspace.classifying.results import ClassifierResults
+from graphlin.workspace.reading import Reading
+
+
+def dry_run(reading: Reading, folder: str) -> DryRun:
+    """Stage B is given as it would be if stage A approved everything. In truth it holds that or less."""
+    if not (reading.policy.read_source and reading.policy.display_evidence):
+        raise UserError("A dry run shows source lines; turn read_source and display_evidence on with `graphlin policy`")
+    endpoint, results = configured_endpoint(), ClassifierResults(reading.project.state_dir)
+    planner, requests = Planner(reading.project.name, results, endpoint), []
+    with closing(results.store):
+        for path in planner.files_below(reading, folder):
+            plan = planner.plan(reading, path)
+            for batch in plan.batches if plan else ():
+                first = intake_request(batch, Occasion.LISTED, endpoint.model)
+                for stage, each in (("A", first), ("B", architecture_request(pairs_of(batch), endpoint.model))):
+                    requests.append(PlannedRequest(path, stage, each.tokens, each.body.decode()))
+    return DryRun(endpoint.url, requests)

@@ -1,0 +1,79 @@
+"""What the classifier has said of a project: cached verdicts, and the decisions that stand."""
+
+from collections.abc import Collection, Mapping
+from itertools import islice
+from pathlib import Path
+
+from graphlin.core.classify.standing import claims_of
+from graphlin.model.artifact import Artifact
+from graphlin.model.decision import Decision, Verdict
+from graphlin.model.graph import Claims, Evidence
+from graphlin.model.ids import SourceId
+from graphlin.store.classified import ClassifiedStore
+
+MAX_VERDICTS = 20_000
+
+
+class ClassifierResults:
+    """Only the writer changes it, by replacing `verdicts` or `decisions` whole. Any thread may read them."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self.store = ClassifiedStore(state_dir)
+        self.verdicts: Mapping[str, Verdict]
+        self.decisions: Mapping[str, tuple[Decision, ...]]
+        self.verdicts, self.decisions = self.store.load()
+        self._gone: set[str] = set()
+
+    def resting_on(self, changed: Collection[str] | None) -> list[str]:
+        """The files with a decision that rests on one of these; with None, all that have one."""
+        paths = None if changed is None else set(changed)
+        return [
+            path
+            for path, decisions in self.decisions.items()
+            if paths is None or any(not paths.isdisjoint(each.versions) for each in decisions)
+        ]
+
+    def mistaking(self, new_files: Collection[str]) -> list[str]:
+        """The files with a claim about a library that one of these may turn out to be."""
+        names = {name.partition(".")[0] for path in new_files for name in path.split("/")}
+        return [
+            path
+            for path, decisions in self.decisions.items()
+            if any(ruling.library in names for each in decisions for ruling in each.rulings)
+        ]
+
+    def refused(self, path: str) -> list[Evidence]:
+        """The lines of a file in which stage A could not rule out a secret."""
+        places = (place for decisions in self.decisions.values() for each in decisions for place in each.refused)
+        return [place for place in places if place.path == path]
+
+    def project(self, artifacts: Mapping[str, Artifact], changed: Collection[str] | None) -> dict[SourceId, Claims]:
+        """The claims that the changed files affect. Those of a file that is gone are retracted for good."""
+        affected = self.resting_on(changed)
+        if gone := {path for path in affected if path not in artifacts}:
+            self.decisions = {path: decisions for path, decisions in self.decisions.items() if path not in gone}
+            self._gone |= gone
+        return {_source(path): claims_of(self.decisions.get(path, ()), artifacts) for path in affected}
+
+    def retractions(self) -> dict[SourceId, Claims]:
+        return {_source(path): Claims() for path in self.decisions}
+
+    def enter(
+        self,
+        path: str,
+        decisions: tuple[Decision, ...],
+        verdicts: Mapping[str, Verdict],
+        artifacts: Mapping[str, Artifact],
+    ) -> dict[SourceId, Claims]:
+        """Gives the file's claims. The oldest verdicts make room."""
+        known = {**self.verdicts, **verdicts}
+        evicted = dict.fromkeys(islice(known, max(0, len(known) - MAX_VERDICTS)))
+        self.store.write({**verdicts, **evicted}, {**dict.fromkeys(self._gone, ()), path: decisions})
+        self._gone = set()
+        self.verdicts = {key: verdict for key, verdict in known.items() if key not in evicted} if evicted else known
+        self.decisions = {key: each for key, each in {**self.decisions, path: decisions}.items() if each}
+        return {_source(path): claims_of(decisions, artifacts)}
+
+
+def _source(path: str) -> SourceId:
+    return SourceId(f"classified:{path}")

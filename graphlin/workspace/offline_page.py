@@ -1,0 +1,135 @@
+"""The viewer and its answers in one page that works offline."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from importlib.resources import files
+
+from attrs import frozen
+from jinja2 import Template
+
+from graphlin.core.graph.graph import Graph
+from graphlin.core.views.inspection import Inspection, Link, inspect_edges, inspect_node
+from graphlin.core.views.scene import Lens, Scene
+from graphlin.core.views.static_scenes import static_scenes
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Evidence
+from graphlin.model.ids import EdgeId, NodeId
+from graphlin.model.wire import to_json
+from graphlin.workspace.excerpts import Excerpt
+from graphlin.workspace.positions import Spot, kept_positions
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.viewing import tree_of
+
+_MAX_BOXES = 2_000
+"""For each of the two views."""
+_LINKS_PER_NODE = 6
+
+_PAGE = Template(
+    """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{{ digest(script) }}'; \
+style-src '{{ digest(style) }}'; img-src data: blob:; font-src data:">
+<link rel="icon" href="data:,">
+<title>{{ title }}</title>
+<style>{{ style | safe }}</style>
+</head>
+<body>
+<div id="root"></div>
+<script type="application/json" id="graphlin-data">{{ data | safe }}</script>
+<script type="module">{{ script | safe }}</script>
+</body>
+</html>
+""",
+    autoescape=True,
+    keep_trailing_newline=True,
+)
+
+
+@frozen
+class HomePositions:
+    """Where the boxes of one level lie while all are closed."""
+
+    home: Mapping[str, Spot]
+
+
+@frozen
+class PageData:
+    """The answers that an exported page carries in place of a daemon."""
+
+    project: str
+    scenes: Mapping[str, Mapping[str, Scene]]
+    """The scenes of the `system` and `files` views, each by the id of the box in focus, or "" for none."""
+    nodes: Mapping[NodeId, Inspection]
+    edges: Mapping[EdgeId, Link]
+    excerpts: Mapping[str, Excerpt]
+    """Source lines by `path:start:end`, if they were asked for."""
+    arrangements: Mapping[str, HomePositions]
+    licenses: str
+
+
+def offline_page(reading: Reading, revision: int | None, *, with_files: bool, with_source: bool) -> str:
+    if with_source and not (reading.policy.read_source and reading.policy.display_evidence):
+        raise UserError(
+            "The privacy switches hide source lines; turn them on with `graphlin policy`, or drop the option"
+        )
+    data = _page_data(reading, reading.graph_at(revision), with_files, with_source)
+    rendered: str = _PAGE.render(
+        title=f"{reading.project.root.name} · Graphlin",
+        style=_asset(".css"),
+        script=_asset(".js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--"),
+        data=to_json(data).decode().replace("<", "\\u003c"),
+        digest=lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
+    )
+    return rendered
+
+
+def _page_data(reading: Reading, graph: Graph, with_files: bool, with_source: bool) -> PageData:
+    lenses = {"system": Lens(), "files": Lens(files=True)} if with_files else {"system": Lens()}
+    limit = _MAX_BOXES if with_files else 0
+    views = {name: static_scenes(tree_of(graph, lens), limit) for name, lens in lenses.items()}
+    scenes = [scene for found in views.values() for scene in found.values()]
+    boxes = [box for scene in scenes for box in scene.boxes]
+    inspected = (inspect_node(graph, id, _LINKS_PER_NODE) for id in sorted({box.node for box in boxes if box.node}))
+    nodes = {found.node.id: found for found in inspected if found}
+    sampled = {id for scene in scenes for arrow in scene.arrows for id in arrow.edges}
+    links = {link.edge.id: link for id in sorted(sampled) for link in inspect_edges(graph, [id])}
+    cited = [*(found.node.evidence for found in nodes.values()), *(link.edge.evidence for link in links.values())]
+    evidence = [item for items in cited for item in items if item.start_line] if with_source else []
+    return PageData(
+        reading.project.root.name,
+        views,
+        nodes,
+        links,
+        {_place(item): reading.excerpt(item) for item in evidence},
+        _arrangements(reading, {"system", "files"} | {box.id for box in boxes}),
+        _static("licenses.md"),
+    )
+
+
+def _arrangements(reading: Reading, shown: set[str]) -> dict[str, HomePositions]:
+    """The kept positions also name boxes that the page leaves out, or that no longer exist."""
+    return {
+        level: HomePositions({id: spot for id, spot in kept.home.items() if id in shown})
+        for level, kept in kept_positions(reading.kept).items()
+        if level.removeprefix("around ") in shown
+    }
+
+
+def _place(evidence: Evidence) -> str:
+    return f"{evidence.path}:{evidence.start_line}:{evidence.end_line}"
+
+
+def _static(name: str) -> str:
+    return (files("graphlin") / "static" / name).read_text(encoding="utf-8")
+
+
+def _asset(suffix: str) -> str:
+    folder = files("graphlin") / "static" / "assets"
+    for file in folder.iterdir() if folder.is_dir() else ():
+        if file.name.endswith(suffix):
+            return _static(f"assets/{file.name}")
+    raise UserError("This installation lacks the viewer; install Graphlin again")

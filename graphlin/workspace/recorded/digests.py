@@ -1,0 +1,71 @@
+"""The project's files as line digests, each read once for each of its versions."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from graphlin.core.pipeline.extraction import Interest, interest
+from graphlin.core.recorded.tracing import Sheet
+from graphlin.core.snippets import digest_lines
+from graphlin.model.artifact import ReadOutcome
+from graphlin.workspace.parsed import stored_facts
+from graphlin.workspace.reading import Reading
+from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+
+DigestCache = dict[str, tuple[object, Sheet | None]]
+"""By path: a version, and the sheet at that version."""
+
+
+def is_loose(path: str) -> bool:
+    """Whether no scan reads this file, such as a README or a template, so that no commit tells of its changes."""
+    return interest(path) is not Interest.CONTENT
+
+
+class FileDigests:
+    """One look at the files."""
+
+    def __init__(self, reading: Reading, cache: DigestCache) -> None:
+        self._reading = reading
+        self._cache = cache
+        self._all: dict[str, Sheet] | None = None
+
+    def text(self, path: str) -> bytes | None:
+        return self._reading.text(path)
+
+    def sheet(self, path: str) -> Sheet | None:
+        version = self._version(path)
+        if version is None or self._cache.get(path, (None,))[0] != version:
+            text = self.text(path)
+            self._cache[path] = version, None if text is None else Sheet(digest_lines(text))
+        return self._cache[path][1]
+
+    def sheets(self) -> Mapping[str, Sheet]:
+        """Every file that a scan reads. The store has the digests of those that are committed."""
+        if self._all is None:
+            state, self._all = self._reading.state, {}
+            for path, artifact in state.artifacts.items():
+                if self._cache.get(path, (None,))[0] != artifact.generation:
+                    if is_loose(path):
+                        continue
+                    is_stored = artifact.generation <= state.summary.generation
+                    if is_stored and artifact.outcome is not ReadOutcome.UNAVAILABLE:
+                        self._recall(path, artifact.generation)
+                if sheet := self.sheet(path):
+                    self._all[path] = sheet
+        return self._all
+
+    def exists(self, path: str) -> bool:
+        known = self._reading.artifacts
+        return path in known or any(each.startswith(f"{path}/") for each in known) or self.sheet(path) is not None
+
+    def _recall(self, path: str, generation: int) -> None:
+        if (encoded := self._reading.store.facts_of(path)) and (digests := stored_facts(encoded).digests):
+            self._cache[path] = generation, Sheet(digests)
+
+    def _version(self, path: str) -> object:
+        if (generation := self._reading.state.generation(path)) and (
+            self._cache.get(path, (None,))[0] == generation or not is_loose(path)
+        ):
+            return generation
+        with suppress(Missing, Unavailable, Unfit):
+            return Files(self._reading.project.root).stamp(path)
+        return None

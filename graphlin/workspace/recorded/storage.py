@@ -1,0 +1,77 @@
+"""Keeps facts, and keeps the graph in step with them."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from hashlib import blake2b
+
+from graphlin.core.recorded.documents import from_stored, to_stored
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Claims
+from graphlin.model.ids import SourceId
+from graphlin.model.recorded import Fact, anchors_of
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.recorded import PROJECTED
+from graphlin.workspace.recorded.digests import FileDigests, is_loose
+from graphlin.workspace.recorded.tracker import AnchorTracker
+from graphlin.workspace.workspace import Workspace
+
+_FACTS = "facts"
+
+
+def stored_facts(reading: Reading) -> dict[str, Fact]:
+    return {id: from_stored(document) for id, document in reading.kept.all(_FACTS).items()}
+
+
+def require_source(reading: Reading) -> None:
+    if not reading.policy.read_source:
+        raise UserError("Recorded facts are hidden while read_source is off; the user can turn it on again")
+
+
+class RecordedFacts:
+    """Stores a workspace's facts, and turns them into claims at the lines where their anchors now are."""
+
+    def __init__(self) -> None:
+        self._tracker = AnchorTracker()
+
+    def file_digests(self, reading: Reading) -> FileDigests:
+        return FileDigests(reading, self._tracker.cache)
+
+    def keep(self, workspace: Workspace, changes: Mapping[str, Fact | None]) -> None:
+        """Store or delete facts, all or none, and then update the graph."""
+        documents = [(_FACTS, id, fact and to_stored(fact)) for id, fact in changes.items()]
+        # Should the process die next, this mark has the next refresh update the graph.
+        workspace.read(lambda reading: reading.kept).write([*documents, (*PROJECTED, {"behind": True})])
+        self.project_again(workspace)
+
+    def project_again(self, workspace: Workspace) -> None:
+        """Replace the claims of every fact."""
+        reading = workspace.read(lambda reading: reading)
+        facts = stored_facts(reading)
+        loose = {anchor.path for fact in facts.values() for anchor in anchors_of(fact) if is_loose(anchor.path)}
+        # Taken first: an edit that races the claims then costs a second look, and is not missed.
+        versions = self.loose_versions(reading, loose)
+        workspace.set_claims(self._all_claims(reading, facts), {})
+        reading.kept.write([(*PROJECTED, {"loose": versions})])
+
+    def loose_versions(self, reading: Reading, paths: Collection[str]) -> dict[str, str]:
+        """Hash the content of files that scans do not read, so that a later change to one can be noticed."""
+        files = self.file_digests(reading)
+        found = {path: files.sheet(path) if reading.policy.read_source else None for path in paths}
+        return {path: blake2b(each.digests, digest_size=8).hexdigest() if each else "" for path, each in found.items()}
+
+    def claims_after(self, reading: Reading, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
+        """Give the claims that the changed files affect, or with None, all."""
+        if changed is None:
+            # The store may be a new one, whose generations start again.
+            self._tracker.cache.clear()
+        elif not self._tracker.is_empty:
+            return self._tracker.advance(changed, self.file_digests(reading))
+        with suppress(UserError):
+            return self._all_claims(reading, stored_facts(reading) if reading.policy.read_source else {})
+        return {}
+
+    def _all_claims(self, reading: Reading, facts: Mapping[str, Fact]) -> dict[SourceId, Claims]:
+        if not reading.policy.read_source:
+            facts = {}
+            self._tracker.cache.clear()
+        return self._tracker.reset(facts, self.file_digests(reading))

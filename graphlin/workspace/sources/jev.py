@@ -1,0 +1,62 @@
+"""The classifier, Jev, as a source of claims. It has any only while the `send_source` switch is on."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+from graphlin.model.graph import Claims, Evidence
+from graphlin.model.ids import SourceId
+from graphlin.model.policy import Policy
+from graphlin.store.folder import CLASSIFIED_FILE
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.sources import ClaimSource
+from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from graphlin.workspace.classifying.results import ClassifierResults
+    from graphlin.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class ClassifiedSource(ClaimSource):
+    """Keeps the classifier's stored decisions on the map, and erases them when consent is withdrawn."""
+
+    def __init__(self, project: Project, policy: Policy) -> None:
+        super().__init__(project, policy)
+        self._results: ClassifierResults | None = None
+        if policy.may_send:
+            self._opened()
+
+    def claims(self, reading: Reading, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
+        return self._opened().project(reading.artifacts, changed) if reading.policy.may_send else {}
+
+    def obey_policy(self, workspace: "Workspace") -> None:
+        def erase() -> None:
+            if not workspace.state.policy.may_send:
+                if retractions := self._opened().retractions():
+                    workspace.set_claims(retractions, {})
+                self._opened().store.delete()
+                self._results = None
+
+        has_results = self._results or (self.project.state_dir / CLASSIFIED_FILE).exists()
+        if has_results and not workspace.state.policy.may_send:
+            workspace.write(erase)
+
+    def secret_lines(self, path: str) -> Iterable[Evidence]:
+        return results.refused(path) if (results := self._results) else ()
+
+    def close(self) -> None:
+        if self._results:
+            self._results.store.close()
+
+    def with_results(self, workspace: "Workspace", work: Callable[["ClassifierResults"], T]) -> T | None:
+        """Run `work` on the stored results while no other thread may write. Without consent, give None instead."""
+        return workspace.write(lambda: work(self._opened()) if workspace.state.policy.may_send else None)
+
+    def _opened(self) -> "ClassifierResults":
+        if self._results is None:
+            # This takes 20 ms to import, and most projects never give consent.
+            from graphlin.workspace.classifying.results import ClassifierResults
+
+            self._results = ClassifierResults(self.project.state_dir)
+        return self._results

@@ -1,0 +1,55 @@
+"""The facts that agents and people have recorded, as a source of claims."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Claims
+from graphlin.model.ids import SourceId
+from graphlin.workspace.reading import Reading
+from graphlin.workspace.recorded import PROJECTED
+from graphlin.workspace.sources import ClaimSource
+from graphlin.worktree.listing import lies_within
+
+if TYPE_CHECKING:
+    from graphlin.workspace.recorded.storage import RecordedFacts
+    from graphlin.workspace.workspace import Workspace
+
+
+class RecordedSource(ClaimSource):
+    """Keeps each recorded fact on the map at the lines that support it, or marks it stale."""
+
+    @cached_property
+    def facts(self) -> "RecordedFacts":
+        # This takes 20 ms to import, and most projects have no recorded facts.
+        from graphlin.workspace.recorded.storage import RecordedFacts
+
+        return RecordedFacts()
+
+    def claims(self, reading: Reading, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
+        return self.facts.claims_after(reading, changed) if _progress(reading) else {}
+
+    def after_refresh(self, workspace: "Workspace", paths: Collection[str] | None) -> None:
+        def project_again() -> None:
+            # Facts that cannot be read must not fail a scan. Whoever asks for them is told.
+            with suppress(UserError):
+                self.facts.project_again(workspace)
+
+        if workspace.read(lambda reading: self._is_behind(reading, paths)):
+            workspace.write(project_again)
+
+    def _is_behind(self, reading: Reading, paths: Collection[str] | None) -> bool:
+        """Whether a crash left stored facts off the map, or a cited file that scans skip has changed."""
+        progress = _progress(reading)
+        loose = progress.get("loose", {})
+        if looked_at := [path for path in loose if paths is None or lies_within(path, paths)]:
+            return not self.facts.loose_versions(reading, looked_at).items() <= loose.items()
+        return "behind" in progress
+
+
+def _progress(reading: Reading) -> Any:
+    with suppress(UserError):
+        return reading.kept.get(*PROJECTED) or {}
+    return {}

@@ -1,0 +1,7 @@
+"""The table of the sources of claims."""
+
+from graphlin.workspace.sources import ClaimSource
+from graphlin.workspace.sources.jev import ClassifiedSource
+from graphlin.workspace.sources.recorded import RecordedSource
+
+SOURCES: tuple[type[ClaimSource], ...] = (RecordedSource, ClassifiedSource)

@@ -1,0 +1,43 @@
+"""Every question and action, each declared with the types of its parameters and its answer. `table` lists them all.
+
+A command that only talks to the daemon imports these modules too. So they name `Reading` and `Workspace` for the type
+checker alone, which saves that command 150 ms, and a handler imports anything else that is slow when it runs.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from attrs import frozen
+
+if TYPE_CHECKING:
+    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.workspace import Workspace
+
+P = TypeVar("P")
+A = TypeVar("A")
+
+
+@frozen
+class Question(Generic[P, A]):
+    """A use case that reads one revision of the map. It changes nothing, since it may run twice for one answer."""
+
+    name: str
+    params: type[P]
+    answer: type[A]
+    handler: Callable[["Reading", P], A]
+
+
+@frozen
+class Action(Generic[P, A]):
+    """A use case that changes something. It runs while no other thread may write, unless it takes its own locks."""
+
+    name: str
+    params: type[P]
+    answer: type[A]
+    handler: Callable[["Workspace", P], A]
+    takes_own_locks: bool = False
+
+
+@frozen
+class NoParams:
+    """The parameters of a question that takes none."""

@@ -1,0 +1,77 @@
+"""Questions that give the graph in some form, and the source lines behind its evidence."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from attrs import frozen
+from msgspec import Meta
+
+from graphlin.core.graph.system_view import system_view
+from graphlin.core.queries.parts import SystemSummary, parts_in_brief
+from graphlin.core.render.dot import to_dot
+from graphlin.core.render.mermaid import to_mermaid
+from graphlin.model.graph import GRAPH_FORMAT, Evidence
+from graphlin.model.wire import RawJson, to_json
+from graphlin.workspace.excerpts import Excerpt
+from graphlin.workspace.usecases import NoParams, Question
+
+if TYPE_CHECKING:
+    from graphlin.workspace.reading import Reading
+
+_LineNumber = Annotated[int, Meta(ge=1, le=2**31)]
+
+
+@frozen
+class GraphParams:
+    view: Literal["all", "system"] = "all"
+    revision: int | None = None
+
+
+@frozen
+class DiagramParams(GraphParams):
+    format: Literal["mermaid", "dot"] = "mermaid"
+
+
+@frozen
+class HtmlParams(GraphParams):
+    with_source: bool = False
+
+
+@frozen
+class EvidenceParams:
+    path: str
+    start_line: _LineNumber | None = None
+    end_line: _LineNumber | None = None
+    hash: str | None = None
+    context: Annotated[int, Meta(ge=0, le=50)] = 0
+    """How many lines to add before and after."""
+
+
+def _graph(reading: "Reading", params: GraphParams) -> RawJson:
+    graph = reading.graph_at(params.revision)
+    body = graph.snapshot_json() if params.view == "all" else to_json(system_view(graph))
+    # Coverage is known for the present only.
+    head = to_json({"format": GRAPH_FORMAT, "coverage": reading.coverage if graph.revision == reading.revision else {}})
+    return RawJson(b",".join((head[:-1], memoryview(body)[1:])))
+
+
+def _diagram(reading: "Reading", params: DiagramParams) -> str:
+    graph = reading.graph_at(params.revision)
+    snapshot = graph.snapshot() if params.view == "all" else system_view(graph)
+    return (to_dot if params.format == "dot" else to_mermaid)(snapshot.nodes, snapshot.edges)
+
+
+def _html(reading: "Reading", params: HtmlParams) -> str:
+    from graphlin.workspace.offline_page import offline_page  # Takes 180 ms to import, with Jinja and the views.
+
+    return offline_page(reading, params.revision, with_files=params.view == "all", with_source=params.with_source)
+
+
+def _evidence(reading: "Reading", params: EvidenceParams) -> Excerpt:
+    return reading.excerpt(Evidence(params.path, params.start_line, params.end_line, params.hash), params.context)
+
+
+GRAPH = Question("graph", GraphParams, RawJson, _graph)
+DIAGRAM = Question("diagram", DiagramParams, str, _diagram)
+HTML = Question("html", HtmlParams, str, _html)
+EVIDENCE = Question("evidence", EvidenceParams, Excerpt, _evidence)
+PARTS = Question("parts", NoParams, SystemSummary, lambda reading, params: parts_in_brief(reading.graph))

@@ -1,0 +1,62 @@
+"""Setting a privacy switch, and asking what `send_source` would send, and where."""
+
+from typing import TYPE_CHECKING
+
+from attrs import asdict, evolve, fields_dict, frozen
+
+from graphlin.core.answers.dry_run import DryRun
+from graphlin.model.errors import UserError
+from graphlin.model.policy import Policy
+from graphlin.workspace.usecases import Action, NoParams, Question
+
+if TYPE_CHECKING:
+    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.workspace import Workspace
+
+
+@frozen
+class PolicyParams:
+    switch: str
+    on: bool
+    confirmed: bool = False
+
+
+@frozen
+class Destination:
+    """Where snippets would go, by the environment of the process that would send them."""
+
+    url: str
+    model: str
+    is_local: bool
+
+
+@frozen
+class RequestsParams:
+    path: str = ""
+
+
+def _set_switch(workspace: "Workspace", params: PolicyParams) -> Policy:
+    if params.switch not in fields_dict(Policy):
+        raise UserError(f"There is no such switch; choose from {', '.join(fields_dict(Policy))}")
+    policy = workspace.state.policy
+    if params.on and not getattr(policy, params.switch) and not params.confirmed:
+        raise UserError(f"Turning {params.switch} on needs confirmation; confirm it, or pass --yes")
+    workspace.set_policy(evolve(policy, **{params.switch: params.on}))
+    return workspace.state.policy
+
+
+def _destination(reading: "Reading", params: NoParams) -> Destination:
+    from graphlin.jev.endpoint import configured_endpoint  # None of the classifier loads until it is asked for.
+
+    return Destination(**asdict(configured_endpoint()))
+
+
+def _requests(reading: "Reading", params: RequestsParams) -> DryRun:
+    from graphlin.workspace.classifying.dry_run import dry_run  # Takes 180 ms to import, with `Reading`.
+
+    return dry_run(reading, params.path)
+
+
+POLICY = Action("policy", PolicyParams, Policy, _set_switch)
+DESTINATION = Question("destination", NoParams, Destination, _destination)
+REQUESTS = Question("requests", RequestsParams, DryRun, _requests)

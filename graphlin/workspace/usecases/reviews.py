@@ -1,0 +1,100 @@
+"""The questions `diff` and `check`."""
+
+from typing import TYPE_CHECKING, Literal
+
+from attrs import asdict, frozen
+
+from graphlin.core.answers.reviews import CheckReport, DiffEdge, DiffNode, DiffReport, MovedNode
+from graphlin.core.compare.diff import Changed
+from graphlin.core.config import CONFIG_FILE
+from graphlin.core.govern.checks import parse_checks
+from graphlin.core.govern.review import code_sections, reach, system_changes, system_section
+from graphlin.core.govern.rules import parse_rules
+from graphlin.core.govern.violations import judge
+from graphlin.core.render.changes import change_picture
+from graphlin.model.errors import UserError
+from graphlin.model.graph import GRAPH_FORMAT, Node
+from graphlin.workspace.usecases import Question
+
+if TYPE_CHECKING:
+    from graphlin.workspace.reading import Reading
+
+
+@frozen
+class DiffParams:
+    base: str = "HEAD"
+    view: Literal["all", "system"] = "all"
+    graph: bool = False
+    """Whether to add every node and edge, each with its `change`."""
+
+
+@frozen
+class CheckParams:
+    base: str | None = None
+    """A git ref. A rule that was broken there already does not fail the check."""
+
+
+def _diff(reading: "Reading", params: DiffParams) -> DiffReport:
+    from graphlin.workspace.baseline import compare_with  # Takes over 200 ms to import, with the linker.
+
+    rules = parse_rules(reading.config.rules)
+    comparison = compare_with(reading, params.base)
+    before, after, changes = comparison.before, comparison.after, comparison.changes
+    system = system_changes(before, after, changes)
+    code = changes if params.view == "all" else None
+    edges = (DiffEdge(**asdict(item.element, recurse=False), change=item.change) for item in (code or system).edges)
+    return DiffReport(
+        GRAPH_FORMAT,
+        reading.revision,
+        reading.coverage,
+        params.base,
+        comparison.commit,
+        params.view,
+        sections=[system_section(before, after, system), *(code_sections(code) if code else ())],
+        violations=[item for item in judge(after, rules, (before, changes)).violations if item.new],
+        affected=reach(before, after, changes),
+        notes=_caveats(reading),
+        picture=change_picture(system, code),
+        nodes=list(map(_diff_node, (code or system).nodes)) if params.graph else None,
+        edges=list(edges) if params.graph else None,
+    )
+
+
+def _diff_node(item: Changed[Node]) -> DiffNode:
+    fields = asdict(item.element, recurse=False)
+    fields["change"] = item.change
+    return MovedNode(**fields, moved_from=item.moved_from) if item.moved_from else DiffNode(**fields)
+
+
+def _check(reading: "Reading", params: CheckParams) -> CheckReport:
+    from graphlin.workspace.roadmap import roadmap_violations  # Takes 150 ms to import, with `Reading`.
+
+    rules = parse_rules(reading.config.rules)
+    parse_checks(reading.config.checks)
+    if not reading.policy.read_source:
+        raise UserError("With read_source off there are no edges to check; run `graphlin policy read_source on`")
+    if params.base is None:
+        verdict = judge(reading.graph, rules, others=roadmap_violations(reading, rules.roadmap, None))
+    else:
+        from graphlin.workspace.baseline import compare_with  # Takes over 200 ms to import, with the linker.
+
+        comparison = compare_with(reading, params.base)
+        roadmap = roadmap_violations(reading, rules.roadmap, comparison.commit)
+        verdict = judge(comparison.after, rules, (comparison.before, comparison.changes), roadmap)
+    notes = [*verdict.notes, *_caveats(reading)]
+    if not (rules.layers or rules.forbid):
+        notes.append(f"There are no `layers` or [[forbid]] rules in {CONFIG_FILE}")
+    return CheckReport(reading.revision, params.base, verdict.violations, verdict.exempted, notes, verdict.passed)
+
+
+def _caveats(reading: "Reading") -> list[str]:
+    """Say what could not be read, so that a clean report is not taken for more than it is."""
+    if not reading.policy.read_source:
+        return ["With read_source off only the names of files are compared"]
+    damaged = sorted(path for path, gaps in reading.gaps.items() if gaps.damaged_lines)
+    more = f" and {len(damaged) - 3:,} more" if len(damaged) > 3 else ""
+    return [f"Some lines of {', '.join(damaged[:3])}{more} do not parse, and were not looked at"] if damaged else []
+
+
+DIFF = Question("diff", DiffParams, DiffReport, _diff)
+CHECK = Question("check", CheckParams, CheckReport, _check)

@@ -1,0 +1,59 @@
+"""Questions about the map as a whole: its size, what it leaves out, and its history. None loads the graph."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from graphlin.core.answers.status import MapSummary
+from graphlin.model.artifact import ReadOutcome
+from graphlin.model.coverage import Coverage, FileGaps
+from graphlin.store.journal import Entry
+from graphlin.workspace.usecases import NoParams, Question
+from graphlin.worktree.listing import lies_within
+
+if TYPE_CHECKING:
+    from graphlin.workspace.reading import Reading
+
+
+@frozen
+class CoverageParams:
+    path: str = ""
+    """The file or folder to report on. Empty means the whole project."""
+
+
+@frozen
+class CoverageReport:
+    """What the map leaves out, in sum and file by file."""
+
+    summary: Coverage
+    files: Mapping[str, FileGaps]
+    unavailable: Sequence[str]
+
+
+@frozen
+class History:
+    """The revisions that can be replayed."""
+
+    oldest: int
+    revision: int
+    revisions: Sequence[Entry]
+
+
+def _coverage(reading: "Reading", params: CoverageParams) -> CoverageReport:
+    scope, none = params.path.strip("/"), FileGaps()
+    paths = [path for path in sorted(reading.artifacts) if not scope or lies_within(path, (scope,))]
+    return CoverageReport(
+        reading.coverage,
+        {path: gaps for path in paths if (gaps := reading.gaps.get(path, none)) != none},
+        [path for path in paths if reading.artifacts[path].outcome is ReadOutcome.UNAVAILABLE],
+    )
+
+
+def _history(reading: "Reading", params: NoParams) -> History:
+    return History(reading.store.journal.oldest(), reading.revision, reading.store.journal.entries())
+
+
+SUMMARY = Question("summary", NoParams, MapSummary, lambda reading, params: reading.state.map_summary())
+COVERAGE = Question("coverage", CoverageParams, CoverageReport, _coverage)
+HISTORY = Question("history", NoParams, History, _history)

@@ -1,0 +1,61 @@
+"""The use cases of governed work. The handlers import their code late, since it takes over 200 ms."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from graphlin.core.answers.tasks import TaskList, TaskOutcome
+from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.usecases import Action, NoParams, Question
+
+if TYPE_CHECKING:
+    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.workspace import Workspace
+
+
+@frozen
+class TasksParams:
+    id: str = ""
+    """The one task to give. Empty means every open task, and the latest closed ones."""
+    closed: int = 20
+    """How many of the converged and rejected tasks to give."""
+
+
+@frozen
+class AgentTaskParams(Request):
+    """An action on a task that an agent asks for. The daemon works out `by` from the client's name and its hooks."""
+
+    client: str = ""
+
+
+@frozen
+class CurrentWork:
+    """The unfinished items under "Now" in `ROADMAP.md`."""
+
+    now: Sequence[str]
+
+
+def _tasks(reading: "Reading", params: TasksParams) -> TaskList:
+    from graphlin.workspace.tasks.summaries import list_tasks
+
+    return list_tasks(reading, params.id, params.closed)
+
+
+def _roadmap(reading: "Reading", params: NoParams) -> CurrentWork:
+    from graphlin.workspace.roadmap import read_roadmap
+
+    items = roadmap.items if (roadmap := read_roadmap(reading)) else ()
+    return CurrentWork([item.text for item in items if item.horizon == "Now" and not item.done])
+
+
+def _task(workspace: "Workspace", params: Request) -> TaskOutcome:
+    from graphlin.workspace.tasks.actions import act_on_task
+
+    return act_on_task(workspace, params)
+
+
+TASKS = Question("tasks", TasksParams, TaskList, _tasks)
+ROADMAP = Question("roadmap", NoParams, CurrentWork, _roadmap)
+# A check may run for minutes, and the map must go on meanwhile.
+TASK = Action("task", Request, TaskOutcome, _task, takes_own_locks=True)
