@@ -197,12 +197,6 @@ class Workspace:
         writer = self._writer
         return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._sources)
 
-    def _project_claims(self, coming: State, changed: Collection[str] | None) -> dict[SourceId, Claims]:
-        claims: dict[SourceId, Claims] = {}
-        for source in self._sources.values():
-            claims |= source.claims(self._reading(coming), changed)
-        return claims
-
     def _healing(self, work: Callable[[], T]) -> T:
         writer = self._writer
         try:
@@ -221,7 +215,7 @@ class Workspace:
             raise UserError(f"A new store is damaged too ({damage}); check the disk that holds it") from None
 
     def _open(self, policy: Policy) -> Writer:
-        return Writer(self.project, policy, self._seqlock, self._project_claims)
+        return Writer(self.project, policy, self._seqlock, self._sources.values(), self._reading)
 
     def _open_afresh(self, policy: Policy, damage: StoreDamaged) -> Writer:
         aside = set_aside(self.project.state_dir / STORE_FILE)

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
-from msgspec.json import encode
 
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.ledger import Ledger
@@ -17,23 +16,23 @@ from graphlin.model.ids import SourceId
 from graphlin.model.patch import Operation
 from graphlin.model.patch_json import encode_operations
 from graphlin.model.policy import Policy
+from graphlin.model.wire import to_json
 from graphlin.store.database import delete_set_aside, pack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
 from graphlin.workspace.extractor import extractor_version, packs_version
 from graphlin.workspace.history import Graphs
 from graphlin.workspace.observation import FileObservation
-from graphlin.workspace.parsed import ParsedSource, is_damaged_alike
+from graphlin.workspace.parsed import is_damaged_alike
+from graphlin.workspace.reading import Reading
 from graphlin.workspace.seqlock import SeqLock
+from graphlin.workspace.sources import ChangedFiles, ClaimSource
 from graphlin.workspace.state import State
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
 
 _EXTRACTOR = extractor_version()
-
-Projection = Callable[[State, Collection[str] | None], Mapping[SourceId, Claims]]
-"""The claims that do not come from the linker, given the coming state and the changed files; None asks for all."""
 
 
 @frozen
@@ -48,11 +47,20 @@ class Commit:
 class Writer:
     """One thread at a time may call it. Any thread may read `state`, `store` and `graphs`."""
 
-    def __init__(self, project: Project, policy: Policy, seqlock: SeqLock, projection: Projection) -> None:
+    def __init__(
+        self,
+        project: Project,
+        policy: Policy,
+        seqlock: SeqLock,
+        sources: Collection[ClaimSource],
+        reading_of: Callable[[State], Reading],
+    ) -> None:
         self._project = project
         self._seqlock = seqlock
-        self._projection = projection
-        self._linked: tuple[ParsedSource, Ledger] | None = None
+        self._sources = sources
+        self._reading_of = reading_of
+        self._ledger: Ledger | None = None
+        self._reset()
         self._packs: Mapping[str, str] | None = None
         self.store = Store(project.state_dir)
         self.graphs = Graphs(self.store.journal)
@@ -79,11 +87,11 @@ class Writer:
     @property
     def is_warm(self) -> bool:
         """The linker and the ledger live in memory only, so a process's first commit links every file."""
-        return self._linked is not None
+        return self._ledger is not None
 
     def warm(self) -> None:
-        if self._linked:
-            self._linked[0].warm()
+        for source in self._sources:
+            source.warm()
 
     def restamp(self, observations: Sequence[FileObservation]) -> None:
         """Note that files are unchanged under a new stamp, which spares reading them next time."""
@@ -110,7 +118,7 @@ class Writer:
             return commit
         except BaseException:
             # The linker, and perhaps the graph, have taken in what the store has not.
-            self._linked = None
+            self._reset()
             raise
 
     def compact(self) -> None:
@@ -135,10 +143,10 @@ class Writer:
             if source:
                 revision = self.state.revision + 1
                 self.store.forget_files()
-                self.store.journal.restart(revision, encode(Snapshot(revision, (), ())))
+                self.store.journal.restart(revision, to_json(Snapshot(revision, (), ())))
                 self.store.put_summary(Summary(generation=self.state.summary.generation))
         if source:
-            self._linked = None
+            self._reset()
             self.graphs.forget()
             self.state = State.load(self.store, self.state.policy)
         self.store.scrub()
@@ -148,7 +156,7 @@ class Writer:
     ) -> Commit | None:
         generation = self.state.summary.generation + 1
         artifacts = {seen.path: _artifact(seen, generation) for seen in observations}
-        operations, gaps = self._link(observations, self.state.with_files(artifacts, {}), claims, packs)
+        operations, gaps = self._operations(observations, self.state.with_files(artifacts, {}), claims, packs)
         gaps = {path: found for path, found in gaps.items() if found != self.state.gaps.get(path)}
         encoded, count = encode_operations(self.state.revision, operations)
         if not (count or artifacts or gaps or self.is_outdated(packs)):
@@ -182,7 +190,7 @@ class Writer:
             self.state = evolve(state, revision=graph.revision, summary=summary)
         return Commit(entry.revision, patch_json) if patch_json else None
 
-    def _link(
+    def _operations(
         self,
         observations: Sequence[FileObservation],
         coming: State,
@@ -191,19 +199,23 @@ class Writer:
     ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
         encoded = {seen.path: seen.facts for seen in observations if seen.facts or seen.outcome is None}
         outcomes = {seen.path: seen.outcome for seen in observations}
-        changed: Collection[str] | None = tuple(outcomes)
-        if self._linked is None:
-            self._linked = ParsedSource(self._project.name, self.store), Ledger(self.graphs.live())
-            changed = None
+        changed = ChangedFiles(None if self._ledger is None else tuple(outcomes), encoded, packs)
+        if self._ledger is None:
+            self._ledger = Ledger(self.graphs.live())
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
-        parsed, ledger = self._linked
-        linked = parsed.update(encoded, packs)
+        updates = [source.update(self._reading_of(coming), changed) for source in self._sources]
         partial = {path: self.store.facts_of(path) for path in outcomes if outcomes[path] is ReadOutcome.PARTIAL}
-        now = {**partial, **encoded} if changed is None else encoded
+        now = {**partial, **encoded} if changed.paths is None else encoded
         old_damage = {path for path, old in partial.items() if is_damaged_alike(old, now.get(path))}
-        claims = {**linked.claims, **self._projection(coming, changed), **claims}
-        operations = ledger.stream(claims, outcomes, old_damage)
-        return operations, dict(linked.gaps) | {path: None for path, outcome in outcomes.items() if outcome is None}
+        claims = {**{id: each for update in updates for id, each in update.claims.items()}, **claims}
+        gaps = {path: each for update in updates for path, each in update.gaps.items()}
+        gone = {path: None for path, outcome in outcomes.items() if outcome is None}
+        return self._ledger.stream(claims, outcomes, old_damage), gaps | gone
+
+    def _reset(self) -> None:
+        self._ledger = None
+        for source in self._sources:
+            source.reset()
 
     def _put_artifacts(self, artifacts: Mapping[str, Artifact]) -> None:
         if artifacts:

@@ -122,7 +122,7 @@ class Rig:
             await trio.sleep(100)
             self.classifier.touch(["orders.py"], Occasion.READ)
             await trio.sleep(100)
-            assert self.classifier.status()["state"] == "ready"
+            assert self.classifier.status(None).state == "ready"
             assert len(self.linked) < len(VERSIONS) or (self.is_answered() and len(self.claims()) == 1)
             nursery.cancel_scope.cancel()
 

@@ -17,7 +17,7 @@ from graphlin.model.graph import Basis, Claims, Evidence, Kind, Node
 from graphlin.store.folder import try_lock
 from graphlin.workspace import observation, survey, writer
 from graphlin.workspace import workspace as workspace_module
-from graphlin.workspace.sources import ClaimSource
+from graphlin.workspace.sources import ClaimSource, SourceUpdate
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.worktree import files
 from tests.support.project import ScratchProject, content
@@ -133,8 +133,8 @@ def test_other_sources_set_claims_against_generations_and_project_them_again(pro
     assert validities(workspace)["service:shop"] == "current"
 
     class NoteSource(ClaimSource):
-        def claims(self, reading, changed):
-            return {"note": Claims((note,) if "app/b.py" in reading.artifacts else ())}
+        def update(self, reading, changed):
+            return SourceUpdate({"note": Claims((note,) if "app/b.py" in reading.artifacts else ())})
 
     monkeypatch.setattr(workspace_module, "SOURCES", (*workspace_module.SOURCES, NoteSource))
     (workspace := reopen()).warm()

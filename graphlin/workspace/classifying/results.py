@@ -47,7 +47,9 @@ class ClassifierResults:
         places = (place for decisions in self.decisions.values() for each in decisions for place in each.refused)
         return [place for place in places if place.path == path]
 
-    def project(self, artifacts: Mapping[str, Artifact], changed: Collection[str] | None) -> dict[SourceId, Claims]:
+    def claims_after(
+        self, artifacts: Mapping[str, Artifact], changed: Collection[str] | None
+    ) -> dict[SourceId, Claims]:
         """The claims that the changed files affect. Those of a file that is gone are retracted for good."""
         affected = self.resting_on(changed)
         if gone := {path for path in affected if path not in artifacts}:

@@ -1,9 +1,12 @@
-"""The sources of claims. Each implements `ClaimSource`, and `table` lists them."""
+"""The interface through which the parser, recorded facts and the classifier reach the map. `table` lists them."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from attrs import field, frozen
+
+from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
@@ -14,15 +17,41 @@ if TYPE_CHECKING:
     from graphlin.workspace.workspace import Workspace
 
 
+@frozen
+class ChangedFiles:
+    """What the commit that is being made has found on disk."""
+
+    paths: Collection[str] | None
+    """The files that changed. None, as in a process's first commit, asks a source for all its claims."""
+    facts: Mapping[str, bytes | None]
+    """The encoded facts of each file that was parsed again, or None for one that is gone."""
+    packs: Mapping[str, str]
+    """The text of the project's own rule packs, by path."""
+
+
+@frozen
+class SourceUpdate:
+    """The claims that a source replaces in one commit, and what it could not explain in each file."""
+
+    claims: Mapping[SourceId, Claims] = field(factory=dict)
+    gaps: Mapping[str, FileGaps | None] = field(factory=dict)
+
+
 class ClaimSource:
-    """Something that puts nodes and edges on the map, and keeps them true as the files change."""
+    """Puts nodes and edges on the map, and keeps them true. News of its own goes in by `Workspace.set_claims`."""
 
     def __init__(self, project: Project, policy: Policy) -> None:
         self.project = project
 
     @abstractmethod
-    def claims(self, reading: "Reading", changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
-        """Give the claims that the changed files affect, or with None, all. They join the same patch as the files."""
+    def update(self, reading: "Reading", changed: ChangedFiles) -> SourceUpdate:
+        """Give the claims that the changed files affect. Those of all sources go into one patch."""
+
+    def warm(self) -> None:
+        """Do now, while nothing is waiting, what the next update would have to."""
+
+    def reset(self) -> None:
+        """Drop what is held in memory of earlier updates. The next one will ask for all claims."""
 
     def obey_policy(self, workspace: "Workspace") -> None:
         """Erase what the privacy switches forbid. It runs when they change, and before a look at every file."""
@@ -31,8 +60,8 @@ class ClaimSource:
         """Catch up with what no commit tells of, such as an edit to a file that scans do not read."""
 
     def secret_lines(self, path: str) -> Iterable[Evidence]:
-        """Give the lines of a file that may hold a secret, by this source's knowledge. Excerpts hide them."""
+        """Give the lines of a file in which this source suspects a secret. Excerpts hide them."""
         return ()
 
     def close(self) -> None:
-        """Release any open file."""
+        """Close the files that this source has open."""

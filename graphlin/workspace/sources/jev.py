@@ -1,14 +1,13 @@
 """The classifier, Jev, as a source of claims. It has any only while the `send_source` switch is on."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from graphlin.model.graph import Claims, Evidence
-from graphlin.model.ids import SourceId
+from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
 from graphlin.store.folder import CLASSIFIED_FILE
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.sources import ClaimSource
+from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
@@ -27,8 +26,10 @@ class ClassifiedSource(ClaimSource):
         if policy.may_send:
             self._opened()
 
-    def claims(self, reading: Reading, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
-        return self._opened().project(reading.artifacts, changed) if reading.policy.may_send else {}
+    def update(self, reading: Reading, changed: ChangedFiles) -> SourceUpdate:
+        return SourceUpdate(
+            self._opened().claims_after(reading.artifacts, changed.paths) if reading.policy.may_send else {}
+        )
 
     def obey_policy(self, workspace: "Workspace") -> None:
         def erase() -> None:

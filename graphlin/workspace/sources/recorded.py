@@ -1,16 +1,14 @@
 """The facts that agents and people have recorded, as a source of claims."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Claims
-from graphlin.model.ids import SourceId
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.recorded import PROJECTED
-from graphlin.workspace.sources import ClaimSource
+from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
 from graphlin.worktree.listing import lies_within
 
 if TYPE_CHECKING:
@@ -28,8 +26,8 @@ class RecordedSource(ClaimSource):
 
         return RecordedFacts()
 
-    def claims(self, reading: Reading, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
-        return self.facts.claims_after(reading, changed) if _progress(reading) else {}
+    def update(self, reading: Reading, changed: ChangedFiles) -> SourceUpdate:
+        return SourceUpdate(self.facts.claims_after(reading, changed.paths) if _progress(reading) else {})
 
     def after_refresh(self, workspace: "Workspace", paths: Collection[str] | None) -> None:
         def project_again() -> None:
