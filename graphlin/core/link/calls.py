@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Spread, Super
-from graphlin.core.facts.file import CallKind, FileFacts, Trait
+from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.generics import reconcile
 from graphlin.core.link.values import (
@@ -40,19 +40,27 @@ class Calls:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._frames: dict[tuple[Function, Site | None], Frame] = {}
+        self._parameters: dict[Parameter, Values] = {}
+        self._callees: dict[Site, Values] = {}
 
     @property
     def frames(self) -> Iterable[Frame]:
         return self._frames.values()
 
     def callees(self, site: Site) -> Values:
+        """What a call may reach."""
+        if (known := self._callees.get(site)) is not None:
+            return known
         evaluator = self._evaluator
         values = evaluator.evaluate(site.file, site.call.callee, site.frame)
         for value in values:
             if type(value) is Instance or type(value) is Ancestors:
                 values = merge([self._callable(each, site) for each in values])
                 break
-        return evaluator.resolver(site.file.language).callees(values, site)
+        values = evaluator.resolver(site.file.language).callees(values, site)
+        if not evaluator.nesting:  # Deeper down, a cycle or a limit may have cut the answer short.
+            self._callees[site] = values
+        return values
 
     def result(self, site: Site) -> Values:
         callees = self.callees(site)
@@ -103,29 +111,37 @@ class Calls:
         return merge([self.returned(value, None) if type(value) is Function else (value,) for value in values])
 
     def parameter(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
+        """What a parameter holds, going by its declared type and by what it was given."""
         evaluator = self._evaluator
         parameter = file.definitions[function].parameters[position]
+        if frame is None and (known := self._parameters.get(parameter)) is not None:
+            return known
+        values = evaluator.instances(file, parameter.declared, frame) if parameter.declared else ()
+        if not (values and evaluator.resolver(file.language).says_all(values)):
+            values = reconcile(values, self.given(file, function, position, frame))
+        if frame is None and not evaluator.nesting:
+            self._parameters[parameter] = values
+        return values
+
+    def given(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
+        """What the frame's call passes for a parameter, or else the parameter's default."""
+        evaluator, definition = self._evaluator, file.definitions[function]
+        parameter = definition.parameters[position]
         own = frame
         while own is not None and own.definition != function:
             own = own.closure
-        declared = evaluator.instances(file, parameter.declared, frame) if parameter.declared else ()
-        if declared and evaluator.resolver(file.language).says_all(declared):
-            return declared
         if own is None or own.site is None:
-            actual = evaluator.evaluate(file, parameter.default, frame)
-            return reconcile(declared, actual or self._from_context(file, function, position, frame))
+            default = evaluator.evaluate(file, parameter.default, frame)
+            return default or self._from_context(file, function, position, frame)
         index = position + own.shift
         if index < 0:
-            extends = file.definitions[function].traits & Trait.EXTENSION
-            return reconcile(declared, (own.receiver,) if extends and own.receiver else ())
+            return (own.receiver,) if definition.traits & Trait.EXTENSION and own.receiver else ()
         if parameter.rest:
-            return reconcile(
-                declared, (Literal(own.site.file, Items(own.site.call.arguments[index:]), own.site.frame),)
-            )
-        by_keyword = any(map(_is_rest, file.definitions[function].parameters[:position]))
-        if _is_omitted(own.site, None if by_keyword else index, parameter.name):
-            return reconcile(declared, evaluator.evaluate(file, parameter.default, frame))
-        return reconcile(declared, self.argument(own.site, None if by_keyword else index, parameter.name))
+            return (Literal(own.site.file, Items(own.site.call.arguments[index:]), own.site.frame),)
+        place = None if any(map(_is_rest, definition.parameters[:position])) else index
+        if _is_omitted(own.site, place, parameter.name):
+            return evaluator.evaluate(file, parameter.default, frame)
+        return self.argument(own.site, place, parameter.name)
 
     def constructors(self, instance: Instance) -> list[Function]:
         cls = instance.cls

@@ -60,7 +60,7 @@ class Evaluator:
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""
         self._memo: dict[object, Values] = {}
-        self._nesting = 0
+        self.nesting = 0
         self._steps = 0
 
     def release(self) -> None:
@@ -73,13 +73,13 @@ class Evaluator:
     def evaluate(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> Values:
         if expression is None:
             return ()
-        nesting = self._nesting
+        nesting = self.nesting
         steps = self._steps = self._steps + 1 if nesting else 0
         if nesting > MAX_NESTING or steps > MAX_STEPS:
             return ()
-        self._nesting = nesting + 1
+        self.nesting = nesting + 1
         values = _RULES[type(expression)](self, file, expression, frame)
-        self._nesting = nesting
+        self.nesting = nesting
         return values
 
     def export(self, file: FileFacts, name: str) -> Values | None:
@@ -168,8 +168,10 @@ class Evaluator:
 
     def _index(self, file: FileFacts, index: syntax.Index, frame: Frame | None) -> Values:
         bases = self.evaluate(file, index.base, frame)
-        keys = tuple(self.evaluate(file, key, frame) for key in index.keys) if bases else ()
-        return merge([containers.subscript(self, self.resolver(file.language), base, keys) for base in bases])
+        if not bases:
+            return ()
+        keys, resolver = tuple([self.evaluate(file, key, frame) for key in index.keys]), self.resolver(file.language)
+        return merge([containers.subscript(self, resolver, base, keys) for base in bases])
 
     def _element(self, file: FileFacts, element: syntax.Element, frame: Frame | None) -> Values:
         bases = self.evaluate(file, element.base, frame)

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 from graphlin.core.facts.expressions import Record, TypeArgument
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.resolver import Resolver
-from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Value, Values, merge
+from graphlin.core.link.values import MAX_VALUES, Class, Foreign, Frame, Function, Instance, Literal, Value, Values, merge
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
 
 def instantiate(resolver: Resolver, types: Values) -> Values:
+    if len(types) == 1:
+        return _instances(resolver, types[0])[:MAX_VALUES]
     return merge([_instances(resolver, each) for each in types])
 
 

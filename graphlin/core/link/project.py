@@ -66,8 +66,9 @@ class ProjectView:
     An index that a method gives may be followed freely. `tests/extraction/test_reads.py` fails on any other access.
     """
 
-    def __init__(self, files: ProjectFacts) -> None:
+    def __init__(self, files: ProjectFacts, own_path: str = "") -> None:
         self.name = files.name
+        self._own_path = own_path
         self.reads: set[tuple[str, Read]] = set()
         """Each with its path, or its key of the index."""
         self._facts = files
@@ -99,7 +100,8 @@ class ProjectView:
 
     def stores(self, file: FileFacts, name: str) -> tuple[Store, ...]:
         """A file's assignments to attributes of this name."""
-        self.reads.add((file.path, StoresTo(name)))
+        if file.path != self._own_path:  # The most frequent read, and mostly of the file being linked.
+            self.reads.add((file.path, StoresTo(name)))
         return file.stores.get(name, ())
 
     def member(self, file: FileFacts, definition: Definition, name: str) -> tuple[int, ...] | None:

@@ -38,7 +38,7 @@ def link(files: ProjectFacts, rules: RuleSet, path: str) -> Outcome:
         return Outcome(None)
     if not is_module(file) or file.language not in RESOLVERS:
         return Outcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
-    project = ProjectView(files)
+    project = ProjectView(files, path)
     evaluator = Evaluator(project, RESOLVERS)
     links: FileLinks | None = None
     try:
