@@ -82,13 +82,15 @@ class Scopes:
         return self.local(name) or _search(self.current, name)
 
     def use(self, name: str) -> Name:
-        variable = self.local(name)
-        if variable is not None:
-            use = Name(name, self.current.owner, variable.reaching)
-            variable.uses.append(use)
-        else:
-            use = Name(name, self.current.owner)
-            self._waiting_uses.append((use, self.current, None if self._hoisting else _search(self.current, name)))
+        scope: Scope | None = self.current
+        owner = self.current.owner
+        while scope is not None and scope.owner == owner:
+            if (variable := scope.variables.get(name)) is not None:
+                variable.uses.append(use := Name(name, owner, variable.reaching))
+                return use
+            scope = scope.parent
+        use = Name(name, owner)
+        self._waiting_uses.append((use, self.current, None if self._hoisting else _search(self.current, name)))
         return use
 
     def use_later(self, name: str) -> Name:

@@ -72,6 +72,7 @@ class Walker:
         self.namespace = ""
         self._characters = masked.decode("latin-1")  # One character a byte, so that byte offsets index it.
         self._is_plain = masked.isascii() and b"\x1a" not in masked
+        self._handlers_by_id: dict[int, Handler | None] = {}
         self._signatures: dict[int, str] = {}
         self._lambdas: Counter[int] = Counter()
         self._phrases: dict[Expression | None, Segments] = {}
@@ -82,7 +83,10 @@ class Walker:
     def visit(self, node: Node | None) -> Expression | None:
         if node is None:
             return None
-        handler = self._handlers.get(node.type)
+        try:
+            handler = self._handlers_by_id[node.kind_id]  # Twice as fast as by `type`, which makes a string.
+        except KeyError:
+            handler = self._handlers_by_id[node.kind_id] = self._handlers.get(node.type)
         if handler is not None:
             return handler(self, node)
         for child in node.named_children:
@@ -96,8 +100,9 @@ class Walker:
     def visit_children(self, node: Node) -> Expression | None:
         """Gives the value of the last child, which is what a wrapper such as parentheses stands for."""
         value = None
-        for child in parts(node):
-            value = self.visit(child)
+        for child in node.named_children:
+            if not child.is_extra:
+                value = self.visit(child)
         return value
 
     def visit_block(self, node: Node) -> Expression | None:
@@ -271,7 +276,7 @@ class Walker:
         """`name` is the node that names the callee: in a chain over several lines, evidence starts there."""
         start, end = line_of(name or node), end_line_of(node)
         end = end if start <= end < start + MAX_CALL_LINES else start
-        called = callee.name if isinstance(callee, Name | Attribute) else self.text(name)[:MAX_NAME]
+        called = callee.name if type(callee) is Name or type(callee) is Attribute else self.text(name)[:MAX_NAME]
         owner = self.scopes.current.owner
         self.calls.append(
             Call(callee, tuple(arguments), keywords or None, owner, start, end, kind, tuple(type_arguments), called)
@@ -370,6 +375,14 @@ class Walker:
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
     return [] if node is None else [child for child in node.named_children if not child.is_extra]
+
+
+def last_child(node: Node) -> Node | None:
+    """The last child that is not a comment."""
+    for position in reversed(range(node.child_count)):
+        if (child := node.child(position)) and not child.is_extra:
+            return child
+    return None
 
 
 def line_of(node: Node) -> int:

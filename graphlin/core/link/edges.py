@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from attrs import frozen
+from msgspec import msgpack
 
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.facts.origin import is_inline_test, is_test
@@ -28,6 +29,14 @@ class FileLinks:
     targets: tuple[NodeId, ...]
     """The modules, folders and packages that the file imports."""
     is_declared_test: bool = False
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # This is most of what a worker process sends back, and pickling attrs classes is five times as slow.
+        return _decode_links, (msgpack.encode(self),)
+
+
+def _decode_links(encoded: bytes) -> FileLinks:
+    return msgpack.decode(encoded, type=FileLinks)
 
 
 def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values]) -> FileLinks:

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING
 from graphlin.core.facts.expressions import Record, TypeArgument
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.resolver import Resolver
-from graphlin.core.link.values import MAX_VALUES, Class, Foreign, Frame, Function, Instance, Literal, Value, Values, merge
+from graphlin.core.link.values import (
+    MAX_VALUES,
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Value,
+    Values,
+    merge,
+)
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator

@@ -1,8 +1,9 @@
 """Every file's facts, and a view of them that records what one file's linking has read."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from functools import wraps
+from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 from graphlin.core.facts.file import Call, Definition, FileFacts, Parameter, Store, decode_facts, encode_facts
 from graphlin.core.facts.readers import Reader
@@ -11,6 +12,8 @@ from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presen
 from graphlin.model.graph import Evidence
 
 T = TypeVar("T")
+Holder = TypeVar("Holder", bound="_HasProject")
+Arguments = TypeVarTuple("Arguments")
 
 _PRESENCE, _WHOLE = Presence(), WholeFile()
 
@@ -23,6 +26,8 @@ class ProjectFacts:
         """The name of the project's own folder."""
         self.facts: dict[str, FileFacts] = {}
         self.index: dict[str, Counter[str]] = {}
+        self.shared: dict[object, tuple[Any, set[tuple[str, Read]]]] = {}
+        """The answers of `ProjectView.once`, each with what it read. Any change of facts empties it."""
         self._encoded: dict[str, bytes] = {}
 
     def __getstate__(self) -> object:
@@ -30,7 +35,7 @@ class ProjectFacts:
 
     def __setstate__(self, state: tuple[str, dict[str, Counter[str]], dict[str, bytes]]) -> None:
         self.name, self.index, self._encoded = state
-        self.facts = {}
+        self.facts, self.shared = {}, {}
 
     def get(self, path: str) -> FileFacts | None:
         """A file's facts. A copy that was sent to a worker process decodes only those that it is asked for."""
@@ -40,6 +45,7 @@ class ProjectFacts:
 
     def replace(self, path: str, facts: FileFacts | None) -> Iterator[str]:
         """Set or remove a file's facts, and yield the keys of the index whose values changed."""
+        self.shared.clear()
         old = self.facts.pop(path, None)
         if facts is not None:
             self.facts[path] = facts
@@ -129,6 +135,40 @@ class ProjectView:
         self.reads.add((file.path, _WHOLE))
         return file
 
+    def once(self, key: object, work_out: Callable[[], T]) -> T:
+        """Work an answer out once for all the files being linked, and record its reads for each that uses it."""
+        known = self._facts.shared.get(key)
+        if known is None:
+            inner: set[tuple[str, Read]] = set()
+            outer, self.reads = self.reads, inner
+            try:
+                known = self._facts.shared[key] = work_out(), inner
+            finally:
+                self.reads = outer
+                outer |= inner
+        else:
+            self.reads |= known[1]
+        answer: T = known[0]
+        return answer
+
     def cite(self, file: FileFacts, start: int, end: int) -> Evidence:
         """Evidence for some lines of a file."""
         return cite(self.whole(file), start, end)
+
+
+class _HasProject(Protocol):
+    project: ProjectView
+
+
+def shared(method: Callable[[Holder, *Arguments], T]) -> Callable[[Holder, *Arguments], T]:
+    """Mark a method whose answer follows from its arguments and the facts alone, such as where an import leads.
+
+    It is then worked out once for all files. So it must not use the evaluator or a memo of its own, nor call itself
+    with the same arguments.
+    """
+
+    @wraps(method)
+    def answer(holder: Holder, *arguments: *Arguments) -> T:
+        return holder.project.once((method, arguments), lambda: method(holder, *arguments))
+
+    return answer

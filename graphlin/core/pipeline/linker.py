@@ -32,7 +32,7 @@ class LinkResult:
 
 
 FileMap = Callable[[Callable[[str], Outcome], Sequence[str]], Iterable[Outcome]]
-"""Like `map`. ProjectFacts link independently, so a large load may use several cores."""
+"""Like `map`. Files link independently, so a large load may use several cores."""
 
 
 class Linker:
@@ -49,15 +49,18 @@ class Linker:
         """Take in some files' encoded facts, with None for a file that is gone, and perhaps other rules."""
         linked = LinkResult({}, {})
         affected, recast = set(changes) | self._adopt(rules or self._rules), set()
+        before: dict[str, FileFacts | None] = {}
         for path, encoded in changes.items():
             old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
             for key in self._files.replace(path, new):
                 affected.update(self._dependents.of(key))
             affected.update(self._affected_by(path, old, new, affected))
             self._system.file_changed(old, new)
-            self._place(path, old, new, linked.claims)
+            before[path] = old
         paths = sorted(affected)
         for path, outcome in zip(paths, self._map_files(partial(link, self._files, self._rules), paths), strict=True):
+            if path in before:
+                self._place(path, before[path], self._files.facts.get(path), linked.claims)
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)

@@ -6,7 +6,7 @@ from posixpath import commonpath, dirname, join
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.go.manifests import GO_MODULE, GoModule, module_key
-from graphlin.core.link.project import ProjectView
+from graphlin.core.link.project import ProjectView, shared
 from graphlin.core.link.resolver import Folder, Package, Unresolved
 
 CONSTRAINT = "go:build"
@@ -51,27 +51,22 @@ class Packages:
     """Looks up the project's Go packages, by the rules of its `go.mod` and `go.work` files."""
 
     def __init__(self, project: ProjectView) -> None:
-        self._project = project
-        self._located: dict[tuple[str, str], Folder | Package | Unresolved | None] = {}
-        self._manifests: dict[tuple[str, str], tuple[str, GoModule]] = {}
+        self.project = project
 
     def locate(self, importer: str, path: str) -> Folder | Package | Unresolved | None:
         """The folder or third-party package that an import path names, or None for the standard library."""
-        key = (dirname(importer), path)
-        if key not in self._located:
-            self._located[key] = self._locate(*key)
-        return self._located[key]
+        return self._locate(dirname(importer), path)
 
     def names_of(self, folder: str) -> list[str]:
         """The names of the packages in a folder. One that holds only generated files has none."""
-        return self._project.lookup(package_key(folder))
+        return self.project.lookup(package_key(folder))
 
     def files_of(self, folder: str) -> list[FileFacts]:
-        return [file for path in self._project.lookup(f"go-files:{folder}") if (file := self._project.file(path))]
+        return [file for path in self.project.lookup(f"go-files:{folder}") if (file := self.project.file(path))]
 
     def declaring(self, folder: str, name: str, seen_from: FileFacts | None) -> list[FileFacts]:
         """The files of a package that declare a name, as seen from one of its own files or (None) from an importer."""
-        files = [file for path in self._project.lookup(name_key(folder, name)) if (file := self._project.file(path))]
+        files = [file for path in self.project.lookup(name_key(folder, name)) if (file := self.project.file(path))]
         if seen_from is None:
             files = [file for file in files if file.namespace != "main" and not file.namespace.endswith("_test")]
         else:
@@ -82,6 +77,7 @@ class Packages:
             files = [file for file in files if not _is_opt_in(file)] or files
         return [file for file in files if not is_test_file(file.path)] or files
 
+    @shared
     def _locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
         (home, module), (_, workspace) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
         replaced = module.replaced | workspace.replaced
@@ -93,12 +89,12 @@ class Packages:
             elif prefix in replaced:
                 homes = [] if (target := replaced[prefix]) is None or target.startswith("..") else [target]
             else:
-                homes = self._project.lookup(module_key(prefix))
+                homes = self.project.lookup(module_key(prefix))
                 used = [each for each in homes if each in workspace.used]
                 homes = used if used or is_standard else sorted(homes, key=lambda it: -len(commonpath([folder, it])))
             for each in homes:
                 found = f"{each}{path[len(prefix) :]}".lstrip("/")
-                if self._project.lookup(f"go-files:{found}"):
+                if self.project.lookup(f"go-files:{found}"):
                     return Folder(found)
                 is_missing = True
             if not is_missing and prefix in module.required:
@@ -107,13 +103,10 @@ class Packages:
             return Unresolved(path)
         return None if is_standard else Package("go", _likely_module(path))
 
+    @shared
     def _nearest(self, folder: str, name: str) -> tuple[str, GoModule]:
-        if (folder, name) not in self._manifests:
-            module = self._project.configuration(join(folder, name), GO_MODULE)
-            is_last = module or not folder
-            found = (folder, module or GoModule()) if is_last else self._nearest(dirname(folder), name)
-            self._manifests[folder, name] = found
-        return self._manifests[folder, name]
+        module = self.project.configuration(join(folder, name), GO_MODULE)
+        return (folder, module or GoModule()) if module or not folder else self._nearest(dirname(folder), name)
 
 
 def _prefixes(path: str) -> Iterator[str]:

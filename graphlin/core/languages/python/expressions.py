@@ -1,7 +1,6 @@
 """Python's expressions, as facts."""
 
 import re
-from collections.abc import Callable
 
 from tree_sitter import Node
 
@@ -60,22 +59,24 @@ class ExpressionWalker(Walker):
                 return self.receivers.get(variable.reaching[0], name)
         return name
 
+    # The grammar often reads `*a.b` as `(*a).b`, so these three move the star back outside.
+
     def on_attribute(self, node: Node) -> Expression | None:
-        return self._after(node, lambda base: attribute(base, self.field_text(node, "attribute")))
+        base, name = self.visit(node.child(0)), self.field_text(node, "attribute")
+        return Spread(attribute(base.base, name)) if type(base) is Spread else attribute(base, name)
 
     def on_call(self, node: Node) -> Expression | None:
-        return self._after(node, lambda callee: self._called(node, callee))
+        callee = self.visit(function := node.child(0))
+        if type(callee) is Spread:
+            return Spread(self._called(node, function, callee.base))
+        return self._called(node, function, callee)
 
     def on_subscript(self, node: Node) -> Expression | None:
-        return self._after(node, lambda base: self._subscripted(node, base))
-
-    def _after(self, node: Node, apply: Callable[[Expression | None], Expression | None]) -> Expression | None:
-        """The grammar often reads `*a.b` as `(*a).b`."""
         base = self.visit(node.child(0))
-        return Spread(apply(base.base)) if type(base) is Spread else apply(base)
+        return Spread(self._subscripted(node, base.base)) if type(base) is Spread else self._subscripted(node, base)
 
-    def _called(self, node: Node, callee: Expression | None) -> Expression | None:
-        function, listed = node.child(0), node.child_by_field_name("arguments")
+    def _called(self, node: Node, function: Node | None, callee: Expression | None) -> Expression | None:
+        listed = node.child_by_field_name("arguments")
         was_in_annotation, self._in_annotation = self._in_annotation, False
         arguments, keywords = self.arguments(listed)
         self._in_annotation = was_in_annotation

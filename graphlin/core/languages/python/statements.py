@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Narrowing
-from graphlin.core.extract.walker import end_line_of, parts
+from graphlin.core.extract.walker import end_line_of, last_child, parts
 from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
@@ -150,8 +150,8 @@ class PythonWalker(TypeWalker):
     def _define_generic(self, node: Node, name: str, traits: int, generics: list[TypeArgument]) -> int:
         index = self.define(node, name, traits)
         last = node
-        while children := [child for child in last.children if not child.is_extra]:  # Comments after it are no part.
-            last = children[-1]
+        while child := last_child(last):  # Comments after it are no part.
+            last = child
         self.definitions[index].end_line = end_line_of(last)
         for each in generics:
             each.definition = index

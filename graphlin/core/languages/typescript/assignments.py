@@ -20,7 +20,7 @@ from graphlin.core.facts.expressions import (
     Typed,
     record_key,
 )
-from graphlin.core.languages.typescript.declarations import DeclarationWalker, Role
+from graphlin.core.languages.typescript.declarations import BindingContext, DeclarationWalker
 from graphlin.core.languages.typescript.expressions import is_position
 from graphlin.core.languages.typescript.names import ASSIGNED, MIXED_IN
 
@@ -49,14 +49,14 @@ class AssignmentWalker(DeclarationWalker):
         if left is None or right is None:
             return None
 
-        def visit_right(role: Role) -> Expression | None:
-            value = self.visit_as(right, role)
+        def visit_right(context: BindingContext) -> Expression | None:
+            value = self.visit_as(right, context)
             is_shared = type(value) is Record and node.parent is not None and node.parent.type != "expression_statement"
             return self.hold(value, node) if is_shared else value
 
         if left.type in ("member_expression", "subscript_expression"):
             return self._assign_property(left, visit_right)
-        value = visit_right(Role(self.text(left) if left.type == "identifier" else ""))
+        value = visit_right(BindingContext(self.text(left) if left.type == "identifier" else ""))
         if right.type not in ("null", "undefined"):  # Other functions still see what it held before.
             self.unpack(left, value, self.assign_to)
         if left.type == "identifier" and self.scopes.local(self.text(left)) is None:
@@ -80,7 +80,7 @@ class AssignmentWalker(DeclarationWalker):
 
     def assign_to(self, target: Node, value: Expression | None) -> None:
         if target.type in ("member_expression", "subscript_expression"):
-            self._assign_property(target, lambda role: value)
+            self._assign_property(target, lambda context: value)
         elif (name := self.text(target)) == "exports" and self.scopes.visible(name) is None:
             return
         elif self.owner == MODULE and self.scopes.visible(name) is None:
@@ -88,25 +88,25 @@ class AssignmentWalker(DeclarationWalker):
         else:
             self.assign(name, value, target)
 
-    def _assign_property(self, target: Node, visit: Callable[[Role], Expression | None]) -> Expression | None:
+    def _assign_property(self, target: Node, visit: Callable[[BindingContext], Expression | None]) -> Expression | None:
         base, index = self.visit(target.child(0)), target.child_by_field_name("index")
         computed = self.visit(index)
         key = self.property_key(computed) if index else self.field_text(target, "property")
         if key == "exports" and self.is_global(base, "module"):
-            value: Expression | None = self.hold(visit(Role("default")), target)
+            value: Expression | None = self.hold(visit(BindingContext("default")), target)
             self.export(ASSIGNED, value, target)
             return value
         if key == "prototype" and (cls := self.definition_of(base)) is not None:
-            value = visit(Role("", This(cls), cls))
+            value = visit(BindingContext("", This(cls), cls))
             self.set_prototype(cls, value, target)
             return value
         cls = self.definition_of(base.type) if type(base) is Typed else None
         if cls is not None:
-            value = visit(Role(key or "", This(cls), cls))
+            value = visit(BindingContext(key or "", This(cls), cls))
         elif type(base) is Name and key:
-            value = visit(Role(f"{base.name}.{key}".lstrip("."), self.scopes.use_later(base.name)))
+            value = visit(BindingContext(f"{base.name}.{key}".lstrip("."), self.scopes.use_later(base.name)))
         else:
-            value = visit(Role(key or "", base))
+            value = visit(BindingContext(key or "", base))
         if cls is not None and key is not None:
             self._forget_members(cls, [key])
         elif index is None or computed is not None:

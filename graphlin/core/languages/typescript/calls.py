@@ -22,7 +22,7 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import AssignmentWalker
-from graphlin.core.languages.typescript.declarations import Role
+from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
 
 METHODS = frozenset({"method_definition", "function_expression", "generator_function"})
@@ -79,7 +79,7 @@ class CallWalker(AssignmentWalker):
         for position, each in enumerate(written):
             if each.type == "object" and type(callee) is Name and self.is_typed and has_function(each, FUNCTIONS):
                 expected = self.call(each, Name(EXPECTED, MODULE), [callee, Number(position)], kind=CallKind.IMPLICIT)
-                self.roles.setdefault(each.id, Role(declared=type_of(expected)))
+                self.contexts.setdefault(each.id, BindingContext(declared=type_of(expected)))
         return [self.visit(each) for each in written]
 
     def _apply_effects(self, callee: Name, arguments: list[Expression | None], at: Node) -> None:
@@ -175,8 +175,8 @@ class CallWalker(AssignmentWalker):
     def _object_assign(self, written: list[Node], at: Node) -> Expression | None:
         target = self.visit(written[0]) if written else None
         cls = self.definition_of(target.type) if type(target) is Typed else None
-        role = Role() if cls is None else Role("", This(cls), cls)
-        sources = [source for each in written[1:] if (source := self.visit_as(each, role)) is not None]
+        context = BindingContext() if cls is None else BindingContext("", This(cls), cls)
+        sources = [source for each in written[1:] if (source := self.visit_as(each, context)) is not None]
         if cls is None and type(target) is This:
             cls = target.definition
         if cls is not None:

@@ -5,8 +5,8 @@ from tree_sitter import Node
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Defined, Expression, Index, This
 from graphlin.core.facts.file import Trait
-from graphlin.core.languages.typescript.declarations import Role
-from graphlin.core.languages.typescript.functions import NO_ROLE, FunctionWalker, shown
+from graphlin.core.languages.typescript.declarations import BindingContext
+from graphlin.core.languages.typescript.functions import NO_CONTEXT, FunctionWalker, shown
 from graphlin.core.languages.typescript.names import RETURNED, TYPE
 
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
@@ -16,16 +16,18 @@ _FIELDS = frozenset({"field_definition", "public_field_definition", "property_si
 class ClassWalker(FunctionWalker):
     def on_class_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
-        defined = Defined(self._class(node, Role(name), Trait.CLASS, node.child_by_field_name("body")))
+        defined = Defined(self._class(node, BindingContext(name), Trait.CLASS, node.child_by_field_name("body")))
         self.declare(name, defined, node)
         self._declare_type(name, defined, node)
 
     on_abstract_class_declaration = on_class_declaration
 
     def on_class(self, node: Node) -> Expression | None:
-        role, own_name = self.roles.pop(node.id, NO_ROLE), self.field_text(node, "name")
+        context, own_name = self.contexts.pop(node.id, NO_CONTEXT), self.field_text(node, "name")
         self.scopes.open()
-        defined = Defined(self._class(node, Role(own_name or role.name), Trait.CLASS, node.child_by_field_name("body")))
+        defined = Defined(
+            self._class(node, BindingContext(own_name or context.name), Trait.CLASS, node.child_by_field_name("body"))
+        )
         if own_name:
             self.declare(own_name, defined, node)
             self.declare(TYPE + own_name, defined, node)
@@ -37,7 +39,9 @@ class ClassWalker(FunctionWalker):
             self.field_text(node, "name"),
             node.child_by_field_name("body") or node.child_by_field_name("value"),
         )
-        self._declare_type(name, Defined(self._class(node, Role(name), Trait.CLASS | Trait.INTERFACE, body)), node)
+        self._declare_type(
+            name, Defined(self._class(node, BindingContext(name), Trait.CLASS | Trait.INTERFACE, body)), node
+        )
 
     def on_type_alias_declaration(self, node: Node) -> None:
         value = node.child_by_field_name("value")
@@ -64,8 +68,8 @@ class ClassWalker(FunctionWalker):
         if variable is not None:
             self.scopes.rebind(variable, earlier[-3:] + variable.reaching)
 
-    def _class(self, node: Node, role: Role, traits: int, body: Node | None) -> int:
-        index = self.add_definition(node, role.name, traits)
+    def _class(self, node: Node, context: BindingContext, traits: int, body: Node | None) -> int:
+        index = self.add_definition(node, context.name, traits)
         definition, parent = self.definitions[index], node.parent
         outer = self.this, self.type_parameters
         self.add_type_parameters(node, index)
@@ -112,8 +116,8 @@ class ClassWalker(FunctionWalker):
         elif kind in _FIELDS:
             name = self.property_name(node.child_by_field_name("name") or node.child_by_field_name("property"))
             declared = self.declared_type(node)
-            role = Role(shown(name or ""), self.this, declared=declared)
-            value = self.visit_as(node.child_by_field_name("value"), role)
+            context = BindingContext(shown(name or ""), self.this, declared=declared)
+            value = self.visit_as(node.child_by_field_name("value"), context)
             binding = self.binding(value, node, declared, self.decorate(decorators))
             if name:
                 self.add_member(cls, name, binding)
@@ -123,7 +127,7 @@ class ClassWalker(FunctionWalker):
             name = self.property_name(node.child_by_field_name("name"))
             traits = Trait.STATIC * is_static | Trait.CONSTRUCTOR * (name == "constructor")
             traits |= Trait.GETTER * ("get" in words or "static get" in words)
-            index = self.function(node, Role(shown(name or ""), self.this), traits)
+            index = self.function(node, BindingContext(shown(name or ""), self.this), traits)
             self.definitions[index].decorators = self.decorate(decorators, index)
             if name and "set" not in words:
                 self.add_member(cls, name, self.binding(Defined(index), node))

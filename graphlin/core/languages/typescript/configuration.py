@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from graphlin.core.facts.readers import within
 from graphlin.core.languages.typescript.manifests import PACKAGE, TSCONFIG, WORKSPACE, NpmPackage, TsConfig, package_key
-from graphlin.core.link.project import ProjectView
+from graphlin.core.link.project import ProjectView, shared
 
 if TYPE_CHECKING:
     from pathspec import PathSpec
@@ -52,18 +52,11 @@ class Configuration:
     """Looks up the project's tsconfig and `package.json` files while one file is linked."""
 
     def __init__(self, project: ProjectView) -> None:
-        self._project = project
-        self._options: dict[str, TsConfig] = {}
-        self._governing: dict[str, TsConfig] = {}
-        self._nearest: dict[str, list[str]] = {}
+        self.project = project
 
+    @shared
     def options_for(self, path: str) -> TsConfig:
         """The options for a source file: those of the nearest tsconfig that includes it, or else of the nearest."""
-        if path not in self._governing:
-            self._governing[path] = self._seek_options(path)
-        return self._governing[path]
-
-    def _seek_options(self, path: str) -> TsConfig:
         fallback = None
         for folder in ancestors(dirname(path)):
             for config in self._configs_in(folder):
@@ -75,29 +68,36 @@ class Configuration:
                     fallback = options
         return fallback or TsConfig()
 
+    @shared
     def options(self, path: str) -> TsConfig:
         """The options of the tsconfig at this path, with those that it inherits."""
-        if path not in self._options:
-            self._options[path] = TsConfig(dirname(path))  # Files may extend each other in a circle.
-            if config := self._project.configuration(path, TSCONFIG):
-                for parent in reversed([self.options(self._extended(config.folder, each)) for each in config.extends]):
+        return self._with_parents(path, {})
+
+    def _with_parents(self, path: str, seen: dict[str, TsConfig]) -> TsConfig:
+        if path not in seen:
+            seen[path] = TsConfig(dirname(path))  # Files may extend each other in a circle.
+            if config := self.project.configuration(path, TSCONFIG):
+                parents = [self._with_parents(self._extended(config.folder, each), seen) for each in config.extends]
+                for parent in reversed(parents):
                     config = _inheriting(config, parent)
-                self._options[path] = config
-        return self._options[path]
+                seen[path] = config
+        return seen[path]
 
     def package(self, folder: str) -> NpmPackage:
         """The folder's `package.json`, or an empty one if it has none."""
-        return self._project.configuration(join(folder, "package.json"), PACKAGE) or _NO_PACKAGE
+        return self.project.configuration(join(folder, "package.json"), PACKAGE) or _NO_PACKAGE
 
+    @shared
     def package_around(self, folder: str) -> str | None:
         return next((each for each in ancestors(folder) if self.package(each) is not _NO_PACKAGE), None)
 
     def depends_on(self, name: str, folder: str) -> bool:
         return any(name in self.package(each).dependencies for each in ancestors(folder))
 
+    @shared
     def package_named(self, name: str, folder: str) -> str | None:
         """The folder of the project's own package that code in this folder imports by that name, if there is one."""
-        homes = self._project.lookup(package_key(name))
+        homes = self.project.lookup(package_key(name))
         for around in ancestors(folder):
             package = self.package(around)
             if around in homes and package.exports:
@@ -113,20 +113,19 @@ class Configuration:
 
     def _members(self, folder: str) -> list[str]:
         paths = (join(folder, name) for name in ("pnpm-workspace.yaml", "lerna.json"))
-        return [pattern for path in paths for pattern in self._project.configuration(path, WORKSPACE) or ()]
+        return [pattern for path in paths for pattern in self.project.configuration(path, WORKSPACE) or ()]
 
+    @shared
     def _configs_in(self, folder: str) -> list[str]:
         """The paths of the tsconfigs that a folder's own refers to, followed by its own."""
-        if folder not in self._nearest:
-            paths = (join(folder, name) for name in ("tsconfig.json", "jsconfig.json"))
-            found = [path for path in paths if self._project.configuration(path, TSCONFIG)][:1]
-            for path in found:
-                for target in (self._project.configuration(path, TSCONFIG) or TsConfig()).references:
-                    # A project in another folder is found from its own files.
-                    if target.endswith(".json") and target not in found and len(found) < MAX_REFERENCES:
-                        found.append(target)
-            self._nearest[folder] = found[1:] + found[:1]
-        return self._nearest[folder]
+        paths = (join(folder, name) for name in ("tsconfig.json", "jsconfig.json"))
+        found = [path for path in paths if self.project.configuration(path, TSCONFIG)][:1]
+        for path in found:
+            for target in (self.project.configuration(path, TSCONFIG) or TsConfig()).references:
+                # A project in another folder is found from its own files.
+                if target.endswith(".json") and target not in found and len(found) < MAX_REFERENCES:
+                    found.append(target)
+        return found[1:] + found[:1]
 
     def _extended(self, folder: str, specifier: str) -> str:
         if not specifier.startswith("."):

@@ -1,8 +1,8 @@
 """Declarations and destructuring, as facts."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from attrs import frozen
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
@@ -30,8 +30,7 @@ _WRAPPERS = frozenset({"memo", "forwardRef", "useCallback", "observer", "cache",
 Bind = Callable[[Node, Expression | None], None]
 
 
-@frozen
-class Role:
+class BindingContext(NamedTuple):
     """What its surroundings say of a function, class or object that is about to be visited."""
 
     name: str = ""
@@ -43,14 +42,14 @@ class Role:
 class DeclarationWalker(ExpressionWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
-        self.roles: dict[int, Role] = {}
+        self.contexts: dict[int, BindingContext] = {}
         """By the id of the node."""
         self._defaults: list[Default] = []
 
     def named(self, node: Node | None, name: str) -> Expression | None:
-        return self.visit_as(node, Role(name))
+        return self.visit_as(node, BindingContext(name))
 
-    def visit_as(self, node: Node | None, role: Role) -> Expression | None:
+    def visit_as(self, node: Node | None, context: BindingContext) -> Expression | None:
         inner = node
         while inner is not None and (kind := inner.type) not in _NAMEABLE:
             if kind == "assignment_expression":
@@ -60,7 +59,7 @@ class DeclarationWalker(ExpressionWalker):
             else:
                 inner = next(iter(parts(inner)), None) if kind in _AROUND else None
         if inner is not None:
-            self.roles.setdefault(inner.id, role)
+            self.contexts.setdefault(inner.id, context)
         return self.visit(node)
 
     def _is_wrapper(self, call: Node) -> bool:
@@ -83,7 +82,9 @@ class DeclarationWalker(ExpressionWalker):
                 self.unpack(target, held, lambda at, each: self.declare(self.text(at), each, at, scope=scope))
             elif given is not None or scope is None or self.text(target) not in scope.variables:
                 name = self.text(target)
-                self.declare(name, self.visit_as(given, Role(name, declared=declared)), child, declared, scope=scope)
+                self.declare(
+                    name, self.visit_as(given, BindingContext(name, declared=declared)), child, declared, scope=scope
+                )
 
     on_variable_declaration = on_using_declaration = on_lexical_declaration
 

@@ -23,11 +23,11 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.calls import METHODS, CallWalker, has_function
-from graphlin.core.languages.typescript.declarations import Role
+from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
-NO_ROLE = Role()
+NO_CONTEXT = BindingContext()
 _COMPONENT_TYPES = frozenset({"FC", "FunctionComponent"})
 _MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
 
@@ -45,7 +45,7 @@ class FunctionWalker(CallWalker):
 
     def on_function_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
-        self.declare(name, Defined(self.function(node, Role(name))), node)
+        self.declare(name, Defined(self.function(node, BindingContext(name))), node)
 
     on_generator_function_declaration = on_function_declaration
 
@@ -67,33 +67,35 @@ class FunctionWalker(CallWalker):
         return after is not None and is_function and self.field_text(after, "name") == self.field_text(node, "name")
 
     def on_arrow_function(self, node: Node) -> Expression:
-        return Defined(self.function(node, self.roles.pop(node.id, NO_ROLE)))
+        return Defined(self.function(node, self.contexts.pop(node.id, NO_CONTEXT)))
 
     def on_function_expression(self, node: Node) -> Expression:
-        role, own_name = self.roles.pop(node.id, NO_ROLE), self.field_text(node, "name")
+        context, own_name = self.contexts.pop(node.id, NO_CONTEXT), self.field_text(node, "name")
         if not own_name:
-            return Defined(self.function(node, role))
+            return Defined(self.function(node, context))
         self.scopes.open()
         self.declare(own_name, Defined(len(self.definitions)), node)
-        is_member = role.parent is not None or role.name.endswith(f".{own_name}")
-        index = self.function(node, role if is_member else Role(own_name, role.this, None, role.declared))
+        is_member = context.parent is not None or context.name.endswith(f".{own_name}")
+        index = self.function(
+            node, context if is_member else BindingContext(own_name, context.this, None, context.declared)
+        )
         self.scopes.close()
         return Defined(index)
 
     on_generator_function = on_function_expression
 
-    def function(self, node: Node, role: Role, traits: int = 0) -> int:
-        index = self.add_definition(node, role.name, traits, role.parent)
+    def function(self, node: Node, context: BindingContext, traits: int = 0) -> int:
+        index = self.add_definition(node, context.name, traits, context.parent)
         definition = self.definitions[index]
         outer = self.this, self.type_parameters, self._yields, self.loops
         self._yields, self.loops = [], 0
         if node.type != "arrow_function":
-            self.this = role.this or This(index)
+            self.this = context.this or This(index)
         self.enter(index)
         self.add_type_parameters(node, index)
         lone = node.child_by_field_name("parameter")
         for parameter in [lone] if lone else parts(node.child_by_field_name("parameters")):
-            self._parameter(parameter, role.declared)
+            self._parameter(parameter, context.declared)
         definition.declared = self.field(node, "return_type")
         body = node.child_by_field_name("body")
         if body is not None and body.type == "statement_block":
@@ -156,12 +158,12 @@ class FunctionWalker(CallWalker):
         self._yields.append(Spread(value) if any(child.type == "*" for child in node.children) else value)
 
     def on_object(self, node: Node) -> Expression:
-        role = self.roles.pop(node.id, NO_ROLE)
-        prefix = f"{role.name}." if role.name not in ("", "default") else ""
-        is_prototype = role.parent is not None and not role.name
+        context = self.contexts.pop(node.id, NO_CONTEXT)
+        prefix = f"{context.name}." if context.name not in ("", "default") else ""
+        is_prototype = context.parent is not None and not context.name
         needs_this = not is_prototype and has_function(node, METHODS)
         itself = self.hold(None, node) if needs_this else None
-        this = role.this if is_prototype else itself
+        this = context.this if is_prototype else itself
         members: dict[str | None, Expression | None] = {}
         unnamed: list[Expression | None] = []
         bases: list[Expression] = []
@@ -176,8 +178,8 @@ class FunctionWalker(CallWalker):
                 bases.append(base)
             elif kind in ("pair", "method_definition"):
                 key = self.property_name(child.child_by_field_name("key" if kind == "pair" else "name"))
-                declared = type_of(attribute(typed(role.declared), key)) if key else None
-                inner = Role(prefix + shown(key) if key else "", this, role.parent, declared)
+                declared = type_of(attribute(typed(context.declared), key)) if key else None
+                inner = BindingContext(prefix + shown(key) if key else "", this, context.parent, declared)
                 if kind == "pair":
                     value = self.visit_as(child.child_by_field_name("value"), inner)
                 else:

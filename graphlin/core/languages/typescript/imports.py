@@ -8,7 +8,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import within
 from graphlin.core.languages.typescript.configuration import Configuration, split_package, substitute
 from graphlin.core.languages.typescript.manifests import rooted
-from graphlin.core.link.project import ProjectView
+from graphlin.core.link.project import ProjectView, shared
 from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Module
 
@@ -54,18 +54,12 @@ def canonical(specifier: str) -> str:
 
 class Locator:
     def __init__(self, project: ProjectView) -> None:
-        self._project = project
+        self.project = project
         self._configuration = Configuration(project)
-        self._found: dict[tuple[str, str], Found] = {}
 
-    def locate(self, importer: str, specifier: str) -> Found:
-        key = (importer, specifier)
-        if key not in self._found:
-            self._found[key] = None  # A package's `imports` may lead in a circle.
-            self._found[key] = self._locate(importer, specifier)
-        return self._found[key]
-
-    def _locate(self, importer: str, written: str) -> Found:
+    @shared
+    def locate(self, importer: str, written: str) -> Found:
+        """What an import in the file at this path names."""
         specifier = written.rpartition("!")[2].partition("?")[0]  # Without a bundler's loaders and query.
         is_typescript = not importer.endswith(("js", "jsx"))
         if specifier.startswith((".", "/")) and specifier.partition("/")[0] in ("", ".", ".."):
@@ -118,7 +112,7 @@ class Locator:
             return self._private(folder, specifier) or Unresolved(specifier)
         home = configuration.package_named(name, folder)
         if home is not None:
-            return self._first(self._entries(home, inner), True) or Unresolved(specifier)
+            return self._within_package(home, inner) or Unresolved(specifier)
         if _PACKAGE_NAME.fullmatch(name) and (not is_claimed or configuration.depends_on(name, folder)):
             return Package("npm", name)
         return Unresolved(specifier)
@@ -134,10 +128,15 @@ class Locator:
             if target.startswith("."):
                 found: FileFacts | Found = self._first(self._sources(home, target), True)
             else:
-                found = None if target.startswith(("#", "$")) else self.locate(join(home, "package.json"), target)
+                leads_back = canonical(target.rpartition("!")[2]).startswith(("#", "$"))
+                found = None if leads_back else self.locate(join(home, "package.json"), target)
             if found is not None:
                 return found
         return None
+
+    @shared
+    def _within_package(self, home: str, inner: str) -> FileFacts | None:
+        return self._first(self._entries(home, inner), True)
 
     def _entries(self, home: str, inner: str) -> Iterator[str]:
         """Where a path within one of the project's packages may lead."""
@@ -179,8 +178,8 @@ class Locator:
         order = _TYPESCRIPT_FIRST if is_typescript else _JAVASCRIPT_FIRST
         written = _SCRIPT.search(location)
         if written is None:
-            found = self._with_suffix(location, order) or self._project.file(location)
-            return found or self._project.file(f"{location}.json") or self._project.file(f"{location}.vue")
+            found = self._with_suffix(location, order) or self.project.file(location)
+            return found or self.project.file(f"{location}.json") or self.project.file(f"{location}.vue")
         sources = _SOURCES_OF.get(written[0], ())
         suffixes = (*sources, written[0]) if is_typescript else (written[0], *sources)
         return self._with_suffix(location[: written.start()], suffixes) or self._with_suffix(location, order)
@@ -195,5 +194,5 @@ class Locator:
         return self._file_at(join(folder, "index"), is_typescript)
 
     def _with_suffix(self, stem: str, suffixes: tuple[str, ...]) -> FileFacts | None:
-        present = self._project.lookup(f"js:{stem}")
-        return next((self._project.file(stem + suffix) for suffix in suffixes if suffix in present), None)
+        present = self.project.lookup(f"js:{stem}")
+        return next((self.project.file(stem + suffix) for suffix in suffixes if suffix in present), None)

@@ -31,6 +31,7 @@ from graphlin.core.languages.typescript.names import (
 )
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.project import shared
 from graphlin.core.link.reach import entered
 from graphlin.core.link.resolver import Package, Resolver, Target
 from graphlin.core.link.values import (
@@ -74,7 +75,6 @@ class TypeScriptResolver(Resolver):
         self._locator = Locator(self.project)
         self._library = Library(evaluator, self)
         self._exports: dict[tuple[FileFacts, str], Values | None] = {}
-        self._wildcards: dict[FileFacts, list[FileFacts]] = {}
 
     # Modules
 
@@ -125,16 +125,25 @@ class TypeScriptResolver(Resolver):
             if values is None and name.startswith(TYPE):
                 values = self._type_passed_on(file, name.removeprefix(TYPE))
             if values is None and name.removeprefix(TYPE) not in ("default", ASSIGNED):
-                found = (self._export(source, name) for source in self._passed_on(file))
+                found = (self._export(source, name) for source in self._may_pass_on(file, name))
                 values = next((each for each in found if each is not None), None)
             self._exports[file, name] = values
         return self._exports[file, name]
 
+    @shared
+    def _may_pass_on(self, file: FileFacts, name: str) -> list[FileFacts]:
+        """The files behind this one's `export *` that have the name, or have an `export *` of their own."""
+        export, plain = self.project.export, name.removeprefix(TYPE)
+        return [
+            source
+            for source in self._passed_on(file)
+            if export(source, name) is not None or export(source, plain) is not None or self._passed_on(source)
+        ]
+
+    @shared
     def _passed_on(self, file: FileFacts) -> list[FileFacts]:
-        if file not in self._wildcards:
-            found = (self._locator.locate(file.path, each.specifier) for each in file.imports if each.wildcard)
-            self._wildcards[file] = [each.file for each in found if type(each) is Module]
-        return self._wildcards[file]
+        found = (self._locator.locate(file.path, each.specifier) for each in file.imports if each.wildcard)
+        return [each.file for each in found if type(each) is Module]
 
     def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:
         """A name that a file imports and exports may be a type; a class may be exported as a value alone."""
