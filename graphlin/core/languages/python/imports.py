@@ -28,7 +28,7 @@ def homes_of(path: str) -> tuple[tuple[str, str], ...]:
     return tuple((f"py:{name}", "/".join(names[:depth])) for depth, name in enumerate(names) if name != "__init__")
 
 
-class Locator:
+class PythonModuleLocator:
     """Finds the location of an imported module: its path without the suffix, or a package's folder."""
 
     def __init__(self, project: ProjectView) -> None:

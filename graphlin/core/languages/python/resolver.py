@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from graphlin.core.facts.expressions import Expression, Index, Name, TypeArgument
 from graphlin.core.facts.file import FileFacts, Import
-from graphlin.core.languages.python.imports import STANDARD_LIBRARY, Locator, dirname, join
+from graphlin.core.languages.python.imports import STANDARD_LIBRARY, PythonModuleLocator, dirname, join
 from graphlin.core.languages.python.types import BUILTINS
 from graphlin.core.link import containers
 from graphlin.core.link.generics import instantiate
@@ -56,7 +56,7 @@ class PythonResolver(Resolver):
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
-        self._locator = Locator(self.project)
+        self._locator = PythonModuleLocator(self.project)
         self._wildcards: dict[FileFacts, list[Import]] = {}
         self._starred: dict[tuple[FileFacts, str], Values] = {}
 
