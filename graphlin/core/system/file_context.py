@@ -84,7 +84,7 @@ class FileContext:
         self.outline = outline_of(file, callees)
         self.packages = packages
         """The libraries that the file imports."""
-        self.texts = Texts(evaluator)
+        self.texts = Texts(evaluator, self.rules)
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
     def sites(self, indices: Collection[int]) -> list[Site]:
@@ -189,9 +189,11 @@ class FileContext:
         return Origin(site.file.path, code_id(site.file, site.call.owner), tuple(dict.fromkeys(evidence)))
 
     def origin_of(self, definition: int) -> Origin:
-        """The first line of one of the file's definitions."""
-        file, line = self.file, self.file.definitions[definition].start_line
-        return Origin(file.path, code_id(file, definition), (self.cite(file, line, line),))
+        """The origin of a finding about one of the file's definitions, which cites its first line."""
+        return self.origin_at(definition, self.file.definitions[definition].start_line)
+
+    def origin_at(self, owner: int, line: int) -> Origin:
+        return Origin(self.file.path, code_id(self.file, owner), (self.cite(self.file, line, line),))
 
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:

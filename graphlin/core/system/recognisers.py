@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from graphlin.core.system.configured import CONFIGURED
 from graphlin.core.system.data.recogniser import TABLES
 from graphlin.core.system.grpc.recogniser import GRPC
 from graphlin.core.system.messaging.recogniser import MESSAGING
@@ -10,6 +9,7 @@ from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.requests.finding import find_requests
 from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import ROUTES
+from graphlin.core.system.settings.recogniser import CONFIGURED
 
 REQUESTS = Recogniser(find_requests, draw_requests)
 RECOGNISERS: tuple[Recogniser[Any], ...] = (ROUTES, GRPC, TABLES, MESSAGING, REQUESTS, CONFIGURED)

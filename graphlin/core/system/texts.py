@@ -1,17 +1,20 @@
-"""From values to the strings that they may hold, through constants, settings and the environment."""
+"""Works out the strings that values may hold, through constants, settings and the environment."""
 
-import re
 from itertools import islice, product
 
-from attrs import frozen
-
-from graphlin.core.facts.expressions import Expression, Items, Number, Template, Text
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.expressions import Items, Number, Template, Text
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Foreign, Frame, Literal, Module, Site, Value, Values, trail
-from graphlin.core.system.fields import FIELD, field_read
-from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.settings.fields import FIELD, SettingsFields
+from graphlin.core.system.settings.rules import (
+    SettingReadRule,
+    SettingsModuleRule,
+    SettingSourceRule,
+    StringFunctionRule,
+)
 from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, Variable, interpolated, plain
 
 MAX_ALTERNATIVES = 6
@@ -20,77 +23,18 @@ MAX_PARTS = 40
 MAX_STEPS = 400
 
 
-_FIRST, _SECOND, _DEFAULT = Argument(0), Argument(1), Argument(1, "default defaultValue")
-
-
-@frozen
-class Lookup(Rule):
-    """Reads a variable, named by its first argument."""
-
-    fallback: Argument = _DEFAULT
-    prefix: str = ""
-
-
-@frozen
-class Passes(Rule):
-    """Gives the text of its receiver, or else of these arguments joined."""
-
-    arguments: tuple[Argument, ...] = ()
-    separator: str = ""
-
-
-_DOTNET_CONFIGURATION = "*Configuration *Configuration() *ConfigurationManager* *.GetSection() *.GetRequiredSection()"
-LOOKUPS = RuleTable(
-    [
-        Lookup("os os.environ", "getenv get Getenv LookupEnv"),
-        Lookup("*System *Environment() *Environment", "getenv getProperty getRequiredProperty GetEnvironmentVariable"),
-        Lookup("*System.getenv()", "get getOrDefault"),
-        Lookup("std.env dotenv dotenvy Deno.env", "var get"),
-        Lookup("environ.Env() environs.Env() environs.env", "str db db_url url cache cache_url list"),
-        Lookup("environ environs", "Env() env"),
-        Lookup("decouple starlette.config", "config Config()"),
-        Lookup("@nestjs/config.ConfigService() config", "get getOrThrow"),
-        Lookup("github.com/spf13/viper*", "GetString"),
-        Lookup("flask*.config quart*.config", "get"),
-        Lookup(_DOTNET_CONFIGURATION, "GetValue"),
-        Lookup(_DOTNET_CONFIGURATION, "GetConnectionString", prefix="ConnectionStrings:"),
-    ]
-)
-_PASSES = RuleTable(
-    [
-        Passes("*", "strip rstrip trim trimEnd TrimEnd Trim removesuffix toString ToString to_string to_owned as_str"),
-        Passes("*", "unwrap expect into clone ok split Split replace lower toLowerCase href"),
-        Passes("- *String *URI *Uri net/url *Url", "str String string valueOf create from Parse parse", (_FIRST,)),
-        Passes("* -", "URI Uri encodeURI", (_FIRST,)),
-        Passes("*RequestPredicates", "GET POST PUT PATCH DELETE path", (_FIRST,)),
-        Passes("*RequestPredicates.*", "and"),
-        Passes("flag", "String", (_SECOND,)),
-        Passes("strings", "TrimSuffix TrimRight TrimSpace", (_FIRST,)),
-        Passes("- url node:url", "URL", (_SECOND, _FIRST)),
-        Passes("urllib.parse", "urljoin", (_FIRST, _SECOND), "/"),
-        Passes("os.path posixpath path net/url", "join Join JoinPath", (_FIRST, _SECOND, Argument(2)), "/"),
-        Passes("net", "JoinHostPort", (_FIRST, _SECOND), ":"),
-        Passes(
-            "*Dsn *Url sqlalchemy*URL",
-            "build create",
-            (Argument(0, "scheme drivername"), Argument(None, "host")),
-            "://",
-        ),
-    ]
-)
-_OR_ELSE = frozenset({"unwrap_or", "unwrap_or_else", "orElse"})
-_ENVIRONMENTS = ("process.env", "import.meta.env", "Bun.env", "<environment>")
-_KEYED_SETTINGS = ("os.environ[]", "process.env[]", "Configuration[]", "Configuration()[]", "Section()[]", ".config[]")
-_TEXT = re.compile(r"^@|IOptions|(string|ur[il])>?\(\)$", re.IGNORECASE)
-_DJANGO_SETTINGS = "django.conf.settings."
-
-
 class Texts:
-    def __init__(self, evaluator: Evaluator) -> None:
+    """Reads values as partial strings, for the file being linked."""
+
+    def __init__(self, evaluator: Evaluator, rules: RuleSet) -> None:
         self._evaluator = evaluator
+        self._rules = rules
+        self._sources = rules.all(SettingSourceRule)
+        self._fields = rules.derived(SettingsFields)
         self._steps = 0
 
     def argument(self, site: Site, wanted: Argument) -> Values:
+        """The values that a call passes under one of the keywords, as a field of a record, or at the position."""
         calls, keywords = self._evaluator.calls, wanted.keywords
         for keyword in keywords:
             if site.call.keywords and keyword in site.call.keywords:
@@ -103,17 +47,10 @@ class Texts:
         values, passed = calls.argument(site, wanted.position), site.call.arguments
         if wanted.position is None or wanted.position >= len(passed):
             return values
-        return self._with_field(values, site.file, passed[wanted.position], site.frame)
-
-    def _with_field(self, values: Values, file: FileFacts, written: Expression | None, frame: Frame | None) -> Values:
-        """Where the text is a settings class's field, its setting comes first."""
-        may_be_text = all(
-            type(each) is Literal or (type(each) is Foreign and _TEXT.search(each.name)) for each in values
-        )
-        return field_read(self._evaluator, file, written, frame) + values if may_be_text else values
+        return self._fields.read(self._evaluator, values, site.file, passed[wanted.position], site.frame)
 
     def of(self, values: Values, depth: int = 0) -> PartialStrings:
-        """A variable followed by other values, as in `env.HOST or "db"`, takes the first of them for its fallback."""
+        """The strings that values may be. In `env.HOST or "db"`, the second value becomes the variable's fallback."""
         self._steps = self._steps + 1 if depth else 0
         if depth > MAX_DEPTH or self._steps > MAX_STEPS:
             return ()
@@ -140,7 +77,9 @@ class Texts:
             return ()
         slots: list[PartialStrings] = [((expression.pieces[0],),)]
         for hole, piece in zip(expression.holes, expression.pieces[1:], strict=False):
-            held = self._with_field(evaluator.evaluate(value.file, hole, value.frame), value.file, hole, value.frame)
+            held = self._fields.read(
+                evaluator, evaluator.evaluate(value.file, hole, value.frame), value.file, hole, value.frame
+            )
             slots += [self.of(held, depth) or ((HOLE,),), ((piece,),)]
         return _joined(slots)
 
@@ -149,31 +88,36 @@ class Texts:
         if name.startswith(FIELD):
             return ((Variable(name.removeprefix(FIELD)),),)
         holder, _, last = name.rpartition(".")
-        if holder.endswith(_ENVIRONMENTS) and last.isidentifier():
+        if holder == "<environment>":  # The evaluator's name for a field that is filled from the environment.
             return ((Variable(last),),)
-        if name.endswith(_KEYED_SETTINGS) and value.arguments:
-            return self._assigned(value, depth) or tuple(
-                (Variable(self.section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
-            )
-        if name.endswith("Section().Value"):
-            return ((Variable(self.section(value, depth)[:-1]),),)
-        if name.startswith(_DJANGO_SETTINGS):
-            return self.of(self.django_setting(name.removeprefix(_DJANGO_SETTINGS)), depth)
+        for rule in self._sources:
+            if holder.endswith(rule.attributes_of) and last.isidentifier():
+                return ((Variable(last),),)
+            if value.arguments and name.endswith("[]") and name[:-2].endswith(rule.items_of):
+                return self._assigned(value, depth) or tuple(
+                    (Variable(self.section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
+                )
+            if last == rule.section_value and holder.endswith(rule.sections):
+                return ((Variable(self.section(value, depth)[:-1]),),)
+            if site is not None and name[0] == "@" and name[1:] in rule.annotations:
+                written = self.of(self.argument(site, Argument(0, ("value",))), depth)
+                return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
+        for module in self._rules.all(SettingsModuleRule):
+            if name.startswith(f"{module.name}."):
+                return self.of(self.module_setting(name.removeprefix(f"{module.name}.")), depth)
         if site is None:
             return self.of((value.via,), depth) if name.endswith("[]") and value.via else ()
-        if name == "@Value":
-            written = self.of(self.argument(site, Argument(0, "value")), depth)
-            return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         return self._of_result(value, site, depth)
 
     def section(self, value: Value, depth: int = 0) -> str:
-        """The prefix of keys that .NET's `GetSection` calls have set on the way to a value."""
-        sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith("Section()")]
-        keys = (self.of(self.argument(site, _FIRST), depth) for site in reversed(sites) if site)
+        """The prefix of keys that calls such as `GetSection("Db")` have set on the way to a value."""
+        endings = tuple(each for rule in self._sources for each in rule.sections)
+        sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith(endings)]
+        keys = (self.of(self.argument(site, Argument(0)), depth) for site in reversed(sites) if site)
         return "".join(f"{plain(each[0])}:" for each in keys if each)
 
     def _assigned(self, item: Foreign, depth: int) -> PartialStrings:
-        """What the file that reads a keyed setting also assigns to it."""
+        """The strings that a file assigns to a setting which it also reads, as in `app.config["URL"] = url`."""
         key = containers.constant(item.arguments[0])
         asker = item.arguments[0][0] if key is not None else None
         if type(asker) is not Literal or item.via is None:
@@ -183,41 +127,36 @@ class Texts:
     def _of_result(self, result: Foreign, site: Site, depth: int) -> PartialStrings:
         callee = result.name.removesuffix("()")
         receiver = result.via.via if type(result.via) is Foreign else None
-        if lookup := LOOKUPS.match(callee):
-            fallbacks = self.of(self.argument(site, lookup.fallback), depth) or (None,)
-            keys = self.of(self.argument(site, Argument(0, "key")), depth)
-            return tuple(
-                (Variable(lookup.prefix + self.section(result, depth) + plain(key), fallbacks[0]),) for key in keys
-            )
-        if receiver is not None and callee.rpartition(".")[2] in _OR_ELSE:
-            given = self.argument(site, _FIRST)
-            return self.of((receiver, *self._evaluator.calls.produced(given)), depth)
-        passes = _PASSES.match(callee)
-        if passes is None:
+        if read := self._rules.table(SettingReadRule).match(callee):
+            default = next(iter(self.of(self.argument(site, read.default), depth)), None)
+            keys = self.of(self.argument(site, read.key), depth)
+            return tuple((Variable(read.prefix + self.section(result, depth) + plain(key), default),) for key in keys)
+        rule = self._rules.table(StringFunctionRule).match(callee)
+        if rule is None:
             return ()
-        if not passes.arguments:
-            return self.of((receiver,), depth) if receiver else ()
-        given_slots = [
+        if not rule.arguments:
+            defaults = self._evaluator.calls.produced(self.argument(site, rule.default)) if rule.default else ()
+            return self.of((receiver, *defaults), depth) if receiver else ()
+        given = [
             self.of(self.argument(site, each), depth) or ((HOLE,),)
-            for each in passes.arguments
+            for each in rule.arguments
             if each.keywords or (each.position or 0) < len(site.call.arguments)
         ]
-        return (
-            _joined([slot for each in given_slots for slot in (((passes.separator,),), each)][1:])
-            if given_slots
-            else ()
-        )
+        return _joined([slot for each in given for slot in (((rule.separator,),), each)][1:]) if given else ()
 
-    def django_setting(self, name: str) -> Values:
+    def module_setting(self, name: str) -> Values:
+        """What the project's settings module, such as Django's `settings.py`, assigns to a name."""
         project = self._evaluator.project
-        for home in project.lookup("py:settings"):
-            for place in ("settings.py", "settings/__init__.py", "settings/base.py", "settings/common.py"):
-                file = project.file(f"{home}/{place}".lstrip("/"))
-                if file is not None and (values := self._evaluator.members.of(Module(file), name)):
-                    return values
+        for rule in self._rules.all(SettingsModuleRule):
+            modules = dict.fromkeys(place.partition("/")[0].removesuffix(".py") for place in rule.files)
+            for home in (home for module in modules for home in project.lookup(f"py:{module}")):
+                for file in filter(None, (project.file(f"{home}/{place}".lstrip("/")) for place in rule.files)):
+                    if values := self._evaluator.members.of(Module(file), name):
+                        return values
         return ()
 
 
 def _joined(slots: list[PartialStrings]) -> PartialStrings:
+    """The strings that can be made by taking one alternative from each slot in turn."""
     choices = islice(product(*slots), MAX_ALTERNATIVES)
     return tuple(tuple(part for phrase in choice for part in phrase if part)[:MAX_PARTS] for choice in choices)

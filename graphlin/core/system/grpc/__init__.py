@@ -1,1 +1,1 @@
-"""gRPC: the services of .proto files, who implements them and who calls them."""
+"""Finds the gRPC services of .proto files, the code that implements them and the code that calls them."""

@@ -1,23 +1,22 @@
 """Reads the services that a .proto file declares."""
 
 import re
-from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.strings import setting_key
 
 SERVICES = "grpc services"
-"""In the index: each service as `package.Service rpc rpc…`."""
+"""The key under which the project's index lists each service, as `package.Service rpc rpc…`."""
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _DECLARATION = re.compile(r"\b(package|service|rpc)\s+([\w.]+)\s*[;{(]")
 
 
 def rpc_key(name: str) -> str:
-    """Each language spells an rpc in its own case."""
+    """An rpc's name in a form that is the same however a language spells it."""
     return setting_key(name.removesuffix("Async"))
 
 
-def _read(path: str, text: str) -> Reading[Any] | None:
+def _read(path: str, text: str) -> Reading[None] | None:
     package = ""
     services: list[list[str]] = []
     for word, name in _DECLARATION.findall(_COMMENT.sub("", text)):
@@ -30,4 +29,4 @@ def _read(path: str, text: str) -> Reading[Any] | None:
     return Reading(None, tuple((SERVICES, " ".join(service)) for service in services)) if services else None
 
 
-PROTO = Reader("proto", re.compile(r"\.proto$"), _read)
+PROTO = Reader("proto", re.compile(r"\.proto$"), _read, shape=None)

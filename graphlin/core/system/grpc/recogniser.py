@@ -1,18 +1,20 @@
-"""Generated stubs are off the map, so servers and clients are known by the names that the generators give them."""
+"""Finds gRPC servers and clients. Generated code is off the map, so they are known by the names that it uses."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
-from attrs import frozen
+from attrs import asdict, fields_dict, frozen
 
 from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
-from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values, trail
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, Program
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key
+from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.routes.handlers import arguments_of, ids_of, unwrapped
@@ -21,32 +23,31 @@ from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
 
-_REGISTRATION = re.compile(r"(?:Register(\w+)Server|add_(\w+)Servicer_to_server|(\w+)Server\.new)$")
-_GATEWAY = re.compile(r"Register(\w+)Handler(?:FromEndpoint)?")
-_SERVER_BASE = re.compile(r"(\w+?)(?:Servicer|ImplBase|Base)$")
-_DEFINITION = re.compile(r"(\w+)\.service$|(\w+)Service$")
-_STUB = re.compile(r"(?:New)?(\w+?)(?:(?:Blocking|Future)?Stub|Client|Grpc)?(?:\(\))?")
 MAX_ADDRESS_DEPTH = 3
 
 Services = Mapping[str, tuple[str, list[str]]]
-"""By the simple name: the full name and the rpcs."""
+"""Each service's full name and rpcs, by its name without the package."""
 
 
 @frozen
-class Serves:
+class RpcServed:
+    """A finding that some code implements an rpc."""
+
     origin: Origin
     path: str
     handlers: tuple[NodeId, ...]
 
 
 @frozen
-class Invokes:
+class RpcCall:
+    """A finding that some code calls an rpc, with the addresses that its channel may have."""
+
     origin: Origin
     path: str
     addresses: PartialStrings
 
 
-def _find(context: FileContext) -> Iterator[Serves | Invokes | Program]:
+def _find(context: FileContext) -> Iterator[RpcServed | RpcCall | Program]:
     services: dict[str, tuple[str, list[str]]] = {}
     for name, *rpcs in map(str.split, context.evaluator.project.lookup(SERVICES)):
         services.setdefault(name.rpartition(".")[2], (name, []))[1].extend(rpcs)
@@ -55,21 +56,37 @@ def _find(context: FileContext) -> Iterator[Serves | Invokes | Program]:
         yield from _clients(context, services)
 
 
-def _servers(context: FileContext, services: Services) -> Iterator[Serves | Program]:
-    file = context.file
-    for index, definition in enumerate(file.definitions):
-        for base in context.evaluator.members.bases(Class(file, index)) if definition.bases else ():
-            if type(base) is Foreign and (named := _SERVER_BASE.search(base.name)) and named[1] in services:
-                origin = Origin(
-                    file.path, code_id(file, index), (context.cite(file, definition.start_line, definition.start_line),)
-                )
-                yield from _served(context, origin, services[named[1]], (Instance(Class(file, index)),))
+def _all_names(rules: RuleSet) -> GrpcGeneratorRule:
+    """Every generator's names as one rule."""
+    rows = [asdict(rule, recurse=False) for rule in rules.all(GrpcGeneratorRule)]
+    return GrpcGeneratorRule(
+        **{key: tuple(name for row in rows for name in row[key]) for key in fields_dict(GrpcGeneratorRule)}
+    )
+
+
+@lru_cache(4096)
+def _service_names(name: str, templates: tuple[str, ...]) -> list[str]:
+    """What `{service}` would be if a dotted name ended in one of the templates."""
+    ends = (template.partition(SERVICE) for template in templates)
+    stems = ((before, name.removesuffix(after).rpartition(".")[2]) for before, _, after in ends if name.endswith(after))
+    return [stem.removeprefix(before) for before, stem in stems if stem.startswith(before)]
+
+
+def _named(values: Iterable[Value], templates: tuple[str, ...], services: Services) -> Iterable[str]:
+    """The services whose generated code these values are."""
+    found = (name for each in values if type(each) is Foreign for name in _service_names(each.name, templates))
+    return dict.fromkeys(name for name in found if name in services)
+
+
+def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | Program]:
+    file, names = context.file, context.rules.derived(_all_names)
+    for cls in (Class(file, index) for index, definition in enumerate(file.definitions) if definition.bases):
+        for name in _named(context.evaluator.members.bases(cls), names.base_classes, services):
+            yield from _served(context, context.origin_of(cls.index), services[name], (Instance(cls),))
     for site, callees in context.every_call():
-        names = [found for each in callees if type(each) is Foreign and (found := _REGISTRATION.search(each.name))]
-        if site.call.name == "addService" and site.call.arguments:
-            given = context.evaluator.calls.argument(site, 0)
-            names = [found for each in given if type(each) is Foreign and (found := _DEFINITION.search(each.name))]
-        for name in dict.fromkeys(group for found in names for group in found.groups() if group in services):
+        is_added = site.call.name in names.added_by
+        generated = context.evaluator.calls.argument(site, 0) if is_added else callees
+        for name in _named(generated, names.definitions if is_added else names.registrations, services):
             implementations = tuple(value for values in arguments_of(context, site) for value in values)
             yield Program(context.origin(site), "grpc")
             yield from _served(context, context.origin(site), services[name], implementations)
@@ -77,14 +94,14 @@ def _servers(context: FileContext, services: Services) -> Iterator[Serves | Prog
 
 def _served(
     context: FileContext, origin: Origin, service: tuple[str, list[str]], implementations: Values
-) -> Iterator[Serves]:
+) -> Iterator[RpcServed]:
     name, rpcs = service
     for rpc in dict.fromkeys(rpcs):
         spellings = dict.fromkeys((rpc, rpc[:1].lower() + rpc[1:], re.sub(r"(?<=[a-z])(?=[A-Z])", "_", rpc).lower()))
         members = tuple(
             each for value in implementations for spelling in spellings for each in _member(context, value, spelling)
         )
-        yield Serves(origin, f"/{name}/{rpc}", ids_of(unwrapped(context, members)))
+        yield RpcServed(origin, f"/{name}/{rpc}", ids_of(unwrapped(context, members)))
 
 
 def _member(context: FileContext, value: Value, name: str) -> Values:
@@ -93,24 +110,24 @@ def _member(context: FileContext, value: Value, name: str) -> Values:
     return context.evaluator.members.of(value, name) if type(value) is Instance else ()
 
 
-def _clients(context: FileContext, services: Services) -> Iterator[Invokes]:
+def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
     rpcs = {(simple, rpc_key(rpc)): f"/{name}/{rpc}" for simple, (name, names) in services.items() for rpc in names}
-    called = {rpc for _, rpc in rpcs}
+    called, generated = {rpc for _, rpc in rpcs}, context.rules.derived(_all_names)
     for site, callees in context.every_call():
-        if (gateway := _GATEWAY.fullmatch(site.call.name)) and gateway[1] in services:  # It forwards every rpc.
+        for service in (each for each in _service_names(site.call.name, generated.gateways) if each in services):
             addresses = context.texts.of(context.evaluator.calls.argument(site, 2))
-            yield from (
-                Invokes(context.origin(site), path, addresses) for (name, _), path in rpcs.items() if name == gateway[1]
-            )
+            forwarded = (path for (name, _), path in rpcs.items() if name == service)
+            yield from (RpcCall(context.origin(site), path, addresses) for path in forwarded)
         for callee in callees if rpc_key(site.call.name) in called else ():
             if type(callee) is Foreign and "()" in callee.name and type(callee.via) is Foreign:
-                stubs = [found[1] for found in map(_STUB.fullmatch, callee.name.split(".")[:-1]) if found]
+                steps = (step.removesuffix("()") for step in callee.name.split(".")[:-1])
+                stubs = [name for step in steps for name in _service_names(step, generated.clients)]
                 if path := next(filter(None, (rpcs.get((stub, rpc_key(site.call.name))) for stub in stubs)), None):
-                    yield Invokes(context.origin(site), path, _addresses(context, callee, 0))
+                    yield RpcCall(context.origin(site), path, _addresses(context, callee, 0))
 
 
 def _addresses(context: FileContext, value: Value, depth: int) -> PartialStrings:
-    """The first argument of the stub's constructor, or of its channel's."""
+    """The addresses that a stub may lead to, from the arguments of its constructor or of its channel's."""
     sites: list[Site] = [each.site for each in trail(value) if type(each) is Foreign and each.site is not None]
     for site in sites if depth < MAX_ADDRESS_DEPTH else ():
         for values in arguments_of(context, site)[:2]:
@@ -122,23 +139,24 @@ def _addresses(context: FileContext, value: Value, depth: int) -> PartialStrings
     return ()
 
 
-def _draw(findings: Sequence[Serves | Invokes | Program], system: SystemContext, drawing: Drawing) -> None:
+def _draw(findings: Sequence[RpcServed | RpcCall | Program], system: SystemContext, drawing: Drawing) -> None:
     routes: dict[str, dict[Part, NodeId]] = {}
-    for served in (each for each in findings if type(each) is Serves):
+    for served in (each for each in findings if type(each) is RpcServed):
         for runner in system.runners(served.origin):
             id = routes.setdefault(served.path, {})[runner] = drawing.route(
                 served.origin, runner, "RPC", served.path, runner.doubtful
             )
             for handler in served.handlers:
                 drawing.edge(served.origin.path, id, Relation.CALLS, handler, served.origin.evidence, runner.doubtful)
-    for call in (each for each in findings if type(each) is Invokes):
+    for call in (each for each in findings if type(each) is RpcCall):
         servers = routes.get(call.path, {})
         for runner in system.runners(call.origin):
             if runner.is_drawn and (reached := _server(call, runner, list(servers), system)):
                 drawing.access(call.origin, runner, Relation.CALLS, reached, servers.get(reached.part))
 
 
-def _server(call: Invokes, runner: Part, servers: list[Part], system: SystemContext) -> Located | None:
+def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemContext) -> Located | None:
+    """The part that a call reaches: the one at its address, or else the only one that serves the rpc."""
     for expanded in (system.expand(address, runner) for address in call.addresses):
         if part := system.part_at(parse_address(expanded.text)):
             return Located(part, expanded.evidence)

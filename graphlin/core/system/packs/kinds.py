@@ -2,15 +2,38 @@
 
 from graphlin.core.system.data.calls import ArgumentHolder
 from graphlin.core.system.deployment import rules as deployment
+from graphlin.core.system.grpc.rules import GrpcGeneratorRule
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.own_libraries import OwnLibrary
 from graphlin.core.system.requests import rules as http
+from graphlin.core.system.routes import rules as routes
+from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
 
 KINDS: dict[str, type] = {
     "library": OwnLibrary,
     "technology": Technology,
     # Routes and requests.
+    "routes.router": routes.RouterRule,
+    "routes.group": routes.GroupRule,
+    "routes.mount": routes.MountRule,
+    "routes.route": routes.RouteRule,
+    "routes.method_filter": routes.MethodFilterRule,
+    "routes.strip_prefix": routes.StripPrefixRule,
+    "routes.handler_class": routes.HandlerClassRule,
+    "routes.application": routes.ApplicationRule,
+    "routes.global_prefix": routes.GlobalPrefixRule,
+    "routes.controller": routes.ControllerRule,
+    "routes.annotation": routes.RouteAnnotationRule,
+    "routes.version": routes.VersionRule,
+    "routes.openapi_controller": routes.OpenApiControllerRule,
+    "routes.files": routes.FileRoutesRule,
+    "routes.url_pattern": routes.UrlPatternRule,
+    "routes.url_include": routes.UrlIncludeRule,
+    "routes.viewset": routes.ViewsetRule,
+    "routes.view": routes.GenericViewRule,
+    "routes.view_decorator": routes.ViewDecoratorRule,
+    "grpc.generator": GrpcGeneratorRule,
     "http.request": http.RequestRule,
     "http.client": http.HttpClientRule,
     "http.base_property": http.BasePropertyRule,
@@ -18,6 +41,14 @@ KINDS: dict[str, type] = {
     "http.annotation": http.RequestAnnotationRule,
     "http.generated_client": http.GeneratedClientRule,
     # Settings.
+    "settings.read": settings.SettingReadRule,
+    "settings.source": settings.SettingSourceRule,
+    "settings.module": settings.SettingsModuleRule,
+    "settings.binding": settings.SettingsBindingRule,
+    "settings.fields": settings.SettingsFieldsRule,
+    "settings.automatic": settings.AutomaticSettingRule,
+    "settings.gateway": settings.GatewayRule,
+    "strings.function": settings.StringFunctionRule,
     # Tables.
     # Messaging.
     "argument_holder": ArgumentHolder,

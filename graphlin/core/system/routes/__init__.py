@@ -1,1 +1,1 @@
-"""HTTP routes, with every prefix applied."""
+"""Finds the HTTP routes that a project serves, with every prefix applied."""

@@ -1,4 +1,4 @@
-"""Django's URL configurations, and the routers of Django REST framework."""
+"""Finds the routes in Django's URL configurations, and in the routers of Django REST framework."""
 
 from collections.abc import Iterator
 
@@ -6,35 +6,38 @@ from graphlin.core.facts.expressions import Items, Spread, Template
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.routes.findings import Mount, Route, Router
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import from_pattern
 from graphlin.core.system.routes.routers import Routers
-from graphlin.core.system.routes.views import actions_of, answers_of, extra_actions, lookup_of
-from graphlin.core.system.rules import Argument, Rule, RuleTable
+from graphlin.core.system.routes.rules import (
+    UrlIncludeRule,
+    UrlPatternRule,
+    ViewsetRule,
+)
+from graphlin.core.system.routes.views import (
+    DETAIL_ACTIONS,
+    LIST_ACTIONS,
+    actions_of,
+    answers_of,
+    extra_actions,
+    lookup_of,
+)
 from graphlin.core.system.strings import PartialString, plain
 
 MAX_DEPTH = 12
-_PATTERNS = RuleTable([Rule("django.urls django.urls.conf django.conf.urls", "path re_path url")])
-_PASS_LISTS_ON = RuleTable(
-    [Rule("django.* rest_framework.urlpatterns", "include i18n_patterns format_suffix_patterns")]
-)
-_VIEWSETS = RuleTable([Rule("rest_framework*.routers.*Router()", "register")])
-_ROUTE, _VIEW = Argument(0, "route regex prefix"), Argument(1, "view viewset")
-_LIST_ACTIONS = {"list": "GET", "create": "POST"}
-_DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
+_ROUTE, _VIEW = Argument(0, ("route", "regex", "prefix")), Argument(1, ("view", "viewset"))
 
 
 def find_django(context: FileContext) -> Iterator[Route | Mount]:
     file = context.file
-    if file.language != "python":
-        return
-    if "urlpatterns" in file.exports:
-        roots = [plain(each) for each in context.texts.of(context.texts.django_setting("ROOT_URLCONF"))]
+    if "urlpatterns" in file.exports and context.rules.all(UrlPatternRule):
+        roots = [plain(each) for each in context.texts.of(context.texts.module_setting("ROOT_URLCONF"))]
         is_root = not roots or any(_is_module(file.path, root) for root in roots)
         patterns = context.evaluator.export(file, "urlpatterns") or ()
-        yield from _Patterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
-    for match in context.matches(_VIEWSETS):
+        yield from _UrlPatterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
+    for match in context.matching(ViewsetRule):
         router = Routers(context).of_value(match.callee)
         for viewset in context.argument(match.site, _VIEW):
             if router is not None and type(viewset) is Class:
@@ -42,16 +45,19 @@ def find_django(context: FileContext) -> Iterator[Route | Mount]:
 
 
 def _slash(context: FileContext, register: Foreign) -> str:
+    """The trailing slash of a router's paths, which is empty if it was made with `trailing_slash=False`."""
     made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
     is_given = made is not None and "trailing_slash" in (made.call.keywords or ())
-    return "" if made and is_given and not context.argument(made, Argument(None, "trailing_slash")) else "/"
+    return "" if made and is_given and not context.argument(made, Argument(None, ("trailing_slash",))) else "/"
 
 
 def _is_module(path: str, dotted: str) -> bool:
     return f"/{path}".removesuffix(".py").removesuffix("/__init__").endswith(f"/{dotted.replace('.', '/')}")
 
 
-class _Patterns:
+class _UrlPatterns:
+    """Walks one module's `urlpatterns`, through nested lists and `include`."""
+
     def __init__(self, context: FileContext, router: Router) -> None:
         self._context = context
         self._router = router
@@ -71,17 +77,18 @@ class _Patterns:
                 inner = context.evaluator.evaluate(value.file, item.base if type(item) is Spread else item, value.frame)
                 is_app_name = item is not held[0] and containers.constant(inner) is not None
                 yield from () if is_app_name else self.walk(inner, prefix, at, depth)
-        elif type(value) is Foreign and value.site is not None and _PATTERNS.match(value.name.removesuffix("()")):
-            yield from self._pattern(value.site, prefix, depth)
-        elif type(value) is Foreign and value.site is not None and _PASS_LISTS_ON.match(value.name.removesuffix("()")):
-            for position in range(1 if value.name.endswith("include()") else len(value.site.call.arguments)):
-                yield from self.walk(context.argument(value.site, Argument(position)), prefix, value.site, depth)
+        elif pattern := context.made_by(value, UrlPatternRule):
+            yield from self._pattern(pattern.site, pattern.rule, prefix, depth)
+        elif include := context.made_by(value, UrlIncludeRule):
+            for position in range(len(include.site.call.arguments) if include.rule.every_argument else 1):
+                yield from self.walk(context.argument(include.site, Argument(position)), prefix, include.site, depth)
         elif child := self._key(value):
             made = next((each.site for each in trail(value) if type(each) is Foreign and each.site), at)
             if site := at or made:
                 yield Mount(context.origin(site), self._router, child, prefix)
 
     def _key(self, value: Value) -> str | None:
+        """The key of the router that is included: a module, a module's dotted name, or a router's `urls`."""
         if type(value) is Module:
             return value.file.path
         if isinstance(dotted := containers.constant((value,)), str):
@@ -102,11 +109,11 @@ class _Patterns:
         )
         return router.key if router else None
 
-    def _pattern(self, site: Site, prefix: PartialString, depth: int) -> Iterator[Route | Mount]:
+    def _pattern(self, site: Site, rule: UrlPatternRule, prefix: PartialString, depth: int) -> Iterator[Route | Mount]:
         context = self._context
         views = context.argument(site, _VIEW)
         for written in context.phrases(site, _ROUTE)[:1]:
-            path = (*prefix, *(written if site.call.name == "path" else (from_pattern(plain(written)),)))
+            path = (*prefix, *((from_pattern(plain(written)),) if rule.regex else written))
             if any(type(view) is Foreign and view.name.endswith(("include()", ".urls")) for view in views):
                 yield from self.walk(views, path, site, depth)
                 continue
@@ -119,16 +126,10 @@ def _viewset_routes(context: FileContext, site: Site, router: Router, viewset: C
     for written in context.phrases(site, _ROUTE)[:1]:
         base = from_pattern(plain(written))
         detail = f"{base}/{{{lookup_of(context, viewset)}}}"
-        for path, table in ((base, _LIST_ACTIONS), (detail, _DETAIL_ACTIONS)):
+        for path, table in ((base, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
             for name, method in table.items():
                 if name in actions:
                     yield Route(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
         for function, is_detail, name, methods in extra_actions(context, viewset):
-            for method in methods:
-                yield Route(
-                    origin,
-                    router,
-                    method,
-                    (f"{detail if is_detail else base}/{from_pattern(name)}{slash}",),
-                    ids_of([function]),
-                )
+            path = f"{detail if is_detail else base}/{from_pattern(name)}{slash}"
+            yield from (Route(origin, router, method, (path,), ids_of([function])) for method in methods)

@@ -1,4 +1,4 @@
-"""What one file says of routes. Routers are known by keys, so that mounts in other files can be joined to them."""
+"""The routes and mounts found in one file. A router is known by a key, by which other files' mounts join it."""
 
 from attrs import frozen
 
@@ -11,21 +11,21 @@ ANY = "ANY"
 
 @frozen
 class Router:
-    """A place within a router: its key, and the prefixes of the groups that lead there."""
+    """A router, by its key, with the prefixes of any groups that were opened on it."""
 
     key: str
     prefixes: tuple[PartialString, ...] = ()
     is_served: bool = True
     """Whether it answers requests even if nothing mounts it."""
     is_known: bool = True
-    """False for a parameter of no declared type, which is a router only if one is passed for it."""
+    """Whether it surely is a router. An untyped parameter is one only if a router is passed for it."""
     own_prefix: PartialString = ()
-    """Given when it was made. Some frameworks let a mount replace it."""
+    """The prefix that it was made with. Some frameworks let a mount replace it."""
     is_parameter: bool = False
 
     @property
     def passed_key(self) -> str:
-        """Mounting a parameter mounts whichever router is passed for it."""
+        """The key to mount it by. For a parameter, that stands for whichever router is passed."""
         return passed_for(self.key) if self.is_parameter else self.key
 
 
@@ -35,6 +35,8 @@ def passed_for(parameter: str) -> str:
 
 @frozen
 class Route:
+    """A finding that a router answers one HTTP method at a path."""
+
     origin: Origin
     router: Router
     method: str
@@ -44,6 +46,8 @@ class Route:
 
 @frozen
 class Mount:
+    """A finding that the router with the key `child` lies below another, perhaps at a prefix."""
+
     origin: Origin
     parent: Router
     child: str

@@ -1,4 +1,4 @@
-"""The functions that answer a route, and the methods that they answer."""
+"""Finds the functions that answer a route, and the HTTP methods that they answer."""
 
 import re
 
@@ -7,6 +7,9 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.routes.rules import (
+    HandlerClassRule,
+)
 from graphlin.core.system.strings import plain
 from graphlin.model.ids import NodeId
 
@@ -15,21 +18,21 @@ _VERB = re.compile(rf"(?:Http|Map|Method)?({'|'.join(VERBS)}|del)(?:Mapping)?", 
 
 
 def verb_of(name: str) -> str | None:
+    """The HTTP method that a name such as `post`, `MapPost` or `PostMapping` stands for."""
     found = _VERB.fullmatch(name.removesuffix("()").rpartition(".")[2])
     return None if found is None else "DELETE" if found[1] == "del" else found[1].upper()
 
 
 def listed(context: FileContext, values: Values) -> Values:
     """The values, with each list replaced by its items."""
-    evaluator = context.evaluator
-    resolver = evaluator.resolver(context.file.language)
+    evaluator, resolver = context.evaluator, context.resolver
     return merge(
         containers.items(evaluator, resolver, each) if containers.is_collection(each) else (each,) for each in values
     )
 
 
 def verbs_of(context: FileContext, values: Values) -> list[str]:
-    """From strings, or from constants such as `RequestMethod.GET`."""
+    """The HTTP methods that values name, as strings or as constants such as `RequestMethod.GET`."""
     values = listed(context, values)
     names = [*map(plain, context.texts.of(values)), *(each.name for each in values if type(each) is Foreign)]
     return list(dict.fromkeys(filter(None, map(verb_of, names))))
@@ -42,14 +45,15 @@ def arguments_of(context: FileContext, site: Site) -> list[Values]:
 
 
 def last_handler(context: FileContext, site: Site, depth: int = 0) -> list[Function | Class]:
-    """Middleware comes first, so the handler is the last argument that is one."""
+    """The handler among a call's arguments. It is the last function or class, since middleware comes first."""
     found = (unwrapped(context, values, depth) for values in reversed(arguments_of(context, site)))
     return next(filter(None, found), [])
 
 
 def unwrapped(context: FileContext, values: Values, depth: int = 0) -> list[Function | Class]:
-    """A wrapper, the project's or a library's, stands for the function or view class that it was given."""
+    """The functions and view classes that values stand for, seen through wrappers such as `asyncHandler(f)`."""
     found: list[Function | Class] = []
+    rules = context.rules.all(HandlerClassRule)
     for value in values if depth <= MAX_WRAPPERS else ():
         if type(value) is Function:
             wrapping = value.closure.site if value.closure else None
@@ -58,11 +62,13 @@ def unwrapped(context: FileContext, values: Values, depth: int = 0) -> list[Func
         elif type(value) is Class:
             found.append(value)
         elif type(value) is Instance:
-            found += unwrapped(context, context.evaluator.members.of(value, "ServeHTTP"), depth + 1)
+            methods = merge(context.evaluator.members.of(value, rule.method) for rule in rules if rule.method)
+            found += unwrapped(context, methods, depth + 1)
         elif type(value) is Literal:
             found += unwrapped(context, containers.field(context.evaluator, value, "handler") or (), depth + 1)
         elif type(value) is Foreign and value.site is not None:
-            view = [each for each in trail(value) if type(each) is Class and value.name.endswith(".as_view()")]
+            is_view = any(value.name.endswith(f".{rule.factory}()") for rule in rules)
+            view = [each for each in trail(value) if type(each) is Class and is_view]
             found += view or last_handler(context, value.site, depth + 1)
     return found
 

@@ -1,7 +1,6 @@
 """Reads an OpenAPI file's operations, for controllers that implement an interface generated from it at build time."""
 
 import re
-from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.privacy import storable_literal
@@ -11,11 +10,11 @@ from graphlin.core.system.strings import setting_key
 
 
 def specified_key(operation: str) -> str:
-    """Generators turn `list-pets` into `listPets`."""
+    """The index's key for an operation. It ignores case and dashes, as generators turn `list-pets` into `listPets`."""
     return f"specified:{setting_key(operation)}"
 
 
-def _read(path: str, text: str) -> Reading[Any] | None:
+def _read(path: str, text: str) -> Reading[None] | None:
     operations = tuple(
         (specified_key(name), f"{verb.upper()} {route}")
         for document in (read_documents(text) if "operationId" in text else ())
@@ -26,4 +25,4 @@ def _read(path: str, text: str) -> Reading[Any] | None:
     return Reading(None, operations) if operations else None
 
 
-OPENAPI = Reader("openapi", re.compile(r"(api|swagger)[^/]*(/[^/]*)?\.ya?ml$", re.IGNORECASE), _read)
+OPENAPI = Reader("openapi", re.compile(r"(api|swagger)[^/]*(/[^/]*)?\.ya?ml$", re.IGNORECASE), _read, shape=None)

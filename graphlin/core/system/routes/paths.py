@@ -1,4 +1,4 @@
-"""Every framework's way of writing a path, brought to one: `/users/{id}`."""
+"""Brings every framework's way of writing a path to one form: `/users/{id}`."""
 
 import re
 
@@ -19,7 +19,7 @@ def from_pattern(pattern: str) -> str:
 
 
 def join_path(pieces: list[str]) -> str:
-    """A trailing slash is kept where the last piece has one, as frameworks tell the two apart."""
+    """Join prefixes and a path. The last piece's trailing slash is kept, as frameworks tell the two apart."""
     pieces = [_PARAMETER.sub(_braced, piece.replace("{$}", "")) for piece in pieces if piece]
     return re.sub("/+", "/", "/" + "/".join(pieces))
 

@@ -22,12 +22,12 @@ from graphlin.model.graph import Evidence, Relation
 MAX_MOUNTINGS = 8
 MAX_NESTING = 12
 _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
-"""They answer what no route does."""
+"""Catch-all routes, which only answer what no other route does and are not drawn."""
 
 
 @frozen
-class _Way:
-    """From an application down to a router."""
+class _MountChain:
+    """One chain of mounts from an application down to a router."""
 
     prefixes: tuple[PartialString, ...]
     evidence: tuple[Evidence, ...]
@@ -52,24 +52,25 @@ def _draw(findings: Sequence[Route | Mount | Program], system: SystemContext, dr
     for route in (each for each in findings if type(each) is Route):
         runners = system.runners_of_file(route.origin.path)
         servers = [runner for runner in runners if runner.may_serve] or runners
-        ways = [
-            (runner, way)
+        chains = [
+            (runner, chain)
             for runner in servers
-            for way in islice(_ways(route.router, mounts.get(runner, {}), ()), MAX_MOUNTINGS)
-            if way.is_known
+            for chain in islice(_chains(route.router, mounts.get(runner, {}), ()), MAX_MOUNTINGS)
+            if chain.is_known
         ]
-        for runner, way in [each for each in ways if each[1].is_served] or ways:
-            path = join_path([system.expand(each, runner).text for each in (*way.prefixes, route.path)])
+        for runner, chain in [each for each in chains if each[1].is_served] or chains:
+            path = join_path([system.expand(each, runner).text for each in (*chain.prefixes, route.path)])
             if (route.method, path) in _FALLBACKS:
                 continue
-            doubtful = not way.is_served or HOLE in path or runner.doubtful
-            origin = evolve(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *way.evidence))))
+            doubtful = not chain.is_served or HOLE in path or runner.doubtful
+            origin = evolve(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))
             id = drawing.route(origin, runner, route.method, path, doubtful)
             for handler in route.handlers:
                 drawing.edge(origin.path, id, Relation.CALLS, handler, route.origin.evidence, doubtful)
 
 
-def _ways(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, ...]) -> Iterator[_Way]:
+def _chains(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, ...]) -> Iterator[_MountChain]:
+    """Every chain of mounts that leads to a router. `below` holds the routers already passed, to cut cycles."""
     above = (
         [each for each in mounts.get(router.key, ()) if each.parent.key not in below]
         if len(below) < MAX_NESTING
@@ -78,15 +79,18 @@ def _ways(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, .
     is_joined = False
     for mount in [each for each in above if each.replaces] or above:
         own = () if mount.replaces else router.own_prefix
-        for way in islice(_ways(mount.parent, mounts, (*below, router.key)), MAX_MOUNTINGS):
-            if way.is_known:
+        for chain in islice(_chains(mount.parent, mounts, (*below, router.key)), MAX_MOUNTINGS):
+            if chain.is_known:
                 is_joined = True
                 cited = mount.origin.evidence if mount.prefix else ()
-                yield _Way(
-                    (*way.prefixes, mount.prefix, own, *router.prefixes), (*cited, *way.evidence), way.is_served, True
+                yield _MountChain(
+                    (*chain.prefixes, mount.prefix, own, *router.prefixes),
+                    (*cited, *chain.evidence),
+                    chain.is_served,
+                    True,
                 )
     if not is_joined:
-        yield _Way((router.own_prefix, *router.prefixes), (), router.is_served, router.is_known)
+        yield _MountChain((router.own_prefix, *router.prefixes), (), router.is_served, router.is_known)
 
 
 ROUTES = Recogniser(_find, _draw)

@@ -1,4 +1,4 @@
-"""Routes that code adds to a router by calling it, and the mounts that join routers."""
+"""Finds the routes that code adds to a router by calling it, and the mounts that join routers."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,91 +7,94 @@ from graphlin.core.facts.expressions import Attribute, Expression, Name, Record,
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
-from graphlin.core.system.file_context import FileContext, Program, listed
-from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router, passed_for
-from graphlin.core.system.routes.frameworks import CREATES, STEPS, UNTYPED
+from graphlin.core.system.file_context import FIRST, FileContext, Program, listed
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.routes.findings import ROOT, Mount, Route, Router, passed_for
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
-from graphlin.core.system.routes.routers import Routers, entry_key, parameter_key
-from graphlin.core.system.routes.rules import Groups, Mounts, Registers
-from graphlin.core.system.rules import Argument, Rule, RuleTable
-from graphlin.core.system.strings import HOLE, PartialString, plain
-
-_ROUTER_NAMES = frozenset({"app", "application", "api", "router", "server", "fastify", "instance", "blueprint", "bp"})
-"""Where a file shows no sign of a framework, only variables of these names are followed as routers."""
-_METHOD_FILTERS = RuleTable([Rule("*/gorilla/mux.*", "Methods")])
-_SIGNS = ("express", "fastify", "koa", "hono", "flask", "fastapi", "quart", "gin-gonic", "chi", "echo", "mux", "fiber")
-_ALWAYS_TYPED = ("go", "csharp", "rust")
+from graphlin.core.system.routes.routers import RouterHints, Routers, entry_key, parameter_key
+from graphlin.core.system.routes.rules import (
+    NO_ARGUMENT,
+    MethodFilterRule,
+    MountRule,
+    RouterMethodRule,
+    RouterRule,
+    RouteRule,
+    StripPrefixRule,
+)
+from graphlin.core.system.strings import HOLE, plain
 
 Answers = dict[str, list[Function | Class]]
-"""Handlers by method."""
+"""The handlers of one path, by HTTP method."""
 
 
 class Registrations:
+    """Reads one file's calls on routers, and follows the routers that it hands to other functions."""
+
     def __init__(self, context: FileContext) -> None:
         self._context = context
         self._routers = Routers(context)
+        self._hints = context.rules.derived(RouterHints)
+        self._has_framework = self._hints.has_framework(context.packages)
 
     def find(self) -> Iterator[Route | Mount | Program]:
-        context = self._context
-        has_framework = context.file.language in _ALWAYS_TYPED or any(
-            sign in each for each in context.packages for sign in _SIGNS
-        )
-        for made in context.matches(CREATES):
-            if made.rule.program:
-                yield Program(context.origin(made.site), made.rule.program)
-            elif made.rule.is_served and made.site.call.arguments:
+        context, methods = self._context, self._context.rules.table(RouterMethodRule)
+        for made in context.matching(RouterRule):
+            if made.rule.application:
+                yield Program(context.origin(made.site), made.rule.application)
+            elif made.rule.served and made.site.call.arguments:
                 yield from self._extension(made.site, made.callee)
-        yield from self._routers.overriding() if has_framework else ()
+        yield from self._routers.overriding() if self._has_framework else ()
         typed = set()
-        for match in context.matches(STEPS):
+        for match in context.matches(methods):
             typed.add(match.site.call)
             yield from self._step(match.site, match.rule, match.callee)
         outline = context.outline
         own = set(outline.classes).union(*outline.functions.values())
-        handing = own if has_framework else self._may_hand_on()
+        handing = own if self._has_framework else self._may_hand_on()
         for site in context.sites(sorted(handing)):
-            yield from self._handed_on(site, context.callees(site), has_framework)
-        for site in context.sites(sorted(set(listed(outline.written, STEPS.by_name.__contains__)) - own)):
-            if site.call not in typed and self._may_be_router(site.call.callee, has_framework):
+            yield from self._handed_on(site, context.callees(site))
+        for site in context.sites(sorted(set(listed(outline.written, methods.by_name.__contains__)) - own)):
+            if site.call not in typed and self._may_be_router(site.call.callee):
                 rule = self._routers.step_of_untyped(site)
                 yield from self._step(site, rule, None) if rule else ()
 
     def _may_hand_on(self) -> set[int]:
         """The calls of the project's own code that are given something named like a router, perhaps in a record."""
         calls, outline = self._context.file.calls, self._context.outline
-        given_records = (at for at in outline.given_data if any(map(_holds_router_name, arguments_of(calls[at]))))
-        return {*given_records, *listed(outline.given_names, _ROUTER_NAMES.__contains__)}
+        given_records = (at for at in outline.given_data if any(map(self._holds_router_name, arguments_of(calls[at]))))
+        return {*given_records, *listed(outline.given_names, self._hints.variables.__contains__)}
 
-    def _may_be_router(self, callee: Expression | None, has_framework: bool) -> bool:
+    def _may_be_router(self, callee: Expression | None) -> bool:
         while type(callee) is Attribute and type(callee.base) is Result:
             callee = self._context.file.calls[callee.base.call].callee
         base = callee.base if type(callee) is Attribute else None
-        return _has_router_name(base) or (has_framework and type(base) is Name)
+        return self._has_router_name(base) or (self._has_framework and type(base) is Name)
 
-    def _step(self, site: Site, rule: Groups | Mounts | Registers, callee: Foreign | None) -> Iterator[Route | Mount]:
+    def _step(self, site: Site, rule: RouterMethodRule, callee: Foreign | None) -> Iterator[Route | Mount]:
         written = site.call.callee
         receivers = self._routers.of(site.file, written.base) if type(written) is Attribute else []
-        if callee is not None and CREATES.match(
-            callee.name
-        ):  # As `route(GET("/a"), handler)`, which makes a router too.
+        if callee is not None and self._context.rules.table(RouterRule).match(callee.name):
+            # As in `route(GET("/a"), handler)`, which makes a router too.
             receivers = list(filter(None, [self._routers.of_value(Foreign(f"{callee.name}()", callee, site))]))
-        if not receivers and callee is not None and (type(rule) is Mounts or _is_a_router_itself(callee)):
+        needs_router = type(rule) is RouteRule and rule.needs_router
+        # Where the callee was reached from an instance, a class of the project's extends the framework's router.
+        if not receivers and callee is not None and (not needs_router or type(callee.via) is Instance):
             receivers = [ROOT]
         for receiver in receivers:
-            if type(rule) is Mounts:
+            if type(rule) is MountRule:
                 yield from self._mounts(site, rule, receiver)
-            elif type(rule) is Registers:
-                yield from self._stripped(site, receiver) or self._routes(site, rule, receiver, callee)
+            elif type(rule) is RouteRule:
+                yield from self._mounted_handlers(site, rule, receiver) or self._routes(site, rule, receiver, callee)
 
-    def _mounts(self, site: Site, rule: Mounts, parent: Router) -> Iterator[Mount]:
+    def _mounts(self, site: Site, rule: MountRule, parent: Router) -> Iterator[Mount]:
         context, call = self._context, site.call
-        given = context.argument(site, rule.prefix) if rule.prefix else ()
+        given = context.argument(site, rule.prefix)
         listed = [each for value in given if type(value) is Literal for each in context.texts.of((value,))[:1]]
         for argument in (*call.arguments, *(call.keywords or {}).values()):
             routers = self._routers.of(site.file, argument)
             for passed in (each.passed_key for each in routers if each.is_parameter):
                 prefix = self._routers.prefix(site, rule.prefix)
-                yield Mount(context.origin(site), parent, passed, prefix, rule.replaces and bool(prefix))
+                yield Mount(context.origin(site), parent, passed, prefix, rule.replaces_prefix and bool(prefix))
             children = [each.key for each in routers if each.key and each.is_known]
             if not children or routers[0].is_parameter:
                 children = self._routers.member_keys(site.file, argument) or children
@@ -104,27 +107,23 @@ class Registrations:
             else:
                 prefixes = [self._routers.prefix(site, rule.prefix)] * len(children)
             for child, prefix in zip(children, prefixes, strict=True):
-                yield Mount(context.origin(site), parent, child, prefix, rule.replaces and bool(prefix))
+                yield Mount(context.origin(site), parent, child, prefix, rule.replaces_prefix and bool(prefix))
 
-    def _stripped(self, site: Site, parent: Router) -> list[Mount]:
-        """Go mounts a router by giving it as a handler, perhaps behind `StripPrefix`."""
+    def _mounted_handlers(self, site: Site, rule: RouteRule, parent: Router) -> list[Mount]:
+        """The mounts that a call makes by giving a router as the handler, perhaps behind a call that strips a prefix."""
         mounts = []
-        for value in self._context.argument(site, Argument(1)) if site.file.language == "go" else ():
-            prefix: PartialString = ()
-            inner: Values = (value,)
-            if type(value) is Foreign and value.site is not None and value.name == "net/http.StripPrefix()":
-                prefix, inner = (
-                    self._routers.prefix(value.site, Argument(0)),
-                    self._context.argument(value.site, Argument(1)),
-                )
+        for value in self._context.argument(site, rule.router):
+            stripped = self._context.made_by(value, StripPrefixRule)
+            prefix = self._routers.prefix(stripped.site, FIRST) if stripped else ()
+            inner = self._context.argument(stripped.site, Argument(1)) if stripped else (value,)
             children = [router.key for router in map(self._routers.of_value, inner) if router and router.key]
             mounts += [Mount(self._context.origin(site), parent, child, prefix) for child in children]
         return mounts
 
-    def _routes(self, site: Site, rule: Registers, router: Router, callee: Foreign | None) -> Iterator[Route]:
+    def _routes(self, site: Site, rule: RouteRule, router: Router, callee: Foreign | None) -> Iterator[Route]:
         context, call = self._context, site.call
         handlers = self._decorated.get(call) or last_handler(context, site)
-        paths = context.phrases(site, rule.path) if rule.path else ((),)
+        paths = context.phrases(site, rule.path) if rule.path != NO_ARGUMENT else ((),)
         if not paths and router.prefixes and type(call.callee) is Attribute and type(call.callee.base) is Result:
             paths = ((),)  # As in `route("/a").get(handler)`.
         elif not handlers and len(call.arguments) + len(call.keywords or ()) < 2:
@@ -138,10 +137,10 @@ class Registrations:
                     yield Route(context.origin(site), router, method, path, ids_of(answering))
 
     def _answers(
-        self, site: Site, rule: Registers, handlers: list[Function | Class], callee: Foreign | None
+        self, site: Site, rule: RouteRule, handlers: list[Function | Class], callee: Foreign | None
     ) -> Answers:
         context = self._context
-        given = context.argument(site, rule.methods) if rule.methods else ()
+        given = context.argument(site, rule.methods)
         chained = [each for value in given for each in trail(value) if type(each) is Foreign and each.site is not None]
         # As in `get(list).post(create)`.
         routed = {verb: each.site for each in chained if (verb := verb_of(each.name)) and each.site}
@@ -156,21 +155,21 @@ class Registrations:
         }
         if views:
             return {verb: list(each) for verb, each in views.items() if not verbs or verb in verbs}
-        return dict.fromkeys(verbs or [rule.default if rule.methods else ANY], handlers)
+        return dict.fromkeys(verbs or [rule.default_method], handlers)
 
     def _filters(self, site: Site, callee: Foreign | None) -> list[str]:
-        """The methods named by a call before or after this one in its chain."""
+        """The HTTP methods named by a call before or after this one in its chain."""
         before = {each.site for each in trail(callee) if type(each) is Foreign}
         return [
             verb
-            for match in self._context.matches(_METHOD_FILTERS)
+            for match in self._context.matching(MethodFilterRule)
             if match.site in before or any(type(each) is Foreign and each.site == site for each in trail(match.callee))
             for position in range(len(match.site.call.arguments))
             for verb in verbs_of(self._context, self._context.argument(match.site, Argument(position)))
         ]
 
-    def _handed_on(self, site: Site, callees: Values, has_framework: bool) -> Iterator[Mount]:
-        """A router passed to one of the project's functions is the router of that parameter."""
+    def _handed_on(self, site: Site, callees: Values) -> Iterator[Mount]:
+        """Join each router that is passed to one of the project's functions to that function's parameter."""
         call = site.call
         passed: list[tuple[int | str, Expression | None]] = [*enumerate(call.arguments), *(call.keywords or {}).items()]
         if (
@@ -181,11 +180,10 @@ class Registrations:
         ):
             passed = [(0, call.callee.base), *enumerate(call.arguments, 1)]
         for place, whole in passed if call.kind <= CallKind.NEW else ():
-            is_record = type(whole) is Record and site.file.language in UNTYPED
-            fields = zip(whole.keys, whole.values, strict=True) if type(whole) is Record and is_record else ()
+            fields = zip(whole.keys, whole.values, strict=True) if type(whole) is Record and self._hints.untyped else ()
             for suffix, argument in (("", whole), *((f".{key}", value) for key, value in fields)):
-                is_likely = _has_router_name(argument) or suffix[1:] in _ROUTER_NAMES
-                if not (is_likely or (has_framework and isinstance(argument, Name | Attribute | Result))):
+                is_likely = self._has_router_name(argument) or suffix[1:] in self._hints.variables
+                if not (is_likely or (self._has_framework and isinstance(argument, Name | Attribute | Result))):
                     continue
                 for router in self._routers.of(site.file, argument):
                     for key in self._parameters(callees, place) if router.is_known or is_likely else ():
@@ -204,7 +202,7 @@ class Registrations:
                     yield parameter_key(function.file, function.index, position)
 
     def _extension(self, site: Site, callee: Foreign) -> Iterator[Mount]:
-        """As `Api(blueprint)`: a router made around another."""
+        """Mount a router on the one that it is made around, as in `Api(blueprint)`."""
         made = self._routers.of_value(Foreign(f"{callee.name}()", callee, site))
         for parent in self._routers.of(site.file, site.call.arguments[0]):
             if made is not None and parent.is_known:
@@ -212,6 +210,7 @@ class Registrations:
 
     @cached_property
     def _decorated(self) -> dict[Call, list[Function | Class]]:
+        """What each of the file's decorator calls, such as `app.get("/a")`, decorates."""
         file, evaluator = self._context.file, self._context.evaluator
         return {
             file.calls[callee.call]: [evaluator.defined(file, index)]
@@ -220,20 +219,11 @@ class Registrations:
             if type(callee := file.calls[decorator].callee) is Result
         }
 
+    def _has_router_name(self, written: Expression | None) -> bool:
+        is_variable = type(written) is Name or (type(written) is Attribute and type(written.base) is This)
+        return is_variable and isinstance(written, Name | Attribute) and written.name in self._hints.variables
 
-def _has_router_name(written: Expression | None) -> bool:
-    is_member = type(written) is Attribute and type(written.base) is This
-    return (
-        isinstance(written, Name | Attribute) and (is_member or type(written) is Name) and written.name in _ROUTER_NAMES
-    )
-
-
-def _holds_router_name(written: Expression | None) -> bool:
-    if type(written) is not Record:
-        return False
-    return not _ROUTER_NAMES.isdisjoint(written.keys) or any(map(_has_router_name, written.values))
-
-
-def _is_a_router_itself(callee: Foreign) -> bool:
-    """Go's default one, or a class of the project's that extends a framework's."""
-    return callee.name.startswith("net/http.") or type(callee.via) is Instance
+    def _holds_router_name(self, written: Expression | None) -> bool:
+        return type(written) is Record and (
+            not self._hints.variables.isdisjoint(written.keys) or any(map(self._has_router_name, written.values))
+        )

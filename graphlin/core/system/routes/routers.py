@@ -1,5 +1,6 @@
-"""Which router a value or an expression stands for."""
+"""Works out which router a value or an expression stands for."""
 
+import re
 from collections.abc import Iterator
 
 from attrs import evolve
@@ -9,20 +10,28 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.routes.findings import ROOT, Mount, Router
-from graphlin.core.system.routes.frameworks import CREATES, STEPS, UNTYPED
-from graphlin.core.system.routes.rules import Groups, Mounts, Registers
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.routes.findings import Mount, Router
+from graphlin.core.system.routes.rules import (
+    GroupRule,
+    RouterMethodRule,
+    RouterRule,
+    RouteRule,
+)
 from graphlin.core.system.strings import HOLE, PartialString
 
 MAX_CHAIN = 60
+_USUAL_VARIABLES = frozenset({"app", "application", "api", "router", "server", "instance"})
 
 
 def parameter_key(file: FileFacts, function: int, position: int) -> str:
+    """The key of whichever router is passed to a function at this position."""
     return f"{code_id(file, function)}:{position}"
 
 
 def entry_key(function: Function) -> str:
+    """The key of the router that a framework hands to this callback."""
     return parameter_key(function.file, function.index, function.supplied)
 
 
@@ -34,12 +43,32 @@ def _parameter(file: FileFacts, expression: syntax.Expression | None) -> str:
     return parameter_key(file, base.definition, base.position) + name if type(base) is syntax.Argument else ""
 
 
+class RouterHints:
+    """The cheap signs, derived from the rules, that a file or a variable with no known type deals in routers."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        routers, patterns = rules.all(RouterRule), (each for rule in rules.all(RouteRule) for each in rule.on)
+        self.variables = _USUAL_VARIABLES.union(*(rule.variables for rule in routers))
+        self.untyped = [
+            ".".join((*(() if rule.bare else rule.on[:1]), rule.calls[0])) + "()" for rule in routers if rule.untyped
+        ]
+        """The names of the routers that a parameter with no declared type is taken for."""
+        self._libraries = {re.split(r"[.(*]", pattern.lstrip("*/"))[0] for pattern in patterns}
+        self._needs_import = all(rule.needs_import for rule in routers)
+
+    def has_framework(self, packages: frozenset[str]) -> bool:
+        """Whether a file that imports these packages may use a web framework."""
+        return not self._needs_import or any(library in each for each in packages for library in self._libraries)
+
+
 class Routers:
+    """Finds the routers behind expressions, for the file being linked."""
+
     def __init__(self, context: FileContext) -> None:
         self._context = context
 
     def of(self, file: FileFacts, expression: syntax.Expression | None, frame: Frame | None = None) -> list[Router]:
-        """Those made by a known call; else the parameter that it comes from; else one known only by its type."""
+        """The routers that an expression may be: those that a known call made, else a parameter, else a bare type."""
         found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression, frame)]
         routers = [router for router in found if router is not None]
         made = [router for router in routers if router.key]
@@ -47,6 +76,7 @@ class Routers:
         return list(dict.fromkeys(made or ([given] if given else routers[:1])))
 
     def of_value(self, value: Value) -> Router | None:
+        """The router that a value was reached from, with the prefixes of the groups on the way."""
         prefixes: tuple[PartialString, ...] = ()
         for step in trail(value):
             if type(step) is not Foreign:
@@ -55,27 +85,26 @@ class Routers:
                 break  # A callback's parameter is joined by a mount, as any function's is.
             if not step.name.endswith("()"):
                 continue
-            name = step.name.removesuffix("()")
-            if creates := CREATES.match(name):
-                is_served = creates.is_served or bool(creates.program)
+            if rule := self._context.rules.table(RouterRule).match(step.name.removesuffix("()")):
+                is_served = rule.served or bool(rule.application)
                 if step.site is None:
                     return Router("", prefixes, is_served)
-                self._context.evaluator.project.whole(step.site.file)
-                key = f"{step.site.file.path}@{step.site.file.calls.index(step.site.call)}"
-                return Router(key, prefixes, is_served, own_prefix=self.prefix(step.site, creates.prefix))
-            if step.site is not None and type(rule := STEPS.match(name)) is Groups:
-                prefixes = (self.prefix(step.site, rule.prefix), *prefixes)
-        return ROOT if type(value) is Foreign and value.name == "net/http" else None
+                file = self._context.evaluator.project.whole(step.site.file)
+                key = f"{file.path}@{file.calls.index(step.site.call)}"
+                return Router(key, prefixes, is_served, own_prefix=self.prefix(step.site, rule.prefix))
+            if (made := self._context.made_by(step, RouterMethodRule)) and type(made.rule) is GroupRule:
+                prefixes = (self.prefix(made.site, made.rule.prefix), *prefixes)
+        return None
 
     def member_keys(self, file: FileFacts, expression: syntax.Expression | None) -> list[str]:
-        """For `each.router`, where only the type of `each` is known: the key of that type's member."""
+        """The keys for a router read as `each.router`, where only the type of `each` is known."""
         if type(expression) is not syntax.Attribute:
             return []
         holders = self._context.evaluator.evaluate(file, expression.base)
         return [self._member_key(each.cls, expression.name) for each in holders if type(each) is Instance]
 
     def overriding(self) -> Iterator[Mount]:
-        """A router that a class keeps in a member of its base or interface is mounted wherever that member is."""
+        """Mount each router that a class keeps in an inherited member wherever the base's member is mounted."""
         file, members = self._context.file, self._context.evaluator.members
         for cls in (Class(file, index) for index, each in enumerate(file.definitions) if each.bases):
             origin = Origin(file.path, code_id(file, cls.index), ())
@@ -88,18 +117,17 @@ class Routers:
     def _member_key(self, cls: Class, name: str) -> str:
         return f"{code_id(cls.file, cls.index)}.{name}"
 
-    def prefix(self, site: Site, wanted: Argument | None) -> PartialString:
-        """Empty if none is given, and a hole if one is given that cannot be read."""
-        if wanted is None:
-            return ()
+    def prefix(self, site: Site, wanted: Argument) -> PartialString:
+        """The prefix that a call gives: empty if it gives none, and a hole if it cannot be read."""
         if phrases := self._context.phrases(site, wanted):
             return phrases[0]
         is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords)
         return (HOLE,) if is_named else ()
 
-    def step_of_untyped(self, site: Site) -> Groups | Mounts | Registers | None:
-        receivers = UNTYPED.get(site.file.language or "", ())
-        rules = [rule for receiver in receivers if (rule := STEPS.match(f"{receiver}.{site.call.name}"))]
+    def step_of_untyped(self, site: Site) -> RouterMethodRule | None:
+        """The rule that a call would match if its receiver, whose type is unknown, were a router."""
+        table, receivers = self._context.rules.table(RouterMethodRule), self._context.rules.derived(RouterHints).untyped
+        rules = [rule for receiver in receivers if (rule := table.match(f"{receiver}.{site.call.name}"))]
         # One framework's `route("/a")` opens a group; another's `route({...})` adds a route.
         takes_options = bool(site.call.arguments) and type(site.call.arguments[0]) is syntax.Record
         return rules[-1 if takes_options else 0] if rules else None
@@ -112,7 +140,8 @@ class Routers:
             if key := _parameter(file, expression):
                 return evolve(typed or Router(key, prefixes, False, False), key=key, is_parameter=True)
             if type(expression) is syntax.Attribute and type(expression.base) is syntax.This:
-                held = (file.definitions[expression.base.definition].members or {}).get(expression.name, ())
+                cls = file.definitions[expression.base.definition]
+                held = self._context.evaluator.project.member(file, cls, expression.name) or ()
                 expression = next(filter(None, (file.bindings[each].value for each in held)), None)
             elif type(expression) is syntax.Name and expression.bindings:
                 expression = file.bindings[expression.bindings[0]].value
@@ -121,7 +150,7 @@ class Routers:
                 and type(callee := file.calls[expression.call].callee) is syntax.Attribute
             ):
                 site = Site(file, file.calls[expression.call])
-                if typed is None and type(rule := self.step_of_untyped(site)) is Groups:
+                if typed is None and type(rule := self.step_of_untyped(site)) is GroupRule:
                     prefixes = (self.prefix(site, rule.prefix), *prefixes)
                 expression = callee.base
             else:

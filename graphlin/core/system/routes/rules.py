@@ -1,78 +1,170 @@
-"""The kinds of rule from which a web framework's table is made."""
+"""The `[[routes.*]]` rules of a pack, which describe web frameworks. `docs/packs/routes.md` explains each key."""
 
 from attrs import frozen
 
-from graphlin.core.system.rules import Argument, Rule
+from graphlin.core.system.packs.calls import Argument, CallRule
+from graphlin.core.system.routes.paths import VERBS
 
-FIRST = Argument(0, "path rule pattern")
-
-
-@frozen
-class Creates(Rule):
-    """Makes a router, or is the declared type of one."""
-
-    program: str = ""
-    """The framework, where this makes a whole application."""
-    is_served: bool = False
-    prefix: Argument | None = None
+NO_ARGUMENT = Argument()
+_PATH, _ANNOTATED_PATH = Argument(0, ("path", "rule", "pattern")), Argument(0, ("value", "path"))
 
 
-@frozen
-class Groups(Rule):
-    """Gives its receiver with a prefix added, as its result or to a callback."""
+@frozen(kw_only=True)
+class RouterRule(CallRule):
+    """A call that makes a router or an application, or the declared type of one."""
 
-    prefix: Argument = FIRST
+    application: str = ""
+    served: bool = False
+    prefix: Argument = NO_ARGUMENT
+    variables: tuple[str, ...] = ()
+    untyped: bool = False
+    needs_import: bool = True
 
 
-@frozen
-class Mounts(Rule):
-    """Puts the routers among its arguments below its receiver."""
+class RouterMethodRule(CallRule):
+    """A method of a router: it opens a group, mounts another router or adds a route."""
 
-    prefix: Argument | None = FIRST
-    replaces: bool = False
+
+@frozen(kw_only=True)
+class GroupRule(RouterMethodRule):
+    """A method that returns its router with a prefix added."""
+
+    prefix: Argument = _PATH
+
+
+@frozen(kw_only=True)
+class MountRule(RouterMethodRule):
+    """A method that puts the routers among its arguments below its own."""
+
+    prefix: Argument = _PATH
+    replaces_prefix: bool = False
     calls_back: bool = False
-    """A function among its arguments is called with the receiver."""
 
 
-@frozen
-class Registers(Rule):
-    """Adds a route. Its handler is the last function passed, or the one that it decorates."""
+@frozen(kw_only=True)
+class RouteRule(RouterMethodRule):
+    """A method that adds a route, whose handler is the last function passed or the one that it decorates."""
 
-    path: Argument | None = FIRST
+    path: Argument = _PATH
+    methods: Argument = NO_ARGUMENT
+    default_method: str = "ANY"
+    router: Argument = NO_ARGUMENT
+    needs_router: bool = True
+
+
+class MethodFilterRule(CallRule):
+    """A call, chained to the one that adds a route, whose arguments are the route's HTTP methods."""
+
+
+class StripPrefixRule(CallRule):
+    """A call that takes a prefix and a router, and gives a handler that serves the router below the prefix."""
+
+
+@frozen(kw_only=True)
+class HandlerClassRule:
+    """How a class stands in for a handler: by a method of its instances, or by a factory that is called on it."""
+
+    method: str = ""
+    factory: str = ""
+
+
+@frozen(kw_only=True)
+class ApplicationRule(CallRule):
+    """A call that starts an application which has no router object."""
+
+    framework: str
+    prefix_settings: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class GlobalPrefixRule(CallRule):
+    """A call that sets a prefix for all of a framework's annotated routes."""
+
+    framework: str
+    prefix: Argument = _PATH
+
+
+@frozen(kw_only=True)
+class ControllerRule(CallRule):
+    """An annotation on a class that gives its routes their prefix, or says that it has no routes."""
+
+    prefix: Argument = _ANNOTATED_PATH
+    version: Argument = NO_ARGUMENT
+    served: bool = True
+
+
+@frozen(kw_only=True)
+class RouteAnnotationRule(CallRule):
+    """An annotation that makes a method or a function a route."""
+
+    path: Argument = _ANNOTATED_PATH
     methods: Argument | None = None
-    """Without it, the method is the verb in the call's name."""
-    default: str = "ANY"
+    framework: str = ""
+    needs_method: bool = False
+    absolute_paths: bool = False
+    default_path: str = ""
 
 
-@frozen
-class Prefixes(Rule):
-    """Sets a prefix for all of a framework's controllers."""
+@frozen(kw_only=True)
+class VersionRule(CallRule):
+    """An annotation that puts one route below `/v1` or the like, or a call that does so for a whole framework."""
 
-    router: str = ""
-    prefix: Argument = FIRST
-
-
-@frozen
-class Controller(Rule):
-    """An annotation that gives a class's routes their prefix. With no `prefix`, it says that they are no routes."""
-
-    prefix: Argument | None = None
-    router: str = ""
+    version: Argument = Argument(0)
+    default_for: str = ""
 
 
-@frozen
-class Handles(Rule):
-    """An annotation that makes a method a route. Its method is in `methods`, or else in its name."""
+@frozen(kw_only=True)
+class OpenApiControllerRule(CallRule):
+    """An annotation on a class whose routes are in an OpenAPI file, if it implements a generated interface."""
 
-    path: Argument | None = None
-    methods: Argument | None = None
-    router: str = ""
-    root_escapes: bool = False
-    """A path that begins at the root ignores the class's prefix."""
+    interfaces: tuple[str, ...]
+    framework: str = ""
 
 
-@frozen
-class Starts(Rule):
-    """Starts an application that has no router of its own."""
+@frozen(kw_only=True)
+class FileRoutesRule:
+    """Folders in which a file's place gives the path of the handlers that it exports."""
 
-    program: str = ""
+    folders: tuple[str, ...]
+    framework: str = ""
+    files: tuple[str, ...] = ("*",)
+    ignored: tuple[str, ...] = ()
+    index: str = "index"
+    exports: tuple[str, ...] = tuple(verb.upper() for verb in VERBS)
+    autoloaded: bool = False
+
+
+@frozen(kw_only=True)
+class UrlPatternRule(CallRule):
+    """A call that makes one entry of Django's `urlpatterns` from a path and a view."""
+
+    regex: bool = False
+
+
+@frozen(kw_only=True)
+class UrlIncludeRule(CallRule):
+    """A call that stands for the URL patterns that it is given, as Django's `include` does."""
+
+    every_argument: bool = False
+
+
+class ViewsetRule(CallRule):
+    """A method of a router that takes a prefix and a viewset of Django REST framework."""
+
+
+@frozen(kw_only=True)
+class GenericViewRule:
+    """A library's Django views, with the HTTP methods or the viewset actions that they give their subclasses."""
+
+    classes: tuple[str, ...]
+    methods: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class ViewDecoratorRule:
+    """Decorators that restrict a Django view to some HTTP methods."""
+
+    names: tuple[str, ...]
+    methods: tuple[str, ...] = ()
+    argument: Argument = NO_ARGUMENT

@@ -1,80 +1,60 @@
-"""The methods that a Django view answers: its own, and those of the generic views that it extends."""
+"""Works out which HTTP methods a Django view answers: its own, and those of the generic views that it extends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from graphlin.core.facts.expressions import Record, Result
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
-from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.file_context import FIRST, FileContext
+from graphlin.core.system.packs.calls import Argument, matches
 from graphlin.core.system.routes.findings import ANY
 from graphlin.core.system.routes.handlers import verb_methods, verbs_of
 from graphlin.core.system.routes.paths import VERBS
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.routes.rules import (
+    GenericViewRule,
+    ViewDecoratorRule,
+)
 from graphlin.core.system.strings import plain
 
-_GENERIC_WORDS = {
-    "List": ("list",),
-    "Create": ("create",),
-    "Retrieve": ("retrieve",),
-    "Update": ("update", "partial_update"),
-    "Destroy": ("destroy",),
-}
-"""REST framework names its generic views and mixins after their actions."""
-_VERB_OF = {
-    "list": "GET",
-    "create": "POST",
-    "retrieve": "GET",
-    "update": "PUT",
-    "partial_update": "PATCH",
-    "destroy": "DELETE",
-}
-_VIEWSETS = {"ModelViewSet": tuple(_VERB_OF), "ReadOnlyModelViewSet": ("list", "retrieve")}
-_DJANGO_VIEWS = {
-    **dict.fromkeys(("TemplateView", "ListView", "DetailView", "RedirectView"), ("GET",)),
-    **dict.fromkeys(("FormView", "CreateView", "UpdateView", "DeleteView", "LoginView"), ("GET", "POST")),
-    **dict.fromkeys(("PasswordChangeView", "PasswordResetView", "PasswordResetConfirmView"), ("GET", "POST")),
-    **dict.fromkeys(("PasswordChangeDoneView", "PasswordResetDoneView", "PasswordResetCompleteView"), ("GET",)),
-    **dict.fromkeys(("SpectacularAPIView", "SpectacularSwaggerView", "SpectacularRedocView"), ("GET",)),
-    **dict.fromkeys(("TokenVerifyView", "TokenBlacklistView"), ("POST",)),
-    **dict.fromkeys(("LogoutView", "ObtainAuthToken", "TokenObtainPairView", "TokenRefreshView"), ("POST",)),
-}
-_RESTRICTIONS = {"require_GET": ["GET"], "require_POST": ["POST"], "require_safe": ["GET"], "api_view": ["GET"]}
-_LISTS_METHODS = ("api_view", "require_http_methods")
+LIST_ACTIONS = {"list": "GET", "create": "POST"}
+DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
+_VERB_OF = LIST_ACTIONS | DETAIL_ACTIONS
 
 Handler = Function | Class
 
 
 def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
+    """The handlers of the view in one URL pattern, by HTTP method."""
     made = next((view for view in views if type(view) is Foreign and view.name.endswith(".as_view()")), None)
     view = next((each for each in handlers if type(each) is Class), None)
     if view is None:
-        generic = _DJANGO_VIEWS.get(made.name.split(".")[-2], ()) if made else ()
+        generic = (
+            [verb for rule in _generic(context, made.name.split(".")[-2]) for verb in rule.methods] if made else ()
+        )
         restricted = [verb for each in handlers if type(each) is Function for verb in _restriction(context, each)]
         return dict.fromkeys(restricted or generic or [ANY], handlers)
     actions = actions_of(context, view)
-    for mapping in context.argument(made.site, Argument(0)) if made and made.site else ():
+    for mapping in context.argument(made.site, FIRST) if made and made.site else ():
         if type(mapping) is Literal and type(mapping.expression) is Record:
             named = {
                 verb: containers.constant(containers.field(context.evaluator, mapping, verb) or ()) for verb in VERBS
             }
             return {verb.upper(): [actions.get(str(name), view)] for verb, name in named.items() if name}
-    answers: dict[str, list[Handler]] = {
-        verb: [view] for name in _foreign_bases(context, view) for verb in _DJANGO_VIEWS.get(name, ())
-    }
-    for name in _foreign_bases(context, view):
-        answers |= {
-            _VERB_OF[each]: [actions[each]]
-            for each in _generic_actions(name)
-            if name.endswith("APIView") and each in actions
-        }
+    bases = [(name, rule) for name in _foreign_bases(context, view) for rule in _generic(context, name)]
+    answers: dict[str, list[Handler]] = {verb: [view] for _, rule in bases for verb in rule.methods}
+    # A mixin or a viewset has actions too, but only a router or `as_view` ties those to methods.
+    tied = (each for name, rule in bases if name.endswith("APIView") for each in rule.actions)
+    answers |= {_VERB_OF[each]: [actions[each]] for each in tied if each in actions}
     answers |= {verb: [function] for verb, function in verb_methods(context, view).items()}
     allowed = _allowed(context, view)
     return {verb: each for verb, each in answers.items() if not allowed or verb in allowed} or {ANY: [view]}
 
 
 def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
-    """Each with the method that overrides it, or else the class."""
-    inherited = {action for name in _foreign_bases(context, view) for action in _generic_actions(name)}
+    """A view's standard actions, such as `list`, each with the method that overrides it or else the class."""
+    inherited = {
+        each for name in _foreign_bases(context, view) for rule in _generic(context, name) for each in rule.actions
+    }
     own = {name: each for name in _VERB_OF for each in _member(context, view, name) if type(each) is Function}
     allowed = _allowed(context, view)
     return {
@@ -85,33 +65,26 @@ def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
 
 
 def lookup_of(context: FileContext, viewset: Class) -> str:
+    """The name of the path's parameter that picks one object of a viewset."""
     names = (containers.constant(_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
     return next((name for name in names if isinstance(name, str)), "pk")
 
 
 def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
-    """The function, whether it acts on one object, its path and its methods."""
-    for cls in context.evaluator.members.lineage(viewset):
-        if type(cls) is not Class:
-            continue
-        context.evaluator.project.whole(cls.file)
-        for index, method in enumerate(cls.file.definitions):
+    """Each `@action` of a viewset: its function, whether it acts on one object, its path and its HTTP methods."""
+    for cls in (each for each in context.evaluator.members.lineage(viewset) if type(each) is Class):
+        for index, method in enumerate(context.evaluator.project.whole(cls.file).definitions):
             function = Function(cls.file, index)
             for name, site in _decorators(function) if method.parent == cls.index else ():
                 if name in ("action", "detail_route", "list_route") and site is not None:
-                    is_detail = (
-                        name == "detail_route"
-                        or containers.constant(context.argument(site, Argument(None, "detail"))) == 1
-                    )
-                    paths = [
-                        *map(plain, context.phrases(site, Argument(None, "url_path"))),
-                        method.name.rpartition(".")[2],
-                    ]
+                    detail = containers.constant(context.argument(site, Argument(None, ("detail",))))
+                    paths = map(plain, context.phrases(site, Argument(None, ("url_path",))))
+                    verbs = verbs_of(context, context.argument(site, Argument(0, ("methods",)))) or ["GET"]
                     yield (
                         function,
-                        is_detail,
-                        paths[0],
-                        verbs_of(context, context.argument(site, Argument(0, "methods"))) or ["GET"],
+                        name == "detail_route" or detail == 1,
+                        next(paths, method.name.rpartition(".")[2]),
+                        verbs,
                     )
 
 
@@ -128,14 +101,12 @@ def _foreign_bases(context: FileContext, view: Class) -> list[str]:
     return [each.name.rpartition(".")[2] for each in context.evaluator.members.lineage(view) if type(each) is Foreign]
 
 
-def _generic_actions(name: str) -> tuple[str, ...]:
-    if name.endswith(("APIView", "ModelMixin")):
-        return tuple(action for word, actions in _GENERIC_WORDS.items() if word in name for action in actions)
-    return _VIEWSETS.get(name, ())
+def _generic(context: FileContext, name: str) -> list[GenericViewRule]:
+    return [rule for rule in context.rules.all(GenericViewRule) if matches(name, rule.classes)]
 
 
 def _decorators(function: Function) -> Iterator[tuple[str, Site | None]]:
-    """Each by its name, with its call if it is written with arguments."""
+    """The name of each decorator on a function, with its call if it is written with arguments."""
     calls = function.file.calls
     for decorator in (calls[index] for index in function.definition.decorators):
         if type(decorator.callee) is Result:
@@ -144,13 +115,10 @@ def _decorators(function: Function) -> Iterator[tuple[str, Site | None]]:
             yield decorator.name, None
 
 
-def _restriction(context: FileContext, view: Function) -> list[str]:
+def _restriction(context: FileContext, view: Function) -> Sequence[str]:
+    """The HTTP methods to which a view's decorators restrict it, if they do."""
     for name, site in _decorators(view):
-        listed = (
-            verbs_of(context, context.argument(site, Argument(0, "http_method_names")))
-            if site and name in _LISTS_METHODS
-            else []
-        )
-        if listed or name in _RESTRICTIONS:
-            return listed or _RESTRICTIONS[name]
-    return []
+        for rule in (each for each in context.rules.all(ViewDecoratorRule) if name in each.names):
+            if verbs := (verbs_of(context, context.argument(site, rule.argument)) if site else ()) or rule.methods:
+                return verbs
+    return ()

@@ -1,6 +1,5 @@
-"""Links that configuration shows. They say that one part depends on another, never what it does there."""
+"""Draws the links that configuration shows. They say that one part depends on another, never what it does there."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
@@ -11,57 +10,57 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
-from graphlin.core.system.bound import find_bound
 from graphlin.core.system.deployment.settings import LOADED_BY_CODE
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Bound, FileContext, Origin
+from graphlin.core.system.packs.calls import matches
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.recogniser import Recogniser
+from graphlin.core.system.settings.bindings import find_bound
+from graphlin.core.system.settings.rules import (
+    AutomaticSettingRule,
+    GatewayRule,
+    SettingReadRule,
+)
 from graphlin.core.system.strings import PartialString, Variable, interpolated, plain, setting_key
 from graphlin.core.system.system_context import Located, SystemContext
-from graphlin.core.system.texts import LOOKUPS
 from graphlin.model.graph import Basis, Evidence, Relation
-
-_READ_BY_LIBRARIES = re.compile("connectionstrings|pghost|celery|otel")
-_READ_ON_THE_JVM = re.compile("spring|eureka|management|quarkus|micronaut|javaopts")
-_JVM = ("java", "kotlin", "scala", "groovy")
-_GATEWAY_ROUTE = re.compile(r"springcloudgateway.*uri$|zuulroutes|reverseproxyclusters|(re)?routes\d+downstreamhost")
 
 
 @frozen
-class Named:
-    """An address, or a variable that may hold one, kept in a constant or a settings class."""
+class AddressInCode:
+    """A finding that code holds an address, or reads a variable that may be one."""
 
     origin: Origin
     phrase: PartialString
 
 
-def _find(context: FileContext) -> Iterator[Named | Bound]:
+def _find(context: FileContext) -> Iterator[AddressInCode | Bound]:
     file, evaluator = context.file, context.evaluator
     for bound in find_bound(context):
-        yield from (bound, Named(bound.origin, bound.phrase))
-    for match in context.matches(LOOKUPS):
+        yield from (bound, AddressInCode(bound.origin, bound.phrase))
+    for match in context.matching(SettingReadRule):
         for phrase in context.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
-            yield Named(context.origin(match.site), phrase)
+            yield AddressInCode(context.origin(match.site), phrase)
     for index in context.outline.texts:
         binding = file.bindings[index]
         if binding.decorators or _may_be_address(file, binding.value):
             for phrase in context.texts.of(evaluator.binding(file, index, None)):
                 if "://" in plain(phrase) or any(isinstance(part, Variable) for part in phrase):
-                    yield Named(
-                        Origin(file.path, code_id(file, binding.owner), (cite(file, binding.line, binding.line),)),
-                        phrase,
-                    )
-    for index in range(len(file.definitions) if any(each.startswith("pydantic") for each in context.packages) else 0):
+                    yield AddressInCode(context.origin_at(binding.owner, binding.line), phrase)
+    yield from _environment_fields(context)
+
+
+def _environment_fields(context: FileContext) -> Iterator[AddressInCode]:
+    """The fields of the file's classes that a base class, such as Pydantic's, fills from the environment."""
+    file, members = context.file, context.evaluator.members
+    libraries = tuple(base.partition(".")[0] for base in context.resolver.configured_bases)
+    for index in range(len(file.definitions) if any(each.startswith(libraries) for each in context.packages) else 0):
         cls = Class(file, index)
-        for name, bindings in (cls.definition.members or {}).items() if evaluator.members.is_configured(cls) else ():
-            defaults, line = (
-                context.texts.of(evaluator.members.own(cls, name, cls) or ()),
-                file.bindings[bindings[0]].line,
-            )
-            origin = Origin(file.path, code_id(file, index), (cite(file, line, line),))
-            yield Named(origin, (Variable(name, next(iter(defaults), None)),))
+        for name, bindings in (cls.definition.members or {}).items() if members.is_configured(cls) else ():
+            default = next(iter(context.texts.of(members.own(cls, name, cls) or ())), None)
+            yield AddressInCode(context.origin_at(index, file.bindings[bindings[0]].line), (Variable(name, default),))
 
 
 def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
@@ -72,8 +71,8 @@ def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
     return type(value) is Text and "://" in (value.value or "")
 
 
-def _draw(findings: Sequence[Named | Bound], system: SystemContext, drawing: Drawing) -> None:
-    named = [each for each in findings if type(each) is Named]
+def _draw(findings: Sequence[AddressInCode | Bound], system: SystemContext, drawing: Drawing) -> None:
+    named = [each for each in findings if type(each) is AddressInCode]
     reads: dict[tuple[Part, str], Evidence] = {}
     for each in named:
         for runner in system.runners_of_file(each.origin.path):
@@ -89,7 +88,8 @@ def _draw(findings: Sequence[Named | Bound], system: SystemContext, drawing: Dra
             address = parse_address(expanded.text)
             target = system.part_at(address) if is_address_setting(setting.name, expanded.text) else None
             if target is not None and (read := _reading(system, part, code, setting, reads)) is not None:
-                relation = Relation.CALLS if _GATEWAY_ROUTE.match(setting_key(setting.name)) else Relation.DEPENDS_ON
+                forwards = any(_is_among(setting, rule.keys) for rule in system.rules.all(GatewayRule))
+                relation = Relation.CALLS if forwards else Relation.DEPENDS_ON
                 _link(drawing, part, target, (setting.evidence, *read), relation)
         _draw_unparsed(system, drawing, part, code)
     for proxy, behind in proxied(system):
@@ -116,7 +116,7 @@ def _reading(
     setting: Setting,
     reads: dict[tuple[Part, str], Evidence],
 ) -> tuple[Evidence, ...] | None:
-    """The line at which the part reads a setting; nothing where it needs none; None if it never reads it."""
+    """The evidence that a part reads a setting. It is empty if no line is needed, and None if the part never does."""
     key, mention = setting_key(setting.name), mention_key(setting.name)
     if (part, key) in reads:
         return (reads[part, key],)
@@ -127,24 +127,30 @@ def _reading(
         return None
     reference = f"${{{setting.name}"
     needs_no_line = (
-        all(file.language == "shell" for file in code)
-        or part.environment.get(key) is not setting
-        or _is_bound(system, part, code, setting)
+        part.environment.get(key) is not setting
+        or _is_read_by_framework(system, part, code, setting)
         or setting.name in part.command
         or any(reference in other.value for other in system.settings(part).values() if other is not setting)
     )
     return () if needs_no_line else None
 
 
-def _is_bound(system: SystemContext, part: Part, code: Sequence[FileFacts], variable: Setting) -> bool:
-    """Whether a framework reads it by itself."""
-    key = setting_key(variable.name)
-    if _READ_ON_THE_JVM.match(key):
-        return any(file.language in _JVM for file in code)
-    return bool(_READ_BY_LIBRARIES.match(key)) or "__" in variable.name or key in system.file_settings(part)
+def _is_read_by_framework(system: SystemContext, part: Part, code: Sequence[FileFacts], variable: Setting) -> bool:
+    languages = {file.language for file in code}
+    rules = [rule for rule in system.rules.all(AutomaticSettingRule) if _is_among(variable, rule.keys)]
+    fitting = (rule for rule in rules if not rule.read_in or not languages.isdisjoint(rule.read_in))
+    if any(not rule.only_in or languages.issubset(rule.only_in) for rule in fitting):
+        return True
+    overrides_a_file = "__" in variable.name or setting_key(variable.name) in system.file_settings(part)
+    return overrides_a_file and not any(rule.read_in for rule in rules)
+
+
+def _is_among(setting: Setting, patterns: tuple[str, ...]) -> bool:
+    return matches(setting_key(setting.name), tuple("*".join(map(setting_key, each.split("*"))) for each in patterns))
 
 
 def _draw_unparsed(system: SystemContext, drawing: Drawing, part: Part, code: Sequence[FileFacts]) -> None:
+    """Link a part to each host that is named in its files of a language with no parser."""
     for file in (each for each in code if each.unparsed):
         for target in system.parts:
             for line in filter(None, (file.mentions.get(mention_key(host, is_host=True)) for host in target.hosts)):
@@ -152,8 +158,8 @@ def _draw_unparsed(system: SystemContext, drawing: Drawing, part: Part, code: Se
                 drawing.access(origin, part, Relation.DEPENDS_ON, Located(target))
 
 
-def _draw_defaults(named: Sequence[Named], system: SystemContext, drawing: Drawing) -> None:
-    """An address in the code that no known client was seen to use."""
+def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawing: Drawing) -> None:
+    """Link parts by the addresses in their code that no known client was seen to use."""
     for each in named:
         for runner in system.runners(each.origin):
             expanded = system.expand(each.phrase, runner)

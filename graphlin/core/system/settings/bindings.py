@@ -1,0 +1,107 @@
+"""Finds the settings that code defines: the fields of settings classes, and the keys of configuration factories."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from graphlin.core.facts.expressions import Record
+from graphlin.core.link import containers
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Values, trail
+from graphlin.core.system.file_context import Bound, FileContext, Match, Origin
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.settings.fields import SettingsFields, field_key
+from graphlin.core.system.settings.rules import (
+    Filled,
+    SettingsBindingRule,
+    SettingsFieldsRule,
+)
+from graphlin.core.system.strings import PartialString, Variable, plain
+
+MAX_NESTING = 4
+MAX_FIELDS = 400
+
+
+def find_bound(context: FileContext) -> Iterator[Bound]:
+    """The settings that the file defines, each with the value that it has unless the deployment sets it."""
+    file = context.file
+    for index, marks in context.annotated(SettingsBindingRule).items():
+        for mark in (each for each in marks if each.rule.fills is Filled.ANNOTATED_CLASS):
+            for prefix in _prefixes(context, mark) or [""]:
+                yield from _of_class(context, context.origin(mark.site), Class(file, index), prefix)
+    for match in context.matching(SettingsBindingRule):
+        if match.rule.fills is Filled.TYPE_ARGUMENT:
+            yield from _of_type_argument(context, match)
+        elif match.rule.fills is Filled.FACTORY_RESULTS:
+            yield from _of_factories(context, match)
+        elif match.rule.fills is Filled.UPPER_CASE_ATTRIBUTES:
+            yield from _of_attributes(context, match)
+    for index, definition in enumerate(file.definitions if context.rules.derived(_tags) else ()):
+        if definition.members and context.rules.derived(SettingsFields).is_settings_class(cls := Class(file, index)):
+            yield from _of_class(context, context.origin_of(index), cls, "")
+
+
+def _prefixes(context: FileContext, match: Match[SettingsBindingRule]) -> list[str]:
+    return [*map(plain, context.phrases(match.site, match.rule.prefix))] if match.rule.prefix else [""]
+
+
+def _of_type_argument(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[Bound]:
+    typed = [context.evaluator.evaluate(context.file, each) for each in match.site.call.type_arguments]
+    typed += (each.arguments[0] for each in trail(match.callee) if type(each) is Foreign and each.arguments)
+    given = context.argument(match.site, match.rule.source)
+    sections = [*map(plain, context.texts.of(given)), *map(context.texts.section, given)]
+    for cls in (each for values in typed[:1] for each in values if type(each) is Class):
+        yield from _of_class(context, context.origin(match.site), cls, next(filter(None, sections), ""))
+
+
+def _of_factories(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[Bound]:
+    factories = context.argument(match.site, match.rule.source)
+    for listed in (each for each in factories if type(each) is Literal):
+        factories += containers.items(context.evaluator, context.resolver, listed)
+    for prefix in _prefixes(context, match):
+        entries = _entries(context, context.evaluator.calls.produced(factories), prefix, 0)
+        yield from (Bound(context.origin(match.site), key, phrase) for key, phrase in islice(entries, MAX_FIELDS))
+
+
+def _of_attributes(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[Bound]:
+    for cls in (each for each in context.argument(match.site, match.rule.source) if type(each) is Class):
+        for name in filter(str.isupper, context.evaluator.project.members(cls.file, cls.definition)):
+            phrases = context.texts.of(context.evaluator.members.of(cls, name))
+            yield from (Bound(context.origin(match.site), name, phrase) for phrase in phrases[:1])
+
+
+def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> Iterator[Bound]:
+    for path, phrase in islice(_fields(context, cls, prefix, 0), MAX_FIELDS):
+        yield Bound(origin, field_key(cls, path), phrase)
+
+
+def _tags(rules: RuleSet) -> list[Argument]:
+    """The struct tags that give a field's variable, key and default. It is empty for a language with no tags."""
+    rows = [(rule.variable_tags, rule.key_tags, rule.default_tags) for rule in rules.all(SettingsFieldsRule)]
+    tags = [Argument(None, sum(names, ())) for names in zip(*rows, strict=True)]
+    return tags if any(each.keywords for each in tags) else []
+
+
+def _fields(context: FileContext, cls: Class, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:
+    """Each field of a settings class, nested ones too, by its dotted path and with the setting that fills it."""
+    file, evaluator, wanted = cls.file, context.evaluator, context.rules.derived(_tags)
+    for name, indices in evaluator.project.members(file, cls.definition).items() if depth < MAX_NESTING else ():
+        binding = file.bindings[indices[0]]
+        tags = [Site(file, file.calls[each]) for each in binding.decorators]
+        given = [next((each for tag in tags for each in context.phrases(tag, argument)), None) for argument in wanted]
+        variable, key, default = given or (None, None, None)
+        own = (plain(variable) if variable else f"{prefix}.{plain(key) if key else name}").partition(",")[0]
+        for inner in evaluator.instances(file, binding.declared):
+            if type(inner) is Instance:
+                yield from ((f"{name}.{path}", each) for path, each in _fields(context, inner.cls, own, depth + 1))
+        default = default or next(iter(context.texts.of(evaluator.evaluate(file, binding.value))), None)
+        if binding.declared is not None and (tags or not wanted):
+            yield name, (Variable(own, default),)
+
+
+def _entries(context: FileContext, records: Values, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:
+    for record in records if depth < MAX_NESTING else ():
+        if type(record) is Literal and type(record.expression) is Record:
+            for key in filter(None, record.expression.keys):
+                values = containers.field(context.evaluator, record, key) or ()
+                yield from ((f"{prefix}.{key}", phrase) for phrase in context.texts.of(values)[:1])
+                yield from _entries(context, values, f"{prefix}.{key}", depth + 1)

@@ -1,0 +1,92 @@
+"""Recognises the read of a field that a framework fills from settings, such as `properties.getCatalog().getUrl()`."""
+
+import re
+
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name, Result, This
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Value, Values
+from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.settings.rules import (
+    Filled,
+    SettingsBindingRule,
+    SettingsFieldsRule,
+)
+
+MAX_STEPS = 8
+FIELD = "<field>"
+"""The start of the name of the `Foreign` value that stands for such a field."""
+_SETTINGS_CLASS = re.compile(r"(config|configuration|conf|settings|options|properties|props|env)$", re.IGNORECASE)
+_GETTER = re.compile(r"^[Gg]et(?=[A-Z])")
+_TEXT_TYPE = re.compile(r"^@|(string|ur[il])>?\(\)$", re.IGNORECASE)
+
+
+def field_key(cls: Class, path: str) -> str:
+    """The name of the made-up setting that stands for a field, until a binding says which real one fills it."""
+    return f"field of {cls.definition.name}.{path}"
+
+
+class SettingsFields:
+    """Tells which field of a settings class an expression reads. Get it with `rules.derived(SettingsFields)`."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = rules.all(SettingsFieldsRule)
+        self._wrappers = tuple(name for rule in self._rules for name in rule.wrappers)
+        self._unwrapping = {name for rule in self._rules for name in rule.unwrapped_by}
+        self._marks = {
+            name
+            for rule in rules.all(SettingsBindingRule)
+            if rule.fills is Filled.ANNOTATED_CLASS
+            for name in rule.calls
+        }
+
+    def is_settings_class(self, cls: Class) -> bool:
+        is_marked = any(cls.file.calls[each].name in self._marks for each in cls.definition.decorators)
+        return is_marked or _SETTINGS_CLASS.search(cls.definition.name) is not None
+
+    def read(
+        self, evaluator: Evaluator, values: Values, file: FileFacts, written: Expression | None, frame: Frame | None
+    ) -> Values:
+        """An expression's values, led by the settings field that it reads if it reads one."""
+        if not (self._rules and all(map(self._may_be_text, values))):
+            return values
+        # The value of a field says only its type, so the way to it is read from the expression.
+        names: list[str] = []
+        keys: list[str] = []
+        for _ in range(MAX_STEPS):
+            if type(written) is Result and not file.calls[written.call].arguments:
+                written = file.calls[written.call].callee
+            if type(written) is Attribute and type(written.base) is not This:
+                names[:0] = () if written.name in self._unwrapping else (_GETTER.sub("", written.name),)
+                written = written.base
+                for value in evaluator.evaluate(file, written, frame) if names else ():
+                    if cls := self._settings_class(value):
+                        keys[:0] = (field_key(cls, ".".join(names)),)
+            elif keys or (written := _assigned(evaluator, file, written)) is None:
+                break
+        return (*(Foreign(FIELD + key) for key in keys[:1]), *values)
+
+    def _may_be_text(self, value: Value) -> bool:
+        if type(value) is not Foreign:
+            return type(value) is Literal
+        return _TEXT_TYPE.search(value.name) is not None or any(name in value.name for name in self._wrappers)
+
+    def _settings_class(self, value: Value) -> Class | None:
+        if type(value) is Foreign and value.arguments and value.name.removesuffix("()").endswith(self._wrappers):
+            return next((each for each in value.arguments[0] if type(each) is Class), None)
+        return value.cls if type(value) is Instance and self.is_settings_class(value.cls) else None
+
+
+def _assigned(evaluator: Evaluator, file: FileFacts, written: Expression | None) -> Expression | None:
+    """What a variable, or a field of the class around it, is first given."""
+    indices: tuple[int, ...] = ()
+    if type(written) is Name and written.bindings:
+        indices = written.bindings
+    elif isinstance(written, Name | Attribute):
+        holder = written.base if isinstance(written, Attribute) else written
+        scope = holder.definition if type(holder) is This else holder.owner if type(holder) is Name else MODULE
+        while scope != MODULE and not file.definitions[scope].members:
+            scope = file.definitions[scope].parent
+        if scope != MODULE:
+            indices = evaluator.project.member(file, file.definitions[scope], written.name) or ()
+    return next(filter(None, (file.bindings[each].value for each in indices)), None)
