@@ -1,1 +1,1 @@
-"""From the code graph and the deployment files to services, routes, tables and queues."""
+"""Builds the system view: services, routes, tables and queues, from the code graph and the deployment files."""

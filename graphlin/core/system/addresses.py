@@ -23,6 +23,8 @@ _NAMES_SOMETHING_ELSE = re.compile(
 
 @frozen
 class Address:
+    """The parts of an address. Any that it lacks is empty, and any may hold a `HOLE`."""
+
     scheme: str = ""
     host: str = ""
     port: int | None = None
@@ -48,7 +50,7 @@ def parse_address(text: str) -> Address:
 
 
 def is_address_setting(name: str, value: str) -> bool:
-    """`POSTGRES_USER=postgres` names no host, even where a service is called that."""
+    """Whether a setting holds an address. `POSTGRES_USER=postgres` does not, even where a service is called that."""
     key = setting_key(name)
     return not _NAMES_SOMETHING_ELSE.search(key) and (
         ":" in value or "=" in value or bool(_NAMES_AN_ADDRESS.search(key))

@@ -8,7 +8,7 @@ from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.plan import Plan, make_plan
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import Bound, FileContext, Program, Task
+from graphlin.core.system.file_context import FileContext, Program, SettingInCode, Task
 from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
@@ -18,15 +18,18 @@ from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId, SourceId
 
 Findings = tuple[tuple[Any, ...], ...]
-"""One tuple for each recogniser; empty if there is none at all."""
+"""One file's findings, as a tuple for each recogniser. It is empty if there are none at all."""
 
 
 def find(context: FileContext) -> Findings:
+    """Run every recogniser on one file."""
     findings = tuple(tuple(dict.fromkeys(recogniser.find(context))) for recogniser in RECOGNISERS)
     return findings if any(findings) else ()
 
 
 class Assembly:
+    """Keeps the system view's claims up to date. The linker tells it what has changed, then calls `assemble`."""
+
     def __init__(self, files: ProjectFacts, rules: RuleSet) -> None:
         self.members: dict[str, tuple[NodeId, ...]] = {}
         """The services that run each module."""
@@ -66,12 +69,12 @@ class Assembly:
         self._must_draw |= self._used_calls or old_findings != findings
 
     def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
-        """The sources whose claims changed, and the modules whose services did."""
+        """Redo what is out of date. Return the claims that changed, by source, and the modules whose services did."""
         moved: set[str] = set()
         if self._must_plan:
             self._plan = make_plan(self._files, _programs(self._in_order()), self._rules)
         if self._must_plan or self._must_assign:
-            self._runners = assign_modules(self._plan.parts, self._plan.modules, self._links)
+            self._runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)
             members = {path: tuple(sorted(part.id for part in parts)) for path, parts in self._runners.items()}
             moved = {path for path in {*members, *self.members} if members.get(path) != self.members.get(path)}
             self.members = members
@@ -80,7 +83,7 @@ class Assembly:
         return changed, moved
 
     def withdraw(self) -> tuple[dict[SourceId, Claims], set[str]]:
-        """After `assemble` has failed: retracts all that it gave, and has it start afresh next time."""
+        """Retract every claim after `assemble` has failed, and have it start afresh next time."""
         retracted, moved = dict.fromkeys(self._claims, Claims()), set(self._files.facts)
         self._claims, self.members, self._must_plan = {}, {}, True
         return retracted, moved
@@ -94,7 +97,11 @@ class Assembly:
         tasks = {each.function for each in everything if type(each) is Task}
         membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
         system = SystemContext(
-            plan, membership, self._files.facts, (each for each in everything if type(each) is Bound), self._rules
+            plan,
+            membership,
+            self._files.facts,
+            (each for each in everything if type(each) is SettingInCode),
+            self._rules,
         )
         drawing = Drawing(membership.unreached)
         for part in plan.parts:

@@ -15,7 +15,7 @@ MAX_NAME = 300
 
 
 @frozen
-class Endpoint:
+class DrawnRoute:
     """A route that was drawn, for requests to find."""
 
     id: NodeId
@@ -24,11 +24,13 @@ class Endpoint:
 
 
 class Drawing:
+    """The nodes and edges that the recognisers have drawn so far."""
+
     def __init__(self, unreached: Container[NodeId]) -> None:
         self._unreached = unreached
-        self.endpoints: defaultdict[Part, list[Endpoint]] = defaultdict(list)
+        self.endpoints: defaultdict[Part, list[DrawnRoute]] = defaultdict(list)
         self.connected: set[tuple[Part, Part]] = set()
-        """The pairs between which code has shown a link."""
+        """The pairs of parts between which a link has been drawn."""
         self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
 
@@ -39,7 +41,7 @@ class Drawing:
             )
 
     def route(self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
-        """The caller adds the edge to its handler."""
+        """Draw a route of a service and return its id. The caller adds the edge to its handler."""
         name = f"{method} {path}"[:MAX_NAME]
         id, parent = node_id(Kind.ROUTE, f"{runner.name}/{name}"), node_id(Kind.MODULE, origin.path)
         members = (runner.id,) if runner.is_drawn else ()
@@ -48,11 +50,11 @@ class Drawing:
             id, Kind.ROUTE, name, parent if has_module else None, origin.path, origin.evidence, member_of=members
         )
         self._nodes[origin.path].append(evolve(node, classification=_certainty(doubtful)))
-        self.endpoints[runner].append(Endpoint(id, method, path))
+        self.endpoints[runner].append(DrawnRoute(id, method, path))
         return id
 
     def held(self, origin: Origin, store: Located, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
-        """A table or topic within its store."""
+        """Draw a table or a topic within its store, and return its id."""
         part = store.part
         self._imply(origin, store)
         id, parent = self.held_id(part, kind, name), part.id if part.is_drawn else None
@@ -74,7 +76,7 @@ class Drawing:
         within: NodeId | None = None,
         doubtful: bool = False,
     ) -> None:
-        """The code at the origin, as the runner runs it, acts on a part or on a route, table or topic `within` it."""
+        """Draw an edge from code that a service runs to a part, or to a route, table or topic `within` that part."""
         part = reached.part
         if within is None and (not part.is_drawn or part is runner):
             return
@@ -107,7 +109,7 @@ class Drawing:
         }
 
     def _imply(self, origin: Origin, reached: Located) -> None:
-        """A part that no deployment describes stands on the evidence of the code that uses it."""
+        """Draw a part that no deployment file describes, on the evidence of the code that uses it."""
         part = reached.part
         if part.is_drawn and not part.evidence:
             details = {"technology": part.technology} if part.technology else {}

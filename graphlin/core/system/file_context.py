@@ -17,7 +17,7 @@ from graphlin.core.system.outline import outline_of
 from graphlin.core.system.packs.calls import Argument, R, RuleTable
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.strings import PartialString, PartialStrings
-from graphlin.core.system.texts import Texts
+from graphlin.core.system.texts import StringReader
 from graphlin.model.graph import Evidence
 from graphlin.model.ids import NodeId
 
@@ -45,14 +45,14 @@ class Program:
 
 @frozen
 class Task:
-    """A finding of any recogniser: a worker runs this function. Other services import it only to send it."""
+    """A finding that a worker runs this function, so that other services import it only to send it to the queue."""
 
     function: NodeId
 
 
 @frozen
-class Bound:
-    """A finding of any recogniser: where the deployment does not set this key, code gives it this value."""
+class SettingInCode:
+    """A finding that code gives a setting this value, which holds unless the deployment sets it."""
 
     origin: Origin
     key: str
@@ -61,6 +61,8 @@ class Bound:
 
 @frozen
 class Match(Generic[R]):
+    """A call, with the library function that it reaches and the rule that matches it."""
+
     rule: R
     site: Site
     callee: Foreign
@@ -84,11 +86,11 @@ class FileContext:
         self.outline = outline_of(file, callees)
         self.packages = packages
         """The libraries that the file imports."""
-        self.texts = Texts(evaluator, self.rules)
+        self.texts = StringReader(evaluator, self.rules)
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
     def sites(self, indices: Collection[int]) -> list[Site]:
-        """Those of these calls, decorators and annotations that are written in the product's code."""
+        """The file's calls at these indices, less those that the language implies and those in inline tests."""
         if not indices:
             return []
         file = self.file
@@ -104,11 +106,11 @@ class FileContext:
         return self._callees[site.call]
 
     def every_call(self) -> list[Reached]:
-        """It is costly, so ask only where the project shows a sign of what is sought."""
+        """All of the file's calls with their callees. It is costly, so ask only after a cheaper sign."""
         return [(site, self.callees(site)) for site in self.sites(range(len(self.file.calls)))]
 
     def matches(self, table: RuleTable[R]) -> list[Match[R]]:
-        """The file's own calls that the table knows."""
+        """The file's own calls that a rule in the table matches."""
         foreign = self.outline.foreign
         if foreign.keys().isdisjoint(table.by_name.keys()):
             return []
@@ -145,11 +147,11 @@ class FileContext:
         return self.sites(listed(self.outline.written, names.__contains__))
 
     def helpers(self, pattern: str) -> list[Site]:
-        """Its calls to those of the project's functions whose names hold the pattern."""
+        """The file's calls to those of the project's functions whose names hold this regular expression."""
         return self.sites(listed(self.outline.functions, _searcher(pattern)))
 
     def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
-        """The known calls that the project's own wrapper makes with this call's arguments."""
+        """The calls that match a rule inside the project's own wrapper, read with this call's arguments."""
         for inner, found in self.within(site, callees, table.by_name):
             for callee in found:
                 if type(callee) is Foreign and (rule := table.match(callee.name)):
@@ -157,7 +159,7 @@ class FileContext:
                     break
 
     def within(self, site: Site, callees: Values, names: Container[str]) -> Iterator[Reached]:
-        """Calls of these names that this call's arguments reach. It is costly, so ask only of likely calls."""
+        """The calls of these names, inside the callees, that this call's arguments reach. It is costly."""
         evaluator = self.evaluator
         pending = [(site, callees, 1)]
         for outer, outer_callees, depth in pending:
@@ -178,13 +180,14 @@ class FileContext:
         return self.texts.argument(site, wanted)
 
     def phrases(self, site: Site, wanted: Argument) -> PartialStrings:
+        """The strings that a call's argument may be."""
         return self.texts.of(self.texts.argument(site, wanted))
 
     def cite(self, file: FileFacts, start: int, end: int) -> Evidence:
         return self.evaluator.project.cite(file, start, end)
 
     def origin(self, site: Site, *also: Site) -> Origin:
-        """The first site's owner acts; the others, such as a wrapper's own call, add their lines."""
+        """The origin of a finding at a call. Further calls, such as the one inside a wrapper, add their lines."""
         evidence = (self.cite(each.file, each.call.start_line, each.call.end_line) for each in (site, *also))
         return Origin(site.file.path, code_id(site.file, site.call.owner), tuple(dict.fromkeys(evidence)))
 
@@ -197,7 +200,7 @@ class FileContext:
 
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
-    """What a part of an outline lists under the names that are wanted."""
+    """The indices that one of an `Outline`'s tables lists under the wanted names."""
     found = sorted(filter(is_wanted, index))
     return [place for name in found for place in index[name]] if found else []
 

@@ -1,12 +1,17 @@
-"""Which services run which code."""
+"""Works out which services run which code."""
 
+import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from posixpath import basename, dirname, join
 
+from attrs import frozen
+
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.nodes import folders_of
+from graphlin.core.system.packs.calls import matches
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
@@ -14,13 +19,28 @@ from graphlin.model.ids import NodeId
 MAX_CALLERS = 2000
 
 
+@frozen(kw_only=True)
+class ServiceCodeRule:
+    """Names that help to tell which service runs which code. `docs/packs/routes.md` explains each key."""
+
+    job_commands: tuple[str, ...] = ()
+    folder_packages: tuple[str, ...] = ()
+
+
+def may_serve(part: Part, rules: RuleSet) -> bool:
+    """Whether a part may answer requests. A worker or a one-off job shares a server's code, but answers none."""
+    words = re.findall(r"\w+", part.command)
+    return not any(matches(word, rule.job_commands) for rule in rules.all(ServiceCodeRule) for word in words)
+
+
 def assign_modules(
-    parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileLinks]
+    parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileLinks], rules: RuleSet
 ) -> dict[str, tuple[Part, ...]]:
-    """A service runs its folder, or what its entry points import where it shares one, and the shared code beyond."""
+    """The services that run each module. One runs its folder, or what its entry points import if it shares that."""
     homes = _homes(parts)
     if not homes:
         return {}
+    packaged = tuple(suffix for rule in rules.all(ServiceCodeRule) for suffix in rule.folder_packages)
     home_of = {path: _home(path, homes) for path in modules}
     by_folder: dict[str, list[str]] = {}
     for path in modules:
@@ -39,13 +59,14 @@ def assign_modules(
             imported = (
                 [each for target in links[path].targets for each in _paths(target, by_folder)] if path in links else []
             )
-            for other in (*imported, *(by_folder[dirname(path)] if path.endswith(".go") else ())):
+            for other in (*imported, *(by_folder[dirname(path)] if path.endswith(packaged) else ())):
                 # Importing from another service's own folder borrows its types; it does not run that service.
                 if other in home_of and other not in found and other not in known and _is_within(home, home_of[other]):
                     found.add(other)
                     pending.append(other)
         return found
 
+    ranks = {part: (part.doubtful, not may_serve(part, rules), not part.ports) for part in parts}
     running: dict[Part, set[str]] = {}
     for home, sharing in homes.items():
         own = {path for path in modules if home_of[path] == home}
@@ -57,10 +78,7 @@ def assign_modules(
         if all(part.entries for part in sharing):
             # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
             for path in sorted(own.difference(*(running[part] for part in sharing))):
-                owner = min(
-                    sharing,
-                    key=lambda part: (not _lies_beside(path, part), part.doubtful, not part.may_serve, not part.ports),
-                )
+                owner = min(sharing, key=lambda part: (not _lies_beside(path, part), ranks[part]))
                 running[owner] |= reach([path], home, running[owner])
         for part, others in _subcommands(sharing, by_folder).items():
             running[part] = {path for path in running[part] if others.isdisjoint(folders_of(path))}
@@ -77,6 +95,8 @@ def assign_modules(
 
 
 class Membership:
+    """Answers which services run a file, or reach a function of a module that several of them share."""
+
     def __init__(
         self,
         parts: Sequence[Part],
@@ -88,7 +108,7 @@ class Membership:
         self._files, self._tasks = files, tasks
         self.modules = modules
         self.unreached: set[NodeId] = set()
-        """The shared functions, of those asked about, to which no service's code is seen to lead."""
+        """The shared functions that were asked about, and that no service's code was seen to reach."""
         self._homes = _homes(parts)
         self._links = links
         self._reaching: dict[NodeId, tuple[Part, ...]] = {}
@@ -105,7 +125,7 @@ class Membership:
         return () if home is None else self._homes[home]
 
     def reaching(self, path: str, owner: NodeId) -> Sequence[Part]:
-        """Of the services that share a module, those whose own code leads to this function of it."""
+        """The services that share a module and whose own code leads to this function of it."""
         sharing = self.modules.get(path, ())
         if len(sharing) < 2:
             return sharing
@@ -129,7 +149,7 @@ class Membership:
         return any(runner in self.modules.get(path, ()) for path in paths)
 
     def _is_unused(self, function: NodeId, runners: Sequence[Part]) -> bool:
-        """For one with no callers: whether it is a plain function of a module that services only import."""
+        """Whether a function with no callers is dead code, as a plain one is in a module that is only imported."""
         kind, _, place = function.partition(":")
         path, _, key = place.partition("#")
         is_imported = all(
@@ -152,6 +172,7 @@ class Membership:
 
 
 def _homes(parts: Sequence[Part]) -> dict[str, list[Part]]:
+    """The services whose code lies in each folder."""
     homes: dict[str, list[Part]] = {}
     for part in parts:
         if part.folder is not None:
@@ -164,7 +185,7 @@ def _home(path: str, homes: Mapping[str, object]) -> str | None:
 
 
 def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, set[str]]:
-    """One program may start each of several services from a folder of its name. Gives each the others' folders."""
+    """For services that one program starts by subcommand, the folders that are named after each one's siblings."""
     alike = [part for part in sharing if part.entries == sharing[0].entries]
     known = {each for folder in folders for each in (folder, *folders_of(folder))} if len(alike) > 1 else set()
     for parent in sorted({dirname(folder) for folder in known if basename(folder) == alike[0].name}):

@@ -11,20 +11,20 @@ from graphlin.core.link.values import Class, Foreign, Function, Values
 
 
 class Outline(Struct):
-    """Numbers are places in the file's tables. An own call is one whose first callee is the project's."""
+    """A file's calls and bindings, grouped for look-up, as indices. An own call is one into the project's code."""
 
     texts: list[int]
-    """The bindings that may give text: one is written there, or an annotation may fill it."""
+    """The bindings that may hold text, because it is written there or an annotation may fill it."""
     written: dict[str, list[int]] = {}
     """Calls by their last names as written."""
     foreign: dict[str, list[tuple[int, str]]] = {}
-    """Calls with the name of each foreign callee, by its last name."""
+    """Calls into libraries, each with its callee's whole name, by the last part of that name."""
     functions: dict[str, list[int]] = {}
     """Own calls of functions, by their last names as written."""
     classes: list[int] = []
-    """The other own calls."""
+    """Own calls that construct a class."""
     given_names: dict[str, list[int]] = {}
-    """Own calls, by each variable, or field of the receiver, that is an argument."""
+    """Own calls, by the name of each variable or field that they pass."""
     given_data: list[int] = []
     """Own calls with text or a record for an argument."""
 

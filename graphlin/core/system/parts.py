@@ -1,4 +1,4 @@
-"""A box of the system view, before it is drawn."""
+"""The parts of the system, such as services and datastores, before they are drawn."""
 
 import re
 from collections.abc import Mapping
@@ -14,31 +14,35 @@ _WORKER = re.compile(r"(?<!--)worker\b")
 
 @frozen
 class Setting:
+    """An environment variable or a key of a settings file, with the line that sets it."""
+
     name: str
     value: str
-    """As the privacy filter leaves it. It may refer to other settings."""
+    """Its value as the privacy filter leaves it. It may refer to other settings."""
     evidence: Evidence
 
 
 @frozen(eq=False)
 class Part:
+    """One box of the system view: a service, client, datastore, queue or external host."""
+
     kind: Kind
     name: str
     evidence: tuple[Evidence, ...] = ()
     technology: str = ""
     doubtful: bool = False
-    """Opt-in, or a back end that the deployment does not select."""
+    """Whether it may not run at all, being opt-in or a back end that the deployment does not select."""
     is_a_guess: bool = False
-    """What is drawn in it is certain, but not which part it is."""
+    """Whether it stands in for an unknown store, whose tables are certain all the same."""
     deployed: bool = False
     has_hidden_settings: bool = False
-    """Some of its variables come from files or secrets that are never read."""
+    """Whether some of its variables come from files or secrets that are never read."""
     hosts: tuple[str, ...] = ()
     """The names by which other parts reach it."""
     ports: tuple[int, ...] = ()
-    """Those by which a developer's machine reaches it."""
+    """The ports by which a developer's machine reaches it."""
     folder: str | None = None
-    """Where its code lies."""
+    """The folder of its code, or None if that is not in the project."""
     entries: tuple[str, ...] = ()
     """The modules that its command starts."""
     libraries: tuple[str, ...] = ()
@@ -47,7 +51,7 @@ class Part:
     mounts: tuple[str, ...] = ()
     """The project's files and folders, besides its code, that it is given."""
     environment: Mapping[str, Setting] = field(factory=dict)
-    """By `setting_key`."""
+    """The variables that the deployment gives it, by `setting_key`."""
     needs: Mapping[str, Evidence] = field(factory=dict)
     """The hosts that the deployment starts before it."""
 
@@ -70,5 +74,6 @@ class Part:
 
 
 NOBODY = Part(Kind.SERVICE, "")
-"""Runs the code that no service runs, such as a library's. It is not drawn, and neither is its store."""
+"""The stand-in that runs the code which no service runs, such as a library's. It is not drawn."""
 NOWHERE = Part(Kind.DATASTORE, "")
+"""The stand-in for any store that `NOBODY` uses. It is not drawn either."""

@@ -1,4 +1,4 @@
-"""One kind of thing that the system view knows, such as routes or tables."""
+"""The interface of a recogniser, which finds one kind of thing for the system view, such as routes or tables."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
@@ -14,7 +14,9 @@ Finding = TypeVar("Finding")
 
 @frozen
 class Recogniser(Generic[Finding]):
+    """Two steps: find what each file says by itself, then draw all files' findings against the deployment."""
+
     find: Callable[[FileContext], Iterable[Finding]]
-    """Runs when a file is linked. Findings are plain, hashable values that hold none of the evaluator's."""
+    """Gives one file's findings when it is linked. They are hashable, and hold none of the evaluator's values."""
     draw: Callable[[Sequence[Finding], SystemContext, Drawing], None]
-    """Runs over all files' findings, in order of path, when any of them or the deployment has changed."""
+    """Turns all files' findings, in order of path, into nodes and edges. It runs again whenever they change."""

@@ -1,4 +1,4 @@
-"""Strings as far as the source reveals them. What a variable holds depends on the service, so it is filled in later."""
+"""Strings as far as the source reveals them. Their variables are filled in later, for each service."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from attrs import frozen
 
 HOLE = "{}"
-"""Stands in expanded text for a part that only the running program knows."""
+"""What stands in text for a part that only the running program knows."""
 MAX_NAME = 100
 _ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|address|endpoint){0,4}$")
 
@@ -22,7 +22,7 @@ class Variable:
 
 PartialString = tuple[str | Variable, ...]
 PartialStrings = tuple[PartialString, ...]
-"""The alternatives. There is none for a value about which nothing is known."""
+"""The strings that one value may be. There are none if nothing is known of it."""
 
 
 def plain(phrase: PartialString) -> str:
@@ -35,18 +35,18 @@ def is_known(text: str) -> bool:
 
 
 def setting_key(name: str) -> str:
-    """Frameworks bind `Db__Host`, `db.host` and `DB_HOST` alike."""
+    """A setting's name without case or punctuation, since frameworks read `Db__Host` and `DB_HOST` alike."""
     return "".join(filter(str.isalnum, name)).lower()
 
 
 def name_stem(name: str) -> str:
-    """What `OrdersService`, `order-api` and `ORDERS_BASE_URL` have in common."""
+    """A name without the words for its role, so that `OrdersService`, `order-api` and `ORDERS_BASE_URL` agree."""
     key = setting_key(name)
     return _ROLES.sub("", key[:MAX_NAME]) or key
 
 
 def interpolated(text: str) -> PartialString:
-    """Reads `${NAME}`, `${NAME:-fallback}` and `${name:fallback}`, which may nest."""
+    """Parse the references in a text: `${NAME}`, `${NAME:-fallback}` and `${name:fallback}`, which may nest."""
     before, opened, rest = text.partition("${")
     depth = 1
     for position, character in enumerate(rest):

@@ -1,4 +1,4 @@
-"""The deployment as the recognisers' findings meet it: who runs this code, and where does this address lead?"""
+"""Answers the recognisers' questions about the deployment: who runs this code, and where does this address lead?"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
@@ -11,7 +11,7 @@ from graphlin.core.facts.readers import Reader
 from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
 from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import Plan
-from graphlin.core.system.file_context import Bound, Origin
+from graphlin.core.system.file_context import Origin, SettingInCode
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
@@ -34,21 +34,32 @@ T = TypeVar("T")
 
 @frozen
 class Expanded:
+    """A partial string with one service's settings filled in."""
+
     text: str
     evidence: tuple[Evidence, ...] = ()
-    """The settings that filled it in."""
+    """The lines of the settings that were used."""
 
 
 @frozen
 class Located:
+    """The part that an address was found to lead to, with the evidence for that."""
+
     part: Part
     evidence: tuple[Evidence, ...] = ()
     doubtful: bool = False
 
 
 class SystemContext:
+    """The deployment, as a recogniser sees it while drawing. A runner is a service that runs some code."""
+
     def __init__(
-        self, plan: Plan, membership: Membership, files: Mapping[str, FileFacts], bound: Iterable[Bound], rules: RuleSet
+        self,
+        plan: Plan,
+        membership: Membership,
+        files: Mapping[str, FileFacts],
+        bound: Iterable[SettingInCode],
+        rules: RuleSet,
     ) -> None:
         parts = self.parts = plan.parts
         self.membership = membership
@@ -73,24 +84,25 @@ class SystemContext:
 
     def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
         """Each configuration file that the reader knows, with what it found there. Tests and examples are left out."""
-        return ((file, data) for file in self.configuration if (data := reader.data(file)) is not None)
+        return reader.each(self.configuration)
 
     def runners(self, origin: Origin) -> Sequence[Part]:
         """The services whose entry points reach this code. There is always one, if only `NOBODY`."""
         return self.membership.reaching(origin.path, origin.owner) or (NOBODY,)
 
     def runners_of_file(self, path: str) -> Sequence[Part]:
-        """For source or any other file, such as a schema."""
+        """The services to which a file belongs, whether it is source or something else, such as a schema."""
         return self.membership.of_file(path) or (NOBODY,)
 
     def settings(self, runner: Part) -> Mapping[str, Setting]:
-        """Its environment over its settings files, by `setting_key`."""
+        """A service's settings by `setting_key`. Its environment overrides its settings files."""
         return self._settings.get(runner, {})
 
     def file_settings(self, runner: Part) -> Mapping[str, Setting]:
         return self._file_settings.get(runner, {})
 
     def expand(self, phrase: PartialString, runner: Part, depth: int = 0) -> Expanded:
+        """Fill in a string's variables from a service's settings, then from code's defaults, then with holes."""
         text = ""
         evidence: tuple[Evidence, ...] = ()
         for part in phrase:
@@ -113,13 +125,14 @@ class SystemContext:
         return self._remembered(interpolated(setting.value), runner, depth)
 
     def _remembered(self, phrase: PartialString, runner: Part, depth: int) -> Expanded:
-        """Settings that each refer to the next many times would otherwise take exponential time."""
+        """Expand with a memo. Settings that each refer to the next many times would otherwise take exponential time."""
         key = (phrase, runner, depth)
         if key not in self._expanded:
             self._expanded[key] = self.expand(phrase, runner, depth)
         return self._expanded[key]
 
     def part_at(self, address: Address) -> Part | None:
+        """The deployed part that answers at an address, if there is just one."""
         host = address.host
         if host in LOOPBACK:
             listening = [part for part in self.parts if address.port in part.ports]
@@ -186,7 +199,7 @@ class SystemContext:
                 yield Located(part, (evidence,))
 
     def needed_by_name(self, runner: Part, address: PartialString) -> Located | None:
-        """For an address kept in an unread file: the part that is started first and that the variable is named for."""
+        """The part that the runner is started after and that the address's variable, set out of sight, is named for."""
         variable = next((each for each in address if isinstance(each, Variable)), None)
         if variable is None or not runner.has_hidden_settings:
             return None
@@ -216,6 +229,7 @@ class SystemContext:
         return runner.deployed and not runner.has_hidden_settings and any(self._given_of(part, SQL) for part in others)
 
     def _implied_store(self, runner: Part, technology: str) -> Part:
+        """The part that stands for a store which the code uses but no deployment file describes."""
         known = self.technologies.by_name.get(technology)
         kind, name = Kind(known.kind) if known else Kind.DATASTORE, "database" if technology == SQL else technology
         is_private = technology == SQL or (known is not None and known.relational and known.needs_no_container)

@@ -23,7 +23,7 @@ MAX_PARTS = 40
 MAX_STEPS = 400
 
 
-class Texts:
+class StringReader:
     """Reads values as partial strings, for the file being linked."""
 
     def __init__(self, evaluator: Evaluator, rules: RuleSet) -> None:
@@ -99,7 +99,7 @@ class Texts:
                 )
             if last == rule.section_value and holder.endswith(rule.sections):
                 return ((Variable(self.section(value, depth)[:-1]),),)
-            if site is not None and name[0] == "@" and name[1:] in rule.annotations:
+            if site is not None and name.startswith("@") and name[1:] in rule.annotations:
                 written = self.of(self.argument(site, Argument(0, ("value",))), depth)
                 return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         for module in self._rules.all(SettingsModuleRule):

@@ -3,6 +3,7 @@
 from graphlin.core.system.data.calls import ArgumentHolder
 from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
+from graphlin.core.system.membership import ServiceCodeRule
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.own_libraries import OwnLibrary
 from graphlin.core.system.requests import rules as http
@@ -33,6 +34,7 @@ KINDS: dict[str, type] = {
     "routes.viewset": routes.ViewsetRule,
     "routes.view": routes.GenericViewRule,
     "routes.view_decorator": routes.ViewDecoratorRule,
+    "service_code": ServiceCodeRule,
     "grpc.generator": GrpcGeneratorRule,
     "http.request": http.RequestRule,
     "http.client": http.HttpClientRule,

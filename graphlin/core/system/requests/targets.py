@@ -7,7 +7,7 @@ from attrs import evolve
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
-from graphlin.core.system.drawing import Drawing, Endpoint
+from graphlin.core.system.drawing import Drawing, DrawnRoute
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.bases import RegisteredBase
@@ -108,9 +108,11 @@ def _segments(path: str) -> list[str]:
     return [segment for segment in path.split("/") if segment and segment != "."]
 
 
-def _best(endpoints: Sequence[Endpoint], method: str, segments: list[str], has_unknown_prefix: bool) -> Endpoint | None:
+def _best(
+    endpoints: Sequence[DrawnRoute], method: str, segments: list[str], has_unknown_prefix: bool
+) -> DrawnRoute | None:
     """The route that fits most closely, unless two fit alike."""
-    scored: dict[Endpoint, tuple[int, bool]] = {}
+    scored: dict[DrawnRoute, tuple[int, bool]] = {}
     for endpoint in endpoints:
         if method and endpoint.method not in (method, "ANY"):
             continue

@@ -8,7 +8,7 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Site
 from graphlin.core.system.file_context import FileContext, Match, Origin, Program
 from graphlin.core.system.packs.calls import Argument, matches
-from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route, Router
+from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount, Router
 from graphlin.core.system.routes.handlers import verb_of, verbs_of
 from graphlin.core.system.routes.openapi import specified_key
 from graphlin.core.system.routes.routers import parameter_key
@@ -42,7 +42,7 @@ def find_setup(context: FileContext) -> Iterator[Program | Mount]:
             )
 
 
-def find_annotated(context: FileContext) -> Iterator[Route]:
+def find_annotated(context: FileContext) -> Iterator[FoundRoute]:
     """The routes that annotations declare on the file's methods and functions."""
     file, versioned = context.file, context.annotated(VersionRule)
     for index, own in context.annotated(RouteAnnotationRule).items():
@@ -66,7 +66,7 @@ def find_annotated(context: FileContext) -> Iterator[Route]:
             yield from _routes(context, index, own, router, _paths(context, controller.site, controller.rule.prefix))
 
 
-def find_specified(context: FileContext) -> Iterator[Route]:
+def find_specified(context: FileContext) -> Iterator[FoundRoute]:
     """The routes of a controller's methods that implement the operations of the project's OpenAPI file."""
     file, evaluator, marks = context.file, context.evaluator, context.annotated(OpenApiControllerRule)
     for index, method in enumerate(file.definitions if marks else ()):
@@ -79,7 +79,7 @@ def find_specified(context: FileContext) -> Iterator[Route]:
             origin, router = context.origin_of(index), _router(context, rule.framework)
             operations = {*evaluator.project.lookup(specified_key(method.name.rpartition(".")[2]))}
             for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
-                yield from (Route(origin, router, verb, (*each, path), (origin.owner,)) for each in prefixes)
+                yield from (FoundRoute(origin, router, verb, (*each, path), (origin.owner,)) for each in prefixes)
 
 
 def _router(context: FileContext, framework: str) -> Router:
@@ -121,7 +121,7 @@ def _paths(context: FileContext, site: Site, wanted: Argument) -> PartialStrings
 
 def _routes(
     context: FileContext, index: int, own: list[Match[RouteAnnotationRule]], router: Router, prefixes: PartialStrings
-) -> Iterator[Route]:
+) -> Iterator[FoundRoute]:
     """The routes of one function. An annotation with only an HTTP method takes the paths of those with only a path."""
     file = context.file
     declared = [(match, _verbs(context, match), _paths(context, match.site, match.rule.path)) for match in own]
@@ -138,7 +138,7 @@ def _routes(
                     path = (match.rule.default_path,)
                 whole = _with_tokens(context, index, (*prefix, "/" if plain(path) else "", *path))
                 for verb in verbs or [ANY]:
-                    yield Route(origin, router, verb, whole, (origin.owner,))
+                    yield FoundRoute(origin, router, verb, whole, (origin.owner,))
 
 
 def _verbs(context: FileContext, match: Match[RouteAnnotationRule]) -> list[str]:

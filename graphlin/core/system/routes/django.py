@@ -7,7 +7,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.calls import Argument
-from graphlin.core.system.routes.findings import Mount, Route, Router
+from graphlin.core.system.routes.findings import FoundRoute, Mount, Router
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import from_pattern
 from graphlin.core.system.routes.routers import Routers
@@ -30,7 +30,7 @@ MAX_DEPTH = 12
 _ROUTE, _VIEW = Argument(0, ("route", "regex", "prefix")), Argument(1, ("view", "viewset"))
 
 
-def find_django(context: FileContext) -> Iterator[Route | Mount]:
+def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
     file = context.file
     if "urlpatterns" in file.exports and context.rules.all(UrlPatternRule):
         roots = [plain(each) for each in context.texts.of(context.texts.module_setting("ROOT_URLCONF"))]
@@ -63,13 +63,13 @@ class _UrlPatterns:
         self._router = router
         self._seen: set[tuple[Value, PartialString]] = set()
 
-    def walk(self, values: Values, prefix: PartialString, at: Site | None, depth: int) -> Iterator[Route | Mount]:
+    def walk(self, values: Values, prefix: PartialString, at: Site | None, depth: int) -> Iterator[FoundRoute | Mount]:
         for value in values if depth < MAX_DEPTH else ():
             if (value, prefix) not in self._seen:
                 self._seen.add((value, prefix))
                 yield from self._entry(value, prefix, at, depth + 1)
 
-    def _entry(self, value: Value, prefix: PartialString, at: Site | None, depth: int) -> Iterator[Route | Mount]:
+    def _entry(self, value: Value, prefix: PartialString, at: Site | None, depth: int) -> Iterator[FoundRoute | Mount]:
         context = self._context
         if type(value) is Literal and isinstance(value.expression, Items | Template):
             held = value.expression.items if isinstance(value.expression, Items) else value.expression.holes
@@ -109,7 +109,9 @@ class _UrlPatterns:
         )
         return router.key if router else None
 
-    def _pattern(self, site: Site, rule: UrlPatternRule, prefix: PartialString, depth: int) -> Iterator[Route | Mount]:
+    def _pattern(
+        self, site: Site, rule: UrlPatternRule, prefix: PartialString, depth: int
+    ) -> Iterator[FoundRoute | Mount]:
         context = self._context
         views = context.argument(site, _VIEW)
         for written in context.phrases(site, _ROUTE)[:1]:
@@ -118,10 +120,12 @@ class _UrlPatterns:
                 yield from self.walk(views, path, site, depth)
                 continue
             for method, handlers in answers_of(context, views, unwrapped(context, views)).items():
-                yield Route(context.origin(site), self._router, method, path, ids_of(handlers))
+                yield FoundRoute(context.origin(site), self._router, method, path, ids_of(handlers))
 
 
-def _viewset_routes(context: FileContext, site: Site, router: Router, viewset: Class, slash: str) -> Iterator[Route]:
+def _viewset_routes(
+    context: FileContext, site: Site, router: Router, viewset: Class, slash: str
+) -> Iterator[FoundRoute]:
     actions, origin = actions_of(context, viewset), context.origin(site)
     for written in context.phrases(site, _ROUTE)[:1]:
         base = from_pattern(plain(written))
@@ -129,7 +133,7 @@ def _viewset_routes(context: FileContext, site: Site, router: Router, viewset: C
         for path, table in ((base, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
             for name, method in table.items():
                 if name in actions:
-                    yield Route(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
+                    yield FoundRoute(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
         for function, is_detail, name, methods in extra_actions(context, viewset):
             path = f"{detail if is_detail else base}/{from_pattern(name)}{slash}"
-            yield from (Route(origin, router, method, (path,), ids_of([function])) for method in methods)
+            yield from (FoundRoute(origin, router, method, (path,), ids_of([function])) for method in methods)

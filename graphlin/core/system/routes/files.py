@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from posixpath import splitext
 
 from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.manifests import Manifest
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.values import Function, Module
+from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.rules import project_type
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.calls import matches
 from graphlin.core.system.packs.rule_set import RuleSet
-from graphlin.core.system.routes.findings import ANY, ROOT, Mount, Route
+from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount
 from graphlin.core.system.routes.handlers import ids_of, unwrapped, verb_of
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import (
@@ -18,27 +21,28 @@ from graphlin.core.system.routes.rules import (
 )
 
 
-def find_by_place(context: FileContext) -> Iterator[Route | Mount]:
+def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
     """The routes that a file's exports answer because of where it lies below the nearest `package.json`."""
     file, stem = context.file, splitext(context.file.path)[0]
     if not matches(f"/{stem}", context.rules.derived(_likely_paths)):
         return
     homes = (f"{folder}/" if folder else "" for folder in (*folders_of(file.path), ""))
-    found = ((home, context.evaluator.project.settings(f"{home}package.json", "manifest")) for home in homes)
+    found = ((home, context.evaluator.project.configuration(f"{home}package.json", MANIFEST)) for home in homes)
     home, manifest = next(((home, manifest) for home, manifest in found if manifest), ("", None))
-    for rule in context.rules.all(FileRoutesRule) if manifest else ():
-        for place in (
-            stem.removeprefix(f"{home}{each}/") for each in rule.folders if stem.startswith(f"{home}{each}/")
-        ):
-            if (
-                rule.framework in ("", manifest["technology"])
-                and matches(place, rule.files)
-                and not matches(place, rule.ignored)
-            ):
-                if not rule.autoloaded:
-                    yield from _exported(context, rule, _path(f"/{place}".removesuffix(f"/{rule.index}")))
-                elif manifest["autoloads"]:
-                    yield from _plugins(context, re.sub(r"(^|/)_", r"\1:", place[: place.rfind("/") + 1]))
+    for rule in context.rules.all(FileRoutesRule):
+        places = (stem.removeprefix(root) for each in rule.folders if stem.startswith(root := f"{home}{each}/"))
+        for place in places if manifest and _applies(rule, manifest, context.rules) else ():
+            if not matches(place, rule.files) or matches(place, rule.ignored):
+                continue
+            if rule.exports_plugins:
+                yield from _plugins(context, re.sub(r"(^|/)_", r"\1:", place[: place.rfind("/") + 1]))
+            else:
+                yield from _exported(context, rule, _path(f"/{place}".removesuffix(f"/{rule.index}")))
+
+
+def _applies(rule: FileRoutesRule, manifest: Manifest, rules: RuleSet) -> bool:
+    is_installed = not rule.dependencies or any(each in manifest.dependencies for each in rule.dependencies)
+    return is_installed and rule.framework in ("", project_type(manifest, rules).technology)
 
 
 def _likely_paths(rules: RuleSet) -> tuple[str, ...]:
@@ -47,12 +51,12 @@ def _likely_paths(rules: RuleSet) -> tuple[str, ...]:
     )
 
 
-def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator[Route]:
+def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator[FoundRoute]:
     file = context.file
     for name in (each for each in rule.exports if each in file.exports):
         handlers = ids_of(unwrapped(context, context.evaluator.members.of(Module(file), name)))
         line = file.bindings[file.exports[name][0]].line if file.exports[name] else 1
-        yield Route(context.origin_at(MODULE, line), ROOT, verb_of(name) or ANY, (path,), handlers)
+        yield FoundRoute(context.origin_at(MODULE, line), ROOT, verb_of(name) or ANY, (path,), handlers)
 
 
 def _plugins(context: FileContext, prefix: str) -> Iterator[Mount]:

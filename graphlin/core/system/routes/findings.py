@@ -34,7 +34,7 @@ def passed_for(parameter: str) -> str:
 
 
 @frozen
-class Route:
+class FoundRoute:
     """A finding that a router answers one HTTP method at a path."""
 
     origin: Origin

@@ -7,12 +7,13 @@ from attrs import evolve, frozen
 
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Program
+from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.routes.annotated import find_annotated, find_setup, find_specified
 from graphlin.core.system.routes.django import find_django
 from graphlin.core.system.routes.files import find_by_place
-from graphlin.core.system.routes.findings import Mount, Route, Router
+from graphlin.core.system.routes.findings import FoundRoute, Mount, Router
 from graphlin.core.system.routes.paths import join_path
 from graphlin.core.system.routes.registered import Registrations
 from graphlin.core.system.strings import HOLE, PartialString
@@ -35,7 +36,7 @@ class _MountChain:
     is_known: bool
 
 
-def _find(context: FileContext) -> Iterator[Route | Mount | Program]:
+def _find(context: FileContext) -> Iterator[FoundRoute | Mount | Program]:
     yield from Registrations(context).find()
     yield from find_setup(context)
     yield from find_annotated(context)
@@ -44,14 +45,15 @@ def _find(context: FileContext) -> Iterator[Route | Mount | Program]:
     yield from find_by_place(context)
 
 
-def _draw(findings: Sequence[Route | Mount | Program], system: SystemContext, drawing: Drawing) -> None:
+def _draw(findings: Sequence[FoundRoute | Mount | Program], system: SystemContext, drawing: Drawing) -> None:
     mounts: dict[Part, dict[str, list[Mount]]] = {}
     for mount in (each for each in findings if type(each) is Mount and each.child != each.parent.key):
         for runner in system.runners_of_file(mount.origin.path):
             mounts.setdefault(runner, {}).setdefault(mount.child, []).append(mount)
-    for route in (each for each in findings if type(each) is Route):
+    serving = {part for part in system.parts if may_serve(part, system.rules)}
+    for route in (each for each in findings if type(each) is FoundRoute):
         runners = system.runners_of_file(route.origin.path)
-        servers = [runner for runner in runners if runner.may_serve] or runners
+        servers = [runner for runner in runners if runner in serving] or runners
         chains = [
             (runner, chain)
             for runner in servers

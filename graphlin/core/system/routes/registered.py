@@ -9,7 +9,7 @@ from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
 from graphlin.core.system.file_context import FIRST, FileContext, Program, listed
 from graphlin.core.system.packs.calls import Argument
-from graphlin.core.system.routes.findings import ROOT, Mount, Route, Router, passed_for
+from graphlin.core.system.routes.findings import ROOT, FoundRoute, Mount, Router, passed_for
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
 from graphlin.core.system.routes.routers import RouterHints, Routers, entry_key, parameter_key
 from graphlin.core.system.routes.rules import (
@@ -36,7 +36,7 @@ class Registrations:
         self._hints = context.rules.derived(RouterHints)
         self._has_framework = self._hints.has_framework(context.packages)
 
-    def find(self) -> Iterator[Route | Mount | Program]:
+    def find(self) -> Iterator[FoundRoute | Mount | Program]:
         context, methods = self._context, self._context.rules.table(RouterMethodRule)
         for made in context.matching(RouterRule):
             if made.rule.application:
@@ -59,7 +59,7 @@ class Registrations:
                 yield from self._step(site, rule, None) if rule else ()
 
     def _may_hand_on(self) -> set[int]:
-        """The calls of the project's own code that are given something named like a router, perhaps in a record."""
+        """The calls into the project that are given something named like a router, perhaps in a record."""
         calls, outline = self._context.file.calls, self._context.outline
         given_records = (at for at in outline.given_data if any(map(self._holds_router_name, arguments_of(calls[at]))))
         return {*given_records, *listed(outline.given_names, self._hints.variables.__contains__)}
@@ -70,7 +70,7 @@ class Registrations:
         base = callee.base if type(callee) is Attribute else None
         return self._has_router_name(base) or (self._has_framework and type(base) is Name)
 
-    def _step(self, site: Site, rule: RouterMethodRule, callee: Foreign | None) -> Iterator[Route | Mount]:
+    def _step(self, site: Site, rule: RouterMethodRule, callee: Foreign | None) -> Iterator[FoundRoute | Mount]:
         written = site.call.callee
         receivers = self._routers.of(site.file, written.base) if type(written) is Attribute else []
         if callee is not None and self._context.rules.table(RouterRule).match(callee.name):
@@ -110,7 +110,7 @@ class Registrations:
                 yield Mount(context.origin(site), parent, child, prefix, rule.replaces_prefix and bool(prefix))
 
     def _mounted_handlers(self, site: Site, rule: RouteRule, parent: Router) -> list[Mount]:
-        """The mounts that a call makes by giving a router as the handler, perhaps behind a call that strips a prefix."""
+        """The mounts made by giving a router as a route's handler, perhaps behind a call that strips a prefix."""
         mounts = []
         for value in self._context.argument(site, rule.router):
             stripped = self._context.made_by(value, StripPrefixRule)
@@ -120,7 +120,7 @@ class Registrations:
             mounts += [Mount(self._context.origin(site), parent, child, prefix) for child in children]
         return mounts
 
-    def _routes(self, site: Site, rule: RouteRule, router: Router, callee: Foreign | None) -> Iterator[Route]:
+    def _routes(self, site: Site, rule: RouteRule, router: Router, callee: Foreign | None) -> Iterator[FoundRoute]:
         context, call = self._context, site.call
         handlers = self._decorated.get(call) or last_handler(context, site)
         paths = context.phrases(site, rule.path) if rule.path != NO_ARGUMENT else ((),)
@@ -131,10 +131,10 @@ class Registrations:
         for path in [each for each in paths if HOLE not in plain(each)] or paths:
             method, _, rest = plain(path).partition(" ")
             if rest and verb_of(method):
-                yield Route(context.origin(site), router, method, (rest.strip(),), ids_of(handlers))
+                yield FoundRoute(context.origin(site), router, method, (rest.strip(),), ids_of(handlers))
             elif router.is_known or callee is not None or plain(path)[:1] in ("/", ""):
                 for method, answering in self._answers(site, rule, handlers, callee).items():
-                    yield Route(context.origin(site), router, method, path, ids_of(answering))
+                    yield FoundRoute(context.origin(site), router, method, path, ids_of(answering))
 
     def _answers(
         self, site: Site, rule: RouteRule, handlers: list[Function | Class], callee: Foreign | None

@@ -50,7 +50,7 @@ class RouterHints:
         routers, patterns = rules.all(RouterRule), (each for rule in rules.all(RouteRule) for each in rule.on)
         self.variables = _USUAL_VARIABLES.union(*(rule.variables for rule in routers))
         self.untyped = [
-            ".".join((*(() if rule.bare else rule.on[:1]), rule.calls[0])) + "()" for rule in routers if rule.untyped
+            ".".join((*(() if rule.bare else rule.on[:1]), *rule.calls[:1])) + "()" for rule in routers if rule.untyped
         ]
         """The names of the routers that a parameter with no declared type is taken for."""
         self._libraries = {re.split(r"[.(*]", pattern.lstrip("*/"))[0] for pattern in patterns}

@@ -127,11 +127,12 @@ class FileRoutesRule:
 
     folders: tuple[str, ...]
     framework: str = ""
+    dependencies: tuple[str, ...] = ()
     files: tuple[str, ...] = ("*",)
     ignored: tuple[str, ...] = ()
     index: str = "index"
     exports: tuple[str, ...] = tuple(verb.upper() for verb in VERBS)
-    autoloaded: bool = False
+    exports_plugins: bool = False
 
 
 @frozen(kw_only=True)

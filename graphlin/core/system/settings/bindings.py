@@ -6,7 +6,7 @@ from itertools import islice
 from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Values, trail
-from graphlin.core.system.file_context import Bound, FileContext, Match, Origin
+from graphlin.core.system.file_context import FileContext, Match, Origin, SettingInCode
 from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.settings.fields import SettingsFields, field_key
@@ -21,7 +21,7 @@ MAX_NESTING = 4
 MAX_FIELDS = 400
 
 
-def find_bound(context: FileContext) -> Iterator[Bound]:
+def find_bindings(context: FileContext) -> Iterator[SettingInCode]:
     """The settings that the file defines, each with the value that it has unless the deployment sets it."""
     file = context.file
     for index, marks in context.annotated(SettingsBindingRule).items():
@@ -44,7 +44,7 @@ def _prefixes(context: FileContext, match: Match[SettingsBindingRule]) -> list[s
     return [*map(plain, context.phrases(match.site, match.rule.prefix))] if match.rule.prefix else [""]
 
 
-def _of_type_argument(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[Bound]:
+def _of_type_argument(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[SettingInCode]:
     typed = [context.evaluator.evaluate(context.file, each) for each in match.site.call.type_arguments]
     typed += (each.arguments[0] for each in trail(match.callee) if type(each) is Foreign and each.arguments)
     given = context.argument(match.site, match.rule.source)
@@ -53,25 +53,27 @@ def _of_type_argument(context: FileContext, match: Match[SettingsBindingRule]) -
         yield from _of_class(context, context.origin(match.site), cls, next(filter(None, sections), ""))
 
 
-def _of_factories(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[Bound]:
+def _of_factories(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[SettingInCode]:
     factories = context.argument(match.site, match.rule.source)
     for listed in (each for each in factories if type(each) is Literal):
         factories += containers.items(context.evaluator, context.resolver, listed)
     for prefix in _prefixes(context, match):
         entries = _entries(context, context.evaluator.calls.produced(factories), prefix, 0)
-        yield from (Bound(context.origin(match.site), key, phrase) for key, phrase in islice(entries, MAX_FIELDS))
+        yield from (
+            SettingInCode(context.origin(match.site), key, phrase) for key, phrase in islice(entries, MAX_FIELDS)
+        )
 
 
-def _of_attributes(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[Bound]:
+def _of_attributes(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[SettingInCode]:
     for cls in (each for each in context.argument(match.site, match.rule.source) if type(each) is Class):
         for name in filter(str.isupper, context.evaluator.project.members(cls.file, cls.definition)):
             phrases = context.texts.of(context.evaluator.members.of(cls, name))
-            yield from (Bound(context.origin(match.site), name, phrase) for phrase in phrases[:1])
+            yield from (SettingInCode(context.origin(match.site), name, phrase) for phrase in phrases[:1])
 
 
-def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> Iterator[Bound]:
+def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> Iterator[SettingInCode]:
     for path, phrase in islice(_fields(context, cls, prefix, 0), MAX_FIELDS):
-        yield Bound(origin, field_key(cls, path), phrase)
+        yield SettingInCode(origin, field_key(cls, path), phrase)
 
 
 def _tags(rules: RuleSet) -> list[Argument]:

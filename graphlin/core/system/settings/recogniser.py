@@ -12,12 +12,12 @@ from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
 from graphlin.core.system.deployment.settings import LOADED_BY_CODE
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import Bound, FileContext, Origin
+from graphlin.core.system.file_context import FileContext, Origin, SettingInCode
 from graphlin.core.system.packs.calls import matches
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.recogniser import Recogniser
-from graphlin.core.system.settings.bindings import find_bound
+from graphlin.core.system.settings.bindings import find_bindings
 from graphlin.core.system.settings.rules import (
     AutomaticSettingRule,
     GatewayRule,
@@ -36,9 +36,9 @@ class AddressInCode:
     phrase: PartialString
 
 
-def _find(context: FileContext) -> Iterator[AddressInCode | Bound]:
+def _find(context: FileContext) -> Iterator[AddressInCode | SettingInCode]:
     file, evaluator = context.file, context.evaluator
-    for bound in find_bound(context):
+    for bound in find_bindings(context):
         yield from (bound, AddressInCode(bound.origin, bound.phrase))
     for match in context.matching(SettingReadRule):
         for phrase in context.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
@@ -71,7 +71,7 @@ def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
     return type(value) is Text and "://" in (value.value or "")
 
 
-def _draw(findings: Sequence[AddressInCode | Bound], system: SystemContext, drawing: Drawing) -> None:
+def _draw(findings: Sequence[AddressInCode | SettingInCode], system: SystemContext, drawing: Drawing) -> None:
     named = [each for each in findings if type(each) is AddressInCode]
     reads: dict[tuple[Part, str], Evidence] = {}
     for each in named:
