@@ -1,8 +1,8 @@
 """From an edit to the patch at an SSE client: counted from the hook, and with no hook against codegraph's watcher.
 
-Each edit puts a new function at the top of a module picked at random, which moves all the evidence in that file.
+Each edit puts a new function at the top of a Python or TypeScript module picked at random, which moves all its evidence.
 
-Usage: python benches/edit_latency.py DJANGO_CHECKOUT [--codegraph EXECUTABLE]
+Usage: python benches/edit_latency.py CHECKOUT [--codegraph EXECUTABLE]
 """
 
 import json
@@ -19,17 +19,27 @@ from statistics import median
 import psutil
 from rig import Rig, await_event, await_idle, event_stream, rig_of, spread
 
+from graphlin.core.pipeline.extraction import extract
+
 _PAUSE_S = 0.2
 _REAL_MODULE_BYTES = 2_000
+_NEW_FUNCTION = {".py": "def {}():\n    pass\n\n\n", ".ts": "function {}() {{}}\n\n", ".tsx": "function {}() {{}}\n\n"}
+
+
+def _is_skipped(rig: Rig, file: Path) -> bool:
+    return extract(file.relative_to(rig.root).as_posix(), file.read_bytes()).is_skipped
 
 
 def edits(rig: Rig, count: int) -> Iterator[tuple[Path, str]]:
-    """Makes each edit, and gives the file and the new function's name."""
-    modules = sorted(file for file in (rig.root / "django").rglob("*.py") if file.stat().st_size > _REAL_MODULE_BYTES)
+    """Make each edit, and give the file and the new function's name."""
+    sources = (file for file in rig.root.rglob("*") if file.suffix in _NEW_FUNCTION)
+    modules = sorted(
+        file for file in sources if file.stat().st_size > _REAL_MODULE_BYTES and not _is_skipped(rig, file)
+    )
     for file in random.Random(0).sample(modules, count):
         time.sleep(_PAUSE_S)
         name = f"added_{time.time_ns()}"
-        file.write_bytes(f"def {name}():\n    pass\n\n\n".encode() + file.read_bytes())
+        file.write_bytes(_NEW_FUNCTION[file.suffix].format(name).encode() + file.read_bytes())
         yield file, name
 
 

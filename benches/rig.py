@@ -67,10 +67,10 @@ class Rig:
 
 @contextmanager
 def rig_of(checkout: Path, copies: int = 1) -> Iterator[Rig]:
-    """A git repository that holds the checkout's `django` package. Further copies import only themselves."""
+    """A git repository with a copy of the checkout's files. Further copies, of Django alone, import only themselves."""
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder).resolve())
-        shutil.copytree(checkout / "django", rig.root / "django")
+        shutil.copytree(checkout, rig.root, symlinks=True, ignore=shutil.ignore_patterns(".git", ".codegraph"))
         for number in range(1, copies):
             for file in Path(shutil.copytree(checkout / "django", rig.root / f"django{number}")).rglob("*.py"):
                 file.write_bytes(_DJANGO_IMPORT.sub(rb"\1 django%d" % number, file.read_bytes()))

@@ -1,6 +1,6 @@
 """A cold scan against `codegraph init`, peak memory, and a scan with nothing changed.
 
-Usage: python benches/scan.py DJANGO_CHECKOUT [--codegraph EXECUTABLE]
+Usage: python benches/scan.py CHECKOUT [--codegraph EXECUTABLE]
 """
 
 from argparse import ArgumentParser

@@ -1,4 +1,4 @@
-"""A project's optional `graphlin.toml`."""
+"""Parses a project's optional `graphlin.toml`."""
 
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
@@ -18,6 +18,8 @@ _KEYS = ("exclude", "packs", *_RULE_KEYS, "checks")
 
 @frozen
 class Config:
+    """The settings of `graphlin.toml`."""
+
     exclude: tuple[str, ...] = ()
     """Patterns in .gitignore's syntax."""
     rules: Mapping[str, object] = field(factory=dict)

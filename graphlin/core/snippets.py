@@ -1,4 +1,4 @@
-"""Hashes of source lines, blind to indentation and blank lines. `snippets_reference` spells them out.
+"""Hashes of source lines that ignore indentation and blank lines, by which evidence is recognised after it moves.
 
 A file's facts keep its line digests, so any span can be hashed later without the source.
 """

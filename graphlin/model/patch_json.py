@@ -1,4 +1,4 @@
-"""A patch as the converter would write it, but natively, and in the layout that `rust/canonical.rs` reads."""
+"""Writes a patch as JSON natively, since a first scan's is large. The converter in `wire` is the reference."""
 
 from collections.abc import Iterable
 from io import BytesIO
@@ -14,7 +14,7 @@ _PIECE = 128
 
 
 def _fields(record: type) -> list[tuple[bytes, str]]:
-    """Each name, after the JSON that leads up to its value."""
+    """Each field's name in a record class, with the JSON that leads up to its value."""
     opening = f'{{"op":"{OPERATION_TAGS[record]}",' if record in OPERATION_TAGS else "{"
     return [(f'{"," if at else opening}"{name}":'.encode(), name) for at, name in enumerate(fields_dict(record))]
 
@@ -27,7 +27,7 @@ def encode_patch(patch: Patch) -> bytes:
 
 
 def encode_operations(base_revision: int, operations: Iterable[Operation]) -> tuple[bytes, int]:
-    """Gives their number too. It takes a few at a time, so that a first scan's megabytes are never held twice."""
+    """Encode operations as a patch and count them, a few at a time so that a large patch is never held twice."""
     text, rest, count = BytesIO(), iter(operations), 0
     text.write(b'{"base_revision":%d,"operations":[' % base_revision)
     while piece := tuple(islice(rest, _PIECE)):

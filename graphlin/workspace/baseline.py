@@ -29,7 +29,7 @@ from graphlin.worktree.revision import FilesAt, sparse_paths
 
 @frozen
 class Comparison:
-    """Both graphs hold only what the files give: a commit has no recorded facts to compare."""
+    """Two graphs and their difference. They hold only parsed claims, since a commit has no recorded facts."""
 
     commit: str | None
     before: Graph
@@ -46,7 +46,7 @@ def compare_with(reading: Reading, ref: str) -> Comparison:
 
 
 def committed(reading: Reading, files: FilesAt) -> tuple[Side, Graph]:
-    """The commit, and what the worktree's files give."""
+    """Build the graph of a commit, and beside it the graph of the worktree's files."""
     now, observations = reading.store.facts(), _observations_at(reading, files)
     then = {seen.path: seen.facts or now[seen.path] for seen in observations}
     changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
@@ -62,7 +62,7 @@ def present(reading: Reading, graph: Graph) -> Side:
 
 
 def compare_if(reading: Reading, contents: Mapping[str, bytes | None]) -> Comparison:
-    """The worktree beside what it would be with these contents; None deletes. Nothing is written."""
+    """Compare the worktree with what it would be with these contents, where None deletes. Nothing is written."""
     root, listing = reading.project.root, Listing(reading.project)
     files, policy = _Proposed(root, contents), evolve(reading.policy, persist_evidence=False)
 
@@ -79,6 +79,8 @@ def compare_if(reading: Reading, contents: Mapping[str, bytes | None]) -> Compar
 
 
 class _Proposed(Files):
+    """Stands in for the files on disk, and serves the contents of a proposed edit."""
+
     def __init__(self, root: Path, contents: Mapping[str, bytes | None]) -> None:
         super().__init__(root)
         self._contents = contents
@@ -99,7 +101,7 @@ def _graphs(
     now: Mapping[str, bytes | None],
     outcomes: Mapping[str, ReadOutcome | None],
 ) -> tuple[Graph, Graph]:
-    """Before and after. `outcomes` names the files that differ."""
+    """Link the facts of `then`, and again with those files of `now` that `outcomes` names, and give both graphs."""
     graph = Graph()
     rules = load_rules(read_packs(reading.project.root, reading.config.packs))
     linker, ledger = Linker(reading.project.name, rules, parallel_map), Ledger(graph)

@@ -1,4 +1,4 @@
-"""One look at one file: whether it has changed and, if so, its facts."""
+"""Reads one file, to learn whether it has changed and, if so, its facts."""
 
 from hashlib import blake2b
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 
 
 class FileObservation(NamedTuple):
-    """A tuple of plain values, since it crosses from a worker process."""
+    """What one reading of a file found. It holds plain values, since a worker process sends it back."""
 
     path: str
     outcome: ReadOutcome | None
@@ -27,14 +27,14 @@ class FileObservation(NamedTuple):
     """The redacted text, packed, while `persist_evidence` is on."""
 
     def alters(self, known: Artifact | None) -> bool:
-        """Whether more than the stamp differs."""
+        """Whether this differs from what is known of the file in more than its timestamps."""
         if known is None:
             return self.outcome is not None
         return self.facts is not None or self.outcome is not known.outcome
 
 
 def glance(files: Files, path: str, known: Artifact | None, policy: Policy) -> FileObservation | None:
-    """What can be told without parsing. None means that the file has to be parsed."""
+    """Observe a file by its name, timestamps and hash alone, or give None if it has to be parsed."""
     if known is None and policy.read_source and interest(path) is Interest.CONTENT:
         return None
     try:
@@ -81,13 +81,13 @@ def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> FileOb
 
 
 def inner_repository(path: str, known: Artifact | None) -> FileObservation:
-    """A submodule or a nested worktree has a map of its own. Coverage says that it is not on this one."""
+    """Observe a submodule or nested worktree as skipped, since it has a map of its own."""
     facts = None if known and known.version else encode_facts(FileFacts(path, skipped="a repository of its own"))
     return FileObservation(path, ReadOutcome.PRESENT, "repository", None, facts)
 
 
 def redacted_text(content: bytes) -> bytes:
-    """The text that evidence counts lines in, and that its hashes cover."""
+    """A file's text with secrets masked. Evidence counts its lines, and its hashes cover it."""
     return unmask_marks(mask(decode_text(content).encode()))
 
 

@@ -26,6 +26,8 @@ CONFIRM_MISSING_S = 0.04
 
 @frozen
 class Progress:
+    """How far a scan has come, for a progress bar."""
+
     stage: str
     """`reading`, then `linking`."""
     done: int
@@ -37,7 +39,7 @@ Reporter = Callable[[Progress], None]
 
 @frozen
 class Batch:
-    """What differs from the registry. It may be committed only while what it was based on still holds."""
+    """The changed files that a survey found. It may be committed only if they and the policy are still as they were."""
 
     observations: tuple[FileObservation, ...]
     generations: Mapping[str, int]
@@ -47,7 +49,7 @@ class Batch:
 
 
 def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | None, report: Reporter) -> Batch:
-    """Looks at or below the given paths; with None, at the whole project."""
+    """Find and parse the files that changed at or below the given paths or, with None, in the whole project."""
     known, policy = state.artifacts, state.policy
     packs = read_packs(root, listing.config.packs)
     seen = _glance_at(root, listing, state, paths)
@@ -105,7 +107,7 @@ def _matters(path: str) -> bool:
 
 
 def _why_unlisted(files: Files, path: str) -> Exception:
-    """A file in a folder that cannot be entered is absent from the listing, yet not known to be gone."""
+    """Say why a known file is not listed: it is gone, or it lies in a folder that cannot be entered."""
     try:
         with suppress(Missing, Unfit):
             files.stamp(path)

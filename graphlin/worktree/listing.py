@@ -30,7 +30,7 @@ _Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 
 
 class Listing:
-    """Reads `graphlin.toml` once, so make a new one when that changes."""
+    """Lists a project's files. It reads `graphlin.toml` once, so make a new one when that changes."""
 
     def __init__(self, project: Project, config: Config | None = None) -> None:
         self._root = project.root
@@ -57,7 +57,7 @@ class Listing:
         return {path for path in listed if not self.is_excluded(path)}
 
     def folders(self) -> set[str]:
-        """Where a file of the project could appear, empty folders included. The root is ""."""
+        """The folders in which a file of the project could appear, empty ones included. The root is ""."""
         return {folder for folder, _ in self._walk()}
 
     def may_enter(self, path: str) -> bool:
@@ -84,7 +84,7 @@ class Listing:
         return [path for path in paths if not lies_within(path, virtualenvs)] if virtualenvs else paths
 
     def _walk(self) -> Iterator[tuple[str, Iterator[str]]]:
-        """Each folder, with its files. Take those before going on, or not at all."""
+        """Walk the project without git, giving each folder with an iterator of its files that holds until the next."""
         files = Files(self._root)
         is_repository = not self._is_disowned and repository_root(self._root) is not None
         pending: list[tuple[str, _Rules]] = [("", ())]

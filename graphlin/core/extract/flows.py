@@ -58,6 +58,8 @@ def trace_calls(definitions: Sequence[Definition], bindings: Sequence[Binding], 
 
 
 class _Tracer:
+    """Traces an expression back to the parameters that its value may come from."""
+
     def __init__(self, definitions: Sequence[Definition], bindings: Sequence[Binding], calls: Sequence[Call]) -> None:
         self._definitions = definitions
         self._bindings = bindings

@@ -21,7 +21,7 @@ def mention_key(name: str, is_host: bool = False) -> int:
 
 
 def mentions_in_code(root: Node, source: bytes) -> dict[int, int]:
-    """The first line of each."""
+    """The first line on which each name that looks like an environment variable stands, by `mention_key`."""
     mentions: dict[int, int] = {}
     for found in _VARIABLE.finditer(source):
         key = crc32(found[0])

@@ -34,7 +34,7 @@ def blanked(text: bytes) -> bytes:
 
 
 def blanking(*patterns: bytes) -> Callable[[bytes], bytes]:
-    """Blanks what each pattern's one group matches."""
+    """Make a function that replaces with spaces what each pattern's one group matches."""
 
     def blank(found: re.Match[bytes]) -> bytes:
         return (
@@ -47,7 +47,7 @@ def blanking(*patterns: bytes) -> Callable[[bytes], bytes]:
 def parse(
     grammar: Language, source: bytes, braces: bool, simplify: Callable[[bytes], bytes]
 ) -> tuple[Node, tuple[int, ...]]:
-    """The tree's root, and the lines that did not parse. `braces` says that blocks are delimited by them."""
+    """Give the syntax tree's root and the lines that did not parse. `braces` says whether they delimit blocks."""
     parser = Parser(grammar)
     tree = parser.parse(source)
     if tree.root_node.has_error and (simpler := simplify(source)) != source:
@@ -97,7 +97,7 @@ def _mend_bracket(
 def _bracket_trials(
     lines: list[bytes], row: int, column: int, braces: bool
 ) -> Iterator[tuple[int, bytes, list[Insertion]]]:
-    """The bracket may end a block's header. Otherwise its line goes, or else the bracket alone."""
+    """Edits that may mend an unclosed bracket: close it in a block's header, blank its line, or blank it alone."""
     opening = lines[row]
     closer = b")" if opening[column] == ord("(") else b"]"
     for at, line in enumerate(lines[row : row + MAX_STATEMENT_LINES], row):
@@ -109,7 +109,7 @@ def _bracket_trials(
 
 
 def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tree, list[bytes]]:
-    """With a `}` at the start of a row, if that helps."""
+    """Put a `}` at the start of a row and parse again, keeping the result if it has fewer errors."""
     best = (_damage(tree.root_node, lines), tree, lines)
     for ending in _ENDINGS:
         trial = [*lines[:end], ending + b"".join(lines[end : end + 1]), *lines[end + 1 :]]
@@ -163,14 +163,14 @@ def _errors(root: Node) -> Iterator[Node]:
 
 
 def _damage(root: Node, lines: list[bytes]) -> int:
-    """Errors weigh their lines, and more where a bracket is left open, since that misleads the parser further on."""
+    """Score a tree's syntax errors by the lines that they span. An open bracket misleads the parser, so counts more."""
     spans = [(error.start_point[0], error.end_point[0]) for error in _errors(root)]
     is_open = {row: _is_unbalanced(lines[row]) for row in {first for first, _ in spans}}
     return sum(1 + last - first + 3 * is_open[first] for first, last in spans)
 
 
 def _suspects(root: Node, lines: list[bytes], braces: bool) -> Iterator[range]:
-    """Runs of rows whose removal may mend the first errors, likeliest first."""
+    """The runs of rows whose removal may mend the first syntax errors, likeliest first."""
     seen = set()
     for error in islice(_errors(root), MAX_REPAIRS):
         first, last = error.start_point[0], error.end_point[0]
@@ -214,7 +214,7 @@ def _left_open(code: bytes) -> int:
 
 
 def _blank(lines: list[bytes], braces: bool) -> list[bytes]:
-    """Spaces of the same length, so that offsets hold. An indented block keeps a statement, as it must have one."""
+    """Replace lines with spaces, so that offsets hold. An indented block must have a statement, so it keeps one."""
     blank = [b" " * len(line) for line in lines]
     if not braces and lines[0].strip():
         blank[0] = (lines[0][: indent_of(lines[0])] + b"0").ljust(len(lines[0]))

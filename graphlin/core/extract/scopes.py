@@ -11,6 +11,8 @@ Arm = TypeVar("Arm")
 
 
 class Variable:
+    """A variable during the walk, with the bindings that can reach the code being walked."""
+
     __slots__ = ("declared", "elsewhere", "hoisted", "reaching", "uses")
 
     def __init__(self, declared: Expression | None, hoisted: bool) -> None:
@@ -31,6 +33,8 @@ Narrowing = tuple[Variable, int, tuple[int, ...]]
 
 
 class Scope:
+    """The variables of one block, function, class or module."""
+
     __slots__ = ("is_class", "owner", "parent", "variables")
 
     def __init__(self, parent: "Scope | None", owner: int, is_class: bool = False) -> None:
@@ -94,7 +98,7 @@ class Scopes:
         return use
 
     def use_later(self, name: str) -> Name:
-        """A use that sees the variable as it finally stands, such as a forward reference to a type."""
+        """Note a use that is resolved at the end of the file, such as a forward reference to a type."""
         use = Name(name, self.current.owner)
         self._waiting_uses.append((use, self.current, None))
         return use

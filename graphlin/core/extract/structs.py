@@ -16,6 +16,8 @@ MAX_GIVEN = 6
 
 
 class StructWalker(Walker):
+    """A walker for a language such as Go or Rust, with helpers for struct fields and detached methods."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self.detached: dict[str, tuple[int, ...]] = {}
@@ -56,11 +58,11 @@ class StructWalker(Walker):
         return value.definition if type(value) is Defined else None
 
     def builtin(self, name: str, *arguments: Expression | None) -> Expression:
-        """A generic type that the language writes with punctuation."""
+        """The expression for a generic type that the language writes with punctuation, such as `[]T`."""
         return Index(Name(name, self.owner), arguments)
 
     def operands(self, node: Node) -> tuple[list[Node | None], bool]:
-        """Those of a chain of binary operators, and whether it is a sum. A long one is too deep to recurse into."""
+        """Flatten a chain of binary operators, which may be too deep to recurse into, and say whether it is a sum."""
         operands, is_sum = [], True
         left: Node | None = node
         while left is not None and left.type == "binary_expression":

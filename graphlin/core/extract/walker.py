@@ -28,7 +28,17 @@ from graphlin.core.facts.expressions import (
     Text,
     record_key,
 )
-from graphlin.core.facts.file import Binding, Call, CallKind, Definition, FileFacts, Import, Parameter, Store, Trait
+from graphlin.core.facts.file import (
+    AttributeStore,
+    Binding,
+    Call,
+    CallKind,
+    Definition,
+    FileFacts,
+    Import,
+    Parameter,
+    Trait,
+)
 from graphlin.core.privacy import storable_literal, unmask_marks
 
 MAX_NAME = 300
@@ -45,9 +55,10 @@ Handler = Callable[[Any, Node], Expression | None]
 
 
 class Walker:
-    """A subclass has a method `on_<type>` for each type of syntax node that matters, returning its value if any.
+    """Walks one file's syntax tree and collects its facts.
 
-    Other nodes are walked through. All text comes from the masked source, so no secret reaches the facts.
+    A language's subclass has a method `on_<type>` for each type of syntax node that matters, which returns the node's
+    value if any. Other nodes are walked through. All text comes from the masked source, so no secret reaches the facts.
     """
 
     hoisting: ClassVar[bool] = False
@@ -67,7 +78,7 @@ class Walker:
         self.bindings: list[Binding] = []
         self.calls: list[Call] = []
         self.imports: list[Import] = []
-        self.stores: dict[str, tuple[Store, ...]] = {}
+        self.stores: dict[str, tuple[AttributeStore, ...]] = {}
         self.provides: list[tuple[str, str]] = []
         self.namespace = ""
         self._characters = masked.decode("latin-1")  # One character a byte, so that byte offsets index it.
@@ -98,7 +109,7 @@ class Walker:
         return None if child is None else self.visit(child)
 
     def visit_children(self, node: Node) -> Expression | None:
-        """Gives the value of the last child, which is what a wrapper such as parentheses stands for."""
+        """Visit a node's children and give the last one's value, which is what parentheses and the like stand for."""
         value = None
         for child in node.named_children:
             if not child.is_extra:
@@ -133,7 +144,7 @@ class Walker:
         return self.text(node.child_by_field_name(name))
 
     def string(self, segments: Segments) -> Expression:
-        """A string made of source text and of other values. The filter judges it whole."""
+        """The expression for a string made of source text and interpolated values, after the privacy filter."""
         filtered = self._filtered(segments)
         for segment in segments:
             if type(segment) is str and " " in segment:
@@ -163,13 +174,13 @@ class Walker:
         )
 
     def concatenation(self, values: Sequence[Expression | None]) -> Expression | None:
-        """The sum of values that may be strings."""
+        """The expression for `a + b + …`, where the values may be strings."""
         if all(value is None or type(value) is Number for value in values) or len(values) > MAX_TERMS:
             return None
         return self._statement(values) or Template(("",) * (len(values) + 1), tuple(values))
 
     def _statement(self, values: Sequence[Expression | None]) -> Expression | None:
-        """SQL written in pieces, which the filter would not know one by one."""
+        """Join an SQL statement that is written in pieces, since the privacy filter would drop each piece alone."""
         first = values[0]
         start = self._phrases.get(self.value_of(first.name) if type(first) is Name else first)
         if not start or len(start) > 4 * MAX_TERMS or not isinstance(start[0], str) or not _STATEMENT.match(start[0]):
@@ -177,7 +188,7 @@ class Walker:
         return self.string([*start, *(each for value in values[1:] for each in self._phrases.get(value, (value,)))])
 
     def key(self, expression: Expression | None) -> str | None:
-        """The key of a record that a constant stands for."""
+        """The record key that an expression stands for, if it is a constant."""
         if type(expression) is Name:
             expression = self.value_of(expression.name)
         return (
@@ -227,7 +238,7 @@ class Walker:
             self.scopes.rebind(variable, (self.binding(value, at, variable.declared),))
 
     def set_item(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> None:
-        """`base[key] = value`, where the base is a variable that holds a literal, or an item of one."""
+        """Record `base[key] = value`, where the base is a variable that holds a literal, or an item of one."""
         if type(base) is Index and len(base.keys) == 1:
             self.set_item(base.base, self.key(base.keys[0]), Record((key,), (value,), (base,)), at)
         elif type(base) is Name:
@@ -253,7 +264,7 @@ class Walker:
 
     def store(self, base: Expression | None, name: str, value: Expression | None, at: Node) -> None:
         if base is not None:
-            self.stores[name] = (*self.stores.get(name, ()), Store(base, self.binding(value, at)))
+            self.stores[name] = (*self.stores.get(name, ()), AttributeStore(base, self.binding(value, at)))
 
     def value_of(self, name: str) -> Expression | None:
         """The one expression bound to `name` so far, if there is just one."""
@@ -273,7 +284,7 @@ class Walker:
         name: Node | None = None,
         type_arguments: Sequence[Expression | None] = (),
     ) -> Result:
-        """`name` is the node that names the callee: in a chain over several lines, evidence starts there."""
+        """Record a call. `name` is the node that names the callee, where evidence starts in a chain of many lines."""
         start, end = line_of(name or node), end_line_of(node)
         end = end if start <= end < start + MAX_CALL_LINES else start
         called = callee.name if type(callee) is Name or type(callee) is Attribute else self.text(name)[:MAX_NAME]
@@ -315,7 +326,7 @@ class Walker:
                     self.add_member(scope.owner, name, binding)
 
     def add_parameter(self, parameter: Parameter, at: Node) -> Argument:
-        """Add to the function just entered. A parameter with no name is left for the caller to take apart."""
+        """Add a parameter to the function just entered. One with no name is left for the caller to destructure."""
         function = self.definitions[self.owner]
         argument = Argument(self.owner, len(function.parameters))
         function.parameters += (parameter,)
@@ -324,7 +335,7 @@ class Walker:
         return argument
 
     def set_signature(self, definition: int, signature: str) -> None:
-        """What tells overloads apart, where the parameters' names do not."""
+        """Note the signature that tells a definition from its overloads, where the parameters' names do not."""
         self._signatures[definition] = "".join(signature.split())
 
     def add_return(self, value: Expression | None) -> None:
@@ -334,7 +345,7 @@ class Walker:
     # The result
 
     def exports(self) -> dict[str, tuple[int, ...]]:
-        """What other files can reach: unless a language says otherwise, every top-level name."""
+        """The names that other files can reach, with their bindings. By default that is every top-level name."""
         return {name: variable.final for name, variable in self.scopes.module.variables.items()}
 
     def top_level(self, root: Node) -> None:
@@ -373,12 +384,12 @@ class Walker:
 
 
 def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
+    """A syntax node's named children, without comments."""
     return [] if node is None else [child for child in node.named_children if not child.is_extra]
 
 
 def last_child(node: Node) -> Node | None:
-    """The last child that is not a comment."""
+    """A syntax node's last child that is not a comment."""
     for position in reversed(range(node.child_count)):
         if (child := node.child(position)) and not child.is_extra:
             return child

@@ -15,7 +15,7 @@ MODULE = -1
 
 
 class Role:
-    """What a name must be, in a language where a type, a field and a method can share it."""
+    """Says whether a name must be a type, a field or a method, in a language where they can share a name."""
 
     ANY: Final = 0
     TYPE: Final = 1
@@ -26,11 +26,11 @@ class Role:
 
 
 class _Expression(Struct, array_like=True, tag_field="tag", eq=False, gc=False):
-    """Compared by identity, so that one can key a memo cheaply."""
+    """The base of all expressions. They are compared by identity, so that one can key a memo cheaply."""
 
 
 class Name(_Expression, tag=0):
-    """`bindings` are those that can reach this use. With none, the language looks further afield."""
+    """A use of a name, with the `bindings` that can reach it. With none, the language's resolver says what it means."""
 
     name: str
     owner: int
@@ -39,6 +39,8 @@ class Name(_Expression, tag=0):
 
 
 class Attribute(_Expression, tag=1):
+    """A member of a value: `base.name`."""
+
     base: Expression
     name: str
     role: int = Role.ANY
@@ -58,14 +60,20 @@ class Element(_Expression, tag=3):
 
 
 class Result(_Expression, tag=4):
+    """What one of the file's calls returns."""
+
     call: int
 
 
 class Defined(_Expression, tag=5):
+    """One of the file's own classes or functions."""
+
     definition: int
 
 
 class Imported(_Expression, tag=6):
+    """What one of the file's imports brings in."""
+
     statement: int
 
 
@@ -92,16 +100,20 @@ class This(_Expression, tag=9):
 
 
 class Super(_Expression, tag=10):
+    """The keyword `super` within a class."""
+
     definition: int
 
 
 class Typed(_Expression, tag=11):
-    """Some value of this type."""
+    """Some value of which only the type is known."""
 
     type: Expression
 
 
 class Either(_Expression, tag=12):
+    """Any one of several values, as a conditional or a union type gives."""
+
     options: tuple[Expression, ...]
     falls_back: bool = False
     """The last option is used only where the others are absent."""
@@ -175,7 +187,7 @@ Expression = (
 
 
 def record_key(key: str | int) -> str:
-    """Keeps `1` and `"1"` apart."""
+    """The key under which a record holds a string or a number, such that `1` and `"1"` differ."""
     return key if isinstance(key, str) else f"#{key}"
 
 

@@ -8,7 +8,7 @@ from graphlin.core.facts.expressions import Expression
 
 
 class Trait:
-    """Bits of `Definition.traits`. Plain integers, since enum flags are slow to test."""
+    """The bits of `Definition.traits`, as plain integers, since enum flags are slow to test."""
 
     CLASS: Final = 1
     INTERFACE: Final = 2
@@ -28,7 +28,7 @@ class Trait:
 
 
 class CallKind:
-    """Plain integers too, since linking tests one at every step."""
+    """The values of `Call.kind`, as plain integers, since linking tests one at every step."""
 
     PLAIN: Final = 0
     NEW: Final = 1
@@ -40,10 +40,12 @@ class CallKind:
 
 
 class _Fact(Struct, array_like=True, eq=False, gc=False):
-    pass
+    """The base of the rows in a file's tables."""
 
 
 class Call(_Fact):
+    """A call, construction, decorator or annotation, as it is written."""
+
     callee: Expression | None
     arguments: tuple[Expression | None, ...]
     keywords: dict[str, Expression | None] | None
@@ -57,7 +59,7 @@ class Call(_Fact):
 
 
 class Binding(_Fact):
-    """One giving of a value to a variable, field or export."""
+    """One assignment of a value to a variable, field or export."""
 
     value: Expression | None
     declared: Expression | None
@@ -66,14 +68,16 @@ class Binding(_Fact):
     decorators: tuple[int, ...] = ()
 
 
-class Store(_Fact):
-    """An assignment to an attribute of something other than the receiver."""
+class AttributeStore(_Fact):
+    """An assignment to an attribute of something other than `this`, such as `app.name = value`."""
 
     base: Expression
     binding: int
 
 
 class Parameter(_Fact):
+    """A function's parameter, with the calls in the function that its value reaches."""
+
     name: str
     declared: Expression | None = None
     default: Expression | None = None
@@ -117,6 +121,8 @@ class Definition(_Fact):
 
 
 class Import(_Fact):
+    """One imported name, or one import of a whole module."""
+
     specifier: str
     member: str | None
     """The one name taken from the module, if any."""
@@ -149,7 +155,7 @@ class FileFacts(Struct, array_like=True, eq=False):
     calls: tuple[Call, ...] = ()
     imports: tuple[Import, ...] = ()
     exports: dict[str, tuple[int, ...]] = {}
-    stores: dict[str, tuple[Store, ...]] = {}
+    stores: dict[str, tuple[AttributeStore, ...]] = {}
     mentions: dict[int, int] = {}
     """Lines, by `mention_key`."""
     settings: dict[str, Any] = {}

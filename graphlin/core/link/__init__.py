@@ -1,1 +1,1 @@
-"""Facts to claims. `graphlin.core.pipeline.linker` is the way in."""
+"""Works out what each call, import and base class refers to, across files, knowing no language or library."""

@@ -37,6 +37,8 @@ _is_rest = attrgetter("rest")
 
 
 class Calls:
+    """The part of the evaluator that follows calls: their callees, arguments and results."""
+
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._frames: dict[tuple[Function, Site | None], Frame] = {}
@@ -155,7 +157,7 @@ class Calls:
         return [each for each in found if type(each) is Function]
 
     def construction(self, instance: Instance, file: FileFacts, constructor: int) -> Frame | None:
-        """The frame in which one constructor, the instance's own or an ancestor's, ran for it."""
+        """The frame in which a given constructor ran for an instance, so that its arguments can be read."""
         pending = [(function, instance.site) for function in self.constructors(instance)]
         for function, site in pending:
             frame = self.frame(function, site)
@@ -213,7 +215,7 @@ class Calls:
         return (containers.as_sequence(container),) if method in resolver.same_methods else None
 
     def _from_context(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
-        """What a foreign function hands to a callback written in its arguments."""
+        """The value of a callback's parameter, where the callback is written in the arguments of another call."""
         passed_to = file.definitions[function].passed_to
         if passed_to is None:
             return ()

@@ -105,6 +105,6 @@ class FactsComparison:
 
 
 def _outline(file: FileFacts) -> tuple[object, ...]:
-    """What any reader of a file may rely on."""
+    """The facts that any reader of a file may rely on, so that a change to them relinks every reader."""
     wildcards = [statement for statement in file.imports if statement.wildcard]
     return file.language, file.skipped, file.unparsed, file.namespace, file.settings, wildcards

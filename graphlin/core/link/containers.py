@@ -27,13 +27,13 @@ class Placed(NamedTuple):
 
 
 def constant(values: Values) -> str | int | None:
-    """The one string or number that the values hold, if so."""
+    """The string or number that some values stand for, if they are exactly one literal."""
     expression = values[0].expression if len(values) == 1 and type(values[0]) is Literal else None
     return expression.value if isinstance(expression, Text | Number) else None
 
 
 def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> Values | None:
-    """None if the record is not known to have the field."""
+    """The values of a record literal's field, or None if the record is not known to have it."""
     expression = record.expression
     if type(expression) is not Record or depth > MAX_SPREAD_DEPTH:
         return None
@@ -53,7 +53,7 @@ def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> V
 
 
 def items(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
-    """Any of the things held: a mapping's values, not its keys."""
+    """The values that a list or a mapping holds. A mapping's keys are not among them."""
     if type(container) is Foreign:
         return instantiate(resolver, container.arguments[-1]) if is_collection(container) else ()
     if type(container) is not Literal:
@@ -117,7 +117,7 @@ def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple
 
 
 def laid_out(evaluator: Evaluator, listed: Value, depth: int = 0) -> list[Placed] | None:
-    """A list's items with the spreads expanded. None unless every position is known."""
+    """A list literal's items in order, with spreads expanded, or None unless every position is known."""
     if type(listed) is not Literal or type(listed.expression) is not Items or not listed.expression.ordered:
         return None
     laid: list[Placed] = []
@@ -134,7 +134,7 @@ def laid_out(evaluator: Evaluator, listed: Value, depth: int = 0) -> list[Placed
 
 
 def as_sequence(container: Value) -> Value:
-    """The same items, with neither keys nor order."""
+    """A container of the same items with neither keys nor order, as `values()` or `filter()` gives."""
     if type(container) is Foreign:
         return Foreign(container.name, container.via, container.site, container.arguments[-1:], container.certain)
     if type(container) is Literal and isinstance(container.expression, Items | Record):

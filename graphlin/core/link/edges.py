@@ -24,6 +24,8 @@ MAX_CERTAIN_CALLEES = 3
 
 @frozen
 class FileLinks:
+    """The edges that linking one file gave, and what it could not resolve."""
+
     claims: Claims
     gaps: FileGaps
     targets: tuple[NodeId, ...]
@@ -53,6 +55,8 @@ def package_node(package: Package, evidence: Evidence) -> Node:
 
 
 class _Links:
+    """Collects one file's edges, merging the evidence of those that repeat."""
+
     def __init__(self, evaluator: Evaluator, file: FileFacts) -> None:
         self._evaluator = evaluator
         self._resolver = evaluator.resolver(file.language)
@@ -151,7 +155,7 @@ class _Links:
         self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence)
 
     def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
-        """The edge cites the call itself, then the call that supplied its callee."""
+        """Add edges for a call in another function whose callee this file passed in, citing both calls."""
         from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
         if from_test and not (is_test(site.file.path) or is_inline_test(site.file, site.call.owner)):
             return  # What a test injects says nothing of the product.

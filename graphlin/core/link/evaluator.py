@@ -37,6 +37,8 @@ MAX_STEPS = 20_000
 
 
 class _Resolvers(dict[str | None, Resolver]):
+    """Makes each language's resolver when it is first needed."""
+
     def __init__(self, make: Callable[[str | None], Resolver]) -> None:
         self._make = make
 
@@ -45,13 +47,15 @@ class _Resolvers(dict[str | None, Resolver]):
 
 
 class Evaluator:
+    """Finds the values that an expression may have, such as the function that a name in a call refers to."""
+
     def __init__(
         self,
         project: ProjectView,
         resolvers: Mapping[str, Callable[["Evaluator"], Resolver]],
         libraries: Mapping[str, str] | None = None,
     ) -> None:
-        """What the files in `libraries` define counts as a third party's, under the name given for each path."""
+        """Make one for a file. What the files in `libraries` define counts as a third party's, under the given name."""
         self.project = project
         self._libraries = libraries or {}
         self.members = Members(self)
@@ -64,7 +68,7 @@ class Evaluator:
         self._steps = 0
 
     def release(self) -> None:
-        """Break its cycles. The collector is paused during a scan, and a scan makes an evaluator for each file."""
+        """Break the evaluator's reference cycles, so that it is freed while the collector is paused for a scan."""
         for frame in (*self.members.frames, *self.calls.frames):
             frame.memo.clear()
         for part in (*self._resolvers.values(), self.members, self.calls, self):
@@ -83,7 +87,7 @@ class Evaluator:
         return values
 
     def export(self, file: FileFacts, name: str) -> Values | None:
-        """None if the file has no such name."""
+        """The values that a file exports under a name, or None if it has no such name."""
         bindings = self.project.export(file, name)
         return None if bindings is None else self.bindings(file, bindings, None)
 
@@ -112,14 +116,14 @@ class Evaluator:
         return values
 
     def annotated(self, file: FileFacts, decorators: tuple[int, ...], values: Values) -> Values:
-        """A framework may fill a field or parameter as its annotation says, so each is a value too: `@Value`."""
+        """Add a field's or parameter's annotations to its values, since one such as `@Value` may fill it."""
         if any(type(value) is not Foreign and type(value) is not Literal for value in values):
             return values
         calls = [file.calls[index] for index in decorators]
         return (*(Foreign(f"@{call.name}", None, Site(file, call), certain=False) for call in calls), *values)
 
     def instances(self, file: FileFacts, type: Expression | None, frame: Frame | None = None) -> Values:
-        """The values that a type describes."""
+        """The values that a declared type describes: for a class, an instance of it."""
         return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
 
     def defined(self, file: FileFacts, index: int, frame: Frame | None = None) -> Class | Function:

@@ -52,7 +52,7 @@ def apply_arguments(resolver: Resolver, generic: Class | Foreign, arguments: tup
 
 
 def reconcile(declared: Values, actual: Values) -> Values:
-    """A type of the project's is believed over what was assigned, unless that is the same thing in more detail."""
+    """Combine a declared type's values with those assigned. The type wins, unless the others only add detail."""
     if not declared or not actual:
         return declared or actual
     classes = {(value.cls.file, value.cls.index) for value in declared if type(value) is Instance}

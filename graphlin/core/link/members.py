@@ -36,6 +36,8 @@ Lineage = tuple[Class | Foreign, ...]
 
 
 class Members:
+    """The part of the evaluator that looks up members and base classes."""
+
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._project = evaluator.project
@@ -65,7 +67,7 @@ class Members:
         return values
 
     def stored(self, file: FileFacts, bases: Values, name: str) -> Values:
-        """What `file` assigns to this attribute of these very values."""
+        """The values that a file assigns to the attribute `name` of any of these objects."""
         stores = self._project.stores(file, name)
         if not stores:
             return ()
@@ -136,14 +138,14 @@ class Members:
         return (bound,)
 
     def frame(self, cls: Class, receiver: Value) -> Frame:
-        """In which any code of the class sees this receiver."""
+        """The frame in which a class's code is evaluated with `this` standing for the receiver."""
         frame = self._frames.get((cls, receiver))
         if frame is None:
             frame = self._frames[cls, receiver] = Frame(cls.index, receiver, cls.closure)
         return frame
 
     def declared(self, lineage: Lineage, name: str, receiver: Value) -> Values | None:
-        """The member as the project's own classes declare it, or None if none does."""
+        """A member's values as the project's own classes in a lineage declare it, or None if none does."""
         found: Values | None = None
         for cls in lineage:
             if type(cls) is Class:
@@ -204,7 +206,7 @@ class Members:
 
 
 def _linearise(lines: list[Lineage]) -> Lineage:
-    """C3: each class comes before its bases, and bases keep their written order."""
+    """Merge the bases' lineages as Python does (C3): each class before its bases, and bases in written order."""
     pending = [list(line) for line in lines]
     order: list[Class | Foreign] = []
     while (pending := [line for line in pending if line]) and len(order) < MAX_LINEAGE:

@@ -32,7 +32,7 @@ def code_id(file: FileFacts, definition: int = MODULE) -> NodeId:
 
 
 def folders_of(path: str) -> Iterator[str]:
-    """Innermost first, without the root."""
+    """The folders that hold a path, innermost first, without the root."""
     while path := path.rpartition("/")[0]:
         yield path
 

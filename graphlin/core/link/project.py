@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
-from graphlin.core.facts.file import Call, Definition, FileFacts, Parameter, Store, decode_facts, encode_facts
+from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter, decode_facts, encode_facts
 from graphlin.core.facts.readers import Reader
 from graphlin.core.link.nodes import cite
 from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
@@ -104,7 +104,7 @@ class ProjectView:
         self.reads.add((file.path, ExportOf(name)))
         return file.exports.get(name)
 
-    def stores(self, file: FileFacts, name: str) -> tuple[Store, ...]:
+    def stores(self, file: FileFacts, name: str) -> tuple[AttributeStore, ...]:
         """A file's assignments to attributes of this name."""
         if file.path != self._own_path:  # The most frequent read, and mostly of the file being linked.
             self.reads.add((file.path, StoresTo(name)))

@@ -34,7 +34,7 @@ def own_calls(evaluator: Evaluator, file: FileFacts) -> dict[int, Values]:
 
 
 def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
-    """The project's functions that run for this callee."""
+    """The project's functions that a call runs: the callee itself, or a class's constructors."""
     if type(callee) is Function and site.call.kind != CallKind.NEW:
         return [callee]
     if isinstance(callee, (Class, Function)):
@@ -44,7 +44,7 @@ def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
 
 
 def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: int) -> Site:
-    """One of the calls that a function's parameter reaches: in its body or, for a constructor, in another method."""
+    """The site of a call that a function's parameter reaches, in its body or, for a constructor, in another method."""
     file = function.file
     call, definition, receiver = file.calls[index], function.definition, function.receiver
     owner = call.owner
@@ -56,7 +56,7 @@ def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: in
 
 
 def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
-    """Calls inside the callees that can be resolved only with this site's arguments."""
+    """The calls inside the callees that this site's arguments resolve, as when a callback is passed and then called."""
     if site.call.kind > CallKind.NEW:
         return
     if not (site.call.arguments or site.call.keywords or evaluator.resolver(site.file.language).follows_fallbacks):
@@ -72,7 +72,7 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
 
 
 def dispatched_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
-    """Calls on `this`, inside an inherited method, that this receiver sends to methods of its own."""
+    """The calls on `this` in an inherited method that reach an override in the receiver's own class."""
     for function in callees:
         if type(function) is not Function or type(receiver := function.receiver) is not Instance or not receiver.site:
             continue
@@ -122,7 +122,7 @@ def _through(
 
 
 def _is_plainly_data(site: Site, function: Function, position: int, parameter: Parameter) -> bool:
-    """Spares a frame for the many arguments that are absent, or text, or the caller's own unknown parameter."""
+    """Whether an argument surely holds no code, being absent, text or unknown, so that it need not be followed."""
     call, definition = site.call, function.definition
     is_shifted = (
         function.supplied
@@ -192,7 +192,7 @@ def arguments_of(call: Call) -> tuple[Expression | None, ...]:
 
 
 def _is_reference(file: FileFacts, expression: Expression | None) -> bool:
-    """Whether it may name a definition directly. Following every variable as well would double the cost of linking."""
+    """Whether an expression may name a definition directly. Following variables too would double linking time."""
     if type(expression) is Attribute:
         return type(expression.base) is This or _is_reference(file, expression.base)
     if type(expression) is not Name:

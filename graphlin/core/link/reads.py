@@ -8,44 +8,44 @@ from msgspec import Struct
 
 
 class _Read(Struct, frozen=True, array_like=True, tag=True, gc=False):
-    pass
+    """The base of the kinds of read."""
 
 
 class Presence(_Read, frozen=True):
-    """That a file or a key of the index exists; and a file's language, namespace, settings and wildcard imports."""
+    """A read of whether a file or an index key exists, and of a file's language, namespace, settings and wildcards."""
 
 
 class WholeFile(_Read, frozen=True):
-    """Everything in the file, line numbers included."""
+    """A read of everything in a file, line numbers included."""
 
 
 class ExportOf(_Read, frozen=True):
-    """The bindings that the file exports under a name."""
+    """A read of the bindings that a file exports under a name."""
 
     name: str
 
 
 class StoresTo(_Read, frozen=True):
-    """The file's assignments to attributes of this name."""
+    """A read of a file's assignments to attributes of this name."""
 
     name: str
 
 
 class MemberOf(_Read, frozen=True):
-    """One member of the definition with this key. With no name, all its members."""
+    """A read of one member of the definition with this key or, with no name, of all its members."""
 
     definition: str
     name: str | None
 
 
 class BodyOf(_Read, frozen=True):
-    """The calls that a definition's own body makes."""
+    """A read of the calls that a definition's own body makes."""
 
     definition: str
 
 
 class FlowsOf(_Read, frozen=True):
-    """The calls that a function's parameters reach."""
+    """A read of the calls that a function's parameters reach."""
 
     definition: str
 

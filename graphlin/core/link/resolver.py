@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @frozen
 class Package:
-    """A third party's."""
+    """A third party's package, as the target of an import."""
 
     ecosystem: str
     name: str
@@ -25,6 +25,8 @@ class Package:
 
 @frozen
 class Folder:
+    """A folder of the project, as the target of an import in a language that imports whole folders."""
+
     path: str
 
 
@@ -90,7 +92,7 @@ class Resolver:
         raise NotImplementedError
 
     def is_declared_test(self, file: FileFacts) -> bool:
-        """Whether another file makes it test code, whatever it is called."""
+        """Whether another file marks this one as test code, as Rust's `#[cfg(test)] mod` does."""
         return False
 
     def implied_targets(self, file: FileFacts) -> Iterable[tuple[Target, int, int]]:
@@ -102,7 +104,7 @@ class Resolver:
         return ()
 
     def implied_calls(self, file: FileFacts) -> Iterable[tuple[Site, Function]]:
-        """The project's functions that the language or its library calls there and then, such as a list's callback."""
+        """The project's functions that the language or its library calls at once, such as a list's callback."""
         return ()
 
     def module_member(self, module: Module, name: str) -> Values:
@@ -112,7 +114,7 @@ class Resolver:
         return ()
 
     def member_in_role(self, file: FileFacts, bases: Values, attribute: Attribute) -> Values:
-        """The meaning of an attribute to which the walker gave a role."""
+        """The values of `base.name`, where the walker has said that it must be a type, a field or a method."""
         return ()
 
     def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
@@ -127,7 +129,7 @@ class Resolver:
         return values
 
     def says_all(self, declared: Values) -> bool:
-        """Whether a declared type leaves nothing to learn from what was assigned, passed or returned."""
+        """Whether a declared type is all there is to know, so that what was assigned need not be evaluated."""
         return False
 
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
@@ -143,7 +145,7 @@ class Resolver:
         return None
 
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
-        """A function's type argument that the call does not write."""
+        """The type argument of a generic function, inferred for a call that does not write it."""
         return ()
 
     def iterated(self, container: Value) -> Values | None:

@@ -9,6 +9,8 @@ from graphlin.core.link.values import Class, Instance, Value, Values, doubted
 
 
 class StructResolver(Resolver):
+    """A resolver for a language such as Go or Rust, where fields are set by struct literals."""
+
     constructor = "<none>"
 
     def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
@@ -27,7 +29,7 @@ class StructResolver(Resolver):
                             yield cls, base, binding.line
 
     def given(self, cls: Class, field: str, keyword: str, receiver: Value) -> Values:
-        """What a field holds: from the receiver's literal if that says, else from the type's own file."""
+        """The values of a struct's field: those in the receiver's literal, or else those given in the type's file."""
         site = receiver.site if type(receiver) is Instance and receiver.cls.definition is cls.definition else None
         if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
             return self.evaluator.calls.argument(site, None, keyword)

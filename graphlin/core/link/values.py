@@ -42,6 +42,8 @@ class Site(Struct, frozen=True):
 
 
 class Module(Struct, frozen=True):
+    """A file of the project, as an import gives it."""
+
     file: FileFacts
 
 
@@ -53,6 +55,8 @@ class Namespace(Struct, frozen=True):
 
 
 class Class(Struct, frozen=True, cache_hash=True):
+    """One of the project's classes, interfaces or structs."""
+
     file: FileFacts
     index: int
     arguments: tuple[Values, ...] = ()
@@ -65,6 +69,8 @@ class Class(Struct, frozen=True, cache_hash=True):
 
 
 class Function(Struct, frozen=True):
+    """One of the project's functions, perhaps bound to a receiver."""
+
     file: FileFacts
     index: int
     receiver: Value | None = None
@@ -80,13 +86,15 @@ class Function(Struct, frozen=True):
 
 
 class Instance(Struct, frozen=True):
+    """An object of one of the project's classes."""
+
     cls: Class
     site: Site | None = None
     """Its construction, where known."""
 
 
 class Ancestors(Struct, frozen=True):
-    """`super`: the receiver, seen from the classes after one in its lineage."""
+    """The value of `super`: the receiver, with members sought only in the classes after a given one."""
 
     receiver: Instance | Class
     after: Class
@@ -132,7 +140,7 @@ def merge(groups: Iterable[Values]) -> Values:
 
 
 def doubted(values: Values) -> Values:
-    """Of several functions that one call might reach, none is sure."""
+    """Mark the functions among some values as uncertain, if there are several values that a call might reach."""
     return possibly(values) if len(values) > 1 else values
 
 
@@ -145,7 +153,7 @@ def functions_in(values: Values) -> set[tuple[FileFacts, int]]:
 
 
 def one_of(groups: list[Values]) -> Values:
-    """Alternatives, such as a function's returns. If they give different functions, none is sure."""
+    """Merge alternatives, such as a function's returns. If they give different functions, each is marked uncertain."""
     values = merge(groups)
     if len(values) < 2 or len(groups) < 2:
         return values
@@ -155,7 +163,7 @@ def one_of(groups: list[Values]) -> Values:
 
 
 def overwritten(original: Values, stored: Values) -> Values:
-    """A member after assignments to it, whose order is not known."""
+    """Merge a member's declared values with those assigned to it, marking as uncertain what may be replaced."""
     functions = functions_in(stored)
     if not functions:
         return merge([stored, original])
@@ -164,7 +172,7 @@ def overwritten(original: Values, stored: Values) -> Values:
 
 
 def trail(value: Value | None) -> Iterator[Value]:
-    """A value and all that it was reached from, nearest first."""
+    """A value and each that it was reached from, nearest first: `a.b().c`, then `a.b()`, `a.b` and `a`."""
     while value is not None:
         yield value
         value = value.via if type(value) is Foreign else None

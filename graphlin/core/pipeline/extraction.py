@@ -24,6 +24,8 @@ _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".r
 
 
 class Interest(Enum):
+    """How much of a file a scan needs: nothing, its name, or its content."""
+
     NONE = "none"
     NAME = "name"
     """Its path says all that matters, so it is not read."""
@@ -31,6 +33,8 @@ class Interest(Enum):
 
 
 class Extracted(NamedTuple):
+    """A file's encoded facts, with what the caller needs to know of them without decoding."""
+
     encoded: bytes
     is_damaged: bool
     is_skipped: bool
@@ -38,7 +42,7 @@ class Extracted(NamedTuple):
 
 @lru_cache(1 << 17)
 def interest(path: str) -> Interest:
-    """Remembered, since each look at a project lists all its files again."""
+    """How much a scan needs of the file at this path. It is cached, since each scan lists all files again."""
     if path.endswith(_ASSETS) or is_credential_file(path):
         return Interest.NONE
     skipped = skip_reason_of_path(path)
@@ -98,7 +102,7 @@ def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> 
 
 
 def _readers_of(path: str, skipped: str | None) -> list[Reader[Any]]:
-    """Generated code is no part of the map, but it may describe an interface of the project's."""
+    """The configuration readers for a path. Generated files get theirs too, as they may describe an interface."""
     if skipped not in (None, "generated"):
         return []
     return [reader for reader in readers_for(code=suffix_of(path) in BY_SUFFIX) if reader.pattern.search(path)]

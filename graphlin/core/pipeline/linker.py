@@ -11,7 +11,7 @@ from graphlin.core.link.changes import FactsComparison
 from graphlin.core.link.dependents import Dependents
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
 from graphlin.core.link.project import ProjectFacts
-from graphlin.core.pipeline.linking import Outcome, failure, link
+from graphlin.core.pipeline.linking import LinkOutcome, failure, link
 from graphlin.core.system.assembly import Assembly
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.model.coverage import FileGaps
@@ -25,17 +25,21 @@ _NOTHING = Claims()
 
 @frozen
 class LinkResult:
+    """What one update of the linker changed."""
+
     claims: dict[SourceId, Claims]
     """For each source whose claims may have changed. Empty claims retract."""
     gaps: dict[str, FileGaps | None]
     """For each file relinked; None for one that is gone."""
 
 
-FileMap = Callable[[Callable[[str], Outcome], Sequence[str]], Iterable[Outcome]]
+FileMap = Callable[[Callable[[str], LinkOutcome], Sequence[str]], Iterable[LinkOutcome]]
 """Like `map`. Files link independently, so a large load may use several cores."""
 
 
 class Linker:
+    """Turns files' facts into the parser's claims, and remembers enough to redo only what an edit affects."""
+
     def __init__(self, project_name: str, rules: RuleSet, map_files: FileMap = map) -> None:
         self._rules = rules
         self._map_files = map_files
@@ -83,7 +87,7 @@ class Linker:
         return linked
 
     def warm(self) -> None:
-        """Do now what the next update would have to."""
+        """Build the index of dependents now, so that the next edit does not wait for it."""
         self._dependents.index()
 
     def _adopt(self, rules: RuleSet) -> set[str]:

@@ -22,8 +22,8 @@ from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.model.coverage import FileGaps
 
 
-class Outcome(NamedTuple):
-    """It holds no facts, so it can cross from another process."""
+class LinkOutcome(NamedTuple):
+    """What linking one file gave. It holds no facts, so a worker process can send it back."""
 
     gaps: FileGaps | None
     links: FileLinks | None = None
@@ -31,13 +31,13 @@ class Outcome(NamedTuple):
     reads: bytes = NO_READS
 
 
-def link(files: ProjectFacts, rules: RuleSet, path: str) -> Outcome:
+def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkOutcome:
     """Resolve one file's imports and calls, and run the recognisers on it."""
     file = files.get(path)
     if file is None:
-        return Outcome(None)
+        return LinkOutcome(None)
     if not is_module(file) or file.language not in RESOLVERS:
-        return Outcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
+        return LinkOutcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
     project = ProjectView(files, path)
     evaluator = Evaluator(project, RESOLVERS)
     links: FileLinks | None = None
@@ -46,12 +46,12 @@ def link(files: ProjectFacts, rules: RuleSet, path: str) -> Outcome:
         links = link_file(evaluator, file, callees)
         is_described = is_product(path) and not links.is_declared_test
         findings = _recognise(evaluator, file, callees, links, rules) if is_described else ()
-        return Outcome(links.gaps, links, findings, pack_reads(path, project.reads))
+        return LinkOutcome(links.gaps, links, findings, pack_reads(path, project.reads))
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
         reason = "nested too deeply to link" if isinstance(error, RecursionError) else failure(error)
         gaps = evolve(links.gaps if links else FileGaps(), unparsed=reason)
-        return Outcome(gaps, links, (), pack_reads(path, project.reads))
+        return LinkOutcome(gaps, links, (), pack_reads(path, project.reads))
     finally:
         evaluator.release()
 

@@ -1,4 +1,4 @@
-"""Python's expressions, as facts."""
+"""Walks Python's expressions into facts."""
 
 import re
 
@@ -31,7 +31,9 @@ _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[sdr]")
 _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 
 
-class ExpressionWalker(Walker):
+class PythonExpressionWalker(Walker):
+    """The lowest layer of the Python walker, which handles expressions."""
+
     hoisting = True
     ignored = frozenset({"false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})
 
@@ -214,7 +216,7 @@ class ExpressionWalker(Walker):
 
 
 def any_of(*values: Expression | None) -> Expression | None:
-    """Alternatives among the values are laid side by side, so that it does not matter how they were grouped."""
+    """The expression for any one of these values, flattened so that it does not matter how they were grouped."""
     return either(*(option for value in values for option in (value.options if type(value) is Either else (value,))))
 
 

@@ -17,12 +17,12 @@ _without_defaults = blanking(rb"(=(?:[^][,]|\[[^][]*\])*+)")
 
 
 def _prepare(path: str, source: bytes) -> bytes:
-    """The grammar takes `type(x).y = z` for a type alias. Names are read from the source itself, not from this."""
+    """Hide `type(` from the grammar, which takes `type(x).y = z` for a type alias. Names are read from the original."""
     return source.replace(b"type(", b"typ_(")
 
 
 def _simplify(source: bytes) -> bytes:
-    """The grammar knows neither lazy imports nor the defaults of type parameters."""
+    """Blank the syntax that the grammar does not know: lazy imports, and the defaults of type parameters."""
     return _TYPE_PARAMETERS.sub(lambda found: _without_defaults(found[0]), _LAZY.sub(rb"\1     ", source))
 
 

@@ -1,4 +1,4 @@
-"""Python's statements and definitions, as facts."""
+"""Walks Python's statements and definitions into facts."""
 
 from tree_sitter import Node
 
@@ -24,7 +24,7 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.python.expressions import any_of
 from graphlin.core.languages.python.resolver import TOP
-from graphlin.core.languages.python.types import TypeWalker
+from graphlin.core.languages.python.types import PythonTypeWalker
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _GETTERS = frozenset({"property", "cached_property", "classproperty", "abstractproperty", "computed_field"})
@@ -34,7 +34,9 @@ _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement
 _IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
 
-class PythonWalker(TypeWalker):
+class PythonWalker(PythonTypeWalker):
+    """The whole walker for Python: it adds statements and definitions to the layers below."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._outer_names: set[tuple[int, str]] = set()
@@ -158,7 +160,7 @@ class PythonWalker(TypeWalker):
         return index
 
     def _parameters(self, node: Node) -> list[tuple[Parameter, Node]]:
-        """Read before the function is entered, as defaults belong to the scope around it."""
+        """Read a function's parameters. Do so before entering it, as their defaults belong to the scope around it."""
         found = []
         for child in parts(node.child_by_field_name("parameters")):
             named, declared, default = child, None, None
@@ -372,7 +374,7 @@ class PythonWalker(TypeWalker):
         self.branch(parts(node.child_by_field_name("body")))
 
     def on_case_pattern(self, node: Node) -> None:
-        """Captures hide outer names, and say nothing of their values."""
+        """Declare the names that a `case` pattern captures, with unknown values, so that they hide outer names."""
         if node.type == "identifier" or (node.type == "dotted_name" and node.named_child_count == 1):
             self._bind(self.text(node), None, node)
         elif node.type != "dotted_name":
@@ -392,5 +394,5 @@ class PythonWalker(TypeWalker):
 
 
 def _is_only_parenthesized(target: Node) -> bool:
-    """`(a)`, which the grammar takes for a tuple."""
+    """Whether an assignment's target is just `(a)`, which the grammar takes for a tuple."""
     return target.type == "tuple_pattern" and len(parts(target)) == 1 and all(it.type != "," for it in target.children)

@@ -1,4 +1,4 @@
-"""Type parameters, and what `isinstance` says of a variable."""
+"""Walks Python's type parameters, and narrows a variable's type after `isinstance`."""
 
 import builtins
 import re
@@ -8,14 +8,16 @@ from tree_sitter import Node
 from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Expression, Result, TypeArgument
-from graphlin.core.languages.python.expressions import ExpressionWalker, any_of
+from graphlin.core.languages.python.expressions import PythonExpressionWalker, any_of
 
 BUILTINS = frozenset(vars(builtins))
 _WORD = re.compile(r"\w+")
 _LISTS_THEM = re.compile(r"\b(?:Generic|Protocol)\[([^]]*)")
 
 
-class TypeWalker(ExpressionWalker):
+class PythonTypeWalker(PythonExpressionWalker):
+    """The layer of the Python walker that handles types."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._type_variables: dict[str, Expression | None] = {}
@@ -28,7 +30,7 @@ class TypeWalker(ExpressionWalker):
             )
 
     def add_type_parameters(self, node: Node) -> list[TypeArgument]:
-        """Those of a class or function, which the caller must point at its definition once there is one."""
+        """Bring a class's or function's type parameters into scope. The caller then points them at its definition."""
         bounds: dict[str, Expression | None] = {}
         outer, self.type_parameters = self.type_parameters, {}  # A bound is never generic.
         for child in parts(node.child_by_field_name("type_parameters")):
@@ -46,7 +48,7 @@ class TypeWalker(ExpressionWalker):
         return list(added.values())
 
     def narrow(self, condition: Node | None, holds: bool = True) -> list[Narrowing]:
-        """Where the condition holds, or does not, its variables are of the classes that it tests for."""
+        """Give the variables that a condition tests with `isinstance` their classes, where it holds or does not."""
         if condition is None or self.owner == MODULE or "isinstance(" not in self.text(condition):
             return []
         kind, operands = condition.type, parts(condition)

@@ -1,4 +1,4 @@
-"""TypeScript's types, as facts.
+"""Walks TypeScript's types into facts.
 
 A type with no definition of its own, such as `{ db: Pool }` or `() => Pool`, is the type of a record of typed values.
 """
@@ -22,7 +22,7 @@ from graphlin.core.facts.expressions import (
     typed,
 )
 from graphlin.core.facts.file import CallKind
-from graphlin.core.languages.typescript.modules import ModuleWalker
+from graphlin.core.languages.typescript.modules import ScriptModuleWalker
 from graphlin.core.languages.typescript.names import RETURNED, TYPE_OF, parameter_key
 
 _PRIMITIVES = {"string": "<String>", "number": "<Number>"}
@@ -32,18 +32,20 @@ def type_of(value: Expression | None) -> Expression | None:
     return None if value is None else Index(Name(TYPE_OF, MODULE), (value,))
 
 
-class TypeWalker(ModuleWalker):
+class ScriptTypeWalker(ScriptModuleWalker):
+    """The layer of the TypeScript walker that handles type annotations."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self.is_typed = not path.endswith(("js", ".jsx"))
         self.this: Expression | None = None
         self.type_parameters: dict[str, Expression | None] = {}
 
-    on_type_annotation = on_parenthesized_type = on_readonly_type = on_optional_type = ModuleWalker.visit_children
-    on_constraint = on_default_type = ModuleWalker.visit_children
+    on_type_annotation = on_parenthesized_type = on_readonly_type = on_optional_type = ScriptModuleWalker.visit_children
+    on_constraint = on_default_type = ScriptModuleWalker.visit_children
 
     def add_type_parameters(self, node: Node, definition: int | None = None) -> None:
-        """The caller puts `type_parameters` back when they go out of scope."""
+        """Bring a declaration's type parameters into scope. The caller restores `type_parameters` afterwards."""
         listed = node.child_by_field_name("type_parameters")
         if listed is None:
             return

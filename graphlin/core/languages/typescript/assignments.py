@@ -1,4 +1,4 @@
-"""Assignment to variables, properties and prototypes, as facts."""
+"""Walks JavaScript's assignments to variables, properties and prototypes into facts."""
 
 from collections.abc import Callable, Iterable
 
@@ -20,7 +20,7 @@ from graphlin.core.facts.expressions import (
     Typed,
     record_key,
 )
-from graphlin.core.languages.typescript.declarations import BindingContext, DeclarationWalker
+from graphlin.core.languages.typescript.declarations import BindingContext, ScriptDeclarationWalker
 from graphlin.core.languages.typescript.expressions import is_position
 from graphlin.core.languages.typescript.names import ASSIGNED, MIXED_IN
 
@@ -37,7 +37,9 @@ class Effect:
     value: Name
 
 
-class AssignmentWalker(DeclarationWalker):
+class ScriptAssignmentWalker(ScriptDeclarationWalker):
+    """The layer of the TypeScript walker that handles assignments."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self.effects: dict[int, list[Effect]] = {}
@@ -131,7 +133,7 @@ class AssignmentWalker(DeclarationWalker):
             self.store(base, key, value, at)
 
     def _set_field(self, cls: int, key: str, value: Expression | None, at: Node) -> None:
-        """Below `this.key = someFunction`, the field is followed as a variable is."""
+        """Record `this.key = someFunction`, so that the code below it sees the field as it would a variable."""
         name, definition = f"this.{key}", self.definitions[cls]
         is_sure = type(value) is Name and self.owner != MODULE and _is_in_function_body(at)
         if (variable := self.scopes.local(name)) is not None:
@@ -193,7 +195,7 @@ class AssignmentWalker(DeclarationWalker):
             self.mix_in(cls, prototype, at)
 
     def _forget_members(self, cls: int, names: Iterable[str | None]) -> None:
-        """Code beside a class that is sure to run replaces its methods."""
+        """Drop the methods of a class that the code beside it is sure to replace."""
         definition = self.definitions[cls]
         if definition.members and self.owner == definition.parent and self.scopes.current is self.scopes.body():
             for name in names:

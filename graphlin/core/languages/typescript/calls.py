@@ -1,4 +1,4 @@
-"""Calls, as facts, with what the built-in functions that change their arguments do to them."""
+"""Walks JavaScript's calls into facts, following the built-in methods that change a list or an object."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.annotations import type_of
-from graphlin.core.languages.typescript.assignments import AssignmentWalker
+from graphlin.core.languages.typescript.assignments import ScriptAssignmentWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
 
@@ -32,7 +32,9 @@ _RECEIVERS = frozenset({"this", "null", "undefined"})
 _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
 
 
-class CallWalker(AssignmentWalker):
+class ScriptCallWalker(ScriptAssignmentWalker):
+    """The layer of the TypeScript walker that handles calls and `new`."""
+
     loops = 0
     """How many loops lie around the code being walked."""
 
@@ -75,7 +77,7 @@ class CallWalker(AssignmentWalker):
         return self.call(node, callee, arguments, kind=CallKind.NEW, name=name, type_arguments=type_arguments)
 
     def _arguments(self, callee: Expression | None, written: list[Node]) -> list[Expression | None]:
-        """The functions in an object take their parameters' types from the parameter that it is passed for."""
+        """Visit a call's arguments, giving each object literal the type of the parameter that it is passed for."""
         for position, each in enumerate(written):
             if each.type == "object" and type(callee) is Name and self.is_typed and has_function(each, FUNCTIONS):
                 expected = self.call(each, Name(EXPECTED, MODULE), [callee, Number(position)], kind=CallKind.IMPLICIT)
@@ -113,7 +115,7 @@ class CallWalker(AssignmentWalker):
                     self.set_property(variable, key, value, at)
 
     def _collection(self, callee: Expression | None, arguments: list[Expression | None]) -> Expression | None:
-        """A set is followed as a list is, and a map as a record."""
+        """The literal that stands for `new Set(…)`, which is a list, or for `new Map(…)`, which is a record."""
         if self.is_global(callee, "Set"):
             return Items(tuple(map(Spread, arguments)), ordered=False)
         entries = arguments[0] if arguments else Items(())
@@ -125,7 +127,7 @@ class CallWalker(AssignmentWalker):
     def _mutate(
         self, base: Expression, method: str, arguments: Sequence[Expression | None], at: Node
     ) -> Expression | None:
-        """Gives the call's value, where the change would lose it."""
+        """Record what a method such as `push` or `pop` does to a variable, and give any item that it takes out."""
         if method in ("push", "add") and type(base) is Attribute and type(base.base) is This:
             if method == "push" or self._holds_list(base.base.definition, base.name):
                 self.set_property(base.base, base.name, Items(tuple(arguments), ordered=False), at)

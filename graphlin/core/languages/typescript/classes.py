@@ -1,4 +1,4 @@
-"""Classes, interfaces, enums and type aliases, as facts."""
+"""Walks TypeScript's classes, interfaces, enums and type aliases into facts."""
 
 from tree_sitter import Node
 
@@ -6,14 +6,16 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Defined, Expression, Index, This
 from graphlin.core.facts.file import Trait
 from graphlin.core.languages.typescript.declarations import BindingContext
-from graphlin.core.languages.typescript.functions import NO_CONTEXT, FunctionWalker, shown
+from graphlin.core.languages.typescript.functions import NO_CONTEXT, ScriptFunctionWalker, shown
 from graphlin.core.languages.typescript.names import RETURNED, TYPE
 
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _FIELDS = frozenset({"field_definition", "public_field_definition", "property_signature"})
 
 
-class ClassWalker(FunctionWalker):
+class ScriptClassWalker(ScriptFunctionWalker):
+    """The layer of the TypeScript walker that handles classes and named types."""
+
     def on_class_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
         defined = Defined(self._class(node, BindingContext(name), Trait.CLASS, node.child_by_field_name("body")))
@@ -61,7 +63,7 @@ class ClassWalker(FunctionWalker):
         self.declare(self.field_text(node, "name"), self.enum(node), node)
 
     def _declare_type(self, name: str, defined: Defined, at: Node) -> None:
-        """Declarations of one name merge."""
+        """Declare a type, merging it with earlier declarations of the same name."""
         variable = self.scopes.current.variables.get(TYPE + name)
         earlier = variable.reaching if variable else ()
         self.declare(TYPE + name, defined, at)

@@ -1,4 +1,4 @@
-"""Declarations and destructuring, as facts."""
+"""Walks JavaScript's variable declarations and destructuring into facts."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.typescript.defaults import Default, drop_unused
-from graphlin.core.languages.typescript.expressions import ExpressionWalker, positions
+from graphlin.core.languages.typescript.expressions import ScriptExpressionWalker, positions
 
 _NAMEABLE = frozenset({"arrow_function", "function_expression", "generator_function", "class", "object"})
 _AROUND = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
@@ -31,7 +31,7 @@ Bind = Callable[[Node, Expression | None], None]
 
 
 class BindingContext(NamedTuple):
-    """What its surroundings say of a function, class or object that is about to be visited."""
+    """The name, `this` and type that the surrounding code gives to a function, class or object literal."""
 
     name: str = ""
     this: Expression | None = None
@@ -39,7 +39,9 @@ class BindingContext(NamedTuple):
     declared: Expression | None = None
 
 
-class DeclarationWalker(ExpressionWalker):
+class ScriptDeclarationWalker(ScriptExpressionWalker):
+    """The layer of the TypeScript walker that handles variable declarations."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self.contexts: dict[int, BindingContext] = {}
@@ -89,7 +91,7 @@ class DeclarationWalker(ExpressionWalker):
     on_variable_declaration = on_using_declaration = on_lexical_declaration
 
     def declared_type(self, node: Node) -> Expression | None:
-        """Leaves out `string` and the like where there is a value, which says more."""
+        """The type that a declaration states. A primitive type is left out where there is a value, which says more."""
         annotation = node.child_by_field_name("type")
         if annotation is None or (
             annotation.children[-1].type == "predefined_type" and node.child_by_field_name("value") is not None
@@ -126,7 +128,7 @@ class DeclarationWalker(ExpressionWalker):
         return Attribute(Record((), (), (Record((value.name,), (default,)), source)), value.name)
 
     def default(self, argument: Argument, key: str | None, value: Expression, at: Node) -> Name:
-        """A default that may be a function, or the key that picks one."""
+        """Record a parameter's default that may be a function or pick one, so that it can be dropped if unused."""
         held = self.hold(value, at)
         self._defaults.append(Default(argument.definition, argument.position, key, held.bindings[0]))
         return held

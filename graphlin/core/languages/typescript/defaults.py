@@ -1,4 +1,4 @@
-"""A default value that no call can use is no callee."""
+"""Drops a parameter's default value where every caller passes its own, so that it makes no false call edge."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from graphlin.core.facts.file import Binding, Call
 
 @frozen
 class Default:
+    """The default value of a parameter, or of one property of it."""
+
     function: int
     position: int
     key: str | None
@@ -21,7 +23,7 @@ class Default:
 def drop_unused(
     defaults: Sequence[Default], bindings: Sequence[Binding], calls: Sequence[Call], uses: Counter[str]
 ) -> None:
-    """Only where every use of the function's name is a call in this file. `uses` counts exports too."""
+    """Erase the defaults that no call uses, in functions whose name is only ever called, and only in this file."""
     wanted = {default.function for default in defaults}
     direct: dict[int, list[Call]] = {}
     for call in calls if wanted else ():

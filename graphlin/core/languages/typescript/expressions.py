@@ -1,4 +1,4 @@
-"""JavaScript's expressions, as facts."""
+"""Walks JavaScript's expressions and JSX into facts."""
 
 from collections.abc import Sequence
 
@@ -25,21 +25,23 @@ from graphlin.core.facts.expressions import (
     either,
     record_key,
 )
-from graphlin.core.languages.typescript.annotations import TypeWalker
+from graphlin.core.languages.typescript.annotations import ScriptTypeWalker
 from graphlin.core.languages.typescript.names import ELEMENT
 
 MAX_ITEMS = 200
 _CHOICES = frozenset({"||", "??"})
 
 
-class ExpressionWalker(TypeWalker):
+class ScriptExpressionWalker(ScriptTypeWalker):
+    """The layer of the TypeScript walker that handles expressions."""
+
     ignored = frozenset(
         {"true", "false", "null", "undefined", "literal_type", "jsx_text", "jsx_closing_element", "hash_bang_line"}
     )
 
-    on_parenthesized_expression = on_await_expression = on_non_null_expression = TypeWalker.visit_children
-    on_sequence_expression = on_jsx_expression = on_computed_property_name = TypeWalker.visit_children
-    on_number = TypeWalker.number
+    on_parenthesized_expression = on_await_expression = on_non_null_expression = ScriptTypeWalker.visit_children
+    on_sequence_expression = on_jsx_expression = on_computed_property_name = ScriptTypeWalker.visit_children
+    on_number = ScriptTypeWalker.number
 
     def on_identifier(self, node: Node) -> Expression:
         name = self.text(node)
@@ -141,7 +143,10 @@ class ExpressionWalker(TypeWalker):
     def otherwise(
         self, preferred: Sequence[Expression | None], fallback: Expression | None, tested: Expression | None
     ) -> Expression | None:
-        """The fallback is used only where `tested` is absent. If that comes from a parameter, the callers decide."""
+        """The expression for `a
+
+        fallback`. If `tested` comes from a parameter, each call decides which is used.
+        """
         if not isinstance(fallback, Name | Defined | Attribute):
             return either(*preferred, fallback)
         tested = self.held(tested)
@@ -171,7 +176,7 @@ class ExpressionWalker(TypeWalker):
         return Spread(self.visit_children(node))
 
     def on_jsx_self_closing_element(self, node: Node) -> None:
-        """A call of the component, with a record of its properties."""
+        """Record a JSX element as a call of its component, with a record of its properties."""
         tag = node.child_by_field_name("name")
         if tag is None:
             return

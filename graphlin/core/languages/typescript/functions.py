@@ -1,4 +1,4 @@
-"""Functions and object literals, as facts."""
+"""Walks JavaScript's functions and object literals into facts."""
 
 from tree_sitter import Node
 
@@ -22,7 +22,7 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.typescript.annotations import type_of
-from graphlin.core.languages.typescript.calls import METHODS, CallWalker, has_function
+from graphlin.core.languages.typescript.calls import METHODS, ScriptCallWalker, has_function
 from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
@@ -32,7 +32,9 @@ _COMPONENT_TYPES = frozenset({"FC", "FunctionComponent"})
 _MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modifier"})
 
 
-class FunctionWalker(CallWalker):
+class ScriptFunctionWalker(ScriptCallWalker):
+    """The layer of the TypeScript walker that handles functions and object literals."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._yields: list[Expression | None] = []
@@ -54,7 +56,7 @@ class FunctionWalker(CallWalker):
             self.on_function_declaration(node)
 
     def is_overload(self, node: Node) -> bool:
-        """Whether the next declaration has the same name. The last of such a run stands for all."""
+        """Whether a signature is followed by another declaration of the same name, which then stands for both."""
         statement = node
         while statement.parent is not None and statement.parent.type in ("export_statement", "ambient_declaration"):
             statement = statement.parent
@@ -208,7 +210,7 @@ def shown(key: str) -> str:
 
 
 def _parameter_type(function_type: Expression, position: int) -> Expression | None:
-    """What the type of a whole function says of one parameter."""
+    """The type of one parameter, taken from the type declared for the whole function."""
     match function_type:
         case Index(Name(name=name) | Attribute(name=name), (props,)) if name.removeprefix(TYPE) in _COMPONENT_TYPES:
             return None if position else props

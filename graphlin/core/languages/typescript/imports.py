@@ -47,12 +47,14 @@ def stem_of(path: str) -> tuple[tuple[str, str], ...]:
 
 
 def canonical(specifier: str) -> str:
-    """Without `node:`, or a registry's prefix and version."""
+    """An import's specifier without `node:`, or without a registry's prefix and version."""
     pinned = _REGISTRY_PREFIX.fullmatch(specifier)
     return pinned[1] + pinned[2] if pinned else specifier.removeprefix("node:")
 
 
-class Locator:
+class ScriptLocator:
+    """Resolves imports as TypeScript and bundlers do: by relative path, tsconfig alias or workspace package."""
+
     def __init__(self, project: ProjectView) -> None:
         self.project = project
         self._configuration = Configuration(project)
@@ -89,7 +91,7 @@ class Locator:
             yield from self._sources(home, f"./{location.removeprefix(home)}")
 
     def _aliased(self, importer: str, specifier: str) -> tuple[bool, list[str]]:
-        """Whether the tsconfig claims the name for the project, and where it may lead."""
+        """Whether a tsconfig alias claims an import for the project, and the locations that it may lead to."""
         options = self._configuration.options_for(importer)
         matched = substitute(options.paths or {}, specifier)
         base = options.paths_folder or "" if options.base_url is None else options.located(options.base_url)
@@ -118,7 +120,7 @@ class Locator:
         return Unresolved(specifier)
 
     def _private(self, folder: str, specifier: str) -> FileFacts | Found:
-        """A name that only its own package knows: one of its `imports`, or SvelteKit's `$lib`."""
+        """Resolve a name that only the importer's own package knows: one of its `imports`, or SvelteKit's `$lib`."""
         home = self._configuration.package_around(folder)
         if home is None:
             return None
@@ -139,7 +141,7 @@ class Locator:
         return self._first(self._entries(home, inner), True)
 
     def _entries(self, home: str, inner: str) -> Iterator[str]:
-        """Where a path within one of the project's packages may lead."""
+        """The locations that an import of one of the project's own packages, or of a path inside it, may lead to."""
         package = self._configuration.package(home)
         exported = substitute(package.exports, f"./{inner}".rstrip("/"))
         targets = exported[1] if exported else [inner] if inner else package.entries
@@ -150,7 +152,7 @@ class Locator:
             yield within(home, "index")
 
     def _sources(self, home: str, target: str) -> Iterator[str]:
-        """The source from which a package's file is built, if it is; then the file itself."""
+        """The locations of the source from which a package's file may be built, followed by the file itself."""
         location = within(home, target)
         stem = _SCRIPT.sub("", location)
         for name in ("tsconfig.build.json", "tsconfig.json"):

@@ -66,14 +66,16 @@ def method_of(callee: Foreign) -> str:
     return callee.name.rpartition(".")[2]
 
 
-class Library:
+class ScriptBuiltins:
+    """Follows values through JavaScript's built-in functions, such as `map`, `bind` and `Promise.all`."""
+
     def __init__(self, evaluator: Evaluator, resolver: Resolver) -> None:
         self._evaluator = evaluator
         self._resolver = resolver
         self._argument = evaluator.calls.argument
 
     def redirected(self, callee: Foreign, site: Site) -> Value:
-        """`f.call(…)` and `f.apply(…)` are calls of `f`."""
+        """Turn the callee of `f.call(…)` or `f.apply(…)` into `f` itself."""
         function = callee.via
         if type(function) is not Function:
             return callee
@@ -172,7 +174,7 @@ class Library:
         return None
 
     def invoked(self, site: Site) -> Iterator[Value]:
-        """The functions that the library calls there and then: a list's callback, or a loop's iterator."""
+        """The functions that a built-in calls at once: a list's callback, or a loop's iterator."""
         members = self._evaluator.members
         if site.call.kind == CallKind.IMPLICIT:
             iterables = self._argument(site, 0)
@@ -196,7 +198,7 @@ class Library:
 
 
 def _own(values: Values) -> Values:
-    """Those that may have methods of the project's."""
+    """The values that may have methods of the project's own."""
     return tuple(
         each for each in values if type(each) is Instance or (type(each) is Literal and type(each.expression) is Record)
     )

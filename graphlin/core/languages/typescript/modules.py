@@ -1,4 +1,4 @@
-"""Imports, exports and namespaces, as facts."""
+"""Walks JavaScript's imports, exports and namespaces into facts."""
 
 import re
 from collections import Counter
@@ -13,7 +13,9 @@ from graphlin.core.languages.typescript.names import ASSIGNED, OWN_EXPORTS, REQU
 _REFERENCE = re.compile(r"""///\s*<reference\s+(path|types)\s*=\s*["']([^"']+)""")
 
 
-class ModuleWalker(Walker):
+class ScriptModuleWalker(Walker):
+    """The lowest layer of the TypeScript walker, which handles imports and exports."""
+
     hoisting = True
 
     def __init__(self, path: str, masked: bytes) -> None:
@@ -32,7 +34,7 @@ class ModuleWalker(Walker):
         raise NotImplementedError
 
     def hold(self, value: Expression | None, at: Node, declared: Expression | None = None) -> Name:
-        """A variable with no name."""
+        """Keep a value in a variable with no name, so that it can be used twice or given a type."""
         return Name("", self.owner, (self.binding(value, at, declared),))
 
     def held(self, expression: Expression | None) -> Expression | None:
@@ -91,7 +93,7 @@ class ModuleWalker(Walker):
         self.declare(self.text(alias), self.visit(rest[-1]) if rest else None, node)
 
     def load(self, call: Node, style: str) -> Imported | None:
-        """`require(…)` or `import(…)`, if it names its module outright."""
+        """Record `require(…)` or `import(…)` as an import, if its argument is a plain string."""
         given = parts(call.child_by_field_name("arguments"))
         if not given or given[0].type not in ("string", "template_string") or "${" in self.text(given[0]):
             return None
@@ -103,7 +105,7 @@ class ModuleWalker(Walker):
         return None if base is None else Attribute(base, name)
 
     def use_type(self, name: str, at: Node) -> Name:
-        """An import brings in a type as well as a value; the type is asked for at its first use."""
+        """Note a use of a type's name. If the name was imported, its first use records the import of the type."""
         variables = self.scopes.module.variables
         if TYPE + name not in variables and (variable := variables.get(name)) and variable.reaching:
             value = self.bindings[variable.reaching[0]].value
@@ -120,7 +122,7 @@ class ModuleWalker(Walker):
         return self.field_text(node, "source")[1:-1]
 
     def _listed(self, node: Node) -> list[tuple[str, str]]:
-        """Each name between the braces, and its alias."""
+        """Each name between the braces of an import or export, with its alias."""
         pairs = [(self.field_text(each, "name"), self.field_text(each, "alias")) for each in parts(node)]
         return [(name.strip("\"'"), (alias or name).strip("\"'")) for name, alias in pairs if name]
 

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Defined, Imported, Index, Name, Record
 from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
-from graphlin.core.languages.typescript.imports import Locator, canonical
+from graphlin.core.languages.typescript.imports import ScriptLocator, canonical
 from graphlin.core.languages.typescript.library import (
     COMPARING,
     FOLDING,
     GLOBALS,
     SETTLING,
     VISITING,
-    Library,
+    ScriptBuiltins,
 )
 from graphlin.core.languages.typescript.names import (
     ASSIGNED,
@@ -72,8 +72,8 @@ class TypeScriptResolver(Resolver):
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
-        self._locator = Locator(self.project)
-        self._library = Library(evaluator, self)
+        self._locator = ScriptLocator(self.project)
+        self._library = ScriptBuiltins(evaluator, self)
         self._exports: dict[tuple[FileFacts, str], Values | None] = {}
 
     # Modules
@@ -118,7 +118,7 @@ class TypeScriptResolver(Resolver):
         return self.evaluator.members.stored(file, (module,), name) or self._from_a_package(file, plain)
 
     def _export(self, file: FileFacts, name: str) -> Values | None:
-        """Its own, or one that `export *` passes on. None if there is no such name."""
+        """The values that a file exports under a name, itself or through `export *`, or None if there are none."""
         if (file, name) not in self._exports:
             self._exports[file, name] = None
             values = self.evaluator.export(file, name)
@@ -146,7 +146,7 @@ class TypeScriptResolver(Resolver):
         return [each.file for each in found if type(each) is Module]
 
     def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:
-        """A name that a file imports and exports may be a type; a class may be exported as a value alone."""
+        """The type that a file exports under a plain name: one that it imported, or a class exported as a value."""
         bindings = self.project.export(file, name)
         value = file.bindings[bindings[0]].value if bindings else None
         if type(value) is Imported and (statement := file.imports[value.statement]).member is not None:
@@ -154,7 +154,7 @@ class TypeScriptResolver(Resolver):
         return self.evaluator.export(file, name)
 
     def _from_a_package(self, file: FileFacts, name: str) -> Values:
-        """A name that can only come from the one package, or generated file, that `export *` passes on."""
+        """Take a name that the project lacks to come from the one package that the file's `export *` passes on."""
         sources = [each for statement in file.imports if statement.wildcard for each in self.imported(file, statement)]
         foreign = [each.name for each in sources if type(each) is Foreign]
         return (Foreign(f"{foreign[0]}.{name}"),) if len(foreign) == 1 else ()
@@ -237,7 +237,7 @@ class TypeScriptResolver(Resolver):
         return tuple(each for each in found if not (type(each) is Foreign and each.name.startswith("<")))
 
     def _expected(self, functions: list[Function], position: int, site: Site | None) -> Values:
-        """Values of the type that each function declares for an argument."""
+        """The values of the type that each function declares for its parameter at this position."""
         groups = []
         for function in functions:
             frame, parameters = self.evaluator.calls.frame(function, site), function.definition.parameters
@@ -253,7 +253,7 @@ class TypeScriptResolver(Resolver):
 
 
 def _fits_receiver(value: Value) -> bool:
-    """A static method and an instance's may share a name."""
+    """Whether a method can be called on its receiver, since a static method and an instance's may share a name."""
     if type(value) is not Function or not isinstance(value.receiver, Class | Instance):
         return True
     return bool(value.definition.traits & Trait.STATIC) == (type(value.receiver) is Class)

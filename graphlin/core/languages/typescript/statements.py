@@ -1,4 +1,4 @@
-"""Control flow, as facts."""
+"""Walks JavaScript's control flow into facts."""
 
 import re
 
@@ -8,23 +8,25 @@ from graphlin.core.extract.scopes import Narrowing
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Element, Expression, Name, either
 from graphlin.core.facts.file import CallKind
-from graphlin.core.languages.typescript.classes import ClassWalker
+from graphlin.core.languages.typescript.classes import ScriptClassWalker
 from graphlin.core.languages.typescript.names import ITERATE
 
 _ABSENT = re.compile(r"\((?:!(\w+)|(?:typeof )?(\w+) *(?:===? *(?:null|.?undefined.?)|!==? *.function.))\)")
 """A condition under which a variable is given its fallback."""
 
 
-class TypeScriptWalker(ClassWalker):
+class TypeScriptWalker(ScriptClassWalker):
+    """The whole walker for TypeScript and JavaScript: it adds statements to the layers below."""
+
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self._thrown: list[tuple[int, Expression | None]] = []
         """Within the innermost `try`, each with its function."""
 
-    on_statement_block = ClassWalker.visit_block
+    on_statement_block = ScriptClassWalker.visit_block
 
     def on_if_statement(self, node: Node) -> None:
-        """An `else if` ladder is one choice, since it nests as deeply as it is long."""
+        """Walk an `else if` ladder as one choice among its arms, since recursion would go as deep as it is long."""
         arms: list[Node | None] = []
         step: Node | None = node
         while step is not None and step.type == "if_statement":
@@ -50,7 +52,7 @@ class TypeScriptWalker(ClassWalker):
                 binding.value = self.otherwise([tested], binding.value, Name("", self.owner, tested.bindings))
 
     def _narrow(self, condition: Node | None) -> list[Narrowing]:
-        """Where `x instanceof C` holds, `x` is a `C`."""
+        """Treat `x` as a `C` in the code where `x instanceof C` holds."""
         while condition is not None and (
             condition.type == "parenthesized_expression" or self.field_text(condition, "operator") == "&&"
         ):
