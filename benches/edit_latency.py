@@ -1,6 +1,6 @@
 """From an edit to the patch at an SSE client: counted from the hook, and with no hook against codegraph's watcher.
 
-Each edit puts a new function at the top of a Python or TypeScript module picked at random, which moves all its evidence.
+Each edit puts a function at the top of a Python or TypeScript module picked at random, which moves all its evidence.
 
 Usage: python benches/edit_latency.py CHECKOUT [--codegraph EXECUTABLE]
 """
