@@ -64,6 +64,10 @@ class Statement:
     recorded_at: Annotated[datetime, Meta(tz=True)] | None = None
     anchors: Anchors = ()
 
+    @property
+    def is_guess(self) -> bool:
+        return self.confidence in (Confidence.LOW, Confidence.SPECULATIVE)
+
 
 @frozen(kw_only=True)
 class Entity(Statement):

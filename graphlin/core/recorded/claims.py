@@ -6,16 +6,7 @@ from graphlin.core.graph.schema import MAX_ITEMS
 from graphlin.core.graph.sentences import abridged
 from graphlin.model.graph import Basis, Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id
-from graphlin.model.recorded import (
-    Anchor,
-    Confidence,
-    Description,
-    Fact,
-    Flow,
-    Relationship,
-    anchors_of,
-    references_of,
-)
+from graphlin.model.recorded import Anchor, Description, Fact, Flow, Relationship, anchors_of, references_of
 
 LOOK_AGAIN = "look_again"
 """The key in `details` that says why a fact is stale."""
@@ -23,7 +14,6 @@ LOOK_AGAIN = "look_again"
 Places = Mapping[Anchor, Anchor | None]
 """Where each anchor stands now; None for one that no longer holds."""
 
-_GUESSES = (Confidence.LOW, Confidence.SPECULATIVE)
 _MAX_LINK_EVIDENCE = 3
 _BEFORE_LABEL = "  — "
 
@@ -32,7 +22,7 @@ def claims_of(fact: Fact, places: Places) -> Claims:
     anchors = anchors_of(fact)
     lost = [anchor for anchor in anchors if places[anchor] is None]
     validity = Validity.STALE if lost else Validity.CURRENT
-    classification = Classification.TENTATIVE if fact.confidence in _GUESSES else Classification.ACCEPTED
+    classification = Classification.TENTATIVE if fact.is_guess else Classification.ACCEPTED
 
     def cite(cited: tuple[Anchor, ...]) -> tuple[Evidence, ...]:
         now = dict.fromkeys(places[anchor] or anchor for anchor in cited)
