@@ -6,10 +6,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 from attrs import define, field
 
 from graphlin.model.errors import UserError
+from graphlin.model.wire import from_json
+from graphlin.store.database import DECODE_ERRORS
 
 BOM = "\ufeff"
 MAX_SETTINGS_BYTES = 64 << 20
@@ -28,8 +29,8 @@ class InstallReceipt:
 def read_receipt(path: Path) -> InstallReceipt:
     """Load the receipt, or an empty one. With that an uninstall still works, but may leave an empty file."""
     try:
-        return msgspec.json.decode(path.read_bytes(), type=InstallReceipt)
-    except (OSError, msgspec.DecodeError):
+        return from_json(path.read_bytes(), InstallReceipt)
+    except (OSError, *DECODE_ERRORS):
         return InstallReceipt()
 
 

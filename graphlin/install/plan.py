@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 import yaml
 from attrs import frozen
 
@@ -21,6 +20,7 @@ from graphlin.install.editor import SettingsEditor, Uneditable
 from graphlin.install.entries import add_entry, remove_entry
 from graphlin.install.files import BOM, read_receipt, read_text, write_text
 from graphlin.model.errors import UserError
+from graphlin.model.wire import to_json
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import Project
 
@@ -85,7 +85,7 @@ class InstallPlan:
             for change in changes:
                 self._put(change.path, change.after)
                 done.append(change)
-            write_text(self._receipt_file, msgspec.json.encode(self._receipt).decode())
+            write_text(self._receipt_file, to_json(self._receipt).decode())
         except OSError as error:
             for change in done:
                 with suppress(OSError):

@@ -2,17 +2,18 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
-import msgspec
 from attrs import evolve
 
-from graphlin.model.activity import Activity
-from graphlin.store.database import Database, StoreDamaged, set_aside
+from graphlin.model.activity import Activity, Agent, Call, Turn
+from graphlin.model.wire import fast_decoder
+from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, set_aside, stored_json
 
 _FILE = "activity.db"
 _FORMAT = 1
 _SCHEMA = "CREATE TABLE records (number INTEGER PRIMARY KEY, kind TEXT, id TEXT, body BLOB NOT NULL, UNIQUE (kind, id))"
-_KINDS = ("agents", "turns", "calls")
+_KINDS = {"agents": fast_decoder(Agent), "turns": fast_decoder(Turn), "calls": fast_decoder(Call)}
 _COUNTS = "counts"
 
 
@@ -31,9 +32,7 @@ class ActivityStore:
 
     def save(self, activity: Activity) -> None:
         before, after = _records(self.saved), _records(activity)
-        changed = [
-            (*key, msgspec.json.encode(record)) for key, record in after.items() if before.get(key) is not record
-        ]
+        changed = [(*key, stored_json(record)) for key, record in after.items() if before.get(key) is not record]
         with self._database.transaction() as connection:
             connection.executemany("DELETE FROM records WHERE kind = ? AND id = ?", before.keys() - after.keys())
             connection.executemany(
@@ -50,10 +49,12 @@ class ActivityStore:
         self._database = Database(path, _FORMAT, _SCHEMA)
         try:
             rows = self._database.rows("SELECT kind, body FROM records ORDER BY number")
-            counts: dict[str, object] = next((msgspec.json.decode(body) for kind, body in rows if kind == _COUNTS), {})
-            lists = {name: [msgspec.json.decode(body) for kind, body in rows if kind == name] for name in _KINDS}
-            self.saved = msgspec.convert(counts | lists, Activity)
-        except (msgspec.DecodeError, TypeError, ValueError, StoreDamaged):
+            counts = next((fast_decoder(Activity)(body) for kind, body in rows if kind == _COUNTS), Activity())
+            lists: dict[str, Any] = {
+                name: tuple(decode(body) for kind, body in rows if kind == name) for name, decode in _KINDS.items()
+            }
+            self.saved = evolve(counts, **lists)
+        except (*DECODE_ERRORS, StoreDamaged):
             self.close()
             raise StoreDamaged("a record cannot be decoded") from None
 

@@ -1,13 +1,12 @@
 """Stores the classifier's cached verdicts and each file's decisions, only while `send_source` is on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-
-import msgspec
 
 from graphlin.model.decision import Decision, Verdict
 from graphlin.model.errors import UserError
-from graphlin.store.database import Database, StoreDamaged
+from graphlin.model.wire import fast_decoder
+from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, stored_json
 from graphlin.store.folder import CLASSIFIED_FILE
 
 _FORMAT = 1
@@ -30,17 +29,12 @@ class ClassifiedStore:
             return {}, {}
         try:
             rows = self._opened().rows
+            verdict, decisions = fast_decoder(Verdict), fast_decoder(tuple[Decision, ...])
             return (
-                {
-                    key: msgspec.json.decode(body, type=Verdict)
-                    for key, body in rows("SELECT * FROM verdicts ORDER BY rowid")
-                },
-                {
-                    path: msgspec.json.decode(body, type=tuple[Decision, ...])
-                    for path, body in rows("SELECT * FROM decisions")
-                },
+                {key: verdict(body) for key, body in rows("SELECT * FROM verdicts ORDER BY rowid")},
+                {path: decisions(body) for path, body in rows("SELECT * FROM decisions")},
             )
-        except (StoreDamaged, msgspec.DecodeError, TypeError):
+        except (*DECODE_ERRORS, StoreDamaged):
             self.delete()
             return {}, {}
 
@@ -49,8 +43,9 @@ class ClassifiedStore:
         try:
             with self._opened().transaction() as connection:
                 for table, column, changes in (("verdicts", "key", verdicts), ("decisions", "path", decisions)):
+                    rows = [(key, stored_json(value)) for key, value in changes.items() if value]
                     connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(key,) for key in changes])
-                    connection.executemany(f"INSERT INTO {table} VALUES (?, ?)", _rows(changes))
+                    connection.executemany(f"INSERT INTO {table} VALUES (?, ?)", rows)
         except StoreDamaged:
             self.delete()
             raise UserError("The classifier's store was damaged and is emptied; run `graphlin classify`") from None
@@ -69,7 +64,3 @@ class ClassifiedStore:
         if self._database is None:
             self._database = Database(self._path, _FORMAT, _SCHEMA)
         return self._database
-
-
-def _rows(changes: Mapping[str, object]) -> Iterable[tuple[str, bytes]]:
-    return [(key, msgspec.json.encode(value)) for key, value in changes.items() if value]

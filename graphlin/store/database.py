@@ -9,10 +9,16 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
+from cattrs import BaseValidationError
 from isal import isal_zlib as zlib  # The same format, in a fifth of the time.
+from msgspec import DecodeError
 
 from graphlin.model.errors import UserError
+from graphlin.model.wire import converter
 from graphlin.store.folder import open_private, unwritable
+
+DECODE_ERRORS = (BaseValidationError, DecodeError, AttributeError, KeyError, TypeError, ValueError)
+"""What decoding a damaged record can raise."""
 
 _SIDE_FILES = ("-wal", "-shm")
 _PAGE_BYTES = 16_384  # Most rows are blobs of several kilobytes.
@@ -108,6 +114,11 @@ def set_aside(path: Path) -> Path:
 def delete_set_aside(path: Path) -> None:
     for aside in path.parent.glob(f"{path.name}.damaged-*"):
         aside.unlink()
+
+
+def stored_json(value: object) -> bytes:
+    """Encode a model value for storage. Unlike `to_json`, this sorts its fields by name, as the stored formats do."""
+    return converter.encoder.encode(value)
 
 
 def pack(content: bytes) -> bytes:

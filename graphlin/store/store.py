@@ -1,17 +1,17 @@
 """Stores all that a scan can make again: each file's version, facts and gaps, and the graph's history."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
 from attrs import frozen
 
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
+from graphlin.model.wire import fast_decoder
 from graphlin.store import journal, texts
-from graphlin.store.database import Database, StoreDamaged, pack, unpack
+from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, pack, stored_json, unpack
 
 T = TypeVar("T")
 
@@ -58,11 +58,11 @@ class Store:
 
     def summary(self) -> Summary:
         rows = self._database.rows("SELECT body FROM summary")
-        return _decode(rows[0][0], Summary) if rows else Summary()
+        return _decode(rows[0][0], fast_decoder(Summary)) if rows else Summary()
 
     def put_summary(self, summary: Summary) -> None:
         with self._database.transaction() as connection:
-            connection.execute("REPLACE INTO summary VALUES (1, ?)", (msgspec.json.encode(summary),))
+            connection.execute("REPLACE INTO summary VALUES (1, ?)", (stored_json(summary),))
 
     def artifacts(self) -> dict[str, Artifact]:
         try:
@@ -96,10 +96,11 @@ class Store:
             connection.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
 
     def gaps(self) -> dict[str, FileGaps]:
-        return {path: _decode(body, FileGaps) for path, body in self._database.rows("SELECT path, body FROM gaps")}
+        decoder = fast_decoder(FileGaps)
+        return {path: _decode(body, decoder) for path, body in self._database.rows("SELECT path, body FROM gaps")}
 
     def put_gaps(self, gaps: Mapping[str, FileGaps | None]) -> None:
-        rows = [(path, msgspec.json.encode(found)) for path, found in gaps.items() if found]
+        rows = [(path, stored_json(found)) for path, found in gaps.items() if found]
         gone = [(path,) for path, found in gaps.items() if found is None]
         with self._database.transaction() as connection:
             connection.executemany("REPLACE INTO gaps VALUES (?, ?)", rows)
@@ -117,8 +118,8 @@ class Store:
         self._database.close()
 
 
-def _decode(body: bytes, kind: type[T]) -> T:
+def _decode(body: bytes, decoder: Callable[[bytes], T]) -> T:
     try:
-        return msgspec.json.decode(body, type=kind)
-    except (msgspec.DecodeError, TypeError, ValueError):
+        return decoder(body)
+    except DECODE_ERRORS:
         raise StoreDamaged("a record cannot be decoded") from None

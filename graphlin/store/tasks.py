@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-import msgspec
+from cattrs import transform_error
 
 from graphlin.model.errors import UserError
 from graphlin.model.task import Task
+from graphlin.model.wire import converter
+from graphlin.store.database import DECODE_ERRORS, stored_json
 from graphlin.store.kept import Kept
 
 T = TypeVar("T")
@@ -60,7 +62,7 @@ class Tasks:
 
 def sealed(value: object) -> dict[str, Any]:
     """Wrap a value as a JSON document that names its format."""
-    return {"format": _FORMAT, "value": json.loads(msgspec.json.encode(value))}
+    return {"format": _FORMAT, "value": json.loads(stored_json(value))}
 
 
 def opened(document: Any, shape: type[T]) -> T:
@@ -68,6 +70,7 @@ def opened(document: Any, shape: type[T]) -> T:
     try:
         if document["format"] > _FORMAT:
             raise UserError("A later release of Graphlin stored this project's tasks; upgrade graphlin-live")
-        return msgspec.convert(document["value"], shape)
-    except (msgspec.ValidationError, KeyError, TypeError) as error:
-        raise UserError(f"A stored task is damaged ({error}); restore kept.db from a backup") from None
+        return converter.structure(document["value"], shape)
+    except DECODE_ERRORS as error:
+        cause = transform_error(error)[0]
+        raise UserError(f"A stored task is damaged ({cause}); restore kept.db from a backup") from None
