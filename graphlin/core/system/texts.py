@@ -104,7 +104,7 @@ class StringReader:
                 return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         for module in self._rules.all(SettingsModuleRule):
             if name.startswith(f"{module.name}."):
-                return self.of(self.module_setting(name.removeprefix(f"{module.name}.")), depth)
+                return self.of(self.module_setting(module, name.removeprefix(f"{module.name}.")), depth)
         if site is None:
             return self.of((value.via,), depth) if name.endswith("[]") and value.via else ()
         return self._of_result(value, site, depth)
@@ -144,16 +144,13 @@ class StringReader:
         ]
         return _joined([slot for each in given for slot in (((rule.separator,),), each)][1:]) if given else ()
 
-    def module_setting(self, name: str) -> Values:
+    def module_setting(self, rule: SettingsModuleRule, name: str) -> Values:
         """What the project's settings module, such as Django's `settings.py`, assigns to a name."""
         project = self._evaluator.project
-        for rule in self._rules.all(SettingsModuleRule):
-            modules = dict.fromkeys(place.partition("/")[0].removesuffix(".py") for place in rule.files)
-            for home in (home for module in modules for home in project.lookup(f"py:{module}")):
-                for file in filter(None, (project.file(f"{home}/{place}".lstrip("/")) for place in rule.files)):
-                    if values := self._evaluator.members.of(Module(file), name):
-                        return values
-        return ()
+        modules = dict.fromkeys(place.partition("/")[0].removesuffix(".py") for place in rule.files)
+        homes = (home for module in modules for home in project.lookup(f"py:{module}"))
+        files = (project.file(f"{home}/{place}".lstrip("/")) for home in homes for place in rule.files)
+        return next(filter(None, (self._evaluator.members.of(Module(file), name) for file in files if file)), ())
 
 
 def _joined(slots: list[PartialStrings]) -> PartialStrings:

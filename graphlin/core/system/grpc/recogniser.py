@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from attrs import asdict, fields_dict, frozen
+from attrs import astuple, frozen
 
 from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
@@ -58,10 +58,8 @@ def _find(context: FileContext) -> Iterator[RpcServed | RpcCall | Program]:
 
 def _all_names(rules: RuleSet) -> GrpcGeneratorRule:
     """Every generator's names as one rule."""
-    rows = [asdict(rule, recurse=False) for rule in rules.all(GrpcGeneratorRule)]
-    return GrpcGeneratorRule(
-        **{key: tuple(name for row in rows for name in row[key]) for key in fields_dict(GrpcGeneratorRule)}
-    )
+    lists = zip(*map(astuple, rules.all(GrpcGeneratorRule)), strict=True)
+    return GrpcGeneratorRule(*(sum(each, ()) for each in lists))
 
 
 @lru_cache(4096)

@@ -5,7 +5,7 @@ from attrs import frozen
 SERVICE = "{service}"
 
 
-@frozen(kw_only=True)
+@frozen
 class GrpcGeneratorRule:
     """The names that a code generator gives to a service's server and client, with `{service}` for its name."""
 

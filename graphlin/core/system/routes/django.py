@@ -11,11 +11,7 @@ from graphlin.core.system.routes.findings import FoundRoute, Mount, Router
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import from_pattern
 from graphlin.core.system.routes.routers import Routers
-from graphlin.core.system.routes.rules import (
-    UrlIncludeRule,
-    UrlPatternRule,
-    ViewsetRule,
-)
+from graphlin.core.system.routes.rules import UrlIncludeRule, UrlPatternRule, ViewsetRule
 from graphlin.core.system.routes.views import (
     DETAIL_ACTIONS,
     LIST_ACTIONS,
@@ -24,6 +20,7 @@ from graphlin.core.system.routes.views import (
     extra_actions,
     lookup_of,
 )
+from graphlin.core.system.settings.rules import SettingsModuleRule
 from graphlin.core.system.strings import PartialString, plain
 
 MAX_DEPTH = 12
@@ -33,7 +30,8 @@ _ROUTE, _VIEW = Argument(0, ("route", "regex", "prefix")), Argument(1, ("view", 
 def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
     file = context.file
     if "urlpatterns" in file.exports and context.rules.all(UrlPatternRule):
-        roots = [plain(each) for each in context.texts.of(context.texts.module_setting("ROOT_URLCONF"))]
+        given = (context.texts.module_setting(rule, "ROOT_URLCONF") for rule in context.rules.all(SettingsModuleRule))
+        roots = [plain(each) for values in given for each in context.texts.of(values)]
         is_root = not roots or any(_is_module(file.path, root) for root in roots)
         patterns = context.evaluator.export(file, "urlpatterns") or ()
         yield from _UrlPatterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)

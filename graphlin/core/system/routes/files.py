@@ -16,9 +16,7 @@ from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount
 from graphlin.core.system.routes.handlers import ids_of, unwrapped, verb_of
 from graphlin.core.system.routes.routers import entry_key
-from graphlin.core.system.routes.rules import (
-    FileRoutesRule,
-)
+from graphlin.core.system.routes.rules import FileRoutesRule
 
 
 def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:

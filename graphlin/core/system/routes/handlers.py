@@ -7,9 +7,7 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.routes.paths import VERBS
-from graphlin.core.system.routes.rules import (
-    HandlerClassRule,
-)
+from graphlin.core.system.routes.rules import HandlerClassRule
 from graphlin.core.system.strings import plain
 from graphlin.model.ids import NodeId
 

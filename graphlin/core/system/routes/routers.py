@@ -8,17 +8,12 @@ from attrs import evolve
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.routes.findings import Mount, Router
-from graphlin.core.system.routes.rules import (
-    GroupRule,
-    RouterMethodRule,
-    RouterRule,
-    RouteRule,
-)
+from graphlin.core.system.routes.rules import GroupRule, RouterMethodRule, RouterRule, RouteRule
 from graphlin.core.system.strings import HOLE, PartialString
 
 MAX_CHAIN = 60
@@ -49,9 +44,8 @@ class RouterHints:
     def __init__(self, rules: RuleSet) -> None:
         routers, patterns = rules.all(RouterRule), (each for rule in rules.all(RouteRule) for each in rule.on)
         self.variables = _USUAL_VARIABLES.union(*(rule.variables for rule in routers))
-        self.untyped = [
-            ".".join((*(() if rule.bare else rule.on[:1]), *rule.calls[:1])) + "()" for rule in routers if rule.untyped
-        ]
+        untyped = ((*(() if rule.bare else rule.on[:1]), *rule.calls[:1]) for rule in routers if rule.untyped)
+        self.untyped = [".".join(names) + "()" for names in untyped]
         """The names of the routers that a parameter with no declared type is taken for."""
         self._libraries = {re.split(r"[.(*]", pattern.lstrip("*/"))[0] for pattern in patterns}
         self._needs_import = all(rule.needs_import for rule in routers)
@@ -67,9 +61,9 @@ class Routers:
     def __init__(self, context: FileContext) -> None:
         self._context = context
 
-    def of(self, file: FileFacts, expression: syntax.Expression | None, frame: Frame | None = None) -> list[Router]:
+    def of(self, file: FileFacts, expression: syntax.Expression | None) -> list[Router]:
         """The routers that an expression may be: those that a known call made, else a parameter, else a bare type."""
-        found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression, frame)]
+        found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression)]
         routers = [router for router in found if router is not None]
         made = [router for router in routers if router.key]
         given = None if made else self._of_parameter(file, expression, routers[0] if routers else None)
@@ -79,9 +73,7 @@ class Routers:
         """The router that a value was reached from, with the prefixes of the groups on the way."""
         prefixes: tuple[PartialString, ...] = ()
         for step in trail(value):
-            if type(step) is not Foreign:
-                break
-            if step.name.endswith(">"):
+            if type(step) is not Foreign or step.name.endswith(">"):
                 break  # A callback's parameter is joined by a mount, as any function's is.
             if not step.name.endswith("()"):
                 continue

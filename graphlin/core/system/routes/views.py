@@ -10,10 +10,7 @@ from graphlin.core.system.packs.calls import Argument, matches
 from graphlin.core.system.routes.findings import ANY
 from graphlin.core.system.routes.handlers import verb_methods, verbs_of
 from graphlin.core.system.routes.paths import VERBS
-from graphlin.core.system.routes.rules import (
-    GenericViewRule,
-    ViewDecoratorRule,
-)
+from graphlin.core.system.routes.rules import GenericViewRule, ViewDecoratorRule
 from graphlin.core.system.strings import plain
 
 LIST_ACTIONS = {"list": "GET", "create": "POST"}

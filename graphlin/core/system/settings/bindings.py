@@ -10,11 +10,7 @@ from graphlin.core.system.file_context import FileContext, Match, Origin, Settin
 from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.settings.fields import SettingsFields, field_key
-from graphlin.core.system.settings.rules import (
-    Filled,
-    SettingsBindingRule,
-    SettingsFieldsRule,
-)
+from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
 from graphlin.core.system.strings import PartialString, Variable, plain
 
 MAX_NESTING = 4

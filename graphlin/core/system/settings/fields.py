@@ -7,11 +7,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Value, Values
 from graphlin.core.system.packs.rule_set import RuleSet
-from graphlin.core.system.settings.rules import (
-    Filled,
-    SettingsBindingRule,
-    SettingsFieldsRule,
-)
+from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
 
 MAX_STEPS = 8
 FIELD = "<field>"
@@ -33,12 +29,8 @@ class SettingsFields:
         self._rules = rules.all(SettingsFieldsRule)
         self._wrappers = tuple(name for rule in self._rules for name in rule.wrappers)
         self._unwrapping = {name for rule in self._rules for name in rule.unwrapped_by}
-        self._marks = {
-            name
-            for rule in rules.all(SettingsBindingRule)
-            if rule.fills is Filled.ANNOTATED_CLASS
-            for name in rule.calls
-        }
+        marks = (rule for rule in rules.all(SettingsBindingRule) if rule.fills is Filled.ANNOTATED_CLASS)
+        self._marks = {name for rule in marks for name in rule.calls}
 
     def is_settings_class(self, cls: Class) -> bool:
         is_marked = any(cls.file.calls[each].name in self._marks for each in cls.definition.decorators)

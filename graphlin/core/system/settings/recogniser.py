@@ -18,11 +18,7 @@ from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.settings.bindings import find_bindings
-from graphlin.core.system.settings.rules import (
-    AutomaticSettingRule,
-    GatewayRule,
-    SettingReadRule,
-)
+from graphlin.core.system.settings.rules import AutomaticSettingRule, GatewayRule, SettingReadRule
 from graphlin.core.system.strings import PartialString, Variable, interpolated, plain, setting_key
 from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.model.graph import Basis, Evidence, Relation
