@@ -2,7 +2,9 @@
 
 import os
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from posixpath import dirname
 
 from graphlin.core.config import CONFIG_FILE, Config
 from graphlin.core.govern.gate import Watch, first_turn
@@ -10,18 +12,21 @@ from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.privacy import redact
 from graphlin.model.activity import Activity
 from graphlin.model.errors import UserError
-from graphlin.store.rules import RuleHistory, Version
-from graphlin.workspace.tasks.gate import Outset
+from graphlin.store.rules import RuleHistory, RulesVersion
+from graphlin.workspace.tasks.gate import StartingPoint
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
 
 _MAX_SESSIONS = 500
 
 
 class Gate:
+    """Keeps the history of the rules, and for each session how often the gate has refused it."""
+
     def __init__(self, project: Project) -> None:
-        self._file = project.root / CONFIG_FILE
+        self._root = project.root
         self._history = RuleHistory(project.state_dir)
-        self._config: Config | None = None
+        self._seen: tuple[Config, Mapping[str, str]] | None = None
         self._started_at = time.time()
         self._first_revision: int | None = None
         self._watches: dict[str, Watch] = {}
@@ -29,14 +34,19 @@ class Gate:
     def refreshed(self, config: Config, revision: int) -> None:
         if self._first_revision is None:
             self._first_revision = revision
-        if config != self._config:
-            self._config = config
-            since = time.time()
-            with suppress(OSError):
-                since = min(since, os.stat(self._file).st_ctime)
-            with suppress(UserError):
-                rules = rules_document(parse_rules(config.rules))
-                self._history.add(Version(since, rules, tuple(map(redact, config.exclude))))
+        with suppress(UserError):
+            packs = read_packs(self._root, config.packs)
+            if (config, packs) != self._seen:
+                self._seen = config, packs
+                rules, exclude = rules_document(parse_rules(config.rules)), tuple(map(redact, config.exclude))
+                # Deleting a pack leaves its time on the folder.
+                since = self._last_change([CONFIG_FILE, *packs, *map(dirname, packs)])
+                self._history.add(RulesVersion(since, rules, exclude, packs))
+
+    def _last_change(self, paths: Iterable[str]) -> float:
+        with suppress(OSError):
+            return min(time.time(), max(os.stat(self._root / path).st_ctime for path in paths))
+        return time.time()
 
     def watch(self, session: str) -> Watch:
         self._watches[session] = self._watches.pop(session, Watch(self._started_at))
@@ -44,10 +54,10 @@ class Gate:
             del self._watches[next(iter(self._watches))]
         return self._watches[session]
 
-    def outset(self, activity: Activity, session: str) -> Outset:
+    def starting_point(self, activity: Activity, session: str) -> StartingPoint:
         turn = first_turn(activity, session, self.watch(session).released_at)
         if turn is None:
-            return Outset(None, None)
+            return StartingPoint(None, None)
         # Until the first scan was over, the stored revision told of some earlier day.
         floor = self._first_revision if turn.started_at > self._started_at else None
-        return Outset(max(turn.base_revision, floor or 0) or None, self._history.at(turn.started_at))
+        return StartingPoint(max(turn.base_revision, floor or 0) or None, self._history.at(turn.started_at))

@@ -95,6 +95,8 @@ class Task:
     """The names of the checks that existed when the task was opened."""
     receipts: tuple[Receipt, ...] = ()
     runs: tuple[Run, ...] = ()
+    packs: Mapping[str, str] = field(factory=dict)
+    """The texts of the project's own rule packs when the task was opened."""
 
     @property
     def stage(self) -> Stage:

@@ -23,8 +23,9 @@ from graphlin.workspace.reading import Reading
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
-from graphlin.worktree.packs import read_packs
 from graphlin.worktree.revision import FilesAt, sparse_paths
+
+Packs = Mapping[str, str]
 
 
 @frozen
@@ -37,21 +38,22 @@ class Comparison:
     changes: Diff
 
 
-def compare_with(reading: Reading, ref: str) -> Comparison:
+def compare_with(reading: Reading, ref: str, packs: Packs | None = None) -> Comparison:
+    """Compare the worktree with a git ref. Both are linked with the same packs, which are today's unless given."""
     files = FilesAt(reading.project.root, ref)
     with collector_paused():
-        before, after = committed(reading, files)
+        before, after = committed(reading, files, packs)
         differs = Wording(before).judge(present(reading, after))
         return Comparison(files.commit, before.graph, after, diff(before.graph.snapshot(), after.snapshot(), differs))
 
 
-def committed(reading: Reading, files: FilesAt) -> tuple[Side, Graph]:
+def committed(reading: Reading, files: FilesAt, packs: Packs | None = None) -> tuple[Side, Graph]:
     """Build the graph of a commit, and beside it the graph of the worktree's files."""
     now, observations = reading.store.facts(), _observations_at(reading, files)
     then = {seen.path: seen.facts or now[seen.path] for seen in observations}
     changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
     outcomes = {path: reading.artifacts[path].outcome if path in now else None for path in changed}
-    before, after = _graphs(reading, then, now, outcomes)
+    before, after = _graphs(reading, then, now, outcomes, packs)
     versions = {seen.path: seen.version for seen in observations}
     return Side(before, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES))), after
 
@@ -61,7 +63,7 @@ def present(reading: Reading, graph: Graph) -> Side:
     return Side(graph, lambda path: artifacts[path].version if path in artifacts else None, reading.text)
 
 
-def compare_if(reading: Reading, contents: Mapping[str, bytes | None]) -> Comparison:
+def compare_if(reading: Reading, contents: Mapping[str, bytes | None], packs: Packs) -> Comparison:
     """Compare the worktree with what it would be with these contents, where None deletes. Nothing is written."""
     root, listing = reading.project.root, Listing(reading.project)
     files, policy = _Proposed(root, contents), evolve(reading.policy, persist_evidence=False)
@@ -74,8 +76,13 @@ def compare_if(reading: Reading, contents: Mapping[str, bytes | None]) -> Compar
     seen = [glance(files, path, None, policy) or study(files, path, None, policy) for path in paths]
     with collector_paused():
         facts, outcomes = {each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen}
-        before, after = _graphs(reading, reading.store.facts(), facts, outcomes)
+        before, after = _graphs(reading, reading.store.facts(), facts, outcomes, packs)
         return Comparison(None, before, after, diff(before.snapshot(), after.snapshot()))
+
+
+def graph_with(reading: Reading, packs: Packs) -> Graph:
+    """The worktree's graph as it would be with these rule packs."""
+    return reading.graph if packs == reading.packs() else compare_if(reading, {}, packs).after
 
 
 class _Proposed(Files):
@@ -100,10 +107,11 @@ def _graphs(
     then: Mapping[str, bytes],
     now: Mapping[str, bytes | None],
     outcomes: Mapping[str, ReadOutcome | None],
+    packs: Packs | None,
 ) -> tuple[Graph, Graph]:
     """Link the facts of `then`, and again with those files of `now` that `outcomes` names, and give both graphs."""
     graph = Graph()
-    rules = load_rules(read_packs(reading.project.root, reading.config.packs))
+    rules = load_rules(reading.packs() if packs is None else packs)
     linker, ledger = Linker(reading.project.name, rules, parallel_map), Ledger(graph)
 
     def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:

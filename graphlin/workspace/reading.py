@@ -22,6 +22,7 @@ from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.state import State
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
 
 S = TypeVar("S", bound=ClaimSource)
@@ -71,6 +72,10 @@ class Reading:
     @property
     def config(self) -> Config:
         return self._listing().config
+
+    def packs(self) -> dict[str, str]:
+        """The texts of the project's own rule packs, by path."""
+        return read_packs(self.project.root, self.config.packs)
 
     def text(self, path: str) -> bytes | None:
         """A file of the project as it is now, redacted. None if it is gone, ignored, or never to be read."""

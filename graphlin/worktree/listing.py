@@ -100,7 +100,7 @@ class Listing:
             if IGNORE_FILE in entries:
                 with suppress(Missing, Unavailable, Unfit):
                     lines = os.fsdecode(files.read(prefix + IGNORE_FILE, MAX_CONFIG_BYTES)).removeprefix("\ufeff")
-                    rules = ((prefix, _compile(filter(_is_pattern, lines.splitlines()))), *rules)
+                    rules = ((prefix, compile_patterns(filter(_is_pattern, lines.splitlines()))), *rules)
             for name, is_folder in entries.items():
                 inner = f"{prefix}{name}/"
                 is_own = is_folder and name not in _DEPENDENCY_FOLDERS
@@ -151,18 +151,18 @@ def _compile_excludes(patterns: Collection[str]) -> "GitIgnoreSpec":
     for pattern in patterns:
         if not _is_pattern(pattern):
             raise UserError(f"{CONFIG_FILE} has an invalid pattern {pattern!r}; use the syntax of .gitignore")
-    return _compile(patterns)
+    return compile_patterns(patterns)
 
 
-def _compile(patterns: Iterable[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec  # Slow to import, and git does this for most projects.
+def compile_patterns(patterns: Iterable[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # Takes 26 ms to import, and git does this for most projects.
 
     return GitIgnoreSpec.from_lines(patterns)
 
 
 def _is_pattern(line: str) -> bool:
     try:
-        _compile([line])
+        compile_patterns([line])
     except (ValueError, re.error):
         return False
     return True

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from posixpath import normpath
 
 from graphlin.core.config import MAX_CONFIG_BYTES, refusal
 from graphlin.core.privacy import is_credential_file, redact
 from graphlin.core.text import decode_text
-from graphlin.model.errors import UserError
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.listing import compile_patterns
+from graphlin.worktree.revision import FilesAt
 
 MAX_PACKS = 200
 
@@ -17,7 +19,15 @@ def read_packs(root: Path, patterns: Iterable[str]) -> dict[str, str]:
     paths = dict.fromkeys(path for pattern in patterns for path in _matching(root, pattern))
     if len(paths) > MAX_PACKS:
         raise refusal(f"names over {MAX_PACKS} packs; narrow the patterns in `packs`")
-    return {path: _read(root, path) for path in paths}
+    return {path: _read(Files(root), path) for path in paths}
+
+
+def committed_packs(files: FilesAt, patterns: Iterable[str]) -> dict[str, str]:
+    """Like `read_packs`, for the packs of a commit."""
+    tomls = sorted(path for path in files.paths if path.endswith(".toml"))
+    files.preload(tomls, MAX_CONFIG_BYTES)
+    specs = (compile_patterns([f"/{normpath(pattern)}"]) for pattern in patterns)
+    return {path: _read(files, path) for spec in specs for path in spec.match_files(tomls)}
 
 
 def _matching(root: Path, pattern: str) -> list[str]:
@@ -32,11 +42,13 @@ def _matching(root: Path, pattern: str) -> list[str]:
     return paths
 
 
-def _read(root: Path, path: str) -> str:
+def _read(files: Files, path: str) -> str:
     try:
         if is_credential_file(path):
             raise Unfit("it may hold credentials")
-        return redact(decode_text(Files(root).read(path, MAX_CONFIG_BYTES)))
+        return redact(decode_text(files.read(path, MAX_CONFIG_BYTES)))
     except (Missing, Unavailable, Unfit) as error:
         cause = str(error) or "it is no plain file"
-        raise UserError(f"The pack {path} cannot be read ({cause}); make it a plain file under 1 MB") from None
+        raise refusal(
+            f"names the pack {path}, which cannot be read ({cause}); make it a plain file under 1 MB"
+        ) from None

@@ -46,7 +46,7 @@ async def gate() -> Response:
         # Breaking the file that holds the rules is no way past them.
         found = {CONFIG_FILE: str(error)} if str(error).startswith(CONFIG_FILE) else {}
     else:
-        outset = running.gate.outset(running.hooks.log.snapshot(), session)
-        found = await running.read(lambda reading: faults(reading, session, outset))
+        starting_point = running.gate.starting_point(running.hooks.log.snapshot(), session)
+        found = await running.read(lambda reading: faults(reading, session, starting_point))
     refuses = running.gate.watch(session).refuses(found, is_repeat=stop.is_repeat, now=time.time())
     return reply({"reason": refusal_text([report([fault]) for fault in found.values()]) if refuses else None})

@@ -1,4 +1,4 @@
-"""What keeps an agent from stopping."""
+"""Finds the faults for which the gate sends an agent back to work: newly broken rules, and unfinished tasks."""
 
 from contextlib import suppress
 
@@ -7,60 +7,67 @@ from attrs import frozen
 from graphlin.core.compare.diff import diff
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.checks import Standing, owed
-from graphlin.core.govern.rules import Rules, parse_rules
+from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import Verdict, judge, reasons
+from graphlin.core.graph.graph import Graph
 from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
 from graphlin.model.task import Stage
-from graphlin.store.rules import Version
-from graphlin.workspace.baseline import compare_with
+from graphlin.store.rules import RulesVersion
+from graphlin.workspace.baseline import compare_with, graph_with
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.worktree.git import run_git
+from graphlin.worktree.packs import committed_packs
+from graphlin.worktree.revision import FilesAt
 
 
 @frozen
-class Outset:
-    """How things stood when the work began. Git's HEAD stands in for what is not known."""
+class StartingPoint:
+    """The revision and the rules when an agent's work began. Git's HEAD stands in for either if it is not known."""
 
     revision: int | None
-    rules: Version | None
+    rules: RulesVersion | None
 
 
-def faults(reading: Reading, session: str, outset: Outset) -> dict[str, str]:
-    """In words, by a key that outlasts a change of line."""
+def faults(reading: Reading, session: str, starting_point: StartingPoint) -> dict[str, str]:
+    """Each fault in words, under a key that stays the same when its line moves."""
     found: dict[str, str] = {}
     if reading.policy.read_source:
         # What cannot be judged holds nobody back.
         with suppress(UserError):
-            found |= _rule_faults(reading, outset)
+            found |= _rule_faults(reading, starting_point)
         with suppress(UserError):
             found |= _task_faults(TaskContext(reading), session)
     return found
 
 
-def _rule_faults(reading: Reading, outset: Outset) -> dict[str, str]:
-    then = outset.rules or _committed_rules(reading)
+def _rule_faults(reading: Reading, starting_point: StartingPoint) -> dict[str, str]:
+    then = starting_point.rules or _committed_rules(reading)
     rules = parse_rules(then.rules)
     if not rules.can_fail:
         return {}
-    found = {} if judge(reading.graph, rules).passed else reasons(_since(reading, rules, outset.revision))
+    graph = graph_with(reading, then.packs)
+    found = {} if judge(graph, rules).passed else reasons(_since(reading, graph, then, starting_point.revision))
     if hidden := [pattern for pattern in reading.config.exclude if redact(pattern) not in then.exclude]:
         found["exclude"] = f"{CONFIG_FILE} now excludes {redact(', '.join(hidden))}, where the rules cannot be checked"
     return found
 
 
-def _committed_rules(reading: Reading) -> Version:
-    committed = run_git(reading.project.root, "cat-file", "blob", f"HEAD:./{CONFIG_FILE}")
+def _committed_rules(reading: Reading) -> RulesVersion:
+    root = reading.project.root
+    committed = run_git(root, "cat-file", "blob", f"HEAD:./{CONFIG_FILE}")
     config = parse_config(committed) if committed else reading.config
-    return Version(0.0, config.rules, tuple(map(redact, config.exclude)))
+    packs = reading.packs() if not committed else committed_packs(FilesAt(root, "HEAD"), config.packs)
+    return RulesVersion(0.0, config.rules, tuple(map(redact, config.exclude)), packs)
 
 
-def _since(reading: Reading, rules: Rules, revision: int | None) -> Verdict:
+def _since(reading: Reading, graph: Graph, then: RulesVersion, revision: int | None) -> Verdict:
+    rules = parse_rules(then.rules)
     if revision is not None and revision >= reading.store.journal.oldest():
         before = reading.graph_at(revision)
-        return judge(reading.graph, rules, (before, diff(before.snapshot(), reading.graph.snapshot())))
-    comparison = compare_with(reading, "HEAD")
+        return judge(graph, rules, (before, diff(before.snapshot(), graph.snapshot())))
+    comparison = compare_with(reading, "HEAD", then.packs)
     return judge(comparison.after, rules, (comparison.before, comparison.changes))
 
 

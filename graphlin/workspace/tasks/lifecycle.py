@@ -23,7 +23,8 @@ def open_task(context: TaskContext, request: Request) -> TaskOutcome:
     rules = rules_document(parse_rules(context.config.rules))
     hashes = hash_files(context, request.paths)
     first = Step(time.time(), Move.OPEN, Stage.INTENT, request.by)
-    context.tasks.put(task := Task(context.tasks.next_id(), title, (first,), item, rules, tuple(context.checks)))
+    checks, packs = tuple(context.checks), context.reading.packs()
+    context.tasks.put(task := Task(context.tasks.next_id(), title, (first,), item, rules, checks, packs=packs))
     return TaskOutcome(summarise(context, task), token=issue(context, task, hashes))
 
 

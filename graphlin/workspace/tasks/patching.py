@@ -1,4 +1,4 @@
-"""A governed edit. Everything that could refuse it comes before the first write."""
+"""Applies an agent's patch within a task. Everything that could refuse it comes before the first write."""
 
 import os
 import secrets
@@ -12,8 +12,10 @@ from graphlin.core.govern.edits import Edit, edited, receipt_hash
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge, reasons
+from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, FileChange, Move, Receipt, Task
+from graphlin.packs import load_rules
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.baseline import compare_if
 from graphlin.workspace.tasks.context import TaskContext
@@ -35,7 +37,7 @@ def patch(context: TaskContext, request: Request) -> dict[str, object]:
     differing = {path for path in before.keys() & hashes.keys() if digest(before[path]) != hashes[path]}
     _require_unmoved(context, task, request.by, sorted({*differing, *moved_on(context, hashes)}))
     contents = _contents(context, before, edits, hashes)
-    _require_lawful(context, task, contents)
+    _require_rules_kept(context, task, contents)
     _require_unmoved(context, task, request.by, moved_on(context, hashes))
     files = tuple(FileChange(path, *map(receipt_hash, pair)) for path, pair in contents.items())
     receipt = Receipt(secrets.token_hex(6), time.time(), request.by, files)
@@ -93,16 +95,19 @@ def _require_unmoved(context: TaskContext, task: Task, by: Author, changed: Sequ
     raise UserError(f"Changed since they were read: {paths}; get a new token for them, read them again and patch anew")
 
 
-def _require_lawful(context: TaskContext, task: Task, contents: Contents) -> None:
-    """By the rules that the task began with as well as today's, so that loosening them gains nothing."""
+def _require_rules_kept(context: TaskContext, task: Task, contents: Contents) -> None:
+    """Refuse a patch that breaks today's rules or those that the task began with, so loosening them gains nothing."""
     after = {path: content for path, (_, content) in contents.items()}
     if config := after.get(CONFIG_FILE):
         parse_rules(parse_config(config).rules)
-    today, then = parse_rules(context.config.rules), parse_rules(task.rules)
-    if not (today.can_fail or then.can_fail):
-        return
-    trial = compare_if(context.reading, after)
-    for rules in dict.fromkeys((today, then)):
+    packs = context.reading.packs()
+    load_rules({path: decode_text(content) for path, content in after.items() if path in packs and content})
+    today, then = (parse_rules(context.config.rules), packs), (parse_rules(task.rules), task.packs)
+    trial = None
+    for rules, packs_used in (today,) if then == today else (today, then):
+        if not rules.can_fail:
+            continue
+        trial = trial if trial and packs_used == packs else compare_if(context.reading, after, packs_used)
         if broken := reasons(judge(trial.after, rules, (trial.before, trial.changes))):
-            which = "a rule" if rules == today else f"a rule that stood when {task.id} was opened"
+            which = "a rule" if (rules, packs_used) == today else f"a rule that stood when {task.id} was opened"
             raise UserError("\n".join((f"The patch would break {which}; find another way", *broken.values())))

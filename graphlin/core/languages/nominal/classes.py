@@ -11,7 +11,7 @@ from graphlin.core.languages.nominal.builds import Builds, nearest
 from graphlin.core.languages.nominal.conventions import CONSTRUCTOR, NAMESPACE, NESTED, PARTIAL, type_key
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.members import Lineage
-from graphlin.core.link.values import Class, Function, Instance, Values
+from graphlin.core.link.values import Class, Function, Instance, Value, Values
 
 
 class Classes:
@@ -28,8 +28,11 @@ class Classes:
         paths = self._paths(qualified)
         if not paths:
             return ()
-        found = self._declared(nearest(file.path, self.builds.visible(file.path, paths)), qualified)
-        if found and self._text(found[0], PARTIAL):
+        values = self._declared(nearest(file.path, self.builds.visible(file.path, paths)), qualified)
+        found = [each for each in values if type(each) is Class]
+        if not found:  # A pack may have the project's own class count as a library's.
+            return tuple(values[:1])
+        if self._text(found[0], PARTIAL):
             homes = {self.builds.home(each.file.path) for each in found}
             return self.parts(found[0])[:1] if len(homes) == 1 else ()
         own = [each for each in found if each.file is file]
@@ -48,9 +51,9 @@ class Classes:
     def _paths(self, qualified: str) -> list[str]:
         return self.called(qualified.rpartition(".")[2]).get(qualified, [])
 
-    def _declared(self, paths: list[str], qualified: str) -> list[Class]:
+    def _declared(self, paths: list[str], qualified: str) -> list[Value]:
         files = filter(None, map(self._project.file, paths))
-        return [each for file in files for each in self._evaluator.export(file, qualified) or () if type(each) is Class]
+        return [each for file in files for each in self._evaluator.export(file, qualified) or ()]
 
     def parts(self, cls: Class) -> tuple[Class, ...]:
         """Every declaration of a partial class. The first, in the file with the shortest path, stands for them all."""
@@ -60,7 +63,7 @@ class Classes:
             if qualified := self._text(cls, PARTIAL):
                 home, paths = self.builds.home(cls.file.path), self._paths(qualified)
                 paths = sorted((path for path in paths if self.builds.home(path) == home), key=len)
-                parts = tuple(self._declared(paths, qualified)) or parts
+                parts = tuple(each for each in self._declared(paths, qualified) if type(each) is Class) or parts
             self._parts[cls.file, cls.index] = parts
         return parts
 

@@ -16,10 +16,9 @@ from cattrs import (
 )
 from cattrs.gen import make_dict_structure_fn
 
-from graphlin.core.privacy import redact
+from graphlin.core.config import refusal
 from graphlin.core.system.packs.kinds import KINDS
 from graphlin.core.system.packs.rule_set import Pack
-from graphlin.model.errors import UserError
 
 _GROUPS = {name.partition(".")[0] for name in KINDS if "." in name}
 _WORDS = {
@@ -36,7 +35,7 @@ def parse_pack(path: str, text: str, languages: Collection[str]) -> Pack:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UserError(redact(f"The pack {path} is not valid TOML ({error}); mend that line")) from None
+        raise refusal(f"names the pack {path}, which is not valid TOML ({error}); mend that line") from None
     key = "languages"
     try:
         named = _converter.structure(document.pop(key, []), tuple[str, ...])
@@ -49,7 +48,7 @@ def parse_pack(path: str, text: str, languages: Collection[str]) -> Pack:
                 raise ValueError(f"it must be written as [[{key}]], with two brackets")
             rules += _items(tables, KINDS[key])
     except Exception as error:
-        raise UserError(redact(f"The pack {path} has a fault at {_explained(error, key)}")) from None
+        raise refusal(f"names the pack {path}, which has a fault at {_explained(error, key)}") from None
     return Pack(path, named, tuple(rules))
 
 
