@@ -1,10 +1,10 @@
-"""Finds a library's calls, also where the client came through an untyped parameter, and reads their options."""
+"""Matches a file's calls against the rules for databases and brokers, and reads their arguments."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result, Template, Text
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
@@ -14,7 +14,6 @@ from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, mer
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.packs.calls import Argument, CallRule, RuleTable, matches
 from graphlin.core.system.packs.rule_set import RuleSet
-from graphlin.core.system.rules import Rule
 from graphlin.core.system.strings import PartialStrings
 
 MAX_CHAIN = 12
@@ -39,12 +38,6 @@ class ArgumentHolder:
     callees: tuple[str, ...]
 
 
-@frozen
-class LibraryRule(Rule):
-    written: str = field(default="", kw_only=True)
-    on_untyped = property(lambda self: self.written.split())
-
-
 L = TypeVar("L", bound=LibraryCall, covariant=True)
 
 
@@ -65,13 +58,7 @@ class CallMatcher(Generic[L]):
 
     def __init__(self, rules: Sequence[L]) -> None:
         self.typed = RuleTable(rules)
-        self._untyped = RuleTable(
-            evolve(rule, written_on=rule.written)
-            if isinstance(rule, LibraryRule)
-            else evolve(rule, on=rule.on_untyped, bare=False)
-            for rule in rules
-            if rule.on_untyped
-        )
+        self._untyped = RuleTable(evolve(rule, on=rule.on_untyped, bare=False) for rule in rules if rule.on_untyped)
 
     def calls(self, context: FileContext) -> Iterator[MatchedCall[L]]:
         """The file's own calls that a rule matches."""
@@ -107,6 +94,7 @@ class CallMatcher(Generic[L]):
 
 
 def _is_untyped(callees: Values) -> bool:
+    """Whether nothing that a call reaches is known to be the project's own code or a library's object."""
     return all(
         type(each) is Foreign and not (each.certain and "()" in each.name and "<unknown>" not in each.name)
         for each in callees
@@ -114,7 +102,7 @@ def _is_untyped(callees: Values) -> bool:
 
 
 def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
-    """Stands in for a value of unknown type, named by the way to it: `?.db.query().first()`."""
+    """A stand-in for a value of unknown type, named by how it is written: `?.db.query().first()`."""
     if type(expression) is Name:
         value = file.bindings[expression.bindings[-1]].value if expression.bindings else None
         if type(value) is not Result or type(file.calls[value.call].callee) is not Attribute:
@@ -131,6 +119,7 @@ def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -
 
 
 def call_origin(context: FileContext, site: Site, *also: Site) -> Origin:
+    """The origin of a finding that a call shows. Other calls, such as a wrapper's own, add their lines."""
     return evolve(
         context.origin(site, *also), owner=code_id(site.file, named_owner(site.file, decorated_definition(site)))
     )
@@ -143,16 +132,17 @@ def line_origin(context: FileContext, line: int, owner: int = MODULE) -> Origin:
 
 
 def decorated_definition(site: Site) -> int:
-    """The definition that an annotation or decorator is on; for any other call, the one that makes it."""
+    """The definition that a decorator or annotation is on. For any other call, the one that makes the call."""
     file, call = site.file, site.call
     marked = enumerate(file.definitions) if call.kind in (CallKind.DECORATOR, CallKind.ANNOTATION) else ()
     return next((at for at, each in marked for index in each.decorators if file.calls[index] is call), call.owner)
 
 
 def named_owner(file: FileFacts, owner: int) -> int:
-    """A callback acts for the function around it, unless it is a route's handler."""
+    """The function that an edge starts at: an anonymous callback counts as the function around it."""
     while owner != MODULE and (definition := file.definitions[owner]).traits & Trait.ANONYMOUS:
         call = None if definition.passed_to is None else file.calls[definition.passed_to]
+        # A route's handler is an entry point, so it acts for itself.
         is_handler = (
             call
             and call.arguments
@@ -166,7 +156,7 @@ def named_owner(file: FileFacts, owner: int) -> int:
 
 
 def argument_texts(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -> PartialStrings:
-    """The strings of an argument, which may lie deep in an options record, a request object or a builder's chain."""
+    """The strings that an argument may hold, even deep in an options record, a request object or a builder."""
     found = _strings(context, context.argument(site, wanted), wanted.keywords, depth)
     if found or not wanted.keywords or depth > MAX_NESTING:
         return found
@@ -197,6 +187,7 @@ def _holders(rules: RuleSet) -> tuple[str, ...]:
 
 
 def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], depth: int) -> PartialStrings:
+    """The strings that a record, or a call on the way to an object, gives to one of these keywords."""
     if type(holder) is Literal and type(holder.expression) is Record:
         fields = (containers.field(context.evaluator, holder, keyword) for keyword in keywords)
         return _strings(context, next(filter(None, fields), ()), keywords, depth)
@@ -209,8 +200,5 @@ def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], dept
 
 
 def fields_of(context: FileContext, records: Values, name: str) -> Values:
+    """What the records among these values hold under one name."""
     return merge(containers.field(context.evaluator, each, name) or () for each in records if type(each) is Literal)
-
-
-def with_async(names: str) -> str:
-    return " ".join(f"{name} {name}Async" for name in names.split())

@@ -1,4 +1,4 @@
-"""Where code connects, and so which store or broker its later calls reach."""
+"""Finds where code connects, and so which store or broker its later calls reach."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,20 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from graphlin.core.link.values import Site, Values
-from graphlin.core.system.data.calls import CallMatcher, LibraryCall, LibraryRule, argument_texts, call_origin
-from graphlin.core.system.data.drivers import driver_technology
+from graphlin.core.system.data.calls import CallMatcher, LibraryCall, argument_texts, call_origin
+from graphlin.core.system.data.drivers import SqlDriver, SqlDrivers
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin
+from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.parts import Part
-from graphlin.core.system.rules import Argument
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-ADDRESS_OPTIONS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
-_RANKS = {"sqlite": 1, SQL: 2}
-_ADDRESS = Argument(0, ADDRESS_OPTIONS)
+_ADDRESS_KEYWORDS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
+_ADDRESS = Argument(0, tuple(_ADDRESS_KEYWORDS.split()))
 
 
 @frozen(kw_only=True)
@@ -33,17 +32,9 @@ class ClientRule(LibraryCall):
 
 
 @frozen
-class Client(LibraryRule):
-    """Makes a connection, a pool or a client."""
-
-    technology: str
-    address: Argument = _ADDRESS
-    engine: Argument | None = None
-    """Names the driver or dialect, where the library serves several."""
-
-
-@frozen
 class Connection:
+    """What a client connects to: a technology, and the addresses that the code may give it."""
+
     technology: str = SQL
     addresses: PartialStrings = ()
 
@@ -53,8 +44,10 @@ ANY_DATABASE = Connection()
 
 @frozen
 class OpenedClient:
+    """A finding that code, or a schema file, sets up a client."""
+
     origin: Origin
-    """With no evidence where a schema file, not code, names the connection."""
+    """It has no evidence if it is in a schema file."""
     connection: Connection
 
 
@@ -66,28 +59,32 @@ def find_clients(context: FileContext, clients: CallMatcher[ClientRule]) -> Iter
 def connection_of(
     context: FileContext, callees: Values, clients: CallMatcher[ClientRule], technology: str
 ) -> Connection:
-    """That of the client from which a callee was reached, as far as it is known."""
+    """The connection of the client that a call is made through, or else any of the technology."""
     made = [_connection(context, rule, site) for callee in callees for rule, site in clients.results(callee)]
     return next((each for each in made if each.addresses), made[0] if made else Connection(technology))
 
 
 def _connection(context: FileContext, rule: ClientRule, site: Site) -> Connection:
-    engines = (
-        [driver_technology(plain(each)) for each in argument_texts(context, site, rule.engine)] if rule.engine else []
-    )
+    dialects = argument_texts(context, site, rule.engine) if rule.engine else ()
+    engines = (context.rules.derived(SqlDrivers).technology(plain(each)) for each in dialects)
     return Connection(next(filter(None, engines), rule.technology), argument_texts(context, site, rule.address))
 
 
 class StoreLocator:
-    def __init__(self, system: SystemContext, connected: Iterable[OpenedClient]) -> None:
+    """Finds the store or broker that a call reaches, from the clients that its service makes."""
+
+    def __init__(self, system: SystemContext, clients: Iterable[OpenedClient]) -> None:
         self._system = system
+        self._ranks = {rule.technology: 1 for rule in system.rules.all(SqlDriver) if rule.for_development} | {SQL: 2}
+        """The engines that give way to a server, the lower rank being preferred."""
         self._located: dict[tuple[Part, Connection, str], Located] = {}
         self._made: defaultdict[Part, list[OpenedClient]] = defaultdict(list)
-        for each in connected:
+        for each in clients:
             for runner in _makers(system, each.origin):
                 self._made[runner].append(each)
 
     def made_by(self, runner: Part, technology: str) -> list[OpenedClient]:
+        """A service's clients that may talk to this technology."""
         return [
             each
             for each in self._made[runner]
@@ -96,7 +93,7 @@ class StoreLocator:
         ]
 
     def locate(self, runner: Part, connection: Connection, path: str) -> Located:
-        """Without an address of its own, a call takes that of the runner's clients, those of its own file first."""
+        """The store that a connection leads to. With no address, it takes the service's clients, its file's first."""
         key = (runner, connection, path)
         if key not in self._located:
             made = [] if connection.addresses else self.made_by(runner, connection.technology)
@@ -106,7 +103,7 @@ class StoreLocator:
         return self._located[key]
 
     def draw_unused(self, drawing: Drawing) -> None:
-        """A client whose use is not seen shows a dependency and no more."""
+        """Draw `depends_on` for each client whose store no other edge of its service reaches."""
         for runner, made in self._made.items():
             for each in made:
                 store = self.locate(runner, each.connection, each.origin.path)
@@ -116,11 +113,14 @@ class StoreLocator:
                     drawing.access(each.origin, runner, Relation.DEPENDS_ON, evolve(store, doubtful=doubtful))
 
     def _choose(self, runner: Part, options: list[Connection]) -> Located:
+        """The likeliest store of several connections, made tentative if another is as likely."""
         options = [each for each in options if each != ANY_DATABASE] or options
         found = [self._system.store(runner, each.technology, each.addresses) for each in options]
-        best = min(found, key=lambda each: (each.doubtful, not each.part.deployed, _RANKS.get(each.part.technology, 0)))
+        best = min(
+            found, key=lambda each: (each.doubtful, not each.part.deployed, self._ranks.get(each.part.technology, 0))
+        )
         # An embedded engine beside a server is the fallback for development, and no rival.
-        rivals = (each.part for each in found if not each.doubtful and each.part.technology not in _RANKS)
+        rivals = (each.part for each in found if not each.doubtful and each.part.technology not in self._ranks)
         has_rival = any(part is not best.part and part.deployed == best.part.deployed for part in rivals)
         return evolve(best, doubtful=True) if has_rival else best
 
@@ -130,7 +130,7 @@ def _narrowed(connection: Connection, technology: str) -> Connection:
 
 
 def _makers(system: SystemContext, origin: Origin) -> Sequence[Part]:
-    """A framework loads a schema or a settings module for each process of the project, though nothing imports it."""
+    """The services that make a client. All of a folder's load its schema and settings, though none imports them."""
     if origin.evidence and "settings" not in origin.path:
         return system.runners(origin)
     runners = system.runners_of_file(origin.path)

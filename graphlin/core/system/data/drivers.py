@@ -1,38 +1,49 @@
-"""The libraries that run SQL, known by an import, a foreign name or a dialect's name."""
+"""Tells which database engine an import, a library's value or a dialect's name points to."""
 
 import re
 from functools import lru_cache
 
+from attrs import frozen
+
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.technologies import SQL
 
-_DRIVERS = {
-    "postgres": r"psycopg\w*|asyncpg|aiopg|pg8000|pg|pgx|pgxpool|lib/pq|\w*postgres\w*|postgis|neondatabase|slonik"
-    r"|Npgsql\w*|Pg(Pool|Connection)\w*",
-    "mysql": r"\w*(mysql|MySQL|MySql)\w*|mariadb|planetscale",
-    "sqlite": r"\w*(sqlite|Sqlite|SQLite)\w*|libsql",
-    "sqlserver": r"(py)?mssql|sqlserver|tedious|tiberius|SqlClient|Sql(Connection|Command|DataAdapter)",
-    "oracle": r"oracledb|cx_Oracle|Oracle(Connection|Command)",
-    SQL: r"\w*sqlalchemy|sqlmodel|alembic|django\.db|databases|pyodbc|peewee|knex|sequelize|typeorm|prisma|drizzle-orm"
-    r"|kysely|database/sql|sqlx|gorm|javax?\.sql|jdbc|r2dbc|jdbi|jooq|ibatis|hibernate|persistence|data\.jpa|diesel"
-    r"|Dapper|System\.Data|EntityFrameworkCore|I?Db(Connection|Command|Context|Set)|\w*Jdbc(Template|Client)"
-    r"|EntityManager",
-}
+
+@frozen(kw_only=True)
+class SqlDriver:
+    """The words by which libraries that run SQL on one engine are known."""
+
+    technology: str = SQL
+    names: tuple[str, ...]
+    for_development: bool = False
 
 
-@lru_cache(maxsize=1)
-def _pattern() -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _DRIVERS.items())})\b")
+class SqlDrivers:
+    """Searches names for the words of all drivers. Get it with `rules.derived(SqlDrivers)`."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = [rule for rule in rules.all(SqlDriver) if rule.names]
+        groups = (f"({'|'.join(map(_word_pattern, rule.names))})" for rule in self._rules)
+        self._pattern = re.compile(rf"\b(?:{'|'.join(groups)})\b")
+        self.technology = lru_cache(4096)(self._technology)
+
+    def _technology(self, *names: str) -> str | None:
+        """The first engine that the names mention, `SQL` if their library serves several, or None."""
+        groups = (match.lastindex for name in names for match in self._pattern.finditer(name))
+        found = [self._rules[group - 1].technology for group in groups if group]
+        return next((each for each in found if each != SQL), SQL if found else None)
+
+    def imported_by(self, file: FileFacts) -> str | None:
+        """The one engine whose driver a file imports, `SQL` if that is not clear, or None if it imports none."""
+        found = {self.technology(each.specifier) for each in file.imports if not each.specifier.startswith(".")} - {
+            None
+        }
+        engines = found - {SQL}
+        return engines.pop() if len(engines) == 1 else SQL if found else None
 
 
-@lru_cache(maxsize=4096)
-def driver_technology(name: str) -> str | None:
-    """The engine, `SQL` for a library that serves several, or None."""
-    found = [match.lastgroup for match in _pattern().finditer(name)]
-    return next((each for each in found if each != SQL), SQL if found else None)
-
-
-def imported_technology(file: FileFacts) -> str | None:
-    found = {driver_technology(each.specifier) for each in file.imports if not each.specifier.startswith(".")} - {None}
-    engines = found - {SQL}
-    return engines.pop() if len(engines) == 1 else SQL if found else None
+def _word_pattern(name: str) -> str:
+    first, *rest = map(re.escape, name.split("*"))
+    # Atomic groups keep a pattern with many stars from taking exponential time.
+    return first + "".join(rf"(?>\w*?{part})" for part in rest[:-1]) + "".join(rf"\w*{part}" for part in rest[-1:])

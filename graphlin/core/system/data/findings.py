@@ -1,4 +1,4 @@
-"""What files say of tables. A model's table may be named in another file, so the two meet only when they are drawn."""
+"""The findings about tables. A model may be named in one file and used in another, so they meet only when drawn."""
 
 from enum import IntEnum
 
@@ -10,18 +10,18 @@ from graphlin.model.graph import Relation
 
 
 @frozen
-class Subject:
-    """What a call is about: a model, known by its key, or else a table, known by its name. With neither, the store."""
+class TableRef:
+    """The table that a call acts on: a model's key, or else the table's name. With neither, it is the whole store."""
 
     key: str = ""
-    """A class's node id, or a name in a library's registry, such as `mongoose:User`."""
+    """A class's node id, or a name that the model is registered under, such as `mongoose:User`."""
     table: str = ""
     fields: tuple[str, ...] = ()
-    """The relations followed from there. Those that the model does not declare are passed over."""
+    """The attributes that were followed from the model. Those that are no relation of it are ignored."""
 
 
-class Naming(IntEnum):
-    """How a table's name is known. A later way overrides an earlier one."""
+class NameSource(IntEnum):
+    """Where a table's name comes from. A higher one overrides a lower."""
 
     CLASS = 0
     CONVENTION = 1
@@ -31,18 +31,20 @@ class Naming(IntEnum):
 
 @frozen
 class Model:
+    """A finding that a class or a registered name, known by its key, is stored in a table."""
+
     origin: Origin
     key: str
     table: str
-    naming: Naming = Naming.DECLARED
+    name_source: NameSource = NameSource.DECLARED
     connection: Connection = ANY_DATABASE
     singular: str = ""
-    """Set where a `Strategy` may change the table's name."""
+    """The table's name in the singular, if a `NamingStrategy` may change it."""
 
 
 @frozen
-class Strategy:
-    """A service's own way to derive a table's name from a model's."""
+class NamingStrategy:
+    """A finding that a service changes how tables are named after models, by a prefix or by leaving them singular."""
 
     path: str
     prefix: str
@@ -50,8 +52,8 @@ class Strategy:
 
 
 @frozen
-class Alias:
-    """Another key for a model: its name in a registry, or a subclass that shares its table."""
+class ModelAlias:
+    """A finding that a key stands for another model, as a registered name or a subclass in the same table does."""
 
     path: str
     key: str
@@ -60,32 +62,36 @@ class Alias:
 
 @frozen
 class Association:
+    """A finding that a model's field leads to the rows of another model."""
+
     origin: Origin
     key: str
     field: str
     target: str
     join_table: str = ""
-    """`{owner}` and `{target}` stand for the two models' tables."""
+    """The name of the join table, if any, in which `{owner}` and `{target}` stand for the two models' tables."""
     is_owned: bool = False
-    """The foreign key lies in the table of the model that has the field."""
+    """Whether the foreign key lies in the table of the model that has the field."""
 
 
 @frozen
-class Access:
+class TableAccess:
+    """A finding that code reads or writes a table."""
+
     origin: Origin
     relation: Relation
-    subject: Subject
+    ref: TableRef
     connection: Connection = ANY_DATABASE
     doubtful: bool = False
-    linking: bool = False
-    """It changes which rows are related, and so writes the join table where there is one."""
+    links_rows: bool = False
+    """Whether it changes which rows are related, and so writes the join table where there is one."""
     needs_client: bool = False
-    """It counts only in a service that makes a client of its technology."""
+    """Whether it counts only in a service that makes a client of its technology."""
 
 
 @frozen
-class Change:
-    """A step of a schema: with no `before` it creates a table, and with no `after` it drops one."""
+class SchemaChange:
+    """A finding that a table is renamed, or created (with no `before`), or dropped (with no `after`)."""
 
     origin: Origin
     before: str

@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.link.nodes import cite, code_id
-from graphlin.core.system.data.findings import Change
+from graphlin.core.system.data.findings import SchemaChange
+from graphlin.core.system.data.schemas import ALEMBIC, SQL_SCRIPT
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.system_context import SystemContext
 
@@ -20,26 +21,28 @@ def is_migration(path: str) -> bool:
     return _MIGRATION.search(path) is not None
 
 
-def file_changes(system: SystemContext) -> Iterator[Change]:
-    for file, steps in system.read_by("schema"):
+def file_changes(system: SystemContext) -> Iterator[SchemaChange]:
+    """The schema changes in SQL scripts and in Liquibase's logs, whose readers share one name and shape."""
+    for file, steps in system.readings(SQL_SCRIPT):
         for before, after, line in steps:
-            yield Change(Origin(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
+            yield SchemaChange(Origin(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
 
 
-def surviving(changes: Sequence[Change], system: SystemContext) -> Iterator[Change]:
-    """The change that last named each table. A script outside a series, such as a teardown, drops only its own."""
+def surviving(changes: Sequence[SchemaChange], system: SystemContext) -> Iterator[SchemaChange]:
+    """For each table that is left after the migrations, the change that last named it."""
     positions = _positions(system)
-    series: defaultdict[str, list[Change]] = defaultdict(list)
+    series: defaultdict[str, list[SchemaChange]] = defaultdict(list)
     for change in changes:
         path = change.origin.path
         found = _SERIES.match(path)
         if not _UNDOING.search(change.origin.owner):
             if found or path.endswith((".sql", ".ddl", ".xml")):
+                # A script outside a series, such as a teardown, drops only its own tables.
                 series[found[1] or found[2] if found else path].append(change)
             elif change.after:  # Application code runs in no order that is known.
                 yield change
     for steps in series.values():
-        tables: dict[str, Change] = {}
+        tables: dict[str, SchemaChange] = {}
         for step in sorted(steps, key=lambda each: _order(each.origin, positions)):
             tables.pop(step.before.lower(), None)
             if step.after:
@@ -53,8 +56,8 @@ def _order(origin: Origin, positions: dict[str, int]) -> tuple[int, str, int]:
 
 
 def _positions(system: SystemContext) -> dict[str, int]:
-    """For Alembic's files, an order that has every revision after its parents."""
-    revisions = {data["id"]: (file.path, data["parents"]) for file, data in system.read_by("revision")}
+    """The place of each of Alembic's files in an order that has every revision after its parents."""
+    revisions = {data.id: (file.path, data.parents) for file, data in system.readings(ALEMBIC)}
     try:
         order = list(TopologicalSorter({id: parents for id, (_, parents) in revisions.items()}).static_order())
     except CycleError:

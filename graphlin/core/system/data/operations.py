@@ -1,4 +1,4 @@
-"""The tables that a file's calls to a mapper or a document store reach."""
+"""Finds the tables that a file's calls to an ORM, a query builder or a document store read and write."""
 
 import re
 from collections.abc import Iterator
@@ -7,54 +7,55 @@ from attrs import evolve
 
 from graphlin.core.facts.expressions import Attribute
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
-from graphlin.core.system.data.calls import MatchedCall, argument_texts, call_origin
+from graphlin.core.system.data.calls import FIRST, MatchedCall, argument_texts, call_origin
 from graphlin.core.system.data.clients import connection_of
-from graphlin.core.system.data.findings import Access, Subject
+from graphlin.core.system.data.findings import TableAccess, TableRef
 from graphlin.core.system.data.prisma import nested_uses
-from graphlin.core.system.data.rules import MONGODB, Ecosystem, Operation
-from graphlin.core.system.data.subjects import Subjects
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.data.rules import TableOperation
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.strings import plain
+from graphlin.core.system.technologies import SQL
 
 MAX_HELPERS = 2
 _HELPER = r"^(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
+"""The usual names of the project's generic helpers, whichever library they call."""
+
+Operation = MatchedCall[TableOperation]
 
 
-def find_operations(subjects: Subjects, ecosystem: Ecosystem) -> Iterator[Access]:
-    context = subjects.context
-    for known in ecosystem.operations.calls(context):
-        found = subjects.of_call(known)
-        is_collection = known.rule.technology == MONGODB and "ollection" in known.callees[0].name
-        is_nameless = not found and (is_collection or not known.rule.of)
-        yield from _accesses(subjects, ecosystem, known, [Subject()] if is_nameless else found)
+def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
+    context = tables.context
+    for call in tables.rules.operations.calls(context):
+        found = tables.of_call(call)
+        is_collection = call.rule.technology != SQL and "ollection" in call.callees[0].name
+        is_nameless = not found and (is_collection or not call.rule.table_from)
+        yield from _accesses(tables, call, [TableRef()] if is_nameless else found)
     for site in context.helpers(_HELPER):
-        for known in _within(subjects, ecosystem, site, context.callees(site), 1):
-            unbound = Site(known.site.file, known.site.call)
+        for call in _helper_operations(tables, site, context.callees(site), 1):
+            unbound = Site(call.site.file, call.site.call)
+            callees = tuple(each for each in context.evaluator.calls.callees(unbound) if type(each) is Foreign)
             # The caller acts only where it is the one to say which model is meant.
-            anyway = subjects.of_call(
-                MatchedCall(known.rule, unbound, _foreign(context.evaluator.calls.callees(unbound)))
-            )
-            found = [each for each in subjects.of_call(known) if each not in anyway]
-            yield from _accesses(subjects, ecosystem, known, found, site)
+            anyway = tables.of_call(MatchedCall(call.rule, unbound, callees))
+            yield from _accesses(tables, call, [each for each in tables.of_call(call) if each not in anyway], site)
 
 
-def _within(
-    subjects: Subjects, ecosystem: Ecosystem, site: Site, callees: Values, depth: int
-) -> Iterator[MatchedCall[Operation]]:
-    """The operations of a generic helper, such as a mixin's `save` or a base repository's `get`."""
-    evaluator, table = subjects.context.evaluator, ecosystem.operations.typed
+def _helper_operations(tables: TableResolver, site: Site, callees: Values, depth: int) -> Iterator[Operation]:
+    """The operations inside a generic helper, such as a mixin's `save` or a base repository's `get`."""
+    calls, operations = tables.context.evaluator.calls, tables.rules.operations
     for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
-        for call in evaluator.project.body(function.file, function.definition):
-            if call.name in table.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
-                inner = Site(function.file, call, evaluator.calls.frame(function, site))
-                found = evaluator.calls.callees(inner)
-                if known := ecosystem.operations.match(inner, found):
-                    yield known
+        for call in tables.project.body(function.file, function.definition):
+            if call.name in operations.typed.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
+                inner = Site(function.file, call, calls.frame(function, site))
+                found = calls.callees(inner)
+                if operation := operations.match(inner, found):
+                    yield operation
                 elif depth < MAX_HELPERS:
-                    yield from _within(subjects, ecosystem, inner, found, depth + 1)
+                    yield from _helper_operations(tables, inner, found, depth + 1)
 
 
 def _may_be_generic(function: Function) -> bool:
+    """Whether a function's model may depend on its caller: by an argument, a subclass or a constructor."""
     receiver = function.receiver
     cls = receiver.cls if type(receiver) is Instance else receiver
     if type(cls) is not Class:
@@ -63,47 +64,30 @@ def _may_be_generic(function: Function) -> bool:
     return is_inherited or bool(cls.arguments) or (type(receiver) is Instance and receiver.site is not None)
 
 
-def _foreign(values: Values) -> tuple[Foreign, ...]:
-    return tuple(each for each in values if type(each) is Foreign)
-
-
-def _accesses(
-    subjects: Subjects, ecosystem: Ecosystem, known: MatchedCall[Operation], found: list[Subject], *callers: Site
-) -> Iterator[Access]:
-    context, rule = subjects.context, known.rule
-    for subject in found:
-        connection = connection_of(context, known.callees, ecosystem.clients, rule.technology)
-        access = Access(
-            call_origin(context, *callers, known.site), rule.relation, subject, connection, linking=rule.linking
-        )
-        access = evolve(access, needs_client=known.is_untyped and rule.technology == MONGODB)
-        if subject.fields or not rule.linking:
+def _accesses(tables: TableResolver, call: Operation, found: list[TableRef], *callers: Site) -> Iterator[TableAccess]:
+    context, rule = tables.context, call.rule
+    for ref in found:
+        connection = connection_of(context, call.callees, tables.rules.clients, rule.technology)
+        access = TableAccess(call_origin(context, *callers, call.site), rule.relation, ref, connection)
+        access = evolve(access, links_rows=rule.links_rows, needs_client=call.is_untyped and rule.technology != SQL)
+        if ref.fields or not rule.links_rows:
             yield access
-        for related in _related(subjects, known, rule.related, subject) if rule.related else ():
-            yield evolve(access, subject=related)
-        if rule.registry == "prisma":
-            for relation, fields, linking in nested_uses(context, context.argument(known.site, Argument(0))):
-                yield evolve(access, relation=relation, subject=evolve(subject, fields=fields), linking=linking)
+        for related in _related(tables, call, rule.related, ref) if rule.related else ():
+            yield evolve(access, ref=related)
+        if rule.prisma_options:
+            for relation, fields, links_rows in nested_uses(context, context.argument(call.site, FIRST)):
+                yield evolve(access, relation=relation, ref=evolve(ref, fields=fields), links_rows=links_rows)
 
 
-def _related(
-    subjects: Subjects, known: MatchedCall[Operation], wanted: Argument, subject: Subject
-) -> Iterator[Subject]:
-    """Relations are named by the call, by an earlier one of its chain, or by a lambda such as `x => x.Author`."""
-    context = subjects.context
-    earlier = [step.site for step in trail(known.callees[0]) if type(step) is Foreign and step.site]
-    phrases = [
-        each
-        for site in earlier
-        if site.call.name in wanted.keywords
-        for each in argument_texts(context, site, Argument(0))
-    ]
-    for phrase in (*phrases, *argument_texts(context, known.site, wanted)):
+def _related(tables: TableResolver, call: Operation, wanted: Argument, ref: TableRef) -> Iterator[TableRef]:
+    """The relations that a call loads too, named by it, by an earlier call of its chain, or by `x => x.Author`."""
+    context = tables.context
+    earlier = [step.site for step in trail(call.callees[0]) if type(step) is Foreign and step.site]
+    naming = [*((site, FIRST) for site in earlier if site.call.name in wanted.keywords), (call.site, wanted)]
+    for phrase in (each for site, argument in naming for each in argument_texts(context, site, argument)):
         path = plain(phrase).replace("__", ".").split(".")
-        yield from (evolve(subject, fields=(*subject.fields, *path[: end + 1])) for end in range(len(path)))
-    for value in context.argument(known.site, wanted) if subject.key in subjects.classes else ():
+        yield from (evolve(ref, fields=(*ref.fields, *path[: end + 1])) for end in range(len(path)))
+    for value in context.argument(call.site, wanted) if ref.key in tables.classes else ():
         for returned in value.definition.returns if type(value) is Function else ():
             if type(returned) is Attribute:
-                yield from subjects.of(
-                    context.evaluator.members.of(Instance(subjects.classes[subject.key]), returned.name)
-                )
+                yield from tables.of(tables.members.of(Instance(tables.classes[ref.key]), returned.name))

@@ -1,4 +1,4 @@
-"""Prisma: the schema's models and implicit join tables, and what a query's nested options reach."""
+"""Prisma's models and implicit join tables, and the relations that a query's nested options reach."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,9 +9,10 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Literal, Values
 from graphlin.core.system.data.clients import Connection, OpenedClient
-from graphlin.core.system.data.drivers import driver_technology
+from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import Association, Model
-from graphlin.core.system.data.naming import uncapitalised
+from graphlin.core.system.data.rules import TableNaming
+from graphlin.core.system.data.schemas import PRISMA
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.strings import interpolated
 from graphlin.core.system.system_context import SystemContext
@@ -28,48 +29,42 @@ _CHANGES = frozenset({"data", "create", "update"})
 _READS = frozenset({"include", "select", "where"})
 
 Nested = tuple[Relation, tuple[str, ...], bool]
-"""What is done, to the relation that these keys lead to, and whether it only links rows."""
+"""A nested read or write: which it is, the keys that lead to it, and whether it only links rows."""
 
 
-def prisma_key(model: str) -> str:
-    return f"prisma:{uncapitalised(model)}"
+def _key(model: str) -> str:
+    return f"prisma:{TableNaming.CAMEL.apply(model)}"
 
 
 def prisma_findings(system: SystemContext) -> Iterator[Model | Association | OpenedClient]:
-    schemas = list(system.read_by("prisma"))
+    """The models, relations and connections in the project's Prisma schemas."""
+    schemas = list(system.readings(PRISMA))
+    names = {model.name for _, schema in schemas for model in schema.models}
     lists: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
-    names = {model[0] for _, data in schemas for model in data["models"]}
-    for _, data in schemas:
-        for name, _, _, fields in data["models"]:
-            for field, kind, is_list, relation, _ in fields:
-                lists[name, kind, relation] += [field] if is_list else []
-    for file, data in schemas:
+    for model in (model for _, schema in schemas for model in schema.models):
+        for each in model.fields:
+            lists[model.name, each.type, each.relation] += [each.name] if each.is_list else []
+    for file, schema in schemas:
         # A schema may be split over a folder, with the data source in one of its files.
-        near = (each for other, each in schemas if each["provider"] and file.path.startswith(dirname(other.path)))
-        source = data if data["provider"] else next(near, data)
-        technology = "mongodb" if source["provider"] == "mongodb" else driver_technology(source["provider"]) or SQL
-        connection = Connection(technology, (interpolated(source["url"]),) if source["url"] else ())
-        if data["provider"]:
+        near = (each for other, each in schemas if each.provider and file.path.startswith(dirname(other.path)))
+        source = schema if schema.provider else next(near, schema)
+        is_mongodb = source.provider == "mongodb"
+        technology = "mongodb" if is_mongodb else system.rules.derived(SqlDrivers).technology(source.provider) or SQL
+        connection = Connection(technology, (interpolated(source.url),) if source.url else ())
+        if schema.provider:
             yield OpenedClient(Origin(file.path, code_id(file), ()), connection)
-        for name, table, line, fields in data["models"]:
-            yield Model(
-                Origin(file.path, code_id(file), (cite(file, line, line),)),
-                prisma_key(name),
-                table,
-                connection=connection,
-            )
-            for field, kind, is_list, relation, at in fields:
-                is_many = is_list and any(
-                    (kind, other) != (name, field) for other in lists.get((kind, name, relation), ())
-                )
-                join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and technology != "mongodb" else ""
-                if kind in names:
-                    origin = Origin(file.path, code_id(file), (cite(file, at, at),))
-                    yield Association(origin, prisma_key(name), field, prisma_key(kind), join, is_owned=not is_list)
+        for name, table, line, fields in schema.models:
+            origin = Origin(file.path, code_id(file), (cite(file, line, line),))
+            yield Model(origin, _key(name), table, connection=connection)
+            for field, kind, is_list, relation, at in (each for each in fields if each.type in names):
+                is_many = is_list and any((kind, other) != (name, field) for other in lists[kind, name, relation])
+                join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and not is_mongodb else ""
+                origin = Origin(file.path, code_id(file), (cite(file, at, at),))
+                yield Association(origin, _key(name), field, _key(kind), join, is_owned=not is_list)
 
 
 def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:
-    """Which keys are relations is known only to the schema, so every path is offered."""
+    """What a query's options may read or write. Only the schema knows which keys are relations, so all are given."""
     evaluator = context.evaluator
     pending: list[tuple[Values, tuple[str, ...], bool]] = [(options, (), False)]
     for values, path, is_changing in pending:

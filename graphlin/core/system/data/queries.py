@@ -1,13 +1,13 @@
-"""Statements kept in files of their own and called by name: MyBatis mappers, and sqlc's or aiosql's queries."""
+"""Reads the statements that have files of their own: MyBatis mappers, and the queries of sqlc, aiosql and sqlx."""
 
 import html
 import re
-from typing import Any
 
 from graphlin.core.facts.readers import Reader, Reading
 from graphlin.core.system.data.schemas import line_finder, without_xml_comments
 from graphlin.core.system.data.sql import table_uses
 from graphlin.core.system.strings import HOLE
+from graphlin.model.graph import Relation
 
 MAX_INCLUDES = 3
 MAX_STATEMENT = 20_000
@@ -25,8 +25,12 @@ _TAG = re.compile(
     r"<selectKey.{0,2000}?</selectKey>|<!\[CDATA\[|\]\]>|</?[a-z]\w*(?:\s(?:\"[^\"]*\"|[^<>\"])*+)?/?>", re.DOTALL
 )
 
+Query = tuple[int, list[tuple[Relation, str]]]
+"""A query's line, and the tables that it reads or writes."""
+Queries = dict[str, Query]
 
-def _read_named(path: str, text: str) -> Reading[Any] | None:
+
+def _read_named(path: str, text: str) -> Reading[Queries] | None:
     sections = _sections(text, list(_HEADING.finditer(text)))
     if not sections:
         is_one_query = _QUERY_FOLDER.search(path) and len(text) < MAX_STATEMENT
@@ -36,7 +40,7 @@ def _read_named(path: str, text: str) -> Reading[Any] | None:
     return Reading(queries, ((NAMED, path),))
 
 
-def _read_mapper(path: str, text: str) -> Reading[Any] | None:
+def _read_mapper(path: str, text: str) -> Reading[Queries] | None:
     text = without_xml_comments(text)
     if (namespace := _NAMESPACE.search(text)) is None:
         return None
@@ -57,11 +61,14 @@ def _sections(text: str, headings: list[re.Match[str]]) -> list[tuple[re.Match[s
     return [(each, text[each.end() : end][:MAX_STATEMENT]) for each, end in zip(headings, ends, strict=False)]
 
 
-def _entry(line: int, statement: str) -> tuple[int, list[tuple[str, str]]]:
-    return line, [(relation.value, table) for relation, table in table_uses(statement.strip())]
+def _entry(line: int, statement: str) -> Query:
+    return line, list(table_uses(statement.strip()))
 
 
-NAMED_QUERIES = Reader("queries", re.compile(r"\.sql$"), _read_named)
+NAMED_QUERIES = Reader("queries", re.compile(r"\.sql$"), _read_named, shape=Queries)
 MYBATIS = Reader(
-    "queries", re.compile(r"(Mapper|Dao|DAO|Repository|/(mappers?|mybatis|mapping)/.*)\.xml$"), _read_mapper
+    "queries",
+    re.compile(r"(Mapper|Dao|DAO|Repository|/(mappers?|mybatis|mapping)/.*)\.xml$"),
+    _read_mapper,
+    shape=Queries,
 )

@@ -1,110 +1,187 @@
-"""The forms of the rules that describe an object mapper, a query builder or a document store's driver."""
+"""The kinds of rule by which packs describe database libraries. `docs/packs/databases.md` explains their keys."""
 
-from __future__ import annotations
+from enum import StrEnum
+from functools import cached_property
+from typing import ClassVar
 
-from collections.abc import Callable, Iterable
-from enum import Enum, auto
-from typing import TYPE_CHECKING
+from attrs import frozen
+from inflection import pluralize, underscore
 
-from attrs import field, frozen
-
-from graphlin.core.system.data.calls import CallMatcher, LibraryRule
+from graphlin.core.system.data.calls import FIRST, CallMatcher, LibraryCall
 from graphlin.core.system.data.clients import ClientRule
-from graphlin.core.system.data.findings import Subject
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.packs.calls import Argument, CallRule, RuleTable
+from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-if TYPE_CHECKING:
-    from graphlin.core.system.data.subjects import Subjects
-
-READS, WRITES = Relation.READS, Relation.WRITES
-MONGODB = "mongodb"
-_FIRST = Argument(0)
+_MONGOOSE_UNCOUNTED = frozenset({"status", "media", "advice", "energy", "health", "expertise", "news"})
 
 
-class Of(Enum):
-    """Where a call shows what it is about."""
+class TableNaming(StrEnum):
+    """How a library derives a table's name from its model's."""
 
-    RECEIVER = auto()
-    FIRST = auto()
-    ARGUMENTS = auto()
-    NAME = auto()
-    """The first argument is the table's name."""
-    PROPERTY = auto()
-    """The receiver is a property named after the model, as in `prisma.user.create`."""
-    CHANGED = auto()
-    """The objects whose attributes the calling function assigns."""
+    SAME = "same"
+    SNAKE = "snake"
+    CAMEL = "camel"
+    PLURAL = "plural"
+    MONGOOSE = "mongoose"
+
+    def apply(self, name: str) -> str:
+        match self:
+            case TableNaming.SAME:
+                return name
+            case TableNaming.SNAKE:
+                return underscore(name)
+            case TableNaming.CAMEL:
+                return name[:1].lower() + name[1:]
+            case TableNaming.PLURAL:
+                return pluralize(name)
+        name = name.lower()
+        if name in _MONGOOSE_UNCOUNTED or not name[-1:].isalpha():
+            return name
+        return f"{name}s" if name.endswith(("ta", "ia")) else pluralize(name)
 
 
-@frozen
-class Operation(LibraryRule):
-    relation: Relation
-    of: tuple[Of, ...] = (Of.RECEIVER,)
-    """The first to give anything decides. With none, the call acts on the store as a whole."""
+class TableFrom(StrEnum):
+    """The part of a call that shows which table it acts on."""
+
+    RECEIVER = "receiver"
+    FIRST_ARGUMENT = "first-argument"
+    ARGUMENTS = "arguments"
+    NAME = "name"
+    PROPERTY = "property"
+    CHANGED_OBJECTS = "changed-objects"
+
+
+class DatabaseClient(ClientRule):
+    """A call that connects to a database."""
+
+
+@frozen(kw_only=True)
+class TableOperation(LibraryCall):
+    """A call that reads or writes a table. Each subclass stands for one relation."""
+
+    relation: ClassVar[Relation]
+    table_from: tuple[TableFrom, ...] = (TableFrom.RECEIVER,)
     technology: str = SQL
     registry: str = ""
-    """With `Of.PROPERTY`: where the name is looked up. With none, it is the table's own."""
     related: Argument | None = None
-    """Names the relations that are loaded too."""
-    linking: bool = False
+    links_rows: bool = False
+    prisma_options: bool = False
 
 
-@frozen
-class Handle(LibraryRule):
-    """Gives something that stands for a table."""
+class TableRead(TableOperation):
+    relation = Relation.READS
 
 
-@frozen
-class Named(Handle):
-    name: Argument = _FIRST
+class TableWrite(TableOperation):
+    relation = Relation.WRITES
+
+
+class TableValue(LibraryCall):
+    """A call whose result stands for a table. Each subclass finds that table in another way."""
+
+
+@frozen(kw_only=True)
+class NamedTable(TableValue):
+    """A call that is given the name of a table or of its model, such as `db.collection("orders")`."""
+
+    name: Argument = FIRST
+    naming: TableNaming = TableNaming.SAME
+    table: Argument | None = None
+    named_by_factory: bool = False
     registry: str = "table"
-    convention: Callable[[str], str] = str
-    override: Argument | None = None
-    """Gives the table's name outright."""
     technology: str = SQL
-    declares_with: int | None = 1
-    """How many arguments make the call a declaration. With fewer, or None, it only refers to the table."""
+    declares: bool = True
+    declaring_arguments: int = 1
 
 
-@frozen
-class Carries(Handle):
-    """It is about what its first argument is about."""
+class QueryStart(TableValue):
+    """A call whose result is about the same table as its first argument, such as `select(User)`."""
 
 
-@frozen
-class Declared(Handle):
-    """Written in a model's body, it stands for that model, or with `relates` for the relation that it declares."""
+@frozen(kw_only=True)
+class ModelField(TableValue):
+    """A call in a model's body. It stands for that model, or with `relation` for the related one."""
 
-    relates: bool = False
-
-
-@frozen
-class Fixed(Handle):
-    subject: Subject
+    relation: bool = False
 
 
-@frozen
-class Mark(LibraryRule):
-    """An annotation that makes a class a model."""
+@frozen(kw_only=True)
+class LibraryModel(TableValue):
+    """A model that comes with a library, such as Django's `Group`."""
 
-    name: Argument
-    convention: Callable[[str], str] = str
+    table: str
+    registered_as: str = ""
+
+
+@frozen(kw_only=True)
+class ModelAnnotation(LibraryCall):
+    """A decorator or annotation that makes a class a model."""
+
+    table: Argument = FIRST
+    naming: TableNaming = TableNaming.SAME
     technology: str = SQL
 
 
-@frozen
-class Migrates(LibraryRule):
-    before: Argument | None
-    after: Argument | None
+@frozen(kw_only=True)
+class ModelBase:
+    """A library's classes whose subclasses are models."""
+
+    bases: tuple[str, ...]
+    packages: tuple[str, ...] = ()
+    table: str = ""
+    table_attribute: str = ""
+    naming: TableNaming = TableNaming.SAME
+    technology: str = SQL
 
 
-@frozen
-class Ecosystem:
-    clients: CallMatcher[ClientRule]
-    operations: CallMatcher[Operation]
-    handles: CallMatcher[Handle]
-    marks: CallMatcher[Mark] = field(factory=lambda: CallMatcher(()))
-    migrations: CallMatcher[Migrates] = field(factory=lambda: CallMatcher(()))
-    conventions: tuple[Callable[[Subjects], Iterable[object]], ...] = ()
-    """What no table can say, such as how Django names a model."""
+@frozen(kw_only=True)
+class MigrationStep(LibraryCall):
+    """A migration's call that creates, drops or renames a table."""
+
+    old_name: Argument | None = None
+    new_name: Argument | None = None
+
+
+@frozen(kw_only=True)
+class SqlCalls:
+    """The places where SQL text is given to a library, whatever the receiver. All such rules are joined."""
+
+    calls: tuple[str, ...] = ()
+    common_calls: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()
+    registry: str = ""
+
+
+@frozen(kw_only=True)
+class ConventionKeys(CallRule):
+    """The names that a pack gives to the code for one library's conventions. `conventions` lists that code."""
+
+    calls: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+
+    @cached_property
+    def table(self) -> RuleTable["ConventionKeys"]:
+        return RuleTable((self,))
+
+
+class DatabaseRules:
+    """The rules for one language's database libraries, ready for matching."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self.clients = CallMatcher(rules.all(DatabaseClient))
+        self.operations = CallMatcher(rules.all(TableOperation))
+        self.values = CallMatcher(rules.all(TableValue))
+        self.annotations = CallMatcher(rules.all(ModelAnnotation))
+        self.migrations = CallMatcher(rules.all(MigrationStep))
+        sql = rules.all(SqlCalls)
+        self.common_sql_calls = frozenset(name for rule in sql for name in rule.common_calls)
+        self.sql_calls = self.common_sql_calls.union(name for rule in sql for name in rule.calls)
+        self.sql_keywords = tuple(name for rule in sql for name in rule.keywords)
+        self.sql_attributes = tuple(name for rule in sql for name in rule.attributes)
+        self.sql_registry = next((rule.registry for rule in sql if rule.registry), "")

@@ -3,11 +3,13 @@
 import re
 from bisect import bisect
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 from zlib import crc32
 
+from msgspec import Struct
+
 from graphlin.core.facts.readers import Reader, Reading
-from graphlin.core.system.data.sql import schema_steps
+from graphlin.core.system.data.sql import SchemaStep, schema_steps
 from graphlin.core.system.deployment.documents import storable_setting
 
 _UNDOES = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|/U\d[\d._]*__[^/]*$|(^|/)(revert|down)/", re.IGNORECASE)
@@ -26,21 +28,51 @@ _PRISMA_MAP = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
 _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
 
 
+class AlembicRevision(Struct):
+    """One Alembic file's id and those of its parents. The ids look like secrets, so checksums stand for them."""
+
+    id: int
+    parents: list[int]
+
+
+class PrismaField(NamedTuple):
+    name: str
+    type: str
+    is_list: bool
+    relation: str
+    line: int
+
+
+class PrismaModel(NamedTuple):
+    name: str
+    table: str
+    line: int
+    fields: list[PrismaField]
+
+
+class PrismaSchema(Struct):
+    provider: str = ""
+    url: str = ""
+    models: list[PrismaModel] = []
+
+
 def line_finder(text: str) -> Callable[[int], int]:
+    """A function that gives the line of a position in this text."""
     breaks = [found.start() for found in re.finditer("\n", text)]
     return lambda position: bisect(breaks, position - 1) + 1
 
 
 def without_xml_comments(text: str) -> str:
+    """The text without its comments and Liquibase's rollbacks, on the same lines."""
     return _XML_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
-def _read_sql(path: str, text: str) -> Reading[Any] | None:
+def _read_sql(path: str, text: str) -> Reading[list[SchemaStep]] | None:
     steps = [] if _UNDOES.search(path) else list(schema_steps(_UNDO_SECTION.split(text, 1)[0]))
     return Reading(steps) if steps else None
 
 
-def _read_liquibase(path: str, text: str) -> Reading[Any] | None:
+def _read_liquibase(path: str, text: str) -> Reading[list[SchemaStep]] | None:
     text = without_xml_comments(text)
     line_at, steps = line_finder(text), []
     for found in _XML_STEP.finditer(text):
@@ -51,32 +83,35 @@ def _read_liquibase(path: str, text: str) -> Reading[Any] | None:
     return Reading(steps) if steps else None
 
 
-def _read_revision(path: str, text: str) -> Reading[Any] | None:
-    """The ids look like secrets, and only their equality matters, so checksums stand for them."""
+def _read_revision(path: str, text: str) -> Reading[AlembicRevision] | None:
     ids = {name: [crc32(each.encode()) for each in _QUOTED.findall(value)] for name, value in _REVISION.findall(text)}
-    return Reading({"id": ids[""][0], "parents": ids.get("down_", [])}) if ids.get("") else None
+    return Reading(AlembicRevision(ids[""][0], ids.get("down_", []))) if ids.get("") else None
 
 
-def _read_prisma(path: str, text: str) -> Reading[Any]:
+def _read_prisma(path: str, text: str) -> Reading[PrismaSchema]:
     text = _PRISMA_COMMENT.sub(lambda found: found[1] or "", text)
     line_at = line_finder(text)
-    data: dict[str, Any] = {"provider": "", "url": "", "models": []}
+    schema = PrismaSchema()
     for block in _PRISMA_BLOCK.finditer(text):
         kind, name, body = block.groups()
         if kind == "datasource":
             for key, is_variable, value in _PRISMA_SETTING.findall(body):
-                data[key] = storable_setting(f"${{{value}}}" if is_variable else value)
+                setattr(schema, key, storable_setting(f"${{{value}}}" if is_variable else value))
             continue
         fields = [
-            (each[1], each[2], bool(each[3]), each[4] or "", line_at(block.start(3) + each.start()))
+            PrismaField(each[1], each[2], bool(each[3]), each[4] or "", line_at(block.start(3) + each.start()))
             for each in _PRISMA_FIELD.finditer(body)
         ]
         mapped = _PRISMA_MAP.search(body)
-        data["models"].append((name, mapped[1] if mapped else name, line_at(block.start()), fields))
-    return Reading(data)
+        schema.models.append(PrismaModel(name, mapped[1] if mapped else name, line_at(block.start()), fields))
+    return Reading(schema)
 
 
-SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql)
-LIQUIBASE = Reader("schema", re.compile(r"(liquibase|[cC]hange[lL]ogs?)[^\n]*\.xml$"), _read_liquibase)
-PRISMA = Reader("prisma", re.compile(r"\.prisma$"), _read_prisma)
-ALEMBIC = Reader("revision", re.compile(r"(^|/)versions/.*\.py$"), _read_revision, takes_code=True)
+SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql, shape=list[SchemaStep])
+LIQUIBASE = Reader(
+    "schema", re.compile(r"(liquibase|[cC]hange[lL]ogs?)[^\n]*\.xml$"), _read_liquibase, shape=list[SchemaStep]
+)
+PRISMA = Reader("prisma", re.compile(r"\.prisma$"), _read_prisma, shape=PrismaSchema)
+ALEMBIC = Reader(
+    "revision", re.compile(r"(^|/)versions/.*\.py$"), _read_revision, takes_code=True, shape=AlembicRevision
+)

@@ -1,4 +1,4 @@
-"""The tables that SQL text reads, writes, creates or drops."""
+"""Finds the tables that SQL text reads, writes, creates or drops."""
 
 import logging
 import re
@@ -25,7 +25,7 @@ _TARGET = re.compile(r"\s*(?:(?:insert|replace|merge)\s.{0,20}?into|update|delet
 _NAMES_A_TABLE = re.compile(r"\b(?:from|join|into|update|truncate)\s+(?:table\s+)?([^\s(),;]+)", re.I)
 _FUNCTION = re.compile(r"\b(?:from|join)\s+(\w++)\(", re.IGNORECASE)
 _COMMON_TABLE = re.compile(r"\b(\w++)\s+as\s*\(", re.IGNORECASE)
-_CATALOGUE = re.compile(
+_SYSTEM_TABLE = re.compile(
     r"\W*(pg_|sqlite_|information_schema\.|sys\.|mysql\.|dual$|#|v\$|geo(metry|graphy)_columns$"
     r"|(user|all|dba)_((tab|col|cons|ind|json|sdo)_\w+|tables|m?views|indexes|constraints|sequences|objects)\W*$)",
     re.I,
@@ -48,12 +48,13 @@ _DEFINITION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-Step = tuple[str, str, int]
+SchemaStep = tuple[str, str, int]
 """A table's name before and after, either of which may be empty, and the line."""
 
 
-def schema_steps(text: str) -> Iterator[Step]:
-    """Dumps are large and full of vendors' syntax, and only the head of each statement matters, so no parser runs."""
+def schema_steps(text: str) -> Iterator[SchemaStep]:
+    """The tables that a script creates, drops or renames, in order."""
+    # Dumps are large and full of vendors' syntax, and only the head of each statement matters, so no parser runs.
     code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
     line, position = 1, 0
     for found in _DEFINITION.finditer(code):
@@ -65,24 +66,25 @@ def schema_steps(text: str) -> Iterator[Step]:
 
 
 def bare_name(written: str) -> str:
-    """Without its schema or quotes; empty if part of it is not known."""
+    """A table's name without its schema or quotes, or nothing if part of it is not known."""
     name = written.strip().rpartition(".")[2].strip('"`[]')
     return "" if "{" in name or _UNKNOWN in name else name
 
 
-def is_dynamic(text: str) -> bool:
-    """Whether the first table that it names is known only at run time."""
+def has_dynamic_table(text: str) -> bool:
+    """Whether the first table that a statement names is known only at run time."""
     found = _NAMES_A_TABLE.search(_PLACEHOLDER.sub(_UNKNOWN, text))
     return found is not None and not bare_name(found[1])
 
 
 @lru_cache(maxsize=4096)
 def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
+    """The tables that a statement reads and writes, leaving out the engine's own."""
     text = _JPQL.sub("", _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN))
     # Loading the parser takes longer than mapping a small project, so the plainest statements do without.
     names = _NAMES_A_TABLE.findall(text)
     derived = {*_FUNCTION.findall(text), *_COMMON_TABLE.findall(text)}
-    if not any(bare_name(name) and name not in derived and not _CATALOGUE.match(name) for name in names):
+    if not any(bare_name(name) and name not in derived and not _SYSTEM_TABLE.match(name) for name in names):
         return ()
     if len(names) == 1 and (simple := _ONE_TABLE.match(text)):
         return ((Relation.READS if simple[1] else Relation.WRITES, bare_name(simple[2])),)
@@ -95,7 +97,7 @@ def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
 
 
 def _parsed(text: str) -> "list[Expr]":
-    import sqlglot  # Slow to import.
+    import sqlglot  # It takes 160 ms to import, and most projects' SQL is plain enough to do without.
 
     logging.getLogger("sqlglot").disabled = True  # Its warnings quote the text.
     for dialect in _DIALECTS:
@@ -109,7 +111,7 @@ def _parsed(text: str) -> "list[Expr]":
 
 
 def _uses(statement: "Expr") -> Iterator[tuple[Relation, str]]:
-    from sqlglot import exp
+    from sqlglot import exp  # As in `_parsed`.
 
     if isinstance(statement, exp.Drop | exp.Alter | exp.Create):
         return
@@ -124,5 +126,5 @@ def _uses(statement: "Expr") -> Iterator[tuple[Relation, str]]:
     for table in tables:
         name = bare_name(table.name)
         is_alias = aliased.get(name.lower(), table).name.lower() != name.lower() or table.db.lower() in aliased
-        if name and name.lower() not in local and not is_alias and not _CATALOGUE.match(f"{table.db}.{name}"):
+        if name and name.lower() not in local and not is_alias and not _SYSTEM_TABLE.match(f"{table.db}.{name}"):
             yield Relation.WRITES if id(table) in written else Relation.READS, name

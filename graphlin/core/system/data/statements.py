@@ -1,117 +1,101 @@
-"""SQL text in code of any language: passed to a driver, assigned to a command, or written in an annotation."""
+"""Finds SQL text in code of any language: passed to a driver, assigned to a command, or written in an annotation."""
 
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Expression, Name, Template, Text
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_inline_test
-from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Function, Site, Values
-from graphlin.core.system.data.calls import CallMatcher, call_origin, named_owner
-from graphlin.core.system.data.clients import ClientRule, Connection, connection_of
-from graphlin.core.system.data.drivers import driver_technology, imported_technology
-from graphlin.core.system.data.findings import Access, Change, Subject
-from graphlin.core.system.data.sql import STATEMENT, is_dynamic, schema_steps, table_uses
+from graphlin.core.system.data.calls import call_origin, line_origin
+from graphlin.core.system.data.clients import connection_of
+from graphlin.core.system.data.drivers import SqlDrivers
+from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
+from graphlin.core.system.data.rules import DatabaseRules
+from graphlin.core.system.data.sql import STATEMENT, has_dynamic_table, schema_steps, table_uses
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.rules import Argument
+from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-_DAPPER = "Query QueryFirst QueryFirstOrDefault QuerySingle QuerySingleOrDefault QueryMultiple Execute ExecuteScalar"
-_GO = "Query QueryRow Queryx QueryRowx Exec MustExec NamedExec NamedQuery Prepare Preparex PrepareNamed Get Select"
-_RUNNERS = frozenset(
-    f"""execute executemany executescript exec_driver_sql execute_sql execute_values execute_batch text raw RunSQL
-    fetch fetchrow fetchval fetch_one fetch_all fetch_val read_sql read_sql_query
-    query exec prepare run all get each one none any many oneOrNone manyOrNone result unsafe sql SQL
-    $queryRaw $executeRaw $queryRawUnsafe $executeRawUnsafe
-    {_GO} {_GO.replace(" ", "Context ")}Context Raw Queue
-    prepareStatement executeQuery executeUpdate addBatch update batchUpdate queryForObject queryForList queryForMap
-    queryForRowSet queryForStream createQuery createNativeQuery createUpdate NativeQuery Insert Update Delete
-    SqlQuery SqlUpdate {_DAPPER} {_DAPPER.replace(" ", "Async ")}Async ExecuteReader ExecuteReaderAsync
-    CreateCommand NpgsqlCommand SqlCommand MySqlCommand SqliteCommand SQLiteCommand OracleCommand SqlDataAdapter
-    FromSql FromSqlRaw FromSqlInterpolated SqlQueryRaw ExecuteSql ExecuteSqlAsync ExecuteSqlRaw ExecuteSqlRawAsync
-    ExecuteSqlInterpolated ExecuteSqlInterpolatedAsync Sql
-    query_as query_scalar query! query_as! query_scalar! query_one query_opt query_row batch_execute sql_query
-    prepare_cached""".split()
-)
-_COMMON = frozenset({"get", "Get", "update", "Update", "all", "any", "run", "text", "each", "Insert", "Delete"})
 _WRAPPER = r"query|sql|exec|fetch|select|insert|update|delete|run|row|scalar|read|one$|all$|db"
-_KEYWORDS = "sql text query value statement CommandText"
-_COMMAND_TEXT = "CommandText"
-_PLACES = 3
+"""The usual names of the project's functions that pass SQL on, whichever library they call."""
+MAX_POSITIONS = 3
 
 
-def find_statements(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[Access | Change]:
+def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
+    rules, drivers, foreign = (
+        context.rules.derived(DatabaseRules),
+        context.rules.derived(SqlDrivers),
+        context.outline.foreign,
+    )
     dynamic: set[int] = set()
     wrapped = [
-        site for site in context.helpers(_WRAPPER) if site.call.name not in _RUNNERS and _is_given_statement(site)
+        site
+        for site in context.helpers(_WRAPPER)
+        if site.call.name not in rules.sql_calls and _is_given_statement(site)
     ]
-    foreign = context.outline.foreign
-    on_drivers = {
-        context.file.calls[index]
-        for name in foreign.keys() & _COMMON
-        for index, whole in foreign[name]
-        if driver_technology(whole)
-    }
-    for site in (*context.named(_RUNNERS), *wrapped):
+    common = (call for name in foreign.keys() & rules.common_sql_calls for call in foreign[name])
+    on_drivers = {context.file.calls[index] for index, whole in common if drivers.technology(whole)}
+    for site in (*context.named(rules.sql_calls), *wrapped):
         call = site.call
         # Following every argument of every `get` would be slow.
-        if call.name in _COMMON and call not in on_drivers and not _is_given_statement(site):
+        if call.name in rules.common_sql_calls and call not in on_drivers and not _is_given_statement(site):
             continue
-        texts = statement_texts(context, site)
-        callees = context.callees(site) if texts else ()
-        technology = _technology(context, site, callees) if texts else None
-        if technology or (texts and call.name in _RUNNERS):
-            connection = connection_of(context, callees, clients, technology or SQL)
-            yield from _findings(call_origin(context, site), texts, connection, technology is None)
-            dynamic.update((call.owner,) if technology and any(map(is_dynamic, texts)) else ())
-    yield from _completed(context, clients, dynamic)
-    yield from _commands(context, clients)
+        if texts := statement_texts(context, site):
+            technology = _technology(context, site, context.callees(site))
+            if technology or call.name in rules.sql_calls:
+                yield from _findings(context, call_origin(context, site), texts, context.callees(site), technology)
+            if technology and any(map(has_dynamic_table, texts)):
+                dynamic.add(call.owner)
+    yield from _completed_by_callers(context, dynamic)
+    yield from _assigned(context)
 
 
-def _completed(context: FileContext, clients: CallMatcher[ClientRule], dynamic: set[int]) -> Iterator[Access | Change]:
-    """A function that puts a parameter where the table goes acts for the callers, in its file, that name one."""
+def _completed_by_callers(context: FileContext, dynamic: set[int]) -> Iterator[TableAccess | SchemaChange]:
+    """The statements of functions that take their table as a parameter, for each caller in the file that names one."""
     for site, callees in context.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
-        if is_own and any(context.phrases(site, Argument(position)) for position in range(_PLACES)):
-            for inner, found in context.within(site, callees, _RUNNERS):
-                texts = [text for text in statement_texts(context, inner) if not is_dynamic(text)]
+        if is_own and any(context.phrases(site, Argument(position)) for position in range(MAX_POSITIONS)):
+            for inner, found in context.within(site, callees, context.rules.derived(DatabaseRules).sql_calls):
+                texts = [text for text in statement_texts(context, inner) if not has_dynamic_table(text)]
                 if texts and (technology := _technology(context, inner, found)):
-                    connection = connection_of(context, found, clients, technology)
-                    yield from _findings(call_origin(context, site, inner), texts, connection, False)
+                    yield from _findings(context, call_origin(context, site, inner), texts, found, technology)
 
 
-def _commands(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[Access | Change]:
-    file, evaluator = context.file, context.evaluator
-    for store in file.stores.get(_COMMAND_TEXT, ()):
-        binding, commands = file.bindings[store.binding], evaluator.evaluate(file, store.base)
-        if not is_inline_test(file, binding.owner):
-            technology = _foreign_technology(commands) or imported_technology(file)
-            owner = code_id(file, named_owner(file, binding.owner))
-            yield from _findings(
-                Origin(file.path, owner, (context.cite(file, binding.line, binding.line),)),
-                _statements(context.texts.of(evaluator.binding(file, store.binding, None))),
-                connection_of(context, commands, clients, technology or SQL),
-                technology is None,
-            )
+def _assigned(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
+    """The statements that are assigned to an attribute, as in `command.CommandText = "…"`."""
+    file, evaluator, drivers = context.file, context.evaluator, context.rules.derived(SqlDrivers)
+    for name in context.rules.derived(DatabaseRules).sql_attributes:
+        for store in file.stores.get(name, ()):
+            binding, commands = file.bindings[store.binding], evaluator.evaluate(file, store.base)
+            if not is_inline_test(file, binding.owner):
+                technology = drivers.technology(*_foreign_names(commands)) or drivers.imported_by(file)
+                texts = _statements(context.texts.of(evaluator.binding(file, store.binding, None)))
+                origin = line_origin(context, binding.line, binding.owner)
+                yield from _findings(context, origin, texts, commands, technology)
 
 
-def _findings(origin: Origin, texts: list[str], connection: Connection, doubtful: bool) -> Iterator[Access | Change]:
+def _findings(
+    context: FileContext, origin: Origin, texts: list[str], callees: Values, technology: str | None
+) -> Iterator[TableAccess | SchemaChange]:
+    """What some statements do. With no technology, no driver is known to get them, so the edges are tentative."""
+    rules = context.rules.derived(DatabaseRules)
+    connection = connection_of(context, callees, rules.clients, technology or SQL)
     for text in texts:
-        for before, after, _ in () if doubtful else schema_steps(text):
-            yield Change(origin, before, after, connection)
-        if is_dynamic(text) and not doubtful:
-            is_read = text.lstrip(" (").lower().startswith("select")
-            yield Access(origin, Relation.READS if is_read else Relation.WRITES, Subject(), connection, doubtful=True)
+        for before, after, _ in schema_steps(text) if technology else ():
+            yield SchemaChange(origin, before, after, connection)
+        if technology and has_dynamic_table(text):
+            relation = Relation.READS if text.lstrip(" (").lower().startswith("select") else Relation.WRITES
+            yield TableAccess(origin, relation, TableRef(), connection, doubtful=True)
         for relation, table in table_uses(text):
-            # JPQL names entities where SQL names tables.
-            key = f"jpa:{table}" if origin.path.endswith(".java") else ""
-            yield Access(origin, relation, Subject(key, table), connection, doubtful)
+            key = f"{rules.sql_registry}:{table}" if rules.sql_registry else ""
+            yield TableAccess(origin, relation, TableRef(key, table), connection, doubtful=technology is None)
 
 
 def _is_given_statement(site: Site) -> bool:
-    return any(_is_statement(site.file, argument) for argument in site.call.arguments[:_PLACES])
+    """Whether SQL is written in one of a call's first arguments, or in a variable there. It evaluates nothing."""
+    return any(_is_statement(site.file, argument) for argument in site.call.arguments[:MAX_POSITIONS])
 
 
 def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
@@ -123,9 +107,10 @@ def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
 
 
 def statement_texts(context: FileContext, site: Site) -> list[str]:
-    call = site.call
-    for position in range(min(len(call.arguments), _PLACES) or bool(call.keywords)):
-        if texts := _statements(context.phrases(site, Argument(position, "" if position else _KEYWORDS))):
+    """The SQL that a call may be given, from the first of its arguments that holds any."""
+    call, keywords = site.call, context.rules.derived(DatabaseRules).sql_keywords
+    for position in range(min(len(call.arguments), MAX_POSITIONS) or bool(call.keywords)):
+        if texts := _statements(context.phrases(site, Argument(position, () if position else keywords))):
             return texts
     return []
 
@@ -135,21 +120,19 @@ def _statements(phrases: PartialStrings) -> list[str]:
 
 
 def _technology(context: FileContext, site: Site, callees: Values) -> str | None:
-    """None where nothing shows that a driver gets the text."""
-    if technology := _foreign_technology(callees):
-        return (imported_technology(context.file) or SQL) if technology == SQL else technology
+    """The engine that a call's SQL goes to, even through a wrapper, or None if nothing shows that a driver gets it."""
+    drivers, sql_calls = context.rules.derived(SqlDrivers), context.rules.derived(DatabaseRules).sql_calls
+    if technology := drivers.technology(*_foreign_names(callees)):
+        return (drivers.imported_by(context.file) or SQL) if technology == SQL else technology
     wrappers = [callee for callee in callees if type(callee) is Function]
     if not wrappers:
-        return imported_technology(context.file)
-    inner = list(context.within(site, callees, _RUNNERS))
-    if technology := _foreign_technology(tuple(callee for _, found in inner for callee in found)):
+        return drivers.imported_by(context.file)
+    inner = list(context.within(site, callees, sql_calls))
+    if technology := drivers.technology(*(name for _, found in inner for name in _foreign_names(found))):
         return technology
-    files = [each.file for each in wrappers if site.call.name in _RUNNERS] + [each.file for each, _ in inner]
-    for file in files:
-        context.evaluator.project.whole(file)
-    return next(filter(None, map(imported_technology, files)), None)
+    files = [each.file for each in wrappers if site.call.name in sql_calls] + [each.file for each, _ in inner]
+    return next(filter(None, (drivers.imported_by(context.evaluator.project.whole(file)) for file in files)), None)
 
 
-def _foreign_technology(values: Values) -> str | None:
-    found = [driver_technology(value.name) for value in values if type(value) is Foreign]
-    return next((each for each in found if each not in (None, SQL)), SQL if SQL in found else None)
+def _foreign_names(values: Values) -> list[str]:
+    return [value.name for value in values if type(value) is Foreign]

@@ -7,10 +7,10 @@ from itertools import groupby
 from attrs import evolve
 
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.data.catalogue import Catalogue
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
-from graphlin.core.system.data.findings import Access, Change, Model, Strategy, Subject
+from graphlin.core.system.data.findings import Model, NamingStrategy, SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
+from graphlin.core.system.data.model_index import ModelIndex
 from graphlin.core.system.data.prisma import prisma_findings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
@@ -24,12 +24,12 @@ from graphlin.model.ids import NodeId
 def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing) -> None:
     findings = [*found, *file_changes(system), *prisma_findings(system)]
     stores = StoreLocator(system, (each for each in findings if type(each) is OpenedClient))
-    changes = [each for each in findings if type(each) is Change]
+    changes = [each for each in findings if type(each) is SchemaChange]
     created = list(surviving(changes, system))
-    catalogue, tables = Catalogue(_renamed(findings, system)), _Tables(system, stores, drawing, created)
-    accesses = [each for each in findings if type(each) is Access and not is_migration(each.origin.path)]
+    index, tables = ModelIndex(_renamed(findings, system)), _TablePlacer(system, stores, drawing, created)
+    accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
     declared = [
-        *catalogue.declared(),
+        *index.declared(),
         *(Model(each.origin, "", each.after, connection=each.connection) for each in created),
     ]
     # What no service runs comes last: it is placed by the tables that the rest has placed.
@@ -39,15 +39,18 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
                 tables.declare(list(models))
         for access in accesses:
             if (NOBODY not in system.runners(access.origin)) == is_run:
-                tables.use(access, list(catalogue.reached(access)))
+                tables.use(access, list(index.reached(access)))
     tables.finish()
     stores.draw_unused(drawing)
 
 
 def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
-    """Applies a service's naming strategy to the models that leave their name to it."""
+    """The findings, with each service's naming strategy applied to the models that do not name their table."""
     strategies = {
-        runner: each for each in findings if type(each) is Strategy for runner in system.runners_of_file(each.path)
+        runner: each
+        for each in findings
+        if type(each) is NamingStrategy
+        for runner in system.runners_of_file(each.path)
     }
 
     def renamed(model: Model) -> Model:
@@ -59,9 +62,11 @@ def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
     return [renamed(each) if type(each) is Model else each for each in findings]
 
 
-class _Tables:
+class _TablePlacer:
+    """Decides which store holds each table, and draws it there under one spelling."""
+
     def __init__(
-        self, system: SystemContext, stores: StoreLocator, drawing: Drawing, created: Sequence[Change]
+        self, system: SystemContext, stores: StoreLocator, drawing: Drawing, created: Sequence[SchemaChange]
     ) -> None:
         self._system, self._stores, self._drawing = system, stores, drawing
         self._created: defaultdict[str, list[str]] = defaultdict(list)
@@ -73,14 +78,16 @@ class _Tables:
         self._declared: set[NodeId] = set()
 
     def has_home(self, path: str) -> bool:
+        """Whether a service runs this file, or a database mounts it."""
         return NOBODY not in self._system.runners_of_file(path) or bool(self._initialised_by(path))
 
-    def use(self, access: Access, reached: Sequence[tuple[Relation, Model]]) -> None:
+    def use(self, access: TableAccess, reached: Sequence[tuple[Relation, Model]]) -> None:
+        """Draw an access, in each service that runs it, to the tables that it reached."""
         origin, own = access.origin, access.connection
         for runner in self._system.runners(origin):
             if access.needs_client and not self._stores.made_by(runner, own.technology):
                 continue
-            if access.subject == Subject():
+            if access.ref == TableRef():
                 store = self._stores.locate(runner, own, origin.path)
                 self._drawing.access(origin, runner, access.relation, store, doubtful=access.doubtful)
             for relation, model in reached:
@@ -92,6 +99,7 @@ class _Tables:
                 self._drawing.access(origin, runner, relation, store, table)
 
     def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> Located:
+        """The store that holds these tables. For code that no service runs, it is the one that holds most of them."""
         if runner.is_drawn:
             store = self._stores.locate(runner, connection, path)
             store = evolve(store, doubtful=store.doubtful or runner.doubtful)
@@ -118,7 +126,7 @@ class _Tables:
         return False
 
     def _hold(self, origin: Origin, store: Located, name: str, is_use: bool = False) -> NodeId:
-        """SQL ignores case, and naming strategies add underscores: the schema's spelling holds, else the first."""
+        """Place a table in a store, spelt as the schema has it or else as it was first met, and give its id."""
         folded = _folded(name)
         created = self._created.get(folded, [name])
         name = self._spellings.setdefault((store.part, folded), name if name in created else created[0])
@@ -133,7 +141,7 @@ class _Tables:
         return id
 
     def declare(self, models: Sequence[Model]) -> None:
-        """The tables of one file."""
+        """Draw the tables that one file declares."""
         path, connection, names = models[0].origin.path, models[0].connection, [each.table for each in models]
         found = [Located(part) for part in self._initialised_by(path)] or [
             self._store(runner, connection, path, names) for runner in self._system.runners_of_file(path)
@@ -143,11 +151,13 @@ class _Tables:
                 self._hold(model.origin, store, model.table)
 
     def finish(self) -> None:
+        """Draw the tables that are only used, and never declared with certainty."""
         for id, uses in self._uses.items():
             for origin, store, name in () if id in self._declared else uses:
                 self._drawing.held(origin, store, Kind.TABLE, name)
 
     def _initialised_by(self, path: str) -> list[Part]:
+        """The databases into whose containers this script is mounted."""
         places = {path, *folders_of(path)}
         return [
             part
@@ -157,4 +167,5 @@ class _Tables:
 
 
 def _folded(name: str) -> str:
+    """A table's name without the case and underscores that its spellings differ by."""
     return name[:1].lower() + name[1:].replace("_", "").lower()

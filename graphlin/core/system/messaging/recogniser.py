@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from graphlin.core.system.data.calls import line_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient, StoreLocator, find_clients
-from graphlin.core.system.data.libraries.django import cache_settings
+from graphlin.core.system.data.conventions.django import cache_settings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Task
 from graphlin.core.system.messaging.rules import BrokerSetting, BrokerTraits, MessagingConvention, TaskQueue

@@ -1,6 +1,9 @@
 """Every kind of rule that a pack may hold, by the name of its TOML table."""
 
+from graphlin.core.system.data import rules as database
 from graphlin.core.system.data.calls import ArgumentHolder
+from graphlin.core.system.data.conventions import DatabaseConvention
+from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
 from graphlin.core.system.membership import ServiceCodeRule
@@ -52,6 +55,19 @@ KINDS: dict[str, type] = {
     "settings.gateway": settings.GatewayRule,
     "strings.function": settings.StringFunctionRule,
     # Tables.
+    "database.client": database.DatabaseClient,
+    "database.read": database.TableRead,
+    "database.write": database.TableWrite,
+    "database.table": database.NamedTable,
+    "database.query": database.QueryStart,
+    "database.field": database.ModelField,
+    "database.model": database.ModelAnnotation,
+    "database.model_base": database.ModelBase,
+    "database.library_model": database.LibraryModel,
+    "database.migration": database.MigrationStep,
+    "database.sql": database.SqlCalls,
+    "database.driver": SqlDriver,
+    "database.convention": DatabaseConvention,
     # Messaging.
     "argument_holder": ArgumentHolder,
     "messaging.client": messaging.BrokerClient,

@@ -1,4 +1,4 @@
-"""All files' models together: from what a call is about to the physical table."""
+"""Joins the models of all files, so that a call's model leads to its physical table."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,29 +6,31 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.data.findings import Access, Alias, Association, Model, Naming
+from graphlin.core.system.data.findings import Association, Model, ModelAlias, NameSource, TableAccess
 from graphlin.model.graph import Relation
 
 MAX_ALIASES = 8
 
 
-class Catalogue:
+class ModelIndex:
+    """The project's models by key, with their aliases and relations."""
+
     def __init__(self, findings: Sequence[object]) -> None:
         self._models: defaultdict[str, list[Model]] = defaultdict(list)
         self._found: dict[tuple[str, str], Model | None] = {}
-        self._aliases: defaultdict[str, list[Alias]] = defaultdict(list)
+        self._aliases: defaultdict[str, list[ModelAlias]] = defaultdict(list)
         self._associations: defaultdict[tuple[str, str], list[Association]] = defaultdict(list)
         for each in findings:
             if type(each) is Model:
                 self._models[each.key].append(each)
-            elif type(each) is Alias:
+            elif type(each) is ModelAlias:
                 self._aliases[each.key].append(each)
         for each in findings:
             if type(each) is Association and (owner := self.model(each.key, each.origin.path)):
                 self._associations[owner.key, each.field].append(each)
 
     def declared(self) -> Iterator[Model]:
-        """Each model under the name that holds, and the join tables."""
+        """Every table that a model declares, under its final name, and every join table."""
         for models in self._models.values():
             yield from (each for each in models if self.model(each.key, each.origin.path) is each)
         for associations in self._associations.values():
@@ -40,48 +42,52 @@ class Catalogue:
         return self._found[key, path]
 
     def _nearest(self, key: str, path: str) -> Model | None:
-        """Several services may each have a model of one name, so the nearest to the path is meant."""
+        """The model that a key means at a path. Of several services' models with one name, it is the nearest."""
         for _ in range(MAX_ALIASES):
             aliases, is_class = self._aliases.get(key), key.startswith("class:")
             if not aliases:
                 models = self._models.get(key, ())
                 return max(
-                    models, key=lambda each: (is_class or _nearness(each.origin.path, path), each.naming), default=None
+                    models,
+                    key=lambda each: (is_class or _nearness(each.origin.path, path), each.name_source),
+                    default=None,
                 )
             if is_class and len({each.target for each in aliases}) > 1:  # Such as a manager that models share.
                 break
             key = max(aliases, key=lambda each: _nearness(each.path, path)).target
         return None
 
-    def reached(self, access: Access) -> Iterator[tuple[Relation, Model]]:
-        subject, path = access.subject, access.origin.path
-        model = self.model(subject.key, path)
+    def reached(self, access: TableAccess) -> Iterator[tuple[Relation, Model]]:
+        """The tables that an access reads or writes, once its relations are followed."""
+        ref, path = access.ref, access.origin.path
+        model = self.model(ref.key, path)
         if model is None:
-            if subject.table and not subject.fields:
-                yield access.relation, Model(access.origin, "", subject.table, connection=access.connection)
+            if ref.table and not ref.fields:
+                yield access.relation, Model(access.origin, "", ref.table, connection=access.connection)
             return
         owner, association = model, None
-        for field in subject.fields:
+        for field in ref.fields:
             options = self._associations.get((model.key, field))
             if options:
                 owner, association = model, max(options, key=lambda each: _nearness(each.origin.path, path))
                 if (model := self.model(association.target, association.origin.path)) is None:
                     return
-        if association is None and subject.fields:
+        if association is None and ref.fields:
             return
         join = association and self._join(association)
-        if join and (access.linking or access.relation is Relation.READS):
+        if join and (access.links_rows or access.relation is Relation.READS):
             yield access.relation, join
-        if not (join and access.linking):
-            yield access.relation, owner if access.linking and association and association.is_owned else model
+        if not (join and access.links_rows):
+            yield access.relation, owner if access.links_rows and association and association.is_owned else model
 
     def _join(self, association: Association) -> Model | None:
+        """The join table of a relation, as a model of its own, if it has one."""
         path, pattern = association.origin.path, association.join_table
         owner, target = self.model(association.key, path), self.model(association.target, path)
         if not pattern or owner is None or (target is None and "{target}" in pattern):
             return None
         table = pattern.replace("{owner}", owner.table).replace("{target}", target.table if target else "")
-        return evolve(owner, origin=association.origin, table=table, naming=Naming.CONVENTION)
+        return evolve(owner, origin=association.origin, table=table, name_source=NameSource.CONVENTION)
 
 
 def _nearness(one: str, other: str) -> int:

@@ -1,0 +1,55 @@
+"""Code for what no rule can say, such as how Django names a table. A row in the library's pack switches each on."""
+
+from collections.abc import Callable, Iterable
+
+from attrs import frozen
+
+from graphlin.core.system.data.conventions import (
+    diesel,
+    django,
+    entity_framework,
+    gorm,
+    jpa,
+    named_queries,
+    node,
+    relations,
+    sqlalchemy,
+)
+from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.table_resolver import TableResolver
+
+CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object]]] = {
+    "sqlalchemy-models": sqlalchemy.declared_models,
+    "sqlalchemy-imperative": sqlalchemy.imperative_models,
+    "django-classes": django.classes,
+    "django-databases": django.database_settings,
+    "drizzle-exports": node.drizzle_exports,
+    "sequelize-init": node.sequelize_classes,
+    "nestjs-mongoose": node.nestjs_features,
+    "mongoose-methods": node.mongoose_methods,
+    "typeorm-relations": relations.typeorm_relations,
+    "gorm-naming": gorm.naming_strategies,
+    "gorm-models": gorm.models,
+    "repository-methods": jpa.repository_methods,
+    "jpa-entities": jpa.entity_names,
+    "jpa-relations": relations.jpa_relations,
+    "saved-changes": entity_framework.saved_changes,
+    "entity-sets": entity_framework.entity_sets,
+    "entity-types": entity_framework.entity_types,
+    "entity-tables": entity_framework.configured_tables,
+    "diesel-schema": diesel.schema_queries,
+    "mybatis-mappers": named_queries.mapper_methods,
+    "named-queries": named_queries.query_methods,
+    "query-files": named_queries.query_files,
+}
+
+
+@frozen(kw_only=True)
+class DatabaseConvention(ConventionKeys):
+    """A rule that switches on one of `CONVENTIONS`."""
+
+    name: str
+
+    def __attrs_post_init__(self) -> None:
+        if self.name not in CONVENTIONS:
+            raise ValueError(f"its `name` must be one of {', '.join(CONVENTIONS)}")

@@ -1,0 +1,30 @@
+"""Diesel, which generates a Rust module for each table."""
+
+import re
+from collections.abc import Iterator
+
+from graphlin.core.link.values import Foreign
+from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.data.findings import TableAccess, TableRef
+from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.packs.calls import Argument
+from graphlin.model.graph import Relation
+
+_SCHEMA = re.compile(r"\bschema(?:\.|::)(\w+)")
+
+
+def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """The queries that start at a table of the generated `schema` module, or that are given one to write."""
+    context = tables.context
+    if context.packages.isdisjoint(rule.packages):
+        return
+    imported = {found[1] for each in context.file.imports if (found := _SCHEMA.search(each.specifier))}
+    for site, callees in context.every_call():
+        writes = site.call.name in rule.writes
+        for value in context.argument(site, Argument(0)) if writes else callees if site.call.name in rule.reads else ():
+            if type(value) is Foreign:
+                found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
+                if found or root in imported:
+                    relation = Relation.WRITES if writes else Relation.READS
+                    yield TableAccess(call_origin(context, site), relation, TableRef(table=found[1] if found else root))

@@ -1,0 +1,41 @@
+"""How GORM finds its models and names their tables."""
+
+import re
+from collections.abc import Iterator
+
+from inflection import pluralize, underscore
+
+from graphlin.core.link.values import Instance, Site
+from graphlin.core.system.data.calls import argument_texts
+from graphlin.core.system.data.findings import Association, Model, NamingStrategy
+from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.strings import plain
+
+MAX_MODELS = 200
+_TAG = Argument(None, ("gorm",))
+_JOIN_TABLE = re.compile(r"many2many:(\w+)")
+
+
+def naming_strategies(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
+    """The file's changes to how GORM names tables."""
+    for site in (match.site for match in tables.context.matches(rule.table)):
+        is_singular = "SingularTable" in (site.call.name, *(site.call.keywords or ()))
+        yield NamingStrategy(site.file.path, tables.text(site, Argument(None, ("TablePrefix",))), is_singular)
+
+
+def models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | Association]:
+    """The structs that the file gives to GORM, with their relations. Nothing else marks one as a model."""
+    for match in tables.context.matches(rule.table):
+        for position in range(len(match.site.call.arguments)):
+            tables.of_argument(match.site, position)  # This adds the struct to `tables.classes`.
+    for key, cls in list(tables.classes.items())[:MAX_MODELS]:
+        written, singular = tables.member_text(Instance(cls), "TableName"), underscore(short_name(cls))
+        yield Model(tables.origin(cls), key, written or pluralize(singular), singular="" if written else singular)
+        for field, binding in tables.fields(cls):
+            if targets := tables.of_declared(cls.file, binding):
+                sites = (Site(cls.file, cls.file.calls[index]) for index in binding.decorators)
+                tags = (tag for site in sites for tag in argument_texts(tables.context, site, _TAG))
+                join = _JOIN_TABLE.search(" ".join(map(plain, tags)))
+                yield Association(tables.origin(cls, binding), key, field, targets[0].key, join[1] if join else "")

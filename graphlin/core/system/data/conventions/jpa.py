@@ -1,0 +1,80 @@
+"""JPA's entity names and inheritance, and the repositories whose methods Spring Data derives from their names."""
+
+from collections.abc import Iterator
+
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
+from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.data.findings import ModelAlias, TableAccess, TableRef
+from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.sql import table_uses
+from graphlin.core.system.data.statements import statement_texts
+from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
+from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.model.graph import Relation
+
+Uses = list[tuple[Relation, TableRef]]
+
+
+def repository_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """The reads and writes of a repository's methods, which the framework implements, and of their callers."""
+    for cls in tables.own_classes():
+        entities = _entities(tables, rule, cls)
+        for method, origin in tables.methods(cls) if entities else ():
+            yield from (TableAccess(origin, *use) for use in _declared_uses(tables, rule, method, entities))
+    for site, callees in tables.context.every_call():
+        callee = callees[0] if callees else None
+        receiver = callee.via if type(callee) is Foreign else callee.receiver if type(callee) is Function else None
+        if type(receiver) is Instance and (entities := _entities(tables, rule, receiver.cls)):
+            if type(callee) is Function:
+                uses = _declared_uses(tables, rule, callee, entities)
+            else:
+                uses = _uses_by_name(rule, site.call.name, entities)
+            yield from (TableAccess(call_origin(tables.context, site), *use) for use in uses)
+
+
+def _entities(tables: TableResolver, rule: ConventionKeys, cls: Class) -> list[TableRef]:
+    """The entity that a repository is for, or nothing if the class is no repository."""
+    for base in tables.members.lineage(cls):
+        if type(base) is Foreign and base.arguments:
+            # A name that came by a wildcard import has no package.
+            bases = rule.bases if "." in base.name else tuple(each.rpartition(".")[2] for each in rule.bases)
+            if matches(base.name, bases):
+                return tables.of(base.arguments[0])
+    return []
+
+
+def _declared_uses(tables: TableResolver, rule: ConventionKeys, method: Function, entities: list[TableRef]) -> Uses:
+    """What a method that the repository declares does: by its `@Query`, or else by its name."""
+    marks = _annotations(method)
+    if "Query" not in marks:
+        has_own_code = tables.project.body(method.file, method.definition) and not marks
+        return [] if has_own_code else _uses_by_name(rule, short_name(method), entities)
+    uses = [use for text in statement_texts(tables.context, marks["Query"]) for use in table_uses(text)]
+    if uses:
+        return [(relation, TableRef(f"jpa:{table}", table)) for relation, table in uses]
+    relation = Relation.WRITES if "Modifying" in marks else Relation.READS
+    return [(relation, each) for each in tables.of((method,)) or entities]
+
+
+def _uses_by_name(rule: ConventionKeys, method: str, entities: list[TableRef]) -> Uses:
+    verbs = () if method.startswith("getClass") else ((Relation.READS, rule.reads), (Relation.WRITES, rule.writes))
+    return [(relation, each) for relation, patterns in verbs if matches(method, patterns) for each in entities]
+
+
+def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelAlias]:
+    """The name that JPQL knows each entity by, and the subclasses that share their root's table, as is the default."""
+    for cls in tables.own_classes():
+        if (entity := _annotations(cls).get("Entity")) is not None:
+            name = tables.text(entity, Argument(None, ("name",))) or short_name(cls)
+            yield ModelAlias(cls.file.path, f"jpa:{name}", tables.key(cls))
+            root = [
+                base for base in tables.members.lineage(cls) if type(base) is Class and "Entity" in _annotations(base)
+            ][-1]
+            inheritance = _annotations(root).get("Inheritance")
+            strategy = tables.context.argument(inheritance, Argument(None, ("strategy",))) if inheritance else ()
+            if root != cls and all(type(each) is Foreign and each.name.endswith("SINGLE_TABLE") for each in strategy):
+                yield ModelAlias(cls.file.path, tables.key(cls), tables.key(root))
+
+
+def _annotations(value: Class | Function) -> dict[str, Site]:
+    return annotations(value.file, value.definition.decorators)

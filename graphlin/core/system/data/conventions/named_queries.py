@@ -1,0 +1,58 @@
+"""Joins the statements that have files of their own, which `queries` reads, to the code that runs them."""
+
+from collections.abc import Iterator
+from posixpath import commonpath, join, normpath
+
+from attrs import evolve
+
+from graphlin.core.link.nodes import folders_of
+from graphlin.core.link.values import Foreign
+from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.data.clients import connection_of
+from graphlin.core.system.data.findings import TableAccess, TableRef
+from graphlin.core.system.data.queries import NAMED, NAMED_QUERIES, WHOLE
+from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.file_context import FileContext, Origin
+from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.technologies import SQL
+
+
+def mapper_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """The tables of a MyBatis interface's methods, from the XML mapper whose namespace is the interface's name."""
+    for cls in tables.own_classes():
+        for path in tables.project.lookup(f"queries:{cls.file.namespace}.{cls.definition.name}"):
+            for method, origin in tables.methods(cls):
+                yield from _accesses(tables.context, origin, path, short_name(method))
+
+
+def query_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """The tables of calls on an object that sqlc or aiosql has given one method for each named query."""
+    context = tables.context
+    paths = context.evaluator.project.lookup(NAMED)
+    for site, callees in context.every_call() if paths else ():
+        if any(type(each) is Foreign and matches(each.name, rule.on) for each in callees):
+            connection = connection_of(context, callees, tables.rules.clients, SQL)
+            # Several services may each have a query of one name, so the nearest is meant.
+            ordered = sorted(paths, key=lambda path: -len(commonpath([path, context.file.path])))
+            found = (list(_accesses(context, call_origin(context, site), path, site.call.name)) for path in ordered)
+            yield from (evolve(access, connection=connection) for access in next(filter(None, found), ()))
+
+
+def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """The tables of sqlx's macros, which name a file of SQL by its path from the root of the crate."""
+    context = tables.context
+    for site in context.named(rule.calls):
+        for written in filter(None, (tables.text(site, Argument(position)) for position in (0, 1))):
+            paths = (normpath(join(folder, written)) for folder in (*folders_of(context.file.path), ""))
+            found = (list(_accesses(context, call_origin(context, site), path, WHOLE)) for path in paths)
+            yield from next(filter(None, found), ())
+
+
+def _accesses(context: FileContext, origin: Origin, path: str, name: str) -> Iterator[TableAccess]:
+    """The reads and writes of the query of this name in a file, citing both the code and the query."""
+    file = context.evaluator.project.file(path)
+    if file is not None and (query := (NAMED_QUERIES.data(file) or {}).get(name)):
+        line, uses = query
+        origin = evolve(origin, evidence=(*origin.evidence, context.cite(file, line, line)))
+        yield from (TableAccess(origin, relation, TableRef(table=table)) for relation, table in uses)

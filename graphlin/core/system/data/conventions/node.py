@@ -1,0 +1,58 @@
+"""The ways in which Drizzle, Sequelize and Mongoose register their models."""
+
+import re
+from collections.abc import Iterator
+
+from graphlin.core.facts.expressions import Result
+from graphlin.core.link.values import Class, Foreign
+from graphlin.core.system.data.calls import call_origin, fields_of
+from graphlin.core.system.data.clients import Connection
+from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess
+from graphlin.core.system.data.rules import ConventionKeys, TableNaming
+from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.routes.handlers import listed
+from graphlin.core.system.strings import is_known, plain
+
+_SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
+
+
+def drizzle_exports(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelAlias]:
+    """The names that a file exports its tables under, by which Drizzle's `db.query.users` knows them."""
+    context, file = tables.context, tables.context.file
+    for name, indices in () if context.packages.isdisjoint(rule.packages) else file.exports.items():
+        if type(file.bindings[indices[0]].value) is Result:
+            for ref in tables.of(context.evaluator.export(file, name) or ()):
+                yield ModelAlias(file.path, f"drizzle:{name}", ref.key)
+
+
+def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
+    """The classes that a call to their `init` makes Sequelize models."""
+    for match in tables.context.matches(rule.table):
+        if type(cls := match.callee.via) is Class:
+            name = tables.text(match.site, Argument(None, ("modelName",))) or short_name(cls)
+            table = tables.text(match.site, Argument(None, ("tableName",))) or TableNaming.PLURAL.apply(name)
+            yield Model(call_origin(tables.context, match.site), tables.key(cls), table)
+            yield ModelAlias(match.site.file.path, f"sequelize:{name}", tables.key(cls))
+
+
+def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
+    """The Mongoose models that a NestJS module registers from a list of records."""
+    context = tables.context
+    for site in (match.site for match in context.matches(rule.table)):
+        for record in listed(context, context.argument(site, Argument(0))):
+            names, given = (context.texts.of(fields_of(context, (record,), key)) for key in ("name", "collection"))
+            for name in filter(is_known, map(plain, names)):
+                table = plain(given[0]) if given else TableNaming.MONGOOSE.apply(name)
+                yield Model(call_origin(context, site), f"mongoose:{name}", table, connection=Connection("mongodb"))
+
+
+def mongoose_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """The calls on `this` in a Mongoose schema's statics and methods, which act on the one model of the file."""
+    context, operations = tables.context, tables.rules.operations.typed
+    registered = [match.site for match in context.matches(rule.table) if len(match.site.call.arguments) > 1]
+    models = tables.of(context.evaluator.calls.result(registered[0])) if len(registered) == 1 else []
+    for site in context.named(operations.by_name) if models else ():
+        is_on_this = any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in context.callees(site))
+        if is_on_this and (operation := operations.match(f"mongoose.{site.call.name}")):
+            yield TableAccess(call_origin(context, site), operation.relation, models[0])

@@ -1,1 +1,0 @@
-"""One table of rules for each ecosystem."""

@@ -1,0 +1,266 @@
+"""Follows a value back to the model or table that it is about."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Result
+from graphlin.core.facts.file import Binding, FileFacts, Trait
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
+from graphlin.core.system.data.calls import MatchedCall, argument_texts, as_written, named_owner
+from graphlin.core.system.data.findings import TableRef
+from graphlin.core.system.data.rules import (
+    DatabaseRules,
+    LibraryModel,
+    ModelField,
+    NamedTable,
+    QueryStart,
+    TableFrom,
+    TableOperation,
+    TableValue,
+)
+from graphlin.core.system.file_context import FileContext, Origin
+from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.strings import HOLE, is_known, plain
+
+MAX_DEPTH = 5
+
+
+class TableResolver:
+    """Tells which model or table a value is about, for one file. It also gives conventions their view of classes."""
+
+    def __init__(self, context: FileContext) -> None:
+        self.context = context
+        self.rules = context.rules.derived(DatabaseRules)
+        self.classes: dict[str, Class] = {}
+        """The classes that were given a key so far."""
+        self._evaluator = context.evaluator
+        self.members, self.project = context.evaluator.members, context.evaluator.project
+
+    def of_call(self, call: MatchedCall[TableOperation]) -> list[TableRef]:
+        """The tables that a read or write acts on, by the first of its rule's `table_from` that gives any."""
+        site = call.site
+        for source in call.rule.table_from:
+            if source is TableFrom.RECEIVER:
+                found = self.of(tuple(callee.via for callee in call.callees if callee.via))
+            elif source is TableFrom.PROPERTY:
+                found = [each for callee in call.callees for each in self._of_property(callee, call.rule.registry)]
+            elif source is TableFrom.NAME:
+                found = [TableRef(table=name) for name in (self.text(site, Argument(0)),) if name]
+            elif source is TableFrom.CHANGED_OBJECTS:
+                found = self.changed(site)
+            else:
+                count = 1 if source is TableFrom.FIRST_ARGUMENT else len(site.call.arguments)
+                found = [each for position in range(count) for each in self.of_argument(site, position)]
+            if found:
+                return list(dict.fromkeys(found))
+        return []
+
+    def of_argument(self, site: Site, position: int, depth: int = 0) -> list[TableRef]:
+        """The tables that one argument is about. A model's column counts as the model."""
+        written = site.call.arguments[position] if position < len(site.call.arguments) else None
+        if type(written) is Attribute:  # A column, as in `select(User.email)`.
+            holders = self._evaluator.evaluate(site.file, written.base, site.frame)
+            if holders and all(type(holder) is Class for holder in holders):
+                return self.of(holders, depth)
+        found = self.of(self._evaluator.calls.argument(site, position) or (as_written(site.file, written),), depth)
+        return [evolve(each, fields=()) if each.table else each for each in found]
+
+    def of(self, values: Values, depth: int = 0) -> list[TableRef]:
+        if depth > MAX_DEPTH:
+            return []
+        return list(dict.fromkeys(ref for value in values for ref in self._of(value, depth + 1)))
+
+    def of_declared(self, file: FileFacts, field: Binding) -> list[TableRef]:
+        """The models in a field's declared type, such as `List<Order>`."""
+        return self.of(self._evaluator.instances(file, field.declared))
+
+    def key(self, cls: Class) -> str:
+        """The key by which findings refer to a class as a model."""
+        key = code_id(cls.file, cls.index)
+        self.classes[key] = cls
+        return key
+
+    def text(self, site: Site, wanted: Argument | None) -> str:
+        """The first fully known string that an argument may hold, or nothing."""
+        texts = map(plain, argument_texts(self.context, site, wanted)) if wanted else ()
+        return next(filter(is_known, texts), "")
+
+    def member_text(self, holder: Value, name: str) -> str:
+        """The string that a holder's constant of this name holds, or that its method returns."""
+        values = self._evaluator.calls.produced(self.members.of(holder, name))
+        return next(filter(is_known, map(plain, self.context.texts.of(values))), "")
+
+    def own_classes(self) -> Iterator[Class]:
+        """The file's classes, apart from those of tests."""
+        file = self.context.file
+        for index, definition in enumerate(file.definitions):
+            if definition.traits & Trait.CLASS and not definition.traits & Trait.TEST:
+                yield Class(file, index)
+
+    def foreign_bases(self, cls: Class) -> list[str]:
+        """The names of the libraries' classes that a class inherits from, at any distance."""
+        return [base.name for base in self.members.lineage(cls) if type(base) is Foreign]
+
+    def methods(self, cls: Class) -> Iterator[tuple[Function, Origin]]:
+        """The methods of one of the file's own classes, each with an origin that cites all its lines."""
+        file = self.context.file
+        for index, method in enumerate(file.definitions):
+            if method.parent == cls.index:
+                cited = self.context.cite(file, method.start_line, method.end_line)
+                yield Function(file, index), Origin(file.path, code_id(file, index), (cited,))
+
+    def fields(self, cls: Class) -> list[tuple[str, Binding]]:
+        """The members that a class itself declares, each with its first binding."""
+        return [(name, cls.file.bindings[at[0]]) for name, at in self.project.members(cls.file, cls.definition).items()]
+
+    def field_calls(self, cls: Class) -> Iterator[tuple[str, Binding, Site]]:
+        """The members that a call in the class's body gives, such as `author = ForeignKey(…)`."""
+        for name, binding in self.fields(cls):
+            if type(binding.value) is Result and binding.owner == cls.index:
+                yield name, binding, Site(cls.file, cls.file.calls[binding.value.call])
+
+    def origin(self, cls: Class, binding: Binding | None = None) -> Origin:
+        line = binding.line if binding else cls.definition.start_line
+        return Origin(cls.file.path, code_id(cls.file, cls.index), (self.context.cite(cls.file, line, line),))
+
+    def named(self, rule: NamedTable, site: Site) -> TableRef | None:
+        """The table that a call such as `db.collection("orders")` names."""
+        name = self.text(site, rule.name).partition(" ")[0].rpartition(".")[2]
+        if not name:
+            return None
+        table = self.text(site, rule.table) or rule.naming.apply(name)
+        for factory in self._evaluator.calls.callees(site) if rule.named_by_factory else ():
+            if type(factory) is Foreign and factory.site:
+                returned = self._evaluator.calls.produced(self.context.argument(factory.site, rule.name))
+                patterns = self.context.texts.of(returned)
+                table = plain(patterns[0]).replace(HOLE, name) if patterns else table
+        return TableRef(f"{rule.registry}:{name}", table)
+
+    def _of(self, value: Value, depth: int) -> list[TableRef]:
+        """Walk back along the way to a value until a step shows the table, noting the attributes passed."""
+        fields: tuple[str, ...] = ()
+        is_knowned = False
+        for step in trail(value):
+            if type(step) is not Foreign:
+                # A class's own attributes are managers and columns; an instance's lead to related rows.
+                return _extended(self._of_root(step, depth), fields[1:] if type(step) is Class else fields)
+            rule = self.rules.values.rule_for(step.name)
+            found = self._of_library_value(rule, step, depth) if rule else []
+            if found := found or self.of(self._type_argument(step), depth):
+                return _extended(found, fields[1:] if type(rule) is LibraryModel else fields)
+            name = step.name.rpartition(".")[2]
+            if not is_knowned and name.isidentifier():
+                fields = (name, *fields)
+            is_knowned = step.name.endswith("()")
+        return []
+
+    def _type_argument(self, step: Foreign) -> Values:
+        site = step.site
+        if step.arguments or site is None or not site.call.type_arguments:
+            return step.arguments[0] if step.arguments else ()
+        return self._evaluator.evaluate(site.file, site.call.type_arguments[0], site.frame)
+
+    def _of_root(self, root: Value, depth: int) -> list[TableRef]:
+        """The table of the project's own value at the start of a chain: a model, a repository or a list of rows."""
+        evaluator = self._evaluator
+        if type(root) is Literal and type(root.expression) is Items:
+            return self.of(containers.items(evaluator, evaluator.resolver(root.file.language), root), depth)
+        if type(root) is Function:
+            return self.of(evaluator.calls.returned(root, None), depth)
+        cls = root.cls if type(root) is Instance else root
+        if type(cls) is not Class:
+            return []
+        for base in self.members.lineage(cls):
+            name = base.name if isinstance(base, Foreign) else base.definition.name
+            if "Repository" in name and base.arguments and (found := self.of(base.arguments[0], depth)):
+                return found
+            is_manager = type(base) is Foreign and name.endswith(("Manager", "QuerySet"))
+            if is_manager and type(root) is Instance and root.site and (found := self._declaring(root.site, False)):
+                return found
+        return [TableRef(self.key(cls))]
+
+    def _of_library_value(self, rule: TableValue, step: Foreign, depth: int) -> list[TableRef]:
+        site = step.site
+        if isinstance(rule, LibraryModel):
+            return [TableRef(rule.registered_as, rule.table)]
+        if site is None:
+            return []
+        if isinstance(rule, QueryStart):
+            return self.of_argument(site, 0, depth)
+        if isinstance(rule, ModelField):
+            return self._declaring(site, rule.relation)
+        ref = self.named(rule, site) if isinstance(rule, NamedTable) else None
+        return [ref] if ref else self.of_argument(site, 0, depth)
+
+    def _declaring(self, site: Site, is_relation: bool) -> list[TableRef]:
+        """The model in whose body a call is written, with the field that the call gives if it is a relation."""
+        file, owner = site.file, site.call.owner
+        if owner == MODULE or not file.definitions[owner].traits & Trait.CLASS:
+            return []
+        cls = Class(file, owner)
+        names = [name for name, _, made in self.field_calls(cls) if made.call is site.call] if is_relation else []
+        return [TableRef(self.key(cls), fields=tuple(names[:1]))]
+
+    def _of_property(self, callee: Foreign, registry: str) -> Iterator[TableRef]:
+        """The table that a call's receiver is named after, as in `prisma.user.create` or `db["orders"].find`."""
+        holder = callee.via
+        if type(holder) is Foreign:
+            keyed = (
+                self.context.texts.of(holder.arguments[0]) if holder.name.endswith("[]") and holder.arguments else ()
+            )
+            name = plain(keyed[0]) if keyed else holder.name.rpartition(".")[2]
+            if is_known(name) and (keyed or name.isidentifier()):
+                yield TableRef(f"{registry}:{name}") if registry else TableRef(table=name)
+
+    def changed(self, site: Site) -> list[TableRef]:
+        """The models whose objects the function around a call assigns to, directly or through their methods."""
+        file, owner = self.project.whole(site.file), named_owner(site.file, site.call.owner)
+        stores = (store for each in file.stores.values() for store in each)
+        bases: list[Expression | None] = [
+            store.base for store in stores if named_owner(file, file.bindings[store.binding].owner) == owner
+        ]
+        calls = (
+            [each for each in file.calls if each.owner == owner]
+            if owner == MODULE
+            else self.project.body(file, file.definitions[owner])
+        )
+        bases += [call.arguments[0] for call in calls if call.name == "setattr" and call.arguments]
+        found = [each for base in bases for each in self._of_written(file, base)]
+        for callee in (call.callee for call in calls):
+            if type(callee) is Attribute and type(callee.base) is Name:
+                found += [
+                    each for each in self._of_written(file, callee.base) if self._is_changed_by(each, callee.name)
+                ]
+        return found
+
+    def _of_written(self, file: FileFacts, expression: Expression | None) -> list[TableRef]:
+        return self.of(self._evaluator.evaluate(file, expression) or (as_written(file, expression),))
+
+    def _is_changed_by(self, ref: TableRef, name: str) -> bool:
+        """Whether the model's method of this name assigns to its receiver."""
+        cls = None if ref.fields else self.classes.get(ref.key)
+        for method in self.members.of(Instance(cls), name) if cls else ():
+            if type(method) is Function and method.definition.parent != MODULE:
+                file, definition = method.file, method.definition
+                members = self.project.members(file, file.definitions[definition.parent]).values()
+                assigns = any(file.bindings[at].owner == method.index for indices in members for at in indices)
+                if assigns or any(call.name == "setattr" for call in self.project.body(file, definition)):
+                    return True
+        return False
+
+
+def short_name(value: Class | Function) -> str:
+    """A class's or function's name without those of the definitions around it."""
+    return value.definition.name.rpartition(".")[2]
+
+
+def annotations(file: FileFacts, decorators: tuple[int, ...]) -> dict[str, Site]:
+    """A definition's or field's decorators, by the names that they are written with."""
+    return {file.calls[index].name: Site(file, file.calls[index]) for index in decorators}
+
+
+def _extended(tables: list[TableRef], fields: tuple[str, ...]) -> list[TableRef]:
+    return [evolve(each, fields=(*each.fields, *fields)) for each in tables] if fields else tables
