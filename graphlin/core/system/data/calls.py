@@ -118,11 +118,14 @@ def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -
     return Foreign("?")
 
 
-def call_origin(context: FileContext, site: Site, *also: Site) -> Origin:
-    """The origin of a finding that a call shows. Other calls, such as a wrapper's own, add their lines."""
-    return evolve(
-        context.origin(site, *also), owner=code_id(site.file, named_owner(site.file, decorated_definition(site)))
-    )
+def call_origin(context: FileContext, site: Site, *also: Site, may_decorate: bool = False) -> Origin:
+    """The origin of a finding that a call shows. Other calls, such as a wrapper's own, add their lines.
+
+    With `may_decorate`, Python's `@bus.on("orders")` counts as a decorator, though only its result is one.
+    """
+    may_decorate = may_decorate or site.call.kind in (CallKind.DECORATOR, CallKind.ANNOTATION)
+    owner = named_owner(site.file, decorated_definition(site) if may_decorate else site.call.owner)
+    return evolve(context.origin(site, *also), owner=code_id(site.file, owner))
 
 
 def line_origin(context: FileContext, line: int, owner: int = MODULE) -> Origin:
@@ -132,10 +135,13 @@ def line_origin(context: FileContext, line: int, owner: int = MODULE) -> Origin:
 
 
 def decorated_definition(site: Site) -> int:
-    """The definition that a decorator or annotation is on. For any other call, the one that makes the call."""
-    file, call = site.file, site.call
-    marked = enumerate(file.definitions) if call.kind in (CallKind.DECORATOR, CallKind.ANNOTATION) else ()
-    return next((at for at, each in marked for index in each.decorators if file.calls[index] is call), call.owner)
+    """The definition that a call decorates, itself or by its result. For any other call, the one that makes it."""
+    file = site.file
+    for index, definition in enumerate(file.definitions):
+        for call in (file.calls[at] for at in definition.decorators):
+            if call is site.call or (type(call.callee) is Result and file.calls[call.callee.call] is site.call):
+                return index
+    return site.call.owner
 
 
 def named_owner(file: FileFacts, owner: int) -> int:
@@ -153,6 +159,10 @@ def named_owner(file: FileFacts, owner: int) -> int:
             break
         owner = definition.parent
     return owner
+
+
+def keyword(name: str) -> Argument:
+    return Argument(keywords=(name,))
 
 
 def argument_texts(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -> PartialStrings:
@@ -189,7 +199,7 @@ def _holders(rules: RuleSet) -> tuple[str, ...]:
 def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], depth: int) -> PartialStrings:
     """The strings that a record, or a call on the way to an object, gives to one of these keywords."""
     if type(holder) is Literal and type(holder.expression) is Record:
-        fields = (containers.field(context.evaluator, holder, keyword) for keyword in keywords)
+        fields = (containers.field(context.evaluator, holder, name) for name in keywords)
         return _strings(context, next(filter(None, fields), ()), keywords, depth)
     for step in trail(holder):
         if type(step) is Foreign and step.site is not None:

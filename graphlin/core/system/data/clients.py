@@ -17,8 +17,10 @@ from graphlin.core.system.system_context import Located, SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-_ADDRESS_KEYWORDS = "connectionString url uri dsn conninfo host hostname server connection connectionUri"
-_ADDRESS = Argument(0, tuple(_ADDRESS_KEYWORDS.split()))
+_ADDRESS = Argument(
+    0,
+    ("connectionString", "url", "uri", "dsn", "conninfo", "host", "hostname", "server", "connection", "connectionUri"),
+)
 
 
 @frozen(kw_only=True)
@@ -47,13 +49,13 @@ class OpenedClient:
     """A finding that code, or a schema file, sets up a client."""
 
     origin: Origin
-    """It has no evidence if it is in a schema file."""
+    """Where it is set up. One in a schema file has no evidence, so it draws no edge of its own."""
     connection: Connection
 
 
 def find_clients(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[OpenedClient]:
-    for known in clients.calls(context):
-        yield OpenedClient(call_origin(context, known.site), _connection(context, known.rule, known.site))
+    for call in clients.calls(context):
+        yield OpenedClient(call_origin(context, call.site), _connection(context, call.rule, call.site))
 
 
 def connection_of(
@@ -76,7 +78,7 @@ class StoreLocator:
     def __init__(self, system: SystemContext, clients: Iterable[OpenedClient]) -> None:
         self._system = system
         self._ranks = {rule.technology: 1 for rule in system.rules.all(SqlDriver) if rule.for_development} | {SQL: 2}
-        """The engines that give way to a server, the lower rank being preferred."""
+        """The engines that are chosen only if no server is, the lower rank first."""
         self._located: dict[tuple[Part, Connection, str], Located] = {}
         self._made: defaultdict[Part, list[OpenedClient]] = defaultdict(list)
         for each in clients:

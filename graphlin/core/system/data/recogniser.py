@@ -43,7 +43,7 @@ def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
             connection = connection_of(context, made.callees, rules.clients, rule.technology)
             yield Model(call_origin(context, site), ref.key, ref.table, connection=connection)
     for mark in rules.annotations.calls(context):
-        origin = call_origin(context, mark.site)
+        origin = call_origin(context, mark.site, may_decorate=True)
         if origin.owner.startswith("class:"):
             cls, written = Class(context.file, decorated_definition(mark.site)), tables.text(mark.site, mark.rule.table)
             table = written or mark.rule.naming.apply(short_name(cls))

@@ -59,7 +59,7 @@ class DatabaseClient(ClientRule):
 
 @frozen(kw_only=True)
 class TableOperation(LibraryCall):
-    """A call that reads or writes a table. Each subclass stands for one relation."""
+    """A call that reads or writes a table. A subclass says which."""
 
     relation: ClassVar[Relation]
     table_from: tuple[TableFrom, ...] = (TableFrom.RECEIVER,)

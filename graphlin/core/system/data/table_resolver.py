@@ -29,7 +29,7 @@ MAX_DEPTH = 5
 
 
 class TableResolver:
-    """Tells which model or table a value is about, for one file. It also gives conventions their view of classes."""
+    """Tells which model or table a value is about, for one file. Conventions also read classes through it."""
 
     def __init__(self, context: FileContext) -> None:
         self.context = context
@@ -69,6 +69,7 @@ class TableResolver:
         return [evolve(each, fields=()) if each.table else each for each in found]
 
     def of(self, values: Values, depth: int = 0) -> list[TableRef]:
+        """The tables that some values are about, as models, rows, queries or repositories are."""
         if depth > MAX_DEPTH:
             return []
         return list(dict.fromkeys(ref for value in values for ref in self._of(value, depth + 1)))
@@ -142,7 +143,7 @@ class TableResolver:
     def _of(self, value: Value, depth: int) -> list[TableRef]:
         """Walk back along the way to a value until a step shows the table, noting the attributes passed."""
         fields: tuple[str, ...] = ()
-        is_knowned = False
+        is_called = False
         for step in trail(value):
             if type(step) is not Foreign:
                 # A class's own attributes are managers and columns; an instance's lead to related rows.
@@ -152,9 +153,9 @@ class TableResolver:
             if found := found or self.of(self._type_argument(step), depth):
                 return _extended(found, fields[1:] if type(rule) is LibraryModel else fields)
             name = step.name.rpartition(".")[2]
-            if not is_knowned and name.isidentifier():
+            if not is_called and name.isidentifier():
                 fields = (name, *fields)
-            is_knowned = step.name.endswith("()")
+            is_called = step.name.endswith("()")
         return []
 
     def _type_argument(self, step: Foreign) -> Values:
@@ -208,9 +209,8 @@ class TableResolver:
         """The table that a call's receiver is named after, as in `prisma.user.create` or `db["orders"].find`."""
         holder = callee.via
         if type(holder) is Foreign:
-            keyed = (
-                self.context.texts.of(holder.arguments[0]) if holder.name.endswith("[]") and holder.arguments else ()
-            )
+            is_item = holder.name.endswith("[]") and holder.arguments
+            keyed = self.context.texts.of(holder.arguments[0]) if is_item else ()
             name = plain(keyed[0]) if keyed else holder.name.rpartition(".")[2]
             if is_known(name) and (keyed or name.isidentifier()):
                 yield TableRef(f"{registry}:{name}") if registry else TableRef(table=name)
@@ -231,9 +231,7 @@ class TableResolver:
         found = [each for base in bases for each in self._of_written(file, base)]
         for callee in (call.callee for call in calls):
             if type(callee) is Attribute and type(callee.base) is Name:
-                found += [
-                    each for each in self._of_written(file, callee.base) if self._is_changed_by(each, callee.name)
-                ]
+                found += [ref for ref in self._of_written(file, callee.base) if self._is_changed_by(ref, callee.name)]
         return found
 
     def _of_written(self, file: FileFacts, expression: Expression | None) -> list[TableRef]:
@@ -262,5 +260,5 @@ def annotations(file: FileFacts, decorators: tuple[int, ...]) -> dict[str, Site]
     return {file.calls[index].name: Site(file, file.calls[index]) for index in decorators}
 
 
-def _extended(tables: list[TableRef], fields: tuple[str, ...]) -> list[TableRef]:
-    return [evolve(each, fields=(*each.fields, *fields)) for each in tables] if fields else tables
+def _extended(refs: list[TableRef], fields: tuple[str, ...]) -> list[TableRef]:
+    return [evolve(each, fields=(*each.fields, *fields)) for each in refs] if fields else refs

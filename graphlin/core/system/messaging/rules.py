@@ -1,4 +1,4 @@
-"""The kinds of rule by which packs describe brokers, caches and task queues. See `docs/packs/messaging.md`."""
+"""The kinds of rule that describe brokers, caches and task queues. `docs/packs/messaging.md` has their keys."""
 
 from enum import StrEnum
 from typing import ClassVar
@@ -20,18 +20,14 @@ class BrokerClient(ClientRule):
 
 @frozen(kw_only=True)
 class BrokerCall(LibraryCall):
-    """A call or decorator that acts on a broker or a cache. Each subclass stands for one relation."""
+    """A call or decorator that acts on a broker or a cache. A subclass says how."""
 
     relation: ClassVar[Relation]
     technology: str
     topic: Argument | None = None
-    """The argument that names the topic. Without it, the `TopicObject` that the call is made on does."""
     topic_fallbacks: tuple[Argument, ...] = ()
-    """The arguments to try next, while the one before is empty or is no topic."""
     needs_client: bool = False
-    """Whether it counts only in a service that is set up for the technology, as a call to an abstraction does."""
     needs_keyword: str = ""
-    """A keyword that the call must pass in order to count."""
 
 
 class Publish(BrokerCall):
@@ -62,7 +58,6 @@ class CommandCall(CallRule):
     """A call whose first argument names a command, and which does what the method of that name does."""
 
     methods_of: str
-    """The receiver under which the rules for those methods are looked up."""
 
 
 @frozen(kw_only=True)
@@ -93,9 +88,7 @@ class BrokerTraits:
 
     technology: str = ""
     topic_paths: tuple[str, ...] = ()
-    """Patterns for topics that are written as paths, of which the last part is the name."""
     enabled_by: tuple[str, ...] = ()
-    """Patterns for the settings by which a framework makes the client itself."""
 
 
 @frozen(kw_only=True)
@@ -112,17 +105,12 @@ class TaskQueue(CallRule):
     """The decorators by which a library such as Celery makes a function a task, and how such a task is sent."""
 
     technology: str
-    """The library's name. Its clients and settings bear it too, and their addresses decide the real broker."""
     topic: Argument = NO_ARGUMENT
     default_topic: str
     task_methods: tuple[str, ...] = ()
-    """The methods of a task that send it."""
     send_by_name: tuple[str, ...] = ()
-    """The library's calls that send a task which they name."""
     brokers: tuple[str, ...]
-    """The technologies that it can run on, the default first."""
     broker_variable: str = ""
-    """The environment variable that overrides any address in the code."""
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()

@@ -5,8 +5,6 @@ from fnmatch import translate
 
 from attrs import evolve, frozen
 
-from graphlin.core.facts.expressions import Result
-from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Site, trail
 from graphlin.core.system.data.calls import CallMatcher, MatchedCall, argument_texts, call_origin
 from graphlin.core.system.data.clients import Connection, connection_of
@@ -60,7 +58,7 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
     rules = context.rules.derived(MessagingRules)
     for call in rules.uses.calls(context):
         if not call.rule.needs_keyword or call.rule.needs_keyword in (call.site.call.keywords or ()):
-            yield _use(context, call, _origin(context, call.site))
+            yield _use(context, call, call_origin(context, call.site, may_decorate=True))
     for given in context.matches(context.rules.table(CommandCall)):
         for command in context.phrases(given.site, Argument(0)):
             if rule := rules.uses.typed.match(f"{given.rule.methods_of}.{plain(command).lower()}"):
@@ -73,16 +71,6 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
             # The caller acts only where it is the one to name the topic.
             if use.topics != _topics(context, evolve(call, site=Site(match.site.file, match.site.call))):
                 yield use
-
-
-def _origin(context: FileContext, site: Site) -> Origin:
-    """The origin of a call, or of the function that its result decorates, as in Python's `@bus.on("orders")`."""
-    file, origin = site.file, call_origin(context, site)
-    for index, definition in enumerate(file.definitions):
-        for callee in (file.calls[at].callee for at in definition.decorators):
-            if type(callee) is Result and file.calls[callee.call] is site.call:
-                return evolve(origin, owner=code_id(file, index))
-    return origin
 
 
 def _use(context: FileContext, call: MatchedCall[BrokerCall], origin: Origin) -> BrokerUse:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import MODULE, Defined
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
-from graphlin.core.system.data.calls import as_written, call_origin, fields_of, line_origin
+from graphlin.core.system.data.calls import as_written, call_origin, fields_of, keyword, line_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import Association, Model, ModelAlias, TableAccess, TableRef
@@ -100,11 +100,9 @@ def _relation(
     else:
         target = next((each.key for each in tables.of(given)), "")
     is_joined = kind == "ManyToManyField" and "through" not in (site.call.keywords or ())
-    join = (tables.text(site, Argument(None, ("db_table",))) or f"{{owner}}_{field}") if is_joined else ""
+    join = (tables.text(site, keyword("db_table")) or f"{{owner}}_{field}") if is_joined else ""
     yield Association(origin, key, field, target, join, is_owned=kind != "ManyToManyField")
-    reverse = tables.text(site, Argument(None, ("related_name",))) or (
-        name if kind == "OneToOneField" else f"{name}_set"
-    )
+    reverse = tables.text(site, keyword("related_name")) or (name if kind == "OneToOneField" else f"{name}_set")
     yield Association(origin, target, reverse, key, join.replace("{owner}", "{target}"))
 
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from inflection import pluralize, underscore
 
 from graphlin.core.link.values import Instance, Site
-from graphlin.core.system.data.calls import argument_texts
+from graphlin.core.system.data.calls import argument_texts, keyword
 from graphlin.core.system.data.findings import Association, Model, NamingStrategy
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import Argument
 from graphlin.core.system.strings import plain
 
 MAX_MODELS = 200
-_TAG = Argument(None, ("gorm",))
+_TAG = keyword("gorm")
 _JOIN_TABLE = re.compile(r"many2many:(\w+)")
 
 
@@ -22,7 +21,7 @@ def naming_strategies(tables: TableResolver, rule: ConventionKeys) -> Iterator[N
     """The file's changes to how GORM names tables."""
     for site in (match.site for match in tables.context.matches(rule.table)):
         is_singular = "SingularTable" in (site.call.name, *(site.call.keywords or ()))
-        yield NamingStrategy(site.file.path, tables.text(site, Argument(None, ("TablePrefix",))), is_singular)
+        yield NamingStrategy(site.file.path, tables.text(site, keyword("TablePrefix")), is_singular)
 
 
 def models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | Association]:

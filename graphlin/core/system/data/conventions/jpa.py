@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
-from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.data.calls import call_origin, keyword
 from graphlin.core.system.data.findings import ModelAlias, TableAccess, TableRef
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import table_uses
 from graphlin.core.system.data.statements import statement_texts
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import matches
 from graphlin.model.graph import Relation
 
 Uses = list[tuple[Relation, TableRef]]
@@ -65,13 +65,13 @@ def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelA
     """The name that JPQL knows each entity by, and the subclasses that share their root's table, as is the default."""
     for cls in tables.own_classes():
         if (entity := _annotations(cls).get("Entity")) is not None:
-            name = tables.text(entity, Argument(None, ("name",))) or short_name(cls)
+            name = tables.text(entity, keyword("name")) or short_name(cls)
             yield ModelAlias(cls.file.path, f"jpa:{name}", tables.key(cls))
             root = [
                 base for base in tables.members.lineage(cls) if type(base) is Class and "Entity" in _annotations(base)
             ][-1]
             inheritance = _annotations(root).get("Inheritance")
-            strategy = tables.context.argument(inheritance, Argument(None, ("strategy",))) if inheritance else ()
+            strategy = tables.context.argument(inheritance, keyword("strategy")) if inheritance else ()
             if root != cls and all(type(each) is Foreign and each.name.endswith("SINGLE_TABLE") for each in strategy):
                 yield ModelAlias(cls.file.path, tables.key(cls), tables.key(root))
 

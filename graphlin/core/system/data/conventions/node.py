@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Result
 from graphlin.core.link.values import Class, Foreign
-from graphlin.core.system.data.calls import call_origin, fields_of
+from graphlin.core.system.data.calls import call_origin, fields_of, keyword
 from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess
 from graphlin.core.system.data.rules import ConventionKeys, TableNaming
@@ -30,8 +30,8 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
     """The classes that a call to their `init` makes Sequelize models."""
     for match in tables.context.matches(rule.table):
         if type(cls := match.callee.via) is Class:
-            name = tables.text(match.site, Argument(None, ("modelName",))) or short_name(cls)
-            table = tables.text(match.site, Argument(None, ("tableName",))) or TableNaming.PLURAL.apply(name)
+            name = tables.text(match.site, keyword("modelName")) or short_name(cls)
+            table = tables.text(match.site, keyword("tableName")) or TableNaming.PLURAL.apply(name)
             yield Model(call_origin(tables.context, match.site), tables.key(cls), table)
             yield ModelAlias(match.site.file.path, f"sequelize:{name}", tables.key(cls))
 

@@ -7,10 +7,10 @@ from inflection import underscore
 
 from graphlin.core.facts.file import Call
 from graphlin.core.link.values import Site
+from graphlin.core.system.data.calls import keyword
 from graphlin.core.system.data.findings import Association
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, annotations
-from graphlin.core.system.packs.calls import Argument
 
 
 def typeorm_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Association]:
@@ -36,6 +36,6 @@ def _relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[tuple[As
             for kind in sorted(marks.keys() & rule.calls) if field.isidentifier() else ():  # Not Lombok's accessors.
                 targets = tables.of_declared(cls.file, binding) or tables.of_argument(marks[kind], 0)
                 table = marks.get("JoinTable") or marks.get("CollectionTable")
-                join = tables.text(table, Argument(None, ("name",))) if table else ""
+                join = tables.text(table, keyword("name")) if table else ""
                 origin, target = tables.origin(cls, binding), targets[0].key if targets else ""
                 yield Association(origin, tables.key(cls), field, target, join), marks[kind].call, table

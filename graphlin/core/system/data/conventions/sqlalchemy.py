@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from inflection import underscore
 
 from graphlin.core.link.values import Class, Function
+from graphlin.core.system.data.calls import keyword
 from graphlin.core.system.data.findings import Association, Model, ModelAlias
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.packs.calls import Argument, matches
 
 _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
-_NAMED_AFTER_CLASS = {"lower": str.lower, "upper": str.upper}
 
 
 def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias | Association]:
@@ -56,14 +56,11 @@ def _table(tables: TableResolver, cls: Class) -> str:
     if any(base.startswith("sqlmodel") for base in bases):
         return name.lower() if "table=" in own else ""
     if method is not None and method.definition.name != f"{cls.definition.name}.__tablename__":
+        # An inherited method derives the name from the class's. Its calls show how.
         called = [call.name for call in tables.project.body(method.file, method.definition)]
-        return (
-            _NAMED_AFTER_CLASS.get(called[0], underscore)(name)
-            if len(called) == 1
-            else underscore(name)
-            if called
-            else name
-        )
+        if called in (["lower"], ["upper"]):
+            return name.lower() if called == ["lower"] else name.upper()
+        return underscore(name) if called else name
     is_flask = any(base.endswith("SQLAlchemy().Model") for base in bases)
     return underscore(name) if is_flask and _has_own_key(tables, cls) else ""
 
@@ -84,10 +81,8 @@ def _relationships(tables: TableResolver, cls: Class) -> Iterator[Association]:
             written = tables.text(site, Argument(0))
             targets = tables.of_argument(site, 0) or tables.of_declared(cls.file, binding)
             target = f"alchemy:{written}" if written else targets[0].key if targets else ""
-            through = tables.of(context.argument(site, Argument(None, ("secondary",))))
-            join = through[0].table if through else tables.text(site, Argument(None, ("secondary",)))
-            for link in (
-                each for each in context.argument(site, Argument(None, ("link_model",))) if type(each) is Class
-            ):
+            through = tables.of(context.argument(site, keyword("secondary")))
+            join = through[0].table if through else tables.text(site, keyword("secondary"))
+            for link in (each for each in context.argument(site, keyword("link_model")) if type(each) is Class):
                 join = _table(tables, link)
             yield Association(tables.origin(cls, binding), tables.key(cls), name, target, join)
