@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlencode
 
-from graphlin.daemon.client import Client, DaemonGone, StartedRefresh
+from graphlin.daemon.client import Client, DaemonGone, StartedRefresh, read_reply
 from graphlin.daemon.launch import reach
 from graphlin.model.wire import converter, from_json, parse_params
 from graphlin.workspace.usecases import A, Action, P, Question
@@ -26,7 +26,7 @@ def ask(
     """Bring the graph up to date and answer a question. With `refresh`, a daemon has begun the first part already."""
     with suppress(DaemonGone):
         if refresh:
-            refresh.wait()
+            read_reply(refresh.connection)
             return peek_daemon(refresh.client, question, params)
     while isinstance(way := reach(project), Client):
         with suppress(DaemonGone):

@@ -1,8 +1,9 @@
 """Talking to a project's daemon. Only the standard library is imported, so that a command starts at once."""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,31 +35,22 @@ class Client(NamedTuple):
 
     def request(self, path: str, body: Mapping[str, object] | None = None, timeout: float | None = None) -> bytes:
         """Send a request and give the body of its reply. It is a POST if it has a body, and otherwise a GET."""
-        return self.send(path, body, timeout)()
+        return read_reply(self.send(path, body, timeout))
 
-    def send(self, path: str, body: Mapping[str, object] | None, timeout: float | None = None) -> Callable[[], bytes]:
-        """Send a request, and give the function that waits for its reply."""
-        from http.client import HTTPConnection, HTTPException  # Takes 30 ms to import, and often no daemon runs.
-
-        def receive() -> bytes:
-            with suppress(OSError, HTTPException, ValueError, KeyError, TypeError), closing(connection):
-                response = connection.getresponse()
-                reply = response.read()
-                if response.status == HTTPStatus.OK:
-                    return reply
-                if response.status not in _NOT_OUR_DAEMON:
-                    raise UserError(json.loads(reply)["error"])
-            raise DaemonGone
-
-        connection = HTTPConnection(LOOPBACK, self.port, timeout=timeout)
+    def send(self, path: str, body: Mapping[str, object] | None, timeout: float | None = None) -> socket.socket:
+        """Send a request, and give the connection on which its reply will come."""
+        # http.client would take 30 ms to import, with ssl and email. That is a sixth of what `show` may take.
+        method, content = ("GET", b"") if body is None else ("POST", json.dumps(body).encode())
         try:
-            headers = {"Authorization": f"Bearer {self.token_file.read_text()}", "Content-Type": "application/json"}
-            content = None if body is None else json.dumps(body).encode()
-            connection.request("GET" if content is None else "POST", path, content, headers)
-        except (OSError, HTTPException, ValueError):
-            connection.close()
+            head = (
+                f"{method} {path} HTTP/1.1\r\nHost: {LOOPBACK}:{self.port}\r\nContent-Length: {len(content)}\r\n"
+                f"Authorization: Bearer {self.token_file.read_text()}\r\nConnection: close\r\n\r\n"
+            )
+            with socket.create_connection((LOOPBACK, self.port), timeout) as connection:
+                connection.sendall(head.encode() + content)
+                return connection.dup()
+        except (OSError, ValueError):
             raise DaemonGone from None
-        return receive
 
     def status(self) -> dict[str, Any]:
         """The health handshake."""
@@ -73,6 +65,19 @@ class Client(NamedTuple):
     def link(self) -> str:
         """An address that signs one browser in, once."""
         return f"{self.address}/#token={json.loads(self.request('/api/link', {}))['token']}"
+
+
+def read_reply(connection: socket.socket) -> bytes:
+    """Read the body of a daemon's reply, which always states its length, and close the connection."""
+    with suppress(OSError, ValueError, LookupError, TypeError), connection, connection.makefile("rb") as stream:
+        status = int(stream.readline().split()[1])
+        headers = dict(line.lower().split(b":", 1) for line in iter(stream.readline, b"\r\n"))
+        body = stream.read(length := int(headers[b"content-length"]))
+        if status == HTTPStatus.OK and len(body) == length:
+            return body
+        if status not in _NOT_OUR_DAEMON:
+            raise UserError(json.loads(body)["error"])
+    raise DaemonGone
 
 
 def recorded_daemon(project: Project) -> Client | None:
@@ -99,7 +104,7 @@ class StartedRefresh(NamedTuple):
     """A look at every file that a daemon has begun."""
 
     client: Client
-    wait: Callable[[], object]
+    connection: socket.socket
 
 
 def start_refresh(project: Project) -> StartedRefresh | None:

@@ -25,7 +25,7 @@ class OmitsDefaults:
 
 _OPERATIONS = {tag: shape for shape, tag in OPERATION_TAGS.items()}
 
-converter = make_converter()
+converter = make_converter(detailed_validation=False)  # Its hooks take half as long to build.
 # The tagged-union strategy of cattrs builds its hooks at once, which would cost every command 12 ms.
 converter.register_structure_hook(Operation, lambda data, _: converter.structure(data, _OPERATIONS[data["op"]]))
 converter.register_unstructure_hook(Operation, lambda op: {**converter.unstructure(op), "op": OPERATION_TAGS[type(op)]})
