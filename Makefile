@@ -4,7 +4,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 BUILT_FROM := pyproject.toml Cargo.toml Cargo.lock web/package-lock.json web/index.html \
 	$(shell find rust web/src hooks/hook.rs -type f)
 
-.PHONY: run test check pins browser hosts
+.PHONY: run test check types pins browser hosts
 
 # Install everything and open the map of this checkout.
 run: .venv/.installed
@@ -21,7 +21,12 @@ check: .venv/.tools
 	GRAPHLIN_DATA_DIR=$(abspath .venv/state) $(BIN)/graphlin check
 	cargo fmt --check
 	PYO3_PYTHON=$(abspath $(BIN)/python) cargo clippy --quiet --locked --all-targets -- -D warnings
+	$(BIN)/python web/generate_types.py --check
 	npm --prefix web run check
+
+# Write the viewer's TypeScript types from the Python classes.
+types: .venv/.installed
+	$(BIN)/python web/generate_types.py
 
 pins: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -1,1 +1,1 @@
-"""The command line. Thin: parse, call, print."""
+"""The `graphlin` command line. Each command parses its options, calls a use case and prints the answer."""

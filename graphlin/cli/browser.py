@@ -1,4 +1,4 @@
-"""Showing the map."""
+"""Opens the map for the commands that show it."""
 
 from graphlin.cli.output import emit, say
 from graphlin.daemon.browser import open_browser
@@ -6,7 +6,7 @@ from graphlin.daemon.client import Client
 
 
 def show_map(client: Client, *, in_browser: bool) -> None:
-    """Opens a browser or, failing that, prints a link."""
+    """Open the map in a browser or, failing that, print a link to it."""
     if in_browser and open_browser(client):
         say("The map is open in your browser.")
     else:

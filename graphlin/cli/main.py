@@ -24,6 +24,8 @@ Exit status: 0 done, 1 a rule or check failed, 2 bad input."""
 
 
 class _Parser(ArgumentParser):
+    """An argument parser that raises `UserError` instead of printing its usage and exiting."""
+
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}; see `{self.prog} --help`")
 
@@ -65,7 +67,7 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def _first_word(arguments: Sequence[str]) -> str | None:
-    """The command, if there is one. Only `--project` may come before it."""
+    """Find the command's name among the arguments. Only `--project` may come before it."""
     if arguments and arguments[0].startswith("--project"):
         return _first_word(arguments[1 if "=" in arguments[0] else 2 :])
     return arguments[0] if arguments and not arguments[0].startswith("-") else None

@@ -1,8 +1,10 @@
-"""Data goes to standard output, and everything else to standard error. Neither can drive the terminal."""
+"""Prints data to standard output and messages to standard error, with terminal control characters made harmless."""
 
 import json
 import re
 import sys
+
+from graphlin.model.errors import UserError
 
 # JSON lets a string hold these controls and direction marks as they are, and a terminal would act on them.
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
@@ -17,7 +19,7 @@ def emit_json(value: object) -> None:
 
 
 def emit_bytes(content: bytes) -> None:
-    """For a document, such as an export, whose own format has escaped the project's text."""
+    """Print a document, such as an export, whose own format has escaped the project's text."""
     if sys.stdout.isatty():
         content = _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", content.decode()).encode()
     sys.stdout.buffer.write(content)
@@ -27,6 +29,14 @@ def emit_bytes(content: bytes) -> None:
 
 def say(line: str) -> None:
     print(_harmless(line), file=sys.stderr, flush=True)
+
+
+def confirm(act: str, question: str) -> bool:
+    """Ask a yes-or-no question. With no terminal, raise an error that names the `act`, such as "Approving T1"."""
+    if not sys.stdin.isatty():
+        raise UserError(f"{act} needs confirmation; run this on a terminal, or pass --yes")
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _unstructured(value: object) -> object:

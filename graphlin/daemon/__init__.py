@@ -1,1 +1,1 @@
-"""The Trio shell around a workspace, and the light client that talks to it."""
+"""The daemon, which keeps a project's map live and serves it over HTTP, and the client that talks to it."""

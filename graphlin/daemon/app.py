@@ -1,4 +1,4 @@
-"""The Quart application: every route, behind one guard."""
+"""Builds the Quart application: its routes, the check of each caller, and the replies to errors."""
 
 from http import HTTPStatus
 

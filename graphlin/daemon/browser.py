@@ -1,4 +1,4 @@
-"""Opening the map in the user's browser."""
+"""Opens the map in the user's browser."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Talking to a project's daemon. Only the standard library is imported, so that a command starts at once."""
+"""Finds a project's daemon and sends it requests. It imports little, so that a command starts at once."""
 
 import json
 import socket
@@ -20,11 +20,15 @@ _NOT_OUR_DAEMON = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.SER
 
 
 class DaemonGone(UserError):
+    """No daemon answered at the recorded address, or it stopped during the request."""
+
     def __init__(self) -> None:
         super().__init__("The daemon stopped before it answered; try again")
 
 
 class Client(NamedTuple):
+    """The address and the token of one daemon, and the requests that can be sent to it."""
+
     pid: int
     port: int
     token_file: Path
@@ -53,7 +57,7 @@ class Client(NamedTuple):
             raise DaemonGone from None
 
     def status(self) -> dict[str, Any]:
-        """The health handshake."""
+        """Fetch the status, which proves that the daemon is alive. It is plain JSON, as its release may differ."""
         try:
             status: dict[str, Any] = json.loads(self.request("/api/status", timeout=_HANDSHAKE_S))
             if status["pid"] == self.pid:
@@ -63,7 +67,7 @@ class Client(NamedTuple):
         raise DaemonGone
 
     def link(self) -> str:
-        """An address that signs one browser in, once."""
+        """Make a link that signs one browser in, once."""
         return f"{self.address}/#token={json.loads(self.request('/api/link', {}))['token']}"
 
 
@@ -81,7 +85,7 @@ def read_reply(connection: socket.socket) -> bytes:
 
 
 def recorded_daemon(project: Project) -> Client | None:
-    """The daemon that last said it was running. It may have been killed since."""
+    """Give the daemon that last said it was running. It may have been killed since."""
     try:
         record = json.loads(project.daemon_file.read_bytes())
         return Client(int(record["pid"]), int(record["port"]), project.state_dir / TOKEN_FILE)
@@ -101,7 +105,7 @@ def running_daemon(project: Project) -> Client | None:
 
 
 class StartedRefresh(NamedTuple):
-    """A look at every file that a daemon has begun."""
+    """A request for a look at every file, which a daemon has been sent and may not have finished."""
 
     client: Client
     connection: socket.socket

@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 
 
 _MAX_EARLY = 256
-"""News that is held while the classifier starts."""
+"""How many notifications are held for the classifier while it starts."""
 
 
 class Consent:
+    """Starts and stops the classifier as `send_source` is switched, and passes it the daemon's news."""
+
     def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
         self._workspace = workspace
         self._on_status = on_status
@@ -41,13 +43,13 @@ class Consent:
         return ClassifierStatus("failed" if self._problem else "starting" if self._is_given else "off", self._problem)
 
     def review(self) -> None:
-        """Called after anything that may have changed the policy. Withdrawal cancels all that is under way."""
+        """Start or stop the classifier if the switch has changed. Stopping cancels all that is under way."""
         if self._workspace.state.policy.may_send != self._is_given:
             self._is_given, self._session, self._problem, self._early = not self._is_given, None, None, []
             self._period.cancel()
 
     def refreshed(self, refreshed: Refreshed) -> None:
-        """What the first scan finds is no change: a project is sent whole only by `graphlin classify`."""
+        """Pass changed files on, except those of the first scan: only `graphlin classify` sends a whole project."""
         if self._is_given and refreshed.paths and self._scanned.is_set():
             self._tell(lambda session: session.changed(refreshed.paths))
         self._scanned.set()

@@ -1,4 +1,4 @@
-"""The running daemon's parts, and what routes may ask of them."""
+"""Puts the running daemon's parts together."""
 
 import os
 import secrets
@@ -17,7 +17,7 @@ from graphlin.daemon.gate import Gate
 from graphlin.daemon.guard import Guard
 from graphlin.daemon.hooks import HookReceiver
 from graphlin.daemon.refresher import Refresher, explain
-from graphlin.daemon.watching import Watching
+from graphlin.daemon.watching import ChangeWatcher
 from graphlin.model.errors import UserError
 from graphlin.model.wire import to_json
 from graphlin.workspace.reading import Reading
@@ -32,6 +32,8 @@ _MAX_QUESTIONS = 8
 
 
 class Daemon:
+    """Holds the workspace and the tasks around it. Routes ask questions and run actions through it."""
+
     def __init__(self, project: Project, port: int, idle_exit_s: float | None) -> None:
         self.project = project
         self.idle_exit_s = idle_exit_s
@@ -49,7 +51,7 @@ class Daemon:
         self.feed = Feed(self.workspace.state.revision)
         self.hooks = HookReceiver(project, self.feed, self._hinted)
         self.refresher = Refresher(self.workspace, self.publish_status, self._refreshed)
-        self.watching = Watching(self.workspace, self.refresher, self.publish_status)
+        self.watcher = ChangeWatcher(self.workspace, self.refresher, self.publish_status)
         self.consent = Consent(self.workspace, self.publish_status)
         self.hooks.on_events = self.consent.observed
         self.demo: DemoCaption | None = None
@@ -58,7 +60,7 @@ class Daemon:
 
     @property
     def is_idle(self) -> bool:
-        return self.refresher.is_idle and self.watching.is_settled and self.consent.is_idle and not self._is_warming
+        return self.refresher.is_idle and self.watcher.is_settled and self.consent.is_idle and not self._is_warming
 
     def status(self) -> DaemonStatus:
         progress = self.refresher.progress
@@ -72,8 +74,8 @@ class Daemon:
             idle=self.is_idle,
             progress=ScanProgress(progress.stage, progress.done, progress.total) if progress else None,
             problem=self.refresher.problem or self.hooks.problem,
-            watching=self.watching.trouble is None,
-            watch_problem=self.watching.trouble,
+            watching=self.watcher.trouble is None,
+            watch_problem=self.watcher.trouble,
             stream_overflows=self.feed.overflows,
             classifier=self.consent.status(),
             demo=self.demo,
@@ -84,7 +86,7 @@ class Daemon:
             self.feed.publish_status(self.status())
 
     async def read(self, look: Callable[[Reading], T]) -> T:
-        """Runs `look` off the event loop, on one whole revision."""
+        """Run `look` on one whole revision, off the event loop."""
         await self._await_recheck()
         return await self._off_loop(partial(self.workspace.read, look))
 
@@ -112,7 +114,7 @@ class Daemon:
         self.publish_status()
 
     async def _await_recheck(self) -> None:
-        """Stored claims count for nothing until their files have been looked at again."""
+        """Wait for the first refresh. Stored claims count for nothing until their files have been checked."""
         while not self._rechecked.is_set():
             if self.refresher.problem:
                 raise UserError(self.refresher.problem)
@@ -123,7 +125,7 @@ class Daemon:
         return await trio.to_thread.run_sync(work, limiter=self._questions, abandon_on_cancel=True)
 
     def _committed(self, commit: Commit) -> None:
-        """Runs in the thread that wrote."""
+        """Pass a commit to the event stream. It is called in the thread that wrote."""
         self._loop.run_sync_soon(self.feed.publish_commit, commit)
 
     def _refreshed(self, began_at: float, refreshed: Refreshed) -> None:

@@ -1,4 +1,4 @@
-"""Server-sent events for any number of listeners, none of which can hold up the rest."""
+"""Sends server-sent events to any number of listeners, none of which can hold up the rest."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +17,8 @@ MAX_BACKLOG_BYTES = 4 << 20
 
 @frozen
 class _EncodedPatch:
+    """A patch whose operations are left as JSON, so that they can be sent on without decoding."""
+
     operations: Raw
 
 
@@ -39,6 +41,8 @@ def commit_event(commit: Commit) -> bytes:
 
 
 class Listener:
+    """The events that wait to be sent on one connection."""
+
     def __init__(self) -> None:
         self.backlog = bytearray()
         self.arrived = trio.Event()
@@ -50,9 +54,11 @@ class Listener:
 
 
 class Feed:
+    """Copies each event to every listener. One that falls too far behind is told to fetch everything again."""
+
     def __init__(self, revision: int) -> None:
         self.revision = revision
-        """The last that listeners were told of."""
+        """The last revision that listeners were told of."""
         self.overflows = 0
         self.listeners: set[Listener] = set()
         self._status = b""

@@ -1,4 +1,4 @@
-"""Who may use the HTTP interface: scripts that can read the token file, and browsers that were given a link."""
+"""Decides who may use the HTTP interface: scripts that can read the token file, and browsers that had a link."""
 
 import json
 import secrets
@@ -16,7 +16,7 @@ _BROWSER_FILE = "browser.json"
 
 
 def remembered(project: Project) -> tuple[int, str]:
-    """The last daemon's port and cookie, with which an open browser carries on after a restart."""
+    """Give the last daemon's port and cookie, with which an open browser carries on after a restart."""
     try:
         record = json.loads((project.state_dir / _BROWSER_FILE).read_bytes())
         if isinstance(record["cookie"], str) and record["cookie"] and 0 < record["port"] < 1 << 16:
@@ -27,6 +27,8 @@ def remembered(project: Project) -> tuple[int, str]:
 
 
 class Guard:
+    """Holds the token, the cookie and the one-use links, and checks each request against them."""
+
     def __init__(self, project: Project, port: int) -> None:
         self.cookie = remembered(project)[1]
         # A browser shares cookies between ports, so each project has a name of its own.

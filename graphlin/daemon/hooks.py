@@ -1,4 +1,4 @@
-"""The hook socket, and the activity that arrives on it."""
+"""Receives the messages that agents' hooks send to the daemon's socket."""
 
 import os
 import socket
@@ -28,7 +28,7 @@ _EXPIRE_EVERY_S = 60
 
 
 def listen_for_hooks() -> socket.socket:
-    """Binds in the current folder, which is the private state folder: a relative name fits any socket address."""
+    """Bind the hook socket in the current folder, the state folder. Its full path might be too long to bind."""
     with suppress(FileNotFoundError):
         os.unlink(SOCKET_FILE)
     listener = socket.socket(socket.AF_UNIX)
@@ -39,6 +39,8 @@ def listen_for_hooks() -> socket.socket:
 
 
 class HookReceiver:
+    """Turns hook messages into activity, saves that, and tells the daemon which files may have changed."""
+
     def __init__(self, project: Project, feed: Feed, on_hints: Callable[[tuple[str, ...], bool], None]) -> None:
         self.on_events: Callable[[tuple[Event, ...]], None] = lambda events: None
         self._root = str(project.root)

@@ -1,4 +1,4 @@
-"""Starting a daemon in the background, and stopping one."""
+"""Reaches a project's daemon, starts one in the background, and stops one."""
 
 import os
 import signal
@@ -21,7 +21,7 @@ _STOP_S = 3
 
 
 def reach(project: Project) -> Client | BinaryIO:
-    """The daemon, or else the lock. Waits while another command holds that."""
+    """Give the project's daemon or, if none runs, its lock. Wait while another command holds the lock."""
     began = last_free_of_daemon = time.monotonic()
     said = False
     while True:
@@ -43,7 +43,7 @@ def reach(project: Project) -> Client | BinaryIO:
 
 
 def ensure_daemon(project: Project, *, port: int | None = None, idle_exit_s: float | None = None) -> Client:
-    """The project's daemon, started detached if there is none. With `idle_exit_s`, a new one exits when unused."""
+    """Give the project's daemon, starting one if need be. With `idle_exit_s`, a new one exits when unused."""
     way = reach(project)
     if isinstance(way, Client):
         return way
@@ -63,7 +63,7 @@ def ensure_daemon(project: Project, *, port: int | None = None, idle_exit_s: flo
 
 
 def stop_daemon(project: Project) -> bool:
-    """Returns once the daemon is gone. False if there was none."""
+    """Stop the daemon and wait until it is gone. Give False if there was none."""
     daemon = recorded_daemon(project)
     if daemon is None or _has_gone(project, daemon):
         return False
@@ -79,7 +79,7 @@ def stop_daemon(project: Project) -> bool:
 
 
 def _spawn(project: Project, lock: BinaryIO, port: int | None, idle_exit_s: float | None) -> subprocess.Popen[bytes]:
-    """The child inherits the lock, so no second daemon can start meanwhile."""
+    """Start the daemon's process. It inherits the lock, so no second daemon can start meanwhile."""
     arguments = (project.root, project.data_dir, lock.fileno(), port or 0, idle_exit_s or 0)
     return subprocess.Popen(
         # -P keeps the current folder, which may be the repository, off the import path.
@@ -102,7 +102,7 @@ def _goes_soon(project: Project, daemon: Client) -> bool:
 
 
 def _has_gone(project: Project, daemon: Client) -> bool:
-    """The lock is the proof of life: a process id may have been given to another program."""
+    """Whether the daemon has ended. That goes by its lock, since its process id may have been given to another."""
     if lock := try_lock(project.state_dir):
         with lock:
             project.daemon_file.unlink(missing_ok=True)

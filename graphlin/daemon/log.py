@@ -1,4 +1,4 @@
-"""The daemon's log: bounded, and redacted like every other exit."""
+"""Sets up the daemon's log, which is bounded in size and has secrets redacted."""
 
 import logging
 from logging.handlers import RotatingFileHandler

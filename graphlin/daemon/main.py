@@ -1,4 +1,4 @@
-"""The daemon's life, from taking over the lock to leaving."""
+"""The daemon's entry point: it opens the sockets, starts the tasks and ends the process."""
 
 import json
 import logging
@@ -38,7 +38,7 @@ _STALLED_CLIENT_MS = 60_000
 def serve(
     project: Project, lock: BinaryIO, port: int | None, idle_exit_s: float | None, on_ready: Callable[[Client], None]
 ) -> NoReturn:
-    """Runs until stopped, then ends the process. `on_ready` is called in a thread, once requests are answered."""
+    """Run the daemon until it is stopped, then end the process. `on_ready` is called in a thread once it answers."""
     os.umask(0o077)
     os.chdir(project.state_dir)
     # While a scan runs in another thread, each system call of the event loop costs up to one such interval.
@@ -87,8 +87,8 @@ async def _run(
         nursery.start_soon(daemon.hooks.serve, hook_socket)
         nursery.start_soon(daemon.hooks.keep_saving)
         nursery.start_soon(daemon.refresher.run)
-        nursery.start_soon(daemon.watching.run)
-        nursery.start_soon(daemon.watching.look_now_and_then)
+        nursery.start_soon(daemon.watcher.run)
+        nursery.start_soon(daemon.watcher.look_now_and_then)
         nursery.start_soon(daemon.warm)
         nursery.start_soon(daemon.consent.run)
         nursery.start_soon(_stop_when_useless, daemon, lock)
@@ -98,7 +98,7 @@ async def _run(
 
 
 async def _leave(daemon: Daemon) -> NoReturn:
-    """Waits for no connection and no scan: a stalled browser would never let go, and a commit is atomic."""
+    """Save activity and exit. It waits for no connection, which may be stalled, nor scan, since commits are atomic."""
     with suppress(OSError):
         os.unlink(SOCKET_FILE)
     with trio.move_on_after(_FAREWELL_S):

@@ -1,4 +1,4 @@
-"""The loop that turns hints into refreshes of the workspace, one at a time and off the event loop."""
+"""Keeps the graph up to date in the daemon. A hint is a path that may have changed."""
 
 import logging
 import math
@@ -33,6 +33,8 @@ class _Round:
 
 
 class Refresher:
+    """Gathers hints and turns them into refreshes of the workspace, one at a time and off the event loop."""
+
     def __init__(
         self, workspace: Workspace, on_status: Callable[[], None], on_refreshed: Callable[[float, Refreshed], None]
     ) -> None:
@@ -49,7 +51,7 @@ class Refresher:
         self.problem: str | None = None
         """Why the graph may be behind the files. Refreshes are tried again until it clears."""
         self.look_seconds = 0.0
-        """What the last fruitless look at the whole project took."""
+        """How long the last look at the whole project took, of those that found no change."""
 
     @property
     def is_idle(self) -> bool:
@@ -66,12 +68,12 @@ class Refresher:
         self._schedule(self._rested_at if self.problem else 0.0)
 
     def hint_everything(self) -> None:
-        """However often this is called, such looks take a small share of the time, and named paths go first."""
+        """Ask for a look at every file. Such looks are spaced out, to take a small share of the time."""
         self._owes_a_look = True
         self._waiting.deadline = self._due
 
     async def settle(self) -> None:
-        """Returns once the graph matches the files as they were at the call, or later."""
+        """Wait until the graph matches the files as they were at the call, or later."""
         awaited = self._next
         awaited.everything = True
         self._schedule(0.0)
@@ -119,7 +121,7 @@ class Refresher:
         self._waiting.deadline = self._due
 
     def _report(self, progress: Progress) -> None:
-        """Runs in the refresh's thread."""
+        """Pass a large scan's progress to the event loop. It is called in the refresh's thread."""
         now = time.monotonic()
         if progress.total > MANY_PATHS and (now - self._reported_at > _REPORT_EVERY_S or progress.stage != "reading"):
             self._reported_at = now
@@ -131,7 +133,7 @@ class Refresher:
 
 
 def explain(error: Exception) -> str:
-    """One line for the user. What is no fault of theirs is logged in full."""
+    """Give one line about an error for the user. An error that is no fault of theirs is logged in full."""
     if isinstance(error, UserError):
         return str(error)
     _log.error("Unexpected failure", exc_info=error)

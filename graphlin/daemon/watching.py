@@ -1,4 +1,4 @@
-"""Keeps the project's folders watched, and looks at everything now and then for what no notification told."""
+"""Tells the daemon which files have changed on disk."""
 
 import os
 from collections.abc import Callable, Collection
@@ -17,10 +17,12 @@ from graphlin.worktree.watcher import Watch, WatchFailed
 _RETRY_WATCH_S = 30
 _LOOK_EVERY_S = 60
 _SHARE_FOR_LOOKS = 0.0005
-"""Of the time. Where a look is slow, they are rarer."""
+"""The share of the time that routine looks at every file may take. Where a look is slow, they are rarer."""
 
 
-class Watching:
+class ChangeWatcher:
+    """Keeps the project's folders watched, or polls them, and passes what changes to the refresher."""
+
     def __init__(self, workspace: Workspace, refresher: Refresher, on_status: Callable[[], None]) -> None:
         self._workspace = workspace
         self._root = workspace.project.root
@@ -40,7 +42,7 @@ class Watching:
             self._stop.set()
 
     async def look_now_and_then(self) -> None:
-        """Network and container file systems send no notifications, and git's own ignore files are not watched."""
+        """Look at every file once a minute or so, since some file systems send no notifications."""
         while True:
             await trio.sleep(_LOOK_EVERY_S)
             await trio.sleep(max(0, self._refresher.look_seconds / _SHARE_FOR_LOOKS - _LOOK_EVERY_S))
@@ -65,7 +67,7 @@ class Watching:
             self.is_settled = False
 
     async def _pass_on_changes(self, watch: Watch, folders: Collection[str]) -> bool:
-        """Whether the folders to watch may have changed."""
+        """Wait for changes and pass them on. Give whether the set of folders to watch may have changed."""
         changes = partial(watch.changes, self._stop)
         paths = await trio.to_thread.run_sync(changes, limiter=self._limiter, abandon_on_cancel=True)
         self._refresher.hint(paths)

@@ -1,4 +1,4 @@
-"""What a route needs: the daemon, the request's parameters, and JSON replies."""
+"""Gives a route what it needs: the daemon, the request's parameters, and JSON replies."""
 
 from http import HTTPStatus
 from typing import TypeVar

@@ -1,1 +1,1 @@
-"""The MCP server: the front door for agents."""
+"""The MCP server, through which coding agents ask the map and add to it."""

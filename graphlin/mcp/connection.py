@@ -1,4 +1,4 @@
-"""A tool's line to the project's daemon, which any number of agents share."""
+"""Connects the MCP tools to the project's daemon, which any number of agents share."""
 
 import os
 from collections.abc import Callable
@@ -21,12 +21,14 @@ from graphlin.worktree.project import Project, repository_root
 
 
 class AgentConnection(NamedTuple):
+    """One agent's way to a project's daemon. It starts the daemon when that is first needed."""
+
     project: Project
     idle_exit_s: float
     agent: str = ""
-    """What the client calls itself."""
+    """The name that the MCP client gives for itself."""
     has_project: bool = True
-    """False where the host starts the server outside the project, so that each call has to name it."""
+    """Whether the project is known. If the host started the server elsewhere, each call names it."""
 
     def daemon(self) -> Client:
         return ensure_daemon(self.project, idle_exit_s=self.idle_exit_s)
@@ -49,7 +51,7 @@ class AgentConnection(NamedTuple):
         return from_json(self.daemon().request("/api/agent/task", body), TaskOutcome)
 
     def within(self, folder: str) -> "AgentConnection":
-        """The line to another worktree of this repository. A subagent there shares its parent's server."""
+        """Connect to the worktree that holds a folder. A subagent there shares its parent's server."""
         if not self.has_project:
             if os.path.isabs(folder) and os.path.isdir(folder) and (root := repository_root(Path(folder).resolve())):
                 return self._replace(project=self.project._replace(root=root), has_project=True)

@@ -1,4 +1,4 @@
-"""Long replies in pages. Each page says what the later ones hold, so that none hides a caveat."""
+"""Cuts long replies into pages. Each page says what the later ones hold, so that none hides a caveat."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -36,7 +36,7 @@ def _pages(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _later_headings(pages: Sequence[Sequence[str]], number: int) -> list[str]:
-    """A heading follows a blank line. The last one is always given, since that is where gaps are stated."""
+    """List the headings on later pages. The last is always given, since that is where gaps are stated."""
     numbered = ((at, line) for at, page in enumerate(pages, 1) for line in page)
     headings = [f"  page {at}: {line}" for (_, above), (at, line) in pairwise(numbered) if at > number and not above]
     return headings if len(headings) <= _MAX_HEADINGS else [*headings[: _MAX_HEADINGS - 1], headings[-1]]

@@ -1,4 +1,4 @@
-"""Tool schemas, written by hand to keep them short, and what to tell an agent whose arguments do not fit."""
+"""Builds the tools' JSON schemas, and checks an agent's arguments against them."""
 
 import json
 import re
@@ -43,7 +43,7 @@ def checked(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
 
 
 def _tidied(value: Any, schema: Schema) -> Any:
-    """Models send null for what they leave out, lists and numbers as JSON text, and `Side effect`."""
+    """Mend what models often send: null for what they leave out, lists or numbers as text, `Side effect` for a kind."""
     if isinstance(value, str) and schema.get("type") in ("array", "object", "integer", "boolean"):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
@@ -61,7 +61,7 @@ def _tidied(value: Any, schema: Schema) -> Any:
 
 
 def _closed(schema: Schema) -> Schema:
-    """A misspelt key is refused. Saying so in every listed schema would only cost tokens."""
+    """Make a schema refuse unknown keys. Saying so in the schemas that agents are shown would only cost tokens."""
     if "items" in schema:
         return {**schema, "items": _closed(schema["items"])}
     if "properties" in schema:

@@ -82,5 +82,5 @@ def _result(connection: AgentConnection, name: str, given: Mapping[str, Any]) ->
 
 
 def _in_tool_words(text: str) -> str:
-    """The answers are shared with the command line."""
+    """Name the tool instead of the command, in a message that the command line shares."""
     return text.replace("`graphlin find`", "`find`")

@@ -1,1 +1,1 @@
-"""The use cases, synchronous. The same code serves the daemon and one-shot commands."""
+"""One project's map and all that can be done with it. The same synchronous code serves the daemon and commands."""

@@ -1,4 +1,4 @@
-"""The two reducers on the same history: a first scan, then edits."""
+"""Times the native reducer against its Python reference, on a made-up first scan followed by edits."""
 
 import time
 from collections.abc import Callable
@@ -20,7 +20,9 @@ _Reducer = Graph | ReferenceGraph
 
 
 @frozen
-class Race:
+class ReducerSpeeds:
+    """The speed of both reducers on the same work, and whether they built the same graph."""
+
     operations: int
     native_ops_per_s: int
     reference_ops_per_s: int
@@ -28,8 +30,8 @@ class Race:
     equal: bool
 
 
-def race_reducers() -> tuple[Race, Race]:
-    """Replay of the stored journal, and the same patches live."""
+def time_reducers() -> tuple[ReducerSpeeds, ReducerSpeeds]:
+    """Time two kinds of work: replaying patches from stored JSON, and applying them from Python objects."""
     scan = [
         op for file in range(_FILES) for op in (*workload.scanned_nodes(file), *workload.scanned_edges(file, _FILES))
     ]
@@ -48,18 +50,20 @@ def race_reducers() -> tuple[Race, Race]:
     operations = sum(map(len, steps))
     # Collections would slow the reference alone, and by how much else is in memory.
     with collector_paused():
-        return _race(replay, operations), _race(live, operations)
+        return _time_both(replay, operations), _time_both(live, operations)
 
 
-def _race(work: Callable[[_Reducer], None], operations: int) -> Race:
-    """Each side's best CPU time over interleaved rounds."""
+def _time_both(work: Callable[[_Reducer], None], operations: int) -> ReducerSpeeds:
+    """Time one kind of work, taking each reducer's best CPU time over interleaved rounds."""
     native_times, reference_times = [], []
     for _ in range(_ROUNDS):
         native, reference = Graph(), ReferenceGraph()
         native_times.append(_seconds(work, native))
         reference_times.append(_seconds(work, reference))
     fast, slow = operations / min(native_times), operations / min(reference_times)
-    return Race(operations, round(fast), round(slow), round(fast / slow, 1), native.snapshot() == reference.snapshot())
+    return ReducerSpeeds(
+        operations, round(fast), round(slow), round(fast / slow, 1), native.snapshot() == reference.snapshot()
+    )
 
 
 def _seconds(work: Callable[[_Reducer], None], graph: _Reducer) -> float:

@@ -1,4 +1,4 @@
-"""The source lines behind a piece of evidence: only ever the lines that its hash vouches for."""
+"""Finds the source lines behind a piece of evidence. Lines are given only if they have the evidence's hash."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -14,6 +14,8 @@ MAX_LINE_LENGTH = 2_000
 
 
 class ExcerptState(StrEnum):
+    """Where the lines of an excerpt were found, or why there are none."""
+
     CURRENT = "current"
     """The file has these lines where the evidence says."""
     MOVED = "moved"
@@ -28,6 +30,8 @@ class ExcerptState(StrEnum):
 
 @frozen
 class Excerpt:
+    """The redacted source lines behind one piece of evidence."""
+
     state: ExcerptState
     path: str
     start_line: int | None
@@ -44,7 +48,7 @@ def bare(evidence: Evidence, state: ExcerptState) -> Excerpt:
 def find_excerpt(
     evidence: Evidence, text: bytes | None, earlier: Iterable[bytes], context: int, refused: Iterable[Evidence] = ()
 ) -> Excerpt:
-    """`text` is the file now and `earlier` its stored copies, all redacted. `refused` lines may hold a secret."""
+    """Look for the lines in the file's `text`, then in its `earlier` copies. Hide any `refused` lines."""
     start, end = evidence.start_line, evidence.end_line
     if start is None or end is None or evidence.hash is None:
         return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CURRENT)
@@ -58,7 +62,7 @@ def find_excerpt(
 
 
 def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
-    """How far the nearest span with this hash lies from where it was."""
+    """Find how many lines the nearest span with this hash has moved, or None if there is no such span."""
     digests = digest_lines(text)
     if snippet_hash(digests, start, end) == wanted:
         return 0

@@ -1,4 +1,4 @@
-"""Graphs rebuilt from the journal."""
+"""Rebuilds graphs from the journal, which stores each revision's patch."""
 
 from functools import lru_cache
 from threading import Lock
@@ -10,10 +10,10 @@ from graphlin.store.database import StoreDamaged, unpack
 from graphlin.store.journal import Journal
 
 _EARLIER_GRAPHS = 2
-"""Replay shows one revision against another."""
+"""How many earlier graphs are cached. Replay shows one revision against another."""
 
 
-class Graphs:
+class GraphCache:
     """The live graph, loaded only when someone needs it, and the earlier ones that were last asked for."""
 
     def __init__(self, journal: Journal) -> None:

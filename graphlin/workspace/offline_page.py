@@ -1,4 +1,4 @@
-"""The viewer and its answers in one page that works offline."""
+"""Makes the page of `export --format html`, which holds the viewer and its data and works offline."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ from graphlin.workspace.reading import Reading
 from graphlin.workspace.viewing import tree_of
 
 _MAX_BOXES = 2_000
-"""For each of the two views."""
+"""The most boxes that a page holds for each of its two views."""
 _LINKS_PER_NODE = 6
 
 _PAGE = Template(
@@ -111,7 +111,7 @@ def _page_data(reading: Reading, graph: Graph, with_files: bool, with_source: bo
 
 
 def _arrangements(reading: Reading, shown: set[str]) -> dict[str, HomePositions]:
-    """The kept positions also name boxes that the page leaves out, or that no longer exist."""
+    """Give the stored positions of just those boxes that the page shows."""
     return {
         level: HomePositions({id: spot for id, spot in kept.home.items() if id in shown})
         for level, kept in kept_positions(reading.kept).items()

@@ -1,4 +1,4 @@
-"""Where boxes lie. Kept beside the graph, one document for each level of the map."""
+"""Stores where the viewer has placed its boxes, in one document for each level of the map."""
 
 from typing import Annotated
 
@@ -17,6 +17,8 @@ _Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 
 @frozen
 class Spot:
+    """Where one box lies within its parent. It is `away` if it was absent when its level was last laid out."""
+
     x: _Coordinate
     y: _Coordinate
     pinned: bool = False
@@ -24,19 +26,25 @@ class Spot:
 
 
 @frozen
-class Opened:
+class OpenedArrangement:
+    """Where the boxes of a level lie while those that `signature` names are open."""
+
     signature: str
     spots: dict[str, Spot]
 
 
 @frozen
 class Arrangement:
+    """Where the boxes of one level lie: at `home` while all are closed, and when some were last opened."""
+
     home: dict[str, Spot]
-    opened: Opened | None = None
+    opened: OpenedArrangement | None = None
 
 
 @frozen
 class Rearrangement:
+    """The new positions that the viewer sends, by level."""
+
     levels: dict[str, Arrangement]
 
 
@@ -45,7 +53,7 @@ def kept_positions(kept: Kept) -> dict[str, Arrangement]:
 
 
 def keep_positions(kept: Kept, levels: dict[str, Arrangement], policy: Policy) -> None:
-    """Ids hold names that were read from source. With `read_source` off, only pins keep theirs."""
+    """Store positions. With `read_source` off, only files, folders and pins are kept: other ids come from source."""
     stored = {level: each if policy.read_source else _without_source(each) for level, each in levels.items()}
     kept.write((_COLLECTION, level, converter.unstructure(arrangement)) for level, arrangement in stored.items())
 

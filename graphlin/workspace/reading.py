@@ -1,4 +1,4 @@
-"""What a question is given to look at."""
+"""The read-only view of a workspace that a question is given."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar, cast
@@ -16,7 +16,7 @@ from graphlin.model.policy import Policy
 from graphlin.store.kept import Kept
 from graphlin.store.store import Store
 from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
-from graphlin.workspace.history import Graphs
+from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import redacted_text
 from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.state import State
@@ -30,11 +30,13 @@ S = TypeVar("S", bound=ClaimSource)
 
 @frozen
 class Reading:
+    """One revision of a project's map, with its files, its settings and its history."""
+
     project: Project
     state: State
     store: Store
     kept: Kept
-    _graphs: Graphs
+    _graphs: GraphCache
     _listing: Callable[[], Listing]
     _sources: Mapping[type[ClaimSource], ClaimSource]
 
@@ -47,7 +49,7 @@ class Reading:
 
     @property
     def graph(self) -> Graph:
-        """To be read, never patched."""
+        """The live graph, which is loaded on first use. It must not be patched."""
         return self._graphs.live()
 
     def graph_at(self, revision: int | None) -> Graph:
@@ -78,7 +80,7 @@ class Reading:
         return read_packs(self.project.root, self.config.packs)
 
     def text(self, path: str) -> bytes | None:
-        """A file of the project as it is now, redacted. None if it is gone, ignored, or never to be read."""
+        """Read a file of the project as it is now, redacted. Give None if it is gone, ignored or never to be read."""
         if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):
             return None
         try:

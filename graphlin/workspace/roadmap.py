@@ -1,4 +1,4 @@
-"""The project's roadmap, and how it stands against git's history."""
+"""Reads the project's `ROADMAP.md`, and checks its form and whether it has kept up with git's history."""
 
 from graphlin.core.govern.roadmap import ROADMAP_FILE, Fault, Roadmap, parse_roadmap, staleness
 from graphlin.core.govern.rules import Severity
@@ -19,7 +19,7 @@ def read_roadmap(reading: Reading) -> Roadmap | None:
 
 
 def roadmap_violations(reading: Reading, severity: Severity, base: str | None) -> list[Violation]:
-    """`base` is a commit. What was wrong there already is not new, and nor is staleness."""
+    """List what is wrong with the roadmap. Against a `base` commit, old faults and staleness are not new."""
     roadmap = read_roadmap(reading) if severity is not Severity.OFF else None
     if roadmap is None:
         return []

@@ -9,10 +9,12 @@ T = TypeVar("T")
 
 
 class SeqLock:
+    """A sequence lock: a reader notes a count of changes, and reads again if the count has moved."""
+
     def __init__(self) -> None:
         self._lock = RLock()
         self._count = 0
-        """Odd while a change is under way."""
+        """How often a change has begun or ended."""
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -24,7 +26,7 @@ class SeqLock:
                 self._count += 1
 
     def steady(self, read: Callable[[], T]) -> T:
-        """Runs `read`; if a change came meanwhile, runs it again and makes the next change wait."""
+        """Run `read`. If a change came meanwhile, run it again, and make the next change wait for it."""
         with self._lock:
             count = self._count
         try:

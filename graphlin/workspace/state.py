@@ -1,4 +1,4 @@
-"""What a workspace knows at one moment, besides the graph. A commit replaces it whole."""
+"""Holds what a workspace knows at one moment, besides the graph."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -20,6 +20,8 @@ _Tally = Counter[tuple[str, str]]
 
 @frozen
 class State:
+    """The revision, the privacy switches, and each file's version and gaps. A commit replaces it whole."""
+
     revision: int
     policy: Policy
     summary: Summary
@@ -39,7 +41,7 @@ class State:
         return evolve(self, artifacts=_updated(self.artifacts, artifacts), gaps=_updated(self.gaps, gaps), tally=tally)
 
     def generation(self, path: str) -> int:
-        """0 for a file that is not in the registry."""
+        """Give the number that rises with each change of a file, or 0 for a file that is not known."""
         artifact = self.artifacts.get(path)
         return artifact.generation if artifact else 0
 

@@ -1,10 +1,9 @@
-"""The viewer's questions. It asks many a second, so what one revision gives is worked out once."""
+"""Answers the viewer's questions. It asks many a second, so what one revision gives is cached."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from threading import Lock
-from typing import cast
 
 from attrs import field, frozen
 
@@ -27,7 +26,6 @@ from graphlin.store.journal import Journal
 from graphlin.workspace.baseline import committed, present
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.usecases import Question
 from graphlin.worktree.revision import FilesAt
 
 _MAX_SEARCH_HITS = 30
@@ -40,14 +38,15 @@ _reading_commit = Lock()
 
 @frozen
 class Since:
+    """The baseline that changes are shown against: an earlier revision or, if `ref` is given, a git ref."""
+
     revision: int = 0
     ref: str | None = None
-    """A git ref, in place of the revision."""
 
 
 @frozen
 class ViewRequest:
-    """Each question reads the fields that it needs."""
+    """The parameters of all the viewer's questions. Each reads the fields that it needs."""
 
     viewpoint: Viewpoint = field(factory=Viewpoint)
     revision: int | None = None
@@ -129,17 +128,8 @@ def changes(reading: Reading, request: ViewRequest) -> ChangeList:
     return ChangeList(Counter(each for each, _ in found.nodes), Counter(each for each, _ in found.edges), listed)
 
 
-SCENE = Question("scene", ViewRequest, Scene, scene)
-TRAILS = Question("trails", ViewRequest, dict[str, list[Trail]], trails)
-SEARCH = Question("search", ViewRequest, list[Mention], search)
-NODE = Question("node", ViewRequest, cast(type[Inspection | None], Inspection | None), node)
-EDGES = Question("edges", ViewRequest, list[Link], edges)
-DEPENDENTS = Question("dependents", ViewRequest, DependentList, dependents)
-CHANGES = Question("changes", ViewRequest, ChangeList, changes)
-
-
 def forget_commit() -> None:
-    """What is kept of one includes its files."""
+    """Drop the cached baseline commit, which includes the text of its files."""
     with _reading_commit:
         _committed.clear()
     _compared_by_text.cache_clear()
@@ -175,12 +165,12 @@ def _commit_at(reading: Reading, ref: str) -> Wording:
 
 
 def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
-    """What was removed is found in the second."""
+    """Give the graph that is shown and then its baseline, in which removed nodes are found."""
     return list(filter(None, (reading.graph_at(request.revision), _baseline_graph(reading, request))))
 
 
 def _changes_since(reading: Reading, since: Since, after: Graph) -> tuple[Graph, Changes]:
-    """Gives the baseline's graph too, since finding a commit asks git."""
+    """Give the baseline's graph, and the changes from it to `after`."""
     if since.ref is None:
         before = reading.graph_at(since.revision)
         return before, _compared(reading.store.journal, before, before.revision, after, after.revision)
@@ -193,7 +183,7 @@ def _changes_since(reading: Reading, since: Since, after: Graph) -> tuple[Graph,
 
 @lru_cache(1)
 def _compared_by_text(commit: Wording, after: Side, generation: int) -> Changes:
-    """Only a commit and the present have their files at hand."""
+    """Compare a commit with the present, using their files' text to tell edits from reformatting."""
     return of_files_alone(compare(commit.before.graph, after.graph, is_edited=commit.judge(after)))
 
 

@@ -1,4 +1,4 @@
-"""Broken rules, each with the boxes or arrows on which a viewpoint shows it."""
+"""Answers the viewer's question about broken rules, with where on the map to mark each."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,7 +13,6 @@ from graphlin.core.views.frontier import Frontier
 from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.usecases import Question
 from graphlin.workspace.viewing import ViewRequest, tree_of
 
 _MAX_PLACED = 200
@@ -36,7 +35,7 @@ class ViolationList:
     problem: str | None = None
 
 
-def _violations(reading: Reading, request: ViewRequest) -> ViolationList:
+def violations(reading: Reading, request: ViewRequest) -> ViolationList:
     graph = reading.graph_at(request.revision)
     try:
         verdict = _judged(graph, graph.revision, parse_rules(reading.config.rules))
@@ -49,18 +48,15 @@ def _violations(reading: Reading, request: ViewRequest) -> ViolationList:
     return ViolationList(len(verdict.violations), placed)
 
 
-VIOLATIONS = Question("violations", ViewRequest, ViolationList, _violations)
-
-
 @lru_cache(1)
 def _judged(graph: Graph, revision: int, rules: Rules) -> Verdict:
-    """The audit counts only where it is an error: its warnings would cover most maps."""
+    """Check the rules. Cycles and orphans count only where they are errors: their warnings would cover most maps."""
     cycles, orphans = (level if level is Severity.ERROR else Severity.OFF for level in (rules.cycles, rules.orphans))
     return judge(graph, evolve(rules, cycles=cycles, orphans=orphans))
 
 
 def _place(frontier: Frontier, subject: str) -> list[str]:
-    """An edge is on its arrows or, where it has none, on the box that it starts in."""
+    """Give the ids on which to mark a node or edge. An edge that has no arrow goes on the box that it starts in."""
     if not (edge := frontier.tree.index.graph.edge(EdgeId(subject))):
         return frontier.holders(NodeId(subject))
     arrows = [arrow_id(pair) for pair in frontier.lift(edge) if is_drawable(frontier.boxes, pair)]

@@ -1,4 +1,4 @@
-"""A project's map, for the process that holds its lock. Every method may be called from any thread."""
+"""The workspace, through which every question, action and refresh reaches a project's map."""
 
 import logging
 import sys
@@ -34,13 +34,15 @@ from graphlin.worktree.project import Project
 T = TypeVar("T")
 
 MANY_PATHS = 64
-"""Beyond this many, looking at the whole project costs no more than looking at each."""
+"""The number of paths beyond which looking at the whole project costs no more than looking at each."""
 
 _log = logging.getLogger(__name__)
 
 
 @frozen
 class Refreshed:
+    """What one refresh found."""
+
     paths: tuple[str, ...] = ()
     """The files that had changed."""
     revision: int | None = None
@@ -48,12 +50,14 @@ class Refreshed:
 
 
 class _Superseded(Exception):
-    """The policy changed while a survey ran."""
+    """Ends a scan because the privacy switches changed while it ran."""
 
 
 class Workspace:
+    """A project's map, for the process that holds its lock. Every method may be called from any thread."""
+
     def __init__(self, project: Project, on_commit: Callable[[Commit], None] = lambda commit: None) -> None:
-        """`on_commit` is called in order of revision, in the thread that wrote."""
+        """Open the stores. `on_commit` is called for each revision in order, in the thread that wrote it."""
         sys.setrecursionlimit(RECURSION_LIMIT)
         self.project = project
         self._on_commit = on_commit
@@ -90,7 +94,7 @@ class Workspace:
         with collector_paused(when=not self.state.artifacts):
             while True:
                 with suppress(_Superseded):
-                    if refreshed := self._healing(partial(self._try_refresh, paths, report)):
+                    if refreshed := self._with_repair(partial(self._try_refresh, paths, report)):
                         for source in self._sources.values():
                             source.after_refresh(self, paths)
                         return refreshed
@@ -132,23 +136,23 @@ class Workspace:
         with self._writing:
             if not self._writer.is_warm:
                 with collector_paused():
-                    self._healing(lambda: self._announce(self._writer.commit((), {})))
+                    self._with_repair(lambda: self._announce(self._writer.commit((), {})))
             self._writer.warm()
 
     def read(self, look: Callable[[Reading], T]) -> T:
-        """`look` sees one whole revision. It is run again if a commit disturbs it."""
-        return self._healing(lambda: self._seqlock.steady(lambda: look(self._reading(self.state))))
+        """Run `look` on one whole revision. It is run again if a commit disturbs it."""
+        return self._with_repair(lambda: self._seqlock.steady(lambda: look(self._reading(self.state))))
 
     def write(self, work: Callable[[], T]) -> T:
         """Run `work` while no other thread may write."""
         with self._writing:
-            return self._healing(work)
+            return self._with_repair(work)
 
     def ask(self, question: Question[P, T], params: P) -> T:
         return self.read(lambda reading: question.handler(reading, params))
 
     def act(self, action: Action[P, T], params: P) -> T:
-        return (self._healing if action.takes_own_locks else self.write)(lambda: action.handler(self, params))
+        return (self._with_repair if action.takes_own_locks else self.write)(lambda: action.handler(self, params))
 
     def source(self, kind: type[S]) -> S:
         return self._reading(self.state).source(kind)
@@ -197,7 +201,8 @@ class Workspace:
         writer = self._writer
         return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._sources)
 
-    def _healing(self, work: Callable[[], T]) -> T:
+    def _with_repair(self, work: Callable[[], T]) -> T:
+        """Run `work`. If the store turns out to be damaged, build a new one and run it again."""
         writer = self._writer
         try:
             return work()

@@ -1,4 +1,4 @@
-"""The one writer: it links what a survey found, and commits the result whole or not at all."""
+"""Commits changes to the graph and the store, whole or not at all."""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ from graphlin.store.database import delete_set_aside, pack
 from graphlin.store.journal import Entry
 from graphlin.store.store import STORE_FILE, Store, Summary
 from graphlin.workspace.extractor import extractor_version, packs_version
-from graphlin.workspace.history import Graphs
+from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import FileObservation
 from graphlin.workspace.parsed import is_damaged_alike
 from graphlin.workspace.reading import Reading
@@ -41,11 +41,11 @@ class Commit:
 
     revision: int
     patch_json: bytes | None
-    """None where no patch leads here, because history starts again."""
+    """The patch that leads to the revision, or None where history starts again."""
 
 
 class Writer:
-    """One thread at a time may call it. Any thread may read `state`, `store` and `graphs`."""
+    """Gathers the sources' claims into one patch. One thread at a time may call it, and any may read its `state`."""
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Writer:
         self._reset()
         self._packs: Mapping[str, str] | None = None
         self.store = Store(project.state_dir)
-        self.graphs = Graphs(self.store.journal)
+        self.graphs = GraphCache(self.store.journal)
         try:
             self.state = State.load(self.store, policy)
             if self.is_behind and self.state.artifacts:
@@ -86,7 +86,7 @@ class Writer:
 
     @property
     def is_warm(self) -> bool:
-        """The linker and the ledger live in memory only, so a process's first commit links every file."""
+        """Whether this process has made its first commit, which has to link every file."""
         return self._ledger is not None
 
     def warm(self) -> None:
@@ -108,7 +108,7 @@ class Writer:
         claims: Mapping[SourceId, Claims],
         packs: Mapping[str, str] | None = None,
     ) -> Commit | None:
-        """Link the changed files, add these claims and store the result. Without `packs`, the last ones hold."""
+        """Update each source, add these claims and store the result. Without `packs`, the last ones hold."""
         packs = self._packs if packs is None else packs
         if packs is None:
             packs = read_packs(self._project.root, Listing(self._project).config.packs)

@@ -1,4 +1,4 @@
-"""What `install` and `uninstall` share."""
+"""The options and the output that `install` and `uninstall` share."""
 
 from argparse import ArgumentParser
 
@@ -14,7 +14,7 @@ def add_host_arguments(parser: ArgumentParser, default_scope: str) -> None:
 
 
 def carry_out(plan: InstallPlan, sign: str, dry_run: bool) -> None:
-    """Shows Graphlin's entries only: the lines around them may hold keys."""
+    """Apply a plan and print it. Only Graphlin's entries are shown, since the lines around them may hold keys."""
     if not dry_run:
         plan.apply()
     for change in plan.changes:

@@ -1,4 +1,4 @@
-"""What the commands that print an answer as text or JSON have in common."""
+"""The options and the output of the commands that print an answer as text or JSON."""
 
 import os
 import re
@@ -31,7 +31,7 @@ def count(text: str) -> int:
 
 
 def from_root(project: Project, selector: str) -> str:
-    """A path as the shell completes it, absolute or from the current folder, becomes one from the project's root."""
+    """Rewrite a selector that is an absolute path, or one from the current folder, to start at the project's root."""
     path = re.sub(r":[0-9]+$", "", selector)
     if "/" in path and os.path.exists(path) and (real := Path(os.path.realpath(path))).is_relative_to(project.root):
         selector = f"./{real.relative_to(project.root)}{selector[len(path) :]}"

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from graphlin.cli.output import emit, emit_json
-from graphlin.workspace.benchmark import race_reducers
+from graphlin.workspace.benchmark import time_reducers
 from graphlin.worktree.project import Project
 
 
@@ -12,13 +12,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, args: Namespace) -> int:
-    replay, live = race_reducers()
+    replay, live = time_reducers()
     if args.json:
         emit_json({"reducer": replay, "live": live})
     else:
         emit(f"{'operations a second':<22}{'native':>12}{'reference':>12}{'ratio':>8}")
-        for title, race in (("journal replay", replay), ("live patches", live)):
-            rates = f"{race.native_ops_per_s:>12,}{race.reference_ops_per_s:>12,}{race.ratio:>8.1f}"
-            emit(f"{title:<22}{rates}  {'same graph' if race.equal else 'THE GRAPHS DIFFER'}")
+        for title, speeds in (("journal replay", replay), ("live patches", live)):
+            rates = f"{speeds.native_ops_per_s:>12,}{speeds.reference_ops_per_s:>12,}{speeds.ratio:>8.1f}"
+            emit(f"{title:<22}{rates}  {'same graph' if speeds.equal else 'THE GRAPHS DIFFER'}")
         emit("\nReplay starts from stored JSON. Live patches start from Python objects, so native pays to encode them.")
     return 0 if replay.equal and live.equal else 1

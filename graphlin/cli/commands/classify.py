@@ -116,7 +116,7 @@ def _summary(report: SweepReport) -> list[str]:
 
 
 def _within(project: Project, given: str | None) -> str:
-    """Relative to the current folder if that lies in the project, and otherwise to its root."""
+    """Turn the PATH argument, which may start at the current folder, into a path from the project's root."""
     if given is None:
         return ""
     start = os.getcwd() if project.root.joinpath(os.getcwd()).is_relative_to(project.root) else project.root

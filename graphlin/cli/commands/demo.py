@@ -56,7 +56,7 @@ def run(project: Project, args: Namespace) -> None:
 
 
 def _await_browser(demo: DemoProject, caption: str) -> None:
-    """A person may need a while to paste the link. A script gets a few seconds."""
+    """Wait for a browser to open the map: two minutes for a person, and ten seconds for a script."""
     deadline = time.monotonic() + (_WAIT_FOR_BROWSER_S if sys.stderr.isatty() else 10)
     say("It starts when the map is open.")
     while not demo.caption(caption, 0) and time.monotonic() < deadline:

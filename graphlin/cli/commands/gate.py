@@ -34,7 +34,7 @@ def run(project: Project, args: Namespace) -> None:
 
 
 def _roots(project: Project, is_named: bool) -> list[Path]:
-    """Like the passive hook, it looks upward from where the agent is, as far as the top of the repository."""
+    """List the folders that may be the agent's project, from the current one up to the top of the repository."""
     if is_named:
         return [project.root]
     here = Path.cwd().resolve()

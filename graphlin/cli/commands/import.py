@@ -46,7 +46,7 @@ def _read(path: str) -> bytes:
 
 
 def _read_model(project: Project) -> bytes:
-    """The repository names this file, so no link is followed to it."""
+    """Read Cartographer's file from the project, following no symbolic link, since the repository is untrusted."""
     try:
         return Files(project.root).read(_MODEL, _MAX_BYTES)
     except (Missing, Unavailable, Unfit) as obstacle:

@@ -13,8 +13,7 @@ from argparse import ArgumentParser, Namespace
 
 from attrs import asdict, fields_dict
 
-from graphlin.cli.confirm import confirm
-from graphlin.cli.output import emit, emit_json, say
+from graphlin.cli.output import confirm, emit, emit_json, say
 from graphlin.daemon.access import act, peek_daemon
 from graphlin.daemon.client import running_daemon
 from graphlin.jev.endpoint import configured_endpoint

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from graphlin.cli.confirm import confirm
-from graphlin.cli.output import emit, emit_json, say
+from graphlin.cli.output import confirm, emit, emit_json, say
 from graphlin.core.answers.tasks import TaskSummary
 from graphlin.core.render.phrases import columns, report
 from graphlin.core.render.tasks import outcome_lines, receipt_lines, task_lines, task_list_lines

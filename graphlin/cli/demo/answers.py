@@ -1,4 +1,4 @@
-"""A stand-in for Jev on loopback. Its answers are scripted, by the library and the methods called."""
+"""A local HTTP server that stands in for the classifier. It answers from a script, by library and method name."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ _NO, _YES = 0.03, 0.95
 
 @frozen
 class ScriptedAnswer:
-    """What to answer about one entity."""
+    """What the scripted classifier says about one object that a function calls."""
 
     role: str = "library"
     domain: str = "local"
@@ -50,7 +50,7 @@ def scripted_reply(request: Mapping[str, Any], script: Script) -> dict[str, Any]
 
 
 def serve_answers(pause: Callable[[float], None]) -> ThreadingHTTPServer:
-    """Bound, and not yet serving."""
+    """Make the server and bind it to a free loopback port. The caller starts it."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:

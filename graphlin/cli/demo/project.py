@@ -22,21 +22,23 @@ from graphlin.workspace.usecases.summary import SUMMARY
 from graphlin.worktree.project import Project
 
 _ABANDONED_S = 3600
-"""Should this process be killed, its daemon leaves by itself."""
+"""How long the demo's daemon idles before it exits, should this process be killed."""
 
 
 @frozen
 class DemoProject:
+    """The demo's temporary project, and the client of its daemon."""
+
     project: Project
     client: Client
 
     def caption(self, text: str, step: int) -> int:
-        """Gives the number of browsers that are watching."""
+        """Show a caption in the viewer, and give the number of browsers that are watching."""
         reply = self.client.request("/api/demo", {"caption": text, "step": step, "steps": len(SCENES)})
         return int(json.loads(reply)["viewers"])
 
     def catch_up(self) -> None:
-        """Returns once the map shows the files as they are, classifier and all."""
+        """Wait until the map shows the files as they are, with the classifier's answers."""
         ask_daemon(self.client, SUMMARY, NoParams())
         while not self.client.status()["idle"]:
             time.sleep(5 * POLL_S)
@@ -44,7 +46,7 @@ class DemoProject:
 
 @contextmanager
 def demo_project(pause: Callable[[float], None]) -> Iterator[DemoProject]:
-    """It touches no other project, none of the user's data and no real key."""
+    """Set up a temporary project with a daemon of its own. It touches none of the user's data or keys."""
     with ExitStack() as stack:
         folder = Path(
             stack.enter_context(TemporaryDirectory(prefix="graphlin-demo-", ignore_cleanup_errors=True))

@@ -14,7 +14,7 @@ _SERVICES = {
 
 
 def compose(last: str) -> str:
-    """The deployment, as far as this service."""
+    """Give the bookshop's compose file as it stands once this service has been added."""
     names = list(_SERVICES)[: list(_SERVICES).index(last) + 1]
     text = "services:\n" + "".join(f"  {name}:\n    {_SERVICES[name]}" for name in names)
     return text.replace("8080\n", "8080\n      EVENTS_URL: amqp://events\n") if "events" in names else text
@@ -149,7 +149,7 @@ def total_of(isbn):
 
 
 def checkout_calling(*steps: str) -> str:
-    """`check_out`, followed by some of `charge`, `announce` and `book_sale`."""
+    """Give the source of `check_out`, which calls these of `charge`, `announce` and `book_sale`."""
     homes = {"charge": "payments", "announce": "announcements", "book_sale": "accounts"}
     imports = "".join(f"from {homes[step]} import {step}\n" for step in steps)
     calls = "".join(f"    {step}(order)\n" if step == "announce" else f'    {step}(book["price"])\n' for step in steps)

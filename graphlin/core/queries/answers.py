@@ -1,4 +1,4 @@
-"""The answers of `find`, `show` and `impact`, as values that any front door can send as JSON."""
+"""Works out the results of `find`, `show` and `impact` from a graph."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -54,7 +54,7 @@ def _shown_edge(index: RevisionIndex, edge: Edge) -> ShownEdge:
 
 
 def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> Found:
-    """By any part of a name or path, best first. Text that finds nothing so is tried as a selector."""
+    """Find nodes by any part of a name or path, best first. Text that finds nothing is tried as a selector."""
     nodes = graph.search(text, graph.node_count if kind else min(limit + 1, graph.node_count)) or select(graph, text)
     nodes = [node for node in nodes if kind in (None, node.kind)]
     index = RevisionIndex(graph)
@@ -113,7 +113,7 @@ def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) 
 
 
 def _incoming(index: RevisionIndex, node: Node) -> Iterator[Edge]:
-    """A part answers for the edges into its tables, topics and routes; a constructor for the calls of its class."""
+    """Give the edges into a node, with those into a service's routes and tables, or a constructor's class."""
     yield from index.graph.edges_to(node.id)
     if node.kind in SYSTEM_KINDS:
         yield from (crossing.edge for crossing in index.crossings if crossing.target_part == node.id)

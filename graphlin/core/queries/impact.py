@@ -1,4 +1,4 @@
-"""All that depends on some nodes: up the calls and imports, and along the data that they write or publish."""
+"""Finds all that depends on some nodes: up the calls and imports, and along the data that they write or publish."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -18,31 +18,33 @@ _FED_BY = {Relation.WRITES: "is written by", Relation.PUBLISHES: "is published t
 
 @frozen
 class Hit:
-    """Reads as a sentence: `node`, `reason`, `via`."""
+    """A node that a change reaches. `node`, `reason` and `via` read as a sentence, such as "f calls g"."""
 
     node: Node
     distance: int
     via: NodeId
-    """A changed node, or a hit one step nearer."""
+    """The node through which the change arrives: a changed one, or a hit one step nearer."""
     reason: str
     edge: Edge | None
-    """None where the step follows from how code is nested or inherited."""
+    """The edge that carries the change, or None where nesting or inheritance does."""
     is_test: bool
     services: tuple[NodeId, ...]
 
 
 class _ImpactStep(NamedTuple):
+    """One way in which a change passes from a node to a neighbour."""
+
     to: NodeId
     reason: str
     edge: Edge | None = None
     onward: frozenset[Relation] = _ANY
-    """The edges into the node that carry the change on. New rows matter to a table's readers, not to its writers."""
+    """The relations that carry the change further. New rows matter to a table's readers, not its writers."""
 
 
 def impact(
     graph: GraphReader, ids: Iterable[NodeId], max_distance: int | None = None, limit: int | None = None
 ) -> list[Hit]:
-    """Nearest first, each by one shortest way. A change to a node is a change to all that it holds."""
+    """List what depends on these nodes or on anything inside them, nearest first, each by one shortest way."""
     index = RevisionIndex(graph)
     frontier = [(node, _ANY) for node in contents(index, ids)]
     visited = {(node.id, onward) for node, onward in frontier}
@@ -71,7 +73,7 @@ def impact(
 
 
 def contents(index: RevisionIndex, ids: Iterable[NodeId]) -> list[Node]:
-    """The nodes, all that lies in them and, for a service, the code and routes that it runs."""
+    """List these nodes with all that lies in them and, for a service, the code and routes that it runs."""
     found = {id: node for id in _with_members(index, ids) if (node := index.node(id))}
     if services := {id for id, node in found.items() if node.kind in RUNNING_KINDS}:
         members = (*index.modules, *index.entrances)
@@ -92,7 +94,7 @@ def _with_members(index: RevisionIndex, ids: Iterable[NodeId]) -> list[NodeId]:
 
 
 def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[NodeId, ...]:
-    """The parts that run or hold a node; for an edge's source, only those for which the edge holds."""
+    """Give the services or stores that run or hold a node. For an edge's source, only those that make the edge."""
     narrowed = edge.member_of if edge and edge.source == id else ()
     return tuple(part for part in index.parts_of(id) if not narrowed or part in narrowed)
 
@@ -124,7 +126,7 @@ def _steps(
 
 
 class _Inheritance:
-    """A call to a base class's or an interface's method may land in an override."""
+    """Finds the methods that a method overrides, since a call to one of those may land in the override."""
 
     def __init__(self, graph: GraphReader) -> None:
         self._graph = graph

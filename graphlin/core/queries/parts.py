@@ -1,4 +1,4 @@
-"""The system view in brief: each part with what it offers, and each connection with what it goes through."""
+"""Summarises the system view for an agent's overview: its parts, and the connections between them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,14 +15,18 @@ from graphlin.model.ids import NodeId
 
 @frozen
 class PartSummary:
+    """A service, store or top-level folder, with its size and what it offers."""
+
     node: Node
     files: int
     entrances: Mapping[str, Sequence[str]]
-    """The names of its routes, tables and topics, by kind."""
+    """The names of the part's routes, tables and topics, by kind."""
 
 
 @frozen
 class PartConnection:
+    """An arrow between two parts in words, with the routes, tables or topics that it goes through."""
+
     text: str
     through: Sequence[str]
     edge: Edge
@@ -30,10 +34,12 @@ class PartConnection:
 
 @frozen
 class SystemSummary:
+    """The parts of the system, and what connects them."""
+
     parts: Sequence[PartSummary]
     connections: Sequence[PartConnection]
     uses: Mapping[str, Sequence[str]]
-    """Between a library's folders, where nearly all are connected: the folders that each uses, most used first."""
+    """For each top-level folder of a library, the other folders that it uses, most used first."""
 
 
 def parts_in_brief(graph: GraphReader) -> SystemSummary:

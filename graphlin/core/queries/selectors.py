@@ -1,4 +1,4 @@
-"""Selectors: a node id, `KIND:NAME` or `path:GLOB`. A bare name or path, or `PATH:LINE`, is taken too."""
+"""Finds the nodes that a selector names: a node id, `KIND:NAME`, `path:GLOB`, `PATH:LINE`, or a bare name or path."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +18,7 @@ _PLACE = re.compile(r"(.+):([0-9]{1,9})")
 
 
 def select(graph: GraphReader, selector: str) -> Sequence[Node]:
-    """The matching nodes, sorted by id. Brackets are common in paths, so a literal match comes before a glob."""
+    """Give the nodes that match, sorted by id. Brackets are common in paths, so a literal match precedes a glob."""
     if len(selector) > MAX_SELECTOR_LENGTH:
         raise UserError(f"A selector holds at most {MAX_SELECTOR_LENGTH:,} characters; use a shorter glob")
     if node := graph.node(NodeId(selector)):
@@ -36,7 +36,7 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
 
 
 def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:
-    """The outermost matches, or an error that says what comes close."""
+    """Give the matches whose parents do not match, or raise an error that says what comes close."""
     nodes = select(graph, selector)
     if not nodes:
         raise UserError(f"Nothing matches {selector[:200]!r}; {_remedy(graph, selector)}")
@@ -45,7 +45,7 @@ def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:
 
 
 def _by_name(nodes: Sequence[Node], pattern: str) -> list[Node]:
-    """By whole name; failing that by the end of a dotted one, so that `follow` finds `User.follow`."""
+    """Match whole names or, failing that, the ends of dotted ones, so that `follow` finds `User.follow`."""
     glob = re.compile(translate(pattern)).match
     tests: Iterable[Callable[[Node], object]] = (
         lambda node: node.name == pattern,
@@ -57,7 +57,7 @@ def _by_name(nodes: Sequence[Node], pattern: str) -> list[Node]:
 
 
 def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
-    """From the project's root. `*` stays within a folder and `**` crosses them; a folder stands for its content."""
+    """Match files and folders, with all that is in them. `*` stays within a folder and `**` crosses folders."""
     pattern = pattern.removeprefix("./").strip("/")
     files = [*graph.nodes_of_kind(Kind.FOLDER), *graph.nodes_of_kind(Kind.MODULE)]
     found = [node for node in files if f"{node.path}/".startswith(f"{pattern}/")]
@@ -74,7 +74,7 @@ def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
 
 
 def _by_line(graph: GraphReader, path: str, line: int) -> list[Node]:
-    """The innermost definition that holds the line, else its file."""
+    """Find the innermost definition that holds a line or, failing that, its file."""
     holders = [
         (span.end_line - span.start_line, node.kind is Kind.MODULE, -len(node.id), node.id, node)
         for node in _by_path(graph, path)

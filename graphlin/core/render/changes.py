@@ -1,4 +1,4 @@
-"""A diff as a picture: green for added, red for removed, amber for modified."""
+"""Draws a diff as a Mermaid diagram: green for added, red for removed, amber for modified."""
 
 from attrs import evolve
 
@@ -11,7 +11,7 @@ _COLOURS = {Change.ADDED: "#1a7f37", Change.REMOVED: "#cf222e", Change.MODIFIED:
 
 
 def change_picture(system: Diff, code: Diff | None) -> str | None:
-    """The system if it changed; else the changed imports, or calls. None if there is nothing, or too much, to draw."""
+    """Draw the system if it changed, or else the changed code. None if there is nothing, or too much, to draw."""
     colours = _colours(system)
     edges = [item.element for item in system.edges]
     if colours and len(edges) <= MAX_PICTURED_EDGES:

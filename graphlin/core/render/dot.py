@@ -1,4 +1,4 @@
-"""A graph in Graphviz's DOT language. What is stale or tentative is dashed."""
+"""Writes a graph in Graphviz's DOT language. What is stale or tentative is dashed."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 def to_dot(nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
-    """A cluster cannot end an edge, so a container that has edges is also drawn as a node inside its own."""
+    # A cluster cannot end an edge, so a container that has edges is also drawn as a node inside its own.
     handle, edges = handles(nodes), arrows(nodes, edges)
     ends = {end for edge in edges for end in (edge.source, edge.target)}
     lines = [

@@ -1,4 +1,4 @@
-"""Recorded facts as text."""
+"""Writes recorded facts as text."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from graphlin.core.render.phrases import cited, columns, counted
 
 
 def fact_line(fact: Standing) -> str:
-    """It begins with what `forget` takes."""
+    """Describe a fact on one line, beginning with the name or id that `forget` takes."""
     name = f"{fact.title}  ({fact.id})" if fact.kind == "relationship" else fact.id
     return columns(name, cited(fact.evidence, 2), f"stale: {fact.stale}" if fact.stale else "")
 

@@ -1,4 +1,4 @@
-"""A graph as a Mermaid flowchart. What is stale or tentative is dashed."""
+"""Writes a graph as a Mermaid flowchart. What is stale or tentative is dashed."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ _UNSAFE = re.compile(r"[^\w ./,+=@?{}()-]|(?<=direction) |(?<![^\W_])_|_(?![^\W_
 
 
 def to_mermaid(nodes: Sequence[Node], edges: Sequence[Edge], colours: Mapping[str, str] = MappingProxyType({})) -> str:
-    """`colours` gives the stroke of some nodes and edges, by id."""
+    """Write the flowchart. `colours` gives the stroke of some nodes and edges, by id."""
     handle, edges = handles(nodes), arrows(nodes, edges, colours)
     lines = ["flowchart LR"]
     for indent, node, opens_group in outline(nodes):

@@ -12,14 +12,16 @@ _MAX_INDENT = 20
 
 
 class OutlineRow(NamedTuple):
+    """One line of a nested listing of nodes."""
+
     indent: str
     node: Node | None
-    """None closes the innermost open group."""
+    """The node on this line, or None for the line that closes the innermost open group."""
     opens_group: bool = False
 
 
 def outline(nodes: Sequence[Node]) -> Iterator[OutlineRow]:
-    """Depth first, without recursion. A node whose parent is not given stands at the top."""
+    """List the nodes depth first, each inside its parent. A node whose parent is not given stands at the top."""
     given = {node.id for node in nodes}
     children: defaultdict[NodeId | None, list[Node]] = defaultdict(list)
     for node in nodes:
@@ -42,7 +44,7 @@ def handles(nodes: Sequence[Node]) -> dict[NodeId, str]:
 
 
 def label_lines(node: Node) -> list[str]:
-    """Free of control characters, and still to be escaped."""
+    """Give the lines of a node's label, without control characters. The diagram format must still escape them."""
     technology = node.details.get("technology") if node.kind in SYSTEM_KINDS else None
     recorded = f"recorded {node.kind}" if author_of(node) else None
     return [terminal_text(line) for line in dict.fromkeys([node.name, technology, recorded]) if line]

@@ -1,4 +1,4 @@
-"""Pieces of the text reports. They take answers as parsed JSON, so that printing one imports no model."""
+"""The small pieces from which the text reports are built."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -13,7 +13,7 @@ _ON_DISK = (Kind.MODULE, Kind.FOLDER)
 
 
 def report(lines: Iterable[str]) -> str:
-    """Nothing that a repository put in a line can start another, or steer the terminal."""
+    """Join lines for printing, so that no text from a repository can start a new line or steer the terminal."""
     lines = list(lines)
     if not all(map(str.isprintable, lines)):
         # This takes 35 ms to import, and few lines need it.
@@ -28,7 +28,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(items: Sequence[T], limit: int, describe: Callable[[T], Iterable[str]]) -> Iterator[str]:
-    """Indented, and cut to the limit unless that is 0."""
+    """Describe each item as indented lines. A `limit` other than 0 cuts the list, and says how many are left."""
     for item in items[: limit or None]:
         yield from (f"  {line}" for line in describe(item))
     if 0 < limit < len(items):

@@ -1,4 +1,4 @@
-"""The answers of `find`, `show` and `impact` as text. `limit` cuts each list; 0 leaves it whole."""
+"""Writes the answers of `find`, `show` and `impact` as text. `limit` cuts each list; 0 leaves it whole."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby

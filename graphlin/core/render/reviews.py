@@ -1,4 +1,4 @@
-"""The answers of `diff` and `check` as text and Markdown. `limit` cuts each list; 0 leaves it whole."""
+"""Writes the answers of `diff` and `check` as text and Markdown. `limit` cuts each list; 0 leaves it whole."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -85,5 +85,5 @@ def _affected(reach: Reach) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    """Entities keep a name from becoming markup, a link or a mention."""
+    """Escape text for Markdown, so that a name cannot become markup, a link or a mention."""
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)

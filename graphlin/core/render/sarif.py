@@ -1,4 +1,4 @@
-"""The answer of `check` as SARIF 2.1.0, which code hosts show beside the lines at fault."""
+"""Writes the answer of `check` as SARIF 2.1.0, which code hosts show beside the lines at fault."""
 
 import re
 from urllib.parse import quote
@@ -39,5 +39,5 @@ def _location(evidence: Evidence) -> dict[str, object]:
 
 
 def _message(text: str) -> dict[str, object]:
-    """In SARIF, brackets make links and braces make placeholders."""
+    """Make a SARIF message. Brackets and braces are escaped, since they would make links and placeholders."""
     return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}

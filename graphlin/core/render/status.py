@@ -1,4 +1,4 @@
-"""The map in numbers, and how its daemon is doing."""
+"""Writes the map's size and gaps, and the daemon's problems, as text."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Tasks, runs and receipts as text, for the command line and for agents."""
+"""Writes tasks, check runs and receipts as text, for the command line and for agents."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,6 @@ def receipt_lines(receipt: Receipt) -> Iterator[str]:
 
 
 def outcome_lines(outcome: TaskOutcome) -> Iterator[str]:
-    """Whatever an action returned."""
     for run in outcome.ran or ():
         endings = {0: "passed", None: "ran out of time"}
         yield f"{run.check} {endings.get(run.status) or 'failed with status ' + str(run.status)}"

@@ -1,4 +1,4 @@
-"""The one bounded queue: files that wait to be planned, then to be asked about."""
+"""The bounded queue of files that wait for the classifier."""
 
 import math
 
@@ -10,25 +10,29 @@ from graphlin.workspace.classifying.planning import FilePlan
 
 MAX_FILES = 256
 QUIET_S = 0.4
-"""A file is left alone for this long after a change, since an agent's edits come in bursts."""
+"""How long a file is left alone after a change, since an agent's edits come in bursts."""
 
 
 @define
 class QueuedFile:
+    """A file in the queue. It has a plan once the questions to ask about it have been worked out."""
+
     path: str
     occasion: Occasion
     due: float
     plan: FilePlan | None = None
     priority: float = math.inf
-    """Planning comes before any request, since it is what gives the order."""
+    """The highest goes first. A file with no plan precedes all others, since planning gives the order."""
 
 
 class Backlog:
+    """Hands the waiting files to the classifier's workers, most promising first."""
+
     def __init__(self) -> None:
         self.entries: dict[str, QueuedFile] = {}
         self.taken: set[str] = set()
         self.closed_until = -math.inf
-        """Until then, entries are planned and none is sent."""
+        """The end of a pause after a failed request. Until then files are planned, and none is sent."""
         self._changed = trio.Event()
 
     @property
@@ -36,7 +40,7 @@ class Backlog:
         return self.taken | {path for path, entry in self.entries.items() if entry.plan}
 
     def add(self, path: str, occasion: Occasion) -> bool:
-        """False if there is no room."""
+        """Queue a file, or give False if there is no room."""
         if path in self.entries:
             if occasion is Occasion.READ:
                 return True
@@ -47,7 +51,7 @@ class Backlog:
         return True
 
     async def take(self) -> QueuedFile:
-        """The best entry that is due. No file is worked on twice at once."""
+        """Wait for the most promising file that is due. No file is given to two workers at once."""
         while True:
             waiting = {path: self._due(entry) for path, entry in self.entries.items() if path not in self.taken}
             if ready := [path for path, due in waiting.items() if due <= trio.current_time()]:
@@ -58,7 +62,7 @@ class Backlog:
                 await self._changed.wait()
 
     def release(self, entry: QueuedFile, rest: FilePlan | None) -> None:
-        """What is left to ask goes back, unless the file has been queued afresh."""
+        """Finish work on a file. What is left to ask goes back in the queue, unless the file has changed."""
         self.taken.remove(entry.path)
         newer = self.entries.get(entry.path)
         if rest and (batches := rest.batches) and (newer is None or newer.occasion is Occasion.READ):

@@ -1,4 +1,4 @@
-"""Takes touched files through both stages and onto the map, for as long as consent lasts."""
+"""Asks the classifier about files that change or that agents read, and puts its answers on the map."""
 
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
@@ -27,11 +27,15 @@ _IN_A_THREAD: OffLoop = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
 
 
 class _Outdated(Failure):
+    """Cancels a request because its file changed, or consent was withdrawn."""
+
     def __init__(self) -> None:
         super().__init__(Trouble.CANCELLED, "A file changed, or consent was withdrawn")
 
 
 class Classifier:
+    """Runs the workers that take files from the queue, plan their questions, send them and record the answers."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -53,9 +57,9 @@ class Classifier:
         self._trouble: tuple[str, str] | None = None
         self._state = workspace.state
         self._deferred: set[str] = set()
-        """Files that could not be planned until the next refresh."""
+        """The files that cannot be planned until the next refresh."""
         self._overtaken: set[str] = set()
-        """Those that were planned before some file appeared."""
+        """The files that were planned before a new file appeared, which may change how they link."""
 
     @property
     def is_idle(self) -> bool:
@@ -81,7 +85,7 @@ class Classifier:
                 nursery.start_soon(self._work)
 
     async def plan(self, path: str) -> FilePlan | None:
-        """Whatever the cache can answer goes on the map at once."""
+        """Work out what to ask about a file. Whatever the cache can answer goes on the map at once."""
         plan: FilePlan | None = await self.off_loop(lambda: self.workspace.read(lambda at: self.planner.plan(at, path)))
         if plan is None or ((plan.keys or path in self.results.decisions) and not await self._record(plan)):
             return None
@@ -92,7 +96,7 @@ class Classifier:
     async def advance(
         self, plan: FilePlan, occasion: Occasion, spend: Callable[[int], None] = lambda tokens: None
     ) -> tuple[FilePlan | None, Failure | None]:
-        """Asks about the next batch. Gives the plan with its answers, or None if they came too late."""
+        """Ask about a plan's next batch. Give the plan with its answers, or None if they came too late."""
         batch = plan.batches[0]
         async with self._places:
             while trio.current_time() < self._backlog.closed_until:
@@ -118,7 +122,7 @@ class Classifier:
         self._on_status()
 
     def _unsettled(self, changed: Collection[str]) -> set[str]:
-        """Other files whose calls may now link differently, as when a module that they import is written at last."""
+        """Find other files whose calls may now link differently, as when a module that they import appears."""
         before, now = self._state, self.workspace.state
         found, self._deferred, self._state = self._deferred, set(), now
         found.update(self.results.resting_on(changed))
@@ -151,7 +155,7 @@ class Classifier:
         return None if failure and failure.trouble is not Trouble.INVALID else plan
 
     async def _ask(self, plan: FilePlan, spend: Callable[[int], None], request: Request) -> Reply:
-        """The last check before anything leaves."""
+        """Send one request, after a last check that consent holds and that its files have not changed."""
         state = self.workspace.state
         if not (state.policy.may_send and plan.holds(state)):
             raise _Outdated

@@ -1,4 +1,4 @@
-"""The classifier from the moment of consent until it is withdrawn, as the rest of the daemon sees it."""
+"""Connects the classifier to the rest of the daemon."""
 
 from collections.abc import Callable, Collection, Iterable
 
@@ -23,8 +23,9 @@ _WITHDRAWN = "send_source was turned off; turn it on again with `graphlin policy
 
 
 class ClassifierSession:
+    """The classifier from the moment of consent until that is withdrawn. Making one blocks, so use a thread."""
+
     def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
-        """Blocks, so it is made in a thread."""
         self._workspace = workspace
         self._results = workspace.source(ClassifiedSource).with_results(workspace, lambda results: results)
         self._classifier: Classifier | None = None
@@ -56,14 +57,14 @@ class ClassifierSession:
             self._classifier.touch(paths, Occasion.CHANGED)
 
     def observed(self, events: Iterable[Event]) -> None:
-        """An edit is queued by its change, so this is for the files that agents touch and leave as they are."""
+        """Queue the files that agents' tool calls have touched, even if they left them unchanged."""
         calls = (event for event in events if isinstance(event, CallSeen) and event.outcome is Outcome.SUCCEEDED)
         paths = [path for call in calls if call.category in (Category.READ, Category.EDIT) for path in call.paths]
         if self._classifier and paths:
             self._classifier.touch(paths, Occasion.READ)
 
     def catch_up(self) -> None:
-        """Queues the files whose decisions went stale while nothing was running."""
+        """Queue the files whose decisions went stale while nothing was running."""
         artifacts, decisions = self._workspace.state.artifacts, self._results.decisions if self._results else {}
         self.changed([path for path, own in decisions.items() if not all(is_current(each, artifacts) for each in own)])
 
@@ -78,7 +79,7 @@ class ClassifierSession:
                 await self._client.aclose()
 
     async def sweep(self, folder: str, budget: int) -> SweepReport:
-        """It ends when its caller goes away."""
+        """Classify every file below a folder, within a budget of tokens. It ends if its caller goes away."""
         if self._classifier is None:
             raise UserError(self._problem)
         if self._sweep:

@@ -1,4 +1,4 @@
-"""`graphlin classify`: every file below a folder, a few at a time, within a budget of tokens."""
+"""The daemon's side of `graphlin classify`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ MAX_FAILURES_IN_A_ROW = 4
 
 
 class Sweep:
+    """Classifies every file below a folder, a few at a time, within a budget of tokens."""
+
     def __init__(self, classifier: Classifier, budget: int) -> None:
         self.progress = SweepProgress(budget)
         self._classifier = classifier
@@ -42,7 +44,7 @@ class Sweep:
             self.progress.done += 1
 
     async def _classify(self, path: str) -> bool:
-        """False if the sweep stopped before the file was done."""
+        """Ask all that there is to ask about one file. Give False if the sweep stopped first."""
         classifier, model = self._classifier, self._classifier.endpoint.model
         plan = await classifier.plan(path)
         self.progress.left_out += plan.left_out if plan else 0
@@ -63,7 +65,7 @@ class Sweep:
         return True
 
     async def _reserve(self, cost: int) -> bool:
-        """Both stages must fit at their largest. Batches under way may yet leave room."""
+        """Set tokens aside for a batch, waiting for batches under way if need be. Give False if they cannot fit."""
         progress = self.progress
         while not progress.stopped and progress.tokens + self._reserved + cost > progress.budget:
             if self._reserved:

@@ -1,1 +1,1 @@
-"""One module a group of HTTP routes, each with a Quart blueprint named `routes`."""
+"""The HTTP routes. Each module has a Quart blueprint named `routes`, which `daemon.app` registers."""

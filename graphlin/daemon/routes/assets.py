@@ -1,4 +1,4 @@
-"""The viewer's files."""
+"""The routes that serve the viewer's files."""
 
 import mimetypes
 from http import HTTPStatus

@@ -1,4 +1,4 @@
-"""The classifier's decisions, `graphlin classify`, and the demo's captions."""
+"""The routes for the classifier's decisions, `graphlin classify`, and the demo's captions."""
 
 from typing import Annotated
 
@@ -39,7 +39,7 @@ async def sweep() -> Response:
 
 @routes.post("/demo")
 async def demo() -> Response:
-    """From then on, the viewer says that it shows a demo."""
+    """Set the caption that the viewer shows during `graphlin demo`."""
     daemon().demo = await parameters(DemoCaption)
     daemon().publish_status()
     return reply({"viewers": len(daemon().feed.listeners)})

@@ -1,4 +1,4 @@
-"""The stream of server-sent events."""
+"""The route that streams server-sent events, beginning with the patches that a listener missed."""
 
 from collections.abc import AsyncIterator
 

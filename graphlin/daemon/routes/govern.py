@@ -1,4 +1,4 @@
-"""What agents may do with tasks, and the gate on their stop."""
+"""The routes by which an agent acts on a task, and by which `graphlin gate` asks whether it may stop."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Signing in, and the daemon's own life."""
+"""The routes for signing in, and for inspecting and stopping the daemon."""
 
 from http import HTTPStatus
 
@@ -34,7 +34,7 @@ async def link() -> Response:
 
 @routes.post("/stay")
 async def stay() -> Response:
-    """A daemon that was started on demand no longer exits when idle."""
+    """Cancel the daemon's exit when idle."""
     daemon().idle_exit_s = None
     return reply({})
 

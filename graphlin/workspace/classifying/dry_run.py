@@ -1,8 +1,7 @@
-"""The requests that `graphlin classify` would make. Nothing is sent, so no consent is needed."""
+"""Lists the requests that `graphlin classify` would make. Nothing is sent, so no consent is needed."""
 
 from contextlib import closing
 
-from graphlin.core.answers.dry_run import DryRun, PlannedRequest
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.rubric import architecture_request, intake_request, pairs_of
 from graphlin.jev.endpoint import configured_endpoint
@@ -10,10 +9,11 @@ from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.planning import Planner
 from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.reading import Reading
+from graphlin.workspace.usecases.policy import DryRun, PlannedRequest
 
 
 def dry_run(reading: Reading, folder: str) -> DryRun:
-    """Stage B is given as it would be if stage A approved everything. In truth it holds that or less."""
+    """List the requests for a folder. Stage B is given at its largest, as if stage A had approved everything."""
     if not (reading.policy.read_source and reading.policy.display_evidence):
         raise UserError("A dry run shows source lines; turn read_source and display_evidence on with `graphlin policy`")
     endpoint, results = configured_endpoint(), ClassifierResults(reading.project.state_dir)

@@ -1,4 +1,4 @@
-"""The decisions as the viewer shows them."""
+"""Lists the classifier's decisions for the viewer."""
 
 from collections.abc import Collection, Mapping
 
@@ -15,7 +15,7 @@ MAX_LISTED = 50
 def list_decisions(
     results: ClassifierResults, artifacts: Mapping[str, Artifact], about: Collection[str]
 ) -> DecisionList:
-    """Newest first. With ids in `about`, only those that one of these nodes or edges has a part in."""
+    """List the newest decisions. With ids in `about`, only those that involve one of these nodes or edges."""
     found = [
         each for decisions in results.decisions.values() for each in decisions if not about or _ids(each) & {*about}
     ]

@@ -1,4 +1,4 @@
-"""What there is to ask about one file, and what is known already."""
+"""Works out what to ask the classifier about a file, and what its cache answers already."""
 
 from collections.abc import Mapping, Sequence
 from threading import Lock
@@ -25,14 +25,16 @@ from graphlin.workspace.state import State
 
 @frozen
 class FilePlan:
+    """The candidates of one file, which are the functions to ask about, and the verdicts on them so far."""
+
     path: str
     based_on: Mapping[str, Artifact]
-    """The file, and those that give context, as they were when it was made."""
+    """The file, and those that give it context, as they were when the plan was made."""
     keys: Mapping[Candidate, str]
     signals: Mapping[Candidate, Signals]
     verdicts: Mapping[Candidate, Verdict]
     barred: tuple[Evidence, ...]
-    """Lines that stage A has refused before."""
+    """The lines in which stage A suspected a secret before. They are not sent again."""
     left_out: int
     tried: frozenset[Candidate] = frozenset()
 
@@ -42,7 +44,7 @@ class FilePlan:
 
     @property
     def batches(self) -> list[tuple[Candidate, ...]]:
-        """What is still to be asked, most promising first. Nothing is asked twice."""
+        """The candidates that are still to be asked about, in batches, most promising first."""
         done = self.withheld | self.tried | self.verdicts.keys()
         pending = [candidate for candidate in self.keys if candidate not in done]
         return list(batches(sorted(pending, key=lambda candidate: -self.signals[candidate].priority)))
@@ -56,7 +58,7 @@ class FilePlan:
 
 
 class Planner:
-    """It keeps facts of its own, apart from the linker's, so that planning never holds up an edit."""
+    """Makes plans for files. It keeps its own copy of their facts, so that planning never holds up an edit."""
 
     def __init__(self, project_name: str, results: ClassifierResults, endpoint: Endpoint) -> None:
         self._results = results
@@ -66,7 +68,7 @@ class Planner:
         self._lock = Lock()
 
     def files_below(self, reading: Reading, folder: str) -> list[str]:
-        """Those that may be sent. `folder` may be a file, or empty for the whole project."""
+        """List the files that may be sent. `folder` may be a file, or empty for the whole project."""
         below = [path for path in sorted(reading.artifacts) if not folder or f"{path}/".startswith(f"{folder}/")]
         if folder and not below:
             raise UserError(f"No file of the map is at {folder}; give a file or folder of the project")
@@ -75,7 +77,7 @@ class Planner:
             return [path for path in below if is_eligible(self._files.facts.get(path))]
 
     def plan(self, reading: Reading, path: str) -> FilePlan | None:
-        """None if the file is gone, or has changed since it was linked."""
+        """Make a file's plan, or give None if the file is gone or has changed since it was linked."""
         artifacts = reading.artifacts
         try:
             with self._lock:

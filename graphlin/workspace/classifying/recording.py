@@ -1,4 +1,4 @@
-"""Puts a plan's verdicts on the map, unless a file that they rest on has moved on."""
+"""Puts the classifier's verdicts on the map, unless a file that they rest on has changed."""
 
 import time
 
@@ -16,7 +16,7 @@ from graphlin.worktree.files import Files
 
 
 def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> bool:
-    """False, with nothing written, if the answers come too late or consent has been withdrawn."""
+    """Store a plan's verdicts and claims. Give False, and write nothing, if they are late or consent is withdrawn."""
 
     def write(current: ClassifierResults) -> bool:
         if current is not results or not (plan.holds(workspace.state) and _is_on_disk(workspace, plan)):
@@ -35,7 +35,7 @@ def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> 
 
 
 def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
-    """The registry may be a moment behind the files."""
+    """Whether the plan's files are unchanged on disk, which the workspace may not have noticed yet."""
     files, policy = Files(workspace.project.root), workspace.state.policy
     return all(
         (seen := glance(files, path, known, policy)) and not seen.alters(known) for path, known in plan.based_on.items()
@@ -43,7 +43,7 @@ def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
 
 
 def _decisions(plan: FilePlan, earlier: tuple[Decision, ...]) -> tuple[Decision, ...]:
-    """An owner that is still to be judged keeps its earlier decisions, which its file's change has made stale."""
+    """Turn verdicts into decisions. A function that is still to be judged keeps its earlier, stale ones."""
     versions = {path: known.version for path, known in plan.based_on.items()}
     withheld, decisions, open_owners = plan.withheld, [], set()
     for candidate, signals in plan.signals.items():

@@ -1,4 +1,4 @@
-"""What the classifier has said of a project: cached verdicts, and the decisions that stand."""
+"""Holds what the classifier has said of a project."""
 
 from collections.abc import Collection, Mapping
 from itertools import islice
@@ -15,7 +15,7 @@ MAX_VERDICTS = 20_000
 
 
 class ClassifierResults:
-    """Only the writer changes it, by replacing `verdicts` or `decisions` whole. Any thread may read them."""
+    """The cached verdicts and each file's decisions. The writer replaces them whole, so any thread may read."""
 
     def __init__(self, state_dir: Path) -> None:
         self.store = ClassifiedStore(state_dir)
@@ -25,7 +25,7 @@ class ClassifierResults:
         self._gone: set[str] = set()
 
     def resting_on(self, changed: Collection[str] | None) -> list[str]:
-        """The files with a decision that rests on one of these; with None, all that have one."""
+        """List the files with a decision that rests on a changed file; with None, all that have one."""
         paths = None if changed is None else set(changed)
         return [
             path
@@ -34,7 +34,7 @@ class ClassifierResults:
         ]
 
     def mistaking(self, new_files: Collection[str]) -> list[str]:
-        """The files with a claim about a library that one of these may turn out to be."""
+        """List the files with a claim about a supposed library that has the name of a new file."""
         names = {name.partition(".")[0] for path in new_files for name in path.split("/")}
         return [
             path
@@ -43,14 +43,14 @@ class ClassifierResults:
         ]
 
     def refused(self, path: str) -> list[Evidence]:
-        """The lines of a file in which stage A could not rule out a secret."""
+        """List the lines of a file in which stage A could not rule out a secret."""
         places = (place for decisions in self.decisions.values() for each in decisions for place in each.refused)
         return [place for place in places if place.path == path]
 
     def claims_after(
         self, artifacts: Mapping[str, Artifact], changed: Collection[str] | None
     ) -> dict[SourceId, Claims]:
-        """The claims that the changed files affect. Those of a file that is gone are retracted for good."""
+        """Give the claims that the changed files affect. A deleted file's are retracted for good."""
         affected = self.resting_on(changed)
         if gone := {path for path in affected if path not in artifacts}:
             self.decisions = {path: decisions for path, decisions in self.decisions.items() if path not in gone}
@@ -67,7 +67,7 @@ class ClassifierResults:
         verdicts: Mapping[str, Verdict],
         artifacts: Mapping[str, Artifact],
     ) -> dict[SourceId, Claims]:
-        """Gives the file's claims. The oldest verdicts make room."""
+        """Store a file's decisions and new verdicts, dropping the oldest verdicts, and give its claims."""
         known = {**self.verdicts, **verdicts}
         evicted = dict.fromkeys(islice(known, max(0, len(known) - MAX_VERDICTS)))
         self.store.write({**verdicts, **evicted}, {**dict.fromkeys(self._gone, ()), path: decisions})

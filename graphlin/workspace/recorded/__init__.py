@@ -1,4 +1,4 @@
 """Recorded facts in a workspace: where they are kept, and how they keep up with the files."""
 
 PROJECTED = ("facts in the graph", "state")
-"""The kept document that says how far the graph has followed the facts. A project with no facts has none."""
+"""The key of the stored note on whether the graph has caught up with the facts. With no facts there is none."""

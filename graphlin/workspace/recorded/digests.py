@@ -1,4 +1,4 @@
-"""The project's files as line digests, each read once for each of its versions."""
+"""Gives the project's files as a hash for each line, by which the anchors of recorded facts are found."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,16 +12,16 @@ from graphlin.workspace.reading import Reading
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 
 DigestCache = dict[str, tuple[object, Sheet | None]]
-"""By path: a version, and the sheet at that version."""
+"""For each path, a version of the file and its line hashes at that version."""
 
 
-def is_loose(path: str) -> bool:
-    """Whether no scan reads this file, such as a README or a template, so that no commit tells of its changes."""
+def is_unscanned(path: str) -> bool:
+    """Whether scans skip this file, such as a README or a template, so that no commit tells of its changes."""
     return interest(path) is not Interest.CONTENT
 
 
 class FileDigests:
-    """One look at the files."""
+    """Reads the line hashes of files as they are now, through a cache that outlives it."""
 
     def __init__(self, reading: Reading, cache: DigestCache) -> None:
         self._reading = reading
@@ -39,12 +39,12 @@ class FileDigests:
         return self._cache[path][1]
 
     def sheets(self) -> Mapping[str, Sheet]:
-        """Every file that a scan reads. The store has the digests of those that are committed."""
+        """Give the line hashes of every file that scans read, from the store where it has them."""
         if self._all is None:
             state, self._all = self._reading.state, {}
             for path, artifact in state.artifacts.items():
                 if self._cache.get(path, (None,))[0] != artifact.generation:
-                    if is_loose(path):
+                    if is_unscanned(path):
                         continue
                     is_stored = artifact.generation <= state.summary.generation
                     if is_stored and artifact.outcome is not ReadOutcome.UNAVAILABLE:
@@ -63,7 +63,7 @@ class FileDigests:
 
     def _version(self, path: str) -> object:
         if (generation := self._reading.state.generation(path)) and (
-            self._cache.get(path, (None,))[0] == generation or not is_loose(path)
+            self._cache.get(path, (None,))[0] == generation or not is_unscanned(path)
         ):
             return generation
         with suppress(Missing, Unavailable, Unfit):

@@ -1,4 +1,4 @@
-"""Recording, importing and forgetting facts."""
+"""Records, imports, exports and forgets facts."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime

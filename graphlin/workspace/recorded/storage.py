@@ -1,4 +1,4 @@
-"""Keeps facts, and keeps the graph in step with them."""
+"""Stores recorded facts, and keeps the graph in step with them."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -11,7 +11,7 @@ from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Fact, anchors_of
 from graphlin.workspace.reading import Reading
 from graphlin.workspace.recorded import PROJECTED
-from graphlin.workspace.recorded.digests import FileDigests, is_loose
+from graphlin.workspace.recorded.digests import FileDigests, is_unscanned
 from graphlin.workspace.recorded.tracker import AnchorTracker
 from graphlin.workspace.workspace import Workspace
 
@@ -47,13 +47,13 @@ class RecordedFacts:
         """Replace the claims of every fact."""
         reading = workspace.read(lambda reading: reading)
         facts = stored_facts(reading)
-        loose = {anchor.path for fact in facts.values() for anchor in anchors_of(fact) if is_loose(anchor.path)}
+        unscanned = {anchor.path for fact in facts.values() for anchor in anchors_of(fact) if is_unscanned(anchor.path)}
         # Taken first: an edit that races the claims then costs a second look, and is not missed.
-        versions = self.loose_versions(reading, loose)
+        versions = self.unscanned_versions(reading, unscanned)
         workspace.set_claims(self._all_claims(reading, facts), {})
         reading.kept.write([(*PROJECTED, {"loose": versions})])
 
-    def loose_versions(self, reading: Reading, paths: Collection[str]) -> dict[str, str]:
+    def unscanned_versions(self, reading: Reading, paths: Collection[str]) -> dict[str, str]:
         """Hash the content of files that scans do not read, so that a later change to one can be noticed."""
         files = self.file_digests(reading)
         found = {path: files.sheet(path) if reading.policy.read_source else None for path in paths}

@@ -1,4 +1,4 @@
-"""The facts of one workspace, and where their anchors stand. Only the writer uses it."""
+"""Follows the anchors of recorded facts, the lines that support them, as files are edited."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -18,7 +18,7 @@ def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
 
 
 class AnchorTracker:
-    """A stored anchor never changes. Its place follows from it and the files alone, whatever edits led there."""
+    """Remembers where each anchor is now. That follows from the stored anchor and the files alone."""
 
     def __init__(self) -> None:
         self.cache: DigestCache = {}
@@ -30,14 +30,14 @@ class AnchorTracker:
         return not self._facts
 
     def reset(self, facts: Mapping[str, Fact], files: FileDigests) -> dict[SourceId, Claims]:
-        """Every fact's claims, and none for those that have gone."""
+        """Start again with these facts. Give all their claims, and empty ones for facts that have gone."""
         gone = {_source(id): Claims() for id in self._facts.keys() - facts.keys()}
         anchors = {anchor for fact in facts.values() for anchor in anchors_of(fact)}
         self._facts, self._places = facts, {anchor: place(anchor, files) for anchor in anchors}
         return gone | self._claims(facts.values())
 
     def advance(self, changed: Collection[str], files: FileDigests) -> dict[SourceId, Claims]:
-        """The claims of the facts that these files have moved."""
+        """Follow the anchors through a change to these files, and give the claims of the facts that moved."""
         touched = {each for path in changed for each in (path, *ancestors(path))}
         away = [anchor for anchor, now in self._places.items() if now is None or now.path != anchor.path]
         fresh = list(filter(None, map(files.sheet, changed))) if away else []

@@ -41,9 +41,9 @@ class RecordedSource(ClaimSource):
     def _is_behind(self, reading: Reading, paths: Collection[str] | None) -> bool:
         """Whether a crash left stored facts off the map, or a cited file that scans skip has changed."""
         progress = _progress(reading)
-        loose = progress.get("loose", {})
-        if looked_at := [path for path in loose if paths is None or lies_within(path, paths)]:
-            return not self.facts.loose_versions(reading, looked_at).items() <= loose.items()
+        unscanned = progress.get("loose", {})
+        if looked_at := [path for path in unscanned if paths is None or lies_within(path, paths)]:
+            return not self.facts.unscanned_versions(reading, looked_at).items() <= unscanned.items()
         return "behind" in progress
 
 

@@ -1,4 +1,4 @@
-"""One look at the tasks, the checks and the files, for one request."""
+"""Gathers what one request about tasks needs."""
 
 import time
 from functools import cached_property
@@ -15,12 +15,14 @@ from graphlin.worktree.fingerprint import file_hashes, fingerprint
 from graphlin.worktree.listing import Listing
 
 ONE_AT_A_TIME = RLock()
-"""Held from reading a task to storing it, and through a patch. The project's lock keeps other processes out."""
+"""The lock that is held from reading a task to storing it, and through a patch."""
 
 _MAX_WORDS_LENGTH = 2000
 
 
 class TaskContext:
+    """The stored tasks, the project's checks and the state of its files, each read once for a request."""
+
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.project = reading.project
@@ -48,7 +50,7 @@ class TaskContext:
         return self.current(self.tasks.get(id))
 
     def current(self, task: Task) -> Task:
-        """With the step that an edit since its pass has brought about."""
+        """Give a task as it stands now: if files were edited after its checks ran, their results are void."""
         if Move.VOID not in MOVES[task.stage]:
             return task
         since = max(step.at for step in task.journal if step.move in (Move.OPEN, Move.PATCH, Move.VOID))

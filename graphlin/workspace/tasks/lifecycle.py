@@ -1,4 +1,4 @@
-"""Opening a task, handing it in, and a person's word on it."""
+"""Opens, submits, approves and rejects tasks."""
 
 import time
 

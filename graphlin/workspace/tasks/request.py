@@ -1,4 +1,4 @@
-"""What may be asked of a task. Each action reads the fields that it needs."""
+"""The parameters of the `task` action."""
 
 from attrs import field, frozen
 
@@ -8,6 +8,8 @@ from graphlin.model.task import Author
 
 @frozen
 class Request:
+    """One thing to do to a task. `action` says what, and each action reads the fields that it needs."""
+
     action: str
     by: Author = field(factory=Author)
     id: str = ""
@@ -19,5 +21,5 @@ class Request:
     edits: tuple[Edit, ...] = ()
     check: str = ""
     digest: str = ""
-    """Of the command that the person was shown."""
+    """The hash of the check's command as the person was shown it, so that no other is approved."""
     confirmed: bool = False

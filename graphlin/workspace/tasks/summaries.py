@@ -1,4 +1,4 @@
-"""Tasks as people and agents are shown them."""
+"""Turns stored tasks into the summaries that people and agents are shown."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from graphlin.workspace.tasks.context import TaskContext
 
 
 def list_tasks(reading: Reading, id: str, closed: int) -> TaskList:
-    """Newest first: the task with this id, or else all that are open and so many of the rest."""
+    """List the task with this id or else, newest first, every open task and the last `closed` others."""
     context = TaskContext(reading)
     tasks = context.tasks.all()[::-1]
     going, over = [task for task in tasks if task.is_open], [task for task in tasks if not task.is_open]

@@ -1,4 +1,4 @@
-"""Coherence tokens. One stands for a task and the hashes of the files that it has read."""
+"""Issues and checks patch tokens. A token stands for a task and the hashes of the files that it has read."""
 
 import secrets
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ MAX_FILES = 500
 
 
 def read_files(context: TaskContext, request: Request) -> TaskOutcome:
-    """Files read earlier keep their hashes, so that a change to one is not passed over."""
+    """Issue a token that covers these files too. Earlier files keep their hashes, so a change to one is noticed."""
     task = context.tasks.get(request.id)
     require_legal(task, Move.PATCH)
     if not request.paths:

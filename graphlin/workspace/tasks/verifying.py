@@ -1,4 +1,4 @@
-"""Running the checks that a person has approved, and binding each result to the files."""
+"""Runs the checks that a person has approved, and ties each result to the state of the files."""
 
 import time
 from threading import Lock
@@ -21,7 +21,7 @@ from graphlin.worktree.project import printable
 
 _SHOWN_LINES, _SHOWN_CHARACTERS = 40, 4000
 _RUNNING = Lock()
-"""Two runs of one test suite would get in each other's way."""
+"""The lock that keeps checks from running at once, since two runs of one test suite would collide."""
 
 
 def allow(context: TaskContext, request: Request) -> TaskOutcome:

@@ -1,9 +1,13 @@
 """The tables of all questions and actions, by the names that they have in the daemon's routes."""
 
-from typing import Any
+from typing import Any, cast
 
+from graphlin.core.views.inspection import Inspection, Link, Mention
+from graphlin.core.views.scene import Scene
+from graphlin.core.views.trails import Trail
 from graphlin.workspace import viewing, violations
 from graphlin.workspace.usecases import Action, Question, export, facts, policy, queries, reviews, summary, tasks
+from graphlin.workspace.viewing import ViewRequest
 
 _QUESTIONS: list[Question[Any, Any]] = [
     summary.SUMMARY,
@@ -27,14 +31,14 @@ _QUESTIONS: list[Question[Any, Any]] = [
 ]
 _ACTIONS: list[Action[Any, Any]] = [policy.POLICY, facts.RECORD, facts.FORGET, tasks.TASK]
 _VIEWER_QUESTIONS: list[Question[Any, Any]] = [
-    viewing.SCENE,
-    viewing.TRAILS,
-    viewing.SEARCH,
-    viewing.NODE,
-    viewing.EDGES,
-    viewing.DEPENDENTS,
-    viewing.CHANGES,
-    violations.VIOLATIONS,
+    Question("scene", ViewRequest, Scene, viewing.scene),
+    Question("trails", ViewRequest, dict[str, list[Trail]], viewing.trails),
+    Question("search", ViewRequest, list[Mention], viewing.search),
+    Question("node", ViewRequest, cast(Any, Inspection | None), viewing.node),
+    Question("edges", ViewRequest, list[Link], viewing.edges),
+    Question("dependents", ViewRequest, viewing.DependentList, viewing.dependents),
+    Question("changes", ViewRequest, viewing.ChangeList, viewing.changes),
+    Question("violations", ViewRequest, violations.ViolationList, violations.violations),
 ]
 
 QUESTIONS = {question.name: question for question in _QUESTIONS}

@@ -1,22 +1,11 @@
 // An exported page carries the answers that the daemon would give, one scene for each box that can be entered.
 
 import type { Source } from "./source";
-import type { Arrangement, Excerpt, Inspection, Lens, Link, Scene, Trails } from "./types";
+import type { Excerpt, Lens, PageData, Scene, Trails } from "./types";
 
-interface Embedded {
-  project: string;
-  /** By the id of the box in focus; the empty string for none. */
-  scenes: { system: Record<string, Scene>; files?: Record<string, Scene> };
-  nodes: Record<string, Inspection>;
-  edges: Record<string, Link>;
-  /** By `path:start:end`. Empty unless source text was asked for. */
-  excerpts: Record<string, Excerpt>;
-  arrangements: Record<string, Arrangement>;
-}
+export const embedded: PageData | null = JSON.parse(document.getElementById("graphlin-data")?.textContent ?? "null");
 
-export const embedded: Embedded | null = JSON.parse(document.getElementById("graphlin-data")?.textContent ?? "null");
-
-const WITHHELD: Excerpt = { state: "hidden", start_line: null, end_line: null, first_line: null, lines: [] };
+const WITHHELD: Excerpt = { state: "hidden", path: "", start_line: null, end_line: null, first_line: null, lines: [] };
 
 function trailsIn(scenes: Record<string, Scene>): Trails {
   const trails: Trails = {};
@@ -30,8 +19,8 @@ function trailsIn(scenes: Record<string, Scene>): Trails {
   return trails;
 }
 
-export function embeddedSource(data: Embedded): Source {
-  const scenesOf = (lens: Lens) => (lens.files && data.scenes.files) || data.scenes.system;
+export function embeddedSource(data: PageData): Source {
+  const scenesOf = (lens: Lens) => (lens.files && data.scenes.files) || data.scenes.system || {};
   return {
     async scene({ lens, focus }) {
       const scenes = scenesOf(lens);

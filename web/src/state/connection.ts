@@ -1,7 +1,7 @@
 // Signs in, follows the daemon's events, and comes back when the daemon does.
 
 import { get, post, Refusal } from "../api/daemon";
-import type { Activity, Status } from "../api/types";
+import type { Activity, DaemonStatus } from "../api/types";
 import { getState, report, setState } from "./store";
 
 const RETRY_MS = 1000;
@@ -19,6 +19,7 @@ function merged(known: Activity, update: Activity): Activity {
     calls: upsert(known.calls, update.calls),
     unknown_events: Math.max(known.unknown_events, update.unknown_events),
     dropped_events: Math.max(known.dropped_events, update.dropped_events),
+    trimmed_calls: Math.max(known.trimmed_calls, update.trimmed_calls),
   };
 }
 
@@ -39,7 +40,7 @@ function listen() {
 
   events.addEventListener("open", reloadActivity);
   events.addEventListener("status", (event) => {
-    const status: Status = JSON.parse(event.data);
+    const status: DaemonStatus = JSON.parse(event.data);
     const { connection, epoch, liveRevision } = getState();
     if (connection === "connected") setState({ status, liveRevision: Math.max(liveRevision, status.revision) });
     else setState({ status, liveRevision: status.revision, connection: "connected", epoch: epoch + 1 });

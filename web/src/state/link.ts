@@ -1,5 +1,6 @@
 // The view as the address's fragment, so that a link, a reload and the back button all lead to the same picture.
 
+import type { Relation } from "../api/types";
 import { reveal } from "./actions";
 import { getState, HOME, setState, type View, watch } from "./store";
 
@@ -19,7 +20,8 @@ function toFragment(view: View): string {
 }
 
 function toView(params: URLSearchParams): View {
-  const lens = { ...HOME.lens, hidden_relations: params.getAll("hide"), perspective: params.get("perspective") ?? "" };
+  const hidden = params.getAll("hide") as Relation[];
+  const lens = { ...HOME.lens, hidden_relations: hidden, perspective: params.get("perspective") ?? "" };
   for (const name of SWITCHES) if (params.has(name)) lens[name] = params.get(name) === "1";
   const revision = params.get("revision") ?? "";
   return {

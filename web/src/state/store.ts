@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { embedded } from "../api/embedded";
-import type { Activity, Lens, Status } from "../api/types";
+import type { Activity, DaemonStatus, Lens } from "../api/types";
 import type { Picture } from "../layout/arrange";
 
 /** What the user chose to look at. A deep link holds exactly this. */
@@ -44,7 +44,7 @@ export interface State {
   connection: Connection;
   /** Rises with each connection, after which everything is asked for again. */
   epoch: number;
-  status: Status | null;
+  status: DaemonStatus | null;
   liveRevision: number;
   activity: Activity;
 }
@@ -72,7 +72,7 @@ export const useStore = create<State>(() => ({
   epoch: 0,
   status: null,
   liveRevision: 0,
-  activity: { agents: [], turns: [], calls: [], unknown_events: 0, dropped_events: 0 },
+  activity: { agents: [], turns: [], calls: [], unknown_events: 0, dropped_events: 0, trimmed_calls: 0 },
 }));
 
 export const { getState, setState } = useStore;

@@ -2,7 +2,7 @@
 
 import type { LucideIcon } from "lucide-react";
 import { type ButtonHTMLAttributes, type ReactNode, useId } from "react";
-import type { Mention } from "../api/types";
+import type { Kind, Mention } from "../api/types";
 import { SHAPES } from "../notation/shapes";
 import { reveal } from "../state/actions";
 
@@ -62,7 +62,7 @@ export function Section({ title, count, children }: { title: string; count?: num
   );
 }
 
-export function KindIcon({ kind }: Pick<Mention, "kind">) {
+export function KindIcon({ kind }: { kind: Kind }) {
   const Icon = SHAPES[kind].icon;
   return <Icon className="kind-icon" size={15} aria-hidden />;
 }

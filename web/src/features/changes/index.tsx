@@ -1,7 +1,7 @@
 import { GitCompareArrows, X } from "lucide-react";
 import { useState } from "react";
 import { post } from "../../api/daemon";
-import type { Change, Mention } from "../../api/types";
+import type { ChangeList } from "../../api/types";
 import { togglePanel } from "../../state/actions";
 import { type Baseline, type Feature, features } from "../../state/features";
 import { baselineOf } from "../../state/moment";
@@ -9,12 +9,6 @@ import { type State, setView, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, NodeRow, Section } from "../../ui/controls";
 import { firstRevision, useReplay } from "../replay/state";
-
-interface Changes {
-  nodes: Partial<Record<Change, number>>;
-  edges: Partial<Record<Change, number>>;
-  listed: { change: Change; node: Mention }[];
-}
 
 const KINDS = ["added", "modified", "removed"] as const;
 
@@ -65,7 +59,7 @@ const offered = (state: State) => features.flatMap((feature) => feature.baseline
 
 function useChanges() {
   const since = useStore((state) => baselineOf(state)?.id);
-  return useAnswer(since ?? "", async (moment) => (since ? post<Changes>("/api/view/changes", moment) : null));
+  return useAnswer(since ?? "", async (moment) => (since ? post<ChangeList>("/api/view/changes", moment) : null));
 }
 
 function toggleChanges() {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { ListedDecision, ListedRuling, Pick } from "../../api/types";
 import { Section } from "../../ui/controls";
-import type { Decision, Pick, Ruling } from "./types";
 
 export const words = (name: string) => name.replaceAll("_", " ");
 
@@ -29,7 +29,7 @@ function Picked({ name, pick, shown }: { name: string; pick: Pick | null; shown?
   );
 }
 
-function Answers({ ruling: { entity, target, result, reasons, finding } }: { ruling: Ruling }) {
+function Answers({ ruling: { entity, target, result, reasons, finding } }: { ruling: ListedRuling }) {
   const isListed = finding.target?.option.startsWith("target_");
   return (
     <Section title={`Calls on ${entity}`} count={result}>
@@ -51,7 +51,7 @@ function Answers({ ruling: { entity, target, result, reasons, finding } }: { rul
   );
 }
 
-export function DecisionCard({ decision, isOpen }: { decision: Decision; isOpen: boolean }) {
+export function DecisionCard({ decision, isOpen }: { decision: ListedDecision; isOpen: boolean }) {
   const { caller, result, rulings, signals } = decision;
   const targets = [...new Set(rulings.flatMap((ruling) => ruling.target ?? []))].join(", ");
   return (

@@ -2,18 +2,18 @@ import "./classifier.css";
 import { Sparkles } from "lucide-react";
 import { useEffect, useState } from "react";
 import { post } from "../../api/daemon";
-import type { Arrow, Box } from "../../api/types";
+import type { Arrow, Box, ClassifierStatus, DecisionList, RunningClassifierStatus } from "../../api/types";
 import { togglePanel } from "../../state/actions";
 import type { Feature } from "../../state/features";
 import { report, useStore } from "../../state/store";
 import { Section } from "../../ui/controls";
 import { DecisionCard, words } from "./DecisionCard";
-import { classifierOf, type Decision } from "./types";
 
 const CALM = ["off", "starting", "ready", "working"];
-const NONE = { count: 0, decisions: [] as Decision[] };
+const NONE: DecisionList = { count: 0, decisions: [] };
 
-const useClassifier = () => useStore((state) => classifierOf(state.status));
+const useClassifier = (): (ClassifierStatus & Partial<RunningClassifierStatus>) | undefined =>
+  useStore((state) => state.status?.classifier);
 
 /** Decisions are of the present, so a replay has none. */
 function useDecisions(about: string[]) {
@@ -26,7 +26,7 @@ function useDecisions(about: string[]) {
     let isWanted = isOn;
     const [ids] = JSON.parse(occasion);
     if (isOn)
-      post<typeof NONE>("/api/classifier/decisions", { about: ids }).then((v) => isWanted && setFound(v), report);
+      post<DecisionList>("/api/classifier/decisions", { about: ids }).then((v) => isWanted && setFound(v), report);
     return () => {
       isWanted = false;
     };

@@ -1,20 +1,13 @@
 import "./demo.css";
-import type { Status } from "../../api/types";
 import { fitAll } from "../../state/actions";
 import { tidy } from "../../state/drawing";
 import type { Feature } from "../../state/features";
 import { getState, type State, useStore, watch } from "../../state/store";
 
-interface Demo {
-  caption: string;
-  step: number;
-  steps: number;
-}
-
 /** Beyond these, a fresh layout for one new arrow would be more of a jolt than a help. */
 const FEW_BOXES = 7;
 
-const demoOf = ({ status }: State) => (status as (Status & { demo?: Demo | null }) | null)?.demo;
+const demoOf = ({ status }: State) => status?.demo;
 
 function Caption() {
   const demo = useStore(demoOf);

@@ -1,15 +1,15 @@
 import { MoveRight, Play } from "lucide-react";
-import type { Arrow, Box } from "../../api/types";
+import type { Arrow, Box, RecordedFact } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
-import { RECORDED_ICONS } from "../../notation/recorded";
+import { RECORDED_ICONS, type RecordedKind } from "../../notation/recorded";
 import { reveal, setLens } from "../../state/actions";
 import { Section } from "../../ui/controls";
 import { play } from "./player";
-import { type Fact, useFacts } from "./state";
+import { useFacts } from "./state";
 
 const MAX_ROWS = 100;
 
-export function Standing({ fact }: { fact: Fact }) {
+export function Standing({ fact }: { fact: RecordedFact }) {
   return (
     <span className="chips">
       <span className="chip confidence" title="The author's own confidence">
@@ -23,14 +23,14 @@ export function Standing({ fact }: { fact: Fact }) {
   );
 }
 
-export function open(fact: Fact) {
+export function open(fact: RecordedFact) {
   if (fact.kind === "flow") play(fact.id);
   else if (fact.kind === "perspective") setLens({ files: false, perspective: fact.id });
   else reveal(fact.kind === "note" || fact.kind === "relationship" ? (fact.about[0] ?? fact.id) : fact.id);
 }
 
-function Entry({ fact, hasEvidence }: { fact: Fact; hasEvidence?: boolean }) {
-  const Icon = fact.kind === "relationship" ? MoveRight : RECORDED_ICONS[fact.kind];
+function Entry({ fact, hasEvidence }: { fact: RecordedFact; hasEvidence?: boolean }) {
+  const Icon = fact.kind === "relationship" ? MoveRight : RECORDED_ICONS[fact.kind as RecordedKind];
   return (
     <div className="fact" data-fact={fact.id}>
       <button type="button" className="row" onClick={() => open(fact)}>
@@ -47,7 +47,7 @@ function Entry({ fact, hasEvidence }: { fact: Fact; hasEvidence?: boolean }) {
   );
 }
 
-const GROUPS: [title: string, holds: (fact: Fact) => boolean][] = [
+const GROUPS: [title: string, holds: (fact: RecordedFact) => boolean][] = [
   ["Needs another look", (fact) => fact.stale !== null],
   ["Flows", (fact) => fact.kind === "flow"],
   ["Perspectives", (fact) => fact.kind === "perspective"],
@@ -59,7 +59,7 @@ const GROUPS: [title: string, holds: (fact: Fact) => boolean][] = [
 
 export function FactPanel() {
   const { all, problem } = useFacts();
-  const groupOf = (fact: Fact) => GROUPS.find(([, holds]) => holds(fact))?.[0];
+  const groupOf = (fact: RecordedFact) => GROUPS.find(([, holds]) => holds(fact))?.[0];
   if (!all.length) return <p className="note">{problem ?? "Nothing is recorded."}</p>;
   return GROUPS.map(([title]) => {
     const facts = all.filter((fact) => groupOf(fact) === title);

@@ -2,18 +2,13 @@ import { Radar } from "lucide-react";
 import { useEffect, useState } from "react";
 import { post } from "../../api/daemon";
 import { source } from "../../api/source";
-import type { Arrow, Box, Mention } from "../../api/types";
+import type { Arrow, Box, DependentList } from "../../api/types";
 import { groupBy } from "../../layout/geometry";
 import type { Feature } from "../../state/features";
 import { setMarks, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, NodeRow, plural, Section } from "../../ui/controls";
 import { boxesAround } from "../agents/state";
-
-interface Dependents {
-  listed: { node: Mention; distance: number }[];
-  is_complete: boolean;
-}
 
 const ROWS = 60;
 
@@ -37,7 +32,7 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
   const unresolved = useStore((state) => state.status?.coverage.unresolved_calls ?? 0);
   const found = useAnswer(JSON.stringify([box?.id, arrow?.id, lens]), async (moment) => {
     const ids = box ? [box.node] : (await source.edges(arrow?.edges ?? [], moment)).map((link) => link.source.id);
-    const dependents = await post<Dependents>("/api/view/dependents", { ids, ...moment });
+    const dependents = await post<DependentList>("/api/view/dependents", { ids, ...moment });
     return {
       ...dependents,
       trails: await source.trails(

@@ -1,17 +1,13 @@
 import { create } from "zustand";
 import { get } from "../../api/daemon";
+import type { History, JournalEntry } from "../../api/types";
 import { getState, report, setView, watch } from "../../state/store";
 
 const STEP_MS = 700;
 /** A long history is fetched less often. */
 const HISTORY_DELAY_MS = 200;
 
-export interface Revision {
-  revision: number;
-  at: number;
-}
-
-export const useReplay = create(() => ({ oldest: 0, revisions: [] as Revision[], isPlaying: false }));
+export const useReplay = create(() => ({ oldest: 0, revisions: [] as JournalEntry[], isPlaying: false }));
 
 /** Revision 0 is the empty graph. */
 export const firstRevision = () => Math.min(Math.max(1, useReplay.getState().oldest), getState().liveRevision);
@@ -53,10 +49,7 @@ export function startReplay() {
   function loadHistory() {
     isDue = false;
     if (getState().connection !== "connected") return;
-    get<{ oldest: number; revisions: Revision[] }>("/api/ask/history").then(
-      ({ oldest, revisions }) => useReplay.setState({ oldest, revisions }),
-      report,
-    );
+    get<History>("/api/ask/history").then(({ oldest, revisions }) => useReplay.setState({ oldest, revisions }), report);
   }
   watch(
     (state) => [state.liveRevision, state.epoch],

@@ -1,19 +1,14 @@
 import { ShieldAlert } from "lucide-react";
 import { create } from "zustand";
 import { post } from "../../api/daemon";
-import type { Arrow, Box, Evidence } from "../../api/types";
+import type { Arrow, Box, PlacedViolation, ViolationList } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
 import { togglePanel } from "../../state/actions";
 import type { Feature } from "../../state/features";
 import { getState, type Mark, report, setMarks, watch } from "../../state/store";
 import { plural, Section } from "../../ui/controls";
 
-interface Placed {
-  violation: { rule: string; subject: string; severity: string; message: string; reason: string; evidence: Evidence[] };
-  on: string[];
-}
-
-const useRules = create(() => ({ count: 0, placed: [] as Placed[], problem: null as string | null }));
+const useRules = create<ViolationList>(() => ({ count: 0, placed: [], problem: null }));
 
 let isAsking = false;
 let isDue = false;
@@ -24,7 +19,7 @@ async function check() {
   if (isAsking || !picture || connection !== "connected") return;
   isAsking = true;
   const viewpoint = { lens: view.lens, focus: view.focus, expanded: view.expanded };
-  await post<ReturnType<typeof useRules.getState>>("/api/view/violations", { viewpoint, revision: view.revision }).then(
+  await post<ViolationList>("/api/view/violations", { viewpoint, revision: view.revision }).then(
     (found) => useRules.setState(found),
     report,
   );
@@ -49,7 +44,7 @@ function Count() {
   );
 }
 
-function Violations({ placed }: { placed: Placed[] }) {
+function Violations({ placed }: { placed: PlacedViolation[] }) {
   return placed.map(({ violation }, index) => (
     <div key={violation.rule + violation.subject} className="edge">
       <p>{violation.message}</p>

@@ -1,10 +1,11 @@
 import { useState } from "react";
 import { get, post } from "../../api/daemon";
+import type { CoverageReport, Policy } from "../../api/types";
 import { report, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Check, Section } from "../../ui/controls";
 
-const SWITCHES: Record<string, [label: string, consequence: string]> = {
+const SWITCHES: Record<keyof Policy, [label: string, consequence: string]> = {
   read_source: ["Read source files", "Graphlin will read and parse the project's files."],
   display_evidence: ["Show source lines", "Redacted source lines will be shown here and to agents that ask."],
   persist_evidence: ["Store source lines", "Redacted source will be written to your data directory."],
@@ -14,14 +15,6 @@ const SWITCHES: Record<string, [label: string, consequence: string]> = {
   ],
 };
 const MAX_FILES = 100;
-
-interface Gaps {
-  files: Record<
-    string,
-    { skipped: string | null; unparsed: string | null; damaged_lines: number[]; unresolved_imports: string[] }
-  >;
-  unavailable: string[];
-}
 
 function Facts({ rows }: { rows: [string, string | number][] }) {
   return (
@@ -36,7 +29,7 @@ function Facts({ rows }: { rows: [string, string | number][] }) {
   );
 }
 
-function Privacy({ policy }: { policy: Record<string, boolean> }) {
+function Privacy({ policy }: { policy: Policy }) {
   const [asking, setAsking] = useState<string | null>(null);
   function set(name: string, on: boolean) {
     setAsking(null);
@@ -46,7 +39,7 @@ function Privacy({ policy }: { policy: Record<string, boolean> }) {
     <div key={name}>
       <Check
         label={label}
-        checked={policy[name] ?? false}
+        checked={policy[name as keyof Policy]}
         onChange={(on) => (on ? setAsking(name) : set(name, false))}
       />
       {asking === name && (
@@ -68,7 +61,7 @@ function Privacy({ policy }: { policy: Record<string, boolean> }) {
 
 function FilesWithGaps() {
   const coverage = useStore((state) => JSON.stringify(state.status?.coverage));
-  const gaps = useAnswer(coverage, () => get<Gaps>("/api/ask/coverage"));
+  const gaps = useAnswer(coverage, () => get<CoverageReport>("/api/ask/coverage"));
   const remarks = Object.entries(gaps?.files ?? {}).map(([path, file]) => {
     const damage = file.damaged_lines.length > 0 && `syntax error at line ${file.damaged_lines[0]}`;
     const imports = file.unresolved_imports.length > 0 && `unresolved: ${file.unresolved_imports.join(", ")}`;

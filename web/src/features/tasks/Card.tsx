@@ -1,16 +1,17 @@
 import { Check, Play, Send, TriangleAlert, X } from "lucide-react";
 import { useState } from "react";
+import type { CheckOutput, TaskSummary } from "../../api/types";
 import { reveal } from "../../state/actions";
 import { Button, clock, plural } from "../../ui/controls";
-import { act, type Ran, type Task } from "./state";
+import { act } from "./state";
 
 const TONES: Record<string, string> = { passed: "added", failed: "removed", void: "warning" };
 const SHOWN_CLASHES = 3;
 
 const brief = (hash: string | null) => hash?.slice(0, 8) ?? "none";
 
-export function Card({ task }: { task: Task }) {
-  const [ran, setRan] = useState<Ran[]>([]);
+export function Card({ task }: { task: TaskSummary }) {
+  const [ran, setRan] = useState<CheckOutput[]>([]);
   const rejection = task.stage === "rejected" && task.journal.findLast((step) => step.move === "reject")?.note;
   return (
     <article className="task" aria-label={task.id} data-stage={task.stage}>
@@ -59,7 +60,7 @@ export function Card({ task }: { task: Task }) {
   );
 }
 
-function History({ task }: { task: Task }) {
+function History({ task }: { task: TaskSummary }) {
   return (
     <details>
       <summary>
@@ -84,7 +85,7 @@ function History({ task }: { task: Task }) {
   );
 }
 
-function Moves({ task: { id, checks, moves }, onRan }: { task: Task; onRan(ran: Ran[]): void }) {
+function Moves({ task: { id, checks, moves }, onRan }: { task: TaskSummary; onRan(ran: CheckOutput[]): void }) {
   const [isRunning, setRunning] = useState(false);
   const [reason, setReason] = useState<string | null>(null);
   const owesChecks = Object.values(checks).some((standing) => standing !== "passed");

@@ -1,3 +1,4 @@
+import type { CheckSummary } from "../../api/types";
 import "./tasks.css";
 import { ListChecks } from "lucide-react";
 import { togglePanel } from "../../state/actions";
@@ -5,7 +6,7 @@ import type { Feature } from "../../state/features";
 import { useStore, watch } from "../../state/store";
 import { Button, Section } from "../../ui/controls";
 import { Card } from "./Card";
-import { act, type Check, reload, useBoard } from "./state";
+import { act, reload, useBoard } from "./state";
 
 /** What waits for the user comes first. */
 const STAGES = ["ready_for_review", "verifying", "patching", "intent", "rejected", "converged"];
@@ -23,7 +24,7 @@ function Opener() {
   );
 }
 
-function Command({ check: { name, command, digest, allowed, is_redacted } }: { check: Check }) {
+function Command({ check: { name, command, digest, allowed, is_redacted } }: { check: CheckSummary }) {
   return (
     <fieldset className={allowed ? "command" : "command confirm"} aria-label={`Check ${name}`}>
       <b>{name}</b>

@@ -1,1 +1,0 @@
-export type { RecordedKind } from "../notation/recorded";
