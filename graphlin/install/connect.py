@@ -4,14 +4,9 @@ from pathlib import Path
 
 from attrs import evolve
 
-from graphlin.core.hosts.descriptor import (
-    Host,
-    InstallScope,
-    InstallTarget,
-    ServerEntry,
-    SettingsFile,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope
 from graphlin.core.hosts.launch import Launch
+from graphlin.core.hosts.targets import InstallTarget, ServerEntry, SettingsFile
 from graphlin.install.machine import LocalMachine, this_installation
 from graphlin.install.plan import InstallPlan
 from graphlin.model.errors import UserError

@@ -12,16 +12,9 @@ from typing import Any, Literal
 from attrs import frozen
 
 from graphlin.core.hosts import HOSTS
-from graphlin.core.hosts.descriptor import (
-    HookEntries,
-    Host,
-    InstallScope,
-    InstallTarget,
-    Machine,
-    OwnFile,
-    SettingsFile,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_NAME, Launch, own_hooks
+from graphlin.core.hosts.targets import HookEntries, InstallTarget, OwnFile, SettingsFile
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.install.editor import value_at
 from graphlin.install.files import read_text

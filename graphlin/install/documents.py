@@ -12,8 +12,8 @@ from attrs import frozen
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
 
-from graphlin.core.hosts.descriptor import FileFormat
 from graphlin.core.hosts.launch import KeyPath
+from graphlin.core.hosts.targets import FileFormat
 from graphlin.install.spans import ContainerSpan, Key, json_container, without_comments, yaml_container
 
 PARSE_ERRORS = (ValueError, yaml.YAMLError, TOMLKitError, RecursionError)

@@ -1,7 +1,7 @@
 """Puts Graphlin's entries into a settings file, and takes them out again."""
 
-from graphlin.core.hosts.descriptor import HookEntries, NameEntry, ServerEntry, SettingsEntry
 from graphlin.core.hosts.launch import NAME, KeyPath, is_own_server, own_hooks
+from graphlin.core.hosts.targets import HookEntries, NameEntry, ServerEntry, SettingsEntry
 from graphlin.install.editor import SettingsEditor, value_at
 
 

@@ -10,8 +10,9 @@ from typing import Any
 
 import yaml
 
-from graphlin.core.hosts.descriptor import FileFormat, Machine, Skill
+from graphlin.core.hosts.descriptor import Machine, Skill
 from graphlin.core.hosts.launch import HOOK_NAME, NAME, Launch
+from graphlin.core.hosts.targets import FileFormat
 from graphlin.install.documents import PARSE_ERRORS, SYNTAXES
 from graphlin.install.editor import value_at
 from graphlin.install.files import BOM, read_text

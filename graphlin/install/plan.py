@@ -9,12 +9,7 @@ from pathlib import Path
 import yaml
 from attrs import frozen
 
-from graphlin.core.hosts.descriptor import (
-    InstallTarget,
-    OwnFile,
-    SettingsEntry,
-    SettingsFile,
-)
+from graphlin.core.hosts.targets import InstallTarget, OwnFile, SettingsEntry, SettingsFile
 from graphlin.install.documents import PARSE_ERRORS, SYNTAXES, file_text
 from graphlin.install.editor import SettingsEditor, Uneditable
 from graphlin.install.entries import add_entry, remove_entry

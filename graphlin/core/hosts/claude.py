@@ -15,20 +15,9 @@ from graphlin.core.activity.events import (
     UnknownEvent,
 )
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use, turn_key
-from graphlin.core.hosts.descriptor import (
-    FileFormat,
-    HookEntries,
-    Host,
-    InstallScope,
-    InstallTarget,
-    Machine,
-    Obstacle,
-    PluginPackage,
-    ServerEntry,
-    SettingsFile,
-    StopGate,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
+from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import Category, Outcome
 
 # Never WorktreeCreate: a hook there must make the worktree itself, so a silent one breaks `claude --worktree`.
@@ -47,17 +36,15 @@ HOOKS = (
     "SessionEnd",
 )
 _GATE = StopGate("Stop")
-_NO_ACTIVITY = frozenset(
-    {
-        "InstructionsLoaded",
-        "PermissionRequest",
-        "CwdChanged",
-        "MessageDisplay",
-        "PreCompact",
-        "PostCompact",
-        "Notification",
-    }
-)
+_NO_ACTIVITY = {
+    "InstructionsLoaded",
+    "PermissionRequest",
+    "CwdChanged",
+    "MessageDisplay",
+    "PreCompact",
+    "PostCompact",
+    "Notification",
+}
 _TOOLS: ToolTable = {
     "Read": (Category.READ, "file_path"),
     "Write": (Category.EDIT, "file_path"),
@@ -156,11 +143,10 @@ def _has_hook_elsewhere(machine: Machine) -> bool:
     shared = _settings_files(machine.main_checkout(), machine)[-1]
     if list(own_hooks(machine.setting(shared, FileFormat.JSON, "hooks"))):
         return True
-    enabled: dict[str, Any] = {}
+    enabled: dict[str, JsonFields] = {}
     for file in _settings_files(machine.root, machine):
-        plugins = machine.setting(file, FileFormat.JSON, "enabledPlugins")
-        enabled |= plugins if isinstance(plugins, dict) else {}
-    return any(on and name.startswith(f"{NAME}@") for name, on in enabled.items())
+        enabled |= JsonFields(machine.setting(file, FileFormat.JSON, "enabledPlugins")).members()
+    return any(on.value and name.startswith(f"{NAME}@") for name, on in enabled.items())
 
 
 def _obstacles(machine: Machine) -> list[Obstacle]:

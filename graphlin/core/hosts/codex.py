@@ -5,20 +5,9 @@ from typing import Any
 
 from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, patch_use, tool_use, turn_key
-from graphlin.core.hosts.descriptor import (
-    FileFormat,
-    HookEntries,
-    Host,
-    InstallScope,
-    InstallTarget,
-    Machine,
-    Obstacle,
-    PluginPackage,
-    ServerEntry,
-    SettingsFile,
-    StopGate,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
+from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = (

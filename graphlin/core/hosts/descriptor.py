@@ -1,14 +1,15 @@
 """What a host's module says about its host. It is data and pure functions, which `graphlin.install` carries out."""
 
 from collections.abc import Callable, Mapping
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import Any, Protocol
 
 from attrs import frozen
 
 from graphlin.core.activity.events import Event
 from graphlin.core.activity.payload import HookPayload, JsonFields
-from graphlin.core.hosts.launch import NAME, KeyPath, Launch
+from graphlin.core.hosts.launch import Launch
+from graphlin.core.hosts.targets import FileFormat, InstallTarget
 
 
 class InstallScope(StrEnum):
@@ -16,67 +17,6 @@ class InstallScope(StrEnum):
 
     PROJECT = "project"
     USER = "user"
-
-
-class FileFormat(Enum):
-    JSON = auto()
-    JSON_WITH_COMMENTS = auto()
-    TOML = auto()
-    YAML = auto()
-
-
-@frozen
-class HookEntries:
-    """Graphlin's hooks, to go in the `hooks` table of a settings file."""
-
-    by_event: Mapping[str, list[Any]]
-
-    def __str__(self) -> str:
-        return f"hooks on {', '.join(self.by_event)}"
-
-
-@frozen
-class ServerEntry:
-    """Graphlin's MCP server, to go in the table of servers at `table`."""
-
-    table: KeyPath
-    definition: Mapping[str, Any]
-
-    def __str__(self) -> str:
-        return f"the MCP server `{NAME}`"
-
-
-@frozen
-class NameEntry:
-    """Graphlin's name, to go in the list at `path`."""
-
-    path: KeyPath
-
-    def __str__(self) -> str:
-        return f"`{NAME}` in {'.'.join(map(str, self.path))}"
-
-
-SettingsEntry = HookEntries | ServerEntry | NameEntry
-
-
-@frozen
-class SettingsFile:
-    """A file of the user's, with the entries that Graphlin adds to it."""
-
-    path: str
-    format: FileFormat
-    entries: tuple[SettingsEntry, ...]
-
-
-@frozen
-class OwnFile:
-    """A file that is wholly Graphlin's. Content that is not text is written in the format that the suffix names."""
-
-    path: str
-    content: object
-
-
-InstallTarget = SettingsFile | OwnFile
 
 
 @frozen

@@ -15,20 +15,9 @@ from graphlin.core.activity.events import (
     opaque_id,
 )
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use, turn_key
-from graphlin.core.hosts.descriptor import (
-    FileFormat,
-    HookEntries,
-    Host,
-    InstallScope,
-    InstallTarget,
-    Machine,
-    Obstacle,
-    PluginPackage,
-    ServerEntry,
-    SettingsFile,
-    StopGate,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import GATE_TIMEOUT_S, HOOK_TIMEOUT_S, MANIFEST, NAME, Launch
+from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")

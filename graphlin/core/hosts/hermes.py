@@ -7,21 +7,9 @@ from attrs import evolve
 
 from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, patch_use, tool_use, turn_key
-from graphlin.core.hosts.descriptor import (
-    FileFormat,
-    Host,
-    InstallScope,
-    InstallTarget,
-    Machine,
-    NameEntry,
-    Obstacle,
-    OwnFile,
-    PluginPackage,
-    ServerEntry,
-    SettingsFile,
-    StopGate,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
+from graphlin.core.hosts.targets import FileFormat, InstallTarget, NameEntry, OwnFile, ServerEntry, SettingsFile
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = (

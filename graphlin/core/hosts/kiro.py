@@ -2,17 +2,9 @@
 
 from graphlin.core.activity.events import AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, tool_use
-from graphlin.core.hosts.descriptor import (
-    FileFormat,
-    Host,
-    InstallScope,
-    InstallTarget,
-    Machine,
-    OwnFile,
-    ServerEntry,
-    SettingsFile,
-)
+from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_TIMEOUT_S, NAME, Launch
+from graphlin.core.hosts.targets import FileFormat, InstallTarget, OwnFile, ServerEntry, SettingsFile
 from graphlin.model.activity import Category, Outcome
 
 HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
