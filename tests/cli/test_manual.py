@@ -52,7 +52,7 @@ def command_lines():
 
 
 def test_the_manual_lists_every_command():
-    table = (ROOT / "docs/commands.md").read_text().partition("\n## ")[0]
+    table = (ROOT / "docs/commands.md").read_text().partition("\n## All commands")[2].partition("\n## ")[0]
     assert set(COMMANDS) <= set(re.findall(r"(\w+)`", table))
 
 
