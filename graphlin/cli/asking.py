@@ -34,7 +34,7 @@ def ask(project: Project, question: Question[P, A], params: P, refresh: StartedR
 
 
 def _new_bar() -> "Bar":
-    # Rich takes 80 ms to import.
+    # Rich takes 50 ms to import.
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn
 

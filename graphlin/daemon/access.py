@@ -62,7 +62,7 @@ def act_in_daemon(client: Client, action: Action[P, A], params: P) -> A:
 @contextmanager
 def _opened(project: Project, lock: BinaryIO) -> Iterator["Workspace"]:
     with lock:
-        from graphlin.workspace.workspace import Workspace  # Takes 150 ms to import, which a daemon saves.
+        from graphlin.workspace.workspace import Workspace  # Takes 200 ms to import, which a daemon saves.
 
         with closing(Workspace(project)) as workspace:
             yield workspace

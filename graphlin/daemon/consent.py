@@ -94,7 +94,7 @@ class Consent:
         await session.run()
 
     def _begin(self) -> "ClassifierSession":
-        from graphlin.daemon.classifier.session import ClassifierSession  # Takes 150 ms to import, with httpx.
+        from graphlin.daemon.classifier.session import ClassifierSession  # Takes 100 ms to import, with httpx.
 
         return ClassifierSession(self._workspace, self._on_status)
 

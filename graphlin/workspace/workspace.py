@@ -66,7 +66,7 @@ class Workspace:
         self._kept = Kept(project.state_dir)
         self._listing: Listing | None = None
         if (project.state_dir / PATCH_FILE).exists():
-            from graphlin.workspace.tasks.landing import recover  # Takes 20 ms to import, and crashes are rare.
+            from graphlin.workspace.tasks.landing import recover  # Takes 10 ms to import, and crashes are rare.
 
             recover(project, self._kept)
         policy = load_policy(project.state_dir)
@@ -179,7 +179,7 @@ class Workspace:
             save_policy(self.project.state_dir, policy)
             self._announce(self._writer.obey(policy))
             if not policy.read_source:
-                from graphlin.workspace.viewing import forget_commit  # Takes 120 ms to import.
+                from graphlin.workspace.viewing import forget_commit  # Takes 160 ms to import.
 
                 forget_commit()
                 keep_positions(self._kept, kept_positions(self._kept), policy)

@@ -34,7 +34,7 @@ def run(project: Project, args: Namespace) -> None:
 
     way = ensure_daemon(project, port=args.port, idle_exit_s=args.idle_exit) if args.background else reach(project)
     if not isinstance(way, Client):
-        from graphlin.daemon.main import serve  # Takes 700 ms to import, with Trio and Quart.
+        from graphlin.daemon.main import serve  # Takes a second to import, with Trio and Quart.
 
         serve(project, way, args.port, args.idle_exit, greet_in_foreground)
     if args.port not in (None, way.port):

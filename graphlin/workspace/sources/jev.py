@@ -56,7 +56,7 @@ class ClassifiedSource(ClaimSource):
 
     def _opened(self) -> "ClassifierResults":
         if self._results is None:
-            # This takes 20 ms to import, and most projects never give consent.
+            # This takes 10 ms to import, and most projects never give consent.
             from graphlin.workspace.classifying.results import ClassifierResults
 
             self._results = ClassifierResults(self.project.state_dir)

@@ -21,7 +21,7 @@ class RecordedSource(ClaimSource):
 
     @cached_property
     def facts(self) -> "RecordedFacts":
-        # This takes 20 ms to import, and most projects have no recorded facts.
+        # This takes 15 ms to import, and most projects have no recorded facts.
         from graphlin.workspace.recorded.storage import RecordedFacts
 
         return RecordedFacts()

@@ -1,7 +1,7 @@
 """Every question and action, each declared with the types of its parameters and its answer. `table` lists them all.
 
 A command that only talks to the daemon imports these modules too. So they name `Reading` and `Workspace` for the type
-checker alone, which saves that command 150 ms, and a handler imports anything else that is slow when it runs.
+checker alone, which saves that command 200 ms, and a handler imports anything else that is slow when it runs.
 """
 
 from collections.abc import Callable

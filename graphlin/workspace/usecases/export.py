@@ -61,7 +61,7 @@ def _diagram(reading: "Reading", params: DiagramParams) -> str:
 
 
 def _html(reading: "Reading", params: HtmlParams) -> str:
-    from graphlin.workspace.offline_page import offline_page  # Takes 180 ms to import, with Jinja and the views.
+    from graphlin.workspace.offline_page import offline_page  # Takes 350 ms to import, with Jinja and the views.
 
     return offline_page(reading, params.revision, with_files=params.view == "all", with_source=params.with_source)
 

@@ -1,4 +1,4 @@
-"""Listing, recording and forgetting facts. The handlers import their code late, since it takes 170 ms."""
+"""Listing, recording and forgetting facts. The handlers import their code late, since it takes 250 ms."""
 
 from typing import TYPE_CHECKING, Any, Literal
 

@@ -70,7 +70,7 @@ def _destination(reading: "Reading", params: NoParams) -> Destination:
 
 
 def _requests(reading: "Reading", params: RequestsParams) -> DryRun:
-    from graphlin.workspace.classifying.dry_run import dry_run  # Takes 180 ms to import, with `Reading`.
+    from graphlin.workspace.classifying.dry_run import dry_run  # Takes 200 ms to import, with `Reading`.
 
     return dry_run(reading, params.path)
 

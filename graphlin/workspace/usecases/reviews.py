@@ -35,7 +35,7 @@ class CheckParams:
 
 
 def _diff(reading: "Reading", params: DiffParams) -> DiffReport:
-    from graphlin.workspace.baseline import compare_with  # Takes over 200 ms to import, with the linker.
+    from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
     rules = parse_rules(reading.config.rules)
     comparison = compare_with(reading, params.base)
@@ -67,7 +67,7 @@ def _diff_node(item: Changed[Node]) -> DiffNode:
 
 
 def _check(reading: "Reading", params: CheckParams) -> CheckReport:
-    from graphlin.workspace.roadmap import roadmap_violations  # Takes 150 ms to import, with `Reading`.
+    from graphlin.workspace.roadmap import roadmap_violations  # Takes 70 ms to import, with `Reading`.
 
     rules = parse_rules(reading.config.rules)
     parse_checks(reading.config.checks)
@@ -76,7 +76,7 @@ def _check(reading: "Reading", params: CheckParams) -> CheckReport:
     if params.base is None:
         verdict = judge(reading.graph, rules, others=roadmap_violations(reading, rules.roadmap, None))
     else:
-        from graphlin.workspace.baseline import compare_with  # Takes over 200 ms to import, with the linker.
+        from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
         comparison = compare_with(reading, params.base)
         roadmap = roadmap_violations(reading, rules.roadmap, comparison.commit)

@@ -1,4 +1,4 @@
-"""The use cases of governed work. The handlers import their code late, since it takes over 200 ms."""
+"""The use cases of governed work. The handlers import their code late, since it takes 300 ms."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
