@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NewType, Union, get_args, get_origin
 
 import attrs
 
-from graphlin.core.answers.decisions import DecisionList
+from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import DaemonStatus
 from graphlin.core.recorded.standing import Standing
 from graphlin.core.views.scene import Box

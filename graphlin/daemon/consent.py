@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from graphlin.core.activity import Event
-from graphlin.core.answers.decisions import DecisionList
+from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import ClassifierStatus
 from graphlin.daemon.refresher import explain
 from graphlin.model.errors import UserError

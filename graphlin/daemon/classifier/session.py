@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 import trio
 
 from graphlin.core.activity.events import CallSeen, Event
-from graphlin.core.answers.decisions import DecisionList
+from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import ClassifierStatus, SweepReport
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.standing import is_current

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from graphlin.core.answers.judgements import DryRun, PlannedRequest
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.rubric import architecture_request, intake_request, pairs_of
 from graphlin.jev.endpoint import configured_endpoint
@@ -9,7 +10,6 @@ from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.planning import Planner
 from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.reading import Reading
-from graphlin.workspace.usecases.policy import DryRun, PlannedRequest
 
 
 def dry_run(reading: Reading, folder: str) -> DryRun:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from graphlin.core.answers.decisions import DecisionList, ListedDecision
+from graphlin.core.answers.judgements import DecisionList, ListedDecision
 from graphlin.core.classify.standing import is_current
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import Decision

@@ -1,10 +1,10 @@
 """Setting a privacy switch, and asking what `send_source` would send, and where."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from attrs import asdict, evolve, fields_dict, frozen
 
+from graphlin.core.answers.judgements import DryRun
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.workspace.usecases import Action, NoParams, Question
@@ -33,24 +33,6 @@ class Destination:
 @frozen
 class RequestsParams:
     path: str = ""
-
-
-@frozen
-class PlannedRequest:
-    """One request that `graphlin classify` would send for a file."""
-
-    path: str
-    stage: str
-    tokens: int
-    body: str
-
-
-@frozen
-class DryRun:
-    """Every request that `graphlin classify` would send, and the address that they would go to."""
-
-    url: str
-    requests: Sequence[PlannedRequest]
 
 
 def _set_switch(workspace: "Workspace", params: PolicyParams) -> Policy:

@@ -202,7 +202,7 @@ export interface DaemonStatus {
   demo: DemoCaption | null;
 }
 
-/** graphlin.core.answers.decisions */
+/** graphlin.core.answers.judgements */
 export interface DecisionList {
   count: number;
   decisions: ListedDecision[];
@@ -369,7 +369,7 @@ export interface ListedChange {
   node: Mention;
 }
 
-/** graphlin.core.answers.decisions */
+/** graphlin.core.answers.judgements */
 export interface ListedDecision {
   path: string;
   result: Result;
@@ -391,7 +391,7 @@ export interface ListedDependent {
   distance: number;
 }
 
-/** graphlin.core.answers.decisions */
+/** graphlin.core.answers.judgements */
 export interface ListedRuling {
   entity: string;
   finding: Finding;

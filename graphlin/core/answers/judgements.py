@@ -1,4 +1,4 @@
-"""The classifier's decisions as the viewer lists them, without their claims or the hashes of any file."""
+"""The answers about the classifier: its decisions as the viewer lists them, and the requests of a dry run."""
 
 from collections.abc import Sequence
 
@@ -44,3 +44,21 @@ class DecisionList:
 
     count: int
     decisions: Sequence[ListedDecision]
+
+
+@frozen
+class PlannedRequest:
+    """One request that `graphlin classify` would send for a file."""
+
+    path: str
+    stage: str
+    tokens: int
+    body: str
+
+
+@frozen
+class DryRun:
+    """Every request that `graphlin classify` would send, and the address that they would go to."""
+
+    url: str
+    requests: Sequence[PlannedRequest]
