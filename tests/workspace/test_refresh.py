@@ -53,7 +53,7 @@ def test_with_nothing_changed_nothing_is_parsed_linked_or_loaded(project, reopen
     reopen().refresh()
     forbid(monkeypatch, observation, "extract")
     forbid(monkeypatch, writer.Writer, "commit")
-    forbid(monkeypatch, writer.Graphs, "live")
+    forbid(monkeypatch, writer.GraphCache, "live")
     monkeypatch.setattr(files, "_SETTLED_NS", 0)
     os.utime(project.root / "app/a.py")
     assert reopen().refresh() == Refreshed()
