@@ -19,7 +19,7 @@ FILES = {
 
 
 def config(code="import domain.price"):
-    return f"{LAYERS}\n[checks]\ntests = {json.dumps([sys.executable, '-c', code])}\n"
+    return f"{LAYERS}\n[checks]\ntests = {json.dumps([sys.executable, '-B', '-c', code])}\n"
 
 
 class Bench:

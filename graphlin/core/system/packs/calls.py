@@ -5,11 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
-from attrs import field, frozen
-
-
-def _words(given: str | tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(given.split()) if isinstance(given, str) else given
+from attrs import frozen
 
 
 @frozen
@@ -17,7 +13,7 @@ class Argument:
     """Where a call takes a value: at a position counted from 0, under a keyword, or as a field of an options record."""
 
     position: int | None = None
-    keywords: tuple[str, ...] = field(default=(), converter=_words)
+    keywords: tuple[str, ...] = ()
     """Each is tried as a keyword, then as a field of any record passed, before the position is."""
 
 

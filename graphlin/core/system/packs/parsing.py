@@ -1,20 +1,13 @@
 """Turns a pack's TOML into typed rules. Every error names the file and the key."""
 
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from enum import StrEnum
 from typing import Any, get_args, get_origin
 
-from attrs import fields_dict, has
-from cattrs import (
-    AttributeValidationNote,
-    BaseValidationError,
-    Converter,
-    ForbiddenExtraKeysError,
-    IterableValidationNote,
-)
-from cattrs.gen import make_dict_structure_fn
+from attrs import NOTHING, fields_dict, has, resolve_types
+from cattrs import BaseConverter
 
 from graphlin.core.config import refusal
 from graphlin.core.system.packs.kinds import KINDS
@@ -30,25 +23,28 @@ _WORDS = {
 }
 
 
+class _Fault(Exception):
+    """A fault in a pack. Its arguments are the key and what is wrong there."""
+
+
 def parse_pack(path: str, text: str, languages: Collection[str]) -> Pack:
     """Read one pack, which may name these languages. A fault in it raises `UserError`."""
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise refusal(f"names the pack {path}, which is not valid TOML ({error}); mend that line") from None
-    key = "languages"
     try:
-        named = _converter.structure(document.pop(key, []), tuple[str, ...])
+        named = _structure(document.pop("languages", []), tuple[str, ...], "languages")
         for language in named:
-            _require_known(language, languages, "language")
+            _require_known(language, languages, "language", "languages")
         rules: list[object] = []
         for key, tables in _tables(document):
-            _require_known(key, (*KINDS, "languages"), "kind of rule")
-            if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-                raise ValueError(f"it must be written as [[{key}]], with two brackets")
-            rules += _items(tables, KINDS[key])
-    except Exception as error:
-        raise refusal(f"names the pack {path}, which has a fault at {_explained(error, key)}") from None
+            _require_known(key, (*KINDS, "languages"), "kind of rule", key[:80])
+            if not isinstance(tables, list):
+                raise _Fault(key, f"it must be written as [[{key}]], with two brackets")
+            rules += _items(tables, KINDS[key], key)
+    except _Fault as fault:
+        raise refusal(f"names the pack {path}, which has a fault at `{fault.args[0]}`: {fault.args[1]}") from None
     return Pack(path, named, tuple(rules))
 
 
@@ -60,33 +56,25 @@ def _tables(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _explained(error: BaseException, key: str) -> str:
-    """The first fault, after the whole key that leads to it. The tables of one kind are counted from 1."""
-    for note in getattr(error, "__notes__", ()):
-        if isinstance(note, IterableValidationNote) and isinstance(note.index, int):
-            key += f"[{note.index + 1}]"
-        elif isinstance(note, AttributeValidationNote):
-            key += f".{note.name}"
-    if isinstance(error, BaseValidationError):
-        misspelt = [each for each in error.exceptions if isinstance(each, ForbiddenExtraKeysError)]
-        return _explained((misspelt or error.exceptions)[0], key)
-    if isinstance(error, ForbiddenExtraKeysError):
-        word = min(error.extra_fields)
-        return f"`{key}.{word[:80]}`: {_unknown(word, fields_dict(error.cl), 'key')}"
-    return f"`{key[:200]}`: {'it is missing; add it' if isinstance(error, KeyError) else error}"
+def _structure(value: Any, kind: Any, key: str) -> Any:
+    """Convert the value under a key. A fault gains the key, so that in the end it bears the whole way to the value."""
+    try:
+        return _converter.structure(value, kind)
+    except _Fault as fault:
+        raise _Fault(key + fault.args[0], fault.args[1]) from None
+    except ValueError as error:
+        raise _Fault(key, str(error)) from None
 
 
-def _unknown(word: str, known: Collection[str], what: str) -> str:
-    return f"it is no {what} that Graphlin knows; use {' or '.join(get_close_matches(word, known) or known)}"
-
-
-def _require_known(word: str, known: Collection[str], what: str) -> None:
+def _require_known(word: str, known: Collection[str], what: str, key: str = "") -> None:
     if word not in known:
-        raise ValueError(_unknown(word, known, what))
+        remedy = " or ".join(get_close_matches(word, known) or known)
+        raise _Fault(key, f"it is no {what} that Graphlin knows; use {remedy}")
 
 
 # By default cattrs would turn 1 into "1", "false" into True and a string into a list of its letters.
-_converter = Converter(forbid_extra_keys=True)
+# `Converter` would spend 100 ms of each scan on generating code for the kinds of rule.
+_converter = BaseConverter()
 
 
 def _exactly(value: Any, kind: Any) -> Any:
@@ -104,17 +92,21 @@ def _is_tuple(kind: object) -> bool:
     return get_origin(kind) is tuple
 
 
-def _items(value: Any, kind: Any) -> tuple[Any, ...]:
-    return tuple(_converter.structure(_exactly(value, list), list[kind]))
+def _items(value: Any, kind: Any, key: str = "") -> tuple[Any, ...]:
+    return tuple(_structure(each, kind, f"{key}[{number}]") for number, each in enumerate(_exactly(value, list), 1))
 
 
-def _table(kind: type) -> Callable[[Any, type], Any]:
-    structure: Callable[[Any, type], Any] = make_dict_structure_fn(kind, _converter)
-    return lambda value, _: structure(_exactly(value, dict), kind)
+def _table(value: Any, kind: type) -> object:
+    known = fields_dict(resolve_types(kind))
+    for key in _exactly(value, dict):
+        _require_known(key, known, "key", f".{key[:80]}")
+    if missing := [key for key, field in known.items() if field.default is NOTHING and key not in value]:
+        raise _Fault(f".{missing[0]}", "it is missing; add it")
+    return kind(**{key: _structure(each, known[key].type, f".{key}") for key, each in value.items()})
 
 
 for _scalar in (str, int, bool):
     _converter.register_structure_hook(_scalar, _exactly)
 _converter.register_structure_hook(StrEnum, _choice)
 _converter.register_structure_hook_func(_is_tuple, lambda value, kind: _items(value, get_args(kind)[0]))
-_converter.register_structure_hook_factory(has, _table)
+_converter.register_structure_hook_func(has, _table)
