@@ -4,6 +4,7 @@ import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from graphlin.core.answers.status import ScanProgress
 from graphlin.daemon import access
 from graphlin.daemon.client import StartedRefresh
 from graphlin.workspace.usecases import A, P, Question
@@ -12,15 +13,13 @@ from graphlin.worktree.project import Project
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
-    from graphlin.workspace.survey import Progress
-
 _FEW_FILES = 50
 
 
 def ask(project: Project, question: Question[P, A], params: P, refresh: StartedRefresh | None = None) -> A:
     bars: list[Bar] = []
 
-    def report(progress: "Progress") -> None:
+    def report(progress: ScanProgress) -> None:
         if not bars and progress.total > _FEW_FILES and sys.stderr.isatty():
             bars.append(stack.enter_context(_new_bar()))
         for bar in bars:

@@ -10,7 +10,7 @@ import trio
 from attrs import asdict
 
 from graphlin import __version__
-from graphlin.core.answers.status import DaemonStatus, DemoCaption, ScanProgress
+from graphlin.core.answers.status import DaemonStatus, DemoCaption
 from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.gate import Gate
@@ -20,8 +20,8 @@ from graphlin.daemon.refresher import Refresher, explain
 from graphlin.daemon.watching import ChangeWatcher
 from graphlin.model.errors import UserError
 from graphlin.model.wire import to_json
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.usecases import Action, P, Question
+from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.workspace.writer import Commit
 from graphlin.worktree.project import Project, printable
@@ -63,7 +63,6 @@ class Daemon:
         return self.refresher.is_idle and self.watcher.is_settled and self.consent.is_idle and not self._is_warming
 
     def status(self) -> DaemonStatus:
-        progress = self.refresher.progress
         return DaemonStatus(
             **asdict(self.workspace.state.map_summary(), recurse=False),
             project=self.project.name,
@@ -72,7 +71,7 @@ class Daemon:
             pid=os.getpid(),
             instance=self._instance,
             idle=self.is_idle,
-            progress=ScanProgress(progress.stage, progress.done, progress.total) if progress else None,
+            progress=self.refresher.progress,
             problem=self.refresher.problem or self.hooks.problem,
             watching=self.watcher.trouble is None,
             watch_problem=self.watcher.trouble,
@@ -85,7 +84,7 @@ class Daemon:
         if self.feed.listeners:
             self.feed.publish_status(self.status())
 
-    async def read(self, look: Callable[[Reading], T]) -> T:
+    async def read(self, look: Callable[[WorkspaceView], T]) -> T:
         """Run `look` on one whole revision, off the event loop."""
         await self._await_recheck()
         return await self._off_loop(partial(self.workspace.read, look))

@@ -9,8 +9,8 @@ from functools import partial
 import trio
 from attrs import define, field
 
+from graphlin.core.answers.status import ScanProgress
 from graphlin.model.errors import UserError
-from graphlin.workspace.survey import Progress
 from graphlin.workspace.workspace import MANY_PATHS, Refreshed, Workspace
 
 _REPORT_EVERY_S = 0.1
@@ -47,7 +47,7 @@ class Refresher:
         self._owes_a_look = False
         self._busy = False
         self._rested_at = self._reported_at = 0.0
-        self.progress: Progress | None = None
+        self.progress: ScanProgress | None = None
         self.problem: str | None = None
         """Why the graph may be behind the files. Refreshes are tried again until it clears."""
         self.look_seconds = 0.0
@@ -120,14 +120,14 @@ class Refresher:
         self._next.due = min(self._next.due, due)
         self._waiting.deadline = self._due
 
-    def _report(self, progress: Progress) -> None:
+    def _report(self, progress: ScanProgress) -> None:
         """Pass a large scan's progress to the event loop. It is called in the refresh's thread."""
         now = time.monotonic()
         if progress.total > MANY_PATHS and (now - self._reported_at > _REPORT_EVERY_S or progress.stage != "reading"):
             self._reported_at = now
             self._token.run_sync_soon(self._show, progress)
 
-    def _show(self, progress: Progress) -> None:
+    def _show(self, progress: ScanProgress) -> None:
         self.progress = progress
         self._on_status()
 

@@ -17,9 +17,9 @@ from graphlin.model.patch import Patch
 from graphlin.packs import load_rules
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
-from graphlin.workspace.parsed import is_damaged_alike, link_stored
 from graphlin.workspace.pool import parallel_map
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.sources.parsed import is_damaged_alike, link_stored
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import Files, Missing, Unfit
 from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
@@ -38,51 +38,51 @@ class Comparison:
     changes: Diff
 
 
-def compare_with(reading: Reading, ref: str, packs: Packs | None = None) -> Comparison:
+def compare_with(view: WorkspaceView, ref: str, packs: Packs | None = None) -> Comparison:
     """Compare the worktree with a git ref. Both are linked with the same packs, which are today's unless given."""
-    files = FilesAt(reading.project.root, ref)
+    files = FilesAt(view.project.root, ref)
     with collector_paused():
-        before, after = committed(reading, files, packs)
-        differs = Wording(before).judge(present(reading, after))
+        before, after = committed(view, files, packs)
+        differs = Wording(before).judge(present(view, after))
         return Comparison(files.commit, before.graph, after, diff(before.graph.snapshot(), after.snapshot(), differs))
 
 
-def committed(reading: Reading, files: FilesAt, packs: Packs | None = None) -> tuple[Side, Graph]:
+def committed(view: WorkspaceView, files: FilesAt, packs: Packs | None = None) -> tuple[Side, Graph]:
     """Build the graph of a commit, and beside it the graph of the worktree's files."""
-    now, observations = reading.store.facts(), _observations_at(reading, files)
+    now, observations = view.store.facts(), _observations_at(view, files)
     then = {seen.path: seen.facts or now[seen.path] for seen in observations}
     changed = [path for path in sorted(then.keys() | now.keys()) if then.get(path) != now.get(path)]
-    outcomes = {path: reading.artifacts[path].outcome if path in now else None for path in changed}
-    before, after = _graphs(reading, then, now, outcomes, packs)
+    outcomes = {path: view.artifacts[path].outcome if path in now else None for path in changed}
+    before, after = _graphs(view, then, now, outcomes, packs)
     versions = {seen.path: seen.version for seen in observations}
     return Side(before, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES))), after
 
 
-def present(reading: Reading, graph: Graph) -> Side:
-    artifacts = reading.artifacts
-    return Side(graph, lambda path: artifacts[path].version if path in artifacts else None, reading.text)
+def present(view: WorkspaceView, graph: Graph) -> Side:
+    artifacts = view.artifacts
+    return Side(graph, lambda path: artifacts[path].version if path in artifacts else None, view.text)
 
 
-def compare_if(reading: Reading, contents: Mapping[str, bytes | None], packs: Packs) -> Comparison:
+def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs: Packs) -> Comparison:
     """Compare the worktree with what it would be with these contents, where None deletes. Nothing is written."""
-    root, listing = reading.project.root, Listing(reading.project)
-    files, policy = _Proposed(root, contents), evolve(reading.policy, persist_evidence=False)
+    root, listing = view.project.root, Listing(view.project)
+    files, policy = _Proposed(root, contents), evolve(view.policy, persist_evidence=False)
 
     def would_belong(path: str) -> bool:
         is_wanted = interest(path) is not Interest.NONE and not listing.is_excluded(path)
         return is_wanted and run_git(root, "check-ignore", "-q", "--", f"./{path}") is None
 
-    paths = [path for path in sorted(contents) if path in reading.artifacts or would_belong(path)]
+    paths = [path for path in sorted(contents) if path in view.artifacts or would_belong(path)]
     seen = [glance(files, path, None, policy) or study(files, path, None, policy) for path in paths]
     with collector_paused():
         facts, outcomes = {each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen}
-        before, after = _graphs(reading, reading.store.facts(), facts, outcomes, packs)
+        before, after = _graphs(view, view.store.facts(), facts, outcomes, packs)
         return Comparison(None, before, after, diff(before.snapshot(), after.snapshot()))
 
 
-def graph_with(reading: Reading, packs: Packs) -> Graph:
+def graph_with(view: WorkspaceView, packs: Packs) -> Graph:
     """The worktree's graph as it would be with these rule packs."""
-    return reading.graph if packs == reading.packs() else compare_if(reading, {}, packs).after
+    return view.graph if packs == view.packs() else compare_if(view, {}, packs).after
 
 
 class _Proposed(Files):
@@ -103,7 +103,7 @@ class _Proposed(Files):
 
 
 def _graphs(
-    reading: Reading,
+    view: WorkspaceView,
     then: Mapping[str, bytes],
     now: Mapping[str, bytes | None],
     outcomes: Mapping[str, ReadOutcome | None],
@@ -111,8 +111,8 @@ def _graphs(
 ) -> tuple[Graph, Graph]:
     """Link the facts of `then`, and again with those files of `now` that `outcomes` names, and give both graphs."""
     graph = Graph()
-    rules = load_rules(reading.packs() if packs is None else packs)
-    linker, ledger = Linker(reading.project.name, rules, parallel_map), Ledger(graph)
+    rules = load_rules(view.packs() if packs is None else packs)
+    linker, ledger = Linker(view.project.name, rules, parallel_map), Ledger(graph)
 
     def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
         linked = link_stored(linker, facts)
@@ -126,13 +126,13 @@ def _graphs(
     return before, graph
 
 
-def _observations_at(reading: Reading, files: FilesAt) -> list[FileObservation]:
-    listing, sparse = Listing(reading.project), sparse_paths(reading.project.root)
+def _observations_at(view: WorkspaceView, files: FilesAt) -> list[FileObservation]:
+    listing, sparse = Listing(view.project), sparse_paths(view.project.root)
 
     def was_deleted(path: str) -> bool:
-        return path not in sparse and not listing.is_excluded(path) and not os.path.lexists(reading.project.root / path)
+        return path not in sparse and not listing.is_excluded(path) and not os.path.lexists(view.project.root / path)
 
-    known, policy = reading.artifacts, evolve(reading.policy, persist_evidence=False)
+    known, policy = view.artifacts, evolve(view.policy, persist_evidence=False)
     paths = sorted(
         path for path in files.paths if path in known or (interest(path) is not Interest.NONE and was_deleted(path))
     )

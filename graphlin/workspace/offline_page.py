@@ -18,7 +18,7 @@ from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.wire import to_json
 from graphlin.workspace.excerpts import Excerpt
 from graphlin.workspace.positions import Spot, kept_positions
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.viewing import tree_of
 
 _MAX_BOXES = 2_000
@@ -71,14 +71,14 @@ class PageData:
     licenses: str
 
 
-def offline_page(reading: Reading, revision: int | None, *, with_files: bool, with_source: bool) -> str:
-    if with_source and not (reading.policy.read_source and reading.policy.display_evidence):
+def offline_page(view: WorkspaceView, revision: int | None, *, with_files: bool, with_source: bool) -> str:
+    if with_source and not (view.policy.read_source and view.policy.display_evidence):
         raise UserError(
             "The privacy switches hide source lines; turn them on with `graphlin policy`, or drop the option"
         )
-    data = _page_data(reading, reading.graph_at(revision), with_files, with_source)
+    data = _page_data(view, view.graph_at(revision), with_files, with_source)
     rendered: str = _PAGE.render(
-        title=f"{reading.project.root.name} · Graphlin",
+        title=f"{view.project.root.name} · Graphlin",
         style=_asset(".css"),
         script=_asset(".js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--"),
         data=to_json(data).decode().replace("<", "\\u003c"),
@@ -87,7 +87,7 @@ def offline_page(reading: Reading, revision: int | None, *, with_files: bool, wi
     return rendered
 
 
-def _page_data(reading: Reading, graph: Graph, with_files: bool, with_source: bool) -> PageData:
+def _page_data(view: WorkspaceView, graph: Graph, with_files: bool, with_source: bool) -> PageData:
     lenses = {"system": Lens(), "files": Lens(files=True)} if with_files else {"system": Lens()}
     limit = _MAX_BOXES if with_files else 0
     views = {name: static_scenes(tree_of(graph, lens), limit) for name, lens in lenses.items()}
@@ -100,21 +100,21 @@ def _page_data(reading: Reading, graph: Graph, with_files: bool, with_source: bo
     cited = [*(found.node.evidence for found in nodes.values()), *(link.edge.evidence for link in links.values())]
     evidence = [item for items in cited for item in items if item.start_line] if with_source else []
     return PageData(
-        reading.project.root.name,
+        view.project.root.name,
         views,
         nodes,
         links,
-        {_place(item): reading.excerpt(item) for item in evidence},
-        _arrangements(reading, {"system", "files"} | {box.id for box in boxes}),
+        {_place(item): view.excerpt(item) for item in evidence},
+        _arrangements(view, {"system", "files"} | {box.id for box in boxes}),
         _static("licenses.md"),
     )
 
 
-def _arrangements(reading: Reading, shown: set[str]) -> dict[str, HomePositions]:
+def _arrangements(view: WorkspaceView, shown: set[str]) -> dict[str, HomePositions]:
     """Give the stored positions of just those boxes that the page shows."""
     return {
         level: HomePositions({id: spot for id, spot in kept.home.items() if id in shown})
-        for level, kept in kept_positions(reading.kept).items()
+        for level, kept in kept_positions(view.kept).items()
         if level.removeprefix("around ") in shown
     }
 

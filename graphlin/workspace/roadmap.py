@@ -6,27 +6,27 @@ from graphlin.core.govern.violations import Violation
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.model.graph import Evidence
 from graphlin.workspace.observation import redacted_text
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.git import run_git
 
 _DAY_S = 24 * 60 * 60
 _REASON = "Agents are steered by its Now, Next and Later lists"
 
 
-def read_roadmap(reading: Reading) -> Roadmap | None:
-    text = reading.text(ROADMAP_FILE)
+def read_roadmap(view: WorkspaceView) -> Roadmap | None:
+    text = view.text(ROADMAP_FILE)
     return parse_roadmap(text.decode()) if text else None
 
 
-def roadmap_violations(reading: Reading, severity: Severity, base: str | None) -> list[Violation]:
+def roadmap_violations(view: WorkspaceView, severity: Severity, base: str | None) -> list[Violation]:
     """List what is wrong with the roadmap. Against a `base` commit, old faults and staleness are not new."""
-    roadmap = read_roadmap(reading) if severity is not Severity.OFF else None
+    roadmap = read_roadmap(view) if severity is not Severity.OFF else None
     if roadmap is None:
         return []
-    earlier = parse_roadmap(_text_at(reading, base).decode()) if base else None
+    earlier = parse_roadmap(_text_at(view, base).decode()) if base else None
     known = {fault.message for fault in earlier.faults} if earlier else set()
     faults = {fault: fault.message not in known for fault in roadmap.faults}
-    if stale := _staleness(reading):
+    if stale := _staleness(view):
         faults[stale] = base is None
 
     def violation(fault: Fault, is_new: bool) -> Violation:
@@ -37,17 +37,17 @@ def roadmap_violations(reading: Reading, severity: Severity, base: str | None) -
     return [violation(fault, is_new) for fault, is_new in faults.items()]
 
 
-def _staleness(reading: Reading) -> Fault | None:
+def _staleness(view: WorkspaceView) -> Fault | None:
     def log(*arguments: str) -> list[str]:
-        return (run_git(reading.project.root, "rev-list", "--timestamp", *arguments) or b"").decode().split()
+        return (run_git(view.project.root, "rev-list", "--timestamp", *arguments) or b"").decode().split()
 
     last = log("-1", "HEAD", "--", ROADMAP_FILE)
-    if not last or _text_at(reading, "HEAD") != reading.text(ROADMAP_FILE):
+    if not last or _text_at(view, "HEAD") != view.text(ROADMAP_FILE):
         return None
     times = [int(time) for time in log("--no-merges", f"{last[1]}..HEAD", "--", ".")[::2]]
     return staleness(len(times), max(0, max(times, default=0) - int(last[0])) // _DAY_S)
 
 
-def _text_at(reading: Reading, commit: str) -> bytes:
-    content = run_git(reading.project.root, "cat-file", "blob", f"{commit}:./{ROADMAP_FILE}") or b""
+def _text_at(view: WorkspaceView, commit: str) -> bytes:
+    content = run_git(view.project.root, "cat-file", "blob", f"{commit}:./{ROADMAP_FILE}") or b""
     return redacted_text(content[:MAX_FILE_BYTES])

@@ -19,7 +19,7 @@ _Tally = Counter[tuple[str, str]]
 
 
 @frozen
-class State:
+class WorkspaceState:
     """The revision, the privacy switches, and each file's version and gaps. A commit replaces it whole."""
 
     revision: int

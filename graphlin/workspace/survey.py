@@ -9,12 +9,13 @@ from pathlib import Path
 
 from attrs import frozen
 
+from graphlin.core.answers.status import ScanProgress
 from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.workspace.observation import FileObservation, glance, inner_repository, obstructed, study
 from graphlin.workspace.pool import parallel_map
-from graphlin.workspace.state import State
+from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
@@ -24,17 +25,7 @@ CONFIRM_MISSING_S = 0.04
 """An editor that saves by renaming leaves the path empty for a moment."""
 
 
-@frozen
-class Progress:
-    """How far a scan has come, for a progress bar."""
-
-    stage: str
-    """`reading`, then `linking`."""
-    done: int
-    total: int
-
-
-Reporter = Callable[[Progress], None]
+Reporter = Callable[[ScanProgress], None]
 
 
 @frozen
@@ -48,7 +39,9 @@ class Batch:
     """The texts of the project's own rule packs, by path."""
 
 
-def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | None, report: Reporter) -> Batch:
+def survey(
+    root: Path, listing: Listing, state: WorkspaceState, paths: Collection[str] | None, report: Reporter
+) -> Batch:
     """Find and parse the files that changed at or below the given paths or, with None, in the whole project."""
     known, policy = state.artifacts, state.policy
     packs = read_packs(root, listing.config.packs)
@@ -61,7 +54,7 @@ def survey(root: Path, listing: Listing, state: State, paths: Collection[str] | 
     jobs = [(path, known.get(path)) for path, observation in sorted(seen.items()) if observation is None]
     found = [observation for observation in seen.values() if observation]
     for done, observation in enumerate(parallel_map(partial(_study, root, policy), jobs)):
-        report(Progress("reading", done, len(jobs)))
+        report(ScanProgress("reading", done, len(jobs)))
         found.append(observation)
     news = tuple(observation for observation in found if _is_news(observation, state))
     return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy, packs)
@@ -72,7 +65,7 @@ def _study(root: Path, policy: Policy, job: tuple[str, Artifact | None]) -> File
 
 
 def _glance_at(
-    root: Path, listing: Listing, state: State, paths: Collection[str] | None, *, trust_registry: bool = True
+    root: Path, listing: Listing, state: WorkspaceState, paths: Collection[str] | None, *, trust_registry: bool = True
 ) -> dict[str, FileObservation | None]:
     known = state.artifacts
     if paths is None:
@@ -116,7 +109,7 @@ def _why_unlisted(files: Files, path: str) -> Exception:
     return Missing()
 
 
-def _is_news(observation: FileObservation, state: State) -> bool:
+def _is_news(observation: FileObservation, state: WorkspaceState) -> bool:
     known = state.artifacts.get(observation.path)
     if known is None or observation.outcome is ReadOutcome.UNAVAILABLE:
         return observation.alters(known)

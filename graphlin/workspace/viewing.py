@@ -25,7 +25,7 @@ from graphlin.model.wire import from_json
 from graphlin.store.journal import Journal
 from graphlin.workspace.baseline import committed, present
 from graphlin.workspace.memory import collector_paused
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.revision import FilesAt
 
 _MAX_SEARCH_HITS = 30
@@ -84,46 +84,46 @@ class ChangeList:
     listed: Sequence[ListedChange]
 
 
-def scene(reading: Reading, request: ViewRequest) -> Scene:
-    graph, lens = reading.graph_at(request.revision), request.viewpoint.lens
+def scene(view: WorkspaceView, request: ViewRequest) -> Scene:
+    graph, lens = view.graph_at(request.revision), request.viewpoint.lens
     baseline = None
     if request.baseline:
-        before, found = _changes_since(reading, request.baseline, graph)
+        before, found = _changes_since(view, request.baseline, graph)
         baseline = Baseline(tree_of(before, lens), found)
     return draw(tree_of(graph, lens), request.viewpoint, baseline)
 
 
-def trails(reading: Reading, request: ViewRequest) -> dict[str, list[Trail]]:
-    trees = [tree_of(graph, request.viewpoint.lens) for graph in _graphs(reading, request)]
+def trails(view: WorkspaceView, request: ViewRequest) -> dict[str, list[Trail]]:
+    trees = [tree_of(graph, request.viewpoint.lens) for graph in _graphs(view, request)]
     return {
         id: trails_to(next((tree for tree in trees if tree.index.node(NodeId(id))), trees[0]), NodeId(id))
         for id in request.ids[:_MAX_LISTED]
     }
 
 
-def search(reading: Reading, request: ViewRequest) -> list[Mention]:
-    return [Mention.of(node) for node in reading.graph_at(request.revision).search(request.text, _MAX_SEARCH_HITS)]
+def search(view: WorkspaceView, request: ViewRequest) -> list[Mention]:
+    return [Mention.of(node) for node in view.graph_at(request.revision).search(request.text, _MAX_SEARCH_HITS)]
 
 
-def node(reading: Reading, request: ViewRequest) -> Inspection | None:
-    found = (inspect_node(graph, NodeId(id)) for graph in _graphs(reading, request) for id in request.ids)
+def node(view: WorkspaceView, request: ViewRequest) -> Inspection | None:
+    found = (inspect_node(graph, NodeId(id)) for graph in _graphs(view, request) for id in request.ids)
     return next(filter(None, found), None)
 
 
-def edges(reading: Reading, request: ViewRequest) -> list[Link]:
-    found = (inspect_edges(graph, [*map(EdgeId, request.ids)]) for graph in _graphs(reading, request))
+def edges(view: WorkspaceView, request: ViewRequest) -> list[Link]:
+    found = (inspect_edges(graph, [*map(EdgeId, request.ids)]) for graph in _graphs(view, request))
     return next(filter(None, found), [])
 
 
-def dependents(reading: Reading, request: ViewRequest) -> DependentList:
-    hits = impact(reading.graph_at(request.revision), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
+def dependents(view: WorkspaceView, request: ViewRequest) -> DependentList:
+    hits = impact(view.graph_at(request.revision), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
     listed = [ListedDependent(Mention.of(hit.node), hit.distance) for hit in hits[:_MAX_LISTED]]
     return DependentList(listed, len(hits) <= _MAX_LISTED)
 
 
-def changes(reading: Reading, request: ViewRequest) -> ChangeList:
-    graph = reading.graph_at(request.revision)
-    found = _changes_since(reading, request.baseline, graph)[1] if request.baseline else Changes((), ())
+def changes(view: WorkspaceView, request: ViewRequest) -> ChangeList:
+    graph = view.graph_at(request.revision)
+    found = _changes_since(view, request.baseline, graph)[1] if request.baseline else Changes((), ())
     listed = [ListedChange(change, Mention.of(node)) for change, node in found.nodes[:_MAX_LISTED]]
     return ChangeList(Counter(each for each, _ in found.nodes), Counter(each for each, _ in found.edges), listed)
 
@@ -144,40 +144,40 @@ def _tree(graph: Graph, revision: int, lens: Lens) -> Tree:
     return tree_for(RevisionIndex(graph), lens)
 
 
-def _baseline_graph(reading: Reading, request: ViewRequest) -> Graph | None:
+def _baseline_graph(view: WorkspaceView, request: ViewRequest) -> Graph | None:
     if request.baseline is None:
         return None
     if request.baseline.ref is None:
-        return reading.graph_at(request.baseline.revision)
-    return _commit_at(reading, request.baseline.ref).before.graph
+        return view.graph_at(request.baseline.revision)
+    return _commit_at(view, request.baseline.ref).before.graph
 
 
-def _commit_at(reading: Reading, ref: str) -> Wording:
-    files = FilesAt(reading.project.root, ref)
+def _commit_at(view: WorkspaceView, ref: str) -> Wording:
+    files = FilesAt(view.project.root, ref)
     # A branch moves on, so what is kept goes by its commit.
-    key = (reading.project.root, files.commit, reading.policy.read_source)
+    key = (view.project.root, files.commit, view.policy.read_source)
     with _reading_commit:
         if key not in _committed:
             _committed.clear()
             with collector_paused():
-                _committed[key] = Wording(committed(reading, files)[0])
+                _committed[key] = Wording(committed(view, files)[0])
         return _committed[key]
 
 
-def _graphs(reading: Reading, request: ViewRequest) -> list[Graph]:
+def _graphs(view: WorkspaceView, request: ViewRequest) -> list[Graph]:
     """Give the graph that is shown and then its baseline, in which removed nodes are found."""
-    return list(filter(None, (reading.graph_at(request.revision), _baseline_graph(reading, request))))
+    return list(filter(None, (view.graph_at(request.revision), _baseline_graph(view, request))))
 
 
-def _changes_since(reading: Reading, since: Since, after: Graph) -> tuple[Graph, Changes]:
+def _changes_since(view: WorkspaceView, since: Since, after: Graph) -> tuple[Graph, Changes]:
     """Give the baseline's graph, and the changes from it to `after`."""
     if since.ref is None:
-        before = reading.graph_at(since.revision)
-        return before, _compared(reading.store.journal, before, before.revision, after, after.revision)
-    commit = _commit_at(reading, since.ref)
+        before = view.graph_at(since.revision)
+        return before, _compared(view.store.journal, before, before.revision, after, after.revision)
+    commit = _commit_at(view, since.ref)
     before = commit.before.graph
-    if after is reading.graph:
-        return before, _compared_by_text(commit, present(reading, after), reading.state.summary.generation)
+    if after is view.graph:
+        return before, _compared_by_text(commit, present(view, after), view.state.summary.generation)
     return before, _compared(None, before, before.revision, after, after.revision)
 
 

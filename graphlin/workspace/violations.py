@@ -12,7 +12,7 @@ from graphlin.core.views.arrows import arrow_id, is_drawable
 from graphlin.core.views.frontier import Frontier
 from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.viewing import ViewRequest, tree_of
 
 _MAX_PLACED = 200
@@ -35,10 +35,10 @@ class ViolationList:
     problem: str | None = None
 
 
-def violations(reading: Reading, request: ViewRequest) -> ViolationList:
-    graph = reading.graph_at(request.revision)
+def violations(view: WorkspaceView, request: ViewRequest) -> ViolationList:
+    graph = view.graph_at(request.revision)
     try:
-        verdict = _judged(graph, graph.revision, parse_rules(reading.config.rules))
+        verdict = _judged(graph, graph.revision, parse_rules(view.config.rules))
     except UserError as error:
         return ViolationList(0, [], str(error))
     placed = []

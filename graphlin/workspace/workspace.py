@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from attrs import frozen
 
+from graphlin.core.answers.status import ScanProgress
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
@@ -21,12 +22,12 @@ from graphlin.store.policy import load_policy, save_policy
 from graphlin.store.store import STORE_FILE
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
 from graphlin.workspace.positions import keep_positions, kept_positions
-from graphlin.workspace.reading import Reading, S
 from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.sources.table import SOURCES
-from graphlin.workspace.state import State
-from graphlin.workspace.survey import Batch, Progress, Reporter, survey
+from graphlin.workspace.state import WorkspaceState
+from graphlin.workspace.survey import Batch, Reporter, survey
 from graphlin.workspace.usecases import Action, P, Question
+from graphlin.workspace.view import S, WorkspaceView
 from graphlin.workspace.writer import Commit, Writer
 from graphlin.worktree.listing import Listing, shapes_listing
 from graphlin.worktree.project import Project
@@ -66,7 +67,7 @@ class Workspace:
         self._kept = Kept(project.state_dir)
         self._listing: Listing | None = None
         if (project.state_dir / PATCH_FILE).exists():
-            from graphlin.workspace.tasks.landing import recover  # Takes 10 ms to import, and crashes are rare.
+            from graphlin.workspace.tasks.atomic_write import recover  # Takes 10 ms to import, and crashes are rare.
 
             recover(project, self._kept)
         policy = load_policy(project.state_dir)
@@ -77,7 +78,7 @@ class Workspace:
             self._writer = self._open_afresh(policy, damage)
 
     @property
-    def state(self) -> State:
+    def state(self) -> WorkspaceState:
         return self._writer.state
 
     def listing(self) -> Listing:
@@ -103,7 +104,7 @@ class Workspace:
     def prepare(self, paths: Collection[str] | None, report: Reporter = lambda progress: None) -> Batch:
         state = self.state
 
-        def report_or_give_up(progress: Progress) -> None:
+        def report_or_give_up(progress: ScanProgress) -> None:
             if self.state.policy != state.policy:
                 raise _Superseded
             report(progress)
@@ -125,7 +126,7 @@ class Workspace:
             if changes or writer.is_outdated(batch.packs):
                 is_large = len(changes) > MANY_PATHS or not writer.is_warm or writer.is_outdated(batch.packs)
                 if is_large:
-                    report(Progress("linking", len(changes), len(changes)))
+                    report(ScanProgress("linking", len(changes), len(changes)))
                 with collector_paused(when=is_large):
                     self._announce(commit := writer.commit(changes, {}, batch.packs))
             writer.restamp(touched)
@@ -139,9 +140,9 @@ class Workspace:
                     self._with_repair(lambda: self._announce(self._writer.commit((), {})))
             self._writer.warm()
 
-    def read(self, look: Callable[[Reading], T]) -> T:
+    def read(self, look: Callable[[WorkspaceView], T]) -> T:
         """Run `look` on one whole revision. It is run again if a commit disturbs it."""
-        return self._with_repair(lambda: self._seqlock.steady(lambda: look(self._reading(self.state))))
+        return self._with_repair(lambda: self._seqlock.steady(lambda: look(self._view(self.state))))
 
     def write(self, work: Callable[[], T]) -> T:
         """Run `work` while no other thread may write."""
@@ -149,13 +150,13 @@ class Workspace:
             return self._with_repair(work)
 
     def ask(self, question: Question[P, T], params: P) -> T:
-        return self.read(lambda reading: question.handler(reading, params))
+        return self.read(lambda view: question.handler(view, params))
 
     def act(self, action: Action[P, T], params: P) -> T:
         return (self._with_repair if action.takes_own_locks else self.write)(lambda: action.handler(self, params))
 
     def source(self, kind: type[S]) -> S:
-        return self._reading(self.state).source(kind)
+        return self._view(self.state).source(kind)
 
     def close(self) -> None:
         with self._writing:
@@ -197,9 +198,9 @@ class Workspace:
             self._on_commit(commit)
             self._writer.compact()
 
-    def _reading(self, state: State) -> Reading:
+    def _view(self, state: WorkspaceState) -> WorkspaceView:
         writer = self._writer
-        return Reading(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._sources)
+        return WorkspaceView(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._sources)
 
     def _with_repair(self, work: Callable[[], T]) -> T:
         """Run `work`. If the store turns out to be damaged, build a new one and run it again."""
@@ -220,7 +221,7 @@ class Workspace:
             raise UserError(f"A new store is damaged too ({damage}); check the disk that holds it") from None
 
     def _open(self, policy: Policy) -> Writer:
-        return Writer(self.project, policy, self._seqlock, self._sources.values(), self._reading)
+        return Writer(self.project, policy, self._seqlock, self._sources.values(), self._view)
 
     def _open_afresh(self, policy: Policy, damage: StoreDamaged) -> Writer:
         aside = set_aside(self.project.state_dir / STORE_FILE)
@@ -228,5 +229,5 @@ class Workspace:
         return self._open(policy)
 
 
-def _holds(generations: Mapping[str, int], state: State) -> bool:
+def _holds(generations: Mapping[str, int], state: WorkspaceState) -> bool:
     return all(state.generation(path) == generation for path, generation in generations.items())

@@ -23,11 +23,11 @@ from graphlin.store.store import STORE_FILE, Store, Summary
 from graphlin.workspace.extractor import extractor_version, packs_version
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import FileObservation
-from graphlin.workspace.parsed import is_damaged_alike
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.sources import ChangedFiles, ClaimSource
-from graphlin.workspace.state import State
+from graphlin.workspace.sources.parsed import is_damaged_alike
+from graphlin.workspace.state import WorkspaceState
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
@@ -53,22 +53,22 @@ class Writer:
         policy: Policy,
         seqlock: SeqLock,
         sources: Collection[ClaimSource],
-        reading_of: Callable[[State], Reading],
+        view_of: Callable[[WorkspaceState], WorkspaceView],
     ) -> None:
         self._project = project
         self._seqlock = seqlock
         self._sources = sources
-        self._reading_of = reading_of
+        self._view_of = view_of
         self._ledger: Ledger | None = None
         self._reset()
         self._packs: Mapping[str, str] | None = None
         self.store = Store(project.state_dir)
         self.graphs = GraphCache(self.store.journal)
         try:
-            self.state = State.load(self.store, policy)
+            self.state = WorkspaceState.load(self.store, policy)
             if self.is_behind and self.state.artifacts:
                 self.store.forget_files()
-                self.state = State.load(self.store, policy)
+                self.state = WorkspaceState.load(self.store, policy)
             # A process may have died between saving a tighter policy and acting on it.
             self.obey(policy)
         except BaseException:
@@ -148,7 +148,7 @@ class Writer:
         if source:
             self._reset()
             self.graphs.forget()
-            self.state = State.load(self.store, self.state.policy)
+            self.state = WorkspaceState.load(self.store, self.state.policy)
         self.store.scrub()
 
     def _commit(
@@ -193,7 +193,7 @@ class Writer:
     def _operations(
         self,
         observations: Sequence[FileObservation],
-        coming: State,
+        coming: WorkspaceState,
         claims: Mapping[SourceId, Claims],
         packs: Mapping[str, str],
     ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
@@ -203,7 +203,7 @@ class Writer:
         if self._ledger is None:
             self._ledger = Ledger(self.graphs.live())
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
-        updates = [source.update(self._reading_of(coming), changed) for source in self._sources]
+        updates = [source.update(self._view_of(coming), changed) for source in self._sources]
         partial = {path: self.store.facts_of(path) for path in outcomes if outcomes[path] is ReadOutcome.PARTIAL}
         now = {**partial, **encoded} if changed.paths is None else encoded
         old_damage = {path for path, old in partial.items() if is_damaged_alike(old, now.get(path))}

@@ -68,7 +68,7 @@ class Rig:
         return {path: (self.root / path).read_text() for path in VERSIONS if (self.root / path).exists()}
 
     def claims(self):
-        edges = self.workspace.read(lambda reading: reading.graph.edges_from("function:orders.py#save"))
+        edges = self.workspace.read(lambda view: view.graph.edges_from("function:orders.py#save"))
         return [edge for edge in edges if edge.evidence[0].basis is Basis.CLASSIFIED]
 
     def current(self):

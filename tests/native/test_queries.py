@@ -2,8 +2,8 @@
 
 import pytest
 
-from graphlin.core.queries.answers import find, impact_of, show
 from graphlin.core.queries.impact import impact
+from graphlin.core.queries.lookups import find, impact_of, show
 from graphlin.core.queries.selectors import select, select_some
 from graphlin.core.render.queries import impact_text, shown_text
 from graphlin.model.coverage import FileGaps

@@ -51,10 +51,10 @@ class Library:
         return act(self.workspace, "record", {"facts": facts, "origin": origin})
 
     def snapshot(self):
-        return self.workspace.read(lambda reading: reading.graph.snapshot())
+        return self.workspace.read(lambda view: view.graph.snapshot())
 
     def node(self, id):
-        return self.workspace.read(lambda reading: reading.graph.node(id))
+        return self.workspace.read(lambda view: view.graph.node(id))
 
     def place(self, id="invariant:Net"):
         """`path:line`, or `stale`."""

@@ -5,7 +5,7 @@ from tests.recorded.library import entity, relationship
 
 def drawn(library, expanded=None, focus=(), **lens):
     request = ViewRequest(Viewpoint(Lens(**lens), focus, expanded))
-    found = library.workspace.read(lambda reading: scene(reading, request))
+    found = library.workspace.read(lambda view: scene(view, request))
     return {box.id: box.parent for box in found.boxes}, {arrow.id: arrow for arrow in found.arrows}
 
 
@@ -18,7 +18,7 @@ def test_a_boundary_wraps_its_members_on_the_level_where_they_lie(library):
     parents, arrows = drawn(library)
     assert parents["module:shop/prices.py"] == "folder:shop|boundary:Sums"
     assert parents["module:shop/tax.py"] == "folder:shop" and not arrows and "boundary:Sums" not in parents
-    found = library.workspace.read(lambda reading: trails(reading, ViewRequest(ids=("module:shop/prices.py",))))
+    found = library.workspace.read(lambda view: trails(view, ViewRequest(ids=("module:shop/prices.py",))))
     assert found["module:shop/prices.py"][0].boxes[1] == "folder:shop|boundary:Sums"
     assert not any("boundary" in id for id in drawn(library, files=True)[0])
 

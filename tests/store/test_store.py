@@ -23,18 +23,18 @@ def locked(project):
 
 
 def names(workspace, revision=None):
-    return [node.name for node in workspace.read(lambda reading: reading.graph_at(revision).snapshot().nodes)]
+    return [node.name for node in workspace.read(lambda view: view.graph_at(revision).snapshot().nodes)]
 
 
 def test_history_is_pruned_to_its_bound_and_kept_documents_never(project, monkeypatch):
     monkeypatch.setattr(journal, "MAX_HISTORY_BYTES", 8_000)
     monkeypatch.setattr(journal, "_MIN_OPERATIONS_PER_SNAPSHOT", 10)
     with closing(Workspace(project.located)) as workspace:
-        workspace.read(lambda reading: reading.kept.write([("facts", "first", {"name": "checkout"})]))
+        workspace.read(lambda view: view.kept.write([("facts", "first", {"name": "checkout"})]))
         for number in range(1, 101):
             project.write({"a.py": f"def f{number}(): pass\n"})
             workspace.refresh(["a.py"])
-            assert workspace.read(lambda reading: reading.store.journal.size()) <= 8_000
+            assert workspace.read(lambda view: view.store.journal.size()) <= 8_000
     with closing(Workspace(project.located)) as workspace:
         oldest = ask(workspace, "history", {}).oldest
         assert 1 < oldest < 90
@@ -42,7 +42,7 @@ def test_history_is_pruned_to_its_bound_and_kept_documents_never(project, monkey
             assert names(workspace, revision) == [f"f{revision}", "a.py"]
         with pytest.raises(UserError, match=f"from {oldest} to 100"):
             names(workspace, oldest - 1)
-        assert workspace.read(lambda reading: reading.kept.all("facts")) == {"first": {"name": "checkout"}}
+        assert workspace.read(lambda view: view.kept.all("facts")) == {"first": {"name": "checkout"}}
 
 
 def test_stored_copies_are_bounded(project, monkeypatch):

@@ -20,11 +20,11 @@ def workspace(project, reopen):
 
 
 def evidence_of(workspace):
-    return workspace.read(lambda reading: reading.graph.node(FUNCTION).evidence[0])
+    return workspace.read(lambda view: view.graph.node(FUNCTION).evidence[0])
 
 
 def excerpt(workspace, evidence, context=0):
-    return workspace.read(lambda reading: reading.excerpt(evidence, context))
+    return workspace.read(lambda view: view.excerpt(evidence, context))
 
 
 def switch(workspace, name, on):
@@ -47,7 +47,7 @@ def test_lines_are_shown_only_while_the_hash_vouches_for_them(project, workspace
 @pytest.mark.parametrize("path", [".env", "ignored.py", "../home/x", "/etc/hostname", ".git/config", "a\0.py", ""])
 def test_only_the_projects_own_files_are_read(project, workspace, path):
     project.write({".env": "A=b", ".gitignore": "ignored.py", "ignored.py": "x = 1", "../home/x": "x"})
-    assert workspace.read(lambda reading: reading.text(path)) is None
+    assert workspace.read(lambda view: view.text(path)) is None
     assert excerpt(workspace, Evidence(path, 1, 1, "0")).lines == ()
 
 
@@ -65,7 +65,7 @@ def test_persisted_lines_outlive_an_edit_until_the_switch_is_off(project, worksp
     workspace.refresh()
     found = excerpt(workspace, evidence)
     assert (found.state, found.lines) == (ExcerptState.KEPT, ("def tally_ballots():", "    return 1"))
-    [(stored,)] = workspace.read(lambda reading: reading.store._database.rows("SELECT body FROM texts LIMIT 1"))
+    [(stored,)] = workspace.read(lambda view: view.store._database.rows("SELECT body FROM texts LIMIT 1"))
     assert stored in project.stored_bytes()
     switch(workspace, "persist_evidence", False)
     assert excerpt(workspace, evidence).state is ExcerptState.CHANGED
@@ -73,12 +73,12 @@ def test_persisted_lines_outlive_an_edit_until_the_switch_is_off(project, worksp
 
 
 def test_read_source_off_erases_all_that_came_from_content(project, workspace):
-    [(stored,)] = workspace.read(lambda reading: reading.store._database.rows("SELECT body FROM patches"))
+    [(stored,)] = workspace.read(lambda view: view.store._database.rows("SELECT body FROM patches"))
     assert stored in project.stored_bytes()
     switch(workspace, "read_source", False)
     assert stored not in project.stored_bytes()
     workspace.refresh()
-    assert [node.id for node in workspace.read(lambda reading: reading.graph.snapshot().nodes)] == ["module:a.py"]
+    assert [node.id for node in workspace.read(lambda view: view.graph.snapshot().nodes)] == ["module:a.py"]
     with pytest.raises(UserError, match="not in the history"):
         ask(workspace, "graph", {"revision": 1})
     switch(workspace, "read_source", True)
@@ -88,7 +88,7 @@ def test_read_source_off_erases_all_that_came_from_content(project, workspace):
 
 def test_a_tightening_that_a_kill_interrupted_is_finished_at_the_next_start(project, workspace, reopen):
     save_policy(project.state_dir, type(workspace.state.policy)(read_source=False))
-    assert reopen().read(lambda reading: reading.graph.node_count) == 0
+    assert reopen().read(lambda view: view.graph.node_count) == 0
 
 
 def test_loosening_needs_confirmation(project, workspace):

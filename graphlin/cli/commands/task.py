@@ -16,7 +16,7 @@ from graphlin.core.render.tasks import outcome_lines, receipt_lines, task_lines,
 from graphlin.daemon.access import act, act_in_daemon, ask
 from graphlin.daemon.launch import ensure_daemon
 from graphlin.model.errors import UserError
-from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.usecases.tasks import TASK, TASKS, TasksParams
 from graphlin.worktree.project import Project
 
@@ -66,7 +66,7 @@ def run(project: Project, args: Namespace) -> int:
         return _allow(project, args)
     if args.action == "approve" and not _is_sure(args, f"Approving {args.id}", f"Mark {args.id} as converged?"):
         return 1
-    request = Request(
+    request = TaskParams(
         args.action, id=args.id, title=args.title, check=args.check, note=args.note, roadmap_item=args.roadmap_item
     )
     if args.action != "verify":
@@ -93,7 +93,7 @@ def _allow(project: Project, args: Namespace) -> int:
             if not _is_sure(args, "Approving a command", "Let agents have Graphlin run it, as you, in this project?"):
                 status = 1
                 continue
-        act(project, TASK, Request(args.action, check=check.name, digest=check.digest, confirmed=True))
+        act(project, TASK, TaskParams(args.action, check=check.name, digest=check.digest, confirmed=True))
         checks[at] = evolve(check, allowed=is_allowing)
     _print(args, checks, (f"{check.name} is {'' if check.allowed else 'not '}approved" for check in checks))
     return status

@@ -9,8 +9,9 @@ from graphlin.core.graph.index import ENTRANCE_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.sentences import noun, sentence
 from graphlin.core.graph.system_view import system_view
-from graphlin.core.queries.answers import Mention, mention
 from graphlin.core.queries.impact import impact
+from graphlin.core.queries.lookups import mention
+from graphlin.core.queries.results import NodeSummary
 from graphlin.model.graph import SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
 from graphlin.model.ids import NodeId
 
@@ -39,8 +40,8 @@ class Reach:
 
     nodes: int
     services: Sequence[str]
-    routes: Sequence[Mention]
-    tests: Sequence[Mention]
+    routes: Sequence[NodeSummary]
+    tests: Sequence[NodeSummary]
 
 
 def system_changes(before: GraphReader, after: GraphReader, changes: Diff) -> Diff:

@@ -28,7 +28,7 @@ class Sweep:
     async def run(self, folder: str) -> SweepReport:
         classifier = self._classifier
         read, planner = classifier.workspace.read, classifier.planner
-        paths = await classifier.off_loop(lambda: read(lambda reading: planner.files_below(reading, folder)))
+        paths = await classifier.off_loop(lambda: read(lambda view: planner.files_below(view, folder)))
         self.progress.files, waiting = len(paths), iter(paths)
         async with trio.open_nursery() as nursery:
             for _ in range(MAX_ACTIVE):

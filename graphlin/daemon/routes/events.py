@@ -43,7 +43,7 @@ def _missed(daemon: Daemon, after: str, revision: int) -> bytes:
     if not (after.isdecimal() and len(after) < 18 and (base := int(after)) <= revision):
         return reset_event(revision)
     read = daemon.workspace.read
-    patches = read(lambda reading: reading.store.journal.patches_between(base, revision, MAX_MISSED_OPERATIONS))
+    patches = read(lambda view: view.store.journal.patches_between(base, revision, MAX_MISSED_OPERATIONS))
     if patches is None:
         return reset_event(revision)
     return b"".join(commit_event(Commit(number, patch)) for number, patch in enumerate(patches, base + 1))

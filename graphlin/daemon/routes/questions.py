@@ -50,13 +50,13 @@ async def view(name: str) -> Response:
 
 @routes.get("/positions")
 async def positions() -> Response:
-    return reply(await daemon().read(lambda reading: to_json(kept_positions(reading.kept))))
+    return reply(await daemon().read(lambda view: to_json(kept_positions(view.kept))))
 
 
 @routes.post("/positions")
 async def rearrange() -> Response:
     levels = (await parameters(Rearrangement)).levels
-    await daemon().read(lambda reading: keep_positions(reading.kept, levels, reading.policy))
+    await daemon().read(lambda view: keep_positions(view.kept, levels, view.policy))
     return reply(None)
 
 

@@ -9,18 +9,18 @@ from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.planning import Planner
 from graphlin.workspace.classifying.results import ClassifierResults
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.view import WorkspaceView
 
 
-def dry_run(reading: Reading, folder: str) -> DryRun:
+def dry_run(view: WorkspaceView, folder: str) -> DryRun:
     """List the requests for a folder. Stage B is given at its largest, as if stage A had approved everything."""
-    if not (reading.policy.read_source and reading.policy.display_evidence):
+    if not (view.policy.read_source and view.policy.display_evidence):
         raise UserError("A dry run shows source lines; turn read_source and display_evidence on with `graphlin policy`")
-    endpoint, results = configured_endpoint(), ClassifierResults(reading.project.state_dir)
-    planner, requests = Planner(reading.project.name, results, endpoint), []
+    endpoint, results = configured_endpoint(), ClassifierResults(view.project.state_dir)
+    planner, requests = Planner(view.project.name, results, endpoint), []
     with closing(results.store):
-        for path in planner.files_below(reading, folder):
-            plan = planner.plan(reading, path)
+        for path in planner.files_below(view, folder):
+            plan = planner.plan(view, path)
             for batch in plan.batches if plan else ():
                 first = intake_request(batch, Occasion.LISTED, endpoint.model)
                 for stage, each in (("A", first), ("B", architecture_request(pairs_of(batch), endpoint.model))):

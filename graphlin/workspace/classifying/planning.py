@@ -18,9 +18,9 @@ from graphlin.model.decision import Signals, Verdict
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.workspace.classifying.results import ClassifierResults
-from graphlin.workspace.parsed import stored_facts
-from graphlin.workspace.reading import Reading
-from graphlin.workspace.state import State
+from graphlin.workspace.sources.parsed import stored_facts
+from graphlin.workspace.state import WorkspaceState
+from graphlin.workspace.view import WorkspaceView
 
 
 @frozen
@@ -52,7 +52,7 @@ class FilePlan:
     def after(self, batch: Sequence[Candidate], verdicts: Mapping[Candidate, Verdict]) -> "FilePlan":
         return evolve(self, verdicts={**self.verdicts, **verdicts}, tried=self.tried.union(batch))
 
-    def holds(self, state: State) -> bool:
+    def holds(self, state: WorkspaceState) -> bool:
         known = ((state.artifacts.get(path), was) for path, was in self.based_on.items())
         return all(now and (now.generation, now.version) == (was.generation, was.version) for now, was in known)
 
@@ -67,29 +67,29 @@ class Planner:
         self._synced: Mapping[str, Artifact] = {}
         self._lock = Lock()
 
-    def files_below(self, reading: Reading, folder: str) -> list[str]:
+    def files_below(self, view: WorkspaceView, folder: str) -> list[str]:
         """List the files that may be sent. `folder` may be a file, or empty for the whole project."""
-        below = [path for path in sorted(reading.artifacts) if not folder or f"{path}/".startswith(f"{folder}/")]
+        below = [path for path in sorted(view.artifacts) if not folder or f"{path}/".startswith(f"{folder}/")]
         if folder and not below:
             raise UserError(f"No file of the map is at {folder}; give a file or folder of the project")
         with self._lock:
-            self._sync(reading)
+            self._sync(view)
             return [path for path in below if is_eligible(self._files.facts.get(path))]
 
-    def plan(self, reading: Reading, path: str) -> FilePlan | None:
+    def plan(self, view: WorkspaceView, path: str) -> FilePlan | None:
         """Make a file's plan, or give None if the file is gone or has changed since it was linked."""
-        artifacts = reading.artifacts
+        artifacts = view.artifacts
         try:
             with self._lock:
-                self._sync(reading)
-                gathered = gather(self._files, path, reading.graph, reading.text)
+                self._sync(view)
+                gathered = gather(self._files, path, view.graph, view.text)
         except Outdated:
             return None
         if path not in artifacts:
             return None
         candidates, results = gathered.candidates, self._results
         paths = {path, *(span.place.path for candidate in candidates for span in candidate.spans)}
-        keys = {candidate: cache_key(candidate, (reading.policy, self._endpoint)) for candidate in candidates}
+        keys = {candidate: cache_key(candidate, (view.policy, self._endpoint)) for candidate in candidates}
         seen = {decision.owner for decision in results.decisions.get(path, ())}
         refusals = (each for decisions in results.decisions.values() for each in decisions if each.refused)
         return FilePlan(
@@ -102,10 +102,10 @@ class Planner:
             gathered.left_out,
         )
 
-    def _sync(self, reading: Reading) -> None:
-        before, now = self._synced, reading.artifacts
+    def _sync(self, view: WorkspaceView) -> None:
+        before, now = self._synced, view.artifacts
         for path in {*before, *now} if now is not before else ():
             if path not in now or path not in before or now[path].version != before[path].version:
-                encoded = reading.store.facts_of(path) if path in now else None
+                encoded = view.store.facts_of(path) if path in now else None
                 list(self._files.replace(path, stored_facts(encoded) if encoded else None))
         self._synced = now

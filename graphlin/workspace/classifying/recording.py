@@ -28,7 +28,7 @@ def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> 
             return True
         claims = results.enter(plan.path, decisions, fresh, workspace.state.artifacts)
         for path in {place.path for each in decisions for place in each.refused}:
-            workspace.read(lambda reading: reading.store.texts).forget(path)
+            workspace.read(lambda view: view.store.texts).forget(path)
         return workspace.set_claims(claims, {path: known.generation for path, known in plan.based_on.items()})
 
     return bool(workspace.source(ClassifiedSource).with_results(workspace, write))

@@ -7,8 +7,8 @@ from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.core.recorded.tracing import Sheet
 from graphlin.core.snippets import digest_lines
 from graphlin.model.artifact import ReadOutcome
-from graphlin.workspace.parsed import stored_facts
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.sources.parsed import stored_facts
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 
 DigestCache = dict[str, tuple[object, Sheet | None]]
@@ -23,13 +23,13 @@ def is_unscanned(path: str) -> bool:
 class FileDigests:
     """Reads the line hashes of files as they are now, through a cache that outlives it."""
 
-    def __init__(self, reading: Reading, cache: DigestCache) -> None:
-        self._reading = reading
+    def __init__(self, view: WorkspaceView, cache: DigestCache) -> None:
+        self._view = view
         self._cache = cache
         self._all: dict[str, Sheet] | None = None
 
     def text(self, path: str) -> bytes | None:
-        return self._reading.text(path)
+        return self._view.text(path)
 
     def sheet(self, path: str) -> Sheet | None:
         version = self._version(path)
@@ -41,7 +41,7 @@ class FileDigests:
     def sheets(self) -> Mapping[str, Sheet]:
         """Give the line hashes of every file that scans read, from the store where it has them."""
         if self._all is None:
-            state, self._all = self._reading.state, {}
+            state, self._all = self._view.state, {}
             for path, artifact in state.artifacts.items():
                 if self._cache.get(path, (None,))[0] != artifact.generation:
                     if is_unscanned(path):
@@ -54,18 +54,18 @@ class FileDigests:
         return self._all
 
     def exists(self, path: str) -> bool:
-        known = self._reading.artifacts
+        known = self._view.artifacts
         return path in known or any(each.startswith(f"{path}/") for each in known) or self.sheet(path) is not None
 
     def _recall(self, path: str, generation: int) -> None:
-        if (encoded := self._reading.store.facts_of(path)) and (digests := stored_facts(encoded).digests):
+        if (encoded := self._view.store.facts_of(path)) and (digests := stored_facts(encoded).digests):
             self._cache[path] = generation, Sheet(digests)
 
     def _version(self, path: str) -> object:
-        if (generation := self._reading.state.generation(path)) and (
+        if (generation := self._view.state.generation(path)) and (
             self._cache.get(path, (None,))[0] == generation or not is_unscanned(path)
         ):
             return generation
         with suppress(Missing, Unavailable, Unfit):
-            return Files(self._reading.project.root).stamp(path)
+            return Files(self._view.project.root).stamp(path)
         return None

@@ -15,11 +15,11 @@ from graphlin.core.recorded.forgetting import forgetting
 from graphlin.core.recorded.standing import Standing, standings
 from graphlin.model.errors import UserError
 from graphlin.model.recorded import Anchor, Fact, Flow
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.recorded.digests import FileDigests
 from graphlin.workspace.recorded.storage import require_source, stored_facts
 from graphlin.workspace.recorded.tracker import place
 from graphlin.workspace.sources.recorded import RecordedSource
+from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.workspace import Workspace
 
 _MAX_FAULTS = 20
@@ -28,34 +28,34 @@ _MAX_FAULTS = 20
 def record(workspace: Workspace, document: dict[str, Any], origin: str, recorded_by: str) -> RecordedBatch:
     """Check a batch of facts against the files, and store them. An import never replaces a newer fact."""
     workspace.refresh()
-    reading = workspace.read(lambda reading: reading)
-    require_source(reading)
-    known = stored_facts(reading)
-    facts, notes = _admitted(reading, document, origin, recorded_by)
+    view = workspace.read(lambda view: view)
+    require_source(view)
+    known = stored_facts(view)
+    facts, notes = _admitted(view, document, origin, recorded_by)
     if origin != "agent":
         newer = [id for id, fact in facts.items() if id in known and _is_newer(known[id], fact)]
         notes += (f"{id} was left as it is, since it was recorded here later" for id in newer)
         facts = {id: fact for id, fact in facts.items() if id not in newer}
     workspace.source(RecordedSource).facts.keep(workspace, facts)
-    listed = workspace.read(lambda reading: standings(facts.values(), reading.graph))
+    listed = workspace.read(lambda view: standings(facts.values(), view.graph))
     return RecordedBatch(listed, sorted(facts.keys() & known.keys()), list(map(redact, notes)))
 
 
 def forget(workspace: Workspace, names: Sequence[str]) -> list[Standing]:
     """Delete the facts with these ids or names, all or none, and give what was deleted."""
-    reading = workspace.read(lambda reading: reading)
-    require_source(reading)
-    facts = stored_facts(reading)
-    changes = forgetting(facts, reading.graph, names)
-    forgotten = standings((facts[id] for id, fact in changes.items() if fact is None), reading.graph)
+    view = workspace.read(lambda view: view)
+    require_source(view)
+    facts = stored_facts(view)
+    changes = forgetting(facts, view.graph, names)
+    forgotten = standings((facts[id] for id, fact in changes.items() if fact is None), view.graph)
     workspace.source(RecordedSource).facts.keep(workspace, changes)
     return forgotten
 
 
-def export(reading: Reading) -> dict[str, object]:
+def export(view: WorkspaceView) -> dict[str, object]:
     """Give every fact as a document for `graphlin import`, with each anchor at its present lines."""
-    require_source(reading)
-    files = FileDigests(reading, {})
+    require_source(view)
+    files = FileDigests(view, {})
 
     def followed(anchors: tuple[Anchor, ...]) -> tuple[Anchor, ...]:
         return tuple(place(anchor, files) or anchor for anchor in anchors)
@@ -65,13 +65,13 @@ def export(reading: Reading) -> dict[str, object]:
             fact = evolve(fact, steps=tuple(evolve(step, anchors=followed(step.anchors)) for step in fact.steps))
         return evolve(fact, anchors=followed(fact.anchors))
 
-    return to_export(map(as_it_stands, stored_facts(reading).values()))
+    return to_export(map(as_it_stands, stored_facts(view).values()))
 
 
 def _admitted(
-    reading: Reading, document: dict[str, Any], origin: str, recorded_by: str
+    view: WorkspaceView, document: dict[str, Any], origin: str, recorded_by: str
 ) -> tuple[dict[str, Fact], list[str]]:
-    files, now = reading.source(RecordedSource).facts.file_digests(reading), datetime.now(UTC).replace(microsecond=0)
+    files, now = view.source(RecordedSource).facts.file_digests(view), datetime.now(UTC).replace(microsecond=0)
     drafts: Mapping[str, Fact]
     left_out: list[str] = []
     if origin == "cartographer":
@@ -81,7 +81,7 @@ def _admitted(
     if origin == "agent":
         author: dict[str, Any] = {"provenance": "agent", "recorded_by": recorded_by, "recorded_at": now}
         drafts = {where: evolve(fact, **author) for where, fact in drafts.items()}
-    admitted = admit(drafts, reading.graph, files, is_import=origin != "agent")
+    admitted = admit(drafts, view.graph, files, is_import=origin != "agent")
     if admitted.faults and origin != "cartographer":
         more = len(admitted.faults) - _MAX_FAULTS
         faults = [*admitted.faults[:_MAX_FAULTS], *([f"and {more:,} more"] if more > 0 else [])]

@@ -13,7 +13,7 @@ from graphlin.model.policy import Policy
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -44,7 +44,7 @@ class ClaimSource:
         self.project = project
 
     @abstractmethod
-    def update(self, reading: "Reading", changed: ChangedFiles) -> SourceUpdate:
+    def update(self, view: "WorkspaceView", changed: ChangedFiles) -> SourceUpdate:
         """Give the claims that the changed files affect. Those of all sources go into one patch."""
 
     def warm(self) -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
 from graphlin.store.folder import CLASSIFIED_FILE
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
@@ -26,10 +26,8 @@ class ClassifiedSource(ClaimSource):
         if policy.may_send:
             self._opened()
 
-    def update(self, reading: Reading, changed: ChangedFiles) -> SourceUpdate:
-        return SourceUpdate(
-            self._opened().claims_after(reading.artifacts, changed.paths) if reading.policy.may_send else {}
-        )
+    def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
+        return SourceUpdate(self._opened().claims_after(view.artifacts, changed.paths) if view.policy.may_send else {})
 
     def obey_policy(self, workspace: "Workspace") -> None:
         def erase() -> None:

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from graphlin.model.errors import UserError
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.recorded import PROJECTED
 from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.listing import lies_within
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ class RecordedSource(ClaimSource):
 
         return RecordedFacts()
 
-    def update(self, reading: Reading, changed: ChangedFiles) -> SourceUpdate:
-        return SourceUpdate(self.facts.claims_after(reading, changed.paths) if _progress(reading) else {})
+    def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
+        return SourceUpdate(self.facts.claims_after(view, changed.paths) if _progress(view) else {})
 
     def after_refresh(self, workspace: "Workspace", paths: Collection[str] | None) -> None:
         def project_again() -> None:
@@ -35,19 +35,19 @@ class RecordedSource(ClaimSource):
             with suppress(UserError):
                 self.facts.project_again(workspace)
 
-        if workspace.read(lambda reading: self._is_behind(reading, paths)):
+        if workspace.read(lambda view: self._is_behind(view, paths)):
             workspace.write(project_again)
 
-    def _is_behind(self, reading: Reading, paths: Collection[str] | None) -> bool:
+    def _is_behind(self, view: WorkspaceView, paths: Collection[str] | None) -> bool:
         """Whether a crash left stored facts off the map, or a cited file that scans skip has changed."""
-        progress = _progress(reading)
+        progress = _progress(view)
         unscanned = progress.get("loose", {})
         if looked_at := [path for path in unscanned if paths is None or lies_within(path, paths)]:
-            return not self.facts.unscanned_versions(reading, looked_at).items() <= unscanned.items()
+            return not self.facts.unscanned_versions(view, looked_at).items() <= unscanned.items()
         return "behind" in progress
 
 
-def _progress(reading: Reading) -> Any:
+def _progress(view: WorkspaceView) -> Any:
     with suppress(UserError):
-        return reading.kept.get(*PROJECTED) or {}
+        return view.kept.get(*PROJECTED) or {}
     return {}

@@ -1,8 +1,8 @@
 """The table of the sources of claims."""
 
-from graphlin.workspace.parsed import ParsedSource
 from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.sources.jev import ClassifiedSource
+from graphlin.workspace.sources.parsed import ParsedSource
 from graphlin.workspace.sources.recorded import RecordedSource
 
 SOURCES: tuple[type[ClaimSource], ...] = (ParsedSource, RecordedSource, ClassifiedSource)

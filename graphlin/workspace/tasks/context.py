@@ -10,7 +10,7 @@ from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, Move, Task
 from graphlin.store.tasks import Tasks
-from graphlin.workspace.reading import Reading
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.fingerprint import file_hashes, fingerprint
 from graphlin.worktree.listing import Listing
 
@@ -23,10 +23,10 @@ _MAX_WORDS_LENGTH = 2000
 class TaskContext:
     """The stored tasks, the project's checks and the state of its files, each read once for a request."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
-        self.project = reading.project
-        self.tasks = Tasks(reading.kept)
+    def __init__(self, view: WorkspaceView) -> None:
+        self.view = view
+        self.project = view.project
+        self.tasks = Tasks(view.kept)
         self.config = Listing(self.project).config
 
     @cached_property
@@ -35,7 +35,7 @@ class TaskContext:
 
     @cached_property
     def _worktree(self) -> str | None:
-        return fingerprint(file_hashes(self.project)) if self.reading.policy.read_source else None
+        return fingerprint(file_hashes(self.project)) if self.view.policy.read_source else None
 
     def check(self, name: str) -> Check:
         if name not in self.checks:
@@ -61,7 +61,7 @@ class TaskContext:
         return moved(task, Move.VOID, time.time(), Author("graphlin"), "the files are not those that were checked")
 
     def require_source(self) -> None:
-        if not self.reading.policy.read_source:
+        if not self.view.policy.read_source:
             raise UserError("With read_source off no file is opened; run `graphlin policy read_source on`")
 
 

@@ -15,8 +15,8 @@ from graphlin.model.errors import UserError
 from graphlin.model.task import Stage
 from graphlin.store.rules import RulesVersion
 from graphlin.workspace.baseline import compare_with, graph_with
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.tasks.context import TaskContext
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.git import run_git
 from graphlin.worktree.packs import committed_packs
 from graphlin.worktree.revision import FilesAt
@@ -30,44 +30,44 @@ class StartingPoint:
     rules: RulesVersion | None
 
 
-def faults(reading: Reading, session: str, starting_point: StartingPoint) -> dict[str, str]:
+def faults(view: WorkspaceView, session: str, starting_point: StartingPoint) -> dict[str, str]:
     """Each fault in words, under a key that stays the same when its line moves."""
     found: dict[str, str] = {}
-    if reading.policy.read_source:
+    if view.policy.read_source:
         # What cannot be judged holds nobody back.
         with suppress(UserError):
-            found |= _rule_faults(reading, starting_point)
+            found |= _rule_faults(view, starting_point)
         with suppress(UserError):
-            found |= _task_faults(TaskContext(reading), session)
+            found |= _task_faults(TaskContext(view), session)
     return found
 
 
-def _rule_faults(reading: Reading, starting_point: StartingPoint) -> dict[str, str]:
-    then = starting_point.rules or _committed_rules(reading)
+def _rule_faults(view: WorkspaceView, starting_point: StartingPoint) -> dict[str, str]:
+    then = starting_point.rules or _committed_rules(view)
     rules = parse_rules(then.rules)
     if not rules.can_fail:
         return {}
-    graph = graph_with(reading, then.packs)
-    found = {} if judge(graph, rules).passed else reasons(_since(reading, graph, then, starting_point.revision))
-    if hidden := [pattern for pattern in reading.config.exclude if redact(pattern) not in then.exclude]:
+    graph = graph_with(view, then.packs)
+    found = {} if judge(graph, rules).passed else reasons(_since(view, graph, then, starting_point.revision))
+    if hidden := [pattern for pattern in view.config.exclude if redact(pattern) not in then.exclude]:
         found["exclude"] = f"{CONFIG_FILE} now excludes {redact(', '.join(hidden))}, where the rules cannot be checked"
     return found
 
 
-def _committed_rules(reading: Reading) -> RulesVersion:
-    root = reading.project.root
+def _committed_rules(view: WorkspaceView) -> RulesVersion:
+    root = view.project.root
     committed = run_git(root, "cat-file", "blob", f"HEAD:./{CONFIG_FILE}")
-    config = parse_config(committed) if committed else reading.config
-    packs = reading.packs() if not committed else committed_packs(FilesAt(root, "HEAD"), config.packs)
+    config = parse_config(committed) if committed else view.config
+    packs = view.packs() if not committed else committed_packs(FilesAt(root, "HEAD"), config.packs)
     return RulesVersion(0.0, config.rules, tuple(map(redact, config.exclude)), packs)
 
 
-def _since(reading: Reading, graph: Graph, then: RulesVersion, revision: int | None) -> Verdict:
+def _since(view: WorkspaceView, graph: Graph, then: RulesVersion, revision: int | None) -> Verdict:
     rules = parse_rules(then.rules)
-    if revision is not None and revision >= reading.store.journal.oldest():
-        before = reading.graph_at(revision)
+    if revision is not None and revision >= view.store.journal.oldest():
+        before = view.graph_at(revision)
         return judge(graph, rules, (before, diff(before.snapshot(), graph.snapshot())))
-    comparison = compare_with(reading, "HEAD", then.packs)
+    comparison = compare_with(view, "HEAD", then.packs)
     return judge(comparison.after, rules, (comparison.before, comparison.changes))
 
 

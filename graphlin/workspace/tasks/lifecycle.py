@@ -11,24 +11,24 @@ from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Stage, Step, Task
 from graphlin.workspace.roadmap import read_roadmap
 from graphlin.workspace.tasks.context import TaskContext, storable
-from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.tasks.summaries import summarise
 from graphlin.workspace.tasks.tokens import hash_files, issue
 
 
-def open_task(context: TaskContext, request: Request) -> TaskOutcome:
+def open_task(context: TaskContext, request: TaskParams) -> TaskOutcome:
     if not (title := storable(request.title)):
         raise UserError("A task needs a title; say what it is meant to do")
-    item = cited_item(read_roadmap(context.reading), request.roadmap_item) if request.roadmap_item else None
+    item = cited_item(read_roadmap(context.view), request.roadmap_item) if request.roadmap_item else None
     rules = rules_document(parse_rules(context.config.rules))
     hashes = hash_files(context, request.paths)
     first = Step(time.time(), Move.OPEN, Stage.INTENT, request.by)
-    checks, packs = tuple(context.checks), context.reading.packs()
+    checks, packs = tuple(context.checks), context.view.packs()
     context.tasks.put(task := Task(context.tasks.next_id(), title, (first,), item, rules, checks, packs=packs))
     return TaskOutcome(summarise(context, task), token=issue(context, task, hashes))
 
 
-def move_task(context: TaskContext, request: Request) -> TaskOutcome:
+def move_task(context: TaskContext, request: TaskParams) -> TaskOutcome:
     move, task = Move(request.action), context.task(request.id)
     if move is Move.APPROVE and not request.confirmed:
         raise UserError("Approving a task needs confirmation; confirm it, or pass --yes")

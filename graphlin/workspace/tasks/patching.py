@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.edits import Edit, edited, receipt_hash
 from graphlin.core.govern.moves import moved, require_legal
@@ -18,17 +19,17 @@ from graphlin.model.task import Author, FileChange, Move, Receipt, Task
 from graphlin.packs import load_rules
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.baseline import compare_if
+from graphlin.workspace.tasks.atomic_write import recover, write_patch
 from graphlin.workspace.tasks.context import TaskContext
-from graphlin.workspace.tasks.landing import land, recover
-from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.tasks.tokens import MAX_FILES, issue, moved_on, redeem
 from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, require_replaceable, resolve
 from graphlin.worktree.swap import Contents
 
 
-def patch(context: TaskContext, request: Request) -> dict[str, object]:
+def patch(context: TaskContext, request: TaskParams) -> TaskOutcome:
     context.require_source()
-    recover(context.project, context.reading.kept)
+    recover(context.project, context.view.kept)
     task, hashes = redeem(context, request.token)
     require_legal(task, Move.PATCH)
     edits = _by_file(context, request.edits)
@@ -41,12 +42,12 @@ def patch(context: TaskContext, request: Request) -> dict[str, object]:
     _require_unmoved(context, task, request.by, moved_on(context, hashes))
     files = tuple(FileChange(path, *map(receipt_hash, pair)) for path, pair in contents.items())
     receipt = Receipt(secrets.token_hex(6), time.time(), request.by, files)
-    if not land(context.project, context.tasks, task.id, receipt, contents):
+    if not write_patch(context.project, context.tasks, task.id, receipt, contents):
         _require_unmoved(context, task, request.by, moved_on(context, hashes) or list(contents))
     written = {path: digest(after) for path, (_, after) in contents.items()}
     with suppress(UserError):  # The patch stands, so nothing may now report that it failed.
-        return {"receipt": receipt, "token": issue(context, task, {**hashes, **written})}
-    return {"receipt": receipt}
+        return TaskOutcome(receipt=receipt, token=issue(context, task, {**hashes, **written}))
+    return TaskOutcome(receipt=receipt)
 
 
 def _by_file(context: TaskContext, edits: Sequence[Edit]) -> dict[str, list[Edit]]:
@@ -100,14 +101,14 @@ def _require_rules_kept(context: TaskContext, task: Task, contents: Contents) ->
     after = {path: content for path, (_, content) in contents.items()}
     if config := after.get(CONFIG_FILE):
         parse_rules(parse_config(config).rules)
-    packs = context.reading.packs()
+    packs = context.view.packs()
     load_rules({path: decode_text(content) for path, content in after.items() if path in packs and content})
     today, then = (parse_rules(context.config.rules), packs), (parse_rules(task.rules), task.packs)
     trial = None
     for rules, packs_used in (today,) if then == today else (today, then):
         if not rules.can_fail:
             continue
-        trial = trial if trial and packs_used == packs else compare_if(context.reading, after, packs_used)
+        trial = trial if trial and packs_used == packs else compare_if(context.view, after, packs_used)
         if broken := reasons(judge(trial.after, rules, (trial.before, trial.changes))):
             which = "a rule" if (rules, packs_used) == today else f"a rule that stood when {task.id} was opened"
             raise UserError("\n".join((f"The patch would break {which}; find another way", *broken.values())))

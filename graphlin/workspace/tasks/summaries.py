@@ -7,13 +7,13 @@ from graphlin.core.govern.checks import owed, standings
 from graphlin.core.govern.moves import MOVES
 from graphlin.core.privacy import MARK
 from graphlin.model.task import Move, Task
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.tasks.context import TaskContext
+from graphlin.workspace.view import WorkspaceView
 
 
-def list_tasks(reading: Reading, id: str, closed: int) -> TaskList:
+def list_tasks(view: WorkspaceView, id: str, closed: int) -> TaskList:
     """List the task with this id or else, newest first, every open task and the last `closed` others."""
-    context = TaskContext(reading)
+    context = TaskContext(view)
     tasks = context.tasks.all()[::-1]
     going, over = [task for task in tasks if task.is_open], [task for task in tasks if not task.is_open]
     shown = [context.tasks.get(id)] if id else [*going, *over[:closed]]

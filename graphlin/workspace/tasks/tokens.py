@@ -9,13 +9,13 @@ from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Task
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.tasks.context import TaskContext
-from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.worktree.editable import content_of, digest, digest_of, resolve
 
 MAX_FILES = 500
 
 
-def read_files(context: TaskContext, request: Request) -> TaskOutcome:
+def read_files(context: TaskContext, request: TaskParams) -> TaskOutcome:
     """Issue a token that covers these files too. Earlier files keep their hashes, so a change to one is noticed."""
     task = context.tasks.get(request.id)
     require_legal(task, Move.PATCH)

@@ -13,7 +13,7 @@ from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import Move, Run
 from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext
-from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.tasks.summaries import summarise
 from graphlin.worktree.command import run_command
 from graphlin.worktree.fingerprint import file_hashes, fingerprint
@@ -24,7 +24,7 @@ _RUNNING = Lock()
 """The lock that keeps checks from running at once, since two runs of one test suite would collide."""
 
 
-def allow(context: TaskContext, request: Request) -> TaskOutcome:
+def allow(context: TaskContext, request: TaskParams) -> TaskOutcome:
     check = context.check(request.check)
     if request.action == "allow" and not (request.confirmed and request.digest == check.digest):
         raise UserError(f"The command of {check.name} is not the one that was confirmed; look at it again")
@@ -32,7 +32,7 @@ def allow(context: TaskContext, request: Request) -> TaskOutcome:
     return TaskOutcome()
 
 
-def verify(context: TaskContext, request: Request) -> TaskOutcome:
+def verify(context: TaskContext, request: TaskParams) -> TaskOutcome:
     context.require_source()
     checks = [context.check(request.check)] if request.check else list(context.checks.values())
     if not checks:
@@ -51,7 +51,7 @@ def verify(context: TaskContext, request: Request) -> TaskOutcome:
             raise UserError(f"{task.id} was closed as {task.stage} while its checks ran; list the tasks to see why")
         note = ", ".join(f"{run.check} {'passed' if run.status == 0 else 'failed'}" for run in runs)
         task = moved(evolve(task, runs=(*task.runs, *runs)), Move.VERIFY, time.time(), request.by, note)
-        context = TaskContext(context.reading)
+        context = TaskContext(context.view)
         context.tasks.put(task := context.current(task))
     return TaskOutcome(summarise(context, task), [output for _, output in ran])
 
@@ -71,6 +71,6 @@ def _run(context: TaskContext, check: Check) -> tuple[Run, CheckOutput]:
     seconds, after = time.time() - at, file_hashes(context.project)
     changed = sorted(printable(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     run = Run(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
-    is_shown = status != 0 and context.reading.policy.display_evidence
+    is_shown = status != 0 and context.view.policy.display_evidence
     lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if is_shown else []
     return run, CheckOutput(check.name, status, changed[:10], lines)

@@ -1,7 +1,7 @@
 """Every question and action, each declared with the types of its parameters and its answer. `table` lists them all.
 
-A command that only talks to the daemon imports these modules too. So they name `Reading` and `Workspace` for the type
-checker alone, which saves that command 200 ms, and a handler imports anything else that is slow when it runs.
+A command that only talks to the daemon imports these modules too. So they name `WorkspaceView` and `Workspace` for the
+type checker alone, which saves that command 200 ms, and a handler imports what else is slow when it runs.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from attrs import frozen
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 P = TypeVar("P")
@@ -24,7 +24,7 @@ class Question(Generic[P, A]):
     name: str
     params: type[P]
     answer: type[A]
-    handler: Callable[["Reading", P], A]
+    handler: Callable[["WorkspaceView", P], A]
 
 
 @frozen

@@ -15,7 +15,7 @@ from graphlin.workspace.excerpts import Excerpt
 from graphlin.workspace.usecases import NoParams, Question
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
 
 _LineNumber = Annotated[int, Meta(ge=1, le=2**31)]
 
@@ -46,32 +46,32 @@ class EvidenceParams:
     """How many lines to add before and after."""
 
 
-def _graph(reading: "Reading", params: GraphParams) -> RawJson:
-    graph = reading.graph_at(params.revision)
+def _graph(view: "WorkspaceView", params: GraphParams) -> RawJson:
+    graph = view.graph_at(params.revision)
     body = graph.snapshot_json() if params.view == "all" else to_json(system_view(graph))
     # Coverage is known for the present only.
-    head = to_json({"format": GRAPH_FORMAT, "coverage": reading.coverage if graph.revision == reading.revision else {}})
+    head = to_json({"format": GRAPH_FORMAT, "coverage": view.coverage if graph.revision == view.revision else {}})
     return RawJson(b",".join((head[:-1], memoryview(body)[1:])))
 
 
-def _diagram(reading: "Reading", params: DiagramParams) -> str:
-    graph = reading.graph_at(params.revision)
+def _diagram(view: "WorkspaceView", params: DiagramParams) -> str:
+    graph = view.graph_at(params.revision)
     snapshot = graph.snapshot() if params.view == "all" else system_view(graph)
     return (to_dot if params.format == "dot" else to_mermaid)(snapshot.nodes, snapshot.edges)
 
 
-def _html(reading: "Reading", params: HtmlParams) -> str:
+def _html(view: "WorkspaceView", params: HtmlParams) -> str:
     from graphlin.workspace.offline_page import offline_page  # Takes 350 ms to import, with Jinja and the views.
 
-    return offline_page(reading, params.revision, with_files=params.view == "all", with_source=params.with_source)
+    return offline_page(view, params.revision, with_files=params.view == "all", with_source=params.with_source)
 
 
-def _evidence(reading: "Reading", params: EvidenceParams) -> Excerpt:
-    return reading.excerpt(Evidence(params.path, params.start_line, params.end_line, params.hash), params.context)
+def _evidence(view: "WorkspaceView", params: EvidenceParams) -> Excerpt:
+    return view.excerpt(Evidence(params.path, params.start_line, params.end_line, params.hash), params.context)
 
 
 GRAPH = Question("graph", GraphParams, RawJson, _graph)
 DIAGRAM = Question("diagram", DiagramParams, str, _diagram)
 HTML = Question("html", HtmlParams, str, _html)
 EVIDENCE = Question("evidence", EvidenceParams, Excerpt, _evidence)
-PARTS = Question("parts", NoParams, SystemSummary, lambda reading, params: parts_in_brief(reading.graph))
+PARTS = Question("parts", NoParams, SystemSummary, lambda view, params: parts_in_brief(view.graph))

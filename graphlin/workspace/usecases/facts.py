@@ -11,7 +11,7 @@ from graphlin.model.wire import RawJson, to_json
 from graphlin.workspace.usecases import Action, NoParams, Question
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -34,16 +34,16 @@ class ForgetParams:
     ids: tuple[str, ...]
 
 
-def _facts(reading: "Reading", params: object) -> list[Standing]:
+def _facts(view: "WorkspaceView", params: object) -> list[Standing]:
     from graphlin.workspace.recorded.storage import stored_facts
 
-    return standings(stored_facts(reading).values(), reading.graph) if reading.policy.read_source else []
+    return standings(stored_facts(view).values(), view.graph) if view.policy.read_source else []
 
 
-def _facts_json(reading: "Reading", params: FactsParams) -> RawJson:
+def _facts_json(view: "WorkspaceView", params: FactsParams) -> RawJson:
     from graphlin.workspace.recorded.recording import export
 
-    return RawJson(to_json(export(reading) if params.export else _facts(reading, params)))
+    return RawJson(to_json(export(view) if params.export else _facts(view, params)))
 
 
 def _record(workspace: "Workspace", params: RecordParams) -> RecordedBatch:

@@ -10,7 +10,7 @@ from graphlin.model.policy import Policy
 from graphlin.workspace.usecases import Action, NoParams, Question
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -45,16 +45,16 @@ def _set_switch(workspace: "Workspace", params: PolicyParams) -> Policy:
     return workspace.state.policy
 
 
-def _destination(reading: "Reading", params: NoParams) -> Destination:
+def _destination(view: "WorkspaceView", params: NoParams) -> Destination:
     from graphlin.jev.endpoint import configured_endpoint  # None of the classifier loads until it is asked for.
 
     return Destination(**asdict(configured_endpoint()))
 
 
-def _requests(reading: "Reading", params: RequestsParams) -> DryRun:
-    from graphlin.workspace.classifying.dry_run import dry_run  # Takes 200 ms to import, with `Reading`.
+def _requests(view: "WorkspaceView", params: RequestsParams) -> DryRun:
+    from graphlin.workspace.classifying.dry_run import dry_run  # Takes 200 ms to import, with `WorkspaceView`.
 
-    return dry_run(reading, params.path)
+    return dry_run(view, params.path)
 
 
 POLICY = Action("policy", PolicyParams, Policy, _set_switch)

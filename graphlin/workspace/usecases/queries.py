@@ -11,7 +11,7 @@ from graphlin.model.graph import Kind
 from graphlin.workspace.usecases import Question
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
 
 
 @frozen
@@ -33,26 +33,26 @@ class ImpactParams:
     depth: Annotated[int, Meta(ge=1)] | None = None
 
 
-def _find(reading: "Reading", params: FindParams) -> Found:
-    from graphlin.core.queries.answers import find
+def _find(view: "WorkspaceView", params: FindParams) -> Found:
+    from graphlin.core.queries.lookups import find
 
     if params.kind not in (None, *Kind):
         raise UserError(f"There is no kind {params.kind!r:.100}; choose from {', '.join(Kind)}")
     kind = Kind(params.kind) if params.kind else None
-    return find(reading.graph, params.text, params.limit or reading.graph.node_count, kind)
+    return find(view.graph, params.text, params.limit or view.graph.node_count, kind)
 
 
-def _show(reading: "Reading", params: ShowParams) -> Shown:
-    from graphlin.core.queries.answers import show
+def _show(view: "WorkspaceView", params: ShowParams) -> Shown:
+    from graphlin.core.queries.lookups import show
 
-    return show(reading.graph, reading.gaps, params.selector)
+    return show(view.graph, view.gaps, params.selector)
 
 
-def _impact(reading: "Reading", params: ImpactParams) -> Impact:
-    from graphlin.core.queries.answers import impact_of
+def _impact(view: "WorkspaceView", params: ImpactParams) -> Impact:
+    from graphlin.core.queries.lookups import impact_of
     from graphlin.core.queries.selectors import select_some
 
-    return impact_of(reading.graph, reading.gaps, select_some(reading.graph, params.selector), params.depth)
+    return impact_of(view.graph, view.gaps, select_some(view.graph, params.selector), params.depth)
 
 
 FIND = Question("find", FindParams, Found, _find)

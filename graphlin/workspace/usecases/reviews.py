@@ -17,7 +17,7 @@ from graphlin.model.graph import GRAPH_FORMAT, Node
 from graphlin.workspace.usecases import Question
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
 
 
 @frozen
@@ -34,26 +34,26 @@ class CheckParams:
     """A git ref. A rule that was broken there already does not fail the check."""
 
 
-def _diff(reading: "Reading", params: DiffParams) -> DiffReport:
+def _diff(view: "WorkspaceView", params: DiffParams) -> DiffReport:
     from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
-    rules = parse_rules(reading.config.rules)
-    comparison = compare_with(reading, params.base)
+    rules = parse_rules(view.config.rules)
+    comparison = compare_with(view, params.base)
     before, after, changes = comparison.before, comparison.after, comparison.changes
     system = system_changes(before, after, changes)
     code = changes if params.view == "all" else None
     edges = (DiffEdge(**asdict(item.element, recurse=False), change=item.change) for item in (code or system).edges)
     return DiffReport(
         GRAPH_FORMAT,
-        reading.revision,
-        reading.coverage,
+        view.revision,
+        view.coverage,
         params.base,
         comparison.commit,
         params.view,
         sections=[system_section(before, after, system), *(code_sections(code) if code else ())],
         violations=[item for item in judge(after, rules, (before, changes)).violations if item.new],
         affected=reach(before, after, changes),
-        notes=_caveats(reading),
+        notes=_caveats(view),
         picture=change_picture(system, code),
         nodes=list(map(_diff_node, (code or system).nodes)) if params.graph else None,
         edges=list(edges) if params.graph else None,
@@ -66,32 +66,32 @@ def _diff_node(item: Changed[Node]) -> DiffNode:
     return MovedNode(**fields, moved_from=item.moved_from) if item.moved_from else DiffNode(**fields)
 
 
-def _check(reading: "Reading", params: CheckParams) -> CheckReport:
-    from graphlin.workspace.roadmap import roadmap_violations  # Takes 70 ms to import, with `Reading`.
+def _check(view: "WorkspaceView", params: CheckParams) -> CheckReport:
+    from graphlin.workspace.roadmap import roadmap_violations  # Takes 70 ms to import, with `WorkspaceView`.
 
-    rules = parse_rules(reading.config.rules)
-    parse_checks(reading.config.checks)
-    if not reading.policy.read_source:
+    rules = parse_rules(view.config.rules)
+    parse_checks(view.config.checks)
+    if not view.policy.read_source:
         raise UserError("With read_source off there are no edges to check; run `graphlin policy read_source on`")
     if params.base is None:
-        verdict = judge(reading.graph, rules, others=roadmap_violations(reading, rules.roadmap, None))
+        verdict = judge(view.graph, rules, others=roadmap_violations(view, rules.roadmap, None))
     else:
         from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
-        comparison = compare_with(reading, params.base)
-        roadmap = roadmap_violations(reading, rules.roadmap, comparison.commit)
+        comparison = compare_with(view, params.base)
+        roadmap = roadmap_violations(view, rules.roadmap, comparison.commit)
         verdict = judge(comparison.after, rules, (comparison.before, comparison.changes), roadmap)
-    notes = [*verdict.notes, *_caveats(reading)]
+    notes = [*verdict.notes, *_caveats(view)]
     if not (rules.layers or rules.forbid):
         notes.append(f"There are no `layers` or [[forbid]] rules in {CONFIG_FILE}")
-    return CheckReport(reading.revision, params.base, verdict.violations, verdict.exempted, notes, verdict.passed)
+    return CheckReport(view.revision, params.base, verdict.violations, verdict.exempted, notes, verdict.passed)
 
 
-def _caveats(reading: "Reading") -> list[str]:
+def _caveats(view: "WorkspaceView") -> list[str]:
     """Say what could not be read, so that a clean report is not taken for more than it is."""
-    if not reading.policy.read_source:
+    if not view.policy.read_source:
         return ["With read_source off only the names of files are compared"]
-    damaged = sorted(path for path, gaps in reading.gaps.items() if gaps.damaged_lines)
+    damaged = sorted(path for path, gaps in view.gaps.items() if gaps.damaged_lines)
     more = f" and {len(damaged) - 3:,} more" if len(damaged) > 3 else ""
     return [f"Some lines of {', '.join(damaged[:3])}{more} do not parse, and were not looked at"] if damaged else []
 

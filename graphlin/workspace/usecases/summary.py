@@ -13,7 +13,7 @@ from graphlin.workspace.usecases import NoParams, Question
 from graphlin.worktree.listing import lies_within
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
 
 
 @frozen
@@ -40,20 +40,20 @@ class History:
     revisions: Sequence[Entry]
 
 
-def _coverage(reading: "Reading", params: CoverageParams) -> CoverageReport:
+def _coverage(view: "WorkspaceView", params: CoverageParams) -> CoverageReport:
     scope, none = params.path.strip("/"), FileGaps()
-    paths = [path for path in sorted(reading.artifacts) if not scope or lies_within(path, (scope,))]
+    paths = [path for path in sorted(view.artifacts) if not scope or lies_within(path, (scope,))]
     return CoverageReport(
-        reading.coverage,
-        {path: gaps for path in paths if (gaps := reading.gaps.get(path, none)) != none},
-        [path for path in paths if reading.artifacts[path].outcome is ReadOutcome.UNAVAILABLE],
+        view.coverage,
+        {path: gaps for path in paths if (gaps := view.gaps.get(path, none)) != none},
+        [path for path in paths if view.artifacts[path].outcome is ReadOutcome.UNAVAILABLE],
     )
 
 
-def _history(reading: "Reading", params: NoParams) -> History:
-    return History(reading.store.journal.oldest(), reading.revision, reading.store.journal.entries())
+def _history(view: "WorkspaceView", params: NoParams) -> History:
+    return History(view.store.journal.oldest(), view.revision, view.store.journal.entries())
 
 
-SUMMARY = Question("summary", NoParams, MapSummary, lambda reading, params: reading.state.map_summary())
+SUMMARY = Question("summary", NoParams, MapSummary, lambda view, params: view.state.map_summary())
 COVERAGE = Question("coverage", CoverageParams, CoverageReport, _coverage)
 HISTORY = Question("history", NoParams, History, _history)

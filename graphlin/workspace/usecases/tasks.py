@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from graphlin.core.answers.tasks import TaskList, TaskOutcome
-from graphlin.workspace.tasks.request import Request
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.usecases import Action, NoParams, Question
 
 if TYPE_CHECKING:
-    from graphlin.workspace.reading import Reading
+    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -23,7 +23,7 @@ class TasksParams:
 
 
 @frozen
-class AgentTaskParams(Request):
+class AgentTaskParams(TaskParams):
     """An action on a task that an agent asks for. The daemon works out `by` from the client's name and its hooks."""
 
     client: str = ""
@@ -36,20 +36,20 @@ class CurrentWork:
     now: Sequence[str]
 
 
-def _tasks(reading: "Reading", params: TasksParams) -> TaskList:
+def _tasks(view: "WorkspaceView", params: TasksParams) -> TaskList:
     from graphlin.workspace.tasks.summaries import list_tasks
 
-    return list_tasks(reading, params.id, params.closed)
+    return list_tasks(view, params.id, params.closed)
 
 
-def _roadmap(reading: "Reading", params: NoParams) -> CurrentWork:
+def _roadmap(view: "WorkspaceView", params: NoParams) -> CurrentWork:
     from graphlin.workspace.roadmap import read_roadmap
 
-    items = roadmap.items if (roadmap := read_roadmap(reading)) else ()
+    items = roadmap.items if (roadmap := read_roadmap(view)) else ()
     return CurrentWork([item.text for item in items if item.horizon == "Now" and not item.done])
 
 
-def _task(workspace: "Workspace", params: Request) -> TaskOutcome:
+def _task(workspace: "Workspace", params: TaskParams) -> TaskOutcome:
     from graphlin.workspace.tasks.actions import act_on_task
 
     return act_on_task(workspace, params)
@@ -58,4 +58,4 @@ def _task(workspace: "Workspace", params: Request) -> TaskOutcome:
 TASKS = Question("tasks", TasksParams, TaskList, _tasks)
 ROADMAP = Question("roadmap", NoParams, CurrentWork, _roadmap)
 # A check may run for minutes, and the map must go on meanwhile.
-TASK = Action("task", Request, TaskOutcome, _task, takes_own_locks=True)
+TASK = Action("task", TaskParams, TaskOutcome, _task, takes_own_locks=True)

@@ -27,7 +27,7 @@ class _PendingPatch:
     """Whether files may be part way through being renamed into place."""
 
 
-def land(project: Project, tasks: Tasks, task: str, receipt: Receipt, contents: Contents) -> bool:
+def write_patch(project: Project, tasks: Tasks, task: str, receipt: Receipt, contents: Contents) -> bool:
     """Write a patch and store its receipt. Give False, and write nothing, if a file changed at the last moment."""
     pending = _PendingPatch(task, receipt, plan_swap(project.root, receipt.id, contents))
     swap = Swap(project.root, pending.plan)

@@ -9,8 +9,8 @@ from msgspec import DecodeError
 from graphlin.core.facts.file import FileFacts, decode_facts
 from graphlin.core.graph.damage import has_same_damage
 from graphlin.store.database import StoreDamaged
-from graphlin.workspace.reading import Reading
 from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
+from graphlin.workspace.view import WorkspaceView
 
 if TYPE_CHECKING:
     from graphlin.core.pipeline.linker import Linker, LinkResult
@@ -22,7 +22,7 @@ class ParsedSource(ClaimSource):
 
     _linker: "Linker | None" = None
 
-    def update(self, reading: Reading, changed: ChangedFiles) -> SourceUpdate:
+    def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
         # These take 130 ms to import, and a command that finds no file changed links nothing.
         from graphlin.core.pipeline.linker import Linker
         from graphlin.packs import load_rules
@@ -31,7 +31,7 @@ class ParsedSource(ClaimSource):
         rules, encoded = load_rules(changed.packs), changed.facts
         if self._linker is None:
             self._linker = Linker(self.project.name, rules, parallel_map)
-            encoded = {path: facts for path, facts in sorted({**reading.store.facts(), **encoded}.items()) if facts}
+            encoded = {path: facts for path, facts in sorted({**view.store.facts(), **encoded}.items()) if facts}
         linked = link_stored(self._linker, encoded, rules)
         return SourceUpdate(linked.claims, linked.gaps)
 

@@ -7,7 +7,7 @@ from graphlin.model.task import Author
 
 
 @frozen
-class Request:
+class TaskParams:
     """One thing to do to a task. `action` says what, and each action reads the fields that it needs."""
 
     action: str

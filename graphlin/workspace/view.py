@@ -19,7 +19,7 @@ from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerp
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import redacted_text
 from graphlin.workspace.sources import ClaimSource
-from graphlin.workspace.state import State
+from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
@@ -29,11 +29,11 @@ S = TypeVar("S", bound=ClaimSource)
 
 
 @frozen
-class Reading:
+class WorkspaceView:
     """One revision of a project's map, with its files, its settings and its history."""
 
     project: Project
-    state: State
+    state: WorkspaceState
     store: Store
     kept: Kept
     _graphs: GraphCache

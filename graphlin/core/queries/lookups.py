@@ -35,8 +35,6 @@ from graphlin.model.ids import NodeId
 MAX_SHOWN = 10
 _MAX_UNRESOLVED_FILES = 10
 
-Mention = NodeSummary
-
 
 def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> NodeSummary:
     first = node.evidence[0] if node.evidence else None
