@@ -10,11 +10,11 @@ import attrs
 
 from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import DaemonStatus
-from graphlin.core.recorded.standing import Standing
+from graphlin.core.recorded.listing import ListedFact
 from graphlin.core.views.scene import Box
 from graphlin.model.activity import Activity
 from graphlin.model.wire import OmitsDefaults
-from graphlin.store.journal import Entry
+from graphlin.store.journal import JournalEntry
 from graphlin.workspace.offline_page import PageData
 from graphlin.workspace.positions import Arrangement, Spot
 from graphlin.workspace.usecases import export, facts, summary, tasks
@@ -33,10 +33,10 @@ ROOTS: list[Any] = [
 SENT_IN_PART = (Spot, Arrangement, Since)
 """The viewer builds these itself, and may leave out a field that has a default."""
 
-NARROWED = {(Box, "kind"): 'Kind | "more"', (Standing, "kind"): 'Kind | "relationship"'}
+NARROWED = {(Box, "kind"): 'Kind | "more"', (ListedFact, "kind"): 'Kind | "relationship"'}
 """Fields that are plain strings in Python, and hold only these values."""
 
-RENAMED: dict[type, str] = {Standing: "RecordedFact", Entry: "JournalEntry"}
+RENAMED: dict[type, str] = {ListedFact: "RecordedFact", JournalEntry: "JournalEntry"}
 """Classes whose own names say too little outside their modules."""
 
 _PRIMITIVES = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null"}

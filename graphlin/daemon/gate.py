@@ -7,7 +7,7 @@ from contextlib import suppress
 from posixpath import dirname
 
 from graphlin.core.config import CONFIG_FILE, Config
-from graphlin.core.govern.gate import Watch, first_turn
+from graphlin.core.govern.gate import GateState, first_turn
 from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.privacy import redact
 from graphlin.model.activity import Activity
@@ -29,7 +29,7 @@ class Gate:
         self._seen: tuple[Config, Mapping[str, str]] | None = None
         self._started_at = time.time()
         self._first_revision: int | None = None
-        self._watches: dict[str, Watch] = {}
+        self._watches: dict[str, GateState] = {}
 
     def refreshed(self, config: Config, revision: int) -> None:
         if self._first_revision is None:
@@ -48,8 +48,8 @@ class Gate:
             return min(time.time(), max(os.stat(self._root / path).st_ctime for path in paths))
         return time.time()
 
-    def watch(self, session: str) -> Watch:
-        self._watches[session] = self._watches.pop(session, Watch(self._started_at))
+    def watch(self, session: str) -> GateState:
+        self._watches[session] = self._watches.pop(session, GateState(self._started_at))
         if len(self._watches) > _MAX_SESSIONS:
             del self._watches[next(iter(self._watches))]
         return self._watches[session]

@@ -12,7 +12,7 @@ from graphlin.daemon.refresher import Refresher
 from graphlin.model.errors import UserError
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.listing import Listing, ancestors, shapes_listing
-from graphlin.worktree.watcher import Watch, WatchFailed
+from graphlin.worktree.watcher import FolderWatch, WatchFailed
 
 _RETRY_WATCH_S = 30
 _LOOK_EVERY_S = 60
@@ -51,7 +51,7 @@ class ChangeWatcher:
     async def _watch_or_poll(self) -> None:
         try:
             folders = await trio.to_thread.run_sync(self._folders, limiter=self._limiter, abandon_on_cancel=True)
-            watch = await trio.to_thread.run_sync(Watch, self._root, folders, limiter=self._limiter)
+            watch = await trio.to_thread.run_sync(FolderWatch, self._root, folders, limiter=self._limiter)
         except FileNotFoundError:
             # A folder went before it could be watched.
             await self._poll(0.1 if os.path.isdir(self._root) else 1, None)
@@ -66,7 +66,7 @@ class ChangeWatcher:
                     pass
             self.is_settled = False
 
-    async def _pass_on_changes(self, watch: Watch, folders: Collection[str]) -> bool:
+    async def _pass_on_changes(self, watch: FolderWatch, folders: Collection[str]) -> bool:
         """Wait for changes and pass them on. Give whether the set of folders to watch may have changed."""
         changes = partial(watch.changes, self._stop)
         paths = await trio.to_thread.run_sync(changes, limiter=self._limiter, abandon_on_cancel=True)

@@ -12,9 +12,9 @@ import httpx
 from attrs import evolve
 
 from graphlin import __version__
+from graphlin.core.classify.questions import JevRequest
 from graphlin.core.classify.replies import MalformedReply, Reply, read_reply
-from graphlin.core.classify.rubric import Request
-from graphlin.jev.endpoint import Endpoint
+from graphlin.jev.endpoint import JevEndpoint
 from graphlin.model.errors import UserError
 
 MAX_REQUEST_BYTES = 128 << 10
@@ -24,7 +24,7 @@ MAX_COOL_DOWN_S = 60.0
 _OVERLOADED = 529
 
 
-class Trouble(StrEnum):
+class Cause(StrEnum):
     UNAUTHORIZED = "unauthorized"
     REFUSED = "refused"
     RATE_LIMITED = "rate_limited"
@@ -39,14 +39,14 @@ class Trouble(StrEnum):
 class Failure(Exception):
     """A request gave no usable reply. `cool_down_s` is how long the server asks us to wait."""
 
-    def __init__(self, trouble: Trouble, message: str, cool_down_s: float = 0.0) -> None:
+    def __init__(self, trouble: Cause, message: str, cool_down_s: float = 0.0) -> None:
         super().__init__(message)
         self.trouble = trouble
         self.cool_down_s = cool_down_s
 
 
 class JevClient:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: JevEndpoint) -> None:
         self.endpoint = endpoint
         key = self._key = os.environ.get("TYPESAFE_API_KEY", "").strip()
         if not key:
@@ -68,9 +68,9 @@ class JevClient:
         except (ImportError, OSError, ValueError, httpx.InvalidURL):
             raise UserError("The environment's proxy or certificate settings cannot be used; correct them") from None
 
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: JevRequest) -> Reply:
         if len(request.body) > MAX_REQUEST_BYTES:
-            raise Failure(Trouble.REFUSED, "A request was too large to send")
+            raise Failure(Cause.REFUSED, "A request was too large to send")
         body = bytearray()
         try:
             async with self._http.stream("POST", self.endpoint.url, content=request.body) as response:
@@ -79,12 +79,12 @@ class JevClient:
                 async for piece in response.aiter_raw():
                     body += piece
                     if len(body) > MAX_REPLY_BYTES:
-                        raise Failure(Trouble.INVALID, "The classifier's reply was too large")
+                        raise Failure(Cause.INVALID, "The classifier's reply was too large")
             reply = read_reply(bytes(body), request)
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            raise Failure(Trouble.UNAVAILABLE, f"The classifier cannot be reached ({type(error).__name__})") from None
+            raise Failure(Cause.UNAVAILABLE, f"The classifier cannot be reached ({type(error).__name__})") from None
         except MalformedReply:
-            raise Failure(Trouble.INVALID, "The classifier's reply was not the JSON expected") from None
+            raise Failure(Cause.INVALID, "The classifier's reply was not the JSON expected") from None
         return evolve(reply, model="") if self._key in reply.model else reply
 
     async def aclose(self) -> None:
@@ -95,15 +95,15 @@ def _refusal(response: httpx.Response) -> Failure:
     """The failure for an HTTP error status. The body is never read, since it may repeat the source that was sent."""
     status = response.status_code
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        return Failure(Trouble.UNAUTHORIZED, f"The classifier refused the key ({status}); check TYPESAFE_API_KEY")
+        return Failure(Cause.UNAUTHORIZED, f"The classifier refused the key ({status}); check TYPESAFE_API_KEY")
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        return Failure(Trouble.RATE_LIMITED, f"The classifier asks for fewer requests ({status})", _wait(response))
+        return Failure(Cause.RATE_LIMITED, f"The classifier asks for fewer requests ({status})", _wait(response))
     if status == _OVERLOADED:
-        return Failure(Trouble.OVERLOADED, f"The classifier is overloaded ({status})", _wait(response))
+        return Failure(Cause.OVERLOADED, f"The classifier is overloaded ({status})", _wait(response))
     if response.is_server_error:
-        return Failure(Trouble.UNAVAILABLE, f"The classifier failed ({status})")
+        return Failure(Cause.UNAVAILABLE, f"The classifier failed ({status})")
     remedy = "check TYPESAFE_BASE_URL and TYPESAFE_DEFAULT_MODEL"
-    return Failure(Trouble.REFUSED, f"The classifier did not take the request ({status}); {remedy}")
+    return Failure(Cause.REFUSED, f"The classifier did not take the request ({status}); {remedy}")
 
 
 def _wait(response: httpx.Response) -> float:

@@ -6,23 +6,23 @@ import trio
 from attrs import define, field
 
 from graphlin.core.classify.candidates import Candidate, Occasion
+from graphlin.core.classify.questions import JevRequest, architecture_request, screening_request
 from graphlin.core.classify.replies import Reply
 from graphlin.core.classify.routing import routed_relations
-from graphlin.core.classify.rubric import Request, architecture_request, intake_request
 from graphlin.core.classify.screening import conclude, screen
-from graphlin.jev.client import Failure, Trouble
-from graphlin.model.decision import Verdict
+from graphlin.jev.client import Cause, Failure
+from graphlin.model.decision import JevVerdict
 
 DEADLINE_S = 5.0
 
-Ask = Callable[[Request], Awaitable[Reply]]
+Ask = Callable[[JevRequest], Awaitable[Reply]]
 
 
 @define
 class Consultation:
     """The answers and any failure. Stage A's answers stay if stage B fails, so sensitive lines are remembered."""
 
-    verdicts: Mapping[Candidate, Verdict] = field(factory=dict)
+    verdicts: Mapping[Candidate, JevVerdict] = field(factory=dict)
     failure: Failure | None = None
 
 
@@ -32,7 +32,7 @@ async def consult(
     result = Consultation()
     try:
         with trio.fail_after(DEADLINE_S):
-            reply = await ask(intake_request(candidates, occasion, model))
+            reply = await ask(screening_request(candidates, occasion, model))
             screening, unanswered = screen(candidates, reply), reply.unanswered
             result.verdicts = conclude(screening, None, None)
             if screening.approved:
@@ -41,9 +41,9 @@ async def consult(
                 reply = await ask(request)
                 result.verdicts, unanswered = conclude(screening, request, reply), unanswered + reply.unanswered
         if unanswered:
-            result.failure = Failure(Trouble.INVALID, f"The classifier gave no valid answer to {unanswered} questions")
+            result.failure = Failure(Cause.INVALID, f"The classifier gave no valid answer to {unanswered} questions")
     except trio.TooSlowError:
-        result.failure = Failure(Trouble.TIMEOUT, f"The classifier did not answer within {DEADLINE_S:g} s")
+        result.failure = Failure(Cause.TIMEOUT, f"The classifier did not answer within {DEADLINE_S:g} s")
     except Failure as failure:
         result.failure = failure
     return result

@@ -14,13 +14,13 @@ DEFAULT_MODEL = "jev-1.13.0"
 
 
 @frozen
-class Endpoint:
+class JevEndpoint:
     url: str
     model: str
     is_local: bool
 
 
-def configured_endpoint() -> Endpoint:
+def configured_endpoint() -> JevEndpoint:
     base = os.environ.get("TYPESAFE_BASE_URL", "").strip().rstrip("/") or DEFAULT_BASE_URL
     model = os.environ.get("TYPESAFE_DEFAULT_MODEL", "").strip() or DEFAULT_MODEL
     try:
@@ -35,7 +35,7 @@ def configured_endpoint() -> Endpoint:
         raise UserError("TYPESAFE_BASE_URL would send source in the clear; use https, or http on loopback")
     if not model.isprintable():
         raise UserError("TYPESAFE_DEFAULT_MODEL is not a model's name; correct or unset it")
-    return Endpoint(f"{base}/v1/systemone", model, is_local)
+    return JevEndpoint(f"{base}/v1/systemone", model, is_local)
 
 
 def _is_loopback(host: str) -> bool:

@@ -8,12 +8,12 @@ import msgspec
 import trio
 
 from graphlin.core.classify.candidates import Occasion
+from graphlin.core.classify.questions import JevRequest
 from graphlin.core.classify.replies import Reply
-from graphlin.core.classify.rubric import Request
 from graphlin.core.classify.scoring import Case, Score, Trial, candidates_of, judge, total
-from graphlin.jev.client import JevClient, Trouble
+from graphlin.jev.client import Cause, JevClient
 from graphlin.jev.consultation import consult
-from graphlin.jev.endpoint import Endpoint
+from graphlin.jev.endpoint import JevEndpoint
 from graphlin.model.errors import UserError
 from graphlin.packs import load_rules
 
@@ -22,7 +22,7 @@ def load_cases() -> list[Case]:
     return msgspec.convert(tomllib.loads(files(__package__).joinpath("cases.toml").read_text())["case"], list[Case])
 
 
-async def evaluate(endpoint: Endpoint) -> tuple[Score, Score]:
+async def evaluate(endpoint: JevEndpoint) -> tuple[Score, Score]:
     """Scores the cases with all questions, then with routing. Each run opens a new connection, to time a cold start."""
     cases, scores = load_cases(), []
     for routed in (False, True):
@@ -34,7 +34,7 @@ async def evaluate(endpoint: Endpoint) -> tuple[Score, Score]:
 async def _try(client: JevClient, case: Case, *, routed: bool) -> Trial:
     sent = []
 
-    async def ask(request: Request) -> Reply:
+    async def ask(request: JevRequest) -> Reply:
         sent.append(request.body)
         return await client.ask(request)
 
@@ -42,7 +42,7 @@ async def _try(client: JevClient, case: Case, *, routed: bool) -> Trial:
     began = trio.current_time()
     result = await consult(ask, candidates, Occasion.LISTED, client.endpoint.model, routed=routed)
     seconds, failure = trio.current_time() - began, result.failure
-    if failure and failure.trouble is Trouble.UNAUTHORIZED:
+    if failure and failure.trouble is Cause.UNAUTHORIZED:
         raise UserError(str(failure))
     await trio.sleep(failure.cool_down_s if failure else 0)
     return judge(case, result.verdicts, sent, seconds, str(failure) if failure else None)

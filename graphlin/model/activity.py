@@ -15,7 +15,7 @@ class Category(StrEnum):
     OTHER = "other"
 
 
-class Outcome(StrEnum):
+class CallOutcome(StrEnum):
     PENDING = "pending"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
@@ -51,7 +51,7 @@ class Turn:
 
 
 @frozen
-class Call:
+class ToolCall:
     """One use of a tool by an agent, such as reading a file or running a command."""
 
     id: CallId
@@ -62,7 +62,7 @@ class Call:
     tool: str
     category: Category
     paths: tuple[str, ...]
-    outcome: Outcome
+    outcome: CallOutcome
     started_at: float
     ended_at: float | None
     base_revision: int
@@ -76,7 +76,7 @@ class Activity:
 
     agents: tuple[Agent, ...] = ()
     turns: tuple[Turn, ...] = ()
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     unknown_events: int = 0
     dropped_events: int = 0
     trimmed_calls: int = 0

@@ -19,7 +19,7 @@ class Pick:
 
 
 @frozen
-class Route:
+class DomainRoute:
     """The domain (database, messaging, …) that Jev saw in a call. It is only recorded; see `core.classify.routing`."""
 
     domain: Pick | None = None
@@ -28,11 +28,11 @@ class Route:
 
 
 @frozen
-class Finding:
+class JevFinding:
     """Jev's answers about one thing that a function calls. If stage A found it irrelevant, stage B's are absent."""
 
     relevance: float
-    route: Route = Route()
+    route: DomainRoute = DomainRoute()
     role: Pick | None = None
     target: Pick | None = None
     support: Mapping[Relation, float] = field(factory=dict)
@@ -40,10 +40,10 @@ class Finding:
 
 
 @frozen
-class Verdict:
+class JevVerdict:
     """All of Jev's answers about one candidate, as they are cached. One that was found sensitive has no findings."""
 
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[JevFinding, ...] = ()
     sensitivity: float | None = None
     refused: tuple[int, ...] = ()
     """The positions of the candidate's spans that Jev found sensitive, and that stage B must not see."""
@@ -52,7 +52,7 @@ class Verdict:
 
 
 @frozen
-class Signals:
+class PrioritySignals:
     """The scores, from 0 to 1, that decide which candidates are sent first. They are worked out locally."""
 
     relevance: float
@@ -61,7 +61,7 @@ class Signals:
     priority: float
 
 
-class Result(StrEnum):
+class DecisionResult(StrEnum):
     """How a classification ended, from the best outcome to the worst."""
 
     ACCEPTED = "accepted"
@@ -76,8 +76,8 @@ class Ruling:
     """What the thresholds made of Jev's answers about one called thing: the result, and any claims to draw."""
 
     entity: str
-    finding: Finding
-    result: Result
+    finding: JevFinding
+    result: DecisionResult
     reasons: tuple[str, ...] = ()
     """The conditions that the answers did not meet."""
     target: str | None = None
@@ -92,12 +92,12 @@ class Decision:
     path: str
     versions: Mapping[str, str]
     """The content hash of each file that was sent. The decision is stale once one differs."""
-    result: Result
+    result: DecisionResult
     owner: NodeId | None = None
     caller: str | None = None
     line: int | None = None
     rulings: tuple[Ruling, ...] = ()
-    signals: Signals | None = None
+    signals: PrioritySignals | None = None
     sensitivity: float | None = None
     activity: Pick | None = None
     model: str = ""

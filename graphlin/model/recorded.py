@@ -105,7 +105,7 @@ class Description(Statement):
 
 
 @frozen
-class Step:
+class FlowStep:
     node: Reference
     label: Prose = ""
     anchors: Anchors = ()
@@ -116,7 +116,7 @@ class Flow(Statement):
     """A recorded path through the system, such as that of one request."""
 
     name: Name
-    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=MAX_STEPS)]
+    steps: Annotated[tuple[FlowStep, ...], Meta(min_length=1, max_length=MAX_STEPS)]
 
     @property
     def id(self) -> str:

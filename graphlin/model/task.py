@@ -7,7 +7,7 @@ from typing import Any
 from attrs import field, frozen
 
 
-class Stage(StrEnum):
+class TaskStage(StrEnum):
     INTENT = "intent"
     PATCHING = "patching"
     VERIFYING = "verifying"
@@ -37,12 +37,12 @@ class Author:
 
 
 @frozen
-class Step:
+class JournalEntry:
     """One entry in a task's journal: a move, and the stage that it led to."""
 
     at: float
     move: Move
-    stage: Stage
+    stage: TaskStage
     by: Author
     note: str = ""
 
@@ -57,7 +57,7 @@ class FileChange:
 
 
 @frozen
-class Receipt:
+class PatchReceipt:
     """The record of one applied patch."""
 
     id: str
@@ -67,7 +67,7 @@ class Receipt:
 
 
 @frozen
-class Run:
+class CheckRun:
     """One run of a check's command, such as the tests. Its output is not kept."""
 
     check: str
@@ -82,26 +82,26 @@ class Run:
 
 
 @frozen
-class Task:
+class GovernedTask:
     """A piece of an agent's work that must keep the project's rules and pass its checks before it is approved."""
 
     id: str
     title: str
-    journal: tuple[Step, ...]
+    journal: tuple[JournalEntry, ...]
     roadmap_item: str | None = None
     rules: Mapping[str, Any] = field(factory=dict)
     """The rules of `graphlin.toml` when the task was opened, in that file's form."""
     checks: tuple[str, ...] = ()
     """The names of the checks that existed when the task was opened."""
-    receipts: tuple[Receipt, ...] = ()
-    runs: tuple[Run, ...] = ()
+    receipts: tuple[PatchReceipt, ...] = ()
+    runs: tuple[CheckRun, ...] = ()
     packs: Mapping[str, str] = field(factory=dict)
     """The texts of the project's own rule packs when the task was opened."""
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> TaskStage:
         return self.journal[-1].stage
 
     @property
     def is_open(self) -> bool:
-        return self.stage not in (Stage.CONVERGED, Stage.REJECTED)
+        return self.stage not in (TaskStage.CONVERGED, TaskStage.REJECTED)

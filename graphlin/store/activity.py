@@ -6,14 +6,14 @@ from typing import Any
 
 from attrs import evolve
 
-from graphlin.model.activity import Activity, Agent, Call, Turn
+from graphlin.model.activity import Activity, Agent, ToolCall, Turn
 from graphlin.model.wire import fast_decoder
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, set_aside, stored_json
 
 _FILE = "activity.db"
 _FORMAT = 1
 _SCHEMA = "CREATE TABLE records (number INTEGER PRIMARY KEY, kind TEXT, id TEXT, body BLOB NOT NULL, UNIQUE (kind, id))"
-_KINDS = {"agents": fast_decoder(Agent), "turns": fast_decoder(Turn), "calls": fast_decoder(Call)}
+_KINDS = {"agents": fast_decoder(Agent), "turns": fast_decoder(Turn), "calls": fast_decoder(ToolCall)}
 _COUNTS = "counts"
 
 

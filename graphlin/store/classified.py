@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from graphlin.model.decision import Decision, Verdict
+from graphlin.model.decision import Decision, JevVerdict
 from graphlin.model.errors import UserError
 from graphlin.model.wire import fast_decoder
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, stored_json
@@ -23,13 +23,13 @@ class ClassifiedStore:
         self._path = state_dir / CLASSIFIED_FILE
         self._database: Database | None = None
 
-    def load(self) -> tuple[dict[str, Verdict], dict[str, tuple[Decision, ...]]]:
+    def load(self) -> tuple[dict[str, JevVerdict], dict[str, tuple[Decision, ...]]]:
         """Read the verdicts by cache key, oldest first, and the decisions by path."""
         if not self._path.exists():
             return {}, {}
         try:
             rows = self._opened().rows
-            verdict, decisions = fast_decoder(Verdict), fast_decoder(tuple[Decision, ...])
+            verdict, decisions = fast_decoder(JevVerdict), fast_decoder(tuple[Decision, ...])
             return (
                 {key: verdict(body) for key, body in rows("SELECT * FROM verdicts ORDER BY rowid")},
                 {path: decisions(body) for path, body in rows("SELECT * FROM decisions")},
@@ -38,7 +38,7 @@ class ClassifiedStore:
             self.delete()
             return {}, {}
 
-    def write(self, verdicts: Mapping[str, Verdict | None], decisions: Mapping[str, tuple[Decision, ...]]) -> None:
+    def write(self, verdicts: Mapping[str, JevVerdict | None], decisions: Mapping[str, tuple[Decision, ...]]) -> None:
         """Store changed verdicts and decisions. None, or an empty tuple, deletes the row."""
         try:
             with self._opened().transaction() as connection:

@@ -17,7 +17,7 @@ CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL)
 
 
 @frozen
-class Entry:
+class JournalEntry:
     """One revision in the history: its number, its time and the size of its patch."""
 
     revision: int
@@ -33,7 +33,7 @@ class Journal:
         self._size_at_most = math.inf
         """An upper bound on the history's bytes, which spares measuring it after every commit."""
 
-    def append(self, entry: Entry, packed_patch: bytes) -> None:
+    def append(self, entry: JournalEntry, packed_patch: bytes) -> None:
         with self._database.transaction() as connection:
             row = (entry.revision, entry.at, entry.operations, packed_patch)
             connection.execute("INSERT INTO patches VALUES (?, ?, ?, ?)", row)
@@ -50,10 +50,12 @@ class Journal:
         [(first,)] = self._database.rows("SELECT coalesce(min(revision), 0) FROM snapshots")
         return int(first)
 
-    def entries(self) -> list[Entry]:
-        return [Entry(*row) for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")]
+    def entries(self) -> list[JournalEntry]:
+        return [
+            JournalEntry(*row) for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")
+        ]
 
-    def recipe(self, revision: int) -> tuple[bytes | None, list[bytes]]:
+    def snapshot_and_patches(self, revision: int) -> tuple[bytes | None, list[bytes]]:
         """Fetch the snapshot, if any, and the patches after it that rebuild a revision. Each is still compressed."""
         with self._database.transaction():
             base = max(taken for taken in self._snapshot_revisions() if taken <= revision)

@@ -14,7 +14,7 @@ _FORMAT = 1
 _SCHEMA = "CREATE TABLE documents (collection TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (collection, key))"
 
 
-class Kept:
+class DocumentStore:
     """The documents in `kept.db`, opened on first use. A damaged file is reported and left in place."""
 
     def __init__(self, state_dir: Path) -> None:

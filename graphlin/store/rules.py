@@ -10,7 +10,7 @@ from attrs import evolve, field, frozen
 
 from graphlin.model.errors import UserError
 from graphlin.store.folder import replace_file
-from graphlin.store.tasks import opened, sealed
+from graphlin.store.tasks import from_document, to_document
 
 _MAX_VERSIONS = 100
 
@@ -32,13 +32,13 @@ class RuleHistory:
         self._file = state_dir / "rules.json"
         self._versions: list[RulesVersion] = []
         with suppress(OSError, ValueError, UserError):
-            self._versions = opened(json.loads(self._file.read_bytes()), list[RulesVersion])
+            self._versions = from_document(json.loads(self._file.read_bytes()), list[RulesVersion])
 
     def add(self, version: RulesVersion) -> None:
         if not any(evolve(last, since=version.since) == version for last in self._versions[-1:]):
             self._versions = [*self._versions, version][-_MAX_VERSIONS:]
             with suppress(UserError):
-                replace_file(self._file, json.dumps(sealed(self._versions)).encode())
+                replace_file(self._file, json.dumps(to_document(self._versions)).encode())
 
     def at(self, moment: float) -> RulesVersion | None:
         earlier = [version for version in self._versions if version.since <= moment]

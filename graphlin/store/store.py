@@ -30,7 +30,7 @@ CREATE TABLE gaps (path TEXT PRIMARY KEY, body BLOB NOT NULL);
 
 
 @frozen
-class Summary:
+class StoreSummary:
     """The counts and settings of a store that can be read without loading its graph."""
 
     nodes: int = 0
@@ -45,7 +45,7 @@ class Summary:
     """A hash of the project's own rule packs, with which the graph was linked."""
 
 
-class Store:
+class GraphStore:
     """The project's `graph.db`, with a pair of methods to read and write each of its tables."""
 
     def __init__(self, state_dir: Path) -> None:
@@ -56,11 +56,11 @@ class Store:
     def transaction(self) -> AbstractContextManager[Any]:
         return self._database.transaction()
 
-    def summary(self) -> Summary:
+    def summary(self) -> StoreSummary:
         rows = self._database.rows("SELECT body FROM summary")
-        return _decode(rows[0][0], fast_decoder(Summary)) if rows else Summary()
+        return _decode(rows[0][0], fast_decoder(StoreSummary)) if rows else StoreSummary()
 
-    def put_summary(self, summary: Summary) -> None:
+    def put_summary(self, summary: StoreSummary) -> None:
         with self._database.transaction() as connection:
             connection.execute("REPLACE INTO summary VALUES (1, ?)", (stored_json(summary),))
 

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from cattrs import transform_error
 
 from graphlin.model.errors import UserError
-from graphlin.model.task import Task
+from graphlin.model.task import GovernedTask
 from graphlin.model.wire import converter
 from graphlin.store.database import DECODE_ERRORS, stored_json
-from graphlin.store.kept import Kept
+from graphlin.store.kept import DocumentStore
 
 T = TypeVar("T")
 Hashes = Mapping[str, str | None]
@@ -20,52 +20,52 @@ _FORMAT = 1
 _MAX_TOKENS = 16
 
 
-class Tasks:
+class TaskStore:
     """Typed access to the documents that governed work stores."""
 
-    def __init__(self, kept: Kept) -> None:
+    def __init__(self, kept: DocumentStore) -> None:
         self._kept = kept
 
-    def all(self) -> list[Task]:
+    def all(self) -> list[GovernedTask]:
         """List every task, oldest first."""
-        tasks = (opened(document, Task) for document in self._kept.all("tasks").values())
+        tasks = (from_document(document, GovernedTask) for document in self._kept.all("tasks").values())
         return sorted(tasks, key=lambda task: int(task.id[1:]))
 
     def next_id(self) -> str:
         return f"T{max((int(id[1:]) for id in self._kept.all('tasks')), default=0) + 1}"
 
-    def get(self, id: str) -> Task:
+    def get(self, id: str) -> GovernedTask:
         document = self._kept.get("tasks", id.upper()) if id.isprintable() else None
         if document is None:
             raise UserError(f"There is no task {id[:40]!r}; list the tasks, or open one")
-        return opened(document, Task)
+        return from_document(document, GovernedTask)
 
-    def put(self, task: Task) -> None:
-        self._kept.write([("tasks", task.id, sealed(task))])
+    def put(self, task: GovernedTask) -> None:
+        self._kept.write([("tasks", task.id, to_document(task))])
 
     def tokens(self, task: str) -> dict[str, Hashes]:
         """Give a task's latest read tokens, oldest first, each with the hashes of the files that were read."""
         document = self._kept.get("tokens", task)
-        return opened(document, dict[str, Hashes]) if document else {}
+        return from_document(document, dict[str, Hashes]) if document else {}
 
     def add_token(self, task: str, token: str, hashes: Hashes) -> None:
         latest = [*self.tokens(task).items(), (token, hashes)][-_MAX_TOKENS:]
-        self._kept.write([("tokens", task, sealed(dict(latest)))])
+        self._kept.write([("tokens", task, to_document(dict(latest)))])
 
     def is_allowed(self, digest: str) -> bool:
         return self._kept.get("commands", digest) is not None
 
     def allow(self, digest: str, at: float | None) -> None:
         """Record when the user approved the command with this hash. None takes the approval back."""
-        self._kept.write([("commands", digest, None if at is None else sealed(at))])
+        self._kept.write([("commands", digest, None if at is None else to_document(at))])
 
 
-def sealed(value: object) -> dict[str, Any]:
+def to_document(value: object) -> dict[str, Any]:
     """Wrap a value as a JSON document that names its format."""
     return {"format": _FORMAT, "value": json.loads(stored_json(value))}
 
 
-def opened(document: Any, shape: type[T]) -> T:
+def from_document(document: Any, shape: type[T]) -> T:
     """Read a value back from a document, refusing one that is damaged or from a later release."""
     try:
         if document["format"] > _FORMAT:

@@ -7,9 +7,9 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from graphlin.core.compare.diff import Diff, diff
-from graphlin.core.compare.formatting import Side, Wording
+from graphlin.core.compare.formatting import DiffSide, EditDetector
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.ledger import Ledger
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.pipeline.linker import Linker
 from graphlin.model.artifact import ReadOutcome
@@ -20,7 +20,7 @@ from graphlin.workspace.observation import FileObservation, glance, redacted_tex
 from graphlin.workspace.pool import parallel_map
 from graphlin.workspace.sources.parsed import is_damaged_alike, link_stored
 from graphlin.workspace.view import WorkspaceView
-from graphlin.worktree.files import Files, Missing, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead
 from graphlin.worktree.git import run_git
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.revision import FilesAt, sparse_paths
@@ -43,11 +43,11 @@ def compare_with(view: WorkspaceView, ref: str, packs: Packs | None = None) -> C
     files = FilesAt(view.project.root, ref)
     with collector_paused():
         before, after = committed(view, files, packs)
-        differs = Wording(before).judge(present(view, after))
+        differs = EditDetector(before).judge(present(view, after))
         return Comparison(files.commit, before.graph, after, diff(before.graph.snapshot(), after.snapshot(), differs))
 
 
-def committed(view: WorkspaceView, files: FilesAt, packs: Packs | None = None) -> tuple[Side, Graph]:
+def committed(view: WorkspaceView, files: FilesAt, packs: Packs | None = None) -> tuple[DiffSide, Graph]:
     """Build the graph of a commit, and beside it the graph of the worktree's files."""
     now, observations = view.store.facts(), _observations_at(view, files)
     then = {seen.path: seen.facts or now[seen.path] for seen in observations}
@@ -55,12 +55,12 @@ def committed(view: WorkspaceView, files: FilesAt, packs: Packs | None = None) -
     outcomes = {path: view.artifacts[path].outcome if path in now else None for path in changed}
     before, after = _graphs(view, then, now, outcomes, packs)
     versions = {seen.path: seen.version for seen in observations}
-    return Side(before, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES))), after
+    return DiffSide(before, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES))), after
 
 
-def present(view: WorkspaceView, graph: Graph) -> Side:
+def present(view: WorkspaceView, graph: Graph) -> DiffSide:
     artifacts = view.artifacts
-    return Side(graph, lambda path: artifacts[path].version if path in artifacts else None, view.text)
+    return DiffSide(graph, lambda path: artifacts[path].version if path in artifacts else None, view.text)
 
 
 def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs: Packs) -> Comparison:
@@ -85,7 +85,7 @@ def graph_with(view: WorkspaceView, packs: Packs) -> Graph:
     return view.graph if packs == view.packs() else compare_if(view, {}, packs).after
 
 
-class _Proposed(Files):
+class _Proposed(FileReader):
     """Stands in for the files on disk, and serves the contents of a proposed edit."""
 
     def __init__(self, root: Path, contents: Mapping[str, bytes | None]) -> None:
@@ -98,7 +98,7 @@ class _Proposed(Files):
 
     def read(self, path: str, limit: int) -> bytes:
         if len(content := self._contents[path] or b"") > limit:
-            raise Unfit("too large")
+            raise NeverRead("too large")
         return content
 
 
@@ -112,12 +112,12 @@ def _graphs(
     """Link the facts of `then`, and again with those files of `now` that `outcomes` names, and give both graphs."""
     graph = Graph()
     rules = load_rules(view.packs() if packs is None else packs)
-    linker, ledger = Linker(view.project.name, rules, parallel_map), Ledger(graph)
+    linker, reconciler = Linker(view.project.name, rules, parallel_map), Reconciler(graph)
 
     def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
         linked = link_stored(linker, facts)
         old_damage = [path for path in outcomes if is_damaged_alike(then.get(path), facts[path])]
-        graph.apply(Patch(graph.revision, ledger.update(linked.claims, outcomes, old_damage)))
+        graph.apply(Patch(graph.revision, reconciler.update(linked.claims, outcomes, old_damage)))
 
     advance(then, {})
     before = Graph.load(graph.snapshot_json())

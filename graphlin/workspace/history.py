@@ -41,7 +41,7 @@ class GraphCache:
             return self._earlier(revision)
 
     def _rebuild(self, revision: int) -> Graph:
-        snapshot, patches = self._journal.recipe(revision)
+        snapshot, patches = self._journal.snapshot_and_patches(revision)
         try:
             graph = Graph() if snapshot is None else Graph.load(unpack(snapshot))
             for patch in patches:

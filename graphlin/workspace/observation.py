@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from graphlin.core.facts.file import FileFacts, encode_facts
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, extract, extracted, interest, unread
-from graphlin.core.privacy import mask, unmask_marks
+from graphlin.core.privacy import mark_masked, mask
 from graphlin.core.text import decode_text
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.store.database import pack
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 
 
 class FileObservation(NamedTuple):
@@ -33,7 +33,7 @@ class FileObservation(NamedTuple):
         return self.facts is not None or self.outcome is not known.outcome
 
 
-def glance(files: Files, path: str, known: Artifact | None, policy: Policy) -> FileObservation | None:
+def glance(files: FileReader, path: str, known: Artifact | None, policy: Policy) -> FileObservation | None:
     """Observe a file by its name, timestamps and hash alone, or give None if it has to be parsed."""
     if known is None and policy.read_source and interest(path) is Interest.CONTENT:
         return None
@@ -49,16 +49,16 @@ def glance(files: Files, path: str, known: Artifact | None, policy: Policy) -> F
         if known and _version(files.read(path, MAX_FILE_BYTES)) == known.version and readable:
             return FileObservation(path, known.outcome, known.version, stamp)
         return None
-    except (Missing, Unavailable, Unfit) as obstacle:
+    except (Missing, Unavailable, NeverRead) as obstacle:
         return obstructed(path, known, obstacle)
 
 
-def study(files: Files, path: str, known: Artifact | None, policy: Policy) -> FileObservation:
+def study(files: FileReader, path: str, known: Artifact | None, policy: Policy) -> FileObservation:
     try:
         # The stamp comes first: a write that races the read then costs a second look, and is not missed.
         stamp = files.stamp(path)
         content = files.read(path, MAX_FILE_BYTES)
-    except (Missing, Unavailable, Unfit) as obstacle:
+    except (Missing, Unavailable, NeverRead) as obstacle:
         return obstructed(path, known, obstacle)
     try:
         facts = extract(path, content)
@@ -73,7 +73,7 @@ def study(files: Files, path: str, known: Artifact | None, policy: Policy) -> Fi
 def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> FileObservation:
     if isinstance(obstacle, Missing):
         return FileObservation(path, None)
-    if isinstance(obstacle, Unfit):
+    if isinstance(obstacle, NeverRead):
         return _unread(path, known, str(obstacle), None)
     if known is None:
         return FileObservation(path, ReadOutcome.UNAVAILABLE, facts=encode_facts(unread(path, "unreadable")))
@@ -88,7 +88,7 @@ def inner_repository(path: str, known: Artifact | None) -> FileObservation:
 
 def redacted_text(content: bytes) -> bytes:
     """A file's text with secrets masked. Evidence counts its lines, and its hashes cover it."""
-    return unmask_marks(mask(decode_text(content).encode()))
+    return mark_masked(mask(decode_text(content).encode()))
 
 
 def _unread(path: str, known: Artifact | None, reason: str | None, stamp: str | None) -> FileObservation:

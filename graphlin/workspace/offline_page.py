@@ -9,8 +9,8 @@ from attrs import frozen
 from jinja2 import Template
 
 from graphlin.core.graph.graph import Graph
-from graphlin.core.views.inspection import Inspection, Link, inspect_edges, inspect_node
-from graphlin.core.views.scene import Lens, Scene
+from graphlin.core.views.inspection import InspectedEdge, Inspection, inspect_edges, inspect_node
+from graphlin.core.views.scene import Scene, ViewFilter
 from graphlin.core.views.static_scenes import static_scenes
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
@@ -64,7 +64,7 @@ class PageData:
     scenes: Mapping[str, Mapping[str, Scene]]
     """The scenes of the `system` and `files` views, each by the id of the box in focus, or "" for none."""
     nodes: Mapping[NodeId, Inspection]
-    edges: Mapping[EdgeId, Link]
+    edges: Mapping[EdgeId, InspectedEdge]
     excerpts: Mapping[str, Excerpt]
     """Source lines by `path:start:end`, if they were asked for."""
     arrangements: Mapping[str, HomePositions]
@@ -88,7 +88,7 @@ def offline_page(view: WorkspaceView, revision: int | None, *, with_files: bool,
 
 
 def _page_data(view: WorkspaceView, graph: Graph, with_files: bool, with_source: bool) -> PageData:
-    lenses = {"system": Lens(), "files": Lens(files=True)} if with_files else {"system": Lens()}
+    lenses = {"system": ViewFilter(), "files": ViewFilter(files=True)} if with_files else {"system": ViewFilter()}
     limit = _MAX_BOXES if with_files else 0
     views = {name: static_scenes(tree_of(graph, lens), limit) for name, lens in lenses.items()}
     scenes = [scene for found in views.values() for scene in found.values()]

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from graphlin.model.policy import Policy
 from graphlin.model.wire import converter
-from graphlin.store.kept import Kept
+from graphlin.store.kept import DocumentStore
 
 _COLLECTION = "positions/1"
 _ON_DISK = ("folder:", "module:")
@@ -48,11 +48,11 @@ class Rearrangement:
     levels: dict[str, Arrangement]
 
 
-def kept_positions(kept: Kept) -> dict[str, Arrangement]:
+def kept_positions(kept: DocumentStore) -> dict[str, Arrangement]:
     return converter.structure(kept.all(_COLLECTION), dict[str, Arrangement])
 
 
-def keep_positions(kept: Kept, levels: dict[str, Arrangement], policy: Policy) -> None:
+def keep_positions(kept: DocumentStore, levels: dict[str, Arrangement], policy: Policy) -> None:
     """Store positions. With `read_source` off, only files, folders and pins are kept: other ids come from source."""
     stored = {level: each if policy.read_source else _without_source(each) for level, each in levels.items()}
     kept.write((_COLLECTION, level, converter.unstructure(arrangement)) for level, arrangement in stored.items())

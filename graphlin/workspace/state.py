@@ -10,7 +10,7 @@ from graphlin.core.answers.status import MapSummary
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import Coverage, FileGaps
 from graphlin.model.policy import Policy
-from graphlin.store.store import Store, Summary
+from graphlin.store.store import GraphStore, StoreSummary
 
 T = TypeVar("T")
 
@@ -24,13 +24,13 @@ class WorkspaceState:
 
     revision: int
     policy: Policy
-    summary: Summary
+    summary: StoreSummary
     artifacts: Mapping[str, Artifact]
     gaps: Mapping[str, FileGaps]
     _tally: _Tally
 
     @classmethod
-    def load(cls, store: Store, policy: Policy) -> Self:
+    def load(cls, store: GraphStore, policy: Policy) -> Self:
         artifacts, gaps = store.artifacts(), store.gaps()
         tally = _count(artifacts.values(), gaps.values())
         return cls(store.journal.latest(), policy, store.summary(), artifacts, gaps, tally)

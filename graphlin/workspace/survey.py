@@ -16,7 +16,7 @@ from graphlin.model.policy import Policy
 from graphlin.workspace.observation import FileObservation, glance, inner_repository, obstructed, study
 from graphlin.workspace.pool import parallel_map
 from graphlin.workspace.state import WorkspaceState
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import printable
@@ -61,7 +61,7 @@ def survey(
 
 
 def _study(root: Path, policy: Policy, job: tuple[str, Artifact | None]) -> FileObservation:
-    return study(Files(root), *job, policy)
+    return study(FileReader(root), *job, policy)
 
 
 def _glance_at(
@@ -78,7 +78,7 @@ def _glance_at(
         registered = {path for path in known if path in scopes or path.startswith(inside)} if scopes else set()
         if scopes := {path for path in scopes if _matters(path) or os.path.isdir(root / path)}:
             listed |= listing.files(scopes)
-    files = Files(root)
+    files = FileReader(root)
     seen: dict[str, FileObservation | None] = {}
     for path in listed:
         if path not in known and not _matters(path):
@@ -87,7 +87,7 @@ def _glance_at(
         if path.endswith("/"):
             seen[shown] = inner_repository(shown, known.get(shown))
         elif shown != path:
-            seen[shown] = obstructed(shown, known.get(shown), Unfit("its name is not UTF-8"))
+            seen[shown] = obstructed(shown, known.get(shown), NeverRead("its name is not UTF-8"))
         else:
             seen[path] = glance(files, path, known.get(path), state.policy)
     for path in registered - seen.keys():
@@ -99,10 +99,10 @@ def _matters(path: str) -> bool:
     return path.endswith("/") or interest(path) is not Interest.NONE
 
 
-def _why_unlisted(files: Files, path: str) -> Exception:
+def _why_unlisted(files: FileReader, path: str) -> Exception:
     """Say why a known file is not listed: it is gone, or it lies in a folder that cannot be entered."""
     try:
-        with suppress(Missing, Unfit):
+        with suppress(Missing, NeverRead):
             files.stamp(path)
     except Unavailable as obstacle:
         return obstacle

@@ -13,14 +13,14 @@ from graphlin.model.artifact import Artifact
 from graphlin.model.coverage import Coverage, FileGaps
 from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
-from graphlin.store.kept import Kept
-from graphlin.store.store import Store
+from graphlin.store.kept import DocumentStore
+from graphlin.store.store import GraphStore
 from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import redacted_text
 from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.state import WorkspaceState
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
@@ -34,8 +34,8 @@ class WorkspaceView:
 
     project: Project
     state: WorkspaceState
-    store: Store
-    kept: Kept
+    store: GraphStore
+    kept: DocumentStore
     _graphs: GraphCache
     _listing: Callable[[], Listing]
     _sources: Mapping[type[ClaimSource], ClaimSource]
@@ -84,8 +84,8 @@ class WorkspaceView:
         if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):
             return None
         try:
-            return redacted_text(Files(self.project.root).read(path, MAX_FILE_BYTES))
-        except (Missing, Unavailable, Unfit):
+            return redacted_text(FileReader(self.project.root).read(path, MAX_FILE_BYTES))
+        except (Missing, Unavailable, NeverRead):
             return None
 
     def excerpt(self, evidence: Evidence, context: int = 0) -> Excerpt:

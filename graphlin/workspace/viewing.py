@@ -8,16 +8,16 @@ from threading import Lock
 from attrs import field, frozen
 
 from graphlin.core.compare.diff import Change
-from graphlin.core.compare.formatting import Side, Wording
+from graphlin.core.compare.formatting import DiffSide, EditDetector
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
-from graphlin.core.views.changes import Changes, Suspects, compare, of_files_alone
+from graphlin.core.views.box_paths import BoxPath, box_paths_to
+from graphlin.core.views.changes import Changes, TouchedIds, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
 from graphlin.core.views.flow import tree_for
-from graphlin.core.views.inspection import Inspection, Link, Mention, inspect_edges, inspect_node
-from graphlin.core.views.scene import Lens, Scene, Viewpoint
-from graphlin.core.views.trails import Trail, trails_to
+from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel, inspect_edges, inspect_node
+from graphlin.core.views.scene import Scene, ViewFilter, Viewpoint
 from graphlin.core.views.tree import Tree
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
@@ -32,7 +32,7 @@ _MAX_SEARCH_HITS = 30
 _MAX_LISTED = 500
 _MAX_OPERATIONS_TO_TRACE = 20_000
 
-_committed: dict[object, Wording] = {}
+_committed: dict[object, EditDetector] = {}
 _reading_commit = Lock()
 
 
@@ -57,7 +57,7 @@ class ViewRequest:
 
 @frozen
 class ListedDependent:
-    node: Mention
+    node: NodeLabel
     distance: int
 
 
@@ -72,7 +72,7 @@ class DependentList:
 @frozen
 class ListedChange:
     change: Change
-    node: Mention
+    node: NodeLabel
 
 
 @frozen
@@ -93,16 +93,16 @@ def scene(view: WorkspaceView, request: ViewRequest) -> Scene:
     return draw(tree_of(graph, lens), request.viewpoint, baseline)
 
 
-def trails(view: WorkspaceView, request: ViewRequest) -> dict[str, list[Trail]]:
+def trails(view: WorkspaceView, request: ViewRequest) -> dict[str, list[BoxPath]]:
     trees = [tree_of(graph, request.viewpoint.lens) for graph in _graphs(view, request)]
     return {
-        id: trails_to(next((tree for tree in trees if tree.index.node(NodeId(id))), trees[0]), NodeId(id))
+        id: box_paths_to(next((tree for tree in trees if tree.index.node(NodeId(id))), trees[0]), NodeId(id))
         for id in request.ids[:_MAX_LISTED]
     }
 
 
-def search(view: WorkspaceView, request: ViewRequest) -> list[Mention]:
-    return [Mention.of(node) for node in view.graph_at(request.revision).search(request.text, _MAX_SEARCH_HITS)]
+def search(view: WorkspaceView, request: ViewRequest) -> list[NodeLabel]:
+    return [NodeLabel.of(node) for node in view.graph_at(request.revision).search(request.text, _MAX_SEARCH_HITS)]
 
 
 def node(view: WorkspaceView, request: ViewRequest) -> Inspection | None:
@@ -110,21 +110,21 @@ def node(view: WorkspaceView, request: ViewRequest) -> Inspection | None:
     return next(filter(None, found), None)
 
 
-def edges(view: WorkspaceView, request: ViewRequest) -> list[Link]:
+def edges(view: WorkspaceView, request: ViewRequest) -> list[InspectedEdge]:
     found = (inspect_edges(graph, [*map(EdgeId, request.ids)]) for graph in _graphs(view, request))
     return next(filter(None, found), [])
 
 
 def dependents(view: WorkspaceView, request: ViewRequest) -> DependentList:
     hits = impact(view.graph_at(request.revision), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
-    listed = [ListedDependent(Mention.of(hit.node), hit.distance) for hit in hits[:_MAX_LISTED]]
+    listed = [ListedDependent(NodeLabel.of(hit.node), hit.distance) for hit in hits[:_MAX_LISTED]]
     return DependentList(listed, len(hits) <= _MAX_LISTED)
 
 
 def changes(view: WorkspaceView, request: ViewRequest) -> ChangeList:
     graph = view.graph_at(request.revision)
     found = _changes_since(view, request.baseline, graph)[1] if request.baseline else Changes((), ())
-    listed = [ListedChange(change, Mention.of(node)) for change, node in found.nodes[:_MAX_LISTED]]
+    listed = [ListedChange(change, NodeLabel.of(node)) for change, node in found.nodes[:_MAX_LISTED]]
     return ChangeList(Counter(each for each, _ in found.nodes), Counter(each for each, _ in found.edges), listed)
 
 
@@ -135,12 +135,12 @@ def forget_commit() -> None:
     _compared_by_text.cache_clear()
 
 
-def tree_of(graph: Graph, lens: Lens) -> Tree:
+def tree_of(graph: Graph, lens: ViewFilter) -> Tree:
     return _tree(graph, graph.revision, lens)
 
 
 @lru_cache(4)
-def _tree(graph: Graph, revision: int, lens: Lens) -> Tree:
+def _tree(graph: Graph, revision: int, lens: ViewFilter) -> Tree:
     return tree_for(RevisionIndex(graph), lens)
 
 
@@ -152,7 +152,7 @@ def _baseline_graph(view: WorkspaceView, request: ViewRequest) -> Graph | None:
     return _commit_at(view, request.baseline.ref).before.graph
 
 
-def _commit_at(view: WorkspaceView, ref: str) -> Wording:
+def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
     files = FilesAt(view.project.root, ref)
     # A branch moves on, so what is kept goes by its commit.
     key = (view.project.root, files.commit, view.policy.read_source)
@@ -160,7 +160,7 @@ def _commit_at(view: WorkspaceView, ref: str) -> Wording:
         if key not in _committed:
             _committed.clear()
             with collector_paused():
-                _committed[key] = Wording(committed(view, files)[0])
+                _committed[key] = EditDetector(committed(view, files)[0])
         return _committed[key]
 
 
@@ -182,7 +182,7 @@ def _changes_since(view: WorkspaceView, since: Since, after: Graph) -> tuple[Gra
 
 
 @lru_cache(1)
-def _compared_by_text(commit: Wording, after: Side, generation: int) -> Changes:
+def _compared_by_text(commit: EditDetector, after: DiffSide, generation: int) -> Changes:
     """Compare a commit with the present, using their files' text to tell edits from reformatting."""
     return of_files_alone(compare(commit.before.graph, after.graph, is_edited=commit.judge(after)))
 
@@ -195,7 +195,7 @@ def _compared(journal: Journal | None, before: Graph, base: int, after: Graph, r
     return compare(before, after, None if patches is None else _touched(patches))
 
 
-def _touched(patches: list[bytes]) -> Suspects:
+def _touched(patches: list[bytes]) -> TouchedIds:
     node_ids, edge_ids = set(), set()
     for operation in (operation for patch in patches for operation in from_json(patch, Patch).operations):
         match operation:
@@ -207,4 +207,4 @@ def _touched(patches: list[bytes]) -> Suspects:
                 edge_ids.add(edge.id)
             case RemoveEdge(edge_id):
                 edge_ids.add(edge_id)
-    return Suspects(node_ids, edge_ids)
+    return TouchedIds(node_ids, edge_ids)

@@ -6,10 +6,10 @@ from functools import lru_cache
 from attrs import evolve, frozen
 
 from graphlin.core.govern.rules import Rules, Severity, parse_rules
-from graphlin.core.govern.violations import Verdict, Violation, judge
+from graphlin.core.govern.violations import RulesVerdict, Violation, judge
 from graphlin.core.graph.graph import Graph
 from graphlin.core.views.arrows import arrow_id, is_drawable
-from graphlin.core.views.frontier import Frontier
+from graphlin.core.views.visible import VisibleBoxes
 from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.view import WorkspaceView
@@ -43,21 +43,21 @@ def violations(view: WorkspaceView, request: ViewRequest) -> ViolationList:
         return ViolationList(0, [], str(error))
     placed = []
     if verdict.violations:
-        frontier = Frontier(tree_of(graph, request.viewpoint.lens), request.viewpoint)
-        placed = [PlacedViolation(each, _place(frontier, each.subject)) for each in verdict.violations[:_MAX_PLACED]]
+        visible = VisibleBoxes(tree_of(graph, request.viewpoint.lens), request.viewpoint)
+        placed = [PlacedViolation(each, _place(visible, each.subject)) for each in verdict.violations[:_MAX_PLACED]]
     return ViolationList(len(verdict.violations), placed)
 
 
 @lru_cache(1)
-def _judged(graph: Graph, revision: int, rules: Rules) -> Verdict:
+def _judged(graph: Graph, revision: int, rules: Rules) -> RulesVerdict:
     """Check the rules. Cycles and orphans count only where they are errors: their warnings would cover most maps."""
     cycles, orphans = (level if level is Severity.ERROR else Severity.OFF for level in (rules.cycles, rules.orphans))
     return judge(graph, evolve(rules, cycles=cycles, orphans=orphans))
 
 
-def _place(frontier: Frontier, subject: str) -> list[str]:
+def _place(visible: VisibleBoxes, subject: str) -> list[str]:
     """Give the ids on which to mark a node or edge. An edge that has no arrow goes on the box that it starts in."""
-    if not (edge := frontier.tree.index.graph.edge(EdgeId(subject))):
-        return frontier.holders(NodeId(subject))
-    arrows = [arrow_id(pair) for pair in frontier.lift(edge) if is_drawable(frontier.boxes, pair)]
-    return arrows or frontier.holders(edge.source)
+    if not (edge := visible.tree.index.graph.edge(EdgeId(subject))):
+        return visible.holders(NodeId(subject))
+    arrows = [arrow_id(pair) for pair in visible.lift(edge) if is_drawable(visible.boxes, pair)]
+    return arrows or visible.holders(edge.source)

@@ -17,7 +17,7 @@ from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, set_aside
 from graphlin.store.folder import PATCH_FILE
-from graphlin.store.kept import Kept
+from graphlin.store.kept import DocumentStore
 from graphlin.store.policy import load_policy, save_policy
 from graphlin.store.store import STORE_FILE
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
@@ -64,7 +64,7 @@ class Workspace:
         self._on_commit = on_commit
         self._writing = RLock()
         self._seqlock = SeqLock()
-        self._kept = Kept(project.state_dir)
+        self._kept = DocumentStore(project.state_dir)
         self._listing: Listing | None = None
         if (project.state_dir / PATCH_FILE).exists():
             from graphlin.workspace.tasks.atomic_write import recover  # Takes 10 ms to import, and crashes are rare.

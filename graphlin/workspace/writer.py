@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from attrs import evolve, frozen
 
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.ledger import Ledger
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Snapshot
@@ -18,8 +18,8 @@ from graphlin.model.patch_json import encode_operations
 from graphlin.model.policy import Policy
 from graphlin.model.wire import to_json
 from graphlin.store.database import delete_set_aside, pack
-from graphlin.store.journal import Entry
-from graphlin.store.store import STORE_FILE, Store, Summary
+from graphlin.store.journal import JournalEntry
+from graphlin.store.store import STORE_FILE, GraphStore, StoreSummary
 from graphlin.workspace.extractor import extractor_version, packs_version
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import FileObservation
@@ -59,10 +59,10 @@ class Writer:
         self._seqlock = seqlock
         self._sources = sources
         self._view_of = view_of
-        self._ledger: Ledger | None = None
+        self._reconciler: Reconciler | None = None
         self._reset()
         self._packs: Mapping[str, str] | None = None
-        self.store = Store(project.state_dir)
+        self.store = GraphStore(project.state_dir)
         self.graphs = GraphCache(self.store.journal)
         try:
             self.state = WorkspaceState.load(self.store, policy)
@@ -87,7 +87,7 @@ class Writer:
     @property
     def is_warm(self) -> bool:
         """Whether this process has made its first commit, which has to link every file."""
-        return self._ledger is not None
+        return self._reconciler is not None
 
     def warm(self) -> None:
         for source in self._sources:
@@ -144,7 +144,7 @@ class Writer:
                 revision = self.state.revision + 1
                 self.store.forget_files()
                 self.store.journal.restart(revision, to_json(Snapshot(revision, (), ())))
-                self.store.put_summary(Summary(generation=self.state.summary.generation))
+                self.store.put_summary(StoreSummary(generation=self.state.summary.generation))
         if source:
             self._reset()
             self.graphs.forget()
@@ -163,7 +163,7 @@ class Writer:
             return None
         state = self.state.with_files(artifacts, gaps)
         patch_json = encoded if count else None
-        entry = Entry(state.revision + 1, time.time(), count)
+        entry = JournalEntry(state.revision + 1, time.time(), count)
         graph = self.graphs.live()
         with self._seqlock.changing():
             try:
@@ -175,7 +175,7 @@ class Writer:
                         self.store.put_gaps(gaps)
                         self.store.put_facts({seen.path: seen.facts for seen in observations if seen.facts})
                         self.store.texts.add({seen.path: seen.text for seen in observations if seen.text})
-                    summary = Summary(
+                    summary = StoreSummary(
                         graph.node_count,
                         graph.edge_count,
                         generation,
@@ -199,9 +199,9 @@ class Writer:
     ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
         encoded = {seen.path: seen.facts for seen in observations if seen.facts or seen.outcome is None}
         outcomes = {seen.path: seen.outcome for seen in observations}
-        changed = ChangedFiles(None if self._ledger is None else tuple(outcomes), encoded, packs)
-        if self._ledger is None:
-            self._ledger = Ledger(self.graphs.live())
+        changed = ChangedFiles(None if self._reconciler is None else tuple(outcomes), encoded, packs)
+        if self._reconciler is None:
+            self._reconciler = Reconciler(self.graphs.live())
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
         updates = [source.update(self._view_of(coming), changed) for source in self._sources]
         partial = {path: self.store.facts_of(path) for path in outcomes if outcomes[path] is ReadOutcome.PARTIAL}
@@ -210,10 +210,10 @@ class Writer:
         claims = {**{id: each for update in updates for id, each in update.claims.items()}, **claims}
         gaps = {path: each for update in updates for path, each in update.gaps.items()}
         gone = {path: None for path, outcome in outcomes.items() if outcome is None}
-        return self._ledger.stream(claims, outcomes, old_damage), gaps | gone
+        return self._reconciler.stream(claims, outcomes, old_damage), gaps | gone
 
     def _reset(self) -> None:
-        self._ledger = None
+        self._reconciler = None
         for source in self._sources:
             source.reset()
 

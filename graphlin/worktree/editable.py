@@ -7,7 +7,7 @@ from pathlib import Path
 
 from graphlin.core.privacy import is_credential_file
 from graphlin.model.errors import UserError
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.project import Project
 
 MAX_EDITED_BYTES = 16 << 20
@@ -37,12 +37,12 @@ def resolve(project: Project, path: str) -> str:
 
 def content_of(root: Path, path: str) -> bytes | None:
     try:
-        return Files(root).read(path, MAX_EDITED_BYTES)
+        return FileReader(root).read(path, MAX_EDITED_BYTES)
     except Missing:
         if os.path.lexists(root / path):
             raise UserError(f"{path} is not a file; name a file") from None
         return None
-    except (Unavailable, Unfit) as error:
+    except (Unavailable, NeverRead) as error:
         raise UserError(f"{path} cannot be read ({error}); name a plain file of 16 MB at most") from None
 
 

@@ -18,11 +18,11 @@ class Unavailable(Exception):
     """Raised when a file exists but cannot be read now."""
 
 
-class Unfit(Exception):
+class NeverRead(Exception):
     """Raised for what is never read, such as a link or a file that is too large. The message says why."""
 
 
-class Files:
+class FileReader:
     """Reads files below a root. It remembers which folders it has checked, so make a new one for each pass."""
 
     def __init__(self, root: Path) -> None:
@@ -50,7 +50,7 @@ class Files:
                 status = os.fstat(file.fileno())
                 _require_regular(status)
                 if status.st_size > limit:
-                    raise Unfit("too large")
+                    raise NeverRead("too large")
                 # A write that races this read leaves a new stamp, and so a second read.
                 return file.read(status.st_size)
         except OSError as error:
@@ -73,7 +73,7 @@ def _require_regular(status: os.stat_result) -> None:
     if stat.S_ISDIR(status.st_mode):
         raise Missing
     if not stat.S_ISREG(status.st_mode):
-        raise Unfit("symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
+        raise NeverRead("symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
 
 
 def _read_error(error: OSError) -> Exception:

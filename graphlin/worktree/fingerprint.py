@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from graphlin.core.config import Config
 from graphlin.core.privacy import is_credential_file
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.project import Project
 
@@ -17,7 +17,7 @@ _MAX_HASHED_BYTES = 32 << 20
 
 def file_hashes(project: Project) -> dict[str, str]:
     hashes: dict[str, str] = {}
-    files = Files(project.root)
+    files = FileReader(project.root)
     for path in Listing(project, Config()).files():
         if path.endswith("/"):
             inner = file_hashes(project._replace(root=project.root / path))
@@ -31,7 +31,7 @@ def fingerprint(hashes: Mapping[str, str]) -> str:
     return sha256(ascii(sorted(hashes.items())).encode()).hexdigest()
 
 
-def _hash(files: Files, whole: str, path: str) -> str | None:
+def _hash(files: FileReader, whole: str, path: str) -> str | None:
     """Hash one file with its executable bit. One that may not or cannot be read goes by its size and times."""
     try:
         status = os.lstat(whole)
@@ -45,7 +45,7 @@ def _hash(files: Files, whole: str, path: str) -> str | None:
             return f"{status.st_mode & stat.S_IXUSR} {known[0]}"
     except (Missing, OSError):
         return None
-    except (Unavailable, Unfit):
+    except (Unavailable, NeverRead):
         pass
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from graphlin.core.config import CONFIG_FILE, MAX_CONFIG_BYTES, Config, parse_config
 from graphlin.model.errors import UserError
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import Project, repository_root
 
@@ -85,7 +85,7 @@ class Listing:
 
     def _walk(self) -> Iterator[tuple[str, Iterator[str]]]:
         """Walk the project without git, giving each folder with an iterator of its files that holds until the next."""
-        files = Files(self._root)
+        files = FileReader(self._root)
         is_repository = not self._is_disowned and repository_root(self._root) is not None
         pending: list[tuple[str, _Rules]] = [("", ())]
         while pending:
@@ -98,7 +98,7 @@ class Listing:
             if prefix and (_VIRTUALENV_MARKER in entries or (is_repository and ".git" in entries)):
                 continue
             if IGNORE_FILE in entries:
-                with suppress(Missing, Unavailable, Unfit):
+                with suppress(Missing, Unavailable, NeverRead):
                     lines = os.fsdecode(files.read(prefix + IGNORE_FILE, MAX_CONFIG_BYTES)).removeprefix("\ufeff")
                     rules = ((prefix, compile_patterns(filter(_is_pattern, lines.splitlines()))), *rules)
             for name, is_folder in entries.items():
@@ -140,10 +140,10 @@ def _is_disowned(root: Path) -> bool:
 
 def _read_config(project: Project) -> Config:
     try:
-        return parse_config(Files(project.root).read(CONFIG_FILE, MAX_CONFIG_BYTES))
+        return parse_config(FileReader(project.root).read(CONFIG_FILE, MAX_CONFIG_BYTES))
     except Missing:
         return Config()
-    except (Unavailable, Unfit) as error:
+    except (Unavailable, NeverRead) as error:
         raise UserError(f"{CONFIG_FILE} cannot be read ({error}); make it a plain file under 1 MB") from None
 
 

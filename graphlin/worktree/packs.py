@@ -7,7 +7,7 @@ from posixpath import normpath
 from graphlin.core.config import MAX_CONFIG_BYTES, refusal
 from graphlin.core.privacy import is_credential_file, redact
 from graphlin.core.text import decode_text
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import compile_patterns
 from graphlin.worktree.revision import FilesAt
 
@@ -19,7 +19,7 @@ def read_packs(root: Path, patterns: Iterable[str]) -> dict[str, str]:
     paths = dict.fromkeys(path for pattern in patterns for path in _matching(root, pattern))
     if len(paths) > MAX_PACKS:
         raise refusal(f"names over {MAX_PACKS} packs; narrow the patterns in `packs`")
-    return {path: _read(Files(root), path) for path in paths}
+    return {path: _read(FileReader(root), path) for path in paths}
 
 
 def committed_packs(files: FilesAt, patterns: Iterable[str]) -> dict[str, str]:
@@ -42,12 +42,12 @@ def _matching(root: Path, pattern: str) -> list[str]:
     return paths
 
 
-def _read(files: Files, path: str) -> str:
+def _read(files: FileReader, path: str) -> str:
     try:
         if is_credential_file(path):
-            raise Unfit("it may hold credentials")
+            raise NeverRead("it may hold credentials")
         return redact(decode_text(files.read(path, MAX_CONFIG_BYTES)))
-    except (Missing, Unavailable, Unfit) as error:
+    except (Missing, Unavailable, NeverRead) as error:
         cause = str(error) or "it is no plain file"
         raise refusal(
             f"names the pack {path}, which cannot be read ({cause}); make it a plain file under 1 MB"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphlin.model.errors import UserError
-from graphlin.worktree.files import Files, Unfit
+from graphlin.worktree.files import FileReader, NeverRead
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import printable
 
@@ -21,7 +21,7 @@ class _Blob(NamedTuple):
     is_link: bool
 
 
-class FilesAt(Files):
+class FilesAt(FileReader):
     """Reads files as they were at a git ref. On a branch with no commit yet, `commit` is None and there are none."""
 
     def __init__(self, root: Path, ref: str) -> None:
@@ -47,12 +47,12 @@ class FilesAt(Files):
 
     def stamp(self, path: str) -> None:
         if self._blobs[path].is_link:
-            raise Unfit("symbolic link")
+            raise NeverRead("symbolic link")
 
     def read(self, path: str, limit: int) -> bytes:
         self.stamp(path)
         if self._sizes[self._blobs[path].id] > limit:
-            raise Unfit("too large")
+            raise NeverRead("too large")
         return self._contents[self._blobs[path].id]
 
     def _cat(self, option: str, ids: Iterable[bytes]) -> bytes:

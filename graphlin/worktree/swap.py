@@ -22,7 +22,7 @@ Contents = Mapping[str, tuple[bytes | None, bytes | None]]
 """Each file's content before and after, by path. None means that the file does not exist."""
 
 
-class Ending(Enum):
+class SwapOutcome(Enum):
     """How a swap ended."""
 
     WRITTEN = auto()
@@ -32,7 +32,7 @@ class Ending(Enum):
 
 
 @frozen
-class Plan:
+class SwapPlan:
     """The paths and hashes of a swap, which are enough to finish or undo it after a crash."""
 
     id: str
@@ -50,16 +50,16 @@ class _Rename(NamedTuple):
     wanted: str | None
 
 
-def plan_swap(root: Path, id: str, contents: Contents) -> Plan:
+def plan_swap(root: Path, id: str, contents: Contents) -> SwapPlan:
     files = tuple(FileChange(path, digest(before), digest(after)) for path, (before, after) in contents.items())
     folders = {folder for path in contents for folder in ancestors(path) if not os.path.isdir(root / folder)}
-    return Plan(id, files, tuple(sorted(folders)))
+    return SwapPlan(id, files, tuple(sorted(folders)))
 
 
 class Swap:
     """Carries out one plan: `stage`, then `finish` or `undo`, then `tidy`."""
 
-    def __init__(self, root: Path, plan: Plan) -> None:
+    def __init__(self, root: Path, plan: SwapPlan) -> None:
         self._root = root
         self._plan = plan
         self._forward: list[_Rename] = []
@@ -84,16 +84,16 @@ class Swap:
         """Rename the new contents into place. If a file has changed meanwhile this gives False; then call `undo`."""
         return self._rename_all(self._forward)
 
-    def undo(self) -> Ending:
+    def undo(self) -> SwapOutcome:
         written = [back for back, forward in zip(self._back, self._forward, strict=True) if self._is_done(forward)]
-        return Ending.UNDONE if self._rename_all(written) else Ending.TORN
+        return SwapOutcome.UNDONE if self._rename_all(written) else SwapOutcome.TORN
 
-    def resume(self) -> Ending:
+    def resume(self) -> SwapOutcome:
         """Finish or undo a staged swap that a crash interrupted. A file edited since is never overwritten."""
         pending = [rename for rename in self._forward if not self._is_done(rename)]
         with suppress(OSError):
             if len(pending) < len(self._forward) and self._rename_all(pending):
-                return Ending.WRITTEN
+                return SwapOutcome.WRITTEN
         return self.undo()
 
     def tidy(self) -> None:

@@ -19,7 +19,7 @@ class WatchFailed(Exception):
     """Raised when the system gives no notifications, or no more of them. The message says why."""
 
 
-class Watch:
+class FolderWatch:
     """Watches a fixed set of folders. Those left out, such as `node_modules`, cost no watch."""
 
     def __init__(self, root: Path, folders: Collection[str]) -> None:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
-from graphlin.store.kept import Kept
+from graphlin.store.kept import DocumentStore
 from graphlin.workspace.tasks import patching  # noqa: F401  (imported once, for all the children)
 from graphlin.worktree.project import Project
 from tests.govern.shop import Bench
@@ -25,7 +25,9 @@ def die_at(step):
 
         return call
 
-    os.replace, os.unlink, os.fsync, Kept.write = map(fatal, (os.replace, os.unlink, os.fsync, Kept.write))
+    os.replace, os.unlink, os.fsync, DocumentStore.write = map(
+        fatal, (os.replace, os.unlink, os.fsync, DocumentStore.write)
+    )
 
 
 if __name__ == "__main__":

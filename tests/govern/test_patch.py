@@ -136,7 +136,7 @@ def test_a_disk_that_fails_at_any_point_leaves_all_or_none(shop, bench, monkeypa
     assert len(bench.task()["receipts"]) == 1
 
 
-@pytest.mark.parametrize(("owner", "step"), [(patching, "_require_lawful"), (Swap, "stage")])
+@pytest.mark.parametrize(("owner", "step"), [(patching, "_require_rules_kept"), (Swap, "stage")])
 def test_an_editor_that_saves_during_a_patch_wins(shop, bench, monkeypatch, owner, step):
     token, real = bench.open("notes.txt", "domain/price.py"), getattr(owner, step)
     monkeypatch.setattr(owner, step, lambda *arguments: (real(*arguments), shop.write({"notes.txt": "mine"})))

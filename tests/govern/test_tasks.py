@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from graphlin.model.errors import UserError
-from graphlin.store.kept import Kept
+from graphlin.store.kept import DocumentStore
 from graphlin.worktree.command import run_command
 from tests.govern.shop import LAYERS, PRICE, config, edit
 from tests.support.daemon import wait_for
@@ -164,7 +164,7 @@ def test_the_first_stored_format_opens_after_the_map_is_rebuilt_and_a_later_one_
         "files": [{"path": "a", "before": null, "after": "1"}]}],
       "runs": [{"check": "tests", "command": "c", "at": 3, "seconds": 1, "status": 1, "worktree": "w"}]}}"""
     bench.open()
-    with closing(Kept(shop.state_dir)) as kept:
+    with closing(DocumentStore(shop.state_dir)) as kept:
         kept.write([("tasks", "T7", json.loads(first))])
         for file in shop.state_dir.glob("*.db*"):
             if not file.name.startswith("kept"):

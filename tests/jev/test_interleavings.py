@@ -18,7 +18,7 @@ from graphlin.core.classify.replies import read_reply
 from graphlin.daemon.classifier.backlog import Backlog
 from graphlin.daemon.classifier.classifier import Classifier
 from graphlin.jev.consultation import DEADLINE_S, consult
-from graphlin.jev.endpoint import Endpoint
+from graphlin.jev.endpoint import JevEndpoint
 from graphlin.model.graph import Basis, Validity
 from graphlin.model.policy import Policy
 from graphlin.store.folder import try_lock
@@ -39,7 +39,7 @@ def relation_for(text):
 
 
 class SlowJev:
-    endpoint = Endpoint("http://127.0.0.1/unused", "model", True)
+    endpoint = JevEndpoint("http://127.0.0.1/unused", "model", True)
 
     def __init__(self, delays):
         self._delays = cycle(delays)

@@ -9,20 +9,20 @@ from hypothesis import strategies as st
 
 from graphlin.cli.demo.answers import scripted_reply
 from graphlin.core.classify.candidates import Occasion
+from graphlin.core.classify.questions import RELATIONS, ROLES, architecture_request, cache_key, screening_request
 from graphlin.core.classify.replies import read_reply
 from graphlin.core.classify.routing import routed_relations
-from graphlin.core.classify.rubric import RELATIONS, ROLES, architecture_request, cache_key, intake_request
 from graphlin.core.classify.scoring import Case, candidates_of
 from graphlin.core.classify.screening import screen
 from graphlin.core.classify.thresholds import rule
-from graphlin.model.decision import Finding, Pick, Result
+from graphlin.model.decision import DecisionResult, JevFinding, Pick
 from graphlin.model.graph import Relation
 from graphlin.packs import load_rules
 from tests.jev.fake import WRITES
 from tests.jev.samples import orders
 
 [SAVE] = candidates_of(Case("", {"orders.py": orders()}, {}), load_rules())
-CLEAR = Finding(0.9, role=Pick("datastore", 0.95, 0.9), support={Relation.WRITES: 0.95}, missing_context=0.02)
+CLEAR = JevFinding(0.9, role=Pick("datastore", 0.95, 0.9), support={Relation.WRITES: 0.95}, missing_context=0.02)
 NESTED = """\
 import shelfdb
 
@@ -35,7 +35,7 @@ def apart():
     shelfdb.get(2)
 """
 CANDIDATES = candidates_of(Case("", {"a.py": NESTED}, {}), load_rules())
-INTAKE = intake_request(CANDIDATES, Occasion.CHANGED, "model")
+INTAKE = screening_request(CANDIDATES, Occasion.CHANGED, "model")
 
 
 def intake(**answers):
@@ -55,24 +55,26 @@ def noul(value):
 @pytest.mark.parametrize(
     ("change", "result"),
     [
-        ({}, Result.ACCEPTED),
-        ({"support": {Relation.WRITES: 0.85}, "missing_context": 0.1}, Result.ACCEPTED),
-        ({"support": {Relation.WRITES: 0.84}}, Result.TENTATIVE),
-        ({"support": {Relation.WRITES: 0.49}}, Result.OMITTED),
-        ({"support": {Relation.PUBLISHES: 1.0}}, Result.OMITTED),
-        ({"support": {Relation.WRITES: 1.0}, "missing_context": 0.11}, Result.TENTATIVE),
-        ({"role": Pick("datastore", 0.99, 0.59)}, Result.TENTATIVE),
-        ({"role": Pick("datastore", 0.79, 0.99)}, Result.TENTATIVE),
-        ({"role": Pick("unknown", 0.99, 0.99)}, Result.OMITTED),
-        ({"role": Pick("mock", 0.99, 0.99)}, Result.OMITTED),
-        ({"role": Pick("project_code", 0.99, 0.99), "support": {Relation.CALLS: 1.0}}, Result.OMITTED),
-        ({"target": Pick("unknown", 0.99, 0.99)}, Result.TENTATIVE),
+        ({}, DecisionResult.ACCEPTED),
+        ({"support": {Relation.WRITES: 0.85}, "missing_context": 0.1}, DecisionResult.ACCEPTED),
+        ({"support": {Relation.WRITES: 0.84}}, DecisionResult.TENTATIVE),
+        ({"support": {Relation.WRITES: 0.49}}, DecisionResult.OMITTED),
+        ({"support": {Relation.PUBLISHES: 1.0}}, DecisionResult.OMITTED),
+        ({"support": {Relation.WRITES: 1.0}, "missing_context": 0.11}, DecisionResult.TENTATIVE),
+        ({"role": Pick("datastore", 0.99, 0.59)}, DecisionResult.TENTATIVE),
+        ({"role": Pick("datastore", 0.79, 0.99)}, DecisionResult.TENTATIVE),
+        ({"role": Pick("unknown", 0.99, 0.99)}, DecisionResult.OMITTED),
+        ({"role": Pick("mock", 0.99, 0.99)}, DecisionResult.OMITTED),
+        ({"role": Pick("project_code", 0.99, 0.99), "support": {Relation.CALLS: 1.0}}, DecisionResult.OMITTED),
+        ({"target": Pick("unknown", 0.99, 0.99)}, DecisionResult.TENTATIVE),
     ],
 )
 def test_each_gate_stands_alone(change, result):
     ruling = rule(SAVE, SAVE.entities[0], evolve(CLEAR, **change))
     assert ruling.result is result
-    assert [edge.classification.value for edge in ruling.claims.edges] == [result.value] * (result != Result.OMITTED)
+    assert [edge.classification.value for edge in ruling.claims.edges] == [result.value] * (
+        result != DecisionResult.OMITTED
+    )
 
 
 odds = st.floats(0, 1)
@@ -82,10 +84,10 @@ odds = st.floats(0, 1)
     st.builds(Pick, st.sampled_from(list(ROLES)), odds, odds), st.dictionaries(st.sampled_from(RELATIONS), odds), odds
 )
 def test_no_answers_can_name_anything_or_outweigh_missing_context(role, support, missing):
-    ruling = rule(SAVE, SAVE.entities[0], Finding(1.0, role=role, support=support, missing_context=missing))
+    ruling = rule(SAVE, SAVE.entities[0], JevFinding(1.0, role=role, support=support, missing_context=missing))
     assert {node.name for node in ruling.claims.nodes} <= {"shelfdb"}
     assert {edge.source for edge in ruling.claims.edges} <= {SAVE.owner}
-    assert missing <= 0.1 or ruling.result is not Result.ACCEPTED
+    assert missing <= 0.1 or ruling.result is not DecisionResult.ACCEPTED
 
 
 @pytest.mark.parametrize("id", ["sensitive_span_0", "sensitive_names_0"])

@@ -13,7 +13,7 @@ import pytest
 from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 
 from graphlin.cli.demo.answers import scripted_reply
-from graphlin.core.classify.rubric import RELATIONS
+from graphlin.core.classify.questions import RELATIONS
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.errors import UserError
 from tests.jev.fake import KEY, refusing
@@ -188,10 +188,11 @@ def test_the_client_works_against_the_jevcompat_mock(project):
 
 ASK_STAGE_B = """
 import sys, trio
-from graphlin.core.classify.rubric import architecture_request, pairs_of
+from graphlin.core.classify.questions import architecture_request, pairs_of
 from graphlin.core.classify.scoring import Case, candidates_of
 from graphlin.jev.client import JevClient
 from graphlin.jev.endpoint import configured_endpoint
+from graphlin.packs import load_rules
 
 client = JevClient(configured_endpoint())
 pairs = pairs_of(candidates_of(Case("", {"a.py": sys.stdin.read()}, {}), load_rules()))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphlin.core.recorded.tracing import Sheet, fix, follow
+from graphlin.core.recorded.anchors import LineHashes, follow, make_anchor
 from graphlin.core.snippets import digest_lines
 from graphlin.model.errors import UserError
 from tests.recorded.library import PRICES, SUM, anchor, entity, relationship
@@ -122,10 +122,10 @@ LINES = st.lists(st.sampled_from([b"a", b"b", b"c", b""]), max_size=12)
 @given(LINES, LINES, st.sampled_from([b"a", b"b"]), st.integers(0, 5))
 def test_among_copies_an_anchor_keeps_to_its_own(above, below, line, shift):
     def sheet(*lines):
-        return Sheet(digest_lines(b"\n".join(lines)))
+        return LineHashes(digest_lines(b"\n".join(lines)))
 
     number = len(above) + 1
-    fixed = fix("f", sheet(*above, line, *below), (number, number), {})
+    fixed = make_anchor("f", sheet(*above, line, *below), (number, number), {})
     moved = sheet(*[b"new"] * shift, *above, line, *below)
     assert follow(fixed, moved, dict).start_line == number + shift
     edited = sheet(*above, b"edited", *below)

@@ -5,7 +5,7 @@ import pytest
 from graphlin.core.render.mermaid import to_mermaid
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
-from graphlin.store.kept import Kept
+from graphlin.store.kept import DocumentStore
 from graphlin.store.store import STORE_FILE
 from graphlin.workspace.recorded.storage import RecordedFacts
 from graphlin.workspace.usecases import NoParams
@@ -76,7 +76,7 @@ def test_facts_survive_a_restart_a_lost_store_and_another_branch(library):
 
 
 def test_the_first_stored_format_opens(library):
-    kept = Kept(library.project.state_dir)
+    kept = DocumentStore(library.project.state_dir)
     kept.write([("facts", "invariant:Net", FORMAT_1), ("facts in the graph", "state", {"loose": {}})])
     library.edit({"shop/prices.py": "\n" + PRICES})
     assert library.place() == "shop/prices.py:5"

@@ -1,10 +1,10 @@
-from graphlin.core.views.scene import Lens, Viewpoint
+from graphlin.core.views.scene import ViewFilter, Viewpoint
 from graphlin.workspace.viewing import ViewRequest, scene, trails
 from tests.recorded.library import entity, relationship
 
 
 def drawn(library, expanded=None, focus=(), **lens):
-    request = ViewRequest(Viewpoint(Lens(**lens), focus, expanded))
+    request = ViewRequest(Viewpoint(ViewFilter(**lens), focus, expanded))
     found = library.workspace.read(lambda view: scene(view, request))
     return {box.id: box.parent for box in found.boxes}, {arrow.id: arrow for arrow in found.arrows}
 

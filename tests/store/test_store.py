@@ -10,8 +10,8 @@ from graphlin.model.errors import UserError
 from graphlin.store import journal, texts
 from graphlin.store.activity import ActivityStore
 from graphlin.store.folder import try_lock
-from graphlin.store.kept import Kept
-from graphlin.store.store import Store
+from graphlin.store.kept import DocumentStore
+from graphlin.store.store import GraphStore
 from graphlin.workspace.workspace import Workspace
 from tests.support.usecases import act, ask
 
@@ -47,7 +47,7 @@ def test_history_is_pruned_to_its_bound_and_kept_documents_never(project, monkey
 
 def test_stored_copies_are_bounded(project, monkeypatch):
     monkeypatch.setattr(texts, "MAX_TEXT_BYTES", 1_000)
-    with closing(Store(project.state_dir)) as store:
+    with closing(GraphStore(project.state_dir)) as store:
         for number in range(50):
             store.texts.add({f"{number}.py": bytes(100)})
             assert 0 < store.texts.size() <= 1_000
@@ -116,13 +116,13 @@ def test_what_format_1_stored_still_opens(project):
     for name, script in FORMAT_1.items():
         with closing(sqlite3.connect(project.state_dir / name)) as connection:
             connection.executescript(script + "PRAGMA user_version = 1")
-    with closing(Kept(project.state_dir)) as kept, closing(ActivityStore(project.state_dir)) as activity:
+    with closing(DocumentStore(project.state_dir)) as kept, closing(ActivityStore(project.state_dir)) as activity:
         assert kept.all("pins") == {"module:a.py": [10, 20]}
         assert (activity.saved.unknown_events, activity.saved.calls[0].paths) == (3, ("a.py",))
 
 
 def test_a_newer_store_is_refused_by_name_and_left_alone(project):
-    Store(project.state_dir).close()
+    GraphStore(project.state_dir).close()
     executing("PRAGMA user_version = 99")(file := project.state_dir / "graph.db")
     before = file.read_bytes()
     with pytest.raises(UserError, match=r"graph\.db has format 99, from a newer Graphlin"):
@@ -131,7 +131,7 @@ def test_a_newer_store_is_refused_by_name_and_left_alone(project):
 
 
 def test_kept_documents_are_written_whole_and_never_replaced_when_damaged(project):
-    with closing(Kept(project.state_dir)) as kept:
+    with closing(DocumentStore(project.state_dir)) as kept:
         kept.write([("pins", "a", [1, 2]), ("pins", "b", [3, 4])])
         with pytest.raises(ValueError, match="JSON"):
             kept.write([("pins", "a", None), ("pins", "c", float("nan"))])
@@ -139,7 +139,7 @@ def test_kept_documents_are_written_whole_and_never_replaced_when_damaged(projec
         assert (kept.all("pins"), kept.get("pins", "a"), kept.get("pins", "b")) == ({"a": [1, 2]}, [1, 2], None)
     overwrite(file := project.state_dir / "kept.db")
     with pytest.raises(UserError, match=r"kept\.db is damaged"):
-        Kept(project.state_dir).all("pins")
+        DocumentStore(project.state_dir).all("pins")
     assert file.read_bytes().startswith(b"not a database")
 
 

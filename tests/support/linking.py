@@ -1,8 +1,8 @@
-"""Files in memory to a graph, through the real extractor, linker, ledger and reducer."""
+"""Files in memory to a graph, through the real extractor, linker, reconciler and reducer."""
 
 from graphlin.core.facts.file import decode_facts, encode_facts
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.ledger import Ledger
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.pipeline.extraction import Interest, extract, interest, unread
 from graphlin.core.pipeline.linker import SYSTEM_GAP, Linker
 from graphlin.model.artifact import ReadOutcome
@@ -30,7 +30,7 @@ class Mapped:
     def __init__(self, files, name="project", packs=None):
         self.graph = Graph()
         self.gaps = {}
-        self._ledger = Ledger(self.graph)
+        self._reconciler = Reconciler(self.graph)
         self._linker = Linker(name, load_rules(packs))
         self.edit(files)
 
@@ -42,7 +42,7 @@ class Mapped:
             path: each and (ReadOutcome.PARTIAL if decode_facts(each).damaged_lines else ReadOutcome.PRESENT)
             for path, each in facts.items()
         }
-        if operations := self._ledger.update(linked.claims, outcomes):
+        if operations := self._reconciler.update(linked.claims, outcomes):
             self.graph.apply(Patch(self.graph.revision, operations))
         self.gaps = {path: gaps for path, gaps in (self.gaps | linked.gaps).items() if gaps is not None}
         assert not any("failed" in (gaps.unparsed or "") for gaps in self.gaps.values()), self.gaps

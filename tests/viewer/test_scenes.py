@@ -2,21 +2,21 @@ import pytest
 from attrs import evolve
 
 from graphlin.core.graph.index import RevisionIndex
+from graphlin.core.views.box_paths import box_paths_to
 from graphlin.core.views.changes import compare
 from graphlin.core.views.draw import Baseline, draw
-from graphlin.core.views.scene import Lens, Viewpoint
-from graphlin.core.views.trails import trails_to
+from graphlin.core.views.scene import ViewFilter, Viewpoint
 from graphlin.core.views.tree import MAX_BOXES_PER_LEVEL, Tree
 from graphlin.model.graph import Classification
 from tests.viewer.graphs import Sketch, shop
 
 
 def tree(sketch, **lens):
-    return Tree(RevisionIndex(sketch.graph()), Lens(**lens))
+    return Tree(RevisionIndex(sketch.graph()), ViewFilter(**lens))
 
 
 def scene(sketch, focus=(), expanded=(), **lens):
-    return draw(tree(sketch, **lens), Viewpoint(Lens(**lens), focus, frozenset(expanded)))
+    return draw(tree(sketch, **lens), Viewpoint(ViewFilter(**lens), focus, frozenset(expanded)))
 
 
 def arrows(scene):
@@ -75,7 +75,7 @@ def test_a_crowded_level_folds_its_surplus_into_one_box_that_keeps_their_arrows(
     drawn = scene(sketch)
     assert len(drawn.boxes) == MAX_BOXES_PER_LEVEL
     assert sum(arrow.count for arrow in drawn.arrows) == 100
-    [trail] = trails_to(tree(sketch), "module:m099.py")
+    [trail] = box_paths_to(tree(sketch), "module:m099.py")
     assert "module:m099.py" in {box.node for box in scene(sketch, focus=trail.boxes[:-1]).boxes}
 
 
@@ -105,7 +105,7 @@ def test_an_open_box_is_never_folded_away():
     ],
 )
 def test_trails_lead_to_each_box_of_a_node_or_to_where_it_belongs(node, ends):
-    assert [trail.boxes[-1] for trail in trails_to(tree(shop()), node)] == ends
+    assert [trail.boxes[-1] for trail in box_paths_to(tree(shop()), node)] == ends
 
 
 def test_changes_rise_to_the_parts():

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from graphlin.model.errors import UserError
-from graphlin.worktree.files import Files, Missing, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.project import Project
 from tests.support.project import ScratchProject
@@ -90,10 +90,10 @@ def test_no_link_is_followed_and_no_pipe_is_opened(folder, tmp_path):
     (folder.root / "loop").symlink_to("loop")
     os.mkfifo(folder.root / "pipe.py")
     assert "way_out/private.py" not in listed(folder)
-    files = Files(folder.root)
+    files = FileReader(folder.root)
     for path in ("way_out/private.py", "../outside/private.py", str(tmp_path / "outside/private.py"), "loop/a.py"):
         with pytest.raises(Missing):
             files.read(path, 100)
     for path in ("link.py", "pipe.py"):
-        with pytest.raises(Unfit):
+        with pytest.raises(NeverRead):
             files.read(path, 100)

@@ -15,7 +15,7 @@ from graphlin.core.text import decode_text
 from graphlin.daemon.access import act
 from graphlin.model.errors import UserError
 from graphlin.workspace.usecases.facts import RECORD, RecordParams
-from graphlin.worktree.files import Files, Missing, Unavailable, Unfit
+from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.project import Project
 
 _CARTOGRAPHER = "cartographer"
@@ -48,8 +48,8 @@ def _read(path: str) -> bytes:
 def _read_model(project: Project) -> bytes:
     """Read Cartographer's file from the project, following no symbolic link, since the repository is untrusted."""
     try:
-        return Files(project.root).read(_MODEL, _MAX_BYTES)
-    except (Missing, Unavailable, Unfit) as obstacle:
+        return FileReader(project.root).read(_MODEL, _MAX_BYTES)
+    except (Missing, Unavailable, NeverRead) as obstacle:
         why = str(obstacle) or "there is no such file"
         raise UserError(f"{_MODEL} cannot be read ({why}); give the model's path after `cartographer`") from None
 

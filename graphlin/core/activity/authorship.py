@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Iterable
 
-from graphlin.model.activity import Call, Category, Outcome
+from graphlin.model.activity import CallOutcome, Category, ToolCall
 
-_WROTE_NOTHING = (Outcome.FAILED, Outcome.DENIED)
+_WROTE_NOTHING = (CallOutcome.FAILED, CallOutcome.DENIED)
 
 
-def may_write(call: Call) -> bool:
+def may_write(call: ToolCall) -> bool:
     if call.category is Category.SHELL:
-        return call.outcome is not Outcome.DENIED
+        return call.outcome is not CallOutcome.DENIED
     return call.category is Category.EDIT and call.outcome not in _WROTE_NOTHING
 
 
-def authors(recent: Iterable[Call], changed: Collection[str]) -> list[Call]:
+def authors(recent: Iterable[ToolCall], changed: Collection[str]) -> list[ToolCall]:
     """Pick the calls that changed the files from those since the last read. After a shell call, none is certain."""
     writers = [call for call in recent if may_write(call)]
     if any(call.category is Category.SHELL for call in writers):

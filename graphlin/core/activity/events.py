@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from attrs import frozen
 
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.ids import AgentId, SessionId
 
 
@@ -43,7 +43,7 @@ class TurnStarted:
 @frozen
 class TurnEnded:
     actor: Actor
-    outcome: Outcome = Outcome.UNRESOLVED
+    outcome: CallOutcome = CallOutcome.UNRESOLVED
     """The outcome given to the calls that are still pending."""
 
 
@@ -59,7 +59,7 @@ class CallSeen:
     tool: str
     category: Category
     paths: tuple[str, ...]
-    outcome: Outcome
+    outcome: CallOutcome
     inferred: bool = False
     """Whether the outcome was guessed from a reply's text, in which case one that the host states replaces it."""
     stamp: str | None = None
@@ -90,7 +90,7 @@ def hints(events: Iterable[Event]) -> RefreshHints:
     for event in events:
         if isinstance(event, TurnEnded | AgentEnded):
             rescan = True
-        elif isinstance(event, CallSeen) and event.outcome is not Outcome.PENDING:
+        elif isinstance(event, CallSeen) and event.outcome is not CallOutcome.PENDING:
             rescan |= event.category is Category.SHELL
             paths += event.paths if event.category is Category.EDIT else ()
     return RefreshHints(tuple(dict.fromkeys(paths)), rescan)

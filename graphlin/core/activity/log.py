@@ -18,7 +18,7 @@ from graphlin.core.activity.events import (
 )
 from graphlin.core.activity.pairing import CallPairing
 from graphlin.core.activity.records import BoundedRecords
-from graphlin.model.activity import Activity, Agent, Call, Outcome, Turn
+from graphlin.model.activity import Activity, Agent, CallOutcome, ToolCall, Turn
 from graphlin.model.ids import AgentId, CallId, TurnId
 
 MAX_AGENTS = 500
@@ -90,7 +90,7 @@ class ActivityLog:
         for agent in self._agents.open():
             heard = self._heard.get(agent.id, agent.started_at)
             if now - heard > SILENCE_SECONDS:
-                self._end_turn(agent.id, Outcome.UNRESOLVED, heard)
+                self._end_turn(agent.id, CallOutcome.UNRESOLVED, heard)
                 self._agents.put(evolve(agent, ended_at=heard))
         self._heard = {agent: heard for agent, heard in self._heard.items() if self._agents.get(agent)}
         return self._changes()
@@ -128,10 +128,10 @@ class ActivityLog:
         """End an agent and, if it is a session's main agent, all of its subagents."""
         if (ended := self._agents.get(agent_id)) is None:
             return
-        self._end_turn(agent_id, Outcome.UNRESOLVED, now)
+        self._end_turn(agent_id, CallOutcome.UNRESOLVED, now)
         for agent in self._agents.open():
             if agent.id == agent_id or (ended.parent is None and agent.session == ended.session):
-                self._end_turn(agent.id, Outcome.UNRESOLVED, now)
+                self._end_turn(agent.id, CallOutcome.UNRESOLVED, now)
                 self._agents.put(evolve(agent, ended_at=now))
 
     def _start_turn(self, actor: Actor, key: str | None, at: _TimeAndRevision) -> None:
@@ -149,13 +149,13 @@ class ActivityLog:
             return turn
         self._agent(actor, at, wakes=True)
         if self._current_turn(actor.agent):
-            self._end_turn(actor.agent, Outcome.UNRESOLVED, at.now)
+            self._end_turn(actor.agent, CallOutcome.UNRESOLVED, at.now)
         return self._turns.put(Turn(turn_id, actor.agent, at.now, None, at.revision))
 
     def _current_turn(self, agent: AgentId) -> Turn | None:
         return next((turn for turn in reversed(self._turns.open()) if turn.agent == agent), None)
 
-    def _end_turn(self, agent: AgentId, outcome: Outcome, now: float) -> None:
+    def _end_turn(self, agent: AgentId, outcome: CallOutcome, now: float) -> None:
         self._pairing.end_turn(agent)
         for turn in self._turns.open():
             if turn.agent == agent:
@@ -165,7 +165,7 @@ class ActivityLog:
                 self._put_call(evolve(call, outcome=outcome, ended_at=now))
 
     def _call(self, event: CallSeen, at: _TimeAndRevision) -> None:
-        starts = event.outcome is Outcome.PENDING
+        starts = event.outcome is CallOutcome.PENDING
         call_id = self._pairing.call_id(event, at.now)
         call = self._calls.get(call_id) or self._new_call(call_id, event, at)
         if starts:
@@ -181,14 +181,14 @@ class ActivityLog:
                 del self._unread[next(iter(self._unread))]
         self._put_call(call)
 
-    def _new_call(self, call_id: CallId, event: CallSeen, at: _TimeAndRevision) -> Call:
-        starts = event.outcome is Outcome.PENDING
+    def _new_call(self, call_id: CallId, event: CallSeen, at: _TimeAndRevision) -> ToolCall:
+        starts = event.outcome is CallOutcome.PENDING
         turn = self._turn(event.actor, event.turn, at)
         if starts:
             # Another hook may refuse a stop, and then the turn goes on.
             self._turns.put(evolve(turn, ended_at=None))
         agent = self._agent(event.actor, at, wakes=starts)
-        return Call(
+        return ToolCall(
             id=call_id,
             host=agent.host,
             session=agent.session,
@@ -197,14 +197,14 @@ class ActivityLog:
             tool=event.tool,
             category=event.category,
             paths=event.paths,
-            outcome=Outcome.PENDING,
+            outcome=CallOutcome.PENDING,
             started_at=at.now,
             ended_at=None,
             base_revision=at.revision,
         )
 
-    def _put_call(self, call: Call) -> None:
-        if call.outcome is Outcome.SUCCEEDED and (authored := self._unread.get(call.id)):
+    def _put_call(self, call: ToolCall) -> None:
+        if call.outcome is CallOutcome.SUCCEEDED and (authored := self._unread.get(call.id)):
             call = evolve(call, revisions=call.revisions + authored)
             self._unread[call.id] = ()
         self._calls.put(call)
@@ -214,18 +214,18 @@ class ActivityLog:
         counted, self._reported = self._counts != self._reported, self._counts
         return self._activity(*records) if counted or any(records) else None
 
-    def _activity(self, agents: tuple[Agent, ...], turns: tuple[Turn, ...], calls: tuple[Call, ...]) -> Activity:
+    def _activity(self, agents: tuple[Agent, ...], turns: tuple[Turn, ...], calls: tuple[ToolCall, ...]) -> Activity:
         return evolve(self._counts, agents=agents, turns=turns, calls=calls, trimmed_calls=self._calls.trimmed)
 
 
-def _replaces(event: CallSeen, known: Outcome) -> bool:
+def _replaces(event: CallSeen, known: CallOutcome) -> bool:
     """Say whether an event's outcome overrides the one known for its call."""
-    if known is Outcome.PENDING:
+    if known is CallOutcome.PENDING:
         return True
-    if event.outcome in (known, Outcome.UNRESOLVED):
+    if event.outcome in (known, CallOutcome.UNRESOLVED):
         return False
-    return known is Outcome.UNRESOLVED or not event.inferred
+    return known is CallOutcome.UNRESOLVED or not event.inferred
 
 
-def _stored_size(call: Call) -> int:
+def _stored_size(call: ToolCall) -> int:
     return 300 + len(call.tool) + sum(len(path.encode()) + 3 for path in call.paths)

@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from graphlin.core.activity.events import CallSeen, opaque_id
-from graphlin.model.activity import Outcome
+from graphlin.model.activity import CallOutcome
 from graphlin.model.ids import AgentId, CallId
 
 _REMEMBERED = 4096
@@ -30,7 +30,7 @@ class CallPairing:
             return CallId(opaque_id(event.actor.session, event.key))
         if event.stamp in self._stamps:
             return self._stamps[event.stamp]
-        key, starts = event.actor.agent + event.key, event.outcome is Outcome.PENDING
+        key, starts = event.actor.agent + event.key, event.outcome is CallOutcome.PENDING
         latest = self._latest.pop(key, None)
         if latest is None or not _continues(latest, starts, now):
             # Not derived from the input, which an id would let one guess.

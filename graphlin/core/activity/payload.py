@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from graphlin.core.activity.events import Actor, CallSeen, opaque_id
 from graphlin.core.activity.shell import classify_command
 from graphlin.core.privacy import redact
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.ids import AgentId, SessionId
 
 MAX_PATHS = 500
@@ -100,7 +100,7 @@ class HookPayload:
         scoped = opaque_id(self.host, session)
         return Actor(self.host, SessionId(scoped), AgentId(opaque_id(scoped, "")), self.host)
 
-    def call(self, call: JsonFields, use: ToolUse, outcome: Outcome, call_id: str = "", turn: str = "") -> CallSeen:
+    def call(self, call: JsonFields, use: ToolUse, outcome: CallOutcome, call_id: str = "", turn: str = "") -> CallSeen:
         """Build the event for a tool call, whose `tool_name` and `tool_input` are in `call`."""
         tool = call.text("tool_name")
         if not tool:

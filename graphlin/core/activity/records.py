@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
-from graphlin.model.activity import Agent, Call, Turn
+from graphlin.model.activity import Agent, ToolCall, Turn
 
-Record = TypeVar("Record", Agent, Turn, Call)
+Record = TypeVar("Record", Agent, Turn, ToolCall)
 
 
 class BoundedRecords(Generic[Record]):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from graphlin.model.decision import Finding, Pick, Result, Signals
+from graphlin.model.decision import DecisionResult, JevFinding, Pick, PrioritySignals
 from graphlin.model.ids import NodeId
 
 
@@ -13,8 +13,8 @@ class ListedRuling:
     """What was decided about one object that a function calls."""
 
     entity: str
-    finding: Finding
-    result: Result
+    finding: JevFinding
+    result: DecisionResult
     reasons: Sequence[str]
     target: str | None
     library: str | None
@@ -25,12 +25,12 @@ class ListedDecision:
     """What was decided about one function, and whether its files have changed since."""
 
     path: str
-    result: Result
+    result: DecisionResult
     owner: NodeId | None
     caller: str | None
     line: int | None
     rulings: Sequence[ListedRuling]
-    signals: Signals | None
+    signals: PrioritySignals | None
     sensitivity: float | None
     activity: Pick | None
     model: str

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from graphlin.core.govern.checks import Standing
-from graphlin.model.task import Move, Receipt, Run, Stage, Step
+from graphlin.core.govern.checks import CheckStatus
+from graphlin.model.task import CheckRun, JournalEntry, Move, PatchReceipt, TaskStage
 from graphlin.model.wire import OmitsDefaults
 
 
@@ -15,20 +15,20 @@ class TaskSummary:
 
     id: str
     title: str
-    stage: Stage
+    stage: TaskStage
     open: bool
     roadmap_item: str | None
     agents: Sequence[str]
     files: Sequence[str]
-    checks: Mapping[str, Standing]
+    checks: Mapping[str, CheckStatus]
     verified: bool
     clashes: Sequence[str]
     """Sentences about files that something else changed while the task worked on them."""
     moves: Sequence[Move]
     """What may happen to the task next."""
-    receipts: Sequence[Receipt]
-    runs: Sequence[Run]
-    journal: Sequence[Step]
+    receipts: Sequence[PatchReceipt]
+    runs: Sequence[CheckRun]
+    journal: Sequence[JournalEntry]
 
 
 @frozen
@@ -69,7 +69,7 @@ class TaskOutcome(OmitsDefaults):
 
     task: TaskSummary | None = None
     ran: Sequence[CheckOutput] | None = None
-    receipt: Receipt | None = None
+    receipt: PatchReceipt | None = None
     token: str | None = None
     changed: Sequence[str] | None = None
     """The files that have changed since the task read them."""

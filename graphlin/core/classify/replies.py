@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 from attrs import frozen
 
-from graphlin.core.classify.rubric import Question, Request
+from graphlin.core.classify.questions import JevRequest, Question
 from graphlin.model.decision import Pick
 
 MODEL_NAME = re.compile(r"[\w.:/-]{1,64}", re.ASCII)
@@ -31,7 +31,7 @@ class Reply:
     output_tokens: int
 
 
-def read_reply(body: bytes, request: Request) -> Reply:
+def read_reply(body: bytes, request: JevRequest) -> Reply:
     try:
         reply = json.loads(body, object_pairs_hook=_without_conflicts)
     except (ValueError, RecursionError):

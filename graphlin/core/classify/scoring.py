@@ -8,17 +8,17 @@ from attrs import frozen
 from graphlin.core.classify.candidates import Candidate
 from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gathering import gather
-from graphlin.core.classify.rubric import RELATIONS
+from graphlin.core.classify.questions import RELATIONS
 from graphlin.core.classify.thresholds import rule
 from graphlin.core.facts.file import decode_facts
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.ledger import Ledger
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.pipeline.extraction import extract
 from graphlin.core.pipeline.linker import Linker
 from graphlin.core.privacy import redact
 from graphlin.core.system.packs.rule_set import RuleSet
-from graphlin.model.decision import Verdict
+from graphlin.model.decision import JevVerdict
 from graphlin.model.graph import Classification
 from graphlin.model.patch import Patch
 
@@ -78,14 +78,14 @@ class Score:
 def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
     facts = {path: extract(path, text.encode()).encoded for path, text in case.files.items()}
     graph, files = Graph(), ProjectFacts("case")
-    graph.apply(Patch(graph.revision, Ledger(graph).update(Linker("case", rules).update(facts).claims)))
+    graph.apply(Patch(graph.revision, Reconciler(graph).update(Linker("case", rules).update(facts).claims)))
     for path, each in facts.items():
         list(files.replace(path, decode_facts(each)))
     return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates
 
 
 def judge(
-    case: Case, verdicts: Mapping[Candidate, Verdict], sent: Sequence[bytes], seconds: float, failure: str | None
+    case: Case, verdicts: Mapping[Candidate, JevVerdict], sent: Sequence[bytes], seconds: float, failure: str | None
 ) -> Trial:
     """Compares the answers for one case with its labels. `sent` holds the request bodies of stage A and stage B."""
     barred = withheld(verdicts, verdicts, ())

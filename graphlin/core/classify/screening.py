@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from attrs import evolve, frozen
 
 from graphlin.core.classify.candidates import Candidate, overlap
+from graphlin.core.classify.questions import RELATIONS, JevRequest, Pair, pairs_of, texts_of
 from graphlin.core.classify.replies import Reply
 from graphlin.core.classify.routing import route
-from graphlin.core.classify.rubric import RELATIONS, Pair, Request, pairs_of, texts_of
-from graphlin.model.decision import Finding, Verdict
+from graphlin.model.decision import JevFinding, JevVerdict
 from graphlin.model.graph import Evidence
 
 MAX_SENSITIVITY = 0.1
@@ -19,8 +19,8 @@ MIN_RELEVANCE = 0.5
 class Screening:
     """The outcome of stage A: the answers for each fully answered candidate, and the pairs approved for stage B."""
 
-    verdicts: Mapping[Candidate, Verdict]
-    approved: Mapping[Pair, Finding]
+    verdicts: Mapping[Candidate, JevVerdict]
+    approved: Mapping[Pair, JevFinding]
 
 
 def screen(candidates: Sequence[Candidate], reply: Reply) -> Screening:
@@ -45,18 +45,18 @@ def screen(candidates: Sequence[Candidate], reply: Reply) -> Screening:
     dropped |= {candidate for (candidate, _), answer in relevance.items() if answer is None}
     kept = [pair for pair in pairs if pair[0] not in dropped and (relevance[pair] or 0) >= MIN_RELEVANCE]
 
-    def finding(pair: Pair) -> Finding:
+    def finding(pair: Pair) -> JevFinding:
         domain = reply.picks.get(f"domain_{position[pair]}")
-        return Finding(relevance[pair] or 0.0, route(domain, anything_removed=len(kept) < len(pairs)))
+        return JevFinding(relevance[pair] or 0.0, route(domain, anything_removed=len(kept) < len(pairs)))
 
     verdicts = {}
     for candidate, answers in sensitivity.items():
         highest = max(answer or 0.0 for answer in answers)
         if refused := tuple(at for at, answer in enumerate(answers) if (answer or 0) > MAX_SENSITIVITY):
-            verdicts[candidate] = Verdict((), highest, refused, model=reply.model)
+            verdicts[candidate] = JevVerdict((), highest, refused, model=reply.model)
         elif candidate not in dropped:
             findings = tuple(map(finding, pairs_of([candidate])))
-            verdicts[candidate] = Verdict(findings, highest, (), reply.picks.get("activity"), reply.model)
+            verdicts[candidate] = JevVerdict(findings, highest, (), reply.picks.get("activity"), reply.model)
     return Screening(verdicts, {pair: finding(pair) for pair in kept})
 
 
@@ -72,7 +72,7 @@ def tainted(candidates: Collection[Candidate], barred: Iterable[Evidence]) -> se
     return found
 
 
-def conclude(screening: Screening, request: Request | None, reply: Reply | None) -> dict[Candidate, Verdict]:
+def conclude(screening: Screening, request: JevRequest | None, reply: Reply | None) -> dict[Candidate, JevVerdict]:
     """Adds stage B's answers to stage A's. A candidate with any answer missing is left out."""
     verdicts = dict(screening.verdicts)
     for at, ((candidate, entity), finding) in enumerate(screening.approved.items()):

@@ -6,9 +6,9 @@ from attrs import evolve
 
 from graphlin.core.classify.candidates import CalledEntity, Candidate, Target
 from graphlin.core.classify.open_calls import CONFIRMED
+from graphlin.core.classify.questions import OTHER, target_option
 from graphlin.core.classify.routing import is_sure
-from graphlin.core.classify.rubric import OTHER, target_option
-from graphlin.model.decision import Finding, Result, Ruling
+from graphlin.model.decision import DecisionResult, JevFinding, Ruling
 from graphlin.model.graph import Claims, Classification, Edge, Kind, Node, Relation
 from graphlin.model.ids import edge_id, node_id
 
@@ -32,15 +32,15 @@ _RELATIONS = {
 }
 
 
-def rule(candidate: Candidate, entity: CalledEntity, finding: Finding) -> Ruling:
+def rule(candidate: Candidate, entity: CalledEntity, finding: JevFinding) -> Ruling:
     """Decides whether the answers about one entity give accepted edges, tentative edges or none."""
 
     def omitted(reason: str) -> Ruling:
-        return Ruling(entity.name, finding, Result.OMITTED, (reason,))
+        return Ruling(entity.name, finding, DecisionResult.OMITTED, (reason,))
 
     role = finding.role
     if role is None:
-        return Ruling(entity.name, finding, Result.IRRELEVANT)
+        return Ruling(entity.name, finding, DecisionResult.IRRELEVANT)
     if role.option not in _KINDS or role.probability < MIN_PICK:
         return omitted("its role is not one that is drawn")
     target, is_new = _endpoint(entity, finding, role.option)
@@ -64,10 +64,10 @@ def rule(candidate: Candidate, entity: CalledEntity, finding: Finding) -> Ruling
     node = Node(target.id, target.kind, target.name, None, None, entity.evidence[:1], classification=certainty)
     reasons = vetoes + (("middling support",) if min(support.values()) < ACCEPTED_SUPPORT else ())
     claims = Claims((node,) * is_new, edges)
-    return Ruling(entity.name, finding, Result(certainty), reasons, target.name, claims, entity.library)
+    return Ruling(entity.name, finding, DecisionResult(certainty), reasons, target.name, claims, entity.library)
 
 
-def _endpoint(entity: CalledEntity, finding: Finding, role: str) -> tuple[Target, bool]:
+def _endpoint(entity: CalledEntity, finding: JevFinding, role: str) -> tuple[Target, bool]:
     """The node that the edge points to, and whether it is new. A new one is named after the library or receiver."""
     pick = finding.target
     for position, target in enumerate(entity.targets):
@@ -79,7 +79,7 @@ def _endpoint(entity: CalledEntity, finding: Finding, role: str) -> tuple[Target
     return known or Target(id, kind, name), known is None
 
 
-def _supported(finding: Finding, role: str, target: Target) -> Mapping[Relation, float]:
+def _supported(finding: JevFinding, role: str, target: Target) -> Mapping[Relation, float]:
     """The relations to draw, with their probabilities. `depends_on` is used only if no specific relation holds."""
     is_code = target.kind in _CODE
     for relations in ((Relation.CALLS,),) if is_code else (_RELATIONS[role], (Relation.DEPENDS_ON,)):

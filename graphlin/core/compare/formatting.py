@@ -21,7 +21,7 @@ _KEPT_FILES = 8
 
 
 @frozen
-class Side:
+class DiffSide:
     """One side of a comparison: a graph, and access to the files that it was made from."""
 
     graph: Graph
@@ -29,14 +29,14 @@ class Side:
     text_of: Callable[[str], bytes | None] = field(eq=False)
 
 
-class Wording:
+class EditDetector:
     """Tells which definitions were edited since a baseline, and caches each answer until its file changes."""
 
-    def __init__(self, before: Side) -> None:
+    def __init__(self, before: DiffSide) -> None:
         self.before = before
         self._verdicts: dict[tuple[NodeId, NodeId], tuple[str | None, bool]] = {}
 
-    def judge(self, after: Side) -> Callable[[Node, Node], bool]:
+    def judge(self, after: DiffSide) -> Callable[[Node, Node], bool]:
         """Returns a function that tells whether a definition was edited between the baseline and `after`."""
         return partial(self._differs, _OwnText(self.before), _OwnText(after))
 
@@ -59,7 +59,7 @@ class Wording:
 class _OwnText:
     """Reads the text of definitions. A class's text leaves out its members, so reordering them is not an edit."""
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: DiffSide) -> None:
         self._side = side
         self._lines = lru_cache(_KEPT_FILES)(self._read)
         self._grouping = lru_cache(_KEPT_FILES)(self._parse)

@@ -39,7 +39,7 @@ from graphlin.core.facts.file import (
     Parameter,
     Trait,
 )
-from graphlin.core.privacy import storable_literal, unmask_marks
+from graphlin.core.privacy import mark_masked, storable_literal
 
 MAX_NAME = 300
 MAX_CALL_LINES = 12
@@ -138,7 +138,7 @@ class Walker:
         piece = self._characters[start:end]
         if piece.isascii() and "\x1a" not in piece:
             return piece
-        return unmask_marks(piece.encode("latin-1")).decode(errors="replace")
+        return mark_masked(piece.encode("latin-1")).decode(errors="replace")
 
     def field_text(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
 from graphlin.core.privacy import storable_command, storable_literal
 
 
@@ -35,12 +35,12 @@ class Manifest(Struct, frozen=True):
 def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Reader[Manifest]:
     """Make a reader of the manifests whose file names match a pattern. `describe` takes the path and the text."""
 
-    def read(path: str, text: str) -> Reading[Manifest]:
+    def read(path: str, text: str) -> ReaderResult[Manifest]:
         try:
             found = describe(path, text)
         except Malformed:  # The folder is still a project. The language's own reader reports the damage.
-            return Reading(Manifest())
+            return ReaderResult(Manifest())
         command = found.start_command and storable_command(found.start_command)
-        return Reading(replace(found, name=storable_literal(found.name) or "", start_command=command))
+        return ReaderResult(replace(found, name=storable_literal(found.name) or "", start_command=command))
 
     return Reader("manifest", re.compile(rf"(^|/)({files})$"), read, shape=Manifest)

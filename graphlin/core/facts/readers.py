@@ -24,7 +24,7 @@ class Malformed(Exception):
 
 
 @frozen
-class Reading(Generic[T]):
+class ReaderResult(Generic[T]):
     """What a reader found in one file."""
 
     data: T
@@ -40,7 +40,7 @@ class Reader(Generic[T]):
     name: str
     pattern: re.Pattern[str]
     """Selects the files to read. It is searched for in the path."""
-    read: Callable[[str, str], Reading[T] | None]
+    read: Callable[[str, str], ReaderResult[T] | None]
     """Takes the path and the redacted text. Gives None for a file that turns out not to be of its kind."""
     takes_code: bool = False
     """Whether the pattern is tried on the files of parsed languages too, which are most of a scan's."""

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from graphlin.core.config import refusal
 from graphlin.core.privacy import redact, terminal_text
-from graphlin.model.task import Move, Run, Task
+from graphlin.model.task import CheckRun, GovernedTask, Move
 
 
 @frozen
@@ -30,7 +30,7 @@ class Check:
         return terminal_text(redact(" ".join(words)))
 
 
-class Standing(StrEnum):
+class CheckStatus(StrEnum):
     """Where a task stands with one check. `void` means that it passed, but the files or the command changed since."""
 
     PASSED = "passed"
@@ -51,24 +51,24 @@ def parse_checks(table: object) -> dict[str, Check]:
     return {name: Check(name, tuple(words)) for name, words in table.items()}
 
 
-def standings(task: Task, checks: Mapping[str, Check], worktree: str | None) -> dict[str, Standing]:
+def check_statuses(task: GovernedTask, checks: Mapping[str, Check], worktree: str | None) -> dict[str, CheckStatus]:
     """The status of each check that a task must pass: the current ones, and any that existed when it was opened."""
     latest = {run.check: run for run in task.runs}
     undone_at = max((step.at for step in task.journal if step.move in (Move.PATCH, Move.VOID)), default=0.0)
 
-    def standing(check: Check | None, run: Run | None) -> Standing:
+    def standing(check: Check | None, run: CheckRun | None) -> CheckStatus:
         if check is None:
-            return Standing.REMOVED
+            return CheckStatus.REMOVED
         if run is None:
-            return Standing.NOT_RUN
+            return CheckStatus.NOT_RUN
         if run.status != 0:
-            return Standing.FAILED
+            return CheckStatus.FAILED
         holds = worktree is not None and run.worktree == worktree and run.command == check.digest
-        return Standing.PASSED if holds and run.at >= undone_at else Standing.VOID
+        return CheckStatus.PASSED if holds and run.at >= undone_at else CheckStatus.VOID
 
     return {name: standing(checks.get(name), latest.get(name)) for name in (*checks, *task.checks)}
 
 
-def owed(found: Mapping[str, Standing]) -> str:
+def unmet_checks(found: Mapping[str, CheckStatus]) -> str:
     """Lists in words the checks that have not passed. It is empty if all have."""
-    return ", ".join(f"{name}: {standing}" for name, standing in found.items() if standing is not Standing.PASSED)
+    return ", ".join(f"{name}: {standing}" for name, standing in found.items() if standing is not CheckStatus.PASSED)

@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 
 from attrs import define, field
 
-from graphlin.model.activity import Activity, Outcome, Turn
+from graphlin.model.activity import Activity, CallOutcome, Turn
 from graphlin.model.task import Author
 
 MAX_REFUSALS = 3
 
 
 @define
-class Watch:
+class GateState:
     """What the gate remembers of one session: when it last let the agent stop, and which faults it has reported."""
 
     released_at: float
@@ -46,7 +46,7 @@ def caller(activity: Activity, client: str) -> Author:
     waiting = {
         (call.host, call.session)
         for call in activity.calls
-        if call.outcome is Outcome.PENDING and "graphlin" in call.tool and call.tool.endswith(("task", "patch"))
+        if call.outcome is CallOutcome.PENDING and "graphlin" in call.tool and call.tool.endswith(("task", "patch"))
     }
     return Author(*waiting.pop()) if len(waiting) == 1 else Author(client or "agent")
 

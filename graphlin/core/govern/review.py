@@ -20,7 +20,7 @@ _CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
 
 
 @frozen
-class Entry:
+class ReviewEntry:
     """One sentence of a review. The evidence for a removal cites lines of the earlier version."""
 
     change: Change
@@ -31,7 +31,7 @@ class Entry:
 @frozen
 class Section:
     title: str
-    entries: Sequence[Entry]
+    entries: Sequence[ReviewEntry]
 
 
 @frozen
@@ -56,7 +56,7 @@ def system_section(before: GraphReader, after: GraphReader, system: Diff) -> Sec
         for key in sorted(mine.keys() - other.keys()):
             part, target, edges = mine[key]
             evidence = tuple(item for edge in edges for item in edge.evidence)
-            entries.append(Entry(change, sentence(part, edges[0].relation, target, _ADVERBS[change]), evidence))
+            entries.append(ReviewEntry(change, sentence(part, edges[0].relation, target, _ADVERBS[change]), evidence))
     return Section("System", entries)
 
 
@@ -104,23 +104,23 @@ def _accesses(graph: GraphReader) -> Mapping[tuple[NodeId, Relation, NodeId], tu
     return found
 
 
-def _node_entries(changes: Diff, kinds: Sequence[Kind]) -> list[Entry]:
-    def entry(item: Changed[Node]) -> Entry:
+def _node_entries(changes: Diff, kinds: Sequence[Kind]) -> list[ReviewEntry]:
+    def entry(item: Changed[Node]) -> ReviewEntry:
         node = item.element
         name = noun(node).removeprefix(f"{node.kind} ")
-        return Entry(item.change, f"{node.kind} {name} was {item.change}{_caveat(item)}", node.evidence)
+        return ReviewEntry(item.change, f"{node.kind} {name} was {item.change}{_caveat(item)}", node.evidence)
 
     return _in_order(entry(item) for item in changes.nodes if item.change in _ADVERBS and item.element.kind in kinds)
 
 
-def _edge_entries(changes: Diff, edges: Iterable[Changed[Edge]]) -> list[Entry]:
+def _edge_entries(changes: Diff, edges: Iterable[Changed[Edge]]) -> list[ReviewEntry]:
     nodes = {item.element.id: item.element for item in changes.nodes}
 
-    def entry(item: Changed[Edge]) -> Entry:
+    def entry(item: Changed[Edge]) -> ReviewEntry:
         edge = item.element
         words = sentence(nodes[edge.source], edge.relation, nodes[edge.target], _ADVERBS[item.change])
         manner = ", in another way" if item.change is Change.MODIFIED else ""
-        return Entry(item.change, words + manner + _caveat(item), edge.evidence)
+        return ReviewEntry(item.change, words + manner + _caveat(item), edge.evidence)
 
     return _in_order(entry(item) for item in edges if item.change is not Change.UNCHANGED)
 
@@ -129,6 +129,6 @@ def _caveat(item: Changed[Node] | Changed[Edge]) -> str:
     return " (tentative)" if item.element.classification is Classification.TENTATIVE else ""
 
 
-def _in_order(entries: Iterable[Entry]) -> list[Entry]:
+def _in_order(entries: Iterable[ReviewEntry]) -> list[ReviewEntry]:
     order = (Change.REMOVED, Change.ADDED, Change.MODIFIED)
     return sorted(entries, key=lambda entry: (order.index(entry.change), entry.text))

@@ -17,7 +17,7 @@ _STALE_DAYS, _STALE_COMMITS, _MANY_COMMITS = 14, 3, 100
 
 
 @frozen
-class Item:
+class RoadmapItem:
     horizon: str
     text: str
     line: int
@@ -32,7 +32,7 @@ class Fault:
 
 @frozen
 class Roadmap:
-    items: Sequence[Item]
+    items: Sequence[RoadmapItem]
     faults: Sequence[Fault]
 
 
@@ -42,7 +42,7 @@ def parse_roadmap(text: str) -> Roadmap | None:
 
     tokens = MarkdownIt().parse(text)
     headings: dict[str, int] = {}
-    items: dict[str, Item] = {}
+    items: dict[str, RoadmapItem] = {}
     faults: list[Fault] = []
     horizon, depth = "", ""
     for index, token in enumerate(tokens):
@@ -58,7 +58,7 @@ def parse_roadmap(text: str) -> Roadmap | None:
             horizon = ""
         elif horizon and opening.level == 2 and tokens[index - 2].type == "list_item_open":
             box = _CHECKBOX.match(words)
-            item = Item(horizon, words[box.end() :] if box else words, line, bool(box and box[1] != " "))
+            item = RoadmapItem(horizon, words[box.end() :] if box else words, line, bool(box and box[1] != " "))
             if items.setdefault(item.text.casefold(), item) is not item:
                 faults.append(Fault(f"lists {item.text[:80]!r} twice", line))
     if not headings:

@@ -33,7 +33,7 @@ class Violation:
 
 
 @frozen
-class Verdict:
+class RulesVerdict:
     """The result of checking the rules: violations, new errors first, and notes on rules that match nothing."""
 
     violations: Sequence[Violation]
@@ -44,7 +44,7 @@ class Verdict:
 
 def judge(
     graph: GraphReader, rules: Rules, since: tuple[GraphReader, Diff] | None = None, others: Sequence[Violation] = ()
-) -> Verdict:
+) -> RulesVerdict:
     """Checks a graph against the rules. A violation that the graph in `since` had too is not new, and fails nothing.
 
     `others` are violations found outside the graph, such as the roadmap's, and are added as they are.
@@ -57,10 +57,10 @@ def judge(
         key=lambda item: (not item.new, item.severity, [(e.path, e.start_line or 0) for e in item.evidence])
     )
     passed = not any(item.new and item.severity is Severity.ERROR for item in violations)
-    return Verdict(violations, len(checker.exempted), list(checker.notes()), passed)
+    return RulesVerdict(violations, len(checker.exempted), list(checker.notes()), passed)
 
 
-def reasons(verdict: Verdict, most: int = 10) -> dict[str, str]:
+def reasons(verdict: RulesVerdict, most: int = 10) -> dict[str, str]:
     """Describes the first few new errors in a line each, keyed by rule and subject."""
 
     def line(item: Violation) -> str:

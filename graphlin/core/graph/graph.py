@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from msgspec.json import Decoder
-
 from graphlin._native import Reducer
 from graphlin.core.graph.reader import Bundle
 from graphlin.core.graph.schema import Schema
@@ -12,14 +10,15 @@ from graphlin.model.graph import Edge, Kind, Node, Snapshot
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch
 from graphlin.model.patch_json import encode_patch
+from graphlin.model.wire import fast_decoder
 
 # The reducer has checked this JSON already, so it skips the converter, which takes ten times as long.
-_decode_node = Decoder(Node).decode
-_decode_edge = Decoder(Edge).decode
-_decode_nodes = Decoder(list[Node]).decode
-_decode_edges = Decoder(list[Edge]).decode
-_decode_bundles = Decoder(list[Bundle]).decode
-_decode_snapshot = Decoder(Snapshot).decode
+_decode_node = fast_decoder(Node)
+_decode_edge = fast_decoder(Edge)
+_decode_nodes = fast_decoder(list[Node])
+_decode_edges = fast_decoder(list[Edge])
+_decode_bundles = fast_decoder(list[Bundle])
+_decode_snapshot = fast_decoder(Snapshot)
 
 
 class Graph:

@@ -18,7 +18,7 @@ from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, t
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 
 # Never WorktreeCreate: a hook there must make the worktree itself, so a silent one breaks `claude --worktree`.
 HOOKS = (
@@ -57,16 +57,16 @@ _TOOLS: ToolTable = {
 }
 # A denied or invalid call has no event of its own. Only the reply in its batch tells.
 _REPLIES = [
-    (re.compile(r"\[Request interrupted|Interrupted by user|<tool_use_error>Cancelled"), Outcome.INTERRUPTED),
+    (re.compile(r"\[Request interrupted|Interrupted by user|<tool_use_error>Cancelled"), CallOutcome.INTERRUPTED),
     (
         re.compile(
             r"Claude requested permissions|The user doesn't want to|Permission (?:to|for) .{0,300}denied|PreToolUse:"
             r"|.{0,200}(?:requires? approval|was blocked|denied by your permission settings)",
             re.DOTALL,
         ),
-        Outcome.DENIED,
+        CallOutcome.DENIED,
     ),
-    (re.compile(r"<tool_use_error>|Exit code [1-9]"), Outcome.FAILED),
+    (re.compile(r"<tool_use_error>|Exit code [1-9]"), CallOutcome.FAILED),
 ]
 
 
@@ -82,29 +82,29 @@ def _events(payload: HookPayload) -> list[Event]:
         case "Stop" | "StopFailure":
             return [TurnEnded(actor)]
         case "PreToolUse":
-            return [_call(payload, fields, Outcome.PENDING)]
+            return [_call(payload, fields, CallOutcome.PENDING)]
         case "PostToolUse":
             interrupted = fields["tool_response"]["interrupted"].value is True
-            return [_call(payload, fields, Outcome.INTERRUPTED if interrupted else Outcome.SUCCEEDED)]
+            return [_call(payload, fields, CallOutcome.INTERRUPTED if interrupted else CallOutcome.SUCCEEDED)]
         case "PostToolUseFailure":
             interrupted = fields["is_interrupt"].value is True
-            return [_call(payload, fields, Outcome.INTERRUPTED if interrupted else Outcome.FAILED)]
+            return [_call(payload, fields, CallOutcome.INTERRUPTED if interrupted else CallOutcome.FAILED)]
         case "PermissionDenied":
-            return [_call(payload, fields, Outcome.DENIED)]
+            return [_call(payload, fields, CallOutcome.DENIED)]
         case "PostToolBatch":
             return [evolve(_call(payload, call, _replied(call)), inferred=True) for call in fields.each("tool_calls")]
         case name:
             return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _call(payload: HookPayload, call: JsonFields, outcome: Outcome) -> CallSeen:
+def _call(payload: HookPayload, call: JsonFields, outcome: CallOutcome) -> CallSeen:
     use = tool_use(_TOOLS, call.text("tool_name"), call["tool_input"])
     return payload.call(call, use, outcome, call.text("tool_use_id"), payload.fields.text("prompt_id"))
 
 
-def _replied(call: JsonFields) -> Outcome:
+def _replied(call: JsonFields) -> CallOutcome:
     reply = call.text("tool_response")
-    return next((outcome for pattern, outcome in _REPLIES if pattern.match(reply)), Outcome.UNRESOLVED)
+    return next((outcome for pattern, outcome in _REPLIES if pattern.match(reply)), CallOutcome.UNRESOLVED)
 
 
 def _hooks(launch: Launch) -> dict[str, list[Any]]:

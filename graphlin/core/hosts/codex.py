@@ -8,7 +8,7 @@ from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, T
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 
 HOOKS = (
     "SessionStart",
@@ -48,7 +48,7 @@ def _events(payload: HookPayload) -> list[Event]:
         case "Stop":
             return [TurnEnded(actor)]
         case "Interrupt":
-            return [TurnEnded(actor, Outcome.INTERRUPTED)]
+            return [TurnEnded(actor, CallOutcome.INTERRUPTED)]
         case "PreToolUse" | "PostToolUse":
             return _call(payload)
         case name:
@@ -62,21 +62,21 @@ def _call(payload: HookPayload) -> list[Event]:
     if tool == "Bash" and starts and _PATCH_BY_SHELL.match(command):
         return []  # Codex reports the same patch again, as a call of its own.
     use = patch_use(command) if tool == "apply_patch" else tool_use(_TOOLS, tool, fields["tool_input"])
-    outcome = Outcome.PENDING if starts else _outcome(payload, use)
+    outcome = CallOutcome.PENDING if starts else _outcome(payload, use)
     return [payload.call(fields, use, outcome, fields.text("tool_use_id"), fields.text("turn_id"))]
 
 
-def _outcome(payload: HookPayload, use: ToolUse) -> Outcome:
+def _outcome(payload: HookPayload, use: ToolUse) -> CallOutcome:
     reply = payload.fields.text("tool_response")
     if use.category is Category.SHELL:
-        return Outcome.UNRESOLVED
+        return CallOutcome.UNRESOLVED
     if use.category is Category.EDIT:
         failed = bool((code := _EXIT_CODE.match(reply)) and int(code[1]))
     elif use.category is Category.OTHER:
         failed = payload.fields["tool_response"]["isError"].value is True
     else:
         failed = _COMPLAINT.search(reply) is not None
-    return Outcome.FAILED if failed else Outcome.SUCCEEDED
+    return CallOutcome.FAILED if failed else CallOutcome.SUCCEEDED
 
 
 def _hooks(launch: Launch) -> dict[str, list[Any]]:

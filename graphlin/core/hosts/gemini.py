@@ -18,7 +18,7 @@ from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, t
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import GATE_TIMEOUT_S, HOOK_TIMEOUT_S, MANIFEST, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 
 HOOKS = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
 _GATE = StopGate("AfterAgent")
@@ -55,24 +55,24 @@ def _events(payload: HookPayload) -> list[Event]:
         case "BeforeTool" | "AfterTool" as name:
             arguments = fields["tool_input"]
             use = tool_use(_TOOLS, fields.text("tool_name"), arguments, arguments.text("dir_path"))
-            call = payload.call(fields, use, Outcome.PENDING if name == "BeforeTool" else _outcome(fields))
+            call = payload.call(fields, use, CallOutcome.PENDING if name == "BeforeTool" else _outcome(fields))
             sent_at = fields.text("timestamp")
             return [evolve(call, stamp=opaque_id(actor.agent, name, call.key, sent_at) if sent_at else None)]
         case name:
             return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _outcome(fields: JsonFields) -> Outcome:
+def _outcome(fields: JsonFields) -> CallOutcome:
     response = fields["tool_response"]
     if fields.text("tool_name") == "run_shell_command":
         reply = response.text("llmContent")
         if _CANCELLED.match(reply):
-            return Outcome.INTERRUPTED
+            return CallOutcome.INTERRUPTED
         if _BAD_EXIT.search(reply[-500:]):
-            return Outcome.FAILED
+            return CallOutcome.FAILED
     if response["error"].text("type") == "policy_violation":
-        return Outcome.DENIED
-    return Outcome.FAILED if response["error"].value else Outcome.SUCCEEDED
+        return CallOutcome.DENIED
+    return CallOutcome.FAILED if response["error"].value else CallOutcome.SUCCEEDED
 
 
 def _hooks(launch: Launch) -> dict[str, list[Any]]:

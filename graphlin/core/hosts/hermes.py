@@ -10,7 +10,7 @@ from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, p
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget, NameEntry, OwnFile, ServerEntry, SettingsFile
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 
 HOOKS = (
     "on_session_start",
@@ -33,10 +33,10 @@ _TOOLS: ToolTable = {
     "execute_code": (Category.SHELL, ""),
 }
 _STATUSES = {
-    "ok": Outcome.SUCCEEDED,
-    "error": Outcome.FAILED,
-    "blocked": Outcome.DENIED,
-    "cancelled": Outcome.INTERRUPTED,
+    "ok": CallOutcome.SUCCEEDED,
+    "error": CallOutcome.FAILED,
+    "blocked": CallOutcome.DENIED,
+    "cancelled": CallOutcome.INTERRUPTED,
 }
 
 
@@ -50,19 +50,19 @@ def _events(payload: HookPayload) -> list[Event]:
         case "pre_llm_call":
             return [TurnStarted(actor, turn_key(extra.text("turn_id")))]
         case "on_session_end":  # Sent after every turn, despite its name.
-            return [TurnEnded(actor, Outcome.INTERRUPTED if extra["interrupted"].value else Outcome.UNRESOLVED)]
+            return [TurnEnded(actor, CallOutcome.INTERRUPTED if extra["interrupted"].value else CallOutcome.UNRESOLVED)]
         case "subagent_start" | "subagent_stop" as name if extra.text("child_session_id"):
             child = evolve(payload.session_actor(extra.text("child_session_id")), label="subagent", parent=actor)
             return [AgentStarted(child) if name == "subagent_start" else AgentEnded(child)]
         case "pre_tool_call":
-            return [_call(payload, Outcome.PENDING)]
+            return [_call(payload, CallOutcome.PENDING)]
         case "post_tool_call":
             return [_call(payload, _outcome(payload.fields))]
         case name:
             return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
-def _call(payload: HookPayload, outcome: Outcome) -> Event:
+def _call(payload: HookPayload, outcome: CallOutcome) -> Event:
     fields = payload.fields
     tool, arguments, extra = fields.text("tool_name"), fields["tool_input"], fields["extra"]
     if tool == "patch" and arguments.text("mode") == "patch":
@@ -72,16 +72,16 @@ def _call(payload: HookPayload, outcome: Outcome) -> Event:
     return payload.call(fields, use, outcome, extra.text("tool_call_id"), extra.text("turn_id"))
 
 
-def _outcome(fields: JsonFields) -> Outcome:
+def _outcome(fields: JsonFields) -> CallOutcome:
     extra = fields["extra"]
     if fields.text("tool_name") == "terminal":
         with suppress(ValueError):
             result = JsonFields(json.loads(extra.text("result")))
             if result.text("status") == "blocked":
-                return Outcome.DENIED
+                return CallOutcome.DENIED
             if result["exit_code"].value:
-                return Outcome.FAILED
-    return _STATUSES.get(extra.text("status"), Outcome.UNRESOLVED)
+                return CallOutcome.FAILED
+    return _STATUSES.get(extra.text("status"), CallOutcome.UNRESOLVED)
 
 
 def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:

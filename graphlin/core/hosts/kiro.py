@@ -5,7 +5,7 @@ from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, T
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_TIMEOUT_S, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget, OwnFile, ServerEntry, SettingsFile
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 
 HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 _VERSION_2_HOOKS = ("agentSpawn", "userPromptSubmit", "preToolUse", "postToolUse", "stop")
@@ -29,7 +29,7 @@ def _events(payload: HookPayload) -> list[Event]:
         case "stop":
             return [TurnEnded(actor)]
         case "pretooluse":
-            return [payload.call(fields, _use(fields), Outcome.PENDING)]
+            return [payload.call(fields, _use(fields), CallOutcome.PENDING)]
         case "posttooluse":
             return [payload.call(fields, _use(fields), _outcome(fields["tool_response"]))]
         case _:
@@ -43,11 +43,11 @@ def _use(fields: JsonFields) -> ToolUse:
     return tool_use(_TOOLS, tool, arguments, arguments.text("working_dir"))
 
 
-def _outcome(response: JsonFields) -> Outcome:
+def _outcome(response: JsonFields) -> CallOutcome:
     if not isinstance(response["success"].value, bool):
-        return Outcome.UNRESOLVED
+        return CallOutcome.UNRESOLVED
     bad_exit = any(result["exit_status"].value not in (None, 0, "0") for result in response.each("result"))
-    return Outcome.SUCCEEDED if response["success"].value and not bad_exit else Outcome.FAILED
+    return CallOutcome.SUCCEEDED if response["success"].value and not bad_exit else CallOutcome.FAILED
 
 
 def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:

@@ -85,10 +85,6 @@ class ProjectView:
         self.reads.add((path, _PRESENCE))
         return self._facts.get(path)
 
-    def settings(self, path: str, reader: str) -> Any:
-        file = self.file(path)
-        return None if file is None else file.settings.get(reader)
-
     def configuration(self, path: str, reader: Reader[T]) -> T | None:
         """What a reader found in the file at this path."""
         file = self.file(path)

@@ -12,7 +12,7 @@ from graphlin.core.facts.origin import skip_reason_of_path, skip_reason_of_text
 from graphlin.core.facts.readers import Malformed, Reader
 from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
 from graphlin.core.languages.language import Frontend
-from graphlin.core.privacy import is_credential_file, mask, unmask_marks
+from graphlin.core.privacy import is_credential_file, mark_masked, mask
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import SYSTEM_READERS
 from graphlin.core.text import decode_text
@@ -73,7 +73,7 @@ def extract(path: str, content: bytes) -> Extracted:
         return extracted(facts)
     source = text.encode(errors="replace")
     masked = mask(source)
-    redacted = unmask_marks(masked)
+    redacted = mark_masked(masked)
     facts.digests = digest_lines(redacted)
     facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
     try:

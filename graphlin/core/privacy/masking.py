@@ -40,7 +40,7 @@ def mask(source: bytes) -> bytes:
     return bytes(masked)
 
 
-def unmask_marks(masked: bytes) -> bytes:
+def mark_masked(masked: bytes) -> bytes:
     """Replace each masked run with `MARK`, which hides the secret's length too."""
     if b"\x1a" not in masked:
         return masked
@@ -49,4 +49,4 @@ def unmask_marks(masked: bytes) -> bytes:
 
 
 def redact(text: str) -> str:
-    return unmask_marks(mask(text.encode(errors="surrogatepass"))).decode(errors="surrogatepass")
+    return mark_masked(mask(text.encode(errors="surrogatepass"))).decode(errors="surrogatepass")

@@ -11,9 +11,9 @@ import msgspec
 from attrs import evolve
 from msgspec import Struct
 
-from graphlin.core.recorded.admission import Texts, lost_anchor, one_line, project_path
 from graphlin.core.recorded.documents import MAX_BATCH
 from graphlin.core.recorded.quoting import SnippetFinder
+from graphlin.core.recorded.validation import ProjectTexts, lost_anchor, one_line, project_path
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, Kind, Relation
 from graphlin.model.ids import node_id
@@ -27,9 +27,9 @@ from graphlin.model.recorded import (
     Entity,
     Fact,
     Flow,
+    FlowStep,
     Perspective,
     Relationship,
-    Step,
 )
 
 _KINDS = {kind.replace("_", "-"): kind for kind in ENTITY_KINDS}
@@ -92,7 +92,7 @@ class _Model(Struct, rename="camel"):
     perspectives: list[_Item] = []
 
 
-def from_cartographer(document: Mapping[str, Any], texts: Texts) -> tuple[dict[str, Fact], list[str]]:
+def from_cartographer(document: Mapping[str, Any], texts: ProjectTexts) -> tuple[dict[str, Fact], list[str]]:
     """Returns the facts, keyed by their Cartographer ids, and a message for each item that could not be converted."""
     try:
         model = msgspec.convert(document, _Model)
@@ -105,7 +105,7 @@ def from_cartographer(document: Mapping[str, Any], texts: Texts) -> tuple[dict[s
 
 
 class _Translation:
-    def __init__(self, model: _Model, texts: Texts) -> None:
+    def __init__(self, model: _Model, texts: ProjectTexts) -> None:
         self.left_out: list[str] = []
         self._model = model
         self._source = cache(lambda path: None if (text := texts.text(path)) is None else SnippetFinder(text))
@@ -148,7 +148,9 @@ class _Translation:
             elif not 0 < len(item.steps) <= MAX_STEPS or not all(step.entity_id in self._ids for step in item.steps):
                 self.left_out.append(f"{item.id}: it needs 1 to {MAX_STEPS} steps, each an entity of the model")
             else:
-                steps = tuple(Step(self._ids[step.entity_id], (step.label or "")[:MAX_PROSE]) for step in item.steps)
+                steps = tuple(
+                    FlowStep(self._ids[step.entity_id], (step.label or "")[:MAX_PROSE]) for step in item.steps
+                )
                 self._ids[item.id] = node_id(Kind.FLOW, _name(item))
                 yield item.id, Flow(name=_name(item), steps=steps, **self._statement(item))
 

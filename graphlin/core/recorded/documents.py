@@ -7,12 +7,12 @@ import msgspec
 from attrs import fields
 
 from graphlin.model.errors import UserError
-from graphlin.model.recorded import FACTS_FORMAT, LISTS, Anchor, Fact, Statement, Step
+from graphlin.model.recorded import FACTS_FORMAT, LISTS, Anchor, Fact, FlowStep, Statement
 
 MAX_BATCH = 20_000
 
 _LIST_OF = {shape: name for name, shape in LISTS.items()}
-_INNER: dict[str, type] = {"anchors": Anchor, "steps": Step}
+_INNER: dict[str, type] = {"anchors": Anchor, "steps": FlowStep}
 _SHARED = [field.name for field in fields(Statement)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from graphlin.core.graph.reader import GraphReader
-from graphlin.core.recorded.standing import title_of
+from graphlin.core.recorded.listing import title_of
 from graphlin.model.errors import UserError
 from graphlin.model.recorded import Entity, Fact, Perspective, Relationship
 

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from graphlin.core.answers.facts import RecordedBatch
 from graphlin.core.graph.sentences import abridged
-from graphlin.core.recorded.standing import Standing
+from graphlin.core.recorded.listing import ListedFact
 from graphlin.core.render.phrases import cited, columns, counted
 
 
-def fact_line(fact: Standing) -> str:
+def fact_line(fact: ListedFact) -> str:
     """Describe a fact on one line, beginning with the name or id that `forget` takes."""
     name = f"{fact.title}  ({fact.id})" if fact.kind == "relationship" else fact.id
     return columns(name, cited(fact.evidence, 2), f"stale: {fact.stale}" if fact.stale else "")
 
 
-def described_line(fact: Standing) -> str:
+def described_line(fact: ListedFact) -> str:
     return columns(fact_line(fact), f"[{fact.confidence}]", abridged(fact.description))
 
 
-def tally(facts: Sequence[Standing]) -> str:
+def tally(facts: Sequence[ListedFact]) -> str:
     kinds = Counter(fact.kind.replace("_", " ") for fact in facts)
     each = ", ".join(f"{kind} {count:,}" for kind, count in kinds.items())
     return counted(len(facts), "fact") + (f" ({each})" if len(kinds) > 1 else "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from graphlin.core.answers.reviews import CheckReport, DiffReport
-from graphlin.core.govern.review import Entry, Reach
+from graphlin.core.govern.review import Reach, ReviewEntry
 from graphlin.core.govern.violations import Violation
 from graphlin.core.render.phrases import cited, columns, counted, listed, mentioned, report
 
@@ -70,7 +70,7 @@ def _blocks(review: DiffReport) -> Iterator[_Block]:
     return ((title, items) for title, items in (*blocks, ("Notes", review.notes)) if items)
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: ReviewEntry) -> str:
     place = cited(entry.evidence)
     return columns(
         f"{_SIGNS[entry.change]} {entry.text}",

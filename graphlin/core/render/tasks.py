@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from graphlin.core.answers.tasks import TaskList, TaskOutcome, TaskSummary
 from graphlin.core.render.phrases import columns
-from graphlin.model.task import Receipt
+from graphlin.model.task import PatchReceipt
 
 
 def task_list_lines(listing: TaskList) -> Iterator[str]:
@@ -30,7 +30,7 @@ def task_lines(task: TaskSummary) -> Iterator[str]:
     yield from (f"  {label}: {words}" for label, words in facts.items() if words)
 
 
-def receipt_lines(receipt: Receipt) -> Iterator[str]:
+def receipt_lines(receipt: PatchReceipt) -> Iterator[str]:
     yield f"Receipt {receipt.id}"
     for file in receipt.files:
         yield f"  {file.path}  {(file.before or 'none')[:12]} → {(file.after or 'none')[:12]}"

@@ -6,9 +6,9 @@ from typing import Any
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.project import ProjectFacts
-from graphlin.core.system.deployment.plan import Plan, make_plan
+from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import FileContext, Program, SettingInCode, Task
+from graphlin.core.system.file_context import FileContext, ProgramStart, SettingInCode, WorkerTask
 from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
@@ -38,7 +38,7 @@ class Assembly:
         self._links: dict[str, FileLinks] = {}
         self._findings: dict[str, Findings] = {}
         self._claims: dict[SourceId, Claims] = {}
-        self._plan = Plan()
+        self._plan = DeploymentPlan()
         self._runners: Mapping[str, tuple[Part, ...]] = {}
         self._used_calls = False
         self._must_plan = self._must_assign = self._must_draw = False
@@ -94,7 +94,7 @@ class Assembly:
     def _draw(self) -> dict[SourceId, Claims]:
         plan, findings = self._plan, self._in_order()
         everything = [each for file in findings for recogniser in file for each in recogniser]
-        tasks = {each.function for each in everything if type(each) is Task}
+        tasks = {each.function for each in everything if type(each) is WorkerTask}
         membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
         system = SystemContext(
             plan,
@@ -114,5 +114,5 @@ class Assembly:
         return retracted | {source: claims for source, claims in self._claims.items() if claims != before.get(source)}
 
 
-def _programs(findings: Sequence[Findings]) -> list[Program]:
-    return [each for file in findings for recogniser in file for each in recogniser if type(each) is Program]
+def _programs(findings: Sequence[Findings]) -> list[ProgramStart]:
+    return [each for file in findings for recogniser in file for each in recogniser if type(each) is ProgramStart]

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
-from graphlin.core.system.system_context import Located
+from graphlin.core.system.system_context import ReachedPart
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
 
@@ -53,7 +53,7 @@ class Drawing:
         self.endpoints[runner].append(DrawnRoute(id, method, path))
         return id
 
-    def held(self, origin: Origin, store: Located, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
+    def held(self, origin: Origin, store: ReachedPart, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
         """Draw a table or a topic within its store, and return its id."""
         part = store.part
         self._imply(origin, store)
@@ -72,7 +72,7 @@ class Drawing:
         origin: Origin,
         runner: Part,
         relation: Relation,
-        reached: Located,
+        reached: ReachedPart,
         within: NodeId | None = None,
         doubtful: bool = False,
     ) -> None:
@@ -108,7 +108,7 @@ class Drawing:
             for path in sorted({*self._nodes, *self._edges})
         }
 
-    def _imply(self, origin: Origin, reached: Located) -> None:
+    def _imply(self, origin: Origin, reached: ReachedPart) -> None:
         """Draw a part that no deployment file describes, on the evidence of the code that uses it."""
         part = reached.part
         if part.is_drawn and not part.evidence:

@@ -14,7 +14,7 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import Reached, entered, inner_site
 from graphlin.core.link.values import Foreign, Site, Value, Values
 from graphlin.core.system.outline import outline_of
-from graphlin.core.system.packs.calls import Argument, R, RuleTable
+from graphlin.core.system.packs.calls import ArgumentPlace, R, RuleTable
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.core.system.texts import StringReader
@@ -23,7 +23,7 @@ from graphlin.model.ids import NodeId
 
 MAX_WRAPPERS = 3
 MAX_INNER_CALLS = 200
-FIRST = Argument(0)
+FIRST = ArgumentPlace(0)
 
 
 @frozen
@@ -36,7 +36,7 @@ class Origin:
 
 
 @frozen
-class Program:
+class ProgramStart:
     """A finding that this code starts a server or a worker, so its project is a service and no library."""
 
     origin: Origin
@@ -44,7 +44,7 @@ class Program:
 
 
 @frozen
-class Task:
+class WorkerTask:
     """A finding that a worker runs this function, so that other services import it only to send it to the queue."""
 
     function: NodeId
@@ -56,11 +56,11 @@ class SettingInCode:
 
     origin: Origin
     key: str
-    phrase: PartialString
+    string: PartialString
 
 
 @frozen
-class Match(Generic[R]):
+class RuleMatch(Generic[R]):
     """A call, with the library function that it reaches and the rule that matches it."""
 
     rule: R
@@ -109,24 +109,24 @@ class FileContext:
         """All of the file's calls with their callees. It is costly, so ask only after a cheaper sign."""
         return [(site, self.callees(site)) for site in self.sites(range(len(self.file.calls)))]
 
-    def matches(self, table: RuleTable[R]) -> list[Match[R]]:
+    def matches(self, table: RuleTable[R]) -> list[RuleMatch[R]]:
         """The file's own calls that a rule in the table matches."""
         foreign = self.outline.foreign
         if foreign.keys().isdisjoint(table.by_name.keys()):
             return []
         return [
-            Match(rule, site, callee)
+            RuleMatch(rule, site, callee)
             for name in sorted(foreign.keys() & table.by_name.keys())
             for site in self.sites(dict.fromkeys(index for index, whole in foreign[name] if table.match(whole)))
             for callee in self.callees(site)
             if type(callee) is Foreign and callee.name.rpartition(".")[2] == name and (rule := table.match(callee.name))
         ]
 
-    def matching(self, kind: type[R]) -> list[Match[R]]:
+    def matching(self, kind: type[R]) -> list[RuleMatch[R]]:
         """The file's own calls that a rule of this kind matches."""
         return self.matches(self.rules.table(kind))
 
-    def annotated(self, kind: type[R]) -> dict[int, list[Match[R]]]:
+    def annotated(self, kind: type[R]) -> dict[int, list[RuleMatch[R]]]:
         """The annotations and decorators that a rule of this kind matches, by the definition that bears them."""
         file, found = self.file, {match.site.call: match for match in self.matching(kind)}
         return {
@@ -135,12 +135,12 @@ class FileContext:
             if (own := [found[call] for each in definition.decorators if (call := file.calls[each]) in found])
         }
 
-    def made_by(self, value: Value, kind: type[R]) -> Match[R] | None:
+    def made_by(self, value: Value, kind: type[R]) -> RuleMatch[R] | None:
         """The call whose result a value is, if a rule of this kind matches it."""
         if type(value) is not Foreign or value.site is None:
             return None
         rule = self.rules.table(kind).match(value.name.removesuffix("()"))
-        return None if rule is None else Match(rule, value.site, value)
+        return None if rule is None else RuleMatch(rule, value.site, value)
 
     def named(self, names: Container[str]) -> list[Site]:
         """The file's own calls that are written with one of these last names, resolved or not."""
@@ -150,12 +150,12 @@ class FileContext:
         """The file's calls to those of the project's functions whose names hold this regular expression."""
         return self.sites(listed(self.outline.functions, _searcher(pattern)))
 
-    def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[Match[R]]:
+    def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[RuleMatch[R]]:
         """The calls that match a rule inside the project's own wrapper, read with this call's arguments."""
         for inner, found in self.within(site, callees, table.by_name):
             for callee in found:
                 if type(callee) is Foreign and (rule := table.match(callee.name)):
-                    yield Match(rule, inner, callee)
+                    yield RuleMatch(rule, inner, callee)
                     break
 
     def within(self, site: Site, callees: Values, names: Container[str]) -> Iterator[Reached]:
@@ -176,10 +176,10 @@ class FileContext:
                         if goes_on:
                             pending.append((inner, found, depth + 1))
 
-    def argument(self, site: Site, wanted: Argument) -> Values:
+    def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
         return self.texts.argument(site, wanted)
 
-    def phrases(self, site: Site, wanted: Argument) -> PartialStrings:
+    def strings(self, site: Site, wanted: ArgumentPlace) -> PartialStrings:
         """The strings that a call's argument may be."""
         return self.texts.of(self.texts.argument(site, wanted))
 

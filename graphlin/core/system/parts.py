@@ -8,7 +8,6 @@ from attrs import field, frozen
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId, node_id
 
-_NOT_A_SERVER = re.compile(r"celery|flower|\b(a?rq|dramatiq|huey|alembic|prestart)\b")
 _WORKER = re.compile(r"(?<!--)worker\b")
 
 
@@ -58,11 +57,6 @@ class Part:
     @property
     def id(self) -> NodeId:
         return node_id(self.kind, self.name)
-
-    @property
-    def may_serve(self) -> bool:
-        """A worker or a one-off job shares a server's code, but answers no request."""
-        return _NOT_A_SERVER.search(self.command) is None
 
     @property
     def is_worker(self) -> bool:

@@ -10,26 +10,27 @@ from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.kubernetes import INGRESS, KUBERNETES
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.rules import LabelledProxy
+from graphlin.core.system.membership import may_serve
 from graphlin.core.system.packs.calls import matches
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import interpolated
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 
 
-def proxied(system: SystemContext) -> Iterator[tuple[Part, Located]]:
+def proxied(system: SystemContext) -> Iterator[tuple[Part, ReachedPart]]:
     """Each pair of a proxy and a part to which it sends requests."""
     for file, targets in system.readings(PROXY):
         places = {file.path, dirname(file.path), dirname(dirname(file.path)) or None}
         mounting = [part for part in system.parts if not places.isdisjoint(part.mounts)]
-        for proxy in mounting or [each for each in system.runners_of_file(file.path) if each.may_serve]:
+        for proxy in mounting or [each for each in system.runners_of_file(file.path) if may_serve(each, system.rules)]:
             for target, line in targets:
                 expanded = system.expand(interpolated(target), proxy)
                 if part := system.part_at(parse_address(expanded.text)):
-                    yield proxy, Located(part, (cite(file, line, line), *expanded.evidence))
+                    yield proxy, ReachedPart(part, (cite(file, line, line), *expanded.evidence))
     for file, name, host, line in _declared_targets(system):
         for proxy in (each for each in system.parts if name in (each.name, each.technology)):
             if part := system.part_at(parse_address(host)):
-                yield proxy, Located(part, (cite(file, line, line),))
+                yield proxy, ReachedPart(part, (cite(file, line, line),))
 
 
 def _declared_targets(system: SystemContext) -> Iterator[tuple[FileFacts, str, str, int]]:

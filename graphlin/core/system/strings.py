@@ -13,21 +13,21 @@ _ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|a
 
 
 @frozen
-class Variable:
+class SettingRef:
     """An environment variable, or a key of the application's settings such as `spring.datasource.url`."""
 
     name: str
     fallback: PartialString | None = None
 
 
-PartialString = tuple[str | Variable, ...]
+PartialString = tuple[str | SettingRef, ...]
 PartialStrings = tuple[PartialString, ...]
 """The strings that one value may be. There are none if nothing is known of it."""
 
 
-def plain(phrase: PartialString) -> str:
+def plain(string: PartialString) -> str:
     """The text with each variable at its fallback."""
-    return "".join(part if isinstance(part, str) else plain(part.fallback or (HOLE,)) for part in phrase)
+    return "".join(part if isinstance(part, str) else plain(part.fallback or (HOLE,)) for part in string)
 
 
 def is_known(text: str) -> bool:
@@ -57,7 +57,7 @@ def interpolated(text: str) -> PartialString:
             if not colon and name.partition("-")[0].isupper():
                 name, colon, fallback = inside.partition("-")
             has_fallback = colon and not fallback.startswith(("?", "+"))
-            variable = Variable(
+            variable = SettingRef(
                 name.partition("?")[0], interpolated(fallback.removeprefix("-")) if has_fallback else None
             )
             return (before, variable, *interpolated(rest[position + 1 :]))

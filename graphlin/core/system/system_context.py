@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from attrs import frozen
 
@@ -10,7 +10,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import Reader
 from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
 from graphlin.core.system.deployment.documents import MAX_TEXT
-from graphlin.core.system.deployment.plan import Plan
+from graphlin.core.system.deployment.plan import DeploymentPlan
 from graphlin.core.system.file_context import Origin, SettingInCode
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.packs.rule_set import RuleSet
@@ -19,7 +19,7 @@ from graphlin.core.system.strings import (
     HOLE,
     PartialString,
     PartialStrings,
-    Variable,
+    SettingRef,
     interpolated,
     is_known,
     name_stem,
@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 @frozen
-class Expanded:
+class ExpandedString:
     """A partial string with one service's settings filled in."""
 
     text: str
@@ -42,7 +42,7 @@ class Expanded:
 
 
 @frozen
-class Located:
+class ReachedPart:
     """The part that an address was found to lead to, with the evidence for that."""
 
     part: Part
@@ -55,7 +55,7 @@ class SystemContext:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: DeploymentPlan,
         membership: Membership,
         files: Mapping[str, FileFacts],
         bound: Iterable[SettingInCode],
@@ -70,17 +70,13 @@ class SystemContext:
         self._file_settings = plan.settings
         self.configuration = plan.configuration
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
-        self._expanded: dict[tuple[PartialString, Part, int], Expanded] = {}
+        self._expanded: dict[tuple[PartialString, Part, int], ExpandedString] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
         self._bound = {
-            (runner, setting_key(each.key)): each.phrase
+            (runner, setting_key(each.key)): each.string
             for each in bound
             for runner in self.runners_of_file(each.origin.path)
         }
-
-    def read_by(self, reader: str) -> Iterator[tuple[FileFacts, Any]]:
-        """The files that one of the system's readers knew, tests and examples aside, each with its data."""
-        return ((file, file.settings[reader]) for file in self.configuration if reader in file.settings)
 
     def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
         """Each configuration file that the reader knows, with what it found there. Tests and examples are left out."""
@@ -101,17 +97,17 @@ class SystemContext:
     def file_settings(self, runner: Part) -> Mapping[str, Setting]:
         return self._file_settings.get(runner, {})
 
-    def expand(self, phrase: PartialString, runner: Part, depth: int = 0) -> Expanded:
+    def expand(self, string: PartialString, runner: Part, depth: int = 0) -> ExpandedString:
         """Fill in a string's variables from a service's settings, then from code's defaults, then with holes."""
         text = ""
         evidence: tuple[Evidence, ...] = ()
-        for part in phrase:
+        for part in string:
             if isinstance(part, str):
                 text += part
                 continue
             key = setting_key(part.name) if depth < MAX_INDIRECTION else ""
             setting = self.settings(runner).get(key)
-            inner = self._expand_setting(setting, runner, depth + 1) if setting else Expanded(HOLE)
+            inner = self._expand_setting(setting, runner, depth + 1) if setting else ExpandedString(HOLE)
             if setting is None and (runner, key) in self._bound:
                 inner = self._remembered(self._bound[runner, key], runner, depth + 1)
             if inner.text == HOLE and part.fallback is not None:
@@ -119,16 +115,16 @@ class SystemContext:
             elif setting:
                 evidence += (setting.evidence,)
             text, evidence = text + inner.text, evidence + inner.evidence
-        return Expanded(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
+        return ExpandedString(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
 
-    def _expand_setting(self, setting: Setting, runner: Part, depth: int) -> Expanded:
+    def _expand_setting(self, setting: Setting, runner: Part, depth: int) -> ExpandedString:
         return self._remembered(interpolated(setting.value), runner, depth)
 
-    def _remembered(self, phrase: PartialString, runner: Part, depth: int) -> Expanded:
+    def _remembered(self, string: PartialString, runner: Part, depth: int) -> ExpandedString:
         """Expand with a memo. Settings that each refer to the next many times would otherwise take exponential time."""
-        key = (phrase, runner, depth)
+        key = (string, runner, depth)
         if key not in self._expanded:
-            self._expanded[key] = self.expand(phrase, runner, depth)
+            self._expanded[key] = self.expand(string, runner, depth)
         return self._expanded[key]
 
     def part_at(self, address: Address) -> Part | None:
@@ -140,24 +136,24 @@ class SystemContext:
         is_qualified = address.is_in_cluster or host.endswith(".local")
         return self._by_host.get(host) or (self._by_host.get(host.partition(".")[0]) if is_qualified else None)
 
-    def store(self, runner: Part, technology: str, addresses: PartialStrings = ()) -> Located:
+    def store(self, runner: Part, technology: str, addresses: PartialStrings = ()) -> ReachedPart:
         """The store or broker that a runner's client of this technology talks to.
 
         An address decides. Without one, it is the part of that technology which the deployment gives the runner.
         Failing that, a part is implied and named after the engine.
         """
         if not runner.is_drawn:
-            return Located(NOWHERE)
+            return ReachedPart(NOWHERE)
         hosts = []
         engines = []
-        for phrase in addresses:
-            expanded = self.expand(phrase, runner)
+        for string in addresses:
+            expanded = self.expand(string, runner)
             address = parse_address(expanded.text)
             part = self.part_at(address)
             if part is not None and part is not runner:
-                return Located(part, expanded.evidence)
+                return ReachedPart(part, expanded.evidence)
             # A default says little where the deployment sets variables that Graphlin does not read.
-            is_default = not expanded.evidence and any(isinstance(each, Variable) for each in phrase)
+            is_default = not expanded.evidence and any(isinstance(each, SettingRef) for each in string)
             if not (is_default and runner.has_hidden_settings and self._given_of(runner, technology)):
                 hosts.append(address.host)
                 engines.append(self.technologies.of_scheme(address.scheme))
@@ -169,42 +165,42 @@ class SystemContext:
         ]
         technology = named[0] if named else technology
         if given := self._given_of(runner, technology):
-            return Located(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
+            return ReachedPart(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
         fitting = [
             part for part in self.parts if self.technologies.serves(part.technology, technology) and part.folder is None
         ]
         fitting = [part for part in fitting if not part.doubtful] or fitting
         is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
         if technology == SQL and fitting and is_unsure:
-            return Located(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
+            return ReachedPart(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
         if fitting:
             is_elsewhere = bool(hosts) and all(
                 is_known(host) and "." in host and host not in LOOPBACK for host in hosts
             )
-            return Located(fitting[0], doubtful=len(fitting) > 1 or is_elsewhere)
+            return ReachedPart(fitting[0], doubtful=len(fitting) > 1 or is_elsewhere)
         is_selected = any(each and each.name == technology for each in configured) or any(
-            self.expand(phrase, runner).evidence for phrase in addresses
+            self.expand(string, runner).evidence for string in addresses
         )
-        return Located(
+        return ReachedPart(
             self._implied_store(runner, technology), doubtful=not is_selected and self._has_instead(runner, technology)
         )
 
-    def given(self, runner: Part) -> Iterator[Located]:
+    def given(self, runner: Part) -> Iterator[ReachedPart]:
         """The parts that the runner's settings name, then those that it is started after."""
         for setting, text in self._expanded_settings(runner):
             if (part := self.part_at(parse_address(text))) and is_address_setting(setting.name, text):
-                yield Located(part, (setting.evidence,))
+                yield ReachedPart(part, (setting.evidence,))
         for host, evidence in runner.needs.items():
             if part := self._by_host.get(host):
-                yield Located(part, (evidence,))
+                yield ReachedPart(part, (evidence,))
 
-    def needed_by_name(self, runner: Part, address: PartialString) -> Located | None:
+    def needed_by_name(self, runner: Part, address: PartialString) -> ReachedPart | None:
         """The part that the runner is started after and that the address's variable, set out of sight, is named for."""
-        variable = next((each for each in address if isinstance(each, Variable)), None)
+        variable = next((each for each in address if isinstance(each, SettingRef)), None)
         if variable is None or not runner.has_hidden_settings:
             return None
         found = [
-            Located(part, (evidence,))
+            ReachedPart(part, (evidence,))
             for host, evidence in runner.needs.items()
             if (part := self._by_host.get(host)) and name_stem(host) == name_stem(variable.name)
         ]
@@ -216,7 +212,7 @@ class SystemContext:
     def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
         return [(each, self._expand_setting(each, runner, 0).text) for each in self.settings(runner).values()]
 
-    def _given_of(self, runner: Part, technology: str) -> list[Located]:
+    def _given_of(self, runner: Part, technology: str) -> list[ReachedPart]:
         return [
             each
             for each in self.given(runner)

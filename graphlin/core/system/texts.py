@@ -6,7 +6,7 @@ from graphlin.core.facts.expressions import Items, Number, Template, Text
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.settings.fields import FIELD, SettingsFields
 from graphlin.core.system.settings.rules import (
@@ -15,7 +15,7 @@ from graphlin.core.system.settings.rules import (
     SettingSourceRule,
     StringFunctionRule,
 )
-from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, Variable, interpolated, plain
+from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, interpolated, plain
 
 MAX_ALTERNATIVES = 6
 MAX_DEPTH = 8
@@ -33,7 +33,7 @@ class StringReader:
         self._fields = rules.derived(SettingsFields)
         self._steps = 0
 
-    def argument(self, site: Site, wanted: Argument) -> Values:
+    def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
         """The values that a call passes under one of the keywords, as a field of a record, or at the position."""
         calls, keywords = self._evaluator.calls, wanted.keywords
         for keyword in keywords:
@@ -54,14 +54,14 @@ class StringReader:
         self._steps = self._steps + 1 if depth else 0
         if depth > MAX_DEPTH or self._steps > MAX_STEPS:
             return ()
-        phrases: list[PartialString] = []
-        for phrase in reversed(list(dict.fromkeys(each for value in values for each in self._of(value, depth + 1)))):
-            only = phrase[0] if len(phrase) == 1 else None
-            if phrases and isinstance(only, Variable) and only.fallback is None:
-                phrases[0] = (Variable(only.name, phrases[0]),)
+        strings: list[PartialString] = []
+        for string in reversed(list(dict.fromkeys(each for value in values for each in self._of(value, depth + 1)))):
+            only = string[0] if len(string) == 1 else None
+            if strings and isinstance(only, SettingRef) and only.fallback is None:
+                strings[0] = (SettingRef(only.name, strings[0]),)
             else:
-                phrases.insert(0, phrase)
-        return tuple(phrases[:MAX_ALTERNATIVES])
+                strings.insert(0, string)
+        return tuple(strings[:MAX_ALTERNATIVES])
 
     def _of(self, value: Value, depth: int) -> PartialStrings:
         if type(value) is Foreign:
@@ -86,21 +86,21 @@ class StringReader:
     def _of_foreign(self, value: Foreign, depth: int) -> PartialStrings:
         name, site = value.name, value.site
         if name.startswith(FIELD):
-            return ((Variable(name.removeprefix(FIELD)),),)
+            return ((SettingRef(name.removeprefix(FIELD)),),)
         holder, _, last = name.rpartition(".")
         if holder == "<environment>":  # The evaluator's name for a field that is filled from the environment.
-            return ((Variable(last),),)
+            return ((SettingRef(last),),)
         for rule in self._sources:
             if holder.endswith(rule.attributes_of) and last.isidentifier():
-                return ((Variable(last),),)
+                return ((SettingRef(last),),)
             if value.arguments and name.endswith("[]") and name[:-2].endswith(rule.items_of):
                 return self._assigned(value, depth) or tuple(
-                    (Variable(self.section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
+                    (SettingRef(self.section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
                 )
             if last == rule.section_value and holder.endswith(rule.sections):
-                return ((Variable(self.section(value, depth)[:-1]),),)
+                return ((SettingRef(self.section(value, depth)[:-1]),),)
             if site is not None and name.startswith("@") and name[1:] in rule.annotations:
-                written = self.of(self.argument(site, Argument(0, ("value",))), depth)
+                written = self.of(self.argument(site, ArgumentPlace(0, ("value",))), depth)
                 return tuple(tuple(filter(None, interpolated(plain(each)))) for each in written)
         for module in self._rules.all(SettingsModuleRule):
             if name.startswith(f"{module.name}."):
@@ -113,7 +113,7 @@ class StringReader:
         """The prefix of keys that calls such as `GetSection("Db")` have set on the way to a value."""
         endings = tuple(each for rule in self._sources for each in rule.sections)
         sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith(endings)]
-        keys = (self.of(self.argument(site, Argument(0)), depth) for site in reversed(sites) if site)
+        keys = (self.of(self.argument(site, ArgumentPlace(0)), depth) for site in reversed(sites) if site)
         return "".join(f"{plain(each[0])}:" for each in keys if each)
 
     def _assigned(self, item: Foreign, depth: int) -> PartialStrings:
@@ -130,7 +130,7 @@ class StringReader:
         if read := self._rules.table(SettingReadRule).match(callee):
             default = next(iter(self.of(self.argument(site, read.default), depth)), None)
             keys = self.of(self.argument(site, read.key), depth)
-            return tuple((Variable(read.prefix + self.section(result, depth) + plain(key), default),) for key in keys)
+            return tuple((SettingRef(read.prefix + self.section(result, depth) + plain(key), default),) for key in keys)
         rule = self._rules.table(StringFunctionRule).match(callee)
         if rule is None:
             return ()
@@ -156,4 +156,4 @@ class StringReader:
 def _joined(slots: list[PartialStrings]) -> PartialStrings:
     """The strings that can be made by taking one alternative from each slot in turn."""
     choices = islice(product(*slots), MAX_ALTERNATIVES)
-    return tuple(tuple(part for phrase in choice for part in phrase if part)[:MAX_PARTS] for choice in choices)
+    return tuple(tuple(part for string in choice for part in string if part)[:MAX_PARTS] for choice in choices)

@@ -7,8 +7,8 @@ from itertools import product
 from attrs import Factory, define
 
 from graphlin.core.graph.reader import Bundle
-from graphlin.core.views.frontier import Frontier, best_basis
 from graphlin.core.views.scene import Arrow, Box
+from graphlin.core.views.visible import VisibleBoxes, best_basis
 from graphlin.model.graph import Classification, Edge, Kind, Relation, Validity, author_of
 from graphlin.model.ids import EdgeId, NodeId
 
@@ -31,36 +31,36 @@ class _Tally:
     """The nodes that the edges point to. They are collected only for edges between parts."""
 
 
-def merged_arrows(frontier: Frontier) -> dict[Pair, Arrow]:
-    lens = frontier.tree.lens
+def merged_arrows(visible: VisibleBoxes) -> dict[Pair, Arrow]:
+    lens = visible.tree.lens
     tallies: defaultdict[Pair, _Tally] = defaultdict(_Tally)
-    for bundle, target in _bundles(frontier):
+    for bundle, target in _bundles(visible):
         pair = bundle.source, bundle.target
         count = bundle.count if lens.tentative else bundle.count - bundle.tentative
-        if count and bundle.relation not in lens.hidden_relations and is_drawable(frontier.boxes, pair):
+        if count and bundle.relation not in lens.hidden_relations and is_drawable(visible.boxes, pair):
             tally = tallies[pair]
             tally.relations[bundle.relation] += count
             tally.stale[bundle.relation] += bundle.stale
             tally.tentative[bundle.relation] += bundle.tentative if lens.tentative else 0
             tally.samples[bundle.relation] += bundle.samples
             tally.targets.update([target] if target else [])
-    said_inside = {(a, b) for pair in tallies for a, b in _enclosing_pairs(frontier, pair)}
+    said_inside = {(a, b) for pair in tallies for a, b in _enclosing_pairs(visible, pair)}
     return {
-        pair: _arrow(frontier, pair, tally)
+        pair: _arrow(visible, pair, tally)
         for pair, tally in sorted(tallies.items())
         if not (pair in said_inside and tally.relations.keys() == {Relation.DEPENDS_ON})
     }
 
 
-def _bundles(frontier: Frontier) -> Iterator[tuple[Bundle, NodeId | None]]:
-    index = frontier.tree.index
-    for scope in frontier.scopes:
-        yield from ((bundle, None) for bundle in index.graph.rollup(frontier.assignment(scope), _SAMPLES_OF_CODE))
-    for crossing in () if frontier.tree.is_physical else index.crossings:
-        yield _alone(crossing.edge, frontier.ends(crossing))
-    for edge in frontier.tree.recorded_edges:
-        for pair in product(frontier.holders(edge.source), frontier.holders(edge.target)):
-            if all(frontier.boxes[id].node != edge.source for id in enclosing(frontier.boxes, pair[1])):
+def _bundles(visible: VisibleBoxes) -> Iterator[tuple[Bundle, NodeId | None]]:
+    index = visible.tree.index
+    for scope in visible.scopes:
+        yield from ((bundle, None) for bundle in index.graph.rollup(visible.assignment(scope), _SAMPLES_OF_CODE))
+    for crossing in () if visible.tree.is_physical else index.crossings:
+        yield _alone(crossing.edge, visible.ends(crossing))
+    for edge in visible.tree.recorded_edges:
+        for pair in product(visible.holders(edge.source), visible.holders(edge.target)):
+            if all(visible.boxes[id].node != edge.source for id in enclosing(visible.boxes, pair[1])):
                 yield _alone(edge, pair)
 
 
@@ -86,14 +86,14 @@ def is_drawable(boxes: Mapping[str, Box], pair: Pair) -> bool:
     return source.id not in enclosing(boxes, target.id) and target.id not in enclosing(boxes, source.id)
 
 
-def _enclosing_pairs(frontier: Frontier, pair: Pair) -> Iterator[Pair]:
+def _enclosing_pairs(visible: VisibleBoxes, pair: Pair) -> Iterator[Pair]:
     """The other pairs of boxes around this pair. A bare `depends_on` between them would be redundant."""
-    for source in enclosing(frontier.boxes, pair[0]):
-        yield from ((source, target) for target in enclosing(frontier.boxes, pair[1]) if (source, target) != pair)
+    for source in enclosing(visible.boxes, pair[0]):
+        yield from ((source, target) for target in enclosing(visible.boxes, pair[1]) if (source, target) != pair)
 
 
-def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
-    graph = frontier.tree.index.graph
+def _arrow(visible: VisibleBoxes, pair: Pair, tally: _Tally) -> Arrow:
+    graph = visible.tree.index.graph
     between_parts = bool(tally.targets)
     relations = [relation for relation in Relation if relation in tally.relations]
     sure = [relation for relation in relations if tally.tentative[relation] < tally.relations[relation]]
@@ -110,7 +110,7 @@ def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
         id=arrow_id(pair),
         source=pair[0],
         target=pair[1],
-        label=" · ".join([_label(frontier, pair, tally, told), *confidence[:1]]),
+        label=" · ".join([_label(visible, pair, tally, told), *confidence[:1]]),
         count=count,
         relations={relation: tally.relations[relation] for relation in relations},
         basis=best_basis([item for edge in firsts for item in edge.evidence]),
@@ -121,8 +121,8 @@ def _arrow(frontier: Frontier, pair: Pair, tally: _Tally) -> Arrow:
     )
 
 
-def _label(frontier: Frontier, pair: Pair, tally: _Tally, told: list[Relation]) -> str:
-    source, target = (frontier.boxes[id] for id in pair)
+def _label(visible: VisibleBoxes, pair: Pair, tally: _Tally, told: list[Relation]) -> str:
+    source, target = (visible.boxes[id] for id in pair)
     if told == [Relation.VISITS]:
         return "then"
     if told == [Relation.DEPENDS_ON]:
@@ -130,6 +130,6 @@ def _label(frontier: Frontier, pair: Pair, tally: _Tally, told: list[Relation]) 
         return "imports" if is_import and target.kind in (*_IMPORTING_KINDS, Kind.PACKAGE) else "depends on"
     if Relation.DEPENDS_ON in told or len(told) > 2:
         return "uses"
-    nodes = filter(None, map(frontier.tree.index.node, tally.targets))
+    nodes = filter(None, map(visible.tree.index.node, tally.targets))
     names = [node.name for node in nodes if node.kind in (Kind.TABLE, Kind.TOPIC) and node.id != target.node]
     return ", ".join(told).replace("_", " ") + (f" {names[0]}" if len(names) == 1 else "")

@@ -13,7 +13,7 @@ from graphlin.model.ids import EdgeId, NodeId
 
 
 @frozen
-class Suspects:
+class TouchedIds:
     """The ids that the patches between two revisions touched, which are all that need to be compared."""
 
     nodes: Collection[NodeId]
@@ -31,7 +31,7 @@ class Changes:
 def compare(
     before: GraphReader,
     after: GraphReader,
-    suspects: Suspects | None = None,
+    suspects: TouchedIds | None = None,
     is_edited: Callable[[Node, Node], bool] | None = None,
 ) -> Changes:
     """Finds what changed between two graphs. A node that gains or loses an outgoing edge counts as modified."""
@@ -65,7 +65,7 @@ def _members(graph: GraphReader, node: Node) -> list[str | None]:
     return [text_hash(member) for member in sorted(members, key=lambda member: member.evidence[0].start_line or 0)]
 
 
-def _narrowed(graph: GraphReader, suspects: Suspects | None) -> Snapshot:
+def _narrowed(graph: GraphReader, suspects: TouchedIds | None) -> Snapshot:
     if suspects is None:
         return graph.snapshot()
     nodes, edges = map(graph.node, sorted(suspects.nodes)), map(graph.edge, sorted(suspects.edges))

@@ -8,9 +8,9 @@ from graphlin.core.compare.diff import Change
 from graphlin.core.views.arrows import Pair, merged_arrows
 from graphlin.core.views.changes import Changes
 from graphlin.core.views.emphasis import emphasise, nearest_neighbours
-from graphlin.core.views.frontier import Frontier
-from graphlin.core.views.scene import Arrow, Box, Crumb, Scene, Viewpoint
+from graphlin.core.views.scene import Arrow, Box, Breadcrumb, Scene, Viewpoint
 from graphlin.core.views.tree import Tree
+from graphlin.core.views.visible import VisibleBoxes
 
 
 @frozen
@@ -20,18 +20,18 @@ class Baseline:
 
 
 def draw(tree: Tree, viewpoint: Viewpoint, baseline: Baseline | None = None) -> Scene:
-    frontier = Frontier(tree, viewpoint)
-    boxes, arrows = frontier.boxes, merged_arrows(frontier)
+    visible = VisibleBoxes(tree, viewpoint)
+    boxes, arrows = visible.boxes, merged_arrows(visible)
     if baseline:
         opened = viewpoint.expanded or frozenset(box.id for box in boxes.values() if box.open)
-        past = Frontier(baseline.tree, evolve(viewpoint, expanded=opened))
-        boxes = _changed_boxes(frontier, past, baseline.changes)
-        arrows = _changed_arrows(frontier, past, baseline.changes, arrows)
+        past = VisibleBoxes(baseline.tree, evolve(viewpoint, expanded=opened))
+        boxes = _changed_boxes(visible, past, baseline.changes)
+        arrows = _changed_arrows(visible, past, baseline.changes, arrows)
     drawable = [arrow for pair, arrow in arrows.items() if all(id in boxes for id in pair)]
     kept, left_out = nearest_neighbours(boxes, drawable)
     return Scene(
         revision=tree.index.revision,
-        focus=tuple(Crumb(item.id, item.name) for item in frontier.focus),
+        focus=tuple(Breadcrumb(item.id, item.name) for item in visible.focus),
         boxes=tuple(box for box in boxes.values() if box.id in kept),
         arrows=emphasise(boxes, [arrow for arrow in drawable if arrow.source in kept and arrow.target in kept]),
         is_library=tree.index.is_library,
@@ -39,7 +39,7 @@ def draw(tree: Tree, viewpoint: Viewpoint, baseline: Baseline | None = None) -> 
     )
 
 
-def _changed_boxes(present: Frontier, past: Frontier, changes: Changes) -> dict[str, Box]:
+def _changed_boxes(present: VisibleBoxes, past: VisibleBoxes, changes: Changes) -> dict[str, Box]:
     own = {node.id: change for change, node in changes.nodes}
     boxes = dict(present.boxes)
     for box in past.boxes.values():
@@ -61,7 +61,9 @@ def _changed_boxes(present: Frontier, past: Frontier, changes: Changes) -> dict[
     return {id: marked(box) for id, box in boxes.items()}
 
 
-def _changed_arrows(present: Frontier, past: Frontier, changes: Changes, now: dict[Pair, Arrow]) -> dict[Pair, Arrow]:
+def _changed_arrows(
+    present: VisibleBoxes, past: VisibleBoxes, changes: Changes, now: dict[Pair, Arrow]
+) -> dict[Pair, Arrow]:
     then = merged_arrows(past)
     arrows = dict(now)
     for change, edge in changes.edges:

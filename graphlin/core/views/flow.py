@@ -9,19 +9,19 @@ from attrs import evolve
 from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.recorded.claims import steps_of
 from graphlin.core.views.recorded import RecordedTree
-from graphlin.core.views.scene import Lens
+from graphlin.core.views.scene import ViewFilter
 from graphlin.core.views.tree import Tree, TreeItem
 from graphlin.model.graph import Edge, Kind, Node, Relation, is_recorded
 from graphlin.model.ids import NodeId
 
 
-def tree_for(index: RevisionIndex, lens: Lens) -> Tree:
+def tree_for(index: RevisionIndex, lens: ViewFilter) -> Tree:
     chosen = index.node(NodeId(lens.perspective))
     return FlowTree(index, lens, chosen) if chosen and chosen.kind is Kind.FLOW else RecordedTree(index, lens)
 
 
 class FlowTree(Tree):
-    def __init__(self, index: RevisionIndex, lens: Lens, flow: Node) -> None:
+    def __init__(self, index: RevisionIndex, lens: ViewFilter, flow: Node) -> None:
         super().__init__(index, lens)
         self._flow = flow
         self._order = steps_of(flow)

@@ -13,7 +13,7 @@ _MAX_EVIDENCE = 12
 
 
 @frozen
-class Mention:
+class NodeLabel:
     """The few fields of a node that the viewer needs to list it and link to it."""
 
     id: NodeId
@@ -22,15 +22,15 @@ class Mention:
     path: str | None
 
     @classmethod
-    def of(cls, node: Node) -> "Mention":
+    def of(cls, node: Node) -> "NodeLabel":
         return cls(node.id, node.kind, node.name, node.path)
 
 
 @frozen
-class Link:
+class InspectedEdge:
     edge: Edge
-    source: Mention
-    target: Mention
+    source: NodeLabel
+    target: NodeLabel
 
 
 @frozen
@@ -39,9 +39,9 @@ class Inspection:
 
     node: Node
     evidence_count: int
-    incoming: Sequence[Link]
+    incoming: Sequence[InspectedEdge]
     incoming_count: int
-    outgoing: Sequence[Link]
+    outgoing: Sequence[InspectedEdge]
     outgoing_count: int
 
 
@@ -59,13 +59,13 @@ def inspect_node(graph: GraphReader, id: NodeId, max_links: int = _MAX_LINKS) ->
     )
 
 
-def inspect_edges(graph: GraphReader, ids: Sequence[EdgeId]) -> list[Link]:
+def inspect_edges(graph: GraphReader, ids: Sequence[EdgeId]) -> list[InspectedEdge]:
     return _links(graph, filter(None, map(graph.edge, ids[:_MAX_LINKS])))
 
 
-def _links(graph: GraphReader, edges: Iterable[Edge]) -> list[Link]:
+def _links(graph: GraphReader, edges: Iterable[Edge]) -> list[InspectedEdge]:
     return [
-        Link(evolve(edge, evidence=edge.evidence[:_MAX_EVIDENCE]), Mention.of(source), Mention.of(target))
+        InspectedEdge(evolve(edge, evidence=edge.evidence[:_MAX_EVIDENCE]), NodeLabel.of(source), NodeLabel.of(target))
         for edge in edges
         if (source := graph.node(edge.source)) and (target := graph.node(edge.target))
     ]

@@ -10,7 +10,7 @@ from graphlin.model.ids import EdgeId, NodeId
 
 
 @frozen
-class Lens:
+class ViewFilter:
     """The user's filters, which decide what gets a box or an arrow."""
 
     files: bool = False
@@ -28,7 +28,7 @@ class Lens:
 class Viewpoint:
     """What the user is looking at: the filters, and which boxes are entered or open."""
 
-    lens: Lens = Lens()
+    lens: ViewFilter = ViewFilter()
     focus: tuple[str, ...] = ()
     """The boxes drilled into, outermost first."""
     expanded: frozenset[str] | None = None
@@ -82,7 +82,7 @@ class Arrow:
 
 
 @frozen
-class Crumb:
+class Breadcrumb:
     id: str
     name: str
 
@@ -92,7 +92,7 @@ class Scene:
     """One picture of the graph. Each box follows its parent, and `focus` is cut to the boxes that still exist."""
 
     revision: int
-    focus: tuple[Crumb, ...]
+    focus: tuple[Breadcrumb, ...]
     boxes: tuple[Box, ...]
     arrows: tuple[Arrow, ...]
     is_library: bool

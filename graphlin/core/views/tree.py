@@ -6,7 +6,7 @@ from functools import cached_property
 from attrs import evolve, frozen
 
 from graphlin.core.graph.index import RUNNING_KINDS, Folders, RevisionIndex, is_test
-from graphlin.core.views.scene import Lens
+from graphlin.core.views.scene import ViewFilter
 from graphlin.model.graph import Classification, Edge, Kind, Node
 from graphlin.model.ids import NodeId
 
@@ -39,7 +39,7 @@ class TreeItem:
 
 
 class Tree:
-    def __init__(self, index: RevisionIndex, lens: Lens) -> None:
+    def __init__(self, index: RevisionIndex, lens: ViewFilter) -> None:
         self.index = index
         self.lens = lens
         self.is_physical = lens.files or index.is_library

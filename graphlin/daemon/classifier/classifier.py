@@ -9,11 +9,11 @@ from attrs import evolve
 
 from graphlin.core.answers.status import RunningClassifierStatus, SweepProgress
 from graphlin.core.classify.candidates import Occasion
+from graphlin.core.classify.questions import JevRequest
 from graphlin.core.classify.replies import Reply
-from graphlin.core.classify.rubric import Request
 from graphlin.daemon.classifier.backlog import Backlog, QueuedFile
 from graphlin.daemon.refresher import explain
-from graphlin.jev.client import Failure, JevClient, Trouble
+from graphlin.jev.client import Cause, Failure, JevClient
 from graphlin.jev.consultation import consult
 from graphlin.workspace.classifying.planning import FilePlan, Planner
 from graphlin.workspace.classifying.recording import record
@@ -30,7 +30,7 @@ class _Outdated(Failure):
     """Cancels a request because its file changed, or consent was withdrawn."""
 
     def __init__(self) -> None:
-        super().__init__(Trouble.CANCELLED, "A file changed, or consent was withdrawn")
+        super().__init__(Cause.CANCELLED, "A file changed, or consent was withdrawn")
 
 
 class Classifier:
@@ -76,7 +76,7 @@ class Classifier:
         known = self.workspace.state.artifacts
         if refused := sum(not self._backlog.add(path, occasion) for path in paths if path in known):
             self._tally.dropped += refused
-            self.fail(Failure(Trouble.QUEUE_FULL, "The queue was full; `graphlin classify` takes the files it missed"))
+            self.fail(Failure(Cause.QUEUE_FULL, "The queue was full; `graphlin classify` takes the files it missed"))
         self._on_status()
 
     async def run(self) -> None:
@@ -110,7 +110,7 @@ class Classifier:
                 self._tally.late += 1
                 return None, failure
         self._tally.judged += len(result.verdicts)
-        if not failure and not (self._trouble and self._trouble[0] == Trouble.QUEUE_FULL and self._backlog.entries):
+        if not failure and not (self._trouble and self._trouble[0] == Cause.QUEUE_FULL and self._backlog.entries):
             self._trouble = None
         return plan, failure
 
@@ -152,9 +152,9 @@ class Classifier:
         if not failure and (plan is None or entry.path in self._overtaken):
             # It may be another file that changed, and then nothing else would queue this one.
             self.touch([entry.path], Occasion.CHANGED)
-        return None if failure and failure.trouble is not Trouble.INVALID else plan
+        return None if failure and failure.trouble is not Cause.INVALID else plan
 
-    async def _ask(self, plan: FilePlan, spend: Callable[[int], None], request: Request) -> Reply:
+    async def _ask(self, plan: FilePlan, spend: Callable[[int], None], request: JevRequest) -> Reply:
         """Send one request, after a last check that consent holds and that its files have not changed."""
         state = self.workspace.state
         if not (state.policy.may_send and plan.holds(state)):

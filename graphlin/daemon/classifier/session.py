@@ -8,12 +8,12 @@ from graphlin.core.activity.events import CallSeen, Event
 from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import ClassifierStatus, SweepReport
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.standing import is_current
+from graphlin.core.classify.claims import is_current
 from graphlin.daemon.classifier.classifier import Classifier
 from graphlin.daemon.classifier.sweep import Sweep
-from graphlin.jev.client import Failure, JevClient, Trouble
+from graphlin.jev.client import Cause, Failure, JevClient
 from graphlin.jev.endpoint import configured_endpoint
-from graphlin.model.activity import Category, Outcome
+from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.listing import list_decisions
 from graphlin.workspace.sources.jev import ClassifiedSource
@@ -58,7 +58,7 @@ class ClassifierSession:
 
     def observed(self, events: Iterable[Event]) -> None:
         """Queue the files that agents' tool calls have touched, even if they left them unchanged."""
-        calls = (event for event in events if isinstance(event, CallSeen) and event.outcome is Outcome.SUCCEEDED)
+        calls = (event for event in events if isinstance(event, CallSeen) and event.outcome is CallOutcome.SUCCEEDED)
         paths = [path for call in calls if call.category in (Category.READ, Category.EDIT) for path in call.paths]
         if self._classifier and paths:
             self._classifier.touch(paths, Occasion.READ)
@@ -90,7 +90,7 @@ class ClassifierSession:
                 return await sweep.run(folder)
         except BaseException as error:
             if not isinstance(error, UserError):
-                self._classifier.fail(Failure(Trouble.CANCELLED, "`graphlin classify` ended early; run it again"))
+                self._classifier.fail(Failure(Cause.CANCELLED, "`graphlin classify` ended early; run it again"))
             raise
         finally:
             self._sweep = None

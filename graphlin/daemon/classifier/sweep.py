@@ -8,9 +8,9 @@ from attrs import asdict
 
 from graphlin.core.answers.status import SweepProgress, SweepReport
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.rubric import architecture_request, intake_request, pairs_of
+from graphlin.core.classify.questions import architecture_request, pairs_of, screening_request
 from graphlin.daemon.classifier.classifier import MAX_ACTIVE, Classifier
-from graphlin.jev.client import Failure, Trouble
+from graphlin.jev.client import Cause, Failure
 
 MAX_FAILURES_IN_A_ROW = 4
 
@@ -51,7 +51,7 @@ class Sweep:
         while plan and (batches := plan.batches):
             batch = batches[0]
             cost = (
-                intake_request(batch, Occasion.LISTED, model).tokens
+                screening_request(batch, Occasion.LISTED, model).tokens
                 + architecture_request(pairs_of(batch), model).tokens
             )
             if not await self._reserve(cost):
@@ -82,5 +82,5 @@ class Sweep:
         self._failures = self._failures + 1 if failure else 0
         if failure:
             self.progress.problem = str(failure)
-            if failure.trouble is Trouble.UNAUTHORIZED or self._failures >= MAX_FAILURES_IN_A_ROW:
+            if failure.trouble is Cause.UNAUTHORIZED or self._failures >= MAX_FAILURES_IN_A_ROW:
                 self.progress.stopped = "failures"

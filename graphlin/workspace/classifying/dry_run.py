@@ -4,7 +4,7 @@ from contextlib import closing
 
 from graphlin.core.answers.judgements import DryRun, PlannedRequest
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.rubric import architecture_request, intake_request, pairs_of
+from graphlin.core.classify.questions import architecture_request, pairs_of, screening_request
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.planning import Planner
@@ -22,7 +22,7 @@ def dry_run(view: WorkspaceView, folder: str) -> DryRun:
         for path in planner.files_below(view, folder):
             plan = planner.plan(view, path)
             for batch in plan.batches if plan else ():
-                first = intake_request(batch, Occasion.LISTED, endpoint.model)
+                first = screening_request(batch, Occasion.LISTED, endpoint.model)
                 for stage, each in (("A", first), ("B", architecture_request(pairs_of(batch), endpoint.model))):
                     requests.append(PlannedRequest(path, stage, each.tokens, each.body.decode()))
     return DryRun(endpoint.url, requests)

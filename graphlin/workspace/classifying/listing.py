@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from graphlin.core.answers.judgements import DecisionList, ListedDecision
-from graphlin.core.classify.standing import is_current
+from graphlin.core.classify.claims import is_current
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import Decision
 from graphlin.model.wire import converter

@@ -6,15 +6,15 @@ from threading import Lock
 from attrs import evolve, frozen
 
 from graphlin.core.classify.candidates import Candidate, batches
+from graphlin.core.classify.claims import is_current
 from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gathering import Outdated, gather, is_eligible
-from graphlin.core.classify.order import signals
-from graphlin.core.classify.rubric import cache_key
-from graphlin.core.classify.standing import is_current
+from graphlin.core.classify.priority import signals
+from graphlin.core.classify.questions import cache_key
 from graphlin.core.link.project import ProjectFacts
-from graphlin.jev.endpoint import Endpoint
+from graphlin.jev.endpoint import JevEndpoint
 from graphlin.model.artifact import Artifact
-from graphlin.model.decision import Signals, Verdict
+from graphlin.model.decision import JevVerdict, PrioritySignals
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.workspace.classifying.results import ClassifierResults
@@ -31,8 +31,8 @@ class FilePlan:
     based_on: Mapping[str, Artifact]
     """The file, and those that give it context, as they were when the plan was made."""
     keys: Mapping[Candidate, str]
-    signals: Mapping[Candidate, Signals]
-    verdicts: Mapping[Candidate, Verdict]
+    signals: Mapping[Candidate, PrioritySignals]
+    verdicts: Mapping[Candidate, JevVerdict]
     barred: tuple[Evidence, ...]
     """The lines in which stage A suspected a secret before. They are not sent again."""
     left_out: int
@@ -49,7 +49,7 @@ class FilePlan:
         pending = [candidate for candidate in self.keys if candidate not in done]
         return list(batches(sorted(pending, key=lambda candidate: -self.signals[candidate].priority)))
 
-    def after(self, batch: Sequence[Candidate], verdicts: Mapping[Candidate, Verdict]) -> "FilePlan":
+    def after(self, batch: Sequence[Candidate], verdicts: Mapping[Candidate, JevVerdict]) -> "FilePlan":
         return evolve(self, verdicts={**self.verdicts, **verdicts}, tried=self.tried.union(batch))
 
     def holds(self, state: WorkspaceState) -> bool:
@@ -60,7 +60,7 @@ class FilePlan:
 class Planner:
     """Makes plans for files. It keeps its own copy of their facts, so that planning never holds up an edit."""
 
-    def __init__(self, project_name: str, results: ClassifierResults, endpoint: Endpoint) -> None:
+    def __init__(self, project_name: str, results: ClassifierResults, endpoint: JevEndpoint) -> None:
         self._results = results
         self._endpoint = endpoint
         self._files = ProjectFacts(project_name)

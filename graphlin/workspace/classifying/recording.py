@@ -12,7 +12,7 @@ from graphlin.workspace.classifying.results import ClassifierResults
 from graphlin.workspace.observation import glance
 from graphlin.workspace.sources.jev import ClassifiedSource
 from graphlin.workspace.workspace import Workspace
-from graphlin.worktree.files import Files
+from graphlin.worktree.files import FileReader
 
 
 def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> bool:
@@ -36,7 +36,7 @@ def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> 
 
 def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
     """Whether the plan's files are unchanged on disk, which the workspace may not have noticed yet."""
-    files, policy = Files(workspace.project.root), workspace.state.policy
+    files, policy = FileReader(workspace.project.root), workspace.state.policy
     return all(
         (seen := glance(files, path, known, policy)) and not seen.alters(known) for path, known in plan.based_on.items()
     )

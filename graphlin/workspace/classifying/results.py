@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
 
-from graphlin.core.classify.standing import claims_of
+from graphlin.core.classify.claims import claims_of
 from graphlin.model.artifact import Artifact
-from graphlin.model.decision import Decision, Verdict
+from graphlin.model.decision import Decision, JevVerdict
 from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
 from graphlin.store.classified import ClassifiedStore
@@ -19,7 +19,7 @@ class ClassifierResults:
 
     def __init__(self, state_dir: Path) -> None:
         self.store = ClassifiedStore(state_dir)
-        self.verdicts: Mapping[str, Verdict]
+        self.verdicts: Mapping[str, JevVerdict]
         self.decisions: Mapping[str, tuple[Decision, ...]]
         self.verdicts, self.decisions = self.store.load()
         self._gone: set[str] = set()
@@ -64,7 +64,7 @@ class ClassifierResults:
         self,
         path: str,
         decisions: tuple[Decision, ...],
-        verdicts: Mapping[str, Verdict],
+        verdicts: Mapping[str, JevVerdict],
         artifacts: Mapping[str, Artifact],
     ) -> dict[SourceId, Claims]:
         """Store a file's decisions and new verdicts, dropping the oldest verdicts, and give its claims."""

@@ -8,11 +8,11 @@ from attrs import evolve
 
 from graphlin.core.answers.facts import RecordedBatch
 from graphlin.core.privacy import redact
-from graphlin.core.recorded.admission import admit
 from graphlin.core.recorded.cartographer import from_cartographer
 from graphlin.core.recorded.documents import from_batch, to_export
 from graphlin.core.recorded.forgetting import forgetting
-from graphlin.core.recorded.standing import Standing, standings
+from graphlin.core.recorded.listing import ListedFact, list_facts
+from graphlin.core.recorded.validation import validate_batch
 from graphlin.model.errors import UserError
 from graphlin.model.recorded import Anchor, Fact, Flow
 from graphlin.workspace.recorded.digests import FileDigests
@@ -37,17 +37,17 @@ def record(workspace: Workspace, document: dict[str, Any], origin: str, recorded
         notes += (f"{id} was left as it is, since it was recorded here later" for id in newer)
         facts = {id: fact for id, fact in facts.items() if id not in newer}
     workspace.source(RecordedSource).facts.keep(workspace, facts)
-    listed = workspace.read(lambda view: standings(facts.values(), view.graph))
+    listed = workspace.read(lambda view: list_facts(facts.values(), view.graph))
     return RecordedBatch(listed, sorted(facts.keys() & known.keys()), list(map(redact, notes)))
 
 
-def forget(workspace: Workspace, names: Sequence[str]) -> list[Standing]:
+def forget(workspace: Workspace, names: Sequence[str]) -> list[ListedFact]:
     """Delete the facts with these ids or names, all or none, and give what was deleted."""
     view = workspace.read(lambda view: view)
     require_source(view)
     facts = stored_facts(view)
     changes = forgetting(facts, view.graph, names)
-    forgotten = standings((facts[id] for id, fact in changes.items() if fact is None), view.graph)
+    forgotten = list_facts((facts[id] for id, fact in changes.items() if fact is None), view.graph)
     workspace.source(RecordedSource).facts.keep(workspace, changes)
     return forgotten
 
@@ -81,7 +81,7 @@ def _admitted(
     if origin == "agent":
         author: dict[str, Any] = {"provenance": "agent", "recorded_by": recorded_by, "recorded_at": now}
         drafts = {where: evolve(fact, **author) for where, fact in drafts.items()}
-    admitted = admit(drafts, view.graph, files, is_import=origin != "agent")
+    admitted = validate_batch(drafts, view.graph, files, is_import=origin != "agent")
     if admitted.faults and origin != "cartographer":
         more = len(admitted.faults) - _MAX_FAULTS
         faults = [*admitted.faults[:_MAX_FAULTS], *([f"and {more:,} more"] if more > 0 else [])]

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from graphlin.core.recorded.anchors import follow, may_hold
 from graphlin.core.recorded.claims import claims_of
-from graphlin.core.recorded.tracing import follow, may_hold
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Anchor, Fact, anchors_of
@@ -14,7 +14,7 @@ from graphlin.worktree.listing import ancestors
 def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
     if anchor.hash is None:
         return anchor if files.exists(anchor.path) else None
-    return follow(anchor, files.sheet(anchor.path), files.sheets)
+    return follow(anchor, files.sheet(anchor.path), files.line_hashes)
 
 
 class AnchorTracker:

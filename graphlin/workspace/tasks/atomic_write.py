@@ -8,12 +8,12 @@ from attrs import evolve, frozen
 
 from graphlin.core.govern.moves import MOVES, moved
 from graphlin.model.errors import UserError
-from graphlin.model.task import Move, Receipt
+from graphlin.model.task import Move, PatchReceipt
 from graphlin.store.folder import PATCH_FILE, replace_file
-from graphlin.store.kept import Kept
-from graphlin.store.tasks import Tasks, opened, sealed
+from graphlin.store.kept import DocumentStore
+from graphlin.store.tasks import TaskStore, from_document, to_document
 from graphlin.worktree.project import Project
-from graphlin.worktree.swap import Contents, Ending, Plan, Swap, plan_swap
+from graphlin.worktree.swap import Contents, Swap, SwapOutcome, SwapPlan, plan_swap
 
 
 @frozen
@@ -21,13 +21,13 @@ class _PendingPatch:
     """The record of a patch that is being written, from which `recover` finishes it. It holds no file's content."""
 
     task: str
-    receipt: Receipt
-    plan: Plan
+    receipt: PatchReceipt
+    plan: SwapPlan
     is_staged: bool = False
     """Whether files may be part way through being renamed into place."""
 
 
-def write_patch(project: Project, tasks: Tasks, task: str, receipt: Receipt, contents: Contents) -> bool:
+def write_patch(project: Project, tasks: TaskStore, task: str, receipt: PatchReceipt, contents: Contents) -> bool:
     """Write a patch and store its receipt. Give False, and write nothing, if a file changed at the last moment."""
     pending = _PendingPatch(task, receipt, plan_swap(project.root, receipt.id, contents))
     swap = Swap(project.root, pending.plan)
@@ -36,7 +36,7 @@ def write_patch(project: Project, tasks: Tasks, task: str, receipt: Receipt, con
         swap.stage(contents)
         _save(project, pending := evolve(pending, is_staged=True))
         if is_written := swap.finish():
-            _note(tasks, pending, Ending.WRITTEN)
+            _note(tasks, pending, SwapOutcome.WRITTEN)
     except (OSError, UserError) as error:
         _give_up(project, tasks, pending)
         cause = error.strerror if isinstance(error, OSError) else error
@@ -49,12 +49,12 @@ def write_patch(project: Project, tasks: Tasks, task: str, receipt: Receipt, con
     return is_written
 
 
-def recover(project: Project, kept: Kept) -> None:
+def recover(project: Project, kept: DocumentStore) -> None:
     """Finish or undo the patch during which a process died, if there is one."""
-    file, tasks = project.state_dir / PATCH_FILE, Tasks(kept)
+    file, tasks = project.state_dir / PATCH_FILE, TaskStore(kept)
     try:
         if file.exists():
-            pending = opened(json.loads(file.read_bytes()), _PendingPatch)
+            pending = from_document(json.loads(file.read_bytes()), _PendingPatch)
             if pending.is_staged and not _has_receipt(tasks, pending):
                 _note(tasks, pending, Swap(project.root, pending.plan).resume())
             _close(project, pending)
@@ -62,22 +62,22 @@ def recover(project: Project, kept: Kept) -> None:
         raise UserError(f"An interrupted patch cannot be settled ({error}); mend that, or delete {file}") from None
 
 
-def _give_up(project: Project, tasks: Tasks, pending: _PendingPatch) -> None:
-    ending = Swap(project.root, pending.plan).undo() if pending.is_staged else Ending.UNDONE
+def _give_up(project: Project, tasks: TaskStore, pending: _PendingPatch) -> None:
+    ending = Swap(project.root, pending.plan).undo() if pending.is_staged else SwapOutcome.UNDONE
     _note(tasks, pending, ending)
     _close(project, pending)
-    if ending is Ending.TORN:
+    if ending is SwapOutcome.TORN:
         raise UserError(
             "Something else wrote to these files during the patch, so only part of it stands; read them again"
         )
 
 
-def _note(tasks: Tasks, pending: _PendingPatch, ending: Ending) -> None:
-    if ending is Ending.UNDONE:
+def _note(tasks: TaskStore, pending: _PendingPatch, ending: SwapOutcome) -> None:
+    if ending is SwapOutcome.UNDONE:
         return
     task, receipt = tasks.get(pending.task), pending.receipt
     paths = ", ".join(file.path for file in receipt.files)
-    if ending is Ending.TORN:
+    if ending is SwapOutcome.TORN:
         note = f"a patch was interrupted and its files were edited since, so only part of it stands: {paths}"
         tasks.put(moved(task, Move.CLASH, time.time(), receipt.by, note))
         return
@@ -86,12 +86,12 @@ def _note(tasks: Tasks, pending: _PendingPatch, ending: Ending) -> None:
     tasks.put(evolve(task, receipts=(*task.receipts, receipt)))
 
 
-def _has_receipt(tasks: Tasks, pending: _PendingPatch) -> bool:
+def _has_receipt(tasks: TaskStore, pending: _PendingPatch) -> bool:
     return pending.receipt in tasks.get(pending.task).receipts
 
 
 def _save(project: Project, pending: _PendingPatch) -> None:
-    replace_file(project.state_dir / PATCH_FILE, json.dumps(sealed(pending)).encode())
+    replace_file(project.state_dir / PATCH_FILE, json.dumps(to_document(pending)).encode())
 
 
 def _close(project: Project, pending: _PendingPatch) -> None:

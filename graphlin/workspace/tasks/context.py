@@ -4,12 +4,12 @@ import time
 from functools import cached_property
 from threading import RLock
 
-from graphlin.core.govern.checks import Check, Standing, parse_checks, standings
+from graphlin.core.govern.checks import Check, CheckStatus, check_statuses, parse_checks
 from graphlin.core.govern.moves import MOVES, moved
 from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
-from graphlin.model.task import Author, Move, Task
-from graphlin.store.tasks import Tasks
+from graphlin.model.task import Author, GovernedTask, Move
+from graphlin.store.tasks import TaskStore
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.fingerprint import file_hashes, fingerprint
 from graphlin.worktree.listing import Listing
@@ -26,7 +26,7 @@ class TaskContext:
     def __init__(self, view: WorkspaceView) -> None:
         self.view = view
         self.project = view.project
-        self.tasks = Tasks(view.kept)
+        self.tasks = TaskStore(view.kept)
         self.config = Listing(self.project).config
 
     @cached_property
@@ -43,20 +43,20 @@ class TaskContext:
             raise UserError(f"graphlin.toml has no check {name[:80]!r}; {remedy}")
         return self.checks[name]
 
-    def standings(self, task: Task) -> dict[str, Standing]:
-        return standings(task, self.checks, self._worktree if task.runs else None)
+    def standings(self, task: GovernedTask) -> dict[str, CheckStatus]:
+        return check_statuses(task, self.checks, self._worktree if task.runs else None)
 
-    def task(self, id: str) -> Task:
+    def task(self, id: str) -> GovernedTask:
         return self.current(self.tasks.get(id))
 
-    def current(self, task: Task) -> Task:
+    def current(self, task: GovernedTask) -> GovernedTask:
         """Give a task as it stands now: if files were edited after its checks ran, their results are void."""
         if Move.VOID not in MOVES[task.stage]:
             return task
         since = max(step.at for step in task.journal if step.move in (Move.OPEN, Move.PATCH, Move.VOID))
         found = self.standings(task)
         recent = {run.check for run in task.runs if run.at >= since}
-        if all(found.get(name) is not Standing.VOID for name in recent):
+        if all(found.get(name) is not CheckStatus.VOID for name in recent):
             return task
         return moved(task, Move.VOID, time.time(), Author("graphlin"), "the files are not those that were checked")
 

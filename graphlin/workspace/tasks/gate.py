@@ -6,13 +6,13 @@ from attrs import frozen
 
 from graphlin.core.compare.diff import diff
 from graphlin.core.config import CONFIG_FILE, parse_config
-from graphlin.core.govern.checks import Standing, owed
+from graphlin.core.govern.checks import CheckStatus, unmet_checks
 from graphlin.core.govern.rules import parse_rules
-from graphlin.core.govern.violations import Verdict, judge, reasons
+from graphlin.core.govern.violations import RulesVerdict, judge, reasons
 from graphlin.core.graph.graph import Graph
 from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
-from graphlin.model.task import Stage
+from graphlin.model.task import TaskStage
 from graphlin.store.rules import RulesVersion
 from graphlin.workspace.baseline import compare_with, graph_with
 from graphlin.workspace.tasks.context import TaskContext
@@ -62,7 +62,7 @@ def _committed_rules(view: WorkspaceView) -> RulesVersion:
     return RulesVersion(0.0, config.rules, tuple(map(redact, config.exclude)), packs)
 
 
-def _since(view: WorkspaceView, graph: Graph, then: RulesVersion, revision: int | None) -> Verdict:
+def _since(view: WorkspaceView, graph: Graph, then: RulesVersion, revision: int | None) -> RulesVerdict:
     rules = parse_rules(then.rules)
     if revision is not None and revision >= view.store.journal.oldest():
         before = view.graph_at(revision)
@@ -78,9 +78,9 @@ def _task_faults(context: TaskContext, session: str) -> dict[str, str]:
         if not task.is_open or (sessions and session not in sessions):
             continue
         standings = context.standings(task)
-        if lacking := owed(standings):
-            remedy = "mend it and verify again" if Standing.FAILED in standings.values() else "verify it"
+        if lacking := unmet_checks(standings):
+            remedy = "mend it and verify again" if CheckStatus.FAILED in standings.values() else "verify it"
             found[task.id] = f"Task {task.id} ({task.title}) is not verified ({lacking}); {remedy} with the `task` tool"
-        elif not standings and task.stage is not Stage.READY:
+        elif not standings and task.stage is not TaskStage.READY:
             found[task.id] = f"Task {task.id} ({task.title}) is still open; submit it with the `task` tool"
     return found

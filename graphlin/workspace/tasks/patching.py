@@ -15,7 +15,7 @@ from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge, reasons
 from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
-from graphlin.model.task import Author, FileChange, Move, Receipt, Task
+from graphlin.model.task import Author, FileChange, GovernedTask, Move, PatchReceipt
 from graphlin.packs import load_rules
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.baseline import compare_if
@@ -41,7 +41,7 @@ def patch(context: TaskContext, request: TaskParams) -> TaskOutcome:
     _require_rules_kept(context, task, contents)
     _require_unmoved(context, task, request.by, moved_on(context, hashes))
     files = tuple(FileChange(path, *map(receipt_hash, pair)) for path, pair in contents.items())
-    receipt = Receipt(secrets.token_hex(6), time.time(), request.by, files)
+    receipt = PatchReceipt(secrets.token_hex(6), time.time(), request.by, files)
     if not write_patch(context.project, context.tasks, task.id, receipt, contents):
         _require_unmoved(context, task, request.by, moved_on(context, hashes) or list(contents))
     written = {path: digest(after) for path, (_, after) in contents.items()}
@@ -80,7 +80,7 @@ def _contents(
     return contents
 
 
-def _require_unmoved(context: TaskContext, task: Task, by: Author, changed: Sequence[str]) -> None:
+def _require_unmoved(context: TaskContext, task: GovernedTask, by: Author, changed: Sequence[str]) -> None:
     if not changed:
         return
     receipts = sorted(((r, other.id) for other in context.tasks.all() for r in other.receipts), key=lambda p: p[0].at)
@@ -96,7 +96,7 @@ def _require_unmoved(context: TaskContext, task: Task, by: Author, changed: Sequ
     raise UserError(f"Changed since they were read: {paths}; get a new token for them, read them again and patch anew")
 
 
-def _require_rules_kept(context: TaskContext, task: Task, contents: Contents) -> None:
+def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Contents) -> None:
     """Refuse a patch that breaks today's rules or those that the task began with, so loosening them gains nothing."""
     after = {path: content for path, (_, content) in contents.items()}
     if config := after.get(CONFIG_FILE):

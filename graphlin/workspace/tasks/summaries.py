@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from graphlin.core.answers.tasks import CheckSummary, TaskList, TaskSummary
-from graphlin.core.govern.checks import owed, standings
+from graphlin.core.govern.checks import check_statuses, unmet_checks
 from graphlin.core.govern.moves import MOVES
 from graphlin.core.privacy import MARK
-from graphlin.model.task import Move, Task
+from graphlin.model.task import GovernedTask, Move
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.view import WorkspaceView
 
@@ -25,12 +25,12 @@ def list_tasks(view: WorkspaceView, id: str, closed: int) -> TaskList:
     return TaskList(summaries, 0 if id else len(over[closed:]), checks)
 
 
-def summarise(context: TaskContext, task: Task, going: Sequence[Task] = ()) -> TaskSummary:
+def summarise(context: TaskContext, task: GovernedTask, going: Sequence[GovernedTask] = ()) -> TaskSummary:
     if task.is_open:
         found = context.standings(task)
     else:
         # A closed task shows how its checks stood at its last run.
-        found = standings(task, context.checks, task.runs[-1].worktree) if task.runs else {}
+        found = check_statuses(task, context.checks, task.runs[-1].worktree) if task.runs else {}
     files = _files(task)
     clashes = [step.note for step in task.journal if step.move is Move.CLASH]
     for other in going if task.is_open else ():
@@ -45,7 +45,7 @@ def summarise(context: TaskContext, task: Task, going: Sequence[Task] = ()) -> T
         agents=list(dict.fromkeys(step.by.name for step in task.journal if step.move in (Move.OPEN, Move.PATCH))),
         files=files,
         checks=found,
-        verified=bool(found) and not owed(found),
+        verified=bool(found) and not unmet_checks(found),
         clashes=list(dict.fromkeys(clashes)),
         moves=list(MOVES[task.stage]),
         receipts=task.receipts,
@@ -54,5 +54,5 @@ def summarise(context: TaskContext, task: Task, going: Sequence[Task] = ()) -> T
     )
 
 
-def _files(task: Task) -> list[str]:
+def _files(task: GovernedTask) -> list[str]:
     return sorted({file.path for receipt in task.receipts for file in receipt.files})

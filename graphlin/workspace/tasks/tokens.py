@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.core.govern.moves import require_legal
 from graphlin.model.errors import UserError
-from graphlin.model.task import Move, Task
+from graphlin.model.task import GovernedTask, Move
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.params import TaskParams
@@ -35,13 +35,13 @@ def hash_files(context: TaskContext, paths: Sequence[str]) -> Hashes:
     return {path: digest(content_of(context.project.root, path)) for path in inner}
 
 
-def issue(context: TaskContext, task: Task, hashes: Hashes) -> str:
+def issue(context: TaskContext, task: GovernedTask, hashes: Hashes) -> str:
     token = f"{task.id}-{secrets.token_hex(6)}"
     context.tasks.add_token(task.id, token, hashes)
     return token
 
 
-def redeem(context: TaskContext, token: str) -> tuple[Task, Hashes]:
+def redeem(context: TaskContext, token: str) -> tuple[GovernedTask, Hashes]:
     id, dash, _ = token.partition("-")
     task = context.tasks.get(id) if dash else None
     hashes = context.tasks.tokens(task.id).get(token) if task else None

@@ -11,7 +11,7 @@ from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.privacy import redact
 from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
-from graphlin.model.task import Move, Run
+from graphlin.model.task import CheckRun, Move
 from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext
 from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.tasks.summaries import summarise
@@ -64,13 +64,13 @@ def _require_allowed(context: TaskContext, check: Check) -> None:
         )
 
 
-def _run(context: TaskContext, check: Check) -> tuple[Run, CheckOutput]:
+def _run(context: TaskContext, check: Check) -> tuple[CheckRun, CheckOutput]:
     _require_allowed(context, check)
     before, at = file_hashes(context.project), time.time()
     status, output = run_command(context.project.root, check.command)
     seconds, after = time.time() - at, file_hashes(context.project)
     changed = sorted(printable(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path))
-    run = Run(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
+    run = CheckRun(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
     is_shown = status != 0 and context.view.policy.display_evidence
     lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if is_shown else []
     return run, CheckOutput(check.name, status, changed[:10], lines)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from attrs import frozen
 
 from graphlin.core.answers.facts import RecordedBatch
-from graphlin.core.recorded.standing import Standing, standings
+from graphlin.core.recorded.listing import ListedFact, list_facts
 from graphlin.model.recorded import Name
 from graphlin.model.wire import RawJson, to_json
 from graphlin.workspace.usecases import Action, NoParams, Question
@@ -34,10 +34,10 @@ class ForgetParams:
     ids: tuple[str, ...]
 
 
-def _facts(view: "WorkspaceView", params: object) -> list[Standing]:
+def _facts(view: "WorkspaceView", params: object) -> list[ListedFact]:
     from graphlin.workspace.recorded.storage import stored_facts
 
-    return standings(stored_facts(view).values(), view.graph) if view.policy.read_source else []
+    return list_facts(stored_facts(view).values(), view.graph) if view.policy.read_source else []
 
 
 def _facts_json(view: "WorkspaceView", params: FactsParams) -> RawJson:
@@ -52,7 +52,7 @@ def _record(workspace: "Workspace", params: RecordParams) -> RecordedBatch:
     return record(workspace, params.facts, params.origin, params.recorded_by)
 
 
-def _forget(workspace: "Workspace", params: ForgetParams) -> list[Standing]:
+def _forget(workspace: "Workspace", params: ForgetParams) -> list[ListedFact]:
     from graphlin.workspace.recorded.recording import forget
 
     return forget(workspace, params.ids)
@@ -60,6 +60,6 @@ def _forget(workspace: "Workspace", params: ForgetParams) -> list[Standing]:
 
 # One route gives the list or the export. `FACTS` is that route for a caller who wants the list.
 FACTS_JSON = Question("facts", FactsParams, RawJson, _facts_json)
-FACTS = Question("facts", NoParams, list[Standing], _facts)
+FACTS = Question("facts", NoParams, list[ListedFact], _facts)
 RECORD = Action("record", RecordParams, RecordedBatch, _record)
-FORGET = Action("forget", ForgetParams, list[Standing], _forget)
+FORGET = Action("forget", ForgetParams, list[ListedFact], _forget)

@@ -2,9 +2,9 @@
 
 from typing import Any, cast
 
-from graphlin.core.views.inspection import Inspection, Link, Mention
+from graphlin.core.views.box_paths import BoxPath
+from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel
 from graphlin.core.views.scene import Scene
-from graphlin.core.views.trails import Trail
 from graphlin.workspace import viewing, violations
 from graphlin.workspace.usecases import Action, Question, export, facts, policy, queries, reviews, summary, tasks
 from graphlin.workspace.viewing import ViewRequest
@@ -32,10 +32,10 @@ _QUESTIONS: list[Question[Any, Any]] = [
 _ACTIONS: list[Action[Any, Any]] = [policy.POLICY, facts.RECORD, facts.FORGET, tasks.TASK]
 _VIEWER_QUESTIONS: list[Question[Any, Any]] = [
     Question("scene", ViewRequest, Scene, viewing.scene),
-    Question("trails", ViewRequest, dict[str, list[Trail]], viewing.trails),
-    Question("search", ViewRequest, list[Mention], viewing.search),
+    Question("trails", ViewRequest, dict[str, list[BoxPath]], viewing.trails),
+    Question("search", ViewRequest, list[NodeLabel], viewing.search),
     Question("node", ViewRequest, cast(Any, Inspection | None), viewing.node),
-    Question("edges", ViewRequest, list[Link], viewing.edges),
+    Question("edges", ViewRequest, list[InspectedEdge], viewing.edges),
     Question("dependents", ViewRequest, viewing.DependentList, viewing.dependents),
     Question("changes", ViewRequest, viewing.ChangeList, viewing.changes),
     Question("violations", ViewRequest, violations.ViolationList, violations.violations),

@@ -1,7 +1,7 @@
 // An exported page carries the answers that the daemon would give, one scene for each box that can be entered.
 
 import type { Source } from "./source";
-import type { Excerpt, Lens, PageData, Scene, Trails } from "./types";
+import type { Excerpt, PageData, Scene, Trails, ViewFilter } from "./types";
 
 export const embedded: PageData | null = JSON.parse(document.getElementById("graphlin-data")?.textContent ?? "null");
 
@@ -20,7 +20,7 @@ function trailsIn(scenes: Record<string, Scene>): Trails {
 }
 
 export function embeddedSource(data: PageData): Source {
-  const scenesOf = (lens: Lens) => (lens.files && data.scenes.files) || data.scenes.system || {};
+  const scenesOf = (lens: ViewFilter) => (lens.files && data.scenes.files) || data.scenes.system || {};
   return {
     async scene({ lens, focus }) {
       const scenes = scenesOf(lens);

@@ -5,7 +5,7 @@
 export interface Activity {
   agents: Agent[];
   turns: Turn[];
-  calls: Call[];
+  calls: ToolCall[];
   unknown_events: number;
   dropped_events: number;
   trimmed_calls: number;
@@ -82,7 +82,7 @@ export interface Box {
 }
 
 /** graphlin.model.activity */
-export interface Call {
+export interface ToolCall {
   id: string;
   host: string;
   session: string;
@@ -91,7 +91,7 @@ export interface Call {
   tool: string;
   category: Category;
   paths: string[];
-  outcome: Outcome;
+  outcome: CallOutcome;
   started_at: number;
   ended_at: number | null;
   base_revision: number;
@@ -175,7 +175,7 @@ export interface CoverageReport {
 }
 
 /** graphlin.core.views.scene */
-export interface Crumb {
+export interface Breadcrumb {
   id: string;
   name: string;
 }
@@ -279,9 +279,9 @@ export interface FileGaps {
 }
 
 /** graphlin.model.decision */
-export interface Finding {
+export interface JevFinding {
   relevance: number;
-  route: Route;
+  route: DomainRoute;
   role: Pick | null;
   target: Pick | null;
   support: Partial<Record<Relation, number>>;
@@ -304,9 +304,9 @@ export interface HomePositions {
 export interface Inspection {
   node: Node;
   evidence_count: number;
-  incoming: Link[];
+  incoming: InspectedEdge[];
   incoming_count: number;
-  outgoing: Link[];
+  outgoing: InspectedEdge[];
   outgoing_count: number;
 }
 
@@ -347,7 +347,7 @@ export type Kind =
   | "perspective";
 
 /** graphlin.core.views.scene */
-export interface Lens {
+export interface ViewFilter {
   files: boolean;
   tests: boolean;
   packages: boolean;
@@ -357,27 +357,27 @@ export interface Lens {
 }
 
 /** graphlin.core.views.inspection */
-export interface Link {
+export interface InspectedEdge {
   edge: Edge;
-  source: Mention;
-  target: Mention;
+  source: NodeLabel;
+  target: NodeLabel;
 }
 
 /** graphlin.workspace.viewing */
 export interface ListedChange {
   change: Change;
-  node: Mention;
+  node: NodeLabel;
 }
 
 /** graphlin.core.answers.judgements */
 export interface ListedDecision {
   path: string;
-  result: Result;
+  result: DecisionResult;
   owner: string | null;
   caller: string | null;
   line: number | null;
   rulings: ListedRuling[];
-  signals: Signals | null;
+  signals: PrioritySignals | null;
   sensitivity: number | null;
   activity: Pick | null;
   model: string;
@@ -387,22 +387,22 @@ export interface ListedDecision {
 
 /** graphlin.workspace.viewing */
 export interface ListedDependent {
-  node: Mention;
+  node: NodeLabel;
   distance: number;
 }
 
 /** graphlin.core.answers.judgements */
 export interface ListedRuling {
   entity: string;
-  finding: Finding;
-  result: Result;
+  finding: JevFinding;
+  result: DecisionResult;
   reasons: string[];
   target: string | null;
   library: string | null;
 }
 
 /** graphlin.core.views.inspection */
-export interface Mention {
+export interface NodeLabel {
   id: string;
   kind: Kind;
   name: string;
@@ -441,7 +441,7 @@ export interface OpenedArrangement {
 }
 
 /** graphlin.model.activity */
-export type Outcome =
+export type CallOutcome =
   | "pending"
   | "succeeded"
   | "failed"
@@ -454,7 +454,7 @@ export interface PageData {
   project: string;
   scenes: Record<string, Record<string, Scene>>;
   nodes: Record<string, Inspection>;
-  edges: Record<string, Link>;
+  edges: Record<string, InspectedEdge>;
   excerpts: Record<string, Excerpt>;
   arrangements: Record<string, HomePositions>;
   licenses: string;
@@ -482,7 +482,7 @@ export interface Policy {
 }
 
 /** graphlin.model.task */
-export interface Receipt {
+export interface PatchReceipt {
   id: string;
   at: number;
   by: Author;
@@ -501,7 +501,7 @@ export interface RecordedFact {
   stale: string | null;
   evidence: Evidence[];
   about: string[];
-  steps: Stop[];
+  steps: ListedStep[];
 }
 
 /** graphlin.model.graph */
@@ -523,7 +523,7 @@ export type Relation =
   | "visits";
 
 /** graphlin.model.decision */
-export type Result =
+export type DecisionResult =
   | "accepted"
   | "tentative"
   | "omitted"
@@ -531,13 +531,13 @@ export type Result =
   | "withheld";
 
 /** graphlin.model.decision */
-export interface Route {
+export interface DomainRoute {
   domain: Pick | null;
   fallback: string | null;
 }
 
 /** graphlin.model.task */
-export interface Run {
+export interface CheckRun {
   check: string;
   command: string;
   at: number;
@@ -576,7 +576,7 @@ export interface ScanProgress {
 /** graphlin.core.views.scene */
 export interface Scene {
   revision: number;
-  focus: Crumb[];
+  focus: Breadcrumb[];
   boxes: Box[];
   arrows: Arrow[];
   is_library: boolean;
@@ -590,7 +590,7 @@ export type Severity =
   | "off";
 
 /** graphlin.model.decision */
-export interface Signals {
+export interface PrioritySignals {
   relevance: number;
   novelty: number;
   completeness: number;
@@ -612,7 +612,7 @@ export interface Spot {
 }
 
 /** graphlin.model.task */
-export type Stage =
+export type TaskStage =
   | "intent"
   | "patching"
   | "verifying"
@@ -621,7 +621,7 @@ export type Stage =
   | "rejected";
 
 /** graphlin.core.govern.checks */
-export type Standing =
+export type CheckStatus =
   | "passed"
   | "failed"
   | "void"
@@ -629,16 +629,16 @@ export type Standing =
   | "removed from graphlin.toml";
 
 /** graphlin.model.task */
-export interface Step {
+export interface JournalEntry {
   at: number;
   move: Move;
-  stage: Stage;
+  stage: TaskStage;
   by: Author;
   note: string;
 }
 
 /** graphlin.core.recorded.standing */
-export interface Stop {
+export interface ListedStep {
   node: string;
   name: string;
   label: string;
@@ -668,7 +668,7 @@ export interface TaskList {
 export interface TaskOutcome {
   task?: TaskSummary | null;
   ran?: CheckOutput[] | null;
-  receipt?: Receipt | null;
+  receipt?: PatchReceipt | null;
   token?: string | null;
   changed?: string[] | null;
 }
@@ -677,22 +677,22 @@ export interface TaskOutcome {
 export interface TaskSummary {
   id: string;
   title: string;
-  stage: Stage;
+  stage: TaskStage;
   open: boolean;
   roadmap_item: string | null;
   agents: string[];
   files: string[];
-  checks: Record<string, Standing>;
+  checks: Record<string, CheckStatus>;
   verified: boolean;
   clashes: string[];
   moves: Move[];
-  receipts: Receipt[];
-  runs: Run[];
-  journal: Step[];
+  receipts: PatchReceipt[];
+  runs: CheckRun[];
+  journal: JournalEntry[];
 }
 
 /** graphlin.core.views.trails */
-export interface Trail {
+export interface BoxPath {
   boxes: string[];
   is_exact: boolean;
 }
@@ -722,7 +722,7 @@ export interface ViewRequest {
 
 /** graphlin.core.views.scene */
 export interface Viewpoint {
-  lens: Lens;
+  lens: ViewFilter;
   focus: string[];
   expanded: string[] | null;
 }

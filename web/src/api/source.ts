@@ -6,22 +6,22 @@ import type {
   Arrangement,
   Evidence,
   Excerpt,
+  InspectedEdge,
   Inspection,
-  Lens,
-  Link,
-  Mention,
   Moment,
+  NodeLabel,
   Scene,
   Trails,
+  ViewFilter,
   Viewpoint,
 } from "./types";
 
 export interface Source {
   scene(viewpoint: Viewpoint, moment: Moment): Promise<Scene>;
-  trails(nodes: string[], lens: Lens, moment: Moment): Promise<Trails>;
-  search(text: string, moment: Moment): Promise<Mention[]>;
+  trails(nodes: string[], lens: ViewFilter, moment: Moment): Promise<Trails>;
+  search(text: string, moment: Moment): Promise<NodeLabel[]>;
   node(id: string, moment: Moment): Promise<Inspection | null>;
-  edges(ids: string[], moment: Moment): Promise<Link[]>;
+  edges(ids: string[], moment: Moment): Promise<InspectedEdge[]>;
   excerpt(evidence: Evidence): Promise<Excerpt>;
   arrangements(): Promise<Record<string, Arrangement>>;
   keep(arrangements: Record<string, Arrangement>): Promise<unknown>;

@@ -1,6 +1,6 @@
 // The daemon's JSON, whose types are generated, and the few types that the viewer builds on them.
 
-import type { Box, Trail, ViewRequest } from "./generated";
+import type { Box, BoxPath, ViewRequest } from "./generated";
 
 export type * from "./generated";
 
@@ -12,7 +12,7 @@ export type Moment = Pick<ViewRequest, "revision" | "baseline">;
 export type Provenance = Pick<Box, "basis" | "stale" | "tentative">;
 
 /** For each node, every chain of boxes that leads down to it. */
-export type Trails = Record<string, Trail[]>;
+export type Trails = Record<string, BoxPath[]>;
 
 /** What a box can stand for: a node's kind, or `more` for what a crowded level has no room for. */
 export type Kind = Box["kind"];

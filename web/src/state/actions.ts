@@ -1,7 +1,7 @@
 // What the user can do to the view.
 
 import { isLive, source } from "../api/source";
-import type { Box, Lens } from "../api/types";
+import type { Box, ViewFilter } from "../api/types";
 import { features } from "./features";
 import { momentOf } from "./moment";
 import { getState, report, setState, setView } from "./store";
@@ -59,7 +59,7 @@ export function goUp() {
   if (focus.length) focusOn(focus.slice(0, -1));
 }
 
-export function setLens(change: Partial<Lens>) {
+export function setLens(change: Partial<ViewFilter>) {
   const lens = { ...getState().view.lens, ...change };
   if ("files" in change || "perspective" in change)
     setView({ lens, focus: [], expanded: null, selected: null }, { aim: { box: null } });

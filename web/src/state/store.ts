@@ -2,12 +2,12 @@
 
 import { create } from "zustand";
 import { embedded } from "../api/embedded";
-import type { Activity, DaemonStatus, Lens } from "../api/types";
+import type { Activity, DaemonStatus, ViewFilter } from "../api/types";
 import type { Picture } from "../layout/arrange";
 
 /** What the user chose to look at. A deep link holds exactly this. */
 export interface View {
-  lens: Lens;
+  lens: ViewFilter;
   focus: string[];
   expanded: string[] | null;
   /** A box or an arrow. */

@@ -2,7 +2,7 @@
 
 import type { LucideIcon } from "lucide-react";
 import { type ButtonHTMLAttributes, type ReactNode, useId } from "react";
-import type { Kind, Mention } from "../api/types";
+import type { Kind, NodeLabel } from "../api/types";
 import { SHAPES } from "../notation/shapes";
 import { reveal } from "../state/actions";
 
@@ -68,7 +68,7 @@ export function KindIcon({ kind }: { kind: Kind }) {
 }
 
 /** A line of a list that leads to a node's box. */
-export function NodeRow({ node, note }: { node: Mention; note?: ReactNode }) {
+export function NodeRow({ node, note }: { node: NodeLabel; note?: ReactNode }) {
   return (
     <button type="button" className="row" title={node.path ?? node.name} onClick={() => reveal(node.id)}>
       <KindIcon kind={node.kind} />

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from graphlin.core.facts.formats import parse_xml
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Reader, Reading, within
+from graphlin.core.facts.readers import Reader, ReaderResult, within
 from graphlin.core.languages.nominal.builds import Build, reading
 
 _OWN_FOLDER = re.compile(r"\$\(MSBuild(ThisFile|Project)Directory\)/?")
@@ -23,7 +23,7 @@ _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http"
 _GENERATORS = ("Protobuf", "OpenApiReference")
 
 
-def _read(path: str, text: str) -> Reading[Build] | None:
+def _read(path: str, text: str) -> ReaderResult[Build] | None:
     root = parse_xml(text)
     if path.endswith(".fsproj"):  # It holds no C#, and is parsed only so that damage is reported.
         return None

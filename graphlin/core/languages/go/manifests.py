@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 from msgspec import Struct
 
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Malformed, Reader, Reading, within
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
 
 _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|[^\s()]+')
 
@@ -27,7 +27,7 @@ def module_key(module: str) -> str:
     return f"go-module:{module}"
 
 
-def _read(path: str, text: str) -> Reading[GoModule]:
+def _read(path: str, text: str) -> ReaderResult[GoModule]:
     folder, found = dirname(path), GoModule()
     for verb, words in _directives(text.replace("\\", "/")):
         if verb == "module":
@@ -41,7 +41,7 @@ def _read(path: str, text: str) -> Reading[GoModule]:
             found.replaced[words[0]] = within(folder, target) if target.startswith(".") else None
     if path.endswith(".mod") and not found.module:
         raise Malformed("go.mod names no module")
-    return Reading(found, ((module_key(found.module), folder),) if found.module else ())
+    return ReaderResult(found, ((module_key(found.module), folder),) if found.module else ())
 
 
 def _describe(path: str, text: str) -> Manifest:

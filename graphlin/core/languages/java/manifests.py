@@ -5,7 +5,7 @@ from posixpath import basename, dirname
 
 from graphlin.core.facts.formats import parse_xml
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.languages.nominal.builds import Build, reading
 
 _GENERATOR = re.compile(
@@ -14,7 +14,7 @@ _GENERATOR = re.compile(
 _GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["'][\w:.-]*?([\w.-]+)["']""")
 
 
-def _read(path: str, text: str) -> Reading[Build]:
+def _read(path: str, text: str) -> ReaderResult[Build]:
     generates = _GENERATOR.search(text) is not None
     if not path.endswith(".xml"):
         # A Gradle script is a program, so what it does not name may still be on its class path.

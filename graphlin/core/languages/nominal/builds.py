@@ -5,7 +5,7 @@ from posixpath import commonpath, dirname
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 
@@ -27,9 +27,9 @@ class Build(Struct, frozen=True):
     """Whether some of its types come from a code generator."""
 
 
-def reading(language: str, path: str, name: str, build: Build) -> Reading[Build]:
+def reading(language: str, path: str, name: str, build: Build) -> ReaderResult[Build]:
     """Index a build file under its language, and its folder under the name by which other projects refer to it."""
-    return Reading(build, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
+    return ReaderResult(build, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
 
 
 class Builds:

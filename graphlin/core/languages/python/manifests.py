@@ -6,7 +6,7 @@ from posixpath import dirname
 
 from graphlin.core.facts.formats import parse_toml
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Reader, Reading, within
+from graphlin.core.facts.readers import Reader, ReaderResult, within
 
 ROOTS = "python-roots"
 _ROOT_KEYS = (
@@ -26,10 +26,10 @@ _ROOT_KEYS = (
 _SETUP_ROOT = re.compile(r"""(?:\bwhere\s*=\s*|package_dir\s*=\s*(?:\{\s*(?:""|'')\s*:|=)\s*)["']?([\w./-]+)""")
 
 
-def _read_roots(path: str, text: str) -> Reading[None]:
+def _read_roots(path: str, text: str) -> ReaderResult[None]:
     declared = _strings_at(text, _ROOT_KEYS) if path.endswith(".toml") else _SETUP_ROOT.findall(text)
     roots = {within(dirname(path), root) for root in (".", "src", *declared)}
-    return Reading(None, tuple((ROOTS, root) for root in sorted(roots)))
+    return ReaderResult(None, tuple((ROOTS, root) for root in sorted(roots)))
 
 
 def _describe(path: str, text: str) -> Manifest:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_toml, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Reader, Reading, within
+from graphlin.core.facts.readers import Reader, ReaderResult, within
 
 
 class CargoDependency(Struct, frozen=True):
@@ -61,7 +61,7 @@ class _CargoToml(_DependencyTables):
         return [table for it in holders for table in (it.dependencies, it.dev_dependencies, it.build_dependencies)]
 
 
-def _read(path: str, text: str) -> Reading[CargoPackage]:
+def _read(path: str, text: str) -> ReaderResult[CargoPackage]:
     document, folder = typed(parse_toml(text), _CargoToml), dirname(path)
     package = CargoPackage(
         (document.lib.name or document.package.name).replace("-", "_"),
@@ -70,7 +70,7 @@ def _read(path: str, text: str) -> Reading[CargoPackage]:
         _dependencies(folder, document.workspace.dependencies) if document.workspace else None,
         {each.package: each.path for each in _dependencies(folder, *document.patch.values()).values()},
     )
-    return Reading(package)
+    return ReaderResult(package)
 
 
 def _dependencies(folder: str, *tables: _Table) -> dict[str, CargoDependency]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Malformed, Reader, Reading, within
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
 
 CONFIG_DIR = "${configDir}"
 """In a path, stands for the folder of the tsconfig that is in use, which may have inherited the path."""
@@ -98,7 +98,7 @@ def rooted(folder: str, path: str) -> str:
     return path if path.startswith(CONFIG_DIR) else within(folder, path)
 
 
-def _read_tsconfig(path: str, text: str) -> Reading[TsConfig] | None:
+def _read_tsconfig(path: str, text: str) -> ReaderResult[TsConfig] | None:
     if "sconfig" not in path.rpartition("/")[2] and '"compilerOptions"' not in text and '"extends"' not in text:
         return None
     document, folder = typed(parse_json(text) if text.strip() else {}, _TsConfigJson), dirname(path)
@@ -116,10 +116,10 @@ def _read_tsconfig(path: str, text: str) -> Reading[TsConfig] | None:
         paths=None if options.paths is None else _targets(options.paths),
         paths_folder=None if options.paths is None else folder,
     )
-    return Reading(config)
+    return ReaderResult(config)
 
 
-def _read_package(path: str, text: str) -> Reading[NpmPackage]:
+def _read_package(path: str, text: str) -> ReaderResult[NpmPackage]:
     found = typed(parse_json(text), _PackageJson)
     exports = found.exports
     if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
@@ -132,7 +132,7 @@ def _read_package(path: str, text: str) -> Reading[NpmPackage]:
         tuple(found.workspaces if isinstance(found.workspaces, list) else found.workspaces.packages or ()),
         {name: it if isinstance(it, str) and it.startswith(links) else "" for name, it in found.versions().items()},
     )
-    return Reading(package, ((package_key(found.name), dirname(path)),) if found.name else ())
+    return ReaderResult(package, ((package_key(found.name), dirname(path)),) if found.name else ())
 
 
 def _describe(path: str, text: str) -> Manifest:
@@ -151,14 +151,16 @@ def _describe(path: str, text: str) -> Manifest:
     )
 
 
-def _read_workspace(path: str, text: str) -> Reading[list[str]]:
+def _read_workspace(path: str, text: str) -> ReaderResult[list[str]]:
     if path.endswith(".json"):
         listed = typed(parse_json(text), _Workspaces).packages
-        return Reading(["packages/*"] if listed is None else listed)
+        return ReaderResult(["packages/*"] if listed is None else listed)
     import yaml  # Takes 24 ms to import, and many projects have no YAML.
 
     try:
-        return Reading([each for each in typed(yaml.safe_load(text), _Workspaces).packages or () if each.isprintable()])
+        return ReaderResult(
+            [each for each in typed(yaml.safe_load(text), _Workspaces).packages or () if each.isprintable()]
+        )
     except (yaml.YAMLError, ValueError):
         raise Malformed("malformed YAML") from None
 

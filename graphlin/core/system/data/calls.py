@@ -12,15 +12,15 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument, CallRule, RuleTable, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, CallRule, RuleTable, matches
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.strings import PartialStrings
 
 MAX_CHAIN = 12
 MAX_NESTING = 3
 _ADDS_ROUTE = re.compile(r"(map)?(get|post|put|patch|delete)|all|any|route|handle(func)?", re.IGNORECASE)
-FIRST = Argument(0)
-NO_ARGUMENT = Argument()
+FIRST = ArgumentPlace(0)
+NO_ARGUMENT = ArgumentPlace()
 
 
 @frozen(kw_only=True)
@@ -161,11 +161,11 @@ def named_owner(file: FileFacts, owner: int) -> int:
     return owner
 
 
-def keyword(name: str) -> Argument:
-    return Argument(keywords=(name,))
+def keyword(name: str) -> ArgumentPlace:
+    return ArgumentPlace(keywords=(name,))
 
 
-def argument_texts(context: FileContext, site: Site, wanted: Argument, depth: int = 0) -> PartialStrings:
+def argument_texts(context: FileContext, site: Site, wanted: ArgumentPlace, depth: int = 0) -> PartialStrings:
     """The strings that an argument may hold, even deep in an options record, a request object or a builder."""
     found = _strings(context, context.argument(site, wanted), wanted.keywords, depth)
     if found or not wanted.keywords or depth > MAX_NESTING:
@@ -173,7 +173,7 @@ def argument_texts(context: FileContext, site: Site, wanted: Argument, depth: in
     calls = context.evaluator.calls
     others = [calls.argument(site, position) for position in range(len(site.call.arguments))]
     holders = [value for values in (*others, calls.argument(site, None, "**")) for value in values]
-    return tuple(phrase for value in holders for phrase in _within(context, value, wanted.keywords, depth + 1))
+    return tuple(string for value in holders for string in _within(context, value, wanted.keywords, depth + 1))
 
 
 def _strings(context: FileContext, values: Values, keywords: tuple[str, ...], depth: int) -> PartialStrings:
@@ -183,13 +183,13 @@ def _strings(context: FileContext, values: Values, keywords: tuple[str, ...], de
     lists = [value for value in values if type(value) is Literal and type(value.expression) is Items]
     if lists:
         items = containers.items(evaluator, evaluator.resolver(lists[0].file.language), lists[0])
-        return tuple(phrase for item in items for phrase in _strings(context, (item,), keywords, depth + 1))
-    if phrases := context.texts.of(values):
-        return phrases
+        return tuple(string for item in items for string in _strings(context, (item,), keywords, depth + 1))
+    if strings := context.texts.of(values):
+        return strings
     for step in (step for value in values for step in trail(value)):
         if type(step) is Foreign and step.site and matches(step.name, context.rules.derived(_holders)):
-            return argument_texts(context, step.site, Argument(0, keywords), depth + 1)
-    return tuple(phrase for value in values for phrase in _within(context, value, keywords, depth + 1))
+            return argument_texts(context, step.site, ArgumentPlace(0, keywords), depth + 1)
+    return tuple(string for value in values for string in _within(context, value, keywords, depth + 1))
 
 
 def _holders(rules: RuleSet) -> tuple[str, ...]:
@@ -204,7 +204,7 @@ def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], dept
     for step in trail(holder):
         if type(step) is Foreign and step.site is not None:
             is_setter = step.site.call.name in keywords
-            if found := argument_texts(context, step.site, Argument(0 if is_setter else None, keywords), depth):
+            if found := argument_texts(context, step.site, ArgumentPlace(0 if is_setter else None, keywords), depth):
                 return found
     return ()
 

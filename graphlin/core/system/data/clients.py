@@ -10,14 +10,14 @@ from graphlin.core.system.data.calls import CallMatcher, LibraryCall, argument_t
 from graphlin.core.system.data.drivers import SqlDriver, SqlDrivers
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import PartialStrings, plain
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-_ADDRESS = Argument(
+_ADDRESS = ArgumentPlace(
     0,
     ("connectionString", "url", "uri", "dsn", "conninfo", "host", "hostname", "server", "connection", "connectionUri"),
 )
@@ -28,8 +28,8 @@ class ClientRule(LibraryCall):
     """A call that makes a connection, a pool or a client."""
 
     technology: str = SQL
-    address: Argument = _ADDRESS
-    engine: Argument | None = None
+    address: ArgumentPlace = _ADDRESS
+    engine: ArgumentPlace | None = None
     """The argument that names the driver or dialect, where the library serves several."""
 
 
@@ -79,7 +79,7 @@ class StoreLocator:
         self._system = system
         self._ranks = {rule.technology: 1 for rule in system.rules.all(SqlDriver) if rule.for_development} | {SQL: 2}
         """The engines that are chosen only if no server is, the lower rank first."""
-        self._located: dict[tuple[Part, Connection, str], Located] = {}
+        self._located: dict[tuple[Part, Connection, str], ReachedPart] = {}
         self._made: defaultdict[Part, list[OpenedClient]] = defaultdict(list)
         for each in clients:
             for runner in _makers(system, each.origin):
@@ -94,7 +94,7 @@ class StoreLocator:
             or self._system.technologies.serves(technology, each.connection.technology)
         ]
 
-    def locate(self, runner: Part, connection: Connection, path: str) -> Located:
+    def locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart:
         """The store that a connection leads to. With no address, it takes the service's clients, its file's first."""
         key = (runner, connection, path)
         if key not in self._located:
@@ -114,7 +114,7 @@ class StoreLocator:
                     doubtful = store.doubtful or is_unselected
                     drawing.access(each.origin, runner, Relation.DEPENDS_ON, evolve(store, doubtful=doubtful))
 
-    def _choose(self, runner: Part, options: list[Connection]) -> Located:
+    def _choose(self, runner: Part, options: list[Connection]) -> ReachedPart:
         """The likeliest store of several connections, made tentative if another is as likely."""
         options = [each for each in options if each != ANY_DATABASE] or options
         found = [self._system.store(runner, each.technology, each.addresses) for each in options]

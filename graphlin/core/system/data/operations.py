@@ -13,7 +13,7 @@ from graphlin.core.system.data.findings import TableAccess, TableRef
 from graphlin.core.system.data.prisma import nested_uses
 from graphlin.core.system.data.rules import TableOperation
 from graphlin.core.system.data.table_resolver import TableResolver
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 
@@ -79,13 +79,13 @@ def _accesses(tables: TableResolver, call: Operation, found: list[TableRef], *ca
                 yield evolve(access, relation=relation, ref=evolve(ref, fields=fields), links_rows=links_rows)
 
 
-def _related(tables: TableResolver, call: Operation, wanted: Argument, ref: TableRef) -> Iterator[TableRef]:
+def _related(tables: TableResolver, call: Operation, wanted: ArgumentPlace, ref: TableRef) -> Iterator[TableRef]:
     """The relations that a call loads too, named by it, by an earlier call of its chain, or by `x => x.Author`."""
     context = tables.context
     earlier = [step.site for step in trail(call.callees[0]) if type(step) is Foreign and step.site]
     naming = [*((site, FIRST) for site in earlier if site.call.name in wanted.keywords), (call.site, wanted)]
-    for phrase in (each for site, argument in naming for each in argument_texts(context, site, argument)):
-        path = plain(phrase).replace("__", ".").split(".")
+    for string in (each for site, argument in naming for each in argument_texts(context, site, argument)):
+        path = plain(string).replace("__", ".").split(".")
         yield from (evolve(ref, fields=(*ref.fields, *path[: end + 1])) for end in range(len(path)))
     for value in context.argument(call.site, wanted) if ref.key in tables.classes else ():
         for returned in value.definition.returns if type(value) is Function else ():

@@ -3,7 +3,7 @@
 import html
 import re
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.data.schemas import line_finder, without_xml_comments
 from graphlin.core.system.data.sql import table_uses
 from graphlin.core.system.strings import HOLE
@@ -30,17 +30,17 @@ Query = tuple[int, list[tuple[Relation, str]]]
 Queries = dict[str, Query]
 
 
-def _read_named(path: str, text: str) -> Reading[Queries] | None:
+def _read_named(path: str, text: str) -> ReaderResult[Queries] | None:
     sections = _sections(text, list(_HEADING.finditer(text)))
     if not sections:
         is_one_query = _QUERY_FOLDER.search(path) and len(text) < MAX_STATEMENT
-        return Reading({WHOLE: _entry(1, _COMMENT.sub("", text))}) if is_one_query else None
+        return ReaderResult({WHOLE: _entry(1, _COMMENT.sub("", text))}) if is_one_query else None
     line_at = line_finder(text)
     queries = {heading[1].replace("-", "_"): _entry(line_at(heading.start()), body) for heading, body in sections}
-    return Reading(queries, ((NAMED, path),))
+    return ReaderResult(queries, ((NAMED, path),))
 
 
-def _read_mapper(path: str, text: str) -> Reading[Queries] | None:
+def _read_mapper(path: str, text: str) -> ReaderResult[Queries] | None:
     text = without_xml_comments(text)
     if (namespace := _NAMESPACE.search(text)) is None:
         return None
@@ -53,7 +53,7 @@ def _read_mapper(path: str, text: str) -> Reading[Queries] | None:
             body = _INCLUDE.sub(lambda found: bodies.get(found[1], f" {HOLE} "), body)[:MAX_STATEMENT]
         statement = html.unescape(_TAG.sub(" ", _CLAUSE.sub(r" \1 ", body)))
         queries[element[2]] = _entry(line_at(element.start()), statement)
-    return Reading(queries, ((f"queries:{namespace[1]}", path),))
+    return ReaderResult(queries, ((f"queries:{namespace[1]}", path),))
 
 
 def _sections(text: str, headings: list[re.Match[str]]) -> list[tuple[re.Match[str], str]]:

@@ -9,7 +9,7 @@ from inflection import pluralize, underscore
 
 from graphlin.core.system.data.calls import FIRST, CallMatcher, LibraryCall
 from graphlin.core.system.data.clients import ClientRule
-from graphlin.core.system.packs.calls import Argument, CallRule, RuleTable
+from graphlin.core.system.packs.calls import ArgumentPlace, CallRule, RuleTable
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
@@ -65,7 +65,7 @@ class TableOperation(LibraryCall):
     table_from: tuple[TableFrom, ...] = (TableFrom.RECEIVER,)
     technology: str = SQL
     registry: str = ""
-    related: Argument | None = None
+    related: ArgumentPlace | None = None
     links_rows: bool = False
     prisma_options: bool = False
 
@@ -86,9 +86,9 @@ class TableValue(LibraryCall):
 class NamedTable(TableValue):
     """A call that is given the name of a table or of its model, such as `db.collection("orders")`."""
 
-    name: Argument = FIRST
+    name: ArgumentPlace = FIRST
     naming: TableNaming = TableNaming.SAME
-    table: Argument | None = None
+    table: ArgumentPlace | None = None
     named_by_factory: bool = False
     registry: str = "table"
     technology: str = SQL
@@ -119,7 +119,7 @@ class LibraryModel(TableValue):
 class ModelAnnotation(LibraryCall):
     """A decorator or annotation that makes a class a model."""
 
-    table: Argument = FIRST
+    table: ArgumentPlace = FIRST
     naming: TableNaming = TableNaming.SAME
     technology: str = SQL
 
@@ -140,8 +140,8 @@ class ModelBase:
 class MigrationStep(LibraryCall):
     """A migration's call that creates, drops or renames a table."""
 
-    old_name: Argument | None = None
-    new_name: Argument | None = None
+    old_name: ArgumentPlace | None = None
+    new_name: ArgumentPlace | None = None
 
 
 @frozen(kw_only=True)

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.data.sql import SchemaStep, schema_steps
 from graphlin.core.system.deployment.documents import storable_setting
 
@@ -67,12 +67,12 @@ def without_xml_comments(text: str) -> str:
     return _XML_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
-def _read_sql(path: str, text: str) -> Reading[list[SchemaStep]] | None:
+def _read_sql(path: str, text: str) -> ReaderResult[list[SchemaStep]] | None:
     steps = [] if _UNDOES.search(path) else list(schema_steps(_UNDO_SECTION.split(text, 1)[0]))
-    return Reading(steps) if steps else None
+    return ReaderResult(steps) if steps else None
 
 
-def _read_liquibase(path: str, text: str) -> Reading[list[SchemaStep]] | None:
+def _read_liquibase(path: str, text: str) -> ReaderResult[list[SchemaStep]] | None:
     text = without_xml_comments(text)
     line_at, steps = line_finder(text), []
     for found in _XML_STEP.finditer(text):
@@ -80,15 +80,15 @@ def _read_liquibase(path: str, text: str) -> Reading[list[SchemaStep]] | None:
         table = given.get("tableName", "")
         before = given.get("oldTableName", table if found[1] == "dropTable" else "")
         steps.append((before, given.get("newTableName", "" if before else table), line_at(found.start())))
-    return Reading(steps) if steps else None
+    return ReaderResult(steps) if steps else None
 
 
-def _read_revision(path: str, text: str) -> Reading[AlembicRevision] | None:
+def _read_revision(path: str, text: str) -> ReaderResult[AlembicRevision] | None:
     ids = {name: [crc32(each.encode()) for each in _QUOTED.findall(value)] for name, value in _REVISION.findall(text)}
-    return Reading(AlembicRevision(ids[""][0], ids.get("down_", []))) if ids.get("") else None
+    return ReaderResult(AlembicRevision(ids[""][0], ids.get("down_", []))) if ids.get("") else None
 
 
-def _read_prisma(path: str, text: str) -> Reading[PrismaSchema]:
+def _read_prisma(path: str, text: str) -> ReaderResult[PrismaSchema]:
     text = _PRISMA_COMMENT.sub(lambda found: found[1] or "", text)
     line_at = line_finder(text)
     schema = PrismaSchema()
@@ -104,7 +104,7 @@ def _read_prisma(path: str, text: str) -> Reading[PrismaSchema]:
         ]
         mapped = _PRISMA_MAP.search(body)
         schema.models.append(PrismaModel(name, mapped[1] if mapped else name, line_at(block.start()), fields))
-    return Reading(schema)
+    return ReaderResult(schema)
 
 
 SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql, shape=list[SchemaStep])

@@ -13,7 +13,7 @@ from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableR
 from graphlin.core.system.data.rules import DatabaseRules
 from graphlin.core.system.data.sql import STATEMENT, has_dynamic_table, schema_steps, table_uses
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
@@ -56,7 +56,7 @@ def _completed_by_callers(context: FileContext, dynamic: set[int]) -> Iterator[T
     """The statements of functions that take their table as a parameter, for each caller in the file that names one."""
     for site, callees in context.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
-        if is_own and any(context.phrases(site, Argument(position)) for position in range(MAX_POSITIONS)):
+        if is_own and any(context.strings(site, ArgumentPlace(position)) for position in range(MAX_POSITIONS)):
             for inner, found in context.within(site, callees, context.rules.derived(DatabaseRules).sql_calls):
                 texts = [text for text in statement_texts(context, inner) if not has_dynamic_table(text)]
                 if texts and (technology := _technology(context, inner, found)):
@@ -110,13 +110,13 @@ def statement_texts(context: FileContext, site: Site) -> list[str]:
     """The SQL that a call may be given, from the first of its arguments that holds any."""
     call, keywords = site.call, context.rules.derived(DatabaseRules).sql_keywords
     for position in range(min(len(call.arguments), MAX_POSITIONS) or bool(call.keywords)):
-        if texts := _statements(context.phrases(site, Argument(position, () if position else keywords))):
+        if texts := _statements(context.strings(site, ArgumentPlace(position, () if position else keywords))):
             return texts
     return []
 
 
-def _statements(phrases: PartialStrings) -> list[str]:
-    return [text for text in map(plain, phrases) if STATEMENT.match(text)]
+def _statements(strings: PartialStrings) -> list[str]:
+    return [text for text in map(plain, strings) if STATEMENT.match(text)]
 
 
 def _technology(context: FileContext, site: Site, callees: Values) -> str | None:

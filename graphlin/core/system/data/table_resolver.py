@@ -22,7 +22,7 @@ from graphlin.core.system.data.rules import (
     TableValue,
 )
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.strings import HOLE, is_known, plain
 
 MAX_DEPTH = 5
@@ -48,7 +48,7 @@ class TableResolver:
             elif source is TableFrom.PROPERTY:
                 found = [each for callee in call.callees for each in self._of_property(callee, call.rule.registry)]
             elif source is TableFrom.NAME:
-                found = [TableRef(table=name) for name in (self.text(site, Argument(0)),) if name]
+                found = [TableRef(table=name) for name in (self.text(site, ArgumentPlace(0)),) if name]
             elif source is TableFrom.CHANGED_OBJECTS:
                 found = self.changed(site)
             else:
@@ -84,7 +84,7 @@ class TableResolver:
         self.classes[key] = cls
         return key
 
-    def text(self, site: Site, wanted: Argument | None) -> str:
+    def text(self, site: Site, wanted: ArgumentPlace | None) -> str:
         """The first fully known string that an argument may hold, or nothing."""
         texts = map(plain, argument_texts(self.context, site, wanted)) if wanted else ()
         return next(filter(is_known, texts), "")

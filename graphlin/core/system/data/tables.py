@@ -15,7 +15,7 @@ from graphlin.core.system.data.prisma import prisma_findings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Kind, Relation
 from graphlin.model.ids import NodeId
@@ -73,8 +73,8 @@ class _TablePlacer:
         for change in created:
             self._created[_folded(change.after)].append(change.after)
         self._spellings: dict[tuple[Part, str], str] = {}
-        self._holders: defaultdict[str, dict[Part, Located]] = defaultdict(dict)
-        self._uses: defaultdict[NodeId, list[tuple[Origin, Located, str]]] = defaultdict(list)
+        self._holders: defaultdict[str, dict[Part, ReachedPart]] = defaultdict(dict)
+        self._uses: defaultdict[NodeId, list[tuple[Origin, ReachedPart, str]]] = defaultdict(list)
         self._declared: set[NodeId] = set()
 
     def has_home(self, path: str) -> bool:
@@ -98,14 +98,14 @@ class _TablePlacer:
                 table = self._hold(model.origin if model.key else origin, store, model.table, is_use=not model.key)
                 self._drawing.access(origin, runner, relation, store, table)
 
-    def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> Located:
+    def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> ReachedPart:
         """The store that holds these tables. For code that no service runs, it is the one that holds most of them."""
         if runner.is_drawn:
             store = self._stores.locate(runner, connection, path)
             store = evolve(store, doubtful=store.doubtful or runner.doubtful)
             rivals = (each for name in names for each in self._holders[_folded(name)].values() if not each.doubtful)
             likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
-            return Located(next(likelier, store.part), store.evidence, True) if store.doubtful else store
+            return ReachedPart(next(likelier, store.part), store.evidence, True) if store.doubtful else store
         fitting = [
             part
             for part in self._system.parts
@@ -116,7 +116,9 @@ class _TablePlacer:
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
         known = (self._holders[_folded(name)].get(best) for name in names)
         is_tied = sum(holders[part] == holders[best] for part in found) > 1
-        return Located(best, doubtful=is_tied or self._is_opt_in(path) or any(each and each.doubtful for each in known))
+        return ReachedPart(
+            best, doubtful=is_tied or self._is_opt_in(path) or any(each and each.doubtful for each in known)
+        )
 
     def _is_opt_in(self, path: str) -> bool:
         """Whether the only code near the file is that of tentative services."""
@@ -125,7 +127,7 @@ class _TablePlacer:
                 return all(part.doubtful for part in near)
         return False
 
-    def _hold(self, origin: Origin, store: Located, name: str, is_use: bool = False) -> NodeId:
+    def _hold(self, origin: Origin, store: ReachedPart, name: str, is_use: bool = False) -> NodeId:
         """Place a table in a store, spelt as the schema has it or else as it was first met, and give its id."""
         folded = _folded(name)
         created = self._created.get(folded, [name])
@@ -143,7 +145,7 @@ class _TablePlacer:
     def declare(self, models: Sequence[Model]) -> None:
         """Draw the tables that one file declares."""
         path, connection, names = models[0].origin.path, models[0].connection, [each.table for each in models]
-        found = [Located(part) for part in self._initialised_by(path)] or [
+        found = [ReachedPart(part) for part in self._initialised_by(path)] or [
             self._store(runner, connection, path, names) for runner in self._system.runners_of_file(path)
         ]
         for store in {each.part: each for each in sorted(found, key=lambda each: not each.doubtful)}.values():

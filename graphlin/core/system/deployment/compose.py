@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.privacy import storable_command, storable_literal
 from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
 from graphlin.core.system.deployment.units import Environment, Unit, beside
@@ -21,7 +21,7 @@ class ComposeFile(Struct):
     """For each service, the name of each label and variable, whether it is set to `false`, and its line."""
 
 
-def _read(path: str, text: str) -> Reading[ComposeFile] | None:
+def _read(path: str, text: str) -> ReaderResult[ComposeFile] | None:
     is_named = _NAMED.search(path.rpartition("/")[2])
     if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build):", text)):
         return None
@@ -36,7 +36,7 @@ def _read(path: str, text: str) -> Reading[ComposeFile] | None:
                 holders = (service["labels"], service["deploy"]["labels"], service["environment"])
                 labels = (label for holder in holders for label in _pairs(holder))
                 found.labels[name] = [(label, value.lower() == "false", line) for label, value, line in labels]
-    return Reading(found) if found.units or found.includes else None
+    return ReaderResult(found) if found.units or found.includes else None
 
 
 def _unit(path: str, name: str, service: YamlNode) -> Unit:

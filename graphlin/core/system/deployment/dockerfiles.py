@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.privacy import storable_command, storable_literal
 from graphlin.core.system.deployment.documents import storable_setting
 from graphlin.core.system.deployment.units import Environment
@@ -41,7 +41,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
                 pending = ""
 
 
-def _read_dockerfile(path: str, text: str) -> Reading[Dockerfile] | None:
+def _read_dockerfile(path: str, text: str) -> ReaderResult[Dockerfile] | None:
     found = Dockerfile()
     commands = {"ENTRYPOINT": "", "CMD": ""}
     stages: dict[str, str] = {}
@@ -61,7 +61,7 @@ def _read_dockerfile(path: str, text: str) -> Reading[Dockerfile] | None:
         elif verb == "RUN" and (build := _BUILD.search(rest)):
             found.built = storable_command(re.sub(r"-o[ =]\S+", "", build[2]))
     found.command = storable_command(" ".join(commands.values()))
-    return Reading(found) if found.line else None
+    return ReaderResult(found) if found.line else None
 
 
 def _assignments(rest: str) -> list[tuple[str, str]]:
@@ -74,10 +74,10 @@ def _assignments(rest: str) -> list[tuple[str, str]]:
     return [word.partition("=")[::2] for word in words]
 
 
-def _read_procfile(path: str, text: str) -> Reading[list[tuple[str, str, int]]]:
+def _read_procfile(path: str, text: str) -> ReaderResult[list[tuple[str, str, int]]]:
     """Read the name, the command and the line of each process."""
     found = [(re.match(r"([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
-    return Reading(
+    return ReaderResult(
         [(each[1], storable_command(each[2]), line) for each, line in found if each and each[1] != "release"]
     )
 

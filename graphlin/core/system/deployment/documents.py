@@ -11,7 +11,7 @@ from attrs import define
 from graphlin.core.facts.readers import Malformed
 from graphlin.core.privacy import storable_literal
 from graphlin.core.privacy.settings import is_secret_setting, storable_value
-from graphlin.core.system.strings import HOLE, PartialString, Variable, interpolated
+from graphlin.core.system.strings import HOLE, PartialString, SettingRef, interpolated
 
 MAX_DEPTH = 100
 MAX_TEXT = 2000
@@ -115,7 +115,7 @@ def storable_setting(value: str, name: str = "") -> str:
 
 
 def _storable(text: PartialString) -> str:
-    references = [_reference(part) for part in text if isinstance(part, Variable)]
+    references = [_reference(part) for part in text if isinstance(part, SettingRef)]
     pieces = [part if isinstance(part, str) else HOLE for part in text]
     pattern = "".join(pieces)
     kept = storable_value(pattern)
@@ -133,7 +133,7 @@ def _storable(text: PartialString) -> str:
     return result + kept_pieces[-1]
 
 
-def _reference(variable: Variable) -> str:
+def _reference(variable: SettingRef) -> str:
     name = storable_literal(variable.name) or "_"
     is_bare = variable.fallback is None or is_secret_setting(name)
     return f"${{{name}}}" if is_bare else f"${{{name}:-{_storable(variable.fallback or ())}}}"

@@ -11,7 +11,7 @@ from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.dockerfiles import PROCFILE
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import EntryFile, project_type
-from graphlin.core.system.file_context import Program
+from graphlin.core.system.file_context import ProgramStart
 from graphlin.core.system.parts import Part
 from graphlin.model.graph import Basis, Evidence, Kind
 
@@ -19,7 +19,7 @@ _TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^
 
 
 def implied_parts(
-    files: ProjectFacts, layout: ProjectLayout, programs: Sequence[Program], deployed: Sequence[Part]
+    files: ProjectFacts, layout: ProjectLayout, programs: Sequence[ProgramStart], deployed: Sequence[Part]
 ) -> list[Part]:
     taken = {part.folder for part in deployed if part.folder is not None and (part.folder in layout.folders)}
     signs: dict[str, Part] = {}
@@ -45,7 +45,7 @@ def implied_parts(
     return parts
 
 
-def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[Program]) -> Iterator[Part]:
+def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[ProgramStart]) -> Iterator[Part]:
     """A nameless part for each sign that a folder holds a program."""
 
     def project_of(path: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Malformed, Reader, Reading
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
 from graphlin.core.privacy import storable_command, storable_literal
 from graphlin.core.system.deployment.compose import YAML_FILE
 from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
@@ -42,7 +42,7 @@ class KubernetesFile(Struct):
     """Whether it is a Kustomize component, which makes its folder opt-in."""
 
 
-def _read(path: str, text: str) -> Reading[KubernetesFile] | None:
+def _read(path: str, text: str) -> ReaderResult[KubernetesFile] | None:
     if "apiVersion" not in text or "kind" not in text:
         return None
     if "{{" in text and "templates/" in path:
@@ -65,7 +65,7 @@ def _read(path: str, text: str) -> Reading[KubernetesFile] | None:
             found.is_component = True
         for artifact in document["build"]["artifacts"].items if kind == "Config" else ():
             found.built[image_name(artifact["image"].text)] = beside(path, artifact["context"].text)
-    return Reading(found) if found != KubernetesFile() else None
+    return ReaderResult(found) if found != KubernetesFile() else None
 
 
 def _backends(spec: YamlNode) -> list[YamlNode]:

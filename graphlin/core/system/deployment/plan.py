@@ -18,7 +18,7 @@ from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import has_word, project_type
 from graphlin.core.system.deployment.settings import SERVED, SETTINGS
-from graphlin.core.system.file_context import Program
+from graphlin.core.system.file_context import ProgramStart
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.strings import HOLE, interpolated, plain, setting_key
@@ -27,7 +27,7 @@ from graphlin.model.graph import Basis, Kind
 
 
 @frozen
-class Plan:
+class DeploymentPlan:
     """The parts of the system, and what the recognisers need to know of each."""
 
     parts: Sequence[Part] = ()
@@ -41,7 +41,7 @@ class Plan:
     """The keys of the variables and hosts whose mention in a file can change what is drawn."""
 
 
-def make_plan(files: ProjectFacts, programs: Sequence[Program], rules: RuleSet) -> Plan:
+def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: RuleSet) -> DeploymentPlan:
     """Find the system's parts: first those that deployment files name, then those that the code implies."""
     product = [files.facts[path] for path in sorted(files.facts) if is_product(path)]
     modules = [file.path for file in product if is_module(file)]
@@ -74,7 +74,7 @@ def make_plan(files: ProjectFacts, programs: Sequence[Program], rules: RuleSet) 
     }
     variables = (mention_key(setting.name) for part in parts for setting in part.environment.values())
     hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
-    return Plan(parts, modules, configuration, settings, details, frozenset({*variables, *hosts}))
+    return DeploymentPlan(parts, modules, configuration, settings, details, frozenset({*variables, *hosts}))
 
 
 def _split_by_code(group: list[PartDescription], layout: ProjectLayout) -> list[list[PartDescription]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.privacy.settings import is_secret_proxy_variable
 from graphlin.core.system.deployment.documents import storable_setting
 
@@ -16,7 +16,7 @@ _TARGET = re.compile(
 )
 
 
-def _read(path: str, text: str) -> Reading[list[tuple[str, int]]] | None:
+def _read(path: str, text: str) -> ReaderResult[list[tuple[str, int]]] | None:
     """Read each target's address and line."""
     if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer", text):
         return None
@@ -27,7 +27,7 @@ def _read(path: str, text: str) -> Reading[list[tuple[str, int]]] | None:
                 continue
             target = re.sub(r"\$([A-Z_]+)", r"${\1}", found["target"])
             targets.append((storable_setting(re.sub(r"\$[a-z].*", "", target)), number))
-    return Reading(targets) if targets else None
+    return ReaderResult(targets) if targets else None
 
 
 _FILES = (

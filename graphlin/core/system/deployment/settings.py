@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from graphlin.core.facts.formats import parse_json
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
 from graphlin.core.system.strings import HOLE
@@ -19,7 +19,7 @@ SettingEntry = tuple[str, str, int]
 """A setting's key, value and line."""
 
 
-def _read(path: str, text: str) -> Reading[dict[str, list[SettingEntry]]]:
+def _read(path: str, text: str) -> ReaderResult[dict[str, list[SettingEntry]]]:
     """Read the entries of each profile, such as `production`. Those of the empty profile always apply."""
     named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
     profile = named[1].lower() if named else ""
@@ -36,7 +36,7 @@ def _read(path: str, text: str) -> Reading[dict[str, list[SettingEntry]]]:
         kept = [(key, storable_setting(value, key), line) for key, value, line in entries[:MAX_SETTINGS]]
         kept = [entry for entry in kept if not LOADED_BY_CODE.search(path) or is_address_setting(entry[0], "")]
         profiles.setdefault(own, []).extend(entry for entry in kept if entry[1] != HOLE)
-    return Reading(profiles)
+    return ReaderResult(profiles)
 
 
 def _flatten(item: YamlNode, key: str) -> Iterator[SettingEntry]:

@@ -2,7 +2,7 @@
 
 import re
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.strings import setting_key
 
 SERVICES = "grpc services"
@@ -16,7 +16,7 @@ def rpc_key(name: str) -> str:
     return setting_key(name.removesuffix("Async"))
 
 
-def _read(path: str, text: str) -> Reading[None] | None:
+def _read(path: str, text: str) -> ReaderResult[None] | None:
     package = ""
     services: list[list[str]] = []
     for word, name in _DECLARATION.findall(_COMMENT.sub("", text)):
@@ -26,7 +26,7 @@ def _read(path: str, text: str) -> Reading[None] | None:
             services.append([package + name])
         elif services:
             services[-1].append(name)
-    return Reading(None, tuple((SERVICES, " ".join(service)) for service in services)) if services else None
+    return ReaderResult(None, tuple((SERVICES, " ".join(service)) for service in services)) if services else None
 
 
 PROTO = Reader("proto", re.compile(r"\.proto$"), _read, shape=None)

@@ -11,7 +11,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values, trail
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import FileContext, Origin, Program
+from graphlin.core.system.file_context import FileContext, Origin, ProgramStart
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
 from graphlin.core.system.packs.rule_set import RuleSet
@@ -19,7 +19,7 @@ from graphlin.core.system.parts import Part
 from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.routes.handlers import arguments_of, ids_of, unwrapped
 from graphlin.core.system.strings import PartialStrings, setting_key
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
 
@@ -47,7 +47,7 @@ class RpcCall:
     addresses: PartialStrings
 
 
-def _find(context: FileContext) -> Iterator[RpcServed | RpcCall | Program]:
+def _find(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
     services: dict[str, tuple[str, list[str]]] = {}
     for name, *rpcs in map(str.split, context.evaluator.project.lookup(SERVICES)):
         services.setdefault(name.rpartition(".")[2], (name, []))[1].extend(rpcs)
@@ -76,7 +76,7 @@ def _named(values: Iterable[Value], templates: tuple[str, ...], services: Servic
     return dict.fromkeys(name for name in found if name in services)
 
 
-def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | Program]:
+def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | ProgramStart]:
     file, names = context.file, context.rules.derived(_all_names)
     for cls in (Class(file, index) for index, definition in enumerate(file.definitions) if definition.bases):
         for name in _named(context.evaluator.members.bases(cls), names.base_classes, services):
@@ -86,7 +86,7 @@ def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | P
         generated = context.evaluator.calls.argument(site, 0) if is_added else callees
         for name in _named(generated, names.definitions if is_added else names.registrations, services):
             implementations = tuple(value for values in arguments_of(context, site) for value in values)
-            yield Program(context.origin(site), "grpc")
+            yield ProgramStart(context.origin(site), "grpc")
             yield from _served(context, context.origin(site), services[name], implementations)
 
 
@@ -137,7 +137,7 @@ def _addresses(context: FileContext, value: Value, depth: int) -> PartialStrings
     return ()
 
 
-def _draw(findings: Sequence[RpcServed | RpcCall | Program], system: SystemContext, drawing: Drawing) -> None:
+def _draw(findings: Sequence[RpcServed | RpcCall | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
     routes: dict[str, dict[Part, NodeId]] = {}
     for served in (each for each in findings if type(each) is RpcServed):
         for runner in system.runners(served.origin):
@@ -153,14 +153,14 @@ def _draw(findings: Sequence[RpcServed | RpcCall | Program], system: SystemConte
                 drawing.access(call.origin, runner, Relation.CALLS, reached, servers.get(reached.part))
 
 
-def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemContext) -> Located | None:
+def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemContext) -> ReachedPart | None:
     """The part that a call reaches: the one at its address, or else the only one that serves the rpc."""
     for expanded in (system.expand(address, runner) for address in call.addresses):
         if part := system.part_at(parse_address(expanded.text)):
-            return Located(part, expanded.evidence)
+            return ReachedPart(part, expanded.evidence)
     servers = [each for each in servers if not each.doubtful] or servers
     if len(servers) == 1:
-        return Located(servers[0])
+        return ReachedPart(servers[0])
     # Its server may be in a language that is not parsed. Then a part that the caller is given must bear its name.
     service = setting_key(call.path.split("/")[1].rpartition(".")[2]).removesuffix("service")
     given = {

@@ -6,7 +6,7 @@ from graphlin.core.system.data.calls import line_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient, StoreLocator, find_clients
 from graphlin.core.system.data.conventions.django import cache_settings
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import FileContext, Task
+from graphlin.core.system.file_context import FileContext, WorkerTask
 from graphlin.core.system.messaging.rules import BrokerSetting, BrokerTraits, MessagingConvention, TaskQueue
 from graphlin.core.system.messaging.task_queues import find_tasks, task_broker, task_workers
 from graphlin.core.system.messaging.uses import BrokerUse, MessagingRules, find_uses
@@ -14,10 +14,10 @@ from graphlin.core.system.packs.calls import matches
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.strings import interpolated, is_known
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Kind, Relation
 
-Finding = BrokerUse | OpenedClient | Task
+Finding = BrokerUse | OpenedClient | WorkerTask
 
 
 def _find(context: FileContext) -> Iterator[Finding]:
@@ -40,7 +40,7 @@ def _draw(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) 
     clients = [each for each in findings if type(each) is OpenedClient]
     stores = StoreLocator(system, (each for each in clients if each.connection.technology not in task_queues))
     apps = StoreLocator(system, (each for each in clients if each.connection.technology in task_queues))
-    placed: list[tuple[BrokerUse, Part, Located, str]] = []
+    placed: list[tuple[BrokerUse, Part, ReachedPart, str]] = []
     for use in (each for each in findings if type(each) is BrokerUse):
         runners, technology = system.runners(use.origin), use.connection.technology
         task_queue = task_queues.get(technology)
@@ -79,7 +79,7 @@ def _is_enabled(system: SystemContext, runner: Part, technology: str) -> bool:
 def _topic_names(system: SystemContext, use: BrokerUse, runner: Part) -> list[str]:
     """The known names of a use's topic, once the service's settings are filled in."""
     # Spring's annotations hold placeholders such as `${orders.topic}`.
-    texts = [system.expand(interpolated(system.expand(phrase, runner).text), runner).text for phrase in use.topics]
+    texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in use.topics]
     paths = tuple(pattern for each in _traits(system, use.connection.technology) for pattern in each.topic_paths)
     names = [text.rpartition("/")[2] if matches(text, paths) else text for text in texts]
     return [name for name in dict.fromkeys(names) if is_known(name)]

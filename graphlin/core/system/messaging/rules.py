@@ -7,7 +7,7 @@ from attrs import frozen
 
 from graphlin.core.system.data.calls import FIRST, NO_ARGUMENT, LibraryCall
 from graphlin.core.system.data.clients import ClientRule
-from graphlin.core.system.packs.calls import Argument, CallRule
+from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
 from graphlin.model.graph import Relation
 
 
@@ -24,8 +24,8 @@ class BrokerCall(LibraryCall):
 
     relation: ClassVar[Relation]
     technology: str
-    topic: Argument | None = None
-    topic_fallbacks: tuple[Argument, ...] = ()
+    topic: ArgumentPlace | None = None
+    topic_fallbacks: tuple[ArgumentPlace, ...] = ()
     needs_client: bool = False
     needs_keyword: str = ""
 
@@ -50,7 +50,7 @@ class CacheWrite(BrokerCall):
 class TopicObject(LibraryCall):
     """A call that makes an object which stands for one queue or topic."""
 
-    topic: Argument = FIRST
+    topic: ArgumentPlace = FIRST
 
 
 @frozen(kw_only=True)
@@ -65,7 +65,7 @@ class TopicDeclaration:
     """Calls, on any receiver, that are given a queue's name and return something that stands for it."""
 
     calls: tuple[str, ...]
-    topic: Argument = FIRST
+    topic: ArgumentPlace = FIRST
 
 
 @frozen(kw_only=True)
@@ -105,7 +105,7 @@ class TaskQueue(CallRule):
     """The decorators by which a library such as Celery makes a function a task, and how such a task is sent."""
 
     technology: str
-    topic: Argument = NO_ARGUMENT
+    topic: ArgumentPlace = NO_ARGUMENT
     default_topic: str
     task_methods: tuple[str, ...] = ()
     send_by_name: tuple[str, ...] = ()

@@ -8,23 +8,23 @@ from graphlin.core.link.values import Foreign, Function, Site, trail
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.data.calls import argument_texts, call_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient
-from graphlin.core.system.file_context import FileContext, Task
+from graphlin.core.system.file_context import FileContext, WorkerTask
 from graphlin.core.system.messaging.rules import TaskQueue
 from graphlin.core.system.messaging.uses import BrokerUse
 from graphlin.core.system.packs.calls import CallRule, RuleTable
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import PartialStrings, Variable
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.strings import PartialStrings, SettingRef
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Relation
 
 
-def find_tasks(context: FileContext) -> Iterator[BrokerUse | Task]:
+def find_tasks(context: FileContext) -> Iterator[BrokerUse | WorkerTask]:
     """The tasks that a file defines, and its calls that send tasks."""
     for match in context.matches(context.rules.table(TaskQueue)):
         rule, origin = match.rule, call_origin(context, match.site)
         if origin.owner != code_id(context.file, match.site.call.owner):
-            yield Task(origin.owner)
+            yield WorkerTask(origin.owner)
             yield BrokerUse(
                 origin, Relation.CONSUMES, Connection(rule.technology), _queue(context, rule, match.callee.site)
             )
@@ -62,11 +62,11 @@ def _queue_of_task(context: FileContext, rule: TaskQueue, function: Function) ->
     return ()
 
 
-def task_broker(system: SystemContext, rule: TaskQueue, runner: Part, clients: Sequence[OpenedClient]) -> Located:
+def task_broker(system: SystemContext, rule: TaskQueue, runner: Part, clients: Sequence[OpenedClient]) -> ReachedPart:
     """The broker that a service's tasks go through: the one that an address names, else one that is deployed."""
-    addresses = tuple(phrase for each in clients for phrase in each.connection.addresses)
+    addresses = tuple(string for each in clients for string in each.connection.addresses)
     if rule.broker_variable:
-        addresses = ((Variable(rule.broker_variable),), *addresses)
+        addresses = ((SettingRef(rule.broker_variable),), *addresses)
     schemes = (parse_address(system.expand(each, runner).text).scheme for each in addresses)
     named = next(filter(None, map(system.technologies.of_scheme, schemes)), None)
     deployed = (name for name in rule.brokers if any(part.technology == name for part in system.parts))

@@ -18,7 +18,7 @@ from graphlin.core.system.messaging.rules import (
     TopicObject,
     TopicWrapper,
 )
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.model.graph import Relation
@@ -60,9 +60,9 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
         if not call.rule.needs_keyword or call.rule.needs_keyword in (call.site.call.keywords or ()):
             yield _use(context, call, call_origin(context, call.site, may_decorate=True))
     for given in context.matches(context.rules.table(CommandCall)):
-        for command in context.phrases(given.site, Argument(0)):
+        for command in context.strings(given.site, ArgumentPlace(0)):
             if rule := rules.uses.typed.match(f"{given.rule.methods_of}.{plain(command).lower()}"):
-                rule = evolve(rule, topic=rule.topic and Argument(1), topic_fallbacks=())
+                rule = evolve(rule, topic=rule.topic and ArgumentPlace(1), topic_fallbacks=())
                 yield _use(context, MatchedCall(rule, given.site, (given.callee,)), call_origin(context, given.site))
     for site in context.helpers(rules.wrappers):
         for match in context.matches_within(site, context.callees(site), rules.uses.typed):
@@ -82,10 +82,10 @@ def _use(context: FileContext, call: MatchedCall[BrokerCall], origin: Origin) ->
 def _topics(context: FileContext, call: MatchedCall[BrokerCall]) -> PartialStrings:
     """The topic that a call's arguments name, or else the object that it is made on."""
     for wanted in filter(None, (call.rule.topic, *call.rule.topic_fallbacks)):
-        phrases = argument_texts(context, call.site, wanted) or _declared_topic(context, call.site, wanted)
-        if named := tuple(each for each in phrases if plain(each) and not plain(each).isdecimal()):
+        strings = argument_texts(context, call.site, wanted) or _declared_topic(context, call.site, wanted)
+        if named := tuple(each for each in strings if plain(each) and not plain(each).isdecimal()):
             return named
-        if not phrases and not _is_no_topic(context, call.site, wanted):
+        if not strings and not _is_no_topic(context, call.site, wanted):
             break
     for callee in call.callees:
         for rule, site in context.rules.derived(MessagingRules).topic_objects.results(callee):
@@ -93,7 +93,7 @@ def _topics(context: FileContext, call: MatchedCall[BrokerCall]) -> PartialStrin
     return ()
 
 
-def _is_no_topic(context: FileContext, site: Site, wanted: Argument) -> bool:
+def _is_no_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
     """Whether an argument is something other than a topic, as against a topic whose name is not known."""
     written, position = site.call.arguments, wanted.position
     is_opaque = position is not None and position < len(written) and written[position] is None
@@ -103,7 +103,7 @@ def _is_no_topic(context: FileContext, site: Site, wanted: Argument) -> bool:
     )
 
 
-def _declared_topic(context: FileContext, site: Site, wanted: Argument) -> PartialStrings:
+def _declared_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     """The name that a queue was declared with, for an argument that came back from the broker, such as `queue.Name`."""
     declarations = context.rules.derived(MessagingRules).declarations
     for step in (step for value in context.argument(site, wanted) for step in trail(value)):

@@ -9,7 +9,7 @@ from attrs import frozen
 
 
 @frozen
-class Argument:
+class ArgumentPlace:
     """Where a call takes a value: at a position counted from 0, under a keyword, or as a field of an options record."""
 
     position: int | None = None

@@ -27,7 +27,7 @@ def bases_of(context: FileContext, site: Site, clients: Values) -> PartialString
     """The base URLs that the clients used at a call were made with or, failing that, assigned."""
     for value in (step for client in clients for step in trail(client)):
         made = context.made_by(value, HttpClientRule)
-        if made and (found := context.phrases(made.site, made.rule.base_url)):
+        if made and (found := context.strings(made.site, made.rule.base_url)):
             return found
     return context.texts.of(merge(_assigned(context, site, clients)))
 
@@ -56,7 +56,7 @@ def client_key(context: FileContext, site: Site, callee: Foreign) -> str:
     fetches = tuple(f".{name}()" for rule in rules for name in rule.fetched_by)
     for value in trail(callee):
         if type(value) is Foreign and value.site is not None and value.name.endswith(fetches):
-            return next(map(plain, context.phrases(value.site, FIRST)), "")
+            return next(map(plain, context.strings(value.site, FIRST)), "")
     return _class_around(site.file, site.call.owner) if rules else ""
 
 
@@ -87,8 +87,8 @@ def find_registered(context: FileContext) -> Iterator[RegisteredBase]:
             ):
                 call = file.calls[call.callee.base.call]
             site = Site(file, call)
-            clients = [*_types(context, site), *map(plain, context.phrases(site, FIRST))]
-            for base in context.phrases(made, FIRST) if call.name in rule.registered_by else ():
+            clients = [*_types(context, site), *map(plain, context.strings(site, FIRST))]
+            for base in context.strings(made, FIRST) if call.name in rule.registered_by else ():
                 yield from (RegisteredBase(context.origin(made), client, base) for client in clients)
 
 

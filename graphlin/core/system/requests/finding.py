@@ -9,8 +9,8 @@ from graphlin.core.facts.expressions import MODULE, Expression, Record, Template
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Function, Site, Values
-from graphlin.core.system.file_context import FileContext, Match, Origin
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.requests.bases import RegisteredBase, bases_of, client_key, find_registered
 from graphlin.core.system.requests.generated import operation_key
 from graphlin.core.system.requests.rules import (
@@ -20,7 +20,7 @@ from graphlin.core.system.requests.rules import (
     RequestRule,
 )
 from graphlin.core.system.routes.paths import VERBS
-from graphlin.core.system.strings import HOLE, PartialString, Variable, interpolated, plain
+from graphlin.core.system.strings import HOLE, PartialString, SettingRef, interpolated, plain
 
 _VERB = re.compile(rf"(?:Http|Method)?({'|'.join(VERBS)})", re.IGNORECASE)
 
@@ -66,7 +66,7 @@ def _may_be_path(argument: Expression | None, in_browser: bool) -> bool:
     return type(argument) is Text and argument.value is not None and (in_browser or "/" in argument.value)
 
 
-def _requests(context: FileContext, match: Match[RequestRule], origin: Origin) -> Iterator[HttpRequest]:
+def _requests(context: FileContext, match: RuleMatch[RequestRule], origin: Origin) -> Iterator[HttpRequest]:
     rule, site, callee = match.rule, match.site, match.callee
     method = (
         _given_method(context, site, rule.method, rule.default_method)
@@ -74,7 +74,7 @@ def _requests(context: FileContext, match: Match[RequestRule], origin: Origin) -
         else _named_method(callee) or rule.default_method
     )
     bases, client = bases_of(context, site, (callee.via,) if callee.via else ()), client_key(context, site, callee)
-    for url in context.phrases(site, rule.url) or (((HOLE,),) if bases or client else ()):
+    for url in context.strings(site, rule.url) or (((HOLE,),) if bases or client else ()):
         for base in bases or ((),):
             yield HttpRequest(origin, method, url, base, client, may_be_in_browser=context.resolver.runs_in_browsers)
 
@@ -85,7 +85,7 @@ def _named_method(callee: Foreign) -> str:
     return next((found[1].upper() for found in map(_VERB.match, names) if found), "")
 
 
-def _given_method(context: FileContext, site: Site, wanted: Argument, default: str = "") -> str:
+def _given_method(context: FileContext, site: Site, wanted: ArgumentPlace, default: str = "") -> str:
     """The HTTP method that an argument names, as text or as a constant. It is empty if there may be several."""
     given = context.argument(site, wanted)
     names = [
@@ -118,11 +118,11 @@ def _declared(context: FileContext) -> Iterator[HttpRequest]:
         verb = _given_method(context, mark.site, mark.rule.method) or _named_method(mark.callee)
         sites = (mark.site, client.site) if client else (mark.site,)
         origin = Origin(file.path, code_id(file, index), context.origin(*sites).evidence)
-        prefix = next(iter(context.phrases(client.site, client.rule.prefix)), ()) if client else ()
-        service = next(iter(context.phrases(client.site, client.rule.service)), None) if client else None
-        for written in (context.phrases(client.site, client.rule.base_url) if client else ()) or ((),):
+        prefix = next(iter(context.strings(client.site, client.rule.prefix)), ()) if client else ()
+        service = next(iter(context.strings(client.site, client.rule.service)), None) if client else None
+        for written in (context.strings(client.site, client.rule.base_url) if client else ()) or ((),):
             base = _or_else(interpolated(plain(written)), service)
-            for url in context.phrases(mark.site, mark.rule.url) or ((),):
+            for url in context.strings(mark.site, mark.rule.url) or ((),):
                 yield HttpRequest(
                     origin, verb, (*prefix, "/", *url), base, code_id(file, method.parent), is_declared=True
                 )
@@ -131,6 +131,6 @@ def _declared(context: FileContext) -> Iterator[HttpRequest]:
 def _or_else(base: PartialString, name: PartialString | None) -> PartialString:
     """The base URL, with the service's name for a fallback if it is only a setting that has none."""
     given = [part for part in base if part]
-    if name and len(given) == 1 and isinstance(given[0], Variable) and given[0].fallback is None:
-        return (Variable(given[0].name, name),)
+    if name and len(given) == 1 and isinstance(given[0], SettingRef) and given[0].fallback is None:
+        return (SettingRef(given[0].name, name),)
     return base

@@ -2,7 +2,7 @@
 
 import re
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.privacy import storable_literal
 
 HEADER_CHARACTERS = 400
@@ -16,7 +16,7 @@ def operation_key(name: str) -> str:
     return f"operation:{name}"
 
 
-def _read(path: str, text: str) -> Reading[None] | None:
+def _read(path: str, text: str) -> ReaderResult[None] | None:
     if "generated" not in text[:HEADER_CHARACTERS]:
         return None
     pieces = _OPERATION.split(text)
@@ -25,7 +25,7 @@ def _read(path: str, text: str) -> Reading[None] | None:
         url, method = _URL.search(body), _METHOD.search(body)
         if url and method and (route := storable_literal(url[1])):
             operations.append((operation_key(name), f"{(method[1] or method[2]).upper()} {route}"))
-    return Reading(None, tuple(operations)) if operations else None
+    return ReaderResult(None, tuple(operations)) if operations else None
 
 
 GENERATED_CLIENT = Reader(

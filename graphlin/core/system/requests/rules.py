@@ -4,15 +4,15 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from graphlin.core.system.packs.calls import Argument, CallRule
+from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
 
 
 @frozen(kw_only=True)
 class RequestRule(CallRule):
     """A call that sends an HTTP request."""
 
-    url: Argument = Argument(0, ("url", "uri", "requestUri"))
-    method: Argument | None = None
+    url: ArgumentPlace = ArgumentPlace(0, ("url", "uri", "requestUri"))
+    method: ArgumentPlace | None = None
     default_method: str = ""
 
 
@@ -20,7 +20,7 @@ class RequestRule(CallRule):
 class HttpClientRule(CallRule):
     """A call that makes a client whose requests are relative to a base URL."""
 
-    base_url: Argument = Argument(0, ("base_url", "baseUrl", "baseURL", "url"))
+    base_url: ArgumentPlace = ArgumentPlace(0, ("base_url", "baseUrl", "baseURL", "url"))
     implements_type: bool = False
 
 
@@ -37,17 +37,17 @@ class BasePropertyRule:
 class HttpInterfaceRule(CallRule):
     """An annotation that marks an interface as a client, which a library then implements."""
 
-    base_url: Argument = Argument(0, ("url", "value"))
-    prefix: Argument = Argument()
-    service: Argument = Argument()
+    base_url: ArgumentPlace = ArgumentPlace(0, ("url", "value"))
+    prefix: ArgumentPlace = ArgumentPlace()
+    service: ArgumentPlace = ArgumentPlace()
 
 
 @frozen(kw_only=True)
 class RequestAnnotationRule(CallRule):
     """An annotation that makes an interface's method a request."""
 
-    url: Argument = Argument(0, ("value", "path", "url"))
-    method: Argument = Argument(None, ("method",))
+    url: ArgumentPlace = ArgumentPlace(0, ("value", "path", "url"))
+    method: ArgumentPlace = ArgumentPlace(None, ("method",))
     needs_interface: bool = False
 
 

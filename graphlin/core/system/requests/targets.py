@@ -13,7 +13,7 @@ from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.bases import RegisteredBase
 from graphlin.core.system.requests.finding import HttpRequest
 from graphlin.core.system.strings import HOLE, is_known, plain
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Relation
 
 _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
@@ -57,7 +57,7 @@ def _draw(
     part = system.part_at(address)
     if part is None and is_known(address.host) and address.host not in LOOPBACK and not address.is_in_cluster:
         if address.scheme and _HOST_NAME.fullmatch(address.host):
-            drawing.access(request.origin, runner, Relation.CALLS, Located(system.external(address.host), evidence))
+            drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(system.external(address.host), evidence))
         return
     is_hidden = address.host in LOOPBACK or HOLE in address.host
     if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):
@@ -67,7 +67,7 @@ def _draw(
     if part is not None:
         endpoint = _best(drawing.endpoints[part], request.method, segments, False)
         drawing.access(
-            request.origin, runner, Relation.CALLS, Located(part, evidence), endpoint.id if endpoint else None
+            request.origin, runner, Relation.CALLS, ReachedPart(part, evidence), endpoint.id if endpoint else None
         )
     elif any(map(is_known, segments)):
         fitting = {
@@ -87,7 +87,7 @@ def _draw(
         servers = servers or [each for each in fitting if each is not runner]
         if len(servers) == 1:
             is_plain = is_browser or servers[0] in given or address.host in LOOPBACK
-            reached = Located(servers[0], evidence, doubtful=not is_plain)
+            reached = ReachedPart(servers[0], evidence, doubtful=not is_plain)
             drawing.access(request.origin, runner, Relation.CALLS, reached, fitting[servers[0]].id)
 
 

@@ -6,8 +6,8 @@ from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Site
-from graphlin.core.system.file_context import FileContext, Match, Origin, Program
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, RuleMatch
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount, Router
 from graphlin.core.system.routes.handlers import verb_of, verbs_of
 from graphlin.core.system.routes.openapi import specified_key
@@ -20,23 +20,23 @@ from graphlin.core.system.routes.rules import (
     RouteAnnotationRule,
     VersionRule,
 )
-from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, Variable, interpolated, plain
+from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, interpolated, plain
 
 _VERSIONED = "{} versioned"
 """The key of the router for a framework's routes that have a version, which lies below the global prefix."""
 
 
-def find_setup(context: FileContext) -> Iterator[Program | Mount]:
+def find_setup(context: FileContext) -> Iterator[ProgramStart | Mount]:
     """The calls that start an application, or that set a prefix or a version for all its annotated routes."""
     for started in context.matching(ApplicationRule):
-        yield Program(context.origin(started.site), started.rule.framework)
+        yield ProgramStart(context.origin(started.site), started.rule.framework)
     for match in context.matching(GlobalPrefixRule):
-        for prefix in context.phrases(match.site, match.rule.prefix)[:1]:
+        for prefix in context.strings(match.site, match.rule.prefix)[:1]:
             for key in (match.rule.framework, _VERSIONED.format(match.rule.framework)):
                 yield Mount(context.origin(match.site), ROOT, key, prefix)
     for each in context.matching(VersionRule):
         framework = each.rule.default_for
-        for version in context.phrases(each.site, each.rule.version)[:1] if framework else ():
+        for version in context.strings(each.site, each.rule.version)[:1] if framework else ():
             yield Mount(
                 context.origin(each.site), Router(_VERSIONED.format(framework)), framework, ("v", *version), True
             )
@@ -55,9 +55,9 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute]:
             yield from _routes(context, index, own, _router(context, framework), ((),))
         elif controller.rule.served:
             versions = [
-                each for mark in versioned.get(index, ()) for each in context.phrases(mark.site, mark.rule.version)
+                each for mark in versioned.get(index, ()) for each in context.strings(mark.site, mark.rule.version)
             ]
-            versions += context.phrases(controller.site, controller.rule.version)
+            versions += context.strings(controller.site, controller.rule.version)
             router = (
                 Router(_VERSIONED.format(framework), (("v", *versions[0]),))
                 if versions
@@ -90,17 +90,17 @@ def _router(context: FileContext, framework: str) -> Router:
         if rule.framework == framework
         for key in rule.prefix_settings
     )
-    return Router(framework, tuple((Variable(key, ("",)),) for key in keys))
+    return Router(framework, tuple((SettingRef(key, ("",)),) for key in keys))
 
 
-def _controller(context: FileContext, cls: Class) -> Match[ControllerRule] | None:
+def _controller(context: FileContext, cls: Class) -> RuleMatch[ControllerRule] | None:
     """The annotation that makes a class a controller: its own, or the nearest that it inherits."""
     evaluator, table = context.evaluator, context.rules.table(ControllerRule)
     for each in evaluator.members.lineage(cls):
         if type(each) is Class:
             sites = [Site(each.file, each.file.calls[index]) for index in each.definition.decorators]
             found = [
-                Match(rule, site, callee)
+                RuleMatch(rule, site, callee)
                 for site in sites
                 for callee in evaluator.calls.callees(site)
                 if type(callee) is Foreign and (rule := table.match(callee.name))
@@ -110,17 +110,21 @@ def _controller(context: FileContext, cls: Class) -> Match[ControllerRule] | Non
     return None
 
 
-def _paths(context: FileContext, site: Site, wanted: Argument) -> PartialStrings:
+def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     """The paths that an annotation gives: an empty one if it gives none, and a hole if they cannot be read."""
-    found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in context.phrases(site, wanted))
-    is_given = context.argument(site, Argument(None, wanted.keywords)) or (
+    found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in context.strings(site, wanted))
+    is_given = context.argument(site, ArgumentPlace(None, wanted.keywords)) or (
         site.call.arguments and not context.argument(site, wanted)
     )
     return found or (((HOLE,),) if is_given else ((),))
 
 
 def _routes(
-    context: FileContext, index: int, own: list[Match[RouteAnnotationRule]], router: Router, prefixes: PartialStrings
+    context: FileContext,
+    index: int,
+    own: list[RuleMatch[RouteAnnotationRule]],
+    router: Router,
+    prefixes: PartialStrings,
 ) -> Iterator[FoundRoute]:
     """The routes of one function. An annotation with only an HTTP method takes the paths of those with only a path."""
     file = context.file
@@ -141,7 +145,7 @@ def _routes(
                     yield FoundRoute(origin, router, verb, whole, (origin.owner,))
 
 
-def _verbs(context: FileContext, match: Match[RouteAnnotationRule]) -> list[str]:
+def _verbs(context: FileContext, match: RuleMatch[RouteAnnotationRule]) -> list[str]:
     if match.rule.methods is not None:
         return verbs_of(context, context.argument(match.site, match.rule.methods))
     return list(filter(None, [verb_of(match.callee.name)]))

@@ -6,7 +6,7 @@ from graphlin.core.facts.expressions import Items, Spread, Template
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.routes.findings import FoundRoute, Mount, Router
 from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import from_pattern
@@ -24,7 +24,7 @@ from graphlin.core.system.settings.rules import SettingsModuleRule
 from graphlin.core.system.strings import PartialString, plain
 
 MAX_DEPTH = 12
-_ROUTE, _VIEW = Argument(0, ("route", "regex", "prefix")), Argument(1, ("view", "viewset"))
+_ROUTE, _VIEW = ArgumentPlace(0, ("route", "regex", "prefix")), ArgumentPlace(1, ("view", "viewset"))
 
 
 def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -46,7 +46,7 @@ def _slash(context: FileContext, register: Foreign) -> str:
     """The trailing slash of a router's paths, which is empty if it was made with `trailing_slash=False`."""
     made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
     is_given = made is not None and "trailing_slash" in (made.call.keywords or ())
-    return "" if made and is_given and not context.argument(made, Argument(None, ("trailing_slash",))) else "/"
+    return "" if made and is_given and not context.argument(made, ArgumentPlace(None, ("trailing_slash",))) else "/"
 
 
 def _is_module(path: str, dotted: str) -> bool:
@@ -79,7 +79,9 @@ class _UrlPatterns:
             yield from self._pattern(pattern.site, pattern.rule, prefix, depth)
         elif include := context.made_by(value, UrlIncludeRule):
             for position in range(len(include.site.call.arguments) if include.rule.every_argument else 1):
-                yield from self.walk(context.argument(include.site, Argument(position)), prefix, include.site, depth)
+                yield from self.walk(
+                    context.argument(include.site, ArgumentPlace(position)), prefix, include.site, depth
+                )
         elif child := self._key(value):
             made = next((each.site for each in trail(value) if type(each) is Foreign and each.site), at)
             if site := at or made:
@@ -112,7 +114,7 @@ class _UrlPatterns:
     ) -> Iterator[FoundRoute | Mount]:
         context = self._context
         views = context.argument(site, _VIEW)
-        for written in context.phrases(site, _ROUTE)[:1]:
+        for written in context.strings(site, _ROUTE)[:1]:
             path = (*prefix, *((from_pattern(plain(written)),) if rule.regex else written))
             if any(type(view) is Foreign and view.name.endswith(("include()", ".urls")) for view in views):
                 yield from self.walk(views, path, site, depth)
@@ -125,7 +127,7 @@ def _viewset_routes(
     context: FileContext, site: Site, router: Router, viewset: Class, slash: str
 ) -> Iterator[FoundRoute]:
     actions, origin = actions_of(context, viewset), context.origin(site)
-    for written in context.phrases(site, _ROUTE)[:1]:
+    for written in context.strings(site, _ROUTE)[:1]:
         base = from_pattern(plain(written))
         detail = f"{base}/{{{lookup_of(context, viewset)}}}"
         for path, table in ((base, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):

@@ -2,7 +2,7 @@
 
 import re
 
-from graphlin.core.facts.readers import Reader, Reading
+from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import read_documents
 from graphlin.core.system.routes.paths import VERBS
@@ -14,7 +14,7 @@ def specified_key(operation: str) -> str:
     return f"specified:{setting_key(operation)}"
 
 
-def _read(path: str, text: str) -> Reading[None] | None:
+def _read(path: str, text: str) -> ReaderResult[None] | None:
     operations = tuple(
         (specified_key(name), f"{verb.upper()} {route}")
         for document in (read_documents(text) if "operationId" in text else ())
@@ -22,7 +22,7 @@ def _read(path: str, text: str) -> Reading[None] | None:
         for verb in VERBS
         if (name := storable_literal(item[verb]["operationId"].text)) and (route := storable_literal(written))
     )
-    return Reading(None, operations) if operations else None
+    return ReaderResult(None, operations) if operations else None
 
 
 OPENAPI = Reader("openapi", re.compile(r"(api|swagger)[^/]*(/[^/]*)?\.ya?ml$", re.IGNORECASE), _read, shape=None)

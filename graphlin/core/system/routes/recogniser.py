@@ -6,7 +6,7 @@ from itertools import islice
 from attrs import evolve, frozen
 
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import FileContext, Program
+from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recogniser import Recogniser
@@ -36,7 +36,7 @@ class _MountChain:
     is_known: bool
 
 
-def _find(context: FileContext) -> Iterator[FoundRoute | Mount | Program]:
+def _find(context: FileContext) -> Iterator[FoundRoute | Mount | ProgramStart]:
     yield from Registrations(context).find()
     yield from find_setup(context)
     yield from find_annotated(context)
@@ -45,7 +45,7 @@ def _find(context: FileContext) -> Iterator[FoundRoute | Mount | Program]:
     yield from find_by_place(context)
 
 
-def _draw(findings: Sequence[FoundRoute | Mount | Program], system: SystemContext, drawing: Drawing) -> None:
+def _draw(findings: Sequence[FoundRoute | Mount | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
     mounts: dict[Part, dict[str, list[Mount]]] = {}
     for mount in (each for each in findings if type(each) is Mount and each.child != each.parent.key):
         for runner in system.runners_of_file(mount.origin.path):

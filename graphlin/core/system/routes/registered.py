@@ -7,8 +7,8 @@ from graphlin.core.facts.expressions import Attribute, Expression, Name, Record,
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
-from graphlin.core.system.file_context import FIRST, FileContext, Program, listed
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.file_context import FIRST, FileContext, ProgramStart, listed
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.routes.findings import ROOT, FoundRoute, Mount, Router, passed_for
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
 from graphlin.core.system.routes.routers import RouterHints, Routers, entry_key, parameter_key
@@ -36,11 +36,11 @@ class Registrations:
         self._hints = context.rules.derived(RouterHints)
         self._has_framework = self._hints.has_framework(context.packages)
 
-    def find(self) -> Iterator[FoundRoute | Mount | Program]:
+    def find(self) -> Iterator[FoundRoute | Mount | ProgramStart]:
         context, methods = self._context, self._context.rules.table(RouterMethodRule)
         for made in context.matching(RouterRule):
             if made.rule.application:
-                yield Program(context.origin(made.site), made.rule.application)
+                yield ProgramStart(context.origin(made.site), made.rule.application)
             elif made.rule.served and made.site.call.arguments:
                 yield from self._extension(made.site, made.callee)
         yield from self._routers.overriding() if self._has_framework else ()
@@ -115,7 +115,7 @@ class Registrations:
         for value in self._context.argument(site, rule.router):
             stripped = self._context.made_by(value, StripPrefixRule)
             prefix = self._routers.prefix(stripped.site, FIRST) if stripped else ()
-            inner = self._context.argument(stripped.site, Argument(1)) if stripped else (value,)
+            inner = self._context.argument(stripped.site, ArgumentPlace(1)) if stripped else (value,)
             children = [router.key for router in map(self._routers.of_value, inner) if router and router.key]
             mounts += [Mount(self._context.origin(site), parent, child, prefix) for child in children]
         return mounts
@@ -123,7 +123,7 @@ class Registrations:
     def _routes(self, site: Site, rule: RouteRule, router: Router, callee: Foreign | None) -> Iterator[FoundRoute]:
         context, call = self._context, site.call
         handlers = self._decorated.get(call) or last_handler(context, site)
-        paths = context.phrases(site, rule.path) if rule.path != NO_ARGUMENT else ((),)
+        paths = context.strings(site, rule.path) if rule.path != NO_ARGUMENT else ((),)
         if not paths and router.prefixes and type(call.callee) is Attribute and type(call.callee.base) is Result:
             paths = ((),)  # As in `route("/a").get(handler)`.
         elif not handlers and len(call.arguments) + len(call.keywords or ()) < 2:
@@ -165,7 +165,7 @@ class Registrations:
             for match in self._context.matching(MethodFilterRule)
             if match.site in before or any(type(each) is Foreign and each.site == site for each in trail(match.callee))
             for position in range(len(match.site.call.arguments))
-            for verb in verbs_of(self._context, self._context.argument(match.site, Argument(position)))
+            for verb in verbs_of(self._context, self._context.argument(match.site, ArgumentPlace(position)))
         ]
 
     def _handed_on(self, site: Site, callees: Values) -> Iterator[Mount]:

@@ -10,7 +10,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.routes.findings import Mount, Router
 from graphlin.core.system.routes.rules import GroupRule, RouterMethodRule, RouterRule, RouteRule
@@ -109,10 +109,10 @@ class Routers:
     def _member_key(self, cls: Class, name: str) -> str:
         return f"{code_id(cls.file, cls.index)}.{name}"
 
-    def prefix(self, site: Site, wanted: Argument) -> PartialString:
+    def prefix(self, site: Site, wanted: ArgumentPlace) -> PartialString:
         """The prefix that a call gives: empty if it gives none, and a hole if it cannot be read."""
-        if phrases := self._context.phrases(site, wanted):
-            return phrases[0]
+        if strings := self._context.strings(site, wanted):
+            return strings[0]
         is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords)
         return (HOLE,) if is_named else ()
 

@@ -2,11 +2,11 @@
 
 from attrs import frozen
 
-from graphlin.core.system.packs.calls import Argument, CallRule
+from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
 from graphlin.core.system.routes.paths import VERBS
 
-NO_ARGUMENT = Argument()
-_PATH, _ANNOTATED_PATH = Argument(0, ("path", "rule", "pattern")), Argument(0, ("value", "path"))
+NO_ARGUMENT = ArgumentPlace()
+_PATH, _ANNOTATED_PATH = ArgumentPlace(0, ("path", "rule", "pattern")), ArgumentPlace(0, ("value", "path"))
 
 
 @frozen(kw_only=True)
@@ -15,7 +15,7 @@ class RouterRule(CallRule):
 
     application: str = ""
     served: bool = False
-    prefix: Argument = NO_ARGUMENT
+    prefix: ArgumentPlace = NO_ARGUMENT
     variables: tuple[str, ...] = ()
     untyped: bool = False
     needs_import: bool = True
@@ -29,14 +29,14 @@ class RouterMethodRule(CallRule):
 class GroupRule(RouterMethodRule):
     """A method that returns its router with a prefix added."""
 
-    prefix: Argument = _PATH
+    prefix: ArgumentPlace = _PATH
 
 
 @frozen(kw_only=True)
 class MountRule(RouterMethodRule):
     """A method that puts the routers among its arguments below its own."""
 
-    prefix: Argument = _PATH
+    prefix: ArgumentPlace = _PATH
     replaces_prefix: bool = False
     calls_back: bool = False
 
@@ -45,10 +45,10 @@ class MountRule(RouterMethodRule):
 class RouteRule(RouterMethodRule):
     """A method that adds a route, whose handler is the last function passed or the one that it decorates."""
 
-    path: Argument = _PATH
-    methods: Argument = NO_ARGUMENT
+    path: ArgumentPlace = _PATH
+    methods: ArgumentPlace = NO_ARGUMENT
     default_method: str = "ANY"
-    router: Argument = NO_ARGUMENT
+    router: ArgumentPlace = NO_ARGUMENT
     needs_router: bool = True
 
 
@@ -81,15 +81,15 @@ class GlobalPrefixRule(CallRule):
     """A call that sets a prefix for all of a framework's annotated routes."""
 
     framework: str
-    prefix: Argument = _PATH
+    prefix: ArgumentPlace = _PATH
 
 
 @frozen(kw_only=True)
 class ControllerRule(CallRule):
     """An annotation on a class that gives its routes their prefix, or says that it has no routes."""
 
-    prefix: Argument = _ANNOTATED_PATH
-    version: Argument = NO_ARGUMENT
+    prefix: ArgumentPlace = _ANNOTATED_PATH
+    version: ArgumentPlace = NO_ARGUMENT
     served: bool = True
 
 
@@ -97,8 +97,8 @@ class ControllerRule(CallRule):
 class RouteAnnotationRule(CallRule):
     """An annotation that makes a method or a function a route."""
 
-    path: Argument = _ANNOTATED_PATH
-    methods: Argument | None = None
+    path: ArgumentPlace = _ANNOTATED_PATH
+    methods: ArgumentPlace | None = None
     framework: str = ""
     needs_method: bool = False
     absolute_paths: bool = False
@@ -109,7 +109,7 @@ class RouteAnnotationRule(CallRule):
 class VersionRule(CallRule):
     """An annotation that puts one route below `/v1` or the like, or a call that does so for a whole framework."""
 
-    version: Argument = Argument(0)
+    version: ArgumentPlace = ArgumentPlace(0)
     default_for: str = ""
 
 
@@ -168,4 +168,4 @@ class ViewDecoratorRule:
 
     names: tuple[str, ...]
     methods: tuple[str, ...] = ()
-    argument: Argument = NO_ARGUMENT
+    argument: ArgumentPlace = NO_ARGUMENT

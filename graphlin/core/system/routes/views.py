@@ -6,7 +6,7 @@ from graphlin.core.facts.expressions import Record, Result
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
 from graphlin.core.system.file_context import FIRST, FileContext
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 from graphlin.core.system.routes.findings import ANY
 from graphlin.core.system.routes.handlers import verb_methods, verbs_of
 from graphlin.core.system.routes.paths import VERBS
@@ -74,9 +74,9 @@ def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Functi
             function = Function(cls.file, index)
             for name, site in _decorators(function) if method.parent == cls.index else ():
                 if name in ("action", "detail_route", "list_route") and site is not None:
-                    detail = containers.constant(context.argument(site, Argument(None, ("detail",))))
-                    paths = map(plain, context.phrases(site, Argument(None, ("url_path",))))
-                    verbs = verbs_of(context, context.argument(site, Argument(0, ("methods",)))) or ["GET"]
+                    detail = containers.constant(context.argument(site, ArgumentPlace(None, ("detail",))))
+                    paths = map(plain, context.strings(site, ArgumentPlace(None, ("url_path",))))
+                    verbs = verbs_of(context, context.argument(site, ArgumentPlace(0, ("methods",)))) or ["GET"]
                     yield (
                         function,
                         name == "detail_route" or detail == 1,

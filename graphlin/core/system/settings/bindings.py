@@ -6,12 +6,12 @@ from itertools import islice
 from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Values, trail
-from graphlin.core.system.file_context import FileContext, Match, Origin, SettingInCode
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, SettingInCode
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.settings.fields import SettingsFields, field_key
 from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
-from graphlin.core.system.strings import PartialString, Variable, plain
+from graphlin.core.system.strings import PartialString, SettingRef, plain
 
 MAX_NESTING = 4
 MAX_FIELDS = 400
@@ -36,11 +36,11 @@ def find_bindings(context: FileContext) -> Iterator[SettingInCode]:
             yield from _of_class(context, context.origin_of(index), cls, "")
 
 
-def _prefixes(context: FileContext, match: Match[SettingsBindingRule]) -> list[str]:
-    return [*map(plain, context.phrases(match.site, match.rule.prefix))] if match.rule.prefix else [""]
+def _prefixes(context: FileContext, match: RuleMatch[SettingsBindingRule]) -> list[str]:
+    return [*map(plain, context.strings(match.site, match.rule.prefix))] if match.rule.prefix else [""]
 
 
-def _of_type_argument(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[SettingInCode]:
+def _of_type_argument(context: FileContext, match: RuleMatch[SettingsBindingRule]) -> Iterator[SettingInCode]:
     typed = [context.evaluator.evaluate(context.file, each) for each in match.site.call.type_arguments]
     typed += (each.arguments[0] for each in trail(match.callee) if type(each) is Foreign and each.arguments)
     given = context.argument(match.site, match.rule.source)
@@ -49,33 +49,33 @@ def _of_type_argument(context: FileContext, match: Match[SettingsBindingRule]) -
         yield from _of_class(context, context.origin(match.site), cls, next(filter(None, sections), ""))
 
 
-def _of_factories(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[SettingInCode]:
+def _of_factories(context: FileContext, match: RuleMatch[SettingsBindingRule]) -> Iterator[SettingInCode]:
     factories = context.argument(match.site, match.rule.source)
     for listed in (each for each in factories if type(each) is Literal):
         factories += containers.items(context.evaluator, context.resolver, listed)
     for prefix in _prefixes(context, match):
         entries = _entries(context, context.evaluator.calls.produced(factories), prefix, 0)
         yield from (
-            SettingInCode(context.origin(match.site), key, phrase) for key, phrase in islice(entries, MAX_FIELDS)
+            SettingInCode(context.origin(match.site), key, string) for key, string in islice(entries, MAX_FIELDS)
         )
 
 
-def _of_attributes(context: FileContext, match: Match[SettingsBindingRule]) -> Iterator[SettingInCode]:
+def _of_attributes(context: FileContext, match: RuleMatch[SettingsBindingRule]) -> Iterator[SettingInCode]:
     for cls in (each for each in context.argument(match.site, match.rule.source) if type(each) is Class):
         for name in filter(str.isupper, context.evaluator.project.members(cls.file, cls.definition)):
-            phrases = context.texts.of(context.evaluator.members.of(cls, name))
-            yield from (SettingInCode(context.origin(match.site), name, phrase) for phrase in phrases[:1])
+            strings = context.texts.of(context.evaluator.members.of(cls, name))
+            yield from (SettingInCode(context.origin(match.site), name, string) for string in strings[:1])
 
 
 def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> Iterator[SettingInCode]:
-    for path, phrase in islice(_fields(context, cls, prefix, 0), MAX_FIELDS):
-        yield SettingInCode(origin, field_key(cls, path), phrase)
+    for path, string in islice(_fields(context, cls, prefix, 0), MAX_FIELDS):
+        yield SettingInCode(origin, field_key(cls, path), string)
 
 
-def _tags(rules: RuleSet) -> list[Argument]:
+def _tags(rules: RuleSet) -> list[ArgumentPlace]:
     """The struct tags that give a field's variable, key and default. It is empty for a language with no tags."""
     rows = [(rule.variable_tags, rule.key_tags, rule.default_tags) for rule in rules.all(SettingsFieldsRule)]
-    tags = [Argument(None, sum(names, ())) for names in zip(*rows, strict=True)]
+    tags = [ArgumentPlace(None, sum(names, ())) for names in zip(*rows, strict=True)]
     return tags if any(each.keywords for each in tags) else []
 
 
@@ -85,7 +85,7 @@ def _fields(context: FileContext, cls: Class, prefix: str, depth: int) -> Iterat
     for name, indices in evaluator.project.members(file, cls.definition).items() if depth < MAX_NESTING else ():
         binding = file.bindings[indices[0]]
         tags = [Site(file, file.calls[each]) for each in binding.decorators]
-        given = [next((each for tag in tags for each in context.phrases(tag, argument)), None) for argument in wanted]
+        given = [next((each for tag in tags for each in context.strings(tag, argument)), None) for argument in wanted]
         variable, key, default = given or (None, None, None)
         own = (plain(variable) if variable else f"{prefix}.{plain(key) if key else name}").partition(",")[0]
         for inner in evaluator.instances(file, binding.declared):
@@ -93,7 +93,7 @@ def _fields(context: FileContext, cls: Class, prefix: str, depth: int) -> Iterat
                 yield from ((f"{name}.{path}", each) for path, each in _fields(context, inner.cls, own, depth + 1))
         default = default or next(iter(context.texts.of(evaluator.evaluate(file, binding.value))), None)
         if binding.declared is not None and (tags or not wanted):
-            yield name, (Variable(own, default),)
+            yield name, (SettingRef(own, default),)
 
 
 def _entries(context: FileContext, records: Values, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:
@@ -101,5 +101,5 @@ def _entries(context: FileContext, records: Values, prefix: str, depth: int) -> 
         if type(record) is Literal and type(record.expression) is Record:
             for key in filter(None, record.expression.keys):
                 values = containers.field(context.evaluator, record, key) or ()
-                yield from ((f"{prefix}.{key}", phrase) for phrase in context.texts.of(values)[:1])
+                yield from ((f"{prefix}.{key}", string) for string in context.texts.of(values)[:1])
                 yield from _entries(context, values, f"{prefix}.{key}", depth + 1)

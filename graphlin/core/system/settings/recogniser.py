@@ -19,8 +19,8 @@ from graphlin.core.system.proxied import proxied
 from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.settings.bindings import find_bindings
 from graphlin.core.system.settings.rules import AutomaticSettingRule, GatewayRule, SettingReadRule
-from graphlin.core.system.strings import PartialString, Variable, interpolated, plain, setting_key
-from graphlin.core.system.system_context import Located, SystemContext
+from graphlin.core.system.strings import PartialString, SettingRef, interpolated, plain, setting_key
+from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Basis, Evidence, Relation
 
 
@@ -29,22 +29,22 @@ class AddressInCode:
     """A finding that code holds an address, or reads a variable that may be one."""
 
     origin: Origin
-    phrase: PartialString
+    string: PartialString
 
 
 def _find(context: FileContext) -> Iterator[AddressInCode | SettingInCode]:
     file, evaluator = context.file, context.evaluator
     for bound in find_bindings(context):
-        yield from (bound, AddressInCode(bound.origin, bound.phrase))
+        yield from (bound, AddressInCode(bound.origin, bound.string))
     for match in context.matching(SettingReadRule):
-        for phrase in context.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
-            yield AddressInCode(context.origin(match.site), phrase)
+        for string in context.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
+            yield AddressInCode(context.origin(match.site), string)
     for index in context.outline.texts:
         binding = file.bindings[index]
         if binding.decorators or _may_be_address(file, binding.value):
-            for phrase in context.texts.of(evaluator.binding(file, index, None)):
-                if "://" in plain(phrase) or any(isinstance(part, Variable) for part in phrase):
-                    yield AddressInCode(context.origin_at(binding.owner, binding.line), phrase)
+            for string in context.texts.of(evaluator.binding(file, index, None)):
+                if "://" in plain(string) or any(isinstance(part, SettingRef) for part in string):
+                    yield AddressInCode(context.origin_at(binding.owner, binding.line), string)
     yield from _environment_fields(context)
 
 
@@ -56,7 +56,7 @@ def _environment_fields(context: FileContext) -> Iterator[AddressInCode]:
         cls = Class(file, index)
         for name, bindings in (cls.definition.members or {}).items() if members.is_configured(cls) else ():
             default = next(iter(context.texts.of(members.own(cls, name, cls) or ())), None)
-            yield AddressInCode(context.origin_at(index, file.bindings[bindings[0]].line), (Variable(name, default),))
+            yield AddressInCode(context.origin_at(index, file.bindings[bindings[0]].line), (SettingRef(name, default),))
 
 
 def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
@@ -72,8 +72,8 @@ def _draw(findings: Sequence[AddressInCode | SettingInCode], system: SystemConte
     reads: dict[tuple[Part, str], Evidence] = {}
     for each in named:
         for runner in system.runners_of_file(each.origin.path):
-            for variable in each.phrase:
-                if isinstance(variable, Variable):
+            for variable in each.string:
+                if isinstance(variable, SettingRef):
                     reads.setdefault((runner, setting_key(variable.name)), each.origin.evidence[0])
     for part in system.parts:
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
@@ -102,7 +102,7 @@ def _link(
 ) -> None:
     if target is not None and source.is_drawn:
         cited = tuple(evolve(item, basis=Basis.CONFIGURED) for item in evidence)
-        drawing.access(Origin(cited[0].path, source.id, cited), source, relation, Located(target))
+        drawing.access(Origin(cited[0].path, source.id, cited), source, relation, ReachedPart(target))
 
 
 def _reading(
@@ -151,20 +151,20 @@ def _draw_unparsed(system: SystemContext, drawing: Drawing, part: Part, code: Se
         for target in system.parts:
             for line in filter(None, (file.mentions.get(mention_key(host, is_host=True)) for host in target.hosts)):
                 origin = Origin(file.path, code_id(file), (cite(file, line, line, Basis.CONFIGURED),))
-                drawing.access(origin, part, Relation.DEPENDS_ON, Located(target))
+                drawing.access(origin, part, Relation.DEPENDS_ON, ReachedPart(target))
 
 
 def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawing: Drawing) -> None:
     """Link parts by the addresses in their code that no known client was seen to use."""
     for each in named:
         for runner in system.runners(each.origin):
-            expanded = system.expand(each.phrase, runner)
+            expanded = system.expand(each.string, runner)
             address = parse_address(expanded.text)
-            name = next((part.name for part in each.phrase if isinstance(part, Variable)), "")
+            name = next((part.name for part in each.string if isinstance(part, SettingRef)), "")
             is_address = address.host not in LOOPBACK and is_address_setting(name, expanded.text)
             target = system.part_at(address) if is_address else None
             if target is not None and target.deployed and (runner, target) not in drawing.connected:
-                drawing.access(each.origin, runner, Relation.DEPENDS_ON, Located(target, expanded.evidence))
+                drawing.access(each.origin, runner, Relation.DEPENDS_ON, ReachedPart(target, expanded.evidence))
 
 
 CONFIGURED = Recogniser(_find, _draw)

@@ -4,15 +4,15 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from graphlin.core.system.packs.calls import Argument, CallRule
+from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
 
 
 @frozen(kw_only=True)
 class SettingReadRule(CallRule):
     """A call that returns an environment variable or another setting."""
 
-    key: Argument = Argument(0, ("key",))
-    default: Argument = Argument(1, ("default", "defaultValue"))
+    key: ArgumentPlace = ArgumentPlace(0, ("key",))
+    default: ArgumentPlace = ArgumentPlace(1, ("default", "defaultValue"))
     prefix: str = ""
 
 
@@ -49,8 +49,8 @@ class SettingsBindingRule(CallRule):
     """A call or an annotation that ties a class's fields, or a factory's keys, to settings."""
 
     fills: Filled
-    source: Argument = Argument(0)
-    prefix: Argument | None = None
+    source: ArgumentPlace = ArgumentPlace(0)
+    prefix: ArgumentPlace | None = None
 
 
 @frozen(kw_only=True)
@@ -84,6 +84,6 @@ class GatewayRule:
 class StringFunctionRule(CallRule):
     """A call that returns the text of its receiver, or of some of its arguments joined."""
 
-    arguments: tuple[Argument, ...] = ()
+    arguments: tuple[ArgumentPlace, ...] = ()
     separator: str = ""
-    default: Argument | None = None
+    default: ArgumentPlace | None = None

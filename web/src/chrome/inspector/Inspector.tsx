@@ -1,7 +1,7 @@
 import { ArrowLeft, ArrowRight, LogIn, Maximize2, Minimize2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { isLive, source } from "../../api/source";
-import type { Arrow, Box, Change, Link, Provenance } from "../../api/types";
+import type { Arrow, Box, Change, InspectedEdge, Provenance } from "../../api/types";
 import type { Picture } from "../../layout/arrange";
 import { countOf } from "../../layout/sizes";
 import { enter, reveal, select, toggle } from "../../state/actions";
@@ -136,7 +136,7 @@ function Neighbours({
   end,
 }: {
   title: string;
-  links: Link[];
+  links: InspectedEdge[];
   count: number;
   end: "source" | "target";
 }) {
@@ -154,7 +154,7 @@ function ArrowDetails({ arrow, picture, sections }: { arrow: Arrow; picture: Pic
   const links = useAnswer(arrow.id + arrow.edges.join(), (moment) => source.edges(arrow.edges, moment)) ?? [];
   const relations = Object.entries(arrow.relations);
   const total = relations.reduce((sum, [, count]) => sum + count, 0);
-  const go = ({ id, name }: Link["source"]) => (
+  const go = ({ id, name }: InspectedEdge["source"]) => (
     <button type="button" className="link" onClick={() => reveal(id)}>
       {name}
     </button>

@@ -1,5 +1,5 @@
 import { Eye, Pencil, Search, Terminal, Wrench } from "lucide-react";
-import type { Call } from "../../api/types";
+import type { ToolCall } from "../../api/types";
 import { reveal } from "../../state/actions";
 import { useStore } from "../../state/store";
 import { clock } from "../../ui/controls";
@@ -8,7 +8,7 @@ import { useAgents } from "./state";
 const LISTED = 200;
 export const CATEGORY_ICONS = { read: Eye, edit: Pencil, search: Search, shell: Terminal, other: Wrench };
 
-export function durationOf({ started_at, ended_at }: Pick<Call, "started_at" | "ended_at">): string {
+export function durationOf({ started_at, ended_at }: Pick<ToolCall, "started_at" | "ended_at">): string {
   if (ended_at === null) return "";
   const seconds = ended_at - started_at;
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;

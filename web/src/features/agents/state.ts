@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { source } from "../../api/source";
-import type { Call, Trails } from "../../api/types";
+import type { ToolCall, Trails } from "../../api/types";
 import type { Picture } from "../../layout/arrange";
 import { openAlong } from "../../state/actions";
 import { getState, type Mark, report, setMarks, watch } from "../../state/store";
@@ -10,7 +10,7 @@ import { clashes, current, type Presence, presences } from "./whereabouts";
 
 export interface Marker {
   who: Presence;
-  call: Call;
+  call: ToolCall;
   box: string;
 }
 
@@ -56,7 +56,7 @@ function mark() {
     }
     const call = who.trail.at(-1);
     for (const box of call && who.isWorking ? boxesOf(call.paths) : []) {
-      markers.push({ who, call: call as Call, box });
+      markers.push({ who, call: call as ToolCall, box });
       note(box, { activity: call?.category === "edit" ? "editing" : "reading" });
     }
   }

@@ -1,6 +1,6 @@
 // Where each agent is and has been, from the activity log alone.
 
-import type { Activity, Agent, Call } from "../../api/types";
+import type { Activity, Agent, ToolCall } from "../../api/types";
 import { groupBy } from "../../layout/geometry";
 
 const COLOURS = 8;
@@ -12,12 +12,12 @@ export interface Presence {
   colour: string;
   isWorking: boolean;
   /** The reads and edits of its latest turn, oldest first. */
-  trail: Call[];
+  trail: ToolCall[];
   turn: { started_at: number; ended_at: number | null };
 }
 
 const TOOK_EFFECT = ["pending", "succeeded", "unresolved"];
-const touchesFiles = (call: Call) =>
+const touchesFiles = (call: ToolCall) =>
   ["read", "edit"].includes(call.category) && call.paths.length > 0 && TOOK_EFFECT.includes(call.outcome);
 
 export function presences({ agents, turns, calls }: Activity): Presence[] {

@@ -1,7 +1,7 @@
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { source } from "../../api/source";
-import type { Mention } from "../../api/types";
+import type { NodeLabel } from "../../api/types";
 import { reveal } from "../../state/actions";
 import type { Feature } from "../../state/features";
 import { momentOf } from "../../state/moment";
@@ -17,7 +17,7 @@ function SearchBox() {
   const wanted = text.trim();
   const hits = useAnswer(wanted, async (moment) => (wanted ? source.search(wanted, moment) : []));
 
-  function choose(hit: Mention | undefined) {
+  function choose(hit: NodeLabel | undefined) {
     if (hit) reveal(hit.id);
     field()?.blur();
   }

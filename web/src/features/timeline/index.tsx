@@ -1,7 +1,7 @@
 import "./timeline.css";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type CSSProperties, useLayoutEffect, useRef } from "react";
-import type { Call } from "../../api/types";
+import type { ToolCall } from "../../api/types";
 import { groupBy } from "../../layout/geometry";
 import { reveal } from "../../state/actions";
 import type { Feature } from "../../state/features";
@@ -19,14 +19,14 @@ const NAMES_WIDTH = 170;
 const LANE_HEIGHT = 26;
 const MIN_CALL_WIDTH = 20;
 
-function describe(call: Call): string {
+function describe(call: ToolCall): string {
   const revisions = call.revisions.length ? `revision ${call.revisions.join(", ")}` : "";
   const what = `${call.tool} ${call.paths.join(", ")}`.trim();
   return [what, call.outcome, durationOf(call), revisions].filter(Boolean).join(" · ");
 }
 
 /** Shows what an edit changed; for any other call, its file. */
-function visit(call: Call) {
+function visit(call: ToolCall) {
   const [first] = call.revisions;
   if (first) setView({ revision: call.revisions.at(-1), since: `revision:${first - 1}` });
   if (call.paths[0]) reveal(`module:${call.paths[0]}`);
@@ -53,7 +53,7 @@ function Timeline() {
   const start = Math.min(...spans);
   const revisions = history.filter(({ at }) => at >= start).slice(-MAX_REVISIONS);
   const scale = timeScale([...spans, ...revisions.map(({ at }) => at)], innerWidth - NAMES_WIDTH);
-  const extent = (span: Pick<Call, "started_at" | "ended_at">) => {
+  const extent = (span: Pick<ToolCall, "started_at" | "ended_at">) => {
     const left = scale.at(span.started_at);
     return {
       left,

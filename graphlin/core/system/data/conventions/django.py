@@ -13,7 +13,7 @@ from graphlin.core.system.data.findings import Association, Model, ModelAlias, T
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
@@ -91,8 +91,8 @@ def _relation(
 ) -> Iterator[Association]:
     """A relation field, and the reverse one that Django adds to the model that it points to."""
     key, kind, name = tables.key(cls), site.call.name, short_name(cls).lower()
-    given = tables.context.argument(site, Argument(0, ("to",)))
-    written = tables.text(site, Argument(0, ("to",))).lower()
+    given = tables.context.argument(site, ArgumentPlace(0, ("to",)))
+    written = tables.text(site, ArgumentPlace(0, ("to",))).lower()
     if any(type(each) is Foreign and each.name.endswith("AUTH_USER_MODEL") for each in given):
         target = _USER_MODEL
     elif written:

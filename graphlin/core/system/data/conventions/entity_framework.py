@@ -8,7 +8,7 @@ from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.findings import Model, NameSource, TableAccess
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 from graphlin.model.graph import Relation
 
 
@@ -46,7 +46,7 @@ def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]
 def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """The names that `ToTable` gives, which win over all others."""
     for match in tables.context.matches(rule.table):
-        table = tables.text(match.site, Argument(0, ("name",)))
+        table = tables.text(match.site, ArgumentPlace(0, ("name",)))
         for entity in tables.of((match.callee.via,)) if table and match.callee.via else ():
             yield Model(call_origin(tables.context, match.site), entity.key, table, NameSource.CONFIGURED)
 

@@ -14,7 +14,7 @@ from graphlin.core.system.data.queries import NAMED, NAMED_QUERIES, WHOLE
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 from graphlin.core.system.technologies import SQL
 
 
@@ -43,7 +43,7 @@ def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAc
     """The tables of sqlx's macros, which name a file of SQL by its path from the root of the crate."""
     context = tables.context
     for site in context.named(rule.calls):
-        for written in filter(None, (tables.text(site, Argument(position)) for position in (0, 1))):
+        for written in filter(None, (tables.text(site, ArgumentPlace(position)) for position in (0, 1))):
             paths = (normpath(join(folder, written)) for folder in (*folders_of(context.file.path), ""))
             found = (list(_accesses(context, call_origin(context, site), path, WHOLE)) for path in paths)
             yield from next(filter(None, found), ())

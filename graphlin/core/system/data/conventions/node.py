@@ -10,7 +10,7 @@ from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess
 from graphlin.core.system.data.rules import ConventionKeys, TableNaming
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import Argument
+from graphlin.core.system.packs.calls import ArgumentPlace
 from graphlin.core.system.routes.handlers import listed
 from graphlin.core.system.strings import is_known, plain
 
@@ -40,7 +40,7 @@ def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
     """The Mongoose models that a NestJS module registers from a list of records."""
     context = tables.context
     for site in (match.site for match in context.matches(rule.table)):
-        for record in listed(context, context.argument(site, Argument(0))):
+        for record in listed(context, context.argument(site, ArgumentPlace(0))):
             names, given = (context.texts.of(fields_of(context, (record,), key)) for key in ("name", "collection"))
             for name in filter(is_known, map(plain, names)):
                 table = plain(given[0]) if given else TableNaming.MONGOOSE.apply(name)

@@ -9,7 +9,7 @@ from graphlin.core.system.data.calls import keyword
 from graphlin.core.system.data.findings import Association, Model, ModelAlias
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import Argument, matches
+from graphlin.core.system.packs.calls import ArgumentPlace, matches
 
 _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
 
@@ -78,7 +78,7 @@ def _relationships(tables: TableResolver, cls: Class) -> Iterator[Association]:
     context = tables.context
     for name, binding, site in tables.field_calls(cls):
         if site.call.name in ("relationship", "Relationship"):
-            written = tables.text(site, Argument(0))
+            written = tables.text(site, ArgumentPlace(0))
             targets = tables.of_argument(site, 0) or tables.of_declared(cls.file, binding)
             target = f"alchemy:{written}" if written else targets[0].key if targets else ""
             through = tables.of(context.argument(site, keyword("secondary")))

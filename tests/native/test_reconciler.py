@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphlin.core.graph.graph import Graph
-from graphlin.core.graph.ledger import Ledger
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.graph.schema import MAX_ITEMS, MAX_TEXT_LENGTH
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Basis, Claims, Classification, Edge, Node, Validity
@@ -27,20 +27,20 @@ def as_claims(elements):
 class Books:
     def __init__(self, **sources):
         self.graph = Graph()
-        self.ledger = Ledger(self.graph)
+        self.reconciler = Reconciler(self.graph)
         self.sources = {}
         self.update(**sources)
 
     def update(self, outcomes=None, *, apply=True, **sources):
         self.sources |= sources
-        operations = self.ledger.update({name: as_claims(items) for name, items in sources.items()}, outcomes or {})
+        operations = self.reconciler.update({name: as_claims(items) for name, items in sources.items()}, outcomes or {})
         if operations and apply:
             self.graph.apply(Patch(self.graph.revision, operations))
         return operations
 
     def restart(self, outcomes=None, **sources):
         self.graph = Graph.load(self.graph.snapshot_json())
-        self.ledger = Ledger(self.graph)
+        self.reconciler = Reconciler(self.graph)
         return self.update(outcomes, **self.sources | sources)
 
     @property

@@ -14,7 +14,7 @@ _BLANK = bytes(_WIDTH)
 _MARGINS = (0, 1, 2, 4, 8, 16, 32)
 
 
-class Sheet:
+class LineHashes:
     """The hash of each line of a file. Its methods index the non-blank lines only, so blank lines never matter."""
 
     def __init__(self, digests: bytes) -> None:
@@ -71,32 +71,32 @@ class Trace(NamedTuple):
     def __str__(self) -> str:
         return ".".join(map(str, (self.first_line.hex(), *self[1:])))
 
-    def fits(self, sheet: Sheet, index: int) -> bool:
-        return sheet.hash(index, self.length, self.margin) == self.surroundings
+    def fits(self, hashes: LineHashes, index: int) -> bool:
+        return hashes.hash(index, self.length, self.margin) == self.surroundings
 
 
-def fix(path: str, sheet: Sheet, span: tuple[int, int], project: Mapping[str, Sheet]) -> Anchor:
+def make_anchor(path: str, hashes: LineHashes, span: tuple[int, int], project: Mapping[str, LineHashes]) -> Anchor:
     """Makes an anchor, with its hash and fingerprint, on these lines; or on the whole file if they are blank."""
-    indexes = [index for index, number in enumerate(sheet.numbers) if span[0] <= number <= span[1]]
+    indexes = [index for index, number in enumerate(hashes.numbers) if span[0] <= number <= span[1]]
     if not indexes:
         return Anchor(path)
     index, length = indexes[0], len(indexes)
-    first_line, wanted = sheet.digest(sheet.numbers[index]), sheet.hash(index, length)
-    here = sheet.copies(first_line, length, wanted)
-    rivals = [(sheet, other) for other in here if other != index]
+    first_line, wanted = hashes.digest(hashes.numbers[index]), hashes.hash(index, length)
+    here = hashes.copies(first_line, length, wanted)
+    rivals = [(hashes, other) for other in here if other != index]
     rivals += (
         (each, at) for other, each in project.items() if other != path for at in each.copies(first_line, length, wanted)
     )
     trace = Trace(first_line, length, len(here), here.index(index), 0, "")
     for margin in _MARGINS:
-        wider = trace._replace(margin=margin, surroundings=sheet.hash(index, length, margin))
+        wider = trace._replace(margin=margin, surroundings=hashes.hash(index, length, margin))
         if not any(wider.fits(*rival) for rival in rivals):
             trace = wider
             break
-    return _moved(Anchor(path, hash=wanted, trace=str(trace)), path, sheet, index, length)
+    return _moved(Anchor(path, hash=wanted, trace=str(trace)), path, hashes, index, length)
 
 
-def follow(anchor: Anchor, home: Sheet | None, project: Callable[[], Mapping[str, Sheet]]) -> Anchor | None:
+def follow(anchor: Anchor, home: LineHashes | None, project: Callable[[], Mapping[str, LineHashes]]) -> Anchor | None:
     """Finds an anchor's lines now: in their own file, or else in exactly one other. None if they have changed."""
     assert anchor.hash and anchor.trace
     trace = Trace.parse(anchor.trace)
@@ -107,17 +107,17 @@ def follow(anchor: Anchor, home: Sheet | None, project: Callable[[], Mapping[str
             index = min(found, key=lambda index: abs(home.numbers[index] - (anchor.start_line or 1)))
             return _moved(anchor, anchor.path, home, index, trace.length)
     elsewhere = [
-        _moved(anchor, path, sheet, index, trace.length)
-        for path, sheet in (project().items() if trace.surroundings else ())
-        for index in sheet.copies(trace.first_line, trace.length, anchor.hash)
-        if trace.fits(sheet, index)
+        _moved(anchor, path, hashes, index, trace.length)
+        for path, hashes in (project().items() if trace.surroundings else ())
+        for index in hashes.copies(trace.first_line, trace.length, anchor.hash)
+        if trace.fits(hashes, index)
     ]
     return elsewhere[0] if len(elsewhere) == 1 else None
 
 
-def may_hold(sheet: Sheet, anchor: Anchor) -> bool:
-    return anchor.trace is not None and Trace.parse(anchor.trace).first_line in sheet.digests
+def may_hold(hashes: LineHashes, anchor: Anchor) -> bool:
+    return anchor.trace is not None and Trace.parse(anchor.trace).first_line in hashes.digests
 
 
-def _moved(anchor: Anchor, path: str, sheet: Sheet, index: int, length: int) -> Anchor:
-    return evolve(anchor, path=path, start_line=sheet.numbers[index], end_line=sheet.numbers[index + length - 1])
+def _moved(anchor: Anchor, path: str, hashes: LineHashes, index: int, length: int) -> Anchor:
+    return evolve(anchor, path=path, start_line=hashes.numbers[index], end_line=hashes.numbers[index + length - 1])

@@ -8,11 +8,11 @@ from attrs import Factory, define, evolve
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.privacy import is_credential_file, redact
+from graphlin.core.recorded.anchors import LineHashes, make_anchor
 from graphlin.core.recorded.claims import place_text
 from graphlin.core.recorded.documents import from_stored, to_stored
 from graphlin.core.recorded.quoting import SnippetFinder
 from graphlin.core.recorded.references import References
-from graphlin.core.recorded.tracing import Sheet, fix
 from graphlin.core.snippets import digest_lines
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS, Kind, is_recorded
@@ -24,9 +24,9 @@ from graphlin.model.recorded import (
     Entity,
     Fact,
     Flow,
+    FlowStep,
     Perspective,
     Relationship,
-    Step,
     anchors_of,
     references_of,
 )
@@ -36,17 +36,17 @@ T = TypeVar("T")
 _MAX_MEMBER_FILES = 8
 
 
-class Texts(Protocol):
+class ProjectTexts(Protocol):
     """Access to the project's files, for checking anchors."""
 
     def text(self, path: str) -> bytes | None:
         """A file's redacted text, or None if it is not a readable file of the project."""
 
-    def sheets(self) -> Mapping[str, Sheet]: ...
+    def line_hashes(self) -> Mapping[str, LineHashes]: ...
 
 
 @define
-class Admitted:
+class ValidatedBatch:
     """The valid facts of a batch by id, with messages about the invalid ones and about corrected line numbers."""
 
     facts: dict[str, Fact] = Factory(dict)
@@ -54,16 +54,18 @@ class Admitted:
     corrections: list[str] = Factory(list)
 
 
-def admit(batch: Mapping[str, Fact], graph: GraphReader, texts: Texts, *, is_import: bool) -> Admitted:
+def validate_batch(
+    batch: Mapping[str, Fact], graph: GraphReader, texts: ProjectTexts, *, is_import: bool
+) -> ValidatedBatch:
     """Validates a batch. An import may name lines and nodes that this checkout lacks; those facts show as stale."""
     filtered = {where: _filtered(fact) for where, fact in batch.items()}
-    return _Admission(filtered, graph, texts, is_import).admitted
+    return _BatchValidator(filtered, graph, texts, is_import).admitted
 
 
 def lost_anchor(anchor: Anchor) -> Anchor:
     """Makes an anchor for a snippet that is not in its file. It is stale until the file has those lines."""
-    sheet = Sheet(digest_lines(redact(anchor.snippet or "").encode()))
-    fixed = fix(anchor.path, sheet, (1, len(sheet.digests)), {})
+    hashes = LineHashes(digest_lines(redact(anchor.snippet or "").encode()))
+    fixed = make_anchor(anchor.path, hashes, (1, len(hashes.digests)), {})
     start = anchor.start_line or 1
     return evolve(fixed, start_line=start, end_line=max(start, anchor.end_line or start))
 
@@ -98,11 +100,11 @@ def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
         yield from ((where, pending.pop(where)) for where in ready or list(pending))
 
 
-class _Admission:
+class _BatchValidator:
     """Validates one batch. It goes on after a fault, so that one reply can name them all."""
 
-    def __init__(self, batch: Mapping[str, Fact], graph: GraphReader, texts: Texts, is_import: bool) -> None:
-        self.admitted = Admitted()
+    def __init__(self, batch: Mapping[str, Fact], graph: GraphReader, texts: ProjectTexts, is_import: bool) -> None:
+        self.admitted = ValidatedBatch()
         self._graph, self._texts, self._is_import = graph, texts, is_import
         self._references = References(graph, batch.values(), may_be_absent=is_import)
         self._file = cache(self._read)
@@ -134,7 +136,7 @@ class _Admission:
         files = dict.fromkeys(Anchor(anchor.path) for member in members for anchor in self._cited_by(member)[:1])
         return evolve(fact, members=members, anchors=fact.anchors or tuple(files)[:_MAX_MEMBER_FILES])
 
-    def _step(self, step: Step, part: str) -> Step:
+    def _step(self, step: FlowStep, part: str) -> FlowStep:
         node = self._one(step.node, f"{part}.node")
         return evolve(step, node=node, anchors=self._anchors(step.anchors, part) or self._lines_of(node))
 
@@ -151,7 +153,9 @@ class _Admission:
         """An anchor on the node's own lines, for a description or a step that was given none."""
         for cited in self._cited_by(id)[:1]:
             if cited.start_line and cited.end_line and (file := self._file(cited.path)):
-                return (fix(cited.path, file[1], (cited.start_line, cited.end_line), self._texts.sheets()),)
+                return (
+                    make_anchor(cited.path, file[1], (cited.start_line, cited.end_line), self._texts.line_hashes()),
+                )
             return (Anchor(cited.path),)
         return ()
 
@@ -172,14 +176,14 @@ class _Admission:
             raise UserError("it has no snippet; quote the lines that support the fact")
         if not (file := self._file(anchor.path)):
             raise UserError("the project has no such file, or it is ignored, a link or too large; check the path")
-        fixed = fix(anchor.path, file[1], span := file[0].lines_of(anchor), self._texts.sheets())
+        fixed = make_anchor(anchor.path, file[1], span := file[0].lines_of(anchor), self._texts.line_hashes())
         if anchor.start_line and anchor.start_line != span[0]:
             self.admitted.corrections.append(f"{self._where}: the snippet stands at {place_text(fixed)}")
         return fixed
 
-    def _read(self, path: str) -> tuple[SnippetFinder, Sheet] | None:
+    def _read(self, path: str) -> tuple[SnippetFinder, LineHashes] | None:
         text = self._texts.text(path)
-        return None if text is None else (SnippetFinder(text), Sheet(digest_lines(text)))
+        return None if text is None else (SnippetFinder(text), LineHashes(digest_lines(text)))
 
     def _trying(self, work: Callable[..., T], subject: object, part: str) -> T | None:
         try:

@@ -16,7 +16,7 @@ from graphlin.model.ids import EdgeId, NodeId, SourceId
 from graphlin.model.patch import Operation, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 
 
-class Ledger:
+class Reconciler:
     """Holds every source's claims and compares their merge with the graph. An update costs the size of the change."""
 
     def __init__(self, graph: Graph) -> None:

@@ -13,7 +13,7 @@ from msgspec.json import encode
 from graphlin.core.classify.candidates import CalledEntity, Candidate, Occasion
 from graphlin.model.graph import Relation
 
-RUBRIC = "intake-1/architecture-1"
+VERSION = "intake-1/architecture-1"
 """The version of the questions. Change it with any question or stage A threshold, to invalidate cached answers."""
 
 _BYTES_PER_TOKEN = 3
@@ -66,7 +66,7 @@ Question = dict[str, Any]
 
 
 @frozen
-class Request:
+class JevRequest:
     body: bytes
     questions: Mapping[str, Question]
 
@@ -91,7 +91,7 @@ def target_option(position: int) -> str:
     return f"target_{position}"
 
 
-def intake_request(candidates: Sequence[Candidate], occasion: Occasion, model: str) -> Request:
+def screening_request(candidates: Sequence[Candidate], occasion: Occasion, model: str) -> JevRequest:
     """Builds the request of stage A, which asks what is sensitive and what is relevant."""
     pairs = pairs_of(candidates)
     questions = {"activity": _choice("Given `occasion` and `evidence`, what kind of work is going on?", ACTIVITIES)}
@@ -112,7 +112,7 @@ def intake_request(candidates: Sequence[Candidate], occasion: Occasion, model: s
 
 def architecture_request(
     approved: Sequence[Pair], model: str, relations: Sequence[Sequence[Relation]] | None = None
-) -> Request:
+) -> JevRequest:
     """Builds the request of stage B, which asks what each approved call does. `relations` narrows the questions."""
     questions = {}
     for at, (subject, where) in enumerate(_pointers(approved)):
@@ -139,7 +139,7 @@ def architecture_request(
 
 def cache_key(candidate: Candidate, circumstances: object) -> str:
     """A hash of all that is sent about a candidate, and of the policy, endpoint and model (`circumstances`)."""
-    return blake2b(encode([RUBRIC, circumstances, _state(pairs_of([candidate]))]), digest_size=16).hexdigest()
+    return blake2b(encode([VERSION, circumstances, _state(pairs_of([candidate]))]), digest_size=16).hexdigest()
 
 
 def _state(pairs: Sequence[Pair]) -> dict[str, object]:
@@ -180,5 +180,5 @@ def _choice(instructions: str, criteria: Mapping[str, str]) -> Question:
     return {"type": "choice", "instructions": instructions, "criteria": criteria}
 
 
-def _request(model: str, state: Mapping[str, object], questions: Mapping[str, Question]) -> Request:
-    return Request(encode({"model": model, "state": state, "questions": questions}), questions)
+def _request(model: str, state: Mapping[str, object], questions: Mapping[str, Question]) -> JevRequest:
+    return JevRequest(encode({"model": model, "state": state, "questions": questions}), questions)

@@ -14,7 +14,7 @@ _MAX_NAMED = 3
 
 
 @frozen
-class Stop:
+class ListedStep:
     """One step of a flow, as it is listed."""
 
     node: str
@@ -24,7 +24,7 @@ class Stop:
 
 
 @frozen
-class Standing:
+class ListedFact:
     id: str
     kind: str
     """The kind of the fact's node, or `relationship`."""
@@ -37,11 +37,11 @@ class Standing:
     evidence: Sequence[Evidence]
     about: Sequence[str]
     """The ids of the nodes that the fact mentions."""
-    steps: Sequence[Stop]
+    steps: Sequence[ListedStep]
 
 
-def standings(facts: Iterable[Fact], graph: GraphReader) -> list[Standing]:
-    return sorted((_standing(fact, graph) for fact in facts), key=lambda each: (each.kind, each.title, each.id))
+def list_facts(facts: Iterable[Fact], graph: GraphReader) -> list[ListedFact]:
+    return sorted((_listed(fact, graph) for fact in facts), key=lambda each: (each.kind, each.title, each.id))
 
 
 def title_of(fact: Fact, graph: GraphReader) -> str:
@@ -53,7 +53,7 @@ def title_of(fact: Fact, graph: GraphReader) -> str:
     return fact.name
 
 
-def _standing(fact: Fact, graph: GraphReader) -> Standing:
+def _listed(fact: Fact, graph: GraphReader) -> ListedFact:
     element = graph.node(NodeId(fact.id)) or graph.edge(EdgeId(fact.id))
     about = list(dict.fromkeys(references_of(fact)))
     gone = [id for id in about if not graph.node(NodeId(id))]
@@ -62,7 +62,7 @@ def _standing(fact: Fact, graph: GraphReader) -> Standing:
         more = f" and {len(gone) - _MAX_NAMED} more" if len(gone) > _MAX_NAMED else ""
         stale = f"no longer on the map: {', '.join(gone[:_MAX_NAMED])}{more}"
     steps = fact.steps if isinstance(fact, Flow) else ()
-    return Standing(
+    return ListedFact(
         fact.id,
         "relationship" if isinstance(fact, Relationship) else fact.id.partition(":")[0],
         title_of(fact, graph),
@@ -73,7 +73,7 @@ def _standing(fact: Fact, graph: GraphReader) -> Standing:
         stale,
         [item for item in element.evidence if item.basis is Basis(fact.provenance)] if element else (),
         about,
-        [Stop(step.node, _name(step.node, graph), step.label, step.node in gone) for step in steps],
+        [ListedStep(step.node, _name(step.node, graph), step.label, step.node in gone) for step in steps],
     )
 
 

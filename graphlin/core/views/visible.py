@@ -30,7 +30,7 @@ def _unbounded(items: Sequence[TreeItem]) -> Iterator[TreeItem]:
         yield from _unbounded(item.overflow) if item.is_boundary else (item,)
 
 
-class Frontier:
+class VisibleBoxes:
     def __init__(self, tree: Tree, viewpoint: Viewpoint) -> None:
         self.tree = tree
         self.focus: list[TreeItem] = []
