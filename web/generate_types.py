@@ -14,7 +14,6 @@ from graphlin.core.recorded.listing import ListedFact
 from graphlin.core.views.scene import Box
 from graphlin.model.activity import Activity
 from graphlin.model.wire import OmitsDefaults
-from graphlin.store.journal import JournalEntry
 from graphlin.workspace.offline_page import PageData
 from graphlin.workspace.positions import Arrangement, Spot
 from graphlin.workspace.usecases import export, facts, summary, tasks
@@ -35,9 +34,6 @@ SENT_IN_PART = (Spot, Arrangement, Since)
 
 NARROWED = {(Box, "kind"): 'Kind | "more"', (ListedFact, "kind"): 'Kind | "relationship"'}
 """Fields that are plain strings in Python, and hold only these values."""
-
-RENAMED: dict[type, str] = {ListedFact: "RecordedFact", JournalEntry: "JournalEntry"}
-"""Classes whose own names say too little outside their modules."""
 
 _PRIMITIVES = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null"}
 _HEADER = """// Written by web/generate_types.py from the daemon's Python classes. Change those, then run `make types`.
@@ -74,7 +70,7 @@ class Declarations:
         return self._declared(hint)
 
     def _declared(self, shape: type) -> str:
-        name = RENAMED.get(shape, shape.__name__)
+        name = shape.__name__
         if name not in self._classes:
             self._classes[name] = shape
             self.by_name[name] = f"/** {shape.__module__} */\nexport {self._declaration(name, shape)}\n"

@@ -17,7 +17,7 @@ CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL)
 
 
 @frozen
-class JournalEntry:
+class RevisionRecord:
     """One revision in the history: its number, its time and the size of its patch."""
 
     revision: int
@@ -33,7 +33,7 @@ class Journal:
         self._size_at_most = math.inf
         """An upper bound on the history's bytes, which spares measuring it after every commit."""
 
-    def append(self, entry: JournalEntry, packed_patch: bytes) -> None:
+    def append(self, entry: RevisionRecord, packed_patch: bytes) -> None:
         with self._database.transaction() as connection:
             row = (entry.revision, entry.at, entry.operations, packed_patch)
             connection.execute("INSERT INTO patches VALUES (?, ?, ?, ?)", row)
@@ -50,9 +50,10 @@ class Journal:
         [(first,)] = self._database.rows("SELECT coalesce(min(revision), 0) FROM snapshots")
         return int(first)
 
-    def entries(self) -> list[JournalEntry]:
+    def entries(self) -> list[RevisionRecord]:
         return [
-            JournalEntry(*row) for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")
+            RevisionRecord(*row)
+            for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")
         ]
 
     def snapshot_and_patches(self, revision: int) -> tuple[bytes | None, list[bytes]]:

@@ -18,7 +18,7 @@ from graphlin.model.patch_json import encode_operations
 from graphlin.model.policy import Policy
 from graphlin.model.wire import to_json
 from graphlin.store.database import delete_set_aside, pack
-from graphlin.store.journal import JournalEntry
+from graphlin.store.journal import RevisionRecord
 from graphlin.store.store import STORE_FILE, GraphStore, StoreSummary
 from graphlin.workspace.extractor import extractor_version, packs_version
 from graphlin.workspace.history import GraphCache
@@ -163,7 +163,7 @@ class Writer:
             return None
         state = self.state.with_files(artifacts, gaps)
         patch_json = encoded if count else None
-        entry = JournalEntry(state.revision + 1, time.time(), count)
+        entry = RevisionRecord(state.revision + 1, time.time(), count)
         graph = self.graphs.live()
         with self._seqlock.changing():
             try:

@@ -46,7 +46,7 @@ def test_the_manual_names_every_kind_of_rule_and_every_key():
     manual = "".join(page.read_text() for page in (DOCS / "packs.md", *DOCS.glob("packs/*.md")))
     assert [name for name in KINDS if f"[[{name}]]" not in manual] == []
     keys = {f"{name}.{key.name}" for name, kind in KINDS.items() for key in kind.__attrs_attrs__}
-    assert sorted(key for key in keys if f"`{key.rpartition('.')[2]}`" not in manual) == []
+    assert sorted(key for key in keys if not re.search(rf"`{key.rpartition('.')[2]}[` ]", manual)) == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

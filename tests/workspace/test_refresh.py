@@ -79,7 +79,7 @@ def test_an_unavailable_file_keeps_its_claims_stale(project, reopen, monkeypatch
     (workspace := reopen()).refresh()
     whole = content(graph_of(workspace))
     with monkeypatch.context() as patch:
-        patch.setattr(files.Files, "read", refuse_b(files.Files.read))
+        patch.setattr(files.FileReader, "read", refuse_b(files.FileReader.read))
         workspace.refresh()
         assert validities(workspace)[G] == "stale"
         assert workspace.state.coverage.unavailable == 1

@@ -8,7 +8,7 @@ from attrs import frozen
 from graphlin.core.answers.status import MapSummary
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.coverage import Coverage, FileGaps
-from graphlin.store.journal import JournalEntry
+from graphlin.store.journal import RevisionRecord
 from graphlin.workspace.usecases import NoParams, Question
 from graphlin.worktree.listing import lies_within
 
@@ -37,7 +37,7 @@ class History:
 
     oldest: int
     revision: int
-    revisions: Sequence[JournalEntry]
+    revisions: Sequence[RevisionRecord]
 
 
 def _coverage(view: "WorkspaceView", params: CoverageParams) -> CoverageReport:

@@ -81,22 +81,26 @@ export interface Box {
   changes_inside: Partial<Record<Change, number>>;
 }
 
-/** graphlin.model.activity */
-export interface ToolCall {
-  id: string;
-  host: string;
-  session: string;
-  agent: string;
-  turn: string | null;
-  tool: string;
-  category: Category;
-  paths: string[];
-  outcome: CallOutcome;
-  started_at: number;
-  ended_at: number | null;
-  base_revision: number;
-  revisions: number[];
+/** graphlin.core.views.box_paths */
+export interface BoxPath {
+  boxes: string[];
+  is_exact: boolean;
 }
+
+/** graphlin.core.views.scene */
+export interface Breadcrumb {
+  id: string;
+  name: string;
+}
+
+/** graphlin.model.activity */
+export type CallOutcome =
+  | "pending"
+  | "succeeded"
+  | "failed"
+  | "denied"
+  | "interrupted"
+  | "unresolved";
 
 /** graphlin.model.activity */
 export type Category =
@@ -127,6 +131,24 @@ export interface CheckOutput {
   changed: string[];
   output: string[];
 }
+
+/** graphlin.model.task */
+export interface CheckRun {
+  check: string;
+  command: string;
+  at: number;
+  seconds: number;
+  status: number | null;
+  worktree: string | null;
+}
+
+/** graphlin.core.govern.checks */
+export type CheckStatus =
+  | "passed"
+  | "failed"
+  | "void"
+  | "not run"
+  | "removed from graphlin.toml";
 
 /** graphlin.core.answers.tasks */
 export interface CheckSummary {
@@ -174,12 +196,6 @@ export interface CoverageReport {
   unavailable: string[];
 }
 
-/** graphlin.core.views.scene */
-export interface Breadcrumb {
-  id: string;
-  name: string;
-}
-
 /** graphlin.core.answers.status */
 export interface DaemonStatus {
   revision: number;
@@ -208,6 +224,14 @@ export interface DecisionList {
   decisions: ListedDecision[];
 }
 
+/** graphlin.model.decision */
+export type DecisionResult =
+  | "accepted"
+  | "tentative"
+  | "omitted"
+  | "irrelevant"
+  | "withheld";
+
 /** graphlin.core.answers.status */
 export interface DemoCaption {
   caption: string;
@@ -219,6 +243,12 @@ export interface DemoCaption {
 export interface DependentList {
   listed: ListedDependent[];
   is_complete: boolean;
+}
+
+/** graphlin.model.decision */
+export interface DomainRoute {
+  domain: Pick | null;
+  fallback: string | null;
 }
 
 /** graphlin.model.graph */
@@ -278,26 +308,23 @@ export interface FileGaps {
   unresolved_calls: Record<string, number>;
 }
 
-/** graphlin.model.decision */
-export interface JevFinding {
-  relevance: number;
-  route: DomainRoute;
-  role: Pick | null;
-  target: Pick | null;
-  support: Partial<Record<Relation, number>>;
-  missing_context: number | null;
-}
-
 /** graphlin.workspace.usecases.summary */
 export interface History {
   oldest: number;
   revision: number;
-  revisions: JournalEntry[];
+  revisions: RevisionRecord[];
 }
 
 /** graphlin.workspace.offline_page */
 export interface HomePositions {
   home: Record<string, Spot>;
+}
+
+/** graphlin.core.views.inspection */
+export interface InspectedEdge {
+  edge: Edge;
+  source: NodeLabel;
+  target: NodeLabel;
 }
 
 /** graphlin.core.views.inspection */
@@ -310,11 +337,23 @@ export interface Inspection {
   outgoing_count: number;
 }
 
-/** graphlin.store.journal */
+/** graphlin.model.decision */
+export interface JevFinding {
+  relevance: number;
+  route: DomainRoute;
+  role: Pick | null;
+  target: Pick | null;
+  support: Partial<Record<Relation, number>>;
+  missing_context: number | null;
+}
+
+/** graphlin.model.task */
 export interface JournalEntry {
-  revision: number;
   at: number;
-  operations: number;
+  move: Move;
+  stage: TaskStage;
+  by: Author;
+  note: string;
 }
 
 /** graphlin.model.graph */
@@ -346,23 +385,6 @@ export type Kind =
   | "flow"
   | "perspective";
 
-/** graphlin.core.views.scene */
-export interface ViewFilter {
-  files: boolean;
-  tests: boolean;
-  packages: boolean;
-  tentative: boolean;
-  hidden_relations: Relation[];
-  perspective: string;
-}
-
-/** graphlin.core.views.inspection */
-export interface InspectedEdge {
-  edge: Edge;
-  source: NodeLabel;
-  target: NodeLabel;
-}
-
 /** graphlin.workspace.viewing */
 export interface ListedChange {
   change: Change;
@@ -391,6 +413,21 @@ export interface ListedDependent {
   distance: number;
 }
 
+/** graphlin.core.recorded.listing */
+export interface ListedFact {
+  id: string;
+  kind: Kind | "relationship";
+  title: string;
+  description: string;
+  confidence: Confidence;
+  provenance: string;
+  recorded_by: string;
+  stale: string | null;
+  evidence: Evidence[];
+  about: string[];
+  steps: ListedStep[];
+}
+
 /** graphlin.core.answers.judgements */
 export interface ListedRuling {
   entity: string;
@@ -401,12 +438,12 @@ export interface ListedRuling {
   library: string | null;
 }
 
-/** graphlin.core.views.inspection */
-export interface NodeLabel {
-  id: string;
-  kind: Kind;
+/** graphlin.core.recorded.listing */
+export interface ListedStep {
+  node: string;
   name: string;
-  path: string | null;
+  label: string;
+  is_gone: boolean;
 }
 
 /** graphlin.model.task */
@@ -434,20 +471,19 @@ export interface Node {
   details: Record<string, string>;
 }
 
+/** graphlin.core.views.inspection */
+export interface NodeLabel {
+  id: string;
+  kind: Kind;
+  name: string;
+  path: string | null;
+}
+
 /** graphlin.workspace.positions */
 export interface OpenedArrangement {
   signature: string;
   spots: Record<string, Spot>;
 }
-
-/** graphlin.model.activity */
-export type CallOutcome =
-  | "pending"
-  | "succeeded"
-  | "failed"
-  | "denied"
-  | "interrupted"
-  | "unresolved";
 
 /** graphlin.workspace.offline_page */
 export interface PageData {
@@ -458,6 +494,14 @@ export interface PageData {
   excerpts: Record<string, Excerpt>;
   arrangements: Record<string, HomePositions>;
   licenses: string;
+}
+
+/** graphlin.model.task */
+export interface PatchReceipt {
+  id: string;
+  at: number;
+  by: Author;
+  files: FileChange[];
 }
 
 /** graphlin.model.decision */
@@ -481,27 +525,12 @@ export interface Policy {
   send_source: boolean;
 }
 
-/** graphlin.model.task */
-export interface PatchReceipt {
-  id: string;
-  at: number;
-  by: Author;
-  files: FileChange[];
-}
-
-/** graphlin.core.recorded.standing */
-export interface RecordedFact {
-  id: string;
-  kind: Kind | "relationship";
-  title: string;
-  description: string;
-  confidence: Confidence;
-  provenance: string;
-  recorded_by: string;
-  stale: string | null;
-  evidence: Evidence[];
-  about: string[];
-  steps: ListedStep[];
+/** graphlin.model.decision */
+export interface PrioritySignals {
+  relevance: number;
+  novelty: number;
+  completeness: number;
+  priority: number;
 }
 
 /** graphlin.model.graph */
@@ -522,28 +551,11 @@ export type Relation =
   | "describes"
   | "visits";
 
-/** graphlin.model.decision */
-export type DecisionResult =
-  | "accepted"
-  | "tentative"
-  | "omitted"
-  | "irrelevant"
-  | "withheld";
-
-/** graphlin.model.decision */
-export interface DomainRoute {
-  domain: Pick | null;
-  fallback: string | null;
-}
-
-/** graphlin.model.task */
-export interface CheckRun {
-  check: string;
-  command: string;
+/** graphlin.store.journal */
+export interface RevisionRecord {
+  revision: number;
   at: number;
-  seconds: number;
-  status: number | null;
-  worktree: string | null;
+  operations: number;
 }
 
 /** graphlin.core.answers.status */
@@ -589,14 +601,6 @@ export type Severity =
   | "warning"
   | "off";
 
-/** graphlin.model.decision */
-export interface PrioritySignals {
-  relevance: number;
-  novelty: number;
-  completeness: number;
-  priority: number;
-}
-
 /** graphlin.workspace.viewing */
 export interface Since {
   revision?: number;
@@ -609,40 +613,6 @@ export interface Spot {
   y: number;
   pinned?: boolean;
   away?: boolean;
-}
-
-/** graphlin.model.task */
-export type TaskStage =
-  | "intent"
-  | "patching"
-  | "verifying"
-  | "ready_for_review"
-  | "converged"
-  | "rejected";
-
-/** graphlin.core.govern.checks */
-export type CheckStatus =
-  | "passed"
-  | "failed"
-  | "void"
-  | "not run"
-  | "removed from graphlin.toml";
-
-/** graphlin.model.task */
-export interface JournalEntry {
-  at: number;
-  move: Move;
-  stage: TaskStage;
-  by: Author;
-  note: string;
-}
-
-/** graphlin.core.recorded.standing */
-export interface ListedStep {
-  node: string;
-  name: string;
-  label: string;
-  is_gone: boolean;
 }
 
 /** graphlin.core.answers.status */
@@ -673,6 +643,15 @@ export interface TaskOutcome {
   changed?: string[] | null;
 }
 
+/** graphlin.model.task */
+export type TaskStage =
+  | "intent"
+  | "patching"
+  | "verifying"
+  | "ready_for_review"
+  | "converged"
+  | "rejected";
+
 /** graphlin.core.answers.tasks */
 export interface TaskSummary {
   id: string;
@@ -691,10 +670,21 @@ export interface TaskSummary {
   journal: JournalEntry[];
 }
 
-/** graphlin.core.views.trails */
-export interface BoxPath {
-  boxes: string[];
-  is_exact: boolean;
+/** graphlin.model.activity */
+export interface ToolCall {
+  id: string;
+  host: string;
+  session: string;
+  agent: string;
+  turn: string | null;
+  tool: string;
+  category: Category;
+  paths: string[];
+  outcome: CallOutcome;
+  started_at: number;
+  ended_at: number | null;
+  base_revision: number;
+  revisions: number[];
 }
 
 /** graphlin.model.activity */
@@ -710,6 +700,16 @@ export interface Turn {
 export type Validity =
   | "current"
   | "stale";
+
+/** graphlin.core.views.scene */
+export interface ViewFilter {
+  files: boolean;
+  tests: boolean;
+  packages: boolean;
+  tentative: boolean;
+  hidden_relations: Relation[];
+  perspective: string;
+}
 
 /** graphlin.workspace.viewing */
 export interface ViewRequest {

@@ -1,5 +1,5 @@
 import { MoveRight, Play } from "lucide-react";
-import type { Arrow, Box, RecordedFact } from "../../api/types";
+import type { Arrow, Box, ListedFact } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
 import { RECORDED_ICONS, type RecordedKind } from "../../notation/recorded";
 import { reveal, setLens } from "../../state/actions";
@@ -9,7 +9,7 @@ import { useFacts } from "./state";
 
 const MAX_ROWS = 100;
 
-export function Standing({ fact }: { fact: RecordedFact }) {
+export function Standing({ fact }: { fact: ListedFact }) {
   return (
     <span className="chips">
       <span className="chip confidence" title="The author's own confidence">
@@ -23,13 +23,13 @@ export function Standing({ fact }: { fact: RecordedFact }) {
   );
 }
 
-export function open(fact: RecordedFact) {
+export function open(fact: ListedFact) {
   if (fact.kind === "flow") play(fact.id);
   else if (fact.kind === "perspective") setLens({ files: false, perspective: fact.id });
   else reveal(fact.kind === "note" || fact.kind === "relationship" ? (fact.about[0] ?? fact.id) : fact.id);
 }
 
-function Entry({ fact, hasEvidence }: { fact: RecordedFact; hasEvidence?: boolean }) {
+function Entry({ fact, hasEvidence }: { fact: ListedFact; hasEvidence?: boolean }) {
   const Icon = fact.kind === "relationship" ? MoveRight : RECORDED_ICONS[fact.kind as RecordedKind];
   return (
     <div className="fact" data-fact={fact.id}>
@@ -47,7 +47,7 @@ function Entry({ fact, hasEvidence }: { fact: RecordedFact; hasEvidence?: boolea
   );
 }
 
-const GROUPS: [title: string, holds: (fact: RecordedFact) => boolean][] = [
+const GROUPS: [title: string, holds: (fact: ListedFact) => boolean][] = [
   ["Needs another look", (fact) => fact.stale !== null],
   ["Flows", (fact) => fact.kind === "flow"],
   ["Perspectives", (fact) => fact.kind === "perspective"],
@@ -59,7 +59,7 @@ const GROUPS: [title: string, holds: (fact: RecordedFact) => boolean][] = [
 
 export function FactPanel() {
   const { all, problem } = useFacts();
-  const groupOf = (fact: RecordedFact) => GROUPS.find(([, holds]) => holds(fact))?.[0];
+  const groupOf = (fact: ListedFact) => GROUPS.find(([, holds]) => holds(fact))?.[0];
   if (!all.length) return <p className="note">{problem ?? "Nothing is recorded."}</p>;
   return GROUPS.map(([title]) => {
     const facts = all.filter((fact) => groupOf(fact) === title);

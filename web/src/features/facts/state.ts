@@ -2,10 +2,10 @@
 
 import { create } from "zustand";
 import { get } from "../../api/daemon";
-import type { RecordedFact } from "../../api/types";
+import type { ListedFact } from "../../api/types";
 import { getState, report, watch } from "../../state/store";
 
-export const useFacts = create(() => ({ all: [] as RecordedFact[], problem: null as string | null }));
+export const useFacts = create(() => ({ all: [] as ListedFact[], problem: null as string | null }));
 
 let isAsking = false;
 let isDue = false;
@@ -14,7 +14,7 @@ async function ask() {
   isDue = isAsking;
   if (isAsking || getState().connection !== "connected") return;
   isAsking = true;
-  await get<RecordedFact[]>("/api/ask/facts").then(
+  await get<ListedFact[]>("/api/ask/facts").then(
     (all) => {
       const isSame = JSON.stringify(all) === JSON.stringify(useFacts.getState().all);
       useFacts.setState(isSame ? { problem: null } : { all, problem: null });

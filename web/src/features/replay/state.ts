@@ -1,13 +1,13 @@
 import { create } from "zustand";
 import { get } from "../../api/daemon";
-import type { History, JournalEntry } from "../../api/types";
+import type { History, RevisionRecord } from "../../api/types";
 import { getState, report, setView, watch } from "../../state/store";
 
 const STEP_MS = 700;
 /** A long history is fetched less often. */
 const HISTORY_DELAY_MS = 200;
 
-export const useReplay = create(() => ({ oldest: 0, revisions: [] as JournalEntry[], isPlaying: false }));
+export const useReplay = create(() => ({ oldest: 0, revisions: [] as RevisionRecord[], isPlaying: false }));
 
 /** Revision 0 is the empty graph. */
 export const firstRevision = () => Math.min(Math.max(1, useReplay.getState().oldest), getState().liveRevision);
