@@ -18,7 +18,7 @@ from graphlin.packs import load_rules
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
 from graphlin.workspace.pool import parallel_map
-from graphlin.workspace.sources.parsed import is_damaged_alike, link_stored
+from graphlin.workspace.sources.parsed import decoding_facts, is_damaged_alike
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import FileReader, Missing, NeverRead
 from graphlin.worktree.git import run_git
@@ -115,7 +115,8 @@ def _graphs(
     linker, reconciler = Linker(view.project.name, rules, parallel_map), Reconciler(graph)
 
     def advance(facts: Mapping[str, bytes | None], outcomes: Mapping[str, ReadOutcome | None]) -> None:
-        linked = link_stored(linker, facts)
+        with decoding_facts():
+            linked = linker.update(facts)
         old_damage = [path for path in outcomes if is_damaged_alike(then.get(path), facts[path])]
         graph.apply(Patch(graph.revision, reconciler.update(linked.claims, outcomes, old_damage)))
 

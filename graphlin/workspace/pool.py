@@ -16,7 +16,7 @@ from graphlin.workspace.memory import tune_for_worker
 
 ITEMS_PER_WORKER = 60
 _PRELOADED = ["graphlin.workspace.survey", "graphlin.core.pipeline.linking"]
-_CHUNKS_PER_WORKER = 32
+_CHUNKS_PER_WORKER = 100
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,6 +38,13 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
             finally:
                 pool.shutdown(cancel_futures=True)
     yield from map(work, items[done:])
+
+
+def start_early(items: int) -> None:
+    """Start the fork server now if so many items will need it, since its imports take half a second."""
+    if worker_count(items) > 1:
+        with suppress(OSError):
+            _context()
 
 
 def worker_count(items: int) -> int:

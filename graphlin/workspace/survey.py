@@ -14,7 +14,7 @@ from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.workspace.observation import FileObservation, glance, inner_repository, obstructed, study
-from graphlin.workspace.pool import parallel_map
+from graphlin.workspace.pool import parallel_map, start_early
 from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
@@ -53,6 +53,11 @@ def survey(
         seen |= _glance_at(root, listing, state, gone, trust_registry=False)
     jobs = [(path, known.get(path)) for path, observation in sorted(seen.items()) if observation is None]
     found = [observation for observation in seen.values() if observation]
+    if jobs:
+        start_early(len(jobs))
+        from graphlin.packs import load_rules  # Takes 130 ms to import, and a scan that parses nothing needs no rules.
+
+        load_rules(packs)  # A faulty pack is refused before the parsing, not after it.
     for done, observation in enumerate(parallel_map(partial(_study, root, policy), jobs)):
         report(ScanProgress("reading", done, len(jobs)))
         found.append(observation)

@@ -8,7 +8,7 @@ from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Stores
 from graphlin.core.pipeline.linking import link
 from graphlin.packs import load_rules
 from tests.extraction.cases import load_cases
-from tests.support.linking import facts_of
+from tests.support.linking import encoded_facts
 
 
 def watched(value, on_use, on_key=None):
@@ -51,11 +51,11 @@ def watch(file, used):
 
 def unrecorded_reads(files):
     project, used, found = ProjectFacts("project"), set(), set()
-    for path, text in files.items():
-        if file := facts_of(path, text):
-            watch(file, used)
-            list(project.replace(path, file))
-    for path in project.facts:
+    for path, encoded in encoded_facts(files).items():
+        project.replace(path, encoded)
+    for file in project.values():
+        watch(file, used)
+    for path in project:
         used.clear()
         outcome, dependents = link(project, load_rules(), path), Dependents()
         assert "failed" not in (outcome.gaps.unparsed or "")

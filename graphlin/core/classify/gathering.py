@@ -54,7 +54,7 @@ def is_eligible(file: FileFacts | None) -> bool:
 
 
 def gather(files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf) -> Gathered:
-    file = files.facts.get(path)
+    file = files.get(path)
     if file is None or not is_eligible(file):
         return Gathered()
     try:
@@ -144,7 +144,7 @@ class _Gatherer:
             node
             for node in self._graph.search(ending, 50)
             if node.kind is Kind.FUNCTION and node.name.endswith(ending) and node.id != caller
-            if is_eligible(file := self._files.facts.get(node.path or "")) and file
+            if is_eligible(file := self._files.get(node.path or "")) and file
             if file.language == self._file.language and not is_test(node)
         ]
         return found if len(found) <= MAX_NAMESAKES else []
@@ -160,7 +160,7 @@ class _Gatherer:
         return sorted(sorted(read, key=lambda node: node.id not in given)[:MAX_PARTS], key=lambda node: node.id)
 
     def _span(self, path: str, start: int, end: int) -> Span | None:
-        file = self._files.facts.get(path)
+        file = self._files.get(path)
         if file is None or not is_eligible(file):
             return None
         if path not in self._lines:

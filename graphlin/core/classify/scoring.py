@@ -10,7 +10,6 @@ from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gathering import gather
 from graphlin.core.classify.questions import RELATIONS
 from graphlin.core.classify.thresholds import rule
-from graphlin.core.facts.file import decode_facts
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.link.project import ProjectFacts
@@ -80,7 +79,7 @@ def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
     graph, files = Graph(), ProjectFacts("case")
     graph.apply(Patch(graph.revision, Reconciler(graph).update(Linker("case", rules).update(facts).claims)))
     for path, each in facts.items():
-        list(files.replace(path, decode_facts(each)))
+        files.replace(path, each)
     return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates
 
 

@@ -130,15 +130,12 @@ class Walker:
     def text(self, node: Node | None) -> str:
         if node is None:
             return ""
-        if self._is_plain:  # Most files are, and this is the walk's most frequent step.
-            return self._characters[node.start_byte : node.end_byte]
-        return self.between(node.start_byte, node.end_byte)
+        piece = self._characters[node.start_byte : node.end_byte]
+        return piece if self._is_plain or (piece.isascii() and "\x1a" not in piece) else _decoded(piece)
 
     def between(self, start: int, end: int) -> str:
         piece = self._characters[start:end]
-        if piece.isascii() and "\x1a" not in piece:
-            return piece
-        return mark_masked(piece.encode("latin-1")).decode(errors="replace")
+        return piece if piece.isascii() and "\x1a" not in piece else _decoded(piece)
 
     def field_text(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
@@ -193,7 +190,7 @@ class Walker:
             expression = self.value_of(expression.name)
         return (
             record_key(expression.value)
-            if isinstance(expression, Text | Number) and expression.value is not None
+            if isinstance(expression, (Text, Number)) and expression.value is not None
             else None
         )
 
@@ -403,6 +400,10 @@ def line_of(node: Node) -> int:
 def end_line_of(node: Node) -> int:
     row, column = node.end_point
     return row + 1 if column else max(row, line_of(node))
+
+
+def _decoded(piece: str) -> str:
+    return mark_masked(piece.encode("latin-1")).decode(errors="replace")
 
 
 def _ignore(walker: Walker, node: Node) -> None:

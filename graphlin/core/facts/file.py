@@ -162,6 +162,17 @@ class FileFacts(Struct, array_like=True, eq=False):
     """Plain data from each configuration reader that knows the file, by the reader's name."""
 
 
+class _Heading(Struct, array_like=True):
+    """The first fields of `FileFacts`. Decoding these alone skips the large tables."""
+
+    path: str
+    language: str | None
+    skipped: str | None
+    unparsed: str | None
+    provides: tuple[tuple[str, str], ...]
+
+
+_heading = msgpack.Decoder(_Heading)
 _encoder = msgpack.Encoder()
 _decoder = msgpack.Decoder(FileFacts)
 
@@ -172,3 +183,8 @@ def encode_facts(facts: FileFacts) -> bytes:
 
 def decode_facts(encoded: bytes) -> FileFacts:
     return _decoder.decode(encoded)
+
+
+def provided_by(encoded: bytes) -> tuple[tuple[str, str], ...]:
+    """The `provides` of a file's encoded facts."""
+    return _heading.decode(encoded).provides

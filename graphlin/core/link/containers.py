@@ -29,7 +29,7 @@ class Placed(NamedTuple):
 def constant(values: Values) -> str | int | None:
     """The string or number that some values stand for, if they are exactly one literal."""
     expression = values[0].expression if len(values) == 1 and type(values[0]) is Literal else None
-    return expression.value if isinstance(expression, Text | Number) else None
+    return expression.value if isinstance(expression, (Text, Number)) else None
 
 
 def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> Values | None:
@@ -72,7 +72,7 @@ def _held(container: Literal) -> tuple[Expression | None, ...]:
 def is_collection(value: Value | None) -> bool:
     if type(value) is Foreign:
         return bool(value.arguments) and value.name.endswith("()")
-    return type(value) is Literal and isinstance(value.expression, Items | Record)
+    return type(value) is Literal and isinstance(value.expression, (Items, Record))
 
 
 def iterate(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
@@ -102,7 +102,7 @@ def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple
             return apply_arguments(resolver, base, keys)
         return (Foreign(f"{base.name}[]", base, None, keys, certain=False),)
     if type(base) is not Literal:
-        named = isinstance(key, str) and isinstance(base, Module | Instance) and resolver.subscripts_are_members
+        named = isinstance(key, str) and isinstance(base, (Module, Instance)) and resolver.subscripts_are_members
         return evaluator.members.of(base, str(key)) if named else ()
     expression = base.expression
     if type(expression) is Record and key is not None:
@@ -137,6 +137,6 @@ def as_sequence(container: Value) -> Value:
     """A container of the same items with neither keys nor order, as `values()` or `filter()` gives."""
     if type(container) is Foreign:
         return Foreign(container.name, container.via, container.site, container.arguments[-1:], container.certain)
-    if type(container) is Literal and isinstance(container.expression, Items | Record):
+    if type(container) is Literal and isinstance(container.expression, (Items, Record)):
         return Literal(container.file, Items(_held(container), ordered=False), container.frame)
     return container

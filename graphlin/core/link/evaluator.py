@@ -82,7 +82,10 @@ class Evaluator:
         if nesting > MAX_NESTING or steps > MAX_STEPS:
             return ()
         self.nesting = nesting + 1
-        values = _RULES[type(expression)](self, file, expression, frame)
+        if type(expression) is syntax.Name and len(expression.bindings) == 1:  # A third of all steps.
+            values = self.binding(file, expression.bindings[0], frame)
+        else:
+            values = _RULES[type(expression)](self, file, expression, frame)
         self.nesting = nesting
         return values
 
@@ -147,8 +150,6 @@ class Evaluator:
         return Instance(Class(file, cls))
 
     def _name(self, file: FileFacts, name: syntax.Name, frame: Frame | None) -> Values:
-        if len(name.bindings) == 1:
-            return self.binding(file, name.bindings[0], frame)
         if name.bindings:
             return self.bindings(file, name.bindings, frame)
         return self.resolver(file.language).free_name(file, name, frame)

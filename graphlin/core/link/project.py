@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
-from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter, decode_facts, encode_facts
+from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter, decode_facts, provided_by
 from graphlin.core.facts.readers import Reader
 from graphlin.core.link.nodes import cite
 from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
@@ -18,52 +18,57 @@ Arguments = TypeVarTuple("Arguments")
 _PRESENCE, _WHOLE = Presence(), WholeFile()
 
 
-class ProjectFacts:
-    """The facts of every file, and the index of what the files provide."""
+class ProjectFacts(Mapping[str, FileFacts]):
+    """Every file's facts by path, and the index of what the files provide. Facts are decoded when first asked for."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         """The name of the project's own folder."""
-        self.facts: dict[str, FileFacts] = {}
         self.index: dict[str, Counter[str]] = {}
         self.shared: dict[object, tuple[Any, set[tuple[str, Read]]]] = {}
         """The answers of `ProjectView.once`, each with what it read. Any change of facts empties it."""
         self._encoded: dict[str, bytes] = {}
+        self._decoded: dict[str, FileFacts] = {}
+
+    def __getitem__(self, path: str) -> FileFacts:
+        if path not in self._decoded:
+            self._decoded[path] = decode_facts(self._encoded[path])
+        return self._decoded[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._encoded
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._encoded)
+
+    def __len__(self) -> int:
+        return len(self._encoded)
 
     def __getstate__(self) -> object:
-        return self.name, self.index, {path: encode_facts(file) for path, file in self.facts.items()}
+        # A worker process gets the encoded facts alone, and decodes those that it needs.
+        return vars(self) | {"shared": {}, "_decoded": {}}
 
-    def __setstate__(self, state: tuple[str, dict[str, Counter[str]], dict[str, bytes]]) -> None:
-        self.name, self.index, self._encoded = state
-        self.facts, self.shared = {}, {}
-
-    def get(self, path: str) -> FileFacts | None:
-        """A file's facts. A copy that was sent to a worker process decodes only those that it is asked for."""
-        if path in self._encoded:
-            self.facts[path] = decode_facts(self._encoded.pop(path))
-        return self.facts.get(path)
-
-    def replace(self, path: str, facts: FileFacts | None) -> Iterator[str]:
-        """Set or remove a file's facts, and yield the keys of the index whose values changed."""
+    def replace(self, path: str, encoded: bytes | None) -> list[str]:
+        """Set or remove a file's encoded facts, and give the keys of the index whose values changed."""
         self.shared.clear()
-        old = self.facts.pop(path, None)
-        if facts is not None:
-            self.facts[path] = facts
-            for key, value in facts.provides:
-                values = self.index.get(key)
-                if values is None:
-                    values = self.index[key] = Counter()
+        self._decoded.pop(path, None)
+        old, changed = self._encoded.pop(path, None), []
+        if encoded:
+            self._encoded[path] = encoded
+            for key, value in provided_by(encoded):
+                values = self.index.get(key) or self.index.setdefault(key, Counter())
                 values[value] += 1
                 if values[value] == 1:
-                    yield key
-        for key, value in old.provides if old else ():
+                    changed.append(key)
+        for key, value in provided_by(old) if old else ():
             values = self.index[key]
             values[value] -= 1
             if not values[value]:
                 del values[value]
                 if not values:
                     del self.index[key]
-                yield key
+                changed.append(key)
+        return changed
 
 
 class ProjectView:

@@ -96,7 +96,7 @@ def _through(
 ) -> Iterator[Reached]:
     calls, file = evaluator.calls, function.file
     frame = calls.frame(function, site)
-    is_key = any(type(file.calls[index].callee) is Index for index in parameter.called_in)
+    is_key = Index in [type(file.calls[index].callee) for index in parameter.called_in]
 
     def telling(values: Values) -> list[Value]:
         return [value for value in values if _carries_code(value) or (is_key and type(value) is Literal)]

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from attrs import frozen
 
-from graphlin.core.facts.file import FileFacts, decode_facts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.changes import FactsComparison
 from graphlin.core.link.dependents import Dependents
 from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, is_module, module_node
@@ -53,18 +53,16 @@ class Linker:
         """Take in some files' encoded facts, with None for a file that is gone, and perhaps other rules."""
         linked = LinkResult({}, {})
         affected, recast = set(changes) | self._adopt(rules or self._rules), set()
-        before: dict[str, FileFacts | None] = {}
+        before = {path: self._files.get(path) for path in changes}
         for path, encoded in changes.items():
-            old, new = self._files.facts.get(path), decode_facts(encoded) if encoded else None
-            for key in self._files.replace(path, new):
+            for key in self._files.replace(path, encoded):
                 affected.update(self._dependents.of(key))
-            affected.update(self._affected_by(path, old, new, affected))
-            self._system.file_changed(old, new)
-            before[path] = old
+            affected.update(self._affected_by(path, before[path], affected))
         paths = sorted(affected)
         for path, outcome in zip(paths, self._map_files(partial(link, self._files, self._rules), paths), strict=True):
             if path in before:
-                self._place(path, before[path], self._files.facts.get(path), linked.claims)
+                self._system.file_changed(before[path], self._files.get(path))
+                self._place(path, before[path], self._files.get(path), linked.claims)
             linked.claims[SourceId(f"links:{path}")] = outcome.links.claims if outcome.links else _NOTHING
             linked.gaps[path] = outcome.gaps
             self._system.file_linked(path, outcome.links, outcome.findings)
@@ -80,7 +78,7 @@ class Linker:
             linked.gaps[SYSTEM_GAP] = FileGaps(unparsed=failure(error))
         linked.claims.update(system)
         for path in sorted({*changes, *moved, *recast}):
-            file = self._files.facts.get(path)
+            file = self._files.get(path)
             member_of, is_test = self._system.members.get(path, ()), path in self._declared_tests
             nodes = (module_node(file, member_of, is_test),) if file and is_module(file) else ()
             linked.claims[SourceId(f"module:{path}")] = Claims(nodes)
@@ -97,13 +95,13 @@ class Linker:
             return set()
         self._system.rules_changed(rules)
         differs = cache(lambda language: old.for_language(language).packs != rules.for_language(language).packs)
-        return {path for path, file in self._files.facts.items() if is_module(file) and differs(file.language)}
+        return {path for path, file in self._files.items() if is_module(file) and differs(file.language)}
 
-    def _affected_by(self, path: str, old: FileFacts | None, new: FileFacts | None, known: set[str]) -> set[str]:
+    def _affected_by(self, path: str, old: FileFacts | None, known: set[str]) -> set[str]:
         readers = {reader for reader in self._dependents.of(path) if reader not in known}
-        if not (readers and old and new):
+        if not (readers and old and path in self._files):
             return readers
-        changed = cache(FactsComparison(old, new).changed)
+        changed = cache(FactsComparison(old, self._files[path]).changed)
         return {reader for reader in readers if any(map(changed, self._dependents.reads(reader, path)))}
 
     def _place(self, path: str, old: FileFacts | None, new: FileFacts | None, claims: dict[SourceId, Claims]) -> None:

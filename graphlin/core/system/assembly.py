@@ -84,7 +84,7 @@ class Assembly:
 
     def withdraw(self) -> tuple[dict[SourceId, Claims], set[str]]:
         """Retract every claim after `assemble` has failed, and have it start afresh next time."""
-        retracted, moved = dict.fromkeys(self._claims, Claims()), set(self._files.facts)
+        retracted, moved = dict.fromkeys(self._claims, Claims()), set(self._files)
         self._claims, self.members, self._must_plan = {}, {}, True
         return retracted, moved
 
@@ -95,11 +95,11 @@ class Assembly:
         plan, findings = self._plan, self._in_order()
         everything = [each for file in findings for recogniser in file for each in recogniser]
         tasks = {each.function for each in everything if type(each) is WorkerTask}
-        membership = Membership(plan.parts, self._runners, self._links, self._files.facts, tasks)
+        membership = Membership(plan.parts, self._runners, self._links, self._files, tasks)
         system = SystemContext(
             plan,
             membership,
-            self._files.facts,
+            self._files,
             (each for each in everything if type(each) is SettingInCode),
             self._rules,
         )

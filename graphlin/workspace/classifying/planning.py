@@ -18,7 +18,7 @@ from graphlin.model.decision import JevVerdict, PrioritySignals
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.workspace.classifying.results import ClassifierResults
-from graphlin.workspace.sources.parsed import stored_facts
+from graphlin.workspace.sources.parsed import decoding_facts
 from graphlin.workspace.state import WorkspaceState
 from graphlin.workspace.view import WorkspaceView
 
@@ -74,7 +74,7 @@ class Planner:
             raise UserError(f"No file of the map is at {folder}; give a file or folder of the project")
         with self._lock:
             self._sync(view)
-            return [path for path in below if is_eligible(self._files.facts.get(path))]
+            return [path for path in below if is_eligible(self._files.get(path))]
 
     def plan(self, view: WorkspaceView, path: str) -> FilePlan | None:
         """Make a file's plan, or give None if the file is gone or has changed since it was linked."""
@@ -107,5 +107,7 @@ class Planner:
         for path in {*before, *now} if now is not before else ():
             if path not in now or path not in before or now[path].version != before[path].version:
                 encoded = view.store.facts_of(path) if path in now else None
-                list(self._files.replace(path, stored_facts(encoded) if encoded else None))
+                with decoding_facts():
+                    self._files.replace(path, encoded)
+                    self._files.get(path)
         self._synced = now

@@ -1,20 +1,19 @@
 """The parser as a source of claims: it links the facts that the store holds, with those of changed files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from msgspec import DecodeError
 
-from graphlin.core.facts.file import FileFacts, decode_facts
+from graphlin.core.facts.file import decode_facts
 from graphlin.core.graph.damage import has_same_damage
 from graphlin.store.database import StoreDamaged
 from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
 from graphlin.workspace.view import WorkspaceView
 
 if TYPE_CHECKING:
-    from graphlin.core.pipeline.linker import Linker, LinkResult
-    from graphlin.core.system.packs.rule_set import RuleSet
+    from graphlin.core.pipeline.linker import Linker
 
 
 class ParsedSource(ClaimSource):
@@ -32,7 +31,8 @@ class ParsedSource(ClaimSource):
         if self._linker is None:
             self._linker = Linker(self.project.name, rules, parallel_map)
             encoded = {path: facts for path, facts in sorted({**view.store.facts(), **encoded}.items()) if facts}
-        linked = link_stored(self._linker, encoded, rules)
+        with decoding_facts():
+            linked = self._linker.update(encoded, rules)
         return SourceUpdate(linked.claims, linked.gaps)
 
     def warm(self) -> None:
@@ -44,21 +44,14 @@ class ParsedSource(ClaimSource):
 
 
 def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
-    return old is not None and new is not None and has_same_damage(stored_facts(old), stored_facts(new))
-
-
-def link_stored(linker: "Linker", encoded: Mapping[str, bytes | None], rules: "RuleSet | None" = None) -> "LinkResult":
-    with _as_damage():
-        return linker.update(encoded, rules)
-
-
-def stored_facts(encoded: bytes) -> FileFacts:
-    with _as_damage():
-        return decode_facts(encoded)
+    """Whether two versions of a file's facts have the same syntax errors."""
+    with decoding_facts():
+        return old is not None and new is not None and has_same_damage(decode_facts(old), decode_facts(new))
 
 
 @contextmanager
-def _as_damage() -> Iterator[None]:
+def decoding_facts() -> Iterator[None]:
+    """Report facts that cannot be decoded as damage to the store, which is then built again."""
     try:
         yield
     except (DecodeError, UnicodeDecodeError):

@@ -58,7 +58,8 @@ class ScriptCallWalker(ScriptAssignmentWalker):
         arguments = self._arguments(callee, written)
         if type(callee) is Attribute and callee.name == "apply" and len(written) == 2 and written[0].type in _RECEIVERS:
             arguments[1] = Spread(arguments[1])
-        result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=self.type_arguments(node))
+        type_arguments = self.type_arguments(node) if node.child_count > 2 else ()
+        result = self.call(node, callee, arguments, kind=kind, name=name, type_arguments=type_arguments)
         if len(arguments) == 2:
             self._inherit(self.calls[result.call].name, arguments, node)
         if type(callee) is Name and self.effects:

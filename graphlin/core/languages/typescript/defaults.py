@@ -1,7 +1,6 @@
 """Drops a parameter's default value where every caller passes its own, so that it makes no false call edge."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
@@ -21,7 +20,7 @@ class Default:
 
 
 def drop_unused(
-    defaults: Sequence[Default], bindings: Sequence[Binding], calls: Sequence[Call], uses: Counter[str]
+    defaults: Sequence[Default], bindings: Sequence[Binding], calls: Sequence[Call], uses: Mapping[str, int]
 ) -> None:
     """Erase the defaults that no call uses, in functions whose name is only ever called, and only in this file."""
     wanted = {default.function for default in defaults}

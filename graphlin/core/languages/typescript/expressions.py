@@ -147,10 +147,10 @@ class ScriptExpressionWalker(ScriptTypeWalker):
 
         fallback`. If `tested` comes from a parameter, each call decides which is used.
         """
-        if not isinstance(fallback, Name | Defined | Attribute):
+        if not isinstance(fallback, (Name, Defined, Attribute)):
             return either(*preferred, fallback)
         tested = self.held(tested)
-        tested = self.held(tested.base) if isinstance(tested, Attribute | Index) else tested
+        tested = self.held(tested.base) if isinstance(tested, (Attribute, Index)) else tested
         options = (*filter(None, preferred), fallback)
         if type(tested) is not Argument:
             return Either(options, True) if len(options) > 1 else fallback
@@ -193,7 +193,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
                 if not is_built_in or key.startswith("on") or key in ("ref", "action"):
                     keys.append(key)
                     values.append(value)
-        if not is_built_in or any(isinstance(value, Name | Attribute) for value in values):
+        if not is_built_in or any(isinstance(value, (Name, Attribute)) for value in values):
             self.call(node, component, [Record(tuple(keys), tuple(values), tuple(bases))], name=tag)
 
     on_jsx_opening_element = on_jsx_self_closing_element

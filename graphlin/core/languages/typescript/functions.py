@@ -180,7 +180,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 bases.append(base)
             elif kind in ("pair", "method_definition"):
                 key = self.property_name(child.child_by_field_name("key" if kind == "pair" else "name"))
-                declared = type_of(attribute(typed(context.declared), key)) if key else None
+                declared = type_of(attribute(typed(context.declared), key)) if key and context.declared else None
                 inner = BindingContext(prefix + shown(key) if key else "", this, context.parent, declared)
                 if kind == "pair":
                     value = self.visit_as(child.child_by_field_name("value"), inner)

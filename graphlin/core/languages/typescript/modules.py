@@ -1,7 +1,7 @@
 """Walks JavaScript's imports, exports and namespaces into facts."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from tree_sitter import Node
 
@@ -26,7 +26,7 @@ class ScriptModuleWalker(Walker):
         self._exporting: Scope | None = None
         """Whatever is declared in this scope is exported."""
         self._own_exports: Imported | None = None
-        self.uses: Counter[str] = Counter()
+        self.uses: defaultdict[str, int] = defaultdict(int)
         """How often each name is read or exported."""
 
     def named(self, node: Node | None, name: str) -> Expression | None:

@@ -183,12 +183,12 @@ class TypeScriptResolver(Resolver):
         if type(base) is Foreign and base.name == TYPE_OF and not base.arguments:
             return (Foreign(TYPE_OF, arguments=keys),)
         is_type = type(base) is Class or (type(base) is Foreign and base.certain and not base.name.endswith("()"))
-        if is_type and isinstance(base, Class | Foreign) and base.arguments:
+        if is_type and isinstance(base, (Class, Foreign)) and base.arguments:
             return (base,)  # A generic alias: its own arguments say more than those given to it.
         if type(base) is Foreign and base.name == "Array()" and base.arguments:
             return doubted(containers.items(self.evaluator, self, base))
         key = containers.constant(keys[0]) if len(keys) == 1 else None
-        if isinstance(key, str) and isinstance(base, Class | Function | Foreign) and not containers.is_collection(base):
+        if isinstance(key, str) and isinstance(base, (Class, Function, Foreign)) and not containers.is_collection(base):
             return self.evaluator.members.of(base, key)
         if isinstance(key, str) and type(base) is Literal:
             return self.evaluator.members.stored(base.file, (base,), key) or None
@@ -254,6 +254,6 @@ class TypeScriptResolver(Resolver):
 
 def _fits_receiver(value: Value) -> bool:
     """Whether a method can be called on its receiver, since a static method and an instance's may share a name."""
-    if type(value) is not Function or not isinstance(value.receiver, Class | Instance):
+    if type(value) is not Function or not isinstance(value.receiver, (Class, Instance)):
         return True
     return bool(value.definition.traits & Trait.STATIC) == (type(value.receiver) is Class)

@@ -81,7 +81,7 @@ def _processes(files: ProjectFacts, layout: ProjectLayout, part: Part) -> list[P
     """Split a project into its Procfile's processes or its commands. Gives nothing unless there are several."""
     folder = part.folder or ""
     processes = []
-    if procfile := files.facts.get(join(folder, "Procfile")):
+    if procfile := files.get(join(folder, "Procfile")):
         for name, command, line in PROCFILE.data(procfile) or ():
             entries, evidence = layout.entries(folder, name, command), (cite(procfile, line, line, Basis.CONFIGURED),)
             processes.append(evolve(part, name=name, entries=entries, command=command, evidence=evidence))

@@ -43,10 +43,10 @@ class DeploymentPlan:
 
 def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: RuleSet) -> DeploymentPlan:
     """Find the system's parts: first those that deployment files name, then those that the code implies."""
-    product = [files.facts[path] for path in sorted(files.facts) if is_product(path)]
+    product = [files[path] for path in sorted(files) if is_product(path)]
     modules = [file.path for file in product if is_module(file)]
     configuration = [file for file in product if file.settings]
-    layout = ProjectLayout([files.facts[path] for path in modules], configuration, files.name, rules)
+    layout = ProjectLayout([files[path] for path in modules], configuration, files.name, rules)
     groups = [each for group in describe(configuration, rules) for each in _split_by_code(group, layout)]
     parts = [_deployed(group, layout, rules.derived(Technologies)) for group in _joined_by_code(groups, layout)]
     for part in implied_parts(files, layout, programs, parts):
@@ -65,7 +65,7 @@ def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: Rule
 
     languages: dict[str | None, Counter[str | None]] = {home: Counter() for home in (*homes, "")}
     for path in modules if parts else ():
-        languages[home_of(path)][files.facts[path].language] += 1
+        languages[home_of(path)][files[path].language] += 1
     frameworks = {home_of(program.origin.path): program.technology for program in reversed(programs)}
     settings_files = [file for file, _ in SETTINGS.each(configuration)]
     settings = {part: _settings(part, _files_of(part, settings_files, home_of), layout) for part in parts}
