@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import DecodeError
 
-from graphlin.core.facts.file import decode_facts
+from graphlin.core.facts.file import FileFacts, decode_facts
 from graphlin.core.graph.damage import has_same_damage
 from graphlin.store.database import StoreDamaged
 from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
@@ -45,8 +45,12 @@ class ParsedSource(ClaimSource):
 
 def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
     """Whether two versions of a file's facts have the same syntax errors."""
+    return old is not None and new is not None and has_same_damage(stored_facts(old), stored_facts(new))
+
+
+def stored_facts(encoded: bytes) -> FileFacts:
     with decoding_facts():
-        return old is not None and new is not None and has_same_damage(decode_facts(old), decode_facts(new))
+        return decode_facts(encoded)
 
 
 @contextmanager
