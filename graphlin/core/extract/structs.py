@@ -9,10 +9,11 @@ from graphlin.core.facts.expressions import Attribute, Defined, Expression, Inde
 from graphlin.core.facts.file import Binding, CallKind
 
 GIVEN = "="
-"""After a field's name, it means what the field was given. Before it, what the type's own file ever gives it."""
+"""Marks a field's values: `name=` is what one instance was given, and `=name` all that the type's file gives it."""
 IMPLEMENTS = "<implements>"
-"""Exports whose names start so hold a type as their value, and as their declared type an interface of it."""
+"""The prefix of an export which says that a type (its value) implements an interface (its declared type)."""
 MAX_GIVEN = 6
+MAX_ITEMS = 200
 
 
 class StructWalker(Walker):
@@ -22,6 +23,8 @@ class StructWalker(Walker):
         super().__init__(path, masked)
         self.detached: dict[str, tuple[int, ...]] = {}
         """Exports that no variable stands for, such as methods."""
+        self.types: dict[int, int] = {}
+        """The definition of each type, by the byte at which it starts."""
 
     def exports(self) -> dict[str, tuple[int, ...]]:
         return super().exports() | self.detached

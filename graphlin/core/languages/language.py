@@ -15,14 +15,6 @@ from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Resolver
 
 
-def _nothing(path: str) -> tuple[tuple[str, str], ...]:
-    return ()
-
-
-def _as_written(path: str, source: bytes) -> bytes:
-    return source
-
-
 @frozen
 class Frontend:
     """The code that handles one language: its grammar, its walker and its resolver."""
@@ -32,7 +24,7 @@ class Frontend:
     walker: type[Walker]
     resolver: type[Resolver]
     braces: bool = True
-    prepare: Callable[[str, bytes], bytes] = _as_written
+    prepare: Callable[[str, bytes], bytes] = lambda path, source: source
     """Blanks what the grammar should not see. Every offset and line must stay where it was."""
     simplify: Callable[[bytes], bytes] = bytes
     """Blanks syntax that is newer than the grammar. It is tried only on a file that does not parse."""
@@ -51,7 +43,7 @@ class Language:
     suffixes: Mapping[str, str]
     """The language's name, as users see it, for each file suffix."""
     readers: tuple[Reader[Any], ...] = ()
-    provides: Callable[[str], tuple[tuple[str, str], ...]] = _nothing
+    provides: Callable[[str], tuple[tuple[str, str], ...]] = lambda path: ()
     """Gives the index entries that follow from a path alone, and so hold even for files that are skipped."""
 
     @cached_property

@@ -137,7 +137,8 @@ class _Text:
         if link["element"]:
             return self._value(_ELEMENT_TEXT, start)
         if link["spaced"]:
-            spans = [] if self.source.startswith(b"-", start) else self._value(_word_at(line), start)
+            word = _FLOW_WORD if _is_in_flow(line) else _SHELL_WORD
+            spans = [] if self.source.startswith(b"-", start) else self._value(word, start)
             return [span for span in spans if not (self.is_code and self._is_word(span))]
         if not (link["assigned"] or link["pair"]):
             return []
@@ -181,9 +182,8 @@ class _Text:
     def _yaml_quoted(self, start: int) -> list[Span]:
         """Find a quoted YAML value, which has its own escapes and may be folded over several lines."""
         found = _YAML_QUOTED.match(self.source, start)
-        return (
-            [line.span(2) for line in _LINE.finditer(self.source, *found.span(found.lastindex or 0))] if found else []
-        )
+        lines = _LINE.finditer(self.source, *found.span(found.lastindex or 0)) if found else ()
+        return [line.span(2) for line in lines]
 
     def _block(self, start: int, indent: int) -> Iterator[Span]:
         for line in _LINE.finditer(self.source, start):
@@ -238,10 +238,6 @@ def _is_secret(name: bytes, level: Suspicion, value: bytes) -> bool:
 
 def _is_in_flow(line: bytes) -> bool:
     return line.count(b"{") + line.count(b"[") > line.count(b"}") + line.count(b"]")
-
-
-def _word_at(line: bytes) -> re.Pattern[bytes]:
-    return _FLOW_WORD if _is_in_flow(line) else _SHELL_WORD
 
 
 def _open_quote(line: bytes) -> bytes:

@@ -22,9 +22,5 @@ _CREDENTIAL_FILE = re.compile(
 
 def is_credential_file(path: str) -> bool:
     """Whether a file must never be read. Templates like `.env.example` count, as real values get pasted into them."""
-    return _CREDENTIAL_FILE.search(path) is not None or _names_a_token(path)
-
-
-def _names_a_token(path: str) -> bool:
-    """Whether the path itself holds a token. A path is an id and cannot be redacted, so the file stays off the map."""
-    return any(provider_tokens(path.encode(errors="replace")))
+    # A path is an id and cannot be redacted, so a file whose path holds a token stays off the map too.
+    return _CREDENTIAL_FILE.search(path) is not None or any(provider_tokens(path.encode(errors="replace")))

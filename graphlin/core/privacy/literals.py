@@ -23,20 +23,7 @@ _BASE64 = re.compile(r"(?=.*[a-z])[A-Za-z0-9+/]{32,}+=*+")
 _SEGMENT = re.compile(r"[\w%+~\x1a-]{12,}+|[\w%+~-]{0,11}+\x1a[\w%+~\x1a-]*+")
 
 _SETTING = re.compile(r"(?:^|(?<=[; ,]))\s?((?:(?:Data|Initial|User) )?\w++) ?= ?([^;\s]*+)")
-_ADDRESS_KEYS = frozenset(
-    {
-        "server",
-        "host",
-        "hostaddr",
-        "data source",
-        "datasource",
-        "address",
-        "port",
-        "database",
-        "dbname",
-        "initial catalog",
-    }
-)
+_ADDRESS_KEY = re.compile("server|host|hostaddr|data ?source|address|port|database|dbname|initial catalog")
 _HOST_WITH_OPTIONS = re.compile(r"([\w.{}-]++(?::[0-9{}]++)?),\w++=.*")
 
 _SQL = re.compile(
@@ -104,7 +91,7 @@ def _connection_string(text: str) -> str | None:
         return found[1]
     if not _SETTING.match(text):
         return None
-    kept = [f"{key}={value}" for key, value in _SETTING.findall(text) if key.lower() in _ADDRESS_KEYS]
+    kept = [f"{key}={value}" for key, value in _SETTING.findall(text) if _ADDRESS_KEY.fullmatch(key.lower())]
     return (";" if ";" in text else " ").join(kept)
 
 

@@ -3,9 +3,8 @@
 import re
 
 from graphlin.core.privacy.assignments import assigned_secrets
-from graphlin.core.privacy.places import placed_secrets
+from graphlin.core.privacy.places import placed_secrets, url_secrets
 from graphlin.core.privacy.shapes import shaped_secrets
-from graphlin.core.privacy.urls import url_secrets
 
 MARK = "REDACTED"
 """The word that replaces a secret. It is plain, so that it parses in quotes, in a URL and as a YAML scalar."""

@@ -1,10 +1,10 @@
-"""Finds secrets by their place in a Kubernetes manifest, an SQL statement, a command or a call that logs in."""
+"""Finds secrets by their place in a URL, a Kubernetes manifest, an SQL statement, a command or a call that logs in."""
 
 import re
 from collections.abc import Iterator
 
 from graphlin.core.privacy.anchored import Anchored
-from graphlin.core.privacy.shapes import Span
+from graphlin.core.privacy.shapes import Span, looks_generated
 from graphlin.core.privacy.values import Suspicion, is_harmless, is_reference, suspicion
 
 _VALUE_THEN_NAME = Anchored({b"- value: ": rb""" *+["']?([^\r\n]{0,512}?)["']?\r?\n ++name: ++["']?([\w.-]++)"""})
@@ -38,6 +38,18 @@ _IN_CALLS = Anchored(
     }
 )
 
+# Unescaped `/`, `#` and `@` are common in passwords, so the last `@` before the host ends the credentials.
+_CREDENTIALS = re.compile(
+    rb"""://(?P<user>(?:\$\{[^}\s]{1,80}\}|[^\s:/"'`<>?\#\\]){0,256})
+    (?::(?![0-9]{1,5}[/?]|\$?\{[\w.:-]{0,40}\}/)(?P<password>(?:(?!://)[^\s"'`\\]){1,512}))?@(?=[\w$\[{%/<-])""",
+    re.VERBOSE,
+)
+_URL = Anchored({b"://": rb"""[^\s/"'`<>?\\]*+(?P<rest>(?:(?!://)[^\s"'`<>\\])*+)"""})
+_PART = re.compile(rb"[\w%+~:.-]{8,}+")
+_WEBHOOK = re.compile(rb"(?:hooks\.slack\.com/\w+/\w+/\w+|/api/webhooks/[0-9]+)/([\w-]{8,}+)")
+_GO_DSN = Anchored({b"@tcp(": b"", b"@unix(": b""})
+_GO_DSN_PASSWORD = re.compile(rb"""(?<![\w.-])[\w.-]++:([^\s"'`]++)\Z""")
+
 
 def placed_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
     spans = _found(_IN_COMMANDS, lowered)
@@ -46,6 +58,25 @@ def placed_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
         spans += _secret_objects(source)
     spans += (found.span(1) for found in _VALUE_THEN_NAME.finditer(source) if suspicion(found[2]) is Suspicion.ANY)
     return (span for span in spans if not is_reference(source[span[0] : span[1]]))
+
+
+def url_secrets(source: bytes) -> Iterator[Span]:
+    """Find the secrets in URLs: the password, a token as the user, and tokens in the path or the query."""
+    for url in _URL.finditer(source):
+        start = url.start("rest")
+        if found := _CREDENTIALS.match(source, url.start()):
+            start = max(start, found.end())
+            if found["password"] and not is_reference(found["password"]):
+                yield found.span("password")
+            if looks_generated(found["user"]):
+                yield found.span("user")
+        if found := _WEBHOOK.search(source, url.start(), url.end()):
+            yield found.span(1)
+        yield from (part.span() for part in _PART.finditer(source, start, url.end()) if looks_generated(part[0]))
+    for address in _GO_DSN.finditer(source):
+        found = _GO_DSN_PASSWORD.search(source, max(0, address.start() - 128), address.start())
+        if found and not is_reference(found[1]):
+            yield found.span(1)
 
 
 def _found(patterns: Anchored, lowered: bytes) -> list[Span]:

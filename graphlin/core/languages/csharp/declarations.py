@@ -121,9 +121,8 @@ class CSharpWalker(CSharpStatementWalker):
             parameters = self.parameters(listed)
             self.declare_parameters(parameters)
             for position, (parameter, at) in enumerate(parameters):
-                fields[parameter.name] = self.binding(
-                    Argument(index, position), at, parameter.declared, parameter.decorators
-                )
+                given = Argument(index, position)
+                fields[parameter.name] = self.binding(given, at, parameter.declared, parameter.decorators)
             bases = child_of_type(node, "base_list")
             handed = child_of_type(child_of_type(bases, "primary_constructor_base_type") or bases, "argument_list")
             if handed is not None:

@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import (
-    MODULE,
     Attribute,
     Expression,
     Index,
@@ -15,20 +14,17 @@ from graphlin.core.facts.expressions import (
     Result,
     Role,
     Spread,
-    Super,
     either,
     typed,
 )
 from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
-from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, child_of_type
+from graphlin.core.languages.nominal.walker import Keywords, NominalWalker, Parameters, child_of_type
 
 _FORMAT_FIELD = re.compile(r"\{(\d{1,2})(?:[,:][^{}]*)?\}")
 _KEYWORD_TYPES = {"string": "String", "object": "Object", "bool": "boolean"}
 _LAMBDAS = frozenset({"lambda_expression", "anonymous_method_expression"})
 _STRING_TEXT = frozenset({"string_literal_content", "escape_sequence", "raw_string_content", "string_content"})
-
-Keywords = dict[str, Expression | None]
 
 
 class CSharpExpressionWalker(NominalWalker):
@@ -93,10 +89,8 @@ class CSharpExpressionWalker(NominalWalker):
     # Attributes and parameters
 
     def attributes(self, node: Node) -> tuple[int, ...]:
-        lists = [child for child in node.named_children if child.type == "attribute_list"]
-        return tuple(
-            self._attribute(each).call for listed in lists for each in parts(listed) if each.type == "attribute"
-        )
+        listed = [each for child in node.named_children if child.type == "attribute_list" for each in parts(child)]
+        return tuple(self._attribute(each).call for each in listed if each.type == "attribute")
 
     def _attribute(self, node: Node) -> Result:
         callee = self.type_of(node.child_by_field_name("name"), Role.ANNOTATION)
@@ -167,15 +161,9 @@ class CSharpExpressionWalker(NominalWalker):
 
     on_implicit_object_creation_expression = on_object_creation_expression
 
-    def on_lambda_expression(
-        self, node: Node, name: str | None = None, expected: Expression | None = None
-    ) -> Expression:
-        parameters = self.parameters(node.child_by_field_name("parameters"))
-        return self.lambda_(node, parameters, node.children[-1], name, expected)
+    on_anonymous_method_expression = NominalWalker.on_lambda_expression
 
-    on_anonymous_method_expression = on_lambda_expression
-
-    def value_for(self, node: Node | None, expected: Expression | None, name: str | None = None) -> Expression | None:
+    def value_for(self, node: Node | None, expected: Expression | None, name: str = "") -> Expression | None:
         """Visit a value that is given to something of a known type, from which `new()` and a lambda take theirs."""
         if node is not None and node.type == "implicit_object_creation_expression":
             return self.on_object_creation_expression(node, expected)
@@ -217,9 +205,7 @@ class CSharpExpressionWalker(NominalWalker):
         return base and Index(base, tuple(keys))
 
     on_element_binding_expression = on_element_access_expression
-
-    def on_base(self, node: Node) -> Expression | None:
-        return None if self.enclosing == MODULE else Super(self.enclosing)
+    on_base = NominalWalker.on_super
 
     # Values
 
@@ -278,11 +264,8 @@ class CSharpExpressionWalker(NominalWalker):
         value = self.visit_children(node)
         return value_of_type("boolean") if node.children[0].type == "!" else value
 
-    def on_boolean_literal(self, node: Node) -> Expression:
-        return value_of_type("boolean")
-
     on_await_expression = on_postfix_unary_expression = on_argument = visit_children
-    on_collection_element = on_expression_element = visit_children
+    on_collection_element = on_expression_element = on_parenthesized_expression = visit_children
     on_implicit_array_creation_expression = on_checked_expression = on_ref_expression = visit_children
     on_integer_literal = NominalWalker.numeral
     on_real_literal = NominalWalker.fraction

@@ -10,14 +10,8 @@ from graphlin.core.facts.readers import Reader, ReaderResult, within
 from graphlin.core.languages.nominal.builds import Build, reading
 
 _OWN_FOLDER = re.compile(r"\$\(MSBuild(ThisFile|Project)Directory\)/?")
-_BASIC = [
-    "System",
-    "System.Collections.Generic",
-    "System.IO",
-    "System.Linq",
-    "System.Net.Http",
-    "System.Threading.Tasks",
-]
+_SYSTEM = ("Collections.Generic", "IO", "Linq", "Net.Http", "Threading.Tasks")
+_BASIC = ["System", *(f"System.{name}" for name in _SYSTEM)]
 _HOSTING = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")]
 _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
 _GENERATORS = ("Protobuf", "OpenApiReference")

@@ -10,16 +10,9 @@ from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
 from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
 from graphlin.core.languages.csharp.manifests import BUILD
 from graphlin.core.languages.nominal import standard
-from graphlin.core.languages.nominal.conventions import (
-    ALIAS,
-    STATIC,
-    extension_key,
-    prefixes,
-    qualify,
-    without_arity,
-)
+from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, extension_key, prefixes, qualify, without_arity
 from graphlin.core.languages.nominal.resolver import NominalResolver
-from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, unannotated
+from graphlin.core.languages.nominal.types import UNKNOWN_TYPE, unannotated
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Package, Target, Unresolved
 from graphlin.core.link.values import (
@@ -37,6 +30,7 @@ from graphlin.core.link.values import (
 )
 
 _STANDARD = ("System.", "Microsoft.CSharp.", "Microsoft.VisualBasic.", "Microsoft.Win32.")
+_TASKS = ("Task", "ValueTask", "System.Threading.Tasks.Task", "System.Threading.Tasks.ValueTask")
 _VENDORS = frozenset({"Microsoft", "Google", "Amazon", "Azure", "Newtonsoft", "StackExchange"})
 """The first names of namespaces that hold many libraries, which the second name tells apart."""
 
@@ -44,11 +38,7 @@ _VENDORS = frozenset({"Microsoft", "Google", "Amazon", "Azure", "Newtonsoft", "S
 class CSharpResolver(NominalResolver):
     language = "csharp"
     build_reader = BUILD
-    transparent_types: ClassVar = {
-        f"{namespace}{name}": slice(0, 1)
-        for name in ("Task", "ValueTask")
-        for namespace in ("", "System.Threading.Tasks.")
-    }
+    transparent_types: ClassVar = dict.fromkeys(_TASKS, slice(0, 1))
     opaque_types = frozenset({"dynamic"})
 
     def __init__(self, evaluator: Evaluator) -> None:
@@ -132,21 +122,20 @@ class CSharpResolver(NominalResolver):
         return found if len(found) == 1 else ()
 
     def _alias(self, file: FileFacts, name: str) -> Values:
-        paths = self._in_same_project(file, self.project.lookup(global_alias_key(name)))
+        paths = self._in_same_project(file, global_alias_key(name))
         files = (file, *filter(None, map(self.project.file, paths)))
         return next(filter(None, (self.evaluator.export(each, ALIAS + name) for each in files)), ())
 
-    def _in_same_project(self, file: FileFacts, entries: list[str]) -> list[str]:
+    def _in_same_project(self, file: FileFacts, key: str) -> list[str]:
+        """The index's entries under a key that come from this file's project. Each starts with a path."""
         home = self.classes.builds.home
-        return [entry for entry in entries if home(entry.partition("\t")[0]) == home(file.path)]
+        return [entry for entry in self.project.lookup(key) if home(entry.partition("\t")[0]) == home(file.path)]
 
     def _used(self, file: FileFacts) -> dict[str, list[str]]:
         """The namespaces, and under `static` the types, whose members the file can name."""
         if file not in self._usings:
             self.project.file(file.path)
-            shared = [
-                entry.split("\t")[-2:] for entry in self._in_same_project(file, self.project.lookup(GLOBAL_USINGS))
-            ]
+            shared = [entry.split("\t")[-2:] for entry in self._in_same_project(file, GLOBAL_USINGS)]
             shared += [["", name] for name in self.classes.builds.of(file.path).usings]
             own = [[each.style, self._absolute(file, each.specifier)] for each in file.imports if each.wildcard]
             self._usings[file] = {
@@ -160,9 +149,7 @@ class CSharpResolver(NominalResolver):
         if name.startswith(("System", "Microsoft")) or self.has_namespace(file, name):
             return name
         relative = (qualify(outer, name) for outer in prefixes(file.namespace))
-        return next(
-            (each for each in relative if self.has_namespace(file, each) or self.classes.named(file, each)), name
-        )
+        return next((each for each in relative if self.in_namespace(file, "", each)), name)
 
     def member(self, file: FileFacts, base: Value, name: str, role: int) -> Values:
         """Find a member of a value. A task is modelled as its result, so `.Result` gives the value itself."""
@@ -184,8 +171,8 @@ class CSharpResolver(NominalResolver):
         receiver = next(iter(unannotated(self.evaluator.evaluate(file, callee.base, site.frame))), None)
         kind = self.types.of(receiver) if isinstance(receiver, Instance | Foreign | Literal) else None
         if kind is None and type(receiver) is Foreign:
-            kind = SOME_LIBRARY_TYPE
-        if kind is None or (kind == SOME_LIBRARY_TYPE and name.removesuffix("Async") in standard.ITEM_CALLBACKS):
+            kind = UNKNOWN_TYPE
+        if kind is None or (kind == UNKNOWN_TYPE and name.removesuffix("Async") in standard.ITEM_CALLBACKS):
             return []
         used = self._used(file)
         for level in (*([outer] for outer in prefixes(self.classes.namespace(file, site.call.owner))), ["", *used[""]]):

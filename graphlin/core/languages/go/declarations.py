@@ -7,42 +7,21 @@ from tree_sitter import Node
 
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    MODULE,
-    Defined,
-    Expression,
-    Imported,
-    Name,
-    TypeArgument,
-    either,
-)
+from graphlin.core.facts.expressions import MODULE, Defined, Expression, Imported, Name, TypeArgument, either
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.languages.go import names
-from graphlin.core.languages.go.packages import (
-    CONSTRAINT,
-    interfaces_key,
-    is_test_file,
-    methods_key,
-    name_key,
-    package_key,
-)
 from graphlin.core.languages.go.statements import GoStatementWalker
 
 _TAG = re.compile(r'(\w+):"([^"]*)"')
 
 
 class GoWalker(GoStatementWalker):
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
-        self._types: dict[int, int] = {}
-        """The definition of each type, by where it starts."""
-
     def facts(self, root: Node, blank: FileFacts) -> FileFacts:
         for child in root.named_children:  # Types first, since a method may stand above its own.
             if child.type == "type_declaration":
                 self._define_types(child)
-            elif child.type == "comment" and self.text(child).startswith(f"//{CONSTRAINT} "):
-                blank.settings[CONSTRAINT] = self.text(child).partition(" ")[2].strip()
+            elif child.type == "comment" and self.text(child).startswith(f"//{names.CONSTRAINT} "):
+                blank.settings[names.CONSTRAINT] = self.text(child).partition(" ")[2].strip()
         return super().facts(root, blank)
 
     def exports(self) -> dict[str, tuple[int, ...]]:
@@ -52,9 +31,9 @@ class GoWalker(GoStatementWalker):
             if bindings and type(self.bindings[bindings[0]].value) is not Imported
         }
         folder = dirname(self.path)
-        self.provides += [(name_key(folder, name), self.path) for name in exports if name != IMPLEMENTS]
-        if not is_test_file(self.path):
-            self.provides.append((package_key(folder), self.namespace))
+        self.provides += [(names.name_key(folder, name), self.path) for name in exports if name != IMPLEMENTS]
+        if not names.is_test_file(self.path):
+            self.provides.append((names.package_key(folder), self.namespace))
         return exports
 
     def on_package_clause(self, node: Node) -> None:
@@ -77,7 +56,7 @@ class GoWalker(GoStatementWalker):
         self.declare(self.field_text(node, "name"), self.field(node, "type"), node, hoisted=True)
 
     def on_type_spec(self, node: Node) -> None:
-        cls, written = self._types.get(node.start_byte), node.child_by_field_name("type")
+        cls, written = self.types.get(node.start_byte), node.child_by_field_name("type")
         if cls is None or written is None:
             return
         self.scopes.open(cls)
@@ -93,20 +72,19 @@ class GoWalker(GoStatementWalker):
                 elif base := self.visit(element):
                     self.definitions[cls].bases += (base,)
             interface = self.definitions[cls]
-            if interface.members and interface.parent == MODULE and not is_test_file(self.path):
-                self.provides.append(
-                    (interfaces_key(dirname(self.path)), " ".join([interface.name, *interface.members]))
-                )
+            if interface.members and interface.parent == MODULE and not names.is_test_file(self.path):
+                summary = " ".join([interface.name, *interface.members])
+                self.provides.append((names.interfaces_key(dirname(self.path)), summary))
         else:
             self.add_member(cls, names.UNDERLYING, self.binding(None, node, self.visit(written)))
         self.scopes.close()
 
     def _define_types(self, declaration: Node) -> None:
         for spec in parts(declaration):
-            if spec.type == "type_spec" and spec.start_byte not in self._types:
+            if spec.type == "type_spec" and spec.start_byte not in self.types:
                 name, written = self.field_text(spec, "name"), spec.child_by_field_name("type")
                 traits = Trait.INTERFACE if written and written.type == "interface_type" else 0
-                cls = self._types[spec.start_byte] = self.define(spec, name, Trait.CLASS | traits)
+                cls = self.types[spec.start_byte] = self.define(spec, name, Trait.CLASS | traits)
                 self.declare(name, Defined(cls), spec, hoisted=True)
 
     def _field(self, cls: int, field: Node) -> None:
@@ -150,7 +128,7 @@ class GoWalker(GoStatementWalker):
         cls, name = self.own_type(Name(owner, MODULE)), self.field_text(node, "name")
         function = self._function(node, f"{owner}.{name}" if cls is None else name, Trait.RECEIVER, cls, receiver)
         self.export(f"{owner}.{name}", self.binding(function, node))
-        self.provides.append((methods_key(dirname(self.path), owner), name))
+        self.provides.append((names.methods_key(dirname(self.path), owner), name))
 
     def on_func_literal(self, node: Node) -> Expression:
         return self._function(node, None)

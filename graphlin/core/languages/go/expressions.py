@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.structs import StructWalker
+from graphlin.core.extract.structs import MAX_ITEMS, StructWalker
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import (
     Attribute,
@@ -24,15 +24,15 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.languages.go import names
 
-MAX_ITEMS = 200
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
 _UNSHADOWED = names.BASIC_TYPES | {"append", "cap", "len", "make", "new", "panic"}
 """The predeclared names that are assumed to be the built-in ones, unless this very file declares them."""
+_CONSTANTS = frozenset({"nil", "true", "false", "iota", "float_literal", "rune_literal"})
 _LISTS = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 
 
 class GoExpressionWalker(StructWalker):
-    ignored = frozenset({"nil", "true", "false", "iota", "float_literal", "rune_literal", "label_name"})
+    ignored = _CONSTANTS | {"label_name", "struct_type", "interface_type"}
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
@@ -79,11 +79,6 @@ class GoExpressionWalker(StructWalker):
         if result is not None and result.type == "parameter_list":
             result = next((each.child_by_field_name("type") for each in parts(result)), None)
         return self.builtin(names.FUNCTION, self.visit(result))
-
-    def on_struct_type(self, node: Node) -> None:
-        pass
-
-    on_interface_type = on_struct_type
 
     # Values
 

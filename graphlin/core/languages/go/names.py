@@ -1,6 +1,7 @@
-"""Special names that Go's walker and resolver share. None of them can be written in Go."""
+"""The special names and index keys that Go's walker and resolver share."""
 
 import re
+from posixpath import dirname
 
 SLICE, MAP, CHANNEL, FUNCTION = "<slice>", "<map>", "<chan>", "<func>"
 """The names under which Go's built-in types are treated as generics. A function's one argument is its first result."""
@@ -10,6 +11,8 @@ UNDERLYING = "<underlying>"
 """The member of a named type that is a value of the type it was declared as."""
 USED = "used"
 """The style of the import that is recorded for each use of `package.Name`."""
+CONSTRAINT = "go:build"
+"""The key under which a file's facts hold its `//go:build` constraint."""
 
 _BASIC = "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16"
 BASIC_TYPES = frozenset(f"{_BASIC} uint32 uint64 uintptr".split())
@@ -26,9 +29,38 @@ def result_name(position: int) -> str:
 
 
 def canonical(path: str) -> str:
+    """An import path without its major version, such as `/v2`."""
     return _MAJOR_VERSION.sub("", path)
 
 
 def likely_name(path: str) -> str:
     """The name that a package has by convention, given its import path."""
     return _DECORATION.sub("", canonical(path).rpartition("/")[2]).replace("-", "")
+
+
+def folder_entry(path: str) -> tuple[tuple[str, str], ...]:
+    return ((f"go-files:{dirname(path)}", path),)
+
+
+def package_key(folder: str) -> str:
+    """The index key for the name of the package that importing this folder yields."""
+    return f"go-package:{folder}"
+
+
+def name_key(folder: str, name: str) -> str:
+    """The index key for the files of a folder that declare a name, or a method as `Type.method`."""
+    return f"go:{folder}:{name}"
+
+
+def interfaces_key(folder: str) -> str:
+    """The index key for a package's interfaces. Each value is a name and its methods' names, with spaces between."""
+    return f"go-interfaces:{folder}"
+
+
+def methods_key(folder: str, owner: str) -> str:
+    """The index key for the names of a type's methods."""
+    return f"go-methods:{folder}:{owner}"
+
+
+def is_test_file(path: str) -> bool:
+    return path.endswith("_test.go")

@@ -1,16 +1,20 @@
-"""Finds the folder that a Go import names, and the files of a package that declare a name."""
+"""Resolves Go's imports to folders, and its package-level names to the files that declare them."""
 
 import re
 from collections.abc import Iterator
 from posixpath import commonpath, dirname, join
 
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.expressions import Name
+from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.languages.go import names
 from graphlin.core.languages.go.manifests import GO_MODULE, GoModule, module_key
-from graphlin.core.link.project import ProjectView, shared
-from graphlin.core.link.resolver import Folder, Package, Unresolved
+from graphlin.core.languages.go.names import CONSTRAINT, is_test_file, name_key, package_key
+from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.project import shared
+from graphlin.core.link.resolver import Folder, Package, Target, Unresolved
+from graphlin.core.link.structs import StructResolver
+from graphlin.core.link.values import Foreign, Frame, Module, Namespace, Value, Values, merge
 
-CONSTRAINT = "go:build"
-"""The key under which a file's facts hold its `//go:build` constraint."""
 _FORGES = frozenset({"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org"})
 _SYSTEMS = r"aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos"
 _SYSTEM_SUFFIX = re.compile(rf"_({_SYSTEMS})(_\w+)?\.go$")
@@ -19,43 +23,76 @@ _NEGATED = re.compile(r"!(\([^()]*\)|[\w.]+)")
 _TAG = re.compile(r"[\w.]+")
 
 
-def folder_entry(path: str) -> tuple[tuple[str, str], ...]:
-    return ((f"go-files:{dirname(path)}", path),)
+class GoPackageResolver(StructResolver):
+    """The layer of Go's resolver that finds packages and their names, by the rules of `go.mod` and `go.work`."""
 
+    def __init__(self, evaluator: Evaluator) -> None:
+        super().__init__(evaluator)
+        self._free: dict[tuple[FileFacts, str], Values] = {}
 
-def package_key(folder: str) -> str:
-    """The index key for the name of the package that importing this folder yields."""
-    return f"go-package:{folder}"
+    def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
+        found = self.locate(dirname(file.path), statement.specifier)
+        if found == Folder(""):  # The project's own folder is no node, so its files stand for it.
+            if statement.member:
+                yield from map(Module, self.declaring("", statement.member, None))
+            elif not any(each.member and each.specifier == statement.specifier for each in file.imports):
+                yield from (Module(each) for each in self.files_of("") if not is_test_file(each.path))
+        elif found and not statement.member and (type(found) is not Folder or self.names_of(found.path)):
+            yield found
 
+    def imported(self, file: FileFacts, statement: Import) -> Values:
+        found = self.locate(dirname(file.path), statement.specifier)
+        package: Value = Foreign(names.canonical(statement.specifier))
+        if type(found) is Folder and self.names_of(found.path):
+            package = Namespace("go", found.path)
+        return self.evaluator.members.of(package, statement.member) if statement.member else (package,)
 
-def name_key(folder: str, name: str) -> str:
-    """The index key for the files of a folder that declare a name, or a method as `Type.method`."""
-    return f"go:{folder}:{name}"
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        key = (file, name.name)
+        if key not in self._free:
+            self._free[key] = self._beyond_file(file, name.name)
+        return self._free[key]
 
+    def namespace_member(self, namespace: Namespace, name: str) -> Values:
+        found = self.declared(namespace.name, name, None)
+        return self._generated(namespace.name, name) if found is None else found
 
-def interfaces_key(folder: str) -> str:
-    """The index key for a package's interfaces. Each value is a name and its methods' names, with spaces between."""
-    return f"go-interfaces:{folder}"
+    def _beyond_file(self, file: FileFacts, name: str) -> Values:
+        folder = dirname(file.path)
+        found = self.declared(folder, name, file) if name[:1] != "<" else None
+        if found is not None:
+            return found
+        if name in names.PREDECLARED:
+            return (Foreign(name),)
+        if name[:1].isupper():
+            dotted = [
+                each for statement in file.imports if statement.wildcard for each in self.imported(file, statement)
+            ]
+            own = merge([self.declared(each.name, name, None) or () for each in dotted if type(each) is Namespace])
+            foreign = tuple(Foreign(f"{each.name}.{name}") for each in dotted if type(each) is Foreign)
+            return own or foreign or self._generated(folder, name)
+        return self._package_called(file, name) or self._generated(folder, name)
 
+    def _package_called(self, file: FileFacts, name: str) -> Values:
+        """Find the imported package with this name, where the name is not the one that its path suggests."""
+        unnamed = [each for each in self.project.whole(file).imports if not each.member and not each.style]
+        for statement in unnamed:
+            found = self.locate(dirname(file.path), statement.specifier)
+            if type(found) is Folder and name in self.names_of(found.path):
+                return self.imported(file, statement)
+        used = {each.specifier for each in file.imports if each.member}
+        idle = [each for each in unnamed if each.specifier not in used and name in each.specifier.replace("-", "")]
+        return tuple(each for each in self.imported(file, idle[0]) if type(each) is Foreign) if len(idle) == 1 else ()
 
-def methods_key(folder: str, owner: str) -> str:
-    """The index key for the names of a type's methods."""
-    return f"go-methods:{folder}:{owner}"
+    def declared(self, folder: str, name: str, seen_from: FileFacts | None) -> Values | None:
+        files = self.declaring(folder, name, seen_from)
+        return merge([self.evaluator.export(file, name) or () for file in files]) if files else None
 
+    def _generated(self, folder: str, name: str) -> Values:
+        is_generated = any(file.skipped for file in self.files_of(folder))
+        return (Foreign(f"{folder}.{name}"),) if is_generated else ()
 
-def is_test_file(path: str) -> bool:
-    return path.endswith("_test.go")
-
-
-class Packages:
-    """Looks up the project's Go packages, by the rules of its `go.mod` and `go.work` files."""
-
-    def __init__(self, project: ProjectView) -> None:
-        self.project = project
-
-    def locate(self, importer: str, path: str) -> Folder | Package | Unresolved | None:
-        """The folder or third-party package that an import path names, or None for the standard library."""
-        return self._locate(dirname(importer), path)
+    # Packages
 
     def names_of(self, folder: str) -> list[str]:
         """The names of the packages in a folder. One that holds only generated files has none."""
@@ -78,7 +115,8 @@ class Packages:
         return [file for file in files if not is_test_file(file.path)] or files
 
     @shared
-    def _locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
+    def locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
+        """What an import path names when it is written in this folder, or None for the standard library."""
         (home, module), (_, workspace) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
         replaced = module.replaced | workspace.replaced
         is_standard = "." not in path.partition("/")[0]
@@ -116,8 +154,8 @@ def _prefixes(path: str) -> Iterator[str]:
 
 
 def _likely_module(path: str) -> str:
-    names = path.split("/")
-    return "/".join(names[: 3 if names[0] in _FORGES else 2])
+    steps = path.split("/")
+    return "/".join(steps[: 3 if steps[0] in _FORGES else 2])
 
 
 def _build_of(file: FileFacts) -> str | None:

@@ -1,37 +1,21 @@
-"""Resolves Go's names across files."""
-
-from __future__ import annotations
+"""Resolves the members of Go's types, the calls made on them, and the interfaces that they satisfy."""
 
 from collections.abc import Iterator
+from itertools import count, takewhile
 from posixpath import dirname
 
 from msgspec.structs import replace
 
 from graphlin.core.extract.structs import GIVEN
-from graphlin.core.facts.expressions import MODULE, Name
-from graphlin.core.facts.file import FileFacts, Import, Trait
+from graphlin.core.facts.expressions import MODULE
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.languages.go import names
-from graphlin.core.languages.go.interfaces import satisfied_interfaces
-from graphlin.core.languages.go.packages import Packages, is_test_file
+from graphlin.core.languages.go.packages import GoPackageResolver
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.resolver import Folder, Target
-from graphlin.core.link.structs import StructResolver
-from graphlin.core.link.values import (
-    Class,
-    Foreign,
-    Frame,
-    Function,
-    Instance,
-    Literal,
-    Module,
-    Namespace,
-    Site,
-    Value,
-    Values,
-    merge,
-)
+from graphlin.core.link.resolver import Folder
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
 MAX_EMBEDDING = 6
 _FUNCTION_VALUE = f"{names.FUNCTION}()"
@@ -41,47 +25,18 @@ _LIKE_FIRST_ARGUMENT = frozenset(
 )
 
 
-class GoResolver(StructResolver):
+class GoResolver(GoPackageResolver):
     call_operator = names.UNDERLYING
     opaque_types = frozenset({"any", "comparable"})
     element_methods = frozenset({"Load", "Swap"})
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
-        self._packages = Packages(self.project)
-        self._free: dict[tuple[FileFacts, str], Values] = {}
         self._opening: set[Instance] = set()
-
-    def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
-        found = self._packages.locate(file.path, statement.specifier)
-        if found == Folder(""):  # The project's own folder is no node, so its files stand for it.
-            if statement.member:
-                yield from map(Module, self._packages.declaring("", statement.member, None))
-            elif not any(each.member and each.specifier == statement.specifier for each in file.imports):
-                yield from (Module(each) for each in self._packages.files_of("") if not is_test_file(each.path))
-        elif found and not statement.member and (type(found) is not Folder or self._packages.names_of(found.path)):
-            yield found
 
     def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
         yield from super().implied_bases(file)
-        yield from satisfied_interfaces(self.evaluator, self._packages, file)
-
-    def imported(self, file: FileFacts, statement: Import) -> Values:
-        found = self._packages.locate(file.path, statement.specifier)
-        package: Value = Foreign(names.canonical(statement.specifier))
-        if type(found) is Folder and self._packages.names_of(found.path):
-            package = Namespace("go", found.path)
-        return self.evaluator.members.of(package, statement.member) if statement.member else (package,)
-
-    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
-        key = (file, name.name)
-        if key not in self._free:
-            self._free[key] = self._beyond_file(file, name.name)
-        return self._free[key]
-
-    def namespace_member(self, namespace: Namespace, name: str) -> Values:
-        found = self._declared(namespace.name, name, None)
-        return self._generated(namespace.name, name) if found is None else found
+        yield from self._satisfied_interfaces(file)
 
     def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
         if name.endswith(GIVEN):
@@ -139,44 +94,9 @@ class GoResolver(StructResolver):
             return tuple(containers.as_sequence(each) for each in held if isinstance(each, Foreign | Literal))
         return None
 
-    def _beyond_file(self, file: FileFacts, name: str) -> Values:
-        folder = dirname(file.path)
-        found = self._declared(folder, name, file) if name[:1] != "<" else None
-        if found is not None:
-            return found
-        if name in names.PREDECLARED:
-            return (Foreign(name),)
-        if name[:1].isupper():
-            dotted = [
-                each for statement in file.imports if statement.wildcard for each in self.imported(file, statement)
-            ]
-            own = merge([self._declared(each.name, name, None) or () for each in dotted if type(each) is Namespace])
-            foreign = tuple(Foreign(f"{each.name}.{name}") for each in dotted if type(each) is Foreign)
-            return own or foreign or self._generated(folder, name)
-        return self._package_called(file, name) or self._generated(folder, name)
-
-    def _package_called(self, file: FileFacts, name: str) -> Values:
-        """Find the imported package with this name, where the name is not the one that its path suggests."""
-        unnamed = [each for each in self.project.whole(file).imports if not each.member and not each.style]
-        for statement in unnamed:
-            found = self._packages.locate(file.path, statement.specifier)
-            if type(found) is Folder and name in self._packages.names_of(found.path):
-                return self.imported(file, statement)
-        used = {each.specifier for each in file.imports if each.member}
-        idle = [each for each in unnamed if each.specifier not in used and name in each.specifier.replace("-", "")]
-        return tuple(each for each in self.imported(file, idle[0]) if type(each) is Foreign) if len(idle) == 1 else ()
-
-    def _declared(self, folder: str, name: str, seen_from: FileFacts | None) -> Values | None:
-        files = self._packages.declaring(folder, name, seen_from)
-        return merge([self.evaluator.export(file, name) or () for file in files]) if files else None
-
-    def _generated(self, folder: str, name: str) -> Values:
-        is_generated = any(file.skipped for file in self._packages.files_of(folder))
-        return (Foreign(f"{folder}.{name}"),) if is_generated else ()
-
     def _method(self, cls: Class, name: str, receiver: Value) -> Values | None:
         key = f"{cls.definition.name}.{name}"
-        found = self.evaluator.export(cls.file, key) or self._declared(dirname(cls.file.path), key, cls.file)
+        found = self.evaluator.export(cls.file, key) or self.declared(dirname(cls.file.path), key, cls.file)
         return found and merge([self.evaluator.members.bind(each, receiver) for each in found])
 
     def _promoted(self, cls: Class, name: str, receiver: Value) -> Values | None:
@@ -190,9 +110,68 @@ class GoResolver(StructResolver):
                     return found
         return None
 
+    def _satisfied_interfaces(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
+        """Pair a file's types with the interfaces that they satisfy, in its own package and those that it imports."""
+        # An edge to an interface of any other package would invent a dependency.
+        lookup, home = self.project.lookup, dirname(file.path)
+        types = [
+            (Class(file, index), set(lookup(names.methods_key(home, each.name))))
+            for index, each in enumerate(file.definitions)
+            if each.parent == MODULE and each.traits & (Trait.CLASS | Trait.INTERFACE) == Trait.CLASS
+        ]
+        imported = [self.locate(home, each.specifier) for each in file.imports if types and not each.member]
+        folders = [home, *(each.path for each in imported if type(each) is Folder)] if types else []
+        for folder in dict.fromkeys(folders):
+            for name, *methods in map(str.split, lookup(names.interfaces_key(folder))):
+                candidates = [cls for cls, own in types if not own.isdisjoint(methods)]
+                seen_from = file if folder == home else None
+                for declarer in self.declaring(folder, name, seen_from) if candidates else ():
+                    for interface in self.evaluator.export(declarer, name) or ():
+                        for cls in candidates:
+                            if type(interface) is Class and _satisfies(self.evaluator, cls, interface):
+                                yield cls, interface, cls.definition.start_line
+
 
 def _is_abstract(callee: Value) -> bool:
     if type(callee) is Function:
         parent = callee.definition.parent
         return parent != MODULE and bool(callee.file.definitions[parent].traits & Trait.INTERFACE)
     return type(callee) is Foreign and callee.certain
+
+
+def _satisfies(evaluator: Evaluator, cls: Class, interface: Class) -> bool:
+    """Whether a type has each of an interface's methods, with the same signature."""
+    for part in evaluator.members.lineage(interface):
+        if type(part) is not Class:
+            return False  # What a library's interface asks for is not known.
+        is_near = dirname(part.file.path) == dirname(cls.file.path)
+        for name in evaluator.project.members(part.file, part.definition):
+            wanted = _signatures(evaluator, evaluator.members.own(part, name, Instance(part)) or ())
+            offered = _signatures(evaluator, evaluator.members.of(Instance(cls), name))
+            if wanted.isdisjoint(offered) or not (is_near or name[0].isupper()):
+                return False
+    return True
+
+
+def _signatures(evaluator: Evaluator, methods: Values) -> set[object]:
+    return {_signature(evaluator, each) for each in methods if type(each) is Function}
+
+
+def _signature(evaluator: Evaluator, method: Function) -> object:
+    file, definition = method.file, method.definition
+    later = (evaluator.members.own(Class(file, method.index), names.result_name(at), method) for at in count(1))
+    return (
+        tuple((each.rest, _shape(evaluator.evaluate(file, each.declared))) for each in definition.parameters),
+        _shape(evaluator.evaluate(file, definition.declared)),
+        tuple(_shape(each or ()) for each in takewhile(lambda each: each is not None, later)),
+    )
+
+
+def _shape(types: Values) -> object:
+    """A key that is equal for equal types, however they were reached. `any` and `interface{}` both give nothing."""
+    kinds = [each.cls if type(each) is Instance else each for each in types]
+    return tuple(
+        ((each.file, each.index) if isinstance(each, Class) else each.name, tuple(map(_shape, each.arguments)))
+        for each in kinds
+        if isinstance(each, Class) or (isinstance(each, Foreign) and each.name != "any")
+    )

@@ -4,17 +4,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    MODULE,
-    Attribute,
-    Expression,
-    Index,
-    Name,
-    Result,
-    Text,
-    attribute,
-    typed,
-)
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Index, Name, Result, Text, attribute, typed
 from graphlin.core.languages.go import names
 from graphlin.core.languages.go.expressions import GoExpressionWalker
 

@@ -47,11 +47,7 @@ class JavaWalker(JavaExpressionWalker):
             return
         outer, _, name = path.rpartition(".")
         imported = self.add_import(node, outer, name, style=style) if style else self.add_import(node, path)
-        key = f"{ALIAS}{style} {name}" if style else ALIAS + name
-        self.exported[key] = (*self.exported.get(key, ()), self.binding(imported, node))
-
-    def on_module_declaration(self, node: Node) -> None:
-        pass
+        self.export(f"{ALIAS}{style} {name}" if style else ALIAS + name, self.binding(imported, node))
 
     # Classes
 
@@ -116,8 +112,7 @@ class JavaWalker(JavaExpressionWalker):
         traits = traits_of(child.type for child in modifiers.children) if modifiers else 0
         index = self.define_method(node, self.field_text(node, "name"), traits)
         if self.owner == MODULE:  # A compact source file has no class around its methods.
-            key = f"{COMPACT}{self.definitions[index].name}"
-            self.exported[key] = (*self.exported.get(key, ()), self.binding(Defined(index), node))
+            self.export(COMPACT + self.definitions[index].name, self.binding(Defined(index), node))
         in_interface = self.owner != MODULE and self.definitions[self.owner].traits & Trait.INTERFACE
         if in_interface and node.child_by_field_name("body") is None:
             self.add_member(self.owner, FUNCTIONAL, self.binding(Defined(index), node))

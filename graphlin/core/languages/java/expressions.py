@@ -14,7 +14,6 @@ from graphlin.core.facts.expressions import (
     Name,
     Result,
     Role,
-    Super,
     This,
     either,
     element,
@@ -24,12 +23,13 @@ from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
 from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, child_of_type
 
+_COMMENTS = frozenset({"line_comment", "block_comment"})
 _FORMAT_FIELD = re.compile(r"%()[-#+0,]*\d*(?:\.\d+)?[sdfxb]")
 
 
 class JavaExpressionWalker(NominalWalker):
     language = "java"
-    ignored = frozenset({"line_comment", "block_comment", "break_statement", "continue_statement", "modifiers"})
+    ignored = _COMMENTS | {"module_declaration", "break_statement", "continue_statement", "modifiers"}
 
     def anonymous_class(self, node: Node, body: Node, base: Expression | None, name: str | None = None) -> Defined:
         raise NotImplementedError
@@ -130,22 +130,16 @@ class JavaExpressionWalker(NominalWalker):
         arguments = self._values(node.child_by_field_name("arguments"))
         if (body := child_of_type(node, "class_body")) is not None:
             created = self.anonymous_class(node, body, created)
-        return self.construct(node, created, arguments)
+        return self.construct(node, created, arguments, {})
 
     def on_explicit_constructor_invocation(self, node: Node) -> None:
         self.field(node, "object")
         arguments = self._values(node.child_by_field_name("arguments"))
-        self.chain_constructor(node, self.field_text(node, "constructor"), arguments)
+        self.chain_constructor(node, self.field_text(node, "constructor"), arguments, {})
 
     def on_method_reference(self, node: Node) -> Expression | None:
         base, name = self.receiver(node.children[0]), self.text(node.children[-1])
         return base if name == "new" else self.member(base, name, Role.METHOD_REFERENCE)
-
-    def on_lambda_expression(
-        self, node: Node, name: str | None = None, expected: Expression | None = None
-    ) -> Expression:
-        parameters = self.parameters(node.child_by_field_name("parameters"))
-        return self.lambda_(node, parameters, node.child_by_field_name("body"), name, expected)
 
     def _values(self, listed: Node | None) -> list[Expression | None]:
         return [self.visit(child) for child in parts(listed)]
@@ -160,9 +154,6 @@ class JavaExpressionWalker(NominalWalker):
         while cls != MODULE and not f".{self.definitions[cls].name}".endswith(wanted):
             cls = self.definitions[cls].parent
         return None if cls == MODULE else This(cls)
-
-    def on_super(self, node: Node) -> Expression | None:
-        return None if self.enclosing == MODULE else Super(self.enclosing)
 
     def on_string_literal(self, node: Node) -> Expression:
         text = self.text(node)
@@ -190,14 +181,11 @@ class JavaExpressionWalker(NominalWalker):
         self.field(node, "operand")
         return value_of_type("boolean" if self.field_text(node, "operator") == "!" else "<numeric>")
 
-    def on_true(self, node: Node) -> Expression:
-        return value_of_type("boolean")
-
-    on_false = on_true
     on_element_value_array_initializer = on_array_initializer
-    on_class_literal = on_update_expression = NominalWalker.visit_children
+    on_class_literal = on_update_expression = on_parenthesized_expression = NominalWalker.visit_children
     on_decimal_integer_literal = on_hex_integer_literal = NominalWalker.numeral
     on_decimal_floating_point_literal = NominalWalker.fraction
+    on_true = on_false = NominalWalker.on_boolean_literal
     on_ternary_expression = NominalWalker.choice
 
     # Variables

@@ -16,9 +16,4 @@ _simplify = blanking(
     rb"\bcase [\w.]+ _((?:, *[\w.]+ _)+)",
 )
 
-FRONTEND = Frontend(
-    lambda path: _GRAMMAR,
-    JavaWalker,
-    JavaResolver,
-    simplify=_simplify,
-)
+FRONTEND = Frontend(lambda path: _GRAMMAR, JavaWalker, JavaResolver, simplify=_simplify)

@@ -9,8 +9,6 @@ from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 
-SHARED_SUFFIX = ".props"
-"""The suffix of a build file that applies to the projects below it, and is no project itself."""
 _OWN, _REFERENCED, _ELSEWHERE = range(3)
 
 
@@ -38,9 +36,11 @@ class Builds:
     def __init__(self, project: ProjectView, reader: Reader[Build]) -> None:
         self._project, self._reader = project, reader
         self._manifests: dict[str, list[str]] = {}
-        for path in project.lookup(f"{reader.name} builds"):
+        paths = project.lookup(f"{reader.name} builds")
+        for path in paths:
             self._manifests.setdefault(dirname(path), []).append(path)
-        self._roots = {dirname(path) for paths in self._manifests.values() for path in paths if _is_project(path)}
+        # A `.props` file applies to the projects below it, and is no project itself.
+        self._roots = {dirname(path) for path in paths if not path.endswith(".props")}
         self._homes: dict[str, str | None] = {}
         self._builds: dict[str | None, Build] = {None: Build(is_open=True)}
         self._closures: dict[str | None, list[str | None]] = {}
@@ -108,7 +108,3 @@ def nearest(path: str, others: list[str]) -> list[str]:
         return others
     shared = [len(commonpath([path, other])) for other in others]
     return [other for other, length in zip(others, shared, strict=True) if length == max(shared)]
-
-
-def _is_project(path: str) -> bool:
-    return not path.endswith(SHARED_SUFFIX)

@@ -8,7 +8,7 @@ from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.languages.nominal.conventions import DELEGATE, FUNCTIONAL
 from graphlin.core.languages.nominal.functional import lambda_input, lambda_output
 from graphlin.core.languages.nominal.library import LibraryGenerics
-from graphlin.core.languages.nominal.types import SOME_LIBRARY_TYPE, Type, Types
+from graphlin.core.languages.nominal.types import UNKNOWN_TYPE, Type, Types
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Site, Values
 
@@ -45,7 +45,7 @@ class Inference:
     def _unify(
         self, file: FileFacts, declared: Expression | None, given: Type | None, wanted: tuple[int, int]
     ) -> Values:
-        if given is None or given == SOME_LIBRARY_TYPE or not mentions(declared, wanted):
+        if given is None or given == UNKNOWN_TYPE or not mentions(declared, wanted):
             return ()
         if type(declared) is not Index:
             return (given,)

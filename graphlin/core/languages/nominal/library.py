@@ -2,14 +2,7 @@
 
 from __future__ import annotations
 
-from graphlin.core.facts.expressions import (
-    Attribute,
-    Defined,
-    Expression,
-    Items,
-    Result,
-    Role,
-)
+from graphlin.core.facts.expressions import Attribute, Defined, Expression, Items, Result, Role
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.conventions import BUILDER

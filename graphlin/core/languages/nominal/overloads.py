@@ -8,15 +8,7 @@ from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgu
 from graphlin.core.facts.file import Definition, Parameter, Trait
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.inference import Inference, mentions
-from graphlin.core.languages.nominal.types import (
-    EXACT,
-    PLAUSIBLE,
-    SOME_LIBRARY_TYPE,
-    TO_OBJECT,
-    Type,
-    Types,
-    simple_name,
-)
+from graphlin.core.languages.nominal.types import EXACT, PLAUSIBLE, TO_OBJECT, UNKNOWN_TYPE, Type, Types, simple_name
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Function, Site
 
@@ -85,16 +77,15 @@ class Overloads:
             costs = [(EXACT, each) for each, _ in fitting]
         least, best = min(costs, key=lambda pair: pair[0], default=(EXACT, None))
         close = [(cost, each) for cost, each in costs if cost <= least + _FINE]
-        return self.distinct(
-            [each for cost, each in close if cost == least or (best and self._may_win(each, best, site))]
-        )
+        possible = [each for cost, each in close if cost == least or (best and self._may_win(each, best, site))]
+        return self.distinct(possible)
 
     def _may_win(self, rival: Function, best: Function, site: Site) -> bool:
         """Whether a costlier overload could still be meant, since the two differ at an argument of unknown type."""
         pairs = zip(match(rival, site) or (), match(best, site) or (), strict=False)
         return any(
             type(argument) is not Defined
-            and self._types.of_argument(site, argument) in (None, SOME_LIBRARY_TYPE)
+            and self._types.of_argument(site, argument) in (None, UNKNOWN_TYPE)
             and _erased(self._wanted(rival, theirs.declared)) != _erased(self._wanted(best, ours.declared))
             for (theirs, argument), (ours, _) in pairs
         )

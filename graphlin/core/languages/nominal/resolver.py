@@ -193,10 +193,8 @@ class NominalResolver(Resolver):
         return merge(filter(None, found)) if any(values is not None for values in found) else None
 
     def extra_bases(self, cls: Class) -> Values:
-        bases = []
-        for part in self.classes.other_parts(cls):
-            bases += [self.evaluator.evaluate(part.file, base) for base in part.definition.bases]
-        return merge(bases)
+        others = self.classes.other_parts(cls)
+        return merge([self.evaluator.evaluate(part.file, base) for part in others for base in part.definition.bases])
 
     # Calls
 
@@ -253,7 +251,6 @@ class NominalResolver(Resolver):
         return False
 
     def says_all(self, declared: Values) -> bool:
-        """Whether a declared type tells all that matters, so that the value assigned need not be followed."""
         # Text and a library's values, such as a connection, carry what made them.
         first = declared[0]
         if type(first) is not Foreign:

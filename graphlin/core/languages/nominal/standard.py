@@ -8,16 +8,8 @@ def _words(text: str) -> frozenset[str]:
 # Types
 
 NUMBERS = _words("byte sbyte short ushort char int uint long ulong float double decimal")
-BOXES = {
-    "Boolean": "boolean",
-    "Byte": "byte",
-    "Character": "char",
-    "Double": "double",
-    "Float": "float",
-    "Integer": "int",
-    "Long": "long",
-    "Short": "short",
-}
+BOXES = {name: name.lower() for name in _words("Boolean Byte Double Float Long Short")}
+BOXES |= {"Character": "char", "Integer": "int"}
 NUMBER_ANCESTORS = _words("Number Comparable IComparable IFormattable Serializable")
 PRIMITIVES = NUMBERS | {"boolean"}
 COLLECTIONS = _words(
@@ -110,18 +102,13 @@ SAME_ITEMS = _words(
 )
 MAPPING = _words("map mapToObj thenApply Select ConvertAll")
 FLAT_MAPPING = _words("flatMap thenCompose SelectMany")
-ITEM_CALLBACKS = (
-    ITEM
-    | SAME_ITEMS
-    | MAPPING
-    | FLAT_MAPPING
-    | _words(
-        "forEach forEachRemaining forEachOrdered anyMatch allMatch noneMatch removeIf ifPresent ifPresentOrElse"
-        " mapToInt mapToLong mapToDouble thenAccept sort replaceAll doOnNext subscribe"
-        " ForEach Any All Count LongCount Sum Min Max Average GroupBy ToDictionary ToLookup Exists RemoveAll Sort"
-        " FindIndex TrueForAll"
-    )
+_VISITING = _words(
+    "forEach forEachRemaining forEachOrdered anyMatch allMatch noneMatch removeIf ifPresent ifPresentOrElse"
+    " mapToInt mapToLong mapToDouble thenAccept sort replaceAll doOnNext subscribe"
+    " ForEach Any All Count LongCount Sum Min Max Average GroupBy ToDictionary ToLookup Exists RemoveAll Sort"
+    " FindIndex TrueForAll"
 )
+ITEM_CALLBACKS = ITEM | SAME_ITEMS | MAPPING | FLAT_MAPPING | _VISITING
 COMPARING = _words("sort sorted min max Sort")
 """The methods that pass their callback two items to compare."""
 COLLECTORS = _words("toList toSet toUnmodifiableList toUnmodifiableSet toCollection")

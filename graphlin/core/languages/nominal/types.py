@@ -26,7 +26,8 @@ from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, V
 
 Type = Class | Foreign
 
-SOME_LIBRARY_TYPE = Foreign("<library>")
+UNKNOWN_TYPE = Foreign("<library>")
+"""Stands for a type that is known to be some library's, and of which nothing else is known."""
 SEQUENCE = "<sequence>"
 STRING = Foreign("String")
 
@@ -98,8 +99,8 @@ class Types:
         if known := standard.RESULT_TYPES.get(value.name) or standard.RESULT_TYPES.get(simple_name(value)):
             return Foreign(known, arguments=value.arguments)
         if value.arguments:
-            return Foreign(SOME_LIBRARY_TYPE.name, arguments=value.arguments)
-        return SOME_LIBRARY_TYPE if value.certain else None
+            return Foreign(UNKNOWN_TYPE.name, arguments=value.arguments)
+        return UNKNOWN_TYPE if value.certain else None
 
     def _of_literal(self, literal: Literal, depth: int) -> Type | None:
         expression = literal.expression
@@ -107,13 +108,9 @@ class Types:
             return STRING
         if type(expression) is Number:
             return Foreign("int")
-        held = (
-            expression.holes
-            if type(expression) is Template
-            else expression.items[:1]
-            if type(expression) is Items
-            else ()
-        )
+        if not isinstance(expression, Template | Items):
+            return None
+        held = expression.holes if isinstance(expression, Template) else expression.items[:1]
         kinds = [self.of_first(self._evaluator.evaluate(literal.file, each, literal.frame), depth + 1) for each in held]
         if type(expression) is Items:
             return Foreign(SEQUENCE, arguments=(tuple(filter(None, kinds)),))
@@ -122,10 +119,8 @@ class Types:
     def arguments_of(self, kind: Type | None) -> tuple[Values, ...]:
         """The type arguments of a library type, or of the one that a class extends."""
         if type(kind) is Class:
-            generic = (each for each in self._evaluator.members.lineage(kind) if type(each) is Foreign)
-            kind = next(
-                (each for each in generic if each.arguments and simple_name(each) not in standard.NOT_HOLDERS), None
-            )
+            generic = (it for it in self._evaluator.members.lineage(kind) if type(it) is Foreign and it.arguments)
+            kind = next((each for each in generic if simple_name(each) not in standard.NOT_HOLDERS), None)
         return kind.arguments if kind else ()
 
     def seen_as(self, kind: Type, ancestor: Class) -> tuple[int, Class] | None:
@@ -139,7 +134,6 @@ class Types:
         if isinstance(wanted, Class):
             seen = self.seen_as(given, wanted)
             return None if seen is None or self._differ(seen[1].arguments, wanted.arguments) else seen[0]
-        assert type(wanted) is Foreign
         name = simple_name(wanted)
         if isinstance(given, Foreign):
             cost = _library_cost(simple_name(given), name)
@@ -148,7 +142,6 @@ class Types:
             return None if self._differ(given.arguments, wanted.arguments) else cost
         if name == "Object":
             return TO_OBJECT
-        assert type(given) is Class
         costs = [
             step + cost
             for step, ancestor in enumerate(self._evaluator.members.lineage(given))
@@ -179,9 +172,8 @@ def is_class_literal(expression: Expression | None) -> bool:
 
 def _has_unbounded_type(site: Site, expression: Expression | None) -> bool:
     """Whether an expression names a parameter whose declared type is a bare type variable."""
-    given = (
-        site.file.bindings[expression.bindings[0]].value if type(expression) is Name and expression.bindings else None
-    )
+    bindings = expression.bindings if type(expression) is Name else ()
+    given = site.file.bindings[bindings[0]].value if bindings else None
     if type(given) is not Argument:
         return False
     return type(site.file.definitions[given.definition].parameters[given.position].declared) is TypeArgument
@@ -196,7 +188,7 @@ def _pairs(given: tuple[Values, ...], wanted: tuple[Values, ...]) -> list[tuple[
 def _library_cost(given: str, wanted: str) -> float | None:
     if given == wanted:
         return EXACT
-    if wanted == "Object" or given == SOME_LIBRARY_TYPE.name:
+    if wanted == "Object" or given == UNKNOWN_TYPE.name:
         return TO_OBJECT
     if given in standard.BOXES or wanted in standard.BOXES:
         cost = _library_cost(standard.BOXES.get(given, given), standard.BOXES.get(wanted, wanted))
@@ -212,7 +204,5 @@ def _library_cost(given: str, wanted: str) -> float | None:
     ancestors = standard.ANCESTORS.get(given)
     if ancestors is not None and wanted in ancestors:
         return 1 + ancestors.index(wanted)
-    is_known = (
-        wanted in standard.FINAL or given in standard.FINAL or (ancestors is not None and wanted in standard.KNOWN)
-    )
-    return None if is_known else PLAUSIBLE
+    is_final = wanted in standard.FINAL or given in standard.FINAL
+    return None if is_final or (ancestors is not None and wanted in standard.KNOWN) else PLAUSIBLE

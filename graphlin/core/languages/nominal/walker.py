@@ -49,6 +49,8 @@ MAX_FIELD_ASSIGNMENTS = 3
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 Parameters = list[tuple[Parameter, Node]]
+Arguments = Sequence[Expression | None]
+Keywords = dict[str, Expression | None]
 
 
 class NominalWalker(Walker):
@@ -114,6 +116,9 @@ class NominalWalker(Walker):
     def on_this(self, node: Node) -> Expression | None:
         return None if self.enclosing == MODULE else This(self.enclosing)
 
+    def on_super(self, node: Node) -> Expression | None:
+        return None if self.enclosing == MODULE else Super(self.enclosing)
+
     # Definitions
 
     @contextmanager
@@ -141,8 +146,11 @@ class NominalWalker(Walker):
             self.local_types[name] = Defined(index)
         return index
 
+    def export(self, name: str, binding: int) -> None:
+        self.exported[name] = (*self.exported.get(name, ()), binding)
+
     def export_type(self, qualified: str, binding: int) -> None:
-        self.exported[qualified] = (*self.exported.get(qualified, ()), binding)
+        self.export(qualified, binding)
         self.provides.append((type_key(self.language, qualified.rpartition(".")[2]), f"{qualified}\t{self.path}"))
 
     def open_namespace(self, name: str) -> None:
@@ -161,13 +169,9 @@ class NominalWalker(Walker):
         # A bound may mention the parameters themselves, so they are first declared without bounds.
         for position, name in enumerate(names):
             self.local_types[name] = TypeArgument(self.owner, position)
-        self.local_types.update(
-            {
-                name: TypeArgument(self.owner, position, either(*map(self.visit, bounds[name])))
-                for position, name in enumerate(names)
-                if name in bounds
-            }
-        )
+        limits = [either(*map(self.visit, bounds.get(name, ()))) for name in names]
+        for position, name in enumerate(names):
+            self.local_types[name] = TypeArgument(self.owner, position, limits[position])
 
     def declare_parameters(self, parameters: Parameters) -> None:
         for parameter, at in parameters:
@@ -175,16 +179,18 @@ class NominalWalker(Walker):
             if parameter.name:
                 self.scopes.current.variables[parameter.name].declared = parameter.declared
 
-    def lambda_(
-        self, node: Node, parameters: Parameters, body: Node | None, name: str | None, expected: Expression | None
-    ) -> Expression:
+    def parameters(self, listed: Node | None) -> Parameters:
+        raise NotImplementedError
+
+    def on_lambda_expression(self, node: Node, name: str = "", expected: Expression | None = None) -> Expression:
         """Define a lambda. `name` and `expected` are the name and type of the variable that it is given to."""
+        parameters = self.parameters(node.child_by_field_name("parameters"))
         for position, (parameter, _) in enumerate(parameters):
             parameter.declared = parameter.declared or lambda_input(expected, position)
         index = self.define(node, name)
         with self.inside(index):
             self.declare_parameters(parameters)
-            self.add_return(self.visit(body))
+            self.add_return(self.visit(node.children[-1]))
         return Defined(index)
 
     # Variables and fields
@@ -231,25 +237,13 @@ class NominalWalker(Walker):
 
     # Construction
 
-    def construct(
-        self,
-        node: Node,
-        created: Expression | None,
-        arguments: Sequence[Expression | None],
-        keywords: dict[str, Expression | None] | None = None,
-    ) -> Expression:
+    def construct(self, node: Node, created: Expression | None, arguments: Arguments, keywords: Keywords) -> Expression:
         result = self.call(node, created, arguments, keywords, kind=CallKind.NEW)
         named = created.base if type(created) is Index else created
         self.calls[result.call].name = without_arity(named.name) if isinstance(named, Name | Attribute) else "new"
         return result
 
-    def chain_constructor(
-        self,
-        node: Node,
-        keyword: str,
-        arguments: Sequence[Expression | None],
-        keywords: dict[str, Expression | None] | None = None,
-    ) -> None:
+    def chain_constructor(self, node: Node, keyword: str, arguments: Arguments, keywords: Keywords) -> None:
         """Record a constructor's call of another, written as `this(…)`, `super(…)` or `base(…)`."""
         if self.enclosing != MODULE:
             receiver = This(self.enclosing) if keyword == "this" else Super(self.enclosing)
@@ -261,7 +255,7 @@ class NominalWalker(Walker):
     def listed(self, nodes: Sequence[Node]) -> Expression:
         return Items(tuple([self.visit(child) for child in nodes][:MAX_ITEMS]))
 
-    def formatted(self, field: re.Pattern[str], values: Sequence[Expression | None]) -> Expression | None:
+    def formatted(self, field: re.Pattern[str], values: Arguments) -> Expression | None:
         """Turn a format string and its values into a template. `field` matches a placeholder and any position in it."""
         text = values[0] if values else None
         text = self.value_of(text.name) if type(text) is Name else text
@@ -288,14 +282,11 @@ class NominalWalker(Walker):
             return self.concatenation(values)
         return value_of_type("<numeric>") if any(type(value) is Number for value in values) else None
 
-    def on_parenthesized_expression(self, node: Node) -> Expression | None:
-        return self.visit_children(node)
-
     def on_character_literal(self, node: Node) -> Expression:
         return value_of_type("char")
 
-    def on_null_literal(self, node: Node) -> None:
-        return None
+    def on_boolean_literal(self, node: Node) -> Expression:
+        return value_of_type("boolean")
 
     def choice(self, node: Node) -> Expression | None:
         self.field(node, "condition")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.languages.rust.manifests import CARGO, CargoDependency, CargoPackage
+from graphlin.core.languages.rust.manifests import CARGO, CargoPackage
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Package
 
@@ -62,21 +62,20 @@ class Crates:
         return self._parents[file]
 
     def root(self, file: FileFacts) -> FileFacts:
-        for _ in range(MAX_DEPTH):
-            if (parent := self.parent(file)) is None:
-                break
-            file = parent[0]
-        return file
+        return [file, *(parent for _, parent in self._ascent(file))][-1]
 
     def is_test(self, file: FileFacts) -> bool:
         """Whether a file, or a module above it, is declared for tests alone."""
+        lookup = self._project.lookup
+        return any(parent.path in lookup(for_tests_key(_location(child.path))) for child, parent in self._ascent(file))
+
+    def _ascent(self, file: FileFacts) -> Iterator[tuple[FileFacts, FileFacts]]:
+        """Each module file from this one up to its crate's root, with the file that declares it."""
         for _ in range(MAX_DEPTH):
             if (parent := self.parent(file)) is None:
                 break
-            if parent[0].path in self._project.lookup(for_tests_key(_location(file.path))):
-                return True
+            yield file, parent[0]
             file = parent[0]
-        return False
 
     def external(self, file: FileFacts, name: str) -> FileFacts | Package | None:
         """The root of the crate that `name` means in this file, if Cargo gives it one."""
@@ -87,7 +86,9 @@ class Crates:
         workspace = next((each for each in manifests if each.shared is not None), own)
         if name == own.crate and (library := self._project.file(own.library)):
             return library
-        for key, entry in self._dependencies(own, workspace, name):
+        for key in [name] if name in own.dependencies else own.dependencies:  # A library may have been renamed.
+            entry = own.dependencies[key]
+            entry = (workspace.shared or {}).get(key, entry) if entry.workspace else entry
             path = entry.path if entry.path is not None else workspace.patches.get(entry.package)
             other = None if path is None else self._project.configuration(join(path, "Cargo.toml"), CARGO)
             if other and name in (key, other.crate) and (library := self._project.file(other.library)):
@@ -98,13 +99,6 @@ class Crates:
 
     def has_manifest(self, file: FileFacts) -> bool:
         return bool(self._manifests_above(dirname(file.path)))
-
-    @staticmethod
-    def _dependencies(own: CargoPackage, workspace: CargoPackage, name: str) -> Iterator[tuple[str, CargoDependency]]:
-        """The dependencies that a name may mean: the one of that name, or else any, as a library may be renamed."""
-        entries = own.dependencies
-        for key in [name] if name in entries else entries:
-            yield key, (workspace.shared or {}).get(key, entries[key]) if entries[key].workspace else entries[key]
 
     def _manifests_above(self, folder: str) -> list[CargoPackage]:
         if folder not in self._manifests:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from graphlin.core.extract.scopes import Arm
+from graphlin.core.extract.structs import MAX_ITEMS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import (
     MODULE,
@@ -23,7 +25,6 @@ from graphlin.core.facts.file import Parameter
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.types import RustTypeWalker, marked
 
-MAX_ITEMS = 200
 MAX_ARMS = 6
 """How many arms of a `match` are followed. They share one type, so a few say enough of its value."""
 _EMPTY_LISTS = frozenset({"Vec::new", "Vec::with_capacity", "VecDeque::new"})
@@ -33,9 +34,6 @@ class RustExpressionWalker(RustTypeWalker):
     on_integer_literal = RustTypeWalker.number
     on_parenthesized_expression = on_await_expression = on_reference_expression = RustTypeWalker.visit_children
     on_async_block = on_unsafe_block = on_const_block = on_else_clause = RustTypeWalker.visit_children
-
-    def define_function(self, node: Node, name: str | None, traits: int = 0) -> int:
-        raise NotImplementedError
 
     def own_type(self, kind: Expression | None) -> int | None:
         """The definition in this file that a type names."""
@@ -81,25 +79,19 @@ class RustExpressionWalker(RustTypeWalker):
         self.add_return(self.visit_children(node))
 
     def on_if_expression(self, node: Node) -> Expression | None:
-        def consequence() -> Expression | None:
-            self.field(node, "condition")
-            return self.field(node, "consequence")
-
-        return self._arms([consequence, lambda: self.field(node, "alternative")])
+        arms = [("condition", "consequence"), ("alternative",)]
+        return self._arms(arms, lambda fields: [self.field(node, each) for each in fields][-1])
 
     def on_match_expression(self, node: Node) -> Expression | None:
         matched = self.field(node, "value")
 
-        def arm(case: Node) -> Callable[[], Expression | None]:
-            def visit() -> Expression | None:
-                pattern = case.child_by_field_name("pattern") or case
-                self.bind(pattern.child(0) if pattern.child_count else None, matched)
-                self.field(pattern, "condition")
-                return self.field(case, "value")
+        def visit_arm(case: Node) -> Expression | None:
+            pattern = case.child_by_field_name("pattern") or case
+            self.bind(pattern.child(0) if pattern.child_count else None, matched)
+            self.field(pattern, "condition")
+            return self.field(case, "value")
 
-            return visit
-
-        return self._arms([arm(each) for each in parts(node.child_by_field_name("body"))])
+        return self._arms(parts(node.child_by_field_name("body")), visit_arm)
 
     def on_for_expression(self, node: Node) -> None:
         items = marked(self.field(node, "value"), names.EACH)
@@ -111,12 +103,12 @@ class RustExpressionWalker(RustTypeWalker):
     def on_while_expression(self, node: Node) -> None:
         self.visit_block(node)
 
-    def _arms(self, arms: list[Callable[[], Expression | None]]) -> Expression | None:
+    def _arms(self, arms: list[Arm], visit_arm: Callable[[Arm], Expression | None]) -> Expression | None:
         values = []
 
-        def visit(arm: Callable[[], Expression | None]) -> None:
+        def visit(arm: Arm) -> None:
             self.scopes.open()
-            values.append(arm())
+            values.append(visit_arm(arm))
             self.scopes.close()
 
         self.scopes.branch(arms, visit)
@@ -199,12 +191,10 @@ class RustExpressionWalker(RustTypeWalker):
         fields: dict[str, Expression | None] = {}
         cls = self.own_type(kind)
         for each in parts(node.child_by_field_name("body")):
-            name = self.text(
-                each.child_by_field_name("field") or each.named_children[-1] if each.named_children else each
-            )
+            label = each.child_by_field_name("field") or each.named_children[-1] if each.named_children else each
             value = self.visit_children(each)
             if each.type.endswith("field_initializer") and not each.type.startswith("base"):
-                fields[name := name.removeprefix("r#")] = value
+                fields[name := self.text(label).removeprefix("r#")] = value
                 self.give_field(cls, names.FIELD + name, value, node)
         made = self.construct(node, kind, (), fields)
         self.calls[-1].name = self.calls[-1].name.rpartition("::")[2]

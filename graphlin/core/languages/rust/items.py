@@ -17,19 +17,12 @@ _TYPES = frozenset({"struct_item", "enum_item", "union_item", "trait_item"})
 _TEST = re.compile(r"(\w+::)*(test|bench|rstest)\b|cfg\((all\(([^()]*, *)?)?test[,)]")
 _WRITTEN_PATH = re.compile(r'path\s*=\s*"([^"]*)"')
 
-Attributed = tuple[Node, list[Node]]
-
 
 class RustWalker(RustMacroWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
-        self._types: dict[int, int] = {}
-        """The definition of each type, by where it starts."""
         self._attributes: list[Node] = []
         """The attributes of the item being visited."""
-        self._test = 0
-        self._prefix = ""
-        """What the names of definitions start with, where their parent does not say it."""
         self._impl: tuple[str, tuple[Expression | None, ...], str] | None = None
         """The `impl` being visited: its type's name, then the type and any trait, then its header as written."""
         self._trait: int | None = None
@@ -41,43 +34,37 @@ class RustWalker(RustMacroWalker):
     def exports(self) -> dict[str, tuple[int, ...]]:
         return self.detached
 
-    def define_function(self, node: Node, name: str | None, traits: int = 0) -> int:
-        return self.define(node, name and self._prefix + name, traits | self._test)
-
     # Lists of items
 
     def on_block(self, node: Node) -> Expression | None:
-        inner = parts(node)
+        if not any(each.type.endswith("_item") or each.type == "use_declaration" for each in parts(node)):
+            return self.visit_block(node)
         self.scopes.open()
-        if any(each.type.endswith("_item") or each.type == "use_declaration" for each in inner):
-            self._blocks += 1
-            scope, self.scope = self.scope, names.within(self.scope, f"{{{self._blocks}}}")
-            value = self._items(node, True)
-            self.scope = scope
-        else:
-            value = None
-            for each in inner:
-                value = self.visit(each)
+        self._blocks += 1
+        scope, self.scope = self.scope, names.within(self.scope, f"{{{self._blocks}}}")
+        value = self._items(node, True)
+        self.scope = scope
         self.scopes.close()
         return value
 
     def _items(self, holder: Node | None, is_block: bool) -> Expression | None:
-        items, test, value = list(self._attributed(parts(holder), is_block)), self._test, None
+        items, test, value = list(self._attributed(parts(holder), is_block)), self.test_trait, None
         for item, attributes in items:  # Types first, since an impl may stand above its own.
             if item.type in _TYPES:
-                self._test = test | self._test_bit(attributes)
+                self.test_trait = test | self._test_bit(attributes)
                 name, traits = self._name(item), Trait.INTERFACE if item.type == "trait_item" else 0
-                self._types[item.start_byte] = cls = self.define_function(item, name, Trait.CLASS | traits)
+                self.types[item.start_byte] = cls = self.define_function(item, name, Trait.CLASS | traits)
                 self._declare_item(name, Defined(cls), item)
         for item, attributes in items:
-            self._test, self._attributes = test | self._test_bit(attributes), attributes
+            self.test_trait, self._attributes = test | self._test_bit(attributes), attributes
             value = self.visit(item)
-        self._test, self._attributes = test, []
+        self.test_trait, self._attributes = test, []
         return value
 
     def _attributed(
         self, nodes: Sequence[Node], is_block: bool, inherited: Sequence[Node] = ()
-    ) -> Iterator[Attributed]:
+    ) -> Iterator[tuple[Node, list[Node]]]:
+        """Pair each item with its attributes, including the items that are written inside a macro call."""
         attributes: list[Node] = []
         for node in nodes:
             if node.type == "inner_attribute_item":
@@ -115,22 +102,20 @@ class RustWalker(RustMacroWalker):
 
     def on_mod_item(self, node: Node) -> None:
         name, body = self._name(node), node.child_by_field_name("body")
+        paths = (found[1] for each in self._attributes if (found := _WRITTEN_PATH.match(self.text(each))))
+        written = None if body else next(paths, None)
+        module = self.import_path(node, names.INLINE_MODULE if body else names.MODULE_FILE, name, written)
+        self._declare_item(name, module, node)
+        self._declare_item(names.module_key(name), module, node)
         if body is None:
-            written = next((it[1] for each in self._attributes if (it := _WRITTEN_PATH.match(self.text(each)))), None)
-            self._declare_module(name, self.import_path(node, names.MODULE_FILE, name, written), node)
             for location in module_locations(self.path, self.scope, name, written):
                 self.provides.append((parent_key(location), f"{self.path}\n{self.scope}"))
-                self.provides += [(for_tests_key(location), self.path)] if self._test else []
+                self.provides += [(for_tests_key(location), self.path)] if self.test_trait else []
             return
-        self._declare_module(name, self.import_path(node, names.INLINE_MODULE, name), node)
-        outer = self.scope, self._prefix
-        self.scope, self._prefix = names.within(self.scope, name), f"{self._prefix}{name}."
+        outer = self.scope, self.prefix
+        self.scope, self.prefix = names.within(self.scope, name), f"{self.prefix}{name}."
         self._items(body, False)
-        self.scope, self._prefix = outer
-
-    def _declare_module(self, name: str, module: Expression, at: Node) -> None:
-        self._declare_item(name, module, at)
-        self._declare_item(names.module_key(name), module, at)
+        self.scope, self.prefix = outer
 
     def on_foreign_mod_item(self, node: Node) -> None:
         self._items(node.child_by_field_name("body"), False)
@@ -162,7 +147,7 @@ class RustWalker(RustMacroWalker):
     # Types
 
     def on_struct_item(self, node: Node) -> None:
-        cls = self._types.get(node.start_byte)
+        cls = self.types.get(node.start_byte)
         if cls is None:
             return
         self.scopes.open(cls)
@@ -173,9 +158,9 @@ class RustWalker(RustMacroWalker):
         if node.type == "trait_item":
             bounds = map(self.visit, parts(node.child_by_field_name("bounds")))
             self.definitions[cls].bases = tuple(each for each in bounds if each)
-            outer, self._trait, self._prefix = (self._trait, self._prefix), cls, ""
+            outer, self._trait, self.prefix = (self._trait, self.prefix), cls, ""
             self._items(body, False)
-            self._trait, self._prefix = outer
+            self._trait, self.prefix = outer
         elif node.type == "enum_item":
             for variant in (each for each in parts(body) if each.type == "enum_variant"):
                 name, fields = self._name(variant), variant.child_by_field_name("body")
@@ -225,7 +210,7 @@ class RustWalker(RustMacroWalker):
         name = re.sub(r"\W", "", path.rpartition("::")[2]) or "impl"
         cls = self.own_type(Name(names.within(self.scope, path), MODULE))
         arguments = parts(written.child_by_field_name("type_arguments"))
-        outer = self._impl, self._prefix
+        outer = self._impl, self.prefix
         self.scopes.open(cls)
         self.declare_type_parameters(node, cls, [self.text(each) for each in arguments if each.type != "lifetime"])
         kind, trait = self.visit(written), self.field(node, "trait")
@@ -235,9 +220,9 @@ class RustWalker(RustMacroWalker):
             self.provides.append((names.traits_key(name), self.path))
         header = f"{self.field_text(node, 'trait')}:{self.field_text(node, 'type')}"
         self._impl = (name, (kind, trait) if trait else (kind,), header)
-        self._prefix = f"{self._prefix}{name}." if cls is None else ""
+        self.prefix = f"{self.prefix}{name}." if cls is None else ""
         self._items(node.child_by_field_name("body"), False)
-        self._impl, self._prefix = outer
+        self._impl, self.prefix = outer
         self.scopes.close()
 
     # Functions
@@ -254,8 +239,8 @@ class RustWalker(RustMacroWalker):
             self.set_signature(index, self._impl[2].strip(":"))
         if self._impl is not None or self._trait is not None:
             self.provides.append((names.method_key(name), ""))
-        outer = self._impl, self._trait, self._prefix
-        self._impl, self._trait, self._prefix = None, None, ""
+        outer = self._impl, self._trait, self.prefix
+        self._impl, self._trait, self.prefix = None, None, ""
         self.enter(index)
         definition.decorators = self._annotations(self._attributes)
         self.declare_type_parameters(node, index)
@@ -268,6 +253,6 @@ class RustWalker(RustMacroWalker):
         if definition.declared is None:
             definition.returns = ()
         self.leave()
-        self._impl, self._trait, self._prefix = outer
+        self._impl, self._trait, self.prefix = outer
 
     on_function_signature_item = on_function_item

@@ -23,11 +23,12 @@ OPTION, RESULT, SEQUENCE, MAP, CELL, CONVERTIBLE = "Option", "Result", "Iterator
 ENTRY = "Entry"
 
 
-def _families(**members: str) -> dict[str, str]:
-    return {member: family for family, listed in members.items() for member in listed.split()}
+def _grouped(**groups: str) -> dict[str, str]:
+    """Map each of the words listed for a group to that group's name."""
+    return {word: group for group, listed in groups.items() for word in listed.split()}
 
 
-FAMILIES = _families(
+FAMILIES = _grouped(
     Option="Option",
     Iterator=f"""{SLICE} Vec VecDeque LinkedList BinaryHeap HashSet BTreeSet IndexSet FxHashSet Iterator IntoIterator
     DoubleEndedIterator ExactSizeIterator Iter IterMut IntoIter Drain Stream Receiver UnboundedReceiver""",
@@ -38,11 +39,7 @@ FAMILIES = _families(
 ) | {TUPLE: TUPLE}
 
 
-def _methods(**shapes: str) -> dict[str, str]:
-    return {method: shape for shape, listed in shapes.items() for method in listed.split()}
-
-
-_FALLIBLE = _methods(
+_FALLIBLE = _grouped(
     item="unwrap expect unwrap_or unwrap_or_else unwrap_or_default unwrap_unchecked get_or_insert get_or_insert_with",
     same="as_ref as_mut as_deref as_deref_mut cloned copied take filter or or_else inspect inspect_err replace",
     option="ok",
@@ -53,8 +50,8 @@ _FALLIBLE = _methods(
 )
 METHODS = {
     OPTION: _FALLIBLE,
-    RESULT: _FALLIBLE | _methods(error="unwrap_err expect_err"),
-    SEQUENCE: _methods(
+    RESULT: _FALLIBLE | _grouped(error="unwrap_err expect_err"),
+    SEQUENCE: _grouped(
         items="""iter iter_mut into_iter par_iter into_par_iter drain rev skip take step_by filter skip_while take_while
         peekable cloned copied chain inspect by_ref fuse cycle to_vec as_slice as_mut_slice as_ref into_boxed_slice
         split_off sorted unique""",
@@ -69,21 +66,21 @@ METHODS = {
         zipped="zip",
         collected="collect",
     ),
-    MAP: _methods(
+    MAP: _grouped(
         option="get get_mut remove insert",
         items="values values_mut into_values",
         keys="keys into_keys",
         pairs="iter iter_mut into_iter drain",
         entry="entry",
     ),
-    ENTRY: _methods(item="or_insert or_insert_with or_default", same="and_modify"),
-    CELL: _methods(
+    ENTRY: _grouped(item="or_insert or_insert_with or_default", same="and_modify"),
+    CELL: _grouped(
         item="borrow borrow_mut get_or_init replace take",
         guard="lock read write try_lock try_read try_write into_inner get_mut",
         option="upgrade get",
         returned="with",
     ),
-    CONVERTIBLE: _methods(item="into as_ref as_mut borrow"),
+    CONVERTIBLE: _grouped(item="into as_ref as_mut borrow"),
 }
 """The shape of each method's result, by family."""
 

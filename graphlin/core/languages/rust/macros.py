@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser, Range
 
+from graphlin.core.extract.structs import MAX_ITEMS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Expression, Items, Template, Text
 from graphlin.core.facts.file import CallKind
-from graphlin.core.languages.rust.expressions import MAX_ITEMS, RustExpressionWalker
+from graphlin.core.languages.rust.expressions import RustExpressionWalker
 from graphlin.core.languages.rust.names import UNWRAP, macro_key
 from graphlin.core.languages.rust.types import marked
 

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from graphlin.core.facts.expressions import Name
 from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import Crates, module_locations
 from graphlin.core.languages.rust.library import PRELUDE, STANDARD_CRATES
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.resolver import Package, Target, Unresolved
-from graphlin.core.link.values import Class, Foreign, Function, Module, Namespace, Value, Values, merge
+from graphlin.core.link.structs import StructResolver
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Value, Values, merge
 
 Place = tuple[FileFacts, str]
 """A file and a scope within it."""
 
 
-class Paths:
-    """Looks up what a Rust path, such as `crate::store::Order`, names."""
+class RustPathResolver(StructResolver):
+    """The layer of Rust's resolver that looks up what a path, such as `crate::store::Order`, names."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
+        super().__init__(evaluator)
         self._crates = Crates(evaluator.project)
         self._found: dict[tuple[FileFacts, str, str], Values] = {}
         self._walks: dict[Import, list[Values]] = {}
@@ -44,7 +46,7 @@ class Paths:
         head = statement.specifier.removeprefix("::").partition("::")[0]
         is_declaration = kind in (names.INLINE_MODULE, names.MODULE_FILE)
         steps = [self.imported(file, statement)] if is_declaration else self._walk(file, statement)
-        modules = [place[0] for values in steps for value in values if (place := self.place(value))]
+        modules = [place[0] for values in steps for value in values if (place := self._place(value))]
         if modules and (len(steps) < 2 or steps[-2]):
             yield Module(modules[-1])
         elif steps[0] and type(steps[0][0]) is Foreign:
@@ -53,34 +55,44 @@ class Paths:
                 yield package
             elif steps[0][0] == Foreign(head) and head not in STANDARD_CRATES and not self._crates.has_manifest(file):
                 yield from (Package("cargo", head),) if head.islower() else ()
-        is_macro = not steps[-1] and self._evaluator.project.lookup(
-            names.macro_key(statement.specifier.split("::")[-1])
-        )
+        is_macro = not steps[-1] and self.project.lookup(names.macro_key(statement.specifier.split("::")[-1]))
         if kind != names.PATH and not steps[-1] and not is_macro:
             yield Unresolved(statement.specifier)
 
-    def is_test(self, file: FileFacts) -> bool:
+    def is_declared_test(self, file: FileFacts) -> bool:
         return self._crates.is_test(file)
 
-    def place(self, value: Value) -> Place | None:
+    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
+        if name.name[:1] == "<":
+            return (Foreign(name.name),)
+        scope, _, last = name.name.rpartition("::")
+        return self._visible(file, scope, last)
+
+    def module_member(self, module: Module, name: str) -> Values:
+        return self._member((module.file, ""), name)
+
+    def namespace_member(self, namespace: Namespace, name: str) -> Values:
+        place = self._place(namespace)
+        return self._member(place, name) if place else ()
+
+    def _place(self, value: Value) -> Place | None:
         if type(value) is Module:
             return value.file, ""
         if type(value) is not Namespace:
             return None
         path, _, scope = value.name.partition("\n")
-        file = self._evaluator.project.file(path)
+        file = self.project.file(path)
         return None if file is None else (file, scope)
 
-    def visible(self, file: FileFacts, scope: str, name: str) -> Values:
+    def _visible(self, file: FileFacts, scope: str, name: str) -> Values:
         """What a lone name means in a scope."""
-        found = self._lexical(file, scope, name)
-        if found:
+        if found := self._lexical(file, scope, name):
             return found
         if name in PRELUDE:
             return (Foreign(name),)
         return self._from_libraries(file, scope, name, set())
 
-    def member(self, place: Place, name: str) -> Values:
+    def _member(self, place: Place, name: str) -> Values:
         if name == "super":
             return self._above(place)
         return self._item(*place, name) or self._from_libraries(*place, name, set())
@@ -102,7 +114,7 @@ class Paths:
             return ()
         cuts = self._cuts
         self._pending.add(key)
-        found = self._evaluator.export(file, names.within(scope, name)) or ()
+        found = self.evaluator.export(file, names.within(scope, name)) or ()
         if all(isinstance(each, Module | Namespace) for each in found):  # A module hides no function of its name.
             globbed = self._globbed(file, scope, name)
             found = merge([found, tuple(each for each in globbed if type(each) is Function)]) if found else globbed
@@ -114,26 +126,26 @@ class Paths:
     def _globbed(self, file: FileFacts, scope: str, name: str) -> Values:
         for source in self._sources(file, scope):
             if type(source) is Class:
-                found = self._evaluator.members.own(source, name, source)
+                found = self.evaluator.members.own(source, name, source)
             else:
-                found = self._item(*place, name) if (place := self.place(source)) else None
+                found = self._item(*place, name) if (place := self._place(source)) else None
             if found:
                 return found
         return ()
 
     def _declared_module(self, place: Place, name: str) -> Values | None:
         """Find a module apart from other items, since `use parse::parse` gives a module's name to its own function."""
-        return self._evaluator.export(place[0], names.within(place[1], names.module_key(name)))
+        return self.evaluator.export(place[0], names.within(place[1], names.module_key(name)))
 
     def _step(self, holder: Value, name: str, is_last: bool) -> Values:
-        place = self.place(holder)
+        place = self._place(holder)
         if place is None:
-            return self._evaluator.members.of(holder, name)
-        return (not is_last and self._declared_module(place, name)) or self.member(place, name)
+            return self.evaluator.members.of(holder, name)
+        return (not is_last and self._declared_module(place, name)) or self._member(place, name)
 
     def _sources(self, file: FileFacts, scope: str) -> Iterator[Value]:
         if file not in self._globs:
-            self._evaluator.project.file(file.path)
+            self.project.file(file.path)
             self._globs[file] = [each for each in file.imports if each.wildcard]
         for statement in self._globs[file]:
             if statement.style.partition(" ")[2] == scope:
@@ -148,7 +160,7 @@ class Paths:
         for source in self._sources(file, scope):
             if type(source) is Foreign:
                 return (Foreign(name, certain=False if name.islower() else source.certain),)
-            if place := self.place(source):
+            if place := self._place(source):
                 places.append(place)
         return next(filter(None, (self._from_libraries(*place, name, seen) for place in places)), ())
 
@@ -176,8 +188,6 @@ class Paths:
             place = (file, names.module_of(scope))
             return self._above(place) if name == "super" else (_module(*place),)
         found = self._declared_module((file, scope), name) or _containers(self._lexical(file, scope, name))
-        if found and type(found[0]) is not Foreign:
-            return found
         # `use anyhow::anyhow` brings in a macro, which does not hide the crate.
         is_macro = found and type(found[0]) is Foreign and found[0].name == f"{name}.{name}"
         if found and not is_macro:
@@ -189,7 +199,7 @@ class Paths:
             return from_root  # As in the 2015 edition.
         if name.islower() and not self._crates.has_manifest(file):
             return (Foreign(name),)
-        return self.visible(file, scope, name) if not found else (Foreign(name),)
+        return self._visible(file, scope, name) if not found else (Foreign(name),)
 
     def _crate(self, file: FileFacts, name: str) -> Values:
         found = self._crates.external(file, name)

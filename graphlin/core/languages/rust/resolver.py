@@ -1,37 +1,23 @@
-"""Resolves Rust's names across files."""
+"""Resolves the members of Rust's types, and the calls made on them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import ClassVar
 
 from msgspec.structs import replace
 
 from graphlin.core.extract.structs import GIVEN, IMPLEMENTS
-from graphlin.core.facts.expressions import Attribute, Defined, Imported, Name
-from graphlin.core.facts.file import FileFacts, Import, Trait
+from graphlin.core.facts.expressions import Attribute, Defined, Imported
+from graphlin.core.facts.file import Trait
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.impls import Impls, type_name
-from graphlin.core.languages.rust.paths import Paths
+from graphlin.core.languages.rust.paths import RustPathResolver
 from graphlin.core.languages.rust.wrappers import Wrappers, family_of, wrap
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.resolver import Target
-from graphlin.core.link.structs import StructResolver, same_class
-from graphlin.core.link.values import (
-    Class,
-    Foreign,
-    Frame,
-    Function,
-    Instance,
-    Module,
-    Namespace,
-    Site,
-    Value,
-    Values,
-    merge,
-)
+from graphlin.core.link.structs import same_class
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, merge
 
 _SUPPLIED = "<supplied>"
 """The name that stands for a method which a derive or a blanket impl gives one of the project's types."""
@@ -39,37 +25,14 @@ _SCALARS = frozenset(f"{name}()" for name in {*names.PRIMITIVES, names.TUPLE} - 
 _CONSTRUCTORS = {"default": None, "from": None, "clone": None, "parse": None, "try_from": library.RESULT}
 
 
-class RustResolver(StructResolver):
+class RustResolver(RustPathResolver):
     opaque_types = library.MARKERS
     transparent_types: ClassVar = dict.fromkeys(library.POINTERS, slice(0, 1))
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
-        self._paths = Paths(evaluator)
         self._impls = Impls(evaluator)
         self._wrappers = Wrappers(self)
-
-    def targets(self, file: FileFacts, statement: Import) -> Iterable[Target]:
-        return self._paths.targets(file, statement)
-
-    def imported(self, file: FileFacts, statement: Import) -> Values:
-        return self._paths.imported(file, statement)
-
-    def is_declared_test(self, file: FileFacts) -> bool:
-        return self._paths.is_test(file)
-
-    def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
-        if name.name[:1] == "<":
-            return (Foreign(name.name),)
-        scope, _, last = name.name.rpartition("::")
-        return self._paths.visible(file, scope, last)
-
-    def module_member(self, module: Module, name: str) -> Values:
-        return self._paths.member((module.file, ""), name)
-
-    def namespace_member(self, namespace: Namespace, name: str) -> Values:
-        place = self._paths.place(namespace)
-        return self._paths.member(place, name) if place else ()
 
     def extra_bases(self, cls: Class) -> Values:
         files = map(self.project.file, self.project.lookup(names.traits_key(type_name(cls))))
@@ -116,7 +79,6 @@ class RustResolver(StructResolver):
         return self._wrappers.result(callee, site)
 
     def says_all(self, declared: Values) -> bool:
-        """Whether a declared type tells all that matters, so that the value assigned need not be followed."""
         # Text and a library's values, such as a router, carry what made them.
         first = declared[0]
         if family_of(first):

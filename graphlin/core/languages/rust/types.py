@@ -32,7 +32,13 @@ class RustTypeWalker(StructWalker):
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
         self.scope = ""
+        self.test_trait = 0
+        self.prefix = ""
+        """The inline modules and `impl` type that qualify the names of the definitions being visited."""
         self._paths: dict[tuple[str, str], Imported] = {}
+
+    def define_function(self, node: Node, name: str | None, traits: int = 0) -> int:
+        return self.define(node, name and self.prefix + name, traits | self.test_trait)
 
     def import_path(self, node: Node, kind: str, path: str, member: str | None = None, glob: bool = False) -> Imported:
         return self.add_import(node, path, member, wildcard=glob, style=f"{kind} {self.scope}")
@@ -92,9 +98,8 @@ class RustTypeWalker(StructWalker):
         return self.builtin(names.TUPLE, *map(self.visit, parts(node)))
 
     def on_function_type(self, node: Node) -> Expression:
-        parameters = [
-            each.child_by_field_name("type") or each for each in parts(node.child_by_field_name("parameters"))
-        ]
+        listed = parts(node.child_by_field_name("parameters"))
+        parameters = [each.child_by_field_name("type") or each for each in listed]
         return self.builtin(names.FUNCTION, self.field(node, "return_type"), *map(self.visit, parameters))
 
     def on_bounded_type(self, node: Node) -> Expression | None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from graphlin.core.facts.expressions import Items
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.library import CELL, ENTRY, MAP, OPTION, RESULT, SEQUENCE
@@ -42,7 +40,7 @@ class Wrappers:
         if type(wrapper) is Literal:
             return containers.items(self._evaluator, self._resolver, wrapper)
         arguments = wrapper.arguments if type(wrapper) is Foreign else ()
-        return merge(self._instances(arguments[position])) if position < len(arguments) else ()
+        return self._instances(arguments[position]) if position < len(arguments) else ()
 
     def unwrapped(self, value: Value) -> Values:
         """What `?` or `unwrap` gives for a value. A library's value of unknown type stays as it is."""
@@ -58,8 +56,7 @@ class Wrappers:
             return self.held(value)
         if type(value) is Foreign:
             return (Foreign(f"{value.name}[]", value, certain=False),)
-        members = self._evaluator.members
-        return merge(self._instances(members.of(value, "Item")))
+        return self._instances(self._evaluator.members.of(value, "Item"))
 
     def result(self, callee: Foreign, site: Site) -> Values | None:
         receiver, (owner, _, method) = callee.via, callee.name.rpartition(".")
@@ -89,11 +86,9 @@ class Wrappers:
             return self.held(callee.via, 1)
         if family == MAP:
             return self.held(callee.via, position)
-        return (
-            ()
-            if method == "map_or_else" and family == RESULT
-            else (self.held(callee.via) if position or method not in library.FOLDS else ())
-        )
+        if family == RESULT and method == "map_or_else":
+            return ()
+        return self.held(callee.via) if position or method not in library.FOLDS else ()
 
     def returned(self, functions: Values) -> Values:
         """What closures, functions or constructors give when a library calls them."""
@@ -147,20 +142,18 @@ class Wrappers:
         return wrap(SEQUENCE, item) if family == SEQUENCE and not self.held(made[0]) else made
 
     def _constructed(self, kind: Foreign, method: str, site: Site) -> Values | None:
-        if library.FAMILIES.get(kind.name.rpartition(".")[2]) is None or method not in (
-            "new",
-            "default",
-            "with_capacity",
-        ):
+        family = library.FAMILIES.get(kind.name.rpartition(".")[2])
+        if family is None or method not in ("new", "default", "with_capacity"):
             return None
-        is_cell = library.FAMILIES[kind.name.rpartition(".")[2]] == CELL and site.call.arguments
-        arguments = (self._argument(site, 0),) if is_cell else kind.arguments
+        arguments = (self._argument(site, 0),) if family == CELL and site.call.arguments else kind.arguments
         return (Foreign(f"{kind.name}()", kind, site, arguments),)
 
     def _argument(self, site: Site, position: int) -> Values:
         return self._evaluator.calls.argument(site, position)
 
-    def _instances(self, held: Values) -> Iterable[Values]:
-        for each in held:
-            is_type = type(each) is Class or (type(each) is Foreign and "()" not in each.name and "[]" not in each.name)
-            yield instantiate(self._resolver, (each,)) if is_type else (each,)
+    def _instances(self, held: Values) -> Values:
+        return merge(instantiate(self._resolver, (each,)) if _is_type(each) else (each,) for each in held)
+
+
+def _is_type(value: Value) -> bool:
+    return type(value) is Class or (type(value) is Foreign and "()" not in value.name and "[]" not in value.name)
