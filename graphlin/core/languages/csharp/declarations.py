@@ -7,24 +7,13 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Argument, Defined, Expression, Text
 from graphlin.core.facts.file import Parameter, Trait
 from graphlin.core.languages.csharp.statements import CSharpStatementWalker
-from graphlin.core.languages.nominal.conventions import (
-    ALIAS,
-    ALIASED,
-    CONSTRUCTOR,
-    DELEGATE,
-    INDEXER,
-    PARTIAL,
-    STATIC,
-    extension_key,
-    library_type,
-    qualify,
-)
+from graphlin.core.languages.nominal import conventions
 from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
 GLOBAL_USINGS = "csharp global usings"
 """The index key for all `global using` directives. Each value is a path, a style and a name, with tabs between."""
 _ACCESS = frozenset({"public", "protected", "internal"})
-_TRAITS = {"interface_declaration": Trait.INTERFACE, "delegate_declaration": DELEGATE}
+_TRAITS = {"interface_declaration": Trait.INTERFACE, "delegate_declaration": conventions.DELEGATE}
 
 
 def global_alias_key(alias: str) -> str:
@@ -53,17 +42,17 @@ class CSharpWalker(CSharpStatementWalker):
         specifier = self.dotted(target).removeprefix("global::")
         if alias:
             if target.type.endswith(("name", "identifier")):  # Not a tuple, an array or a built-in type.
-                self.add_import(node, specifier.partition("<")[0], style=ALIASED)
-            self.exported[ALIAS + alias] = (self.binding(self.type_of(target), node),)
+                self.add_import(node, specifier.partition("<")[0], style=conventions.ALIASED)
+            self.exported[conventions.ALIAS + alias] = (self.binding(self.type_of(target), node),)
             self.provides += [(global_alias_key(alias), self.path)] if "global" in keywords else []
             return
-        style = STATIC if "static" in keywords else ""
+        style = conventions.STATIC if "static" in keywords else ""
         self.add_import(node, specifier, wildcard=True, style=style)
         self.provides += [(GLOBAL_USINGS, f"{self.path}\t{style}\t{specifier}")] if "global" in keywords else []
 
     def on_namespace_declaration(self, node: Node) -> None:
         outer, name = self.current_namespace, node.child_by_field_name("name")
-        self.open_namespace(qualify(outer, self.dotted(name)))
+        self.open_namespace(conventions.qualify(outer, self.dotted(name)))
         for child in parts(node)[1:]:
             self.visit(child)
         if node.type == "namespace_declaration":
@@ -95,7 +84,7 @@ class CSharpWalker(CSharpStatementWalker):
             self.enclosing = index
             definition.decorators = self.attributes(node)
             if node.type == "enum_declaration":
-                definition.bases = (library_type("Enum"),)
+                definition.bases = (conventions.library_type("Enum"),)
             if node.type == "delegate_declaration":
                 definition.parameters = tuple(parameter for parameter, _ in self.parameters(listed))
                 definition.declared = self.declared_type(node)
@@ -108,13 +97,13 @@ class CSharpWalker(CSharpStatementWalker):
 
     def _note_part(self, node: Node, index: int) -> None:
         qualified = self.qualified[index]
-        self.add_member(index, PARTIAL, self.binding(Text(qualified), node))
+        self.add_member(index, conventions.PARTIAL, self.binding(Text(qualified), node))
         if self.owner != MODULE:
             self.export_type(qualified, self.binding(Defined(index), node))
 
     def _primary_constructor(self, node: Node, listed: Node, name: str) -> None:
         """Define a class's primary constructor, whose parameters are in scope throughout it as if they were fields."""
-        index = self.define_method(listed, name, Trait.CONSTRUCTOR, CONSTRUCTOR)
+        index = self.define_method(listed, name, Trait.CONSTRUCTOR, conventions.CONSTRUCTOR)
         self._sign(index, listed)
         fields = {}
         with self.inside(index):
@@ -158,7 +147,8 @@ class CSharpWalker(CSharpStatementWalker):
         first = child_of_type(node.child_by_field_name("parameters"), "parameter")
         if "this" in self._modifiers(first) or (self._extended and not traits & Trait.STATIC):
             traits |= Trait.STATIC | Trait.EXTENSION
-            self.provides.append((extension_key(self.language, name), self.qualified.get(self.enclosing, "")))
+            key = conventions.extension_key(self.language, name)
+            self.provides.append((key, self.qualified.get(self.enclosing, "")))
         self._function(node, self.define_method(node, name, traits, self._hidden_name(node, name)))
 
     def on_local_function_statement(self, node: Node) -> None:
@@ -168,7 +158,7 @@ class CSharpWalker(CSharpStatementWalker):
         self._function(node, index)
 
     def on_constructor_declaration(self, node: Node) -> None:
-        member = "<static constructor>" if "static" in self._modifiers(node) else CONSTRUCTOR
+        member = "<static constructor>" if "static" in self._modifiers(node) else conventions.CONSTRUCTOR
         self._function(node, self.define_method(node, self.field_text(node, "name"), Trait.CONSTRUCTOR, member))
 
     def on_constructor_initializer(self, node: Node) -> None:
@@ -213,7 +203,7 @@ class CSharpWalker(CSharpStatementWalker):
 
     def on_property_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
-        member = self._hidden_name(node, name) or name or INDEXER
+        member = self._hidden_name(node, name) or name or conventions.INDEXER
         accessors, value = parts(node.child_by_field_name("accessors")), node.child_by_field_name("value")
         bodies = [body for each in accessors if (body := each.child_by_field_name("body"))]
         if value is not None and value.type == "arrow_expression_clause":

@@ -5,18 +5,8 @@ import re
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    Attribute,
-    Expression,
-    Index,
-    Name,
-    Record,
-    Result,
-    Role,
-    Spread,
-    either,
-    typed,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import Expression, Role, either, typed
 from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
 from graphlin.core.languages.nominal.walker import Keywords, NominalWalker, Parameters, child_of_type
@@ -50,7 +40,7 @@ class CSharpExpressionWalker(NominalWalker):
             return self.type_name(self.text(node), node, role)
         if kind == "generic_name":
             name, arguments = self._generic(node)
-            return Index(self.type_name(f"{name}`{len(arguments)}", node, role), arguments)
+            return syntax.Index(self.type_name(f"{name}`{len(arguments)}", node, role), arguments)
         if kind in ("qualified_name", "member_access_expression"):
             return self._nested_type(self.type_of(node.children[0]), node, role)
         if kind == "alias_qualified_name":
@@ -71,7 +61,7 @@ class CSharpExpressionWalker(NominalWalker):
         if nested is None:
             return None
         self.mention(nested, self.text(node), node)
-        return Index(nested, arguments) if arguments else nested
+        return syntax.Index(nested, arguments) if arguments else nested
 
     def _generic(self, node: Node | None) -> tuple[str, tuple[Expression | None, ...]]:
         if node is None or node.type != "generic_name":
@@ -92,7 +82,7 @@ class CSharpExpressionWalker(NominalWalker):
         listed = [each for child in node.named_children if child.type == "attribute_list" for each in parts(child)]
         return tuple(self._attribute(each).call for each in listed if each.type == "attribute")
 
-    def _attribute(self, node: Node) -> Result:
+    def _attribute(self, node: Node) -> syntax.Result:
         callee = self.type_of(node.child_by_field_name("name"), Role.ANNOTATION)
         arguments, keywords = self.arguments(child_of_type(node, "attribute_argument_list"))
         return self.call(node, callee, arguments, keywords, kind=CallKind.ANNOTATION)
@@ -145,7 +135,7 @@ class CSharpExpressionWalker(NominalWalker):
             return base
         named_at = named.child(0) if named.type == "generic_name" else named if named.type == "identifier" else None
         result = self.call(node, callee, arguments, keywords, name=named_at, type_arguments=type_arguments)
-        if name == "Format" and type(base) is Name and base.name == "String":
+        if name == "Format" and type(base) is syntax.Name and base.name == "String":
             return self.formatted(_FORMAT_FIELD, arguments) or result
         return result
 
@@ -184,7 +174,7 @@ class CSharpExpressionWalker(NominalWalker):
 
     def on_identifier(self, node: Node) -> Expression | None:
         use = super().on_identifier(node)
-        return self._access(use, node) if type(use) is Name and use.name[:1].isupper() else use
+        return self._access(use, node) if type(use) is syntax.Name and use.name[:1].isupper() else use
 
     def _access(self, member: Expression | None, at: Node) -> Expression | None:
         """Record the use of a member as an implicit call, since it may turn out to be a property with a body."""
@@ -202,7 +192,7 @@ class CSharpExpressionWalker(NominalWalker):
         is_bound = node.type == "element_binding_expression"
         base = self._before_question if is_bound else self.field(node, "expression")
         keys, _ = self.arguments(node if is_bound else node.child_by_field_name("subscript"))
-        return base and Index(base, tuple(keys))
+        return base and syntax.Index(base, tuple(keys))
 
     on_element_binding_expression = on_element_access_expression
     on_base = NominalWalker.on_super
@@ -243,7 +233,7 @@ class CSharpExpressionWalker(NominalWalker):
     on_initializer_expression = on_tuple_expression = on_collection_expression
 
     def on_spread_element(self, node: Node) -> Expression:
-        return Spread(self.visit_children(node))
+        return syntax.Spread(self.visit_children(node))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> Expression:
         keys, values, key = [], [], None
@@ -252,10 +242,10 @@ class CSharpExpressionWalker(NominalWalker):
                 key = self.text(child)
                 continue
             value = self.visit(child)
-            keys.append(key or (value.name if isinstance(value, Name | Attribute) else None))
+            keys.append(key or (value.name if isinstance(value, syntax.Name | syntax.Attribute) else None))
             values.append(value)
             key = None
-        return Record(tuple(keys), tuple(values))
+        return syntax.Record(tuple(keys), tuple(values))
 
     def on_with_expression(self, node: Node) -> Expression | None:
         return next(iter([self.visit(child) for child in operands(node)]), None)

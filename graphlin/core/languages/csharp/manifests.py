@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from graphlin.core.facts.formats import parse_xml
 from graphlin.core.facts.manifests import Manifest, manifest_reader
 from graphlin.core.facts.readers import Reader, ReaderResult, within
-from graphlin.core.languages.nominal.builds import Build, reading
+from graphlin.core.languages.nominal.builds import Build, indexed_build
 
 _OWN_FOLDER = re.compile(r"\$\(MSBuild(ThisFile|Project)Directory\)/?")
 _SYSTEM = ("Collections.Generic", "IO", "Linq", "Net.Http", "Threading.Tasks")
@@ -35,7 +35,7 @@ def _read(path: str, text: str) -> ReaderResult[Build] | None:
         is_open,
         any(_included(root, tag) for tag in _GENERATORS),
     )
-    return reading("csharp", path, path.lower(), build)
+    return indexed_build("csharp", path, path.lower(), build)
 
 
 def _implicit_usings(sdk: str) -> list[str]:

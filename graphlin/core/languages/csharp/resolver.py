@@ -1,7 +1,5 @@
 """Resolves C#'s using directives and simple names, and finds the extension methods that a call can reach."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import ClassVar
 

@@ -3,19 +3,8 @@
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    MODULE,
-    Attribute,
-    Expression,
-    Index,
-    Items,
-    Name,
-    Result,
-    either,
-    element,
-    item_at,
-    typed,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import MODULE, Expression, either, element, item_at, typed
 from graphlin.core.languages.csharp.expressions import CSharpExpressionWalker, initial_value, operands
 from graphlin.core.languages.nominal.conventions import value_of_type
 from graphlin.core.languages.nominal.functional import applied
@@ -58,12 +47,12 @@ class CSharpStatementWalker(CSharpExpressionWalker):
     def on_invocation_expression(self, node: Node) -> Expression | None:
         """Record a call. One like `map.TryGetValue(key, out var value)` also gives its variable an item of the map."""
         result = super().on_invocation_expression(node)
-        call = self.calls[result.call] if type(result) is Result else None
-        if call is not None and call.name in _OUT_ITEMS and type(call.callee) is Attribute:
+        call = self.calls[result.call] if type(result) is syntax.Result else None
+        if call is not None and call.name in _OUT_ITEMS and type(call.callee) is syntax.Attribute:
             last = parts(node.child_by_field_name("arguments"))[-1:]
             declaration = child_of_type(last[0], "declaration_expression") if last else None
             if declaration is not None:
-                self._bind(declaration, Index(call.callee.base, (None,)))
+                self._bind(declaration, syntax.Index(call.callee.base, (None,)))
         return result
 
     def _bind(self, target: Node | None, value: Expression | None, declared: Expression | None = None) -> None:
@@ -93,12 +82,12 @@ class CSharpStatementWalker(CSharpExpressionWalker):
         operator = self.field_text(node, "operator")
         if operator in ("=", "??="):
             self.assign_to(target, value, node)
-        elif operator == "+=" and type(target) is Name and target.bindings:
+        elif operator == "+=" and type(target) is syntax.Name and target.bindings:
             self.assign_to(target, self.concatenation([target, value]), node)
         return target
 
     def _type_given_to(self, target: Expression | None) -> Expression | None:
-        if type(target) is not Name:
+        if type(target) is not syntax.Name:
             return None
         if (variable := self.scopes.visible(target.name)) is not None:
             return variable.declared
@@ -189,7 +178,7 @@ class CSharpStatementWalker(CSharpExpressionWalker):
                 for other in others:
                     self.visit(other)
             else:
-                values = tuple(map(self.visit, parts(clause)))
-                selected = Items(values[:1], False) if clause.type == "group_clause" else next(iter(values), None)
+                first = tuple(map(self.visit, parts(clause)))[:1]
+                selected = syntax.Items(first, False) if clause.type == "group_clause" else next(iter(first), None)
         self.scopes.close()
-        return Items((selected,), ordered=False)
+        return syntax.Items((selected,), ordered=False)

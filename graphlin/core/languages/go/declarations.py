@@ -1,4 +1,4 @@
-"""Records Go's imports, types and functions as facts."""
+"""Records Go's imports, types, functions and statements as facts."""
 
 import re
 from posixpath import dirname
@@ -7,15 +7,16 @@ from tree_sitter import Node
 
 from graphlin.core.extract.structs import IMPLEMENTS
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import MODULE, Defined, Expression, Imported, Name, TypeArgument, either
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import MODULE, Expression, attribute, either, typed
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.languages.go import names
-from graphlin.core.languages.go.statements import GoStatementWalker
+from graphlin.core.languages.go.expressions import GoExpressionWalker
 
 _TAG = re.compile(r'(\w+):"([^"]*)"')
 
 
-class GoWalker(GoStatementWalker):
+class GoWalker(GoExpressionWalker):
     def facts(self, root: Node, blank: FileFacts) -> FileFacts:
         for child in root.named_children:  # Types first, since a method may stand above its own.
             if child.type == "type_declaration":
@@ -28,7 +29,7 @@ class GoWalker(GoStatementWalker):
         exports = {
             name: bindings
             for name, bindings in super().exports().items()
-            if bindings and type(self.bindings[bindings[0]].value) is not Imported
+            if bindings and type(self.bindings[bindings[0]].value) is not syntax.Imported
         }
         folder = dirname(self.path)
         self.provides += [(names.name_key(folder, name), self.path) for name in exports if name != IMPLEMENTS]
@@ -85,7 +86,7 @@ class GoWalker(GoStatementWalker):
                 name, written = self.field_text(spec, "name"), spec.child_by_field_name("type")
                 traits = Trait.INTERFACE if written and written.type == "interface_type" else 0
                 cls = self.types[spec.start_byte] = self.define(spec, name, Trait.CLASS | traits)
-                self.declare(name, Defined(cls), spec, hoisted=True)
+                self.declare(name, syntax.Defined(cls), spec, hoisted=True)
 
     def _field(self, cls: int, field: Node) -> None:
         written = field.child_by_field_name("type")
@@ -103,15 +104,13 @@ class GoWalker(GoStatementWalker):
             self.add_field(cls, name, declared, field, decorators)
 
     def _declare_type_parameters(self, node: Node) -> None:
-        declared = [
-            (TypeArgument(self.owner, 0), name, each)
-            for each in parts(node.child_by_field_name("type_parameters"))
-            for name in each.children_by_field_name("name")
-        ]
-        for position, (argument, name, _) in enumerate(declared):
-            argument.position = position
-            self.declare(self.text(name), argument, name, hoisted=True)
-        for argument, _, declaration in declared:
+        declared: list[tuple[syntax.TypeArgument, Node]] = []
+        for declaration in parts(node.child_by_field_name("type_parameters")):
+            for name in declaration.children_by_field_name("name"):
+                argument = syntax.TypeArgument(self.owner, len(declared))
+                self.declare(self.text(name), argument, name, hoisted=True)
+                declared.append((argument, declaration))
+        for argument, declaration in declared:  # A bound may mention any of the parameters.
             argument.bound = self.field(declaration, "type")
 
     # Functions
@@ -125,7 +124,7 @@ class GoWalker(GoStatementWalker):
     def on_method_declaration(self, node: Node) -> None:
         receiver = next(iter(parts(node.child_by_field_name("receiver"))), node)
         owner = self.field_text(receiver, "type").partition("[")[0].strip("*() ")
-        cls, name = self.own_type(Name(owner, MODULE)), self.field_text(node, "name")
+        cls, name = self.own_type(syntax.Name(owner, MODULE)), self.field_text(node, "name")
         function = self._function(node, f"{owner}.{name}" if cls is None else name, Trait.RECEIVER, cls, receiver)
         self.export(f"{owner}.{name}", self.binding(function, node))
         self.provides.append((names.methods_key(dirname(self.path), owner), name))
@@ -133,20 +132,9 @@ class GoWalker(GoStatementWalker):
     def on_func_literal(self, node: Node) -> Expression:
         return self._function(node, None)
 
-    def named(self, node: Node, name: str) -> Expression | None:
-        if node.type == "func_literal" and name.isidentifier() and name != "_":
-            return self._function(node, name)
-        return self.visit(node)
-
-    def on_return_statement(self, node: Node) -> None:
-        values = [self.visit(each) for listed in parts(node) for each in parts(listed)]
-        declared = None if self.owner == MODULE else self.definitions[self.owner].declared
-        if values and not (type(declared) is Name and declared.name in ("error", "bool")):
-            self.add_return(values[0])
-
     def _function(
         self, node: Node, name: str | None, traits: int = 0, cls: int | None = None, receiver: Node | None = None
-    ) -> Defined:
+    ) -> syntax.Defined:
         index = self.define(node, name, traits, parent=cls)
         self.enter(index)
         self._declare_type_parameters(node)
@@ -171,19 +159,19 @@ class GoWalker(GoStatementWalker):
         for statement in parts(node.child_by_field_name("body")):
             self.visit(statement)
         self.leave()
-        return Defined(index)
+        return syntax.Defined(index)
 
     def _declare_receiver(self, receiver: Node, cls: int | None) -> None:
         listed = self.field_text(receiver, "type").partition("[")[2].rstrip("])")
         for position, name in enumerate(listed.split(",") if listed else ()):
-            value = None if cls is None else TypeArgument(cls, position, self._bound(cls, position))
+            value = None if cls is None else syntax.TypeArgument(cls, position, self._bound(cls, position))
             self.declare(name.strip(), value, receiver, hoisted=True)
         if name := self.field_text(receiver, "name"):
             self.declare(name, None, receiver, self.field(receiver, "type"))
 
     def _bound(self, cls: int, position: int) -> Expression | None:
         arguments = (each.value for each in self.bindings if each.owner == cls)
-        return next((it.bound for it in arguments if type(it) is TypeArgument and it.position == position), None)
+        return next((it.bound for it in arguments if type(it) is syntax.TypeArgument and it.position == position), None)
 
     def _parameters(self, listed: Node | None) -> list[tuple[str, Expression | None, Node]]:
         found: list[tuple[str, Expression | None, Node]] = []
@@ -192,3 +180,125 @@ class GoWalker(GoStatementWalker):
             written = [self.text(each) for each in declaration.children_by_field_name("name")]
             found += [(name, declared, declaration) for name in written or [""]]
         return found
+
+    # Statements
+
+    on_block = GoExpressionWalker.visit_block
+
+    def on_var_spec(self, node: Node) -> None:
+        targets = [each for each in node.children_by_field_name("name") if each.is_named]
+        declared = self.field(node, "type")
+        for target, value in zip(targets, self._values(targets, node.child_by_field_name("value")), strict=True):
+            if self.text(target) != "_":
+                self.declare(self.text(target), value, node, declared)
+            elif declared is not None and self.owner == MODULE:
+                self.export(IMPLEMENTS, self.binding(value, node, declared))
+
+    def on_const_declaration(self, node: Node) -> None:
+        declared = None
+        for spec in parts(node):
+            if spec.child_by_field_name("value") is None:  # It repeats the line above.
+                self.declare(self.field_text(spec, "name"), None, spec, declared)
+            else:
+                declared = self.field(spec, "type")
+                self.on_var_spec(spec)
+
+    def on_short_var_declaration(self, node: Node) -> None:
+        targets = parts(node.child_by_field_name("left"))
+        for target, value in zip(targets, self._values(targets, node.child_by_field_name("right")), strict=True):
+            self._define(target, value)
+
+    def on_assignment_statement(self, node: Node) -> None:
+        targets, operator = parts(node.child_by_field_name("left")), self.field_text(node, "operator")
+        for target, value in zip(targets, self._values(targets, node.child_by_field_name("right")), strict=True):
+            if operator == "+=" and target.type == "identifier":
+                before = self.use(target)
+                declared = self.scopes.visible(self.text(target))
+                is_typed = declared and type(declared.declared) is syntax.Name and declared.declared.name != "string"
+                self._assign(target, None if is_typed else self.concatenation([before, value]))
+            else:
+                self._assign(target, value if operator == "=" else None)
+
+    def on_receive_statement(self, node: Node) -> None:
+        self._bind_each(node, [self.field(node, "right"), None])
+
+    def on_range_clause(self, node: Node) -> None:
+        ranged = self.field(node, "right")
+        self._bind_each(node, [ranged and syntax.Index(ranged, (key,)) for key in (syntax.Text(names.KEY), None)])
+
+    def on_if_statement(self, node: Node) -> None:
+        self.scopes.open()
+        self.field(node, "initializer")
+        self.field(node, "condition")
+        self.branch([node.child_by_field_name("consequence"), node.child_by_field_name("alternative")], True)
+        self.scopes.close()
+
+    def on_for_statement(self, node: Node) -> None:
+        self.scopes.branch([node], self.visit_block)
+
+    def on_expression_switch_statement(self, node: Node) -> None:
+        self.scopes.open()
+        self.field(node, "initializer")
+        value = self.field(node, "value")
+        alias = self.field_text(node, "alias")
+        cases = [each for each in parts(node) if each.type.endswith("_case")]
+        self.scopes.branch(cases, lambda case: self._case(case, alias, value))
+        self.scopes.close()
+
+    on_type_switch_statement = on_select_statement = on_expression_switch_statement
+
+    def on_return_statement(self, node: Node) -> None:
+        values = [self.visit(each) for listed in parts(node) for each in parts(listed)]
+        declared = None if self.owner == MODULE else self.definitions[self.owner].declared
+        if values and not (type(declared) is syntax.Name and declared.name in ("error", "bool")):
+            self.add_return(values[0])
+
+    def _case(self, case: Node, alias: str, value: Expression | None) -> None:
+        self.scopes.open()
+        if alias:
+            kinds = case.children_by_field_name("type")
+            self.declare(alias, typed(self.visit(kinds[0])) if len(kinds) == 1 else value, case)
+        self.visit_children(case)
+        self.scopes.close()
+
+    def _values(self, targets: list[Node], listed: Node | None) -> list[Expression | None]:
+        written = parts(listed)
+        if len(written) == len(targets):
+            return [self._named(each, self.text(target)) for each, target in zip(written, targets, strict=True)]
+        first = next(iter([self.visit(each) for each in written]), None)
+        callee = self.calls[first.call].callee if type(first) is syntax.Result else None
+        return [attribute(callee, names.result_name(at)) if at else first for at in range(len(targets))]
+
+    def _named(self, node: Node, name: str) -> Expression | None:
+        """Visit an expression that is bound to a name. A function literal takes that name."""
+        if node.type == "func_literal" and name.isidentifier() and name != "_":
+            return self._function(node, name)
+        return self.visit(node)
+
+    def _bind_each(self, node: Node, values: list[Expression | None]) -> None:
+        declares = any(child.type == ":=" for child in node.children)
+        for target, value in zip(parts(node.child_by_field_name("left")), values, strict=False):
+            (self._define if declares else self._assign)(target, value)
+
+    def _define(self, target: Node, value: Expression | None) -> None:
+        name = self.text(target)
+        if name in self.scopes.current.variables:
+            self._assign(target, value)
+        elif name != "_":
+            self.declare(name, value, target)
+
+    def _assign(self, target: Node, value: Expression | None) -> None:
+        """Record an assignment. An unknown value leaves what was known, since a variable's type never changes."""
+        place = self.visit(target)
+        if value is None:
+            return
+        if type(place) is syntax.Name and target.type == "identifier":
+            self.assign(place.name, value, target)
+        elif type(place) is syntax.Attribute:
+            holder = self.scopes.visible(place.base.name) if type(place.base) is syntax.Name else None
+            cls = self.own_type(holder.declared) if holder else None
+            if cls is None:
+                self.store(place.base, place.name, value, target)
+            self.give_field(cls, place.name, value, target)
+        elif type(place) is syntax.Index:
+            self.set_item(place.base, self.key(place.keys[0]), value, target)

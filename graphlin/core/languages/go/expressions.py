@@ -6,22 +6,8 @@ from tree_sitter import Node
 
 from graphlin.core.extract.structs import MAX_ITEMS, StructWalker
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    Attribute,
-    Expression,
-    Imported,
-    Index,
-    Items,
-    Name,
-    Record,
-    Result,
-    Spread,
-    Template,
-    Text,
-    attribute,
-    either,
-    typed,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import Expression, attribute, either, typed
 from graphlin.core.languages.go import names
 
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
@@ -36,7 +22,7 @@ class GoExpressionWalker(StructWalker):
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
-        self._used: dict[tuple[int, str], Imported] = {}
+        self._used: dict[tuple[int, str], syntax.Imported] = {}
 
     on_identifier = on_type_identifier = StructWalker.use
     on_int_literal = StructWalker.number
@@ -44,8 +30,8 @@ class GoExpressionWalker(StructWalker):
 
     def own_type(self, kind: Expression | None) -> int | None:
         """The definition in this file that a type names."""
-        kind = kind.base if type(kind) is Index else kind
-        variable = self.scopes.visible(kind.name) if type(kind) is Name else None
+        kind = kind.base if type(kind) is syntax.Index else kind
+        variable = self.scopes.visible(kind.name) if type(kind) is syntax.Name else None
         return self.defined_as(variable.reaching) if variable else None
 
     # Types
@@ -55,7 +41,7 @@ class GoExpressionWalker(StructWalker):
 
     def on_generic_type(self, node: Node) -> Expression | None:
         base = self.field(node, "type")
-        return base and Index(base, tuple(map(self.visit, parts(node.child_by_field_name("type_arguments")))))
+        return base and syntax.Index(base, tuple(map(self.visit, parts(node.child_by_field_name("type_arguments")))))
 
     def on_type_elem(self, node: Node) -> Expression | None:
         options = parts(node)
@@ -87,7 +73,7 @@ class GoExpressionWalker(StructWalker):
 
     def on_index_expression(self, node: Node) -> Expression | None:
         base, key = self.field(node, "operand"), self.field(node, "index")
-        return base and Index(base, (key,))
+        return base and syntax.Index(base, (key,))
 
     def on_slice_expression(self, node: Node) -> Expression | None:
         return next(iter([self.visit(child) for child in parts(node)]), None)
@@ -99,7 +85,7 @@ class GoExpressionWalker(StructWalker):
     def on_unary_expression(self, node: Node) -> Expression | None:
         operator, value = self.field_text(node, "operator"), self.field(node, "operand")
         if operator == "<-":
-            return value and Index(value, (None,))
+            return value and syntax.Index(value, (None,))
         return value if operator in ("&", "*") else None
 
     def on_binary_expression(self, node: Node) -> Expression | None:
@@ -113,20 +99,20 @@ class GoExpressionWalker(StructWalker):
     on_raw_string_literal = on_interpreted_string_literal
 
     def on_variadic_argument(self, node: Node) -> Expression:
-        return Spread(self.visit_children(node))
+        return syntax.Spread(self.visit_children(node))
 
     def on_call_expression(self, node: Node) -> Expression | None:
         function = node.child_by_field_name("function")
         callee = self.visit(function)
         arguments = [self.visit(child) for child in parts(node.child_by_field_name("arguments"))]
-        if type(callee) is Name and callee.name in _UNSHADOWED and not self.scopes.visible(callee.name):
+        if type(callee) is syntax.Name and callee.name in _UNSHADOWED and not self.scopes.visible(callee.name):
             return self._predeclared(callee.name, arguments) if arguments else None
         if function is not None and function.type == "parenthesized_expression" and self.text(function)[:2] == "(*":
             return typed(callee) if len(arguments) == 1 else self.call(node, callee, arguments)
-        if type(callee) is Attribute and callee.name == "Sprintf" and self.text(function) == "fmt.Sprintf":
+        if type(callee) is syntax.Attribute and callee.name == "Sprintf" and self.text(function) == "fmt.Sprintf":
             return _formatted(arguments)
         type_arguments = [self.visit(child) for child in parts(node.child_by_field_name("type_arguments"))]
-        if type(callee) is Index and self._names_type(function and function.child_by_field_name("index")):
+        if type(callee) is syntax.Index and self._names_type(function and function.child_by_field_name("index")):
             type_arguments = list(callee.keys)
             callee = callee.base
         name = function and function.child_by_field_name("field")
@@ -135,7 +121,7 @@ class GoExpressionWalker(StructWalker):
     def on_type_conversion_expression(self, node: Node) -> Expression | None:
         written = node.child_by_field_name("type")
         kind, value = self.visit(written), self.field(node, "operand")
-        if written is None or written.type != "generic_type" or type(kind) is not Index:
+        if written is None or written.type != "generic_type" or type(kind) is not syntax.Index:
             return value or typed(kind)
         # The grammar cannot tell `Convert[T](x)` from `handlers[name](x)`.
         listed = parts(written.child_by_field_name("type_arguments"))
@@ -166,7 +152,7 @@ class GoExpressionWalker(StructWalker):
             return self._anonymous(written, keys, values)
         if is_collection or kind is None:
             kept = tuple(values[:MAX_ITEMS])
-            literal = Record(tuple(keys[:MAX_ITEMS]), kept) if is_keyed else Items(kept, ordered=not keys)
+            literal = syntax.Record(tuple(keys[:MAX_ITEMS]), kept) if is_keyed else syntax.Items(kept, ordered=not keys)
             return literal if self.text(held) in names.BASIC_TYPES else either(literal, typed(kind))
         fields = {key: value for key, value in zip(keys, values, strict=False) if key and is_keyed}
         cls = self.own_type(kind)
@@ -181,15 +167,11 @@ class GoExpressionWalker(StructWalker):
             for field in parts(struct.named_children[-1])
             for name in field.children_by_field_name("name")
         }
-        given = dict(zip(keys or kinds, values, strict=False))
-        is_plain = {
-            name: not kind or kind.type == "function_type" or self.text(kind) == "string"
-            for name, kind in kinds.items()
-        }
-        return Record(
-            tuple(kinds),
-            tuple(given.get(name) if is_plain[name] else typed(self.visit(kind)) for name, kind in kinds.items()),
-        )
+        given: dict[str | None, Expression | None] = dict(zip(keys or kinds, values, strict=False))
+        for name, kind in kinds.items():
+            if kind and kind.type != "function_type" and self.text(kind) != "string":
+                given[name] = typed(self.visit(kind))
+        return syntax.Record(tuple(kinds), tuple(map(given.get, kinds)))
 
     def _element(self, element: Node, held: Node | None) -> Expression | None:
         """Visit an element of a composite literal, which may leave out the type that its collection holds."""
@@ -197,8 +179,8 @@ class GoExpressionWalker(StructWalker):
         return self._literal(inner, held, inner) if inner and inner.type == "literal_value" else self.visit(inner)
 
     def _select(self, base: Expression | None, name: str, at: Node) -> Expression | None:
-        package = self.value_of(base.name) if type(base) is Name else None
-        if type(package) is Imported and (package.statement, name) not in self._used:
+        package = self.value_of(base.name) if type(base) is syntax.Name else None
+        if type(package) is syntax.Imported and (package.statement, name) not in self._used:
             statement = self.imports[package.statement]
             self._used[package.statement, name] = self.add_import(at, statement.specifier, name, style=names.USED)
         return attribute(base, name)
@@ -216,18 +198,18 @@ class GoExpressionWalker(StructWalker):
     def _predeclared(self, name: str, arguments: list[Expression | None]) -> Expression | None:
         first = arguments[0]
         if name in ("make", "new"):
-            return first if isinstance(first, Result | Text) else typed(first)
+            return first if isinstance(first, syntax.Result | syntax.Text) else typed(first)
         if name != "append":
             return first if name == "string" else None
-        held = self.value_of(first.name) if type(first) is Name else first
-        if type(held) is Items and len(held.items) < MAX_ITEMS:
-            return Items((*held.items, *arguments[1:]), held.ordered)
+        held = self.value_of(first.name) if type(first) is syntax.Name else first
+        if type(held) is syntax.Items and len(held.items) < MAX_ITEMS:
+            return syntax.Items((*held.items, *arguments[1:]), held.ordered)
         return first
 
 
 def _formatted(arguments: list[Expression | None]) -> Expression | None:
     text = arguments[0] if arguments else None
-    if type(text) is not Text or text.value is None:
+    if type(text) is not syntax.Text or text.value is None:
         return None
     pieces, holes = _VERB.split(text.value), tuple(arguments[1:])
-    return Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))
+    return syntax.Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))

@@ -10,6 +10,7 @@ from graphlin.core.languages.go import names
 from graphlin.core.languages.go.manifests import GO_MODULE, GoModule, module_key
 from graphlin.core.languages.go.names import CONSTRAINT, is_test_file, name_key, package_key
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import shared
 from graphlin.core.link.resolver import Folder, Package, Target, Unresolved
 from graphlin.core.link.structs import StructResolver
@@ -65,9 +66,8 @@ class GoPackageResolver(StructResolver):
         if name in names.PREDECLARED:
             return (Foreign(name),)
         if name[:1].isupper():
-            dotted = [
-                each for statement in file.imports if statement.wildcard for each in self.imported(file, statement)
-            ]
+            wildcards = (each for each in file.imports if each.wildcard)
+            dotted = [each for statement in wildcards for each in self.imported(file, statement)]
             own = merge([self.declared(each.name, name, None) or () for each in dotted if type(each) is Namespace])
             foreign = tuple(Foreign(f"{each.name}.{name}") for each in dotted if type(each) is Foreign)
             return own or foreign or self._generated(folder, name)
@@ -121,7 +121,7 @@ class GoPackageResolver(StructResolver):
         replaced = module.replaced | workspace.replaced
         is_standard = "." not in path.partition("/")[0]
         is_missing = False
-        for prefix in _prefixes(path):
+        for prefix in (path, *folders_of(path)) if path else ():
             if prefix == module.module:
                 homes = [home]
             elif prefix in replaced:
@@ -145,12 +145,6 @@ class GoPackageResolver(StructResolver):
     def _nearest(self, folder: str, name: str) -> tuple[str, GoModule]:
         module = self.project.configuration(join(folder, name), GO_MODULE)
         return (folder, module or GoModule()) if module or not folder else self._nearest(dirname(folder), name)
-
-
-def _prefixes(path: str) -> Iterator[str]:
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
 
 
 def _likely_module(path: str) -> str:

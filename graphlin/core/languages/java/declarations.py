@@ -8,16 +8,8 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import MODULE, Defined, Expression, Name, Typed
 from graphlin.core.facts.file import Trait
 from graphlin.core.languages.java.expressions import JavaExpressionWalker, parameter_type
-from graphlin.core.languages.nominal.conventions import (
-    ACCESSOR,
-    ALIAS,
-    ARRAY,
-    BUILDER,
-    CONSTRUCTOR,
-    FUNCTIONAL,
-    STATIC,
-    library_type,
-)
+from graphlin.core.languages.nominal import conventions
+from graphlin.core.languages.nominal.conventions import library_type
 from graphlin.core.languages.nominal.walker import child_of_type, traits_of
 
 COMPACT = "compact "
@@ -41,13 +33,13 @@ class JavaWalker(JavaExpressionWalker):
     def on_import_declaration(self, node: Node) -> None:
         children = parts(node)
         path = self.dotted(children[0]) if children else ""
-        style = STATIC if any(child.type == "static" for child in node.children) else ""
+        style = conventions.STATIC if any(child.type == "static" for child in node.children) else ""
         if child_of_type(node, "asterisk"):
             self.add_import(node, path, wildcard=True, style=style)
             return
         outer, _, name = path.rpartition(".")
         imported = self.add_import(node, outer, name, style=style) if style else self.add_import(node, path)
-        self.export(f"{ALIAS}{style} {name}" if style else ALIAS + name, self.binding(imported, node))
+        self.export(conventions.ALIAS + (f"{style} {name}" if style else name), self.binding(imported, node))
 
     # Classes
 
@@ -70,7 +62,7 @@ class JavaWalker(JavaExpressionWalker):
     on_interface_declaration = on_enum_declaration = on_class_declaration
     on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
-    def anonymous_class(self, node: Node, body: Node, base: Expression | None, name: str | None = None) -> Defined:
+    def anonymous_class(self, node: Node, body: Node, base: Expression | None, name: str | None = None) -> Expression:
         self._anonymous[self.owner] += name is None
         index = self.define(node, name or f"<class{self._anonymous[self.owner]}>", Trait.CLASS | Trait.ANONYMOUS)
         self.definitions[index].bases = (base,) if base else ()
@@ -88,19 +80,19 @@ class JavaWalker(JavaExpressionWalker):
         own = Defined(index)
         if node.type == "enum_declaration":
             self.definitions[index].bases += (library_type("Enum"),)
-            self._accessor("values", Typed(library_type(ARRAY, own)), node)
+            self._accessor("values", Typed(library_type(conventions.ARRAY, own)), node)
             self._accessor("valueOf", Typed(own), node)
         elif node.type == "record_declaration":
             components = self._components[index] = node.child_by_field_name("parameters")
             for component, at in self.parameters(components):
                 field = self.declare_field(component.name, None, at, component.declared, component.decorators)
-                self.add_member(index, ACCESSOR + component.name, field)
+                self.add_member(index, conventions.ACCESSOR + component.name, field)
         if self._annotation_names(self.definitions[index].decorators) & _LOMBOK_BUILDERS:
             for name in ("builder", "toBuilder"):
-                self._accessor(name, Typed(library_type(BUILDER, own)), node)
+                self._accessor(name, Typed(library_type(conventions.BUILDER, own)), node)
 
     def _accessor(self, name: str, value: Expression | None, at: Node) -> None:
-        self.add_member(self.enclosing, ACCESSOR + name, self.binding(value, at))
+        self.add_member(self.enclosing, conventions.ACCESSOR + name, self.binding(value, at))
 
     def _annotation_names(self, decorators: tuple[int, ...]) -> set[str]:
         return {self.calls[index].name for index in decorators}
@@ -115,13 +107,13 @@ class JavaWalker(JavaExpressionWalker):
             self.export(COMPACT + self.definitions[index].name, self.binding(Defined(index), node))
         in_interface = self.owner != MODULE and self.definitions[self.owner].traits & Trait.INTERFACE
         if in_interface and node.child_by_field_name("body") is None:
-            self.add_member(self.owner, FUNCTIONAL, self.binding(Defined(index), node))
+            self.add_member(self.owner, conventions.FUNCTIONAL, self.binding(Defined(index), node))
         self._function(node, index, node.child_by_field_name("parameters"))
 
     on_annotation_type_element_declaration = on_method_declaration
 
     def on_constructor_declaration(self, node: Node) -> None:
-        index = self.define_method(node, self.field_text(node, "name"), Trait.CONSTRUCTOR, CONSTRUCTOR)
+        index = self.define_method(node, self.field_text(node, "name"), Trait.CONSTRUCTOR, conventions.CONSTRUCTOR)
         self._function(node, index, node.child_by_field_name("parameters") or self._components.get(self.enclosing))
 
     on_compact_constructor_declaration = on_constructor_declaration
@@ -147,7 +139,7 @@ class JavaWalker(JavaExpressionWalker):
             capitalised = name[:1].upper() + name[1:]
             if annotations & _LOMBOK_GETTERS:
                 verb = "is" if type(declared) is Name and declared.name == "boolean" else "get"
-                self.add_member(self.enclosing, ACCESSOR + verb + capitalised, field)
+                self.add_member(self.enclosing, conventions.ACCESSOR + verb + capitalised, field)
             if annotations & _LOMBOK_SETTERS:
                 self._accessor(f"set{capitalised}", None, at)
 

@@ -5,20 +5,8 @@ import re
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    MODULE,
-    Attribute,
-    Defined,
-    Expression,
-    Index,
-    Name,
-    Result,
-    Role,
-    This,
-    either,
-    element,
-    typed,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import MODULE, Expression, Role, either, element, typed
 from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.nominal.conventions import ARRAY, library_type, value_of_type
 from graphlin.core.languages.nominal.walker import NominalWalker, Parameters, child_of_type
@@ -31,7 +19,7 @@ class JavaExpressionWalker(NominalWalker):
     language = "java"
     ignored = _COMMENTS | {"module_declaration", "break_statement", "continue_statement", "modifiers"}
 
-    def anonymous_class(self, node: Node, body: Node, base: Expression | None, name: str | None = None) -> Defined:
+    def anonymous_class(self, node: Node, body: Node, base: Expression | None, name: str | None = None) -> Expression:
         raise NotImplementedError
 
     # Types
@@ -48,7 +36,7 @@ class JavaExpressionWalker(NominalWalker):
     def on_generic_type(self, node: Node) -> Expression | None:
         generic = self.visit(node.child(0))
         arguments = self._values(child_of_type(node, "type_arguments"))
-        return Index(generic, tuple(arguments)) if generic and arguments else generic
+        return syntax.Index(generic, tuple(arguments)) if generic and arguments else generic
 
     def on_array_type(self, node: Node) -> Expression | None:
         return self.array_of(self.field(node, "element"), node)
@@ -70,13 +58,13 @@ class JavaExpressionWalker(NominalWalker):
         modifiers = child_of_type(node, "modifiers")
         return tuple(self.on_annotation(child).call for child in parts(modifiers))
 
-    def on_annotation(self, node: Node) -> Result:
+    def on_annotation(self, node: Node) -> syntax.Result:
         name = node.child_by_field_name("name")
         written = self.dotted(name)
         first, *others = written.split(".")
-        callee: Expression = Name(first, self.enclosing, (), Role.TYPE)
+        callee: Expression = syntax.Name(first, self.enclosing, (), Role.TYPE)
         for other in others:
-            callee = Attribute(callee, other, Role.TYPE)
+            callee = syntax.Attribute(callee, other, Role.TYPE)
         arguments, keywords = [], {}
         for child in parts(node.child_by_field_name("arguments")):
             if child.type == "element_value_pair":
@@ -106,7 +94,7 @@ class JavaExpressionWalker(NominalWalker):
     def on_method_invocation(self, node: Node) -> Expression | None:
         target, name = node.child_by_field_name("object"), node.child_by_field_name("name")
         method, base = self.text(name), None
-        callee: Expression | None = Name(method, self.enclosing, (), Role.CALLEE)
+        callee: Expression | None = syntax.Name(method, self.enclosing, (), Role.CALLEE)
         if target is not None:
             base = self.receiver(target)
             if target.type != "super" and child_of_type(node, "super"):  # `Interface.super.method()`
@@ -117,7 +105,7 @@ class JavaExpressionWalker(NominalWalker):
         result = self.call(node, callee, arguments, name=name, type_arguments=type_arguments)
         if method == "formatted":
             return self.formatted(_FORMAT_FIELD, [base, *arguments]) or result
-        if method == "format" and type(base) is Name and base.name == "String":
+        if method == "format" and type(base) is syntax.Name and base.name == "String":
             return self.formatted(_FORMAT_FIELD, arguments) or result
         return result
 
@@ -153,7 +141,7 @@ class JavaExpressionWalker(NominalWalker):
         cls, wanted = self.enclosing, f".{self.dotted(target)}"
         while cls != MODULE and not f".{self.definitions[cls].name}".endswith(wanted):
             cls = self.definitions[cls].parent
-        return None if cls == MODULE else This(cls)
+        return None if cls == MODULE else syntax.This(cls)
 
     def on_string_literal(self, node: Node) -> Expression:
         text = self.text(node)
@@ -165,7 +153,7 @@ class JavaExpressionWalker(NominalWalker):
 
     def on_array_access(self, node: Node) -> Expression | None:
         array, position = self.field(node, "array"), self.field(node, "index")
-        return array and Index(array, (position,))
+        return array and syntax.Index(array, (position,))
 
     def on_array_creation_expression(self, node: Node) -> Expression | None:
         created = self.field(node, "type")

@@ -25,7 +25,7 @@ class Build(Struct, frozen=True):
     """Whether some of its types come from a code generator."""
 
 
-def reading(language: str, path: str, name: str, build: Build) -> ReaderResult[Build]:
+def indexed_build(language: str, path: str, name: str, build: Build) -> ReaderResult[Build]:
     """Index a build file under its language, and its folder under the name by which other projects refer to it."""
     return ReaderResult(build, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
 

@@ -1,7 +1,5 @@
 """Finds classes by qualified name, and their members through inheritance and partial declarations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """Infers the types that Java and C# code leaves unwritten: generic methods' type arguments and lambdas' parameters."""
 
-from __future__ import annotations
-
 from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.languages.nominal.classes import Classes
@@ -14,6 +12,8 @@ from graphlin.core.link.values import Class, Frame, Function, Instance, Site, Va
 
 
 class Inference:
+    """Infers type arguments and lambda parameters from the types at a call."""
+
     def __init__(self, evaluator: Evaluator, classes: Classes, types: Types, library: LibraryGenerics) -> None:
         self._evaluator, self._classes, self._types, self._library = evaluator, classes, types, library
 

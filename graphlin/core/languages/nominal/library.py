@@ -1,7 +1,5 @@
 """Works out what the standard generic types return, so that a value keeps its type through a collection or stream."""
 
-from __future__ import annotations
-
 from graphlin.core.facts.expressions import Attribute, Defined, Expression, Items, Result, Role
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import functional, standard

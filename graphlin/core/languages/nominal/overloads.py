@@ -1,7 +1,5 @@
 """Picks the overload that a call means: by the number of arguments, then by their types."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
@@ -17,7 +15,7 @@ _EXPANDED = 100.0
 """The cost of spreading arguments over a variadic parameter, which is the last resort."""
 _GENERIC = 0.5
 _FINE = 0.9
-"""Two overloads whose costs differ by less than this both fit. The difference only breaks ties."""
+"""The greatest difference in cost at which two overloads both still fit a call."""
 _OMITTED = 0.01
 _OTHER_RESULT = 0.25
 

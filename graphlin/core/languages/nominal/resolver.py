@@ -1,25 +1,15 @@
 """Resolves names, members and calls in a language of classes and declared types."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import ClassVar
 
 from graphlin.core.facts.expressions import Attribute, Defined, Index, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.facts.readers import Reader
-from graphlin.core.languages.nominal import standard
+from graphlin.core.languages.nominal import conventions, standard
 from graphlin.core.languages.nominal.builds import Build, Builds
 from graphlin.core.languages.nominal.classes import Classes
-from graphlin.core.languages.nominal.conventions import (
-    ACCESSOR,
-    CONSTRUCTOR,
-    INDEXER,
-    USES,
-    namespace_key,
-    qualify,
-    without_arity,
-)
+from graphlin.core.languages.nominal.conventions import qualify, without_arity
 from graphlin.core.languages.nominal.inference import Inference
 from graphlin.core.languages.nominal.library import LibraryGenerics
 from graphlin.core.languages.nominal.overloads import Overloads, match
@@ -53,7 +43,7 @@ class NominalResolver(Resolver):
 
     language: ClassVar[str]
     build_reader: ClassVar[Reader[Build]]
-    constructor = CONSTRUCTOR
+    constructor = conventions.CONSTRUCTOR
     overloads = True
 
     def __init__(self, evaluator: Evaluator) -> None:
@@ -75,14 +65,14 @@ class NominalResolver(Resolver):
     # Dependencies
 
     def implied_targets(self, file: FileFacts) -> Iterator[tuple[Target, int, int]]:
-        for index in self.project.export(file, USES) or ():
+        for index in self.project.export(file, conventions.USES) or ():
             use = file.bindings[index]
             for value in self.evaluator.evaluate(file, use.value):
                 if type(value) is Class:
                     yield Module(value.file), use.line, use.line
 
     def has_namespace(self, file: FileFacts, name: str) -> bool:
-        folders = self.project.lookup(namespace_key(self.language, name))
+        folders = self.project.lookup(conventions.namespace_key(self.language, name))
         return any(self.classes.builds.visible(file.path, [f"{folder}/_".lstrip("/")]) for folder in folders)
 
     def in_namespace(self, file: FileFacts, namespace: str, name: str) -> Values:
@@ -174,14 +164,14 @@ class NominalResolver(Resolver):
         return tuple(found) or self._generated(lineage, name, receiver)
 
     def _generated(self, lineage: Lineage, name: str, receiver: Value) -> Values:
-        is_generated = self.language == "java" and self.classes.declares(lineage, ACCESSOR + name)
+        is_generated = self.language == "java" and self.classes.declares(lineage, conventions.ACCESSOR + name)
         return (Foreign(_GENERATED + name, receiver),) if is_generated else ()
 
     def _inherited(self, receiver: Instance | Class, name: str) -> Values:
         """Treat a member that no class of the project declares as one inherited from a library's class."""
         lineage = self.evaluator.members.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
         owners = [base.name for base in lineage if type(base) is Foreign]
-        if not owners and (name in standard.OBJECT_METHODS or name == CONSTRUCTOR):
+        if not owners and (name in standard.OBJECT_METHODS or name == conventions.CONSTRUCTOR):
             owners = ["Object"]
         mark = "()" if type(receiver) is Instance else ""
         return self._generated(lineage, name, receiver) or tuple(
@@ -237,7 +227,7 @@ class NominalResolver(Resolver):
         receiver = next((each.receiver for each in functions if type(each.receiver) is Instance), functions[0].receiver)
         if not isinstance(receiver, Instance | Class):
             return tuple(functions)
-        name = CONSTRUCTOR if functions[0].definition.traits & Trait.CONSTRUCTOR else site.call.name
+        name = conventions.CONSTRUCTOR if functions[0].definition.traits & Trait.CONSTRUCTOR else site.call.name
         has_rivals = (name in standard.OVERLOADED and bool(self._inherited(receiver, name))) or self.is_extension(site)
         allowed = [each for each in functions if not each.definition.traits & Trait.PRIVATE or self._owns(site, each)]
         return tuple(self.overloading.choose(allowed, site, has_rivals=has_rivals)) or self._inherited(receiver, name)
@@ -263,7 +253,7 @@ class NominalResolver(Resolver):
         receiver = callee.via
         if callee.name.startswith(_GENERATED) and isinstance(receiver, Instance | Class):
             lineage = self.evaluator.members.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
-            return self.evaluator.members.declared(lineage, ACCESSOR + site.call.name, receiver) or ()
+            return self.evaluator.members.declared(lineage, conventions.ACCESSOR + site.call.name, receiver) or ()
         return self._library.result(callee, site)
 
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
@@ -288,7 +278,7 @@ class NominalResolver(Resolver):
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
         if type(base) is not Instance:
             return None
-        indexed = self.evaluator.members.declared(self.evaluator.members.lineage(base.cls), INDEXER, base)
+        indexed = self.evaluator.members.declared(self.evaluator.members.lineage(base.cls), conventions.INDEXER, base)
         return self._library.items(base, iterating=False) if indexed is None else indexed
 
 

@@ -59,7 +59,7 @@ OBJECT_METHODS = _words(
 OVERLOADED = OBJECT_METHODS | _words(
     "add addAll remove get set put contains write read append compareTo Add Remove Contains Write Read CompareTo"
 )
-"""A class that declares one of these may inherit other overloads of it from a library."""
+"""The methods that library classes often overload, so that a subclass's own may not be the one called."""
 RESULT_TYPES = {
     name: kind
     for kind, names in {

@@ -1,23 +1,9 @@
 """Works out the static type of a Java or C# value, and the cost of converting one type to another."""
 
-from __future__ import annotations
-
 import re
 
-from graphlin.core.facts.expressions import (
-    Argument,
-    Attribute,
-    Either,
-    Expression,
-    Index,
-    Items,
-    Name,
-    Number,
-    Role,
-    Template,
-    Text,
-    TypeArgument,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import Expression, Role
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
@@ -72,7 +58,7 @@ class Types:
         if not values and _has_unbounded_type(site, expression):
             return Foreign("Object")
         kind = self.of_first(values)
-        if type(expression) is Either:  # The branches of a condition meet at the more general type.
+        if type(expression) is syntax.Either:  # The branches of a condition meet at the more general type.
             for other in values[1:]:
                 if kind and type(other) is Instance and self.seen_as(kind, other.cls):
                     kind = other.cls
@@ -104,15 +90,15 @@ class Types:
 
     def _of_literal(self, literal: Literal, depth: int) -> Type | None:
         expression = literal.expression
-        if type(expression) is Text or (type(expression) is Template and any(expression.pieces)):
+        if type(expression) is syntax.Text or (type(expression) is syntax.Template and any(expression.pieces)):
             return STRING
-        if type(expression) is Number:
+        if type(expression) is syntax.Number:
             return Foreign("int")
-        if not isinstance(expression, Template | Items):
+        if not isinstance(expression, syntax.Template | syntax.Items):
             return None
-        held = expression.holes if isinstance(expression, Template) else expression.items[:1]
+        held = expression.holes if isinstance(expression, syntax.Template) else expression.items[:1]
         kinds = [self.of_first(self._evaluator.evaluate(literal.file, each, literal.frame), depth + 1) for each in held]
-        if type(expression) is Items:
+        if type(expression) is syntax.Items:
             return Foreign(SEQUENCE, arguments=(tuple(filter(None, kinds)),))
         return STRING if STRING in kinds else kinds[0] if kinds and None not in kinds else None
 
@@ -166,17 +152,18 @@ class Types:
 
 def is_class_literal(expression: Expression | None) -> bool:
     """Whether an expression names a type as a value, as `Order.class` and `typeof(Order)` do."""
-    named = expression.base if type(expression) is Index else expression
-    return type(named) is TypeArgument or (isinstance(named, Name | Attribute) and named.role in (Role.ANY, Role.TYPE))
+    named = expression.base if type(expression) is syntax.Index else expression
+    may_be_type = isinstance(named, syntax.Name | syntax.Attribute) and named.role in (Role.ANY, Role.TYPE)
+    return may_be_type or type(named) is syntax.TypeArgument
 
 
 def _has_unbounded_type(site: Site, expression: Expression | None) -> bool:
     """Whether an expression names a parameter whose declared type is a bare type variable."""
-    bindings = expression.bindings if type(expression) is Name else ()
+    bindings = expression.bindings if type(expression) is syntax.Name else ()
     given = site.file.bindings[bindings[0]].value if bindings else None
-    if type(given) is not Argument:
+    if type(given) is not syntax.Argument:
         return False
-    return type(site.file.definitions[given.definition].parameters[given.position].declared) is TypeArgument
+    return type(site.file.definitions[given.definition].parameters[given.position].declared) is syntax.TypeArgument
 
 
 def _pairs(given: tuple[Values, ...], wanted: tuple[Values, ...]) -> list[tuple[Type, Type]]:

@@ -29,18 +29,8 @@ from graphlin.core.facts.expressions import (
     either,
 )
 from graphlin.core.facts.file import CallKind, Parameter, Trait
-from graphlin.core.languages.nominal.conventions import (
-    CONSTRUCTOR,
-    NAMESPACE,
-    NESTED,
-    USES,
-    namespace_key,
-    prefixes,
-    qualify,
-    type_key,
-    value_of_type,
-    without_arity,
-)
+from graphlin.core.languages.nominal import conventions
+from graphlin.core.languages.nominal.conventions import namespace_key, prefixes, type_key, value_of_type, without_arity
 from graphlin.core.languages.nominal.functional import lambda_input
 from graphlin.core.languages.nominal.standard import PRIMITIVES
 
@@ -72,7 +62,7 @@ class NominalWalker(Walker):
 
     def exports(self) -> dict[str, tuple[int, ...]]:
         self._settle_fields()
-        return {**self.exported, USES: tuple(self._uses.values())}
+        return {**self.exported, conventions.USES: tuple(self._uses.values())}
 
     def dotted(self, node: Node | None) -> str:
         return "".join(self.text(node).split())[:MAX_NAME]
@@ -136,12 +126,12 @@ class NominalWalker(Walker):
         index = self.define(node, without_arity(name), traits | Trait.CLASS)
         parent, binding = self.owner, self.binding(Defined(index), node)
         if parent == MODULE:
-            qualified = self.qualified[index] = qualify(self.current_namespace, name)
+            qualified = self.qualified[index] = conventions.qualify(self.current_namespace, name)
             self.export_type(qualified, binding)
-            self.add_member(index, NAMESPACE, self.binding(Text(self.current_namespace), node))
+            self.add_member(index, conventions.NAMESPACE, self.binding(Text(self.current_namespace), node))
         elif parent == self.enclosing:
-            self.qualified[index] = qualify(self.qualified.get(parent, ""), name)
-            self.add_member(parent, NESTED + name, binding)
+            self.qualified[index] = conventions.qualify(self.qualified.get(parent, ""), name)
+            self.add_member(parent, conventions.NESTED + name, binding)
         else:
             self.local_types[name] = Defined(index)
         return index
@@ -247,7 +237,7 @@ class NominalWalker(Walker):
         """Record a constructor's call of another, written as `this(…)`, `super(…)` or `base(…)`."""
         if self.enclosing != MODULE:
             receiver = This(self.enclosing) if keyword == "this" else Super(self.enclosing)
-            result = self.call(node, Attribute(receiver, CONSTRUCTOR, Role.CALLEE), arguments, keywords)
+            result = self.call(node, Attribute(receiver, conventions.CONSTRUCTOR, Role.CALLEE), arguments, keywords)
             self.calls[result.call].name = keyword
 
     # Expressions

@@ -7,20 +7,8 @@ from tree_sitter import Node
 from graphlin.core.extract.scopes import Arm
 from graphlin.core.extract.structs import MAX_ITEMS
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    MODULE,
-    Attribute,
-    Defined,
-    Expression,
-    Index,
-    Items,
-    Name,
-    Number,
-    Result,
-    attribute,
-    either,
-    typed,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import MODULE, Expression, attribute, either, typed
 from graphlin.core.facts.file import Parameter
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.types import RustTypeWalker, marked
@@ -37,11 +25,11 @@ class RustExpressionWalker(RustTypeWalker):
 
     def own_type(self, kind: Expression | None) -> int | None:
         """The definition in this file that a type names."""
-        kind = kind.base if type(kind) is Index else kind
-        if type(kind) is Name and kind.name == "Self":
+        kind = kind.base if type(kind) is syntax.Index else kind
+        if type(kind) is syntax.Name and kind.name == "Self":
             kind = self.value_of("Self")
-            kind = kind.base if type(kind) is Index else kind
-        return self.defined_as(self.detached.get(kind.name, ())) if type(kind) is Name else None
+            kind = kind.base if type(kind) is syntax.Index else kind
+        return self.defined_as(self.detached.get(kind.name, ())) if type(kind) is syntax.Name else None
 
     # Statements
 
@@ -57,7 +45,7 @@ class RustExpressionWalker(RustTypeWalker):
         else:
             value = self.visit(written)
         declared = self.field(node, "type")
-        if declared and type(value) is Result and self.calls[value.call].name in ("collect", "parse"):
+        if declared and type(value) is syntax.Result and self.calls[value.call].name in ("collect", "parse"):
             self.calls[value.call].type_arguments = (declared,)
         self.field(node, "alternative")
         self.bind(pattern, value if is_plain else typed(declared) or value, declared if is_plain else None)
@@ -68,11 +56,11 @@ class RustExpressionWalker(RustTypeWalker):
         value, place = self.field(node, "right"), self.field(node, "left")
         if value is None:
             return
-        if type(place) is Name and self.scopes.visible(place.name):
+        if type(place) is syntax.Name and self.scopes.visible(place.name):
             self.assign(place.name, either(value, place), node)
-        elif type(place) is Attribute and type(place.base) is Name and place.base.name == "self":
-            self.give_field(self.own_type(Name("Self", MODULE)), place.name, value, node)
-        elif type(place) is Attribute:
+        elif type(place) is syntax.Attribute and type(place.base) is syntax.Name and place.base.name == "self":
+            self.give_field(self.own_type(syntax.Name("Self", MODULE)), place.name, value, node)
+        elif type(place) is syntax.Attribute:
             self.store(place.base, place.name, value, node)
 
     def on_return_expression(self, node: Node) -> None:
@@ -123,12 +111,15 @@ class RustExpressionWalker(RustTypeWalker):
     on_raw_string_literal = on_string_literal
 
     def on_tuple_expression(self, node: Node) -> Expression:
-        return Items(tuple([self.visit(each) for each in parts(node) if each.type != "attribute_item"][:MAX_ITEMS]))
+        return syntax.Items(tuple(self._values(node)[:MAX_ITEMS]))
+
+    def _values(self, listed: Node | None) -> list[Expression | None]:
+        return [self.visit(each) for each in parts(listed) if each.type != "attribute_item"]
 
     def on_array_expression(self, node: Node) -> Expression:
         if node.child_by_field_name("length") is None:
             return self.on_tuple_expression(node)
-        return Items(tuple(map(self.visit, parts(node)))[:1], ordered=False)
+        return syntax.Items(tuple(map(self.visit, parts(node)))[:1], ordered=False)
 
     def on_try_expression(self, node: Node) -> Expression | None:
         return marked(self.visit_children(node), names.UNWRAP)
@@ -151,7 +142,7 @@ class RustExpressionWalker(RustTypeWalker):
     def on_field_expression(self, node: Node) -> Expression | None:
         base, name = self.field(node, "value"), self.field_text(node, "field").removeprefix("r#")
         if name.isdecimal() and len(name) < 4:
-            return base and Index(base, (Number(int(name)),))
+            return base and syntax.Index(base, (syntax.Number(int(name)),))
         return attribute(base, names.FIELD + name)
 
     def on_index_expression(self, node: Node) -> Expression | None:
@@ -159,7 +150,7 @@ class RustExpressionWalker(RustTypeWalker):
         values = [self.visit(each) for each in inner]
         if not values or values[0] is None or inner[-1].type == "range_expression":
             return values[0] if values else None
-        return Index(values[0], (None if type(values[-1]) is Number else values[-1],))
+        return syntax.Index(values[0], (None if type(values[-1]) is syntax.Number else values[-1],))
 
     def on_generic_function(self, node: Node) -> Expression | None:
         return self.field(node, "function")
@@ -175,13 +166,12 @@ class RustExpressionWalker(RustTypeWalker):
             callee = attribute(self.field(function, "value"), self.text(name).removeprefix("r#"))
         else:
             callee = self.visit(function)
-        listed = parts(node.child_by_field_name("arguments"))
-        arguments = [self.visit(each) for each in listed if each.type != "attribute_item"]
-        if type(callee) is Attribute:
+        arguments = self._values(node.child_by_field_name("arguments"))
+        if type(callee) is syntax.Attribute:
             if callee.name in ("push", "push_back") and len(arguments) == 1:
                 self.add_item(callee.base, arguments[0], node)
             elif name is function and self.text(function) in _EMPTY_LISTS:
-                return Items(())
+                return syntax.Items(())
         result = self.call(node, callee, arguments, name=name, type_arguments=type_arguments)
         self.calls[-1].name = self.calls[-1].name.rpartition("::")[2].lstrip(names.FIELD)
         return result
@@ -210,7 +200,7 @@ class RustExpressionWalker(RustTypeWalker):
         self.definitions[index].declared = self.field(node, "return_type")
         self.add_return(self.field(node, "body"))
         self.leave()
-        return Defined(index)
+        return syntax.Defined(index)
 
     def declare_parameter(self, node: Node) -> None:
         pattern = node.child_by_field_name("pattern") if node.type == "parameter" else node

@@ -1,7 +1,5 @@
 """Finds what `impl` blocks give a type, wherever they stand."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Items, Template, Text

@@ -1,7 +1,5 @@
 """Resolves Rust's paths through modules, `use` declarations and globs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Name

@@ -1,7 +1,5 @@
 """Resolves the members of Rust's types, and the calls made on them."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from msgspec.structs import replace

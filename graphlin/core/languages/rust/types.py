@@ -4,18 +4,8 @@ from tree_sitter import Node
 
 from graphlin.core.extract.structs import StructWalker
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import (
-    Attribute,
-    Expression,
-    Imported,
-    Index,
-    Name,
-    Text,
-    TypeArgument,
-    attribute,
-    either,
-    item_at,
-)
+from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import Expression, Imported, Text, attribute, either, item_at
 from graphlin.core.languages.rust import names
 
 _WRAPPED = {"Some": names.UNWRAP, "Ok": names.UNWRAP, "Err": names.ERROR}
@@ -23,7 +13,7 @@ _NO_ARGUMENT = frozenset({"lifetime", "trait_bounds"})
 
 
 def marked(base: Expression | None, mark: str) -> Expression | None:
-    return base and Index(base, (Text(mark),))
+    return base and syntax.Index(base, (Text(mark),))
 
 
 class RustTypeWalker(StructWalker):
@@ -47,7 +37,7 @@ class RustTypeWalker(StructWalker):
         """Make the expression for a name. A variable or type parameter is resolved here, and an item when linking."""
         if self.scopes.visible(name):
             return self.scopes.use(name)
-        return Name(names.within(self.scope, name), self.owner)
+        return syntax.Name(names.within(self.scope, name), self.owner)
 
     def on_identifier(self, node: Node) -> Expression | None:
         name = self.text(node).removeprefix("r#")
@@ -64,7 +54,7 @@ class RustTypeWalker(StructWalker):
             return self.import_path(node, names.PATH, f"::{last}")
         if (self.scope, written) not in self._paths:
             self._paths[self.scope, written] = self.import_path(node, names.PATH, written)
-        return Attribute(self._paths[self.scope, written], last)
+        return syntax.Attribute(self._paths[self.scope, written], last)
 
     on_scoped_type_identifier = on_scoped_identifier
 
@@ -80,7 +70,7 @@ class RustTypeWalker(StructWalker):
 
     def on_generic_type(self, node: Node) -> Expression | None:
         base, arguments = self.field(node, "type"), self.type_arguments(node)
-        return Index(base, arguments) if base and arguments else base
+        return syntax.Index(base, arguments) if base and arguments else base
 
     on_generic_type_with_turbofish = on_generic_type
 
@@ -92,7 +82,7 @@ class RustTypeWalker(StructWalker):
         return self.builtin(names.SLICE, self.field(node, "element"))
 
     def on_unit_type(self, node: Node) -> Expression:
-        return Name(names.TUPLE, self.owner)
+        return syntax.Name(names.TUPLE, self.owner)
 
     def on_tuple_type(self, node: Node) -> Expression:
         return self.builtin(names.TUPLE, *map(self.visit, parts(node)))
@@ -121,14 +111,14 @@ class RustTypeWalker(StructWalker):
             name = self.field_text(each, "name") or self.field_text(each, "left")
             if name not in bindings and name != "Self" and (variable := self.scopes.visible(name)):
                 bindings[name] = len(self.bindings)  # A method narrows its impl's parameter.
-                self.declare(name, Name(name, self.owner, variable.reaching), node, hoisted=True)
+                self.declare(name, syntax.Name(name, self.owner, variable.reaching), node, hoisted=True)
             if name in bindings:
                 binding = self.bindings[bindings[name]]
                 binding.value = either(binding.value, self.field(each, "bounds") or self.field(each, "default_type"))
         for name in written:
             if owner is not None and name in order:
                 binding = self.bindings[bindings[name]]
-                binding.value = TypeArgument(owner, order.index(name), binding.value)
+                binding.value = syntax.TypeArgument(owner, order.index(name), binding.value)
 
     # Patterns
 
@@ -162,7 +152,7 @@ class RustTypeWalker(StructWalker):
         def payload(field: object) -> Expression | None:
             if is_wrapper:
                 return marked(value, _WRAPPED[written])
-            return kind and Index(kind, (Text(names.PAYLOAD), value, Text(written), Text(str(field))))
+            return kind and syntax.Index(kind, (Text(names.PAYLOAD), value, Text(written), Text(str(field))))
 
         if pattern.type == "tuple_struct_pattern":
             for position, each in _positions(pattern):

@@ -1,7 +1,5 @@
 """Follows values into and out of options, results, collections and iterators, by the tables in `library`."""
 
-from __future__ import annotations
-
 from graphlin.core.facts.expressions import Items
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.library import CELL, ENTRY, MAP, OPTION, RESULT, SEQUENCE
