@@ -120,12 +120,12 @@ class Calls:
             return known
         values = evaluator.instances(file, parameter.declared, frame) if parameter.declared else ()
         if not (values and evaluator.resolver(file.language).says_all(values)):
-            values = reconcile(values, self.given(file, function, position, frame))
+            values = reconcile(values, self._given(file, function, position, frame))
         if frame is None and not evaluator.nesting:
             self._parameters[parameter] = values
         return values
 
-    def given(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
+    def _given(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
         """What the frame's call passes for a parameter, or else the parameter's default."""
         evaluator, definition = self._evaluator, file.definitions[function]
         parameter = definition.parameters[position]

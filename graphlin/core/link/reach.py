@@ -97,13 +97,8 @@ def _through(
     calls, file = evaluator.calls, function.file
     frame = calls.frame(function, site)
     is_key = Index in [type(file.calls[index].callee) for index in parameter.called_in]
-
-    def telling(values: Values) -> list[Value]:
-        return [value for value in values if _carries_code(value) or (is_key and type(value) is Literal)]
-
-    # The argument is looked at first, since most say nothing and a declared type is dear to evaluate.
-    given = telling(calls.given(file, function.index, position, frame))
-    given = given and telling(calls.parameter(file, function.index, position, frame))
+    passed = calls.parameter(file, function.index, position, frame)
+    given = [value for value in passed if _carries_code(value) or (is_key and type(value) is Literal)]
     is_news = given and not set(given) <= set(calls.parameter(file, function.index, position, None))
     if not (is_news or parameter.falls_back):
         return
