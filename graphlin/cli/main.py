@@ -90,10 +90,11 @@ def _parser(chosen: str | None) -> ArgumentParser:
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     if chosen:
         command = load_command(chosen)
-        own = choices.add_parser(chosen, description=command.__doc__, parents=[shared], formatter_class=layout)
-        own.set_defaults(run=command.run)
-        command.configure(own)
+        own = choices.add_parser(chosen, description=command.help, parents=[shared], formatter_class=layout)
+        own.set_defaults(command=chosen, run=command.run)
+        for add_to in command.options:
+            add_to(own)
     else:
-        for name, summary in COMMANDS.items():
+        for name, (_, summary) in COMMANDS.items():
             choices.add_parser(name, help=summary)
     return parser

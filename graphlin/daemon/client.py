@@ -1,16 +1,18 @@
 """Finds a project's daemon and sends it requests. It imports little, so that a command starts at once."""
 
 import json
-import socket
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphlin import __version__
 from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from http.client import HTTPConnection
 
 LOOPBACK = "127.0.0.1"
 TOKEN_FILE = "token"
@@ -41,29 +43,25 @@ class Client(NamedTuple):
         """Send a request and give the body of its reply. It is a POST if it has a body, and otherwise a GET."""
         return read_reply(self.send(path, body, timeout))
 
-    def send(self, path: str, body: Mapping[str, object] | None, timeout: float | None = None) -> socket.socket:
+    def send(self, path: str, body: Mapping[str, object] | None, timeout: float | None = None) -> "HTTPConnection":
         """Send a request, and give the connection on which its reply will come."""
-        # http.client would take 30 ms to import, with ssl and email. That is a sixth of what `show` may take.
-        method, content = ("GET", b"") if body is None else ("POST", json.dumps(body).encode())
+        from http.client import HTTPConnection  # Takes 30 ms to import, and often no daemon runs.
+
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        connection = HTTPConnection(LOOPBACK, self.port, timeout=timeout)
         try:
-            head = (
-                f"{method} {path} HTTP/1.1\r\nHost: {LOOPBACK}:{self.port}\r\nContent-Length: {len(content)}\r\n"
-                f"Authorization: Bearer {self.token_file.read_text()}\r\nConnection: close\r\n\r\n"
-            )
-            with socket.create_connection((LOOPBACK, self.port), timeout) as connection:
-                connection.sendall(head.encode() + content)
-                return connection.dup()
+            connection.request(method, path, content, {"Authorization": f"Bearer {self.token_file.read_text()}"})
         except (OSError, ValueError):
+            connection.close()
             raise DaemonGone from None
+        return connection
 
     def status(self) -> dict[str, Any]:
         """Fetch the status, which proves that the daemon is alive. It is plain JSON, as its release may differ."""
-        try:
+        with suppress(UserError, ValueError, KeyError, TypeError):
             status: dict[str, Any] = json.loads(self.request("/api/status", timeout=_HANDSHAKE_S))
             if status["pid"] == self.pid:
                 return status
-        except (UserError, ValueError, KeyError, TypeError):
-            pass
         raise DaemonGone
 
     def link(self) -> str:
@@ -71,15 +69,16 @@ class Client(NamedTuple):
         return f"{self.address}/#token={json.loads(self.request('/api/link', {}))['token']}"
 
 
-def read_reply(connection: socket.socket) -> bytes:
-    """Read the body of a daemon's reply, which always states its length, and close the connection."""
-    with suppress(OSError, ValueError, LookupError, TypeError), connection, connection.makefile("rb") as stream:
-        status = int(stream.readline().split()[1])
-        headers = dict(line.lower().split(b":", 1) for line in iter(stream.readline, b"\r\n"))
-        body = stream.read(length := int(headers[b"content-length"]))
-        if status == HTTPStatus.OK and len(body) == length:
+def read_reply(connection: "HTTPConnection") -> bytes:
+    """Read the body of a daemon's reply, and close the connection."""
+    from http.client import HTTPException  # See `Client.send`.
+
+    with suppress(OSError, HTTPException, ValueError, KeyError, TypeError), closing(connection):
+        response = connection.getresponse()
+        body = response.read()
+        if response.status == HTTPStatus.OK:
             return body
-        if status not in _NOT_OUR_DAEMON:
+        if response.status not in _NOT_OUR_DAEMON:
             raise UserError(json.loads(body)["error"])
     raise DaemonGone
 
@@ -108,7 +107,7 @@ class StartedRefresh(NamedTuple):
     """A request for a look at every file, which a daemon has been sent and may not have finished."""
 
     client: Client
-    connection: socket.socket
+    connection: "HTTPConnection"
 
 
 def start_refresh(project: Project) -> StartedRefresh | None:

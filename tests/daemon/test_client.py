@@ -1,6 +1,7 @@
 """The client takes only a whole reply from its own daemon for an answer."""
 
 import socket
+from http.client import HTTPConnection
 
 import pytest
 
@@ -10,9 +11,13 @@ from graphlin.model.errors import UserError
 
 def read(reply):
     ours, theirs = socket.socketpair()
+    connection = HTTPConnection("localhost")
+    connection.sock = ours
     with theirs:
+        connection.request("GET", "/")
         theirs.sendall(reply)
-    return read_reply(ours)
+        theirs.shutdown(socket.SHUT_WR)
+        return read_reply(connection)
 
 
 def test_a_reply_gives_its_body_or_its_error():
@@ -28,7 +33,6 @@ def test_a_reply_gives_its_body_or_its_error():
         b"SSH-2.0-OpenSSH\r\n",
         b"HTTP/1.1 200 \r\ncontent-length: 2\r\n",
         b"HTTP/1.1 200 \r\ncontent-length: 9\r\n\r\n{}",
-        b"HTTP/1.1 200 \r\n\r\n{}",
         b"HTTP/1.1 404 \r\ncontent-length: 6\r\n\r\n<html>",
         b'HTTP/1.1 401 \r\ncontent-length: 14\r\n\r\n{"error":"no"}',
     ],

@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from typing import NamedTuple
 
-from graphlin.cli.demo.answers import ScriptedAnswer, scripted_reply
+from graphlin.cli.demo.answers import scripted_reply
+from graphlin.cli.demo.story import ScriptedAnswer
 
 KEY = "dummy-jev-key-5f2c"
 WRITES = ScriptedAnswer("datastore", "database", None, {"writes": 0.95, "depends_on": 0.9})

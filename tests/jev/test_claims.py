@@ -1,6 +1,6 @@
 """The life of a classified claim, and the commands that make them."""
 
-from graphlin.cli.demo.answers import ScriptedAnswer
+from graphlin.cli.demo.story import ScriptedAnswer
 from graphlin.jev.evaluation import load_cases
 from tests.jev.fake import WRITES, Raw, refusing
 from tests.jev.samples import EDGE, classified, orders

@@ -12,7 +12,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from trio.testing import MockClock
 
-from graphlin.cli.demo.answers import ScriptedAnswer, scripted_reply
+from graphlin.cli.demo.answers import scripted_reply
+from graphlin.cli.demo.story import ScriptedAnswer
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.replies import read_reply
 from graphlin.daemon.classifier.backlog import Backlog

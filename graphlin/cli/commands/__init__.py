@@ -1,49 +1,68 @@
 """The table of commands. Only the module of the command that runs is imported, so that each starts quickly."""
 
+import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Protocol
+from typing import Any, NamedTuple
 
 from graphlin.worktree.project import Project
 
 COMMANDS = {
-    "start": "Watch this project and open its map",
-    "status": "Say whether the daemon is running",
-    "stop": "Stop the daemon",
-    "open": "Open the map in a browser",
-    "scan": "Bring the stored graph up to date",
-    "export": "Print the graph as JSON, a diagram or a page",
-    "policy": "Show or set a privacy switch",
-    "find": "Search the map by name or path",
-    "show": "Print a node with its edges and their evidence",
-    "impact": "List all that depends on a node",
-    "diff": "Say what has changed in the architecture since a git ref",
-    "check": "Check the rules in graphlin.toml",
-    "mcp": "Serve the map to a coding agent",
-    "import": "Take in recorded facts",
-    "task": "List, verify, approve or reject tasks",
-    "gate": "Send an agent back while a rule is broken or a task unverified",
-    "install": "Connect a coding agent",
-    "uninstall": "Disconnect a coding agent",
-    "package": "Write the plugin packages for coding agents",
-    "doctor": "Say why nothing is showing",
-    "classify": "Ask the classifier about the calls that parsing left open",
-    "eval": "Measure the classifier on labelled cases",
-    "demo": "Watch a scripted agent build a small system",
-    "bench": "Time the native reducer against its Python reference",
+    "start": ("daemon.start", "Watch this project and open its map"),
+    "status": ("status.status", "Say whether the daemon is running"),
+    "stop": ("daemon.stop", "Stop the daemon"),
+    "open": ("daemon.open_map", "Open the map in a browser"),
+    "scan": ("scan.scan", "Bring the stored graph up to date"),
+    "export": ("documents.export", "Print the graph as JSON, a diagram or a page"),
+    "policy": ("policy.policy", "Show or set a privacy switch"),
+    "find": ("queries.find", "Search the map by name or path"),
+    "show": ("queries.show", "Print a node with its edges and their evidence"),
+    "impact": ("queries.impact", "List all that depends on a node"),
+    "diff": ("reviews.diff", "Say what has changed in the architecture since a git ref"),
+    "check": ("reviews.check", "Check the rules in graphlin.toml"),
+    "mcp": ("mcp.mcp", "Serve the map to a coding agent"),
+    "import": ("documents.import_facts", "Take in recorded facts"),
+    "task": ("task.task", "List, verify, approve or reject tasks"),
+    "gate": ("gate.gate", "Send an agent back while a rule is broken or a task unverified"),
+    "install": ("hosts.install", "Connect a coding agent"),
+    "uninstall": ("hosts.uninstall", "Disconnect a coding agent"),
+    "package": ("hosts.package", "Write the plugin packages for coding agents"),
+    "doctor": ("hosts.doctor", "Say why nothing is showing"),
+    "classify": ("classify.classify", "Ask the classifier about the calls that parsing left open"),
+    "eval": ("eval.measure", "Measure the classifier on labelled cases"),
+    "demo": ("demo.demo", "Watch a scripted agent build a small system"),
+    "bench": ("bench.bench", "Time the native reducer against its Python reference"),
 }
-"""Each command's name, which is also its module's, and its line in `graphlin --help`."""
+"""For each command, where it is declared in this package, and its line in `graphlin --help`."""
+
+Option = Callable[[ArgumentParser], object]
+Run = Callable[[Project, Namespace], int | None]
 
 
-class Command(Protocol):
-    """The module of one command. Its docstring is the command's own help."""
+class Command(NamedTuple):
+    """A command's help, its options, and the function that does its work and gives the exit status (None for 0)."""
 
-    def configure(self, parser: ArgumentParser) -> None:
-        """Add the command's options."""
+    help: str
+    options: Sequence[Option]
+    run: Run
 
-    def run(self, project: Project, args: Namespace) -> int | None:
-        """Do the work, and give the exit status. None means 0."""
+
+def command(*options: Option) -> Callable[[Run], Command]:
+    """Declare a function to be a command. Its docstring is the help."""
+    return lambda run: Command(re.sub(r"(?m)^    ", "", run.__doc__ or ""), options, run)
+
+
+def option(name: str, **settings: Any) -> Option:
+    """Declare an option or a positional argument, in the words of `ArgumentParser.add_argument`."""
+    return lambda parser: parser.add_argument(name, **settings)
+
+
+def flag(name: str, help: str) -> Option:
+    return option(name, action="store_true", help=help)
 
 
 def load_command(name: str) -> Command:
-    return import_module(f"{__name__}.{name}")
+    module, _, attribute = COMMANDS[name][0].partition(".")
+    declared: Command = getattr(import_module(f"{__name__}.{module}"), attribute)
+    return declared

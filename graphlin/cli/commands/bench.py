@@ -1,17 +1,16 @@
-"""Time the native reducer against its plain Python reference"""
+"""The `bench` command."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
+from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.workspace.benchmark import time_reducers
 from graphlin.worktree.project import Project
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-
-
-def run(project: Project, args: Namespace) -> int:
+@command(flag("--json", "print the figures as JSON"))
+def bench(project: Project, args: Namespace) -> int:
+    """Time the native reducer against its plain Python reference"""
     replay, live = time_reducers()
     if args.json:
         emit_json({"reducer": replay, "live": live})

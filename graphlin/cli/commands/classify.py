@@ -1,20 +1,17 @@
-"""Ask the classifier about the calls that parsing left open
-
-Sends redacted snippets of every such file, or of those at PATH, so it needs `graphlin policy send_source on`.
-Answers that are cached cost nothing. Exit status 1 means that some candidates are still unanswered.
-"""
+"""The `classify` command, which has the daemon do the work and shows its progress."""
 
 import json
 import os
 import sys
 import time
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
+from graphlin.cli.commands import command, flag, option
 from graphlin.cli.output import emit, emit_json, say
 from graphlin.core.answers.status import DaemonStatus, RunningClassifierStatus, SweepReport
 from graphlin.core.render.phrases import counted
@@ -28,20 +25,30 @@ from graphlin.workspace.usecases.policy import REQUESTS, RequestsParams
 from graphlin.worktree.project import Project
 
 DEFAULT_BUDGET = 1_000_000
+_BUDGET_HELP = f"start no request that could pass this many input tokens in all (default: {DEFAULT_BUDGET:,})"
 _IDLE_EXIT_S = 30
 _POLL_S = 0.2
 _LOG_EVERY_S = 5
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", metavar="PATH", help="a file or folder (default: the whole project)")
-    budget = f"start no request that could pass this many input tokens in all (default: {DEFAULT_BUDGET:,})"
-    parser.add_argument("--budget", type=_tokens, default=DEFAULT_BUDGET, metavar="TOKENS", help=budget)
-    parser.add_argument("--dry-run", action="store_true", help="print each request's body on a line, and send nothing")
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+def _tokens(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 10**12):
+        raise ArgumentTypeError("give a positive whole number")
+    return int(text)
 
 
-def run(project: Project, args: Namespace) -> int:
+@command(
+    option("path", nargs="?", metavar="PATH", help="a file or folder (default: the whole project)"),
+    option("--budget", type=_tokens, default=DEFAULT_BUDGET, metavar="TOKENS", help=_BUDGET_HELP),
+    flag("--dry-run", "print each request's body on a line, and send nothing"),
+    flag("--json", "print the summary as JSON"),
+)
+def classify(project: Project, args: Namespace) -> int:
+    """Ask the classifier about the calls that parsing left open
+
+    Sends redacted snippets of every such file, or of those at PATH, so it needs `graphlin policy send_source on`.
+    Answers that are cached cost nothing. Exit status 1 means that some candidates are still unanswered.
+    """
     path = _within(project, args.path)
     if args.dry_run:
         _preview(project, path, args.budget)
@@ -124,9 +131,3 @@ def _within(project: Project, given: str | None) -> str:
     if path.split("/")[0] == "..":
         raise UserError(f"{given} is outside the project; give a file or folder within {project.root}")
     return "" if path == "." else path
-
-
-def _tokens(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) < 10**12):
-        raise ArgumentTypeError("give a positive whole number")
-    return int(text)

@@ -1,19 +1,16 @@
-"""Watch a scripted agent build a small system, offline and with no key
-
-The hook, parser and classifier are the real ones. The classifier's answers are scripted, and are not Jev's.
-It all happens in a temporary folder, which is deleted at the end.
-"""
+"""The `demo` command, which plays the script in `graphlin.cli.demo`."""
 
 import signal
 import sys
 import time
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from contextlib import suppress
 
-from graphlin.cli.browser import show_map
+from graphlin.cli.commands import command, flag, option
+from graphlin.cli.commands.daemon import show_map
 from graphlin.cli.demo.agent import ScriptedAgent
 from graphlin.cli.demo.project import DemoProject, demo_project
-from graphlin.cli.demo.story import CLOSING, OPENING, SCENES
+from graphlin.cli.demo.story import STORY
 from graphlin.cli.output import say
 from graphlin.worktree.project import Project
 
@@ -21,13 +18,25 @@ _BETWEEN_SCENES_S = 2.0
 _WAIT_FOR_BROWSER_S = 120
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--no-open", action="store_true", help="print a link instead of opening a browser")
-    parser.add_argument("--speed", type=_speed, default=1.0, help="play this many times as fast (default: 1)")
-    parser.add_argument("--exit", action="store_true", help="wait for no browser, and leave when the script ends")
+def _speed(text: str) -> float:
+    with suppress(ValueError):
+        if 0.1 <= float(text) <= 1000:
+            return float(text)
+    raise ArgumentTypeError("give a number from 0.1 to 1000")
 
 
-def run(project: Project, args: Namespace) -> None:
+@command(
+    flag("--no-open", "print a link instead of opening a browser"),
+    option("--speed", type=_speed, default=1.0, help="play this many times as fast (default: 1)"),
+    flag("--exit", "wait for no browser, and leave when the script ends"),
+)
+def demo(project: Project, args: Namespace) -> None:
+    """Watch a scripted agent build a small system, offline and with no key
+
+    The hook, parser and classifier are the real ones. The classifier's answers are scripted, and are not Jev's.
+    It all happens in a temporary folder, which is deleted at the end.
+    """
+
     def pause(seconds: float) -> None:
         time.sleep(seconds / args.speed)
 
@@ -35,20 +44,22 @@ def run(project: Project, args: Namespace) -> None:
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), demo_project(pause) as demo:
         agent = ScriptedAgent(demo.project.root, pause)
-        demo.caption(OPENING, 0)
+        demo.caption(STORY.opening, 0)
         say(f"An offline demo, in {demo.project.root}. The agent and the classifier's answers are scripted.")
         show_map(demo.client, in_browser=not args.no_open)
         if not args.exit:
-            _await_browser(demo, OPENING)
+            _await_browser(demo, STORY.opening)
         pause(_BETWEEN_SCENES_S)
-        for step, (caption, play) in enumerate(SCENES, 1):
-            say(f"{step}/{len(SCENES)}  {caption}")
-            demo.caption(caption, step)
-            with agent.turn():
-                play(agent)
-                demo.catch_up()
-                pause(_BETWEEN_SCENES_S)
-        demo.caption(CLOSING, len(SCENES) + 1)
+        for number, scene in enumerate(STORY.scenes, 1):
+            say(f"{number}/{len(STORY.scenes)}  {scene.caption}")
+            demo.caption(scene.caption, number)
+            agent.report("UserPromptSubmit")
+            for step in scene.steps:
+                agent.play(step)
+            demo.catch_up()
+            pause(_BETWEEN_SCENES_S)
+            agent.report("Stop")
+        demo.caption(STORY.closing, len(STORY.scenes) + 1)
         say("That is all. To map a project of your own, run `graphlin` in it.")
         if not args.exit:
             say("The map stays live, and follows any edit that you make in the folder. Ctrl-C ends the demo.")
@@ -61,10 +72,3 @@ def _await_browser(demo: DemoProject, caption: str) -> None:
     say("It starts when the map is open.")
     while not demo.caption(caption, 0) and time.monotonic() < deadline:
         time.sleep(0.2)
-
-
-def _speed(text: str) -> float:
-    with suppress(ValueError):
-        if 0.1 <= float(text) <= 1000:
-            return float(text)
-    raise ArgumentTypeError("give a number from 0.1 to 1000")

@@ -1,14 +1,11 @@
-"""Try the configured classifier on labelled cases, with and without intent routing
+"""The `eval` command."""
 
-Sends Graphlin's own small cases and nothing of this project. Like all that reaches the classifier, it needs
-`graphlin policy send_source on`. Exit status 1 means that some requests failed.
-"""
-
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 
 import trio
 
+from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.core.classify.scoring import Score
 from graphlin.jev.endpoint import configured_endpoint
@@ -18,11 +15,13 @@ from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, with each case's outcome")
+@command(flag("--json", "print JSON, with each case's outcome"))
+def measure(project: Project, args: Namespace) -> int:
+    """Try the configured classifier on labelled cases, with and without intent routing
 
-
-def run(project: Project, args: Namespace) -> int:
+    Sends Graphlin's own small cases and nothing of this project. Like all that reaches the classifier, it needs
+    `graphlin policy send_source on`. Exit status 1 means that some requests failed.
+    """
     if not load_policy(project.state_dir).may_send:
         raise UserError("Nothing is sent without consent; run `graphlin policy send_source on`")
     endpoint = configured_endpoint()

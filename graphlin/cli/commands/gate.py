@@ -1,15 +1,12 @@
-"""The hook that sends an agent back while it has broken a rule or left a task unverified
-
-`graphlin install HOST --gate` has the host run this when its agent stops, with the event on standard input.
-It prints the host's refusal as JSON, or nothing. With no daemon, or on any failure, it lets the agent go.
-"""
+"""The `gate` command. It runs at the end of every turn of an agent, so it imports little."""
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from graphlin.cli.commands import command, option
 from graphlin.cli.output import emit_json
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.launch import GATE_ANSWERS_WITHIN_S
@@ -18,11 +15,13 @@ from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project, repository_root
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("host", choices=[name for name, host in HOSTS.items() if host.gate])
+@command(option("host", choices=[name for name, host in HOSTS.items() if host.gate]))
+def gate(project: Project, args: Namespace) -> None:
+    """The hook that sends an agent back while it has broken a rule or left a task unverified
 
-
-def run(project: Project, args: Namespace) -> None:
+    `graphlin install HOST --gate` has the host run this when its agent stops, with the event on standard input.
+    It prints the host's refusal as JSON, or nothing. With no daemon, or on any failure, it lets the agent go.
+    """
     host = HOSTS[args.host]
     with suppress(UserError, OSError, ValueError, RecursionError):
         stop = host.read_stop(sys.stdin.buffer.read())

@@ -1,10 +1,8 @@
-"""Serve the map to a coding agent over MCP, on standard input and output
+"""The `mcp` command."""
 
-The first tool call starts the project's daemon if it is not running. A daemon started so exits when it is unused.
-"""
+from argparse import Namespace
 
-from argparse import ArgumentParser, Namespace
-
+from graphlin.cli.commands import command, flag, option
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.server import serve
 from graphlin.worktree.project import Project
@@ -12,16 +10,19 @@ from graphlin.worktree.project import Project
 _IDLE_EXIT_S = 1_800
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
+@command(
+    option(
         "--idle-exit",
         type=float,
         default=_IDLE_EXIT_S,
         metavar="SECONDS",
         help=f"how long a daemon started here outlives its last use; 0 for ever (default: {_IDLE_EXIT_S})",
-    )
-    parser.add_argument("--no-project", action="store_true", help="have each tool call name its git worktree")
+    ),
+    flag("--no-project", "have each tool call name its git worktree"),
+)
+def mcp(project: Project, args: Namespace) -> None:
+    """Serve the map to a coding agent over MCP, on standard input and output
 
-
-def run(project: Project, args: Namespace) -> None:
+    The first tool call starts the project's daemon if it is not running. A daemon started so exits when it is unused.
+    """
     serve(AgentConnection(project, args.idle_exit, has_project=not args.no_project))

@@ -1,18 +1,11 @@
-"""Show or set a privacy switch
-
-  read_source       parse the content of files; off leaves file names and activity only (default: on)
-  display_evidence  show redacted source lines in the viewer and in commands (default: on)
-  persist_evidence  store redacted copies of files, to show the lines of earlier revisions (default: off)
-  send_source       send redacted snippets to the classifier (default: off)
-
-Turning a switch off takes effect at once, and erases what it forbids. Turning one on asks first.
-"""
+"""The `policy` command."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from attrs import asdict, fields_dict
 
+from graphlin.cli.commands import command, flag, option
 from graphlin.cli.output import confirm, emit, emit_json, say
 from graphlin.daemon.access import act, peek_daemon
 from graphlin.daemon.client import running_daemon
@@ -31,16 +24,22 @@ _CONSEQUENCES = {
 }
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "switch", nargs="?", choices=list(fields_dict(Policy)), metavar="SWITCH", help="one of the above"
-    )
-    parser.add_argument("setting", nargs="?", choices=("on", "off"), help="without it, the switch is only shown")
-    parser.add_argument("--yes", action="store_true", help="turn a switch on without asking")
-    parser.add_argument("--json", action="store_true", help="print the switches as JSON")
+@command(
+    option("switch", nargs="?", choices=list(fields_dict(Policy)), metavar="SWITCH", help="one of the above"),
+    option("setting", nargs="?", choices=("on", "off"), help="without it, the switch is only shown"),
+    flag("--yes", "turn a switch on without asking"),
+    flag("--json", "print the switches as JSON"),
+)
+def policy(project: Project, args: Namespace) -> int:
+    """Show or set a privacy switch
 
+      read_source       parse the content of files; off leaves file names and activity only (default: on)
+      display_evidence  show redacted source lines in the viewer and in commands (default: on)
+      persist_evidence  store redacted copies of files, to show the lines of earlier revisions (default: off)
+      send_source       send redacted snippets to the classifier (default: off)
 
-def run(project: Project, args: Namespace) -> int:
+    Turning a switch off takes effect at once, and erases what it forbids. Turning one on asks first.
+    """
     switches = asdict(load_policy(project.state_dir))
     if args.setting:
         on = args.setting == "on"

@@ -1,9 +1,10 @@
-"""Bring the stored graph up to date and print a summary"""
+"""The `scan` command."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 
 from graphlin.cli.asking import ask
+from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.core.render.status import summary_lines
 from graphlin.model.wire import converter
@@ -12,12 +13,12 @@ from graphlin.workspace.usecases.summary import COVERAGE, SUMMARY, CoverageParam
 from graphlin.worktree.project import Project
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
-    parser.add_argument("--gaps", action="store_true", help="also list each file that the map does not fully explain")
-
-
-def run(project: Project, args: Namespace) -> None:
+@command(
+    flag("--json", "print the summary as JSON"),
+    flag("--gaps", "also list each file that the map does not fully explain"),
+)
+def scan(project: Project, args: Namespace) -> None:
+    """Bring the stored graph up to date and print a summary"""
     summary = ask(project, SUMMARY, NoParams())
     gaps = ask(project, COVERAGE, CoverageParams()) if args.gaps else None
     if args.json:

@@ -1,29 +1,24 @@
-"""Say whether the daemon is running, and how far it has got"""
+"""The `status` command. Scripts poll it, so it imports little."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.worktree.project import Project
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, with the address and token file for scripts")
-
-
-def run(project: Project, args: Namespace) -> None:
+@command(flag("--json", "print JSON, with the address and token file for scripts"))
+def status(project: Project, args: Namespace) -> None:
+    """Say whether the daemon is running, and how far it has got"""
     status: dict[str, Any] = {"running": False, "root": str(project.root), "state_dir": str(project.state_dir)}
     if client := recorded_daemon(project):
         with suppress(DaemonGone):
-            status |= {
-                **client.status(),
-                "running": True,
-                "address": client.address,
-                "token_file": str(client.token_file),
-            }
+            status |= client.status() | {"running": True, "address": client.address}
+            status["token_file"] = str(client.token_file)
     if args.json:
         emit_json(status)
     else:

@@ -1,7 +1,4 @@
-"""List, verify, approve or reject the tasks of governed work
-
-With no action, lists them. Agents open tasks and patch files through the MCP tools `task` and `patch`.
-"""
+"""The `task` command and its actions."""
 
 import time
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -9,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
+from graphlin.cli.commands import command
 from graphlin.cli.output import confirm, emit, emit_json, say
 from graphlin.core.answers.tasks import TaskSummary
 from graphlin.core.render.phrases import columns, report
@@ -35,7 +33,7 @@ _OPTIONAL = ("check", "note")
 _IDLE_EXIT_S = 30 * 60
 
 
-def configure(parser: ArgumentParser) -> None:
+def _add_actions(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
     parser.set_defaults(action="list", all=False, id="", title="", check="", note="", roadmap_item="")
     actions = parser.add_subparsers(title="actions", metavar="ACTION")
@@ -54,7 +52,12 @@ def configure(parser: ArgumentParser) -> None:
             own.add_argument("--yes", action="store_true", help="do not ask first")
 
 
-def run(project: Project, args: Namespace) -> int:
+@command(_add_actions)
+def task(project: Project, args: Namespace) -> int:
+    """List, verify, approve or reject the tasks of governed work
+
+    With no action, lists them. Agents open tasks and patch files through the MCP tools `task` and `patch`.
+    """
     if args.action in ("list", "show"):
         listing = ask(project, TASKS, TasksParams(args.id, closed=2**31) if args.all else TasksParams(args.id))
         if args.id:

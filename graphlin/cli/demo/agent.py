@@ -9,58 +9,47 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from graphlin.cli.demo.story import DemoStep
 from graphlin.model.errors import UserError
 
 _HOOK = "graphlin-hook"
 
 
 class ScriptedAgent:
-    def __init__(self, root: Path, pause: Callable[[float], None], subagent: str | None = None) -> None:
+    def __init__(self, root: Path, pause: Callable[[float], None]) -> None:
         self._root = root
         self._pause = pause
-        self._identity = {"session_id": "demo", "cwd": str(root)}
-        self._identity |= {"agent_id": subagent, "agent_type": subagent} if subagent else {}
         hook = shutil.which(_HOOK, path=Path(sys.executable).parent) or shutil.which(_HOOK)
         if hook is None:
             raise UserError(f"{_HOOK} is not beside graphlin or on PATH; install Graphlin again")
         self._hook = hook
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        self._send("UserPromptSubmit")
-        yield
-        self._send("Stop")
+    def play(self, step: DemoStep) -> None:
+        file = self._root / step.path
+        match step.action:
+            case "start" | "stop":
+                self.report(f"Subagent{step.action.capitalize()}", step.subagent)
+            case "read":
+                with self._call("Read", step, file_path=str(file)):
+                    pass
+            case "write":
+                with self._call("Edit" if file.exists() else "Write", step, file_path=str(file)):
+                    file.parent.mkdir(exist_ok=True)
+                    file.write_text(step.text)
+            case "remove":
+                with self._call("Bash", step, command=f"rm {step.path}"):
+                    file.unlink()
 
-    @contextmanager
-    def subagent(self, name: str) -> Iterator["ScriptedAgent"]:
-        helper = ScriptedAgent(self._root, self._pause, name)
-        helper._send("SubagentStart")
-        yield helper
-        helper._send("SubagentStop")
-
-    def read(self, path: str, seconds: float = 0.9) -> None:
-        with self._call("Read", seconds, file_path=str(self._root / path)):
-            pass
-
-    def write(self, path: str, text: str, seconds: float = 0.8) -> None:
-        file = self._root / path
-        with self._call("Edit" if file.exists() else "Write", seconds, file_path=str(file)):
-            file.parent.mkdir(exist_ok=True)
-            file.write_text(text)
-
-    def remove(self, path: str) -> None:
-        with self._call("Bash", 0.8, command=f"rm {path}"):
-            (self._root / path).unlink()
-
-    @contextmanager
-    def _call(self, tool: str, seconds: float, **arguments: str) -> Iterator[None]:
-        call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid4().hex}
-        self._send("PreToolUse", **call)
-        self._pause(seconds)
-        yield
-        self._send("PostToolUse", **call, tool_response={})
-        self._pause(seconds / 3)
-
-    def _send(self, event: str, **fields: object) -> None:
-        payload = json.dumps({**self._identity, "hook_event_name": event, **fields})
+    def report(self, event: str, subagent: str | None = None, **fields: object) -> None:
+        fields |= {"agent_id": subagent, "agent_type": subagent} if subagent else {}
+        payload = json.dumps({"session_id": "demo", "cwd": str(self._root), "hook_event_name": event, **fields})
         subprocess.run([self._hook, "claude"], input=payload, text=True, cwd=self._root, check=False)
+
+    @contextmanager
+    def _call(self, tool: str, step: DemoStep, **arguments: str) -> Iterator[None]:
+        call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid4().hex}
+        self.report("PreToolUse", step.subagent, **call)
+        self._pause(step.seconds)
+        yield
+        self.report("PostToolUse", step.subagent, **call, tool_response={})
+        self._pause(step.seconds / 3)

@@ -7,46 +7,24 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from attrs import field, frozen
+from graphlin.cli.demo.story import STORY, ScriptedAnswer
 
 MODEL = "scripted"
 _THINKING_S = 0.8
 _NO, _YES = 0.03, 0.95
 
 
-@frozen
-class ScriptedAnswer:
-    """What the scripted classifier says about one object that a function calls."""
-
-    role: str = "library"
-    domain: str = "local"
-    target: str | None = None
-    support: Mapping[str, float] = field(factory=dict)
-
-
 Script = Callable[[Mapping[str, Any]], ScriptedAnswer]
-
-_ANSWERS = {
-    ("postbox", "emit"): ScriptedAnswer("queue", "messaging", "events", {"publishes": 0.96, "depends_on": 0.92}),
-    ("postbox", "subscribe"): ScriptedAnswer("queue", "messaging", "events", {"consumes": 0.94, "depends_on": 0.91}),
-    ("tallybook", "transfer"): ScriptedAnswer("datastore", "database", None, {"writes": 0.71, "depends_on": 0.88}),
-    ("tallybook", "balance"): ScriptedAnswer(
-        "datastore", "database", None, {"writes": 0.93, "reads": 0.9, "depends_on": 0.9}
-    ),
-}
 
 
 def shop_script(entity: Mapping[str, Any]) -> ScriptedAnswer:
-    return _ANSWERS.get((entity["library"], entity["calls"][-1]), ScriptedAnswer())
+    return STORY.answers.get(entity["library"], {}).get(entity["calls"][-1], ScriptedAnswer())
 
 
 def scripted_reply(request: Mapping[str, Any], script: Script) -> dict[str, Any]:
     answers = {id: _answer(id, question, request["state"], script) for id, question in request["questions"].items()}
-    return {
-        "model": MODEL,
-        "answers": answers,
-        "usage": {"input_tokens": len(json.dumps(request)) // 4, "output_tokens": 0},
-    }
+    usage = {"input_tokens": len(json.dumps(request)) // 4, "output_tokens": 0}
+    return {"model": MODEL, "answers": answers, "usage": usage}
 
 
 def serve_answers(pause: Callable[[float], None]) -> ThreadingHTTPServer:

@@ -12,7 +12,7 @@ from threading import Thread
 from attrs import frozen
 
 from graphlin.cli.demo.answers import MODEL, serve_answers
-from graphlin.cli.demo.story import SCENES
+from graphlin.cli.demo.story import STORY
 from graphlin.daemon.access import act, ask_daemon
 from graphlin.daemon.client import Client
 from graphlin.daemon.launch import POLL_S, ensure_daemon, stop_daemon
@@ -34,7 +34,7 @@ class DemoProject:
 
     def caption(self, text: str, step: int) -> int:
         """Show a caption in the viewer, and give the number of browsers that are watching."""
-        reply = self.client.request("/api/demo", {"caption": text, "step": step, "steps": len(SCENES)})
+        reply = self.client.request("/api/demo", {"caption": text, "step": step, "steps": len(STORY.scenes)})
         return int(json.loads(reply)["viewers"])
 
     def catch_up(self) -> None:
@@ -48,9 +48,8 @@ class DemoProject:
 def demo_project(pause: Callable[[float], None]) -> Iterator[DemoProject]:
     """Set up a temporary project with a daemon of its own. It touches none of the user's data or keys."""
     with ExitStack() as stack:
-        folder = Path(
-            stack.enter_context(TemporaryDirectory(prefix="graphlin-demo-", ignore_cleanup_errors=True))
-        ).resolve()
+        temporary = stack.enter_context(TemporaryDirectory(prefix="graphlin-demo-", ignore_cleanup_errors=True))
+        folder = Path(temporary).resolve()
         project = Project(folder / "bookshop", folder / "data")
         project.root.mkdir()
         server = stack.enter_context(serve_answers(pause))
