@@ -33,7 +33,7 @@ def ask(
             return ask_daemon(way, question, params)
     with _opened(project, way) as workspace:
         workspace.refresh(None, report)
-        return workspace.ask(question, parse_params(converter.unstructure(params), question.params))
+        return question.run(workspace, parse_params(converter.unstructure(params), question.params))
 
 
 def act(project: Project, action: Action[P, A], params: P) -> A:
@@ -41,7 +41,7 @@ def act(project: Project, action: Action[P, A], params: P) -> A:
     if isinstance(way := reach(project), Client):
         return act_in_daemon(way, action, params)
     with _opened(project, way) as workspace:
-        return workspace.act(action, parse_params(converter.unstructure(params), action.params))
+        return action.run(workspace, parse_params(converter.unstructure(params), action.params))
 
 
 def ask_daemon(client: Client, question: Question[P, A], params: P) -> A:

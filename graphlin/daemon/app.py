@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.refresher import explain
-from graphlin.daemon.routes import assets, classifier, events, govern, questions, session
+from graphlin.daemon.routes import assets, events, govern, questions, session
 from graphlin.daemon.web import reply
 from graphlin.model.errors import UserError
 
@@ -35,7 +35,7 @@ def make_app(daemon: Daemon) -> QuartTrio:
     app = QuartTrio("graphlin", static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["daemon"] = daemon
-    for module in (assets, session, questions, events, govern, classifier):
+    for module in (assets, session, questions, events, govern):
         app.register_blueprint(module.routes)
 
     @app.before_request

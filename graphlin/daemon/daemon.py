@@ -92,11 +92,11 @@ class Daemon:
     async def ask(self, question: Question[P, T], params: P) -> bytes:
         """Answer a question, and encode the answer, off the event loop."""
         await self._await_recheck()
-        return await self._off_loop(lambda: to_json(self.workspace.ask(question, params)))
+        return await self._off_loop(lambda: to_json(question.run(self.workspace, params)))
 
     async def act(self, action: Action[P, T], params: P) -> bytes:
         try:
-            return await trio.to_thread.run_sync(lambda: to_json(self.workspace.act(action, params)))
+            return await trio.to_thread.run_sync(lambda: to_json(action.run(self.workspace, params)))
         finally:
             self.consent.review()
             self.refresher.hint_everything()

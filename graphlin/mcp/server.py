@@ -15,9 +15,21 @@ from graphlin.core.render.phrases import report
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.paging import page_of
 from graphlin.mcp.schema import TEXT, Schema, checked
-from graphlin.mcp.tools.table import TOOLS
+from graphlin.mcp.tools import control, facts, overview, queries, tasks
 from graphlin.model.errors import UserError
 
+TOOLS = {
+    "changes": queries.changes,
+    "control": control.control,
+    "find": queries.find,
+    "forget": facts.forget,
+    "impact": queries.impact,
+    "overview": overview.overview,
+    "patch": tasks.patch,
+    "record": facts.record,
+    "show": queries.show,
+    "task": tasks.task,
+}
 INSTRUCTIONS = (
     "Graphlin keeps a live map of this repository: services, routes, tables, queues and code, each cited to its lines."
     " Start with overview. Use impact before changing shared code, and changes after."
@@ -55,7 +67,7 @@ def _listed(name: str) -> types.Tool:
     tool = TOOLS[name]
     return types.Tool(
         name=name,
-        description=" ".join((tool.description or "").split()),
+        description=" ".join((tool.call.__doc__ or "").split()),
         input_schema=dict(_with_worktree(tool.schema)),
         annotations=types.ToolAnnotations(read_only_hint=True) if tool.is_read_only else None,
     )
@@ -78,9 +90,6 @@ def _result(connection: AgentConnection, name: str, given: Mapping[str, Any]) ->
         text = report(page_of(lines, page) if "page" in tool.schema["properties"] else lines)
     except (UserError, OSError) as error:
         text, failed = report(redact(str(error)).split("\n")), True
-    return types.CallToolResult(content=[types.TextContent(type="text", text=_in_tool_words(text))], is_error=failed)
-
-
-def _in_tool_words(text: str) -> str:
-    """Name the tool instead of the command, in a message that the command line shares."""
-    return text.replace("`graphlin find`", "`find`")
+    # A message that the command line shares names the command, where an agent has a tool.
+    text = text.replace("`graphlin find`", "`find`")
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)

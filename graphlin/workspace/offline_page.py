@@ -25,29 +25,6 @@ _MAX_BOXES = 2_000
 """The most boxes that a page holds for each of its two views."""
 _LINKS_PER_NODE = 6
 
-_PAGE = Template(
-    """<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{{ digest(script) }}'; \
-style-src '{{ digest(style) }}'; img-src data: blob:; font-src data:">
-<link rel="icon" href="data:,">
-<title>{{ title }}</title>
-<style>{{ style | safe }}</style>
-</head>
-<body>
-<div id="root"></div>
-<script type="application/json" id="graphlin-data">{{ data | safe }}</script>
-<script type="module">{{ script | safe }}</script>
-</body>
-</html>
-""",
-    autoescape=True,
-    keep_trailing_newline=True,
-)
-
 
 @frozen
 class HomePositions:
@@ -77,7 +54,8 @@ def offline_page(view: WorkspaceView, revision: int | None, *, with_files: bool,
             "The privacy switches hide source lines; turn them on with `graphlin policy`, or drop the option"
         )
     data = _page_data(view, view.graph_at(revision), with_files, with_source)
-    rendered: str = _PAGE.render(
+    template = (files("graphlin.workspace") / "offline_page.html").read_text(encoding="utf-8")
+    rendered: str = Template(template, autoescape=True, keep_trailing_newline=True).render(
         title=f"{view.project.root.name} · Graphlin",
         style=_asset(".css"),
         script=_asset(".js").replace("</script", "<\\/script").replace("<!--", "\\x3C!--"),

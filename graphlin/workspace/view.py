@@ -1,7 +1,6 @@
 """The read-only view of a workspace that a question is given."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar, cast
 
 from attrs import frozen
 
@@ -18,14 +17,11 @@ from graphlin.store.store import GraphStore
 from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import redacted_text
-from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
-
-S = TypeVar("S", bound=ClaimSource)
 
 
 @frozen
@@ -38,10 +34,7 @@ class WorkspaceView:
     kept: DocumentStore
     _graphs: GraphCache
     _listing: Callable[[], Listing]
-    _sources: Mapping[type[ClaimSource], ClaimSource]
-
-    def source(self, kind: type[S]) -> S:
-        return cast(S, self._sources[kind])
+    _secret_lines: Callable[[str], list[Evidence]]
 
     @property
     def revision(self) -> int:
@@ -92,8 +85,7 @@ class WorkspaceView:
         if not (self.policy.read_source and self.policy.display_evidence):
             return bare(evidence, ExcerptState.HIDDEN)
         copies = self.store.texts.of(evidence.path) if self.policy.persist_evidence else ()
-        refused = [lines for source in self._sources.values() for lines in source.secret_lines(evidence.path)]
-        return find_excerpt(evidence, self.text(evidence.path), copies, context, refused)
+        return find_excerpt(evidence, self.text(evidence.path), copies, context, self._secret_lines(evidence.path))
 
     def _belongs(self, path: str) -> bool:
         return path in self.artifacts or (path.isprintable() and path in self._listing().files([path]))

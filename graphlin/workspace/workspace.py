@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from threading import RLock
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from attrs import frozen
 
 from graphlin.core.answers.status import ScanProgress
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Claims
+from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, set_aside
@@ -23,16 +23,17 @@ from graphlin.store.store import STORE_FILE
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
 from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.seqlock import SeqLock
+from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.sources.table import SOURCES
 from graphlin.workspace.state import WorkspaceState
 from graphlin.workspace.survey import Batch, Reporter, survey
-from graphlin.workspace.usecases import Action, P, Question
-from graphlin.workspace.view import S, WorkspaceView
+from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.writer import Commit, Writer
 from graphlin.worktree.listing import Listing, shapes_listing
 from graphlin.worktree.project import Project
 
 T = TypeVar("T")
+S = TypeVar("S", bound=ClaimSource)
 
 MANY_PATHS = 64
 """The number of paths beyond which looking at the whole project costs no more than looking at each."""
@@ -95,7 +96,7 @@ class Workspace:
         with collector_paused(when=not self.state.artifacts):
             while True:
                 with suppress(_Superseded):
-                    if refreshed := self._with_repair(partial(self._try_refresh, paths, report)):
+                    if refreshed := self.with_repair(partial(self._try_refresh, paths, report)):
                         for source in self._sources.values():
                             source.after_refresh(self, paths)
                         return refreshed
@@ -114,7 +115,7 @@ class Workspace:
         return survey(self.project.root, self.listing(), state, paths, report_or_give_up)
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
-        """None, with nothing written, if the policy or one of the files has moved on since the batch was prepared."""
+        """Put a batch on the map. Give None, and write nothing, if the policy or one of its files has moved on."""
         if not batch.observations and not self._writer.is_outdated(batch.packs) and batch.policy == self.state.policy:
             return Refreshed()
         with self._writing:
@@ -137,26 +138,38 @@ class Workspace:
         with self._writing:
             if not self._writer.is_warm:
                 with collector_paused():
-                    self._with_repair(lambda: self._announce(self._writer.commit((), {})))
+                    self.with_repair(lambda: self._announce(self._writer.commit((), {})))
             self._writer.warm()
 
     def read(self, look: Callable[[WorkspaceView], T]) -> T:
         """Run `look` on one whole revision. It is run again if a commit disturbs it."""
-        return self._with_repair(lambda: self._seqlock.steady(lambda: look(self._view(self.state))))
+        return self.with_repair(lambda: self._seqlock.steady(lambda: look(self._view(self.state))))
 
     def write(self, work: Callable[[], T]) -> T:
         """Run `work` while no other thread may write."""
         with self._writing:
-            return self._with_repair(work)
+            return self.with_repair(work)
 
-    def ask(self, question: Question[P, T], params: P) -> T:
-        return self.read(lambda view: question.handler(view, params))
-
-    def act(self, action: Action[P, T], params: P) -> T:
-        return (self._with_repair if action.takes_own_locks else self.write)(lambda: action.handler(self, params))
+    def with_repair(self, work: Callable[[], T]) -> T:
+        """Run `work`. If the store turns out to be damaged, build a new one and run it again."""
+        writer = self._writer
+        try:
+            return work()
+        except StoreDamaged as damage:
+            with self._writing:
+                if self._writer is writer:
+                    with self._seqlock.changing():
+                        writer.store.close()
+                        self._writer = self._open_afresh(writer.state.policy, damage)
+                    self._on_commit(Commit(0, None))
+                    self.commit(self.prepare(None))
+        try:
+            return work()
+        except StoreDamaged as damage:
+            raise UserError(f"A new store is damaged too ({damage}); check the disk that holds it") from None
 
     def source(self, kind: type[S]) -> S:
-        return self._view(self.state).source(kind)
+        return cast(S, self._sources[kind])
 
     def close(self) -> None:
         with self._writing:
@@ -199,26 +212,11 @@ class Workspace:
             self._writer.compact()
 
     def _view(self, state: WorkspaceState) -> WorkspaceView:
-        writer = self._writer
-        return WorkspaceView(self.project, state, writer.store, self._kept, writer.graphs, self.listing, self._sources)
+        store, graphs = self._writer.store, self._writer.graphs
+        return WorkspaceView(self.project, state, store, self._kept, graphs, self.listing, self._secret_lines)
 
-    def _with_repair(self, work: Callable[[], T]) -> T:
-        """Run `work`. If the store turns out to be damaged, build a new one and run it again."""
-        writer = self._writer
-        try:
-            return work()
-        except StoreDamaged as damage:
-            with self._writing:
-                if self._writer is writer:
-                    with self._seqlock.changing():
-                        writer.store.close()
-                        self._writer = self._open_afresh(writer.state.policy, damage)
-                    self._on_commit(Commit(0, None))
-                    self.commit(self.prepare(None))
-        try:
-            return work()
-        except StoreDamaged as damage:
-            raise UserError(f"A new store is damaged too ({damage}); check the disk that holds it") from None
+    def _secret_lines(self, path: str) -> list[Evidence]:
+        return [lines for source in self._sources.values() for lines in source.secret_lines(path)]
 
     def _open(self, policy: Policy) -> Writer:
         return Writer(self.project, policy, self._seqlock, self._sources.values(), self._view)

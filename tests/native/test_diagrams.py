@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from graphlin.core.render.dot import to_dot
-from graphlin.core.render.mermaid import to_mermaid
+from graphlin.core.render.diagrams import to_dot, to_mermaid
 from graphlin.model.graph import SYSTEM_KINDS, Kind, Validity
 from tests.native.graphs import edge, node
 

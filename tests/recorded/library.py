@@ -62,7 +62,7 @@ class Library:
         return "stale" if node.validity == "stale" else f"{node.evidence[0].path}:{node.evidence[0].start_line}"
 
     def stale(self):
-        return {fact.title: fact.stale for fact in self.workspace.ask(FACTS, NoParams()) if fact.stale}
+        return {fact.title: fact.stale for fact in FACTS.run(self.workspace, NoParams()) if fact.stale}
 
     def export(self):
         return json.loads(ask(self.workspace, "facts", {"export": True}))

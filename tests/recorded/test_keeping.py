@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from graphlin.core.render.mermaid import to_mermaid
+from graphlin.core.render.diagrams import to_mermaid
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.store.kept import DocumentStore
@@ -151,7 +151,7 @@ def test_read_source_off_hides_the_facts_and_keeps_them(library):
     library.workspace.set_policy(Policy(read_source=False))
     library.workspace.refresh()
     assert {node.kind for node in library.snapshot().nodes} == {"folder", "module"}
-    assert library.workspace.ask(FACTS, NoParams()) == []
+    assert FACTS.run(library.workspace, NoParams()) == []
     for attempt in (library.export, lambda: library.record(entities=[entity()])):
         with pytest.raises(UserError, match="read_source is off"):
             attempt()

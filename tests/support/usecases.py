@@ -5,8 +5,8 @@ from graphlin.workspace.usecases.table import ACTIONS, QUESTIONS
 
 
 def ask(workspace, name, params):
-    return workspace.ask(QUESTIONS[name], parse_params(params, QUESTIONS[name].params))
+    return QUESTIONS[name].run(workspace, parse_params(params, QUESTIONS[name].params))
 
 
 def act(workspace, name, params):
-    return workspace.act(ACTIONS[name], parse_params(params, ACTIONS[name].params))
+    return ACTIONS[name].run(workspace, parse_params(params, ACTIONS[name].params))

@@ -66,9 +66,8 @@ def impact(
             if node.id not in listed:
                 listed.add(node.id)
                 in_test = any(map(is_test, index.lineage(node.id)))
-                hits.append(
-                    Hit(node, distance, via, step.reason, step.edge, in_test, acting_parts(index, node.id, step.edge))
-                )
+                services = acting_parts(index, node.id, step.edge)
+                hits.append(Hit(node, distance, via, step.reason, step.edge, in_test, services))
     return hits
 
 

@@ -6,90 +6,74 @@ from itertools import groupby
 
 from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.reader import GraphReader
+from graphlin.core.queries import results
 from graphlin.core.queries.impact import acting_parts, contents, impact, short_name
-from graphlin.core.queries.results import (
-    Affected,
-    Found,
-    Impact,
-    ImpactLevel,
-    NodeSummary,
-    Shown,
-    ShownEdge,
-    ShownNode,
-    UnresolvedCalls,
-)
 from graphlin.core.queries.selectors import select, select_some
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import (
-    SYSTEM_KINDS,
-    Edge,
-    Evidence,
-    Kind,
-    Node,
-    Relation,
-    author_of,
-    is_doubtful,
-)
+from graphlin.model.graph import SYSTEM_KINDS, Edge, Evidence, Kind, Node, Relation, author_of, is_doubtful
 from graphlin.model.ids import NodeId
 
 MAX_SHOWN = 10
 _MAX_UNRESOLVED_FILES = 10
 
 
-def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> NodeSummary:
+def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> results.NodeSummary:
+    """Summarise a node for a list. With an edge from it, only the services that make that edge are named."""
     first = node.evidence[0] if node.evidence else None
     path = node.path or (first.path if first and node.kind is not Kind.PACKAGE else None)
     line = first.start_line if first and first.path == path and node.kind is not Kind.MODULE else None
     services = tuple(index.parts[part].name for part in acting_parts(index, node.id, edge) if part != node.id)
     test = any(map(is_test, index.lineage(node.id)))
     standing = node.validity, node.classification
-    return NodeSummary(node.id, node.kind, node.name, path, line, *standing, services, test, author_of(node))
+    return results.NodeSummary(node.id, node.kind, node.name, path, line, *standing, services, test, author_of(node))
 
 
-def _shown_edge(index: RevisionIndex, edge: Edge) -> ShownEdge:
+def _shown_edge(index: RevisionIndex, edge: Edge) -> results.ShownEdge:
     source, target = (next(index.lineage(end)) for end in (edge.source, edge.target))
-    return ShownEdge(edge, mention(index, source, edge), mention(index, target))
+    return results.ShownEdge(edge, mention(index, source, edge), mention(index, target))
 
 
-def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> Found:
+def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> results.Found:
     """Find nodes by any part of a name or path, best first. Text that finds nothing is tried as a selector."""
     nodes = graph.search(text, graph.node_count if kind else min(limit + 1, graph.node_count)) or select(graph, text)
     nodes = [node for node in nodes if kind in (None, node.kind)]
     index = RevisionIndex(graph)
-    return Found(graph.revision, [mention(index, node) for node in nodes[:limit]], len(nodes) > limit)
+    return results.Found(graph.revision, [mention(index, node) for node in nodes[:limit]], len(nodes) > limit)
 
 
-def show(graph: GraphReader, gaps: Mapping[str, FileGaps], selector: str) -> Shown:
+def show(graph: GraphReader, gaps: Mapping[str, FileGaps], selector: str) -> results.Shown:
     index = RevisionIndex(graph)
     nodes = select_some(graph, selector)
     shown = [_shown_node(index, gaps, node) for node in nodes[:MAX_SHOWN]]
-    return Shown(graph.revision, shown, len(nodes) - len(shown))
+    return results.Shown(graph.revision, shown, len(nodes) - len(shown))
 
 
-def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[Node], depth: int | None) -> Impact:
+def impact_of(
+    graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[Node], depth: int | None
+) -> results.Impact:
     index = RevisionIndex(graph)
     hits = impact(graph, (node.id for node in nodes), depth)
-    affected: dict[NodeId, Affected] = {}
+    affected: dict[NodeId, results.Affected] = {}
     for hit in hits:
         nearer = affected.get(hit.via)
-        certain = not (hit.edge and (is_doubtful(hit.edge) or author_of(hit.edge))) and (
-            nearer is None or nearer.certain
-        )
+        is_in_doubt = hit.edge and (is_doubtful(hit.edge) or author_of(hit.edge))
+        certain = not is_in_doubt and (nearer is None or nearer.certain)
         chain = (hit.via, *(nearer.chain if nearer else ()))
         evidence = hit.edge.evidence if hit.edge else ()
-        affected[hit.node.id] = Affected(mention(index, hit.node, hit.edge), hit.reason, chain, evidence, certain)
+        affected[hit.node.id] = results.Affected(
+            mention(index, hit.node, hit.edge), hit.reason, chain, evidence, certain
+        )
     changed = contents(index, (node.id for node in nodes))
     origins = {item.chain[-1] for item in affected.values()}
     reached = [item.node for item in affected.values()]
-    parts = {part for hit in hits for part in hit.services} | {
-        part for node in nodes for part in index.parts_of(node.id)
-    }
-    return Impact(
+    parts = {part for hit in hits for part in hit.services}
+    parts.update(part for node in nodes for part in index.parts_of(node.id))
+    return results.Impact(
         graph.revision,
         selected=[mention(index, node) for node in nodes],
         origins=[mention(index, node) for node in changed if node.id in origins],
         levels=[
-            ImpactLevel(distance, [affected[hit.node.id] for hit in level])
+            results.ImpactLevel(distance, [affected[hit.node.id] for hit in level])
             for distance, level in groupby(hits, key=lambda hit: hit.distance)
         ],
         tests=[node for node in reached if node.test],
@@ -98,7 +82,7 @@ def impact_of(graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[
     )
 
 
-def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) -> ShownNode:
+def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) -> results.ShownNode:
     incoming, outgoing = (
         sorted((_shown_edge(index, edge) for edge in {edge.id: edge for edge in edges}.values()), key=_link_order)
         for edges in (_incoming(index, node), _outgoing(index, node))
@@ -107,7 +91,9 @@ def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) 
     if node.kind in SYSTEM_KINDS:
         inside += (other for other in (*index.entrances, *index.modules) if node.id in other.member_of)
     contains = sorted((mention(index, other) for other in inside), key=lambda item: (item.path or "", item.line or 0))
-    return ShownNode(node, mention(index, node).services, contains, incoming, outgoing, _unresolved(gaps, [node]))
+    return results.ShownNode(
+        node, mention(index, node).services, contains, incoming, outgoing, _unresolved(gaps, [node])
+    )
 
 
 def _incoming(index: RevisionIndex, node: Node) -> Iterator[Edge]:
@@ -125,12 +111,12 @@ def _outgoing(index: RevisionIndex, node: Node) -> Iterator[Edge]:
         yield from (crossing.edge for crossing in index.crossings if crossing.source_part == node.id)
 
 
-def _link_order(item: ShownEdge) -> tuple[object, ...]:
+def _link_order(item: results.ShownEdge) -> tuple[object, ...]:
     first = item.edge.evidence[0] if item.edge.evidence else Evidence("")
     return item.edge.relation, item.source.test, first.path, first.start_line or 0, item.target.id
 
 
-def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> UnresolvedCalls:
+def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> results.UnresolvedCalls:
     wanted = {short_name(node) for node in nodes if node.kind in (Kind.FUNCTION, Kind.CLASS)}
     names: Counter[str] = Counter()
     files: Counter[str] = Counter()
@@ -138,4 +124,6 @@ def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> Unresolv
         for name in sorted(wanted.intersection(found.unresolved_calls)):
             names[name] += found.unresolved_calls[name]
             files[path] += found.unresolved_calls[name]
-    return UnresolvedCalls(names.total(), dict(names.most_common()), dict(files.most_common(_MAX_UNRESOLVED_FILES)))
+    return results.UnresolvedCalls(
+        names.total(), dict(names.most_common()), dict(files.most_common(_MAX_UNRESOLVED_FILES))
+    )

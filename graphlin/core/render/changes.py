@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from graphlin.core.compare.diff import Change, Diff
-from graphlin.core.render.mermaid import to_mermaid
+from graphlin.core.render.diagrams import to_mermaid
 from graphlin.model.graph import Kind, Relation
 
 MAX_PICTURED_EDGES = 60

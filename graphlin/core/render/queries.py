@@ -1,34 +1,16 @@
-"""Writes the answers of `find`, `show` and `impact` as text. `limit` cuts each list; 0 leaves it whole."""
+"""Writes nodes, and the answers of `find`, `show` and `impact`, as text. `limit` cuts each list; 0 leaves it whole."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from graphlin.core.graph.sentences import place_of
-from graphlin.core.queries.results import (
-    Affected,
-    Found,
-    Impact,
-    NodeSummary,
-    Shown,
-    ShownEdge,
-    ShownNode,
-    UnresolvedCalls,
-)
-from graphlin.core.render.phrases import (
-    cited,
-    columns,
-    counted,
-    doubts,
-    first_few,
-    listed,
-    mentioned,
-    named,
-    report,
-    tags,
-)
-from graphlin.model.graph import Basis, Evidence, Node
+from graphlin.core.queries import results
+from graphlin.core.queries.results import NodeSummary
+from graphlin.core.render.phrases import columns, counted, first_few, listed, report
+from graphlin.model.graph import Basis, Element, Evidence, Kind, Node, author_of
 from graphlin.model.ids import NodeId
 
+_ON_DISK = (Kind.MODULE, Kind.FOLDER)
 _PASSIVE = {
     "calls": "Called by",
     "reads": "Read by",
@@ -48,23 +30,53 @@ _PASSIVE = {
 }
 
 
-def found_text(found: Found) -> str:
+def named(node: Node | NodeSummary) -> str:
+    """Give a node's kind and name. A file or folder goes by its path, since its name seldom tells which it is."""
+    return f"{node.kind} {(node.kind in _ON_DISK and node.path) or node.name}"
+
+
+def tags(services: Sequence[str], is_test: bool = False) -> str:
+    words = [*services, *(["test"] if is_test else [])]
+    return f"[{', '.join(words)}]" if words else ""
+
+
+def doubts(element: Element | NodeSummary) -> str:
+    """Say, in brackets, whether a node or edge is stale, tentative or merely recorded."""
+    words: list[str] = [word for word in (element.validity, element.classification) if word in ("stale", "tentative")]
+    if author := element.author if isinstance(element, NodeSummary) else author_of(element):
+        words.append(f"recorded by {'a person' if author is Basis.PERSON else 'an agent'}")
+    return f"({', '.join(words)})" if words else ""
+
+
+def mentioned(node: NodeSummary) -> str:
+    """Describe a node on one line: its name, services, place and doubts."""
+    place = place_of(node.path, node.line) if node.path and node.kind not in _ON_DISK else ""
+    return columns(named(node), tags(node.services, node.test), "" if place == node.name else place, doubts(node))
+
+
+def cited(evidence: Sequence[Evidence], most: int = 3) -> str:
+    """List the first few places of some evidence, each as `path:line`."""
+    places = list(dict.fromkeys(place_of(item.path, item.start_line) for item in evidence))
+    return ", ".join(places[:most]) + (f" and {len(places) - most:,} more" if len(places) > most else "")
+
+
+def found_text(found: results.Found) -> str:
     lines = [mentioned(node) for node in found.nodes]
     return report([*lines, *(["and more (raise --limit)"] if found.more else [])])
 
 
-def shown_text(shown: Shown, limit: int) -> str:
+def shown_text(shown: results.Shown, limit: int) -> str:
     lines = [line for match in shown.matches for line in (*_shown_node(match, limit), "")]
     if shown.omitted:
         lines.append(f"{shown.omitted:,} more nodes match; `graphlin find` lists them")
     return report(lines)
 
 
-def impact_text(impact: Impact, limit: int) -> str:
+def impact_text(impact: results.Impact, limit: int) -> str:
     return report(["Changing", *listed(impact.selected, limit, _one), *_impact(impact, limit)])
 
 
-def _shown_node(match: ShownNode, limit: int) -> Iterator[str]:
+def _shown_node(match: results.ShownNode, limit: int) -> Iterator[str]:
     node = match.node
     yield columns(named(node), tags(match.services), doubts(node))
     yield f"  id: {node.id}"
@@ -78,8 +90,8 @@ def _shown_node(match: ShownNode, limit: int) -> Iterator[str]:
         yield from ("", _unresolved(match.unresolved_calls, "this name"))
 
 
-def _links(links: Sequence[ShownEdge], node: Node, limit: int, *, are_incoming: bool) -> Iterator[str]:
-    def describe(link: ShownEdge) -> list[str]:
+def _links(links: Sequence[results.ShownEdge], node: Node, limit: int, *, are_incoming: bool) -> Iterator[str]:
+    def describe(link: results.ShownEdge) -> list[str]:
         near, far, word = (link.target, link.source, "to") if are_incoming else (link.source, link.target, "from")
         inner = "" if near.id == node.id else f"{word} {named(near)}"
         edge = link.edge
@@ -92,7 +104,7 @@ def _links(links: Sequence[ShownEdge], node: Node, limit: int, *, are_incoming: 
         yield from listed(list(group), limit, describe)
 
 
-def _impact(impact: Impact, limit: int) -> Iterator[str]:
+def _impact(impact: results.Impact, limit: int) -> Iterator[str]:
     hits = {hit.node.id: hit for level in impact.levels for hit in level.hits}
     nodes = {node.id: node for node in (*impact.origins, *(hit.node for hit in hits.values()))}
     yield f"affects {counted(len(hits), 'node')}" if hits else "affects nothing else on the map"
@@ -106,7 +118,7 @@ def _impact(impact: Impact, limit: int) -> Iterator[str]:
     yield from ("", _unresolved(impact.unresolved_calls, "the name of changed code"))
 
 
-def _why(hit: Affected, hits: Mapping[NodeId, Affected], nodes: Mapping[NodeId, NodeSummary]) -> str:
+def _why(hit: results.Affected, hits: Mapping[NodeId, results.Affected], nodes: Mapping[NodeId, NodeSummary]) -> str:
     steps = (hit, *(hits[id] for id in hit.chain[:-1]))
     clauses = [f"{step.reason} {nodes[step.chain[0]].name}" for step in steps]
     if hit.evidence:
@@ -115,7 +127,7 @@ def _why(hit: Affected, hits: Mapping[NodeId, Affected], nodes: Mapping[NodeId, 
     return columns(f"    {', which '.join(clauses)}", "" if hit.certain else "(uncertain)")
 
 
-def _unresolved(calls: UnresolvedCalls, what: str) -> str:
+def _unresolved(calls: results.UnresolvedCalls, what: str) -> str:
     if not calls.count:
         return f"0 unresolved calls bear {what}."
     names, files = (first_few(list(counts), 3) for counts in (calls.names, calls.files))

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from graphlin.core.answers.reviews import CheckReport, DiffReport
 from graphlin.core.govern.review import Reach, ReviewEntry
 from graphlin.core.govern.violations import Violation
-from graphlin.core.render.phrases import cited, columns, counted, listed, mentioned, report
+from graphlin.core.render.phrases import columns, counted, listed, report
+from graphlin.core.render.queries import cited, mentioned
 
 _SIGNS = {"added": "+", "removed": "-", "modified": "~"}
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|:(?![\d ])|(?<![^\W_])_|_(?![^\W_])")
-
-_Block = tuple[str, Sequence[str]]
 
 
 def diff_text(review: DiffReport, limit: int) -> str:
@@ -48,10 +47,7 @@ def check_text(verdict: CheckReport, limit: int) -> str:
 
 
 def _finding(item: Violation) -> list[str]:
-    return [
-        f"{cited(item.evidence, 1).partition(' and ')[0]}: {item.message}",
-        f"    {item.reason} ({item.rule})",
-    ]
+    return [f"{cited(item.evidence, 1).partition(' and ')[0]}: {item.message}", f"    {item.reason} ({item.rule})"]
 
 
 def _headline(review: DiffReport) -> str:
@@ -61,7 +57,7 @@ def _headline(review: DiffReport) -> str:
     return f"No change to the {'system' if review.view == 'system' else 'architecture'} since {base}"
 
 
-def _blocks(review: DiffReport) -> Iterator[_Block]:
+def _blocks(review: DiffReport) -> Iterator[tuple[str, Sequence[str]]]:
     system, *others = ((section.title, list(map(_entry, section.entries))) for section in review.sections)
     broken = [
         columns(f"{item.severity}: {item.message}. {item.reason}", cited(item.evidence)) for item in review.violations
@@ -73,8 +69,7 @@ def _blocks(review: DiffReport) -> Iterator[_Block]:
 def _entry(entry: ReviewEntry) -> str:
     place = cited(entry.evidence)
     return columns(
-        f"{_SIGNS[entry.change]} {entry.text}",
-        f"was {place}" if place and entry.change == "removed" else place,
+        f"{_SIGNS[entry.change]} {entry.text}", f"was {place}" if place and entry.change == "removed" else place
     )
 
 

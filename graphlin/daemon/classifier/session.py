@@ -15,7 +15,7 @@ from graphlin.jev.client import Cause, Failure, JevClient
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.errors import UserError
-from graphlin.workspace.classifying.listing import list_decisions
+from graphlin.workspace.classifying.results import list_decisions
 from graphlin.workspace.sources.jev import ClassifiedSource
 from graphlin.workspace.workspace import Workspace
 

@@ -1,14 +1,30 @@
-"""The routes for signing in, and for inspecting and stopping the daemon."""
+"""The routes that sign a browser in, and that inspect and steer the daemon and its classifier."""
 
 from http import HTTPStatus
+from typing import Annotated
 
+import trio
+from attrs import frozen
+from msgspec import Meta
 from quart import Blueprint, Response, abort, request
 
+from graphlin.core.answers.status import DemoCaption
 from graphlin.daemon.web import daemon, parameters, reply
 
 routes = Blueprint("session", __name__, url_prefix="/api")
 
 _COOKIE_SECONDS = 30 * 24 * 3600
+
+
+@frozen
+class _DecisionsParams:
+    about: tuple[str, ...] = ()
+
+
+@frozen
+class _SweepParams:
+    budget: Annotated[int, Meta(ge=1)]
+    path: str = ""
 
 
 @routes.post("/auth")
@@ -49,3 +65,24 @@ async def stop() -> Response:
 def _require_script() -> None:
     if not daemon().guard.is_script({"authorization": request.headers.get("Authorization", "")}):
         abort(HTTPStatus.FORBIDDEN, "A browser may not do this; use the command line")
+
+
+@routes.route("/classifier/decisions", methods=["GET", "POST"])
+async def decisions() -> Response:
+    about = (await parameters(_DecisionsParams)).about
+    return reply(await trio.to_thread.run_sync(daemon().consent.decisions, about))
+
+
+@routes.post("/classifier/sweep")
+async def sweep() -> Response:
+    request = await parameters(_SweepParams)
+    await daemon().refresher.settle()
+    return reply(await (await daemon().consent.session()).sweep(request.path, request.budget))
+
+
+@routes.post("/demo")
+async def demo() -> Response:
+    """Set the caption that the viewer shows during `graphlin demo`."""
+    daemon().demo = await parameters(DemoCaption)
+    daemon().publish_status()
+    return reply({"viewers": len(daemon().feed.listeners)})

@@ -1,4 +1,4 @@
-"""Start or stop the daemon, get its status, ask the doctor why nothing shows, or open the map in the user's browser."""
+"""The `control` tool, with a function for each of its actions."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -12,6 +12,7 @@ from graphlin.daemon.launch import stop_daemon
 from graphlin.install.doctor import diagnose
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import Arguments, fields, one_of
+from graphlin.mcp.tools import tool
 from graphlin.model.wire import converter
 from graphlin.worktree.project import printable
 
@@ -56,8 +57,10 @@ _ACTIONS: dict[str, Callable[[AgentConnection], Iterable[str]]] = {
     "open": _open,
 }
 
-SCHEMA = fields("action", action=one_of(_ACTIONS))
 
-
-def call(connection: AgentConnection, arguments: Arguments) -> Iterable[str]:
+@tool(fields("action", action=one_of(_ACTIONS)))
+def control(connection: AgentConnection, arguments: Arguments) -> Iterable[str]:
+    """Start or stop the daemon, get its status, ask the doctor why nothing shows, or open the map in the user's
+    browser.
+    """
     return _ACTIONS[arguments["action"]](connection)

@@ -1,13 +1,15 @@
-"""The system at a glance: its parts, how they connect, recorded facts, and what is stale or unresolved."""
+"""The `overview` tool, with a function for each section of its reply."""
 
 from collections.abc import Iterator
 
 from graphlin.core.queries.parts import PartSummary
 from graphlin.core.render.facts import described_line, fact_line, tally
-from graphlin.core.render.phrases import cited, columns, counted, doubts, first_few, named
+from graphlin.core.render.phrases import columns, counted, first_few
+from graphlin.core.render.queries import cited, doubts, named
 from graphlin.core.render.status import summary_lines
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import PAGE, Arguments, fields
+from graphlin.mcp.tools import tool
 from graphlin.model.errors import UserError
 from graphlin.workspace.usecases import NoParams
 from graphlin.workspace.usecases.export import PARTS
@@ -16,15 +18,15 @@ from graphlin.workspace.usecases.summary import SUMMARY
 from graphlin.workspace.usecases.tasks import ROADMAP
 from graphlin.worktree.project import printable
 
-SCHEMA = fields(**PAGE)
-
 _MAX_NAMED = 6
 _MAX_CURRENT = 15
 _FIRST = ("boundary", "invariant", "flow", "failure_point")
 _MAX_ITEMS, _MAX_LENGTH = 10, 200
 
 
-def call(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
+@tool(fields(**PAGE), is_read_only=True)
+def overview(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
+    """The system at a glance: its parts, how they connect, recorded facts, and what is stale or unresolved."""
     connection.ask(SUMMARY, NoParams())
     yield f"The map of {printable(str(connection.project.root))}"
     for section in (_parts, _facts, _roadmap, _gaps):

@@ -1,18 +1,20 @@
 """Works out what to ask the classifier about a file, and what its cache answers already."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from threading import Lock
 
 from attrs import evolve, frozen
 
-from graphlin.core.classify.candidates import Candidate, batches
+from graphlin.core.answers.judgements import DryRun, PlannedRequest
+from graphlin.core.classify.candidates import Candidate, Occasion, batches
 from graphlin.core.classify.claims import is_current
 from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gathering import Outdated, gather, is_eligible
 from graphlin.core.classify.priority import signals
-from graphlin.core.classify.questions import cache_key
+from graphlin.core.classify.questions import architecture_request, cache_key, pairs_of, screening_request
 from graphlin.core.link.project import ProjectFacts
-from graphlin.jev.endpoint import JevEndpoint
+from graphlin.jev.endpoint import JevEndpoint, configured_endpoint
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import JevVerdict, PrioritySignals
 from graphlin.model.errors import UserError
@@ -111,3 +113,19 @@ class Planner:
                     self._files.replace(path, encoded)
                     self._files.get(path)
         self._synced = now
+
+
+def dry_run(view: WorkspaceView, folder: str) -> DryRun:
+    """List the requests for a folder. Stage B is given at its largest, as if stage A had approved everything."""
+    if not (view.policy.read_source and view.policy.display_evidence):
+        raise UserError("A dry run shows source lines; turn read_source and display_evidence on with `graphlin policy`")
+    endpoint, results = configured_endpoint(), ClassifierResults(view.project.state_dir)
+    planner, requests = Planner(view.project.name, results, endpoint), []
+    with closing(results.store):
+        for path in planner.files_below(view, folder):
+            plan = planner.plan(view, path)
+            for batch in plan.batches if plan else ():
+                first = screening_request(batch, Occasion.LISTED, endpoint.model)
+                for stage, each in (("A", first), ("B", architecture_request(pairs_of(batch), endpoint.model))):
+                    requests.append(PlannedRequest(path, stage, each.tokens, each.body.decode()))
+    return DryRun(endpoint.url, requests)

@@ -15,9 +15,8 @@ from graphlin.core.recorded.listing import ListedFact, list_facts
 from graphlin.core.recorded.validation import validate_batch
 from graphlin.model.errors import UserError
 from graphlin.model.recorded import Anchor, Fact, Flow
-from graphlin.workspace.recorded.digests import FileDigests
 from graphlin.workspace.recorded.storage import require_source, stored_facts
-from graphlin.workspace.recorded.tracker import place
+from graphlin.workspace.recorded.tracker import FileDigests, place
 from graphlin.workspace.sources.recorded import RecordedSource
 from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.workspace import Workspace
@@ -30,13 +29,13 @@ def record(workspace: Workspace, document: dict[str, Any], origin: str, recorded
     workspace.refresh()
     view = workspace.read(lambda view: view)
     require_source(view)
-    known = stored_facts(view)
-    facts, notes = _admitted(view, document, origin, recorded_by)
+    known, recorded = stored_facts(view), workspace.source(RecordedSource).facts
+    facts, notes = _admitted(view, recorded.file_digests(view), document, origin, recorded_by)
     if origin != "agent":
         newer = [id for id, fact in facts.items() if id in known and _is_newer(known[id], fact)]
         notes += (f"{id} was left as it is, since it was recorded here later" for id in newer)
         facts = {id: fact for id, fact in facts.items() if id not in newer}
-    workspace.source(RecordedSource).facts.keep(workspace, facts)
+    recorded.keep(workspace, facts)
     listed = workspace.read(lambda view: list_facts(facts.values(), view.graph))
     return RecordedBatch(listed, sorted(facts.keys() & known.keys()), list(map(redact, notes)))
 
@@ -69,9 +68,9 @@ def export(view: WorkspaceView) -> dict[str, object]:
 
 
 def _admitted(
-    view: WorkspaceView, document: dict[str, Any], origin: str, recorded_by: str
+    view: WorkspaceView, files: FileDigests, document: dict[str, Any], origin: str, recorded_by: str
 ) -> tuple[dict[str, Fact], list[str]]:
-    files, now = view.source(RecordedSource).facts.file_digests(view), datetime.now(UTC).replace(microsecond=0)
+    now = datetime.now(UTC).replace(microsecond=0)
     drafts: Mapping[str, Fact]
     left_out: list[str] = []
     if origin == "cartographer":

@@ -10,10 +10,9 @@ from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Fact, anchors_of
 from graphlin.workspace.recorded import PROJECTED
-from graphlin.workspace.recorded.digests import FileDigests, is_unscanned
-from graphlin.workspace.recorded.tracker import AnchorTracker
+from graphlin.workspace.recorded.tracker import AnchorTracker, FileDigests, is_unscanned
+from graphlin.workspace.sources import ClaimWriter
 from graphlin.workspace.view import WorkspaceView
-from graphlin.workspace.workspace import Workspace
 
 _FACTS = "facts"
 
@@ -36,14 +35,14 @@ class RecordedFacts:
     def file_digests(self, view: WorkspaceView) -> FileDigests:
         return FileDigests(view, self._tracker.cache)
 
-    def keep(self, workspace: Workspace, changes: Mapping[str, Fact | None]) -> None:
+    def keep(self, workspace: ClaimWriter, changes: Mapping[str, Fact | None]) -> None:
         """Store or delete facts, all or none, and then update the graph."""
         documents = [(_FACTS, id, fact and to_stored(fact)) for id, fact in changes.items()]
         # Should the process die next, this mark has the next refresh update the graph.
         workspace.read(lambda view: view.kept).write([*documents, (*PROJECTED, {"behind": True})])
         self.project_again(workspace)
 
-    def project_again(self, workspace: Workspace) -> None:
+    def project_again(self, workspace: ClaimWriter) -> None:
         """Replace the claims of every fact."""
         view = workspace.read(lambda view: view)
         facts = stored_facts(view)

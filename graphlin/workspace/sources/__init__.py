@@ -1,8 +1,8 @@
 """The interface through which the parser, recorded facts and the classifier reach the map. `table` lists them."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Protocol, TypeVar
 
 from attrs import field, frozen
 
@@ -10,11 +10,21 @@ from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
+from graphlin.workspace.state import WorkspaceState
+from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.project import Project
 
-if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
-    from graphlin.workspace.workspace import Workspace
+T = TypeVar("T")
+
+
+class ClaimWriter(Protocol):
+    """The part of `Workspace` that a source may use between commits."""
+
+    @property
+    def state(self) -> WorkspaceState: ...
+    def read(self, look: Callable[[WorkspaceView], T]) -> T: ...
+    def write(self, work: Callable[[], T]) -> T: ...
+    def set_claims(self, claims: Mapping[SourceId, Claims], based_on: Mapping[str, int]) -> bool: ...
 
 
 @frozen
@@ -44,7 +54,7 @@ class ClaimSource:
         self.project = project
 
     @abstractmethod
-    def update(self, view: "WorkspaceView", changed: ChangedFiles) -> SourceUpdate:
+    def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
         """Give the claims that the changed files affect. Those of all sources go into one patch."""
 
     def warm(self) -> None:
@@ -53,10 +63,10 @@ class ClaimSource:
     def reset(self) -> None:
         """Drop what is held in memory of earlier updates. The next one will ask for all claims."""
 
-    def obey_policy(self, workspace: "Workspace") -> None:
+    def obey_policy(self, workspace: ClaimWriter) -> None:
         """Erase what the privacy switches forbid. It runs when they change, and before a look at every file."""
 
-    def after_refresh(self, workspace: "Workspace", paths: Collection[str] | None) -> None:
+    def after_refresh(self, workspace: ClaimWriter, paths: Collection[str] | None) -> None:
         """Catch up with what no commit tells of, such as an edit to a file that scans do not read."""
 
     def secret_lines(self, path: str) -> Iterable[Evidence]:

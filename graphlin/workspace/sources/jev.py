@@ -1,20 +1,17 @@
 """The classifier, Jev, as a source of claims. It has any only while the `send_source` switch is on."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
 from graphlin.store.folder import CLASSIFIED_FILE
-from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
+from graphlin.workspace.sources import ChangedFiles, ClaimSource, ClaimWriter, SourceUpdate, T
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
     from graphlin.workspace.classifying.results import ClassifierResults
-    from graphlin.workspace.workspace import Workspace
-
-T = TypeVar("T")
 
 
 class ClassifiedSource(ClaimSource):
@@ -29,7 +26,7 @@ class ClassifiedSource(ClaimSource):
     def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
         return SourceUpdate(self._opened().claims_after(view.artifacts, changed.paths) if view.policy.may_send else {})
 
-    def obey_policy(self, workspace: "Workspace") -> None:
+    def obey_policy(self, workspace: ClaimWriter) -> None:
         def erase() -> None:
             if not workspace.state.policy.may_send:
                 if retractions := self._opened().retractions():
@@ -48,7 +45,7 @@ class ClassifiedSource(ClaimSource):
         if self._results:
             self._results.store.close()
 
-    def with_results(self, workspace: "Workspace", work: Callable[["ClassifierResults"], T]) -> T | None:
+    def with_results(self, workspace: ClaimWriter, work: Callable[["ClassifierResults"], T]) -> T | None:
         """Run `work` on the stored results while no other thread may write. Without consent, give None instead."""
         return workspace.write(lambda: work(self._opened()) if workspace.state.policy.may_send else None)
 

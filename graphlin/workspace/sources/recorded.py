@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from graphlin.model.errors import UserError
 from graphlin.workspace.recorded import PROJECTED
-from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
+from graphlin.workspace.sources import ChangedFiles, ClaimSource, ClaimWriter, SourceUpdate
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.listing import lies_within
 
 if TYPE_CHECKING:
     from graphlin.workspace.recorded.storage import RecordedFacts
-    from graphlin.workspace.workspace import Workspace
 
 
 class RecordedSource(ClaimSource):
@@ -29,7 +28,7 @@ class RecordedSource(ClaimSource):
     def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
         return SourceUpdate(self.facts.claims_after(view, changed.paths) if _progress(view) else {})
 
-    def after_refresh(self, workspace: "Workspace", paths: Collection[str] | None) -> None:
+    def after_refresh(self, workspace: ClaimWriter, paths: Collection[str] | None) -> None:
         def project_again() -> None:
             # Facts that cannot be read must not fail a scan. Whoever asks for them is told.
             with suppress(UserError):

@@ -26,6 +26,9 @@ class Question(Generic[P, A]):
     answer: type[A]
     handler: Callable[["WorkspaceView", P], A]
 
+    def run(self, workspace: "Workspace", params: P) -> A:
+        return workspace.read(lambda view: self.handler(view, params))
+
 
 @frozen
 class Action(Generic[P, A]):
@@ -36,6 +39,10 @@ class Action(Generic[P, A]):
     answer: type[A]
     handler: Callable[["Workspace", P], A]
     takes_own_locks: bool = False
+
+    def run(self, workspace: "Workspace", params: P) -> A:
+        guarded = workspace.with_repair if self.takes_own_locks else workspace.write
+        return guarded(lambda: self.handler(workspace, params))
 
 
 @frozen

@@ -7,8 +7,7 @@ from msgspec import Meta
 
 from graphlin.core.graph.system_view import system_view
 from graphlin.core.queries.parts import SystemSummary, parts_in_brief
-from graphlin.core.render.dot import to_dot
-from graphlin.core.render.mermaid import to_mermaid
+from graphlin.core.render.diagrams import to_dot, to_mermaid
 from graphlin.model.graph import GRAPH_FORMAT, Evidence
 from graphlin.model.wire import RawJson, to_json
 from graphlin.workspace.excerpts import Excerpt

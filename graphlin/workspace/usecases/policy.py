@@ -52,7 +52,7 @@ def _destination(view: "WorkspaceView", params: NoParams) -> Destination:
 
 
 def _requests(view: "WorkspaceView", params: RequestsParams) -> DryRun:
-    from graphlin.workspace.classifying.dry_run import dry_run  # Takes 200 ms to import, with `WorkspaceView`.
+    from graphlin.workspace.classifying.planning import dry_run  # Takes 200 ms to import, with `WorkspaceView`.
 
     return dry_run(view, params.path)
 

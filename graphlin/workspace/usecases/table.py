@@ -10,24 +10,13 @@ from graphlin.workspace.usecases import Action, Question, export, facts, policy,
 from graphlin.workspace.viewing import ViewRequest
 
 _QUESTIONS: list[Question[Any, Any]] = [
-    summary.SUMMARY,
-    summary.COVERAGE,
-    summary.HISTORY,
-    queries.FIND,
-    queries.SHOW,
-    queries.IMPACT,
-    export.GRAPH,
-    export.DIAGRAM,
-    export.HTML,
-    export.EVIDENCE,
-    export.PARTS,
-    reviews.DIFF,
-    reviews.CHECK,
+    *(summary.SUMMARY, summary.COVERAGE, summary.HISTORY),
+    *(queries.FIND, queries.SHOW, queries.IMPACT),
+    *(export.GRAPH, export.DIAGRAM, export.HTML, export.EVIDENCE, export.PARTS),
+    *(reviews.DIFF, reviews.CHECK),
     facts.FACTS_JSON,
-    tasks.TASKS,
-    tasks.ROADMAP,
-    policy.DESTINATION,
-    policy.REQUESTS,
+    *(tasks.TASKS, tasks.ROADMAP),
+    *(policy.DESTINATION, policy.REQUESTS),
 ]
 _ACTIONS: list[Action[Any, Any]] = [policy.POLICY, facts.RECORD, facts.FORGET, tasks.TASK]
 _VIEWER_QUESTIONS: list[Question[Any, Any]] = [

@@ -1,22 +1,18 @@
-"""Teach the map what a parser cannot see. A batch is kept whole or refused whole; the same name replaces.
-
-Entities and relationships need anchors, whose snippet must be copied exactly from the file. A fact goes stale when
-its anchored lines change. source, target, node and members take a name, an id or a selector, of parsed code or of an
-entity, in this batch too. A boundary's members are grouped on the map; a perspective shows only its members.
-Descriptions and flow steps rest on their node's lines unless given anchors.
-"""
+"""The tools that record facts and forget them."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from graphlin.core.render.facts import fact_line, tally
-from graphlin.core.render.phrases import columns
+from graphlin.core.render.phrases import columns, listed
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import TEXT, Arguments, Schema, fields, many, one_of
+from graphlin.mcp.tools import tool
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS
 from graphlin.model.recorded import LISTS, Confidence
-from graphlin.workspace.usecases.facts import RECORD, RecordParams
+from graphlin.model.wire import parse_params
+from graphlin.workspace.usecases.facts import FORGET, RECORD, RecordParams
 from graphlin.workspace.usecases.summary import SUMMARY
 
 _MAX_LISTED = 40
@@ -30,7 +26,7 @@ def _facts(*required: str, **own: Schema) -> Schema:
     return many(fields(*required, **own, description=TEXT, confidence=one_of(Confidence)))
 
 
-SCHEMA = fields(
+_RECORD = fields(
     entities=_facts("kind", "name", kind=one_of(ENTITY_KINDS), name=TEXT, members=many(TEXT), anchors=_ANCHORS),
     relationships=_facts(
         *("source", "relation", "target", "anchors"),
@@ -45,7 +41,15 @@ SCHEMA = fields(
 )
 
 
-def call(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
+@tool(_RECORD)
+def record(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
+    """Teach the map what a parser cannot see. A batch is kept whole or refused whole; the same name replaces.
+
+    Entities and relationships need anchors, whose snippet must be copied exactly from the file. A fact goes stale when
+    its anchored lines change. source, target, node and members take a name, an id or a selector, of parsed code or of
+    an entity, in this batch too. A boundary's members are grouped on the map; a perspective shows only its members.
+    Descriptions and flow steps rest on their node's lines unless given anchors.
+    """
     if not any(arguments.values()):
         raise UserError(f"There is nothing to record; fill one of {', '.join(LISTS)}")
     # The first scan may still be running.
@@ -61,9 +65,18 @@ def call(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
 
 
 def _from_root(value: Any, root: str) -> Any:
-    """Agents mostly know files by their whole paths."""
+    """Make each `path` in a batch relative to the root, since agents mostly know files by their whole paths."""
     if isinstance(value, dict):
         return {
             key: item.removeprefix(root) if key == "path" else _from_root(item, root) for key, item in value.items()
         }
     return [_from_root(item, root) for item in value] if isinstance(value, list) else value
+
+
+@tool(fields("ids", ids=many(TEXT)))
+def forget(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
+    """Remove recorded facts by id or name, all or none. An entity's relationships go with it."""
+    connection.peek(SUMMARY)
+    forgotten = connection.act(FORGET, parse_params(arguments, FORGET.params))
+    yield f"Forgot {tally(forgotten)}"
+    yield from listed(forgotten, 0, lambda fact: [f"{fact.kind} {fact.title}"])
