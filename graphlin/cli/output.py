@@ -4,6 +4,7 @@ import json
 import re
 import sys
 
+from graphlin.core.render.phrases import harmless
 from graphlin.model.errors import UserError
 
 # JSON lets a string hold these controls and direction marks as they are, and a terminal would act on them.
@@ -11,7 +12,7 @@ _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u20
 
 
 def emit(text: str) -> None:
-    emit_bytes("\n".join(map(_harmless, text.removesuffix("\n").split("\n"))).encode())
+    emit_bytes("\n".join(map(harmless, text.removesuffix("\n").split("\n"))).encode())
 
 
 def emit_json(value: object) -> None:
@@ -28,7 +29,7 @@ def emit_bytes(content: bytes) -> None:
 
 
 def say(line: str) -> None:
-    print(_harmless(line), file=sys.stderr, flush=True)
+    print(harmless(line), file=sys.stderr, flush=True)
 
 
 def confirm(act: str, question: str) -> bool:
@@ -43,11 +44,3 @@ def _unstructured(value: object) -> object:
     from graphlin.model.wire import converter  # Takes 80 ms to import, and `status --json` has no need of it.
 
     return converter.unstructure(value)
-
-
-def _harmless(line: str) -> str:
-    if line.isprintable():
-        return line
-    from graphlin.core.privacy import terminal_text  # Takes 35 ms to import, and few lines need it.
-
-    return terminal_text(line)

@@ -9,8 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.refresher import explain
-from graphlin.daemon.routes import assets, events, govern, questions, session
-from graphlin.daemon.web import reply
+from graphlin.daemon.routes import assets, events, questions, reply, session
 from graphlin.model.errors import UserError
 
 MAX_REQUEST_BYTES = 16 << 20
@@ -35,7 +34,7 @@ def make_app(daemon: Daemon) -> QuartTrio:
     app = QuartTrio("graphlin", static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["daemon"] = daemon
-    for module in (assets, session, questions, events, govern):
+    for module in (assets, session, questions, events):
         app.register_blueprint(module.routes)
 
     @app.before_request
@@ -65,9 +64,7 @@ def make_app(daemon: Daemon) -> QuartTrio:
             return reply({"error": error.description}, error.code or HTTPStatus.BAD_REQUEST)
         if daemon.stopping.is_set():
             return reply({"error": "The daemon is stopping; start it again"}, HTTPStatus.SERVICE_UNAVAILABLE)
-        is_users = isinstance(error, UserError)
-        return reply(
-            {"error": explain(error)}, HTTPStatus.BAD_REQUEST if is_users else HTTPStatus.INTERNAL_SERVER_ERROR
-        )
+        status = HTTPStatus.BAD_REQUEST if isinstance(error, UserError) else HTTPStatus.INTERNAL_SERVER_ERROR
+        return reply({"error": explain(error)}, status)
 
     return app

@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from http import HTTPStatus
 
 from graphlin.daemon.client import LOOPBACK, TOKEN_FILE
@@ -17,12 +18,10 @@ _BROWSER_FILE = "browser.json"
 
 def remembered(project: Project) -> tuple[int, str]:
     """Give the last daemon's port and cookie, with which an open browser carries on after a restart."""
-    try:
+    with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads((project.state_dir / _BROWSER_FILE).read_bytes())
         if isinstance(record["cookie"], str) and record["cookie"] and 0 < record["port"] < 1 << 16:
             return int(record["port"]), record["cookie"]
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
     return 0, secrets.token_urlsafe()
 
 

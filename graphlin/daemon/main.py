@@ -1,4 +1,4 @@
-"""The daemon's entry point: it opens the sockets, starts the tasks and ends the process."""
+"""The daemon's entry point: it opens the log and the sockets, starts the tasks and ends the process."""
 
 import json
 import logging
@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
@@ -16,12 +17,12 @@ import trio
 from hypercorn.config import Config
 from hypercorn.trio import serve as serve_http
 
+from graphlin.core.privacy import redact
 from graphlin.daemon.app import make_app
-from graphlin.daemon.client import LOOPBACK, TOKEN_FILE, Client
+from graphlin.daemon.client import LOG_FILE, LOOPBACK, TOKEN_FILE, Client
 from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.guard import remembered
 from graphlin.daemon.hooks import SOCKET_FILE, listen_for_hooks
-from graphlin.daemon.log import start_log
 from graphlin.daemon.refresher import explain
 from graphlin.model.errors import UserError
 from graphlin.store.folder import holds_lock, replace_file, unwritable
@@ -30,25 +31,44 @@ from graphlin.worktree.project import Project
 ROOT_GONE_S = 60
 """How long a daemon waits for a deleted project to come back."""
 
+MAX_LOG_BYTES = 1 << 20
 _TICK_S = 1
 _FAREWELL_S = 1
 _STALLED_CLIENT_MS = 60_000
 
+_OnReady = Callable[[Client], None]
+
 
 def serve(
-    project: Project, lock: BinaryIO, port: int | None, idle_exit_s: float | None, on_ready: Callable[[Client], None]
+    project: Project, lock: BinaryIO, port: int | None, idle_exit_s: float | None, on_ready: _OnReady
 ) -> NoReturn:
     """Run the daemon until it is stopped, then end the process. `on_ready` is called in a thread once it answers."""
     os.umask(0o077)
     os.chdir(project.state_dir)
     # While a scan runs in another thread, each system call of the event loop costs up to one such interval.
     sys.setswitchinterval(0.0005)
-    start_log(project.state_dir)
+    _start_log(project.state_dir)
     try:
         trio.run(_run, project, lock, _listen(project, port), idle_exit_s, on_ready)
     except Exception as error:
         raise UserError(explain(error)) from None
     raise AssertionError("the daemon ends its own process")
+
+
+class _Redacting(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+def _start_log(state_dir: Path) -> None:
+    """Log to the terminal and to a file of bounded size, with secrets redacted."""
+    file = RotatingFileHandler(state_dir / LOG_FILE, maxBytes=MAX_LOG_BYTES, backupCount=1, delay=True)
+    file.setFormatter(_Redacting("%(asctime)s %(name)s %(message)s"))
+    terminal = logging.StreamHandler()
+    terminal.setFormatter(_Redacting())
+    # A full disk must not turn each record into a second error.
+    logging.raiseExceptions = False
+    logging.basicConfig(handlers=[terminal, file], level=logging.WARNING, force=True)
 
 
 def _listen(project: Project, port: int | None) -> socket.socket:
@@ -64,11 +84,7 @@ def _listen(project: Project, port: int | None) -> socket.socket:
 
 
 async def _run(
-    project: Project,
-    lock: BinaryIO,
-    listener: socket.socket,
-    idle_exit_s: float | None,
-    on_ready: Callable[[Client], None],
+    project: Project, lock: BinaryIO, listener: socket.socket, idle_exit_s: float | None, on_ready: _OnReady
 ) -> None:
     port = listener.getsockname()[1]
     daemon = Daemon(project, port, idle_exit_s)

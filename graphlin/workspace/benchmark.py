@@ -61,9 +61,8 @@ def _time_both(work: Callable[[_Reducer], None], operations: int) -> ReducerSpee
         native_times.append(_seconds(work, native))
         reference_times.append(_seconds(work, reference))
     fast, slow = operations / min(native_times), operations / min(reference_times)
-    return ReducerSpeeds(
-        operations, round(fast), round(slow), round(fast / slow, 1), native.snapshot() == reference.snapshot()
-    )
+    is_equal = native.snapshot() == reference.snapshot()
+    return ReducerSpeeds(operations, round(fast), round(slow), round(fast / slow, 1), is_equal)
 
 
 def _seconds(work: Callable[[_Reducer], None], graph: _Reducer) -> float:

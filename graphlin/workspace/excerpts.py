@@ -84,8 +84,5 @@ def _cut(state: ExcerptState, path: str, text: bytes, start: int, end: int, cont
     first = max(1, start - context)
     lines = text.removesuffix(b"\n").split(b"\n")[first - 1 : min(end + context, first - 1 + MAX_LINES)]
     shown = (line.decode(errors="replace") for line in lines)
-    return Excerpt(state, path, start, end, first, tuple(_shortened(line) for line in shown))
-
-
-def _shortened(line: str) -> str:
-    return line if len(line) <= MAX_LINE_LENGTH else line[:MAX_LINE_LENGTH] + "…"
+    short = tuple(line if len(line) <= MAX_LINE_LENGTH else line[:MAX_LINE_LENGTH] + "…" for line in shown)
+    return Excerpt(state, path, start, end, first, short)

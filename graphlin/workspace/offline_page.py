@@ -13,7 +13,6 @@ from graphlin.core.views.inspection import InspectedEdge, Inspection, inspect_ed
 from graphlin.core.views.scene import Scene, ViewFilter
 from graphlin.core.views.static_scenes import static_scenes
 from graphlin.model.errors import UserError
-from graphlin.model.graph import Evidence
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.wire import to_json
 from graphlin.workspace.excerpts import Excerpt
@@ -82,7 +81,7 @@ def _page_data(view: WorkspaceView, graph: Graph, with_files: bool, with_source:
         views,
         nodes,
         links,
-        {_place(item): view.excerpt(item) for item in evidence},
+        {f"{item.path}:{item.start_line}:{item.end_line}": view.excerpt(item) for item in evidence},
         _arrangements(view, {"system", "files"} | {box.id for box in boxes}),
         _static("licenses.md"),
     )
@@ -95,10 +94,6 @@ def _arrangements(view: WorkspaceView, shown: set[str]) -> dict[str, HomePositio
         for level, kept in kept_positions(view.kept).items()
         if level.removeprefix("around ") in shown
     }
-
-
-def _place(evidence: Evidence) -> str:
-    return f"{evidence.path}:{evidence.start_line}:{evidence.end_line}"
 
 
 def _static(name: str) -> str:

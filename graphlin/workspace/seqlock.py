@@ -14,7 +14,6 @@ class SeqLock:
     def __init__(self) -> None:
         self._lock = RLock()
         self._count = 0
-        """How often a change has begun or ended."""
 
     @contextmanager
     def changing(self) -> Iterator[None]:

@@ -9,7 +9,6 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.core.privacy import is_credential_file
 from graphlin.model.artifact import Artifact
-from graphlin.model.coverage import Coverage, FileGaps
 from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
 from graphlin.store.kept import DocumentStore
@@ -51,14 +50,6 @@ class WorkspaceView:
     @property
     def artifacts(self) -> Mapping[str, Artifact]:
         return self.state.artifacts
-
-    @property
-    def gaps(self) -> Mapping[str, FileGaps]:
-        return self.state.gaps
-
-    @property
-    def coverage(self) -> Coverage:
-        return self.state.coverage
 
     @property
     def policy(self) -> Policy:

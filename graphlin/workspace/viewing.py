@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from threading import Lock
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from graphlin.core.compare.diff import Change
 from graphlin.core.compare.formatting import DiffSide, EditDetector
+from graphlin.core.govern.rules import Rules, Severity, parse_rules
+from graphlin.core.govern.violations import RulesVerdict, Violation, judge
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
+from graphlin.core.views.arrows import arrow_id, is_drawable
 from graphlin.core.views.box_paths import BoxPath, box_paths_to
 from graphlin.core.views.changes import Changes, TouchedIds, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
@@ -19,6 +22,8 @@ from graphlin.core.views.flow import tree_for
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel, inspect_edges, inspect_node
 from graphlin.core.views.scene import Scene, ViewFilter, Viewpoint
 from graphlin.core.views.tree import Tree
+from graphlin.core.views.visible import VisibleBoxes
+from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 from graphlin.model.wire import from_json
@@ -30,6 +35,7 @@ from graphlin.worktree.revision import FilesAt
 
 _MAX_SEARCH_HITS = 30
 _MAX_LISTED = 500
+_MAX_PLACED = 200
 _MAX_OPERATIONS_TO_TRACE = 20_000
 
 _committed: dict[object, EditDetector] = {}
@@ -84,6 +90,23 @@ class ChangeList:
     listed: Sequence[ListedChange]
 
 
+@frozen
+class PlacedViolation:
+    """A broken rule, with the ids of the boxes or arrows on which the viewer marks it."""
+
+    violation: Violation
+    on: Sequence[str]
+
+
+@frozen
+class ViolationList:
+    """The first of the broken rules and their number, or why the rules cannot be read."""
+
+    count: int
+    placed: Sequence[PlacedViolation]
+    problem: str | None = None
+
+
 def scene(view: WorkspaceView, request: ViewRequest) -> Scene:
     graph, lens = view.graph_at(request.revision), request.viewpoint.lens
     baseline = None
@@ -128,6 +151,19 @@ def changes(view: WorkspaceView, request: ViewRequest) -> ChangeList:
     return ChangeList(Counter(each for each, _ in found.nodes), Counter(each for each, _ in found.edges), listed)
 
 
+def violations(view: WorkspaceView, request: ViewRequest) -> ViolationList:
+    graph = view.graph_at(request.revision)
+    try:
+        verdict = _judged(graph, graph.revision, parse_rules(view.config.rules))
+    except UserError as error:
+        return ViolationList(0, [], str(error))
+    placed = []
+    if verdict.violations:
+        visible = VisibleBoxes(tree_of(graph, request.viewpoint.lens), request.viewpoint)
+        placed = [PlacedViolation(each, _place(visible, each.subject)) for each in verdict.violations[:_MAX_PLACED]]
+    return ViolationList(len(verdict.violations), placed)
+
+
 def forget_commit() -> None:
     """Drop the cached baseline commit, which includes the text of its files."""
     with _reading_commit:
@@ -144,14 +180,6 @@ def _tree(graph: Graph, revision: int, lens: ViewFilter) -> Tree:
     return tree_for(RevisionIndex(graph), lens)
 
 
-def _baseline_graph(view: WorkspaceView, request: ViewRequest) -> Graph | None:
-    if request.baseline is None:
-        return None
-    if request.baseline.ref is None:
-        return view.graph_at(request.baseline.revision)
-    return _commit_at(view, request.baseline.ref).before.graph
-
-
 def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
     files = FilesAt(view.project.root, ref)
     # A branch moves on, so what is kept goes by its commit.
@@ -166,7 +194,10 @@ def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
 
 def _graphs(view: WorkspaceView, request: ViewRequest) -> list[Graph]:
     """Give the graph that is shown and then its baseline, in which removed nodes are found."""
-    return list(filter(None, (view.graph_at(request.revision), _baseline_graph(view, request))))
+    graphs = [view.graph_at(request.revision)]
+    if since := request.baseline:
+        graphs.append(view.graph_at(since.revision) if since.ref is None else _commit_at(view, since.ref).before.graph)
+    return graphs
 
 
 def _changes_since(view: WorkspaceView, since: Since, after: Graph) -> tuple[Graph, Changes]:
@@ -208,3 +239,18 @@ def _touched(patches: list[bytes]) -> TouchedIds:
             case RemoveEdge(edge_id):
                 edge_ids.add(edge_id)
     return TouchedIds(node_ids, edge_ids)
+
+
+@lru_cache(1)
+def _judged(graph: Graph, revision: int, rules: Rules) -> RulesVerdict:
+    """Check the rules. Cycles and orphans count only where they are errors: their warnings would cover most maps."""
+    cycles, orphans = (level if level is Severity.ERROR else Severity.OFF for level in (rules.cycles, rules.orphans))
+    return judge(graph, evolve(rules, cycles=cycles, orphans=orphans))
+
+
+def _place(visible: VisibleBoxes, subject: str) -> list[str]:
+    """Give the ids on which to mark a node or edge. An edge that has no arrow goes on the box that it starts in."""
+    if not (edge := visible.tree.index.graph.edge(EdgeId(subject))):
+        return visible.holders(NodeId(subject))
+    arrows = [arrow_id(pair) for pair in visible.lift(edge) if is_drawable(visible.boxes, pair)]
+    return arrows or visible.holders(edge.source)

@@ -43,12 +43,10 @@ _log = logging.getLogger(__name__)
 
 @frozen
 class Refreshed:
-    """What one refresh found."""
+    """The files that one refresh found changed, and the revision that they made, if they changed the graph."""
 
     paths: tuple[str, ...] = ()
-    """The files that had changed."""
     revision: int | None = None
-    """The revision that they made, if they changed the graph."""
 
 
 class _Superseded(Exception):

@@ -1,8 +1,9 @@
 """The table of commands. Only the module of the command that runs is imported, so that each starts quickly."""
 
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -60,6 +61,18 @@ def option(name: str, **settings: Any) -> Option:
 
 def flag(name: str, help: str) -> Option:
     return option(name, action="store_true", help=help)
+
+
+def number(kind: type[int] | type[float], least: float, most: float, wanted: str) -> Callable[[str], float]:
+    """Make the `type` of an option that takes a number within bounds. `wanted` says so in the error."""
+
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if (kind is float or text.isdecimal()) and least <= kind(text) <= most:
+                return kind(text)
+        raise ArgumentTypeError(f"give {wanted}")
+
+    return parse
 
 
 def load_command(name: str) -> Command:

@@ -4,14 +4,14 @@ import json
 import os
 import sys
 import time
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-from graphlin.cli.commands import command, flag, option
+from graphlin.cli.commands import command, flag, number, option
 from graphlin.cli.output import emit, emit_json, say
 from graphlin.core.answers.status import DaemonStatus, RunningClassifierStatus, SweepReport
 from graphlin.core.render.phrases import counted
@@ -21,25 +21,21 @@ from graphlin.daemon.launch import ensure_daemon, stop_daemon
 from graphlin.model.errors import UserError
 from graphlin.model.wire import converter, from_json
 from graphlin.store.policy import load_policy
-from graphlin.workspace.usecases.policy import REQUESTS, RequestsParams
+from graphlin.workspace.usecases import PathParams
+from graphlin.workspace.usecases.policy import REQUESTS
 from graphlin.worktree.project import Project
 
 DEFAULT_BUDGET = 1_000_000
 _BUDGET_HELP = f"start no request that could pass this many input tokens in all (default: {DEFAULT_BUDGET:,})"
+_TOKENS = number(int, 1, 10**12 - 1, "a positive whole number")
 _IDLE_EXIT_S = 30
 _POLL_S = 0.2
 _LOG_EVERY_S = 5
 
 
-def _tokens(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) < 10**12):
-        raise ArgumentTypeError("give a positive whole number")
-    return int(text)
-
-
 @command(
     option("path", nargs="?", metavar="PATH", help="a file or folder (default: the whole project)"),
-    option("--budget", type=_tokens, default=DEFAULT_BUDGET, metavar="TOKENS", help=_BUDGET_HELP),
+    option("--budget", type=_TOKENS, default=DEFAULT_BUDGET, metavar="TOKENS", help=_BUDGET_HELP),
     flag("--dry-run", "print each request's body on a line, and send nothing"),
     flag("--json", "print the summary as JSON"),
 )
@@ -69,7 +65,7 @@ def classify(project: Project, args: Namespace) -> int:
 
 
 def _preview(project: Project, path: str, budget: int) -> None:
-    preview = ask(project, REQUESTS, RequestsParams(path))
+    preview = ask(project, REQUESTS, PathParams(path))
     for request in preview.requests:
         at_most = " (less whatever stage A removes)" if request.stage == "B" else ""
         say(f"{request.path}: stage {request.stage}{at_most}")

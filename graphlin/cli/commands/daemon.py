@@ -1,9 +1,10 @@
 """The commands that start and stop the daemon, and open its map."""
 
-from argparse import ArgumentTypeError, Namespace
+import math
+from argparse import Namespace
 from contextlib import suppress
 
-from graphlin.cli.commands import command, flag, option
+from graphlin.cli.commands import command, flag, number, option
 from graphlin.cli.output import emit, say
 from graphlin.daemon.browser import open_browser
 from graphlin.daemon.client import Client, DaemonGone
@@ -11,26 +12,16 @@ from graphlin.daemon.launch import ensure_daemon, reach, stop_daemon
 from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
 
-
-def _seconds(text: str) -> float:
-    with suppress(ValueError):
-        if float(text) >= 0:
-            return float(text)
-    raise ArgumentTypeError("give a number of seconds")
-
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) < 1 << 16):
-        raise ArgumentTypeError("give a number from 1 to 65535")
-    return int(text)
+_SECONDS = number(float, 0, math.inf, "a number of seconds")
+_PORT = number(int, 1, 65535, "a number from 1 to 65535")
 
 
 @command(
     flag("--background", "detach, and return once the daemon answers"),
     flag("--no-open", "print a link instead of opening a browser"),
-    option("--port", type=_port, help="listen on this loopback port (default: the last one, or any)"),
+    option("--port", type=_PORT, help="listen on this loopback port (default: the last one, or any)"),
     option(
-        "--idle-exit", type=_seconds, metavar="SECONDS", help="exit after this long without a hook, request or browser"
+        "--idle-exit", type=_SECONDS, metavar="SECONDS", help="exit after this long without a hook, request or browser"
     ),
 )
 def start(project: Project, args: Namespace) -> None:

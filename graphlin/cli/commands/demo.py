@@ -3,10 +3,10 @@
 import signal
 import sys
 import time
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from contextlib import suppress
 
-from graphlin.cli.commands import command, flag, option
+from graphlin.cli.commands import command, flag, number, option
 from graphlin.cli.commands.daemon import show_map
 from graphlin.cli.demo.agent import ScriptedAgent
 from graphlin.cli.demo.project import DemoProject, demo_project
@@ -14,20 +14,14 @@ from graphlin.cli.demo.story import STORY
 from graphlin.cli.output import say
 from graphlin.worktree.project import Project
 
+_SPEED = number(float, 0.1, 1000, "a number from 0.1 to 1000")
 _BETWEEN_SCENES_S = 2.0
 _WAIT_FOR_BROWSER_S = 120
 
 
-def _speed(text: str) -> float:
-    with suppress(ValueError):
-        if 0.1 <= float(text) <= 1000:
-            return float(text)
-    raise ArgumentTypeError("give a number from 0.1 to 1000")
-
-
 @command(
     flag("--no-open", "print a link instead of opening a browser"),
-    option("--speed", type=_speed, default=1.0, help="play this many times as fast (default: 1)"),
+    option("--speed", type=_SPEED, default=1.0, help="play this many times as fast (default: 1)"),
     flag("--exit", "wait for no browser, and leave when the script ends"),
 )
 def demo(project: Project, args: Namespace) -> None:
@@ -48,11 +42,11 @@ def demo(project: Project, args: Namespace) -> None:
         say(f"An offline demo, in {demo.project.root}. The agent and the classifier's answers are scripted.")
         show_map(demo.client, in_browser=not args.no_open)
         if not args.exit:
-            _await_browser(demo, STORY.opening)
+            _await_browser(demo)
         pause(_BETWEEN_SCENES_S)
-        for number, scene in enumerate(STORY.scenes, 1):
-            say(f"{number}/{len(STORY.scenes)}  {scene.caption}")
-            demo.caption(scene.caption, number)
+        for position, scene in enumerate(STORY.scenes, 1):
+            say(f"{position}/{len(STORY.scenes)}  {scene.caption}")
+            demo.caption(scene.caption, position)
             agent.report("UserPromptSubmit")
             for step in scene.steps:
                 agent.play(step)
@@ -66,9 +60,9 @@ def demo(project: Project, args: Namespace) -> None:
             signal.pause()
 
 
-def _await_browser(demo: DemoProject, caption: str) -> None:
+def _await_browser(demo: DemoProject) -> None:
     """Wait for a browser to open the map: two minutes for a person, and ten seconds for a script."""
     deadline = time.monotonic() + (_WAIT_FOR_BROWSER_S if sys.stderr.isatty() else 10)
     say("It starts when the map is open.")
-    while not demo.caption(caption, 0) and time.monotonic() < deadline:
+    while not demo.caption(STORY.opening, 0) and time.monotonic() < deadline:
         time.sleep(0.2)

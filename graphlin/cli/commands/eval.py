@@ -7,7 +7,7 @@ import trio
 
 from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
-from graphlin.core.classify.scoring import Score
+from graphlin.core.classify.scoring import Score, Trial
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.jev.evaluation import evaluate
 from graphlin.model.errors import UserError
@@ -29,15 +29,13 @@ def measure(project: Project, args: Namespace) -> int:
     if args.json:
         emit_json({"url": endpoint.url, "model": endpoint.model, "broad": broad, "routed": routed})
     else:
-        heading = f"{len(broad.cases)} model-labelled cases, {endpoint.model} at {endpoint.url}"
-        emit("\n".join((heading, "", *_table(broad, routed), *_faults("broad", broad), *_faults("routed", routed))))
+        emit(f"{len(broad.cases)} model-labelled cases, {endpoint.model} at {endpoint.url}")
+        left, right = {"": "broad", **_rows(broad)}, {"": "routed", **_rows(routed)}
+        emit("".join(f"\n{name:<28}{left[name]:>12}{right[name]:>12}" for name in left))
+        for mode, score in (("broad", broad), ("routed", routed)):
+            if faults := "".join(f"\n{mode}, {case.name}: {fault}" for case in score.cases for fault in _faults(case)):
+                emit(faults)
     return int(bool(broad.failed or routed.failed))
-
-
-def _table(broad: Score, routed: Score) -> Iterator[str]:
-    left, right = _rows(broad), _rows(routed)
-    yield f"{'':<28}{'broad':>12}{'routed':>12}"
-    yield from (f"{name:<28}{left[name]:>12}{right[name]:>12}" for name in left)
 
 
 def _rows(score: Score) -> dict[str, str]:
@@ -56,14 +54,6 @@ def _rows(score: Score) -> dict[str, str]:
     }
 
 
-def _faults(mode: str, score: Score) -> Iterator[str]:
-    faults = [
-        f"{mode}, {case.name}: {fault}"
-        for case in score.cases
-        for fault in (
-            *filter(None, [case.failure]),
-            *(f"missed {edge}" for edge in case.missed if not case.failure),
-            *(f"drew {edge}" for edge in case.unexpected),
-        )
-    ]
-    yield from ("", *faults) if faults else ()
+def _faults(case: Trial) -> Iterator[str]:
+    yield from [case.failure] if case.failure else (f"missed {edge}" for edge in case.missed)
+    yield from (f"drew {edge}" for edge in case.unexpected)

@@ -45,7 +45,8 @@ def policy(project: Project, args: Namespace) -> int:
         on = args.setting == "on"
         if on and args.switch == "send_source" and not switches[args.switch] and (args.yes or sys.stdin.isatty()):
             say(_disclosure(project))
-        if on and not switches[args.switch] and not args.yes and not _confirm(args.switch):
+        question = f"{_CONSEQUENCES[args.switch]}\nTurn {args.switch} on?"
+        if on and not switches[args.switch] and not args.yes and not confirm(f"Turning {args.switch} on", question):
             emit(f"{args.switch} stays off")
             return 1
         switches = asdict(act(project, POLICY, PolicyParams(args.switch, on, confirmed=True)))
@@ -55,10 +56,6 @@ def policy(project: Project, args: Namespace) -> int:
     else:
         emit("\n".join(f"{name} {'on' if value else 'off'}" for name, value in shown.items()))
     return 0
-
-
-def _confirm(switch: str) -> bool:
-    return confirm(f"Turning {switch} on", f"{_CONSEQUENCES[switch]}\nTurn {switch} on?")
 
 
 def _disclosure(project: Project) -> str:

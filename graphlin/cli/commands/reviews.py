@@ -7,8 +7,7 @@ from graphlin.cli.asking import ask
 from graphlin.cli.commands import command, option
 from graphlin.cli.listing import listing_options, print_answer
 from graphlin.core.answers.reviews import CheckReport
-from graphlin.core.render.reviews import check_text, diff_markdown, diff_text
-from graphlin.core.render.sarif import to_sarif
+from graphlin.core.render.reviews import check_text, diff_markdown, diff_text, to_sarif
 from graphlin.workspace.usecases.reviews import CHECK, DIFF, CheckParams, DiffParams
 from graphlin.worktree.project import Project
 

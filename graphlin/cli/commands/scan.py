@@ -8,8 +8,8 @@ from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.core.render.status import summary_lines
 from graphlin.model.wire import converter
-from graphlin.workspace.usecases import NoParams
-from graphlin.workspace.usecases.summary import COVERAGE, SUMMARY, CoverageParams, CoverageReport
+from graphlin.workspace.usecases import NoParams, PathParams
+from graphlin.workspace.usecases.summary import COVERAGE, SUMMARY, CoverageReport
 from graphlin.worktree.project import Project
 
 
@@ -20,7 +20,7 @@ from graphlin.worktree.project import Project
 def scan(project: Project, args: Namespace) -> None:
     """Bring the stored graph up to date and print a summary"""
     summary = ask(project, SUMMARY, NoParams())
-    gaps = ask(project, COVERAGE, CoverageParams()) if args.gaps else None
+    gaps = ask(project, COVERAGE, PathParams()) if args.gaps else None
     if args.json:
         extra = {"gaps": gaps.files, "unavailable": gaps.unavailable} if gaps else {}
         emit_json(converter.unstructure(summary) | extra)

@@ -9,7 +9,6 @@ from attrs import evolve, frozen
 
 from graphlin.core.activity.events import Actor, CallSeen, opaque_id
 from graphlin.core.activity.shell import classify_command
-from graphlin.core.privacy import redact
 from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.ids import AgentId, SessionId
 
@@ -123,7 +122,7 @@ class HookPayload:
         whole = (posixpath.join(self.cwd, path) for path in paths if path and not _UNUSABLE_IN_PATH.search(path))
         resolved = (self.resolve(path) for path in whole if len(path) <= len(prefix) + _LONGEST_PATH)
         relative = (path[len(prefix) :] for path in resolved if path.startswith(prefix))
-        return tuple(dict.fromkeys(redact(path) for path in relative if path and not _UNUSABLE_IN_PATH.search(path)))
+        return tuple(dict.fromkeys(_redact(path) for path in relative if path and not _UNUSABLE_IN_PATH.search(path)))
 
 
 def turn_key(turn: str) -> str | None:
@@ -131,4 +130,10 @@ def turn_key(turn: str) -> str | None:
 
 
 def _name(text: str, fallback: str) -> str:
-    return redact(text) if _NAME.fullmatch(text) else fallback
+    return _redact(text) if _NAME.fullmatch(text) else fallback
+
+
+def _redact(text: str) -> str:
+    from graphlin.core.privacy import redact  # Takes 35 ms to import, and the gate has no text to redact.
+
+    return redact(text)

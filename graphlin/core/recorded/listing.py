@@ -40,6 +40,16 @@ class ListedFact:
     steps: Sequence[ListedStep]
 
 
+@frozen
+class RecordedBatch:
+    """The facts that a batch added to the map, and notes on what was corrected or left out."""
+
+    facts: Sequence[ListedFact]
+    replaced: Sequence[str]
+    """The ids of those that took the place of an earlier fact."""
+    notes: Sequence[str]
+
+
 def list_facts(facts: Iterable[Fact], graph: GraphReader) -> list[ListedFact]:
     return sorted((_listed(fact, graph) for fact in facts), key=lambda each: (each.kind, each.title, each.id))
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from graphlin.core.answers.facts import RecordedBatch
 from graphlin.core.graph.sentences import abridged
-from graphlin.core.recorded.listing import ListedFact
+from graphlin.core.recorded.listing import ListedFact, RecordedBatch
 from graphlin.core.render.phrases import columns, counted
 from graphlin.core.render.queries import cited
 

@@ -6,15 +6,17 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def report(lines: Iterable[str]) -> str:
-    """Join lines for printing, so that no text from a repository can start a new line or steer the terminal."""
-    lines = list(lines)
-    if not all(map(str.isprintable, lines)):
-        # This takes 35 ms to import, and few lines need it.
-        from graphlin.core.privacy import terminal_text
+def harmless(line: str) -> str:
+    """Escape whatever in a line from a repository could start a new line or steer the terminal."""
+    if line.isprintable():
+        return line
+    from graphlin.core.privacy import terminal_text  # Takes 35 ms to import, and few lines need it.
 
-        lines = map(terminal_text, lines)
-    return "\n".join(lines).strip("\n")
+    return terminal_text(line)
+
+
+def report(lines: Iterable[str]) -> str:
+    return "\n".join(map(harmless, lines)).strip("\n")
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,13 +1,16 @@
-"""Writes the answers of `diff` and `check` as text and Markdown. `limit` cuts each list; 0 leaves it whole."""
+"""Writes the answers of `diff` and `check` as text, Markdown or SARIF. `limit` cuts each list; 0 leaves it whole."""
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
+from graphlin import __version__
 from graphlin.core.answers.reviews import CheckReport, DiffReport
 from graphlin.core.govern.review import Reach, ReviewEntry
 from graphlin.core.govern.violations import Violation
 from graphlin.core.render.phrases import columns, counted, listed, report
 from graphlin.core.render.queries import cited, mentioned
+from graphlin.model.graph import Evidence
 
 _SIGNS = {"added": "+", "removed": "-", "modified": "~"}
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|:(?![\d ])|(?<![^\W_])_|_(?![^\W_])")
@@ -82,3 +85,38 @@ def _affected(reach: Reach) -> Iterator[str]:
 def _plain(text: str) -> str:
     """Escape text for Markdown, so that a name cannot become markup, a link or a mention."""
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)
+
+
+def to_sarif(verdict: CheckReport) -> dict[str, object]:
+    """Write SARIF 2.1.0, which code hosts show beside the lines at fault."""
+    violations = [item for item in verdict.violations if item.new]
+    rules = [{"id": rule} for rule in sorted({item.rule for item in violations})]
+    notes = [{"level": "warning", "message": _sarif_message(note)} for note in verdict.notes]
+    run = {
+        "tool": {"driver": {"name": "Graphlin", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolConfigurationNotifications": notes}],
+        "results": list(map(_sarif_result, violations)),
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_result(violation: Violation) -> dict[str, object]:
+    locations = list(map(_sarif_location, violation.evidence))
+    return {
+        "ruleId": violation.rule,
+        "level": violation.severity,
+        "message": _sarif_message(f"{violation.message}. {violation.reason}"),
+        "locations": locations[:1],
+        "relatedLocations": [{"id": number, **location} for number, location in enumerate(locations[1:], 1)],
+        "partialFingerprints": {"subject/v1": violation.subject},
+    }
+
+
+def _sarif_location(evidence: Evidence) -> dict[str, object]:
+    region = {"startLine": evidence.start_line or 1, "endLine": evidence.end_line or 1}
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(evidence.path)}, "region": region}}
+
+
+def _sarif_message(text: str) -> dict[str, object]:
+    """Make a SARIF message. Brackets and braces are escaped, since they would make links and placeholders."""
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}

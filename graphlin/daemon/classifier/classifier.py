@@ -128,7 +128,7 @@ class Classifier:
         found.update(self.results.resting_on(changed))
         found.update(path for path in self.results.decisions if before.gaps.get(path) != now.gaps.get(path))
         if new_files := [path for path in changed if path not in before.artifacts]:
-            found.update(self.results.mistaking(new_files))
+            found.update(self.results.shadowed_by(new_files))
             self._overtaken |= self._backlog.planned
         return found
 

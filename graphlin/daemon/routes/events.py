@@ -7,7 +7,7 @@ from quart import Blueprint, Response, request
 
 from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.feed import commit_event, event, reset_event
-from graphlin.daemon.web import daemon
+from graphlin.daemon.routes import daemon
 from graphlin.workspace.writer import Commit
 
 routes = Blueprint("events", __name__, url_prefix="/api")

@@ -9,7 +9,7 @@ from msgspec import Meta
 from quart import Blueprint, Response, abort, request
 
 from graphlin.core.answers.status import DemoCaption
-from graphlin.daemon.web import daemon, parameters, reply
+from graphlin.daemon.routes import daemon, parameters, reply
 
 routes = Blueprint("session", __name__, url_prefix="/api")
 

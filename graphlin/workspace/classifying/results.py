@@ -36,7 +36,7 @@ class ClassifierResults:
             if paths is None or any(not paths.isdisjoint(each.versions) for each in decisions)
         ]
 
-    def mistaking(self, new_files: Collection[str]) -> list[str]:
+    def shadowed_by(self, new_files: Collection[str]) -> list[str]:
         """List the files with a claim about a supposed library that has the name of a new file."""
         names = {name.partition(".")[0] for path in new_files for name in path.split("/")}
         return [

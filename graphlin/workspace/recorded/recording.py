@@ -6,12 +6,11 @@ from typing import Any
 
 from attrs import evolve
 
-from graphlin.core.answers.facts import RecordedBatch
 from graphlin.core.privacy import redact
 from graphlin.core.recorded.cartographer import from_cartographer
 from graphlin.core.recorded.documents import from_batch, to_export
 from graphlin.core.recorded.forgetting import forgetting
-from graphlin.core.recorded.listing import ListedFact, list_facts
+from graphlin.core.recorded.listing import ListedFact, RecordedBatch, list_facts
 from graphlin.core.recorded.validation import validate_batch
 from graphlin.model.errors import UserError
 from graphlin.model.recorded import Anchor, Fact, Flow

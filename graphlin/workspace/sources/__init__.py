@@ -36,7 +36,6 @@ class ChangedFiles:
     facts: Mapping[str, bytes | None]
     """The encoded facts of each file that was parsed again, or None for one that is gone."""
     packs: Mapping[str, str]
-    """The text of the project's own rule packs, by path."""
 
 
 @frozen

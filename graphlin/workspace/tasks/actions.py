@@ -11,11 +11,10 @@ from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.model.errors import UserError
 from graphlin.model.task import GovernedTask, JournalEntry, Move, TaskStage
 from graphlin.workspace.roadmap import read_roadmap
-from graphlin.workspace.tasks import patching, verifying
-from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext, storable
+from graphlin.workspace.tasks import verifying
+from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext, storable, summarise
 from graphlin.workspace.tasks.params import TaskParams
-from graphlin.workspace.tasks.summaries import summarise
-from graphlin.workspace.tasks.tokens import hash_files, issue, read_files
+from graphlin.workspace.tasks.patching import hash_files, issue_token, patch, read_files
 from graphlin.workspace.workspace import Workspace
 
 
@@ -28,14 +27,14 @@ def _open_task(context: TaskContext, request: TaskParams) -> TaskOutcome:
     first = JournalEntry(time.time(), Move.OPEN, TaskStage.INTENT, request.by)
     checks, packs = tuple(context.checks), context.view.packs()
     context.tasks.put(task := GovernedTask(context.tasks.next_id(), title, (first,), item, rules, checks, packs=packs))
-    return TaskOutcome(summarise(context, task), token=issue(context, task, hashes))
+    return TaskOutcome(summarise(context, task), token=issue_token(context, task, hashes))
 
 
 def _move_task(context: TaskContext, request: TaskParams) -> TaskOutcome:
     move, task = Move(request.action), context.task(request.id)
     if move is Move.APPROVE and not request.confirmed:
         raise UserError("Approving a task needs confirmation; confirm it, or pass --yes")
-    if move is not Move.REJECT and task.is_open and (lacking := unmet_checks(context.standings(task))):
+    if move is not Move.REJECT and task.is_open and (lacking := unmet_checks(context.statuses(task))):
         raise UserError(f"{task.id} is not verified ({lacking}); verify it first")
     context.tasks.put(task := moved(task, move, time.time(), request.by, storable(request.note)))
     return TaskOutcome(summarise(context, task))
@@ -44,7 +43,7 @@ def _move_task(context: TaskContext, request: TaskParams) -> TaskOutcome:
 _ACTIONS: dict[str, Callable[[TaskContext, TaskParams], TaskOutcome]] = {
     "open": _open_task,
     "read": read_files,
-    "patch": patching.patch,
+    "patch": patch,
     **dict.fromkeys(("submit", "approve", "reject"), _move_task),
     **dict.fromkeys(("allow", "revoke"), verifying.allow),
 }

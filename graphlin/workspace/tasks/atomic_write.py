@@ -55,7 +55,7 @@ def recover(project: Project, kept: DocumentStore) -> None:
     try:
         if file.exists():
             pending = from_document(json.loads(file.read_bytes()), _PendingPatch)
-            if pending.is_staged and not _has_receipt(tasks, pending):
+            if pending.is_staged and pending.receipt not in tasks.get(pending.task).receipts:
                 _note(tasks, pending, Swap(project.root, pending.plan).resume())
             _close(project, pending)
     except (OSError, ValueError) as error:
@@ -84,10 +84,6 @@ def _note(tasks: TaskStore, pending: _PendingPatch, ending: SwapOutcome) -> None
     if Move.PATCH in MOVES[task.stage]:
         task = moved(task, Move.PATCH, receipt.at, receipt.by, paths)
     tasks.put(evolve(task, receipts=(*task.receipts, receipt)))
-
-
-def _has_receipt(tasks: TaskStore, pending: _PendingPatch) -> bool:
-    return pending.receipt in tasks.get(pending.task).receipts
 
 
 def _save(project: Project, pending: _PendingPatch) -> None:

@@ -1,12 +1,14 @@
-"""Gathers what one request about tasks needs."""
+"""Gathers what one request about tasks needs, and summarises tasks for people and agents."""
 
 import time
+from collections.abc import Sequence
 from functools import cached_property
 from threading import RLock
 
-from graphlin.core.govern.checks import Check, CheckStatus, check_statuses, parse_checks
+from graphlin.core.answers.tasks import CheckSummary, TaskList, TaskSummary
+from graphlin.core.govern.checks import Check, CheckStatus, check_statuses, parse_checks, unmet_checks
 from graphlin.core.govern.moves import MOVES, moved
-from graphlin.core.privacy import redact
+from graphlin.core.privacy import MARK, redact
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, GovernedTask, Move
 from graphlin.store.tasks import TaskStore
@@ -43,7 +45,7 @@ class TaskContext:
             raise UserError(f"graphlin.toml has no check {name[:80]!r}; {remedy}")
         return self.checks[name]
 
-    def standings(self, task: GovernedTask) -> dict[str, CheckStatus]:
+    def statuses(self, task: GovernedTask) -> dict[str, CheckStatus]:
         return check_statuses(task, self.checks, self._worktree if task.runs else None)
 
     def task(self, id: str) -> GovernedTask:
@@ -54,7 +56,7 @@ class TaskContext:
         if Move.VOID not in MOVES[task.stage]:
             return task
         since = max(step.at for step in task.journal if step.move in (Move.OPEN, Move.PATCH, Move.VOID))
-        found = self.standings(task)
+        found = self.statuses(task)
         recent = {run.check for run in task.runs if run.at >= since}
         if all(found.get(name) is not CheckStatus.VOID for name in recent):
             return task
@@ -69,3 +71,50 @@ def storable(words: str) -> str:
     if len(words) > _MAX_WORDS_LENGTH:
         raise UserError(f"The text is over {_MAX_WORDS_LENGTH:,} characters; shorten it")
     return " ".join(redact(words.encode(errors="replace").decode()).split())
+
+
+def list_tasks(view: WorkspaceView, id: str, closed: int) -> TaskList:
+    """List the task with this id or else, newest first, every open task and the last `closed` others."""
+    context = TaskContext(view)
+    tasks = context.tasks.all()[::-1]
+    open_tasks, closed_tasks = [task for task in tasks if task.is_open], [task for task in tasks if not task.is_open]
+    shown = [context.tasks.get(id)] if id else [*open_tasks, *closed_tasks[:closed]]
+    checks = [
+        CheckSummary(check.name, check.shown, MARK in check.shown, check.digest, context.tasks.is_allowed(check.digest))
+        for check in context.checks.values()
+    ]
+    summaries = [summarise(context, context.current(task), open_tasks) for task in shown]
+    return TaskList(summaries, 0 if id else len(closed_tasks[closed:]), checks)
+
+
+def summarise(context: TaskContext, task: GovernedTask, open_tasks: Sequence[GovernedTask] = ()) -> TaskSummary:
+    if task.is_open:
+        found = context.statuses(task)
+    else:
+        # A closed task shows how its checks stood at its last run.
+        found = check_statuses(task, context.checks, task.runs[-1].worktree) if task.runs else {}
+    files = _files(task)
+    clashes = [step.note for step in task.journal if step.move is Move.CLASH]
+    for other in open_tasks if task.is_open else ():
+        if other.id != task.id and (shared := sorted(set(files) & set(_files(other)))):
+            clashes.append(f"{other.id} has also patched {', '.join(shared)}")
+    return TaskSummary(
+        id=task.id,
+        title=task.title,
+        stage=task.stage,
+        open=task.is_open,
+        roadmap_item=task.roadmap_item,
+        agents=list(dict.fromkeys(step.by.name for step in task.journal if step.move in (Move.OPEN, Move.PATCH))),
+        files=files,
+        checks=found,
+        verified=bool(found) and not unmet_checks(found),
+        clashes=list(dict.fromkeys(clashes)),
+        moves=list(MOVES[task.stage]),
+        receipts=task.receipts,
+        runs=task.runs,
+        journal=task.journal,
+    )
+
+
+def _files(task: GovernedTask) -> list[str]:
+    return sorted({file.path for receipt in task.receipts for file in receipt.files})

@@ -77,10 +77,10 @@ def _task_faults(context: TaskContext, session: str) -> dict[str, str]:
         sessions = {step.by.session for step in task.journal} - {None}
         if not task.is_open or (sessions and session not in sessions):
             continue
-        standings = context.standings(task)
-        if lacking := unmet_checks(standings):
-            remedy = "mend it and verify again" if CheckStatus.FAILED in standings.values() else "verify it"
+        statuses = context.statuses(task)
+        if lacking := unmet_checks(statuses):
+            remedy = "mend it and verify again" if CheckStatus.FAILED in statuses.values() else "verify it"
             found[task.id] = f"Task {task.id} ({task.title}) is not verified ({lacking}); {remedy} with the `task` tool"
-        elif not standings and task.stage is not TaskStage.READY:
+        elif not statuses and task.stage is not TaskStage.READY:
             found[task.id] = f"Task {task.id} ({task.title}) is still open; submit it with the `task` tool"
     return found

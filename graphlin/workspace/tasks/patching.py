@@ -1,4 +1,4 @@
-"""Applies an agent's patch within a task. Everything that could refuse it comes before the first write."""
+"""Applies an agent's patch under a token, which stands for a task and the hashes of the files that it has read."""
 
 import os
 import secrets
@@ -22,31 +22,72 @@ from graphlin.workspace.baseline import compare_if
 from graphlin.workspace.tasks.atomic_write import recover, write_patch
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.params import TaskParams
-from graphlin.workspace.tasks.tokens import MAX_FILES, issue, moved_on, redeem
-from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, require_replaceable, resolve
+from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, digest_of, require_replaceable, resolve
 from graphlin.worktree.swap import Contents
+
+MAX_FILES = 500
+
+
+def read_files(context: TaskContext, request: TaskParams) -> TaskOutcome:
+    """Issue a token that covers these files too. Earlier files keep their hashes, so a change to one is noticed."""
+    task = context.tasks.get(request.id)
+    require_legal(task, Move.PATCH)
+    if not request.paths:
+        raise UserError("There is no file to read; give `paths`")
+    *_, earlier = {}, *context.tasks.tokens(task.id).values()
+    hashes = {**earlier, **hash_files(context, request.paths)}
+    return TaskOutcome(token=issue_token(context, task, hashes), changed=_changed_files(context, hashes))
+
+
+def hash_files(context: TaskContext, paths: Sequence[str]) -> Hashes:
+    if paths:
+        context.require_source()
+    if len(paths) > MAX_FILES:
+        raise UserError(f"That is over {MAX_FILES} files; name fewer at a time")
+    inner = [resolve(context.project, path) for path in paths]
+    return {path: digest(content_of(context.project.root, path)) for path in inner}
+
+
+def issue_token(context: TaskContext, task: GovernedTask, hashes: Hashes) -> str:
+    token = f"{task.id}-{secrets.token_hex(6)}"
+    context.tasks.add_token(task.id, token, hashes)
+    return token
+
+
+def _redeem(context: TaskContext, token: str) -> tuple[GovernedTask, Hashes]:
+    id, dash, _ = token.partition("-")
+    task = context.tasks.get(id) if dash else None
+    hashes = context.tasks.tokens(task.id).get(token) if task else None
+    if task is None or hashes is None:
+        raise UserError("That token is unknown or too old; get one from `task` with action read")
+    return task, hashes
+
+
+def _changed_files(context: TaskContext, hashes: Hashes) -> list[str]:
+    return sorted(path for path, known in hashes.items() if digest_of(context.project.root, path) != known)
 
 
 def patch(context: TaskContext, request: TaskParams) -> TaskOutcome:
+    """Apply a patch. Everything that could refuse it comes before the first write."""
     context.require_source()
     recover(context.project, context.view.kept)
-    task, hashes = redeem(context, request.token)
+    task, hashes = _redeem(context, request.token)
     require_legal(task, Move.PATCH)
     edits = _by_file(context, request.edits)
     before = {path: content_of(context.project.root, path) for path in edits}
     # The bytes that are edited are the ones compared, in case a file changes and changes back.
     differing = {path for path in before.keys() & hashes.keys() if digest(before[path]) != hashes[path]}
-    _require_unmoved(context, task, request.by, sorted({*differing, *moved_on(context, hashes)}))
+    _require_unchanged(context, task, request.by, sorted({*differing, *_changed_files(context, hashes)}))
     contents = _contents(context, before, edits, hashes)
     _require_rules_kept(context, task, contents)
-    _require_unmoved(context, task, request.by, moved_on(context, hashes))
+    _require_unchanged(context, task, request.by, _changed_files(context, hashes))
     files = tuple(FileChange(path, *map(receipt_hash, pair)) for path, pair in contents.items())
     receipt = PatchReceipt(secrets.token_hex(6), time.time(), request.by, files)
     if not write_patch(context.project, context.tasks, task.id, receipt, contents):
-        _require_unmoved(context, task, request.by, moved_on(context, hashes) or list(contents))
+        _require_unchanged(context, task, request.by, _changed_files(context, hashes) or list(contents))
     written = {path: digest(after) for path, (_, after) in contents.items()}
     with suppress(UserError):  # The patch stands, so nothing may now report that it failed.
-        return TaskOutcome(receipt=receipt, token=issue(context, task, {**hashes, **written}))
+        return TaskOutcome(receipt=receipt, token=issue_token(context, task, {**hashes, **written}))
     return TaskOutcome(receipt=receipt)
 
 
@@ -80,7 +121,7 @@ def _contents(
     return contents
 
 
-def _require_unmoved(context: TaskContext, task: GovernedTask, by: Author, changed: Sequence[str]) -> None:
+def _require_unchanged(context: TaskContext, task: GovernedTask, by: Author, changed: Sequence[str]) -> None:
     if not changed:
         return
     receipts = sorted(((r, other.id) for other in context.tasks.all() for r in other.receipts), key=lambda p: p[0].at)

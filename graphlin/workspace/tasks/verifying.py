@@ -12,9 +12,8 @@ from graphlin.core.privacy import redact
 from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import CheckRun, Move
-from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext
+from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext, summarise
 from graphlin.workspace.tasks.params import TaskParams
-from graphlin.workspace.tasks.summaries import summarise
 from graphlin.worktree.command import run_command
 from graphlin.worktree.fingerprint import file_hashes, fingerprint
 from graphlin.worktree.project import printable

@@ -5,7 +5,7 @@ type checker alone, which saves that command 200 ms, and a handler imports what 
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 from attrs import frozen
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 P = TypeVar("P")
 A = TypeVar("A")
+View: TypeAlias = "WorkspaceView"
 
 
 @frozen
@@ -24,7 +25,7 @@ class Question(Generic[P, A]):
     name: str
     params: type[P]
     answer: type[A]
-    handler: Callable[["WorkspaceView", P], A]
+    handler: Callable[[View, P], A]
 
     def run(self, workspace: "Workspace", params: P) -> A:
         return workspace.read(lambda view: self.handler(view, params))
@@ -48,3 +49,10 @@ class Action(Generic[P, A]):
 @frozen
 class NoParams:
     """The parameters of a question that takes none."""
+
+
+@frozen
+class PathParams:
+    """The file or folder that a question is about. An empty path means the whole project."""
+
+    path: str = ""

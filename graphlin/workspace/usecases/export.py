@@ -1,6 +1,6 @@
 """Questions that give the graph in some form, and the source lines behind its evidence."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from attrs import frozen
 from msgspec import Meta
@@ -11,10 +11,7 @@ from graphlin.core.render.diagrams import to_dot, to_mermaid
 from graphlin.model.graph import GRAPH_FORMAT, Evidence
 from graphlin.model.wire import RawJson, to_json
 from graphlin.workspace.excerpts import Excerpt
-from graphlin.workspace.usecases import NoParams, Question
-
-if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
+from graphlin.workspace.usecases import NoParams, Question, View
 
 _LineNumber = Annotated[int, Meta(ge=1, le=2**31)]
 
@@ -45,27 +42,27 @@ class EvidenceParams:
     """How many lines to add before and after."""
 
 
-def _graph(view: "WorkspaceView", params: GraphParams) -> RawJson:
+def _graph(view: View, params: GraphParams) -> RawJson:
     graph = view.graph_at(params.revision)
     body = graph.snapshot_json() if params.view == "all" else to_json(system_view(graph))
     # Coverage is known for the present only.
-    head = to_json({"format": GRAPH_FORMAT, "coverage": view.coverage if graph.revision == view.revision else {}})
+    head = to_json({"format": GRAPH_FORMAT, "coverage": view.state.coverage if graph.revision == view.revision else {}})
     return RawJson(b",".join((head[:-1], memoryview(body)[1:])))
 
 
-def _diagram(view: "WorkspaceView", params: DiagramParams) -> str:
+def _diagram(view: View, params: DiagramParams) -> str:
     graph = view.graph_at(params.revision)
     snapshot = graph.snapshot() if params.view == "all" else system_view(graph)
     return (to_dot if params.format == "dot" else to_mermaid)(snapshot.nodes, snapshot.edges)
 
 
-def _html(view: "WorkspaceView", params: HtmlParams) -> str:
+def _html(view: View, params: HtmlParams) -> str:
     from graphlin.workspace.offline_page import offline_page  # Takes 350 ms to import, with Jinja and the views.
 
     return offline_page(view, params.revision, with_files=params.view == "all", with_source=params.with_source)
 
 
-def _evidence(view: "WorkspaceView", params: EvidenceParams) -> Excerpt:
+def _evidence(view: View, params: EvidenceParams) -> Excerpt:
     return view.excerpt(Evidence(params.path, params.start_line, params.end_line, params.hash), params.context)
 
 

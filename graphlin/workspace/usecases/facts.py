@@ -4,14 +4,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import frozen
 
-from graphlin.core.answers.facts import RecordedBatch
-from graphlin.core.recorded.listing import ListedFact, list_facts
+from graphlin.core.recorded.listing import ListedFact, RecordedBatch, list_facts
 from graphlin.model.recorded import Name
 from graphlin.model.wire import RawJson, to_json
-from graphlin.workspace.usecases import Action, NoParams, Question
+from graphlin.workspace.usecases import Action, NoParams, Question, View
 
 if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -34,13 +32,13 @@ class ForgetParams:
     ids: tuple[str, ...]
 
 
-def _facts(view: "WorkspaceView", params: object) -> list[ListedFact]:
+def _facts(view: View, params: object) -> list[ListedFact]:
     from graphlin.workspace.recorded.storage import stored_facts
 
     return list_facts(stored_facts(view).values(), view.graph) if view.policy.read_source else []
 
 
-def _facts_json(view: "WorkspaceView", params: FactsParams) -> RawJson:
+def _facts_json(view: View, params: FactsParams) -> RawJson:
     from graphlin.workspace.recorded.recording import export
 
     return RawJson(to_json(export(view) if params.export else _facts(view, params)))

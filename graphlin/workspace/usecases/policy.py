@@ -7,10 +7,9 @@ from attrs import asdict, evolve, fields_dict, frozen
 from graphlin.core.answers.judgements import DryRun
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
-from graphlin.workspace.usecases import Action, NoParams, Question
+from graphlin.workspace.usecases import Action, NoParams, PathParams, Question, View
 
 if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -30,11 +29,6 @@ class Destination:
     is_local: bool
 
 
-@frozen
-class RequestsParams:
-    path: str = ""
-
-
 def _set_switch(workspace: "Workspace", params: PolicyParams) -> Policy:
     if params.switch not in fields_dict(Policy):
         raise UserError(f"There is no such switch; choose from {', '.join(fields_dict(Policy))}")
@@ -45,13 +39,13 @@ def _set_switch(workspace: "Workspace", params: PolicyParams) -> Policy:
     return workspace.state.policy
 
 
-def _destination(view: "WorkspaceView", params: NoParams) -> Destination:
+def _destination(view: View, params: NoParams) -> Destination:
     from graphlin.jev.endpoint import configured_endpoint  # None of the classifier loads until it is asked for.
 
     return Destination(**asdict(configured_endpoint()))
 
 
-def _requests(view: "WorkspaceView", params: RequestsParams) -> DryRun:
+def _requests(view: View, params: PathParams) -> DryRun:
     from graphlin.workspace.classifying.planning import dry_run  # Takes 200 ms to import, with `WorkspaceView`.
 
     return dry_run(view, params.path)
@@ -59,4 +53,4 @@ def _requests(view: "WorkspaceView", params: RequestsParams) -> DryRun:
 
 POLICY = Action("policy", PolicyParams, Policy, _set_switch)
 DESTINATION = Question("destination", NoParams, Destination, _destination)
-REQUESTS = Question("requests", RequestsParams, DryRun, _requests)
+REQUESTS = Question("requests", PathParams, DryRun, _requests)

@@ -1,6 +1,6 @@
 """The questions `find`, `show` and `impact`. Their handlers import the searching code late, since it takes 25 ms."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from attrs import frozen
 from msgspec import Meta
@@ -8,10 +8,7 @@ from msgspec import Meta
 from graphlin.core.queries.results import Found, Impact, Shown
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Kind
-from graphlin.workspace.usecases import Question
-
-if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
+from graphlin.workspace.usecases import Question, View
 
 
 @frozen
@@ -33,7 +30,7 @@ class ImpactParams:
     depth: Annotated[int, Meta(ge=1)] | None = None
 
 
-def _find(view: "WorkspaceView", params: FindParams) -> Found:
+def _find(view: View, params: FindParams) -> Found:
     from graphlin.core.queries.lookups import find
 
     if params.kind not in (None, *Kind):
@@ -42,17 +39,17 @@ def _find(view: "WorkspaceView", params: FindParams) -> Found:
     return find(view.graph, params.text, params.limit or view.graph.node_count, kind)
 
 
-def _show(view: "WorkspaceView", params: ShowParams) -> Shown:
+def _show(view: View, params: ShowParams) -> Shown:
     from graphlin.core.queries.lookups import show
 
-    return show(view.graph, view.gaps, params.selector)
+    return show(view.graph, view.state.gaps, params.selector)
 
 
-def _impact(view: "WorkspaceView", params: ImpactParams) -> Impact:
+def _impact(view: View, params: ImpactParams) -> Impact:
     from graphlin.core.queries.lookups import impact_of
     from graphlin.core.queries.selectors import select_some
 
-    return impact_of(view.graph, view.gaps, select_some(view.graph, params.selector), params.depth)
+    return impact_of(view.graph, view.state.gaps, select_some(view.graph, params.selector), params.depth)
 
 
 FIND = Question("find", FindParams, Found, _find)

@@ -1,6 +1,6 @@
 """The questions `diff` and `check`."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from attrs import asdict, frozen
 
@@ -14,10 +14,7 @@ from graphlin.core.govern.violations import judge
 from graphlin.core.render.changes import change_picture
 from graphlin.model.errors import UserError
 from graphlin.model.graph import GRAPH_FORMAT, Node
-from graphlin.workspace.usecases import Question
-
-if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
+from graphlin.workspace.usecases import Question, View
 
 
 @frozen
@@ -34,7 +31,7 @@ class CheckParams:
     """A git ref. A rule that was broken there already does not fail the check."""
 
 
-def _diff(view: "WorkspaceView", params: DiffParams) -> DiffReport:
+def _diff(view: View, params: DiffParams) -> DiffReport:
     from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
     rules = parse_rules(view.config.rules)
@@ -46,7 +43,7 @@ def _diff(view: "WorkspaceView", params: DiffParams) -> DiffReport:
     return DiffReport(
         GRAPH_FORMAT,
         view.revision,
-        view.coverage,
+        view.state.coverage,
         params.base,
         comparison.commit,
         params.view,
@@ -66,7 +63,7 @@ def _diff_node(item: Changed[Node]) -> DiffNode:
     return MovedNode(**fields, moved_from=item.moved_from) if item.moved_from else DiffNode(**fields)
 
 
-def _check(view: "WorkspaceView", params: CheckParams) -> CheckReport:
+def _check(view: View, params: CheckParams) -> CheckReport:
     from graphlin.workspace.roadmap import roadmap_violations  # Takes 70 ms to import, with `WorkspaceView`.
 
     rules = parse_rules(view.config.rules)
@@ -87,11 +84,11 @@ def _check(view: "WorkspaceView", params: CheckParams) -> CheckReport:
     return CheckReport(view.revision, params.base, verdict.violations, verdict.exempted, notes, verdict.passed)
 
 
-def _caveats(view: "WorkspaceView") -> list[str]:
+def _caveats(view: View) -> list[str]:
     """Say what could not be read, so that a clean report is not taken for more than it is."""
     if not view.policy.read_source:
         return ["With read_source off only the names of files are compared"]
-    damaged = sorted(path for path, gaps in view.gaps.items() if gaps.damaged_lines)
+    damaged = sorted(path for path, gaps in view.state.gaps.items() if gaps.damaged_lines)
     more = f" and {len(damaged) - 3:,} more" if len(damaged) > 3 else ""
     return [f"Some lines of {', '.join(damaged[:3])}{more} do not parse, and were not looked at"] if damaged else []
 

@@ -1,7 +1,6 @@
 """Questions about the map as a whole: its size, what it leaves out, and its history. None loads the graph."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from attrs import frozen
 
@@ -9,17 +8,8 @@ from graphlin.core.answers.status import MapSummary
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.coverage import Coverage, FileGaps
 from graphlin.store.journal import RevisionRecord
-from graphlin.workspace.usecases import NoParams, Question
+from graphlin.workspace.usecases import NoParams, PathParams, Question, View
 from graphlin.worktree.listing import lies_within
-
-if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
-
-
-@frozen
-class CoverageParams:
-    path: str = ""
-    """The file or folder to report on. Empty means the whole project."""
 
 
 @frozen
@@ -40,20 +30,20 @@ class History:
     revisions: Sequence[RevisionRecord]
 
 
-def _coverage(view: "WorkspaceView", params: CoverageParams) -> CoverageReport:
+def _coverage(view: View, params: PathParams) -> CoverageReport:
     scope, none = params.path.strip("/"), FileGaps()
     paths = [path for path in sorted(view.artifacts) if not scope or lies_within(path, (scope,))]
     return CoverageReport(
-        view.coverage,
-        {path: gaps for path in paths if (gaps := view.gaps.get(path, none)) != none},
+        view.state.coverage,
+        {path: gaps for path in paths if (gaps := view.state.gaps.get(path, none)) != none},
         [path for path in paths if view.artifacts[path].outcome is ReadOutcome.UNAVAILABLE],
     )
 
 
-def _history(view: "WorkspaceView", params: NoParams) -> History:
+def _history(view: View, params: NoParams) -> History:
     return History(view.store.journal.oldest(), view.revision, view.store.journal.entries())
 
 
 SUMMARY = Question("summary", NoParams, MapSummary, lambda view, params: view.state.map_summary())
-COVERAGE = Question("coverage", CoverageParams, CoverageReport, _coverage)
+COVERAGE = Question("coverage", PathParams, CoverageReport, _coverage)
 HISTORY = Question("history", NoParams, History, _history)

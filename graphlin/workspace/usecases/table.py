@@ -5,7 +5,7 @@ from typing import Any, cast
 from graphlin.core.views.box_paths import BoxPath
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel
 from graphlin.core.views.scene import Scene
-from graphlin.workspace import viewing, violations
+from graphlin.workspace import viewing
 from graphlin.workspace.usecases import Action, Question, export, facts, policy, queries, reviews, summary, tasks
 from graphlin.workspace.viewing import ViewRequest
 
@@ -27,7 +27,7 @@ _VIEWER_QUESTIONS: list[Question[Any, Any]] = [
     Question("edges", ViewRequest, list[InspectedEdge], viewing.edges),
     Question("dependents", ViewRequest, viewing.DependentList, viewing.dependents),
     Question("changes", ViewRequest, viewing.ChangeList, viewing.changes),
-    Question("violations", ViewRequest, violations.ViolationList, violations.violations),
+    Question("violations", ViewRequest, viewing.ViolationList, viewing.violations),
 ]
 
 QUESTIONS = {question.name: question for question in _QUESTIONS}

@@ -7,10 +7,9 @@ from attrs import frozen
 
 from graphlin.core.answers.tasks import TaskList, TaskOutcome
 from graphlin.workspace.tasks.params import TaskParams
-from graphlin.workspace.usecases import Action, NoParams, Question
+from graphlin.workspace.usecases import Action, NoParams, Question, View
 
 if TYPE_CHECKING:
-    from graphlin.workspace.view import WorkspaceView
     from graphlin.workspace.workspace import Workspace
 
 
@@ -36,13 +35,13 @@ class CurrentWork:
     now: Sequence[str]
 
 
-def _tasks(view: "WorkspaceView", params: TasksParams) -> TaskList:
-    from graphlin.workspace.tasks.summaries import list_tasks
+def _tasks(view: View, params: TasksParams) -> TaskList:
+    from graphlin.workspace.tasks.context import list_tasks
 
     return list_tasks(view, params.id, params.closed)
 
 
-def _roadmap(view: "WorkspaceView", params: NoParams) -> CurrentWork:
+def _roadmap(view: View, params: NoParams) -> CurrentWork:
     from graphlin.workspace.roadmap import read_roadmap
 
     items = roadmap.items if (roadmap := read_roadmap(view)) else ()

@@ -511,7 +511,7 @@ export interface Pick {
   confidence: number;
 }
 
-/** graphlin.workspace.violations */
+/** graphlin.workspace.viewing */
 export interface PlacedViolation {
   violation: Violation;
   on: string[];
@@ -738,7 +738,7 @@ export interface Violation {
   new: boolean;
 }
 
-/** graphlin.workspace.violations */
+/** graphlin.workspace.viewing */
 export interface ViolationList {
   count: number;
   placed: PlacedViolation[];
