@@ -55,7 +55,7 @@ class RecordedFacts:
     def unscanned_versions(self, view: WorkspaceView, paths: Collection[str]) -> dict[str, str]:
         """Hash the content of files that scans do not read, so that a later change to one can be noticed."""
         files = self.file_digests(view)
-        found = {path: files.sheet(path) if view.policy.read_source else None for path in paths}
+        found = {path: files.hashes_of(path) if view.policy.read_source else None for path in paths}
         return {path: blake2b(each.digests, digest_size=8).hexdigest() if each else "" for path, each in found.items()}
 
     def claims_after(self, view: WorkspaceView, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:

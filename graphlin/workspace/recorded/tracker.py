@@ -36,7 +36,7 @@ class FileDigests:
     def text(self, path: str) -> bytes | None:
         return self._view.text(path)
 
-    def sheet(self, path: str) -> LineHashes | None:
+    def hashes_of(self, path: str) -> LineHashes | None:
         version = self._version(path)
         if version is None or self._cache.get(path, (None,))[0] != version:
             text = self.text(path)
@@ -54,13 +54,13 @@ class FileDigests:
                     is_stored = artifact.generation <= state.summary.generation
                     if is_stored and artifact.outcome is not ReadOutcome.UNAVAILABLE:
                         self._recall(path, artifact.generation)
-                if sheet := self.sheet(path):
-                    self._all[path] = sheet
+                if hashes := self.hashes_of(path):
+                    self._all[path] = hashes
         return self._all
 
     def exists(self, path: str) -> bool:
         known = self._view.artifacts
-        return path in known or any(each.startswith(f"{path}/") for each in known) or self.sheet(path) is not None
+        return path in known or any(each.startswith(f"{path}/") for each in known) or self.hashes_of(path) is not None
 
     def _recall(self, path: str, generation: int) -> None:
         if (encoded := self._view.store.facts_of(path)) and (digests := stored_facts(encoded).digests):
@@ -79,7 +79,7 @@ class FileDigests:
 def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
     if anchor.hash is None:
         return anchor if files.exists(anchor.path) else None
-    return follow(anchor, files.sheet(anchor.path), files.line_hashes)
+    return follow(anchor, files.hashes_of(anchor.path), files.line_hashes)
 
 
 class AnchorTracker:
@@ -105,9 +105,9 @@ class AnchorTracker:
         """Follow the anchors through a change to these files, and give the claims of the facts that moved."""
         touched = {each for path in changed for each in (path, *ancestors(path))}
         away = [anchor for anchor, now in self._places.items() if now is None or now.path != anchor.path]
-        fresh = list(filter(None, map(files.sheet, changed))) if away else []
+        fresh = list(filter(None, map(files.hashes_of, changed))) if away else []
         suspects = {anchor for anchor, now in self._places.items() if {anchor.path, now and now.path} & touched}
-        suspects.update(anchor for anchor in away if any(may_hold(sheet, anchor) for sheet in fresh))
+        suspects.update(anchor for anchor in away if any(may_hold(hashes, anchor) for hashes in fresh))
         moved = {anchor: now for anchor in suspects if (now := place(anchor, files)) != self._places[anchor]}
         if not moved:
             return {}
