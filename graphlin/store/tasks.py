@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from cattrs import transform_error
+import msgspec
 
 from graphlin.model.errors import UserError
 from graphlin.model.task import GovernedTask
@@ -70,7 +70,7 @@ def from_document(document: Any, shape: type[T]) -> T:
     try:
         if document["format"] > _FORMAT:
             raise UserError("A later release of Graphlin stored this project's tasks; upgrade graphlin-live")
-        return converter.structure(document["value"], shape)
+        # The converter would turn a value of the wrong type into the right one, and name no field in its errors.
+        return msgspec.convert(document["value"], shape)
     except DECODE_ERRORS as error:
-        cause = transform_error(error)[0]
-        raise UserError(f"A stored task is damaged ({cause}); restore kept.db from a backup") from None
+        raise UserError(f"A stored task is damaged ({error}); restore kept.db from a backup") from None

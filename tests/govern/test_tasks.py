@@ -157,6 +157,19 @@ def test_a_rejected_task_carries_its_reason_and_can_be_taken_up_again(ready):
     assert ready.task()["stage"] == "patching"
 
 
+@pytest.mark.parametrize(
+    ("field", "value"), [("title", 5), ("title", None), ("checks", "tests"), ("journal", [{"at": "1"}])]
+)
+def test_a_stored_task_with_a_value_of_the_wrong_type_is_refused_by_its_field(shop, bench, field, value):
+    bench.open()
+    with closing(DocumentStore(shop.state_dir)) as kept:
+        document = kept.get("tasks", "T1")
+        document["value"][field] = value
+        kept.write([("tasks", "T1", document)])
+    with pytest.raises(UserError, match=rf"A stored task is damaged \(Expected .* at `\$\.{field}"):
+        bench.board()
+
+
 def test_the_first_stored_format_opens_after_the_map_is_rebuilt_and_a_later_one_is_refused(shop, bench):
     first = """{"format": 1, "value": {"id": "T7", "title": "Old", "roadmap_item": null, "rules": {}, "checks": [],
       "journal": [{"at": 1, "move": "open", "stage": "intent", "by": {"name": "claude", "session": "s"}, "note": ""}],
