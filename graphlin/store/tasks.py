@@ -8,7 +8,6 @@ import msgspec
 
 from graphlin.model.errors import UserError
 from graphlin.model.task import GovernedTask
-from graphlin.model.wire import converter
 from graphlin.store.database import DECODE_ERRORS, stored_json
 from graphlin.store.kept import DocumentStore
 

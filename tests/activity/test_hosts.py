@@ -9,16 +9,10 @@ from hypothesis import strategies as st
 
 from graphlin.core.activity import ActivityLog
 from graphlin.core.activity.shell import classify_command
-from graphlin.core.hosts import claude, codex, gemini, hermes, kiro, observe
+from graphlin.core.hosts import HOSTS, observe
 from graphlin.model.wire import converter
 
-HOOKS = {
-    "claude": claude.HOOKS,
-    "codex": codex.HOOKS,
-    "gemini": gemini.HOOKS,
-    "hermes": hermes.HOOKS,
-    "kiro": kiro.HOOKS,
-}
+HOOKS = {name: list(host.hooks) for name, host in HOSTS.items()}
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n+*** Add File: no\n*** Delete File: /p/c.py\n"
 
 

@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterable, Mapping
 
 from attrs import evolve, frozen
 
-from graphlin.core.activity.events import Actor, CallSeen, opaque_id
+from graphlin.core.activity.events import (
+    Actor,
+    AgentEnded,
+    AgentStarted,
+    CallSeen,
+    Event,
+    TurnEnded,
+    TurnStarted,
+    opaque_id,
+)
 from graphlin.core.activity.shell import classify_command
 from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.ids import AgentId, SessionId
@@ -99,22 +108,25 @@ class HookPayload:
         scoped = opaque_id(self.host, session)
         return Actor(self.host, SessionId(scoped), AgentId(opaque_id(scoped, "")), self.host)
 
+    def agent_started(self) -> list[Event]:
+        return [AgentStarted(self.actor())]
+
+    def agent_ended(self) -> list[Event]:
+        return [AgentEnded(self.actor())]
+
+    def turn_started(self, turn: str = "") -> list[Event]:
+        return [TurnStarted(self.actor(), _turn_key(turn))]
+
+    def turn_ended(self, *, interrupted: bool = False) -> list[Event]:
+        return [TurnEnded(self.actor(), CallOutcome.INTERRUPTED if interrupted else CallOutcome.UNRESOLVED)]
+
     def call(self, call: JsonFields, use: ToolUse, outcome: CallOutcome, call_id: str = "", turn: str = "") -> CallSeen:
         """Build the event for a tool call, whose `tool_name` and `tool_input` are in `call`."""
-        tool = call.text("tool_name")
-        if not tool:
+        if not (tool := call.text("tool_name")):
             raise ValueError("a tool event without a tool")
         key = opaque_id(call_id or tool + json.dumps(call["tool_input"].value, sort_keys=True))
-        return CallSeen(
-            self.actor(),
-            turn_key(turn),
-            key,
-            bool(call_id),
-            _name(tool, "tool"),
-            use.category,
-            self._inside(use.paths[:MAX_PATHS]),
-            outcome,
-        )
+        name, paths = _name(tool, "tool"), self._inside(use.paths[:MAX_PATHS])
+        return CallSeen(self.actor(), _turn_key(turn), key, bool(call_id), name, use.category, paths, outcome)
 
     def _inside(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Make paths relative to the project and redact them, dropping those outside it."""
@@ -125,7 +137,7 @@ class HookPayload:
         return tuple(dict.fromkeys(_redact(path) for path in relative if path and not _UNUSABLE_IN_PATH.search(path)))
 
 
-def turn_key(turn: str) -> str | None:
+def _turn_key(turn: str) -> str | None:
     return opaque_id(turn) if turn else None
 
 

@@ -6,45 +6,19 @@ from typing import Any
 from attrs import evolve
 
 from graphlin.core.activity.events import (
-    AgentEnded,
-    AgentStarted,
     CallSeen,
     Event,
-    TurnEnded,
-    TurnStarted,
-    UnknownEvent,
 )
-from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use, turn_key
-from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use
+from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
 
-# Never WorktreeCreate: a hook there must make the worktree itself, so a silent one breaks `claude --worktree`.
-HOOKS = (
-    "SessionStart",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "PermissionDenied",
-    "SubagentStart",
-    "SubagentStop",
-    "Stop",
-    "StopFailure",
-    "SessionEnd",
-)
 _GATE = StopGate("Stop")
-_NO_ACTIVITY = {
-    "InstructionsLoaded",
-    "PermissionRequest",
-    "CwdChanged",
-    "MessageDisplay",
-    "PreCompact",
-    "PostCompact",
-    "Notification",
-}
+_USAGE = "claude plugin marketplace add {0} && claude plugin install graphlin@graphlin"
+_NO_ACTIVITY = {"InstructionsLoaded", "PermissionRequest", "CwdChanged", "MessageDisplay", "Notification"}
+_COMPACTION = {"PreCompact", "PostCompact"}
 _TOOLS: ToolTable = {
     "Read": (Category.READ, "file_path"),
     "Write": (Category.EDIT, "file_path"),
@@ -56,45 +30,14 @@ _TOOLS: ToolTable = {
     "Bash": (Category.SHELL, "command"),
 }
 # A denied or invalid call has no event of its own. Only the reply in its batch tells.
-_REPLIES = [
-    (re.compile(r"\[Request interrupted|Interrupted by user|<tool_use_error>Cancelled"), CallOutcome.INTERRUPTED),
-    (
-        re.compile(
-            r"Claude requested permissions|The user doesn't want to|Permission (?:to|for) .{0,300}denied|PreToolUse:"
-            r"|.{0,200}(?:requires? approval|was blocked|denied by your permission settings)",
-            re.DOTALL,
-        ),
-        CallOutcome.DENIED,
-    ),
-    (re.compile(r"<tool_use_error>|Exit code [1-9]"), CallOutcome.FAILED),
-]
-
-
-def _events(payload: HookPayload) -> list[Event]:
-    fields, actor = payload.fields, payload.actor()
-    match payload.event_name:
-        case "SessionStart" | "SubagentStart":
-            return [AgentStarted(actor)]
-        case "SessionEnd" | "SubagentStop":
-            return [AgentEnded(actor)]
-        case "UserPromptSubmit":
-            return [TurnStarted(actor, turn_key(fields.text("prompt_id")))]
-        case "Stop" | "StopFailure":
-            return [TurnEnded(actor)]
-        case "PreToolUse":
-            return [_call(payload, fields, CallOutcome.PENDING)]
-        case "PostToolUse":
-            interrupted = fields["tool_response"]["interrupted"].value is True
-            return [_call(payload, fields, CallOutcome.INTERRUPTED if interrupted else CallOutcome.SUCCEEDED)]
-        case "PostToolUseFailure":
-            interrupted = fields["is_interrupt"].value is True
-            return [_call(payload, fields, CallOutcome.INTERRUPTED if interrupted else CallOutcome.FAILED)]
-        case "PermissionDenied":
-            return [_call(payload, fields, CallOutcome.DENIED)]
-        case "PostToolBatch":
-            return [evolve(_call(payload, call, _replied(call)), inferred=True) for call in fields.each("tool_calls")]
-        case name:
-            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
+_INTERRUPTED = re.compile(r"\[Request interrupted|Interrupted by user|<tool_use_error>Cancelled")
+_DENIED = re.compile(
+    r"Claude requested permissions|The user doesn't want to|Permission (?:to|for) .{0,300}denied|PreToolUse:"
+    r"|.{0,200}(?:requires? approval|was blocked|denied by your permission settings)",
+    re.DOTALL,
+)
+_FAILED = re.compile(r"<tool_use_error>|Exit code [1-9]")
+_REPLIES = [(_INTERRUPTED, CallOutcome.INTERRUPTED), (_DENIED, CallOutcome.DENIED), (_FAILED, CallOutcome.FAILED)]
 
 
 def _call(payload: HookPayload, call: JsonFields, outcome: CallOutcome) -> CallSeen:
@@ -102,13 +45,35 @@ def _call(payload: HookPayload, call: JsonFields, outcome: CallOutcome) -> CallS
     return payload.call(call, use, outcome, call.text("tool_use_id"), payload.fields.text("prompt_id"))
 
 
-def _replied(call: JsonFields) -> CallOutcome:
+def _tool_ended(payload: HookPayload, outcome: CallOutcome, interrupted: JsonFields) -> list[Event]:
+    return [_call(payload, payload.fields, CallOutcome.INTERRUPTED if interrupted.value is True else outcome)]
+
+
+def _from_reply(payload: HookPayload, call: JsonFields) -> CallSeen:
     reply = call.text("tool_response")
-    return next((outcome for pattern, outcome in _REPLIES if pattern.match(reply)), CallOutcome.UNRESOLVED)
+    outcome = next((outcome for pattern, outcome in _REPLIES if pattern.match(reply)), CallOutcome.UNRESOLVED)
+    return evolve(_call(payload, call, outcome), inferred=True)
+
+
+# Never WorktreeCreate: a hook there must make the worktree itself, so a silent one breaks `claude --worktree`.
+_HOOKS: HookTable = {
+    "SessionStart": HookPayload.agent_started,
+    "UserPromptSubmit": lambda sent: sent.turn_started(sent.fields.text("prompt_id")),
+    "PreToolUse": lambda sent: [_call(sent, sent.fields, CallOutcome.PENDING)],
+    "PostToolUse": lambda sent: _tool_ended(sent, CallOutcome.SUCCEEDED, sent.fields["tool_response"]["interrupted"]),
+    "PostToolUseFailure": lambda sent: _tool_ended(sent, CallOutcome.FAILED, sent.fields["is_interrupt"]),
+    "PostToolBatch": lambda sent: [_from_reply(sent, call) for call in sent.fields.each("tool_calls")],
+    "PermissionDenied": lambda sent: [_call(sent, sent.fields, CallOutcome.DENIED)],
+    "SubagentStart": HookPayload.agent_started,
+    "SubagentStop": HookPayload.agent_ended,
+    "Stop": HookPayload.turn_ended,
+    "StopFailure": HookPayload.turn_ended,
+    "SessionEnd": HookPayload.agent_ended,
+}
 
 
 def _hooks(launch: Launch) -> dict[str, list[Any]]:
-    return launch.hooks("claude", HOOKS, _GATE.event)
+    return launch.hooks("claude", _HOOKS, _GATE.event)
 
 
 def _settings_files(root: str, machine: Machine) -> list[str]:
@@ -159,14 +124,13 @@ def _obstacles(machine: Machine) -> list[Obstacle]:
 HOST = Host(
     name="claude",
     title="Claude Code",
-    events=_events,
+    hooks=_HOOKS,
+    ignored=_NO_ACTIVITY | _COMPACTION,
     scopes=(InstallScope.PROJECT, InstallScope.USER),
     targets=_targets,
     next_step="Start a new Claude Code session here, and trust the folder if it asks.",
     gate=_GATE,
-    package=PluginPackage(
-        "plugin", _plugin, "claude plugin marketplace add {0} && claude plugin install graphlin@graphlin"
-    ),
+    package=PluginPackage("plugin", _plugin, _USAGE),
     has_hook_elsewhere=_has_hook_elsewhere,
     obstacles=_obstacles,
 )

@@ -3,24 +3,13 @@
 import re
 from typing import Any
 
-from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
-from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, patch_use, tool_use, turn_key
-from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.activity.events import Event
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, patch_use, tool_use
+from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
 
-HOOKS = (
-    "SessionStart",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PostToolUse",
-    "SubagentStart",
-    "SubagentStop",
-    "Interrupt",
-    "Stop",
-    "SessionEnd",
-)
 _GATE = StopGate("Stop")
 _LONGEST_TIMEOUT_S = 3  # Codex warns of a longer one on SessionEnd and Interrupt.
 # Codex gives an MCP server only the variables that it names.
@@ -34,25 +23,6 @@ _COMPLAINT = re.compile(
     r"^(?:(?:/[\w/]{1,40}/)?(?:cat|nl|head|tail|sed|wc|rg|e?grep|find|bash|sh|zsh|bwrap)): |^\[(?:bat|fd) error\]",
     re.MULTILINE,
 )
-
-
-def _events(payload: HookPayload) -> list[Event]:
-    actor = payload.actor()
-    match payload.event_name:
-        case "SessionStart" | "SubagentStart":
-            return [AgentStarted(actor)]
-        case "SessionEnd" | "SubagentStop":
-            return [AgentEnded(actor)]
-        case "UserPromptSubmit":
-            return [TurnStarted(actor, turn_key(payload.fields.text("turn_id")))]
-        case "Stop":
-            return [TurnEnded(actor)]
-        case "Interrupt":
-            return [TurnEnded(actor, CallOutcome.INTERRUPTED)]
-        case "PreToolUse" | "PostToolUse":
-            return _call(payload)
-        case name:
-            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
 
 
 def _call(payload: HookPayload) -> list[Event]:
@@ -79,8 +49,21 @@ def _outcome(payload: HookPayload, use: ToolUse) -> CallOutcome:
     return CallOutcome.FAILED if failed else CallOutcome.SUCCEEDED
 
 
+_HOOKS: HookTable = {
+    "SessionStart": HookPayload.agent_started,
+    "UserPromptSubmit": lambda sent: sent.turn_started(sent.fields.text("turn_id")),
+    "PreToolUse": _call,
+    "PostToolUse": _call,
+    "SubagentStart": HookPayload.agent_started,
+    "SubagentStop": HookPayload.agent_ended,
+    "Interrupt": lambda sent: sent.turn_ended(interrupted=True),
+    "Stop": HookPayload.turn_ended,
+    "SessionEnd": HookPayload.agent_ended,
+}
+
+
 def _hooks(launch: Launch) -> dict[str, list[Any]]:
-    return launch.hooks("codex", HOOKS, _GATE.event, _LONGEST_TIMEOUT_S)
+    return launch.hooks("codex", _HOOKS, _GATE.event, _LONGEST_TIMEOUT_S)
 
 
 def _server(launch: Launch) -> dict[str, Any]:
@@ -136,7 +119,8 @@ def _obstacles(machine: Machine) -> list[Obstacle]:
 HOST = Host(
     name="codex",
     title="Codex",
-    events=_events,
+    hooks=_HOOKS,
+    ignored=_NO_ACTIVITY,
     scopes=(InstallScope.USER, InstallScope.PROJECT),
     targets=_targets,
     next_step=f"Codex skips hooks until they are reviewed: {_REVIEW}.",

@@ -1,15 +1,18 @@
 """What a host's module says about its host. It is data and pure functions, which `graphlin.install` carries out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
 from typing import Any, Protocol
 
 from attrs import frozen
 
-from graphlin.core.activity.events import Event
+from graphlin.core.activity.events import Event, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields
 from graphlin.core.hosts.launch import Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget
+
+HookTable = Mapping[str, Callable[[HookPayload], list[Event]]]
+"""The host's events that Graphlin listens to, each with the function that reads its payload."""
 
 
 class InstallScope(StrEnum):
@@ -86,25 +89,27 @@ class PluginPackage:
 
 @frozen(kw_only=True)
 class Host:
-    """Everything that Graphlin knows about one coding agent."""
+    """Everything that Graphlin knows about one coding agent. docs/hosts.md explains each field."""
 
     name: str
-    """The word for it on the command line, which is also the name of its executable."""
     title: str
-    events: Callable[[HookPayload], list[Event]]
-    """Translates one hook payload into events."""
+    hooks: HookTable
+    ignored: Collection[str] = ()
+    """The host's other events that are known to hold no activity. Any not listed is counted as unknown."""
+    hook_name: Callable[[str], str] = str
+    """Turns the name of an event in a payload into its key in `hooks`."""
     scopes: tuple[InstallScope, ...]
-    """The scopes that it can be installed in, the default first."""
     targets: Callable[[InstallScope, Launch, Machine], list[InstallTarget]]
-    """Gives the files that an install writes."""
     next_step: str
-    """What the user is told to do after an install."""
     gate: StopGate | None = None
     package: PluginPackage | None = None
     has_hook_elsewhere: Callable[[Machine], bool] = lambda machine: False
-    """Tells `doctor` whether a plugin, or a file that is not among the targets, supplies the hook."""
     obstacles: Callable[[Machine], list[Obstacle]] = lambda machine: []
-    """Tells `doctor` why an installed hook would not run."""
+
+    def events(self, payload: HookPayload) -> list[Event]:
+        if read := self.hooks.get(self.hook_name(payload.event_name)):
+            return read(payload)
+        return [] if payload.event_name in self.ignored else [UnknownEvent()]
 
     def read_stop(self, payload: bytes) -> dict[str, object] | None:
         """Turn the payload of a stop into the gate's question for the daemon. Another event gives None."""

@@ -6,21 +6,15 @@ from typing import Any
 from attrs import evolve
 
 from graphlin.core.activity.events import (
-    AgentEnded,
-    AgentStarted,
     Event,
-    TurnEnded,
-    TurnStarted,
-    UnknownEvent,
     opaque_id,
 )
-from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use, turn_key
-from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use
+from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import GATE_TIMEOUT_S, HOOK_TIMEOUT_S, MANIFEST, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
 
-HOOKS = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
 _GATE = StopGate("AfterAgent")
 _NO_ACTIVITY = frozenset({"PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification"})
 _TOOLS: ToolTable = {
@@ -41,25 +35,12 @@ _BAD_EXIT = re.compile(
 _CANCELLED = re.compile(r"(?:<untrusted_context>\n)?Command was (?:automatically )?cancelled")
 
 
-def _events(payload: HookPayload) -> list[Event]:
-    fields, actor = payload.fields, payload.actor()
-    match payload.event_name:
-        case "SessionStart":
-            return [AgentStarted(actor)]
-        case "SessionEnd":
-            return [AgentEnded(actor)]
-        case "BeforeAgent":
-            return [TurnStarted(actor, turn_key(fields.text("timestamp")))]
-        case "AfterAgent":
-            return [TurnEnded(actor)]
-        case "BeforeTool" | "AfterTool" as name:
-            arguments = fields["tool_input"]
-            use = tool_use(_TOOLS, fields.text("tool_name"), arguments, arguments.text("dir_path"))
-            call = payload.call(fields, use, CallOutcome.PENDING if name == "BeforeTool" else _outcome(fields))
-            sent_at = fields.text("timestamp")
-            return [evolve(call, stamp=opaque_id(actor.agent, name, call.key, sent_at) if sent_at else None)]
-        case name:
-            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
+def _call(payload: HookPayload) -> list[Event]:
+    fields, name = payload.fields, payload.event_name
+    arguments, sent_at = fields["tool_input"], fields.text("timestamp")
+    use = tool_use(_TOOLS, fields.text("tool_name"), arguments, arguments.text("dir_path"))
+    call = payload.call(fields, use, CallOutcome.PENDING if name == "BeforeTool" else _outcome(fields))
+    return [evolve(call, stamp=opaque_id(call.actor.agent, name, call.key, sent_at) if sent_at else None)]
 
 
 def _outcome(fields: JsonFields) -> CallOutcome:
@@ -75,8 +56,18 @@ def _outcome(fields: JsonFields) -> CallOutcome:
     return CallOutcome.FAILED if response["error"].value else CallOutcome.SUCCEEDED
 
 
+_HOOKS: HookTable = {
+    "SessionStart": HookPayload.agent_started,
+    "BeforeAgent": lambda sent: sent.turn_started(sent.fields.text("timestamp")),
+    "BeforeTool": _call,
+    "AfterTool": _call,
+    "AfterAgent": HookPayload.turn_ended,
+    "SessionEnd": HookPayload.agent_ended,
+}
+
+
 def _hooks(launch: Launch) -> dict[str, list[Any]]:
-    return launch.hooks("gemini", HOOKS, _GATE.event, HOOK_TIMEOUT_S * 1000, GATE_TIMEOUT_S * 1000)
+    return launch.hooks("gemini", _HOOKS, _GATE.event, HOOK_TIMEOUT_S * 1000, GATE_TIMEOUT_S * 1000)
 
 
 def _folder(scope: InstallScope, machine: Machine) -> str:
@@ -110,7 +101,8 @@ def _obstacles(machine: Machine) -> list[Obstacle]:
 HOST = Host(
     name="gemini",
     title="Gemini CLI",
-    events=_events,
+    hooks=_HOOKS,
+    ignored=_NO_ACTIVITY,
     scopes=(InstallScope.USER, InstallScope.PROJECT),
     targets=_targets,
     next_step="Start a new Gemini CLI session in a trusted folder.",

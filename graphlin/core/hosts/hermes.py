@@ -5,24 +5,15 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
-from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, patch_use, tool_use, turn_key
-from graphlin.core.hosts.descriptor import Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, UnknownEvent
+from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, patch_use, tool_use
+from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget, NameEntry, OwnFile, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
 
-HOOKS = (
-    "on_session_start",
-    "pre_llm_call",
-    "pre_tool_call",
-    "post_tool_call",
-    "subagent_start",
-    "subagent_stop",
-    "on_session_end",
-    "on_session_finalize",
-)
 _GATE = StopGate("pre_verify", is_repeat=lambda stop: stop["extra"]["attempt"].value)
+_USAGE = "mkdir -p ~/.hermes/plugins && cp -R {0}/hermes/graphlin ~/.hermes/plugins && graphlin install hermes"
 _NO_ACTIVITY = frozenset({"post_llm_call", "pre_verify", "pre_api_request", "post_api_request"})
 _TOOLS: ToolTable = {
     "read_file": (Category.READ, "path"),
@@ -40,26 +31,10 @@ _STATUSES = {
 }
 
 
-def _events(payload: HookPayload) -> list[Event]:
-    extra, actor = payload.fields["extra"], payload.actor()
-    match payload.event_name:
-        case "on_session_start":
-            return [AgentStarted(actor)]
-        case "on_session_finalize":
-            return [AgentEnded(actor)]
-        case "pre_llm_call":
-            return [TurnStarted(actor, turn_key(extra.text("turn_id")))]
-        case "on_session_end":  # Sent after every turn, despite its name.
-            return [TurnEnded(actor, CallOutcome.INTERRUPTED if extra["interrupted"].value else CallOutcome.UNRESOLVED)]
-        case "subagent_start" | "subagent_stop" as name if extra.text("child_session_id"):
-            child = evolve(payload.session_actor(extra.text("child_session_id")), label="subagent", parent=actor)
-            return [AgentStarted(child) if name == "subagent_start" else AgentEnded(child)]
-        case "pre_tool_call":
-            return [_call(payload, CallOutcome.PENDING)]
-        case "post_tool_call":
-            return [_call(payload, _outcome(payload.fields))]
-        case name:
-            return [] if name in _NO_ACTIVITY else [UnknownEvent()]
+def _subagent(payload: HookPayload, event: type[AgentStarted | AgentEnded]) -> list[Event]:
+    if not (session := payload.fields["extra"].text("child_session_id")):
+        return [UnknownEvent()]
+    return [event(evolve(payload.session_actor(session), label="subagent", parent=payload.actor()))]
 
 
 def _call(payload: HookPayload, outcome: CallOutcome) -> Event:
@@ -84,13 +59,26 @@ def _outcome(fields: JsonFields) -> CallOutcome:
     return _STATUSES.get(extra.text("status"), CallOutcome.UNRESOLVED)
 
 
+_HOOKS: HookTable = {
+    "on_session_start": HookPayload.agent_started,
+    "pre_llm_call": lambda sent: sent.turn_started(sent.fields["extra"].text("turn_id")),
+    "pre_tool_call": lambda sent: [_call(sent, CallOutcome.PENDING)],
+    "post_tool_call": lambda sent: [_call(sent, _outcome(sent.fields))],
+    "subagent_start": lambda sent: _subagent(sent, AgentStarted),
+    "subagent_stop": lambda sent: _subagent(sent, AgentEnded),
+    # Sent after every turn, despite its name.
+    "on_session_end": lambda sent: sent.turn_ended(interrupted=bool(sent.fields["extra"]["interrupted"].value)),
+    "on_session_finalize": HookPayload.agent_ended,
+}
+
+
 def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
     """Give the files of Graphlin's plugin. Shell hooks would be handed the whole conversation on every turn."""
     gate = {"gate": launch.gate_arguments("hermes")} if launch.gate else {}
     return {
-        "plugin.yaml": {**MANIFEST, "provides_hooks": [*HOOKS, *([_GATE.event] if gate else [])]},
+        "plugin.yaml": {**MANIFEST, "provides_hooks": [*_HOOKS, *([_GATE.event] if gate else [])]},
         "__init__.py": machine.template("hermes_plugin.py"),
-        "hook.json": {"command": launch.hook_arguments("hermes"), "events": HOOKS, **gate},
+        "hook.json": {"command": launch.hook_arguments("hermes"), "events": list(_HOOKS), **gate},
     }
 
 
@@ -117,15 +105,12 @@ def _obstacles(machine: Machine) -> list[Obstacle]:
 HOST = Host(
     name="hermes",
     title="Hermes",
-    events=_events,
+    hooks=_HOOKS,
+    ignored=_NO_ACTIVITY,
     scopes=(InstallScope.USER,),
     targets=_targets,
     next_step="Start a new Hermes session.",
     gate=_GATE,
-    package=PluginPackage(
-        f"hermes/{NAME}",
-        _plugin,
-        "mkdir -p ~/.hermes/plugins && cp -R {0}/hermes/graphlin ~/.hermes/plugins && graphlin install hermes",
-    ),
+    package=PluginPackage(f"hermes/{NAME}", _plugin, _USAGE),
     obstacles=_obstacles,
 )

@@ -1,13 +1,12 @@
 """The descriptor of Kiro, written from its documentation. Its calls have no id, and its events may have no session."""
 
-from graphlin.core.activity.events import AgentStarted, Event, TurnEnded, TurnStarted, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, tool_use
-from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
+from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_TIMEOUT_S, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget, OwnFile, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
 
-HOOKS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+_TRIGGERS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 _VERSION_2_HOOKS = ("agentSpawn", "userPromptSubmit", "preToolUse", "postToolUse", "stop")
 _READS = frozenset({"fs_read", "read"})
 _TOOLS: ToolTable = {
@@ -16,24 +15,6 @@ _TOOLS: ToolTable = {
     **dict.fromkeys(("grep", "glob"), (Category.SEARCH, "path")),
     "read_file": (Category.READ, "path"),
 }
-
-
-def _events(payload: HookPayload) -> list[Event]:
-    fields, actor = payload.fields, payload.actor()
-    # Version 2 starts the names with a small letter, version 3 with a capital.
-    match payload.event_name.lower():
-        case "agentspawn" | "sessionstart":
-            return [AgentStarted(actor)]
-        case "userpromptsubmit":
-            return [TurnStarted(actor, None)]
-        case "stop":
-            return [TurnEnded(actor)]
-        case "pretooluse":
-            return [payload.call(fields, _use(fields), CallOutcome.PENDING)]
-        case "posttooluse":
-            return [payload.call(fields, _use(fields), _outcome(fields["tool_response"]))]
-        case _:
-            return [UnknownEvent()]
 
 
 def _use(fields: JsonFields) -> ToolUse:
@@ -50,11 +31,21 @@ def _outcome(response: JsonFields) -> CallOutcome:
     return CallOutcome.SUCCEEDED if response["success"].value and not bad_exit else CallOutcome.FAILED
 
 
+_HOOKS: HookTable = {
+    "agentspawn": HookPayload.agent_started,
+    "sessionstart": HookPayload.agent_started,
+    "userpromptsubmit": HookPayload.turn_started,
+    "pretooluse": lambda sent: [sent.call(sent.fields, _use(sent.fields), CallOutcome.PENDING)],
+    "posttooluse": lambda sent: [sent.call(sent.fields, _use(sent.fields), _outcome(sent.fields["tool_response"]))],
+    "stop": HookPayload.turn_ended,
+}
+
+
 def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
     """Give a file of hooks for CLI 3 and the IDE, an agent that holds them for CLI 2, and the MCP server."""
     command, folder = launch.hook_command("kiro"), f"{machine.root}/.kiro"
     action = {"action": {"type": "command", "command": command}, "timeout": HOOK_TIMEOUT_S}
-    hooks = {"version": "v1", "hooks": [{"name": f"{NAME}-{event}", "trigger": event, **action} for event in HOOKS]}
+    hooks = [{"name": f"{NAME}-{event}", "trigger": event, **action} for event in _TRIGGERS]
     agent = {
         "name": NAME,
         "description": "Kiro with every tool, watched by Graphlin",
@@ -64,7 +55,7 @@ def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[Inst
     }
     server = ServerEntry(("mcpServers",), launch.server())
     return [
-        OwnFile(f"{folder}/hooks/{NAME}.json", hooks),
+        OwnFile(f"{folder}/hooks/{NAME}.json", {"version": "v1", "hooks": hooks}),
         OwnFile(f"{folder}/agents/{NAME}.json", agent),
         SettingsFile(f"{folder}/settings/mcp.json", FileFormat.JSON_WITH_COMMENTS, (server,)),
     ]
@@ -73,7 +64,8 @@ def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[Inst
 HOST = Host(
     name="kiro",
     title="Kiro",
-    events=_events,
+    hooks=_HOOKS,
+    hook_name=str.lower,  # Version 2 starts the names with a small letter, version 3 with a capital.
     scopes=(InstallScope.PROJECT,),
     targets=_targets,
     next_step=f"Start a new Kiro session here. With CLI 2, run `kiro-cli chat --agent {NAME}`.",
