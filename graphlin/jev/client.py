@@ -1,20 +1,24 @@
-"""Sends one request to Jev, without retries. Only this module reads the key, and its errors never quote a reply."""
+"""Asks Jev about a batch in two stages, without retries. Only this module reads the key; no error quotes a reply."""
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from enum import StrEnum
 from http import HTTPStatus
 
 import httpx
-from attrs import evolve
+import trio
+from attrs import define, evolve, field
 
 from graphlin import __version__
-from graphlin.core.classify.questions import JevRequest
+from graphlin.core.classify.candidates import Candidate, Occasion
+from graphlin.core.classify.questions import JevRequest, architecture_request, screening_request
 from graphlin.core.classify.replies import MalformedReply, Reply, read_reply
-from graphlin.jev.endpoint import JevEndpoint
+from graphlin.core.classify.screening import conclude, routed_relations, screen
+from graphlin.jev.endpoint import JevEndpoint, wording
+from graphlin.model.decision import JevVerdict
 from graphlin.model.errors import UserError
 
 MAX_REQUEST_BYTES = 128 << 10
@@ -22,6 +26,9 @@ MAX_REPLY_BYTES = 256 << 10
 MIN_COOL_DOWN_S = 1.0
 MAX_COOL_DOWN_S = 60.0
 _OVERLOADED = 529
+DEADLINE_S = 5.0
+
+Ask = Callable[[JevRequest], Awaitable[Reply]]
 
 
 class Cause(StrEnum):
@@ -117,3 +124,35 @@ def _wait(response: httpx.Response) -> float:
         with suppress(ValueError, OverflowError):
             return min(MAX_COOL_DOWN_S, max(MIN_COOL_DOWN_S, read()))
     return MIN_COOL_DOWN_S
+
+
+@define
+class Consultation:
+    """The answers and any failure. Stage A's answers stay if stage B fails, so sensitive lines are remembered."""
+
+    verdicts: Mapping[Candidate, JevVerdict] = field(factory=dict)
+    failure: Failure | None = None
+
+
+async def consult(
+    ask: Ask, candidates: Sequence[Candidate], occasion: Occasion, model: str, *, routed: bool = False
+) -> Consultation:
+    """Runs stage A and then stage B for one batch of candidates, under one deadline."""
+    result = Consultation()
+    try:
+        with trio.fail_after(DEADLINE_S):
+            reply = await ask(screening_request(wording(), candidates, occasion, model))
+            screening, unanswered = screen(candidates, reply), reply.unanswered
+            result.verdicts = conclude(screening, None, None)
+            if screening.approved:
+                relations = [routed_relations(each.route) for each in screening.approved.values()] if routed else None
+                request = architecture_request(wording(), list(screening.approved), model, relations)
+                reply = await ask(request)
+                result.verdicts, unanswered = conclude(screening, request, reply), unanswered + reply.unanswered
+        if unanswered:
+            result.failure = Failure(Cause.INVALID, f"The classifier gave no valid answer to {unanswered} questions")
+    except trio.TooSlowError:
+        result.failure = Failure(Cause.TIMEOUT, f"The classifier did not answer within {DEADLINE_S:g} s")
+    except Failure as failure:
+        result.failure = failure
+    return result

@@ -1,7 +1,11 @@
-"""Reads Jev's address and model name from the environment, and refuses an unsafe address."""
+"""Reads what a request to Jev needs: a safe address and a model's name from the environment, and the questions."""
 
 import os
+import tomllib
+from functools import cache
 from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from attrs import frozen
@@ -36,6 +40,11 @@ def configured_endpoint() -> JevEndpoint:
     if not model.isprintable():
         raise UserError("TYPESAFE_DEFAULT_MODEL is not a model's name; correct or unset it")
     return JevEndpoint(f"{base}/v1/systemone", model, is_local)
+
+
+@cache
+def wording() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("questions.toml").read_text("utf-8"))
 
 
 def _is_loopback(host: str) -> bool:

@@ -11,8 +11,7 @@ from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.questions import JevRequest
 from graphlin.core.classify.replies import Reply
 from graphlin.core.classify.scoring import Case, Score, Trial, candidates_of, judge, total
-from graphlin.jev.client import Cause, JevClient
-from graphlin.jev.consultation import consult
+from graphlin.jev.client import Cause, JevClient, consult
 from graphlin.jev.endpoint import JevEndpoint
 from graphlin.model.errors import UserError
 from graphlin.packs import load_rules

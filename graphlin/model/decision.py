@@ -20,7 +20,7 @@ class Pick:
 
 @frozen
 class DomainRoute:
-    """The domain (database, messaging, …) that Jev saw in a call. It is only recorded; see `core.classify.routing`."""
+    """The domain (database, messaging, …) that Jev saw in a call. It is only recorded, and decides nothing."""
 
     domain: Pick | None = None
     fallback: str | None = None

@@ -2,9 +2,8 @@
 
 import pytest
 
-from graphlin.core.classify.candidates import MAX_CANDIDATES, Doubt, batches
+from graphlin.core.classify.candidates import MAX_CANDIDATES, Doubt, batches, signals
 from graphlin.core.classify.gathering import MAX_FILE_CANDIDATES, MAX_SPAN_LINES
-from graphlin.core.classify.priority import signals
 from graphlin.core.classify.scoring import Case, candidates_of
 from graphlin.packs import load_rules
 from tests.jev.samples import orders

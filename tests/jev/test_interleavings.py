@@ -18,7 +18,7 @@ from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.replies import read_reply
 from graphlin.daemon.classifier.backlog import Backlog
 from graphlin.daemon.classifier.classifier import Classifier
-from graphlin.jev.consultation import DEADLINE_S, consult
+from graphlin.jev.client import DEADLINE_S, consult
 from graphlin.jev.endpoint import JevEndpoint
 from graphlin.model.graph import Basis, Validity
 from graphlin.model.policy import Policy

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from graphlin.cli.demo.answers import scripted_reply
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.questions import RELATIONS, ROLES, architecture_request, cache_key, screening_request
+from graphlin.core.classify.decisions import rule
+from graphlin.core.classify.questions import RELATIONS, architecture_request, cache_key, screening_request
 from graphlin.core.classify.replies import read_reply
-from graphlin.core.classify.routing import routed_relations
 from graphlin.core.classify.scoring import Case, candidates_of
-from graphlin.core.classify.screening import screen
-from graphlin.core.classify.thresholds import rule
+from graphlin.core.classify.screening import routed_relations, screen
+from graphlin.jev.endpoint import wording
 from graphlin.model.decision import DecisionResult, JevFinding, Pick
 from graphlin.model.graph import Relation
 from graphlin.packs import load_rules
@@ -35,7 +35,7 @@ def apart():
     shelfdb.get(2)
 """
 CANDIDATES = candidates_of(Case("", {"a.py": NESTED}, {}), load_rules())
-INTAKE = screening_request(CANDIDATES, Occasion.CHANGED, "model")
+INTAKE = screening_request(wording(), CANDIDATES, Occasion.CHANGED, "model")
 
 
 def intake(**answers):
@@ -81,7 +81,9 @@ odds = st.floats(0, 1)
 
 
 @given(
-    st.builds(Pick, st.sampled_from(list(ROLES)), odds, odds), st.dictionaries(st.sampled_from(RELATIONS), odds), odds
+    st.builds(Pick, st.sampled_from(list(wording()["role"]["criteria"])), odds, odds),
+    st.dictionaries(st.sampled_from(RELATIONS), odds),
+    odds,
 )
 def test_no_answers_can_name_anything_or_outweigh_missing_context(role, support, missing):
     ruling = rule(SAVE, SAVE.entities[0], JevFinding(1.0, role=role, support=support, missing_context=missing))
@@ -102,7 +104,7 @@ def test_no_answers_can_name_anything_or_outweigh_missing_context(role, support,
 def test_any_doubt_about_sensitivity_drops_the_candidate_and_those_that_overlap_it(id, answer):
     approved = intake(**{id: answer}).approved
     assert [candidate.caller for candidate, _ in approved] == ["apart"]
-    body = architecture_request(list(approved), "model").body
+    body = architecture_request(wording(), list(approved), "model").body
     assert not any(word in body for word in (b"plum", b"outer", b"inner", b"log_in"))
 
 

@@ -189,6 +189,7 @@ def test_the_client_works_against_the_jevcompat_mock(project):
 ASK_STAGE_B = """
 import sys, trio
 from graphlin.core.classify.questions import architecture_request, pairs_of
+from graphlin.jev.endpoint import wording
 from graphlin.core.classify.scoring import Case, candidates_of
 from graphlin.jev.client import JevClient
 from graphlin.jev.endpoint import configured_endpoint
@@ -196,6 +197,6 @@ from graphlin.packs import load_rules
 
 client = JevClient(configured_endpoint())
 pairs = pairs_of(candidates_of(Case("", {"a.py": sys.stdin.read()}, {}), load_rules()))
-reply = trio.run(client.ask, architecture_request(pairs, client.endpoint.model))
+reply = trio.run(client.ask, architecture_request(wording(), pairs, client.endpoint.model))
 assert (reply.unanswered, len(reply.nouls), len(reply.picks)) == (0, 7, 1)
 """

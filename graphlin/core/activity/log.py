@@ -2,23 +2,13 @@
 
 from collections.abc import Collection, Iterable
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from graphlin.core.activity.authorship import authors, may_write
-from graphlin.core.activity.events import (
-    Actor,
-    AgentEnded,
-    AgentStarted,
-    CallSeen,
-    Event,
-    TurnEnded,
-    TurnStarted,
-    UnknownEvent,
-    opaque_id,
-)
+from graphlin.core.activity import events
+from graphlin.core.activity.events import Actor, CallSeen, Event, opaque_id
 from graphlin.core.activity.pairing import CallPairing
 from graphlin.core.activity.records import BoundedRecords
-from graphlin.model.activity import Activity, Agent, CallOutcome, ToolCall, Turn
+from graphlin.model.activity import Activity, Agent, CallOutcome, Category, ToolCall, Turn
 from graphlin.model.ids import AgentId, CallId, TurnId
 
 MAX_AGENTS = 500
@@ -29,12 +19,7 @@ SILENCE_SECONDS = 30 * 60
 
 _MAX_UNREAD_CALLS = 1000
 _NOTHING = Activity()
-
-
-@frozen
-class _TimeAndRevision:
-    now: float
-    revision: int
+_WROTE_NOTHING = (CallOutcome.FAILED, CallOutcome.DENIED)
 
 
 class ActivityLog:
@@ -45,10 +30,9 @@ class ActivityLog:
         self._turns = BoundedRecords(stored.turns, MAX_TURNS)
         self._calls = BoundedRecords(stored.calls, MAX_CALL_BYTES, _stored_size)
         self._calls.trimmed += stored.trimmed_calls
-        self._counts = self._reported = Activity(
-            unknown_events=stored.unknown_events, dropped_events=stored.dropped_events
-        )
+        self._counts = self._reported = evolve(stored, agents=(), turns=(), calls=())
         self._pairing = CallPairing()
+        self._now, self._revision = 0.0, 0  # Those of the events being applied.
         self._heard: dict[AgentId, float] = {call.agent: call.ended_at or call.started_at for call in stored.calls}
         self._unread: dict[CallId, tuple[int, ...]] = {}
         """Calls whose writes no refresh is known to have read, with the revisions that are theirs if they succeed."""
@@ -56,13 +40,13 @@ class ActivityLog:
     def snapshot(self) -> Activity:
         return self._activity(tuple(self._agents), tuple(self._turns), tuple(self._calls))
 
-    def apply(self, events: Iterable[Event], now: float, revision: int) -> Activity | None:
-        moment = _TimeAndRevision(now, revision)
-        for event in events:
-            if isinstance(event, UnknownEvent):
+    def apply(self, batch: Iterable[Event], now: float, revision: int) -> Activity | None:
+        self._now, self._revision = now, revision
+        for event in batch:
+            if isinstance(event, events.UnknownEvent):
                 self._counts = evolve(self._counts, unknown_events=self._counts.unknown_events + 1)
             else:
-                self._fold(event, moment)
+                self._fold(event)
                 if self._agents.get(event.actor.agent):
                     self._heard[event.actor.agent] = now
         return self._changes()
@@ -75,7 +59,7 @@ class ActivityLog:
                 if len(call.paths) == 1 and call.paths[0] in changed:
                     # The file changed again, so the change before this one was somebody else's.
                     self._unread[call.id] = ()
-            for call in authors(recent, changed):
+            for call in _authors(recent, changed):
                 self._unread[call.id] += (revision,)
                 self._put_call(call)
         self._unread = {
@@ -100,57 +84,55 @@ class ActivityLog:
         self._counts = evolve(self._counts, dropped_events=self._counts.dropped_events + count)
         return self._changes()
 
-    def _fold(
-        self, event: AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen, at: _TimeAndRevision
-    ) -> None:
+    def _fold(self, event: Event) -> None:
         match event:
-            case AgentStarted(actor):
-                self._agent(actor, at, wakes=True)
-            case AgentEnded(actor):
-                self._end_agent(actor.agent, at.now)
-            case TurnStarted(actor, key):
-                self._start_turn(actor, key, at)
-            case TurnEnded(actor, outcome):
-                self._end_turn(actor.agent, outcome, at.now)
+            case events.AgentStarted(actor):
+                self._agent(actor, wakes=True)
+            case events.AgentEnded(actor):
+                self._end_agent(actor.agent)
+            case events.TurnStarted(actor, key):
+                self._start_turn(actor, key)
+            case events.TurnEnded(actor, outcome):
+                self._end_turn(actor.agent, outcome, self._now)
             case CallSeen():
-                self._call(event, at)
+                self._call(event)
 
-    def _agent(self, actor: Actor, at: _TimeAndRevision, *, wakes: bool) -> Agent:
+    def _agent(self, actor: Actor, *, wakes: bool) -> Agent:
         agent = self._agents.get(actor.agent)
-        parent = self._agent(actor.parent, at, wakes=False) if actor.parent else None
+        parent = self._agent(actor.parent, wakes=False) if actor.parent else None
         if agent is None:
-            agent = Agent(actor.agent, actor.host, actor.session, actor.label, None, at.now, None, at.revision)
+            agent = Agent(actor.agent, actor.host, actor.session, actor.label, None, self._now, None, self._revision)
         if parent and parent.id != agent.id and agent.parent is None and parent.parent != agent.id:
             agent = evolve(agent, parent=parent.id, session=parent.session, label=actor.label)
         return self._agents.put(evolve(agent, ended_at=None) if wakes else agent)
 
-    def _end_agent(self, agent_id: AgentId, now: float) -> None:
+    def _end_agent(self, agent_id: AgentId) -> None:
         """End an agent and, if it is a session's main agent, all of its subagents."""
         if (ended := self._agents.get(agent_id)) is None:
             return
-        self._end_turn(agent_id, CallOutcome.UNRESOLVED, now)
+        self._end_turn(agent_id, CallOutcome.UNRESOLVED, self._now)
         for agent in self._agents.open():
             if agent.id == agent_id or (ended.parent is None and agent.session == ended.session):
-                self._end_turn(agent.id, CallOutcome.UNRESOLVED, now)
-                self._agents.put(evolve(agent, ended_at=now))
+                self._end_turn(agent.id, CallOutcome.UNRESOLVED, self._now)
+                self._agents.put(evolve(agent, ended_at=self._now))
 
-    def _start_turn(self, actor: Actor, key: str | None, at: _TimeAndRevision) -> None:
+    def _start_turn(self, actor: Actor, key: str | None) -> None:
         if key is None:
             current = self._current_turn(actor.agent)
             if current and not any(call.turn == current.id for call in self._calls):
                 return
-            key = repr(at.now)
-        self._turn(actor, key, at)
+            key = repr(self._now)
+        self._turn(actor, key)
 
-    def _turn(self, actor: Actor, key: str | None, at: _TimeAndRevision) -> Turn:
+    def _turn(self, actor: Actor, key: str | None) -> Turn:
         """Find the turn with this key, or the current one for no key. If there is none, start it and end the last."""
-        turn_id = TurnId(opaque_id(actor.agent, key or repr(at.now)))
+        turn_id = TurnId(opaque_id(actor.agent, key or repr(self._now)))
         if turn := self._turns.get(turn_id) if key else self._current_turn(actor.agent):
             return turn
-        self._agent(actor, at, wakes=True)
+        self._agent(actor, wakes=True)
         if self._current_turn(actor.agent):
-            self._end_turn(actor.agent, CallOutcome.UNRESOLVED, at.now)
-        return self._turns.put(Turn(turn_id, actor.agent, at.now, None, at.revision))
+            self._end_turn(actor.agent, CallOutcome.UNRESOLVED, self._now)
+        return self._turns.put(Turn(turn_id, actor.agent, self._now, None, self._revision))
 
     def _current_turn(self, agent: AgentId) -> Turn | None:
         return next((turn for turn in reversed(self._turns.open()) if turn.agent == agent), None)
@@ -164,30 +146,30 @@ class ActivityLog:
             if call.agent == agent:
                 self._put_call(evolve(call, outcome=outcome, ended_at=now))
 
-    def _call(self, event: CallSeen, at: _TimeAndRevision) -> None:
+    def _call(self, event: CallSeen) -> None:
         starts = event.outcome is CallOutcome.PENDING
-        call_id = self._pairing.call_id(event, at.now)
-        call = self._calls.get(call_id) or self._new_call(call_id, event, at)
+        call_id = self._pairing.call_id(event, self._now)
+        call = self._calls.get(call_id) or self._new_call(call_id, event)
         if starts:
             # A command may change directory, and only its start says where it began.
             call = evolve(call, paths=event.paths)
         elif _replaces(event, call.outcome):
-            call = evolve(call, outcome=event.outcome, ended_at=at.now)
+            call = evolve(call, outcome=event.outcome, ended_at=self._now)
         else:
             return
-        if may_write(call) and (not starts or call.ended_at is None):
+        if _may_write(call) and (not starts or call.ended_at is None):
             self._unread.setdefault(call.id, ())
             if len(self._unread) > _MAX_UNREAD_CALLS:
                 del self._unread[next(iter(self._unread))]
         self._put_call(call)
 
-    def _new_call(self, call_id: CallId, event: CallSeen, at: _TimeAndRevision) -> ToolCall:
+    def _new_call(self, call_id: CallId, event: CallSeen) -> ToolCall:
         starts = event.outcome is CallOutcome.PENDING
-        turn = self._turn(event.actor, event.turn, at)
+        turn = self._turn(event.actor, event.turn)
         if starts:
             # Another hook may refuse a stop, and then the turn goes on.
             self._turns.put(evolve(turn, ended_at=None))
-        agent = self._agent(event.actor, at, wakes=starts)
+        agent = self._agent(event.actor, wakes=starts)
         return ToolCall(
             id=call_id,
             host=agent.host,
@@ -198,9 +180,9 @@ class ActivityLog:
             category=event.category,
             paths=event.paths,
             outcome=CallOutcome.PENDING,
-            started_at=at.now,
+            started_at=self._now,
             ended_at=None,
-            base_revision=at.revision,
+            base_revision=self._revision,
         )
 
     def _put_call(self, call: ToolCall) -> None:
@@ -229,3 +211,19 @@ def _replaces(event: CallSeen, known: CallOutcome) -> bool:
 
 def _stored_size(call: ToolCall) -> int:
     return 300 + len(call.tool) + sum(len(path.encode()) + 3 for path in call.paths)
+
+
+def _may_write(call: ToolCall) -> bool:
+    if call.category is Category.SHELL:
+        return call.outcome is not CallOutcome.DENIED
+    return call.category is Category.EDIT and call.outcome not in _WROTE_NOTHING
+
+
+def _authors(recent: Iterable[ToolCall], changed: Collection[str]) -> list[ToolCall]:
+    """Pick the calls that changed the files: those that name them, unless a shell call or another agent raced them."""
+    writers = [call for call in recent if _may_write(call)]
+    if any(call.category is Category.SHELL for call in writers):
+        return []
+    named = [call for call in writers if any(path in changed for path in call.paths)]
+    covered = {path for call in named for path in call.paths}.issuperset(changed)
+    return named if covered and len({call.agent for call in named}) == 1 else []

@@ -1,16 +1,18 @@
-"""Candidates, the pieces of code that Jev is asked about, and how they are batched into requests."""
+"""Candidates, the pieces of code that Jev is asked about, and how they are ranked and batched into requests."""
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from attrs import frozen
 
+from graphlin.model.decision import PrioritySignals
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId
 
 MAX_CANDIDATES = 6
 MAX_PAIRS = 8
 MAX_BATCH_BYTES = 32 << 10
+_SEEN_BEFORE = 0.4
 
 
 class Occasion(StrEnum):
@@ -27,6 +29,9 @@ class Doubt(StrEnum):
     UNFAMILIAR = "unfamiliar library"
     TENTATIVE = "tentative"
     UNRESOLVED = "unresolved"
+
+
+_RELEVANCE = {Doubt.UNFAMILIAR: 1.0, Doubt.TENTATIVE: 0.7, Doubt.UNRESOLVED: 0.4}
 
 
 @frozen
@@ -102,3 +107,11 @@ def _fits(batch: Sequence[Candidate]) -> bool:
     size = sum(len(span.text.encode()) for span in {span for candidate in batch for span in candidate.spans})
     pairs = sum(len(candidate.entities) for candidate in batch)
     return len(batch) <= MAX_CANDIDATES and pairs <= MAX_PAIRS and size <= MAX_BATCH_BYTES
+
+
+def signals(candidate: Candidate, *, is_new: bool) -> PrioritySignals:
+    """Scores a candidate for the queue, never for what is drawn. `is_new` says that its function has no decision."""
+    relevance = max(_RELEVANCE[entity.doubt] for entity in candidate.entities)
+    novelty = 1.0 if is_new else _SEEN_BEFORE
+    priority = 0.5 * relevance + 0.3 * novelty + 0.2 * candidate.completeness
+    return PrioritySignals(relevance, novelty, round(candidate.completeness, 2), round(priority, 2))

@@ -1,14 +1,35 @@
-"""Turns Jev's answers about a file's candidates into the decisions that are stored."""
+"""Turns Jev's answers into the decisions that are stored, by thresholds. A high score never makes up for a low one."""
 
 from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
-from graphlin.core.classify.candidates import Candidate, overlap
-from graphlin.core.classify.screening import tainted
-from graphlin.core.classify.thresholds import rule
-from graphlin.model.decision import Decision, DecisionResult, JevVerdict, PrioritySignals
-from graphlin.model.graph import Evidence
+from graphlin.core.classify.candidates import CalledEntity, Candidate, Target, overlap
+from graphlin.core.classify.open_calls import CONFIRMED
+from graphlin.core.classify.questions import OTHER, target_option
+from graphlin.core.classify.screening import is_sure, tainted
+from graphlin.model.decision import Decision, DecisionResult, JevFinding, JevVerdict, PrioritySignals, Ruling
+from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation
+from graphlin.model.ids import edge_id, node_id
+
+MIN_SUPPORT = 0.5
+ACCEPTED_SUPPORT = 0.85
+MAX_MISSING_CONTEXT = 0.1
+MIN_PICK = 0.5
+
+_CODE = (Kind.FUNCTION, Kind.CLASS)
+_KINDS = {
+    "datastore": (Kind.DATASTORE, Kind.TABLE, Kind.SERVICE, Kind.EXTERNAL, *_CODE),
+    "queue": (Kind.QUEUE, Kind.TOPIC, Kind.DATASTORE, Kind.SERVICE, Kind.EXTERNAL, *_CODE),
+    "service": (Kind.EXTERNAL, Kind.SERVICE, Kind.ROUTE, *_CODE),
+    "project_code": _CODE,
+}
+"""The kinds of node that each role may resolve to. A node that is not on the map yet gets the first."""
+_RELATIONS = {
+    "datastore": (Relation.READS, Relation.WRITES),
+    "queue": (Relation.PUBLISHES, Relation.CONSUMES),
+    "service": (Relation.CALLS,),
+}
 
 
 def withheld(
@@ -33,10 +54,72 @@ def decide(
     if barred is not None:
         earlier = (each for each in barred if any(overlap(each, span.place) for span in candidate.spans))
         refused = tuple(dict.fromkeys((*(candidate.spans[each].place for each in verdict.refused), *earlier)))
-        return Decision(
-            place.path, own, DecisionResult.WITHHELD, sensitivity=verdict.sensitivity, refused=refused, at=at
-        )
+        decision = Decision(place.path, own, DecisionResult.WITHHELD, refused=refused)
+        return evolve(decision, sensitivity=verdict.sensitivity, at=at)
     rulings = tuple(rule(candidate, *each) for each in zip(candidate.entities, verdict.findings, strict=True))
     result = min((ruling.result for ruling in rulings), key=list(DecisionResult).index)
     decision = Decision(place.path, own, result, candidate.owner, candidate.caller, place.start_line, rulings, signals)
     return evolve(decision, sensitivity=verdict.sensitivity, activity=verdict.activity, model=verdict.model, at=at)
+
+
+def rule(candidate: Candidate, entity: CalledEntity, finding: JevFinding) -> Ruling:
+    """Decides whether the answers about one entity give accepted edges, tentative edges or none."""
+
+    def omitted(reason: str) -> Ruling:
+        return Ruling(entity.name, finding, DecisionResult.OMITTED, (reason,))
+
+    role = finding.role
+    if role is None:
+        return Ruling(entity.name, finding, DecisionResult.IRRELEVANT)
+    if role.option not in _KINDS or role.probability < MIN_PICK:
+        return omitted("its role is not one that is drawn")
+    target, is_new = _endpoint(entity, finding, role.option)
+    if target.kind not in _KINDS[role.option] or (is_new and target.kind in _CODE):
+        return omitted("no endpoint fits its role")
+    if not (support := _supported(finding, role.option, target)):
+        return omitted("low support")
+    is_placed = finding.target is None or (is_sure(finding.target) and (not is_new or finding.target.option == OTHER))
+    gates = {
+        "missing context": finding.missing_context is not None and finding.missing_context <= MAX_MISSING_CONTEXT,
+        "uncertain role": is_sure(role),
+        "uncertain endpoint": is_placed and not (is_new and entity.library is None),
+        "partial snippet": candidate.completeness >= 1,
+    }
+    vetoes = tuple(reason for reason, passed in gates.items() if not passed)
+    edges = tuple(
+        _edge(candidate, entity, relation, target, is_accepted=not vetoes and probability >= ACCEPTED_SUPPORT)
+        for relation, probability in support.items()
+    )
+    certainty = min(edge.classification for edge in edges)
+    node = Node(target.id, target.kind, target.name, None, None, entity.evidence[:1], classification=certainty)
+    reasons = vetoes + (("middling support",) if min(support.values()) < ACCEPTED_SUPPORT else ())
+    claims = Claims((node,) * is_new, edges)
+    return Ruling(entity.name, finding, DecisionResult(certainty), reasons, target.name, claims, entity.library)
+
+
+def _endpoint(entity: CalledEntity, finding: JevFinding, role: str) -> tuple[Target, bool]:
+    """The node that the edge points to, and whether it is new. A new one is named after the library or receiver."""
+    pick = finding.target
+    for position, target in enumerate(entity.targets):
+        if pick and pick.option == target_option(position) and pick.probability >= MIN_PICK:
+            return target, False
+    kind, name = _KINDS[role][0], entity.library or entity.name.rpartition(".")[2]
+    id = node_id(kind, name)
+    known = next((target for target in entity.targets if target.id == id), None)
+    return known or Target(id, kind, name), known is None
+
+
+def _supported(finding: JevFinding, role: str, target: Target) -> Mapping[Relation, float]:
+    """The relations to draw, with their probabilities. `depends_on` is used only if no specific relation holds."""
+    is_code = target.kind in _CODE
+    for relations in ((Relation.CALLS,),) if is_code else (_RELATIONS[role], (Relation.DEPENDS_ON,)):
+        if found := {each: finding.support[each] for each in relations if finding.support.get(each, 0) >= MIN_SUPPORT}:
+            return found
+    return {}
+
+
+def _edge(candidate: Candidate, entity: CalledEntity, relation: Relation, target: Target, *, is_accepted: bool) -> Edge:
+    edge = Edge(edge_id(candidate.owner, relation, target.id), candidate.owner, target.id, relation, entity.evidence)
+    if not is_accepted:
+        return evolve(edge, classification=Classification.TENTATIVE)
+    return evolve(edge, details={CONFIRMED: "classifier"}) if target.is_suspected else edge

@@ -116,9 +116,8 @@ class _Gatherer:
 
     def _entity(self, sites: Sequence[OpenCall], snippet: Span) -> CalledEntity:
         site = sites[0]
-        suspects = [
-            node for id in dict.fromkeys(id for each in sites for id in each.suspects) if (node := self._graph.node(id))
-        ]
+        suspected = dict.fromkeys(id for each in sites for id in each.suspects)
+        suspects = list(filter(None, map(self._graph.node, suspected)))
         namesakes = self._namesakes(site) if site.doubt is Doubt.UNRESOLVED and not site.library else []
         code = [node.evidence[0] for node in (*suspects, *namesakes) if node.kind in (Kind.FUNCTION, Kind.CLASS)]
         places = [place for each in sites for place in each.origins]

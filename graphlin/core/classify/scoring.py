@@ -6,10 +6,9 @@ from statistics import median
 from attrs import frozen
 
 from graphlin.core.classify.candidates import Candidate
-from graphlin.core.classify.decisions import withheld
+from graphlin.core.classify.decisions import rule, withheld
 from graphlin.core.classify.gathering import gather
 from graphlin.core.classify.questions import RELATIONS
-from graphlin.core.classify.thresholds import rule
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.link.project import ProjectFacts
@@ -100,12 +99,8 @@ def judge(
         for edge in ruling.claims.edges
     }
     asked = [(candidate, ruling) for candidate, ruling in rulings if ruling.finding.role]
-    omitted = [
-        f"{candidate.caller} {each} "
-        for candidate, ruling in asked
-        for each in RELATIONS
-        if each not in ruling.finding.support
-    ]
+    offered = ((candidate.caller, ruling.finding.support) for candidate, ruling in asked)
+    omitted = [f"{caller} {each} " for caller, support in offered for each in RELATIONS if each not in support]
     routes = [(ruling.entity, ruling.finding.route) for _, ruling in asked]
     kept = [(name, route.domain) for name, route in routes if route.domain and not route.fallback]
     missed = tuple(edge for edge in case.edges if edge not in drawn)

@@ -7,12 +7,21 @@ from attrs import evolve, frozen
 from graphlin.core.classify.candidates import Candidate, overlap
 from graphlin.core.classify.questions import RELATIONS, JevRequest, Pair, pairs_of, texts_of
 from graphlin.core.classify.replies import Reply
-from graphlin.core.classify.routing import route
-from graphlin.model.decision import JevFinding, JevVerdict
-from graphlin.model.graph import Evidence
+from graphlin.model.decision import DomainRoute, JevFinding, JevVerdict, Pick
+from graphlin.model.graph import Evidence, Relation
 
 MAX_SENSITIVITY = 0.1
 MIN_RELEVANCE = 0.5
+SURE_PROBABILITY = 0.8
+SURE_CONFIDENCE = 0.6
+
+_NEEDED = {
+    "database": (Relation.READS, Relation.WRITES, Relation.DEPENDS_ON),
+    "messaging": (Relation.PUBLISHES, Relation.CONSUMES, Relation.DEPENDS_ON),
+    "api": (Relation.CALLS, Relation.DEPENDS_ON),
+    "infrastructure": (Relation.CALLS, Relation.DEPENDS_ON),
+    "local": (Relation.CALLS,),
+}
 
 
 @frozen
@@ -90,3 +99,21 @@ def conclude(screening: Screening, request: JevRequest | None, reply: Reply | No
             )
             verdicts[candidate] = evolve(verdict, findings=tuple(findings))
     return verdicts
+
+
+def is_sure(pick: Pick) -> bool:
+    return pick.probability >= SURE_PROBABILITY and pick.confidence >= SURE_CONFIDENCE
+
+
+def route(domain: Pick | None, *, anything_removed: bool) -> DomainRoute:
+    """Decides whether to trust the domain. Jev judged it on the whole batch, so any removal makes it unreliable."""
+    if anything_removed:
+        return DomainRoute(None, "intake removed evidence")
+    if domain is None or not is_sure(domain):
+        return DomainRoute(domain, "low confidence")
+    return DomainRoute(domain, None if domain.option in _NEEDED else "no single domain")
+
+
+def routed_relations(route: DomainRoute) -> tuple[Relation, ...]:
+    """The relations worth asking about in a call's domain. Only `graphlin eval` narrows the questions to them."""
+    return _NEEDED[route.domain.option] if route.domain and not route.fallback else RELATIONS

@@ -13,8 +13,7 @@ from graphlin.core.classify.questions import JevRequest
 from graphlin.core.classify.replies import Reply
 from graphlin.daemon.classifier.backlog import Backlog, QueuedFile
 from graphlin.daemon.refresher import explain
-from graphlin.jev.client import Cause, Failure, JevClient
-from graphlin.jev.consultation import consult
+from graphlin.jev.client import Cause, Failure, JevClient, consult
 from graphlin.workspace.classifying.planning import FilePlan, Planner
 from graphlin.workspace.classifying.recording import record
 from graphlin.workspace.classifying.results import ClassifierResults

@@ -14,7 +14,7 @@ from graphlin.core.classify.claims import is_current
 from graphlin.core.classify.questions import architecture_request, pairs_of, screening_request
 from graphlin.daemon.classifier.classifier import MAX_ACTIVE, Classifier
 from graphlin.jev.client import Cause, Failure, JevClient
-from graphlin.jev.endpoint import configured_endpoint
+from graphlin.jev.endpoint import configured_endpoint, wording
 from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.errors import UserError
 from graphlin.workspace.classifying.results import list_decisions
@@ -60,7 +60,8 @@ class Sweep:
         self.progress.left_out += plan.left_out if plan else 0
         while plan and (batches := plan.batches):
             batch = batches[0]
-            requests = screening_request(batch, Occasion.LISTED, model), architecture_request(pairs_of(batch), model)
+            first = screening_request(wording(), batch, Occasion.LISTED, model)
+            requests = first, architecture_request(wording(), pairs_of(batch), model)
             cost = sum(request.tokens for request in requests)
             if not await self._reserve(cost):
                 return False

@@ -7,14 +7,13 @@ from threading import Lock
 from attrs import evolve, frozen
 
 from graphlin.core.answers.judgements import DryRun, PlannedRequest
-from graphlin.core.classify.candidates import Candidate, Occasion, batches
+from graphlin.core.classify.candidates import Candidate, Occasion, batches, signals
 from graphlin.core.classify.claims import is_current
 from graphlin.core.classify.decisions import withheld
 from graphlin.core.classify.gathering import Outdated, gather, is_eligible
-from graphlin.core.classify.priority import signals
 from graphlin.core.classify.questions import architecture_request, cache_key, pairs_of, screening_request
 from graphlin.core.link.project import ProjectFacts
-from graphlin.jev.endpoint import JevEndpoint, configured_endpoint
+from graphlin.jev.endpoint import JevEndpoint, configured_endpoint, wording
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import JevVerdict, PrioritySignals
 from graphlin.model.errors import UserError
@@ -125,7 +124,8 @@ def dry_run(view: WorkspaceView, folder: str) -> DryRun:
         for path in planner.files_below(view, folder):
             plan = planner.plan(view, path)
             for batch in plan.batches if plan else ():
-                first = screening_request(batch, Occasion.LISTED, endpoint.model)
-                for stage, each in (("A", first), ("B", architecture_request(pairs_of(batch), endpoint.model))):
+                first = screening_request(wording(), batch, Occasion.LISTED, endpoint.model)
+                second = architecture_request(wording(), pairs_of(batch), endpoint.model)
+                for stage, each in (("A", first), ("B", second)):
                     requests.append(PlannedRequest(path, stage, each.tokens, each.body.decode()))
     return DryRun(endpoint.url, requests)
