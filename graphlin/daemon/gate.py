@@ -12,7 +12,7 @@ from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.privacy import redact
 from graphlin.model.activity import Activity
 from graphlin.model.errors import UserError
-from graphlin.store.rules import RuleHistory, RulesVersion
+from graphlin.store.tasks import RuleHistory, RulesVersion
 from graphlin.workspace.tasks.gate import StartingPoint
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project

@@ -17,8 +17,7 @@ from graphlin.core.hosts.launch import HOOK_NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import HookEntries, InstallTarget, OwnFile, SettingsFile
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.install.editor import value_at
-from graphlin.install.files import read_text
-from graphlin.install.machine import LocalMachine
+from graphlin.install.machine import LocalMachine, read_text
 from graphlin.install.plan import InstallPlan
 from graphlin.model.errors import UserError
 from graphlin.store.policy import load_policy
@@ -29,8 +28,6 @@ _TIMEOUT_S = 5
 
 @frozen
 class DoctorFinding:
-    """The result of one of the doctor's checks."""
-
     check: str
     level: Literal["ok", "note", "problem"]
     message: str
@@ -64,9 +61,8 @@ def _daemon_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
     if status is None:
         yield DoctorFinding("daemon", "problem", f"No daemon is watching {project.root}", "run `graphlin` there")
     elif status["problem"]:
-        yield DoctorFinding(
-            "daemon", "problem", status["problem"], "mend that, then run `graphlin stop` and `graphlin`"
-        )
+        remedy = "mend that, then run `graphlin stop` and `graphlin`"
+        yield DoctorFinding("daemon", "problem", status["problem"], remedy)
     else:
         yield DoctorFinding("daemon", "ok", f"The daemon is watching {project.root}")
     if not load_policy(project.state_dir).read_source:

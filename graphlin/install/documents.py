@@ -14,11 +14,39 @@ from tomlkit.items import Table
 
 from graphlin.core.hosts.launch import KeyPath
 from graphlin.core.hosts.targets import FileFormat
-from graphlin.install.spans import ContainerSpan, Key, json_container, without_comments, yaml_container
 
+Key = str | int
+
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|//[^\r\n]*+|/\*.*?\*/', re.DOTALL)
+_BETWEEN = re.compile(r"[\s,:]*+")
+_DECODER = json.JSONDecoder()
 PARSE_ERRORS = (ValueError, yaml.YAMLError, TOMLKitError, RecursionError)
 _CUT = "\0"  # No TOML text holds this character.
 _CUT_WITH_BLANK_LINE = re.compile(rf"(?:(?<![^\n{_CUT}])\r?\n)?{_CUT}")
+
+
+@frozen
+class MemberSpan:
+    """The offsets in a text of one key and its value, or of one item of a list."""
+
+    key: Key
+    start: int
+    key_end: int
+    end: int
+
+
+@frozen
+class ContainerSpan:
+    """The offsets in a text of an object or list, and of its members."""
+
+    start: int
+    end: int
+    members: tuple[MemberSpan, ...]
+    has_brackets: bool = True
+
+    def position(self, key: Key) -> int:
+        """Give the index of the member with this key, or of the last one if the key is repeated."""
+        return max(index for index, member in enumerate(self.members) if member.key == key)
 
 
 @frozen
@@ -29,7 +57,11 @@ class JsonSyntax:
         return json.loads(without_comments(text) if self.allows_comments else text) if text.strip() else {}
 
     def container(self, text: str, path: KeyPath) -> ContainerSpan:
-        return json_container(text, path)
+        text = without_comments(text)
+        container = _json_container(text, 0)
+        for key in path:
+            container = _json_container(text, container.members[container.position(key)].key_end)
+        return container
 
     def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
         """Add a member to the object at `path` or, if the key is a number, an item to the list there."""
@@ -48,7 +80,13 @@ class YamlSyntax:
         return {} if loaded is None else loaded
 
     def container(self, text: str, path: KeyPath) -> ContainerSpan:
-        return yaml_container(text, path)
+        node: Any = yaml.compose(text, yaml.SafeLoader)
+        if node is None:
+            return ContainerSpan(len(text), len(text), (), has_brackets=False)
+        for key in path:
+            node = node.value[key] if isinstance(key, int) else {name.value: value for name, value in node.value}[key]
+        members = tuple(_yaml_members(text, node))
+        return ContainerSpan(node.start_mark.index, _yaml_end(text, node), members, node.flow_style)
 
     def add(self, text: str, path: KeyPath, key: Key, value: object) -> str:
         container = self.container(text, path)
@@ -123,9 +161,8 @@ def _add_in_brackets(text: str, container: ContainerSpan, key: Key, value: objec
     if unit is None:
         member = " " + member if last else member
     else:
-        member = ("\n" + member).replace(
-            "\n", _newline(text) + _indentation(text, last.start) if last else outer + unit
-        )
+        inner = _newline(text) + _indentation(text, last.start) if last else outer + unit
+        member = ("\n" + member).replace("\n", inner)
     if last:
         return f"{text[: last.end]},{member}{text[last.end :]}"
     at = container.start + 1
@@ -189,3 +226,42 @@ def _line_end(text: str, position: int) -> int:
 def _indentation(text: str, position: int) -> str:
     line = text[_line_start(text, position) : position]
     return line[: len(line) - len(line.lstrip())]
+
+
+def without_comments(text: str) -> str:
+    """Replace each comment in a JSON text by as many spaces, so that offsets stay the same."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else " " * len(found[0]), text)
+
+
+def _json_container(text: str, position: int) -> ContainerSpan:
+    start = _next_token(text, position)
+    members: list[MemberSpan] = []
+    position = start + 1
+    while text[position := _next_token(text, position)] not in "]}":
+        key, key_end = _DECODER.raw_decode(text, position) if text[start] == "{" else (len(members), position)
+        _, end = _DECODER.raw_decode(text, _next_token(text, key_end))
+        members.append(MemberSpan(key, position, key_end, end))
+        position = end
+    return ContainerSpan(start, position + 1, tuple(members))
+
+
+def _next_token(text: str, position: int) -> int:
+    between = _BETWEEN.match(text, position)
+    return between.end() if between else position
+
+
+def _yaml_members(text: str, node: Any) -> Iterator[MemberSpan]:
+    for index, item in enumerate(node.value):
+        if isinstance(node, yaml.MappingNode):
+            name, value = item
+            yield MemberSpan(name.value, name.start_mark.index, name.end_mark.index, _yaml_end(text, value))
+        else:
+            at = item.start_mark.index
+            yield MemberSpan(index, at if node.flow_style else text.rfind("-", 0, at), at, _yaml_end(text, item))
+
+
+def _yaml_end(text: str, node: Any) -> int:
+    """Find where a YAML node's last value ends. A block's own end mark lies beyond any comments after it."""
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return len(text[: node.end_mark.index].rstrip())

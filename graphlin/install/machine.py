@@ -1,26 +1,32 @@
-"""Answers what a host's descriptor asks about this machine, and finds Graphlin's executables on it."""
+"""The user's machine as an install sees it: hosts' folders and files, Graphlin's executables, and the receipt."""
 
 import os
 import shutil
 import sys
 import sysconfig
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from attrs import define, field
 
 from graphlin.core.hosts.descriptor import Machine, Skill
 from graphlin.core.hosts.launch import HOOK_NAME, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat
 from graphlin.install.documents import PARSE_ERRORS, SYNTAXES
 from graphlin.install.editor import value_at
-from graphlin.install.files import BOM, read_text
 from graphlin.model.errors import UserError
+from graphlin.model.wire import from_json
+from graphlin.store.database import DECODE_ERRORS
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import Project
 
 _TEMPLATES = Path(__file__).with_name("templates")
+BOM = "\ufeff"
+MAX_SETTINGS_BYTES = 64 << 20
+_FORMAT = 1
 
 
 class LocalMachine(Machine):
@@ -71,3 +77,50 @@ def _executable(name: str) -> str:
 def _skill(text: str) -> Skill:
     _, header, instructions = text.split("---\n", 2)
     return Skill(**yaml.safe_load(header), instructions=instructions.strip(), text=text)
+
+
+@define
+class InstallReceipt:
+    """The files that installs created and the empty values that they filled. It holds no setting of the user's."""
+
+    format: int = _FORMAT
+    created: set[str] = field(factory=set)
+    blanks: dict[str, dict[str, str]] = field(factory=dict)
+
+
+def read_receipt(path: Path) -> InstallReceipt:
+    """Load the receipt, or an empty one. With that an uninstall still works, but may leave an empty file."""
+    try:
+        return from_json(path.read_bytes(), InstallReceipt)
+    except (OSError, *DECODE_ERRORS):
+        return InstallReceipt()
+
+
+def read_text(path: Path) -> str | None:
+    """Read a settings file exactly, line ends included, or give None if there is no file."""
+    try:
+        if path.exists() and (not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES):
+            raise UserError(f"{path} is not a file of at most {MAX_SETTINGS_BYTES >> 20} MiB; move it away")
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8; save it as UTF-8, and try again") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {path} ({error.strerror}); mend that, and try again") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file atomically, following any link and keeping its mode. A new file is private."""
+    path = path.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".graphlin-") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        draft.replace(path)

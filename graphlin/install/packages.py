@@ -13,13 +13,15 @@ from graphlin.model.errors import UserError
 from graphlin.worktree.project import Project
 
 _SCHEMAS = "https://agent-plugins.org/schemas/1.0.0"
+_PORTABLE_USAGE = "{0}/portable holds the skills and the MCP server, in the Agent Plugins format"
 _SIGN_OF_OUR_FOLDER = "portable/skills/open-map/SKILL.md"
 
 
 def write_packages(project: Project, folder: Path, *, shareable: bool) -> str:
     """Write every package below `folder`, and return the lines that say how to install each."""
     launch, machine = Launch() if shareable else this_installation(project), LocalMachine(project)
-    packages = {host.title: host.package for host in HOSTS.values() if host.package} | {"Others": _PORTABLE}
+    packages = {host.title: host.package for host in HOSTS.values() if host.package}
+    packages["Others"] = PluginPackage("portable", _portable, _PORTABLE_USAGE)
     skills = {f"skills/{skill.name}/SKILL.md": skill.text for skill in machine.skills()}
     try:
         if folder.exists() and any(folder.iterdir()) and not (folder / _SIGN_OF_OUR_FOLDER).exists():
@@ -42,8 +44,3 @@ def _portable(launch: Launch, machine: Machine) -> dict[str, object]:
         "plugin.json": {"$schema": f"{_SCHEMAS}/plugin.schema.json", **MANIFEST},
         "mcp.json": {"$schema": f"{_SCHEMAS}/mcp.schema.json", "mcpServers": {NAME: server}},
     }
-
-
-_PORTABLE = PluginPackage(
-    "portable", _portable, "{0}/portable holds the skills and the MCP server, in the Agent Plugins format"
-)

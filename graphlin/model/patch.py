@@ -34,6 +34,7 @@ OPERATION_TAGS: dict[type, str] = {
     UpsertEdge: "edge.upsert",
     RemoveEdge: "edge.remove",
 }
+OPERATIONS = {tag: shape for shape, tag in OPERATION_TAGS.items()}
 
 
 @frozen

@@ -38,8 +38,6 @@ class Author:
 
 @frozen
 class JournalEntry:
-    """One entry in a task's journal: a move, and the stage that it led to."""
-
     at: float
     move: Move
     stage: TaskStage
@@ -58,8 +56,6 @@ class FileChange:
 
 @frozen
 class PatchReceipt:
-    """The record of one applied patch."""
-
     id: str
     at: float
     by: Author

@@ -8,7 +8,7 @@ from cattrs.gen import make_dict_unstructure_fn
 from cattrs.preconf.msgspec import make_converter
 
 from graphlin.model.errors import UserError
-from graphlin.model.patch import OPERATION_TAGS, Operation
+from graphlin.model.patch import OPERATION_TAGS, OPERATIONS, Operation
 
 T = TypeVar("T")
 
@@ -23,11 +23,9 @@ class OmitsDefaults:
     __slots__ = ()
 
 
-_OPERATIONS = {tag: shape for shape, tag in OPERATION_TAGS.items()}
-
 converter = make_converter(detailed_validation=False)  # Its hooks take half as long to build.
 # The tagged-union strategy of cattrs builds its hooks at once, which would cost every command 12 ms.
-converter.register_structure_hook(Operation, lambda data, _: converter.structure(data, _OPERATIONS[data["op"]]))
+converter.register_structure_hook(Operation, lambda data, _: converter.structure(data, OPERATIONS[data["op"]]))
 converter.register_unstructure_hook(Operation, lambda op: {**converter.unstructure(op), "op": OPERATION_TAGS[type(op)]})
 converter.register_unstructure_hook_factory(
     lambda shape: isinstance(shape, type) and issubclass(shape, OmitsDefaults),

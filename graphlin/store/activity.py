@@ -13,6 +13,7 @@ from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, set_a
 _FILE = "activity.db"
 _FORMAT = 1
 _SCHEMA = "CREATE TABLE records (number INTEGER PRIMARY KEY, kind TEXT, id TEXT, body BLOB NOT NULL, UNIQUE (kind, id))"
+_UPSERT = "INSERT INTO records VALUES (NULL, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET body = excluded.body"
 _KINDS = {"agents": fast_decoder(Agent), "turns": fast_decoder(Turn), "calls": fast_decoder(ToolCall)}
 _COUNTS = "counts"
 
@@ -25,9 +26,8 @@ class ActivityStore:
         try:
             self._open(path)
         except StoreDamaged as damage:
-            logging.getLogger(__name__).warning(
-                "Activity is damaged (%s), and set aside as %s", damage, set_aside(path)
-            )
+            aside = set_aside(path)
+            logging.getLogger(__name__).warning("Activity is damaged (%s), and set aside as %s", damage, aside)
             self._open(path)
 
     def save(self, activity: Activity) -> None:
@@ -35,11 +35,7 @@ class ActivityStore:
         changed = [(*key, stored_json(record)) for key, record in after.items() if before.get(key) is not record]
         with self._database.transaction() as connection:
             connection.executemany("DELETE FROM records WHERE kind = ? AND id = ?", before.keys() - after.keys())
-            connection.executemany(
-                "INSERT INTO records (kind, id, body) VALUES (?, ?, ?) "
-                "ON CONFLICT (kind, id) DO UPDATE SET body = excluded.body",
-                changed,
-            )
+            connection.executemany(_UPSERT, changed)
         self.saved: Activity = activity
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
@@ -46,11 +46,9 @@ class Database:
             raise
 
     def _prepare(self, version: int, schema: str, synchronous: str) -> None:
-        [(found,)] = self.rows("PRAGMA user_version")
-        if found > version:
-            raise UserError(
-                f"{self.path} has format {found}, from a newer Graphlin (this one reads {version}); upgrade Graphlin"
-            )
+        if (found := self.value("PRAGMA user_version")) > version:
+            cause = f"{self.path} has format {found}, from a newer Graphlin (this one reads {version})"
+            raise UserError(f"{cause}; upgrade Graphlin")
         if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
             raise StoreDamaged("its pages are inconsistent")
         with self._translated_errors():
@@ -65,6 +63,15 @@ class Database:
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._translated_errors():
             return self._connection.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """Give the first column of a query's first row, or None if it has no row."""
+        return next((row[0] for row in self.rows(query, *values)), None)
+
+    def write(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run a statement once for each row, all or none."""
+        with self.transaction() as connection:
+            connection.executemany(statement, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

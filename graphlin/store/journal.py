@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from attrs import frozen
+from attrs import astuple, frozen
 
 from graphlin.store.database import Database, StoreDamaged, pack, unpack
 
@@ -18,8 +18,6 @@ CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL)
 
 @frozen
 class RevisionRecord:
-    """One revision in the history: its number, its time and the size of its patch."""
-
     revision: int
     at: float
     operations: int
@@ -34,37 +32,31 @@ class Journal:
         """An upper bound on the history's bytes, which spares measuring it after every commit."""
 
     def append(self, entry: RevisionRecord, packed_patch: bytes) -> None:
-        with self._database.transaction() as connection:
-            row = (entry.revision, entry.at, entry.operations, packed_patch)
-            connection.execute("INSERT INTO patches VALUES (?, ?, ?, ?)", row)
+        self._database.write("INSERT INTO patches VALUES (?, ?, ?, ?)", [(*astuple(entry), packed_patch)])
         self._size_at_most += len(packed_patch)
 
     def latest(self) -> int:
-        [(newest_patch,)] = self._database.rows("SELECT coalesce(max(revision), 0) FROM patches")
-        return max(int(newest_patch), self._snapshot_revisions()[-1])
+        return max(int(self._database.value("SELECT max(revision) FROM patches") or 0), self._snapshot_revisions()[-1])
 
     def oldest(self) -> int:
         """Give the first revision that can still be rebuilt."""
         if self._database.rows("SELECT 1 FROM patches WHERE revision = 1"):
             return 0
-        [(first,)] = self._database.rows("SELECT coalesce(min(revision), 0) FROM snapshots")
-        return int(first)
+        return int(self._database.value("SELECT min(revision) FROM snapshots") or 0)
 
     def entries(self) -> list[RevisionRecord]:
-        return [
-            RevisionRecord(*row)
-            for row in self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")
-        ]
+        rows = self._database.rows("SELECT revision, at, operations FROM patches ORDER BY 1")
+        return [RevisionRecord(*row) for row in rows]
 
     def snapshot_and_patches(self, revision: int) -> tuple[bytes | None, list[bytes]]:
         """Fetch the snapshot, if any, and the patches after it that rebuild a revision. Each is still compressed."""
         with self._database.transaction():
             base = max(taken for taken in self._snapshot_revisions() if taken <= revision)
-            snapshot = self._database.rows("SELECT body FROM snapshots WHERE revision = ?", base)
+            snapshot = self._database.value("SELECT body FROM snapshots WHERE revision = ?", base)
             patches = self._patches(base, revision)
         if len(patches) != revision - base:
             raise StoreDamaged(f"patches are missing before revision {revision}")
-        return snapshot[0][0] if snapshot else None, patches
+        return snapshot, patches
 
     def patches_between(self, base: int, revision: int, max_operations: int) -> list[bytes] | None:
         """Fetch the patches that lead from one revision to another, or None if some are pruned or they are too many."""
@@ -78,11 +70,10 @@ class Journal:
     def compact(self, revision: int, graph_size: int, snapshot_json: Callable[[], bytes]) -> None:
         """Take a snapshot once replaying the patches since the last would cost twice as much, then prune."""
         query = "SELECT total(operations) FROM patches WHERE revision > ?"
-        [(operations,)] = self._database.rows(query, self._snapshot_revisions()[-1])
+        operations = self._database.value(query, self._snapshot_revisions()[-1])
         if operations >= 2 * graph_size + _MIN_OPERATIONS_PER_SNAPSHOT:
             body = pack(snapshot_json())
-            with self._database.transaction() as connection:
-                connection.execute("REPLACE INTO snapshots VALUES (?, ?)", (revision, body))
+            self._database.write("REPLACE INTO snapshots VALUES (?, ?)", [(revision, body)])
             self._size_at_most += len(body)
         if self._size_at_most > MAX_HISTORY_BYTES:
             self._prune()
@@ -106,7 +97,7 @@ class Journal:
 
     def size(self) -> int:
         query = "SELECT (SELECT total(length(body)) FROM patches) + (SELECT total(length(body)) FROM snapshots)"
-        return int(self._database.rows(query)[0][0])
+        return int(self._database.value(query))
 
     def _patches(self, base: int, revision: int) -> list[bytes]:
         query = "SELECT body FROM patches WHERE revision > ? AND revision <= ? ORDER BY revision"

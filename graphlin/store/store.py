@@ -1,6 +1,6 @@
 """Stores all that a scan can make again: each file's version, facts and gaps, and the graph's history."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from attrs import frozen
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
 from graphlin.model.wire import fast_decoder
-from graphlin.store import journal, texts
+from graphlin.store import journal
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, pack, stored_json, unpack
 
 T = TypeVar("T")
@@ -25,7 +25,15 @@ CREATE TABLE artifacts (
 CREATE TABLE facts (path TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE gaps (path TEXT PRIMARY KEY, body BLOB NOT NULL);
 {journal.SCHEMA};
-{texts.SCHEMA}
+CREATE TABLE texts (number INTEGER PRIMARY KEY, path TEXT NOT NULL, size INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE INDEX texts_by_path ON texts (path, size)
+"""
+MAX_TEXT_BYTES = 64 << 20
+
+_PRUNE_TEXTS = """
+DELETE FROM texts WHERE number IN (
+    SELECT number FROM (SELECT number, total(size) OVER (ORDER BY number DESC) AS newer FROM texts) WHERE newer > ?
+)
 """
 
 
@@ -51,18 +59,17 @@ class GraphStore:
     def __init__(self, state_dir: Path) -> None:
         self._database = Database(state_dir / STORE_FILE, _FORMAT, _SCHEMA)
         self.journal = journal.Journal(self._database)
-        self.texts = texts.TextStore(self._database)
+        self.texts = TextStore(self._database)
 
     def transaction(self) -> AbstractContextManager[Any]:
         return self._database.transaction()
 
     def summary(self) -> StoreSummary:
-        rows = self._database.rows("SELECT body FROM summary")
-        return _decode(rows[0][0], fast_decoder(StoreSummary)) if rows else StoreSummary()
+        body = self._database.value("SELECT body FROM summary")
+        return StoreSummary() if body is None else _decode(body, fast_decoder(StoreSummary))
 
     def put_summary(self, summary: StoreSummary) -> None:
-        with self._database.transaction() as connection:
-            connection.execute("REPLACE INTO summary VALUES (1, ?)", (stored_json(summary),))
+        self._database.write("REPLACE INTO summary VALUES (1, ?)", [(stored_json(summary),)])
 
     def artifacts(self) -> dict[str, Artifact]:
         try:
@@ -87,13 +94,12 @@ class GraphStore:
         return {path: unpack(body) for path, body in self._database.rows("SELECT path, body FROM facts")}
 
     def facts_of(self, path: str) -> bytes | None:
-        rows = self._database.rows("SELECT body FROM facts WHERE path = ?", path)
-        return unpack(rows[0][0]) if rows else None
+        body = self._database.value("SELECT body FROM facts WHERE path = ?", path)
+        return None if body is None else unpack(body)
 
     def put_facts(self, encoded: Mapping[str, bytes]) -> None:
         rows = [(path, pack(facts)) for path, facts in encoded.items()]
-        with self._database.transaction() as connection:
-            connection.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
+        self._database.write("REPLACE INTO facts VALUES (?, ?)", rows)
 
     def gaps(self) -> dict[str, FileGaps]:
         decoder = fast_decoder(FileGaps)
@@ -123,3 +129,37 @@ def _decode(body: bytes, decoder: Callable[[bytes], T]) -> T:
         return decoder(body)
     except DECODE_ERRORS:
         raise StoreDamaged("a record cannot be decoded") from None
+
+
+class TextStore:
+    """Redacted copies of files as they were, which are stored only while `persist_evidence` is on."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, packed: Mapping[str, bytes]) -> None:
+        """Store a compressed copy of each file, deleting the oldest copies if room is needed."""
+        if not packed:
+            return
+        rows = ((path, len(body), body) for path, body in packed.items())
+        with self._database.transaction() as connection:
+            connection.executemany("INSERT INTO texts (path, size, body) VALUES (?, ?, ?)", rows)
+            if self.size() > MAX_TEXT_BYTES:
+                connection.execute(_PRUNE_TEXTS, (MAX_TEXT_BYTES * 3 // 4,))
+
+    def of(self, path: str) -> Iterator[bytes]:
+        """Give the stored copies of one file, newest first."""
+        for (number,) in self._database.rows("SELECT number FROM texts WHERE path = ? ORDER BY number DESC", path):
+            for (body,) in self._database.rows("SELECT body FROM texts WHERE number = ?", number):
+                yield unpack(body)
+
+    def forget(self, path: str) -> None:
+        """Delete a file's copies, from SQLite's write-ahead log too."""
+        if self._database.rows("DELETE FROM texts WHERE path = ? RETURNING 1", path):
+            self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def size(self) -> int:
+        return int(self._database.value("SELECT total(size) FROM texts"))
+
+    def clear(self) -> None:
+        self._database.rows("DELETE FROM texts")

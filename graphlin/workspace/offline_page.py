@@ -9,9 +9,9 @@ from attrs import frozen
 from jinja2 import Template
 
 from graphlin.core.graph.graph import Graph
+from graphlin.core.views.draw import static_scenes
 from graphlin.core.views.inspection import InspectedEdge, Inspection, inspect_edges, inspect_node
 from graphlin.core.views.scene import Scene, ViewFilter
-from graphlin.core.views.static_scenes import static_scenes
 from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.wire import to_json

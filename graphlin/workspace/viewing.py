@@ -15,13 +15,12 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
 from graphlin.core.views.arrows import arrow_id, is_drawable
-from graphlin.core.views.box_paths import BoxPath, box_paths_to
 from graphlin.core.views.changes import Changes, TouchedIds, compare, of_files_alone
 from graphlin.core.views.draw import Baseline, draw
-from graphlin.core.views.flow import tree_for
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel, inspect_edges, inspect_node
+from graphlin.core.views.recorded import tree_for
 from graphlin.core.views.scene import Scene, ViewFilter, Viewpoint
-from graphlin.core.views.tree import Tree
+from graphlin.core.views.tree import BoxPath, Tree, box_paths_to
 from graphlin.core.views.visible import VisibleBoxes
 from graphlin.model.errors import UserError
 from graphlin.model.ids import EdgeId, NodeId

@@ -48,7 +48,5 @@ def _read(files: FileReader, path: str) -> str:
             raise NeverRead("it may hold credentials")
         return redact(decode_text(files.read(path, MAX_CONFIG_BYTES)))
     except (Missing, Unavailable, NeverRead) as error:
-        cause = str(error) or "it is no plain file"
-        raise refusal(
-            f"names the pack {path}, which cannot be read ({cause}); make it a plain file under 1 MB"
-        ) from None
+        cause = f"names the pack {path}, which cannot be read ({str(error) or 'it is no plain file'})"
+        raise refusal(f"{cause}; make it a plain file under 1 MB") from None

@@ -6,7 +6,7 @@ swap can be finished or undone by whoever knows its plan.
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -23,8 +23,6 @@ Contents = Mapping[str, tuple[bytes | None, bytes | None]]
 
 
 class SwapOutcome(Enum):
-    """How a swap ended."""
-
     WRITTEN = auto()
     UNDONE = auto()
     TORN = auto()
@@ -114,8 +112,7 @@ class Swap:
         has_spare = rename.wanted is None or digest_of(self._root, rename.spare) == rename.wanted
         return has_spare and digest_of(self._root, rename.path) == rename.expected
 
-    def _rename_all(self, renames: Iterable[_Rename]) -> bool:
-        renames = list(renames)
+    def _rename_all(self, renames: list[_Rename]) -> bool:
         if not all(map(self._is_possible, renames)):
             return False
         for rename in renames:
@@ -130,9 +127,8 @@ class Swap:
         return True
 
     def _sync(self) -> None:
-        for folder in {
-            os.path.dirname(path) for path in (*self._plan.new_folders, *(f.path for f in self._plan.files))
-        }:
+        paths = (*self._plan.new_folders, *(file.path for file in self._plan.files))
+        for folder in set(map(os.path.dirname, paths)):
             with suppress(OSError):  # Not every file system can.
                 descriptor = os.open(self._root / folder, os.O_RDONLY)
                 try:

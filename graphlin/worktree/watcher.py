@@ -26,11 +26,7 @@ class FolderWatch:
         self._prefix = os.path.join(root, "")
         # inotify spends a watch on each folder. Elsewhere one recursive watch covers the tree at no cost.
         recursive = sys.platform != "linux"
-        paths = (
-            [self._prefix]
-            if recursive
-            else [self._prefix + folder for folder in folders if printable(folder) == folder]
-        )
+        paths = [self._prefix + folder for folder in ([""] if recursive else folders) if printable(folder) == folder]
         try:
             # The last argument would ignore every failure, the watch limit included, not just denied permission.
             self._notify = RustNotify(paths, False, False, 0, recursive, False)

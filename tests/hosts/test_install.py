@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import InstallScope
-from graphlin.install.connect import plan_install, plan_uninstall
 from graphlin.install.documents import JsonSyntax, YamlSyntax
 from graphlin.install.editor import SettingsEditor
+from graphlin.install.plan import plan_install, plan_uninstall
 from graphlin.model.errors import UserError
 from tests.support.daemon import wait_for
 from tests.support.project import ScratchProject

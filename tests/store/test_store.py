@@ -7,7 +7,7 @@ import pytest
 
 from graphlin.model.activity import Activity, Agent
 from graphlin.model.errors import UserError
-from graphlin.store import journal, texts
+from graphlin.store import journal
 from graphlin.store.activity import ActivityStore
 from graphlin.store.folder import try_lock
 from graphlin.store.kept import DocumentStore
@@ -46,7 +46,7 @@ def test_history_is_pruned_to_its_bound_and_kept_documents_never(project, monkey
 
 
 def test_stored_copies_are_bounded(project, monkeypatch):
-    monkeypatch.setattr(texts, "MAX_TEXT_BYTES", 1_000)
+    monkeypatch.setattr("graphlin.store.store.MAX_TEXT_BYTES", 1_000)
     with closing(GraphStore(project.state_dir)) as store:
         for number in range(50):
             store.texts.add({f"{number}.py": bytes(100)})

@@ -7,10 +7,9 @@ from graphlin.cli.commands import Option, command, flag, option
 from graphlin.cli.output import emit, emit_json, say
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import InstallScope
-from graphlin.install.connect import plan_install, plan_uninstall
 from graphlin.install.doctor import diagnose
 from graphlin.install.packages import write_packages
-from graphlin.install.plan import InstallPlan
+from graphlin.install.plan import InstallPlan, plan_install, plan_uninstall
 from graphlin.worktree.project import Project
 
 _BY_PROJECT = " and ".join(name for name, host in HOSTS.items() if host.scopes[0] is InstallScope.PROJECT)

@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 
 from attrs import field, frozen
 
+from graphlin.core.compare.diff import text_hash
 from graphlin.core.compare.grouping import Grouping
-from graphlin.core.compare.moves import text_hash
 from graphlin.core.graph.graph import Graph
 from graphlin.model.graph import Kind, Node, Validity
 from graphlin.model.ids import NodeId

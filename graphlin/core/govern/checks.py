@@ -45,9 +45,8 @@ def parse_checks(table: object) -> dict[str, Check]:
         raise refusal('needs a table for `checks`; write [checks] and then tests = ["pytest", "-q"]')
     for name, words in table.items():
         if not (isinstance(words, list) and words and all(isinstance(w, str) and "\0" not in w for w in words)):
-            raise refusal(
-                f'needs a list of words for the check {name[:80]!r}, which no shell runs; write ["make", "test"]'
-            )
+            cause = f"needs a list of words for the check {name[:80]!r}, which no shell runs"
+            raise refusal(f'{cause}; write ["make", "test"]')
     return {name: Check(name, tuple(words)) for name, words in table.items()}
 
 

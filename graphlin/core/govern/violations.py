@@ -6,8 +6,7 @@ from functools import cache
 from attrs import evolve, frozen
 
 from graphlin.core.compare.diff import Diff
-from graphlin.core.govern.audit import import_tangles, module_imports, orphans, shortest_cycle
-from graphlin.core.govern.callbacks import Callbacks
+from graphlin.core.govern.audit import Callbacks, import_tangles, module_imports, orphans, shortest_cycle
 from graphlin.core.govern.rules import EdgePattern, Rules, Selectors, Severity
 from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
@@ -139,9 +138,8 @@ class _RuleChecker:
         patterns = (*self._rules.forbid, *self._rules.exempt)
         uses = [("layers", selector) for layer in self._rules.layers for selector in layer]
         uses += ((rule.name, selector) for rule in patterns for selector in (*rule.sources, *rule.targets))
-        yield from (
-            f"{name}: {redact(selector)!r} matches nothing" for name, selector in uses if not self._select(selector)
-        )
+        idle = ((name, selector) for name, selector in uses if not self._select(selector))
+        yield from (f"{name}: {redact(selector)!r} matches nothing" for name, selector in idle)
         needed = set(self.exempted.values())
         yield from (f"{rule.name} exempts nothing" for rule in self._rules.exempt if rule not in needed)
 

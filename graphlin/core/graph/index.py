@@ -54,12 +54,8 @@ class RevisionIndex:
 
     @cached_property
     def crossings(self) -> Sequence[Crossing]:
-        return [
-            crossing
-            for target in (*self.parts.values(), *self.entrances)
-            for edge in self.graph.edges_to(target.id)
-            for crossing in self.crossings_of(edge)
-        ]
+        edges = (edge for target in (*self.parts.values(), *self.entrances) for edge in self.graph.edges_to(target.id))
+        return [crossing for edge in edges for crossing in self.crossings_of(edge)]
 
     def crossings_of(self, edge: Edge) -> list[Crossing]:
         target = self.node(edge.target)

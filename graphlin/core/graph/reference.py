@@ -17,10 +17,8 @@ from graphlin.core.graph.schema import is_within_bounds
 from graphlin.core.graph.traversal import reachable
 from graphlin.model.graph import Classification, Edge, Kind, Node, Relation, Snapshot, Validity
 from graphlin.model.ids import EdgeId, NodeId
-from graphlin.model.patch import OPERATION_TAGS, Operation, Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
+from graphlin.model.patch import OPERATIONS, Operation, Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 from graphlin.model.wire import converter
-
-_OPERATIONS = {tag: operation for operation, tag in OPERATION_TAGS.items()}
 
 
 class ReferenceGraph:
@@ -106,9 +104,8 @@ class ReferenceGraph:
         return [self._nodes[id] for *_, id in nsmallest(limit, hits)]
 
     def rollup(self, boxes: Mapping[NodeId, str], samples: int = 3) -> Sequence[Bundle]:
-        box_of = {
-            id: box for top, box in boxes.items() for id in reachable(top, lambda id: self._children[id] - boxes.keys())
-        }
+        within = {top: reachable(top, lambda id: self._children[id] - boxes.keys()) for top in boxes}
+        box_of = {id: box for top, box in boxes.items() for id in within[top]}
         groups: defaultdict[tuple[str, str, Relation], list[Edge]] = defaultdict(list)
         for edge in self._edges.values():
             if edge.source in box_of and edge.target in box_of and box_of[edge.source] != box_of[edge.target]:
@@ -125,11 +122,8 @@ class ReferenceGraph:
         ]
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(
-            self.revision,
-            tuple(self._nodes[id] for id in sorted(self._nodes)),
-            tuple(self._edges[id] for id in sorted(self._edges)),
-        )
+        nodes = tuple(self._nodes[id] for id in sorted(self._nodes))
+        return Snapshot(self.revision, nodes, tuple(self._edges[id] for id in sorted(self._edges)))
 
     def snapshot_json(self) -> bytes:
         return converter.dumps(self.snapshot())
@@ -201,11 +195,9 @@ def _parse_patch(patch_json: bytes) -> Patch:
     """Parses a patch's JSON strictly. The shared converter would accept 5 where "5" is required."""
     try:
         fields = json.loads(patch_json.decode())
-        operations = convert(fields["operations"], list[dict[str, Any]])
-        return Patch(
-            convert(fields["base_revision"], int),
-            tuple(convert(operation, _OPERATIONS[operation["op"]]) for operation in operations),
-        )
+        listed = convert(fields["operations"], list[dict[str, Any]])
+        operations: list[Operation] = [convert(operation, OPERATIONS[operation["op"]]) for operation in listed]
+        return Patch(convert(fields["base_revision"], int), tuple(operations))
     except (ValueError, KeyError, TypeError, ValidationError) as error:
         raise PatchRefused(Reason.MALFORMED) from error
 

@@ -81,16 +81,10 @@ def _merge(lifted: Iterable[_Lifted]) -> Iterator[Edge]:
     for (source, relation, target), edges in groups.items():
         # One edge speaks for the group: a current guess and a stale fact do not add up to a current fact.
         best = min(edges, key=lambda e: (e.validity is Validity.STALE, e.classification is Classification.TENTATIVE))
-        evidence = {item for edge in edges for item in edge.evidence}
-        yield Edge(
-            edge_id(source, relation, target),
-            source,
-            target,
-            relation,
-            tuple(sorted(evidence, key=lambda item: (item.path, item.start_line or 0, item.end_line or 0, item.basis))),
-            best.validity,
-            best.classification,
-        )
+        cited = {item for edge in edges for item in edge.evidence}
+        evidence = sorted(cited, key=lambda item: (item.path, item.start_line or 0, item.end_line or 0, item.basis))
+        id = edge_id(source, relation, target)
+        yield Edge(id, source, target, relation, tuple(evidence), best.validity, best.classification)
 
 
 def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str] = ()) -> list[Edge]:

@@ -14,39 +14,19 @@ from msgspec import Struct
 from graphlin.core.recorded.documents import MAX_BATCH
 from graphlin.core.recorded.quoting import SnippetFinder
 from graphlin.core.recorded.validation import ProjectTexts, lost_anchor, one_line, project_path
+from graphlin.model import recorded
 from graphlin.model.errors import UserError
 from graphlin.model.graph import ENTITY_KINDS, Kind, Relation
 from graphlin.model.ids import node_id
-from graphlin.model.recorded import (
-    MAX_ANCHORS,
-    MAX_NAME,
-    MAX_PROSE,
-    MAX_STEPS,
-    Anchor,
-    Confidence,
-    Entity,
-    Fact,
-    Flow,
-    FlowStep,
-    Perspective,
-    Relationship,
-)
+from graphlin.model.recorded import MAX_ANCHORS, MAX_NAME, MAX_PROSE, MAX_STEPS, Anchor, Confidence, Fact
 
 _KINDS = {kind.replace("_", "-"): kind for kind in ENTITY_KINDS}
-_RELATIONS = {
-    "contains": Relation.CONTAINS,
+_SAME_RELATIONS = ("contains", "reads", "writes", "depends-on", "triggers", "guards", "exposes", "enters-at")
+_RELATIONS = {name: Relation(name.replace("-", "_")) for name in _SAME_RELATIONS} | {
     "invokes": Relation.CALLS,
     "renders": Relation.CALLS,
-    "reads": Relation.READS,
-    "writes": Relation.WRITES,
     "produces": Relation.WRITES,
-    "depends-on": Relation.DEPENDS_ON,
-    "triggers": Relation.TRIGGERS,
-    # There it means using something up; here `consumes` means taking messages.
-    "consumes": Relation.USES,
-    "guards": Relation.GUARDS,
-    "exposes": Relation.EXPOSES,
-    "enters-at": Relation.ENTERS_AT,
+    "consumes": Relation.USES,  # There it means using something up; here `consumes` means taking messages.
 }
 
 
@@ -120,7 +100,7 @@ class _Translation:
         for item in self._model.perspectives:
             # The default perspective lists nothing, and means everything.
             if members := self._known([*item.entity_ids, *item.slice_ids]):
-                yield item.id, Perspective(name=_name(item), members=members, **self._statement(item))
+                yield item.id, recorded.Perspective(name=_name(item), members=members, **self._statement(item))
 
     def _entities(self) -> Iterator[tuple[str, Fact]]:
         inside: defaultdict[str | None, list[str]] = defaultdict(list)
@@ -129,7 +109,7 @@ class _Translation:
         for item in self._model.entities:
             if kind := _KINDS.get(item.kind or ""):
                 members = self._known(inside[item.id]) if kind is Kind.BOUNDARY else ()
-                yield item.id, Entity(kind=kind, name=_name(item), members=members, **self._statement(item))
+                yield item.id, recorded.Entity(kind=kind, name=_name(item), members=members, **self._statement(item))
             else:
                 self.left_out.append(f"{item.id}: its kind is unknown")
 
@@ -137,7 +117,8 @@ class _Translation:
         for item in self._model.relationships:
             source, target = self._ids.get(item.source), self._ids.get(item.target)
             if source and target and (relation := _RELATIONS.get(item.kind or "")):
-                yield item.id, Relationship(source=source, relation=relation, target=target, **self._statement(item))
+                statement = self._statement(item)
+                yield item.id, recorded.Relationship(source=source, relation=relation, target=target, **statement)
             else:
                 self.left_out.append(f"{item.id}: its kind, or one of its ends, is not in the model")
 
@@ -148,11 +129,10 @@ class _Translation:
             elif not 0 < len(item.steps) <= MAX_STEPS or not all(step.entity_id in self._ids for step in item.steps):
                 self.left_out.append(f"{item.id}: it needs 1 to {MAX_STEPS} steps, each an entity of the model")
             else:
-                steps = tuple(
-                    FlowStep(self._ids[step.entity_id], (step.label or "")[:MAX_PROSE]) for step in item.steps
-                )
+                labelled = ((self._ids[step.entity_id], (step.label or "")[:MAX_PROSE]) for step in item.steps)
+                steps = tuple(recorded.FlowStep(node, label) for node, label in labelled)
                 self._ids[item.id] = node_id(Kind.FLOW, _name(item))
-                yield item.id, Flow(name=_name(item), steps=steps, **self._statement(item))
+                yield item.id, recorded.Flow(name=_name(item), steps=steps, **self._statement(item))
 
     def _known(self, ids: Sequence[str]) -> tuple[str, ...]:
         return tuple(self._ids[id] for id in ids if id in self._ids)

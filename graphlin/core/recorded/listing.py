@@ -1,22 +1,30 @@
-"""Lists the recorded facts for display, each with the reason why it is stale, if it is."""
+"""Names recorded facts for people: to list them, each with why it is stale, and to choose those to forget."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.recorded.claims import LOOK_AGAIN
+from graphlin.model.errors import UserError
 from graphlin.model.graph import Basis, Evidence, Kind
 from graphlin.model.ids import EdgeId, NodeId
-from graphlin.model.recorded import Confidence, Description, Fact, Flow, Relationship, references_of
+from graphlin.model.recorded import (
+    Confidence,
+    Description,
+    Entity,
+    Fact,
+    Flow,
+    Perspective,
+    Relationship,
+    references_of,
+)
 
 _MAX_NAMED = 3
 
 
 @frozen
 class ListedStep:
-    """One step of a flow, as it is listed."""
-
     node: str
     name: str
     label: str
@@ -91,3 +99,26 @@ def _name(id: str, graph: GraphReader) -> str:
     if node := graph.node(NodeId(id)):
         return (node.kind in (Kind.MODULE, Kind.FOLDER) and node.path) or node.name
     return id.partition(":")[2].rpartition("#")[2]
+
+
+def forgetting(facts: Mapping[str, Fact], graph: GraphReader, names: Sequence[str]) -> dict[str, Fact | None]:
+    """The facts that change when these are forgotten, None for each deleted. A flow that loses a step goes stale."""
+    titled: dict[str, list[str]] = {}
+    for id, fact in facts.items():
+        titled.setdefault(title_of(fact, graph), []).append(id)
+    gone = {name if name in facts else _by_title(name, titled.get(name, [])) for name in names}
+    changes: dict[str, Fact | None] = dict.fromkeys(sorted(gone))
+    for id in facts.keys() - gone:
+        match fact := facts[id]:
+            case Relationship() if gone & {fact.source, fact.target}:
+                changes[id] = None
+            case Entity() | Perspective() if gone.intersection(fact.members) and not gone.issuperset(fact.members):
+                changes[id] = evolve(fact, members=tuple(each for each in fact.members if each not in gone))
+    return changes
+
+
+def _by_title(name: str, ids: Sequence[str]) -> str:
+    if len(ids) == 1:
+        return ids[0]
+    remedy = f"give one id of {', '.join(ids)}" if ids else "what the parser found cannot be forgotten"
+    raise UserError(f"Nothing was forgotten: {len(ids) or 'no'} recorded facts are called {name[:200]!r}; {remedy}")

@@ -1,6 +1,7 @@
 """Validates a batch of facts before it is stored: redacts secrets, resolves selectors and checks each anchor."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Protocol, TypeVar
 
@@ -8,32 +9,23 @@ from attrs import Factory, define, evolve
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.privacy import is_credential_file, redact
+from graphlin.core.queries.selectors import select_some
 from graphlin.core.recorded.anchors import LineHashes, make_anchor
 from graphlin.core.recorded.claims import place_text
 from graphlin.core.recorded.documents import from_stored, to_stored
 from graphlin.core.recorded.quoting import SnippetFinder
-from graphlin.core.recorded.references import References
 from graphlin.core.snippets import digest_lines
+from graphlin.model import recorded
 from graphlin.model.errors import UserError
-from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS, Kind, is_recorded
-from graphlin.model.ids import NodeId
-from graphlin.model.recorded import (
-    MAX_MEMBERS,
-    Anchor,
-    Description,
-    Entity,
-    Fact,
-    Flow,
-    FlowStep,
-    Perspective,
-    Relationship,
-    anchors_of,
-    references_of,
-)
+from graphlin.model.graph import ENTITY_KINDS, RECORDABLE_RELATIONS, SYSTEM_KINDS, Kind, is_recorded
+from graphlin.model.ids import NodeId, node_id
+from graphlin.model.recorded import Anchor, Description, Entity, Fact, Flow, FlowStep, Perspective, Relationship
 
 T = TypeVar("T")
 
 _MAX_MEMBER_FILES = 8
+_KINDS = frozenset(Kind)
+_MAX_CHOICES = 6
 
 
 class ProjectTexts(Protocol):
@@ -96,7 +88,9 @@ def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
     while pending:
         named = [fact for fact in pending.values() if isinstance(fact, Entity | Flow | Perspective)]
         waiting = {word for fact in named for word in (fact.id, fact.name)}
-        ready = [where for where, fact in pending.items() if fact.anchors or waiting.isdisjoint(references_of(fact))]
+        ready = [
+            where for where, fact in pending.items() if fact.anchors or waiting.isdisjoint(recorded.references_of(fact))
+        ]
         yield from ((where, pending.pop(where)) for where in ready or list(pending))
 
 
@@ -128,9 +122,8 @@ class _BatchValidator:
                 node = self._one(fact.node, ".node")
                 return evolve(fact, node=node, anchors=fact.anchors or self._lines_of(node))
             case Flow():
-                return evolve(
-                    fact, steps=tuple(self._step(step, f".steps[{at}]") for at, step in enumerate(fact.steps))
-                )
+                steps = (self._step(step, f".steps[{at}]") for at, step in enumerate(fact.steps))
+                return evolve(fact, steps=tuple(steps))
         found = (self._trying(self._references.many, member, ".members") or () for member in fact.members)
         members = tuple(dict.fromkeys(id for ids in found for id in ids if id != fact.id))
         files = dict.fromkeys(Anchor(anchor.path) for member in members for anchor in self._cited_by(member)[:1])
@@ -145,7 +138,7 @@ class _BatchValidator:
 
     def _cited_by(self, id: str) -> tuple[Anchor, ...]:
         if id in self.admitted.facts:
-            return anchors_of(self.admitted.facts[id])
+            return recorded.anchors_of(self.admitted.facts[id])
         node = self._graph.node(NodeId(id))
         return tuple(Anchor(item.path, item.start_line, item.end_line) for item in node.evidence) if node else ()
 
@@ -153,9 +146,8 @@ class _BatchValidator:
         """An anchor on the node's own lines, for a description or a step that was given none."""
         for cited in self._cited_by(id)[:1]:
             if cited.start_line and cited.end_line and (file := self._file(cited.path)):
-                return (
-                    make_anchor(cited.path, file[1], (cited.start_line, cited.end_line), self._texts.line_hashes()),
-                )
+                span = cited.start_line, cited.end_line
+                return (make_anchor(cited.path, file[1], span, self._texts.line_hashes()),)
             return (Anchor(cited.path),)
         return ()
 
@@ -203,8 +195,8 @@ def _flaw(fact: Fact) -> str | None:
             return "only a boundary has members; record a relationship instead"
         case Entity(name="") | Flow(name="") | Perspective(name=""):
             return "the name is empty"
-        case Entity(members=members) | Perspective(members=members) if len(members) > MAX_MEMBERS:
-            return f"a group has at most {MAX_MEMBERS:,} members; name their folders instead"
+        case Entity(members=members) | Perspective(members=members) if len(members) > recorded.MAX_MEMBERS:
+            return f"a group has at most {recorded.MAX_MEMBERS:,} members; name their folders instead"
         case Perspective() if not is_group:
             return "a perspective needs members"
         case Relationship(relation=relation) if relation not in RECORDABLE_RELATIONS:
@@ -215,7 +207,7 @@ def _flaw(fact: Fact) -> str | None:
             return "the description is empty"
         case Description() if is_recorded(fact.node):
             return "a recorded fact has a description of its own; record it again with one"
-    if not anchors_of(fact) or (isinstance(fact, Entity | Relationship) and not is_group and not has_lines):
+    if not recorded.anchors_of(fact) or (isinstance(fact, Entity | Relationship) and not is_group and not has_lines):
         return "it has no anchor; give the path and a snippet of the lines that support it"
     try:
         # A selector or the secret filter may have taken it past a limit. What is stored must open again.
@@ -223,3 +215,39 @@ def _flaw(fact: Fact) -> str | None:
     except UserError:
         return "a name, a description or an id is too long; shorten it"
     return None
+
+
+class References:
+    """Resolves selectors and names to ids, in the graph or the batch. With `may_be_absent`, any sound id will do."""
+
+    def __init__(self, graph: GraphReader, batch: Iterable[Fact], *, may_be_absent: bool) -> None:
+        self._graph = graph
+        self._may_be_absent = may_be_absent
+        self._new: defaultdict[str, set[str]] = defaultdict(set)
+        for fact in batch:
+            if not isinstance(fact, Relationship | Description):
+                self._new[fact.id].add(fact.id)
+                self._new[fact.name].add(fact.id)
+
+    def one(self, selector: str) -> str:
+        ids = self.many(selector)
+        if len(ids) > 1:
+            choices = ", ".join(ids[:_MAX_CHOICES]) + (", …" if len(ids) > _MAX_CHOICES else "")
+            raise UserError(f"{selector!r} names {len(ids)} nodes; give one id of {choices}")
+        return ids[0]
+
+    def many(self, selector: str) -> list[str]:
+        if self._graph.node(NodeId(selector)):
+            return [selector]
+        if selector in self._new:
+            return sorted(self._new[selector])
+        kind, colon, key = selector.partition(":")
+        if self._may_be_absent and kind in _KINDS and colon and key:
+            return [selector]
+        # The folder itself, so that a file made there later is a member too.
+        if kind == "path" and (folder := self._graph.node(node_id(Kind.FOLDER, key.removesuffix("/**")))):
+            return [folder.id]
+        nodes = select_some(self._graph, selector)
+        # A service and its folder often share a name.
+        parts = [node for node in nodes if node.kind in SYSTEM_KINDS and node.name == selector]
+        return [node.id for node in parts or nodes]

@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection
 
 from attrs import frozen
 
-from graphlin.core.compare.diff import Change, diff, hash_differs
-from graphlin.core.compare.moves import text_hash
+from graphlin.core.compare.diff import Change, diff, hash_differs, text_hash
 from graphlin.core.graph.damage import is_read
 from graphlin.core.graph.reader import GraphReader
 from graphlin.model.graph import Edge, Kind, Node, Snapshot
@@ -43,9 +42,8 @@ def compare(
 
     found = diff(_narrowed(before, suspects), _narrowed(after, suspects), is_edited or by_hashes)
     edges = [(item.change, item.element) for item in found.edges if item.change is not Change.UNCHANGED]
-    nodes = {
-        item.element.id: (item.change, item.element) for item in found.nodes if item.change is not Change.UNCHANGED
-    }
+    changed = (item for item in found.nodes if item.change is not Change.UNCHANGED)
+    nodes = {item.element.id: (item.change, item.element) for item in changed}
     for _, edge in edges:
         if edge.source not in nodes and (node := after.node(edge.source)):
             nodes[node.id] = (Change.MODIFIED, node)

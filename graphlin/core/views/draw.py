@@ -1,6 +1,6 @@
 """Builds a scene, the boxes and arrows of one picture, with changes marked if there is a baseline."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 
 from attrs import evolve, frozen
 
@@ -12,9 +12,13 @@ from graphlin.core.views.scene import Arrow, Box, Breadcrumb, Scene, Viewpoint
 from graphlin.core.views.tree import Tree
 from graphlin.core.views.visible import VisibleBoxes
 
+_STATIC_SAMPLES = 3
+
 
 @frozen
 class Baseline:
+    """An earlier graph to compare with, and what has changed since."""
+
     tree: Tree
     changes: Changes
 
@@ -53,10 +57,8 @@ def _changed_boxes(present: VisibleBoxes, past: VisibleBoxes, changes: Changes) 
                 inside[id][change] += 1
 
     def marked(box: Box) -> Box:
-        change = own.get(box.node) if box.node else None
-        return evolve(
-            box, change=change or (Change.MODIFIED if inside[box.id] else None), changes_inside=inside[box.id]
-        )
+        own_change, inner = own.get(box.node) if box.node else None, inside[box.id]
+        return evolve(box, change=own_change or (Change.MODIFIED if inner else None), changes_inside=inner)
 
     return {id: marked(box) for id, box in boxes.items()}
 
@@ -73,3 +75,22 @@ def _changed_arrows(
             elif pair in then:
                 arrows[pair] = evolve(then[pair], change=Change.REMOVED)
     return arrows
+
+
+def static_scenes(tree: Tree, max_boxes: int) -> dict[str, Scene]:
+    """Draws the HTML export's scenes from the top down, up to `max_boxes`, by the focused box's id ("" at the top)."""
+    scenes: dict[str, Scene] = {}
+    pending: deque[tuple[str, ...]] = deque([()])
+    while pending and (max_boxes > 0 or not scenes):
+        focus = pending.popleft()
+        id = focus[-1] if focus else ""
+        if id in scenes:
+            continue
+        scene = draw(tree, Viewpoint(tree.lens, focus))
+        arrows = (evolve(arrow, edges=arrow.edges[: _STATIC_SAMPLES if arrow.strong else 1]) for arrow in scene.arrows)
+        scenes[id] = evolve(scene, arrows=tuple(arrows))
+        max_boxes -= len(scene.boxes)
+        for box in scene.boxes:
+            if box.expandable and box.parent == (id or None):
+                pending.append((*focus, box.id))
+    return scenes

@@ -137,9 +137,8 @@ def _strongest_first(arrows: Sequence[Arrow]) -> list[Arrow]:
         arriving[arrow.target] += arrow.count
 
     def rank(arrow: Arrow) -> tuple[bool, float, str]:
-        source_depth, target_depth = (
-            arriving[id] / (arriving[id] + leaving[id]) for id in (arrow.source, arrow.target)
-        )
+        ends = arrow.source, arrow.target
+        source_depth, target_depth = (arriving[id] / (arriving[id] + leaving[id]) for id in ends)
         strength = arrow.count / (leaving[arrow.source] * arriving[arrow.target]) ** _TEMPER
         return source_depth > target_depth, -strength, arrow.id
 

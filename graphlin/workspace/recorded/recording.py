@@ -9,8 +9,7 @@ from attrs import evolve
 from graphlin.core.privacy import redact
 from graphlin.core.recorded.cartographer import from_cartographer
 from graphlin.core.recorded.documents import from_batch, to_export
-from graphlin.core.recorded.forgetting import forgetting
-from graphlin.core.recorded.listing import ListedFact, RecordedBatch, list_facts
+from graphlin.core.recorded.listing import ListedFact, RecordedBatch, forgetting, list_facts
 from graphlin.core.recorded.validation import validate_batch
 from graphlin.model.errors import UserError
 from graphlin.model.recorded import Anchor, Fact, Flow

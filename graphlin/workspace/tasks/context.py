@@ -13,7 +13,7 @@ from graphlin.model.errors import UserError
 from graphlin.model.task import Author, GovernedTask, Move
 from graphlin.store.tasks import TaskStore
 from graphlin.workspace.view import WorkspaceView
-from graphlin.worktree.fingerprint import file_hashes, fingerprint
+from graphlin.worktree.editable import file_hashes, fingerprint
 from graphlin.worktree.listing import Listing
 
 ONE_AT_A_TIME = RLock()

@@ -13,7 +13,7 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
 from graphlin.model.task import TaskStage
-from graphlin.store.rules import RulesVersion
+from graphlin.store.tasks import RulesVersion
 from graphlin.workspace.baseline import compare_with, graph_with
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.view import WorkspaceView

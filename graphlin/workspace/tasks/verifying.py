@@ -15,7 +15,7 @@ from graphlin.model.task import CheckRun, Move
 from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext, summarise
 from graphlin.workspace.tasks.params import TaskParams
 from graphlin.worktree.command import run_command
-from graphlin.worktree.fingerprint import file_hashes, fingerprint
+from graphlin.worktree.editable import file_hashes, fingerprint
 from graphlin.worktree.project import printable
 
 _SHOWN_LINES, _SHOWN_CHARACTERS = 40, 4000

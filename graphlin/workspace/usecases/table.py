@@ -2,9 +2,9 @@
 
 from typing import Any, cast
 
-from graphlin.core.views.box_paths import BoxPath
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel
 from graphlin.core.views.scene import Scene
+from graphlin.core.views.tree import BoxPath
 from graphlin.workspace import viewing
 from graphlin.workspace.usecases import Action, Question, export, facts, policy, queries, reviews, summary, tasks
 from graphlin.workspace.viewing import ViewRequest

@@ -81,7 +81,7 @@ export interface Box {
   changes_inside: Partial<Record<Change, number>>;
 }
 
-/** graphlin.core.views.box_paths */
+/** graphlin.core.views.tree */
 export interface BoxPath {
   boxes: string[];
   is_exact: boolean;
