@@ -5,8 +5,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from graphlin.core.languages import RESOLVERS
-from graphlin.core.system.packs.parsing import parse_pack
-from graphlin.core.system.packs.rule_set import Pack, RuleSet
+from graphlin.core.system.packs.parsing import check_technologies, parse_pack
+from graphlin.core.system.packs.rules import Pack, RuleSet
+
+_LANGUAGES = tuple(RESOLVERS)
 
 
 def load_rules(own_packs: Mapping[str, str] | None = None) -> RuleSet:
@@ -16,11 +18,15 @@ def load_rules(own_packs: Mapping[str, str] | None = None) -> RuleSet:
 
 @lru_cache(4)
 def _rules(own_packs: tuple[tuple[str, str], ...]) -> RuleSet:
-    return RuleSet((*(parse_pack(path, text, RESOLVERS) for path, text in own_packs), *_built_in()))
+    own = [parse_pack(path, text, _LANGUAGES) for path, text in own_packs]
+    rules = RuleSet((*own, *_built_in()))
+    for pack in own:
+        check_technologies(pack, rules)
+    return rules
 
 
 @cache
 def _built_in() -> list[Pack]:
     folder = Path(__file__).parent
     files = sorted(folder.rglob("*.toml"))
-    return [parse_pack(file.relative_to(folder).as_posix(), file.read_text("utf-8"), RESOLVERS) for file in files]
+    return [parse_pack(file.relative_to(folder).as_posix(), file.read_text("utf-8"), _LANGUAGES) for file in files]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from graphlin.core.system.packs.kinds import KINDS
+from graphlin.core.system.packs.parsing import check_technologies
 from graphlin.model.errors import UserError
 from graphlin.packs import load_rules
 from tests.extraction.cases import describe
@@ -25,6 +26,7 @@ ARROWS = {
     ("service:stock", "consumes", "queue:postbox"),
 }
 RULE = '[[forbid]]\nfrom = "service:shop"\nto = "service:stock"\n'
+CLIENT = '[[database.client]]\non = ["a"]\ncalls = ["b"]\ntechnology = "{}"\n'
 CALL = '    stock.ask("POST", "/reservations")\n'
 LAWFUL = FILES | {
     "graphlin.toml": FILES["graphlin.toml"] + RULE,
@@ -45,6 +47,7 @@ def test_the_manuals_pack_draws_the_wrapper_and_the_queue(project):
 def test_the_manual_names_every_kind_of_rule_and_every_key():
     manual = "".join(page.read_text() for page in (DOCS / "packs.md", *DOCS.glob("packs/*.md")))
     assert [name for name in KINDS if f"[[{name}]]" not in manual] == []
+    assert [name for name in KINDS if f"`[[{name.partition('.')[0]}" not in (DOCS / "packs.md").read_text()] == []
     keys = {f"{name}.{key.name}" for name, kind in KINDS.items() for key in kind.__attrs_attrs__}
     assert sorted(key for key in keys if not re.search(rf"`{key.rpartition('.')[2]}[` ]", manual)) == []
 
@@ -71,6 +74,7 @@ def test_a_changed_pack_relinks_only_the_files_of_its_languages():
     mapped = Mapped(FILES | {"web/page.ts": "export const a = 1\n"})
     assert mapped.edit({}, {PACK: FILES[PACK]}) == {"shop/wire.py", "shop/orders.py", "stock/app.py"}
     assert mapped.edit({}, {PACK: FILES[PACK]}) == set()
+    assert mapped.edit({}, {PACK: FILES[PACK], "web.toml": 'languages = ["typescript"]'}) == {"web/page.ts"}
 
 
 def test_adding_a_pack_is_no_change_to_the_architecture(project):
@@ -128,11 +132,42 @@ def test_a_wrapper_of_the_projects_own_is_matched_in_every_language(language):
         ('[[http.request]]\nbare = true\ncalls = ["a"]\nurl = 0', "`http.request[1].url`: it must be a table"),
         ('[[http.request]]\nbare = true\ncalls = ["a"]\nurl = {position = -1}', "`http.request[1].url.position`"),
         ('[[technology]]\nname = "a"\nkind = "store"', "`technology[1].kind`: it is no choice"),
+        (CLIENT.format("sql") + CLIENT.format("postgress"), "`database.client[2].technology`: it is no [[technology]]"),
+        (CLIENT.format(""), "`database.client[1].technology`"),
+        ('[[messaging.names]]\ndjango_caches = ["reddis"]', "Graphlin knows; use redis"),
     ],
 )
 def test_a_bad_pack_is_refused_with_its_file_and_key(text, fault):
     with pytest.raises(UserError, match=rf"the pack tools/a\.toml, which .*{re.escape(fault)}"):
         load_rules({"tools/a.toml": text})
+
+
+@pytest.mark.parametrize("patterns", ["[]", '[""]', '["*"]', '["(", "[z-a]", "**"]'])
+def test_odd_patterns_do_not_stop_a_scan(patterns):
+    pack = f"""
+        [[library]]
+        name = ""
+        files = {patterns}
+        [[database.driver]]
+        names = {patterns}
+        [[messaging.names]]
+        wrappers = {patterns}
+        [[routes.route]]
+        on = {patterns}
+        bare = true
+        calls = {patterns}
+        [[deployment.names]]
+        command_files = {patterns}
+    """
+    assert "route:POST /reservations" in describe(Mapped(FILES, packs={"odd.toml": pack}), "system nodes")
+
+
+def test_a_technology_may_be_declared_in_any_pack():
+    declared = '[[technology]]\nname = "ledger"\nkind = "datastore"'
+    rules = load_rules({"a.toml": CLIENT.format("ledger"), "b.toml": declared})
+    assert [pack.path for pack in rules.packs[:2]] == ["a.toml", "b.toml"]
+    for pack in rules.packs:  # The built-in ones too, which a scan does not check.
+        check_technologies(pack, rules)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from graphlin.core.link.project import ProjectFacts
 from graphlin.core.pipeline.extraction import extract
 from graphlin.core.pipeline.linker import Linker
 from graphlin.core.privacy import redact
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet
 from graphlin.model.decision import JevVerdict
 from graphlin.model.graph import Classification
 from graphlin.model.patch import Patch

@@ -13,7 +13,7 @@ from graphlin.core.link.nodes import definition_nodes, folder_node, folders_of, 
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.pipeline.linking import LinkOutcome, failure, link
 from graphlin.core.system.assembly import Assembly
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId

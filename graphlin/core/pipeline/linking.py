@@ -17,8 +17,7 @@ from graphlin.core.link.reach import own_calls
 from graphlin.core.link.values import Values
 from graphlin.core.system.assembly import Findings, find
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.own_libraries import OwnLibrary, library_of
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.model.coverage import FileGaps
 
 

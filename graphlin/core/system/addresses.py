@@ -1,8 +1,7 @@
 """Finds the host in a URL, a connection string or a bare `host:port`."""
 
 import re
-
-from attrs import frozen
+from typing import NamedTuple
 
 from graphlin.core.system.strings import setting_key
 
@@ -21,8 +20,7 @@ _NAMES_SOMETHING_ELSE = re.compile(
 )
 
 
-@frozen
-class Address:
+class Address(NamedTuple):
     """The parts of an address. Any that it lacks is empty, and any may hold a `HOLE`."""
 
     scheme: str = ""
@@ -39,19 +37,14 @@ def parse_address(text: str) -> Address:
     for form in _FORMS:
         if found := form.fullmatch(text):
             parts = {name: value or "" for name, value in found.groupdict().items()}
-            port = parts.get("port", "")
-            return Address(
-                parts.get("scheme", ""),
-                parts.get("host", "").lower(),
-                int(port) if port.isdecimal() and len(port) < 6 else None,
-                parts.get("path", ""),
-            )
+            digits = parts.get("port", "")
+            port = int(digits) if digits.isdecimal() and len(digits) < 6 else None
+            return Address(parts.get("scheme", ""), parts.get("host", "").lower(), port, parts.get("path", ""))
     return Address()
 
 
 def is_address_setting(name: str, value: str) -> bool:
     """Whether a setting holds an address. `POSTGRES_USER=postgres` does not, even where a service is called that."""
     key = setting_key(name)
-    return not _NAMES_SOMETHING_ELSE.search(key) and (
-        ":" in value or "=" in value or bool(_NAMES_AN_ADDRESS.search(key))
-    )
+    may_be_address = ":" in value or "=" in value or bool(_NAMES_AN_ADDRESS.search(key))
+    return may_be_address and not _NAMES_SOMETHING_ELSE.search(key)

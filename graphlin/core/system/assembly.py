@@ -10,7 +10,7 @@ from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart, SettingInCode, WorkerTask
 from graphlin.core.system.membership import Membership, assign_modules
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.system_context import SystemContext
@@ -47,13 +47,8 @@ class Assembly:
         self._rules, self._must_plan = rules, True
 
     def file_changed(self, old: FileFacts | None, new: FileFacts | None) -> None:
-        if (
-            old is None
-            or new is None
-            or (old.skipped, old.unparsed) != (new.skipped, new.unparsed)
-            or old.settings
-            or new.settings
-        ):
+        is_read_alike = old and new and (old.skipped, old.unparsed) == (new.skipped, new.unparsed)
+        if old is None or new is None or old.settings or new.settings or not is_read_alike:
             self._must_plan = True
         elif not self._plan.mentions.isdisjoint((*old.mentions, *new.mentions)):
             self._must_draw = True
@@ -96,13 +91,8 @@ class Assembly:
         everything = [each for file in findings for recogniser in file for each in recogniser]
         tasks = {each.function for each in everything if type(each) is WorkerTask}
         membership = Membership(plan.parts, self._runners, self._links, self._files, tasks)
-        system = SystemContext(
-            plan,
-            membership,
-            self._files,
-            (each for each in everything if type(each) is SettingInCode),
-            self._rules,
-        )
+        bound = (each for each in everything if type(each) is SettingInCode)
+        system = SystemContext(plan, membership, self._files, bound, self._rules)
         drawing = Drawing(membership.unreached)
         for part in plan.parts:
             drawing.part(part, plan.details[part])

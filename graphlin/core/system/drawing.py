@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
@@ -14,8 +15,7 @@ from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
 MAX_NAME = 300
 
 
-@frozen
-class DrawnRoute:
+class DrawnRoute(NamedTuple):
     """A route that was drawn, for requests to find."""
 
     id: NodeId
@@ -36,19 +36,16 @@ class Drawing:
 
     def part(self, part: Part, details: Mapping[str, str]) -> None:
         for path in dict.fromkeys(item.path for item in part.evidence):
-            self._add_part(
-                path, part, tuple(item for item in part.evidence if item.path == path), part.doubtful, details
-            )
+            cited = tuple(item for item in part.evidence if item.path == path)
+            self._add_part(path, part, cited, part.doubtful, details)
 
     def route(self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
         """Draw a route of a service and return its id. The caller adds the edge to its handler."""
         name = f"{method} {path}"[:MAX_NAME]
-        id, parent = node_id(Kind.ROUTE, f"{runner.name}/{name}"), node_id(Kind.MODULE, origin.path)
-        members = (runner.id,) if runner.is_drawn else ()
+        id, members = node_id(Kind.ROUTE, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
         has_module = origin.owner.startswith(("module:", "class:", "function:"))
-        node = Node(
-            id, Kind.ROUTE, name, parent if has_module else None, origin.path, origin.evidence, member_of=members
-        )
+        parent = node_id(Kind.MODULE, origin.path) if has_module else None
+        node = Node(id, Kind.ROUTE, name, parent, origin.path, origin.evidence, member_of=members)
         self._nodes[origin.path].append(evolve(node, classification=_certainty(doubtful)))
         self.endpoints[runner].append(DrawnRoute(id, method, path))
         return id
@@ -59,9 +56,8 @@ class Drawing:
         self._imply(origin, store)
         id, parent = self.held_id(part, kind, name), part.id if part.is_drawn else None
         certainty = _certainty(doubtful or store.doubtful or part.doubtful)
-        self._nodes[origin.path].append(
-            Node(id, kind, name[:MAX_NAME], parent, None, origin.evidence, Validity.CURRENT, certainty)
-        )
+        node = Node(id, kind, name[:MAX_NAME], parent, None, origin.evidence, classification=certainty)
+        self._nodes[origin.path].append(node)
         return id
 
     def held_id(self, store: Part, kind: Kind, name: str) -> NodeId:
@@ -98,9 +94,8 @@ class Drawing:
     ) -> None:
         members = (runner.id,) if runner and runner.is_drawn and source != runner.id else ()
         id, cited = edge_id(source, relation, target), tuple(dict.fromkeys(evidence))
-        self._edges[path].append(
-            Edge(id, source, target, relation, cited, Validity.CURRENT, _certainty(doubtful), members)
-        )
+        edge = Edge(id, source, target, relation, cited, Validity.CURRENT, _certainty(doubtful), members)
+        self._edges[path].append(edge)
 
     def claims(self) -> dict[SourceId, Claims]:
         return {

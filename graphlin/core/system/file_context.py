@@ -1,21 +1,22 @@
 """One file as the recognisers see it: its calls, and ways to read their arguments."""
 
 import re
-from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Generic
 
-from attrs import frozen
+from msgspec import Struct
 
-from graphlin.core.facts.file import CallKind, FileFacts
+from graphlin.core.facts.expressions import Attribute, Result
+from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import Reached, entered, inner_site
-from graphlin.core.link.values import Foreign, Site, Value, Values
+from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.outline import outline_of
-from graphlin.core.system.packs.calls import ArgumentPlace, R, RuleTable
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable
 from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.core.system.texts import StringReader
 from graphlin.model.graph import Evidence
@@ -23,11 +24,9 @@ from graphlin.model.ids import NodeId
 
 MAX_WRAPPERS = 3
 MAX_INNER_CALLS = 200
-FIRST = ArgumentPlace(0)
 
 
-@frozen
-class Origin:
+class Origin(Struct, frozen=True):
     """Where a finding was made: the function or module that acts, and the lines that show it."""
 
     path: str
@@ -35,23 +34,20 @@ class Origin:
     evidence: tuple[Evidence, ...]
 
 
-@frozen
-class ProgramStart:
+class ProgramStart(Struct, frozen=True):
     """A finding that this code starts a server or a worker, so its project is a service and no library."""
 
     origin: Origin
     technology: str
 
 
-@frozen
-class WorkerTask:
+class WorkerTask(Struct, frozen=True):
     """A finding that a worker runs this function, so that other services import it only to send it to the queue."""
 
     function: NodeId
 
 
-@frozen
-class SettingInCode:
+class SettingInCode(Struct, frozen=True):
     """A finding that code gives a setting this value, which holds unless the deployment sets it."""
 
     origin: Origin
@@ -59,13 +55,16 @@ class SettingInCode:
     string: PartialString
 
 
-@frozen
-class RuleMatch(Generic[R]):
-    """A call, with the library function that it reaches and the rule that matches it."""
+class RuleMatch(Struct, Generic[R], frozen=True):
+    """A call, with the rule that matches it and the library functions that it reaches."""
 
     rule: R
     site: Site
-    callee: Foreign
+    callees: tuple[Foreign, ...]
+
+    @property
+    def callee(self) -> Foreign:
+        return self.callees[0]
 
 
 class FileContext:
@@ -89,17 +88,11 @@ class FileContext:
         self.texts = StringReader(evaluator, self.rules)
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
-    def sites(self, indices: Collection[int]) -> list[Site]:
+    def sites(self, indices: Iterable[int]) -> list[Site]:
         """The file's calls at these indices, less those that the language implies and those in inline tests."""
-        if not indices:
-            return []
         file = self.file
-        calls = map(file.calls.__getitem__, indices)
-        return [
-            Site(file, call)
-            for call in calls
-            if call.kind != CallKind.IMPLICIT and not is_inline_test(file, call.owner)
-        ]
+        calls = (call for call in map(file.calls.__getitem__, indices) if call.kind != CallKind.IMPLICIT)
+        return [Site(file, call) for call in calls if not is_inline_test(file, call.owner)]
 
     def callees(self, site: Site) -> Values:
         """What one of the file's own calls reaches."""
@@ -115,7 +108,7 @@ class FileContext:
         if foreign.keys().isdisjoint(table.by_name.keys()):
             return []
         return [
-            RuleMatch(rule, site, callee)
+            RuleMatch(rule, site, (callee,))
             for name in sorted(foreign.keys() & table.by_name.keys())
             for site in self.sites(dict.fromkeys(index for index, whole in foreign[name] if table.match(whole)))
             for callee in self.callees(site)
@@ -140,7 +133,11 @@ class FileContext:
         if type(value) is not Foreign or value.site is None:
             return None
         rule = self.rules.table(kind).match(value.name.removesuffix("()"))
-        return None if rule is None else RuleMatch(rule, value.site, value)
+        return None if rule is None else RuleMatch(rule, value.site, (value,))
+
+    def made_along(self, values: Values, kind: type[R]) -> Iterator[RuleMatch[R]]:
+        """The calls on the way to some values that a rule of this kind matches, nearest first."""
+        return filter(None, (self.made_by(step, kind) for value in values for step in trail(value)))
 
     def named(self, names: Container[str]) -> list[Site]:
         """The file's own calls that are written with one of these last names, resolved or not."""
@@ -155,7 +152,7 @@ class FileContext:
         for inner, found in self.within(site, callees, table.by_name):
             for callee in found:
                 if type(callee) is Foreign and (rule := table.match(callee.name)):
-                    yield RuleMatch(rule, inner, callee)
+                    yield RuleMatch(rule, inner, (callee,))
                     break
 
     def within(self, site: Site, callees: Values, names: Container[str]) -> Iterator[Reached]:
@@ -201,10 +198,20 @@ class FileContext:
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
     """The indices that one of an `Outline`'s tables lists under the wanted names."""
-    found = sorted(filter(is_wanted, index))
-    return [place for name in found for place in index[name]] if found else []
+    return [place for name in sorted(filter(is_wanted, index)) for place in index[name]]
 
 
 @cache
 def _searcher(pattern: str) -> Callable[[str], object]:
     return lru_cache(maxsize=1 << 14)(re.compile(pattern, re.IGNORECASE).search)
+
+
+def call_before(file: FileFacts, call: Call) -> Call | None:
+    """The call on whose result this one is made, as `a()` is in `a().b()`."""
+    callee = call.callee
+    return file.calls[callee.base.call] if type(callee) is Attribute and type(callee.base) is Result else None
+
+
+def fields_of(context: FileContext, records: Values, name: str) -> Values:
+    """What the records among these values hold under one name."""
+    return merge(containers.field(context.evaluator, each, name) or () for each in records if type(each) is Literal)

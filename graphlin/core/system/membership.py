@@ -5,13 +5,11 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from posixpath import basename, dirname, join
 
-from attrs import frozen
-
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.edges import FileLinks
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.deployment.rules import DeploymentNames
+from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Part
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
@@ -19,18 +17,10 @@ from graphlin.model.ids import NodeId
 MAX_CALLERS = 2000
 
 
-@frozen(kw_only=True)
-class ServiceCodeRule:
-    """Names that help to tell which service runs which code. `docs/packs/routes.md` explains each key."""
-
-    job_commands: tuple[str, ...] = ()
-    folder_packages: tuple[str, ...] = ()
-
-
 def may_serve(part: Part, rules: RuleSet) -> bool:
     """Whether a part may answer requests. A worker or a one-off job shares a server's code, but answers none."""
-    words = re.findall(r"\w+", part.command)
-    return not any(matches(word, rule.job_commands) for rule in rules.all(ServiceCodeRule) for word in words)
+    jobs = rules.joined(DeploymentNames).job_commands
+    return not any(matches(word, jobs) for word in re.findall(r"\w+", part.command))
 
 
 def assign_modules(
@@ -40,25 +30,21 @@ def assign_modules(
     homes = _homes(parts)
     if not homes:
         return {}
-    packaged = tuple(suffix for rule in rules.all(ServiceCodeRule) for suffix in rule.folder_packages)
+    packaged = rules.joined(DeploymentNames).folder_packages
     home_of = {path: _home(path, homes) for path in modules}
     by_folder: dict[str, list[str]] = {}
     for path in modules:
         by_folder.setdefault(dirname(path), []).append(path)
 
-    users = {
-        library: {other.folder for other in parts if library in other.libraries}
-        for part in parts
-        for library in part.libraries
-    }
+    libraries = {library for part in parts for library in part.libraries}
+    users = {library: {part.folder for part in parts if library in part.libraries} for library in libraries}
 
     def reach(starts: Iterable[str], home: str, known: Container[str] = ()) -> set[str]:
         found = {path for path in starts if path in home_of}
         pending = list(found)
         for path in pending:
-            imported = (
-                [each for target in links[path].targets for each in _paths(target, by_folder)] if path in links else []
-            )
+            targets = links[path].targets if path in links else ()
+            imported = [each for target in targets for each in _paths(target, by_folder)]
             for other in (*imported, *(by_folder[dirname(path)] if path.endswith(packaged) else ())):
                 # Importing from another service's own folder borrows its types; it does not run that service.
                 if other in home_of and other not in found and other not in known and _is_within(home, home_of[other]):
@@ -84,14 +70,11 @@ def assign_modules(
             running[part] = {path for path in running[part] if others.isdisjoint(folders_of(path))}
         # The same goes for a library that no other service has.
         private = {each for part in sharing for each in part.libraries if users[each] == {home}}
-        loaded = (
-            reach((path for path in modules if not private.isdisjoint(folders_of(path))), home) if private else set()
-        )
+        loaded = reach((path for path in modules if private and not private.isdisjoint(folders_of(path))), home)
         for part in sharing:
             running[part] |= loaded
-    return {
-        path: runners for path in modules if (runners := tuple(each for each in parts if path in running.get(each, ())))
-    }
+    runners = {path: tuple(each for each in parts if path in running.get(each, ())) for path in modules}
+    return {path: found for path, found in runners.items() if found}
 
 
 class Membership:
@@ -164,9 +147,8 @@ class Membership:
         callers: dict[NodeId, list[NodeId]] = {}
         for path in self.modules:
             for edge in self._links[path].claims.edges if path in self._links else ():
-                if edge.source != edge.target and (
-                    edge.relation is Relation.CALLS or edge.target.startswith("function:")
-                ):
+                may_run = edge.relation is Relation.CALLS or edge.target.startswith("function:")
+                if may_run and edge.source != edge.target:
                     callers.setdefault(edge.target, []).append(edge.source)
         return callers
 
@@ -197,10 +179,8 @@ def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, 
 
 def _lies_beside(path: str, part: Part) -> bool:
     """Whether the path lies below a folder that only starts the part, as `cmd/web` does."""
-    return any(
-        basename(dirname(dirname(entry))) in ("cmd", "bin") and dirname(entry) in folders_of(path)
-        for entry in part.entries
-    )
+    homes = map(dirname, part.entries)
+    return any(basename(dirname(home)) in ("cmd", "bin") and home in folders_of(path) for home in homes)
 
 
 def _is_within(folder: str, outer: str | None) -> bool:

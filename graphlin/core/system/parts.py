@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from attrs import field, frozen
 
@@ -11,8 +12,7 @@ from graphlin.model.ids import NodeId, node_id
 _WORKER = re.compile(r"(?<!--)worker\b")
 
 
-@frozen
-class Setting:
+class Setting(NamedTuple):
     """An environment variable or a key of a settings file, with the line that sets it."""
 
     name: str

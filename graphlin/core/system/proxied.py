@@ -11,7 +11,7 @@ from graphlin.core.system.deployment.kubernetes import INGRESS, KUBERNETES
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.rules import LabelledProxy
 from graphlin.core.system.membership import may_serve
-from graphlin.core.system.packs.calls import matches
+from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import interpolated
 from graphlin.core.system.system_context import ReachedPart, SystemContext

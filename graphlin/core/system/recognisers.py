@@ -1,15 +1,41 @@
-"""The recognisers, in the order in which they are drawn: requests look for routes, and configuration fills the gaps."""
+"""The recognisers. Each finds one kind of thing for the system view, such as routes or tables."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, TypeVar
 
-from graphlin.core.system.data.recogniser import TABLES
-from graphlin.core.system.grpc.recogniser import GRPC
-from graphlin.core.system.messaging.recogniser import MESSAGING
-from graphlin.core.system.recogniser import Recogniser
+from attrs import frozen
+
+from graphlin.core.system.data.recogniser import find_tables
+from graphlin.core.system.data.tables import draw_tables
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.grpc.recogniser import draw_rpcs, find_rpcs
+from graphlin.core.system.messaging.recogniser import draw_messaging, find_messaging
 from graphlin.core.system.requests.finding import find_requests
 from graphlin.core.system.requests.targets import draw_requests
-from graphlin.core.system.routes.recogniser import ROUTES
-from graphlin.core.system.settings.recogniser import CONFIGURED
+from graphlin.core.system.routes.recogniser import draw_routes, find_routes
+from graphlin.core.system.settings.recogniser import draw_configured, find_addresses
+from graphlin.core.system.system_context import SystemContext
 
-REQUESTS = Recogniser(find_requests, draw_requests)
-RECOGNISERS: tuple[Recogniser[Any], ...] = (ROUTES, GRPC, TABLES, MESSAGING, REQUESTS, CONFIGURED)
+Finding = TypeVar("Finding")
+
+
+@frozen
+class Recogniser(Generic[Finding]):
+    """Two steps: find what each file says by itself, then draw all files' findings against the deployment."""
+
+    find: Callable[[FileContext], Iterable[Finding]]
+    """Gives one file's findings when it is linked. They are hashable, and hold none of the evaluator's values."""
+    draw: Callable[[Sequence[Finding], SystemContext, Drawing], None]
+    """Turns all files' findings, in order of path, into nodes and edges. It runs again whenever they change."""
+
+
+RECOGNISERS: tuple[Recogniser[Any], ...] = (
+    Recogniser(find_routes, draw_routes),
+    Recogniser(find_rpcs, draw_rpcs),
+    Recogniser(find_tables, draw_tables),
+    Recogniser(find_messaging, draw_messaging),
+    Recogniser(find_requests, draw_requests),
+    Recogniser(find_addresses, draw_configured),
+)
+"""In the order in which they are drawn: requests look for routes, and configuration fills the gaps."""

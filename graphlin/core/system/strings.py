@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from attrs import frozen
+from msgspec import Struct
 
 HOLE = "{}"
 """What stands in text for a part that only the running program knows."""
@@ -12,8 +12,7 @@ MAX_NAME = 100
 _ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|address|endpoint){0,4}$")
 
 
-@frozen
-class SettingRef:
+class SettingRef(Struct, frozen=True):
     """An environment variable, or a key of the application's settings such as `spring.datasource.url`."""
 
     name: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from attrs import frozen
 
@@ -13,7 +13,7 @@ from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import DeploymentPlan
 from graphlin.core.system.file_context import Origin, SettingInCode
 from graphlin.core.system.membership import Membership
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
 from graphlin.core.system.strings import (
     HOLE,
@@ -32,8 +32,7 @@ MAX_INDIRECTION = 6
 T = TypeVar("T")
 
 
-@frozen
-class ExpandedString:
+class ExpandedString(NamedTuple):
     """A partial string with one service's settings filled in."""
 
     text: str
@@ -107,18 +106,14 @@ class SystemContext:
                 continue
             key = setting_key(part.name) if depth < MAX_INDIRECTION else ""
             setting = self.settings(runner).get(key)
-            inner = self._expand_setting(setting, runner, depth + 1) if setting else ExpandedString(HOLE)
-            if setting is None and (runner, key) in self._bound:
-                inner = self._remembered(self._bound[runner, key], runner, depth + 1)
+            assigned = interpolated(setting.value) if setting else self._bound.get((runner, key))
+            inner = ExpandedString(HOLE) if assigned is None else self._remembered(assigned, runner, depth + 1)
             if inner.text == HOLE and part.fallback is not None:
                 inner = self.expand(part.fallback, runner, depth + 1)
             elif setting:
                 evidence += (setting.evidence,)
             text, evidence = text + inner.text, evidence + inner.evidence
         return ExpandedString(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
-
-    def _expand_setting(self, setting: Setting, runner: Part, depth: int) -> ExpandedString:
-        return self._remembered(interpolated(setting.value), runner, depth)
 
     def _remembered(self, string: PartialString, runner: Part, depth: int) -> ExpandedString:
         """Expand with a memo. Settings that each refer to the next many times would otherwise take exponential time."""
@@ -157,33 +152,28 @@ class SystemContext:
             if not (is_default and runner.has_hidden_settings and self._given_of(runner, technology)):
                 hosts.append(address.host)
                 engines.append(self.technologies.of_scheme(address.scheme))
-        configured = [
-            self.technologies.of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)
-        ]
-        named = [
-            each.name for each in (*engines, *configured) if each and self.technologies.serves(each.name, technology)
-        ]
+        of_scheme, serves = self.technologies.of_scheme, self.technologies.serves
+        configured = [of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)]
+        named = [each.name for each in (*engines, *configured) if each and serves(each.name, technology)]
         technology = named[0] if named else technology
         if given := self._given_of(runner, technology):
             return ReachedPart(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
-        fitting = [
-            part for part in self.parts if self.technologies.serves(part.technology, technology) and part.folder is None
-        ]
+        fitting = [part for part in self.parts_of(technology) if part.folder is None]
         fitting = [part for part in fitting if not part.doubtful] or fitting
         is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
         if technology == SQL and fitting and is_unsure:
             return ReachedPart(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
         if fitting:
-            is_elsewhere = bool(hosts) and all(
-                is_known(host) and "." in host and host not in LOOPBACK for host in hosts
-            )
-            return ReachedPart(fitting[0], doubtful=len(fitting) > 1 or is_elsewhere)
-        is_selected = any(each and each.name == technology for each in configured) or any(
-            self.expand(string, runner).evidence for string in addresses
-        )
-        return ReachedPart(
-            self._implied_store(runner, technology), doubtful=not is_selected and self._has_instead(runner, technology)
-        )
+            is_elsewhere = all(is_known(host) and "." in host and host not in LOOPBACK for host in hosts)
+            return ReachedPart(fitting[0], doubtful=len(fitting) > 1 or (bool(hosts) and is_elsewhere))
+        is_configured = any(each and each.name == technology for each in configured)
+        is_selected = is_configured or any(self.expand(string, runner).evidence for string in addresses)
+        doubtful = not is_selected and self._has_instead(runner, technology)
+        return ReachedPart(self._implied_store(runner, technology), doubtful=doubtful)
+
+    def parts_of(self, technology: str) -> list[Part]:
+        """The parts that a client of this technology can talk to."""
+        return [part for part in self.parts if self.technologies.serves(part.technology, technology)]
 
     def given(self, runner: Part) -> Iterator[ReachedPart]:
         """The parts that the runner's settings name, then those that it is started after."""
@@ -210,14 +200,12 @@ class SystemContext:
         return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
 
     def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
-        return [(each, self._expand_setting(each, runner, 0).text) for each in self.settings(runner).values()]
+        settings = self.settings(runner).values()
+        return [(each, self._remembered(interpolated(each.value), runner, 0).text) for each in settings]
 
     def _given_of(self, runner: Part, technology: str) -> list[ReachedPart]:
-        return [
-            each
-            for each in self.given(runner)
-            if self.technologies.serves(each.part.technology, technology) and each.part.folder is None
-        ]
+        fitting = self.parts_of(technology)
+        return [each for each in self.given(runner) if each.part in fitting and each.part.folder is None]
 
     def _is_left_out(self, runner: Part) -> bool:
         """Whether the deployment gives a database to another project, and hides nothing that it gives this one."""
@@ -231,9 +219,7 @@ class SystemContext:
         is_private = technology == SQL or (known is not None and known.relational and known.needs_no_container)
         if is_private and len({part.folder for part in self.parts if part.kind is Kind.SERVICE} - {None}) > 1:
             name = f"{basename(runner.folder or '') or runner.name}-{name}"
-        is_a_guess = technology == SQL and (
-            runner.deployed or any(self.technologies.serves(part.technology, SQL) for part in self.parts)
-        )
+        is_a_guess = technology == SQL and (runner.deployed or bool(self.parts_of(SQL)))
         return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
 
     def _has_instead(self, runner: Part, technology: str) -> bool:
@@ -245,6 +231,5 @@ class SystemContext:
             return True
         kind = Kind(known.kind) if known else Kind.DATASTORE
         is_embedded = known is not None and known.needs_no_container
-        return not (runner.has_hidden_settings or is_embedded) and any(
-            part.kind is kind and not part.doubtful for part in self.parts
-        )
+        has_rival = any(part.kind is kind and not part.doubtful for part in self.parts)
+        return has_rival and not (runner.has_hidden_settings or is_embedded)

@@ -3,10 +3,7 @@
 import re
 from enum import StrEnum
 
-from attrs import frozen
-
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import Rule, RuleSet, matches
 from graphlin.model.graph import Kind
 
 SQL = "sql"
@@ -18,18 +15,15 @@ class TechnologyKind(StrEnum):
     QUEUE = Kind.QUEUE
 
 
-@frozen(kw_only=True)
-class Technology:
-    """A database engine or a message broker."""
+class Technology(Rule):
+    """A database engine or a message broker. `docs/packs.md` explains each key."""
 
     name: str
     kind: TechnologyKind
     images: tuple[str, ...] = ()
-    """Patterns for the last part of an image's name."""
     schemes: tuple[str, ...] = ()
     relational: bool = False
     needs_no_container: bool = False
-    """Whether it is embedded or hosted, so that its absence from the deployment says nothing."""
 
 
 class Technologies:

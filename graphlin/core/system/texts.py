@@ -6,8 +6,7 @@ from graphlin.core.facts.expressions import Items, Number, Template, Text
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
-from graphlin.core.system.packs.calls import ArgumentPlace
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleSet
 from graphlin.core.system.settings.fields import FIELD, SettingsFields
 from graphlin.core.system.settings.rules import (
     SettingReadRule,
@@ -36,13 +35,13 @@ class StringReader:
     def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
         """The values that a call passes under one of the keywords, as a field of a record, or at the position."""
         calls, keywords = self._evaluator.calls, wanted.keywords
-        for keyword in keywords:
-            if site.call.keywords and keyword in site.call.keywords:
-                return calls.argument(site, None, keyword)
+        for name in keywords:
+            if site.call.keywords and name in site.call.keywords:
+                return calls.argument(site, None, name)
         for position in range(len(site.call.arguments) if keywords else 0):
             for record in calls.argument(site, position):
-                for keyword in keywords:
-                    if type(record) is Literal and (found := containers.field(self._evaluator, record, keyword)):
+                for name in keywords:
+                    if type(record) is Literal and (found := containers.field(self._evaluator, record, name)):
                         return found
         values, passed = calls.argument(site, wanted.position), site.call.arguments
         if wanted.position is None or wanted.position >= len(passed):
@@ -63,6 +62,10 @@ class StringReader:
                 strings.insert(0, string)
         return tuple(strings[:MAX_ALTERNATIVES])
 
+    def items(self, listed: Literal) -> Values:
+        """The values in a list that is written in the source."""
+        return containers.items(self._evaluator, self._evaluator.resolver(listed.file.language), listed)
+
     def _of(self, value: Value, depth: int) -> PartialStrings:
         if type(value) is Foreign:
             return self._of_foreign(value, depth)
@@ -72,14 +75,13 @@ class StringReader:
         if isinstance(expression, Text | Number):
             return () if expression.value is None else ((str(expression.value),),)
         if type(expression) is Items:
-            return self.of(containers.items(evaluator, evaluator.resolver(value.file.language), value), depth)
+            return self.of(self.items(value), depth)
         if type(expression) is not Template:
             return ()
         slots: list[PartialStrings] = [((expression.pieces[0],),)]
         for hole, piece in zip(expression.holes, expression.pieces[1:], strict=False):
-            held = self._fields.read(
-                evaluator, evaluator.evaluate(value.file, hole, value.frame), value.file, hole, value.frame
-            )
+            given = evaluator.evaluate(value.file, hole, value.frame)
+            held = self._fields.read(evaluator, given, value.file, hole, value.frame)
             slots += [self.of(held, depth) or ((HOLE,),), ((piece,),)]
         return _joined(slots)
 
@@ -113,7 +115,7 @@ class StringReader:
         """The prefix of keys that calls such as `GetSection("Db")` have set on the way to a value."""
         endings = tuple(each for rule in self._sources for each in rule.sections)
         sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith(endings)]
-        keys = (self.of(self.argument(site, ArgumentPlace(0)), depth) for site in reversed(sites) if site)
+        keys = (self.of(self.argument(site, FIRST), depth) for site in reversed(sites) if site)
         return "".join(f"{plain(each[0])}:" for each in keys if each)
 
     def _assigned(self, item: Foreign, depth: int) -> PartialStrings:

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graphlin.core.link.values import Site, Values
-from graphlin.core.system.data.calls import CallMatcher, LibraryCall, argument_texts, call_origin
+from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls
 from graphlin.core.system.data.drivers import SqlDriver, SqlDrivers
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import ArgumentPlace
+from graphlin.core.system.packs.rules import ArgumentPlace, LibraryCall
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
@@ -23,18 +25,15 @@ _ADDRESS = ArgumentPlace(
 )
 
 
-@frozen(kw_only=True)
 class ClientRule(LibraryCall):
     """A call that makes a connection, a pool or a client."""
 
     technology: str = SQL
     address: ArgumentPlace = _ADDRESS
     engine: ArgumentPlace | None = None
-    """The argument that names the driver or dialect, where the library serves several."""
 
 
-@frozen
-class Connection:
+class Connection(Struct, frozen=True):
     """What a client connects to: a technology, and the addresses that the code may give it."""
 
     technology: str = SQL
@@ -44,8 +43,7 @@ class Connection:
 ANY_DATABASE = Connection()
 
 
-@frozen
-class OpenedClient:
+class OpenedClient(Struct, frozen=True):
     """A finding that code, or a schema file, sets up a client."""
 
     origin: Origin
@@ -53,16 +51,14 @@ class OpenedClient:
     connection: Connection
 
 
-def find_clients(context: FileContext, clients: CallMatcher[ClientRule]) -> Iterator[OpenedClient]:
-    for call in clients.calls(context):
+def find_clients(context: FileContext, kind: type[ClientRule]) -> Iterator[OpenedClient]:
+    for call in find_calls(context, kind):
         yield OpenedClient(call_origin(context, call.site), _connection(context, call.rule, call.site))
 
 
-def connection_of(
-    context: FileContext, callees: Values, clients: CallMatcher[ClientRule], technology: str
-) -> Connection:
+def connection_of(context: FileContext, callees: Values, kind: type[ClientRule], technology: str) -> Connection:
     """The connection of the client that a call is made through, or else any of the technology."""
-    made = [_connection(context, rule, site) for callee in callees for rule, site in clients.results(callee)]
+    made = [_connection(context, each.rule, each.site) for each in context.made_along(callees, kind)]
     return next((each for each in made if each.addresses), made[0] if made else Connection(technology))
 
 
@@ -87,12 +83,9 @@ class StoreLocator:
 
     def made_by(self, runner: Part, technology: str) -> list[OpenedClient]:
         """A service's clients that may talk to this technology."""
-        return [
-            each
-            for each in self._made[runner]
-            if self._system.technologies.serves(each.connection.technology, technology)
-            or self._system.technologies.serves(technology, each.connection.technology)
-        ]
+        serves = self._system.technologies.serves
+        made = ((each, each.connection.technology) for each in self._made[runner])
+        return [each for each, own in made if serves(own, technology) or serves(technology, own)]
 
     def locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart:
         """The store that a connection leads to. With no address, it takes the service's clients, its file's first."""
@@ -128,7 +121,7 @@ class StoreLocator:
 
 
 def _narrowed(connection: Connection, technology: str) -> Connection:
-    return evolve(connection, technology=technology) if connection.technology == SQL else connection
+    return replace(connection, technology=technology) if connection.technology == SQL else connection
 
 
 def _makers(system: SystemContext, origin: Origin) -> Sequence[Part]:

@@ -3,15 +3,12 @@
 import re
 from functools import lru_cache
 
-from attrs import frozen
-
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import Rule, RuleSet, as_regex
 from graphlin.core.system.technologies import SQL
 
 
-@frozen(kw_only=True)
-class SqlDriver:
+class SqlDriver(Rule):
     """The words by which libraries that run SQL on one engine are known."""
 
     technology: str = SQL
@@ -24,8 +21,8 @@ class SqlDrivers:
 
     def __init__(self, rules: RuleSet) -> None:
         self._rules = [rule for rule in rules.all(SqlDriver) if rule.names]
-        groups = (f"({'|'.join(map(_word_pattern, rule.names))})" for rule in self._rules)
-        self._pattern = re.compile(rf"\b(?:{'|'.join(groups)})\b")
+        groups = ("|".join(as_regex(name, r"\w") for name in rule.names) for rule in self._rules)
+        self._pattern = re.compile(rf"\b(?:{'|'.join(f'({group})' for group in groups)})\b")
         self.technology = lru_cache(4096)(self._technology)
 
     def _technology(self, *names: str) -> str | None:
@@ -36,14 +33,6 @@ class SqlDrivers:
 
     def imported_by(self, file: FileFacts) -> str | None:
         """The one engine whose driver a file imports, `SQL` if that is not clear, or None if it imports none."""
-        found = {self.technology(each.specifier) for each in file.imports if not each.specifier.startswith(".")} - {
-            None
-        }
-        engines = found - {SQL}
-        return engines.pop() if len(engines) == 1 else SQL if found else None
-
-
-def _word_pattern(name: str) -> str:
-    first, *rest = map(re.escape, name.split("*"))
-    # Atomic groups keep a pattern with many stars from taking exponential time.
-    return first + "".join(rf"(?>\w*?{part})" for part in rest[:-1]) + "".join(rf"\w*{part}" for part in rest[-1:])
+        found = {self.technology(each.specifier) for each in file.imports if not each.specifier.startswith(".")}
+        engines = found - {SQL, None}
+        return engines.pop() if len(engines) == 1 else SQL if any(found) else None

@@ -2,15 +2,14 @@
 
 from enum import IntEnum
 
-from attrs import frozen
+from msgspec import Struct
 
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection
 from graphlin.core.system.file_context import Origin
 from graphlin.model.graph import Relation
 
 
-@frozen
-class TableRef:
+class TableRef(Struct, frozen=True):
     """The table that a call acts on: a model's key, or else the table's name. With neither, it is the whole store."""
 
     key: str = ""
@@ -29,8 +28,7 @@ class NameSource(IntEnum):
     CONFIGURED = 3
 
 
-@frozen
-class Model:
+class Model(Struct, frozen=True):
     """A finding that a class or a registered name, known by its key, is stored in a table."""
 
     origin: Origin
@@ -42,8 +40,7 @@ class Model:
     """The table's name in the singular, if a `NamingStrategy` may change it."""
 
 
-@frozen
-class NamingStrategy:
+class NamingStrategy(Struct, frozen=True):
     """A finding that a service changes how tables are named after models, by a prefix or by leaving them singular."""
 
     path: str
@@ -51,8 +48,7 @@ class NamingStrategy:
     is_singular: bool
 
 
-@frozen
-class ModelAlias:
+class ModelAlias(Struct, frozen=True):
     """A finding that a key stands for another model, as a registered name or a subclass in the same table does."""
 
     path: str
@@ -60,8 +56,7 @@ class ModelAlias:
     target: str
 
 
-@frozen
-class Association:
+class Association(Struct, frozen=True):
     """A finding that a model's field leads to the rows of another model."""
 
     origin: Origin
@@ -74,8 +69,7 @@ class Association:
     """Whether the foreign key lies in the table of the model that has the field."""
 
 
-@frozen
-class TableAccess:
+class TableAccess(Struct, frozen=True):
     """A finding that code reads or writes a table."""
 
     origin: Origin
@@ -89,8 +83,7 @@ class TableAccess:
     """Whether it counts only in a service that makes a client of its technology."""
 
 
-@frozen
-class SchemaChange:
+class SchemaChange(Struct, frozen=True):
     """A finding that a table is renamed, or created (with no `before`), or dropped (with no `after`)."""
 
     origin: Origin

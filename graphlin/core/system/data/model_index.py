@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.findings import Association, Model, ModelAlias, NameSource, TableAccess
@@ -46,12 +46,8 @@ class ModelIndex:
         for _ in range(MAX_ALIASES):
             aliases, is_class = self._aliases.get(key), key.startswith("class:")
             if not aliases:
-                models = self._models.get(key, ())
-                return max(
-                    models,
-                    key=lambda each: (is_class or _nearness(each.origin.path, path), each.name_source),
-                    default=None,
-                )
+                ranked = sorted(self._models.get(key, ()), key=lambda each: each.name_source, reverse=True)
+                return max(ranked, key=lambda each: is_class or _nearness(each.origin.path, path), default=None)
             if is_class and len({each.target for each in aliases}) > 1:  # Such as a manager that models share.
                 break
             key = max(aliases, key=lambda each: _nearness(each.path, path)).target
@@ -87,7 +83,7 @@ class ModelIndex:
         if not pattern or owner is None or (target is None and "{target}" in pattern):
             return None
         table = pattern.replace("{owner}", owner.table).replace("{target}", target.table if target else "")
-        return evolve(owner, origin=association.origin, table=table, name_source=NameSource.CONVENTION)
+        return replace(owner, origin=association.origin, table=table, name_source=NameSource.CONVENTION)
 
 
 def _nearness(one: str, other: str) -> int:

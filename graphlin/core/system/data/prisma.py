@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from posixpath import dirname
 
 from graphlin.core.facts.expressions import Items, Record
-from graphlin.core.link import containers
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Literal, Values
 from graphlin.core.system.data.clients import Connection, OpenedClient
@@ -72,9 +71,7 @@ def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:
             if type(value) is not Literal or not isinstance(held := value.expression, Items | Record):
                 continue
             if isinstance(held, Items):
-                pending.append(
-                    (containers.items(evaluator, evaluator.resolver(value.file.language), value), path, is_changing)
-                )
+                pending.append((context.texts.items(value), path, is_changing))
                 continue
             pending += [(evaluator.evaluate(value.file, base, value.frame), path, is_changing) for base in held.bases]
             for key, inner in zip(held.keys, held.values, strict=True):

@@ -66,9 +66,5 @@ def _entry(line: int, statement: str) -> Query:
 
 
 NAMED_QUERIES = Reader("queries", re.compile(r"\.sql$"), _read_named, shape=Queries)
-MYBATIS = Reader(
-    "queries",
-    re.compile(r"(Mapper|Dao|DAO|Repository|/(mappers?|mybatis|mapping)/.*)\.xml$"),
-    _read_mapper,
-    shape=Queries,
-)
+_MAPPER_FILE = re.compile(r"(Mapper|Dao|DAO|Repository|/(mappers?|mybatis|mapping)/.*)\.xml$")
+MYBATIS = Reader("queries", _MAPPER_FILE, _read_mapper, shape=Queries)

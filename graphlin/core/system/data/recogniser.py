@@ -1,26 +1,43 @@
-"""Finds one file's database clients, models, migrations and uses of tables."""
+"""Finds one file's database clients, models and migrations, and the tables that its calls read and write."""
 
+import re
 from collections.abc import Iterator
 
-from graphlin.core.link.values import Class, Foreign, Values
-from graphlin.core.system.data.calls import call_origin, decorated_definition, fields_of
+from msgspec.structs import replace
+
+from graphlin.core.facts.expressions import Attribute
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
+from graphlin.core.system.data.calls import argument_texts, call_origin, decorated_definition, find_calls, match_call
 from graphlin.core.system.data.clients import Connection, connection_of, find_clients
 from graphlin.core.system.data.conventions import CONVENTIONS, DatabaseConvention
-from graphlin.core.system.data.findings import Model, NameSource, SchemaChange
-from graphlin.core.system.data.operations import find_operations
-from graphlin.core.system.data.rules import ModelBase, NamedTable
+from graphlin.core.system.data.findings import Model, NameSource, SchemaChange, TableAccess, TableRef
+from graphlin.core.system.data.prisma import nested_uses
+from graphlin.core.system.data.rules import (
+    DatabaseClient,
+    MigrationStep,
+    ModelAnnotation,
+    ModelBase,
+    NamedTable,
+    TableOperation,
+    TableValue,
+)
 from graphlin.core.system.data.statements import find_statements
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.data.tables import draw_tables
-from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.recogniser import Recogniser
+from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
+from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace, matches
 from graphlin.core.system.strings import is_known, plain
+from graphlin.core.system.technologies import SQL
+
+MAX_HELPERS = 2
+_HELPER = r"^(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
+"""The usual names of the project's generic helpers, whichever library they call."""
+
+Operation = RuleMatch[TableOperation]
 
 
-def _find(context: FileContext) -> Iterator[object]:
+def find_tables(context: FileContext) -> Iterator[object]:
     tables = TableResolver(context)
-    yield from find_clients(context, tables.rules.clients)
+    yield from find_clients(context, DatabaseClient)
     yield from find_statements(context)
     yield from find_operations(tables)
     yield from _declarations(tables)
@@ -34,22 +51,22 @@ def _find(context: FileContext) -> Iterator[object]:
 
 def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
     """The tables that the file's calls and annotations declare, drop or rename."""
-    context, rules = tables.context, tables.rules
-    for made in rules.values.calls(context):
+    context = tables.context
+    for made in find_calls(context, TableValue):
         rule, site = made.rule, made.site
         if not isinstance(rule, NamedTable) or not rule.declares or len(site.call.arguments) < rule.declaring_arguments:
             continue
         if ref := tables.named(rule, site):
-            connection = connection_of(context, made.callees, rules.clients, rule.technology)
+            connection = connection_of(context, made.callees, DatabaseClient, rule.technology)
             yield Model(call_origin(context, site), ref.key, ref.table, connection=connection)
-    for mark in rules.annotations.calls(context):
+    for mark in find_calls(context, ModelAnnotation):
         origin = call_origin(context, mark.site, may_decorate=True)
         if origin.owner.startswith("class:"):
             cls, written = Class(context.file, decorated_definition(mark.site)), tables.text(mark.site, mark.rule.table)
             table = written or mark.rule.naming.apply(short_name(cls))
             source = NameSource.DECLARED if written else NameSource.CONVENTION
             yield Model(origin, origin.owner, table, source, Connection(mark.rule.technology))
-    for step in rules.migrations.calls(context):
+    for step in find_calls(context, MigrationStep):
         before, after = (tables.text(step.site, each) for each in (step.rule.old_name, step.rule.new_name))
         if before or after:
             yield SchemaChange(call_origin(context, step.site), before.rpartition(".")[2], after.rpartition(".")[2])
@@ -69,4 +86,71 @@ def _subclasses(tables: TableResolver, rule: ModelBase) -> Iterator[Model]:
             yield Model(tables.origin(cls), tables.key(cls), table, connection=Connection(rule.technology))
 
 
-TABLES = Recogniser(_find, draw_tables)
+def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
+    context = tables.context
+    for call in find_calls(context, TableOperation):
+        found = tables.of_call(call)
+        is_collection = call.rule.technology != SQL and "ollection" in call.callee.name
+        is_nameless = not found and (is_collection or not call.rule.table_from)
+        yield from _accesses(tables, call, [TableRef()] if is_nameless else found)
+    for site in context.helpers(_HELPER):
+        for call in _helper_operations(tables, site, context.callees(site), 1):
+            unbound = Site(call.site.file, call.site.call)
+            callees = tuple(each for each in context.evaluator.calls.callees(unbound) if type(each) is Foreign)
+            # The caller acts only where it is the one to say which model is meant.
+            anyway = tables.of_call(RuleMatch(call.rule, unbound, callees))
+            yield from _accesses(tables, call, [each for each in tables.of_call(call) if each not in anyway], site)
+
+
+def _helper_operations(tables: TableResolver, site: Site, callees: Values, depth: int) -> Iterator[Operation]:
+    """The operations inside a generic helper, such as a mixin's `save` or a base repository's `get`."""
+    calls, operations = tables.context.evaluator.calls, tables.context.rules.table(TableOperation)
+    for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
+        for call in tables.project.body(function.file, function.definition):
+            if call.name in operations.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
+                inner = Site(function.file, call, calls.frame(function, site))
+                found = calls.callees(inner)
+                if operation := match_call(operations, inner, found):
+                    yield operation
+                elif depth < MAX_HELPERS:
+                    yield from _helper_operations(tables, inner, found, depth + 1)
+
+
+def _may_be_generic(function: Function) -> bool:
+    """Whether a function's model may depend on its caller: by an argument, a subclass or a constructor."""
+    receiver = function.receiver
+    cls = receiver.cls if type(receiver) is Instance else receiver
+    if type(cls) is not Class:
+        return bool(function.definition.parameters)
+    is_inherited = cls.file is not function.file or cls.index != function.definition.parent
+    return is_inherited or bool(cls.arguments) or (type(receiver) is Instance and receiver.site is not None)
+
+
+def _accesses(tables: TableResolver, call: Operation, found: list[TableRef], *callers: Site) -> Iterator[TableAccess]:
+    context, rule = tables.context, call.rule
+    is_guess = call.callee.name.startswith(UNTYPED) and rule.technology != SQL
+    for ref in found:
+        connection = connection_of(context, call.callees, DatabaseClient, rule.technology)
+        origin = call_origin(context, *callers, call.site)
+        access = TableAccess(origin, rule.relation, ref, connection, links_rows=rule.links_rows, needs_client=is_guess)
+        if ref.fields or not rule.links_rows:
+            yield access
+        for related in _related(tables, call, rule.related, ref) if rule.related else ():
+            yield replace(access, ref=related)
+        if rule.prisma_options:
+            for relation, fields, links_rows in nested_uses(context, context.argument(call.site, FIRST)):
+                yield replace(access, relation=relation, ref=replace(ref, fields=fields), links_rows=links_rows)
+
+
+def _related(tables: TableResolver, call: Operation, wanted: ArgumentPlace, ref: TableRef) -> Iterator[TableRef]:
+    """The relations that a call loads too, named by it, by an earlier call of its chain, or by `x => x.Author`."""
+    context = tables.context
+    earlier = [step.site for step in trail(call.callee) if type(step) is Foreign and step.site]
+    naming = [*((site, FIRST) for site in earlier if site.call.name in wanted.keywords), (call.site, wanted)]
+    for string in (each for site, argument in naming for each in argument_texts(context, site, argument)):
+        path = plain(string).replace("__", ".").split(".")
+        yield from (replace(ref, fields=(*ref.fields, *path[: end + 1])) for end in range(len(path)))
+    for value in context.argument(call.site, wanted) if ref.key in tables.classes else ():
+        for returned in value.definition.returns if type(value) is Function else ():
+            if type(returned) is Attribute:
+                yield from tables.of(tables.members.of(Instance(tables.classes[ref.key]), returned.name))

@@ -4,13 +4,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import ClassVar
 
-from attrs import frozen
 from inflection import pluralize, underscore
 
-from graphlin.core.system.data.calls import FIRST, CallMatcher, LibraryCall
 from graphlin.core.system.data.clients import ClientRule
-from graphlin.core.system.packs.calls import ArgumentPlace, CallRule, RuleTable
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, LibraryCall, Rule
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
@@ -57,7 +54,6 @@ class DatabaseClient(ClientRule):
     """A call that connects to a database."""
 
 
-@frozen(kw_only=True)
 class TableOperation(LibraryCall):
     """A call that reads or writes a table. A subclass says which."""
 
@@ -82,7 +78,6 @@ class TableValue(LibraryCall):
     """A call whose result stands for a table. Each subclass finds that table in another way."""
 
 
-@frozen(kw_only=True)
 class NamedTable(TableValue):
     """A call that is given the name of a table or of its model, such as `db.collection("orders")`."""
 
@@ -100,14 +95,12 @@ class QueryStart(TableValue):
     """A call whose result is about the same table as its first argument, such as `select(User)`."""
 
 
-@frozen(kw_only=True)
 class ModelField(TableValue):
     """A call in a model's body. It stands for that model, or with `relation` for the related one."""
 
     relation: bool = False
 
 
-@frozen(kw_only=True)
 class LibraryModel(TableValue):
     """A model that comes with a library, such as Django's `Group`."""
 
@@ -115,7 +108,6 @@ class LibraryModel(TableValue):
     registered_as: str = ""
 
 
-@frozen(kw_only=True)
 class ModelAnnotation(LibraryCall):
     """A decorator or annotation that makes a class a model."""
 
@@ -124,8 +116,7 @@ class ModelAnnotation(LibraryCall):
     technology: str = SQL
 
 
-@frozen(kw_only=True)
-class ModelBase:
+class ModelBase(Rule):
     """A library's classes whose subclasses are models."""
 
     bases: tuple[str, ...]
@@ -136,7 +127,6 @@ class ModelBase:
     technology: str = SQL
 
 
-@frozen(kw_only=True)
 class MigrationStep(LibraryCall):
     """A migration's call that creates, drops or renames a table."""
 
@@ -144,8 +134,7 @@ class MigrationStep(LibraryCall):
     new_name: ArgumentPlace | None = None
 
 
-@frozen(kw_only=True)
-class SqlCalls:
+class SqlCalls(Rule):
     """The places where SQL text is given to a library, whatever the receiver. All such rules are joined."""
 
     calls: tuple[str, ...] = ()
@@ -154,8 +143,11 @@ class SqlCalls:
     attributes: tuple[str, ...] = ()
     registry: str = ""
 
+    @cached_property
+    def every_call(self) -> frozenset[str]:
+        return frozenset(self.calls + self.common_calls)
 
-@frozen(kw_only=True)
+
 class ConventionKeys(CallRule):
     """The names that a pack gives to the code for one library's conventions. `conventions` lists that code."""
 
@@ -164,24 +156,3 @@ class ConventionKeys(CallRule):
     bases: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
-
-    @cached_property
-    def table(self) -> RuleTable["ConventionKeys"]:
-        return RuleTable((self,))
-
-
-class DatabaseRules:
-    """The rules for one language's database libraries, ready for matching."""
-
-    def __init__(self, rules: RuleSet) -> None:
-        self.clients = CallMatcher(rules.all(DatabaseClient))
-        self.operations = CallMatcher(rules.all(TableOperation))
-        self.values = CallMatcher(rules.all(TableValue))
-        self.annotations = CallMatcher(rules.all(ModelAnnotation))
-        self.migrations = CallMatcher(rules.all(MigrationStep))
-        sql = rules.all(SqlCalls)
-        self.common_sql_calls = frozenset(name for rule in sql for name in rule.common_calls)
-        self.sql_calls = self.common_sql_calls.union(name for rule in sql for name in rule.calls)
-        self.sql_keywords = tuple(name for rule in sql for name in rule.keywords)
-        self.sql_attributes = tuple(name for rule in sql for name in rule.attributes)
-        self.sql_registry = next((rule.registry for rule in sql if rule.registry), "")

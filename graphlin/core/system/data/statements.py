@@ -10,10 +10,10 @@ from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
-from graphlin.core.system.data.rules import DatabaseRules
+from graphlin.core.system.data.rules import DatabaseClient, SqlCalls
 from graphlin.core.system.data.sql import STATEMENT, has_dynamic_table, schema_steps, table_uses
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import ArgumentPlace
+from graphlin.core.system.packs.rules import ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
@@ -24,27 +24,19 @@ MAX_POSITIONS = 3
 
 
 def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
-    rules, drivers, foreign = (
-        context.rules.derived(DatabaseRules),
-        context.rules.derived(SqlDrivers),
-        context.outline.foreign,
-    )
+    sql, drivers, foreign = context.rules.joined(SqlCalls), context.rules.derived(SqlDrivers), context.outline.foreign
     dynamic: set[int] = set()
-    wrapped = [
-        site
-        for site in context.helpers(_WRAPPER)
-        if site.call.name not in rules.sql_calls and _is_given_statement(site)
-    ]
-    common = (call for name in foreign.keys() & rules.common_sql_calls for call in foreign[name])
+    wrappers = (site for site in context.helpers(_WRAPPER) if site.call.name not in sql.every_call)
+    common = (call for name in sql.common_calls for call in foreign.get(name, ()))
     on_drivers = {context.file.calls[index] for index, whole in common if drivers.technology(whole)}
-    for site in (*context.named(rules.sql_calls), *wrapped):
+    for site in (*context.named(sql.every_call), *filter(_is_given_statement, wrappers)):
         call = site.call
         # Following every argument of every `get` would be slow.
-        if call.name in rules.common_sql_calls and call not in on_drivers and not _is_given_statement(site):
+        if call.name in sql.common_calls and call not in on_drivers and not _is_given_statement(site):
             continue
         if texts := statement_texts(context, site):
             technology = _technology(context, site, context.callees(site))
-            if technology or call.name in rules.sql_calls:
+            if technology or call.name in sql.every_call:
                 yield from _findings(context, call_origin(context, site), texts, context.callees(site), technology)
             if technology and any(map(has_dynamic_table, texts)):
                 dynamic.add(call.owner)
@@ -57,7 +49,7 @@ def _completed_by_callers(context: FileContext, dynamic: set[int]) -> Iterator[T
     for site, callees in context.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
         if is_own and any(context.strings(site, ArgumentPlace(position)) for position in range(MAX_POSITIONS)):
-            for inner, found in context.within(site, callees, context.rules.derived(DatabaseRules).sql_calls):
+            for inner, found in context.within(site, callees, context.rules.joined(SqlCalls).every_call):
                 texts = [text for text in statement_texts(context, inner) if not has_dynamic_table(text)]
                 if texts and (technology := _technology(context, inner, found)):
                     yield from _findings(context, call_origin(context, site, inner), texts, found, technology)
@@ -66,7 +58,7 @@ def _completed_by_callers(context: FileContext, dynamic: set[int]) -> Iterator[T
 def _assigned(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
     """The statements that are assigned to an attribute, as in `command.CommandText = "…"`."""
     file, evaluator, drivers = context.file, context.evaluator, context.rules.derived(SqlDrivers)
-    for name in context.rules.derived(DatabaseRules).sql_attributes:
+    for name in context.rules.joined(SqlCalls).attributes:
         for store in file.stores.get(name, ()):
             binding, commands = file.bindings[store.binding], evaluator.evaluate(file, store.base)
             if not is_inline_test(file, binding.owner):
@@ -80,8 +72,8 @@ def _findings(
     context: FileContext, origin: Origin, texts: list[str], callees: Values, technology: str | None
 ) -> Iterator[TableAccess | SchemaChange]:
     """What some statements do. With no technology, no driver is known to get them, so the edges are tentative."""
-    rules = context.rules.derived(DatabaseRules)
-    connection = connection_of(context, callees, rules.clients, technology or SQL)
+    registry = context.rules.joined(SqlCalls).registry
+    connection = connection_of(context, callees, DatabaseClient, technology or SQL)
     for text in texts:
         for before, after, _ in schema_steps(text) if technology else ():
             yield SchemaChange(origin, before, after, connection)
@@ -89,8 +81,8 @@ def _findings(
             relation = Relation.READS if text.lstrip(" (").lower().startswith("select") else Relation.WRITES
             yield TableAccess(origin, relation, TableRef(), connection, doubtful=True)
         for relation, table in table_uses(text):
-            key = f"{rules.sql_registry}:{table}" if rules.sql_registry else ""
-            yield TableAccess(origin, relation, TableRef(key, table), connection, doubtful=technology is None)
+            ref = TableRef(f"{registry}:{table}" if registry else "", table)
+            yield TableAccess(origin, relation, ref, connection, doubtful=technology is None)
 
 
 def _is_given_statement(site: Site) -> bool:
@@ -108,7 +100,7 @@ def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
 
 def statement_texts(context: FileContext, site: Site) -> list[str]:
     """The SQL that a call may be given, from the first of its arguments that holds any."""
-    call, keywords = site.call, context.rules.derived(DatabaseRules).sql_keywords
+    call, keywords = site.call, context.rules.joined(SqlCalls).keywords
     for position in range(min(len(call.arguments), MAX_POSITIONS) or bool(call.keywords)):
         if texts := _statements(context.strings(site, ArgumentPlace(position, () if position else keywords))):
             return texts
@@ -121,7 +113,7 @@ def _statements(strings: PartialStrings) -> list[str]:
 
 def _technology(context: FileContext, site: Site, callees: Values) -> str | None:
     """The engine that a call's SQL goes to, even through a wrapper, or None if nothing shows that a driver gets it."""
-    drivers, sql_calls = context.rules.derived(SqlDrivers), context.rules.derived(DatabaseRules).sql_calls
+    drivers, sql_calls = context.rules.derived(SqlDrivers), context.rules.joined(SqlCalls).every_call
     if technology := drivers.technology(*_foreign_names(callees)):
         return (drivers.imported_by(context.file) or SQL) if technology == SQL else technology
     wrappers = [callee for callee in callees if type(callee) is Function]

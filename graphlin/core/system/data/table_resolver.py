@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Result
 from graphlin.core.facts.file import Binding, FileFacts, Trait
-from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
-from graphlin.core.system.data.calls import MatchedCall, argument_texts, as_written, named_owner
+from graphlin.core.system.data.calls import argument_texts, as_written, named_owner
 from graphlin.core.system.data.findings import TableRef
 from graphlin.core.system.data.rules import (
-    DatabaseRules,
+    ConventionKeys,
     LibraryModel,
     ModelField,
     NamedTable,
@@ -21,8 +20,8 @@ from graphlin.core.system.data.rules import (
     TableOperation,
     TableValue,
 )
-from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import ArgumentPlace
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable
 from graphlin.core.system.strings import HOLE, is_known, plain
 
 MAX_DEPTH = 5
@@ -33,13 +32,13 @@ class TableResolver:
 
     def __init__(self, context: FileContext) -> None:
         self.context = context
-        self.rules = context.rules.derived(DatabaseRules)
+        self._values = context.rules.table(TableValue)
         self.classes: dict[str, Class] = {}
         """The classes that were given a key so far."""
         self._evaluator = context.evaluator
         self.members, self.project = context.evaluator.members, context.evaluator.project
 
-    def of_call(self, call: MatchedCall[TableOperation]) -> list[TableRef]:
+    def of_call(self, call: RuleMatch[TableOperation]) -> list[TableRef]:
         """The tables that a read or write acts on, by the first of its rule's `table_from` that gives any."""
         site = call.site
         for source in call.rule.table_from:
@@ -48,7 +47,7 @@ class TableResolver:
             elif source is TableFrom.PROPERTY:
                 found = [each for callee in call.callees for each in self._of_property(callee, call.rule.registry)]
             elif source is TableFrom.NAME:
-                found = [TableRef(table=name) for name in (self.text(site, ArgumentPlace(0)),) if name]
+                found = [TableRef(table=name) for name in (self.text(site, FIRST),) if name]
             elif source is TableFrom.CHANGED_OBJECTS:
                 found = self.changed(site)
             else:
@@ -58,6 +57,10 @@ class TableResolver:
                 return list(dict.fromkeys(found))
         return []
 
+    def matches(self, rule: ConventionKeys) -> list[RuleMatch[ConventionKeys]]:
+        """The file's own calls that one convention's rule matches."""
+        return self.context.matches(self.context.rules.once(rule, lambda: RuleTable((rule,))))
+
     def of_argument(self, site: Site, position: int, depth: int = 0) -> list[TableRef]:
         """The tables that one argument is about. A model's column counts as the model."""
         written = site.call.arguments[position] if position < len(site.call.arguments) else None
@@ -66,7 +69,7 @@ class TableResolver:
             if holders and all(type(holder) is Class for holder in holders):
                 return self.of(holders, depth)
         found = self.of(self._evaluator.calls.argument(site, position) or (as_written(site.file, written),), depth)
-        return [evolve(each, fields=()) if each.table else each for each in found]
+        return [replace(each, fields=()) if each.table else each for each in found]
 
     def of(self, values: Values, depth: int = 0) -> list[TableRef]:
         """The tables that some values are about, as models, rows, queries or repositories are."""
@@ -148,7 +151,7 @@ class TableResolver:
             if type(step) is not Foreign:
                 # A class's own attributes are managers and columns; an instance's lead to related rows.
                 return _extended(self._of_root(step, depth), fields[1:] if type(step) is Class else fields)
-            rule = self.rules.values.rule_for(step.name)
+            rule = self._values.match(step.name.removesuffix("()"))
             found = self._of_library_value(rule, step, depth) if rule else []
             if found := found or self.of(self._type_argument(step), depth):
                 return _extended(found, fields[1:] if type(rule) is LibraryModel else fields)
@@ -166,11 +169,10 @@ class TableResolver:
 
     def _of_root(self, root: Value, depth: int) -> list[TableRef]:
         """The table of the project's own value at the start of a chain: a model, a repository or a list of rows."""
-        evaluator = self._evaluator
         if type(root) is Literal and type(root.expression) is Items:
-            return self.of(containers.items(evaluator, evaluator.resolver(root.file.language), root), depth)
+            return self.of(self.context.texts.items(root), depth)
         if type(root) is Function:
-            return self.of(evaluator.calls.returned(root, None), depth)
+            return self.of(self._evaluator.calls.returned(root, None), depth)
         cls = root.cls if type(root) is Instance else root
         if type(cls) is not Class:
             return []
@@ -222,11 +224,8 @@ class TableResolver:
         bases: list[Expression | None] = [
             store.base for store in stores if named_owner(file, file.bindings[store.binding].owner) == owner
         ]
-        calls = (
-            [each for each in file.calls if each.owner == owner]
-            if owner == MODULE
-            else self.project.body(file, file.definitions[owner])
-        )
+        at_top = (each for each in file.calls if each.owner == MODULE)
+        calls = list(at_top if owner == MODULE else self.project.body(file, file.definitions[owner]))
         bases += [call.arguments[0] for call in calls if call.name == "setattr" and call.arguments]
         found = [each for base in bases for each in self._of_written(file, base)]
         for callee in (call.callee for call in calls):
@@ -261,4 +260,4 @@ def annotations(file: FileFacts, decorators: tuple[int, ...]) -> dict[str, Site]
 
 
 def _extended(refs: list[TableRef], fields: tuple[str, ...]) -> list[TableRef]:
-    return [evolve(each, fields=(*each.fields, *fields)) for each in refs] if fields else refs
+    return [replace(each, fields=(*each.fields, *fields)) for each in refs] if fields else refs

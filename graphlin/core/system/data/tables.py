@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from attrs import evolve
+from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
@@ -28,10 +29,8 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     created = list(surviving(changes, system))
     index, tables = ModelIndex(_renamed(findings, system)), _TablePlacer(system, stores, drawing, created)
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
-    declared = [
-        *index.declared(),
-        *(Model(each.origin, "", each.after, connection=each.connection) for each in created),
-    ]
+    declared = list(index.declared())
+    declared += (Model(each.origin, "", each.after, connection=each.connection) for each in created)
     # What no service runs comes last: it is placed by the tables that the rest has placed.
     for is_run in (True, False):
         for (path, _), models in groupby(declared, key=lambda each: (each.origin.path, each.connection)):
@@ -46,18 +45,14 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
 
 def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
     """The findings, with each service's naming strategy applied to the models that do not name their table."""
-    strategies = {
-        runner: each
-        for each in findings
-        if type(each) is NamingStrategy
-        for runner in system.runners_of_file(each.path)
-    }
+    found = (each for each in findings if type(each) is NamingStrategy)
+    strategies = {runner: each for each in found for runner in system.runners_of_file(each.path)}
 
     def renamed(model: Model) -> Model:
         strategy = strategies.get(system.runners_of_file(model.origin.path)[0])
         if strategy is None or not model.singular:
             return model
-        return evolve(model, table=strategy.prefix + (model.singular if strategy.is_singular else model.table))
+        return replace(model, table=strategy.prefix + (model.singular if strategy.is_singular else model.table))
 
     return [renamed(each) if type(each) is Model else each for each in findings]
 
@@ -106,19 +101,14 @@ class _TablePlacer:
             rivals = (each for name in names for each in self._holders[_folded(name)].values() if not each.doubtful)
             likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
             return ReachedPart(next(likelier, store.part), store.evidence, True) if store.doubtful else store
-        fitting = [
-            part
-            for part in self._system.parts
-            if self._system.technologies.serves(part.technology, connection.technology)
-        ]
+        fitting = self._system.parts_of(connection.technology)
         holders = Counter(part for name in names for part in self._holders[_folded(name)])
         found = [part for part in fitting if part.name in path.split("/")] or [*holders] or fitting
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
         known = (self._holders[_folded(name)].get(best) for name in names)
         is_tied = sum(holders[part] == holders[best] for part in found) > 1
-        return ReachedPart(
-            best, doubtful=is_tied or self._is_opt_in(path) or any(each and each.doubtful for each in known)
-        )
+        doubtful = is_tied or self._is_opt_in(path) or any(each and each.doubtful for each in known)
+        return ReachedPart(best, doubtful=doubtful)
 
     def _is_opt_in(self, path: str) -> bool:
         """Whether the only code near the file is that of tentative services."""
@@ -161,11 +151,7 @@ class _TablePlacer:
     def _initialised_by(self, path: str) -> list[Part]:
         """The databases into whose containers this script is mounted."""
         places = {path, *folders_of(path)}
-        return [
-            part
-            for part in self._system.parts
-            if self._system.technologies.serves(part.technology, SQL) and places & {*part.mounts}
-        ]
+        return [part for part in self._system.parts_of(SQL) if places & {*part.mounts}]
 
 
 def _folded(name: str) -> str:

@@ -46,12 +46,8 @@ def _unit(path: str, name: str, service: YamlNode) -> Unit:
     dockerfile = _default(build["dockerfile"].text or "Dockerfile")
     aliases = [alias for network in service["networks"].entries.values() for alias in network["aliases"].items]
     needs = {host: item.line for host, item in service["depends_on"].entries.items()}
-    needs |= {
-        item.text.partition(":")[0]: item.line
-        for key in ("depends_on", "links")
-        for item in service[key].items
-        if item.text
-    }
+    listed = (*service["depends_on"].items, *service["links"].items)
+    needs |= {item.text.partition(":")[0]: item.line for item in listed if item.text}
     sources = [item["source"].text or item.text.partition(":")[0] for item in service["volumes"].items]
     return Unit(
         name=name,

@@ -10,10 +10,9 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.kubernetes import INGRESS, KUBERNETES
-from graphlin.core.system.deployment.rules import deployment_names, has_word
+from graphlin.core.system.deployment.rules import DeploymentNames, has_word
 from graphlin.core.system.deployment.units import Environment, Unit
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Setting
 from graphlin.core.system.technologies import Technologies, image_name
 from graphlin.model.graph import Basis
@@ -47,15 +46,15 @@ class PartDescription:
 
 def describe(configuration: Sequence[FileFacts], rules: RuleSet) -> list[list[PartDescription]]:
     """Group the descriptions by part, with the most authoritative of each group first."""
-    technologies, names = rules.derived(Technologies), rules.derived(deployment_names)
+    technologies, names = rules.derived(Technologies), rules.joined(DeploymentNames)
     groups: dict[str, list[PartDescription]] = {}
     composed: dict[str, set[str]] = {}
     """The names of compose's parts, by image."""
     descriptions = (*_from_compose(configuration), *_from_kubernetes(configuration, names.cluster_namespaces))
     for description in sorted(descriptions, key=lambda each: each.optional):
-        name = (
-            description.name if description.name in groups else _same_part(description, groups, composed, technologies)
-        )
+        name = description.name
+        if name not in groups:
+            name = _same_part(description, groups, composed, technologies)
         groups.setdefault(name, []).append(description)
         if description.is_compose and description.unit.image:
             composed.setdefault(image_name(description.unit.image), set()).add(name)
@@ -97,11 +96,8 @@ def _from_compose(configuration: Sequence[FileFacts]) -> Iterator[PartDescriptio
     units = {(file.path, unit.name): (file, unit) for file in ordered for unit in files[file].units}
     bases = {unit.extends for (path, _), (_, unit) in units.items() if unit.extends and unit.extends[0] != path}
     started = _started({file.path: data.includes for file, data in files.items()})
-    profiled = {
-        (dirname(path), name)
-        for (path, name), (_, unit) in units.items()
-        if unit.optional and _DEFAULT_COMPOSE.search(path)
-    }
+    in_default = ((path, unit) for (path, _), (_, unit) in units.items() if _DEFAULT_COMPOSE.search(path))
+    profiled = {(dirname(path), unit.name) for path, unit in in_default if unit.optional}
     for (path, name), (file, unit) in units.items():
         if (path, name) in bases and not _DEFAULT_COMPOSE.search(path):
             continue
@@ -110,9 +106,8 @@ def _from_compose(configuration: Sequence[FileFacts]) -> Iterator[PartDescriptio
             chain.append(units[base])
         optional = path not in started or (dirname(path), name) in profiled or any(each.optional for _, each in chain)
         for holder, each in chain:
-            yield PartDescription(
-                holder, each, name, (name, *unit.hosts), _settings(holder, each.environment), optional
-            )
+            settings = _settings(holder, each.environment)
+            yield PartDescription(holder, each, name, (name, *unit.hosts), settings, optional)
 
 
 def _started(includes: dict[str, list[str]]) -> set[str]:
@@ -157,6 +152,5 @@ def _from_kubernetes(configuration: Sequence[FileFacts], clusters_own: tuple[str
             settings = (*whole, *keyed, *_settings(file, unit.environment))
             name = _ROLE_SUFFIX.sub("", unit.name)
             optional = is_add_on or unit.optional or matches(workload.namespace, clusters_own)
-            yield PartDescription(
-                file, unit, name, (*hosts, name), settings, optional, "" if name in hosts else unit.name
-            )
+            full_name = "" if name in hosts else unit.name
+            yield PartDescription(file, unit, name, (*hosts, name), settings, optional, full_name)

@@ -82,11 +82,6 @@ def _read_procfile(path: str, text: str) -> ReaderResult[list[tuple[str, str, in
     )
 
 
-DOCKERFILE = Reader(
-    "dockerfile",
-    re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|[\w.-]+\.[Dd]ockerfile)(?<!ignore)$"),
-    _read_dockerfile,
-    takes_code=True,
-    shape=Dockerfile,
-)
+_FILES = re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|[\w.-]+\.[Dd]ockerfile)(?<!ignore)$")
+DOCKERFILE = Reader("dockerfile", _FILES, _read_dockerfile, takes_code=True, shape=Dockerfile)
 PROCFILE = Reader("procfile", re.compile(r"(^|/)Procfile$"), _read_procfile, shape=list[tuple[str, str, int]])

@@ -39,9 +39,8 @@ def implied_parts(
         if not holds_others or sign.technology or sign.entries:
             name = _name(files, layout, folder)
             part = evolve(sign, name=name, doubtful=any(map(layout.has_code, taken)) and sign.kind is Kind.SERVICE)
-            parts += _processes(files, layout, part) or [
-                evolve(part, hosts=(name.lower(), name.lower().replace(".", "-")))
-            ]
+            hosts = (name.lower(), name.lower().replace(".", "-"))
+            parts += _processes(files, layout, part) or [evolve(part, hosts=hosts)]
     return parts
 
 

@@ -101,9 +101,8 @@ def _workloads(name: str, document: YamlNode) -> list[Workload]:
     references = {each["name"].text: each["valueFrom"]["configMapKeyRef"] for each in variables}
     keys = {variable: (to["name"].text, to["key"].text) for variable, to in references.items() if to.entries}
     whole_maps = [each["configMapRef"]["name"].text for each in main["envFrom"].items]
-    return [
-        Workload(unit, document["metadata"]["namespace"].text, _labels(pod["metadata"]["labels"]), whole_maps, keys)
-    ]
+    namespace = document["metadata"]["namespace"].text
+    return [Workload(unit, namespace, _labels(pod["metadata"]["labels"]), whole_maps, keys)]
 
 
 def _labels(mapping: YamlNode) -> dict[str, str]:

@@ -12,9 +12,8 @@ from graphlin.core.system.deployment.descriptions import PartDescription
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, Dockerfile
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.manifests import MANIFEST
-from graphlin.core.system.deployment.rules import ProgramKind, TaskRunner, deployment_names, project_type
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.deployment.rules import DeploymentNames, ProgramKind, TaskRunner, project_type
+from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.strings import name_stem, setting_key
 from graphlin.core.system.technologies import image_name
 
@@ -30,7 +29,7 @@ class ProjectLayout:
         self, modules: Sequence[FileFacts], configuration: Sequence[FileFacts], project: str, rules: RuleSet
     ) -> None:
         self._project = project
-        self.rules, self.names = rules, rules.derived(deployment_names)
+        self.rules, self.names = rules, rules.joined(DeploymentNames)
         self.modules = frozenset(file.path for file in modules)
         self._code = [file.path for file in modules if file.language not in self.names.script_languages]
         parents = {dirname(path) for path in self.modules}
@@ -98,14 +97,8 @@ class ProjectLayout:
         written = _NAMED_OBJECT.sub("", word).removeprefix("./")
         source = _BUILT.sub("", written).removesuffix(".js")
         below_workdir = written.split("/", 2)[-1] if written.startswith("/") else written
-        stems = (
-            written,
-            written.replace(".", "/"),
-            below_workdir,
-            source,
-            f"cmd/{basename(written)}",
-            f"bin/{basename(written)}",
-        )
+        program = basename(written)
+        stems = (written, written.replace(".", "/"), below_workdir, source, f"cmd/{program}", f"bin/{program}")
         places = (normpath(join(folder, inner, stem)) for stem in stems for inner in ("", "src"))
         paths = (place + ending for place in places for ending in ("", *self.names.module_endings))
         if written and (path := next((path for path in paths if path in self.modules), None)):
@@ -120,11 +113,7 @@ class ProjectLayout:
             return home
         sources = self.dockerfiles[dockerfile][1].copied if dockerfile in self.dockerfiles else []
         copied = {normpath(join(context, source)) for source in sources}
-        folders = {
-            path
-            for path in copied
-            if path in self.folders and (path in self.manifests or context not in self.manifests)
-        }
+        folders = {path for path in copied & self.folders if path in self.manifests or context not in self.manifests}
         if "." in copied or context in copied or not copied:
             return context
         if len(folders) == 1:

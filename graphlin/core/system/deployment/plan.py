@@ -19,7 +19,7 @@ from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import has_word, project_type
 from graphlin.core.system.deployment.settings import SERVED, SETTINGS
 from graphlin.core.system.file_context import ProgramStart
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.strings import HOLE, interpolated, plain, setting_key
 from graphlin.core.system.technologies import Technologies, image_name
@@ -51,12 +51,8 @@ def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: Rule
     parts = [_deployed(group, layout, rules.derived(Technologies)) for group in _joined_by_code(groups, layout)]
     for part in implied_parts(files, layout, programs, parts):
         is_taken = any(other.name == part.name for other in parts)
-        parts.append(
-            _with_image(
-                evolve(part, name=f"{part.folder or 'root'}/{part.name}") if is_taken else part,
-                layout.dockerfile((), part.folder),
-            )
-        )
+        named = evolve(part, name=f"{part.folder or 'root'}/{part.name}") if is_taken else part
+        parts.append(_with_image(named, layout.dockerfile((), part.folder)))
     parts = [part if part.folder is None else evolve(part, libraries=layout.libraries(part.folder)) for part in parts]
     homes = {part.folder for part in parts}
 
@@ -79,11 +75,8 @@ def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: Rule
 
 def _split_by_code(group: list[PartDescription], layout: ProjectLayout) -> list[list[PartDescription]]:
     """Split a group if projects side by side each have a compose file that builds a service of this name."""
-    homes = [
-        dirname(each.file.path)
-        for each in group
-        if each.unit.context == dirname(each.file.path) and each.unit.context in layout.manifests
-    ]
+    contexts = (each.unit.context for each in group if each.unit.context == dirname(each.file.path))
+    homes = [context for context in contexts if context in layout.manifests]
     if len({*homes}) < 2 or {dirname(each.file.path) for each in group} != {*homes} or "" in homes:
         return [group]
     return [
@@ -140,15 +133,12 @@ def _deployed(group: Sequence[PartDescription], layout: ProjectLayout, technolog
         },
         mounts=tuple(mount for each in certain for mount in each.unit.mounts),
     )
-    if part.folder is None:
+    if store or folder is None:
         return part
-    part = _with_image(part, dockerfile)
-    manifest = layout.manifest(part.folder or "")
+    part, manifest = _with_image(part, dockerfile), layout.manifest(folder)
     starts = manifest.start_command or "" if "start" in part.command.split() else ""
-    built = dockerfile[1].built if dockerfile else ""
-    entries = layout.entries(part.folder or "", group[0].name, f"{part.command} {starts}") or layout.entries(
-        part.folder or "", group[0].name, built
-    )
+    entries = layout.entries(folder, group[0].name, f"{part.command} {starts}")
+    entries = entries or layout.entries(folder, group[0].name, dockerfile[1].built if dockerfile else "")
     return evolve(part, entries=entries, technology=project_type(manifest, layout.rules).technology)
 
 
@@ -209,8 +199,6 @@ def _details(part: Part, languages: Counter[str | None], framework: str, layout:
     if part.folder is None:
         return {"technology": part.technology} if part.technology else {}
     ranked = sorted(languages, key=lambda name: (name in layout.names.script_languages, -languages[name], name))
-    details = {
-        "technology": framework if part.kind is Kind.SERVICE and framework else part.technology,
-        "language": ranked[0] if ranked else "",
-    }
+    technology = framework if part.kind is Kind.SERVICE and framework else part.technology
+    details = {"technology": technology, "language": ranked[0] if ranked else ""}
     return {key: value for key, value in details.items() if value}

@@ -3,14 +3,10 @@
 import re
 from enum import StrEnum
 from functools import cached_property
-from itertools import chain
 from posixpath import join
 
-from attrs import astuple, frozen
-
 from graphlin.core.facts.manifests import Manifest
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import Rule, RuleSet, matches
 from graphlin.model.graph import Kind
 
 
@@ -19,27 +15,17 @@ class ProgramKind(StrEnum):
     CLIENT = Kind.CLIENT
 
 
-@frozen(kw_only=True)
-class ProjectType:
-    """A type of project, known by the markers in its build file."""
+class ProjectType(Rule):
+    """A type of project, known by a dependency in its `package.json` or by the markers in its build file."""
 
+    dependency: str = ""
     markers: tuple[str, ...] = ()
     technology: str = ""
     kind: ProgramKind | None = None
     only_starts_others: bool = False
 
 
-@frozen(kw_only=True)
-class AppFramework:
-    """A dependency that makes a package a server or a client."""
-
-    dependency: str
-    technology: str
-    kind: ProgramKind
-
-
-@frozen(kw_only=True)
-class EntryFile:
+class EntryFile(Rule):
     """The files whose name says that a program starts there."""
 
     names: tuple[str, ...]
@@ -56,16 +42,14 @@ class EntryFile:
         return f"/{path}" in self._endings if self.folders else f"/{path}".endswith(self._endings)
 
 
-@frozen(kw_only=True)
-class TaskRunner:
+class TaskRunner(Rule):
     """A program that finds the modules with a project's tasks by their names."""
 
     commands: tuple[str, ...]
     modules: tuple[str, ...]
 
 
-@frozen(kw_only=True)
-class LabelledProxy:
+class LabelledProxy(Rule):
     """A reverse proxy that finds its targets by their labels or variables in a compose file."""
 
     name: str
@@ -73,8 +57,7 @@ class LabelledProxy:
     off_label: str = ""
 
 
-@frozen
-class DeploymentNames:
+class DeploymentNames(Rule):
     """Lists of names that mean something in a deployment. The lists of all packs are joined."""
 
     client_build_tools: tuple[str, ...] = ()
@@ -86,12 +69,9 @@ class DeploymentNames:
     module_endings: tuple[str, ...] = ()
     command_files: tuple[str, ...] = ()
     script_languages: tuple[str, ...] = ()
-
-
-def deployment_names(rules: RuleSet) -> DeploymentNames:
-    """Join the lists of all packs."""
-    lists = zip(*map(astuple, rules.all(DeploymentNames)), strict=True)
-    return DeploymentNames(*(tuple(chain(*each)) for each in lists))
+    job_commands: tuple[str, ...] = ()
+    folder_packages: tuple[str, ...] = ()
+    gateway_settings: tuple[str, ...] = ()
 
 
 def has_word(name: str, patterns: tuple[str, ...]) -> bool:
@@ -106,14 +86,13 @@ def project_type(manifest: Manifest, rules: RuleSet) -> ProjectType:
             return rule
     if manifest.is_library:
         return ProjectType()
-    used = [rule for rule in rules.all(AppFramework) if rule.dependency in manifest.dependencies]
+    used = [rule for rule in rules.all(ProjectType) if rule.dependency and rule.dependency in manifest.dependencies]
     servers = [rule for rule in used if rule.kind is ProgramKind.SERVICE]
     clients = [rule for rule in used if rule.kind is ProgramKind.CLIENT]
     can_start = manifest.start_command is not None
     if servers and (can_start or manifest.has_dev_command):
-        first = min(servers, key=lambda rule: manifest.dependencies.index(rule.dependency))
-        return ProjectType(technology=first.technology, kind=first.kind)
-    tools = rules.derived(deployment_names).client_build_tools
+        return min(servers, key=lambda rule: manifest.dependencies.index(rule.dependency))
+    tools = rules.joined(DeploymentNames).client_build_tools
     if clients and not manifest.is_plugin and any(matches(each, tools) for each in manifest.dependencies):
-        return ProjectType(technology=clients[0].technology, kind=clients[0].kind)
+        return clients[0]
     return ProjectType(kind=ProgramKind.SERVICE if can_start else None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from attrs import astuple, frozen
+from msgspec import Struct
 
 from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
@@ -14,9 +14,7 @@ from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
-from graphlin.core.system.packs.rule_set import RuleSet
 from graphlin.core.system.parts import Part
-from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.routes.handlers import arguments_of, ids_of, unwrapped
 from graphlin.core.system.strings import PartialStrings, setting_key
 from graphlin.core.system.system_context import ReachedPart, SystemContext
@@ -29,8 +27,7 @@ Services = Mapping[str, tuple[str, list[str]]]
 """Each service's full name and rpcs, by its name without the package."""
 
 
-@frozen
-class RpcServed:
+class RpcServed(Struct, frozen=True):
     """A finding that some code implements an rpc."""
 
     origin: Origin
@@ -38,8 +35,7 @@ class RpcServed:
     handlers: tuple[NodeId, ...]
 
 
-@frozen
-class RpcCall:
+class RpcCall(Struct, frozen=True):
     """A finding that some code calls an rpc, with the addresses that its channel may have."""
 
     origin: Origin
@@ -47,19 +43,13 @@ class RpcCall:
     addresses: PartialStrings
 
 
-def _find(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
+def find_rpcs(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
     services: dict[str, tuple[str, list[str]]] = {}
     for name, *rpcs in map(str.split, context.evaluator.project.lookup(SERVICES)):
         services.setdefault(name.rpartition(".")[2], (name, []))[1].extend(rpcs)
     if services:
         yield from _servers(context, services)
         yield from _clients(context, services)
-
-
-def _all_names(rules: RuleSet) -> GrpcGeneratorRule:
-    """Every generator's names as one rule."""
-    lists = zip(*map(astuple, rules.all(GrpcGeneratorRule)), strict=True)
-    return GrpcGeneratorRule(*(sum(each, ()) for each in lists))
 
 
 @lru_cache(4096)
@@ -77,7 +67,7 @@ def _named(values: Iterable[Value], templates: tuple[str, ...], services: Servic
 
 
 def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | ProgramStart]:
-    file, names = context.file, context.rules.derived(_all_names)
+    file, names = context.file, context.rules.joined(GrpcGeneratorRule)
     for cls in (Class(file, index) for index, definition in enumerate(file.definitions) if definition.bases):
         for name in _named(context.evaluator.members.bases(cls), names.base_classes, services):
             yield from _served(context, context.origin_of(cls.index), services[name], (Instance(cls),))
@@ -96,9 +86,8 @@ def _served(
     name, rpcs = service
     for rpc in dict.fromkeys(rpcs):
         spellings = dict.fromkeys((rpc, rpc[:1].lower() + rpc[1:], re.sub(r"(?<=[a-z])(?=[A-Z])", "_", rpc).lower()))
-        members = tuple(
-            each for value in implementations for spelling in spellings for each in _member(context, value, spelling)
-        )
+        found = (_member(context, value, spelling) for value in implementations for spelling in spellings)
+        members = tuple(each for values in found for each in values)
         yield RpcServed(origin, f"/{name}/{rpc}", ids_of(unwrapped(context, members)))
 
 
@@ -110,7 +99,7 @@ def _member(context: FileContext, value: Value, name: str) -> Values:
 
 def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
     rpcs = {(simple, rpc_key(rpc)): f"/{name}/{rpc}" for simple, (name, names) in services.items() for rpc in names}
-    called, generated = {rpc for _, rpc in rpcs}, context.rules.derived(_all_names)
+    called, generated = {rpc for _, rpc in rpcs}, context.rules.joined(GrpcGeneratorRule)
     for site, callees in context.every_call():
         for service in (each for each in _service_names(site.call.name, generated.gateways) if each in services):
             addresses = context.texts.of(context.evaluator.calls.argument(site, 2))
@@ -129,21 +118,18 @@ def _addresses(context: FileContext, value: Value, depth: int) -> PartialStrings
     sites: list[Site] = [each.site for each in trail(value) if type(each) is Foreign and each.site is not None]
     for site in sites if depth < MAX_ADDRESS_DEPTH else ():
         for values in arguments_of(context, site)[:2]:
-            found = context.texts.of(values) or next(
-                filter(None, (_addresses(context, each, depth + 1) for each in values)), ()
-            )
-            if found:
+            deeper = (_addresses(context, each, depth + 1) for each in values)
+            if found := context.texts.of(values) or next(filter(None, deeper), ()):
                 return found
     return ()
 
 
-def _draw(findings: Sequence[RpcServed | RpcCall | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
+def draw_rpcs(findings: Sequence[RpcServed | RpcCall | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
     routes: dict[str, dict[Part, NodeId]] = {}
     for served in (each for each in findings if type(each) is RpcServed):
         for runner in system.runners(served.origin):
-            id = routes.setdefault(served.path, {})[runner] = drawing.route(
-                served.origin, runner, "RPC", served.path, runner.doubtful
-            )
+            id = drawing.route(served.origin, runner, "RPC", served.path, runner.doubtful)
+            routes.setdefault(served.path, {})[runner] = id
             for handler in served.handlers:
                 drawing.edge(served.origin.path, id, Relation.CALLS, handler, served.origin.evidence, runner.doubtful)
     for call in (each for each in findings if type(each) is RpcCall):
@@ -169,6 +155,3 @@ def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemCont
         if found.part in servers or (not servers and setting_key(found.part.name).removesuffix("service") == service)
     }
     return next(iter(given.values())) if len(given) == 1 else None
-
-
-GRPC = Recogniser(_find, _draw)

@@ -1,12 +1,11 @@
 """The `[[grpc.generator]]` rule of a pack. `docs/packs/routes.md` explains each key."""
 
-from attrs import frozen
+from graphlin.core.system.packs.rules import Rule
 
 SERVICE = "{service}"
 
 
-@frozen
-class GrpcGeneratorRule:
+class GrpcGeneratorRule(Rule):
     """The names that a code generator gives to a service's server and client, with `{service}` for its name."""
 
     registrations: tuple[str, ...] = ()
@@ -17,8 +16,6 @@ class GrpcGeneratorRule:
     added_by: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
-        if any(
-            SERVICE not in name
-            for name in self.registrations + self.base_classes + self.definitions + self.clients + self.gateways
-        ):
+        generated = self.registrations + self.base_classes + self.definitions + self.clients + self.gateways
+        if any(SERVICE not in name for name in generated):
             raise ValueError(f'it needs {SERVICE} in each generated name, such as "{SERVICE}Stub"')

@@ -7,12 +7,10 @@ from graphlin.core.system.data.clients import Connection, OpenedClient, StoreLoc
 from graphlin.core.system.data.conventions.django import cache_settings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, WorkerTask
-from graphlin.core.system.messaging.rules import BrokerSetting, BrokerTraits, MessagingConvention, TaskQueue
-from graphlin.core.system.messaging.task_queues import find_tasks, task_broker, task_workers
-from graphlin.core.system.messaging.uses import BrokerUse, MessagingRules, find_uses
-from graphlin.core.system.packs.calls import matches
+from graphlin.core.system.messaging.rules import BrokerClient, BrokerSetting, BrokerTraits, MessagingNames, TaskQueue
+from graphlin.core.system.messaging.uses import BrokerUse, find_tasks, find_uses, task_broker, task_workers
+from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
-from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.strings import interpolated, is_known
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Kind, Relation
@@ -20,9 +18,9 @@ from graphlin.model.graph import Kind, Relation
 Finding = BrokerUse | OpenedClient | WorkerTask
 
 
-def _find(context: FileContext) -> Iterator[Finding]:
+def find_messaging(context: FileContext) -> Iterator[Finding]:
     file = context.file
-    yield from find_clients(context, context.rules.derived(MessagingRules).clients)
+    yield from find_clients(context, BrokerClient)
     yield from find_tasks(context)
     for rule in context.rules.all(BrokerSetting):
         for index in (*file.exports.get(rule.name, ()), *(store.binding for store in file.stores.get(rule.name, ()))):
@@ -30,12 +28,12 @@ def _find(context: FileContext) -> Iterator[Finding]:
             if addresses and matches(file.path, rule.files):
                 origin = line_origin(context, file.bindings[index].line)
                 yield OpenedClient(origin, Connection(rule.technology, addresses))
-    for convention in context.rules.all(MessagingConvention):
-        yield from cache_settings(context, convention.technology)
+    for technology in context.rules.joined(MessagingNames).django_caches:
+        yield from cache_settings(context, technology)
     yield from find_uses(context)
 
 
-def _draw(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) -> None:
+def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) -> None:
     task_queues = {rule.technology: rule for rule in reversed(system.rules.all(TaskQueue))}
     clients = [each for each in findings if type(each) is OpenedClient]
     stores = StoreLocator(system, (each for each in clients if each.connection.technology not in task_queues))
@@ -83,6 +81,3 @@ def _topic_names(system: SystemContext, use: BrokerUse, runner: Part) -> list[st
     paths = tuple(pattern for each in _traits(system, use.connection.technology) for pattern in each.topic_paths)
     names = [text.rpartition("/")[2] if matches(text, paths) else text for text in texts]
     return [name for name in dict.fromkeys(names) if is_known(name)]
-
-
-MESSAGING = Recogniser(_find, _draw)

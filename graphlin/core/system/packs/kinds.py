@@ -1,23 +1,20 @@
 """Every kind of rule that a pack may hold, by the name of its TOML table."""
 
 from graphlin.core.system.data import rules as database
-from graphlin.core.system.data.calls import ArgumentHolder
 from graphlin.core.system.data.conventions import DatabaseConvention
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
-from graphlin.core.system.membership import ServiceCodeRule
 from graphlin.core.system.messaging import rules as messaging
-from graphlin.core.system.own_libraries import OwnLibrary
+from graphlin.core.system.packs.rules import OwnLibrary, Rule
 from graphlin.core.system.requests import rules as http
 from graphlin.core.system.routes import rules as routes
 from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
 
-KINDS: dict[str, type] = {
+KINDS: dict[str, type[Rule]] = {
     "library": OwnLibrary,
     "technology": Technology,
-    # Routes and requests.
     "routes.router": routes.RouterRule,
     "routes.group": routes.GroupRule,
     "routes.mount": routes.MountRule,
@@ -37,7 +34,6 @@ KINDS: dict[str, type] = {
     "routes.viewset": routes.ViewsetRule,
     "routes.view": routes.GenericViewRule,
     "routes.view_decorator": routes.ViewDecoratorRule,
-    "service_code": ServiceCodeRule,
     "grpc.generator": GrpcGeneratorRule,
     "http.request": http.RequestRule,
     "http.client": http.HttpClientRule,
@@ -45,16 +41,14 @@ KINDS: dict[str, type] = {
     "http.interface": http.HttpInterfaceRule,
     "http.annotation": http.RequestAnnotationRule,
     "http.generated_client": http.GeneratedClientRule,
-    # Settings.
     "settings.read": settings.SettingReadRule,
     "settings.source": settings.SettingSourceRule,
     "settings.module": settings.SettingsModuleRule,
     "settings.binding": settings.SettingsBindingRule,
     "settings.fields": settings.SettingsFieldsRule,
     "settings.automatic": settings.AutomaticSettingRule,
-    "settings.gateway": settings.GatewayRule,
     "strings.function": settings.StringFunctionRule,
-    # Tables.
+    "strings.holder": settings.ArgumentHolder,
     "database.client": database.DatabaseClient,
     "database.read": database.TableRead,
     "database.write": database.TableWrite,
@@ -68,24 +62,18 @@ KINDS: dict[str, type] = {
     "database.sql": database.SqlCalls,
     "database.driver": SqlDriver,
     "database.convention": DatabaseConvention,
-    # Messaging.
-    "argument_holder": ArgumentHolder,
     "messaging.client": messaging.BrokerClient,
     "messaging.publish": messaging.Publish,
     "messaging.consume": messaging.Consume,
     "messaging.topic": messaging.TopicObject,
     "messaging.declare": messaging.TopicDeclaration,
     "messaging.command": messaging.CommandCall,
-    "messaging.wrapper": messaging.TopicWrapper,
-    "messaging.not_topic": messaging.NotTopic,
+    "messaging.names": messaging.MessagingNames,
     "messaging.broker": messaging.BrokerTraits,
     "messaging.setting": messaging.BrokerSetting,
     "messaging.task_queue": messaging.TaskQueue,
-    "messaging.convention": messaging.MessagingConvention,
     "cache.read": messaging.CacheRead,
     "cache.write": messaging.CacheWrite,
-    # Deployment.
-    "deployment.framework": deployment.AppFramework,
     "deployment.project_type": deployment.ProjectType,
     "deployment.entry_file": deployment.EntryFile,
     "deployment.task_runner": deployment.TaskRunner,

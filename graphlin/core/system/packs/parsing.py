@@ -4,14 +4,18 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, get_args, get_origin
 
 from attrs import NOTHING, fields_dict, has, resolve_types
 from cattrs import BaseConverter
 
 from graphlin.core.config import refusal
+from graphlin.core.system.messaging.rules import BrokerTraits, TaskQueue
 from graphlin.core.system.packs.kinds import KINDS
-from graphlin.core.system.packs.rule_set import Pack
+from graphlin.core.system.packs.rules import Pack, Rule, RuleSet
+from graphlin.core.system.technologies import SQL, Technologies
+from graphlin.model.errors import UserError
 
 _GROUPS = {name.partition(".")[0] for name in KINDS if "." in name}
 _WORDS = {
@@ -26,8 +30,12 @@ _WORDS = {
 class _Fault(Exception):
     """A fault in a pack. Its arguments are the key and what is wrong there."""
 
+    def refused(self, path: str) -> UserError:
+        return refusal(f"names the pack {path}, which has a fault at `{self.args[0]}`: {self.args[1]}")
 
-def parse_pack(path: str, text: str, languages: Collection[str]) -> Pack:
+
+@lru_cache(512)  # Rules compare by identity, so a pack that has not changed must give the same ones.
+def parse_pack(path: str, text: str, languages: tuple[str, ...]) -> Pack:
     """Read one pack, which may name these languages. A fault in it raises `UserError`."""
     try:
         document = tomllib.loads(text)
@@ -37,15 +45,28 @@ def parse_pack(path: str, text: str, languages: Collection[str]) -> Pack:
         named = _structure(document.pop("languages", []), tuple[str, ...], "languages")
         for language in named:
             _require_known(language, languages, "language", "languages")
-        rules: list[object] = []
+        rules: list[Rule] = []
         for key, tables in _tables(document):
             _require_known(key, (*KINDS, "languages"), "kind of rule", key[:80])
             if not isinstance(tables, list):
                 raise _Fault(key, f"it must be written as [[{key}]], with two brackets")
             rules += _items(tables, KINDS[key], key)
     except _Fault as fault:
-        raise refusal(f"names the pack {path}, which has a fault at `{fault.args[0]}`: {fault.args[1]}") from None
+        raise fault.refused(path) from None
     return Pack(path, named, tuple(rules))
+
+
+def check_technologies(pack: Pack, rules: RuleSet) -> None:
+    """Refuse a pack that names a store or broker which none of the packs in force declares."""
+    known = (SQL, *rules.derived(Technologies).by_name, *(each.technology for each in rules.all(TaskQueue)))
+    # In the rules for deployment, `technology` is only a word for a box.
+    for name, kind in (each for each in KINDS.items() if not each[0].startswith("deployment.")):
+        for number, rule in enumerate((each for each in pack.rules if type(each) is kind), 1):
+            for key in ("technology", "brokers", "django_caches"):
+                given = getattr(rule, key, ())
+                for word in given if isinstance(given, tuple) else (given,):
+                    if word not in known and (word or kind is not BrokerTraits):
+                        raise _unknown(word, known, "[[technology]]", f"{name}[{number}].{key}").refused(pack.path)
 
 
 def _tables(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -68,8 +89,12 @@ def _structure(value: Any, kind: Any, key: str) -> Any:
 
 def _require_known(word: str, known: Collection[str], what: str, key: str = "") -> None:
     if word not in known:
-        remedy = " or ".join(get_close_matches(word, known) or known)
-        raise _Fault(key, f"it is no {what} that Graphlin knows; use {remedy}")
+        raise _unknown(word, known, what, key)
+
+
+def _unknown(word: str, known: Collection[str], what: str, key: str) -> _Fault:
+    remedy = " or ".join(get_close_matches(word, known) or known)
+    return _Fault(key, f"it is no {what} that Graphlin knows; " + (f"use {remedy}" if remedy else "remove it"))
 
 
 # By default cattrs would turn 1 into "1", "false" into True and a string into a list of its letters.

@@ -1,32 +1,32 @@
-"""Finds the requests that a file makes."""
+"""Finds the requests that a file makes, and the base URLs to which they are relative."""
 
 import re
 from collections.abc import Iterator
 
-from attrs import frozen
+from msgspec import Struct
 
-from graphlin.core.facts.expressions import MODULE, Expression, Record, Template, Text
-from graphlin.core.facts.file import Trait
+from graphlin.core.facts.expressions import MODULE, Expression, Record, Result, Template, Text
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Foreign, Function, Site, Values
-from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
-from graphlin.core.system.packs.calls import ArgumentPlace
-from graphlin.core.system.requests.bases import RegisteredBase, bases_of, client_key, find_registered
+from graphlin.core.link.values import Class, Foreign, Function, Site, Values, merge, trail
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.requests.generated import operation_key
 from graphlin.core.system.requests.rules import (
+    BasePropertyRule,
     GeneratedClientRule,
+    HttpClientRule,
     HttpInterfaceRule,
     RequestAnnotationRule,
     RequestRule,
 )
 from graphlin.core.system.routes.paths import VERBS
-from graphlin.core.system.strings import HOLE, PartialString, SettingRef, interpolated, plain
+from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, interpolated, plain
 
 _VERB = re.compile(rf"(?:Http|Method)?({'|'.join(VERBS)})", re.IGNORECASE)
 
 
-@frozen
-class HttpRequest:
+class HttpRequest(Struct, frozen=True):
     """A finding that some code sends a request."""
 
     origin: Origin
@@ -39,6 +39,15 @@ class HttpRequest:
     is_declared: bool = False
     """Whether an annotation declares it, so that it is sent only where the annotated method is called."""
     may_be_in_browser: bool = False
+
+
+class RegisteredBase(Struct, frozen=True):
+    """A finding that a dependency container gives this base URL to a client."""
+
+    origin: Origin
+    client: str
+    """The id of the class or interface that is handed the client, or the client's name."""
+    base: PartialString
 
 
 def find_requests(context: FileContext) -> Iterator[HttpRequest | RegisteredBase]:
@@ -68,11 +77,9 @@ def _may_be_path(argument: Expression | None, in_browser: bool) -> bool:
 
 def _requests(context: FileContext, match: RuleMatch[RequestRule], origin: Origin) -> Iterator[HttpRequest]:
     rule, site, callee = match.rule, match.site, match.callee
-    method = (
-        _given_method(context, site, rule.method, rule.default_method)
-        if rule.method
-        else _named_method(callee) or rule.default_method
-    )
+    method = _named_method(callee) or rule.default_method
+    if rule.method:
+        method = _given_method(context, site, rule.method, rule.default_method)
     bases, client = bases_of(context, site, (callee.via,) if callee.via else ()), client_key(context, site, callee)
     for url in context.strings(site, rule.url) or (((HOLE,),) if bases or client else ()):
         for base in bases or ((),):
@@ -88,23 +95,20 @@ def _named_method(callee: Foreign) -> str:
 def _given_method(context: FileContext, site: Site, wanted: ArgumentPlace, default: str = "") -> str:
     """The HTTP method that an argument names, as text or as a constant. It is empty if there may be several."""
     given = context.argument(site, wanted)
-    names = [
-        *map(plain, context.texts.of(given)),
-        *(each.name.rpartition(".")[2] for each in given if type(each) is Foreign),
-    ]
+    constants = (each.name.rpartition(".")[2] for each in given if type(each) is Foreign)
+    names = [*map(plain, context.texts.of(given)), *constants]
     return "" if len(names) > 1 else next((found[1].upper() for found in map(_VERB.match, names) if found), default)
 
 
 def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[HttpRequest]:
     """The request that a call sends if it is to an operation of a generated client."""
+    in_browser = context.resolver.runs_in_browsers
     for callee in callees:
         if type(callee) is Foreign and callee.certain and "()" not in callee.name and "." in callee.name:
             operations = context.evaluator.project.lookup(operation_key(callee.name.rpartition(".")[2]))
             if len(operations) == 1 and callee.name.partition(".")[0] not in context.packages:
                 method, _, path = operations[0].partition(" ")
-                yield HttpRequest(
-                    context.origin(site), method, (path,), may_be_in_browser=context.resolver.runs_in_browsers
-                )
+                yield HttpRequest(context.origin(site), method, (path,), may_be_in_browser=in_browser)
 
 
 def _declared(context: FileContext) -> Iterator[HttpRequest]:
@@ -123,9 +127,8 @@ def _declared(context: FileContext) -> Iterator[HttpRequest]:
         for written in (context.strings(client.site, client.rule.base_url) if client else ()) or ((),):
             base = _or_else(interpolated(plain(written)), service)
             for url in context.strings(mark.site, mark.rule.url) or ((),):
-                yield HttpRequest(
-                    origin, verb, (*prefix, "/", *url), base, code_id(file, method.parent), is_declared=True
-                )
+                path = (*prefix, "/", *url)
+                yield HttpRequest(origin, verb, path, base, code_id(file, method.parent), is_declared=True)
 
 
 def _or_else(base: PartialString, name: PartialString | None) -> PartialString:
@@ -134,3 +137,69 @@ def _or_else(base: PartialString, name: PartialString | None) -> PartialString:
     if name and len(given) == 1 and isinstance(given[0], SettingRef) and given[0].fallback is None:
         return (SettingRef(given[0].name, name),)
     return base
+
+
+def bases_of(context: FileContext, site: Site, clients: Values) -> PartialStrings:
+    """The base URLs that the clients used at a call were made with or, failing that, assigned."""
+    for made in context.made_along(clients, HttpClientRule):
+        if found := context.strings(made.site, made.rule.base_url):
+            return found
+    return context.texts.of(merge(_assigned(context, site, clients)))
+
+
+def _assigned(context: FileContext, site: Site, clients: Values) -> Iterator[Values]:
+    file, evaluator = context.file, context.evaluator
+    for rule in context.rules.all(BasePropertyRule):
+        *way, name = rule.name.split(".")
+        holders = clients
+        for step in way:
+            holders = evaluator.members.of_all(holders, step)
+        for store in file.stores.get(name, ()):
+            # All injected clients are one value, known by its type. So an assignment counts only within its class.
+            around = _class_around(file, file.bindings[store.binding].owner)
+            counts = not rule.registered_by or around == _class_around(site.file, site.call.owner)
+            if counts and any(each in holders for each in evaluator.evaluate(file, store.base)):
+                yield evaluator.binding(file, store.binding, None)
+
+
+def client_key(context: FileContext, site: Site, callee: Foreign) -> str:
+    """What a container would know this call's client by: the name it was fetched with, or the class that uses it."""
+    rules = [rule for rule in context.rules.all(BasePropertyRule) if rule.registered_by]
+    fetches = tuple(f".{name}()" for rule in rules for name in rule.fetched_by)
+    for value in trail(callee):
+        if type(value) is Foreign and value.site is not None and value.name.endswith(fetches):
+            return next(map(plain, context.strings(value.site, FIRST)), "")
+    return _class_around(site.file, site.call.owner) if rules else ""
+
+
+def _class_around(file: FileFacts, owner: int) -> str:
+    while owner != MODULE and not file.definitions[owner].traits & Trait.CLASS:
+        owner = file.definitions[owner].parent
+    return code_id(file, owner)
+
+
+def find_registered(context: FileContext) -> Iterator[RegisteredBase]:
+    """The base URLs that the file sets up for clients that other code will use."""
+    file = context.file
+    for match in (each for each in context.matching(HttpClientRule) if each.rule.implements_type):
+        given = context.argument(match.site, match.rule.base_url)
+        for base in context.texts.of(given) or bases_of(context, match.site, given):
+            yield from (RegisteredBase(context.origin(match.site), each, base) for each in _types(context, match.site))
+    for rule in context.rules.all(BasePropertyRule):
+        # As in `AddHttpClient<Cart>(client => client.BaseAddress = new Uri(url))`.
+        for binding in (file.bindings[store.binding] for store in file.stores.get(rule.name, ())):
+            passed_to = None if binding.owner == MODULE else file.definitions[binding.owner].passed_to
+            if passed_to is None or type(binding.value) is not Result:
+                continue
+            call, made = file.calls[passed_to], Site(file, file.calls[binding.value.call])
+            while call.name not in rule.registered_by and (earlier := call_before(file, call)):
+                call = earlier
+            site = Site(file, call)
+            clients = [*_types(context, site), *map(plain, context.strings(site, FIRST))]
+            for base in context.strings(made, FIRST) if call.name in rule.registered_by else ():
+                yield from (RegisteredBase(context.origin(made), client, base) for client in clients)
+
+
+def _types(context: FileContext, site: Site) -> list[str]:
+    values = (each for written in site.call.type_arguments for each in context.evaluator.evaluate(site.file, written))
+    return [code_id(each.file, each.index) for each in values if type(each) is Class]

@@ -28,10 +28,5 @@ def _read(path: str, text: str) -> ReaderResult[None] | None:
     return ReaderResult(None, tuple(operations)) if operations else None
 
 
-GENERATED_CLIENT = Reader(
-    "generated client",
-    re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$"),
-    _read,
-    takes_code=True,
-    shape=None,
-)
+_FILES = re.compile(r"(^|/)((sdk|services)\.gen|services/\w+Service)\.ts$")
+GENERATED_CLIENT = Reader("generated client", _FILES, _read, takes_code=True, shape=None)

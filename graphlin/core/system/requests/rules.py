@@ -1,13 +1,8 @@
 """The `[[http.*]]` rules of a pack, which describe HTTP clients. `docs/packs/requests.md` explains each key."""
 
-from enum import StrEnum
-
-from attrs import frozen
-
-from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
+from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, CallRule, Rule, keyword
 
 
-@frozen(kw_only=True)
 class RequestRule(CallRule):
     """A call that sends an HTTP request."""
 
@@ -16,7 +11,6 @@ class RequestRule(CallRule):
     default_method: str = ""
 
 
-@frozen(kw_only=True)
 class HttpClientRule(CallRule):
     """A call that makes a client whose requests are relative to a base URL."""
 
@@ -24,8 +18,7 @@ class HttpClientRule(CallRule):
     implements_type: bool = False
 
 
-@frozen(kw_only=True)
-class BasePropertyRule:
+class BasePropertyRule(Rule):
     """A property of a client to which code assigns the base URL, perhaps as it registers the client in a container."""
 
     name: str
@@ -33,30 +26,21 @@ class BasePropertyRule:
     fetched_by: tuple[str, ...] = ()
 
 
-@frozen(kw_only=True)
 class HttpInterfaceRule(CallRule):
     """An annotation that marks an interface as a client, which a library then implements."""
 
     base_url: ArgumentPlace = ArgumentPlace(0, ("url", "value"))
-    prefix: ArgumentPlace = ArgumentPlace()
-    service: ArgumentPlace = ArgumentPlace()
+    prefix: ArgumentPlace = NO_ARGUMENT
+    service: ArgumentPlace = NO_ARGUMENT
 
 
-@frozen(kw_only=True)
 class RequestAnnotationRule(CallRule):
     """An annotation that makes an interface's method a request."""
 
     url: ArgumentPlace = ArgumentPlace(0, ("value", "path", "url"))
-    method: ArgumentPlace = ArgumentPlace(None, ("method",))
+    method: ArgumentPlace = keyword("method")
     needs_interface: bool = False
 
 
-class ClientGenerator(StrEnum):
-    OPENAPI_TYPESCRIPT = "openapi-typescript"
-
-
-@frozen(kw_only=True)
-class GeneratedClientRule:
-    """Has calls into a generated API client count as the requests that they send."""
-
-    convention: ClientGenerator
+class GeneratedClientRule(Rule):
+    """Has calls into a client that was generated from OpenAPI count as the requests that they send."""

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
 from graphlin.core.system.drawing import Drawing, DrawnRoute
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
-from graphlin.core.system.requests.bases import RegisteredBase
-from graphlin.core.system.requests.finding import HttpRequest
+from graphlin.core.system.requests.finding import HttpRequest, RegisteredBase
 from graphlin.core.system.strings import HOLE, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Relation
@@ -21,25 +20,19 @@ _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
 
 def draw_requests(findings: Sequence[HttpRequest | RegisteredBase], system: SystemContext, drawing: Drawing) -> None:
     """Draw an edge for each request, once for every service that runs its code."""
-    registered = {
-        (runner, each.client): each
-        for each in findings
-        if type(each) is RegisteredBase
-        for runner in system.runners_of_file(each.origin.path)
-    }
+    bases = (each for each in findings if type(each) is RegisteredBase)
+    registered = {(runner, each.client): each for each in bases for runner in system.runners_of_file(each.origin.path)}
     behind = {found.part: found.evidence for _, found in proxied(system)} if findings else {}
     for request in (each for each in findings if type(each) is HttpRequest):
         for runner in (each for each in system.runners(request.origin) if each.is_drawn):
             is_shared = runner.folder not in ("", *folders_of(request.origin.path))
             if request.is_declared and is_shared and not system.membership.is_called_by(runner, request.origin.owner):
                 continue
-            given = None if plain(request.base) else registered.get((runner, request.client))
-            origin = evolve(
-                request.origin, evidence=(*request.origin.evidence, *(given.origin.evidence if given else ()))
-            )
-            _draw(
-                evolve(request, origin=origin, base=given.base) if given else request, runner, behind, system, drawing
-            )
+            sent = request
+            if not plain(request.base) and (given := registered.get((runner, request.client))):
+                origin = replace(request.origin, evidence=(*request.origin.evidence, *given.origin.evidence))
+                sent = replace(request, origin=origin, base=given.base)
+            _draw(sent, runner, behind, system, drawing)
 
 
 def _draw(
@@ -66,9 +59,8 @@ def _draw(
     has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
     if part is not None:
         endpoint = _best(drawing.endpoints[part], request.method, segments, False)
-        drawing.access(
-            request.origin, runner, Relation.CALLS, ReachedPart(part, evidence), endpoint.id if endpoint else None
-        )
+        route = endpoint.id if endpoint else None
+        drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(part, evidence), route)
     elif any(map(is_known, segments)):
         fitting = {
             server: endpoint
@@ -81,9 +73,7 @@ def _draw(
             evidence += tuple(item for server in fitting for item in behind[server])
         given = {found.part for found in system.given(runner)}
         is_browser = request.may_be_in_browser and (not address.host or not drawing.endpoints[runner])
-        servers = [each for each in fitting if each is runner and is_browser] or [
-            each for each in fitting if each in given
-        ]
+        servers = [runner] if is_browser and runner in fitting else [each for each in fitting if each in given]
         servers = servers or [each for each in fitting if each is not runner]
         if len(servers) == 1:
             is_plain = is_browser or servers[0] in given or address.host in LOOPBACK
@@ -94,12 +84,9 @@ def _draw(
 def _address(text: str, system: SystemContext) -> Address:
     """Parse a request's URL, which may be relative. An unknown part glued to the end of a host begins the path."""
     address = parse_address(text)
-    if (
-        address.host.endswith(HOLE)
-        and is_known(address.host.removesuffix(HOLE).rstrip("-."))
-        and address.host[-3] not in "-."
-    ):
-        return Address(address.scheme, address.host.removesuffix(HOLE), address.port, f"/{HOLE}{address.path}")
+    host = address.host.removesuffix(HOLE)
+    if host != address.host and is_known(host) and not host.endswith(("-", ".")):
+        return Address(address.scheme, host, address.port, f"/{HOLE}{address.path}")
     is_relative = not address.scheme and is_known(address.host) and address.port is None
     return Address(path=f"/{text}") if is_relative and system.part_at(address) is None else address
 
@@ -120,9 +107,8 @@ def _best(
         pattern = pattern[max(len(pattern) - len(segments), 0) :] if has_unknown_prefix else pattern
         if len(pattern) == len(segments):
             fits = [_fit(wanted, given) for wanted, given in zip(pattern, segments, strict=True)]
-            if all(fits) and (
-                not segments or any(fit == 2 and "{" not in wanted for fit, wanted in zip(fits, pattern, strict=True))
-            ):
+            shares_text = any(fit == 2 and "{" not in wanted for fit, wanted in zip(fits, pattern, strict=True))
+            if all(fits) and (shares_text or not segments):
                 scored[endpoint] = (sum(fits), endpoint.method == method)
     best = [endpoint for endpoint, score in scored.items() if score == max(scored.values())]
     return best[0] if len(best) == 1 else None

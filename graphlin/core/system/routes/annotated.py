@@ -7,7 +7,7 @@ from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Site
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, RuleMatch
-from graphlin.core.system.packs.calls import ArgumentPlace, matches
+from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount, Router
 from graphlin.core.system.routes.handlers import verb_of, verbs_of
 from graphlin.core.system.routes.openapi import specified_key
@@ -35,11 +35,9 @@ def find_setup(context: FileContext) -> Iterator[ProgramStart | Mount]:
             for key in (match.rule.framework, _VERSIONED.format(match.rule.framework)):
                 yield Mount(context.origin(match.site), ROOT, key, prefix)
     for each in context.matching(VersionRule):
-        framework = each.rule.default_for
+        framework, versioned = each.rule.default_for, Router(_VERSIONED.format(each.rule.default_for))
         for version in context.strings(each.site, each.rule.version)[:1] if framework else ():
-            yield Mount(
-                context.origin(each.site), Router(_VERSIONED.format(framework)), framework, ("v", *version), True
-            )
+            yield Mount(context.origin(each.site), versioned, framework, ("v", *version), replaces=True)
 
 
 def find_annotated(context: FileContext) -> Iterator[FoundRoute]:
@@ -54,15 +52,11 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute]:
         elif (controller := _controller(context, Class(file, definition.parent))) is None:
             yield from _routes(context, index, own, _router(context, framework), ((),))
         elif controller.rule.served:
-            versions = [
-                each for mark in versioned.get(index, ()) for each in context.strings(mark.site, mark.rule.version)
-            ]
-            versions += context.strings(controller.site, controller.rule.version)
-            router = (
-                Router(_VERSIONED.format(framework), (("v", *versions[0]),))
-                if versions
-                else _router(context, framework)
-            )
+            marks: list[RuleMatch[VersionRule] | RuleMatch[ControllerRule]] = [*versioned.get(index, ()), controller]
+            versions = [each for mark in marks for each in context.strings(mark.site, mark.rule.version)]
+            router = _router(context, framework)
+            if versions:
+                router = Router(_VERSIONED.format(framework), (("v", *versions[0]),))
             yield from _routes(context, index, own, router, _paths(context, controller.site, controller.rule.prefix))
 
 
@@ -84,12 +78,8 @@ def find_specified(context: FileContext) -> Iterator[FoundRoute]:
 
 def _router(context: FileContext, framework: str) -> Router:
     """The router that holds all of a framework's annotated routes, below any prefix that its settings give."""
-    keys = (
-        key
-        for rule in context.rules.all(ApplicationRule)
-        if rule.framework == framework
-        for key in rule.prefix_settings
-    )
+    rules = context.rules.all(ApplicationRule)
+    keys = (key for rule in rules if rule.framework == framework for key in rule.prefix_settings)
     return Router(framework, tuple((SettingRef(key, ("",)),) for key in keys))
 
 
@@ -100,7 +90,7 @@ def _controller(context: FileContext, cls: Class) -> RuleMatch[ControllerRule] |
         if type(each) is Class:
             sites = [Site(each.file, each.file.calls[index]) for index in each.definition.decorators]
             found = [
-                RuleMatch(rule, site, callee)
+                RuleMatch(rule, site, (callee,))
                 for site in sites
                 for callee in evaluator.calls.callees(site)
                 if type(callee) is Foreign and (rule := table.match(callee.name))
@@ -113,9 +103,8 @@ def _controller(context: FileContext, cls: Class) -> RuleMatch[ControllerRule] |
 def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     """The paths that an annotation gives: an empty one if it gives none, and a hole if they cannot be read."""
     found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in context.strings(site, wanted))
-    is_given = context.argument(site, ArgumentPlace(None, wanted.keywords)) or (
-        site.call.arguments and not context.argument(site, wanted)
-    )
+    is_unreadable = site.call.arguments and not context.argument(site, wanted)
+    is_given = is_unreadable or context.argument(site, keyword(*wanted.keywords))
     return found or (((HOLE,),) if is_given else ((),))
 
 

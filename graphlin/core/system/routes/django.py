@@ -1,30 +1,33 @@
-"""Finds the routes in Django's URL configurations, and in the routers of Django REST framework."""
+"""Finds the routes in Django's URL configurations and REST framework's routers, and the methods that views answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from graphlin.core.facts.expressions import Items, Spread, Template
+from graphlin.core.facts.expressions import Items, Record, Result, Spread, Template
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
-from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.packs.calls import ArgumentPlace
-from graphlin.core.system.routes.findings import FoundRoute, Mount, Router
-from graphlin.core.system.routes.handlers import ids_of, unwrapped
-from graphlin.core.system.routes.paths import from_pattern
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, trail
+from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
+from graphlin.core.system.routes.findings import ANY, FoundRoute, Mount, Router
+from graphlin.core.system.routes.handlers import ids_of, unwrapped, verb_methods, verbs_of
+from graphlin.core.system.routes.paths import VERBS, from_pattern
 from graphlin.core.system.routes.routers import Routers
-from graphlin.core.system.routes.rules import UrlIncludeRule, UrlPatternRule, ViewsetRule
-from graphlin.core.system.routes.views import (
-    DETAIL_ACTIONS,
-    LIST_ACTIONS,
-    actions_of,
-    answers_of,
-    extra_actions,
-    lookup_of,
+from graphlin.core.system.routes.rules import (
+    GenericViewRule,
+    UrlIncludeRule,
+    UrlPatternRule,
+    ViewDecoratorRule,
+    ViewsetRule,
 )
 from graphlin.core.system.settings.rules import SettingsModuleRule
 from graphlin.core.system.strings import PartialString, plain
 
 MAX_DEPTH = 12
 _ROUTE, _VIEW = ArgumentPlace(0, ("route", "regex", "prefix")), ArgumentPlace(1, ("view", "viewset"))
+LIST_ACTIONS = {"list": "GET", "create": "POST"}
+DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
+_VERB_OF = LIST_ACTIONS | DETAIL_ACTIONS
+
+Handler = Function | Class
 
 
 def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -46,7 +49,7 @@ def _slash(context: FileContext, register: Foreign) -> str:
     """The trailing slash of a router's paths, which is empty if it was made with `trailing_slash=False`."""
     made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
     is_given = made is not None and "trailing_slash" in (made.call.keywords or ())
-    return "" if made and is_given and not context.argument(made, ArgumentPlace(None, ("trailing_slash",))) else "/"
+    return "" if made and is_given and not context.argument(made, keyword("trailing_slash")) else "/"
 
 
 def _is_module(path: str, dotted: str) -> bool:
@@ -79,9 +82,8 @@ class _UrlPatterns:
             yield from self._pattern(pattern.site, pattern.rule, prefix, depth)
         elif include := context.made_by(value, UrlIncludeRule):
             for position in range(len(include.site.call.arguments) if include.rule.every_argument else 1):
-                yield from self.walk(
-                    context.argument(include.site, ArgumentPlace(position)), prefix, include.site, depth
-                )
+                included = context.argument(include.site, ArgumentPlace(position))
+                yield from self.walk(included, prefix, include.site, depth)
         elif child := self._key(value):
             made = next((each.site for each in trail(value) if type(each) is Foreign and each.site), at)
             if site := at or made:
@@ -93,21 +95,13 @@ class _UrlPatterns:
             return value.file.path
         if isinstance(dotted := containers.constant((value,)), str):
             project, last = self._context.evaluator.project, dotted.rpartition(".")[2]
-            paths = [
-                f"{home}/{last}{end}".lstrip("/")
-                for home in project.lookup(f"py:{last}")
-                for end in (".py", "/__init__.py")
-            ]
+            stems = (f"{home}/{last}".lstrip("/") for home in project.lookup(f"py:{last}"))
+            paths = (stem + end for stem in stems for end in (".py", "/__init__.py"))
             found = [path for path in paths if _is_module(path, dotted) and project.file(path)]
-            return min(
-                found,
-                key=lambda path: (path.partition("/")[0] != self._router.key.partition("/")[0], len(path)),
-                default=None,
-            )
-        router = (
-            Routers(self._context).of_value(value) if type(value) is Foreign and value.name.endswith(".urls") else None
-        )
-        return router.key if router else None
+            top = self._router.key.partition("/")[0]
+            return min(found, key=lambda path: (path.partition("/")[0] != top, len(path)), default=None)
+        is_urls = type(value) is Foreign and value.name.endswith(".urls")
+        return router.key if is_urls and (router := Routers(self._context).of_value(value)) else None
 
     def _pattern(
         self, site: Site, rule: UrlPatternRule, prefix: PartialString, depth: int
@@ -137,3 +131,93 @@ def _viewset_routes(
         for function, is_detail, name, methods in extra_actions(context, viewset):
             path = f"{detail if is_detail else base}/{from_pattern(name)}{slash}"
             yield from (FoundRoute(origin, router, method, (path,), ids_of([function])) for method in methods)
+
+
+def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
+    """The handlers of the view in one URL pattern, by HTTP method."""
+    made = next((view for view in views if type(view) is Foreign and view.name.endswith(".as_view()")), None)
+    view = next((each for each in handlers if type(each) is Class), None)
+    if view is None:
+        rules = _generic(context, made.name.split(".")[-2]) if made else ()
+        generic = [verb for rule in rules for verb in rule.methods]
+        restricted = [verb for each in handlers if type(each) is Function for verb in _restriction(context, each)]
+        return dict.fromkeys(restricted or generic or [ANY], handlers)
+    actions = actions_of(context, view)
+    for mapping in context.argument(made.site, FIRST) if made and made.site else ():
+        if type(mapping) is Literal and type(mapping.expression) is Record:
+            named = {verb: containers.constant(fields_of(context, (mapping,), verb)) for verb in VERBS}
+            return {verb.upper(): [actions.get(str(name), view)] for verb, name in named.items() if name}
+    bases = [(name, rule) for name in _foreign_bases(context, view) for rule in _generic(context, name)]
+    answers: dict[str, list[Handler]] = {verb: [view] for _, rule in bases for verb in rule.methods}
+    # A mixin or a viewset has actions too, but only a router or `as_view` ties those to methods.
+    tied = (each for name, rule in bases if name.endswith("APIView") for each in rule.actions)
+    answers |= {_VERB_OF[each]: [actions[each]] for each in tied if each in actions}
+    answers |= {verb: [function] for verb, function in verb_methods(context, view).items()}
+    allowed = _allowed(context, view)
+    return {verb: each for verb, each in answers.items() if not allowed or verb in allowed} or {ANY: [view]}
+
+
+def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
+    """A view's standard actions, such as `list`, each with the method that overrides it or else the class."""
+    rules = (rule for name in _foreign_bases(context, view) for rule in _generic(context, name))
+    inherited = {each for rule in rules for each in rule.actions}
+    own = {name: each for name in _VERB_OF for each in _member(context, view, name) if type(each) is Function}
+    allowed = _allowed(context, view)
+    answered = (name for name, verb in _VERB_OF.items() if not allowed or verb in allowed)
+    return {name: own.get(name, view) for name in answered if name in own or name in inherited}
+
+
+def lookup_of(context: FileContext, viewset: Class) -> str:
+    """The name of the path's parameter that picks one object of a viewset."""
+    names = (containers.constant(_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
+    return next((name for name in names if isinstance(name, str)), "pk")
+
+
+def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
+    """Each `@action` of a viewset: its function, whether it acts on one object, its path and its HTTP methods."""
+    for cls in (each for each in context.evaluator.members.lineage(viewset) if type(each) is Class):
+        for index, method in enumerate(context.evaluator.project.whole(cls.file).definitions):
+            function = Function(cls.file, index)
+            for name, site in _decorators(function) if method.parent == cls.index else ():
+                if name in ("action", "detail_route", "list_route") and site is not None:
+                    detail = containers.constant(context.argument(site, keyword("detail")))
+                    paths = map(plain, context.strings(site, keyword("url_path")))
+                    verbs = verbs_of(context, context.argument(site, ArgumentPlace(0, ("methods",)))) or ["GET"]
+                    path = next(paths, method.name.rpartition(".")[2])
+                    yield function, name == "detail_route" or detail == 1, path, verbs
+
+
+def _member(context: FileContext, view: Class, name: str) -> Values:
+    members = context.evaluator.members
+    return members.declared(members.lineage(view), name, Instance(view)) or ()
+
+
+def _allowed(context: FileContext, view: Class) -> list[str]:
+    return verbs_of(context, _member(context, view, "http_method_names"))
+
+
+def _foreign_bases(context: FileContext, view: Class) -> list[str]:
+    return [each.name.rpartition(".")[2] for each in context.evaluator.members.lineage(view) if type(each) is Foreign]
+
+
+def _generic(context: FileContext, name: str) -> list[GenericViewRule]:
+    return [rule for rule in context.rules.all(GenericViewRule) if matches(name, rule.classes)]
+
+
+def _decorators(function: Function) -> Iterator[tuple[str, Site | None]]:
+    """The name of each decorator on a function, with its call if it is written with arguments."""
+    calls = function.file.calls
+    for decorator in (calls[index] for index in function.definition.decorators):
+        if type(decorator.callee) is Result:
+            yield calls[decorator.callee.call].name, Site(function.file, calls[decorator.callee.call])
+        else:
+            yield decorator.name, None
+
+
+def _restriction(context: FileContext, view: Function) -> Sequence[str]:
+    """The HTTP methods to which a view's decorators restrict it, if they do."""
+    for name, site in _decorators(view):
+        for rule in (each for each in context.rules.all(ViewDecoratorRule) if name in each.names):
+            if verbs := (verbs_of(context, context.argument(site, rule.argument)) if site else ()) or rule.methods:
+                return verbs
+    return ()

@@ -11,8 +11,7 @@ from graphlin.core.link.values import Function, Module
 from graphlin.core.system.deployment.manifests import MANIFEST
 from graphlin.core.system.deployment.rules import project_type
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.packs.calls import matches
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount
 from graphlin.core.system.routes.handlers import ids_of, unwrapped, verb_of
 from graphlin.core.system.routes.routers import entry_key

@@ -1,6 +1,6 @@
 """The routes and mounts found in one file. A router is known by a key, by which other files' mounts join it."""
 
-from attrs import frozen
+from msgspec import Struct
 
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.strings import PartialString
@@ -9,8 +9,7 @@ from graphlin.model.ids import NodeId
 ANY = "ANY"
 
 
-@frozen
-class Router:
+class Router(Struct, frozen=True):
     """A router, by its key, with the prefixes of any groups that were opened on it."""
 
     key: str
@@ -33,8 +32,7 @@ def passed_for(parameter: str) -> str:
     return f"{parameter}<"
 
 
-@frozen
-class FoundRoute:
+class FoundRoute(Struct, frozen=True):
     """A finding that a router answers one HTTP method at a path."""
 
     origin: Origin
@@ -44,8 +42,7 @@ class FoundRoute:
     handlers: tuple[NodeId, ...]
 
 
-@frozen
-class Mount:
+class Mount(Struct, frozen=True):
     """A finding that the router with the key `child` lies below another, perhaps at a prefix."""
 
     origin: Origin

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from msgspec.structs import replace
 
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
-from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.routes.annotated import find_annotated, find_setup, find_specified
 from graphlin.core.system.routes.django import find_django
 from graphlin.core.system.routes.files import find_by_place
@@ -26,8 +26,7 @@ _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 """Catch-all routes, which only answer what no other route does and are not drawn."""
 
 
-@frozen
-class _MountChain:
+class _MountChain(NamedTuple):
     """One chain of mounts from an application down to a router."""
 
     prefixes: tuple[PartialString, ...]
@@ -36,7 +35,7 @@ class _MountChain:
     is_known: bool
 
 
-def _find(context: FileContext) -> Iterator[FoundRoute | Mount | ProgramStart]:
+def find_routes(context: FileContext) -> Iterator[FoundRoute | Mount | ProgramStart]:
     yield from Registrations(context).find()
     yield from find_setup(context)
     yield from find_annotated(context)
@@ -45,7 +44,7 @@ def _find(context: FileContext) -> Iterator[FoundRoute | Mount | ProgramStart]:
     yield from find_by_place(context)
 
 
-def _draw(findings: Sequence[FoundRoute | Mount | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
+def draw_routes(findings: Sequence[FoundRoute | Mount | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
     mounts: dict[Part, dict[str, list[Mount]]] = {}
     for mount in (each for each in findings if type(each) is Mount and each.child != each.parent.key):
         for runner in system.runners_of_file(mount.origin.path):
@@ -65,7 +64,7 @@ def _draw(findings: Sequence[FoundRoute | Mount | ProgramStart], system: SystemC
             if (route.method, path) in _FALLBACKS:
                 continue
             doubtful = not chain.is_served or HOLE in path or runner.doubtful
-            origin = evolve(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))
+            origin = replace(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))
             id = drawing.route(origin, runner, route.method, path, doubtful)
             for handler in route.handlers:
                 drawing.edge(origin.path, id, Relation.CALLS, handler, route.origin.evidence, doubtful)
@@ -73,11 +72,8 @@ def _draw(findings: Sequence[FoundRoute | Mount | ProgramStart], system: SystemC
 
 def _chains(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, ...]) -> Iterator[_MountChain]:
     """Every chain of mounts that leads to a router. `below` holds the routers already passed, to cut cycles."""
-    above = (
-        [each for each in mounts.get(router.key, ()) if each.parent.key not in below]
-        if len(below) < MAX_NESTING
-        else []
-    )
+    on_router = mounts.get(router.key, ()) if len(below) < MAX_NESTING else ()
+    above = [each for each in on_router if each.parent.key not in below]
     is_joined = False
     for mount in [each for each in above if each.replaces] or above:
         own = () if mount.replaces else router.own_prefix
@@ -85,14 +81,7 @@ def _chains(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str,
             if chain.is_known:
                 is_joined = True
                 cited = mount.origin.evidence if mount.prefix else ()
-                yield _MountChain(
-                    (*chain.prefixes, mount.prefix, own, *router.prefixes),
-                    (*cited, *chain.evidence),
-                    chain.is_served,
-                    True,
-                )
+                prefixes = (*chain.prefixes, mount.prefix, own, *router.prefixes)
+                yield _MountChain(prefixes, (*cited, *chain.evidence), chain.is_served, is_known=True)
     if not is_joined:
         yield _MountChain((router.own_prefix, *router.prefixes), (), router.is_served, router.is_known)
-
-
-ROUTES = Recogniser(_find, _draw)

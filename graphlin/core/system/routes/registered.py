@@ -7,13 +7,12 @@ from graphlin.core.facts.expressions import Attribute, Expression, Name, Record,
 from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
-from graphlin.core.system.file_context import FIRST, FileContext, ProgramStart, listed
-from graphlin.core.system.packs.calls import ArgumentPlace
+from graphlin.core.system.file_context import FileContext, ProgramStart, call_before, listed
+from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace
 from graphlin.core.system.routes.findings import ROOT, FoundRoute, Mount, Router, passed_for
 from graphlin.core.system.routes.handlers import ids_of, last_handler, unwrapped, verb_methods, verb_of, verbs_of
 from graphlin.core.system.routes.routers import RouterHints, Routers, entry_key, parameter_key
 from graphlin.core.system.routes.rules import (
-    NO_ARGUMENT,
     MethodFilterRule,
     MountRule,
     RouterMethodRule,
@@ -54,7 +53,7 @@ class Registrations:
         for site in context.sites(sorted(handing)):
             yield from self._handed_on(site, context.callees(site))
         for site in context.sites(sorted(set(listed(outline.written, methods.by_name.__contains__)) - own)):
-            if site.call not in typed and self._may_be_router(site.call.callee):
+            if site.call not in typed and self._may_be_router(site.call):
                 rule = self._routers.step_of_untyped(site)
                 yield from self._step(site, rule, None) if rule else ()
 
@@ -64,10 +63,10 @@ class Registrations:
         given_records = (at for at in outline.given_data if any(map(self._holds_router_name, arguments_of(calls[at]))))
         return {*given_records, *listed(outline.given_names, self._hints.variables.__contains__)}
 
-    def _may_be_router(self, callee: Expression | None) -> bool:
-        while type(callee) is Attribute and type(callee.base) is Result:
-            callee = self._context.file.calls[callee.base.call].callee
-        base = callee.base if type(callee) is Attribute else None
+    def _may_be_router(self, call: Call) -> bool:
+        while earlier := call_before(self._context.file, call):
+            call = earlier
+        base = call.callee.base if type(call.callee) is Attribute else None
         return self._has_router_name(base) or (self._has_framework and type(base) is Name)
 
     def _step(self, site: Site, rule: RouterMethodRule, callee: Foreign | None) -> Iterator[FoundRoute | Mount]:
@@ -124,7 +123,7 @@ class Registrations:
         context, call = self._context, site.call
         handlers = self._decorated.get(call) or last_handler(context, site)
         paths = context.strings(site, rule.path) if rule.path != NO_ARGUMENT else ((),)
-        if not paths and router.prefixes and type(call.callee) is Attribute and type(call.callee.base) is Result:
+        if not paths and router.prefixes and call_before(site.file, call):
             paths = ((),)  # As in `route("/a").get(handler)`.
         elif not handlers and len(call.arguments) + len(call.keywords or ()) < 2:
             return
@@ -147,12 +146,8 @@ class Registrations:
         if routed:
             return {verb: last_handler(context, inner) or handlers for verb, inner in routed.items()}
         verbs = verbs_of(context, given) or self._filters(site, callee) or list(filter(None, [verb_of(site.call.name)]))
-        views = {
-            verb: [each]
-            for view in handlers
-            if type(view) is Class
-            for verb, each in verb_methods(context, view).items()
-        }
+        classes = (view for view in handlers if type(view) is Class)
+        views = {verb: [each] for view in classes for verb, each in verb_methods(context, view).items()}
         if views:
             return {verb: list(each) for verb, each in views.items() if not verbs or verb in verbs}
         return dict.fromkeys(verbs or [rule.default_method], handlers)
@@ -172,12 +167,8 @@ class Registrations:
         """Join each router that is passed to one of the project's functions to that function's parameter."""
         call = site.call
         passed: list[tuple[int | str, Expression | None]] = [*enumerate(call.arguments), *(call.keywords or {}).items()]
-        if (
-            type(call.callee) is Attribute
-            and callees
-            and type(callees[0]) is Function
-            and callees[0].definition.traits & Trait.EXTENSION
-        ):
+        is_extension = callees and type(callees[0]) is Function and callees[0].definition.traits & Trait.EXTENSION
+        if is_extension and type(call.callee) is Attribute:
             passed = [(0, call.callee.base), *enumerate(call.arguments, 1)]
         for place, whole in passed if call.kind <= CallKind.NEW else ():
             fields = zip(whole.keys, whole.values, strict=True) if type(whole) is Record and self._hints.untyped else ()

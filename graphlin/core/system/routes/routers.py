@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from attrs import evolve
+from msgspec.structs import replace
 
-from graphlin.core.facts import expressions as syntax
+from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Record, Result, This
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import ArgumentPlace
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet
 from graphlin.core.system.routes.findings import Mount, Router
 from graphlin.core.system.routes.rules import GroupRule, RouterMethodRule, RouterRule, RouteRule
 from graphlin.core.system.strings import HOLE, PartialString
@@ -30,12 +29,12 @@ def entry_key(function: Function) -> str:
     return parameter_key(function.file, function.index, function.supplied)
 
 
-def _parameter(file: FileFacts, expression: syntax.Expression | None) -> str:
+def _parameter(file: FileFacts, expression: Expression | None) -> str:
     """The key of a parameter, or of a property of one, as in `({ app }) => …`."""
-    base, name = (expression.base, f".{expression.name}") if type(expression) is syntax.Attribute else (expression, "")
-    if name and type(base) is syntax.Name and base.bindings:
+    base, name = (expression.base, f".{expression.name}") if type(expression) is Attribute else (expression, "")
+    if name and type(base) is Name and base.bindings:
         base = file.bindings[base.bindings[0]].value
-    return parameter_key(file, base.definition, base.position) + name if type(base) is syntax.Argument else ""
+    return parameter_key(file, base.definition, base.position) + name if type(base) is Argument else ""
 
 
 class RouterHints:
@@ -61,7 +60,7 @@ class Routers:
     def __init__(self, context: FileContext) -> None:
         self._context = context
 
-    def of(self, file: FileFacts, expression: syntax.Expression | None) -> list[Router]:
+    def of(self, file: FileFacts, expression: Expression | None) -> list[Router]:
         """The routers that an expression may be: those that a known call made, else a parameter, else a bare type."""
         found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression)]
         routers = [router for router in found if router is not None]
@@ -88,9 +87,9 @@ class Routers:
                 prefixes = (self.prefix(made.site, made.rule.prefix), *prefixes)
         return None
 
-    def member_keys(self, file: FileFacts, expression: syntax.Expression | None) -> list[str]:
+    def member_keys(self, file: FileFacts, expression: Expression | None) -> list[str]:
         """The keys for a router read as `each.router`, where only the type of `each` is known."""
-        if type(expression) is not syntax.Attribute:
+        if type(expression) is not Attribute:
             return []
         holders = self._context.evaluator.evaluate(file, expression.base)
         return [self._member_key(each.cls, expression.name) for each in holders if type(each) is Instance]
@@ -121,26 +120,21 @@ class Routers:
         table, receivers = self._context.rules.table(RouterMethodRule), self._context.rules.derived(RouterHints).untyped
         rules = [rule for receiver in receivers if (rule := table.match(f"{receiver}.{site.call.name}"))]
         # One framework's `route("/a")` opens a group; another's `route({...})` adds a route.
-        takes_options = bool(site.call.arguments) and type(site.call.arguments[0]) is syntax.Record
+        takes_options = bool(site.call.arguments) and type(site.call.arguments[0]) is Record
         return rules[-1 if takes_options else 0] if rules else None
 
-    def _of_parameter(
-        self, file: FileFacts, expression: syntax.Expression | None, typed: Router | None
-    ) -> Router | None:
+    def _of_parameter(self, file: FileFacts, expression: Expression | None, typed: Router | None) -> Router | None:
         prefixes: tuple[PartialString, ...] = ()
         for _ in range(MAX_CHAIN):
             if key := _parameter(file, expression):
-                return evolve(typed or Router(key, prefixes, False, False), key=key, is_parameter=True)
-            if type(expression) is syntax.Attribute and type(expression.base) is syntax.This:
+                return replace(typed or Router(key, prefixes, False, False), key=key, is_parameter=True)
+            if type(expression) is Attribute and type(expression.base) is This:
                 cls = file.definitions[expression.base.definition]
                 held = self._context.evaluator.project.member(file, cls, expression.name) or ()
                 expression = next(filter(None, (file.bindings[each].value for each in held)), None)
-            elif type(expression) is syntax.Name and expression.bindings:
+            elif type(expression) is Name and expression.bindings:
                 expression = file.bindings[expression.bindings[0]].value
-            elif (
-                type(expression) is syntax.Result
-                and type(callee := file.calls[expression.call].callee) is syntax.Attribute
-            ):
+            elif type(expression) is Result and type(callee := file.calls[expression.call].callee) is Attribute:
                 site = Site(file, file.calls[expression.call])
                 if typed is None and type(rule := self.step_of_untyped(site)) is GroupRule:
                     prefixes = (self.prefix(site, rule.prefix), *prefixes)

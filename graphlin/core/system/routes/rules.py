@@ -1,15 +1,11 @@
 """The `[[routes.*]]` rules of a pack, which describe web frameworks. `docs/packs/routes.md` explains each key."""
 
-from attrs import frozen
-
-from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
+from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace, CallRule, Rule
 from graphlin.core.system.routes.paths import VERBS
 
-NO_ARGUMENT = ArgumentPlace()
 _PATH, _ANNOTATED_PATH = ArgumentPlace(0, ("path", "rule", "pattern")), ArgumentPlace(0, ("value", "path"))
 
 
-@frozen(kw_only=True)
 class RouterRule(CallRule):
     """A call that makes a router or an application, or the declared type of one."""
 
@@ -25,14 +21,12 @@ class RouterMethodRule(CallRule):
     """A method of a router: it opens a group, mounts another router or adds a route."""
 
 
-@frozen(kw_only=True)
 class GroupRule(RouterMethodRule):
     """A method that returns its router with a prefix added."""
 
     prefix: ArgumentPlace = _PATH
 
 
-@frozen(kw_only=True)
 class MountRule(RouterMethodRule):
     """A method that puts the routers among its arguments below its own."""
 
@@ -41,7 +35,6 @@ class MountRule(RouterMethodRule):
     calls_back: bool = False
 
 
-@frozen(kw_only=True)
 class RouteRule(RouterMethodRule):
     """A method that adds a route, whose handler is the last function passed or the one that it decorates."""
 
@@ -60,15 +53,13 @@ class StripPrefixRule(CallRule):
     """A call that takes a prefix and a router, and gives a handler that serves the router below the prefix."""
 
 
-@frozen(kw_only=True)
-class HandlerClassRule:
+class HandlerClassRule(Rule):
     """How a class stands in for a handler: by a method of its instances, or by a factory that is called on it."""
 
     method: str = ""
     factory: str = ""
 
 
-@frozen(kw_only=True)
 class ApplicationRule(CallRule):
     """A call that starts an application which has no router object."""
 
@@ -76,7 +67,6 @@ class ApplicationRule(CallRule):
     prefix_settings: tuple[str, ...] = ()
 
 
-@frozen(kw_only=True)
 class GlobalPrefixRule(CallRule):
     """A call that sets a prefix for all of a framework's annotated routes."""
 
@@ -84,7 +74,6 @@ class GlobalPrefixRule(CallRule):
     prefix: ArgumentPlace = _PATH
 
 
-@frozen(kw_only=True)
 class ControllerRule(CallRule):
     """An annotation on a class that gives its routes their prefix, or says that it has no routes."""
 
@@ -93,7 +82,6 @@ class ControllerRule(CallRule):
     served: bool = True
 
 
-@frozen(kw_only=True)
 class RouteAnnotationRule(CallRule):
     """An annotation that makes a method or a function a route."""
 
@@ -105,15 +93,13 @@ class RouteAnnotationRule(CallRule):
     default_path: str = ""
 
 
-@frozen(kw_only=True)
 class VersionRule(CallRule):
     """An annotation that puts one route below `/v1` or the like, or a call that does so for a whole framework."""
 
-    version: ArgumentPlace = ArgumentPlace(0)
+    version: ArgumentPlace = FIRST
     default_for: str = ""
 
 
-@frozen(kw_only=True)
 class OpenApiControllerRule(CallRule):
     """An annotation on a class whose routes are in an OpenAPI file, if it implements a generated interface."""
 
@@ -121,8 +107,7 @@ class OpenApiControllerRule(CallRule):
     framework: str = ""
 
 
-@frozen(kw_only=True)
-class FileRoutesRule:
+class FileRoutesRule(Rule):
     """Folders in which a file's place gives the path of the handlers that it exports."""
 
     folders: tuple[str, ...]
@@ -135,14 +120,12 @@ class FileRoutesRule:
     exports_plugins: bool = False
 
 
-@frozen(kw_only=True)
 class UrlPatternRule(CallRule):
     """A call that makes one entry of Django's `urlpatterns` from a path and a view."""
 
     regex: bool = False
 
 
-@frozen(kw_only=True)
 class UrlIncludeRule(CallRule):
     """A call that stands for the URL patterns that it is given, as Django's `include` does."""
 
@@ -153,8 +136,7 @@ class ViewsetRule(CallRule):
     """A method of a router that takes a prefix and a viewset of Django REST framework."""
 
 
-@frozen(kw_only=True)
-class GenericViewRule:
+class GenericViewRule(Rule):
     """A library's Django views, with the HTTP methods or the viewset actions that they give their subclasses."""
 
     classes: tuple[str, ...]
@@ -162,8 +144,7 @@ class GenericViewRule:
     actions: tuple[str, ...] = ()
 
 
-@frozen(kw_only=True)
-class ViewDecoratorRule:
+class ViewDecoratorRule(Rule):
     """Decorators that restrict a Django view to some HTTP methods."""
 
     names: tuple[str, ...]

@@ -7,8 +7,7 @@ from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, SettingInCode
-from graphlin.core.system.packs.calls import ArgumentPlace
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword
 from graphlin.core.system.settings.fields import SettingsFields, field_key
 from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
 from graphlin.core.system.strings import PartialString, SettingRef, plain
@@ -55,9 +54,8 @@ def _of_factories(context: FileContext, match: RuleMatch[SettingsBindingRule]) -
         factories += containers.items(context.evaluator, context.resolver, listed)
     for prefix in _prefixes(context, match):
         entries = _entries(context, context.evaluator.calls.produced(factories), prefix, 0)
-        yield from (
-            SettingInCode(context.origin(match.site), key, string) for key, string in islice(entries, MAX_FIELDS)
-        )
+        for key, string in islice(entries, MAX_FIELDS):
+            yield SettingInCode(context.origin(match.site), key, string)
 
 
 def _of_attributes(context: FileContext, match: RuleMatch[SettingsBindingRule]) -> Iterator[SettingInCode]:
@@ -74,9 +72,9 @@ def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> 
 
 def _tags(rules: RuleSet) -> list[ArgumentPlace]:
     """The struct tags that give a field's variable, key and default. It is empty for a language with no tags."""
-    rows = [(rule.variable_tags, rule.key_tags, rule.default_tags) for rule in rules.all(SettingsFieldsRule)]
-    tags = [ArgumentPlace(None, sum(names, ())) for names in zip(*rows, strict=True)]
-    return tags if any(each.keywords for each in tags) else []
+    rule = rules.joined(SettingsFieldsRule)
+    tags = (rule.variable_tags, rule.key_tags, rule.default_tags)
+    return [keyword(*names) for names in tags] if any(tags) else []
 
 
 def _fields(context: FileContext, cls: Class, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:

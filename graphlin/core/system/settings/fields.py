@@ -6,7 +6,7 @@ from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name,
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Value, Values
-from graphlin.core.system.packs.rule_set import RuleSet
+from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
 
 MAX_STEPS = 8
@@ -27,8 +27,8 @@ class SettingsFields:
 
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules.all(SettingsFieldsRule)
-        self._wrappers = tuple(name for rule in self._rules for name in rule.wrappers)
-        self._unwrapping = {name for rule in self._rules for name in rule.unwrapped_by}
+        joined = rules.joined(SettingsFieldsRule)
+        self._wrappers, self._unwrapping = joined.wrappers, joined.unwrapped_by
         marks = (rule for rule in rules.all(SettingsBindingRule) if rule.fills is Filled.ANNOTATED_CLASS)
         self._marks = {name for rule in marks for name in rule.calls}
 

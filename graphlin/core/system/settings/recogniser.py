@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
+from msgspec import Struct
 
 from graphlin.core.extract.mentions import mention_key
 from graphlin.core.facts.expressions import Either, Expression, Template, Text
@@ -10,29 +11,28 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Class, Foreign
 from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
+from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.deployment.settings import LOADED_BY_CODE
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, SettingInCode
-from graphlin.core.system.packs.calls import matches
+from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.proxied import proxied
-from graphlin.core.system.recogniser import Recogniser
 from graphlin.core.system.settings.bindings import find_bindings
-from graphlin.core.system.settings.rules import AutomaticSettingRule, GatewayRule, SettingReadRule
+from graphlin.core.system.settings.rules import AutomaticSettingRule, SettingReadRule
 from graphlin.core.system.strings import PartialString, SettingRef, interpolated, plain, setting_key
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Basis, Evidence, Relation
 
 
-@frozen
-class AddressInCode:
+class AddressInCode(Struct, frozen=True):
     """A finding that code holds an address, or reads a variable that may be one."""
 
     origin: Origin
     string: PartialString
 
 
-def _find(context: FileContext) -> Iterator[AddressInCode | SettingInCode]:
+def find_addresses(context: FileContext) -> Iterator[AddressInCode | SettingInCode]:
     file, evaluator = context.file, context.evaluator
     for bound in find_bindings(context):
         yield from (bound, AddressInCode(bound.origin, bound.string))
@@ -67,7 +67,7 @@ def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
     return type(value) is Text and "://" in (value.value or "")
 
 
-def _draw(findings: Sequence[AddressInCode | SettingInCode], system: SystemContext, drawing: Drawing) -> None:
+def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: SystemContext, drawing: Drawing) -> None:
     named = [each for each in findings if type(each) is AddressInCode]
     reads: dict[tuple[Part, str], Evidence] = {}
     for each in named:
@@ -78,28 +78,22 @@ def _draw(findings: Sequence[AddressInCode | SettingInCode], system: SystemConte
     for part in system.parts:
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
         for host, evidence in part.needs.items():
-            _link(drawing, part, system.part_at(parse_address(host)), (evidence,))
+            _link(drawing, part, Relation.DEPENDS_ON, system.part_at(parse_address(host)), evidence)
         for setting in system.settings(part).values():
             expanded = system.expand(interpolated(setting.value), part)
             address = parse_address(expanded.text)
             target = system.part_at(address) if is_address_setting(setting.name, expanded.text) else None
             if target is not None and (read := _reading(system, part, code, setting, reads)) is not None:
-                forwards = any(_is_among(setting, rule.keys) for rule in system.rules.all(GatewayRule))
+                forwards = _is_among(setting, system.rules.joined(DeploymentNames).gateway_settings)
                 relation = Relation.CALLS if forwards else Relation.DEPENDS_ON
-                _link(drawing, part, target, (setting.evidence, *read), relation)
+                _link(drawing, part, relation, target, setting.evidence, *read)
         _draw_unparsed(system, drawing, part, code)
     for proxy, behind in proxied(system):
-        _link(drawing, proxy, behind.part, behind.evidence, Relation.CALLS)
+        _link(drawing, proxy, Relation.CALLS, behind.part, *behind.evidence)
     _draw_defaults(named, system, drawing)
 
 
-def _link(
-    drawing: Drawing,
-    source: Part,
-    target: Part | None,
-    evidence: Sequence[Evidence],
-    relation: Relation = Relation.DEPENDS_ON,
-) -> None:
+def _link(drawing: Drawing, source: Part, relation: Relation, target: Part | None, *evidence: Evidence) -> None:
     if target is not None and source.is_drawn:
         cited = tuple(evolve(item, basis=Basis.CONFIGURED) for item in evidence)
         drawing.access(Origin(cited[0].path, source.id, cited), source, relation, ReachedPart(target))
@@ -165,6 +159,3 @@ def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawin
             target = system.part_at(address) if is_address else None
             if target is not None and target.deployed and (runner, target) not in drawing.connected:
                 drawing.access(each.origin, runner, Relation.DEPENDS_ON, ReachedPart(target, expanded.evidence))
-
-
-CONFIGURED = Recogniser(_find, _draw)

@@ -2,12 +2,9 @@
 
 from enum import StrEnum
 
-from attrs import frozen
-
-from graphlin.core.system.packs.calls import ArgumentPlace, CallRule
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, Rule
 
 
-@frozen(kw_only=True)
 class SettingReadRule(CallRule):
     """A call that returns an environment variable or another setting."""
 
@@ -16,8 +13,7 @@ class SettingReadRule(CallRule):
     prefix: str = ""
 
 
-@frozen(kw_only=True)
-class SettingSourceRule:
+class SettingSourceRule(Rule):
     """Objects and annotations from which code takes settings without a call. Each is given by how its name ends."""
 
     attributes_of: tuple[str, ...] = ()
@@ -27,8 +23,7 @@ class SettingSourceRule:
     section_value: str = ""
 
 
-@frozen(kw_only=True)
-class SettingsModuleRule:
+class SettingsModuleRule(Rule):
     """A library's object whose attributes are those of one of the project's Python modules."""
 
     name: str
@@ -44,17 +39,15 @@ class Filled(StrEnum):
     UPPER_CASE_ATTRIBUTES = "upper-case-attributes"
 
 
-@frozen(kw_only=True)
 class SettingsBindingRule(CallRule):
     """A call or an annotation that ties a class's fields, or a factory's keys, to settings."""
 
     fills: Filled
-    source: ArgumentPlace = ArgumentPlace(0)
+    source: ArgumentPlace = FIRST
     prefix: ArgumentPlace | None = None
 
 
-@frozen(kw_only=True)
-class SettingsFieldsRule:
+class SettingsFieldsRule(Rule):
     """Has the fields of settings classes followed to their settings, and says how they are wrapped or tagged."""
 
     wrappers: tuple[str, ...] = ()
@@ -64,8 +57,7 @@ class SettingsFieldsRule:
     default_tags: tuple[str, ...] = ()
 
 
-@frozen(kw_only=True)
-class AutomaticSettingRule:
+class AutomaticSettingRule(Rule):
     """Settings that a framework reads by itself, so that they count though no line of code names them."""
 
     keys: tuple[str, ...]
@@ -73,17 +65,15 @@ class AutomaticSettingRule:
     only_in: tuple[str, ...] = ()
 
 
-@frozen(kw_only=True)
-class GatewayRule:
-    """Settings that hold the addresses to which a gateway forwards requests."""
-
-    keys: tuple[str, ...]
-
-
-@frozen(kw_only=True)
 class StringFunctionRule(CallRule):
     """A call that returns the text of its receiver, or of some of its arguments joined."""
 
     arguments: tuple[ArgumentPlace, ...] = ()
     separator: str = ""
     default: ArgumentPlace | None = None
+
+
+class ArgumentHolder(Rule):
+    """Patterns for the calls whose result stands for their first argument, such as `List.of("orders")`."""
+
+    callees: tuple[str, ...] = ()

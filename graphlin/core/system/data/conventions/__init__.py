@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from attrs import frozen
-
 from graphlin.core.system.data.conventions import (
     diesel,
     django,
@@ -12,7 +10,6 @@ from graphlin.core.system.data.conventions import (
     jpa,
     named_queries,
     node,
-    relations,
     sqlalchemy,
 )
 from graphlin.core.system.data.rules import ConventionKeys
@@ -27,12 +24,12 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "sequelize-init": node.sequelize_classes,
     "nestjs-mongoose": node.nestjs_features,
     "mongoose-methods": node.mongoose_methods,
-    "typeorm-relations": relations.typeorm_relations,
+    "typeorm-relations": jpa.typeorm_relations,
     "gorm-naming": gorm.naming_strategies,
     "gorm-models": gorm.models,
     "repository-methods": jpa.repository_methods,
     "jpa-entities": jpa.entity_names,
-    "jpa-relations": relations.jpa_relations,
+    "jpa-relations": jpa.jpa_relations,
     "saved-changes": entity_framework.saved_changes,
     "entity-sets": entity_framework.entity_sets,
     "entity-types": entity_framework.entity_types,
@@ -44,7 +41,6 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
 }
 
 
-@frozen(kw_only=True)
 class DatabaseConvention(ConventionKeys):
     """A rule that switches on one of `CONVENTIONS`."""
 

@@ -8,7 +8,7 @@ from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.findings import TableAccess, TableRef
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver
-from graphlin.core.system.packs.calls import ArgumentPlace
+from graphlin.core.system.packs.rules import FIRST
 from graphlin.model.graph import Relation
 
 _SCHEMA = re.compile(r"\bschema(?:\.|::)(\w+)")
@@ -22,9 +22,7 @@ def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[Tabl
     imported = {found[1] for each in context.file.imports if (found := _SCHEMA.search(each.specifier))}
     for site, callees in context.every_call():
         writes = site.call.name in rule.writes
-        for value in (
-            context.argument(site, ArgumentPlace(0)) if writes else callees if site.call.name in rule.reads else ()
-        ):
+        for value in context.argument(site, FIRST) if writes else callees if site.call.name in rule.reads else ():
             if type(value) is Foreign:
                 found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
                 if found or root in imported:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from graphlin.core.facts.expressions import MODULE, Defined
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
-from graphlin.core.system.data.calls import as_written, call_origin, fields_of, keyword, line_origin
+from graphlin.core.system.data.calls import as_written, call_origin, line_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import Association, Model, ModelAlias, TableAccess, TableRef
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import ArgumentPlace, matches
+from graphlin.core.system.file_context import FileContext, Origin, fields_of
+from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
@@ -119,10 +119,8 @@ def _app_label(tables: TableResolver, path: str) -> str:
 def _view(tables: TableResolver, cls: Class, bases: str) -> Iterator[TableAccess]:
     """The reads and writes that a generic view makes of its model, mostly with no code of its own."""
     members = tables.members
-    declared = (
-        members.declared(members.lineage(cls), name, cls)
-        for name in ("model", "queryset", "serializer_class", "form_class")
-    )
+    names = ("model", "queryset", "serializer_class", "form_class")
+    declared = (members.declared(members.lineage(cls), name, cls) for name in names)
     models: list[TableRef] = next(filter(None, (tables.of(values or ()) for values in declared)), [])
     for relation, pattern in ((Relation.READS, _READING_VIEW), (Relation.WRITES, _WRITING_VIEW)):
         yield from (TableAccess(tables.origin(cls), relation, model) for model in models if pattern.search(bases))

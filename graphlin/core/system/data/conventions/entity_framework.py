@@ -8,7 +8,7 @@ from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.findings import Model, NameSource, TableAccess
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import ArgumentPlace, matches
+from graphlin.core.system.packs.rules import ArgumentPlace, matches
 from graphlin.model.graph import Relation
 
 
@@ -37,7 +37,7 @@ def _sets(values: Values) -> Values:
 
 def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """The classes that `Entity<T>()` adds to the model. Each is its own table's name, unless anything else names it."""
-    for site in (match.site for match in tables.context.matches(rule.table)):
+    for site in (match.site for match in tables.matches(rule)):
         for entity in tables.of(tables.context.evaluator.calls.result(site)):
             if cls := tables.classes.get(entity.key):
                 yield Model(call_origin(tables.context, site), entity.key, short_name(cls), NameSource.CLASS)
@@ -45,7 +45,7 @@ def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]
 
 def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """The names that `ToTable` gives, which win over all others."""
-    for match in tables.context.matches(rule.table):
+    for match in tables.matches(rule):
         table = tables.text(match.site, ArgumentPlace(0, ("name",)))
         for entity in tables.of((match.callee.via,)) if table and match.callee.via else ():
             yield Model(call_origin(tables.context, match.site), entity.key, table, NameSource.CONFIGURED)
@@ -54,6 +54,5 @@ def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
 def saved_changes(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
     """The writes that `SaveChanges` makes. Any receiver counts, since it is often the project's own interface."""
     for site in tables.context.named(rule.calls):
-        yield from (
-            TableAccess(call_origin(tables.context, site), Relation.WRITES, each) for each in tables.changed(site)
-        )
+        for changed in tables.changed(site):
+            yield TableAccess(call_origin(tables.context, site), Relation.WRITES, changed)

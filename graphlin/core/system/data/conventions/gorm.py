@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from inflection import pluralize, underscore
 
 from graphlin.core.link.values import Instance, Site
-from graphlin.core.system.data.calls import argument_texts, keyword
+from graphlin.core.system.data.calls import argument_texts
 from graphlin.core.system.data.findings import Association, Model, NamingStrategy
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.packs.rules import keyword
 from graphlin.core.system.strings import plain
 
 MAX_MODELS = 200
@@ -19,14 +20,14 @@ _JOIN_TABLE = re.compile(r"many2many:(\w+)")
 
 def naming_strategies(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
     """The file's changes to how GORM names tables."""
-    for site in (match.site for match in tables.context.matches(rule.table)):
+    for site in (match.site for match in tables.matches(rule)):
         is_singular = "SingularTable" in (site.call.name, *(site.call.keywords or ()))
         yield NamingStrategy(site.file.path, tables.text(site, keyword("TablePrefix")), is_singular)
 
 
 def models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | Association]:
     """The structs that the file gives to GORM, with their relations. Nothing else marks one as a model."""
-    for match in tables.context.matches(rule.table):
+    for match in tables.matches(rule):
         for position in range(len(match.site.call.arguments)):
             tables.of_argument(match.site, position)  # This adds the struct to `tables.classes`.
     for key, cls in list(tables.classes.items())[:MAX_MODELS]:

@@ -1,15 +1,19 @@
-"""JPA's entity names and inheritance, and the repositories whose methods Spring Data derives from their names."""
+"""JPA's entities and Spring Data's repositories, and the relations that JPA and TypeORM declare by annotation."""
 
 from collections.abc import Iterator
 
+from inflection import underscore
+from msgspec.structs import replace
+
+from graphlin.core.facts.file import Call
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
-from graphlin.core.system.data.calls import call_origin, keyword
-from graphlin.core.system.data.findings import ModelAlias, TableAccess, TableRef
+from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.data.findings import Association, ModelAlias, TableAccess, TableRef
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.sql import table_uses
 from graphlin.core.system.data.statements import statement_texts
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
-from graphlin.core.system.packs.calls import matches
+from graphlin.core.system.packs.rules import keyword, matches
 from graphlin.model.graph import Relation
 
 Uses = list[tuple[Relation, TableRef]]
@@ -67,9 +71,8 @@ def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelA
         if (entity := _annotations(cls).get("Entity")) is not None:
             name = tables.text(entity, keyword("name")) or short_name(cls)
             yield ModelAlias(cls.file.path, f"jpa:{name}", tables.key(cls))
-            root = [
-                base for base in tables.members.lineage(cls) if type(base) is Class and "Entity" in _annotations(base)
-            ][-1]
+            lineage = (base for base in tables.members.lineage(cls) if type(base) is Class)
+            root = [base for base in lineage if "Entity" in _annotations(base)][-1]
             inheritance = _annotations(root).get("Inheritance")
             strategy = tables.context.argument(inheritance, keyword("strategy")) if inheritance else ()
             if root != cls and all(type(each) is Foreign and each.name.endswith("SINGLE_TABLE") for each in strategy):
@@ -78,3 +81,31 @@ def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelA
 
 def _annotations(value: Class | Function) -> dict[str, Site]:
     return annotations(value.file, value.definition.decorators)
+
+
+def typeorm_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Association]:
+    """TypeORM's relations, which have a join table only where `@JoinTable` asks for one."""
+    for relation, _, join_annotation in _relations(tables, rule):
+        default = f"{{owner}}_{underscore(relation.field)}_{{target}}" if join_annotation else ""
+        yield replace(relation, join_table=relation.join_table or default)
+
+
+def jpa_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Association]:
+    """JPA's relations, which keep a collection in a table of its own unless the other side declares it."""
+    for relation, call, _ in _relations(tables, rule):
+        is_joined = call.name in ("ManyToMany", "ElementCollection") and "mappedBy" not in (call.keywords or ())
+        default = f"{{owner}}_{underscore(relation.field)}" if is_joined else ""
+        yield replace(relation, join_table=relation.join_table or default)
+
+
+def _relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[tuple[Association, Call, Site | None]]:
+    """Each annotated field as a relation, with its annotation and the one for its join table, if it has one."""
+    for cls in tables.own_classes():
+        for field, binding in tables.fields(cls) if cls.definition.decorators else ():
+            marks = annotations(cls.file, binding.decorators)
+            for kind in sorted(marks.keys() & rule.calls) if field.isidentifier() else ():  # Not Lombok's accessors.
+                targets = tables.of_declared(cls.file, binding) or tables.of_argument(marks[kind], 0)
+                table = marks.get("JoinTable") or marks.get("CollectionTable")
+                join = tables.text(table, keyword("name")) if table else ""
+                origin, target = tables.origin(cls, binding), targets[0].key if targets else ""
+                yield Association(origin, tables.key(cls), field, target, join), marks[kind].call, table

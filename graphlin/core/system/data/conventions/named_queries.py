@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from posixpath import commonpath, join, normpath
 
-from attrs import evolve
+from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.values import Foreign
@@ -11,10 +11,10 @@ from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import TableAccess, TableRef
 from graphlin.core.system.data.queries import NAMED, NAMED_QUERIES, WHOLE
-from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.rules import ConventionKeys, DatabaseClient
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.calls import ArgumentPlace, matches
+from graphlin.core.system.packs.rules import ArgumentPlace, matches
 from graphlin.core.system.technologies import SQL
 
 
@@ -32,11 +32,11 @@ def query_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[Table
     paths = context.evaluator.project.lookup(NAMED)
     for site, callees in context.every_call() if paths else ():
         if any(type(each) is Foreign and matches(each.name, rule.on) for each in callees):
-            connection = connection_of(context, callees, tables.rules.clients, SQL)
+            connection = connection_of(context, callees, DatabaseClient, SQL)
             # Several services may each have a query of one name, so the nearest is meant.
             ordered = sorted(paths, key=lambda path: -len(commonpath([path, context.file.path])))
             found = (list(_accesses(context, call_origin(context, site), path, site.call.name)) for path in ordered)
-            yield from (evolve(access, connection=connection) for access in next(filter(None, found), ()))
+            yield from (replace(access, connection=connection) for access in next(filter(None, found), ()))
 
 
 def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
@@ -54,5 +54,5 @@ def _accesses(context: FileContext, origin: Origin, path: str, name: str) -> Ite
     file = context.evaluator.project.file(path)
     if file is not None and (query := (NAMED_QUERIES.data(file) or {}).get(name)):
         line, uses = query
-        origin = evolve(origin, evidence=(*origin.evidence, context.cite(file, line, line)))
+        origin = replace(origin, evidence=(*origin.evidence, context.cite(file, line, line)))
         yield from (TableAccess(origin, relation, TableRef(table=table)) for relation, table in uses)

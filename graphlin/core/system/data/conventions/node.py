@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Result
 from graphlin.core.link.values import Class, Foreign
-from graphlin.core.system.data.calls import call_origin, fields_of, keyword
+from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess
-from graphlin.core.system.data.rules import ConventionKeys, TableNaming
+from graphlin.core.system.data.rules import ConventionKeys, TableNaming, TableOperation
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import ArgumentPlace
+from graphlin.core.system.file_context import fields_of
+from graphlin.core.system.packs.rules import FIRST, keyword
 from graphlin.core.system.routes.handlers import listed
 from graphlin.core.system.strings import is_known, plain
 
@@ -28,7 +29,7 @@ def drizzle_exports(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 
 def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
     """The classes that a call to their `init` makes Sequelize models."""
-    for match in tables.context.matches(rule.table):
+    for match in tables.matches(rule):
         if type(cls := match.callee.via) is Class:
             name = tables.text(match.site, keyword("modelName")) or short_name(cls)
             table = tables.text(match.site, keyword("tableName")) or TableNaming.PLURAL.apply(name)
@@ -39,8 +40,8 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
 def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """The Mongoose models that a NestJS module registers from a list of records."""
     context = tables.context
-    for site in (match.site for match in context.matches(rule.table)):
-        for record in listed(context, context.argument(site, ArgumentPlace(0))):
+    for site in (match.site for match in tables.matches(rule)):
+        for record in listed(context, context.argument(site, FIRST)):
             names, given = (context.texts.of(fields_of(context, (record,), key)) for key in ("name", "collection"))
             for name in filter(is_known, map(plain, names)):
                 table = plain(given[0]) if given else TableNaming.MONGOOSE.apply(name)
@@ -49,8 +50,8 @@ def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 
 def mongoose_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
     """The calls on `this` in a Mongoose schema's statics and methods, which act on the one model of the file."""
-    context, operations = tables.context, tables.rules.operations.typed
-    registered = [match.site for match in context.matches(rule.table) if len(match.site.call.arguments) > 1]
+    context, operations = tables.context, tables.context.rules.table(TableOperation)
+    registered = [match.site for match in tables.matches(rule) if len(match.site.call.arguments) > 1]
     models = tables.of(context.evaluator.calls.result(registered[0])) if len(registered) == 1 else []
     for site in context.named(operations.by_name) if models else ():
         is_on_this = any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in context.callees(site))

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from inflection import underscore
 
 from graphlin.core.link.values import Class, Function
-from graphlin.core.system.data.calls import keyword
 from graphlin.core.system.data.findings import Association, Model, ModelAlias
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.packs.calls import ArgumentPlace, matches
+from graphlin.core.system.packs.rules import FIRST, keyword, matches
 
 _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
 
@@ -18,10 +17,8 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
     """The file's declarative classes, with their tables and relationships."""
     file, is_imported = tables.context.file, not tables.context.packages.isdisjoint(rule.packages)
     for cls in tables.own_classes():
-        own, calls = cls.definition.members or {}, cls.definition.calls
-        is_likely = (
-            is_imported or not _TABLE_MEMBERS.isdisjoint(own) or any(file.calls[at].name in rule.calls for at in calls)
-        )
+        own, called = cls.definition.members or {}, (file.calls[at].name for at in cls.definition.calls)
+        is_likely = is_imported or not _TABLE_MEMBERS.isdisjoint(own) or any(name in rule.calls for name in called)
         if not is_likely or "__abstract__" in own or not cls.definition.bases:
             continue
         lineage = tables.members.lineage(cls)
@@ -37,7 +34,7 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 
 def imperative_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """The plain classes that a call maps to their tables."""
-    for match in tables.context.matches(rule.table):
+    for match in tables.matches(rule):
         for model, table in zip(*(tables.of_argument(match.site, position) for position in (0, 1)), strict=False):
             if table.table:
                 yield Model(tables.context.origin(match.site), model.key, table.table)
@@ -78,7 +75,7 @@ def _relationships(tables: TableResolver, cls: Class) -> Iterator[Association]:
     context = tables.context
     for name, binding, site in tables.field_calls(cls):
         if site.call.name in ("relationship", "Relationship"):
-            written = tables.text(site, ArgumentPlace(0))
+            written = tables.text(site, FIRST)
             targets = tables.of_argument(site, 0) or tables.of_declared(cls.file, binding)
             target = f"alchemy:{written}" if written else targets[0].key if targets else ""
             through = tables.of(context.argument(site, keyword("secondary")))
