@@ -159,7 +159,7 @@ def test_odd_patterns_do_not_stop_a_scan(patterns):
         [[deployment.names]]
         command_files = {patterns}
     """
-    assert "route:POST /reservations" in describe(Mapped(FILES, packs={"odd.toml": pack}), "system nodes")
+    assert "route:stock/POST /reservations" in describe(Mapped(FILES, packs={"odd.toml": pack}), "system nodes")
 
 
 def test_a_technology_may_be_declared_in_any_pack():
