@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from graphlin.core.activity import Event
+from graphlin.core.activity.events import Event
 from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import ClassifierStatus
 from graphlin.daemon.refresher import explain

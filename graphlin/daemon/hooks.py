@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import trio
 
-from graphlin.core.activity import ActivityLog, Event, hints
+from graphlin.core.activity.events import Event, hints
+from graphlin.core.activity.log import ActivityLog
 from graphlin.core.hosts import observe
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.refresher import explain
@@ -122,8 +123,7 @@ class HookReceiver:
     def _apply(self, events: tuple[Event, ...]) -> None:
         self._publish(self.log.apply(events, time.time(), self._feed.revision))
         self.on_events(events)
-        wanted = hints(events)
-        self._on_hints(tuple(wanted.paths), wanted.rescan)
+        self._on_hints(*hints(events))
 
     def _publish(self, changed: Activity | None) -> None:
         if changed:

@@ -14,8 +14,14 @@ from attrs import define, evolve, field
 
 from graphlin import __version__
 from graphlin.core.classify.candidates import Candidate, Occasion
-from graphlin.core.classify.questions import JevRequest, architecture_request, screening_request
-from graphlin.core.classify.replies import MalformedReply, Reply, read_reply
+from graphlin.core.classify.questions import (
+    JevRequest,
+    MalformedReply,
+    Reply,
+    architecture_request,
+    read_reply,
+    screening_request,
+)
 from graphlin.core.classify.screening import conclude, routed_relations, screen
 from graphlin.jev.endpoint import JevEndpoint, wording
 from graphlin.model.decision import JevVerdict

@@ -8,8 +8,7 @@ import msgspec
 import trio
 
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.questions import JevRequest
-from graphlin.core.classify.replies import Reply
+from graphlin.core.classify.questions import JevRequest, Reply
 from graphlin.core.classify.scoring import Case, Score, Trial, candidates_of, judge, total
 from graphlin.jev.client import Cause, JevClient, consult
 from graphlin.jev.endpoint import JevEndpoint

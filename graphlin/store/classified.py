@@ -30,10 +30,8 @@ class ClassifiedStore:
         try:
             rows = self._opened().rows
             verdict, decisions = fast_decoder(JevVerdict), fast_decoder(tuple[Decision, ...])
-            return (
-                {key: verdict(body) for key, body in rows("SELECT * FROM verdicts ORDER BY rowid")},
-                {path: decisions(body) for path, body in rows("SELECT * FROM decisions")},
-            )
+            verdicts = {key: verdict(body) for key, body in rows("SELECT * FROM verdicts ORDER BY rowid")}
+            return verdicts, {path: decisions(body) for path, body in rows("SELECT * FROM decisions")}
         except (*DECODE_ERRORS, StoreDamaged):
             self.delete()
             return {}, {}

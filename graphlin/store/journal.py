@@ -10,11 +10,6 @@ from graphlin.store.database import Database, StoreDamaged, pack, unpack
 MAX_HISTORY_BYTES = 64 << 20
 _MIN_OPERATIONS_PER_SNAPSHOT = 2_000
 
-SCHEMA = """
-CREATE TABLE patches (revision INTEGER PRIMARY KEY, at REAL NOT NULL, operations INTEGER NOT NULL, body BLOB NOT NULL);
-CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL)
-"""
-
 
 @frozen
 class RevisionRecord:

@@ -10,21 +10,22 @@ from attrs import frozen
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
 from graphlin.model.wire import fast_decoder
-from graphlin.store import journal
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, pack, stored_json, unpack
+from graphlin.store.journal import Journal
 
 T = TypeVar("T")
 
 STORE_FILE = "graph.db"
 _FORMAT = 1
-_SCHEMA = f"""
+_SCHEMA = """
 CREATE TABLE summary (only INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE artifacts (
     path TEXT PRIMARY KEY, version TEXT NOT NULL, stamp TEXT, generation INTEGER NOT NULL, outcome TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE facts (path TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE gaps (path TEXT PRIMARY KEY, body BLOB NOT NULL);
-{journal.SCHEMA};
+CREATE TABLE patches (revision INTEGER PRIMARY KEY, at REAL NOT NULL, operations INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE texts (number INTEGER PRIMARY KEY, path TEXT NOT NULL, size INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX texts_by_path ON texts (path, size)
 """
@@ -58,7 +59,7 @@ class GraphStore:
 
     def __init__(self, state_dir: Path) -> None:
         self._database = Database(state_dir / STORE_FILE, _FORMAT, _SCHEMA)
-        self.journal = journal.Journal(self._database)
+        self.journal = Journal(self._database)
         self.texts = TextStore(self._database)
 
     def transaction(self) -> AbstractContextManager[Any]:

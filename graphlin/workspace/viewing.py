@@ -15,8 +15,7 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
 from graphlin.core.views.arrows import arrow_id, is_drawable
-from graphlin.core.views.changes import Changes, TouchedIds, compare, of_files_alone
-from graphlin.core.views.draw import Baseline, draw
+from graphlin.core.views.draw import Baseline, Changes, TouchedIds, compare, draw, of_files_alone
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel, inspect_edges, inspect_node
 from graphlin.core.views.recorded import tree_for
 from graphlin.core.views.scene import Scene, ViewFilter, Viewpoint

@@ -35,7 +35,9 @@ class Listing:
     def __init__(self, project: Project, config: Config | None = None) -> None:
         self._root = project.root
         self.config = config or _read_config(project)
-        self._exclude = _compile_excludes(self.config.exclude) if self.config.exclude else None
+        if invalid := [pattern for pattern in self.config.exclude if not _is_pattern(pattern)]:
+            raise UserError(f"{CONFIG_FILE} has an invalid pattern {invalid[0]!r}; use the syntax of .gitignore")
+        self._exclude = compile_patterns(self.config.exclude) if self.config.exclude else None
         state = project.data_dir / "projects"
         self._own_state = f"{state.relative_to(project.root)}/" if state.is_relative_to(project.root) else "/"
         self._is_disowned = _is_disowned(project.root)
@@ -145,13 +147,6 @@ def _read_config(project: Project) -> Config:
         return Config()
     except (Unavailable, NeverRead) as error:
         raise UserError(f"{CONFIG_FILE} cannot be read ({error}); make it a plain file under 1 MB") from None
-
-
-def _compile_excludes(patterns: Collection[str]) -> "GitIgnoreSpec":
-    for pattern in patterns:
-        if not _is_pattern(pattern):
-            raise UserError(f"{CONFIG_FILE} has an invalid pattern {pattern!r}; use the syntax of .gitignore")
-    return compile_patterns(patterns)
 
 
 def compile_patterns(patterns: Iterable[str]) -> "GitIgnoreSpec":

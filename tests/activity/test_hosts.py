@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphlin.core.activity import ActivityLog
+from graphlin.core.activity.log import ActivityLog
 from graphlin.core.activity.shell import classify_command
 from graphlin.core.hosts import HOSTS, observe
 from graphlin.model.wire import converter

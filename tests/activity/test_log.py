@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphlin.core.activity import ActivityLog, hints
-from graphlin.core.activity.log import MAX_CALL_BYTES, SILENCE_SECONDS
+from graphlin.core.activity.events import hints
+from graphlin.core.activity.log import MAX_CALL_BYTES, SILENCE_SECONDS, ActivityLog
 from graphlin.core.hosts import observe
 from graphlin.model.wire import converter
 
@@ -69,11 +69,9 @@ def test_a_repeated_event_changes_nothing():
 
 
 def test_a_start_asks_for_no_look_at_the_files_but_an_end_does():
-    assert hints(edit("PreToolUse")).paths == ()
-    assert not hints(shell("PreToolUse")).rescan
-    assert hints(edit("PostToolUse")).paths == ("a.py",)
-    assert hints(shell("PostToolUseFailure")).rescan
-    assert hints(claude("Stop")).rescan
+    assert hints(edit("PreToolUse")) == hints(shell("PreToolUse")) == ((), False)
+    assert hints(edit("PostToolUse")) == (("a.py",), False)
+    assert hints(shell("PostToolUseFailure")) == hints(claude("Stop")) == ((), True)
 
 
 def test_stop_closes_the_turn_but_neither_the_session_nor_a_subagents_call():

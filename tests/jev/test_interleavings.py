@@ -15,7 +15,7 @@ from trio.testing import MockClock
 from graphlin.cli.demo.answers import scripted_reply
 from graphlin.cli.demo.story import ScriptedAnswer
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.replies import read_reply
+from graphlin.core.classify.questions import read_reply
 from graphlin.daemon.classifier.backlog import Backlog
 from graphlin.daemon.classifier.classifier import Classifier
 from graphlin.jev.client import DEADLINE_S, consult

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from graphlin.cli.demo.answers import scripted_reply
 from graphlin.core.classify.candidates import Occasion
 from graphlin.core.classify.decisions import rule
-from graphlin.core.classify.questions import RELATIONS, architecture_request, cache_key, screening_request
-from graphlin.core.classify.replies import read_reply
+from graphlin.core.classify.questions import RELATIONS, architecture_request, cache_key, read_reply, screening_request
 from graphlin.core.classify.scoring import Case, candidates_of
 from graphlin.core.classify.screening import routed_relations, screen
 from graphlin.jev.endpoint import wording

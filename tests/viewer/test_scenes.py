@@ -2,8 +2,7 @@ import pytest
 from attrs import evolve
 
 from graphlin.core.graph.index import RevisionIndex
-from graphlin.core.views.changes import compare
-from graphlin.core.views.draw import Baseline, draw
+from graphlin.core.views.draw import Baseline, compare, draw
 from graphlin.core.views.scene import ViewFilter, Viewpoint
 from graphlin.core.views.tree import MAX_BOXES_PER_LEVEL, Tree, box_paths_to
 from graphlin.model.graph import Classification

@@ -74,17 +74,8 @@ class UnknownEvent:
 Event = AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen | UnknownEvent
 
 
-@frozen
-class RefreshHints:
-    """The files that some events suggest reading again."""
-
-    paths: tuple[str, ...]
-    rescan: bool
-    """Whether files may have changed that no event names."""
-
-
-def hints(events: Iterable[Event]) -> RefreshHints:
-    """Work out which files the events may have changed."""
+def hints(events: Iterable[Event]) -> tuple[tuple[str, ...], bool]:
+    """Work out which files the events may have changed, and whether others may have that no event names."""
     paths: list[str] = []
     rescan = False
     for event in events:
@@ -93,4 +84,4 @@ def hints(events: Iterable[Event]) -> RefreshHints:
         elif isinstance(event, CallSeen) and event.outcome is not CallOutcome.PENDING:
             rescan |= event.category is Category.SHELL
             paths += event.paths if event.category is Category.EDIT else ()
-    return RefreshHints(tuple(dict.fromkeys(paths)), rescan)
+    return tuple(dict.fromkeys(paths)), rescan

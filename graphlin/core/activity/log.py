@@ -43,12 +43,9 @@ class ActivityLog:
     def apply(self, batch: Iterable[Event], now: float, revision: int) -> Activity | None:
         self._now, self._revision = now, revision
         for event in batch:
-            if isinstance(event, events.UnknownEvent):
-                self._counts = evolve(self._counts, unknown_events=self._counts.unknown_events + 1)
-            else:
-                self._fold(event)
-                if self._agents.get(event.actor.agent):
-                    self._heard[event.actor.agent] = now
+            self._fold(event)
+            if not isinstance(event, events.UnknownEvent) and self._agents.get(event.actor.agent):
+                self._heard[event.actor.agent] = now
         return self._changes()
 
     def refreshed(self, began_at: float, changed: Collection[str], revision: int | None) -> Activity | None:
@@ -86,6 +83,8 @@ class ActivityLog:
 
     def _fold(self, event: Event) -> None:
         match event:
+            case events.UnknownEvent():
+                self._counts = evolve(self._counts, unknown_events=self._counts.unknown_events + 1)
             case events.AgentStarted(actor):
                 self._agent(actor, wakes=True)
             case events.AgentEnded(actor):

@@ -1,4 +1,4 @@
-"""Turns Jev's answers into the decisions that are stored, by thresholds. A high score never makes up for a low one."""
+"""Turns Jev's answers into decisions, and those into claims. A high score never makes up for a low one."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,8 +8,9 @@ from graphlin.core.classify.candidates import CalledEntity, Candidate, Target, o
 from graphlin.core.classify.open_calls import CONFIRMED
 from graphlin.core.classify.questions import OTHER, target_option
 from graphlin.core.classify.screening import is_sure, tainted
+from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.decision import Decision, DecisionResult, JevFinding, JevVerdict, PrioritySignals, Ruling
-from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation
+from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import edge_id, node_id
 
 MIN_SUPPORT = 0.5
@@ -123,3 +124,26 @@ def _edge(candidate: Candidate, entity: CalledEntity, relation: Relation, target
     if not is_accepted:
         return evolve(edge, classification=Classification.TENTATIVE)
     return evolve(edge, details={CONFIRMED: "classifier"}) if target.is_suspected else edge
+
+
+def is_current(decision: Decision, artifacts: Mapping[str, Artifact]) -> bool:
+    return all(
+        (artifact := artifacts.get(path))
+        and artifact.version == version
+        and artifact.outcome is not ReadOutcome.UNAVAILABLE
+        for path, version in decision.versions.items()
+    )
+
+
+def claims_of(decisions: Iterable[Decision], artifacts: Mapping[str, Artifact]) -> Claims:
+    """Turns stored decisions into claims, which are stale where their files have since changed."""
+    nodes: list[Node] = []
+    edges: list[Edge] = []
+    for decision in decisions:
+        validity = Validity.CURRENT if is_current(decision, artifacts) else Validity.STALE
+        for ruling in decision.rulings:
+            nodes += (evolve(node, validity=validity) for node in ruling.claims.nodes)
+            # An edge with details confirms a parsed one, and a stale answer confirms nothing.
+            standing = (edge for edge in ruling.claims.edges if validity is Validity.CURRENT or not edge.details)
+            edges += (evolve(edge, validity=validity) for edge in standing)
+    return Claims(tuple(nodes), tuple(edges))

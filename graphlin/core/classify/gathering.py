@@ -126,15 +126,10 @@ class _Gatherer:
         targets = [_target(node, is_suspected=True) for node in suspects[:MAX_PARTS]]
         targets += [_target(node) for node in (*namesakes, *self._parts) if node not in suspects]
         cited = (cite(self._file, each.call.start_line, each.call.end_line, Basis.CLASSIFIED) for each in sites)
-        return CalledEntity(
-            _label(site.receiver),
-            site.library and _label(site.library),
-            site.doubt,
-            tuple(dict.fromkeys(_label(each.call.name or each.receiver) for each in sites))[:MAX_CALLS],
-            tuple(dict.fromkeys(cited))[:MAX_CALLS],
-            tuple(filter(None, spans))[:MAX_CONTEXT],
-            tuple(targets),
-        )
+        evidence = tuple(dict.fromkeys(cited))[:MAX_CALLS]
+        calls = tuple(dict.fromkeys(_label(each.call.name or each.receiver) for each in sites))[:MAX_CALLS]
+        library, context = site.library and _label(site.library), tuple(filter(None, spans))[:MAX_CONTEXT]
+        return CalledEntity(_label(site.receiver), library, site.doubt, calls, evidence, context, tuple(targets))
 
     def _namesakes(self, site: OpenCall) -> list[Node]:
         """The project's methods that have the called name, to offer as targets if there are only a few."""

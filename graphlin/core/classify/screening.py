@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from attrs import evolve, frozen
 
 from graphlin.core.classify.candidates import Candidate, overlap
-from graphlin.core.classify.questions import RELATIONS, JevRequest, Pair, pairs_of, texts_of
-from graphlin.core.classify.replies import Reply
+from graphlin.core.classify.questions import RELATIONS, JevRequest, Pair, Reply, pairs_of, texts_of
 from graphlin.model.decision import DomainRoute, JevFinding, JevVerdict, Pick
 from graphlin.model.graph import Evidence, Relation
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from enum import StrEnum
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from attrs import evolve, frozen
@@ -12,6 +13,9 @@ from graphlin.model.graph import Edge, Element, Kind, Node, Snapshot
 from graphlin.model.ids import NodeId, edge_id
 
 E = TypeVar("E", Node, Edge)
+IsEdited = Callable[[Node, Node], bool]
+"""Tells whether the text of a definition changed, given its old node and its new one."""
+_Nodes = Mapping[NodeId, Node]
 _CODE_KINDS = frozenset({Kind.FOLDER, Kind.MODULE, Kind.CLASS, Kind.FUNCTION})
 
 _Key = Callable[[Node], Hashable | None]
@@ -51,16 +55,8 @@ def hash_differs(old: Node, new: Node) -> bool:
     return new.kind is Kind.FUNCTION and text_hash(old) != text_hash(new)
 
 
-def diff(
-    before: Snapshot,
-    after: Snapshot,
-    is_edited: Callable[[Node, Node], bool] = hash_differs,
-    within: Diff | None = None,
-) -> Diff:
-    """Compares two snapshots. `is_edited` tells whether the text of a definition changed.
-
-    To compare two views, pass the whole graphs' diff as `within`: a view lacks the code that shows what moved.
-    """
+def diff(before: Snapshot, after: Snapshot, is_edited: IsEdited = hash_differs, within: Diff | None = None) -> Diff:
+    """Compares two snapshots. A view lacks the code that shows what moved, so give the graphs' diff as `within`."""
     old_nodes, new_nodes = ({node.id: node for node in snapshot.nodes} for snapshot in (before, after))
     moves = within.moves if within else find_moves(old_nodes, new_nodes, is_edited)
     moves = {old: new for old, new in moves.items() if old in old_nodes and new in new_nodes}
@@ -68,17 +64,12 @@ def diff(
     new_edges = {edge.id: edge for edge in after.edges}
     edges = [Changed(edge, Change.REMOVED) for id, edge in old_edges.items() if id not in new_edges]
     edges += (Changed(edge, _change(old_edges.get(id), edge)) for id, edge in new_edges.items())
-    return Diff(
-        tuple(sorted(_changed_nodes(old_nodes, new_nodes, moves, is_edited), key=lambda item: item.element.id)),
-        tuple(sorted(edges, key=lambda item: item.element.id)),
-    )
+    nodes, by_id = _changed_nodes(old_nodes, new_nodes, moves, is_edited), attrgetter("element.id")
+    return Diff(tuple(sorted(nodes, key=by_id)), tuple(sorted(edges, key=by_id)))
 
 
 def _changed_nodes(
-    before: Mapping[NodeId, Node],
-    after: Mapping[NodeId, Node],
-    moves: Mapping[NodeId, NodeId],
-    is_edited: Callable[[Node, Node], bool],
+    before: _Nodes, after: _Nodes, moves: Mapping[NodeId, NodeId], is_edited: IsEdited
 ) -> Iterator[Changed[Node]]:
     origins = {new: old for old, new in moves.items()}
     for id, node in before.items():
@@ -108,9 +99,7 @@ def _traits(element: Element) -> object:
     return element.classification, element.member_of, details
 
 
-def find_moves(
-    before: Mapping[NodeId, Node], after: Mapping[NodeId, Node], is_edited: Callable[[Node, Node], bool]
-) -> dict[NodeId, NodeId]:
+def find_moves(before: _Nodes, after: _Nodes, is_edited: IsEdited) -> dict[NodeId, NodeId]:
     """Maps the old id of each moved node to its new one, as ids hold paths. Of two equal fits, neither is taken."""
     gone = {id: node for id, node in before.items() if id not in after and node.kind in _CODE_KINDS}
     come = {id: node for id, node in after.items() if id not in before and node.kind in _CODE_KINDS}

@@ -60,10 +60,8 @@ def _apply(content: bytes | None, edit: Edit) -> bytes | None:
     if "\0" in text or text.encode(encoding) != content:
         raise UnicodeError
     if not encoding.startswith("utf") and (strange := sorted(c for c in set(edit.new) - set(text) if not c.isascii())):
-        raise UserError(
-            f"{edit.path} is not UTF-8 and its code page is not certain, so {strange[0]!r} cannot be written;"
-            " use an escape, or convert the file"
-        )
+        cause = f"{edit.path} is not UTF-8 and its code page is not certain, so {strange[0]!r} cannot be written"
+        raise UserError(f"{cause}; use an escape, or convert the file")
     mark = _BOM if text.startswith(_BOM) else ""
     old, new = (_LINE_END.sub("\n", side.removeprefix(mark)) for side in (edit.old, edit.new))
     return (mark + _replaced(text.removeprefix(mark), old, new, edit.path)).encode(encoding)

@@ -30,8 +30,5 @@ def is_within_bounds(element: Element) -> bool:
         texts += (element.source, element.target)
     for evidence in element.evidence:
         texts += (evidence.path, evidence.hash or "")
-    return (
-        element.id != ""
-        and max(map(len, texts)) <= MAX_TEXT_LENGTH
-        and max(len(element.evidence), len(element.member_of), len(element.details)) <= MAX_ITEMS
-    )
+    most_items = max(len(element.evidence), len(element.member_of), len(element.details))
+    return element.id != "" and max(map(len, texts)) <= MAX_TEXT_LENGTH and most_items <= MAX_ITEMS

@@ -8,18 +8,8 @@ from attrs import evolve
 from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.graph.traversal import reachable
-from graphlin.model.graph import (
-    SYSTEM_KINDS,
-    Classification,
-    Edge,
-    Kind,
-    Node,
-    Relation,
-    Snapshot,
-    Validity,
-    author_of,
-    is_doubtful,
-)
+from graphlin.model import graph as model
+from graphlin.model.graph import Classification, Edge, Kind, Node, Relation, Snapshot, Validity
 from graphlin.model.ids import NodeId, edge_id
 
 _WRAPPER_SHARE = 0.8
@@ -89,9 +79,9 @@ def _merge(lifted: Iterable[_Lifted]) -> Iterator[Edge]:
 
 def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str] = ()) -> list[Edge]:
     """The edges worth drawing: `depends_on` is dropped where a surer edge such as `writes` joins the same parts."""
-    parts = {node.id for node in nodes if node.kind in SYSTEM_KINDS}
+    parts = {node.id for node in nodes if node.kind in model.SYSTEM_KINDS}
     plain = [edge for edge in edges if edge.source in parts and edge.target in parts and edge.id not in marked]
-    sure = [edge for edge in plain if not (is_doubtful(edge) or author_of(edge))]
+    sure = [edge for edge in plain if not (model.is_doubtful(edge) or model.author_of(edge))]
     typed = {(e.source, e.target) for e in sure if e.relation is not Relation.DEPENDS_ON}
     absorbed = {e.id for e in plain if e.relation is Relation.DEPENDS_ON and (e.source, e.target) in typed}
     return [edge for edge in edges if edge.id not in absorbed]

@@ -11,7 +11,7 @@ EDGES_PER_FILE = FUNCTIONS_PER_FILE * CALLS_PER_FUNCTION
 
 def scanned_nodes(file: int) -> list[Operation]:
     path = _path(file)
-    module = Node(_module_id(file), Kind.MODULE, path.rpartition("/")[2], None, path, _cite(file, 1, 400))
+    module = Node(node_id(Kind.MODULE, path), Kind.MODULE, path.rpartition("/")[2], None, path, _cite(file, 1, 400))
     return [UpsertNode(module), *(UpsertNode(_function(file, number, 0)) for number in range(FUNCTIONS_PER_FILE))]
 
 
@@ -41,17 +41,14 @@ def _path(file: int) -> str:
     return f"shop/area{file // 20}/module{file}.py"
 
 
-def _module_id(file: int) -> NodeId:
-    return node_id(Kind.MODULE, _path(file))
-
-
 def _function_id(file: int, number: int) -> NodeId:
     return node_id(Kind.FUNCTION, f"{_path(file)}#handle_{number}")
 
 
 def _function(file: int, number: int, shift: int) -> Node:
-    evidence = _cite(file, number * 30 + shift + 1, 25)
-    return Node(_function_id(file, number), Kind.FUNCTION, f"handle_{number}", _module_id(file), _path(file), evidence)
+    path, evidence = _path(file), _cite(file, number * 30 + shift + 1, 25)
+    module = node_id(Kind.MODULE, path)
+    return Node(_function_id(file, number), Kind.FUNCTION, f"handle_{number}", module, path, evidence)
 
 
 def _call(file: int, number: int, target: NodeId, shift: int) -> Edge:

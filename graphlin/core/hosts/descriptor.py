@@ -66,13 +66,11 @@ class Machine(Protocol):
 
 @frozen
 class StopGate:
-    """How a host lets a hook refuse its agent's stop. The defaults are those that most hosts share."""
+    """How a hook refuses an agent's stop: on which event, how it tells a repeated stop, and the JSON that it prints."""
 
     event: str
     is_repeat: Callable[[JsonFields], object] = lambda stop: stop["stop_hook_active"].value
-    """Tells from the payload whether a hook has already refused a stop in this turn."""
     refusal: Callable[[str], object] = lambda reason: {"decision": "block", "reason": reason}
-    """Gives the JSON that sends the agent back."""
 
 
 @frozen

@@ -11,7 +11,7 @@ from graphlin.core.activity.events import (
 )
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use
 from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
-from graphlin.core.hosts.launch import GATE_TIMEOUT_S, HOOK_TIMEOUT_S, MANIFEST, NAME, Launch
+from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
 
@@ -67,7 +67,7 @@ _HOOKS: HookTable = {
 
 
 def _hooks(launch: Launch) -> dict[str, list[Any]]:
-    return launch.hooks("gemini", _HOOKS, _GATE.event, HOOK_TIMEOUT_S * 1000, GATE_TIMEOUT_S * 1000)
+    return launch.hooks("gemini", _HOOKS, _GATE.event, in_ms=True)
 
 
 def _folder(scope: InstallScope, machine: Machine) -> str:

@@ -49,18 +49,14 @@ class Launch:
         return shlex.join(self.hook_arguments(host)) + _SILENTLY
 
     def hooks(
-        self,
-        host: str,
-        events: Iterable[str],
-        stop: str,
-        timeout: int = HOOK_TIMEOUT_S,
-        gate_timeout: int = GATE_TIMEOUT_S,
+        self, host: str, events: Iterable[str], stop: str, timeout_s: int = HOOK_TIMEOUT_S, in_ms: bool = False
     ) -> dict[str, list[Any]]:
         """Build the `hooks` table in the shape that several hosts share, with any gate on the event `stop`."""
-        handler = {"type": "command", "command": self.hook_command(host), "timeout": timeout}
+        second = 1000 if in_ms else 1
+        handler = {"type": "command", "command": self.hook_command(host), "timeout": timeout_s * second}
         hooks = {event: [{"hooks": [handler]}] for event in events}
         if self.gate:
-            gate = {"command": shlex.join(self.gate_arguments(host)) + _QUIETLY, "timeout": gate_timeout}
+            gate = {"command": shlex.join(self.gate_arguments(host)) + _QUIETLY, "timeout": GATE_TIMEOUT_S * second}
             hooks[stop].append({"hooks": [handler | gate]})
         return hooks
 

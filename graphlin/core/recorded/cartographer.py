@@ -11,8 +11,8 @@ import msgspec
 from attrs import evolve
 from msgspec import Struct
 
+from graphlin.core.recorded.anchors import SnippetFinder
 from graphlin.core.recorded.documents import MAX_BATCH
-from graphlin.core.recorded.quoting import SnippetFinder
 from graphlin.core.recorded.validation import ProjectTexts, lost_anchor, one_line, project_path
 from graphlin.model import recorded
 from graphlin.model.errors import UserError

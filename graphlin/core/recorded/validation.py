@@ -10,10 +10,9 @@ from attrs import Factory, define, evolve
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.privacy import is_credential_file, redact
 from graphlin.core.queries.selectors import select_some
-from graphlin.core.recorded.anchors import LineHashes, make_anchor
+from graphlin.core.recorded.anchors import LineHashes, SnippetFinder, make_anchor
 from graphlin.core.recorded.claims import place_text
 from graphlin.core.recorded.documents import from_stored, to_stored
-from graphlin.core.recorded.quoting import SnippetFinder
 from graphlin.core.snippets import digest_lines
 from graphlin.model import recorded
 from graphlin.model.errors import UserError
@@ -152,10 +151,8 @@ class _BatchValidator:
         return ()
 
     def _anchors(self, anchors: tuple[Anchor, ...], part: str) -> tuple[Anchor, ...]:
-        checked = (
-            self._trying(self._anchor, anchor, f"{part}.anchors[{at}] ({place_text(anchor)})")
-            for at, anchor in enumerate(anchors)
-        )
+        places = (f"{part}.anchors[{at}] ({place_text(anchor)})" for at, anchor in enumerate(anchors))
+        checked = (self._trying(self._anchor, anchor, place) for anchor, place in zip(anchors, places, strict=True))
         return tuple(dict.fromkeys(filter(None, checked)))
 
     def _anchor(self, anchor: Anchor) -> Anchor:

@@ -9,8 +9,7 @@ from attrs import evolve
 
 from graphlin.core.answers.status import RunningClassifierStatus, SweepProgress
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.questions import JevRequest
-from graphlin.core.classify.replies import Reply
+from graphlin.core.classify.questions import JevRequest, Reply
 from graphlin.daemon.classifier.backlog import Backlog, QueuedFile
 from graphlin.daemon.refresher import explain
 from graphlin.jev.client import Cause, Failure, JevClient, consult

@@ -10,7 +10,7 @@ from graphlin.core.activity.events import CallSeen, Event
 from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import ClassifierStatus, SweepProgress, SweepReport
 from graphlin.core.classify.candidates import Occasion
-from graphlin.core.classify.claims import is_current
+from graphlin.core.classify.decisions import is_current
 from graphlin.core.classify.questions import architecture_request, pairs_of, screening_request
 from graphlin.daemon.classifier.classifier import MAX_ACTIVE, Classifier
 from graphlin.jev.client import Cause, Failure, JevClient

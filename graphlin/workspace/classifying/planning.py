@@ -8,8 +8,7 @@ from attrs import evolve, frozen
 
 from graphlin.core.answers.judgements import DryRun, PlannedRequest
 from graphlin.core.classify.candidates import Candidate, Occasion, batches, signals
-from graphlin.core.classify.claims import is_current
-from graphlin.core.classify.decisions import withheld
+from graphlin.core.classify.decisions import is_current, withheld
 from graphlin.core.classify.gathering import Outdated, gather, is_eligible
 from graphlin.core.classify.questions import architecture_request, cache_key, pairs_of, screening_request
 from graphlin.core.link.project import ProjectFacts

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from graphlin.core.answers.judgements import DecisionList, ListedDecision
-from graphlin.core.classify.claims import claims_of, is_current
+from graphlin.core.classify.decisions import claims_of, is_current
 from graphlin.model.artifact import Artifact
 from graphlin.model.decision import Decision, JevVerdict
 from graphlin.model.graph import Claims, Evidence
