@@ -4,7 +4,6 @@ import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from graphlin.core.answers.status import ScanProgress
 from graphlin.daemon import access
 from graphlin.daemon.client import StartedRefresh
 from graphlin.workspace.usecases import A, P, Question
@@ -13,13 +12,15 @@ from graphlin.worktree.project import Project
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
+    from graphlin.core.answers.status import ScanProgress  # Takes 12 ms to import, which a daemon saves.
+
 _FEW_FILES = 50
 
 
 def ask(project: Project, question: Question[P, A], params: P, refresh: StartedRefresh | None = None) -> A:
     bars: list[Bar] = []
 
-    def report(progress: ScanProgress) -> None:
+    def report(progress: "ScanProgress") -> None:
         if not bars and progress.total > _FEW_FILES and sys.stderr.isatty():
             bars.append(stack.enter_context(_new_bar()))
         for bar in bars:
@@ -37,8 +38,7 @@ def _new_bar() -> "Bar":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-    bar = Progress(
-        "{task.description}", BarColumn(), TaskProgressColumn(), console=Console(stderr=True), transient=True
-    )
+    columns = "{task.description}", BarColumn(), TaskProgressColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True)
     bar.add_task("")
     return bar
