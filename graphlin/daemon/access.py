@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from graphlin.daemon.client import Client, DaemonGone, StartedRefresh, read_reply
 from graphlin.daemon.launch import reach
 from graphlin.model.wire import converter, from_json, parse_params
+from graphlin.store.folder import STORE_FILE
 from graphlin.workspace.usecases import A, Action, P, Question
 from graphlin.worktree.project import Project
 
@@ -62,6 +63,10 @@ def act_in_daemon(client: Client, action: Action[P, A], params: P) -> A:
 @contextmanager
 def _opened(project: Project, lock: BinaryIO) -> Iterator["Workspace"]:
     with lock:
+        if not (project.state_dir / STORE_FILE).exists():
+            from graphlin.workspace.pool import prepare_first_scan  # Takes 20 ms to import.
+
+            prepare_first_scan(project.root)
         from graphlin.workspace.workspace import Workspace  # Takes 200 ms to import, which a daemon saves.
 
         with closing(Workspace(project)) as workspace:

@@ -83,7 +83,7 @@ def _spawn(project: Project, lock: BinaryIO, port: int | None, idle_exit_s: floa
     arguments = (project.root, project.data_dir, lock.fileno(), port or 0, idle_exit_s or 0)
     return subprocess.Popen(
         # -P keeps the current folder, which may be the repository, off the import path.
-        [sys.executable, "-P", "-m", "graphlin.daemon.main", *map(str, arguments)],
+        [sys.executable, "-P", "-m", "graphlin.daemon", *map(str, arguments)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from graphlin.model.errors import UserError
 
+STORE_FILE = "graph.db"
 CLASSIFIED_FILE = "classified.db"
 """The classifier's database. It exists while `send_source` is on, or if a process died turning that off."""
 PATCH_FILE = "patch.json"

@@ -11,11 +11,12 @@ from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
 from graphlin.model.wire import fast_decoder
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, pack, stored_json, unpack
+from graphlin.store.folder import STORE_FILE
 from graphlin.store.journal import Journal
 
 T = TypeVar("T")
 
-STORE_FILE = "graph.db"
+
 _FORMAT = 1
 _SCHEMA = """
 CREATE TABLE summary (only INTEGER PRIMARY KEY, body BLOB NOT NULL);

@@ -9,14 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import forkserver
+from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
 from graphlin.workspace.memory import tune_for_worker
+from graphlin.worktree.git import run_git
 
 ITEMS_PER_WORKER = 60
 _PRELOADED = ["graphlin.workspace.survey", "graphlin.core.pipeline.linking"]
-_CHUNKS_PER_WORKER = 100
+_CHUNKS_PER_WORKER = 50
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -45,6 +47,11 @@ def start_early(items: int) -> None:
     if worker_count(items) > 1:
         with suppress(OSError):
             _context()
+
+
+def prepare_first_scan(root: Path) -> None:
+    """Start the fork server for a project that git says is large, even before the scanning code is imported."""
+    start_early((run_git(root, "ls-files", "-z") or b"").count(b"\0") // 2)
 
 
 def worker_count(items: int) -> int:

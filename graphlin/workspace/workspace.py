@@ -16,10 +16,9 @@ from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
 from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, set_aside
-from graphlin.store.folder import PATCH_FILE
+from graphlin.store.folder import PATCH_FILE, STORE_FILE
 from graphlin.store.kept import DocumentStore
 from graphlin.store.policy import load_policy, save_policy
-from graphlin.store.store import STORE_FILE
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
 from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.seqlock import SeqLock

@@ -18,8 +18,9 @@ from graphlin.model.patch_json import encode_operations
 from graphlin.model.policy import Policy
 from graphlin.model.wire import to_json
 from graphlin.store.database import delete_set_aside, pack
+from graphlin.store.folder import STORE_FILE
 from graphlin.store.journal import RevisionRecord
-from graphlin.store.store import STORE_FILE, GraphStore, StoreSummary
+from graphlin.store.store import GraphStore, StoreSummary
 from graphlin.workspace.extractor import extractor_version, packs_version
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import FileObservation

@@ -25,7 +25,7 @@ def daemons_of(project):
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if {"graphlin.daemon.main", str(project.root)} <= set(process.cmdline()) and is_alive(process):
+            if {"graphlin.daemon", str(project.root)} <= set(process.cmdline()) and is_alive(process):
                 found.append(process)
     return found
 

@@ -5,8 +5,8 @@ import pytest
 from graphlin.core.render.diagrams import to_mermaid
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
+from graphlin.store.folder import STORE_FILE
 from graphlin.store.kept import DocumentStore
-from graphlin.store.store import STORE_FILE
 from graphlin.workspace.recorded.storage import RecordedFacts
 from graphlin.workspace.usecases import NoParams
 from graphlin.workspace.usecases.facts import FACTS

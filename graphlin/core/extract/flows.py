@@ -4,6 +4,7 @@ The linker then revisits only those calls when it learns what a caller passes.
 """
 
 from collections.abc import Iterable, Sequence
+from types import NoneType
 
 from graphlin.core.facts.expressions import (
     MODULE,
@@ -16,10 +17,12 @@ from graphlin.core.facts.expressions import (
     Index,
     Items,
     Name,
+    Number,
     Record,
     Result,
     Spread,
     Template,
+    Text,
     This,
 )
 from graphlin.core.facts.file import Binding, Call, CallKind, Definition
@@ -27,6 +30,8 @@ from graphlin.core.facts.file import Binding, Call, CallKind, Definition
 MAX_CALLS_A_PARAMETER = 48
 MAX_SOURCES = 8
 MAX_DEPTH = 40
+
+_NO_SOURCE = frozenset({NoneType, Text, Number, Defined})
 
 Sources = tuple[Argument, ...]
 
@@ -49,7 +54,7 @@ def trace_calls(definitions: Sequence[Definition], bindings: Sequence[Binding], 
             parameter = definitions[source.definition].parameters[source.position]
             if len(parameter.called_in) < MAX_CALLS_A_PARAMETER:
                 parameter.called_in += (index,)
-        for source in tracer.of_all(arguments, 0):
+        for source in tracer.of_all(arguments, 0) if arguments else ():
             parameter = definitions[source.definition].parameters[source.position]
             if len(parameter.passed_in) < MAX_CALLS_A_PARAMETER:
                 parameter.passed_in += (index,)
@@ -70,7 +75,7 @@ class _Tracer:
         """The parameters from which a value may come."""
         while True:
             if type(expression) is Name:
-                return self._of_bindings(expression.bindings, depth)
+                return self._of_bindings(expression.bindings, depth) if expression.bindings else ()
             if type(expression) is Attribute:
                 base = expression.base
                 if type(base) is This:
@@ -89,7 +94,7 @@ class _Tracer:
     def of_all(self, expressions: Iterable[Expression | None], depth: int) -> Sources:
         found: Sources = ()
         for expression in expressions:
-            if expression is not None and (sources := self.sources(expression, depth)):
+            if type(expression) not in _NO_SOURCE and (sources := self.sources(expression, depth)):
                 found = tuple(dict.fromkeys(found + sources))[:MAX_SOURCES] if found else sources
         return found
 

@@ -61,6 +61,9 @@ class Walker:
     value if any. Other nodes are walked through. All text comes from the masked source, so no secret reaches the facts.
     """
 
+    # CPython looks up methods far more slowly on an object with 30 attributes or more outside its slots.
+    __slots__ = ("__dict__", "_characters", "_handlers_by_id", "bindings", "calls", "definitions", "imports", "scopes")
+
     hoisting: ClassVar[bool] = False
     """Whether a local variable's scope includes the code above its declaration."""
     ignored: ClassVar[frozenset[str]] = frozenset()
@@ -210,7 +213,7 @@ class Walker:
     def binding(
         self, value: Expression | None, at: Node, declared: Expression | None = None, decorators: tuple[int, ...] = ()
     ) -> int:
-        self.bindings.append(Binding(value, declared, self.scopes.current.owner, line_of(at), decorators))
+        self.bindings.append(Binding(value, declared, self.scopes.current.owner, at.start_point[0] + 1, decorators))
         return len(self.bindings) - 1
 
     def declare(

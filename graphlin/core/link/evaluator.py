@@ -64,6 +64,7 @@ class Evaluator:
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""
         self._memo: dict[object, Values] = {}
+        self._instances: dict[Expression | None, Values] = {}
         self.nesting = 0
         self._steps = 0
 
@@ -127,7 +128,12 @@ class Evaluator:
 
     def instances(self, file: FileFacts, type: Expression | None, frame: Frame | None = None) -> Values:
         """The values that a declared type describes: for a class, an instance of it."""
-        return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
+        if known := self._instances.get(type):
+            return known
+        if not generics.is_fixed(file, type):
+            return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
+        values = self._instances[type] = generics.instantiate(self.resolver(file.language), self.evaluate(file, type))
+        return values
 
     def defined(self, file: FileFacts, index: int, frame: Frame | None = None) -> Class | Function:
         definition = file.definitions[index]
@@ -160,10 +166,11 @@ class Evaluator:
             return ()
         if attribute.role:
             return self.resolver(file.language).member_in_role(file, bases, attribute)
-        values = self.members.of_all(bases, attribute.name)
-        stored = self.members.stored(file, bases, attribute.name)
+        members, name = self.members, attribute.name
+        values = members.of(bases[0], name) if len(bases) == 1 else members.of_all(bases, name)
+        stored = members.stored(file, bases, name) if self.project.stores(file, name) else ()
         if frame is not None and frame.site is not None and type(attribute.base) is syntax.This:
-            stored += self._set_in(file, attribute.base.definition, attribute.name, frame)
+            stored += self._set_in(file, attribute.base.definition, name, frame)
         return overwritten(values, stored) if stored else values
 
     def _set_in(self, file: FileFacts, cls: int, name: str, frame: Frame) -> Values:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Attribute, Either, Name, Record, Template, Text, This
-from graphlin.core.facts.file import Binding, Call, FileFacts
+from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Values
 
@@ -30,7 +30,11 @@ class Outline(Struct):
 
 
 def outline_of(file: FileFacts, callees: Mapping[int, Values]) -> Outline:
-    outline = Outline([index for index, binding in enumerate(file.bindings) if _may_give_text(binding)])
+    outline = Outline([])
+    for index, binding in enumerate(file.bindings):
+        value = binding.value.options[-1] if type(binding.value) is Either else binding.value
+        if type(value) is Text or type(value) is Template or binding.decorators:
+            outline.texts.append(index)
     for index, values in callees.items():
         call, first = file.calls[index], type(values[0]) if values else None
         outline.written.setdefault(call.name, []).append(index)
@@ -51,8 +55,3 @@ def _add_arguments(outline: Outline, index: int, call: Call) -> None:
         is_given_data |= type(argument) in (Text, Template, Record)
     if is_given_data:
         outline.given_data.append(index)
-
-
-def _may_give_text(binding: Binding) -> bool:
-    value = binding.value.options[-1] if type(binding.value) is Either else binding.value
-    return type(value) is Text or type(value) is Template or bool(binding.decorators)
