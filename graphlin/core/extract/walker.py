@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
+from itertools import filterfalse
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
@@ -49,6 +51,8 @@ _ESCAPE = re.compile(r"\\([nrt\n\"'`\\/])")
 _HOLE = "{}"
 
 _STATEMENT = re.compile(r"\s*(select|insert|update|delete|with|create|merge)\s", re.IGNORECASE)
+
+_is_comment = attrgetter("is_extra")
 
 Segments = Sequence[str | Expression | None]
 Handler = Callable[[Any, Node], Expression | None]
@@ -145,6 +149,8 @@ class Walker:
 
     def string(self, segments: Segments) -> Expression:
         """The expression for a string made of source text and interpolated values, after the privacy filter."""
+        if len(segments) == 1 and type(text := segments[0]) is str and text.isalpha():  # One word, as most are.
+            return Text(storable_literal(text))
         filtered = self._filtered(segments)
         for segment in segments:
             if type(segment) is str and " " in segment:
@@ -285,7 +291,7 @@ class Walker:
         type_arguments: Sequence[Expression | None] = (),
     ) -> Result:
         """Record a call. `name` is the node that names the callee, where evidence starts in a chain of many lines."""
-        start, end = line_of(name or node), end_line_of(node)
+        start, end = (name or node).start_point[0] + 1, end_line_of(node)
         end = end if start <= end < start + MAX_CALL_LINES else start
         called = callee.name if type(callee) is Name or type(callee) is Attribute else self.text(name)[:MAX_NAME]
         owner = self.scopes.current.owner
@@ -385,7 +391,7 @@ class Walker:
 
 def parts(node: Node | None) -> list[Node]:
     """A syntax node's named children, without comments."""
-    return [] if node is None else [child for child in node.named_children if not child.is_extra]
+    return [] if node is None else list(filterfalse(_is_comment, node.named_children))
 
 
 def last_child(node: Node) -> Node | None:

@@ -64,7 +64,7 @@ class PythonExpressionWalker(Walker):
     # The grammar often reads `*a.b` as `(*a).b`, so these three move the star back outside.
 
     def on_attribute(self, node: Node) -> Expression | None:
-        base, name = self.visit(node.child(0)), self.field_text(node, "attribute")
+        base, name = self.visit(node.child(0)), self.text(node.child_by_field_name("attribute"))
         return Spread(attribute(base.base, name)) if type(base) is Spread else attribute(base, name)
 
     def on_call(self, node: Node) -> Expression | None:

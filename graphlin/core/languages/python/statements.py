@@ -203,7 +203,7 @@ class PythonWalker(PythonTypeWalker):
                 self.visit(child)
 
     def on_assignment(self, node: Node) -> Expression | None:
-        left, right = node.children[0], node.child_by_field_name("right")
+        left, right = node.child(0) or node, node.child_by_field_name("right")
         declared = self.field(node, "type")
         while right is not None and right.type == "parenthesized_expression":
             right = parts(right)[0]

@@ -1,5 +1,6 @@
 """Walks JavaScript's calls into facts, following the built-in methods that change a list or an object."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -28,6 +29,7 @@ from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
 METHODS = frozenset({"method_definition", "function_expression", "generator_function"})
 """The functions with a `this` of their own."""
 FUNCTIONS = METHODS | {"arrow_function"}
+_FUNCTION_SIGN = re.compile(r"\(|=>")
 _RECEIVERS = frozenset({"this", "null", "undefined"})
 _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
 
@@ -39,10 +41,10 @@ class ScriptCallWalker(ScriptAssignmentWalker):
     """How many loops lie around the code being walked."""
 
     def on_call_expression(self, node: Node, kind: int = CallKind.PLAIN) -> Expression | None:
-        function, listed = node.children[0], node.child_by_field_name("arguments")
-        while function.type == "await_expression" and function.named_child_count:  # The grammar's `await f<T>()`.
+        function, listed = node.child(0) or node, node.child_by_field_name("arguments")
+        # The grammar reads `await f<T>()` as a call of `await f`.
+        while (form := function.type) == "await_expression" and function.named_child_count:
             function = function.named_children[-1]
-        form = function.type
         if form == "import" or (form == "identifier" and self.text(function) == "require"):
             loaded = self.load(node, "" if form == "import" else REQUIRE)
             if loaded is not None:
@@ -79,11 +81,18 @@ class ScriptCallWalker(ScriptAssignmentWalker):
 
     def _arguments(self, callee: Expression | None, written: list[Node]) -> list[Expression | None]:
         """Visit a call's arguments, giving each object literal the type of the parameter that it is passed for."""
-        for position, each in enumerate(written):
-            if each.type == "object" and type(callee) is Name and self.is_typed and has_function(each, FUNCTIONS):
+        for position, each in enumerate(written) if type(callee) is Name and self.is_typed else ():
+            if each.type == "object" and self.has_function(each, FUNCTIONS):
                 expected = self.call(each, Name(EXPECTED, MODULE), [callee, Number(position)], kind=CallKind.IMPLICIT)
                 self.contexts.setdefault(each.id, BindingContext(declared=type_of(expected)))
         return [self.visit(each) for each in written]
+
+    def has_function(self, literal: Node, kinds: frozenset[str]) -> bool:
+        """Whether an object literal holds a function of one of these kinds."""
+        if not _FUNCTION_SIGN.search(self.text(literal)):  # Far quicker than looking at each property.
+            return False
+        values = (each.children[-1] if each.type == "pair" else each for each in literal.named_children)
+        return any(value.type in kinds for value in values)
 
     def _apply_effects(self, callee: Name, arguments: list[Expression | None], at: Node) -> None:
         """Make the assignments that a function of this same scope is sure to make, with this call's arguments."""
@@ -197,7 +206,3 @@ class ScriptCallWalker(ScriptAssignmentWalker):
                 for key, value in zip(held.keys, held.values, strict=True):
                     self.set_property(target, key, value, at)
         return target
-
-
-def has_function(literal: Node, kinds: frozenset[str]) -> bool:
-    return any((each.children[-1] if each.type == "pair" else each).type in kinds for each in literal.named_children)

@@ -1,8 +1,8 @@
 """Walks JavaScript's variable declarations and destructuring into facts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
@@ -30,7 +30,7 @@ _WRAPPERS = frozenset({"memo", "forwardRef", "useCallback", "observer", "cache",
 Bind = Callable[[Node, Expression | None], None]
 
 
-class BindingContext(NamedTuple):
+class BindingContext(Struct, frozen=True):
     """The name, `this` and type that the surrounding code gives to a function, class or object literal."""
 
     name: str = ""
@@ -65,9 +65,10 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
         return self.visit(node)
 
     def _is_wrapper(self, call: Node) -> bool:
-        callee, last = call.children[0], call.children[-1]
+        callee = call.child(0) or call
         if callee.type != "identifier":
             return self.field_text(callee, "property") in _WRAPPERS
+        last = call.children[-1]
         is_handler = last.named_child_count == 1 and self.between(last.start_byte, last.start_byte + 6) == "(async"
         return is_handler or self.text(callee) in _WRAPPERS
 

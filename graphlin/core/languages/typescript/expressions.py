@@ -65,7 +65,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         return Typed(Name("<RegExp>", MODULE))
 
     def on_member_expression(self, node: Node) -> Expression | None:
-        base, name = self.visit(node.child(0)), self.field_text(node, "property")
+        base, name = self.visit(node.child(0)), self.text(node.child_by_field_name("property"))
         if name == "exports" and self.is_global(base, "module"):
             return self.own_exports(node)
         if name == "prototype" and base is not None:
@@ -127,8 +127,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
 
     def on_binary_expression(self, node: Node) -> Expression | None:
         operator = self.field_text(node, "operator")
-        operands = []
-        left: Node | None = node
+        operands, left = [node.child_by_field_name("right")], node.child_by_field_name("left")
         # Iteratively, as a long sum nests as deeply as it has terms.
         while left is not None and left.type == "binary_expression" and self.field_text(left, "operator") == operator:
             operands.append(left.child_by_field_name("right"))

@@ -22,7 +22,7 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.typescript.annotations import type_of
-from graphlin.core.languages.typescript.calls import METHODS, ScriptCallWalker, has_function
+from graphlin.core.languages.typescript.calls import METHODS, ScriptCallWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
@@ -163,7 +163,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
         context = self.contexts.pop(node.id, NO_CONTEXT)
         prefix = f"{context.name}." if context.name not in ("", "default") else ""
         is_prototype = context.parent is not None and not context.name
-        needs_this = not is_prototype and has_function(node, METHODS)
+        needs_this = not is_prototype and self.has_function(node, METHODS)
         itself = self.hold(None, node) if needs_this else None
         this = context.this if is_prototype else itself
         members: dict[str | None, Expression | None] = {}
