@@ -75,7 +75,7 @@ Event = AgentStarted | AgentEnded | TurnStarted | TurnEnded | CallSeen | Unknown
 
 
 def hints(events: Iterable[Event]) -> tuple[tuple[str, ...], bool]:
-    """Work out which files the events may have changed, and whether others may have that no event names."""
+    """List the files that the events edited, and say whether to scan for others, as after a shell command."""
     paths: list[str] = []
     rescan = False
     for event in events:

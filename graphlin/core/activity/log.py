@@ -1,4 +1,4 @@
-"""Folds events into agents, turns and calls. Events may come twice, out of order, or never."""
+"""Builds the history of agents, turns and tool calls from hooks' events, which may be repeated, late or lost."""
 
 from collections.abc import Collection, Iterable
 
@@ -49,7 +49,7 @@ class ActivityLog:
         return self._changes()
 
     def refreshed(self, began_at: float, changed: Collection[str], revision: int | None) -> Activity | None:
-        """Credit a refresh's revision to the calls that wrote the changed files. Call it after every refresh."""
+        """Credit a new revision to the tool calls that wrote its changed files. Call it after each scan for edits."""
         recent = [call for call_id in self._unread if (call := self._calls.get(call_id))]
         if revision is not None:
             for call in recent:
@@ -77,7 +77,7 @@ class ActivityLog:
         return self._changes()
 
     def drop(self, count: int = 1) -> Activity | None:
-        """Count payloads that were lost before they could be read."""
+        """Count hook messages that were lost before they could be read."""
         self._counts = evolve(self._counts, dropped_events=self._counts.dropped_events + count)
         return self._changes()
 
@@ -124,7 +124,7 @@ class ActivityLog:
         self._turn(actor, key)
 
     def _turn(self, actor: Actor, key: str | None) -> Turn:
-        """Find the turn with this key, or the current one for no key. If there is none, start it and end the last."""
+        """Find the agent's turn with this key (with no key, its current one), or else start a new turn."""
         turn_id = TurnId(opaque_id(actor.agent, key or repr(self._now)))
         if turn := self._turns.get(turn_id) if key else self._current_turn(actor.agent):
             return turn
@@ -219,7 +219,7 @@ def _may_write(call: ToolCall) -> bool:
 
 
 def _authors(recent: Iterable[ToolCall], changed: Collection[str]) -> list[ToolCall]:
-    """Pick the calls that changed the files: those that name them, unless a shell call or another agent raced them."""
+    """Pick the tool calls to credit with changed files. None is credited if a shell or another agent also wrote."""
     writers = [call for call in recent if _may_write(call)]
     if any(call.category is Category.SHELL for call in writers):
         return []

@@ -1,4 +1,4 @@
-"""Gives ids to the calls of hosts that send none, by pairing each end with the start that had the same input."""
+"""Gives ids to tool calls where the host sends none, by pairing a call's end with the start that had its input."""
 
 from attrs import frozen
 

@@ -30,7 +30,7 @@ _PATCHED_FILE = re.compile(r"^\*\*\* ?(?:(?:Add|Update|Delete|Move) File|Move to
 
 @frozen
 class JsonFields:
-    """A JSON value of any shape. What is absent, or of another type, reads as empty."""
+    """Reads a hook's JSON without checks at each step: a field that is absent or of the wrong type is empty."""
 
     value: object
 
@@ -55,7 +55,7 @@ class JsonFields:
 
 @frozen
 class ToolUse:
-    """What a tool call does, with its paths as the agent wrote them."""
+    """What a tool call does, such as read or edit, and to which paths, as the agent wrote them."""
 
     category: Category
     paths: tuple[str, ...] = ()
@@ -77,7 +77,7 @@ def tool_use(tools: ToolTable, tool: str, arguments: JsonFields, directory: str 
 
 
 def patch_use(patch: str) -> ToolUse:
-    """List the files that a `*** Begin Patch` text edits, both ends of a move included."""
+    """List the files that an agent's patch edits, given its text in the `*** Begin Patch` format."""
     named = (path.strip() for line in _PATCHED_FILE.findall(patch) for path in line.split(" -> "))
     return ToolUse(Category.EDIT, tuple(named))
 

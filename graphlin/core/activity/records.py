@@ -9,7 +9,7 @@ Record = TypeVar("Record", Agent, Turn, ToolCall)
 
 
 class BoundedRecords(Generic[Record]):
-    """Holds records by id, and drops old ones once their total weight passes the budget."""
+    """Holds agents, turns or tool calls by id, and drops the oldest once their number or size passes a limit."""
 
     def __init__(self, stored: Iterable[Record], budget: int, weigh: Callable[[Record], int] = lambda _: 1) -> None:
         self._records: dict[str, Record] = {}

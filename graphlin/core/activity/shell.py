@@ -23,7 +23,7 @@ _SWITCHES = re.compile(r"-[nirRlwvFHISch]+|--(?:files|hidden|line-number|no-head
 
 
 def classify_command(command: str) -> tuple[Category, tuple[str, ...]]:
-    """Say whether a command reads, searches or may do anything, and which paths it names from where it starts."""
+    """Say whether a shell command only reads, only searches or may do anything, and list the paths that it reads."""
     categories: set[Category] = set()
     paths: list[str] = []
     directory = ""

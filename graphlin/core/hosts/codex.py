@@ -83,7 +83,7 @@ def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[Inst
 
 
 def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
-    """Add a manifest of Codex's own to the plugin in Claude Code's marketplace, which Codex reads too."""
+    """Give the files that make Graphlin's plugin for Claude Code work in Codex too."""
     return {
         ".codex-plugin/plugin.json": {**MANIFEST, "hooks": "./codex/hooks.json", "mcpServers": "./codex/mcp.json"},
         "codex/hooks.json": {"hooks": _hooks(launch)},

@@ -1,4 +1,4 @@
-"""What a host's module says about its host. It is data and pure functions, which `graphlin.install` carries out."""
+"""The types with which a module describes one host: how to read its hooks, and how to install Graphlin in it."""
 
 from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
@@ -32,7 +32,7 @@ class Obstacle:
 
 @frozen
 class Skill:
-    """One of the prompts that every package ships. `text` is its whole SKILL.md."""
+    """A ready-made prompt that Graphlin's plugins offer to an agent. `text` is its whole SKILL.md."""
 
     name: str
     description: str
@@ -66,7 +66,7 @@ class Machine(Protocol):
 
 @frozen
 class StopGate:
-    """How a hook refuses an agent's stop: on which event, how it tells a repeated stop, and the JSON that it prints."""
+    """How to stop a host's agent from finishing while it breaks the rules: the event to hook, and the reply."""
 
     event: str
     is_repeat: Callable[[JsonFields], object] = lambda stop: stop["stop_hook_active"].value
@@ -75,7 +75,7 @@ class StopGate:
 
 @frozen
 class PluginPackage:
-    """A host's own kind of plugin, as `graphlin package` writes it."""
+    """Describes how `graphlin package` writes Graphlin as a plugin in one host's format."""
 
     folder: str
     """Where it goes below the output folder. The skills are added there."""
@@ -110,7 +110,7 @@ class Host:
         return [] if payload.event_name in self.ignored else [UnknownEvent()]
 
     def read_stop(self, payload: bytes) -> dict[str, object] | None:
-        """Turn the payload of a stop into the gate's question for the daemon. Another event gives None."""
+        """Read a hook's report that an agent wants to finish, as a request to the daemon's gate. Others give None."""
         fields = JsonFields.parse(payload)
         if self.gate is None or fields.text("hook_event_name") != self.gate.event:
             return None

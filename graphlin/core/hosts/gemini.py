@@ -1,4 +1,4 @@
-"""The descriptor of Gemini CLI. Its calls have no id, and a subagent's look like its parent's."""
+"""The descriptor of Gemini CLI, whose hooks give tool calls no id and do not tell subagents from the main agent."""
 
 import re
 from typing import Any

@@ -73,7 +73,7 @@ _HOOKS: HookTable = {
 
 
 def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
-    """Give the files of Graphlin's plugin. Shell hooks would be handed the whole conversation on every turn."""
+    """Give the files of Graphlin's plugin for Hermes. Plain hooks would be sent the whole conversation each turn."""
     gate = {"gate": launch.gate_arguments("hermes")} if launch.gate else {}
     return {
         "plugin.yaml": {**MANIFEST, "provides_hooks": [*_HOOKS, *([_GATE.event] if gate else [])]},

@@ -42,7 +42,7 @@ _HOOKS: HookTable = {
 
 
 def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
-    """Give a file of hooks for CLI 3 and the IDE, an agent that holds them for CLI 2, and the MCP server."""
+    """List the files that install Graphlin in Kiro: hooks for the IDE and both CLI versions, and the MCP server."""
     command, folder = launch.hook_command("kiro"), f"{machine.root}/.kiro"
     action = {"action": {"type": "command", "command": command}, "timeout": HOOK_TIMEOUT_S}
     hooks = [{"name": f"{NAME}-{event}", "trigger": event, **action} for event in _TRIGGERS]

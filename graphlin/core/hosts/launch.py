@@ -32,7 +32,7 @@ _OWN_GATE = re.compile(rf"(?:env .+ )?(?:[^\s']*/|'.*/)?{NAME}'? gate \w+{re.esc
 
 @frozen
 class Launch:
-    """The executables and the data folder that a host is to use, and whether it is to run the gate."""
+    """Says how a host is to start Graphlin: which executables, which data folder, and whether with the gate."""
 
     graphlin: str = NAME
     hook: str = HOOK_NAME
@@ -51,7 +51,7 @@ class Launch:
     def hooks(
         self, host: str, events: Iterable[str], stop: str, timeout_s: int = HOOK_TIMEOUT_S, in_ms: bool = False
     ) -> dict[str, list[Any]]:
-        """Build the `hooks` table in the shape that several hosts share, with any gate on the event `stop`."""
+        """Build the `hooks` table of a host's settings: Graphlin's hook on each event, and any gate on `stop`."""
         second = 1000 if in_ms else 1
         handler = {"type": "command", "command": self.hook_command(host), "timeout": timeout_s * second}
         hooks = {event: [{"hooks": [handler]}] for event in events}
@@ -70,7 +70,7 @@ class Launch:
 
 
 def own_hooks(value: object, path: KeyPath = ()) -> Iterator[KeyPath]:
-    """Find the hooks that any installation of Graphlin wrote. A command that only wraps one is the user's."""
+    """Find where Graphlin's hooks are in a host's settings. A user's command that only wraps one does not count."""
     if isinstance(value, dict) and any(own.fullmatch(str(value.get("command"))) for own in (_OWN_HOOK, _OWN_GATE)):
         yield path
     elif isinstance(value, dict | list):

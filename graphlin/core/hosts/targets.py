@@ -28,7 +28,7 @@ class HookEntries:
 
 @frozen
 class ServerEntry:
-    """Graphlin's MCP server, to go in the table of servers at `table`."""
+    """The entry that registers Graphlin's MCP server in a settings file, under the keys in `table`."""
 
     table: KeyPath
     definition: Mapping[str, Any]
@@ -39,7 +39,7 @@ class ServerEntry:
 
 @frozen
 class NameEntry:
-    """Graphlin's name, to go in the list at `path`."""
+    """The entry that adds `graphlin` to a list in a settings file, such as that of the enabled plugins."""
 
     path: KeyPath
 
@@ -61,7 +61,7 @@ class SettingsFile:
 
 @frozen
 class OwnFile:
-    """A file that is wholly Graphlin's. Content that is not text is written in the format that the suffix names."""
+    """A file that an install writes whole. Content that is not text is written as the suffix says, such as JSON."""
 
     path: str
     content: object

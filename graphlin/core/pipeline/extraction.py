@@ -33,7 +33,7 @@ class Interest(Enum):
 
 
 class Extracted(NamedTuple):
-    """A file's encoded facts, with what the caller needs to know of them without decoding."""
+    """One file's facts as bytes, with flags that say whether the file had syntax errors or was skipped."""
 
     encoded: bytes
     is_damaged: bool
@@ -53,7 +53,7 @@ def interest(path: str) -> Interest:
 
 
 def unread(path: str, reason: str | None) -> FileFacts:
-    """The facts of a file known by its path alone."""
+    """Make the facts of a file whose content is not read, from its path alone."""
     skipped = skip_reason_of_path(path)
     language = BY_SUFFIX.get(suffix_of(path))
     provides = language.provides(path) if language else ()
@@ -102,7 +102,7 @@ def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> 
 
 
 def _readers_of(path: str, skipped: str | None) -> list[Reader[Any]]:
-    """The configuration readers for a path. Generated files get theirs too, as they may describe an interface."""
+    """The configuration readers that apply to a path. A generated file gets them too, as it may describe an API."""
     if skipped not in (None, "generated"):
         return []
     return [reader for reader in readers_for(code=suffix_of(path) in BY_SUFFIX) if reader.pattern.search(path)]

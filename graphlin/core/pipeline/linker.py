@@ -50,7 +50,7 @@ class Linker:
         self._declared_tests: set[str] = set()
 
     def update(self, changes: Mapping[str, bytes | None], rules: RuleSet | None = None) -> LinkResult:
-        """Take in some files' encoded facts, with None for a file that is gone, and perhaps other rules."""
+        """Relink after files or rule packs change. `changes` has each file's encoded facts, or None if it is gone."""
         linked = LinkResult({}, {})
         affected, recast = set(changes) | self._adopt(rules or self._rules), set()
         before = {path: self._files.get(path) for path in changes}
@@ -85,11 +85,11 @@ class Linker:
         return linked
 
     def warm(self) -> None:
-        """Build the index of dependents now, so that the next edit does not wait for it."""
+        """Build the index of which files depend on which ahead of time, so that the next edit does not wait."""
         self._dependents.index()
 
     def _adopt(self, rules: RuleSet) -> set[str]:
-        """Switch to these rules, and give the files of each language whose rules differ."""
+        """Switch to these rule packs, and list the files to relink because their language's rules have changed."""
         old, self._rules = self._rules, rules
         if old is rules:
             return set()

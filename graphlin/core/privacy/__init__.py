@@ -1,4 +1,4 @@
-"""Decides what text may be stored, shown or sent. Every exit uses it."""
+"""Decides what text from a repository may be stored, shown or sent, and keeps secrets out of it."""
 
 from graphlin.core.privacy.files import is_credential_file
 from graphlin.core.privacy.literals import storable_literal

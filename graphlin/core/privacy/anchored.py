@@ -10,7 +10,7 @@ class Anchored:
     """A set of patterns that are tried only where their first word occurs, which is many times faster."""
 
     def __init__(self, rests: Mapping[bytes, bytes]) -> None:
-        """Take the pattern that follows each word. No word may start another."""
+        """Take a map from each fixed word to the pattern that must follow it. No word may be a prefix of another."""
         self._words = Words(list(rests))
         self._patterns = [re.compile(re.escape(word) + rest) for word, rest in rests.items()]
 

@@ -91,7 +91,7 @@ def assigned_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
 
 
 class _Text:
-    """One file's text, in which the value after each suspicious name is looked for."""
+    """Searches one file's text for the values that are given to names such as `password`."""
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -192,7 +192,7 @@ class _Text:
             yield line.span(2)
 
     def _value(self, pattern: re.Pattern[bytes], start: int) -> list[Span]:
-        """Match a value of bounded length, so that a line full of names stays cheap. It ends on a whole character."""
+        """Find where a possible secret starts and ends. Its length is capped, so that long lines stay cheap."""
         found = pattern.match(self.source, start, start + 16 * _JUDGED)
         if not found:
             return []
@@ -241,7 +241,7 @@ def _is_in_flow(line: bytes) -> bool:
 
 
 def _open_quote(line: bytes) -> bytes:
-    """The quote of the string that is still open at the end of this piece of a line, or nothing."""
+    """The quote character of a string that this start of a line opens and does not close, or else empty."""
     end = _skip(_CLOSED_STRINGS, line, 0)
     return line[end : end + 1]
 

@@ -44,7 +44,7 @@ _SQL_VALUE = re.compile(
 
 
 def storable_literal(text: str) -> str | None:
-    """The part of a literal that linking can use, or None. `{}` marks an interpolated hole, and survives."""
+    """Cut a string literal down to the address, name or SQL that is safe to cache, or give None. `{}` is kept."""
     return _filtered(text) if len(text) <= _LONGEST_STATEMENT else None
 
 

@@ -40,7 +40,7 @@ def mask(source: bytes) -> bytes:
 
 
 def mark_masked(masked: bytes) -> bytes:
-    """Replace each masked run with `MARK`, which hides the secret's length too."""
+    """Replace each secret that `mask` overwrote with the word `REDACTED`, which hides its length too."""
     if b"\x1a" not in masked:
         return masked
     mark = MARK.encode()

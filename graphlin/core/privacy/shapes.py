@@ -52,7 +52,7 @@ _UUID = re.compile(rb"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
 def looks_generated(text: bytes) -> bool:
-    """Whether a text holds a UUID, or a long run that changes between digits and cases more often than names do."""
+    """Whether a text looks random, as a token does: it holds a UUID, or a long jumble of letters and digits."""
     for run in _RUN.findall(text):
         pieces = _PIECE.findall(run)
         in_words = sum(len(piece) for piece in pieces if len(piece) > 3 and piece.isalpha())
@@ -86,7 +86,7 @@ def provider_tokens(source: bytes) -> Iterator[Span]:
 
 
 def _private_keys(source: bytes) -> Iterator[Span]:
-    """Find the base64 of each private key. The quotes, escapes and indentation around it stay, so that it parses."""
+    """Find the base64 lines of each PEM private key, without the quotes around them, so the file still parses."""
     for header in _KEY_HEADER.finditer(source):
         if b"BEGIN" not in source[max(0, header.start() - 30) : header.start()]:
             continue

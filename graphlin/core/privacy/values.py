@@ -10,7 +10,7 @@ KEYWORDS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth",
 
 
 class Suspicion(Enum):
-    """Which values are taken for secrets when they are given to a name."""
+    """How strongly a name, such as `password` or `key`, suggests that the value given to it is a secret."""
 
     NONE = auto()
     GENERATED = auto()
@@ -70,7 +70,7 @@ def is_reference(value: bytes) -> bool:
 
 
 def is_harmless(name: bytes, value: bytes) -> bool:
-    """Whether the value is something that secret-like names often hold instead of a secret."""
+    """Whether the value of a name such as `password` is plainly no secret, like `true`, a path or `${VAR}`."""
     if is_reference(value) or _SETTING.fullmatch(value) or _LOCATION.fullmatch(value):
         return True
     if _PROSE.fullmatch(value) or _VARIABLE_NAME.fullmatch(value):

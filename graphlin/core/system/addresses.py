@@ -21,7 +21,7 @@ _NAMES_SOMETHING_ELSE = re.compile(
 
 
 class Address(NamedTuple):
-    """The parts of an address. Any that it lacks is empty, and any may hold a `HOLE`."""
+    """The parts of a network address. A missing part is empty, and `{}` marks text that is not known."""
 
     scheme: str = ""
     host: str = ""

@@ -64,7 +64,7 @@ class Assembly:
         self._must_draw |= self._used_calls or old_findings != findings
 
     def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
-        """Redo what is out of date. Return the claims that changed, by source, and the modules whose services did."""
+        """Update the system view. Return the changed claims, and the modules that other services now run."""
         moved: set[str] = set()
         if self._must_plan:
             self._plan = make_plan(self._files, _programs(self._in_order()), self._rules)

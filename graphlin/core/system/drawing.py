@@ -16,7 +16,7 @@ MAX_NAME = 300
 
 
 class DrawnRoute(NamedTuple):
-    """A route that was drawn, for requests to find."""
+    """An HTTP route that is already on the map, kept so that outgoing requests can be matched to it."""
 
     id: NodeId
     method: str

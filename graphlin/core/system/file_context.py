@@ -35,14 +35,14 @@ class Origin(Struct, frozen=True):
 
 
 class ProgramStart(Struct, frozen=True):
-    """A finding that this code starts a server or a worker, so its project is a service and no library."""
+    """A finding that this code starts a server or a worker, which shows its project to be a service."""
 
     origin: Origin
     technology: str
 
 
 class WorkerTask(Struct, frozen=True):
-    """A finding that a worker runs this function, so that other services import it only to send it to the queue."""
+    """A finding that a function is a background task, which workers run and other services only put on a queue."""
 
     function: NodeId
 
@@ -89,17 +89,17 @@ class FileContext:
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
     def sites(self, indices: Iterable[int]) -> list[Site]:
-        """The file's calls at these indices, less those that the language implies and those in inline tests."""
+        """The file's calls at these indices, leaving out implicit calls and those in tests within the file."""
         file = self.file
         calls = (call for call in map(file.calls.__getitem__, indices) if call.kind != CallKind.IMPLICIT)
         return [Site(file, call) for call in calls if not is_inline_test(file, call.owner)]
 
     def callees(self, site: Site) -> Values:
-        """What one of the file's own calls reaches."""
+        """The functions or classes that a call in this file may be calling."""
         return self._callees[site.call]
 
     def every_call(self) -> list[Reached]:
-        """All of the file's calls with their callees. It is costly, so ask only after a cheaper sign."""
+        """List all the file's calls, each with what it calls. This is slow, so make a cheaper check first."""
         return [(site, self.callees(site)) for site in self.sites(range(len(self.file.calls)))]
 
     def matches(self, table: RuleTable[R]) -> list[RuleMatch[R]]:
@@ -129,26 +129,26 @@ class FileContext:
         }
 
     def made_by(self, value: Value, kind: type[R]) -> RuleMatch[R] | None:
-        """The call whose result a value is, if a rule of this kind matches it."""
+        """Find the call that returned a value, if a rule of this kind matches that call."""
         if type(value) is not Foreign or value.site is None:
             return None
         rule = self.rules.table(kind).match(value.name.removesuffix("()"))
         return None if rule is None else RuleMatch(rule, value.site, (value,))
 
     def made_along(self, values: Values, kind: type[R]) -> Iterator[RuleMatch[R]]:
-        """The calls on the way to some values that a rule of this kind matches, nearest first."""
+        """Find the calls that led to these values and match a rule of this kind, as `Redis()` in `Redis().get`."""
         return filter(None, (self.made_by(step, kind) for value in values for step in trail(value)))
 
     def named(self, names: Container[str]) -> list[Site]:
-        """The file's own calls that are written with one of these last names, resolved or not."""
+        """Find the file's calls by function or method name alone, such as `save`, whatever the receiver."""
         return self.sites(listed(self.outline.written, names.__contains__))
 
     def helpers(self, pattern: str) -> list[Site]:
-        """The file's calls to those of the project's functions whose names hold this regular expression."""
+        """Find the file's calls to the project's own functions whose names match this regular expression."""
         return self.sites(listed(self.outline.functions, _searcher(pattern)))
 
     def matches_within(self, site: Site, callees: Values, table: RuleTable[R]) -> Iterator[RuleMatch[R]]:
-        """The calls that match a rule inside the project's own wrapper, read with this call's arguments."""
+        """Look inside a wrapper function that this call enters, for library calls that match a rule in the table."""
         for inner, found in self.within(site, callees, table.by_name):
             for callee in found:
                 if type(callee) is Foreign and (rule := table.match(callee.name)):
@@ -156,7 +156,7 @@ class FileContext:
                     break
 
     def within(self, site: Site, callees: Values, names: Container[str]) -> Iterator[Reached]:
-        """The calls of these names, inside the callees, that this call's arguments reach. It is costly."""
+        """Follow a call's arguments into the functions called, to find inner calls with these names. This is slow."""
         evaluator = self.evaluator
         pending = [(site, callees, 1)]
         for outer, outer_callees, depth in pending:
@@ -184,12 +184,12 @@ class FileContext:
         return self.evaluator.project.cite(file, start, end)
 
     def origin(self, site: Site, *also: Site) -> Origin:
-        """The origin of a finding at a call. Further calls, such as the one inside a wrapper, add their lines."""
+        """Say which function makes a call, and cite the call's lines and those in `also`, as a finding's evidence."""
         evidence = (self.cite(each.file, each.call.start_line, each.call.end_line) for each in (site, *also))
         return Origin(site.file.path, code_id(site.file, site.call.owner), tuple(dict.fromkeys(evidence)))
 
     def origin_of(self, definition: int) -> Origin:
-        """The origin of a finding about one of the file's definitions, which cites its first line."""
+        """Cite the first line of one of the file's functions or classes, as the evidence for a finding about it."""
         return self.origin_at(definition, self.file.definitions[definition].start_line)
 
     def origin_at(self, owner: int, line: int) -> Origin:
@@ -197,7 +197,7 @@ class FileContext:
 
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
-    """The indices that one of an `Outline`'s tables lists under the wanted names."""
+    """Look up calls in a table of their indices by name, and give the indices under every name that is wanted."""
     return [place for name in sorted(filter(is_wanted, index)) for place in index[name]]
 
 
@@ -213,5 +213,5 @@ def call_before(file: FileFacts, call: Call) -> Call | None:
 
 
 def fields_of(context: FileContext, records: Values, name: str) -> Values:
-    """What the records among these values hold under one name."""
+    """The values of one field in those of `records` that are object or dict literals, such as `{"HOST": …}`."""
     return merge(containers.field(context.evaluator, each, name) or () for each in records if type(each) is Literal)

@@ -26,7 +26,7 @@ def may_serve(part: Part, rules: RuleSet) -> bool:
 def assign_modules(
     parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileLinks], rules: RuleSet
 ) -> dict[str, tuple[Part, ...]]:
-    """The services that run each module. One runs its folder, or what its entry points import if it shares that."""
+    """Map each module to the services that run it: by folder or, where services share one, by what each imports."""
     homes = _homes(parts)
     if not homes:
         return {}
@@ -98,7 +98,7 @@ class Membership:
 
     @property
     def used_calls(self) -> bool:
-        """Whether any answer so far depends on who calls whom."""
+        """Whether any answer so far relied on the call graph, so that a changed call means drawing again."""
         return bool(self._reaching) or "_callers" in vars(self)
 
     def of_file(self, path: str) -> Sequence[Part]:
@@ -108,7 +108,7 @@ class Membership:
         return () if home is None else self._homes[home]
 
     def reaching(self, path: str, owner: NodeId) -> Sequence[Part]:
-        """The services that share a module and whose own code leads to this function of it."""
+        """Of the services that share the module at `path`, find those whose code reaches its function `owner`."""
         sharing = self.modules.get(path, ())
         if len(sharing) < 2:
             return sharing
@@ -132,7 +132,7 @@ class Membership:
         return any(runner in self.modules.get(path, ()) for path in paths)
 
     def _is_unused(self, function: NodeId, runners: Sequence[Part]) -> bool:
-        """Whether a function with no callers is dead code, as a plain one is in a module that is only imported."""
+        """Whether a shared function that nothing calls is dead code, and not one that a framework may call."""
         kind, _, place = function.partition(":")
         path, _, key = place.partition("#")
         is_imported = all(
@@ -167,7 +167,7 @@ def _home(path: str, homes: Mapping[str, object]) -> str | None:
 
 
 def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, set[str]]:
-    """For services that one program starts by subcommand, the folders that are named after each one's siblings."""
+    """For services run as `app web` and `app worker`, find the folders that each leaves to the others, by name."""
     alike = [part for part in sharing if part.entries == sharing[0].entries]
     known = {each for folder in folders for each in (folder, *folders_of(folder))} if len(alike) > 1 else set()
     for parent in sorted({dirname(folder) for folder in known if basename(folder) == alike[0].name}):
@@ -178,7 +178,7 @@ def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, 
 
 
 def _lies_beside(path: str, part: Part) -> bool:
-    """Whether the path lies below a folder that only starts the part, as `cmd/web` does."""
+    """Whether a file is in the folder of the part's own entry point, where that is one like `cmd/web`."""
     homes = map(dirname, part.entries)
     return any(basename(dirname(home)) in ("cmd", "bin") and home in folders_of(path) for home in homes)
 

@@ -22,7 +22,7 @@ Finding = TypeVar("Finding")
 
 @frozen
 class Recogniser(Generic[Finding]):
-    """Two steps: find what each file says by itself, then draw all files' findings against the deployment."""
+    """Adds one kind of thing, such as routes, to the system view: `find` reads each file, and `draw` joins them."""
 
     find: Callable[[FileContext], Iterable[Finding]]
     """Gives one file's findings when it is linked. They are hashable, and hold none of the evaluator's values."""

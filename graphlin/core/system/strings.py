@@ -1,4 +1,4 @@
-"""Strings as far as the source reveals them. Their variables are filled in later, for each service."""
+"""Represents partly known strings: text with references to settings, which are filled in later for each service."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ PartialStrings = tuple[PartialString, ...]
 
 
 def plain(string: PartialString) -> str:
-    """The text with each variable at its fallback."""
+    """Turn a partly known string into text, writing each setting as its default, or as `{}` if it has none."""
     return "".join(part if isinstance(part, str) else plain(part.fallback or (HOLE,)) for part in string)
 
 

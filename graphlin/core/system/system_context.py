@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 class ExpandedString(NamedTuple):
-    """A partial string with one service's settings filled in."""
+    """The text of a string once one service's settings are filled in, with the lines that set them."""
 
     text: str
     evidence: tuple[Evidence, ...] = ()
@@ -78,11 +78,11 @@ class SystemContext:
         }
 
     def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
-        """Each configuration file that the reader knows, with what it found there. Tests and examples are left out."""
+        """List the product's configuration files of one kind, such as compose files, with what was read from each."""
         return reader.each(self.configuration)
 
     def runners(self, origin: Origin) -> Sequence[Part]:
-        """The services whose entry points reach this code. There is always one, if only `NOBODY`."""
+        """The services that run the code at `origin`. If none does, it gives the placeholder `NOBODY`."""
         return self.membership.reaching(origin.path, origin.owner) or (NOBODY,)
 
     def runners_of_file(self, path: str) -> Sequence[Part]:
@@ -90,14 +90,14 @@ class SystemContext:
         return self.membership.of_file(path) or (NOBODY,)
 
     def settings(self, runner: Part) -> Mapping[str, Setting]:
-        """A service's settings by `setting_key`. Its environment overrides its settings files."""
+        """A service's settings by normalised name. Its environment overrides its settings files."""
         return self._settings.get(runner, {})
 
     def file_settings(self, runner: Part) -> Mapping[str, Setting]:
         return self._file_settings.get(runner, {})
 
     def expand(self, string: PartialString, runner: Part, depth: int = 0) -> ExpandedString:
-        """Fill in a string's variables from a service's settings, then from code's defaults, then with holes."""
+        """Fill in the settings that a string refers to, from the service's values, else defaults, else with `{}`."""
         text = ""
         evidence: tuple[Evidence, ...] = ()
         for part in string:
@@ -116,7 +116,7 @@ class SystemContext:
         return ExpandedString(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
 
     def _remembered(self, string: PartialString, runner: Part, depth: int) -> ExpandedString:
-        """Expand with a memo. Settings that each refer to the next many times would otherwise take exponential time."""
+        """Call `expand` through a cache, since settings that refer to each other could take exponential time."""
         key = (string, runner, depth)
         if key not in self._expanded:
             self._expanded[key] = self.expand(string, runner, depth)
@@ -132,10 +132,10 @@ class SystemContext:
         return self._by_host.get(host) or (self._by_host.get(host.partition(".")[0]) if is_qualified else None)
 
     def store(self, runner: Part, technology: str, addresses: PartialStrings = ()) -> ReachedPart:
-        """The store or broker that a runner's client of this technology talks to.
+        """Find the store or broker of this technology that a service, `runner`, talks to.
 
-        An address decides. Without one, it is the part of that technology which the deployment gives the runner.
-        Failing that, a part is implied and named after the engine.
+        One of the addresses decides, if it leads to a part. Otherwise the deployment's part of that technology is
+        taken. Failing that, a new part is made up and named after the engine.
         """
         if not runner.is_drawn:
             return ReachedPart(NOWHERE)
@@ -176,7 +176,7 @@ class SystemContext:
         return [part for part in self.parts if self.technologies.serves(part.technology, technology)]
 
     def given(self, runner: Part) -> Iterator[ReachedPart]:
-        """The parts that the runner's settings name, then those that it is started after."""
+        """List the parts that the deployment points a service to, by addresses in its settings or by `depends_on`."""
         for setting, text in self._expanded_settings(runner):
             if (part := self.part_at(parse_address(text))) and is_address_setting(setting.name, text):
                 yield ReachedPart(part, (setting.evidence,))
@@ -185,7 +185,7 @@ class SystemContext:
                 yield ReachedPart(part, (evidence,))
 
     def needed_by_name(self, runner: Part, address: PartialString) -> ReachedPart | None:
-        """The part that the runner is started after and that the address's variable, set out of sight, is named for."""
+        """Guess where an unreadable variable such as `ORDERS_URL` leads: to `orders`, if the service depends on it."""
         variable = next((each for each in address if isinstance(each, SettingRef)), None)
         if variable is None or not runner.has_hidden_settings:
             return None
@@ -208,7 +208,7 @@ class SystemContext:
         return [each for each in self.given(runner) if each.part in fitting and each.part.folder is None]
 
     def _is_left_out(self, runner: Part) -> bool:
-        """Whether the deployment gives a database to another project, and hides nothing that it gives this one."""
+        """Whether a deployed service seems to be given no database, though the deployment gives one to other code."""
         others = (part for part in self.parts if part.folder not in (None, runner.folder))
         return runner.deployed and not runner.has_hidden_settings and any(self._given_of(part, SQL) for part in others)
 
@@ -223,7 +223,7 @@ class SystemContext:
         return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
 
     def _has_instead(self, runner: Part, technology: str) -> bool:
-        """Whether the deployment, which does not mention this back end, shows what it runs in its place."""
+        """Whether the deployment runs another store in place of this technology, so the code for it may be unused."""
         known = self.technologies.by_name.get(technology)
         if not runner.deployed or technology == SQL or (known and known.needs_no_container and not known.relational):
             return False

@@ -1,4 +1,4 @@
-"""The stores and brokers that packs know by their images and addresses."""
+"""Identifies databases and brokers, such as PostgreSQL or Kafka, by container image or URL scheme."""
 
 import re
 from enum import StrEnum
@@ -43,7 +43,7 @@ class Technologies:
         return next(filter(None, map(self._by_scheme.get, re.split(r"[+:]", scheme.lower()))), None)
 
     def serves(self, technology: str, wanted: str) -> bool:
-        """Whether a part of this technology is what a client of the wanted one talks to."""
+        """Whether a store of this technology suits a client of the `wanted` one, as PostgreSQL suits any SQL client."""
         known = self.by_name.get(technology)
         return technology == wanted or (wanted == SQL and known is not None and known.relational)
 

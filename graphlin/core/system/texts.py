@@ -23,7 +23,7 @@ MAX_STEPS = 400
 
 
 class StringReader:
-    """Reads values as partial strings, for the file being linked."""
+    """Works out the text of values in the file being linked, leaving references to settings to be filled in later."""
 
     def __init__(self, evaluator: Evaluator, rules: RuleSet) -> None:
         self._evaluator = evaluator
@@ -112,7 +112,7 @@ class StringReader:
         return self._of_result(value, site, depth)
 
     def section(self, value: Value, depth: int = 0) -> str:
-        """The prefix of keys that calls such as `GetSection("Db")` have set on the way to a value."""
+        """Find the prefix, such as `Db:`, that calls like `GetSection("Db")` add to the key of a setting."""
         endings = tuple(each for rule in self._sources for each in rule.sections)
         sites = [step.site for step in trail(value) if type(step) is Foreign and step.name.endswith(endings)]
         keys = (self.of(self.argument(site, FIRST), depth) for site in reversed(sites) if site)
@@ -156,6 +156,6 @@ class StringReader:
 
 
 def _joined(slots: list[PartialStrings]) -> PartialStrings:
-    """The strings that can be made by taking one alternative from each slot in turn."""
+    """Concatenate a string's pieces in each possible way, where every slot lists the alternatives for one piece."""
     choices = islice(product(*slots), MAX_ALTERNATIVES)
     return tuple(tuple(part for string in choice for part in string if part)[:MAX_PARTS] for choice in choices)

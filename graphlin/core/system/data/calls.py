@@ -19,7 +19,7 @@ _ADDS_ROUTE = re.compile(r"(map)?(get|post|put|patch|delete)|all|any|route|handl
 
 
 def find_calls(context: FileContext, kind: type[R]) -> Iterator[RuleMatch[R]]:
-    """The file's own calls that a rule of this kind matches: by the receiver's type, or else by how it is written."""
+    """Find the file's calls that a rule of this kind matches, by the receiver's type or, if unknown, its name."""
     table = context.rules.table(kind)
     found: dict[Site, RuleMatch[R]] = {}
     for match in context.matches(table):
@@ -33,7 +33,7 @@ def find_calls(context: FileContext, kind: type[R]) -> Iterator[RuleMatch[R]]:
 
 
 def match_call(table: RuleTable[R], site: Site, callees: Values) -> RuleMatch[R] | None:
-    """Match one call, which may be in another file."""
+    """Find the rule in the table that matches one call, which may be in another file."""
     foreign = tuple(each for each in callees if type(each) is Foreign)
     rule = next(filter(None, (table.match(each.name) for each in foreign)), None)
     return RuleMatch(rule, site, foreign) if rule else _match_untyped(table, site) if _is_untyped(callees) else None
@@ -54,7 +54,7 @@ def _is_untyped(callees: Values) -> bool:
 
 
 def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
-    """A stand-in for a value of unknown type, named by how it is written: `?.db.query().first()`."""
+    """Name a value of unknown type by its source text, as in `?.db.query()`, so that rules can still match it."""
     if type(expression) is Name:
         value = file.bindings[expression.bindings[-1]].value if expression.bindings else None
         if type(value) is not Result or type(file.calls[value.call].callee) is not Attribute:
@@ -71,9 +71,9 @@ def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -
 
 
 def call_origin(context: FileContext, site: Site, *also: Site, may_decorate: bool = False) -> Origin:
-    """The origin of a finding that a call shows. Other calls, such as a wrapper's own, add their lines.
+    """Say which function makes a call, and cite the call's lines and those in `also`, as evidence for a finding.
 
-    With `may_decorate`, Python's `@bus.on("orders")` counts as a decorator, though only its result is one.
+    With `may_decorate`, a call such as `@bus.on("orders")` is credited to the function that it decorates.
     """
     may_decorate = may_decorate or site.call.kind in (CallKind.DECORATOR, CallKind.ANNOTATION)
     owner = named_owner(site.file, decorated_definition(site) if may_decorate else site.call.owner)
@@ -81,12 +81,12 @@ def call_origin(context: FileContext, site: Site, *also: Site, may_decorate: boo
 
 
 def line_origin(context: FileContext, line: int, owner: int = MODULE) -> Origin:
-    """The origin of a finding that one line of the file shows, such as an assignment."""
+    """Cite one line of the file, such as an assignment, as the evidence for a finding about `owner`."""
     return context.origin_at(named_owner(context.file, owner), line)
 
 
 def decorated_definition(site: Site) -> int:
-    """The definition that a call decorates, itself or by its result. For any other call, the one that makes it."""
+    """The index of the function or class that a call decorates or, if it is no decorator, that contains it."""
     file = site.file
     for index, definition in enumerate(file.definitions):
         for call in (file.calls[at] for at in definition.decorators):
@@ -96,7 +96,7 @@ def decorated_definition(site: Site) -> int:
 
 
 def named_owner(file: FileFacts, owner: int) -> int:
-    """The function that an edge starts at: an anonymous callback counts as the function around it."""
+    """The function to credit with what `owner` does: an anonymous callback counts as the function around it."""
     while owner != MODULE and (definition := file.definitions[owner]).traits & Trait.ANONYMOUS:
         call = None if definition.passed_to is None else file.calls[definition.passed_to]
         # A route's handler is an entry point, so it acts for itself.
@@ -135,7 +135,7 @@ def _strings(context: FileContext, values: Values, keywords: tuple[str, ...], de
 
 
 def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], depth: int) -> PartialStrings:
-    """The strings that a record, or a call on the way to an object, gives to one of these keywords."""
+    """Find the strings that an options object holds under these keywords, as `{topic: "a"}` or `.topic("a")` do."""
     if type(holder) is Literal and type(holder.expression) is Record:
         fields = (containers.field(context.evaluator, holder, name) for name in keywords)
         return _strings(context, next(filter(None, fields), ()), keywords, depth)

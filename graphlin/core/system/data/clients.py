@@ -26,7 +26,7 @@ _ADDRESS = ArgumentPlace(
 
 
 class ClientRule(LibraryCall):
-    """A call that makes a connection, a pool or a client."""
+    """A rule for the calls that connect to a database or a broker, such as `redis.Redis(url)`."""
 
     technology: str = SQL
     address: ArgumentPlace = _ADDRESS
@@ -44,7 +44,7 @@ ANY_DATABASE = Connection()
 
 
 class OpenedClient(Struct, frozen=True):
-    """A finding that code, or a schema file, sets up a client."""
+    """A finding that code, or a schema file, sets up a connection to a database or a broker."""
 
     origin: Origin
     """Where it is set up. One in a schema file has no evidence, so it draws no edge of its own."""
@@ -57,7 +57,7 @@ def find_clients(context: FileContext, kind: type[ClientRule]) -> Iterator[Opene
 
 
 def connection_of(context: FileContext, callees: Values, kind: type[ClientRule], technology: str) -> Connection:
-    """The connection of the client that a call is made through, or else any of the technology."""
+    """Find what a call's client object was connected to. If that is not known, give only the technology."""
     made = [_connection(context, each.rule, each.site) for each in context.made_along(callees, kind)]
     return next((each for each in made if each.addresses), made[0] if made else Connection(technology))
 
@@ -82,13 +82,13 @@ class StoreLocator:
                 self._made[runner].append(each)
 
     def made_by(self, runner: Part, technology: str) -> list[OpenedClient]:
-        """A service's clients that may talk to this technology."""
+        """List the connections that a service, `runner`, opens and that may lead to a store of this technology."""
         serves = self._system.technologies.serves
         made = ((each, each.connection.technology) for each in self._made[runner])
         return [each for each, own in made if serves(own, technology) or serves(technology, own)]
 
     def locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart:
-        """The store that a connection leads to. With no address, it takes the service's clients, its file's first."""
+        """Find the store that a service's connection reaches. With no address, go by the others that it opens."""
         key = (runner, connection, path)
         if key not in self._located:
             made = [] if connection.addresses else self.made_by(runner, connection.technology)
@@ -98,7 +98,7 @@ class StoreLocator:
         return self._located[key]
 
     def draw_unused(self, drawing: Drawing) -> None:
-        """Draw `depends_on` for each client whose store no other edge of its service reaches."""
+        """Draw a `depends_on` edge to each store that a service connects to but is never seen to use."""
         for runner, made in self._made.items():
             for each in made:
                 store = self.locate(runner, each.connection, each.origin.path)
@@ -108,7 +108,7 @@ class StoreLocator:
                     drawing.access(each.origin, runner, Relation.DEPENDS_ON, evolve(store, doubtful=doubtful))
 
     def _choose(self, runner: Part, options: list[Connection]) -> ReachedPart:
-        """The likeliest store of several connections, made tentative if another is as likely."""
+        """Pick the likeliest store among those that these connections reach, and mark it doubtful if there is a tie."""
         options = [each for each in options if each != ANY_DATABASE] or options
         found = [self._system.store(runner, each.technology, each.addresses) for each in options]
         best = min(
@@ -125,7 +125,7 @@ def _narrowed(connection: Connection, technology: str) -> Connection:
 
 
 def _makers(system: SystemContext, origin: Origin) -> Sequence[Part]:
-    """The services that make a client. All of a folder's load its schema and settings, though none imports them."""
+    """The services that open a connection. One in a schema or settings file counts for all that share the folder."""
     if origin.evidence and "settings" not in origin.path:
         return system.runners(origin)
     runners = system.runners_of_file(origin.path)

@@ -9,7 +9,7 @@ from graphlin.core.system.technologies import SQL
 
 
 class SqlDriver(Rule):
-    """The words by which libraries that run SQL on one engine are known."""
+    """A rule that lists the words, such as `psycopg`, that show a library to be a driver for one SQL engine."""
 
     technology: str = SQL
     names: tuple[str, ...]
@@ -17,7 +17,7 @@ class SqlDriver(Rule):
 
 
 class SqlDrivers:
-    """Searches names for the words of all drivers. Get it with `rules.derived(SqlDrivers)`."""
+    """Tells from a library's name which SQL engine it talks to. Get it with `rules.derived(SqlDrivers)`."""
 
     def __init__(self, rules: RuleSet) -> None:
         self._rules = [rule for rule in rules.all(SqlDriver) if rule.names]

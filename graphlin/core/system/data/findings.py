@@ -1,4 +1,4 @@
-"""The findings about tables. A model may be named in one file and used in another, so they meet only when drawn."""
+"""The types of finding about tables. Each comes from one file, and those of all files are joined when drawn."""
 
 from enum import IntEnum
 
@@ -10,7 +10,7 @@ from graphlin.model.graph import Relation
 
 
 class TableRef(Struct, frozen=True):
-    """The table that a call acts on: a model's key, or else the table's name. With neither, it is the whole store."""
+    """Refers to the table that a call acts on, by its ORM model or by name. If empty, it means the whole store."""
 
     key: str = ""
     """A class's node id, or a name that the model is registered under, such as `mongoose:User`."""
@@ -20,7 +20,7 @@ class TableRef(Struct, frozen=True):
 
 
 class NameSource(IntEnum):
-    """Where a table's name comes from. A higher one overrides a lower."""
+    """Ranks the sources of a table's name, so that a configured name overrides one derived from the class."""
 
     CLASS = 0
     CONVENTION = 1
@@ -29,7 +29,7 @@ class NameSource(IntEnum):
 
 
 class Model(Struct, frozen=True):
-    """A finding that a class or a registered name, known by its key, is stored in a table."""
+    """A finding that an ORM model, identified by `key`, is stored in the named table."""
 
     origin: Origin
     key: str
@@ -49,7 +49,7 @@ class NamingStrategy(Struct, frozen=True):
 
 
 class ModelAlias(Struct, frozen=True):
-    """A finding that a key stands for another model, as a registered name or a subclass in the same table does."""
+    """A finding that `key` is another name for the model `target`, as for a subclass that shares its table."""
 
     path: str
     key: str

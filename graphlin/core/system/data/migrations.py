@@ -22,7 +22,7 @@ def is_migration(path: str) -> bool:
 
 
 def file_changes(system: SystemContext) -> Iterator[SchemaChange]:
-    """The schema changes in SQL scripts and in Liquibase's logs, whose readers share one name and shape."""
+    """List the tables that the project's SQL scripts and Liquibase change logs create, rename or drop."""
     for file, steps in system.readings(SQL_SCRIPT):
         for before, after, line in steps:
             yield SchemaChange(Origin(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
@@ -56,7 +56,7 @@ def _order(origin: Origin, positions: dict[str, int]) -> tuple[int, str, int]:
 
 
 def _positions(system: SystemContext) -> dict[str, int]:
-    """The place of each of Alembic's files in an order that has every revision after its parents."""
+    """Number Alembic's migration files in the order in which they run, each after those that it revises."""
     revisions = {data.id: (file.path, data.parents) for file, data in system.readings(ALEMBIC)}
     try:
         order = list(TopologicalSorter({id: parents for id, (_, parents) in revisions.items()}).static_order())

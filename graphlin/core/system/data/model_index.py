@@ -1,4 +1,4 @@
-"""Joins the models of all files, so that a call's model leads to its physical table."""
+"""Indexes the ORM models of all files, so that a use of a model can be traced to its table."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ MAX_ALIASES = 8
 
 
 class ModelIndex:
-    """The project's models by key, with their aliases and relations."""
+    """Looks up the project's ORM models by any of their names, and follows their relations to other tables."""
 
     def __init__(self, findings: Sequence[object]) -> None:
         self._models: defaultdict[str, list[Model]] = defaultdict(list)
@@ -42,7 +42,7 @@ class ModelIndex:
         return self._found[key, path]
 
     def _nearest(self, key: str, path: str) -> Model | None:
-        """The model that a key means at a path. Of several services' models with one name, it is the nearest."""
+        """Find the model that a name means in the file at `path`. If several have that name, the nearest wins."""
         for _ in range(MAX_ALIASES):
             aliases, is_class = self._aliases.get(key), key.startswith("class:")
             if not aliases:

@@ -1,4 +1,4 @@
-"""Prisma's models and implicit join tables, and the relations that a query's nested options reach."""
+"""Finds the tables in Prisma schemas, and the related tables that a query reaches by options such as `include`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Ope
 
 
 def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:
-    """What a query's options may read or write. Only the schema knows which keys are relations, so all are given."""
+    """List the relations that a Prisma query's options, such as `include: {posts: true}`, may read or write."""
     evaluator = context.evaluator
     pending: list[tuple[Values, tuple[str, ...], bool]] = [(options, (), False)]
     for values, path, is_changing in pending:

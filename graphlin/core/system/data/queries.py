@@ -1,4 +1,4 @@
-"""Reads the statements that have files of their own: MyBatis mappers, and the queries of sqlc, aiosql and sqlx."""
+"""Reads the SQL that is kept in separate files: MyBatis mappers, and the queries of sqlc, aiosql and sqlx."""
 
 import html
 import re

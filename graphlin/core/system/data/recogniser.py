@@ -73,7 +73,7 @@ def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
 
 
 def _subclasses(tables: TableResolver, rule: ModelBase) -> Iterator[Model]:
-    """The file's classes that are models because of what they extend."""
+    """Find the file's classes that are ORM models because they extend a base class that the rule names."""
     context = tables.context
     for cls in (each for each in tables.own_classes() if each.definition.bases):
         lineage = tables.members.lineage(cls)[1 : 2 if rule.table else None]
@@ -103,7 +103,7 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
 
 
 def _helper_operations(tables: TableResolver, site: Site, callees: Values, depth: int) -> Iterator[Operation]:
-    """The operations inside a generic helper, such as a mixin's `save` or a base repository's `get`."""
+    """Find the table reads and writes inside a helper that serves many models, such as a base class's `save`."""
     calls, operations = tables.context.evaluator.calls, tables.context.rules.table(TableOperation)
     for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
         for call in tables.project.body(function.file, function.definition):
@@ -117,7 +117,7 @@ def _helper_operations(tables: TableResolver, site: Site, callees: Values, depth
 
 
 def _may_be_generic(function: Function) -> bool:
-    """Whether a function's model may depend on its caller: by an argument, a subclass or a constructor."""
+    """Whether the table that a function uses may depend on its caller, by an argument, subclass or constructor."""
     receiver = function.receiver
     cls = receiver.cls if type(receiver) is Instance else receiver
     if type(cls) is not Class:
@@ -143,7 +143,7 @@ def _accesses(tables: TableResolver, call: Operation, found: list[TableRef], *ca
 
 
 def _related(tables: TableResolver, call: Operation, wanted: ArgumentPlace, ref: TableRef) -> Iterator[TableRef]:
-    """The relations that a call loads too, named by it, by an earlier call of its chain, or by `x => x.Author`."""
+    """Find the related tables that a query loads too, as with `select_related("author")` or `x => x.Author`."""
     context = tables.context
     earlier = [step.site for step in trail(call.callee) if type(step) is Foreign and step.site]
     naming = [*((site, FIRST) for site in earlier if site.call.name in wanted.keywords), (call.site, wanted)]

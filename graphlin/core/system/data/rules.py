@@ -40,7 +40,7 @@ class TableNaming(StrEnum):
 
 
 class TableFrom(StrEnum):
-    """The part of a call that shows which table it acts on."""
+    """Says where a rule looks for the table that a call acts on, such as in the receiver or the first argument."""
 
     RECEIVER = "receiver"
     FIRST_ARGUMENT = "first-argument"
@@ -75,7 +75,7 @@ class TableWrite(TableOperation):
 
 
 class TableValue(LibraryCall):
-    """A call whose result stands for a table. Each subclass finds that table in another way."""
+    """A rule for the calls that return a handle on a table, such as `db.collection("orders")` or `select(User)`."""
 
 
 class NamedTable(TableValue):
@@ -96,7 +96,7 @@ class QueryStart(TableValue):
 
 
 class ModelField(TableValue):
-    """A call in a model's body. It stands for that model, or with `relation` for the related one."""
+    """A rule for the calls that declare a model's field, such as `ForeignKey(…)`, so its uses lead to a table."""
 
     relation: bool = False
 
@@ -135,7 +135,7 @@ class MigrationStep(LibraryCall):
 
 
 class SqlCalls(Rule):
-    """The places where SQL text is given to a library, whatever the receiver. All such rules are joined."""
+    """A rule that lists the names of the methods and attributes that take SQL text, such as `execute`."""
 
     calls: tuple[str, ...] = ()
     common_calls: tuple[str, ...] = ()
@@ -149,7 +149,7 @@ class SqlCalls(Rule):
 
 
 class ConventionKeys(CallRule):
-    """The names that a pack gives to the code for one library's conventions. `conventions` lists that code."""
+    """The settings that a pack passes to the code for one ORM, such as the names of its base classes."""
 
     calls: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()

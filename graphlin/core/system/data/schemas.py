@@ -29,7 +29,7 @@ _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
 
 
 class AlembicRevision(Struct):
-    """One Alembic file's id and those of its parents. The ids look like secrets, so checksums stand for them."""
+    """The id of an Alembic migration and those that it follows, kept as checksums since ids look like secrets."""
 
     id: int
     parents: list[int]
@@ -63,7 +63,7 @@ def line_finder(text: str) -> Callable[[int], int]:
 
 
 def without_xml_comments(text: str) -> str:
-    """The text without its comments and Liquibase's rollbacks, on the same lines."""
+    """Remove an XML text's comments and Liquibase `<rollback>` blocks, keeping the line numbers as they were."""
     return _XML_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 

@@ -45,7 +45,7 @@ def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange
 
 
 def _completed_by_callers(context: FileContext, dynamic: set[int]) -> Iterator[TableAccess | SchemaChange]:
-    """The statements of functions that take their table as a parameter, for each caller in the file that names one."""
+    """Find the tables of SQL whose table name is a function's parameter, from that function's callers in the file."""
     for site, callees in context.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
         if is_own and any(context.strings(site, ArgumentPlace(position)) for position in range(MAX_POSITIONS)):
@@ -71,7 +71,7 @@ def _assigned(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
 def _findings(
     context: FileContext, origin: Origin, texts: list[str], callees: Values, technology: str | None
 ) -> Iterator[TableAccess | SchemaChange]:
-    """What some statements do. With no technology, no driver is known to get them, so the edges are tentative."""
+    """Turn SQL texts into findings about tables. They are doubtful if no database driver is known to run the SQL."""
     registry = context.rules.joined(SqlCalls).registry
     connection = connection_of(context, callees, DatabaseClient, technology or SQL)
     for text in texts:
@@ -86,7 +86,7 @@ def _findings(
 
 
 def _is_given_statement(site: Site) -> bool:
-    """Whether SQL is written in one of a call's first arguments, or in a variable there. It evaluates nothing."""
+    """Check cheaply whether one of a call's first arguments is SQL text, or a variable that was assigned some."""
     return any(_is_statement(site.file, argument) for argument in site.call.arguments[:MAX_POSITIONS])
 
 

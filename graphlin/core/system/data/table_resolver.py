@@ -28,7 +28,7 @@ MAX_DEPTH = 5
 
 
 class TableResolver:
-    """Tells which model or table a value is about, for one file. Conventions also read classes through it."""
+    """Traces the values in one file, such as queries and rows, to the ORM models and tables that they stand for."""
 
     def __init__(self, context: FileContext) -> None:
         self.context = context
@@ -39,7 +39,7 @@ class TableResolver:
         self.members, self.project = context.evaluator.members, context.evaluator.project
 
     def of_call(self, call: RuleMatch[TableOperation]) -> list[TableRef]:
-        """The tables that a read or write acts on, by the first of its rule's `table_from` that gives any."""
+        """Find the tables that a call reads or writes, looking where its rule says, such as at the receiver."""
         site = call.site
         for source in call.rule.table_from:
             if source is TableFrom.RECEIVER:
@@ -58,11 +58,11 @@ class TableResolver:
         return []
 
     def matches(self, rule: ConventionKeys) -> list[RuleMatch[ConventionKeys]]:
-        """The file's own calls that one convention's rule matches."""
+        """Find the file's calls that this one rule matches."""
         return self.context.matches(self.context.rules.once(rule, lambda: RuleTable((rule,))))
 
     def of_argument(self, site: Site, position: int, depth: int = 0) -> list[TableRef]:
-        """The tables that one argument is about. A model's column counts as the model."""
+        """Find the tables that a call's argument stands for. A column such as `User.email` stands for its table."""
         written = site.call.arguments[position] if position < len(site.call.arguments) else None
         if type(written) is Attribute:  # A column, as in `select(User.email)`.
             holders = self._evaluator.evaluate(site.file, written.base, site.frame)
@@ -72,7 +72,7 @@ class TableResolver:
         return [replace(each, fields=()) if each.table else each for each in found]
 
     def of(self, values: Values, depth: int = 0) -> list[TableRef]:
-        """The tables that some values are about, as models, rows, queries or repositories are."""
+        """Find the tables that these values stand for. Each may be a model, a row, a query or a repository."""
         if depth > MAX_DEPTH:
             return []
         return list(dict.fromkeys(ref for value in values for ref in self._of(value, depth + 1)))
@@ -82,7 +82,7 @@ class TableResolver:
         return self.of(self._evaluator.instances(file, field.declared))
 
     def key(self, cls: Class) -> str:
-        """The key by which findings refer to a class as a model."""
+        """Give the id by which findings refer to a model's class, and remember the class under that id."""
         key = code_id(cls.file, cls.index)
         self.classes[key] = cls
         return key
@@ -93,7 +93,7 @@ class TableResolver:
         return next(filter(is_known, texts), "")
 
     def member_text(self, holder: Value, name: str) -> str:
-        """The string that a holder's constant of this name holds, or that its method returns."""
+        """The string that a class or module gives under a name, as a constant (`db_table`) or a method's result."""
         values = self._evaluator.calls.produced(self.members.of(holder, name))
         return next(filter(is_known, map(plain, self.context.texts.of(values))), "")
 
@@ -109,7 +109,7 @@ class TableResolver:
         return [base.name for base in self.members.lineage(cls) if type(base) is Foreign]
 
     def methods(self, cls: Class) -> Iterator[tuple[Function, Origin]]:
-        """The methods of one of the file's own classes, each with an origin that cites all its lines."""
+        """List the methods of a class in this file, each with its lines as evidence for a finding."""
         file = self.context.file
         for index, method in enumerate(file.definitions):
             if method.parent == cls.index:
@@ -121,7 +121,7 @@ class TableResolver:
         return [(name, cls.file.bindings[at[0]]) for name, at in self.project.members(cls.file, cls.definition).items()]
 
     def field_calls(self, cls: Class) -> Iterator[tuple[str, Binding, Site]]:
-        """The members that a call in the class's body gives, such as `author = ForeignKey(…)`."""
+        """List a class's fields that are assigned the result of a call, such as `author = ForeignKey(…)`."""
         for name, binding in self.fields(cls):
             if type(binding.value) is Result and binding.owner == cls.index:
                 yield name, binding, Site(cls.file, cls.file.calls[binding.value.call])
@@ -144,7 +144,7 @@ class TableResolver:
         return TableRef(f"{rule.registry}:{name}", table)
 
     def _of(self, value: Value, depth: int) -> list[TableRef]:
-        """Walk back along the way to a value until a step shows the table, noting the attributes passed."""
+        """Find a value's table by walking back along the chain that made it, such as `User.objects.first().posts`."""
         fields: tuple[str, ...] = ()
         is_called = False
         for step in trail(value):
@@ -168,7 +168,7 @@ class TableResolver:
         return self._evaluator.evaluate(site.file, site.call.type_arguments[0], site.frame)
 
     def _of_root(self, root: Value, depth: int) -> list[TableRef]:
-        """The table of the project's own value at the start of a chain: a model, a repository or a list of rows."""
+        """Find the table for the start of a chain of calls, where that is the project's model, repository or list."""
         if type(root) is Literal and type(root.expression) is Items:
             return self.of(self.context.texts.items(root), depth)
         if type(root) is Function:
@@ -199,7 +199,7 @@ class TableResolver:
         return [ref] if ref else self.of_argument(site, 0, depth)
 
     def _declaring(self, site: Site, is_relation: bool) -> list[TableRef]:
-        """The model in whose body a call is written, with the field that the call gives if it is a relation."""
+        """Find the model whose class body holds a call such as `ForeignKey(…)` and, for a relation, its field."""
         file, owner = site.file, site.call.owner
         if owner == MODULE or not file.definitions[owner].traits & Trait.CLASS:
             return []
@@ -218,7 +218,7 @@ class TableResolver:
                 yield TableRef(f"{registry}:{name}") if registry else TableRef(table=name)
 
     def changed(self, site: Site) -> list[TableRef]:
-        """The models whose objects the function around a call assigns to, directly or through their methods."""
+        """Find the models whose objects are modified in the function that makes a call such as `SaveChanges()`."""
         file, owner = self.project.whole(site.file), named_owner(site.file, site.call.owner)
         stores = (store for each in file.stores.values() for store in each)
         bases: list[Expression | None] = [
@@ -237,7 +237,7 @@ class TableResolver:
         return self.of(self._evaluator.evaluate(file, expression) or (as_written(file, expression),))
 
     def _is_changed_by(self, ref: TableRef, name: str) -> bool:
-        """Whether the model's method of this name assigns to its receiver."""
+        """Whether calling the model's method of this name modifies the object, by assigning to one of its fields."""
         cls = None if ref.fields else self.classes.get(ref.key)
         for method in self.members.of(Instance(cls), name) if cls else ():
             if type(method) is Function and method.definition.parent != MODULE:

@@ -44,7 +44,7 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
 
 
 def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
-    """The findings, with each service's naming strategy applied to the models that do not name their table."""
+    """Apply each service's table-naming settings, such as a prefix, to the models that do not name their table."""
     found = (each for each in findings if type(each) is NamingStrategy)
     strategies = {runner: each for each in found for runner in system.runners_of_file(each.path)}
 
@@ -73,11 +73,11 @@ class _TablePlacer:
         self._declared: set[NodeId] = set()
 
     def has_home(self, path: str) -> bool:
-        """Whether a service runs this file, or a database mounts it."""
+        """Whether a file can be tied to a store: a service runs it, or it is mounted into a database's container."""
         return NOBODY not in self._system.runners_of_file(path) or bool(self._initialised_by(path))
 
     def use(self, access: TableAccess, reached: Sequence[tuple[Relation, Model]]) -> None:
-        """Draw an access, in each service that runs it, to the tables that it reached."""
+        """Draw the edges for one read or write of tables, once for each service that runs the code."""
         origin, own = access.origin, access.connection
         for runner in self._system.runners(origin):
             if access.needs_client and not self._stores.made_by(runner, own.technology):
@@ -94,7 +94,7 @@ class _TablePlacer:
                 self._drawing.access(origin, runner, relation, store, table)
 
     def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> ReachedPart:
-        """The store that holds these tables. For code that no service runs, it is the one that holds most of them."""
+        """Choose the store for these tables: the one that the service connects to, or else that with most of them."""
         if runner.is_drawn:
             store = self._stores.locate(runner, connection, path)
             store = evolve(store, doubtful=store.doubtful or runner.doubtful)
@@ -111,14 +111,14 @@ class _TablePlacer:
         return ReachedPart(best, doubtful=doubtful)
 
     def _is_opt_in(self, path: str) -> bool:
-        """Whether the only code near the file is that of tentative services."""
+        """Whether the services nearest to a file are all optional ones, which may not run at all."""
         for folder in filter(None, folders_of(path)):
             if near := [part for part in self._system.parts if part.folder and folder in folders_of(part.folder)]:
                 return all(part.doubtful for part in near)
         return False
 
     def _hold(self, origin: Origin, store: ReachedPart, name: str, is_use: bool = False) -> NodeId:
-        """Place a table in a store, spelt as the schema has it or else as it was first met, and give its id."""
+        """Record that a store holds a table, under one spelling of its name, and return the table's node id."""
         folded = _folded(name)
         created = self._created.get(folded, [name])
         name = self._spellings.setdefault((store.part, folded), name if name in created else created[0])
@@ -143,7 +143,7 @@ class _TablePlacer:
                 self._hold(model.origin, store, model.table)
 
     def finish(self) -> None:
-        """Draw the tables that are only used, and never declared with certainty."""
+        """Draw the tables that code uses but that no model or schema surely declares, citing those uses."""
         for id, uses in self._uses.items():
             for origin, store, name in () if id in self._declared else uses:
                 self._drawing.held(origin, store, Kind.TABLE, name)
@@ -155,5 +155,5 @@ class _TablePlacer:
 
 
 def _folded(name: str) -> str:
-    """A table's name without the case and underscores that its spellings differ by."""
+    """Normalise a table's name, so that spellings such as `OrderItems` and `order_items` compare equal."""
     return name[:1].lower() + name[1:].replace("_", "").lower()

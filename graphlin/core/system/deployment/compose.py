@@ -72,7 +72,7 @@ def _default(text: str) -> str:
 
 
 def _image(written: str) -> str:
-    """An image's name without its tag. Where a variable such as `${VALKEY_IMAGE}` holds it all, that gives the name."""
+    """Read a service's image name, without its tag. A bare variable such as `${VALKEY_IMAGE}` gives `valkey`."""
     named = re.fullmatch(r"\$\{(\w+)_IMAGE\}", written)
     image = named[1].lower().replace("_", "-") if named else re.sub(r"(@.*|:[^/]*)$", "", _default(written))
     return "" if HOLE in image.rpartition("/")[2] else storable_literal(image) or ""

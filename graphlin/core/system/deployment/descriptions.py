@@ -45,7 +45,7 @@ class PartDescription:
 
 
 def describe(configuration: Sequence[FileFacts], rules: RuleSet) -> list[list[PartDescription]]:
-    """Group the descriptions by part, with the most authoritative of each group first."""
+    """Collect what all deployment files say, as one list for each part with its most authoritative entry first."""
     technologies, names = rules.derived(Technologies), rules.joined(DeploymentNames)
     groups: dict[str, list[PartDescription]] = {}
     composed: dict[str, set[str]] = {}
@@ -67,7 +67,7 @@ def _same_part(
     composed: dict[str, set[str]],
     technologies: Technologies,
 ) -> str:
-    """The name of the known part that has this description's host name or image, or else the description's own."""
+    """Name the part that a description is about: a known one with the same host name or image, or else a new one."""
 
     def is_elsewhere(name: str) -> bool:
         return name in groups and all(each.file is not description.file for each in groups[name])
@@ -130,7 +130,7 @@ def _from_kubernetes(configuration: Sequence[FileFacts], clusters_own: tuple[str
     services = [(name, selector) for data in files.values() for name, selector in data.services if selector]
 
     def config_map(name: str, user: FileFacts) -> list[Setting]:
-        """The entries of the ConfigMaps with this name. Those nearest to the workload come last, and so win."""
+        """List the settings in the ConfigMaps of this name. Those nearest to the file `user` come last, and win."""
         holders = [file for file, data in reversed(files.items()) if name in data.maps]
         holders.sort(key=lambda file: len(commonpath([file.path, user.path])))
         return [each for file in holders for each in _settings(file, files[file].maps[name])]

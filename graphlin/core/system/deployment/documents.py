@@ -110,7 +110,7 @@ def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
 
 
 def storable_setting(value: str, name: str = "") -> str:
-    """The part of a setting's value that may be cached, with its references to other settings kept where possible."""
+    """Strip a setting's value of secrets so that it can be cached, keeping references such as `${DB_HOST}`."""
     return HOLE if is_secret_setting(name) else _storable(interpolated(value.strip()[:MAX_TEXT]))
 
 

@@ -45,7 +45,7 @@ def implied_parts(
 
 
 def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[ProgramStart]) -> Iterator[Part]:
-    """A nameless part for each sign that a folder holds a program."""
+    """Propose an unnamed service or client for each sign of a program in a folder, such as a server being started."""
 
     def project_of(path: str) -> str:
         return next((folder for folder in folders_of(path) if folder in layout.manifests), "")
@@ -77,7 +77,7 @@ def _name(files: ProjectFacts, layout: ProjectLayout, folder: str) -> str:
 
 
 def _processes(files: ProjectFacts, layout: ProjectLayout, part: Part) -> list[Part]:
-    """Split a project into its Procfile's processes or its commands. Gives nothing unless there are several."""
+    """Split one project into a service for each Procfile process or `cmd/` program, if it has several."""
     folder = part.folder or ""
     processes = []
     if procfile := files.get(join(folder, "Procfile")):

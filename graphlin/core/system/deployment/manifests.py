@@ -1,4 +1,4 @@
-"""Reads the package manifests that no parsed language reads. They mostly say only that a folder is a project."""
+"""Reads package manifests that no language's own reader covers, such as `Gemfile`, to mark folders as projects."""
 
 from msgspec import Struct
 

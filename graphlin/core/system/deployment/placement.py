@@ -51,7 +51,7 @@ class ProjectLayout:
         return self.manifests.get(folder) or Manifest()
 
     def dockerfile(self, group: Sequence[PartDescription], folder: str | None) -> tuple[FileFacts, Dockerfile] | None:
-        """The Dockerfile that the descriptions name, or else the folder's own."""
+        """Find a part's Dockerfile: the one that its deployment files name, or else the one in its folder."""
         named = [each.unit.dockerfile for each in group if each.unit.dockerfile]
         paths = named if folder is None else [*named, join(folder, "Dockerfile")]
         return next((self.dockerfiles[path] for path in paths if path in self.dockerfiles), None)
@@ -74,7 +74,7 @@ class ProjectLayout:
         return self._project_named("", [*images, name], images) or self._source_named(images)
 
     def libraries(self, folder: str) -> tuple[str, ...]:
-        """The folders of the projects that a folder's own refers to, directly or not."""
+        """List the folders of the other projects in the repository that this folder's project depends on."""
         found = [folder]
         for each in found:
             found += [other for other in self.manifest(each).references if other not in found]
@@ -126,7 +126,7 @@ class ProjectLayout:
         return any(path.startswith(inside) and not path.startswith(f"{apart_from}/") for path in self._code)
 
     def _project_named(self, within: str, names: Sequence[str], looser: Sequence[str]) -> str | None:
-        """The one folder with a manifest or a Dockerfile that bears one of the names, or ends like a looser one."""
+        """Find the one project folder below `within` that has one of the `names`, or resembles one in `looser`."""
         if within and within in self.manifests:
             return None
         projects = {*self.manifests, *map(dirname, self.dockerfiles)}
@@ -140,7 +140,7 @@ class ProjectLayout:
         return None
 
     def _source_named(self, images: Sequence[str]) -> str | None:
-        """The top folder that is named like one of the images, or the root if the whole repository is."""
+        """Guess the folder of an image's code by name: a top folder, or the root if the repository has that name."""
         found = [each for each in self.folders if each and "/" not in each and each in images]
         if len(found) == 1:
             return found[0]

@@ -1,4 +1,4 @@
-"""Makes the plan: the list of the system's parts, each with its code and its settings."""
+"""Works out the system's parts (services, stores and brokers), each with its code and its settings."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -74,7 +74,7 @@ def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: Rule
 
 
 def _split_by_code(group: list[PartDescription], layout: ProjectLayout) -> list[list[PartDescription]]:
-    """Split a group if projects side by side each have a compose file that builds a service of this name."""
+    """Split descriptions that share a service name, such as `web`, if they build the code of different projects."""
     contexts = (each.unit.context for each in group if each.unit.context == dirname(each.file.path))
     homes = [context for context in contexts if context in layout.manifests]
     if len({*homes}) < 2 or {dirname(each.file.path) for each in group} != {*homes} or "" in homes:
@@ -171,7 +171,7 @@ def _keyed(file: FileFacts, entries: Iterable[tuple[str, str, int]]) -> dict[str
 
 
 def _files_of(part: Part, files: Sequence[FileFacts], home_of: Callable[[str], str]) -> list[FileFacts]:
-    """A part's settings files: its own, then those that a configuration server keeps for all parts and for it."""
+    """List a part's settings files: its own, then those that a Spring Cloud configuration server gives it."""
     served = [file for file in files if basename(file.path).partition(".")[0] == part.name]
     common = [file for file in files for each in served if file.path == f"{dirname(each.path)}/application.yml"]
     own = [file for file in files if home_of(file.path) == part.folder and not SERVED.search(file.path)]
@@ -179,7 +179,7 @@ def _files_of(part: Part, files: Sequence[FileFacts], home_of: Callable[[str], s
 
 
 def _settings(part: Part, files: Sequence[FileFacts], layout: ProjectLayout) -> dict[str, Setting]:
-    """What the files set for a part, under the profiles that are active for it."""
+    """Merge the settings that these files give a part, using only its active profiles, such as `production`."""
 
     def of_profiles(profiles: Sequence[str]) -> dict[str, Setting]:
         found: dict[str, Setting] = {}

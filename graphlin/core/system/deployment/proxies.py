@@ -17,7 +17,7 @@ _TARGET = re.compile(
 
 
 def _read(path: str, text: str) -> ReaderResult[list[tuple[str, int]]] | None:
-    """Read each target's address and line."""
+    """Read the addresses to which a proxy's configuration forwards requests, each with its line."""
     if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer", text):
         return None
     targets = []

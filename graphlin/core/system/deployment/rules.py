@@ -26,7 +26,7 @@ class ProjectType(Rule):
 
 
 class EntryFile(Rule):
-    """The files whose name says that a program starts there."""
+    """A rule that names the files, such as `main.go`, whose presence shows that a folder holds a program."""
 
     names: tuple[str, ...]
     suffixes: tuple[str, ...]
@@ -43,7 +43,7 @@ class EntryFile(Rule):
 
 
 class TaskRunner(Rule):
-    """A program that finds the modules with a project's tasks by their names."""
+    """A rule for a worker such as Celery, which loads modules by name (`tasks.py`) though nothing imports them."""
 
     commands: tuple[str, ...]
     modules: tuple[str, ...]
@@ -58,7 +58,7 @@ class LabelledProxy(Rule):
 
 
 class DeploymentNames(Rule):
-    """Lists of names that mean something in a deployment. The lists of all packs are joined."""
+    """A rule that lists well-known names in deployments, such as those of runtime images and test services."""
 
     client_build_tools: tuple[str, ...] = ()
     runtime_images: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Reads the settings files that frameworks load by themselves, and the addresses in those that code may load."""
+"""Reads settings files, such as `application.yml`. Of a general one such as `config.json`, only addresses are kept."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ SettingEntry = tuple[str, str, int]
 
 
 def _read(path: str, text: str) -> ReaderResult[dict[str, list[SettingEntry]]]:
-    """Read the entries of each profile, such as `production`. Those of the empty profile always apply."""
+    """Read a file's settings, grouped by profile, such as `production`. Those under `""` always apply."""
     named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
     profile = named[1].lower() if named else ""
     if path.endswith(".json"):

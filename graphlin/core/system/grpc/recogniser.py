@@ -1,4 +1,4 @@
-"""Finds gRPC servers and clients. Generated code is off the map, so they are known by the names that it uses."""
+"""Finds gRPC servers and clients by the names of the generated code that they use, such as `OrdersStub`."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -54,14 +54,14 @@ def find_rpcs(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramSta
 
 @lru_cache(4096)
 def _service_names(name: str, templates: tuple[str, ...]) -> list[str]:
-    """What `{service}` would be if a dotted name ended in one of the templates."""
+    """Extract gRPC service names from a generated name: `pb.OrdersStub` and `{service}Stub` give `Orders`."""
     ends = (template.partition(SERVICE) for template in templates)
     stems = ((before, name.removesuffix(after).rpartition(".")[2]) for before, _, after in ends if name.endswith(after))
     return [stem.removeprefix(before) for before, stem in stems if stem.startswith(before)]
 
 
 def _named(values: Iterable[Value], templates: tuple[str, ...], services: Services) -> Iterable[str]:
-    """The services whose generated code these values are."""
+    """Name the gRPC services that these values, such as a class's generated bases, were generated for."""
     found = (name for each in values if type(each) is Foreign for name in _service_names(each.name, templates))
     return dict.fromkeys(name for name in found if name in services)
 
@@ -114,7 +114,7 @@ def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
 
 
 def _addresses(context: FileContext, value: Value, depth: int) -> PartialStrings:
-    """The addresses that a stub may lead to, from the arguments of its constructor or of its channel's."""
+    """Find the addresses that a gRPC client connects to, in the arguments that it or its channel was made with."""
     sites: list[Site] = [each.site for each in trail(value) if type(each) is Foreign and each.site is not None]
     for site in sites if depth < MAX_ADDRESS_DEPTH else ():
         for values in arguments_of(context, site)[:2]:

@@ -70,12 +70,12 @@ def _traits(system: SystemContext, technology: str) -> list[BrokerTraits]:
 
 
 def _is_enabled(system: SystemContext, runner: Part, technology: str) -> bool:
-    """Whether a service's settings have its framework make a client of the technology."""
+    """Whether a service's settings make its framework connect to this broker or cache, with no code to show it."""
     return any(matches(key, each.enabled_by) for each in _traits(system, technology) for key in system.settings(runner))
 
 
 def _topic_names(system: SystemContext, use: BrokerUse, runner: Part) -> list[str]:
-    """The known names of a use's topic, once the service's settings are filled in."""
+    """Work out the topic names in one use of a broker, by filling in the settings of the service that runs it."""
     # Spring's annotations hold placeholders such as `${orders.topic}`.
     texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in use.topics]
     paths = tuple(pattern for each in _traits(system, use.connection.technology) for pattern in each.topic_paths)

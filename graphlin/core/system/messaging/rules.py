@@ -47,20 +47,20 @@ class TopicObject(LibraryCall):
 
 
 class CommandCall(CallRule):
-    """A call whose first argument names a command, and which does what the method of that name does."""
+    """A rule for calls such as `execute_command("RPUSH", …)`, which count as the method that they name: `rpush`."""
 
     methods_of: str
 
 
 class TopicDeclaration(Rule):
-    """Calls, on any receiver, that are given a queue's name and return something that stands for it."""
+    """A rule for calls that declare a queue by name, such as `QueueDeclare("jobs")`, whose result is used later."""
 
     calls: tuple[str, ...]
     topic: ArgumentPlace = FIRST
 
 
 class MessagingNames(Rule):
-    """Lists of names that matter to all brokers. The lists of all packs are joined."""
+    """A rule that lists names which help to recognise any broker's use, such as those of wrapper functions."""
 
     wrappers: tuple[str, ...] = ()
     not_topics: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ class MessagingNames(Rule):
 
 
 class BrokerTraits(Rule):
-    """What holds for all clients of one technology, or of every technology if none is named."""
+    """A rule that says which settings switch a broker's client on, and which of its topics are written as paths."""
 
     technology: str = ""
     topic_paths: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class BrokerTraits(Rule):
 
 
 class BrokerSetting(Rule):
-    """A variable or attribute in source code that holds a broker's address."""
+    """A rule that names a variable or attribute in which code keeps a broker's address, such as `broker_url`."""
 
     name: str
     technology: str

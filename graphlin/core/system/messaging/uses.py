@@ -84,7 +84,7 @@ def _use(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin, is_c
 
 
 def _topics(context: FileContext, call: RuleMatch[BrokerCall], is_command: bool = False) -> PartialStrings:
-    """The topic that a call's arguments name, or else the object that it is made on."""
+    """Find the topic of a call to a broker, in its arguments or else in the queue object that it is called on."""
     rule = call.rule
     places = (rule.topic and ArgumentPlace(1),) if is_command else (rule.topic, *rule.topic_fallbacks)
     for wanted in filter(None, places):
@@ -98,7 +98,7 @@ def _topics(context: FileContext, call: RuleMatch[BrokerCall], is_command: bool 
 
 
 def _is_no_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
-    """Whether an argument is something other than a topic, as against a topic whose name is not known."""
+    """Whether an argument is clearly not a topic, so that the topic should be looked for in another argument."""
     written, position = site.call.arguments, wanted.position
     is_opaque = position is not None and position < len(written) and written[position] is None
     patterns = context.rules.joined(MessagingNames).not_topics
@@ -107,7 +107,7 @@ def _is_no_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> boo
 
 
 def _declared_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
-    """The name that a queue was declared with, for an argument that came back from the broker, such as `queue.Name`."""
+    """Trace an argument such as `queue.Name` back to the call that declared the queue, and give the name there."""
     for step in (step for value in context.argument(site, wanted) for step in trail(value)):
         for rule in context.rules.all(TopicDeclaration):
             if type(step) is Foreign and step.site is not None and step.site.call.name in rule.calls:
@@ -116,7 +116,7 @@ def _declared_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> 
 
 
 def find_tasks(context: FileContext) -> Iterator[BrokerUse | WorkerTask]:
-    """The tasks that a file defines, and its calls that send tasks."""
+    """Find the background tasks, such as Celery's, that a file defines, and its calls that put tasks on a queue."""
     for match in context.matching(TaskQueue):
         rule, origin = match.rule, call_origin(context, match.site)
         if origin.owner != code_id(context.file, match.site.call.owner):
@@ -132,7 +132,7 @@ def find_tasks(context: FileContext) -> Iterator[BrokerUse | WorkerTask]:
 
 
 def _senders(rules: RuleSet) -> list[tuple[TaskQueue, RuleTable[CallRule]]]:
-    """Each task queue, with a table of the calls that send its tasks."""
+    """Pair each task library's rule with a table that matches its calls to queue a task, such as `.delay()`."""
     tables = []
     for rule in rules.all(TaskQueue):
         by_name = CallRule(on=rule.on, bare=rule.bare, calls=rule.send_by_name)

@@ -36,7 +36,7 @@ class _Fault(Exception):
 
 @lru_cache(512)  # Rules compare by identity, so a pack that has not changed must give the same ones.
 def parse_pack(path: str, text: str, languages: tuple[str, ...]) -> Pack:
-    """Read one pack, which may name these languages. A fault in it raises `UserError`."""
+    """Parse one pack's TOML into rules, or raise `UserError`. `languages` are those that a pack may be for."""
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -78,7 +78,7 @@ def _tables(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _structure(value: Any, kind: Any, key: str) -> Any:
-    """Convert the value under a key. A fault gains the key, so that in the end it bears the whole way to the value."""
+    """Convert a TOML value to the type `kind`. On a fault, put `key` in front of the path that the error reports."""
     try:
         return _converter.structure(value, kind)
     except _Fault as fault:

@@ -64,7 +64,7 @@ class LibraryCall(CallRule):
 
 
 class RuleTable(Generic[R]):
-    """Finds the first of some rules that matches a call's resolved name."""
+    """Indexes call rules, to find the first that matches a callee's full name, such as `redis.Redis().rpush`."""
 
     def __init__(self, rules: Iterable[R]) -> None:
         self.by_name: dict[str, list[R]] = {}
@@ -138,7 +138,7 @@ class RuleSet:
         return self.once(kind, lambda: tuple(rules))
 
     def joined(self, kind: type[K]) -> K:
-        """All rules of a kind whose keys are optional, as one rule. Lists are joined, and the first text wins."""
+        """Merge all rules of one kind into a single rule. Lists are concatenated; otherwise the first value wins."""
         return self.once((_join, kind), lambda: _join(kind, self.all(kind)))
 
     def table(self, kind: type[R]) -> RuleTable[R]:
@@ -146,7 +146,7 @@ class RuleSet:
         return self.once((RuleTable, kind), lambda: RuleTable(self.all(kind)))
 
     def derived(self, build: Callable[["RuleSet"], T]) -> T:
-        """Something that follows from the rules alone, such as an index. A top-level `build` runs only once."""
+        """Compute something from these rules, such as an index, and cache it under the function `build`."""
         return self.once(build, lambda: build(self))
 
     def once(self, key: object, make: Callable[[], T]) -> T:
@@ -164,7 +164,7 @@ def _join(kind: type[K], rules: tuple[K, ...]) -> K:
 
 
 class OwnLibrary(Rule):
-    """Gives some of the project's files a library's name, by which rules then match what those files define."""
+    """A rule that treats some of the project's files as a named library, so that rules can match calls into them."""
 
     name: str
     files: tuple[str, ...]

@@ -42,7 +42,7 @@ class HttpRequest(Struct, frozen=True):
 
 
 class RegisteredBase(Struct, frozen=True):
-    """A finding that a dependency container gives this base URL to a client."""
+    """A finding that dependency injection gives an HTTP client this base URL, as .NET's `AddHttpClient` does."""
 
     origin: Origin
     client: str
@@ -101,7 +101,7 @@ def _given_method(context: FileContext, site: Site, wanted: ArgumentPlace, defau
 
 
 def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[HttpRequest]:
-    """The request that a call sends if it is to an operation of a generated client."""
+    """Find the HTTP request that a call sends, if it calls an API client that was generated from OpenAPI."""
     in_browser = context.resolver.runs_in_browsers
     for callee in callees:
         if type(callee) is Foreign and callee.certain and "()" not in callee.name and "." in callee.name:
@@ -132,7 +132,7 @@ def _declared(context: FileContext) -> Iterator[HttpRequest]:
 
 
 def _or_else(base: PartialString, name: PartialString | None) -> PartialString:
-    """The base URL, with the service's name for a fallback if it is only a setting that has none."""
+    """Give a base URL such as `${orders.url}` the target service's name as a default, if it has no default."""
     given = [part for part in base if part]
     if name and len(given) == 1 and isinstance(given[0], SettingRef) and given[0].fallback is None:
         return (SettingRef(given[0].name, name),)
@@ -140,7 +140,7 @@ def _or_else(base: PartialString, name: PartialString | None) -> PartialString:
 
 
 def bases_of(context: FileContext, site: Site, clients: Values) -> PartialStrings:
-    """The base URLs that the clients used at a call were made with or, failing that, assigned."""
+    """Find the base URLs of the HTTP clients used at a call: those given when they were made, or assigned later."""
     for made in context.made_along(clients, HttpClientRule):
         if found := context.strings(made.site, made.rule.base_url):
             return found
@@ -163,7 +163,7 @@ def _assigned(context: FileContext, site: Site, clients: Values) -> Iterator[Val
 
 
 def client_key(context: FileContext, site: Site, callee: Foreign) -> str:
-    """What a container would know this call's client by: the name it was fetched with, or the class that uses it."""
+    """Identify a call's injected HTTP client, to look up its base URL: by its name, or the class that uses it."""
     rules = [rule for rule in context.rules.all(BasePropertyRule) if rule.registered_by]
     fetches = tuple(f".{name}()" for rule in rules for name in rule.fetched_by)
     for value in trail(callee):

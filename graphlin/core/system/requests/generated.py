@@ -1,4 +1,4 @@
-"""Reads the operations of an API client that was generated from OpenAPI. The file itself stays off the map."""
+"""Reads the method and path of each function in an API client that was generated from OpenAPI."""
 
 import re
 
@@ -12,7 +12,7 @@ _METHOD = re.compile(r"""\bmethod: ["'](\w+)|\)\.(get|post|put|patch|delete)\b""
 
 
 def operation_key(name: str) -> str:
-    """The key under which the project's index holds an operation's method and path."""
+    """The key for looking up, from any file, the HTTP method and path of a generated client's function."""
     return f"operation:{name}"
 
 

@@ -19,7 +19,7 @@ class HttpClientRule(CallRule):
 
 
 class BasePropertyRule(Rule):
-    """A property of a client to which code assigns the base URL, perhaps as it registers the client in a container."""
+    """A rule that names the property in which an HTTP client keeps its base URL, such as `BaseAddress`."""
 
     name: str
     registered_by: tuple[str, ...] = ()
@@ -43,4 +43,4 @@ class RequestAnnotationRule(CallRule):
 
 
 class GeneratedClientRule(Rule):
-    """Has calls into a client that was generated from OpenAPI count as the requests that they send."""
+    """A rule that makes calls to an API client generated from OpenAPI count as HTTP requests."""

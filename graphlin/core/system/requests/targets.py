@@ -82,7 +82,7 @@ def _draw(
 
 
 def _address(text: str, system: SystemContext) -> Address:
-    """Parse a request's URL, which may be relative. An unknown part glued to the end of a host begins the path."""
+    """Parse a request's URL, which may be relative. Unknown text after a host (`http://api{}`) is read as a path."""
     address = parse_address(text)
     host = address.host.removesuffix(HOLE)
     if host != address.host and is_known(host) and not host.endswith(("-", ".")):
@@ -98,7 +98,7 @@ def _segments(path: str) -> list[str]:
 def _best(
     endpoints: Sequence[DrawnRoute], method: str, segments: list[str], has_unknown_prefix: bool
 ) -> DrawnRoute | None:
-    """The route that fits most closely, unless two fit alike."""
+    """Pick the route that best matches a request's method and path, or None if none matches or two tie."""
     scored: dict[DrawnRoute, tuple[int, bool]] = {}
     for endpoint in endpoints:
         if method and endpoint.method not in (method, "ANY"):
@@ -115,7 +115,7 @@ def _best(
 
 
 def _fit(wanted: str, given: str) -> int:
-    """How well one segment of a path fits: 2 for the same text or two parameters, 1 for a parameter's value, else 0."""
+    """Score a segment of a request's path against a route's: 2 if alike, 1 if it fills a parameter, 0 if neither."""
     if "{" in wanted:
         return 2 if "{" in given else 1
     return 2 if wanted.lower() == given.removesuffix(HOLE).lower() else 0

@@ -77,7 +77,7 @@ def find_specified(context: FileContext) -> Iterator[FoundRoute]:
 
 
 def _router(context: FileContext, framework: str) -> Router:
-    """The router that holds all of a framework's annotated routes, below any prefix that its settings give."""
+    """Make a stand-in router for all of a framework's annotated routes, with any prefix that settings give them."""
     rules = context.rules.all(ApplicationRule)
     keys = (key for rule in rules if rule.framework == framework for key in rule.prefix_settings)
     return Router(framework, tuple((SettingRef(key, ("",)),) for key in keys))
@@ -101,7 +101,7 @@ def _controller(context: FileContext, cls: Class) -> RuleMatch[ControllerRule] |
 
 
 def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
-    """The paths that an annotation gives: an empty one if it gives none, and a hole if they cannot be read."""
+    """Read the URL paths in a route's annotation. No path gives an empty one, and an unreadable path gives `{}`."""
     found = tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in context.strings(site, wanted))
     is_unreadable = site.call.arguments and not context.argument(site, wanted)
     is_given = is_unreadable or context.argument(site, keyword(*wanted.keywords))
@@ -115,7 +115,7 @@ def _routes(
     router: Router,
     prefixes: PartialStrings,
 ) -> Iterator[FoundRoute]:
-    """The routes of one function. An annotation with only an HTTP method takes the paths of those with only a path."""
+    """Build one function's routes from its annotations, combining those like `@GET` and `@Path("/a")`."""
     file = context.file
     declared = [(match, _verbs(context, match), _paths(context, match.site, match.rule.path)) for match in own]
     loose = [path for _, verbs, paths in declared if not verbs for path in paths]
@@ -141,7 +141,7 @@ def _verbs(context: FileContext, match: RuleMatch[RouteAnnotationRule]) -> list[
 
 
 def _with_tokens(context: FileContext, index: int, path: PartialString) -> PartialString:
-    """The path with the class's name put for `[controller]`, and the method's for `[action]`."""
+    """Fill in ASP.NET's `[controller]` and `[action]` in a route's path, with the class's and method's names."""
     controller, _, action = context.file.definitions[index].name.rpartition(".")
     controller, action = controller.rpartition(".")[2].removesuffix("Controller"), action.removesuffix("Async")
     return tuple(

@@ -90,7 +90,7 @@ class _UrlPatterns:
                 yield Mount(context.origin(site), self._router, child, prefix)
 
     def _key(self, value: Value) -> str | None:
-        """The key of the router that is included: a module, a module's dotted name, or a router's `urls`."""
+        """Identify the routes that an `include(…)` refers to, given a module, its dotted name or a router's `urls`."""
         if type(value) is Module:
             return value.file.path
         if isinstance(dotted := containers.constant((value,)), str):
@@ -158,7 +158,7 @@ def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> 
 
 
 def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
-    """A view's standard actions, such as `list`, each with the method that overrides it or else the class."""
+    """Map each REST framework action of a view, such as `list`, to its method, or to the class if inherited."""
     rules = (rule for name in _foreign_bases(context, view) for rule in _generic(context, name))
     inherited = {each for rule in rules for each in rule.actions}
     own = {name: each for name in _VERB_OF for each in _member(context, view, name) if type(each) is Function}
@@ -168,7 +168,7 @@ def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
 
 
 def lookup_of(context: FileContext, viewset: Class) -> str:
-    """The name of the path's parameter that picks one object of a viewset."""
+    """The name of the URL parameter by which a REST framework viewset picks one object, such as `pk`."""
     names = (containers.constant(_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
     return next((name for name in names if isinstance(name, str)), "pk")
 

@@ -1,4 +1,4 @@
-"""Finds the routes that a framework reads from where a file lies."""
+"""Finds the routes of frameworks such as Next.js, where a file's path in the project gives its URL."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from graphlin.core.system.routes.rules import FileRoutesRule
 
 
 def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
-    """The routes that a file's exports answer because of where it lies below the nearest `package.json`."""
+    """Find the routes that a file serves because of its path, as `app/users/route.ts` serves `/users`."""
     file, stem = context.file, splitext(context.file.path)[0]
     if not matches(f"/{stem}", context.rules.derived(_likely_paths)):
         return
@@ -63,6 +63,6 @@ def _plugins(context: FileContext, prefix: str) -> Iterator[Mount]:
 
 
 def _path(folders: str) -> str:
-    """The path that folders spell. `(group)` adds nothing to it, and `[id]` and `[...rest]` are parameters."""
+    """Turn a route file's folders into its URL path: `(shop)/users/[id]` gives `users/{id}`."""
     names = [name for name in folders.split("/") if name and not name.startswith(("(", "@"))]
     return "/".join(re.sub(r"\[+(?:\.\.\.)?(\w+)\]+", r"{\1}", name) for name in names)

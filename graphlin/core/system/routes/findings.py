@@ -1,4 +1,4 @@
-"""The routes and mounts found in one file. A router is known by a key, by which other files' mounts join it."""
+"""The types of finding about HTTP routes: a route on a router, and the mounting of one router below another."""
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ ANY = "ANY"
 
 
 class Router(Struct, frozen=True):
-    """A router, by its key, with the prefixes of any groups that were opened on it."""
+    """A web framework's router: a key that identifies it across files, and the path prefixes added to it."""
 
     key: str
     prefixes: tuple[PartialString, ...] = ()
@@ -24,7 +24,7 @@ class Router(Struct, frozen=True):
 
     @property
     def passed_key(self) -> str:
-        """The key to mount it by. For a parameter, that stands for whichever router is passed."""
+        """The key to use when mounting this router. For a parameter, it stands for the router that is passed in."""
         return passed_for(self.key) if self.is_parameter else self.key
 
 

@@ -72,7 +72,7 @@ def unwrapped(context: FileContext, values: Values, depth: int = 0) -> list[Func
 
 
 def verb_methods(context: FileContext, view: Class) -> dict[str, Function]:
-    """The methods of a view class that bear a verb's name."""
+    """Map each HTTP method to the view class's method that is named after it, such as `get` or `post`."""
     members = context.evaluator.members
     found = {verb: members.declared(members.lineage(view), verb, Instance(view)) or () for verb in VERBS}
     return {verb.upper(): each for verb, values in found.items() for each in values if type(each) is Function}

@@ -10,7 +10,7 @@ from graphlin.core.system.strings import setting_key
 
 
 def specified_key(operation: str) -> str:
-    """The index's key for an operation. It ignores case and dashes, as generators turn `list-pets` into `listPets`."""
+    """The key for looking up an OpenAPI operation by name, which is the same for `list-pets` and `listPets`."""
     return f"specified:{setting_key(operation)}"
 
 

@@ -13,7 +13,7 @@ _PARAMETER = re.compile(
 
 
 def from_pattern(pattern: str) -> str:
-    """The path that a regular expression matches."""
+    """Turn a route's regular expression into a path with parameters, such as `users/{id}/`."""
     path = _NAMED_GROUP.sub(r"{\1}", pattern).removeprefix("^").removesuffix("$").replace("\\Z", "")
     return re.sub(r"\([^()]*\)", "{arg}", path.replace("/?", "/")).replace("\\", "")
 

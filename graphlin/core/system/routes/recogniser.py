@@ -1,4 +1,4 @@
-"""Finds routes by each mechanism, and joins each to the mounts above it."""
+"""Finds a project's HTTP routes, however they are declared, and draws each with the prefixes of its routers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -27,7 +27,7 @@ _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 
 
 class _MountChain(NamedTuple):
-    """One chain of mounts from an application down to a router."""
+    """One way from an application down through nested routers, with the path prefixes collected along it."""
 
     prefixes: tuple[PartialString, ...]
     evidence: tuple[Evidence, ...]
@@ -71,7 +71,7 @@ def draw_routes(findings: Sequence[FoundRoute | Mount | ProgramStart], system: S
 
 
 def _chains(router: Router, mounts: Mapping[str, list[Mount]], below: tuple[str, ...]) -> Iterator[_MountChain]:
-    """Every chain of mounts that leads to a router. `below` holds the routers already passed, to cut cycles."""
+    """List each way in which a router is mounted below an application. `below` has those visited, to cut cycles."""
     on_router = mounts.get(router.key, ()) if len(below) < MAX_NESTING else ()
     above = [each for each in on_router if each.parent.key not in below]
     is_joined = False

@@ -1,4 +1,4 @@
-"""Finds the routes that code adds to a router by calling it, and the mounts that join routers."""
+"""Finds the routes that calls such as `app.get("/a", f)` add, and the calls that mount one router on another."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -58,7 +58,7 @@ class Registrations:
                 yield from self._step(site, rule, None) if rule else ()
 
     def _may_hand_on(self) -> set[int]:
-        """The calls into the project that are given something named like a router, perhaps in a record."""
+        """Find the calls that may pass a router to the project's own code, judging by names such as `app`."""
         calls, outline = self._context.file.calls, self._context.outline
         given_records = (at for at in outline.given_data if any(map(self._holds_router_name, arguments_of(calls[at]))))
         return {*given_records, *listed(outline.given_names, self._hints.variables.__contains__)}
@@ -109,7 +109,7 @@ class Registrations:
                 yield Mount(context.origin(site), parent, child, prefix, rule.replaces_prefix and bool(prefix))
 
     def _mounted_handlers(self, site: Site, rule: RouteRule, parent: Router) -> list[Mount]:
-        """The mounts made by giving a router as a route's handler, perhaps behind a call that strips a prefix."""
+        """Find the routers that are mounted by being passed as a route's handler, as in `Handle("/api/", router)`."""
         mounts = []
         for value in self._context.argument(site, rule.router):
             stripped = self._context.made_by(value, StripPrefixRule)
@@ -153,7 +153,7 @@ class Registrations:
         return dict.fromkeys(verbs or [rule.default_method], handlers)
 
     def _filters(self, site: Site, callee: Foreign | None) -> list[str]:
-        """The HTTP methods named by a call before or after this one in its chain."""
+        """Find the HTTP methods that a chained call restricts a route to, as in `HandleFunc(…).Methods("GET")`."""
         before = {each.site for each in trail(callee) if type(each) is Foreign}
         return [
             verb
@@ -164,7 +164,7 @@ class Registrations:
         ]
 
     def _handed_on(self, site: Site, callees: Values) -> Iterator[Mount]:
-        """Join each router that is passed to one of the project's functions to that function's parameter."""
+        """Connect a router passed in a call, such as `add_routes(app)`, to the routes that the function adds to it."""
         call = site.call
         passed: list[tuple[int | str, Expression | None]] = [*enumerate(call.arguments), *(call.keywords or {}).items()]
         is_extension = callees and type(callees[0]) is Function and callees[0].definition.traits & Trait.EXTENSION
@@ -193,7 +193,7 @@ class Registrations:
                     yield parameter_key(function.file, function.index, position)
 
     def _extension(self, site: Site, callee: Foreign) -> Iterator[Mount]:
-        """Mount a router on the one that it is made around, as in `Api(blueprint)`."""
+        """Mount a new router below the one that it wraps, as in `Api(blueprint)`."""
         made = self._routers.of_value(Foreign(f"{callee.name}()", callee, site))
         for parent in self._routers.of(site.file, site.call.arguments[0]):
             if made is not None and parent.is_known:

@@ -20,17 +20,17 @@ _USUAL_VARIABLES = frozenset({"app", "application", "api", "router", "server", "
 
 
 def parameter_key(file: FileFacts, function: int, position: int) -> str:
-    """The key of whichever router is passed to a function at this position."""
+    """Identify a router that a function receives as a parameter, by the function and the parameter's position."""
     return f"{code_id(file, function)}:{position}"
 
 
 def entry_key(function: Function) -> str:
-    """The key of the router that a framework hands to this callback."""
+    """Identify the router that a framework passes to this callback, as Fastify does to a plugin."""
     return parameter_key(function.file, function.index, function.supplied)
 
 
 def _parameter(file: FileFacts, expression: Expression | None) -> str:
-    """The key of a parameter, or of a property of one, as in `({ app }) => …`."""
+    """Identify the router that an expression is, if it is a parameter or a part of one, as in `({ app }) => …`."""
     base, name = (expression.base, f".{expression.name}") if type(expression) is Attribute else (expression, "")
     if name and type(base) is Name and base.bindings:
         base = file.bindings[base.bindings[0]].value
@@ -38,7 +38,7 @@ def _parameter(file: FileFacts, expression: Expression | None) -> str:
 
 
 class RouterHints:
-    """The cheap signs, derived from the rules, that a file or a variable with no known type deals in routers."""
+    """Guesses cheaply, from imports and variable names such as `app`, where a file may be using routers."""
 
     def __init__(self, rules: RuleSet) -> None:
         routers, patterns = rules.all(RouterRule), (each for rule in rules.all(RouteRule) for each in rule.on)
@@ -61,7 +61,7 @@ class Routers:
         self._context = context
 
     def of(self, file: FileFacts, expression: Expression | None) -> list[Router]:
-        """The routers that an expression may be: those that a known call made, else a parameter, else a bare type."""
+        """Find the routers that an expression may be, preferring those whose creation can be traced."""
         found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression)]
         routers = [router for router in found if router is not None]
         made = [router for router in routers if router.key]
@@ -69,7 +69,7 @@ class Routers:
         return list(dict.fromkeys(made or ([given] if given else routers[:1])))
 
     def of_value(self, value: Value) -> Router | None:
-        """The router that a value was reached from, with the prefixes of the groups on the way."""
+        """Trace a value such as `app.group("/v1")` back to its router, collecting the path prefixes on the way."""
         prefixes: tuple[PartialString, ...] = ()
         for step in trail(value):
             if type(step) is not Foreign or step.name.endswith(">"):
@@ -88,14 +88,14 @@ class Routers:
         return None
 
     def member_keys(self, file: FileFacts, expression: Expression | None) -> list[str]:
-        """The keys for a router read as `each.router`, where only the type of `each` is known."""
+        """Identify a router that is read as `each.router` by the class of `each` and the field's name."""
         if type(expression) is not Attribute:
             return []
         holders = self._context.evaluator.evaluate(file, expression.base)
         return [self._member_key(each.cls, expression.name) for each in holders if type(each) is Instance]
 
     def overriding(self) -> Iterator[Mount]:
-        """Mount each router that a class keeps in an inherited member wherever the base's member is mounted."""
+        """Connect a router in a subclass's field to wherever code mounts that field of the base class."""
         file, members = self._context.file, self._context.evaluator.members
         for cls in (Class(file, index) for index, each in enumerate(file.definitions) if each.bases):
             origin = Origin(file.path, code_id(file, cls.index), ())
@@ -109,7 +109,7 @@ class Routers:
         return f"{code_id(cls.file, cls.index)}.{name}"
 
     def prefix(self, site: Site, wanted: ArgumentPlace) -> PartialString:
-        """The prefix that a call gives: empty if it gives none, and a hole if it cannot be read."""
+        """Read the path prefix that a call is given. It is empty if there is none, and `{}` if it is unreadable."""
         if strings := self._context.strings(site, wanted):
             return strings[0]
         is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords)

@@ -54,7 +54,7 @@ class StripPrefixRule(CallRule):
 
 
 class HandlerClassRule(Rule):
-    """How a class stands in for a handler: by a method of its instances, or by a factory that is called on it."""
+    """A rule that says how a class handles a route: by a method (`ServeHTTP`) or through a factory (`as_view`)."""
 
     method: str = ""
     factory: str = ""
@@ -108,7 +108,7 @@ class OpenApiControllerRule(CallRule):
 
 
 class FileRoutesRule(Rule):
-    """Folders in which a file's place gives the path of the handlers that it exports."""
+    """A rule for frameworks such as Next.js, which names the folders where a file's path gives its routes' URL."""
 
     folders: tuple[str, ...]
     framework: str = ""
@@ -133,7 +133,7 @@ class UrlIncludeRule(CallRule):
 
 
 class ViewsetRule(CallRule):
-    """A method of a router that takes a prefix and a viewset of Django REST framework."""
+    """A rule for Django REST framework's `router.register(prefix, viewset)`, which adds a viewset's routes."""
 
 
 class GenericViewRule(Rule):

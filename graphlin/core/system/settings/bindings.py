@@ -71,7 +71,7 @@ def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> 
 
 
 def _tags(rules: RuleSet) -> list[ArgumentPlace]:
-    """The struct tags that give a field's variable, key and default. It is empty for a language with no tags."""
+    """The struct tags, such as Go's `env:"PORT"`, that give a field's variable, key and default value."""
     rule = rules.joined(SettingsFieldsRule)
     tags = (rule.variable_tags, rule.key_tags, rule.default_tags)
     return [keyword(*names) for names in tags] if any(tags) else []

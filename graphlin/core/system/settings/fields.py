@@ -18,7 +18,7 @@ _TEXT_TYPE = re.compile(r"^@|(string|ur[il])>?\(\)$", re.IGNORECASE)
 
 
 def field_key(cls: Class, path: str) -> str:
-    """The name of the made-up setting that stands for a field, until a binding says which real one fills it."""
+    """Make a placeholder setting name for a field of a settings class. It is later mapped to the real setting."""
     return f"field of {cls.definition.name}.{path}"
 
 
@@ -39,7 +39,7 @@ class SettingsFields:
     def read(
         self, evaluator: Evaluator, values: Values, file: FileFacts, written: Expression | None, frame: Frame | None
     ) -> Values:
-        """An expression's values, led by the settings field that it reads if it reads one."""
+        """If an expression reads a settings field, such as `config.db.url`, put that setting before its values."""
         if not (self._rules and all(map(self._may_be_text, values))):
             return values
         # The value of a field says only its type, so the way to it is read from the expression.
@@ -70,7 +70,7 @@ class SettingsFields:
 
 
 def _assigned(evaluator: Evaluator, file: FileFacts, written: Expression | None) -> Expression | None:
-    """What a variable, or a field of the class around it, is first given."""
+    """Find the first expression that is assigned to a variable, or to a field of the enclosing class."""
     indices: tuple[int, ...] = ()
     if type(written) is Name and written.bindings:
         indices = written.bindings

@@ -1,4 +1,4 @@
-"""Draws the links that configuration shows. They say that one part depends on another, never what it does there."""
+"""Draws the edges that configuration alone shows, such as a service whose settings hold another's address."""
 
 from collections.abc import Iterator, Sequence
 
@@ -106,7 +106,7 @@ def _reading(
     setting: Setting,
     reads: dict[tuple[Part, str], Evidence],
 ) -> tuple[Evidence, ...] | None:
-    """The evidence that a part reads a setting. It is empty if no line is needed, and None if the part never does."""
+    """Cite the line where a service reads a setting. Empty means that it is read with no line; None, that it is not."""
     key, mention = setting_key(setting.name), mention_key(setting.name)
     if (part, key) in reads:
         return (reads[part, key],)
@@ -140,7 +140,7 @@ def _is_among(setting: Setting, patterns: tuple[str, ...]) -> bool:
 
 
 def _draw_unparsed(system: SystemContext, drawing: Drawing, part: Part, code: Sequence[FileFacts]) -> None:
-    """Link a part to each host that is named in its files of a language with no parser."""
+    """Draw `depends_on` to each part whose host name appears in a service's files that could not be parsed."""
     for file in (each for each in code if each.unparsed):
         for target in system.parts:
             for line in filter(None, (file.mentions.get(mention_key(host, is_host=True)) for host in target.hosts)):
@@ -149,7 +149,7 @@ def _draw_unparsed(system: SystemContext, drawing: Drawing, part: Part, code: Se
 
 
 def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawing: Drawing) -> None:
-    """Link parts by the addresses in their code that no known client was seen to use."""
+    """Draw `depends_on` for each address in a service's code that leads to a part it has no other edge to."""
     for each in named:
         for runner in system.runners(each.origin):
             expanded = system.expand(each.string, runner)

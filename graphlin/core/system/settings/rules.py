@@ -14,7 +14,7 @@ class SettingReadRule(CallRule):
 
 
 class SettingSourceRule(Rule):
-    """Objects and annotations from which code takes settings without a call. Each is given by how its name ends."""
+    """A rule that names what code reads settings from without a call, such as `process.env` or `@Value`."""
 
     attributes_of: tuple[str, ...] = ()
     items_of: tuple[str, ...] = ()
@@ -24,14 +24,14 @@ class SettingSourceRule(Rule):
 
 
 class SettingsModuleRule(Rule):
-    """A library's object whose attributes are those of one of the project's Python modules."""
+    """A rule for an object such as `django.conf.settings`, whose attributes come from a module of the project."""
 
     name: str
     files: tuple[str, ...]
 
 
 class Filled(StrEnum):
-    """What it is that a `SettingsBindingRule` ties to settings."""
+    """Says what a framework fills from settings, such as the annotated class or a call's type argument."""
 
     ANNOTATED_CLASS = "annotated-class"
     TYPE_ARGUMENT = "type-argument"
@@ -40,7 +40,7 @@ class Filled(StrEnum):
 
 
 class SettingsBindingRule(CallRule):
-    """A call or an annotation that ties a class's fields, or a factory's keys, to settings."""
+    """A rule for a call or annotation that fills an object from settings, such as `@ConfigurationProperties`."""
 
     fills: Filled
     source: ArgumentPlace = FIRST
@@ -48,7 +48,7 @@ class SettingsBindingRule(CallRule):
 
 
 class SettingsFieldsRule(Rule):
-    """Has the fields of settings classes followed to their settings, and says how they are wrapped or tagged."""
+    """A rule that turns on tracing of settings classes' fields, and names their wrappers (`IOptions`) and tags."""
 
     wrappers: tuple[str, ...] = ()
     unwrapped_by: tuple[str, ...] = ()
@@ -66,7 +66,7 @@ class AutomaticSettingRule(Rule):
 
 
 class StringFunctionRule(CallRule):
-    """A call that returns the text of its receiver, or of some of its arguments joined."""
+    """A rule for calls that pass text through or join it, such as `url.strip()` or `urljoin(base, path)`."""
 
     arguments: tuple[ArgumentPlace, ...] = ()
     separator: str = ""

@@ -1,4 +1,4 @@
-"""Code for what no rule can say, such as how Django names a table. A row in the library's pack switches each on."""
+"""Holds the ORM behaviour that needs code, such as how Django names a table. A pack's rule switches each on."""
 
 from collections.abc import Callable, Iterable
 
@@ -42,7 +42,7 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
 
 
 class DatabaseConvention(ConventionKeys):
-    """A rule that switches on one of `CONVENTIONS`."""
+    """A rule that switches on the code for one ORM's special behaviour, by its name in `CONVENTIONS`."""
 
     name: str
 

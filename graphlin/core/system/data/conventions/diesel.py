@@ -1,4 +1,4 @@
-"""Diesel, which generates a Rust module for each table."""
+"""Recognises the tables that Diesel's generated Rust modules stand for."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _SCHEMA = re.compile(r"\bschema(?:\.|::)(\w+)")
 
 
 def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
-    """The queries that start at a table of the generated `schema` module, or that are given one to write."""
+    """Find Diesel's reads and writes of tables, such as `users::table.load(…)` and `insert_into(users::table)`."""
     context = tables.context
     if context.packages.isdisjoint(rule.packages):
         return

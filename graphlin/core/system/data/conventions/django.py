@@ -1,4 +1,4 @@
-"""Django's conventions: table names by app, join tables, generic views, and the settings that name its stores."""
+"""Finds the tables of Django's models, the views that use them, and the stores that its settings name."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _READING_VIEW = re.compile(r"ModelViewSet|List|Retrieve|Detail|Update|Destroy|De
 
 
 def classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[object]:
-    """The file's models, generic views, forms and serializers, and the user model that its settings choose."""
+    """Find the file's Django models, the views, forms and serializers that use them, and `AUTH_USER_MODEL`."""
     context = tables.context
     file, members = context.file, context.evaluator.members
     is_likely = "models" in file.path or not context.packages.isdisjoint(rule.packages)
@@ -49,7 +49,7 @@ def classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[object]:
 
 
 def _model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> Iterator[object]:
-    """A model's table, the names that refer to it, its relations and its managers."""
+    """Give the findings for one Django model: its table, its other names, its relations and its managers."""
     members, path = tables.members, cls.file.path
     meta = next(_metas(tables, cls), None)
     options = tables.project.members(meta.file, meta.definition) if meta else {}
@@ -89,7 +89,7 @@ def _is_abstract(tables: TableResolver, cls: Class) -> bool:
 def _relation(
     tables: TableResolver, cls: Class, label: str, field: str, site: Site, origin: Origin
 ) -> Iterator[Association]:
-    """A relation field, and the reverse one that Django adds to the model that it points to."""
+    """Give the two relations that a field such as `ForeignKey` makes: its own, and the reverse that Django adds."""
     key, kind, name = tables.key(cls), site.call.name, short_name(cls).lower()
     given = tables.context.argument(site, ArgumentPlace(0, ("to",)))
     written = tables.text(site, ArgumentPlace(0, ("to",))).lower()
@@ -107,7 +107,7 @@ def _relation(
 
 
 def _app_label(tables: TableResolver, path: str) -> str:
-    """The label of a file's app: the name of the folder above `models`, unless its `apps.py` gives another."""
+    """The label of a file's Django app, which starts its tables' names: the app's folder, or what `apps.py` says."""
     home = re.sub(r"(^|/)models(/.*|\.py)$|(^|/)[^/]*$", "", path, count=1)
     if (apps := tables.project.file(f"{home}/apps.py".lstrip("/"))) is not None:
         for value in (binding.value for binding in tables.project.whole(apps).bindings):
@@ -117,7 +117,7 @@ def _app_label(tables: TableResolver, path: str) -> str:
 
 
 def _view(tables: TableResolver, cls: Class, bases: str) -> Iterator[TableAccess]:
-    """The reads and writes that a generic view makes of its model, mostly with no code of its own."""
+    """Find the reads and writes of a model that a generic view, such as `ListView`, makes through Django's code."""
     members = tables.members
     names = ("model", "queryset", "serializer_class", "form_class")
     declared = (members.declared(members.lineage(cls), name, cls) for name in names)
@@ -128,7 +128,7 @@ def _view(tables: TableResolver, cls: Class, bases: str) -> Iterator[TableAccess
 
 
 def _overrides(context: FileContext, cls: Class, model: TableRef) -> Iterator[TableAccess]:
-    """The reads and writes of its model in the methods of a view, form or serializer, whose values have no type."""
+    """Find where the methods of a view, form or serializer read or write its model, as `form.save()` does."""
     for site in context.named(("save", "delete", "get_object", "get_queryset")):
         call = site.call
         if call.owner != MODULE and cls.file.definitions[call.owner].parent == cls.index:
@@ -139,7 +139,7 @@ def _overrides(context: FileContext, cls: Class, model: TableRef) -> Iterator[Ta
 
 
 def database_settings(tables: TableResolver, rule: ConventionKeys) -> Iterator[OpenedClient]:
-    """The default database in a settings file's `DATABASES`."""
+    """Find the connection to the default database, in the `DATABASES` of a Django settings file."""
     context = tables.context
     for origin, values in _default_of(context, "DATABASES"):
         dialects = map(plain, context.texts.of(fields_of(context, values, "ENGINE")))
@@ -156,7 +156,7 @@ def cache_settings(context: FileContext, technology: str) -> Iterator[OpenedClie
 
 
 def _default_of(context: FileContext, setting: str) -> Iterator[tuple[Origin, Values]]:
-    """The entry named `default` in one of the file's settings."""
+    """Find the `"default"` entry of a Django setting such as `DATABASES`, with the line that assigns the setting."""
     file = context.file
     for index in file.exports.get(setting, ()):
         for record in context.evaluator.binding(file, index, None):

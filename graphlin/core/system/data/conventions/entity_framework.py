@@ -1,4 +1,4 @@
-"""How Entity Framework Core names its tables, and the ways to use them that are no plain call."""
+"""Finds the tables of Entity Framework Core, and the reads and writes of them that call rules cannot match."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from graphlin.model.graph import Relation
 
 
 def entity_sets(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | TableAccess]:
-    """The table that each `DbSet` of a context is named for, and the reads of a set that involve no call."""
+    """Find the table that each `DbSet` property declares, and its reads with no call, as in a `foreach`."""
     context, file, evaluator = tables.context, tables.context.file, tables.context.evaluator
     for cls in tables.own_classes():
         if cls.definition.bases and any(matches(base, rule.bases) for base in tables.foreign_bases(cls)):
@@ -36,7 +36,7 @@ def _sets(values: Values) -> Values:
 
 
 def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
-    """The classes that `Entity<T>()` adds to the model. Each is its own table's name, unless anything else names it."""
+    """Find the classes that `Entity<T>()` maps to tables. A table has its class's name unless given another."""
     for site in (match.site for match in tables.matches(rule)):
         for entity in tables.of(tables.context.evaluator.calls.result(site)):
             if cls := tables.classes.get(entity.key):
@@ -44,7 +44,7 @@ def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]
 
 
 def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
-    """The names that `ToTable` gives, which win over all others."""
+    """Find the table names that `ToTable("orders")` gives to classes. They override names from anywhere else."""
     for match in tables.matches(rule):
         table = tables.text(match.site, ArgumentPlace(0, ("name",)))
         for entity in tables.of((match.callee.via,)) if table and match.callee.via else ():
@@ -52,7 +52,7 @@ def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
 
 
 def saved_changes(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
-    """The writes that `SaveChanges` makes. Any receiver counts, since it is often the project's own interface."""
+    """Find the tables that a `SaveChanges` call writes: those of the objects that the calling function changes."""
     for site in tables.context.named(rule.calls):
         for changed in tables.changed(site):
             yield TableAccess(call_origin(tables.context, site), Relation.WRITES, changed)

@@ -1,4 +1,4 @@
-"""How GORM finds its models and names their tables."""
+"""Finds the Go structs that GORM stores, and the names of their tables."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def naming_strategies(tables: TableResolver, rule: ConventionKeys) -> Iterator[N
 
 
 def models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | Association]:
-    """The structs that the file gives to GORM, with their relations. Nothing else marks one as a model."""
+    """Find the tables and relations of the structs that the file passes to GORM, which alone marks them as models."""
     for match in tables.matches(rule):
         for position in range(len(match.site.call.arguments)):
             tables.of_argument(match.site, position)  # This adds the struct to `tables.classes`.

@@ -1,4 +1,4 @@
-"""JPA's entities and Spring Data's repositories, and the relations that JPA and TypeORM declare by annotation."""
+"""Finds the tables behind JPA's classes and Spring Data's repositories, and the relations of JPA and TypeORM."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ Uses = list[tuple[Relation, TableRef]]
 
 
 def repository_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
-    """The reads and writes of a repository's methods, which the framework implements, and of their callers."""
+    """Find the tables that a Spring Data repository's methods, such as `findByName`, and their callers use."""
     for cls in tables.own_classes():
         entities = _entities(tables, rule, cls)
         for method, origin in tables.methods(cls) if entities else ():
@@ -37,7 +37,7 @@ def repository_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[
 
 
 def _entities(tables: TableResolver, rule: ConventionKeys, cls: Class) -> list[TableRef]:
-    """The entity that a repository is for, or nothing if the class is no repository."""
+    """The model that a repository stores, as `Order` in `JpaRepository<Order, Long>`. Other classes give none."""
     for base in tables.members.lineage(cls):
         if type(base) is Foreign and base.arguments:
             # A name that came by a wildcard import has no package.
@@ -48,7 +48,7 @@ def _entities(tables: TableResolver, rule: ConventionKeys, cls: Class) -> list[T
 
 
 def _declared_uses(tables: TableResolver, rule: ConventionKeys, method: Function, entities: list[TableRef]) -> Uses:
-    """What a method that the repository declares does: by its `@Query`, or else by its name."""
+    """Find the tables that a repository's method reads or writes, from its `@Query` or else from its name."""
     marks = _annotations(method)
     if "Query" not in marks:
         has_own_code = tables.project.body(method.file, method.definition) and not marks
@@ -66,7 +66,7 @@ def _uses_by_name(rule: ConventionKeys, method: str, entities: list[TableRef]) -
 
 
 def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelAlias]:
-    """The name that JPQL knows each entity by, and the subclasses that share their root's table, as is the default."""
+    """Note the name that JPQL queries use for each `@Entity` class, and which subclasses share a base's table."""
     for cls in tables.own_classes():
         if (entity := _annotations(cls).get("Entity")) is not None:
             name = tables.text(entity, keyword("name")) or short_name(cls)
@@ -91,7 +91,7 @@ def typeorm_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[A
 
 
 def jpa_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Association]:
-    """JPA's relations, which keep a collection in a table of its own unless the other side declares it."""
+    """Find the relations that JPA's annotations, such as `@ManyToMany`, declare, with any join tables."""
     for relation, call, _ in _relations(tables, rule):
         is_joined = call.name in ("ManyToMany", "ElementCollection") and "mappedBy" not in (call.keywords or ())
         default = f"{{owner}}_{underscore(relation.field)}" if is_joined else ""
@@ -99,7 +99,7 @@ def jpa_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Assoc
 
 
 def _relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[tuple[Association, Call, Site | None]]:
-    """Each annotated field as a relation, with its annotation and the one for its join table, if it has one."""
+    """List the fields marked as relations, each with that annotation (`@OneToMany`) and any `@JoinTable`."""
     for cls in tables.own_classes():
         for field, binding in tables.fields(cls) if cls.definition.decorators else ():
             marks = annotations(cls.file, binding.decorators)

@@ -1,4 +1,4 @@
-"""Joins the statements that have files of their own, which `queries` reads, to the code that runs them."""
+"""Connects SQL that is kept in separate files, as with MyBatis or sqlc, to the code that runs it."""
 
 from collections.abc import Iterator
 from posixpath import commonpath, join, normpath
@@ -27,7 +27,7 @@ def mapper_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[Tabl
 
 
 def query_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
-    """The tables of calls on an object that sqlc or aiosql has given one method for each named query."""
+    """Find the tables used by calls to the methods that sqlc or aiosql generates from named SQL queries."""
     context = tables.context
     paths = context.evaluator.project.lookup(NAMED)
     for site, callees in context.every_call() if paths else ():
@@ -40,7 +40,7 @@ def query_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[Table
 
 
 def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
-    """The tables of sqlx's macros, which name a file of SQL by its path from the root of the crate."""
+    """Find the tables used by sqlx macros that load their SQL from a file, such as `query_file!("a.sql")`."""
     context = tables.context
     for site in context.named(rule.calls):
         for written in filter(None, (tables.text(site, ArgumentPlace(position)) for position in (0, 1))):

@@ -1,4 +1,4 @@
-"""The ways in which Drizzle, Sequelize and Mongoose register their models."""
+"""Finds the models of the Node.js libraries Drizzle, Sequelize and Mongoose, where call rules are not enough."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
 
 
 def drizzle_exports(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelAlias]:
-    """The names that a file exports its tables under, by which Drizzle's `db.query.users` knows them."""
+    """Note the name under which each Drizzle table is exported, since `db.query.users` refers to it by that name."""
     context, file = tables.context, tables.context.file
     for name, indices in () if context.packages.isdisjoint(rule.packages) else file.exports.items():
         if type(file.bindings[indices[0]].value) is Result:
@@ -28,7 +28,7 @@ def drizzle_exports(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 
 
 def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
-    """The classes that a call to their `init` makes Sequelize models."""
+    """Find the Sequelize models that are declared as `User.init(…)`, with their tables."""
     for match in tables.matches(rule):
         if type(cls := match.callee.via) is Class:
             name = tables.text(match.site, keyword("modelName")) or short_name(cls)
@@ -49,7 +49,7 @@ def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 
 
 def mongoose_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
-    """The calls on `this` in a Mongoose schema's statics and methods, which act on the one model of the file."""
+    """Find the reads and writes, such as `this.find()`, that a Mongoose schema's methods make of its model."""
     context, operations = tables.context, tables.context.rules.table(TableOperation)
     registered = [match.site for match in tables.matches(rule) if len(match.site.call.arguments) > 1]
     models = tables.of(context.evaluator.calls.result(registered[0])) if len(registered) == 1 else []

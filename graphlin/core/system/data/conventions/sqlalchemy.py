@@ -33,7 +33,7 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 
 
 def imperative_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
-    """The plain classes that a call maps to their tables."""
+    """Find the classes that a call such as `map_imperatively(User, users)` ties to tables."""
     for match in tables.matches(rule):
         for model, table in zip(*(tables.of_argument(match.site, position) for position in (0, 1)), strict=False):
             if table.table:
@@ -63,7 +63,7 @@ def _table(tables: TableResolver, cls: Class) -> str:
 
 
 def _has_own_key(tables: TableResolver, cls: Class) -> bool:
-    """Whether a class's primary key is its own, a mixin's or an abstract base's, and not another model's."""
+    """Whether a class has a primary key that is not another model's, so that Flask-SQLAlchemy gives it a table."""
     for base in (each for each in tables.members.lineage(cls) if type(each) is Class):
         if any("primary_key" in (site.call.keywords or ()) for _, _, site in tables.field_calls(base)):
             is_model = any(name.endswith(".Model") for name in tables.foreign_bases(base))
