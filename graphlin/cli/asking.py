@@ -1,4 +1,4 @@
-"""Asks a question for a command, with a progress bar if the scan before it is long enough to need one."""
+"""Gets a command its answer from the map, with a progress bar if many files have to be scanned first."""
 
 import sys
 from contextlib import ExitStack

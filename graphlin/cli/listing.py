@@ -1,4 +1,4 @@
-"""The options and the output of the commands that print an answer as text or JSON."""
+"""The options and the printing that are shared by commands whose answer can be text or JSON."""
 
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`graphlin`: finds the command, runs it, and turns its end into an exit status."""
+"""The entry point of `graphlin`: finds the command, runs it, and turns its result or error into an exit status."""
 
 import atexit
 import os

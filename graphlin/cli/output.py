@@ -20,7 +20,7 @@ def emit_json(value: object) -> None:
 
 
 def emit_bytes(content: bytes) -> None:
-    """Print a document, such as an export, whose own format has escaped the project's text."""
+    """Print a document, such as an export, as it is. Its own format has already escaped the project's text."""
     if sys.stdout.isatty():
         content = _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", content.decode()).encode()
     sys.stdout.buffer.write(content)

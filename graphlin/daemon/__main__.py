@@ -1,4 +1,4 @@
-"""Starts a detached daemon. Worker processes import any other main module again, which would cost each a second."""
+"""The entry point of a background daemon. It is a `__main__` so that workers do not spend a second importing it."""
 
 import os
 import sys

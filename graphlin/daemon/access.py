@@ -24,7 +24,7 @@ def ask(
     report: "Reporter" = lambda progress: None,
     refresh: StartedRefresh | None = None,
 ) -> A:
-    """Bring the graph up to date and answer a question. With `refresh`, a daemon has begun the first part already."""
+    """Bring the graph up to date and answer a question. `refresh` is an update that the daemon has already begun."""
     with suppress(DaemonGone):
         if refresh:
             read_reply(refresh.connection)
@@ -38,7 +38,7 @@ def ask(
 
 
 def act(project: Project, action: Action[P, A], params: P) -> A:
-    """Run an action. It is never tried twice, since it may have been done before its daemon went."""
+    """Run an action, in the daemon or here. It is never retried, since a daemon that died may have done it."""
     if isinstance(way := reach(project), Client):
         return act_in_daemon(way, action, params)
     with _opened(project, way) as workspace:
@@ -46,12 +46,12 @@ def act(project: Project, action: Action[P, A], params: P) -> A:
 
 
 def ask_daemon(client: Client, question: Question[P, A], params: P) -> A:
-    """Have a daemon look at every file, and then answer."""
+    """Ask a daemon a question, having it first check every file for changes."""
     return from_json(client.request(f"/api/ask/{question.name}", converter.unstructure(params)), question.answer)
 
 
 def peek_daemon(client: Client, question: Question[P, A], params: P) -> A:
-    """Have a daemon answer from its graph as it stands."""
+    """Ask a daemon a question, without having it check the files for changes first."""
     query = urlencode({name: value for name, value in converter.unstructure(params).items() if value is not None})
     return from_json(client.request(f"/api/ask/{question.name}?{query}"), question.answer)
 

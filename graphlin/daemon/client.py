@@ -57,7 +57,7 @@ class Client(NamedTuple):
         return connection
 
     def status(self) -> dict[str, Any]:
-        """Fetch the status, which proves that the daemon is alive. It is plain JSON, as its release may differ."""
+        """Fetch the daemon's status, which proves it alive. It is left as plain JSON, since its release may differ."""
         with suppress(UserError, ValueError, KeyError, TypeError):
             status: dict[str, Any] = json.loads(self.request("/api/status", timeout=_HANDSHAKE_S))
             if status["pid"] == self.pid:
@@ -84,7 +84,7 @@ def read_reply(connection: "HTTPConnection") -> bytes:
 
 
 def recorded_daemon(project: Project) -> Client | None:
-    """Give the daemon that last said it was running. It may have been killed since."""
+    """Give a client for the daemon that the project's state folder names, without checking that it still runs."""
     try:
         record = json.loads(project.daemon_file.read_bytes())
         return Client(int(record["pid"]), int(record["port"]), project.state_dir / TOKEN_FILE)
@@ -104,14 +104,14 @@ def running_daemon(project: Project) -> Client | None:
 
 
 class StartedRefresh(NamedTuple):
-    """A request for a look at every file, which a daemon has been sent and may not have finished."""
+    """A request, sent and not yet answered, that the daemon check every file for changes."""
 
     client: Client
     connection: "HTTPConnection"
 
 
 def start_refresh(project: Project) -> StartedRefresh | None:
-    """Have the daemon, if one runs, begin to look at the files. Meanwhile a command can import what it needs."""
+    """Have the daemon, if one runs, start checking the files for changes while the command is still importing."""
     with suppress(DaemonGone):
         if client := running_daemon(project):
             return StartedRefresh(client, client.send("/api/ask/summary", {}))

@@ -21,7 +21,7 @@ _MAX_EARLY = 256
 
 
 class Consent:
-    """Starts and stops the classifier as `send_source` is switched, and passes it the daemon's news."""
+    """Starts and stops the classifier as `send_source` is switched, and tells it of edits and agents' activity."""
 
     def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
         self._workspace = workspace
@@ -49,7 +49,7 @@ class Consent:
             self._period.cancel()
 
     def refreshed(self, refreshed: Refreshed) -> None:
-        """Pass changed files on, except those of the first scan: only `graphlin classify` sends a whole project."""
+        """Tell the classifier which files changed, but not on the first scan, which would send the whole project."""
         if self._is_given and refreshed.paths and self._scanned.is_set():
             self._tell(lambda session: session.changed(refreshed.paths))
         self._scanned.set()

@@ -85,7 +85,7 @@ class Daemon:
             self.feed.publish_status(self.status())
 
     async def read(self, look: Callable[[WorkspaceView], T]) -> T:
-        """Run `look` on one whole revision, off the event loop."""
+        """Run `look`, a function that reads the map, in a thread and on one consistent revision."""
         await self._await_recheck()
         return await self._off_loop(partial(self.workspace.read, look))
 
@@ -113,7 +113,7 @@ class Daemon:
         self.publish_status()
 
     async def _await_recheck(self) -> None:
-        """Wait for the first refresh. Stored claims count for nothing until their files have been checked."""
+        """Wait for the daemon's first scan, since the stored graph may be out of date until then."""
         while not self._rechecked.is_set():
             if self.refresher.problem:
                 raise UserError(self.refresher.problem)
@@ -124,7 +124,7 @@ class Daemon:
         return await trio.to_thread.run_sync(work, limiter=self._questions, abandon_on_cancel=True)
 
     def _committed(self, commit: Commit) -> None:
-        """Pass a commit to the event stream. It is called in the thread that wrote."""
+        """Send a new revision to the browsers' event stream. It is called in the thread that wrote the revision."""
         self._loop.run_sync_soon(self.feed.publish_commit, commit)
 
     def _refreshed(self, began_at: float, refreshed: Refreshed) -> None:

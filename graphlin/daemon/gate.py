@@ -1,4 +1,4 @@
-"""The daemon's side of `graphlin gate`: it knows how things stood when each session's work began."""
+"""The daemon's side of `graphlin gate`: remembers the graph and the rules from when each agent began its work."""
 
 import os
 import time
@@ -21,7 +21,7 @@ _MAX_SESSIONS = 500
 
 
 class Gate:
-    """Keeps the history of the rules, and for each session how often the gate has refused it."""
+    """Keeps what the gate needs to judge agents: earlier versions of the rules, and its refusals in each session."""
 
     def __init__(self, project: Project) -> None:
         self._root = project.root

@@ -29,7 +29,7 @@ _EXPIRE_EVERY_S = 60
 
 
 def listen_for_hooks() -> socket.socket:
-    """Bind the hook socket in the current folder, the state folder. Its full path might be too long to bind."""
+    """Bind the socket that hooks send to. The state folder must be current, as a full path may be too long to bind."""
     with suppress(FileNotFoundError):
         os.unlink(SOCKET_FILE)
     listener = socket.socket(socket.AF_UNIX)

@@ -21,7 +21,7 @@ _STOP_S = 3
 
 
 def reach(project: Project) -> Client | BinaryIO:
-    """Give the project's daemon or, if none runs, its lock. Wait while another command holds the lock."""
+    """Give a client for the project's daemon or, if none runs, take the lock so that this process can do the work."""
     began = last_free_of_daemon = time.monotonic()
     said = False
     while True:
@@ -102,7 +102,7 @@ def _goes_soon(project: Project, daemon: Client) -> bool:
 
 
 def _has_gone(project: Project, daemon: Client) -> bool:
-    """Whether the daemon has ended. That goes by its lock, since its process id may have been given to another."""
+    """Whether the daemon has ended, judged by its lock being free, since its process id may have been reused."""
     if lock := try_lock(project.state_dir):
         with lock:
             project.daemon_file.unlink(missing_ok=True)

@@ -114,7 +114,7 @@ async def _run(
 
 
 async def _leave(daemon: Daemon) -> NoReturn:
-    """Save activity and exit. It waits for no connection, which may be stalled, nor scan, since commits are atomic."""
+    """Save the agents' activity and end the process at once. A scan may be cut short, since commits are atomic."""
     with suppress(OSError):
         os.unlink(SOCKET_FILE)
     with trio.move_on_after(_FAREWELL_S):

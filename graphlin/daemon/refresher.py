@@ -1,4 +1,4 @@
-"""Keeps the graph up to date in the daemon. A hint is a path that may have changed."""
+"""Keeps the daemon's graph up to date, from hints: paths that a hook or the watcher says may have changed."""
 
 import logging
 import math
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 @define
 class _Round:
-    """The hints that the next refresh will take."""
+    """One coming refresh of the graph: the paths that it will check, and when it is due."""
 
     paths: set[str] = field(factory=set)
     everything: bool = False
@@ -33,7 +33,7 @@ class _Round:
 
 
 class Refresher:
-    """Gathers hints and turns them into refreshes of the workspace, one at a time and off the event loop."""
+    """Gathers the paths that may have changed, and updates the graph from them, one update at a time in a thread."""
 
     def __init__(
         self, workspace: Workspace, on_status: Callable[[], None], on_refreshed: Callable[[float, Refreshed], None]
@@ -68,7 +68,7 @@ class Refresher:
         self._schedule(self._rested_at if self.problem else 0.0)
 
     def hint_everything(self) -> None:
-        """Ask for a look at every file. Such looks are spaced out, to take a small share of the time."""
+        """Ask for every file to be checked for changes. Such checks are spaced out, so that they cost little."""
         self._owes_a_look = True
         self._waiting.deadline = self._due
 

@@ -42,7 +42,7 @@ class ChangeWatcher:
             self._stop.set()
 
     async def look_now_and_then(self) -> None:
-        """Look at every file once a minute or so, since some file systems send no notifications."""
+        """Check every file for changes once a minute or so, since some file systems send no notifications."""
         while True:
             await trio.sleep(_LOOK_EVERY_S)
             await trio.sleep(max(0, self._refresher.look_seconds / _SHARE_FOR_LOOKS - _LOOK_EVERY_S))
@@ -67,7 +67,7 @@ class ChangeWatcher:
             self.is_settled = False
 
     async def _pass_on_changes(self, watch: FolderWatch, folders: Collection[str]) -> bool:
-        """Wait for changes and pass them on. Give whether the set of folders to watch may have changed."""
+        """Wait for files to change and tell the refresher. Give whether the folders to watch may have changed too."""
         changes = partial(watch.changes, self._stop)
         paths = await trio.to_thread.run_sync(changes, limiter=self._limiter, abandon_on_cancel=True)
         self._refresher.hint(paths)

@@ -1,1 +1,1 @@
-"""Carries out the hosts' descriptors: edits their settings, writes their plugin packages, and checks both."""
+"""Connects coding agents to Graphlin: edits their settings, writes their plugin packages, and checks both."""

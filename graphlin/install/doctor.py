@@ -104,7 +104,7 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
 
 
 def _hook_commands(target: InstallTarget, machine: Machine) -> list[list[str]]:
-    """List the words of each hook command that a host's file holds now."""
+    """List the hook commands that are in a host's settings file now, each split into words."""
     if isinstance(target, OwnFile):
         with suppress(ValueError):
             return list(_commands_in(json.loads(read_text(Path(target.path)) or "{}")))

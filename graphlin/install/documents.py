@@ -1,4 +1,4 @@
-"""Adds and removes members of a JSON, YAML or TOML text. Removing what was added gives back the very same text."""
+"""Adds and removes entries in JSON, YAML or TOML settings, leaving the user's layout and comments as they are."""
 
 import json
 import re
@@ -194,7 +194,7 @@ def _tables(body: list[Any], path: KeyPath) -> Iterator[tuple[Any, Table]]:
 
 
 def _comments(table: Table) -> str:
-    """Give the comments and blank lines of a table and those within it, with `_CUT` where each header stood."""
+    """Give what stays when a TOML table is removed: its comments and blank lines, with `_CUT` for each header."""
     kept = (item for key, item in table.value.body if key is None or isinstance(item, Table))
     parts = (_comments(item) if isinstance(item, Table) else item.as_string() for item in kept)
     return ("" if table.is_super_table() else _CUT) + "".join(parts)

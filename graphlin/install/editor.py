@@ -85,7 +85,7 @@ class SettingsEditor:
         return slice(member.key_end, member.end)
 
     def _blank(self, path: KeyPath) -> str:
-        """Give the text of an empty value, for an uninstall to restore. The user's comments are never stored."""
+        """Give how an empty value is written, such as `{}`, for an uninstall to restore. Comments are not kept."""
         text = self.text[self._span(path)]
         return text if text.strip(" \t\r\n:{}[]~") in ("", "null") else _HAS_COMMENTS
 
@@ -113,14 +113,14 @@ def _with(data: Any, path: KeyPath, value: object) -> Any:
 
 
 def _pruned(data: Any) -> Any:
-    """Drop empty tables, empty lists and nulls, which all mean the same to a host."""
+    """Drop empty tables, empty lists and nulls, so that settings that mean the same to a host compare equal."""
     if isinstance(data, dict):
         return {key: kept for key, value in data.items() if (kept := _pruned(value)) not in (None, {}, [])}
     return [_pruned(item) for item in data] if isinstance(data, list) else data
 
 
 def add_entry(editor: SettingsEditor, entry: SettingsEntry) -> None:
-    """Add an entry, or bring up to date the one that an earlier install wrote."""
+    """Add Graphlin's hooks, MCP server or name to a host's settings, or update what an earlier install wrote."""
     match entry:
         case HookEntries():
             _add_hooks(editor, entry)
@@ -159,7 +159,7 @@ def _add_hooks(editor: SettingsEditor, hooks: HookEntries) -> None:
 
 
 def _add_server(editor: SettingsEditor, server: ServerEntry) -> None:
-    """Add the MCP server, keeping the settings that the user gave it, or a server of the user's with the same name."""
+    """Add or update Graphlin's MCP server, keeping the user's settings for it. Another of that name is left alone."""
     path = (*server.table, NAME)
     present = value_at(editor.data, path)
     if present is None:

@@ -1,4 +1,4 @@
-"""The user's machine as an install sees it: hosts' folders and files, Graphlin's executables, and the receipt."""
+"""Gives an install access to the user's machine: hosts' settings, Graphlin's executables, and what was installed."""
 
 import os
 import shutil
@@ -62,7 +62,7 @@ class LocalMachine(Machine):
 
 
 def this_installation(project: Project) -> Launch:
-    """Name this Graphlin by whole paths, since a host may share neither this shell's PATH nor its variables."""
+    """Say how a host should launch this Graphlin: by absolute paths, since it may not share this shell's PATH."""
     data_dir = str(project.data_dir) if os.environ.get("GRAPHLIN_DATA_DIR") else None
     return Launch(_executable(NAME), _executable(HOOK_NAME), data_dir)
 
@@ -81,7 +81,7 @@ def _skill(text: str) -> Skill:
 
 @define
 class InstallReceipt:
-    """The files that installs created and the empty values that they filled. It holds no setting of the user's."""
+    """Records which files installs created and which empty settings they filled, so that an uninstall can undo it."""
 
     format: int = _FORMAT
     created: set[str] = field(factory=set)
@@ -89,7 +89,7 @@ class InstallReceipt:
 
 
 def read_receipt(path: Path) -> InstallReceipt:
-    """Load the receipt, or an empty one. With that an uninstall still works, but may leave an empty file."""
+    """Load the record of what installs created. Without one an uninstall still works, but may leave an empty file."""
     try:
         return from_json(path.read_bytes(), InstallReceipt)
     except (OSError, *DECODE_ERRORS):

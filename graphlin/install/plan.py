@@ -145,7 +145,7 @@ class InstallPlan:
 
 
 def _is_tracked(path: Path) -> bool:
-    """Say whether any repository tracks the file, such as one of dotfiles that it is linked into."""
+    """Say whether git tracks a settings file, in the project or elsewhere, such as in a repository of dotfiles."""
     path = path.resolve()
     folder = next(parent for parent in path.parents if parent.is_dir())
     return bool(run_git(folder, "--literal-pathspecs", "ls-files", "--", str(path)))

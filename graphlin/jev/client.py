@@ -1,4 +1,4 @@
-"""Asks Jev about a batch in two stages, without retries. Only this module reads the key; no error quotes a reply."""
+"""Sends requests to Jev, without retries. Only this module reads the API key, and no error quotes a reply."""
 
 import os
 import time
@@ -50,7 +50,7 @@ class Cause(StrEnum):
 
 
 class Failure(Exception):
-    """A request gave no usable reply. `cool_down_s` is how long the server asks us to wait."""
+    """Raised when a request to Jev gives no usable reply. `cool_down_s` is how long the server asks us to wait."""
 
     def __init__(self, trouble: Cause, message: str, cool_down_s: float = 0.0) -> None:
         super().__init__(message)
@@ -134,7 +134,7 @@ def _wait(response: httpx.Response) -> float:
 
 @define
 class Consultation:
-    """The answers and any failure. Stage A's answers stay if stage B fails, so sensitive lines are remembered."""
+    """The result of asking Jev about one batch of code: the answers that came, and the failure if there was one."""
 
     verdicts: Mapping[Candidate, JevVerdict] = field(factory=dict)
     failure: Failure | None = None
@@ -143,7 +143,7 @@ class Consultation:
 async def consult(
     ask: Ask, candidates: Sequence[Candidate], occasion: Occasion, model: str, *, routed: bool = False
 ) -> Consultation:
-    """Runs stage A and then stage B for one batch of candidates, under one deadline."""
+    """Asks Jev about a batch of code under one deadline: first to screen it for secrets, then to classify its calls."""
     result = Consultation()
     try:
         with trio.fail_after(DEADLINE_S):

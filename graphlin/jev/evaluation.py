@@ -1,4 +1,4 @@
-"""Runs `graphlin eval`: sends the labelled cases to Jev, once with every question and once narrowed by domain."""
+"""Runs `graphlin eval`, which measures how well Jev classifies test cases whose right edges are known."""
 
 import tomllib
 from contextlib import aclosing
@@ -21,7 +21,7 @@ def load_cases() -> list[Case]:
 
 
 async def evaluate(endpoint: JevEndpoint) -> tuple[Score, Score]:
-    """Scores the cases with all questions, then with routing. Each run opens a new connection, to time a cold start."""
+    """Scores Jev twice: asking every question, then only those that suit each call's domain, such as database."""
     cases, scores = load_cases(), []
     for routed in (False, True):
         async with aclosing(JevClient(endpoint)) as client:

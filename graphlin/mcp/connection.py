@@ -21,7 +21,7 @@ from graphlin.worktree.project import Project, repository_root
 
 
 class AgentConnection(NamedTuple):
-    """One agent's way to a project's daemon. It starts the daemon when that is first needed."""
+    """Carries one agent's requests to a project's daemon, starting the daemon when it is first needed."""
 
     project: Project
     idle_exit_s: float
@@ -42,16 +42,16 @@ class AgentConnection(NamedTuple):
         return self._retried(lambda client: peek_daemon(client, question, NoParams()))
 
     def act(self, action: Action[P, A], params: P) -> A:
-        """Run an action. It is never tried twice, since it may have been done before its daemon went."""
+        """Run an action in the daemon. It is never retried, since a daemon that died may have done it."""
         return act_in_daemon(self.daemon(), action, params)
 
     def act_on_task(self, params: AgentTaskParams) -> TaskOutcome:
-        """Act on a task, by the route that admits only what an agent may do."""
+        """Act on a task through the daemon's route for agents, which does not let them approve their own work."""
         body = converter.unstructure(evolve(params, client=self.agent))
         return from_json(self.daemon().request("/api/agent/task", body), TaskOutcome)
 
     def within(self, folder: str) -> "AgentConnection":
-        """Connect to the worktree that holds a folder. A subagent there shares its parent's server."""
+        """Give a connection for the git worktree that holds a folder, since a subagent may work in one of its own."""
         if not self.has_project:
             if os.path.isabs(folder) and os.path.isdir(folder) and (root := repository_root(Path(folder).resolve())):
                 return self._replace(project=self.project._replace(root=root), has_project=True)

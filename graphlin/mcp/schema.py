@@ -43,7 +43,7 @@ def checked(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
 
 
 def _tidied(value: Any, schema: Schema) -> Any:
-    """Mend what models often send: null for what they leave out, lists or numbers as text, `Side effect` for a kind."""
+    """Correct agents' common slips in a tool's arguments: nulls, lists or numbers as text, and miswritten choices."""
     if isinstance(value, str) and schema.get("type") in ("array", "object", "integer", "boolean"):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)

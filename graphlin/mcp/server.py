@@ -99,7 +99,7 @@ def _result(connection: AgentConnection, name: str, given: Mapping[str, Any]) ->
 
 
 def _page_of(lines: Iterable[str], number: int) -> list[str]:
-    """Give one page of a reply. It says what the later pages hold, so that none hides a caveat."""
+    """Give one page of a long reply, with a note of what the later pages hold so that the agent misses no caveat."""
     pages = list(_pages(line if len(line) <= _MAX_LINE else f"{line[:_MAX_LINE]}…" for line in lines))
     if number > len(pages):
         raise UserError(f"This reply has {counted(len(pages), 'page')}; ask for one of those")
@@ -124,7 +124,7 @@ def _pages(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _later_headings(pages: Sequence[Sequence[str]], number: int) -> list[str]:
-    """List the headings on later pages. The last is always given, since that is where gaps are stated."""
+    """List the headings on a reply's later pages. The last is always given, since it says what the map is missing."""
     numbered = ((at, line) for at, page in enumerate(pages, 1) for line in page)
     headings = [f"  page {at}: {line}" for (_, above), (at, line) in pairwise(numbered) if at > number and not above]
     return headings if len(headings) <= _MAX_HEADINGS else [*headings[: _MAX_HEADINGS - 1], headings[-1]]

@@ -20,7 +20,7 @@ class Pick:
 
 @frozen
 class DomainRoute:
-    """The domain (database, messaging, …) that Jev saw in a call. It is only recorded, and decides nothing."""
+    """The domain, such as database or messaging, that Jev put a call in. It has no effect on what is drawn."""
 
     domain: Pick | None = None
     fallback: str | None = None
@@ -29,7 +29,7 @@ class DomainRoute:
 
 @frozen
 class JevFinding:
-    """Jev's answers about one thing that a function calls. If stage A found it irrelevant, stage B's are absent."""
+    """Jev's answers about one thing that a function calls: whether it matters, what it is, and how it is used."""
 
     relevance: float
     route: DomainRoute = DomainRoute()
@@ -41,7 +41,7 @@ class JevFinding:
 
 @frozen
 class JevVerdict:
-    """All of Jev's answers about one candidate, as they are cached. One that was found sensitive has no findings."""
+    """All of Jev's answers about one snippet of code, as cached. One with a suspected secret has no findings."""
 
     findings: tuple[JevFinding, ...] = ()
     sensitivity: float | None = None
@@ -53,7 +53,7 @@ class JevVerdict:
 
 @frozen
 class PrioritySignals:
-    """The scores, from 0 to 1, that decide which candidates are sent first. They are worked out locally."""
+    """The scores, from 0 to 1, that decide which snippets are sent to Jev first. They are worked out locally."""
 
     relevance: float
     novelty: float
@@ -73,7 +73,7 @@ class DecisionResult(StrEnum):
 
 @frozen
 class Ruling:
-    """What the thresholds made of Jev's answers about one called thing: the result, and any claims to draw."""
+    """What Graphlin concluded from Jev's answers about one thing that a function calls, with any claims to draw."""
 
     entity: str
     finding: JevFinding
@@ -87,7 +87,7 @@ class Ruling:
 
 @frozen
 class Decision:
-    """The stored outcome of classifying one candidate. One that was withheld as sensitive keeps no names."""
+    """The stored outcome of classifying one snippet of code. One with a suspected secret keeps no names."""
 
     path: str
     versions: Mapping[str, str]

@@ -138,7 +138,7 @@ Element = Node | Edge
 
 
 def is_recorded(id: str) -> bool:
-    """Whether the id is that of a node which only an agent or a person can record."""
+    """Whether a node's id has a kind that only recorded facts give, such as `boundary` or `flow`."""
     return id.partition(":")[0] in RECORDED_KINDS
 
 

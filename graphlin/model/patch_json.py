@@ -1,4 +1,4 @@
-"""Writes a patch as JSON natively, since a first scan's is large. The converter in `wire` is the reference."""
+"""Writes patches as JSON with the Rust extension, for speed. The result equals that of the converter in `wire`."""
 
 from collections.abc import Iterable
 from io import BytesIO
@@ -14,7 +14,7 @@ _PIECE = 128
 
 
 def _fields(record: type) -> list[tuple[bytes, str]]:
-    """Each field's name in a record class, with the JSON that leads up to its value."""
+    """List a class's fields for the Rust writer, each with the JSON that precedes its value, such as `,"name":`."""
     opening = f'{{"op":"{OPERATION_TAGS[record]}",' if record in OPERATION_TAGS else "{"
     return [(f'{"," if at else opening}"{name}":'.encode(), name) for at, name in enumerate(fields_dict(record))]
 

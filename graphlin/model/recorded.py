@@ -71,7 +71,7 @@ class Statement:
 
 @frozen(kw_only=True)
 class Entity(Statement):
-    """A recorded node, such as a boundary, an actor or an invariant."""
+    """A node that an agent or a person adds, such as a `boundary` around some modules or an `actor` who uses them."""
 
     kind: Kind
     name: Name

@@ -1,4 +1,4 @@
-"""Tasks, their journals, patches and check runs. They are stored for good: give a new field a default; rename none."""
+"""The stored records of agents' tasks. Old ones must stay readable: give a new field a default, and rename none."""
 
 from collections.abc import Mapping
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Stores the classifier's cached verdicts and each file's decisions, only while `send_source` is on."""
+"""Stores the classifier's answers and what was concluded from them, only while `send_source` is on."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,7 +24,7 @@ class ClassifiedStore:
         self._database: Database | None = None
 
     def load(self) -> tuple[dict[str, JevVerdict], dict[str, tuple[Decision, ...]]]:
-        """Read the verdicts by cache key, oldest first, and the decisions by path."""
+        """Read Jev's cached answers by cache key, oldest first, and the decisions made from them by path."""
         if not self._path.exists():
             return {}, {}
         try:

@@ -110,7 +110,7 @@ class Database:
 
 
 def set_aside(path: Path) -> Path:
-    """Move a closed database out of the way, under a name that nothing else has."""
+    """Rename a damaged database to an unused name, so that a new one can take its place."""
     aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
     for suffix in (*_SIDE_FILES, ""):
         if os.path.exists(f"{path}{suffix}"):

@@ -31,7 +31,7 @@ def try_lock(state_dir: Path) -> BinaryIO | None:
 
 
 def holds_lock(state_dir: Path, lock: BinaryIO) -> bool:
-    """Say whether a lock still counts. It does not once its folder is deleted, as another process can lock anew."""
+    """Say whether this process still has the project's lock, which is lost if the state folder is deleted."""
     try:
         return os.path.samestat(os.fstat(lock.fileno()), os.stat(state_dir / "lock"))
     except OSError:

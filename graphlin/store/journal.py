@@ -63,7 +63,7 @@ class Journal:
             return [unpack(body) for body in self._patches(base, revision)]
 
     def compact(self, revision: int, graph_size: int, snapshot_json: Callable[[], bytes]) -> None:
-        """Take a snapshot once replaying the patches since the last would cost twice as much, then prune."""
+        """Keep the history small and quick to load: store a snapshot if patches have piled up, and drop the oldest."""
         query = "SELECT total(operations) FROM patches WHERE revision > ?"
         operations = self._database.value(query, self._snapshot_revisions()[-1])
         if operations >= 2 * graph_size + _MIN_OPERATIONS_PER_SNAPSHOT:

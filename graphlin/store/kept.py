@@ -1,4 +1,4 @@
-"""Stores what cannot be rebuilt from source, as JSON documents by collection and key that are never pruned."""
+"""Stores what cannot be rebuilt from source, such as recorded facts and tasks, as JSON that is never pruned."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Stores what governed work needs: tasks, read tokens and approved commands in `kept.db`, and the rules over time."""
+"""Stores agents' tasks, the files that each has read, the commands that the user approved, and earlier rules."""
 
 import json
 from collections.abc import Mapping
@@ -46,7 +46,7 @@ class TaskStore:
         self._kept.write([("tasks", task.id, to_document(task))])
 
     def tokens(self, task: str) -> dict[str, Hashes]:
-        """Give a task's latest read tokens, oldest first, each with the hashes of the files that were read."""
+        """Give the tokens that let a task edit files, oldest first, each with the files' hashes as they were read."""
         document = self._kept.get("tokens", task)
         return from_document(document, dict[str, Hashes]) if document else {}
 
@@ -58,12 +58,12 @@ class TaskStore:
         return self._kept.get("commands", digest) is not None
 
     def allow(self, digest: str, at: float | None) -> None:
-        """Record when the user approved the command with this hash. None takes the approval back."""
+        """Record when the user allowed a check's command, known by its hash, to run. None withdraws the approval."""
         self._kept.write([("commands", digest, None if at is None else to_document(at))])
 
 
 def to_document(value: object) -> dict[str, Any]:
-    """Wrap a value as a JSON document that names its format."""
+    """Wrap a value as a JSON document for the store, with the version number of its format."""
     return {"format": _FORMAT, "value": json.loads(stored_json(value))}
 
 
@@ -80,7 +80,7 @@ def from_document(document: Any, shape: type[T]) -> T:
 
 @frozen
 class RulesVersion:
-    """The rules of `graphlin.toml`, its `exclude` patterns and the packs that it names, from one moment on."""
+    """One version of the project's rules, `exclude` patterns and packs, with the time when it took effect."""
 
     since: float
     rules: Mapping[str, Any]

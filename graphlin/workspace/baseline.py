@@ -1,4 +1,4 @@
-"""The graph at a git commit, or after a proposed edit, beside the worktree's. Only files that differ are parsed."""
+"""Builds the graph of a git commit, or of a proposed edit, to compare it with the worktree's graph."""
 
 import os
 from collections.abc import Mapping
@@ -64,7 +64,7 @@ def present(view: WorkspaceView, graph: Graph) -> DiffSide:
 
 
 def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs: Packs) -> Comparison:
-    """Compare the worktree with what it would be with these contents, where None deletes. Nothing is written."""
+    """Compare the worktree's graph with what a proposed edit would make it. `contents` has None for a deleted file."""
     root, listing = view.project.root, Listing(view.project)
     files, policy = _Proposed(root, contents), evolve(view.policy, persist_evidence=False)
 
@@ -109,7 +109,7 @@ def _graphs(
     outcomes: Mapping[str, ReadOutcome | None],
     packs: Packs | None,
 ) -> tuple[Graph, Graph]:
-    """Link the facts of `then`, and again with those files of `now` that `outcomes` names, and give both graphs."""
+    """Build the graphs before and after a change: from the facts in `then`, and with the changed files from `now`."""
     graph = Graph()
     rules = load_rules(view.packs() if packs is None else packs)
     linker, reconciler = Linker(view.project.name, rules, parallel_map), Reconciler(graph)

@@ -48,7 +48,7 @@ def bare(evidence: Evidence, state: ExcerptState) -> Excerpt:
 def find_excerpt(
     evidence: Evidence, text: bytes | None, earlier: Iterable[bytes], context: int, refused: Iterable[Evidence] = ()
 ) -> Excerpt:
-    """Look for the lines in the file's `text`, then in its `earlier` copies. Hide any `refused` lines."""
+    """Find the lines that evidence cites, in the file's `text` or `earlier` copies. `refused` lines are masked."""
     start, end = evidence.start_line, evidence.end_line
     if start is None or end is None or evidence.hash is None:
         return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CURRENT)
@@ -62,7 +62,7 @@ def find_excerpt(
 
 
 def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
-    """Find how many lines the nearest span with this hash has moved, or None if there is no such span."""
+    """Find how far the cited lines have moved in a file, by their hash. Give None if they are no longer there."""
     digests = digest_lines(text)
     if snippet_hash(digests, start, end) == wanted:
         return 0

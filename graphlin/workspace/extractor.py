@@ -1,4 +1,4 @@
-"""Versions of the code and the rules that turn files into claims, so that what others made is made again."""
+"""Checksums of the code and packs that build the graph, so that a stored graph is rebuilt when they change."""
 
 import os
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _PARTS = (
 
 
 def extractor_version() -> str:
-    """A checksum of the extracting code and the built-in packs, which nobody can forget to raise."""
+    """A checksum of Graphlin's own parsing and linking code and built-in packs, which serves as their version."""
     checksum = 0
     sources = (source for part in _PARTS for source in _sources(os.path.join(graphlin.__path__[0], part)))
     for source in (*sources, _native.__file__):

@@ -17,12 +17,12 @@ _settled_blocks = 0
 
 
 def tune_for_command() -> None:
-    """Collect rarely, since most of what a command or the daemon makes lives to its end."""
+    """Make the garbage collector run rarely, since most objects of a command or the daemon live until it exits."""
     gc.set_threshold(200_000, 20, 100)
 
 
 def tune_for_worker() -> None:
-    """Never collect, since a worker lives for one batch of files."""
+    """Turn the garbage collector off in a worker process, which lives for only one batch of files."""
     gc.disable()
     sys.setrecursionlimit(RECURSION_LIMIT)
 

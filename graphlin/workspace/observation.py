@@ -27,14 +27,14 @@ class FileObservation(NamedTuple):
     """The redacted text, packed, while `persist_evidence` is on."""
 
     def alters(self, known: Artifact | None) -> bool:
-        """Whether this differs from what is known of the file in more than its timestamps."""
+        """Whether this reading shows that the file has changed since its stored record, in more than timestamps."""
         if known is None:
             return self.outcome is not None
         return self.facts is not None or self.outcome is not known.outcome
 
 
 def glance(files: FileReader, path: str, known: Artifact | None, policy: Policy) -> FileObservation | None:
-    """Observe a file by its name, timestamps and hash alone, or give None if it has to be parsed."""
+    """Check a file for changes cheaply, by its name, timestamps and hash. Give None if it has to be parsed."""
     if known is None and policy.read_source and interest(path) is Interest.CONTENT:
         return None
     try:
@@ -81,13 +81,13 @@ def obstructed(path: str, known: Artifact | None, obstacle: Exception) -> FileOb
 
 
 def inner_repository(path: str, known: Artifact | None) -> FileObservation:
-    """Observe a submodule or nested worktree as skipped, since it has a map of its own."""
+    """Report a submodule or nested worktree as skipped by the scan, since it has a map of its own."""
     facts = None if known and known.version else encode_facts(FileFacts(path, skipped="a repository of its own"))
     return FileObservation(path, ReadOutcome.PRESENT, "repository", None, facts)
 
 
 def redacted_text(content: bytes) -> bytes:
-    """A file's text with secrets masked. Evidence counts its lines, and its hashes cover it."""
+    """Give a file's text with secrets masked, which is the text that evidence's line numbers and hashes refer to."""
     return mark_masked(mask(decode_text(content).encode()))
 
 

@@ -27,7 +27,7 @@ _LINKS_PER_NODE = 6
 
 @frozen
 class HomePositions:
-    """Where the boxes of one level lie while all are closed."""
+    """Where the boxes inside one parent lie on the exported page, while none of them is expanded."""
 
     home: Mapping[str, Spot]
 

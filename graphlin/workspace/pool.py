@@ -27,7 +27,7 @@ _work: Callable[[Any], Any]
 
 
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`. `work` is pickled and sent to each worker once. What workers fail to deliver is done here."""
+    """Map `work` over the items in worker processes, in order. If the workers fail, this process does the rest."""
     done = 0
     if (workers := worker_count(len(items))) > 1:
         # A sandbox may forbid the pool, and the system may end a worker.
@@ -43,7 +43,7 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
 
 
 def start_early(items: int) -> None:
-    """Start the fork server now if so many items will need it, since its imports take half a second."""
+    """Start the fork server ahead of need if `items` files are enough for a pool, since it takes half a second."""
     if worker_count(items) > 1:
         with suppress(OSError):
             _context()

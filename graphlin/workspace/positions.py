@@ -1,4 +1,4 @@
-"""Stores where the viewer has placed its boxes, in one document for each level of the map."""
+"""Stores where the viewer has placed its boxes, in one document for each level: the boxes inside one parent."""
 
 from typing import Annotated
 
@@ -17,7 +17,7 @@ _Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 
 @frozen
 class Spot:
-    """Where one box lies within its parent. It is `away` if it was absent when its level was last laid out."""
+    """Where one box lies within its parent. `away` marks the remembered place of a box that the last layout lacked."""
 
     x: _Coordinate
     y: _Coordinate
@@ -27,7 +27,7 @@ class Spot:
 
 @frozen
 class OpenedArrangement:
-    """Where the boxes of a level lie while those that `signature` names are open."""
+    """Where the boxes inside one parent lie while some are expanded. `signature` says which."""
 
     signature: str
     spots: dict[str, Spot]
@@ -35,7 +35,7 @@ class OpenedArrangement:
 
 @frozen
 class Arrangement:
-    """Where the boxes of one level lie: at `home` while all are closed, and when some were last opened."""
+    """Where the boxes inside one parent lie: at `home` while all are collapsed, and when some were last expanded."""
 
     home: dict[str, Spot]
     opened: OpenedArrangement | None = None
@@ -43,7 +43,7 @@ class Arrangement:
 
 @frozen
 class Rearrangement:
-    """The new positions that the viewer sends, by level."""
+    """The new positions of boxes that the viewer sends to be stored, grouped by their parent."""
 
     levels: dict[str, Arrangement]
 
@@ -53,7 +53,7 @@ def kept_positions(kept: DocumentStore) -> dict[str, Arrangement]:
 
 
 def keep_positions(kept: DocumentStore, levels: dict[str, Arrangement], policy: Policy) -> None:
-    """Store positions. With `read_source` off, only files, folders and pins are kept: other ids come from source."""
+    """Store boxes' positions. With `read_source` off, only those of files, folders and pinned boxes are stored."""
     stored = {level: each if policy.read_source else _without_source(each) for level, each in levels.items()}
     kept.write((_COLLECTION, level, converter.unstructure(arrangement)) for level, arrangement in stored.items())
 

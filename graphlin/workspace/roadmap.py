@@ -19,7 +19,7 @@ def read_roadmap(view: WorkspaceView) -> Roadmap | None:
 
 
 def roadmap_violations(view: WorkspaceView, severity: Severity, base: str | None) -> list[Violation]:
-    """List what is wrong with the roadmap. Against a `base` commit, old faults and staleness are not new."""
+    """List what is wrong with `ROADMAP.md`. Given a `base` commit, only faults added since then count as new."""
     roadmap = read_roadmap(view) if severity is not Severity.OFF else None
     if roadmap is None:
         return []

@@ -25,7 +25,7 @@ class SeqLock:
                 self._count += 1
 
     def steady(self, read: Callable[[], T]) -> T:
-        """Run `read`. If a change came meanwhile, run it again, and make the next change wait for it."""
+        """Run `read` to get a consistent result: if a write overlapped it, run it again while writes are held back."""
         with self._lock:
             count = self._count
         try:

@@ -30,7 +30,7 @@ Reporter = Callable[[ScanProgress], None]
 
 @frozen
 class Batch:
-    """The changed files that a survey found. It may be committed only if they and the policy are still as they were."""
+    """The changed files that a scan found and parsed, ready to commit unless they or the switches change first."""
 
     observations: tuple[FileObservation, ...]
     generations: Mapping[str, int]

@@ -1,4 +1,4 @@
-"""Answers the viewer's questions. It asks many a second, so what one revision gives is cached."""
+"""Answers the viewer's requests for scenes, searches and changes. They come many a second, so results are cached."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -81,7 +81,7 @@ class ListedChange:
 
 @frozen
 class ChangeList:
-    """How many nodes and edges have changed in each way since the baseline, with the first of the nodes."""
+    """How many nodes and edges were added, removed or modified since the baseline, listing the first nodes."""
 
     nodes: Mapping[Change, int]
     edges: Mapping[Change, int]
@@ -98,7 +98,7 @@ class PlacedViolation:
 
 @frozen
 class ViolationList:
-    """The first of the broken rules and their number, or why the rules cannot be read."""
+    """The rule violations for the viewer to mark, up to a limit, and their total; or why the rules cannot be read."""
 
     count: int
     placed: Sequence[PlacedViolation]
@@ -163,7 +163,7 @@ def violations(view: WorkspaceView, request: ViewRequest) -> ViolationList:
 
 
 def forget_commit() -> None:
-    """Drop the cached baseline commit, which includes the text of its files."""
+    """Drop the cached git commit that changes are shown against, since it holds source text."""
     with _reading_commit:
         _committed.clear()
     _compared_by_text.cache_clear()
@@ -191,7 +191,7 @@ def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
 
 
 def _graphs(view: WorkspaceView, request: ViewRequest) -> list[Graph]:
-    """Give the graph that is shown and then its baseline, in which removed nodes are found."""
+    """Give the graphs in which to look a node up: the one shown, then the baseline, which has removed nodes."""
     graphs = [view.graph_at(request.revision)]
     if since := request.baseline:
         graphs.append(view.graph_at(since.revision) if since.ref is None else _commit_at(view, since.ref).before.graph)
@@ -241,13 +241,13 @@ def _touched(patches: list[bytes]) -> TouchedIds:
 
 @lru_cache(1)
 def _judged(graph: Graph, revision: int, rules: Rules) -> RulesVerdict:
-    """Check the rules. Cycles and orphans count only where they are errors: their warnings would cover most maps."""
+    """Check the rules for the viewer. Cycles and orphans count only as errors: as warnings they would fill the map."""
     cycles, orphans = (level if level is Severity.ERROR else Severity.OFF for level in (rules.cycles, rules.orphans))
     return judge(graph, evolve(rules, cycles=cycles, orphans=orphans))
 
 
 def _place(visible: VisibleBoxes, subject: str) -> list[str]:
-    """Give the ids on which to mark a node or edge. An edge that has no arrow goes on the box that it starts in."""
+    """Give the ids of the visible boxes or arrows on which to mark the node or edge that breaks a rule."""
     if not (edge := visible.tree.index.graph.edge(EdgeId(subject))):
         return visible.holders(NodeId(subject))
     arrows = [arrow_id(pair) for pair in visible.lift(edge) if is_drawable(visible.boxes, pair)]

@@ -112,7 +112,7 @@ class Workspace:
         return survey(self.project.root, self.listing(), state, paths, report_or_give_up)
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
-        """Put a batch on the map. Give None, and write nothing, if the policy or one of its files has moved on."""
+        """Put a scan's changed files on the map. Give None instead if they or the privacy switches changed since."""
         if not batch.observations and not self._writer.is_outdated(batch.packs) and batch.policy == self.state.policy:
             return Refreshed()
         with self._writing:
@@ -139,7 +139,7 @@ class Workspace:
             self._writer.warm()
 
     def read(self, look: Callable[[WorkspaceView], T]) -> T:
-        """Run `look` on one whole revision. It is run again if a commit disturbs it."""
+        """Run `look`, a function that reads the map, on one consistent revision. It reruns if a commit overlaps."""
         return self.with_repair(lambda: self._seqlock.steady(lambda: look(self._view(self.state))))
 
     def write(self, work: Callable[[], T]) -> T:
@@ -176,7 +176,7 @@ class Workspace:
                 source.close()
 
     def set_claims(self, claims: Mapping[SourceId, Claims], based_on: Mapping[str, int]) -> bool:
-        """Replace these sources' claims, unless a file has left the generation that they were based on."""
+        """Commit claims made outside a scan, such as the classifier's. Give False if a `based_on` file has changed."""
         with self._writing:
             if not _holds(based_on, self.state):
                 return False

@@ -78,7 +78,7 @@ class Writer:
 
     @property
     def is_behind(self) -> bool:
-        """Whether this release has yet to make a first commit, be there files or none."""
+        """Whether the stored graph was not built by this version of Graphlin, and so must be built again."""
         return self.state.summary.extractor != _EXTRACTOR
 
     def is_outdated(self, packs: Mapping[str, str]) -> bool:
@@ -95,12 +95,12 @@ class Writer:
             source.warm()
 
     def restamp(self, observations: Sequence[FileObservation]) -> None:
-        """Note that files are unchanged under a new stamp, which spares reading them next time."""
+        """Store the new timestamps of files whose content is unchanged, so that the next scan need not read them."""
         known = self.state.artifacts
         self._put_artifacts({seen.path: evolve(known[seen.path], stamp=seen.stamp) for seen in observations})
 
     def distrust_facts(self) -> None:
-        """Have the next survey parse every file again."""
+        """Have the next scan parse every file again."""
         self._put_artifacts({path: evolve(a, version="", stamp=None) for path, a in self.state.artifacts.items()})
 
     def commit(
@@ -109,7 +109,7 @@ class Writer:
         claims: Mapping[SourceId, Claims],
         packs: Mapping[str, str] | None = None,
     ) -> Commit | None:
-        """Update each source, add these claims and store the result. Without `packs`, the last ones hold."""
+        """Make the next revision from changed files and any extra `claims`. Without `packs`, the last ones are used."""
         packs = self._packs if packs is None else packs
         if packs is None:
             packs = read_packs(self._project.root, Listing(self._project).config.packs)
@@ -128,7 +128,7 @@ class Writer:
         self.store.journal.compact(self.state.revision, summary.nodes + summary.edges, snapshot_json)
 
     def obey(self, policy: Policy) -> Commit | None:
-        """Adopt a policy, and erase all that it forbids holding."""
+        """Adopt new privacy switches, and erase from the store whatever they forbid keeping."""
         with self._seqlock.changing():
             self.state = evolve(self.state, policy=policy)
             erase_source = self.state.summary.holds_source and not policy.read_source
@@ -226,7 +226,7 @@ class Writer:
 
 @contextmanager
 def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
-    """Apply the patch in a thread while the caller writes it to the store. A refusal is raised at the end."""
+    """Apply a patch to the graph in a thread while the block stores it. An invalid patch raises at the block's end."""
     with ThreadPoolExecutor(1) as other_core:
         applied = other_core.submit(graph.apply_json, patch_json) if patch_json else None
         yield

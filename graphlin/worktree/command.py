@@ -1,4 +1,4 @@
-"""Runs an approved command in the project with no shell, no input and a time limit, and leaves nothing running."""
+"""Runs one of a task's checks, such as the tests, with no shell and a time limit, and leaves no process behind."""
 
 import os
 import select

@@ -1,4 +1,4 @@
-"""The worktree as a task sees it: which files a patch may write, their content, and the hashes that show a change."""
+"""Decides which files an agent may edit through a task, reads them, and hashes them to notice other edits."""
 
 import os
 import stat
@@ -23,7 +23,7 @@ _MAX_HASHED_BYTES = 32 << 20
 
 
 def resolve(project: Project, path: str) -> str:
-    """Follow any links in a path and make it relative to the project, refusing a file that no patch may write."""
+    """Resolve a path that an agent wants to edit, refusing `.git`, credential files and all outside the project."""
     if not path.isprintable() or not 0 < len(path) <= _LONGEST_PATH:
         raise UserError(f"{path[:80]!r} is not a usable path; give one relative to the project's root")
     real = Path(os.path.realpath(project.root / path))
@@ -78,7 +78,7 @@ def _own_folders(project: Project) -> list[Path]:
 
 
 def file_hashes(project: Project) -> dict[str, str]:
-    """Hash every file that git does not ignore, to tell whether the worktree has changed since a check ran."""
+    """Hash every file that git does not ignore, to tell whether any has changed since a task's tests were run."""
     hashes: dict[str, str] = {}
     files = FileReader(project.root)
     for path in Listing(project, Config()).files():
@@ -115,5 +115,5 @@ def _hash(files: FileReader, whole: str, path: str) -> str | None:
 
 @lru_cache(200_000)
 def _cached_hash(whole: str, stamp: str) -> list[str]:
-    """Give the list in which the caller caches the hash of this version of a file. It starts empty."""
+    """Give the cache slot for the hash of one version of a file: a list that is empty until the caller fills it."""
     return []

@@ -30,7 +30,7 @@ class FileReader:
         self._real_folders = {"": True}
 
     def stamp(self, path: str) -> str | None:
-        """Sum up a file's size, times and inode, to notice changes by. One changed too recently to tell gives None."""
+        """Give a file's size, times and inode as one string, to notice changes by. None if it changed just now."""
         now = time.time_ns()
         try:
             if path.startswith("/") or not self._is_real_folder(path.rpartition("/")[0]):

@@ -31,7 +31,7 @@ class SwapOutcome(Enum):
 
 @frozen
 class SwapPlan:
-    """The paths and hashes of a swap, which are enough to finish or undo it after a crash."""
+    """The paths and hashes of files being replaced together, enough to finish or undo that after a crash."""
 
     id: str
     files: tuple[FileChange, ...]
@@ -55,7 +55,7 @@ def plan_swap(root: Path, id: str, contents: Contents) -> SwapPlan:
 
 
 class Swap:
-    """Carries out one plan: `stage`, then `finish` or `undo`, then `tidy`."""
+    """Replaces several files, all or none. Call `stage`, then `finish` or `undo`, then `tidy`."""
 
     def __init__(self, root: Path, plan: SwapPlan) -> None:
         self._root = root
@@ -68,7 +68,7 @@ class Swap:
             self._back.append(_Rename(file.path, f"{spare}.old", file.after, file.before))
 
     def stage(self, contents: Contents) -> None:
-        """Write each file's new and old content beside it. What is new takes its mode from its folder."""
+        """Write each file's new and old content to temporary files beside it, ready to be renamed into place."""
         for folder in (self._root / name for name in self._plan.new_folders):
             folder.mkdir()
             folder.chmod(folder.parent.stat().st_mode & 0o2775)

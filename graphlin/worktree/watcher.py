@@ -36,7 +36,7 @@ class FolderWatch:
             raise WatchFailed(str(error).partition(" about [")[0]) from None
 
     def changes(self, stop: Event) -> set[str]:
-        """Wait for a burst of changes to end, and give their paths, or none if stopped. The root is ""."""
+        """Wait for a burst of changes to end, and give the changed paths, with "" for the root. Empty once stopped."""
         try:
             events = self._notify.watch(_MAX_BATCH_MS, _QUIET_MS, 0, stop)
         except (OSError, WatchfilesRustInternalError):

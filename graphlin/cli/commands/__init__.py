@@ -55,7 +55,7 @@ def command(*options: Option) -> Callable[[Run], Command]:
 
 
 def option(name: str, **settings: Any) -> Option:
-    """Declare an option or a positional argument, in the words of `ArgumentParser.add_argument`."""
+    """Declare a command's option or positional argument. `settings` are those of `ArgumentParser.add_argument`."""
     return lambda parser: parser.add_argument(name, **settings)
 
 
@@ -64,7 +64,7 @@ def flag(name: str, help: str) -> Option:
 
 
 def number(kind: type[int] | type[float], least: float, most: float, wanted: str) -> Callable[[str], float]:
-    """Make the `type` of an option that takes a number within bounds. `wanted` says so in the error."""
+    """Make the parser of an option that takes a number within bounds. `wanted` describes them in the error."""
 
     def parse(text: str) -> float:
         with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""The `classify` command, which has the daemon do the work and shows its progress."""
+"""The `classify` command, which has the daemon ask the classifier about files, and shows its progress."""
 
 import json
 import os

@@ -79,7 +79,7 @@ def _read(path: str) -> bytes:
 
 
 def _read_model(project: Project) -> bytes:
-    """Read Cartographer's file from the project, following no symbolic link, since the repository is untrusted."""
+    """Read the map that Cartographer, another tool, left in the project. No symbolic link is followed."""
     try:
         return FileReader(project.root).read(_MODEL, _MAX_BYTES)
     except (Missing, Unavailable, NeverRead) as obstacle:

@@ -1,4 +1,4 @@
-"""The `gate` command. It runs at the end of every turn of an agent, so it imports little."""
+"""The `gate` command, which keeps an agent from stopping with rules broken. It runs often, so imports little."""
 
 import json
 import sys

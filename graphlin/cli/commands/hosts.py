@@ -88,7 +88,7 @@ def doctor(project: Project, args: Namespace) -> int:
 
 
 def _carry_out(plan: InstallPlan, sign: str, dry_run: bool) -> None:
-    """Apply a plan and print it. Only Graphlin's entries are shown, since the lines around them may hold keys."""
+    """Apply an install or uninstall, and print Graphlin's entries alone, since other lines may hold secrets."""
     if not dry_run:
         plan.apply()
     for change in plan.changes:

@@ -59,7 +59,7 @@ def policy(project: Project, args: Namespace) -> int:
 
 
 def _disclosure(project: Project) -> str:
-    """Say what `send_source` lets out, and where to."""
+    """Tell the user what turning on `send_source` would send to the classifier, and to which address."""
     # A daemon that is running sends by its own environment, so it is the one to ask.
     client = running_daemon(project)
     url = peek_daemon(client, DESTINATION, NoParams()).url if client else configured_endpoint().url

@@ -12,7 +12,7 @@ from graphlin.model.wire import converter
 
 @frozen
 class DemoStep:
-    """One thing that the agent does to a file. A subagent may do it instead, between its `start` and its `stop`."""
+    """One step of the demo's agent: reading, writing or removing a file, or starting or stopping a subagent."""
 
     action: Literal["read", "write", "remove", "start", "stop"]
     path: str = ""
@@ -41,7 +41,7 @@ class ScriptedAnswer:
 
 @frozen
 class Story:
-    """The whole script. The classifier's answers go by library, and then by method."""
+    """The demo's whole script: its captions, its scenes, and the classifier's answers by library and method."""
 
     opening: str
     closing: str

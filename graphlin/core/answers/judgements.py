@@ -10,7 +10,7 @@ from graphlin.model.ids import NodeId
 
 @frozen
 class ListedRuling:
-    """What was decided about one object that a function calls."""
+    """What the classifier concluded about one thing that a function calls, as the viewer lists it."""
 
     entity: str
     finding: JevFinding
@@ -22,7 +22,7 @@ class ListedRuling:
 
 @frozen
 class ListedDecision:
-    """What was decided about one function, and whether its files have changed since."""
+    """What the classifier concluded about one function's calls, and whether its files have changed since."""
 
     path: str
     result: DecisionResult
@@ -40,7 +40,7 @@ class ListedDecision:
 
 @frozen
 class DecisionList:
-    """The newest decisions, and how many there are in all."""
+    """The classifier's newest decisions, for the viewer to list, and how many there are in all."""
 
     count: int
     decisions: Sequence[ListedDecision]

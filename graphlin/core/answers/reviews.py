@@ -35,7 +35,7 @@ class DiffNode(Node):
 
 @frozen
 class MovedNode(DiffNode):
-    """A node that had another id in the base commit."""
+    """A node that has been moved or renamed since the base commit, with the id that it had there."""
 
     moved_from: NodeId = field(kw_only=True)
 

@@ -56,7 +56,7 @@ class SweepProgress:
 
 @define
 class SweepReport(SweepProgress):
-    """The final counts of a sweep, with the number of candidates that had each result."""
+    """The final counts of a run of `graphlin classify`, with how many pieces of code had each result."""
 
     results: dict[str, int] = field(factory=dict)
 

@@ -1,4 +1,4 @@
-"""The answers about governed work: tasks, their checks, and what an action on a task did."""
+"""The answers about agents' tasks: the tasks, the checks (such as tests) that they must pass, and actions on them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,7 @@ from graphlin.model.wire import OmitsDefaults
 
 @frozen
 class TaskSummary:
-    """A task as people and agents are shown it: its stored record, and what follows from that."""
+    """A task as people and agents are shown it: its stage, files and history, and which checks it has passed."""
 
     id: str
     title: str
@@ -54,7 +54,7 @@ class TaskList:
 
 @frozen
 class CheckOutput:
-    """How one run of a check ended, with its last lines of output if it failed."""
+    """How one run of a task's check, such as the tests, ended, with its last lines of output if it failed."""
 
     check: str
     status: int | None

@@ -44,7 +44,7 @@ class Span:
 
 @frozen
 class Target:
-    """A node of the graph that Jev may pick as what a call reaches."""
+    """An existing node, such as a database, that is offered to Jev as one choice for what a call reaches."""
 
     id: NodeId
     kind: Kind
@@ -92,7 +92,7 @@ def overlap(one: Evidence, other: Evidence) -> bool:
 
 
 def batches(candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, ...]]:
-    """Splits the candidates, in order, into batches that are each as full as one request allows."""
+    """Splits the candidates (functions to ask about), in order, into batches that each fill one request to Jev."""
     batch: tuple[Candidate, ...] = ()
     for candidate in candidates:
         if batch and not _fits((*batch, candidate)):
@@ -110,7 +110,7 @@ def _fits(batch: Sequence[Candidate]) -> bool:
 
 
 def signals(candidate: Candidate, *, is_new: bool) -> PrioritySignals:
-    """Scores a candidate for the queue, never for what is drawn. `is_new` says that its function has no decision."""
+    """Scores how soon a candidate should be sent to Jev. `is_new` says that its function was never classified."""
     relevance = max(_RELEVANCE[entity.doubt] for entity in candidate.entities)
     novelty = 1.0 if is_new else _SEEN_BEFORE
     priority = 0.5 * relevance + 0.3 * novelty + 0.2 * candidate.completeness

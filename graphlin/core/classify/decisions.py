@@ -1,4 +1,4 @@
-"""Turns Jev's answers into decisions, and those into claims. A high score never makes up for a low one."""
+"""Applies thresholds to Jev's answers to decide which edges to draw, and turns those decisions into claims."""
 
 from collections.abc import Iterable, Mapping
 
@@ -36,7 +36,7 @@ _RELATIONS = {
 def withheld(
     candidates: Iterable[Candidate], verdicts: Mapping[Candidate, JevVerdict], barred: Iterable[Evidence]
 ) -> set[Candidate]:
-    """The candidates to keep back because they overlap sensitive lines, found in `verdicts` or earlier (`barred`)."""
+    """The candidates not to send to Jev, because they overlap lines that it suspected of holding a secret."""
     refused = [candidate.spans[at].place for candidate, verdict in verdicts.items() for at in verdict.refused]
     return tainted(list(candidates), [*refused, *barred])
 
@@ -49,7 +49,7 @@ def decide(
     at: float,
     barred: Iterable[Evidence] | None,
 ) -> Decision:
-    """The decision on one candidate. To withhold the candidate, pass the lines known to be sensitive as `barred`."""
+    """Decides what to draw for one function from Jev's answers. Given `barred`, lines with secrets, it draws none."""
     place, verdict = candidate.snippet.place, verdict or JevVerdict()
     own = {span.place.path: versions[span.place.path] for span in candidate.spans}
     if barred is not None:
@@ -64,7 +64,7 @@ def decide(
 
 
 def rule(candidate: Candidate, entity: CalledEntity, finding: JevFinding) -> Ruling:
-    """Decides whether the answers about one entity give accepted edges, tentative edges or none."""
+    """Decides whether Jev's answers about one called thing, such as a client, give sure, tentative or no edges."""
 
     def omitted(reason: str) -> Ruling:
         return Ruling(entity.name, finding, DecisionResult.OMITTED, (reason,))
@@ -99,7 +99,7 @@ def rule(candidate: Candidate, entity: CalledEntity, finding: JevFinding) -> Rul
 
 
 def _endpoint(entity: CalledEntity, finding: JevFinding, role: str) -> tuple[Target, bool]:
-    """The node that the edge points to, and whether it is new. A new one is named after the library or receiver."""
+    """The node that Jev says a call reaches, and whether it is new to the map."""
     pick = finding.target
     for position, target in enumerate(entity.targets):
         if pick and pick.option == target_option(position) and pick.probability >= MIN_PICK:
@@ -111,7 +111,7 @@ def _endpoint(entity: CalledEntity, finding: JevFinding, role: str) -> tuple[Tar
 
 
 def _supported(finding: JevFinding, role: str, target: Target) -> Mapping[Relation, float]:
-    """The relations to draw, with their probabilities. `depends_on` is used only if no specific relation holds."""
+    """The relations, such as `reads`, that Jev finds likely enough to draw. `depends_on` is the last resort."""
     is_code = target.kind in _CODE
     for relations in ((Relation.CALLS,),) if is_code else (_RELATIONS[role], (Relation.DEPENDS_ON,)):
         if found := {each: finding.support[each] for each in relations if finding.support.get(each, 0) >= MIN_SUPPORT}:

@@ -1,4 +1,4 @@
-"""Builds a file's candidates: the snippets around its open calls, with their imports and possible targets."""
+"""Collects the code to send to Jev for a file: the lines around its unexplained calls, and what they may reach."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +45,7 @@ class Gathered:
 
 
 class Outdated(Exception):
-    """A file has changed since it was linked, so its candidates cannot be built yet."""
+    """Raised when a file has changed since it was linked, so that its snippets cannot be cut out yet."""
 
 
 def is_eligible(file: FileFacts | None) -> bool:
@@ -76,7 +76,7 @@ class _Gatherer:
         self._parts = self._reachable_parts()
 
     def candidates(self, sites: Sequence[OpenCall]) -> Iterator[Candidate | None]:
-        """Yields a candidate for each group of calls, or None where the snippet is too large to send."""
+        """Yields each snippet to ask Jev about, with the calls in it, or None for one that is too large to send."""
         by_owner: defaultdict[int, list[OpenCall]] = defaultdict(list)
         for site in sorted(sites, key=lambda site: site.call.start_line):
             by_owner[site.owner].append(site)
@@ -132,7 +132,7 @@ class _Gatherer:
         return CalledEntity(_label(site.receiver), library, site.doubt, calls, evidence, context, tuple(targets))
 
     def _namesakes(self, site: OpenCall) -> list[Node]:
-        """The project's methods that have the called name, to offer as targets if there are only a few."""
+        """The project's methods with the same name as an unresolved call, to offer Jev as targets if they are few."""
         ending, caller = f".{site.call.name}", code_id(self._file, site.owner)
         found = [
             node
@@ -144,7 +144,7 @@ class _Gatherer:
         return found if len(found) <= MAX_NAMESAKES else []
 
     def _reachable_parts(self) -> list[Node]:
-        """The stores, queues and services to offer as targets, preferring those that the file's services depend on."""
+        """The stores, queues and services to offer Jev as targets, preferring those that the file's services use."""
         graph = self._graph
         module = graph.node(code_id(self._file))
         runners = module.member_of if module else ()

@@ -1,4 +1,4 @@
-"""Finds a file's open calls: those that the linker left unresolved or tentative, or that enter an unknown library."""
+"""Finds a file's open calls, those worth asking Jev about: unresolved, tentative, or into an unknown library."""
 
 import re
 from collections import defaultdict
@@ -41,7 +41,7 @@ Place = tuple[str, int, int]
 
 @frozen
 class OpenCall:
-    """A call that is worth asking Jev about, with what is known of its receiver."""
+    """A call that is worth asking Jev about, with what is known of the object that it is made on."""
 
     call: Call
     owner: int
@@ -105,7 +105,7 @@ def _if_open(
 
 
 def _decorators(file: FileFacts) -> Iterator[tuple[int, int]]:
-    """Pairs the `id()` of each decorator's call, and of its factory's, with the index of the decorated definition."""
+    """Finds which definition each decorator call is on, as pairs of the call's `id()` and the definition's index."""
     for position, definition in enumerate(file.definitions):
         for call in map(file.calls.__getitem__, definition.decorators):
             yield id(call), position
@@ -114,13 +114,13 @@ def _decorators(file: FileFacts) -> Iterator[tuple[int, int]]:
 
 
 def _may_subscribe(file: FileFacts, decorator: OpenCall) -> bool:
-    """Whether a decorator might subscribe a function to something: it has arguments, such as a topic."""
+    """Whether a decorator has arguments, as `@bus.on("orders")` does, and so may subscribe its function to events."""
     is_told = decorator.call.kind != CallKind.DECORATOR and (decorator.call.arguments or decorator.call.keywords)
     return bool(is_told) and not file.definitions[decorator.owner].traits & Trait.CLASS
 
 
 def _familiar(explained: Sequence[OpenCall]) -> set[str]:
-    """The libraries that already gave an edge in this file, and so need no question. Lines with two prove nothing."""
+    """The libraries that Jev need not be asked about, since a call to each already gave an edge in this file."""
     by_lines: defaultdict[Lines, set[str]] = defaultdict(set)
     for site in explained:
         by_lines[_lines(site.call)].update([site.library] if site.library else [])
@@ -128,7 +128,7 @@ def _familiar(explained: Sequence[OpenCall]) -> set[str]:
 
 
 def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lines, list[NodeId]]]:
-    """The lines whose calls already reach a store, queue or route; and the targets of tentative edges, by lines."""
+    """Finds what the map already has for a file's calls: lines that are explained, and tentative targets by lines."""
 
     def cited(evidence: Sequence[Evidence]) -> list[Lines]:
         own = (item for item in evidence if item.path == file.path and is_read(item))
@@ -169,7 +169,7 @@ class _Imports:
         return (kind.partition(".")[0], (*wildcards[:2], *made)) if is_likely else None
 
     def of_name(self, file: FileFacts, name: str) -> tuple[str | None, tuple[Place, ...]]:
-        """The library and import line that probably bound this name, for a receiver that the linker cannot follow."""
+        """The library and import line that a name probably comes from, for when the linker cannot follow the name."""
         found = (each for each in self._of(file) if f"{name}." in each.prefixes)
         return next(((each.library, (each.place,)) for each in found), (None, ()))
 
@@ -196,7 +196,7 @@ class _Imports:
 
 
 def _written(file: FileFacts, expression: Expression | None) -> str:
-    """The receiver as dotted names, without calls or indexes: `self.orders.open()` gives `self.orders.open`."""
+    """The object of a call as dotted names, without calls or indexes: `self.db[0].open()` gives `self.db.open`."""
     match expression:
         case Name(name=name):
             return name

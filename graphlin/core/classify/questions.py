@@ -1,4 +1,4 @@
-"""Builds the two requests to Jev, of which stage A screens and stage B classifies, and reads their replies."""
+"""Builds the two requests to Jev and reads their replies. Stage A screens code for secrets; stage B classifies it."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def pairs_of(candidates: Iterable[Candidate]) -> list[Pair]:
 
 
 def texts_of(pairs: Sequence[Pair]) -> list[str]:
-    """The code to send as the request's `evidence`: each text once, in order of first use."""
+    """The snippets of code to send to Jev in one request: each text once, in order of first use."""
     spans = (span for candidate, entity in pairs for span in (candidate.snippet, *entity.context))
     return list(dict.fromkeys(span.text for span in spans))
 
@@ -58,7 +58,7 @@ def target_option(position: int) -> str:
 
 
 def screening_request(wording: Wording, candidates: Sequence[Candidate], occasion: Occasion, model: str) -> JevRequest:
-    """Builds the request of stage A, which asks what is sensitive and what is relevant."""
+    """Builds the first request to Jev (stage A): which snippets may hold secrets, and which calls matter?"""
     pairs = pairs_of(candidates)
     questions = {"activity": wording["activity"]}
     for at in range(len(texts_of(pairs))):
@@ -71,7 +71,7 @@ def screening_request(wording: Wording, candidates: Sequence[Candidate], occasio
 def architecture_request(
     wording: Wording, approved: Sequence[Pair], model: str, relations: Sequence[Sequence[Relation]] | None = None
 ) -> JevRequest:
-    """Builds the request of stage B, which asks what each approved call does. `relations` narrows the questions."""
+    """Builds the second request to Jev (stage B): what does each call that passed screening reach, and how?"""
     questions: dict[str, Question] = {}
     for at, positions in enumerate(_positions(approved)):
         count = len(approved[at][1].targets)
@@ -85,12 +85,12 @@ def architecture_request(
 
 
 def cache_key(candidate: Candidate, circumstances: object) -> str:
-    """A hash of all that is sent about a candidate, and of the policy, endpoint and model (`circumstances`)."""
+    """The key under which Jev's answers are cached: a hash of what is sent, and of the settings (`circumstances`)."""
     return blake2b(encode([VERSION, circumstances, _state(pairs_of([candidate]))]), digest_size=16).hexdigest()
 
 
 def _state(pairs: Sequence[Pair]) -> dict[str, object]:
-    """The data that the questions refer to. It holds no path, line number or id."""
+    """The part of a request that its questions refer to: the code and the called names, but no path, line or id."""
     entities = [
         {
             "name": entity.name,
@@ -112,7 +112,7 @@ def _positions(pairs: Sequence[Pair]) -> list[list[int]]:
 
 
 def _filled(wording: Wording, kinds: Iterable[str], at: int, positions: Iterable[int] = ()) -> dict[str, Question]:
-    """The questions of these kinds, by id, about the span or entity numbered `at`, whose code is at `positions`."""
+    """Fills in the question templates of these `kinds` for the snippet or called thing numbered `at`."""
     where = " with ".join(f"`evidence[{each}].code`" for each in positions)
     fill = partial(str.format, at=at, subject=f"`entities[{at}].name`", where=where)
     return {f"{kind}_{at}": wording[kind] | {"instructions": fill(wording[kind]["instructions"])} for kind in kinds}
@@ -123,12 +123,12 @@ def _request(model: str, state: Mapping[str, object], questions: Mapping[str, Qu
 
 
 class MalformedReply(Exception):
-    """The body of the response is not a JSON object with answers."""
+    """Raised when Jev's response is not a JSON object with answers."""
 
 
 @frozen
 class Reply:
-    """The valid answers, by question id. A "noul" is Jev's term for a yes-or-no answer: the probability of yes."""
+    """Jev's valid answers to one request, by question id. A "noul", in Jev's terms, is the probability of a yes."""
 
     nouls: Mapping[str, float]
     picks: Mapping[str, Pick]
@@ -175,7 +175,7 @@ def _pick(answer: Mapping[str, Any], question: Question) -> Pick | None:
 
 
 def _without_conflicts(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """Builds a JSON object in which a key that is given two different values becomes None."""
+    """Builds an object of Jev's JSON reply, in which a key with two different values gets None, and so no answer."""
     fields: dict[str, object] = {}
     for key, value in pairs:
         fields[key] = value if fields.get(key, value) == value else None

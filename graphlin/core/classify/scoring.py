@@ -85,7 +85,7 @@ def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
 def judge(
     case: Case, verdicts: Mapping[Candidate, JevVerdict], sent: Sequence[bytes], seconds: float, failure: str | None
 ) -> Trial:
-    """Compares the answers for one case with its labels. `sent` holds the request bodies of stage A and stage B."""
+    """Scores Jev's answers for one test case against the expected edges. `sent` holds the bodies of the requests."""
     barred = withheld(verdicts, verdicts, ())
     rulings = [
         (candidate, rule(candidate, entity, finding))

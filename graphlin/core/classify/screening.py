@@ -1,4 +1,4 @@
-"""Screens candidates by Jev's first reply (stage A), so that only safe and relevant ones are sent in stage B."""
+"""Reads Jev's first reply (stage A), so that only code that matters and has no secret is sent again in stage B."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -25,7 +25,7 @@ _NEEDED = {
 
 @frozen
 class Screening:
-    """The outcome of stage A: the answers for each fully answered candidate, and the pairs approved for stage B."""
+    """The outcome of Jev's first request: its answers so far, and the calls that may go in the second request."""
 
     verdicts: Mapping[Candidate, JevVerdict]
     approved: Mapping[Pair, JevFinding]
@@ -69,7 +69,7 @@ def screen(candidates: Sequence[Candidate], reply: Reply) -> Screening:
 
 
 def tainted(candidates: Collection[Candidate], barred: Iterable[Evidence]) -> set[Candidate]:
-    """The candidates that overlap sensitive lines, or overlap the snippet of another candidate that does."""
+    """The candidates that share lines with a suspected secret (`barred`), directly or through another candidate."""
     found: set[Candidate] = set()
     places = list(barred)
     for place in places:
@@ -81,7 +81,7 @@ def tainted(candidates: Collection[Candidate], barred: Iterable[Evidence]) -> se
 
 
 def conclude(screening: Screening, request: JevRequest | None, reply: Reply | None) -> dict[Candidate, JevVerdict]:
-    """Adds stage B's answers to stage A's. A candidate with any answer missing is left out."""
+    """Merges Jev's two replies into one verdict for each candidate, leaving out any with an answer missing."""
     verdicts = dict(screening.verdicts)
     for at, ((candidate, entity), finding) in enumerate(screening.approved.items()):
         asked = [id for id in request.questions if id.endswith(f"_{at}")] if request else []
@@ -105,7 +105,7 @@ def is_sure(pick: Pick) -> bool:
 
 
 def route(domain: Pick | None, *, anything_removed: bool) -> DomainRoute:
-    """Decides whether to trust the domain. Jev judged it on the whole batch, so any removal makes it unreliable."""
+    """Decides whether to trust the domain, such as database or messaging, that Jev's first reply gave a call."""
     if anything_removed:
         return DomainRoute(None, "intake removed evidence")
     if domain is None or not is_sure(domain):
@@ -114,5 +114,5 @@ def route(domain: Pick | None, *, anything_removed: bool) -> DomainRoute:
 
 
 def routed_relations(route: DomainRoute) -> tuple[Relation, ...]:
-    """The relations worth asking about in a call's domain. Only `graphlin eval` narrows the questions to them."""
+    """The relations worth asking Jev about in a call's domain, such as `reads` and `writes` for a database."""
     return _NEEDED[route.domain.option] if route.domain and not route.fallback else RELATIONS

@@ -1,1 +1,1 @@
-"""The logic that holds changes to a project's rules: rule checks, reviews, tasks, patches and the stop gate."""
+"""The logic that holds changes to a project's architecture rules: checking them, agents' tasks, and the gate."""

@@ -1,4 +1,4 @@
-"""What the rules ask of a graph's structure: its import cycles, its unconnected modules, and its callbacks."""
+"""Finds the structures in a graph that the architecture rules need: import cycles, unused modules and callbacks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ _NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
 
 
 def import_tangles(imports: Iterable[Edge]) -> list[list[Edge]]:
-    """Finds the groups of modules that all reach each other by imports ("tangles"), as the imports within each."""
+    """Finds the tangles, groups of modules that import each other in cycles. Each is given as its import edges."""
     edges = list(imports)
     forward: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
     backward: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
@@ -93,7 +93,7 @@ class Callbacks:
         self._visible_from = cache(lambda module: set(reachable(module, self._imports)))
 
     def includes(self, edge: Edge) -> bool:
-        """Whether this is a call into a file that no chain of the caller's imports leads to."""
+        """Whether an edge is a call to a callback: to code that the caller's file does not import, even indirectly."""
         target = self._index.node(edge.target)
         if edge.relation is not Relation.CALLS or target is None or target.kind not in (Kind.FUNCTION, Kind.CLASS):
             return False

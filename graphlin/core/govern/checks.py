@@ -51,7 +51,7 @@ def parse_checks(table: object) -> dict[str, Check]:
 
 
 def check_statuses(task: GovernedTask, checks: Mapping[str, Check], worktree: str | None) -> dict[str, CheckStatus]:
-    """The status of each check that a task must pass: the current ones, and any that existed when it was opened."""
+    """Says which checks, such as the tests, a task has passed. One removed since the task began still counts."""
     latest = {run.check: run for run in task.runs}
     undone_at = max((step.at for step in task.journal if step.move in (Move.PATCH, Move.VOID)), default=0.0)
 
@@ -69,5 +69,5 @@ def check_statuses(task: GovernedTask, checks: Mapping[str, Check], worktree: st
 
 
 def unmet_checks(found: Mapping[str, CheckStatus]) -> str:
-    """Lists in words the checks that have not passed. It is empty if all have."""
+    """Lists the checks that a task has not passed, as in `tests: failed, lint: not run`. Empty if there are none."""
     return ", ".join(f"{name}: {standing}" for name, standing in found.items() if standing is not CheckStatus.PASSED)

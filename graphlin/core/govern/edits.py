@@ -36,7 +36,7 @@ def edited(content: bytes | None, edits: Sequence[Edit]) -> bytes | None:
 
 
 def receipt_hash(content: bytes | None) -> str | None:
-    """The SHA-256 of a file for a patch's receipt. Secrets are redacted first, so the hash cannot reveal them."""
+    """Hashes a file for the record of an agent's edit. Secrets are redacted first, so the hash cannot reveal them."""
     if content is None:
         return None
     text = decode_text(content)

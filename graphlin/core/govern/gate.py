@@ -19,7 +19,7 @@ class GateState:
     refusals: int = 0
 
     def refuses(self, faults: Collection[str], *, is_repeat: bool, now: float) -> bool:
-        """Decides whether to refuse this stop. A repeated stop is refused only for a fault not yet reported."""
+        """Decides whether to send an agent back to work. Once sent back, it is refused again only for a new fault."""
         has_news = bool(self.refusals and set(faults) - self.told) if is_repeat else bool(faults)
         if has_news and self.refusals < MAX_REFUSALS:
             self.told.update(faults)
@@ -30,7 +30,7 @@ class GateState:
 
 
 def first_turn(activity: Activity, session: str, since: float) -> Turn | None:
-    """The session's earliest turn since the gate last let it stop, counting subagents that worked on past that."""
+    """Finds the turn at which the work that the gate must judge began: the first since it last let the agent stop."""
     agents = {agent.id: agent for agent in activity.agents if agent.session == session}
     turns = [turn for turn in activity.turns if turn.agent in agents]
 

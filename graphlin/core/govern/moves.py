@@ -35,7 +35,7 @@ def require_legal(task: GovernedTask, move: Move) -> None:
 
 
 def moved(task: GovernedTask, move: Move, at: float, by: Author, note: str = "") -> GovernedTask:
-    """The task with this move added to its journal. A clash is allowed at any stage, and does not change the stage."""
+    """Returns the task after a move, such as `submit`: the move is added to its history, and sets its stage."""
     if move is not Move.CLASH:
         require_legal(task, move)
     step = JournalEntry(at, move, MOVES[task.stage].get(move, task.stage), by, note)

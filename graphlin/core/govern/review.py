@@ -21,7 +21,7 @@ _CODE = (Kind.MODULE, Kind.CLASS, Kind.FUNCTION)
 
 @frozen
 class ReviewEntry:
-    """One sentence of a review. The evidence for a removal cites lines of the earlier version."""
+    """One sentence of `graphlin diff`, with its evidence. For a removal, that cites the earlier version."""
 
     change: Change
     text: str
@@ -36,7 +36,7 @@ class Section:
 
 @frozen
 class Reach:
-    """A summary of the unchanged things that depend on what changed."""
+    """What a change may affect: the unchanged nodes, services, routes and tests that depend on what changed."""
 
     nodes: int
     services: Sequence[str]

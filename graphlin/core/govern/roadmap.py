@@ -37,7 +37,7 @@ class Roadmap:
 
 
 def parse_roadmap(text: str) -> Roadmap | None:
-    """Reads a roadmap's items and its faults of form. Returns None if the file has none of the three headings."""
+    """Reads a roadmap's items and faults, such as an item listed twice. None if it has no Now, Next or Later."""
     from markdown_it import MarkdownIt  # It takes 35 ms to import, and most projects have no roadmap.
 
     tokens = MarkdownIt().parse(text)
@@ -70,7 +70,7 @@ def parse_roadmap(text: str) -> Roadmap | None:
 
 
 def staleness(commits: int, days: int) -> Fault | None:
-    """Reports a roadmap as stale, given the number of commits since it last changed and the days that they span."""
+    """Gives a fault if the roadmap has gone unchanged for too many commits or days, and otherwise None."""
     if commits >= _MANY_COMMITS or (commits >= _STALE_COMMITS and days >= _STALE_DAYS):
         return Fault(f"is stale: {commits:,} commits over {days:,} days have left it unchanged", 1)
     return None

@@ -23,7 +23,7 @@ _AUDITS = ("cycles", "orphans", "roadmap")
 
 @frozen
 class EdgePattern:
-    """The edges that one `[[forbid]]` or `[[exempt]]` table matches."""
+    """A rule's choice of edges, by their ends and relations: one `[[forbid]]` or `[[exempt]]` of `graphlin.toml`."""
 
     name: str
     sources: Selectors
@@ -66,7 +66,7 @@ def parse_rules(document: Mapping[str, object]) -> Rules:
 
 
 def rules_document(rules: Rules) -> dict[str, object]:
-    """Converts rules back to the form of `graphlin.toml`, in which they are stored for any release to read."""
+    """Converts parsed rules back to the tables of `graphlin.toml`, a form that any release can read from the store."""
 
     def table(pattern: EdgePattern) -> dict[str, object]:
         ends = {"from": list(pattern.sources), "to": list(pattern.targets)}

@@ -60,7 +60,7 @@ def judge(
 
 
 def reasons(verdict: RulesVerdict, most: int = 10) -> dict[str, str]:
-    """Describes the first few new errors in a line each, keyed by rule and subject."""
+    """Describes the first few newly broken rules in a line each, to tell an agent why it is refused."""
 
     def line(item: Violation) -> str:
         places = [place_of(cited.path, cited.start_line) for cited in item.evidence[:1]]
@@ -88,7 +88,7 @@ def _known_faults(rules: Rules, before: GraphReader, changes: Diff) -> set[tuple
 
 @frozen
 class _Selection:
-    """The nodes that one side of a rule selects. `services` is filled only if it names nothing but services."""
+    """The nodes that a rule's `from`, `to` or layer selects. `services` is set if it names nothing but services."""
 
     ids: frozenset[NodeId]
     services: frozenset[NodeId]
@@ -118,7 +118,7 @@ class _RuleChecker:
         return import_tangles(edge for edge in tangled if not self._is_exempt(edge))
 
     def cycles(self, known: set[tuple[str, str]]) -> Iterator[Violation]:
-        """Yields one violation for each tangle, shown as a shortest cycle, through a new import if there is one."""
+        """Yields a violation for each group of modules that import each other, showing one short cycle in it."""
         for tangle in self.tangles():
             culprit = next((edge for edge in tangle if ("cycles", edge.id) not in known), tangle[0])
             cycle = shortest_cycle(tangle, culprit)
@@ -169,7 +169,7 @@ class _RuleChecker:
         return edge.relation in pattern.relations and ends_fit and holds_for_source
 
     def _crosses(self, edge: Edge, rule: EdgePattern) -> bool:
-        """Whether the edge really leaves its own side, which matters when a rule's `from` and `to` overlap."""
+        """Whether an edge really goes from a rule's `from` to its `to`, and does not stay where the two overlap."""
         source, target = self._scope(rule.sources), self._scope(rule.targets)
         if not target.services:
             return edge.source not in target.ids or edge.target not in source.ids

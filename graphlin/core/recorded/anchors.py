@@ -1,4 +1,4 @@
-"""Finds a fact's anchored lines: at first by the snippet that it quotes, and after edits by their hashes."""
+"""Finds the lines that a recorded fact rests on: at first by the snippet that it quotes, after edits by hashes."""
 
 import re
 from bisect import bisect_right
@@ -27,7 +27,7 @@ Span = tuple[int, int]
 
 
 class LineHashes:
-    """The hash of each line of a file. Its methods index the non-blank lines only, so blank lines never matter."""
+    """The hash of each line of a file, by which an anchor's lines are found again. Blank lines are ignored."""
 
     def __init__(self, digests: bytes) -> None:
         self.digests = digests
@@ -108,7 +108,7 @@ def make_anchor(path: str, hashes: LineHashes, span: tuple[int, int], project: M
 
 
 def follow(anchor: Anchor, home: LineHashes | None, project: Callable[[], Mapping[str, LineHashes]]) -> Anchor | None:
-    """Finds an anchor's lines now: in their own file, or else in exactly one other. None if they have changed."""
+    """Finds where an anchor's lines are now: in their own file, or else in exactly one other. None if edited."""
     assert anchor.hash and anchor.trace
     trace = Trace.parse(anchor.trace)
     if home and (copies := home.copies(trace.first_line, trace.length, anchor.hash)):
@@ -135,7 +135,7 @@ def _moved(anchor: Anchor, path: str, hashes: LineHashes, index: int, length: in
 
 
 class SnippetFinder:
-    """A redacted file in which to look for snippets. White space is ignored, so a quotation may be wrapped anew."""
+    """Finds the lines of a file that an anchor quotes. White space is ignored, so the quotation may be rewrapped."""
 
     def __init__(self, text: bytes) -> None:
         lines = [" ".join(line.split()) for line in text.decode(errors="replace").removesuffix("\n").split("\n")]
@@ -144,7 +144,7 @@ class SnippetFinder:
         self._words = " ".join(filter(None, lines))
 
     def lines_of(self, anchor: Anchor) -> Span:
-        """The anchor's own lines if they hold its snippet, or else the lines where the snippet is."""
+        """The lines that an anchor means: those that it names if its snippet is there, or else where the snippet is."""
         spans = self._quoted(anchor.snippet or "")
         start = anchor.start_line or 0
         end = anchor.end_line or start
@@ -177,7 +177,7 @@ class SnippetFinder:
         return list(dict.fromkeys((self._line(start), self._line(end - 1)) for start, end in found))
 
     def _places(self, pieces: Sequence[str]) -> Iterator[Span]:
-        """The offsets at which the pieces occur in order, with any text between them."""
+        """Yields the start and end offset of each match of a quotation, given as the pieces between its `...` marks."""
         first, *rest = map(_whole_words, pieces)
         for match in islice(first.finditer(self._words), _MAX_PLACES):
             end = match.end()

@@ -138,7 +138,7 @@ class _Translation:
         return tuple(self._ids[id] for id in ids if id in self._ids)
 
     def _statement(self, item: _Item) -> dict[str, Any]:
-        """An item's common fields. It keeps all of the newest evidence, and older anchors only if they still hold."""
+        """Converts the fields that all recorded facts share, such as description and anchors, from one item."""
         anchors = [
             anchor
             for evidence in reversed(item.evidence)

@@ -52,7 +52,7 @@ def claims_of(fact: Fact, places: Places) -> Claims:
 
 
 def steps_of(flow: Node) -> list[NodeId]:
-    """The nodes that a flow visits, in order. They are read from its details, so past revisions have them too."""
+    """The nodes that a flow (a recorded path through the system) visits, in order, read from the flow's own node."""
     steps = (text for key, text in sorted(flow.details.items()) if key.startswith("step "))
     return [NodeId(text.partition(_BEFORE_LABEL)[0]) for text in steps]
 

@@ -37,7 +37,7 @@ def to_export(facts: Iterable[Fact]) -> dict[str, object]:
 
 
 def from_batch(document: Mapping[str, Any]) -> dict[str, Fact]:
-    """Parses a batch into facts, keyed by their position in it, such as `entities[2]`."""
+    """Parses the facts that an agent or an import gives, keyed by position, such as `entities[2]`, for errors."""
     _require_known_format(document.get("format", FACTS_FORMAT))
     if document.keys() - {"format", *LISTS} or not all(isinstance(document.get(name, []), list) for name in LISTS):
         raise UserError(f"Facts come in the lists {', '.join(LISTS)}; give what `graphlin export --facts` prints")

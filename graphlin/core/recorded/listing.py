@@ -1,4 +1,4 @@
-"""Names recorded facts for people: to list them, each with why it is stale, and to choose those to forget."""
+"""Lists recorded facts for people, with why any is stale, and works out what deleting some of them changes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -102,7 +102,7 @@ def _name(id: str, graph: GraphReader) -> str:
 
 
 def forgetting(facts: Mapping[str, Fact], graph: GraphReader, names: Sequence[str]) -> dict[str, Fact | None]:
-    """The facts that change when these are forgotten, None for each deleted. A flow that loses a step goes stale."""
+    """Works out what deleting the named facts changes: by id, None for a fact to delete, or its new version."""
     titled: dict[str, list[str]] = {}
     for id, fact in facts.items():
         titled.setdefault(title_of(fact, graph), []).append(id)

@@ -48,13 +48,13 @@ class ValidatedBatch:
 def validate_batch(
     batch: Mapping[str, Fact], graph: GraphReader, texts: ProjectTexts, *, is_import: bool
 ) -> ValidatedBatch:
-    """Validates a batch. An import may name lines and nodes that this checkout lacks; those facts show as stale."""
+    """Checks facts against the files and the graph before they are stored. Imported ones may cite missing code."""
     filtered = {where: _filtered(fact) for where, fact in batch.items()}
     return _BatchValidator(filtered, graph, texts, is_import).admitted
 
 
 def lost_anchor(anchor: Anchor) -> Anchor:
-    """Makes an anchor for a snippet that is not in its file. It is stale until the file has those lines."""
+    """Makes an anchor for an imported snippet that is not in its file. It is stale until the file has those lines."""
     hashes = LineHashes(digest_lines(redact(anchor.snippet or "").encode()))
     fixed = make_anchor(anchor.path, hashes, (1, len(hashes.digests)), {})
     start = anchor.start_line or 1
@@ -82,7 +82,7 @@ def one_line(text: str) -> str:
 
 
 def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
-    """Orders a batch so that members come before a group that has no anchors, and will borrow theirs."""
+    """Orders facts so that a group with no anchors comes after its members, whose anchors it will borrow."""
     pending = dict(batch)
     while pending:
         named = [fact for fact in pending.values() if isinstance(fact, Entity | Flow | Perspective)]
@@ -142,7 +142,7 @@ class _BatchValidator:
         return tuple(Anchor(item.path, item.start_line, item.end_line) for item in node.evidence) if node else ()
 
     def _lines_of(self, id: str) -> tuple[Anchor, ...]:
-        """An anchor on the node's own lines, for a description or a step that was given none."""
+        """Makes an anchor on a node's own source lines, for a fact about the node whose author gave no anchor."""
         for cited in self._cited_by(id)[:1]:
             if cited.start_line and cited.end_line and (file := self._file(cited.path)):
                 span = cited.start_line, cited.end_line
@@ -215,7 +215,7 @@ def _flaw(fact: Fact) -> str | None:
 
 
 class References:
-    """Resolves selectors and names to ids, in the graph or the batch. With `may_be_absent`, any sound id will do."""
+    """Turns the names and selectors in a fact into the ids of nodes, in the graph or among the facts being added."""
 
     def __init__(self, graph: GraphReader, batch: Iterable[Fact], *, may_be_absent: bool) -> None:
         self._graph = graph

@@ -63,7 +63,7 @@ def _edge_label(edge: Edge) -> str:
 
 
 def _handles(nodes: Sequence[Node]) -> dict[NodeId, str]:
-    """Give each node a name that needs no quoting."""
+    """Give each node an identifier for the diagram's source text, one that needs no quoting."""
     return {node.id: f"n{index}" for index, node in enumerate(nodes)}
 
 

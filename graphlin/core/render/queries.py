@@ -49,7 +49,7 @@ def doubts(element: Element | NodeSummary) -> str:
 
 
 def mentioned(node: NodeSummary) -> str:
-    """Describe a node on one line: its name, services, place and doubts."""
+    """Describe a node on one line: its name, services and location, and whether it is stale, tentative or recorded."""
     place = place_of(node.path, node.line) if node.path and node.kind not in _ON_DISK else ""
     return columns(named(node), tags(node.services, node.test), "" if place == node.name else place, doubts(node))
 

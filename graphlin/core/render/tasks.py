@@ -1,4 +1,4 @@
-"""Writes tasks, check runs and receipts as text, for the command line and for agents."""
+"""Writes agents' tasks as text, with the checks that were run and the files that were patched."""
 
 from collections.abc import Iterator
 

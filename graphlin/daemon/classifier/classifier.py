@@ -25,7 +25,7 @@ _IN_A_THREAD: OffLoop = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
 
 
 class _Outdated(Failure):
-    """Cancels a request because its file changed, or consent was withdrawn."""
+    """Cancels a request to the classifier because its file changed, or `send_source` was turned off."""
 
     def __init__(self) -> None:
         super().__init__(Cause.CANCELLED, "A file changed, or consent was withdrawn")
@@ -94,7 +94,7 @@ class Classifier:
     async def advance(
         self, plan: FilePlan, occasion: Occasion, spend: Callable[[int], None] = lambda tokens: None
     ) -> tuple[FilePlan | None, Failure | None]:
-        """Ask about a plan's next batch. Give the plan with its answers, or None if they came too late."""
+        """Send a file's next batch of questions. Give its plan with the answers, or None if the file has changed."""
         batch = plan.batches[0]
         async with self._places:
             while trio.current_time() < self._backlog.closed_until:
@@ -120,7 +120,7 @@ class Classifier:
         self._on_status()
 
     def _unsettled(self, changed: Collection[str]) -> set[str]:
-        """Find other files whose calls may now link differently, as when a module that they import appears."""
+        """Find the other files to classify again after a change, as when a module that they import appears."""
         before, now = self._state, self.workspace.state
         found, self._deferred, self._state = self._deferred, set(), now
         found.update(self.results.resting_on(changed))
@@ -153,7 +153,7 @@ class Classifier:
         return None if failure and failure.trouble is not Cause.INVALID else plan
 
     async def _ask(self, plan: FilePlan, spend: Callable[[int], None], request: JevRequest) -> Reply:
-        """Send one request, after a last check that consent holds and that its files have not changed."""
+        """Send one request to Jev, after a last check that `send_source` is on and that its files are unchanged."""
         state = self.workspace.state
         if not (state.policy.may_send and plan.holds(state)):
             raise _Outdated

@@ -1,4 +1,4 @@
-"""Connects the classifier to the rest of the daemon, and runs the sweeps of `graphlin classify`."""
+"""Connects the classifier to the rest of the daemon, and classifies whole folders for `graphlin classify`."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -54,7 +54,7 @@ class Sweep:
             self.progress.done += 1
 
     async def _classify(self, path: str) -> bool:
-        """Ask all that there is to ask about one file. Give False if the sweep stopped first."""
+        """Send all the questions about one file to Jev. Give False if the budget or failures stopped the run first."""
         classifier, model = self._classifier, self._classifier.endpoint.model
         plan = await classifier.plan(path)
         self.progress.left_out += plan.left_out if plan else 0
@@ -74,7 +74,7 @@ class Sweep:
         return True
 
     async def _reserve(self, cost: int) -> bool:
-        """Set tokens aside for a batch, waiting for batches under way if need be. Give False if they cannot fit."""
+        """Set aside a request's cost from the budget of tokens, waiting if need be. Give False if it cannot fit."""
         progress = self.progress
         while not progress.stopped and progress.tokens + self._reserved + cost > progress.budget:
             if self._reserved:
@@ -96,7 +96,7 @@ class Sweep:
 
 
 class ClassifierSession:
-    """The classifier from the moment of consent until that is withdrawn. Making one blocks, so use a thread."""
+    """Runs the classifier from when `send_source` is turned on until it is turned off. Creating one blocks."""
 
     def __init__(self, workspace: Workspace, on_status: Callable[[], None]) -> None:
         self._workspace = workspace
@@ -137,7 +137,7 @@ class ClassifierSession:
             self._classifier.touch(paths, Occasion.READ)
 
     def catch_up(self) -> None:
-        """Queue the files whose decisions went stale while nothing was running."""
+        """Queue the classified files that were edited while the classifier was not running."""
         artifacts, decisions = self._workspace.state.artifacts, self._results.decisions if self._results else {}
         self.changed([path for path, own in decisions.items() if not all(is_current(each, artifacts) for each in own)])
 

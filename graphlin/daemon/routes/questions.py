@@ -1,4 +1,4 @@
-"""The routes that ask questions and run actions: those of the tables, and those for the viewer, agents and the gate."""
+"""The routes that ask questions and run actions: the use cases, and those for the viewer, agents and the gate."""
 
 import time
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ async def activity() -> Response:
 
 @routes.route("/ask/<name>", methods=["GET", "POST"])
 async def ask(name: str) -> Response:
-    """Answer a question. A GET answers from the graph as it stands, and a POST first looks at every file."""
+    """Answer a question. A GET uses the graph as it stands, and a POST first checks every file for changes."""
     question = _named(QUESTIONS, name)
     params = await parameters(question.params)
     if request.method == "POST":

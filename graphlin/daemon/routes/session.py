@@ -50,7 +50,7 @@ async def link() -> Response:
 
 @routes.post("/stay")
 async def stay() -> Response:
-    """Cancel the daemon's exit when idle."""
+    """Keep the daemon running, though it was started to exit when unused."""
     daemon().idle_exit_s = None
     return reply({})
 

@@ -1,4 +1,4 @@
-"""Graphlin's plugin for Hermes. It hands events to `graphlin-hook`. Only the opt-in gate answers one."""
+"""Graphlin's plugin for the Hermes agent. It passes Hermes's events to `graphlin-hook`, and to the gate if enabled."""
 
 import json
 import os

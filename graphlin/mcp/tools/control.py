@@ -1,4 +1,4 @@
-"""The `control` tool, with a function for each of its actions."""
+"""The `control` tool, by which an agent starts, stops or checks the daemon, or opens the map."""
 
 from collections.abc import Callable, Iterable, Iterator
 

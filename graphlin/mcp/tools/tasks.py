@@ -1,4 +1,4 @@
-"""The tools of governed work."""
+"""The `task` and `patch` tools, by which an agent edits files under the project's rules and has its work checked."""
 
 from collections.abc import Iterator
 

@@ -25,7 +25,7 @@ from graphlin.workspace.view import WorkspaceView
 
 @frozen
 class FilePlan:
-    """The candidates of one file, which are the functions to ask about, and the verdicts on them so far."""
+    """The classifier's work on one file: the snippets to ask about (candidates), and Jev's answers so far."""
 
     path: str
     based_on: Mapping[str, Artifact]
@@ -58,7 +58,7 @@ class FilePlan:
 
 
 class Planner:
-    """Makes plans for files. It keeps its own copy of their facts, so that planning never holds up an edit."""
+    """Works out what to ask Jev about each file. It has its own copy of the facts, so it never holds up an edit."""
 
     def __init__(self, project_name: str, results: ClassifierResults, endpoint: JevEndpoint) -> None:
         self._results = results
@@ -77,7 +77,7 @@ class Planner:
             return [path for path in below if is_eligible(self._files.get(path))]
 
     def plan(self, view: WorkspaceView, path: str) -> FilePlan | None:
-        """Make a file's plan, or give None if the file is gone or has changed since it was linked."""
+        """Work out what to ask Jev about a file. Give None if the file is gone or has changed since it was linked."""
         artifacts = view.artifacts
         try:
             with self._lock:
@@ -114,7 +114,7 @@ class Planner:
 
 
 def dry_run(view: WorkspaceView, folder: str) -> DryRun:
-    """List the requests for a folder. Stage B is given at its largest, as if stage A had approved everything."""
+    """List the requests that classifying a folder would send, at most: as if screening let every snippet through."""
     if not (view.policy.read_source and view.policy.display_evidence):
         raise UserError("A dry run shows source lines; turn read_source and display_evidence on with `graphlin policy`")
     endpoint, results = configured_endpoint(), ClassifierResults(view.project.state_dir)

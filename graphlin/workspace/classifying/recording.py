@@ -1,4 +1,4 @@
-"""Puts the classifier's verdicts on the map, unless a file that they rest on has changed."""
+"""Puts the classifier's answers on the map, unless the code that they are about has changed."""
 
 import time
 
@@ -16,7 +16,7 @@ from graphlin.worktree.files import FileReader
 
 
 def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> bool:
-    """Store a plan's verdicts and claims. Give False, and write nothing, if they are late or consent is withdrawn."""
+    """Store Jev's answers about a file and draw their edges. Give False if it has changed or `send_source` is off."""
 
     def write(current: ClassifierResults) -> bool:
         if current is not results or not (plan.holds(workspace.state) and _is_on_disk(workspace, plan)):
@@ -35,7 +35,7 @@ def record(workspace: Workspace, results: ClassifierResults, plan: FilePlan) -> 
 
 
 def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
-    """Whether the plan's files are unchanged on disk, which the workspace may not have noticed yet."""
+    """Whether the files that were sent to Jev are still the same on disk, where an edit may be unnoticed as yet."""
     files, policy = FileReader(workspace.project.root), workspace.state.policy
     return all(
         (seen := glance(files, path, known, policy)) and not seen.alters(known) for path, known in plan.based_on.items()
@@ -43,7 +43,7 @@ def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
 
 
 def _decisions(plan: FilePlan, earlier: tuple[Decision, ...]) -> tuple[Decision, ...]:
-    """Turn verdicts into decisions. A function that is still to be judged keeps its earlier, stale ones."""
+    """Decide what to draw from Jev's answers about a file. A function with no answer yet keeps its old decisions."""
     versions = {path: known.version for path, known in plan.based_on.items()}
     withheld, decisions, open_owners = plan.withheld, [], set()
     for candidate, signals in plan.signals.items():

@@ -18,7 +18,7 @@ MAX_LISTED = 50
 
 
 class ClassifierResults:
-    """The cached verdicts and each file's decisions. The writer replaces them whole, so any thread may read."""
+    """Jev's cached answers, and what was decided from them for each file. Any thread may read them."""
 
     def __init__(self, state_dir: Path) -> None:
         self.store = ClassifiedStore(state_dir)
@@ -28,7 +28,7 @@ class ClassifierResults:
         self._gone: set[str] = set()
 
     def resting_on(self, changed: Collection[str] | None) -> list[str]:
-        """List the files with a decision that rests on a changed file; with None, all that have one."""
+        """List the classified files whose results used code from a `changed` file; with None, all classified files."""
         paths = None if changed is None else set(changed)
         return [
             path
@@ -37,7 +37,7 @@ class ClassifierResults:
         ]
 
     def shadowed_by(self, new_files: Collection[str]) -> list[str]:
-        """List the files with a claim about a supposed library that has the name of a new file."""
+        """List the files in which Jev took an import for a library, when a new file of the project has that name."""
         names = {name.partition(".")[0] for path in new_files for name in path.split("/")}
         return [
             path
@@ -46,14 +46,14 @@ class ClassifierResults:
         ]
 
     def refused(self, path: str) -> list[Evidence]:
-        """List the lines of a file in which stage A could not rule out a secret."""
+        """List the lines of a file that Jev suspects of holding a secret."""
         places = (place for decisions in self.decisions.values() for each in decisions for place in each.refused)
         return [place for place in places if place.path == path]
 
     def claims_after(
         self, artifacts: Mapping[str, Artifact], changed: Collection[str] | None
     ) -> dict[SourceId, Claims]:
-        """Give the claims that the changed files affect. A deleted file's are retracted for good."""
+        """Give the classifier's claims that changed files affect: stale after an edit, and empty for a deleted file."""
         affected = self.resting_on(changed)
         if gone := {path for path in affected if path not in artifacts}:
             self.decisions = {path: decisions for path, decisions in self.decisions.items() if path not in gone}
@@ -70,7 +70,7 @@ class ClassifierResults:
         verdicts: Mapping[str, JevVerdict],
         artifacts: Mapping[str, Artifact],
     ) -> dict[SourceId, Claims]:
-        """Store a file's decisions and new verdicts, dropping the oldest verdicts, and give its claims."""
+        """Store a file's decisions, cache Jev's new answers, and give the claims to draw for the file."""
         known = {**self.verdicts, **verdicts}
         evicted = dict.fromkeys(islice(known, max(0, len(known) - MAX_VERDICTS)))
         self.store.write({**verdicts, **evicted}, {**dict.fromkeys(self._gone, ()), path: decisions})

@@ -43,7 +43,7 @@ class RecordedFacts:
         self.project_again(workspace)
 
     def project_again(self, workspace: ClaimWriter) -> None:
-        """Replace the claims of every fact."""
+        """Put all the recorded facts on the map afresh, replacing their earlier claims."""
         view = workspace.read(lambda view: view)
         facts = stored_facts(view)
         unscanned = {anchor.path for fact in facts.values() for anchor in anchors_of(fact) if is_unscanned(anchor.path)}
@@ -59,7 +59,7 @@ class RecordedFacts:
         return {path: blake2b(each.digests, digest_size=8).hexdigest() if each else "" for path, each in found.items()}
 
     def claims_after(self, view: WorkspaceView, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
-        """Give the claims that the changed files affect, or with None, all."""
+        """Give the new claims of the recorded facts that changed files affect or, with None, of all the facts."""
         if changed is None:
             # The store may be a new one, whose generations start again.
             self._tracker.cache.clear()

@@ -1,4 +1,4 @@
-"""Follows the anchors of recorded facts, the lines that support them, by the hashes of lines as files are edited."""
+"""Keeps track of the lines that support each recorded fact as files are edited, by the hashes of those lines."""
 
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
@@ -21,12 +21,12 @@ DigestCache = dict[str, tuple[object, LineHashes | None]]
 
 
 def is_unscanned(path: str) -> bool:
-    """Whether scans skip this file, such as a README or a template, so that no commit tells of its changes."""
+    """Whether scans never read this file, such as a README, so that edits to it must be looked for separately."""
     return interest(path) is not Interest.CONTENT
 
 
 class FileDigests:
-    """Reads the line hashes of files as they are now, through a cache that outlives it."""
+    """Gives the hash of each line of the project's files, for finding anchors. The caller keeps the cache."""
 
     def __init__(self, view: WorkspaceView, cache: DigestCache) -> None:
         self._view = view
@@ -83,7 +83,7 @@ def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
 
 
 class AnchorTracker:
-    """Remembers where each anchor is now. That follows from the stored anchor and the files alone."""
+    """Remembers where the lines of each recorded fact are now, and updates the fact's claims when they move."""
 
     def __init__(self) -> None:
         self.cache: DigestCache = {}

@@ -29,7 +29,7 @@ class ClaimWriter(Protocol):
 
 @frozen
 class ChangedFiles:
-    """What the commit that is being made has found on disk."""
+    """The files that have changed in one update of the graph, as each source of claims is told of them."""
 
     paths: Collection[str] | None
     """The files that changed. None, as in a process's first commit, asks a source for all its claims."""
@@ -47,7 +47,7 @@ class SourceUpdate:
 
 
 class ClaimSource:
-    """Puts nodes and edges on the map, and keeps them true. News of its own goes in by `Workspace.set_claims`."""
+    """The base class of whatever makes claims: the parser, recorded facts or the classifier."""
 
     def __init__(self, project: Project, policy: Policy) -> None:
         self.project = project
@@ -57,16 +57,16 @@ class ClaimSource:
         """Give the claims that the changed files affect. Those of all sources go into one patch."""
 
     def warm(self) -> None:
-        """Do now, while nothing is waiting, what the next update would have to."""
+        """Do slow preparation, such as linking every file, ahead of time, so that the next update is quick."""
 
     def reset(self) -> None:
         """Drop what is held in memory of earlier updates. The next one will ask for all claims."""
 
     def obey_policy(self, workspace: ClaimWriter) -> None:
-        """Erase what the privacy switches forbid. It runs when they change, and before a look at every file."""
+        """Erase what the privacy switches forbid this source to hold. Runs when they change, and before full scans."""
 
     def after_refresh(self, workspace: ClaimWriter, paths: Collection[str] | None) -> None:
-        """Catch up with what no commit tells of, such as an edit to a file that scans do not read."""
+        """Catch up after a scan with changes that `update` is not told of, such as an edit to a README."""
 
     def secret_lines(self, path: str) -> Iterable[Evidence]:
         """Give the lines of a file in which this source suspects a secret. Excerpts hide them."""

@@ -1,4 +1,4 @@
-"""The classifier, Jev, as a source of claims. It has any only while the `send_source` switch is on."""
+"""The classifier, Jev, as a source of claims. It makes claims only while the `send_source` switch is on."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
@@ -46,7 +46,7 @@ class ClassifiedSource(ClaimSource):
             self._results.store.close()
 
     def with_results(self, workspace: ClaimWriter, work: Callable[["ClassifierResults"], T]) -> T | None:
-        """Run `work` on the stored results while no other thread may write. Without consent, give None instead."""
+        """Run `work` on the classifier's results while no other thread may write. Give None if `send_source` is off."""
         return workspace.write(lambda: work(self._opened()) if workspace.state.policy.may_send else None)
 
     def _opened(self) -> "ClassifierResults":

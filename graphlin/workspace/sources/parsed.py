@@ -55,7 +55,7 @@ def stored_facts(encoded: bytes) -> FileFacts:
 
 @contextmanager
 def decoding_facts() -> Iterator[None]:
-    """Report facts that cannot be decoded as damage to the store, which is then built again."""
+    """Turn a failure to decode stored facts within the block into `StoreDamaged`, so that the store is rebuilt."""
     try:
         yield
     except (DecodeError, UnicodeDecodeError):

@@ -38,7 +38,7 @@ class RecordedSource(ClaimSource):
             workspace.write(project_again)
 
     def _is_behind(self, view: WorkspaceView, paths: Collection[str] | None) -> bool:
-        """Whether a crash left stored facts off the map, or a cited file that scans skip has changed."""
+        """Whether recorded facts need drawing again: after a crash, or an edit to a cited file that scans skip."""
         progress = _progress(view)
         unscanned = progress.get("loose", {})
         if looked_at := [path for path in unscanned if paths is None or lies_within(path, paths)]:

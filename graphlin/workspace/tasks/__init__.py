@@ -1,1 +1,1 @@
-"""Governed work: tasks, patches under a token, checks that Graphlin runs itself, and the gate."""
+"""Tasks, in which an agent edits files through Graphlin, which enforces the rules and runs the project's checks."""

@@ -1,4 +1,4 @@
-"""Writes a patch and its receipt, so that a crash at any moment leaves both or neither."""
+"""Writes an agent's file edits and the record of them (the receipt), so that a crash leaves both or neither."""
 
 import json
 import time
@@ -18,7 +18,7 @@ from graphlin.worktree.swap import Contents, Swap, SwapOutcome, SwapPlan, plan_s
 
 @frozen
 class _PendingPatch:
-    """The record of a patch that is being written, from which `recover` finishes it. It holds no file's content."""
+    """A note on disk of the file edits being written, by which `recover` finishes or undoes them after a crash."""
 
     task: str
     receipt: PatchReceipt
@@ -28,7 +28,7 @@ class _PendingPatch:
 
 
 def write_patch(project: Project, tasks: TaskStore, task: str, receipt: PatchReceipt, contents: Contents) -> bool:
-    """Write a patch and store its receipt. Give False, and write nothing, if a file changed at the last moment."""
+    """Write an agent's file edits and record them in its task. Give False if a file changed at the last moment."""
     pending = _PendingPatch(task, receipt, plan_swap(project.root, receipt.id, contents))
     swap = Swap(project.root, pending.plan)
     _save(project, pending)
@@ -50,7 +50,7 @@ def write_patch(project: Project, tasks: TaskStore, task: str, receipt: PatchRec
 
 
 def recover(project: Project, kept: DocumentStore) -> None:
-    """Finish or undo the patch during which a process died, if there is one."""
+    """Finish or undo an agent's file edits if a process died while writing them."""
     file, tasks = project.state_dir / PATCH_FILE, TaskStore(kept)
     try:
         if file.exists():

@@ -31,7 +31,7 @@ class StartingPoint:
 
 
 def faults(view: WorkspaceView, session: str, starting_point: StartingPoint) -> dict[str, str]:
-    """Each fault in words, under a key that stays the same when its line moves."""
+    """Describe each reason not to let an agent stop, under a stable key by which the gate knows it next time."""
     found: dict[str, str] = {}
     if view.policy.read_source:
         # What cannot be judged holds nobody back.

@@ -1,4 +1,4 @@
-"""Applies an agent's patch under a token, which stands for a task and the hashes of the files that it has read."""
+"""Applies an agent's file edits for a task. The agent shows a token, which proves which versions of files it read."""
 
 import os
 import secrets
@@ -29,7 +29,7 @@ MAX_FILES = 500
 
 
 def read_files(context: TaskContext, request: TaskParams) -> TaskOutcome:
-    """Issue a token that covers these files too. Earlier files keep their hashes, so a change to one is noticed."""
+    """Note the hashes of files that an agent is about to read, and give it the token that it needs to edit them."""
     task = context.tasks.get(request.id)
     require_legal(task, Move.PATCH)
     if not request.paths:
@@ -68,7 +68,7 @@ def _changed_files(context: TaskContext, hashes: Hashes) -> list[str]:
 
 
 def patch(context: TaskContext, request: TaskParams) -> TaskOutcome:
-    """Apply a patch. Everything that could refuse it comes before the first write."""
+    """Apply an agent's edits to files, all or none. They are refused if a file has changed or a rule would break."""
     context.require_source()
     recover(context.project, context.view.kept)
     task, hashes = _redeem(context, request.token)
@@ -138,7 +138,7 @@ def _require_unchanged(context: TaskContext, task: GovernedTask, by: Author, cha
 
 
 def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Contents) -> None:
-    """Refuse a patch that breaks today's rules or those that the task began with, so loosening them gains nothing."""
+    """Refuse edits that break today's rules or those that the task began with, so loosening rules gains nothing."""
     after = {path: content for path, (_, content) in contents.items()}
     if config := after.get(CONFIG_FILE):
         parse_rules(parse_config(config).rules)

@@ -1,4 +1,4 @@
-"""Runs the checks that a person has approved, and ties each result to the state of the files."""
+"""Runs a task's checks, such as the tests, once the user has allowed them, and notes which files they ran on."""
 
 import time
 from threading import Lock

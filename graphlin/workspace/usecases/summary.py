@@ -23,7 +23,7 @@ class CoverageReport:
 
 @frozen
 class History:
-    """The revisions that can be replayed."""
+    """The stored revisions of the graph, which the viewer can go back to."""
 
     oldest: int
     revision: int

@@ -1,4 +1,4 @@
-"""The use cases of governed work. The handlers import their code late, since it takes 300 ms."""
+"""Listing agents' tasks and acting on them. The handlers import their code late, since it takes 300 ms."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ class TasksParams:
 
 @frozen
 class AgentTaskParams(TaskParams):
-    """An action on a task that an agent asks for. The daemon works out `by` from the client's name and its hooks."""
+    """An action on a task that an agent asks for over MCP. The daemon works out which agent it is."""
 
     client: str = ""
 
