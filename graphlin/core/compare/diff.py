@@ -30,7 +30,7 @@ class Change(StrEnum):
 
 @frozen
 class Changed(Generic[E]):
-    """A node or edge with how it changed. A removed one is as it was, but refers to moved nodes by their new ids."""
+    """A node or edge, marked with how it changed. A removed one keeps its old data, but moved nodes' new ids."""
 
     element: E
     change: Change
@@ -56,7 +56,7 @@ def hash_differs(old: Node, new: Node) -> bool:
 
 
 def diff(before: Snapshot, after: Snapshot, is_edited: IsEdited = hash_differs, within: Diff | None = None) -> Diff:
-    """Compares two snapshots. A view lacks the code that shows what moved, so give the graphs' diff as `within`."""
+    """Lists how two snapshots differ. When they are views with no code nodes, `within` supplies what moved."""
     old_nodes, new_nodes = ({node.id: node for node in snapshot.nodes} for snapshot in (before, after))
     moves = within.moves if within else find_moves(old_nodes, new_nodes, is_edited)
     moves = {old: new for old, new in moves.items() if old in old_nodes and new in new_nodes}
@@ -100,7 +100,7 @@ def _traits(element: Element) -> object:
 
 
 def find_moves(before: _Nodes, after: _Nodes, is_edited: IsEdited) -> dict[NodeId, NodeId]:
-    """Maps the old id of each moved node to its new one, as ids hold paths. Of two equal fits, neither is taken."""
+    """Detects code that moved, and maps each old node id to its new one. An ambiguous match is not a move."""
     gone = {id: node for id, node in before.items() if id not in after and node.kind in _CODE_KINDS}
     come = {id: node for id, node in after.items() if id not in before and node.kind in _CODE_KINDS}
     moves: dict[NodeId, NodeId] = {}

@@ -73,7 +73,7 @@ class EditDetector:
 
 
 class _OwnText:
-    """Reads the text of definitions. A class's text leaves out its members, so reordering them is not an edit."""
+    """Reads a definition's text for comparison, leaving out a class's members so that reordering is no edit."""
 
     def __init__(self, side: DiffSide) -> None:
         self._side = side
@@ -126,7 +126,7 @@ def _line_numbers(node: Node) -> set[int]:
 
 
 class _Mark(NamedTuple):
-    """A construct such as a block or an operation, located by offsets that skip white space and punctuation."""
+    """The span of one block or operation, counted in characters that reformatting does not add or remove."""
 
     start: int
     end: int
@@ -145,7 +145,7 @@ class Grouping:
         self._walk(root)
 
     def of(self, lines: Sequence[int]) -> set[tuple[int, int, bytes]]:
-        """The constructs that lie wholly on the given (sorted) lines, with offsets relative to those lines."""
+        """The spans of the blocks and operations on these lines, for comparing two versions of a definition."""
         found: set[tuple[int, int, bytes]] = set()
         place = 0
         for _, numbered in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
@@ -193,7 +193,7 @@ def _construct(node: SyntaxNode, parent: SyntaxNode) -> bytes | None:
 
 
 def _continues(node: SyntaxNode, parent: SyntaxNode) -> bool:
-    """Whether the node only continues its parent's chain of one operator, as in `a && (b && c)` or `| A | B`."""
+    """Whether a syntax node adds no real grouping, like the inner part of `a && (b && c)`, and can be ignored."""
     if node.type == "union_type" and node.child_count == 2:
         return True
     if node.child_count != 3 or parent.child_count != 3:

@@ -1,4 +1,4 @@
-"""Finds where a missing `}` belongs. A parser would put it at the end of the file, but indentation knows better."""
+"""Finds unclosed brackets in broken source, and uses indentation to tell where a missing `}` belongs."""
 
 import re
 from bisect import bisect_right

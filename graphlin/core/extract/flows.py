@@ -72,7 +72,7 @@ class _Tracer:
         self._known: dict[int, Sources] = {}
 
     def sources(self, expression: Expression | None, depth: int) -> Sources:
-        """The parameters from which a value may come."""
+        """The parameters from which an expression's value may come: `db` for `db.pool.get()`."""
         while True:
             if type(expression) is Name:
                 return self._of_bindings(expression.bindings, depth) if expression.bindings else ()

@@ -1,6 +1,6 @@
-"""Which environment variables, and in unparsed source which hosts, a file names outside its comments.
+"""Notes the environment variables and host names that a file mentions, to show which settings a service uses.
 
-Only checksums are kept: the deployment supplies the names to look for.
+Only checksums are kept: the deployment supplies the names to look for. Hosts are noted only in unparsed source.
 """
 
 import re
@@ -21,7 +21,7 @@ def mention_key(name: str, is_host: bool = False) -> int:
 
 
 def mentions_in_code(root: Node, source: bytes) -> dict[int, int]:
-    """The first line on which each name that looks like an environment variable stands, by `mention_key`."""
+    """Finds names like `DATABASE_URL` outside comments, and maps each one's checksum to its first line."""
     mentions: dict[int, int] = {}
     for found in _VARIABLE.finditer(source):
         key = crc32(found[0])

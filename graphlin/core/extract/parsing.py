@@ -34,7 +34,7 @@ def blanked(text: bytes) -> bytes:
 
 
 def blanking(*patterns: bytes) -> Callable[[bytes], bytes]:
-    """Make a function that replaces with spaces what each pattern's one group matches."""
+    """Make a function that hides syntax from the parser, by putting spaces over each pattern's captured group."""
 
     def blank(found: re.Match[bytes]) -> bytes:
         return (
@@ -109,7 +109,7 @@ def _bracket_trials(
 
 
 def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tree, list[bytes]]:
-    """Put a `}` at the start of a row and parse again, keeping the result if it has fewer errors."""
+    """Try to repair an unclosed block by inserting `}` at row `end`, and keep the parse with fewer errors."""
     best = (_damage(tree.root_node, lines), tree, lines)
     for ending in _ENDINGS:
         trial = [*lines[:end], ending + b"".join(lines[end : end + 1]), *lines[end + 1 :]]
@@ -122,7 +122,7 @@ def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tr
 
 
 def _take_back(tree: Tree, lines: list[bytes], row: int, column: int, length: int) -> list[bytes]:
-    """Shrinks what was inserted to nothing, so that the tree's offsets are the file's again."""
+    """Undo the insertion of a repair's text but keep the repaired tree, so its offsets match the real file."""
     start = sum(map(len, lines[:row])) + row + column
     if length > len(lines[row]):  # The row itself was added, after the file's last.
         point = (row - 1, len(lines[row - 1]))
@@ -196,7 +196,7 @@ def _rows_opening_around(error: Node) -> list[int]:
 
 
 def _indented_run(lines: list[bytes], row: int) -> range:
-    """A row, the more deeply indented rows after it, and the bracket that closes them."""
+    """The rows of the block that starts at `row`, judged by indentation, with its closing bracket."""
     indent = indent_of(lines[row])
     end = row + 1
     while end < len(lines) and (not lines[end].strip() or indent_of(lines[end]) > indent):
@@ -214,7 +214,7 @@ def _left_open(code: bytes) -> int:
 
 
 def _blank(lines: list[bytes], braces: bool) -> list[bytes]:
-    """Replace lines with spaces, so that offsets hold. An indented block must have a statement, so it keeps one."""
+    """Hide broken lines from the parser under spaces. Without braces a `0` is left, as a block needs a statement."""
     blank = [b" " * len(line) for line in lines]
     if not braces and lines[0].strip():
         blank[0] = (lines[0][: indent_of(lines[0])] + b"0").ljust(len(lines[0]))

@@ -57,7 +57,7 @@ class Scopes:
         self._waiting_assignments: list[tuple[str, Scope, int]] = []
 
     def open(self, owner: int | None = None, is_class: bool = False) -> None:
-        """Open a block, or with `owner` the body of a definition."""
+        """Start a nested scope: a plain block or, given `owner`, the body of that function or class."""
         self.current = Scope(self.current, self.current.owner if owner is None else owner, is_class)
 
     def close(self) -> Scope:
@@ -131,7 +131,7 @@ class Scopes:
         self._waiting_assignments.append((name, self.current, binding))
 
     def branch(self, arms: Iterable[Arm], visit: Callable[[Arm], object], exhaustive: bool = False) -> None:
-        """Visit code of which at most one arm runs, or exactly one if `exhaustive`."""
+        """Walk the arms of an `if` or `switch` and merge what they assign. With `exhaustive`, one arm must run."""
         outer = self._before_arm
         outcomes: dict[Variable, list[tuple[int, ...]]] = {}
         count = 0

@@ -39,7 +39,7 @@ class StructWalker(Walker):
         self.add_member(cls, name, len(self.bindings) - 1)
 
     def give_field(self, cls: int | None, name: str, value: Expression | None, at: Node) -> None:
-        """Note a value for a field of one of this file's types, for receivers whose construction is not known."""
+        """Note a value stored in a struct's field, as a fallback for when an instance's own literal is not known."""
         if cls is not None and value is not None:
             given = (self.definitions[cls].members or {}).get(GIVEN + name, ())
             if len(given) <= MAX_GIVEN:
@@ -56,7 +56,7 @@ class StructWalker(Walker):
         return self.call(node, kind, arguments, fields, kind=CallKind.NEW, type_arguments=type_arguments)
 
     def defined_as(self, bindings: Sequence[int]) -> int | None:
-        """The definition that a name's only binding holds."""
+        """The class or function that a variable holds, if it is assigned just once."""
         value = self.bindings[bindings[0]].value if len(bindings) == 1 else None
         return value.definition if type(value) is Defined else None
 

@@ -194,7 +194,7 @@ class Walker:
         return self.string([*start, *(each for value in values[1:] for each in self._phrases.get(value, (value,)))])
 
     def key(self, expression: Expression | None) -> str | None:
-        """The record key that an expression stands for, if it is a constant."""
+        """The dictionary key that an expression stands for, as in `d["a"]`, if it is a constant string or number."""
         if type(expression) is Name:
             expression = self.value_of(expression.name)
         return (
@@ -290,7 +290,7 @@ class Walker:
         name: Node | None = None,
         type_arguments: Sequence[Expression | None] = (),
     ) -> Result:
-        """Record a call. `name` is the node that names the callee, where evidence starts in a chain of many lines."""
+        """Record a call, and give an expression for its result. Its evidence starts at `name`, the callee's name."""
         start, end = (name or node).start_point[0] + 1, end_line_of(node)
         end = end if start <= end < start + MAX_CALL_LINES else start
         called = callee.name if type(callee) is Name or type(callee) is Attribute else self.text(name)[:MAX_NAME]
@@ -309,7 +309,7 @@ class Walker:
     # Definitions
 
     def define(self, node: Node, name: str | None, traits: int = 0, *, parent: int | None = None) -> int:
-        """Add a definition; `enter` and `leave` bracket its body. Without a name it is numbered within its parent."""
+        """Record a class or function, and give its index. An anonymous one gets a name such as `<lambda1>`."""
         parent = self.owner if parent is None else parent
         if not name:
             self._lambdas[parent] += 1
@@ -332,7 +332,7 @@ class Walker:
                     self.add_member(scope.owner, name, binding)
 
     def add_parameter(self, parameter: Parameter, at: Node) -> Argument:
-        """Add a parameter to the function just entered. One with no name is left for the caller to destructure."""
+        """Add a parameter to the function being walked, and declare it as a variable if it has a name."""
         function = self.definitions[self.owner]
         argument = Argument(self.owner, len(function.parameters))
         function.parameters += (parameter,)
@@ -341,7 +341,7 @@ class Walker:
         return argument
 
     def set_signature(self, definition: int, signature: str) -> None:
-        """Note the signature that tells a definition from its overloads, where the parameters' names do not."""
+        """Note a method's signature, such as its parameter types, so that each overload gets an id of its own."""
         self._signatures[definition] = "".join(signature.split())
 
     def add_return(self, value: Expression | None) -> None:

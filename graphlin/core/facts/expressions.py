@@ -26,11 +26,11 @@ class Role:
 
 
 class _Expression(Struct, array_like=True, tag_field="tag", eq=False, gc=False):
-    """The base of all expressions. They are compared by identity, so that one can key a memo cheaply."""
+    """The base of all expressions. They are compared by identity, which makes them cheap cache keys."""
 
 
 class Name(_Expression, tag=0):
-    """A use of a name, with the `bindings` that can reach it. With none, the language's resolver says what it means."""
+    """A use of a name, with the `bindings` that may have set it. If there are none, the resolver looks it up."""
 
     name: str
     owner: int
@@ -60,19 +60,19 @@ class Element(_Expression, tag=3):
 
 
 class Result(_Expression, tag=4):
-    """What one of the file's calls returns."""
+    """The value that a call in this file returns, such as `f(x)` in `y = f(x)`."""
 
     call: int
 
 
 class Defined(_Expression, tag=5):
-    """One of the file's own classes or functions."""
+    """An expression that stands for a class or function defined in this file."""
 
     definition: int
 
 
 class Imported(_Expression, tag=6):
-    """What one of the file's imports brings in."""
+    """An expression that stands for what one of this file's imports brings in."""
 
     statement: int
 
@@ -85,7 +85,7 @@ class Argument(_Expression, tag=7):
 
 
 class TypeArgument(_Expression, tag=8):
-    """Whatever was given for the type parameter of a class or function; failing that, its `bound`."""
+    """A use of a type parameter such as `T`: it stands for the type given for it, or else for its `bound`."""
 
     definition: int
     position: int
@@ -93,7 +93,7 @@ class TypeArgument(_Expression, tag=8):
 
 
 class This(_Expression, tag=9):
-    """The receiver within a class: an instance, or with `static` the class itself."""
+    """The `this` or `self` within a class: an instance, or with `static` the class itself."""
 
     definition: int
     static: bool = False
@@ -128,7 +128,7 @@ class Text(_Expression, tag=13):
 
 
 class Template(_Expression, tag=14):
-    """Interpolation or concatenation: one more piece than there are holes."""
+    """A string built by interpolation or concatenation: fixed pieces of text, with an expression between each two."""
 
     pieces: tuple[str, ...]
     holes: tuple[Expression | None, ...]
@@ -141,14 +141,14 @@ class Number(_Expression, tag=15):
 
 
 class Items(_Expression, tag=16):
-    """A list, tuple or set. Where not `ordered`, a position says nothing about which item is there."""
+    """A list, tuple or set literal. It is `ordered` if each item's position is known."""
 
     items: tuple[Expression | None, ...]
     ordered: bool = True
 
 
 class Record(_Expression, tag=17):
-    """A dictionary or object. `keys` win over what the `bases` are spread into it; a computed key is None."""
+    """A dictionary or object literal, such as `{...base, a: 1}`. `bases` are spread in; a computed key is None."""
 
     keys: tuple[str | None, ...]
     values: tuple[Expression | None, ...]
@@ -156,7 +156,7 @@ class Record(_Expression, tag=17):
 
 
 class Spread(_Expression, tag=18):
-    """An argument that stands for any number of arguments."""
+    """An unpacked argument, such as `*args` or `...args`."""
 
     base: Expression | None
     keyed: bool = False
@@ -187,7 +187,7 @@ Expression = (
 
 
 def record_key(key: str | int) -> str:
-    """The key under which a record holds a string or a number, such that `1` and `"1"` differ."""
+    """Encodes a string or number as a key of a dictionary literal, such that `1` and `"1"` differ."""
     return key if isinstance(key, str) else f"#{key}"
 
 

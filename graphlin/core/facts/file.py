@@ -1,4 +1,4 @@
-"""What one file says, in terms that no language owns. Facts never depend on another file."""
+"""The facts extracted from one file: its definitions, imports, calls and bindings, in one form for all languages."""
 
 from typing import Any, Final
 
@@ -8,7 +8,7 @@ from graphlin.core.facts.expressions import Expression
 
 
 class Trait:
-    """The bits of `Definition.traits`, as plain integers, since enum flags are slow to test."""
+    """Flags that describe a class or function, such as being a constructor. Plain integers, as enum flags are slow."""
 
     CLASS: Final = 1
     INTERFACE: Final = 2
@@ -28,7 +28,7 @@ class Trait:
 
 
 class CallKind:
-    """The values of `Call.kind`, as plain integers, since linking tests one at every step."""
+    """The kinds of call, such as a plain one or `new`. Plain integers, since linking tests one at every step."""
 
     PLAIN: Final = 0
     NEW: Final = 1
@@ -186,5 +186,5 @@ def decode_facts(encoded: bytes) -> FileFacts:
 
 
 def provided_by(encoded: bytes) -> tuple[tuple[str, str], ...]:
-    """The `provides` of a file's encoded facts."""
+    """The keys and values by which other files can find this one, read without decoding all its facts."""
     return _heading.decode(encoded).provides

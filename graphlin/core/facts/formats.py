@@ -64,7 +64,7 @@ def parse_xml(text: str) -> ElementTree.Element:
 
 
 def _with_quoted_marks(text: str) -> str:
-    """Put quotes around each mark that stands for a masked number, since JSON and TOML have no bare words."""
+    """Quote each placeholder that the privacy filter put in place of a number, so the text still parses."""
     return _STRING_OR_MARK.sub(lambda found: f'"{MARK}"' if found[1] else found[0], text) if MARK in text else text
 
 

@@ -1,4 +1,4 @@
-"""Tells a project's own code from tests and from files that nobody here wrote."""
+"""Tells a project's own code from its tests, and from generated or third-party files."""
 
 import re
 from functools import lru_cache

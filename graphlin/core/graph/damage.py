@@ -24,7 +24,7 @@ class DamageTracker:
         self._sole_change: str | None = None
 
     def note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> None:
-        """Records how the files of one update were read. `old_damage` names those whose syntax errors are unchanged."""
+        """Updates which files are broken or unreadable. `old_damage` names those whose syntax errors are not new."""
         damaged = [path for path, outcome in outcomes.items() if outcome and outcome is not ReadOutcome.PRESENT]
         self.files = self.files.difference(outcomes).union(damaged)
         unreadable = [path for path in damaged if outcomes[path] is ReadOutcome.UNAVAILABLE]
@@ -35,10 +35,10 @@ class DamageTracker:
         self._sole_change = min(fresh) if fresh and len(damaged) == len(outcomes) else None
 
     def leftover(self, lost: Element, ends: Iterable[Element | None]) -> Element | None:
-        """A stale copy of an element that is no longer claimed, or None if no damaged file explains its loss.
+        """A stale copy of a node or edge that vanished because a file broke, or None if no broken file is to blame.
 
-        The cause is a newly damaged file that it cites, or one that left one of its ends stale, or else one that
-        was all that changed: a broken barrel or compose file costs other files their edges.
+        The cause is a newly damaged file that it cites, or one that left one of its ends stale, or else one that was
+        all that changed: a broken barrel or compose file costs other files their edges.
         """
         evidence = tuple(item for item in lost.evidence if is_read(item) and item.path not in self._missing)
         suspects = [
@@ -56,7 +56,7 @@ class DamageTracker:
 
 
 def has_same_damage(old: FileFacts, new: FileFacts) -> bool:
-    """Whether two versions of a file fail to parse on the same text, as with syntax that the grammar lacks."""
+    """Whether a file's syntax errors are the same before and after an edit, so the edit did not cause them."""
     was, now = ([snippet_hash(facts.digests, line, line) for line in facts.damaged_lines] for facts in (old, new))
     return bool(now) and was == now
 

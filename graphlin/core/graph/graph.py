@@ -22,7 +22,7 @@ _decode_snapshot = fast_decoder(Snapshot)
 
 
 class Graph:
-    """A `GraphReader` that patches change. Any thread may call it; each call sees one whole revision."""
+    """The current graph, which can be read and patched. Any thread may call it; each call sees one whole revision."""
 
     def __init__(self) -> None:
         self._reducer = Reducer(Schema())

@@ -16,7 +16,7 @@ ENTRANCE_KINDS = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
 
 @frozen
 class Crossing:
-    """An edge that leads from one part to another. An edge from shared code gives one for each service that runs it."""
+    """An edge that leads from one service or store to another. Shared code gives one for each service that runs it."""
 
     edge: Edge
     source_part: NodeId
@@ -94,7 +94,7 @@ class RevisionIndex:
         return self._nodes[id]
 
     def lineage(self, id: NodeId | None) -> Iterator[Node]:
-        """The node, then each that physically contains it."""
+        """The node and its ancestors, innermost first: a method, its class, its module, then the folders."""
         while id is not None and (node := self.node(id)):
             yield node
             id = node.parent
@@ -128,7 +128,7 @@ class Folders:
                 self.sizes[folder.id] += count
 
     def chain(self, id: NodeId | None) -> list[Node]:
-        """The run of folders below this one that are each the only child of their parent, such as `src/main/java`."""
+        """The nested folders below this one that have no siblings, such as `src/main/java`, to be shown as one."""
         chain = []
         while len(inside := self.inside[id]) == 1 and inside[0].kind is Kind.FOLDER:
             chain.append(inside[0])

@@ -15,7 +15,7 @@ _PRECEDENCE = {basis: rank for rank, basis in enumerate(Basis)}
 
 
 def merge(claims: Collection[Element]) -> Element:
-    """The claim with the best basis gives the name and parent; the others add evidence, members and missing details."""
+    """Combines claims on one node or edge. The most trusted gives the name and parent; the rest add evidence."""
     ranked = sorted(claims, key=_claim_rank)
     best = ranked[0]
     limit = MAX_MERGED_NODE_EVIDENCE if isinstance(best, Node) else MAX_ITEMS

@@ -67,7 +67,7 @@ class Reconciler:
         self._revision = self._graph.revision
 
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
-        """Records how files were read, and returns the ids that may have become stale or current as a result."""
+        """Records which files are broken or unreadable, and returns the ids whose staleness may have changed."""
         damaged, unavailable = self._damage.files, self._damage.unavailable
         self._damage.note(outcomes, old_damage)
         eased = None in outcomes.values() or not damaged.isdisjoint(outcomes)
@@ -150,7 +150,7 @@ class _Reconciliation:
         return self._graph.node(NodeId(id)) or self._graph.edge(EdgeId(id))
 
     def _admit(self, id: str) -> Element | None:
-        """The merged element, if the nodes that it needs are on the map."""
+        """The node or edge to show for an id, or None if it is unclaimed or must wait for its parent or an endpoint."""
         element = self._element(id)
         absent = None
         if isinstance(element, Edge):

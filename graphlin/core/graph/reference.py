@@ -130,7 +130,7 @@ class ReferenceGraph:
 
 
 class _Draft:
-    """The graph as a patch would leave it, seen without changing anything. None marks a removal."""
+    """A preview of the graph after a patch, used to check the patch before applying it. None marks a removal."""
 
     def __init__(self, graph: ReferenceGraph, operations: Iterable[Operation]) -> None:
         self._graph = graph

@@ -16,7 +16,7 @@ def scanned_nodes(file: int) -> list[Operation]:
 
 
 def scanned_edges(file: int, files: int, shift: int = 0, first: int = 0) -> list[Operation]:
-    """Each function calls one in its own file and one far away."""
+    """Makes up one file's call edges for a benchmark: each function calls one in its file and one elsewhere."""
     return [
         UpsertEdge(_call(file, number, _function_id(other, (number + 1 + step) % FUNCTIONS_PER_FILE), shift))
         for number in range(first, FUNCTIONS_PER_FILE)
@@ -25,7 +25,7 @@ def scanned_edges(file: int, files: int, shift: int = 0, first: int = 0) -> list
 
 
 def edit(turn: int, files: int) -> list[Operation]:
-    """Even turns add a function and a call to some file, and odd turns take them out. Either shifts half its lines."""
+    """Makes up the operations of one file edit for a benchmark: even turns add a function, odd turns remove it."""
     file, adding, half = turn // 2 * 7919 % files, turn % 2 == 0, FUNCTIONS_PER_FILE // 2
     helper = _function(file, FUNCTIONS_PER_FILE, 0)
     call = _call(file, half, helper.id, 0)

@@ -126,7 +126,7 @@ class Calls:
         return values
 
     def _given(self, file: FileFacts, function: int, position: int, frame: Frame | None) -> Values:
-        """What the frame's call passes for a parameter, or else the parameter's default."""
+        """The values that a parameter receives in one call (`frame`): the argument, or else the parameter's default."""
         evaluator, definition = self._evaluator, file.definitions[function]
         parameter = definition.parameters[position]
         own = frame
@@ -157,7 +157,7 @@ class Calls:
         return [each for each in found if type(each) is Function]
 
     def construction(self, instance: Instance, file: FileFacts, constructor: int) -> Frame | None:
-        """The frame in which a given constructor ran for an instance, so that its arguments can be read."""
+        """Find the call of this constructor that built an instance, even via `super`, so its arguments can be read."""
         pending = [(function, instance.site) for function in self.constructors(instance)]
         for function, site in pending:
             frame = self.frame(function, site)

@@ -14,7 +14,7 @@ _READ_SEPARATELY = frozenset({"members", "calls", "called_in", "passed_in"})
 
 
 class FactsComparison:
-    """Walks two versions of a file in step, following each index into its own table."""
+    """Compares a file's facts before and after an edit, to tell which other files must be linked again."""
 
     def __init__(self, old: FileFacts, new: FileFacts) -> None:
         self._old, self._new = old, new
@@ -105,6 +105,6 @@ class FactsComparison:
 
 
 def _outline(file: FileFacts) -> tuple[object, ...]:
-    """The facts that any reader of a file may rely on, so that a change to them relinks every reader."""
+    """A file's general facts, such as its language and namespace. A change to them relinks all that read the file."""
     wildcards = [statement for statement in file.imports if statement.wildcard]
     return file.language, file.skipped, file.unparsed, file.namespace, file.settings, wildcards

@@ -13,7 +13,7 @@ NO_READS = _encode({})
 
 
 def pack_reads(reader: str, reads: Iterable[tuple[str, Read]]) -> bytes:
-    """Encode what one file read of others. A file makes a hundred reads, and an edit looks at few of them."""
+    """Encode compactly what one file's linking read of other files, grouped so that an edit decodes only a few."""
     by_subject: dict[str, list[Read]] = {}
     for subject, read in reads:
         if subject != reader:
@@ -22,7 +22,7 @@ def pack_reads(reader: str, reads: Iterable[tuple[str, Read]]) -> bytes:
 
 
 class Dependents:
-    """The files that read each subject, which is a path or a key of the index."""
+    """Maps each file path or look-up key to the files whose linking read it, to find what an edit affects."""
 
     def __init__(self) -> None:
         self._by_subject: dict[str, set[str]] = {}
@@ -40,7 +40,7 @@ class Dependents:
         self._recorded[reader] = packed
 
     def index(self) -> None:
-        """Index what was recorded. That waits until it is needed, since a one-shot command links only once."""
+        """Build the map from what was read to who read it. It is put off, since a one-shot command never needs it."""
         while self._recorded:
             reader, packed = self._recorded.popitem()
             before, after = _by_subject(self._by_reader.pop(reader, NO_READS)).keys(), _by_subject(packed).keys()

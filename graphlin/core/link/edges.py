@@ -155,7 +155,7 @@ class _Links:
         self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence)
 
     def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
-        """Add edges for a call in another function whose callee this file passed in, citing both calls."""
+        """Add the edges of a callback's call: `site` is where it is called, and `cause` where this file passed it."""
         from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
         if from_test and not (is_test(site.file.path) or is_inline_test(site.file, site.call.owner)):
             return  # What a test injects says nothing of the product.

@@ -55,7 +55,7 @@ class Evaluator:
         resolvers: Mapping[str, Callable[["Evaluator"], Resolver]],
         libraries: Mapping[str, str] | None = None,
     ) -> None:
-        """Make one for a file. What the files in `libraries` define counts as a third party's, under the given name."""
+        """Make an evaluator for linking one file. `libraries` names project files to be treated as third-party code."""
         self.project = project
         self._libraries = libraries or {}
         self.members = Members(self)
@@ -120,7 +120,7 @@ class Evaluator:
         return values
 
     def annotated(self, file: FileFacts, decorators: tuple[int, ...], values: Values) -> Values:
-        """Add a field's or parameter's annotations to its values, since one such as `@Value` may fill it."""
+        """Add a marker for each annotation on a field or parameter, since one such as `@Value` may supply its value."""
         if any(type(value) is not Foreign and type(value) is not Literal for value in values):
             return values
         calls = [file.calls[index] for index in decorators]
@@ -174,7 +174,7 @@ class Evaluator:
         return overwritten(values, stored) if stored else values
 
     def _set_in(self, file: FileFacts, cls: int, name: str, frame: Frame) -> Values:
-        """What the running method, such as a setter, gives to a field of its receiver."""
+        """The values that the method now being followed, such as a setter, assigns to the field `this.name`."""
         indices = self.project.member(file, file.definitions[cls], name) or ()
         return self.bindings(file, tuple(at for at in indices if file.bindings[at].owner == frame.definition), frame)
 

@@ -83,7 +83,7 @@ def apply_arguments(resolver: Resolver, generic: Class | Foreign, arguments: tup
 
 
 def reconcile(declared: Values, actual: Values) -> Values:
-    """Combine a declared type's values with those assigned. The type wins, unless the others only add detail."""
+    """Choose a variable's values: those of its declared type, unless the assigned ones are more precise."""
     if not declared or not actual:
         return declared or actual
     classes = {(value.cls.file, value.cls.index) for value in declared if type(value) is Instance}

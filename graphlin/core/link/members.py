@@ -109,7 +109,7 @@ class Members:
         return any(type(base) is Foreign and base.name in bases for base in self.lineage(cls))
 
     def own(self, cls: Class, name: str, receiver: Value) -> Values | None:
-        """A member that the class itself declares, as the receiver sees it."""
+        """The values of `receiver.name` where this class itself declares the member, or None if it does not."""
         evaluator, file = self._evaluator, cls.file
         indices = self._project.member(file, cls.definition, name)
         if indices is None:

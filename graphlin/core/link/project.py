@@ -19,7 +19,7 @@ _PRESENCE, _WHOLE = Presence(), WholeFile()
 
 
 class ProjectFacts(Mapping[str, FileFacts]):
-    """Every file's facts by path, and the index of what the files provide. Facts are decoded when first asked for."""
+    """Holds every file's facts, and an index for finding files by what they declare, such as a type's name."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -49,7 +49,7 @@ class ProjectFacts(Mapping[str, FileFacts]):
         return vars(self) | {"shared": {}, "_decoded": {}}
 
     def replace(self, path: str, encoded: bytes | None) -> list[str]:
-        """Set or remove a file's encoded facts, and give the keys of the index whose values changed."""
+        """Set or remove a file's encoded facts, and give the look-up keys whose results changed."""
         self.shared.clear()
         self._decoded.pop(path, None)
         old, changed = self._encoded.pop(path, None), []
@@ -72,7 +72,7 @@ class ProjectFacts(Mapping[str, FileFacts]):
 
 
 class ProjectView:
-    """The one way into the project's facts while a file is linked. Each method records what it gave.
+    """Gives linking its only access to the project's facts, and records each read so an edit relinks few files.
 
     An index that a method gives may be followed freely. `tests/extraction/test_reads.py` fails on any other access.
     """
@@ -86,7 +86,7 @@ class ProjectView:
         self._index = files.index
 
     def file(self, path: str) -> FileFacts | None:
-        """A file, to be relied on for its language, namespace, wildcard imports and why it is skipped."""
+        """The facts of the file at a path. Only general ones, such as its language or namespace, count as read."""
         self.reads.add((path, _PRESENCE))
         return self._facts.get(path)
 
@@ -96,7 +96,7 @@ class ProjectView:
         return None if file is None else reader.data(file)
 
     def lookup(self, key: str) -> list[str]:
-        """What files provide under this key, sorted."""
+        """Search the project-wide index: for a key such as a type's name, the entries that files listed under it."""
         self.reads.add((key, _PRESENCE))
         return sorted(self._index.get(key, ()))
 
@@ -127,17 +127,17 @@ class ProjectView:
         return [file.calls[index] for index in definition.calls]
 
     def flows(self, file: FileFacts, definition: Definition) -> tuple[Parameter, ...]:
-        """A function's parameters, for following the calls that each reaches."""
+        """A function's parameters, each with the calls in the function that its value reaches."""
         self.reads.add((file.path, FlowsOf(definition.key)))
         return definition.parameters
 
     def whole(self, file: FileFacts) -> FileFacts:
-        """A file, for searching its tables or using its line numbers. Any edit to it then relinks the reader."""
+        """Give unrestricted access to a file's facts, at the price that any edit to it relinks the current file."""
         self.reads.add((file.path, _WHOLE))
         return file
 
     def once(self, key: object, work_out: Callable[[], T]) -> T:
-        """Work an answer out once for all the files being linked, and record its reads for each that uses it."""
+        """Cache `work_out()` under a key for all files being linked, and count its reads as made by each that asks."""
         known = self._facts.shared.get(key)
         if known is None:
             inner: set[tuple[str, Read]] = set()

@@ -28,7 +28,7 @@ Reached = tuple[Site, Values]
 
 
 def own_calls(evaluator: Evaluator, file: FileFacts) -> dict[int, Values]:
-    """The callees of each call that is written, by its place among the file's."""
+    """Resolve each call written in a file to its possible callees, keyed by the call's index."""
     callees = evaluator.calls.callees
     return {at: callees(Site(file, call)) for at, call in enumerate(file.calls) if call.kind != CallKind.IMPLICIT}
 
@@ -44,7 +44,7 @@ def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
 
 
 def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: int) -> Site:
-    """The site of a call that a function's parameter reaches, in its body or, for a constructor, in another method."""
+    """Pair call number `index`, which uses a parameter of `function`, with the frame in which to evaluate it."""
     file = function.file
     call, definition, receiver = file.calls[index], function.definition, function.receiver
     owner = call.owner

@@ -12,7 +12,7 @@ class _Read(Struct, frozen=True, array_like=True, tag=True, gc=False):
 
 
 class Presence(_Read, frozen=True):
-    """A read of whether a file or an index key exists, and of a file's language, namespace, settings and wildcards."""
+    """A read of whether a file exists and its general facts, such as its namespace, or of one look-up's results."""
 
 
 class WholeFile(_Read, frozen=True):

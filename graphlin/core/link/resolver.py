@@ -81,14 +81,14 @@ class Resolver:
         self.project = evaluator.project
 
     def targets(self, file: FileFacts, statement: Import) -> Iterable[Target]:
-        """What an import makes the file depend on. Nothing for the standard library."""
+        """The files, folders or packages that an import makes this file depend on; none for the standard library."""
         raise NotImplementedError
 
     def imported(self, file: FileFacts, statement: Import) -> Values:
         raise NotImplementedError
 
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
-        """The meaning of a name that no variable of the file binds."""
+        """Resolve a name that the file neither declares nor imports by name, such as a built-in."""
         raise NotImplementedError
 
     def is_declared_test(self, file: FileFacts) -> bool:
@@ -96,15 +96,15 @@ class Resolver:
         return False
 
     def implied_targets(self, file: FileFacts) -> Iterable[tuple[Target, int, int]]:
-        """Dependencies that no import states, each with its first and last line."""
+        """A file's dependencies that need no import, as within a Java package, each with its first and last line."""
         return ()
 
     def implied_bases(self, file: FileFacts) -> Iterable[tuple[Class, Class, int]]:
-        """Inheritance declared apart from the class: the class, its base and the line."""
+        """Inheritance that no class header states, such as Rust's `impl Trait for T`, as (class, base, line)."""
         return ()
 
     def implied_calls(self, file: FileFacts) -> Iterable[tuple[Site, Function]]:
-        """The project's functions that the language or its library calls at once, such as a list's callback."""
+        """The calls that a built-in makes to the project's functions, as `items.map(f)` calls `f`."""
         return ()
 
     def module_member(self, module: Module, name: str) -> Values:
@@ -125,7 +125,7 @@ class Resolver:
         return ()
 
     def callees(self, values: Values, site: Site) -> Values:
-        """Narrow or redirect what a call's callee evaluated to: overloads, extension methods, `f.call()`."""
+        """Lets a language adjust what a call reaches, as by picking an overload or turning `f.call()` into `f`."""
         return values
 
     def says_all(self, declared: Values) -> bool:
@@ -133,11 +133,11 @@ class Resolver:
         return False
 
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:
-        """What `base[keys]` is, where the language differs from the general rule."""
+        """Lets a language say what `base[keys]` evaluates to. None leaves it to the evaluator's general rule."""
         return None
 
     def callback_parameter(self, callee: Value, site: Site, function: int, position: int) -> Values | None:
-        """What the callee hands to a function written in its arguments, where the language knows better."""
+        """Lets a language say what a callback's parameter receives, such as `x` in `items.map(x => …)`."""
         return None
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
@@ -149,5 +149,5 @@ class Resolver:
         return ()
 
     def iterated(self, container: Value) -> Values | None:
-        """What iterating gives, where the language differs from the general rule."""
+        """Lets a language say what a loop over this container yields. None leaves it to the general rule."""
         return None

@@ -29,7 +29,7 @@ class StructResolver(Resolver):
                             yield cls, base, binding.line
 
     def given(self, cls: Class, field: str, keyword: str, receiver: Value) -> Values:
-        """The values of a struct's field: those in the receiver's literal, or else those given in the type's file."""
+        """The values of a struct's field: from the literal that built it, or else any stored in its type's file."""
         site = receiver.site if type(receiver) is Instance and receiver.cls.definition is cls.definition else None
         if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
             return self.evaluator.calls.argument(site, None, keyword)

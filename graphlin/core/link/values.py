@@ -14,7 +14,7 @@ MAX_VALUES = 16
 
 
 class Frame:
-    """One activation of a function, or one receiver of a class: what its parameters and `this` stand for."""
+    """The context for evaluating code in one call, or for one object: what its parameters and `this` stand for."""
 
     __slots__ = ("closure", "definition", "depth", "memo", "receiver", "shift", "site")
 
@@ -140,7 +140,7 @@ def merge(groups: Iterable[Values]) -> Values:
 
 
 def doubted(values: Values) -> Values:
-    """Mark the functions among some values as uncertain, if there are several values that a call might reach."""
+    """Mark functions as uncertain call targets, if there is more than one value that the call might reach."""
     return possibly(values) if len(values) > 1 else values
 
 

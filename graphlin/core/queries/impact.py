@@ -18,7 +18,7 @@ _FED_BY = {Relation.WRITES: "is written by", Relation.PUBLISHES: "is published t
 
 @frozen
 class Hit:
-    """A node that a change reaches. `node`, `reason` and `via` read as a sentence, such as "f calls g"."""
+    """A node that a change affects, and why. `node`, `reason` and `via` read as a sentence, such as "f calls g"."""
 
     node: Node
     distance: int
@@ -93,7 +93,7 @@ def _with_members(index: RevisionIndex, ids: Iterable[NodeId]) -> list[NodeId]:
 
 
 def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[NodeId, ...]:
-    """Give the services or stores that run or hold a node. For an edge's source, only those that make the edge."""
+    """Give the services or stores that run or hold a node, narrowed to those for which `edge` from it holds."""
     narrowed = edge.member_of if edge and edge.source == id else ()
     return tuple(part for part in index.parts_of(id) if not narrowed or part in narrowed)
 

@@ -18,7 +18,7 @@ _MAX_UNRESOLVED_FILES = 10
 
 
 def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> results.NodeSummary:
-    """Summarise a node for a list. With an edge from it, only the services that make that edge are named."""
+    """Summarise a node as one line of a result. Given an edge from it, name only the services that have that edge."""
     first = node.evidence[0] if node.evidence else None
     path = node.path or (first.path if first and node.kind is not Kind.PACKAGE else None)
     line = first.start_line if first and first.path == path and node.kind is not Kind.MODULE else None

@@ -36,7 +36,7 @@ def select(graph: GraphReader, selector: str) -> Sequence[Node]:
 
 
 def select_some(graph: GraphReader, selector: str) -> Sequence[Node]:
-    """Give the matches whose parents do not match, or raise an error that says what comes close."""
+    """Give the outermost nodes that a selector matches. If there are none, raise an error with suggestions."""
     nodes = select(graph, selector)
     if not nodes:
         raise UserError(f"Nothing matches {selector[:200]!r}; {_remedy(graph, selector)}")

@@ -97,7 +97,7 @@ def is_drawable(boxes: Mapping[str, Box], pair: Pair) -> bool:
 
 
 def _enclosing_pairs(visible: VisibleBoxes, pair: Pair) -> Iterator[Pair]:
-    """The other pairs of boxes around this pair. A bare `depends_on` between them would be redundant."""
+    """The pairs of outer boxes around an arrow's ends, between which a `depends_on` arrow would be redundant."""
     for source in enclosing(visible.boxes, pair[0]):
         yield from ((source, target) for target in enclosing(visible.boxes, pair[1]) if (source, target) != pair)
 
@@ -157,7 +157,7 @@ def nearest_neighbours(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tup
 
 
 def emphasise(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tuple[Arrow, ...]:
-    """Marks each arrow strong or weak. Where many would cross an open box's border, one to the box replaces them."""
+    """Declutters a scene: marks arrows strong (always drawn) or weak, and sums up those that crowd into an open box."""
     by_level: defaultdict[Pair, list[Arrow]] = defaultdict(list)
     for arrow in arrows:
         by_level[_between_siblings(boxes, arrow)].append(arrow)
@@ -205,7 +205,7 @@ def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
 
 
 def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
-    """Picks the strong arrows: enough to connect all the boxes, then the strongest that no kept path implies."""
+    """Picks the arrows to draw always: enough to connect all boxes, then the heaviest that no kept path implies."""
     always = _essential([arrow for arrow in arrows if arrow.between_parts])
     rest = _strongest_first([arrow for arrow in arrows if arrow.id not in always])
     boxes = {id for arrow in rest for id in (arrow.source, arrow.target)}
@@ -237,7 +237,7 @@ def _skeleton(arrows: Sequence[Arrow]) -> set[str]:
 
 
 def _essential(between_parts: Sequence[Arrow]) -> set[str]:
-    """The arrows between parts that are always drawn: all but a large system's bare dependencies on shared hubs."""
+    """Picks the arrows between services and stores to draw always: all but mere dependencies on a much-used one."""
     users = Counter(arrow.target for arrow in between_parts)
     is_large = len(between_parts) > _LARGE_SYSTEM
     essential = {

@@ -55,7 +55,7 @@ def compare(
 
 
 def of_files_alone(changes: Changes) -> Changes:
-    """Keeps only changes to what was parsed. A commit holds no recorded facts, so those would all seem new."""
+    """Keeps only changes that come from parsed files. A git commit has no recorded facts, so all would seem new."""
     nodes = tuple(pair for pair in changes.nodes if any(map(is_read, pair[1].evidence)))
     return Changes(nodes, tuple(pair for pair in changes.edges if any(map(is_read, pair[1].evidence))))
 
@@ -135,7 +135,7 @@ def _changed_arrows(
 
 
 def static_scenes(tree: Tree, max_boxes: int) -> dict[str, Scene]:
-    """Draws the HTML export's scenes from the top down, up to `max_boxes`, by the focused box's id ("" at the top)."""
+    """Precomputes the HTML export's scenes, one for each box that can be entered, until `max_boxes` are drawn."""
     scenes: dict[str, Scene] = {}
     pending: deque[tuple[str, ...]] = deque([()])
     while pending and (max_boxes > 0 or not scenes):

@@ -1,4 +1,4 @@
-"""Shows recorded facts as boxes: boundaries group their members, a perspective hides the rest, and a flow has steps."""
+"""Draws recorded facts: a boundary boxes its members, a perspective shows only its members, and a flow shows steps."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ class RecordedTree(Tree):
 
     @cached_property
     def recorded_edges(self) -> Sequence[Edge]:
-        """The edges that touch a recorded entity, and recorded edges from one service's code to another's."""
+        """The edges that touch a node added by a recorded fact, and recorded edges between two services' code."""
         graph = self.index.graph
         touching = (edge for id in self._entities for edge in (*graph.edges_from(id), *graph.edges_to(id)))
         drawn = (edge for edge in touching if not edge.source.startswith((f"{Kind.FLOW}:", f"{Kind.PERSPECTIVE}:")))
@@ -38,14 +38,14 @@ class RecordedTree(Tree):
 
     @cached_property
     def _entities(self) -> dict[NodeId, Node]:
-        """The recorded entities to show, by id. The Files view shows none."""
+        """The nodes that recorded facts add to the picture, such as boundaries, by id. The Files view shows none."""
         nodes = () if self.lens.files else (node for kind in ENTITY_KINDS for node in self.index.of_kind(kind))
         shown = (node for node in nodes if self.lens.tentative or node.classification is Classification.ACCEPTED)
         return {node.id: node for node in shown}
 
     @cached_property
     def _boundary_of(self) -> dict[NodeId, Node]:
-        """The boundary in which each member is drawn: the smallest, unless that would nest in a cycle or too deep."""
+        """Maps each node to the boundary (a recorded group) that it is drawn in: the smallest that can hold it."""
         members = {id: self._members(id) for id, node in self._entities.items() if node.kind is Kind.BOUNDARY}
         chosen: dict[NodeId, Node] = {}
         for id in sorted(members, key=lambda id: (len(members[id]), id)):
@@ -56,7 +56,7 @@ class RecordedTree(Tree):
 
     @cached_property
     def _perspective(self) -> tuple[set[NodeId], set[NodeId]] | None:
-        """The chosen perspective's members, with those of its boundaries and flows; and the nodes that contain any."""
+        """The nodes in the chosen perspective (a recorded subset of the map), and the nodes that contain them."""
         if not (chosen := self.index.node(NodeId(self.lens.perspective))):
             return None
         members = set(reachable(chosen.id, lambda id: self._members(id) if is_recorded(id) else ()))
@@ -107,7 +107,7 @@ class RecordedTree(Tree):
         return list(map(filled, inside[None].values()))
 
     def _boundary_around(self, item: TreeItem) -> Node | None:
-        """The boundary that an item belongs to, by any of the folders that its box stands for."""
+        """The boundary (a recorded group) in which to draw an item. A box like `a/b` joins that of `a` or `b`."""
         assert item.node
         chain = list(self.index.lineage(item.node.id))[: item.name.count("/") + 1]
         own = chain if item.node.kind in (Kind.FOLDER, Kind.MODULE) else [item.node]
@@ -126,7 +126,7 @@ class RecordedTree(Tree):
         return is_inside or item.node.id in holders
 
     def _prominence(self, item: TreeItem) -> tuple[bool, int]:
-        """Ranks items for a crowded level: boundaries first, and recorded entities last."""
+        """Ranks items for a crowded level: boundaries first, and other nodes from recorded facts last."""
         return (True, 1) if self._is_lone_entity(item) else (False, 0) if item.overflow else super()._prominence(item)
 
     def _between_code(self) -> Iterator[Edge]:
@@ -186,7 +186,7 @@ class FlowTree(Tree):
         return [*filter(self._is_left_to_draw, among), *told]
 
     def _is_left_to_draw(self, edge: Edge) -> bool:
-        """Whether the edge would be missed by the usual arrows, which come from crossings or from a library's code."""
+        """Whether a recorded edge must be added to the scene, since the ordinary arrows would not include it."""
         if self.is_physical:
             return is_recorded(edge.source) or is_recorded(edge.target)
         return not self.index.crossings_of(edge)

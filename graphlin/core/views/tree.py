@@ -87,7 +87,7 @@ class Tree:
         return self.size(item) > 0 or (is_part and bool(self.children(item)))
 
     def paths_to(self, id: NodeId, parts: Sequence[NodeId] = ()) -> list[list[TreeItem]]:
-        """Each path from an outermost box down to the node's own box, or to the nearest that holds it."""
+        """The chains of nested boxes that lead to a node, one for each service that runs it (or each of `parts`)."""
         lineage = {node.id for node in self.index.lineage(id)}
         starts = [lineage] if self.is_physical else [lineage | {part} for part in parts or self.index.parts_of(id)]
         return [steps for wanted in starts if (steps := self._descend(wanted))]

@@ -25,7 +25,7 @@ def best_basis(evidence: Sequence[Evidence]) -> Basis:
 
 
 def _unbounded(items: Sequence[TreeItem]) -> Iterator[TreeItem]:
-    """Replaces each recorded boundary by its members, so that neighbours appear under their own names."""
+    """Replaces each boundary (a recorded group of boxes) by its members, so that they show under their own names."""
     for item in items:
         yield from _unbounded(item.overflow) if item.is_boundary else (item,)
 
@@ -82,7 +82,7 @@ class VisibleBoxes:
         return within + [self.ends(crossing) for crossing in index.crossings_of(edge)]
 
     def assignment(self, scope: Scope) -> dict[NodeId, str]:
-        """Maps nodes to boxes for `rollup`: one service's code, and the things outside that it may point at."""
+        """Maps each node to the visible box that stands for it, for summing one service's edges into arrows."""
         index, shown = self.tree.index, self._shown[scope]
         modules = self.tree.folders(scope).modules
         if scope is None:

@@ -17,12 +17,12 @@ _TRAITS = {"interface_declaration": Trait.INTERFACE, "delegate_declaration": con
 
 
 def global_alias_key(alias: str) -> str:
-    """The index key for the paths of the files that declare this `global using` alias."""
+    """The key for looking up which of the project's files declare this `global using` alias."""
     return f"csharp global alias {alias}"
 
 
 def property_key(name: str) -> str:
-    """The index key that is present if some property of this name has a body."""
+    """The key for looking up whether any class in the project has a property of this name with a body."""
     return f"csharp property {name}"
 
 

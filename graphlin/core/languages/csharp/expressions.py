@@ -154,7 +154,7 @@ class CSharpExpressionWalker(NominalWalker):
     on_anonymous_method_expression = NominalWalker.on_lambda_expression
 
     def value_for(self, node: Node | None, expected: Expression | None, name: str = "") -> Expression | None:
-        """Visit a value that is given to something of a known type, from which `new()` and a lambda take theirs."""
+        """Visit a value whose type is `expected`, so that `Order o = new()` or a lambda can take that type."""
         if node is not None and node.type == "implicit_object_creation_expression":
             return self.on_object_creation_expression(node, expected)
         if node is not None and node.type in _LAMBDAS:

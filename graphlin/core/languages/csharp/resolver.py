@@ -125,12 +125,12 @@ class CSharpResolver(NominalResolver):
         return next(filter(None, (self.evaluator.export(each, ALIAS + name) for each in files)), ())
 
     def _in_same_project(self, file: FileFacts, key: str) -> list[str]:
-        """The index's entries under a key that come from this file's project. Each starts with a path."""
+        """Look up what files declare under a key, such as global usings, within this file's C# project only."""
         home = self.classes.builds.home
         return [entry for entry in self.project.lookup(key) if home(entry.partition("\t")[0]) == home(file.path)]
 
     def _used(self, file: FileFacts) -> dict[str, list[str]]:
-        """The namespaces, and under `static` the types, whose members the file can name."""
+        """The namespaces that `using` and `global using` open in a file, and the types that `using static` does."""
         if file not in self._usings:
             self.project.file(file.path)
             shared = [entry.split("\t")[-2:] for entry in self._in_same_project(file, GLOBAL_USINGS)]
@@ -190,7 +190,7 @@ class CSharpResolver(NominalResolver):
 
 
 def _package_of(namespace: str, packages: list[str]) -> str | None:
-    """The package named most like the namespace: the longest that leads to it, else the shortest below it."""
+    """Guess by name which NuGet package supplies a namespace, such as `Serilog` for `Serilog.Events`."""
     leading = [each for each in packages if f"{namespace}.".lower().startswith(f"{each}.".lower())]
     below = [each for each in packages if each.lower().startswith(f"{namespace}.".lower())]
     if leading or not below or f"{namespace}.".startswith(_STANDARD):

@@ -29,7 +29,7 @@ class GoExpressionWalker(StructWalker):
     on_parenthesized_expression = on_parenthesized_type = on_pointer_type = StructWalker.visit_children
 
     def own_type(self, kind: Expression | None) -> int | None:
-        """The definition in this file that a type names."""
+        """The index of the type definition that a type expression names, if this file declares it."""
         kind = kind.base if type(kind) is syntax.Index else kind
         variable = self.scopes.visible(kind.name) if type(kind) is syntax.Name else None
         return self.defined_as(variable.reaching) if variable else None
@@ -161,7 +161,7 @@ class GoExpressionWalker(StructWalker):
         return self.construct(node, kind, () if keys else values[:MAX_ITEMS], fields)
 
     def _anonymous(self, struct: Node, keys: list[str | None], values: list[Expression | None]) -> Expression:
-        """Make a record for a literal of an unnamed struct. A field of a named type is known by that type."""
+        """Record a literal such as `struct{ db *DB }{…}` as a dictionary of its fields' values or types."""
         kinds = {
             self.text(name): field.child_by_field_name("type")
             for field in parts(struct.named_children[-1])

@@ -1,4 +1,4 @@
-"""The special names and index keys that Go's walker and resolver share."""
+"""The made-up names and look-up keys by which Go's walker passes what it finds to the resolver."""
 
 import re
 from posixpath import dirname
@@ -24,7 +24,7 @@ _DECORATION = re.compile(r"^go-|[.-]go$|\.v\d+$")
 
 
 def result_name(position: int) -> str:
-    """The name of the member that holds a function's second or later result. The first is the call's own value."""
+    """The made-up member name, such as `#1`, by which `err` in `v, err := f()` is read from the call's result."""
     return f"#{position}"
 
 
@@ -43,22 +43,22 @@ def folder_entry(path: str) -> tuple[tuple[str, str], ...]:
 
 
 def package_key(folder: str) -> str:
-    """The index key for the name of the package that importing this folder yields."""
+    """The key for looking up the name of the Go package in a folder."""
     return f"go-package:{folder}"
 
 
 def name_key(folder: str, name: str) -> str:
-    """The index key for the files of a folder that declare a name, or a method as `Type.method`."""
+    """The key for looking up which files in a folder declare a name, or a method written as `Type.method`."""
     return f"go:{folder}:{name}"
 
 
 def interfaces_key(folder: str) -> str:
-    """The index key for a package's interfaces. Each value is a name and its methods' names, with spaces between."""
+    """The key for looking up the interfaces in a folder, each listed like `ReadCloser Close Read`."""
     return f"go-interfaces:{folder}"
 
 
 def methods_key(folder: str, owner: str) -> str:
-    """The index key for the names of a type's methods."""
+    """The key for looking up the names of the methods that a folder's files declare on the type `owner`."""
     return f"go-methods:{folder}:{owner}"
 
 

@@ -102,7 +102,7 @@ class GoPackageResolver(StructResolver):
         return [file for path in self.project.lookup(f"go-files:{folder}") if (file := self.project.file(path))]
 
     def declaring(self, folder: str, name: str, seen_from: FileFacts | None) -> list[FileFacts]:
-        """The files of a package that declare a name, as seen from one of its own files or (None) from an importer."""
+        """The files of a folder that declare a name and are visible to `seen_from` or, given None, an importer."""
         files = [file for path in self.project.lookup(name_key(folder, name)) if (file := self.project.file(path))]
         if seen_from is None:
             files = [file for file in files if file.namespace != "main" and not file.namespace.endswith("_test")]
@@ -116,7 +116,7 @@ class GoPackageResolver(StructResolver):
 
     @shared
     def locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
-        """What an import path names when it is written in this folder, or None for the standard library."""
+        """Resolve an import path used in this folder to a folder or a package; None for the standard library."""
         (home, module), (_, workspace) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
         replaced = module.replaced | workspace.replaced
         is_standard = "." not in path.partition("/")[0]
@@ -153,12 +153,12 @@ def _likely_module(path: str) -> str:
 
 
 def _build_of(file: FileFacts) -> str | None:
-    """The operating system that a file's name restricts it to, or else its build constraint."""
+    """The builds that a file is limited to: `linux` for `net_linux.go`, or else its `//go:build` condition."""
     match = _SYSTEM_SUFFIX.search(file.path.replace("_test.go", ".go"))
     return match[1] if match else file.settings.get(CONSTRAINT)
 
 
 def _is_opt_in(file: FileFacts) -> bool:
-    """Whether no platform builds the file unless it is given a tag."""
+    """Whether a file is compiled only with a custom build tag, as with `//go:build integration`."""
     options = _NEGATED.sub("", file.settings.get(CONSTRAINT, "")).split("||")
     return all(any(not _PLATFORM.fullmatch(tag) for tag in _TAG.findall(option)) for option in options)

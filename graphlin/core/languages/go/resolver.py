@@ -168,7 +168,7 @@ def _signature(evaluator: Evaluator, method: Function) -> object:
 
 
 def _shape(types: Values) -> object:
-    """A key that is equal for equal types, however they were reached. `any` and `interface{}` both give nothing."""
+    """Reduce types to a comparable key, for matching a method's signature with an interface's."""
     kinds = [each.cls if type(each) is Instance else each for each in types]
     return tuple(
         ((each.file, each.index) if isinstance(each, Class) else each.name, tuple(map(_shape, each.arguments)))

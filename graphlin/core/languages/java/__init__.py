@@ -7,7 +7,7 @@ from graphlin.core.languages.language import Language
 
 
 def _file_names(path: str) -> tuple[tuple[str, str], ...]:
-    """Index a file by its name, which is its class's. Nothing else is known of a file that is skipped."""
+    """List a file under its file name, so that its class is known to exist even if the file is not parsed."""
     return ((f"java file {basename(path)}", path),)
 
 

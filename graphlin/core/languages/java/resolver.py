@@ -88,7 +88,7 @@ class JavaResolver(NominalResolver):
 
 
 def _is_near(own: str, other: str) -> bool:
-    """Whether a package that no file declares shares enough of its name with `own` to be the project's."""
+    """Guess whether package `other` is the project's own, by how much of its name it shares with package `own`."""
     library = _PACKAGE.match(other)
     shared = next((each for each in prefixes(own) if f"{other}.".startswith(f"{each}.")), "")
     if not shared or library is None:

@@ -26,7 +26,7 @@ class Build(Struct, frozen=True):
 
 
 def indexed_build(language: str, path: str, name: str, build: Build) -> ReaderResult[Build]:
-    """Index a build file under its language, and its folder under the name by which other projects refer to it."""
+    """Wrap a parsed build file with look-up entries, so that other projects can find its folder by name."""
     return ReaderResult(build, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
 
 

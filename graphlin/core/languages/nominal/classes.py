@@ -54,7 +54,7 @@ class Classes:
         return [each for file in files for each in self._evaluator.export(file, qualified) or ()]
 
     def parts(self, cls: Class) -> tuple[Class, ...]:
-        """Every declaration of a partial class. The first, in the file with the shortest path, stands for them all."""
+        """Every declaration of a C# `partial` class, with the one that represents it (by shortest path) first."""
         parts = self._parts.get((cls.file, cls.index))
         if parts is None:
             parts = (Class(cls.file, cls.index),)

@@ -1,4 +1,4 @@
-"""Special names by which the Java and C# walkers tell the resolvers what the facts have no field for."""
+"""Made-up names and look-up keys by which the Java and C# walkers pass extra information to their resolvers."""
 
 from graphlin.core.facts.expressions import MODULE, Expression, Index, Name, Typed
 from graphlin.core.facts.file import Trait
@@ -36,17 +36,17 @@ BUILDER = "<builder>"
 
 
 def type_key(language: str, simple_name: str) -> str:
-    """The index key for the types with this simple name. Each value is a qualified name, a tab and a path."""
+    """The key for looking up the types with this simple name. Each result is a qualified name, a tab and a path."""
     return f"{language} type {simple_name}"
 
 
 def namespace_key(language: str, namespace: str) -> str:
-    """The index key for the folders that declare something in or under a namespace."""
+    """The key for looking up which folders declare something in or under a namespace."""
     return f"{language} namespace {namespace}"
 
 
 def extension_key(language: str, method: str) -> str:
-    """The index key for the qualified names of the classes that have an extension method of this name."""
+    """The key for looking up which classes declare an extension method of this name."""
     return f"{language} extension {method}"
 
 

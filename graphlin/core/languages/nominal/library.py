@@ -39,7 +39,7 @@ class LibraryGenerics:
         return (Foreign(f"{callee.name}()", callee, site, (), callee.certain and (is_plain or is_known)),)
 
     def _may_bring_type(self, site: Site, argument: Expression | None, is_static: bool) -> bool:
-        """Whether a generic method could take one of the project's types from the argument."""
+        """Whether an argument, such as a lambda or `Order.class`, could decide a generic method's result type."""
         is_reference = type(argument) is Attribute and argument.role == Role.METHOD_REFERENCE
         if type(argument) is Defined or is_reference or is_class_literal(argument):
             return True

@@ -168,7 +168,7 @@ class NominalResolver(Resolver):
         return (Foreign(_GENERATED + name, receiver),) if is_generated else ()
 
     def _inherited(self, receiver: Instance | Class, name: str) -> Values:
-        """Treat a member that no class of the project declares as one inherited from a library's class."""
+        """Resolve a member that the project's classes do not declare, as a generated one or a library base class's."""
         lineage = self.evaluator.members.lineage(receiver.cls if isinstance(receiver, Instance) else receiver)
         owners = [base.name for base in lineage if type(base) is Foreign]
         if not owners and (name in standard.OBJECT_METHODS or name == conventions.CONSTRUCTOR):
@@ -283,7 +283,7 @@ class NominalResolver(Resolver):
 
 
 def _receivers(bases: Values) -> Values:
-    """Narrow a call's possible receivers. A class of the project's counts if it comes first or is the only one."""
+    """Narrow the values that `x` may have in `x.f()` to at most one project class, so that no false call is drawn."""
     if bases and type(bases[0]) is Instance:
         return bases[:1]
     own = {base.cls: base for base in bases if type(base) is Instance}

@@ -32,7 +32,7 @@ def simple_name(kind: Foreign) -> str:
 
 
 def unannotated(values: Values) -> Values:
-    """Drop the leading values that stand for a field's or parameter's annotations."""
+    """Drop the markers for annotations, such as `@Value`, that precede a field's or parameter's real values."""
     while values and type(values[0]) is Foreign and values[0].name.startswith("@"):
         values = values[1:]
     return values
@@ -65,7 +65,7 @@ class Types:
         return kind
 
     def of_first(self, values: Values, depth: int = 0) -> Type | None:
-        """The type of the first of some values, which is the declared one where there is one."""
+        """The static type of an expression, given its possible values. The first decides, as a declared type leads."""
         values = unannotated(values)
         return self.of(values[0], depth) if values and depth < MAX_DEPTH else None
 
@@ -110,7 +110,7 @@ class Types:
         return kind.arguments if kind else ()
 
     def seen_as(self, kind: Type, ancestor: Class) -> tuple[int, Class] | None:
-        """Find an ancestor of a type, and give how many steps up it is and its type arguments from there."""
+        """View a type as one of its ancestors: give the steps up to it, and the ancestor with its type arguments."""
         lineage = self._evaluator.members.lineage(kind) if type(kind) is Class else ()
         same = self._classes.is_same
         return next(((at, cls) for at, cls in enumerate(lineage) if type(cls) is Class and same(cls, ancestor)), None)
@@ -158,7 +158,7 @@ def is_class_literal(expression: Expression | None) -> bool:
 
 
 def _has_unbounded_type(site: Site, expression: Expression | None) -> bool:
-    """Whether an expression names a parameter whose declared type is a bare type variable."""
+    """Whether an expression names a parameter whose type is just a type variable, as in `T item`."""
     bindings = expression.bindings if type(expression) is syntax.Name else ()
     given = site.file.bindings[bindings[0]].value if bindings else None
     if type(given) is not syntax.Argument:

@@ -73,7 +73,7 @@ class NominalWalker(Walker):
         return self.local_types.get(name) or self.mention(Name(name, self.enclosing, (), role), name, at)
 
     def mention(self, expression: Expression, written: str, at: Node) -> Expression:
-        """Note what may name a type, as the file then depends on the one that declares it."""
+        """Note a name that may be a type's, so that linking can add a dependency on the file that declares the type."""
         if (self.enclosing, written) not in self._uses:
             self._uses[self.enclosing, written] = self.binding(expression, at)
         return expression
@@ -246,7 +246,7 @@ class NominalWalker(Walker):
         return Items(tuple([self.visit(child) for child in nodes][:MAX_ITEMS]))
 
     def formatted(self, field: re.Pattern[str], values: Arguments) -> Expression | None:
-        """Turn a format string and its values into a template. `field` matches a placeholder and any position in it."""
+        """Give the string that a call like `String.format("/a/%s", id)` builds. `field` matches placeholders."""
         text = values[0] if values else None
         text = self.value_of(text.name) if type(text) is Name else text
         if type(text) is not Text or text.value is None:

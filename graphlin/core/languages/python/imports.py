@@ -23,7 +23,7 @@ def dirname(path: str) -> str:
 
 
 def homes_of(path: str) -> tuple[tuple[str, str], ...]:
-    """Index each name in a module's path under the folder from which it could be imported."""
+    """List where each name in a path can be imported from: for `a/b.py`, `b` from `a` and `a` from the root."""
     names = path.rpartition(".")[0].split("/")
     return tuple((f"py:{name}", "/".join(names[:depth])) for depth, name in enumerate(names) if name != "__init__")
 
@@ -51,7 +51,7 @@ class PythonModuleLocator:
         return not location or folder in self._project.lookup(f"py:{name}")
 
     def locate(self, importer: str, specifier: str, member: str | None) -> str | None:
-        """The location at which an imported module should be, even if missing, or None if it is not the project's."""
+        """The path, without suffix, that an import points to even if no file is there; None for a library."""
         key = (importer, specifier, member)
         if key not in self._located:
             self._located[key] = self._locate(*key)
@@ -86,7 +86,7 @@ class PythonModuleLocator:
         return self._roots[folder, top]
 
     def _rank(self, folder: str, top: str, homes: list[str]) -> Iterator[str]:
-        """Order the folders that a top-level name could come from: those around the importer, then other projects'."""
+        """Order the folders that `import top` might load from: those around the importer, then other projects'."""
         file = self._project.file
         ancestors = [folder]
         while ancestors[-1]:

@@ -135,7 +135,7 @@ class PythonResolver(Resolver):
         return None
 
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:
-        """From the first argument for a parameter of type `T`, `type[T]` or a collection of `T`."""
+        """Infer what `T` is in a call of a generic function, from an argument for `T`, `type[T]` or `list[T]`."""
 
         def is_wanted(declared: Expression | None) -> bool:
             return type(declared) is TypeArgument and (declared.definition, declared.position) == wanted

@@ -30,7 +30,7 @@ class PythonTypeWalker(PythonExpressionWalker):
             )
 
     def add_type_parameters(self, node: Node) -> list[TypeArgument]:
-        """Bring a class's or function's type parameters into scope. The caller then points them at its definition."""
+        """Bring the type parameters of a class or function, such as `T` in `def f[T]`, into scope."""
         bounds: dict[str, Expression | None] = {}
         outer, self.type_parameters = self.type_parameters, {}  # A bound is never generic.
         for child in parts(node.child_by_field_name("type_parameters")):
@@ -48,7 +48,7 @@ class PythonTypeWalker(PythonExpressionWalker):
         return list(added.values())
 
     def narrow(self, condition: Node | None, holds: bool = True) -> list[Narrowing]:
-        """Give the variables that a condition tests with `isinstance` their classes, where it holds or does not."""
+        """Treat `x` as a `C` where a condition implies `isinstance(x, C)`. `holds` is False for the `else` branch."""
         if condition is None or self.owner == MODULE or "isinstance(" not in self.text(condition):
             return []
         kind, operands = condition.type, parts(condition)

@@ -13,7 +13,7 @@ _OWN_THEIR_FOLDER = ("mod.rs", "lib.rs", "main.rs")
 
 
 def module_locations(path: str, scope: str, name: str, written: str | None) -> list[str]:
-    """Where `mod name;` may find its file, without the suffix. `written` is its `#[path]`."""
+    """The paths, without suffix, where the file of `mod name;` may be. `written` is its `#[path]`, if any."""
     folder, inner = dirname(path), scope.replace("::", "/")
     homes = [folder] if basename(path) in _OWN_THEIR_FOLDER else [path.removesuffix(".rs"), folder]
     if written is not None:
@@ -22,12 +22,12 @@ def module_locations(path: str, scope: str, name: str, written: str | None) -> l
 
 
 def parent_key(location: str) -> str:
-    """The index key for the `mod` items that may mean this location. Each value is a path, a newline and a scope."""
+    """The key for looking up which files have a `mod` item that may load the module at this path."""
     return f"rs-parent:{location}"
 
 
 def for_tests_key(location: str) -> str:
-    """The index key for the files in which the `mod` for this location is under `#[cfg(test)]`."""
+    """The key for looking up which files load the module at this path only under `#[cfg(test)]`."""
     return f"rs-test:{location}"
 
 
@@ -78,7 +78,7 @@ class Crates:
             file = parent[0]
 
     def external(self, file: FileFacts, name: str) -> FileFacts | Package | None:
-        """The root of the crate that `name` means in this file, if Cargo gives it one."""
+        """Resolve a crate name used in a file to the crate's root file or a third-party package, by `Cargo.toml`."""
         manifests = self._manifests_above(dirname(file.path))
         if not manifests:
             return None
@@ -108,7 +108,7 @@ class Crates:
         return self._manifests[folder]
 
     def _has_nearer(self, declarer: str, file: FileFacts) -> bool:
-        """Whether the declaring file's `mod` means a file in its own subfolder instead of this one."""
+        """Whether `mod b;` in the declarer, say `a.rs`, loads `a/b.rs` and so does not mean this file."""
         nested = join(declarer.removesuffix(".rs"), basename(_location(file.path)))
         is_leaf = basename(declarer) not in _OWN_THEIR_FOLDER
         return is_leaf and self.module_file([nested]) not in (None, file)

@@ -24,7 +24,7 @@ class RustExpressionWalker(RustTypeWalker):
     on_async_block = on_unsafe_block = on_const_block = on_else_clause = RustTypeWalker.visit_children
 
     def own_type(self, kind: Expression | None) -> int | None:
-        """The definition in this file that a type names."""
+        """The index of the type definition that a type expression names, if this file declares it."""
         kind = kind.base if type(kind) is syntax.Index else kind
         if type(kind) is syntax.Name and kind.name == "Self":
             kind = self.value_of("Self")

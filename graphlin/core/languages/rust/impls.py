@@ -1,4 +1,4 @@
-"""Finds what `impl` blocks give a type, wherever they stand."""
+"""Finds the methods and constants that `impl` blocks give a type, in whichever file they are written."""
 
 from msgspec.structs import replace
 
@@ -36,7 +36,7 @@ class Impls:
         return self._items[key]
 
     def of_library_type(self, callee: Foreign) -> Values:
-        """The project's own methods on a type that it does not define."""
+        """Find the method that a call reaches where the project adds it to a library's type: `impl Ext for String`."""
         receiver, name = callee.via, callee.name.rpartition(".")[2]
         if type(receiver) is not Foreign:
             return ()

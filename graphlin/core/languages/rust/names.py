@@ -39,25 +39,25 @@ def module_of(scope: str) -> str:
 
 
 def module_key(name: str) -> str:
-    """The name of a module's second export, which no function or type of the same name can share."""
+    """An extra name under which a module is exported, to tell it from a function or type of the same name."""
     return f"mod {name}"
 
 
 def associated(owner: str, name: str) -> str:
-    """The export that holds a type's `impl` items of one name. It is also the index key for their files."""
+    """The key under which files export, and are searched for, the item `name` of an `impl` for type `owner`."""
     return f"rs-impl:{owner}.{name}"
 
 
 def traits_key(owner: str) -> str:
-    """The index key for the files that implement a trait for a type of this name."""
+    """The key for looking up which files implement a trait for a type of this name."""
     return f"rs-traits:{owner}"
 
 
 def method_key(name: str) -> str:
-    """The index key that is present if any type or trait has a method of this name."""
+    """The key for looking up whether any type or trait in the project has a method of this name."""
     return f"rs-method:{name}"
 
 
 def macro_key(name: str) -> str:
-    """The index key that is present if any file defines a macro of this name."""
+    """The key for looking up whether any file in the project defines a macro of this name."""
     return f"rs-macro:{name}"

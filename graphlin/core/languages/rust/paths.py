@@ -132,7 +132,7 @@ class RustPathResolver(StructResolver):
         return ()
 
     def _declared_module(self, place: Place, name: str) -> Values | None:
-        """Find a module apart from other items, since `use parse::parse` gives a module's name to its own function."""
+        """Find the module of this name and not a function of the same name, which `use parse::parse` brings in."""
         return self.evaluator.export(place[0], names.within(place[1], names.module_key(name)))
 
     def _step(self, holder: Value, name: str, is_last: bool) -> Values:
@@ -150,7 +150,7 @@ class RustPathResolver(StructResolver):
                 yield from self._walk(file, statement)[-1]
 
     def _from_libraries(self, file: FileFacts, scope: str, name: str, seen: set[Place]) -> Values:
-        """Treat a name as a library's if a glob import of one is in scope. It keeps its own name, with no library's."""
+        """Assume that an unresolved name comes from a library, if a glob such as `use diesel::*` is in scope."""
         if (file, scope) in seen:
             return ()
         seen.add((file, scope))
@@ -218,5 +218,5 @@ def _module(file: FileFacts, scope: str) -> Value:
 
 
 def _containers(values: Values) -> Values:
-    """Drop the functions from some values. One may share its name with a module, but no path leads through it."""
+    """Keep the values that `a` in a path `a::b` can mean, by dropping functions that share its name."""
     return merge([tuple(each for each in values if type(each) is not Function)])

@@ -117,7 +117,7 @@ class RustResolver(RustPathResolver):
         return None
 
     def _library_callee(self, callee: Foreign) -> Values:
-        """Resolve a method called on a library's value, which may be the project's if it has a method of that name."""
+        """Resolve a method called on a library's type: to the project's own `impl` for it, or else the library's."""
         if callee.name.endswith(("()", "[]")):
             return (replace(callee, certain=False),)
         if not self._has_method(callee.name.rpartition(".")[2]):

@@ -34,7 +34,7 @@ class RustTypeWalker(StructWalker):
         return self.add_import(node, path, member, wildcard=glob, style=f"{kind} {self.scope}")
 
     def name(self, name: str) -> Expression:
-        """Make the expression for a name. A variable or type parameter is resolved here, and an item when linking."""
+        """Make the expression for a use of a name. Locals are resolved now; functions and types wait for linking."""
         if self.scopes.visible(name):
             return self.scopes.use(name)
         return syntax.Name(names.within(self.scope, name), self.owner)
@@ -98,7 +98,7 @@ class RustTypeWalker(StructWalker):
     on_trait_bounds = on_bounded_type
 
     def declare_type_parameters(self, node: Node, owner: int | None, order: list[str] | None = None) -> None:
-        """Bring an item's type parameters into scope. Those not in `order`, the owner's own, stand for their bounds."""
+        """Bring type parameters such as `T: Store` into scope. One not listed in `order` stands for its bounds."""
         declared = [each for each in parts(node.child_by_field_name("type_parameters")) if "lifetime" not in each.type]
         clause = next((each for each in node.named_children if each.type == "where_clause"), None)
         written = [self.field_text(each, "name") for each in declared]

@@ -29,7 +29,7 @@ MAX_EFFECTS = 8
 
 @frozen
 class Effect:
-    """A statement of a function's own body that may hand a function to its caller: `target[key] = value`."""
+    """An assignment that a function always makes, such as `target[key] = value`, kept to replay at its calls."""
 
     target: Name
     key: Expression | None
@@ -133,7 +133,7 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             self.store(base, key, value, at)
 
     def _set_field(self, cls: int, key: str, value: Expression | None, at: Node) -> None:
-        """Record `this.key = someFunction`, so that the code below it sees the field as it would a variable."""
+        """Record `this.key = value` as a class member, and let a later assignment replace a function stored there."""
         name, definition = f"this.{key}", self.definitions[cls]
         is_sure = type(value) is Name and self.owner != MODULE and _is_in_function_body(at)
         if (variable := self.scopes.local(name)) is not None:
@@ -148,7 +148,7 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             self.add_member(cls, key, len(self.bindings) - 1)
 
     def _update_literal(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> bool:
-        """Give the variable a new literal, if this hides an earlier value from the code below or has no known key.
+        """Apply `base[key] = value` to the object or array literal that a variable holds, and say if that was done.
 
         A new property is only stored, so that the object stays the one that its aliases and exports hold.
         """
@@ -195,7 +195,7 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             self.mix_in(cls, prototype, at)
 
     def _forget_members(self, cls: int, names: Iterable[str | None]) -> None:
-        """Drop the methods of a class that the code beside it is sure to replace."""
+        """Drop a class's methods that are overwritten for certain, as by `C.prototype.name = other`."""
         definition = self.definitions[cls]
         if definition.members and self.owner == definition.parent and self.scopes.current is self.scopes.body():
             for name in names:

@@ -88,14 +88,14 @@ class ScriptCallWalker(ScriptAssignmentWalker):
         return [self.visit(each) for each in written]
 
     def has_function(self, literal: Node, kinds: frozenset[str]) -> bool:
-        """Whether an object literal holds a function of one of these kinds."""
+        """Whether any property of an object literal is a function, of one of these syntax node types."""
         if not _FUNCTION_SIGN.search(self.text(literal)):  # Far quicker than looking at each property.
             return False
         values = (each.children[-1] if each.type == "pair" else each for each in literal.named_children)
         return any(value.type in kinds for value in values)
 
     def _apply_effects(self, callee: Name, arguments: list[Expression | None], at: Node) -> None:
-        """Make the assignments that a function of this same scope is sure to make, with this call's arguments."""
+        """Replay a local function's assignments at a call, so that `set(obj, "run", f)` gives `obj.run` its value."""
         function = self.definition_of(callee)
         if function not in self.effects or self.definitions[function].parent != self.owner:
             return

@@ -92,7 +92,7 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
     on_variable_declaration = on_using_declaration = on_lexical_declaration
 
     def declared_type(self, node: Node) -> Expression | None:
-        """The type that a declaration states. A primitive type is left out where there is a value, which says more."""
+        """A declaration's type annotation, or None for `x: string = "a"`, where the value says more than the type."""
         annotation = node.child_by_field_name("type")
         if annotation is None or (
             annotation.children[-1].type == "predefined_type" and node.child_by_field_name("value") is not None
@@ -129,7 +129,7 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
         return Attribute(Record((), (), (Record((value.name,), (default,)), source)), value.name)
 
     def default(self, argument: Argument, key: str | None, value: Expression, at: Node) -> Name:
-        """Record a parameter's default that may be a function or pick one, so that it can be dropped if unused."""
+        """Record a parameter's default value, as in `run = fallback`, so that it can be dropped if no call uses it."""
         held = self.hold(value, at)
         self._defaults.append(Default(argument.definition, argument.position, key, held.bindings[0]))
         return held

@@ -142,10 +142,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
     def otherwise(
         self, preferred: Sequence[Expression | None], fallback: Expression | None, tested: Expression | None
     ) -> Expression | None:
-        """The expression for `a
-
-        fallback`. If `tested` comes from a parameter, each call decides which is used.
-        """
+        """The expression for a value with a fallback: `a ?? b`. If `tested` is a parameter, each call decides which."""
         if not isinstance(fallback, (Name, Defined, Attribute)):
             return either(*preferred, fallback)
         tested = self.held(tested)

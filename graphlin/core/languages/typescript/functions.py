@@ -205,7 +205,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
 
 
 def shown(key: str) -> str:
-    """A property's name, without the mark that a numeric key bears."""
+    """A property's key as it is displayed, without the prefix that tells the number `1` from the string `"1"`."""
     return key[1:] if is_position(key) else key
 
 

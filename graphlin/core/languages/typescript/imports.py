@@ -41,13 +41,13 @@ Found = Module | Package | Unresolved | None
 
 
 def stem_of(path: str) -> tuple[tuple[str, str], ...]:
-    """Indexes a script's suffix by the rest of its path, so that one look finds it whatever the suffix."""
+    """List a script under its path without the suffix, so that `import "./a"` finds `a.ts` or `a.js` in one look-up."""
     suffix = _SCRIPT.search(path)
     return ((f"js:{path[: suffix.start()]}", suffix[0]),) if suffix else ()
 
 
 def canonical(specifier: str) -> str:
-    """An import's specifier without `node:`, or without a registry's prefix and version."""
+    """The plain name of an imported module: `fs` for `node:fs`, and `pg` for `npm:pg@8`."""
     pinned = _REGISTRY_PREFIX.fullmatch(specifier)
     return pinned[1] + pinned[2] if pinned else specifier.removeprefix("node:")
 
@@ -91,7 +91,7 @@ class ScriptLocator:
             yield from self._sources(home, f"./{location.removeprefix(home)}")
 
     def _aliased(self, importer: str, specifier: str) -> tuple[bool, list[str]]:
-        """Whether a tsconfig alias claims an import for the project, and the locations that it may lead to."""
+        """Apply tsconfig's `paths` to an import like `@/db`: whether it must be the project's, and where it may be."""
         options = self._configuration.options_for(importer)
         matched = substitute(options.paths or {}, specifier)
         base = options.paths_folder or "" if options.base_url is None else options.located(options.base_url)

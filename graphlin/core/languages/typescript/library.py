@@ -198,7 +198,7 @@ class ScriptBuiltins:
 
 
 def _own(values: Values) -> Values:
-    """The values that may have methods of the project's own."""
+    """Keep the instances and object literals, whose `map` or `bind` may be the project's method and not a built-in."""
     return tuple(
         each for each in values if type(each) is Instance or (type(each) is Literal and type(each.expression) is Record)
     )

@@ -89,12 +89,12 @@ class _PackageJson(Struct, rename="camel"):
 
 
 def package_key(name: str) -> str:
-    """The index key for the folders of the packages with this name."""
+    """The key for looking up the folders of the project's own npm packages with this name."""
     return f"npm:{name}"
 
 
 def rooted(folder: str, path: str) -> str:
-    """A tsconfig's path from the project's root. One that starts with `${configDir}` is left for `located`."""
+    """Make a path written in a tsconfig relative to the project's root, unless it starts with `${configDir}`."""
     return path if path.startswith(CONFIG_DIR) else within(folder, path)
 
 

@@ -34,7 +34,7 @@ class ScriptModuleWalker(Walker):
         raise NotImplementedError
 
     def hold(self, value: Expression | None, at: Node, declared: Expression | None = None) -> Name:
-        """Keep a value in a variable with no name, so that it can be used twice or given a type."""
+        """Store a value in a hidden temporary variable, so that it can be used twice or given a type."""
         return Name("", self.owner, (self.binding(value, at, declared),))
 
     def held(self, expression: Expression | None) -> Expression | None:

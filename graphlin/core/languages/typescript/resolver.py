@@ -146,7 +146,7 @@ class TypeScriptResolver(Resolver):
         return [each.file for each in found if type(each) is Module]
 
     def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:
-        """The type that a file exports under a plain name: one that it imported, or a class exported as a value."""
+        """Resolve a type that a file exports without declaring it as one: a re-exported import, or a class."""
         bindings = self.project.export(file, name)
         value = file.bindings[bindings[0]].value if bindings else None
         if type(value) is Imported and (statement := file.imports[value.statement]).member is not None:
@@ -154,7 +154,7 @@ class TypeScriptResolver(Resolver):
         return self.evaluator.export(file, name)
 
     def _from_a_package(self, file: FileFacts, name: str) -> Values:
-        """Take a name that the project lacks to come from the one package that the file's `export *` passes on."""
+        """Assume that a name missing from a file comes from its `export * from "pkg"`, if there is just one such."""
         sources = [each for statement in file.imports if statement.wildcard for each in self.imported(file, statement)]
         foreign = [each.name for each in sources if type(each) is Foreign]
         return (Foreign(f"{foreign[0]}.{name}"),) if len(foreign) == 1 else ()
@@ -237,7 +237,7 @@ class TypeScriptResolver(Resolver):
         return tuple(each for each in found if not (type(each) is Foreign and each.name.startswith("<")))
 
     def _expected(self, functions: list[Function], position: int, site: Site | None) -> Values:
-        """The values of the type that each function declares for its parameter at this position."""
+        """What these functions expect as the argument at a position, going by the parameter's declared type."""
         groups = []
         for function in functions:
             frame, parameters = self.evaluator.calls.frame(function, site), function.definition.parameters
