@@ -28,7 +28,7 @@ def main() -> None:
     print(f"cold scan: {median(cold):.2f} s, peak {memory:.0f} MB over all processes")
     print(f"nothing changed: {median(unchanged):.2f} s, {median(unchanged) / median(cold):.2f} of the cold time")
     if peer:
-        print(f"codegraph init: {median(peer):.2f} s, {median(peer) / median(cold):.1f} times as long")
+        print(f"codegraph init: {median(peer):.2f} s, {median(peer) / median(cold):.2f} times as long")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
                     yield result
                     done += 1
             finally:
-                pool.shutdown(cancel_futures=True)
+                pool.shutdown(wait=False, cancel_futures=True)
     yield from map(work, items[done:])
 
 
