@@ -394,14 +394,6 @@ def parts(node: Node | None) -> list[Node]:
     return [] if node is None else list(filterfalse(_is_comment, node.named_children))
 
 
-def last_child(node: Node) -> Node | None:
-    """A syntax node's last child that is not a comment."""
-    for position in reversed(range(node.child_count)):
-        if (child := node.child(position)) and not child.is_extra:
-            return child
-    return None
-
-
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Narrowing
-from graphlin.core.extract.walker import end_line_of, last_child, parts
+from graphlin.core.extract.walker import end_line_of, parts
 from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
@@ -151,10 +151,11 @@ class PythonWalker(PythonTypeWalker):
 
     def _define_generic(self, node: Node, name: str, traits: int, generics: list[TypeArgument]) -> int:
         index = self.define(node, name, traits)
-        last = node
-        while child := last_child(last):  # Comments after it are no part.
-            last = child
-        self.definitions[index].end_line = end_line_of(last)
+        if "#" in self.text(node).rpartition("\n")[2]:  # The grammar counts the comments after a body as part of it.
+            last = node
+            while children := [child for child in last.children if not child.is_extra]:
+                last = children[-1]
+            self.definitions[index].end_line = end_line_of(last)
         for each in generics:
             each.definition = index
         return index
