@@ -56,7 +56,7 @@ def hash_differs(old: Node, new: Node) -> bool:
 
 
 def diff(before: Snapshot, after: Snapshot, is_edited: IsEdited = hash_differs, within: Diff | None = None) -> Diff:
-    """Lists how two snapshots differ. When they are views with no code nodes, `within` supplies what moved."""
+    """Lists how two graphs differ. For two system views, `within` is the full graphs' diff, which says what moved."""
     old_nodes, new_nodes = ({node.id: node for node in snapshot.nodes} for snapshot in (before, after))
     moves = within.moves if within else find_moves(old_nodes, new_nodes, is_edited)
     moves = {old: new for old, new in moves.items() if old in old_nodes and new in new_nodes}

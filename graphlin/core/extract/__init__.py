@@ -1,1 +1,1 @@
-"""What every language builds on to walk a syntax tree into facts."""
+"""Shared tools for turning any language's source into facts: error-tolerant parsing, scopes and the base walker."""

@@ -39,7 +39,7 @@ class StructWalker(Walker):
         self.add_member(cls, name, len(self.bindings) - 1)
 
     def give_field(self, cls: int | None, name: str, value: Expression | None, at: Node) -> None:
-        """Note a value stored in a struct's field, as a fallback for when an instance's own literal is not known."""
+        """Note a value stored in a struct's field, for use when the literal that built an instance is not known."""
         if cls is not None and value is not None:
             given = (self.definitions[cls].members or {}).get(GIVEN + name, ())
             if len(given) <= MAX_GIVEN:

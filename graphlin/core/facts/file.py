@@ -186,5 +186,5 @@ def decode_facts(encoded: bytes) -> FileFacts:
 
 
 def provided_by(encoded: bytes) -> tuple[tuple[str, str], ...]:
-    """The keys and values by which other files can find this one, read without decoding all its facts."""
+    """Read a file's entries for the project-wide index, such as its types' names, without decoding all its facts."""
     return _heading.decode(encoded).provides

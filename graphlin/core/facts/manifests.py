@@ -11,7 +11,7 @@ from graphlin.core.privacy import storable_command, storable_literal
 
 
 class Manifest(Struct, frozen=True):
-    """A project's name, and the signs by which rule packs tell what kind of program it is."""
+    """A summary of a file such as `package.json`: the project's name, and hints of what kind of program it is."""
 
     name: str = ""
     line: int = 1

@@ -1,4 +1,4 @@
-"""Lookups that views, queries and rules share. A *part* is a service, client, store, queue or external host."""
+"""Cached graph lookups, such as who runs a module. A *part* is a service, client, store, queue or external host."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

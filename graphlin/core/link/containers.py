@@ -1,4 +1,4 @@
-"""The items of lists, records and typed collections."""
+"""Works out what a list, dictionary or typed collection holds, so that `a[0]` or a loop's variable can be followed."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ MAX_SPLICE_DEPTH = 3
 
 
 class Placed(NamedTuple):
-    """An expression, with what is needed to evaluate it."""
+    """An expression together with the file and the frame (the call's arguments) in which to evaluate it."""
 
     file: FileFacts
     expression: Expression | None

@@ -1,4 +1,4 @@
-"""Declared types: the values that they describe, and their type arguments."""
+"""Turns a declared type such as `Repo<Order>` into the values that a variable may hold, with its type arguments."""
 
 from __future__ import annotations
 

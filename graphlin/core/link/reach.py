@@ -1,4 +1,4 @@
-"""The calls that one file makes, and those that it causes elsewhere by what it passes."""
+"""Finds what a file's calls reach, including calls elsewhere that its arguments decide, such as a callback's."""
 
 from collections.abc import Iterable, Iterator
 
@@ -44,7 +44,7 @@ def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
 
 
 def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: int) -> Site:
-    """Pair call number `index`, which uses a parameter of `function`, with the frame in which to evaluate it."""
+    """Prepare a call inside `function` for evaluation, by pairing it with the frame of the caller's arguments."""
     file = function.file
     call, definition, receiver = file.calls[index], function.definition, function.receiver
     owner = call.owner

@@ -8,44 +8,44 @@ from msgspec import Struct
 
 
 class _Read(Struct, frozen=True, array_like=True, tag=True, gc=False):
-    """The base of the kinds of read."""
+    """A note that linking one file looked at some part of another, kept to tell whether an edit needs a relink."""
 
 
 class Presence(_Read, frozen=True):
-    """A read of whether a file exists and its general facts, such as its namespace, or of one look-up's results."""
+    """Notes that linking relied on a file's existence and general facts, such as its namespace, or on an index key."""
 
 
 class WholeFile(_Read, frozen=True):
-    """A read of everything in a file, line numbers included."""
+    """Notes that linking relied on everything in another file, so that any edit to it forces a relink."""
 
 
 class ExportOf(_Read, frozen=True):
-    """A read of the bindings that a file exports under a name."""
+    """Notes that linking relied on what another file exports under a name, so a change to that forces a relink."""
 
     name: str
 
 
 class StoresTo(_Read, frozen=True):
-    """A read of a file's assignments to attributes of this name."""
+    """Notes that linking relied on another file's assignments to `x.name`, so a change to them forces a relink."""
 
     name: str
 
 
 class MemberOf(_Read, frozen=True):
-    """A read of one member of the definition with this key or, with no name, of all its members."""
+    """Notes that linking relied on one member of another file's class or, with no name, on all its members."""
 
     definition: str
     name: str | None
 
 
 class BodyOf(_Read, frozen=True):
-    """A read of the calls that a definition's own body makes."""
+    """Notes that linking relied on the calls in another file's definition, so a change to them forces a relink."""
 
     definition: str
 
 
 class FlowsOf(_Read, frozen=True):
-    """A read of the calls that a function's parameters reach."""
+    """Notes that linking relied on which calls a function's parameters reach, so a change to that forces a relink."""
 
     definition: str
 

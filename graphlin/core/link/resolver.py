@@ -145,7 +145,7 @@ class Resolver:
         return None
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values | None:
-        """What a well-known foreign function returns, such as a cast."""
+        """Lets a language say what a library function returns, as `typing.cast(T, x)` gives a `T`. None if unknown."""
         return None
 
     def inferred_type(self, file: FileFacts, frame: Frame, position: int) -> Values:

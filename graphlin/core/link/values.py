@@ -48,7 +48,7 @@ class Module(Struct, frozen=True):
 
 
 class Namespace(Struct, frozen=True):
-    """A group of names with no file of its own. What `name` means is up to the language."""
+    """A value that stands for a group of names with no single file, such as a Java package or a C# namespace."""
 
     language: str
     name: str

@@ -93,7 +93,7 @@ def _with_members(index: RevisionIndex, ids: Iterable[NodeId]) -> list[NodeId]:
 
 
 def acting_parts(index: RevisionIndex, id: NodeId, edge: Edge | None) -> tuple[NodeId, ...]:
-    """Give the services or stores that run or hold a node, narrowed to those for which `edge` from it holds."""
+    """Give the services or stores that run or hold a node. If its `edge` applies to only some, give just those."""
     narrowed = edge.member_of if edge and edge.source == id else ()
     return tuple(part for part in index.parts_of(id) if not narrowed or part in narrowed)
 

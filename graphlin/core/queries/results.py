@@ -28,7 +28,7 @@ class NodeSummary:
 
 @frozen
 class UnresolvedCalls:
-    """Counts the calls with an unknown receiver that bear a node's name. Each may be a caller that no edge shows."""
+    """Counts calls like `x.save()` that match a node's name but whose `x` is unknown. Each may be a missed caller."""
 
     count: int
     names: Mapping[str, int]

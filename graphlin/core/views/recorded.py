@@ -1,4 +1,4 @@
-"""Draws recorded facts: a boundary boxes its members, a perspective shows only its members, and a flow shows steps."""
+"""Draws what agents and people recorded: boxes around groups (boundaries), subsets of the map, and flows of steps."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -89,7 +89,7 @@ class RecordedTree(Tree):
         return item.node is not None and item.node.id in self._entities and not item.overflow
 
     def _grouped(self, items: Sequence[TreeItem], prefix: str) -> list[TreeItem]:
-        """Wraps the items of one level in the boundaries that they belong to."""
+        """Nests sibling items inside a box for each boundary (a recorded group) that they belong to."""
         inside: defaultdict[NodeId | None, dict[str, TreeItem]] = defaultdict(dict)
         for item in filter(self._admits, items):
             boundary = self._boundary_around(item)
@@ -143,7 +143,7 @@ class RecordedTree(Tree):
 
 
 def _outwards(boundary: Node, boundary_of: dict[NodeId, Node]) -> list[NodeId]:
-    """The boundary's id, then that of each boundary around it."""
+    """The id of a boundary (a recorded group of boxes), then that of each boundary around it."""
     return list(reachable(boundary.id, lambda id: [boundary_of[id].id] if id in boundary_of else []))
 
 

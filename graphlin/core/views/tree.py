@@ -19,7 +19,7 @@ Scope = NodeId | None
 
 @frozen
 class TreeItem:
-    """One place in the hierarchy, which becomes a box when it is visible."""
+    """One entry in the tree of all boxes that the viewer could draw, such as a service, folder or function."""
 
     id: str
     name: str

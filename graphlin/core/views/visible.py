@@ -1,4 +1,4 @@
-"""Works out which boxes are visible from a viewpoint, and which of them holds any given node."""
+"""Works out which boxes are visible, given what the user has opened, and which of them holds any given node."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

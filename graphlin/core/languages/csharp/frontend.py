@@ -1,4 +1,4 @@
-"""How C# is parsed, walked and resolved."""
+"""Bundles C#'s grammar, walker and resolver into the `Frontend` by which the pipeline handles C# files."""
 
 import re
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""How Go is parsed, walked and resolved."""
+"""Bundles Go's grammar, walker and resolver into the `Frontend` by which the pipeline handles Go files."""
 
 import re
 
@@ -15,7 +15,7 @@ _NEW_OF_A_VALUE = re.compile(rb"""\bnew(?=\((?!(?:func|struct|interface)\b)(?:["
 
 
 def _prepare(path: str, source: bytes) -> bytes:
-    """Disguise `new` where it takes a value, since the grammar lets it take only a type."""
+    """Rewrite `new(42)` as `NEW(42)` so that it parses as a plain call: the grammar lets `new` take only a type."""
     return _NEW_OF_A_VALUE.sub(b"NEW", source)
 
 

@@ -1,4 +1,4 @@
-"""Reads `go.mod` and `go.work`."""
+"""Reads `go.mod` and `go.work`, to learn which import paths are the project's own and which are third-party."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class GoModule(Struct):
 
 
 def module_key(module: str) -> str:
-    """The index key for the folders of the modules that have this module path."""
+    """The key for looking up which folder holds the Go module with this path, such as `example.com/shop`."""
     return f"go-module:{module}"
 
 

@@ -25,7 +25,7 @@ _TAG = re.compile(r"[\w.]+")
 
 
 class GoPackageResolver(StructResolver):
-    """The layer of Go's resolver that finds packages and their names, by the rules of `go.mod` and `go.work`."""
+    """The base class of Go's resolver. It finds an import's package, and the files in it that declare a name."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)

@@ -7,7 +7,7 @@ from graphlin.core.languages.language import Language
 
 
 def _file_names(path: str) -> tuple[tuple[str, str], ...]:
-    """List a file under its file name, so that its class is known to exist even if the file is not parsed."""
+    """Give a file's entry for the project-wide index, so `Order.java` shows that `Order` exists even if unparsed."""
     return ((f"java file {basename(path)}", path),)
 
 

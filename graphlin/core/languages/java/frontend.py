@@ -1,4 +1,4 @@
-"""How Java is parsed, walked and resolved."""
+"""Bundles Java's grammar, walker and resolver into the `Frontend` by which the pipeline handles Java files."""
 
 import tree_sitter
 import tree_sitter_java

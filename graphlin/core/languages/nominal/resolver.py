@@ -1,4 +1,4 @@
-"""Resolves names, members and calls in a language of classes and declared types."""
+"""The shared base of the Java and C# resolvers: works out what a name, a member or a call refers to."""
 
 from collections.abc import Iterator
 from typing import ClassVar

@@ -1,4 +1,7 @@
-"""What Graphlin knows of the Java and .NET libraries. A lower-case method is Java's, a capitalised one .NET's."""
+"""Tables of Java's and .NET's standard types and methods, used to pick overloads and to infer what calls return.
+
+A lower-case method is Java's, a capitalised one .NET's.
+"""
 
 
 def _words(text: str) -> frozenset[str]:

@@ -32,7 +32,7 @@ _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 
 
 class PythonExpressionWalker(Walker):
-    """The lowest layer of the Python walker, which handles expressions."""
+    """The base class of the Python walker. It turns expressions, such as calls and literals, into facts."""
 
     hoisting = True
     ignored = frozenset({"false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})

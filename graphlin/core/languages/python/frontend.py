@@ -1,4 +1,4 @@
-"""How Python is parsed, walked and resolved."""
+"""Bundles Python's grammar, walker and resolver into the `Frontend` by which the pipeline handles Python files."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What Python's names mean across files."""
+"""Python's resolver: tells the evaluator what a file's imports and undeclared names refer to."""
 
 from __future__ import annotations
 

@@ -35,7 +35,7 @@ _IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem
 
 
 class PythonWalker(PythonTypeWalker):
-    """The whole walker for Python: it adds statements and definitions to the layers below."""
+    """Turns a Python file's syntax tree into facts. It handles statements; its base classes, expressions and types."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

@@ -16,7 +16,7 @@ _LISTS_THEM = re.compile(r"\b(?:Generic|Protocol)\[([^]]*)")
 
 
 class PythonTypeWalker(PythonExpressionWalker):
-    """The layer of the Python walker that handles types."""
+    """A base class of the Python walker, which tracks type parameters and what `isinstance` says of a variable."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

@@ -48,7 +48,7 @@ class Crates:
         return next(filter(None, (file(f"{each}.rs") or file(f"{each}/mod.rs") for each in locations)), None)
 
     def parent(self, file: FileFacts) -> tuple[FileFacts, str] | None:
-        """The file and the scope that declare a file as a module."""
+        """Find where this file's `mod name;` is written: the declaring file, and the inline module within it."""
         if file not in self._parents:
             declared = [each.partition("\n") for each in self._project.lookup(parent_key(_location(file.path)))]
             # A library and its program may declare the same file, and `a.rs` claims `b.rs` only if it is a root.

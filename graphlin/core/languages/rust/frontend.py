@@ -1,4 +1,4 @@
-"""How Rust is parsed, walked and resolved."""
+"""Bundles Rust's grammar, walker and resolver into the `Frontend` by which the pipeline handles Rust files."""
 
 from graphlin.core.extract.parsing import blanking
 from graphlin.core.languages.language import Frontend

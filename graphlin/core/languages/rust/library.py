@@ -1,4 +1,4 @@
-"""The standard library's generic types and methods: enough to follow a project's own types through them."""
+"""Tables of Rust's standard generic types and methods, used to follow a value through an `Option`, `Vec` or `Arc`."""
 
 from graphlin.core.languages.rust.names import FUNCTION, PRIMITIVES, SLICE, TUPLE
 
@@ -24,7 +24,7 @@ ENTRY = "Entry"
 
 
 def _grouped(**groups: str) -> dict[str, str]:
-    """Map each of the words listed for a group to that group's name."""
+    """Build a table from each word to its group: `Map="HashMap BTreeMap"` maps both of those names to `"Map"`."""
     return {word: group for group, listed in groups.items() for word in listed.split()}
 
 

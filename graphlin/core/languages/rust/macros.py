@@ -31,7 +31,7 @@ _SIMPLE = frozenset({"identifier", "self", "string_literal", "raw_string_literal
 
 
 class RustMacroWalker(RustExpressionWalker):
-    """The layer of Rust's walker that parses the tokens of macro calls and attributes as code."""
+    """A base class of Rust's walker, which parses the arguments of macros and attributes to find the calls in them."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

@@ -1,4 +1,4 @@
-"""Reads `Cargo.toml`."""
+"""Reads `Cargo.toml`, to learn each crate's name, its library's root file and the crates that it depends on."""
 
 import re
 from posixpath import dirname

@@ -17,7 +17,7 @@ Place = tuple[FileFacts, str]
 
 
 class RustPathResolver(StructResolver):
-    """The layer of Rust's resolver that looks up what a path, such as `crate::store::Order`, names."""
+    """The base class of Rust's resolver, which looks up what a path such as `crate::store::Order` names."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
@@ -83,7 +83,7 @@ class RustPathResolver(StructResolver):
         return None if file is None else (file, scope)
 
     def _visible(self, file: FileFacts, scope: str, name: str) -> Values:
-        """What a lone name means in a scope."""
+        """Resolve an unqualified name: in the enclosing scopes, then the prelude, then a library's glob import."""
         if found := self._lexical(file, scope, name):
             return found
         if name in PRELUDE:
@@ -163,7 +163,7 @@ class RustPathResolver(StructResolver):
         return next(filter(None, (self._from_libraries(*place, name, seen) for place in places)), ())
 
     def _walk(self, file: FileFacts, statement: Import) -> list[Values]:
-        """The meaning of each segment of an import's path."""
+        """Resolve an import's path step by step: for `use a::b::C`, what `a`, `a::b` and `a::b::C` each name."""
         steps = self._walks.get(statement)
         if steps is None:
             self._walks[statement] = [()]

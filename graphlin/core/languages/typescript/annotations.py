@@ -33,7 +33,7 @@ def type_of(value: Expression | None) -> Expression | None:
 
 
 class ScriptTypeWalker(ScriptModuleWalker):
-    """The layer of the TypeScript walker that handles type annotations."""
+    """A base class of the TypeScript walker, which turns type annotations such as `: Pool` into facts."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

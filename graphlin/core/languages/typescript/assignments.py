@@ -38,7 +38,7 @@ class Effect:
 
 
 class ScriptAssignmentWalker(ScriptDeclarationWalker):
-    """The layer of the TypeScript walker that handles assignments."""
+    """A base class of the TypeScript walker, which records what assignments such as `a.b = c` store."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

@@ -35,7 +35,7 @@ _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"}
 
 
 class ScriptCallWalker(ScriptAssignmentWalker):
-    """The layer of the TypeScript walker that handles calls and `new`."""
+    """A base class of the TypeScript walker, which records calls and `new` expressions as facts."""
 
     loops = 0
     """How many loops lie around the code being walked."""

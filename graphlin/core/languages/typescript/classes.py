@@ -14,7 +14,7 @@ _FIELDS = frozenset({"field_definition", "public_field_definition", "property_si
 
 
 class ScriptClassWalker(ScriptFunctionWalker):
-    """The layer of the TypeScript walker that handles classes and named types."""
+    """A base class of the TypeScript walker, which records classes, interfaces, enums and type aliases as facts."""
 
     def on_class_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")

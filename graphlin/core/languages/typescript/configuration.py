@@ -117,7 +117,7 @@ class Configuration:
 
     @shared
     def _configs_in(self, folder: str) -> list[str]:
-        """The paths of the tsconfigs that a folder's own refers to, followed by its own."""
+        """List the tsconfigs that may govern a folder's files: those in its tsconfig's `references`, then that one."""
         paths = (join(folder, name) for name in ("tsconfig.json", "jsconfig.json"))
         found = [path for path in paths if self.project.configuration(path, TSCONFIG)][:1]
         for path in found:

@@ -40,7 +40,7 @@ class BindingContext(Struct, frozen=True):
 
 
 class ScriptDeclarationWalker(ScriptExpressionWalker):
-    """The layer of the TypeScript walker that handles variable declarations."""
+    """A base class of the TypeScript walker, which records the variables that `const`, `let` and `var` declare."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

@@ -33,7 +33,7 @@ _CHOICES = frozenset({"||", "??"})
 
 
 class ScriptExpressionWalker(ScriptTypeWalker):
-    """The layer of the TypeScript walker that handles expressions."""
+    """A base class of the TypeScript walker, which turns expressions and JSX elements into facts."""
 
     ignored = frozenset(
         {"true", "false", "null", "undefined", "literal_type", "jsx_text", "jsx_closing_element", "hash_bang_line"}

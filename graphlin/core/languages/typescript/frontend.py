@@ -1,4 +1,4 @@
-"""How TypeScript and JavaScript are parsed, walked and resolved."""
+"""Bundles the grammars, walker and resolver by which the pipeline handles TypeScript and JavaScript files."""
 
 import tree_sitter
 import tree_sitter_javascript

@@ -33,7 +33,7 @@ _MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modi
 
 
 class ScriptFunctionWalker(ScriptCallWalker):
-    """The layer of the TypeScript walker that handles functions and object literals."""
+    """A base class of the TypeScript walker, which records functions and object literals as facts."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)

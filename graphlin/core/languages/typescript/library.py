@@ -1,4 +1,4 @@
-"""What the standard library, and a few well-known wrappers, do with the values given to them."""
+"""Models JavaScript's built-ins and a few well-known wrappers, so values can be followed through `map` or `bind`."""
 
 from collections.abc import Iterator
 
@@ -165,7 +165,7 @@ class ScriptBuiltins:
         return (Literal(values.file, Items((Items((None, Element(values.expression))),), False), values.frame),)
 
     def handed(self, callee: Foreign, position: int) -> Values | None:
-        """What a built-in method gives to its callback."""
+        """The values that a built-in passes to one parameter of its callback: the items, for `x` in `a.map(x => …)`."""
         method, receiver = method_of(callee), callee.via
         if receiver is None:
             return None

@@ -14,7 +14,7 @@ _REFERENCE = re.compile(r"""///\s*<reference\s+(path|types)\s*=\s*["']([^"']+)""
 
 
 class ScriptModuleWalker(Walker):
-    """The lowest layer of the TypeScript walker, which handles imports and exports."""
+    """The first base class of the TypeScript walker, which records a file's imports and exports as facts."""
 
     hoisting = True
 
@@ -38,7 +38,7 @@ class ScriptModuleWalker(Walker):
         return Name("", self.owner, (self.binding(value, at, declared),))
 
     def held(self, expression: Expression | None) -> Expression | None:
-        """The one expression that a variable holds so far, or else the expression itself."""
+        """Replace a variable by the one expression assigned to it so far. Any other expression is returned as it is."""
         if type(expression) is Name and expression.name:
             expression = self.value_of(expression.name)
         while type(expression) is Name and not expression.name:

@@ -1,4 +1,4 @@
-"""Names that the walker makes up and the resolver reads. No identifier can be spelt like one."""
+"""Made-up names, such as `<map>`, by which the TypeScript walker tells the resolver what no identifier can express."""
 
 TYPE = "type "
 """Begins the name of a type, since a type and a value may share a name."""
@@ -25,5 +25,5 @@ ELEMENT = "<element>"
 
 
 def parameter_key(position: int) -> str:
-    """In the record that stands for a function's type, the key of a parameter."""
+    """The key, such as `<0>`, for a parameter's type. A function type like `(a: A) => B` is stored as a dictionary."""
     return f"<{position}>"

@@ -1,4 +1,4 @@
-"""What the names of TypeScript and JavaScript mean across files."""
+"""The resolver for TypeScript and JavaScript: tells the evaluator what imports, exports and global names refer to."""
 
 from collections.abc import Iterator
 from typing import ClassVar

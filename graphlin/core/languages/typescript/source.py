@@ -1,4 +1,4 @@
-"""Makes a file's bytes fit for the grammar. Every offset and line stays where it was."""
+"""Rewrites source before parsing, to hide Vue or Svelte markup and syntax that the grammar lacks. No offset moves."""
 
 import re
 

@@ -16,7 +16,7 @@ _ABSENT = re.compile(r"\((?:!(\w+)|(?:typeof )?(\w+) *(?:===? *(?:null|.?undefin
 
 
 class TypeScriptWalker(ScriptClassWalker):
-    """The whole walker for TypeScript and JavaScript: it adds statements to the layers below."""
+    """Turns a TypeScript or JavaScript syntax tree into facts. It handles statements; its base classes, the rest."""
 
     def __init__(self, path: str, masked: bytes) -> None:
         super().__init__(path, masked)
