@@ -1,4 +1,4 @@
-"""The descriptor of Claude Code."""
+"""Tells Graphlin how to read the events of Claude Code's hooks, and how to install itself in Claude Code."""
 
 import re
 from typing import Any

@@ -1,4 +1,7 @@
-"""The descriptor of Codex CLI, which reads and searches through the shell, and reports no exit code for it."""
+"""Tells Graphlin how to read Codex CLI's hook events and install itself there.
+
+Codex reads and searches through the shell, and reports no exit code for it.
+"""
 
 import re
 from typing import Any

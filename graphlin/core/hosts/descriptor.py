@@ -87,7 +87,7 @@ class PluginPackage:
 
 @frozen(kw_only=True)
 class Host:
-    """Everything that Graphlin knows about one coding agent. docs/hosts.md explains each field."""
+    """Describes one coding agent: how to read its hook events and install Graphlin in it. See docs/hosts.md."""
 
     name: str
     title: str
@@ -110,7 +110,7 @@ class Host:
         return [] if payload.event_name in self.ignored else [UnknownEvent()]
 
     def read_stop(self, payload: bytes) -> dict[str, object] | None:
-        """Read a hook's report that an agent wants to finish, as a request to the daemon's gate. Others give None."""
+        """Turn a hook's report that an agent wants to finish into a request to ask the daemon if it may, or None."""
         fields = JsonFields.parse(payload)
         if self.gate is None or fields.text("hook_event_name") != self.gate.event:
             return None

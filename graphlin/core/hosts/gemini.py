@@ -1,4 +1,7 @@
-"""The descriptor of Gemini CLI, whose hooks give tool calls no id and do not tell subagents from the main agent."""
+"""Tells Graphlin how to read Gemini CLI's hook events and install itself there.
+
+Those events give tool calls no id, and do not tell subagents from the main agent.
+"""
 
 import re
 from typing import Any

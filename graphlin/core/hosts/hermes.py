@@ -1,4 +1,7 @@
-"""The descriptor of Hermes Agent. A subagent runs as a session of its own, which its parent's events name."""
+"""Tells Graphlin how to read Hermes Agent's hook events and install itself there.
+
+A subagent runs as a session of its own, which its parent's events name.
+"""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,7 @@
-"""The descriptor of Kiro, written from its documentation. Its calls have no id, and its events may have no session."""
+"""Tells Graphlin how to read Kiro's hook events and install itself there, going by Kiro's documentation.
+
+Kiro's tool calls have no id, and its events may have no session.
+"""
 
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, tool_use
 from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine

@@ -32,7 +32,7 @@ _OWN_GATE = re.compile(rf"(?:env .+ )?(?:[^\s']*/|'.*/)?{NAME}'? gate \w+{re.esc
 
 @frozen
 class Launch:
-    """Says how a host is to start Graphlin: which executables, which data folder, and whether with the gate."""
+    """Builds the commands, written into a host's settings, that run Graphlin's hook and its MCP server."""
 
     graphlin: str = NAME
     hook: str = HOOK_NAME
@@ -51,7 +51,7 @@ class Launch:
     def hooks(
         self, host: str, events: Iterable[str], stop: str, timeout_s: int = HOOK_TIMEOUT_S, in_ms: bool = False
     ) -> dict[str, list[Any]]:
-        """Build the `hooks` table of a host's settings: Graphlin's hook on each event, and any gate on `stop`."""
+        """Build a host's `hooks` setting: one to report each event and, if asked, one that may refuse a `stop`."""
         second = 1000 if in_ms else 1
         handler = {"type": "command", "command": self.hook_command(host), "timeout": timeout_s * second}
         hooks = {event: [{"hooks": [handler]}] for event in events}
@@ -61,7 +61,7 @@ class Launch:
         return hooks
 
     def server(self) -> dict[str, Any]:
-        """Build the MCP server's definition in the shape that most hosts share."""
+        """Build the entry for a host's settings that starts Graphlin's MCP server: its command, arguments and `env`."""
         environment = {"env": {"GRAPHLIN_DATA_DIR": self.data_dir}} if self.data_dir else {}
         return {"command": self.graphlin, "args": ["mcp"], **environment}
 

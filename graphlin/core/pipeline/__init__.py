@@ -1,1 +1,1 @@
-"""From a file to facts, and from facts to claims. Only this package names both languages and recognisers."""
+"""Runs the steps that turn source files into the graph's nodes and edges: extract, link, recognise and assemble."""

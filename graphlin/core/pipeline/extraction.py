@@ -1,4 +1,4 @@
-"""Decides what a file is, and turns its bytes into facts."""
+"""Picks the parser or configuration reader for a file, and runs it to get the file's facts, such as its calls."""
 
 from enum import Enum
 from functools import cache, lru_cache

@@ -1,4 +1,4 @@
-"""Links one file: its edges, and then what the recognisers find in it."""
+"""Resolves one file's imports and calls into edges, then looks in it for routes, queries, requests and the like."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from graphlin.model.coverage import FileGaps
 
 
 class LinkOutcome(NamedTuple):
-    """What linking one file gave. It holds no facts, so a worker process can send it back."""
+    """The result of linking one file: its edges, its findings, what stayed unresolved and what it read of others."""
 
     gaps: FileGaps | None
     links: FileLinks | None = None

@@ -44,7 +44,7 @@ _SQL_VALUE = re.compile(
 
 
 def storable_literal(text: str) -> str | None:
-    """Cut a string literal down to the address, name or SQL that is safe to cache, or give None. `{}` is kept."""
+    """Reduce a string from source code to the address, name or SQL that is safe to cache, or None if there is none."""
     return _filtered(text) if len(text) <= _LONGEST_STATEMENT else None
 
 

@@ -1,6 +1,6 @@
-"""Decides how much of a deployment's settings and commands may be stored.
+"""Keeps secrets in a deployment's settings and commands from being stored.
 
-Masking leaves a value that looks like a plain word. No link needs a password, so here the name alone rules it out.
+Masking misses a password that looks like a plain word, so here a name like `DB_PASSWORD` alone rules a value out.
 """
 
 import re

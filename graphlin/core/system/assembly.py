@@ -1,4 +1,4 @@
-"""Puts the files' findings and the deployment together, redoing only the stages that an edit has touched."""
+"""Builds the map of services, stores and queues from findings in code and deployment files, and updates it on edits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,7 +22,7 @@ Findings = tuple[tuple[Any, ...], ...]
 
 
 def find(context: FileContext) -> Findings:
-    """Run every recogniser on one file."""
+    """Collect one file's findings, such as the routes it serves and the tables it uses, from every recogniser."""
     findings = tuple(tuple(dict.fromkeys(recogniser.find(context))) for recogniser in RECOGNISERS)
     return findings if any(findings) else ()
 
@@ -64,7 +64,7 @@ class Assembly:
         self._must_draw |= self._used_calls or old_findings != findings
 
     def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
-        """Update the system view. Return the changed claims, and the modules that other services now run."""
+        """Redraw the system view. Return the changed claims, and the modules whose set of services has changed."""
         moved: set[str] = set()
         if self._must_plan:
             self._plan = make_plan(self._files, _programs(self._in_order()), self._rules)

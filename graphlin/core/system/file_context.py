@@ -89,7 +89,7 @@ class FileContext:
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
     def sites(self, indices: Iterable[int]) -> list[Site]:
-        """The file's calls at these indices, leaving out implicit calls and those in tests within the file."""
+        """Turn positions in the file's list of calls into call sites, skipping implicit calls and those in tests."""
         file = self.file
         calls = (call for call in map(file.calls.__getitem__, indices) if call.kind != CallKind.IMPLICIT)
         return [Site(file, call) for call in calls if not is_inline_test(file, call.owner)]
@@ -116,11 +116,11 @@ class FileContext:
         ]
 
     def matching(self, kind: type[R]) -> list[RuleMatch[R]]:
-        """The file's own calls that a rule of this kind matches."""
+        """Find the file's library calls that match a pack's rule of one class, such as `RequestRule`, with the rule."""
         return self.matches(self.rules.table(kind))
 
     def annotated(self, kind: type[R]) -> dict[int, list[RuleMatch[R]]]:
-        """The annotations and decorators that a rule of this kind matches, by the definition that bears them."""
+        """Map each of the file's definitions to its decorators, such as `@Get`, that a rule of this class matches."""
         file, found = self.file, {match.site.call: match for match in self.matching(kind)}
         return {
             index: own
@@ -197,7 +197,7 @@ class FileContext:
 
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
-    """Look up calls in a table of their indices by name, and give the indices under every name that is wanted."""
+    """Pick calls by name: `index` maps each name to its calls' positions in the file, and `is_wanted` picks names."""
     return [place for name in sorted(filter(is_wanted, index)) for place in index[name]]
 
 

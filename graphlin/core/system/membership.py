@@ -167,7 +167,7 @@ def _home(path: str, homes: Mapping[str, object]) -> str | None:
 
 
 def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, set[str]]:
-    """For services run as `app web` and `app worker`, find the folders that each leaves to the others, by name."""
+    """Where one program runs as `app web` and `app worker`, map each service to the folders named after the others."""
     alike = [part for part in sharing if part.entries == sharing[0].entries]
     known = {each for folder in folders for each in (folder, *folders_of(folder))} if len(alike) > 1 else set()
     for parent in sorted({dirname(folder) for folder in known if basename(folder) == alike[0].name}):

@@ -11,7 +11,7 @@ from graphlin.core.link.values import Class, Foreign, Function, Values
 
 
 class Outline(Struct):
-    """Indexes a file's calls and bindings by name or kind. An "own call" is one into the project's code."""
+    """Indexes a file's calls and assignments for the recognisers. An "own call" is one into the project's code."""
 
     texts: list[int]
     """The bindings that may hold text, because it is written there or an annotation may fill it."""

@@ -1,4 +1,4 @@
-"""The parts of the system, such as services and datastores, before they are drawn."""
+"""The types that describe one service, datastore or other box of the system view, and its settings."""
 
 import re
 from collections.abc import Mapping

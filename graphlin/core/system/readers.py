@@ -1,4 +1,4 @@
-"""The readers of deployment and schema files."""
+"""Lists the parsers of files that belong to no language, such as compose files, Dockerfiles and SQL scripts."""
 
 from typing import Any
 

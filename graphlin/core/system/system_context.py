@@ -50,7 +50,7 @@ class ReachedPart:
 
 
 class SystemContext:
-    """The deployment, as a recogniser sees it while drawing. A runner is a service that runs some code."""
+    """Tells recognisers which services (runners) run some code, what their settings are and where an address leads."""
 
     def __init__(
         self,

@@ -33,7 +33,7 @@ class StringReader:
         self._steps = 0
 
     def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
-        """The values that a call passes under one of the keywords, as a field of a record, or at the position."""
+        """Find the possible values of a call's argument, passed by keyword, in an options object or by position."""
         calls, keywords = self._evaluator.calls, wanted.keywords
         for name in keywords:
             if site.call.keywords and name in site.call.keywords:

@@ -46,7 +46,7 @@ def _match_untyped(table: RuleTable[R], site: Site) -> RuleMatch[R] | None:
 
 
 def _is_untyped(callees: Values) -> bool:
-    """Whether nothing that a call reaches is known to be the project's own code or a library's object."""
+    """Whether a call's receiver is of unknown type, as `db` may be in `db.query()`, judging by its possible callees."""
     return all(
         type(each) is Foreign and not (each.certain and "()" in each.name and "<unknown>" not in each.name)
         for each in callees

@@ -88,7 +88,7 @@ class StoreLocator:
         return [each for each, own in made if serves(own, technology) or serves(technology, own)]
 
     def locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart:
-        """Find the store that a service's connection reaches. With no address, go by the others that it opens."""
+        """Find the store or broker that a connection leads to. If it has no address, use the service's other ones."""
         key = (runner, connection, path)
         if key not in self._located:
             made = [] if connection.addresses else self.made_by(runner, connection.technology)
@@ -125,7 +125,10 @@ def _narrowed(connection: Connection, technology: str) -> Connection:
 
 
 def _makers(system: SystemContext, origin: Origin) -> Sequence[Part]:
-    """The services that open a connection. One in a schema or settings file counts for all that share the folder."""
+    """List the services that open the database or broker connection which is set up at `origin`.
+
+    One set up in a schema or settings file counts for all the services that share the folder.
+    """
     if origin.evidence and "settings" not in origin.path:
         return system.runners(origin)
     runners = system.runners_of_file(origin.path)

@@ -26,7 +26,7 @@ class SqlDrivers:
         self.technology = lru_cache(4096)(self._technology)
 
     def _technology(self, *names: str) -> str | None:
-        """The first engine that the names mention, `SQL` if their library serves several, or None."""
+        """Name the database engine that library names such as `psycopg` point to: `SQL` if any may do, else None."""
         groups = (match.lastindex for name in names for match in self._pattern.finditer(name))
         found = [self._rules[group - 1].technology for group in groups if group]
         return next((each for each in found if each != SQL), SQL if found else None)

@@ -54,7 +54,7 @@ class ModelIndex:
         return None
 
     def reached(self, access: TableAccess) -> Iterator[tuple[Relation, Model]]:
-        """The tables that an access reads or writes, once its relations are followed."""
+        """List the tables that one query touches, following relations such as `user.posts` and adding join tables."""
         ref, path = access.ref, access.origin.path
         model = self.model(ref.key, path)
         if model is None:

@@ -51,11 +51,11 @@ class TableFrom(StrEnum):
 
 
 class DatabaseClient(ClientRule):
-    """A call that connects to a database."""
+    """A rule that names the library calls which connect to a database, such as `psycopg.connect(url)`."""
 
 
 class TableOperation(LibraryCall):
-    """A call that reads or writes a table. A subclass says which."""
+    """The base of the rules that name the library calls which read a table, or write one."""
 
     relation: ClassVar[Relation]
     table_from: tuple[TableFrom, ...] = (TableFrom.RECEIVER,)
@@ -79,7 +79,7 @@ class TableValue(LibraryCall):
 
 
 class NamedTable(TableValue):
-    """A call that is given the name of a table or of its model, such as `db.collection("orders")`."""
+    """A rule for the calls that pick a table by its name or its model's, such as `db.collection("orders")`."""
 
     name: ArgumentPlace = FIRST
     naming: TableNaming = TableNaming.SAME
@@ -92,7 +92,7 @@ class NamedTable(TableValue):
 
 
 class QueryStart(TableValue):
-    """A call whose result is about the same table as its first argument, such as `select(User)`."""
+    """A rule for the calls that start a query on the table of their first argument, such as `select(User)`."""
 
 
 class ModelField(TableValue):
@@ -102,14 +102,14 @@ class ModelField(TableValue):
 
 
 class LibraryModel(TableValue):
-    """A model that comes with a library, such as Django's `Group`."""
+    """A rule that gives the table of an ORM model which a library defines, such as Django's `Group`."""
 
     table: str
     registered_as: str = ""
 
 
 class ModelAnnotation(LibraryCall):
-    """A decorator or annotation that makes a class a model."""
+    """A rule that names the annotations, such as `@Entity`, which mark a class as stored in a database table."""
 
     table: ArgumentPlace = FIRST
     naming: TableNaming = TableNaming.SAME
@@ -117,7 +117,7 @@ class ModelAnnotation(LibraryCall):
 
 
 class ModelBase(Rule):
-    """A library's classes whose subclasses are models."""
+    """A rule that names an ORM's base classes, so that each subclass in the project is seen as a database table."""
 
     bases: tuple[str, ...]
     packages: tuple[str, ...] = ()
@@ -128,7 +128,7 @@ class ModelBase(Rule):
 
 
 class MigrationStep(LibraryCall):
-    """A migration's call that creates, drops or renames a table."""
+    """A rule for the calls by which a database migration creates, drops or renames a table."""
 
     old_name: ArgumentPlace | None = None
     new_name: ArgumentPlace | None = None

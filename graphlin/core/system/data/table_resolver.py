@@ -58,7 +58,7 @@ class TableResolver:
         return []
 
     def matches(self, rule: ConventionKeys) -> list[RuleMatch[ConventionKeys]]:
-        """Find the file's calls that this one rule matches."""
+        """Find the file's calls to the library functions that a rule lists, such as Entity Framework's `ToTable`."""
         return self.context.matches(self.context.rules.once(rule, lambda: RuleTable((rule,))))
 
     def of_argument(self, site: Site, position: int, depth: int = 0) -> list[TableRef]:
@@ -117,7 +117,7 @@ class TableResolver:
                 yield Function(file, index), Origin(file.path, code_id(file, index), (cited,))
 
     def fields(self, cls: Class) -> list[tuple[str, Binding]]:
-        """The members that a class itself declares, each with its first binding."""
+        """List the names that a class itself declares, not those it inherits, each with its first assignment."""
         return [(name, cls.file.bindings[at[0]]) for name, at in self.project.members(cls.file, cls.definition).items()]
 
     def field_calls(self, cls: Class) -> Iterator[tuple[str, Binding, Site]]:

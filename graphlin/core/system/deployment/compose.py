@@ -1,4 +1,4 @@
-"""Reads compose files."""
+"""Reads the services of a Docker Compose file, with the image, command, environment and dependencies of each."""
 
 import re
 

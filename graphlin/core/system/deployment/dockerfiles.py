@@ -1,4 +1,4 @@
-"""Reads Dockerfiles and Procfiles."""
+"""Reads Dockerfiles and Procfiles, to learn which code a service holds and which command starts it."""
 
 import re
 import shlex

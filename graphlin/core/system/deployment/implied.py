@@ -45,7 +45,7 @@ def implied_parts(
 
 
 def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[ProgramStart]) -> Iterator[Part]:
-    """Propose an unnamed service or client for each sign of a program in a folder, such as a server being started."""
+    """Yield a candidate service or client for each hint that a folder holds a program, such as a `main.go`."""
 
     def project_of(path: str) -> str:
         return next((folder for folder in folders_of(path) if folder in layout.manifests), "")

@@ -143,7 +143,7 @@ def _deployed(group: Sequence[PartDescription], layout: ProjectLayout, technolog
 
 
 def _is_handed_in(setting: Setting) -> bool:
-    """Whether a setting is an address that whoever starts the deployment must supply."""
+    """Whether a setting names an address but leaves its value to whoever deploys, as `DB_URL=${DB_URL}` does."""
     return is_address_setting(setting.name, "") and plain(interpolated(setting.value)) == HOLE
 
 

@@ -16,7 +16,7 @@ class ProgramKind(StrEnum):
 
 
 class ProjectType(Rule):
-    """A type of project, known by a dependency in its `package.json` or by the markers in its build file."""
+    """A rule that tells a project's framework, and if it is a service or a client, from its manifest or build file."""
 
     dependency: str = ""
     markers: tuple[str, ...] = ()

@@ -8,13 +8,13 @@ from graphlin.model.graph import Relation
 
 
 class BrokerClient(ClientRule):
-    """A call that makes a client of a broker or a cache."""
+    """A rule that names the library calls which connect to a message broker or a cache, such as `redis.Redis()`."""
 
     technology: str
 
 
 class BrokerCall(LibraryCall):
-    """A call or decorator that acts on a broker or a cache. A subclass says how."""
+    """The base of the rules for library calls that publish to or consume from a broker, or read or write a cache."""
 
     relation: ClassVar[Relation]
     technology: str
@@ -41,7 +41,7 @@ class CacheWrite(BrokerCall):
 
 
 class TopicObject(LibraryCall):
-    """A call that makes an object which stands for one queue or topic."""
+    """A rule for the library calls that return a handle on one named queue or topic, such as `new Queue("mail")`."""
 
     topic: ArgumentPlace = FIRST
 
@@ -68,7 +68,7 @@ class MessagingNames(Rule):
 
 
 class BrokerTraits(Rule):
-    """A rule that says which settings switch a broker's client on, and which of its topics are written as paths."""
+    """A rule with a broker's quirks: the settings that make a framework connect to it, and its topics' path forms."""
 
     technology: str = ""
     topic_paths: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ class BrokerSetting(Rule):
 
 
 class TaskQueue(CallRule):
-    """The decorators by which a library such as Celery makes a function a task, and how such a task is sent."""
+    """A rule for a library such as Celery: the decorators that mark background tasks, and the calls that queue them."""
 
     technology: str
     topic: ArgumentPlace = NO_ARGUMENT

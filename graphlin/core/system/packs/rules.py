@@ -32,7 +32,7 @@ def keyword(*names: str) -> ArgumentPlace:
 
 @dataclass_transform(kw_only_default=True)
 class Rule:
-    """One table of a pack. Each subclass is a kind of rule: a frozen attrs class whose fields are the table's keys."""
+    """The base class of a pack's rules. Each subclass is one kind, whose fields are the keys of its TOML table."""
 
     __attrs_attrs__: ClassVar[Any]
 
@@ -142,7 +142,7 @@ class RuleSet:
         return self.once((_join, kind), lambda: _join(kind, self.all(kind)))
 
     def table(self, kind: type[R]) -> RuleTable[R]:
-        """The call rules of one kind and of its subclasses, ready for matching."""
+        """Get an index for looking up, by a callee's name, the rules of the class `kind` and its subclasses."""
         return self.once((RuleTable, kind), lambda: RuleTable(self.all(kind)))
 
     def derived(self, build: Callable[["RuleSet"], T]) -> T:

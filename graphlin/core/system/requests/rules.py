@@ -27,7 +27,7 @@ class BasePropertyRule(Rule):
 
 
 class HttpInterfaceRule(CallRule):
-    """An annotation that marks an interface as a client, which a library then implements."""
+    """A rule for annotations such as `@FeignClient`, which make a library implement an interface as an HTTP client."""
 
     base_url: ArgumentPlace = ArgumentPlace(0, ("url", "value"))
     prefix: ArgumentPlace = NO_ARGUMENT
@@ -35,7 +35,7 @@ class HttpInterfaceRule(CallRule):
 
 
 class RequestAnnotationRule(CallRule):
-    """An annotation that makes an interface's method a request."""
+    """A rule for annotations such as `@GET("/users")`, which make an interface's method send an HTTP request."""
 
     url: ArgumentPlace = ArgumentPlace(0, ("value", "path", "url"))
     method: ArgumentPlace = keyword("method")

@@ -134,7 +134,7 @@ def _viewset_routes(
 
 
 def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
-    """The handlers of the view in one URL pattern, by HTTP method."""
+    """Map each HTTP method that a Django URL pattern's view accepts to the functions or classes that handle it."""
     made = next((view for view in views if type(view) is Foreign and view.name.endswith(".as_view()")), None)
     view = next((each for each in handlers if type(each) is Class), None)
     if view is None:

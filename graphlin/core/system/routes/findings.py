@@ -24,7 +24,7 @@ class Router(Struct, frozen=True):
 
     @property
     def passed_key(self) -> str:
-        """The key to use when mounting this router. For a parameter, it stands for the router that is passed in."""
+        """The id by which to attach this router to another. For a parameter, it means the caller's argument."""
         return passed_for(self.key) if self.is_parameter else self.key
 
 
@@ -43,7 +43,7 @@ class FoundRoute(Struct, frozen=True):
 
 
 class Mount(Struct, frozen=True):
-    """A finding that the router with the key `child` lies below another, perhaps at a prefix."""
+    """A finding that one HTTP router is attached to another, perhaps at a prefix, as by `app.use("/api", child)`."""
 
     origin: Origin
     parent: Router

@@ -1,4 +1,4 @@
-"""Works out which router a value or an expression stands for."""
+"""Traces a variable such as `app` in `app.get("/a", f)` to the web framework's router that it holds."""
 
 import re
 from collections.abc import Iterator
@@ -55,7 +55,7 @@ class RouterHints:
 
 
 class Routers:
-    """Finds the routers behind expressions, for the file being linked."""
+    """Traces expressions in one file, such as `app` in `app.get("/a", f)`, to the HTTP routers that they hold."""
 
     def __init__(self, context: FileContext) -> None:
         self._context = context
@@ -88,7 +88,7 @@ class Routers:
         return None
 
     def member_keys(self, file: FileFacts, expression: Expression | None) -> list[str]:
-        """Identify a router that is read as `each.router` by the class of `each` and the field's name."""
+        """Make ids for an HTTP router kept in an object's field, as in `users.router`, from the class and the field."""
         if type(expression) is not Attribute:
             return []
         holders = self._context.evaluator.evaluate(file, expression.base)

@@ -22,13 +22,13 @@ class RouterMethodRule(CallRule):
 
 
 class GroupRule(RouterMethodRule):
-    """A method that returns its router with a prefix added."""
+    """A rule for a router's methods such as `Group("/v1")`, which return a router whose routes get that prefix."""
 
     prefix: ArgumentPlace = _PATH
 
 
 class MountRule(RouterMethodRule):
-    """A method that puts the routers among its arguments below its own."""
+    """A rule for a router's methods such as `include_router(users)`, which attach another router's routes to it."""
 
     prefix: ArgumentPlace = _PATH
     replaces_prefix: bool = False
@@ -61,7 +61,7 @@ class HandlerClassRule(Rule):
 
 
 class ApplicationRule(CallRule):
-    """A call that starts an application which has no router object."""
+    """A rule for calls such as `SpringApplication.run`, which start a web server without being given a router."""
 
     framework: str
     prefix_settings: tuple[str, ...] = ()
@@ -94,7 +94,7 @@ class RouteAnnotationRule(CallRule):
 
 
 class VersionRule(CallRule):
-    """An annotation that puts one route below `/v1` or the like, or a call that does so for a whole framework."""
+    """A rule for the annotations or calls that put an API version such as `/v1` before one route's path, or all."""
 
     version: ArgumentPlace = FIRST
     default_for: str = ""

@@ -39,7 +39,7 @@ class SettingsFields:
     def read(
         self, evaluator: Evaluator, values: Values, file: FileFacts, written: Expression | None, frame: Frame | None
     ) -> Values:
-        """If an expression reads a settings field, such as `config.db.url`, put that setting before its values."""
+        """If an expression such as `config.db.url` is a field filled from a setting, add that setting to its values."""
         if not (self._rules and all(map(self._may_be_text, values))):
             return values
         # The value of a field says only its type, so the way to it is read from the expression.

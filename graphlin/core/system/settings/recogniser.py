@@ -106,7 +106,7 @@ def _reading(
     setting: Setting,
     reads: dict[tuple[Part, str], Evidence],
 ) -> tuple[Evidence, ...] | None:
-    """Cite the line where a service reads a setting. Empty means that it is read with no line; None, that it is not."""
+    """Find evidence that a service reads a setting: the line, `()` if it is read without one, or None if unread."""
     key, mention = setting_key(setting.name), mention_key(setting.name)
     if (part, key) in reads:
         return (reads[part, key],)

@@ -74,6 +74,6 @@ class StringFunctionRule(CallRule):
 
 
 class ArgumentHolder(Rule):
-    """Patterns for the calls whose result stands for their first argument, such as `List.of("orders")`."""
+    """A rule for calls that only wrap their first argument, so that `List.of("orders")` is read as `"orders"`."""
 
     callees: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ _JOIN_TABLE = re.compile(r"many2many:(\w+)")
 
 
 def naming_strategies(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
-    """The file's changes to how GORM names tables."""
+    """Find where the file configures GORM to give table names a prefix (`TablePrefix`) or to keep them singular."""
     for site in (match.site for match in tables.matches(rule)):
         is_singular = "SingularTable" in (site.call.name, *(site.call.keywords or ()))
         yield NamingStrategy(site.file.path, tables.text(site, keyword("TablePrefix")), is_singular)

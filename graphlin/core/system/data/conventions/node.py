@@ -38,7 +38,7 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
 
 
 def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
-    """The Mongoose models that a NestJS module registers from a list of records."""
+    """Find the Mongoose models, and their collections, that NestJS's `forFeature([{name, schema}])` registers."""
     context = tables.context
     for site in (match.site for match in tables.matches(rule)):
         for record in listed(context, context.argument(site, FIRST)):

@@ -14,7 +14,7 @@ _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
 
 
 def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias | Association]:
-    """The file's declarative classes, with their tables and relationships."""
+    """Find the file's SQLAlchemy model classes, with the table and the relationships of each."""
     file, is_imported = tables.context.file, not tables.context.packages.isdisjoint(rule.packages)
     for cls in tables.own_classes():
         own, called = cls.definition.members or {}, (file.calls[at].name for at in cls.definition.calls)
