@@ -18,7 +18,7 @@ _KEYS = ("exclude", "packs", *_RULE_KEYS, "checks")
 
 @frozen
 class Config:
-    """The settings of `graphlin.toml`."""
+    """A project's settings from `graphlin.toml`: files to exclude, dependency rules, test commands and rule packs."""
 
     exclude: tuple[str, ...] = ()
     """Patterns in .gitignore's syntax."""

@@ -5,13 +5,13 @@ _BLANK = bytes(_DIGEST_BYTES)
 
 
 def digest_lines(text: bytes) -> bytes:
-    """Eight bytes for each line, with the white space around it ignored."""
+    """Hash each line of a text to eight bytes, ignoring white space around it, so that moved lines can be found."""
     lines = (line.strip(b" \t\r\f") for line in text.split(b"\n"))
     return b"".join(_fnv1a(line) if line else _BLANK for line in lines)
 
 
 def snippet_hash(digests: bytes, start_line: int, end_line: int) -> str:
-    """Sixteen hex digits over the lines that are not blank. Lines count from 1, both ends included."""
+    """Hash a range of lines from their `digests`, skipping blank ones. Lines count from 1, both ends included."""
     span = digests[max(start_line - 1, 0) * _DIGEST_BYTES : end_line * _DIGEST_BYTES]
     lines = (span[start : start + _DIGEST_BYTES] for start in range(0, len(span), _DIGEST_BYTES))
     return _fnv1a(b"".join(line for line in lines if line != _BLANK)).hex()

@@ -43,7 +43,7 @@ class Consent:
         return ClassifierStatus("failed" if self._problem else "starting" if self._is_given else "off", self._problem)
 
     def review(self) -> None:
-        """Start or stop the classifier if the switch has changed. Stopping cancels all that is under way."""
+        """Start or stop the classifier if the user has allowed or forbidden sending source. A stop cancels its work."""
         if self._workspace.state.policy.may_send != self._is_given:
             self._is_given, self._session, self._problem, self._early = not self._is_given, None, None, []
             self._period.cancel()

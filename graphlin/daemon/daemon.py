@@ -1,4 +1,4 @@
-"""Puts the running daemon's parts together."""
+"""The `Daemon` object, which joins a project's map to the background jobs that keep it live and to the HTTP routes."""
 
 import os
 import secrets

@@ -136,7 +136,7 @@ def remove_entry(editor: SettingsEditor, entry: SettingsEntry) -> None:
 
 
 def _places(editor: SettingsEditor, entry: SettingsEntry) -> list[KeyPath]:
-    """Find where the file holds an entry of this kind that is Graphlin's."""
+    """Find the key paths at which an agent's settings file already has Graphlin's hooks, MCP server or name."""
     match entry:
         case HookEntries():
             return list(own_hooks(editor.data.get("hooks"), ("hooks",)))

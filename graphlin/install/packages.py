@@ -18,7 +18,7 @@ _SIGN_OF_OUR_FOLDER = "portable/skills/open-map/SKILL.md"
 
 
 def write_packages(project: Project, folder: Path, *, shareable: bool) -> str:
-    """Write every package below `folder`, and return the lines that say how to install each."""
+    """Write Graphlin's plugin for each coding agent below `folder`, and return lines that say how to install each."""
     launch, machine = Launch() if shareable else this_installation(project), LocalMachine(project)
     packages = {host.title: host.package for host in HOSTS.values() if host.package}
     packages["Others"] = PluginPackage("portable", _portable, _PORTABLE_USAGE)

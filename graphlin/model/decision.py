@@ -62,7 +62,7 @@ class PrioritySignals:
 
 
 class DecisionResult(StrEnum):
-    """How a classification ended, from the best outcome to the worst."""
+    """What came of asking the classifier about some code: sure edges, tentative ones, or why none was drawn."""
 
     ACCEPTED = "accepted"
     TENTATIVE = "tentative"

@@ -69,7 +69,7 @@ RECORDABLE_RELATIONS = tuple(Relation)[: tuple(Relation).index(Relation.DESCRIBE
 
 
 class Basis(StrEnum):
-    """How a claim was established. Where claims disagree, the basis that is listed earlier wins."""
+    """Where a claim came from: code, configuration, a person, the classifier or an agent, in order of precedence."""
 
     PARSED = "parsed"
     CONFIGURED = "configured"

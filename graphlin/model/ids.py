@@ -1,4 +1,4 @@
-"""One type per kind of id. No id depends on a line number."""
+"""The string types that identify nodes, edges, agents' sessions and the like. No id depends on a line number."""
 
 from hashlib import blake2b
 from typing import NewType

@@ -5,7 +5,7 @@ from attrs import frozen
 
 @frozen
 class Policy:
-    """The four privacy switches. For each, on is the looser setting."""
+    """The user's four privacy switches: whether source code may be read, shown, stored, and sent to the classifier."""
 
     read_source: bool = True
     display_evidence: bool = True

@@ -27,7 +27,7 @@ LineNumber = Annotated[int, Meta(ge=1, le=2**31 - 1)]
 
 
 class Confidence(StrEnum):
-    """How sure the author says they are. Graphlin checks the anchors, not what is concluded from them."""
+    """How sure an agent or a person says they are of a fact that they record. Graphlin does not verify it."""
 
     PROVEN = "proven"
     HIGH = "high"

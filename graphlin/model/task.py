@@ -17,7 +17,7 @@ class TaskStage(StrEnum):
 
 
 class Move(StrEnum):
-    """An event in a task's life. `clash` is a conflicting edit, and `void` an edit that undoes a passed check."""
+    """An event in the history of an agent's task. `clash` is a conflicting edit; `void`, one that outdates tests."""
 
     OPEN = "open"
     PATCH = "patch"
@@ -47,7 +47,7 @@ class JournalEntry:
 
 @frozen
 class FileChange:
-    """A patched file's SHA-256 hashes before and after. None means that the file did not exist."""
+    """The record of an agent's edit to one file: its SHA-256 hashes before and after, or None if it did not exist."""
 
     path: str
     before: str | None

@@ -1,1 +1,1 @@
-"""Stores what Graphlin knows about a project in its state folder. Only the holder of the lock writes."""
+"""Saves a project's graph, history, recorded facts and settings on disk. Only the holder of the lock writes."""

@@ -19,7 +19,7 @@ _COUNTS = "counts"
 
 
 class ActivityStore:
-    """The activity log's copy on disk. `saved` is what it holds now."""
+    """Saves agents' sessions and tool calls in SQLite, so that they outlast the daemon. `saved` is what it holds."""
 
     def __init__(self, state_dir: Path) -> None:
         path = state_dir / _FILE

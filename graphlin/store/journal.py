@@ -19,7 +19,7 @@ class RevisionRecord:
 
 
 class Journal:
-    """The history's tables in the graph's database. Revision 0 is the empty graph, which needs no snapshot."""
+    """Stores the graph's patches and snapshots in SQLite, to rebuild past revisions. Revision 0 is the empty graph."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -15,7 +15,7 @@ _SCHEMA = "CREATE TABLE documents (collection TEXT, key TEXT, body TEXT NOT NULL
 
 
 class DocumentStore:
-    """The documents in `kept.db`, opened on first use. A damaged file is reported and left in place."""
+    """A key-value store of JSON for what no scan can rebuild, such as recorded facts. A damaged file is left alone."""
 
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / "kept.db"

@@ -56,7 +56,7 @@ class StoreSummary:
 
 
 class GraphStore:
-    """The project's `graph.db`, with a pair of methods to read and write each of its tables."""
+    """The SQLite database of a project's scan results, `graph.db`: each file's version and facts, and graph history."""
 
     def __init__(self, state_dir: Path) -> None:
         self._database = Database(state_dir / STORE_FILE, _FORMAT, _SCHEMA)

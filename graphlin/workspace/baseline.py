@@ -109,7 +109,7 @@ def _graphs(
     outcomes: Mapping[str, ReadOutcome | None],
     packs: Packs | None,
 ) -> tuple[Graph, Graph]:
-    """Build the graphs before and after a change: from the facts in `then`, and with the changed files from `now`."""
+    """Build the graphs before and after a change, from all files' old facts (`then`) and the changed ones (`now`)."""
     graph = Graph()
     rules = load_rules(view.packs() if packs is None else packs)
     linker, reconciler = Linker(view.project.name, rules, parallel_map), Reconciler(graph)

@@ -27,7 +27,7 @@ class Spot:
 
 @frozen
 class OpenedArrangement:
-    """Where the boxes inside one parent lie while some are expanded. `signature` says which."""
+    """The viewer's saved positions of sibling boxes while some are expanded. `signature` says which are."""
 
     signature: str
     spots: dict[str, Spot]
@@ -35,7 +35,7 @@ class OpenedArrangement:
 
 @frozen
 class Arrangement:
-    """Where the boxes inside one parent lie: at `home` while all are collapsed, and when some were last expanded."""
+    """The viewer's saved positions of sibling boxes: `home` with all collapsed, and `opened` as last expanded."""
 
     home: dict[str, Spot]
     opened: OpenedArrangement | None = None

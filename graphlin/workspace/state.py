@@ -1,4 +1,4 @@
-"""Holds what a workspace knows at one moment, besides the graph."""
+"""An immutable record of a project's current revision, privacy switches and file versions, for any thread to read."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping

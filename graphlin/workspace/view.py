@@ -1,4 +1,4 @@
-"""The read-only view of a workspace that a question is given."""
+"""Read-only access to one revision of a project's map, for the handlers of requests such as `find` and `diff`."""
 
 from collections.abc import Callable, Mapping
 

@@ -50,7 +50,7 @@ class Since:
 
 @frozen
 class ViewRequest:
-    """The parameters of all the viewer's questions. Each reads the fields that it needs."""
+    """What the browser sends to ask for a scene, a search or a list of changes. Each uses the fields that it needs."""
 
     viewpoint: Viewpoint = field(factory=Viewpoint)
     revision: int | None = None
@@ -67,7 +67,7 @@ class ListedDependent:
 
 @frozen
 class DependentList:
-    """The nearest nodes that depend on the selection, and whether those are all."""
+    """The nearest nodes that depend on those selected in the viewer, and whether the list is complete."""
 
     listed: Sequence[ListedDependent]
     is_complete: bool

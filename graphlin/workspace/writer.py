@@ -100,7 +100,7 @@ class Writer:
         self._put_artifacts({seen.path: evolve(known[seen.path], stamp=seen.stamp) for seen in observations})
 
     def distrust_facts(self) -> None:
-        """Have the next scan parse every file again."""
+        """Forget each file's stored hash and timestamps, so that the next scan parses every file again."""
         self._put_artifacts({path: evolve(a, version="", stamp=None) for path, a in self.state.artifacts.items()})
 
     def commit(

@@ -63,7 +63,7 @@ class Listing:
         return {folder for folder, _ in self._walk()}
 
     def may_enter(self, path: str) -> bool:
-        """Whether this is a folder that could be among `folders`."""
+        """Whether a path is a folder to look in for project files: not excluded, nor one such as `node_modules`."""
         is_own = path.rpartition("/")[2] not in _DEPENDENCY_FOLDERS and not self.is_excluded(f"{path}/")
         return is_own and os.path.isdir(self._root / path)
 

@@ -23,7 +23,7 @@ def read_packs(root: Path, patterns: Iterable[str]) -> dict[str, str]:
 
 
 def committed_packs(files: FilesAt, patterns: Iterable[str]) -> dict[str, str]:
-    """Like `read_packs`, for the packs of a commit."""
+    """Read the project's own rule packs as they were at a git commit, giving each one's redacted text by its path."""
     tomls = sorted(path for path in files.paths if path.endswith(".toml"))
     files.preload(tomls, MAX_CONFIG_BYTES)
     specs = (compile_patterns([f"/{normpath(pattern)}"]) for pattern in patterns)

@@ -40,7 +40,7 @@ class SwapPlan:
 
 
 class _Rename(NamedTuple):
-    """One step of a swap: moving `spare` over `path` changes its hash from `expected` to `wanted`."""
+    """One rename in an all-or-none edit: moving `spare` over `path` changes its hash from `expected` to `wanted`."""
 
     path: str
     spare: str

@@ -1,4 +1,4 @@
-"""The `bench` command."""
+"""The `bench` command, which times how fast the Rust code applies graph patches, against the same in plain Python."""
 
 from argparse import Namespace
 

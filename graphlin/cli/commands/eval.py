@@ -1,4 +1,4 @@
-"""The `eval` command."""
+"""The `eval` command, which measures the classifier's accuracy on small built-in examples with known answers."""
 
 from argparse import Namespace
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The `mcp` command."""
+"""The `mcp` command, which serves the map to a coding agent as MCP tools, over standard input and output."""
 
 from argparse import Namespace
 

@@ -1,4 +1,4 @@
-"""The `policy` command."""
+"""The `policy` command, which shows or sets the privacy switches: whether source is read, shown, stored or sent."""
 
 import sys
 from argparse import Namespace

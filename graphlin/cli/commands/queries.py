@@ -1,4 +1,4 @@
-"""The commands that look nodes up: `find`, `show` and `impact`."""
+"""The commands that search the map (`find`), describe a node (`show`) and list what depends on one (`impact`)."""
 
 import os
 import re

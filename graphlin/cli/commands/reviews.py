@@ -1,4 +1,4 @@
-"""The commands that judge a change: `diff` and `check`."""
+"""The commands `diff` (how has the architecture changed since a commit?) and `check` (which rules does it break?)."""
 
 import json
 from argparse import Namespace

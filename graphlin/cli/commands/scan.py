@@ -1,4 +1,4 @@
-"""The `scan` command."""
+"""The `scan` command, which brings the stored graph up to date with the project's files and prints a summary."""
 
 from argparse import Namespace
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The `status` command. Scripts poll it, so it imports little."""
+"""The `status` command, which says whether the daemon runs and how far it has got. It is polled, so imports little."""
 
 from argparse import Namespace
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The `task` command and its actions."""
+"""The `task` command, by which a person lists agents' pieces of work, tests them, and approves or rejects them."""
 
 import time
 from argparse import SUPPRESS, ArgumentParser, Namespace

@@ -23,7 +23,7 @@ class DemoStep:
 
 @frozen
 class DemoScene:
-    """One turn of the agent, and what the viewer says meanwhile."""
+    """One part of the scripted demo: what its agent does in one turn, and the caption that the viewer shows."""
 
     caption: str
     steps: list[DemoStep]

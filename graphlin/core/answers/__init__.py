@@ -1,1 +1,1 @@
-"""The answers of use cases that `render` prints or the daemon sends: values alone, with no behaviour."""
+"""The data classes that hold the results of commands and requests, to be printed as text or sent as JSON."""

@@ -1,4 +1,4 @@
-"""The answers of `diff` and `check`."""
+"""The results of `graphlin diff` (how the architecture changed) and `graphlin check` (which rules it breaks)."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -28,7 +28,7 @@ class CheckReport:
 
 @frozen
 class DiffNode(Node):
-    """A node, with how it differs from the base commit."""
+    """A node in the report of `graphlin diff`, marked with how it changed since the commit being compared with."""
 
     change: Change = field(kw_only=True)
 
@@ -42,7 +42,7 @@ class MovedNode(DiffNode):
 
 @frozen
 class DiffEdge(Edge):
-    """An edge, with how it differs from the base commit."""
+    """An edge in the report of `graphlin diff`, marked with how it changed since the commit being compared with."""
 
     change: Change = field(kw_only=True)
 

@@ -94,7 +94,7 @@ class RunningClassifierStatus(ClassifierStatus):
 
 @frozen
 class DaemonStatus(MapSummary):
-    """All that `/api/status` reports. docs/http.md explains each field."""
+    """The running daemon's report on itself, at `/api/status`: the map's size, a scan's progress, and any problems."""
 
     project: str
     root: str

@@ -65,7 +65,7 @@ class CheckOutput:
 
 @frozen
 class TaskOutcome(OmitsDefaults):
-    """What an action on a task did. Each action fills only some of the fields."""
+    """The reply to an action on an agent's task, such as editing files or running tests. Each fills some fields."""
 
     task: TaskSummary | None = None
     ran: Sequence[CheckOutput] | None = None

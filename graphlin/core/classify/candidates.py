@@ -36,7 +36,7 @@ _RELEVANCE = {Doubt.UNFAMILIAR: 1.0, Doubt.TENTATIVE: 0.7, Doubt.UNRESOLVED: 0.4
 
 @frozen
 class Span:
-    """Some lines of a file, with secrets redacted."""
+    """An excerpt of a file to send to the classifier: where its lines are, and their text with secrets redacted."""
 
     place: Evidence
     text: str
@@ -82,7 +82,7 @@ class Candidate:
 
     @property
     def spans(self) -> tuple[Span, ...]:
-        """All the lines that are sent for this candidate, its own snippet first."""
+        """All the excerpts of source sent to Jev about this function: its own lines, then those that give context."""
         return tuple(dict.fromkeys((self.snippet, *(span for entity in self.entities for span in entity.context))))
 
 

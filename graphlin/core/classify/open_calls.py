@@ -128,7 +128,7 @@ def _familiar(explained: Sequence[OpenCall]) -> set[str]:
 
 
 def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lines, list[NodeId]]]:
-    """Finds what the map already has for a file's calls: lines that are explained, and tentative targets by lines."""
+    """Finds what the map has for a file's calls: the line ranges it explains, and the targets of tentative edges."""
 
     def cited(evidence: Sequence[Evidence]) -> list[Lines]:
         own = (item for item in evidence if item.path == file.path and is_read(item))

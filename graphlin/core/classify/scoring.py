@@ -39,7 +39,7 @@ class Case:
 
 @frozen
 class Trial:
-    """The result of putting one case to the classifier once."""
+    """The classifier's score on one example of `graphlin eval`: the edges that it missed or made up, and the cost."""
 
     name: str
     expected: int

@@ -31,7 +31,7 @@ class Check:
 
 
 class CheckStatus(StrEnum):
-    """Where a task stands with one check. `void` means that it passed, but the files or the command changed since."""
+    """Whether a task passed a required command, such as the tests. `void`: it did, but the files or command changed."""
 
     PASSED = "passed"
     FAILED = "failed"

@@ -1,4 +1,4 @@
-"""The state machine of a task: which moves each stage allows, and where they lead."""
+"""The life cycle of an agent's task: which events, such as submit or approve, each stage allows, and what follows."""
 
 from attrs import evolve
 

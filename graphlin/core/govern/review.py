@@ -49,7 +49,7 @@ def system_changes(before: GraphReader, after: GraphReader, changes: Diff) -> Di
 
 
 def system_section(before: GraphReader, after: GraphReader, system: Diff) -> Section:
-    """Reports changes to the parts and their arrows, then to each part's use of tables, topics and routes."""
+    """Writes the "System" section of `graphlin diff`: changed services and stores, their links, and what each uses."""
     was, now = _accesses(before), _accesses(after)
     entries = [*_node_entries(system, (*SYSTEM_KINDS, Kind.FOLDER)), *_edge_entries(system, system.edges)]
     for change, mine, other in ((Change.REMOVED, was, now), (Change.ADDED, now, was)):

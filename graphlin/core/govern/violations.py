@@ -88,7 +88,7 @@ def _known_faults(rules: Rules, before: GraphReader, changes: Diff) -> set[tuple
 
 @frozen
 class _Selection:
-    """The nodes that a rule's `from`, `to` or layer selects. `services` is set if it names nothing but services."""
+    """The nodes that one side of a dependency rule matches. `services` is set if it names nothing but services."""
 
     ids: frozenset[NodeId]
     services: frozenset[NodeId]
@@ -169,7 +169,7 @@ class _RuleChecker:
         return edge.relation in pattern.relations and ends_fit and holds_for_source
 
     def _crosses(self, edge: Edge, rule: EdgePattern) -> bool:
-        """Whether an edge really goes from a rule's `from` to its `to`, and does not stay where the two overlap."""
+        """Whether an edge goes between a dependency rule's two sides, rather than within code that belongs to both."""
         source, target = self._scope(rule.sources), self._scope(rule.targets)
         if not target.services:
             return edge.source not in target.ids or edge.target not in source.ids

@@ -61,7 +61,7 @@ class LineHashes:
 
 
 class Trace(NamedTuple):
-    """The fingerprint stored with an anchor, by which its lines are found again."""
+    """Hashes and counts that identify the lines quoted by a recorded fact, to find them again after edits move them."""
 
     first_line: bytes
     """The first line's digest, which makes the search quick."""

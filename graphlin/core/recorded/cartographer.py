@@ -48,7 +48,7 @@ class _SliceStep(Struct, rename="camel"):
 
 
 class _Item(Struct, rename="camel"):
-    """An entity, a relationship, a slice (a flow) or a perspective, as Cartographer stores it."""
+    """One record of any kind in a map saved by Cartographer, another tool, to be imported as a recorded fact."""
 
     id: str
     kind: str | None = None

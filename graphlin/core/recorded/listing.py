@@ -50,7 +50,7 @@ class ListedFact:
 
 @frozen
 class RecordedBatch:
-    """The facts that a batch added to the map, and notes on what was corrected or left out."""
+    """The reply to recording several facts at once: those now on the map, and what was corrected or left out."""
 
     facts: Sequence[ListedFact]
     replaced: Sequence[str]

@@ -1,4 +1,4 @@
-"""Validates a batch of facts before it is stored: redacts secrets, resolves selectors and checks each anchor."""
+"""Checks the facts that an agent or person submits: masks secrets, and finds the nodes and lines that they cite."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -38,7 +38,7 @@ class ProjectTexts(Protocol):
 
 @define
 class ValidatedBatch:
-    """The valid facts of a batch by id, with messages about the invalid ones and about corrected line numbers."""
+    """The result of checking submitted facts: the valid ones by id, and notes on faults and corrected lines."""
 
     facts: dict[str, Fact] = Factory(dict)
     faults: list[str] = Factory(list)
@@ -82,7 +82,7 @@ def one_line(text: str) -> str:
 
 
 def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
-    """Orders facts so that a group with no anchors comes after its members, whose anchors it will borrow."""
+    """Orders submitted facts so that one that cites no source lines follows the facts it names, to borrow theirs."""
     pending = dict(batch)
     while pending:
         named = [fact for fact in pending.values() if isinstance(fact, Entity | Flow | Perspective)]
@@ -94,7 +94,7 @@ def _leaves_first(batch: Mapping[str, Fact]) -> Iterator[tuple[str, Fact]]:
 
 
 class _BatchValidator:
-    """Validates one batch. It goes on after a fault, so that one reply can name them all."""
+    """Checks submitted facts against the files and the graph. It goes on after a fault, so one reply names them all."""
 
     def __init__(self, batch: Mapping[str, Fact], graph: GraphReader, texts: ProjectTexts, is_import: bool) -> None:
         self.admitted = ValidatedBatch()

@@ -11,7 +11,7 @@ _COLOURS = {Change.ADDED: "#1a7f37", Change.REMOVED: "#cf222e", Change.MODIFIED:
 
 
 def change_picture(system: Diff, code: Diff | None) -> str | None:
-    """Draw the system if it changed, or else the changed code. None if there is nothing, or too much, to draw."""
+    """Draw a diff in Mermaid: of services and stores if they changed, else of code. None if it is empty or too big."""
     colours = _colours(system)
     edges = [item.element for item in system.edges]
     if colours and len(edges) <= MAX_PICTURED_EDGES:

@@ -35,7 +35,7 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 class _OutlineRow(NamedTuple):
-    """One line of a nested listing of nodes."""
+    """One line of a Mermaid or DOT diagram's source text: a node, or the start or end of a box that holds others."""
 
     indent: str
     node: Node | None

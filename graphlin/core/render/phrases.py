@@ -1,4 +1,4 @@
-"""The small pieces from which the text reports are built."""
+"""Formatting helpers that the text reports share, such as escaping a line for the terminal or shortening a list."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar

@@ -62,7 +62,7 @@ class Backlog:
                 await self._changed.wait()
 
     def release(self, entry: QueuedFile, rest: FilePlan | None) -> None:
-        """Hand a file back after a worker's turn. If it is unchanged, its remaining questions (`rest`) are queued."""
+        """Return a file that a worker took from the classifier's queue. If unchanged, its unasked questions requeue."""
         self.taken.remove(entry.path)
         newer = self.entries.get(entry.path)
         if rest and (batches := rest.batches) and (newer is None or newer.occasion is Occasion.READ):

@@ -94,7 +94,7 @@ class Classifier:
     async def advance(
         self, plan: FilePlan, occasion: Occasion, spend: Callable[[int], None] = lambda tokens: None
     ) -> tuple[FilePlan | None, Failure | None]:
-        """Send a file's next batch of questions. Give its plan with the answers, or None if the file has changed."""
+        """Ask Jev about a file's next few snippets. Give `plan` with the answers added, or None if the file changed."""
         batch = plan.batches[0]
         async with self._places:
             while trio.current_time() < self._backlog.closed_until:

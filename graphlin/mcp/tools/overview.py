@@ -1,4 +1,4 @@
-"""The `overview` tool, with a function for each section of its reply."""
+"""The `overview` tool, which gives an agent a summary of the system: its parts, their links, and what is unresolved."""
 
 from collections.abc import Iterator
 

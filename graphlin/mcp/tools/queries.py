@@ -1,4 +1,4 @@
-"""The tools that answer a question as the command line would."""
+"""The MCP tools by which an agent searches the map, inspects a node, sees what depends on it, and reviews changes."""
 
 from graphlin.core.render.queries import impact_text, mentioned, shown_text
 from graphlin.core.render.reviews import diff_text

@@ -1,1 +1,1 @@
-"""The classifier's side of a workspace. Nothing here is imported while `send_source` is off."""
+"""Plans what to ask the classifier, and puts its answers on the map. Imported only while `send_source` is on."""

@@ -44,7 +44,7 @@ class FilePlan:
 
     @property
     def batches(self) -> list[tuple[Candidate, ...]]:
-        """The candidates that are still to be asked about, in batches, most promising first."""
+        """The file's snippets that Jev has yet to be asked about, grouped into requests, most promising first."""
         done = self.withheld | self.tried | self.verdicts.keys()
         pending = [candidate for candidate in self.keys if candidate not in done]
         return list(batches(sorted(pending, key=lambda candidate: -self.signals[candidate].priority)))

@@ -95,7 +95,7 @@ class AnchorTracker:
         return not self._facts
 
     def reset(self, facts: Mapping[str, Fact], files: FileDigests) -> dict[SourceId, Claims]:
-        """Start again with these facts. Give all their claims, and empty ones for facts that have gone."""
+        """Locate afresh the lines that these recorded facts cite. Give their claims, and empty ones for those gone."""
         gone = {_source(id): Claims() for id in self._facts.keys() - facts.keys()}
         anchors = {anchor for fact in facts.values() for anchor in anchors_of(fact)}
         self._facts, self._places = facts, {anchor: place(anchor, files) for anchor in anchors}

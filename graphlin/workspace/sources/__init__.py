@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 class ClaimWriter(Protocol):
-    """The part of `Workspace` that a source may use between commits."""
+    """The methods of `Workspace` by which a source of claims, such as the classifier, reads and updates the map."""
 
     @property
     def state(self) -> WorkspaceState: ...

@@ -1,4 +1,4 @@
-"""The table of the sources of claims."""
+"""Lists the three sources that put nodes and edges on the map: the parser, recorded facts and the classifier."""
 
 from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.sources.jev import ClassifiedSource

@@ -1,4 +1,4 @@
-"""The parameters of the `task` action."""
+"""The fields of a request to act on an agent's task, such as to open it, edit files, run its tests or approve it."""
 
 from attrs import field, frozen
 
@@ -8,7 +8,7 @@ from graphlin.model.task import Author
 
 @frozen
 class TaskParams:
-    """One thing to do to a task. `action` says what, and each action reads the fields that it needs."""
+    """A request to act on an agent's task, such as to open or approve it. Each `action` reads the fields it needs."""
 
     action: str
     by: Author = field(factory=Author)

@@ -1,4 +1,4 @@
-"""Questions that give the graph in some form, and the source lines behind its evidence."""
+"""Handles requests to export the graph as JSON, a diagram or a web page, and to show the source lines of evidence."""
 
 from typing import Annotated, Literal
 

@@ -22,7 +22,7 @@ class PolicyParams:
 
 @frozen
 class Destination:
-    """Where snippets would go, by the environment of the process that would send them."""
+    """The address and model of the classifier to which source code would be sent, if the user allowed it."""
 
     url: str
     model: str

@@ -1,4 +1,4 @@
-"""The questions `find`, `show` and `impact`. Their handlers import the searching code late, since it takes 25 ms."""
+"""Handles requests to search the map, describe a node, and list what depends on one. Late imports save 25 ms."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The questions `diff` and `check`."""
+"""Handles `diff`, which says how the architecture changed since a commit, and `check`, which finds broken rules."""
 
 from typing import Literal
 
