@@ -112,7 +112,7 @@ def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[Ht
 
 
 def _declared(context: FileContext) -> Iterator[HttpRequest]:
-    """Find the HTTP requests of clients that are written as an annotated interface, as with Feign or Retrofit."""
+    """Find the HTTP requests of clients that are written as an annotated interface, as with `@FeignClient`."""
     file, clients = context.file, context.annotated(HttpInterfaceRule)
     for index, (mark, *_) in context.annotated(RequestAnnotationRule).items():
         method = file.definitions[index]

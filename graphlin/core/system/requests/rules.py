@@ -35,7 +35,7 @@ class HttpInterfaceRule(CallRule):
 
 
 class RequestAnnotationRule(CallRule):
-    """A rule for annotations such as `@GET("/users")`, which make an interface's method send an HTTP request."""
+    """A rule for annotations such as `@GetExchange("/a")`, which make an interface's method send an HTTP request."""
 
     url: ArgumentPlace = ArgumentPlace(0, ("value", "path", "url"))
     method: ArgumentPlace = keyword("method")
