@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.extraction.cases import load_cases
+from tests.extraction.cases import describe, load_cases
 from tests.support.linking import Mapped
 
 CASES = [case for case in load_cases() if len(case.files) > 1]
@@ -95,3 +95,24 @@ def test_a_file_that_becomes_too_deep_to_parse_keeps_its_nodes_stale():
     mapped.edit({"app.py": "def main(): ...\nx = " + "[" * 10_000 + "]" * 10_000})
     assert mapped.gaps["app.py"].unparsed == "nested too deeply"
     assert mapped.graph.node("function:app.py#main").validity == "stale"
+
+
+def test_an_edit_to_who_calls_shared_code_moves_its_arrow():
+    caller = "import shared\n\n\ndef main():\n    shared.{}()\n"
+    files = {
+        "compose.yaml": "services:\n  a: {build: ., command: python a.py}\n  b: {build: ., command: python b.py}\n",
+        "shared.py": "import requests\n\ndef rates(): requests.get('https://rates.acme.io/')\ndef other(): ...\n",
+        "a.py": caller.format("rates"),
+        "b.py": caller.format("other"),
+    }
+    mapped = Mapped(files)
+    assert describe(mapped, "system view") == ["service:a calls -> external:rates.acme.io"]
+    mapped.edit({"a.py": caller.format("other"), "b.py": caller.format("rates")})
+    assert describe(mapped, "system view") == ["service:b calls -> external:rates.acme.io"]
+    for change in (
+        {"b.py": caller.format("other")},
+        {"shared.py": files["shared.py"].replace("\ndef r", "@job\ndef r")},
+    ):
+        files |= {"a.py": caller.format("other"), **change}
+        mapped.edit(change)
+        assert mapped.content == Mapped(files).content

@@ -14,7 +14,7 @@ from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.system_context import SystemContext
-from graphlin.model.graph import Claims
+from graphlin.model.graph import Claims, Relation
 from graphlin.model.ids import NodeId, SourceId
 
 Findings = tuple[tuple[Any, ...], ...]
@@ -52,6 +52,8 @@ class Assembly:
             self._must_plan = True
         elif not self._plan.mentions.isdisjoint((*old.mentions, *new.mentions)):
             self._must_draw = True
+        else:
+            self._must_draw |= self._used_calls and _decorated(old) != _decorated(new)
 
     def file_linked(self, path: str, links: FileLinks | None, findings: Findings) -> None:
         old_links, old_findings = self._links.pop(path, None), self._findings.pop(path, ())
@@ -61,7 +63,7 @@ class Assembly:
             self._findings[path] = findings
         self._must_plan |= _programs([old_findings]) != _programs([findings])
         self._must_assign |= bool(self._runners) and (old_links and old_links.targets) != (links and links.targets)
-        self._must_draw |= self._used_calls or old_findings != findings
+        self._must_draw |= old_findings != findings or (self._used_calls and _ends(old_links) != _ends(links))
 
     def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
         """Redraw the system view. Return the changed claims, and the modules whose set of services has changed."""
@@ -102,6 +104,15 @@ class Assembly:
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}
         return retracted | {source: claims for source, claims in self._claims.items() if claims != before.get(source)}
+
+
+def _ends(links: FileLinks | None) -> list[tuple[NodeId, Relation, NodeId]]:
+    """A file's edges without their evidence, which is all that says which services reach a function."""
+    return [(edge.source, edge.relation, edge.target) for edge in links.claims.edges] if links else []
+
+
+def _decorated(file: FileFacts) -> list[str]:
+    return [each.key for each in file.definitions if each.decorators]
 
 
 def _programs(findings: Sequence[Findings]) -> list[ProgramStart]:

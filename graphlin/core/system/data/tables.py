@@ -29,6 +29,8 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     created = list(surviving(changes, system))
     index, tables = ModelIndex(_renamed(findings, system)), _TablePlacer(system, stores, drawing, created)
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
+    # Most guessed accesses reach no table, and finding out who runs one is costly.
+    uses = [(each, reached) for each in accesses if (reached := list(index.reached(each))) or each.ref == TableRef()]
     declared = list(index.declared())
     declared += (Model(each.origin, "", each.after, connection=each.connection) for each in created)
     # What no service runs comes last: it is placed by the tables that the rest has placed.
@@ -36,9 +38,9 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
         for (path, _), models in groupby(declared, key=lambda each: (each.origin.path, each.connection)):
             if tables.has_home(path) == is_run:
                 tables.declare(list(models))
-        for access in accesses:
+        for access, reached in uses:
             if (NOBODY not in system.runners(access.origin)) == is_run:
-                tables.use(access, list(index.reached(access)))
+                tables.use(access, reached)
     tables.finish()
     stores.draw_unused(drawing)
 
