@@ -131,7 +131,8 @@ class Daemon:
         self._rechecked.set()
         self.hooks.refreshed(began_at, refreshed)
         self.consent.refreshed(refreshed)
-        self.gate.refreshed(self.workspace.listing().config, self.workspace.state.revision)
+        state = self.workspace.state
+        self.gate.refreshed(self.workspace.listing().config, state.policy, state.revision)
 
     def _hinted(self, paths: tuple[str, ...], everything: bool) -> None:
         self.used_at = trio.current_time()

@@ -12,6 +12,7 @@ from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.privacy import redact
 from graphlin.model.activity import Activity
 from graphlin.model.errors import UserError
+from graphlin.model.policy import Policy
 from graphlin.store.tasks import RuleHistory, RulesVersion
 from graphlin.workspace.tasks.gate import StartingPoint
 from graphlin.worktree.packs import read_packs
@@ -31,11 +32,11 @@ class Gate:
         self._first_revision: int | None = None
         self._watches: dict[str, GateState] = {}
 
-    def refreshed(self, config: Config, revision: int) -> None:
+    def refreshed(self, config: Config, policy: Policy, revision: int) -> None:
         if self._first_revision is None:
             self._first_revision = revision
         with suppress(UserError):
-            packs = read_packs(self._root, config.packs)
+            packs = read_packs(self._root, config, policy)
             if (config, packs) != self._seen:
                 self._seen = config, packs
                 rules, exclude = rules_document(parse_rules(config.rules)), tuple(map(redact, config.exclude))

@@ -1,5 +1,6 @@
 """The daemon's entry point: it opens the log and the sockets, starts the tasks and ends the process."""
 
+import atexit
 import json
 import logging
 import os
@@ -124,6 +125,7 @@ async def _leave(daemon: Daemon) -> NoReturn:
         await trio.to_thread.run_sync(daemon.workspace.close, abandon_on_cancel=True)
     with suppress(OSError):
         sys.stdout.flush()
+    atexit._run_exitfuncs()  # They remove the process pool's temporary folder.
     os._exit(0)
 
 

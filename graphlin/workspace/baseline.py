@@ -82,7 +82,7 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
 
 def graph_with(view: WorkspaceView, packs: Packs) -> Graph:
     """The worktree's graph as it would be with these rule packs."""
-    return view.graph if packs == view.packs() else compare_if(view, {}, packs).after
+    return view.graph if list(packs.items()) == list(view.packs().items()) else compare_if(view, {}, packs).after
 
 
 class _Proposed(FileReader):

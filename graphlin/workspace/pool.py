@@ -5,10 +5,11 @@ import os
 import pickle
 import signal
 import sys
+import sysconfig
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import suppress
-from multiprocessing import forkserver
+from contextlib import chdir, suppress
+from multiprocessing import forkserver, resource_tracker
 from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
@@ -31,14 +32,14 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     done = 0
     if (workers := worker_count(len(items))) > 1:
         # A sandbox may forbid the pool, and the system may end a worker.
-        with suppress(OSError, NotImplementedError, BrokenExecutor):
+        with suppress(OSError, EOFError, NotImplementedError, BrokenExecutor):
             pool = ProcessPoolExecutor(workers, _context(), _start_worker, (pickle.dumps(work),))
             try:
                 for result in pool.map(_run, items, chunksize=1 + len(items) // (workers * _CHUNKS_PER_WORKER)):
                     yield result
                     done += 1
             finally:
-                pool.shutdown(wait=False, cancel_futures=True)
+                pool.shutdown(cancel_futures=True)
     yield from map(work, items[done:])
 
 
@@ -64,20 +65,20 @@ def _context() -> multiprocessing.context.BaseContext:
     """Start the fork server: a process with no threads that imports Graphlin once, and from which workers start."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
-    # Python would let it import from the current folder, and so run the code of the project being scanned.
-    was_safe = os.environ.get("PYTHONSAFEPATH")
-    os.environ["PYTHONSAFEPATH"] = was_safe or "1"
-    try:
-        forkserver.ensure_running()
-    finally:
-        if not was_safe:
-            del os.environ["PYTHONSAFEPATH"]
+    # The new processes import from the folder that they start in, which must not be the project being scanned.
+    with chdir(sysconfig.get_path("stdlib")):
+        resource_tracker.ensure_running()
+        # The server and its workers inherit this mask, so that Ctrl-C stops this process alone, which stops them.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            forkserver.ensure_running()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     return context
 
 
 def _start_worker(pickled_work: bytes) -> None:
     global _work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with_parent, daemon=True).start()
     tune_for_worker()
     _work = pickle.loads(pickled_work)

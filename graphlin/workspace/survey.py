@@ -44,7 +44,7 @@ def survey(
 ) -> Batch:
     """Find and parse the files that changed at or below the given paths or, with None, in the whole project."""
     known, policy = state.artifacts, state.policy
-    packs = read_packs(root, listing.config.packs)
+    packs = read_packs(root, listing.config, policy)
     seen = _glance_at(root, listing, state, paths)
     if gone := [
         path for path, observation in seen.items() if observation and observation.outcome is None and path in known

@@ -61,7 +61,7 @@ class WorkspaceView:
 
     def packs(self) -> dict[str, str]:
         """The texts of the project's own rule packs, by path."""
-        return read_packs(self.project.root, self.config.packs)
+        return read_packs(self.project.root, self.config, self.policy)
 
     def text(self, path: str) -> bytes | None:
         """Read a file of the project as it is now, redacted. Give None if it is gone, ignored or never to be read."""

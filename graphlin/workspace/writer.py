@@ -112,7 +112,7 @@ class Writer:
         """Make the next revision from changed files and any extra `claims`. Without `packs`, the last ones are used."""
         packs = self._packs if packs is None else packs
         if packs is None:
-            packs = read_packs(self._project.root, Listing(self._project).config.packs)
+            packs = read_packs(self._project.root, Listing(self._project).config, self.state.policy)
         try:
             commit = self._commit(observations, claims, packs)
             self._packs = packs

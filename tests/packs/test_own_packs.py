@@ -210,3 +210,28 @@ def test_a_patch_is_judged_by_the_packs_that_its_task_began_with(project):
     project.write({PACK: ""})
     with pytest.raises(UserError, match="a rule that stood when T1 was opened"):
         bench.patch(task, edit("shop/orders.py", "    postbox.Bus()", CALL + "    postbox.Bus()"))
+
+
+def test_a_patch_must_leave_the_packs_loadable_as_a_whole(project):
+    technology, other = '[[technology]]\nname = "postbox"\nkind = "queue"\n', "tools/graphlin/broker.toml"
+    project.write(FILES | {PACK: FILES[PACK].replace(technology, ""), other: technology}).commit()
+    bench = Bench(project)
+    with pytest.raises(UserError, match=r"new\.toml, which has a fault at `http\.reqest`"):
+        bench.patch(bench.open(), edit("tools/graphlin/new.toml", "", "[[http.reqest]]\n"))
+    with pytest.raises(UserError, match="technology"):
+        bench.patch(bench.open(other), edit(other, "postbox", "mailbox"))
+    bench.patch(bench.open(PACK), edit(PACK, "# Our own", "# This"))
+    assert "# This file" in (project.root / PACK).read_text()
+
+
+def test_an_editors_lock_file_is_no_pack(project):
+    (project.write(FILES).root / "tools/graphlin/.#in-house.toml").symlink_to("me@laptop.1")
+    assert arrows(project) == ARROWS
+
+
+def test_with_read_source_off_no_pack_is_read_or_stored(project):
+    project.write(FILES | {"tools/graphlin/bad.toml": "["}).run("policy", "read_source", "off")
+    project.start()
+    project.run("task", "open", "Work")
+    project.run("stop")
+    assert b"Our own file" not in project.stored_bytes()

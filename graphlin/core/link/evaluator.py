@@ -64,6 +64,7 @@ class Evaluator:
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""
         self._memo: dict[object, Values] = {}
+        self._varying: set[Expression | None] = set()
         self._instances: dict[Expression | None, Values] = {}
         self.nesting = 0
         self._steps = 0
@@ -130,7 +131,8 @@ class Evaluator:
         """The values that a declared type describes: for a class, an instance of it."""
         if known := self._instances.get(type):
             return known
-        if not generics.is_fixed(file, type):
+        if type in self._varying or not generics.is_fixed(file, type):
+            self._varying.add(type)
             return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
         values = self._instances[type] = generics.instantiate(self.resolver(file.language), self.evaluate(file, type))
         return values

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import (
@@ -35,7 +34,6 @@ if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
 
-@lru_cache(1 << 14)
 def is_fixed(file: FileFacts, type_: Expression | None) -> bool:
     """Whether a declared type means the same in every call, since it names only top-level things."""
     inner: tuple[Expression | None, ...]

@@ -95,8 +95,6 @@ def _through(
     evaluator: Evaluator, function: Function, site: Site, position: int, parameter: Parameter, handoffs: int
 ) -> Iterator[Reached]:
     calls, file = evaluator.calls, function.file
-    if not parameter.falls_back and evaluator.resolver(file.language).is_used_as_data(file, parameter):
-        return
     frame = calls.frame(function, site)
     is_key = Index in [type(file.calls[index].callee) for index in parameter.called_in]
     passed = calls.parameter(file, function.index, position, frame)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from attrs import frozen
 
 from graphlin.core.facts.expressions import Attribute, Name
-from graphlin.core.facts.file import FileFacts, Import, Parameter
+from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Site, Value, Values
 
 if TYPE_CHECKING:
@@ -130,10 +130,6 @@ class Resolver:
 
     def says_all(self, declared: Values) -> bool:
         """Whether a declared type is all there is to know, so that what was assigned need not be evaluated."""
-        return False
-
-    def is_used_as_data(self, file: FileFacts, parameter: Parameter) -> bool:
-        """Whether a function calls only built-in methods on a parameter, so that no argument can add a callee."""
         return False
 
     def subscripted(self, base: Value, keys: tuple[Values, ...]) -> Values | None:

@@ -13,7 +13,6 @@ from graphlin.core.govern.edits import Edit, edited, receipt_hash
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge, reasons
-from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, FileChange, GovernedTask, Move, PatchReceipt
 from graphlin.packs import load_rules
@@ -23,6 +22,7 @@ from graphlin.workspace.tasks.atomic_write import recover, write_patch
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.params import TaskParams
 from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, digest_of, require_replaceable, resolve
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.swap import Contents
 
 MAX_FILES = 500
@@ -140,10 +140,10 @@ def _require_unchanged(context: TaskContext, task: GovernedTask, by: Author, cha
 def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Contents) -> None:
     """Refuse edits that break today's rules or those that the task began with, so loosening rules gains nothing."""
     after = {path: content for path, (_, content) in contents.items()}
-    if config := after.get(CONFIG_FILE):
-        parse_rules(parse_config(config).rules)
-    packs = context.view.packs()
-    load_rules({path: decode_text(content) for path, content in after.items() if path in packs and content})
+    view, packs = context.view, context.view.packs()
+    config = parse_config(after[CONFIG_FILE] or b"") if CONFIG_FILE in after else context.config
+    parse_rules(config.rules)
+    load_rules(read_packs(view.project.root, config, view.policy, after))
     today, then = (parse_rules(context.config.rules), packs), (parse_rules(task.rules), task.packs)
     trial = None
     for rules, packs_used in (today,) if then == today else (today, then):

@@ -35,11 +35,6 @@ VISITING = frozenset(
 COMPARING = frozenset({"sort", "toSorted"})
 FOLDING = frozenset({"reduce", "reduceRight"})
 SETTLING = frozenset({"then", "catch", "finally"})
-DATA_TYPES = frozenset({"Array()", "ReadonlyArray()", "Map()", "ReadonlyMap()", "Set()", "ReadonlySet()", "String()"})
-DATA_METHODS = (VISITING | COMPARING | FOLDING).union(
-    "at concat get has includes indexOf join keys values entries push set add delete slice split trim".split()  # noqa: SIM905
-)
-"""The most common methods of the `DATA_TYPES`."""
 ITERATOR = ("[Symbol.iterator]", "[Symbol.asyncIterator]")
 _UNKNOWN_ARGUMENTS = 1000
 """As a count of the arguments supplied beforehand, it leaves every parameter unknown."""

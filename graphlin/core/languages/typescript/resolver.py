@@ -6,12 +6,10 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Defined, Imported, Index, Name, Record
-from graphlin.core.facts.file import CallKind, FileFacts, Import, Parameter, Trait
+from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
 from graphlin.core.languages.typescript.imports import ScriptLocator, canonical
 from graphlin.core.languages.typescript.library import (
     COMPARING,
-    DATA_METHODS,
-    DATA_TYPES,
     FOLDING,
     GLOBALS,
     SETTLING,
@@ -246,12 +244,6 @@ class TypeScriptResolver(Resolver):
             if position < len(parameters) and not frame.shift:
                 groups.append(self.evaluator.instances(function.file, parameters[position].declared, frame))
         return merge(groups)
-
-    def is_used_as_data(self, file: FileFacts, parameter: Parameter) -> bool:
-        if not parameter.called_in or any(file.calls[index].name not in DATA_METHODS for index in parameter.called_in):
-            return False
-        declared = self.evaluator.instances(file, parameter.declared)
-        return bool(declared) and all(type(each) is Foreign and each.name in DATA_TYPES for each in declared)
 
     def implied_calls(self, file: FileFacts) -> Iterator[tuple[Site, Function]]:
         for call in file.calls:
