@@ -19,7 +19,7 @@ fn refuse<T>(reason: &'static str, subject: &str) -> Result<T, Refusal> {
 
 fn parse<'a, T: Deserialize<'a>>(json: &'a [u8], quickly: fn(&'a str) -> Option<T>) -> Result<T, Refusal> {
     let thoroughly = |text| serde_json::from_str(text).ok().map(|Object(value)| value);
-    let parsed = str::from_utf8(json).ok().and_then(|text| quickly(text).or_else(|| thoroughly(text)));
+    let parsed = std::str::from_utf8(json).ok().and_then(|text| quickly(text).or_else(|| thoroughly(text)));
     parsed.map_or_else(|| refuse("malformed", ""), Ok)
 }
 

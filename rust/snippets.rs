@@ -16,7 +16,6 @@ pub fn digest_lines(text: &[u8]) -> Vec<u8> {
 }
 
 pub fn snippet_hash(digests: &[u8], start_line: usize, end_line: usize) -> String {
-    let (lines, _) = digests.as_chunks::<8>();
-    let span = lines.iter().take(end_line).skip(start_line.saturating_sub(1));
+    let span = digests.chunks_exact(BLANK.len()).take(end_line).skip(start_line.saturating_sub(1));
     format!("{:016x}", fnv1a(span.filter(|&line| *line != BLANK).flatten()))
 }

@@ -1,4 +1,4 @@
-"""Stores agents' tasks, the files that each has read, the commands that the user approved, and earlier rules."""
+"""Stores what holds agents to account: their tasks, the approved check commands, and the history of `graphlin.toml`."""
 
 import json
 from collections.abc import Mapping
