@@ -6,11 +6,11 @@ from tests.extraction.cases import describe
 from tests.support.linking import Mapped
 
 CASES = {
-    "framework": (
+    "project_type by dependency": (
         'dependency = "@acme/server"\ntechnology = "acme"\nkind = "service"',
         {"shop/package.json": '{"scripts": {"dev": "a"}, "dependencies": {"@acme/server": "2"}}', "shop/a.js": "a()"},
     ),
-    "project_type": (
+    "project_type by marker": (
         'markers = ["Acme.Sdk.*"]\nkind = "service"',
         {"src/shop.csproj": '<Project Sdk="Acme.Sdk.Host/1.0"/>', "src/A.cs": "class A {}"},
     ),
@@ -23,7 +23,7 @@ def test_a_rule_makes_a_folder_a_service(kind):
     rule, files = CASES[kind]
     mapped = Mapped(files)
     assert describe(mapped, "system nodes") == []
-    mapped.edit({}, packs={"acme.toml": f"[[deployment.{kind}]]\n{rule}"})
+    mapped.edit({}, packs={"acme.toml": f"[[deployment.{kind.split()[0]}]]\n{rule}"})
     assert describe(mapped, "system nodes") == ["service:shop"]
 
 

@@ -67,7 +67,7 @@ class Reconciler:
         self._revision = self._graph.revision
 
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
-        """Records which files are broken or unreadable, and returns the ids whose staleness may have changed."""
+        """Note the files that are broken or unreadable, and give the nodes and edges that may turn stale or fresh."""
         damaged, unavailable = self._damage.files, self._damage.unavailable
         self._damage.note(outcomes, old_damage)
         eased = None in outcomes.values() or not damaged.isdisjoint(outcomes)
