@@ -64,8 +64,6 @@ class Evaluator:
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""
         self._memo: dict[object, Values] = {}
-        self._varying: set[Expression | None] = set()
-        self._instances: dict[Expression | None, Values] = {}
         self.nesting = 0
         self._steps = 0
 
@@ -129,13 +127,7 @@ class Evaluator:
 
     def instances(self, file: FileFacts, type: Expression | None, frame: Frame | None = None) -> Values:
         """The values that a declared type describes: for a class, an instance of it."""
-        if known := self._instances.get(type):
-            return known
-        if type in self._varying or not generics.is_fixed(file, type):
-            self._varying.add(type)
-            return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
-        values = self._instances[type] = generics.instantiate(self.resolver(file.language), self.evaluate(file, type))
-        return values
+        return generics.instantiate(self.resolver(file.language), self.evaluate(file, type, frame))
 
     def defined(self, file: FileFacts, index: int, frame: Frame | None = None) -> Class | Function:
         definition = file.definitions[index]

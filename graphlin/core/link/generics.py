@@ -4,17 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import (
-    MODULE,
-    Attribute,
-    Either,
-    Expression,
-    Index,
-    Name,
-    Record,
-    TypeArgument,
-    Typed,
-)
+from graphlin.core.facts.expressions import Record, TypeArgument
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import (
@@ -32,25 +22,6 @@ from graphlin.core.link.values import (
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
-
-
-def is_fixed(file: FileFacts, type_: Expression | None) -> bool:
-    """Whether a declared type means the same in every call, since it names only top-level things."""
-    inner: tuple[Expression | None, ...]
-    match type_:
-        case Name():
-            return all(file.bindings[index].owner == MODULE for index in type_.bindings)
-        case Index():
-            inner = (type_.base, *type_.keys)
-        case Either():
-            inner = type_.options
-        case Attribute(base=only) | Typed(type=only):
-            inner = (only,)
-        case Record():
-            inner = (*type_.values, *type_.bases)
-        case _:
-            return type_ is None
-    return all(is_fixed(file, each) for each in inner)
 
 
 def instantiate(resolver: Resolver, types: Values) -> Values:
