@@ -160,11 +160,10 @@ class Evaluator:
             return ()
         if attribute.role:
             return self.resolver(file.language).member_in_role(file, bases, attribute)
-        members, name = self.members, attribute.name
-        values = members.of(bases[0], name) if len(bases) == 1 else members.of_all(bases, name)
-        stored = members.stored(file, bases, name) if self.project.stores(file, name) else ()
+        values = self.members.of_all(bases, attribute.name)
+        stored = self.members.stored(file, bases, attribute.name)
         if frame is not None and frame.site is not None and type(attribute.base) is syntax.This:
-            stored += self._set_in(file, attribute.base.definition, name, frame)
+            stored += self._set_in(file, attribute.base.definition, attribute.name, frame)
         return overwritten(values, stored) if stored else values
 
     def _set_in(self, file: FileFacts, cls: int, name: str, frame: Frame) -> Values:
