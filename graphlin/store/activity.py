@@ -11,7 +11,6 @@ from graphlin.model.wire import fast_decoder
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, set_aside, stored_json
 
 _FILE = "activity.db"
-_FORMAT = 1
 _SCHEMA = "CREATE TABLE records (number INTEGER PRIMARY KEY, kind TEXT, id TEXT, body BLOB NOT NULL, UNIQUE (kind, id))"
 _UPSERT = "INSERT INTO records VALUES (NULL, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET body = excluded.body"
 _KINDS = {"agents": fast_decoder(Agent), "turns": fast_decoder(Turn), "calls": fast_decoder(ToolCall)}
@@ -42,7 +41,7 @@ class ActivityStore:
         self._database.close()
 
     def _open(self, path: Path) -> None:
-        self._database = Database(path, _FORMAT, _SCHEMA)
+        self._database = Database(path, _SCHEMA)
         try:
             rows = self._database.rows("SELECT kind, body FROM records ORDER BY number")
             counts = next((fast_decoder(Activity)(body) for kind, body in rows if kind == _COUNTS), Activity())

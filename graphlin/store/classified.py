@@ -9,7 +9,6 @@ from graphlin.model.wire import fast_decoder
 from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, stored_json
 from graphlin.store.folder import CLASSIFIED_FILE
 
-_FORMAT = 1
 _SCHEMA = """
 CREATE TABLE verdicts (key TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE decisions (path TEXT PRIMARY KEY, body BLOB NOT NULL)
@@ -60,5 +59,5 @@ class ClassifiedStore:
 
     def _opened(self) -> Database:
         if self._database is None:
-            self._database = Database(self._path, _FORMAT, _SCHEMA)
+            self._database = Database(self._path, _SCHEMA)
         return self._database

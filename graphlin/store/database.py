@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -15,7 +15,7 @@ from msgspec import DecodeError
 
 from graphlin.model.errors import UserError
 from graphlin.model.wire import converter
-from graphlin.store.folder import open_private, unwritable
+from graphlin.store.folder import locked, open_private, unwritable
 
 DECODE_ERRORS = (BaseValidationError, DecodeError, AttributeError, KeyError, TypeError, ValueError)
 """What decoding a damaged record can raise."""
@@ -23,6 +23,7 @@ DECODE_ERRORS = (BaseValidationError, DecodeError, AttributeError, KeyError, Typ
 _SIDE_FILES = ("-wal", "-shm")
 _PAGE_BYTES = 16_384  # Most rows are blobs of several kilobytes.
 _MAX_IDLE_LOG_BYTES = 4 << 20
+_MAX_WAIT_S = 60  # For another worktree's process, which may be storing a whole scan.
 
 
 class StoreDamaged(Exception):
@@ -30,35 +31,38 @@ class StoreDamaged(Exception):
 
 
 class Database:
-    """A connection to one private SQLite file, which threads may share."""
+    """A connection to one private SQLite file, which threads may share and other processes may have open too."""
 
-    def __init__(self, path: Path, version: int, schema: str, *, survive_power_loss: bool = False) -> None:
+    def __init__(self, path: Path, schema: str, *migrations: str, survive_power_loss: bool = False) -> None:
+        """`schema` makes format 1, and each of the `migrations` makes the next. Both are statements joined by `;`."""
         self.path = path
         self._lock = RLock()
         with self._translated_errors():
             # SQLite gives its side files the mode of the main one.
             os.close(open_private(path, os.O_CREAT | os.O_RDWR))
-            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(path, _MAX_WAIT_S, isolation_level=None, check_same_thread=False)
         try:
-            self._prepare(version, schema, "FULL" if survive_power_loss else "NORMAL")
+            self._prepare((schema, *migrations), "FULL" if survive_power_loss else "NORMAL")
         except BaseException:
             self._connection.close()
             raise
 
-    def _prepare(self, version: int, schema: str, synchronous: str) -> None:
-        if (found := self.value("PRAGMA user_version")) > version:
-            cause = f"{self.path} has format {found}, from a newer Graphlin (this one reads {version})"
+    def _prepare(self, steps: Sequence[str], synchronous: str) -> None:
+        if (found := self.value("PRAGMA user_version")) > len(steps):
+            cause = f"{self.path} has format {found}, from a newer Graphlin (this one reads {len(steps)})"
             raise UserError(f"{cause}; upgrade Graphlin")
         if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
             raise StoreDamaged("its pages are inconsistent")
-        with self._translated_errors():
+        # SQLite does not wait for another process that is switching the same new file to WAL.
+        with self._translated_errors(), locked(self.path.parent) if found < len(steps) else nullcontext():
             self._connection.executescript(
                 f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = WAL;"
                 f"PRAGMA synchronous = {synchronous}; PRAGMA temp_store = MEMORY;"
                 f"PRAGMA journal_size_limit = {_MAX_IDLE_LOG_BYTES}; PRAGMA secure_delete = ON;"
             )
-            if found == 0:
-                self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT;")
+            if remaining := steps[self.value("PRAGMA user_version") :]:
+                script = "; ".join(remaining)
+                self._connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {len(steps)}; COMMIT;")
 
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._translated_errors():

@@ -2,6 +2,8 @@
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,6 +38,17 @@ def holds_lock(state_dir: Path, lock: BinaryIO) -> bool:
         return os.path.samestat(os.fstat(lock.fileno()), os.stat(state_dir / "lock"))
     except OSError:
         return False
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a lock on a folder for a short step, waiting for any other process or thread that has it."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
 
 
 def open_private(path: str | Path, flags: int) -> int:

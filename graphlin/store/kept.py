@@ -10,7 +10,6 @@ from typing import Any
 from graphlin.model.errors import UserError
 from graphlin.store.database import Database, StoreDamaged
 
-_FORMAT = 1
 _SCHEMA = "CREATE TABLE documents (collection TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (collection, key))"
 
 
@@ -51,7 +50,7 @@ class DocumentStore:
         try:
             with self._opening:
                 if self._database is None:
-                    self._database = Database(self._path, _FORMAT, _SCHEMA, survive_power_loss=True)
+                    self._database = Database(self._path, _SCHEMA, survive_power_loss=True)
             yield self._database
         except (StoreDamaged, json.JSONDecodeError) as error:
             raise UserError(f"{self._path} is damaged ({error}); restore it from a backup, or move it away") from None

@@ -17,7 +17,6 @@ from graphlin.store.journal import Journal
 T = TypeVar("T")
 
 
-_FORMAT = 1
 _SCHEMA = """
 CREATE TABLE summary (only INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE artifacts (
@@ -59,7 +58,7 @@ class GraphStore:
     """The SQLite database of a project's scan results, `graph.db`: each file's version and facts, and graph history."""
 
     def __init__(self, state_dir: Path) -> None:
-        self._database = Database(state_dir / STORE_FILE, _FORMAT, _SCHEMA)
+        self._database = Database(state_dir / STORE_FILE, _SCHEMA)
         self.journal = Journal(self._database)
         self.texts = TextStore(self._database)
 

@@ -30,6 +30,11 @@ class Project(NamedTuple):
         return self.data_dir / "projects" / self.key
 
     @property
+    def repository_dir(self) -> Path:
+        """The folder of the state that all worktrees of the repository share."""
+        return self.state_dir
+
+    @property
     def daemon_file(self) -> Path:
         """The file in which a running daemon says how to reach it."""
         return self.state_dir / "daemon.json"
