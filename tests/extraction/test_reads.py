@@ -4,7 +4,7 @@ import pytest
 
 from graphlin.core.link.dependents import Dependents
 from graphlin.core.link.project import ProjectFacts
-from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, StoresTo, WholeFile
+from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, SettingsOf, StoresTo, WholeFile
 from graphlin.core.pipeline.linking import link
 from graphlin.packs import load_rules
 from tests.extraction.cases import load_cases
@@ -46,6 +46,7 @@ def watch(file, used):
     for table in ("definitions", "bindings", "calls"):
         setattr(file, table, watched(getattr(file, table), uses, on_key=lambda index: None))
     file.exports = watched(file.exports, uses, lambda name: uses(ExportOf(name)))
+    file.settings = watched(file.settings, uses, lambda name: uses(SettingsOf(name)))
     file.stores = watched(file.stores, uses, lambda name: uses(StoresTo(name)))
 
 

@@ -1,7 +1,7 @@
 """Defines a reader: what turns one kind of configuration file into a typed value that is kept with its facts."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from posixpath import join, normpath
 from typing import Any, Generic, TypeVar
@@ -59,6 +59,28 @@ class Reader(Generic[T]):
 def _converted(reader: Reader[T], file: FileFacts) -> T:
     data: T = msgspec.convert(file.settings[reader.name], reader.shape)
     return data
+
+
+@frozen
+class ConfigTable(Generic[T]):
+    """A table in a configuration file, such as its dependencies, whose rows linking reads one at a time.
+
+    The rows go into the project's index, so an edit to one relinks only the files that asked for it.
+    """
+
+    name: str
+    shape: Any
+
+    def key(self, path: str, row: str) -> str:
+        return f"{self.name}\t{path}\t{row}"
+
+    def provides(self, path: str, rows: Mapping[str, T]) -> tuple[tuple[str, str], ...]:
+        """The index entries for the rows of the file at this path."""
+        return tuple((self.key(path, row), msgspec.json.encode(value).decode()) for row, value in rows.items())
+
+    def decode(self, entry: str) -> T:
+        value: T = msgspec.json.decode(entry, type=self.shape)
+        return value
 
 
 def within(folder: str, path: str) -> str:

@@ -7,7 +7,17 @@ from msgspec import Struct
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
+from graphlin.core.link.reads import (
+    BodyOf,
+    ExportOf,
+    FlowsOf,
+    MemberOf,
+    Presence,
+    Read,
+    SettingsOf,
+    StoresTo,
+    WholeFile,
+)
 
 _POSITIONS = frozenset({"line", "start_line", "end_line"})
 _READ_SEPARATELY = frozenset({"members", "calls", "called_in", "passed_in"})
@@ -44,6 +54,8 @@ class FactsComparison:
         old, new, same_bindings = self._old, self._new, self._indices["bindings"]
         if isinstance(read, Presence | WholeFile):
             return isinstance(read, Presence)
+        if isinstance(read, SettingsOf):
+            return self._same(old.settings.get(read.reader), new.settings.get(read.reader))
         if isinstance(read, ExportOf):
             return same_bindings(old.exports.get(read.name), new.exports.get(read.name))
         if isinstance(read, StoresTo):
@@ -107,4 +119,4 @@ class FactsComparison:
 def _outline(file: FileFacts) -> tuple[object, ...]:
     """A file's general facts, such as its language and namespace. A change to them relinks all that read the file."""
     wildcards = [statement for statement in file.imports if statement.wildcard]
-    return file.language, file.skipped, file.unparsed, file.namespace, file.settings, wildcards
+    return file.language, file.skipped, file.unparsed, file.namespace, wildcards

@@ -6,9 +6,19 @@ from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter, decode_facts, provided_by
-from graphlin.core.facts.readers import Reader
+from graphlin.core.facts.readers import ConfigTable, Reader
 from graphlin.core.link.nodes import cite
-from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, Presence, Read, StoresTo, WholeFile
+from graphlin.core.link.reads import (
+    BodyOf,
+    ExportOf,
+    FlowsOf,
+    MemberOf,
+    Presence,
+    Read,
+    SettingsOf,
+    StoresTo,
+    WholeFile,
+)
 from graphlin.model.graph import Evidence
 
 T = TypeVar("T")
@@ -93,7 +103,20 @@ class ProjectView:
     def configuration(self, path: str, reader: Reader[T]) -> T | None:
         """What a reader found in the file at this path."""
         file = self.file(path)
-        return None if file is None else reader.data(file)
+        if file is None:
+            return None
+        self.reads.add((path, SettingsOf(reader.name)))
+        return reader.data(file)
+
+    def row(self, path: str, table: ConfigTable[T], name: str) -> T | None:
+        """One row of a table in the configuration file at this path, or None if it has no such row."""
+        found = self.lookup(table.key(path, name))
+        return table.decode(found[0]) if found else None
+
+    def setting(self, file: FileFacts, name: str) -> Any:
+        """What a walker noted about a whole source file under a name, such as its build condition, or None."""
+        self.reads.add((file.path, SettingsOf(name)))
+        return file.settings.get(name)
 
     def lookup(self, key: str) -> list[str]:
         """Search the project-wide index: for a key such as a type's name, the entries that files listed under it."""

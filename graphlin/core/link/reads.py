@@ -19,6 +19,12 @@ class WholeFile(_Read, frozen=True):
     """Notes that linking relied on everything in another file, so that any edit to it forces a relink."""
 
 
+class SettingsOf(_Read, frozen=True):
+    """Notes that linking relied on what one reader found in a configuration file, but not on its other readers."""
+
+    reader: str
+
+
 class ExportOf(_Read, frozen=True):
     """Notes that linking relied on what another file exports under a name, so a change to that forces a relink."""
 
@@ -50,4 +56,4 @@ class FlowsOf(_Read, frozen=True):
     definition: str
 
 
-Read = Presence | WholeFile | ExportOf | StoresTo | MemberOf | BodyOf | FlowsOf
+Read = Presence | WholeFile | SettingsOf | ExportOf | StoresTo | MemberOf | BodyOf | FlowsOf

@@ -108,11 +108,16 @@ class GoPackageResolver(StructResolver):
             files = [file for file in files if file.namespace != "main" and not file.namespace.endswith("_test")]
         else:
             files = [file for file in files if file.namespace == seen_from.namespace]
-            if len(files) > 1 and (build := _build_of(seen_from)):
-                files = [file for file in files if _build_of(file) == build] or files
+            if len(files) > 1 and (build := self._build_of(seen_from)):
+                files = [file for file in files if self._build_of(file) == build] or files
         if len(files) > 1:
-            files = [file for file in files if not _is_opt_in(file)] or files
+            files = [file for file in files if not _is_opt_in(self.project.setting(file, CONSTRAINT))] or files
         return [file for file in files if not is_test_file(file.path)] or files
+
+    def _build_of(self, file: FileFacts) -> str | None:
+        """The builds that a file is limited to: `linux` for `net_linux.go`, or else its `//go:build` condition."""
+        match = _SYSTEM_SUFFIX.search(file.path.replace("_test.go", ".go"))
+        return match[1] if match else self.project.setting(file, CONSTRAINT)
 
     @shared
     def locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
@@ -152,13 +157,7 @@ def _likely_module(path: str) -> str:
     return "/".join(steps[: 3 if steps[0] in _FORGES else 2])
 
 
-def _build_of(file: FileFacts) -> str | None:
-    """The builds that a file is limited to: `linux` for `net_linux.go`, or else its `//go:build` condition."""
-    match = _SYSTEM_SUFFIX.search(file.path.replace("_test.go", ".go"))
-    return match[1] if match else file.settings.get(CONSTRAINT)
-
-
-def _is_opt_in(file: FileFacts) -> bool:
+def _is_opt_in(condition: str | None) -> bool:
     """Whether a file is compiled only with a custom build tag, as with `//go:build integration`."""
-    options = _NEGATED.sub("", file.settings.get(CONSTRAINT, "")).split("||")
+    options = _NEGATED.sub("", condition or "").split("||")
     return all(any(not _PLATFORM.fullmatch(tag) for tag in _TAG.findall(option)) for option in options)

@@ -51,8 +51,8 @@ def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAc
 
 def _accesses(context: FileContext, origin: Origin, path: str, name: str) -> Iterator[TableAccess]:
     """The reads and writes of the query of this name in a file, citing both the code and the query."""
-    file = context.evaluator.project.file(path)
-    if file is not None and (query := (NAMED_QUERIES.data(file) or {}).get(name)):
+    project = context.evaluator.project
+    if (file := project.file(path)) and (query := (project.configuration(path, NAMED_QUERIES) or {}).get(name)):
         line, uses = query
         origin = replace(origin, evidence=(*origin.evidence, context.cite(file, line, line)))
         yield from (TableAccess(origin, relation, TableRef(table=table)) for relation, table in uses)
