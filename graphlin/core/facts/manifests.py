@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
+from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult
 from graphlin.core.privacy import storable_command, storable_literal
 
 
@@ -32,6 +32,12 @@ class Manifest(Struct, frozen=True):
     """Whether this ecosystem names its projects with more care than their folders."""
 
 
+DEPENDENCIES = ConfigTable[bool]("dependency", bool)
+"""Has a row for each of a manifest's `dependencies`."""
+IS_PROGRAM = ConfigTable[bool]("is program", bool)
+"""Has one row, named by the empty string: whether the project is no library and has a command that starts it."""
+
+
 def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Reader[Manifest]:
     """Make a reader of the manifests whose file names match a pattern. `describe` takes the path and the text."""
 
@@ -39,8 +45,11 @@ def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Rea
         try:
             found = describe(path, text)
         except Malformed:  # The folder is still a project. The language's own reader reports the damage.
-            return ReaderResult(Manifest())
+            found = Manifest()
+        is_program = not found.is_library and (found.start_command is not None or found.has_dev_command)
+        rows = DEPENDENCIES.provides(path, dict.fromkeys(found.dependencies, True))
+        rows += IS_PROGRAM.provides(path, {"": is_program})
         command = found.start_command and storable_command(found.start_command)
-        return ReaderResult(replace(found, name=storable_literal(found.name) or "", start_command=command))
+        return ReaderResult(replace(found, name=storable_literal(found.name) or "", start_command=command), rows)
 
     return Reader("manifest", re.compile(rf"(^|/)({files})$"), read, shape=Manifest)

@@ -29,13 +29,12 @@ def _read(path: str, text: str) -> ReaderResult[Build] | None:
         or any(name.endswith(".projitems") for name in imports)
     )
     build = Build(
-        [within(dirname(path), name).lower() for name in references],
-        _included(root, "PackageReference"),
         [*_included(root, "Using"), *_implicit_usings(root.get("Sdk", ""))],
         is_open,
         any(_included(root, tag) for tag in _GENERATORS),
     )
-    return indexed_build("csharp", path, path.lower(), build)
+    projects = {"": [within(dirname(path), name).lower() for name in references]}
+    return indexed_build("csharp", path, path.lower(), build, projects, packages=_included(root, "PackageReference"))
 
 
 def _implicit_usings(sdk: str) -> list[str]:

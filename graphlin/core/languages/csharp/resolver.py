@@ -51,11 +51,11 @@ class CSharpResolver(NominalResolver):
             yield from (Module(cls.file) for cls in found if type(cls) is Class)
         elif self.has_namespace(file, self._absolute(file, name)) and name.partition(".")[0] not in _VENDORS:
             return
-        elif package := _package_of(name, builds.packages(file.path)):
+        elif package := _package_of(name, builds.packages(file.path, name)):
             yield Package("nuget", package)
         elif not f"{name}.".startswith(_STANDARD):
             root, generates = name.partition(".")[0], builds.generates(file.path)
-            is_library = any(each.partition(".")[0] == root for each in builds.packages(file.path))
+            is_library = any(each.partition(".")[0] == root for each in builds.packages(file.path, name))
             if root in _VENDORS or is_library or not (generates or self.has_namespace(file, root)):
                 yield Package("nuget", ".".join(name.split(".")[: 1 + (root in _VENDORS)]))
             elif not generates and not statement.style:

@@ -4,22 +4,18 @@ import re
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
-from msgspec import Struct
-
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
+from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult, within
 
 _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|[^\s()]+')
 
 
-class GoModule(Struct):
-    """The directives of a `go.mod` or a `go.work`. Folders are from the project's root."""
-
-    module: str = ""
-    required: list[str] = []
-    used: list[str] = []
-    replaced: dict[str, str | None] = {}
-    """The folder that replaces each module, or None where another module does."""
+REQUIRED = ConfigTable[bool]("go require", bool)
+"""Has a row for each module that a `go.mod` requires."""
+USED = ConfigTable[bool]("go use", bool)
+"""Has a row for each folder that a `go.work` uses. Folders are from the project's root."""
+REPLACED = ConfigTable[list[str]]("go replace", list[str])
+"""The folder of the project that replaces each module, or no folder where something else does."""
 
 
 def module_key(module: str) -> str:
@@ -27,25 +23,28 @@ def module_key(module: str) -> str:
     return f"go-module:{module}"
 
 
-def _read(path: str, text: str) -> ReaderResult[GoModule]:
-    folder, found = dirname(path), GoModule()
+def _read(path: str, text: str) -> ReaderResult[str]:
+    """Give the path of the module that a `go.mod` declares. A `go.work` declares none."""
+    folder, module, required, used, replaced = dirname(path), "", {}, {}, {}
     for verb, words in _directives(text.replace("\\", "/")):
         if verb == "module":
-            found.module = words[0]
+            module = words[0]
         elif verb == "require":
-            found.required.append(words[0])
+            required[words[0]] = True
         elif verb == "use":
-            found.used.append(within(folder, words[0]))
+            used[within(folder, words[0])] = True
         elif verb == "replace" and "=>" in words[:-1]:
-            target = words[words.index("=>") + 1]
-            found.replaced[words[0]] = within(folder, target) if target.startswith(".") else None
-    if path.endswith(".mod") and not found.module:
+            written = words[words.index("=>") + 1]
+            target = within(folder, written)
+            replaced[words[0]] = [target] if written.startswith(".") and not target.startswith("..") else []
+    if path.endswith(".mod") and not module:
         raise Malformed("go.mod names no module")
-    return ReaderResult(found, ((module_key(found.module), folder),) if found.module else ())
+    rows = REQUIRED.provides(path, required) + USED.provides(path, used) + REPLACED.provides(path, replaced)
+    return ReaderResult(module, ((module_key(module), folder), *rows) if module else rows)
 
 
 def _describe(path: str, text: str) -> Manifest:
-    return Manifest(basename(re.sub(r"/v\d+$", "", _read(path, text).data.module)))
+    return Manifest(basename(re.sub(r"/v\d+$", "", _read(path, text).data)))
 
 
 def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -62,5 +61,5 @@ def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
             yield words[0], words[1:]
 
 
-GO_MODULE = Reader("go", re.compile(r"(^|/)go\.(mod|work)$"), _read, shape=GoModule)
+GO_MODULE = Reader("go", re.compile(r"(^|/)go\.(mod|work)$"), _read, shape=str)
 READERS = (GO_MODULE, manifest_reader(r"go\.mod", _describe))

@@ -7,7 +7,7 @@ from posixpath import commonpath, dirname, join
 from graphlin.core.facts.expressions import Name
 from graphlin.core.facts.file import FileFacts, Import
 from graphlin.core.languages.go import names
-from graphlin.core.languages.go.manifests import GO_MODULE, GoModule, module_key
+from graphlin.core.languages.go.manifests import GO_MODULE, REPLACED, REQUIRED, USED, module_key
 from graphlin.core.languages.go.names import CONSTRAINT, is_test_file, name_key, package_key
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import folders_of
@@ -122,34 +122,36 @@ class GoPackageResolver(StructResolver):
     @shared
     def locate(self, folder: str, path: str) -> Folder | Package | Unresolved | None:
         """Resolve an import path used in this folder to a folder or a package; None for the standard library."""
-        (home, module), (_, workspace) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
-        replaced = module.replaced | workspace.replaced
+        (manifest, module), (workspace, _) = self._nearest(folder, "go.mod"), self._nearest(folder, "go.work")
+        row = self.project.row
         is_standard = "." not in path.partition("/")[0]
         is_missing = False
         for prefix in (path, *folders_of(path)) if path else ():
-            if prefix == module.module:
-                homes = [home]
-            elif prefix in replaced:
-                homes = [] if (target := replaced[prefix]) is None or target.startswith("..") else [target]
+            replacements = (row(each, REPLACED, prefix) for each in (workspace, manifest))
+            if prefix == module:
+                homes = [dirname(manifest)]
+            elif (replaced := next((each for each in replacements if each is not None), None)) is not None:
+                homes = replaced
             else:
                 homes = self.project.lookup(module_key(prefix))
-                used = [each for each in homes if each in workspace.used]
+                used = [each for each in homes if row(workspace, USED, each)]
                 homes = used if used or is_standard else sorted(homes, key=lambda it: -len(commonpath([folder, it])))
             for each in homes:
                 found = f"{each}{path[len(prefix) :]}".lstrip("/")
                 if self.project.lookup(f"go-files:{found}"):
                     return Folder(found)
                 is_missing = True
-            if not is_missing and prefix in module.required:
+            if not is_missing and row(manifest, REQUIRED, prefix):
                 return Package("go", prefix)
         if is_missing:
             return Unresolved(path)
         return None if is_standard else Package("go", _likely_module(path))
 
     @shared
-    def _nearest(self, folder: str, name: str) -> tuple[str, GoModule]:
+    def _nearest(self, folder: str, name: str) -> tuple[str, str | None]:
+        """The path of the nearest file of this name at or above a folder, and the module that it declares."""
         module = self.project.configuration(join(folder, name), GO_MODULE)
-        return (folder, module or GoModule()) if module or not folder else self._nearest(dirname(folder), name)
+        return self._nearest(dirname(folder), name) if module is None and folder else (join(folder, name), module)
 
 
 def _likely_module(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from posixpath import basename, dirname
+from xml.etree.ElementTree import Element
 
 from graphlin.core.facts.formats import parse_xml
 from graphlin.core.facts.manifests import Manifest, manifest_reader
@@ -18,15 +19,25 @@ def _read(path: str, text: str) -> ReaderResult[Build]:
     generates = _GENERATOR.search(text) is not None
     if not path.endswith(".xml"):
         # A Gradle script is a program, so what it does not name may still be on its class path.
-        build = Build(_GRADLE_PROJECT.findall(text), is_open=True, generates=generates)
-        return indexed_build("java", path, basename(dirname(path)), build)
+        build = Build(is_open=True, generates=generates)
+        return indexed_build("java", path, basename(dirname(path)), build, {"": _GRADLE_PROJECT.findall(text)})
     root = parse_xml(text)
     lists = [*root.findall("dependencies"), *root.findall("profiles/profile/dependencies")]
-    references = [each.findtext("artifactId", "").strip() for listed in lists for each in listed]
+    references: dict[str, list[str]] = {}
+    for each in (each for listed in lists for each in listed):
+        references.setdefault(_group(each), []).append(each.findtext("artifactId", "").strip())
     has_other_sources = any(root.find(f".//{tag}") is not None for tag in ("sourceDirectory", "sources"))
-    is_open = has_other_sources or any("${" in name for name in references)
+    is_open = has_other_sources or any("${" in name for names in references.values() for name in names)
     name = root.findtext("artifactId", "").strip()
-    return indexed_build("java", path, name, Build(references, is_open=is_open, generates=generates))
+    return indexed_build(
+        "java", path, name, Build(is_open=is_open, generates=generates), references, group=_group(root)
+    )
+
+
+def _group(element: Element) -> str:
+    """The Maven group of a project or a dependency, or the empty string if only running the build would tell."""
+    group = (element.findtext("groupId") or element.findtext("parent/groupId", "")).strip()
+    return "" if "${" in group else group
 
 
 def _describe(path: str, text: str) -> Manifest:

@@ -1,11 +1,11 @@
 """Works out which Java or C# project a file belongs to, and which other projects it can see."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from posixpath import commonpath, dirname
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, ReaderResult
+from graphlin.core.facts.readers import ConfigTable, Reader, ReaderResult
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
 
@@ -15,9 +15,6 @@ _OWN, _REFERENCED, _ELSEWHERE = range(3)
 class Build(Struct, frozen=True):
     """What a build file, such as a `pom.xml` or a `.csproj`, lets its project's code use."""
 
-    references: Sequence[str] = ()
-    """The names of the repository's projects that it may use."""
-    packages: Sequence[str] = ()
     usings: Sequence[str] = ()
     is_open: bool = False
     """Whether it reaches source in ways that only running the build would tell."""
@@ -25,9 +22,35 @@ class Build(Struct, frozen=True):
     """Whether some of its types come from a code generator."""
 
 
-def indexed_build(language: str, path: str, name: str, build: Build) -> ReaderResult[Build]:
-    """Wrap a parsed build file with look-up entries, so that other projects can find its folder by name."""
-    return ReaderResult(build, ((f"{language} builds", path), (f"{language} build {name}", dirname(path))))
+_REFERENCES = ConfigTable[Sequence[str]]("build reference", list[str])
+
+
+def indexed_build(
+    language: str,
+    path: str,
+    name: str,
+    build: Build,
+    references: Mapping[str, Sequence[str]],
+    *,
+    group: str = "",
+    packages: Sequence[str] = (),
+) -> ReaderResult[Build]:
+    """Wrap a parsed build file with look-up entries, so that other projects can find its folder by name.
+
+    `references` names the projects that it may use, by their Maven group, or under the empty string if that is not
+    known. Linking reads only the groups of the repository's own projects, so a new third-party library relinks nothing.
+    """
+    entries = (
+        (f"{language} builds", path),
+        (f"{language} build {name}", dirname(path)),
+        (f"{language} groups", group),
+        *((_packages_key(language, each), f"{path}\t{each}") for each in packages),
+    )
+    return ReaderResult(build, entries + _REFERENCES.provides(path, references))
+
+
+def _packages_key(language: str, name: str) -> str:
+    return f"{language} packages {name.partition('.')[0].lower()}"
 
 
 class Builds:
@@ -55,9 +78,11 @@ class Builds:
     def of(self, path: str) -> Build:
         return self._build(self.home(path))
 
-    def packages(self, path: str) -> list[str]:
-        """The third-party packages of the file's project, and of the projects that it refers to."""
-        return [package for home in self._closure(self.home(path)) for package in self._build(home).packages]
+    def packages(self, path: str, namespace: str) -> list[str]:
+        """The third-party packages that the file's project can use, and whose names start as a namespace does."""
+        entries = [each.partition("\t") for each in self._project.lookup(_packages_key(self._reader.name, namespace))]
+        usable = [each for home in self._closure(self.home(path)) for each in self._applying(home)] if entries else []
+        return [package for each in usable for manifest, _, package in entries if manifest == each]
 
     def generates(self, path: str) -> bool:
         return any(self._build(home).generates for home in self._closure(self.home(path)))
@@ -78,25 +103,33 @@ class Builds:
         return _ELSEWHERE if any(self._build(each).is_open for each in closure) else None
 
     def _build(self, home: str | None) -> Build:
-        if home not in self._builds and home is not None:
-            folders = dict.fromkeys((*folders_of(f"{home}/"), ""))
-            paths = [path for folder in folders for path in self._manifests.get(folder, ())]
-            applying = [path for path in paths if dirname(path) == home or not path.endswith(".csproj")]
-            builds = [build for path in applying if (build := self._project.configuration(path, self._reader))]
+        if home not in self._builds:
+            builds = [
+                build for path in self._applying(home) if (build := self._project.configuration(path, self._reader))
+            ]
             self._builds[home] = Build(
-                [name for build in builds for name in build.references],
-                [name for build in builds for name in build.packages],
                 [name for build in builds for name in build.usings],
                 any(build.is_open for build in builds),
                 any(build.generates for build in builds),
             )
         return self._builds[home]
 
+    def _applying(self, home: str | None) -> list[str]:
+        """The paths of the build files that apply to the project in a folder."""
+        folders = () if home is None else dict.fromkeys((*folders_of(f"{home}/"), ""))
+        paths = [path for folder in folders for path in self._manifests.get(folder, ())]
+        return [path for path in paths if dirname(path) == home or not path.endswith(".csproj")]
+
+    def _references(self, home: str | None) -> list[str]:
+        groups = dict.fromkeys(("", *self._project.lookup(f"{self._reader.name} groups")))
+        rows = (self._project.row(path, _REFERENCES, group) for path in self._applying(home) for group in groups)
+        return [name for row in rows for name in row or ()]
+
     def _closure(self, home: str | None) -> list[str | None]:
         if home not in self._closures:
             reached = self._closures[home] = [home]
             for each in reached:
-                for name in self._build(each).references:
+                for name in self._references(each):
                     found = nearest(each or "", self._project.lookup(f"{self._reader.name} build {name}"))
                     reached.extend(folder for folder in found if folder not in reached)
         return self._closures[home]

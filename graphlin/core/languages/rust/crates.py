@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.languages.rust.manifests import CARGO, CargoPackage
+from graphlin.core.languages.rust.manifests import CARGO, DECLARED, PATCHES, SHARED, CargoPackage, library_key, row_name
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Package
 
@@ -41,7 +41,7 @@ class Crates:
     def __init__(self, project: ProjectView) -> None:
         self._project = project
         self._parents: dict[FileFacts, tuple[FileFacts, str] | None] = {}
-        self._manifests: dict[str, list[CargoPackage]] = {}
+        self._manifests: dict[str, list[tuple[str, CargoPackage]]] = {}
 
     def module_file(self, locations: list[str]) -> FileFacts | None:
         file = self._project.file
@@ -82,14 +82,17 @@ class Crates:
         manifests = self._manifests_above(dirname(file.path))
         if not manifests:
             return None
-        own = manifests[0]
-        workspace = next((each for each in manifests if each.shared is not None), own)
+        (manifest, own), row = manifests[0], self._project.row
+        workspace = next((path for path, each in manifests if each.is_workspace), manifest)
         if name == own.crate and (library := self._project.file(own.library)):
             return library
-        for key in [name] if name in own.dependencies else own.dependencies:  # A library may have been renamed.
-            entry = own.dependencies[key]
-            entry = (workspace.shared or {}).get(key, entry) if entry.workspace else entry
-            path = entry.path if entry.path is not None else workspace.patches.get(entry.package)
+        packages = (name, *self._project.lookup(library_key(name)))  # A library may have been renamed.
+        rows = (row(manifest, DECLARED, row_name(each)) or {} for each in packages)
+        dependencies = {key: entry for each in rows for key, entry in each.items()}
+        for key in [name] if name in dependencies else dependencies:
+            entry = dependencies[key]
+            entry = row(workspace, SHARED, key) or entry if entry.workspace else entry
+            path = entry.path if entry.path is not None else row(workspace, PATCHES, entry.package)
             other = None if path is None else self._project.configuration(join(path, "Cargo.toml"), CARGO)
             if other and name in (key, other.crate) and (library := self._project.file(other.library)):
                 return library
@@ -100,11 +103,12 @@ class Crates:
     def has_manifest(self, file: FileFacts) -> bool:
         return bool(self._manifests_above(dirname(file.path)))
 
-    def _manifests_above(self, folder: str) -> list[CargoPackage]:
+    def _manifests_above(self, folder: str) -> list[tuple[str, CargoPackage]]:
         if folder not in self._manifests:
-            own = self._project.configuration(join(folder, "Cargo.toml"), CARGO)
+            path = join(folder, "Cargo.toml")
+            own = self._project.configuration(path, CARGO)
             above = self._manifests_above(dirname(folder)) if folder else []
-            self._manifests[folder] = [own, *above] if own else above
+            self._manifests[folder] = [(path, own), *above] if own else above
         return self._manifests[folder]
 
     def _has_nearer(self, declarer: str, file: FileFacts) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_toml, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Reader, ReaderResult, within
+from graphlin.core.facts.readers import ConfigTable, Reader, ReaderResult, within
 
 
 class CargoDependency(Struct, frozen=True):
@@ -18,17 +18,30 @@ class CargoDependency(Struct, frozen=True):
 
 
 class CargoPackage(Struct, frozen=True):
-    """What a `Cargo.toml` says about the crates that its code can name. Paths are from the project's root."""
+    """What a `Cargo.toml` says about its own crate. Paths are from the project's root."""
 
     crate: str
     library: str
     """The path of the library's root file."""
-    dependencies: dict[str, CargoDependency]
-    """Each dependency, by the name that code uses for it."""
-    shared: dict[str, CargoDependency] | None
-    """The dependencies that a workspace offers its members, or None if this is no workspace."""
-    patches: dict[str, str | None]
-    """The folder that replaces each patched package."""
+    is_workspace: bool
+
+
+DECLARED = ConfigTable[dict[str, CargoDependency]]("cargo dependency", dict[str, CargoDependency])
+"""The dependencies by the names that code uses for them, grouped by `row_name`."""
+SHARED = ConfigTable[CargoDependency]("cargo workspace dependency", CargoDependency)
+"""The dependencies that a workspace offers its members."""
+PATCHES = ConfigTable[str | None]("cargo patch", str | None)
+"""The folder that replaces each patched package."""
+
+
+def row_name(name: str) -> str:
+    """A name without its separators, since the library of a package such as `md-5` is `md5`."""
+    return name.replace("-", "").replace("_", "")
+
+
+def library_key(crate: str) -> str:
+    """The key for looking up the names of the project's packages whose library has this name."""
+    return f"rs-library:{crate}"
 
 
 _Table = dict[str, str | CargoDependency]
@@ -66,11 +79,15 @@ def _read(path: str, text: str) -> ReaderResult[CargoPackage]:
     package = CargoPackage(
         (document.lib.name or document.package.name).replace("-", "_"),
         within(folder, document.lib.path or "src/lib.rs"),
-        _dependencies(folder, *document.tables()),
-        _dependencies(folder, document.workspace.dependencies) if document.workspace else None,
-        {each.package: each.path for each in _dependencies(folder, *document.patch.values()).values()},
+        document.workspace is not None,
     )
-    return ReaderResult(package)
+    declared: dict[str, dict[str, CargoDependency]] = {}
+    for name, each in _dependencies(folder, *document.tables()).items():
+        declared.setdefault(row_name(name), {})[name] = each
+    shared = _dependencies(folder, document.workspace.dependencies) if document.workspace else {}
+    patches = {each.package: each.path for each in _dependencies(folder, *document.patch.values()).values()}
+    rows = DECLARED.provides(path, declared) + SHARED.provides(path, shared) + PATCHES.provides(path, patches)
+    return ReaderResult(package, ((library_key(package.crate), document.package.name), *rows))
 
 
 def _dependencies(folder: str, *tables: _Table) -> dict[str, CargoDependency]:

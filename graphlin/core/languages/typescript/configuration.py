@@ -8,8 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
+from graphlin.core.facts.manifests import DEPENDENCIES
 from graphlin.core.facts.readers import within
-from graphlin.core.languages.typescript.manifests import PACKAGE, TSCONFIG, WORKSPACE, NpmPackage, TsConfig, package_key
+from graphlin.core.languages.typescript.manifests import (
+    ALIASES,
+    LINKS,
+    PACKAGE,
+    TSCONFIG,
+    WORKSPACE,
+    NpmPackage,
+    TsConfig,
+    alias_key,
+    package_key,
+    paths_key,
+)
 from graphlin.core.link.project import ProjectView, shared
 
 if TYPE_CHECKING:
@@ -57,16 +69,27 @@ class Configuration:
     @shared
     def options_for(self, path: str) -> TsConfig:
         """The options for a source file: those of the nearest tsconfig that includes it, or else of the nearest."""
-        fallback = None
+        passed = []
         for folder in ancestors(dirname(path)):
             for config in self._configs_in(folder):
                 options = self.options(config)
                 if _includes(options, path):
                     return options
-                has_aliases = options.paths is not None or options.base_url is not None
-                if fallback is None and options.folder == folder and has_aliases:
-                    fallback = options
-        return fallback or TsConfig()
+                if options.folder == folder:
+                    passed.append(options)
+        return next((each for each in passed if each.base_url is not None or self._paths_file(each)), TsConfig())
+
+    def aliases(self, options: TsConfig, specifier: str) -> tuple[str, dict[str, list[str]]]:
+        """The patterns in `paths` that may fit a specifier, with the folder of the tsconfig that gives them."""
+        starts = ("", *(specifier[: slash.end()] for slash in re.finditer("/", specifier)), specifier)
+        known = [each for each in starts if self.project.lookup(alias_key(each))]
+        if not known or (path := self._paths_file(options)) is None:
+            return "", {}
+        rows = (self.project.row(path, ALIASES, each) or {} for each in known)
+        return dirname(path), {pattern: targets for row in rows for pattern, targets in row.items()}
+
+    def _paths_file(self, options: TsConfig) -> str | None:
+        return next((path for path in options.lineage if self.project.lookup(paths_key(path))), None)
 
     @shared
     def options(self, path: str) -> TsConfig:
@@ -92,7 +115,7 @@ class Configuration:
         return next((each for each in ancestors(folder) if self.package(each) is not _NO_PACKAGE), None)
 
     def depends_on(self, name: str, folder: str) -> bool:
-        return any(name in self.package(each).dependencies for each in ancestors(folder))
+        return any(self.project.row(join(each, "package.json"), DEPENDENCIES, name) for each in ancestors(folder))
 
     @shared
     def package_named(self, name: str, folder: str) -> str | None:
@@ -102,7 +125,8 @@ class Configuration:
             package = self.package(around)
             if around in homes and package.exports:
                 return around
-            protocol, _, target = package.dependencies.get(name, "").partition(":")
+            link = None if package is _NO_PACKAGE else self.project.row(join(around, "package.json"), LINKS, name)
+            protocol, _, target = (link or "").partition(":")
             if protocol not in ("", "workspace") and self.package(within(around, target)) is not _NO_PACKAGE:
                 return within(around, target)
             patterns = [*package.members, *self._members(around)] if homes else []
@@ -140,7 +164,8 @@ class Configuration:
 
 @lru_cache(maxsize=1024)
 def _inheriting(config: TsConfig, parent: TsConfig) -> TsConfig:
-    return replace(config, **{name: getattr(parent, name) for name, own in asdict(config).items() if own is None})
+    inherited = {name: getattr(parent, name) for name, own in asdict(config).items() if own is None}
+    return replace(config, **inherited, lineage=tuple(dict.fromkeys(config.lineage + parent.lineage)))
 
 
 def _is_member(root: str, patterns: list[str], folder: str) -> bool:

@@ -93,8 +93,9 @@ class ScriptLocator:
     def _aliased(self, importer: str, specifier: str) -> tuple[bool, list[str]]:
         """Apply tsconfig's `paths` to an import like `@/db`: whether it must be the project's, and where it may be."""
         options = self._configuration.options_for(importer)
-        matched = substitute(options.paths or {}, specifier)
-        base = options.paths_folder or "" if options.base_url is None else options.located(options.base_url)
+        folder, patterns = self._configuration.aliases(options, specifier)
+        matched = substitute(patterns, specifier)
+        base = folder if options.base_url is None else options.located(options.base_url)
         locations = [options.located(rooted(base, target)) for target in matched[1]] if matched else []
         is_claimed = matched is not None and matched[0] != "*" and not any("node_modules" in each for each in locations)
         if options.base_url is not None:

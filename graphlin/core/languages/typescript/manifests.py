@@ -7,14 +7,17 @@ from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
+from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult, within
 
 CONFIG_DIR = "${configDir}"
 """In a path, stands for the folder of the tsconfig that is in use, which may have inherited the path."""
 
 
 class TsConfig(Struct, frozen=True, eq=False):
-    """The options of a tsconfig that say where imports lead. Those that it leaves to be inherited are None."""
+    """The options of a tsconfig that say where imports lead. Those that it leaves to be inherited are None.
+
+    Paths are from the project's root. The `paths` option is in `ALIASES`.
+    """
 
     folder: str = ""
     extends: tuple[str, ...] = ()
@@ -24,9 +27,8 @@ class TsConfig(Struct, frozen=True, eq=False):
     root_dir: str | None = None
     root_dirs: tuple[str, ...] | None = None
     include: tuple[str, ...] | None = None
-    paths: dict[str, list[str]] | None = None
-    paths_folder: str | None = None
-    """The folder of the file that gave `paths`. Every other option's paths are from the project's root."""
+    lineage: tuple[str, ...] = ()
+    """The paths of this file and of those that it extends. An option comes from the first that has it."""
 
     def located(self, path: str) -> str:
         """An option's path, with `${configDir}` filled in."""
@@ -41,8 +43,12 @@ class NpmPackage(Struct, frozen=True):
     imports: dict[str, list[str]] = {}
     members: tuple[str, ...] = ()
     """The globs for its workspace's packages."""
-    dependencies: dict[str, str] = {}
-    """Each dependency's link to a folder of the project, such as `file:../ui`, or the empty string."""
+
+
+LINKS = ConfigTable[str]("npm link", str)
+"""The dependencies that lead to a folder of the project, each with its version, such as `file:../ui`."""
+ALIASES = ConfigTable[dict[str, list[str]]]("tsconfig alias", dict[str, list[str]])
+"""A tsconfig's `paths`, grouped by the part of each pattern that is fixed: `@/*` is under `@/`."""
 
 
 class _CompilerOptions(Struct, frozen=True, rename="camel"):
@@ -93,6 +99,16 @@ def package_key(name: str) -> str:
     return f"npm:{name}"
 
 
+def alias_key(fixed: str) -> str:
+    """The key for looking up whether any tsconfig has a row of this name in `ALIASES`."""
+    return f"ts-alias:{fixed}"
+
+
+def paths_key(tsconfig: str) -> str:
+    """The key for looking up whether the tsconfig at this path sets `paths`, and so inherits none."""
+    return f"ts-paths:{tsconfig}"
+
+
 def rooted(folder: str, path: str) -> str:
     """Make a path written in a tsconfig relative to the project's root, unless it starts with `${configDir}`."""
     return path if path.startswith(CONFIG_DIR) else within(folder, path)
@@ -113,10 +129,16 @@ def _read_tsconfig(path: str, text: str) -> ReaderResult[TsConfig] | None:
         root_dir=None if options.root_dir is None else rooted(folder, options.root_dir),
         root_dirs=None if options.root_dirs is None else tuple(rooted(folder, each) for each in options.root_dirs),
         include=None if included == [None, None] else tuple(rooted(folder, each) for each in _strings(included)),
-        paths=None if options.paths is None else _targets(options.paths),
-        paths_folder=None if options.paths is None else folder,
+        lineage=(path,),
     )
-    return ReaderResult(config)
+    if options.paths is None:
+        return ReaderResult(config)
+    aliases: dict[str, dict[str, list[str]]] = {}
+    for pattern, targets in _targets(options.paths).items():
+        before, star, _ = pattern.partition("*")
+        aliases.setdefault(before[: before.rfind("/") + 1] if star else pattern, {})[pattern] = targets
+    marks = ((key, "") for key in (paths_key(path), *map(alias_key, aliases)))
+    return ReaderResult(config, (*marks, *ALIASES.provides(path, aliases)))
 
 
 def _read_package(path: str, text: str) -> ReaderResult[NpmPackage]:
@@ -124,15 +146,16 @@ def _read_package(path: str, text: str) -> ReaderResult[NpmPackage]:
     exports = found.exports
     if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
         exports = {} if exports is None else {".": exports}
-    links = ("workspace:", "file:", "link:", "portal:")
+    protocols = ("workspace:", "file:", "link:", "portal:")
+    links = {name: it for name, it in found.versions().items() if isinstance(it, str) and it.startswith(protocols)}
     package = NpmPackage(
         tuple(_strings([found.source, found.module, found.main, found.types, found.typings, found.browser])),
         _targets(exports),
         _targets(found.imports),
         tuple(found.workspaces if isinstance(found.workspaces, list) else found.workspaces.packages or ()),
-        {name: it if isinstance(it, str) and it.startswith(links) else "" for name, it in found.versions().items()},
     )
-    return ReaderResult(package, ((package_key(found.name), dirname(path)),) if found.name else ())
+    named = ((package_key(found.name), dirname(path)),) if found.name else ()
+    return ReaderResult(package, (*named, *LINKS.provides(path, links)))
 
 
 def _describe(path: str, text: str) -> Manifest:

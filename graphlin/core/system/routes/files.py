@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from posixpath import splitext
 
 from graphlin.core.facts.expressions import MODULE
-from graphlin.core.facts.manifests import Manifest
+from graphlin.core.facts.manifests import DEPENDENCIES, IS_PROGRAM
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.values import Function, Module
-from graphlin.core.system.deployment.manifests import MANIFEST
-from graphlin.core.system.deployment.rules import project_type
+from graphlin.core.system.deployment.rules import ProjectType
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount
@@ -24,12 +23,12 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
     if not matches(f"/{stem}", context.rules.derived(_likely_paths)):
         return
     homes = (f"{folder}/" if folder else "" for folder in (*folders_of(file.path), ""))
-    found = ((home, context.evaluator.project.configuration(f"{home}package.json", MANIFEST)) for home in homes)
-    home, manifest = next(((home, manifest) for home, manifest in found if manifest), ("", None))
-    for rule in context.rules.all(FileRoutesRule):
+    home = next((each for each in homes if context.evaluator.project.file(f"{each}package.json")), None)
+    for rule in context.rules.all(FileRoutesRule) if home is not None else ():
         places = (stem.removeprefix(root) for each in rule.folders if stem.startswith(root := f"{home}{each}/"))
-        for place in places if manifest and _applies(rule, manifest, context.rules) else ():
-            if not matches(place, rule.files) or matches(place, rule.ignored):
+        for place in places:
+            is_route = matches(place, rule.files) and not matches(place, rule.ignored)
+            if not (is_route and _applies(context, rule, f"{home}package.json")):
                 continue
             if rule.exports_plugins:
                 yield from _plugins(context, re.sub(r"(^|/)_", r"\1:", place[: place.rfind("/") + 1]))
@@ -37,9 +36,15 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
                 yield from _exported(context, rule, _path(f"/{place}".removesuffix(f"/{rule.index}")))
 
 
-def _applies(rule: FileRoutesRule, manifest: Manifest, rules: RuleSet) -> bool:
-    is_installed = not rule.dependencies or any(each in manifest.dependencies for each in rule.dependencies)
-    return is_installed and rule.framework in ("", project_type(manifest, rules).technology)
+def _applies(context: FileContext, rule: FileRoutesRule, manifest: str) -> bool:
+    """Whether the package with this manifest has one of the rule's dependencies, and runs on the rule's framework."""
+    row = context.evaluator.project.row
+    if rule.dependencies and not any(row(manifest, DEPENDENCIES, each) for each in rule.dependencies):
+        return False
+    signs = (each.dependency for each in context.rules.all(ProjectType) if each.technology == rule.framework)
+    return not rule.framework or (
+        any(row(manifest, DEPENDENCIES, each) for each in signs) and bool(row(manifest, IS_PROGRAM, ""))
+    )
 
 
 def _likely_paths(rules: RuleSet) -> tuple[str, ...]:
