@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import urlencode
 
 from graphlin.daemon.client import Client, DaemonGone, StartedRefresh, read_reply
-from graphlin.daemon.launch import reach
+from graphlin.daemon.launch import reach, settle
+from graphlin.model.errors import UserError
+from graphlin.model.policy import Policy
 from graphlin.model.wire import converter, from_json, parse_params
 from graphlin.store.folder import STORE_FILE
-from graphlin.workspace.usecases import A, Action, P, Question
+from graphlin.store.policy import load_policy
+from graphlin.workspace.projects.records import related_repositories, stored_worktrees
+from graphlin.workspace.usecases import A, Action, NoParams, P, Question
+from graphlin.workspace.usecases.policy import OBEY, POLICY
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
@@ -27,6 +32,8 @@ def ask(
     """Bring the graph up to date and answer a question. `refresh` is an update that the daemon has already begun."""
     with suppress(DaemonGone):
         if refresh:
+            # The daemon may be that of an earlier project at this path, which this stops.
+            settle(project)
             read_reply(refresh.connection)
             return peek_daemon(refresh.client, question, params)
     while isinstance(way := reach(project), Client):
@@ -42,7 +49,37 @@ def act(project: Project, action: Action[P, A], params: P) -> A:
     if isinstance(way := reach(project), Client):
         return act_in_daemon(way, action, params)
     with _opened(project, way) as workspace:
-        return action.run(workspace, parse_params(converter.unstructure(params), action.params))
+        answer = action.run(workspace, parse_params(converter.unstructure(params), action.params))
+    after_action(project, action)
+    return answer
+
+
+def after_action(project: Project, action: Action[P, A]) -> None:
+    """If an action set a switch, have the repository's other worktrees obey it, with or without a daemon."""
+    if action.name != POLICY.name:
+        return
+    related, failures = {folder.name for folder in related_repositories(project)}, []
+    for record in stored_worktrees(project.data_dir):
+        is_in_use = record.repository in related and (record.state_dir / STORE_FILE).exists()
+        if is_in_use and record.state_dir != project.state_dir:
+            try:
+                _obey(record.project)
+            except UserError as error:
+                failures.append(f"The switch is set, but {record.root} has yet to obey it: {error}")
+    if failures:
+        raise UserError(failures[0])
+
+
+def current_policy(project: Project) -> Policy:
+    settle(project)
+    return load_policy(project.repository_dir)
+
+
+def _obey(project: Project) -> None:
+    with suppress(DaemonGone):
+        act(project, OBEY, NoParams())
+        return
+    act(project, OBEY, NoParams())
 
 
 def ask_daemon(client: Client, question: Question[P, A], params: P) -> A:

@@ -1,6 +1,8 @@
 """Runs the classifier while `send_source` is on. Until then none of its code is imported."""
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import trio
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from graphlin.daemon.classifier.session import ClassifierSession
 
 
+_WATCH_EVERY_S = 1
 _MAX_EARLY = 256
 """How many notifications are held for the classifier while it starts."""
 
@@ -81,6 +84,20 @@ class Consent:
                     self._session, self._problem = None, explain(error)
                     self._on_status()
                 await trio.sleep_forever()
+
+    async def watch_switches(self, on_change: Callable[[], None]) -> None:
+        """Obey a switch that was set in another worktree, even if the process that set it died before saying so."""
+        policy = self._workspace.state.policy
+        while True:
+            await trio.sleep(_WATCH_EVERY_S)
+            # A scan meets the same trouble, and shows it.
+            with suppress(UserError):
+                follow = partial(self._workspace.with_repair, self._workspace.follow_policy)
+                await trio.to_thread.run_sync(follow, abandon_on_cancel=True)
+            if policy != (policy := self._workspace.state.policy):
+                self.review()
+                on_change()
+                self._on_status()
 
     async def _serve(self) -> None:
         await self._scanned.wait()

@@ -11,6 +11,7 @@ from attrs import asdict
 
 from graphlin import __version__
 from graphlin.core.answers.status import DaemonStatus, DemoCaption
+from graphlin.daemon.access import after_action
 from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.gate import Gate
@@ -101,6 +102,7 @@ class Daemon:
             self.consent.review()
             self.refresher.hint_everything()
             self.publish_status()
+            await trio.to_thread.run_sync(after_action, self.project, action)
 
     async def warm(self) -> None:
         try:

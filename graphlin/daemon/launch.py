@@ -5,14 +5,19 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from threading import Thread
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
+from graphlin.core.render.phrases import harmless
 from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
 from graphlin.model.errors import UserError
-from graphlin.store.folder import try_lock
+from graphlin.workspace.projects.checking import ensure_registered
+from graphlin.workspace.projects.records import FolderInUse, take_lock
 from graphlin.worktree.project import Project
+
+T = TypeVar("T")
 
 POLL_S = 0.02
 _SAY_WAITING_S = 3
@@ -20,14 +25,32 @@ _GIVE_UP_ON_DAEMON_S = 20
 _STOP_S = 3
 
 
+def settle(project: Project) -> None:
+    """Make sure that the state folders are those of the project now at this root, and say what the user should know."""
+    for note in stopping_daemons(lambda: ensure_registered(project)):
+        print(harmless(note), file=sys.stderr)
+
+
+def stopping_daemons(change: Callable[[], T]) -> T:
+    """Run a change to state folders, stopping each daemon that has one of them open and waiting for other commands."""
+    while True:
+        try:
+            return change()
+        except FolderInUse as busy:
+            daemon = recorded_daemon(busy.project)
+            if daemon and stop_daemon(busy.project):
+                print(f"Stopped the daemon with pid {daemon.pid}, to move its state.", file=sys.stderr)
+            time.sleep(POLL_S)
+
+
 def reach(project: Project) -> Client | BinaryIO:
     """Give a client for the project's daemon or, if none runs, take the lock so that this process can do the work."""
+    if not project.stored_as:
+        settle(project)
     began = last_free_of_daemon = time.monotonic()
     said = False
     while True:
-        if lock := try_lock(project.state_dir):
-            with suppress(OSError):
-                project.daemon_file.unlink()
+        if lock := take_lock(project):
             return lock
         if client := running_daemon(project):
             return client
@@ -103,7 +126,6 @@ def _goes_soon(project: Project, daemon: Client) -> bool:
 
 def _has_gone(project: Project, daemon: Client) -> bool:
     """Whether the daemon has ended, judged by its lock being free, since its process id may have been reused."""
-    if lock := try_lock(project.state_dir):
-        with lock:
-            project.daemon_file.unlink(missing_ok=True)
+    if lock := take_lock(project):
+        lock.close()
     return recorded_daemon(project) != daemon

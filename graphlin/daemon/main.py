@@ -27,6 +27,7 @@ from graphlin.daemon.hooks import SOCKET_FILE, listen_for_hooks
 from graphlin.daemon.refresher import explain
 from graphlin.model.errors import UserError
 from graphlin.store.folder import holds_lock, replace_file, unwritable
+from graphlin.workspace.projects.records import is_replaced
 from graphlin.worktree.project import Project
 
 ROOT_GONE_S = 60
@@ -108,6 +109,7 @@ async def _run(
         nursery.start_soon(daemon.watcher.look_now_and_then)
         nursery.start_soon(daemon.warm)
         nursery.start_soon(daemon.consent.run)
+        nursery.start_soon(daemon.consent.watch_switches, daemon.refresher.hint_everything)
         nursery.start_soon(_stop_when_useless, daemon, lock)
         nursery.start_soon(trio.to_thread.run_sync, on_ready, Client(os.getpid(), port, project.state_dir / TOKEN_FILE))
         await daemon.stopping.wait()
@@ -140,7 +142,7 @@ async def _stop_on_signal(daemon: Daemon, task_status: trio.TaskStatus[None]) ->
 
 async def _stop_when_useless(daemon: Daemon, lock: BinaryIO) -> None:
     root_seen_at = trio.current_time()
-    while holds_lock(daemon.project.state_dir, lock):
+    while holds_lock(daemon.project.state_dir, lock) and not is_replaced(daemon.project):
         now = trio.current_time()
         if os.path.isdir(daemon.project.root):
             root_seen_at = now

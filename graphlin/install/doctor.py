@@ -15,12 +15,12 @@ from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import HookEntries, InstallTarget, OwnFile, SettingsFile
+from graphlin.daemon.access import current_policy
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.install.editor import value_at
 from graphlin.install.machine import LocalMachine, read_text
 from graphlin.install.plan import InstallPlan
 from graphlin.model.errors import UserError
-from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
 
 _TIMEOUT_S = 5
@@ -65,7 +65,7 @@ def _daemon_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
         yield DoctorFinding("daemon", "problem", status["problem"], remedy)
     else:
         yield DoctorFinding("daemon", "ok", f"The daemon is watching {project.root}")
-    if not load_policy(project.state_dir).read_source:
+    if not current_policy(project).read_source:
         remedy = "run `graphlin policy read_source on`"
         yield DoctorFinding("policy", "note", "read_source is off, so the map shows files only", remedy)
 

@@ -1,6 +1,6 @@
 """The privacy settings of a project."""
 
-from attrs import frozen
+from attrs import astuple, frozen
 
 
 @frozen
@@ -15,3 +15,7 @@ class Policy:
     @property
     def may_send(self) -> bool:
         return self.send_source and self.read_source
+
+    def tightened_by(self, other: "Policy") -> "Policy":
+        """Give the switches that are on in both."""
+        return Policy(*map(min, astuple(self), astuple(other)))

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -38,8 +38,10 @@ class Database:
         self.path = path
         self._lock = RLock()
         with self._translated_errors():
-            # SQLite gives its side files the mode of the main one.
-            os.close(open_private(path, os.O_CREAT | os.O_RDWR))
+            # SQLite gives its side files the mode of the main one. To close a file that exists would release the
+            # locks of this process's other connections to it.
+            with suppress(FileExistsError):
+                os.close(open_private(path, os.O_CREAT | os.O_EXCL | os.O_RDWR))
             self._connection = sqlite3.connect(path, _MAX_WAIT_S, isolation_level=None, check_same_thread=False)
         try:
             self._prepare((schema, *migrations), "FULL" if survive_power_loss else "NORMAL")

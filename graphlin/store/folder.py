@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,18 +18,28 @@ PATCH_FILE = "patch.json"
 
 def try_lock(state_dir: Path) -> BinaryIO | None:
     """Take the project's lock, which lasts until the returned file is closed. None means that another holds it."""
+    make_folder(state_dir)
     try:
-        for folder in (state_dir.parent.parent, state_dir.parent, state_dir):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = open(state_dir / "lock", "ab", opener=open_private)  # noqa: SIM115
     except OSError as error:
         raise unwritable(state_dir, error.strerror) from None
-    try:
+    with suppress(BlockingIOError):
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return file
+        # Its last holder may have renamed the folder meanwhile.
+        if holds_lock(state_dir, file):
+            return file
+    file.close()
+    return None
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder and any missing ones above it, private to the user."""
+    try:
+        for each in (*reversed(folder.parents), folder):
+            if not each.is_dir():
+                each.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise unwritable(folder, error.strerror) from None
 
 
 def holds_lock(state_dir: Path, lock: BinaryIO) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from threading import RLock
 from typing import TypeVar, cast
 
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
 from graphlin.core.answers.status import ScanProgress
 from graphlin.model.errors import UserError
@@ -18,9 +18,11 @@ from graphlin.model.policy import Policy
 from graphlin.store.database import StoreDamaged, set_aside
 from graphlin.store.folder import PATCH_FILE, STORE_FILE
 from graphlin.store.kept import DocumentStore
-from graphlin.store.policy import load_policy, save_policy
+from graphlin.store.policy import load_policy, update_policy
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
 from graphlin.workspace.positions import keep_positions, kept_positions
+from graphlin.workspace.projects.checking import ensure_registered
+from graphlin.workspace.projects.records import is_replaced
 from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.sources.table import SOURCES
@@ -62,18 +64,26 @@ class Workspace:
         self._on_commit = on_commit
         self._writing = RLock()
         self._seqlock = SeqLock()
-        self._kept = DocumentStore(project.state_dir)
+        if project.repository_dir == project.state_dir:
+            for note in ensure_registered(project, holds_lock=True):
+                _log.warning("%s", note)
+        self._repository_dir = project.repository_dir
+        self._kept = DocumentStore(project.state_dir, self._repository_dir)
         self._listing: Listing | None = None
-        if (project.state_dir / PATCH_FILE).exists():
+        # A stored project is also opened only to obey its switches, when its files may be elsewhere.
+        if not project.stored_as and (project.state_dir / PATCH_FILE).exists():
             from graphlin.workspace.tasks.atomic_write import recover  # Takes 10 ms to import, and crashes are rare.
 
             recover(project, self._kept)
-        policy = load_policy(project.state_dir)
+        policy = load_policy(self._repository_dir)
         self._sources = {kind: kind(project, policy) for kind in SOURCES}
         try:
             self._writer = self._open(policy)
         except StoreDamaged as damage:
             self._writer = self._open_afresh(policy, damage)
+        if policy.persist_evidence and policy.read_source and not self._writer.store.texts.size():
+            # It was turned on in another worktree.
+            self._writer.distrust_facts()
 
     @property
     def state(self) -> WorkspaceState:
@@ -89,9 +99,11 @@ class Workspace:
         if paths is not None and (len(paths) > MANY_PATHS or any(map(shapes_listing, paths))):
             paths = None
         if paths is None:
-            self._obey_policy()
+            self.obey_policy()
         with collector_paused(when=not self.state.artifacts):
             while True:
+                if self.follow_policy():
+                    paths = None
                 with suppress(_Superseded):
                     if refreshed := self.with_repair(partial(self._try_refresh, paths, report)):
                         for source in self._sources.values():
@@ -103,7 +115,7 @@ class Workspace:
         state = self.state
 
         def report_or_give_up(progress: ScanProgress) -> None:
-            if self.state.policy != state.policy:
+            if load_policy(self._repository_dir) != state.policy:
                 raise _Superseded
             report(progress)
 
@@ -113,6 +125,9 @@ class Workspace:
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
         """Put a scan's changed files on the map. Give None instead if they or the privacy switches changed since."""
+        if is_replaced(self.project):
+            raise UserError(f"Another project is now at {self.project.root}; run `graphlin` there again")
+        self.follow_policy()
         if not batch.observations and not self._writer.is_outdated(batch.packs) and batch.policy == self.state.policy:
             return Refreshed()
         with self._writing:
@@ -184,19 +199,33 @@ class Workspace:
         return True
 
     def set_policy(self, policy: Policy) -> None:
+        """Store the switches that differ from this workspace's, for the whole repository, and obey them here."""
         with self._writing:
+            changes = dict(asdict(policy).items() - asdict(self.state.policy).items())
+            update_policy(self._repository_dir, lambda stored: evolve(stored, **changes))
+            self.follow_policy()
+
+    def follow_policy(self) -> bool:
+        """Take up the stored switches, which any worktree's process may set. Give whether they had changed."""
+        if load_policy(self._repository_dir) == self.state.policy:
+            return False
+        with self._writing:
+            policy = load_policy(self._repository_dir)
             if policy.persist_evidence and not self.state.policy.persist_evidence:
                 self._writer.distrust_facts()
-            save_policy(self.project.state_dir, policy)
             self._announce(self._writer.obey(policy))
             if not policy.read_source:
                 from graphlin.workspace.viewing import forget_commit  # Takes 160 ms to import.
 
                 forget_commit()
-                keep_positions(self._kept, kept_positions(self._kept), policy)
-            self._obey_policy()
+            self.obey_policy()
+        return True
 
-    def _obey_policy(self) -> None:
+    def obey_policy(self) -> None:
+        """Erase what the switches forbid outside the graph's own store, which the writer sees to."""
+        if not (policy := self.state.policy).read_source:
+            with suppress(UserError):
+                keep_positions(self._kept, kept_positions(self._kept), policy)
         for source in self._sources.values():
             source.obey_policy(self)
 

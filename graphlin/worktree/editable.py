@@ -74,7 +74,7 @@ def require_replaceable(root: Path, path: str) -> None:
 def _own_folders(project: Project) -> list[Path]:
     homes = (Path(sys.prefix).resolve(), project.data_dir)
     # A project may itself lie below one of these, as /usr/src/app does.
-    return [_PACKAGE, project.data_dir / "projects", *(home for home in homes if not project.root.is_relative_to(home))]
+    return [_PACKAGE, *project.state_areas, *(home for home in homes if not project.root.is_relative_to(home))]
 
 
 def file_hashes(project: Project) -> dict[str, str]:

@@ -38,8 +38,8 @@ class Listing:
         if invalid := [pattern for pattern in self.config.exclude if not _is_pattern(pattern)]:
             raise UserError(f"{CONFIG_FILE} has an invalid pattern {invalid[0]!r}; use the syntax of .gitignore")
         self._exclude = compile_patterns(self.config.exclude) if self.config.exclude else None
-        state = project.data_dir / "projects"
-        self._own_state = f"{state.relative_to(project.root)}/" if state.is_relative_to(project.root) else "/"
+        inside = (area for area in project.state_areas if area.is_relative_to(project.root))
+        self._own_state = tuple(f"{area.relative_to(project.root)}/" for area in inside)
         self._is_disowned = _is_disowned(project.root)
 
     def files(self, within: Collection[str] | None = None) -> set[str]:

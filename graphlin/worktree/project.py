@@ -1,10 +1,16 @@
 """Finds a project's root and the folder that holds its state. The native hook computes the same folder."""
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from graphlin.model.errors import UserError
+
+WORKTREES, REPOSITORIES = "projects", "repositories"
+"""The two folders in the data folder that hold projects' state."""
+WORKTREE_FILE = "worktree.json"
 
 
 class Project(NamedTuple):
@@ -12,6 +18,8 @@ class Project(NamedTuple):
 
     root: Path
     data_dir: Path
+    stored_as: str = ""
+    """The name of its state folder, if not `key`: another project may have taken its path."""
 
     @property
     def name(self) -> str:
@@ -27,12 +35,21 @@ class Project(NamedTuple):
 
     @property
     def state_dir(self) -> Path:
-        return self.data_dir / "projects" / self.key
+        """The folder of the worktree's own state. It is renamed when the project is first used at a new path."""
+        return self.data_dir / WORKTREES / (self.stored_as or self.key)
 
     @property
     def repository_dir(self) -> Path:
-        """The folder of the state that all worktrees of the repository share."""
+        """The folder of the state that all worktrees of the repository share. Until first use, `state_dir`."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if name := json.loads((self.state_dir / WORKTREE_FILE).read_bytes())["repository"]:
+                return self.data_dir / REPOSITORIES / str(name)
         return self.state_dir
+
+    @property
+    def state_areas(self) -> tuple[Path, ...]:
+        """The folders that hold every project's state. They may lie inside this one."""
+        return self.data_dir / WORKTREES, self.data_dir / REPOSITORIES
 
     @property
     def daemon_file(self) -> Path:

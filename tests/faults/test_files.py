@@ -49,13 +49,13 @@ def test_saving_by_rename_then_renaming_the_folder(project):
     wait_for(lambda: "module:moved/c.py" in node_ids(daemon.graph()), SOONER_THAN_A_ROUTINE_LOOK_S)
 
 
-def test_the_project_is_deleted_and_comes_back_and_then_the_data_folder_goes(project):
+def test_the_project_goes_and_comes_back_and_then_the_data_folder_goes(project):
     daemon = project.write(APP).start()
-    shutil.rmtree(project.root)
+    away = project.root.rename(project.root.with_name("away"))
     wait_for(lambda: not daemon.graph()["nodes"], SOONER_THAN_A_ROUTINE_LOOK_S)
     assert project.json("status", "--json", "--project", project.root, cwd="/")["running"]
     assert "function:app/b.py#g" in node_ids(daemon.graph(revision=1))
-    project.write(APP)
+    away.rename(project.root)
     converges(project, daemon)
     shutil.rmtree(project.data_dir)
     wait_for(lambda: not daemon.is_alive())

@@ -44,6 +44,10 @@ class ScratchProject:
     def state_dir(self):
         return self.located.state_dir
 
+    @property
+    def repository_dir(self):
+        return self.located.repository_dir
+
     def write(self, files):
         """Each file's text or bytes, by path. None deletes."""
         for path, content in files.items():

@@ -87,11 +87,11 @@ def test_read_source_off_erases_all_that_came_from_content(project, workspace):
 
 
 def test_a_tightening_that_a_kill_interrupted_is_finished_at_the_next_start(project, workspace, reopen):
-    save_policy(project.state_dir, type(workspace.state.policy)(read_source=False))
+    save_policy(project.repository_dir, type(workspace.state.policy)(read_source=False))
     assert reopen().read(lambda view: view.graph.node_count) == 0
 
 
 def test_loosening_needs_confirmation(project, workspace):
     with pytest.raises(UserError, match="needs confirmation"):
         act(workspace, "policy", {"switch": "send_source", "on": True})
-    assert not load_policy(project.state_dir).send_source
+    assert not load_policy(project.repository_dir).send_source

@@ -15,12 +15,11 @@ from graphlin.cli.commands import command, flag, number, option
 from graphlin.cli.output import emit, emit_json, say
 from graphlin.core.answers.status import DaemonStatus, RunningClassifierStatus, SweepReport
 from graphlin.core.render.phrases import counted
-from graphlin.daemon.access import ask
+from graphlin.daemon.access import ask, current_policy
 from graphlin.daemon.client import Client, DaemonGone, running_daemon
 from graphlin.daemon.launch import ensure_daemon, stop_daemon
 from graphlin.model.errors import UserError
 from graphlin.model.wire import converter, from_json
-from graphlin.store.policy import load_policy
 from graphlin.workspace.usecases import PathParams
 from graphlin.workspace.usecases.policy import REQUESTS
 from graphlin.worktree.project import Project
@@ -49,7 +48,7 @@ def classify(project: Project, args: Namespace) -> int:
     if args.dry_run:
         _preview(project, path, args.budget)
         return 0
-    if not load_policy(project.state_dir).may_send:
+    if not current_policy(project).may_send:
         raise UserError("Nothing is sent without consent; see `--dry-run`, then run `graphlin policy send_source on`")
     running = running_daemon(project)
     try:

@@ -8,10 +8,10 @@ import trio
 from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.core.classify.scoring import Score, Trial
+from graphlin.daemon.access import current_policy
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.jev.evaluation import evaluate
 from graphlin.model.errors import UserError
-from graphlin.store.policy import load_policy
 from graphlin.worktree.project import Project
 
 
@@ -22,7 +22,7 @@ def measure(project: Project, args: Namespace) -> int:
     Sends Graphlin's own small cases and nothing of this project. Like all that reaches the classifier, it needs
     `graphlin policy send_source on`. Exit status 1 means that some requests failed.
     """
-    if not load_policy(project.state_dir).may_send:
+    if not current_policy(project).may_send:
         raise UserError("Nothing is sent without consent; run `graphlin policy send_source on`")
     endpoint = configured_endpoint()
     broad, routed = trio.run(evaluate, endpoint)

@@ -7,11 +7,10 @@ from attrs import asdict, fields_dict
 
 from graphlin.cli.commands import command, flag, option
 from graphlin.cli.output import confirm, emit, emit_json, say
-from graphlin.daemon.access import act, peek_daemon
+from graphlin.daemon.access import act, current_policy, peek_daemon
 from graphlin.daemon.client import running_daemon
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.policy import Policy
-from graphlin.store.policy import load_policy
 from graphlin.workspace.usecases import NoParams
 from graphlin.workspace.usecases.policy import DESTINATION, POLICY, PolicyParams
 from graphlin.worktree.project import Project
@@ -40,7 +39,7 @@ def policy(project: Project, args: Namespace) -> int:
 
     Turning a switch off takes effect at once, and erases what it forbids. Turning one on asks first.
     """
-    switches = asdict(load_policy(project.state_dir))
+    switches = asdict(current_policy(project))
     if args.setting:
         on = args.setting == "on"
         if on and args.switch == "send_source" and not switches[args.switch] and (args.yes or sys.stdin.isatty()):

@@ -1,0 +1,202 @@
+"""Gives a project its state folders when it is new, has moved, or comes from store format 1.
+
+Each step is a rename, a transaction or the replacing of a file, and the project's own record is written last. So
+after a crash the next command begins again, and finds the steps that were done.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import reduce
+from pathlib import Path
+
+from graphlin.model.errors import UserError
+from graphlin.model.policy import Policy
+from graphlin.store.folder import make_folder, unwritable
+from graphlin.store.policy import POLICY_FILE, load_policy, save_policy
+from graphlin.workspace.projects.fingerprint import fingerprint_of, has_commit
+from graphlin.workspace.projects.merging import drop_shared, merge
+from graphlin.workspace.projects.pruning import drop_merged_repository, whereabouts
+from graphlin.workspace.projects.records import (
+    RepositoryRecord,
+    WorktreeRecord,
+    changing_records,
+    new_id,
+    require_lock,
+    save,
+    stored_repositories,
+)
+from graphlin.workspace.projects.upgrading import all_worktrees, record_of, upgrade, upgrade_idle_folders
+from graphlin.worktree.identity import (
+    Identity,
+    birth_time,
+    common_git_dir,
+    git_dir_id,
+    identify,
+    unless_untracked,
+    worktrees_of,
+)
+from graphlin.worktree.project import REPOSITORIES, Project, repository_root
+
+_MAX_SUGGESTIONS = 3
+
+
+def register(project: Project, *, holds_lock: bool = False) -> list[str]:
+    """Make `state_dir` and `repository_dir` those of the project now at this root, and give notes for the user.
+
+    It raises `FolderInUse` if another process has a folder that must change, and can then be called again.
+    """
+    try:
+        with changing_records(project.data_dir), ExitStack() as locks:
+            upgrade_idle_folders(project.data_dir)
+            return _Registration(project, locks, holds_lock).run()
+    except OSError as error:
+        raise unwritable(project.data_dir, error.strerror) from None
+
+
+def reassign(project: Project, id: str) -> None:
+    """Mark a stored worktree as being this project, which `register` then acts on. Its present state is set aside."""
+    with changing_records(project.data_dir):
+        record = next((each for each in all_worktrees(project.data_dir) if each.id == id), None)
+        if record is None:
+            raise UserError(f"No stored worktree has the id {id[:40]!r}; see `graphlin projects`")
+        if root := whereabouts(record, stored_repositories(project.data_dir)):
+            raise UserError(f"That is the state of {root}, which still exists; choose one that is missing")
+        with require_lock(record.project), require_lock(project):
+            if present := record_of(project.state_dir):
+                save(present._replace(identity=Identity()))
+            save(upgrade(record)._replace(root="", identity=Identity(identify(project.root).folder)))
+
+
+class _Registration:
+    """One run of `register`, with the worktrees' locks that it has taken so far."""
+
+    def __init__(self, project: Project, locks: ExitStack, holds_lock: bool) -> None:
+        self._project = project
+        self._locks = locks
+        self._held = {project.state_dir} if holds_lock else set()
+        self._repositories = stored_repositories(project.data_dir)
+        self._identity = unless_untracked(identify(project.root), project.root)
+        self._common_dir = common_git_dir(project.root) if self._identity.git else None
+
+    def run(self) -> list[str]:
+        project = self._project
+        if not self._identity.folder:
+            raise UserError(f"{project.root} no longer exists; run graphlin in the project's new folder")
+        found = self._move_into_place()
+        own = found or WorktreeRecord(project.state_dir, new_id())
+        # The link to git may be broken for now, as it is before `git worktree repair`.
+        is_unlinked = bool(own.identity.git and not self._identity.git)
+        identity = own.identity._replace(folder=self._identity.folder) if is_unlinked else self._identity
+        own = own._replace(root=str(project.root), identity=identity, missing_since=0)
+        own = own._replace(fingerprint=fingerprint_of(project.root))
+        unmerged = [*self._unmerged_siblings(), *([own] if found and not own.repository else [])]
+        for record in unmerged:
+            self._lock(record)
+            upgrade(record._replace(root="", identity=Identity()))
+        former = self._repositories.get(own.repository)
+        if not former and own.repository and project.repository_dir.is_dir():
+            former = RepositoryRecord(project.repository_dir, "", Identity())  # Its record is damaged.
+        repository = former if former and is_unlinked else self._repository(own, former, unmerged)
+        notes = [note for record in unmerged for note in merge(record.state_dir, repository.state_dir)]
+        if former and former.id != repository.id:
+            self._lock(own)
+            notes += merge(former.state_dir, repository.state_dir)
+        for record in unmerged:
+            drop_shared(record.state_dir)
+        make_folder(project.state_dir)
+        for record in (*(each for each in unmerged if each is not own), own):
+            save(record._replace(repository=repository.id))
+            (record.state_dir / POLICY_FILE).unlink(missing_ok=True)
+        if former and former.id != repository.id:
+            drop_merged_repository(former)
+        return notes if found else [*notes, *self._suggestions(own, repository)]
+
+    def _move_into_place(self) -> WorktreeRecord | None:
+        """Rename the project's state folder, if it has one, after its present path. Another's is moved aside."""
+        target = self._project.state_dir
+        occupant = record_of(target)
+        matching = [each for each in all_worktrees(self._project.data_dir) if each.identity.is_same(self._identity)]
+        # One that is still at its own path is only seen twice, as through a bind mount.
+        moved = next((each for each in matching if each.root == str(self._project.root)), None) or next(
+            (each for each in matching if not each.is_at(each.root)), None
+        )
+        own = moved or (occupant if occupant and _was_used_by(occupant, self._project.root) else None)
+        if own and own.state_dir == target:
+            return own
+        if own:
+            self._locks.enter_context(require_lock(own.project))
+        if occupant or (own and target.exists()):
+            with require_lock(self._project):
+                if occupant and not occupant.identity.folder and not occupant.root:
+                    save(upgrade(occupant)._replace(root=str(self._project.root)))
+                os.rename(target, target.with_name(f"{target.name}-{new_id()}"))
+        if own:
+            os.rename(own.state_dir, target)
+            self._held.add(target)
+        return own and own._replace(state_dir=target)
+
+    def _unmerged_siblings(self) -> Iterator[WorktreeRecord]:
+        """Find the folders of format 1 that the repository's other worktrees have."""
+        for git, top in worktrees_of(self._common_dir).items() if self._common_dir else ():
+            root = top / self._identity.subfolder
+            record, identity = record_of(self._project._replace(root=root).state_dir), identify(root)
+            if record and root != self._project.root and identity.git == git and _was_used_by(record, root):
+                yield record._replace(root=str(root), identity=identity, fingerprint=fingerprint_of(root))
+
+    def _repository(
+        self, own: WorktreeRecord, former: RepositoryRecord | None, unmerged: Sequence[WorktreeRecord]
+    ) -> RepositoryRecord:
+        """Find or make the record of the project's repository, and bring it up to date."""
+        common_dir, identity = self._common_dir, self._identity
+        if common_dir:
+            identity = Identity(git=git_dir_id(common_dir), subfolder=identity.subfolder)
+        known = next((each for each in self._repositories.values() if each.identity == identity), former)
+        state_dir = known.state_dir if known else self._project.data_dir / REPOSITORIES / (own.repository or new_id())
+        if not state_dir.exists():
+            make_folder(state_dir)
+            policies = [load_policy(each.state_dir) for each in unmerged] or [Policy(), *self._relatives_policies(own)]
+            save_policy(state_dir, reduce(Policy.tightened_by, policies))
+        save(repository := RepositoryRecord(state_dir, str(common_dir or self._project.root), identity))
+        return repository
+
+    def _relatives_policies(self, own: WorktreeRecord) -> Iterator[Policy]:
+        """Give the switches of stored projects that this may be a copy, a clone or a part of, where any is off."""
+        for other in all_worktrees(self._project.data_dir):
+            with suppress(UserError):
+                policy = load_policy(other.project.repository_dir)
+                if policy.tightened_by(Policy()) != Policy() and self._is_relative(own, other):
+                    yield policy
+
+    def _is_relative(self, own: WorktreeRecord, other: WorktreeRecord) -> bool:
+        if other.is_at(other.root):
+            is_same_worktree = own.identity.git and own.identity.git == other.identity.git
+            return bool(is_same_worktree or set(own.fingerprint) & set(fingerprint_of(Path(other.root))))
+        return bool(set(own.fingerprint) & set(other.fingerprint))
+
+    def _suggestions(self, own: WorktreeRecord, repository: RepositoryRecord) -> list[str]:
+        """Name the missing projects that a new one may be, as it is after a move to another file system."""
+
+        def may_be(other: WorktreeRecord) -> bool:
+            if has_commit(own.fingerprint) and has_commit(other.fingerprint):
+                return bool(set(own.fingerprint) & set(other.fingerprint))
+            return Path(other.root).name == self._project.root.name or self._is_relative(own, other)
+
+        others = [each for each in all_worktrees(self._project.data_dir) if each.repository != repository.id]
+        missing = [each for each in others if may_be(each) and not whereabouts(each, self._repositories)]
+        return [
+            f"This project starts afresh. If it is the one that was at {each.root or 'another path'}, "
+            f"`graphlin projects adopt {each.id}` brings back its facts, tasks and history."
+            for each in missing[:_MAX_SUGGESTIONS]
+        ]
+
+    def _lock(self, record: WorktreeRecord) -> None:
+        if record.state_dir not in self._held:
+            self._locks.enter_context(require_lock(record.project))
+            self._held.add(record.state_dir)
+
+
+def _was_used_by(record: WorktreeRecord, root: Path) -> bool:
+    """Whether a folder of format 1 is that of the project at the path that names it, which must be old enough."""
+    is_unclaimed = not (record.root or record.identity.folder or record.repository)
+    return is_unclaimed and birth_time(repository_root(root) or root) <= record.last_used_ns
