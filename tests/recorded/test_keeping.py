@@ -76,7 +76,7 @@ def test_facts_survive_a_restart_a_lost_store_and_another_branch(library):
 
 
 def test_the_first_stored_format_opens(library):
-    kept = DocumentStore(library.project.state_dir)
+    kept = DocumentStore(library.project.state_dir, library.project.repository_dir)
     kept.write([("facts", "invariant:Net", FORMAT_1), ("facts in the graph", "state", {"loose": {}})])
     library.edit({"shop/prices.py": "\n" + PRICES})
     assert library.place() == "shop/prices.py:5"
