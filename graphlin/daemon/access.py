@@ -55,9 +55,13 @@ def act(project: Project, action: Action[P, A], params: P) -> A:
 
 
 def after_action(project: Project, action: Action[P, A]) -> None:
-    """If an action set a switch, have the repository's other worktrees obey it, with or without a daemon."""
-    if action.name != POLICY.name:
-        return
+    """Do what must follow an action, outside the lock that it held."""
+    if action.name == POLICY.name:
+        spread_switches(project)
+
+
+def spread_switches(project: Project) -> None:
+    """Have the repository's other worktrees obey the stored switches now, whether or not they have a daemon."""
     related, failures = {folder.name for folder in related_repositories(project)}, []
     for record in stored_worktrees(project.data_dir):
         is_in_use = record.repository in related and (record.state_dir / STORE_FILE).exists()

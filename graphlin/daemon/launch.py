@@ -39,7 +39,9 @@ def stopping_daemons(change: Callable[[], T]) -> T:
         except FolderInUse as busy:
             daemon = recorded_daemon(busy.project)
             if daemon and stop_daemon(busy.project):
-                print(f"Stopped the daemon with pid {daemon.pid}, to move its state.", file=sys.stderr)
+                print(
+                    f"Stopped the daemon with pid {daemon.pid}, since its state folder has to change.", file=sys.stderr
+                )
             time.sleep(POLL_S)
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "scan": ("scan.scan", "Bring the stored graph up to date"),
     "export": ("documents.export", "Print the graph as JSON, a diagram or a page"),
     "policy": ("policy.policy", "Show or set a privacy switch"),
+    "projects": ("projects.projects", "List or clear what is stored for each project"),
     "find": ("queries.find", "Search the map by name or path"),
     "show": ("queries.show", "Print a node with its edges and their evidence"),
     "impact": ("queries.impact", "List all that depends on a node"),

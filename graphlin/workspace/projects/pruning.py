@@ -20,7 +20,7 @@ from graphlin.workspace.projects.records import (
     stored_repositories,
     stored_worktrees,
 )
-from graphlin.workspace.projects.upgrading import upgrade_idle_folders
+from graphlin.workspace.projects.upgrading import all_worktrees, upgrade_idle_folders
 from graphlin.workspace.recorded import PROJECTED
 from graphlin.worktree.identity import worktrees_of
 from graphlin.worktree.project import WORKTREE_FILE
@@ -56,15 +56,16 @@ def sweep(data_dir: Path) -> None:
                 _sweep_repository(repository, [each for each in worktrees if each.repository == repository.id])
 
 
-def remove(data_dir: Path, worktrees: Iterable[WorktreeRecord], repositories: Iterable[RepositoryRecord]) -> None:
-    """Delete all the state of these worktrees, and of those of these repositories that then have none."""
+def remove(data_dir: Path, ids: Collection[str]) -> None:
+    """Delete all the state of these worktrees, and of these repositories unless another worktree has come to one."""
     with changing_records(data_dir):
-        for record in worktrees:
-            with require_lock(record.project):
-                _remove_folder(record.state_dir)
+        for record in all_worktrees(data_dir):
+            if record.id in ids:
+                with require_lock(record.project):
+                    _remove_folder(record.state_dir)
         in_use = {record.repository for record in stored_worktrees(data_dir)}
-        for repository in repositories:
-            if repository.id not in in_use:
+        for repository in stored_repositories(data_dir).values():
+            if repository.id in ids and repository.id not in in_use:
                 shutil.rmtree(repository.state_dir)
 
 

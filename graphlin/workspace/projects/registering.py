@@ -55,17 +55,16 @@ def register(project: Project, *, holds_lock: bool = False) -> list[str]:
 
 
 def reassign(project: Project, id: str) -> None:
-    """Mark a stored worktree as being this project, which `register` then acts on. Its present state is set aside."""
+    """Mark a stored worktree as being this project, for `register` to act on. What the project had becomes missing."""
     with changing_records(project.data_dir):
-        record = next((each for each in all_worktrees(project.data_dir) if each.id == id), None)
-        if record is None:
-            raise UserError(f"No stored worktree has the id {id[:40]!r}; see `graphlin projects`")
-        if root := whereabouts(record, stored_repositories(project.data_dir)):
-            raise UserError(f"That is the state of {root}, which still exists; choose one that is missing")
-        with require_lock(record.project), require_lock(project):
-            if present := record_of(project.state_dir):
-                save(present._replace(identity=Identity()))
-            save(upgrade(record)._replace(root="", identity=Identity(identify(project.root).folder)))
+        stored, identity = all_worktrees(project.data_dir), identify(project.root)
+        for record in (each for each in stored if each.id == id):
+            for other in stored:
+                if other.identity.is_same(identity):
+                    with require_lock(other.project):
+                        save(other._replace(identity=Identity()))
+            with require_lock(record.project):
+                save(upgrade(record)._replace(root="", identity=Identity(identity.folder)))
 
 
 class _Registration:
