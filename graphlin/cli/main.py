@@ -11,12 +11,13 @@ from typing import NoReturn
 
 from graphlin import __version__
 from graphlin.cli.commands import COMMANDS, load_command
-from graphlin.cli.output import say
+from graphlin.cli.output import say, say_notes
 from graphlin.model.errors import UserError
 from graphlin.workspace.memory import tune_for_command
 from graphlin.worktree.project import locate
 
 _DEFAULT_COMMAND = "start"
+_RUN_BY_AGENTS = ("mcp", "gate")
 _DESCRIPTION = """A live, evidence-backed architecture map of a repository.
 With no command, graphlin starts watching this project and opens its map."""
 _EPILOG = """All state lives under GRAPHLIN_DATA_DIR (default: the user's state directory).
@@ -63,7 +64,12 @@ def _run(arguments: Sequence[str]) -> int:
     if first_word is None and not {"-h", "--help", "--version"} & set(arguments):
         first_word, arguments = _DEFAULT_COMMAND, [_DEFAULT_COMMAND, *arguments]
     args = _parser(first_word).parse_args(arguments)
-    return int(args.run(locate(getattr(args, "project", None)), args) or 0)
+    project = locate(getattr(args, "project", None))
+    try:
+        return int(args.run(project, args) or 0)
+    finally:
+        if first_word not in _RUN_BY_AGENTS:
+            say_notes(project)
 
 
 def _first_word(arguments: Sequence[str]) -> str | None:

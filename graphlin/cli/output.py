@@ -3,9 +3,11 @@
 import json
 import re
 import sys
+from contextlib import suppress
 
 from graphlin.core.render.phrases import harmless
 from graphlin.model.errors import UserError
+from graphlin.worktree.project import Project
 
 # JSON lets a string hold these controls and direction marks as they are, and a terminal would act on them.
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
@@ -30,6 +32,14 @@ def emit_bytes(content: bytes) -> None:
 
 def say(line: str) -> None:
     print(harmless(line), file=sys.stderr, flush=True)
+
+
+def say_notes(project: Project) -> None:
+    """Tell the user, once, what happened when the project was given its state."""
+    with suppress(OSError):
+        for line in project.notes_file.read_bytes().decode(errors="replace").splitlines():
+            say(line)
+        project.notes_file.unlink()
 
 
 def confirm(act: str, question: str) -> bool:

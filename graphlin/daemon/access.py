@@ -7,14 +7,9 @@ from urllib.parse import urlencode
 
 from graphlin.daemon.client import Client, DaemonGone, StartedRefresh, read_reply
 from graphlin.daemon.launch import reach, settle
-from graphlin.model.errors import UserError
-from graphlin.model.policy import Policy
 from graphlin.model.wire import converter, from_json, parse_params
 from graphlin.store.folder import STORE_FILE
-from graphlin.store.policy import load_policy
-from graphlin.workspace.projects.records import related_repositories, stored_worktrees
-from graphlin.workspace.usecases import A, Action, NoParams, P, Question
-from graphlin.workspace.usecases.policy import OBEY, POLICY
+from graphlin.workspace.usecases import A, Action, P, Question
 from graphlin.worktree.project import Project
 
 if TYPE_CHECKING:
@@ -49,41 +44,7 @@ def act(project: Project, action: Action[P, A], params: P) -> A:
     if isinstance(way := reach(project), Client):
         return act_in_daemon(way, action, params)
     with _opened(project, way) as workspace:
-        answer = action.run(workspace, parse_params(converter.unstructure(params), action.params))
-    after_action(project, action)
-    return answer
-
-
-def after_action(project: Project, action: Action[P, A]) -> None:
-    """Do what must follow an action, outside the lock that it held."""
-    if action.name == POLICY.name:
-        spread_switches(project)
-
-
-def spread_switches(project: Project) -> None:
-    """Have the repository's other worktrees obey the stored switches now, whether or not they have a daemon."""
-    related, failures = {folder.name for folder in related_repositories(project)}, []
-    for record in stored_worktrees(project.data_dir):
-        is_in_use = record.repository in related and (record.state_dir / STORE_FILE).exists()
-        if is_in_use and record.state_dir != project.state_dir:
-            try:
-                _obey(record.project)
-            except UserError as error:
-                failures.append(f"The switch is set, but {record.root} has yet to obey it: {error}")
-    if failures:
-        raise UserError(failures[0])
-
-
-def current_policy(project: Project) -> Policy:
-    settle(project)
-    return load_policy(project.repository_dir)
-
-
-def _obey(project: Project) -> None:
-    with suppress(DaemonGone):
-        act(project, OBEY, NoParams())
-        return
-    act(project, OBEY, NoParams())
+        return action.run(workspace, parse_params(converter.unstructure(params), action.params))
 
 
 def ask_daemon(client: Client, question: Question[P, A], params: P) -> A:

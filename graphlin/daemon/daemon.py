@@ -11,17 +11,18 @@ from attrs import asdict
 
 from graphlin import __version__
 from graphlin.core.answers.status import DaemonStatus, DemoCaption
-from graphlin.daemon.access import after_action
 from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.gate import Gate
 from graphlin.daemon.guard import Guard
 from graphlin.daemon.hooks import HookReceiver
 from graphlin.daemon.refresher import Refresher, explain
+from graphlin.daemon.switches import spread_switches
 from graphlin.daemon.watching import ChangeWatcher
 from graphlin.model.errors import UserError
 from graphlin.model.wire import to_json
 from graphlin.workspace.usecases import Action, P, Question
+from graphlin.workspace.usecases.policy import POLICY
 from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.workspace.writer import Commit
@@ -102,7 +103,8 @@ class Daemon:
             self.consent.review()
             self.refresher.hint_everything()
             self.publish_status()
-            await trio.to_thread.run_sync(after_action, self.project, action)
+            if action.name == POLICY.name:
+                await trio.to_thread.run_sync(spread_switches, self.project)
 
     async def warm(self) -> None:
         try:

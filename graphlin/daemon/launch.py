@@ -10,7 +10,6 @@ from contextlib import suppress
 from threading import Thread
 from typing import BinaryIO, TypeVar
 
-from graphlin.core.render.phrases import harmless
 from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
 from graphlin.model.errors import UserError
 from graphlin.workspace.projects.checking import ensure_registered
@@ -26,9 +25,8 @@ _STOP_S = 3
 
 
 def settle(project: Project) -> None:
-    """Make sure that the state folders are those of the project now at this root, and say what the user should know."""
-    for note in stopping_daemons(lambda: ensure_registered(project)):
-        print(harmless(note), file=sys.stderr)
+    """Make sure that the state folders are those of the project now at this root."""
+    stopping_daemons(lambda: ensure_registered(project))
 
 
 def stopping_daemons(change: Callable[[], T]) -> T:

@@ -15,8 +15,8 @@ from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import HookEntries, InstallTarget, OwnFile, SettingsFile
-from graphlin.daemon.access import current_policy
 from graphlin.daemon.client import DaemonGone, recorded_daemon
+from graphlin.daemon.switches import current_policy
 from graphlin.install.editor import value_at
 from graphlin.install.machine import LocalMachine, read_text
 from graphlin.install.plan import InstallPlan

@@ -64,9 +64,8 @@ class Workspace:
         self._on_commit = on_commit
         self._writing = RLock()
         self._seqlock = SeqLock()
-        if project.repository_dir == project.state_dir:
-            for note in ensure_registered(project, holds_lock=True):
-                _log.warning("%s", note)
+        if not project.stored_as and project.repository_dir == project.state_dir:
+            ensure_registered(project, holds_lock=True)
         self._repository_dir = project.repository_dir
         self._kept = DocumentStore(project.state_dir, self._repository_dir)
         self._listing: Listing | None = None

@@ -56,6 +56,11 @@ class Project(NamedTuple):
         """The file in which a running daemon says how to reach it."""
         return self.state_dir / "daemon.json"
 
+    @property
+    def notes_file(self) -> Path:
+        """The file of what the user has yet to be told about the project's state, since an agent may open it first."""
+        return self.state_dir / "notes.txt"
+
 
 def locate(folder: str | None = None) -> Project:
     """Find the project rooted at `folder` or, without one, the worktree that holds the current directory."""

@@ -15,9 +15,10 @@ from graphlin.cli.commands import command, flag, number, option
 from graphlin.cli.output import emit, emit_json, say
 from graphlin.core.answers.status import DaemonStatus, RunningClassifierStatus, SweepReport
 from graphlin.core.render.phrases import counted
-from graphlin.daemon.access import ask, current_policy
+from graphlin.daemon.access import ask
 from graphlin.daemon.client import Client, DaemonGone, running_daemon
 from graphlin.daemon.launch import ensure_daemon, stop_daemon
+from graphlin.daemon.switches import current_policy
 from graphlin.model.errors import UserError
 from graphlin.model.wire import converter, from_json
 from graphlin.workspace.usecases import PathParams

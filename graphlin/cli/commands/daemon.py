@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from graphlin.cli.commands import command, flag, number, option
-from graphlin.cli.output import emit, say
+from graphlin.cli.output import emit, say, say_notes
 from graphlin.daemon.browser import open_browser
 from graphlin.daemon.client import Client, DaemonGone
 from graphlin.daemon.launch import ensure_daemon, reach, stop_daemon
@@ -31,6 +31,7 @@ def start(project: Project, args: Namespace) -> None:
     """
 
     def greet(client: Client, how_to_stop: str) -> None:
+        say_notes(project)
         say(f"Watching {project.root} at {client.address}. {how_to_stop}")
         show_map(client, in_browser=not args.no_open)
 

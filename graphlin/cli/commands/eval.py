@@ -8,7 +8,7 @@ import trio
 from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
 from graphlin.core.classify.scoring import Score, Trial
-from graphlin.daemon.access import current_policy
+from graphlin.daemon.switches import current_policy
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.jev.evaluation import evaluate
 from graphlin.model.errors import UserError

@@ -7,8 +7,9 @@ from attrs import asdict, fields_dict
 
 from graphlin.cli.commands import command, flag, option
 from graphlin.cli.output import confirm, emit, emit_json, say
-from graphlin.daemon.access import act, current_policy, peek_daemon
+from graphlin.daemon.access import act, peek_daemon
 from graphlin.daemon.client import running_daemon
+from graphlin.daemon.switches import current_policy, spread_switches
 from graphlin.jev.endpoint import configured_endpoint
 from graphlin.model.policy import Policy
 from graphlin.workspace.usecases import NoParams
@@ -37,6 +38,7 @@ def policy(project: Project, args: Namespace) -> int:
       persist_evidence  store redacted copies of files, to show the lines of earlier revisions (default: off)
       send_source       send redacted snippets to the classifier (default: off)
 
+    All worktrees of a repository share the switches.
     Turning a switch off takes effect at once, and erases what it forbids. Turning one on asks first.
     """
     switches = asdict(current_policy(project))
@@ -49,6 +51,7 @@ def policy(project: Project, args: Namespace) -> int:
             emit(f"{args.switch} stays off")
             return 1
         switches = asdict(act(project, POLICY, PolicyParams(args.switch, on, confirmed=True)))
+        spread_switches(project)
     shown = {name: value for name, value in switches.items() if args.switch in (None, name)}
     if args.json:
         emit_json(shown)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from graphlin.cli.commands import command
 from graphlin.cli.output import confirm, emit, emit_json, say
 from graphlin.core.render.phrases import counted, first_few, report
-from graphlin.daemon.access import spread_switches
 from graphlin.daemon.launch import settle, stopping_daemons
+from graphlin.daemon.switches import spread_switches
 from graphlin.model.errors import UserError
 from graphlin.workspace.projects.inventory import StoredFolder, inventory, prunable
 from graphlin.workspace.projects.pruning import remove, sweep
@@ -90,8 +90,8 @@ def _adopt(project: Project, args: Namespace) -> int:
 
 
 def _table(stored: Sequence[StoredFolder]) -> Iterator[str]:
-    rows = [(each.id, each.kind, _size([each]), _kept(each), each.status, _place(each)) for each in stored]
-    rows = [("ID", "KIND", "SIZE", "KEPT", "STATUS", "PATH"), *rows] if rows else []
+    rows: list[Sequence[str]] = [("ID", "KIND", "SIZE", "KEPT", "STATUS", "PATH")] if stored else []
+    rows += ((each.id, each.kind, _size([each]), _kept(each), each.status, _place(each)) for each in stored)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 

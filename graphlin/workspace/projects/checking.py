@@ -14,21 +14,21 @@ from graphlin.worktree.project import REPOSITORIES, Project
 _SWEEP_EVERY_S = 3600
 
 
-def ensure_registered(project: Project, *, holds_lock: bool = False) -> list[str]:
-    """Give the project its own state folders if need be, and give notes for the user. It may raise `FolderInUse`."""
+def ensure_registered(project: Project, *, holds_lock: bool = False) -> None:
+    """Give the project its own state folders if need be, and now and then tidy the others. See `register`."""
     swept = project.data_dir / REPOSITORIES / "swept"
     is_registered = _is_registered(project)
     if is_registered and _is_recent(swept):
-        return []
+        return
     # These take 100 ms to import, with SQLite and the model.
     from graphlin.workspace.projects.pruning import sweep
     from graphlin.workspace.projects.registering import register
 
-    notes = [] if is_registered else register(project, holds_lock=holds_lock)
+    if not is_registered:
+        register(project, holds_lock=holds_lock)
     with suppress(OSError, UserError):
         os.close(open_private(swept, os.O_CREAT | os.O_WRONLY | os.O_TRUNC))
         sweep(project.data_dir)
-    return notes
 
 
 def _is_registered(project: Project) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.store.kept import KEPT_FILE, DocumentStore
-from graphlin.store.policy import load_policy
+from graphlin.store.policy import POLICY_FILE, load_policy
 from graphlin.workspace.projects.records import (
     RepositoryRecord,
     WorktreeRecord,
@@ -23,7 +23,7 @@ from graphlin.workspace.projects.records import (
 from graphlin.workspace.projects.upgrading import all_worktrees, upgrade_idle_folders
 from graphlin.workspace.recorded import PROJECTED
 from graphlin.worktree.identity import worktrees_of
-from graphlin.worktree.project import WORKTREE_FILE
+from graphlin.worktree.project import WORKTREE_FILE, WORKTREES
 
 GRACE_DAYS = 30
 """How long the history of a missing worktree is stored, since it may have moved or be on an unmounted disk."""
@@ -50,6 +50,11 @@ def sweep(data_dir: Path) -> None:
         for record in stored_worktrees(data_dir):
             with suppress(UserError, OSError):
                 _sweep_worktree(record, repositories)
+        for folder in data_dir.glob(f"{WORKTREES}/*"):
+            with suppress(UserError, OSError):
+                if os.listdir(folder) == ["lock"]:
+                    with require_lock(WorktreeRecord(folder, "").project):
+                        shutil.rmtree(folder)
         worktrees = stored_worktrees(data_dir)
         for repository in repositories.values():
             with suppress(UserError, OSError):
@@ -131,5 +136,5 @@ def _delete(folder: Path, patterns: Iterable[str]) -> None:
 
 def _remove_folder(state_dir: Path) -> None:
     # Without its record, a folder that still held data would pass for one of format 1.
-    _delete(state_dir, [*_REBUILDABLE, f"{KEPT_FILE}*", "policy.json", WORKTREE_FILE])
+    _delete(state_dir, [*_REBUILDABLE, f"{KEPT_FILE}*", POLICY_FILE, WORKTREE_FILE])
     shutil.rmtree(state_dir)

@@ -5,14 +5,17 @@ after a crash the next command begins again, and finds the steps that were done.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import reduce
 from pathlib import Path
 
+from attrs import asdict
+
+from graphlin.core.render.phrases import harmless
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
-from graphlin.store.folder import make_folder, unwritable
+from graphlin.store.folder import make_folder, open_private, unwritable
 from graphlin.store.policy import POLICY_FILE, load_policy, save_policy
 from graphlin.workspace.projects.fingerprint import fingerprint_of, has_commit
 from graphlin.workspace.projects.merging import drop_shared, merge
@@ -36,33 +39,34 @@ from graphlin.worktree.identity import (
     unless_untracked,
     worktrees_of,
 )
-from graphlin.worktree.project import REPOSITORIES, Project, repository_root
+from graphlin.worktree.project import REPOSITORIES, Project, printable, repository_root
 
 _MAX_SUGGESTIONS = 3
+_LONG_AGO = 1.0
 
 
-def register(project: Project, *, holds_lock: bool = False) -> list[str]:
-    """Make `state_dir` and `repository_dir` those of the project now at this root, and give notes for the user.
+def register(project: Project, *, holds_lock: bool = False) -> None:
+    """Make `state_dir` and `repository_dir` those of the project that is now at this root.
 
     It raises `FolderInUse` if another process has a folder that must change, and can then be called again.
     """
     try:
         with changing_records(project.data_dir), ExitStack() as locks:
             upgrade_idle_folders(project.data_dir)
-            return _Registration(project, locks, holds_lock).run()
+            _Registration(project, locks, holds_lock).run()
     except OSError as error:
         raise unwritable(project.data_dir, error.strerror) from None
 
 
 def reassign(project: Project, id: str) -> None:
-    """Mark a stored worktree as being this project, for `register` to act on. What the project had becomes missing."""
+    """Mark a stored worktree as being this project, for `register` to act on. Its present history is given up."""
     with changing_records(project.data_dir):
         stored, identity = all_worktrees(project.data_dir), identify(project.root)
         for record in (each for each in stored if each.id == id):
             for other in stored:
                 if other.identity.is_same(identity):
                     with require_lock(other.project):
-                        save(other._replace(identity=Identity()))
+                        save(other._replace(identity=Identity(), missing_since=_LONG_AGO))
             with require_lock(record.project):
                 save(upgrade(record)._replace(root="", identity=Identity(identity.folder)))
 
@@ -78,11 +82,12 @@ class _Registration:
         self._identity = unless_untracked(identify(project.root), project.root)
         self._common_dir = common_git_dir(project.root) if self._identity.git else None
 
-    def run(self) -> list[str]:
+    def run(self) -> None:
         project = self._project
         if not self._identity.folder:
             raise UserError(f"{project.root} no longer exists; run graphlin in the project's new folder")
         found = self._move_into_place()
+        make_folder(project.state_dir)
         own = found or WorktreeRecord(project.state_dir, new_id())
         # The link to git may be broken for now, as it is before `git worktree repair`.
         is_unlinked = bool(own.identity.git and not self._identity.git)
@@ -97,19 +102,21 @@ class _Registration:
         if not former and own.repository and project.repository_dir.is_dir():
             former = RepositoryRecord(project.repository_dir, "", Identity())  # Its record is damaged.
         repository = former if former and is_unlinked else self._repository(own, former, unmerged)
-        notes = [note for record in unmerged for note in merge(record.state_dir, repository.state_dir)]
-        if former and former.id != repository.id:
+        left = former if former and former.id != repository.id else None
+        if left:
             self._lock(own)
-            notes += merge(former.state_dir, repository.state_dir)
+            self._tell(merge(left.state_dir, repository.state_dir))
+        for record in unmerged:
+            self._tell(merge(record.state_dir, repository.state_dir))
         for record in unmerged:
             drop_shared(record.state_dir)
-        make_folder(project.state_dir)
+        if not found:
+            self._tell(_suggestion(each) for each in self._missing_relatives(own, repository)[:_MAX_SUGGESTIONS])
         for record in (*(each for each in unmerged if each is not own), own):
             save(record._replace(repository=repository.id))
             (record.state_dir / POLICY_FILE).unlink(missing_ok=True)
-        if former and former.id != repository.id:
-            drop_merged_repository(former)
-        return notes if found else [*notes, *self._suggestions(own, repository)]
+        if left:
+            drop_merged_repository(left)
 
     def _move_into_place(self) -> WorktreeRecord | None:
         """Rename the project's state folder, if it has one, after its present path. Another's is moved aside."""
@@ -150,22 +157,31 @@ class _Registration:
         common_dir, identity = self._common_dir, self._identity
         if common_dir:
             identity = Identity(git=git_dir_id(common_dir), subfolder=identity.subfolder)
-        known = next((each for each in self._repositories.values() if each.identity == identity), former)
+        # Before `git init`, the main worktree was a folder outside git.
+        wanted = (
+            identity,
+            *([Identity(identify(common_dir.parent / identity.subfolder).folder)] if common_dir else []),
+        )
+        known = next((each for one in wanted for each in self._repositories.values() if each.identity == one), former)
         state_dir = known.state_dir if known else self._project.data_dir / REPOSITORIES / (own.repository or new_id())
         if not state_dir.exists():
             make_folder(state_dir)
-            policies = [load_policy(each.state_dir) for each in unmerged] or [Policy(), *self._relatives_policies(own)]
+            policies = [load_policy(each.state_dir) for each in unmerged] or [self._inherited_policy(own)]
             save_policy(state_dir, reduce(Policy.tightened_by, policies))
         save(repository := RepositoryRecord(state_dir, str(common_dir or self._project.root), identity))
         return repository
 
-    def _relatives_policies(self, own: WorktreeRecord) -> Iterator[Policy]:
-        """Give the switches of stored projects that this may be a copy, a clone or a part of, where any is off."""
+    def _inherited_policy(self, own: WorktreeRecord) -> Policy:
+        """Give the default switches, less any that is off in a project of which this is a copy, a clone or a part."""
+        policy = Policy()
         for other in all_worktrees(self._project.data_dir):
             with suppress(UserError):
-                policy = load_policy(other.project.repository_dir)
-                if policy.tightened_by(Policy()) != Policy() and self._is_relative(own, other):
-                    yield policy
+                tighter = policy.tightened_by(load_policy(other.project.repository_dir))
+                if tighter != policy and self._is_relative(own, other):
+                    off = " and ".join(name for name, _ in sorted(asdict(tighter).items() - asdict(policy).items()))
+                    self._tell([f"This project starts with {off} off, as in {_place(other)}, which it resembles."])
+                    policy = tighter
+        return policy
 
     def _is_relative(self, own: WorktreeRecord, other: WorktreeRecord) -> bool:
         if other.is_at(other.root):
@@ -173,8 +189,8 @@ class _Registration:
             return bool(is_same_worktree or set(own.fingerprint) & set(fingerprint_of(Path(other.root))))
         return bool(set(own.fingerprint) & set(other.fingerprint))
 
-    def _suggestions(self, own: WorktreeRecord, repository: RepositoryRecord) -> list[str]:
-        """Name the missing projects that a new one may be, as it is after a move to another file system."""
+    def _missing_relatives(self, own: WorktreeRecord, repository: RepositoryRecord) -> list[WorktreeRecord]:
+        """Find the missing projects that a new one may be, as it is after a move to another file system."""
 
         def may_be(other: WorktreeRecord) -> bool:
             if has_commit(own.fingerprint) and has_commit(other.fingerprint):
@@ -182,17 +198,26 @@ class _Registration:
             return Path(other.root).name == self._project.root.name or self._is_relative(own, other)
 
         others = [each for each in all_worktrees(self._project.data_dir) if each.repository != repository.id]
-        missing = [each for each in others if may_be(each) and not whereabouts(each, self._repositories)]
-        return [
-            f"This project starts afresh. If it is the one that was at {each.root or 'another path'}, "
-            f"`graphlin projects adopt {each.id}` brings back its facts, tasks and history."
-            for each in missing[:_MAX_SUGGESTIONS]
-        ]
+        return [each for each in others if may_be(each) and not whereabouts(each, self._repositories)]
+
+    def _tell(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            with open(self._project.notes_file, "ab", opener=open_private) as file:
+                file.write(f"{harmless(printable(note))}\n".encode())
 
     def _lock(self, record: WorktreeRecord) -> None:
         if record.state_dir not in self._held:
             self._locks.enter_context(require_lock(record.project))
             self._held.add(record.state_dir)
+
+
+def _suggestion(missing: WorktreeRecord) -> str:
+    adopt = f"`graphlin projects adopt {missing.id}` brings back its facts, tasks and history"
+    return f"This project is new to Graphlin. If it is the one that was in {_place(missing)}, {adopt}."
+
+
+def _place(record: WorktreeRecord) -> str:
+    return record.root or "another folder"
 
 
 def _was_used_by(record: WorktreeRecord, root: Path) -> bool:

@@ -8,7 +8,6 @@ from pathlib import Path
 from graphlin.model.errors import UserError
 from graphlin.store.database import StoreDamaged, delete_set_aside, set_aside
 from graphlin.store.folder import STORE_FILE
-from graphlin.store.kept import KEPT_FILE
 from graphlin.store.policy import POLICY_FILE
 from graphlin.store.store import GraphStore
 from graphlin.workspace.projects.fingerprint import file_times
@@ -20,7 +19,7 @@ def record_of(state_dir: Path) -> WorktreeRecord | None:
     """Give a folder's record or, if it has state and no record, one that says the little that is known."""
     if record := read_worktree(state_dir):
         return record
-    if not any(os.path.exists(state_dir / name) for name in (STORE_FILE, KEPT_FILE, POLICY_FILE)):
+    if not any(state_dir.glob("*.db")) and not os.path.exists(state_dir / POLICY_FILE):
         return None
     # Each run makes and removes SQLite's side files, which changes the folder.
     return WorktreeRecord(state_dir, state_dir.name, last_used_ns=os.stat(state_dir).st_ctime_ns)

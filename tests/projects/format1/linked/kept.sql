@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE documents (collection TEXT, key TEXT, body TEXT NOT NULL, PRIMARY KEY (collection, key));
+INSERT INTO "documents" VALUES('facts','invariant:Net','{"format": 1, "list": "entities", "fact": {"kind": "invariant", "name": "Net", "description": "Prices are net of tax", "confidence": "medium", "provenance": "agent", "recorded_at": "2026-12-31T22:33:08Z", "anchors": [{"end_line": 4, "hash": "431a44b7ffc2a494", "path": "shop/prices.py", "start_line": 4, "trace": "64546b8a97ac08f5.1.1.0.0.431a44b7ffc2a494"}]}}');
+INSERT INTO "documents" VALUES('facts','invariant:Final','{"format": 1, "list": "entities", "fact": {"kind": "invariant", "name": "Final", "confidence": "medium", "provenance": "agent", "recorded_at": "2026-12-31T22:33:08Z", "anchors": [{"end_line": 8, "hash": "407c167c8df2ef4a", "path": "shop/prices.py", "start_line": 8, "trace": "8c8a930572143ecb.1.1.0.0.407c167c8df2ef4a"}]}}');
+INSERT INTO "documents" VALUES('facts in the graph','state','{"loose": {}}');
+INSERT INTO "documents" VALUES('positions/1','folder:shop','{"home": {"module:shop/tax.py": {"away": false, "pinned": false, "x": 0.0, "y": 0.0}, "module:shop/prices.py": {"away": false, "pinned": true, "x": 20.0, "y": 20.0}}, "opened": null}');
+INSERT INTO "documents" VALUES('tasks','T1','{"format": 1, "value": {"checks": ["tests"], "id": "T1", "journal": [{"at": 1798756389.2497582, "by": {"name": "command line", "session": null}, "move": "open", "note": "", "stage": "intent"}], "receipts": [], "roadmap_item": null, "rules": {"layers": [], "forbid": [], "exempt": [], "audit": {"cycles": "warning", "orphans": "warning", "roadmap": "warning"}}, "runs": [], "title": "Allow refunds"}}');
+INSERT INTO "documents" VALUES('tokens','T1','{"format": 1, "value": {"T1-0cf735885b90": {}}}');
+COMMIT;
+PRAGMA user_version = 1;
