@@ -21,7 +21,8 @@ def dies():
 
     def dies(project, step):
         print(json.dumps([str(project.root), str(project.data_dir), step]), file=program.stdin, flush=True)
-        assert (status := int(program.stdout.readline())) in (0, -signal.SIGKILL)
+        status = int(program.stdout.readline())
+        assert status in (0, -signal.SIGKILL)
         return status != 0
 
     with subprocess.Popen([sys.executable, "-m", "tests.projects.dying"], **pipes) as program:

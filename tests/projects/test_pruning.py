@@ -22,8 +22,9 @@ from tests.support.project import node_ids
 
 def sweep_after_the_grace(project, monkeypatch):
     sweep(project.data_dir)
+    later = time.time() + (GRACE_DAYS + 1) * 86_400
     with monkeypatch.context() as patched:
-        patched.setattr(time, "time", lambda later=time.time() + (GRACE_DAYS + 1) * 86_400: later)
+        patched.setattr(time, "time", lambda: later)
         sweep(project.data_dir)
 
 

@@ -15,6 +15,8 @@ from graphlin.worktree.project import Project
 def status(project: Project, args: Namespace) -> None:
     """Say whether the daemon is running, and how far it has got"""
     status: dict[str, Any] = {"running": False, "root": str(project.root), "state_dir": str(project.state_dir)}
+    if project.repository_dir != project.state_dir:
+        status["repository_dir"] = str(project.repository_dir)
     if client := recorded_daemon(project):
         with suppress(DaemonGone):
             status |= client.status() | {"running": True, "address": client.address}
@@ -38,3 +40,5 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
     else:
         yield f"Not watching {status['root']}; start with `graphlin`"
     yield f"State: {status['state_dir']}"
+    if "repository_dir" in status:
+        yield f"Shared by the repository's worktrees: {status['repository_dir']}"

@@ -6,19 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from graphlin.worktree.git import run_git
+from graphlin.worktree.identity import Identity
 
 _MAX_FILES = 12
 _COMMIT = "commit "
 
 
-def fingerprint_of(root: Path) -> list[str]:
+def fingerprint_of(root: Path, identity: Identity) -> list[str]:
     """Give a project's first commit, which any clone has, and its oldest files' times, which any move keeps."""
-    first = run_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") or b""
+    first = run_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if identity.git else None
     times: dict[str, int] = {}
     for prefix in ("", ".git/"):
         with suppress(OSError), os.scandir(root / prefix) as entries:
             times |= {prefix + entry.name: entry.stat(follow_symlinks=False).st_mtime_ns for entry in entries}
-    return [*(_COMMIT + commit for commit in first.decode().split()), *file_times(times.items())]
+    return [*(_COMMIT + commit for commit in (first or b"").decode().split()), *file_times(times.items())]
 
 
 def file_times(times: Iterable[tuple[str, int]]) -> list[str]:

@@ -93,7 +93,7 @@ class _Registration:
         is_unlinked = bool(own.identity.git and not self._identity.git)
         identity = own.identity._replace(folder=self._identity.folder) if is_unlinked else self._identity
         own = own._replace(root=str(project.root), identity=identity, missing_since=0)
-        own = own._replace(fingerprint=fingerprint_of(project.root))
+        own = own._replace(fingerprint=fingerprint_of(project.root, identity))
         unmerged = [*self._unmerged_siblings(), *([own] if found and not own.repository else [])]
         for record in unmerged:
             self._lock(record)
@@ -148,7 +148,7 @@ class _Registration:
             root = top / self._identity.subfolder
             record, identity = record_of(self._project._replace(root=root).state_dir), identify(root)
             if record and root != self._project.root and identity.git == git and _was_used_by(record, root):
-                yield record._replace(root=str(root), identity=identity, fingerprint=fingerprint_of(root))
+                yield record._replace(root=str(root), identity=identity, fingerprint=fingerprint_of(root, identity))
 
     def _repository(
         self, own: WorktreeRecord, former: RepositoryRecord | None, unmerged: Sequence[WorktreeRecord]
@@ -157,11 +157,10 @@ class _Registration:
         common_dir, identity = self._common_dir, self._identity
         if common_dir:
             identity = Identity(git=git_dir_id(common_dir), subfolder=identity.subfolder)
-        # Before `git init`, the main worktree was a folder outside git.
-        wanted = (
-            identity,
-            *([Identity(identify(common_dir.parent / identity.subfolder).folder)] if common_dir else []),
-        )
+        wanted = [identity]
+        if common_dir and common_dir.name == ".git":
+            # Before `git init`, the main worktree was a folder outside git.
+            wanted.append(Identity(identify(common_dir.parent / identity.subfolder).folder))
         known = next((each for one in wanted for each in self._repositories.values() if each.identity == one), former)
         state_dir = known.state_dir if known else self._project.data_dir / REPOSITORIES / (own.repository or new_id())
         if not state_dir.exists():
@@ -186,7 +185,9 @@ class _Registration:
     def _is_relative(self, own: WorktreeRecord, other: WorktreeRecord) -> bool:
         if other.is_at(other.root):
             is_same_worktree = own.identity.git and own.identity.git == other.identity.git
-            return bool(is_same_worktree or set(own.fingerprint) & set(fingerprint_of(Path(other.root))))
+            return bool(
+                is_same_worktree or set(own.fingerprint) & set(fingerprint_of(Path(other.root), other.identity))
+            )
         return bool(set(own.fingerprint) & set(other.fingerprint))
 
     def _missing_relatives(self, own: WorktreeRecord, repository: RepositoryRecord) -> list[WorktreeRecord]:
