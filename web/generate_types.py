@@ -25,7 +25,16 @@ OUTPUT = Path(__file__).parent / "src/api/generated.ts"
 ROOTS: list[Any] = [
     *(question.answer for question in VIEWER_QUESTIONS.values()),
     *(each.answer for each in (summary.COVERAGE, summary.HISTORY, export.EVIDENCE, facts.FACTS, tasks.TASKS)),
-    *(tasks.TASK.answer, DaemonStatus, Activity, DecisionList, Arrangement, PageData, ViewRequest),
+    *(
+        tasks.TASK.answer,
+        facts.CONFIRM.answer,
+        DaemonStatus,
+        Activity,
+        DecisionList,
+        Arrangement,
+        PageData,
+        ViewRequest,
+    ),
 ]
 """What the viewer receives or sends. The classes that these hold are written too."""
 

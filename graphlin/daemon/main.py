@@ -107,6 +107,7 @@ async def _run(
         nursery.start_soon(daemon.refresher.run)
         nursery.start_soon(daemon.watcher.run)
         nursery.start_soon(daemon.watcher.look_now_and_then)
+        nursery.start_soon(daemon.watcher.look_for_facts)
         nursery.start_soon(daemon.warm)
         nursery.start_soon(daemon.consent.run)
         nursery.start_soon(daemon.consent.watch_switches, daemon.refresher.hint_everything)

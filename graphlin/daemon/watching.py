@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from threading import Event
 
@@ -10,12 +10,14 @@ import trio
 
 from graphlin.daemon.refresher import Refresher
 from graphlin.model.errors import UserError
+from graphlin.workspace.sources.recorded import has_news
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.listing import Listing, ancestors, shapes_listing
 from graphlin.worktree.watcher import FolderWatch, WatchFailed
 
 _RETRY_WATCH_S = 30
 _LOOK_EVERY_S = 60
+_LOOK_FOR_FACTS_S = 2
 _SHARE_FOR_LOOKS = 0.0005
 """The share of the time that routine looks at every file may take. Where a look is slow, they are rarer."""
 
@@ -47,6 +49,14 @@ class ChangeWatcher:
             await trio.sleep(_LOOK_EVERY_S)
             await trio.sleep(max(0, self._refresher.look_seconds / _SHARE_FOR_LOOKS - _LOOK_EVERY_S))
             self._refresher.hint_everything()
+
+    async def look_for_facts(self) -> None:
+        """Refresh soon after a fact is recorded or forgotten in another worktree, which changes no file here."""
+        while True:
+            await trio.sleep(_LOOK_FOR_FACTS_S)
+            with suppress(UserError):
+                if await trio.to_thread.run_sync(self._workspace.read, has_news, abandon_on_cancel=True):
+                    self._refresher.hint(())
 
     async def _watch_or_poll(self) -> None:
         try:

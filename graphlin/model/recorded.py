@@ -1,10 +1,11 @@
 """What agents and people record on the map. These classes are the stored and the exported format: only add to them."""
 
+from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 from msgspec import Meta
 
 from graphlin.model.graph import Kind, Relation
@@ -48,6 +49,15 @@ class Anchor:
     """A fingerprint by which the lines are found again after they move, and told from copies of them."""
     snippet: Annotated[str, Meta(max_length=100_000)] | None = None
     """The text that the author quotes from those lines. It is checked against the file, and never stored."""
+    around: str | None = None
+    """Hashes of the lines just above and below, by which the place is found once the lines themselves are edited."""
+    alternatives: tuple["Anchor", ...] = ()
+    """Other lines that will do as well, such as those that a confirmed fact still rests on in other branches."""
+
+    @property
+    def places(self) -> tuple["Anchor", ...]:
+        """This anchor by itself, then its alternatives."""
+        return (evolve(self, alternatives=()), *self.alternatives) if self.alternatives else (self,)
 
 
 Anchors = Annotated[tuple[Anchor, ...], Meta(max_length=MAX_ANCHORS)]
@@ -76,6 +86,8 @@ class Entity(Statement):
     kind: Kind
     name: Name
     members: References = ()
+    optional_members: References = ()
+    """The members that a person has confirmed the group without. Where they are absent, it is not stale."""
 
     @property
     def id(self) -> str:
@@ -98,6 +110,8 @@ class Description(Statement):
     """A recorded note about an existing node."""
 
     node: Reference
+    replaces: References = ()
+    """Absent nodes whose descriptions this one took the place of. Those still show on branches that have the nodes."""
 
     @property
     def id(self) -> str:
@@ -129,6 +143,7 @@ class Perspective(Statement):
 
     name: Name
     members: References = ()
+    optional_members: References = ()
 
     @property
     def id(self) -> str:
@@ -136,6 +151,7 @@ class Perspective(Statement):
 
 
 Fact = Entity | Relationship | Description | Flow | Perspective
+F = TypeVar("F", bound=Fact)
 
 LISTS: dict[str, type[Fact]] = {
     "entities": Entity,
@@ -150,6 +166,24 @@ LISTS: dict[str, type[Fact]] = {
 def anchors_of(fact: Fact) -> tuple[Anchor, ...]:
     steps = fact.steps if isinstance(fact, Flow) else ()
     return (*fact.anchors, *(anchor for step in steps for anchor in step.anchors))
+
+
+def with_anchors(fact: F, change: Callable[[Anchor, str | None], Anchor]) -> F:
+    """Copy a fact with each anchor changed. `change` also gets the node that a description or a step is about."""
+    about = fact.node if isinstance(fact, Description) else None
+    changes: dict[str, Any] = {"anchors": tuple(change(anchor, about) for anchor in fact.anchors)}
+    if isinstance(fact, Flow):
+        steps = (evolve(step, anchors=tuple(change(each, step.node) for each in step.anchors)) for step in fact.steps)
+        changes["steps"] = tuple(steps)
+    return evolve(fact, **changes)
+
+
+def portable(fact: Fact) -> Fact:
+    """Copy a fact without the fields that only the store has, for an export or from an import."""
+    fact = with_anchors(fact, lambda anchor, _: evolve(anchor, around=None, alternatives=()))
+    if isinstance(fact, Entity | Perspective):
+        return evolve(fact, optional_members=())
+    return evolve(fact, replaces=()) if isinstance(fact, Description) else fact
 
 
 def references_of(fact: Fact) -> tuple[str, ...]:

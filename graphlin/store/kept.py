@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import sha1
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -38,6 +39,12 @@ class DocumentStore:
         with self._file(collection).opened() as database:
             rows = database.rows("SELECT key, body FROM documents WHERE collection = ? ORDER BY key", collection)
             return {key: json.loads(body) for key, body in rows}
+
+    def digest(self, collection: str) -> str:
+        """Hash a collection's documents, to tell cheaply whether another process changed them. Empty if it has none."""
+        with self._file(collection).opened() as database:
+            text = database.value("SELECT group_concat(key || body) FROM documents WHERE collection = ?", collection)
+            return sha1(text.encode(), usedforsecurity=False).hexdigest() if text else ""
 
     def counts(self) -> dict[str, int]:
         """Count the documents in each collection of the file in `state_dir`."""

@@ -1,5 +1,6 @@
 """Every command line in the README and the manual runs as it is written, on a project that has the names it uses."""
 
+import json
 import os
 import pty
 import re
@@ -38,6 +39,7 @@ def place_order():
     "graphlin.toml": '[checks]\ntests = ["true"]\n',
     ".cartographer/model.json": '{"rootPath": "/shop", "entities": [], "relationships": []}',
 }
+FACT = {"kind": "boundary", "name": "Totals are whole cents", "members": ["place_order"]}
 
 
 def command_lines():
@@ -66,6 +68,7 @@ def test_every_command_line_of_the_manual_runs(project):
         project.start()
         project.run("policy", "send_source", "on", "--yes")
         project.run("install", "claude")
+        project.run("import", "-", input=json.dumps({"entities": [FACT]}))
         project.hook({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project.root)})
         for line in command_lines():
             os.write(keyboard, b"y\n")

@@ -85,7 +85,7 @@ def test_pages_hold_every_line_once_and_the_first_tells_of_the_gaps(agent):
         ("record", {"entities": [{"kind": "service", "name": "x"}]}, "entities[0].kind: 'service' is not one of"),
         ("record", {"entities": [{"kind": "actor", "name": "x"}]}, "entities[0]: it has no anchor"),
         ("record", {"entities": [{"kind": "actor", "name": "x", "provenance": "person"}]}, "'provenance'"),
-        ("forget", {"ids": ["service:orders"]}, "what the parser found cannot be forgotten"),
+        ("forget", {"ids": ["service:orders"]}, "parsed code is not one"),
     ],
 )
 def test_bad_arguments_get_a_remedy(agent, tool, arguments, remedy):
@@ -109,6 +109,12 @@ def test_a_fact_is_recorded_goes_stale_and_is_forgotten(shop, agent):
     shop.write({"orders/storage.py": BOOKSHOP["orders/storage.py"]})
     assert agent.call("forget", ids=["Order row"]).startswith("Forgot 2 facts")
     assert "Order row" not in agent.call("overview")
+
+
+def test_a_short_list_of_facts_leads_to_the_rest(agent):
+    agent.call("record", entities=[{"kind": "actor", "name": f"Role {n}", "anchors": [INSERT]} for n in range(20)])
+    assert "more; all_facts=true lists them" in agent.call("overview")
+    assert agent.call("overview", all_facts=True).count("actor:Role") == 20
 
 
 def test_two_agents_recording_at_once_lose_nothing(shop, agent):

@@ -34,6 +34,18 @@ def relationship(source, relation, target, *anchors, **rest):
     return {"source": source, "relation": relation, "target": target, "anchors": list(anchors) or [anchor()], **rest}
 
 
+EVERY_SORT = {
+    "entities": [
+        {"kind": "boundary", "name": "Money", "members": ["path:shop/**", "Net"], "confidence": "high"},
+        entity(description="Totals leave tax out."),
+    ],
+    "relationships": [relationship("Net", "guards", "total", confidence="low")],
+    "descriptions": [{"node": "refund", "description": "Pays back the total."}],
+    "flows": [{"name": "Refund", "steps": [{"node": "refund", "label": "asks"}, {"node": "total"}]}],
+    "perspectives": [{"name": "Finance", "members": ["Money", "Refund"]}],
+}
+
+
 class Library:
     def __init__(self, project, reopen):
         self.project, self._reopen = project.write(FILES), reopen
@@ -50,6 +62,12 @@ class Library:
     def record(self, origin="agent", **facts):
         return act(self.workspace, "record", {"facts": facts, "origin": origin})
 
+    def confirm(self, *ids, dry_run=False):
+        return act(self.workspace, "confirm", {"ids": ids, "dry_run": dry_run})
+
+    def facts(self):
+        return {fact.id: fact for fact in FACTS.run(self.workspace, NoParams())}
+
     def snapshot(self):
         return self.workspace.read(lambda view: view.graph.snapshot())
 
@@ -62,7 +80,7 @@ class Library:
         return "stale" if node.validity == "stale" else f"{node.evidence[0].path}:{node.evidence[0].start_line}"
 
     def stale(self):
-        return {fact.title: fact.stale for fact in FACTS.run(self.workspace, NoParams()) if fact.stale}
+        return {fact.title: fact.stale for fact in self.facts().values() if fact.stale}
 
     def export(self):
         return json.loads(ask(self.workspace, "facts", {"export": True}))

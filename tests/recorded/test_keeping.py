@@ -10,20 +10,9 @@ from graphlin.store.kept import DocumentStore
 from graphlin.workspace.recorded.storage import RecordedFacts
 from graphlin.workspace.usecases import NoParams
 from graphlin.workspace.usecases.facts import FACTS
-from tests.recorded.library import FILES, PRICES, anchor, entity, relationship
+from tests.recorded.library import EVERY_SORT, FILES, PRICES, anchor, entity, relationship
 from tests.support.project import ScratchProject, content
 from tests.support.usecases import act, ask
-
-EVERY_SORT = {
-    "entities": [
-        {"kind": "boundary", "name": "Money", "members": ["path:shop/**", "Net"], "confidence": "high"},
-        entity(description="Totals leave tax out."),
-    ],
-    "relationships": [relationship("Net", "guards", "total", confidence="low")],
-    "descriptions": [{"node": "refund", "description": "Pays back the total."}],
-    "flows": [{"name": "Refund", "steps": [{"node": "refund", "label": "asks"}, {"node": "total"}]}],
-    "perspectives": [{"name": "Finance", "members": ["Money", "Refund"]}],
-}
 
 FORMAT_1 = {
     "format": 1,
@@ -94,7 +83,7 @@ def test_the_first_stored_format_opens(library):
 def test_facts_kept_just_before_a_crash_reach_the_map(library, monkeypatch):
     library.record(entities=[entity("First", anchor("Prices are net", "README.md"))])
     with monkeypatch.context() as patched:
-        patched.setattr(RecordedFacts, "project_again", lambda self, workspace: None)
+        patched.setattr(RecordedFacts, "catch_up", lambda self, workspace: None)
         library.record(entities=[entity()])
     library.restart()
     assert library.place() == "shop/prices.py:4"

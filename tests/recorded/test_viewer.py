@@ -94,3 +94,51 @@ def test_a_perspective_narrows_the_map_and_a_flow_plays_step_by_step(live, viewe
     expect(switcher).to_have_value("perspective:Mail")
     live.daemon.post("/api/act/forget", {"ids": ["Mail"]})
     expect(viewer.box("service:catalogue")).to_be_visible()
+
+
+def test_a_person_confirms_a_stale_fact_on_today_s_lines_and_forgets_another(live, viewer):
+    live.edit({"orders/storage.py": "\n" + BOOKSHOP["orders/storage.py"].replace("%s, %s", "%s, %s, now()")})
+    viewer.button("Recorded facts, 3 stale").click()
+    fact = viewer.page.locator('[data-fact="invariant:Paid first"]')
+    fact.get_by_role("button", name="Confirm…").click()
+    expect(fact.locator(".source-line.cited")).to_contain_text("now()")
+    fact.get_by_role("button", name="It still holds").click()
+    expect(viewer.button("Recorded facts, 2 stale")).to_be_visible()
+    expect(viewer.box("invariant:Paid first", stale="true")).to_have_count(0)
+
+    fact.get_by_role("button", name="Forget…").click()
+    fact.get_by_role("button", name="Forget", exact=True).click()
+    expect(viewer.box("invariant:Paid first")).to_have_count(0)
+    expect(viewer.button("Recorded facts, 1 stale")).to_be_visible()
+
+
+def test_the_list_has_every_fact(live, viewer):
+    live.daemon.post("/api/act/record", {"facts": {"entities": [entity(f"Rule {n}", INSERT) for n in range(2_010)]}})
+    viewer.button("Recorded facts").click()
+    viewer.button("Show more (11 facts left)").click()
+    expect(viewer.page.locator(".fact")).to_have_count(2_017)
+    viewer.page.get_by_label("Filter the facts").fill("rule 1999")
+    expect(viewer.page.locator(".fact .row-name")).to_have_text(["Rule 1999"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "pinned", "moved"),
+    [
+        ("store", "rows", "folder:store", "folder:rows"),
+        ("core/tax.py", "core/vat.py", "module:core/tax.py", "module:core/vat.py"),
+    ],
+)
+def test_a_pinned_box_stays_where_it_is_when_its_code_is_renamed(project, viewer, old, new, pinned, moved):
+    live, mouse = Live(project, viewer, fragment="open=folder:core"), viewer.page.mouse
+    start = viewer.box(pinned).bounding_box()
+    mouse.move(start["x"] + 30, start["y"] + 20)
+    mouse.down()
+    mouse.move(start["x"] + 330, start["y"] + 60, steps=4)
+    mouse.up()
+    live.wait_until_kept(lambda levels: any(each["home"].get(pinned, {}).get("pinned") for each in levels.values()))
+    place = viewer.box(pinned).get_attribute("style")
+    (project.root / old).rename(project.root / new)
+    live.catch_up()
+    expect(viewer.box(moved, pinned="true")).to_have_attribute("style", place)
+    viewer.page.reload()
+    expect(viewer.box(moved, pinned="true")).to_be_visible()

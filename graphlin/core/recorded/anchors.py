@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, islice
+from operator import eq
 from typing import NamedTuple, Self
 
 from attrs import evolve
@@ -17,6 +18,8 @@ from graphlin.model.recorded import Anchor
 _WIDTH = 8
 _BLANK = bytes(_WIDTH)
 _MARGINS = (0, 1, 2, 4, 8, 16, 32)
+_NEIGHBOURS = 3
+_MAX_GROWTH = 20
 MAX_ANCHOR_LINES = 2_000
 
 _MIN_WORD_CHARACTERS = 3
@@ -46,6 +49,10 @@ class LineHashes:
 
     def hash(self, index: int, length: int, margin: int = 0) -> str:
         return snippet_hash(self._written, max(1, index + 1 - margin), index + length + margin)
+
+    def marks(self, start: int, stop: int) -> list[str]:
+        """Short hashes of the written lines in this range of indexes, with empty ones beyond the ends of the file."""
+        return [self._written[at * _WIDTH : at * _WIDTH + 4].hex() if at >= 0 else "" for at in range(start, stop)]
 
     def copies(self, first_line: bytes, length: int, wanted: str) -> list[int]:
         if first_line not in self.digests:
@@ -104,7 +111,8 @@ def make_anchor(path: str, hashes: LineHashes, span: tuple[int, int], project: M
         if not any(wider.fits(*rival) for rival in rivals):
             trace = wider
             break
-    return _moved(Anchor(path, hash=wanted, trace=str(trace)), path, hashes, index, length)
+    around = hashes.marks(index - _NEIGHBOURS, index) + hashes.marks(index + length, index + length + _NEIGHBOURS)
+    return _moved(Anchor(path, hash=wanted, trace=str(trace), around=".".join(around)), path, hashes, index, length)
 
 
 def follow(anchor: Anchor, home: LineHashes | None, project: Callable[[], Mapping[str, LineHashes]]) -> Anchor | None:
@@ -126,8 +134,35 @@ def follow(anchor: Anchor, home: LineHashes | None, project: Callable[[], Mappin
     return elsewhere[0] if len(elsewhere) == 1 else None
 
 
+def rewritten_span(anchor: Anchor, hashes: LineHashes) -> Span | None:
+    """Finds the lines that stand in the place of an anchor's edited ones, by their neighbours. None if none do."""
+    if not (anchor.trace and hashes.numbers):
+        return None
+    trace, numbers = Trace.parse(anchor.trace), hashes.numbers
+    around = anchor.around.split(".") if anchor.around else []
+
+    def above(index: int) -> int:
+        is_first = hashes.digest(numbers[index]) == trace.first_line
+        return is_first + sum(map(eq, around[:_NEIGHBOURS], hashes.marks(index - _NEIGHBOURS, index)))
+
+    def below(index: int) -> int:
+        return sum(map(eq, around[_NEIGHBOURS:], hashes.marks(index, index + _NEIGHBOURS)))
+
+    def fit(index: int) -> tuple[int, int, int]:
+        return above(index) + below(index + trace.length), above(index), -abs(numbers[index] - (anchor.start_line or 1))
+
+    start = max(range(len(numbers)), key=fit)
+    longest = min(2 * trace.length + _MAX_GROWTH, MAX_ANCHOR_LINES, len(numbers) - start)
+    length = max(range(longest + 1), key=lambda length: (below(start + length), -abs(length - trace.length)))
+    # Without neighbours, as in an import, the old line numbers are the last resort.
+    is_found = (
+        above(start) + below(start + length) > 1 if around else above(start) or numbers[-1] >= (anchor.start_line or 1)
+    )
+    return (numbers[start], numbers[start + length - 1]) if length and is_found else None
+
+
 def may_hold(hashes: LineHashes, anchor: Anchor) -> bool:
-    return anchor.trace is not None and Trace.parse(anchor.trace).first_line in hashes.digests
+    return any(place.trace and Trace.parse(place.trace).first_line in hashes.digests for place in anchor.places)
 
 
 def _moved(anchor: Anchor, path: str, hashes: LineHashes, index: int, length: int) -> Anchor:

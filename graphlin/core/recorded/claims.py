@@ -25,9 +25,7 @@ def claims_of(fact: Fact, places: Places) -> Claims:
     classification = Classification.TENTATIVE if fact.is_guess else Classification.ACCEPTED
 
     def cite(cited: tuple[Anchor, ...]) -> tuple[Evidence, ...]:
-        now = dict.fromkeys(places[anchor] or anchor for anchor in cited)
-        basis = Basis(fact.provenance)
-        return tuple(Evidence(at.path, at.start_line, at.end_line, at.hash, basis) for at in now)[:MAX_ITEMS]
+        return tuple(dict.fromkeys(evidence_of(places[anchor] or anchor, fact) for anchor in cited))[:MAX_ITEMS]
 
     def edge(source: str, relation: Relation, target: str, cited: tuple[Anchor, ...], details: dict[str, str]) -> Edge:
         ends = NodeId(source), NodeId(target)
@@ -49,6 +47,10 @@ def claims_of(fact: Fact, places: Places) -> Claims:
         in_full = {"description": fact.description} if kind is Kind.NOTE and name.endswith("…") else {}
         links = (edge(fact.id, relation, id, anchors[:_MAX_LINK_EVIDENCE], in_full) for id in references_of(fact))
     return Claims((node,), tuple(links))
+
+
+def evidence_of(anchor: Anchor, fact: Fact) -> Evidence:
+    return Evidence(anchor.path, anchor.start_line, anchor.end_line, anchor.hash, Basis(fact.provenance))
 
 
 def steps_of(flow: Node) -> list[NodeId]:

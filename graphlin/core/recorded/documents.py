@@ -7,7 +7,7 @@ import msgspec
 from attrs import fields
 
 from graphlin.model.errors import UserError
-from graphlin.model.recorded import FACTS_FORMAT, LISTS, Anchor, Fact, FlowStep, Statement
+from graphlin.model.recorded import FACTS_FORMAT, LISTS, Anchor, Fact, FlowStep, Statement, portable
 
 MAX_BATCH = 20_000
 
@@ -31,7 +31,7 @@ def from_stored(document: Any) -> Fact:
 
 def to_export(facts: Iterable[Fact]) -> dict[str, object]:
     """The document that `export --facts` prints. It is sorted, so two exports differ only where their facts do."""
-    ordered = sorted(facts, key=lambda fact: fact.id)
+    ordered = sorted(map(portable, facts), key=lambda fact: fact.id)
     lists = {name: [_plain(fact) for fact in ordered if type(fact) is shape] for name, shape in LISTS.items()}
     return {"format": FACTS_FORMAT, **lists}
 
@@ -57,7 +57,7 @@ def _parsed(item: Any, shape: type[Fact], where: str) -> Fact:
         raise UserError(f"{where}: {error}; correct it and try again") from None
     if stray := next(_unknown_keys(item, shape), None):
         raise UserError(f"{where}: there is no key {stray[:80]!r}; correct it and try again")
-    return fact
+    return portable(fact)
 
 
 def _unknown_keys(item: Mapping[str, Any], shape: type) -> Iterator[str]:

@@ -1,21 +1,20 @@
-"""Lists recorded facts for people, with why any is stale, and works out what deleting some of them changes."""
+"""Lists recorded facts for people, with why any is stale, and finds those that a person names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.recorded.claims import LOOK_AGAIN
+from graphlin.core.recorded.local import LocalFacts
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Basis, Evidence, Kind
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.model.recorded import (
     Confidence,
     Description,
-    Entity,
     Fact,
     Flow,
-    Perspective,
     Relationship,
     references_of,
 )
@@ -101,24 +100,17 @@ def _name(id: str, graph: GraphReader) -> str:
     return id.partition(":")[2].rpartition("#")[2]
 
 
-def forgetting(facts: Mapping[str, Fact], graph: GraphReader, names: Sequence[str]) -> dict[str, Fact | None]:
-    """Works out what deleting the named facts changes: by id, None for a fact to delete, or its new version."""
-    titled: dict[str, list[str]] = {}
-    for id, fact in facts.items():
-        titled.setdefault(title_of(fact, graph), []).append(id)
-    gone = {name if name in facts else _by_title(name, titled.get(name, [])) for name in names}
-    changes: dict[str, Fact | None] = dict.fromkeys(sorted(gone))
-    for id in facts.keys() - gone:
-        match fact := facts[id]:
-            case Relationship() if gone & {fact.source, fact.target}:
-                changes[id] = None
-            case Entity() | Perspective() if gone.intersection(fact.members) and not gone.issuperset(fact.members):
-                changes[id] = evolve(fact, members=tuple(each for each in fact.members if each not in gone))
-    return changes
+def ids_named(facts: LocalFacts, graph: GraphReader, names: Sequence[str]) -> list[str]:
+    """Gives the ids of the facts that have these ids or titles here, or had these ids when they were recorded."""
+    known: dict[str, list[str]] = {}
+    for id, fact in facts.shown.items():
+        for name in {title_of(fact, graph), *(facts.stored[key].id for key in facts.keys[id])}:
+            known.setdefault(name, []).append(id)
+    return list(dict.fromkeys(name if name in facts.shown else _only(name, known.get(name, [])) for name in names))
 
 
-def _by_title(name: str, ids: Sequence[str]) -> str:
+def _only(name: str, ids: Sequence[str]) -> str:
     if len(ids) == 1:
         return ids[0]
-    remedy = f"give one id of {', '.join(ids)}" if ids else "what the parser found cannot be forgotten"
-    raise UserError(f"Nothing was forgotten: {len(ids) or 'no'} recorded facts are called {name[:200]!r}; {remedy}")
+    remedy = f"give one id of {', '.join(ids)}" if ids else "`graphlin facts` lists them, and parsed code is not one"
+    raise UserError(f"{len(ids) or 'no'} recorded facts are called {name[:200]!r}; {remedy}")

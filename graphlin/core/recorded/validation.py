@@ -33,6 +33,8 @@ class ProjectTexts(Protocol):
     def text(self, path: str) -> bytes | None:
         """A file's redacted text, or None if it is not a readable file of the project."""
 
+    def hashes_of(self, path: str) -> LineHashes | None: ...
+
     def line_hashes(self) -> Mapping[str, LineHashes]: ...
 
 
@@ -58,7 +60,15 @@ def lost_anchor(anchor: Anchor) -> Anchor:
     hashes = LineHashes(digest_lines(redact(anchor.snippet or "").encode()))
     fixed = make_anchor(anchor.path, hashes, (1, len(hashes.digests)), {})
     start = anchor.start_line or 1
-    return evolve(fixed, start_line=start, end_line=max(start, anchor.end_line or start))
+    return evolve(fixed, start_line=start, end_line=max(start, anchor.end_line or start), around=None)
+
+
+def anchor_on(cited: Anchor, texts: ProjectTexts) -> Anchor:
+    """Makes an anchor on a node's own lines. It needs no neighbours, since the node says where those are."""
+    if cited.start_line and cited.end_line and (hashes := texts.hashes_of(cited.path)):
+        span = cited.start_line, cited.end_line
+        return evolve(make_anchor(cited.path, hashes, span, texts.line_hashes()), around=None)
+    return Anchor(cited.path)
 
 
 def project_path(path: str) -> str:
@@ -143,12 +153,7 @@ class _BatchValidator:
 
     def _lines_of(self, id: str) -> tuple[Anchor, ...]:
         """Makes an anchor on a node's own source lines, for a fact about the node whose author gave no anchor."""
-        for cited in self._cited_by(id)[:1]:
-            if cited.start_line and cited.end_line and (file := self._file(cited.path)):
-                span = cited.start_line, cited.end_line
-                return (make_anchor(cited.path, file[1], span, self._texts.line_hashes()),)
-            return (Anchor(cited.path),)
-        return ()
+        return tuple(anchor_on(cited, self._texts) for cited in self._cited_by(id)[:1])
 
     def _anchors(self, anchors: tuple[Anchor, ...], part: str) -> tuple[Anchor, ...]:
         places = (f"{part}.anchors[{at}] ({place_text(anchor)})" for at, anchor in enumerate(anchors))

@@ -73,8 +73,8 @@ async def positions() -> Response:
 
 @routes.post("/positions")
 async def rearrange() -> Response:
-    levels = (await parameters(Rearrangement)).levels
-    await daemon().read(lambda view: keep_positions(view.kept, levels, view.policy))
+    sent = await parameters(Rearrangement)
+    await daemon().read(lambda view: keep_positions(view.kept, sent.levels, view.policy, sent.moved))
     return reply(None)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from graphlin.core.render.facts import fact_line, tally
-from graphlin.core.render.phrases import columns, listed
+from graphlin.core.render.facts import fact_line, forgotten_lines, tally
+from graphlin.core.render.phrases import columns
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import TEXT, Arguments, Schema, fields, many, one_of
 from graphlin.mcp.tools import tool
@@ -77,6 +77,4 @@ def _from_root(value: Any, root: str) -> Any:
 def forget(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
     """Remove recorded facts by id or name, all or none. An entity's relationships go with it."""
     connection.peek(SUMMARY)
-    forgotten = connection.act(FORGET, parse_params(arguments, FORGET.params))
-    yield f"Forgot {tally(forgotten)}"
-    yield from listed(forgotten, 0, lambda fact: [f"{fact.kind} {fact.title}"])
+    yield from forgotten_lines(connection.act(FORGET, parse_params(arguments, FORGET.params)))

@@ -1,6 +1,7 @@
 """The `overview` tool, which gives an agent a summary of the system: its parts, their links, and what is unresolved."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from graphlin.core.queries.parts import PartSummary
 from graphlin.core.render.facts import described_line, fact_line, tally
@@ -24,12 +25,13 @@ _FIRST = ("boundary", "invariant", "flow", "failure_point")
 _MAX_ITEMS, _MAX_LENGTH = 10, 200
 
 
-@tool(fields(**PAGE), is_read_only=True)
+@tool(fields(all_facts={"type": "boolean"}, **PAGE), is_read_only=True)
 def overview(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
     """The system at a glance: its parts, how they connect, recorded facts, and what is stale or unresolved."""
     connection.ask(SUMMARY, NoParams())
     yield f"The map of {printable(str(connection.project.root))}"
-    for section in (_parts, _facts, _roadmap, _gaps):
+    facts = partial(_facts, limit=None if arguments.get("all_facts") else _MAX_CURRENT)
+    for section in (_parts, facts, _roadmap, _gaps):
         if lines := list(section(connection)):
             yield from ("", *lines)
 
@@ -57,7 +59,7 @@ def _part(part: PartSummary) -> Iterator[str]:
         yield f"    {counted(len(names), kind)}: {first_few(names, _MAX_NAMED)}"
 
 
-def _facts(connection: AgentConnection) -> Iterator[str]:
+def _facts(connection: AgentConnection, limit: int | None) -> Iterator[str]:
     try:
         facts = connection.peek(FACTS)
     except UserError as error:
@@ -70,9 +72,9 @@ def _facts(connection: AgentConnection) -> Iterator[str]:
         yield from [""] * bool(stale)
         yield f"Recorded by agents or people, not parsed: {tally(current)}"
         current.sort(key=lambda fact: (fact.kind not in _FIRST, fact.kind in ("relationship", "note")))
-        yield from (f"  {described_line(fact)}" for fact in current[:_MAX_CURRENT])
-        if len(current) > _MAX_CURRENT:
-            yield f"  and {len(current) - _MAX_CURRENT:,} more; `find` lists those of a kind, as in invariant:*"
+        yield from (f"  {described_line(fact)}" for fact in current[:limit])
+        if limit and len(current) > limit:
+            yield f"  and {len(current) - limit:,} more; all_facts=true lists them, and `find invariant:*` one kind"
 
 
 def _roadmap(connection: AgentConnection) -> Iterator[str]:

@@ -12,6 +12,7 @@ from graphlin.core.render.phrases import counted
 from graphlin.store.folder import replace_file
 from graphlin.store.kept import FACTS, DocumentStore, is_shared
 from graphlin.store.policy import load_policy, update_policy
+from graphlin.workspace.recorded import MOVES
 
 
 def merge(source: Path, repository_dir: Path) -> list[str]:
@@ -29,7 +30,7 @@ def merge(source: Path, repository_dir: Path) -> list[str]:
                 loser, winner = sorted((incoming, kept), key=lambda each: each["fact"].get("recorded_at", ""))
                 displaced += [loser] if _statement(loser) != _statement(winner) else []
             else:
-                winner = _merged_positions(incoming, kept)
+                winner = kept if collection == MOVES else _merged_positions(incoming, kept)
             batch.append((collection, key, winner))
         notes = [_save_displaced(displaced, repository_dir)] if displaced else []
         new.write(batch)

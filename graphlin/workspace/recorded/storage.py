@@ -2,23 +2,36 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import blake2b
 
 from graphlin.core.recorded.documents import from_stored, to_stored
+from graphlin.core.recorded.local import FactChanges, LocalFacts
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Fact, anchors_of
-from graphlin.workspace.recorded import PROJECTED
+from graphlin.store.kept import FACTS, DocumentStore
+from graphlin.workspace.recorded import PROJECTED, facts_version
+from graphlin.workspace.recorded.following import MoveFollower, moved_ids
 from graphlin.workspace.recorded.tracker import AnchorTracker, FileDigests, is_unscanned
-from graphlin.workspace.sources import ClaimWriter
+from graphlin.workspace.sources import ChangedFiles, ClaimWriter
 from graphlin.workspace.view import WorkspaceView
 
-_FACTS = "facts"
+
+def local_facts(view: WorkspaceView) -> LocalFacts:
+    """The repository's facts as this worktree sees them. While `read_source` is off, it sees none."""
+    stored = _stored_facts(view.kept, view.kept.digest(FACTS)) if view.policy.read_source else {}
+    return LocalFacts(stored, moved_ids(view), view.graph)
 
 
-def stored_facts(view: WorkspaceView) -> dict[str, Fact]:
-    return {id: from_stored(document) for id, document in view.kept.all(_FACTS).items()}
+@lru_cache(1)
+def _stored_facts(kept: DocumentStore, digest: str) -> Mapping[str, Fact]:
+    return {key: from_stored(document) for key, document in kept.all(FACTS).items()}
+
+
+def store_facts(view: WorkspaceView, changes: FactChanges) -> None:
+    view.kept.write((FACTS, key, fact and to_stored(fact)) for key, fact in changes.items())
 
 
 def require_source(view: WorkspaceView) -> None:
@@ -27,30 +40,35 @@ def require_source(view: WorkspaceView) -> None:
 
 
 class RecordedFacts:
-    """Stores a workspace's facts, and turns them into claims at the lines where their anchors now are."""
+    """Turns the stored facts into claims, at the nodes and the lines where they are now in this worktree."""
 
     def __init__(self) -> None:
         self._tracker = AnchorTracker()
+        self._follower = MoveFollower()
+        self.has_unseen_commit = False
 
     def file_digests(self, view: WorkspaceView) -> FileDigests:
         return FileDigests(view, self._tracker.cache)
 
-    def keep(self, workspace: ClaimWriter, changes: Mapping[str, Fact | None]) -> None:
-        """Store or delete facts, all or none, and then update the graph."""
-        documents = [(_FACTS, id, fact and to_stored(fact)) for id, fact in changes.items()]
-        # Should the process die next, this mark has the next refresh update the graph.
-        workspace.read(lambda view: view.kept).write([*documents, (*PROJECTED, {"behind": True})])
-        self.project_again(workspace)
-
-    def project_again(self, workspace: ClaimWriter) -> None:
-        """Put all the recorded facts on the map afresh, replacing their earlier claims."""
+    def catch_up(self, workspace: ClaimWriter) -> None:
+        """Follow the code that has moved, and bring the facts on the map into line with those that are stored."""
         view = workspace.read(lambda view: view)
-        facts = stored_facts(view)
-        unscanned = {anchor.path for fact in facts.values() for anchor in anchors_of(fact) if is_unscanned(anchor.path)}
-        # Taken first: an edit that races the claims then costs a second look, and is not missed.
-        versions = self.unscanned_versions(view, unscanned)
-        workspace.set_claims(self._all_claims(view, facts), {})
-        view.kept.write([(*PROJECTED, {"loose": versions})])
+        progress = view.kept.get(*PROJECTED) or {}
+        # Versions are taken before what they cover: a change that races this then costs a second look.
+        version = facts_version(view.kept)
+        facts, lost = local_facts(view).shown, []
+        if view.policy.read_source:
+            lost = self._follower.follow(view, facts.values(), progress.get("lost", ()))
+            if version != (version := facts_version(view.kept)):
+                facts = local_facts(view).shown
+        cited = {place.path for fact in facts.values() for anchor in anchors_of(fact) for place in anchor.places}
+        loose = self.unscanned_versions(view, set(filter(is_unscanned, cited)))
+        if facts != self._tracker.facts or (version, loose) != (progress.get("facts", ""), progress.get("loose", {})):
+            workspace.set_claims(self._tracker.reset(facts, self.file_digests(view)), {})
+        self.has_unseen_commit = False
+        caught_up = {"facts": version, "revision": workspace.state.revision, "loose": loose, "lost": lost}
+        if caught_up != progress:
+            view.kept.write([(*PROJECTED, caught_up)])
 
     def unscanned_versions(self, view: WorkspaceView, paths: Collection[str]) -> dict[str, str]:
         """Hash the content of files that scans do not read, so that a later change to one can be noticed."""
@@ -58,19 +76,13 @@ class RecordedFacts:
         found = {path: files.hashes_of(path) if view.policy.read_source else None for path in paths}
         return {path: blake2b(each.digests, digest_size=8).hexdigest() if each else "" for path, each in found.items()}
 
-    def claims_after(self, view: WorkspaceView, changed: Collection[str] | None) -> Mapping[SourceId, Claims]:
-        """Give the new claims of the recorded facts that changed files affect or, with None, of all the facts."""
-        if changed is None:
-            # The store may be a new one, whose generations start again.
-            self._tracker.cache.clear()
-        elif not self._tracker.is_empty:
-            return self._tracker.advance(changed, self.file_digests(view))
+    def claims_after(self, view: WorkspaceView, changed: ChangedFiles) -> Mapping[SourceId, Claims]:
+        """Give the new claims of the recorded facts that a coming commit affects or, if it is the first, of all."""
+        self.has_unseen_commit = True
+        if view.policy.read_source:
+            self._follower.before_commit(view, changed.facts.keys())
+        if changed.paths is not None:
+            return self._tracker.advance(changed.paths, self.file_digests(view))
         with suppress(UserError):
-            return self._all_claims(view, stored_facts(view) if view.policy.read_source else {})
+            return self._tracker.reset(local_facts(view).shown, self.file_digests(view))
         return {}
-
-    def _all_claims(self, view: WorkspaceView, facts: Mapping[str, Fact]) -> dict[SourceId, Claims]:
-        if not view.policy.read_source:
-            facts = {}
-            self._tracker.cache.clear()
-        return self._tracker.reset(facts, self.file_digests(view))

@@ -77,9 +77,14 @@ class FileDigests:
 
 
 def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
-    if anchor.hash is None:
-        return anchor if files.exists(anchor.path) else None
-    return follow(anchor, files.hashes_of(anchor.path), files.line_hashes)
+    """Find where an anchor, or else one of its alternatives, holds now."""
+
+    def find(each: Anchor) -> Anchor | None:
+        if each.hash is None:
+            return each if files.exists(each.path) else None
+        return follow(each, files.hashes_of(each.path), files.line_hashes)
+
+    return next(filter(None, map(find, anchor.places)), None)
 
 
 class AnchorTracker:
@@ -87,18 +92,14 @@ class AnchorTracker:
 
     def __init__(self) -> None:
         self.cache: DigestCache = {}
-        self._facts: Mapping[str, Fact] = {}
+        self.facts: Mapping[str, Fact] = {}
         self._places: dict[Anchor, Anchor | None] = {}
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._facts
 
     def reset(self, facts: Mapping[str, Fact], files: FileDigests) -> dict[SourceId, Claims]:
         """Locate afresh the lines that these recorded facts cite. Give their claims, and empty ones for those gone."""
-        gone = {_source(id): Claims() for id in self._facts.keys() - facts.keys()}
+        gone = {_source(id): Claims() for id in self.facts.keys() - facts.keys()}
         anchors = {anchor for fact in facts.values() for anchor in anchors_of(fact)}
-        self._facts, self._places = facts, {anchor: place(anchor, files) for anchor in anchors}
+        self.facts, self._places = facts, {anchor: place(anchor, files) for anchor in anchors}
         return gone | self._claims(facts.values())
 
     def advance(self, changed: Collection[str], files: FileDigests) -> dict[SourceId, Claims]:
@@ -106,16 +107,20 @@ class AnchorTracker:
         touched = {each for path in changed for each in (path, *ancestors(path))}
         away = [anchor for anchor, now in self._places.items() if now is None or now.path != anchor.path]
         fresh = list(filter(None, map(files.hashes_of, changed))) if away else []
-        suspects = {anchor for anchor, now in self._places.items() if {anchor.path, now and now.path} & touched}
+        suspects = {anchor for anchor, now in self._places.items() if _paths(anchor, now) & touched}
         suspects.update(anchor for anchor in away if any(may_hold(hashes, anchor) for hashes in fresh))
         moved = {anchor: now for anchor in suspects if (now := place(anchor, files)) != self._places[anchor]}
         if not moved:
             return {}
         self._places |= moved
-        return self._claims(fact for fact in self._facts.values() if not moved.keys().isdisjoint(anchors_of(fact)))
+        return self._claims(fact for fact in self.facts.values() if not moved.keys().isdisjoint(anchors_of(fact)))
 
     def _claims(self, facts: Iterable[Fact]) -> dict[SourceId, Claims]:
         return {_source(fact.id): claims_of(fact, self._places) for fact in facts}
+
+
+def _paths(anchor: Anchor, now: Anchor | None) -> set[str]:
+    return {each.path for each in (*anchor.places, now) if each}
 
 
 def _source(id: str) -> SourceId:

@@ -1,12 +1,15 @@
-"""Listing, recording and forgetting facts. The handlers import their code late, since it takes 250 ms."""
+"""Listing, recording, confirming and forgetting facts. The handlers import their code late, since it takes 250 ms."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import frozen
 
 from graphlin.core.recorded.listing import ListedFact, RecordedBatch, list_facts
+from graphlin.model.graph import Evidence
 from graphlin.model.recorded import Name
 from graphlin.model.wire import RawJson, to_json
+from graphlin.workspace.excerpts import Excerpt
 from graphlin.workspace.usecases import Action, NoParams, Question, View
 
 if TYPE_CHECKING:
@@ -32,10 +35,28 @@ class ForgetParams:
     ids: tuple[str, ...]
 
 
-def _facts(view: View, params: object) -> list[ListedFact]:
-    from graphlin.workspace.recorded.storage import stored_facts
+@frozen
+class ConfirmParams:
+    ids: tuple[str, ...]
+    dry_run: bool = False
 
-    return list_facts(stored_facts(view).values(), view.graph) if view.policy.read_source else []
+
+@frozen
+class Confirmation:
+    """What confirming a fact changes. For one that is not stale, that is nothing."""
+
+    id: str
+    evidence: Sequence[Evidence]
+    """Today's lines, in the place of those that have changed."""
+    excerpts: Sequence[Excerpt]
+    absent_members: Sequence[str]
+    """The members that a group does without."""
+
+
+def _facts(view: View, params: object) -> list[ListedFact]:
+    from graphlin.workspace.recorded.storage import local_facts
+
+    return list_facts(local_facts(view).shown.values(), view.graph)
 
 
 def _facts_json(view: View, params: FactsParams) -> RawJson:
@@ -56,8 +77,15 @@ def _forget(workspace: "Workspace", params: ForgetParams) -> list[ListedFact]:
     return forget(workspace, params.ids)
 
 
+def _confirm(workspace: "Workspace", params: ConfirmParams) -> list[Confirmation]:
+    from graphlin.workspace.recorded.recording import confirm
+
+    return confirm(workspace, params.ids, dry_run=params.dry_run)
+
+
 # One route gives the list or the export. `FACTS` is that route for a caller who wants the list.
 FACTS_JSON = Question("facts", FactsParams, RawJson, _facts_json)
 FACTS = Question("facts", NoParams, list[ListedFact], _facts)
 RECORD = Action("record", RecordParams, RecordedBatch, _record)
 FORGET = Action("forget", ForgetParams, list[ListedFact], _forget)
+CONFIRM = Action("confirm", ConfirmParams, list[Confirmation], _confirm)

@@ -18,7 +18,7 @@ _QUESTIONS: list[Question[Any, Any]] = [
     *(tasks.TASKS, tasks.ROADMAP),
     *(policy.DESTINATION, policy.REQUESTS),
 ]
-_ACTIONS: list[Action[Any, Any]] = [policy.POLICY, policy.OBEY, facts.RECORD, facts.FORGET, tasks.TASK]
+_ACTIONS: list[Action[Any, Any]] = [policy.POLICY, policy.OBEY, facts.RECORD, facts.FORGET, facts.CONFIRM, tasks.TASK]
 _VIEWER_QUESTIONS: list[Question[Any, Any]] = [
     Question("scene", ViewRequest, Scene, viewing.scene),
     Question("trails", ViewRequest, dict[str, list[BoxPath]], viewing.trails),

@@ -178,6 +178,14 @@ export type Confidence =
   | "low"
   | "speculative";
 
+/** graphlin.workspace.usecases.facts */
+export interface Confirmation {
+  id: string;
+  evidence: Evidence[];
+  excerpts: Excerpt[];
+  absent_members: string[];
+}
+
 /** graphlin.model.coverage */
 export interface Coverage {
   files: number;

@@ -24,7 +24,8 @@ export interface Source {
   edges(ids: string[], moment: Moment): Promise<InspectedEdge[]>;
   excerpt(evidence: Evidence): Promise<Excerpt>;
   arrangements(): Promise<Record<string, Arrangement>>;
-  keep(arrangements: Record<string, Arrangement>): Promise<unknown>;
+  /** Only the pins of the `moved` boxes change, so that one that another worktree set meanwhile stays. */
+  keep(arrangements: Record<string, Arrangement>, moved: string[]): Promise<unknown>;
 }
 
 const daemonSource: Source = {
@@ -35,7 +36,7 @@ const daemonSource: Source = {
   edges: (ids, moment) => post("/api/view/edges", { ids, ...moment }),
   excerpt: ({ basis: _, ...place }) => get("/api/ask/evidence", { ...place, context: 2 }),
   arrangements: () => get("/api/positions"),
-  keep: (levels) => post("/api/positions", { levels }),
+  keep: (levels, moved) => post("/api/positions", { levels, moved }),
 };
 
 export const isLive = embedded === null;

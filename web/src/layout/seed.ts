@@ -27,7 +27,7 @@ export function seed(scene: Scene, stage: string, positions: Positions, { afresh
   const levels = [...levelsOf(scene, stage)].filter(([id, level]) => afresh || isMostlyNew(level, positions.get(id)));
   for (const [id, level] of levels) {
     const home = [...layOut(level)].map(([box, { x, y }]) => [box, { x: Math.round(x), y: Math.round(y) }]);
-    positions.set(id, { home: Object.fromEntries(home) });
+    positions.replace(id, Object.fromEntries(home));
   }
   return levels.length > 0;
 }

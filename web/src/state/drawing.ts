@@ -17,6 +17,7 @@ let replayed: Positions | null = null;
 let isDrawing = false;
 let drawn = "";
 let saving = 0;
+let pinsSeenAt = -1;
 
 function wanted(state: State): string {
   const { lens, focus, expanded, revision } = state.view;
@@ -33,11 +34,11 @@ function positions(): Positions {
 function save() {
   clearTimeout(saving);
   saving = setTimeout(() => {
-    if (getState().isDragging) return; // The drop saves.
-    const levels = kept?.takeUnsaved() ?? {};
+    if (!kept || getState().isDragging) return; // The drop saves.
+    const { levels, moved } = kept.takeUnsaved();
     if (!Object.keys(levels).length) return;
-    source.keep(levels).catch((error) => {
-      kept?.markUnsaved(Object.keys(levels));
+    source.keep(levels, moved).catch((error) => {
+      kept?.markUnsaved(Object.keys(levels), moved);
       report(error);
     });
   }, SAVE_DELAY_MS);
@@ -48,6 +49,20 @@ function show(scene: Scene, stage: string, held?: string) {
   if (!held) save();
 }
 
+function hasNewCode({ revision, boxes }: Scene): boolean {
+  const { picture } = getState();
+  return picture?.scene.revision !== revision && boxes.some(({ id }) => !picture?.boxes.has(id));
+}
+
+/** The daemon moves pins just after the revision in which their code moved, and is idle once it has. */
+async function adoptPins() {
+  if (!kept || !getState().status?.idle || pinsSeenAt === getState().liveRevision) return;
+  pinsSeenAt = getState().liveRevision;
+  const hasNews = kept.adopt(await source.arrangements());
+  const { picture, isDragging } = getState();
+  if (hasNews && picture && !isDragging) show(picture.scene, picture.stage);
+}
+
 async function drawOnce(state: State) {
   const { lens, focus, expanded } = state.view;
   const [scene, stored] = await Promise.all([
@@ -55,6 +70,7 @@ async function drawOnce(state: State) {
     kept ? null : source.arrangements(),
   ]);
   if (stored) kept = new Positions(stored);
+  else if (isLive && hasNewCode(scene)) kept?.adopt(await source.arrangements());
   const inFocus = scene.focus.at(-1)?.id;
   const whole = lens.perspective.startsWith("flow:") ? lens.perspective : lens.files ? "files" : "system";
   const stage = inFocus ? `around ${inFocus}` : whole;
@@ -89,6 +105,10 @@ async function draw() {
 
 export function startDrawing() {
   watch((state) => [wanted(state), state.connection, state.isDragging], draw);
+  watch(
+    (state) => [state.status?.idle, state.liveRevision, state.isSettled],
+    () => adoptPins().catch(report),
+  );
   draw();
 }
 

@@ -1,13 +1,16 @@
 import { MoveRight, Play } from "lucide-react";
+import { memo, useState } from "react";
 import type { Arrow, Box, ListedFact } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
 import { RECORDED_ICONS, type RecordedKind } from "../../notation/recorded";
 import { reveal, setLens } from "../../state/actions";
-import { Section } from "../../ui/controls";
+import { plural, Section } from "../../ui/controls";
 import { play } from "./player";
 import { useFacts } from "./state";
+import { Upkeep } from "./Upkeep";
 
-const MAX_ROWS = 100;
+/** More rows than this at once would make the panel slow to open. */
+const PAGE = 2_000;
 
 export function Standing({ fact }: { fact: ListedFact }) {
   return (
@@ -29,7 +32,7 @@ export function open(fact: ListedFact) {
   else reveal(fact.kind === "note" || fact.kind === "relationship" ? (fact.about[0] ?? fact.id) : fact.id);
 }
 
-function Entry({ fact, hasEvidence }: { fact: ListedFact; hasEvidence?: boolean }) {
+const Entry = memo(function Entry({ fact, hasEvidence }: { fact: ListedFact; hasEvidence?: boolean }) {
   const Icon = fact.kind === "relationship" ? MoveRight : RECORDED_ICONS[fact.kind as RecordedKind];
   return (
     <div className="fact" data-fact={fact.id}>
@@ -40,10 +43,29 @@ function Entry({ fact, hasEvidence }: { fact: ListedFact; hasEvidence?: boolean 
         {fact.kind === "flow" && <Play className="kind-icon" size={14} role="img" aria-label="play" />}
       </button>
       {fact.description && <p className="said">{fact.description}</p>}
-      <Standing fact={fact} />
       {fact.stale && <p className="note">{fact.stale}</p>}
+      <Upkeep fact={fact}>
+        <Standing fact={fact} />
+      </Upkeep>
       {hasEvidence && <EvidenceList evidence={fact.evidence.slice(0, 3)} shown={0} />}
     </div>
+  );
+});
+
+function Entries({ title, facts, hasNotes }: { title: string; facts: ListedFact[]; hasNotes?: boolean }) {
+  const [limit, setLimit] = useState(PAGE);
+  if (!facts.length) return null;
+  return (
+    <Section title={title} count={facts.length}>
+      {facts.slice(0, limit).map((fact) => (
+        <Entry key={fact.id} fact={fact} hasEvidence={hasNotes && fact.kind === "note"} />
+      ))}
+      {facts.length > limit && (
+        <button type="button" className="button" onClick={() => setLimit(limit + PAGE)}>
+          Show more ({plural(facts.length - limit, "fact")} left)
+        </button>
+      )}
+    </Section>
   );
 }
 
@@ -59,34 +81,33 @@ const GROUPS: [title: string, holds: (fact: ListedFact) => boolean][] = [
 
 export function FactPanel() {
   const { all, problem } = useFacts();
+  const [text, setText] = useState("");
   const groupOf = (fact: ListedFact) => GROUPS.find(([, holds]) => holds(fact))?.[0];
   if (!all.length) return <p className="note">{problem ?? "Nothing is recorded."}</p>;
-  return GROUPS.map(([title]) => {
-    const facts = all.filter((fact) => groupOf(fact) === title);
-    const count = facts.length > MAX_ROWS ? `${MAX_ROWS} of ${facts.length}` : facts.length;
-    return (
-      facts.length > 0 && (
-        <Section key={title} title={title} count={count}>
-          {facts.slice(0, MAX_ROWS).map((fact) => (
-            <Entry key={fact.id} fact={fact} />
-          ))}
-        </Section>
-      )
-    );
-  });
+  const wanted = text.trim().toLowerCase();
+  const found = all.filter((fact) => `${fact.id} ${fact.title} ${fact.description}`.toLowerCase().includes(wanted));
+  return (
+    <>
+      <input
+        type="text"
+        className="fact-filter"
+        aria-label="Filter the facts"
+        placeholder={`Filter ${plural(all.length, "fact")}`}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      {!found.length && <p className="note">No fact matches.</p>}
+      {GROUPS.map(([title]) => (
+        <Entries key={title} title={title} facts={found.filter((fact) => groupOf(fact) === title)} />
+      ))}
+    </>
+  );
 }
 
 /** What was said of the selected box or arrow. */
 export function RecordedSection({ box, arrow }: { box?: Box; arrow?: Arrow }) {
   const facts = useFacts((state) => state.all).filter(
-    (fact) => arrow?.edges.includes(fact.id) || (box?.node && fact.about.includes(box.node)),
+    (fact) => arrow?.edges.includes(fact.id) || (box?.node && [fact.id, ...fact.about].includes(box.node)),
   );
-  if (!facts.length) return null;
-  return (
-    <Section title="Recorded" count={facts.length}>
-      {facts.slice(0, MAX_ROWS).map((fact) => (
-        <Entry key={fact.id} fact={fact} hasEvidence={fact.kind === "note"} />
-      ))}
-    </Section>
-  );
+  return <Entries title="Recorded" facts={facts} hasNotes />;
 }

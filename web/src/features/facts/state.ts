@@ -10,7 +10,7 @@ export const useFacts = create(() => ({ all: [] as ListedFact[], problem: null a
 let isAsking = false;
 let isDue = false;
 
-async function ask() {
+export async function reloadFacts() {
   isDue = isAsking;
   if (isAsking || getState().connection !== "connected") return;
   isAsking = true;
@@ -22,9 +22,9 @@ async function ask() {
     (error) => (error.status === 400 ? useFacts.setState({ all: [], problem: error.message }) : report(error)),
   );
   isAsking = false;
-  if (isDue) ask();
+  if (isDue) reloadFacts();
 }
 
 export function followFacts() {
-  watch((state) => [state.liveRevision, state.epoch, state.connection], ask);
+  watch((state) => [state.liveRevision, state.epoch, state.connection], reloadFacts);
 }

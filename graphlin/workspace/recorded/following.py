@@ -1,0 +1,150 @@
+"""Notices when code that a fact or a pin names has moved, and stores the move for all the repository's worktrees."""
+
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from attrs import astuple
+
+from graphlin.core.facts.file import decode_facts
+from graphlin.core.link.nodes import definition_nodes, folder_node, is_module, module_node
+from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
+from graphlin.core.recorded.moves import (
+    MovedIds,
+    NewIds,
+    NodeMove,
+    Outline,
+    RecentChanges,
+    ids_along,
+    moves_between,
+    outline,
+    path_of,
+)
+from graphlin.model.errors import UserError
+from graphlin.model.graph import Kind, Node
+from graphlin.model.ids import NodeId
+from graphlin.model.policy import Policy
+from graphlin.model.recorded import Fact, anchors_of, references_of
+from graphlin.workspace.observation import study
+from graphlin.workspace.positions import pinned_nodes
+from graphlin.workspace.recorded import MOVES
+from graphlin.workspace.recorded.pins import carry_positions
+from graphlin.workspace.recorded.tracker import is_unscanned
+from graphlin.workspace.view import WorkspaceView
+from graphlin.worktree.git import run_git
+from graphlin.worktree.listing import ancestors
+from graphlin.worktree.revision import FilesAt
+
+_MAX_FILES_IN_A_SAVE = 64
+"""A larger change, such as a first scan, is not taken for half of a move."""
+_MAX_HISTORY_SEARCHES = 20
+_SAMPLED_FILES = 50
+"""How many files of a vanished folder are parsed to find out where it went."""
+_MAX_NAMESAKES = 20
+
+
+def moved_ids(view: WorkspaceView) -> MovedIds:
+    return MovedIds((NodeMove(*document) for document in view.kept.all(MOVES).values()), view.graph)
+
+
+class MoveFollower:
+    """Compares changed files' nodes before and after each commit. For a move that it did not see, it asks git."""
+
+    def __init__(self) -> None:
+        self.changed: set[str] = set()
+        self._before: Outline = {}
+        self._recent = RecentChanges()
+
+    def before_commit(self, view: WorkspaceView, paths: Collection[str]) -> None:
+        if view.graph.node_count:
+            self._before = outline(view.graph, set(paths) - self.changed) | self._before
+            self.changed.update(paths)
+
+    def follow(self, view: WorkspaceView, facts: Collection[Fact], searched: Collection[str]) -> list[NodeId]:
+        """Store the moves that concern these facts, or pins. Give the nodes that are lost, to pass as `searched`."""
+        graph, before, paths = view.graph, self._before, self.changed
+        after = outline(graph, paths)
+        self._before, self.changed = {}, set()
+        if before.keys() != after.keys() and len(paths) <= _MAX_FILES_IN_A_SAVE:
+            self._recent.add(before, after)
+        ids, pinned = moved_ids(view), pinned_nodes(view.kept)
+        named = {*map(ids.now, pinned), *(NodeId(id) for fact in facts for id in references_of(fact))}
+        absent = {id for id in named if path_of(id) and not graph.node(id)}
+        cited = {place.path for fact in facts for anchor in anchors_of(fact) for place in anchor.places}
+        holders = {id for path in cited.union(map(path_of, absent)) for id in ids_along(path)}
+        # `ids.now` may have led past a node that has only just left, along an older move.
+        wanted = absent | holders | pinned | {id for id in before.keys() - after.keys() if ids.now(id) in named}
+
+        moves, late = moves_between(before, after), NewIds()
+        if absent - moves.keys() and before.keys() != after.keys():
+            late = self._recent.moves()
+        lost = absent - moves.keys() - late.keys()
+        if lost and (lost.difference(searched) or after.keys() - before.keys()):
+            late |= _moves_in_git(view, lost, lost.difference(searched))
+        # These look further back, so some were followed long ago, or have been undone.
+        moves = {old: new for old, new in late.items() if not graph.node(ids.now(old)) and graph.node(new)} | moves
+        news = [NodeMove(old, new, time.time()) for old, new in moves.items() if old in wanted and ids.now(old) != new]
+        if news:
+            view.kept.write((MOVES, f"{move.old}\n{move.new}", astuple(move)) for move in news)
+        carry_positions(view, moves, {id: now for id in pinned if (now := ids.now(id)) != id})
+        return sorted(absent - moves.keys())
+
+
+def _moves_in_git(view: WorkspaceView, lost: set[NodeId], unsearched: set[NodeId]) -> NewIds:
+    """Compare the worktree with commits that had the lost nodes: HEAD, then the last to touch an `unsearched` one."""
+    pending, moves = set(lost), NewIds()
+
+    def commits() -> Iterator[str]:
+        yield "HEAD"
+        paths = (path_of(id) for id in sorted(unsearched) if id in pending)
+        for path in islice(_once_each(paths), _MAX_HISTORY_SEARCHES):
+            if last := run_git(view.project.root, "--literal-pathspecs", "rev-list", "-1", "--all", "--", path):
+                yield from (f"{last.decode().strip()}{suffix}" for suffix in ("", "^"))
+
+    for commit in _once_each(commits()):
+        # There may be no repository, or a shallow one.
+        with suppress(UserError):
+            before, after = _outlines_since(view, FilesAt(view.project.root, commit), pending)
+            moves = moves_between(before, after) | moves
+            pending -= before.keys()
+        if not pending:
+            break
+    return moves
+
+
+def _outlines_since(view: WorkspaceView, files: FilesAt, lost: Collection[NodeId]) -> tuple[Outline, Outline]:
+    """Outline, at a commit and now, just the files that lost nodes may have left or entered. `diff` would link all."""
+    paths = {path_of(id) for id in lost}
+    folders = {folder for path in paths for folder in (path, *ancestors(path))}
+    vanished = sorted(path for path in files.paths - view.artifacts.keys() if not is_unscanned(path))
+    left = {path for path in paths if path in files.paths}
+    for folder in folders:
+        left.update(islice((path for path in vanished if path.startswith(f"{folder}/")), _SAMPLED_FILES))
+    before = _outline_at(files, left)
+    if before.keys().isdisjoint(lost):
+        return {}, {}
+    names = {before[id].name for id in lost if id in before and before[id].kind in (Kind.CLASS, Kind.FUNCTION)}
+    found = (node for name in names for node in view.graph.search(name, _MAX_NAMESAKES) if node.name == name)
+    entered = {node.path for node in found if node.path and node.path in files.paths} - left
+    before |= _outline_at(files, entered)
+    existed = {folder for path in files.paths for folder in ancestors(path)}
+    after = outline(view.graph, left | entered | (view.artifacts.keys() - files.paths))
+    return before | {id: node for id, node in after.items() if node.path in existed}, after
+
+
+def _outline_at(files: FilesAt, paths: Collection[str]) -> Outline:
+    files.preload(paths, MAX_FILE_BYTES)
+    nodes: list[Node] = []
+    for path in sorted(paths):
+        if (encoded := study(files, path, None, Policy()).facts) and is_module(file := decode_facts(encoded)):
+            nodes += (*map(folder_node, ancestors(path)), module_node(file, (), False), *definition_nodes(file))
+    return {node.id: node for node in nodes}
+
+
+def _once_each(items: Iterable[str]) -> Iterator[str]:
+    seen = set()
+    for item in items:
+        if item not in seen:
+            seen.add(item)
+            yield item
