@@ -115,6 +115,7 @@ def test_a_short_list_of_facts_leads_to_the_rest(agent):
     agent.call("record", entities=[{"kind": "actor", "name": f"Role {n}", "anchors": [INSERT]} for n in range(20)])
     assert "more; all_facts=true lists them" in agent.call("overview")
     assert agent.call("overview", all_facts=True).count("actor:Role") == 20
+    assert agent.call("forget", ids=[f"Role {n}" for n in range(20)]).count("actor Role") == 20
 
 
 def test_two_agents_recording_at_once_lose_nothing(shop, agent):
