@@ -91,7 +91,7 @@ class Consent:
         while True:
             await trio.sleep(_WATCH_EVERY_S)
             # A scan meets the same trouble, and shows it.
-            with suppress(UserError):
+            with suppress(Exception):
                 follow = partial(self._workspace.with_repair, self._workspace.follow_policy)
                 await trio.to_thread.run_sync(follow, abandon_on_cancel=True)
             if policy != (policy := self._workspace.state.policy):

@@ -54,7 +54,7 @@ def test_two_worktrees_are_merged_whichever_is_opened_and_no_fact_is_lost(tmp_pa
         released.MERGED | {"tasks": tasks} for tasks in ([], ["Raise the tax"], ["Allow refunds"])
     ]
     [earlier] = main.repository_dir.glob("earlier-facts-*.json")
-    assert str(earlier) in note
+    assert str(earlier) in note and "persist_evidence off" in note
     assert json.loads(earlier.read_bytes())["entities"] == released.answers("main")["facts"]["entities"][:1]
     assert released.answers("linked")["facts"]["entities"][1] in main.json("export", "--facts")["entities"]
 

@@ -14,7 +14,8 @@ _COMMIT = "commit "
 
 def fingerprint_of(root: Path, identity: Identity) -> list[str]:
     """Give a project's first commit, which any clone has, and its oldest files' times, which any move keeps."""
-    first = run_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if identity.git else None
+    is_in_git = identity.git or os.path.lexists(root / ".git")
+    first = run_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if is_in_git else None
     times: dict[str, int] = {}
     for prefix in ("", ".git/"):
         with suppress(OSError), os.scandir(root / prefix) as entries:

@@ -6,20 +6,16 @@ after a crash the next command begins again, and finds the steps that were done.
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from functools import reduce
+from contextlib import ExitStack
 from pathlib import Path
-
-from attrs import asdict
 
 from graphlin.core.render.phrases import harmless
 from graphlin.model.errors import UserError
-from graphlin.model.policy import Policy
 from graphlin.store.folder import make_folder, open_private, unwritable
 from graphlin.store.policy import POLICY_FILE, load_policy, save_policy
-from graphlin.workspace.projects.fingerprint import fingerprint_of, has_commit
+from graphlin.workspace.projects.fingerprint import fingerprint_of
 from graphlin.workspace.projects.merging import drop_shared, merge
-from graphlin.workspace.projects.pruning import drop_merged_repository, whereabouts
+from graphlin.workspace.projects.pruning import drop_merged_repository
 from graphlin.workspace.projects.records import (
     RepositoryRecord,
     WorktreeRecord,
@@ -29,6 +25,7 @@ from graphlin.workspace.projects.records import (
     save,
     stored_repositories,
 )
+from graphlin.workspace.projects.relatives import adoption_hints, inherited_policy, turned_off
 from graphlin.workspace.projects.upgrading import all_worktrees, record_of, upgrade, upgrade_idle_folders
 from graphlin.worktree.identity import (
     Identity,
@@ -41,8 +38,8 @@ from graphlin.worktree.identity import (
 )
 from graphlin.worktree.project import REPOSITORIES, Project, printable, repository_root
 
-_MAX_SUGGESTIONS = 3
 _LONG_AGO = 1.0
+"""A time for `missing_since` that has the next sweep prune a folder."""
 
 
 def register(project: Project, *, holds_lock: bool = False) -> None:
@@ -105,13 +102,11 @@ class _Registration:
         left = former if former and former.id != repository.id else None
         if left:
             self._lock(own)
-            self._tell(merge(left.state_dir, repository.state_dir))
-        for record in unmerged:
-            self._tell(merge(record.state_dir, repository.state_dir))
+        self._merge([*([left.state_dir] if left else []), *(each.state_dir for each in unmerged)], repository.state_dir)
         for record in unmerged:
             drop_shared(record.state_dir)
         if not found:
-            self._tell(_suggestion(each) for each in self._missing_relatives(own, repository)[:_MAX_SUGGESTIONS])
+            self._tell(adoption_hints(own, repository.id))
         for record in (*(each for each in unmerged if each is not own), own):
             save(record._replace(repository=repository.id))
             (record.state_dir / POLICY_FILE).unlink(missing_ok=True)
@@ -164,42 +159,20 @@ class _Registration:
         known = next((each for one in wanted for each in self._repositories.values() if each.identity == one), former)
         state_dir = known.state_dir if known else self._project.data_dir / REPOSITORIES / (own.repository or new_id())
         if not state_dir.exists():
+            policy, notes = (load_policy(unmerged[0].state_dir), []) if unmerged else inherited_policy(own)
+            self._tell(notes)
             make_folder(state_dir)
-            policies = [load_policy(each.state_dir) for each in unmerged] or [self._inherited_policy(own)]
-            save_policy(state_dir, reduce(Policy.tightened_by, policies))
+            save_policy(state_dir, policy)
         save(repository := RepositoryRecord(state_dir, str(common_dir or self._project.root), identity))
         return repository
 
-    def _inherited_policy(self, own: WorktreeRecord) -> Policy:
-        """Give the default switches, less any that is off in a project of which this is a copy, a clone or a part."""
-        policy = Policy()
-        for other in all_worktrees(self._project.data_dir):
-            with suppress(UserError):
-                tighter = policy.tightened_by(load_policy(other.project.repository_dir))
-                if tighter != policy and self._is_relative(own, other):
-                    off = " and ".join(name for name, _ in sorted(asdict(tighter).items() - asdict(policy).items()))
-                    self._tell([f"This project starts with {off} off, as in {_place(other)}, which it resembles."])
-                    policy = tighter
-        return policy
-
-    def _is_relative(self, own: WorktreeRecord, other: WorktreeRecord) -> bool:
-        if other.is_at(other.root):
-            is_same_worktree = own.identity.git and own.identity.git == other.identity.git
-            return bool(
-                is_same_worktree or set(own.fingerprint) & set(fingerprint_of(Path(other.root), other.identity))
-            )
-        return bool(set(own.fingerprint) & set(other.fingerprint))
-
-    def _missing_relatives(self, own: WorktreeRecord, repository: RepositoryRecord) -> list[WorktreeRecord]:
-        """Find the missing projects that a new one may be, as it is after a move to another file system."""
-
-        def may_be(other: WorktreeRecord) -> bool:
-            if has_commit(own.fingerprint) and has_commit(other.fingerprint):
-                return bool(set(own.fingerprint) & set(other.fingerprint))
-            return Path(other.root).name == self._project.root.name or self._is_relative(own, other)
-
-        others = [each for each in all_worktrees(self._project.data_dir) if each.repository != repository.id]
-        return [each for each in others if may_be(each) and not whereabouts(each, self._repositories)]
+    def _merge(self, sources: Sequence[Path], repository_dir: Path) -> None:
+        before = [load_policy(folder) for folder in (repository_dir, *sources)]
+        for source in sources:
+            self._tell(merge(source, repository_dir))
+        after = load_policy(repository_dir)
+        for off in sorted({turned_off(policy, after) for policy in before} - {""}):
+            self._tell([f"A repository's worktrees share their switches, so all now have {off} off, as one had."])
 
     def _tell(self, notes: Iterable[str]) -> None:
         for note in notes:
@@ -210,15 +183,6 @@ class _Registration:
         if record.state_dir not in self._held:
             self._locks.enter_context(require_lock(record.project))
             self._held.add(record.state_dir)
-
-
-def _suggestion(missing: WorktreeRecord) -> str:
-    adopt = f"`graphlin projects adopt {missing.id}` brings back its facts, tasks and history"
-    return f"This project is new to Graphlin. If it is the one that was in {_place(missing)}, {adopt}."
-
-
-def _place(record: WorktreeRecord) -> str:
-    return record.root or "another folder"
 
 
 def _was_used_by(record: WorktreeRecord, root: Path) -> bool:
