@@ -106,6 +106,7 @@ def test_a_new_worktree_shares_facts_pins_and_switches_but_not_tasks_or_approved
     furnish(committed(project.write({"graphlin.toml": '[checks]\ntests = ["true"]\n'})))
     project.run("task", "allow", "--yes")
     assert state_of(other := linked(project)) == SHARED
+    assert "invariant:Net" in node_ids(other.graph())
     assert [check["allowed"] for check in other.json("task", "--json")["checks"]] == [False]
 
 
