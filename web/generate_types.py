@@ -10,6 +10,7 @@ import attrs
 
 from graphlin.core.answers.judgements import DecisionList
 from graphlin.core.answers.status import DaemonStatus
+from graphlin.core.answers.worktrees import ListedWorktree
 from graphlin.core.recorded.listing import ListedFact
 from graphlin.core.views.scene import Box
 from graphlin.model.activity import Activity
@@ -25,16 +26,8 @@ OUTPUT = Path(__file__).parent / "src/api/generated.ts"
 ROOTS: list[Any] = [
     *(question.answer for question in VIEWER_QUESTIONS.values()),
     *(each.answer for each in (summary.COVERAGE, summary.HISTORY, export.EVIDENCE, facts.FACTS, tasks.TASKS)),
-    *(
-        tasks.TASK.answer,
-        facts.CONFIRM.answer,
-        DaemonStatus,
-        Activity,
-        DecisionList,
-        Arrangement,
-        PageData,
-        ViewRequest,
-    ),
+    *(tasks.TASK.answer, facts.CONFIRM.answer, DaemonStatus, ListedWorktree, Activity, DecisionList),
+    *(Arrangement, PageData, ViewRequest),
 ]
 """What the viewer receives or sends. The classes that these hold are written too."""
 

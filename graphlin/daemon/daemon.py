@@ -11,12 +11,14 @@ from attrs import asdict
 
 from graphlin import __version__
 from graphlin.core.answers.status import DaemonStatus, DemoCaption
+from graphlin.core.answers.worktrees import PresentAgent
 from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.gate import Gate
 from graphlin.daemon.guard import Guard
 from graphlin.daemon.hooks import HookReceiver
 from graphlin.daemon.refresher import Refresher, explain
+from graphlin.daemon.siblings import SiblingReport, Siblings
 from graphlin.daemon.switches import spread_switches
 from graphlin.daemon.watching import ChangeWatcher
 from graphlin.model.errors import UserError
@@ -51,18 +53,24 @@ class Daemon:
         self.guard = Guard(project, port)
         self.gate = Gate(project)
         self.feed = Feed(self.workspace.state.revision)
-        self.hooks = HookReceiver(project, self.feed, self._hinted)
+        self.siblings = Siblings(project, self.feed, self.sibling_report, idle_exit_s)
+        self.hooks = HookReceiver(project, self.feed, self.siblings, self._hinted)
         self.refresher = Refresher(self.workspace, self.publish_status, self._refreshed)
         self.watcher = ChangeWatcher(self.workspace, self.refresher, self.publish_status)
         self.consent = Consent(self.workspace, self.publish_status)
         self.hooks.on_events = self.consent.observed
         self.demo: DemoCaption | None = None
-        if self.feed.revision == 0:
-            self._rechecked.set()
+        self.is_gone = False
+        """Whether the project's folder has gone. The stores are closed then, and no question is answered."""
+        self._began_empty = self.feed.revision == 0
 
     @property
     def is_idle(self) -> bool:
         return self.refresher.is_idle and self.watcher.is_settled and self.consent.is_idle and not self._is_warming
+
+    @property
+    def unused_s(self) -> float:
+        return trio.current_time() - self.used_at
 
     def status(self) -> DaemonStatus:
         return DaemonStatus(
@@ -73,6 +81,8 @@ class Daemon:
             pid=os.getpid(),
             instance=self._instance,
             idle=self.is_idle,
+            first_scan=self._began_empty and not self._rechecked.is_set(),
+            gone=self.is_gone,
             progress=self.refresher.progress,
             problem=self.refresher.problem or self.hooks.problem,
             watching=self.watcher.trouble is None,
@@ -80,6 +90,14 @@ class Daemon:
             stream_overflows=self.feed.overflows,
             classifier=self.consent.status(),
             demo=self.demo,
+        )
+
+    def sibling_report(self) -> SiblingReport:
+        return SiblingReport(
+            pid=os.getpid(),
+            is_open=bool(self.feed.listeners) or not self.idle_exit_s,
+            agents=tuple(PresentAgent(agent.label, working) for agent, working in self.hooks.log.present()),
+            relaying_to=tuple(project.key for project in self.hooks.relay.waiting),
         )
 
     def publish_status(self) -> None:
@@ -118,7 +136,7 @@ class Daemon:
 
     async def _await_recheck(self) -> None:
         """Wait for the daemon's first scan, since the stored graph may be out of date until then."""
-        while not self._rechecked.is_set():
+        while not (self._rechecked.is_set() or self._began_empty):
             if self.refresher.problem:
                 raise UserError(self.refresher.problem)
             with trio.move_on_after(0.2):
@@ -132,11 +150,13 @@ class Daemon:
         self._loop.run_sync_soon(self.feed.publish_commit, commit)
 
     def _refreshed(self, began_at: float, refreshed: Refreshed) -> None:
-        self._rechecked.set()
+        state = self.workspace.state
+        if not self._rechecked.is_set():
+            self._rechecked.set()
+            self.hooks.first_scan_ended(state.revision)
         self.hooks.refreshed(began_at, refreshed)
         self.consent.refreshed(refreshed)
-        state = self.workspace.state
-        self.gate.refreshed(self.workspace.listing().config, state.policy, state.revision)
+        self.gate.refreshed(self.workspace.listing().config, state.policy)
 
     def _hinted(self, paths: tuple[str, ...], everything: bool) -> None:
         self.used_at = trio.current_time()

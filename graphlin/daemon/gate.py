@@ -29,12 +29,9 @@ class Gate:
         self._history = RuleHistory(project.state_dir)
         self._seen: tuple[Config, Mapping[str, str]] | None = None
         self._started_at = time.time()
-        self._first_revision: int | None = None
         self._watches: dict[str, GateState] = {}
 
-    def refreshed(self, config: Config, policy: Policy, revision: int) -> None:
-        if self._first_revision is None:
-            self._first_revision = revision
+    def refreshed(self, config: Config, policy: Policy) -> None:
         with suppress(UserError):
             packs = read_packs(self._root, config, policy)
             if (config, packs) != self._seen:
@@ -59,6 +56,4 @@ class Gate:
         turn = first_turn(activity, session, self.watch(session).released_at)
         if turn is None:
             return StartingPoint(None, None)
-        # Until the first scan was over, the stored revision told of some earlier day.
-        floor = self._first_revision if turn.started_at > self._started_at else None
-        return StartingPoint(max(turn.base_revision, floor or 0) or None, self._history.at(turn.started_at))
+        return StartingPoint(turn.base_revision or None, self._history.at(turn.started_at))

@@ -3,22 +3,26 @@
 import os
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 import trio
 
-from graphlin.core.activity.events import Event, hints
+from graphlin.core.activity.events import AgentEnded, CallSeen, Event, TurnEnded, hints
 from graphlin.core.activity.log import ActivityLog
+from graphlin.core.activity.routing import RoutedEvents
 from graphlin.core.hosts import observe
+from graphlin.daemon.client import SOCKET_FILE
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.refresher import explain
-from graphlin.model.activity import Activity
+from graphlin.daemon.relay import Relay, RelayedEvent
+from graphlin.daemon.siblings import Siblings
+from graphlin.model.activity import Activity, CallOutcome
 from graphlin.store.activity import ActivityStore
 from graphlin.workspace.workspace import Refreshed
 from graphlin.worktree.project import Project
 
-SOCKET_FILE = "hook.sock"
 MAX_MESSAGE_BYTES = (16 << 20) + (8 << 10)
 MAX_BUFFERED_BYTES = 64 << 20
 _MAX_CONNECTIONS = 64
@@ -42,9 +46,14 @@ def listen_for_hooks() -> socket.socket:
 class HookReceiver:
     """Turns hook messages into activity, saves that, and tells the daemon which files may have changed."""
 
-    def __init__(self, project: Project, feed: Feed, on_hints: Callable[[tuple[str, ...], bool], None]) -> None:
+    def __init__(
+        self, project: Project, feed: Feed, siblings: Siblings, on_hints: Callable[[tuple[str, ...], bool], None]
+    ) -> None:
         self.on_events: Callable[[tuple[Event, ...]], None] = lambda events: None
-        self._root = str(project.root)
+        self._root, self._key = str(project.root), project.key
+        self._siblings = siblings
+        self.relay = Relay(siblings, lambda count: self._publish(self.log.drop(count)))
+        self._started_at = time.time()
         self._feed = feed
         self._on_hints = on_hints
         self._store = ActivityStore(project.state_dir)
@@ -58,7 +67,9 @@ class HookReceiver:
         listener = trio.SocketListener(trio.socket.from_stdlib_socket(bound))
         # Senders beyond these wait in the system's queue.
         places = trio.Semaphore(_MAX_CONNECTIONS)
+        await self.relay.wait_for_held_events(self._key)
         async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.relay.run)
             while True:
                 await places.acquire()
                 try:
@@ -85,8 +96,22 @@ class HookReceiver:
                 self.problem = self.problem or explain(error)
                 self._unsaved.set()
 
+    def first_scan_ended(self, revision: int) -> None:
+        self._publish(self.log.rebase(self._started_at, revision))
+
     def refreshed(self, began_at: float, refreshed: Refreshed) -> None:
         self._publish(self.log.refreshed(began_at, frozenset(refreshed.paths), refreshed.revision))
+
+    def accept(self, relayed: Iterable[RelayedEvent]) -> None:
+        """Apply the events that a daemon has found to be this worktree's."""
+        for each in relayed:
+            if not each.is_broadcast or self.log.began_here(each.event):
+                self._publish(self.log.apply([each.event], time.time(), self._feed.revision))
+                self.on_events((each.event,))
+                self._on_hints(*hints([each.event]))
+
+    def close(self) -> None:
+        self._store.close()
 
     async def _take(self, stream: trio.SocketStream, places: trio.Semaphore) -> None:
         message = bytearray()
@@ -95,10 +120,11 @@ class HookReceiver:
                 is_whole = await self._receive(stream, message)
             if not is_whole:
                 self._publish(self.log.drop())
-            elif len(message) > _SMALL_MESSAGE_BYTES:
-                self._apply(await trio.to_thread.run_sync(self._observe, message))
             elif message:
-                self._apply(self._observe(message))
+                others = self._siblings.others()
+                read = partial(_observe, message, [self._root, *(str(other.root) for other in others)])
+                is_large = len(message) > _SMALL_MESSAGE_BYTES
+                self._distribute(await trio.to_thread.run_sync(read) if is_large else read(), others)
         except Exception as error:
             explain(error)
             self._publish(self.log.drop())
@@ -115,17 +141,32 @@ class HookReceiver:
                 self._buffered += len(piece)
         return False
 
-    def _observe(self, message: bytearray) -> tuple[Event, ...]:
-        host, _, rest = bytes(message).partition(b"\0")
-        folder, _, payload = rest.partition(b"\0")
-        return tuple(observe(os.fsdecode(host), os.fsdecode(folder), self._root, payload, resolve=os.path.realpath))
+    def _distribute(self, routed: RoutedEvents, others: list[Project]) -> None:
+        """Hand each worktree its events. An agent may work in several, so one that ends something goes to them all."""
+        ends = [(root, event) for root, events in routed.items() for event in events if self._may_end_elsewhere(event)]
 
-    def _apply(self, events: tuple[Event, ...]) -> None:
-        self._publish(self.log.apply(events, time.time(), self._feed.revision))
-        self.on_events(events)
-        self._on_hints(*hints(events))
+        def share_of(root: str) -> list[RelayedEvent]:
+            broadcast = (RelayedEvent(event, is_broadcast=True) for home, event in ends if home != root)
+            return [*map(RelayedEvent, routed.get(root, ())), *broadcast]
+
+        self.accept(share_of(self._root))
+        for other in others:
+            self.relay.send(other, share_of(str(other.root)))
+
+    def _may_end_elsewhere(self, event: Event) -> bool:
+        if isinstance(event, CallSeen):
+            # A command that changes directory ends in another worktree than it began in.
+            is_end = event.has_id and event.outcome is not CallOutcome.PENDING
+            return is_end and not event.paths and not self.log.began_here(event)
+        return isinstance(event, TurnEnded | AgentEnded)
 
     def _publish(self, changed: Activity | None) -> None:
         if changed:
             self._feed.publish("activity", changed)
             self._unsaved.set()
+
+
+def _observe(message: bytearray, roots: list[str]) -> RoutedEvents:
+    host, _, rest = bytes(message).partition(b"\0")
+    folder, _, payload = rest.partition(b"\0")
+    return observe(os.fsdecode(host), os.fsdecode(folder), roots, payload, resolve=os.path.realpath)

@@ -20,22 +20,20 @@ from hypercorn.trio import serve as serve_http
 
 from graphlin.core.privacy import redact
 from graphlin.daemon.app import make_app
-from graphlin.daemon.client import LOG_FILE, LOOPBACK, TOKEN_FILE, Client
+from graphlin.daemon.client import LOG_FILE, LOOPBACK, SOCKET_FILE, TOKEN_FILE, Client
 from graphlin.daemon.daemon import Daemon
 from graphlin.daemon.guard import remembered
-from graphlin.daemon.hooks import SOCKET_FILE, listen_for_hooks
+from graphlin.daemon.hooks import listen_for_hooks
 from graphlin.daemon.refresher import explain
 from graphlin.model.errors import UserError
 from graphlin.store.folder import holds_lock, replace_file, unwritable
-from graphlin.workspace.projects.records import is_replaced
+from graphlin.workspace.projects.records import FolderGone, has_gone
 from graphlin.worktree.project import Project
-
-ROOT_GONE_S = 60
-"""How long a daemon waits for a deleted project to come back."""
 
 MAX_LOG_BYTES = 1 << 20
 _TICK_S = 1
 _FAREWELL_S = 1
+_RELOAD_S = 3
 _STALLED_CLIENT_MS = 60_000
 
 _OnReady = Callable[[Client], None]
@@ -102,30 +100,83 @@ async def _run(
     async with trio.open_nursery() as nursery:
         await nursery.start(_stop_on_signal, daemon)
         await nursery.start(partial(serve_http, make_app(daemon), config))
-        nursery.start_soon(daemon.hooks.serve, hook_socket)
-        nursery.start_soon(daemon.hooks.keep_saving)
-        nursery.start_soon(daemon.refresher.run)
-        nursery.start_soon(daemon.watcher.run)
-        nursery.start_soon(daemon.watcher.look_now_and_then)
-        nursery.start_soon(daemon.watcher.look_for_facts)
-        nursery.start_soon(daemon.warm)
-        nursery.start_soon(daemon.consent.run)
-        nursery.start_soon(daemon.consent.watch_switches, daemon.refresher.hint_everything)
-        nursery.start_soon(_stop_when_useless, daemon, lock)
+        jobs = await nursery.start(_keep_map_live, daemon, hook_socket)
+        nursery.start_soon(daemon.siblings.keep_publishing)
         nursery.start_soon(trio.to_thread.run_sync, on_ready, Client(os.getpid(), port, project.state_dir / TOKEN_FILE))
-        await daemon.stopping.wait()
-        await _leave(daemon)
+        await _wait_while(daemon, lambda: holds_lock(project.state_dir, lock) and _is_wanted(daemon))
+        if has_gone(project):
+            logging.getLogger(__name__).warning("%s", FolderGone(project))
+            jobs.cancel()
+            await _outlive_folder(daemon, lock)
+        else:
+            daemon.stopping.set()
+            await _close_stores(daemon, 0.1)
+        _exit()
 
 
-async def _leave(daemon: Daemon) -> NoReturn:
-    """Save the agents' activity and end the process at once. A scan may be cut short, since commits are atomic."""
+async def _keep_map_live(
+    daemon: Daemon, hook_socket: socket.socket, task_status: trio.TaskStatus[trio.CancelScope]
+) -> None:
+    async with trio.open_nursery() as jobs:
+        jobs.start_soon(daemon.hooks.serve, hook_socket)
+        jobs.start_soon(daemon.hooks.keep_saving)
+        jobs.start_soon(daemon.refresher.run)
+        jobs.start_soon(daemon.watcher.run)
+        jobs.start_soon(daemon.watcher.look_now_and_then)
+        jobs.start_soon(daemon.watcher.look_for_facts)
+        jobs.start_soon(daemon.warm)
+        jobs.start_soon(daemon.consent.run)
+        jobs.start_soon(daemon.consent.watch_switches, daemon.refresher.hint_everything)
+        task_status.started(jobs.cancel_scope)
+
+
+def _is_wanted(daemon: Daemon) -> bool:
+    is_busy = not daemon.is_idle or daemon.hooks.relay.waiting
+    is_unused = daemon.idle_exit_s and not is_busy and daemon.unused_s > daemon.idle_exit_s
+    return not is_unused and not has_gone(daemon.project)
+
+
+async def _wait_while(daemon: Daemon, condition: Callable[[], object]) -> None:
+    """Wait until the daemon is told to stop, or the condition fails."""
+    while not daemon.stopping.is_set() and condition():
+        with trio.move_on_after(_TICK_S):
+            await daemon.stopping.wait()
+        if daemon.feed.listeners:
+            daemon.used_at = trio.current_time()
+
+
+async def _outlive_folder(daemon: Daemon, lock: BinaryIO) -> None:
+    """Give up the state, which may follow the project elsewhere, and offer open pages the other worktrees."""
+    daemon.is_gone = True
+    daemon.publish_status()
+    with suppress(OSError):
+        daemon.project.daemon_file.unlink()
+    await trio.sleep(0.1)  # For the status to reach the browsers.
+    if await _close_stores(daemon, _FAREWELL_S) and daemon.feed.listeners:
+        daemon.hooks.close()
+        lock.close()
+        root = daemon.project.root
+        # A new folder at the path will want the port for its own daemon.
+        await _wait_while(
+            daemon, lambda: daemon.unused_s < _RELOAD_S and daemon.siblings.others() and not os.path.exists(root)
+        )
+
+
+async def _close_stores(daemon: Daemon, patience_s: float) -> bool:
+    """Save the agents' activity and close the stores. Give False if a commit still holds them, for the exit to end."""
     with suppress(OSError):
         os.unlink(SOCKET_FILE)
     with trio.move_on_after(_FAREWELL_S):
         await trio.sleep(0.01)
         await daemon.hooks.save()
-    with trio.move_on_after(0.1), suppress(UserError):
+    with trio.move_on_after(patience_s), suppress(UserError):
         await trio.to_thread.run_sync(daemon.workspace.close, abandon_on_cancel=True)
+        return True
+    return False
+
+
+def _exit() -> NoReturn:
+    """End the process at once. A scan may be cut short, since commits are atomic."""
     with suppress(OSError):
         sys.stdout.flush()
     atexit._run_exitfuncs()  # They remove the process pool's temporary folder.
@@ -139,18 +190,3 @@ async def _stop_on_signal(daemon: Daemon, task_status: trio.TaskStatus[None]) ->
         task_status.started()
         async for _ in received:
             daemon.stopping.set()
-
-
-async def _stop_when_useless(daemon: Daemon, lock: BinaryIO) -> None:
-    root_seen_at = trio.current_time()
-    while holds_lock(daemon.project.state_dir, lock) and not is_replaced(daemon.project):
-        now = trio.current_time()
-        if os.path.isdir(daemon.project.root):
-            root_seen_at = now
-        if daemon.feed.listeners:
-            daemon.used_at = now
-        is_unused = daemon.idle_exit_s and daemon.is_idle and now - daemon.used_at > daemon.idle_exit_s
-        if is_unused or now - root_seen_at > ROOT_GONE_S:
-            break
-        await trio.sleep(_TICK_S)
-    daemon.stopping.set()

@@ -16,8 +16,9 @@ from graphlin.model.errors import UserError
 from graphlin.model.wire import converter, from_json
 from graphlin.workspace.usecases import A, Action, NoParams, P, Question
 from graphlin.workspace.usecases.tasks import AgentTaskParams
-from graphlin.worktree.git import run_git
+from graphlin.worktree.identity import common_git_dir
 from graphlin.worktree.project import Project, repository_root
+from graphlin.worktree.worktrees import worktree_roots
 
 
 class AgentConnection(NamedTuple):
@@ -61,14 +62,9 @@ class AgentConnection(NamedTuple):
             root = repository_root(place)
             if root == repository_root(self.project.root) and place.is_relative_to(root or self.project.root):
                 return self
-            if root and root in self._worktrees():
+            if root and root in worktree_roots(common_git_dir(self.project.root)):
                 return self._replace(project=self.project._replace(root=root))
         raise UserError(f"{folder[:200]!r} is not a git worktree of {self.project.root}; leave `worktree` out")
-
-    def _worktrees(self) -> list[Path]:
-        listing = run_git(self.project.root, "worktree", "list", "--porcelain", "-z") or b""
-        entries = (entry.partition(b" ") for entry in listing.split(b"\0"))
-        return [Path(os.path.realpath(os.fsdecode(path))) for key, _, path in entries if key == b"worktree"]
 
     def _retried(self, request: Callable[[Client], A]) -> A:
         # The daemon may have gone idle, or been stopped by another agent, since it was reached.

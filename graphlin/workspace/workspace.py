@@ -22,7 +22,7 @@ from graphlin.store.policy import load_policy, update_policy
 from graphlin.workspace.memory import RECURSION_LIMIT, collector_paused
 from graphlin.workspace.positions import keep_positions, kept_positions
 from graphlin.workspace.projects.checking import ensure_registered
-from graphlin.workspace.projects.records import is_replaced
+from graphlin.workspace.projects.records import FolderGone, has_gone
 from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.sources.table import SOURCES
@@ -124,8 +124,8 @@ class Workspace:
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
         """Put a scan's changed files on the map. Give None instead if they or the privacy switches changed since."""
-        if is_replaced(self.project):
-            raise UserError(f"Another project is now at {self.project.root}; run `graphlin` there again")
+        if has_gone(self.project):
+            raise FolderGone(self.project)
         self.follow_policy()
         if not batch.observations and not self._writer.is_outdated(batch.packs) and batch.policy == self.state.policy:
             return Refreshed()

@@ -41,7 +41,7 @@ def identify(root: Path) -> Identity:
         folder = f"{os.stat(root).st_ino}-{birth_time(root) or root}"
     except OSError:
         return Identity()
-    if (top := repository_root(root)) and (git_dir := _git_dir(top)):
+    if (top := repository_root(root)) and (git_dir := git_dir_of(top)):
         return Identity(folder, git_dir_id(git_dir), "" if root == top else str(root.relative_to(top)))
     return Identity(folder)
 
@@ -65,7 +65,7 @@ def git_dir_id(git_dir: Path) -> str:
 def common_git_dir(root: Path) -> Path | None:
     """Find the git directory that all worktrees of a project's repository share."""
     top = repository_root(root)
-    git_dir = top and _git_dir(top)
+    git_dir = top and git_dir_of(top)
     return git_dir and (_pointer(git_dir / "commondir") or git_dir)
 
 
@@ -86,7 +86,8 @@ def birth_time(path: Path) -> int:
     return int(seconds * 10**9 + nanoseconds) if struct.unpack_from("I", status)[0] & _STATX_BTIME else 0
 
 
-def _git_dir(top: Path) -> Path | None:
+def git_dir_of(top: Path) -> Path | None:
+    """Find the git directory of the worktree whose top folder this is."""
     dot_git = top / ".git"
     git_dir = Path(os.path.realpath(dot_git)) if os.path.isdir(dot_git) else _pointer(dot_git, "gitdir: ")
     if git_dir is None or not os.path.lexists(git_dir / "HEAD"):

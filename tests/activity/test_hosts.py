@@ -19,7 +19,8 @@ PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n+*** Add
 def folded(host, *payloads):
     log = ActivityLog()
     for step, payload in enumerate(payloads):
-        log.apply(observe(host, "/p", "/p", json.dumps({"session_id": "s", **payload}).encode()), step / 100, 0)
+        routed = observe(host, "/p", ["/p"], json.dumps({"session_id": "s", **payload}).encode())
+        log.apply(routed.get("/p", ()), step / 100, 0)
     return log.snapshot()
 
 
@@ -68,7 +69,7 @@ def test_a_project_reached_through_a_link_is_recognised(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "real")
     root = str(tmp_path.resolve() / "real")
     payload = json.dumps(tool("PreToolUse", "Read", {"file_path": f"{tmp_path}/link/a.py"})).encode()
-    assert observe("claude", root, root, payload, os.path.realpath)[0].paths == ("a.py",)
+    assert observe("claude", root, [root], payload, os.path.realpath)[root][0].paths == ("a.py",)
 
 
 def test_codex_patch_names_every_file_once_even_through_the_shell():
@@ -167,7 +168,7 @@ def test_only_a_command_that_cannot_write_counts_as_a_read_or_search(command, ca
 @pytest.mark.parametrize("payload", [b"", b"\xff\x00", b"[]", b'{"hook_event_name": "New"}', b"[" * 100_000], ids=len)
 @pytest.mark.parametrize("host", [*HOOKS, "another"])
 def test_junk_is_counted(host, payload):
-    assert ActivityLog().apply(observe(host, "/p", "/p", payload), 0, 0).unknown_events == 1
+    assert ActivityLog().apply(observe(host, "/p", ["/p"], payload)["/p"], 0, 0).unknown_events == 1
 
 
 PRIVATE = "what the user typed"

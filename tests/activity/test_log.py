@@ -14,7 +14,7 @@ from graphlin.model.wire import converter
 
 def claude(event, session="s", **fields):
     payload = {"hook_event_name": event, "session_id": session, "prompt_id": "p", "cwd": "/p", **fields}
-    return observe("claude", "/p", "/p", json.dumps(payload).encode())
+    return observe("claude", "/p", ["/p"], json.dumps(payload).encode()).get("/p", [])
 
 
 def edit(event, call="1", path="a.py", **fields):

@@ -4,6 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+
+import httpx
+import pytest
 
 from tests.support.daemon import wait_for
 from tests.support.payloads import edited
@@ -49,14 +53,23 @@ def test_saving_by_rename_then_renaming_the_folder(project):
     wait_for(lambda: "module:moved/c.py" in node_ids(daemon.graph()), SOONER_THAN_A_ROUTINE_LOOK_S)
 
 
-def test_the_project_goes_and_comes_back_and_then_the_data_folder_goes(project):
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_daemon_whose_folder_has_gone_ends_and_leaves_the_stored_graph_alone(project, is_replaced):
     daemon = project.write(APP).start()
-    away = project.root.rename(project.root.with_name("away"))
-    wait_for(lambda: not daemon.graph()["nodes"], SOONER_THAN_A_ROUTINE_LOOK_S)
-    assert project.json("status", "--json", "--project", project.root, cwd="/")["running"]
-    assert "function:app/b.py#g" in node_ids(daemon.graph(revision=1))
+    before, away = daemon.graph(), project.root.with_name("away")
+    project.root.rename(away)
+    if is_replaced:
+        project.write({"unrelated.py": ""})
+    with suppress(httpx.TransportError):
+        assert daemon.http.post("/api/ask/summary").status_code in (400, 410)
+    wait_for(lambda: not daemon.is_alive(), SOONER_THAN_A_ROUTINE_LOOK_S)
+    shutil.rmtree(project.root, ignore_errors=True)
     away.rename(project.root)
-    converges(project, daemon)
+    assert project.graph() == before
+
+
+def test_a_daemon_ends_when_the_data_folder_goes(project):
+    daemon = project.write(APP).start()
     shutil.rmtree(project.data_dir)
     wait_for(lambda: not daemon.is_alive())
 

@@ -7,6 +7,7 @@ import pytest
 from tests.support.agents import Claude, Codex, Gemini, Hermes
 from tests.support.daemon import wait_for
 from tests.support.project import ScratchProject, node_ids
+from tests.support.worktrees import add_worktree, started_daemon
 
 FILES = {"app.py": "def main():\n    return 1\n", "lib/old.py": "def unused():\n    pass\n"}
 PRIVATE = "planted-in-a-prompt-or-command"
@@ -98,14 +99,29 @@ def test_in_another_worktree_the_hook_and_the_mcp_server_reach_that_worktrees_da
     if kind is Codex:
         host.trust_hooks()
     # Inside the main checkout, where Claude Code puts its own.
-    other = ScratchProject(project.root.parent, "project/.claude/worktrees/other", git=False)
-    project.git("worktree", "add", "-q", str(other.root))
+    other = add_worktree(project, "project/.claude/worktrees/other")
     other.write({"extra.py": "def only_here():\n    pass\n"})
-    main_daemon, other_daemon = project.start(), other.start()
+    main_daemon = project.start()
     with host.session(cwd=other.root) as agent:
         agent.read("app.py")
+        other_daemon = started_daemon(other)
         assert "extra.py:1" in agent.mcp("find", text="only_here")
         assert agent.say() is None
     assert seen(other_daemon) == [(host.name, "read", ["app.py"], "succeeded"), (host.name, "other", [], "succeeded")]
     assert main_daemon.get("/api/activity")["agents"] == []
     assert doctor(other) == set()
+
+
+def test_claude_code_appears_in_a_worktree_that_it_makes_itself(project):
+    project.write(FILES).commit()
+    claude = Claude(project)
+    project.run("install", "claude", "--no-mcp")
+    opened = project.start()
+    with claude.session("--worktree", "task") as agent:
+        agent.write("cache.py", "def get():\n    pass\n")
+        daemon = started_daemon(ScratchProject(project.root.parent, "project/.claude/worktrees/task", git=False))
+        listed = [(each["branch"], each["agents"]) for each in opened.get("/api/worktrees")]
+        assert listed == [("main", []), ("worktree-task", [{"label": "claude", "working": True}])]
+        assert agent.say() is None
+    assert seen(daemon) == [("claude", "edit", ["cache.py"], "succeeded")]
+    wait_for(lambda: "function:cache.py#get" in node_ids(daemon.graph()))

@@ -1,6 +1,7 @@
 """The hook delivers its payload and, whatever happens, prints nothing and exits 0."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -71,6 +72,27 @@ def test_a_nested_repository_does_not_report_to_the_one_around_it(root):
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
+
+
+@pytest.mark.parametrize("spelling", [{}, {"ensure_ascii": False, "indent": 2}], ids=["escaped", "plain"])
+def test_the_payloads_own_cwd_chooses_the_daemon(root, tmp_path, spelling):
+    named = tmp_path.resolve() / 'a "b" \\ \t 😀'
+    (named / ".git").mkdir(parents=True)
+    decoys = {"tool_input": {"cwd": str(root)}, "prompt": f'"cwd": "{root}" {{\\', "key": "cwd"}
+    payload = json.dumps(decoys | {"cwd": str(named / "deleted")}, **spelling).encode()
+    with listening(root) as around, listening(named) as listener:
+        run_silently(root, payload)
+        assert received(listener).endswith(payload)
+        around.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            around.accept()
+
+
+@pytest.mark.parametrize("cwd", [b'"/"', b"null", b'"\\u12"', b'"\\ud800"', b'"\\u0000"', b'"cut short\\'])
+def test_a_cwd_that_leads_to_no_daemon_leaves_the_hooks_own_folder(root, cwd):
+    with listening(root) as listener:
+        run_silently(root, b'{"cwd": ' + cwd)
+        assert received(listener).endswith(cwd)
 
 
 @pytest.mark.parametrize(

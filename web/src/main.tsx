@@ -16,8 +16,8 @@ const found = import.meta.glob<Feature>("./features/*/index.tsx", { eager: true,
 for (const [name, feature] of Object.entries(found)) if (isLive || feature.offline) features.push({ ...feature, name });
 features.sort((a, b) => a.order - b.order);
 
-const token = followLinks();
-if (isLive) connect(token);
+const link = followLinks();
+if (isLive) connect(link);
 for (const feature of features) feature.start?.();
 listenToKeys();
 loadFont().then(startDrawing);

@@ -59,6 +59,7 @@ class CallSeen:
     tool: str
     category: Category
     paths: tuple[str, ...]
+    """Absolute at first, and relative to the worktree once the event is routed to one."""
     outcome: CallOutcome
     inferred: bool = False
     """Whether the outcome was guessed from a reply's text, in which case one that the host states replaces it."""

@@ -66,6 +66,28 @@ class ActivityLog:
         }
         return self._changes()
 
+    def rebase(self, since: float, revision: int) -> Activity | None:
+        """Make `revision` the base of all that began since a time. What a first scan finds is nobody's work."""
+        for records in (self._agents, self._turns, self._calls):
+            records.rebase(since, revision)
+        return self._changes()
+
+    def began_here(self, event: Event) -> bool:
+        """Say whether this log has the start of the session, turn or call that an event ends."""
+        match event:
+            case events.AgentEnded(actor):
+                return any(agent.id == actor.agent for agent in self._agents.open())
+            case events.TurnEnded(actor):
+                return self._current_turn(actor.agent) is not None
+            case CallSeen(has_id=True):
+                return self._calls.get(self._pairing.call_id(event, self._now)) is not None
+        return False
+
+    def present(self) -> list[tuple[Agent, bool]]:
+        """List the agents that have not ended, each with whether it is at work."""
+        working = {turn.agent for turn in self._turns.open()}
+        return [(agent, agent.id in working or agent.parent is not None) for agent in self._agents.open()]
+
     def expire(self, now: float) -> Activity | None:
         """End the agents that have been silent for too long."""
         for agent in self._agents.open():

@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 
 from attrs import evolve, frozen
 
@@ -22,7 +22,7 @@ from graphlin.model.activity import CallOutcome, Category
 from graphlin.model.ids import AgentId, SessionId
 
 MAX_PATHS = 500
-_LONGEST_PATH = 1024
+_LONGEST_PATH = 4096
 _NAME = re.compile(r"[\w@:./ -]{1,120}")
 _UNUSABLE_IN_PATH = re.compile(r"[\x00\ud800-\udfff]|^~|://")
 _PATCHED_FILE = re.compile(r"^\*\*\* ?(?:(?:Add|Update|Delete|Move) File|Move to): *([^\r\n]+)", re.MULTILINE)
@@ -84,13 +84,18 @@ def patch_use(patch: str) -> ToolUse:
 
 @frozen
 class HookPayload:
-    """One message from a hook, with the folders needed to make its paths relative to the project."""
+    """One message from a hook, with the folder that its relative paths count from."""
 
     host: str
     fields: JsonFields
     cwd: str
-    root: str
-    resolve: Callable[[str], str]
+
+    @classmethod
+    def parse(cls, host: str, folder: str, payload: bytes) -> "HookPayload":
+        """Read the payload of a hook that ran in `folder`. The agent works there unless the payload names a `cwd`."""
+        fields = JsonFields.parse(payload)
+        named = fields.text("cwd")
+        return cls(host, fields, posixpath.join(folder, named) if is_usable_path(named) else folder)
 
     @property
     def event_name(self) -> str:
@@ -125,16 +130,13 @@ class HookPayload:
         if not (tool := call.text("tool_name")):
             raise ValueError("a tool event without a tool")
         key = opaque_id(call_id or tool + json.dumps(call["tool_input"].value, sort_keys=True))
-        name, paths = _name(tool, "tool"), self._inside(use.paths[:MAX_PATHS])
+        paths = tuple(posixpath.join(self.cwd, path) for path in use.paths[:MAX_PATHS] if is_usable_path(path))
+        name = _name(tool, "tool")
         return CallSeen(self.actor(), _turn_key(turn), key, bool(call_id), name, use.category, paths, outcome)
 
-    def _inside(self, paths: Iterable[str]) -> tuple[str, ...]:
-        """Make paths relative to the project and redact them, dropping those outside it."""
-        prefix = self.root.rstrip("/") + "/"
-        whole = (posixpath.join(self.cwd, path) for path in paths if path and not _UNUSABLE_IN_PATH.search(path))
-        resolved = (self.resolve(path) for path in whole if len(path) <= len(prefix) + _LONGEST_PATH)
-        relative = (path[len(prefix) :] for path in resolved if path.startswith(prefix))
-        return tuple(dict.fromkeys(_redact(path) for path in relative if path and not _UNUSABLE_IN_PATH.search(path)))
+
+def is_usable_path(path: str) -> bool:
+    return 0 < len(path) <= _LONGEST_PATH and not _UNUSABLE_IN_PATH.search(path)
 
 
 def _turn_key(turn: str) -> str | None:
@@ -142,10 +144,10 @@ def _turn_key(turn: str) -> str | None:
 
 
 def _name(text: str, fallback: str) -> str:
-    return _redact(text) if _NAME.fullmatch(text) else fallback
+    return redacted(text) if _NAME.fullmatch(text) else fallback
 
 
-def _redact(text: str) -> str:
+def redacted(text: str) -> str:
     from graphlin.core.privacy import redact  # Takes 35 ms to import, and the gate has no text to redact.
 
     return redact(text)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
+from attrs import evolve
+
 from graphlin.model.activity import Agent, ToolCall, Turn
 
 Record = TypeVar("Record", Agent, Turn, ToolCall)
@@ -45,6 +47,10 @@ class BoundedRecords(Generic[Record]):
         while self._budget < 0:
             self._trim()
         return record
+
+    def rebase(self, since: float, revision: int) -> None:
+        for record in [record for record in self if record.started_at >= since]:
+            self.put(evolve(record, base_revision=revision))
 
     def take_changed(self) -> tuple[Record, ...]:
         changed = tuple(self._records[record_id] for record_id in self._changed)

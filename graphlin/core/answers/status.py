@@ -102,6 +102,10 @@ class DaemonStatus(MapSummary):
     pid: int
     instance: str
     idle: bool
+    first_scan: bool
+    """Whether the project is being scanned for the first time, so that any graph so far is only a part of it."""
+    gone: bool
+    """Whether the project's folder has been moved or deleted."""
     progress: ScanProgress | None
     problem: str | None
     watching: bool

@@ -109,9 +109,8 @@ class Host:
             return read(payload)
         return [] if payload.event_name in self.ignored else [UnknownEvent()]
 
-    def read_stop(self, payload: bytes) -> dict[str, object] | None:
+    def read_stop(self, fields: JsonFields) -> dict[str, object] | None:
         """Turn a hook's report that an agent wants to finish into a request to ask the daemon if it may, or None."""
-        fields = JsonFields.parse(payload)
         if self.gate is None or fields.text("hook_event_name") != self.gate.event:
             return None
         session = str(fields["session_id"].value or "")

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import TypeVar
 
-from quart import Response, current_app, request
+from quart import Response, abort, current_app, request
 
 from graphlin.daemon.daemon import Daemon
 from graphlin.model.errors import UserError
@@ -27,6 +27,11 @@ async def parameters(shape: type[T]) -> T:
         return parse_params(_decode_object(await request.get_data() or b"{}"), shape)
     except (ValueError, RecursionError):
         raise UserError("The request's body is not a JSON object; send one") from None
+
+
+def require_script() -> None:
+    if not daemon().guard.is_script({"authorization": request.headers.get("Authorization", "")}):
+        abort(HTTPStatus.FORBIDDEN, "A browser may not do this; use the command line")
 
 
 def reply(value: object, status: int = HTTPStatus.OK) -> Response:

@@ -30,7 +30,9 @@ async def _stream(daemon: Daemon, after: str | None) -> AsyncIterator[bytes]:
         revision = daemon.feed.revision
         # Without an id, a browser that reconnects before the first patch could not say what it has missed.
         yield _RECONNECT + event("status", daemon.status(), revision if after is None else None)
-        if after is not None and after != str(revision):
+        if daemon.siblings.published:
+            yield event("worktrees", daemon.siblings.published)
+        if after is not None and after != str(revision) and not daemon.is_gone:
             yield await trio.to_thread.run_sync(_missed, daemon, after, revision)
         while True:
             news = b":\n\n"

@@ -6,10 +6,10 @@ from typing import Annotated
 import trio
 from attrs import frozen
 from msgspec import Meta
-from quart import Blueprint, Response, abort, request
+from quart import Blueprint, Response, abort
 
 from graphlin.core.answers.status import DemoCaption
-from graphlin.daemon.routes import daemon, parameters, reply
+from graphlin.daemon.routes import daemon, parameters, reply, require_script
 
 routes = Blueprint("session", __name__, url_prefix="/api")
 
@@ -44,7 +44,7 @@ async def status() -> Response:
 
 @routes.post("/link")
 async def link() -> Response:
-    _require_script()
+    require_script()
     return reply({"token": daemon().guard.new_link()})
 
 
@@ -57,14 +57,9 @@ async def stay() -> Response:
 
 @routes.post("/stop")
 async def stop() -> Response:
-    _require_script()
+    require_script()
     daemon().stopping.set()
     return reply({})
-
-
-def _require_script() -> None:
-    if not daemon().guard.is_script({"authorization": request.headers.get("Authorization", "")}):
-        abort(HTTPStatus.FORBIDDEN, "A browser may not do this; use the command line")
 
 
 @routes.route("/classifier/decisions", methods=["GET", "POST"])

@@ -40,10 +40,7 @@ def _forward(command: list[str], event: str, /, **fields: Any) -> None:
             "extra": extra | ({"result": fields.get("result")} if fields.get("tool_name") == "terminal" else {}),
         }
         content = json.dumps(payload, default=str).encode()
-        in_worktree = any((above / ".git").exists() for above in (folder, *folder.parents))
-        subprocess.run(
-            command, input=content, cwd=folder if in_worktree else start, capture_output=True, timeout=_TIMEOUT_S
-        )
+        subprocess.run(command, input=content, cwd=start, capture_output=True, timeout=_TIMEOUT_S)
 
 
 def _ask_gate(command: list[str], /, session_id: str = "", attempt: int = 0, **fields: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from graphlin.model.errors import UserError
 from graphlin.store.folder import locked, make_folder, replace_file, try_lock
 from graphlin.worktree.identity import Identity, git_dir_id, identify
-from graphlin.worktree.project import REPOSITORIES, WORKTREE_FILE, WORKTREES, Project
+from graphlin.worktree.project import REPOSITORIES, WORKTREE_FILE, WORKTREES, Project, printable
 
 _REPOSITORY_FILE = "repository.json"
 
@@ -67,6 +67,13 @@ class FolderInUse(UserError):
         self.project = project
 
 
+class FolderGone(UserError):
+    """Raised instead of committing a scan that would take every file of a moved project for deleted."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(f"{printable(str(project.root))} has been moved or deleted; run `graphlin` where it is now")
+
+
 def read_worktree(state_dir: Path) -> WorktreeRecord | None:
     with suppress(OSError, ValueError, TypeError, KeyError):
         return WorktreeRecord(state_dir, **_fields(state_dir / WORKTREE_FILE, WorktreeRecord._fields))
@@ -103,10 +110,10 @@ def save(record: WorktreeRecord | RepositoryRecord) -> None:
     replace_file(file, json.dumps(fields, indent=2).encode())
 
 
-def is_replaced(project: Project) -> bool:
-    """Say whether another project now lies at the path of the one whose state folder this is."""
+def has_gone(project: Project) -> bool:
+    """Say whether the project whose state folder this is has left its path, where another may lie by now."""
     record, now = read_worktree(project.state_dir), identify(project.root)
-    return bool(record and now.folder and not record.identity.is_same(now))
+    return not now.folder or bool(record and not record.identity.is_same(now))
 
 
 def new_id() -> str:

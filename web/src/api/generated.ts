@@ -217,6 +217,8 @@ export interface DaemonStatus {
   pid: number;
   instance: string;
   idle: boolean;
+  first_scan: boolean;
+  gone: boolean;
   progress: ScanProgress | null;
   problem: string | null;
   watching: boolean;
@@ -454,6 +456,18 @@ export interface ListedStep {
   is_gone: boolean;
 }
 
+/** graphlin.core.answers.worktrees */
+export interface ListedWorktree {
+  key: string;
+  name: string;
+  root: string;
+  branch: string | null;
+  current: boolean;
+  running: boolean;
+  agents: PresentAgent[];
+  problem: string | null;
+}
+
 /** graphlin.model.task */
 export type Move =
   | "open"
@@ -531,6 +545,12 @@ export interface Policy {
   display_evidence: boolean;
   persist_evidence: boolean;
   send_source: boolean;
+}
+
+/** graphlin.core.answers.worktrees */
+export interface PresentAgent {
+  label: string;
+  working: boolean;
 }
 
 /** graphlin.model.decision */

@@ -4,11 +4,11 @@ import { type State, useStore } from "../state/store";
 
 /** Why there is nothing to see, and what to do about it. */
 function advice({ connection, picture, status, view }: State): [string, ReactNode] | null {
-  if (picture?.boxes.size) return null;
+  if (picture?.boxes.size || connection === "gone") return null;
   if (connection === "signed-out" || connection === "lost")
     return ["No map to show", "It appears once the daemon answers."];
   if (view.revision !== null) return picture && ["Nothing yet at this revision", "Step forward, or return to live."];
-  if (status && !status.idle) return ["Reading the project…", "The map appears when the first scan ends."];
+  if (status && !status.idle) return ["Reading the project…", "The map appears as soon as there is something to draw."];
   if (!picture) return null;
   if (status?.nodes && !view.lens.files) {
     const showFiles = (

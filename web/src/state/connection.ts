@@ -2,6 +2,7 @@
 
 import { get, post, Refusal } from "../api/daemon";
 import type { Activity, DaemonStatus } from "../api/types";
+import { usePreferences } from "./preferences";
 import { getState, report, setState } from "./store";
 
 const RETRY_MS = 1000;
@@ -38,13 +39,17 @@ function listen() {
     }, report);
   }
 
-  events.addEventListener("open", reloadActivity);
   events.addEventListener("status", (event) => {
     const status: DaemonStatus = JSON.parse(event.data);
     const { connection, epoch, liveRevision } = getState();
-    if (connection === "connected") setState({ status, liveRevision: Math.max(liveRevision, status.revision) });
-    else setState({ status, liveRevision: status.revision, connection: "connected", epoch: epoch + 1 });
+    if (status.gone) setState({ status, connection: "gone" });
+    else if (connection === "connected") setState({ status, liveRevision: Math.max(liveRevision, status.revision) });
+    else {
+      setState({ status, liveRevision: status.revision, connection: "connected", epoch: epoch + 1 });
+      reloadActivity();
+    }
   });
+  events.addEventListener("worktrees", (event) => setState({ worktrees: JSON.parse(event.data) }));
   events.addEventListener("patch", (event) => setState({ liveRevision: Number(event.lastEventId) }));
   events.addEventListener("reset", (event) => {
     setState((state) => ({ liveRevision: JSON.parse(event.data).revision, epoch: state.epoch + 1 }));
@@ -57,21 +62,34 @@ function listen() {
   });
   events.addEventListener("error", () => {
     events.close();
-    setState({ connection: "lost" });
+    disconnected();
     retry();
   });
+}
+
+function disconnected(error?: unknown) {
+  const isSignedOut = error instanceof Refusal && error.status === 401;
+  setState(({ status }) => ({
+    connection: status?.gone ? "gone" : isSignedOut ? "signed-out" : "lost",
+    worktrees: [],
+  }));
 }
 
 /** An event stream does not tell why it failed, so a plain request goes first. */
 function retry() {
   get("/api/status").then(listen, (error) => {
-    setState({ connection: error instanceof Refusal && error.status === 401 ? "signed-out" : "lost" });
+    disconnected(error);
     setTimeout(retry, RETRY_MS);
   });
 }
 
-export async function connect(token: string | null) {
+async function signIn(link: URLSearchParams) {
+  await post("/api/auth", { token: link.get("token") });
+  usePreferences.setState(JSON.parse(link.get("preferences") ?? "{}"));
+}
+
+export async function connect(link: URLSearchParams) {
   // A used link is no failure while this browser still has its cookie.
-  if (token) await post("/api/auth", { token }).catch(() => null);
+  if (link.get("token")) await signIn(link).catch(() => null);
   listen();
 }

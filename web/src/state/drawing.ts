@@ -12,8 +12,8 @@ import { getState, report, type State, setState, setView, watch } from "./store"
 const SAVE_DELAY_MS = 250;
 
 let kept: Positions | null = null;
-/** Replay works on a copy, so that the past cannot rearrange the present. */
-let replayed: Positions | null = null;
+/** Replay and a first scan work on a copy, so that neither the past nor a part of the graph arranges the whole. */
+let draft: Positions | null = null;
 let isDrawing = false;
 let drawn = "";
 let saving = 0;
@@ -21,14 +21,17 @@ let pinsSeenAt = -1;
 
 function wanted(state: State): string {
   const { lens, focus, expanded, revision } = state.view;
-  return JSON.stringify([lens, focus, expanded, momentOf(state), revision ?? state.liveRevision, state.epoch]);
+  const graph = [momentOf(state), revision ?? state.liveRevision, state.epoch, isDraft(state)];
+  return JSON.stringify([lens, focus, expanded, graph]);
+}
+
+function isDraft({ view, status }: State): boolean {
+  return view.revision !== null || status?.first_scan === true;
 }
 
 function positions(): Positions {
   kept ??= new Positions({});
-  if (getState().view.revision === null) replayed = null;
-  else replayed ??= kept.copy();
-  return replayed ?? kept;
+  return draft ?? kept;
 }
 
 function save() {
@@ -71,12 +74,13 @@ async function drawOnce(state: State) {
   ]);
   if (stored) kept = new Positions(stored);
   else if (isLive && hasNewCode(scene)) kept?.adopt(await source.arrangements());
+  draft = isDraft(state) ? positions().copy() : null;
   const inFocus = scene.focus.at(-1)?.id;
   const whole = lens.perspective.startsWith("flow:") ? lens.perspective : lens.files ? "files" : "system";
   const stage = inFocus ? `around ${inFocus}` : whole;
   if (seed(scene, stage, positions())) setState({ aim: getState().aim ?? { box: null } });
   show(scene, stage);
-  if (getState().view !== state.view) return;
+  if (getState().view !== state.view || state.status?.first_scan) return;
   if (scene.focus.length < focus.length && state.view.revision === null && scene.boxes.length) {
     setView({ focus: focus.slice(0, scene.focus.length) });
   } else if (isLive && expanded === null && scene.boxes.length && getState().status?.progress === null) {

@@ -2,6 +2,7 @@
 
 import type { Relation } from "../api/types";
 import { reveal } from "./actions";
+import { usePreferences } from "./preferences";
 import { getState, HOME, setState, type View, watch } from "./store";
 
 const SWITCHES = ["files", "tests", "packages", "tentative"] as const;
@@ -34,8 +35,14 @@ function toView(params: URLSearchParams): View {
   };
 }
 
-/** Returns the one-use token, if the address has one. */
-export function followLinks(): string | null {
+/** What another worktree's map takes over from this one. It has a port, and so stored preferences, of its own. */
+export function carriedOver(): string {
+  const view = toFragment({ ...getState().view, selected: null, revision: null, since: null }).slice(1);
+  return `${view}&${new URLSearchParams({ preferences: JSON.stringify(usePreferences.getState()) })}`;
+}
+
+/** Returns what the address held at first, such as a one-use token. */
+export function followLinks(): URLSearchParams {
   let pendingNode: string | null = null;
   let place = "";
   const placeOf = (view: View) => JSON.stringify([view.lens.files, view.focus]);
@@ -53,7 +60,7 @@ export function followLinks(): string | null {
     setState({ view, aim: { box: null } });
     pendingNode = params.get("node");
     revealPending();
-    return params.get("token");
+    return params;
   }
 
   function write() {
@@ -63,10 +70,10 @@ export function followLinks(): string | null {
     place = placeOf(view);
   }
 
-  const token = read();
+  const first = read();
   write();
   watch((state) => [state.view], write);
   watch((state) => [state.isSettled], revealPending);
   addEventListener("popstate", () => (/[#&]token=/.test(location.hash) ? location.reload() : read()));
-  return token;
+  return first;
 }

@@ -1,8 +1,9 @@
 // All that the viewer knows. Components read it; only the functions in this folder and in features write it.
 
 import { create } from "zustand";
+import { Refusal } from "../api/daemon";
 import { embedded } from "../api/embedded";
-import type { Activity, DaemonStatus, ViewFilter } from "../api/types";
+import type { Activity, DaemonStatus, ListedWorktree, ViewFilter } from "../api/types";
 import type { Picture } from "../layout/arrange";
 
 /** What the user chose to look at. A deep link holds exactly this. */
@@ -26,7 +27,8 @@ export interface Mark {
   data?: Record<string, string | undefined>;
 }
 
-export type Connection = "connecting" | "connected" | "lost" | "signed-out";
+/** `gone` means that the project's folder has been moved or deleted. */
+export type Connection = "connecting" | "connected" | "lost" | "signed-out" | "gone";
 
 export interface State {
   view: View;
@@ -47,6 +49,8 @@ export interface State {
   status: DaemonStatus | null;
   liveRevision: number;
   activity: Activity;
+  /** Empty unless the repository has another worktree. */
+  worktrees: ListedWorktree[];
 }
 
 export const HOME: View = {
@@ -73,6 +77,7 @@ export const useStore = create<State>(() => ({
   status: null,
   liveRevision: 0,
   activity: { agents: [], turns: [], calls: [], unknown_events: 0, dropped_events: 0, trimmed_calls: 0 },
+  worktrees: [],
 }));
 
 export const { getState, setState } = useStore;
@@ -97,8 +102,9 @@ export function watch(pick: (state: State) => unknown[], react: () => void) {
   });
 }
 
-/** Shows a failure. A lost connection has a banner of its own. */
+/** Shows a failure. A lost connection and a folder that has gone have banners of their own. */
 export function report(error: unknown) {
+  if (error instanceof Refusal && error.status === 410) return;
   if (!(error instanceof TypeError && /fetch|load failed/i.test(error.message))) {
     setState({ notice: error instanceof Error ? error.message : String(error) });
   }

@@ -22,11 +22,13 @@ export function Button({ icon: Icon, label, showsLabel, children, ...rest }: But
   );
 }
 
-export function Menu({ children, ...button }: ButtonProps & { children: ReactNode }) {
+export function Menu({ children, badge, ...button }: ButtonProps & { children: ReactNode; badge?: ReactNode }) {
   const id = useId();
   return (
     <>
-      <Button {...button} popoverTarget={id} />
+      <Button {...button} popoverTarget={id}>
+        {badge}
+      </Button>
       <div id={id} className="menu" popover="auto">
         {children}
       </div>

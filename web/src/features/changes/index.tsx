@@ -19,14 +19,10 @@ function baselines({ activity, view, liveRevision }: State): Baseline[] {
   const chosen = Number(
     view.since?.match(/^revision:(\d+)$/)?.[1] ?? Math.max(firstRevision(), (view.revision ?? liveRevision) - 1),
   );
-  // An agent can start before the first scan ends, and all that the scan finds is not its work.
-  const floor = activity.calls.some((call) => call.revisions.includes(1))
-    ? useReplay.getState().oldest
-    : firstRevision();
   const since = (id: string, label: string, revision: number) => ({
     id,
     label,
-    params: { revision: Math.max(floor, revision) },
+    params: { revision: Math.max(useReplay.getState().oldest, revision) },
   });
   return [
     ...(turn ? [since("turn", "this turn", turn.base_revision)] : []),

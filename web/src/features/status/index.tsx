@@ -2,12 +2,14 @@ import { Unplug } from "lucide-react";
 import { togglePanel } from "../../state/actions";
 import type { Feature } from "../../state/features";
 import { type State, useStore } from "../../state/store";
+import { plural } from "../../ui/controls";
 import { StatusPanel } from "./StatusPanel";
 
 function condition({ connection, status, view }: State): string {
+  if (connection === "gone") return "Folder gone";
   if (connection !== "connected") return connection === "connecting" ? "Connecting" : "Disconnected";
   if (view.revision !== null) return "Replay";
-  return status?.progress ? "Scanning" : "Live";
+  return status?.progress || status?.first_scan ? "Scanning" : "Live";
 }
 
 function Pill() {
@@ -52,12 +54,26 @@ function Trouble() {
       </div>
     );
   }
+  if (connection === "gone") return null;
+  if (!problem) return <FirstScan />;
   return (
-    problem && (
-      <div className="banner warning" role="alert">
-        <span>{problem}</span>
-      </div>
-    )
+    <div className="banner warning" role="alert">
+      <span>{problem}</span>
+    </div>
+  );
+}
+
+function FirstScan() {
+  const status = useStore((state) => state.status);
+  if (!status?.first_scan || !status.progress) return null;
+  const { stage, done, total } = status.progress;
+  const count = `${stage === "reading" ? `${done.toLocaleString("en")} of ` : ""}${plural(total, "file")}`;
+  return (
+    <div className="banner">
+      <span className="figure">
+        First scan: {stage} {count}. The map is not complete yet.
+      </span>
+    </div>
   );
 }
 
