@@ -10,7 +10,7 @@ from graphlin.core.config import CONFIG_FILE, Config
 from graphlin.core.govern.gate import GateState, first_turn
 from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.privacy import redact
-from graphlin.model.activity import Activity
+from graphlin.daemon.hooks import HookReceiver
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.store.tasks import RuleHistory, RulesVersion
@@ -52,8 +52,9 @@ class Gate:
             del self._watches[next(iter(self._watches))]
         return self._watches[session]
 
-    def starting_point(self, activity: Activity, session: str) -> StartingPoint:
-        turn = first_turn(activity, session, self.watch(session).released_at)
-        if turn is None:
+    def starting_point(self, hooks: HookReceiver, session: str) -> StartingPoint:
+        turn = first_turn(hooks.log.snapshot(), session, self.watch(session).released_at)
+        # The first scan may have found such a turn's edits already.
+        if turn is None or hooks.was_held(turn):
             return StartingPoint(None, None)
         return StartingPoint(turn.base_revision or None, self._history.at(turn.started_at))

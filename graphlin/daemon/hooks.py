@@ -18,7 +18,7 @@ from graphlin.daemon.feed import Feed
 from graphlin.daemon.refresher import explain
 from graphlin.daemon.relay import Relay, RelayedEvent
 from graphlin.daemon.siblings import Siblings
-from graphlin.model.activity import Activity, CallOutcome
+from graphlin.model.activity import Activity, CallOutcome, Turn
 from graphlin.store.activity import ActivityStore
 from graphlin.workspace.workspace import Refreshed
 from graphlin.worktree.project import Project
@@ -53,7 +53,7 @@ class HookReceiver:
         self._root, self._key = str(project.root), project.key
         self._siblings = siblings
         self.relay = Relay(siblings, lambda count: self._publish(self.log.drop(count)))
-        self._started_at = time.time()
+        self._started_at = self._listening_since = time.time()
         self._feed = feed
         self._on_hints = on_hints
         self._store = ActivityStore(project.state_dir)
@@ -68,6 +68,7 @@ class HookReceiver:
         # Senders beyond these wait in the system's queue.
         places = trio.Semaphore(_MAX_CONNECTIONS)
         await self.relay.wait_for_held_events(self._key)
+        self._listening_since = time.time()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.relay.run)
             while True:
@@ -95,6 +96,10 @@ class HookReceiver:
             except Exception as error:
                 self.problem = self.problem or explain(error)
                 self._unsaved.set()
+
+    def was_held(self, turn: Turn) -> bool:
+        """Say whether a turn began before this daemon did, and a sibling held its events meanwhile."""
+        return self._started_at <= turn.started_at <= self._listening_since
 
     def first_scan_ended(self, revision: int) -> None:
         self._publish(self.log.rebase(self._started_at, revision))

@@ -171,9 +171,10 @@ def test_the_gate_judges_the_worktree_that_the_stop_names(main):
     main.write({"graphlin.toml": '[[forbid]]\nfrom = "path:app.py"\nto = "path:db.py"\n', "db.py": ""}).commit()
     other = add_worktree(main, "other")
     main.start()
-    agent = ScriptedAgent(other).prompt()
-    started_daemon(other)
-    agent.write("app.py", "import db\n")
+    # The edit comes before the daemon's first scan, and is the turn's work all the same.
+    ScriptedAgent(other).prompt().write("app.py", "import db\n")
+    daemon = started_daemon(other)
+    wait_for(lambda: calls_of(daemon))
 
     def gate(hook_runs_in, cwd):
         stop = {"hook_event_name": "Stop", "session_id": "first", "cwd": str(cwd.root)}

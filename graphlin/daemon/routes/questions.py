@@ -97,7 +97,7 @@ async def gate() -> Response:
         # Breaking the file that holds the rules is no way past them.
         found = {CONFIG_FILE: str(error)} if str(error).startswith(CONFIG_FILE) else {}
     else:
-        starting_point = running.gate.starting_point(running.hooks.log.snapshot(), session)
+        starting_point = running.gate.starting_point(running.hooks, session)
         found = await running.read(lambda view: faults(view, session, starting_point))
     refuses = running.gate.watch(session).refuses(found, is_repeat=stop.is_repeat, now=time.time())
     return reply({"reason": refusal_text([report([fault]) for fault in found.values()]) if refuses else None})

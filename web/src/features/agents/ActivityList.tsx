@@ -16,6 +16,8 @@ export function durationOf({ started_at, ended_at }: Pick<ToolCall, "started_at"
 }
 
 export function NoAgents() {
+  const isElsewhere = useStore((state) => state.worktrees.some(({ current, agents }) => !current && agents.length));
+  if (isElsewhere) return "No agent has worked in this worktree yet.";
   return (
     <>
       No agent seen yet. Run <code>graphlin install claude</code> (or name another host), then start one here.
