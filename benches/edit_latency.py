@@ -27,7 +27,7 @@ _NEW_FUNCTION = {".py": "def {}():\n    pass\n\n\n", ".ts": "function {}() {{}}\
 
 
 def _is_skipped(rig: Rig, file: Path) -> bool:
-    return extract(file.relative_to(rig.root).as_posix(), file.read_bytes()).is_skipped
+    return bool(extract(file.relative_to(rig.root).as_posix(), file.read_bytes()).skipped)
 
 
 def edits(rig: Rig, count: int) -> Iterator[tuple[Path, str]]:

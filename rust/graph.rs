@@ -9,7 +9,7 @@ use slab::Slab;
 use crate::schema::{Schema, position};
 use crate::wire::{Classification, Edge, Node, Validity};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StoredNode {
     pub id: Arc<str>,
     pub kind: usize,
@@ -18,9 +18,10 @@ pub struct StoredNode {
     pub children: HashSet<usize>,
     pub outgoing: HashSet<usize>,
     pub incoming: HashSet<usize>,
-    pub json: Box<[u8]>,
+    pub json: Arc<[u8]>,
 }
 
+#[derive(Clone)]
 pub struct StoredEdge {
     pub id: Arc<str>,
     pub source: usize,
@@ -28,9 +29,10 @@ pub struct StoredEdge {
     pub relation: usize,
     pub stale: bool,
     pub tentative: bool,
-    pub json: Box<[u8]>,
+    pub json: Arc<[u8]>,
 }
 
+#[derive(Clone)]
 pub struct Graph {
     pub schema: Schema,
     pub revision: i64,
@@ -55,6 +57,18 @@ impl Graph {
 
     pub fn node(&self, id: &str) -> Option<&StoredNode> {
         self.node_slots.get(id).map(|&slot| &self.nodes[slot])
+    }
+
+    pub fn edge(&self, id: &str) -> Option<&StoredEdge> {
+        self.edge_slots.get(id).map(|&slot| &self.edges[slot])
+    }
+
+    /// The ids of this graph's elements that the other lacks, or has in another form.
+    pub fn unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
+        let nodes = self.nodes.iter().map(|(_, node)| (&*node.id, &node.json, other.node(&node.id).map(|it| &it.json)));
+        let edges = self.edges.iter().map(|(_, edge)| (&*edge.id, &edge.json, other.edge(&edge.id).map(|it| &it.json)));
+        let same = |mine, theirs| Arc::ptr_eq(mine, theirs) || mine == theirs;
+        nodes.chain(edges).filter(move |(_, mine, theirs)| !theirs.is_some_and(|it| same(*mine, it))).map(|(id, ..)| id)
     }
 
     /// Only while it is empty: later, most changes replace what is there.
@@ -151,7 +165,7 @@ impl Graph {
     }
 }
 
-fn encode(element: &impl Serialize, canonical: Option<&str>) -> Box<[u8]> {
+fn encode(element: &impl Serialize, canonical: Option<&str>) -> Arc<[u8]> {
     canonical
         .map_or_else(|| serde_json::to_vec(element).expect("writing to memory").into(), |json| json.as_bytes().into())
 }

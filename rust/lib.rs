@@ -11,6 +11,7 @@ mod snippets;
 mod wire;
 mod words;
 
+use std::collections::BTreeSet;
 use std::sync::{RwLock, RwLockReadGuard};
 
 use pyo3::prelude::*;
@@ -43,7 +44,7 @@ impl Reducer {
     }
 
     /// For reads that cost the size of the graph.
-    fn sweep(&self, py: Python, read: impl FnOnce(&Graph) -> Vec<u8> + Send) -> Vec<u8> {
+    fn sweep<T: Send>(&self, py: Python, read: impl FnOnce(&Graph) -> T + Send) -> T {
         py.detach(|| read(&self.0.read().expect(POISONED)))
     }
 }
@@ -58,6 +59,21 @@ impl Reducer {
             py.detach(|| graph.load(json))?;
         }
         Ok(Self(RwLock::new(graph)))
+    }
+
+    fn copy(&self, py: Python) -> Self {
+        Self(RwLock::new(self.sweep(py, Graph::clone)))
+    }
+
+    fn differences(&self, py: Python, other: &Self) -> Vec<String> {
+        if std::ptr::eq(self, other) {
+            return Vec::new(); // Taking one lock twice could wait for ever behind a writer.
+        }
+        self.sweep(py, |mine| {
+            let theirs = other.0.read().expect(POISONED);
+            let ids: BTreeSet<_> = mine.unlike(&theirs).chain(theirs.unlike(mine)).collect();
+            ids.into_iter().map(String::from).collect()
+        })
     }
 
     fn apply(&self, py: Python, patch_json: &[u8]) -> Result<(), Refusal> {
@@ -91,8 +107,7 @@ impl Reducer {
     }
 
     fn edge(&self, py: Python, id: &str) -> Option<Vec<u8>> {
-        let graph = self.peek(py);
-        graph.edge_slots.get(id).map(|&slot| graph.edges[slot].json.to_vec())
+        self.peek(py).edge(id).map(|edge| edge.json.to_vec())
     }
 
     fn nodes_of_kind(&self, py: Python, kind: &str) -> Vec<u8> {

@@ -6,7 +6,7 @@ use pyo3::FromPyObject;
 
 use crate::wire::{Evidence, Object, Operation, Text};
 
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 pub struct Schema {
     pub kinds: Vec<String>,
     pub relations: Vec<String>,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from hashlib import blake2b
 from pathlib import Path
 
 from graphlin.core.languages import RESOLVERS
@@ -18,11 +19,15 @@ def load_rules(own_packs: Mapping[str, str] | None = None) -> RuleSet:
 
 @lru_cache(4)
 def _rules(own_packs: tuple[tuple[str, str], ...]) -> RuleSet:
-    own = [parse_pack(path, text, _LANGUAGES) for path, text in own_packs]
+    own = [parse_pack(path, text, _LANGUAGES)._replace(version=_hash(text)) for path, text in own_packs]
     rules = RuleSet((*own, *_built_in()))
     for pack in own:
         check_technologies(pack, rules)
     return rules
+
+
+def _hash(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
 
 
 @cache

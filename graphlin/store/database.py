@@ -70,6 +70,12 @@ class Database:
         with self._lock, self._translated_errors():
             return self._connection.execute(query, values).fetchall()
 
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        """Lend the connection for many reads in a row."""
+        with self._lock, self._translated_errors():
+            yield self._connection
+
     def value(self, query: str, *values: object) -> Any:
         """Give the first column of a query's first row, or None if it has no row."""
         return next((row[0] for row in self.rows(query, *values)), None)

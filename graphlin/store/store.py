@@ -1,4 +1,4 @@
-"""Stores all that a scan can make again: each file's version, facts and gaps, and the graph's history."""
+"""Stores all that a scan can make again: each file's version and gaps, and the graph's history."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from attrs import frozen
+from msgspec import msgpack
 
+from graphlin.core.graph.claim_index import SourceSummary
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.coverage import FileGaps
+from graphlin.model.ids import SourceId
 from graphlin.model.wire import fast_decoder
-from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, pack, stored_json, unpack
+from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, delete_set_aside, pack, stored_json, unpack
 from graphlin.store.folder import STORE_FILE
 from graphlin.store.journal import Journal
 
@@ -29,6 +32,12 @@ CREATE TABLE snapshots (revision INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE texts (number INTEGER PRIMARY KEY, path TEXT NOT NULL, size INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX texts_by_path ON texts (path, size)
 """
+_FORMAT_2 = """
+CREATE TABLE unscrubbed AS SELECT 1 FROM facts LIMIT 1;
+DROP TABLE facts;
+CREATE TABLE sources (id TEXT PRIMARY KEY, digest BLOB NOT NULL, ids BLOB NOT NULL)
+"""
+"""Format 1 cached string literals with each file's facts. `unscrubbed` has a row until no trace of them is left."""
 MAX_TEXT_BYTES = 64 << 20
 
 _PRUNE_TEXTS = """
@@ -47,7 +56,7 @@ class StoreSummary:
     generation: int = 0
     """The highest generation number given to a file so far."""
     extractor: str = ""
-    """Identifies the release that made the facts."""
+    """Identifies the release that made the graph."""
     holds_source: bool = False
     """Whether anything in the store comes from the content of files."""
     packs: str = ""
@@ -55,10 +64,14 @@ class StoreSummary:
 
 
 class GraphStore:
-    """The SQLite database of a project's scan results, `graph.db`: each file's version and facts, and graph history."""
+    """The SQLite database of a project's scan results, `graph.db`: each file's version, and the graph's history."""
 
     def __init__(self, state_dir: Path) -> None:
-        self._database = Database(state_dir / STORE_FILE, _SCHEMA)
+        self._database = Database(state_dir / STORE_FILE, _SCHEMA, _FORMAT_2)
+        if self._database.rows("SELECT 1 FROM unscrubbed"):
+            delete_set_aside(self._database.path)
+            self.scrub()
+            self._database.rows("DELETE FROM unscrubbed")
         self.journal = Journal(self._database)
         self.texts = TextStore(self._database)
 
@@ -82,25 +95,23 @@ class GraphStore:
             raise StoreDamaged("a file has an unknown outcome") from None
 
     def put_artifacts(self, artifacts: Mapping[str, Artifact | None]) -> None:
-        """Store the latest version of each file. None removes the file, with its facts."""
+        """Store the latest version of each file. None removes the file."""
         rows = [(a.path, a.version, a.stamp, a.generation, str(a.outcome)) for a in artifacts.values() if a]
         gone = [(path,) for path, artifact in artifacts.items() if artifact is None]
         with self._database.transaction() as connection:
             connection.executemany("REPLACE INTO artifacts VALUES (?, ?, ?, ?, ?)", rows)
             connection.executemany("DELETE FROM artifacts WHERE path = ?", gone)
-            connection.executemany("DELETE FROM facts WHERE path = ?", gone)
 
-    def facts(self) -> dict[str, bytes]:
-        """Read every file's facts, without decoding them."""
-        return {path: unpack(body) for path, body in self._database.rows("SELECT path, body FROM facts")}
+    def sources(self) -> dict[SourceId, SourceSummary]:
+        """Read what each source claimed when the latest revision was made."""
+        rows, decoder = self._database.rows("SELECT id, digest, ids FROM sources"), msgpack.Decoder(list[str]).decode
+        return {id: SourceSummary(digest, _decode(unpack(ids), decoder)) for id, digest, ids in rows}
 
-    def facts_of(self, path: str) -> bytes | None:
-        body = self._database.value("SELECT body FROM facts WHERE path = ?", path)
-        return None if body is None else unpack(body)
-
-    def put_facts(self, encoded: Mapping[str, bytes]) -> None:
-        rows = [(path, pack(facts)) for path, facts in encoded.items()]
-        self._database.write("REPLACE INTO facts VALUES (?, ?)", rows)
+    def put_sources(self, sources: Mapping[SourceId, SourceSummary | None]) -> None:
+        rows = [(id, each.digest, pack(msgpack.encode(each.ids))) for id, each in sources.items() if each]
+        with self._database.transaction() as connection:
+            connection.executemany("REPLACE INTO sources VALUES (?, ?, ?)", rows)
+            connection.executemany("DELETE FROM sources WHERE id = ?", [(id,) for id in sources if not sources[id]])
 
     def gaps(self) -> dict[str, FileGaps]:
         decoder = fast_decoder(FileGaps)
@@ -115,7 +126,7 @@ class GraphStore:
 
     def forget_files(self) -> None:
         with self._database.transaction() as connection:
-            for table in ("artifacts", "facts", "gaps"):
+            for table in ("artifacts", "gaps", "sources"):
                 connection.execute(f"DELETE FROM {table}")
 
     def scrub(self) -> None:

@@ -11,11 +11,11 @@ from graphlin import _native
 
 _PARTS = (
     "packs",
-    *(f"core/{name}" for name in ("extract", "facts", "languages", "link", "pipeline", "privacy", "system")),
+    *(f"core/{name}" for name in ("extract", "facts", "languages", "graph", "link", "pipeline", "privacy", "system")),
 )
 
 
-def extractor_version() -> str:
+def _extractor_version() -> str:
     """A checksum of Graphlin's own parsing and linking code and built-in packs, which serves as their version."""
     checksum = 0
     sources = (source for part in _PARTS for source in _sources(os.path.join(graphlin.__path__[0], part)))
@@ -33,3 +33,6 @@ def packs_version(packs: Mapping[str, str]) -> str:
 def _sources(folder: str) -> list[str]:
     found = (f"{home}/{name}" for home, _, names in os.walk(folder) for name in names)
     return sorted(path for path in found if path.endswith((".py", ".toml")))
+
+
+EXTRACTOR = _extractor_version()

@@ -1,7 +1,8 @@
 """Rebuilds graphs from the journal, which stores each revision's patch."""
 
+from contextlib import suppress
 from functools import lru_cache
-from threading import Lock
+from threading import Lock, Thread
 
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.refusal import PatchRefused
@@ -27,6 +28,15 @@ class GraphCache:
             if self._live is None:
                 self._live = self._rebuild(self._journal.latest())
             return self._live
+
+    def load_early(self) -> None:
+        """Begin loading the live graph on another core. If that fails, `live` tries again and raises the error."""
+        if self._live is None:
+            Thread(target=self._try_loading).start()
+
+    def _try_loading(self) -> None:
+        with suppress(Exception):
+            self.live()
 
     def forget(self) -> None:
         with self._loading_live, self._loading_earlier:

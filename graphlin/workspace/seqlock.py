@@ -11,7 +11,9 @@ T = TypeVar("T")
 class SeqLock:
     """A sequence lock: a reader notes a count of changes, and reads again if the count has moved."""
 
-    def __init__(self) -> None:
+    def __init__(self, writing: RLock) -> None:
+        """`writing` is the lock that every writer holds around a change, and that a reader may take too."""
+        self._writing = writing
         self._lock = RLock()
         self._count = 0
 
@@ -35,5 +37,5 @@ class SeqLock:
         except Exception:
             if self._count == count:
                 raise
-        with self._lock:
+        with self._writing:
             return read()

@@ -1,20 +1,20 @@
-"""Finding what has changed on disk, and parsing it. This writes nothing, so it needs no lock."""
+"""Finding what has changed on disk, and parsing it. This writes only to the cache, so it needs no lock."""
 
 import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from attrs import frozen
 
 from graphlin.core.answers.status import ScanProgress
 from graphlin.core.pipeline.extraction import Interest, interest
-from graphlin.model.artifact import Artifact, ReadOutcome
+from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
+from graphlin.workspace.cache import ScanCache
 from graphlin.workspace.observation import FileObservation, glance, inner_repository, obstructed, study
-from graphlin.workspace.pool import parallel_map, start_early
+from graphlin.workspace.pool import start_early
 from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
@@ -40,7 +40,12 @@ class Batch:
 
 
 def survey(
-    root: Path, listing: Listing, state: WorkspaceState, paths: Collection[str] | None, report: Reporter
+    root: Path,
+    listing: Listing,
+    state: WorkspaceState,
+    cache: ScanCache,
+    paths: Collection[str] | None,
+    report: Reporter,
 ) -> Batch:
     """Find and parse the files that changed at or below the given paths or, with None, in the whole project."""
     known, policy = state.artifacts, state.policy
@@ -51,22 +56,16 @@ def survey(
     ]:
         time.sleep(CONFIRM_MISSING_S)
         seen |= _glance_at(root, listing, state, gone, trust_registry=False)
-    jobs = [(path, known.get(path)) for path, observation in sorted(seen.items()) if observation is None]
+    jobs = {path: known.get(path) for path in sorted(seen) if seen[path] is None}
     found = [observation for observation in seen.values() if observation]
     if jobs:
         start_early(len(jobs))
         from graphlin.packs import load_rules  # Takes 130 ms to import, and a scan that parses nothing needs no rules.
 
         load_rules(packs)  # A faulty pack is refused before the parsing, not after it.
-    for done, observation in enumerate(parallel_map(partial(_study, root, policy), jobs)):
-        report(ScanProgress("reading", done, len(jobs)))
-        found.append(observation)
+        found += study(FileReader(root), jobs, policy, cache, lambda *counts: report(ScanProgress("reading", *counts)))
     news = tuple(observation for observation in found if _is_news(observation, state))
     return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy, packs)
-
-
-def _study(root: Path, policy: Policy, job: tuple[str, Artifact | None]) -> FileObservation:
-    return study(FileReader(root), *job, policy)
 
 
 def _glance_at(

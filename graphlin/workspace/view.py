@@ -1,26 +1,33 @@
 """Read-only access to one revision of a project's map, for the handlers of requests such as `find` and `diff`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from graphlin.core.config import Config
+from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.graph.graph import Graph
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.core.privacy import is_credential_file
-from graphlin.model.artifact import Artifact
+from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.graph import Evidence
 from graphlin.model.policy import Policy
 from graphlin.store.kept import DocumentStore
 from graphlin.store.store import GraphStore
+from graphlin.workspace.cache import ScanCache
 from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
 from graphlin.workspace.history import GraphCache
-from graphlin.workspace.observation import redacted_text
+from graphlin.workspace.observation import observe_again, redacted_text
 from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from graphlin.core.pipeline.linker import Linker
 
 
 @frozen
@@ -30,10 +37,13 @@ class WorkspaceView:
     project: Project
     state: WorkspaceState
     store: GraphStore
+    cache: ScanCache
     kept: DocumentStore
     _graphs: GraphCache
     _listing: Callable[[], Listing]
     _secret_lines: Callable[[str], list[Evidence]]
+    copy_of_map: Callable[[], tuple["Linker", Reconciler]]
+    """Gives copies of the parser's linker and of the reconciler with its graph, on which changes can be tried."""
 
     @property
     def revision(self) -> int:
@@ -62,6 +72,23 @@ class WorkspaceView:
     def packs(self) -> dict[str, str]:
         """The texts of the project's own rule packs, by path."""
         return read_packs(self.project.root, self.config, self.policy)
+
+    def parsed(self, paths: Iterable[str]) -> tuple[dict[str, ParsedFile | None], set[str]]:
+        """Give the facts of known files as they are on disk now, and the paths of those that have changed since."""
+        known = self.artifacts
+        seen = list(
+            observe_again(
+                FileReader(self.project.root), (known[path] for path in sorted(paths)), self.policy, self.cache
+            )
+        )
+        outdated = {
+            each.path
+            for each in seen
+            if (each.version, each.outcome) != (known[each.path].version, known[each.path].outcome)
+        }
+        return {each.path: each.facts for each in seen}, {
+            path for path in outdated if known[path].outcome is not ReadOutcome.UNAVAILABLE
+        }
 
     def text(self, path: str) -> bytes | None:
         """Read a file of the project as it is now, redacted. Give None if it is gone, ignored or never to be read."""

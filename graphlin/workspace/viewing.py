@@ -15,18 +15,16 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
 from graphlin.core.views.arrows import arrow_id, is_drawable
-from graphlin.core.views.draw import Baseline, Changes, TouchedIds, compare, draw, of_files_alone
+from graphlin.core.views.draw import Baseline, Changes, compare, draw, of_files_alone
 from graphlin.core.views.inspection import InspectedEdge, Inspection, NodeLabel, inspect_edges, inspect_node
 from graphlin.core.views.recorded import tree_for
 from graphlin.core.views.scene import Scene, ViewFilter, Viewpoint
 from graphlin.core.views.tree import BoxPath, Tree, box_paths_to
 from graphlin.core.views.visible import VisibleBoxes
 from graphlin.model.errors import UserError
+from graphlin.model.graph import Kind
 from graphlin.model.ids import EdgeId, NodeId
-from graphlin.model.patch import Patch, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
-from graphlin.model.wire import from_json
-from graphlin.store.journal import Journal
-from graphlin.workspace.baseline import committed, present
+from graphlin.workspace.baseline import committed, present, trial_of
 from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.revision import FilesAt
@@ -34,7 +32,6 @@ from graphlin.worktree.revision import FilesAt
 _MAX_SEARCH_HITS = 30
 _MAX_LISTED = 500
 _MAX_PLACED = 200
-_MAX_OPERATIONS_TO_TRACE = 20_000
 
 _committed: dict[object, EditDetector] = {}
 _reading_commit = Lock()
@@ -182,11 +179,14 @@ def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
     files = FilesAt(view.project.root, ref)
     # A branch moves on, so what is kept goes by its commit.
     key = (view.project.root, files.commit, view.policy.read_source)
+    if known := _committed.get(key):
+        return known
+    trial = trial_of(view)  # It waits for the writer, which may itself wait for the lock below.
     with _reading_commit:
         if key not in _committed:
             _committed.clear()
             with collector_paused():
-                _committed[key] = EditDetector(committed(view, files)[0])
+                _committed[key] = EditDetector(committed(view, files, trial))
         return _committed[key]
 
 
@@ -202,41 +202,25 @@ def _changes_since(view: WorkspaceView, since: Since, after: Graph) -> tuple[Gra
     """Give the baseline's graph, and the changes from it to `after`."""
     if since.ref is None:
         before = view.graph_at(since.revision)
-        return before, _compared(view.store.journal, before, before.revision, after, after.revision)
+        return before, _compared(before, before.revision, after, after.revision)
     commit = _commit_at(view, since.ref)
     before = commit.before.graph
     if after is view.graph:
-        return before, _compared_by_text(commit, present(view, after), view.state.summary.generation)
-    return before, _compared(None, before, before.revision, after, after.revision)
+        return before, _compared_by_text(commit, present(view, after), view.state.summary.generation, after.revision)
+    return before, of_files_alone(_compared(before, before.revision, after, after.revision))
 
 
 @lru_cache(1)
-def _compared_by_text(commit: EditDetector, after: DiffSide, generation: int) -> Changes:
+def _compared_by_text(commit: EditDetector, after: DiffSide, generation: int, revision: int) -> Changes:
     """Compare a commit with the present, using their files' text to tell edits from reformatting."""
-    return of_files_alone(compare(commit.before.graph, after.graph, is_edited=commit.judge(after)))
+    paths = (module.path or "" for module in after.graph.nodes_of_kind(Kind.MODULE))
+    edited = [path for path in paths if commit.before.version_of(path) != after.version_of(path)]
+    return of_files_alone(compare(commit.before.graph, after.graph, commit.judge(after), edited))
 
 
 @lru_cache(1)
-def _compared(journal: Journal | None, before: Graph, base: int, after: Graph, revision: int) -> Changes:
-    if journal is None:
-        return of_files_alone(compare(before, after))
-    patches = journal.patches_between(min(base, revision), max(base, revision), _MAX_OPERATIONS_TO_TRACE)
-    return compare(before, after, None if patches is None else _touched(patches))
-
-
-def _touched(patches: list[bytes]) -> TouchedIds:
-    node_ids, edge_ids = set(), set()
-    for operation in (operation for patch in patches for operation in from_json(patch, Patch).operations):
-        match operation:
-            case UpsertNode(node):
-                node_ids.add(node.id)
-            case RemoveNode(node_id):
-                node_ids.add(node_id)
-            case UpsertEdge(edge):
-                edge_ids.add(edge.id)
-            case RemoveEdge(edge_id):
-                edge_ids.add(edge_id)
-    return TouchedIds(node_ids, edge_ids)
+def _compared(before: Graph, base: int, after: Graph, revision: int) -> Changes:
+    return compare(before, after)
 
 
 @lru_cache(1)

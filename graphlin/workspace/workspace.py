@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from threading import RLock
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from attrs import asdict, evolve, frozen
 
 from graphlin.core.answers.status import ScanProgress
+from graphlin.core.graph.reconciler import Reconciler
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
@@ -25,6 +26,7 @@ from graphlin.workspace.projects.checking import ensure_registered
 from graphlin.workspace.projects.records import FolderGone, has_gone
 from graphlin.workspace.seqlock import SeqLock
 from graphlin.workspace.sources import ClaimSource
+from graphlin.workspace.sources.parsed import ParsedSource
 from graphlin.workspace.sources.table import SOURCES
 from graphlin.workspace.state import WorkspaceState
 from graphlin.workspace.survey import Batch, Reporter, survey
@@ -32,6 +34,9 @@ from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.writer import Commit, Writer
 from graphlin.worktree.listing import Listing, shapes_listing
 from graphlin.worktree.project import Project
+
+if TYPE_CHECKING:
+    from graphlin.core.pipeline.linker import Linker
 
 T = TypeVar("T")
 S = TypeVar("S", bound=ClaimSource)
@@ -63,7 +68,7 @@ class Workspace:
         self.project = project
         self._on_commit = on_commit
         self._writing = RLock()
-        self._seqlock = SeqLock()
+        self._seqlock = SeqLock(self._writing)
         if not project.stored_as and project.repository_dir == project.state_dir:
             ensure_registered(project, holds_lock=True)
         self._repository_dir = project.repository_dir
@@ -120,7 +125,7 @@ class Workspace:
 
         if paths is None:
             self._listing = Listing(self.project)
-        return survey(self.project.root, self.listing(), state, paths, report_or_give_up)
+        return survey(self.project.root, self.listing(), state, self._writer.cache, paths, report_or_give_up)
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
         """Put a scan's changed files on the map. Give None instead if they or the privacy switches changed since."""
@@ -145,12 +150,11 @@ class Workspace:
         return Refreshed(tuple(seen.path for seen in changes), commit.revision if commit else None)
 
     def warm(self) -> None:
-        """Link every file now, so that the next edit need not."""
+        """Gather every source's claims now, so that the next edit need not."""
         with self._writing:
             if not self._writer.is_warm:
                 with collector_paused():
                     self.with_repair(lambda: self._announce(self._writer.commit((), {})))
-            self._writer.warm()
 
     def read(self, look: Callable[[WorkspaceView], T]) -> T:
         """Run `look`, a function that reads the map, on one consistent revision. It reruns if a commit overlaps."""
@@ -170,7 +174,7 @@ class Workspace:
             with self._writing:
                 if self._writer is writer:
                     with self._seqlock.changing():
-                        writer.store.close()
+                        writer.close()
                         self._writer = self._open_afresh(writer.state.policy, damage)
                     self._on_commit(Commit(0, None))
                     self.commit(self.prepare(None))
@@ -184,10 +188,10 @@ class Workspace:
 
     def close(self) -> None:
         with self._writing:
-            self._writer.store.close()
-            self._kept.close()
             for source in self._sources.values():
                 source.close()
+            self._writer.close()
+            self._kept.close()
 
     def set_claims(self, claims: Mapping[SourceId, Claims], based_on: Mapping[str, int]) -> bool:
         """Commit claims made outside a scan, such as the classifier's. Give False if a `based_on` file has changed."""
@@ -237,8 +241,15 @@ class Workspace:
             self._writer.compact()
 
     def _view(self, state: WorkspaceState) -> WorkspaceView:
-        store, graphs = self._writer.store, self._writer.graphs
-        return WorkspaceView(self.project, state, store, self._kept, graphs, self.listing, self._secret_lines)
+        stores = self._writer.store, self._writer.cache, self._kept, self._writer.graphs
+        return WorkspaceView(self.project, state, *stores, self.listing, self._secret_lines, self._copy_of_map)
+
+    def _copy_of_map(self) -> tuple["Linker", Reconciler]:
+        with self._writing:
+            self.warm()
+            linker, reconciler = self.source(ParsedSource).linker, self._writer.reconciler
+            assert linker and reconciler
+            return linker.copy(), reconciler.copy()
 
     def _secret_lines(self, path: str) -> list[Evidence]:
         return [lines for source in self._sources.values() for lines in source.secret_lines(path)]

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 from attrs import evolve, frozen
 
+from graphlin.core.facts.parsed import ParsedFile
+from graphlin.core.graph.damage import has_same_damage
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.model.artifact import Artifact, ReadOutcome
-from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Snapshot
 from graphlin.model.ids import SourceId
 from graphlin.model.patch import Operation
@@ -21,19 +22,17 @@ from graphlin.store.database import delete_set_aside, pack
 from graphlin.store.folder import STORE_FILE
 from graphlin.store.journal import RevisionRecord
 from graphlin.store.store import GraphStore, StoreSummary
-from graphlin.workspace.extractor import extractor_version, packs_version
+from graphlin.workspace.cache import ScanCache
+from graphlin.workspace.extractor import EXTRACTOR, packs_version
 from graphlin.workspace.history import GraphCache
 from graphlin.workspace.observation import FileObservation
 from graphlin.workspace.seqlock import SeqLock
-from graphlin.workspace.sources import ChangedFiles, ClaimSource
-from graphlin.workspace.sources.parsed import is_damaged_alike
+from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
 from graphlin.workspace.state import WorkspaceState
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.listing import Listing
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
-
-_EXTRACTOR = extractor_version()
 
 
 @frozen
@@ -60,11 +59,12 @@ class Writer:
         self._seqlock = seqlock
         self._sources = sources
         self._view_of = view_of
-        self._reconciler: Reconciler | None = None
+        self.reconciler: Reconciler | None = None
         self._reset()
         self._packs: Mapping[str, str] | None = None
         self.store = GraphStore(project.state_dir)
         self.graphs = GraphCache(self.store.journal)
+        self.cache = ScanCache(project)
         try:
             self.state = WorkspaceState.load(self.store, policy)
             if self.is_behind and self.state.artifacts:
@@ -73,13 +73,17 @@ class Writer:
             # A process may have died between saving a tighter policy and acting on it.
             self.obey(policy)
         except BaseException:
-            self.store.close()
+            self.close()
             raise
+
+    def close(self) -> None:
+        self.store.close()
+        self.cache.close()
 
     @property
     def is_behind(self) -> bool:
         """Whether the stored graph was not built by this version of Graphlin, and so must be built again."""
-        return self.state.summary.extractor != _EXTRACTOR
+        return self.state.summary.extractor != EXTRACTOR
 
     def is_outdated(self, packs: Mapping[str, str]) -> bool:
         """Whether the graph was made by another release, or with other rule packs than these."""
@@ -87,12 +91,8 @@ class Writer:
 
     @property
     def is_warm(self) -> bool:
-        """Whether this process has made its first commit, which has to link every file."""
-        return self._reconciler is not None
-
-    def warm(self) -> None:
-        for source in self._sources:
-            source.warm()
+        """Whether this process has made its first commit, which has to gather every source's claims."""
+        return self.reconciler is not None
 
     def restamp(self, observations: Sequence[FileObservation]) -> None:
         """Store the new timestamps of files whose content is unchanged, so that the next scan need not read them."""
@@ -101,7 +101,7 @@ class Writer:
 
     def distrust_facts(self) -> None:
         """Forget each file's stored hash and timestamps, so that the next scan parses every file again."""
-        self._put_artifacts({path: evolve(a, version="", stamp=None) for path, a in self.state.artifacts.items()})
+        self._put_artifacts({path: _distrusted(each) for path, each in self.state.artifacts.items()})
 
     def commit(
         self,
@@ -129,6 +129,7 @@ class Writer:
 
     def obey(self, policy: Policy) -> Commit | None:
         """Adopt new privacy switches, and erase from the store whatever they forbid keeping."""
+        self.cache.allow(policy.read_source)
         with self._seqlock.changing():
             self.state = evolve(self.state, policy=policy)
             erase_source = self.state.summary.holds_source and not policy.read_source
@@ -157,8 +158,10 @@ class Writer:
     ) -> Commit | None:
         generation = self.state.summary.generation + 1
         artifacts = {seen.path: _artifact(seen, generation) for seen in observations}
-        operations, gaps = self._operations(observations, self.state.with_files(artifacts, {}), claims, packs)
-        gaps = {path: found for path, found in gaps.items() if found != self.state.gaps.get(path)}
+        coming = self.state.with_files(artifacts, {})
+        reconciler, operations, update = self._operations(observations, coming, claims, packs)
+        artifacts |= {path: _distrusted(coming.artifacts[path]) for path in update.outdated}
+        gaps = {path: found for path, found in update.gaps.items() if found != self.state.gaps.get(path)}
         encoded, count = encode_operations(self.state.revision, operations)
         if not (count or artifacts or gaps or self.is_outdated(packs)):
             return None
@@ -174,13 +177,13 @@ class Writer:
                             self.store.journal.append(entry, pack(patch_json))
                         self.store.put_artifacts(artifacts)
                         self.store.put_gaps(gaps)
-                        self.store.put_facts({seen.path: seen.facts for seen in observations if seen.facts})
+                        self.store.put_sources(reconciler.take_summaries())
                         self.store.texts.add({seen.path: seen.text for seen in observations if seen.text})
                     summary = StoreSummary(
                         graph.node_count,
                         graph.edge_count,
                         generation,
-                        _EXTRACTOR,
+                        EXTRACTOR,
                         state.policy.read_source,
                         packs_version(packs),
                     )
@@ -197,24 +200,31 @@ class Writer:
         coming: WorkspaceState,
         claims: Mapping[SourceId, Claims],
         packs: Mapping[str, str],
-    ) -> tuple[Iterator[Operation], Mapping[str, FileGaps | None]]:
-        encoded = {seen.path: seen.facts for seen in observations if seen.facts or seen.outcome is None}
+    ) -> tuple[Reconciler, Iterator[Operation], SourceUpdate]:
+        facts = {seen.path: seen.facts for seen in observations if seen.facts or seen.outcome is None}
         outcomes = {seen.path: seen.outcome for seen in observations}
-        changed = ChangedFiles(None if self._reconciler is None else tuple(outcomes), encoded, packs)
-        if self._reconciler is None:
-            self._reconciler = Reconciler(self.graphs.live())
+        changed = ChangedFiles(None if self.reconciler is None else tuple(outcomes), facts, packs)
+        if self.reconciler is None:
             outcomes |= {p: a.outcome for p, a in coming.artifacts.items() if a.outcome is not ReadOutcome.PRESENT}
+            self.graphs.load_early()
         updates = [source.update(self._view_of(coming), changed) for source in self._sources]
-        partial = {path: self.store.facts_of(path) for path in outcomes if outcomes[path] is ReadOutcome.PARTIAL}
-        now = {**partial, **encoded} if changed.paths is None else encoded
-        old_damage = {path for path, old in partial.items() if is_damaged_alike(old, now.get(path))}
-        claims = {**{id: each for update in updates for id, each in update.claims.items()}, **claims}
-        gaps = {path: each for update in updates for path, each in update.gaps.items()}
+        self.reconciler = self.reconciler or Reconciler(self.graphs.live(), self.store.sources())
+        partial = [path for path, outcome in outcomes.items() if outcome is ReadOutcome.PARTIAL]
+        old_damage = {path for path in partial if self._was_damaged_alike(path, facts.get(path))}
         gone = {path: None for path, outcome in outcomes.items() if outcome is None}
-        return self._reconciler.stream(claims, outcomes, old_damage), gaps | gone
+        update = SourceUpdate(
+            {**{id: each for update in updates for id, each in update.claims.items()}, **claims},
+            {path: each for update in updates for path, each in update.gaps.items()} | gone,
+            [path for update in updates for path in update.outdated],
+        )
+        return self.reconciler, self.reconciler.stream(update.claims, outcomes, old_damage), update
+
+    def _was_damaged_alike(self, path: str, new: ParsedFile | None) -> bool:
+        old = new and self.cache.outline(self.state.artifacts.get(path))
+        return new is None or bool(old and has_same_damage(old, new.outline()))
 
     def _reset(self) -> None:
-        self._reconciler = None
+        self.reconciler = None
         for source in self._sources:
             source.reset()
 
@@ -232,6 +242,10 @@ def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
         yield
     if applied:
         applied.result()
+
+
+def _distrusted(artifact: Artifact) -> Artifact:
+    return evolve(artifact, version="", stamp=None)
 
 
 def _artifact(seen: FileObservation, generation: int) -> Artifact | None:

@@ -44,15 +44,18 @@ class FileReader:
         return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
     def read(self, path: str, limit: int) -> bytes:
-        self.stamp(path)
+        return self.read_stamped(path, limit)[1]
+
+    def read_stamped(self, path: str, limit: int) -> tuple[str | None, bytes]:
+        # The stamp comes first: a write that races the read then costs a second look, and is not missed.
+        stamp = self.stamp(path)
         try:
             with open(self._root + path, "rb", opener=_open_in_place) as file:
                 status = os.fstat(file.fileno())
                 _require_regular(status)
                 if status.st_size > limit:
                     raise NeverRead("too large")
-                # A write that races this read leaves a new stamp, and so a second read.
-                return file.read(status.st_size)
+                return stamp, file.read(status.st_size)
         except OSError as error:
             raise _read_error(error) from None
 

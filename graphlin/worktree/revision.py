@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from hashlib import sha1, sha256
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -34,26 +35,36 @@ class FilesAt(FileReader):
         self.paths = self._blobs.keys()
 
     def preload(self, paths: Iterable[str], limit: int) -> None:
-        """Fetch these files from git in one batch, which must happen before they are read."""
+        """Fetch these files from git in one batch, which is far quicker than reading each."""
+        sizes = {}
         for line in self._cat("--batch-check", {self._blobs[path].id for path in paths}).splitlines():
             id, *_, size = line.split()
             if not size.isdigit():
                 raise _incomplete()
-            self._sizes[id] = int(size)
-        output = BytesIO(self._cat("--batch", (id for id, size in self._sizes.items() if size <= limit)))
+            sizes[id] = int(size)
+        output = BytesIO(self._cat("--batch", (id for id, size in sizes.items() if size <= limit)))
         while header := output.readline().split():
             self._contents[header[0]] = output.read(int(header[2]))
             output.readline()
+        self._sizes |= sizes
 
     def stamp(self, path: str) -> None:
         if self._blobs[path].is_link:
             raise NeverRead("symbolic link")
 
-    def read(self, path: str, limit: int) -> bytes:
+    def holds(self, path: str, content: bytes) -> bool:
+        """Whether a file had exactly this content, which its id in git tells without fetching it."""
+        blob = self._blobs[path]
+        digest = (sha1 if len(blob.id) == 40 else sha256)(b"blob %d\0" % len(content) + content)
+        return not blob.is_link and digest.hexdigest().encode() == blob.id
+
+    def read_stamped(self, path: str, limit: int) -> tuple[None, bytes]:
         self.stamp(path)
+        if self._blobs[path].id not in self._sizes:
+            self.preload([path], limit)
         if self._sizes[self._blobs[path].id] > limit:
             raise NeverRead("too large")
-        return self._contents[self._blobs[path].id]
+        return None, self._contents[self._blobs[path].id]
 
     def _cat(self, option: str, ids: Iterable[bytes]) -> bytes:
         return self._git("cat-file", option, input=b"".join(id + b"\n" for id in ids))

@@ -1,10 +1,7 @@
 """Edits, hooks and restarts, as a listening client sees them."""
 
 import json
-import sqlite3
 import time
-import zlib
-from contextlib import closing
 
 import pytest
 
@@ -144,16 +141,8 @@ def test_planted_secrets_reach_no_file_reply_or_log(project):
     assert "def connect(api_key=" in str(lines)
     replies += [graph, lines, *(daemon.get(f"/api/{path}") for path in ("activity", "status", "ask/coverage"))]
     project.run("stop")
-    unpacked = b"".join(records(project.state_dir / "graph.db"))
+    unpacked = project.stored_bytes()
     assert b"def connect(api_key=" in unpacked
-    everything = str(replies).encode() + project.stored_bytes() + unpacked
+    everything = str(replies).encode() + unpacked
     assert [name for name, secret in SECRETS.items() if secret.encode() in everything] == []
     assert {file.stat().st_mode & 0o077 for file in project.data_dir.rglob("*")} == {0}
-
-
-def records(database):
-    """Compression would hide a secret from a search of the file."""
-    with closing(sqlite3.connect(database)) as connection:
-        for table in ("facts", "patches", "snapshots", "texts"):
-            for (body,) in connection.execute(f"SELECT body FROM {table}"):
-                yield zlib.decompress(body)

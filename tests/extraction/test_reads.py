@@ -2,13 +2,13 @@
 
 import pytest
 
-from graphlin.core.link.dependents import Dependents
-from graphlin.core.link.project import ProjectFacts
+from graphlin.core.link.dependents import readers_affected
+from graphlin.core.link.project import ProjectFacts, export_key
 from graphlin.core.link.reads import BodyOf, ExportOf, FlowsOf, MemberOf, SettingsOf, StoresTo, WholeFile
 from graphlin.core.pipeline.linking import link
 from graphlin.packs import load_rules
 from tests.extraction.cases import load_cases
-from tests.support.linking import encoded_facts
+from tests.support.linking import parsed_files
 
 
 def watched(value, on_use, on_key=None):
@@ -50,21 +50,23 @@ def watch(file, used):
     file.stores = watched(file.stores, uses, lambda name: uses(StoresTo(name)))
 
 
+def is_recorded(result, subject, options):
+    names = {export_key(read.name) for read in options if type(read) is ExportOf}
+    reads = [(result.path, result.reads)]
+    is_among = readers_affected(reads, {subject, *names}, lambda each, read: each in names or read in options)
+    return subject == result.path or bool(is_among)
+
+
 def unrecorded_reads(files):
     project, used, found = ProjectFacts("project"), set(), set()
-    for path, encoded in encoded_facts(files).items():
-        project.replace(path, encoded)
+    project.update(parsed_files(files))
     for file in project.values():
         watch(file, used)
     for path in project:
         used.clear()
-        outcome, dependents = link(project, load_rules(), path), Dependents()
-        assert "failed" not in (outcome.gaps.unparsed or "")
-        dependents.record(path, outcome.reads)
-        for subject, options in used:
-            recorded = dependents.reads(path, subject) if path in dependents.of(subject) else ()
-            if subject != path and set(options).isdisjoint(recorded):
-                found.add((path, subject, options[0]))
+        result = link(project, load_rules(), path)
+        assert "failed" not in (result.gaps.unparsed or "")
+        found |= {(path, subject, options[0]) for subject, options in used if not is_recorded(result, subject, options)}
     return found
 
 

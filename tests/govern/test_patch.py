@@ -28,15 +28,20 @@ def refused(bench, token, *edits, cause):
 def test_a_patch_edits_creates_and_deletes_and_leaves_a_receipt_of_hashes(shop, bench):
     (shop.root / "domain/price.py").chmod(0o750)
     token, before = bench.open("domain/price.py", "notes.txt"), bench.files()
-    edits = [edit("domain/price.py", "sum", "max"), edit("a/b/c.py", "", "unusual = 1\n")]
+    edits = [edit("domain/price.py", "sum", "max"), edit("a/b/c.py", "", "x = 'unusual', 1\n")]
     done = bench.patch(token, *edits, {"path": "notes.txt", "delete": True})
     price = PRICE.replace("sum", "max").encode()
     del before["notes.txt"]
-    assert bench.files() == before | {"domain/price.py": price, "a": None, "a/b": None, "a/b/c.py": b"unusual = 1\n"}
+    assert bench.files() == before | {
+        "domain/price.py": price,
+        "a": None,
+        "a/b": None,
+        "a/b/c.py": b"x = 'unusual', 1\n",
+    }
     assert (shop.root / "domain/price.py").stat().st_mode & 0o7777 == 0o750
     assert [(file["before"], file["after"]) for file in done["receipt"]["files"]] == [
         (sha256(PRICE.encode()).hexdigest(), sha256(price).hexdigest()),
-        (None, sha256(b"unusual = 1\n").hexdigest()),
+        (None, sha256(b"x = 'unusual', 1\n").hexdigest()),
         (sha256(b"one\n").hexdigest(), None),
     ]
     assert b"unusual" not in shop.stored_bytes()

@@ -76,7 +76,7 @@ def executing(statement):
         overwrite,
         truncate,
         executing("UPDATE patches SET body = x'00'"),
-        executing("UPDATE facts SET body = x'00'"),
+        executing("UPDATE sources SET ids = x'00'"),
         executing("UPDATE gaps SET body = '['"),
         executing("DROP TABLE artifacts"),
     ],

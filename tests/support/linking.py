@@ -1,29 +1,32 @@
 """Files in memory to a graph, through the real extractor, linker, reconciler and reducer."""
 
-from graphlin.core.facts.file import decode_facts, encode_facts
+from hashlib import sha256
+
+from graphlin.core.facts.parsed import parsed_file
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
-from graphlin.core.pipeline.extraction import Interest, extract, interest, unread
+from graphlin.core.pipeline.extraction import Interest, interest, parse, unread
 from graphlin.core.pipeline.linker import SYSTEM_GAP, Linker
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.patch import Patch
 from graphlin.packs import load_rules
 
 
-def _encoded(path, content):
+def _parsed(path, content):
     if content is None or interest(path) is Interest.NONE:
         return None
     if interest(path) is Interest.NAME:
-        return encode_facts(unread(path, None))
-    return extract(path, content.encode() if isinstance(content, str) else content).encoded
+        return parsed_file(unread(path, None), "unread")
+    content = content.encode() if isinstance(content, str) else content
+    return parse(path, sha256(content).hexdigest(), content)
 
 
-def encoded_facts(files):
-    return {path: _encoded(path, content) for path, content in files.items()}
+def parsed_files(files):
+    return {path: _parsed(path, content) for path, content in files.items()}
 
 
 def facts_of(path, content):
-    return (encoded := _encoded(path, content)) and decode_facts(encoded)
+    return (parsed := _parsed(path, content)) and parsed.facts()
 
 
 class Mapped:
@@ -36,10 +39,10 @@ class Mapped:
 
     def edit(self, files, packs=None):
         """None deletes a file. Returns the paths that were linked again."""
-        facts = encoded_facts(files)
+        facts = parsed_files(files)
         linked = self._linker.update(facts, None if packs is None else load_rules(packs))
         outcomes = {
-            path: each and (ReadOutcome.PARTIAL if decode_facts(each).damaged_lines else ReadOutcome.PRESENT)
+            path: each and (ReadOutcome.PARTIAL if each.is_damaged else ReadOutcome.PRESENT)
             for path, each in facts.items()
         }
         if operations := self._reconciler.update(linked.claims, outcomes):

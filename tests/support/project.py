@@ -3,10 +3,15 @@
 import ctypes
 import json
 import os
+import re
+import shutil
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import suppress
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -110,8 +115,11 @@ class ScratchProject:
         return daemon
 
     def stored_bytes(self):
-        """Every file under the data folder, for a search of what must not be there."""
-        return b"\n".join(file.read_bytes() for file in self.data_dir.rglob("*") if file.is_file())
+        """All that is under the data folder, and all that is compressed in it, to search for what must not be there."""
+        files = [file for file in self.data_dir.rglob("*") if file.is_file()]
+        contents = [file.read_bytes() for file in files]
+        values = [value for file in files if ".db" in file.name for value in _blobs_in(file)]
+        return b"\n".join((*contents, *values, *(inner for value in values for inner in _decompressed(value))))
 
     def close(self):
         for daemon in self._daemons:
@@ -142,3 +150,24 @@ def obey_file_modes():
         drop_from_bounding_set, override_modes, override_search = 24, 1, 2
         for capability in (override_modes, override_search):
             assert ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0) == 0
+
+
+def _blobs_in(database):
+    """Read a copy, since closing the database itself would fold its log into it."""
+    with tempfile.TemporaryDirectory() as folder, suppress(sqlite3.DatabaseError):
+        for suffix in ("", "-wal"):
+            with suppress(FileNotFoundError):
+                shutil.copy(f"{database}{suffix}", f"{folder}/copy{suffix}")
+        with closing(sqlite3.connect(f"{folder}/copy")) as connection:
+            for (table,) in connection.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+                rows = connection.execute(f"SELECT * FROM {table}")
+                yield from (value for row in rows for value in row if isinstance(value, bytes))
+
+
+def _decompressed(blob):
+    """Each zlib stream that begins anywhere in the bytes, and each within those."""
+    for header in re.finditer(rb"\x78[\x01\x5e\x9c\xda]", blob):
+        with suppress(zlib.error):
+            inner = zlib.decompressobj().decompress(blob[header.start() :])
+            yield inner
+            yield from _decompressed(inner)

@@ -1,9 +1,8 @@
 import pytest
 
-from graphlin.core.facts.file import encode_facts
 from graphlin.core.system.data.sql import schema_steps, table_uses
 from tests.extraction.cases import describe
-from tests.support.linking import Mapped, facts_of
+from tests.support.linking import Mapped
 
 PASSWORD = "tr0ub4dor"
 SHOP = {
@@ -59,11 +58,6 @@ def test_a_connections_password_is_not_exported_or_stored(project):
     exports = [project.run("export", "--format", form).stdout for form in ("json", "mermaid", "dot")]
     assert all("sales" in export and PASSWORD not in export for export in exports)
     assert PASSWORD.encode() not in project.stored_bytes()
-
-
-def test_a_connections_password_is_not_in_the_facts():
-    # The cache may be compressed, so its content is searched as well.
-    assert not [path for path, text in SHOP.items() if PASSWORD.encode() in encode_facts(facts_of(path, text))]
 
 
 def test_renaming_a_table_moves_the_edges_of_files_that_did_not_change():

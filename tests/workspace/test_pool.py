@@ -15,7 +15,7 @@ from graphlin.packs import load_rules
 from graphlin.workspace import pool
 from tests.extraction.cases import load_cases
 from tests.support.daemon import wait_for
-from tests.support.linking import encoded_facts
+from tests.support.linking import parsed_files
 from tests.support.project import GRAPHLIN, PATIENCE_S, node_ids
 
 
@@ -56,8 +56,9 @@ def test_linking_in_workers_gives_the_same_claims(two_workers):
     files = {
         f"case{number}/{path}": text for number, case in enumerate(load_cases()) for path, text in case.files.items()
     }
-    facts, rules = encoded_facts(files), load_rules()
-    assert Linker("project", rules, pool.parallel_map).update(facts) == Linker("project", rules).update(facts)
+    facts, rules = parsed_files(files), load_rules()
+    pooled, alone = (Linker("project", rules, each).update(facts) for each in (pool.parallel_map, map))
+    assert (pooled.claims, pooled.gaps) == (alone.claims, alone.gaps)
 
 
 @pytest.mark.parametrize("flags", [[], ["-E"]])

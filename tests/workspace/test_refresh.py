@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graphlin
+from graphlin.core.pipeline import extraction
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Basis, Claims, Evidence, Kind, Node
 from graphlin.store.folder import try_lock
@@ -51,7 +52,7 @@ def test_a_refresh_names_what_changed(project, reopen):
 def test_with_nothing_changed_nothing_is_parsed_linked_or_loaded(project, reopen, monkeypatch):
     project.write(APP)
     reopen().refresh()
-    forbid(monkeypatch, observation, "extract")
+    forbid(monkeypatch, observation, "parse")
     forbid(monkeypatch, writer.Writer, "commit")
     forbid(monkeypatch, writer.GraphCache, "live")
     monkeypatch.setattr(files, "_SETTLED_NS", 0)
@@ -79,7 +80,7 @@ def test_an_unavailable_file_keeps_its_claims_stale(project, reopen, monkeypatch
     (workspace := reopen()).refresh()
     whole = content(graph_of(workspace))
     with monkeypatch.context() as patch:
-        patch.setattr(files.FileReader, "read", refuse_b(files.FileReader.read))
+        patch.setattr(files.FileReader, "read_stamped", refuse_b(files.FileReader.read_stamped))
         workspace.refresh()
         assert validities(workspace)[G] == "stale"
         assert workspace.state.coverage.unavailable == 1
@@ -161,9 +162,9 @@ def test_a_question_sees_one_whole_revision(project, reopen):
 def test_a_new_release_parses_again_and_keeps_history(project, reopen, monkeypatch):
     project.write(APP)
     reopen().refresh()
-    monkeypatch.setattr(writer, "_EXTRACTOR", "another")
+    monkeypatch.setattr(writer, "EXTRACTOR", "another")
     assert reopen().refresh() == Refreshed(("app/a.py", "app/b.py"), None)
-    monkeypatch.setattr(writer, "_EXTRACTOR", "a third")
+    monkeypatch.setattr(writer, "EXTRACTOR", "a third")
     project.write(dict.fromkeys(APP))
     (workspace := reopen()).refresh()
     assert (workspace.state.revision, validities(workspace)) == (2, {})
@@ -175,8 +176,8 @@ def test_the_version_that_keys_the_cache_is_the_release():
 
 
 def test_a_parser_failure_costs_one_file(project, reopen, monkeypatch):
-    extract = observation.extract
-    monkeypatch.setattr(observation, "extract", lambda path, text: extract(path, text) if "b.py" in path else [][0])
+    extract = extraction.extract
+    monkeypatch.setattr(extraction, "extract", lambda path, text: extract(path, text) if "b.py" in path else [][0])
     project.write(APP)
     (workspace := reopen()).refresh()
     assert G in validities(workspace)

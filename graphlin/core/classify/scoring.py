@@ -12,7 +12,7 @@ from graphlin.core.classify.questions import RELATIONS
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.link.project import ProjectFacts
-from graphlin.core.pipeline.extraction import extract
+from graphlin.core.pipeline.extraction import parse
 from graphlin.core.pipeline.linker import Linker
 from graphlin.core.privacy import redact
 from graphlin.core.system.packs.rules import RuleSet
@@ -74,11 +74,10 @@ class Score:
 
 
 def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
-    facts = {path: extract(path, text.encode()).encoded for path, text in case.files.items()}
+    facts = {path: parse(path, "", text.encode()) for path, text in case.files.items()}
     graph, files = Graph(), ProjectFacts("case")
     graph.apply(Patch(graph.revision, Reconciler(graph).update(Linker("case", rules).update(facts).claims)))
-    for path, each in facts.items():
-        files.replace(path, each)
+    files.update(facts)
     return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates
 
 

@@ -39,7 +39,7 @@ class Changed(Generic[E]):
 
 @frozen
 class Diff:
-    """Every node and edge of two graphs, each with how it changed, sorted by id."""
+    """Nodes and edges of two graphs, each with how it changed, sorted by id."""
 
     nodes: tuple[Changed[Node], ...]
     edges: tuple[Changed[Edge], ...]
@@ -66,6 +66,16 @@ def diff(before: Snapshot, after: Snapshot, is_edited: IsEdited = hash_differs, 
     edges += (Changed(edge, _change(old_edges.get(id), edge)) for id, edge in new_edges.items())
     nodes, by_id = _changed_nodes(old_nodes, new_nodes, moves, is_edited), attrgetter("element.id")
     return Diff(tuple(sorted(nodes, key=by_id)), tuple(sorted(edges, key=by_id)))
+
+
+def completed(changes: Diff, after: Snapshot) -> Diff:
+    """Adds to some changes every other node and edge of the later graph, as unchanged."""
+
+    def complete(listed: tuple[Changed[E], ...], elements: tuple[E, ...]) -> tuple[Changed[E], ...]:
+        items = {each.id: Changed(each, Change.UNCHANGED) for each in elements} | {it.element.id: it for it in listed}
+        return tuple(items[id] for id in sorted(items))
+
+    return Diff(complete(changes.nodes, after.nodes), complete(changes.edges, after.edges))
 
 
 def _changed_nodes(

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from graphlin.core.facts.expressions import Expression
 
@@ -135,7 +135,7 @@ class Import(_Fact):
 
 
 class FileFacts(Struct, array_like=True, eq=False):
-    """All that was learnt from one file. It is cached, and linking reads nothing else."""
+    """All that was learnt from one file. It is cached as a `ParsedFile`, and linking reads nothing else."""
 
     path: str
     language: str | None = None
@@ -160,31 +160,3 @@ class FileFacts(Struct, array_like=True, eq=False):
     """Lines, by `mention_key`."""
     settings: dict[str, Any] = {}
     """Plain data from each configuration reader that knows the file, by the reader's name."""
-
-
-class _Heading(Struct, array_like=True):
-    """The first fields of `FileFacts`. Decoding these alone skips the large tables."""
-
-    path: str
-    language: str | None
-    skipped: str | None
-    unparsed: str | None
-    provides: tuple[tuple[str, str], ...]
-
-
-_heading = msgpack.Decoder(_Heading)
-_encoder = msgpack.Encoder()
-_decoder = msgpack.Decoder(FileFacts)
-
-
-def encode_facts(facts: FileFacts) -> bytes:
-    return _encoder.encode(facts)
-
-
-def decode_facts(encoded: bytes) -> FileFacts:
-    return _decoder.decode(encoded)
-
-
-def provided_by(encoded: bytes) -> tuple[tuple[str, str], ...]:
-    """Read a file's entries for the project-wide index, such as its types' names, without decoding all its facts."""
-    return _heading.decode(encoded).provides

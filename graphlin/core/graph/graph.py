@@ -34,6 +34,16 @@ class Graph:
         graph._reducer = Reducer(Schema(), snapshot_json)
         return graph
 
+    def copy(self) -> Self:
+        """Makes a graph that can be patched apart from this one. The two share their elements' JSON."""
+        graph = type(self)()
+        graph._reducer = self._reducer.copy()
+        return graph
+
+    def differences(self, other: Self) -> Sequence[str]:
+        """The sorted ids of the nodes and edges that are not the same in both graphs."""
+        return self._reducer.differences(other._reducer)
+
     def apply(self, patch: Patch) -> None:
         self.apply_json(encode_patch(patch))
 

@@ -1,11 +1,12 @@
 """Turns changes in the sources' claims into the patch operations that bring the graph up to date."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from copy import copy
 from types import MappingProxyType
 
 from attrs import evolve
 
-from graphlin.core.graph.claim_index import ClaimIndex
+from graphlin.core.graph.claim_index import NO_CLAIMS, ClaimIndex, PackedClaims, SourceSummary, pack_claims
 from graphlin.core.graph.damage import STALE_CAUSE, DamageTracker, is_read
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.merge import merge
@@ -15,23 +16,53 @@ from graphlin.model.graph import Claims, Edge, Element, Node
 from graphlin.model.ids import EdgeId, NodeId, SourceId
 from graphlin.model.patch import Operation, RemoveEdge, RemoveNode, UpsertEdge, UpsertNode
 
+SourceClaims = Mapping[SourceId, Claims | PackedClaims]
+"""All the claims of each of some sources. Empty claims retract."""
+_UNSETTLED = SourceId("(unsettled)")
+"""Stands for a source among the stored summaries, to list the stale and held-back ids that each start checks again."""
+
 
 class Reconciler:
     """Holds every source's claims and compares their merge with the graph. An update costs the size of the change."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self._claims = ClaimIndex()
+    def __init__(self, graph: Graph, stored: Mapping[SourceId, SourceSummary] = MappingProxyType({})) -> None:
+        """`stored` describes the claims that made the graph. Without it, nothing in the graph is taken on trust."""
+        self.graph = graph
+        self._claims = ClaimIndex(stored)
         self._damage = DamageTracker()
         self._held = _HeldBack()
         self._stale: set[str] = set()
-        # Ids to check again until the graph leaves this revision. Nothing in a loaded graph is taken on trust.
-        self._unconfirmed: Iterable[str] = sorted(graph.ids())
+        self._unsettled = set(stored[_UNSETTLED].ids if _UNSETTLED in stored else ())
+        # Ids to check again until the graph leaves this revision.
+        self._unconfirmed: Iterable[str] = () if stored else sorted(graph.ids())
         self._revision = graph.revision
+
+    @property
+    def claims(self) -> Mapping[SourceId, PackedClaims]:
+        return self._claims.packed
+
+    @property
+    def damaged_files(self) -> Set[str]:
+        return self._damage.files
+
+    def copy(self) -> "Reconciler":
+        """Make a reconciler of a copy of the graph, on which changes can be tried."""
+        other = copy(self)
+        other.graph, other._claims, other._held = self.graph.copy(), self._claims.copy(), self._held.copy()
+        other._damage, other._stale = copy(self._damage), set(self._stale)
+        return other
+
+    def take_summaries(self) -> dict[SourceId, SourceSummary | None]:
+        """Give the summaries that changed since the last call, to be stored with the graph. None deletes one."""
+        summaries, self._claims.unsaved = self._claims.unsaved, {}
+        unsettled = self._stale.union(self._held.ids())
+        if unsettled != self._unsettled or _UNSETTLED in summaries:
+            summaries[_UNSETTLED], self._unsettled = SourceSummary(b"", sorted(unsettled)), unsettled
+        return summaries
 
     def update(
         self,
-        claims: Mapping[SourceId, Claims],
+        claims: SourceClaims,
         outcomes: Mapping[str, ReadOutcome | None] = MappingProxyType({}),
         old_damage: Collection[str] = (),
     ) -> tuple[Operation, ...]:
@@ -44,17 +75,17 @@ class Reconciler:
         return tuple(self.stream(claims, outcomes, old_damage))
 
     def stream(
-        self, claims: Mapping[SourceId, Claims], outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]
+        self, claims: SourceClaims, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]
     ) -> Iterator[Operation]:
         """Like `update`, but yields the operations as they are found. The caller must consume them all."""
-        is_blank = not (self._claims.sources or self._graph.node_count)
+        is_blank = not (self._claims.sources or self.graph.node_count)
         changed: list[str] = []
-        for source, new in claims.items():
-            changed += self._claims.replace(source, new)
+        for source, new in (dict.fromkeys(self._claims.stored, NO_CLAIMS) | dict(claims)).items():
+            changed += self._claims.replace(source, pack_claims(new) if isinstance(new, Claims) else new)
         changed += self._note(outcomes, old_damage)
-        if self._graph.revision == self._revision:
+        if self.graph.revision == self._revision:
             changed += self._unconfirmed
-        reconciliation = _Reconciliation(self._graph, self._claims, self._damage, self._held)
+        reconciliation = _Reconciliation(self.graph, self._claims, self._damage, self._held)
         if is_blank and not self._damage.unavailable:
             yield from reconciliation.first_operations()
         else:
@@ -64,7 +95,8 @@ class Reconciler:
             self._stale.difference_update(reconciliation.shown)
             self._stale.update(id for id, each in reconciliation.shown.items() if each and STALE_CAUSE in each.details)
         self._unconfirmed = changed
-        self._revision = self._graph.revision
+        self._revision = self.graph.revision
+        self._claims.trim()
 
     def _note(self, outcomes: Mapping[str, ReadOutcome | None], old_damage: Collection[str]) -> list[str]:
         """Note the files that are broken or unreadable, and give the nodes and edges that may turn stale or fresh."""
@@ -86,6 +118,15 @@ class _HeldBack:
     def __init__(self) -> None:
         self._wants: dict[str, NodeId] = {}
         self._waiting: dict[NodeId, set[str]] = {}
+
+    def copy(self) -> "_HeldBack":
+        other = _HeldBack()
+        for id, wants in self._wants.items():
+            other.hold(id, wants)
+        return other
+
+    def ids(self) -> Set[str]:
+        return self._wants.keys()
 
     def hold(self, id: str, wants: NodeId | None) -> None:
         if former := self._wants.pop(id, None):

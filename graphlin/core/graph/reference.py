@@ -42,6 +42,17 @@ class ReferenceGraph:
         graph.revision = snapshot.revision
         return graph
 
+    def copy(self) -> Self:
+        graph = type(self)()
+        graph._change([*map(UpsertNode, self._nodes.values()), *map(UpsertEdge, self._edges.values())])
+        graph.revision = self.revision
+        return graph
+
+    def differences(self, other: Self) -> Sequence[str]:
+        nodes = [id for id in {*self._nodes, *other._nodes} if self._nodes.get(id) != other._nodes.get(id)]
+        edges = [id for id in {*self._edges, *other._edges} if self._edges.get(id) != other._edges.get(id)]
+        return sorted({*nodes, *edges})
+
     def apply(self, patch: Patch) -> None:
         if patch.base_revision != self.revision:
             raise PatchRefused(Reason.WRONG_REVISION)

@@ -50,6 +50,9 @@ class FactsComparison:
             self._assumed.clear()
         return not same
 
+    def exports_added_or_removed(self) -> set[str]:
+        return self._old.exports.keys() ^ self._new.exports.keys()
+
     def _same_part(self, read: Read) -> bool:
         old, new, same_bindings = self._old, self._new, self._indices["bindings"]
         if isinstance(read, Presence | WholeFile):

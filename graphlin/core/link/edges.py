@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from attrs import frozen
-from msgspec import msgpack
+from isal import isal_zlib as zlib
+from msgspec import Struct, msgpack
 
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.facts.origin import is_inline_test, is_test
@@ -14,7 +15,7 @@ from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispat
 from graphlin.core.link.resolver import Folder, Package, Target
 from graphlin.core.link.values import Class, Foreign, Function, Module, Site, Value, Values
 from graphlin.model.coverage import FileGaps
-from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.graph import Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id, node_id
 
 MAX_EVIDENCE = 8
@@ -26,19 +27,32 @@ MAX_CERTAIN_CALLEES = 3
 class FileLinks:
     """The edges that linking one file gave, and what it could not resolve."""
 
-    claims: Claims
-    gaps: FileGaps
-    targets: tuple[NodeId, ...]
+    edges: tuple[Edge, ...] = ()
+    packages: tuple[Node, ...] = ()
+    gaps: FileGaps = FileGaps()  # noqa: RUF009
+    targets: tuple[NodeId, ...] = ()
     """The modules, folders and packages that the file imports."""
     is_declared_test: bool = False
 
-    def __reduce__(self) -> tuple[object, ...]:
-        # This is most of what a worker process sends back, and pickling attrs classes is five times as slow.
-        return _decode_links, (msgpack.encode(self),)
+
+class FileUses(Struct, array_like=True, frozen=True, gc=False):
+    """What a file imports and what its code may run, which together say which services run what."""
+
+    imports: tuple[NodeId, ...]
+    _calls: bytes
+
+    @classmethod
+    def of(cls, links: FileLinks) -> "FileUses":
+        edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or edge.target.startswith("function:"))
+        calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
+        return cls(links.targets, zlib.compress(msgpack.encode(calls), 1))
+
+    def calls(self) -> list[tuple[NodeId, NodeId]]:
+        """Each caller with what it calls, or passes on to be called."""
+        return _decode_calls(zlib.decompress(self._calls))
 
 
-def _decode_links(encoded: bytes) -> FileLinks:
-    return msgpack.decode(encoded, type=FileLinks)
+_decode_calls = msgpack.Decoder(list[tuple[NodeId, NodeId]]).decode
 
 
 def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values]) -> FileLinks:
@@ -130,9 +144,7 @@ class _Links:
         gaps = FileGaps(
             None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
         )
-        return FileLinks(
-            Claims(tuple(self._packages.values()), edges), gaps, tuple(self._targets), self._is_declared_test
-        )
+        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets), self._is_declared_test)
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE

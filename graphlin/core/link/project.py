@@ -1,12 +1,13 @@
 """Every file's facts, and a view of them that records what one file's linking has read."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
-from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter, decode_facts, provided_by
+from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter
+from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.facts.readers import ConfigTable, Reader
+from graphlin.core.link.dependents import ReadGroup
 from graphlin.core.link.nodes import cite
 from graphlin.core.link.reads import (
     BodyOf,
@@ -25,60 +26,106 @@ T = TypeVar("T")
 Holder = TypeVar("Holder", bound="_HasProject")
 Arguments = TypeVarTuple("Arguments")
 
+PROJECT_NAME = "\0name"
+"""The subject of a read of the project folder's name, which differs between worktrees."""
 _PRESENCE, _WHOLE = Presence(), WholeFile()
+_MAX_DECODED_FILES = 1000
+_MIN_GROUPED_READS = 64
+
+
+def export_key(name: str) -> str:
+    """The subject of a read that asked several files for a name. It changes when any file gains or loses that name."""
+    return f"\0export {name}"
+
+
+class Headings(dict[str, FileFacts]):
+    """Each file's general facts, such as its language and settings, without the tables that are slow to decode."""
+
+    name = ""
+    """The name of the project's own folder."""
 
 
 class ProjectFacts(Mapping[str, FileFacts]):
     """Holds every file's facts, and an index for finding files by what they declare, such as a type's name."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
-        """The name of the project's own folder."""
-        self.index: dict[str, Counter[str]] = {}
-        self.shared: dict[object, tuple[Any, set[tuple[str, Read]]]] = {}
-        """The answers of `ProjectView.once`, each with what it read. Any change of facts empties it."""
-        self._encoded: dict[str, bytes] = {}
+        self.parsed: dict[str, ParsedFile] = {}
+        self.headings = Headings()
+        self.name = self.headings.name = name
+        self.index: dict[str, dict[str, int]] = {}
+        """For each key, how many files list each value. The inner dictionaries are replaced, never changed."""
+        self.shared: dict[object, Any] = {}
+        """What was worked out from the facts alone, as by `ProjectView.once`. Any change of facts empties it."""
         self._decoded: dict[str, FileFacts] = {}
 
     def __getitem__(self, path: str) -> FileFacts:
         if path not in self._decoded:
-            self._decoded[path] = decode_facts(self._encoded[path])
+            self._decoded[path] = self.parsed[path].facts()
         return self._decoded[path]
 
     def __contains__(self, path: object) -> bool:
-        return path in self._encoded
+        return path in self.parsed
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._encoded)
+        return iter(self.parsed)
 
     def __len__(self) -> int:
-        return len(self._encoded)
+        return len(self.parsed)
 
     def __getstate__(self) -> object:
         # A worker process gets the encoded facts alone, and decodes those that it needs.
         return vars(self) | {"shared": {}, "_decoded": {}}
 
-    def replace(self, path: str, encoded: bytes | None) -> list[str]:
-        """Set or remove a file's encoded facts, and give the look-up keys whose results changed."""
+    def copy(self) -> "ProjectFacts":
+        other = ProjectFacts(self.name)
+        for name in ("parsed", "headings", "index", "_decoded"):
+            getattr(other, name).update(getattr(self, name))
+        return other
+
+    def update(self, changes: Mapping[str, ParsedFile | None]) -> set[str]:
+        """Set or remove some files, and give the keys of the index whose entries changed."""
         self.shared.clear()
-        self._decoded.pop(path, None)
-        old, changed = self._encoded.pop(path, None), []
-        if encoded:
-            self._encoded[path] = encoded
-            for key, value in provided_by(encoded):
-                values = self.index.get(key) or self.index.setdefault(key, Counter())
-                values[value] += 1
-                if values[value] == 1:
-                    changed.append(key)
-        for key, value in provided_by(old) if old else ():
-            values = self.index[key]
-            values[value] -= 1
-            if not values[value]:
-                del values[value]
-                if not values:
-                    del self.index[key]
-                changed.append(key)
+        edited: dict[str, dict[str, int]] = {}
+
+        def count(file: FileFacts, step: int) -> None:
+            for key, value in file.provides:
+                if (values := edited.get(key)) is None:
+                    values = edited[key] = dict(self.index.get(key, ()))
+                values[value] = values.get(value, 0) + step
+                if not values[value]:
+                    del values[value]
+
+        for path, parsed in changes.items():
+            self._decoded.pop(path, None)
+            if self.parsed.pop(path, None):
+                count(self.headings.pop(path), -1)
+            if parsed:
+                self.parsed[path], self.headings[path] = parsed, parsed.heading()
+                count(self.headings[path], 1)
+        changed = {key for key, values in edited.items() if values.keys() != self.index.pop(key, {}).keys()}
+        self.index.update((key, values) for key, values in edited.items() if values)
         return changed
+
+    def state_of(self, subject: str) -> object:
+        """What a read of this subject depends on at most: a file's version, or the entries under an index key."""
+        if parsed := self.parsed.get(subject):
+            return parsed.key
+        return self.name if subject == PROJECT_NAME else sorted(self.index.get(subject, ()))
+
+    def providers(self, keys: Iterable[str]) -> set[str]:
+        """The configuration files that list an entry under any of these keys of the index."""
+        if (providers := self.shared.get(ProjectFacts.providers)) is None:
+            providers = self.shared[ProjectFacts.providers] = {}
+            for file in self.headings.values():
+                for key, _ in file.provides if file.settings else ():
+                    providers.setdefault(key, []).append(file.path)
+        return {path for key in providers.keys() & keys for path in providers[key]}
+
+    def trim(self) -> None:
+        """Drop the decoded facts if there are many, so that a daemon's memory levels off."""
+        if len(self._decoded) > _MAX_DECODED_FILES:
+            self.shared.clear()
+            self._decoded.clear()
 
 
 class ProjectView:
@@ -88,12 +135,23 @@ class ProjectView:
     """
 
     def __init__(self, files: ProjectFacts, own_path: str = "") -> None:
-        self.name = files.name
         self._own_path = own_path
         self.reads: set[tuple[str, Read]] = set()
         """Each with its path, or its key of the index."""
+        self.groups: set[ReadGroup] = set()
+        """Further reads, in large sets that many files share."""
         self._facts = files
         self._index = files.index
+
+    @property
+    def name(self) -> str:
+        """The name of the project's own folder."""
+        self.reads.add((PROJECT_NAME, _PRESENCE))
+        return self._facts.name
+
+    def subjects(self) -> set[str]:
+        """Every path and key that has been read."""
+        return {subject for reads in (self.reads, *(group.reads for group in self.groups)) for subject, _ in reads}
 
     def file(self, path: str) -> FileFacts | None:
         """The facts of the file at a path. Only general ones, such as its language or namespace, count as read."""
@@ -127,6 +185,11 @@ class ProjectView:
         """The bindings that a file exports under a name, or None if it has no such name."""
         self.reads.add((file.path, ExportOf(name)))
         return file.exports.get(name)
+
+    def exporting(self, files: Iterable[FileFacts], name: str) -> list[FileFacts]:
+        """Those of many files that export a name. Recording one read for them all keeps a barrel file cheap."""
+        self.reads.add((export_key(name), _PRESENCE))
+        return [file for file in files if name in file.exports]
 
     def stores(self, file: FileFacts, name: str) -> tuple[AttributeStore, ...]:
         """A file's assignments to attributes of this name."""
@@ -163,15 +226,22 @@ class ProjectView:
         """Cache `work_out()` under a key for all files being linked, and count its reads as made by each that asks."""
         known = self._facts.shared.get(key)
         if known is None:
-            inner: set[tuple[str, Read]] = set()
-            outer, self.reads = self.reads, inner
+            outer = self.reads, self.groups
+            self.reads, self.groups = set(), set()
+            reads, groups = self.reads, self.groups
             try:
-                known = self._facts.shared[key] = work_out(), inner
+                found = work_out()
+                if len(reads) >= _MIN_GROUPED_READS:
+                    reads, groups = set(), groups | {ReadGroup(reads)}
+                known = self._facts.shared[key] = found, reads, groups
             finally:
-                self.reads = outer
-                outer |= inner
+                self.reads, self.groups = outer
+                self.reads |= reads
+                self.groups |= groups
         else:
             self.reads |= known[1]
+            if known[2]:
+                self.groups |= known[2]
         answer: T = known[0]
         return answer
 

@@ -2,13 +2,14 @@
 
 from enum import Enum
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
 from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
-from graphlin.core.facts.file import FileFacts, encode_facts
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import skip_reason_of_path, skip_reason_of_text
+from graphlin.core.facts.parsed import ParsedFile, parsed_file, text_of
 from graphlin.core.facts.readers import Malformed, Reader
 from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
 from graphlin.core.languages.language import Frontend
@@ -32,14 +33,6 @@ class Interest(Enum):
     CONTENT = "content"
 
 
-class Extracted(NamedTuple):
-    """One file's facts as bytes, with flags that say whether the file had syntax errors or was skipped."""
-
-    encoded: bytes
-    is_damaged: bool
-    is_skipped: bool
-
-
 @lru_cache(1 << 17)
 def interest(path: str) -> Interest:
     """How much a scan needs of the file at this path. It is cached, since each scan lists all files again."""
@@ -60,17 +53,30 @@ def unread(path: str, reason: str | None) -> FileFacts:
     return FileFacts(path, language_name(path), skipped, None if skipped else reason, provides=provides)
 
 
-def extract(path: str, content: bytes) -> Extracted:
+def parse(path: str, version: str, content: bytes) -> ParsedFile:
+    """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
+    try:
+        facts = extract(path, content)
+        return parsed_file(facts, version, text_of(content))
+    except RecursionError:
+        facts = replace(unread(path, "nested too deeply"), damaged_lines=(1,))
+    except Exception as error:
+        # One odd file must not cost the whole map. Coverage shows it.
+        facts = unread(path, f"the parser failed ({type(error).__name__})")
+    return parsed_file(facts, version)
+
+
+def extract(path: str, content: bytes) -> FileFacts:
     facts = unread(path, None)
     text = decode_text(content)
     if facts.language is not None:
         facts.skipped = facts.skipped or skip_reason_of_text(path, text)
     readers = _readers_of(path, facts.skipped)
     if facts.skipped and not readers:
-        return extracted(facts)
+        return facts
     if "\0" in text:
         facts.unparsed = "binary content, or UTF-16 with no byte order mark"
-        return extracted(facts)
+        return facts
     source = text.encode(errors="replace")
     masked = mask(source)
     redacted = mark_masked(masked)
@@ -80,18 +86,14 @@ def extract(path: str, content: bytes) -> Extracted:
         for reader in readers:
             _read(reader, facts, redacted.decode(errors="replace"))
         if facts.skipped:
-            return extracted(facts)
+            return facts
         if language := BY_SUFFIX.get(suffix_of(path)):
-            return extracted(walk(language.frontend, facts, source, masked))
+            return walk(language.frontend, facts, source, masked)
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
-    return extracted(facts)
-
-
-def extracted(facts: FileFacts) -> Extracted:
-    return Extracted(encode_facts(facts), bool(facts.damaged_lines), bool(facts.skipped))
+    return facts
 
 
 def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:

@@ -1,66 +1,99 @@
 """Resolves one file's imports and calls into edges, then looks in it for routes, queries, requests and the like."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
 
 from attrs import evolve
+from msgspec import Struct, msgpack
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_product
+from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.languages import RESOLVERS
-from graphlin.core.link.dependents import NO_READS, pack_reads
-from graphlin.core.link.edges import FileLinks, link_file
+from graphlin.core.link.dependents import PackedReads
+from graphlin.core.link.edges import FileLinks, FileUses, link_file
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.nodes import is_module
+from graphlin.core.link.nodes import definition_nodes, is_module
 from graphlin.core.link.project import ProjectFacts, ProjectView
 from graphlin.core.link.reach import own_calls
+from graphlin.core.link.reads import Presence
 from graphlin.core.link.values import Values
+from graphlin.core.pipeline.stored_findings import encode_findings
 from graphlin.core.system.assembly import Findings, find
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.model.coverage import FileGaps
+from graphlin.model.graph import Claims
+from graphlin.model.ids import NodeId
 
 
-class LinkOutcome(NamedTuple):
-    """The result of linking one file: its edges, its findings, what stayed unresolved and what it read of others."""
+class LinkedFile(Struct, array_like=True, frozen=True, gc=False):
+    """The result of linking one version of a file, as it is cached. It holds none of the file's literals."""
 
-    gaps: FileGaps | None
-    links: FileLinks | None = None
-    findings: Findings = ()
-    reads: bytes = NO_READS
+    path: str
+    file_key: bytes
+    task: bytes
+    """Identifies the file's version and the rules that it was linked with."""
+    gaps: FileGaps
+    claims: PackedClaims = NO_CLAIMS
+    """Its definitions and its edges."""
+    packages: dict[NodeId, bytes] = {}
+    """The encoded node of each package that it imports."""
+    uses: FileUses | None = None
+    is_declared_test: bool = False
+    findings: bytes = b""
+    reads: tuple[PackedReads, ...] = ()
+    inputs: bytes = b""
+    """A hash of the state of all that it read of other files."""
 
 
-def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkOutcome:
+def task_of(files: ProjectFacts, rules: RuleSet, path: str) -> bytes:
+    version = rules.for_language(files.headings[path].language).version
+    return blake2b(files.parsed[path].key + version, digest_size=16).digest()
+
+
+def inputs_of(files: ProjectFacts, reads: Iterable[PackedReads]) -> bytes:
+    """Hash the present state of what these reads looked at. Linking again with the same hash gives the same result."""
+    for packed in reads:
+        if packed not in files.shared:
+            states = [(subject, files.state_of(subject)) for subject in packed.subjects()]
+            files.shared[packed] = blake2b(msgpack.encode(states), digest_size=16).digest()
+    return blake2b(b"".join(sorted(files.shared[packed] for packed in reads)), digest_size=16).digest()
+
+
+def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     """Resolve one file's imports and calls, and run the recognisers on it."""
-    file = files.get(path)
-    if file is None:
-        return LinkOutcome(None)
-    if not is_module(file) or file.language not in RESOLVERS:
-        return LinkOutcome(FileGaps(file.skipped, file.unparsed, file.damaged_lines))
-    project = ProjectView(files, path)
+    file, key, task = files.headings[path], files.parsed[path].key, task_of(files, rules, path)
+    if not is_module(file) or file.language not in RESOLVERS or not file.line_count:
+        return LinkedFile(path, key, task, FileGaps(file.skipped, file.unparsed, file.damaged_lines))
+    file, project = files[path], ProjectView(files, path)
     evaluator = Evaluator(project, RESOLVERS)
-    links: FileLinks | None = None
+    links, findings, uses = FileLinks(), b"", None
     try:
         callees = own_calls(evaluator, file)
         links = link_file(evaluator, file, callees)
-        is_described = is_product(path) and not links.is_declared_test
-        findings = _recognise(evaluator, file, callees, links, rules) if is_described else ()
-        return LinkOutcome(links.gaps, links, findings, pack_reads(path, project.reads))
+        gaps, uses = links.gaps, FileUses.of(links)
+        if is_product(path) and not links.is_declared_test:
+            findings = _encoded(_recognise(evaluator, file, callees, links, rules), files, project, path)
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
         reason = "nested too deeply to link" if isinstance(error, RecursionError) else failure(error)
-        gaps = evolve(links.gaps if links else FileGaps(), unparsed=reason)
-        return LinkOutcome(gaps, links, (), pack_reads(path, project.reads))
+        gaps = evolve(links.gaps, unparsed=reason)
     finally:
         evaluator.release()
+    claims = pack_claims(Claims(tuple(definition_nodes(file)), links.edges))
+    packages = {package.id: msgpack.encode(package) for package in links.packages}
+    reads = (PackedReads.of(project.reads, but=path), *(group.packed for group in project.groups))
+    inputs = inputs_of(files, reads)
+    return LinkedFile(path, key, task, gaps, claims, packages, uses, links.is_declared_test, findings, reads, inputs)
 
 
 def _recognise(
     evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], links: FileLinks, rules: RuleSet
 ) -> Findings:
-    packages = frozenset(package.name for package in links.claims.nodes)
+    packages = frozenset(package.name for package in links.packages)
     own_rules = rules.for_language(file.language)
-    used = {path for path, _ in evaluator.project.reads} if own_rules.all(OwnLibrary) else set()
+    used = evaluator.project.subjects() if own_rules.all(OwnLibrary) else set()
     home = library_of(own_rules, file.path)
     libraries = {path: name for path in used if (name := library_of(own_rules, path)) and name != home}
     if not libraries:
@@ -71,6 +104,18 @@ def _recognise(
         return find(FileContext(outside, file, own_calls(outside, file), packages.union(libraries.values()), rules))
     finally:
         outside.release()
+
+
+def _encoded(findings: Findings, files: ProjectFacts, project: ProjectView, path: str) -> bytes:
+    """Encode findings, and note that they depend on every line of each file whose literals they quote."""
+    if not findings:
+        return b""
+    looked_into = {subject for subject, read in project.reads if type(read) is not Presence and subject in files}
+    looked_into.update(files.providers(subject for subject, _ in project.reads))
+    encoded, quoted = encode_findings(findings, files, [path, *sorted(looked_into - {path})])
+    for each in quoted:
+        project.whole(files.headings[each])
+    return encoded
 
 
 def failure(error: Exception) -> str:

@@ -6,12 +6,11 @@ from functools import cached_property
 from posixpath import basename, dirname, join
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.link.edges import FileLinks
+from graphlin.core.link.edges import FileUses
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Part
-from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
 
 MAX_CALLERS = 2000
@@ -24,7 +23,7 @@ def may_serve(part: Part, rules: RuleSet) -> bool:
 
 
 def assign_modules(
-    parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileLinks], rules: RuleSet
+    parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileUses], rules: RuleSet
 ) -> dict[str, tuple[Part, ...]]:
     """Map each module to the services that run it: by folder or, where services share one, by what each imports."""
     homes = _homes(parts)
@@ -43,7 +42,7 @@ def assign_modules(
         found = {path for path in starts if path in home_of}
         pending = list(found)
         for path in pending:
-            targets = links[path].targets if path in links else ()
+            targets = links[path].imports if path in links else ()
             imported = [each for target in targets for each in _paths(target, by_folder)]
             for other in (*imported, *(by_folder[dirname(path)] if path.endswith(packaged) else ())):
                 # Importing from another service's own folder borrows its types; it does not run that service.
@@ -84,7 +83,7 @@ class Membership:
         self,
         parts: Sequence[Part],
         modules: Mapping[str, tuple[Part, ...]],
-        links: Mapping[str, FileLinks],
+        links: Mapping[str, FileUses],
         files: Mapping[str, FileFacts],
         tasks: Container[NodeId],
     ) -> None:
@@ -92,14 +91,11 @@ class Membership:
         self.modules = modules
         self.unreached: set[NodeId] = set()
         """The shared functions that were asked about, and that no service's code was seen to reach."""
+        self.consulted: set[NodeId] = set()
+        """The functions whose callers an answer relied on, so that a change to those means drawing again."""
         self._homes = _homes(parts)
         self._links = links
         self._reaching: dict[NodeId, tuple[Part, ...]] = {}
-
-    @property
-    def used_calls(self) -> bool:
-        """Whether any answer so far relied on the call graph, so that a changed call means drawing again."""
-        return bool(self._reaching) or "_callers" in vars(self)
 
     def of_file(self, path: str) -> Sequence[Part]:
         if path in self.modules:
@@ -117,7 +113,7 @@ class Membership:
             pending, seen = [owner], {owner}
             for function in pending:
                 runners = self.modules.get(function.partition(":")[2].partition("#")[0], ())
-                callers = self._callers.get(function, []) if len(runners) > 1 and len(pending) < MAX_CALLERS else []
+                callers = self._callers_of(function) if len(runners) > 1 and len(pending) < MAX_CALLERS else []
                 if workers := [part for part in runners if function in self._tasks and part.is_worker]:
                     runners, callers = tuple(workers), []
                 found.update(() if callers or self._is_unused(function, runners) else runners)
@@ -128,7 +124,7 @@ class Membership:
         return self._reaching[owner]
 
     def is_called_by(self, runner: Part, function: NodeId) -> bool:
-        paths = (each.partition(":")[2].partition("#")[0] for each in self._callers.get(function, ()))
+        paths = (each.partition(":")[2].partition("#")[0] for each in self._callers_of(function))
         return any(runner in self.modules.get(path, ()) for path in paths)
 
     def _is_unused(self, function: NodeId, runners: Sequence[Part]) -> bool:
@@ -142,14 +138,16 @@ class Membership:
             return False
         return not any(each.key == key and each.decorators for each in self._files[path].definitions)
 
+    def _callers_of(self, function: NodeId) -> list[NodeId]:
+        self.consulted.add(function)
+        return self._callers.get(function, [])
+
     @cached_property
     def _callers(self) -> dict[NodeId, list[NodeId]]:
         callers: dict[NodeId, list[NodeId]] = {}
         for path in self.modules:
-            for edge in self._links[path].claims.edges if path in self._links else ():
-                may_run = edge.relation is Relation.CALLS or edge.target.startswith("function:")
-                if may_run and edge.source != edge.target:
-                    callers.setdefault(edge.target, []).append(edge.source)
+            for caller, callee in self._links[path].calls() if path in self._links else ():
+                callers.setdefault(callee, []).append(caller)
         return callers
 
 

@@ -1,29 +1,22 @@
 """Builds a scene, the boxes and arrows of one picture, with changes marked if there is a baseline."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from attrs import evolve, frozen
 
-from graphlin.core.compare.diff import Change, IsEdited, diff, hash_differs, text_hash
+from graphlin.core.compare.diff import Change, IsEdited, hash_differs, text_hash
+from graphlin.core.compare.graphs import changes_between
 from graphlin.core.graph.damage import is_read
+from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.views.arrows import Pair, emphasise, merged_arrows, nearest_neighbours
 from graphlin.core.views.scene import Arrow, Box, Breadcrumb, Scene, Viewpoint
 from graphlin.core.views.tree import Tree
 from graphlin.core.views.visible import VisibleBoxes
-from graphlin.model.graph import Edge, Kind, Node, Snapshot
-from graphlin.model.ids import EdgeId, NodeId
+from graphlin.model.graph import Edge, Kind, Node
 
 _STATIC_SAMPLES = 3
-
-
-@frozen
-class TouchedIds:
-    """The ids that the patches between two revisions touched, which are all that need to be compared."""
-
-    nodes: Collection[NodeId]
-    edges: Collection[EdgeId]
 
 
 @frozen
@@ -34,9 +27,7 @@ class Changes:
     edges: tuple[tuple[Change, Edge], ...]
 
 
-def compare(
-    before: GraphReader, after: GraphReader, suspects: TouchedIds | None = None, is_edited: IsEdited | None = None
-) -> Changes:
+def compare(before: Graph, after: Graph, is_edited: IsEdited | None = None, paths: Iterable[str] = ()) -> Changes:
     """Finds what changed between two graphs. A node that gains or loses an outgoing edge counts as modified."""
 
     def by_hashes(old: Node, new: Node) -> bool:
@@ -44,7 +35,7 @@ def compare(
             return _members(before, old) == _members(after, new)  # Then its own lines differ.
         return hash_differs(old, new)
 
-    found = diff(_narrowed(before, suspects), _narrowed(after, suspects), is_edited or by_hashes)
+    found = changes_between(before, after, is_edited or by_hashes, paths)
     edges = [(item.change, item.element) for item in found.edges if item.change is not Change.UNCHANGED]
     changed = (item for item in found.nodes if item.change is not Change.UNCHANGED)
     nodes = {item.element.id: (item.change, item.element) for item in changed}
@@ -63,13 +54,6 @@ def of_files_alone(changes: Changes) -> Changes:
 def _members(graph: GraphReader, node: Node) -> list[str | None]:
     members = (member for member in graph.children(node.id) if member.evidence)
     return [text_hash(member) for member in sorted(members, key=lambda member: member.evidence[0].start_line or 0)]
-
-
-def _narrowed(graph: GraphReader, suspects: TouchedIds | None) -> Snapshot:
-    if suspects is None:
-        return graph.snapshot()
-    nodes, edges = map(graph.node, sorted(suspects.nodes)), map(graph.edge, sorted(suspects.edges))
-    return Snapshot(graph.revision, tuple(filter(None, nodes)), tuple(filter(None, edges)))
 
 
 @frozen

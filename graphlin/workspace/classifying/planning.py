@@ -18,7 +18,6 @@ from graphlin.model.decision import JevVerdict, PrioritySignals
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Evidence
 from graphlin.workspace.classifying.results import ClassifierResults
-from graphlin.workspace.sources.parsed import decoding_facts
 from graphlin.workspace.state import WorkspaceState
 from graphlin.workspace.view import WorkspaceView
 
@@ -74,7 +73,7 @@ class Planner:
             raise UserError(f"No file of the map is at {folder}; give a file or folder of the project")
         with self._lock:
             self._sync(view)
-            return [path for path in below if is_eligible(self._files.get(path))]
+            return [path for path in below if is_eligible(self._files.headings.get(path))]
 
     def plan(self, view: WorkspaceView, path: str) -> FilePlan | None:
         """Work out what to ask Jev about a file. Give None if the file is gone or has changed since it was linked."""
@@ -104,12 +103,12 @@ class Planner:
 
     def _sync(self, view: WorkspaceView) -> None:
         before, now = self._synced, view.artifacts
-        for path in {*before, *now} if now is not before else ():
-            if path not in now or path not in before or now[path].version != before[path].version:
-                encoded = view.store.facts_of(path) if path in now else None
-                with decoding_facts():
-                    self._files.replace(path, encoded)
-                    self._files.get(path)
+        if now is not before:
+            changed = [path for path in now if path not in before or now[path].version != before[path].version]
+            files, outdated = view.parsed(changed)
+            self._files.update(dict.fromkeys(before.keys() - now.keys()) | files | dict.fromkeys(outdated))
+            self._files.trim()
+            now = {path: artifact for path, artifact in now.items() if path not in outdated} if outdated else now
         self._synced = now
 
 

@@ -7,7 +7,6 @@ from itertools import islice
 
 from attrs import astuple
 
-from graphlin.core.facts.file import decode_facts
 from graphlin.core.link.nodes import definition_nodes, folder_node, is_module, module_node
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.core.recorded.moves import (
@@ -121,24 +120,24 @@ def _outlines_since(view: WorkspaceView, files: FilesAt, lost: Collection[NodeId
     left = {path for path in paths if path in files.paths}
     for folder in folders:
         left.update(islice((path for path in vanished if path.startswith(f"{folder}/")), _SAMPLED_FILES))
-    before = _outline_at(files, left)
+    before = _outline_at(view, files, left)
     if before.keys().isdisjoint(lost):
         return {}, {}
     names = {before[id].name for id in lost if id in before and before[id].kind in (Kind.CLASS, Kind.FUNCTION)}
     found = (node for name in names for node in view.graph.search(name, _MAX_NAMESAKES) if node.name == name)
     entered = {node.path for node in found if node.path and node.path in files.paths} - left
-    before |= _outline_at(files, entered)
+    before |= _outline_at(view, files, entered)
     existed = {folder for path in files.paths for folder in ancestors(path)}
     after = outline(view.graph, left | entered | (view.artifacts.keys() - files.paths))
     return before | {id: node for id, node in after.items() if node.path in existed}, after
 
 
-def _outline_at(files: FilesAt, paths: Collection[str]) -> Outline:
+def _outline_at(view: WorkspaceView, files: FilesAt, paths: Collection[str]) -> Outline:
     files.preload(paths, MAX_FILE_BYTES)
     nodes: list[Node] = []
-    for path in sorted(paths):
-        if (encoded := study(files, path, None, Policy()).facts) and is_module(file := decode_facts(encoded)):
-            nodes += (*map(folder_node, ancestors(path)), module_node(file, (), False), *definition_nodes(file))
+    for seen in study(files, dict.fromkeys(sorted(paths)), Policy(), view.cache):
+        if seen.facts and is_module(file := seen.facts.facts()):
+            nodes += (*map(folder_node, ancestors(seen.path)), module_node(file, (), False), *definition_nodes(file))
     return {node.id: node for node in nodes}
 
 

@@ -11,7 +11,6 @@ from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Anchor, Fact, anchors_of
-from graphlin.workspace.sources.parsed import stored_facts
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import ancestors
@@ -63,8 +62,8 @@ class FileDigests:
         return path in known or any(each.startswith(f"{path}/") for each in known) or self.hashes_of(path) is not None
 
     def _recall(self, path: str, generation: int) -> None:
-        if (encoded := self._view.store.facts_of(path)) and (digests := stored_facts(encoded).digests):
-            self._cache[path] = generation, LineHashes(digests)
+        if (file := self._view.cache.outline(self._view.artifacts[path])) and file.digests:
+            self._cache[path] = generation, LineHashes(file.digests)
 
     def _version(self, path: str) -> object:
         if (generation := self._view.state.generation(path)) and (

@@ -6,6 +6,8 @@ from typing import Protocol, TypeVar
 
 from attrs import field, frozen
 
+from graphlin.core.facts.parsed import ParsedFile
+from graphlin.core.graph.reconciler import SourceClaims
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims, Evidence
 from graphlin.model.ids import SourceId
@@ -33,8 +35,8 @@ class ChangedFiles:
 
     paths: Collection[str] | None
     """The files that changed. None, as in a process's first commit, asks a source for all its claims."""
-    facts: Mapping[str, bytes | None]
-    """The encoded facts of each file that was parsed again, or None for one that is gone."""
+    facts: Mapping[str, ParsedFile | None]
+    """The facts of each file that was parsed again, or None for one that is gone."""
     packs: Mapping[str, str]
 
 
@@ -42,8 +44,10 @@ class ChangedFiles:
 class SourceUpdate:
     """The claims that a source replaces in one commit, and what it could not explain in each file."""
 
-    claims: Mapping[SourceId, Claims] = field(factory=dict)
+    claims: SourceClaims = field(factory=dict)
     gaps: Mapping[str, FileGaps | None] = field(factory=dict)
+    outdated: Collection[str] = ()
+    """Files that turned out to have changed since they were last looked at."""
 
 
 class ClaimSource:
@@ -55,9 +59,6 @@ class ClaimSource:
     @abstractmethod
     def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
         """Give the claims that the changed files affect. Those of all sources go into one patch."""
-
-    def warm(self) -> None:
-        """Do slow preparation, such as linking every file, ahead of time, so that the next update is quick."""
 
     def reset(self) -> None:
         """Drop what is held in memory of earlier updates. The next one will ask for all claims."""

@@ -1,25 +1,26 @@
-"""The parser as a source of claims: it links the facts that the store holds, with those of changed files."""
+"""The parser as a source of claims: it links the changed files, going on from the results that the cache holds."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from msgspec import DecodeError
-
-from graphlin.core.facts.file import FileFacts, decode_facts
-from graphlin.core.graph.damage import has_same_damage
-from graphlin.store.database import StoreDamaged
+from graphlin.model.errors import UserError
+from graphlin.workspace.cache import ScanCache
 from graphlin.workspace.sources import ChangedFiles, ClaimSource, SourceUpdate
 from graphlin.workspace.view import WorkspaceView
 
 if TYPE_CHECKING:
     from graphlin.core.pipeline.linker import Linker
 
+_CHANGES_PER_SAVE = 32
+"""Saving the linker's state takes some milliseconds, and one that is a little behind serves nearly as well."""
+
 
 class ParsedSource(ClaimSource):
-    """Keeps a linker in memory. Its first update links every file, and later ones only what an edit affects."""
+    """Keeps a linker in memory. Its first update gives every file's claims, and later ones what an edit affects."""
 
-    _linker: "Linker | None" = None
+    linker: "Linker | None" = None
+    _cache: ScanCache
+    _unsaved = 0
 
     def update(self, view: WorkspaceView, changed: ChangedFiles) -> SourceUpdate:
         # These take 130 ms to import, and a command that finds no file changed links nothing.
@@ -27,36 +28,29 @@ class ParsedSource(ClaimSource):
         from graphlin.packs import load_rules
         from graphlin.workspace.pool import parallel_map
 
-        rules, encoded = load_rules(changed.packs), changed.facts
-        if self._linker is None:
-            self._linker = Linker(self.project.name, rules, parallel_map)
-            encoded = {path: facts for path, facts in sorted({**view.store.facts(), **encoded}.items()) if facts}
-        with decoding_facts():
-            linked = self._linker.update(encoded, rules)
-        return SourceUpdate(linked.claims, linked.gaps)
-
-    def warm(self) -> None:
-        if self._linker:
-            self._linker.warm()
+        rules, files, outdated = load_rules(changed.packs), changed.facts, set[str]()
+        self._cache = view.cache
+        if self.linker is None:
+            others, outdated = view.parsed(view.artifacts.keys() - files.keys())
+            now = {path: file for path, file in (*others.items(), *files.items()) if file}
+            self.linker = Linker(self.project.name, rules, parallel_map, view.cache.results)
+            view.cache.resume(self.linker, now)
+            files = {**dict.fromkeys(self.linker.files), **now}
+        linked = self.linker.update(files, rules)
+        view.cache.add((), linked.fresh)
+        self._unsaved += linked.replaced
+        if self._unsaved > _CHANGES_PER_SAVE:
+            self._save()
+        return SourceUpdate(linked.claims, linked.gaps, outdated)
 
     def reset(self) -> None:
-        self._linker = None
+        self.linker = None
 
+    def close(self) -> None:
+        with suppress(UserError):  # A full disk costs the next process a little time, and nothing else.
+            self._save()
 
-def is_damaged_alike(old: bytes | None, new: bytes | None) -> bool:
-    """Whether two versions of a file's facts have the same syntax errors."""
-    return old is not None and new is not None and has_same_damage(stored_facts(old), stored_facts(new))
-
-
-def stored_facts(encoded: bytes) -> FileFacts:
-    with decoding_facts():
-        return decode_facts(encoded)
-
-
-@contextmanager
-def decoding_facts() -> Iterator[None]:
-    """Turn a failure to decode stored facts within the block into `StoreDamaged`, so that the store is rebuilt."""
-    try:
-        yield
-    except (DecodeError, UnicodeDecodeError):
-        raise StoreDamaged("a file's facts cannot be decoded") from None
+    def _save(self) -> None:
+        if self.linker and self._unsaved:
+            self._cache.save(self.linker)
+            self._unsaved = 0

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from graphlin.core.compare.diff import diff
+from graphlin.core.compare.graphs import changes_between
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.checks import CheckStatus, unmet_checks
 from graphlin.core.govern.rules import parse_rules
@@ -66,7 +66,7 @@ def _since(view: WorkspaceView, graph: Graph, then: RulesVersion, revision: int 
     rules = parse_rules(then.rules)
     if revision is not None and revision >= view.store.journal.oldest():
         before = view.graph_at(revision)
-        return judge(graph, rules, (before, diff(before.snapshot(), graph.snapshot())))
+        return judge(graph, rules, (before, changes_between(before, graph)))
     comparison = compare_with(view, "HEAD", then.packs)
     return judge(comparison.after, rules, (comparison.before, comparison.changes))
 

@@ -39,7 +39,8 @@ def _diff(view: View, params: DiffParams) -> DiffReport:
     before, after, changes = comparison.before, comparison.after, comparison.changes
     system = system_changes(before, after, changes)
     code = changes if params.view == "all" else None
-    edges = (DiffEdge(**asdict(item.element, recurse=False), change=item.change) for item in (code or system).edges)
+    listed = comparison.whole() if code and params.graph else system
+    edges = (DiffEdge(**asdict(item.element, recurse=False), change=item.change) for item in listed.edges)
     return DiffReport(
         GRAPH_FORMAT,
         view.revision,
@@ -52,7 +53,7 @@ def _diff(view: View, params: DiffParams) -> DiffReport:
         affected=reach(before, after, changes),
         notes=_caveats(view),
         picture=change_picture(system, code),
-        nodes=list(map(_diff_node, (code or system).nodes)) if params.graph else None,
+        nodes=list(map(_diff_node, listed.nodes)) if params.graph else None,
         edges=list(edges) if params.graph else None,
     )
 

@@ -133,12 +133,13 @@ class TypeScriptResolver(Resolver):
     @shared
     def _may_pass_on(self, file: FileFacts, name: str) -> list[FileFacts]:
         """The files behind this one's `export *` that have the name, or have an `export *` of their own."""
-        export, plain = self.project.export, name.removeprefix(TYPE)
-        return [
-            source
-            for source in self._passed_on(file)
-            if export(source, name) is not None or export(source, plain) is not None or self._passed_on(source)
-        ]
+        sources, exporting = self._passed_on(file), self.project.exporting
+        found = {*exporting(sources, name), *exporting(sources, name.removeprefix(TYPE)), *self._barrels_behind(file)}
+        return [source for source in sources if source in found]
+
+    @shared
+    def _barrels_behind(self, file: FileFacts) -> list[FileFacts]:
+        return [source for source in self._passed_on(file) if self._passed_on(source)]
 
     @shared
     def _passed_on(self, file: FileFacts) -> list[FileFacts]:

@@ -7,7 +7,7 @@ from posixpath import basename, dirname, join
 from attrs import evolve
 
 from graphlin.core.link.nodes import cite, folders_of
-from graphlin.core.link.project import ProjectFacts
+from graphlin.core.link.project import Headings
 from graphlin.core.system.deployment.dockerfiles import PROCFILE
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import EntryFile, project_type
@@ -19,7 +19,7 @@ _TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^
 
 
 def implied_parts(
-    files: ProjectFacts, layout: ProjectLayout, programs: Sequence[ProgramStart], deployed: Sequence[Part]
+    files: Headings, layout: ProjectLayout, programs: Sequence[ProgramStart], deployed: Sequence[Part]
 ) -> list[Part]:
     taken = {part.folder for part in deployed if part.folder is not None and (part.folder in layout.folders)}
     signs: dict[str, Part] = {}
@@ -44,7 +44,7 @@ def implied_parts(
     return parts
 
 
-def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[ProgramStart]) -> Iterator[Part]:
+def _signs(files: Headings, layout: ProjectLayout, programs: Sequence[ProgramStart]) -> Iterator[Part]:
     """Yield a candidate service or client for each hint that a folder holds a program, such as a `main.go`."""
 
     def project_of(path: str) -> str:
@@ -70,13 +70,13 @@ def _signs(files: ProjectFacts, layout: ProjectLayout, programs: Sequence[Progra
             yield Part(Kind.SERVICE, "", (cite(file, data.line, data.line, Basis.CONFIGURED),), folder=dirname(path))
 
 
-def _name(files: ProjectFacts, layout: ProjectLayout, folder: str) -> str:
+def _name(files: Headings, layout: ProjectLayout, folder: str) -> str:
     manifest = layout.manifest(folder)
     preferred = manifest.name if manifest.outranks_folder_name else ""
     return preferred or basename(folder.removesuffix("/src")) or manifest.name or files.name or "app"
 
 
-def _processes(files: ProjectFacts, layout: ProjectLayout, part: Part) -> list[Part]:
+def _processes(files: Headings, layout: ProjectLayout, part: Part) -> list[Part]:
     """Split one project into a service for each Procfile process or `cmd/` program, if it has several."""
     folder = part.folder or ""
     processes = []

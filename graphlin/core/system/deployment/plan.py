@@ -10,7 +10,7 @@ from graphlin.core.extract.mentions import mention_key
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_product
 from graphlin.core.link.nodes import cite, folders_of, is_module
-from graphlin.core.link.project import ProjectFacts
+from graphlin.core.link.project import Headings
 from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.descriptions import PartDescription, describe
 from graphlin.core.system.deployment.dockerfiles import Dockerfile
@@ -41,7 +41,7 @@ class DeploymentPlan:
     """The keys of the variables and hosts whose mention in a file can change what is drawn."""
 
 
-def make_plan(files: ProjectFacts, programs: Sequence[ProgramStart], rules: RuleSet) -> DeploymentPlan:
+def make_plan(files: Headings, programs: Sequence[ProgramStart], rules: RuleSet) -> DeploymentPlan:
     """Find the system's parts: first those that deployment files name, then those that the code implies."""
     product = [files[path] for path in sorted(files) if is_product(path)]
     modules = [file.path for file in product if is_module(file)]

@@ -115,6 +115,8 @@ class Pack(NamedTuple):
     languages: tuple[str, ...]
     """Those of the files that it applies to. With none, it applies to all."""
     rules: tuple[Rule, ...]
+    version: bytes = b""
+    """A hash of the text of a project's own pack. A built-in one changes only with Graphlin."""
 
 
 class RuleSet:
@@ -122,6 +124,7 @@ class RuleSet:
 
     def __init__(self, packs: Iterable[Pack]) -> None:
         self.packs = tuple(packs)
+        self.version = b"".join(pack.version for pack in self.packs)
         self._memo: dict[object, Any] = {}
 
     def __reduce__(self) -> tuple[type["RuleSet"], tuple[object, ...]]:

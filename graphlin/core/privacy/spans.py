@@ -1,0 +1,70 @@
+"""Replaces strings by their positions in a file, so that they can be stored without storing their text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from graphlin.core.privacy.masking import MARK
+
+Span = tuple[int, ...]
+"""Where one string is: the start and end of each of its pieces. Escapes and joined literals make several."""
+
+_ALPHABET = b'\\"\\\\\\n\\t\\r' + bytes(range(256))
+"""Stands after the end of every text, for JSON's escapes and for characters that the file writes in another way."""
+_ESCAPE = re.compile(rb'(\\["\\ntr])')
+_NEARBY = 300
+_MAX_SEARCHED_BYTES = 2_000_000_000
+_DIGEST_BYTES = 8
+
+
+class TooCostly(Exception):
+    """Raised when finding a file's strings in it would take more than a second or so."""
+
+
+def spans_of(strings: Iterable[bytes], text: bytes) -> list[Span]:
+    """Find each string in the text. It is quickest if they come in about the order in which they are written."""
+    size, whole = len(text), text + _ALPHABET
+    last = searched = 0
+
+    def span(string: bytes) -> Span:
+        nonlocal last, searched
+        if searched > _MAX_SEARCHED_BYTES:
+            raise TooCostly
+        begin = max(0, last - _NEARBY)
+        start = text.find(string, begin)
+        if start < 0:
+            start, searched = whole.find(string), searched + 2 * size
+        if start >= 0:
+            searched += abs(start - begin)
+            last = start if start < size else last
+            return start, start + len(string)
+        pieces = _ESCAPE.split(string)
+        if len(pieces) == 1:
+            return span(string[: len(string) // 2]) + span(string[len(string) // 2 :])
+        return tuple(at for place, piece in enumerate(pieces) for at in (escape if place % 2 else span)(piece))
+
+    def escape(piece: bytes) -> Span:
+        return (start := size + _ALPHABET.index(piece)), start + len(piece)
+
+    return list(map(span, strings))
+
+
+def strings_at(spans: Iterable[Span], text: bytes) -> list[bytes]:
+    whole = text + _ALPHABET
+    return [
+        whole[span[0] : span[1]]
+        if len(span) == 2
+        else b"".join(whole[start:end] for start, end in zip(span[::2], span[1::2], strict=True))
+        for span in spans
+    ]
+
+
+def surviving_text(digests: bytes, lengths: Sequence[int], later: bytes, later_digests: bytes) -> bytes:
+    """Rebuild a text that is gone from its lines' hashes and lengths, and a later version. Lost lines become NULs."""
+
+    def each(digests: bytes) -> list[bytes]:
+        return [digests[start : start + _DIGEST_BYTES] for start in range(0, len(digests), _DIGEST_BYTES)]
+
+    # The hashes cover redacted lines, so one with the mark in it may have held anything.
+    lines = zip(each(later_digests), later.split(b"\n"), strict=True)
+    kept = {(digest, len(line)): line for digest, line in lines if MARK.encode() not in line}
+    return b"\n".join(kept.get(line) or bytes(line[1]) for line in zip(each(digests), lengths, strict=False))
