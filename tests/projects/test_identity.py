@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from graphlin.worktree import identity
+from graphlin.daemon.launch import settle
+from graphlin.worktree import git, identity
 from tests.projects.helpers import (
     EVERYTHING,
     NOTHING,
@@ -22,10 +23,11 @@ from tests.projects.helpers import (
     opened,
     state_of,
 )
-from tests.recorded.library import FILES
+from tests.recorded.library import FILES, anchor, entity
 from tests.support.daemon import wait_for
 from tests.support.payloads import edited
 from tests.support.project import ScratchProject, node_ids
+from tests.support.usecases import act
 
 KINDS = {
     "repository": lambda folder, name: committed(ScratchProject(folder, name)),
@@ -65,10 +67,10 @@ def test_a_project_at_the_old_path_gets_nothing_and_the_moved_one_loses_nothing(
     assert state_of(shop) == NOTHING
 
 
-@pytest.mark.parametrize("git", [True, False])
-def test_nor_does_one_that_takes_the_place_of_a_deleted_project(make, git):
+@pytest.mark.parametrize("in_git", [True, False])
+def test_nor_does_one_that_takes_the_place_of_a_deleted_project(make, in_git):
     shutil.rmtree((shop := furnish(make())).root)
-    assert state_of(unrelated(shop) if git else beside(shop, "shop").write(FILES)) == NOTHING
+    assert state_of(unrelated(shop) if in_git else beside(shop, "shop").write(FILES)) == NOTHING
 
 
 def test_nor_a_new_repository_in_the_same_folder(project):
@@ -131,6 +133,22 @@ def test_a_worktree_first_used_while_its_link_was_broken_joins_its_repository(pr
     project.git("worktree", "repair", str(other.root))
     assert state_of(other) == SHARED | {"tasks": ["Meanwhile"], "on": ["read_source"]}
     assert len(listed(project, "repository")) == 1
+
+
+def test_a_fact_that_both_had_then_holds_on_both_branches(project):
+    other = moved(linked(furnish(committed(project))), "elsewhere")
+    with opened(other.write({"shop/prices.py": "NET = True\n"})) as workspace:
+        act(workspace, "record", {"facts": {"entities": [entity("Net", anchor("NET = True"))]}, "origin": "agent"})
+    project.git("worktree", "repair", str(other.root))
+    for each in (other, project):
+        assert [node["validity"] for node in each.graph()["nodes"] if node["id"] == "invariant:Net"] == ["current"]
+
+
+def test_a_project_that_has_not_changed_is_known_without_git(project, monkeypatch):
+    other = furnish(linked(committed(project)))
+    monkeypatch.setattr(git, "Popen", None)
+    settle(other.located)
+    assert other.repository_dir.parent.name == "repositories"
 
 
 def test_a_worktree_made_again_at_the_same_path_has_no_tasks(project):

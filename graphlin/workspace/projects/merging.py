@@ -3,35 +3,48 @@
 import json
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from graphlin.core.recorded.documents import from_stored, to_export
+from attrs import evolve
+
+from graphlin.core.recorded.documents import from_stored, to_export, to_stored
+from graphlin.core.recorded.local import rested_on
 from graphlin.core.render.phrases import counted
+from graphlin.model.recorded import Anchor, Fact, with_anchors
 from graphlin.store.folder import replace_file
 from graphlin.store.kept import FACTS, DocumentStore, is_shared
 from graphlin.store.policy import load_policy, update_policy
 from graphlin.workspace.recorded import MOVES
 
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
 
 def merge(source: Path, repository_dir: Path) -> list[str]:
     """Copy what is shared from one folder to a repository's, and give what the user should be told.
 
-    The tighter switch wins. Where both have a fact, the later wins, and the other is saved to a file.
+    The tighter switch wins. Where the two differ on a fact, the later wins, and the other is saved to a file.
     """
     theirs = load_policy(source)
     update_policy(repository_dir, theirs.tightened_by)
     with closing(DocumentStore(source)) as old, closing(DocumentStore(repository_dir)) as new, new.transaction():
-        batch, displaced = [], []
+        batch = []
+        displaced: list[Fact] = []
         for collection, key, incoming in _shared_documents(old):
             kept = new.get(collection, key) or incoming
-            if collection == FACTS:
-                loser, winner = sorted((incoming, kept), key=lambda each: each["fact"].get("recorded_at", ""))
-                displaced += [loser] if _statement(loser) != _statement(winner) else []
+            if kept == incoming or collection == MOVES:
+                merged = kept
+            elif collection == FACTS:
+                earlier, later = sorted(map(from_stored, (incoming, kept)), key=lambda fact: fact.recorded_at or _NEVER)
+                # The same words may rest on other lines on another branch.
+                is_same = _statement(earlier) == _statement(later)
+                merged = to_stored(rested_on(earlier, later) if is_same else later)
+                displaced += [] if is_same else [earlier]
             else:
-                winner = kept if collection == MOVES else _merged_positions(incoming, kept)
-            batch.append((collection, key, winner))
+                merged = _merged_positions(incoming, kept)
+            batch.append((collection, key, merged))
         notes = [_save_displaced(displaced, repository_dir)] if displaced else []
         new.write(batch)
     return notes
@@ -48,8 +61,9 @@ def _shared_documents(kept: DocumentStore) -> Iterator[tuple[str, str, Any]]:
         yield from ((collection, key, document) for key, document in kept.all(collection).items())
 
 
-def _statement(document: Any) -> object:
-    return document["fact"] | {"recorded_at": None, "recorded_by": None}
+def _statement(fact: Fact) -> Fact:
+    """What a fact says, without who said it, when, and on which lines."""
+    return with_anchors(evolve(fact, recorded_at=None, recorded_by=""), lambda anchor, _: Anchor(""))
 
 
 def _merged_positions(incoming: Any, kept: Any) -> Any:
@@ -59,8 +73,8 @@ def _merged_positions(incoming: Any, kept: Any) -> Any:
     return kept if home == kept["home"] else {"home": home}
 
 
-def _save_displaced(documents: list[Any], repository_dir: Path) -> str:
-    content = json.dumps(to_export(map(from_stored, documents)), indent=2).encode()
+def _save_displaced(facts: list[Fact], repository_dir: Path) -> str:
+    content = json.dumps(to_export(facts), indent=2).encode()
     file = repository_dir / f"earlier-facts-{blake2b(content, digest_size=4).hexdigest()}.json"
     replace_file(file, content)
-    return f"Two worktrees differed on {counted(len(documents), 'fact')}. The later stands; the earlier is in {file}"
+    return f"Two worktrees differed on {counted(len(facts), 'fact')}. The later stands; the earlier is in {file}"
