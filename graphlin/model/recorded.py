@@ -175,7 +175,7 @@ def with_anchors(fact: F, change: Callable[[Anchor, str | None], Anchor]) -> F:
     if isinstance(fact, Flow):
         steps = (evolve(step, anchors=tuple(change(each, step.node) for each in step.anchors)) for step in fact.steps)
         changes["steps"] = tuple(steps)
-    return evolve(fact, **changes)
+    return fact if all(getattr(fact, name) == value for name, value in changes.items()) else evolve(fact, **changes)
 
 
 def portable(fact: Fact) -> Fact:

@@ -69,6 +69,9 @@ def test_the_first_stored_format_opens(library):
     kept.write([("facts", "invariant:Net", FORMAT_1), ("facts in the graph", "state", {"loose": {}})])
     library.edit({"shop/prices.py": "\n" + PRICES})
     assert library.place() == "shop/prices.py:5"
+    library.edit({"shop/prices.py": "import os\n\n" + PRICES.replace("line.price", "line.gross")})
+    library.confirm("Net")
+    assert library.place() == "shop/prices.py:6"
 
     kept.write([("facts", "invariant:Net", FORMAT_1 | {"format": 2})])
     library.restart()

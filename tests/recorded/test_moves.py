@@ -1,6 +1,7 @@
 """Facts and pins follow the code that they name, and stay true on the branches where it has not moved."""
 
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -8,6 +9,7 @@ from graphlin.store.folder import STORE_FILE
 from graphlin.workspace.positions import Arrangement, Spot, keep_positions, kept_positions
 from tests.recorded.library import EVERY_SORT, FILES, PRICES, anchor, entity
 from tests.support.usecases import act
+from tests.viewer.bookshop import BOOKSHOP
 
 MORE = {
     "entities": [{"kind": "boundary", "name": "Sums", "members": ["module:shop/prices.py", "rate"]}],
@@ -84,6 +86,8 @@ def test_a_move_on_one_branch_leaves_the_other_as_it_was(library):
     project.git("switch", "-q", "main")
     library.restart()
     assert library.place("note:function:shop/tax.py#rate") == "shop/tax.py:1"
+    library.edit({"shop/tax.py": None, "vat.py": FILES["shop/tax.py"]})
+    assert library.place("note:function:vat.py#rate") == "vat.py:1"
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["deleted first", "copied first"])
@@ -98,6 +102,16 @@ def test_a_move_may_take_two_saves(library, order, has_daemon):
         if not has_daemon:
             library.restart()
     assert_follows(library, "sums.py")
+
+
+def test_facts_follow_one_move_after_another_outside_git(library):
+    shutil.rmtree(library.project.root / ".git")
+    for old, new in pairwise(["shop/prices.py", "a.py", "b/b.py", "a.py", "c.py", "shop/prices.py", "d.py"]):
+        library.restart()
+        library.edit({old: None, new: PRICES})
+        assert_follows(library, new)
+    library.edit({"d.py": PRICES.replace("refund", "repay")})
+    assert library.stale()["refund"] == "no longer on the map: function:d.py#refund"
 
 
 def test_a_function_that_moves_into_another_file_takes_its_facts_along(library):
@@ -193,6 +207,15 @@ def test_pins_follow_without_any_fact_and_stay_for_other_branches(library):
     }
     library.edit({"store/prices.py": None, "billing/sums.py": PRICES, "billing/more.py": "more = 1\n"})
     assert pins(library)["folder:billing", "module:billing/sums.py"] == 2
+
+
+def test_pins_follow_within_a_service(library):
+    library.edit(BOOKSHOP)
+    module, route = "service:orders|module:orders/api.py", "service:orders|route:orders/POST /orders"
+    arrange(library, {"service:orders": {module: Spot(1, 0, True)}, module: {route: Spot(2, 0, True)}})
+    library.edit({"orders/api.py": None, "orders/web.py": BOOKSHOP["orders/api.py"]})
+    moved = module.replace("api.py", "web.py")
+    assert pins(library).items() >= {(("service:orders", moved), 1), ((moved, route), 2)}
 
 
 def test_a_viewer_changes_only_the_pins_that_its_user_moved(library):

@@ -1,7 +1,7 @@
 """Finds the lines that a recorded fact rests on: at first by the snippet that it quotes, after edits by hashes."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, islice
@@ -111,8 +111,16 @@ def make_anchor(path: str, hashes: LineHashes, span: tuple[int, int], project: M
         if not any(wider.fits(*rival) for rival in rivals):
             trace = wider
             break
-    around = hashes.marks(index - _NEIGHBOURS, index) + hashes.marks(index + length, index + length + _NEIGHBOURS)
-    return _moved(Anchor(path, hash=wanted, trace=str(trace), around=".".join(around)), path, hashes, index, length)
+    anchor = _moved(Anchor(path, hash=wanted, trace=str(trace)), path, hashes, index, length)
+    return evolve(anchor, around=neighbours_of(anchor, hashes))
+
+
+def neighbours_of(anchor: Anchor, hashes: LineHashes) -> str:
+    start, stop = (
+        bisect_left(hashes.numbers, anchor.start_line or 1),
+        bisect_right(hashes.numbers, anchor.end_line or 1),
+    )
+    return ".".join(hashes.marks(start - _NEIGHBOURS, start) + hashes.marks(stop, stop + _NEIGHBOURS))
 
 
 def follow(anchor: Anchor, home: LineHashes | None, project: Callable[[], Mapping[str, LineHashes]]) -> Anchor | None:
@@ -154,7 +162,7 @@ def rewritten_span(anchor: Anchor, hashes: LineHashes) -> Span | None:
     start = max(range(len(numbers)), key=fit)
     longest = min(2 * trace.length + _MAX_GROWTH, MAX_ANCHOR_LINES, len(numbers) - start)
     length = max(range(longest + 1), key=lambda length: (below(start + length), -abs(length - trace.length)))
-    # Without neighbours, as in an import, the old line numbers are the last resort.
+    # For an anchor that never learnt its neighbours, the old line numbers are the last resort.
     is_found = (
         above(start) + below(start + length) > 1 if around else above(start) or numbers[-1] >= (anchor.start_line or 1)
     )

@@ -96,7 +96,8 @@ class LocalFacts:
             case Relationship():
                 return evolve(fact, source=self.node_of(fact, fact.source), target=self.node_of(fact, fact.target))
             case Description():
-                return evolve(fact, node=self.node_of(fact, fact.node))
+                replaces = tuple(self.node_of(fact, id) for id in fact.replaces)
+                return evolve(fact, node=self.node_of(fact, fact.node), replaces=replaces)
             case Flow():
                 return evolve(fact, steps=tuple(evolve(s, node=self.node_of(fact, s.node)) for s in fact.steps))
         ids = {id: self.node_of(fact, id) for id in fact.members}
@@ -108,8 +109,9 @@ class LocalFacts:
         return with_anchors(fact, lambda at, _: at if at.hash or not path else or_else(at, Anchor(path)))
 
     def _anchor(self, anchor: Anchor, named_at: float) -> Anchor:
-        moved = (evolve(each, path=self._ids.path_now(each.path, named_at)) for each in anchor.places)
-        return or_else(*moved, *anchor.places)
+        places = anchor.places
+        moved = [evolve(at, path=path) for at in places if (path := self._ids.path_now(at.path, named_at)) != at.path]
+        return or_else(*moved, *places) if moved else anchor
 
     def _has(self, id: str) -> bool:
         return self._graph.node(NodeId(id)) is not None

@@ -2,6 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
+from itertools import chain, islice
+from math import inf
 from posixpath import basename
 
 from attrs import evolve, frozen
@@ -38,23 +41,33 @@ class MovedIds:
 
     def __init__(self, moves: Iterable[NodeMove], graph: GraphReader) -> None:
         self._graph = graph
+        self.path_now = cache(self._path_now)
         self._from: defaultdict[NodeId, list[NodeMove]] = defaultdict(list)
         self._to: defaultdict[NodeId, list[NodeId]] = defaultdict(list)
         for move in sorted(moves, key=lambda move: -move.seen_at):
             self._from[move.old].append(move)
             self._to[move.new].append(move.old)
 
-    def now(self, id: str, named_at: float = float("inf")) -> NodeId:
-        """The node's id here, or `id` if it is absent. Code that moved after `named_at` wins over its successor."""
+    def now(self, id: str, named_at: float = inf) -> NodeId:
+        """The node's id here. If it is absent, that is the id that it would have in a file that is here, or `id`."""
+        if len(ids := self.known(id, named_at)) == 1:
+            return ids[0]
+        in_place = (each for each in ids if self._graph.node(node_id(Kind.MODULE, path_of(each))))
+        return next(chain(filter(self._graph.node, ids), in_place), NodeId(id))
+
+    def known(self, id: str, named_at: float = inf) -> list[NodeId]:
+        """Every id that the node has had, likeliest first. If it moved after `named_at`, `id` may be another's now."""
         start = NodeId(id)
         if start not in self._from and start not in self._to:
-            return start
-        moved_since = reachable(start, lambda id: (move.new for move in self._from[id] if move.seen_at >= named_at))
-        later = reachable(start, lambda id: (move.new for move in self._from[id]))
-        ids = (*list(moved_since)[1:], *later, *reachable(start, self._to.__getitem__))
-        return next(filter(self._graph.node, ids), start)
+            return [start]
 
-    def path_now(self, path: str, named_at: float) -> str:
+        def later(id: NodeId, since: float = 0) -> Iterator[NodeId]:
+            return reachable(id, lambda id: (move.new for move in self._from[id] if move.seen_at >= since))
+
+        related = (each for earlier in reachable(start, self._to.__getitem__) for each in later(earlier))
+        return list(dict.fromkeys((*islice(later(start, named_at), 1, None), *related)))
+
+    def _path_now(self, path: str, named_at: float) -> str:
         """Where a file or folder has moved to, by itself or with a folder that holds it."""
         for id in ids_along(path):
             if (new := self.now(id, named_at)) != id:

@@ -68,26 +68,29 @@ class MoveFollower:
         if before.keys() != after.keys() and len(paths) <= _MAX_FILES_IN_A_SAVE:
             self._recent.add(before, after)
         ids, pinned = moved_ids(view), pinned_nodes(view.kept)
-        named = {*map(ids.now, pinned), *(NodeId(id) for fact in facts for id in references_of(fact))}
-        absent = {id for id in named if path_of(id) and not graph.node(id)}
-        cited = {place.path for fact in facts for anchor in anchors_of(fact) for place in anchor.places}
-        holders = {id for path in cited.union(map(path_of, absent)) for id in ids_along(path)}
-        # `ids.now` may have led past a node that has only just left, along an older move.
-        wanted = absent | holders | pinned | {id for id in before.keys() - after.keys() if ids.now(id) in named}
+        named = pinned.union(NodeId(id) for fact in facts for id in references_of(fact))
+        absent = {id for id in named if path_of(id) and not graph.node(ids.now(id))}
+
+        def lost_despite(moves: NewIds) -> set[NodeId]:
+            return {each for known in map(ids.known, absent) if moves.keys().isdisjoint(known) for each in known}
 
         moves, late = moves_between(before, after), NewIds()
-        if absent - moves.keys() and before.keys() != after.keys():
+        if lost_despite(moves) and before.keys() != after.keys():
             late = self._recent.moves()
-        lost = absent - moves.keys() - late.keys()
+        lost = lost_despite(moves | late)
         if lost and (lost.difference(searched) or after.keys() - before.keys()):
             late |= _moves_in_git(view, lost, lost.difference(searched))
         # These look further back, so some were followed long ago, or have been undone.
         moves = {old: new for old, new in late.items() if not graph.node(ids.now(old)) and graph.node(new)} | moves
+
+        cited = {place.path for fact in facts for anchor in anchors_of(fact) for place in anchor.places}
+        holders = (id for path in cited.union(map(path_of, absent)) for id in ids_along(path))
+        wanted = {each for id in named.union(holders) for each in ids.known(id)} if moves else set()
         news = [NodeMove(old, new, time.time()) for old, new in moves.items() if old in wanted and ids.now(old) != new]
         if news:
             view.kept.write((MOVES, f"{move.old}\n{move.new}", astuple(move)) for move in news)
-        carry_positions(view, moves, {id: now for id in pinned if (now := ids.now(id)) != id})
-        return sorted(absent - moves.keys())
+        carry_positions(view, moves, {id: now for id in pinned if (now := ids.now(id)) != id and graph.node(now)})
+        return sorted(lost_despite(moves))
 
 
 def _moves_in_git(view: WorkspaceView, lost: set[NodeId], unsearched: set[NodeId]) -> NewIds:

@@ -1,15 +1,17 @@
 """Gives the boxes of moved code the positions that they had. The old positions stay, for the other branches."""
 
+import re
 from collections.abc import Mapping
 
 from attrs import evolve
 
+from graphlin.core.recorded.moves import path_of
 from graphlin.model.ids import NodeId
 from graphlin.workspace.positions import NODE_IN_BOX, Arrangement, Spot, keep_positions, kept_positions
 from graphlin.workspace.view import WorkspaceView
 
-_FIXED_LEVELS = ("around ", "flow:")
-"""The levels that hold a box wherever its code lies."""
+_FIXED_LEVEL = re.compile(r"around |flow:|(.*\|)?boundary:")
+"""Matches the levels that hold a box wherever its code lies."""
 
 
 def carry_positions(view: WorkspaceView, moves: Mapping[NodeId, NodeId], earlier: Mapping[NodeId, NodeId]) -> None:
@@ -20,18 +22,23 @@ def carry_positions(view: WorkspaceView, moves: Mapping[NodeId, NodeId], earlier
     def renamed(box: str, ids: Mapping[NodeId, NodeId] = new_ids) -> str:
         return NODE_IN_BOX.sub(lambda found: ids.get(NodeId(found[0]), found[0]), box)
 
-    levels = kept_positions(view.kept)
-    placed = {box for arrangement in levels.values() for box in arrangement.home}
+    homes = {level: arrangement.home for level, arrangement in kept_positions(view.kept).items()}
+    placed = {box for home in homes.values() for box in home}
     carried: dict[str, dict[str, Spot]] = {}
-    for level, arrangement in levels.items():
-        for box, spot in arrangement.home.items():
+    for level, home in homes.items():
+        for box, spot in home.items():
             new_level, new_box = renamed(level), renamed(box)
-            if new_box not in placed or (spot.pinned and renamed(box, moves) != box):
-                if spot.pinned and not level.startswith(_FIXED_LEVELS):
+            if new_box != box:
+                is_free, moves_now = new_box not in placed, renamed(box, moves) != box
+            else:
+                # Such as a route, whose id holds no path, in a file that has moved.
+                is_free, moves_now = box not in homes.get(new_level, {}), renamed(level, moves) != level
+            if is_free or (spot.pinned and moves_now):
+                if spot.pinned and new_box != box and not _FIXED_LEVEL.match(level):
                     new_level, new_box = _place(view, new_level, new_box)
-                carried.setdefault(new_level, {})[new_box] = evolve(spot, away=False)
-    homes = {level: (levels[level].home if level in levels else {}) | spots for level, spots in carried.items()}
-    keep_positions(view.kept, {level: Arrangement(home) for level, home in homes.items()}, view.policy)
+                carried.setdefault(new_level, {})[new_box] = evolve(spot, away=spot.away and new_box == box)
+    levels = {level: Arrangement(homes.get(level, {}) | spots) for level, spots in carried.items()}
+    keep_positions(view.kept, levels, view.policy, moved={box for spots in carried.values() for box in spots})
 
 
 def _place(view: WorkspaceView, level: str, box: str) -> tuple[str, str]:
@@ -41,9 +48,9 @@ def _place(view: WorkspaceView, level: str, box: str) -> tuple[str, str]:
     from graphlin.core.views.tree import box_paths_to
     from graphlin.workspace.viewing import tree_of
 
-    is_in_service = "|" in box
-    tree = tree_of(view.graph, ViewFilter(files=not is_in_service))
-    paths = [path.boxes for path in box_paths_to(tree, NodeId(box.rpartition("|")[2])) if path.is_exact]
+    scope, _, node = box.rpartition("|")
+    tree = tree_of(view.graph, ViewFilter(files=not scope))
+    paths = [path.boxes for path in box_paths_to(tree, NodeId(node)) if path.is_exact and path_of(node)]
     if boxes := min(paths, key=lambda boxes: boxes[-1] != box, default=None):
         top = level if level in ("system", "files") else "system" if tree.index.is_library else "files"
         return boxes[-2] if len(boxes) > 1 else top, boxes[-1]

@@ -5,16 +5,19 @@ from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
 
+from attrs import evolve
+
+from graphlin.core.recorded.anchors import neighbours_of
 from graphlin.core.recorded.documents import from_stored, to_stored
 from graphlin.core.recorded.local import FactChanges, LocalFacts
 from graphlin.model.errors import UserError
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
-from graphlin.model.recorded import Fact, anchors_of
+from graphlin.model.recorded import Anchor, Fact, anchors_of, with_anchors
 from graphlin.store.kept import FACTS, DocumentStore
 from graphlin.workspace.recorded import PROJECTED, facts_version
 from graphlin.workspace.recorded.following import MoveFollower, moved_ids
-from graphlin.workspace.recorded.tracker import AnchorTracker, FileDigests, is_unscanned
+from graphlin.workspace.recorded.tracker import AnchorTracker, FileDigests, is_unscanned, place
 from graphlin.workspace.sources import ChangedFiles, ClaimWriter
 from graphlin.workspace.view import WorkspaceView
 
@@ -54,6 +57,8 @@ class RecordedFacts:
         """Follow the code that has moved, and bring the facts on the map into line with those that are stored."""
         view = workspace.read(lambda view: view)
         progress = view.kept.get(*PROJECTED) or {}
+        if facts_version(view.kept) != progress.get("facts"):
+            self._note_neighbours(view)
         # Versions are taken before what they cover: a change that races this then costs a second look.
         version = facts_version(view.kept)
         facts, lost = local_facts(view).shown, []
@@ -69,6 +74,19 @@ class RecordedFacts:
         caught_up = {"facts": version, "revision": workspace.state.revision, "loose": loose, "lost": lost}
         if caught_up != progress:
             view.kept.write([(*PROJECTED, caught_up)])
+
+    def _note_neighbours(self, view: WorkspaceView) -> None:
+        """Store the neighbours of imported and older anchors while they hold, so that they can be confirmed later."""
+        files = self.file_digests(view)
+
+        def completed(anchor: Anchor, about: str | None) -> Anchor:
+            now = place(anchor, files) if anchor.hash and not (about or anchor.around) else None
+            hashes = now and files.hashes_of(now.path)
+            return evolve(anchor, around=neighbours_of(now, hashes)) if now and hashes else anchor
+
+        with view.kept.transaction():
+            stored = local_facts(view).stored.items()
+            store_facts(view, {key: new for key, old in stored if (new := with_anchors(old, completed)) != old})
 
     def unscanned_versions(self, view: WorkspaceView, paths: Collection[str]) -> dict[str, str]:
         """Hash the content of files that scans do not read, so that a later change to one can be noticed."""
