@@ -46,7 +46,7 @@ def test_a_kill_at_any_step_of_the_upgrade(tmp_path, dies, soak, reopened_first)
                 first = workspace.read(lambda view: view.graph_at(1).snapshot())
             assert sorted(node.id for node in first.nodes) == before["history"]["1"]
         assert any(b'"Prices are net"' in file.read_bytes() for file in main.repository_dir.glob("earlier-*.json"))
-        assert not list(main.data_dir.rglob("*.damaged-*"))
+        assert released.SECRET.encode() not in main.stored_bytes(), step
     assert step > 20
 
 

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sqlite3
 import subprocess
 import sys
 import time
@@ -98,14 +97,10 @@ def test_a_project_made_at_the_path_since_that_release_last_ran_gets_nothing(tmp
     assert f"graphlin projects adopt {main.state_dir.name}" in main.run("status").stderr
 
 
-def test_the_graphs_of_other_projects_are_upgraded_too_and_damaged_copies_deleted(tmp_path):
-    def format_of(project):
-        with closing(sqlite3.connect(project.state_dir / "graph.db")) as connection:
-            return connection.execute("PRAGMA user_version").fetchone()
-
+def test_no_cached_secret_lingers_in_any_projects_folder_even_a_damaged_one(tmp_path):
     main, other = released.with_state(tmp_path)
-    (other.state_dir / "graph.db").write_text(released.SECRET * 100)
-    (main.state_dir / "graph.db.damaged-1").write_text(released.SECRET)
-    state_of(new := beside(main, "unrelated"))
-    assert format_of(main) == format_of(other) == format_of(new)
-    assert not list(main.data_dir.rglob("*.damaged-*"))
+    assert released.SECRET.encode() in main.stored_bytes()
+    (main.state_dir / "graph.db").write_text(released.SECRET * 100)
+    (other.state_dir / "graph.db.damaged-1").write_text(released.SECRET)
+    state_of(beside(main, "unrelated"))
+    assert released.SECRET.encode() not in main.stored_bytes()

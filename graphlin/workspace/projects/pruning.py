@@ -9,6 +9,7 @@ from pathlib import Path
 
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
+from graphlin.store.cache import CACHE_FILE
 from graphlin.store.kept import KEPT_FILE, DocumentStore
 from graphlin.store.policy import POLICY_FILE, load_policy
 from graphlin.workspace.projects.records import (
@@ -29,7 +30,6 @@ GRACE_DAYS = 30
 """How long the history of a missing worktree is stored, since it may have moved or be on an unmounted disk."""
 
 _REBUILDABLE = ("graph.db*", "activity.db*", "classified.db*", "daemon.log*")
-_CACHE = "cache.db*"
 
 Repositories = Mapping[str, RepositoryRecord]
 
@@ -110,7 +110,7 @@ def _sweep_repository(repository: RepositoryRecord, worktrees: Collection[Worktr
         with suppress(UserError):
             for each in worktrees:
                 require_lock(each.project).close()
-            _delete(repository.state_dir, [_CACHE])
+            _delete(repository.state_dir, [f"{CACHE_FILE}*"])
     if not worktrees and not kept_counts(repository.state_dir) and load_policy(repository.state_dir) == Policy():
         shutil.rmtree(repository.state_dir)
 
