@@ -132,24 +132,6 @@ def assert_survives(path, text):
     assert any(node.id == "module:api/main.py" for node in Mapped(PROJECT | {path: content}).content[0])
 
 
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("compose.yaml", "services:\n  a:\n    image: a\n    environment:\n      DB_PW: sesame"),
-        ("compose.yaml", "services:\n  a:\n    image: a\n    environment:\n      AUTH: ${DB_PW:-sesame}"),
-        ("compose.yaml", "services:\n  a:\n    image: a\n    command: redis-cli -a sesame"),
-        ("a.yaml", "apiVersion: v1\nkind: ConfigMap\ndata: {signingSalt: sesame}"),
-        ("application.yml", "app:\n  keys:\n    - sesame"),
-        ("appsettings.json", '{"Secrets": ["sesame"]}'),
-        ("nginx.conf", "proxy_pass http://a;\nset $token sesame;"),
-    ],
-)
-def test_a_secret_that_looks_like_a_plain_word_is_not_kept(path, text):
-    facts = facts_of(path, text)
-    assert facts.settings
-    assert "sesame" not in repr(facts.settings)
-
-
 def test_settings_that_each_repeat_the_next_many_times():
     environment = {f"V{level}": f"${{V{level + 1}}}" * 30 for level in range(8)}
     assert_survives("compose.yaml", json.dumps({"services": {"api": {"build": "api", "environment": environment}}}))
@@ -187,7 +169,7 @@ def test_a_manifest_saved_on_windows_reads_the_same(path, encoding):
         ("pom.xml", POM % f"<!-- password={SECRET}-->"),
     ],
 )
-def test_a_masked_secret_leaves_a_manifest_readable(path, text):
+def test_a_secret_leaves_a_manifest_readable(path, text):
     facts = facts_of(path, text)
     assert (facts.unparsed, MANIFEST.data(facts).name) == (None, "shop")
     assert SECRET not in redact(text)

@@ -17,7 +17,7 @@ from graphlin.core.languages import RESOLVERS
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.project import ProjectFacts, ProjectView
-from graphlin.core.privacy import MARK, redact
+from graphlin.core.privacy import redact
 from graphlin.core.snippets import digest_lines
 from graphlin.model.graph import Basis, Kind, Node
 
@@ -185,4 +185,4 @@ def _target(node: Node, is_suspected: bool = False) -> Target:
 
 
 def _label(text: str) -> str:
-    return redact(text)[:MAX_LABEL] if "\x1a" not in text else MARK
+    return redact(text)[:MAX_LABEL]

@@ -19,8 +19,8 @@ MAX_ITEMS = 200
 class StructWalker(Walker):
     """A walker for a language such as Go or Rust, with helpers for struct fields and detached methods."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.detached: dict[str, tuple[int, ...]] = {}
         """Exports that no variable stands for, such as methods."""
         self.types: dict[int, int] = {}

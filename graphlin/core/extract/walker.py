@@ -14,6 +14,7 @@ from tree_sitter import Node
 from graphlin.core.extract.flows import trace_calls
 from graphlin.core.extract.scopes import Scope, Scopes
 from graphlin.core.facts.expressions import (
+    KEYED,
     MODULE,
     Argument,
     Attribute,
@@ -41,15 +42,14 @@ from graphlin.core.facts.file import (
     Parameter,
     Trait,
 )
-from graphlin.core.privacy import mark_masked, storable_literal
+from graphlin.core.privacy import redact_name
 
 MAX_NAME = 300
 MAX_CALL_LINES = 12
 MAX_NUMBER = 65535
 MAX_TERMS = 64
+MAX_STRING = 20_000
 _ESCAPE = re.compile(r"\\([nrt\n\"'`\\/])")
-_HOLE = "{}"
-
 _STATEMENT = re.compile(r"\s*(select|insert|update|delete|with|create|merge)\s", re.IGNORECASE)
 
 _is_comment = attrgetter("is_extra")
@@ -62,7 +62,10 @@ class Walker:
     """Walks one file's syntax tree and collects its facts.
 
     A language's subclass has a method `on_<type>` for each type of syntax node that matters, which returns the node's
-    value if any. Other nodes are walked through. All text comes from the masked source, so no secret reaches the facts.
+    value if any. Other nodes are walked through.
+
+    The source is not redacted. So a string's text goes only into a `Text`, a `Template` or a `Record`'s keys, which are
+    never stored, or else through `redact_name`.
     """
 
     # CPython looks up methods far more slowly on an object with 30 attributes or more outside its slots.
@@ -78,7 +81,7 @@ class Walker:
         handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
         cls._handlers = dict.fromkeys((*cls.ignored, "ERROR", "comment"), _ignore) | handlers
 
-    def __init__(self, path: str, masked: bytes) -> None:
+    def __init__(self, path: str, source: bytes) -> None:
         self.path = path
         self.scopes = Scopes(self.hoisting)
         self.definitions: list[Definition] = []
@@ -88,13 +91,11 @@ class Walker:
         self.stores: dict[str, tuple[AttributeStore, ...]] = {}
         self.provides: list[tuple[str, str]] = []
         self.namespace = ""
-        self._characters = masked.decode("latin-1")  # One character a byte, so that byte offsets index it.
-        self._is_plain = masked.isascii() and b"\x1a" not in masked
+        self._characters = source.decode("latin-1")  # One character a byte, so that byte offsets index it.
+        self._is_plain = source.isascii()
         self._handlers_by_id: dict[int, Handler | None] = {}
         self._signatures: dict[int, str] = {}
         self._lambdas: Counter[int] = Counter()
-        self._phrases: dict[Expression | None, Segments] = {}
-        """The strings that hold a space, as they were before the filter."""
 
     # Walking
 
@@ -138,46 +139,33 @@ class Walker:
         if node is None:
             return ""
         piece = self._characters[node.start_byte : node.end_byte]
-        return piece if self._is_plain or (piece.isascii() and "\x1a" not in piece) else _decoded(piece)
+        return piece if self._is_plain or piece.isascii() else _decoded(piece)
 
     def between(self, start: int, end: int) -> str:
         piece = self._characters[start:end]
-        return piece if piece.isascii() and "\x1a" not in piece else _decoded(piece)
+        return piece if piece.isascii() else _decoded(piece)
 
     def field_text(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
 
     def string(self, segments: Segments) -> Expression:
-        """The expression for a string made of source text and interpolated values, after the privacy filter."""
-        if len(segments) == 1 and type(text := segments[0]) is str and text.isalpha():  # One word, as most are.
-            return Text(storable_literal(text))
-        filtered = self._filtered(segments)
-        for segment in segments:
-            if type(segment) is str and " " in segment:
-                self._phrases[filtered] = segments
-                break
-        return filtered
+        """The expression for a string made of source text and interpolated values."""
+        if len(segments) == 1 and type(text := segments[0]) is str and "\\" not in text:  # As most are.
+            return Text(text if len(text) <= MAX_STRING else None)
+        return self._joined([_ESCAPE.sub(_unescape, each) if isinstance(each, str) else each for each in segments])
 
-    def _filtered(self, segments: Segments) -> Expression:
+    def _joined(self, segments: Segments) -> Expression:
         pieces = [""]
         holes: list[Expression | None] = []
         for segment in segments:
             if isinstance(segment, str):
-                pieces[-1] += _ESCAPE.sub(_unescape, segment) if "\\" in segment else segment
+                pieces[-1] += segment
             else:
                 holes.append(segment)
                 pieces.append("")
-        pattern = _HOLE.join(pieces)
-        kept = storable_literal(pattern) if any(pieces) else pattern
-        if not holes:
-            return Text(kept)
-        if kept is None:
+        if sum(map(len, pieces)) > MAX_STRING:
             return Text(None)
-        pieces = pieces if kept == pattern else kept.split(_HOLE)
-        # The filter may have cut a query or a credential, holes and all.
-        return Template(
-            tuple(pieces), tuple(holes[: len(pieces) - 1] if pattern.startswith(kept) else _fit(pieces, holes))
-        )
+        return Template(tuple(pieces), tuple(holes)) if holes else Text(pieces[0])
 
     def concatenation(self, values: Sequence[Expression | None]) -> Expression | None:
         """The expression for `a + b + …`, where the values may be strings."""
@@ -186,12 +174,12 @@ class Walker:
         return self._statement(values) or Template(("",) * (len(values) + 1), tuple(values))
 
     def _statement(self, values: Sequence[Expression | None]) -> Expression | None:
-        """Join an SQL statement that is written in pieces, since the privacy filter would drop each piece alone."""
+        """Join an SQL statement that is written in pieces, so that it can be told by its first word."""
         first = values[0]
-        start = self._phrases.get(self.value_of(first.name) if type(first) is Name else first)
-        if not start or len(start) > 4 * MAX_TERMS or not isinstance(start[0], str) or not _STATEMENT.match(start[0]):
+        start = _segments(self.value_of(first.name) if type(first) is Name else first)
+        if len(start) > 4 * MAX_TERMS or not isinstance(start[0], str) or not _STATEMENT.match(start[0]):
             return None
-        return self.string([*start, *(each for value in values[1:] for each in self._phrases.get(value, (value,)))])
+        return self._joined([*start, *(each for value in values[1:] for each in _segments(value))])
 
     def key(self, expression: Expression | None) -> str | None:
         """The dictionary key that an expression stands for, as in `d["a"]`, if it is a constant string or number."""
@@ -272,6 +260,10 @@ class Walker:
         if base is not None:
             self.stores[name] = (*self.stores.get(name, ()), AttributeStore(base, self.binding(value, at)))
 
+    def store_item(self, base: Expression | None, key: str, value: Expression | None, at: Node) -> None:
+        """Record `base["key"] = value`, to be found as the attribute `key` would be."""
+        self.store(base and Index(base, (Text(key),)), KEYED, value, at)
+
     def value_of(self, name: str) -> Expression | None:
         """The one expression bound to `name` so far, if there is just one."""
         variable = self.scopes.visible(name)
@@ -303,6 +295,7 @@ class Walker:
     def add_import(
         self, node: Node, specifier: str, member: str | None = None, *, wildcard: bool = False, style: str = ""
     ) -> Imported:
+        specifier = redact_name(specifier, may_be_generated=True)
         self.imports.append(Import(specifier[:MAX_NAME], member, line_of(node), end_line_of(node), wildcard, style))
         return Imported(len(self.imports) - 1)
 
@@ -314,6 +307,7 @@ class Walker:
         if not name:
             self._lambdas[parent] += 1
             name, traits = f"<lambda{self._lambdas[parent]}>", traits | Trait.ANONYMOUS
+        name = redact_name(name, may_be_generated=True)
         if parent != MODULE:
             name = f"{self.definitions[parent].name}.{name}"
         if len(name) > MAX_NAME:
@@ -404,7 +398,7 @@ def end_line_of(node: Node) -> int:
 
 
 def _decoded(piece: str) -> str:
-    return mark_masked(piece.encode("latin-1")).decode(errors="replace")
+    return piece.encode("latin-1").decode(errors="replace")
 
 
 def _ignore(walker: Walker, node: Node) -> None:
@@ -412,8 +406,11 @@ def _ignore(walker: Walker, node: Node) -> None:
 
 
 def _unescape(match: re.Match[str]) -> str:
-    return " " if match[1] in "nrt\n" else match[1]
+    return "\n" if match[1] == "n" else " " if match[1] in "rt\n" else match[1]
 
 
-def _fit(pieces: list[str], holes: list[Expression | None]) -> list[Expression | None]:
-    return holes if len(holes) == len(pieces) - 1 else [None] * (len(pieces) - 1)
+def _segments(value: Expression | None) -> Segments:
+    """Take a string's expression apart into its text and its interpolated values."""
+    if type(value) is Template:
+        return [value.pieces[0], *(each for pair in zip(value.holes, value.pieces[1:], strict=False) for each in pair)]
+    return [value.value if type(value) is Text else value]

@@ -12,6 +12,11 @@ from msgspec import Struct
 
 MODULE = -1
 """The owner of what lies outside every definition."""
+KEYED = "[]"
+"""In a file's `stores`, the name under which `base["key"] = value` is listed, with `base["key"]` for its base.
+
+Names are stored and strings are not, so a string is never used as a name there: it may be a secret.
+"""
 
 
 class Role:
@@ -122,7 +127,7 @@ class Either(_Expression, tag=12):
 
 
 class Text(_Expression, tag=13):
-    """A string. `value` is None where the privacy filter keeps it out of the facts."""
+    """A string. `value` is None where its text is not known, or is too long to be a name, an address or SQL."""
 
     value: str | None
 

@@ -12,18 +12,15 @@ import msgspec
 import pyjson5
 
 from graphlin.core.facts.readers import Malformed
-from graphlin.core.privacy import MARK
 
 S = TypeVar("S", bound=msgspec.Struct)
 
-_STRING_OR_MARK = re.compile(rf""""{{3}}(?s:.*?)"{{3}}|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|(?<=[\s=:])({MARK})\b""")
 _fields = cache(msgspec.structs.fields)
 
 
 @lru_cache(1)
 def parse_json(text: str) -> object:
     """Parse JSON, which may have comments and trailing commas."""
-    text = _with_quoted_marks(text)
     try:
         try:
             document = json.loads(text)
@@ -43,7 +40,7 @@ def parse_json(text: str) -> object:
 @lru_cache(1)
 def parse_toml(text: str) -> object:
     try:
-        return tomllib.loads(_with_quoted_marks(text))
+        return tomllib.loads(text)
     except ValueError as error:
         line = re.search(r"at line (\d+), column \d+\)$", str(error))
         raise Malformed("malformed TOML", int(line[1]) if line else 1) from None
@@ -61,11 +58,6 @@ def parse_xml(text: str) -> ElementTree.Element:
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root
-
-
-def _with_quoted_marks(text: str) -> str:
-    """Quote each placeholder that the privacy filter put in place of a number, so the text still parses."""
-    return _STRING_OR_MARK.sub(lambda found: f'"{MARK}"' if found[1] else found[0], text) if MARK in text else text
 
 
 def typed(document: object, shape: type[S]) -> S:

@@ -4,10 +4,8 @@ import re
 from collections.abc import Callable
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult
-from graphlin.core.privacy import storable_command, storable_literal
 
 
 class Manifest(Struct, frozen=True):
@@ -49,7 +47,6 @@ def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Rea
         is_program = not found.is_library and (found.start_command is not None or found.has_dev_command)
         rows = DEPENDENCIES.provides(path, dict.fromkeys(found.dependencies, True))
         rows += IS_PROGRAM.provides(path, {"": is_program})
-        command = found.start_command and storable_command(found.start_command)
-        return ReaderResult(replace(found, name=storable_literal(found.name) or "", start_command=command), rows)
+        return ReaderResult(found, rows)
 
     return Reader("manifest", re.compile(rf"(^|/)({files})$"), read, shape=Manifest)

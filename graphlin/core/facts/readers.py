@@ -28,7 +28,7 @@ class ReaderResult(Generic[T]):
     """What a reader found in one file."""
 
     data: T
-    """The value to keep. It holds only what linking needs, since it is cached with the file's facts."""
+    """The value to keep. It holds only what linking needs."""
     provides: tuple[tuple[str, str], ...] = ()
     """Keys and values to add to the project's index, by which other files find this one."""
 
@@ -41,7 +41,7 @@ class Reader(Generic[T]):
     pattern: re.Pattern[str]
     """Selects the files to read. It is searched for in the path."""
     read: Callable[[str, str], ReaderResult[T] | None]
-    """Takes the path and the redacted text. Gives None for a file that turns out not to be of its kind."""
+    """Takes the path and the file's text. Gives None for a file that turns out not to be of its kind."""
     takes_code: bool = False
     """Whether the pattern is tried on the files of parsed languages too, which are most of a scan's."""
     shape: Any = field(default=Any, kw_only=True)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from graphlin.core.facts.expressions import Expression, Items, Number, Record, Spread, Text, record_key
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.generics import apply_arguments, instantiate
+from graphlin.core.link.reads import WholeFile
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Module, Value, Values, doubted, merge
 
@@ -30,6 +33,19 @@ def constant(values: Values) -> str | int | None:
     """The string or number that some values stand for, if they are exactly one literal."""
     expression = values[0].expression if len(values) == 1 and type(values[0]) is Literal else None
     return expression.value if isinstance(expression, (Text, Number)) else None
+
+
+@contextmanager
+def unnamed_reads(evaluator: Evaluator, key: str) -> Iterator[None]:
+    """Record each read that names a string key as a read of the whole file. Reads are stored, and strings are not."""
+    project = evaluator.project
+    outer, project.reads = project.reads, set()
+    try:
+        yield
+    finally:
+        for subject, read in project.reads:
+            outer.add((subject, WholeFile() if (getattr(read, "name", None) or "").endswith(key) else read))
+        project.reads = outer
 
 
 def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> Values | None:

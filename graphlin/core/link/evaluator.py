@@ -5,6 +5,7 @@ an answer depend on the order of linking, and an updated graph could differ from
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from graphlin.core.facts import expressions as syntax
@@ -176,7 +177,11 @@ class Evaluator:
         if not bases:
             return ()
         keys, resolver = tuple([self.evaluate(file, key, frame) for key in index.keys]), self.resolver(file.language)
-        return merge([containers.subscript(self, resolver, base, keys) for base in bases])
+        name = containers.constant(keys[0]) if len(keys) == 1 else None
+        with containers.unnamed_reads(self, name) if isinstance(name, str) else nullcontext():
+            if resolver.quotes_attributes and isinstance(name, str) and type(index.keys[0]) is syntax.Text:
+                return self._attribute(file, syntax.Attribute(index.base, name), frame)
+            return merge([containers.subscript(self, resolver, base, keys) for base in bases])
 
     def _element(self, file: FileFacts, element: syntax.Element, frame: Frame | None) -> Values:
         bases = self.evaluate(file, element.base, frame)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import Defined, Items, Number, Record
-from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.facts.expressions import KEYED, Defined, Index, Items, Number, Record, Text
+from graphlin.core.facts.file import AttributeStore, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.values import (
     Ancestors,
@@ -44,6 +44,7 @@ class Members:
         self._lineages: dict[Class, Lineage] = {}
         self._memo: dict[tuple[Value, str], Values] = {}
         self._frames: dict[tuple[Class, Value], Frame] = {}
+        self._keyed: dict[FileFacts, dict[str | None, list[AttributeStore]]] = {}
 
     @property
     def frames(self) -> Iterable[Frame]:
@@ -69,6 +70,10 @@ class Members:
     def stored(self, file: FileFacts, bases: Values, name: str) -> Values:
         """The values that a file assigns to the attribute `name` of any of these objects."""
         stores = self._project.stores(file, name)
+        if (keyed := self._keyed.get(file)) is None:
+            keyed = self._keyed[file] = _by_key(self._project.stores(file, KEYED))
+        if name in keyed:
+            stores = (*stores, *keyed[name])
         if not stores:
             return ()
         evaluate, binding = self._evaluator.evaluate, self._evaluator.binding
@@ -203,6 +208,15 @@ class Members:
             if type(cls) is Class and cls.file is after.file and cls.index == after.index:
                 return lineage[position + 1 :]
         return self.lineage(after)[1:]
+
+
+def _by_key(stores: Iterable[AttributeStore]) -> dict[str | None, list[AttributeStore]]:
+    """Turn assignments such as `base["key"] = value` into assignments to attributes, by their names."""
+    keyed: dict[str | None, list[AttributeStore]] = {}
+    for store in stores:
+        if type(item := store.base) is Index and type(key := item.keys[0]) is Text:
+            keyed.setdefault(key.value, []).append(AttributeStore(item.base, store.binding))
+    return keyed
 
 
 def _linearise(lines: list[Lineage]) -> Lineage:

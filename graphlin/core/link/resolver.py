@@ -63,6 +63,8 @@ class Resolver:
     """Those that give a container of the same items."""
     subscripts_are_members: ClassVar[bool] = True
     """Whether a record's fields are read as attributes too."""
+    quotes_attributes: ClassVar[bool] = False
+    """Whether `a["b"]` means just what `a.b` does."""
     configured_bases: ClassVar[frozenset[str]] = frozenset()
     """Foreign classes whose subclasses take their fields from the environment."""
     follows_receivers: ClassVar[bool] = False

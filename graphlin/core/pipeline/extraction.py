@@ -79,12 +79,11 @@ def extract(path: str, content: bytes) -> FileFacts:
         return facts
     source = text.encode(errors="replace")
     masked = mask(source)
-    redacted = mark_masked(masked)
-    facts.digests = digest_lines(redacted)
+    facts.digests = digest_lines(mark_masked(masked))
     facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
     try:
         for reader in readers:
-            _read(reader, facts, redacted.decode(errors="replace"))
+            _read(reader, facts, text)
         if facts.skipped:
             return facts
         if language := BY_SUFFIX.get(suffix_of(path)):
@@ -97,10 +96,11 @@ def extract(path: str, content: bytes) -> FileFacts:
 
 
 def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
+    """Parse source code and collect its facts. `mentions` are stored as checksums, so they come from `masked`."""
     path = blank.path
     root, damage = frontend.parse(path, source)
     found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
-    return frontend.walker(path, masked).facts(root, found)
+    return frontend.walker(path, source).facts(root, found)
 
 
 def _readers_of(path: str, skipped: str | None) -> list[Reader[Any]]:

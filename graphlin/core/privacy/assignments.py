@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from graphlin.core.privacy.anchored import Anchored
-from graphlin.core.privacy.shapes import Span, looks_generated
-from graphlin.core.privacy.values import KEYWORDS, Suspicion, is_harmless, suspicion
+from graphlin.core.privacy.shapes import Span
+from graphlin.core.privacy.values import KEYWORDS, Suspicion, is_secret_value, suspicion
 
 _REST_OF_NAME = rb"""[\w-]{0,40}+(?=["'\\>]|, ?value:|[ \t]{0,40}+[:=!|?]|\(["']| [\w"'{]|\r?\n[ \t]++value:)"""
 _NAME_ENDS = Anchored(dict.fromkeys(KEYWORDS, _REST_OF_NAME))
@@ -71,7 +71,6 @@ _LOOKUP = re.compile(rb"""(?i)(?:env\w{0,20}|get\w{0,20}|set\w{0,20}|put|config)
 _COMMAND_NAME = re.compile(rb"(?:^ENV |--|^\s*+(?=requirepass|masterauth))[\w-]++$")
 _OPTION = re.compile(rb"(?:(?:^|[ =])-[-D][\w.-]*+|[:=][^\s(,]*+(?:,[\w=]++)++)$")
 """Matches a name that is an option: `--password`, `-Ddb.password`, or the end of `cache:6379,password`."""
-_MIXED = re.compile(rb"(?=\S*[0-9])(?=\S*[A-Za-z])\S{8,}+")
 _CONTEXT = 400
 _JUDGED = 512
 
@@ -129,7 +128,7 @@ class _Text:
                 default := _DEFAULT.match(self.source, variable.end())
             ):
                 start, end = default.span(1)
-            if _is_secret(name, level, self.source[start : min(end, start + _JUDGED)]):
+            if is_secret_value(name, level, self.source[start : min(end, start + _JUDGED)]):
                 yield start, end
 
     def _bare_values(self, name: bytes, link: re.Match[bytes], line: bytes) -> list[Span]:
@@ -224,16 +223,6 @@ def _gives_value(name: bytes, level: Suspicion, link: re.Match[bytes], line: byt
     if link["spaced"]:
         return not link["closed"] and _COMMAND_NAME.search(line[-90:]) is not None
     return not (link["closed"] and lead[:-1].rstrip().endswith((b"?", b"case")))
-
-
-def _is_secret(name: bytes, level: Suspicion, value: bytes) -> bool:
-    if is_harmless(name, value):
-        return False
-    if level is Suspicion.GENERATED:
-        return b" " not in value and looks_generated(value)
-    if level is Suspicion.MIXED:
-        return _MIXED.fullmatch(value) is not None or looks_generated(value)
-    return level is Suspicion.ANY or len(value) >= 8
 
 
 def _is_in_flow(line: bytes) -> bool:

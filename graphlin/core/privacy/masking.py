@@ -4,7 +4,7 @@ import re
 
 from graphlin.core.privacy.assignments import assigned_secrets
 from graphlin.core.privacy.places import placed_secrets, url_secrets
-from graphlin.core.privacy.shapes import shaped_secrets
+from graphlin.core.privacy.shapes import Span, shaped_secrets
 
 MARK = "REDACTED"
 """The word that replaces a secret. It is plain, so that it parses in quotes, in a URL and as a YAML scalar."""
@@ -26,8 +26,11 @@ def mask(source: bytes) -> bytes:
         *placed_secrets(source, lowered),
         *assigned_secrets(source, lowered),
     ]
-    if not spans:
-        return source
+    return hide(source, spans) if spans else source
+
+
+def hide(source: bytes, spans: list[Span]) -> bytes:
+    """Overwrite these parts of a text with 0x1A, as `mask` does."""
     masked = bytearray(source)
     done, is_xml = 0, _XML_START.match(source)
     for start, end in sorted(spans):

@@ -50,6 +50,7 @@ _REFERENCE = re.compile(
 _LOCATION = re.compile(rb"(?:\.{0,2}/[a-z_.{}:<>*-][a-z0-9_.{}:<>*-]*+)++/?|[a-z+]++://\S*+")
 _TOPIC = re.compile(b"|".join(KEYWORDS), re.IGNORECASE)
 _PROSE = re.compile(rb"[^\s0-9]++(?: \S++)++ ?")
+_MIXED = re.compile(rb"(?=\S*[0-9])(?=\S*[A-Za-z])\S{8,}+")
 _VARIABLE_NAME = re.compile(rb"[A-Z]++(?:_[A-Z]++)++")
 _SETTING = re.compile(
     rb"true|false|yes|no|on|off|null|none|nil|undefined|~|include|omit|same-origin|required|optional|inherit|read|write"
@@ -60,7 +61,7 @@ _SETTING = re.compile(
 
 @lru_cache(maxsize=4096)
 def suspicion(name: bytes) -> Suspicion:
-    words = _words(name)
+    words = words_of(name)
     return next((level for pattern, level in _SUSPICIONS if pattern.search(words)), Suspicion.NONE)
 
 
@@ -76,8 +77,20 @@ def is_harmless(name: bytes, value: bytes) -> bool:
     if _PROSE.fullmatch(value) or _VARIABLE_NAME.fullmatch(value):
         is_label = b" " not in value or not (value.islower() or looks_generated(value))
         return is_label and _TOPIC.search(value) is not None
-    return value.replace(b"-", b"_").lower() == _words(name) or value == name
+    return value.replace(b"-", b"_").lower() == words_of(name) or value == name
 
 
-def _words(name: bytes) -> bytes:
+def is_secret_value(name: bytes, level: Suspicion, value: bytes) -> bool:
+    """Whether the value given to a name is a secret, where `level` is the suspicion that the name raises."""
+    if level is Suspicion.NONE or is_harmless(name, value):
+        return False
+    if level is Suspicion.GENERATED:
+        return b" " not in value and looks_generated(value)
+    if level is Suspicion.MIXED:
+        return _MIXED.fullmatch(value) is not None or looks_generated(value)
+    return level is Suspicion.ANY or len(value) >= 8
+
+
+def words_of(name: bytes) -> bytes:
+    """A name's words in lower case, joined by underscores: `db_password` for `dbPassword`."""
     return b"_".join(_WORD.findall(name)).lower()

@@ -1,9 +1,9 @@
-"""Finds the host in a URL, a connection string or a bare `host:port`."""
+"""Finds the host in a URL, a connection string or a bare `host:port`, past any credentials and options."""
 
 import re
 from typing import NamedTuple
 
-from graphlin.core.system.strings import setting_key
+from graphlin.core.system.strings import PartialString, setting_key
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal"})
 _HOST = r"(?P<host>[\w.{}-]*)(?::(?P<port>[\w{}]*))?"
@@ -18,6 +18,18 @@ _NAMES_AN_ADDRESS = re.compile("host|ur[li]|addr|endpoint|server|broker|dsn|conn
 _NAMES_SOMETHING_ELSE = re.compile(
     "origin|cors|allow|redirect|callback|public|advertised|listener|trusted|issuer|(?<!host)name$"
 )
+_NAMES_A_LOGIN = re.compile(r"(pass(word|wd|phrase)?|pwd?|secret|token|key)s?\d*$")
+
+_URL = re.compile(r"(?P<scheme>(?:[A-Za-z{][\w+.:{}\0-]{0,40})?://)(?P<rest>\S*+|[^\s/@]*+[^/@]*+@\S*+)")
+_CREDENTIALS = re.compile(r"(?![^/@]*+(?<=[0-9}])/|[^/:]*+/).*@")
+"""Passwords often hold an unescaped `/`, `#` or `@`, so the last `@` ends them, unless a host and a path come first."""
+_GO_DSN = re.compile(r"(?:\S*@)?((?:tcp|unix)\([^\s()]*+\)/[\w{}\0-]*+)\S*+")
+_HOST_WITH_OPTIONS = re.compile(r"([\w.{}\0-]++(?::[0-9{}\0]++)?),\w++=.*")
+_OPTION = re.compile(r"(?:^|(?<=[; ,]))\s?((?:(?:Data|Initial|User) )?\w++) ?= ?([^;\s]*+)")
+_ADDRESS_OPTION = re.compile("server|host|hostaddr|data ?source|address|port|database|dbname|initial catalog")
+_WITH_QUERY = re.compile(r"((?:[A-Z]{3,7} ++)?\S*?)\?(?:[\w.\[\]-]++=|\{[}\0]).*")
+_HAS_EXTRAS = re.compile(r"[@?=#;]")
+_REFERENCE = re.compile(r"(\{\0\d+\})")
 
 
 class Address(NamedTuple):
@@ -33,7 +45,32 @@ class Address(NamedTuple):
         return self.host.endswith((".svc", ".cluster.local", ".default"))
 
 
+def bare_address(string: PartialString) -> PartialString:
+    """Reduce a URL, a path or a connection string to what says where it leads. Any other string stays as it is.
+
+    The settings that its credentials, query and options refer to go too, since they are no evidence of that.
+    """
+    references = {f"{{\0{at}}}": part for at, part in enumerate(string) if not isinstance(part, str)}
+    text = "".join(part if isinstance(part, str) else f"{{\0{at}}}" for at, part in enumerate(string))
+    bare = _bare(text)
+    return string if bare == text else tuple(references.get(part, part) for part in _REFERENCE.split(bare) if part)
+
+
+def _bare(text: str) -> str:
+    if not _HAS_EXTRAS.search(text):
+        return text
+    if url := _URL.fullmatch(text):
+        credentials = _CREDENTIALS.match(url["rest"])
+        return url["scheme"] + re.split("[?#;]", url["rest"][credentials.end() if credentials else 0 :])[0]
+    if found := _GO_DSN.fullmatch(text) or _HOST_WITH_OPTIONS.fullmatch(text) or _WITH_QUERY.fullmatch(text):
+        return found[1]
+    options = _OPTION.findall(text) if _OPTION.match(text) else ()
+    kept = [f"{key}={value}" for key, value in options if _ADDRESS_OPTION.fullmatch(key.lower())]
+    return (";" if ";" in text else " ").join(kept) or text
+
+
 def parse_address(text: str) -> Address:
+    text = _bare(text)
     for form in _FORMS:
         if found := form.fullmatch(text):
             parts = {name: value or "" for name, value in found.groupdict().items()}
@@ -47,4 +84,9 @@ def is_address_setting(name: str, value: str) -> bool:
     """Whether a setting holds an address. `POSTGRES_USER=postgres` does not, even where a service is called that."""
     key = setting_key(name)
     may_be_address = ":" in value or "=" in value or bool(_NAMES_AN_ADDRESS.search(key))
-    return may_be_address and not _NAMES_SOMETHING_ELSE.search(key)
+    return may_be_address and not _NAMES_SOMETHING_ELSE.search(key) and ("://" in value or not is_login_setting(name))
+
+
+def is_login_setting(name: str) -> bool:
+    """Whether a setting is named as a password or a key is. Its value is no host, even if a service is called that."""
+    return _NAMES_A_LOGIN.search(setting_key(name)) is not None

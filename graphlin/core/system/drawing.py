@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from graphlin.core.privacy import NameRedactor
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
 from graphlin.core.system.system_context import ReachedPart
@@ -24,10 +25,14 @@ class DrawnRoute(NamedTuple):
 
 
 class Drawing:
-    """The nodes and edges that the recognisers have drawn so far."""
+    """The nodes and edges that the recognisers have drawn so far.
+
+    This is where a string from a file becomes the name of a route, a table or a topic, and so where it is redacted.
+    """
 
     def __init__(self, unreached: Container[NodeId]) -> None:
         self._unreached = unreached
+        self._redacted = NameRedactor()
         self.endpoints: defaultdict[Part, list[DrawnRoute]] = defaultdict(list)
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
@@ -41,7 +46,7 @@ class Drawing:
 
     def route(self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
         """Draw a route of a service and return its id. The caller adds the edge to its handler."""
-        name = f"{method} {path}"[:MAX_NAME]
+        name = f"{method} {self._redacted(path)}"[:MAX_NAME]
         id, members = node_id(Kind.ROUTE, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
         has_module = origin.owner.startswith(("module:", "class:", "function:"))
         parent = node_id(Kind.MODULE, origin.path) if has_module else None
@@ -56,12 +61,12 @@ class Drawing:
         self._imply(origin, store)
         id, parent = self.held_id(part, kind, name), part.id if part.is_drawn else None
         certainty = _certainty(doubtful or store.doubtful or part.doubtful)
-        node = Node(id, kind, name[:MAX_NAME], parent, None, origin.evidence, classification=certainty)
+        node = Node(id, kind, self._redacted(name)[:MAX_NAME], parent, None, origin.evidence, classification=certainty)
         self._nodes[origin.path].append(node)
         return id
 
     def held_id(self, store: Part, kind: Kind, name: str) -> NodeId:
-        return node_id(kind, f"{store.name}/{name[:MAX_NAME]}")
+        return node_id(kind, f"{store.name}/{self._redacted(name)[:MAX_NAME]}")
 
     def access(
         self,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
+from graphlin.core.privacy import redact_name
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId, node_id
 
@@ -17,8 +18,12 @@ class Setting(NamedTuple):
 
     name: str
     value: str
-    """Its value as the privacy filter leaves it. It may refer to other settings."""
+    """Its value, which may refer to other settings."""
     evidence: Evidence
+
+
+def _redacted(name: str) -> str:
+    return redact_name(name, may_be_generated=True)
 
 
 @frozen(eq=False)
@@ -26,9 +31,9 @@ class Part:
     """One box of the system view: a service, client, datastore, queue or external host."""
 
     kind: Kind
-    name: str
+    name: str = field(converter=_redacted)
     evidence: tuple[Evidence, ...] = ()
-    technology: str = ""
+    technology: str = field(default="", converter=_redacted)
     doubtful: bool = False
     """Whether it may not run at all, being opt-in or a back end that the deployment does not select."""
     is_a_guess: bool = False

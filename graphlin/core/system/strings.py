@@ -9,6 +9,7 @@ from msgspec import Struct
 HOLE = "{}"
 """What stands in text for a part that only the running program knows."""
 MAX_NAME = 100
+_NAME = re.compile(r"[\w./:{}*<>@#,+|-]+")
 _ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|address|endpoint){0,4}$")
 
 
@@ -31,6 +32,11 @@ def plain(string: PartialString) -> str:
 
 def is_known(text: str) -> bool:
     return bool(text) and HOLE not in text
+
+
+def is_name(text: str) -> bool:
+    """Whether a string may be the name of something, such as a topic or an image. Prose and data may not."""
+    return _NAME.fullmatch(text) is not None
 
 
 def setting_key(name: str) -> str:

@@ -8,7 +8,8 @@ from attrs import frozen
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import Reader
-from graphlin.core.system.addresses import LOOPBACK, Address, is_address_setting, parse_address
+from graphlin.core.privacy import holds_secret
+from graphlin.core.system.addresses import LOOPBACK, Address, bare_address, is_address_setting, parse_address
 from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.plan import DeploymentPlan
 from graphlin.core.system.file_context import Origin, SettingInCode
@@ -100,7 +101,7 @@ class SystemContext:
         """Fill in the settings that a string refers to, from the service's values, else defaults, else with `{}`."""
         text = ""
         evidence: tuple[Evidence, ...] = ()
-        for part in string:
+        for part in bare_address(string):
             if isinstance(part, str):
                 text += part
                 continue
@@ -112,6 +113,8 @@ class SystemContext:
                 inner = self.expand(part.fallback, runner, depth + 1)
             elif setting:
                 evidence += (setting.evidence,)
+            if holds_secret(part.name, inner.text):
+                inner = ExpandedString(f"{{{part.name}}}")
             text, evidence = text + inner.text, evidence + inner.evidence
         return ExpandedString(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
 

@@ -2,10 +2,12 @@
 
 from itertools import islice, product
 
-from graphlin.core.facts.expressions import Items, Number, Template, Text
+from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Number, Template, Text
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.privacy import holds_secret
+from graphlin.core.system.addresses import bare_address
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleSet
 from graphlin.core.system.settings.fields import FIELD, SettingsFields
 from graphlin.core.system.settings.rules import (
@@ -60,7 +62,7 @@ class StringReader:
                 strings[0] = (SettingRef(only.name, strings[0]),)
             else:
                 strings.insert(0, string)
-        return tuple(strings[:MAX_ALTERNATIVES])
+        return tuple(strings[:MAX_ALTERNATIVES] if depth else map(bare_address, strings[:MAX_ALTERNATIVES]))
 
     def items(self, listed: Literal) -> Values:
         """The values in a list that is written in the source."""
@@ -82,7 +84,7 @@ class StringReader:
         for hole, piece in zip(expression.holes, expression.pieces[1:], strict=False):
             given = evaluator.evaluate(value.file, hole, value.frame)
             held = self._fields.read(evaluator, given, value.file, hole, value.frame)
-            slots += [self.of(held, depth) or ((HOLE,),), ((piece,),)]
+            slots += [_unless_secret(hole, self.of(held, depth)) or ((HOLE,),), ((piece,),)]
         return _joined(slots)
 
     def _of_foreign(self, value: Foreign, depth: int) -> PartialStrings:
@@ -124,7 +126,9 @@ class StringReader:
         asker = item.arguments[0][0] if key is not None else None
         if type(asker) is not Literal or item.via is None:
             return ()
-        return self.of(self._evaluator.members.stored(asker.file, (item.via,), f"[{key}]"), depth)
+        with containers.unnamed_reads(self._evaluator, str(key)):
+            assigned = self._evaluator.members.stored(asker.file, (item.via,), str(key))
+        return self.of(assigned, depth)
 
     def _of_result(self, result: Foreign, site: Site, depth: int) -> PartialStrings:
         callee = result.name.removesuffix("()")
@@ -153,6 +157,13 @@ class StringReader:
         homes = (home for module in modules for home in project.lookup(f"py:{module}"))
         files = (project.file(f"{home}/{place}".lstrip("/")) for home in homes for place in rule.files)
         return next(filter(None, (self._evaluator.members.of(Module(file), name) for file in files if file)), ())
+
+
+def _unless_secret(hole: Expression | None, strings: PartialStrings) -> PartialStrings:
+    """The strings that fill a hole, with the variable's name in braces for one that holds a secret."""
+    if not isinstance(hole, Name | Attribute):
+        return strings
+    return tuple((f"{{{hole.name}}}",) if holds_secret(hole.name, plain(each)) else each for each in strings)
 
 
 def _joined(slots: list[PartialStrings]) -> PartialStrings:

@@ -27,8 +27,8 @@ def property_key(name: str) -> str:
 
 
 class CSharpWalker(CSharpStatementWalker):
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._top_level = Scope(self.scopes.module, MODULE)
         """The variables of top-level statements, which the file's classes cannot see."""
         self._extended: Node | None = None

@@ -21,8 +21,8 @@ class CSharpExpressionWalker(NominalWalker):
     language = "csharp"
     ignored = frozenset({"preproc_if", "preproc_elif", "preproc_else", "goto_statement", "global_attribute"})
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._before_question: Expression | None = None
         """In `a?.b`, the value of `a`."""
 

@@ -17,8 +17,8 @@ MAX_ARMS = 8
 
 
 class CSharpStatementWalker(CSharpExpressionWalker):
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._subject: Expression | None = None
         """The value that the pattern being visited is matched against."""
 

@@ -20,8 +20,8 @@ _LISTS = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 class GoExpressionWalker(StructWalker):
     ignored = _CONSTANTS | {"label_name", "struct_type", "interface_type"}
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._used: dict[tuple[int, str], syntax.Imported] = {}
 
     on_identifier = on_type_identifier = StructWalker.use

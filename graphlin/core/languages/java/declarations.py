@@ -22,8 +22,8 @@ _BASE_LISTS = frozenset({"super_interfaces", "extends_interfaces"})
 
 
 class JavaWalker(JavaExpressionWalker):
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._anonymous: Counter[int] = Counter()
         self._components: dict[int, Node | None] = {}
 

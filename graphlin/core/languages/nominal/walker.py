@@ -48,8 +48,8 @@ class NominalWalker(Walker):
 
     language: ClassVar[str]
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.enclosing = MODULE
         """The definition of the innermost class around the node being visited."""
         self.current_namespace = ""

@@ -27,6 +27,8 @@ from graphlin.core.facts.expressions import (
 
 MAX_ITEMS = 200
 _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
+_VALUES_IN_A_TYPE = re.compile(r"(?:Literal\[|Annotated\[(?:[^][,]|\[[^][]*+\])*+,)[^][]*+\Z")
+"""Matches the text before a string that is in an annotation, yet names no type."""
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[sdr]")
 _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 
@@ -37,8 +39,8 @@ class PythonExpressionWalker(Walker):
     hoisting = True
     ignored = frozenset({"false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.receivers: dict[int, This] = {}
         """By the binding of each method's first parameter."""
         self.method_of: This | None = None
@@ -158,7 +160,8 @@ class PythonExpressionWalker(Walker):
 
     def on_string(self, node: Node) -> Expression | None:
         if self._in_annotation:
-            return self._forward_reference(self.text(node).strip("\"'"))
+            is_value = _VALUES_IN_A_TYPE.search(self.between(max(0, node.start_byte - 2000), node.start_byte))
+            return None if is_value else self._forward_reference(self.text(node).strip("\"'"))
         return self.string(self._segments(node))
 
     def on_concatenated_string(self, node: Node) -> Expression:

@@ -37,8 +37,8 @@ _IMPLICITLY_STATIC = frozenset({"__new__", "__init_subclass__", "__class_getitem
 class PythonWalker(PythonTypeWalker):
     """Turns a Python file's syntax tree into facts. It handles statements; its base classes, expressions and types."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._outer_names: set[tuple[int, str]] = set()
         self._yields: list[Expression | None] = []
         self._narrowings: list[Narrowing] = []
@@ -273,7 +273,7 @@ class PythonWalker(PythonTypeWalker):
             base, key = self.visit(target.child(0)), self.key(self.field(target, "subscript"))
             self.set_item(base, key, value, target)
             if type(base) is Attribute and key is not None and key.isupper():  # A setting, as in `app.config["URL"]`.
-                self.store(base, f"[{key}]", value, target)
+                self.store_item(base, key, value, target)
         elif kind in _SEQUENCES and not _is_only_parenthesized(target):
             self._unpack(parts(target), value)
         else:

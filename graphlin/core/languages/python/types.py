@@ -18,8 +18,8 @@ _LISTS_THEM = re.compile(r"\b(?:Generic|Protocol)\[([^]]*)")
 class PythonTypeWalker(PythonExpressionWalker):
     """A base class of the Python walker, which tracks type parameters and what `isinstance` says of a variable."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._type_variables: dict[str, Expression | None] = {}
         """Each with its bound."""
 

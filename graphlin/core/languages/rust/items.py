@@ -19,8 +19,8 @@ _WRITTEN_PATH = re.compile(r'path\s*=\s*"([^"]*)"')
 
 
 class RustWalker(RustMacroWalker):
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._attributes: list[Node] = []
         """The attributes of the item being visited."""
         self._impl: tuple[str, tuple[Expression | None, ...], str] | None = None

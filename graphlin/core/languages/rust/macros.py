@@ -26,18 +26,18 @@ _ABOUT_THE_COMPILER = re.compile(
     r"allow|cfg|cfg_attr|cold|deny|deprecated|doc|expect|forbid|ignore|inline|macro_\w+|must_use|non_exhaustive"
     r"|path|repr|should_panic|test|track_caller|warn"
 )
-_FIELD = re.compile(r"\{(\w*)(?::[^{}]*)?\}")
+_FIELD = re.compile(r"(?<!(?<!\{)\{)\{(\w*)(?::[^{}]*)?\}")
 _SIMPLE = frozenset({"identifier", "self", "string_literal", "raw_string_literal", "integer_literal"})
 
 
 class RustMacroWalker(RustExpressionWalker):
     """A base class of Rust's walker, which parses the arguments of macros and attributes to find the calls in them."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
-        self._source = masked + b";"
-        end = (masked.count(b"\n") + 1, 0)
-        self._semicolon = Range(end, (end[0], 1), len(masked), len(masked) + 1)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self._source = source + b";"
+        end = (source.count(b"\n") + 1, 0)
+        self._semicolon = Range(end, (end[0], 1), len(source), len(source) + 1)
         """The range of a semicolon that is parsed after each macro argument, to make a statement of it."""
         self._parser = Parser(GRAMMAR)
         self._nesting = 0

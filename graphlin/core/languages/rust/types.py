@@ -19,8 +19,8 @@ def marked(base: Expression | None, mark: str) -> Expression | None:
 class RustTypeWalker(StructWalker):
     ignored = frozenset({"line_comment", "block_comment", "lifetime", "label", "removed_trait_bound", "char_literal"})
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.scope = ""
         self.test_trait = 0
         self.prefix = ""

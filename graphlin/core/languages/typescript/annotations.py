@@ -35,8 +35,8 @@ def type_of(value: Expression | None) -> Expression | None:
 class ScriptTypeWalker(ScriptModuleWalker):
     """A base class of the TypeScript walker, which turns type annotations such as `: Pool` into facts."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.is_typed = not path.endswith(("js", ".jsx"))
         self.this: Expression | None = None
         self.type_parameters: dict[str, Expression | None] = {}

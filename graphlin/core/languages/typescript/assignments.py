@@ -21,7 +21,7 @@ from graphlin.core.facts.expressions import (
     record_key,
 )
 from graphlin.core.languages.typescript.declarations import BindingContext, ScriptDeclarationWalker
-from graphlin.core.languages.typescript.expressions import is_position
+from graphlin.core.languages.typescript.expressions import as_name, is_position
 from graphlin.core.languages.typescript.names import ASSIGNED, MIXED_IN
 
 MAX_EFFECTS = 8
@@ -40,8 +40,8 @@ class Effect:
 class ScriptAssignmentWalker(ScriptDeclarationWalker):
     """A base class of the TypeScript walker, which records what assignments such as `a.b = c` store."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.effects: dict[int, list[Effect]] = {}
         """By function."""
         self._assigned: set[tuple[object, ...]] = set()
@@ -103,17 +103,18 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             self.set_prototype(cls, value, target)
             return value
         cls = self.definition_of(base.type) if type(base) is Typed else None
+        name = as_name(key) if index else key
         if cls is not None:
-            value = visit(BindingContext(key or "", This(cls), cls))
-        elif type(base) is Name and key:
-            value = visit(BindingContext(f"{base.name}.{key}".lstrip("."), self.scopes.use_later(base.name)))
+            value = visit(BindingContext(name or "", This(cls), cls))
+        elif type(base) is Name and name:
+            value = visit(BindingContext(f"{base.name}.{name}".lstrip("."), self.scopes.use_later(base.name)))
         else:
-            value = visit(BindingContext(key or "", base))
+            value = visit(BindingContext(name or "", base))
         if cls is not None and key is not None:
             self._forget_members(cls, [key])
         elif index is None or computed is not None:
             self._note_effect(base, computed or Text(key), value, target)
-        self.set_property(This(cls) if cls is not None else base, key, value, target)
+        self.set_property(This(cls) if cls is not None else base, key, value, target, is_string=index is not None)
         return value
 
     def _note_effect(
@@ -124,13 +125,19 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
             if len(effects) < MAX_EFFECTS:
                 effects.append(Effect(target, key, value))
 
-    def set_property(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> None:
-        if key is not None and self.is_own_exports(base):
-            self.export(key, value, at)
-        elif key is not None and type(base) is This:
-            self._set_field(base.definition, key, value, at)
+    def set_property(
+        self, base: Expression | None, key: str | None, value: Expression | None, at: Node, *, is_string: bool = False
+    ) -> None:
+        """Record `base.key = value`. A key that may have been a string becomes a name only as an export or a member."""
+        if key is not None and (self.is_own_exports(base) or type(base) is This):
+            if (name := as_name(key) if is_string else key) is None:
+                return
+            if type(base) is This:
+                self._set_field(base.definition, name, value, at)
+            else:
+                self.export(name, value, at)
         elif not self._update_literal(base, key, value, at) and key is not None:
-            self.store(base, key, value, at)
+            (self.store_item if is_string else self.store)(base, key, value, at)
 
     def _set_field(self, cls: int, key: str, value: Expression | None, at: Node) -> None:
         """Record `this.key = value` as a class member, and let a later assignment replace a function stored there."""

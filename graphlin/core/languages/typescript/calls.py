@@ -12,11 +12,13 @@ from graphlin.core.facts.expressions import (
     Attribute,
     Either,
     Expression,
+    Index,
     Items,
     Name,
     Number,
     Record,
     Spread,
+    Text,
     This,
     Typed,
 )
@@ -24,6 +26,7 @@ from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.assignments import ScriptAssignmentWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
+from graphlin.core.languages.typescript.expressions import as_name
 from graphlin.core.languages.typescript.names import EXPECTED, MAP, REQUIRE
 
 METHODS = frozenset({"method_definition", "function_expression", "generator_function"})
@@ -50,6 +53,8 @@ class ScriptCallWalker(ScriptAssignmentWalker):
             if loaded is not None:
                 return loaded
         callee = self.visit(function)
+        if type(callee) is Index and type(key := callee.keys[0]) is Text and (method := as_name(key.value)):
+            callee = Attribute(callee.base, method)  # A string that is called names a method.
         is_tagged = listed is not None and listed.type != "arguments"
         written = [listed] if listed is not None and is_tagged else parts(listed)
         name = function.child_by_field_name("property") if form == "member_expression" else None
@@ -122,7 +127,7 @@ class ScriptCallWalker(ScriptAssignmentWalker):
             elif effect.key is not None and (target is not effect.target or not target.bindings):
                 variable, key = self.scopes.use(target.name), self.property_key(given(effect.key))
                 if key is not None and type(self.held(variable)) is Record:
-                    self.set_property(variable, key, value, at)
+                    self.set_property(variable, key, value, at, is_string=True)
 
     def _collection(self, callee: Expression | None, arguments: list[Expression | None]) -> Expression | None:
         """The literal that stands for `new Set(…)`, which is a list, or for `new Map(…)`, which is a record."""
@@ -204,5 +209,5 @@ class ScriptCallWalker(ScriptAssignmentWalker):
         for source in sources:
             if type(held := self.held(source)) is Record:
                 for key, value in zip(held.keys, held.values, strict=True):
-                    self.set_property(target, key, value, at)
+                    self.set_property(target, key, value, at, is_string=True)
         return target

@@ -116,7 +116,7 @@ class ScriptClassWalker(ScriptFunctionWalker):
                 if key is not None:
                     self.add_member(cls, key, self.binding(signature if key == RETURNED else value, node))
         elif kind in _FIELDS:
-            name = self.property_name(node.child_by_field_name("name") or node.child_by_field_name("property"))
+            name = self.member_name(node.child_by_field_name("name") or node.child_by_field_name("property"))
             declared = self.declared_type(node)
             context = BindingContext(shown(name or ""), self.this, declared=declared)
             value = self.visit_as(node.child_by_field_name("value"), context)
@@ -126,7 +126,7 @@ class ScriptClassWalker(ScriptFunctionWalker):
         elif kind not in _METHODS:
             self.visit(node)
         elif kind == "method_definition" or not self.is_overload(node):
-            name = self.property_name(node.child_by_field_name("name"))
+            name = self.member_name(node.child_by_field_name("name"))
             traits = Trait.STATIC * is_static | Trait.CONSTRUCTOR * (name == "constructor")
             traits |= Trait.GETTER * ("get" in words or "static get" in words)
             index = self.function(node, BindingContext(shown(name or ""), self.this), traits)

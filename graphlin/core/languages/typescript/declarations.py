@@ -16,6 +16,7 @@ from graphlin.core.facts.expressions import (
     Name,
     Record,
     Spread,
+    Text,
     item_at,
 )
 from graphlin.core.facts.file import FileFacts
@@ -42,8 +43,8 @@ class BindingContext(Struct, frozen=True):
 class ScriptDeclarationWalker(ScriptExpressionWalker):
     """A base class of the TypeScript walker, which records the variables that `const`, `let` and `var` declare."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.contexts: dict[int, BindingContext] = {}
         """By the id of the node."""
         self._defaults: list[Default] = []
@@ -147,7 +148,10 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
                 self.unpack(child, value, bind)
             elif child.type == "pair_pattern":
                 key = self.property_name(child.child(0))
-                self.unpack(child.children[-1], self.member_of(value, key, child) if key else None, bind)
+                if key and child.children[0].type != "property_identifier":
+                    self.unpack(child.children[-1], value and Index(value, (Text(key),)), bind)
+                else:
+                    self.unpack(child.children[-1], self.member_of(value, key, child) if key else None, bind)
             else:
                 self.unpack(
                     child, self.member_of(value, self.text(child.child(0) if child.child_count else child), child), bind

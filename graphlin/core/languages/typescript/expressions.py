@@ -1,5 +1,6 @@
 """Walks JavaScript's expressions and JSX into facts."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -27,8 +28,10 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.languages.typescript.annotations import ScriptTypeWalker
 from graphlin.core.languages.typescript.names import ELEMENT
+from graphlin.core.privacy import redact_name
 
 MAX_ITEMS = 200
+_NAME = re.compile(r"(?:[A-Z]{3,7} +(?=/))?\S+")
 _CHOICES = frozenset({"||", "??"})
 
 
@@ -87,7 +90,9 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         name = self.property_key(key)
         if name is None:
             return Index(base, (key,))
-        return Index(base, (Number(int(name[1:])),)) if is_position(name) else Attribute(base, name)
+        if is_position(name):
+            return Index(base, (Number(int(name[1:])),))
+        return Attribute(base, name) if type(key) is Attribute else Index(base, (Text(name),))
 
     def property_key(self, key: Expression | None) -> str | None:
         """The property that a computed key names. `1` and `"1"` name the same one."""
@@ -100,6 +105,11 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         if node is None or node.type.endswith("identifier"):
             return self.text(node)
         return self.property_key(self.visit(node))
+
+    def member_name(self, node: Node | None) -> str | None:
+        """The name under which a class declares a member, which may be written as a string."""
+        key = self.property_name(node)
+        return key if node is None or node.type.endswith("identifier") else as_name(key)
 
     def on_as_expression(self, node: Node) -> Expression | None:
         children = parts(node)
@@ -216,6 +226,11 @@ def positions(node: Node) -> list[Node | None]:
             found.append(child)
             is_filled = True
     return found
+
+
+def as_name(key: str | None) -> str | None:
+    """Turn a string key into the name of a function or a member, without secrets. Prose gives None."""
+    return redact_name(key) if key and _NAME.fullmatch(key) else None
 
 
 def is_position(key: str) -> bool:

@@ -24,7 +24,7 @@ from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.calls import METHODS, ScriptCallWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
-from graphlin.core.languages.typescript.expressions import MAX_ITEMS, is_position
+from graphlin.core.languages.typescript.expressions import MAX_ITEMS, as_name, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
 NO_CONTEXT = BindingContext()
@@ -35,8 +35,8 @@ _MAKES_A_FIELD = frozenset({"accessibility_modifier", "readonly", "override_modi
 class ScriptFunctionWalker(ScriptCallWalker):
     """A base class of the TypeScript walker, which records functions and object literals as facts."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._yields: list[Expression | None] = []
 
     def add_definition(self, node: Node, name: str, traits: int, parent: int | None = None) -> int:
@@ -179,9 +179,11 @@ class ScriptFunctionWalker(ScriptCallWalker):
                     members = {}
                 bases.append(base)
             elif kind in ("pair", "method_definition"):
-                key = self.property_name(child.child_by_field_name("key" if kind == "pair" else "name"))
-                declared = type_of(attribute(typed(context.declared), key)) if key and context.declared else None
-                inner = BindingContext(prefix + shown(key) if key else "", this, context.parent, declared)
+                written = child.child_by_field_name("key" if kind == "pair" else "name")
+                key = self.property_name(written)
+                name = key if written is None or written.type == "property_identifier" else as_name(key)
+                declared = type_of(attribute(typed(context.declared), name)) if name and context.declared else None
+                inner = BindingContext(prefix + shown(name) if name else "", this, context.parent, declared)
                 if kind == "pair":
                     value = self.visit_as(child.child_by_field_name("value"), inner)
                 else:

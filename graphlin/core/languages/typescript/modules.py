@@ -18,8 +18,8 @@ class ScriptModuleWalker(Walker):
 
     hoisting = True
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self.prefix = (MODULE, "")
         """Goes before the names of the definitions that a namespace holds, within this owner."""
         self._exported: dict[str, Name] = {}

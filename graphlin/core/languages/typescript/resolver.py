@@ -60,6 +60,7 @@ class TypeScriptResolver(Resolver):
     follows_receivers = True
     follows_fallbacks = True
     runs_in_browsers = True
+    quotes_attributes = True
     opaque_types = frozenset({"Function", "Object"})
     transparent_types: ClassVar = dict.fromkeys(
         [*_STANDS_FOR_ITS_ARGUMENT.split(), "react.PropsWithChildren"], slice(0, 1)

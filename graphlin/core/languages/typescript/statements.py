@@ -18,8 +18,8 @@ _ABSENT = re.compile(r"\((?:!(\w+)|(?:typeof )?(\w+) *(?:===? *(?:null|.?undefin
 class TypeScriptWalker(ScriptClassWalker):
     """Turns a TypeScript or JavaScript syntax tree into facts. It handles statements; its base classes, the rest."""
 
-    def __init__(self, path: str, masked: bytes) -> None:
-        super().__init__(path, masked)
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
         self._thrown: list[tuple[int, Expression | None]] = []
         """Within the innermost `try`, each with its function."""
 

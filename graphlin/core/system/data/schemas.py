@@ -4,13 +4,12 @@ import re
 from bisect import bisect
 from collections.abc import Callable
 from typing import NamedTuple
-from zlib import crc32
 
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.data.sql import SchemaStep, schema_steps
-from graphlin.core.system.deployment.documents import storable_setting
+from graphlin.core.system.deployment.documents import setting_value
 
 _UNDOES = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|/U\d[\d._]*__[^/]*$|(^|/)(revert|down)/", re.IGNORECASE)
 _UNDO_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//\s*@undo|#?-* ?!downs)", re.I | re.M)
@@ -29,10 +28,10 @@ _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
 
 
 class AlembicRevision(Struct):
-    """The id of an Alembic migration and those that it follows, kept as checksums since ids look like secrets."""
+    """The id of an Alembic migration and those that it follows."""
 
-    id: int
-    parents: list[int]
+    id: str
+    parents: list[str]
 
 
 class PrismaField(NamedTuple):
@@ -84,7 +83,7 @@ def _read_liquibase(path: str, text: str) -> ReaderResult[list[SchemaStep]] | No
 
 
 def _read_revision(path: str, text: str) -> ReaderResult[AlembicRevision] | None:
-    ids = {name: [crc32(each.encode()) for each in _QUOTED.findall(value)] for name, value in _REVISION.findall(text)}
+    ids = {name: _QUOTED.findall(value) for name, value in _REVISION.findall(text)}
     return ReaderResult(AlembicRevision(ids[""][0], ids.get("down_", []))) if ids.get("") else None
 
 
@@ -96,7 +95,7 @@ def _read_prisma(path: str, text: str) -> ReaderResult[PrismaSchema]:
         kind, name, body = block.groups()
         if kind == "datasource":
             for key, is_variable, value in _PRISMA_SETTING.findall(body):
-                setattr(schema, key, storable_setting(f"${{{value}}}" if is_variable else value))
+                setattr(schema, key, setting_value(f"${{{value}}}" if is_variable else value))
             continue
         fields = [
             PrismaField(each[1], each[2], bool(each[3]), each[4] or "", line_at(block.start(3) + each.start()))

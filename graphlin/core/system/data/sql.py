@@ -12,7 +12,25 @@ from graphlin.model.graph import Relation
 if TYPE_CHECKING:
     from sqlglot.expressions import Expr
 
-STATEMENT = re.compile(r"[\s(]*(select|insert|replace|merge|delete|update|with|create|alter|drop|truncate)\s", re.I)
+_LEAD = r"[\s(]*+(?:(?:--[^\n]*+|/\*.{0,500}?\*/)\s*+)*+"
+STATEMENT = re.compile(
+    rf"{_LEAD}(select|insert|replace|merge|delete|update|with|create|alter|drop|truncate)\s", re.I | re.DOTALL
+)
+"""Matches the start of SQL, and of some prose."""
+_WHOLE_STATEMENT = re.compile(
+    _LEAD
+    + r"""(?P<verb>
+        select(?=\s.*\sfrom\s) | (?:insert|replace|merge)(?=\s++(?:\w++\s++){0,2}?into\s) | delete(?=\s++from\s)
+      | update(?=\s++(?:\S++\s++){1,4}?set\s) | with(?=\s++(?:\S++\s++){1,8}?as\s*+\()
+      | (?:create|alter|drop)(?=\s++(?:\w++\s++){0,3}?(?:table|view|index)\s) | truncate(?=\s++(?:table\s|\S++\s*+\Z))
+    )""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_COMMENT_OR_VALUE = re.compile(
+    r"""(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))
+    | '(?:[^'\\]|\\.|'')*+(?:'|\\?\Z) | \$(?P<tag>[A-Za-z]*+)\$.*?(?:\$(?P=tag)\$|\Z)""",
+    re.VERBOSE | re.DOTALL,
+)
 _UNKNOWN = "__unknown__"
 _DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "oracle")
 _PLACEHOLDER = re.compile(r"%(\(\w+\))?[sdv]|[#$]\{[^}]*\}|[$?]\d+|\?|(?<![:\w]):#?\w+|(?<![@\w])@\w+")
@@ -50,6 +68,14 @@ _DEFINITION = re.compile(
 
 SchemaStep = tuple[str, str, int]
 """A table's name before and after, either of which may be empty, and the line."""
+
+
+def as_statement(text: str) -> str | None:
+    """Read a string as SQL, without comments and quoted values. Prose such as "Select one from here" gives None."""
+    found = _WHOLE_STATEMENT.match(text)
+    if found is None or found["verb"].istitle():
+        return None
+    return _COMMENT_OR_VALUE.sub(lambda each: " " if each["comment"] else "''", text).strip()
 
 
 def schema_steps(text: str) -> Iterator[SchemaStep]:

@@ -11,7 +11,7 @@ from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.rules import DatabaseClient, SqlCalls
-from graphlin.core.system.data.sql import STATEMENT, has_dynamic_table, schema_steps, table_uses
+from graphlin.core.system.data.sql import STATEMENT, as_statement, has_dynamic_table, schema_steps, table_uses
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.packs.rules import ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain
@@ -108,7 +108,7 @@ def statement_texts(context: FileContext, site: Site) -> list[str]:
 
 
 def _statements(strings: PartialStrings) -> list[str]:
-    return [text for text in map(plain, strings) if STATEMENT.match(text)]
+    return [statement for string in strings if (statement := as_statement(plain(string)))]
 
 
 def _technology(context: FileContext, site: Site, callees: Values) -> str | None:

@@ -5,10 +5,9 @@ import re
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.privacy import storable_command, storable_literal
-from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
-from graphlin.core.system.deployment.units import Environment, Unit, beside
-from graphlin.core.system.strings import HOLE, interpolated, plain
+from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
+from graphlin.core.system.deployment.units import Environment, Unit, beside, operands
+from graphlin.core.system.strings import HOLE, interpolated, is_name, plain
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")
@@ -42,7 +41,8 @@ def _read(path: str, text: str) -> ReaderResult[ComposeFile] | None:
 def _unit(path: str, name: str, service: YamlNode) -> Unit:
     build, extends = service["build"], service["extends"]
     base_file, base = extends["file"].text, extends.text or extends["service"].text
-    context = None if build.value is None else beside(path, _default(build.text or build["context"].text or "."))
+    built_from = _default(build.text or build["context"].text or ".")
+    context = None if build.value is None or "://" in built_from else beside(path, built_from)  # A URL is no folder.
     dockerfile = _default(build["dockerfile"].text or "Dockerfile")
     aliases = [alias for network in service["networks"].entries.values() for alias in network["aliases"].items]
     needs = {host: item.line for host, item in service["depends_on"].entries.items()}
@@ -56,7 +56,7 @@ def _unit(path: str, name: str, service: YamlNode) -> Unit:
         context=context,
         dockerfile=None if context is None else beside(f"{context}/_".lstrip("/"), dockerfile),
         mounts=[beside(path, source) for source in sources if source.startswith(".")],
-        command=storable_command(f"{service['entrypoint'].words} {service['command'].words}"),
+        command=operands(f"{service['entrypoint'].words} {service['command'].words}"),
         environment=_environment(build["args"]) | _environment(service["environment"]),
         needs=needs,
         hosts=[_default(item.text) for item in (service["container_name"], service["hostname"], *aliases) if item.text],
@@ -75,7 +75,7 @@ def _image(written: str) -> str:
     """Read a service's image name, without its tag. A bare variable such as `${VALKEY_IMAGE}` gives `valkey`."""
     named = re.fullmatch(r"\$\{(\w+)_IMAGE\}", written)
     image = named[1].lower().replace("_", "-") if named else re.sub(r"(@.*|:[^/]*)$", "", _default(written))
-    return "" if HOLE in image.rpartition("/")[2] else storable_literal(image) or ""
+    return "" if HOLE in image.rpartition("/")[2] or not is_name(image) else image
 
 
 def _pairs(listed: YamlNode) -> list[tuple[str, str, int]]:
@@ -85,7 +85,7 @@ def _pairs(listed: YamlNode) -> list[tuple[str, str, int]]:
 
 
 def _environment(listed: YamlNode) -> Environment:
-    return {name: (storable_setting(value, name), line) for name, value, line in _pairs(listed)}
+    return {name: (setting_value(value), line) for name, value, line in _pairs(listed)}
 
 
 def _published(port: YamlNode) -> int | None:

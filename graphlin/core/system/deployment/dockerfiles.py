@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.privacy import storable_command, storable_literal
-from graphlin.core.system.deployment.documents import storable_setting
-from graphlin.core.system.deployment.units import Environment
+from graphlin.core.system.deployment.documents import setting_value
+from graphlin.core.system.deployment.units import Environment, operands
 from graphlin.core.system.technologies import image_name
 
 MAX_INSTRUCTION = 10_000
@@ -48,19 +47,19 @@ def _read_dockerfile(path: str, text: str) -> ReaderResult[Dockerfile] | None:
     for verb, rest, line in _instructions(text):
         words = [word for word in re.findall(r"[^\s\[\],\"']+", rest) if not word.startswith("--")]
         if verb == "FROM" and words:
-            found.image = stages[words[-1]] = stages.get(words[0]) or storable_literal(image_name(words[0])) or ""
+            found.image = stages[words[-1]] = stages.get(words[0]) or image_name(words[0])
             found.line = line
         elif verb == "ENV":
-            found.environment |= {name: (storable_setting(value, name), line) for name, value in _assignments(rest)}
+            found.environment |= {name: (setting_value(value), line) for name, value in _assignments(rest)}
         elif verb in commands:
             commands[verb] = rest
         elif verb in ("COPY", "ADD") and "--from" not in rest:
-            found.copied += filter(None, map(storable_literal, words[:-1]))
+            found.copied += words[:-1]
         elif verb == "EXPOSE":
             found.ports += [int(port) for port in re.findall(r"\b\d{2,5}\b", rest)]
         elif verb == "RUN" and (build := _BUILD.search(rest)):
-            found.built = storable_command(re.sub(r"-o[ =]\S+", "", build[2]))
-    found.command = storable_command(" ".join(commands.values()))
+            found.built = operands(re.sub(r"-o[ =]\S+", "", build[2]))
+    found.command = operands(" ".join(commands.values()))
     return ReaderResult(found) if found.line else None
 
 
@@ -77,9 +76,7 @@ def _assignments(rest: str) -> list[tuple[str, str]]:
 def _read_procfile(path: str, text: str) -> ReaderResult[list[tuple[str, str, int]]]:
     """Read the name, the command and the line of each process."""
     found = [(re.match(r"([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
-    return ReaderResult(
-        [(each[1], storable_command(each[2]), line) for each, line in found if each and each[1] != "release"]
-    )
+    return ReaderResult([(each[1], operands(each[2]), line) for each, line in found if each and each[1] != "release"])
 
 
 _FILES = re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|[\w.-]+\.[Dd]ockerfile)(?<!ignore)$")

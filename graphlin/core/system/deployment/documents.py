@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 from attrs import define
 
 from graphlin.core.facts.readers import Malformed
-from graphlin.core.privacy import storable_literal
-from graphlin.core.privacy.settings import is_secret_setting, storable_value
-from graphlin.core.system.strings import HOLE, PartialString, SettingRef, interpolated
+from graphlin.core.system.strings import HOLE
 
 MAX_DEPTH = 100
 MAX_TEXT = 2000
@@ -109,31 +106,6 @@ def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
     return merged | own
 
 
-def storable_setting(value: str, name: str = "") -> str:
-    """Strip a setting's value of secrets so that it can be cached, keeping references such as `${DB_HOST}`."""
-    return HOLE if is_secret_setting(name) else _storable(interpolated(value.strip()[:MAX_TEXT]))
-
-
-def _storable(text: PartialString) -> str:
-    references = [_reference(part) for part in text if isinstance(part, SettingRef)]
-    pieces = [part if isinstance(part, str) else HOLE for part in text]
-    pattern = "".join(pieces)
-    kept = storable_value(pattern)
-    if not kept:
-        return HOLE
-    # The filter cuts credentials and options, and with them some references. Those left are found by their context.
-    result, searched = "", 0
-    kept_pieces = kept.split(HOLE)
-    for before, after in pairwise(kept_pieces):
-        start = pattern.find("@", searched) if before.endswith("://") and "@" in pattern[searched:] else searched
-        found = pattern.find(HOLE + after[:1], start)
-        position = pattern.count(HOLE, 0, found)
-        result += before + (references[position] if found >= 0 and position < len(references) else HOLE)
-        searched = max(searched, found + len(HOLE))
-    return result + kept_pieces[-1]
-
-
-def _reference(variable: SettingRef) -> str:
-    name = storable_literal(variable.name) or "_"
-    is_bare = variable.fallback is None or is_secret_setting(name)
-    return f"${{{name}}}" if is_bare else f"${{{name}:-{_storable(variable.fallback or ())}}}"
+def setting_value(written: str) -> str:
+    """A setting's value without the space around it. An empty one counts as not known."""
+    return written.strip()[:MAX_TEXT] or HOLE

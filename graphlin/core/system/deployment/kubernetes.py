@@ -5,10 +5,10 @@ import re
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
-from graphlin.core.privacy import storable_command, storable_literal
 from graphlin.core.system.deployment.compose import YAML_FILE
-from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
-from graphlin.core.system.deployment.units import Environment, Unit, beside
+from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
+from graphlin.core.system.deployment.units import Environment, Unit, beside, operands
+from graphlin.core.system.strings import is_name
 from graphlin.core.system.technologies import image_name
 
 INGRESS = "ingress"
@@ -60,7 +60,7 @@ def _read(path: str, text: str) -> ReaderResult[KubernetesFile] | None:
             found.backends += [(each.text, each.line) for each in _backends(document["spec"]) if each.text]
         elif kind == "ConfigMap":
             entries = document["data"].entries.items()
-            found.maps[name] = {key: (storable_setting(item.text, key), item.line) for key, item in entries}
+            found.maps[name] = {key: (setting_value(item.text), item.line) for key, item in entries}
         elif kind == "Component":
             found.is_component = True
         for artifact in document["build"]["artifacts"].items if kind == "Config" else ():
@@ -88,10 +88,10 @@ def _workloads(name: str, document: YamlNode) -> list[Workload]:
     unit = Unit(
         name,
         (document.line, document["metadata"]["name"].line),
-        image=storable_literal(image_name(main["image"].text)) or "",
-        command=storable_command(f"{main['command'].words} {main['args'].words}"),
+        image=image if is_name(image := image_name(main["image"].text)) else "",
+        command=operands(f"{main['command'].words} {main['args'].words}"),
         environment={
-            variable: (storable_setting(_REFERENCE.sub(r"${\1}", item.text), variable), item.line)
+            variable: (setting_value(_REFERENCE.sub(r"${\1}", item.text)), item.line)
             for variable, item in given.items()
         },
         optional=document["kind"].text == "Job",
@@ -106,7 +106,7 @@ def _workloads(name: str, document: YamlNode) -> list[Workload]:
 
 
 def _labels(mapping: YamlNode) -> dict[str, str]:
-    return {key: storable_literal(item.text) or "" for key, item in mapping.entries.items()}
+    return {key: item.text for key, item in mapping.entries.items()}
 
 
 KUBERNETES = Reader("kubernetes", YAML_FILE, _read, shape=KubernetesFile)

@@ -18,6 +18,7 @@ from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import has_word, project_type
 from graphlin.core.system.deployment.settings import SERVED, SETTINGS
+from graphlin.core.system.deployment.units import operands
 from graphlin.core.system.file_context import ProgramStart
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part, Setting
@@ -136,7 +137,7 @@ def _deployed(group: Sequence[PartDescription], layout: ProjectLayout, technolog
     if store or folder is None:
         return part
     part, manifest = _with_image(part, dockerfile), layout.manifest(folder)
-    starts = manifest.start_command or "" if "start" in part.command.split() else ""
+    starts = operands(manifest.start_command or "") if "start" in part.command.split() else ""
     entries = layout.entries(folder, group[0].name, f"{part.command} {starts}")
     entries = entries or layout.entries(folder, group[0].name, dockerfile[1].built if dockerfile else "")
     return evolve(part, entries=entries, technology=project_type(manifest, layout.rules).technology)
@@ -144,7 +145,7 @@ def _deployed(group: Sequence[PartDescription], layout: ProjectLayout, technolog
 
 def _is_handed_in(setting: Setting) -> bool:
     """Whether a setting names an address but leaves its value to whoever deploys, as `DB_URL=${DB_URL}` does."""
-    return is_address_setting(setting.name, "") and plain(interpolated(setting.value)) == HOLE
+    return is_address_setting(setting.name, "") and plain(interpolated(setting.value)) in (HOLE, "")
 
 
 def _with_image(part: Part, dockerfile: tuple[FileFacts, Dockerfile] | None) -> Part:

@@ -3,8 +3,8 @@
 import re
 
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.privacy.settings import is_secret_proxy_variable
-from graphlin.core.system.deployment.documents import storable_setting
+from graphlin.core.system.addresses import is_login_setting
+from graphlin.core.system.deployment.documents import setting_value
 
 _COMMENT = re.compile(r"(^|\s)(#|//).*")
 _TARGET = re.compile(
@@ -23,10 +23,10 @@ def _read(path: str, text: str) -> ReaderResult[list[tuple[str, int]]] | None:
     targets = []
     for number, line in enumerate(text.split("\n"), 1):
         for found in _TARGET.finditer(_COMMENT.sub("", line)):
-            if is_secret_proxy_variable(found["variable"] or ""):
+            if is_login_setting(found["variable"] or ""):
                 continue
             target = re.sub(r"\$([A-Z_]+)", r"${\1}", found["target"])
-            targets.append((storable_setting(re.sub(r"\$[a-z].*", "", target)), number))
+            targets.append((setting_value(re.sub(r"\$[a-z].*", "", target)), number))
     return ReaderResult(targets) if targets else None
 
 

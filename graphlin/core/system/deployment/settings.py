@@ -7,7 +7,7 @@ from itertools import islice
 from graphlin.core.facts.formats import parse_json
 from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.addresses import is_address_setting
-from graphlin.core.system.deployment.documents import YamlNode, read_documents, storable_setting
+from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
 from graphlin.core.system.strings import HOLE
 
 MAX_SETTINGS = 2000
@@ -33,7 +33,7 @@ def _read(path: str, text: str) -> ReaderResult[dict[str, list[SettingEntry]]]:
     profiles: dict[str, list[SettingEntry]] = {}
     for entries in groups:
         own = next((value for key, value, _ in entries if key in _PROFILE_KEYS), profile)
-        kept = [(key, storable_setting(value, key), line) for key, value, line in entries[:MAX_SETTINGS]]
+        kept = [(key, setting_value(value), line) for key, value, line in entries[:MAX_SETTINGS]]
         kept = [entry for entry in kept if not LOADED_BY_CODE.search(path) or is_address_setting(entry[0], "")]
         profiles.setdefault(own, []).extend(entry for entry in kept if entry[1] != HOLE)
     return ReaderResult(profiles)

@@ -1,10 +1,14 @@
 """The form in which the compose and Kubernetes readers describe one container."""
 
+import re
 from posixpath import dirname
 
 from msgspec import Struct
 
 from graphlin.core.facts.readers import within
+
+MAX_COMMAND_WORDS = 40
+_COMMAND_WORD = re.compile(r"[\w./:@${}-]+")
 
 Environment = dict[str, tuple[str, int]]
 """The value and the line of each variable, by its name."""
@@ -31,6 +35,12 @@ class Unit(Struct, frozen=True):
     """The file and the service from which it takes what it does not say itself."""
     optional: bool = False
     has_hidden_settings: bool = False
+
+
+def operands(command: str) -> str:
+    """The programs, files and variables that a command names, without its options and the shell's punctuation."""
+    words = _COMMAND_WORD.findall(command.replace("=", " "))[:MAX_COMMAND_WORDS]
+    return " ".join(word for word in words if not word.startswith("-"))
 
 
 def beside(path: str, relative: str) -> str:

@@ -11,7 +11,7 @@ from graphlin.core.system.messaging.rules import BrokerClient, BrokerSetting, Br
 from graphlin.core.system.messaging.uses import BrokerUse, find_tasks, find_uses, task_broker, task_workers
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import interpolated, is_known
+from graphlin.core.system.strings import interpolated, is_known, is_name
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Kind, Relation
 
@@ -80,4 +80,4 @@ def _topic_names(system: SystemContext, use: BrokerUse, runner: Part) -> list[st
     texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in use.topics]
     paths = tuple(pattern for each in _traits(system, use.connection.technology) for pattern in each.topic_paths)
     names = [text.rpartition("/")[2] if matches(text, paths) else text for text in texts]
-    return [name for name in dict.fromkeys(names) if is_known(name)]
+    return [name for name in dict.fromkeys(names) if is_known(name) and is_name(name)]

@@ -71,8 +71,14 @@ def _may_be_path(argument: Expression | None, in_browser: bool) -> bool:
     if type(argument) is Record:
         return "url" in argument.keys
     if type(argument) is Template:
-        return "/" in "".join(argument.pieces) or any(_may_be_path(hole, in_browser) for hole in argument.holes)
-    return type(argument) is Text and argument.value is not None and (in_browser or "/" in argument.value)
+        return _is_path("".join(argument.pieces), False) or any(
+            _may_be_path(hole, in_browser) for hole in argument.holes
+        )
+    return type(argument) is Text and argument.value is not None and _is_path(argument.value, in_browser)
+
+
+def _is_path(text: str, in_browser: bool) -> bool:
+    return (in_browser or "/" in text) and " " not in text.partition("?")[0]
 
 
 def _requests(context: FileContext, match: RuleMatch[RequestRule], origin: Origin) -> Iterator[HttpRequest]:

@@ -3,7 +3,6 @@
 import re
 
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.privacy import storable_literal
 
 HEADER_CHARACTERS = 400
 _OPERATION = re.compile(r"\b(?:static (?:async )?|export const )(\w+)")
@@ -23,8 +22,8 @@ def _read(path: str, text: str) -> ReaderResult[None] | None:
     operations = []
     for name, body in zip(pieces[1::2], pieces[2::2], strict=True):
         url, method = _URL.search(body), _METHOD.search(body)
-        if url and method and (route := storable_literal(url[1])):
-            operations.append((operation_key(name), f"{(method[1] or method[2]).upper()} {route}"))
+        if url and method:
+            operations.append((operation_key(name), f"{(method[1] or method[2]).upper()} {url[1]}"))
     return ReaderResult(None, tuple(operations)) if operations else None
 
 

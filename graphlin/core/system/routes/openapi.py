@@ -3,7 +3,6 @@
 import re
 
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.privacy import storable_literal
 from graphlin.core.system.deployment.documents import read_documents
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.strings import setting_key
@@ -18,9 +17,9 @@ def _read(path: str, text: str) -> ReaderResult[None] | None:
     operations = tuple(
         (specified_key(name), f"{verb.upper()} {route}")
         for document in (read_documents(text) if "operationId" in text else ())
-        for written, item in document["paths"].entries.items()
+        for route, item in document["paths"].entries.items()
         for verb in VERBS
-        if (name := storable_literal(item[verb]["operationId"].text)) and (route := storable_literal(written))
+        if (name := item[verb]["operationId"].text)
     )
     return ReaderResult(None, operations) if operations else None
 

@@ -1,5 +1,6 @@
 """Finds a project's HTTP routes, however they are declared, and draws each with the prefixes of its routers."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from graphlin.model.graph import Evidence, Relation
 
 MAX_MOUNTINGS = 8
 MAX_NESTING = 12
+_PROSE = re.compile(r"\s")
 _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 """Catch-all routes, which only answer what no other route does and are not drawn."""
 
@@ -61,7 +63,7 @@ def draw_routes(findings: Sequence[FoundRoute | Mount | ProgramStart], system: S
         ]
         for runner, chain in [each for each in chains if each[1].is_served] or chains:
             path = join_path([system.expand(each, runner).text for each in (*chain.prefixes, route.path)])
-            if (route.method, path) in _FALLBACKS:
+            if (route.method, path) in _FALLBACKS or _PROSE.search(path):
                 continue
             doubtful = not chain.is_served or HOLE in path or runner.doubtful
             origin = replace(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))

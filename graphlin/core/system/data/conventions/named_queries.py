@@ -43,7 +43,8 @@ def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAc
     """Find the tables used by sqlx macros that load their SQL from a file, such as `query_file!("a.sql")`."""
     context = tables.context
     for site in context.named(rule.calls):
-        for written in filter(None, (tables.text(site, ArgumentPlace(position)) for position in (0, 1))):
+        given = (tables.text(site, ArgumentPlace(position)) for position in (0, 1))
+        for written in (each for each in given if each.endswith(".sql")):
             paths = (normpath(join(folder, written)) for folder in (*folders_of(context.file.path), ""))
             found = (list(_accesses(context, call_origin(context, site), path, WHOLE)) for path in paths)
             yield from next(filter(None, found), ())
