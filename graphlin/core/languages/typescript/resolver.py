@@ -135,6 +135,8 @@ class TypeScriptResolver(Resolver):
     def _may_pass_on(self, file: FileFacts, name: str) -> list[FileFacts]:
         """The files behind this one's `export *` that have the name, or have an `export *` of their own."""
         sources, exporting = self._passed_on(file), self.project.exporting
+        if not sources:
+            return []
         found = {*exporting(sources, name), *exporting(sources, name.removeprefix(TYPE)), *self._barrels_behind(file)}
         return [source for source in sources if source in found]
 
