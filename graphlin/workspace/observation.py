@@ -115,7 +115,7 @@ def observe_again(
             yield inner_repository(each.path, None)
         elif each.version.startswith(_UNREAD):
             yield _unread(each.path, None, each.version.removeprefix(_UNREAD) or None, each.stamp)
-        elif seen := glance(files, each.path, None, policy):
+        elif not (each.version and policy.read_source) and (seen := glance(files, each.path, None, policy)):
             yield seen
         else:
             to_read[each.path] = None

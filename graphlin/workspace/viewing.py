@@ -134,7 +134,7 @@ def edges(view: WorkspaceView, request: ViewRequest) -> list[InspectedEdge]:
 
 
 def dependents(view: WorkspaceView, request: ViewRequest) -> DependentList:
-    hits = impact(view.graph_at(request.revision), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
+    hits = impact(RevisionIndex(view.graph_at(request.revision)), map(NodeId, request.ids), limit=_MAX_LISTED + 1)
     listed = [ListedDependent(NodeLabel.of(hit.node), hit.distance) for hit in hits[:_MAX_LISTED]]
     return DependentList(listed, len(hits) <= _MAX_LISTED)
 

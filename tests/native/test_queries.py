@@ -2,6 +2,7 @@
 
 import pytest
 
+from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.queries.impact import impact
 from graphlin.core.queries.lookups import find, impact_of, show
 from graphlin.core.queries.selectors import select, select_some
@@ -48,7 +49,7 @@ GAPS = {"a.py": FileGaps(unresolved_calls={"save": 2, "other": 9}), "b.py": File
 
 
 def distances(*ids, **bounds):
-    return {hit.node.id: hit.distance for hit in impact(GRAPH, ids, **bounds)}
+    return {hit.node.id: hit.distance for hit in impact(RevisionIndex(GRAPH), ids, **bounds)}
 
 
 @pytest.mark.parametrize(

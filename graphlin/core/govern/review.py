@@ -84,8 +84,10 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     touched = {item.element.id for item in changes.nodes if item.change is not Change.UNCHANGED}
     touched |= {item.element.source for item in changes.edges if item.change is not Change.UNCHANGED}
     seeds = sorted(id for id in touched if kinds[id] in (Kind.FUNCTION, Kind.CLASS, *ENTRANCE_KINDS))
-    hits = (*impact(after, seeds), *impact(before, (origins[id] for id in seeds)))
     index = RevisionIndex(after)
+    hits = impact(index, seeds)
+    if any(Change.REMOVED in (item.change for item in group) for group in (changes.nodes, changes.edges)):
+        hits += impact(RevisionIndex(before), (origins[id] for id in seeds))
     nodes = (index.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
     reached = [mention(index, node) for node in nodes if node]
     services = sorted({name for node in reached for name in node.services})

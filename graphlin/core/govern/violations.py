@@ -5,7 +5,7 @@ from functools import cache
 
 from attrs import evolve, frozen
 
-from graphlin.core.compare.diff import Diff
+from graphlin.core.compare.diff import Change, Diff
 from graphlin.core.govern.audit import Callbacks, import_tangles, module_imports, orphans, shortest_cycle
 from graphlin.core.govern.rules import EdgePattern, Rules, Selectors, Severity
 from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
@@ -14,7 +14,7 @@ from graphlin.core.graph.sentences import noun, place_of, sentence
 from graphlin.core.privacy import redact
 from graphlin.core.queries.impact import acting_parts, contents
 from graphlin.core.queries.selectors import select
-from graphlin.model.graph import Classification, Edge, Evidence, Node, author_of
+from graphlin.model.graph import Classification, Edge, Evidence, Kind, Node, author_of
 from graphlin.model.ids import EdgeId, NodeId, edge_id
 
 
@@ -49,14 +49,25 @@ def judge(
     `others` are violations found outside the graph, such as the roadmap's, and are added as they are.
     """
     checker = _RuleChecker(graph, rules)
-    known = _known_faults(rules, *since) if since else set()
-    found = [*checker.breaches(), *checker.cycles(known), *checker.orphans()]
+    breaches, tangles, unused = [*checker.breaches()], checker.tangles(), [*checker.orphans()]
+    known = _known_faults(rules, *since) if since and (breaches or tangles or unused) else set()
+    found = [*breaches, *checker.cycles(tangles, known), *unused]
     violations = [*(evolve(item, new=(item.rule, item.subject) not in known) for item in found), *others]
     violations.sort(
         key=lambda item: (not item.new, item.severity, [(e.path, e.start_line or 0) for e in item.evidence])
     )
     passed = not any(item.new and item.severity is Severity.ERROR for item in violations)
     return RulesVerdict(violations, len(checker.exempted), list(checker.notes()), passed)
+
+
+def new_violations(before: GraphReader, after: GraphReader, changes: Diff, rules: Rules) -> RulesVerdict:
+    """Checks only what a change may have broken, which is quicker than `judge`, and leaves out earlier violations."""
+    modules = {item.element.id: item.change for item in changes.nodes if item.element.kind is Kind.MODULE}
+    imports = (item for item in changes.edges if item.element.source in modules and item.element.target in modules)
+    changed = {item.change for item in imports} | set(modules.values())
+    may_close_a_cycle = not changed <= {Change.UNCHANGED, Change.REMOVED}
+    verdict = judge(after, rules if may_close_a_cycle else evolve(rules, cycles=Severity.OFF), (before, changes))
+    return evolve(verdict, violations=[item for item in verdict.violations if item.new])
 
 
 def reasons(verdict: RulesVerdict, most: int = 10) -> dict[str, str]:
@@ -117,9 +128,9 @@ class _RuleChecker:
         tangled = [edge for tangle in import_tangles(module_imports(self._index)) for edge in tangle]
         return import_tangles(edge for edge in tangled if not self._is_exempt(edge))
 
-    def cycles(self, known: set[tuple[str, str]]) -> Iterator[Violation]:
+    def cycles(self, tangles: list[list[Edge]], known: set[tuple[str, str]]) -> Iterator[Violation]:
         """Yields a violation for each group of modules that import each other, showing one short cycle in it."""
-        for tangle in self.tangles():
+        for tangle in tangles:
             culprit = next((edge for edge in tangle if ("cycles", edge.id) not in known), tangle[0])
             cycle = shortest_cycle(tangle, culprit)
             ring = " → ".join(noun(self._node(edge.source)) for edge in (*cycle, culprit))

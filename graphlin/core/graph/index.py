@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from attrs import frozen
 
@@ -34,6 +35,7 @@ class RevisionIndex:
         self.graph = graph
         self.revision = graph.revision
         self._nodes: dict[NodeId, Node | None] = {}
+        self._standings: dict[NodeId | None, tuple[bool, Sequence[NodeId]]] = {}
 
     @cached_property
     def parts(self) -> dict[NodeId, Node]:
@@ -99,17 +101,21 @@ class RevisionIndex:
             yield node
             id = node.parent
 
+    def is_in_test(self, id: NodeId) -> bool:
+        return self._standing(id)[0]
+
     def parts_of(self, id: NodeId) -> Sequence[NodeId]:
         """The parts that run or hold a node. Tests belong to none."""
-        lineage = list(self.lineage(id))
-        if any(map(is_test, lineage)):
-            return ()
-        for node in lineage:
-            if node.kind in SYSTEM_KINDS:
-                return (node.id,)
-            if node.member_of:
-                return [part for part in node.member_of if part in self.parts]
-        return ()
+        return self._standing(id)[1]
+
+    def _standing(self, id: NodeId) -> tuple[bool, Sequence[NodeId]]:
+        unknown = list(takewhile(lambda node: node.id not in self._standings, self.lineage(id)))
+        for node in reversed(unknown):
+            in_test, parts = self._standings.get(node.parent, (False, ()))
+            own = (node.id,) if node.kind in SYSTEM_KINDS else [part for part in node.member_of if part in self.parts]
+            in_test = in_test or is_test(node)
+            self._standings[node.id] = in_test, () if in_test else own if own or node.member_of else parts
+        return self._standings.get(id, (False, ()))
 
 
 class Folders:

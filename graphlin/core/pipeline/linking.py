@@ -112,7 +112,7 @@ def _encoded(findings: Findings, files: ProjectFacts, project: ProjectView, path
         return b""
     looked_into = {subject for subject, read in project.reads if type(read) is not Presence and subject in files}
     looked_into.update(files.providers(subject for subject, _ in project.reads))
-    encoded, quoted = encode_findings(findings, files, [path, *sorted(looked_into - {path})])
+    encoded, quoted = encode_findings(findings, files, path, sorted(looked_into - {path}))
     for each in quoted:
         project.whole(files.headings[each])
     return encoded

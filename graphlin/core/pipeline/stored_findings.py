@@ -6,12 +6,12 @@ A finding may hold any string from the code, such as an address with its passwor
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import zip_longest
 from typing import Any
 
-from msgspec import Struct, convert, msgpack, to_builtins
+from msgspec import Struct, convert, msgpack, structs
 
 from graphlin.core.link.project import ProjectFacts
+from graphlin.core.privacy.spans import Span, spans_of, strings_at
 from graphlin.core.system.assembly import Findings
 
 _WORD = re.compile(r"[^\W_]+")
@@ -20,10 +20,10 @@ _ON_THE_MAP = ("class:", "function:", "module:")
 
 
 class _Quote(Struct, array_like=True):
-    """A word of a file's literals, by its place among them. `case` has the bits in which the wanted word differs."""
+    """A word by its position in a file. `case` has the bits in which the wanted word differs from the one there."""
 
     path: str
-    number: int
+    span: Span
     case: bytes = b""
 
 
@@ -37,18 +37,29 @@ class _StoredFindings(Struct, array_like=True):
 _decode = msgpack.Decoder(_StoredFindings).decode
 
 
-def encode_findings(findings: Findings, files: ProjectFacts, paths: Sequence[str]) -> tuple[bytes, set[str]]:
-    """Encode findings that may draw on the literals of the files at `paths`, and say which of those they quote."""
+def encode_findings(
+    findings: Findings, files: ProjectFacts, own_path: str, others: Sequence[str]
+) -> tuple[bytes, set[str]]:
+    """Encode a file's findings, which may draw on the literals of `others` too. Also say which files they quote."""
     quotes: list[_Quote] = []
+    own_text = files.parsed[own_path].text.lower()
+
+    def quote(word: bytes) -> _Quote | None:
+        # Any place in its own file will do. To quote another file is to be linked again at each edit of it.
+        if (start := own_text.find(word.lower())) >= 0:
+            return _Quote(
+                own_path, (start, start + len(word)), _xor(word, files.parsed[own_path].text[start : start + len(word)])
+            )
+        for path in () if word.decode() in _WORD.findall(own_path) else (own_path, *others):
+            if written := _words(files, path).get(word.lower()):
+                return _Quote(path, spans_of([written], files.parsed[path].text)[0], _xor(word, written))
+        return None
 
     @cache
     def field(word: str) -> str:
-        for path in paths:
-            words, numbers = _words(files, path)
-            if (number := numbers.get(word.encode().lower())) is not None:
-                quotes.append(_Quote(path, number, _xor(words[number], word.encode()).rstrip(b"\0")))
-                return f"{{{len(quotes) - 1}}}"
-        return word
+        if found := quote(word.encode()):
+            quotes.append(found)
+        return f"{{{len(quotes) - 1}}}" if found else word
 
     @cache
     def template(text: str) -> str:
@@ -56,7 +67,7 @@ def encode_findings(findings: Findings, files: ProjectFacts, paths: Sequence[str
         is_id = text.startswith(_ON_THE_MAP) and text.partition(":")[2].partition("#")[0] in files
         return escaped if is_id or text in files else _WORD.sub(lambda word: field(word[0]), escaped)
 
-    encoded = [[(type(each).__name__, _changed(to_builtins(each), template)) for each in group] for group in findings]
+    encoded = [[(type(each).__name__, _templated(each, template)) for each in group] for group in findings]
     return msgpack.encode(_StoredFindings(encoded, quotes)) if findings else b"", {quote.path for quote in quotes}
 
 
@@ -65,34 +76,43 @@ def decode_findings(encoded: bytes, files: ProjectFacts) -> Findings:
     if not encoded:
         return ()
     stored = _decode(encoded)
-    words = [_xor(_words(files, quote.path)[0][quote.number], quote.case).decode() for quote in stored.quotes]
-    filled, kinds = cache(lambda template: template.format(*words)), _kinds()
-    return tuple(
-        tuple(convert(_changed(each, filled), kinds[kind]) for kind, each in group) for group in stored.findings
+    words = [
+        _xor(strings_at([each.span], files.parsed[each.path].text)[0], each.case).decode() for each in stored.quotes
+    ]
+    fill, kinds = cache(lambda template: template.format(*words)), _kinds()
+    return tuple(tuple(convert(_filled(each, fill), kinds[kind]) for kind, each in group) for group in stored.findings)
+
+
+def _templated(value: object, template: Callable[[str], str]) -> object:
+    """Replace each string in a finding. An origin, which holds only a path, an id and hashes, is left as it is."""
+    if type(value) is str:
+        return template(value)
+    if isinstance(value, Struct):
+        fields = structs.asdict(value).items()
+        return {name: each if name == "origin" else _templated(each, template) for name, each in fields}
+    return [_templated(each, template) for each in value] if isinstance(value, tuple | frozenset) else value
+
+
+def _filled(value: Any, fill: Callable[[str], str]) -> Any:
+    if type(value) is dict:
+        return {name: each if name == "origin" else _filled(each, fill) for name, each in value.items()}
+    return (
+        fill(value) if type(value) is str else [_filled(each, fill) for each in value] if type(value) is list else value
     )
 
 
-def _changed(value: Any, change: Callable[[str], str]) -> Any:
-    """Apply a function to every string in a finding but for its origin, which holds only a path, an id and hashes."""
-    if type(value) is str:
-        return change(value)
-    if type(value) is dict:
-        return {key: each if key == "origin" else _changed(each, change) for key, each in value.items()}
-    return [_changed(each, change) for each in value] if type(value) in (list, tuple) else value
-
-
-def _words(files: ProjectFacts, path: str) -> tuple[list[bytes], dict[bytes, int]]:
-    """The words of a file's literals, and the place of each in that list by its lower case."""
+def _words(files: ProjectFacts, path: str) -> dict[bytes, bytes]:
+    """The words of a file's literals, each by its lower case."""
     if (key := (_words, path)) not in files.shared:
         text = _ESCAPE.sub(" ", b" ".join(files.parsed[path].literals()).decode())
-        words = [word.encode() for word in dict.fromkeys(_WORD.findall(text))]
-        files.shared[key] = words, {word.lower(): number for number, word in enumerate(words)}
-    found: tuple[list[bytes], dict[bytes, int]] = files.shared[key]
+        files.shared[key] = {word.lower(): word for word in map(str.encode, _WORD.findall(text))}
+    found: dict[bytes, bytes] = files.shared[key]
     return found
 
 
 def _xor(word: bytes, other: bytes) -> bytes:
-    return bytes(a ^ b for a, b in zip_longest(word, other, fillvalue=0)) if other else word
+    """Combine two words of one length bit by bit. Empty bytes stand for all zeros."""
+    return b"" if word == other else bytes(a ^ b for a, b in zip(word, other, strict=True)) if other else word
 
 
 @cache

@@ -49,13 +49,13 @@ def spans_of(strings: Iterable[bytes], text: bytes) -> list[Span]:
 
 
 def strings_at(spans: Iterable[Span], text: bytes) -> list[bytes]:
-    whole = text + _ALPHABET
-    return [
-        whole[span[0] : span[1]]
-        if len(span) == 2
-        else b"".join(whole[start:end] for start, end in zip(span[::2], span[1::2], strict=True))
-        for span in spans
-    ]
+    size = len(text)
+
+    def joined(span: Span) -> bytes:
+        pieces = zip(span[::2], span[1::2], strict=True)
+        return b"".join(text[a:b] + _ALPHABET[max(a - size, 0) : max(b - size, 0)] for a, b in pieces)
+
+    return [text[span[0] : span[1]] if len(span) == 2 and span[1] <= size else joined(span) for span in spans]
 
 
 def surviving_text(digests: bytes, lengths: Sequence[int], later: bytes, later_digests: bytes) -> bytes:

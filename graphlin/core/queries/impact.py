@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex, is_test
+from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.model.graph import Edge, Kind, Node, Relation
 from graphlin.model.ids import NodeId
@@ -42,14 +42,13 @@ class _ImpactStep(NamedTuple):
 
 
 def impact(
-    graph: GraphReader, ids: Iterable[NodeId], max_distance: int | None = None, limit: int | None = None
+    index: RevisionIndex, ids: Iterable[NodeId], max_distance: int | None = None, limit: int | None = None
 ) -> list[Hit]:
     """List what depends on these nodes or on anything inside them, nearest first, each by one shortest way."""
-    index = RevisionIndex(graph)
     frontier = [(node, _ANY) for node in contents(index, ids)]
     visited = {(node.id, onward) for node, onward in frontier}
     listed = {node.id for node, _ in frontier}
-    inheritance = _Inheritance(graph)
+    inheritance = _Inheritance(index.graph)
     hits: list[Hit] = []
     distance = 0
     while frontier and distance != max_distance:
@@ -65,7 +64,7 @@ def impact(
                 return hits
             if node.id not in listed:
                 listed.add(node.id)
-                in_test = any(map(is_test, index.lineage(node.id)))
+                in_test = index.is_in_test(node.id)
                 services = acting_parts(index, node.id, step.edge)
                 hits.append(Hit(node, distance, via, step.reason, step.edge, in_test, services))
     return hits

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from graphlin.core.graph.index import RevisionIndex, is_test
+from graphlin.core.graph.index import RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.queries import results
 from graphlin.core.queries.impact import acting_parts, contents, impact, short_name
@@ -23,7 +23,7 @@ def mention(index: RevisionIndex, node: Node, edge: Edge | None = None) -> resul
     path = node.path or (first.path if first and node.kind is not Kind.PACKAGE else None)
     line = first.start_line if first and first.path == path and node.kind is not Kind.MODULE else None
     services = tuple(index.parts[part].name for part in acting_parts(index, node.id, edge) if part != node.id)
-    test = any(map(is_test, index.lineage(node.id)))
+    test = index.is_in_test(node.id)
     standing = node.validity, node.classification
     return results.NodeSummary(node.id, node.kind, node.name, path, line, *standing, services, test, author_of(node))
 
@@ -52,7 +52,7 @@ def impact_of(
     graph: GraphReader, gaps: Mapping[str, FileGaps], nodes: Sequence[Node], depth: int | None
 ) -> results.Impact:
     index = RevisionIndex(graph)
-    hits = impact(graph, (node.id for node in nodes), depth)
+    hits = impact(index, (node.id for node in nodes), depth)
     affected: dict[NodeId, results.Affected] = {}
     for hit in hits:
         nearer = affected.get(hit.via)

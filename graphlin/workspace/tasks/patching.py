@@ -12,7 +12,7 @@ from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.edits import Edit, edited, receipt_hash
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.govern.rules import parse_rules
-from graphlin.core.govern.violations import judge, reasons
+from graphlin.core.govern.violations import new_violations, reasons
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, FileChange, GovernedTask, Move, PatchReceipt
 from graphlin.packs import load_rules
@@ -150,6 +150,6 @@ def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Cont
         if not rules.can_fail:
             continue
         trial = trial if trial and packs_used == packs else compare_if(context.view, after, packs_used)
-        if broken := reasons(judge(trial.after, rules, (trial.before, trial.changes))):
+        if broken := reasons(new_violations(trial.before, trial.after, trial.changes, rules)):
             which = "a rule" if (rules, packs_used) == today else f"a rule that stood when {task.id} was opened"
             raise UserError("\n".join((f"The patch would break {which}; find another way", *broken.values())))

@@ -10,7 +10,7 @@ from graphlin.core.config import CONFIG_FILE
 from graphlin.core.govern.checks import parse_checks
 from graphlin.core.govern.review import code_sections, reach, system_changes, system_section
 from graphlin.core.govern.rules import parse_rules
-from graphlin.core.govern.violations import judge
+from graphlin.core.govern.violations import judge, new_violations
 from graphlin.core.render.changes import change_picture
 from graphlin.model.errors import UserError
 from graphlin.model.graph import GRAPH_FORMAT, Node
@@ -49,7 +49,7 @@ def _diff(view: View, params: DiffParams) -> DiffReport:
         comparison.commit,
         params.view,
         sections=[system_section(before, after, system), *(code_sections(code) if code else ())],
-        violations=[item for item in judge(after, rules, (before, changes)).violations if item.new],
+        violations=new_violations(before, after, changes, rules).violations,
         affected=reach(before, after, changes),
         notes=_caveats(view),
         picture=change_picture(system, code),
