@@ -21,6 +21,8 @@ class GraphCache:
         self._journal = journal
         self._loading_live, self._loading_earlier = Lock(), Lock()
         self._live: Graph | None = None
+        self.preview: Graph | None = None
+        """What readers see instead of the empty graph, while a large project's first scan goes on."""
         self._earlier = lru_cache(_EARLIER_GRAPHS)(self._rebuild)
 
     def live(self) -> Graph:
@@ -40,7 +42,7 @@ class GraphCache:
 
     def forget(self) -> None:
         with self._loading_live, self._loading_earlier:
-            self._live = None
+            self._live = self.preview = None
             self._earlier.cache_clear()
 
     def earlier(self, revision: int) -> Graph:

@@ -18,6 +18,7 @@ from graphlin.store.database import pack
 from graphlin.workspace.cache import ScanCache
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 
+_FILES_PER_REPORT = 16
 _REPOSITORY, _UNREAD = "repository", "unread: "
 """How the version of a file begins if it is not a hash of the content."""
 
@@ -93,7 +94,8 @@ def study(
         from graphlin.workspace.pool import parallel_map  # Takes 20 ms to import.
 
         for done, parsed in enumerate(parallel_map(partial(_parse, policy.persist_evidence), jobs)):
-            report(done, len(jobs))
+            if done % _FILES_PER_REPORT == 0:
+                report(done, len(jobs))
             observe(*parsed)
         cache.add(seen.facts for seen in found[-len(jobs) :] if seen.facts)
     return found

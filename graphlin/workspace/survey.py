@@ -46,8 +46,12 @@ def survey(
     cache: ScanCache,
     paths: Collection[str] | None,
     report: Reporter,
+    before_parsing: Callable[[Collection[str], Mapping[str, str]], None],
 ) -> Batch:
-    """Find and parse the files that changed at or below the given paths or, with None, in the whole project."""
+    """Find and parse the files that changed at or below the given paths or, with None, in the whole project.
+
+    `before_parsing` is given the paths that are about to be parsed, and the project's packs.
+    """
     known, policy = state.artifacts, state.policy
     packs = read_packs(root, listing.config, policy)
     seen = _glance_at(root, listing, state, paths)
@@ -63,6 +67,7 @@ def survey(
         from graphlin.packs import load_rules  # Takes 130 ms to import, and a scan that parses nothing needs no rules.
 
         load_rules(packs)  # A faulty pack is refused before the parsing, not after it.
+        before_parsing(jobs, packs)
         found += study(FileReader(root), jobs, policy, cache, lambda *counts: report(ScanProgress("reading", *counts)))
     news = tuple(observation for observation in found if _is_news(observation, state))
     return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy, packs)

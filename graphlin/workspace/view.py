@@ -52,7 +52,7 @@ class WorkspaceView:
     @property
     def graph(self) -> Graph:
         """The live graph, which is loaded on first use. It must not be patched."""
-        return self._graphs.live()
+        return (not self.artifacts and self._graphs.preview) or self._graphs.live()
 
     def graph_at(self, revision: int | None) -> Graph:
         return self.graph if revision is None or revision == self.revision else self._graphs.earlier(revision)

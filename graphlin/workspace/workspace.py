@@ -43,6 +43,7 @@ S = TypeVar("S", bound=ClaimSource)
 
 MANY_PATHS = 64
 """The number of paths beyond which looking at the whole project costs no more than looking at each."""
+MIN_PREVIEWED_FILES = 300
 
 _log = logging.getLogger(__name__)
 
@@ -62,11 +63,12 @@ class _Superseded(Exception):
 class Workspace:
     """A project's map, for the process that holds its lock. Every method may be called from any thread."""
 
-    def __init__(self, project: Project, on_commit: Callable[[Commit], None] = lambda commit: None) -> None:
+    def __init__(self, project: Project, on_commit: Callable[[Commit], None] | None = None) -> None:
         """Open the stores. `on_commit` is called for each revision in order, in the thread that wrote it."""
         sys.setrecursionlimit(RECURSION_LIMIT)
         self.project = project
-        self._on_commit = on_commit
+        self._on_commit = on_commit or (lambda commit: None)
+        self._is_watched = on_commit is not None
         self._writing = RLock()
         self._seqlock = SeqLock(self._writing)
         if not project.stored_as and project.repository_dir == project.state_dir:
@@ -125,7 +127,21 @@ class Workspace:
 
         if paths is None:
             self._listing = Listing(self.project)
-        return survey(self.project.root, self.listing(), state, self._writer.cache, paths, report_or_give_up)
+        return survey(
+            self.project.root, self.listing(), state, self._writer.cache, paths, report_or_give_up, self._preview
+        )
+
+    def _preview(self, paths: Collection[str], packs: Mapping[str, str]) -> None:
+        """Give those who watch a long first scan something to look at."""
+        if self._is_watched and self.state.revision == 0 and len(paths) >= MIN_PREVIEWED_FILES:
+            from graphlin.workspace.preview import preview  # Takes 130 ms to import, with the linker.
+
+            view = self._view(self.state)
+            graph = preview(view, paths, packs)
+            with self._writing:
+                if view.policy == self.state.policy and self.state.revision == 0:
+                    self._writer.graphs.preview = graph
+                    self._on_commit(Commit(0, None))
 
     def commit(self, batch: Batch, report: Reporter = lambda progress: None) -> Refreshed | None:
         """Put a scan's changed files on the map. Give None instead if they or the privacy switches changed since."""

@@ -132,6 +132,7 @@ class Writer:
         self.cache.allow(policy.read_source)
         with self._seqlock.changing():
             self.state = evolve(self.state, policy=policy)
+            self.graphs.preview = None if not policy.read_source else self.graphs.preview
             erase_source = self.state.summary.holds_source and not policy.read_source
             erase_texts = not (policy.persist_evidence and policy.read_source) and self.store.texts.size() > 0
             if erase_source or erase_texts:
@@ -192,6 +193,9 @@ class Writer:
                 self.graphs.forget()
                 raise
             self.state = evolve(state, revision=graph.revision, summary=summary)
+            previewed, self.graphs.preview = self.graphs.preview, None
+        if previewed:
+            return Commit(graph.revision, None)  # The patch does not lead on from what listeners have seen.
         return Commit(entry.revision, patch_json) if patch_json else None
 
     def _operations(

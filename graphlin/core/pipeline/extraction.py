@@ -15,7 +15,7 @@ from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_
 from graphlin.core.languages.language import Frontend
 from graphlin.core.privacy import is_credential_file, mark_masked, mask
 from graphlin.core.snippets import digest_lines
-from graphlin.core.system.readers import SYSTEM_READERS
+from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
 from graphlin.core.text import decode_text
 
 MAX_FILE_BYTES = 2_000_000
@@ -43,6 +43,12 @@ def interest(path: str) -> Interest:
         is_importable = path.endswith(".json") and not skipped  # `require("./data")` may name it.
         return Interest.CONTENT if _readers_of(path, skipped) else Interest.NAME if is_importable else Interest.NONE
     return Interest.NAME if skipped and not _readers_of(path, skipped) else Interest.CONTENT
+
+
+def describes_deployment(path: str) -> bool:
+    """Whether a file is a manifest, a compose file or the like, which may say what the system's parts are."""
+    names = {reader.name for reader in DEPLOYMENT_READERS}
+    return any(reader.name in names for reader in _readers_of(path, skip_reason_of_path(path)))
 
 
 def unread(path: str, reason: str | None) -> FileFacts:

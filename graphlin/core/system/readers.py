@@ -15,14 +15,9 @@ from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 from graphlin.core.system.routes.openapi import OPENAPI
 
+DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (COMPOSE, KUBERNETES, DOCKERFILE, PROCFILE, MANIFEST, SETTINGS, PROXY)
 SYSTEM_READERS: tuple[Reader[Any], ...] = (
-    COMPOSE,
-    KUBERNETES,
-    DOCKERFILE,
-    PROCFILE,
-    MANIFEST,
-    SETTINGS,
-    PROXY,
+    *DEPLOYMENT_READERS,
     PROTO,
     SQL_SCRIPT,
     LIQUIBASE,
