@@ -48,6 +48,13 @@ class Rig:
                 time.sleep(0.01)
         return peak / 1e6
 
+    def daemon_megabytes(self, measure: str = "VmHWM") -> float:
+        """The most resident memory that the running daemon has had, or with `VmRSS` what it has now. Linux only."""
+        with suppress(FileNotFoundError):
+            status = Path(f"/proc/{json.loads(self.project.daemon_file.read_bytes())['pid']}/status").read_text()
+            return int(status.partition(f"{measure}:")[2].split()[0]) / 1e3
+        return 0
+
     def forget(self) -> None:
         for folder in (self.project.data_dir, self.root / ".codegraph"):
             shutil.rmtree(folder, ignore_errors=True)
@@ -76,6 +83,7 @@ def rig_of(checkout: Path, copies: int = 1) -> Iterator[Rig]:
                 file.write_bytes(_DJANGO_IMPORT.sub(rb"\1 django%d" % number, file.read_bytes()))
         rig.seconds("git", "init")
         rig.seconds("git", "add", "-A")
+        rig.seconds("git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "All")
         # A file written in the last two seconds is read again at each look, which no settled project pays for.
         time.sleep(2)
         yield rig

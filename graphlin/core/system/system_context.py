@@ -71,6 +71,7 @@ class SystemContext:
         self.configuration = plan.configuration
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
         self._expanded: dict[tuple[PartialString, Part, int], ExpandedString] = {}
+        self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
         self._bound = {
             (runner, setting_key(each.key)): each.string
@@ -140,8 +141,12 @@ class SystemContext:
         One of the addresses decides, if it leads to a part. Otherwise the deployment's part of that technology is
         taken. Failing that, a new part is made up and named after the engine.
         """
-        if not runner.is_drawn:
-            return ReachedPart(NOWHERE)
+        key = (runner, technology, addresses)
+        if key not in self._stores:
+            self._stores[key] = self._find_store(*key) if runner.is_drawn else ReachedPart(NOWHERE)
+        return self._stores[key]
+
+    def _find_store(self, runner: Part, technology: str, addresses: PartialStrings) -> ReachedPart:
         hosts = []
         engines = []
         for string in addresses:
