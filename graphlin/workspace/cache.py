@@ -82,9 +82,7 @@ class ScanCache:
         earlier = self.files(each.file_key for each in results if each.path not in files)
         for each in results:
             if each.file_key in earlier:
-                files[each.path] = earlier[each.file_key].with_later_text(
-                    now[each.path].text if each.path in now else b""
-                )
+                files[each.path] = earlier[each.file_key].seen_through(now.get(each.path))
         if wanted and len(files) == len(wanted):
             linker.resume(name, files, results)
 

@@ -50,6 +50,13 @@ class TwoReducers(RuleBasedStateMachine):
     def present(self):
         return st.sampled_from([node.id for node in self.reference.snapshot().nodes] or ["a"])
 
+    @rule(data=st.data())
+    def patch_after_copying(self, data):
+        before, native, reference = self.native.snapshot(), self.native.copy(), self.reference.copy()
+        self.likely_patch(data, spaced=False)
+        assert native.snapshot() == reference.snapshot() == before
+        assert native.differences(self.native) == reference.differences(self.reference)
+
     @rule(operations=st.lists(some.operations, max_size=5), spaced=st.booleans())
     def any_patch(self, operations, spaced):
         self.offer(operations, spaced)

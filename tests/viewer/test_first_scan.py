@@ -11,24 +11,22 @@ from tests.viewer.live import FILES
 PAUSED_HALF_WAY = """
 import sys
 from graphlin.cli.main import main
-from graphlin.core.answers.status import ScanProgress
-from graphlin.workspace.workspace import Workspace
+from graphlin.workspace import survey, workspace
 
-refresh = Workspace.refresh
+study = survey.study
 
-def in_two_steps(workspace, paths, report):
-    Workspace.refresh = refresh
-    refresh(workspace, ["api/users.py", "core/tax.py"])
-    report(ScanProgress("reading", 1200, 5000))
+def after_a_pause(*arguments):
+    survey.study = study
+    arguments[-1](1200, 5000)
     sys.stdin.readline()
-    return refresh(workspace, paths, report)
+    return study(*arguments)
 
-Workspace.refresh = in_two_steps
+survey.study, workspace.MIN_PREVIEWED_FILES = after_a_pause, 1
 main()
 """
 
 
-def test_an_early_revision_is_drawn_beside_the_progress_and_fixes_no_positions(project, viewer):
+def test_a_preview_is_drawn_beside_the_progress_and_fixes_no_positions(project, viewer):
     command = [sys.executable, "-P", "-c", PAUSED_HALF_WAY, "start", "--no-open"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=project.write(FILES).root, env=project.env, **pipes) as process:
@@ -38,13 +36,15 @@ def test_an_early_revision_is_drawn_beside_the_progress_and_fixes_no_positions(p
             expect(viewer.box("module:core/tax.py")).to_be_visible()
             expect(progress).to_be_visible()
             expect(viewer.page.locator(".pill")).to_have_text("Scanning")
+            preview = daemon.get("/api/graph")
+            assert (preview["revision"], {node["kind"] for node in preview["nodes"]}) == (0, {"folder", "module"})
             viewer.page.wait_for_timeout(500)  # Longer than the viewer waits to save positions.
             assert daemon.get("/api/positions") == {}
 
             print(file=process.stdin, flush=True)
-            expect(viewer.box("module:store/rows.py")).to_be_visible()
             expect(progress).to_have_count(0)
             wait_for(lambda: daemon.get("/api/positions"))
+            assert daemon.get("/api/graph") == project.clean_graph()
             viewer.page.goto("about:blank")
         finally:
             process.kill()

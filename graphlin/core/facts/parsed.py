@@ -49,7 +49,7 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     _heading: bytes
     _tables: bytes = b""
     _settings: bytes = b""
-    _settings_hashes: dict[str, bytes] = {}
+    _settings_hashes: dict[str, str] = {}
     _line_lengths: bytes = b""
     is_storable: bool = True
     """False if the literals could not be traced in the file, and so `text` is the literals themselves."""
@@ -57,7 +57,7 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     """The file's text as UTF-8, from which the literals are read."""
 
     def outline(self) -> FileFacts:
-        """Decode what needs no text: the facts without their tables, settings, or index entries from settings."""
+        """Decode what needs no text: no tables, no settings, and only hashes for the index values that those give."""
         return _heading(self._heading)
 
     def heading(self) -> FileFacts:
@@ -88,11 +88,15 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     def with_text(self, text: bytes) -> "ParsedFile":
         return replace(self, text=text)
 
-    def with_later_text(self, text: bytes) -> "ParsedFile":
-        """Stand in for a version that is gone. A literal on a line that the later text lacks equals no real one."""
+    def seen_through(self, later: "ParsedFile | None") -> "ParsedFile":
+        """Stand in for a version whose text is gone. A literal on a line that the later one lacks equals no other."""
+        outline, text = self.outline(), later.text if later else b""
         lengths = array("I", zlib.decompress(self._line_lengths) if self._line_lengths else b"")
-        known = surviving_text(self.outline().digests, lengths, text, digest_lines(text))
-        return _EarlierVersion(*astuple(self.with_text(known)))
+        if self._settings:
+            values = {_hash(value): value for _, value in later.heading().provides} if later else {}
+            outline.provides = tuple((key, values.get(hashed, "\0")) for key, hashed in outline.provides)
+        known = surviving_text(outline.digests, lengths, text, digest_lines(text))
+        return _EarlierVersion(*astuple(replace(self, _heading=msgpack.encode(outline), _settings=b"", text=known)))
 
     def _filled(self, part: bytes) -> bytes:
         blanked = _blanked(zlib.decompress(part))
@@ -129,7 +133,7 @@ def parsed_file(facts: FileFacts, version: str, text: bytes = b"") -> ParsedFile
         _cut_strings(json.encode((facts.settings, [value for _, value in facts.provides]))) if facts.settings else None
     )
     if settings:
-        heading.provides = tuple((key, "") for key, _ in facts.provides)
+        heading.provides = tuple((key, _hash(value)) for key, value in facts.provides)
     strings = [*dict.fromkeys((*tables[1], *(settings[1] if settings else ())))]
     try:
         spans, is_storable = spans_of(strings, text), True
@@ -149,11 +153,15 @@ def parsed_file(facts: FileFacts, version: str, text: bytes = b"") -> ParsedFile
         msgpack.encode(heading),
         packed(*tables),
         packed(*settings) if settings else b"",
-        {name: blake2b(json.encode(data), digest_size=16).digest() for name, data in facts.settings.items()},
+        {name: _hash(data) for name, data in facts.settings.items()},
         zlib.compress(array("I", map(len, text.split(b"\n"))).tobytes(), 1),
         is_storable,
         text,
     )
+
+
+def _hash(value: object) -> str:
+    return blake2b(json.encode(value), digest_size=12).hexdigest()
 
 
 def _cut_strings(encoded: bytes) -> tuple[bytes, list[bytes]]:

@@ -75,7 +75,7 @@ class PythonModuleLocator:
                     return location
             elif claimed is None and self._project.file(join(root, f"{top}/__init__.py")):
                 claimed = location
-        if claimed is None and top == self._project.name and self._project.file("__init__.py"):
+        if claimed is None and self._project.file("__init__.py") and top == self._project.name:
             return below
         return claimed
 

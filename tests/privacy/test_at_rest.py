@@ -1,0 +1,42 @@
+"""No password in a file is stored, however it is written. The search goes through all that is compressed."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphlin.core.privacy.spans import spans_of, strings_at
+from tests.privacy.samples import FILES, SAMPLES, leaked
+
+ACROSS_FILES = {
+    "compose.yaml": "services:\n  shop: {build: .}\n  db: {image: postgres}\n",
+    "local.py": 'WORD = "Maple2031x"\nHOOK = "https://hooks.acme.io/T01/Falcon1987"\nSPLIT = "Cop" "per_77"\n',
+    "app.py": (
+        "import os, psycopg, requests\nfrom local import HOOK, WORD\n\n\ndef main():\n"
+        "    psycopg.connect(f\"postgresql://shop:{os.getenv('WORD', WORD)}@db/shop\")\n"
+        "    requests.post(HOOK)\n"
+    ),
+}
+
+
+def test_no_password_is_stored_by_a_scan_a_diff_or_a_daemon(project):
+    project.write(FILES).commit()
+    project.run("scan")
+    assert not leaked(project.stored_bytes())
+    project.write({path: f"{text}\n" for path, text in SAMPLES.values()})
+    project.start()
+    project.run("diff")
+    stored = project.stored_bytes()
+    assert b"rates.acme.io" in stored
+    assert not leaked(stored)
+
+
+def test_a_password_that_one_file_takes_from_another_is_not_stored(project):
+    names = {node["name"] for node in project.write(ACROSS_FILES).graph()["nodes"]}
+    assert {"hooks.acme.io", "db"} <= names
+    stored = project.stored_bytes().lower()
+    assert b"hooks.acme.io" in stored
+    assert [word for word in (b"maple2031x", b"falcon1987", b"per_77") if word in stored] == []
+
+
+@given(st.lists(st.binary(max_size=12) | st.sampled_from([b'a\\"b', b"\\n\\\\"])), st.binary(max_size=40))
+def test_any_string_is_read_back_from_its_span_in_any_text(strings, text):
+    assert strings_at(spans_of(strings, text), text) == strings
