@@ -105,6 +105,19 @@ def test_a_password_in_an_address_is_no_evidence_of_where_it_leads():
     assert [item.start_line for item in read.evidence if item.path == "compose.yaml"] == [7]
 
 
+@pytest.mark.parametrize("value", ["$PREFIX", "${PREFIX}", "{{ prefix }}", "<your prefix>", ""])
+def test_a_placeholder_in_a_setting_is_not_taken_for_its_value(value):
+    files = {"compose.yaml": f"services:\n  app: {{build: ., environment: {{PREFIX: '{value}'}}}}\n"}
+    code = "app.get(`${process.env.PREFIX || '/api'}/users`, handle);\n"
+    assert names(Mapped(files | {"app.js": EXPRESS + code}), "route") == ["GET /api/users"]
+
+
+def test_a_subscript_may_mean_a_key_that_is_computed():
+    code = "import { OP } from './op';\nfunction a() {}\nfunction b() {}\nconst on = { '=': a, [OP]: b };\non[OP]();\n"
+    edges = Mapped({"app.js": code, "op.js": "export const OP = 'like';\n"}).content[1]
+    assert [edge.target for edge in edges if edge.relation == "calls"] == ["function:app.js#b"]
+
+
 def test_prose_names_no_route_table_or_topic():
     code = """
         app.get("the list of users", handle);

@@ -122,7 +122,12 @@ def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple
         return evaluator.members.of(base, str(key)) if named else ()
     expression = base.expression
     if type(expression) is Record and key is not None:
-        return field(evaluator, base, record_key(key)) or ()
+        found = field(evaluator, base, record_key(key))
+        if found is None and not expression.bases and None in expression.keys:  # A computed key may be this one.
+            pairs = zip(expression.keys, expression.values, strict=True)
+            computed = Items(tuple(value for name, value in pairs if name is None))
+            return doubted(items(evaluator, resolver, Literal(base.file, computed, base.frame)))
+        return found or ()
     if type(expression) is Items and expression.ordered and isinstance(key, int):
         leading = expression.items[: key + 1]
         if not any(type(item) is Spread for item in leading):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,8 @@ MAX_TEXT = 2000
 """How much of a value is looked at. No address or command is longer."""
 MAX_ENTRIES = 500_000
 """The most entries that a document may have, counting those that aliases repeat."""
+_BARE_VARIABLE = re.compile(r"\$++([A-Za-z_]\w*)")
+_PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|#\{[^{}]*+\}|\$\([^()]*+\)|<[\w -]++>|^@[\w.-]++@|%\w++%$")
 
 
 @define
@@ -107,5 +110,5 @@ def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
 
 
 def setting_value(written: str) -> str:
-    """A setting's value without the space around it. An empty one counts as not known."""
-    return written.strip()[:MAX_TEXT] or HOLE
+    """A setting's value with `${NAME}` for each variable, and `{}` for what a template or a deployer fills in."""
+    return _PLACEHOLDER.sub(HOLE, _BARE_VARIABLE.sub(r"${\1}", written.strip()[:MAX_TEXT])) or HOLE
