@@ -19,6 +19,7 @@ from statistics import median
 import psutil
 from rig import Rig, await_event, await_idle, event_stream, rig_of, spread
 
+from graphlin.core.facts.parsed import text_of
 from graphlin.core.pipeline.extraction import extract
 
 _PAUSE_S = 0.2
@@ -27,7 +28,7 @@ _NEW_FUNCTION = {".py": "def {}():\n    pass\n\n\n", ".ts": "function {}() {{}}\
 
 
 def _is_skipped(rig: Rig, file: Path) -> bool:
-    return bool(extract(file.relative_to(rig.root).as_posix(), file.read_bytes()).skipped)
+    return bool(extract(file.relative_to(rig.root).as_posix(), text_of(file.read_bytes())).skipped)
 
 
 def edits(rig: Rig, count: int) -> Iterator[tuple[Path, str]]:

@@ -16,7 +16,6 @@ from graphlin.core.languages.language import Frontend
 from graphlin.core.privacy import is_credential_file, mark_masked, mask
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
-from graphlin.core.text import decode_text
 
 MAX_FILE_BYTES = 2_000_000
 NO_PARSER = "no parser for its language"
@@ -62,8 +61,8 @@ def unread(path: str, reason: str | None) -> FileFacts:
 def parse(path: str, version: str, content: bytes) -> ParsedFile:
     """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
     try:
-        facts = extract(path, content)
-        return parsed_file(facts, version, text_of(content))
+        text = text_of(content)
+        return parsed_file(extract(path, text), version, text)
     except RecursionError:
         facts = replace(unread(path, "nested too deeply"), damaged_lines=(1,))
     except Exception as error:
@@ -72,9 +71,9 @@ def parse(path: str, version: str, content: bytes) -> ParsedFile:
     return parsed_file(facts, version)
 
 
-def extract(path: str, content: bytes) -> FileFacts:
-    facts = unread(path, None)
-    text = decode_text(content)
+def extract(path: str, source: bytes) -> FileFacts:
+    """Collect the facts of a file, given its text as `text_of` gives it."""
+    facts, text = unread(path, None), source.decode()
     if facts.language is not None:
         facts.skipped = facts.skipped or skip_reason_of_text(path, text)
     readers = _readers_of(path, facts.skipped)
@@ -83,7 +82,6 @@ def extract(path: str, content: bytes) -> FileFacts:
     if "\0" in text:
         facts.unparsed = "binary content, or UTF-16 with no byte order mark"
         return facts
-    source = text.encode(errors="replace")
     masked = mask(source)
     facts.digests = digest_lines(mark_masked(masked))
     facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
