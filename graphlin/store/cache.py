@@ -19,7 +19,7 @@ MAX_SPARE_BYTES = 128 << 20
 _MAX_TREES = 16
 _SCHEMA = """
 CREATE TABLE entries (key BLOB PRIMARY KEY, checksum INTEGER NOT NULL, body BLOB NOT NULL);
-CREATE TABLE trees (key BLOB PRIMARY KEY, at REAL NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL)
+CREATE TABLE trees (key BLOB PRIMARY KEY, checksum INTEGER NOT NULL, body BLOB NOT NULL, at REAL NOT NULL)
 """
 _decode_tree = msgpack.Decoder(tuple[str, list[bytes]]).decode
 
@@ -36,23 +36,23 @@ class CacheStore:
 
     def starting_with(self, prefixes: Iterable[bytes]) -> list[bytes]:
         """Read the entries whose keys begin with any of these. Keys are at most 64 bytes long."""
-        query = "SELECT checksum, body FROM entries WHERE key BETWEEN ? AND ?"
+        query = "SELECT key, checksum, body FROM entries WHERE key BETWEEN ? AND ?"
 
         def read(database: Database) -> list[bytes]:
-            with database.connection() as connection:
+            with database.reading() as connection:
                 keys = (self._prefix + prefix for prefix in prefixes)
                 return _checked(row for key in keys for row in connection.execute(query, (key, key + b"\xff" * 64)))
 
         return self._reading(read) or []
 
     def add(self, entries: Mapping[bytes, bytes]) -> None:
-        rows = [(self._prefix + key, crc32(body), body) for key, body in entries.items()]
+        rows = [_row(self._prefix + key, body) for key, body in entries.items()]
         if rows:
             self._using(lambda database: database.write("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", rows))
 
     def tree(self, worktree: str) -> tuple[str, list[bytes]] | None:
         """Give the label and keys of a worktree's tree or, if it has none, of the one that was saved last."""
-        query = "SELECT checksum, body FROM trees WHERE key BETWEEN ? AND ? ORDER BY key = ? DESC, at DESC LIMIT 1"
+        query = "SELECT key, checksum, body FROM trees WHERE key BETWEEN ? AND ? ORDER BY key = ? DESC, at DESC LIMIT 1"
         keys = (self._prefix, self._prefix + b"\xff", self._prefix + worktree.encode())
         found = self._reading(lambda database: _checked(database.rows(query, *keys)))
         return _decode_tree(found[0]) if found else None
@@ -63,7 +63,7 @@ class CacheStore:
 
         def write(database: Database) -> None:
             with database.transaction() as connection:
-                row = (self._prefix + worktree.encode(), time.time(), crc32(body), body)
+                row = (*_row(self._prefix + worktree.encode(), body), time.time())
                 connection.execute("REPLACE INTO trees VALUES (?, ?, ?, ?)", row)
                 newest = "SELECT key FROM trees ORDER BY at DESC LIMIT ?"
                 connection.execute(f"DELETE FROM trees WHERE key NOT IN ({newest})", (_MAX_TREES,))
@@ -86,7 +86,7 @@ class CacheStore:
                 Path(f"{self._path}{suffix}").unlink(missing_ok=True)
 
     def _prune(self, database: Database) -> None:
-        query = "SELECT checksum, body FROM trees WHERE key BETWEEN ? AND ?"
+        query = "SELECT key, checksum, body FROM trees WHERE key BETWEEN ? AND ?"
         trees = map(_decode_tree, _checked(database.rows(query, self._prefix, self._prefix + b"\xff")))
         used = {self._prefix + key for _, keys in trees for key in keys}
         unused = [row for row in database.rows("SELECT key FROM entries") if row[0] not in used]
@@ -101,15 +101,20 @@ class CacheStore:
             if not self._path.exists():  # Another worktree's process has deleted it.
                 self.close()
             try:
-                self._database = self._database or Database(self._path, _SCHEMA)
+                self._database = self._database or Database(self._path, _SCHEMA, is_checked=False)
                 return work(self._database)
             except StoreDamaged:
                 self.delete()
                 return None
 
 
-def _checked(rows: Iterable[tuple[int, bytes]]) -> list[bytes]:
+def _row(key: bytes, body: bytes) -> tuple[bytes, int, bytes]:
+    return key, crc32(body, crc32(key)), body
+
+
+def _checked(rows: Iterable[tuple[bytes, int, bytes]]) -> list[bytes]:
+    """Give the bodies of rows. Checking each that is read spares checking the whole file at every start."""
     found = list(rows)
-    if any(type(body) is not bytes or crc32(body) != checksum for checksum, body in found):
+    if any(type(row[2]) is not bytes or _row(row[0], row[2]) != row for row in found):
         raise StoreDamaged("an entry fails its checksum")
-    return [body for _, body in found]
+    return [body for *_, body in found]

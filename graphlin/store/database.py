@@ -33,8 +33,13 @@ class StoreDamaged(Exception):
 class Database:
     """A connection to one private SQLite file, which threads may share and other processes may have open too."""
 
-    def __init__(self, path: Path, schema: str, *migrations: str, survive_power_loss: bool = False) -> None:
-        """`schema` makes format 1, and each of the `migrations` makes the next. Both are statements joined by `;`."""
+    def __init__(
+        self, path: Path, schema: str, *migrations: str, survive_power_loss: bool = False, is_checked: bool = True
+    ) -> None:
+        """`schema` makes format 1, and each of the `migrations` makes the next. Both are statements joined by `;`.
+
+        Unless `is_checked` is false, every page is checked for damage now.
+        """
         self.path = path
         self._lock = RLock()
         with self._translated_errors():
@@ -44,16 +49,16 @@ class Database:
                 os.close(open_private(path, os.O_CREAT | os.O_EXCL | os.O_RDWR))
             self._connection = sqlite3.connect(path, _MAX_WAIT_S, isolation_level=None, check_same_thread=False)
         try:
-            self._prepare((schema, *migrations), "FULL" if survive_power_loss else "NORMAL")
+            self._prepare((schema, *migrations), "FULL" if survive_power_loss else "NORMAL", is_checked)
         except BaseException:
             self._connection.close()
             raise
 
-    def _prepare(self, steps: Sequence[str], synchronous: str) -> None:
+    def _prepare(self, steps: Sequence[str], synchronous: str, is_checked: bool) -> None:
         if (found := self.value("PRAGMA user_version")) > len(steps):
             cause = f"{self.path} has format {found}, from a newer Graphlin (this one reads {len(steps)})"
             raise UserError(f"{cause}; upgrade Graphlin")
-        if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+        if is_checked and self.rows("PRAGMA quick_check(1)") != [("ok",)]:
             raise StoreDamaged("its pages are inconsistent")
         # SQLite does not wait for another process that is switching the same new file to WAL.
         with self._translated_errors(), locked(self.path.parent) if found < len(steps) else nullcontext():
@@ -71,9 +76,10 @@ class Database:
             return self._connection.execute(query, values).fetchall()
 
     @contextmanager
-    def connection(self) -> Iterator[sqlite3.Connection]:
-        """Lend the connection for many reads in a row."""
-        with self._lock, self._translated_errors():
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Group many reads, which is quicker than making each alone, and holds up no writer."""
+        with self._lock, self._translated_errors(), self._connection:
+            self._connection.execute("BEGIN")
             yield self._connection
 
     def value(self, query: str, *values: object) -> Any:

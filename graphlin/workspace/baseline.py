@@ -57,14 +57,13 @@ def compare_with(view: WorkspaceView, ref: str, packs: Packs | None = None) -> C
 def committed(view: WorkspaceView, files: FilesAt, trial: MapTrial) -> DiffSide:
     """Build the graph of a commit, by changing the files that differ from it in a copy of the worktree's."""
     paths = _paths_at(view, files)
-    differing = [path for path in paths if not _is_the_same(view, files, path, trial.files.get(path))]
+    differing = [path for path in paths if not _is_the_same(files, path, trial.files.get(path))]
     if view.policy.read_source:
         files.preload((path for path in differing if interest(path) is Interest.CONTENT), MAX_FILE_BYTES)
     seen = _observe(view, files, differing)
     then = dict.fromkeys(trial.files.keys() - paths) | {each.path: each.facts for each in seen}
     view.cache.add((), trial.change(then, {}))
-    versions = {path: view.artifacts[path].version for path in paths if path in view.artifacts}
-    versions |= {each.path: each.version for each in seen}
+    versions = {path: files.version(path) for path in paths} | {each.path: each.version for each in seen}
     return DiffSide(trial.graph, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)))
 
 
@@ -142,7 +141,7 @@ def _paths_at(view: WorkspaceView, files: FilesAt) -> list[str]:
     )
 
 
-def _is_the_same(view: WorkspaceView, files: FilesAt, path: str, now: ParsedFile | None) -> bool:
-    """Whether a file is surely as it was at a commit. One whose text is not its bytes, as with CRLF, is read again."""
-    is_current = now is not None and path in view.artifacts and now.key == file_key(path, view.artifacts[path].version)
-    return is_current and now is not None and bool(now.text) and files.holds(path, now.text)
+def _is_the_same(files: FilesAt, path: str, now: ParsedFile | None) -> bool:
+    """Whether a file is surely as it was at a commit."""
+    version = files.version(path)
+    return now is not None and version is not None and now.key == file_key(path, version)

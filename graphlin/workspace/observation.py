@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from hashlib import blake2b
+from hashlib import sha1
 from typing import NamedTuple
 
 from attrs import evolve
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.parsed import ParsedFile, file_key, parsed_file, text_of
+from graphlin.core.facts.parsed import ParsedFile, file_key, parsed_file
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest, parse, unread
 from graphlin.core.privacy import mark_masked, mask
 from graphlin.core.text import decode_text
@@ -84,9 +84,7 @@ def study(
     def observe(facts: ParsedFile, copy: bytes | None = None) -> None:
         path, version, stamp, content = read.pop(facts.key)
         outcome = ReadOutcome.PARTIAL if facts.is_damaged else ReadOutcome.PRESENT
-        found.append(
-            FileObservation(path, outcome, version, stamp, facts.with_text(facts.text or text_of(content)), copy)
-        )
+        found.append(FileObservation(path, outcome, version, stamp, facts.with_content(content), copy))
 
     for cached in () if policy.persist_evidence else cache.files(read).values():
         observe(cached)
@@ -160,4 +158,5 @@ def _unread(path: str, known: Artifact | None, reason: str | None, stamp: str | 
 
 
 def _version(content: bytes) -> str:
-    return blake2b(content, digest_size=16).hexdigest()
+    """Hash a file as git does, so that a commit's listing tells which files differ without their being fetched."""
+    return sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from hashlib import sha1, sha256
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -52,11 +51,9 @@ class FilesAt(FileReader):
         if self._blobs[path].is_link:
             raise NeverRead("symbolic link")
 
-    def holds(self, path: str, content: bytes) -> bool:
-        """Whether a file had exactly this content, which its id in git tells without fetching it."""
-        blob = self._blobs[path]
-        digest = (sha1 if len(blob.id) == 40 else sha256)(b"blob %d\0" % len(content) + content)
-        return not blob.is_link and digest.hexdigest().encode() == blob.id
+    def version(self, path: str) -> str | None:
+        """Give git's hash of a file's content, or None for a link."""
+        return None if self._blobs[path].is_link else self._blobs[path].id.decode()
 
     def read_stamped(self, path: str, limit: int) -> tuple[None, bytes]:
         self.stamp(path)

@@ -53,6 +53,8 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     _line_lengths: bytes = b""
     is_storable: bool = True
     """False if the literals could not be traced in the file, and so `text` is the literals themselves."""
+    is_plain: bool = False
+    """Whether the file's content is its text already, as for most files, and needs no decoding."""
     text: bytes = b""
     """The file's text as UTF-8, from which the literals are read."""
 
@@ -88,6 +90,10 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     def with_text(self, text: bytes) -> "ParsedFile":
         return replace(self, text=text)
 
+    def with_content(self, content: bytes) -> "ParsedFile":
+        """Join facts that were stored without their text to the content of their file."""
+        return self.with_text(content if self.is_plain else text_of(content)) if self.is_storable else self
+
     def seen_through(self, later: "ParsedFile | None") -> "ParsedFile":
         """Stand in for a version whose text is gone. A literal on a line that the later one lacks equals no other."""
         outline, text = self.outline(), later.text if later else b""
@@ -119,15 +125,15 @@ def file_key(path: str, version: str) -> bytes:
 
 
 def text_of(content: bytes) -> bytes:
-    """Give a file's text as UTF-8 with LF, which most files are already."""
-    return content if content.isascii() and b"\r" not in content else decode_text(content).encode(errors="replace")
+    """Give a file's text as UTF-8 with LF, which is what the parsers read and positions count in."""
+    return decode_text(content).encode(errors="replace")
 
 
-def parsed_file(facts: FileFacts, version: str, text: bytes = b"") -> ParsedFile:
+def parsed_file(facts: FileFacts, version: str, text: bytes = b"", *, is_plain: bool = False) -> ParsedFile:
     """Encode a file's facts. `version` is the hash of its content, or says why it was not read."""
     key, heading = file_key(facts.path, version), replace(facts, settings={}, **_NO_TABLES)
     if not facts.line_count:
-        return ParsedFile(key, bool(facts.damaged_lines), msgpack.encode(heading))
+        return ParsedFile(key, bool(facts.damaged_lines), msgpack.encode(heading), is_plain=is_plain)
     tables = _cut_literals(json.encode(FileFacts("", **{name: getattr(facts, name) for name in _TABLES})))
     settings = (
         _cut_strings(json.encode((facts.settings, [value for _, value in facts.provides]))) if facts.settings else None
@@ -156,6 +162,7 @@ def parsed_file(facts: FileFacts, version: str, text: bytes = b"") -> ParsedFile
         {name: _hash(data) for name, data in facts.settings.items()},
         zlib.compress(array("I", map(len, text.split(b"\n"))).tobytes(), 1),
         is_storable,
+        is_plain,
         text,
     )
 

@@ -15,15 +15,19 @@ PackedClaims = NewType("PackedClaims", bytes)
 """Claims in the compact form in which they are cached, compared and held. Most are never decoded again."""
 NO_CLAIMS = PackedClaims(b"")
 _MAX_DECODED_SOURCES = 1000
+_SHORT_BYTES = 1000
+"""Compressing less than this takes longer than it is worth. No MessagePack map begins as a zlib stream does."""
+_ZLIB_HEADER = b"\x78"
 _decode = msgpack.Decoder(Claims).decode
 
 
 def pack_claims(claims: Claims) -> PackedClaims:
-    return PackedClaims(zlib.compress(msgpack.encode(claims), 1)) if claims.nodes or claims.edges else NO_CLAIMS
+    encoded = msgpack.encode(claims) if claims.nodes or claims.edges else b""
+    return PackedClaims(zlib.compress(encoded, 1) if len(encoded) > _SHORT_BYTES else encoded)
 
 
 def unpack_claims(packed: PackedClaims) -> Claims:
-    return _decode(zlib.decompress(packed))
+    return _decode(zlib.decompress(packed) if packed.startswith(_ZLIB_HEADER) else packed)
 
 
 class SourceSummary(NamedTuple):

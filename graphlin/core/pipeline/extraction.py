@@ -62,7 +62,7 @@ def parse(path: str, version: str, content: bytes) -> ParsedFile:
     """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
     try:
         text = text_of(content)
-        return parsed_file(extract(path, text), version, text)
+        return parsed_file(extract(path, text), version, text, is_plain=text == content)
     except RecursionError:
         facts = replace(unread(path, "nested too deeply"), damaged_lines=(1,))
     except Exception as error:

@@ -72,6 +72,7 @@ class SystemContext:
         self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
         self._expanded: dict[tuple[PartialString, Part, int], ExpandedString] = {}
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
+        self._values: dict[Part, list[tuple[Setting, str]]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
         self._bound = {
             (runner, setting_key(each.key)): each.string
@@ -208,8 +209,12 @@ class SystemContext:
         return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
 
     def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
-        settings = self.settings(runner).values()
-        return [(each, self._remembered(interpolated(each.value), runner, 0).text) for each in settings]
+        if runner not in self._values:
+            settings = self.settings(runner).values()
+            self._values[runner] = [
+                (each, self._remembered(interpolated(each.value), runner, 0).text) for each in settings
+            ]
+        return self._values[runner]
 
     def _given_of(self, runner: Part, technology: str) -> list[ReachedPart]:
         fitting = self.parts_of(technology)
