@@ -13,6 +13,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -27,17 +28,17 @@ _REAL_MODULE_BYTES = 2_000
 _NEW_FUNCTION = {".py": "def {}():\n    pass\n\n\n", ".ts": "function {}() {{}}\n\n", ".tsx": "function {}() {{}}\n\n"}
 
 
-def _is_skipped(rig: Rig, file: Path) -> bool:
-    return bool(extract(file.relative_to(rig.root).as_posix(), text_of(file.read_bytes())).skipped)
+def _is_parsed(rig: Rig, file: Path) -> bool:
+    facts = extract(file.relative_to(rig.root).as_posix(), text_of(file.read_bytes()))
+    return not (facts.skipped or facts.unparsed)
 
 
 def edits(rig: Rig, count: int) -> Iterator[tuple[Path, str]]:
     """Make each edit, and give the file and the new function's name."""
     sources = (file for file in rig.root.rglob("*") if file.suffix in _NEW_FUNCTION)
-    modules = sorted(
-        file for file in sources if file.stat().st_size > _REAL_MODULE_BYTES and not _is_skipped(rig, file)
-    )
-    for file in random.Random(0).sample(modules, count):
+    modules = sorted(file for file in sources if file.stat().st_size > _REAL_MODULE_BYTES)
+    shuffled = (file for file in random.Random(0).sample(modules, len(modules)) if _is_parsed(rig, file))
+    for file in islice(shuffled, count):
         time.sleep(_PAUSE_S)
         name = f"added_{time.time_ns()}"
         file.write_bytes(_NEW_FUNCTION[file.suffix].format(name).encode() + file.read_bytes())

@@ -98,8 +98,10 @@ def event_stream(client: Client) -> Iterator[HTTPResponse]:
 
 def await_event(stream: HTTPResponse, *names: str) -> None:
     wanted = [f"event: {name}\n".encode() for name in names]
+    deadline = time.monotonic() + 120
     while (line := stream.readline()) not in wanted:
         assert line, "the daemon has gone"
+        assert time.monotonic() < deadline, "no such event came"
     while stream.readline().strip():
         pass
 
