@@ -5,12 +5,15 @@ import sys
 from pathlib import Path
 
 from graphlin.daemon.client import Client
-from graphlin.daemon.main import serve
 from graphlin.model.errors import UserError
+from graphlin.workspace.memory import tune_for_command
 from graphlin.worktree.project import Project
 
 
 def _serve_detached(root: str, data_dir: str, lock: str, port: str, idle_exit_s: str) -> None:
+    tune_for_command()
+    from graphlin.daemon.main import serve  # It imports 100 ms faster once the collector is tuned.
+
     def close_standard_error(client: Client) -> None:
         os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -23,6 +24,7 @@ from graphlin.daemon.switches import spread_switches
 from graphlin.daemon.watching import ChangeWatcher
 from graphlin.model.errors import UserError
 from graphlin.model.wire import to_json
+from graphlin.workspace.memory import release_memory
 from graphlin.workspace.usecases import Action, P, Question
 from graphlin.workspace.usecases.policy import POLICY
 from graphlin.workspace.view import WorkspaceView
@@ -33,6 +35,7 @@ from graphlin.worktree.project import Project, printable
 T = TypeVar("T")
 
 _MAX_QUESTIONS = 8
+_WORK_PER_RELEASE_S = 2
 
 
 class Daemon:
@@ -133,6 +136,14 @@ class Daemon:
             explain(error)
         self._is_warming = False
         self.publish_status()
+
+    async def keep_memory_down(self) -> None:
+        """Release memory whenever the process has done a few seconds of work since the last time."""
+        while True:
+            worked = time.process_time()
+            while time.process_time() - worked < _WORK_PER_RELEASE_S or not self.refresher.is_idle:
+                await trio.sleep(1)
+            await trio.to_thread.run_sync(release_memory, abandon_on_cancel=True)
 
     async def _await_recheck(self) -> None:
         """Wait for the daemon's first scan, since the stored graph may be out of date until then."""

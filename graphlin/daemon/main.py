@@ -125,6 +125,7 @@ async def _keep_map_live(
         jobs.start_soon(daemon.watcher.look_now_and_then)
         jobs.start_soon(daemon.watcher.look_for_facts)
         jobs.start_soon(daemon.warm)
+        jobs.start_soon(daemon.keep_memory_down)
         jobs.start_soon(daemon.consent.run)
         jobs.start_soon(daemon.consent.watch_switches, daemon.refresher.hint_everything)
         task_status.started(jobs.cancel_scope)

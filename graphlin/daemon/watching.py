@@ -37,6 +37,8 @@ class ChangeWatcher:
         """Why there are no notifications. The files are polled instead."""
 
     async def run(self) -> None:
+        with suppress(UserError):
+            await self._refresher.settle()  # Listing the folders first would delay the first picture.
         try:
             while True:
                 await self._watch_or_poll()

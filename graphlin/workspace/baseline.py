@@ -14,7 +14,6 @@ from graphlin.core.graph.graph import Graph
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.pipeline.trial import MapTrial
 from graphlin.packs import load_rules
-from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import FileReader, Missing, NeverRead
@@ -42,16 +41,15 @@ class Comparison:
 def compare_with(view: WorkspaceView, ref: str, packs: Packs | None = None) -> Comparison:
     """Compare the worktree with a git ref. Both are linked with the same packs, which are today's unless given."""
     files = FilesAt(view.project.root, ref)
-    with collector_paused():
-        trial = trial_of(view, packs)
-        now, before = trial.files, committed(view, files, trial)
-        before = evolve(before, graph=trial.graph.copy())
-        # Going on from the commit, as the live map would, keeps a syntax error from looking like a deletion.
-        changed = trial.undo({path: artifact.outcome for path, artifact in view.artifacts.items() if path in now})
-        differs = EditDetector(before).judge(present(view, trial.graph))
-        return Comparison(
-            files.commit, before.graph, trial.graph, changes_between(before.graph, trial.graph, differs, changed)
-        )
+    trial = trial_of(view, packs)
+    now, before = trial.files, committed(view, files, trial)
+    before = evolve(before, graph=trial.graph.copy())
+    # Going on from the commit, as the live map would, keeps a syntax error from looking like a deletion.
+    changed = trial.undo({path: artifact.outcome for path, artifact in view.artifacts.items() if path in now})
+    differs = EditDetector(before).judge(present(view, trial.graph))
+    return Comparison(
+        files.commit, before.graph, trial.graph, changes_between(before.graph, trial.graph, differs, changed)
+    )
 
 
 def committed(view: WorkspaceView, files: FilesAt, trial: MapTrial) -> DiffSide:
@@ -81,13 +79,12 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
         return is_wanted and run_git(root, "check-ignore", "-q", "--", f"./{path}") is None
 
     paths = [path for path in sorted(contents) if path in view.artifacts or would_belong(path)]
-    with collector_paused():
-        seen, trial = _observe(view, _Proposed(root, contents), paths), trial_of(view, packs)
-        before = trial.graph.copy()
-        view.cache.add(
-            (), trial.change({each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen})
-        )
-        return Comparison(None, before, trial.graph, changes_between(before, trial.graph))
+    seen, trial = _observe(view, _Proposed(root, contents), paths), trial_of(view, packs)
+    before = trial.graph.copy()
+    view.cache.add(
+        (), trial.change({each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen})
+    )
+    return Comparison(None, before, trial.graph, changes_between(before, trial.graph))
 
 
 def graph_with(view: WorkspaceView, packs: Packs) -> Graph:

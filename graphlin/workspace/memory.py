@@ -6,7 +6,7 @@ A scan makes millions of objects and little garbage. Left alone, the collector w
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 RECURSION_LIMIT = 3_000
 """Code nested more deeply than this allows is a named gap."""
@@ -40,6 +40,15 @@ def collector_paused(*, when: bool = True) -> Iterator[None]:
         _collect_if_grown()
         gc.freeze()
         gc.enable()
+
+
+def release_memory() -> None:
+    """Free the garbage of some heavy work, such as the graphs of a diff, and hand free memory back to the system."""
+    import ctypes  # Takes 3 ms to import, and only a daemon needs it.
+
+    gc.collect()
+    with suppress(AttributeError):  # Only glibc has this, and needs it.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _collect_if_grown() -> None:

@@ -25,7 +25,6 @@ from graphlin.model.errors import UserError
 from graphlin.model.graph import Kind
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.baseline import committed, present, trial_of
-from graphlin.workspace.memory import collector_paused
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.revision import FilesAt
 
@@ -185,8 +184,7 @@ def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
     with _reading_commit:
         if key not in _committed:
             _committed.clear()
-            with collector_paused():
-                _committed[key] = EditDetector(committed(view, files, trial))
+            _committed[key] = EditDetector(committed(view, files, trial))
         return _committed[key]
 
 

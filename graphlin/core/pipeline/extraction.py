@@ -45,9 +45,10 @@ def interest(path: str) -> Interest:
 
 
 def describes_deployment(path: str) -> bool:
-    """Whether a file is a manifest, a compose file or the like, which may say what the system's parts are."""
-    names = {reader.name for reader in DEPLOYMENT_READERS}
-    return any(reader.name in names for reader in _readers_of(path, skip_reason_of_path(path)))
+    """Whether a file is a manifest, a compose file or the like. A schema of an API or a database is not."""
+    readers = _readers_of(path, skip_reason_of_path(path))
+    is_schema = any(reader in SYSTEM_READERS and reader not in DEPLOYMENT_READERS for reader in readers)
+    return bool(readers) and not is_schema
 
 
 def unread(path: str, reason: str | None) -> FileFacts:
