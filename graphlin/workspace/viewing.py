@@ -177,7 +177,7 @@ def _tree(graph: Graph, revision: int, lens: ViewFilter) -> Tree:
 def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:
     files = FilesAt(view.project.root, ref)
     # A branch moves on, so what is kept goes by its commit.
-    key = (view.project.root, files.commit, view.policy.read_source)
+    key = (view.project.root, files.commit, view.policy.read_source, view.state.summary.packs, *view.config.exclude)
     if known := _committed.get(key):
         return known
     trial = trial_of(view)  # It waits for the writer, which may itself wait for the lock below.

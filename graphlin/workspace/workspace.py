@@ -261,6 +261,8 @@ class Workspace:
         return WorkspaceView(self.project, state, *stores, self.listing, self._secret_lines, self._copy_of_map)
 
     def _copy_of_map(self) -> tuple["Linker", Reconciler]:
+        if self._writer.is_behind:
+            raise UserError("The first scan has not ended, so there is nothing to compare yet; wait for it")
         with self._writing:
             self.warm()
             linker, reconciler = self.source(ParsedSource).linker, self._writer.reconciler

@@ -96,6 +96,13 @@ def git_dir_of(top: Path) -> Path | None:
     return git_dir if _pointer(git_dir / "gitdir") in (None, dot_git) else None
 
 
+def is_linked_to(root: Path, main: Path) -> bool:
+    """Whether a folder was made as a worktree of the repository at `main`, even if that has moved since."""
+    target, common_dir = _pointer(root / ".git", "gitdir: "), common_git_dir(main)
+    is_named_there = common_dir is not None and root in worktrees_of(common_dir).values()
+    return target is not None and (target.is_relative_to(main / ".git") or is_named_there)
+
+
 def _pointer(file: Path, prefix: str = "") -> Path | None:
     """Follow one of git's files that hold a path."""
     with suppress(OSError, ValueError):

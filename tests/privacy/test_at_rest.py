@@ -8,11 +8,14 @@ from tests.privacy.samples import FILES, SAMPLES, leaked
 
 ACROSS_FILES = {
     "compose.yaml": "services:\n  shop: {build: .}\n  db: {image: postgres}\n",
-    "local.py": 'WORD = "Maple2031x"\nHOOK = "https://hooks.acme.io/T01/Falcon1987"\nHALF = "Cop"\n',
+    "local.py": (
+        'WORD = "Maple2031x"\nHOOK = "https://hooks.acme.io/T01/Falcon1987"\nHALF = "Cop"\nPART = "Tiger1987"\n'
+    ),
     "app.py": (
-        "import os, psycopg, requests\nfrom local import HALF, HOOK, WORD\n\n\ndef main():\n"
+        "import os, psycopg, requests\nfrom local import HALF, HOOK, PART, WORD\nimport local\n\n\ndef main():\n"
         "    psycopg.connect(f\"postgresql://shop:{os.getenv('WORD', WORD)}@db/shop\")\n"
         "    requests.post(HOOK)\n"
+        "    requests.get(f'https://hooks.acme.io/bot{PART}/send?chat={getattr(local, WORD)}')\n"
         "    requests.post(os.getenv('OTHER', HOOK + '/' + HALF + 'per77'))\n"
     ),
 }
@@ -35,7 +38,7 @@ def test_a_password_that_one_file_takes_from_another_is_not_stored(project):
     assert {"hooks.acme.io", "db"} <= names
     stored = project.stored_bytes().lower()
     assert b"hooks.acme.io" in stored
-    assert [word for word in (b"maple2031x", b"falcon1987", b"per77") if word in stored] == []
+    assert [word for word in (b"maple2031x", b"falcon1987", b"per77", b"tiger1987") if word in stored] == []
 
 
 @given(st.lists(st.binary(max_size=12) | st.sampled_from([b'a\\"b', b"\\n\\\\"])), st.binary(max_size=40))

@@ -245,3 +245,12 @@ def test_the_data_folder_may_lie_inside_the_project(project):
     (project.data_dir / "repositories/stray.py").touch()
     with opened(furnish(project.write(FILES))) as workspace:
         assert not any(path.startswith(".state") for path in workspace.state.artifacts)
+
+
+@pytest.mark.parametrize("is_seen_there", [False, True])
+def test_a_worktree_whose_repository_has_moved_away_keeps_its_tightened_switches(project, is_seen_there):
+    worktree = linked(furnish(committed(project)))
+    main = moved(project, "renamed")
+    if is_seen_there:
+        state_of(main)
+    assert state_of(worktree)["on"] == TIGHTENED["on"]

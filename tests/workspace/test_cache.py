@@ -12,9 +12,12 @@ from hypothesis import strategies as st
 
 from graphlin.core.pipeline import linker
 from graphlin.core.privacy import spans
+from graphlin.daemon.launch import reach
+from graphlin.model.errors import UserError
 from graphlin.store import cache
 from graphlin.workspace import observation, survey
 from graphlin.workspace.baseline import compare_if, compare_with
+from graphlin.workspace.workspace import Workspace
 from tests.extraction.test_drift import CASES, changed_text
 from tests.projects.helpers import linked, opened
 from tests.support.project import ScratchProject
@@ -84,6 +87,28 @@ def test_a_literal_that_the_filter_hides_is_still_seen_to_change(project):
     scanned(project.write({"app.js": server, "paths.js": "export const paths = { password: '/Summer2024' };\n"}))
     found = scanned(project.write({"paths.js": "export const paths = { password: '/Winter2025' };\n"}))
     assert found == clean(project)
+
+
+def test_lines_that_differ_only_in_where_their_spaces_are_do_not_pass_for_each_other(project):
+    text = 'def f():\n    print("hello world")    \n    if 1:\n        print("hello world")\n'
+    scanned(project.write({"a.py": text, "b.py": "import a\na.f()\n"}))
+    assert scanned(project.write({"a.py": f"{text}# More\n"})) == clean(project)
+
+
+def test_nothing_is_compared_before_the_first_scan_ends(project):
+    project.write(SHOP).commit()
+    with reach(project.located), closing(Workspace(project.located)) as workspace:
+        with pytest.raises(UserError, match="first scan has not ended"):
+            workspace.read(lambda view: compare_with(view, "HEAD"))
+        assert workspace.state.revision == 0
+
+
+def test_a_move_that_takes_a_cycle_out_of_its_exemption_is_a_new_violation(project):
+    rules = '[audit]\ncycles = "error"\n[[exempt]]\nfrom = "path:legacy/**"\nto = "path:legacy/**"\nreason = "Old"\n'
+    files = {"legacy/a.js": "import './b';\nfunction a() {}\n", "legacy/b.js": "import './a';\nfunction b() {}\n"}
+    project.write(files | {"graphlin.toml": rules}).commit()
+    project.git("mv", "legacy", "core")
+    assert "import cycle" in project.run("diff", status=None).stdout
 
 
 def test_one_more_dependency_or_an_unused_alias_relinks_no_module(project, work):

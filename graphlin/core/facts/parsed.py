@@ -15,7 +15,7 @@ from msgspec.structs import astuple, replace
 
 from graphlin.core.facts.expressions import Record, Template, Text
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.privacy.spans import Span, TooCostly, spans_of, strings_at, surviving_text
+from graphlin.core.privacy.spans import Span, TooCostly, line_shapes, spans_of, strings_at, surviving_text
 from graphlin.core.snippets import digest_lines
 from graphlin.core.text import decode_text
 
@@ -50,7 +50,7 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     _tables: bytes = b""
     _settings: bytes = b""
     _settings_hashes: dict[str, str] = {}
-    _line_lengths: bytes = b""
+    _line_shapes: bytes = b""
     is_storable: bool = True
     """False if the literals could not be traced in the file, and so `text` is the literals themselves."""
     is_plain: bool = False
@@ -97,11 +97,11 @@ class ParsedFile(Struct, array_like=True, frozen=True, gc=False):
     def seen_through(self, later: "ParsedFile | None") -> "ParsedFile":
         """Stand in for a version whose text is gone. A literal on a line that the later one lacks equals no other."""
         outline, text = self.outline(), later.text if later else b""
-        lengths = array("I", zlib.decompress(self._line_lengths) if self._line_lengths else b"")
+        shapes = array("I", zlib.decompress(self._line_shapes) if self._line_shapes else b"")
         if self._settings:
             values = {_hash(value): value for _, value in later.heading().provides} if later else {}
             outline.provides = tuple((key, values.get(hashed, "\0")) for key, hashed in outline.provides)
-        known = surviving_text(outline.digests, lengths, text, digest_lines(text))
+        known = surviving_text(outline.digests, shapes, text, digest_lines(text))
         return _EarlierVersion(*astuple(replace(self, _heading=msgpack.encode(outline), _settings=b"", text=known)))
 
     def _filled(self, part: bytes) -> bytes:
@@ -160,7 +160,7 @@ def parsed_file(facts: FileFacts, version: str, text: bytes = b"", *, is_plain: 
         packed(*tables),
         packed(*settings) if settings else b"",
         {name: _hash(data) for name, data in facts.settings.items()},
-        zlib.compress(array("I", map(len, text.split(b"\n"))).tobytes(), 1),
+        zlib.compress(array("I", line_shapes(text)).tobytes(), 1),
         is_storable,
         is_plain,
         text,

@@ -65,7 +65,7 @@ def new_violations(before: GraphReader, after: GraphReader, changes: Diff, rules
     modules = {item.element.id: item.change for item in changes.nodes if item.element.kind is Kind.MODULE}
     imports = (item for item in changes.edges if item.element.source in modules and item.element.target in modules)
     changed = {item.change for item in imports} | set(modules.values())
-    may_close_a_cycle = not changed <= {Change.UNCHANGED, Change.REMOVED}
+    may_close_a_cycle = changes.moves or not changed <= {Change.UNCHANGED, Change.REMOVED}
     verdict = judge(after, rules if may_close_a_cycle else evolve(rules, cycles=Severity.OFF), (before, changes))
     return evolve(verdict, violations=[item for item in verdict.violations if item.new])
 

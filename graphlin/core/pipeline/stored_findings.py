@@ -4,7 +4,7 @@ A finding may hold any string from the code, such as an address with its passwor
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from graphlin.core.system.assembly import Findings
 
 _WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\(?:u....|.)")
+_MAX_JOINED_BYTES = 500
 _ON_THE_MAP = ("class:", "function:", "module:")
 
 
@@ -42,24 +43,32 @@ def encode_findings(
 ) -> tuple[bytes, set[str]]:
     """Encode a file's findings, which may draw on the literals of `others` too. Also say which files they quote."""
     quotes: list[_Quote] = []
-    own_text = files.parsed[own_path].text.lower()
-
-    def quote(word: bytes) -> _Quote | None:
-        # Any place in its own file will do. To quote another file is to be linked again at each edit of it.
-        if (start := own_text.find(word.lower())) >= 0:
-            return _Quote(
-                own_path, (start, start + len(word)), _xor(word, files.parsed[own_path].text[start : start + len(word)])
-            )
-        for path in () if word.decode() in _WORD.findall(own_path) else (own_path, *others):
-            if written := _words(files, path).get(word.lower()):
-                return _Quote(path, spans_of([written], files.parsed[path].text)[0], _xor(word, written))
-        return None
+    own_text, names = files.parsed[own_path].text, _WORD.findall(own_path)
+    lowered = own_text.lower()
 
     @cache
-    def field(word: str) -> str:
-        if found := quote(word.encode()):
-            quotes.append(found)
-        return f"{{{len(quotes) - 1}}}" if found else word
+    def literal_words() -> dict[bytes, tuple[str, bytes]]:
+        return {key: (path, word) for path in (*others, own_path) for key, word in _words(files, path).items()}
+
+    def quoted(path: str, span: Span, word: bytes, written: bytes) -> str:
+        quotes.append(_Quote(path, span, _xor(word, written)))
+        return f"{{{len(quotes) - 1}}}"
+
+    def from_literal(piece: bytes) -> str:
+        path, written = literal_words()[piece.lower()]
+        return quoted(path, spans_of([written], files.parsed[path].text)[0], piece, written)
+
+    @cache
+    def field(text: str) -> str:
+        word = text.encode()
+        # Any place in its own file will do. To quote another file is to be linked again at each edit of it.
+        if (start := lowered.find(word.lower())) >= 0:
+            return quoted(own_path, (start, start + len(word)), word, own_text[start : start + len(word)])
+        pieces = () if text in names else _split(word, literal_words())
+        return (
+            "".join(each.decode() if each.lower() not in literal_words() else from_literal(each) for each in pieces)
+            or text
+        )
 
     @cache
     def template(text: str) -> str:
@@ -81,6 +90,16 @@ def decode_findings(encoded: bytes, files: ProjectFacts) -> Findings:
     ]
     fill, kinds = cache(lambda template: template.format(*words)), _kinds()
     return tuple(tuple(convert(_filled(each, fill), kinds[kind]) for kind, each in group) for group in stored.findings)
+
+
+def _split(word: bytes, known: Container[bytes]) -> tuple[bytes, ...]:
+    """Split a word into known words and numbers, since strings may be joined. Give nothing if that fails."""
+    splits: dict[int, tuple[bytes, ...]] = {0: ()}
+    for start in range(min(len(word), _MAX_JOINED_BYTES)):
+        for end in range(start + 1, min(len(word), _MAX_JOINED_BYTES) + 1) if start in splits else ():
+            if (piece := word[start:end]).lower() in known or piece.isdigit():
+                splits.setdefault(end, (*splits[start], piece))
+    return (word,) if word.lower() in known else splits.get(len(word), ())
 
 
 def _templated(value: object, template: Callable[[str], str]) -> object:

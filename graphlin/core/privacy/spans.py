@@ -58,13 +58,19 @@ def strings_at(spans: Iterable[Span], text: bytes) -> list[bytes]:
     return [text[span[0] : span[1]] if len(span) == 2 and span[1] <= size else joined(span) for span in spans]
 
 
-def surviving_text(digests: bytes, lengths: Sequence[int], later: bytes, later_digests: bytes) -> bytes:
-    """Rebuild a text that is gone from its lines' hashes and lengths, and a later version. Lost lines become NULs."""
+def line_shapes(text: bytes) -> list[int]:
+    """Give the length of each line with and then without its indentation, which a line's hash does not cover."""
+    return [length for line in text.split(b"\n") for length in (len(line), len(line.lstrip()))]
 
-    def each(digests: bytes) -> list[bytes]:
-        return [digests[start : start + _DIGEST_BYTES] for start in range(0, len(digests), _DIGEST_BYTES)]
+
+def surviving_text(digests: bytes, shapes: Sequence[int], later: bytes, later_digests: bytes) -> bytes:
+    """Rebuild a text that is gone from its lines' hashes and shapes, and a later version. Lost lines become NULs."""
+
+    def lines(digests: bytes, shapes: Sequence[int]) -> Iterable[tuple[bytes, int, int]]:
+        hashes = (digests[start : start + _DIGEST_BYTES] for start in range(0, len(digests), _DIGEST_BYTES))
+        return zip(hashes, shapes[::2], shapes[1::2], strict=False)
 
     # The hashes cover redacted lines, so one with the mark in it may have held anything.
-    lines = zip(each(later_digests), later.split(b"\n"), strict=True)
-    kept = {(digest, len(line)): line for digest, line in lines if MARK.encode() not in line}
-    return b"\n".join(kept.get(line) or bytes(line[1]) for line in zip(each(digests), lengths, strict=False))
+    known = zip(lines(later_digests, line_shapes(later)), later.split(b"\n"), strict=True)
+    kept = {key: line for key, line in known if MARK.encode() not in line}
+    return b"\n".join(kept.get(key) or bytes(key[1]) for key in lines(digests, shapes))

@@ -12,6 +12,7 @@ from graphlin.workspace.projects.fingerprint import fingerprint_of, has_commit
 from graphlin.workspace.projects.pruning import whereabouts
 from graphlin.workspace.projects.records import WorktreeRecord, stored_repositories
 from graphlin.workspace.projects.upgrading import all_worktrees
+from graphlin.worktree.identity import is_linked_to
 
 _MAX_SUGGESTIONS = 3
 
@@ -48,6 +49,8 @@ def turned_off(before: Policy, after: Policy) -> str:
 
 def _resembles(new: WorktreeRecord, other: WorktreeRecord) -> bool:
     if new.identity.git and new.identity.git == other.identity.git:
+        return True
+    if other.root and is_linked_to(Path(new.root), Path(other.root)):
         return True
     theirs = fingerprint_of(Path(other.root), other.identity) if other.is_at(other.root) else other.fingerprint
     return not set(new.fingerprint).isdisjoint(theirs)

@@ -124,7 +124,9 @@ class PythonResolver(Resolver):
                 return merge(containers.iterate(self.evaluator, self, value) for value in argument(site, 0))
             case "getattr":
                 key = containers.constant(argument(site, 1))
-                return self.evaluator.members.of_all(argument(site, 0), key) if isinstance(key, str) else ()
+                holders = argument(site, 0) if isinstance(key, str) else ()
+                with containers.unnamed_reads(self.evaluator, str(key)):
+                    return self.evaluator.members.of_all(holders, str(key))
             case "functools.partial":
                 supplied = len(site.call.arguments) - 1
                 return tuple(
