@@ -53,7 +53,7 @@ class Consent:
 
     def refreshed(self, refreshed: Refreshed) -> None:
         """Tell the classifier which files changed, but not on the first scan, which would send the whole project."""
-        if self._is_given and refreshed.paths and self._scanned.is_set():
+        if self._is_given and refreshed.paths and self._scanned.is_set() and not refreshed.is_first_reading:
             self._tell(lambda session: session.changed(refreshed.paths))
         self._scanned.set()
 

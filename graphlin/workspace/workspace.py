@@ -8,7 +8,7 @@ from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict, evolve, field, frozen
 
 from graphlin.core.answers.status import ScanProgress
 from graphlin.core.graph.reconciler import Reconciler
@@ -54,6 +54,8 @@ class Refreshed:
 
     paths: tuple[str, ...] = ()
     revision: int | None = None
+    is_first_reading: bool = field(default=False, eq=False)
+    """Whether no file had been read before, as when `read_source` was off. These paths are then not edits."""
 
 
 class _Superseded(Exception):
@@ -163,7 +165,8 @@ class Workspace:
                 with collector_paused(when=is_large):
                     self._announce(commit := writer.commit(changes, {}, batch.packs))
             writer.restamp(touched)
-        return Refreshed(tuple(seen.path for seen in changes), commit.revision if commit else None)
+        paths = tuple(seen.path for seen in changes)
+        return Refreshed(paths, commit.revision if commit else None, not state.summary.holds_source)
 
     def warm(self) -> None:
         """Gather every source's claims now, so that the next edit need not."""

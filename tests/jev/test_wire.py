@@ -135,6 +135,9 @@ def test_withdrawing_consent_leaves_the_parsers_map_and_nothing_else(project, je
     for on in (False, True):
         daemon.post("/api/act/policy", {"switch": "read_source", "on": on, "confirmed": True})
         assert not list(project.state_dir.glob("classified.db*"))
+    project.run("scan")
+    project.daemon()
+    assert len(jev.received) == 2
     project.run("classify")
     assert classified(daemon.graph()) and len(jev.received) == 4
     project.run("stop")

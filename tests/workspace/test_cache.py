@@ -20,6 +20,7 @@ from graphlin.workspace.baseline import compare_if, compare_with
 from graphlin.workspace.workspace import Workspace
 from tests.extraction.test_drift import CASES, changed_text
 from tests.projects.helpers import linked, opened
+from tests.store.test_store import executing, overwrite
 from tests.support.project import ScratchProject
 from tests.support.usecases import act
 
@@ -168,19 +169,11 @@ def test_a_diff_and_a_patch_link_only_what_they_change(project, work):
     assert elements(comparison.before) == clean(project)[0]
 
 
-def executing(statement):
-    def damage(file):
-        with closing(sqlite3.connect(file)) as connection, connection:
-            connection.execute(statement)
-
-    return damage
-
-
 @pytest.mark.parametrize(
     "damage",
     [
         Path.unlink,
-        lambda file: file.write_bytes(b"not a database" * 100),
+        overwrite,
         executing("UPDATE entries SET body = x'00'"),
         executing("DELETE FROM entries WHERE rowid % 2"),
         executing("UPDATE trees SET body = 'text'"),
