@@ -9,7 +9,7 @@ from typing import TypeVar
 from isal.isal_zlib import crc32
 from msgspec import msgpack
 
-from graphlin.store.database import Database, StoreDamaged
+from graphlin.store.database import Database, StoreDamaged, delete_database
 
 T = TypeVar("T")
 
@@ -82,8 +82,7 @@ class CacheStore:
     def delete(self) -> None:
         with self.lock:
             self.close()
-            for suffix in ("-wal", "-shm", ""):
-                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+            delete_database(self._path)
 
     def _prune(self, database: Database) -> None:
         query = "SELECT key, checksum, body FROM trees WHERE key BETWEEN ? AND ?"

@@ -6,7 +6,7 @@ from pathlib import Path
 from graphlin.model.decision import Decision, JevVerdict
 from graphlin.model.errors import UserError
 from graphlin.model.wire import fast_decoder
-from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, stored_json
+from graphlin.store.database import DECODE_ERRORS, Database, StoreDamaged, delete_database, stored_json
 from graphlin.store.folder import CLASSIFIED_FILE
 
 _SCHEMA = """
@@ -54,8 +54,7 @@ class ClassifiedStore:
 
     def delete(self) -> None:
         self.close()
-        for suffix in ("-wal", "-shm", ""):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        delete_database(self._path)
 
     def _opened(self) -> Database:
         if self._database is None:

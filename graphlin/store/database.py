@@ -136,6 +136,12 @@ def set_aside(path: Path) -> Path:
     return aside
 
 
+def delete_database(path: Path) -> None:
+    """Delete a closed database. Its log goes first, so that a new database never meets an old log."""
+    for suffix in (*_SIDE_FILES, ""):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 def delete_set_aside(path: Path) -> None:
     for aside in path.parent.glob(f"{path.name}.damaged-*"):
         aside.unlink()

@@ -60,7 +60,7 @@ def committed(view: WorkspaceView, files: FilesAt, trial: MapTrial) -> DiffSide:
         files.preload((path for path in differing if interest(path) is Interest.CONTENT), MAX_FILE_BYTES)
     seen = _observe(view, files, differing)
     then = dict.fromkeys(trial.files.keys() - paths) | {each.path: each.facts for each in seen}
-    view.cache.add((), trial.change(then, {}))
+    view.cache.add_results(trial.change(then, {}))
     versions = {path: files.version(path) for path in paths} | {each.path: each.version for each in seen}
     return DiffSide(trial.graph, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)))
 
@@ -81,9 +81,8 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
     paths = [path for path in sorted(contents) if path in view.artifacts or would_belong(path)]
     seen, trial = _observe(view, _Proposed(root, contents), paths), trial_of(view, packs)
     before = trial.graph.copy()
-    view.cache.add(
-        (), trial.change({each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen})
-    )
+    facts, outcomes = {each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen}
+    view.cache.add_results(trial.change(facts, outcomes))
     return Comparison(None, before, trial.graph, changes_between(before, trial.graph))
 
 
@@ -113,7 +112,7 @@ class _Proposed(FileReader):
 def trial_of(view: WorkspaceView, packs: Packs | None = None) -> MapTrial:
     """Copy the worktree's map, linked with these packs or else with today's."""
     trial = MapTrial(*view.copy_of_map())
-    view.cache.add((), trial.change({}, {}, load_rules(view.packs() if packs is None else packs)))
+    view.cache.add_results(trial.change({}, {}, load_rules(view.packs() if packs is None else packs)))
     return trial
 
 

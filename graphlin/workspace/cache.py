@@ -53,12 +53,11 @@ class ScanCache:
         decode = msgpack.Decoder(LinkedFile).decode
         return list(map(decode, self._store.starting_with(_RESULT + prefix for prefix in prefixes)))
 
-    def add(self, files: Iterable[ParsedFile], results: Iterable["LinkedFile"] = ()) -> None:
-        entries = {_FILE + file.key: msgpack.encode(file.with_text(b"")) for file in files if file.is_storable}
-        entries |= {_result_key(result): msgpack.encode(result) for result in results}
-        with self._store.lock:
-            if self._is_allowed:
-                self._store.add(entries)
+    def add_files(self, files: Iterable[ParsedFile]) -> None:
+        self._add({_FILE + file.key: msgpack.encode(file.with_text(b"")) for file in files if file.is_storable})
+
+    def add_results(self, results: Iterable["LinkedFile"]) -> None:
+        self._add({_result_key(result): msgpack.encode(result) for result in results})
 
     def save(self, linker: "Linker") -> None:
         """Note which results a linker holds, so that the next process, or a new worktree, can go on from there."""
@@ -85,6 +84,11 @@ class ScanCache:
                 files[each.path] = earlier[each.file_key].seen_through(now.get(each.path))
         if wanted and len(files) == len(wanted):
             linker.resume(name, files, results)
+
+    def _add(self, entries: Mapping[bytes, bytes]) -> None:
+        with self._store.lock:
+            if self._is_allowed:
+                self._store.add(entries)
 
 
 def _result_key(result: "LinkedFile") -> bytes:

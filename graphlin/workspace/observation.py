@@ -8,10 +8,9 @@ from typing import NamedTuple
 from attrs import evolve
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.parsed import ParsedFile, file_key, parsed_file
+from graphlin.core.facts.parsed import ParsedFile, file_key, parsed_file, text_of
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest, parse, unread
 from graphlin.core.privacy import mark_masked, mask
-from graphlin.core.text import decode_text
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.store.database import pack
@@ -95,7 +94,7 @@ def study(
             if done % _FILES_PER_REPORT == 0:
                 report(done, len(jobs))
             observe(*parsed)
-        cache.add(seen.facts for seen in found[-len(jobs) :] if seen.facts)
+        cache.add_files(seen.facts for seen in found[-len(jobs) :] if seen.facts)
     return found
 
 
@@ -146,7 +145,7 @@ def inner_repository(path: str, known: Artifact | None) -> FileObservation:
 
 def redacted_text(content: bytes) -> bytes:
     """Give a file's text with secrets masked, which is the text that evidence's line numbers and hashes refer to."""
-    return mark_masked(mask(decode_text(content).encode()))
+    return mark_masked(mask(text_of(content)))
 
 
 def _unread(path: str, known: Artifact | None, reason: str | None, stamp: str | None) -> FileObservation:

@@ -75,20 +75,14 @@ class WorkspaceView:
 
     def parsed(self, paths: Iterable[str]) -> tuple[dict[str, ParsedFile | None], set[str]]:
         """Give the facts of known files as they are on disk now, and the paths of those that have changed since."""
-        known = self.artifacts
-        seen = list(
-            observe_again(
-                FileReader(self.project.root), (known[path] for path in sorted(paths)), self.policy, self.cache
-            )
-        )
-        outdated = {
-            each.path
-            for each in seen
-            if (each.version, each.outcome) != (known[each.path].version, known[each.path].outcome)
-        }
-        return {each.path: each.facts for each in seen}, {
-            path for path in outdated if known[path].outcome is not ReadOutcome.UNAVAILABLE
-        }
+        facts, outdated = {}, set()
+        artifacts = (self.artifacts[path] for path in sorted(paths))
+        for seen in observe_again(FileReader(self.project.root), artifacts, self.policy, self.cache):
+            facts[seen.path], known = seen.facts, self.artifacts[seen.path]
+            differs = (seen.version, seen.outcome) != (known.version, known.outcome)
+            if differs and known.outcome is not ReadOutcome.UNAVAILABLE:
+                outdated.add(seen.path)
+        return facts, outdated
 
     def text(self, path: str) -> bytes | None:
         """Read a file of the project as it is now, redacted. Give None if it is gone, ignored or never to be read."""

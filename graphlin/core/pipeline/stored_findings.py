@@ -115,9 +115,9 @@ def _templated(value: object, template: Callable[[str], str]) -> object:
 def _filled(value: Any, fill: Callable[[str], str]) -> Any:
     if type(value) is dict:
         return {name: each if name == "origin" else _filled(each, fill) for name, each in value.items()}
-    return (
-        fill(value) if type(value) is str else [_filled(each, fill) for each in value] if type(value) is list else value
-    )
+    if type(value) is list:
+        return [_filled(each, fill) for each in value]
+    return fill(value) if type(value) is str else value
 
 
 def _words(files: ProjectFacts, path: str) -> dict[bytes, bytes]:

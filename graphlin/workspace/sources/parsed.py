@@ -37,7 +37,7 @@ class ParsedSource(ClaimSource):
             view.cache.resume(self.linker, now)
             files = {**dict.fromkeys(self.linker.files), **now}
         linked = self.linker.update(files, rules)
-        view.cache.add((), linked.fresh)
+        view.cache.add_results(linked.fresh)
         self._unsaved += linked.replaced
         if self._unsaved > _CHANGES_PER_SAVE:
             self._save()
