@@ -61,6 +61,8 @@ class ScanCache:
 
     def save(self, linker: "Linker") -> None:
         """Note which results a linker holds, so that the next process, or a new worktree, can go on from there."""
+        # Files that were never read come from no parser, and `resume` needs them too once they are gone.
+        self.add_files(file for file in linker.files.parsed.values() if not file.text)
         results = linker.results.values()
         keys = [*map(_result_key, results), *(_FILE + result.file_key for result in results)]
         size = sum(len(result.claims) for result in results) + sum(

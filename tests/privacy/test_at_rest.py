@@ -41,6 +41,15 @@ def test_a_password_that_one_file_takes_from_another_is_not_stored(project):
     assert [word for word in (b"maple2031x", b"falcon1987", b"per77", b"tiger1987") if word in stored] == []
 
 
+def test_a_key_that_is_looked_for_behind_a_barrel_file_is_not_stored(project):
+    reader = "import * as all from './index';\nall['Harbor2024'].run();\n"
+    project.write({"index.ts": "export * from './a';\n", "a.ts": "export const a = 1;\n", "reader.ts": reader})
+    project.run("scan")
+    stored = project.stored_bytes()
+    assert b"reader.ts" in stored
+    assert b"Harbor2024" not in stored
+
+
 @given(st.lists(st.binary(max_size=12) | st.sampled_from([b'a\\"b', b"\\n\\\\"])), st.binary(max_size=40))
 def test_any_string_is_read_back_from_its_span_in_any_text(strings, text):
     assert strings_at(spans_of(strings, text), text) == strings

@@ -83,6 +83,15 @@ def test_a_new_process_parses_the_edited_file_and_links_only_what_read_the_chang
     assert found == clean(project)
 
 
+def test_deleting_a_file_that_was_never_read_does_not_cost_the_saved_state(project, work):
+    scanned(project.write(SHOP | {"data.json": "{}"}))
+    scanned(project.write({"hosts.py": SHOP["hosts.py"] + "\n\ndef more(): ...\n"}))
+    work()
+    found = scanned(project.write({"data.json": None}))
+    assert work() == (set(), set())
+    assert found == clean(project)
+
+
 def test_a_literal_that_the_filter_hides_is_still_seen_to_change(project):
     server = "import {paths} from './paths';\nconst app = require('express')();\napp.post(paths.password, () => {});\n"
     scanned(project.write({"app.js": server, "paths.js": "export const paths = { password: '/Summer2024' };\n"}))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
+from zlib import crc32
 
 from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter
 from graphlin.core.facts.parsed import ParsedFile
@@ -35,7 +36,7 @@ _MIN_GROUPED_READS = 64
 
 def export_key(name: str) -> str:
     """The subject of a read that asked several files for a name. It changes when any file gains or loses that name."""
-    return f"\0export {name}"
+    return f"\0export {crc32(name.encode())}"  # The name may be a string from the code, and reads are stored.
 
 
 class Headings(dict[str, FileFacts]):
