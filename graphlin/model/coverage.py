@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
+WORK_LIMIT = "too much work for a file of its size, so it is only partly on the map"
+
 
 @frozen
 class FileGaps:
@@ -17,11 +19,18 @@ class FileGaps:
     unresolved_imports: tuple[str, ...] = ()
     unresolved_calls: Mapping[str, int] = field(factory=dict)
     """Calls with an unknown receiver, counted by the name called."""
+    limits: tuple[str, ...] = ()
+    """The limits that the file exceeded. Each but `WORK_LIMIT` costs only some detail of one value."""
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the file's budget of work ran out, so that any of its edges may be missing."""
+        return WORK_LIMIT in self.limits
 
 
 @frozen
 class Coverage:
-    """The gaps of a whole project, as totals. `skipped` and `unparsed` count files by reason."""
+    """The gaps of a whole project, as totals. `skipped`, `unparsed` and `limited` count files by reason."""
 
     files: int = 0
     skipped: Mapping[str, int] = field(factory=dict)
@@ -30,3 +39,4 @@ class Coverage:
     unavailable: int = 0
     unresolved_imports: int = 0
     unresolved_calls: int = 0
+    limited: Mapping[str, int] = field(factory=dict)

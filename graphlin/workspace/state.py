@@ -59,6 +59,7 @@ class WorkspaceState:
             unavailable=self._tally["unavailable", ""],
             unresolved_imports=self._tally["unresolved_imports", ""],
             unresolved_calls=self._tally["unresolved_calls", ""],
+            limited={reason: count for (field, reason), count in counts if field == "limited"},
         )
 
 
@@ -70,6 +71,8 @@ def _count(artifacts: Iterable[Artifact | None], gaps: Iterable[FileGaps | None]
             tally["skipped", found.skipped] += 1
         if found.unparsed:
             tally["unparsed", found.unparsed] += 1
+        for limit in found.limits:
+            tally["limited", limit] += 1
         tally["damaged", ""] += bool(found.damaged_lines)
         tally["unresolved_imports", ""] += len(found.unresolved_imports)
         tally["unresolved_calls", ""] += sum(found.unresolved_calls.values())

@@ -38,5 +38,7 @@ def _gap_lines(coverage: CoverageReport) -> Iterator[str]:
             yield f"{path}: not parsed ({gaps.unparsed})"
         if gaps.damaged_lines:
             yield f"{path}:{gaps.damaged_lines[0]}: syntax error"
+        for limit in gaps.limits:
+            yield f"{path}: limit reached ({limit})"
         if gaps.unresolved_imports:
             yield f"{path}: unresolved imports: {', '.join(gaps.unresolved_imports)}"

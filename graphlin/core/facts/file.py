@@ -160,3 +160,5 @@ class FileFacts(Struct, array_like=True, eq=False):
     """Lines, by `mention_key`."""
     settings: dict[str, Any] = {}
     """Plain data from each configuration reader that knows the file, by the reader's name."""
+    limits: tuple[str, ...] = ()
+    """The limits that the walker or a reader exceeded."""

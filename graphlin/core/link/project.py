@@ -8,6 +8,7 @@ from zlib import crc32
 from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.facts.readers import ConfigTable, Reader
+from graphlin.core.limits import note_again, noting_limits
 from graphlin.core.link.dependents import ReadGroup
 from graphlin.core.link.nodes import cite
 from graphlin.core.link.reads import (
@@ -231,10 +232,11 @@ class ProjectView:
             self.reads, self.groups = set(), set()
             reads, groups = self.reads, self.groups
             try:
-                found = work_out()
+                with noting_limits() as notes:
+                    found = work_out()
                 if len(reads) >= _MIN_GROUPED_READS:
                     reads, groups = set(), groups | {ReadGroup(reads)}
-                known = self._facts.shared[key] = found, reads, groups
+                known = self._facts.shared[key] = found, reads, groups, notes
             finally:
                 self.reads, self.groups = outer
                 self.reads |= reads
@@ -243,6 +245,8 @@ class ProjectView:
             self.reads |= known[1]
             if known[2]:
                 self.groups |= known[2]
+        if known[3]:
+            note_again(known[3])
         answer: T = known[0]
         return answer
 

@@ -13,6 +13,7 @@ from graphlin.core.facts.parsed import ParsedFile, parsed_file, text_of
 from graphlin.core.facts.readers import Malformed, Reader
 from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
 from graphlin.core.languages.language import Frontend
+from graphlin.core.limits import noting_limits, with_noted
 from graphlin.core.privacy import is_credential_file, mark_masked, mask
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
@@ -63,7 +64,10 @@ def parse(path: str, version: str, content: bytes) -> ParsedFile:
     """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
     try:
         text = text_of(content)
-        return parsed_file(extract(path, text), version, text, is_plain=text == content)
+        with noting_limits() as notes:
+            facts = extract(path, text)
+        facts.limits = with_noted((), notes)
+        return parsed_file(facts, version, text, is_plain=text == content)
     except RecursionError:
         facts = replace(unread(path, "nested too deeply"), damaged_lines=(1,))
     except Exception as error:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cache, partial
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
@@ -160,13 +160,19 @@ class Linker:
 
     def _assemble(self, linked: LinkResult) -> set[str]:
         """Bring the system view up to date, and give the modules whose set of services has changed."""
+        earlier, failed = self._system.limit_notes(), None
         try:
             system, moved = self._system.assemble()
-            linked.gaps[SYSTEM_GAP] = None
         except Exception as error:
             system, moved = self._system.withdraw()
-            linked.gaps[SYSTEM_GAP] = FileGaps(unparsed=failure(error))
+            failed = FileGaps(unparsed=failure(error))
         linked.claims.update((source, pack_claims(claims)) for source, claims in system.items())
+        linked.gaps[SYSTEM_GAP] = failed
+        linked.gaps.update((path, self.results[path].gaps) for path, _ in earlier if path in self.results)
+        for path, limit in self._system.limit_notes():
+            path = path if path in self.results else SYSTEM_GAP
+            gaps = linked.gaps.get(path) or (self.results[path].gaps if path in self.results else FileGaps())
+            linked.gaps[path] = evolve(gaps, limits=tuple(sorted({*gaps.limits, limit})))
         return moved
 
 

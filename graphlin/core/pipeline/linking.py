@@ -5,11 +5,13 @@ from hashlib import blake2b
 
 from attrs import evolve
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_product
 from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.languages import RESOLVERS
+from graphlin.core.limits import noting_limits, with_noted
 from graphlin.core.link.dependents import PackedReads
 from graphlin.core.link.edges import FileLinks, FileUses, link_file
 from graphlin.core.link.evaluator import Evaluator
@@ -63,6 +65,13 @@ def inputs_of(files: ProjectFacts, reads: Iterable[PackedReads]) -> bytes:
 
 def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     """Resolve one file's imports and calls, and run the recognisers on it."""
+    with noting_limits() as notes:
+        result = _link(files, rules, path)
+    limits = with_noted(files.headings[path].limits, notes)
+    return replace(result, gaps=evolve(result.gaps, limits=limits)) if limits else result
+
+
+def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     file, key, task = files.headings[path], files.parsed[path].key, task_of(files, rules, path)
     if not is_module(file) or file.language not in RESOLVERS or not file.line_count:
         return LinkedFile(path, key, task, FileGaps(file.skipped, file.unparsed, file.damaged_lines))

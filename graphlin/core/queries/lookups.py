@@ -45,7 +45,7 @@ def show(graph: GraphReader, gaps: Mapping[str, FileGaps], selector: str) -> res
     index = RevisionIndex(graph)
     nodes = select_some(graph, selector)
     shown = [_shown_node(index, gaps, node) for node in nodes[:MAX_SHOWN]]
-    return results.Shown(graph.revision, shown, len(nodes) - len(shown))
+    return results.Shown(graph.revision, shown, len(nodes) - len(shown), _limited(gaps))
 
 
 def impact_of(
@@ -79,6 +79,7 @@ def impact_of(
         tests=[node for node in reached if node.test],
         services=sorted({index.parts[part].name for part in parts}),
         unresolved_calls=_unresolved(gaps, changed),
+        limited_files=_limited(gaps),
     )
 
 
@@ -114,6 +115,10 @@ def _outgoing(index: RevisionIndex, node: Node) -> Iterator[Edge]:
 def _link_order(item: results.ShownEdge) -> tuple[object, ...]:
     first = item.edge.evidence[0] if item.edge.evidence else Evidence("")
     return item.edge.relation, item.source.test, first.path, first.start_line or 0, item.target.id
+
+
+def _limited(gaps: Mapping[str, FileGaps]) -> list[str]:
+    return sorted(path for path, found in gaps.items() if found.limits)
 
 
 def _unresolved(gaps: Mapping[str, FileGaps], nodes: Iterable[Node]) -> results.UnresolvedCalls:

@@ -73,6 +73,8 @@ class Shown:
     revision: int
     matches: Sequence[ShownNode]
     omitted: int
+    limited_files: Sequence[str]
+    """The project's files that exceeded a limit. Each may hide an edge."""
 
 
 @frozen
@@ -109,3 +111,5 @@ class Impact:
     tests: Sequence[NodeSummary]
     services: Sequence[str]
     unresolved_calls: UnresolvedCalls
+    limited_files: Sequence[str]
+    """The project's files that exceeded a limit. Each may hide a dependent."""

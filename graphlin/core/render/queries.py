@@ -69,7 +69,7 @@ def shown_text(shown: results.Shown, limit: int) -> str:
     lines = [line for match in shown.matches for line in (*_shown_node(match, limit), "")]
     if shown.omitted:
         lines.append(f"{shown.omitted:,} more nodes match; `graphlin find` lists them")
-    return report(lines)
+    return report([*lines, *_limited(shown.limited_files)])
 
 
 def impact_text(impact: results.Impact, limit: int) -> str:
@@ -116,6 +116,7 @@ def _impact(impact: results.Impact, limit: int) -> Iterator[str]:
     yield from ("", "Tests that reach it" if impact.tests else "No test is known to reach it.")
     yield from listed(impact.tests, limit, _one)
     yield from ("", _unresolved(impact.unresolved_calls, "the name of changed code"))
+    yield from _limited(impact.limited_files)
 
 
 def _why(hit: results.Affected, hits: Mapping[NodeId, results.Affected], nodes: Mapping[NodeId, NodeSummary]) -> str:
@@ -133,6 +134,12 @@ def _unresolved(calls: results.UnresolvedCalls, what: str) -> str:
     names, files = (first_few(list(counts), 3) for counts in (calls.names, calls.files))
     verb = "bears" if calls.count == 1 else "bear"
     return f"{counted(calls.count, 'unresolved call')} {verb} {what} ({names}) and may lead here: {files}"
+
+
+def _limited(files: Sequence[str]) -> Iterator[str]:
+    if files:
+        count, names = counted(len(files), "file"), first_few(files, 3)
+        yield f"A limit was reached in {count} ({names}), so edges may be missing; see `graphlin scan --gaps`"
 
 
 def _span(item: Evidence) -> str:

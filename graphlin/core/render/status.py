@@ -10,7 +10,8 @@ def summary_lines(summary: MapSummary) -> Iterator[str]:
     coverage = summary.coverage
     size = (counted(coverage.files, "file"), counted(summary.nodes, "node"), counted(summary.edges, "edge"))
     yield f"Revision {summary.revision}: {', '.join(size)}"
-    for title, reasons in (("Skipped", coverage.skipped), ("Not parsed", coverage.unparsed)):
+    by_reason = {"Skipped": coverage.skipped, "Not parsed": coverage.unparsed, "Limits reached": coverage.limited}
+    for title, reasons in by_reason.items():
         if reasons:
             yield f"{title}: " + ", ".join(f"{counted(count, 'file')} ({reason})" for reason, count in reasons.items())
     if coverage.damaged:

@@ -1,10 +1,12 @@
 """Builds the map of services, stores and queues from findings in code and deployment files, and updates it on edits."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
 from graphlin.core.facts.parsed import ParsedFile
+from graphlin.core.limits import LimitNotes, noting_limits
 from graphlin.core.link.edges import FileUses
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
@@ -42,6 +44,8 @@ class Assembly:
         self._plan = DeploymentPlan()
         self._runners: Mapping[str, tuple[Part, ...]] = {}
         self._consulted: Set[NodeId] = frozenset()
+        self._notes: Mapping[str, LimitNotes] = {}
+        """The limits that each step of `assemble` exceeded when it last ran."""
         self._must_plan = True
         self._must_assign = self._must_draw = False
 
@@ -80,23 +84,38 @@ class Assembly:
         """Redraw the system view. Return the changed claims, and the modules whose set of services has changed."""
         moved: set[str] = set()
         if self._must_plan:
-            self._plan = make_plan(self._files.headings, _programs(self._in_order()), self._rules)
+            with self._step("plan"):
+                self._plan = make_plan(self._files.headings, _programs(self._in_order()), self._rules)
         if self._must_plan or self._must_assign:
-            runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)
+            with self._step("assign"):
+                runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)
             self._must_draw |= runners != self._runners
             self._runners = runners
             members = {path: tuple(sorted(part.id for part in parts)) for path, parts in self._runners.items()}
             moved = {path for path in {*members, *self.members} if members.get(path) != self.members.get(path)}
             self.members = members
-        changed = self._draw() if self._must_plan or self._must_draw else {}
+        changed: dict[SourceId, Claims] = {}
+        if self._must_plan or self._must_draw:
+            with self._step("draw"):
+                changed = self._draw()
         self._must_plan = self._must_assign = self._must_draw = False
         return changed, moved
 
     def withdraw(self) -> tuple[dict[SourceId, Claims], set[str]]:
         """Retract every claim after `assemble` has failed, and have it start afresh next time."""
         retracted, moved = dict.fromkeys(self._claims, Claims()), set(self._files)
-        self._claims, self.members, self._must_plan = {}, {}, True
+        self._claims, self.members, self._notes, self._must_plan = {}, {}, {}, True
         return retracted, moved
+
+    def limit_notes(self) -> LimitNotes:
+        """The limits that were exceeded in making the system view as it stands."""
+        return LimitNotes().union(*self._notes.values())
+
+    @contextmanager
+    def _step(self, name: str) -> Iterator[None]:
+        with noting_limits() as notes:
+            yield
+        self._notes = {**self._notes, name: notes}
 
     def _calls(self, links: FileUses | None) -> list[tuple[NodeId, NodeId]]:
         """Those of a file's calls that the last drawing relied on."""

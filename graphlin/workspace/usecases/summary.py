@@ -32,11 +32,11 @@ class History:
 
 def _coverage(view: View, params: PathParams) -> CoverageReport:
     scope, none = params.path.strip("/"), FileGaps()
-    paths = [path for path in sorted(view.artifacts) if not scope or lies_within(path, (scope,))]
+    paths = [path for path in sorted({*view.artifacts, *view.state.gaps}) if not scope or lies_within(path, (scope,))]
     return CoverageReport(
         view.state.coverage,
         {path: gaps for path in paths if (gaps := view.state.gaps.get(path, none)) != none},
-        [path for path in paths if view.artifacts[path].outcome is ReadOutcome.UNAVAILABLE],
+        [path for path in paths if (known := view.artifacts.get(path)) and known.outcome is ReadOutcome.UNAVAILABLE],
     )
 
 

@@ -195,6 +195,7 @@ export interface Coverage {
   unavailable: number;
   unresolved_imports: number;
   unresolved_calls: number;
+  limited: Record<string, number>;
 }
 
 /** graphlin.workspace.usecases.summary */
@@ -316,6 +317,7 @@ export interface FileGaps {
   damaged_lines: number[];
   unresolved_imports: string[];
   unresolved_calls: Record<string, number>;
+  limits: string[];
 }
 
 /** graphlin.workspace.usecases.summary */

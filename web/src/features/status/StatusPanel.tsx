@@ -65,7 +65,7 @@ function FilesWithGaps() {
   const remarks = Object.entries(gaps?.files ?? {}).map(([path, file]) => {
     const damage = file.damaged_lines.length > 0 && `syntax error at line ${file.damaged_lines[0]}`;
     const imports = file.unresolved_imports.length > 0 && `unresolved: ${file.unresolved_imports.join(", ")}`;
-    return [path, [file.skipped, file.unparsed, damage, imports].filter(Boolean).join("; ")];
+    return [path, [file.skipped, file.unparsed, damage, ...file.limits, imports].filter(Boolean).join("; ")];
   });
   const rows = [
     ...(gaps?.unavailable ?? []).map((path) => [path, "cannot be read"]),
@@ -121,6 +121,7 @@ export function StatusPanel() {
             ["Skipped files", sum(coverage.skipped)],
             ["Files with syntax errors", coverage.damaged],
             ["Unreadable files", coverage.unavailable],
+            ["Limits reached", sum(coverage.limited)],
             ["Unresolved imports", coverage.unresolved_imports],
             ["Unresolved calls", coverage.unresolved_calls],
             ["Unknown events", activity.unknown_events],
