@@ -195,6 +195,10 @@ class Walker:
         digits = self.text(node)
         return Number(int(digits)) if len(digits) < 6 and digits.isdecimal() and int(digits) <= MAX_NUMBER else None
 
+    def true(self, node: Node) -> Expression:
+        """Record `true` as 1, so that a library's option can be seen to be on. `false` says nothing."""
+        return Number(1)
+
     # Variables
 
     @property

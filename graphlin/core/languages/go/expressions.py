@@ -13,7 +13,7 @@ from graphlin.core.languages.go import names
 _VERB = re.compile(r"%[-+# 0-9.]*[a-zA-Z]")
 _UNSHADOWED = names.BASIC_TYPES | {"append", "cap", "len", "make", "new", "panic"}
 """The predeclared names that are assumed to be the built-in ones, unless this very file declares them."""
-_CONSTANTS = frozenset({"nil", "true", "false", "iota", "float_literal", "rune_literal"})
+_CONSTANTS = frozenset({"nil", "false", "iota", "float_literal", "rune_literal"})
 _LISTS = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 
 
@@ -26,6 +26,7 @@ class GoExpressionWalker(StructWalker):
 
     on_identifier = on_type_identifier = StructWalker.use
     on_int_literal = StructWalker.number
+    on_true = StructWalker.true
     on_parenthesized_expression = on_parenthesized_type = on_pointer_type = StructWalker.visit_children
 
     def own_type(self, kind: Expression | None) -> int | None:

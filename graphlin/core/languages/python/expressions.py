@@ -13,7 +13,6 @@ from graphlin.core.facts.expressions import (
     Index,
     Items,
     Name,
-    Number,
     Record,
     Spread,
     Super,
@@ -49,9 +48,7 @@ class PythonExpressionWalker(Walker):
 
     on_parenthesized_expression = on_await = Walker.visit_children
     on_integer = Walker.number
-
-    def on_true(self, node: Node) -> Expression:
-        return Number(1)
+    on_true = Walker.true
 
     def on_identifier(self, node: Node) -> Expression:
         name = self.scopes.use(self.text(node))

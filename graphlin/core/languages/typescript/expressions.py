@@ -39,12 +39,13 @@ class ScriptExpressionWalker(ScriptTypeWalker):
     """A base class of the TypeScript walker, which turns expressions and JSX elements into facts."""
 
     ignored = frozenset(
-        {"true", "false", "null", "undefined", "literal_type", "jsx_text", "jsx_closing_element", "hash_bang_line"}
+        {"false", "null", "undefined", "literal_type", "jsx_text", "jsx_closing_element", "hash_bang_line"}
     )
 
     on_parenthesized_expression = on_await_expression = on_non_null_expression = ScriptTypeWalker.visit_children
     on_sequence_expression = on_jsx_expression = on_computed_property_name = ScriptTypeWalker.visit_children
     on_number = ScriptTypeWalker.number
+    on_true = ScriptTypeWalker.true
 
     def on_identifier(self, node: Node) -> Expression:
         name = self.text(node)
