@@ -21,6 +21,8 @@ class Trait:
     ANONYMOUS: Final = 64
     EXTENSION: Final = 128
     """Called through a value, it takes that value for its first parameter."""
+    ABSTRACT: Final = 256
+    """It is declared abstract, so only its subclasses have instances."""
     PRIVATE: Final = 1 << 14
     """Only its own class can call it."""
     TEST: Final = 1 << 12

@@ -15,7 +15,7 @@ from graphlin.core.link import containers, generics
 from graphlin.core.link.calls import Calls
 from graphlin.core.link.members import Members
 from graphlin.core.link.project import ProjectView
-from graphlin.core.link.resolver import Resolver
+from graphlin.core.link.resolver import PackKnowledge, Resolver
 from graphlin.core.link.values import (
     Ancestors,
     Class,
@@ -55,9 +55,12 @@ class Evaluator:
         project: ProjectView,
         resolvers: Mapping[str, Callable[["Evaluator"], Resolver]],
         libraries: Mapping[str, str] | None = None,
+        pack_knowledge: Callable[[str, str], PackKnowledge] = lambda package, name: PackKnowledge.NONE,
     ) -> None:
         """Make an evaluator for linking one file. `libraries` names project files to be treated as third-party code."""
         self.project = project
+        self.pack_knowledge = pack_knowledge
+        """Takes a package and a class's name. Libraries are not read, so only the packs know what a package holds."""
         self._libraries = libraries or {}
         self.members = Members(self)
         self.calls = Calls(self)

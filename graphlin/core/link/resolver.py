@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar
 
 from attrs import frozen
@@ -38,6 +39,14 @@ class Unresolved:
 
 
 Target = Module | Folder | Package | Unresolved
+
+
+class PackKnowledge(Enum):
+    """What the rule packs say of a library's class: nothing, something of all in its package, or its very name."""
+
+    NONE = auto()
+    PACKAGE = auto()
+    CLASS = auto()
 
 
 class Resolver:

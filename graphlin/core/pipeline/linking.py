@@ -23,6 +23,7 @@ from graphlin.core.link.values import Values
 from graphlin.core.pipeline.stored_findings import encode_findings
 from graphlin.core.system.assembly import Findings, find
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Claims
@@ -76,7 +77,7 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     if not is_module(file) or file.language not in RESOLVERS or not file.line_count:
         return LinkedFile(path, key, task, FileGaps(file.skipped, file.unparsed, file.damaged_lines))
     file, project = files[path], ProjectView(files, path)
-    evaluator = Evaluator(project, RESOLVERS)
+    evaluator = Evaluator(project, RESOLVERS, None, rules.for_language(file.language).derived(KnownClasses).knowledge)
     links, findings, uses = FileLinks(), b"", None
     try:
         callees = own_calls(evaluator, file)
@@ -108,7 +109,7 @@ def _recognise(
     if not libraries:
         return find(FileContext(evaluator, file, callees, packages, rules))
     # The code graph follows calls into the project's own library, but rules have to see them as a third party's.
-    outside = Evaluator(evaluator.project, RESOLVERS, libraries)
+    outside = Evaluator(evaluator.project, RESOLVERS, libraries, evaluator.pack_knowledge)
     try:
         return find(FileContext(outside, file, own_calls(outside, file), packages.union(libraries.values()), rules))
     finally:

@@ -69,7 +69,7 @@ class CSharpWalker(CSharpStatementWalker):
 
     def on_class_declaration(self, node: Node) -> None:
         name, generics = self.field_text(node, "name"), self._type_parameter_names(node)
-        traits = _TRAITS.get(node.type, 0)
+        traits = _TRAITS.get(node.type, 0) | Trait.ABSTRACT * ("abstract" in self._modifiers(node))
         index = self.define_class(node, f"{name}`{len(generics)}" if generics else name, traits)
         self.set_signature(index, ",".join(generics))
         if "partial" in self._modifiers(node) and index in self.qualified:

@@ -45,7 +45,11 @@ class JavaWalker(JavaExpressionWalker):
 
     def on_class_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
-        index = self.define_class(node, name, Trait.INTERFACE if node.type in _INTERFACES else 0)
+        modifiers = child_of_type(node, "modifiers")
+        is_abstract = modifiers is not None and any(child.type == "abstract" for child in modifiers.children)
+        index = self.define_class(
+            node, name, Trait.INTERFACE if node.type in _INTERFACES else Trait.ABSTRACT * is_abstract
+        )
         definition, outer = self.definitions[index], self.enclosing
         with self.inside(index):
             self.enclosing = outer  # The class's own members are not in scope in its header.

@@ -9,7 +9,7 @@ from graphlin.core.languages.java.declarations import COMPACT
 from graphlin.core.languages.java.manifests import BUILD
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, prefixes, qualify
 from graphlin.core.languages.nominal.resolver import NominalResolver
-from graphlin.core.link.resolver import Package, Target, Unresolved
+from graphlin.core.link.resolver import Package, PackKnowledge, Target, Unresolved
 from graphlin.core.link.values import Class, Foreign, Module, Values, merge
 
 _STANDARD = re.compile(
@@ -22,6 +22,14 @@ _PACKAGE = re.compile(
     r"|\w+(\.[a-z]\w*)?"
 )
 """Matches the leading names of a package that tell one library from another."""
+_JDK_CLASS = re.compile(
+    r"(?:[A-Z]\w*)?(List|Map|Set|Queue|Deque|Stream|Future|Exception|Error|Buffer|Builder|Reader|Writer|Function)"
+    r"|(Atomic|Thread|Optional|Local|Collect|String|Object|Executor)\w*|System|Math|Class|Runtime|Process|Integer|Long"
+    r"|Double|Float|Short|Byte|Boolean|Character|Number|Iterable|Iterator|Arrays|Vector|Stack|Hashtable|Properties"
+    r"|Date|Calendar|Duration|Instant|Supplier|Pattern|Matcher|Files?|Paths?|Field|Method|UUID|UR[IL]"
+)
+"""Matches the names of the JDK's common classes, which are not taken for those of a library that is imported whole."""
+_ONLY_ANNOTATIONS = re.compile(r"^lombok|\.(annotations?|constraints|stereotype|inject)(\.|$)")
 _LONGEST_DOMAIN = 3
 _ROOTS = frozenset({"java", "javax", "jakarta", "org", "com", "io", "net"})
 
@@ -62,7 +70,21 @@ class JavaResolver(NominalResolver):
             return found
         is_certain = name.role == Role.TYPE or name.name[:1].isupper() or name.name in _ROOTS
         package = () if name.name[:1].isupper() else self.in_namespace(file, "", name.name)
-        return package or (Foreign(name.name, certain=is_certain),)
+        return package or (Foreign(qualify(self._library_package(file, name.name), name.name), certain=is_certain),)
+
+    def _library_package(self, file: FileFacts, name: str) -> str:
+        """The package, among those imported with a wildcard, that holds a library's class. It is empty if unknown."""
+        opened = [each.specifier for each in file.imports if each.wildcard and not each.style and name[:1].isupper()]
+        known = {package: self.evaluator.pack_knowledge(package, name) for package in opened}
+        if named := [package for package in opened if known[package] is PackKnowledge.CLASS]:
+            return named[0]
+        if PackKnowledge.PACKAGE not in known.values() or _JDK_CLASS.fullmatch(name):
+            return ""
+        # A rule covers a whole package. The class is in it only if no other library could have supplied it.
+        rivals = [each for each in opened if not (_STANDARD.match(each) or _ONLY_ANNOTATIONS.search(each))]
+        rivals = [each for each in rivals if not self.has_namespace(file, each)]
+        libraries = {found[0] for found in map(_PACKAGE.match, rivals) if found}
+        return next((each for each in rivals if known[each] is PackKnowledge.PACKAGE and len(libraries) == 1), "")
 
     def _imported_singly(self, file: FileFacts, name: Name) -> Values:
         statics = self.evaluator.export(file, f"{ALIAS}{STATIC} {name.name}") or ()
