@@ -13,7 +13,7 @@ from graphlin.model.errors import UserError
 from graphlin.workspace.sources.recorded import has_news
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.listing import Listing, ancestors, shapes_listing
-from graphlin.worktree.watcher import FolderWatch, WatchFailed
+from graphlin.worktree.watcher import GIT_INDEX, FolderWatch, WatchFailed
 
 _RETRY_WATCH_S = 30
 _LOOK_EVERY_S = 60
@@ -32,6 +32,7 @@ class ChangeWatcher:
         self._on_status = on_status
         self._limiter = trio.CapacityLimiter(1)
         self._stop = Event()
+        self._tracked_though_ignored: set[str] = set()
         self.is_settled = False
         self.trouble: str | None = None
         """Why there are no notifications. The files are polled instead."""
@@ -63,7 +64,7 @@ class ChangeWatcher:
     async def _watch_or_poll(self) -> None:
         try:
             folders = await trio.to_thread.run_sync(self._folders, limiter=self._limiter, abandon_on_cancel=True)
-            watch = await trio.to_thread.run_sync(FolderWatch, self._root, folders, limiter=self._limiter)
+            watch = await trio.to_thread.run_sync(self._watch, folders, limiter=self._limiter)
         except FileNotFoundError:
             # A folder went before it could be watched.
             await self._poll(0.1 if os.path.isdir(self._root) else 1, None)
@@ -82,8 +83,16 @@ class ChangeWatcher:
         """Wait for files to change and tell the refresher. Give whether the folders to watch may have changed too."""
         changes = partial(watch.changes, self._stop)
         paths = await trio.to_thread.run_sync(changes, limiter=self._limiter, abandon_on_cancel=True)
-        self._refresher.hint(paths)
         listing = self._workspace.listing()
+        if files := paths - {GIT_INDEX}:
+            self._refresher.hint(files)
+        if GIT_INDEX in paths:
+            try:
+                now = await trio.to_thread.run_sync(listing.tracked_though_ignored, abandon_on_cancel=True)
+            except UserError:
+                return True
+            if now != self._tracked_though_ignored:
+                return True
         return any(path in folders or shapes_listing(path) or listing.may_enter(path) for path in paths)
 
     async def _poll(self, seconds: float, trouble: str | None) -> None:
@@ -100,7 +109,11 @@ class ChangeWatcher:
         self._on_status()
 
     def _folders(self) -> set[str]:
-        # Git lists a tracked file even in an ignored folder.
-        tracked = {folder for path in self._workspace.state.artifacts for folder in ancestors(path)}
-        folders = Listing(self._workspace.project).folders()
-        return folders | {""} | {folder for folder in tracked - folders if os.access(self._root / folder, os.R_OK)}
+        """List the folders in which the project's files may change. That of a tracked file may not exist just now."""
+        listing = Listing(self._workspace.project)
+        self._tracked_though_ignored = listing.tracked_though_ignored()
+        files = self._tracked_though_ignored | self._workspace.state.artifacts.keys()
+        return {"", *listing.folders(), *(folder for path in files for folder in ancestors(path))}
+
+    def _watch(self, folders: Collection[str]) -> FolderWatch:
+        return FolderWatch(self._root, [name for name in folders if not name or os.access(self._root / name, os.R_OK)])

@@ -21,6 +21,7 @@ from graphlin.install.editor import value_at
 from graphlin.install.machine import LocalMachine, read_text
 from graphlin.install.plan import InstallPlan
 from graphlin.model.errors import UserError
+from graphlin.worktree.git import GIT_FAILED, GitFailed, has_repository, run_git
 from graphlin.worktree.project import Project
 
 _TIMEOUT_S = 5
@@ -37,7 +38,7 @@ class DoctorFinding:
 
 def diagnose(project: Project) -> list[DoctorFinding]:
     status, activity = _ask_daemon(project)
-    findings = list(_daemon_findings(project, status))
+    findings = [*_git_findings(project), *_daemon_findings(project, status)]
     heard = {agent["host"] for agent in activity["agents"]} if activity else None
     for host in HOSTS.values():
         findings += _host_findings(project, host, heard)
@@ -57,6 +58,14 @@ def _ask_daemon(project: Project) -> tuple[Any, Any]:
     return None, None
 
 
+def _git_findings(project: Project) -> Iterator[DoctorFinding]:
+    try:
+        if has_repository(project.root):
+            run_git(project.root, "ls-files")
+    except GitFailed as failure:
+        yield DoctorFinding("git", "problem", f"{GIT_FAILED} ({failure.said})", failure.remedy)
+
+
 def _daemon_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
     if status is None:
         yield DoctorFinding("daemon", "problem", f"No daemon is watching {project.root}", "run `graphlin` there")
@@ -65,9 +74,10 @@ def _daemon_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
         yield DoctorFinding("daemon", "problem", status["problem"], remedy)
     else:
         yield DoctorFinding("daemon", "ok", f"The daemon is watching {project.root}")
-    if not current_policy(project).read_source:
-        remedy = "run `graphlin policy read_source on`"
-        yield DoctorFinding("policy", "note", "read_source is off, so the map shows files only", remedy)
+    with suppress(GitFailed):
+        if not current_policy(project).read_source:
+            remedy = "run `graphlin policy read_source on`"
+            yield DoctorFinding("policy", "note", "read_source is off, so the map shows files only", remedy)
 
 
 def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iterator[DoctorFinding]:
@@ -79,7 +89,8 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
     for scope in host.scopes:
         targets = host.targets(scope, Launch(), machine)
         try:
-            InstallPlan(project).uninstall(targets)
+            with suppress(GitFailed):  # It has a finding of its own.
+                InstallPlan(project).uninstall(targets)
             commands[scope] = [command for target in targets for command in _hook_commands(target, machine)]
         except UserError as error:
             cause, _, remedy = str(error).rpartition("; ")

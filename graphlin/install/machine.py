@@ -20,7 +20,7 @@ from graphlin.install.editor import value_at
 from graphlin.model.errors import UserError
 from graphlin.model.wire import from_json
 from graphlin.store.database import DECODE_ERRORS
-from graphlin.worktree.git import run_git
+from graphlin.worktree.identity import common_git_dir
 from graphlin.worktree.project import Project
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -36,9 +36,8 @@ class LocalMachine(Machine):
         self.root = str(project.root)
 
     def main_checkout(self) -> str:
-        common = run_git(Path(self.root), "rev-parse", "--path-format=absolute", "--git-common-dir")
-        folder = Path(os.fsdecode(common).removesuffix("\n") if common else self.root)
-        return str(folder.parent) if folder.name == ".git" else self.root
+        common = common_git_dir(Path(self.root))
+        return str(common.parent) if common and common.name == ".git" else self.root
 
     def home(self, variable: str, usual: str = "") -> str:
         return str(Path(os.environ.get(variable) or Path.home() / usual).expanduser().absolute())

@@ -1,6 +1,7 @@
 """Works out every change of an install or uninstall before it makes the first, so that a refusal changes nothing."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -17,11 +18,12 @@ from graphlin.install.editor import SettingsEditor, Uneditable, add_entry, remov
 from graphlin.install.machine import BOM, LocalMachine, read_receipt, read_text, this_installation, write_text
 from graphlin.model.errors import UserError
 from graphlin.model.wire import to_json
-from graphlin.worktree.git import run_git
-from graphlin.worktree.project import Project
+from graphlin.worktree.git import has_repository, run_git
+from graphlin.worktree.identity import common_git_dir
+from graphlin.worktree.project import Project, repository_root
 
 _EXCLUDE_MARK = "# Added by `graphlin install`"
-_EXCLUDE_QUERY = ("--git-path", "info/exclude", "--show-prefix")
+_SPECIAL_IN_PATTERN = re.compile(r"[\\*?\[]")
 
 
 @frozen
@@ -39,7 +41,7 @@ class InstallPlan:
 
     def __init__(self, project: Project) -> None:
         self._root = project.root
-        self._key = project.key
+        self._key, self._prefix = project.key, project.prefix
         self._receipt_file = project.data_dir / "installs.json"
         self._receipt = read_receipt(self._receipt_file)
         self._changes: dict[Path, PlannedChange] = {}
@@ -108,10 +110,9 @@ class InstallPlan:
 
     def _exclude(self, path: Path, *, adding: bool) -> None:
         """Add or remove a new file's line in git's exclude list, since the file names this machine's paths."""
-        if not path.is_relative_to(self._root) or not (found := run_git(self._root, "rev-parse", *_EXCLUDE_QUERY)):
+        if not path.is_relative_to(self._root) or not (git_dir := common_git_dir(self._root)):
             return
-        file, prefix = os.fsdecode(found).split("\n")[:2]
-        exclude = self._root / file
+        exclude, prefix = git_dir / "info/exclude", _SPECIAL_IN_PATTERN.sub(r"\\\g<0>", self._prefix)
         text = self._text(exclude) or ""
         # Worktrees share this file, so each one signs its own lines.
         lines = f"\n{_EXCLUDE_MARK} ({self._key})\n/{prefix}{path.relative_to(self._root)}\n"
@@ -147,8 +148,8 @@ class InstallPlan:
 def _is_tracked(path: Path) -> bool:
     """Say whether git tracks a settings file, in the project or elsewhere, such as in a repository of dotfiles."""
     path = path.resolve()
-    folder = next(parent for parent in path.parents if parent.is_dir())
-    return bool(run_git(folder, "--literal-pathspecs", "ls-files", "--", str(path)))
+    top = repository_root(path.parent)
+    return bool(top and has_repository(top) and run_git(top, "--literal-pathspecs", "ls-files", "--", str(path)))
 
 
 def _reason(error: BaseException) -> str:

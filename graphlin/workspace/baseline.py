@@ -17,8 +17,7 @@ from graphlin.packs import load_rules
 from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import FileReader, Missing, NeverRead
-from graphlin.worktree.git import run_git
-from graphlin.worktree.listing import Listing
+from graphlin.worktree.listing import Listing, git_ignores
 from graphlin.worktree.revision import FilesAt, sparse_paths
 
 Packs = Mapping[str, str]
@@ -76,7 +75,7 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
 
     def would_belong(path: str) -> bool:
         is_wanted = interest(path) is not Interest.NONE and not listing.is_excluded(path)
-        return is_wanted and run_git(root, "check-ignore", "-q", "--", f"./{path}") is None
+        return is_wanted and not git_ignores(root, path)
 
     paths = [path for path in sorted(contents) if path in view.artifacts or would_belong(path)]
     seen, trial = _observe(view, _Proposed(root, contents), paths), trial_of(view, packs)

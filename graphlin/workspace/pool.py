@@ -15,7 +15,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from graphlin.workspace.memory import tune_for_worker
-from graphlin.worktree.git import run_git
+from graphlin.worktree.git import git_hint
 
 ITEMS_PER_WORKER = 60
 _PRELOADED = ["graphlin.workspace.survey", "graphlin.core.pipeline.linking"]
@@ -52,7 +52,7 @@ def start_early(items: int) -> None:
 
 def prepare_first_scan(root: Path) -> None:
     """Start the fork server for a project that git says is large, even before the scanning code is imported."""
-    start_early((run_git(root, "ls-files", "-z") or b"").count(b"\0") // 2)
+    start_early(git_hint(root, "ls-files", "-z").count(b"\0") // 2)
 
 
 def worker_count(items: int) -> int:

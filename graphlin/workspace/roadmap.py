@@ -8,6 +8,7 @@ from graphlin.model.graph import Evidence
 from graphlin.workspace.observation import redacted_text
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.git import run_git
+from graphlin.worktree.revision import committed_file
 
 _DAY_S = 24 * 60 * 60
 _REASON = "Agents are steered by its Now, Next and Later lists"
@@ -41,13 +42,11 @@ def _staleness(view: WorkspaceView) -> Fault | None:
     def log(*arguments: str) -> list[str]:
         return (run_git(view.project.root, "rev-list", "--timestamp", *arguments) or b"").decode().split()
 
-    last = log("-1", "HEAD", "--", ROADMAP_FILE)
-    if not last or _text_at(view, "HEAD") != view.text(ROADMAP_FILE):
+    if _text_at(view, "HEAD") != view.text(ROADMAP_FILE) or not (last := log("-1", "HEAD", "--", ROADMAP_FILE)):
         return None
     times = [int(time) for time in log("--no-merges", f"{last[1]}..HEAD", "--", ".")[::2]]
     return staleness(len(times), max(0, max(times, default=0) - int(last[0])) // _DAY_S)
 
 
 def _text_at(view: WorkspaceView, commit: str) -> bytes:
-    content = run_git(view.project.root, "cat-file", "blob", f"{commit}:./{ROADMAP_FILE}") or b""
-    return redacted_text(content[:MAX_FILE_BYTES])
+    return redacted_text(committed_file(view.project.root, commit, ROADMAP_FILE)[:MAX_FILE_BYTES])

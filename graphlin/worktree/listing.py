@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ _DEPENDENCY_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", "bower_components", ".venv", "site-packages", "__pycache__", ".tox", ".nox"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".next", ".nuxt", ".terraform"}
 )
+_IGNORE_OPTIONS = ("--exclude-standard", *(f"--exclude={folder}/" for folder in _DEPENDENCY_FOLDERS))
 
 _Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]
 """Each .gitignore in force, with the prefix of its folder, innermost first."""
@@ -40,7 +42,12 @@ class Listing:
         self._exclude = compile_patterns(self.config.exclude) if self.config.exclude else None
         inside = (area for area in project.state_areas if area.is_relative_to(project.root))
         self._own_state = tuple(f"{area.relative_to(project.root)}/" for area in inside)
-        self._is_disowned = _is_disowned(project.root)
+
+    @cached_property
+    def _is_disowned(self) -> bool:
+        """Whether the project lies in a folder that a larger repository ignores, so that git would list nothing."""
+        is_subfolder = repository_root(self._root) not in (None, self._root)
+        return is_subfolder and git_ignores(self._root.parent, self._root.name)
 
     def files(self, within: Collection[str] | None = None) -> set[str]:
         """All files, or those at or below the given paths. One that git lists may since have been deleted.
@@ -62,6 +69,11 @@ class Listing:
         """The folders in which a file of the project could appear, empty ones included. The root is ""."""
         return {folder for folder, _ in self._walk()}
 
+    def tracked_though_ignored(self) -> set[str]:
+        """The files that belong to the project only because git tracks them. `folders` may not lead to these."""
+        output = run_git(self._root, "ls-files", "-z", "-ci", *_IGNORE_OPTIONS) or b""
+        return {path for path in os.fsdecode(output).split("\0")[:-1] if not self.is_excluded(path)}
+
     def may_enter(self, path: str) -> bool:
         """Whether a path is a folder to look in for project files: not excluded, nor one such as `node_modules`."""
         is_own = path.rpartition("/")[2] not in _DEPENDENCY_FOLDERS and not self.is_excluded(f"{path}/")
@@ -70,10 +82,8 @@ class Listing:
     def _ask_git(self, scopes: Collection[str]) -> list[str] | None:
         if self._is_disowned:
             return None
-        skips = [f"--exclude={folder}/" for folder in _DEPENDENCY_FOLDERS]
         literals = [f":(literal){scope}" for scope in scopes]
-        arguments = ("ls-files", "-z", "-co", "--exclude-standard", *skips, "--", *literals)
-        output = run_git(self._root, *arguments)
+        output = run_git(self._root, "ls-files", "-z", "-co", *_IGNORE_OPTIONS, "--", *literals)
         if output is None:
             return None
         paths = os.fsdecode(output).split("\0")[:-1]
@@ -134,10 +144,10 @@ def lies_within(path: str, scopes: Collection[str]) -> bool:
     return path in scopes or any(folder in scopes for folder in ancestors(path))
 
 
-def _is_disowned(root: Path) -> bool:
-    """Whether the project lies in a folder that a larger repository ignores, so that git would list nothing."""
-    top = repository_root(root)
-    return top not in (None, root) and run_git(root.parent, "check-ignore", "-q", "--", f"./{root.name}") is not None
+def git_ignores(folder: Path, path: str) -> bool:
+    """Whether git leaves a path below a folder out of that folder's repository."""
+    is_in_another = repository_root((folder / path).parent) != repository_root(folder)
+    return is_in_another or run_git(folder, "check-ignore", "-q", "--", f"./{path}") is not None
 
 
 def _read_config(project: Project) -> Config:

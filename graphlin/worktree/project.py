@@ -26,6 +26,12 @@ class Project(NamedTuple):
         return printable(self.root.name) or "project"
 
     @property
+    def prefix(self) -> str:
+        """The way from the top of its repository to its root, such as `services/api/`. Empty if they are the same."""
+        top = repository_root(self.root) or self.root
+        return "".join(f"{name}/" for name in self.root.relative_to(top).parts)
+
+    @property
     def key(self) -> str:
         """The name of the project's state folder, which is the 64-bit FNV-1a hash of its canonical root."""
         digest = 0xCBF29CE484222325

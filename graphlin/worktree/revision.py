@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from graphlin.model.errors import UserError
 from graphlin.worktree.files import FileReader, NeverRead
-from graphlin.worktree.git import run_git
+from graphlin.worktree.git import GitFailed, has_repository, run_git
 from graphlin.worktree.project import printable
 
 _LINK_MODE = b"120000"
+_FETCH_FIRST = "in a partial clone, fetch them first, and otherwise run `git fsck`"
 _MERGE_BASE_SUFFIX = "..."
 """The suffix, as in `git diff main...`, that asks for the commit at which HEAD parted from a branch."""
 
@@ -39,7 +40,7 @@ class FilesAt(FileReader):
         for line in self._cat("--batch-check", {self._blobs[path].id for path in paths}).splitlines():
             id, *_, size = line.split()
             if not size.isdigit():
-                raise _incomplete()
+                raise GitFailed("it cannot give all the files of that commit", _FETCH_FIRST)
             sizes[id] = int(size)
         output = BytesIO(self._cat("--batch", (id for id, size in sizes.items() if size <= limit)))
         while header := output.readline().split():
@@ -67,10 +68,10 @@ class FilesAt(FileReader):
         return self._git("cat-file", option, input=b"".join(id + b"\n" for id in ids))
 
     def _git(self, *arguments: str, input: bytes = b"") -> bytes:
-        output = run_git(self._folder, *arguments, input=input)
-        if output is None:
-            raise _incomplete()
-        return output
+        try:
+            return run_git(self._folder, *arguments, input=input) or b""
+        except GitFailed as failure:
+            raise GitFailed(failure.said, _FETCH_FIRST) from None
 
 
 def sparse_paths(root: Path) -> set[str]:
@@ -79,17 +80,26 @@ def sparse_paths(root: Path) -> set[str]:
     return {printable(os.fsdecode(entry[2:])) for entry in entries if entry.startswith(b"S ")}
 
 
+def committed_file(root: Path, commit: str, path: str) -> bytes:
+    """Read one file as it was at a commit. It is empty if there is no such repository, commit or file."""
+    blob = run_git(root, "rev-parse", "--verify", "--quiet", f"{commit}:./{path}")
+    return (blob and run_git(root, "cat-file", "blob", blob.decode().strip())) or b""
+
+
 def _resolve(root: Path, ref: str) -> str | None:
-    if run_git(root, "rev-parse", "--git-dir") is None:
+    if not has_repository(root):
         raise UserError(f"Git finds no repository at {root} to compare with; run `git init` and commit")
     if ref.endswith(_MERGE_BASE_SUFFIX):
         return _merge_base(root, ref.removesuffix(_MERGE_BASE_SUFFIX))
-    command = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    commit = run_git(root, *command) if ref.isprintable() else None
+    is_name = ref.isprintable() and not ref.startswith("-")
+    commit = run_git(root, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}") if is_name else None
     if commit is not None and commit.strip().isalnum():
         return commit.decode().strip()
     if ref != "HEAD":
         raise UserError(f"Git knows no commit {ref[:200]!r}; name a branch, tag or commit, and fetch it if need be")
+    # A damaged branch looks like one with no commit yet, until these fail on it.
+    run_git(root, "symbolic-ref", "--quiet", "HEAD")
+    run_git(root, "show-ref", "--head", "HEAD")
     return None
 
 
@@ -108,7 +118,3 @@ def _list_blobs(listing: bytes) -> dict[str, _Blob]:
         if kind == b"blob":
             blobs[printable(os.fsdecode(path))] = _Blob(id, mode == _LINK_MODE)
     return blobs
-
-
-def _incomplete() -> UserError:
-    return UserError("Git cannot give all the files of that commit; in a partial clone, fetch them first")

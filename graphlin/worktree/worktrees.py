@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from graphlin.worktree.git import run_git
+from graphlin.worktree.git import git_hint
 from graphlin.worktree.identity import common_git_dir, git_dir_of, worktrees_of
 
 _BRANCH_PREFIX = "ref: refs/heads/"
@@ -57,6 +57,6 @@ def current_branch(root: Path) -> str | None:
         if (git_dir := git_dir_of(root)) and (git_dir / "HEAD").is_file():
             head = os.fsdecode((git_dir / "HEAD").read_bytes()).rstrip()
             if head == f"{_BRANCH_PREFIX}.invalid":  # The repository keeps its references in a reftable.
-                return os.fsdecode(run_git(root, "branch", "--show-current") or b"").rstrip() or None
+                return os.fsdecode(git_hint(root, "branch", "--show-current")).rstrip() or None
             return head.removeprefix(_BRANCH_PREFIX) if head.startswith(_BRANCH_PREFIX) else None
     return None

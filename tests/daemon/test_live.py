@@ -46,6 +46,12 @@ def test_the_watcher_follows_new_folders_ignore_rules_and_bad_configuration(proj
     wait_for(lambda: "function:new/deep/b.py#f" in node_ids(daemon.graph()), 20)
     project.write({".gitignore": "new/"})
     wait_for(lambda: node_ids(daemon.graph()) == {"module:a.py"}, 20)
+    daemon.wait_idle()
+    project.git("add", "--force", "new/deep/b.py")
+    wait_for(lambda: "function:new/deep/b.py#f" in node_ids(daemon.graph()), 20)
+    daemon.wait_idle()
+    project.write({"new/deep/b.py": "def g(): pass\n"})
+    wait_for(lambda: "function:new/deep/b.py#g" in node_ids(daemon.graph()), 20)
     stream = daemon.events()
     project.write({"graphlin.toml": "exclude = ["})
     assert "not valid TOML" in stream.until("status", lambda status: status["problem"]).data["problem"]

@@ -185,6 +185,16 @@ def test_check_cites_the_line_in_text_and_sarif(shop):
     assert "Rules broken\n  error: domain/price.py depends on api/view.py" in shop.run("diff").stdout
 
 
+def test_reports_on_a_subfolder_start_at_the_repositorys_root(project):
+    files = {"graphlin.toml": RULES, "api/view.py": VIEW, "domain/price.py": UPWARD}
+    project.write({f"my apps/é#1/{path}": text for path, text in files.items()})
+    sarif = project.json("check", "--project", "my apps/é#1", "--format", "sarif", status=1)
+    [place] = sarif["runs"][0]["results"][0]["locations"]
+    assert place["physicalLocation"]["artifactLocation"] == {"uri": "my%20apps/%C3%A9%231/domain/price.py"}
+    markdown = project.run("diff", "--project", "my apps/é#1", "--format", "markdown").stdout
+    assert "This covers my apps/é&#35;1/, and each path below starts there." in markdown
+
+
 def test_with_a_base_only_new_faults_fail_even_after_a_move(shop):
     shop.write({"domain/price.py": UPWARD, "graphlin.toml": RULES + '[audit]\ncycles = "error"\norphans = "error"'})
     shop.commit()

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from functools import partial
 
 from graphlin.cli.asking import ask
 from graphlin.cli.commands import command, option
@@ -9,7 +10,7 @@ from graphlin.cli.listing import listing_options, print_answer
 from graphlin.core.answers.reviews import CheckReport
 from graphlin.core.render.reviews import check_text, diff_markdown, diff_text, to_sarif
 from graphlin.workspace.usecases.reviews import CHECK, DIFF, CheckParams, DiffParams
-from graphlin.worktree.project import Project
+from graphlin.worktree.project import Project, printable
 
 
 @command(
@@ -28,7 +29,7 @@ from graphlin.worktree.project import Project
 def diff(project: Project, args: Namespace) -> None:
     """Say what the worktree has done to the architecture since a git ref"""
     review = ask(project, DIFF, DiffParams(args.base, args.view, graph=args.format == "json"))
-    render = diff_markdown if args.format == "markdown" else diff_text
+    render = partial(diff_markdown, prefix=printable(project.prefix)) if args.format == "markdown" else diff_text
     print_answer(args, review, lambda answer: render(answer, args.limit))
 
 
@@ -37,7 +38,9 @@ def check(project: Project, args: Namespace) -> int:
     """Check the rules in graphlin.toml, and audit import cycles and orphans"""
 
     def render(verdict: CheckReport) -> str:
-        return json.dumps(to_sarif(verdict), indent=2) if args.format == "sarif" else check_text(verdict, args.limit)
+        if args.format == "sarif":
+            return json.dumps(to_sarif(verdict, project.prefix), indent=2)
+        return check_text(verdict, args.limit)
 
     verdict = ask(project, CHECK, CheckParams(args.base))
     print_answer(args, verdict, render)

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from graphlin import __version__
 from graphlin.core.answers.reviews import CheckReport, DiffReport
+from graphlin.core.config import CONFIG_FILE
 from graphlin.core.govern.review import Reach, ReviewEntry
 from graphlin.core.govern.violations import Violation
 from graphlin.core.render.phrases import columns, counted, listed, report
@@ -13,6 +14,7 @@ from graphlin.core.render.queries import cited, mentioned
 from graphlin.model.graph import Evidence
 
 _SIGNS = {"added": "+", "removed": "-", "modified": "~"}
+_SIGN = re.compile(r"^[-+~] ")
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#@]|:(?![\d ])|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -23,14 +25,17 @@ def diff_text(review: DiffReport, limit: int) -> str:
     return report(lines)
 
 
-def diff_markdown(review: DiffReport, limit: int) -> str:
+def diff_markdown(review: DiffReport, limit: int, prefix: str = "") -> str:
+    """Write a review for a pull request. `prefix` leads from the top of the repository to the project."""
     lines = [f"## {_plain(_headline(review))}"]
+    if prefix:
+        lines += ("", f"This covers {_plain(prefix)}, and each path below starts there.")
     if review.picture:
         legend = "Green is added, red removed, amber modified."
         lines += ("", "```mermaid", *review.picture.split("\n"), "```", "", legend)
     for title, items in _blocks(review):
         shown = (line.strip() for line in listed(items, limit, lambda item: [item]))
-        lines += ("", f"### {title}", "", *(f"- {_plain(line.lstrip('+-~ ')).replace('  ', ' · ')}" for line in shown))
+        lines += ("", f"### {title}", "", *(f"- {_plain(_SIGN.sub('', line)).replace('  ', ' · ')}" for line in shown))
     return report(lines)
 
 
@@ -87,21 +92,25 @@ def _plain(text: str) -> str:
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)
 
 
-def to_sarif(verdict: CheckReport) -> dict[str, object]:
-    """Write SARIF 2.1.0, which code hosts show beside the lines at fault."""
+def to_sarif(verdict: CheckReport, prefix: str = "") -> dict[str, object]:
+    """Write SARIF 2.1.0, which code hosts show beside the lines at fault.
+
+    They look for each path at the top of the repository, from where `prefix` leads to the project.
+    """
     violations = [item for item in verdict.violations if item.new]
     rules = [{"id": rule} for rule in sorted({item.rule for item in violations})]
     notes = [{"level": "warning", "message": _sarif_message(note)} for note in verdict.notes]
     run = {
         "tool": {"driver": {"name": "Graphlin", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolConfigurationNotifications": notes}],
-        "results": list(map(_sarif_result, violations)),
+        "results": [_sarif_result(violation, prefix) for violation in violations],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(violation: Violation) -> dict[str, object]:
-    locations = list(map(_sarif_location, violation.evidence))
+def _sarif_result(violation: Violation, prefix: str) -> dict[str, object]:
+    # GitHub refuses a whole file in which one result has no location.
+    locations = [_sarif_location(evidence, prefix) for evidence in violation.evidence or [Evidence(CONFIG_FILE)]]
     return {
         "ruleId": violation.rule,
         "level": violation.severity,
@@ -112,9 +121,10 @@ def _sarif_result(violation: Violation) -> dict[str, object]:
     }
 
 
-def _sarif_location(evidence: Evidence) -> dict[str, object]:
-    region = {"startLine": evidence.start_line or 1, "endLine": evidence.end_line or 1}
-    return {"physicalLocation": {"artifactLocation": {"uri": quote(evidence.path)}, "region": region}}
+def _sarif_location(evidence: Evidence, prefix: str) -> dict[str, object]:
+    region = {"startLine": evidence.start_line or 1, "endLine": evidence.end_line or evidence.start_line or 1}
+    uri = quote(prefix + evidence.path, errors="surrogateescape")
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
 def _sarif_message(text: str) -> dict[str, object]:

@@ -20,6 +20,7 @@ from graphlin.workspace.tasks.gate import faults
 from graphlin.workspace.usecases.export import GRAPH
 from graphlin.workspace.usecases.table import ACTIONS, QUESTIONS, VIEWER_QUESTIONS
 from graphlin.workspace.usecases.tasks import TASK, AgentTaskParams
+from graphlin.worktree.git import GIT_FAILED
 
 routes = Blueprint("questions", __name__, url_prefix="/api")
 
@@ -94,8 +95,8 @@ async def gate() -> Response:
     try:
         await running.refresher.settle()
     except UserError as error:
-        # Breaking the file that holds the rules is no way past them.
-        found = {CONFIG_FILE: str(error)} if str(error).startswith(CONFIG_FILE) else {}
+        # Breaking the file that holds the rules, or the repository, is no way past them.
+        found = {cause: str(error) for cause in (CONFIG_FILE, GIT_FAILED) if str(error).startswith(cause)}
     else:
         starting_point = running.gate.starting_point(running.hooks, session)
         found = await running.read(lambda view: faults(view, session, starting_point))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from graphlin.worktree.git import run_git
+from graphlin.worktree.git import git_hint, run_git
 from graphlin.worktree.identity import Identity
 
 _MAX_FILES = 12
@@ -15,12 +15,14 @@ _COMMIT = "commit "
 def fingerprint_of(root: Path, identity: Identity) -> list[str]:
     """Give a project's first commit, which any clone has, and its oldest files' times, which any move keeps."""
     is_in_git = identity.git or os.path.lexists(root / ".git")
-    first = run_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if is_in_git else None
+    # A clone that git refuses must not pass for an unrelated project, which starts with the default switches.
+    has_commits = is_in_git and run_git(root, "rev-parse", "--verify", "--quiet", "HEAD")
+    first = git_hint(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--") if has_commits else b""
     times: dict[str, int] = {}
     for prefix in ("", ".git/"):
         with suppress(OSError), os.scandir(root / prefix) as entries:
             times |= {prefix + entry.name: entry.stat(follow_symlinks=False).st_mtime_ns for entry in entries}
-    return [*(_COMMIT + commit for commit in (first or b"").decode().split()), *file_times(times.items())]
+    return [*(_COMMIT + commit for commit in first.decode().split()), *file_times(times.items())]
 
 
 def file_times(times: Iterable[tuple[str, int]]) -> list[str]:

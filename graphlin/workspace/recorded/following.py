@@ -31,7 +31,7 @@ from graphlin.workspace.recorded import MOVES
 from graphlin.workspace.recorded.pins import carry_positions
 from graphlin.workspace.recorded.tracker import is_unscanned
 from graphlin.workspace.view import WorkspaceView
-from graphlin.worktree.git import run_git
+from graphlin.worktree.git import git_hint
 from graphlin.worktree.listing import ancestors
 from graphlin.worktree.revision import FilesAt
 
@@ -101,7 +101,7 @@ def _moves_in_git(view: WorkspaceView, lost: set[NodeId], unsearched: set[NodeId
         yield "HEAD"
         paths = (path_of(id) for id in sorted(unsearched) if id in pending)
         for path in islice(_once_each(paths), _MAX_HISTORY_SEARCHES):
-            if last := run_git(view.project.root, "--literal-pathspecs", "rev-list", "-1", "--all", "--", path):
+            if last := git_hint(view.project.root, "--literal-pathspecs", "rev-list", "-1", "--all", "--", path):
                 yield from (f"{last.decode().strip()}{suffix}" for suffix in ("", "^"))
 
     for commit in _once_each(commits()):

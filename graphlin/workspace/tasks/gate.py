@@ -17,9 +17,9 @@ from graphlin.store.tasks import RulesVersion
 from graphlin.workspace.baseline import compare_with, graph_with
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.view import WorkspaceView
-from graphlin.worktree.git import run_git
+from graphlin.worktree.git import GIT_FAILED, GitFailed
 from graphlin.worktree.packs import committed_packs
-from graphlin.worktree.revision import FilesAt
+from graphlin.worktree.revision import FilesAt, committed_file
 
 
 @frozen
@@ -34,9 +34,12 @@ def faults(view: WorkspaceView, session: str, starting_point: StartingPoint) -> 
     """Describe each reason not to let an agent stop, under a stable key by which the gate knows it next time."""
     found: dict[str, str] = {}
     if view.policy.read_source:
-        # What cannot be judged holds nobody back.
-        with suppress(UserError):
+        try:
             found |= _rule_faults(view, starting_point)
+        except GitFailed as failure:
+            found[GIT_FAILED] = str(failure)
+        except UserError:
+            pass  # What else cannot be judged holds nobody back.
         with suppress(UserError):
             found |= _task_faults(TaskContext(view), session)
     return found
@@ -56,7 +59,7 @@ def _rule_faults(view: WorkspaceView, starting_point: StartingPoint) -> dict[str
 
 def _committed_rules(view: WorkspaceView) -> RulesVersion:
     root = view.project.root
-    committed = run_git(root, "cat-file", "blob", f"HEAD:./{CONFIG_FILE}")
+    committed = committed_file(root, "HEAD", CONFIG_FILE)
     config = parse_config(committed) if committed else view.config
     packs = view.packs() if not committed else committed_packs(FilesAt(root, "HEAD"), config.packs)
     return RulesVersion(0.0, config.rules, tuple(map(redact, config.exclude)), packs)
