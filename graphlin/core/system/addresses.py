@@ -40,10 +40,6 @@ class Address(NamedTuple):
     port: int | None = None
     path: str = ""
 
-    @property
-    def is_in_cluster(self) -> bool:
-        return self.host.endswith((".svc", ".cluster.local", ".default"))
-
 
 def bare_address(string: PartialString) -> PartialString:
     """Reduce a URL, a path or a connection string to what says where it leads. Any other string stays as it is.

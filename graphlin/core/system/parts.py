@@ -43,6 +43,8 @@ class Part:
     """Whether some of its variables come from files or secrets that are never read."""
     hosts: tuple[str, ...] = ()
     """The names by which other parts reach it."""
+    namespaces: frozenset[str] = frozenset({""})
+    """Its Kubernetes namespaces. The empty string is one that no file states."""
     ports: tuple[int, ...] = ()
     """The ports by which a developer's machine reaches it."""
     folder: str | None = None

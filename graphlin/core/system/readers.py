@@ -8,14 +8,23 @@ from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SC
 from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, PROCFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
-from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.manifests import COMPOSER, MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 from graphlin.core.system.routes.openapi import OPENAPI
 
-DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (COMPOSE, KUBERNETES, DOCKERFILE, PROCFILE, MANIFEST, SETTINGS, PROXY)
+DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (
+    COMPOSE,
+    KUBERNETES,
+    DOCKERFILE,
+    PROCFILE,
+    MANIFEST,
+    COMPOSER,
+    SETTINGS,
+    PROXY,
+)
 SYSTEM_READERS: tuple[Reader[Any], ...] = (
     *DEPLOYMENT_READERS,
     PROTO,

@@ -11,6 +11,7 @@ from graphlin.core.facts.readers import Reader
 from graphlin.core.privacy import holds_secret
 from graphlin.core.system.addresses import LOOPBACK, Address, bare_address, is_address_setting, parse_address
 from graphlin.core.system.deployment.documents import MAX_TEXT
+from graphlin.core.system.deployment.network import Network
 from graphlin.core.system.deployment.plan import DeploymentPlan
 from graphlin.core.system.file_context import Origin, SettingInCode
 from graphlin.core.system.membership import Membership
@@ -69,7 +70,8 @@ class SystemContext:
         self._settings = {part: {**plan.settings[part], **part.environment} for part in parts}
         self._file_settings = plan.settings
         self.configuration = plan.configuration
-        self._by_host = {host: part for part in reversed(parts) for host in part.hosts}
+        self.units = plan.units
+        self.network = Network(parts, plan.configuration)
         self._expanded: dict[tuple[PartialString, Part, int], ExpandedString] = {}
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
@@ -127,14 +129,9 @@ class SystemContext:
             self._expanded[key] = self.expand(string, runner, depth)
         return self._expanded[key]
 
-    def part_at(self, address: Address) -> Part | None:
-        """The deployed part that answers at an address, if there is just one."""
-        host = address.host
-        if host in LOOPBACK:
-            listening = [part for part in self.parts if address.port in part.ports]
-            return listening[0] if len(listening) == 1 else None
-        is_qualified = address.is_in_cluster or host.endswith(".local")
-        return self._by_host.get(host) or (self._by_host.get(host.partition(".")[0]) if is_qualified else None)
+    def part_at(self, address: Address, asker: Part) -> Part | None:
+        """The deployed part that `asker` reaches at an address."""
+        return self.network.part_at(address, asker)
 
     def store(self, runner: Part, technology: str, addresses: PartialStrings = ()) -> ReachedPart:
         """Find the store or broker of this technology that a service, `runner`, talks to.
@@ -153,7 +150,7 @@ class SystemContext:
         for string in addresses:
             expanded = self.expand(string, runner)
             address = parse_address(expanded.text)
-            part = self.part_at(address)
+            part = self.part_at(address, runner)
             if part is not None and part is not runner:
                 return ReachedPart(part, expanded.evidence)
             # A default says little where the deployment sets variables that Graphlin does not read.
@@ -187,10 +184,10 @@ class SystemContext:
     def given(self, runner: Part) -> Iterator[ReachedPart]:
         """List the parts that the deployment points a service to, by addresses in its settings or by `depends_on`."""
         for setting, text in self._expanded_settings(runner):
-            if (part := self.part_at(parse_address(text))) and is_address_setting(setting.name, text):
+            if (part := self.part_at(parse_address(text), runner)) and is_address_setting(setting.name, text):
                 yield ReachedPart(part, (setting.evidence,))
         for host, evidence in runner.needs.items():
-            if part := self._by_host.get(host):
+            if part := self.part_at(Address(host=host), runner):
                 yield ReachedPart(part, (evidence,))
 
     def needed_by_name(self, runner: Part, address: PartialString) -> ReachedPart | None:
@@ -201,7 +198,7 @@ class SystemContext:
         found = [
             ReachedPart(part, (evidence,))
             for host, evidence in runner.needs.items()
-            if (part := self._by_host.get(host)) and name_stem(host) == name_stem(variable.name)
+            if (part := self.part_at(Address(host=host), runner)) and name_stem(host) == name_stem(variable.name)
         ]
         return found[0] if len(found) == 1 else None
 

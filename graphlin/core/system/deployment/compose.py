@@ -1,98 +1,144 @@
-"""Reads the services of a Docker Compose file, with the image, command, environment and dependencies of each."""
+"""Reads one Docker Compose file, in a form that can be merged with the files that it overrides or extends."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
-from graphlin.core.system.deployment.units import Environment, Unit, beside, operands
-from graphlin.core.system.strings import HOLE, interpolated, is_name, plain
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
+from graphlin.core.system.deployment.documents import YamlNode, read_documents
+from graphlin.core.system.deployment.variables import substituted
+from graphlin.core.system.strings import HOLE
 
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 _NAMED = re.compile(r"compose|docker-stack")
+_SURELY_NAMED = re.compile(r"(^|/)(docker-)?compose(\.[\w-]+)*\.ya?ml$")
+_TOP_LEVEL = re.compile(r"version|name|include|services|networks|volumes|secrets|configs|models|x-.*")
+_VALUE, _COLLECTION = "value", "collection"
+_SHAPE: dict[str, Any] = {
+    **dict.fromkeys(("image", "container_name", "hostname", "working_dir", "entrypoint", "command", "scale"), _VALUE),
+    **dict.fromkeys(("environment", "labels", "depends_on", "links", "ports", "volumes", "profiles"), _COLLECTION),
+    **dict.fromkeys(("env_file", "secrets"), _COLLECTION),
+    "build": {**dict.fromkeys(("context", "dockerfile", "dockerfile_inline", "target"), _VALUE), "args": _COLLECTION},
+    "deploy": {"labels": _COLLECTION, "replicas": _VALUE},
+    "networks": {"*": {"aliases": _COLLECTION}},
+}
+"""The keys of a service that are read. A later file replaces a value, and adds to a collection."""
+
+ComposeEntry = tuple[tuple[str, ...], str | None, int]
+"""The keys that lead to a value, such as `("environment", "PORT")`, the value and its line.
+
+The value is None where `!reset` or `!override` clears all that earlier files put below those keys.
+"""
 
 
-class ComposeFile(Struct):
-    units: list[Unit] = []
-    includes: list[str] = []
-    labels: dict[str, list[tuple[str, bool, int]]] = {}
-    """For each service, the name of each label and variable, whether it is set to `false`, and its line."""
+class ComposeService(Struct):
+    name: str
+    lines: tuple[int, int]
+    entries: list[ComposeEntry]
+    extends: tuple[str, str] | None = None
+    """The file, or the empty string for the same one, and the service from which it takes what it does not say."""
+    is_removed: bool = False
 
 
-def _read(path: str, text: str) -> ReaderResult[ComposeFile] | None:
-    is_named = _NAMED.search(path.rpartition("/")[2])
-    if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build):", text)):
+class ComposeDocument(Struct):
+    """One YAML document of a compose file. Its paths are as written, since they depend on how the file is loaded."""
+
+    services: list[ComposeService] = []
+    includes: list[tuple[list[str], str]] = []
+    """The files of each included project, with its `project_directory`."""
+    clears_services: bool = False
+
+
+def _read(path: str, text: str) -> ReaderResult[list[ComposeDocument]] | None:
+    is_named = _NAMED.search(path.rpartition("/")[2]) is not None
+    if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build)[\"']?\s*:", text)):
         return None
-    found = ComposeFile()
-    for document in read_documents(text):
-        included = (each for item in document["include"].items for each in item["path"].items or [item])
-        found.includes += [beside(path, _default(each.text)) for each in included]
-        is_first_format = "services" not in document.entries and is_named
-        for name, service in (document if is_first_format else document["services"]).entries.items():
-            if service.entries.keys() & {"image", "build", "extends"} or (is_named and not is_first_format):
-                found.units.append(_unit(path, name, service))
-                holders = (service["labels"], service["deploy"]["labels"], service["environment"])
-                labels = (label for holder in holders for label in _pairs(holder))
-                found.labels[name] = [(label, value.lower() == "false", line) for label, value, line in labels]
-    return ReaderResult(found) if found.units or found.includes else None
+    is_sure = _SURELY_NAMED.search(path) is not None
+    found = []
+    for document in read_documents(text, has_unique_keys=is_sure):
+        is_first_format = is_named and document.entries.keys().isdisjoint(("services", "include"))
+        listed = document if is_first_format else document["services"]
+        services = [
+            _service(name, service)
+            for name, service in listed.entries.items()
+            if (_is_service(service) or (is_named and not is_first_format)) and not name.startswith("x-")
+        ]
+        if is_sure and not (is_first_format and services):
+            _check(document)
+        includes = [
+            ([_text(each) for each in item["path"].items or [item]], _text(item["project_directory"]))
+            for item in document["include"].items
+        ]
+        found.append(ComposeDocument(services, includes, bool(listed.tag)))
+    return ReaderResult(found) if is_sure or any(each.services or each.includes for each in found) else None
 
 
-def _unit(path: str, name: str, service: YamlNode) -> Unit:
-    build, extends = service["build"], service["extends"]
-    base_file, base = extends["file"].text, extends.text or extends["service"].text
-    built_from = _default(build.text or build["context"].text or ".")
-    context = None if build.value is None or "://" in built_from else beside(path, built_from)  # A URL is no folder.
-    dockerfile = _default(build["dockerfile"].text or "Dockerfile")
-    aliases = [alias for network in service["networks"].entries.values() for alias in network["aliases"].items]
-    needs = {host: item.line for host, item in service["depends_on"].entries.items()}
-    listed = (*service["depends_on"].items, *service["links"].items)
-    needs |= {item.text.partition(":")[0]: item.line for item in listed if item.text}
-    sources = [item["source"].text or item.text.partition(":")[0] for item in service["volumes"].items]
-    return Unit(
-        name=name,
-        lines=(service.line, service.end_line),
-        image=_image(service["image"].text),
-        context=context,
-        dockerfile=None if context is None else beside(f"{context}/_".lstrip("/"), dockerfile),
-        mounts=[beside(path, source) for source in sources if source.startswith(".")],
-        command=operands(f"{service['entrypoint'].words} {service['command'].words}"),
-        environment=_environment(build["args"]) | _environment(service["environment"]),
-        needs=needs,
-        hosts=[_default(item.text) for item in (service["container_name"], service["hostname"], *aliases) if item.text],
-        ports=[port for item in service["ports"].items if (port := _published(item))],
-        has_hidden_settings="env_file" in service.entries or "secrets" in service.entries,
-        extends=(beside(path, _default(base_file)) if base_file else path, base) if base else None,
-        optional=any(item.text for item in service["profiles"].items),
+def _is_service(node: YamlNode) -> bool:
+    return not node.entries.keys().isdisjoint(("image", "build", "extends"))
+
+
+def _check(document: YamlNode) -> None:
+    """Refuse the slips of spelling or indentation that Compose refuses, and that would hide services."""
+    services = document["services"]
+    for node in (document, services, *services.entries.values()):
+        is_playbook = node is document and any(each.entries for each in node.items)  # Ansible's files bear these names.
+        if node.value and not (node.entries or node.tag or is_playbook):
+            raise Malformed("malformed compose file: a mapping is expected", node.line)
+    for key, node in document.entries.items():
+        if not _TOP_LEVEL.fullmatch(key) and (_is_service(node) or not services.entries):
+            raise Malformed("malformed compose file: unknown top-level key", node.line)
+
+
+def _service(name: str, service: YamlNode) -> ComposeService:
+    extends = service["extends"]
+    base = _text(extends) or _text(extends["service"])
+    lines, entries = (service.line, service.end_line), list(_entries((), service, _SHAPE))
+    return ComposeService(
+        name, lines, entries, (_text(extends["file"]), base) if base else None, service.tag == "!reset"
     )
 
 
-def _default(text: str) -> str:
-    return plain(interpolated(text))
+def _entries(keys: tuple[str, ...], node: YamlNode, shape: str | dict[str, Any]) -> Iterator[ComposeEntry]:
+    if node.tag:
+        yield keys, None, node.line
+    if node.tag == "!reset" or node.value is None:
+        return
+    if isinstance(shape, dict):
+        if keys == ("build",):
+            yield (*keys, "context") if node.text else keys, _text(node), node.line
+        for key, each in node.entries.items():
+            if inner := shape.get(key) or shape.get("*"):
+                yield from _entries((*keys, key), each, inner)
+    elif shape == _VALUE:
+        named = re.fullmatch(r"\$\{(\w+)_IMAGE\}", node.text) if keys == ("image",) else None  # `${VALKEY_IMAGE}`
+        yield keys, named[1].lower().replace("_", "-") if named else substituted(node.words, {}), node.line
+    elif isinstance(node.value, dict):
+        for key, item in node.entries.items():
+            yield (*keys, key), None if item.tag == "!reset" else _text(item), item.line
+    else:
+        for item in node.items:
+            key, value = _keyed(keys[-1], item)
+            yield (*keys, key), value, item.line
 
 
-def _image(written: str) -> str:
-    """Read a service's image name, without its tag. A bare variable such as `${VALKEY_IMAGE}` gives `valkey`."""
-    named = re.fullmatch(r"\$\{(\w+)_IMAGE\}", written)
-    image = named[1].lower().replace("_", "-") if named else re.sub(r"(@.*|:[^/]*)$", "", _default(written))
-    return "" if HOLE in image.rpartition("/")[2] or not is_name(image) else image
+def _keyed(collection: str, item: YamlNode) -> tuple[str, str]:
+    """The key by which Compose merges an item of a list with those of other files, and the item's value."""
+    text = _text(item)
+    if collection == "volumes":
+        source, _, target = text.partition(":")
+        return _text(item["target"]) or target.partition(":")[0] or source, _text(item["source"]) or source
+    if collection == "ports":
+        return _text(item["published"]) or ["", *text.split(":")][-2], ""
+    key, equals, value = text.partition("=")
+    return key, value if equals else HOLE
 
 
-def _pairs(listed: YamlNode) -> list[tuple[str, str, int]]:
-    """The name, value and line of each entry of a mapping, or of a list of `name=value`."""
-    mapped = [(name, item.text, item.line) for name, item in listed.entries.items()]
-    return mapped + [(*item.text.partition("=")[::2], item.line) for item in listed.items if item.text]
-
-
-def _environment(listed: YamlNode) -> Environment:
-    return {name: (setting_value(value), line) for name, value, line in _pairs(listed)}
-
-
-def _published(port: YamlNode) -> int | None:
-    numbers = _default(port["published"].text or port.text).partition("/")[0].split(":")
-    published = numbers[max(len(numbers) - 2, 0)]
-    return int(published) if published.isdecimal() and len(published) < 6 else None
+def _text(node: YamlNode) -> str:
+    """A scalar with Compose's variables filled in. They come from whoever deploys, never from a service's own."""
+    return substituted(node.text, {})
 
 
 YAML_FILE = re.compile(r"^(?!\.github/|.*(?:-lock|\.gitlab-ci)\.).*\.ya?ml$")
-COMPOSE = Reader("compose", YAML_FILE, _read, shape=ComposeFile)
+COMPOSE = Reader("compose", YAML_FILE, _read, shape=list[ComposeDocument])

@@ -1,4 +1,4 @@
-"""Reads Dockerfiles and Procfiles, to learn which code a service holds and which command starts it."""
+"""Reads Dockerfiles and Procfiles: each stage's instructions, and each process's command."""
 
 import re
 import shlex
@@ -6,79 +6,98 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.system.deployment.documents import setting_value
-from graphlin.core.system.deployment.units import Environment, operands
-from graphlin.core.system.technologies import image_name
+from graphlin.core.facts.readers import Malformed, Reader, ReaderResult
+from graphlin.core.system.deployment.units import operands
 
-MAX_INSTRUCTION = 10_000
+_COMMANDS = ("ENTRYPOINT", "CMD")
+_KEPT = ("ARG", "ENV", "WORKDIR", "COPY", "ADD", "EXPOSE", *_COMMANDS)
+_OTHERS = ("RUN", "LABEL", "MAINTAINER", "USER", "VOLUME", "ONBUILD", "STOPSIGNAL", "HEALTHCHECK", "SHELL")
+_BACKTICK_ESCAPES = re.compile(r"(#\s*\w+\s*=.*\n)*?#\s*escape\s*=\s*`", re.IGNORECASE)
+_HEREDOC = re.compile(r"""(?<!\S)\d*<<-?\s*(["']?)([A-Za-z_][\w.-]*+)\1(?!\S)""")
+_WORD = re.compile(r"[^\s\[\],\"'][^\s\[\]\"']*")
+_OTHER_STAGE = re.compile(r"(?:--|[=,])from=[\"']?([^\s,\"']+)")
 _BUILD = re.compile(r"\b(go build|go install|cargo build|dotnet publish)\b([^&;|]*)")
 
 
-class Dockerfile(Struct):
-    image: str = ""
-    """The image on which the last stage is based."""
+class Instruction(Struct, array_like=True):
+    """One line of a Dockerfile, with its variables not yet filled in. `RUN` keeps only what a build command names."""
+
+    verb: str
+    words: list[str]
+    line: int
+    sources: list[str] = []
+    """The stages or images from which it takes files."""
+
+
+class Stage(Struct):
+    """A `FROM` line and the instructions under it."""
+
+    base: str = ""
+    name: str = ""
     line: int = 0
-    """The line at which that stage starts."""
-    environment: Environment = {}
-    copied: list[str] = []
-    ports: list[int] = []
-    built: str = ""
-    """The packages or projects that its last build command names."""
-    command: str = ""
+    instructions: list[Instruction] = []
 
 
 def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
-    pending, start = "", 1
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip()
-        if line and not line.startswith("#"):
-            pending, start = (pending + line.removesuffix("\\"))[:MAX_INSTRUCTION] + " ", start if pending else number
-            if not line.endswith("\\"):
-                verb, _, rest = pending.partition(" ")
-                yield verb.upper(), rest.strip(), start
-                pending = ""
+    """Each instruction's verb, the rest of it with continued lines and here-documents joined, and its first line."""
+    escape = "`" if _BACKTICK_ESCAPES.match(text) else "\\"
+    lines = enumerate(text.split("\n"), 1)
+    pending: list[str] = []
+    start = 1
+    for number, line in lines:
+        if (line := line.rstrip()) and not line.lstrip().startswith("#"):
+            start = start if pending else number
+            pending.append(line.removesuffix(escape))
+            if not line.endswith(escape):
+                verb, rest = [*"".join(pending).split(None, 1), ""][:2]
+                pending, body = [], []
+                for _, end in _HEREDOC.findall(rest) if verb.upper() in ("RUN", "COPY", "ADD", "ONBUILD") else ():
+                    for _, inner in lines:
+                        if inner.strip() == end:
+                            break
+                        body.append(inner)
+                yield verb.upper(), ";".join([rest, *body]) if verb.upper() == "RUN" else rest, start
+    if words := "".join(pending).split(None, 1):
+        yield words[0].upper(), "".join(words[1:]), start
 
 
-def _read_dockerfile(path: str, text: str) -> ReaderResult[Dockerfile] | None:
-    found = Dockerfile()
-    commands = {"ENTRYPOINT": "", "CMD": ""}
-    stages: dict[str, str] = {}
+def _read_dockerfile(path: str, text: str) -> ReaderResult[list[Stage]] | None:
+    """Read the stages. The first has no base, and holds the `ARG`s that precede every `FROM`."""
+    stages = [Stage()]
+    is_sure = path.endswith(("Dockerfile", "Containerfile")) and not re.search(r"\{\{|\{%|<%", text)
     for verb, rest, line in _instructions(text):
-        words = [word for word in re.findall(r"[^\s\[\],\"']+", rest) if not word.startswith("--")]
+        words = _WORD.findall(rest if verb in _COMMANDS else re.sub(r"^(--\S+\s+)+", "", rest))
+        sources, kept = _OTHER_STAGE.findall(rest), stages[-1].instructions
         if verb == "FROM" and words:
-            found.image = stages[words[-1]] = stages.get(words[0]) or image_name(words[0])
-            found.line = line
-        elif verb == "ENV":
-            found.environment |= {name: (setting_value(value), line) for name, value in _assignments(rest)}
-        elif verb in commands:
-            commands[verb] = rest
-        elif verb in ("COPY", "ADD") and "--from" not in rest:
-            found.copied += words[:-1]
-        elif verb == "EXPOSE":
-            found.ports += [int(port) for port in re.findall(r"\b\d{2,5}\b", rest)]
-        elif verb == "RUN" and (build := _BUILD.search(rest)):
-            found.built = operands(re.sub(r"-o[ =]\S+", "", build[2]))
-    found.command = operands(" ".join(commands.values()))
-    return ReaderResult(found) if found.line else None
+            stages.append(Stage(words[0], "".join(words[2:3]).lower(), line))
+        elif is_sure and (verb not in (*_KEPT, *_OTHERS) or (verb != "ARG" and len(stages) == 1)):
+            raise Malformed("malformed Dockerfile: an instruction is unknown, or comes before FROM", line)
+        elif verb in ("ARG", "ENV"):
+            kept.append(Instruction(verb, _assignments(verb, rest), line))
+        elif verb in _KEPT:
+            is_shell_form = verb == "ENTRYPOINT" and not rest.startswith("[")
+            kept.append(Instruction("SHELL ENTRYPOINT" if is_shell_form else verb, words, line, sources))
+        elif verb == "RUN" and ((build := _BUILD.search(rest)) or sources):
+            built = operands(re.sub(r"-o[ =]\S+", "", build[2])) if build else ""
+            kept.append(Instruction(verb, built.split(), line, sources))
+    return ReaderResult(stages) if stages[1:] else None
 
 
-def _assignments(rest: str) -> list[tuple[str, str]]:
+def _assignments(verb: str, rest: str) -> list[str]:
+    """The words of `ARG` or `ENV`, each as `NAME=value` or `NAME`."""
     try:
-        words = shlex.split(rest)
+        words = shlex.split(rest.replace("\\$", "$$"))
     except ValueError:
         return []
-    if words and "=" not in words[0]:
-        return [(words[0], " ".join(words[1:]))]
-    return [word.partition("=")[::2] for word in words]
+    return [f"{words[0]}={' '.join(words[1:])}"] if verb == "ENV" and words and "=" not in words[0] else words
 
 
 def _read_procfile(path: str, text: str) -> ReaderResult[list[tuple[str, str, int]]]:
     """Read the name, the command and the line of each process."""
-    found = [(re.match(r"([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
+    found = [(re.match(r"\s*([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
     return ReaderResult([(each[1], operands(each[2]), line) for each, line in found if each and each[1] != "release"])
 
 
-_FILES = re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|[\w.-]+\.[Dd]ockerfile)(?<!ignore)$")
-DOCKERFILE = Reader("dockerfile", _FILES, _read_dockerfile, takes_code=True, shape=Dockerfile)
+_FILES = re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|([\w.-]+\.)?[Dd]ockerfile)(?<!ignore)$")
+DOCKERFILE = Reader("dockerfile", _FILES, _read_dockerfile, takes_code=True, shape=list[Stage])
 PROCFILE = Reader("procfile", re.compile(r"(^|/)Procfile$"), _read_procfile, shape=list[tuple[str, str, int]])

@@ -6,16 +6,19 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from attrs import define
+from attrs import define, evolve
 
 from graphlin.core.facts.readers import Malformed
 from graphlin.core.system.strings import HOLE
 
 MAX_DEPTH = 100
 MAX_TEXT = 2000
-"""How much of a value is looked at. No address or command is longer."""
+"""How much of a setting's value is looked at for an address, whose host and path come well before that."""
 MAX_ENTRIES = 500_000
 """The most entries that a document may have, counting those that aliases repeat."""
+_NULLS = ("", "~", "null", "Null", "NULL")
+_TEMPLATE = re.compile(r"""^(?:[^"'#\n{]|\{(?![{%])|"[^"\n]*+"|'[^'\n]*+')*+\{[{%]""", re.MULTILINE)
+"""Matches a template's tag outside quotes and comments."""
 _BARE_VARIABLE = re.compile(r"\$++([A-Za-z_]\w*)")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|#\{[^{}]*+\}|\$\([^()]*+\)|<[\w -]++>|^@[\w.-]++@|%\w++%$")
 
@@ -29,6 +32,8 @@ class YamlNode:
     """The line at which it starts. For a mapping's entry, that is the line of its key."""
     end_line: int = 1
     size: int = 1
+    tag: str = ""
+    """Compose's `!reset` or `!override`, if it has one."""
 
     def __getitem__(self, key: str) -> YamlNode:
         return self.entries.get(key) or YamlNode()
@@ -51,19 +56,19 @@ class YamlNode:
         return " ".join(item.text for item in self.items)
 
 
-def read_documents(text: str) -> list[YamlNode]:
+def read_documents(text: str, *, has_unique_keys: bool = False) -> list[YamlNode]:
     import yaml  # Takes 24 ms to import, and many projects have no YAML.
 
     try:
-        return list(_build(yaml.parse(text, Loader=yaml.CSafeLoader)))
+        return list(_build(yaml.parse(text, Loader=yaml.CSafeLoader), has_unique_keys))
     except yaml.YAMLError as error:
-        if "{{" in text or "{%" in text:
+        if _TEMPLATE.search(text):
             raise Malformed("templated YAML", None) from None
         mark = getattr(error, "problem_mark", None)
         raise Malformed("malformed YAML", mark.line + 1 if mark else 1) from None
 
 
-def _build(events: Iterator[Any]) -> Iterator[YamlNode]:
+def _build(events: Iterator[Any], has_unique_keys: bool) -> Iterator[YamlNode]:
     anchors: dict[str, YamlNode] = {}
     open_items: list[tuple[Any, list[YamlNode]]] = []
     for event in events:
@@ -74,20 +79,23 @@ def _build(events: Iterator[Any]) -> Iterator[YamlNode]:
                 raise Malformed("YAML nested too deeply", line)
             continue
         if kind == "ScalarEvent":
-            item = YamlNode(event.value[:MAX_TEXT], line, max(line, event.end_mark.line + bool(event.end_mark.column)))
+            end_line = max(line, event.end_mark.line + bool(event.end_mark.column))
+            item = YamlNode(None if event.value in _NULLS and not event.style else event.value, line, end_line)
         elif kind == "AliasEvent":
-            shared = anchors.get(event.anchor, YamlNode())
-            item = YamlNode(shared.value, line, line, shared.size)
+            if event.anchor not in anchors:
+                raise Malformed("malformed YAML: an alias has no anchor", line)
+            item = evolve(anchors[event.anchor], line=line, end_line=line)
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             event, children = open_items.pop()
             line, size = event.start_mark.line + 1, 1 + sum(child.size for child in children)
             if size > MAX_ENTRIES:
                 raise Malformed("YAML aliases expand too far", line)
-            value = _mapping(children) if kind == "MappingEndEvent" else children
+            value = _mapping(children, has_unique_keys) if kind == "MappingEndEvent" else children
             item = YamlNode(value, line, children[-1].end_line if children else line, size)
         else:
             continue
-        if kind != "AliasEvent" and event.anchor:
+        if kind != "AliasEvent":
+            item.tag = event.tag if event.tag in ("!reset", "!override") else ""
             anchors[event.anchor] = item
         if open_items:
             open_items[-1][1].append(item)
@@ -95,7 +103,7 @@ def _build(events: Iterator[Any]) -> Iterator[YamlNode]:
             yield item
 
 
-def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
+def _mapping(children: list[YamlNode], has_unique_keys: bool) -> dict[str, YamlNode]:
     merged: dict[str, YamlNode] = {}
     own: dict[str, YamlNode] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
@@ -104,8 +112,10 @@ def _mapping(children: list[YamlNode]) -> dict[str, YamlNode]:
         if key.text == "<<":
             for base in reversed(value.items):
                 merged |= base.entries
+        elif has_unique_keys and key.text in own:
+            raise Malformed("malformed YAML: a key is repeated", key.line)
         else:
-            own[key.text] = YamlNode(value.value, key.line, max(key.line, value.end_line), value.size)
+            own[key.text] = YamlNode(value.value, key.line, max(key.line, value.end_line), value.size, value.tag)
     return merged | own
 
 

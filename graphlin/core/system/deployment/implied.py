@@ -9,6 +9,7 @@ from attrs import evolve
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.link.project import Headings
 from graphlin.core.system.deployment.dockerfiles import PROCFILE
+from graphlin.core.system.deployment.images import built_image
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import EntryFile, project_type
 from graphlin.core.system.file_context import ProgramStart
@@ -65,9 +66,10 @@ def _signs(files: Headings, layout: ProjectLayout, programs: Sequence[ProgramSta
         if not _TOOLING.search(path):
             technology = entries[path].technology
             yield Part(Kind.SERVICE, "", (Evidence(path),), technology, folder=project_of(path), entries=(path,))
-    for path, (file, data) in layout.dockerfiles.items():
-        if data.command and dirname(path) in layout.manifests and dirname(path) in layout.folders:
-            yield Part(Kind.SERVICE, "", (cite(file, data.line, data.line, Basis.CONFIGURED),), folder=dirname(path))
+    for path, file in layout.dockerfiles.items():
+        folder, image = dirname(path), built_image(file, "")
+        if image.start.keys() - {"WORKDIR"} and folder in layout.manifests and folder in layout.folders:
+            yield Part(Kind.SERVICE, "", (cite(file, image.line, image.line, Basis.CONFIGURED),), folder=folder)
 
 
 def _name(files: Headings, layout: ProjectLayout, folder: str) -> str:

@@ -1,9 +1,12 @@
 """Reads package manifests that no language's own reader covers, such as `Gemfile`, to mark folders as projects."""
 
+import re
+
 from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
+from graphlin.core.facts.readers import Reader
 
 
 class _ComposerJson(Struct):
@@ -15,6 +18,12 @@ def _describe(path: str, text: str) -> Manifest:
     return Manifest(start_command=start if isinstance(start, str) else None)
 
 
+def _check_composer(path: str, text: str) -> None:
+    parse_json(text)
+
+
+COMPOSER: Reader[None] = Reader("composer", re.compile(r"(^|/)composer\.json$"), _check_composer, shape=None)
+"""Only reports damage, which a manifest reader leaves to another."""
 MANIFEST = manifest_reader(
     r"requirements\.txt|Pipfile|build\.gradle(\.kts)?|Gemfile|composer\.json|mix\.exs", _describe
 )

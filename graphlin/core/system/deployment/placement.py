@@ -1,18 +1,19 @@
 """Finds a deployed part's code in the project: its folder, and the modules that its command starts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename, dirname, join, normpath
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.manifests import Manifest
+from graphlin.core.facts.readers import within
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.deployment.compose import COMPOSE
-from graphlin.core.system.deployment.descriptions import PartDescription
-from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, Dockerfile
+from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
+from graphlin.core.system.deployment.images import BuiltImage, built_image
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.manifests import MANIFEST
 from graphlin.core.system.deployment.rules import DeploymentNames, ProgramKind, TaskRunner, project_type
+from graphlin.core.system.deployment.units import ImageBuild, Unit
 from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.strings import name_stem, setting_key
 from graphlin.core.system.technologies import image_name
@@ -26,7 +27,12 @@ class ProjectLayout:
     """The repository's modules, manifests and Dockerfiles, indexed for finding a part's code."""
 
     def __init__(
-        self, modules: Sequence[FileFacts], configuration: Sequence[FileFacts], project: str, rules: RuleSet
+        self,
+        modules: Sequence[FileFacts],
+        configuration: Sequence[FileFacts],
+        units: Sequence[Unit],
+        project: str,
+        rules: RuleSet,
     ) -> None:
         self._project = project
         self.rules, self.names = rules, rules.joined(DeploymentNames)
@@ -34,44 +40,62 @@ class ProjectLayout:
         self._code = [file.path for file in modules if file.language not in self.names.script_languages]
         parents = {dirname(path) for path in self.modules}
         self.folders = {folder for parent in parents for folder in (parent, *folders_of(parent), "")}
-        self.dockerfiles = {file.path: (file, data) for file, data in DOCKERFILE.each(configuration)}
+        self.dockerfiles = {file.path: file for file, _ in DOCKERFILE.each(configuration)}
         self.manifests: dict[str, Manifest] = {}
         self.manifest_files: dict[str, FileFacts] = {}
         for file, manifest in MANIFEST.each(configuration):
             known = self.manifests.get(folder := dirname(file.path))
             if known is None or _weight(manifest, rules) > _weight(known, rules):
                 self.manifests[folder], self.manifest_files[folder] = manifest, file
-        self._built = {image: at for _, data in KUBERNETES.each(configuration) for image, at in data.built.items()}
-        for unit in (unit for _, data in COMPOSE.each(configuration) for unit in data.units):
-            if unit.image and unit.context is not None:
-                self._built.setdefault(image_name(unit.image), self._built_from(unit.context, unit.dockerfile))
+        self._builders = {image_name(unit.image): unit for unit in reversed(units) if unit.image and unit.build}
+        """For each image, a unit that builds it."""
+        for file, data in KUBERNETES.each(configuration):
+            self._builders |= {image: Unit(image, file, (), build=build) for image, build in data.built.items()}
 
     def manifest(self, folder: str) -> Manifest:
         """The folder's manifest, or an empty one if it has none."""
         return self.manifests.get(folder) or Manifest()
 
-    def dockerfile(self, group: Sequence[PartDescription], folder: str | None) -> tuple[FileFacts, Dockerfile] | None:
-        """Find a part's Dockerfile: the one that its deployment files name, or else the one in its folder."""
-        named = [each.unit.dockerfile for each in group if each.unit.dockerfile]
-        paths = named if folder is None else [*named, join(folder, "Dockerfile")]
-        return next((self.dockerfiles[path] for path in paths if path in self.dockerfiles), None)
+    def image(self, group: Sequence[Unit], folder: str | None) -> BuiltImage | None:
+        """Find a part's image: the one that its deployment files build, or else that of its folder's Dockerfile."""
+        builders = [*group, *filter(None, (self._builders.get(image_name(unit.image)) for unit in group))]
+        for unit in builders:
+            if unit.build and (unit.build.dockerfile is None or unit.build.dockerfile in self.dockerfiles):
+                return self._image_of(unit, unit.build)
+        if folder is None or (file := self.dockerfiles.get(join(folder, "Dockerfile"))) is None:
+            return None
+        return built_image(file, folder)
 
-    def folder(self, group: Sequence[PartDescription]) -> str | None:
+    def _image_of(self, unit: Unit, build: ImageBuild) -> BuiltImage | None:
+        file = self.dockerfiles.get(build.dockerfile or "")
+        return built_image(file, build.context, build.target, unit.build_arguments) if file else None
+
+    def folder(self, units: Sequence[Unit]) -> str | None:
         """The folder that holds a part's code, or None if it runs none of the project's."""
-        name, units = group[0].name, [each.unit for each in group]
+        name = units[0].name.rpartition("/")[2]
         images = [image_name(unit.image) for unit in units if unit.image]
         for unit in units:
-            if unit.context is not None:
-                folder = self._built_from(unit.context, unit.dockerfile)
+            if unit.build:
+                folder = self._built_from(unit, unit.build)
                 named = self._project_named(folder, [name], [name])
-                is_unlocated = unit.dockerfile not in self.dockerfiles  # A variable may hold its path.
+                is_unlocated = unit.build.dockerfile not in self.dockerfiles  # A variable may hold its path.
                 return named if named and (is_unlocated or self.has_code(named)) else folder
         for image in images:
-            if image in self._built:
-                return self._project_named(self._built[image], [image], []) or self._built[image]
+            if (builder := self._builders.get(image)) and builder.build:
+                folder = self._built_from(builder, builder.build) if builder.is_compose else builder.build.context
+                return self._project_named(folder, [image], []) or folder
             if matches(image, self.names.runtime_images):
-                return next((mount for unit in units for mount in unit.mounts if mount in self.folders), None)
+                return next((mount for unit in units for mount in unit.mounts.values() if mount in self.folders), None)
         return self._project_named("", [*images, name], images) or self._source_named(images)
+
+    def folder_at(self, inside: str, placed: Mapping[str, str]) -> str | None:
+        """Find the project's folder that a container has at a path, given where each of the project's is put."""
+        for source, target in sorted(placed.items(), key=lambda each: len(each[1]))[::-1]:
+            if target and f"{inside}/".startswith(join(target, "")):
+                found = within(source, f"./{inside.removeprefix(target)}")
+                if found in self.folders:
+                    return found
+        return None
 
     def libraries(self, folder: str) -> tuple[str, ...]:
         """List the folders of the other projects in the repository that this folder's project depends on."""
@@ -80,10 +104,11 @@ class ProjectLayout:
             found += [other for other in self.manifest(each).references if other not in found]
         return tuple(found[1:])
 
-    def entries(self, folder: str, name: str, command: str) -> tuple[str, ...]:
-        """The modules that a command starts, when it is run in this folder."""
+    def entries(self, folder: str, name: str, command: str, workdir: str | None = None) -> tuple[str, ...]:
+        """The modules that a command starts, when it is run in `workdir` or else in the part's folder."""
         words = _CHANGE_OF_FOLDER.sub("", command).split()
-        found = [path for word in words for path in self._modules_named(folder, word)]
+        found = [] if workdir is None else [path for word in words for path in self._modules_named(workdir, word)]
+        found = found or [path for word in words for path in self._modules_named(folder, word)]
         for runner in self.rules.all(TaskRunner):
             if not any(matches(word, runner.commands) for word in re.findall(r"\w+", command)):
                 continue
@@ -104,17 +129,19 @@ class ProjectLayout:
         if written and (path := next((path for path in paths if path in self.modules), None)):
             yield path
 
-    def _built_from(self, context: str, dockerfile: str | None) -> str:
+    def _built_from(self, unit: Unit, build: ImageBuild) -> str:
         """The folder whose code an image holds: the Dockerfile's own, the one that it copies, or the whole context."""
+        context, dockerfile = build.context, build.dockerfile
         if dockerfile is None:
             return context
         home = dirname(dockerfile)
-        if home in self.manifests or (home in self.folders and context not in self.manifests and self.has_code(home)):
+        copied = set(image.copied if (image := self._image_of(unit, build)) else ())
+        is_one_of_several = bool(build.target) and home == context  # Each stage may hold another folder.
+        has_own_code = home in self.folders and context not in self.manifests and self.has_code(home)
+        if (home in self.manifests or has_own_code) and not is_one_of_several:
             return home
-        sources = self.dockerfiles[dockerfile][1].copied if dockerfile in self.dockerfiles else []
-        copied = {normpath(join(context, source)) for source in sources}
         folders = {path for path in copied & self.folders if path in self.manifests or context not in self.manifests}
-        if "." in copied or context in copied or not copied:
+        if context in copied or not copied:
             return context
         if len(folders) == 1:
             return folders.pop()
@@ -125,13 +152,13 @@ class ProjectLayout:
         inside = join(folder, "")
         return any(path.startswith(inside) and not path.startswith(f"{apart_from}/") for path in self._code)
 
-    def _project_named(self, within: str, names: Sequence[str], looser: Sequence[str]) -> str | None:
-        """Find the one project folder below `within` that has one of the `names`, or resembles one in `looser`."""
-        if within and within in self.manifests:
+    def _project_named(self, below: str, names: Sequence[str], looser: Sequence[str]) -> str | None:
+        """Find the one project folder under `below` that has one of the `names`, or resembles one in `looser`."""
+        if below and below in self.manifests:
             return None
         projects = {*self.manifests, *map(dirname, self.dockerfiles)}
-        inside = sorted(folder for folder in projects if folder and folder.startswith(join(within, "")))
-        ways = ((_is_named, names), (_ends_alike, looser), (_has_stem, [each for each in looser if not within]))
+        inside = sorted(folder for folder in projects if folder and folder.startswith(join(below, "")))
+        ways = ((_is_named, names), (_ends_alike, looser), (_has_stem, [each for each in looser if not below]))
         for fits, name in ((fits, name) for fits, listed in ways for name in listed):
             found = [folder for folder in inside if fits(basename(folder.removesuffix("/src")), name)]
             outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]

@@ -6,27 +6,43 @@ from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.addresses import is_login_setting
 from graphlin.core.system.deployment.documents import setting_value
 
-_COMMENT = re.compile(r"(^|\s)(#|//).*")
+_COMMENT = re.compile(r"(?<!\S)(?:#|//).*")
+_SCRIPT_COMMENT = re.compile(r"(?<!\S)(?://.*|/\*(?s:.*?)(?:\*/|\Z))")
+_ADDRESS = r"(?:\$\{[^{}]*+\}|\{\$[^{}]*+\}|[\w:/.$-])++"
 _TARGET = re.compile(
-    r"""(?:(?:proxy|grpc|fastcgi|uwsgi)_pass\s+ | reverse_proxy\s+(?:[/*@]\S*\s+)? | ProxyPass\s+\S+\s+
-         | (?:^|[{;])\s*server\s+(?:[\w-]+\s+(?=\S+:\d))?
-         | set\s+\$(?P<variable>\w+)\s+ | \b(?:address|url):\s+ | \b(?:target|proxy)["']?\s*:\s*)
-        ["']?(?P<target>(?:\$\{[^}]*\}|[\w:/.$-])+)""",
-    re.VERBOSE,
+    rf"""(?:(?P<passed>(?:proxy|grpc|fastcgi|uwsgi)_pass)\s+ | \bProxyPass(?:Match)?[ \t]+(?:\S+[ \t]+)?(?="?\w+://)
+         | (?:^|[{{;])[ \t]*+server[ \t]+(?:[\w-]+[ \t]+(?=\S+:\d))?
+         | \bset\s+\$(?P<variable>\w+)\s+ | \b(?:address|url):[ \t]+
+         | \b(?:target|proxy)["']?\s*:\s*(?=["'`]\w+://))
+        ["'`]?(?P<target>{_ADDRESS})
+      | (?:\b(?:reverse_proxy|php_fastcgi)(?:[ \t]+[/*@]\S*)? | ^[ \t]*+to)(?P<targets>(?:[ \t]+{_ADDRESS})+)""",
+    re.VERBOSE | re.MULTILINE,
 )
+_GROUP = re.compile(r"\bupstream\s+([\w.-]+)\s*\{")
 
 
 def _read(path: str, text: str) -> ReaderResult[list[tuple[str, int]]] | None:
     """Read the addresses to which a proxy's configuration forwards requests, each with its line."""
-    if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer", text):
+    if not re.search(r"_pass|[Pp]roxy|backend|socket_address|loadBalancer|php_fastcgi", text):
         return None
-    targets = []
-    for number, line in enumerate(text.split("\n"), 1):
-        for found in _TARGET.finditer(_COMMENT.sub("", line)):
-            if is_login_setting(found["variable"] or ""):
-                continue
-            target = re.sub(r"\$([A-Z_]+)", r"${\1}", found["target"])
-            targets.append((setting_value(re.sub(r"\$[a-z].*", "", target)), number))
+    comment = _SCRIPT_COMMENT if ".config." in path else _COMMENT
+    text = comment.sub(lambda found: "\n" * found[0].count("\n"), text)
+    matches, groups = list(_TARGET.finditer(text)), set(_GROUP.findall(text))
+    passed_variables = {
+        name for each in matches if each["passed"] for name in re.findall(r"\$\{?(\w+)", each["target"])
+    }
+    targets, position, line = [], 0, 1
+    for found in matches:
+        position, line = found.end(), line + text.count("\n", position, found.end())
+        variable = found["variable"]
+        is_unused = variable and passed_variables and variable not in passed_variables
+        if is_unused or is_login_setting(variable or ""):
+            continue
+        for written in (found["target"] or found["targets"]).split():
+            # A request that is passed to an `upstream` goes to that block's servers, whatever else bears its name.
+            if not found["passed"] or re.split("[/$]", written.rpartition("://")[2])[0] not in groups:
+                target = re.sub(r"\$([A-Z_][A-Z0-9_]*)", r"${\1}", written.replace("{$", "${"))
+                targets.append((setting_value(re.sub(r"\$[a-z].*", "", target)), line))
     return ReaderResult(targets) if targets else None
 
 

@@ -66,6 +66,8 @@ class DeploymentNames(Rule):
     tool_services: tuple[str, ...] = ()
     cluster_namespaces: tuple[str, ...] = ()
     profile_variables: tuple[str, ...] = ()
+    build_variables: tuple[str, ...] = ()
+    option_variables: tuple[str, ...] = ()
     module_endings: tuple[str, ...] = ()
     command_files: tuple[str, ...] = ()
     script_languages: tuple[str, ...] = ()

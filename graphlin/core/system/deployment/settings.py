@@ -1,42 +1,79 @@
 """Reads settings files, such as `application.yml`. Of a general one such as `config.json`, only addresses are kept."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from itertools import islice
+
+from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_json
 from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.addresses import is_address_setting
 from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
-from graphlin.core.system.strings import HOLE
 
-MAX_SETTINGS = 2000
-MAX_GAP = 5000
-_PROPERTY = re.compile(r"\s*([\w.\[\]-]+)\s*[=:]\s*(.*)")
-_PROFILE_KEYS = ("spring.config.activate.on-profile", "spring.profiles")
+_PROPERTY = re.compile(
+    r"^(?P<separator>[#!]---[ \t]*$)|^[ \t\f]*+(?:(?P<comment>[#!]).*"
+    r"|(?P<key>(?:\\[\s\S]|[^\s=:\\])++)[ \t\f]*+[=:]?(?P<value>(?:\\[\s\S]|[^\\\n])*+))",
+    re.MULTILINE,
+)
+_ESCAPE = re.compile(r"\\(?:u(00[0-9A-Fa-f]{2})|\n[ \t\f]*|(.))")
+_JSON_KEY = re.compile(r'"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|\n')
+_CONDITIONS = ("spring.config.activate.on-profile", "spring.config.activate.onProfile", "spring.profiles")
+_PLATFORM = "spring.config.activate.on-cloud-platform"
 
 SettingEntry = tuple[str, str, int]
 """A setting's key, value and line."""
 
 
-def _read(path: str, text: str) -> ReaderResult[dict[str, list[SettingEntry]]]:
-    """Read a file's settings, grouped by profile, such as `production`. Those under `""` always apply."""
-    named = re.fullmatch(r"(?:application|bootstrap|appsettings|ocelot|config)[-.](.+)\.\w+", path.rpartition("/")[2])
-    profile = named[1].lower() if named else ""
+class SettingsDocument(Struct):
+    """A settings file, or one of the parts into which `---` divides it."""
+
+    entries: list[SettingEntry]
+    condition: str = ""
+    """The profiles under which it applies, such as `production & !local`."""
+    platform: str = ""
+
+
+def _read(path: str, text: str) -> ReaderResult[list[SettingsDocument]]:
     if path.endswith(".json"):
-        groups = [list(islice(_json_entries(text), MAX_SETTINGS))]
+        groups = [list(_json_entries(text))]
     elif path.endswith(".properties"):
-        lines = [(_PROPERTY.match(line), number) for number, line in enumerate(text.split("\n"), 1)]
-        groups = [[(found[1], found[2].replace("\\:", ":"), number) for found, number in lines if found]]
+        groups = _properties(text)
     else:
-        groups = [list(islice(_flatten(document, ""), MAX_SETTINGS)) for document in read_documents(text)]
-    profiles: dict[str, list[SettingEntry]] = {}
+        groups = [list(_flatten(document, "")) for document in read_documents(text)]
+    documents = []
+    keeps_all = not LOADED_BY_CODE.search(path)
     for entries in groups:
-        own = next((value for key, value, _ in entries if key in _PROFILE_KEYS), profile)
-        kept = [(key, setting_value(value), line) for key, value, line in entries[:MAX_SETTINGS]]
-        kept = [entry for entry in kept if not LOADED_BY_CODE.search(path) or is_address_setting(entry[0], "")]
-        profiles.setdefault(own, []).extend(entry for entry in kept if entry[1] != HOLE)
-    return ReaderResult(profiles)
+        kept = [
+            (key, setting_value(value), line)
+            for key, value, line in entries
+            if keeps_all or is_address_setting(key, "")
+        ]
+        condition = ",".join(value for key, value, _ in kept if key.partition("[")[0] in _CONDITIONS)
+        documents.append(SettingsDocument(kept, condition, next((it for key, it, _ in kept if key == _PLATFORM), "")))
+    return ReaderResult(documents)
+
+
+def _properties(text: str) -> list[list[SettingEntry]]:
+    """Read Java's properties, which Spring divides at each `#---` that is not part of a longer comment."""
+    groups: list[list[SettingEntry]] = [[]]
+    position, line, last_comment = 0, 1, ""
+    for found in _PROPERTY.finditer(text):
+        position, line = found.start(), line + text.count("\n", position, found.start())
+        if found["key"]:
+            groups[-1].append((_unescaped(found["key"]), _unescaped(found["value"]), line))
+            last_comment = ""
+        elif found["separator"] and found[0][0] != last_comment:
+            groups += [[]] if groups[-1] else []
+        else:
+            last_comment = found[0].lstrip()[0]
+            if not groups[-1] and groups[:-1]:
+                groups.pop()
+    return groups
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[2] or "", text)
 
 
 def _flatten(item: YamlNode, key: str) -> Iterator[SettingEntry]:
@@ -45,32 +82,34 @@ def _flatten(item: YamlNode, key: str) -> Iterator[SettingEntry]:
             yield from _flatten(each, f"{key}[{position}]")
     for name, each in item.entries.items():
         yield from _flatten(each, f"{key}.{name}" if key else name)
-    if item.text:
+    if key and (item.text or not item.value):
         yield key, item.text, item.line
 
 
 def _json_entries(text: str) -> Iterator[SettingEntry]:
-    position, line = 0, 1
+    document, line = parse_json(text), 1
+    lines: defaultdict[str, deque[int]] = defaultdict(deque)  # The parser keeps no positions, but the keys' order.
+    for found in _JSON_KEY.finditer(text):
+        if found[2]:
+            lines[found[1]].append(line)
+        line += found[0].count("\n")
 
-    def entries(value: object, key: str) -> Iterator[SettingEntry]:
-        nonlocal position, line
-        if isinstance(value, str):
-            yield key[1:], value, line
+    def entries(value: object, key: str, line: int) -> Iterator[SettingEntry]:
+        if value is None or type(value) in (str, int):
+            yield key[1:], "" if value is None else str(value), line
         for index, each in enumerate(value if isinstance(value, list) else ()):
-            yield from entries(each, f"{key}:{index}")
+            yield from entries(each, f"{key}:{index}", line)
         for name, each in value.items() if isinstance(value, dict) else ():
-            # The parser keeps no positions, but it keeps the order of the keys.
-            found = max(position, text.find(f'"{name}"', position, position + MAX_GAP))
-            position, line = found + 1, line + text.count("\n", position, found + 1)
-            yield from entries(each, f"{key}:{name}")
+            yield from entries(each, f"{key}:{name}", lines[name].popleft() if lines[name] else line)
 
-    return entries(parse_json(text), "")
+    return entries(document, "", 1)
 
 
-_FILES = r"(application|bootstrap)(-[\w-]+)?\.(properties|ya?ml)|(appsettings|ocelot)(\.\w+)?\.json"
+SPRING_FILE = re.compile(r"(^|/)(application|bootstrap)(-[\w.-]+)?\.(properties|ya?ml)$")
 LOADED_BY_CODE = re.compile(r"^(?!\.|.*/resources/)(.*/)?(config([.-]\w+)?|config/default)\.(ya?ml|json)$")
 """Matches the settings files that no framework loads. Their settings count only where code looks them up."""
 SERVED = re.compile(r"(^|/)(resources/(shared|configs|configurations|config-repo)|config-repo)/[\w-]+\.ya?ml$")
 """Matches the files in which a Spring Cloud configuration server keeps other services' settings."""
-_PATHS = re.compile(rf"(^|/)({_FILES})$|{SERVED.pattern}|{LOADED_BY_CODE.pattern}")
-SETTINGS = Reader("settings", _PATHS, _read, shape=dict[str, list[SettingEntry]])
+_DOTNET_FILE = r"(^|/)(appsettings|ocelot)(\.[\w-]+)?\.json$"
+_PATHS = re.compile(rf"{SPRING_FILE.pattern}|{_DOTNET_FILE}|{SERVED.pattern}|{LOADED_BY_CODE.pattern}")
+SETTINGS = Reader("settings", _PATHS, _read, shape=list[SettingsDocument])

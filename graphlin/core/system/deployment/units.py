@@ -1,46 +1,82 @@
-"""The form in which the compose and Kubernetes readers describe one container."""
+"""The form in which compose files and Kubernetes manifests describe one container."""
 
 import re
+from collections.abc import Mapping, Sequence
 from posixpath import dirname
 
+from attrs import field, frozen
 from msgspec import Struct
 
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import within
+from graphlin.core.link.nodes import cite
+from graphlin.core.system.parts import Setting
+from graphlin.model.graph import Basis, Evidence
 
-MAX_COMMAND_WORDS = 40
 _COMMAND_WORD = re.compile(r"[\w./:@${}-]+")
 
 Environment = dict[str, tuple[str, int]]
 """The value and the line of each variable, by its name."""
 
 
-class Unit(Struct, frozen=True):
-    """One compose service or Kubernetes workload, as one file describes it. Paths are from the project's root."""
+class ImageBuild(Struct, frozen=True):
+    """How an image is built. Paths are from the project's root."""
+
+    context: str
+    dockerfile: str | None = None
+    target: str = ""
+    """The stage to build, if it is not the last."""
+
+
+@frozen
+class Unit:
+    """One compose service or Kubernetes workload, with all that its files say merged. Paths are from the root."""
 
     name: str
-    lines: tuple[int, int]
+    file: FileFacts
+    """The first file that describes it."""
+    evidence: tuple[Evidence, ...]
+    is_compose: bool = False
     image: str = ""
-    context: str | None = None
-    """The folder from which its image is built."""
-    dockerfile: str | None = None
-    mounts: list[str] = []
-    """The project's files and folders that are mounted into it."""
-    command: str = ""
-    environment: Environment = {}
-    needs: dict[str, int] = {}
+    build: ImageBuild | None = None
+    build_arguments: Mapping[str, Setting] = field(factory=dict)
+    mounts: Mapping[str, str] = field(factory=dict)
+    """The project's file or folder that is mounted at each path."""
+    start: Mapping[str, Setting] = field(factory=dict)
+    """Those of its image's `ENTRYPOINT`, `CMD` and `WORKDIR` that it replaces."""
+    settings: Sequence[Setting] = ()
+    needs: Mapping[str, Evidence] = field(factory=dict)
     """The hosts that are started before it, each with the line that says so."""
-    hosts: list[str] = []
-    ports: list[int] = []
-    extends: tuple[str, str] | None = None
-    """The file and the service from which it takes what it does not say itself."""
+    labels: Sequence[Setting] = ()
+    """Its labels and variables, by which a proxy may find it."""
+    targets: Mapping[str, Evidence] = field(factory=dict)
+    """The hosts to which it forwards requests, if it is the cluster's ingress."""
+    hosts: tuple[str, ...] = ()
+    ports: tuple[int, ...] = ()
+    """The ports that it publishes, with 0 for one that is chosen when it starts."""
+    namespaces: frozenset[str] = frozenset({""})
+    """Its Kubernetes namespaces. The empty string is one that no file states."""
+    workload: str = ""
+    """Its full name in Kubernetes, such as `orders-deployment`, unless a Service has the shorter `name`."""
     optional: bool = False
     has_hidden_settings: bool = False
+
+    @property
+    def command(self) -> str:
+        return operands(" ".join(self.start[verb].value for verb in ("ENTRYPOINT", "CMD") if verb in self.start))
+
+
+def setting_in(file: FileFacts, name: str, value: str, line: int) -> Setting:
+    return Setting(name, value, cite(file, line, line, Basis.CONFIGURED))
+
+
+def settings_in(file: FileFacts, environment: Environment) -> dict[str, Setting]:
+    return {name: setting_in(file, name, value, line) for name, (value, line) in environment.items()}
 
 
 def operands(command: str) -> str:
     """The programs, files and variables that a command names, without its options and the shell's punctuation."""
-    words = _COMMAND_WORD.findall(command.replace("=", " "))[:MAX_COMMAND_WORDS]
-    return " ".join(word for word in words if not word.startswith("-"))
+    return " ".join(word for word in _COMMAND_WORD.findall(command.replace("=", " ")) if not word.startswith("-"))
 
 
 def beside(path: str, relative: str) -> str:

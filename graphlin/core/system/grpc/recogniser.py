@@ -142,7 +142,7 @@ def draw_rpcs(findings: Sequence[RpcServed | RpcCall | ProgramStart], system: Sy
 def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemContext) -> ReachedPart | None:
     """The part that a call reaches: the one at its address, or else the only one that serves the rpc."""
     for expanded in (system.expand(address, runner) for address in call.addresses):
-        if part := system.part_at(parse_address(expanded.text)):
+        if part := system.part_at(parse_address(expanded.text), runner):
             return ReachedPart(part, expanded.evidence)
     servers = [each for each in servers if not each.doubtful] or servers
     if len(servers) == 1:

@@ -46,11 +46,11 @@ def _draw(
     is_whole = "://" in url.text or not base.text
     text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
     evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
-    address = _address(text, system)
-    part = system.part_at(address)
-    if part is None and is_known(address.host) and address.host not in LOOPBACK and not address.is_in_cluster:
-        if address.scheme and _HOST_NAME.fullmatch(address.host):
-            drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(system.external(address.host), evidence))
+    address = _address(text, runner, system)
+    part = system.part_at(address, runner)
+    if part is None and is_known(outside := system.network.outside_host(address)):
+        if address.scheme and _HOST_NAME.fullmatch(outside):
+            drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(system.external(outside), evidence))
         return
     is_hidden = address.host in LOOPBACK or HOLE in address.host
     if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):
@@ -81,14 +81,14 @@ def _draw(
             drawing.access(request.origin, runner, Relation.CALLS, reached, fitting[servers[0]].id)
 
 
-def _address(text: str, system: SystemContext) -> Address:
+def _address(text: str, runner: Part, system: SystemContext) -> Address:
     """Parse a request's URL, which may be relative. Unknown text after a host (`http://api{}`) is read as a path."""
     address = parse_address(text)
     host = address.host.removesuffix(HOLE)
     if host != address.host and is_known(host) and not host.endswith(("-", ".")):
         return Address(address.scheme, host, address.port, f"/{HOLE}{address.path}")
     is_relative = not address.scheme and is_known(address.host) and address.port is None
-    return Address(path=f"/{text}") if is_relative and system.part_at(address) is None else address
+    return Address(path=f"/{text}") if is_relative and system.part_at(address, runner) is None else address
 
 
 def _segments(path: str) -> list[str]:

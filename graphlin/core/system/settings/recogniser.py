@@ -78,11 +78,11 @@ def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: S
     for part in system.parts:
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
         for host, evidence in part.needs.items():
-            _link(drawing, part, Relation.DEPENDS_ON, system.part_at(parse_address(host)), evidence)
+            _link(drawing, part, Relation.DEPENDS_ON, system.part_at(parse_address(host), part), evidence)
         for setting in system.settings(part).values():
             expanded = system.expand(interpolated(setting.value), part)
             address = parse_address(expanded.text)
-            target = system.part_at(address) if is_address_setting(setting.name, expanded.text) else None
+            target = system.part_at(address, part) if is_address_setting(setting.name, expanded.text) else None
             if target is not None and (read := _reading(system, part, code, setting, reads)) is not None:
                 forwards = _is_among(setting, system.rules.joined(DeploymentNames).gateway_settings)
                 relation = Relation.CALLS if forwards else Relation.DEPENDS_ON
@@ -156,6 +156,6 @@ def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawin
             address = parse_address(expanded.text)
             name = next((part.name for part in each.string if isinstance(part, SettingRef)), "")
             is_address = address.host not in LOOPBACK and is_address_setting(name, expanded.text)
-            target = system.part_at(address) if is_address else None
+            target = system.part_at(address, runner) if is_address else None
             if target is not None and target.deployed and (runner, target) not in drawing.connected:
                 drawing.access(each.origin, runner, Relation.DEPENDS_ON, ReachedPart(target, expanded.evidence))
