@@ -170,7 +170,7 @@ class Members:
         if type(value) is Instance:
             found = self._inherited(self.lineage(value.cls), name, value)
             if found and isinstance(found[0], (Foreign, Literal)) and self.is_configured(value.cls):
-                return (Foreign(f"<environment>.{name}"), *found)
+                return (Foreign(f"<environment>.{name}", value.cls), *found)
             return found or (self.stored(value.site.file, (value,), name) if value.site else ())
         if type(value) is Module:
             return evaluator.resolver(value.file.language).module_member(value, name)

@@ -3,9 +3,12 @@
 import re
 from typing import NamedTuple
 
-from graphlin.core.system.strings import PartialString, setting_key
+from graphlin.core.system.strings import PartialString, plain, setting_key
 
-LOOPBACK = frozenset({"localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal"})
+LOOPBACK = frozenset(
+    {"localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal", "host.containers.internal", "10.0.2.2"}
+)
+"""The names of a developer's own machine, as it, a container or Android's emulator sees it."""
 _HOST = r"(?P<host>[\w.{}-]*)(?::(?P<port>[\w{}]*))?"
 _FORMS = (
     re.compile(rf"(?P<scheme>[\w+:.{{}}-]*):///?(?:[^/@]*@)?{_HOST}(?:,[^/]*)?(?P<path>/.*)?"),
@@ -14,6 +17,8 @@ _FORMS = (
     re.compile(r"(?P<scheme>file|sqlite|jdbc:\w+):(?!\d+$).*"),
     re.compile(rf"{_HOST}(?:,.*|(?P<path>/.*))?"),
 )
+_PLAIN_FILE = re.compile(r"file:(?!\d|.*(\.db|\.sqlite|memory|\{))")
+"""Matches a `file:` address that is no SQLite database, such as that of a folder for uploads."""
 _NAMES_AN_ADDRESS = re.compile("host|ur[li]|addr|endpoint|server|broker|dsn|connect|service|node|zone")
 _NAMES_SOMETHING_ELSE = re.compile(
     "origin|cors|allow|redirect|callback|public|advertised|listener|trusted|issuer|(?<!host)name$"
@@ -52,6 +57,17 @@ def bare_address(string: PartialString) -> PartialString:
     return string if bare == text else tuple(references.get(part, part) for part in _REFERENCE.split(bare) if part)
 
 
+def resolved_url(base: PartialString, relative: PartialString) -> PartialString:
+    """Join two URLs as a browser does: a whole URL replaces the base, and `/path` replaces the base's path."""
+    start = plain(relative)
+    if re.match(r"[\w+.-]+://", start):
+        return relative
+    if base and isinstance(last := base[-1], str):
+        path = re.search(r"(?<![:/])/(?!/).*" if start.startswith("/") else r"(?<![:/])/[^/]*$", last)
+        base = (*base[:-1], last[: path.start()]) if path else base
+    return (*base, *relative) if start.startswith("/") else (*base, "/", *relative)
+
+
 def _bare(text: str) -> str:
     if not _HAS_EXTRAS.search(text):
         return text
@@ -66,6 +82,8 @@ def _bare(text: str) -> str:
 
 
 def parse_address(text: str) -> Address:
+    if _PLAIN_FILE.match(text):
+        return Address("path")
     text = _bare(text)
     for form in _FORMS:
         if found := form.fullmatch(text):

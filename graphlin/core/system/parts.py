@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import field, frozen
 
 from graphlin.core.privacy import redact_name
+from graphlin.core.system.strings import setting_key
 from graphlin.model.graph import Evidence, Kind
 from graphlin.model.ids import NodeId, node_id
 
@@ -72,6 +73,11 @@ class Part:
     @property
     def is_drawn(self) -> bool:
         return bool(self.name)
+
+    def prefixed(self, prefix: str) -> dict[str, Setting]:
+        """Its variables that start with a prefix, by the `setting_key` of the rest of their names."""
+        start = setting_key(prefix)
+        return {key.removeprefix(start): each for key, each in self.environment.items() if key.startswith(start)}
 
 
 NOBODY = Part(Kind.SERVICE, "")

@@ -17,6 +17,7 @@ from graphlin.core.system.file_context import Origin, SettingInCode
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
+from graphlin.core.system.settings.rules import ANY_KEY
 from graphlin.core.system.strings import (
     HOLE,
     PartialString,
@@ -76,11 +77,13 @@ class SystemContext:
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
-        self._bound = {
-            (runner, setting_key(each.key)): each.string
-            for each in bound
-            for runner in self.runners_of_file(each.origin.path)
-        }
+        self._bound: dict[tuple[Part, str], PartialString] = {}
+        for each in bound:
+            for runner in self.runners_of_file(each.origin.path):
+                if not each.key.startswith(ANY_KEY):
+                    self._bound[runner, setting_key(each.key)] = each.string
+                elif runner.environment:
+                    self._settings[runner] |= runner.prefixed(each.key.removeprefix(ANY_KEY))
 
     def readings(self, reader: Reader[T]) -> Iterator[tuple[FileFacts, T]]:
         """List the product's configuration files of one kind, such as compose files, with what was read from each."""

@@ -5,12 +5,14 @@ from itertools import islice, product
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Number, Template, Text
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.privacy import holds_secret
-from graphlin.core.system.addresses import bare_address
+from graphlin.core.system.addresses import bare_address, resolved_url
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleSet
+from graphlin.core.system.settings.environment import environment_field
 from graphlin.core.system.settings.fields import FIELD, SettingsFields
 from graphlin.core.system.settings.rules import (
+    EnvironmentFieldRule,
     SettingReadRule,
     SettingsModuleRule,
     SettingSourceRule,
@@ -92,8 +94,9 @@ class StringReader:
         if name.startswith(FIELD):
             return ((SettingRef(name.removeprefix(FIELD)),),)
         holder, _, last = name.rpartition(".")
-        if holder == "<environment>":  # The evaluator's name for a field that is filled from the environment.
-            return ((SettingRef(last),),)
+        if holder == "<environment>" and type(value.via) is Class:  # A field that is filled from the environment.
+            options = self._rules.joined(EnvironmentFieldRule)
+            return environment_field(self._evaluator, options, value.via, last, lambda each: self.of(each, depth))
         for rule in self._sources:
             if holder.endswith(rule.attributes_of) and last.isidentifier():
                 return ((SettingRef(last),),)
@@ -148,6 +151,8 @@ class StringReader:
             for each in rule.arguments
             if each.keywords or (each.position or 0) < len(site.call.arguments)
         ]
+        if rule.resolves_url and len(given) == 2:
+            return tuple(resolved_url(base, relative) for base in given[0] for relative in given[1])
         return _joined([slot for each in given for slot in (((rule.separator,),), each)][1:]) if given else ()
 
     def module_setting(self, rule: SettingsModuleRule, name: str) -> Values:

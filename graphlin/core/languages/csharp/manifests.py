@@ -14,6 +14,8 @@ _SYSTEM = ("Collections.Generic", "IO", "Linq", "Net.Http", "Threading.Tasks")
 _BASIC = ["System", *(f"System.{name}" for name in _SYSTEM)]
 _HOSTING = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")]
 _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
+_SWITCHED = {"true": "true", "exe": "Exe"}
+"""How markers spell the values of properties, whose case MSBuild ignores."""
 _GENERATORS = ("Protobuf", "OpenApiReference")
 
 
@@ -52,7 +54,7 @@ def _describe(path: str, text: str) -> Manifest:
         *(sdk.partition("/")[0].strip() for listed in sdks for sdk in listed.split(";") if sdk),
         *_included(root, "PackageReference"),
         *(basename(each.get("Project", "").replace("\\", "/")) for each in root.iter("Import")),
-        *(f"{name}={value}" for name, value in switches if value in ("true", "Exe")),
+        *(f"{name}={_SWITCHED[value.lower()]}" for name, value in switches if value.lower() in _SWITCHED),
     )
     return Manifest(
         basename(path).rpartition(".")[0],

@@ -102,7 +102,7 @@ def _dependencies(folder: str, *tables: _Table) -> dict[str, CargoDependency]:
 
 def _describe(path: str, text: str) -> Manifest:
     document = typed(parse_toml(text), _CargoToml)
-    tables = (*document.tables(), *document.patch.values())
+    tables = (*(each.dependencies for each in (document, *document.target.values())), *document.patch.values())
     paths = (each.path or "" for table in tables for each in table.values() if not isinstance(each, str))
     siblings = tuple(within(dirname(path), each) for each in paths if each.startswith("../"))
     return Manifest(document.package.name, references=siblings)

@@ -27,7 +27,6 @@ from graphlin.core.link.project import ProjectView, shared
 if TYPE_CHECKING:
     from pathspec import PathSpec
 
-MAX_REFERENCES = 24
 _NO_PACKAGE = NpmPackage()
 
 
@@ -46,18 +45,23 @@ def split_package(specifier: str) -> tuple[str, str]:
     return "/".join(names[:length]), "/".join(names[length:])
 
 
-def substitute(patterns: Mapping[str, list[str]], specifier: str) -> tuple[str, list[str]] | None:
-    """Match a specifier against `*` patterns, and give the best pattern with its targets filled in."""
-    # An exact pattern wins, then the one with the longest prefix.
+def substitute(
+    patterns: Mapping[str, list[str]], specifier: str, *, is_tsconfig: bool = False
+) -> tuple[str, list[str]] | None:
+    """Match a specifier against `*` patterns, and give the best pattern with its targets filled in.
+
+    An exact pattern wins, then the longest prefix. After that, Node takes the longest pattern and a tsconfig the first.
+    """
     if specifier in patterns:
         return specifier, patterns[specifier]
-    best: tuple[int, str, str] | None = None
+    fitting: dict[str, str] = {}
     for pattern in patterns:
         before, star, after = pattern.partition("*")
-        matches = star and specifier.startswith(before) and specifier[len(before) :].endswith(after)
-        if matches and (best is None or len(before) > best[0]):
-            best = len(before), pattern, specifier[len(before) : len(specifier) - len(after)]
-    return None if best is None else (best[1], [target.replace("*", best[2]) for target in patterns[best[1]]])
+        if star and specifier.startswith(before) and specifier[len(before) :].endswith(after):
+            fitting[pattern] = specifier[len(before) : len(specifier) - len(after)]
+    usable = (pattern for pattern, filling in fitting.items() if filling or is_tsconfig)
+    best = max(usable, key=lambda pattern: (pattern.index("*"), 0 if is_tsconfig else len(pattern)), default=None)
+    return None if best is None else (best, [target.replace("*", fitting[best]) for target in patterns[best]])
 
 
 class Configuration:
@@ -123,7 +127,7 @@ class Configuration:
         homes = self.project.lookup(package_key(name))
         for around in ancestors(folder):
             package = self.package(around)
-            if around in homes and package.exports:
+            if around in homes and any(pattern.startswith(".") for pattern in package.imported):
                 return around
             link = None if package is _NO_PACKAGE else self.project.row(join(around, "package.json"), LINKS, name)
             protocol, _, target = (link or "").partition(":")
@@ -147,7 +151,7 @@ class Configuration:
         for path in found:
             for target in (self.project.configuration(path, TSCONFIG) or TsConfig()).references:
                 # A project in another folder is found from its own files.
-                if target.endswith(".json") and target not in found and len(found) < MAX_REFERENCES:
+                if target.endswith(".json") and target not in found:
                     found.append(target)
         return found[1:] + found[:1]
 
@@ -157,7 +161,7 @@ class Configuration:
             home = self.package_named(name, folder)
             if home is None:
                 return ""
-            exported = substitute(self.package(home).exports, f"./{inner}".rstrip("/"))
+            exported = substitute(self.package(home).required, f"./{inner}".rstrip("/"))
             folder, specifier = home, exported[1][0] if exported and exported[1] else inner or "tsconfig.json"
         return within(folder, specifier if specifier.endswith(".json") else f"{specifier}.json")
 

@@ -60,8 +60,8 @@ class ScriptLocator:
         self._configuration = Configuration(project)
 
     @shared
-    def locate(self, importer: str, written: str) -> Found:
-        """What an import in the file at this path names."""
+    def locate(self, importer: str, written: str, is_required: bool) -> Found:
+        """What an `import`, or else a `require`, in the file at this path names."""
         specifier = written.rpartition("!")[2].partition("?")[0]  # Without a bundler's loaders and query.
         is_typescript = not importer.endswith(("js", "jsx"))
         if specifier.startswith((".", "/")) and specifier.partition("/")[0] in ("", ".", ".."):
@@ -70,7 +70,7 @@ class ScriptLocator:
         elif _PROVIDED_BY_TOOLS.match(specifier) and not _REGISTRY_PREFIX.match(specifier):
             found = self._first(self._aliased(importer, specifier)[1], is_typescript)
         else:
-            found = self._bare(importer, canonical(specifier), is_typescript)
+            found = self._bare(importer, canonical(specifier), is_typescript, is_required)
         if isinstance(found, FileFacts):
             return Module(found)
         return None if isinstance(found, Unresolved) and (_ASSET.search(specifier) or "?" in written) else found
@@ -94,7 +94,7 @@ class ScriptLocator:
         """Apply tsconfig's `paths` to an import like `@/db`: whether it must be the project's, and where it may be."""
         options = self._configuration.options_for(importer)
         folder, patterns = self._configuration.aliases(options, specifier)
-        matched = substitute(patterns, specifier)
+        matched = substitute(patterns, specifier, is_tsconfig=True)
         base = folder if options.base_url is None else options.located(options.base_url)
         locations = [options.located(rooted(base, target)) for target in matched[1]] if matched else []
         is_claimed = matched is not None and matched[0] != "*" and not any("node_modules" in each for each in locations)
@@ -102,7 +102,7 @@ class ScriptLocator:
             locations.append(within(base, specifier))
         return is_claimed, locations
 
-    def _bare(self, importer: str, specifier: str, is_typescript: bool) -> FileFacts | Found:
+    def _bare(self, importer: str, specifier: str, is_typescript: bool, is_required: bool) -> FileFacts | Found:
         configuration, folder = self._configuration, dirname(importer)
         name, inner = split_package(specifier)
         is_claimed, locations = self._aliased(importer, specifier)
@@ -112,39 +112,45 @@ class ScriptLocator:
         if name in NODE_MODULES:
             return None
         if specifier.startswith("#") or name == "$lib":
-            return self._private(folder, specifier) or Unresolved(specifier)
+            return self._private(folder, specifier, is_required) or Unresolved(specifier)
         home = configuration.package_named(name, folder)
         if home is not None:
-            return self._within_package(home, inner) or Unresolved(specifier)
+            return self._within_package(home, inner, is_required) or Unresolved(specifier)
         if _PACKAGE_NAME.fullmatch(name) and (not is_claimed or configuration.depends_on(name, folder)):
             return Package("npm", name)
         return Unresolved(specifier)
 
-    def _private(self, folder: str, specifier: str) -> FileFacts | Found:
+    def _private(self, folder: str, specifier: str, is_required: bool) -> FileFacts | Found:
         """Resolve a name that only the importer's own package knows: one of its `imports`, or SvelteKit's `$lib`."""
         home = self._configuration.package_around(folder)
         if home is None:
             return None
         patterns = {"$lib": ["./src/lib"], "$lib/*": ["./src/lib/*"]}
-        matched = substitute(patterns | self._configuration.package(home).imports, specifier)
+        matched = substitute(patterns | self._patterns(home, is_required), specifier)
         for target in matched[1] if matched else ():
             if target.startswith("."):
                 found: FileFacts | Found = self._first(self._sources(home, target), True)
             else:
                 leads_back = canonical(target.rpartition("!")[2]).startswith(("#", "$"))
-                found = None if leads_back else self.locate(join(home, "package.json"), target)
+                found = None if leads_back else self.locate(join(home, "package.json"), target, is_required)
             if found is not None:
                 return found
         return None
 
     @shared
-    def _within_package(self, home: str, inner: str) -> FileFacts | None:
-        return self._first(self._entries(home, inner), True)
+    def _within_package(self, home: str, inner: str, is_required: bool) -> FileFacts | None:
+        return self._first(self._entries(home, inner, is_required), True)
 
-    def _entries(self, home: str, inner: str) -> Iterator[str]:
+    def _patterns(self, home: str, is_required: bool) -> dict[str, list[str]]:
+        package = self._configuration.package(home)
+        return package.required if is_required else package.imported
+
+    def _entries(self, home: str, inner: str, is_required: bool) -> Iterator[str]:
         """The locations that an import of one of the project's own packages, or of a path inside it, may lead to."""
         package = self._configuration.package(home)
-        exported = substitute(package.exports, f"./{inner}".rstrip("/"))
+        exported = substitute(self._patterns(home, is_required), f"./{inner}".rstrip("/"))
+        if exported and not exported[1]:  # A pattern that leads to `null` hides its files.
+            return
         targets = exported[1] if exported else [inner] if inner else package.entries
         for target in sorted(targets, key=lambda each: ".d." in each):
             yield from self._sources(home, target)

@@ -11,6 +11,8 @@ from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderRe
 
 CONFIG_DIR = "${configDir}"
 """In a path, stands for the folder of the tsconfig that is in use, which may have inherited the path."""
+_ALWAYS = ("source", "types", "node", "node-addons", "module-sync", "default")
+"""The conditions of an export that hold under Node or TypeScript, and the usual one for the unbuilt source."""
 
 
 class TsConfig(Struct, frozen=True, eq=False):
@@ -39,8 +41,10 @@ class NpmPackage(Struct, frozen=True):
     """What a `package.json` says about where imports lead."""
 
     entries: tuple[str, ...] = ()
-    exports: dict[str, list[str]] = {}
-    imports: dict[str, list[str]] = {}
+    imported: dict[str, list[str]] = {}
+    """The targets of each pattern of its `exports` and `imports`, best first, for an `import`."""
+    required: dict[str, list[str]] = {}
+    """The same, for a `require`."""
     members: tuple[str, ...] = ()
     """The globs for its workspace's packages."""
 
@@ -134,9 +138,9 @@ def _read_tsconfig(path: str, text: str) -> ReaderResult[TsConfig] | None:
     if options.paths is None:
         return ReaderResult(config)
     aliases: dict[str, dict[str, list[str]]] = {}
-    for pattern, targets in _targets(options.paths).items():
+    for pattern, targets in options.paths.items():
         before, star, _ = pattern.partition("*")
-        aliases.setdefault(before[: before.rfind("/") + 1] if star else pattern, {})[pattern] = targets
+        aliases.setdefault(before[: before.rfind("/") + 1] if star else pattern, {})[pattern] = _strings(targets)
     marks = ((key, "") for key in (paths_key(path), *map(alias_key, aliases)))
     return ReaderResult(config, (*marks, *ALIASES.provides(path, aliases)))
 
@@ -146,12 +150,13 @@ def _read_package(path: str, text: str) -> ReaderResult[NpmPackage]:
     exports = found.exports
     if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
         exports = {} if exports is None else {".": exports}
+    patterns = exports | found.imports
     protocols = ("workspace:", "file:", "link:", "portal:")
     links = {name: it for name, it in found.versions().items() if isinstance(it, str) and it.startswith(protocols)}
     package = NpmPackage(
         tuple(_strings([found.source, found.module, found.main, found.types, found.typings, found.browser])),
-        _targets(exports),
-        _targets(found.imports),
+        {pattern: _chosen(targets, "import") for pattern, targets in patterns.items()},
+        {pattern: _chosen(targets, "require") for pattern, targets in patterns.items()},
         tuple(found.workspaces if isinstance(found.workspaces, list) else found.workspaces.packages or ()),
     )
     named = ((package_key(found.name), dirname(path)),) if found.name else ()
@@ -188,12 +193,15 @@ def _read_workspace(path: str, text: str) -> ReaderResult[list[str]]:
         raise Malformed("malformed YAML") from None
 
 
-def _targets(patterns: dict[str, object]) -> dict[str, list[str]]:
-    return {pattern: _strings(targets) for pattern, targets in patterns.items()}
+def _chosen(value: object, loader: str) -> list[str]:
+    """List an export's targets: first those whose conditions hold, then the others, which may share their source."""
+    if isinstance(value, dict):
+        value = [value[key] for key in sorted(value, key=lambda key: key not in (loader, *_ALWAYS))]
+    return [each for item in value for each in _chosen(item, loader)] if isinstance(value, list) else _strings(value)
 
 
 def _strings(value: object) -> list[str]:
-    """Every string within a JSON value, in order, so that each condition of an export is tried in turn."""
+    """Every string within a JSON value, in order."""
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return [value] if isinstance(value, str) else [each for item in items for each in _strings(item)]
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from graphlin.core.extract.scopes import Scope
 from graphlin.core.extract.walker import Walker, parts
 from graphlin.core.facts.expressions import MODULE, Attribute, Defined, Expression, Imported, Name, Record
-from graphlin.core.languages.typescript.names import ASSIGNED, OWN_EXPORTS, REQUIRE, TYPE
+from graphlin.core.languages.typescript.names import ASSIGNED, OWN_EXPORTS, REQUIRE, REQUIRED_MEMBER, TYPE
 
 _REFERENCE = re.compile(r"""///\s*<reference\s+(path|types)\s*=\s*["']([^"']+)""")
 
@@ -101,7 +101,7 @@ class ScriptModuleWalker(Walker):
 
     def member_of(self, base: Expression | None, name: str, at: Node) -> Expression | None:
         if type(base) is Imported and (statement := self.imports[base.statement]).style == REQUIRE:
-            return self.add_import(at, statement.specifier, name)
+            return self.add_import(at, statement.specifier, name, style=REQUIRED_MEMBER)
         return None if base is None else Attribute(base, name)
 
     def use_type(self, name: str, at: Node) -> Name:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Defined, Imported, Index, Name, Record
 from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
-from graphlin.core.languages.typescript.imports import ScriptLocator, canonical
+from graphlin.core.languages.typescript.imports import Found, ScriptLocator, canonical
 from graphlin.core.languages.typescript.library import (
     COMPARING,
     FOLDING,
@@ -24,6 +24,7 @@ from graphlin.core.languages.typescript.names import (
     MIXED_IN,
     OWN_EXPORTS,
     REQUIRE,
+    REQUIRED_MEMBER,
     RETURNED,
     TYPE,
     TYPE_OF,
@@ -80,17 +81,18 @@ class TypeScriptResolver(Resolver):
     # Modules
 
     def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
-        if statement.style not in (OWN_EXPORTS, TYPE) and (
-            found := self._locator.locate(file.path, statement.specifier)
-        ):
+        if statement.style not in (OWN_EXPORTS, TYPE) and (found := self._located(file, statement)):
             yield found
+
+    def _located(self, file: FileFacts, statement: Import) -> Found:
+        return self._locator.locate(file.path, statement.specifier, statement.style in (REQUIRE, REQUIRED_MEMBER))
 
     def imported(self, file: FileFacts, statement: Import) -> Values:
         return self._imported(file, statement, statement.member)
 
     def _imported(self, file: FileFacts, statement: Import, member: str | None) -> Values:
         specifier = statement.specifier
-        found = Module(file) if statement.style == OWN_EXPORTS else self._locator.locate(file.path, specifier)
+        found = Module(file) if statement.style == OWN_EXPORTS else self._located(file, statement)
         if type(found) is Module and not found.file.skipped:
             if member is not None:
                 return self.module_member(found, member)
@@ -146,7 +148,7 @@ class TypeScriptResolver(Resolver):
 
     @shared
     def _passed_on(self, file: FileFacts) -> list[FileFacts]:
-        found = (self._locator.locate(file.path, each.specifier) for each in file.imports if each.wildcard)
+        found = (self._located(file, each) for each in file.imports if each.wildcard)
         return [each.file for each in found if type(each) is Module]
 
     def _type_passed_on(self, file: FileFacts, name: str) -> Values | None:

@@ -46,6 +46,7 @@ KINDS: dict[str, type[Rule]] = {
     "settings.module": settings.SettingsModuleRule,
     "settings.binding": settings.SettingsBindingRule,
     "settings.fields": settings.SettingsFieldsRule,
+    "settings.environment": settings.EnvironmentFieldRule,
     "settings.automatic": settings.AutomaticSettingRule,
     "strings.function": settings.StringFunctionRule,
     "strings.holder": settings.ArgumentHolder,

@@ -1,19 +1,19 @@
 """Finds the settings that code defines: the fields of settings classes, and the keys of configuration factories."""
 
 from collections.abc import Iterator
-from itertools import islice
+from posixpath import dirname
 
 from graphlin.core.facts.expressions import Record
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, SettingInCode
 from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword
 from graphlin.core.system.settings.fields import SettingsFields, field_key
-from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
+from graphlin.core.system.settings.rules import ANY_KEY, Filled, SettingsBindingRule, SettingsFieldsRule
 from graphlin.core.system.strings import PartialString, SettingRef, plain
 
-MAX_NESTING = 4
-MAX_FIELDS = 400
+_KEYS = Limit(10_000, "keys of one settings class or factory")
 
 
 def find_bindings(context: FileContext) -> Iterator[SettingInCode]:
@@ -30,6 +30,9 @@ def find_bindings(context: FileContext) -> Iterator[SettingInCode]:
             yield from _of_factories(context, match)
         elif match.rule.fills is Filled.UPPER_CASE_ATTRIBUTES:
             yield from _of_attributes(context, match)
+        elif match.rule.fills is Filled.PREFIXED_VARIABLES:
+            for start in context.strings(match.site, match.rule.source):
+                yield SettingInCode(context.origin(match.site), ANY_KEY + plain(start), start)
     for index, definition in enumerate(file.definitions if context.rules.derived(_tags) else ()):
         if definition.members and context.rules.derived(SettingsFields).is_settings_class(cls := Class(file, index)):
             yield from _of_class(context, context.origin_of(index), cls, "")
@@ -53,8 +56,8 @@ def _of_factories(context: FileContext, match: RuleMatch[SettingsBindingRule]) -
     for listed in (each for each in factories if type(each) is Literal):
         factories += containers.items(context.evaluator, context.resolver, listed)
     for prefix in _prefixes(context, match):
-        entries = _entries(context, context.evaluator.calls.produced(factories), prefix, 0)
-        for key, string in islice(entries, MAX_FIELDS):
+        entries = _entries(context, context.evaluator.calls.produced(factories), prefix)
+        for key, string in entries:
             yield SettingInCode(context.origin(match.site), key, string)
 
 
@@ -66,38 +69,54 @@ def _of_attributes(context: FileContext, match: RuleMatch[SettingsBindingRule]) 
 
 
 def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> Iterator[SettingInCode]:
-    for path, string in islice(_fields(context, cls, prefix, 0), MAX_FIELDS):
+    for path, string in _fields(context, cls, prefix):
         yield SettingInCode(origin, field_key(cls, path), string)
 
 
 def _tags(rules: RuleSet) -> list[ArgumentPlace]:
-    """The struct tags, such as Go's `env:"PORT"`, that give a field's variable, key and default value."""
+    """The struct tags, such as Go's `env:"PORT"`, that give a field's variable, key, default value and prefix."""
     rule = rules.joined(SettingsFieldsRule)
-    tags = (rule.variable_tags, rule.key_tags, rule.default_tags)
+    tags = (rule.variable_tags, rule.key_tags, rule.default_tags, rule.prefix_tags)
     return [keyword(*names) for names in tags] if any(tags) else []
 
 
-def _fields(context: FileContext, cls: Class, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:
+def _fields(context: FileContext, outer: Class, prefix: str) -> Iterator[tuple[str, PartialString]]:
     """Each field of a settings class, nested ones too, by its dotted path and with the setting that fills it."""
-    file, evaluator, wanted = cls.file, context.evaluator, context.rules.derived(_tags)
-    for name, indices in evaluator.project.members(file, cls.definition).items() if depth < MAX_NESTING else ():
-        binding = file.bindings[indices[0]]
-        tags = [Site(file, file.calls[each]) for each in binding.decorators]
-        given = [next((each for tag in tags for each in context.strings(tag, argument)), None) for argument in wanted]
-        variable, key, default = given or (None, None, None)
-        own = (plain(variable) if variable else f"{prefix}.{plain(key) if key else name}").partition(",")[0]
-        for inner in evaluator.instances(file, binding.declared):
-            if type(inner) is Instance:
-                yield from ((f"{name}.{path}", each) for path, each in _fields(context, inner.cls, own, depth + 1))
-        default = default or next(iter(context.texts.of(evaluator.evaluate(file, binding.value))), None)
-        if binding.declared is not None and (tags or not wanted):
-            yield name, (SettingRef(own, default),)
+    evaluator, wanted, count = context.evaluator, context.rules.derived(_tags), 0
+    pending: list[tuple[tuple[Class, ...], str, str, str]] = [((outer,), "", prefix, "")]
+    for classes, path, key_prefix, variable_prefix in pending:
+        file = classes[-1].file
+        for name, indices in evaluator.project.members(file, classes[-1].definition).items():
+            if not _KEYS.allows(count := count + 1):
+                return
+            binding = file.bindings[indices[0]]
+            tags = [Site(file, file.calls[each]) for each in binding.decorators]
+            given = [next((each for tag in tags for each in context.strings(tag, place)), ()) for place in wanted]
+            variable, key, default, added = given or ((), (), (), ())
+            own = variable_prefix + plain(variable) if variable else f"{key_prefix}.{plain(key) or name}"
+            own = own.partition(",")[0]
+            for inner in (each.cls for each in evaluator.instances(file, binding.declared) if type(each) is Instance):
+                if inner not in classes and (tags or not wanted or _may_hold_settings(context, inner, outer)):
+                    pending.append(((*classes, inner), f"{path}{name}.", own, variable_prefix + plain(added)))
+            if binding.declared is not None and (tags or not wanted):
+                initial = (default,) if default else context.texts.of(evaluator.evaluate(file, binding.value))
+                yield path + name, (SettingRef(own, *initial[:1]),)
 
 
-def _entries(context: FileContext, records: Values, prefix: str, depth: int) -> Iterator[tuple[str, PartialString]]:
-    for record in records if depth < MAX_NESTING else ():
-        if type(record) is Literal and type(record.expression) is Record:
-            for key in filter(None, record.expression.keys):
-                values = containers.field(context.evaluator, record, key) or ()
-                yield from ((f"{prefix}.{key}", string) for string in context.texts.of(values)[:1])
-                yield from _entries(context, values, f"{prefix}.{key}", depth + 1)
+def _may_hold_settings(context: FileContext, inner: Class, outer: Class) -> bool:
+    """Whether to look for tags within an untagged field. Others, such as a logger, lead all over the program."""
+    is_beside = dirname(inner.file.path) == dirname(outer.file.path)
+    return is_beside or context.rules.derived(SettingsFields).is_settings_class(inner)
+
+
+def _entries(context: FileContext, records: Values, prefix: str) -> Iterator[tuple[str, PartialString]]:
+    pending: list[tuple[Values, str, Values]] = [(records, prefix, ())]
+    for values, path, outer in pending:
+        for record in values:
+            if type(record) is Literal and type(record.expression) is Record and record not in outer:
+                for key in filter(None, record.expression.keys):
+                    if not _KEYS.allows(len(pending)):
+                        return
+                    held = containers.field(context.evaluator, record, key) or ()
+                    yield from ((f"{path}.{key}", string) for string in context.texts.of(held)[:1])
+                    pending.append((held, f"{path}.{key}", (*outer, record)))

@@ -4,12 +4,13 @@ import re
 
 from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name, Result, This
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Value, Values
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
 
-MAX_STEPS = 8
+_STEPS = Limit(100, "steps from a settings object to its field")
 FIELD = "<field>"
 """The start of the name of the `Foreign` value that stands for such a field."""
 _SETTINGS_CLASS = re.compile(r"(config|configuration|conf|settings|options|properties|props|env)$", re.IGNORECASE)
@@ -45,7 +46,9 @@ class SettingsFields:
         # The value of a field says only its type, so the way to it is read from the expression.
         names: list[str] = []
         keys: list[str] = []
-        for _ in range(MAX_STEPS):
+        seen: set[int] = set()
+        while id(written) not in seen and _STEPS.allows(len(seen)):
+            seen.add(id(written))
             if type(written) is Result and not file.calls[written.call].arguments:
                 written = file.calls[written.call].callee
             if type(written) is Attribute and type(written.base) is not This:

@@ -55,8 +55,9 @@ def _environment_fields(context: FileContext) -> Iterator[AddressInCode]:
     for index in range(len(file.definitions) if any(each.startswith(libraries) for each in context.packages) else 0):
         cls = Class(file, index)
         for name, bindings in (cls.definition.members or {}).items() if members.is_configured(cls) else ():
-            default = next(iter(context.texts.of(members.own(cls, name, cls) or ())), None)
-            yield AddressInCode(context.origin_at(index, file.bindings[bindings[0]].line), (SettingRef(name, default),))
+            values = (Foreign(f"<environment>.{name}", cls), *(members.own(cls, name, cls) or ()))
+            for string in context.texts.of(values)[:1]:
+                yield AddressInCode(context.origin_at(index, file.bindings[bindings[0]].line), string)
 
 
 def _may_be_address(file: FileFacts, value: Expression | None) -> bool:

@@ -4,6 +4,9 @@ from enum import StrEnum
 
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, Rule
 
+ANY_KEY = "<prefix>"
+"""Begins the key of a finding that each variable with some prefix also sets the setting named by the rest."""
+
 
 class SettingReadRule(CallRule):
     """A call that returns an environment variable or another setting."""
@@ -23,6 +26,14 @@ class SettingSourceRule(Rule):
     section_value: str = ""
 
 
+class EnvironmentFieldRule(Rule):
+    """A rule for the options that name the variable of a field which a base class fills, as Pydantic's does."""
+
+    field_calls: tuple[str, ...] = ()
+    alias_options: tuple[str, ...] = ()
+    prefix_options: tuple[str, ...] = ()
+
+
 class SettingsModuleRule(Rule):
     """A rule for an object such as `django.conf.settings`, whose attributes come from a module of the project."""
 
@@ -37,6 +48,7 @@ class Filled(StrEnum):
     TYPE_ARGUMENT = "type-argument"
     FACTORY_RESULTS = "factory-results"
     UPPER_CASE_ATTRIBUTES = "upper-case-attributes"
+    PREFIXED_VARIABLES = "prefixed-variables"
 
 
 class SettingsBindingRule(CallRule):
@@ -55,6 +67,7 @@ class SettingsFieldsRule(Rule):
     variable_tags: tuple[str, ...] = ()
     key_tags: tuple[str, ...] = ()
     default_tags: tuple[str, ...] = ()
+    prefix_tags: tuple[str, ...] = ()
 
 
 class AutomaticSettingRule(Rule):
@@ -71,6 +84,7 @@ class StringFunctionRule(CallRule):
     arguments: tuple[ArgumentPlace, ...] = ()
     separator: str = ""
     default: ArgumentPlace | None = None
+    resolves_url: bool = False
 
 
 class ArgumentHolder(Rule):
