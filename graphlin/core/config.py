@@ -6,6 +6,8 @@ from difflib import get_close_matches
 
 from attrs import field, frozen
 
+from graphlin.core.declarations import CONFIGURABLE, Declared
+from graphlin.core.patterns import is_pattern
 from graphlin.core.privacy import redact
 from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
@@ -13,7 +15,7 @@ from graphlin.model.errors import UserError
 CONFIG_FILE = "graphlin.toml"
 MAX_CONFIG_BYTES = 1 << 20
 _RULE_KEYS = ("layers", "forbid", "exempt", "audit")
-_KEYS = ("exclude", "packs", *_RULE_KEYS, "checks")
+_KEYS = ("exclude", "files", "packs", *_RULE_KEYS, "checks")
 
 
 @frozen
@@ -28,6 +30,14 @@ class Config:
     """As written, for `core.govern.checks`."""
     packs: tuple[str, ...] = ()
     """Patterns for the paths of the project's own rule packs."""
+    files: Mapping[Declared, tuple[str, ...]] = field(factory=dict)
+    """Patterns, in .gitignore's syntax, for the files that are the product's, generated, and so on."""
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        """The patterns that take files off the map, or out of the system view."""
+        marked = (patterns for declared, patterns in self.files.items() if declared is not Declared.PRODUCT)
+        return self.exclude + sum(marked, ())
 
 
 def parse_config(content: bytes) -> Config:
@@ -36,10 +46,21 @@ def parse_config(content: bytes) -> Config:
     except (ValueError, RecursionError) as error:
         raise refusal(f"is not valid TOML ({error}); mend that line") from None
     require_known(document, _KEYS)
-    exclude, packs = _patterns(document, "exclude", "legacy/**"), _patterns(document, "packs", "tools/graphlin/*.toml")
-    exclude = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in exclude)
+    exclude, packs = _paths(document, "exclude"), _patterns(document, "packs", "tools/graphlin/*.toml")
+    table = document.get("files", {})
+    if not isinstance(table, dict):
+        raise refusal('needs a table for `files`; write [files] and then product = ["src/vendor/**"]')
+    require_known(table, CONFIGURABLE, where=" in [files]")
+    files = {Declared(key): _paths(table, key) for key in table}
     rules = {key: document[key] for key in _RULE_KEYS if key in document}
-    return Config(exclude, rules, document.get("checks", {}), packs)
+    return Config(exclude, rules, document.get("checks", {}), packs, files)
+
+
+def _paths(document: Mapping[str, object], key: str) -> tuple[str, ...]:
+    patterns = _patterns(document, key, "legacy/**")
+    if invalid := [pattern for pattern in patterns if not is_pattern(pattern)]:
+        raise refusal(f"has an invalid pattern {invalid[0]!r}; use the syntax of .gitignore")
+    return tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in patterns)
 
 
 def _patterns(document: Mapping[str, object], key: str, example: str) -> tuple[str, ...]:

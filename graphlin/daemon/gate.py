@@ -36,7 +36,7 @@ class Gate:
             packs = read_packs(self._root, config, policy)
             if (config, packs) != self._seen:
                 self._seen = config, packs
-                rules, exclude = rules_document(parse_rules(config.rules)), tuple(map(redact, config.exclude))
+                rules, exclude = rules_document(parse_rules(config.rules)), tuple(map(redact, config.hidden))
                 # Deleting a pack leaves its time on the folder.
                 since = self._last_change([CONFIG_FILE, *packs, *map(dirname, packs)])
                 self._history.add(RulesVersion(since, rules, exclude, packs))

@@ -9,14 +9,15 @@ from attrs import evolve, frozen
 from graphlin.core.compare.diff import Diff, completed
 from graphlin.core.compare.formatting import DiffSide, EditDetector
 from graphlin.core.compare.graphs import changes_between
+from graphlin.core.declarations import Declared
 from graphlin.core.facts.parsed import ParsedFile, file_key
 from graphlin.core.graph.graph import Graph
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.pipeline.trial import MapTrial
 from graphlin.packs import load_rules
-from graphlin.workspace.observation import FileObservation, glance, redacted_text, study
+from graphlin.workspace.observation import FileObservation, glance, redacted_text, study, with_declared
 from graphlin.workspace.view import WorkspaceView
-from graphlin.worktree.files import FileReader, Missing, NeverRead
+from graphlin.worktree.files import HEAD_BYTES, FileReader, Missing, NeverRead
 from graphlin.worktree.listing import Listing, git_ignores
 from graphlin.worktree.revision import FilesAt, sparse_paths
 
@@ -54,13 +55,17 @@ def compare_with(view: WorkspaceView, ref: str, packs: Packs | None = None) -> C
 def committed(view: WorkspaceView, files: FilesAt, trial: MapTrial) -> DiffSide:
     """Build the graph of a commit, by changing the files that differ from it in a copy of the worktree's."""
     paths = _paths_at(view, files)
-    differing = [path for path in paths if not _is_the_same(files, path, trial.files.get(path))]
+    differing = [path for path in paths if not _is_the_same(files, path, view.declared(path), trial.files.get(path))]
     if view.policy.read_source:
-        files.preload((path for path in differing if interest(path) is Interest.CONTENT), MAX_FILE_BYTES)
+        files.preload(
+            (path for path in differing if interest(path, view.declared(path)) is not Interest.NAME), MAX_FILE_BYTES
+        )
     seen = _observe(view, files, differing)
     then = dict.fromkeys(trial.files.keys() - paths) | {each.path: each.facts for each in seen}
     view.cache.add_results(trial.change(then, {}))
-    versions = {path: files.version(path) for path in paths} | {each.path: each.version for each in seen}
+    versions = {path: view.artifacts[path].version for path in paths if path in view.artifacts} | {
+        each.path: each.version for each in seen
+    }
     return DiffSide(trial.graph, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)))
 
 
@@ -74,7 +79,7 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
     root, listing = view.project.root, Listing(view.project)
 
     def would_belong(path: str) -> bool:
-        is_wanted = interest(path) is not Interest.NONE and not listing.is_excluded(path)
+        is_wanted = interest(path, view.declared(path)) is not Interest.NONE and not listing.is_excluded(path)
         return is_wanted and not git_ignores(root, path)
 
     paths = [path for path in sorted(contents) if path in view.artifacts or would_belong(path)]
@@ -101,6 +106,9 @@ class _Proposed(FileReader):
         if self._contents[path] is None:
             raise Missing
 
+    def head(self, path: str) -> bytes:
+        return (self._contents[path] or b"")[:HEAD_BYTES]
+
     def read_stamped(self, path: str, limit: int) -> tuple[None, bytes]:
         self.stamp(path)
         if len(content := self._contents[path] or b"") > limit:
@@ -117,9 +125,9 @@ def trial_of(view: WorkspaceView, packs: Packs | None = None) -> MapTrial:
 
 def _observe(view: WorkspaceView, files: FileReader, paths: Iterable[str]) -> list[FileObservation]:
     policy = evolve(view.policy, persist_evidence=False)
-    seen = {path: glance(files, path, None, policy) for path in paths}
+    seen = {path: glance(files, path, None, policy, view.declared(path)) for path in paths}
     unknown = dict.fromkeys(path for path in seen if seen[path] is None)
-    return [*filter(None, seen.values()), *study(files, unknown, policy, view.cache)]
+    return [*filter(None, seen.values()), *study(files, unknown, policy, view.cache, view.declared)]
 
 
 def _paths_at(view: WorkspaceView, files: FilesAt) -> list[str]:
@@ -132,11 +140,11 @@ def _paths_at(view: WorkspaceView, files: FilesAt) -> list[str]:
     return sorted(
         path
         for path in files.paths
-        if path in view.artifacts or (interest(path) is not Interest.NONE and was_deleted(path))
+        if path in view.artifacts or (interest(path, view.declared(path)) is not Interest.NONE and was_deleted(path))
     )
 
 
-def _is_the_same(files: FilesAt, path: str, now: ParsedFile | None) -> bool:
+def _is_the_same(files: FilesAt, path: str, declared: Declared | None, now: ParsedFile | None) -> bool:
     """Whether a file is surely as it was at a commit."""
     version = files.version(path)
-    return now is not None and version is not None and now.key == file_key(path, version)
+    return now is not None and version is not None and now.key == file_key(path, with_declared(version, declared))

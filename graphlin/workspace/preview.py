@@ -19,9 +19,11 @@ from graphlin.worktree.files import FileReader
 
 def preview(view: WorkspaceView, paths: Collection[str], packs: Mapping[str, str]) -> Graph:
     """Build a graph from these files' paths and the deployment's files. It is never stored, and has revision 0."""
-    files = {path: parsed_file(unread(path, None), "preview") for path in paths if language_name(path)}
+    files = {
+        path: parsed_file(unread(path, None, view.declared(path)), "preview") for path in paths if language_name(path)
+    }
     deployment = dict.fromkeys(path for path in sorted(paths) if path not in files and describes_deployment(path))
-    seen = study(FileReader(view.project.root), deployment, view.policy, view.cache)
+    seen = study(FileReader(view.project.root), deployment, view.policy, view.cache, view.declared)
     files |= {each.path: each.facts for each in seen if each.facts}
     operations = Reconciler(Graph()).update(Linker(view.project.name, load_rules(packs)).update(files).claims)
     nodes = tuple(each.node for each in operations if type(each) is UpsertNode)

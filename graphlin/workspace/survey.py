@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import frozen
 
 from graphlin.core.answers.status import ScanProgress
+from graphlin.core.declarations import Declared, may_declare
 from graphlin.core.pipeline.extraction import Interest, interest
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.policy import Policy
@@ -68,7 +69,10 @@ def survey(
 
         load_rules(packs)  # A faulty pack is refused before the parsing, not after it.
         before_parsing(jobs, packs)
-        found += study(FileReader(root), jobs, policy, cache, lambda *counts: report(ScanProgress("reading", *counts)))
+        declared = listing.declarations(policy).of
+        found += study(
+            FileReader(root), jobs, policy, cache, declared, lambda *counts: report(ScanProgress("reading", *counts))
+        )
     news = tuple(observation for observation in found if _is_news(observation, state))
     return Batch(news, {observation.path: state.generation(observation.path) for observation in news}, policy, packs)
 
@@ -79,18 +83,20 @@ def _glance_at(
     known = state.artifacts
     if paths is None:
         listed, registered = listing.files(), set(known)
+        declared = listing.declarations(state.policy, listed).of
     else:
+        declared = listing.declarations(state.policy).of
         # A file that the registry has needs no word from git, which would take longer than the rest of an edit.
         listed = {path for path in paths if path in known and trust_registry}
         scopes = set(paths) - listed
         inside = tuple(f"{scope}/" for scope in scopes)
         registered = {path for path in known if path in scopes or path.startswith(inside)} if scopes else set()
-        if scopes := {path for path in scopes if _matters(path) or os.path.isdir(root / path)}:
+        if scopes := {path for path in scopes if _matters(path, declared) or os.path.isdir(root / path)}:
             listed |= listing.files(scopes)
     files = FileReader(root)
     seen: dict[str, FileObservation | None] = {}
     for path in listed:
-        if path not in known and not _matters(path):
+        if path not in known and not _matters(path, declared):
             continue
         shown = path if path.isascii() else printable(path)
         if path.endswith("/"):
@@ -98,14 +104,25 @@ def _glance_at(
         elif shown != path:
             seen[shown] = obstructed(shown, known.get(shown), NeverRead("its name is not UTF-8"))
         else:
-            seen[path] = glance(files, path, known.get(path), state.policy)
+            seen[path] = glance(files, path, known.get(path), state.policy, declared(path))
     for path in registered - seen.keys():
-        seen[path] = obstructed(path, known[path], _why_unlisted(files, path))
+        seen[path] = obstructed(path, known[path], _why_unlisted(files, path), declared(path))
     return seen
 
 
-def _matters(path: str) -> bool:
-    return path.endswith("/") or interest(path) is not Interest.NONE
+def _matters(path: str, declared: Callable[[str], Declared | None]) -> bool:
+    # Asking what is declared is the slower test, and nothing matters more than the project's own file of that name.
+    return path.endswith("/") or (
+        interest(path, Declared.OWN) is not Interest.NONE and interest(path, declared(path)) is not Interest.NONE
+    )
+
+
+def changes_declarations(root: Path, listing: Listing, state: WorkspaceState, paths: Collection[str]) -> bool:
+    """Whether a change at these paths may change what is declared of other files, as a new `.gitattributes` does."""
+    unknown = [path for path in paths if path not in state.artifacts]
+    folders = [path for path in unknown if os.path.isdir(root / path)]
+    inner = listing.files(folders) - state.artifacts.keys() if folders else ()
+    return any(map(may_declare, (*unknown, *inner)))
 
 
 def _why_unlisted(files: FileReader, path: str) -> Exception:

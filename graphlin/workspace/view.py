@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from graphlin.core.config import Config
+from graphlin.core.declarations import Declared
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
@@ -68,6 +69,10 @@ class WorkspaceView:
     @property
     def config(self) -> Config:
         return self._listing().config
+
+    def declared(self, path: str) -> Declared | None:
+        """What the project declares of a file, such as that it is generated."""
+        return self._listing().declarations(self.policy).of(path)
 
     def packs(self) -> dict[str, str]:
         """The texts of the project's own rule packs, by path."""

@@ -29,7 +29,7 @@ from graphlin.workspace.sources import ClaimSource
 from graphlin.workspace.sources.parsed import ParsedSource
 from graphlin.workspace.sources.table import SOURCES
 from graphlin.workspace.state import WorkspaceState
-from graphlin.workspace.survey import Batch, Reporter, survey
+from graphlin.workspace.survey import Batch, Reporter, changes_declarations, survey
 from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.writer import Commit, Writer
 from graphlin.worktree.listing import Listing, shapes_listing
@@ -127,8 +127,8 @@ class Workspace:
                 raise _Superseded
             report(progress)
 
-        if paths is None:
-            self._listing = Listing(self.project)
+        if paths is None or changes_declarations(self.project.root, self.listing(), state, paths):
+            paths, self._listing = None, Listing(self.project)
         return survey(
             self.project.root, self.listing(), state, self._writer.cache, paths, report_or_give_up, self._preview
         )

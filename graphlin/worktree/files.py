@@ -4,8 +4,10 @@ import errno
 import os
 import stat
 import time
+from contextlib import suppress
 from pathlib import Path
 
+HEAD_BYTES = 16
 _SETTLED_NS = 2_000_000_000
 """The coarsest step of file timestamps. A file changed more recently could change again under the same stamp."""
 
@@ -58,6 +60,14 @@ class FileReader:
                 return stamp, file.read(status.st_size)
         except OSError as error:
             raise _read_error(error) from None
+
+    def head(self, path: str) -> bytes:
+        """Read no more than the first few bytes of a file. They are empty for one that cannot be read."""
+        with suppress(OSError, Missing, Unavailable, NeverRead):
+            self.stamp(path)
+            with open(self._root + path, "rb", buffering=0, opener=_open_in_place) as file:
+                return file.read(HEAD_BYTES)
+        return b""
 
     def _is_real_folder(self, folder: str) -> bool:
         known = self._real_folders.get(folder)

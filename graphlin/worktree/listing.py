@@ -1,15 +1,18 @@
 """Which files and folders belong to the project: tracked or not, but neither ignored nor excluded."""
 
 import os
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphlin.core.config import CONFIG_FILE, MAX_CONFIG_BYTES, Config, parse_config
+from graphlin.core.declarations import Declarations
+from graphlin.core.patterns import compile_patterns, is_pattern
 from graphlin.model.errors import UserError
+from graphlin.model.policy import Policy
+from graphlin.worktree.declarations import read_declarations
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.git import run_git
 from graphlin.worktree.project import Project, repository_root
@@ -36,9 +39,8 @@ class Listing:
 
     def __init__(self, project: Project, config: Config | None = None) -> None:
         self._root = project.root
+        self._declarations: Declarations | None = None
         self.config = config or _read_config(project)
-        if invalid := [pattern for pattern in self.config.exclude if not _is_pattern(pattern)]:
-            raise UserError(f"{CONFIG_FILE} has an invalid pattern {invalid[0]!r}; use the syntax of .gitignore")
         self._exclude = compile_patterns(self.config.exclude) if self.config.exclude else None
         inside = (area for area in project.state_areas if area.is_relative_to(project.root))
         self._own_state = tuple(f"{area.relative_to(project.root)}/" for area in inside)
@@ -64,6 +66,13 @@ class Listing:
             listed = [path for path in listed if lies_within(path, within)]
         self._check_size(listed)
         return {path for path in listed if not self.is_excluded(path)}
+
+    def declarations(self, policy: Policy, files: Collection[str] | None = None) -> Declarations:
+        """What the project declares of its files, as first asked. Giving all the `files` spares listing them again."""
+        if self._declarations is None:
+            files = self.files() if files is None else files
+            self._declarations = read_declarations(FileReader(self._root), files, self.config, policy)
+        return self._declarations
 
     def folders(self) -> set[str]:
         """The folders in which a file of the project could appear, empty ones included. The root is ""."""
@@ -112,7 +121,7 @@ class Listing:
             if IGNORE_FILE in entries:
                 with suppress(Missing, Unavailable, NeverRead):
                     lines = os.fsdecode(files.read(prefix + IGNORE_FILE, MAX_CONFIG_BYTES)).removeprefix("\ufeff")
-                    rules = ((prefix, compile_patterns(filter(_is_pattern, lines.splitlines()))), *rules)
+                    rules = ((prefix, compile_patterns(filter(is_pattern, lines.splitlines()))), *rules)
             for name, is_folder in entries.items():
                 inner = f"{prefix}{name}/"
                 is_own = is_folder and name not in _DEPENDENCY_FOLDERS
@@ -157,20 +166,6 @@ def _read_config(project: Project) -> Config:
         return Config()
     except (Unavailable, NeverRead) as error:
         raise UserError(f"{CONFIG_FILE} cannot be read ({error}); make it a plain file under 1 MB") from None
-
-
-def compile_patterns(patterns: Iterable[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec  # Takes 26 ms to import, and git does this for most projects.
-
-    return GitIgnoreSpec.from_lines(patterns)
-
-
-def _is_pattern(line: str) -> bool:
-    try:
-        compile_patterns([line])
-    except (ValueError, re.error):
-        return False
-    return True
 
 
 def _is_ignored(path: str, rules: _Rules) -> bool:

@@ -5,11 +5,11 @@ from pathlib import Path
 from posixpath import basename, normpath
 
 from graphlin.core.config import MAX_CONFIG_BYTES, Config, refusal
+from graphlin.core.patterns import compile_patterns
 from graphlin.core.privacy import is_credential_file, redact
 from graphlin.core.text import decode_text
 from graphlin.model.policy import Policy
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
-from graphlin.worktree.listing import compile_patterns
 from graphlin.worktree.revision import FilesAt
 
 MAX_PACKS = 200

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from graphlin.model.errors import UserError
-from graphlin.worktree.files import FileReader, NeverRead
+from graphlin.worktree.files import HEAD_BYTES, FileReader, NeverRead
 from graphlin.worktree.git import GitFailed, has_repository, run_git
 from graphlin.worktree.project import printable
 
+_MAX_SCRIPT_BYTES = 2_000_000
 _LINK_MODE = b"120000"
 _FETCH_FIRST = "in a partial clone, fetch them first, and otherwise run `git fsck`"
 _MERGE_BASE_SUFFIX = "..."
@@ -63,6 +65,11 @@ class FilesAt(FileReader):
         if self._sizes[self._blobs[path].id] > limit:
             raise NeverRead("too large")
         return None, self._contents[self._blobs[path].id]
+
+    def head(self, path: str) -> bytes:
+        with suppress(NeverRead):
+            return self.read(path, _MAX_SCRIPT_BYTES)[:HEAD_BYTES]
+        return b""
 
     def _cat(self, option: str, ids: Iterable[bytes]) -> bytes:
         return self._git("cat-file", option, input=b"".join(id + b"\n" for id in ids))

@@ -40,6 +40,9 @@ def describe(mapped, aspect):
     if aspect == "system view":
         lifted = system_view(mapped.graph).edges
         return sorted(f"{edge.source} {edge.relation} -> {edge.target}{_doubt(edge)}" for edge in lifted)
+    if aspect == "roles":
+        modules = (node for node in nodes if node.kind is Kind.MODULE)
+        return sorted(f"{node.path}: {node.details.get('role', 'product')}" for node in modules)
     if aspect == "members":
         return sorted(f"{_name(node)} in {part}" for node in nodes for part in node.member_of)
     if aspect == "definitions":

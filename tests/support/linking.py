@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from graphlin.core.facts.parsed import parsed_file
+from graphlin.core.facts.parsed import parsed_file, text_of
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.pipeline.extraction import Interest, interest, parse, unread
@@ -18,6 +18,8 @@ def _parsed(path, content):
     if interest(path) is Interest.NAME:
         return parsed_file(unread(path, None), "unread")
     content = content.encode() if isinstance(content, str) else content
+    if interest(path) is Interest.SCRIPT and not text_of(content).startswith(b"#!"):
+        return None
     return parse(path, sha256(content).hexdigest(), content)
 
 

@@ -177,7 +177,7 @@ def test_the_version_that_keys_the_cache_is_the_release():
 
 def test_a_parser_failure_costs_one_file(project, reopen, monkeypatch):
     extract = extraction.extract
-    monkeypatch.setattr(extraction, "extract", lambda path, text: extract(path, text) if "b.py" in path else [][0])
+    monkeypatch.setattr(extraction, "extract", lambda path, *rest: extract(path, *rest) if "b.py" in path else [][0])
     project.write(APP)
     (workspace := reopen()).refresh()
     assert G in validities(workspace)

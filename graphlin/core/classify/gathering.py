@@ -8,8 +8,7 @@ from attrs import frozen
 from graphlin.core.classify.candidates import CalledEntity, Candidate, Doubt, Span, Target
 from graphlin.core.classify.open_calls import OpenCall, find_open_calls
 from graphlin.core.facts.expressions import MODULE
-from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.origin import is_product
+from graphlin.core.facts.file import FileFacts, FileKind
 from graphlin.core.graph.damage import is_read
 from graphlin.core.graph.index import is_test
 from graphlin.core.graph.reader import GraphReader
@@ -50,7 +49,7 @@ class Outdated(Exception):
 
 def is_eligible(file: FileFacts | None) -> bool:
     """Whether a file may be sent to Jev. Tests, examples, and vendored or generated files may not."""
-    return file is not None and is_module(file) and file.language in RESOLVERS and is_product(file.path)
+    return file is not None and is_module(file) and file.language in RESOLVERS and file.kind is FileKind.PRODUCT
 
 
 def gather(files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf) -> Gathered:

@@ -12,7 +12,7 @@ from tree_sitter import Node as SyntaxNode
 
 from graphlin.core.compare.diff import IsEdited, text_hash
 from graphlin.core.graph.graph import Graph
-from graphlin.core.languages import BY_SUFFIX, suffix_of
+from graphlin.core.languages import BY_NAME, language_name, script_language
 from graphlin.model.graph import Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
@@ -138,7 +138,7 @@ class Grouping:
     """How brackets and indentation group a file's tokens, which tells `(a + b) * c` from `a + b * c`."""
 
     def __init__(self, path: str, source: bytes) -> None:
-        root, _ = BY_SUFFIX[suffix_of(path)].frontend.parse(path, source)
+        root, _ = BY_NAME[language_name(path) or script_language(source)].frontend.parse(path, source)
         self._marks: defaultdict[int, list[_Mark]] = defaultdict(list)
         self._starts: dict[int, int] = {}
         self._lengths: Counter[int] = Counter()

@@ -1,10 +1,26 @@
 """The facts extracted from one file: its definitions, imports, calls and bindings, in one form for all languages."""
 
+from enum import IntEnum
 from typing import Any, Final
 
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Expression
+
+
+class FileKind(IntEnum):
+    """What a file of the project's own is for. A likely kind rests on a name alone, and yields to other evidence."""
+
+    PRODUCT = 0
+    TEST = 1
+    EXAMPLE = 2
+    """Or documentation, a benchmark or the like."""
+    LIKELY_TEST = 3
+    LIKELY_EXAMPLE = 4
+
+
+LIKELY_KINDS = frozenset({FileKind.LIKELY_TEST, FileKind.LIKELY_EXAMPLE})
+TEST_KINDS = frozenset({FileKind.TEST, FileKind.LIKELY_TEST})
 
 
 class Trait:
@@ -164,3 +180,6 @@ class FileFacts(Struct, array_like=True, eq=False):
     """Plain data from each configuration reader that knows the file, by the reader's name."""
     limits: tuple[str, ...] = ()
     """The limits that the walker or a reader exceeded."""
+    kind: FileKind = FileKind.PRODUCT
+    is_declared: bool = False
+    """Whether `graphlin.toml` gives its kind, which nothing then overrules."""

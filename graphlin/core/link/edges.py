@@ -7,8 +7,8 @@ from attrs import frozen
 from isal import isal_zlib as zlib
 from msgspec import Struct, msgpack
 
-from graphlin.core.facts.file import CallKind, FileFacts, Trait
-from graphlin.core.facts.origin import is_inline_test, is_test
+from graphlin.core.facts.file import CallKind, FileFacts, FileKind, Trait
+from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispatched_calls, references
@@ -32,7 +32,6 @@ class FileLinks:
     gaps: FileGaps = FileGaps()  # noqa: RUF009
     targets: tuple[NodeId, ...] = ()
     """The modules, folders and packages that the file imports."""
-    is_declared_test: bool = False
 
 
 class FileUses(Struct, array_like=True, frozen=True, gc=False):
@@ -55,8 +54,8 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
 _decode_calls = msgpack.Decoder(list[tuple[NodeId, NodeId]]).decode
 
 
-def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values]) -> FileLinks:
-    links = _Links(evaluator, file)
+def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], *, is_test: bool) -> FileLinks:
+    links = _Links(evaluator, file, is_test)
     links.add_imports()
     links.add_bases()
     links.add_calls((Site(file, file.calls[index]), values) for index, values in callees.items())
@@ -71,12 +70,11 @@ def package_node(package: Package, evidence: Evidence) -> Node:
 class _Links:
     """Collects one file's edges, merging the evidence of those that repeat."""
 
-    def __init__(self, evaluator: Evaluator, file: FileFacts) -> None:
+    def __init__(self, evaluator: Evaluator, file: FileFacts, is_test: bool) -> None:
         self._evaluator = evaluator
         self._resolver = evaluator.resolver(file.language)
         self._file = file
-        self._is_declared_test = self._resolver.is_declared_test(file)
-        self._is_test = self._is_declared_test or is_test(file.path)
+        self._is_test = is_test
         self._edges: dict[tuple[NodeId, Relation, NodeId], list[Evidence]] = {}
         self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
         self._packages: dict[NodeId, Node] = {}
@@ -144,7 +142,7 @@ class _Links:
         gaps = FileGaps(
             None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
         )
-        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets), self._is_declared_test)
+        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets))
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE
@@ -169,7 +167,8 @@ class _Links:
     def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
         """Add the edges of a callback's call: `site` is where it is called, and `cause` where this file passed it."""
         from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
-        if from_test and not (is_test(site.file.path) or is_inline_test(site.file, site.call.owner)):
+        in_test = site.file.kind is FileKind.TEST or (self._is_test and site.file is self._file)
+        if from_test and not (in_test or is_inline_test(site.file, site.call.owner)):
             return  # What a test injects says nothing of the product.
         for callee in callees:
             evidence = self._add_at(site, Relation.CALLS, callee)

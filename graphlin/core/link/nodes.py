@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from functools import cache
 
 from graphlin.core.facts.expressions import MODULE
-from graphlin.core.facts.file import FileFacts, Trait
-from graphlin.core.facts.origin import is_test
+from graphlin.core.facts.file import FileFacts, FileKind, Trait
 from graphlin.core.snippets import snippet_hash
 from graphlin.model.graph import Basis, Evidence, Kind, Node
 from graphlin.model.ids import NodeId, node_id
 
 _ROLES = ((Trait.TEST, "test"), (Trait.CONSTRUCTOR, "constructor"), (Trait.INTERFACE, "interface"))
+_FILE_ROLES = {
+    FileKind.TEST: "test",
+    FileKind.LIKELY_TEST: "test",
+    FileKind.EXAMPLE: "example",
+    FileKind.LIKELY_EXAMPLE: "example",
+}
 
 
 def is_module(file: FileFacts | None) -> bool:
@@ -43,9 +48,9 @@ def folder_node(path: str) -> Node:
     )
 
 
-def module_node(file: FileFacts, member_of: tuple[NodeId, ...], is_declared_test: bool) -> Node:
+def module_node(file: FileFacts, member_of: tuple[NodeId, ...], kind: FileKind) -> Node:
     path = file.path
-    details = {"language": file.language or ""} | ({"role": "test"} if is_declared_test or is_test(path) else {})
+    details = {"language": file.language or ""} | ({"role": _FILE_ROLES[kind]} if kind in _FILE_ROLES else {})
     evidence = cite(file, 1, file.line_count) if file.line_count else Evidence(path)
     return Node(
         code_id(file),

@@ -58,6 +58,8 @@ class ProjectFacts(Mapping[str, FileFacts]):
         """For each key, how many files list each value. The inner dictionaries are replaced, never changed."""
         self.shared: dict[object, Any] = {}
         """What was worked out from the facts alone, as by `ProjectView.once`. Any change of facts empties it."""
+        self.used: frozenset[str] = frozenset()
+        """The files that are named like tests or examples, but that the product uses."""
         self._decoded: dict[str, FileFacts] = {}
 
     def __getitem__(self, path: str) -> FileFacts:
@@ -80,6 +82,7 @@ class ProjectFacts(Mapping[str, FileFacts]):
 
     def copy(self) -> "ProjectFacts":
         other = ProjectFacts(self.name)
+        other.used = self.used
         for name in ("parsed", "headings", "index", "_decoded"):
             getattr(other, name).update(getattr(self, name))
         return other

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from attrs import frozen
 
 from graphlin.core.facts.expressions import Attribute, Name
-from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.facts.file import FileFacts, FileKind, Import
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Site, Value, Values
 
 if TYPE_CHECKING:
@@ -102,9 +102,9 @@ class Resolver:
         """Resolve a name that the file neither declares nor imports by name, such as a built-in."""
         raise NotImplementedError
 
-    def is_declared_test(self, file: FileFacts) -> bool:
-        """Whether another file marks this one as test code, as Rust's `#[cfg(test)] mod` does."""
-        return False
+    def kind_of(self, file: FileFacts) -> FileKind:
+        """What a file is for. Another file may settle that, as Rust's `#[cfg(test)] mod` does."""
+        return file.kind
 
     def implied_targets(self, file: FileFacts) -> Iterable[tuple[Target, int, int]]:
         """A file's dependencies that need no import, as within a Java package, each with its first and last line."""

@@ -6,12 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from graphlin.core.declarations import Declared
 from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
-from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.origin import skip_reason_of_path, skip_reason_of_text
+from graphlin.core.facts.file import FileFacts, FileKind
+from graphlin.core.facts.origin import kind_by_name, skip_reason_of_path, skip_reason_of_text
 from graphlin.core.facts.parsed import ParsedFile, parsed_file, text_of
 from graphlin.core.facts.readers import Malformed, Reader
-from graphlin.core.languages import BY_SUFFIX, LANGUAGES, language_name, suffix_of
+from graphlin.core.languages import BY_NAME, BY_SUFFIX, LANGUAGES, language_name, script_language, suffix_of
 from graphlin.core.languages.language import Frontend
 from graphlin.core.limits import noting_limits, with_noted
 from graphlin.core.privacy import is_credential_file, mark_masked, mask
@@ -22,6 +23,13 @@ MAX_FILE_BYTES = 2_000_000
 NO_PARSER = "no parser for its language"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
+_UNPARSED_CONFIGURATION = (".tf", ".tf.json", ".hcl", ".bicep", ".nix", ".jsonnet", ".cue")
+"""Source that describes infrastructure. It is listed as a gap, but is no module of any service."""
+_DECLARED_KINDS: dict[Declared | None, FileKind] = {
+    Declared.PRODUCT: FileKind.PRODUCT,
+    Declared.TEST: FileKind.TEST,
+    Declared.EXAMPLE: FileKind.EXAMPLE,
+}
 
 
 class Interest(Enum):
@@ -30,19 +38,30 @@ class Interest(Enum):
     NONE = "none"
     NAME = "name"
     """Its path says all that matters, so it is not read."""
+    SCRIPT = "script"
+    """It has no suffix, and matters only if it starts with `#!`."""
     CONTENT = "content"
 
 
 @lru_cache(1 << 17)
-def interest(path: str) -> Interest:
+def interest(path: str, declared: Declared | None = None) -> Interest:
     """How much a scan needs of the file at this path. It is cached, since each scan lists all files again."""
     if path.endswith(_ASSETS) or is_credential_file(path):
         return Interest.NONE
-    skipped = skip_reason_of_path(path)
-    if language_name(path) is None:
-        is_importable = path.endswith(".json") and not skipped  # `require("./data")` may name it.
-        return Interest.CONTENT if _readers_of(path, skipped) else Interest.NAME if is_importable else Interest.NONE
-    return Interest.NAME if skipped and not _readers_of(path, skipped) else Interest.CONTENT
+    skipped = _skip_reason(path, declared)
+    if _readers_of(path, skipped):
+        return Interest.CONTENT
+    if language_name(path):
+        return Interest.NAME if skipped else Interest.CONTENT
+    if path.endswith(_UNPARSED_CONFIGURATION) or (path.endswith(".json") and not skipped):
+        return Interest.NAME  # `require("./data")` may name a JSON file.
+    return Interest.NONE if skipped or "." in path.rpartition("/")[2] else Interest.SCRIPT
+
+
+def _skip_reason(path: str, declared: Declared | None) -> str | None:
+    if declared is None:
+        return skip_reason_of_path(path)
+    return declared.value if declared in (Declared.VENDORED, Declared.GENERATED) else None
 
 
 def describes_deployment(path: str) -> bool:
@@ -52,34 +71,43 @@ def describes_deployment(path: str) -> bool:
     return bool(readers) and not is_schema
 
 
-def unread(path: str, reason: str | None) -> FileFacts:
+def unread(path: str, reason: str | None, declared: Declared | None = None) -> FileFacts:
     """Make the facts of a file whose content is not read, from its path alone."""
-    skipped = skip_reason_of_path(path)
-    language = BY_SUFFIX.get(suffix_of(path))
-    provides = language.provides(path) if language else ()
-    return FileFacts(path, language_name(path), skipped, None if skipped else reason, provides=provides)
+    skipped, language = _skip_reason(path, declared), BY_SUFFIX.get(suffix_of(path))
+    reason = NO_PARSER if path.endswith(_UNPARSED_CONFIGURATION) else reason
+    return FileFacts(
+        path,
+        language_name(path),
+        skipped,
+        None if skipped else reason,
+        provides=language.provides(path) if language else (),
+        kind=_DECLARED_KINDS.get(declared, kind_by_name(path)),
+        is_declared=declared in _DECLARED_KINDS,
+    )
 
 
-def parse(path: str, version: str, content: bytes) -> ParsedFile:
+def parse(path: str, version: str, content: bytes, declared: Declared | None = None) -> ParsedFile:
     """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
     try:
         text = text_of(content)
         with noting_limits() as notes:
-            facts = extract(path, text)
+            facts = extract(path, text, declared)
         facts.limits = with_noted((), notes)
         return parsed_file(facts, version, text, is_plain=text == content)
     except RecursionError:
-        facts = replace(unread(path, "nested too deeply"), damaged_lines=(1,))
+        facts = replace(unread(path, "nested too deeply", declared), damaged_lines=(1,))
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
-        facts = unread(path, f"the parser failed ({type(error).__name__})")
+        facts = unread(path, f"the parser failed ({type(error).__name__})", declared)
     return parsed_file(facts, version)
 
 
-def extract(path: str, source: bytes) -> FileFacts:
+def extract(path: str, source: bytes, declared: Declared | None = None) -> FileFacts:
     """Collect the facts of a file, given its text as `text_of` gives it."""
-    facts, text = unread(path, None), source.decode()
-    if facts.language is not None:
+    facts, text = unread(path, None, declared), source.decode()
+    if interest(path, declared) is Interest.SCRIPT:
+        facts.language = script_language(source)
+    if facts.language is not None and declared is None:
         facts.skipped = facts.skipped or skip_reason_of_text(path, text)
     readers = _readers_of(path, facts.skipped)
     if facts.skipped and not readers:
@@ -95,7 +123,7 @@ def extract(path: str, source: bytes) -> FileFacts:
             _read(reader, facts, text)
         if facts.skipped:
             return facts
-        if language := BY_SUFFIX.get(suffix_of(path)):
+        if language := BY_NAME.get(facts.language):
             return walk(language.frontend, facts, source, masked)
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from attrs import define, evolve, field
 
+from graphlin.core.facts.file import FileKind
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.link.changes import FactsComparison
@@ -14,6 +15,7 @@ from graphlin.core.link.nodes import is_module, module_node
 from graphlin.core.link.project import PROJECT_NAME, ProjectFacts, export_key
 from graphlin.core.link.reads import Read
 from graphlin.core.pipeline.linking import LinkedFile, failure, inputs_of, link, task_of
+from graphlin.core.pipeline.product import used_by_product
 from graphlin.core.pipeline.shared_nodes import SharedNodes
 from graphlin.core.pipeline.stored_findings import decode_findings
 from graphlin.core.system.assembly import Assembly
@@ -67,6 +69,7 @@ class Linker:
         """
         self.files.update(files)
         self.results = {result.path: result for result in results}
+        self.files.used = frozenset(path for path, result in self.results.items() if result.is_used)
         self._resumed_from = name
 
     def copy(self) -> "Linker":
@@ -88,6 +91,9 @@ class Linker:
 
         replaced = {path: self.results.pop(path, None) for path in sorted(affected)}
         self._link([path for path in replaced if path in files], linked.fresh)
+        while mistaken := self._settle_kinds():
+            replaced = {path: self.results.pop(path) for path in mistaken} | replaced
+            self._link(mistaken, linked.fresh)
         linked.replaced = len(replaced)
         if is_resumed:
             replaced = before = dict.fromkeys(sorted(files))
@@ -111,6 +117,14 @@ class Linker:
         self._system.rules_changed(rules)
         linked = (path for path in self.results if path in self.files)
         return {path for path in linked if self.results[path].task != task_of(self.files, rules, path)}
+
+    def _settle_kinds(self) -> list[str]:
+        """Work out which files the product uses despite their names, and list those that were linked otherwise."""
+        earlier, self.files.used = (
+            self.files.used,
+            frozenset(used_by_product(self.files.headings, self.results, self._rules)),
+        )
+        return sorted(path for path in earlier ^ self.files.used if path in self.results)
 
     def _readers(self, keys: set[str], before: Mapping[str, ParsedFile | None]) -> set[str]:
         """Find the files that read a changed key of the index, or a part of a changed file that now differs."""
@@ -137,8 +151,9 @@ class Linker:
             ):
                 self.results[result.path] = result
         missing = [path for path in paths if path not in self.results]
-        fresh += self._map_files(partial(link, self.files, self._rules), missing)
-        self.results.update(zip(missing, fresh, strict=True))
+        made = list(self._map_files(partial(link, self.files, self._rules), missing))
+        self.results.update(zip(missing, made, strict=True))
+        fresh += made
 
     def _announce(self, path: str, old: LinkedFile | None, new: LinkedFile | None, linked: LinkResult) -> None:
         linked.claims[SourceId(f"code:{path}")] = new.claims if new else NO_CLAIMS
@@ -146,16 +161,16 @@ class Linker:
         self._shared_nodes.replace(
             path, is_module(self.files.headings.get(path)), old.packages if old else {}, new.packages if new else {}
         )
-        self._system.file_linked(
-            path, new.uses if new else None, decode_findings(new.findings, self.files) if new else ()
-        )
+        findings = decode_findings(new.findings, self.files) if new else ()
+        is_product = new is not None and new.final_kind is FileKind.PRODUCT
+        self._system.file_linked(path, new.uses if new else None, findings, is_product=is_product)
 
     def _module_claims(self, path: str) -> PackedClaims:
         file = self.files.headings.get(path)
         if file is None or not is_module(file):
             return NO_CLAIMS
         return pack_claims(
-            Claims((module_node(file, self._system.members.get(path, ()), self.results[path].is_declared_test),))
+            Claims((module_node(file, self._system.members.get(path, ()), self.results[path].final_kind),))
         )
 
     def _assemble(self, linked: LinkResult) -> set[str]:

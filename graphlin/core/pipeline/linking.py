@@ -7,8 +7,7 @@ from attrs import evolve
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.origin import is_product
+from graphlin.core.facts.file import LIKELY_KINDS, TEST_KINDS, FileFacts, FileKind
 from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.languages import RESOLVERS
 from graphlin.core.limits import noting_limits, with_noted
@@ -21,8 +20,9 @@ from graphlin.core.link.reach import own_calls
 from graphlin.core.link.reads import Presence
 from graphlin.core.link.values import Values
 from graphlin.core.pipeline.stored_findings import encode_findings
-from graphlin.core.system.assembly import Findings, find
+from graphlin.core.system.assembly import Findings, find, mounted
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.loaded_files import is_loaded
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.model.coverage import FileGaps
@@ -38,21 +38,33 @@ class LinkedFile(Struct, array_like=True, frozen=True, gc=False):
     task: bytes
     """Identifies the file's version and the rules that it was linked with."""
     gaps: FileGaps
+    kind: FileKind
+    """What it is for, as far as can be told without knowing which files use it."""
+    is_used: bool
+    """Whether it was linked as the product's, which uses it despite its name."""
     claims: PackedClaims = NO_CLAIMS
     """Its definitions and its edges."""
     packages: dict[NodeId, bytes] = {}
     """The encoded node of each package that it imports."""
     uses: FileUses | None = None
-    is_declared_test: bool = False
+    mounts: tuple[str, ...] = ()
+    """The ids of the modules whose routes it mounts, which it need not import."""
     findings: bytes = b""
     reads: tuple[PackedReads, ...] = ()
     inputs: bytes = b""
     """A hash of the state of all that it read of other files."""
 
+    @property
+    def final_kind(self) -> FileKind:
+        return FileKind.PRODUCT if self.is_used else self.kind
+
+    def loads(self) -> tuple[str, ...]:
+        return self.uses.imports + self.mounts if self.uses else ()
+
 
 def task_of(files: ProjectFacts, rules: RuleSet, path: str) -> bytes:
     version = rules.for_language(files.headings[path].language).version
-    return blake2b(files.parsed[path].key + version, digest_size=16).digest()
+    return blake2b(files.parsed[path].key + version + bytes([path in files.used]), digest_size=16).digest()
 
 
 def inputs_of(files: ProjectFacts, reads: Iterable[PackedReads]) -> bytes:
@@ -74,17 +86,21 @@ def link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
 
 def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     file, key, task = files.headings[path], files.parsed[path].key, task_of(files, rules, path)
+    kind, is_used = file.kind, path in files.used
     if not is_module(file) or file.language not in RESOLVERS or not file.line_count:
-        return LinkedFile(path, key, task, FileGaps(file.skipped, file.unparsed, file.damaged_lines))
+        return LinkedFile(path, key, task, FileGaps(file.skipped, file.unparsed, file.damaged_lines), kind, is_used)
     file, project = files[path], ProjectView(files, path)
     evaluator = Evaluator(project, RESOLVERS, None, rules.for_language(file.language).derived(KnownClasses).knowledge)
-    links, findings, uses = FileLinks(), b"", None
+    links, findings, uses, mounts = FileLinks(), b"", None, list[str]()
     try:
+        kind = _kind_of(evaluator, file, rules)
         callees = own_calls(evaluator, file)
-        links = link_file(evaluator, file, callees)
+        links = link_file(evaluator, file, callees, is_test=kind in TEST_KINDS and not is_used)
         gaps, uses = links.gaps, FileUses.of(links)
-        if is_product(path) and not links.is_declared_test:
-            findings = _encoded(_recognise(evaluator, file, callees, links, rules), files, project, path)
+        if kind is FileKind.PRODUCT or is_used:
+            found = _recognise(evaluator, file, callees, links, rules)
+            findings = _encoded(found, files, project, path)
+            mounts = [f"module:{key}" for key in mounted(found) if key in files]
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
         reason = "nested too deeply to link" if isinstance(error, RecursionError) else failure(error)
@@ -95,7 +111,17 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
     packages = {package.id: msgpack.encode(package) for package in links.packages}
     reads = (PackedReads.of(project.reads, but=path), *(group.packed for group in project.groups))
     inputs = inputs_of(files, reads)
-    return LinkedFile(path, key, task, gaps, claims, packages, uses, links.is_declared_test, findings, reads, inputs)
+    return LinkedFile(
+        path, key, task, gaps, kind, is_used, claims, packages, uses, tuple(mounts), findings, reads, inputs
+    )
+
+
+def _kind_of(evaluator: Evaluator, file: FileFacts, rules: RuleSet) -> FileKind:
+    if file.is_declared:
+        return file.kind
+    kind = evaluator.resolver(file.language).kind_of(file)
+    is_served = kind in LIKELY_KINDS and is_loaded(evaluator.project, rules.for_language(file.language), file.path)
+    return FileKind.PRODUCT if is_served else kind
 
 
 def _recognise(

@@ -16,6 +16,7 @@ from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
+from graphlin.core.system.routes.findings import Mount
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId, SourceId
@@ -30,6 +31,11 @@ def find(context: FileContext) -> Findings:
     return findings if any(findings) else ()
 
 
+def mounted(findings: Findings) -> list[str]:
+    """The keys of the routers that a file mounts. A whole file of routes, as in Django, has its path for a key."""
+    return [each.child for recogniser in findings for each in recogniser if type(each) is Mount]
+
+
 class Assembly:
     """Keeps the system view's claims up to date. The linker tells it what has changed, then calls `assemble`."""
 
@@ -40,6 +46,7 @@ class Assembly:
         self._rules = rules
         self._links: dict[str, FileUses] = {}
         self._findings: dict[str, Findings] = {}
+        self._product: set[str] = set()
         self._claims: dict[SourceId, Claims] = {}
         self._plan = DeploymentPlan()
         self._runners: Mapping[str, tuple[Part, ...]] = {}
@@ -52,6 +59,7 @@ class Assembly:
     def copy(self, files: ProjectFacts) -> "Assembly":
         other = copy(self)
         other._files, other._links, other._findings = files, dict(self._links), dict(self._findings)
+        other._product = set(self._product)
         return other
 
     def rules_changed(self, rules: RuleSet) -> None:
@@ -69,7 +77,10 @@ class Assembly:
         elif self._consulted and not self._must_draw:
             self._must_draw = _decorated(before) != _decorated(after)
 
-    def file_linked(self, path: str, links: FileUses | None, findings: Findings) -> None:
+    def file_linked(self, path: str, links: FileUses | None, findings: Findings, *, is_product: bool) -> None:
+        if is_product != (path in self._product):
+            self._product ^= {path}
+            self._must_plan = True
         old_links, old_findings = self._links.pop(path, None), self._findings.pop(path, ())
         if links is not None:
             self._links[path] = links
@@ -85,7 +96,7 @@ class Assembly:
         moved: set[str] = set()
         if self._must_plan:
             with self._step("plan"):
-                self._plan = make_plan(self._files.headings, _programs(self._in_order()), self._rules)
+                self._plan = make_plan(self._files.headings, self._product, _programs(self._in_order()), self._rules)
         if self._must_plan or self._must_assign:
             with self._step("assign"):
                 runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)

@@ -9,7 +9,7 @@ from graphlin.core.classify.gathering import MAX_FILE_CANDIDATES
 from graphlin.model.decision import Decision
 from graphlin.workspace.classifying.planning import FilePlan
 from graphlin.workspace.classifying.results import ClassifierResults
-from graphlin.workspace.observation import glance
+from graphlin.workspace.observation import declared_of, glance
 from graphlin.workspace.sources.jev import ClassifiedSource
 from graphlin.workspace.workspace import Workspace
 from graphlin.worktree.files import FileReader
@@ -38,7 +38,8 @@ def _is_on_disk(workspace: Workspace, plan: FilePlan) -> bool:
     """Whether the files that were sent to Jev are still the same on disk, where an edit may be unnoticed as yet."""
     files, policy = FileReader(workspace.project.root), workspace.state.policy
     return all(
-        (seen := glance(files, path, known, policy)) and not seen.alters(known) for path, known in plan.based_on.items()
+        (seen := glance(files, path, known, policy, declared_of(known))) and not seen.alters(known)
+        for path, known in plan.based_on.items()
     )
 
 

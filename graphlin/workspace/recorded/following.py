@@ -119,7 +119,7 @@ def _outlines_since(view: WorkspaceView, files: FilesAt, lost: Collection[NodeId
     """Outline, at a commit and now, just the files that lost nodes may have left or entered. `diff` would link all."""
     paths = {path_of(id) for id in lost}
     folders = {folder for path in paths for folder in (path, *ancestors(path))}
-    vanished = sorted(path for path in files.paths - view.artifacts.keys() if not is_unscanned(path))
+    vanished = sorted(path for path in files.paths - view.artifacts.keys() if not is_unscanned(view, path))
     left = {path for path in paths if path in files.paths}
     for folder in folders:
         left.update(islice((path for path in vanished if path.startswith(f"{folder}/")), _SAMPLED_FILES))
@@ -138,9 +138,13 @@ def _outlines_since(view: WorkspaceView, files: FilesAt, lost: Collection[NodeId
 def _outline_at(view: WorkspaceView, files: FilesAt, paths: Collection[str]) -> Outline:
     files.preload(paths, MAX_FILE_BYTES)
     nodes: list[Node] = []
-    for seen in study(files, dict.fromkeys(sorted(paths)), Policy(), view.cache):
+    for seen in study(files, dict.fromkeys(sorted(paths)), Policy(), view.cache, view.declared):
         if seen.facts and is_module(file := seen.facts.facts()):
-            nodes += (*map(folder_node, ancestors(seen.path)), module_node(file, (), False), *definition_nodes(file))
+            nodes += (
+                *map(folder_node, ancestors(seen.path)),
+                module_node(file, (), file.kind),
+                *definition_nodes(file),
+            )
     return {node.id: node for node in nodes}
 
 

@@ -67,7 +67,7 @@ class RecordedFacts:
             if version != (version := facts_version(view.kept)):
                 facts = local_facts(view).shown
         cited = {place.path for fact in facts.values() for anchor in anchors_of(fact) for place in anchor.places}
-        loose = self.unscanned_versions(view, set(filter(is_unscanned, cited)))
+        loose = self.unscanned_versions(view, {path for path in cited if is_unscanned(view, path)})
         if facts != self._tracker.facts or (version, loose) != (progress.get("facts", ""), progress.get("loose", {})):
             workspace.set_claims(self._tracker.reset(facts, self.file_digests(view)), {})
         self.has_unseen_commit = False

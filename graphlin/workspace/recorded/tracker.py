@@ -11,6 +11,7 @@ from graphlin.model.artifact import ReadOutcome
 from graphlin.model.graph import Claims
 from graphlin.model.ids import SourceId
 from graphlin.model.recorded import Anchor, Fact, anchors_of
+from graphlin.workspace.observation import declared_of
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import ancestors
@@ -19,9 +20,9 @@ DigestCache = dict[str, tuple[object, LineHashes | None]]
 """For each path, a version of the file and its line hashes at that version."""
 
 
-def is_unscanned(path: str) -> bool:
+def is_unscanned(view: WorkspaceView, path: str) -> bool:
     """Whether scans never read this file, such as a README, so that edits to it must be looked for separately."""
-    return interest(path) is not Interest.CONTENT
+    return interest(path, declared_of(view.artifacts.get(path))) is not Interest.CONTENT
 
 
 class FileDigests:
@@ -48,7 +49,7 @@ class FileDigests:
             state, self._all = self._view.state, {}
             for path, artifact in state.artifacts.items():
                 if self._cache.get(path, (None,))[0] != artifact.generation:
-                    if is_unscanned(path):
+                    if is_unscanned(self._view, path):
                         continue
                     is_stored = artifact.generation <= state.summary.generation
                     if is_stored and artifact.outcome is not ReadOutcome.UNAVAILABLE:
@@ -67,7 +68,7 @@ class FileDigests:
 
     def _version(self, path: str) -> object:
         if (generation := self._view.state.generation(path)) and (
-            self._cache.get(path, (None,))[0] == generation or not is_unscanned(path)
+            self._cache.get(path, (None,))[0] == generation or not is_unscanned(self._view, path)
         ):
             return generation
         with suppress(Missing, Unavailable, NeverRead):

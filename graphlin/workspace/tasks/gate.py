@@ -52,7 +52,7 @@ def _rule_faults(view: WorkspaceView, starting_point: StartingPoint) -> dict[str
         return {}
     graph = graph_with(view, then.packs)
     found = {} if judge(graph, rules).passed else reasons(_since(view, graph, then, starting_point.revision))
-    if hidden := [pattern for pattern in view.config.exclude if redact(pattern) not in then.exclude]:
+    if hidden := [pattern for pattern in view.config.hidden if redact(pattern) not in then.exclude]:
         found["exclude"] = f"{CONFIG_FILE} now excludes {redact(', '.join(hidden))}, where the rules cannot be checked"
     return found
 
@@ -62,7 +62,7 @@ def _committed_rules(view: WorkspaceView) -> RulesVersion:
     committed = committed_file(root, "HEAD", CONFIG_FILE)
     config = parse_config(committed) if committed else view.config
     packs = view.packs() if not committed else committed_packs(FilesAt(root, "HEAD"), config.packs)
-    return RulesVersion(0.0, config.rules, tuple(map(redact, config.exclude)), packs)
+    return RulesVersion(0.0, config.rules, tuple(map(redact, config.hidden)), packs)
 
 
 def _since(view: WorkspaceView, graph: Graph, then: RulesVersion, revision: int | None) -> RulesVerdict:

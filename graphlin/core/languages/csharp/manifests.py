@@ -16,6 +16,7 @@ _HOSTING = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "Depend
 _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
 _SWITCHED = {"true": "true", "exe": "Exe"}
 """How markers spell the values of properties, whose case MSBuild ignores."""
+_TEST_RUNNERS = ("microsoft.net.test.sdk", "mstest", "mstest.sdk", "xunit", "xunit.v3", "nunit", "tunit")
 _GENERATORS = ("Protobuf", "OpenApiReference")
 
 
@@ -34,9 +35,17 @@ def _read(path: str, text: str) -> ReaderResult[Build] | None:
         [*_included(root, "Using"), *_implicit_usings(root.get("Sdk", ""))],
         is_open,
         any(_included(root, tag) for tag in _GENERATORS),
+        path.endswith(".csproj") and _is_test_project(root),
     )
     projects = {"": [within(dirname(path), name).lower() for name in references]}
     return indexed_build("csharp", path, path.lower(), build, projects, packages=_included(root, "PackageReference"))
+
+
+def _is_test_project(root: Element) -> bool:
+    """Whether `dotnet test` would run a project."""
+    said = [(each.text or "").strip().lower() for each in root.iter("IsTestProject")]
+    runners = (*_included(root, "PackageReference"), root.get("Sdk", "").partition("/")[0])
+    return "true" in said if said else any(name.lower() in _TEST_RUNNERS for name in runners)
 
 
 def _implicit_usings(sdk: str) -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from graphlin.core.facts.expressions import Attribute, Expression, Name, Role
-from graphlin.core.facts.file import CallKind, FileFacts, Import, Trait
+from graphlin.core.facts.file import CallKind, FileFacts, FileKind, Import, Trait
+from graphlin.core.facts.origin import kind_by_name
 from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
 from graphlin.core.languages.csharp.manifests import BUILD
 from graphlin.core.languages.nominal import standard
@@ -44,6 +45,16 @@ class CSharpResolver(NominalResolver):
         self._usings: dict[FileFacts, dict[str, list[str]]] = {}
 
     # Dependencies
+
+    def kind_of(self, file: FileFacts) -> FileKind:
+        """MSBuild compiles every file below a project, so the project says what each is for."""
+        home = self.classes.builds.home(file.path)
+        if home is None:
+            return file.kind
+        if self.classes.builds.of(file.path).is_test:
+            return FileKind.TEST
+        is_product = kind_by_name(f"{home}/_".lstrip("/")) is FileKind.PRODUCT
+        return FileKind.PRODUCT if is_product and not home.endswith(("Tests", "Test", "Specs")) else file.kind
 
     def targets(self, file: FileFacts, statement: Import) -> Iterator[Target]:
         name, builds = statement.specifier, self.classes.builds

@@ -20,6 +20,7 @@ class Build(Struct, frozen=True):
     """Whether it reaches source in ways that only running the build would tell."""
     generates: bool = False
     """Whether some of its types come from a code generator."""
+    is_test: bool = False
 
 
 _REFERENCES = ConfigTable[Sequence[str]]("build reference", list[str])
@@ -111,6 +112,7 @@ class Builds:
                 [name for build in builds for name in build.usings],
                 any(build.is_open for build in builds),
                 any(build.generates for build in builds),
+                any(build.is_test for build in builds),
             )
         return self._builds[home]
 

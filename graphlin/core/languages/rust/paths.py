@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Name
-from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.facts.file import FileFacts, FileKind, Import
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.crates import Crates, module_locations
 from graphlin.core.languages.rust.library import PRELUDE, STANDARD_CRATES
@@ -57,8 +57,8 @@ class RustPathResolver(StructResolver):
         if kind != names.PATH and not steps[-1] and not is_macro:
             yield Unresolved(statement.specifier)
 
-    def is_declared_test(self, file: FileFacts) -> bool:
-        return self._crates.is_test(file)
+    def kind_of(self, file: FileFacts) -> FileKind:
+        return FileKind.TEST if self._crates.is_test(file) else file.kind
 
     def free_name(self, file: FileFacts, name: Name, frame: Frame | None) -> Values:
         if name.name[:1] == "<":

@@ -1,14 +1,13 @@
 """Works out the system's parts (services, stores and brokers), each with its code and its settings."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from posixpath import dirname
 
 from attrs import evolve, field, frozen
 
 from graphlin.core.extract.mentions import mention_key
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.origin import is_product
 from graphlin.core.link.nodes import folders_of, is_module
 from graphlin.core.link.project import Headings
 from graphlin.core.system.deployment.containers import deployed_part, with_image
@@ -42,9 +41,14 @@ class DeploymentPlan:
     """What the deployment files say of each part that they name."""
 
 
-def make_plan(files: Headings, programs: Sequence[ProgramStart], rules: RuleSet) -> DeploymentPlan:
-    """Find the system's parts: first those that deployment files name, then those that the code implies."""
-    product = [files[path] for path in sorted(files) if is_product(path)]
+def make_plan(
+    files: Headings, paths: Iterable[str], programs: Sequence[ProgramStart], rules: RuleSet
+) -> DeploymentPlan:
+    """Find the system's parts: first those that deployment files name, then those that the code implies.
+
+    `paths` are those of the product's files, which leave out tests and examples.
+    """
+    product = [files[path] for path in sorted(paths)]
     modules = [file.path for file in product if is_module(file)]
     configuration = [file for file in product if file.settings]
     described, technologies = describe(configuration, rules), rules.derived(Technologies)
