@@ -3,6 +3,7 @@
 from typing import Any
 
 from graphlin.core.facts.readers import Reader
+from graphlin.core.system.data.conventions.strategies import PERSISTENCE, SEQUELIZE
 from graphlin.core.system.data.queries import MYBATIS, NAMED_QUERIES
 from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SCRIPT
 from graphlin.core.system.deployment.compose import COMPOSE
@@ -32,6 +33,8 @@ SYSTEM_READERS: tuple[Reader[Any], ...] = (
     LIQUIBASE,
     ALEMBIC,
     PRISMA,
+    SEQUELIZE,
+    PERSISTENCE,
     NAMED_QUERIES,
     MYBATIS,
     GENERATED_CLIENT,

@@ -142,7 +142,12 @@ class CSharpExpressionWalker(NominalWalker):
     def on_object_creation_expression(self, node: Node, expected: Expression | None = None) -> Expression:
         created = self.declared_type(node) or expected
         arguments, keywords = self.arguments(child_of_type(node, "argument_list"))
-        for child in parts(child_of_type(node, "initializer_expression")):
+        initializer = child_of_type(node, "initializer_expression")
+        if initializer and self.field_text(node, "type") in ("List<string>", "HashSet<string>"):
+            return syntax.Either(
+                (self.construct(node, created, arguments, keywords), self.listed(operands(initializer)))
+            )
+        for child in parts(initializer):
             if child.type == "assignment_expression" and child.children[0].type == "identifier":
                 keywords[self.text(child.children[0])] = self.field(child, "right")
             else:

@@ -272,7 +272,8 @@ class PythonWalker(PythonTypeWalker):
         elif kind == "subscript":
             base, key = self.visit(target.child(0)), self.key(self.field(target, "subscript"))
             self.set_item(base, key, value, target)
-            if type(base) is Attribute and key is not None and key.isupper():  # A setting, as in `app.config["URL"]`.
+            # A setting, as in `app.config["URL"]` or `app.conf["broker_url"]`.
+            if type(base) is Attribute and key is not None and (key.isupper() or base.name == "conf"):
                 self.store_item(base, key, value, target)
         elif kind in _SEQUENCES and not _is_only_parenthesized(target):
             self._unpack(parts(target), value)

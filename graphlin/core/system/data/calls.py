@@ -3,8 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result, Template, Text
+from graphlin.core.facts.expressions import (
+    MODULE,
+    Attribute,
+    Expression,
+    Items,
+    Name,
+    Record,
+    Result,
+    Spread,
+    Template,
+    Text,
+)
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, trail
@@ -13,8 +25,10 @@ from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTabl
 from graphlin.core.system.settings.rules import ArgumentHolder
 from graphlin.core.system.strings import PartialStrings
 
-MAX_CHAIN = 12
-MAX_NESTING = 3
+_CHAIN = Limit(300, "steps in a chain of calls on a value of unknown type")
+_NESTING = Limit(20, "levels of lists and options around a name")
+_SEARCHED_CALLS = 2
+"""An option is looked for in a call, in the calls that make its arguments, and so on, to this depth."""
 _ADDS_ROUTE = re.compile(r"(map)?(get|post|put|patch|delete)|all|any|route|handle(func)?", re.IGNORECASE)
 
 
@@ -53,21 +67,27 @@ def _is_untyped(callees: Values) -> bool:
     )
 
 
-def as_written(file: FileFacts, expression: Expression | None, depth: int = 0) -> Foreign:
+def as_written(file: FileFacts, expression: Expression | None) -> Foreign:
     """Name a value of unknown type by its source text, as in `?.db.query()`, so that rules can still match it."""
-    if type(expression) is Name:
-        value = file.bindings[expression.bindings[-1]].value if expression.bindings else None
-        if type(value) is not Result or type(file.calls[value.call].callee) is not Attribute:
-            return Foreign(f"{UNTYPED}.{expression.name}")
-        expression = value
-    if depth < MAX_CHAIN and type(expression) is Attribute:
-        base = as_written(file, expression.base, depth + 1)
-        return Foreign(f"{base.name}.{expression.name}", base)
-    if depth < MAX_CHAIN and type(expression) is Result:
-        call = file.calls[expression.call]
-        callee = as_written(file, call.callee, depth + 1)
-        return Foreign(f"{callee.name}()", callee, Site(file, call))
-    return Foreign(UNTYPED)
+    steps: dict[Attribute | Result, None] = {}
+    value = Foreign(UNTYPED)
+    while expression not in steps and _CHAIN.allows(len(steps)):
+        if type(expression) is Name:
+            held = file.bindings[expression.bindings[-1]].value if expression.bindings else None
+            if type(held) is not Result or type(file.calls[held.call].callee) is not Attribute or held in steps:
+                value = Foreign(f"{UNTYPED}.{expression.name}")
+                break
+            expression = held
+        if not isinstance(expression, Attribute | Result):
+            break
+        steps[expression] = None
+        expression = expression.base if isinstance(expression, Attribute) else file.calls[expression.call].callee
+    for step in reversed(steps):
+        if isinstance(step, Attribute):
+            value = Foreign(f"{value.name}.{step.name}", value)
+        else:
+            value = Foreign(f"{value.name}()", value, Site(file, file.calls[step.call]))
+    return value
 
 
 def call_origin(context: FileContext, site: Site, *also: Site, may_decorate: bool = False) -> Origin:
@@ -107,41 +127,99 @@ def named_owner(file: FileFacts, owner: int) -> int:
     return owner
 
 
-def argument_texts(context: FileContext, site: Site, wanted: ArgumentPlace, depth: int = 0) -> PartialStrings:
-    """The strings that an argument may hold, even deep in an options record, a request object or a builder."""
-    found = _strings(context, context.argument(site, wanted), wanted.keywords, depth)
-    if found or not wanted.keywords or depth > MAX_NESTING:
-        return found
+def is_true(values: Values) -> bool:
+    return any(containers.constant((each,)) == 1 for each in values)
+
+
+def switch(context: FileContext, site: Site, name: str) -> bool | None:
+    """Whether a call turns an option on, by a keyword or in its last argument. It is None if it does not say."""
     calls = context.evaluator.calls
-    others = [calls.argument(site, position) for position in range(len(site.call.arguments))]
-    holders = [value for values in (*others, calls.argument(site, None, "**")) for value in values]
-    return tuple(string for value in holders for string in _within(context, value, wanted.keywords, depth + 1))
+    if name in (site.call.keywords or ()):
+        return is_true(calls.argument(site, None, name))
+    records = calls.argument(site, len(site.call.arguments) - 1) if site.call.arguments else ()
+    given = [containers.field(context.evaluator, each, name) for each in records if type(each) is Literal]
+    return next((is_true(each) for each in given if each is not None), None)
 
 
-def _strings(context: FileContext, values: Values, keywords: tuple[str, ...], depth: int) -> PartialStrings:
-    if depth > MAX_NESTING:
+def arguments_from(context: FileContext, site: Site, start: int) -> list[Values]:
+    """The values of each of a call's arguments from a position on. An unpacked list stays a list."""
+    found, is_shifted = [], False
+    for position, written in enumerate(site.call.arguments[start:], start):
+        is_shifted |= type(written) is Spread
+        if is_shifted:
+            found.append(
+                context.evaluator.evaluate(site.file, written.base if type(written) is Spread else written, site.frame)
+            )
+        else:
+            found.append(context.argument(site, ArgumentPlace(position)))
+    return found
+
+
+def argument_texts(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
+    """The strings that an argument may hold, even deep in an options record, a request object or a builder."""
+    return _OptionSearch(context, wanted.keywords).in_call(site, wanted.position)
+
+
+def value_texts(context: FileContext, values: Values, keywords: tuple[str, ...] = ()) -> PartialStrings:
+    """The strings that values are, or that they hold as the items of a list or under one of these keywords."""
+    return _OptionSearch(context, keywords).in_values(values)
+
+
+class _OptionSearch:
+    """One search for the strings that are given under some keywords. It looks at each value once."""
+
+    def __init__(self, context: FileContext, keywords: tuple[str, ...]) -> None:
+        self._context, self._keywords = context, keywords
+        self._seen: set[Value] = set()
+
+    def in_call(self, site: Site, position: int | None, depth: int = 0, calls: int = 0) -> PartialStrings:
+        context = self._context
+        found = self.in_values(context.argument(site, ArgumentPlace(position, self._keywords)), depth, calls)
+        if found or not self._keywords or calls > _SEARCHED_CALLS:
+            return found
+        others = (*arguments_from(context, site, 0), context.evaluator.calls.argument(site, None, "**"))
+        return tuple(
+            string for values in others for value in values for string in self._within(value, depth, calls + 1)
+        )
+
+    def in_values(self, values: Values, depth: int = 0, calls: int = 0) -> PartialStrings:
+        if not values or not _NESTING.allows(depth):
+            return ()
+        single = tuple(each for each in values if not (type(each) is Literal and type(each.expression) is Items))
+        if found := self._context.texts.of(single):
+            values = tuple(each for each in values if each not in single)
+        return found + tuple(string for value in values for string in self._held(value, depth + 1, calls))
+
+    def _held(self, value: Value, depth: int, calls: int) -> PartialStrings:
+        """The strings in a list, or in an object that stands for a name, as `new ChannelTopic("a")` does."""
+        context, holders = self._context, self._context.rules.joined(ArgumentHolder)
+        if type(value) is Literal and type(value.expression) is Items and value not in self._seen:
+            self._seen.add(value)
+            return tuple(
+                string for item in context.texts.items(value) for string in self.in_values((item,), depth, calls)
+            )
+        for step in trail(value):
+            if type(step) is Foreign and step.site and step.name.endswith("()") and step not in self._seen:
+                if matches(step.name[:-2], holders.lists):
+                    self._seen.add(step)
+                    items = arguments_from(context, step.site, 0)
+                    return tuple(string for item in items for string in self.in_values(item, depth, calls))
+                if matches(step.name[:-2], holders.callees):
+                    self._seen.add(step)
+                    return self.in_call(step.site, 0, depth, calls)
+        return self._within(value, depth, calls)
+
+    def _within(self, holder: Value, depth: int, calls: int) -> PartialStrings:
+        """Find the strings that an options object holds, as `{topic: "a"}` or `.topic("a")` do."""
+        if holder in self._seen or not self._keywords:
+            return ()
+        self._seen.add(holder)
+        if type(holder) is Literal and type(holder.expression) is Record:
+            fields = (containers.field(self._context.evaluator, holder, name) for name in self._keywords)
+            return self.in_values(next(filter(None, fields), ()), depth, calls)
+        for step in trail(holder):
+            if type(step) is Foreign and step.site is not None:
+                is_setter = step.site.call.name in self._keywords
+                if found := self.in_call(step.site, 0 if is_setter else None, depth, calls):
+                    return found
         return ()
-    lists = [value for value in values if type(value) is Literal and type(value.expression) is Items]
-    if lists:
-        items = context.texts.items(lists[0])
-        return tuple(string for item in items for string in _strings(context, (item,), keywords, depth + 1))
-    if strings := context.texts.of(values):
-        return strings
-    holders = context.rules.joined(ArgumentHolder).callees
-    for step in (step for value in values for step in trail(value)):
-        if type(step) is Foreign and step.site and step.name.endswith("()") and matches(step.name[:-2], holders):
-            return argument_texts(context, step.site, ArgumentPlace(0, keywords), depth + 1)
-    return tuple(string for value in values for string in _within(context, value, keywords, depth + 1))
-
-
-def _within(context: FileContext, holder: Value, keywords: tuple[str, ...], depth: int) -> PartialStrings:
-    """Find the strings that an options object holds under these keywords, as `{topic: "a"}` or `.topic("a")` do."""
-    if type(holder) is Literal and type(holder.expression) is Record:
-        fields = (containers.field(context.evaluator, holder, name) for name in keywords)
-        return _strings(context, next(filter(None, fields), ()), keywords, depth)
-    for step in trail(holder):
-        if type(step) is Foreign and step.site is not None:
-            is_setter = step.site.call.name in keywords
-            if found := argument_texts(context, step.site, ArgumentPlace(0 if is_setter else None, keywords), depth):
-                return found
-    return ()

@@ -5,6 +5,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection
+from graphlin.core.system.data.naming import TableName
 from graphlin.core.system.file_context import Origin
 from graphlin.model.graph import Relation
 
@@ -36,16 +37,35 @@ class Model(Struct, frozen=True):
     table: str
     name_source: NameSource = NameSource.DECLARED
     connection: Connection = ANY_DATABASE
-    singular: str = ""
-    """The table's name in the singular, if a `NamingStrategy` may change it."""
+    made_from: TableName | None = None
+    """What `table` was made from, if the service's `NamingStrategy` may change it."""
+    is_declared: bool = True
+    """False for a class that may never be stored. Its table is drawn only if code uses it."""
 
 
-class NamingStrategy(Struct, frozen=True):
-    """A finding that a service changes how tables are named after models, by a prefix or by leaving them singular."""
+def named_model(origin: Origin, key: str, name: TableName, connection: Connection = ANY_DATABASE) -> Model:
+    """The finding for a model whose table is named by its library's rules."""
+    source = NameSource.DECLARED if name.is_written else NameSource.CONVENTION
+    return Model(origin, key, name.under(), source, connection, name)
 
-    path: str
-    prefix: str
-    is_singular: bool
+
+class Inheritance(IntEnum):
+    """Says where the rows of a model that extends another are kept."""
+
+    SHARED = 0
+    """In the base's table, if the base is a model and the subclass is given no table."""
+    JOINED = 1
+    """Partly in its own table, and partly in the base's."""
+    SEPARATE = 2
+    """In its own table. The base may be there only to share code."""
+
+
+class ModelParent(Struct, frozen=True):
+    """A finding that the model `key` extends the class `parent`. With no `key`, it is about all that extend it."""
+
+    key: str
+    parent: str
+    inheritance: Inheritance
 
 
 class ModelAlias(Struct, frozen=True):
@@ -63,10 +83,14 @@ class Association(Struct, frozen=True):
     key: str
     field: str
     target: str
-    join_table: str = ""
-    """The name of the join table, if any, in which `{owner}` and `{target}` stand for the two models' tables."""
+    join_table: TableName | None = None
+    """The join table, if any. In its name, `{owner}` and `{target}` stand for the two models' tables."""
     is_owned: bool = False
     """Whether the foreign key lies in the table of the model that has the field."""
+    through: str = ""
+    """The key of the model that joins the two, if the project declares one."""
+    inverse_of: str = ""
+    """The field of the other model that declares this relation, and so its join table."""
 
 
 class TableAccess(Struct, frozen=True):

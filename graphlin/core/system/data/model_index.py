@@ -1,40 +1,70 @@
 """Indexes the ORM models of all files, so that a use of a model can be traced to its table."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.data.findings import Association, Model, ModelAlias, NameSource, TableAccess
+from graphlin.core.system.data.findings import (
+    Association,
+    Inheritance,
+    Model,
+    ModelAlias,
+    ModelParent,
+    NameSource,
+    TableAccess,
+)
+from graphlin.core.system.data.naming import NamingStrategy, TableNaming
 from graphlin.model.graph import Relation
 
-MAX_ALIASES = 8
+Strategies = Callable[[str, TableNaming], NamingStrategy]
+"""Gives the strategy by which one library names the tables of a file's models."""
 
 
 class ModelIndex:
     """Looks up the project's ORM models by any of their names, and follows their relations to other tables."""
 
-    def __init__(self, findings: Sequence[object]) -> None:
+    def __init__(self, findings: Sequence[object], strategies: Strategies) -> None:
+        self._strategies = strategies
         self._models: defaultdict[str, list[Model]] = defaultdict(list)
         self._found: dict[tuple[str, str], Model | None] = {}
         self._aliases: defaultdict[str, list[ModelAlias]] = defaultdict(list)
+        self._parents: defaultdict[str, list[ModelParent]] = defaultdict(list)
         self._associations: defaultdict[tuple[str, str], list[Association]] = defaultdict(list)
         for each in findings:
             if type(each) is Model:
-                self._models[each.key].append(each)
+                name = each.made_from
+                table = name.under(strategies(each.origin.path, name.naming)) if name else each.table
+                self._models[each.key].append(replace(each, table=table))
             elif type(each) is ModelAlias:
                 self._aliases[each.key].append(each)
+            elif type(each) is ModelParent:
+                self._parents[each.key].append(each)
+        self._share_tables()
         for each in findings:
             if type(each) is Association and (owner := self.model(each.key, each.origin.path)):
                 self._associations[owner.key, each.field].append(each)
 
+    def _share_tables(self) -> None:
+        """Make each model that is kept in its base's table another name for that base."""
+        split = {each.parent for each in self._parents.pop("", ())}
+        for key, parents in self._parents.items():
+            bases = [each.parent for each in parents if each.inheritance is Inheritance.SHARED]
+            has_own = any(each.name_source >= NameSource.DECLARED for each in self._models.get(key, ()))
+            if split.isdisjoint(bases) and not has_own and (base := next(filter(self._models.get, bases), None)):
+                self._aliases[key].append(ModelAlias("", key, base))
+
     def declared(self) -> Iterator[Model]:
         """Every table that a model declares, under its final name, and every join table."""
-        for models in self._models.values():
-            yield from (each for each in models if self.model(each.key, each.origin.path) is each)
+        parents = (each for group in self._parents.values() for each in group)
+        mere_bases = {each.parent for each in parents if each.inheritance is Inheritance.SEPARATE}
+        for model in (each for models in self._models.values() for each in models if each.is_declared):
+            is_mere_base = model.key in mere_bases and model.name_source < NameSource.DECLARED
+            if not is_mere_base and self.model(model.key, model.origin.path) is model:
+                yield model
         for associations in self._associations.values():
-            yield from filter(None, map(self._join, associations))
+            yield from filter(None, (self._join(each) for each in associations if each.join_table))
 
     def model(self, key: str, path: str) -> Model | None:
         if (key, path) not in self._found:
@@ -43,7 +73,9 @@ class ModelIndex:
 
     def _nearest(self, key: str, path: str) -> Model | None:
         """Find the model that a name means in the file at `path`. If several have that name, the nearest wins."""
-        for _ in range(MAX_ALIASES):
+        seen = set()
+        while key not in seen:
+            seen.add(key)
             aliases, is_class = self._aliases.get(key), key.startswith("class:")
             if not aliases:
                 ranked = sorted(self._models.get(key, ()), key=lambda each: each.name_source, reverse=True)
@@ -63,27 +95,57 @@ class ModelIndex:
             return
         owner, association = model, None
         for field in ref.fields:
-            options = self._associations.get((model.key, field))
-            if options:
-                owner, association = model, max(options, key=lambda each: _nearness(each.origin.path, path))
-                if (model := self.model(association.target, association.origin.path)) is None:
-                    return
+            if found := self._association(model, field, path):
+                owner, association = model, found
+                if (model := self.model(found.target, found.origin.path)) is None:
+                    break
         if association is None and ref.fields:
             return
         join = association and self._join(association)
         if join and (access.links_rows or access.relation is Relation.READS):
             yield access.relation, join
-        if not (join and access.links_rows):
-            yield access.relation, owner if access.links_rows and association and association.is_owned else model
+        if access.links_rows and association and (join or association.is_owned):
+            yield from () if join else ((access.relation, owner),)
+        elif model:
+            yield from ((access.relation, each) for each in self._with_bases(model))
+
+    def _with_bases(self, model: Model) -> list[Model]:
+        """A model, and the bases whose tables hold the rest of its rows."""
+        found = [model]
+        for child in found:
+            joined = (each for each in self._parents.get(child.key, ()) if each.inheritance is Inheritance.JOINED)
+            bases = (self.model(each.parent, child.origin.path) for each in joined)
+            found += [each for each in bases if each and each not in found]
+        return found
+
+    def _association(self, model: Model, field: str, path: str) -> Association | None:
+        options = (
+            each for holder in self._with_bases(model) for each in self._associations.get((holder.key, field), ())
+        )
+        return max(options, key=lambda each: _nearness(each.origin.path, path), default=None)
 
     def _join(self, association: Association) -> Model | None:
         """The join table of a relation, as a model of its own, if it has one."""
-        path, pattern = association.origin.path, association.join_table
-        owner, target = self.model(association.key, path), self.model(association.target, path)
-        if not pattern or owner is None or (target is None and "{target}" in pattern):
+        path = association.origin.path
+        if association.inverse_of and (other := self.model(association.target, path)):
+            association = self._association(other, association.inverse_of, path) or association
+            path = association.origin.path
+        if association.through:
+            return self.model(association.through, path)
+        name, owner, target = (
+            association.join_table,
+            self.model(association.key, path),
+            self.model(association.target, path),
+        )
+        if name is None or owner is None:
             return None
-        table = pattern.replace("{owner}", owner.table).replace("{target}", target.table if target else "")
-        return replace(owner, origin=association.origin, table=table, name_source=NameSource.CONVENTION)
+        strategy = self._strategies(path, name.naming)
+        pattern = name.name.replace("{field}", "{target}" if strategy.joins_by_target else association.field)
+        if target is None and "{target}" in pattern:
+            return None
+        for blank, model in (("{owner}", owner), ("{target}", target or owner)):
+            pattern = pattern.replace(blank, model.table.removeprefix(strategy.prefix))
+        return replace(owner, origin=association.origin, table=replace(name, name=pattern).under(strategy))
 
 
 def _nearness(one: str, other: str) -> int:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from posixpath import dirname
 
 from graphlin.core.facts.expressions import Items, Record
+from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Literal, Values
 from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import Association, Model
-from graphlin.core.system.data.rules import TableNaming
+from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.schemas import PRISMA
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.strings import interpolated
@@ -18,8 +19,7 @@ from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
-MAX_DEPTH = 8
-MAX_FIELDS = 400
+_OPTIONS = Limit(3000, "nested options of one Prisma query")
 _WRITES = frozenset(
     {"create", "createMany", "connectOrCreate", "update", "updateMany", "upsert", "delete", "deleteMany"}
 )
@@ -32,7 +32,7 @@ Nested = tuple[Relation, tuple[str, ...], bool]
 
 
 def _key(model: str) -> str:
-    return f"prisma:{TableNaming.CAMEL.apply(model)}"
+    return f"prisma:{TableName(model, TableNaming.CAMEL).under()}"
 
 
 def prisma_findings(system: SystemContext) -> Iterator[Model | Association | OpenedClient]:
@@ -59,21 +59,26 @@ def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Ope
                 is_many = is_list and any((kind, other) != (name, field) for other in lists[kind, name, relation])
                 join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and not is_mongodb else ""
                 origin = Origin(file.path, code_id(file), (cite(file, at, at),))
-                yield Association(origin, _key(name), field, _key(kind), join, is_owned=not is_list)
+                yield Association(origin, _key(name), field, _key(kind), written_name(join), is_owned=not is_list)
 
 
 def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:
     """List the relations that a Prisma query's options, such as `include: {posts: true}`, may read or write."""
     evaluator = context.evaluator
-    pending: list[tuple[Values, tuple[str, ...], bool]] = [(options, (), False)]
-    for values, path, is_changing in pending:
-        for value in values if len(path) < MAX_DEPTH and len(pending) < MAX_FIELDS else ():
-            if type(value) is not Literal or not isinstance(held := value.expression, Items | Record):
+    pending: list[tuple[Values, tuple[str, ...], bool, tuple[object, ...]]] = [(options, (), False, ())]
+    for values, path, is_changing, around in pending:
+        for value in values:
+            if type(value) is not Literal or not isinstance(held := value.expression, Items | Record) or held in around:
                 continue
+            if not _OPTIONS.allows(len(pending)):
+                return
+            inside = (*around, held)
             if isinstance(held, Items):
-                pending.append((context.texts.items(value), path, is_changing))
+                pending.append((context.texts.items(value), path, is_changing, inside))
                 continue
-            pending += [(evaluator.evaluate(value.file, base, value.frame), path, is_changing) for base in held.bases]
+            pending += [
+                (evaluator.evaluate(value.file, base, value.frame), path, is_changing, inside) for base in held.bases
+            ]
             for key, inner in zip(held.keys, held.values, strict=True):
                 if key is None or (not path and key not in _CHANGES | _READS):
                     continue
@@ -84,4 +89,4 @@ def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:
                 if path and path[0] in _READS:
                     yield Relation.READS, (*path, key), False
                 changes = key in _CHANGES if not path else is_changing and key not in ("where", "connect", "set")
-                pending.append((evaluator.evaluate(value.file, inner, value.frame), (*path, key), changes))
+                pending.append((evaluator.evaluate(value.file, inner, value.frame), (*path, key), changes, inside))

@@ -2,20 +2,23 @@
 
 import html
 import re
+from itertools import count
 
 from graphlin.core.facts.readers import Reader, ReaderResult
+from graphlin.core.limits import Limit
 from graphlin.core.system.data.schemas import line_finder, without_xml_comments
 from graphlin.core.system.data.sql import table_uses
 from graphlin.core.system.strings import HOLE
 from graphlin.model.graph import Relation
 
-MAX_INCLUDES = 3
-MAX_STATEMENT = 20_000
+_INCLUDES = Limit(10, "levels of includes in one MyBatis statement")
+_LENGTH = Limit(100_000, "characters in one query")
 NAMED = "queries:named"
 WHOLE = ""
 """The name of a query that has a file to itself."""
 _QUERY_FOLDER = re.compile(r"(^|/)(quer(y|ies)|sql)/")
 _COMMENT = re.compile(r"^[ \t]*--.*", re.MULTILINE)
+_NEXT_STATEMENT = re.compile(r";[ \t]*+\n\s*+\S")
 _HEADING = re.compile(r"^--\s*name:\s*([\w-]+).*", re.MULTILINE)
 _NAMESPACE = re.compile(r"<mapper\s+namespace\s*=\s*[\"']([\w.]+)")
 _ELEMENT = re.compile(r"<(select|insert|update|delete|sql)\s[^<>]{0,500}?\bid\s*=\s*[\"']([\w.]++)[^<>]*+>")
@@ -33,8 +36,9 @@ Queries = dict[str, Query]
 def _read_named(path: str, text: str) -> ReaderResult[Queries] | None:
     sections = _sections(text, list(_HEADING.finditer(text)))
     if not sections:
-        is_one_query = _QUERY_FOLDER.search(path) and len(text) < MAX_STATEMENT
-        return ReaderResult({WHOLE: _entry(1, _COMMENT.sub("", text))}) if is_one_query else None
+        query = _COMMENT.sub("", text) if _QUERY_FOLDER.search(path) else ""
+        is_one_query = query and not _NEXT_STATEMENT.search(query)
+        return ReaderResult({WHOLE: _entry(1, _cut(query))}) if is_one_query else None
     line_at = line_finder(text)
     queries = {heading[1].replace("-", "_"): _entry(line_at(heading.start()), body) for heading, body in sections}
     return ReaderResult(queries, ((NAMED, path),))
@@ -49,8 +53,10 @@ def _read_mapper(path: str, text: str) -> ReaderResult[Queries] | None:
     queries = {}
     for element in (each for each in elements if each[1] != "sql"):
         body = bodies[element[2]]
-        for _ in range(MAX_INCLUDES):
-            body = _INCLUDE.sub(lambda found: bodies.get(found[1], f" {HOLE} "), body)[:MAX_STATEMENT]
+        for level in count(1):
+            if not (_INCLUDE.search(body) and _INCLUDES.allows(level)):
+                break
+            body = _cut(_INCLUDE.sub(lambda found: bodies.get(found[1], f" {HOLE} "), body))
         statement = html.unescape(_TAG.sub(" ", _CLAUSE.sub(r" \1 ", body)))
         queries[element[2]] = _entry(line_at(element.start()), statement)
     return ReaderResult(queries, ((f"queries:{namespace[1]}", path),))
@@ -58,7 +64,11 @@ def _read_mapper(path: str, text: str) -> ReaderResult[Queries] | None:
 
 def _sections(text: str, headings: list[re.Match[str]]) -> list[tuple[re.Match[str], str]]:
     ends = [*(each.start() for each in headings[1:]), len(text)]
-    return [(each, text[each.end() : end][:MAX_STATEMENT]) for each, end in zip(headings, ends, strict=False)]
+    return [(each, _cut(text[each.end() : end])) for each, end in zip(headings, ends, strict=False)]
+
+
+def _cut(statement: str) -> str:
+    return statement if _LENGTH.allows(len(statement)) else statement[: _LENGTH.most]
 
 
 def _entry(line: int, statement: str) -> Query:

@@ -6,29 +6,36 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Attribute
+from graphlin.core.limits import Limit
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
-from graphlin.core.system.data.calls import argument_texts, call_origin, decorated_definition, find_calls, match_call
-from graphlin.core.system.data.clients import Connection, connection_of, find_clients
+from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls, match_call
+from graphlin.core.system.data.clients import connection_of, find_clients
 from graphlin.core.system.data.conventions import CONVENTIONS, DatabaseConvention
-from graphlin.core.system.data.findings import Model, NameSource, SchemaChange, TableAccess, TableRef
+from graphlin.core.system.data.findings import (
+    Model,
+    SchemaChange,
+    TableAccess,
+    TableRef,
+    named_model,
+)
+from graphlin.core.system.data.models import annotated_models, subclass_models
 from graphlin.core.system.data.prisma import nested_uses
 from graphlin.core.system.data.rules import (
     DatabaseClient,
     MigrationStep,
-    ModelAnnotation,
     ModelBase,
     NamedTable,
     TableOperation,
     TableValue,
 )
 from graphlin.core.system.data.statements import find_statements
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
-from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace, matches
-from graphlin.core.system.strings import is_known, plain
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.file_context import FileContext, RuleMatch
+from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace
+from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 
-MAX_HELPERS = 2
+_HELPER_CALLS = Limit(500, "calls followed into one generic helper")
 _HELPER = r"^(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
 """The usual names of the project's generic helpers, whichever library they call."""
 
@@ -41,49 +48,28 @@ def find_tables(context: FileContext) -> Iterator[object]:
     yield from find_statements(context)
     yield from find_operations(tables)
     yield from _declarations(tables)
+    yield from annotated_models(tables)
     for base in context.rules.all(ModelBase):
-        if not base.packages or not context.packages.isdisjoint(base.packages):
-            yield from _subclasses(tables, base)
+        yield from subclass_models(tables, base)
     # These come last, since GORM's models are the classes that the file's operations were given.
     for convention in context.rules.all(DatabaseConvention):
         yield from CONVENTIONS[convention.name](tables, convention)
 
 
 def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
-    """The tables that the file's calls and annotations declare, drop or rename."""
+    """The tables that the file's calls declare, drop or rename."""
     context = tables.context
     for made in find_calls(context, TableValue):
         rule, site = made.rule, made.site
         if not isinstance(rule, NamedTable) or not rule.declares or len(site.call.arguments) < rule.declaring_arguments:
             continue
-        if ref := tables.named(rule, site):
+        if named := tables.named(rule, site):
             connection = connection_of(context, made.callees, DatabaseClient, rule.technology)
-            yield Model(call_origin(context, site), ref.key, ref.table, connection=connection)
-    for mark in find_calls(context, ModelAnnotation):
-        origin = call_origin(context, mark.site, may_decorate=True)
-        if origin.owner.startswith("class:"):
-            cls, written = Class(context.file, decorated_definition(mark.site)), tables.text(mark.site, mark.rule.table)
-            table = written or mark.rule.naming.apply(short_name(cls))
-            source = NameSource.DECLARED if written else NameSource.CONVENTION
-            yield Model(origin, origin.owner, table, source, Connection(mark.rule.technology))
+            yield named_model(call_origin(context, site), *named, connection)
     for step in find_calls(context, MigrationStep):
         before, after = (tables.text(step.site, each) for each in (step.rule.old_name, step.rule.new_name))
         if before or after:
             yield SchemaChange(call_origin(context, step.site), before.rpartition(".")[2], after.rpartition(".")[2])
-
-
-def _subclasses(tables: TableResolver, rule: ModelBase) -> Iterator[Model]:
-    """Find the file's classes that are ORM models because they extend a base class that the rule names."""
-    context = tables.context
-    for cls in (each for each in tables.own_classes() if each.definition.bases):
-        lineage = tables.members.lineage(cls)[1 : 2 if rule.table else None]
-        if any(type(base) is Foreign and matches(base.name, rule.bases) for base in lineage):
-            values: Values = (cls,)
-            for name in rule.table_attribute.split("."):
-                values = fields_of(context, values, name) or tables.members.of_all(values, name)
-            written = filter(is_known, map(plain, context.texts.of(context.evaluator.calls.produced(values))))
-            table = rule.table or next(written, "") or rule.naming.apply(short_name(cls))
-            yield Model(tables.origin(cls), tables.key(cls), table, connection=Connection(rule.technology))
 
 
 def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
@@ -94,7 +80,7 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
         is_nameless = not found and (is_collection or not call.rule.table_from)
         yield from _accesses(tables, call, [TableRef()] if is_nameless else found)
     for site in context.helpers(_HELPER):
-        for call in _helper_operations(tables, site, context.callees(site), 1):
+        for call in _helper_operations(tables, site, context.callees(site)):
             unbound = Site(call.site.file, call.site.call)
             callees = tuple(each for each in context.evaluator.calls.callees(unbound) if type(each) is Foreign)
             # The caller acts only where it is the one to say which model is meant.
@@ -102,18 +88,23 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
             yield from _accesses(tables, call, [each for each in tables.of_call(call) if each not in anyway], site)
 
 
-def _helper_operations(tables: TableResolver, site: Site, callees: Values, depth: int) -> Iterator[Operation]:
+def _helper_operations(tables: TableResolver, site: Site, callees: Values) -> Iterator[Operation]:
     """Find the table reads and writes inside a helper that serves many models, such as a base class's `save`."""
     calls, operations = tables.context.evaluator.calls, tables.context.rules.table(TableOperation)
-    for function in (each for each in callees if type(each) is Function and _may_be_generic(each)):
-        for call in tables.project.body(function.file, function.definition):
-            if call.name in operations.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
-                inner = Site(function.file, call, calls.frame(function, site))
-                found = calls.callees(inner)
-                if operation := match_call(operations, inner, found):
-                    yield operation
-                elif depth < MAX_HELPERS:
-                    yield from _helper_operations(tables, inner, found, depth + 1)
+    pending, seen = [(site, callees)], set[object]()
+    for outer, functions in pending:
+        for function in (each for each in functions if type(each) is Function and _may_be_generic(each)):
+            if (key := (function.definition, outer.call)) in seen or not _HELPER_CALLS.allows(len(seen)):
+                continue
+            seen.add(key)
+            for call in tables.project.body(function.file, function.definition):
+                if call.name in operations.by_name or re.match(_HELPER, call.name, re.IGNORECASE):
+                    inner = Site(function.file, call, calls.frame(function, outer))
+                    found = calls.callees(inner)
+                    if operation := match_call(operations, inner, found):
+                        yield operation
+                    else:
+                        pending.append((inner, found))
 
 
 def _may_be_generic(function: Function) -> bool:

@@ -4,39 +4,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import ClassVar
 
-from inflection import pluralize, underscore
-
 from graphlin.core.system.data.clients import ClientRule
+from graphlin.core.system.data.naming import TableNaming
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, LibraryCall, Rule
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
-
-_MONGOOSE_UNCOUNTED = frozenset({"status", "media", "advice", "energy", "health", "expertise", "news"})
-
-
-class TableNaming(StrEnum):
-    """How a library derives a table's name from its model's."""
-
-    SAME = "same"
-    SNAKE = "snake"
-    CAMEL = "camel"
-    PLURAL = "plural"
-    MONGOOSE = "mongoose"
-
-    def apply(self, name: str) -> str:
-        match self:
-            case TableNaming.SAME:
-                return name
-            case TableNaming.SNAKE:
-                return underscore(name)
-            case TableNaming.CAMEL:
-                return name[:1].lower() + name[1:]
-            case TableNaming.PLURAL:
-                return pluralize(name)
-        name = name.lower()
-        if name in _MONGOOSE_UNCOUNTED or not name[-1:].isalpha():
-            return name
-        return f"{name}s" if name.endswith(("ta", "ia")) else pluralize(name)
 
 
 class TableFrom(StrEnum):
@@ -46,12 +18,15 @@ class TableFrom(StrEnum):
     FIRST_ARGUMENT = "first-argument"
     ARGUMENTS = "arguments"
     NAME = "name"
+    LAST_NAME = "last-name"
     PROPERTY = "property"
     CHANGED_OBJECTS = "changed-objects"
 
 
 class DatabaseClient(ClientRule):
     """A rule that names the library calls which connect to a database, such as `psycopg.connect(url)`."""
+
+    types: tuple[str, ...] = ()
 
 
 class TableOperation(LibraryCall):
@@ -78,16 +53,23 @@ class TableValue(LibraryCall):
     """A rule for the calls that return a handle on a table, such as `db.collection("orders")` or `select(User)`."""
 
 
-class NamedTable(TableValue):
+class TableOptions(Rule):
+    """The keys that say which of a call's or annotation's arguments decide the name of a model's table."""
+
+    naming: TableNaming = TableNaming.SAME
+    table: ArgumentPlace | None = None
+    singular_option: str = ""
+    snake_option: str = ""
+    technology: str = SQL
+    declares: bool = True
+
+
+class NamedTable(TableValue, TableOptions):
     """A rule for the calls that pick a table by its name or its model's, such as `db.collection("orders")`."""
 
     name: ArgumentPlace = FIRST
-    naming: TableNaming = TableNaming.SAME
-    table: ArgumentPlace | None = None
     named_by_factory: bool = False
     registry: str = "table"
-    technology: str = SQL
-    declares: bool = True
     declaring_arguments: int = 1
 
 
@@ -108,12 +90,12 @@ class LibraryModel(TableValue):
     registered_as: str = ""
 
 
-class ModelAnnotation(LibraryCall):
+class ModelAnnotation(LibraryCall, TableOptions):
     """A rule that names the annotations, such as `@Entity`, which mark a class as stored in a database table."""
 
-    table: ArgumentPlace = FIRST
-    naming: TableNaming = TableNaming.SAME
-    technology: str = SQL
+    name: ArgumentPlace | None = None
+    table: ArgumentPlace | None = FIRST
+    shares_table: bool = False
 
 
 class ModelBase(Rule):
@@ -123,6 +105,8 @@ class ModelBase(Rule):
     packages: tuple[str, ...] = ()
     table: str = ""
     table_attribute: str = ""
+    abstract_attribute: str = ""
+    shared_attribute: str = ""
     naming: TableNaming = TableNaming.SAME
     technology: str = SQL
 
@@ -141,6 +125,7 @@ class SqlCalls(Rule):
     common_calls: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     attributes: tuple[str, ...] = ()
+    local_tables: tuple[str, ...] = ()
     registry: str = ""
 
     @cached_property

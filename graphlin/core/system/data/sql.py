@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from graphlin.core.limits import note_limit
 from graphlin.core.system.strings import HOLE
 from graphlin.model.graph import Relation
 
 if TYPE_CHECKING:
     from sqlglot.expressions import Expr
 
-_LEAD = r"[\s(]*+(?:(?:--[^\n]*+|/\*.{0,500}?\*/)\s*+)*+"
+_LEAD = r"[\s(]*+(?:(?:--[^\n]*+|/\*.*?\*/)\s*+)*+"
 STATEMENT = re.compile(
     rf"{_LEAD}(select|insert|replace|merge|delete|update|with|create|alter|drop|truncate)\s", re.I | re.DOTALL
 )
@@ -93,7 +94,7 @@ def schema_steps(text: str) -> Iterator[SchemaStep]:
 
 def bare_name(written: str) -> str:
     """A table's name without its schema or quotes, or nothing if part of it is not known."""
-    name = written.strip().rpartition(".")[2].strip('"`[]')
+    name = written.strip().rpartition(".")[2].strip('"`[]\\')
     return "" if "{" in name or _UNKNOWN in name else name
 
 
@@ -103,9 +104,15 @@ def has_dynamic_table(text: str) -> bool:
     return found is not None and not bare_name(found[1])
 
 
-@lru_cache(maxsize=4096)
 def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
     """The tables that a statement reads and writes, leaving out the engine's own."""
+    if (uses := _table_uses(text)) is None:
+        note_limit("SQL that could not be parsed")
+    return uses or ()
+
+
+@lru_cache(maxsize=4096)
+def _table_uses(text: str) -> tuple[tuple[Relation, str], ...] | None:
     text = _JPQL.sub("", _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN))
     # Loading the parser takes longer than mapping a small project, so the plainest statements do without.
     names = _NAMES_A_TABLE.findall(text)
@@ -119,7 +126,7 @@ def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
     if target := _TARGET.match(text):
         attempts[1:] = [f"DELETE FROM {target[1]}"]
     statements = next(filter(None, map(_parsed, attempts)), [])
-    return tuple(dict.fromkeys(use for statement in statements for use in _uses(statement)))
+    return tuple(dict.fromkeys(use for statement in statements for use in _uses(statement))) if statements else None
 
 
 def _parsed(text: str) -> "list[Expr]":

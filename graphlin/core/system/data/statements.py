@@ -20,7 +20,6 @@ from graphlin.model.graph import Relation
 
 _WRAPPER = r"query|sql|exec|fetch|select|insert|update|delete|run|row|scalar|read|one$|all$|db"
 """The usual names of the project's functions that pass SQL on, whichever library they call."""
-MAX_POSITIONS = 3
 
 
 def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
@@ -48,7 +47,9 @@ def _completed_by_callers(context: FileContext, dynamic: set[int]) -> Iterator[T
     """Find the tables of SQL whose table name is a function's parameter, from that function's callers in the file."""
     for site, callees in context.every_call() if dynamic else ():
         is_own = any(type(each) is Function and each.file is context.file and each.index in dynamic for each in callees)
-        if is_own and any(context.strings(site, ArgumentPlace(position)) for position in range(MAX_POSITIONS)):
+        if is_own and any(
+            context.strings(site, ArgumentPlace(position)) for position in range(len(site.call.arguments))
+        ):
             for inner, found in context.within(site, callees, context.rules.joined(SqlCalls).every_call):
                 texts = [text for text in statement_texts(context, inner) if not has_dynamic_table(text)]
                 if texts and (technology := _technology(context, inner, found)):
@@ -86,8 +87,8 @@ def _findings(
 
 
 def _is_given_statement(site: Site) -> bool:
-    """Check cheaply whether one of a call's first arguments is SQL text, or a variable that was assigned some."""
-    return any(_is_statement(site.file, argument) for argument in site.call.arguments[:MAX_POSITIONS])
+    """Check cheaply whether one of a call's arguments is SQL text, or a variable that was assigned some."""
+    return any(_is_statement(site.file, argument) for argument in site.call.arguments)
 
 
 def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
@@ -101,7 +102,7 @@ def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
 def statement_texts(context: FileContext, site: Site) -> list[str]:
     """The SQL that a call may be given, from the first of its arguments that holds any."""
     call, keywords = site.call, context.rules.joined(SqlCalls).keywords
-    for position in range(min(len(call.arguments), MAX_POSITIONS) or bool(call.keywords)):
+    for position in range(len(call.arguments) or bool(call.keywords)):
         if texts := _statements(context.strings(site, ArgumentPlace(position, () if position else keywords))):
             return texts
     return []

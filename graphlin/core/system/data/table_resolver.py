@@ -1,30 +1,43 @@
 """Follows a value back to the model or table that it is about."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Result
 from graphlin.core.facts.file import Binding, FileFacts, Trait
+from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
-from graphlin.core.system.data.calls import argument_texts, as_written, named_owner
+from graphlin.core.system.data.calls import argument_texts, as_written, named_owner, switch
 from graphlin.core.system.data.findings import TableRef
+from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.rules import (
     ConventionKeys,
+    DatabaseClient,
     LibraryModel,
     ModelField,
     NamedTable,
     QueryStart,
+    SqlCalls,
     TableFrom,
     TableOperation,
+    TableOptions,
     TableValue,
 )
+from graphlin.core.system.data.sql import bare_name
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable
-from graphlin.core.system.strings import HOLE, is_known, plain
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable, matches
+from graphlin.core.system.strings import HOLE, is_known, is_name, plain
+from graphlin.core.system.technologies import SQL
 
-MAX_DEPTH = 5
+_DEPTH = Limit(40, "steps from a query back to its model")
+_SUBQUERY = "<subquery>"
+"""A key that no model has. It stops the search for a query's table."""
+_TABLE = re.compile(r"\s*((?:[\w$-]+|\"[^\"]+\"|`[^`]+`|\[[^]]+\])(?:\.|(?=\s|$)))+")
+"""Matches a table's name, perhaps quoted or after its schema, and before any alias."""
 
 
 class TableResolver:
@@ -35,6 +48,7 @@ class TableResolver:
         self._values = context.rules.table(TableValue)
         self.classes: dict[str, Class] = {}
         """The classes that were given a key so far."""
+        self._traced: dict[Value, list[TableRef]] = {}
         self._evaluator = context.evaluator
         self.members, self.project = context.evaluator.members, context.evaluator.project
 
@@ -47,7 +61,10 @@ class TableResolver:
             elif source is TableFrom.PROPERTY:
                 found = [each for callee in call.callees for each in self._of_property(callee, call.rule.registry)]
             elif source is TableFrom.NAME:
-                found = [TableRef(table=name) for name in (self.text(site, FIRST),) if name]
+                found = self._of_names(site, 0, call.rule.technology)
+            elif source is TableFrom.LAST_NAME:
+                last = len(site.call.arguments) - 1
+                found = self._of_names(site, last, call.rule.technology) if last > 0 else []
             elif source is TableFrom.CHANGED_OBJECTS:
                 found = self.changed(site)
             else:
@@ -73,9 +90,11 @@ class TableResolver:
 
     def of(self, values: Values, depth: int = 0) -> list[TableRef]:
         """Find the tables that these values stand for. Each may be a model, a row, a query or a repository."""
-        if depth > MAX_DEPTH:
-            return []
-        return list(dict.fromkeys(ref for value in values for ref in self._of(value, depth + 1)))
+        for value in values:
+            if value not in self._traced and _DEPTH.allows(depth):
+                self._traced[value] = []  # A value may lead back to itself.
+                self._traced[value] = self._of(value, depth + 1)
+        return list(dict.fromkeys(ref for value in values for ref in self._traced.get(value, ())))
 
     def of_declared(self, file: FileFacts, field: Binding) -> list[TableRef]:
         """The models in a field's declared type, such as `List<Order>`."""
@@ -126,22 +145,52 @@ class TableResolver:
             if type(binding.value) is Result and binding.owner == cls.index:
                 yield name, binding, Site(cls.file, cls.file.calls[binding.value.call])
 
+    def ancestors(self, cls: Class) -> list[Class]:
+        """The project's classes that a class inherits from, the nearest first."""
+        return [base for base in self.members.lineage(cls)[1:] if type(base) is Class]
+
     def origin(self, cls: Class, binding: Binding | None = None) -> Origin:
         line = binding.line if binding else cls.definition.start_line
         return Origin(cls.file.path, code_id(cls.file, cls.index), (self.context.cite(cls.file, line, line),))
 
-    def named(self, rule: NamedTable, site: Site) -> TableRef | None:
-        """The table that a call such as `db.collection("orders")` names."""
-        name = self.text(site, rule.name).partition(" ")[0].rpartition(".")[2]
+    def named(self, rule: NamedTable, site: Site) -> tuple[str, TableName] | None:
+        """The key and the name of the table that a call such as `db.collection("orders")` picks."""
+        name = self._table_in(self.text(site, rule.name), rule.technology)
         if not name:
             return None
-        table = self.text(site, rule.table) or rule.naming.apply(name)
+        table = self.table_name(rule, site, name)
         for factory in self._evaluator.calls.callees(site) if rule.named_by_factory else ():
             if type(factory) is Foreign and factory.site:
                 returned = self._evaluator.calls.produced(self.context.argument(factory.site, rule.name))
                 patterns = self.context.texts.of(returned)
-                table = plain(patterns[0]).replace(HOLE, name) if patterns else table
-        return TableRef(f"{rule.registry}:{name}", table)
+                table = TableName(plain(patterns[0]).replace(HOLE, name)) if patterns else table
+        return f"{rule.registry}:{name}", replace(table, is_written=table.is_written or rule.naming is TableNaming.SAME)
+
+    def table_name(self, rule: TableOptions, site: Site, model: str) -> TableName:
+        """What the table of the model of this name is called, under the options of the call that declares it."""
+        if written := self.text(site, rule.table):
+            return TableName(bare_name(written) if rule.technology == SQL else written, rule.naming, is_written=True)
+        options = (rule.singular_option, rule.snake_option)
+        is_singular, is_snake = (switch(self.context, site, name) if name else None for name in options)
+        return TableName(model, rule.naming, False, is_singular, is_snake)
+
+    def _of_names(self, site: Site, position: int, technology: str) -> list[TableRef]:
+        """The tables that an argument names: one, or a list of them."""
+        texts = map(plain, argument_texts(self.context, site, ArgumentPlace(position)))
+        return [TableRef(table=name) for text in texts if is_known(text) and (name := self._table_in(text, technology))]
+
+    def _table_in(self, text: str, technology: str) -> str:
+        """The table in a text such as `public.users as u`. A subquery or a common table expression gives nothing."""
+        if technology != SQL:
+            return text if is_name(text) else ""
+        found = _TABLE.match(text.replace('\\"', '"'))
+        name = bare_name(found[0]) if found else ""
+        return "" if name in self._local_tables else name
+
+    @cached_property
+    def _local_tables(self) -> set[str]:
+        sites = self.context.named(self.context.rules.joined(SqlCalls).local_tables)
+        return {self.text(site, FIRST).partition("(")[0] for site in sites}
 
     def _of(self, value: Value, depth: int) -> list[TableRef]:
         """Find a value's table by walking back along the chain that made it, such as `User.objects.first().posts`."""
@@ -183,7 +232,9 @@ class TableResolver:
             is_manager = type(base) is Foreign and name.endswith(("Manager", "QuerySet"))
             if is_manager and type(root) is Instance and root.site and (found := self._declaring(root.site, False)):
                 return found
-        return [TableRef(self.key(cls))]
+        clients = tuple(each for rule in self.context.rules.all(DatabaseClient) for each in rule.types)
+        is_client = clients and any(matches(base, clients) for base in self.foreign_bases(cls))
+        return [] if is_client else [TableRef(self.key(cls))]
 
     def _of_library_value(self, rule: TableValue, step: Foreign, depth: int) -> list[TableRef]:
         site = step.site
@@ -195,8 +246,10 @@ class TableResolver:
             return self.of_argument(site, 0, depth)
         if isinstance(rule, ModelField):
             return self._declaring(site, rule.relation)
-        ref = self.named(rule, site) if isinstance(rule, NamedTable) else None
-        return [ref] if ref else self.of_argument(site, 0, depth)
+        if isinstance(rule, NamedTable) and self.text(site, rule.name):
+            key, name = self.named(rule, site) or (_SUBQUERY, TableName(""))
+            return [TableRef(key, name.under())]
+        return self.of_argument(site, 0, depth)
 
     def _declaring(self, site: Site, is_relation: bool) -> list[TableRef]:
         """Find the model whose class body holds a call such as `ForeignKey(…)` and, for a relation, its field."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from attrs import evolve
-from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
-from graphlin.core.system.data.findings import Model, NamingStrategy, SchemaChange, TableAccess, TableRef
+from graphlin.core.system.data.conventions.strategies import service_strategies
+from graphlin.core.system.data.findings import Model, SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.model_index import ModelIndex
 from graphlin.core.system.data.prisma import prisma_findings
@@ -27,7 +27,10 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     stores = StoreLocator(system, (each for each in findings if type(each) is OpenedClient))
     changes = [each for each in findings if type(each) is SchemaChange]
     created = list(surviving(changes, system))
-    index, tables = ModelIndex(_renamed(findings, system)), _TablePlacer(system, stores, drawing, created)
+    index, tables = (
+        ModelIndex(findings, service_strategies(findings, system)),
+        _TablePlacer(system, stores, drawing, created),
+    )
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
     # Most guessed accesses reach no table, and finding out who runs one is costly.
     uses = [(each, reached) for each in accesses if (reached := list(index.reached(each))) or each.ref == TableRef()]
@@ -43,20 +46,6 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
                 tables.use(access, reached)
     tables.finish()
     stores.draw_unused(drawing)
-
-
-def _renamed(findings: Sequence[object], system: SystemContext) -> list[object]:
-    """Apply each service's table-naming settings, such as a prefix, to the models that do not name their table."""
-    found = (each for each in findings if type(each) is NamingStrategy)
-    strategies = {runner: each for each in found for runner in system.runners_of_file(each.path)}
-
-    def renamed(model: Model) -> Model:
-        strategy = strategies.get(system.runners_of_file(model.origin.path)[0])
-        if strategy is None or not model.singular:
-            return model
-        return replace(model, table=strategy.prefix + (model.singular if strategy.is_singular else model.table))
-
-    return [renamed(each) if type(each) is Model else each for each in findings]
 
 
 class _TablePlacer:

@@ -7,27 +7,28 @@ from graphlin.core.system.data.clients import Connection, OpenedClient, StoreLoc
 from graphlin.core.system.data.conventions.django import cache_settings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, WorkerTask
+from graphlin.core.system.messaging.configuration import configured
 from graphlin.core.system.messaging.rules import BrokerClient, BrokerSetting, BrokerTraits, MessagingNames, TaskQueue
-from graphlin.core.system.messaging.uses import BrokerUse, find_tasks, find_uses, task_broker, task_workers
+from graphlin.core.system.messaging.tasks import TaskRoute, find_tasks, routed, task_broker, task_workers
+from graphlin.core.system.messaging.uses import BrokerUse, find_uses, is_topic
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import interpolated, is_known, is_name
+from graphlin.core.system.strings import PartialStrings, interpolated, is_known, is_name
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Kind, Relation
 
-Finding = BrokerUse | OpenedClient | WorkerTask
+Finding = BrokerUse | OpenedClient | WorkerTask | TaskRoute
 
 
 def find_messaging(context: FileContext) -> Iterator[Finding]:
     file = context.file
     yield from find_clients(context, BrokerClient)
     yield from find_tasks(context)
-    for rule in context.rules.all(BrokerSetting):
-        for index in (*file.exports.get(rule.name, ()), *(store.binding for store in file.stores.get(rule.name, ()))):
-            addresses = context.texts.of(context.evaluator.binding(file, index, None))
-            if addresses and matches(file.path, rule.files):
-                origin = line_origin(context, file.bindings[index].line)
-                yield OpenedClient(origin, Connection(rule.technology, addresses))
+    settings = context.rules.all(BrokerSetting)
+    for name, line, values in configured(context, {rule.name for rule in settings if matches(file.path, rule.files)}):
+        if addresses := context.texts.of(values):
+            technology = next(rule.technology for rule in settings if rule.name == name)
+            yield OpenedClient(line_origin(context, line), Connection(technology, addresses))
     for technology in context.rules.joined(MessagingNames).django_caches:
         yield from cache_settings(context, technology)
     yield from find_uses(context)
@@ -38,18 +39,21 @@ def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: 
     clients = [each for each in findings if type(each) is OpenedClient]
     stores = StoreLocator(system, (each for each in clients if each.connection.technology not in task_queues))
     apps = StoreLocator(system, (each for each in clients if each.connection.technology in task_queues))
+    routes = [each for each in findings if type(each) is TaskRoute]
     placed: list[tuple[BrokerUse, Part, ReachedPart, str]] = []
     for use in (each for each in findings if type(each) is BrokerUse):
         runners, technology = system.runners(use.origin), use.connection.technology
         task_queue = task_queues.get(technology)
         for runner in task_workers(system, runners) if task_queue and use.relation is Relation.CONSUMES else runners:
+            topics = use.topics
             if task_queue:
+                topics = topics or routed(system, task_queue, routes, runner, use.task)
                 store = task_broker(system, task_queue, runner, apps.made_by(runner, technology))
             elif not use.needs_client or stores.made_by(runner, technology) or _is_enabled(system, runner, technology):
                 store = stores.locate(runner, use.connection, use.origin.path)
             else:
                 continue
-            placed += [(use, runner, store, name) for name in _topic_names(system, use, runner) or [""]]
+            placed += [(use, runner, store, name) for name in _topic_names(system, technology, topics, runner) or [""]]
     # A list that is read by range and never popped is plain data, so pushing to it is a write.
     popped = {(store.part, name) for use, _, store, name in placed if use.relation is Relation.CONSUMES}
     lists = {(store.part, name) for use, _, store, name in placed if use.relation is Relation.READS and name} - popped
@@ -74,10 +78,10 @@ def _is_enabled(system: SystemContext, runner: Part, technology: str) -> bool:
     return any(matches(key, each.enabled_by) for each in _traits(system, technology) for key in system.settings(runner))
 
 
-def _topic_names(system: SystemContext, use: BrokerUse, runner: Part) -> list[str]:
+def _topic_names(system: SystemContext, technology: str, topics: PartialStrings, runner: Part) -> list[str]:
     """Work out the topic names in one use of a broker, by filling in the settings of the service that runs it."""
     # Spring's annotations hold placeholders such as `${orders.topic}`.
-    texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in use.topics]
-    paths = tuple(pattern for each in _traits(system, use.connection.technology) for pattern in each.topic_paths)
+    texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in topics]
+    paths = tuple(pattern for each in _traits(system, technology) for pattern in each.topic_paths)
     names = [text.rpartition("/")[2] if matches(text, paths) else text for text in texts]
-    return [name for name in dict.fromkeys(names) if is_known(name) and is_name(name)]
+    return [name for name in dict.fromkeys(names) if is_known(name) and is_name(name) and is_topic(name)]

@@ -1,5 +1,6 @@
 """The kinds of rule that describe brokers, caches and task queues. `docs/packs/messaging.md` has their keys."""
 
+from enum import StrEnum
 from typing import ClassVar
 
 from graphlin.core.system.data.clients import ClientRule
@@ -13,6 +14,14 @@ class BrokerClient(ClientRule):
     technology: str
 
 
+class MoreTopics(StrEnum):
+    """Says how a call takes several topics, other than in a list."""
+
+    ARGUMENTS = "arguments"
+    KEYWORDS = "keywords"
+    STREAMS = "streams"
+
+
 class BrokerCall(LibraryCall):
     """The base of the rules for library calls that publish to or consume from a broker, or read or write a cache."""
 
@@ -20,6 +29,8 @@ class BrokerCall(LibraryCall):
     technology: str
     topic: ArgumentPlace | None = None
     topic_fallbacks: tuple[ArgumentPlace, ...] = ()
+    more_topics: tuple[MoreTopics, ...] = ()
+    naming_arguments: int = 0
     needs_client: bool = False
     needs_keyword: str = ""
 
@@ -30,6 +41,7 @@ class Publish(BrokerCall):
 
 class Consume(BrokerCall):
     relation = Relation.CONSUMES
+    moves_to: ArgumentPlace | None = None
 
 
 class CacheRead(BrokerCall):
@@ -44,6 +56,7 @@ class TopicObject(LibraryCall):
     """A rule for the library calls that return a handle on one named queue or topic, such as `new Queue("mail")`."""
 
     topic: ArgumentPlace = FIRST
+    default_topic: str = ""
 
 
 class CommandCall(CallRule):
@@ -65,6 +78,7 @@ class MessagingNames(Rule):
     wrappers: tuple[str, ...] = ()
     not_topics: tuple[str, ...] = ()
     django_caches: tuple[str, ...] = ()
+    configured_in: tuple[str, ...] = ()
 
 
 class BrokerTraits(Rule):
@@ -90,7 +104,11 @@ class TaskQueue(CallRule):
     topic: ArgumentPlace = NO_ARGUMENT
     default_topic: str
     task_methods: tuple[str, ...] = ()
+    passing_methods: tuple[str, ...] = ()
     send_by_name: tuple[str, ...] = ()
+    task_name: ArgumentPlace = NO_ARGUMENT
+    default_settings: tuple[str, ...] = ()
+    route_settings: tuple[str, ...] = ()
     brokers: tuple[str, ...]
     broker_variable: str = ""
 

@@ -1,23 +1,23 @@
-"""Finds the calls and tasks in one file that use a broker or a cache, and the topics that they name."""
+"""Finds the calls in one file that use a broker or a cache, and the topics that they name."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Result
-from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Foreign, Function, Site, trail
-from graphlin.core.system.addresses import parse_address
-from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls
-from graphlin.core.system.data.clients import Connection, OpenedClient, connection_of
-from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, WorkerTask
+from graphlin.core.facts.expressions import Items, Record
+from graphlin.core.link.values import Foreign, Literal, Site, Values, trail
+from graphlin.core.system.data.calls import argument_texts, arguments_from, call_origin, find_calls, value_texts
+from graphlin.core.system.data.clients import Connection, connection_of
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.messaging.rules import (
     BrokerCall,
     BrokerClient,
     CommandCall,
+    Consume,
     MessagingNames,
-    TaskQueue,
+    MoreTopics,
     TopicDeclaration,
     TopicObject,
 )
@@ -25,16 +25,16 @@ from graphlin.core.system.packs.rules import (
     FIRST,
     UNTYPED,
     ArgumentPlace,
-    CallRule,
     RuleSet,
-    RuleTable,
     as_regex,
+    keyword,
     matches,
 )
-from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import PartialStrings, SettingRef, plain
-from graphlin.core.system.system_context import ReachedPart, SystemContext
+from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.model.graph import Relation
+
+_NO_TOPIC = re.compile(r"[\d.-]*|[$>+*]")
+"""Matches a timeout or a position in a stream, which some calls take among their topics."""
 
 
 class BrokerUse(Struct, frozen=True):
@@ -47,6 +47,8 @@ class BrokerUse(Struct, frozen=True):
     """The names that its topic may have. If none is known, the edge goes to the broker itself."""
     needs_client: bool = False
     """Whether it counts only in a service that is set up for the technology."""
+    task: str = ""
+    """The background task whose queue the service's settings choose: its name, or else its function's node id."""
 
 
 def _wrappers(rules: RuleSet) -> str:
@@ -63,38 +65,96 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
     uses = context.rules.table(BrokerCall)
     for call in find_calls(context, BrokerCall):
         if not call.rule.needs_keyword or call.rule.needs_keyword in (call.site.call.keywords or ()):
-            yield _use(context, call, call_origin(context, call.site, may_decorate=True))
+            yield from _uses(context, call, call_origin(context, call.site, may_decorate=True))
     for given in context.matching(CommandCall):
         for command in context.strings(given.site, FIRST):
             if rule := uses.match(f"{given.rule.methods_of}.{plain(command).lower()}"):
-                call = RuleMatch(rule, given.site, given.callees)
-                yield _use(context, call, call_origin(context, given.site), is_command=True)
+                site = replace(given.site, call=replace(given.site.call, arguments=given.site.call.arguments[1:]))
+                yield from _uses(context, RuleMatch(rule, site, given.callees), call_origin(context, given.site))
     for site in context.helpers(context.rules.derived(_wrappers)):
         for call in context.matches_within(site, context.callees(site), uses):
-            use = _use(context, call, call_origin(context, site, call.site))
+            origin = call_origin(context, site, call.site)
             # The caller acts only where it is the one to name the topic.
-            if use.topics != _topics(context, replace(call, site=Site(call.site.file, call.site.call))):
-                yield use
+            anyway = list(_uses(context, replace(call, site=Site(call.site.file, call.site.call)), origin))
+            yield from (use for use in _uses(context, call, origin) if use not in anyway)
 
 
-def _use(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin, is_command: bool = False) -> BrokerUse:
+def _uses(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin) -> Iterator[BrokerUse]:
     rule, needs_client = call.rule, call.rule.needs_client or call.callee.name.startswith(UNTYPED)
     connection = connection_of(context, call.callees, BrokerClient, rule.technology)
-    return BrokerUse(origin, rule.relation, connection, _topics(context, call, is_command), needs_client)
+    yield BrokerUse(origin, rule.relation, connection, _topics(context, call), needs_client)
+    if isinstance(rule, Consume) and rule.moves_to:
+        yield BrokerUse(origin, Relation.PUBLISHES, connection, _given(context, call.site, rule.moves_to), needs_client)
 
 
-def _topics(context: FileContext, call: RuleMatch[BrokerCall], is_command: bool = False) -> PartialStrings:
-    """Find the topic of a call to a broker, in its arguments or else in the queue object that it is called on."""
-    rule = call.rule
-    places = (rule.topic and ArgumentPlace(1),) if is_command else (rule.topic, *rule.topic_fallbacks)
+def is_topic(text: str) -> bool:
+    """Whether an argument's text may be a topic. One that is all settings may be, until they are filled in."""
+    return not _NO_TOPIC.fullmatch(text)
+
+
+def _topics(context: FileContext, call: RuleMatch[BrokerCall]) -> PartialStrings:
+    """Find the topics of a call to a broker, in its arguments or else in the queue object that it is called on."""
+    rule, site = call.rule, call.site
+    places = (rule.topic, *rule.topic_fallbacks) if len(site.call.arguments) >= rule.naming_arguments else ()
+    more = _more_topics(context, rule, site)
     for wanted in filter(None, places):
-        strings = argument_texts(context, call.site, wanted) or _declared_topic(context, call.site, wanted)
-        if named := tuple(each for each in strings if plain(each) and not plain(each).isdecimal()):
+        strings = (_given(context, site, wanted) or _declared_topic(context, site, wanted)) + more
+        if named := tuple(each for each in dict.fromkeys(strings) if is_topic(plain(each))):
             return named
-        if not strings and not _is_no_topic(context, call.site, wanted):
+        if not strings and not _is_no_topic(context, site, wanted):
             break
-    made = next(context.made_along(call.callees, TopicObject), None)
-    return argument_texts(context, made.site, made.rule.topic) if made else ()
+    if (made := next(context.made_along(call.callees, TopicObject), None)) is None:
+        return tuple(each for each in more if is_topic(plain(each)))
+    given = _given(context, made.site, made.rule.topic)
+    return (
+        ((made.rule.default_topic,),)
+        if made.rule.default_topic and not is_passed(made.site, made.rule.topic)
+        else given
+    )
+
+
+def is_passed(site: Site, wanted: ArgumentPlace) -> bool:
+    """Whether a call has an argument in this place, even one whose value is not known."""
+    is_named = any(name in (site.call.keywords or ()) for name in wanted.keywords)
+    return is_named or (wanted.position is not None and wanted.position < len(site.call.arguments))
+
+
+def _given(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
+    """The topics in one argument. If it is passed, no other is searched, since a message may have any field."""
+    if is_passed(site, keyword(*wanted.keywords)) or not is_passed(site, wanted):
+        return argument_texts(context, site, wanted)
+    return value_texts(context, arguments_from(context, site, wanted.position or 0)[0], wanted.keywords)
+
+
+def _more_topics(context: FileContext, rule: BrokerCall, site: Site) -> PartialStrings:
+    """The topics of a call that takes several, apart from those in the argument that `topic` describes."""
+    found: PartialStrings = ()
+    place = rule.topic or FIRST
+    if MoreTopics.ARGUMENTS in rule.more_topics:
+        for values in arguments_from(context, site, (place.position or 0) + 1):
+            found += value_texts(context, values, place.keywords)
+    for name in (site.call.keywords or ()) if MoreTopics.KEYWORDS in rule.more_topics else ():
+        found += _keys(context, context.evaluator.calls.argument(site, None, name)) if name == "**" else ((name,),)
+    return found + (_streams(context, site) if MoreTopics.STREAMS in rule.more_topics else ())
+
+
+def _streams(context: FileContext, site: Site) -> PartialStrings:
+    """The streams that a call reads: all after the word `STREAMS`, or else those in its first list or mapping."""
+    arguments = [context.argument(site, keyword("streams")), *arguments_from(context, site, 0)]
+    for position, values in enumerate(arguments):
+        if any(plain(each).upper() == "STREAMS" for each in context.texts.of(values)):
+            return tuple(string for later in arguments[position + 1 :] for string in value_texts(context, later))
+    for values in arguments:
+        is_list = any(type(each) is Literal and type(each.expression) is Items for each in values)
+        is_name = not is_list and context.texts.of(values)  # That of a group or a consumer.
+        if not is_name and (found := value_texts(context, values, ("key",)) or _keys(context, values)):
+            return found
+    return ()
+
+
+def _keys(context: FileContext, values: Values) -> PartialStrings:
+    records = (each.expression for each in values if type(each) is Literal)
+    return tuple((key,) for record in records if type(record) is Record for key in record.keys if key)
 
 
 def _is_no_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
@@ -113,61 +173,3 @@ def _declared_topic(context: FileContext, site: Site, wanted: ArgumentPlace) -> 
             if type(step) is Foreign and step.site is not None and step.site.call.name in rule.calls:
                 return argument_texts(context, step.site, rule.topic)
     return ()
-
-
-def find_tasks(context: FileContext) -> Iterator[BrokerUse | WorkerTask]:
-    """Find the background tasks, such as Celery's, that a file defines, and its calls that put tasks on a queue."""
-    for match in context.matching(TaskQueue):
-        rule, origin = match.rule, call_origin(context, match.site)
-        if origin.owner != code_id(context.file, match.site.call.owner):
-            yield WorkerTask(origin.owner)
-            topics = _queue(context, rule, match.callee.site)
-            yield BrokerUse(origin, Relation.CONSUMES, Connection(rule.technology), topics)
-    for rule, senders in context.rules.derived(_senders):
-        for sent in context.matches(senders):
-            function = next((step for step in trail(sent.callee) if type(step) is Function), None)
-            if usual := _queue_of_task(context, rule, function) if function else _queue(context, rule, None):
-                origin, topics = call_origin(context, sent.site), argument_texts(context, sent.site, rule.topic)
-                yield BrokerUse(origin, Relation.PUBLISHES, Connection(rule.technology), topics or usual)
-
-
-def _senders(rules: RuleSet) -> list[tuple[TaskQueue, RuleTable[CallRule]]]:
-    """Pair each task library's rule with a table that matches its calls to queue a task, such as `.delay()`."""
-    tables = []
-    for rule in rules.all(TaskQueue):
-        by_name = CallRule(on=rule.on, bare=rule.bare, calls=rule.send_by_name)
-        tables.append((rule, RuleTable([CallRule(on=("<function>*",), calls=rule.task_methods), by_name])))
-    return tables
-
-
-def _queue(context: FileContext, rule: TaskQueue, options: Site | None) -> PartialStrings:
-    return (argument_texts(context, options, rule.topic) if options else ()) or ((rule.default_topic,),)
-
-
-def _queue_of_task(context: FileContext, rule: TaskQueue, function: Function) -> PartialStrings:
-    """The queue that a function's decorator gives it, or nothing if it is no task of this library."""
-    file, decorators = function.file, context.rules.table(TaskQueue)
-    for call in (file.calls[index] for index in function.definition.decorators):
-        callees = context.evaluator.calls.callees(Site(file, call))
-        if any(type(each) is Foreign and decorators.match(each.name) is rule for each in callees):
-            inner = file.calls[call.callee.call] if type(call.callee) is Result else call
-            return _queue(context, rule, Site(file, inner))
-    return ()
-
-
-def task_broker(system: SystemContext, rule: TaskQueue, runner: Part, clients: Sequence[OpenedClient]) -> ReachedPart:
-    """The broker that a service's tasks go through: the one that an address names, else one that is deployed."""
-    addresses = tuple(string for each in clients for string in each.connection.addresses)
-    if rule.broker_variable:
-        addresses = ((SettingRef(rule.broker_variable),), *addresses)
-    schemes = (parse_address(system.expand(each, runner).text).scheme for each in addresses)
-    named = next(filter(None, map(system.technologies.of_scheme, schemes)), None)
-    deployed = (name for name in rule.brokers if any(part.technology == name for part in system.parts))
-    return system.store(runner, named.name if named else next(deployed, rule.brokers[0]), addresses)
-
-
-def task_workers(system: SystemContext, runners: Sequence[Part]) -> Sequence[Part]:
-    """The services that run a task: the workers built from its folder, or else all that import it."""
-    folders = {runner.folder for runner in runners}
-    workers = [part for part in system.parts if part.folder is not None and part.folder in folders and part.is_worker]
-    return workers or runners

@@ -91,3 +91,4 @@ class ArgumentHolder(Rule):
     """A rule for calls that only wrap their first argument, so that `List.of("orders")` is read as `"orders"`."""
 
     callees: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()

@@ -11,6 +11,7 @@ from graphlin.core.system.data.conventions import (
     named_queries,
     node,
     sqlalchemy,
+    strategies,
 )
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver
@@ -25,7 +26,6 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "nestjs-mongoose": node.nestjs_features,
     "mongoose-methods": node.mongoose_methods,
     "typeorm-relations": jpa.typeorm_relations,
-    "gorm-naming": gorm.naming_strategies,
     "gorm-models": gorm.models,
     "repository-methods": jpa.repository_methods,
     "jpa-entities": jpa.entity_names,
@@ -34,10 +34,18 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "entity-sets": entity_framework.entity_sets,
     "entity-types": entity_framework.entity_types,
     "entity-tables": entity_framework.configured_tables,
+    "entity-hierarchies": entity_framework.split_hierarchies,
     "diesel-schema": diesel.schema_queries,
     "mybatis-mappers": named_queries.mapper_methods,
     "named-queries": named_queries.query_methods,
     "query-files": named_queries.query_files,
+    "gorm-naming": strategies.gorm,
+    "sequelize-naming": strategies.sequelize,
+    "typeorm-naming": strategies.typeorm,
+    "mongoose-naming": strategies.mongoose,
+    "spring-naming": strategies.spring,
+    "jpa-naming": strategies.plain_jpa,
+    "entity-naming": strategies.entity_framework,
 }
 
 

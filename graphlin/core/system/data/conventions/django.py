@@ -5,12 +5,23 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import MODULE, Defined
 from graphlin.core.link import containers
+from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Module, Site, Values
-from graphlin.core.system.data.calls import as_written, call_origin, line_origin
+from graphlin.core.system.data.calls import as_written, call_origin, is_true, line_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import SqlDrivers
-from graphlin.core.system.data.findings import Association, Model, ModelAlias, TableAccess, TableRef
+from graphlin.core.system.data.findings import (
+    Association,
+    Inheritance,
+    Model,
+    ModelAlias,
+    ModelParent,
+    TableAccess,
+    TableRef,
+)
+from graphlin.core.system.data.naming import written_name
 from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.sql import bare_name
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import FileContext, Origin, fields_of
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
@@ -18,6 +29,7 @@ from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
 
+_APP_FILES = ("apps.py", "migrations/__init__.py")
 _USER_MODEL = "django:<user>"
 _GIVEN_BY_FRAMEWORK = re.compile(
     r"\?\.(serializer|form|instance|(\w+\.)?(object|instance|get_object\(\)|get_serializer\(\)|get_form\(\)))\.\w+"
@@ -35,7 +47,7 @@ def classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[object]:
     is_likely = "models" in file.path or not context.packages.isdisjoint(rule.packages)
     for cls in tables.own_classes() if is_likely else ():
         bases = tables.foreign_bases(cls)
-        if any(matches(base, rule.bases) for base in bases):
+        if _is_model(tables, rule, cls):
             yield from _model(tables, rule, cls)
         elif views := " ".join(filter(_GENERIC_VIEW.fullmatch, bases)):
             yield from _view(tables, cls, views)
@@ -51,39 +63,52 @@ def classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[object]:
 def _model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> Iterator[object]:
     """Give the findings for one Django model: its table, its other names, its relations and its managers."""
     members, path = tables.members, cls.file.path
-    meta = next(_metas(tables, cls), None)
-    options = tables.project.members(meta.file, meta.definition) if meta else {}
-    if "abstract" in options:
+    if _is_abstract(tables, cls):
         return
     key, name = tables.key(cls), short_name(cls).lower()
-    label = (meta and tables.member_text(meta, "app_label")) or _app_label(tables, path)
-    yield ModelAlias(path, f"django:{label}.{name}", key)
-    if "proxy" in options:
-        yield from (ModelAlias(path, key, tables.key(base)) for base in members.bases(cls)[:1] if type(base) is Class)
+    label = _option(tables, cls, "app_label") or _app_label(tables, path)
+    yield ModelAlias(path, f"django:{label.lower()}.{name}", key)
+    parents = [
+        base for base in tables.ancestors(cls) if _is_model(tables, rule, base) and not _is_abstract(tables, base)
+    ]
+    if any(is_true(members.of(meta, "proxy")) for meta in _metas(tables, cls)):
+        yield from (ModelAlias(path, key, tables.key(base)) for base in parents[:1])
+        for library_model in () if parents else tables.of(members.bases(cls)):
+            yield from (Model(tables.origin(cls), key, table) for table in (library_model.table,) if table)
         return
-    table = tables.member_text(meta, "db_table") if meta and "db_table" in options else ""
-    yield Model(tables.origin(cls), key, table or f"{label}_{name}")
+    yield Model(tables.origin(cls), key, bare_name(_option(tables, cls, "db_table")) or f"{label}_{name}")
+    yield from (ModelParent(key, tables.key(base), Inheritance.JOINED) for base in parents)
     has_permissions = any(base.endswith((".AbstractUser", ".PermissionsMixin")) for base in tables.foreign_bases(cls))
-    extends_model = any(type(base) is Class and not _is_abstract(tables, base) for base in members.bases(cls))
-    for field in ("groups", "user_permissions") if has_permissions and not extends_model else ():
-        yield Association(tables.origin(cls), key, field, "", f"{{owner}}_{field}")
-    for holder in members.lineage(cls):
-        if type(holder) is Class and (holder == cls or _is_abstract(tables, holder)):
-            for field, binding, site in tables.field_calls(holder):
-                if site.call.name in rule.calls:
-                    yield from _relation(tables, cls, label, field, site, tables.origin(holder, binding))
-                elif holder == cls:
-                    for made in (each.cls for each in members.of(cls, field) if type(each) is Instance):
-                        if any(base.endswith("Manager") for base in tables.foreign_bases(made)):
-                            yield ModelAlias(path, tables.key(made), key)
+    for field in ("groups", "user_permissions") if has_permissions and not parents else ():
+        yield Association(tables.origin(cls), key, field, "", written_name("{owner}_{field}"))
+    inherited = {each for base in parents for each in members.lineage(base)}
+    for holder in (each for each in (cls, *tables.ancestors(cls)) if each not in inherited):
+        for field, binding, site in tables.field_calls(holder):
+            if site.call.name in rule.calls:
+                yield from _relation(tables, cls, label, field, site, tables.origin(holder, binding))
+            elif holder == cls:
+                for made in (each.cls for each in members.of(cls, field) if type(each) is Instance):
+                    if any(base.endswith("Manager") for base in tables.foreign_bases(made)):
+                        yield ModelAlias(path, tables.key(made), key)
 
 
-def _metas(tables: TableResolver, cls: Class) -> Iterator[Class]:
-    return (each for each in tables.members.own(cls, "Meta", cls) or () if type(each) is Class)
+def _is_model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> bool:
+    return any(matches(base, rule.bases) for base in tables.foreign_bases(cls))
+
+
+def _metas(tables: TableResolver, cls: Class) -> list[Class]:
+    return [each for each in tables.members.own(cls, "Meta", cls) or () if type(each) is Class]
 
 
 def _is_abstract(tables: TableResolver, cls: Class) -> bool:
-    return any("abstract" in tables.project.members(meta.file, meta.definition) for meta in _metas(tables, cls))
+    """Whether a model's own `Meta` says so. Django does not let `abstract` be inherited."""
+    return any(is_true(tables.members.own(meta, "abstract", meta) or ()) for meta in _metas(tables, cls))
+
+
+def _option(tables: TableResolver, cls: Class, name: str) -> str:
+    """The text of an option in a model's `Meta` or, if it has none, in that of its nearest abstract base."""
+    holders = (cls, *(base for base in tables.ancestors(cls) if _is_abstract(tables, base)))
+    return next((tables.member_text(meta, name) for holder in holders for meta in _metas(tables, holder)), "")
 
 
 def _relation(
@@ -91,29 +116,38 @@ def _relation(
 ) -> Iterator[Association]:
     """Give the two relations that a field such as `ForeignKey` makes: its own, and the reverse that Django adds."""
     key, kind, name = tables.key(cls), site.call.name, short_name(cls).lower()
-    given = tables.context.argument(site, ArgumentPlace(0, ("to",)))
-    written = tables.text(site, ArgumentPlace(0, ("to",))).lower()
-    if any(type(each) is Foreign and each.name.endswith("AUTH_USER_MODEL") for each in given):
-        target = _USER_MODEL
-    elif written:
-        target = key if written == "self" else f"django:{written if '.' in written else f'{label}.{written}'}"
-    else:
-        target = next((each.key for each in tables.of(given)), "")
-    is_joined = kind == "ManyToManyField" and "through" not in (site.call.keywords or ())
-    join = (tables.text(site, keyword("db_table")) or f"{{owner}}_{field}") if is_joined else ""
-    yield Association(origin, key, field, target, join, is_owned=kind != "ManyToManyField")
-    reverse = tables.text(site, keyword("related_name")) or (name if kind == "OneToOneField" else f"{name}_set")
-    yield Association(origin, target, reverse, key, join.replace("{owner}", "{target}"))
+
+    def model_key(place: ArgumentPlace) -> str:
+        given, written = tables.context.argument(site, place), tables.text(site, place).lower()
+        if any(type(each) is Foreign and each.name.endswith("AUTH_USER_MODEL") for each in given):
+            return _USER_MODEL
+        if written:
+            return key if written == "self" else f"django:{written if '.' in written else f'{label.lower()}.{written}'}"
+        return next((each.key for each in tables.of(given)), "")
+
+    target, is_many = model_key(ArgumentPlace(0, ("to",))), kind == "ManyToManyField"
+    join = bare_name(tables.text(site, keyword("db_table"))) or "{owner}_{field}"
+    is_joined = is_many and "through" not in (site.call.keywords or ())
+    through = model_key(keyword("through"))
+    yield Association(origin, key, field, target, written_name(join) if is_joined else None, not is_many, through)
+    reverse = tables.text(site, keyword("related_name")) or _option(tables, cls, "default_related_name")
+    reverse = reverse.replace("%(class)s", name).replace("%(app_label)s", label.lower())
+    default = name if kind == "OneToOneField" else f"{name}_set"
+    yield Association(origin, target, reverse or default, key, inverse_of=field)
 
 
 def _app_label(tables: TableResolver, path: str) -> str:
     """The label of a file's Django app, which starts its tables' names: the app's folder, or what `apps.py` says."""
+    project = tables.project
     home = re.sub(r"(^|/)models(/.*|\.py)$|(^|/)[^/]*$", "", path, count=1)
-    if (apps := tables.project.file(f"{home}/apps.py".lstrip("/"))) is not None:
-        for value in (binding.value for binding in tables.project.whole(apps).bindings):
+    # A module that lies deeper in an app belongs to that app.
+    homes = (each for each in (home, *folders_of(home)) for mark in _APP_FILES if project.file(f"{each}/{mark}"))
+    home = next(homes, home)
+    if (apps := project.file(f"{home}/apps.py".lstrip("/"))) is not None:
+        for value in (binding.value for binding in project.whole(apps).bindings):
             if type(value) is Defined and (label := tables.member_text(Class(apps, value.definition), "label")):
                 return label
-    return (home.rpartition("/")[2] or tables.project.name).lower()
+    return home.rpartition("/")[2] or project.name
 
 
 def _view(tables: TableResolver, cls: Class, bases: str) -> Iterator[TableAccess]:

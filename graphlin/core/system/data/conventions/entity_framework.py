@@ -1,25 +1,33 @@
 """Finds the tables of Entity Framework Core, and the reads and writes of them that call rules cannot match."""
 
+import re
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Attribute, Element
 from graphlin.core.link.values import Foreign, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
-from graphlin.core.system.data.findings import Model, NameSource, TableAccess
+from graphlin.core.system.data.findings import Inheritance, Model, ModelParent, NameSource, TableAccess, named_model
+from graphlin.core.system.data.naming import TableName
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.packs.rules import ArgumentPlace, matches
 from graphlin.model.graph import Relation
 
+_OTHER_BUILDER = re.compile(r"\.(OwnsOne|OwnsMany|UsingEntity)\(\)")
+"""After these calls, `ToTable` names the table of an owned type or of a join, and not the entity's."""
 
-def entity_sets(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | TableAccess]:
+
+def entity_sets(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelParent | TableAccess]:
     """Find the table that each `DbSet` property declares, and its reads with no call, as in a `foreach`."""
     context, file, evaluator = tables.context, tables.context.file, tables.context.evaluator
     for cls in tables.own_classes():
         if cls.definition.bases and any(matches(base, rule.bases) for base in tables.foreign_bases(cls)):
             for name, binding in tables.fields(cls):
                 for entity in tables.of(_sets(tables.members.of(cls, name))):
-                    yield Model(tables.origin(cls, binding), entity.key, name, NameSource.CONVENTION)
+                    yield named_model(tables.origin(cls, binding), entity.key, TableName(name))
+                    yield from _parents(tables, entity.key)
     for binding in file.bindings:  # A `foreach` or a query expression.
         if type(binding.value) is Element and type(binding.value.base) is Attribute:
             for entity in tables.of(_sets(evaluator.evaluate(file, binding.value.base))):
@@ -35,20 +43,39 @@ def _sets(values: Values) -> Values:
     return tuple(each for each in values if type(each) is Foreign and each.name.endswith("DbSet()"))
 
 
-def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
+def _parents(tables: TableResolver, key: str) -> Iterator[ModelParent]:
+    """An entity's base classes. By default it is kept in the table of one that is an entity too."""
+    for base in tables.ancestors(tables.classes[key]) if key in tables.classes else ():
+        yield ModelParent(key, tables.key(base), Inheritance.SHARED)
+
+
+def split_hierarchies(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelParent]:
+    """Find the entities whose subclasses have tables of their own, as after `UseTptMappingStrategy()`."""
+    for builder in filter(None, (match.callee.via for match in tables.matches(rule))):
+        yield from (ModelParent("", entity.key, Inheritance.JOINED) for entity in tables.of((builder,)))
+
+
+def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelParent]:
     """Find the classes that `Entity<T>()` maps to tables. A table has its class's name unless given another."""
     for site in (match.site for match in tables.matches(rule)):
         for entity in tables.of(tables.context.evaluator.calls.result(site)):
             if cls := tables.classes.get(entity.key):
-                yield Model(call_origin(tables.context, site), entity.key, short_name(cls), NameSource.CLASS)
+                model = named_model(call_origin(tables.context, site), entity.key, TableName(short_name(cls)))
+                yield replace(model, name_source=NameSource.CLASS)
+                yield from _parents(tables, entity.key)
 
 
 def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """Find the table names that `ToTable("orders")` gives to classes. They override names from anywhere else."""
     for match in tables.matches(rule):
         table = tables.text(match.site, ArgumentPlace(0, ("name",)))
-        for entity in tables.of((match.callee.via,)) if table and match.callee.via else ():
-            yield Model(call_origin(tables.context, match.site), entity.key, table, NameSource.CONFIGURED)
+        origin = call_origin(tables.context, match.site)
+        if table and _OTHER_BUILDER.search(match.callee.name):
+            yield Model(origin, f"table:{table}", table)
+        elif table and match.callee.via:
+            yield from (
+                Model(origin, each.key, table, NameSource.CONFIGURED) for each in tables.of((match.callee.via,))
+            )
 
 
 def saved_changes(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:

@@ -1,19 +1,21 @@
 """Finds the tables behind JPA's classes and Spring Data's repositories, and the relations of JPA and TypeORM."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
-from inflection import underscore
 from msgspec.structs import replace
 
-from graphlin.core.facts.file import Call
+from graphlin.core.facts.expressions import Attribute
+from graphlin.core.facts.file import Trait
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
 from graphlin.core.system.data.calls import call_origin
-from graphlin.core.system.data.findings import Association, ModelAlias, TableAccess, TableRef
+from graphlin.core.system.data.findings import Association, Inheritance, ModelAlias, ModelParent, TableAccess, TableRef
+from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.rules import ConventionKeys
-from graphlin.core.system.data.sql import table_uses
+from graphlin.core.system.data.sql import bare_name, table_uses
 from graphlin.core.system.data.statements import statement_texts
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
-from graphlin.core.system.packs.rules import keyword, matches
+from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.model.graph import Relation
 
 Uses = list[tuple[Relation, TableRef]]
@@ -56,7 +58,8 @@ def _declared_uses(tables: TableResolver, rule: ConventionKeys, method: Function
     uses = [use for text in statement_texts(tables.context, marks["Query"]) for use in table_uses(text)]
     if uses:
         return [(relation, TableRef(f"jpa:{table}", table)) for relation, table in uses]
-    relation = Relation.WRITES if "Modifying" in marks else Relation.READS
+    is_write = "Modifying" in marks or "Update" in marks or "delete" in (marks["Query"].call.keywords or ())
+    relation = Relation.WRITES if is_write else Relation.READS
     return [(relation, each) for each in tables.of((method,)) or entities]
 
 
@@ -65,18 +68,28 @@ def _uses_by_name(rule: ConventionKeys, method: str, entities: list[TableRef]) -
     return [(relation, each) for relation, patterns in verbs if matches(method, patterns) for each in entities]
 
 
-def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelAlias]:
-    """Note the name that JPQL queries use for each `@Entity` class, and which subclasses share a base's table."""
+def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelAlias | ModelParent]:
+    """Note the name that JPQL queries use for each `@Entity` class, and where a subclass's rows are kept."""
     for cls in tables.own_classes():
-        if (entity := _annotations(cls).get("Entity")) is not None:
-            name = tables.text(entity, keyword("name")) or short_name(cls)
-            yield ModelAlias(cls.file.path, f"jpa:{name}", tables.key(cls))
-            lineage = (base for base in tables.members.lineage(cls) if type(base) is Class)
-            root = [base for base in lineage if "Entity" in _annotations(base)][-1]
-            inheritance = _annotations(root).get("Inheritance")
-            strategy = tables.context.argument(inheritance, keyword("strategy")) if inheritance else ()
-            if root != cls and all(type(each) is Foreign and each.name.endswith("SINGLE_TABLE") for each in strategy):
-                yield ModelAlias(cls.file.path, tables.key(cls), tables.key(root))
+        if "Entity" in _annotations(cls):
+            key = tables.key(cls)
+            yield ModelAlias(cls.file.path, f"jpa:{_entity_name(tables, cls)}", key)
+            if bases := [base for base in tables.ancestors(cls) if "Entity" in _annotations(base)]:
+                inheritance = _annotations(bases[-1]).get("Inheritance")
+                given = tables.context.argument(inheritance, keyword("strategy")) if inheritance else ()
+                strategy = " ".join(each.name for each in given if type(each) is Foreign)
+                if "JOINED" in strategy:
+                    yield ModelParent(key, tables.key(bases[0]), Inheritance.JOINED)
+                elif "TABLE_PER_CLASS" not in strategy:
+                    yield ModelAlias(cls.file.path, key, tables.key(bases[-1]))
+                else:
+                    abstract = (base for base in bases if base.definition.traits & Trait.ABSTRACT)
+                    yield from (ModelParent(key, tables.key(base), Inheritance.SEPARATE) for base in abstract)
+
+
+def _entity_name(tables: TableResolver, cls: Class) -> str:
+    entity = _annotations(cls).get("Entity")
+    return (entity and tables.text(entity, keyword("name"))) or short_name(cls)
 
 
 def _annotations(value: Class | Function) -> dict[str, Site]:
@@ -85,27 +98,46 @@ def _annotations(value: Class | Function) -> dict[str, Site]:
 
 def typeorm_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Association]:
     """TypeORM's relations, which have a join table only where `@JoinTable` asks for one."""
-    for relation, _, join_annotation in _relations(tables, rule):
-        default = f"{{owner}}_{underscore(relation.field)}_{{target}}" if join_annotation else ""
-        yield replace(relation, join_table=relation.join_table or default)
+    for _, relation, site, marks in _relations(tables, rule):
+        if "JoinTable" in marks:
+            written = written_name(tables.text(marks["JoinTable"], keyword("name")), TableNaming.SNAKE)
+            yield replace(relation, join_table=written or TableName("{owner}_{field}_{target}", TableNaming.SNAKE))
+            continue
+        # The other side is named by a string, or by a function such as `post => post.tags`.
+        place = ArgumentPlace(1)
+        functions = (each for each in tables.context.argument(site, place) if type(each) is Function)
+        fields = (
+            each.name for function in functions for each in function.definition.returns if type(each) is Attribute
+        )
+        yield replace(relation, inverse_of=next(fields, "") or tables.text(site, place))
 
 
 def jpa_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Association]:
     """Find the relations that JPA's annotations, such as `@ManyToMany`, declare, with any join tables."""
-    for relation, call, _ in _relations(tables, rule):
-        is_joined = call.name in ("ManyToMany", "ElementCollection") and "mappedBy" not in (call.keywords or ())
-        default = f"{{owner}}_{underscore(relation.field)}" if is_joined else ""
-        yield replace(relation, join_table=relation.join_table or default)
+    for cls, relation, site, marks in _relations(tables, rule):
+        kind, mark = site.call.name, marks.get("JoinTable") or marks.get("CollectionTable")
+        inverse_of, join = tables.text(site, keyword("mappedBy")), ""
+        if kind == "ElementCollection":
+            join = f"{_entity_name(tables, cls)}_{relation.field}"
+        elif mark or (kind.endswith("ToMany") and "mappedBy" not in (site.call.keywords or ())):
+            join = "" if marks.keys() & {"JoinColumn", "JoinColumns"} else "{owner}_{field}"
+        written = written_name(bare_name(tables.text(mark, keyword("name"))), TableNaming.JPA) if mark else None
+        default = TableName(join, TableNaming.JPA) if join else None
+        yield replace(relation, join_table=written or default, inverse_of=inverse_of)
 
 
-def _relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[tuple[Association, Call, Site | None]]:
-    """List the fields marked as relations, each with that annotation (`@OneToMany`) and any `@JoinTable`."""
-    for cls in tables.own_classes():
-        for field, binding in tables.fields(cls) if cls.definition.decorators else ():
-            marks = annotations(cls.file, binding.decorators)
-            for kind in sorted(marks.keys() & rule.calls) if field.isidentifier() else ():  # Not Lombok's accessors.
-                targets = tables.of_declared(cls.file, binding) or tables.of_argument(marks[kind], 0)
-                table = marks.get("JoinTable") or marks.get("CollectionTable")
-                join = tables.text(table, keyword("name")) if table else ""
-                origin, target = tables.origin(cls, binding), targets[0].key if targets else ""
-                yield Association(origin, tables.key(cls), field, target, join), marks[kind].call, table
+def _relations(
+    tables: TableResolver, rule: ConventionKeys
+) -> Iterator[tuple[Class, Association, Site, dict[str, Site]]]:
+    """List each model's fields that are marked as relations, with that annotation (`@OneToMany`) and all the others."""
+    for cls in (each for each in tables.own_classes() if each.definition.decorators):
+        # A base that is no entity lends its fields to each subclass.
+        for holder in (cls, *takewhile(lambda base: "Entity" not in _annotations(base), tables.ancestors(cls))):
+            for field, binding in tables.fields(holder):
+                marks = annotations(holder.file, binding.decorators)
+                for kind in (
+                    sorted(marks.keys() & rule.calls) if field.isidentifier() else ()
+                ):  # No accessor of Lombok's.
+                    targets = tables.of_declared(holder.file, binding) or tables.of_argument(marks[kind], 0)
+                    origin, target = tables.origin(holder, binding), targets[0].key if targets else ""
+                    yield cls, Association(origin, tables.key(cls), field, target), marks[kind], marks

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import Result
-from graphlin.core.link.values import Class, Foreign
+from graphlin.core.facts.expressions import Attribute, Record, Result
+from graphlin.core.link.values import Class, Foreign, Literal, Value
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import Connection
-from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess
-from graphlin.core.system.data.rules import ConventionKeys, TableNaming, TableOperation
-from graphlin.core.system.data.table_resolver import TableResolver, short_name
-from graphlin.core.system.file_context import fields_of
+from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess, named_model
+from graphlin.core.system.data.naming import TableName, TableNaming
+from graphlin.core.system.data.rules import ConventionKeys, TableOperation, TableOptions
+from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
+from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword
 from graphlin.core.system.routes.handlers import listed
 from graphlin.core.system.strings import is_known, plain
 
+_SEQUELIZE = TableOptions(
+    naming=TableNaming.PLURAL, table=keyword("tableName"), singular_option="freezeTableName", snake_option="underscored"
+)
 _SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
 
 
@@ -32,20 +36,37 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
     for match in tables.matches(rule):
         if type(cls := match.callee.via) is Class:
             name = tables.text(match.site, keyword("modelName")) or short_name(cls)
-            table = tables.text(match.site, keyword("tableName")) or TableNaming.PLURAL.apply(name)
-            yield Model(call_origin(tables.context, match.site), tables.key(cls), table)
+            table = tables.table_name(_SEQUELIZE, match.site, name)
+            yield named_model(call_origin(tables.context, match.site), tables.key(cls), table)
             yield ModelAlias(match.site.file.path, f"sequelize:{name}", tables.key(cls))
 
 
-def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
+def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
     """Find the Mongoose models, and their collections, that NestJS's `forFeature([{name, schema}])` registers."""
     context = tables.context
     for site in (match.site for match in tables.matches(rule)):
         for record in listed(context, context.argument(site, FIRST)):
-            names, given = (context.texts.of(fields_of(context, (record,), key)) for key in ("name", "collection"))
-            for name in filter(is_known, map(plain, names)):
-                table = plain(given[0]) if given else TableNaming.MONGOOSE.apply(name)
-                yield Model(call_origin(context, site), f"mongoose:{name}", table, connection=Connection("mongodb"))
+            schemas = fields_of(context, (record,), "schema")
+            made = [each.site for each in schemas if type(each) is Foreign and each.site]
+            classes = [cls for each in made for cls in context.argument(each, FIRST) if type(cls) is Class]
+            options = [mark for cls in classes for mark in annotations(cls.file, cls.definition.decorators).values()]
+            given = [*map(plain, context.texts.of(fields_of(context, (record,), "collection")))]
+            given += (tables.text(each, keyword("collection")) for each in (*options, *made))
+            for name in _model_names(context, record):
+                written = next(filter(is_known, given), "")
+                table = TableName(written or name, TableNaming.MONGOOSE, is_written=bool(written))
+                yield named_model(call_origin(context, site), f"mongoose:{name}", table, Connection("mongodb"))
+                yield from (ModelAlias(site.file.path, tables.key(cls), f"mongoose:{name}") for cls in classes)
+
+
+def _model_names(context: FileContext, record: Value) -> list[str]:
+    """The `name` in a record, which is a string or, as in `Cat.name`, the name of a class."""
+    names = [*filter(is_known, map(plain, context.texts.of(fields_of(context, (record,), "name"))))]
+    if names or type(record) is not Literal or type(record.expression) is not Record:
+        return names
+    written = dict(zip(record.expression.keys, record.expression.values, strict=True)).get("name")
+    holders = context.evaluator.evaluate(record.file, written.base, record.frame) if type(written) is Attribute else ()
+    return [short_name(each) for each in holders if type(each) is Class]
 
 
 def mongoose_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:

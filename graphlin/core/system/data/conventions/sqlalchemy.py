@@ -2,34 +2,59 @@
 
 from collections.abc import Iterator
 
-from inflection import underscore
+from inflection import pluralize, underscore
 
+from graphlin.core.facts.expressions import Attribute, Expression, Name, Result, Template, Text
+from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.values import Class, Function
-from graphlin.core.system.data.findings import Association, Model, ModelAlias
+from graphlin.core.system.data.calls import is_true
+from graphlin.core.system.data.findings import Association, Inheritance, Model, ModelAlias, ModelParent
+from graphlin.core.system.data.naming import written_name
 from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.sql import bare_name
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
+from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword, matches
 
 _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
+_STRING_METHODS = {"lower": 0, "upper": 0, "removeprefix": 1, "removesuffix": 1, "replace": 2}
+"""Each with its number of arguments."""
 
 
-def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias | Association]:
+def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[object]:
     """Find the file's SQLAlchemy model classes, with the table and the relationships of each."""
     file, is_imported = tables.context.file, not tables.context.packages.isdisjoint(rule.packages)
     for cls in tables.own_classes():
         own, called = cls.definition.members or {}, (file.calls[at].name for at in cls.definition.calls)
         is_likely = is_imported or not _TABLE_MEMBERS.isdisjoint(own) or any(name in rule.calls for name in called)
-        if not is_likely or "__abstract__" in own or not cls.definition.bases:
+        if not is_likely or not cls.definition.bases or _is_set(tables, cls, "__abstract__"):
             continue
-        lineage = tables.members.lineage(cls)
         if "__tablename__" in own or any(matches(base, rule.bases) for base in tables.foreign_bases(cls)):
-            key = tables.key(cls)
-            if table := _table(tables, cls):
+            key, table = tables.key(cls), _table(tables, cls)
+            parent = next((base for base in tables.ancestors(cls) if _has_table(tables, rule, base)), None)
+            if table:
                 yield Model(tables.origin(cls), key, table)
+                is_concrete = is_true(fields_of(tables.context, tables.members.of(cls, "__mapper_args__"), "concrete"))
+                if parent and not is_concrete:
+                    yield ModelParent(key, tables.key(parent), Inheritance.JOINED)
+            elif parent:  # Single-table inheritance.
+                yield ModelAlias(file.path, key, tables.key(parent))
+            if table or parent:
                 yield ModelAlias(file.path, f"alchemy:{short_name(cls)}", key)
                 yield from _relationships(tables, cls)
-            elif len(lineage) > 1 and type(lineage[1]) is Class:  # Single-table inheritance, if that has a table.
-                yield ModelAlias(file.path, key, tables.key(lineage[1]))
+
+
+def _is_set(tables: TableResolver, cls: Class, name: str) -> bool:
+    return is_true(tables.members.own(cls, name, cls) or ())
+
+
+def _has_table(tables: TableResolver, rule: ConventionKeys, cls: Class) -> bool:
+    """Whether a base class is a model, and so neither a mixin nor the declarative base itself."""
+    is_mapped = any(matches(base, rule.bases) for base in tables.foreign_bases(cls))
+    is_mapped = is_mapped or (
+        bool(cls.definition.bases) and "__tablename__" in tables.project.members(cls.file, cls.definition)
+    )
+    return is_mapped and not _is_set(tables, cls, "__abstract__") and bool(_table(tables, cls))
 
 
 def imperative_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
@@ -50,16 +75,46 @@ def _table(tables: TableResolver, cls: Class) -> str:
     if method is None and "__tablename__" in own:
         return tables.member_text(cls, "__tablename__")
     bases = tables.foreign_bases(cls)
+    if any(base.startswith("sqlmodel") for base in bases) and not _is_set(tables, cls, "table="):
+        return ""
+    if method is not None:
+        # A base class that has such a method gets no table by it, unless it has a key to make one with.
+        if method.definition.name == f"{cls.definition.name}.__tablename__" and not _has_own_key(tables, cls):
+            return ""
+        file, returns = tables.project.whole(method.file), method.definition.returns
+        return _computed(file, returns[-1], name) if returns else ""
     if any(base.startswith("sqlmodel") for base in bases):
-        return name.lower() if "table=" in own else ""
-    if method is not None and method.definition.name != f"{cls.definition.name}.__tablename__":
-        # An inherited method derives the name from the class's. Its calls show how.
-        called = [call.name for call in tables.project.body(method.file, method.definition)]
-        if called in (["lower"], ["upper"]):
-            return name.lower() if called == ["lower"] else name.upper()
-        return underscore(name) if called else name
+        return name.lower()
     is_flask = any(base.endswith("SQLAlchemy().Model") for base in bases)
     return underscore(name) if is_flask and _has_own_key(tables, cls) else ""
+
+
+def _computed(file: FileFacts, expression: Expression | None, name: str, seen: tuple[object, ...] = ()) -> str:
+    """Work out what a `__tablename__` method makes of the class's name, as in `cls.__name__.lower() + "s"`."""
+
+    def of(inner: Expression | None) -> str:
+        return "" if inner in seen else _computed(file, inner, name, (*seen, inner))
+
+    match expression:
+        case Text(value=value):
+            return value or ""
+        case Attribute(name="__name__"):
+            return name
+        case Name(bindings=(*_, last)):
+            return of(file.bindings[last].value)
+        case Template(pieces=pieces, holes=holes):
+            filled = [*map(of, holes)]
+            return "".join(map(str.__add__, pieces, (*filled, ""))) if all(filled) else ""
+        case Result(call=index):
+            call = file.calls[index]
+            receiver = of(call.callee.base) if type(call.callee) is Attribute else ""
+            given = [*map(of, call.arguments)]
+            if receiver and _STRING_METHODS.get(call.name) == len(given):
+                return str(getattr(receiver, call.name)(*given))
+            # Any other function is taken for one of the two that such methods use.
+            subject = (given[-1] if given and type(call.arguments[-1]) is not Text else receiver) or name
+            return pluralize(subject) if "plural" in call.name else underscore(subject)
+    return ""
 
 
 def _has_own_key(tables: TableResolver, cls: Class) -> bool:
@@ -67,7 +122,7 @@ def _has_own_key(tables: TableResolver, cls: Class) -> bool:
     for base in (each for each in tables.members.lineage(cls) if type(each) is Class):
         if any("primary_key" in (site.call.keywords or ()) for _, _, site in tables.field_calls(base)):
             is_model = any(name.endswith(".Model") for name in tables.foreign_bases(base))
-            return base == cls or not is_model or "__abstract__" in tables.project.members(base.file, base.definition)
+            return base == cls or not is_model or _is_set(tables, base, "__abstract__")
     return False
 
 
@@ -82,4 +137,4 @@ def _relationships(tables: TableResolver, cls: Class) -> Iterator[Association]:
             join = through[0].table if through else tables.text(site, keyword("secondary"))
             for link in (each for each in context.argument(site, keyword("link_model")) if type(each) is Class):
                 join = _table(tables, link)
-            yield Association(tables.origin(cls, binding), tables.key(cls), name, target, join)
+            yield Association(tables.origin(cls, binding), tables.key(cls), name, target, written_name(bare_name(join)))

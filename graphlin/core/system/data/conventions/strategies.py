@@ -1,0 +1,110 @@
+"""Finds the options by which a service changes how its ORM names tables, such as Sequelize's `freezeTableName`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from graphlin.core.facts.expressions import Record
+from graphlin.core.facts.formats import parse_json
+from graphlin.core.facts.readers import Reader, ReaderResult
+from graphlin.core.link.values import Literal, Values
+from graphlin.core.system.data.calls import is_true, switch
+from graphlin.core.system.data.model_index import Strategies
+from graphlin.core.system.data.naming import NamingStrategy, TableNaming
+from graphlin.core.system.data.rules import ConventionKeys
+from graphlin.core.system.data.table_resolver import TableResolver
+from graphlin.core.system.file_context import fields_of
+from graphlin.core.system.packs.rules import FIRST, keyword
+from graphlin.core.system.system_context import SystemContext
+
+_CONFIGURATION = r"(^|/)(config|database|db|sequelize)([./-][\w.-]+)?\."
+_SCRIPT = re.compile(rf"{_CONFIGURATION}[cm]?[jt]s$")
+_PLAIN_JPA = NamingStrategy("", TableNaming.JPA, is_snake=False, joins_by_target=True)
+
+
+def fixed(strategy: NamingStrategy) -> Callable[[TableResolver, ConventionKeys], Iterator[NamingStrategy]]:
+    """Make a convention for calls that choose a strategy just by being made, as `UseSnakeCaseNamingConvention` does."""
+    return lambda tables, rule: (replace(strategy, path=match.site.file.path) for match in tables.matches(rule))
+
+
+spring = fixed(NamingStrategy("", TableNaming.JPA, is_snake=True))
+plain_jpa = fixed(_PLAIN_JPA)
+entity_framework = fixed(NamingStrategy("", TableNaming.SAME, is_snake=True))
+
+
+def gorm(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
+    """Find GORM's `TablePrefix`, `NoLowerCase` and `SingularTable`, which is a method in its first version."""
+    context = tables.context
+    for site in (match.site for match in tables.matches(rule)):
+        is_singular = switch(context, site, "SingularTable") or is_true(context.argument(site, FIRST))
+        prefix, is_snake = tables.text(site, keyword("TablePrefix")), not switch(context, site, "NoLowerCase")
+        yield NamingStrategy(site.file.path, TableNaming.GORM, prefix, is_singular, is_snake)
+
+
+def typeorm(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
+    """Find TypeORM's `entityPrefix`."""
+    for site in (match.site for match in tables.matches(rule)):
+        if prefix := tables.text(site, keyword("entityPrefix")):
+            yield NamingStrategy(site.file.path, TableNaming.SNAKE, prefix)
+
+
+def mongoose(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
+    """Find `mongoose.pluralize(null)`, after which a collection has its model's name."""
+    for site in (match.site for match in tables.matches(rule) if match.site.call.arguments == (None,)):
+        yield NamingStrategy(site.file.path, TableNaming.MONGOOSE, is_singular=True)
+
+
+def sequelize(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
+    """Find Sequelize's `define` options: given to a connection, or kept for each environment in a file of their own."""
+    context, file = tables.context, tables.context.file
+    calls, found = context.evaluator.calls, Values()
+    for site in (match.site for match in tables.matches(rule)):
+        given = (*calls.argument(site, len(site.call.arguments) - 1), *context.argument(site, keyword("useFactory")))
+        found += fields_of(context, calls.produced(given), "define") if site.call.arguments else ()
+    for written in (each.value for each in file.bindings) if _SCRIPT.search(file.path) else ():
+        for record in (written, *written.values) if type(written) is Record else ():
+            found += fields_of(context, (Literal(file, record),), "define") if type(record) is Record else ()
+    for options in found:
+        is_singular, is_snake = (is_true(fields_of(context, (options,), name)) for name in _SEQUELIZE_OPTIONS)
+        if is_singular or is_snake:
+            yield NamingStrategy(file.path, TableNaming.PLURAL, is_singular=is_singular, is_snake=is_snake)
+
+
+def _read_sequelize(path: str, text: str) -> ReaderResult[list[bool]] | None:
+    document = parse_json(text) if '"define"' in text else None
+    for section in (document, *document.values()) if isinstance(document, dict) else ():
+        if isinstance(section, dict) and isinstance(options := section.get("define"), dict):
+            return ReaderResult([options.get(name) is True for name in _SEQUELIZE_OPTIONS])
+    return None
+
+
+_SEQUELIZE_OPTIONS = ("freezeTableName", "underscored")
+SEQUELIZE = Reader("sequelize", re.compile(rf"{_CONFIGURATION}json$"), _read_sequelize, shape=list[bool])
+PERSISTENCE = Reader("persistence", re.compile(r"META-INF/persistence\.xml$"), lambda path, text: ReaderResult(True))
+
+
+def service_strategies(findings: Sequence[object], system: SystemContext) -> Strategies:
+    """Gather each service's strategies, from its code and its configuration."""
+    stated = [
+        *(replace(_PLAIN_JPA, path=file.path) for file, _ in system.readings(PERSISTENCE)),
+        *(NamingStrategy(file.path, TableNaming.PLURAL, "", *options) for file, options in system.readings(SEQUELIZE)),
+        *(each for each in findings if type(each) is NamingStrategy),
+    ]
+    found: dict[tuple[str | None, TableNaming], NamingStrategy] = {}
+    for each in stated:
+        # Services that are built from one folder share its configuration, whichever of them imports it.
+        found |= {(runner.folder, each.naming): each for runner in system.runners_of_file(each.path)}
+    for part in system.parts:
+        for key, setting in system.settings(part).items():
+            if key.startswith("quarkus"):
+                found.setdefault((part.folder, TableNaming.JPA), _PLAIN_JPA)
+            if key.endswith(("physicalstrategy", "physicalnamingstrategy")):
+                known = found.get((part.folder, TableNaming.JPA), NamingStrategy("", TableNaming.JPA))
+                found[part.folder, TableNaming.JPA] = replace(known, is_snake="Standard" not in setting.value)
+
+    def strategy(path: str, naming: TableNaming) -> NamingStrategy:
+        known = (found.get((runner.folder, naming)) for runner in system.runners_of_file(path))
+        return next(filter(None, known), NamingStrategy("", naming))
+
+    return strategy

@@ -1,0 +1,80 @@
+"""Works out a table's name from its model's, under the options that the model and its service give the ORM."""
+
+from enum import StrEnum
+
+from inflection import underscore
+from msgspec import Struct
+
+from graphlin.core.system.data import inflections
+
+
+class TableNaming(StrEnum):
+    """How a library derives a table's name from its model's."""
+
+    SAME = "same"
+    SNAKE = "snake"
+    CAMEL = "camel"
+    PLURAL = "plural"
+    MONGOOSE = "mongoose"
+    MONGOENGINE = "mongoengine"
+    GORM = "gorm"
+    JPA = "jpa"
+
+
+class NamingStrategy(Struct, frozen=True):
+    """A finding that a service changes how one library names tables. An option that is None is left as it was."""
+
+    path: str
+    naming: TableNaming
+    prefix: str = ""
+    is_singular: bool | None = None
+    is_snake: bool | None = None
+    joins_by_target: bool = False
+    """Whether a join table is named after the table that it leads to, and not after the field."""
+
+
+class TableName(Struct, frozen=True):
+    """What a table's name is made from. The model's own options override those of its service's strategy."""
+
+    name: str
+    naming: TableNaming = TableNaming.SAME
+    is_written: bool = False
+    """Whether `name` was given as the table's, and is not the model's."""
+    is_singular: bool | None = None
+    is_snake: bool | None = None
+
+    def under(self, strategy: NamingStrategy | None = None) -> str:
+        """The table's name in a service that has this strategy, or by default."""
+        strategy = strategy or NamingStrategy("", self.naming)
+        is_singular = strategy.is_singular if self.is_singular is None else self.is_singular
+        is_snake = strategy.is_snake if self.is_snake is None else self.is_snake
+        # Spring Boot alone rewrites a name that the model gives.
+        is_final = self.is_written and not (self.naming is TableNaming.JPA and is_snake)
+        return strategy.prefix + (self.name if is_final else _derived(self.name, self.naming, is_singular, is_snake))
+
+
+def _derived(name: str, naming: TableNaming, is_singular: bool | None, is_snake: bool | None) -> str:
+    match naming:
+        case TableNaming.SAME:
+            return underscore(name) if is_snake else name
+        case TableNaming.SNAKE:
+            return underscore(name)
+        case TableNaming.CAMEL:
+            return name[:1].lower() + name[1:]
+        case TableNaming.PLURAL:
+            plural = inflections.sequelize_plural(name)
+            return name if is_singular else inflections.snake_by_capital(plural) if is_snake else plural
+        case TableNaming.MONGOOSE:
+            return name if is_singular else inflections.mongoose_plural(name)
+        case TableNaming.MONGOENGINE:
+            return inflections.snake_by_capital(name)
+        case TableNaming.GORM:
+            name = name if is_snake is False else inflections.gorm_snake(name)
+            return name if is_singular else inflections.gorm_plural(name)
+        case TableNaming.JPA:
+            return name if is_snake is False else inflections.spring_snake(name)
+
+
+def written_name(name: str, naming: TableNaming = TableNaming.SAME) -> TableName | None:
+    """The name of a table as the code gives it, or None if that is empty."""
+    return TableName(name, naming, is_written=True) if name else None

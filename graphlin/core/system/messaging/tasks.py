@@ -1,0 +1,185 @@
+"""Finds background tasks, such as Celery's, the calls that send them, and the queues that they go through."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from graphlin.core.facts.expressions import Items, Record, Result
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import code_id, folders_of
+from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, trail
+from graphlin.core.system.addresses import parse_address
+from graphlin.core.system.data.calls import argument_texts, call_origin, value_texts
+from graphlin.core.system.data.clients import Connection, OpenedClient
+from graphlin.core.system.file_context import FileContext, RuleMatch, WorkerTask, fields_of
+from graphlin.core.system.messaging.configuration import configured
+from graphlin.core.system.messaging.rules import (
+    TaskQueue,
+)
+from graphlin.core.system.messaging.uses import BrokerUse, is_passed
+from graphlin.core.system.packs.rules import (
+    ArgumentPlace,
+    CallRule,
+    RuleSet,
+    RuleTable,
+    keyword,
+)
+from graphlin.core.system.parts import Part
+from graphlin.core.system.strings import HOLE, PartialStrings, SettingRef, plain
+from graphlin.core.system.system_context import ReachedPart, SystemContext
+from graphlin.model.graph import Relation
+
+_UNKNOWN: PartialStrings = ((HOLE,),)
+
+
+class TaskRoute(Struct, frozen=True):
+    """A finding that a service's settings send the tasks whose names fit a pattern to a queue."""
+
+    path: str
+    technology: str
+    pattern: str
+    """It is empty for the default queue, which takes the tasks that fit no other."""
+    topics: PartialStrings
+
+
+def find_tasks(context: FileContext) -> Iterator[BrokerUse | WorkerTask | TaskRoute]:
+    """Find the background tasks that a file defines, its calls that put tasks on a queue, and its routes for them."""
+    for match in context.matching(TaskQueue):
+        rule, origin = match.rule, call_origin(context, match.site)
+        if origin.owner != code_id(context.file, match.site.call.owner):
+            yield WorkerTask(origin.owner)
+            topics, task = _declared(context, rule, match.callee.site, origin.owner)
+            yield BrokerUse(origin, Relation.CONSUMES, Connection(rule.technology), topics, task=task)
+    for rule, senders in context.rules.derived(_senders):
+        yield from _sent(context, rule, context.matches(senders))
+        for name, _, values in configured(context, {*rule.default_settings, *rule.route_settings}):
+            is_default = name in rule.default_settings
+            routes = [("", context.texts.of(values))] if is_default else _routes(context, rule, values)
+            yield from (TaskRoute(context.file.path, rule.technology, each, to or _UNKNOWN) for each, to in routes)
+
+
+def _senders(rules: RuleSet) -> list[tuple[TaskQueue, RuleTable[CallRule]]]:
+    """Pair each task library's rule with a table that matches its calls to queue a task, such as `.delay()`."""
+    tables = []
+    for rule in rules.all(TaskQueue):
+        by_name = CallRule(on=rule.on, bare=rule.bare, calls=rule.send_by_name)
+        tables.append((rule, RuleTable([CallRule(on=("<function>*",), calls=rule.task_methods), by_name])))
+    return tables
+
+
+def _sent(context: FileContext, rule: TaskQueue, sends: list[RuleMatch[CallRule]]) -> Iterator[BrokerUse]:
+    """The uses that calls such as `task.delay()` make. In a chain such as `.s().set(queue=…)`, the last call counts."""
+    chains = [[each.site for each in trail(sent.callee) if type(each) is Foreign and each.site] for sent in sends]
+    continued = {site.call for chain in chains for site in chain}
+    for sent, chain in zip(sends, chains, strict=True):
+        if function := next((step for step in trail(sent.callee) if type(step) is Function), None):
+            usual = _of_task(context, rule, function)
+        else:
+            names = map(plain, context.strings(sent.site, ArgumentPlace(0, rule.task_name.keywords)))
+            usual = (), next(names, HOLE)
+        if usual and sent.site.call not in continued:
+            options = (each for each in (sent.site, *chain) if each.call.name not in rule.passing_methods)
+            topics = next(filter(None, (_queue(context, rule, each) for each in options)), usual[0])
+            origin = call_origin(context, sent.site)
+            yield BrokerUse(origin, Relation.PUBLISHES, Connection(rule.technology), topics, task=usual[1])
+
+
+def _queue(context: FileContext, rule: TaskQueue, site: Site) -> PartialStrings:
+    """The queue that a call or a decorator names, if any. The task's own arguments are not searched."""
+    if is_passed(site, rule.topic):
+        return argument_texts(context, site, rule.topic) or _UNKNOWN
+    return value_texts(context, context.evaluator.calls.argument(site, None, "**"), rule.topic.keywords)
+
+
+def _declared(context: FileContext, rule: TaskQueue, options: Site | None, id: str) -> tuple[PartialStrings, str]:
+    """The queue that a task's decorator gives it, if any, and the task's name."""
+    if options is None:
+        return (), id
+    bases = context.argument(options, keyword("base"))
+    inherited = (context.texts.of(context.evaluator.members.of_all(bases, name)) for name in rule.topic.keywords)
+    topics = _queue(context, rule, options) or next(filter(None, inherited), ())
+    return topics, next(map(plain, context.strings(options, rule.task_name)), id)
+
+
+def _of_task(context: FileContext, rule: TaskQueue, function: Function) -> tuple[PartialStrings, str] | None:
+    """A function's queue and name as a task, or None if it is no task of this library."""
+    file, decorators = function.file, context.rules.table(TaskQueue)
+    for call in (file.calls[index] for index in function.definition.decorators):
+        callees = context.evaluator.calls.callees(Site(file, call))
+        if any(type(each) is Foreign and decorators.match(each.name) is rule for each in callees):
+            inner = file.calls[call.callee.call] if type(call.callee) is Result else call
+            return _declared(context, rule, Site(file, inner), code_id(file, function.index))
+    return None
+
+
+def _routes(context: FileContext, rule: TaskQueue, values: Values) -> list[tuple[str, PartialStrings]]:
+    """Read routes that are written as dictionaries or as pairs. A router that is code may send any task anywhere."""
+    found: list[tuple[str, PartialStrings]] = []
+    pending, seen = list(values), set()
+    while pending:
+        value = pending.pop(0)
+        written = value.expression if type(value) is Literal else None
+        laid = containers.laid_out(context.evaluator, value) or ()
+        items = [context.evaluator.evaluate(*each) for each in laid]
+        if type(written) is Record:
+            pairs = ((key, fields_of(context, (value,), key) if key else ()) for key in written.keys)
+            found += [(key or "*", value_texts(context, route, rule.topic.keywords)) for key, route in pairs]
+        elif len(items) == 2 and isinstance(pattern := containers.constant(items[0]), str):
+            found.append((pattern, value_texts(context, items[1], rule.topic.keywords)))
+        elif type(written) is not Items:
+            found.append(("*", ()))
+        elif written not in seen:
+            seen.add(written)
+            pending[:0] = context.texts.items(value) if type(value) is Literal else ()
+    return found
+
+
+def routed(
+    system: SystemContext, rule: TaskQueue, routes: Sequence[TaskRoute], runner: Part, task: str
+) -> PartialStrings:
+    """The queue of a task that names none: that of its route in the service's settings, or else the default."""
+    # Services that are built from one folder share its settings, whichever of them imports the file.
+    own = [
+        each
+        for each in routes
+        if each.technology == rule.technology
+        and any(part.folder == runner.folder for part in system.runners_of_file(each.path))
+    ]
+    names = _task_names(system, runner, task)
+    fitting = (each for each in own if each.pattern and any(fnmatchcase(name, each.pattern) for name in names))
+    if route := min(fitting, key=lambda each: "*" in each.pattern, default=None):
+        return route.topics
+    if HOLE in task and any(each.pattern for each in own):
+        return ()
+    return tuple(topic for each in own if not each.pattern for topic in each.topics) or ((rule.default_topic,),)
+
+
+def _task_names(system: SystemContext, runner: Part, task: str) -> list[str]:
+    """The names that a task may have. By default it is its module's, which depends on where imports start."""
+    if not task.startswith("function:"):
+        return [task]
+    path, _, function = task.removeprefix("function:").partition("#")
+    module = path.rpartition(".")[0].removesuffix("/__init__")
+    roots = (
+        each for each in (*folders_of(path), "") if each == runner.folder or f"{each}/__init__.py" not in system.files
+    )
+    return [f"{module.removeprefix(root).strip('/').replace('/', '.')}.{function.rpartition('.')[2]}" for root in roots]
+
+
+def task_broker(system: SystemContext, rule: TaskQueue, runner: Part, clients: Sequence[OpenedClient]) -> ReachedPart:
+    """The broker that a service's tasks go through: the one that an address names, else one that is deployed."""
+    addresses = tuple(string for each in clients for string in each.connection.addresses)
+    if rule.broker_variable:
+        addresses = ((SettingRef(rule.broker_variable),), *addresses)
+    schemes = (parse_address(system.expand(each, runner).text).scheme for each in addresses)
+    named = next(filter(None, map(system.technologies.of_scheme, schemes)), None)
+    deployed = (name for name in rule.brokers if any(part.technology == name for part in system.parts))
+    return system.store(runner, named.name if named else next(deployed, rule.brokers[0]), addresses)
+
+
+def task_workers(system: SystemContext, runners: Sequence[Part]) -> Sequence[Part]:
+    """The services that run a task: the workers built from its folder, or else all that import it."""
+    folders = {runner.folder for runner in runners}
+    workers = [part for part in system.parts if part.folder is not None and part.folder in folders and part.is_worker]
+    return workers or runners
