@@ -11,6 +11,7 @@ from graphlin.core.govern.gate import GateState, first_turn
 from graphlin.core.govern.rules import parse_rules, rules_document
 from graphlin.core.privacy import redact
 from graphlin.daemon.hooks import HookReceiver
+from graphlin.model.activity import Category
 from graphlin.model.errors import UserError
 from graphlin.model.policy import Policy
 from graphlin.store.tasks import RuleHistory, RulesVersion
@@ -51,6 +52,11 @@ class Gate:
         if len(self._watches) > _MAX_SESSIONS:
             del self._watches[next(iter(self._watches))]
         return self._watches[session]
+
+    def has_edited(self, hooks: HookReceiver, session: str) -> bool:
+        """Whether a session has edited a file of this worktree since the gate last let it stop."""
+        edits = (call for call in hooks.log.snapshot().calls if call.category is Category.EDIT and call.paths)
+        return any(call.session == session and call.started_at >= self.watch(session).released_at for call in edits)
 
     def starting_point(self, hooks: HookReceiver, session: str) -> StartingPoint:
         turn = first_turn(hooks.log.snapshot(), session, self.watch(session).released_at)

@@ -13,8 +13,8 @@ from attrs import frozen
 
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
-from graphlin.core.hosts.launch import HOOK_NAME, Launch, own_hooks
-from graphlin.core.hosts.targets import HookEntries, InstallTarget, OwnFile, SettingsFile
+from graphlin.core.hosts.launch import HOOK_NAME, NAME, Launch, is_own_server, own_hooks
+from graphlin.core.hosts.targets import HookEntries, InstallTarget, OwnFile, ServerEntry, SettingsFile
 from graphlin.daemon.client import DaemonGone, recorded_daemon
 from graphlin.daemon.switches import current_policy
 from graphlin.install.editor import value_at
@@ -86,6 +86,11 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
 
     machine = LocalMachine(project)
     commands: dict[InstallScope, list[list[str]]] = {}
+
+    def install_again(scope: InstallScope) -> str:
+        has_gate = any("gate" in words for words in commands[scope])
+        return f"run `graphlin install {host.name} --scope {scope}{' --gate' * has_gate}`"
+
     for scope in host.scopes:
         targets = host.targets(scope, Launch(), machine)
         try:
@@ -95,13 +100,16 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
         except UserError as error:
             cause, _, remedy = str(error).rpartition("; ")
             yield finding("settings", "problem", cause, remedy)
+        else:
+            for lack in _lacks(targets, machine):
+                yield finding("version", "note", lack, install_again(scope))
     if not any(commands.values()) and not host.has_hook_elsewhere(machine):
         if shutil.which(host.name) or shutil.which(f"{host.name}-cli"):
             yield finding("hook", "note", "is on this machine, with no hook", f"run `graphlin install {host.name}`")
         return
     faults = {(scope, fault) for scope in commands for words in commands[scope] if (fault := _fault(project, words))}
     for scope, fault in sorted(faults):
-        yield finding("hook", "problem", fault, f"run `graphlin install {host.name} --scope {scope}`")
+        yield finding("hook", "problem", fault, install_again(scope))
     if not faults:
         yield finding("hook", "ok", "the hook is installed", None)
     obstacles = host.obstacles(machine)
@@ -112,6 +120,24 @@ def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iter
     elif heard is not None and not faults and not obstacles:
         remedy = f"start a new {host.title} session in {project.root}, trust what it asks about, and give it a task"
         yield finding("events", "note" if heard else "problem", "no event has been seen yet", remedy)
+
+
+def _lacks(targets: list[InstallTarget], machine: Machine) -> Iterator[str]:
+    """Say what an earlier release's install lacks, of what an install writes now."""
+    own_files = [target for target in targets if isinstance(target, OwnFile)]
+    if any(isinstance(file.content, str) and machine.text(file.path) not in ("", file.content) for file in own_files):
+        yield "its plugin is that of another release"
+    is_file_missing = any(file.is_for_server and not machine.exists(file.path) for file in own_files)
+    for settings in (target for target in targets if isinstance(target, SettingsFile)):
+        for server in (entry for entry in settings.entries if isinstance(entry, ServerEntry)):
+            present = value_at(machine.setting(settings.path, settings.format), (*server.table, NAME))
+            if is_own_server(present) and (is_file_missing or _variables(server.definition) - _variables(present)):
+                yield "the MCP server is not given all its variables, so it may have no classifier or browser"
+
+
+def _variables(server: Any) -> set[str]:
+    tables = (server.get("env"), server.get("env_vars"))
+    return {str(name) for table in tables if isinstance(table, dict | list) for name in table}
 
 
 def _hook_commands(target: InstallTarget, machine: Machine) -> list[list[str]]:
@@ -126,8 +152,9 @@ def _hook_commands(target: InstallTarget, machine: Machine) -> list[list[str]]:
 
 
 def _commands_in(value: Any) -> Iterator[list[str]]:
-    if isinstance(value, dict) and HOOK_NAME in str(command := value.get("command")):
-        yield list(map(str, command)) if isinstance(command, list) else shlex.split(str(command))
+    if isinstance(value, dict) and NAME in str(value.get("command")):
+        for command in filter(None, (value["command"], value.get("gate"))):
+            yield list(map(str, command)) if isinstance(command, list) else shlex.split(str(command))
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _commands_in(inner)
@@ -135,7 +162,7 @@ def _commands_in(value: Any) -> Iterator[list[str]]:
 
 def _fault(project: Project, words: list[str]) -> str | None:
     """Say what is wrong with an installed hook command, if anything is."""
-    executable = next((word for word in words if word.endswith(HOOK_NAME)), HOOK_NAME)
+    executable = next((word for word in reversed(words) if word.endswith((HOOK_NAME, NAME))), HOOK_NAME)
     if not shutil.which(executable):
         return f"the hook runs {executable}, which is missing"
     given = [word.partition("=")[2] for word in words if word.startswith("GRAPHLIN_DATA_DIR=")]

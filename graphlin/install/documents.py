@@ -98,7 +98,9 @@ class YamlSyntax:
         last = container.members[-1]
         indent = " " * (last.start - _line_start(text, last.start))
         at = _line_end(text, last.end)
-        return text[:at] + "".join(_newline(text) + indent + line for line in block.splitlines()) + text[at:]
+        # Removing these lines leaves the break before them, so that must be the one that ended the line.
+        newline = "\n" if text.startswith("\n", at) else _newline(text)
+        return text[:at] + "".join(newline + indent + line for line in block.splitlines()) + text[at:]
 
     def remove(self, text: str, path: KeyPath) -> str:
         container = self.container(text, path[:-1])

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from graphlin.core.hosts.launch import NAME, KeyPath, is_own_server, own_hooks
-from graphlin.core.hosts.targets import HookEntries, NameEntry, ServerEntry, SettingsEntry
+from graphlin.core.hosts.targets import FormerServerEntry, HookEntries, NameEntry, ServerEntry, SettingsEntry
 from graphlin.install.documents import PARSE_ERRORS, Syntax, TomlSyntax
 
 _HAS_COMMENTS = "#"
@@ -124,6 +124,8 @@ def add_entry(editor: SettingsEditor, entry: SettingsEntry) -> None:
     match entry:
         case HookEntries():
             _add_hooks(editor, entry)
+        case FormerServerEntry():
+            _remove_command(editor, entry)
         case ServerEntry():
             _add_server(editor, entry)
         case NameEntry() if not _places(editor, entry):
@@ -165,9 +167,25 @@ def _add_server(editor: SettingsEditor, server: ServerEntry) -> None:
     if present is None:
         editor.add(path, dict(server.definition))
     elif is_own_server(present):
-        before = present["env"] if isinstance(present.get("env"), dict) else {}
-        env = {key: value for key, value in before.items() if key != "GRAPHLIN_DATA_DIR"}
-        wanted = present | dict(server.definition) | {"env": env | server.definition.get("env", {})}
-        if wanted != present | {"env": before}:
+        wanted = _updated_server(present, dict(server.definition))
+        if _pruned(wanted) != _pruned(present):
             editor.remove(path)
             editor.add(path, {key: value for key, value in wanted.items() if value != {}})
+
+
+def _remove_command(editor: SettingsEditor, server: ServerEntry) -> None:
+    """Take Graphlin's own keys out of its MCP server's entry. What the user has added there still applies."""
+    for path in _places(editor, server):
+        for keys in (("env", "GRAPHLIN_DATA_DIR"), ("args",), ("command",)):
+            if value_at(editor.data, (*path, *keys)) is not None:
+                editor.remove((*path, *keys))
+
+
+def _updated_server(present: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
+    """Complete an entry for the MCP server. Its command and data folder are Graphlin's to set, and the rest stays."""
+    theirs = present["env"] if isinstance(present.get("env"), dict) else {}
+    env = ours.get("env", {}) | {key: value for key, value in theirs.items() if key != "GRAPHLIN_DATA_DIR"}
+    wanted = ours | present | {"command": ours["command"], "env": env}
+    if isinstance(names := present.get("env_vars"), list):
+        wanted["env_vars"] = names + [name for name in ours.get("env_vars", ()) if name not in names]
+    return wanted

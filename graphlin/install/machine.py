@@ -43,9 +43,14 @@ class LocalMachine(Machine):
         return str(Path(os.environ.get(variable) or Path.home() / usual).expanduser().absolute())
 
     def setting(self, file: str, format: FileFormat, *keys: str) -> Any:
-        with suppress(UserError, *PARSE_ERRORS):
-            return value_at(SYNTAXES[format].load((read_text(Path(file)) or "").removeprefix(BOM)), keys)
+        with suppress(*PARSE_ERRORS):
+            return value_at(SYNTAXES[format].load(self.text(file)), keys)
         return None
+
+    def text(self, file: str) -> str:
+        with suppress(UserError):
+            return (read_text(Path(file)) or "").removeprefix(BOM)
+        return ""
 
     def exists(self, path: str) -> bool:
         return os.path.exists(path)

@@ -57,7 +57,7 @@ class InstallPlan:
             path = Path(target.path)
             is_new = self._text(path) is None
             if isinstance(target, OwnFile):
-                self._set(path, file_text(target.path, target.content), "Graphlin's own file")
+                self._set(path, file_text(target.path, target.content), str(target))
             else:
                 self._edit(target, add_entry)
             if is_new:
@@ -67,7 +67,7 @@ class InstallPlan:
     def uninstall(self, targets: Iterable[InstallTarget]) -> None:
         for target in targets:
             if isinstance(target, OwnFile):
-                self._set(Path(target.path), None, "Graphlin's own file")
+                self._set(Path(target.path), None, str(target))
             else:
                 self._edit(target, remove_entry)
             self._exclude(Path(target.path), adding=False)
@@ -183,8 +183,8 @@ def plan_uninstall(project: Project, host: Host, scope: InstallScope | None) -> 
 def _without_server(targets: list[InstallTarget]) -> list[InstallTarget]:
     kept: list[InstallTarget] = []
     for target in targets:
-        if not isinstance(target, SettingsFile):
-            kept.append(target)
+        if isinstance(target, OwnFile):
+            kept += [] if target.is_for_server else [target]
         elif entries := tuple(entry for entry in target.entries if not isinstance(entry, ServerEntry)):
             kept.append(evolve(target, entries=entries))
     return kept

@@ -143,6 +143,33 @@ def test_kiro_documented_payloads(names):
     ) == [("read", ("a.py", "b.py"), "succeeded"), ("shell", (), "failed"), ("edit", ("c.py",), "unresolved")]
 
 
+@pytest.mark.parametrize("sends_input", [(), ("PreToolUse",), ("PreToolUse", "PostToolUse")])
+@pytest.mark.parametrize(
+    ("name", "reply", "expected"),
+    [
+        ("fs_write", "Created the my app/a.py file.", ("edit", ("my app/a.py",), "succeeded")),
+        ("fs_append", "Appended the text to the /p/my app/a.py file.\n", ("edit", ("my app/a.py",), "succeeded")),
+        ("str_replace", "Replaced text in my app/a.py (2 occurrences)", ("edit", ("my app/a.py",), "succeeded")),
+        ("execute_bash", "Output:\nExit Code: 0\n\nExit Code: 2", ("shell", (), "failed")),
+        ("execute_bash", "Output:\nError: none\n\nExit Code: 0", ("shell", (), "succeeded")),
+    ],
+)
+def test_kiros_ide_answers_in_plain_text_and_may_leave_out_the_input(sends_input, name, reply, expected):
+    given = {"command": "make"} if name == "execute_bash" else {"path": "my app/a.py"}
+    before, after = (
+        tool(event, name, given if event in sends_input else {}) for event in ("PreToolUse", "PostToolUse")
+    )
+    assert calls("kiro", before, after | {"tool_response": reply}, {"hook_event_name": "Stop"}) == [expected]
+
+
+def test_an_edit_in_kiros_ide_succeeds_only_if_its_text_says_so():
+    replies = ["Caught an error while replacing string", "Something new", "Replaced text in a", "Replaced text in b"]
+    ends = [tool("PostToolUse", "str_replace", {}, tool_response=reply) for reply in replies]
+    start = tool("PreToolUse", "str_replace", {})
+    outcomes = [outcome for _, _, outcome in calls("kiro", start, ends[0], start, *ends[1:])]
+    assert outcomes == ["failed", "unresolved", "succeeded", "succeeded"]
+
+
 @pytest.mark.parametrize(
     ("command", "category", "paths"),
     [

@@ -176,10 +176,12 @@ def test_the_gate_judges_the_worktree_that_the_stop_names(main):
     daemon = started_daemon(other)
     wait_for(lambda: calls_of(daemon))
 
-    def gate(hook_runs_in, cwd):
-        stop = {"hook_event_name": "Stop", "session_id": "first", "cwd": str(cwd.root)}
+    def gate(hook_runs_in, cwd, session="first"):
+        stop = {"hook_event_name": "Stop", "session_id": session, "cwd": str(cwd.root)}
         return hook_runs_in.run("gate", "claude", input=json.dumps(stop)).stdout
 
+    # It stops in the main checkout, and is held to its edit in the other worktree all the same.
+    assert json.loads(gate(main, cwd=main))["reason"].startswith(f"In {other.root}: ")
     main.run("stop")
-    assert gate(other, cwd=main) == ""
+    assert gate(other, cwd=main, session="second") == ""
     assert json.loads(gate(main, cwd=other))["decision"] == "block"

@@ -19,7 +19,8 @@ def test_an_agent_that_breaks_a_rule_is_sent_back_mends_it_and_stops(shop, kind)
     if kind is Codex:
         host.trust_hooks()
     shop.start()
-    with host.session() as agent:
+    # Hermes is often started at home, and names the files that it has edited.
+    with host.session(cwd=host.home if kind is Hermes else None) as agent:
         break_the_rule(shop, agent)
         assert "domain/tax.py:1: domain/tax.py depends on api/view.py" in agent.say()
         agent.edit(str(shop.root / "domain/tax.py"), UPWARD.strip(), "RATE = 2")

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import tomllib
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import InstallScope
+from graphlin.install.doctor import diagnose
 from graphlin.install.documents import JsonSyntax, YamlSyntax
 from graphlin.install.editor import SettingsEditor
 from graphlin.install.plan import plan_install, plan_uninstall
@@ -50,6 +53,7 @@ YAML_FILES = [
     "mcp_servers:\n    other:\n        note: |\n            text\n\nz: 1\n",
     "plugins: {enabled: [other]}\r\nmcp_servers: {}\r\n",
     "plugins:\n  enabled: []\nmcp_servers:\nz: 1\n",
+    "# mine\r\nplugins:\n  enabled:\n  - other\nz: 1\n",
     "plugins: ~\nmcp_servers:  # none\n",
 ]
 JSON_PLACES = [
@@ -118,7 +122,7 @@ def test_existing_settings_are_kept_and_come_back_byte_for_byte(project, machine
     installed = file.read_bytes().decode()
     assert "bin/graphlin" in installed
     assert all(word in installed for word in ("mine", "other", "notify") if word in text)
-    assert "\r\n" not in text or installed.replace("\r\n", "").count("\n") == text.replace("\r\n", "").count("\n")
+    assert text.count("\n") != text.count("\r\n") or "\n" not in text or "\n" not in installed.replace("\r\n", "")
     assert b"their-private-value" not in project.stored_bytes()
     assert not install(project, host)
     uninstall(project, host)
@@ -157,6 +161,51 @@ def test_entries_of_an_installation_that_moved_are_reported_and_replaced(project
     server = tomllib.loads(toml.read_text())["mcp_servers"]["graphlin"]
     assert (server["command"], server["env"]["MINE"]) == (f"{folder}/graphlin", "kept")
     assert json.loads(hooks.read_text()) == json.loads(fresh)
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "entry"),
+    [
+        ("codex", ".codex/config.toml", '[mcp_servers.graphlin]\ncommand = "/bin/graphlin"\nargs = ["mcp"]\n'),
+        ("gemini", ".gemini/settings.json", '{"mcpServers": {"graphlin": {"command": "/graphlin", "args": ["mcp"]}}}'),
+        ("hermes", ".hermes/config.yaml", "mcp_servers:\n  graphlin: {command: /bin/graphlin, args: [mcp]}\n"),
+    ],
+)
+def test_an_older_server_entry_is_noticed_and_given_the_variables_by_name(
+    project, machine, monkeypatch, host, path, entry
+):
+    def remedies():
+        return [found.remedy for found in diagnose(project.located) if found.check == "version"]
+
+    monkeypatch.setenv("TYPESAFE_API_KEY", "their-private-value")
+    plan_install(project.located, HOSTS[host], None, with_server=False, with_gate=True).apply()
+    assert not remedies()
+    save(machine / "home" / path, entry)
+    assert remedies() == [f"run `graphlin install {host} --scope user{' --gate' * (host != 'gemini')}`"]
+    written = {change.path.name: change.after for change in install(project, host)}
+    assert not remedies()
+    assert "TYPESAFE_API_KEY" in str(written)
+    assert "their-private-value" not in str(written)
+    assert "mcpServers" not in written.get("settings.json", "")  # Gemini would save the values there.
+
+
+def test_the_users_own_variables_and_timeout_stay(project, machine):
+    theirs = "{command: /bin/graphlin, args: [mcp], timeout: 5, env: {DISPLAY: ':7'}}"
+    config = save(machine / "home/.hermes/config.yaml", f"mcp_servers:\n  graphlin: {theirs}\n")
+    install(project, "hermes")
+    server = yaml.safe_load(config.read_text())["mcp_servers"]["graphlin"]
+    assert (server["timeout"], server["env"]["DISPLAY"], server["env"]["BROWSER"]) == (5, ":7", "${BROWSER}")
+    theirs = {"mcpServers": {"graphlin": {"command": "/bin/graphlin", "args": ["mcp"], "trust": True}}}
+    settings = save(machine / "home/.gemini/settings.json", json.dumps(theirs))
+    install(project, "gemini")
+    assert json.loads(settings.read_text())["mcpServers"] == {"graphlin": {"trust": True}}
+
+
+def test_hermes_is_connected_in_its_active_profile(project, machine):
+    save(machine / "home/.hermes/active_profile", "coder\n")
+    assert all(
+        change.path.is_relative_to(machine / "home/.hermes/profiles/coder") for change in install(project, "hermes")
+    )
 
 
 def test_a_server_that_the_user_named_graphlin_is_theirs(project, machine):
@@ -270,10 +319,10 @@ WRITERS = [
 
 
 @settings(deadline=None)
-@given(DOCUMENTS, st.sampled_from(WRITERS))
-def test_adding_then_removing_gives_back_any_document(data, writer):
-    syntax, write = writer
-    editor = SettingsEditor(syntax, text := write(data), {})
+@given(DOCUMENTS, st.sampled_from(WRITERS), st.lists(st.sampled_from(["\n", "\r\n"]), min_size=1, max_size=3))
+def test_adding_then_removing_gives_back_any_document(data, writer, line_ends):
+    (syntax, write), ends = writer, cycle(line_ends)
+    editor = SettingsEditor(syntax, text := re.sub("\n", lambda _: next(ends), write(data)), {})
     editor.add(("table", "list", -1), {"ours": ["é"]})
     items = syntax.load(editor.text)["table"]["list"]
     assert items[-1] == {"ours": ["é"]}

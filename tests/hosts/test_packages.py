@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.support.agents import Claude, Codex, Gemini, Hermes
+from tests.support.daemon import wait_for
 
 
 @pytest.fixture
@@ -44,6 +45,10 @@ def install_in_hermes(hermes, packages):
 )
 def test_a_package_gives_the_hook_the_skills_and_the_mcp_server(project, packages, kind, install):
     install(host := kind(project), packages)
+    browser = project.root.with_name("browser")
+    browser.write_text('#!/bin/sh\nenv > "$0.env"\n')
+    browser.chmod(0o755)
+    host.env |= (variables := {"BROWSER": str(browser), "DISPLAY": ":7", "TYPESAFE_API_KEY": "made-up"})
     daemon = project.start()
     with host.session() as agent:
         if kind is Hermes:  # Its payloads do not tell where its tools have moved to.
@@ -52,6 +57,11 @@ def test_a_package_gives_the_hook_the_skills_and_the_mcp_server(project, package
         skills = agent.use("skill_view", name="graphlin:explain-flow") if kind is Hermes else json.dumps(agent.request)
         assert ("ordered flow" if kind is Hermes else "explain-flow") in skills
         assert "lib/app.py:1" in agent.mcp("find", text="main")
+        assert variables.items() <= agent.server_environment().items()
+        if kind is not Codex:  # Headless, it refuses a tool that is not read-only.
+            assert "map is open" in agent.mcp("control", action="open")
+            seen = wait_for(lambda: browser.with_suffix(".env").exists() and browser.with_suffix(".env").read_text())
+            assert "TYPESAFE_BASE_URL" not in seen
         assert agent.say() is None
     [call] = [call for call in daemon.get("/api/activity")["calls"] if call["category"] == "read"]
     assert (call["host"], call["paths"], call["outcome"]) == (host.name, ["lib/app.py"], "succeeded")

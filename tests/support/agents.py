@@ -19,6 +19,8 @@ import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 from tests.support.model_server import ModelServer, Say, Use
 
 HOSTS_DIR = Path(__file__).parents[2] / ".hosts"
@@ -111,6 +113,11 @@ class Session:
 
     def mcp(self, tool, **arguments):
         return self._use(self.host.mcp(tool, arguments))
+
+    def server_environment(self):
+        """The environment that the host has given to Graphlin's MCP server."""
+        processes = psutil.Process(self._process.pid).children(recursive=True)
+        return [process for process in processes if process.cmdline()[-1:] == ["mcp"]][-1].environ()
 
     def say(self, text="Done."):
         self.model.answers.put(Say(text))

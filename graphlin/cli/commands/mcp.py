@@ -1,11 +1,13 @@
 """The `mcp` command, which serves the map to a coding agent as MCP tools, over standard input and output."""
 
+import os
 from argparse import Namespace
 
 from graphlin.cli.commands import command, flag, option
+from graphlin.core.hosts.variables import unset_variables
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.server import serve
-from graphlin.worktree.project import Project
+from graphlin.worktree.project import Project, locate
 
 _IDLE_EXIT_S = 1_800
 
@@ -25,4 +27,7 @@ def mcp(project: Project, args: Namespace) -> None:
 
     The first tool call starts the project's daemon if it is not running. A daemon started so exits when it is unused.
     """
+    for name in unset_variables(os.environ):
+        del os.environ[name]
+    project = locate(str(project.root))  # One of those may have named the data folder.
     serve(AgentConnection(project, args.idle_exit, has_project=not args.no_project))

@@ -65,6 +65,8 @@ class CallSeen:
     """Whether the outcome was guessed from a reply's text, in which case one that the host states replaces it."""
     stamp: str | None = None
     """The host's time of the event. It tells a repeated call from a repeated delivery."""
+    has_input: bool = True
+    """Whether the host sent the tool's input. An end without it belongs to the oldest unfinished call of its tool."""
 
 
 @frozen

@@ -175,7 +175,8 @@ class ActivityLog:
             # A command may change directory, and only its start says where it began.
             call = evolve(call, paths=event.paths)
         elif _replaces(event, call.outcome):
-            call = evolve(call, outcome=event.outcome, ended_at=self._now)
+            paths = call.paths if event.has_input else call.paths or event.paths
+            call = evolve(call, outcome=event.outcome, ended_at=self._now, paths=paths)
         else:
             return
         if _may_write(call) and (not starts or call.ended_at is None):

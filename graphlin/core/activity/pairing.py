@@ -13,6 +13,8 @@ _DUPLICATE_SECONDS = 1.0  # Two installations of the hook deliver the same event
 @frozen
 class _LatestCall:
     id: CallId
+    tool: str
+    paths: tuple[str, ...]
     started: bool
     ended_at: float | None
 
@@ -31,18 +33,32 @@ class CallPairing:
         if event.stamp in self._stamps:
             return self._stamps[event.stamp]
         key, starts = event.actor.agent + event.key, event.outcome is CallOutcome.PENDING
+        if not event.has_input and not starts:
+            key = self._oldest_unfinished(event) or key + "".join(event.paths)
         latest = self._latest.pop(key, None)
-        if latest is None or not _continues(latest, starts, now):
+        if latest and _continues(latest, starts, now):
+            id, started = latest.id, latest.started or starts
+            ended_at = latest.ended_at if starts else now
+        else:
             # Not derived from the input, which an id would let one guess.
             self._count += 1
-            latest = _LatestCall(CallId(opaque_id(event.actor.agent, repr(now), str(self._count))), False, None)
-        self._latest[key] = _LatestCall(latest.id, latest.started or starts, latest.ended_at if starts else now)
+            id, started = CallId(opaque_id(event.actor.agent, repr(now), str(self._count))), starts
+            ended_at = None if starts else now
+        self._latest[key] = _LatestCall(id, event.tool, event.paths, started, ended_at)
         if event.stamp:
-            self._stamps[event.stamp] = latest.id
+            self._stamps[event.stamp] = id
         for table in (self._latest, self._stamps):
             if len(table) > _REMEMBERED:
                 del table[next(iter(table))]
-        return latest.id
+        return id
+
+    def _oldest_unfinished(self, event: CallSeen) -> str | None:
+        """Find the call that an end with no input belongs to. If both name files, they must be the same."""
+        for key, latest in self._latest.items():
+            is_alike = latest.tool == event.tool and (latest.paths == event.paths or not (latest.paths and event.paths))
+            if is_alike and latest.ended_at is None and key.startswith(event.actor.agent):
+                return key
+        return None
 
     def end_turn(self, agent: AgentId) -> None:
         """Forget an agent's unfinished calls, so that they are not paired with an end in a later turn."""

@@ -9,14 +9,13 @@ from typing import Any
 from graphlin.core.activity.events import Event
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, patch_use, tool_use
 from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
-from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
+from graphlin.core.hosts.launch import MANIFEST, NAME, TOOL_TIMEOUT_S, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
+from graphlin.core.hosts.variables import PASSED_ON
 from graphlin.model.activity import CallOutcome, Category
 
 _GATE = StopGate("Stop")
 _LONGEST_TIMEOUT_S = 3  # Codex warns of a longer one on SessionEnd and Interrupt.
-# Codex gives an MCP server only the variables that it names.
-_PASSED_ON = ["GRAPHLIN_DATA_DIR", "XDG_STATE_HOME", "TYPESAFE_API_KEY", "TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL"]
 _REVIEW = "start `codex` and trust Graphlin's hooks when it asks, or with /hooks"
 _NO_ACTIVITY = frozenset({"PermissionRequest", "PreCompact", "PostCompact"})
 _TOOLS: ToolTable = {"Bash": (Category.SHELL, "command"), "view_image": (Category.READ, "path")}
@@ -70,7 +69,7 @@ def _hooks(launch: Launch) -> dict[str, list[Any]]:
 
 
 def _server(launch: Launch) -> dict[str, Any]:
-    return {**launch.server(), "env_vars": _PASSED_ON}
+    return {**launch.server(), "env_vars": list(PASSED_ON), "tool_timeout_sec": TOOL_TIMEOUT_S}
 
 
 def _folder(scope: InstallScope, machine: Machine) -> str:

@@ -54,6 +54,9 @@ class Machine(Protocol):
     def setting(self, file: str, format: FileFormat, *keys: str) -> Any:
         """One value of a settings file, or None if it is absent or the file is damaged."""
 
+    def text(self, file: str) -> str:
+        """The text of a file, which is empty if it is absent or cannot be read."""
+
     def exists(self, path: str) -> bool: ...
 
     def real_path(self, path: str) -> str: ...
@@ -71,6 +74,8 @@ class StopGate:
     event: str
     is_repeat: Callable[[JsonFields], object] = lambda stop: stop["stop_hook_active"].value
     refusal: Callable[[str], object] = lambda reason: {"decision": "block", "reason": reason}
+    places: Callable[[JsonFields], list[JsonFields]] = lambda stop: []
+    """Gives the paths at which the event says that the agent has worked, besides its `cwd`."""
 
 
 @frozen

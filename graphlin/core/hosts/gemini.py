@@ -14,11 +14,21 @@ from graphlin.core.activity.events import (
 )
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use
 from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
-from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
-from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
+from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, is_own_server
+from graphlin.core.hosts.targets import (
+    FileFormat,
+    FormerServerEntry,
+    HookEntries,
+    InstallTarget,
+    OwnFile,
+    ServerEntry,
+    SettingsFile,
+)
+from graphlin.core.hosts.variables import REFERENCES
 from graphlin.model.activity import CallOutcome, Category
 
 _GATE = StopGate("AfterAgent")
+_SERVER_EXTENSION = f"{NAME}-mcp"
 _NO_ACTIVITY = frozenset({"PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification"})
 _TOOLS: ToolTable = {
     "read_file": (Category.READ, "file_path"),
@@ -78,8 +88,26 @@ def _folder(scope: InstallScope, machine: Machine) -> str:
 
 
 def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
-    entries = (HookEntries(_hooks(launch)), ServerEntry(("mcpServers",), launch.server()))
-    return [SettingsFile(f"{_folder(scope, machine)}/settings.json", FileFormat.JSON_WITH_COMMENTS, entries)]
+    """List the files to write. The user's MCP server goes into an extension, where it can name its variables safely.
+
+    In the settings it cannot: `gemini mcp add` saves them with each `${NAME}` replaced by its value, the key's too.
+    """
+    folder, format = _folder(scope, machine), FileFormat.JSON_WITH_COMMENTS
+    settings, manifest = f"{folder}/settings.json", f"{folder}/extensions/{_SERVER_EXTENSION}/gemini-extension.json"
+    hooks, present = HookEntries(_hooks(launch)), JsonFields(machine.setting(settings, format))
+    server = present["mcpServers"][NAME]
+    is_name_taken = server.text("command") and not is_own_server(server.value)
+    is_barred = is_name_taken or present["security"].each("allowedExtensions")
+    if scope is InstallScope.PROJECT or (is_barred and not machine.exists(manifest)):
+        return [SettingsFile(settings, format, (hooks, ServerEntry(("mcpServers",), launch.server())))]
+    return [
+        SettingsFile(settings, format, (hooks, FormerServerEntry(("mcpServers",), launch.server()))),
+        OwnFile(manifest, _manifest(launch) | {"name": _SERVER_EXTENSION}, is_for_server=True),
+    ]
+
+
+def _manifest(launch: Launch) -> dict[str, object]:
+    return {**MANIFEST, "mcpServers": {NAME: launch.server(**REFERENCES)}}
 
 
 def _extension(launch: Launch, machine: Machine) -> dict[str, object]:
@@ -88,7 +116,7 @@ def _extension(launch: Launch, machine: Machine) -> dict[str, object]:
         for skill in machine.skills()
     }
     return {
-        "gemini-extension.json": {**MANIFEST, "mcpServers": {NAME: launch.server()}},
+        "gemini-extension.json": _manifest(launch),
         "hooks/hooks.json": {"hooks": _hooks(launch)},
         **commands,
     }

@@ -4,6 +4,7 @@ A subagent runs as a session of its own, which its parent's events name.
 """
 
 import json
+import posixpath
 from contextlib import suppress
 
 from attrs import evolve
@@ -11,11 +12,16 @@ from attrs import evolve
 from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, patch_use, tool_use
 from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
-from graphlin.core.hosts.launch import MANIFEST, NAME, Launch
+from graphlin.core.hosts.launch import MANIFEST, NAME, TOOL_TIMEOUT_S, Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget, NameEntry, OwnFile, ServerEntry, SettingsFile
+from graphlin.core.hosts.variables import REFERENCES
 from graphlin.model.activity import CallOutcome, Category
 
-_GATE = StopGate("pre_verify", is_repeat=lambda stop: stop["extra"]["attempt"].value)
+_GATE = StopGate(
+    "pre_verify",
+    is_repeat=lambda stop: stop["extra"]["attempt"].value,
+    places=lambda stop: stop["extra"].each("places"),
+)
 _USAGE = "mkdir -p ~/.hermes/plugins && cp -R {0}/hermes/graphlin ~/.hermes/plugins && graphlin install hermes"
 _NO_ACTIVITY = frozenset({"post_llm_call", "pre_verify", "pre_api_request", "post_api_request"})
 _TOOLS: ToolTable = {
@@ -86,12 +92,17 @@ def _plugin(launch: Launch, machine: Machine) -> dict[str, object]:
 
 
 def _folder(machine: Machine) -> str:
-    return machine.home("HERMES_HOME", ".hermes")
+    """Find the folder of the profile that Hermes would run with, which `hermes profile use` may have chosen."""
+    home = machine.home("HERMES_HOME", ".hermes")
+    is_profile = posixpath.dirname(home).endswith("/profiles")
+    chosen = "" if is_profile else machine.text(f"{home}/active_profile").strip()
+    return home if chosen in ("", "default") else f"{home}/profiles/{chosen}"
 
 
 def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[InstallTarget]:
     folder = _folder(machine)
-    entries = (NameEntry(("plugins", "enabled")), ServerEntry(("mcp_servers",), launch.server()))
+    server = {**launch.server(**REFERENCES), "timeout": TOOL_TIMEOUT_S}
+    entries = (NameEntry(("plugins", "enabled")), ServerEntry(("mcp_servers",), server))
     return [
         *(OwnFile(f"{folder}/plugins/{NAME}/{name}", content) for name, content in _plugin(launch, machine).items()),
         SettingsFile(f"{folder}/config.yaml", FileFormat.YAML, entries),

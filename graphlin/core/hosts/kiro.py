@@ -1,8 +1,14 @@
 """Tells Graphlin how to read Kiro's hook events and install itself there, going by Kiro's documentation.
 
-Kiro's tool calls have no id, and its events may have no session.
+Kiro's tool calls have no id, and its events may have no session. Its CLI reports how a call ended as JSON.
+Its IDE gives only the text that the model reads, and may leave out the call's input.
 """
 
+import re
+
+from attrs import evolve
+
+from graphlin.core.activity.events import Event
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, tool_use
 from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_TIMEOUT_S, NAME, Launch
@@ -14,17 +20,50 @@ _VERSION_2_HOOKS = ("agentSpawn", "userPromptSubmit", "preToolUse", "postToolUse
 _READS = frozenset({"fs_read", "read"})
 _TOOLS: ToolTable = {
     **dict.fromkeys(("fs_write", "write", "fs_append", "str_replace"), (Category.EDIT, "path")),
-    **dict.fromkeys(("execute_bash", "execute_cmd", "shell"), (Category.SHELL, "command")),
-    **dict.fromkeys(("grep", "glob"), (Category.SEARCH, "path")),
+    **dict.fromkeys(("execute_bash", "execute_cmd", "execute_pwsh", "shell"), (Category.SHELL, "command")),
+    **dict.fromkeys(("grep", "glob", "grep_search", "file_search", "list_directory"), (Category.SEARCH, "path")),
     "read_file": (Category.READ, "path"),
+    "delete_file": (Category.EDIT, "targetFile"),
 }
+_WRITTEN = re.compile(
+    r"(?:Created the|Appended the text to the) (.{1,4096}) file\."
+    r"|Replaced text in (.{1,4096}?)(?: \(\d+ occurrences?\))?"
+)
+_ERROR = re.compile(r"Caught (?:an )?error |Error[: ]|Failed to ")
+_EXIT_CODE = re.compile(r"(?:^|\n)Exit Code: (-?[0-9]+)\Z")
 
 
 def _use(fields: JsonFields) -> ToolUse:
     tool, arguments = fields.text("tool_name"), fields["tool_input"]
     if tool in _READS:
         return ToolUse(Category.READ, tuple(item.text("path") for item in [arguments, *arguments.each("operations")]))
-    return tool_use(_TOOLS, tool, arguments, arguments.text("working_dir"))
+    return tool_use(_TOOLS, tool, arguments, arguments.text("working_dir") or arguments.text("cwd"))
+
+
+def _call(payload: HookPayload, use: ToolUse, outcome: CallOutcome) -> list[Event]:
+    call = payload.call(payload.fields, use, outcome)
+    return [evolve(call, has_input=bool(payload.fields["tool_input"].value))]
+
+
+def _ended(payload: HookPayload) -> list[Event]:
+    use, response = _use(payload.fields), payload.fields["tool_response"]
+    if not isinstance(response.value, str):
+        return _call(payload, use, _outcome(response))
+    reply = response.value.strip()
+    if use.category is Category.EDIT and not any(use.paths) and (written := _WRITTEN.fullmatch(reply)):
+        use = ToolUse(Category.EDIT, (written[1] or written[2],))
+    return _call(payload, use, _outcome_in_text(use, reply))
+
+
+def _outcome_in_text(use: ToolUse, reply: str) -> CallOutcome:
+    if code := _EXIT_CODE.search(reply[-40:]):
+        return CallOutcome.FAILED if int(code[1]) else CallOutcome.SUCCEEDED
+    if _ERROR.match(reply):
+        return CallOutcome.FAILED
+    is_done = (
+        _WRITTEN.fullmatch(reply) if use.category is Category.EDIT else reply and use.category is not Category.SHELL
+    )
+    return CallOutcome.SUCCEEDED if is_done else CallOutcome.UNRESOLVED
 
 
 def _outcome(response: JsonFields) -> CallOutcome:
@@ -38,8 +77,8 @@ _HOOKS: HookTable = {
     "agentspawn": HookPayload.agent_started,
     "sessionstart": HookPayload.agent_started,
     "userpromptsubmit": HookPayload.turn_started,
-    "pretooluse": lambda sent: [sent.call(sent.fields, _use(sent.fields), CallOutcome.PENDING)],
-    "posttooluse": lambda sent: [sent.call(sent.fields, _use(sent.fields), _outcome(sent.fields["tool_response"]))],
+    "pretooluse": lambda sent: _call(sent, _use(sent.fields), CallOutcome.PENDING),
+    "posttooluse": _ended,
     "stop": HookPayload.turn_ended,
 }
 

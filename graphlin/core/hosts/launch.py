@@ -17,6 +17,8 @@ MANIFEST = {
 }
 HOOK_NAME = "graphlin-hook"
 HOOK_TIMEOUT_S = 5
+TOOL_TIMEOUT_S = 600
+"""How long a host should wait for an MCP tool, since the first call waits for the whole first scan."""
 GATE_TIMEOUT_S = 60
 GATE_ANSWERS_WITHIN_S = 45
 
@@ -60,10 +62,10 @@ class Launch:
             hooks[stop].append({"hooks": [handler | gate]})
         return hooks
 
-    def server(self) -> dict[str, Any]:
+    def server(self, **variables: str) -> dict[str, Any]:
         """Build the entry for a host's settings that starts Graphlin's MCP server: its command, arguments and `env`."""
-        environment = {"env": {"GRAPHLIN_DATA_DIR": self.data_dir}} if self.data_dir else {}
-        return {"command": self.graphlin, "args": ["mcp"], **environment}
+        variables |= {"GRAPHLIN_DATA_DIR": self.data_dir} if self.data_dir else {}
+        return {"command": self.graphlin, "args": ["mcp"], **({"env": variables} if variables else {})}
 
     def _with_data_dir(self, *words: str) -> list[str]:
         return [*(["env", f"GRAPHLIN_DATA_DIR={self.data_dir}"] if self.data_dir else []), *words]

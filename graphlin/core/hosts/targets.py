@@ -38,6 +38,14 @@ class ServerEntry:
 
 
 @frozen
+class FormerServerEntry(ServerEntry):
+    """A place from which an install takes Graphlin's MCP server, since it now registers that elsewhere."""
+
+    def __str__(self) -> str:
+        return f"no longer the MCP server `{NAME}`"
+
+
+@frozen
 class NameEntry:
     """The entry that adds `graphlin` to a list in a settings file, such as that of the enabled plugins."""
 
@@ -65,6 +73,11 @@ class OwnFile:
 
     path: str
     content: object
+    is_for_server: bool = False
+    """Whether it belongs to the MCP server, so that an install without the server leaves it out."""
+
+    def __str__(self) -> str:
+        return f"the MCP server `{NAME}`" if self.is_for_server else "Graphlin's own file"
 
 
 InstallTarget = SettingsFile | OwnFile

@@ -32,6 +32,8 @@ class _GateParams:
     host: str
     session: str
     is_repeat: bool = False
+    only_if_edited: bool = False
+    """Whether to let the agent go unless it has edited a file here, since it stops in another worktree."""
 
 
 @routes.get("/graph")
@@ -92,6 +94,8 @@ async def task() -> Response:
 async def gate() -> Response:
     stop, running = await parameters(_GateParams), daemon()
     session = opaque_id(stop.host, stop.session)
+    if stop.only_if_edited and not running.gate.has_edited(running.hooks, session):
+        return reply({"reason": None})
     try:
         await running.refresher.settle()
     except UserError as error:

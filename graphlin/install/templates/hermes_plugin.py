@@ -44,10 +44,12 @@ def _forward(command: list[str], event: str, /, **fields: Any) -> None:
 
 
 def _ask_gate(command: list[str], /, session_id: str = "", attempt: int = 0, **fields: Any) -> Any:
-    stop = {"hook_event_name": "pre_verify", "session_id": session_id, "extra": {"attempt": attempt}}
     with suppress(OSError, ValueError, subprocess.SubprocessError):
-        content, folder = json.dumps(stop).encode(), _folders(None)[0]
-        done = subprocess.run(command, input=content, cwd=folder, capture_output=True, timeout=_GATE_TIMEOUT_S)
+        start, folder = _folders(session_id)
+        places = [str(folder / path) for path in (".", *fields.get("changed_paths", ()))]
+        extra = {"attempt": attempt, "places": places}
+        content = json.dumps({"hook_event_name": "pre_verify", "session_id": session_id, "extra": extra}).encode()
+        done = subprocess.run(command, input=content, cwd=start, capture_output=True, timeout=_GATE_TIMEOUT_S)
         return json.loads(done.stdout)
     return None
 
