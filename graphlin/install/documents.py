@@ -81,7 +81,7 @@ class YamlSyntax:
 
     def container(self, text: str, path: KeyPath) -> ContainerSpan:
         node: Any = yaml.compose(text, yaml.SafeLoader)
-        if node is None:
+        if not isinstance(node, yaml.CollectionNode):
             return ContainerSpan(len(text), len(text), (), has_brackets=False)
         for key in path:
             node = node.value[key] if isinstance(key, int) else {name.value: value for name, value in node.value}[key]

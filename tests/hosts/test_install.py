@@ -48,6 +48,7 @@ TOML_FILES = [
 YAML_FILES = [
     "",
     "# only a comment\n",
+    "---\n",
     "model: a  # mine",
     "plugins:\n    enabled:\n    - other  # mine\n    # later\n"
     "mcp_servers:\n    other:\n        note: |\n            text\n\nz: 1\n",
@@ -199,6 +200,15 @@ def test_the_users_own_variables_and_timeout_stay(project, machine):
     settings = save(machine / "home/.gemini/settings.json", json.dumps(theirs))
     install(project, "gemini")
     assert json.loads(settings.read_text())["mcpServers"] == {"graphlin": {"trust": True}}
+
+
+def test_doctor_notices_that_gemini_has_disabled_the_hook(project, machine):
+    install(project, "gemini")
+    saved = json.loads((file := machine / "home/.gemini/settings.json").read_text())
+    save(
+        file, json.dumps(saved | {"hooksConfig": {"disabled": [saved["hooks"]["AfterTool"][0]["hooks"][0]["command"]]}})
+    )
+    assert [found.level for found in diagnose(project.located) if found.check == "trust"] == ["problem"]
 
 
 def test_hermes_is_connected_in_its_active_profile(project, machine):
