@@ -21,12 +21,15 @@ from graphlin.daemon.hooks import HookReceiver
 from graphlin.daemon.refresher import Refresher, explain
 from graphlin.daemon.siblings import SiblingReport, Siblings
 from graphlin.daemon.switches import spread_switches
+from graphlin.daemon.verifier import Verifier
 from graphlin.daemon.watching import ChangeWatcher
 from graphlin.model.errors import UserError
 from graphlin.model.wire import to_json
 from graphlin.workspace.memory import release_memory
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.usecases import Action, P, Question
 from graphlin.workspace.usecases.policy import POLICY
+from graphlin.workspace.usecases.tasks import TASK
 from graphlin.workspace.view import WorkspaceView
 from graphlin.workspace.workspace import Refreshed, Workspace
 from graphlin.workspace.writer import Commit
@@ -61,6 +64,7 @@ class Daemon:
         self.refresher = Refresher(self.workspace, self.publish_status, self._refreshed)
         self.watcher = ChangeWatcher(self.workspace, self.refresher, self.publish_status)
         self.consent = Consent(self.workspace, self.publish_status)
+        self.verifier = Verifier(self.workspace, self.publish_status)
         self.hooks.on_events = self.consent.observed
         self.demo: DemoCaption | None = None
         self.is_gone = False
@@ -93,6 +97,7 @@ class Daemon:
             stream_overflows=self.feed.overflows,
             classifier=self.consent.status(),
             demo=self.demo,
+            verifying=self.verifier.tasks,
         )
 
     def sibling_report(self) -> SiblingReport:
@@ -126,6 +131,11 @@ class Daemon:
             self.publish_status()
             if action.name == POLICY.name:
                 await trio.to_thread.run_sync(spread_switches, self.project)
+
+    async def act_on_task(self, params: TaskParams) -> bytes:
+        if handler := {"verify": self.verifier.verify, "cancel": self.verifier.cancel}.get(params.action):
+            return to_json(await handler(params))
+        return await self.act(TASK, params)
 
     async def warm(self) -> None:
         try:

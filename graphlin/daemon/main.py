@@ -102,6 +102,7 @@ async def _run(
         await nursery.start(partial(serve_http, make_app(daemon), config))
         jobs = await nursery.start(_keep_map_live, daemon, hook_socket)
         nursery.start_soon(daemon.siblings.keep_publishing)
+        nursery.start_soon(daemon.verifier.run)
         nursery.start_soon(trio.to_thread.run_sync, on_ready, Client(os.getpid(), port, project.state_dir / TOKEN_FILE))
         await _wait_while(daemon, lambda: holds_lock(project.state_dir, lock) and _is_wanted(daemon))
         if has_gone(project):
@@ -132,7 +133,7 @@ async def _keep_map_live(
 
 
 def _is_wanted(daemon: Daemon) -> bool:
-    is_busy = not daemon.is_idle or daemon.hooks.relay.waiting
+    is_busy = not daemon.is_idle or daemon.hooks.relay.waiting or daemon.verifier.tasks
     is_unused = daemon.idle_exit_s and not is_busy and daemon.unused_s > daemon.idle_exit_s
     return not is_unused and not has_gone(daemon.project)
 
@@ -142,7 +143,7 @@ async def _wait_while(daemon: Daemon, condition: Callable[[], object]) -> None:
     while not daemon.stopping.is_set() and condition():
         with trio.move_on_after(_TICK_S):
             await daemon.stopping.wait()
-        if daemon.feed.listeners:
+        if daemon.feed.listeners or daemon.verifier.tasks:
             daemon.used_at = trio.current_time()
 
 
@@ -164,9 +165,11 @@ async def _outlive_folder(daemon: Daemon, lock: BinaryIO) -> None:
 
 
 async def _close_stores(daemon: Daemon, patience_s: float) -> bool:
-    """Save the agents' activity and close the stores. Give False if a commit still holds them, for the exit to end."""
+    """End any check, save the agents' activity and close the stores. Give False if a commit still holds them."""
     with suppress(OSError):
         os.unlink(SOCKET_FILE)
+    with trio.move_on_after(_FAREWELL_S):
+        await daemon.verifier.stop()
     with trio.move_on_after(_FAREWELL_S):
         await trio.sleep(0.01)
         await daemon.hooks.save()

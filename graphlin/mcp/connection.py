@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
+from selectors import EVENT_READ, DefaultSelector
 from typing import NamedTuple
 
+import trio
 from attrs import evolve
 
 from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.daemon.access import act_in_daemon, ask_daemon, peek_daemon
-from graphlin.daemon.client import Client, DaemonGone
+from graphlin.daemon.client import Client, DaemonGone, read_reply
 from graphlin.daemon.launch import ensure_daemon
 from graphlin.model.errors import UserError
 from graphlin.model.wire import converter, from_json
@@ -19,6 +21,9 @@ from graphlin.workspace.usecases.tasks import AgentTaskParams
 from graphlin.worktree.identity import common_git_dir
 from graphlin.worktree.project import Project, repository_root
 from graphlin.worktree.worktrees import worktree_roots
+
+_WAIT_FOR_CHECKS_S = 25
+"""Hosts give up on a tool call after as little as 60 seconds."""
 
 
 class AgentConnection(NamedTuple):
@@ -48,8 +53,13 @@ class AgentConnection(NamedTuple):
 
     def act_on_task(self, params: AgentTaskParams) -> TaskOutcome:
         """Act on a task through the daemon's route for agents, which does not let them approve their own work."""
-        body = converter.unstructure(evolve(params, client=self.agent))
-        return from_json(self.daemon().request("/api/agent/task", body), TaskOutcome)
+        body = converter.unstructure(evolve(params, client=self.agent, wait_s=_WAIT_FOR_CHECKS_S))
+        with closing(self.daemon().send("/api/agent/task", body)) as connection, DefaultSelector() as reply:
+            reply.register(connection.sock, EVENT_READ)
+            while not reply.select(0.1):
+                # A cancelled call hangs up, and the daemon then stops the checks.
+                trio.from_thread.check_cancelled()
+            return from_json(read_reply(connection), TaskOutcome)
 
     def within(self, folder: str) -> "AgentConnection":
         """Give a connection for the git worktree that holds a folder, since a subagent may work in one of its own."""

@@ -5,7 +5,7 @@ import select
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,12 +20,14 @@ _POLL_S = 0.05
 
 class CommandResult(NamedTuple):
     status: int | None
-    """The exit status, or None if its time ran out."""
+    """The exit status, or None if it was stopped or its time ran out."""
     output: bytes
     """The last part of standard output and standard error, interleaved."""
 
 
-def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) -> CommandResult:
+def run_command(
+    root: Path, command: Sequence[str], limit_s: float = LIMIT_S, is_stopped: Callable[[], bool] = lambda: False
+) -> CommandResult:
     environment = {key: value for key, value in os.environ.items() if key != "TYPESAFE_API_KEY"} | {"PWD": str(root)}
     try:
         process = subprocess.Popen(
@@ -46,7 +48,7 @@ def run_command(root: Path, command: Sequence[str], limit_s: float = LIMIT_S) ->
         assert process.stdout
         try:
             # A server that the command left behind may hold the pipe open, so its end is not waited for.
-            while time.monotonic() < deadline:
+            while time.monotonic() < deadline and not is_stopped():
                 has_ended = process.poll() is not None
                 is_ready = select.select([process.stdout], [], [], 0 if has_ended else _POLL_S)[0]
                 piece = os.read(process.stdout.fileno(), _KEPT_BYTES) if is_ready else b""

@@ -5,6 +5,9 @@ import sys
 from contextlib import closing
 
 from graphlin.model.wire import to_json
+from graphlin.workspace.tasks.context import TaskContext
+from graphlin.workspace.tasks.params import TaskParams
+from graphlin.workspace.tasks.verifying import outcome_of, run_checks
 from graphlin.workspace.workspace import Workspace
 from tests.support.usecases import act, ask
 
@@ -25,6 +28,13 @@ def config(code="import domain.price"):
 class Bench:
     def __init__(self, project):
         self.project = project
+
+    def verify(self, id="T1"):
+        def run(workspace):
+            finished = run_checks(workspace.read(TaskContext), TaskParams("verify", id=id), lambda: False)
+            return outcome_of(workspace.read(TaskContext), id, finished)
+
+        return self._work(run)
 
     def act(self, action, **fields):
         return self._work(lambda workspace: act(workspace, "task", {"action": action, **fields}))

@@ -22,7 +22,7 @@ SECRET = "ghp_" + "aB3dE5gH7j" * 3 + "K9mN1p"
 def ready(bench):
     bench.open()
     bench.allow()
-    bench.act("verify", id="T1")
+    bench.verify()
     bench.act("submit", id="T1")
     return bench
 
@@ -50,16 +50,16 @@ def test_only_the_exact_command_that_was_approved_ever_runs(shop, bench):
     [shown] = bench.board()["checks"]
     shop.write({"graphlin.toml": config(LEAVES_A_TRACE)})
     with pytest.raises(UserError, match="Nobody has approved"):
-        bench.act("verify", id="T1")
+        bench.verify()
     with pytest.raises(UserError, match="not the one that was confirmed"):
         bench.act("allow", check="tests", digest=shown["digest"], confirmed=True)
     bench.allow()
     bench.act("revoke", check="tests")
     with pytest.raises(UserError, match="Nobody has approved"):
-        bench.act("verify", id="T1")
+        bench.verify()
     assert not (shop.root / "../ran").exists()
     bench.allow()
-    assert bench.act("verify", id="T1")["task"]["verified"]
+    assert bench.verify()["task"]["verified"]
     assert (shop.root / "../ran").exists()
 
 
@@ -87,14 +87,14 @@ def test_any_edit_voids_a_pass(shop, ready, change):
     assert (ready.task()["stage"], ready.task()["checks"]) == ("patching", {"tests": "void"})
     with pytest.raises(UserError, match="not verified"):
         ready.act("approve", id="T1", confirmed=True)
-    assert ready.act("verify", id="T1")["task"]["verified"]
+    assert ready.verify()["task"]["verified"]
 
 
 def test_an_edit_off_the_map_voids_a_pass_but_a_commit_or_a_touch_does_not(shop, bench):
     shop.write({"graphlin.toml": 'exclude = ["api/**"]\n' + config()})
     bench.open()
     bench.allow()
-    bench.act("verify", id="T1")
+    bench.verify()
     shop.write({"notes.txt": "one\n"}).commit()
     assert bench.task()["verified"]
     shop.write({"api/view.py": ""})
@@ -112,7 +112,7 @@ def test_a_failure_shows_its_output_redacted_and_stores_none_of_it(shop, bench):
     shop.write({"graphlin.toml": config("import sys; sys.exit(open('notes.txt').read())"), "notes.txt": f"Oh {SECRET}"})
     bench.act("open", title=f"Use {SECRET}")
     bench.allow()
-    outcome = bench.act("verify", id="T1")
+    outcome = bench.verify()
     assert (outcome["task"]["checks"], outcome["ran"][0]["output"]) == ({"tests": "failed"}, ["Oh REDACTED"])
     assert SECRET.encode() not in shop.stored_bytes()
     assert b"Oh RED" not in shop.stored_bytes()

@@ -23,6 +23,7 @@ _ACTIONS = {
     "show": ("one task, with its journal and receipts", ("id",)),
     "open": ("start a task", ("title",)),
     "verify": ("run the approved checks, or the one named", ("id", "check")),
+    "cancel": ("stop a task's running checks", ("id",)),
     "submit": ("hand a verified task in for review", ("id",)),
     "approve": ("mark a task that is ready for review as converged", ("id",)),
     "reject": ("close a task, or send it back", ("id", "note")),
@@ -72,11 +73,11 @@ def task(project: Project, args: Namespace) -> int:
     request = TaskParams(
         args.action, id=args.id, title=args.title, check=args.check, note=args.note, roadmap_item=args.roadmap_item
     )
-    if args.action != "verify":
+    if args.action not in ("verify", "cancel"):
         outcome = act(project, TASK, evolve(request, confirmed=True))
         _print(args, outcome.task, task_lines(outcome.task) if outcome.task else ())
         return 0
-    # With no daemon this process would hold the lock, and a check that runs graphlin would wait for it for ever.
+    # The daemon runs checks. This process would hold the lock, and a check that runs graphlin would wait for ever.
     outcome = act_in_daemon(ensure_daemon(project, idle_exit_s=_IDLE_EXIT_S), TASK, request)
     _print(args, outcome, outcome_lines(outcome))
     checks = outcome.task.checks if outcome.task else {}

@@ -1,5 +1,6 @@
 """The answers of `scan` and `status`: the map in numbers, and what the daemon is doing."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from attrs import define, field, frozen
@@ -113,3 +114,5 @@ class DaemonStatus(MapSummary):
     stream_overflows: int
     classifier: ClassifierStatus | RunningClassifierStatus
     demo: DemoCaption | None
+    verifying: Sequence[str] = ()
+    """The ids of the tasks whose checks are running, or waiting for their turn."""

@@ -64,11 +64,22 @@ class CheckOutput:
 
 
 @frozen
+class PendingChecks:
+    """The checks of a task that had not ended when the caller's time to wait for them was up."""
+
+    task: str
+    checks: Sequence[str]
+    behind: str | None
+    """The task whose checks run first, if these have yet to begin."""
+
+
+@frozen
 class TaskOutcome(OmitsDefaults):
     """The reply to an action on an agent's task, such as editing files or running tests. Each fills some fields."""
 
     task: TaskSummary | None = None
     ran: Sequence[CheckOutput] | None = None
+    pending: PendingChecks | None = None
     receipt: PatchReceipt | None = None
     token: str | None = None
     changed: Sequence[str] | None = None

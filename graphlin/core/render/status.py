@@ -29,5 +29,7 @@ def trouble_lines(status: DaemonStatus) -> Iterator[str]:
         yield f"Polling for changes, since the system gives no notifications: {status.watch_problem}"
     if status.problem:
         yield f"Problem: {status.problem}"
+    if status.verifying:
+        yield f"Running the checks of {', '.join(status.verifying)}"
     if (classifier := status.classifier).state != "off":
         yield ". ".join(filter(None, (f"Classifier: {classifier.state}", classifier.message)))

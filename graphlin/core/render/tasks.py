@@ -37,6 +37,11 @@ def receipt_lines(receipt: PatchReceipt) -> Iterator[str]:
 
 
 def outcome_lines(outcome: TaskOutcome) -> Iterator[str]:
+    if pending := outcome.pending:
+        state = f"waiting for a run of {pending.behind} to end" if pending.behind else "still running"
+        yield f"The checks of {pending.task} ({', '.join(pending.checks)}) are {state}, so there is no result yet."
+        yield "Call verify again with the same arguments to go on waiting for this run, or cancel to stop it."
+        yield "Edit no file meanwhile: that would void the result."
     for run in outcome.ran or ():
         endings = {0: "passed", None: "ran out of time"}
         yield f"{run.check} {endings.get(run.status) or 'failed with status ' + str(run.status)}"

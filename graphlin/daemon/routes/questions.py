@@ -17,14 +17,15 @@ from graphlin.model.wire import to_json
 from graphlin.workspace.positions import Rearrangement, keep_positions, kept_positions
 from graphlin.workspace.tasks.context import storable
 from graphlin.workspace.tasks.gate import faults
+from graphlin.workspace.tasks.params import TaskParams
 from graphlin.workspace.usecases.export import GRAPH
 from graphlin.workspace.usecases.table import ACTIONS, QUESTIONS, VIEWER_QUESTIONS
-from graphlin.workspace.usecases.tasks import TASK, AgentTaskParams
+from graphlin.workspace.usecases.tasks import AgentTaskParams
 from graphlin.worktree.git import GIT_FAILED
 
 routes = Blueprint("questions", __name__, url_prefix="/api")
 
-_AGENT_ACTIONS = ("open", "read", "patch", "verify", "submit")
+_AGENT_ACTIONS = ("open", "read", "patch", "verify", "cancel", "submit")
 
 
 @frozen
@@ -54,6 +55,11 @@ async def ask(name: str) -> Response:
     if request.method == "POST":
         await daemon().refresher.settle()
     return reply(await daemon().ask(question, params))
+
+
+@routes.post("/act/task")
+async def act_on_task() -> Response:
+    return reply(await daemon().act_on_task(await parameters(TaskParams)))
 
 
 @routes.post("/act/<name>")
@@ -87,7 +93,7 @@ async def task() -> Response:
     if params.action not in _AGENT_ACTIONS:
         raise UserError(f"That is not for an agent to do; choose from {', '.join(_AGENT_ACTIONS)}")
     by = caller(daemon().hooks.log.snapshot(), storable(params.client))
-    return reply(await daemon().act(TASK, evolve(params, by=by)))
+    return reply(await daemon().act_on_task(evolve(params, by=by)))
 
 
 @routes.post("/gate")

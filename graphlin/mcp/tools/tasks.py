@@ -12,7 +12,7 @@ from graphlin.workspace.usecases.tasks import TASKS, AgentTaskParams, TasksParam
 
 _TASK = fields(
     "action",
-    action=one_of(("open", "read", "verify", "submit", "list")),
+    action=one_of(("open", "read", "verify", "cancel", "submit", "list")),
     id=TEXT,
     title=TEXT,
     paths=many(TEXT),
@@ -26,7 +26,7 @@ _TASK = fields(
 def task(connection: AgentConnection, arguments: Arguments) -> Iterator[str]:
     """Governed work, for when the user asks for it. open (title, paths) starts a task. read (id, paths) gives a token
     for `patch`: call it, then read those files. verify (id) has Graphlin run the project's checks; any later edit voids
-    a pass. submit (id) hands the task to the user for review. list shows tasks and checks.
+    a pass. cancel (id) stops them. submit (id) hands the task to the user for review. list shows tasks and checks.
     """
     if arguments["action"] == "list":
         return task_list_lines(connection.ask(TASKS, TasksParams(arguments.get("id", ""), closed=5)))

@@ -50,10 +50,9 @@ _ACTIONS: dict[str, Callable[[TaskContext, TaskParams], TaskOutcome]] = {
 
 
 def act_on_task(workspace: Workspace, request: TaskParams) -> TaskOutcome:
-    if request.action == "verify":
-        return verifying.verify(workspace.read(TaskContext), request)
+    """Perform any action but `verify` and `cancel`, which the daemon's `Verifier` takes."""
     if request.action not in _ACTIONS:
-        raise UserError(f"There is no such action; choose from verify, {', '.join(_ACTIONS)}")
+        raise UserError(f"There is no such action; choose from verify, cancel, {', '.join(_ACTIONS)}")
     with ONE_AT_A_TIME:
         if request.action == "patch":
             workspace.refresh()

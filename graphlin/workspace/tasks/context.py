@@ -36,7 +36,8 @@ class TaskContext:
         return parse_checks(self.config.checks)
 
     @cached_property
-    def _worktree(self) -> str | None:
+    def worktree(self) -> str | None:
+        """A hash of all the project's files, or None if they may not be read."""
         return fingerprint(file_hashes(self.project)) if self.view.policy.read_source else None
 
     def check(self, name: str) -> Check:
@@ -46,7 +47,7 @@ class TaskContext:
         return self.checks[name]
 
     def statuses(self, task: GovernedTask) -> dict[str, CheckStatus]:
-        return check_statuses(task, self.checks, self._worktree if task.runs else None)
+        return check_statuses(task, self.checks, self.worktree if task.runs else None)
 
     def task(self, id: str) -> GovernedTask:
         return self.current(self.tasks.get(id))

@@ -23,3 +23,5 @@ class TaskParams:
     digest: str = ""
     """The hash of the check's command as the person was shown it, so that no other is approved."""
     confirmed: bool = False
+    wait_s: float | None = None
+    """How long `verify` waits before it says that the checks are still running. None waits until they end."""

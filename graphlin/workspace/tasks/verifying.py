@@ -1,9 +1,9 @@
 """Runs a task's checks, such as the tests, once the user has allowed them, and notes which files they ran on."""
 
 import time
-from threading import Lock
+from collections.abc import Callable, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from graphlin.core.answers.tasks import CheckOutput, TaskOutcome
 from graphlin.core.govern.checks import Check
@@ -19,8 +19,14 @@ from graphlin.worktree.editable import file_hashes, fingerprint
 from graphlin.worktree.project import printable
 
 _SHOWN_LINES, _SHOWN_CHARACTERS = 40, 4000
-_RUNNING = Lock()
-"""The lock that keeps checks from running at once, since two runs of one test suite would collide."""
+
+
+@frozen
+class FinishedChecks:
+    """How one run of a task's checks ended, with a hash of the project's files as they were then."""
+
+    ran: Sequence[CheckOutput]
+    worktree: str | None
 
 
 def allow(context: TaskContext, request: TaskParams) -> TaskOutcome:
@@ -31,18 +37,26 @@ def allow(context: TaskContext, request: TaskParams) -> TaskOutcome:
     return TaskOutcome()
 
 
-def verify(context: TaskContext, request: TaskParams) -> TaskOutcome:
+def runnable_checks(context: TaskContext, request: TaskParams) -> list[Check]:
+    """Give the checks that a request to verify a task asks for, or refuse it if any of them may not run."""
     context.require_source()
     checks = [context.check(request.check)] if request.check else list(context.checks.values())
     if not checks:
         raise UserError("graphlin.toml has no [checks] to run; submit the task as it is")
-    with _RUNNING:
-        with ONE_AT_A_TIME:
-            context.tasks.put(task := context.task(request.id))
-        require_legal(task, Move.VERIFY)
-        for check in checks:
-            _require_allowed(context, check)
-        ran = [_run(context, check) for check in checks]
+    require_legal(context.task(request.id), Move.VERIFY)
+    for check in checks:
+        _require_allowed(context, check)
+    return checks
+
+
+def run_checks(context: TaskContext, request: TaskParams, is_stopped: Callable[[], bool]) -> FinishedChecks:
+    """Run a task's checks and record their results. A run that is stopped records none."""
+    checks = runnable_checks(context, request)
+    with ONE_AT_A_TIME:
+        context.tasks.put(task := context.task(request.id))
+    ran = [_run(context, check, is_stopped) for check in checks if not is_stopped()]
+    if is_stopped():
+        raise UserError(f"The checks of {task.id} were stopped before they ended; verify it again")
     runs = [run for run, _ in ran]
     with ONE_AT_A_TIME:
         was_open, task = task.is_open, context.tasks.get(task.id)
@@ -51,8 +65,16 @@ def verify(context: TaskContext, request: TaskParams) -> TaskOutcome:
         note = ", ".join(f"{run.check} {'passed' if run.status == 0 else 'failed'}" for run in runs)
         task = moved(evolve(task, runs=(*task.runs, *runs)), Move.VERIFY, time.time(), request.by, note)
         context = TaskContext(context.view)
-        context.tasks.put(task := context.current(task))
-    return TaskOutcome(summarise(context, task), [output for _, output in ran])
+        context.tasks.put(context.current(task))
+    return FinishedChecks([output for _, output in ran], context.worktree)
+
+
+def outcome_of(context: TaskContext, id: str, finished: FinishedChecks) -> TaskOutcome:
+    """Report on a finished run, under the privacy switches as they are now and not as they were when it began."""
+    policy = context.view.policy
+    is_shown = policy.read_source and policy.display_evidence
+    ran = [each if is_shown else evolve(each, output=()) for each in finished.ran]
+    return TaskOutcome(summarise(context, context.task(id)), ran)
 
 
 def _require_allowed(context: TaskContext, check: Check) -> None:
@@ -63,13 +85,12 @@ def _require_allowed(context: TaskContext, check: Check) -> None:
         )
 
 
-def _run(context: TaskContext, check: Check) -> tuple[CheckRun, CheckOutput]:
+def _run(context: TaskContext, check: Check, is_stopped: Callable[[], bool]) -> tuple[CheckRun, CheckOutput]:
     _require_allowed(context, check)
     before, at = file_hashes(context.project), time.time()
-    status, output = run_command(context.project.root, check.command)
+    status, output = run_command(context.project.root, check.command, is_stopped=is_stopped)
     seconds, after = time.time() - at, file_hashes(context.project)
     changed = sorted(printable(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     run = CheckRun(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
-    is_shown = status != 0 and context.view.policy.display_evidence
-    lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if is_shown else []
+    lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if status != 0 else []
     return run, CheckOutput(check.name, status, changed[:10], lines)

@@ -56,5 +56,5 @@ def _task(workspace: "Workspace", params: TaskParams) -> TaskOutcome:
 
 TASKS = Question("tasks", TasksParams, TaskList, _tasks)
 ROADMAP = Question("roadmap", NoParams, CurrentWork, _roadmap)
-# A check may run for minutes, and the map must go on meanwhile.
+# Hashing every file takes a while, and the map must go on meanwhile.
 TASK = Action("task", TaskParams, TaskOutcome, _task, takes_own_locks=True)
