@@ -10,11 +10,12 @@ from difflib import get_close_matches
 from typing import NoReturn
 
 from graphlin import __version__
-from graphlin.cli.commands import COMMANDS, load_command
-from graphlin.cli.output import say, say_notes
-from graphlin.model.errors import UserError
+from graphlin.cli.commands import COMMANDS, SCANNING, load_command
+from graphlin.cli.output import confirm, say, say_notes
+from graphlin.core.render.phrases import harmless
+from graphlin.model.errors import ScanUnconfirmed, UserError
 from graphlin.workspace.memory import tune_for_command
-from graphlin.worktree.project import locate
+from graphlin.worktree.project import Project, locate
 
 _DEFAULT_COMMAND = "start"
 _RUN_BY_AGENTS = ("mcp", "gate")
@@ -66,10 +67,29 @@ def _run(arguments: Sequence[str]) -> int:
     args = _parser(first_word).parse_args(arguments)
     project = locate(getattr(args, "project", None))
     try:
+        if not getattr(args, "allows_scan", False):
+            try:
+                return int(args.run(project, args) or 0)
+            except ScanUnconfirmed as refusal:
+                if not sys.stdin.isatty():
+                    raise
+                if not confirm("Scanning", f"{harmless(refusal.cause)}. Scan all of it?"):
+                    say("Nothing was scanned. Change to a project's folder, or name one with --project.")
+                    return 1
+        _allow_scan(project)
         return int(args.run(project, args) or 0)
     finally:
         if first_word not in _RUN_BY_AGENTS:
             say_notes(project)
+
+
+def _allow_scan(project: Project) -> None:
+    # These take 30 ms to import, which `status` and the gate do without.
+    from graphlin.daemon.launch import settle
+    from graphlin.workspace.projects.first_scan import allow_scan
+
+    settle(project)
+    allow_scan(project)
 
 
 def _first_word(arguments: Sequence[str]) -> str | None:
@@ -100,6 +120,9 @@ def _parser(chosen: str | None) -> ArgumentParser:
         own.set_defaults(command=chosen, run=command.run)
         for add_to in command.options:
             add_to(own)
+        if chosen in SCANNING:
+            unasked = "scan without asking, even a home folder or a huge one outside git"
+            own.add_argument("--yes", dest="allows_scan", action="store_true", help=unasked)
     else:
         for name, (_, summary) in COMMANDS.items():
             choices.add_parser(name, help=summary)

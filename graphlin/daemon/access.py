@@ -41,7 +41,7 @@ def ask(
 
 def act(project: Project, action: Action[P, A], params: P) -> A:
     """Run an action, in the daemon or here. It is never retried, since a daemon that died may have done it."""
-    if isinstance(way := reach(project), Client):
+    if isinstance(way := reach(project, to_scan=action.may_scan), Client):
         return act_in_daemon(way, action, params)
     with _opened(project, way) as workspace:
         return action.run(workspace, parse_params(converter.unstructure(params), action.params))

@@ -13,6 +13,7 @@ from typing import BinaryIO, TypeVar
 from graphlin.daemon.client import Client, DaemonGone, recorded_daemon, running_daemon
 from graphlin.model.errors import UserError
 from graphlin.workspace.projects.checking import ensure_registered
+from graphlin.workspace.projects.first_scan import require_scan_allowed
 from graphlin.workspace.projects.records import FolderInUse, take_lock
 from graphlin.worktree.project import Project
 
@@ -43,7 +44,7 @@ def stopping_daemons(change: Callable[[], T]) -> T:
             time.sleep(POLL_S)
 
 
-def reach(project: Project) -> Client | BinaryIO:
+def reach(project: Project, *, to_scan: bool = True) -> Client | BinaryIO:
     """Give a client for the project's daemon or, if none runs, take the lock so that this process can do the work."""
     if not project.stored_as:
         settle(project)
@@ -51,6 +52,12 @@ def reach(project: Project) -> Client | BinaryIO:
     said = False
     while True:
         if lock := take_lock(project):
+            try:
+                if to_scan:
+                    require_scan_allowed(project)
+            except BaseException:
+                lock.close()
+                raise
             return lock
         if client := running_daemon(project):
             return client

@@ -130,6 +130,11 @@ class Listing:
             paths = (prefix + name for name, is_folder in entries.items() if not is_folder)
             yield prefix[:-1], (path for path in paths if not _is_ignored(path, rules))
 
+    def has_more_than(self, count: int) -> bool:
+        """Whether the project's files and folders number more than this. The counting stops there."""
+        entries = (entry for folder, files in self._walk() for group in ([folder], files) for entry in group)
+        return any(number > count for number, _ in enumerate(entries))
+
     def is_excluded(self, path: str) -> bool:
         return path.startswith(self._own_state) or (self._exclude is not None and self._exclude.match_file(path))
 

@@ -40,6 +40,8 @@ COMMANDS = {
     "bench": ("bench.bench", "Time the native reducer against its Python reference"),
 }
 """For each command, where it is declared in this package, and its line in `graphlin --help`."""
+SCANNING = ("start", "open", "scan", "export", "find", "show", "impact", "diff", "check", "import", "facts", "classify")
+"""The commands with which a user may first scan a folder. Each takes `--yes` for that."""
 
 Option = Callable[[ArgumentParser], object]
 Run = Callable[[Project, Namespace], int | None]

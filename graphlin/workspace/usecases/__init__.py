@@ -40,6 +40,8 @@ class Action(Generic[P, A]):
     answer: type[A]
     handler: Callable[["Workspace", P], A]
     takes_own_locks: bool = False
+    may_scan: bool = True
+    """If not, it also runs in a folder that the user has yet to let Graphlin scan."""
 
     def run(self, workspace: "Workspace", params: P) -> A:
         guarded = workspace.with_repair if self.takes_own_locks else workspace.write

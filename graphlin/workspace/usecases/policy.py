@@ -62,8 +62,8 @@ def _requests(view: View, params: PathParams) -> DryRun:
     return dry_run(view, params.path)
 
 
-POLICY = Action("policy", PolicyParams, Policy, _set_switch)
-OBEY = Action("obey", NoParams, Policy, _obey)
+POLICY = Action("policy", PolicyParams, Policy, _set_switch, may_scan=False)
+OBEY = Action("obey", NoParams, Policy, _obey, may_scan=False)
 """Has a worktree act at once on a switch that was set in another."""
 DESTINATION = Question("destination", NoParams, Destination, _destination)
 REQUESTS = Question("requests", PathParams, DryRun, _requests)
