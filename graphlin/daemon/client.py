@@ -65,6 +65,12 @@ class Client(NamedTuple):
                 return status
         raise DaemonGone
 
+    def rule_notes(self) -> list[str]:
+        """Fetch the notes that `check` would print about the rules, such as a selector that matches nothing."""
+        with suppress(UserError, ValueError, KeyError):
+            return list(json.loads(self.request("/api/view/violations", {}, _HANDSHAKE_S))["notes"])
+        return []
+
     def link(self) -> str:
         """Make a link that signs one browser in, once."""
         return f"{self.address}/#token={json.loads(self.request('/api/link', {}))['token']}"

@@ -13,6 +13,7 @@ from attrs import asdict
 from graphlin import __version__
 from graphlin.core.answers.status import DaemonStatus, DemoCaption
 from graphlin.core.answers.worktrees import PresentAgent
+from graphlin.core.govern.faults import config_faults
 from graphlin.daemon.consent import Consent
 from graphlin.daemon.feed import Feed
 from graphlin.daemon.gate import Gate
@@ -55,7 +56,7 @@ class Daemon:
         self._is_warming = True
         self._loop = trio.lowlevel.current_trio_token()
         self.workspace = Workspace(project, self._committed)
-        self.workspace.listing()
+        self._config_faults = config_faults(self.workspace.listing().config)
         self.guard = Guard(project, port)
         self.gate = Gate(project)
         self.feed = Feed(self.workspace.state.revision)
@@ -97,6 +98,7 @@ class Daemon:
             stream_overflows=self.feed.overflows,
             classifier=self.consent.status(),
             demo=self.demo,
+            config_faults=() if self.refresher.problem else self._config_faults,
             verifying=self.verifier.tasks,
         )
 
@@ -177,7 +179,9 @@ class Daemon:
             self.hooks.first_scan_ended(state.revision)
         self.hooks.refreshed(began_at, refreshed)
         self.consent.refreshed(refreshed)
-        self.gate.refreshed(self.workspace.listing().config, state.policy)
+        config = self.workspace.listing().config
+        self.gate.refreshed(config, state.policy)
+        self._config_faults = config_faults(config)
 
     def _hinted(self, paths: tuple[str, ...], everything: bool) -> None:
         self.used_at = trio.current_time()

@@ -86,7 +86,8 @@ class Refresher:
             with trio.CancelScope(deadline=self._due) as self._waiting:
                 await trio.sleep_forever()
             current, self._next = self._next, _Round()
-            if current.everything or (self._owes_a_look and self._rested_at <= trio.current_time()):
+            # A few paths may be read well while the problem stands, so only a look at everything can clear it.
+            if current.everything or self.problem or (self._owes_a_look and self._rested_at <= trio.current_time()):
                 current.everything, self._owes_a_look = True, False
             self._busy = True
             self._on_status()

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from attrs import frozen
 
+from graphlin.core.govern.faults import config_faults
 from graphlin.core.hosts import HOSTS
 from graphlin.core.hosts.descriptor import Host, InstallScope, Machine
 from graphlin.core.hosts.launch import HOOK_NAME, NAME, Launch, is_own_server, own_hooks
@@ -21,7 +22,10 @@ from graphlin.install.editor import value_at
 from graphlin.install.machine import LocalMachine, read_text
 from graphlin.install.plan import InstallPlan
 from graphlin.model.errors import UserError
+from graphlin.store.policy import load_policy
 from graphlin.worktree.git import GIT_FAILED, GitFailed, has_repository, run_git
+from graphlin.worktree.listing import Listing
+from graphlin.worktree.packs import read_packs
 from graphlin.worktree.project import Project
 
 _TIMEOUT_S = 5
@@ -38,7 +42,7 @@ class DoctorFinding:
 
 def diagnose(project: Project) -> list[DoctorFinding]:
     status, activity = _ask_daemon(project)
-    findings = [*_git_findings(project), *_daemon_findings(project, status)]
+    findings = [*_git_findings(project), *_daemon_findings(project, status), *_config_findings(project, status)]
     heard = {agent["host"] for agent in activity["agents"]} if activity else None
     for host in HOSTS.values():
         findings += _host_findings(project, host, heard)
@@ -70,14 +74,32 @@ def _daemon_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
     if status is None:
         yield DoctorFinding("daemon", "problem", f"No daemon is watching {project.root}", "run `graphlin` there")
     elif status["problem"]:
-        remedy = "mend that, then run `graphlin stop` and `graphlin`"
-        yield DoctorFinding("daemon", "problem", status["problem"], remedy)
+        remedy = "mend that, and the daemon catches up by itself"
+        yield DoctorFinding("daemon", "problem", f"The map is not live: {status['problem']}", remedy)
     else:
         yield DoctorFinding("daemon", "ok", f"The daemon is watching {project.root}")
     with suppress(GitFailed):
         if not current_policy(project).read_source:
             remedy = "run `graphlin policy read_source on`"
             yield DoctorFinding("policy", "note", "read_source is off, so the map shows files only", remedy)
+
+
+def _config_findings(project: Project, status: Any) -> Iterator[DoctorFinding]:
+    """Read `graphlin.toml` and its packs here, since a mistake in them may be why no daemon starts."""
+    faults: list[str] = []
+    try:
+        faults += config_faults(config := Listing(project).config)
+        if packs := read_packs(project.root, config, load_policy(project.repository_dir)):
+            from graphlin.packs import load_rules  # Takes 130 ms to import, and few projects have packs.
+
+            load_rules(packs)
+    except UserError as error:
+        faults.append(str(error))
+    for fault in faults:
+        if not status or fault != status["problem"]:
+            yield DoctorFinding("config", "problem", *fault.rsplit("; ", 1))
+    for note in client.rule_notes() if status and (client := recorded_daemon(project)) else ():
+        yield DoctorFinding("rules", "note", note, "see `graphlin check`")
 
 
 def _host_findings(project: Project, host: Host, heard: set[str] | None) -> Iterator[DoctorFinding]:

@@ -25,6 +25,7 @@ from graphlin.model.errors import UserError
 from graphlin.model.graph import Kind
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.baseline import committed, present, trial_of
+from graphlin.workspace.roadmap import roadmap_violations
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.revision import FilesAt
 
@@ -99,6 +100,8 @@ class ViolationList:
     count: int
     placed: Sequence[PlacedViolation]
     problem: str | None = None
+    notes: Sequence[str] = ()
+    """Why the rules may check less than they seem to, such as a selector that matches nothing."""
 
 
 def scene(view: WorkspaceView, request: ViewRequest) -> Scene:
@@ -148,14 +151,19 @@ def changes(view: WorkspaceView, request: ViewRequest) -> ChangeList:
 def violations(view: WorkspaceView, request: ViewRequest) -> ViolationList:
     graph = view.graph_at(request.revision)
     try:
-        verdict = _judged(graph, graph.revision, parse_rules(view.config.rules))
+        rules = parse_rules(view.config.rules)
     except UserError as error:
         return ViolationList(0, [], str(error))
+    if rules.can_fail and not view.policy.read_source:
+        return ViolationList(0, [], notes=["With read_source off there are no edges, so no rule is checked"])
+    roadmap = roadmap_violations(view, rules.roadmap, None) if rules.roadmap is Severity.ERROR else ()
+    verdict = _judged(graph, graph.revision, rules, tuple(roadmap))
     placed = []
     if verdict.violations:
         visible = VisibleBoxes(tree_of(graph, request.viewpoint.lens), request.viewpoint)
         placed = [PlacedViolation(each, _place(visible, each.subject)) for each in verdict.violations[:_MAX_PLACED]]
-    return ViolationList(len(verdict.violations), placed)
+    # Until the first scan ends, a selector may only seem to match nothing.
+    return ViolationList(len(verdict.violations), placed, notes=verdict.notes if view.artifacts else ())
 
 
 def forget_commit() -> None:
@@ -222,10 +230,15 @@ def _compared(before: Graph, base: int, after: Graph, revision: int) -> Changes:
 
 
 @lru_cache(1)
-def _judged(graph: Graph, revision: int, rules: Rules) -> RulesVerdict:
+def _judged(graph: Graph, revision: int, rules: Rules, others: Sequence[Violation]) -> RulesVerdict:
     """Check the rules for the viewer. Cycles and orphans count only as errors: as warnings they would fill the map."""
     cycles, orphans = (level if level is Severity.ERROR else Severity.OFF for level in (rules.cycles, rules.orphans))
-    return judge(graph, evolve(rules, cycles=cycles, orphans=orphans))
+    # An exemption that only a cycle needs would otherwise be said to exempt nothing.
+    verdict = judge(
+        graph, evolve(rules, cycles=rules.cycles if rules.exempt else cycles, orphans=orphans), others=others
+    )
+    shown = [each for each in verdict.violations if each.rule != "cycles" or cycles is Severity.ERROR]
+    return evolve(verdict, violations=shown)
 
 
 def _place(visible: VisibleBoxes, subject: str) -> list[str]:

@@ -53,6 +53,14 @@ def test_the_questions_cite_their_lines_and_state_their_gaps(agent):
     assert "route POST /orders" not in agent.call("impact", selector="table:orders", depth=1)
 
 
+def test_the_overview_names_mistakes_in_the_configuration(shop, agent):
+    shop.write({"graphlin.toml": 'layers = ["path:odrers/**"]\nchecks = 1'})
+    overview = agent.call("overview")
+    assert "Problem: graphlin.toml needs a table for `checks`" in overview
+    assert "Note on the rules: layers: 'path:odrers/**' matches nothing" in overview
+    shop.write({"graphlin.toml": None})
+
+
 def test_changes_sees_an_edit_made_a_moment_ago(shop, agent):
     assert agent.call("changes").startswith("No change")
     shop.write({"orders/payments.py": PAYMENTS, "orders/checkout.py": CHECKOUT_WITH_PAYMENTS})

@@ -39,6 +39,12 @@ def test_the_board_follows_tasks_live_and_takes_a_persons_word_on_them(project, 
     page.evaluate(AXE.read_text())
     assert not [v["id"] for v in page.evaluate("axe.run()")["violations"] if v["impact"] in ("serious", "critical")]
 
+    live.daemon.post("/api/act/policy", {"switch": "display_evidence", "on": False})
+    expect(first.locator("pre")).to_have_count(0)
+    live.daemon.post("/api/act/policy", {"switch": "display_evidence", "on": True, "confirmed": True})
+    first.get_by_role("button", name="Verify").click()
+    expect(first.locator("pre")).to_have_count(1)
+
     project.write({"notes.txt": "two"})
     agent("verify", id="T1")
     agent("submit", id="T1")

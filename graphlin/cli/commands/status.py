@@ -7,7 +7,7 @@ from typing import Any
 
 from graphlin.cli.commands import command, flag
 from graphlin.cli.output import emit, emit_json
-from graphlin.daemon.client import DaemonGone, recorded_daemon
+from graphlin.daemon.client import Client, DaemonGone, recorded_daemon
 from graphlin.worktree.project import Project
 
 
@@ -24,11 +24,11 @@ def status(project: Project, args: Namespace) -> None:
     if args.json:
         emit_json(status)
     else:
-        emit("\n".join(_lines(status)))
+        emit("\n".join(_lines(status, client)))
 
 
-def _lines(status: dict[str, Any]) -> Iterator[str]:
-    if status["running"]:
+def _lines(status: dict[str, Any], client: Client | None) -> Iterator[str]:
+    if client and status["running"]:
         # These take 80 ms to import, which scripts that poll with --json do not pay.
         from graphlin.core.answers.status import DaemonStatus
         from graphlin.core.render.status import summary_lines, trouble_lines
@@ -36,7 +36,7 @@ def _lines(status: dict[str, Any]) -> Iterator[str]:
 
         daemon = converter.structure(status, DaemonStatus)
         yield f"Watching {daemon.root} at {status['address']} (pid {daemon.pid})"
-        yield from (*summary_lines(daemon), *trouble_lines(daemon))
+        yield from (*summary_lines(daemon), *trouble_lines(daemon, client.rule_notes()))
     else:
         yield f"Not watching {status['root']}; start with `graphlin`"
     yield f"State: {status['state_dir']}"

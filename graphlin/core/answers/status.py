@@ -114,5 +114,7 @@ class DaemonStatus(MapSummary):
     stream_overflows: int
     classifier: ClassifierStatus | RunningClassifierStatus
     demo: DemoCaption | None
+    config_faults: Sequence[str] = ()
+    """The mistakes in the rules and checks of `graphlin.toml`, which do not stop the map."""
     verifying: Sequence[str] = ()
     """The ids of the tasks whose checks are running, or waiting for their turn."""

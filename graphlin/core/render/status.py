@@ -1,6 +1,6 @@
 """Writes the map's size and gaps, and the daemon's problems, as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from graphlin.core.answers.status import DaemonStatus, MapSummary
 from graphlin.core.render.phrases import counted
@@ -22,13 +22,15 @@ def summary_lines(summary: MapSummary) -> Iterator[str]:
     yield f"Unresolved: {', '.join(unresolved)}"
 
 
-def trouble_lines(status: DaemonStatus) -> Iterator[str]:
+def trouble_lines(status: DaemonStatus, rule_notes: Iterable[str]) -> Iterator[str]:
     if progress := status.progress:
         yield f"Scanning: {progress.stage}, {progress.done:,} of {progress.total:,} files"
     if status.watch_problem:
         yield f"Polling for changes, since the system gives no notifications: {status.watch_problem}"
     if status.problem:
-        yield f"Problem: {status.problem}"
+        yield f"Problem: the map is not live. {status.problem}"
+    yield from (f"Problem: {fault}" for fault in status.config_faults)
+    yield from (f"Note on the rules: {note}" for note in rule_notes)
     if status.verifying:
         yield f"Running the checks of {', '.join(status.verifying)}"
     if (classifier := status.classifier).state != "off":

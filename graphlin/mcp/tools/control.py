@@ -33,7 +33,7 @@ def _status(connection: AgentConnection) -> Iterator[str]:
         return
     status = converter.structure(client.status(), DaemonStatus)
     yield f"Watching {root} (pid {status.pid})"
-    yield from (*summary_lines(status), *trouble_lines(status))
+    yield from (*summary_lines(status), *trouble_lines(status, client.rule_notes()))
     yield "Privacy: " + ", ".join(f"{switch} {'on' if on else 'off'}" for switch, on in asdict(status.policy).items())
 
 

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
+from graphlin.core.answers.status import DaemonStatus
 from graphlin.core.queries.parts import PartSummary
 from graphlin.core.render.facts import described_line, fact_line, tally
 from graphlin.core.render.phrases import columns, counted, first_few
 from graphlin.core.render.queries import cited, doubts, named
-from graphlin.core.render.status import summary_lines
+from graphlin.core.render.status import summary_lines, trouble_lines
 from graphlin.mcp.connection import AgentConnection
 from graphlin.mcp.schema import PAGE, Arguments, fields
 from graphlin.mcp.tools import tool
 from graphlin.model.errors import UserError
+from graphlin.model.wire import converter
 from graphlin.workspace.usecases import NoParams
 from graphlin.workspace.usecases.export import PARTS
 from graphlin.workspace.usecases.facts import FACTS
@@ -31,9 +33,14 @@ def overview(connection: AgentConnection, arguments: Arguments) -> Iterator[str]
     connection.ask(SUMMARY, NoParams())
     yield f"The map of {printable(str(connection.project.root))}"
     facts = partial(_facts, limit=None if arguments.get("all_facts") else _MAX_CURRENT)
-    for section in (_parts, facts, _roadmap, _gaps):
+    for section in (_problems, _parts, facts, _roadmap, _gaps):
         if lines := list(section(connection)):
             yield from ("", *lines)
+
+
+def _problems(connection: AgentConnection) -> Iterator[str]:
+    client = connection.daemon()
+    return trouble_lines(converter.structure(client.status(), DaemonStatus), client.rule_notes())
 
 
 def _parts(connection: AgentConnection) -> Iterator[str]:

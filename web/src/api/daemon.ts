@@ -21,6 +21,10 @@ export function get<T>(path: string, query: Record<string, string | number | nul
   return request(given.length ? `${path}?${new URLSearchParams(given)}` : path);
 }
 
+export function isAnswering(withinMs: number): Promise<boolean> {
+  return request("/api/status", { signal: AbortSignal.timeout(withinMs) }).then(Boolean, () => false);
+}
+
 export function post<T>(path: string, body: object): Promise<T> {
   return request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 }

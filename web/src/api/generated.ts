@@ -227,6 +227,8 @@ export interface DaemonStatus {
   stream_overflows: number;
   classifier: ClassifierStatus | RunningClassifierStatus;
   demo: DemoCaption | null;
+  config_faults: string[];
+  verifying: string[];
 }
 
 /** graphlin.core.answers.judgements */
@@ -528,6 +530,13 @@ export interface PatchReceipt {
   files: FileChange[];
 }
 
+/** graphlin.core.answers.tasks */
+export interface PendingChecks {
+  task: string;
+  checks: string[];
+  behind: string | null;
+}
+
 /** graphlin.model.decision */
 export interface Pick {
   option: string;
@@ -668,6 +677,7 @@ export interface TaskList {
 export interface TaskOutcome {
   task?: TaskSummary | null;
   ran?: CheckOutput[] | null;
+  pending?: PendingChecks | null;
   receipt?: PatchReceipt | null;
   token?: string | null;
   changed?: string[] | null;
@@ -773,4 +783,5 @@ export interface ViolationList {
   count: number;
   placed: PlacedViolation[];
   problem: string | null;
+  notes: string[];
 }

@@ -1,12 +1,15 @@
 import type { ReactNode } from "react";
 import { setLens } from "../state/actions";
+import { isStalled } from "../state/failures";
 import { type State, useStore } from "../state/store";
 
 /** Why there is nothing to see, and what to do about it. */
-function advice({ connection, picture, status, view }: State): [string, ReactNode] | null {
+function advice(state: State): [string, ReactNode] | null {
+  const { connection, picture, status, view } = state;
   if (picture?.boxes.size || connection === "gone") return null;
   if (connection === "signed-out" || connection === "lost")
     return ["No map to show", "It appears once the daemon answers."];
+  if (isStalled(state)) return ["No map to show", "It appears by itself once the problem above is mended."];
   if (view.revision !== null) return picture && ["Nothing yet at this revision", "Step forward, or return to live."];
   if (status && !status.idle) return ["Reading the project…", "The map appears as soon as there is something to draw."];
   if (!picture) return null;

@@ -1,11 +1,13 @@
 // Signs in, follows the daemon's events, and comes back when the daemon does.
 
-import { get, post, Refusal } from "../api/daemon";
+import { get, isAnswering, post, Refusal } from "../api/daemon";
 import type { Activity, DaemonStatus } from "../api/types";
+import { persistently } from "./failures";
 import { usePreferences } from "./preferences";
-import { getState, report, setState } from "./store";
+import { getState, setState } from "./store";
 
 const RETRY_MS = 1000;
+const PROBE_MS = 10_000;
 const MAX_RECORDS = 5000;
 
 function upsert<T extends { id: string }>(known: T[], changed: T[]): T[] {
@@ -24,19 +26,31 @@ function merged(known: Activity, update: Activity): Activity {
   };
 }
 
+/** Updates that arrive while the whole log is on its way, to be laid over it. */
+let early: Activity[] | null = null;
+
+const reloadActivity = persistently("show the agents' activity", async () => {
+  const arrived: Activity[] = [];
+  early = arrived;
+  const whole = await get<Activity>("/api/activity").finally(() => {
+    early = null;
+  });
+  setState({ activity: arrived.reduce(merged, whole) });
+});
+
 function listen() {
   const events = new EventSource("/api/events");
-  /** Updates that arrive while the whole log is on its way, to be laid over it. */
-  let early: Activity[] | null = null;
+  let isListening = true;
+  // The stream stays open, and silent, when the daemon is suspended or a tunnel to it has broken.
+  const probing = setInterval(() => isAnswering(PROBE_MS).then((answers) => answers || reconnect()), PROBE_MS);
 
-  function reloadActivity() {
-    const arrived: Activity[] = [];
-    early = arrived;
-    get<Activity>("/api/activity").then((whole) => {
-      if (early !== arrived) return;
-      early = null;
-      setState({ activity: arrived.reduce(merged, whole) });
-    }, report);
+  function reconnect() {
+    if (!isListening) return;
+    isListening = false;
+    clearInterval(probing);
+    events.close();
+    disconnected();
+    retry();
   }
 
   events.addEventListener("status", (event) => {
@@ -60,11 +74,7 @@ function listen() {
     early?.push(update);
     setState((state) => ({ activity: merged(state.activity, update) }));
   });
-  events.addEventListener("error", () => {
-    events.close();
-    disconnected();
-    retry();
-  });
+  events.addEventListener("error", reconnect);
 }
 
 function disconnected(error?: unknown) {
@@ -72,6 +82,7 @@ function disconnected(error?: unknown) {
   setState(({ status }) => ({
     connection: status?.gone ? "gone" : isSignedOut ? "signed-out" : "lost",
     worktrees: [],
+    failures: {},
   }));
 }
 

@@ -6,6 +6,7 @@ import type { Scene } from "../api/types";
 import { arrange } from "../layout/arrange";
 import { Positions } from "../layout/positions";
 import { seed } from "../layout/seed";
+import { clearFailure, DRAW_MAP, persistently, RETRY_MS, setFailure } from "./failures";
 import { momentOf } from "./moment";
 import { getState, report, type State, setState, setView, watch } from "./store";
 
@@ -17,6 +18,7 @@ let draft: Positions | null = null;
 let isDrawing = false;
 let drawn = "";
 let saving = 0;
+let retry = 0;
 let pinsSeenAt = -1;
 
 function wanted(state: State): string {
@@ -34,17 +36,19 @@ function positions(): Positions {
   return draft ?? kept;
 }
 
+const saveNow = persistently("save the positions of boxes", async () => {
+  if (!kept || getState().isDragging) return; // The drop saves.
+  const { levels, moved } = kept.takeUnsaved();
+  if (!Object.keys(levels).length) return;
+  await source.keep(levels, moved).catch((error) => {
+    kept?.markUnsaved(Object.keys(levels), moved);
+    throw error;
+  });
+});
+
 function save() {
   clearTimeout(saving);
-  saving = setTimeout(() => {
-    if (!kept || getState().isDragging) return; // The drop saves.
-    const { levels, moved } = kept.takeUnsaved();
-    if (!Object.keys(levels).length) return;
-    source.keep(levels, moved).catch((error) => {
-      kept?.markUnsaved(Object.keys(levels), moved);
-      report(error);
-    });
-  }, SAVE_DELAY_MS);
+  saving = setTimeout(saveNow, SAVE_DELAY_MS);
 }
 
 function show(scene: Scene, stage: string, held?: string) {
@@ -58,13 +62,14 @@ function hasNewCode({ revision, boxes }: Scene): boolean {
 }
 
 /** The daemon moves pins just after the revision in which their code moved, and is idle once it has. */
-async function adoptPins() {
+const adoptPins = persistently("read the positions of boxes", async () => {
   if (!kept || !getState().status?.idle || pinsSeenAt === getState().liveRevision) return;
-  pinsSeenAt = getState().liveRevision;
+  const { liveRevision } = getState();
   const hasNews = kept.adopt(await source.arrangements());
+  pinsSeenAt = liveRevision;
   const { picture, isDragging } = getState();
   if (hasNews && picture && !isDragging) show(picture.scene, picture.stage);
-}
+});
 
 async function drawOnce(state: State) {
   const { lens, focus, expanded } = state.view;
@@ -91,6 +96,19 @@ async function drawOnce(state: State) {
   }
 }
 
+function failed(error: unknown) {
+  const { revision, since } = getState().view;
+  if (error instanceof Refusal && error.status === 400 && (revision !== null || since)) {
+    report(error);
+    return setView({ revision: null, since: null });
+  }
+  setFailure(DRAW_MAP, error);
+  retry = setTimeout(() => {
+    drawn = "";
+    draw();
+  }, RETRY_MS);
+}
+
 async function draw() {
   if (wanted(getState()) !== drawn) setState({ isSettled: false });
   if (isDrawing) return;
@@ -98,10 +116,8 @@ async function draw() {
   for (let state = getState(); state.connection === "connected" && !state.isDragging; state = getState()) {
     if (wanted(state) === drawn) break;
     drawn = wanted(state);
-    await drawOnce(state).catch((error) => {
-      report(error);
-      if (error instanceof Refusal && error.status === 400) setView({ revision: null, since: null });
-    });
+    clearTimeout(retry);
+    await drawOnce(state).then(() => clearFailure(DRAW_MAP), failed);
   }
   isDrawing = false;
   setState({ isSettled: wanted(getState()) === drawn });
@@ -109,10 +125,7 @@ async function draw() {
 
 export function startDrawing() {
   watch((state) => [wanted(state), state.connection, state.isDragging], draw);
-  watch(
-    (state) => [state.status?.idle, state.liveRevision, state.isSettled],
-    () => adoptPins().catch(report),
-  );
+  watch((state) => [state.status?.idle, state.liveRevision, state.isSettled], adoptPins);
   draw();
 }
 

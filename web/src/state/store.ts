@@ -43,6 +43,8 @@ export interface State {
   marks: Record<string, Record<string, Mark>>;
   panel: string | null;
   notice: string | null;
+  /** What the page keeps trying to do, and why it cannot. */
+  failures: Record<string, { purpose: string; cause: string }>;
   connection: Connection;
   /** Rises with each connection, after which everything is asked for again. */
   epoch: number;
@@ -72,6 +74,7 @@ export const useStore = create<State>(() => ({
   marks: {},
   panel: null,
   notice: null,
+  failures: {},
   connection: embedded ? "connected" : "connecting",
   epoch: 0,
   status: null,
@@ -102,10 +105,20 @@ export function watch(pick: (state: State) => unknown[], react: () => void) {
   });
 }
 
-/** Shows a failure. A lost connection and a folder that has gone have banners of their own. */
+export function showsSource({ status }: State): boolean {
+  return !status || (status.policy.read_source && status.policy.display_evidence);
+}
+
+/** What to say of an error. A lost connection and a folder that has gone have banners of their own, and get null. */
+export function causeOf(error: unknown): string | null {
+  if (error instanceof Refusal && error.status === 410) return null;
+  if (error instanceof TypeError && /fetch|load failed/i.test(error.message))
+    return getState().connection === "connected" ? "The daemon did not answer" : null;
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Shows why something that the user asked for has failed, until they dismiss it. */
 export function report(error: unknown) {
-  if (error instanceof Refusal && error.status === 410) return;
-  if (!(error instanceof TypeError && /fetch|load failed/i.test(error.message))) {
-    setState({ notice: error instanceof Error ? error.message : String(error) });
-  }
+  const notice = causeOf(error);
+  if (notice) setState({ notice });
 }

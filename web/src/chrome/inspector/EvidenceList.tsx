@@ -4,7 +4,7 @@ import { source } from "../../api/source";
 import type { Evidence, Excerpt } from "../../api/types";
 import { editorLink } from "../../state/editors";
 import { usePreferences } from "../../state/preferences";
-import { useStore } from "../../state/store";
+import { showsSource, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { highlight } from "./highlight";
 
@@ -62,8 +62,8 @@ function Piece({ evidence, startsOpen }: { evidence: Evidence; startsOpen: boole
 }
 
 function Lines({ evidence }: { evidence: Evidence }) {
-  const isAllowed = useStore(({ status }) => !status || (status.policy.read_source && status.policy.display_evidence));
-  const excerpt = useAnswer(JSON.stringify(evidence), () => source.excerpt(evidence));
+  const isAllowed = useStore(showsSource);
+  const excerpt = useAnswer("the source lines", JSON.stringify(evidence), () => source.excerpt(evidence));
   if (!isAllowed) return <p className="note">{REMARKS.hidden}</p>;
   if (!excerpt) return null;
   const lines = highlight(excerpt.lines, evidence.path).map((spans, index) => ({

@@ -65,7 +65,7 @@ function Head({
 }
 
 function BoxDetails({ box, picture, sections }: { box: Box; picture: Picture; sections: ReactNode }) {
-  const found = useAnswer(box.id, async (moment) => (box.node ? source.node(box.node, moment) : null));
+  const found = useAnswer("the details", box.id, async (moment) => (box.node ? source.node(box.node, moment) : null));
   const arrows = picture.scene.arrows.filter((arrow) => arrow.source === box.id || arrow.target === box.id);
   const details = Object.entries(box.details);
   return (
@@ -151,7 +151,8 @@ function Neighbours({
 }
 
 function ArrowDetails({ arrow, picture, sections }: { arrow: Arrow; picture: Picture; sections: ReactNode }) {
-  const links = useAnswer(arrow.id + arrow.edges.join(), (moment) => source.edges(arrow.edges, moment)) ?? [];
+  const links =
+    useAnswer("the details", arrow.id + arrow.edges.join(), (moment) => source.edges(arrow.edges, moment)) ?? [];
   const relations = Object.entries(arrow.relations);
   const total = relations.reduce((sum, [, count]) => sum + count, 0);
   const go = ({ id, name }: InspectedEdge["source"]) => (

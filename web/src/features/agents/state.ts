@@ -5,7 +5,8 @@ import { source } from "../../api/source";
 import type { ToolCall, Trails } from "../../api/types";
 import type { Picture } from "../../layout/arrange";
 import { openAlong } from "../../state/actions";
-import { getState, type Mark, report, setMarks, watch } from "../../state/store";
+import { persistently } from "../../state/failures";
+import { getState, type Mark, setMarks, watch } from "../../state/store";
 import { clashes, current, type Presence, presences } from "./whereabouts";
 
 export interface Marker {
@@ -23,7 +24,6 @@ export const useAgents = create(() => ({
 const moduleAt = (path: string) => `module:${path}`;
 let trails: Trails = {};
 let asked = "";
-let isAsking = false;
 let followed = "";
 
 /** The innermost boxes on show that hold a file. */
@@ -78,9 +78,8 @@ function follow() {
   if (isNew && step && way) openAlong(way);
 }
 
-async function locate() {
-  if (isAsking) return;
-  const { view, liveRevision, epoch, connection } = getState();
+const locate = persistently("show where the agents are", async () => {
+  const { view, liveRevision, epoch } = getState();
   const { all } = useAgents.getState();
   const paths = [
     ...current(all).flatMap((who) => who.trail.flatMap((call) => call.paths)),
@@ -88,16 +87,13 @@ async function locate() {
   ];
   const nodes = [...new Set(paths.reverse())].map(moduleAt);
   const question = JSON.stringify([nodes.toSorted(), view.lens, liveRevision, epoch]);
-  if (question !== asked && nodes.length && connection === "connected") {
-    [asked, isAsking] = [question, true];
-    trails = (await source.trails(nodes, view.lens, { revision: null, baseline: null }).catch(report)) ?? {};
-    isAsking = false;
-    mark();
-    return locate();
+  if (question !== asked && nodes.length) {
+    trails = await source.trails(nodes, view.lens, { revision: null, baseline: null });
+    asked = question;
   }
   mark();
   follow();
-}
+});
 
 export function toggleFollowing() {
   useAgents.setState(({ isFollowing }) => ({ isFollowing: !isFollowing }));
@@ -109,5 +105,8 @@ export function trackAgents() {
     (state) => [state.activity],
     () => useAgents.setState({ all: presences(getState().activity) }),
   );
-  watch((state) => [state.activity, state.picture?.scene, state.view.revision], locate);
+  watch(
+    (state) => [state.activity, state.picture?.scene, state.view.revision],
+    () => (getState().connection === "connected" ? locate() : mark()),
+  );
 }

@@ -55,7 +55,9 @@ const offered = (state: State) => features.flatMap((feature) => feature.baseline
 
 function useChanges() {
   const since = useStore((state) => baselineOf(state)?.id);
-  return useAnswer(since ?? "", async (moment) => (since ? post<ChangeList>("/api/view/changes", moment) : null));
+  return useAnswer("the changes", since ?? "", async (moment) =>
+    since ? post<ChangeList>("/api/view/changes", moment) : null,
+  );
 }
 
 function toggleChanges() {

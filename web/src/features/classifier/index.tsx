@@ -1,11 +1,11 @@
 import "./classifier.css";
 import { Sparkles } from "lucide-react";
-import { useEffect, useState } from "react";
 import { post } from "../../api/daemon";
 import type { Arrow, Box, ClassifierStatus, DecisionList, RunningClassifierStatus } from "../../api/types";
 import { togglePanel } from "../../state/actions";
 import type { Feature } from "../../state/features";
-import { report, useStore } from "../../state/store";
+import { useStore } from "../../state/store";
+import { useAnswer } from "../../state/useAnswer";
 import { Section } from "../../ui/controls";
 import { DecisionCard, words } from "./DecisionCard";
 
@@ -18,20 +18,10 @@ const useClassifier = (): (ClassifierStatus & Partial<RunningClassifierStatus>) 
 /** Decisions are of the present, so a replay has none. */
 function useDecisions(about: string[]) {
   const classifier = useClassifier();
-  const revision = useStore((state) => (state.view.revision === null ? state.liveRevision : null));
-  const isOn = classifier !== undefined && classifier.state !== "off" && revision !== null;
-  const occasion = JSON.stringify([about, revision, classifier?.records]);
-  const [found, setFound] = useState(NONE);
-  useEffect(() => {
-    let isWanted = isOn;
-    const [ids] = JSON.parse(occasion);
-    if (isOn)
-      post<DecisionList>("/api/classifier/decisions", { about: ids }).then((v) => isWanted && setFound(v), report);
-    return () => {
-      isWanted = false;
-    };
-  }, [occasion, isOn]);
-  return isOn ? found : NONE;
+  const isOn =
+    useStore((state) => state.view.revision === null) && classifier !== undefined && classifier.state !== "off";
+  const ask = async () => (isOn ? post<DecisionList>("/api/classifier/decisions", { about }) : NONE);
+  return useAnswer("the classifier's decisions", JSON.stringify([about, isOn]), ask, classifier?.records) ?? NONE;
 }
 
 function Decisions({ title, about }: { title: string; about: string[] }) {

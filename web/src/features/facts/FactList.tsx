@@ -4,9 +4,10 @@ import type { Arrow, Box, ListedFact } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
 import { RECORDED_ICONS, type RecordedKind } from "../../notation/recorded";
 import { reveal, setLens } from "../../state/actions";
+import { useStore } from "../../state/store";
 import { plural, Section } from "../../ui/controls";
 import { play } from "./player";
-import { useFacts } from "./state";
+import { SHOW_FACTS, useFacts } from "./state";
 import { Upkeep } from "./Upkeep";
 
 /** More rows than this at once would make the panel slow to open. */
@@ -80,7 +81,8 @@ const GROUPS: [title: string, holds: (fact: ListedFact) => boolean][] = [
 ];
 
 export function FactPanel() {
-  const { all, problem } = useFacts();
+  const { all } = useFacts();
+  const problem = useStore((state) => state.failures[SHOW_FACTS]?.cause);
   const [text, setText] = useState("");
   const groupOf = (fact: ListedFact) => GROUPS.find(([, holds]) => holds(fact))?.[0];
   if (!all.length) return <p className="note">{problem ?? "Nothing is recorded."}</p>;

@@ -57,7 +57,7 @@ export function Upkeep({ fact, children }: { fact: ListedFact; children: ReactNo
 
 /** The lines that a stale fact would rest on, or why it cannot be confirmed. */
 function Today({ id, answers }: { id: string; answers(label: string | null): ReactNode }) {
-  const found = useAnswer(id, () =>
+  const found = useAnswer("today's lines", id, () =>
     post<Confirmation[]>("/api/act/confirm", { ids: [id], dry_run: true }).then(
       ([confirmation]) => confirmation,
       (error: Error) => error.message,

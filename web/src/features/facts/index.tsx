@@ -16,7 +16,7 @@ function choose(id: string) {
 }
 
 function Tools() {
-  const { all, problem } = useFacts();
+  const { all } = useFacts();
   const chosen = useStore((state) => state.view.lens.perspective);
   const isOpen = useStore((state) => state.panel === PANEL.id);
   const options = (kind: string) =>
@@ -28,7 +28,7 @@ function Tools() {
         </option>
       ));
   const stale = all.filter((fact) => fact.stale).length;
-  if (!all.length && !problem) return null;
+  if (!all.length) return null;
   return (
     <>
       {(options("perspective").length > 0 || chosen) && (

@@ -3,28 +3,19 @@
 import { create } from "zustand";
 import { get } from "../../api/daemon";
 import type { ListedFact } from "../../api/types";
-import { getState, report, watch } from "../../state/store";
+import { persistently } from "../../state/failures";
+import { getState, watch } from "../../state/store";
 
-export const useFacts = create(() => ({ all: [] as ListedFact[], problem: null as string | null }));
+export const SHOW_FACTS = "show the recorded facts";
 
-let isAsking = false;
-let isDue = false;
+export const useFacts = create(() => ({ all: [] as ListedFact[] }));
 
-export async function reloadFacts() {
-  isDue = isAsking;
-  if (isAsking || getState().connection !== "connected") return;
-  isAsking = true;
-  await get<ListedFact[]>("/api/ask/facts").then(
-    (all) => {
-      const isSame = JSON.stringify(all) === JSON.stringify(useFacts.getState().all);
-      useFacts.setState(isSame ? { problem: null } : { all, problem: null });
-    },
-    (error) => (error.status === 400 ? useFacts.setState({ all: [], problem: error.message }) : report(error)),
-  );
-  isAsking = false;
-  if (isDue) reloadFacts();
-}
+export const reloadFacts = persistently(SHOW_FACTS, async () => {
+  if (getState().status?.policy.read_source === false) return useFacts.setState({ all: [] });
+  const all = await get<ListedFact[]>("/api/ask/facts");
+  if (JSON.stringify(all) !== JSON.stringify(useFacts.getState().all)) useFacts.setState({ all });
+});
 
 export function followFacts() {
-  watch((state) => [state.liveRevision, state.epoch, state.connection], reloadFacts);
+  watch((state) => [state.liveRevision, state.epoch, state.connection, state.status?.policy.read_source], reloadFacts);
 }

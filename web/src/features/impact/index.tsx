@@ -30,7 +30,7 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
   const lens = useStore((state) => state.view.lens);
   const picture = useStore((state) => state.picture);
   const unresolved = useStore((state) => state.status?.coverage.unresolved_calls ?? 0);
-  const found = useAnswer(JSON.stringify([box?.id, arrow?.id, lens]), async (moment) => {
+  const found = useAnswer("the impact", JSON.stringify([box?.id, arrow?.id, lens]), async (moment) => {
     const ids = box ? [box.node] : (await source.edges(arrow?.edges ?? [], moment)).map((link) => link.source.id);
     const dependents = await post<DependentList>("/api/view/dependents", { ids, ...moment });
     return {

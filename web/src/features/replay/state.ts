@@ -1,7 +1,8 @@
 import { create } from "zustand";
 import { get } from "../../api/daemon";
 import type { History, RevisionRecord } from "../../api/types";
-import { getState, report, setView, watch } from "../../state/store";
+import { persistently } from "../../state/failures";
+import { getState, setView, watch } from "../../state/store";
 
 const STEP_MS = 700;
 /** A long history is fetched less often. */
@@ -46,15 +47,18 @@ export function startReplay() {
   });
 
   let isDue = false;
-  function loadHistory() {
+  const loadHistory = persistently("show the history", async () => {
+    const { oldest, revisions } = await get<History>("/api/ask/history");
+    useReplay.setState({ oldest, revisions });
+  });
+  function loadWhenDue() {
     isDue = false;
-    if (getState().connection !== "connected") return;
-    get<History>("/api/ask/history").then(({ oldest, revisions }) => useReplay.setState({ oldest, revisions }), report);
+    loadHistory();
   }
   watch(
     (state) => [state.liveRevision, state.epoch],
     () => {
-      if (!isDue) setTimeout(loadHistory, HISTORY_DELAY_MS + useReplay.getState().revisions.length / 10);
+      if (!isDue) setTimeout(loadWhenDue, HISTORY_DELAY_MS + useReplay.getState().revisions.length / 10);
       isDue = true;
     },
   );

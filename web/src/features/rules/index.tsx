@@ -4,42 +4,41 @@ import { post } from "../../api/daemon";
 import type { Arrow, Box, PlacedViolation, ViolationList } from "../../api/types";
 import { EvidenceList } from "../../chrome/inspector/EvidenceList";
 import { togglePanel } from "../../state/actions";
+import { persistently } from "../../state/failures";
 import type { Feature } from "../../state/features";
-import { getState, type Mark, report, setMarks, watch } from "../../state/store";
+import { getState, type Mark, setMarks, useStore, watch } from "../../state/store";
 import { plural, Section } from "../../ui/controls";
 
-const useRules = create<ViolationList>(() => ({ count: 0, placed: [], problem: null }));
+const CHECK_RULES = "check the rules";
 
-let isAsking = false;
-let isDue = false;
+const useRules = create<ViolationList>(() => ({ count: 0, placed: [], problem: null, notes: [] }));
 
-async function check() {
-  const { view, picture, connection } = getState();
-  isDue = isAsking;
-  if (isAsking || !picture || connection !== "connected") return;
-  isAsking = true;
+const check = persistently(CHECK_RULES, async () => {
+  const { view, picture, status } = getState();
+  // A part of the graph would match no rule.
+  if (!picture || status?.first_scan) return;
   const viewpoint = { lens: view.lens, focus: view.focus, expanded: view.expanded };
-  await post<ViolationList>("/api/view/violations", { viewpoint, revision: view.revision }).then(
-    (found) => useRules.setState(found),
-    report,
-  );
-  isAsking = false;
+  useRules.setState(await post<ViolationList>("/api/view/violations", { viewpoint, revision: view.revision }));
   const marks: Record<string, Mark> = {};
   for (const { violation, on } of useRules.getState().placed.toReversed()) {
     for (const id of on)
       marks[id] = { tone: violation.severity === "error" ? "danger" : "warning", badge: "breaks a rule" };
   }
   setMarks("rules", marks);
-  if (isDue) check();
-}
+});
 
 function Count() {
-  const { count, problem } = useRules();
-  if (!count && !problem) return null;
+  const { count, problem, notes } = useRules();
+  if (!count && !problem && !notes.length) return null;
+  const tally = [count && plural(count, "violation"), notes.length && plural(notes.length, "rule note")];
   return (
-    <button type="button" className="button alarm" onClick={() => togglePanel("rules")}>
+    <button
+      type="button"
+      className={count || problem ? "button alarm" : "button caution"}
+      onClick={() => togglePanel("rules")}
+    >
       <ShieldAlert size={16} aria-hidden />
-      {problem ? "Rules unreadable" : plural(count, "violation")}
+      {problem ? "Rules unreadable" : tally.filter(Boolean).join(", ")}
     </button>
   );
 }
@@ -55,10 +54,17 @@ function Violations({ placed }: { placed: PlacedViolation[] }) {
 }
 
 function Panel() {
-  const { count, placed, problem } = useRules();
+  const { count, placed, problem, notes } = useRules();
+  const obstacle = useStore(({ status, failures }) => status?.problem ?? failures[CHECK_RULES]?.cause);
+  const doubts = [obstacle && `The rules are not being checked: ${obstacle}`, problem, ...notes].filter(Boolean);
   return (
     <>
-      {!count && <p className="note">{problem ?? "No rule of graphlin.toml is broken."}</p>}
+      {[...new Set(doubts)].map((doubt) => (
+        <p key={doubt} className="confirm">
+          {doubt}
+        </p>
+      ))}
+      {!count && !doubts.length && <p className="note">No rule of graphlin.toml is broken.</p>}
       <Violations placed={placed} />
       {count > placed.length && (
         <p className="note">

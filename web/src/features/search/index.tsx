@@ -15,7 +15,7 @@ function SearchBox() {
   const [text, setText] = useState("");
   const [active, setActive] = useState(0);
   const wanted = text.trim();
-  const hits = useAnswer(wanted, async (moment) => (wanted ? source.search(wanted, moment) : []));
+  const hits = useAnswer("the search results", wanted, async (moment) => (wanted ? source.search(wanted, moment) : []));
 
   function choose(hit: NodeLabel | undefined) {
     if (hit) reveal(hit.id);

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { get, post } from "../../api/daemon";
-import type { CoverageReport, Policy } from "../../api/types";
+import type { CoverageReport, DaemonStatus, Policy } from "../../api/types";
 import { report, useStore } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Check, Section } from "../../ui/controls";
@@ -61,7 +61,7 @@ function Privacy({ policy }: { policy: Policy }) {
 
 function FilesWithGaps() {
   const coverage = useStore((state) => JSON.stringify(state.status?.coverage));
-  const gaps = useAnswer(coverage, () => get<CoverageReport>("/api/ask/coverage"));
+  const gaps = useAnswer("the files with gaps", coverage, () => get<CoverageReport>("/api/ask/coverage"));
   const remarks = Object.entries(gaps?.files ?? {}).map(([path, file]) => {
     const damage = file.damaged_lines.length > 0 && `syntax error at line ${file.damaged_lines[0]}`;
     const imports = file.unresolved_imports.length > 0 && `unresolved: ${file.unresolved_imports.join(", ")}`;
@@ -85,31 +85,31 @@ function FilesWithGaps() {
   );
 }
 
+function scanState({ progress, problem, idle }: DaemonStatus): string {
+  if (progress) return `${progress.stage}, ${progress.done} of ${progress.total}`;
+  if (problem) return "stopped";
+  return idle ? "up to date" : "catching up";
+}
+
 export function StatusPanel() {
   const status = useStore((state) => state.status);
   const connection = useStore((state) => state.connection);
   const activity = useStore((state) => state.activity);
   if (!status) return <p className="note">The daemon has not answered yet.</p>;
-  const { coverage, progress } = status;
+  const { coverage } = status;
   const sum = (counts: Record<string, number>) => Object.values(counts).reduce((a, b) => a + b, 0);
   return (
     <>
       <Facts
         rows={[
           ["Connection", connection],
-          [
-            "Scan",
-            progress
-              ? `${progress.stage}, ${progress.done} of ${progress.total}`
-              : status.idle
-                ? "up to date"
-                : "catching up",
-          ],
-          ["File watcher", status.watching ? "on" : "off"],
+          ["Scan", scanState(status)],
+          ["File watcher", status.watching ? "on" : "polling"],
           ["Nodes", status.nodes],
           ["Edges", status.edges],
         ]}
       />
+      {status.watch_problem && <p className="note">Changes take longer to show: {status.watch_problem}</p>}
       <Section title="Privacy">
         <Privacy policy={status.policy} />
       </Section>

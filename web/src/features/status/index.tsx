@@ -1,13 +1,19 @@
-import { Unplug } from "lucide-react";
+import { TriangleAlert, Unplug } from "lucide-react";
+import { groupBy } from "../../layout/geometry";
 import { togglePanel } from "../../state/actions";
+import { isStalled } from "../../state/failures";
 import type { Feature } from "../../state/features";
 import { type State, useStore } from "../../state/store";
 import { plural } from "../../ui/controls";
 import { StatusPanel } from "./StatusPanel";
 
-function condition({ connection, status, view }: State): string {
+const anyOf = new Intl.ListFormat("en", { type: "disjunction" });
+
+function condition(state: State): string {
+  const { connection, status, view } = state;
   if (connection === "gone") return "Folder gone";
   if (connection !== "connected") return connection === "connecting" ? "Connecting" : "Disconnected";
+  if (isStalled(state)) return "Not live";
   if (view.revision !== null) return "Replay";
   return status?.progress || status?.first_scan ? "Scanning" : "Live";
 }
@@ -55,12 +61,34 @@ function Trouble() {
     );
   }
   if (connection === "gone") return null;
-  if (!problem) return <FirstScan />;
   return (
-    <div className="banner warning" role="alert">
-      <span>{problem}</span>
-    </div>
+    <>
+      {problem ? (
+        <div className="banner danger problem" role="alert">
+          <TriangleAlert size={16} aria-hidden />
+          <span>
+            <strong>The map is not live.</strong> {problem}. It catches up by itself once that is mended.
+          </span>
+        </div>
+      ) : (
+        <FirstScan />
+      )}
+      <Failures known={problem} />
+    </>
   );
+}
+
+/** One banner for each cause that keeps the page from doing something, other than the one that is `known`. */
+function Failures({ known }: { known?: string | null }) {
+  const failures = Object.values(useStore((state) => state.failures)).filter(({ cause }) => cause !== known);
+  return [...groupBy(failures, ({ cause }) => cause)].map(([cause, alike]) => (
+    <div key={cause} className="banner warning problem" role="alert">
+      <TriangleAlert size={16} aria-hidden />
+      <span>
+        <strong>Cannot {anyOf.format(new Set(alike.map(({ purpose }) => purpose)))}.</strong> {cause}.
+      </span>
+    </div>
+  ));
 }
 
 function FirstScan() {

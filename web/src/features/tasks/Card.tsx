@@ -1,7 +1,8 @@
-import { Check, Play, Send, TriangleAlert, X } from "lucide-react";
+import { Check, Play, Send, Square, TriangleAlert, X } from "lucide-react";
 import { useState } from "react";
 import type { CheckOutput, TaskSummary } from "../../api/types";
 import { reveal } from "../../state/actions";
+import { showsSource, useStore } from "../../state/store";
 import { Button, clock, plural } from "../../ui/controls";
 import { act } from "./state";
 
@@ -12,6 +13,9 @@ const brief = (hash: string | null) => hash?.slice(0, 8) ?? "none";
 
 export function Card({ task }: { task: TaskSummary }) {
   const [ran, setRan] = useState<CheckOutput[]>([]);
+  const mayShowOutput = useStore(showsSource);
+  // Dropped rather than hidden, so that turning the switch on again does not bring it back.
+  if (!mayShowOutput && ran.some(({ output }) => output.length)) setRan(ran.map((each) => ({ ...each, output: [] })));
   const rejection = task.stage === "rejected" && task.journal.findLast((step) => step.move === "reject")?.note;
   return (
     <article className="task" aria-label={task.id} data-stage={task.stage}>
@@ -86,14 +90,16 @@ function History({ task }: { task: TaskSummary }) {
 }
 
 function Moves({ task: { id, checks, moves }, onRan }: { task: TaskSummary; onRan(ran: CheckOutput[]): void }) {
-  const [isRunning, setRunning] = useState(false);
+  const [isAsking, setAsking] = useState(false);
+  const isRunning = useStore((state) => state.status?.verifying.includes(id));
   const [reason, setReason] = useState<string | null>(null);
   const owesChecks = Object.values(checks).some((standing) => standing !== "passed");
 
   async function verify() {
-    setRunning(true);
+    setAsking(true);
+    onRan([]);
     onRan((await act("verify", { id }))?.ran ?? []);
-    setRunning(false);
+    setAsking(false);
   }
 
   if (reason !== null) {
@@ -121,12 +127,13 @@ function Moves({ task: { id, checks, moves }, onRan }: { task: TaskSummary; onRa
       {owesChecks && (
         <Button
           icon={Play}
-          label={isRunning ? "Verifying…" : "Verify"}
+          label={isAsking || isRunning ? "Verifying…" : "Verify"}
           showsLabel
-          disabled={isRunning}
+          disabled={isAsking || isRunning}
           onClick={verify}
         />
       )}
+      {isRunning && <Button icon={Square} label="Stop" showsLabel onClick={() => act("cancel", { id })} />}
       {!owesChecks && moves.includes("submit") && (
         <Button icon={Send} label="Submit" showsLabel onClick={() => act("submit", { id })} />
       )}

@@ -6,7 +6,7 @@ import type { Feature } from "../../state/features";
 import { useStore, watch } from "../../state/store";
 import { Button, Section } from "../../ui/controls";
 import { Card } from "./Card";
-import { act, reload, useBoard } from "./state";
+import { act, reload, SHOW_TASKS, useBoard } from "./state";
 
 /** What waits for the user comes first. */
 const STAGES = ["ready_for_review", "verifying", "patching", "intent", "rejected", "converged"];
@@ -15,11 +15,17 @@ const STAGES = ["ready_for_review", "verifying", "patching", "intent", "rejected
 function Opener() {
   const { tasks, checks } = useBoard();
   const isOpen = useStore((state) => state.panel === "tasks");
-  if (!tasks.length && !checks.length) return null;
+  // A problem that stops the whole map is no sign of governed work.
+  const isUnreadable = useStore(({ failures, status }) => SHOW_TASKS in failures && !status?.problem);
+  if (!tasks.length && !checks.length && !isUnreadable) return null;
   const waiting = tasks.filter((task) => task.stage === "ready_for_review").length;
   return (
     <Button icon={ListChecks} label="Tasks" aria-pressed={isOpen} onClick={() => togglePanel("tasks")}>
-      {waiting > 0 && <span className="chip added">{waiting} to review</span>}
+      {isUnreadable ? (
+        <span className="chip warning">unreadable</span>
+      ) : (
+        waiting > 0 && <span className="chip added">{waiting} to review</span>
+      )}
     </Button>
   );
 }
@@ -45,7 +51,8 @@ function Command({ check: { name, command, digest, allowed, is_redacted } }: { c
 }
 
 function Board() {
-  const { tasks, earlier, checks, problem } = useBoard();
+  const { tasks, earlier, checks } = useBoard();
+  const problem = useStore((state) => state.failures[SHOW_TASKS]?.cause);
   if (problem) return <p className="confirm">{problem}</p>;
   const commands = (allowed: boolean) =>
     checks.filter((check) => check.allowed === allowed).map((check) => <Command key={check.digest} check={check} />);

@@ -1,37 +1,27 @@
 import { create } from "zustand";
 import { get, post } from "../../api/daemon";
 import type { TaskList, TaskOutcome } from "../../api/types";
-import { getState, report } from "../../state/store";
-
-const REST_MS = 400;
-
-export const useBoard = create<TaskList & { problem: string | null }>(() => ({
-  tasks: [],
-  earlier: 0,
-  checks: [],
-  problem: null,
-}));
-
-let isAsking = false;
-let isDue = false;
+import { persistently } from "../../state/failures";
+import { report } from "../../state/store";
 
 /** An answer looks at every file, so a burst of edits gets one, and a rest follows. */
-export async function reload() {
-  isDue = isAsking;
-  if (isAsking || getState().connection !== "connected") return;
-  isAsking = true;
-  await get<TaskList>("/api/ask/tasks").then(
-    (board) => useBoard.setState({ ...board, problem: null }),
-    (error) => useBoard.setState({ problem: error.message }),
-  );
-  setTimeout(() => {
-    isAsking = false;
-    if (isDue) reload();
-  }, REST_MS);
-}
+const REST_MS = 400;
+/** Some browsers give up on a request after a minute. */
+const WAIT_FOR_CHECKS_S = 25;
 
-export function act(action: string, request: object): Promise<TaskOutcome | undefined> {
-  return post<TaskOutcome>("/api/act/task", { action, by: { name: "viewer" }, confirmed: true, ...request })
-    .catch((error) => void report(error))
-    .finally(reload);
+export const SHOW_TASKS = "show the tasks";
+
+export const useBoard = create<TaskList>(() => ({ tasks: [], earlier: 0, checks: [] }));
+
+export const reload = persistently(
+  SHOW_TASKS,
+  async () => useBoard.setState(await get<TaskList>("/api/ask/tasks")),
+  REST_MS,
+);
+
+export async function act(action: string, request: object): Promise<TaskOutcome | undefined> {
+  const body = { action, by: { name: "viewer" }, confirmed: true, wait_s: WAIT_FOR_CHECKS_S, ...request };
+  const outcome = await post<TaskOutcome>("/api/act/task", body).catch((error) => void report(error));
+  reload();
+  return outcome?.pending ? act(action, request) : outcome;
 }
