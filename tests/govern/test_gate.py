@@ -81,6 +81,8 @@ def test_an_open_task_holds_the_agent_until_it_is_verified_and_again_after_an_ed
     daemon.post("/api/agent/task", {"action": "verify", "id": "T1"})
     assert not stop(shop)
     assert "tests: void" in stop(shop.write({"notes.txt": "two"}))
+    assert "needs a table for `checks`" in stop(shop.write({"graphlin.toml": LAYERS + "checks = 1"}))
+    shop.write({"graphlin.toml": LAYERS})
     daemon.post("/api/act/task", {"action": "reject", "id": "T1"})
     daemon.post("/api/act/task", {"action": "open", "title": "Theirs", "by": {"name": "codex", "session": "other"}})
     assert not stop(shop)

@@ -1,7 +1,5 @@
 """Finds the faults for which the gate sends an agent back to work: newly broken rules, and unfinished tasks."""
 
-from contextlib import suppress
-
 from attrs import frozen
 
 from graphlin.core.compare.graphs import changes_between
@@ -40,8 +38,11 @@ def faults(view: WorkspaceView, session: str, starting_point: StartingPoint) -> 
             found[GIT_FAILED] = str(failure)
         except UserError:
             pass  # What else cannot be judged holds nobody back.
-        with suppress(UserError):
+        try:
             found |= _task_faults(TaskContext(view), session)
+        except UserError as error:
+            if str(error).startswith(CONFIG_FILE):  # Breaking [checks] is no way past an open task.
+                found[CONFIG_FILE] = str(error)
     return found
 
 
