@@ -14,7 +14,7 @@ from graphlin.model.errors import UserError
 
 CONFIG_FILE = "graphlin.toml"
 MAX_CONFIG_BYTES = 1 << 20
-_RULE_KEYS = ("layers", "forbid", "exempt", "audit")
+_RULE_KEYS = ("layers", "forbid", "exempt", "audit", "allow_unread")
 _KEYS = ("exclude", "files", "packs", *_RULE_KEYS, "checks")
 
 
@@ -46,17 +46,17 @@ def parse_config(content: bytes) -> Config:
     except (ValueError, RecursionError) as error:
         raise refusal(f"is not valid TOML ({error}); mend that line") from None
     require_known(document, _KEYS)
-    exclude, packs = _paths(document, "exclude"), _patterns(document, "packs", "tools/graphlin/*.toml")
+    exclude, packs = path_patterns(document, "exclude"), _patterns(document, "packs", "tools/graphlin/*.toml")
     table = document.get("files", {})
     if not isinstance(table, dict):
         raise refusal('needs a table for `files`; write [files] and then product = ["src/vendor/**"]')
     require_known(table, CONFIGURABLE, where=" in [files]")
-    files = {Declared(key): _paths(table, key) for key in table}
+    files = {Declared(key): path_patterns(table, key) for key in table}
     rules = {key: document[key] for key in _RULE_KEYS if key in document}
     return Config(exclude, rules, document.get("checks", {}), packs, files)
 
 
-def _paths(document: Mapping[str, object], key: str) -> tuple[str, ...]:
+def path_patterns(document: Mapping[str, object], key: str) -> tuple[str, ...]:
     patterns = _patterns(document, key, "legacy/**")
     if invalid := [pattern for pattern in patterns if not is_pattern(pattern)]:
         raise refusal(f"has an invalid pattern {invalid[0]!r}; use the syntax of .gitignore")

@@ -30,6 +30,7 @@ class Declared(StrEnum):
     """Neither vendored nor generated."""
 
 
+SKIPPED = (Declared.VENDORED, Declared.GENERATED)
 CONFIGURABLE = tuple(each for each in Declared if each is not Declared.OWN)
 """The keys of `[files]` in `graphlin.toml`. Where two match a file, the earlier one wins."""
 

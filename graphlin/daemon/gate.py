@@ -63,4 +63,4 @@ class Gate:
         # The first scan may have found such a turn's edits already.
         if turn is None or hooks.was_held(turn):
             return StartingPoint(None, None)
-        return StartingPoint(turn.base_revision or None, self._history.at(turn.started_at))
+        return StartingPoint(turn.base_revision or None, self._history.at(turn.started_at), turn.started_at)

@@ -27,6 +27,11 @@ class FileGaps:
         """Whether the file's budget of work ran out, so that any of its edges may be missing."""
         return WORK_LIMIT in self.limits
 
+    @property
+    def is_read(self) -> bool:
+        """Whether all of the file was looked at."""
+        return not (self.skipped or self.unparsed or self.damaged_lines or self.is_unfinished)
+
 
 @frozen
 class Coverage:

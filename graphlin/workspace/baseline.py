@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from graphlin.core.compare.diff import Diff, completed
 from graphlin.core.compare.formatting import DiffSide, EditDetector
@@ -14,6 +14,7 @@ from graphlin.core.facts.parsed import ParsedFile, file_key
 from graphlin.core.graph.graph import Graph
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.pipeline.trial import MapTrial
+from graphlin.model.coverage import FileGaps
 from graphlin.packs import load_rules
 from graphlin.workspace.observation import FileObservation, glance, redacted_text, study, with_declared
 from graphlin.workspace.view import WorkspaceView
@@ -32,6 +33,8 @@ class Comparison:
     before: Graph
     after: Graph
     changes: Diff
+    gaps: Mapping[str, FileGaps | None] = field(factory=dict)
+    """Those of the files that a proposed edit would change."""
 
     def whole(self) -> Diff:
         """List the changes together with every node and edge that is unchanged."""
@@ -87,7 +90,8 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
     before = trial.graph.copy()
     facts, outcomes = {each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen}
     view.cache.add_results(trial.change(facts, outcomes))
-    return Comparison(None, before, trial.graph, changes_between(before, trial.graph))
+    gaps = {path: trial.gaps.get(path) for path in paths}
+    return Comparison(None, before, trial.graph, changes_between(before, trial.graph), gaps)
 
 
 def graph_with(view: WorkspaceView, packs: Packs) -> Graph:

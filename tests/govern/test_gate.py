@@ -56,6 +56,17 @@ def test_changing_the_rules_during_the_work_is_no_way_past_them(shop, rules, cau
     assert cause in stop(shop)
 
 
+def test_a_file_that_the_agent_made_unreadable_or_skipped_holds_it(shop):
+    shop.write({"domain/old.py": "def broken(:\n", "domain/tax.py": PRICE}).commit()
+    shop.start()
+    prompt(shop)
+    shop.write({"domain/price.py": "# @generated\n" + UPWARD, "domain/tax.py": "import (\n"}).commit()
+    reason = stop(shop)
+    assert "domain/price.py is newly skipped (generated)" in reason
+    assert "domain/tax.py could not be read (a syntax error)" in reason
+    assert "old.py" not in reason
+
+
 def test_the_rules_of_the_outset_outlast_a_restart_and_the_next_turn_takes_the_new_ones(shop):
     shop.start()
     prompt(shop)

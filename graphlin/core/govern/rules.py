@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from graphlin.core.config import refusal, require_known
+from graphlin.core.config import path_patterns, refusal, require_known
 from graphlin.core.privacy import redact
 from graphlin.model.graph import Relation
 
@@ -42,6 +42,8 @@ class Rules:
     cycles: Severity = Severity.WARNING
     orphans: Severity = Severity.WARNING
     roadmap: Severity = Severity.WARNING
+    allow_unread: tuple[str, ...] = ()
+    """Patterns for the files that may go unchecked."""
 
     @property
     def can_fail(self) -> bool:
@@ -61,6 +63,7 @@ def parse_rules(document: Mapping[str, object]) -> Rules:
         tuple(_words(layer, "each of `layers`") for layer in layers),
         tuple(_patterns(document, "forbid")),
         tuple(_patterns(document, "exempt")),
+        allow_unread=path_patterns(document, "allow_unread"),
         **{name: Severity(word) for name, word in audit.items()},
     )
 
@@ -77,6 +80,7 @@ def rules_document(rules: Rules) -> dict[str, object]:
         "layers": list(map(list, rules.layers)),
         "forbid": list(map(table, rules.forbid)),
         "exempt": list(map(table, rules.exempt)),
+        "allow_unread": list(rules.allow_unread),
         "audit": {name: getattr(rules, name) for name in _AUDITS},
     }
 

@@ -21,7 +21,7 @@ from graphlin.model.ids import EdgeId, NodeId, edge_id
 @frozen
 class Violation:
     rule: str
-    """The rule's name: `layers`, `forbid-N` (counted from 1), `cycles`, `orphans` or `roadmap`."""
+    """The rule's name: `layers`, `forbid-N` (counted from 1), `cycles`, `orphans`, `roadmap` or `unread`."""
     severity: Severity
     message: str
     reason: str
@@ -60,13 +60,17 @@ def judge(
     return RulesVerdict(violations, len(checker.exempted), list(checker.notes()), passed)
 
 
-def new_violations(before: GraphReader, after: GraphReader, changes: Diff, rules: Rules) -> RulesVerdict:
+def new_violations(
+    before: GraphReader, after: GraphReader, changes: Diff, rules: Rules, others: Sequence[Violation]
+) -> RulesVerdict:
     """Checks only what a change may have broken, which is quicker than `judge`, and leaves out earlier violations."""
     modules = {item.element.id: item.change for item in changes.nodes if item.element.kind is Kind.MODULE}
     imports = (item for item in changes.edges if item.element.source in modules and item.element.target in modules)
     changed = {item.change for item in imports} | set(modules.values())
     may_close_a_cycle = changes.moves or not changed <= {Change.UNCHANGED, Change.REMOVED}
-    verdict = judge(after, rules if may_close_a_cycle else evolve(rules, cycles=Severity.OFF), (before, changes))
+    verdict = judge(
+        after, rules if may_close_a_cycle else evolve(rules, cycles=Severity.OFF), (before, changes), others
+    )
     return evolve(verdict, violations=[item for item in verdict.violations if item.new])
 
 

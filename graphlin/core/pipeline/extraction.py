@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from graphlin.core.declarations import Declared
+from graphlin.core.declarations import SKIPPED, Declared
 from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
 from graphlin.core.facts.file import FileFacts, FileKind
 from graphlin.core.facts.origin import kind_by_name, skip_reason_of_path, skip_reason_of_text
@@ -61,7 +61,7 @@ def interest(path: str, declared: Declared | None = None) -> Interest:
 def _skip_reason(path: str, declared: Declared | None) -> str | None:
     if declared is None:
         return skip_reason_of_path(path)
-    return declared.value if declared in (Declared.VENDORED, Declared.GENERATED) else None
+    return declared.value if declared in SKIPPED else None
 
 
 def describes_deployment(path: str) -> bool:
@@ -69,6 +69,11 @@ def describes_deployment(path: str) -> bool:
     readers = _readers_of(path, skip_reason_of_path(path))
     is_schema = any(reader in SYSTEM_READERS and reader not in DEPLOYMENT_READERS for reader in readers)
     return bool(readers) and not is_schema
+
+
+def shapes_imports(path: str) -> bool:
+    """Whether a file is a language's manifest, which says where the imports below its folder lead."""
+    return any(reader not in SYSTEM_READERS for reader in _readers_of(path, None))
 
 
 def unread(path: str, reason: str | None, declared: Declared | None = None) -> FileFacts:

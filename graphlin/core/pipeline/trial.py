@@ -10,6 +10,7 @@ from graphlin.core.pipeline.linker import SOURCE_PREFIXES, Linker
 from graphlin.core.pipeline.linking import LinkedFile
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.model.artifact import ReadOutcome
+from graphlin.model.coverage import FileGaps
 from graphlin.model.ids import SourceId
 from graphlin.model.patch import Patch
 
@@ -28,6 +29,8 @@ class MapTrial:
         others = {source: NO_CLAIMS for source in reconciler.claims if not source.startswith(SOURCE_PREFIXES)}
         self._apply(others, dict.fromkeys(reconciler.damaged_files, ReadOutcome.PRESENT))
         self._earlier_claims: dict[SourceId, PackedClaims] = {}
+        self.gaps: Mapping[str, FileGaps | None] = {}
+        """Those of the files that the last change linked."""
 
     def change(
         self, files: Mapping[str, ParsedFile | None], outcomes: Outcomes, rules: RuleSet | None = None
@@ -36,6 +39,7 @@ class MapTrial:
         linked = self._linker.update(files, rules)
         self._earlier_claims = {source: self._reconciler.claims.get(source, NO_CLAIMS) for source in linked.claims}
         self._apply(linked.claims, outcomes)
+        self.gaps = linked.gaps
         return linked.fresh
 
     def undo(self, outcomes: Outcomes) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from fnmatch import translate
+from functools import cache
 
 from pathspec import GitIgnoreSpec
 
@@ -56,17 +57,31 @@ def _by_name(nodes: Sequence[Node], pattern: str) -> list[Node]:
     return next((found for test in tests if (found := _sorted(filter(test, nodes)))), [])
 
 
-def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
-    """Match files and folders, with all that is in them. `*` stays within a folder and `**` crosses folders."""
+def path_test(pattern: str) -> Callable[[str], bool]:
+    """Make a test of whether `path:PATTERN` covers a path, which need not be on the map."""
+    lies_within, fits = _path_tests(pattern)
+    return lambda path: lies_within(path) or fits(path)
+
+
+def _path_tests(pattern: str) -> tuple[Callable[[str], bool], Callable[[str], bool]]:
+    """Read a pattern as a plain path, and as a glob in which `*` stays within a folder and `**` crosses folders."""
     pattern = pattern.removeprefix("./").strip("/")
-    files = [*graph.nodes_of_kind(Kind.FOLDER), *graph.nodes_of_kind(Kind.MODULE)]
-    found = [node for node in files if f"{node.path}/".startswith(f"{pattern}/")]
-    if not found:
+
+    @cache
+    def glob() -> GitIgnoreSpec:
         try:
-            spec = GitIgnoreSpec.from_lines([f"/{'**' if pattern == '.' else pattern}"])
+            return GitIgnoreSpec.from_lines([f"/{'**' if pattern == '.' else pattern}"])
         except (ValueError, re.error):
             raise UserError(f"{pattern[:200]!r} is not a valid glob; write one like app/**/*.py") from None
-        found = [node for node in files if spec.match_file(node.path or "")]
+
+    return lambda path: f"{path}/".startswith(f"{pattern}/"), lambda path: glob().match_file(path)
+
+
+def _by_path(graph: GraphReader, pattern: str) -> list[Node]:
+    """Match files and folders, with all that is in them."""
+    files = [*graph.nodes_of_kind(Kind.FOLDER), *graph.nodes_of_kind(Kind.MODULE)]
+    matches = ([node for node in files if test(node.path or "")] for test in _path_tests(pattern))
+    found = next(filter(None, matches), list[Node]())
     for node in found:
         if node.kind is not Kind.FOLDER:
             found += graph.children(node.id)

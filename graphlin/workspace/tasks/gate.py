@@ -1,19 +1,25 @@
 """Finds the faults for which the gate sends an agent back to work: newly broken rules, and unfinished tasks."""
 
+import os
+from contextlib import suppress
+
 from attrs import frozen
 
 from graphlin.core.compare.graphs import changes_between
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.checks import CheckStatus, unmet_checks
-from graphlin.core.govern.rules import parse_rules
+from graphlin.core.govern.rules import Rules, parse_rules
+from graphlin.core.govern.unread import Obstacle, UnreadFile, unread_violations
 from graphlin.core.govern.violations import RulesVerdict, judge, reasons
 from graphlin.core.graph.graph import Graph
 from graphlin.core.privacy import redact
 from graphlin.model.errors import UserError
+from graphlin.model.ids import node_id
 from graphlin.model.task import TaskStage
 from graphlin.store.tasks import RulesVersion
 from graphlin.workspace.baseline import compare_with, graph_with
 from graphlin.workspace.tasks.context import TaskContext
+from graphlin.workspace.unread import ChangedSince, unread_files
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.git import GIT_FAILED, GitFailed
 from graphlin.worktree.packs import committed_packs
@@ -22,10 +28,11 @@ from graphlin.worktree.revision import FilesAt, committed_file
 
 @frozen
 class StartingPoint:
-    """The revision and the rules when an agent's work began. Git's HEAD stands in for either if it is not known."""
+    """The revision, the rules and the time when an agent's work began. Git's HEAD stands in for what is not known."""
 
     revision: int | None
     rules: RulesVersion | None
+    at: float = 0.0
 
 
 def faults(view: WorkspaceView, session: str, starting_point: StartingPoint) -> dict[str, str]:
@@ -53,9 +60,33 @@ def _rule_faults(view: WorkspaceView, starting_point: StartingPoint) -> dict[str
         return {}
     graph = graph_with(view, then.packs)
     found = {} if judge(graph, rules).passed else reasons(_since(view, graph, then, starting_point.revision))
+    found |= _unread_faults(view, graph, rules, starting_point)
     if hidden := [pattern for pattern in view.config.hidden if redact(pattern) not in then.exclude]:
         found["exclude"] = f"{CONFIG_FILE} now excludes {redact(', '.join(hidden))}, where the rules cannot be checked"
     return found
+
+
+def _unread_faults(view: WorkspaceView, graph: Graph, rules: Rules, start: StartingPoint) -> dict[str, str]:
+    """Describe the files that may hide a broken rule, and that have been changed or skipped since the work began."""
+    is_uncommitted = ChangedSince(view, "HEAD")
+    has_history = start.revision is not None and start.revision >= view.store.journal.oldest()
+
+    def is_changed(file: UnreadFile) -> bool:
+        is_recent = _changed_at(view, file.path) >= start.at
+        if file.obstacle is not Obstacle.SKIPPED:
+            return is_recent if start.at else is_uncommitted(file)
+        was_on_the_map = has_history and view.graph_at(start.revision).node(node_id("module", file.path))
+        return bool(was_on_the_map) or (is_recent and is_uncommitted(file))
+
+    files = [file for file in unread_files(view) if file.is_code or is_changed(file)]
+    violations, _ = unread_violations(graph, rules, files, is_changed, only_new=True)
+    return reasons(RulesVerdict(violations, 0, (), passed=False))
+
+
+def _changed_at(view: WorkspaceView, path: str) -> float:
+    with suppress(OSError):
+        return os.lstat(view.project.root / path).st_ctime
+    return 0.0
 
 
 def _committed_rules(view: WorkspaceView) -> RulesVersion:

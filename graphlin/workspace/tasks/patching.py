@@ -9,10 +9,13 @@ from contextlib import suppress
 
 from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.core.config import CONFIG_FILE, parse_config
+from graphlin.core.declarations import SKIPPED
 from graphlin.core.govern.edits import Edit, edited, receipt_hash
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.govern.rules import parse_rules
+from graphlin.core.govern.unread import Obstacle, UnreadFile, unread_violations
 from graphlin.core.govern.violations import new_violations, reasons
+from graphlin.model.coverage import FileGaps
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, FileChange, GovernedTask, Move, PatchReceipt
 from graphlin.packs import load_rules
@@ -21,6 +24,7 @@ from graphlin.workspace.baseline import compare_if
 from graphlin.workspace.tasks.atomic_write import recover, write_patch
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.params import TaskParams
+from graphlin.workspace.unread import unread_among
 from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, digest_of, require_replaceable, resolve
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.swap import Contents
@@ -146,10 +150,17 @@ def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Cont
     load_rules(read_packs(view.project.root, config, view.policy, after))
     today, then = (parse_rules(context.config.rules), packs), (parse_rules(task.rules), task.packs)
     trial = None
+
+    def is_changed(file: UnreadFile) -> bool:
+        was_skipped = view.state.gaps.get(file.path, FileGaps()).skipped or view.declared(file.path) in SKIPPED
+        return not (file.obstacle is Obstacle.SKIPPED and was_skipped)
+
     for rules, packs_used in (today,) if then == today else (today, then):
         if not rules.can_fail:
             continue
         trial = trial if trial and packs_used == packs else compare_if(context.view, after, packs_used)
-        if broken := reasons(new_violations(trial.before, trial.after, trial.changes, rules)):
+        files = list(unread_among(view, trial.gaps, trial.after))
+        unread, _ = unread_violations(trial.after, rules, files, is_changed, only_new=True)
+        if broken := reasons(new_violations(trial.before, trial.after, trial.changes, rules, unread)):
             which = "a rule" if (rules, packs_used) == today else f"a rule that stood when {task.id} was opened"
             raise UserError("\n".join((f"The patch would break {which}; find another way", *broken.values())))

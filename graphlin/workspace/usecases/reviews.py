@@ -33,11 +33,13 @@ class CheckParams:
 
 def _diff(view: View, params: DiffParams) -> DiffReport:
     from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
+    from graphlin.workspace.unread import judge_unread  # Takes 70 ms to import, with `WorkspaceView`.
 
     rules = parse_rules(view.config.rules)
     comparison = compare_with(view, params.base)
     before, after, changes = comparison.before, comparison.after, comparison.changes
     system = system_changes(before, after, changes)
+    unread, notes = judge_unread(view, after, rules, params.base)
     code = changes if params.view == "all" else None
     listed = comparison.whole() if code and params.graph else system
     edges = (DiffEdge(**asdict(item.element, recurse=False), change=item.change) for item in listed.edges)
@@ -49,9 +51,9 @@ def _diff(view: View, params: DiffParams) -> DiffReport:
         comparison.commit,
         params.view,
         sections=[system_section(before, after, system), *(code_sections(code) if code else ())],
-        violations=new_violations(before, after, changes, rules).violations,
+        violations=new_violations(before, after, changes, rules, unread).violations,
         affected=reach(before, after, changes),
-        notes=_caveats(view),
+        notes=[*notes, *_caveats(view)],
         picture=change_picture(system, code),
         nodes=list(map(_diff_node, listed.nodes)) if params.graph else None,
         edges=list(edges) if params.graph else None,
@@ -66,20 +68,22 @@ def _diff_node(item: Changed[Node]) -> DiffNode:
 
 def _check(view: View, params: CheckParams) -> CheckReport:
     from graphlin.workspace.roadmap import roadmap_violations  # Takes 70 ms to import, with `WorkspaceView`.
+    from graphlin.workspace.unread import judge_unread  # Takes 70 ms to import, with `WorkspaceView`.
 
     rules = parse_rules(view.config.rules)
     parse_checks(view.config.checks)
     if not view.policy.read_source:
         raise UserError("With read_source off there are no edges to check; run `graphlin policy read_source on`")
+    unread, unchecked = judge_unread(view, view.graph, rules, params.base)
     if params.base is None:
-        verdict = judge(view.graph, rules, others=roadmap_violations(view, rules.roadmap, None))
+        verdict = judge(view.graph, rules, others=[*unread, *roadmap_violations(view, rules.roadmap, None)])
     else:
         from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
         comparison = compare_with(view, params.base)
         roadmap = roadmap_violations(view, rules.roadmap, comparison.commit)
-        verdict = judge(comparison.after, rules, (comparison.before, comparison.changes), roadmap)
-    notes = [*verdict.notes, *_caveats(view)]
+        verdict = judge(comparison.after, rules, (comparison.before, comparison.changes), [*unread, *roadmap])
+    notes = [*verdict.notes, *unchecked, *_caveats(view)]
     if not (rules.layers or rules.forbid):
         notes.append(f"There are no `layers` or [[forbid]] rules in {CONFIG_FILE}")
     return CheckReport(view.revision, params.base, verdict.violations, verdict.exempted, notes, verdict.passed)
