@@ -193,3 +193,8 @@ def test_only_a_packages_own_keys_describe_it():
     nested = {"author": {"name": "Ada"}, "jest": {"files": []}, "config": {"start": "a"}}
     found = MANIFEST.data(facts_of("package.json", json.dumps(nested | {"name": "shop", "main": False}, indent=1)))
     assert (found.name, found.line, found.is_library, found.start_command) == ("shop", 11, False, None)
+
+
+def test_a_target_that_names_no_stage_is_a_gap():
+    mapped = Mapped({"compose.yaml": "services: {shop: {build: {target: live}}}", "Dockerfile": "FROM python AS dev"})
+    assert mapped.gaps["compose.yaml"].limits == ("the target of a build is no stage of its Dockerfile",)

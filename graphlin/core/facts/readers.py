@@ -83,6 +83,12 @@ class ConfigTable(Generic[T]):
         return value
 
 
+def with_small_suffix(path: str) -> str:
+    """Spell a path as readers and parsers expect it. Windows lets a file be called `Schema.SQL` or `Program.CS`."""
+    stem, dot, suffix = path.rpartition(".")
+    return stem + dot + suffix.lower() if suffix.isupper() and dot and "/" not in suffix else path
+
+
 def within(folder: str, path: str) -> str:
     """Turn a path that is relative to a folder into one from the project's root, which is itself the empty string."""
     joined = normpath(join(folder, path))

@@ -52,7 +52,7 @@ _UNPARSED = {
     "perl": ".pl .pm",
     "php": ".php",
     "purescript": ".purs",
-    "r": ".r .R",
+    "r": ".r",
     "razor": ".razor .cshtml",
     "rescript": ".res",
     "ruby": ".rb .rake",
@@ -77,7 +77,7 @@ _INTERPRETERS = {
 
 
 def suffix_of(path: str) -> str:
-    return path[path.rfind(".") :]
+    return path[path.rfind(".") :].lower()
 
 
 def language_name(path: str) -> str | None:

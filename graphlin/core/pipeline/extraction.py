@@ -11,7 +11,7 @@ from graphlin.core.extract.mentions import mentions_in_code, mentions_in_text
 from graphlin.core.facts.file import FileFacts, FileKind
 from graphlin.core.facts.origin import kind_by_name, skip_reason_of_path, skip_reason_of_text
 from graphlin.core.facts.parsed import ParsedFile, parsed_file, text_of
-from graphlin.core.facts.readers import Malformed, Reader
+from graphlin.core.facts.readers import Malformed, Reader, with_small_suffix
 from graphlin.core.languages import BY_NAME, BY_SUFFIX, LANGUAGES, language_name, script_language, suffix_of
 from graphlin.core.languages.language import Frontend
 from graphlin.core.limits import noting_limits, with_noted
@@ -140,7 +140,7 @@ def extract(path: str, source: bytes, declared: Declared | None = None) -> FileF
 def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
     """Parse source code and collect its facts. `mentions` are stored as checksums, so they come from `masked`."""
     path = blank.path
-    root, damage = frontend.parse(path, source)
+    root, damage = frontend.parse(with_small_suffix(path), source)
     found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
     return frontend.walker(path, source).facts(root, found)
 
@@ -149,6 +149,7 @@ def _readers_of(path: str, skipped: str | None) -> list[Reader[Any]]:
     """The configuration readers that apply to a path. A generated file gets them too, as it may describe an API."""
     if skipped not in (None, "generated"):
         return []
+    path = with_small_suffix(path)
     return [reader for reader in readers_for(code=suffix_of(path) in BY_SUFFIX) if reader.pattern.search(path)]
 
 
@@ -159,11 +160,14 @@ def readers_for(*, code: bool) -> tuple[Reader[Any], ...]:
 
 
 def _read(reader: Reader[Any], facts: FileFacts, text: str) -> None:
+    path = with_small_suffix(facts.path)
     try:
-        reading = reader.read(facts.path, text)
+        reading = reader.read(path, text)
+        if reading and path != facts.path and any(reader in language.readers for language in LANGUAGES):
+            raise Malformed("its suffix is in capitals, and a manifest is found by its exact name", None)
     except Malformed as cause:
         facts.unparsed, facts.damaged_lines = str(cause), (cause.line,) if cause.line else ()
         return
     if reading is not None:
         facts.settings[reader.name] = reading.data
-        facts.provides += reading.provides
+        facts.provides += tuple((key, facts.path if value == path else value) for key, value in reading.provides)

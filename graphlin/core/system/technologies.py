@@ -50,6 +50,6 @@ class Technologies:
 
 def image_name(image: str) -> str:
     """A container image's name without its registry, owner, tag or digest."""
-    names = image.partition("@")[0].split("/")
+    names = image.lower().partition("@")[0].split("/")
     name = names[-1].partition(":")[0]
     return f"{names[-2]}-{name}" if name == "server" and len(names) > 1 else name

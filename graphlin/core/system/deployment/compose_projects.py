@@ -7,7 +7,7 @@ from posixpath import dirname, join
 from attrs import define, field
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.readers import within
+from graphlin.core.facts.readers import with_small_suffix, within
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.deployment.compose import COMPOSE, ComposeService
 from graphlin.core.system.deployment.documents import setting_value
@@ -56,7 +56,7 @@ class _ComposeLoader:
     """Loads each group of compose files that belong together into one set of services."""
 
     def __init__(self, configuration: Sequence[FileFacts]) -> None:
-        self._files = {file.path: (file, documents) for file, documents in COMPOSE.each(configuration)}
+        self._files = {with_small_suffix(file.path): (file, each) for file, each in COMPOSE.each(configuration)}
         self._declared = {(path, each.name): each for path in self._files for each in self._services(path)}
         self.loaded: set[str] = set()
         self.by_default: set[str] = set()

@@ -68,6 +68,10 @@ def built_image(
     return image
 
 
+def has_stage(file: FileFacts, name: str) -> bool:
+    return any(stage.name == name.lower() for stage in DOCKERFILE.data(file) or ())
+
+
 def _filled(text: str, image: BuiltImage) -> str:
     named = (image.environment.get(name) or image.while_building.get(name) for name in re.findall(r"\$\{?(\w+)", text))
     return substituted(text, {each.name: each.value for each in named if each})

@@ -1,6 +1,7 @@
 """Reads Kubernetes manifests, kustomizations and Skaffold's list of what is built from where."""
 
 import re
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -8,11 +9,12 @@ from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
 from graphlin.core.system.deployment.compose import YAML_FILE
 from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
 from graphlin.core.system.deployment.units import Environment, ImageBuild, beside
-from graphlin.core.system.strings import HOLE, is_name
+from graphlin.core.system.strings import HOLE, is_name, setting_key
 from graphlin.core.system.technologies import image_name
 
 ROLE_SUFFIX = re.compile(r"-(deployment|deploy|depl|statefulset|v\d+)$")
 _WORKLOAD = re.compile("Deployment|(Stateful|Daemon|Replica)Set|ReplicationController|Rollout|(Cron)?Job|Pod")
+_READ = re.compile(f"{_WORKLOAD.pattern}|Service|Ingress|HTTPRoute|ConfigMap")
 _START = {"command": "ENTRYPOINT", "args": "CMD", "workingDir": "WORKDIR"}
 
 
@@ -87,6 +89,8 @@ def _read(path: str, text: str) -> ReaderResult[KubernetesFile] | None:
         name, namespace = document["metadata"]["name"].text, _known(document["metadata"]["namespace"])
         if "{{" in name:
             raise Malformed("templated YAML", None)
+        if name and document["apiVersion"].text and _is_misspelt(kind):
+            raise Malformed("malformed manifest: its kind is missing or misspelt", document.line)
         found.namespaces += filter(None, [name if kind == "Namespace" else namespace])
         if _WORKLOAD.fullmatch(kind) and name:
             found.workloads += _workloads(name, namespace, document)
@@ -106,6 +110,12 @@ def _read(path: str, text: str) -> ReaderResult[KubernetesFile] | None:
             dockerfile = within(context, docker["dockerfile"].text or "Dockerfile")
             found.built[image_name(artifact["image"].text)] = ImageBuild(context, dockerfile, docker["target"].text)
     return ReaderResult(found) if found != KubernetesFile() else None
+
+
+def _is_misspelt(kind: str) -> bool:
+    """Whether a kind is empty, or differs from one that is read only in case, punctuation or the width of letters."""
+    letters = setting_key(normalize("NFKC", kind))
+    return not _READ.fullmatch(kind) and (not kind or re.fullmatch(_READ.pattern.lower(), letters) is not None)
 
 
 def _known(name: YamlNode) -> str:

@@ -7,15 +7,16 @@ from posixpath import basename, dirname, join, normpath
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.manifests import Manifest
 from graphlin.core.facts.readers import within
+from graphlin.core.limits import note_limit
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
-from graphlin.core.system.deployment.images import BuiltImage, built_image
+from graphlin.core.system.deployment.images import BuiltImage, built_image, has_stage
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.manifests import MANIFEST
 from graphlin.core.system.deployment.rules import DeploymentNames, ProgramKind, TaskRunner, project_type
 from graphlin.core.system.deployment.units import ImageBuild, Unit
 from graphlin.core.system.packs.rules import RuleSet, matches
-from graphlin.core.system.strings import name_stem, setting_key
+from graphlin.core.system.strings import is_known, name_stem, setting_key
 from graphlin.core.system.technologies import image_name
 
 _CHANGE_OF_FOLDER = re.compile(r"\bcd +\S+")
@@ -68,6 +69,9 @@ class ProjectLayout:
 
     def _image_of(self, unit: Unit, build: ImageBuild) -> BuiltImage | None:
         file = self.dockerfiles.get(build.dockerfile or "")
+        if file and is_known(build.target) and not has_stage(file, build.target):
+            note_limit("the target of a build is no stage of its Dockerfile", unit.file.path)
+            return None
         return built_image(file, build.context, build.target, unit.build_arguments) if file else None
 
     def folder(self, units: Sequence[Unit]) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from posixpath import basename, dirname
 
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.readers import with_small_suffix
 from graphlin.core.system.deployment.settings import SERVED, SETTINGS, SPRING_FILE, SettingsDocument
 from graphlin.core.system.deployment.units import setting_in
 from graphlin.core.system.parts import Part, Setting
@@ -59,7 +60,7 @@ def _applying(
     """Pick the documents that apply under these profiles, and order them so that the last one wins."""
     ranked: list[tuple[tuple[int, ...], FileFacts, SettingsDocument]] = []
     for file, document in documents:
-        path, name = file.path, basename(file.path)
+        name = basename(path := with_small_suffix(file.path))
         profiles = ["", *(of_spring if SPRING_FILE.search(path) or SERVED.search(path) else of_others)]
         own = named[1].lower() if (named := _PROFILE_IN_NAME.fullmatch(name)) else ""
         if own not in profiles or (document.condition and not _holds(document.condition, profiles)):
