@@ -8,7 +8,7 @@ from tree_sitter import Language, Node, Parser, Range
 
 from graphlin.core.extract.structs import MAX_ITEMS
 from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import Expression, Items, Template, Text
+from graphlin.core.facts.expressions import Expression, Items, Template, Text, either
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.rust.expressions import RustExpressionWalker
 from graphlin.core.languages.rust.names import UNWRAP, macro_key
@@ -96,7 +96,8 @@ class RustMacroWalker(RustExpressionWalker):
         for piece in self._split(tokens) if tokens else ():
             value = self.visit(piece[-1]) if piece[-1].type in _SIMPLE else None
             if len(piece) > 2 and piece[1].type == "=":
-                keywords[self.text(piece[0])] = value
+                key = self.text(piece[0])
+                keywords[key] = either(keywords.get(key), value)  # A key may be repeated, for several values.
             else:
                 arguments.append(value)
         result = self.call(attribute, self.visit(path), arguments, keywords, kind=CallKind.ANNOTATION)

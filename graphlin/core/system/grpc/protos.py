@@ -7,7 +7,7 @@ from graphlin.core.system.strings import setting_key
 
 SERVICES = "grpc services"
 """The key under which the project's index lists each service, as `package.Service rpc rpc…`."""
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'""", re.DOTALL)
 _DECLARATION = re.compile(r"\b(package|service|rpc)\s+([\w.]+)\s*[;{(]")
 
 
@@ -19,7 +19,7 @@ def rpc_key(name: str) -> str:
 def _read(path: str, text: str) -> ReaderResult[None] | None:
     package = ""
     services: list[list[str]] = []
-    for word, name in _DECLARATION.findall(_COMMENT.sub("", text)):
+    for word, name in _DECLARATION.findall(_COMMENT_OR_STRING.sub(" ", text)):
         if word == "package":
             package = f"{name}."
         elif word == "service":

@@ -21,10 +21,11 @@ from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
 
-MAX_ADDRESS_DEPTH = 3
+_WORD = re.compile(r"[^\W_]+")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-Services = Mapping[str, tuple[str, list[str]]]
-"""Each service's full name and rpcs, by its name without the package."""
+Services = Mapping[str, Mapping[str, list[str]]]
+"""Each service's rpcs, by its name without the package and then by its full name."""
 
 
 class RpcServed(Struct, frozen=True):
@@ -44,9 +45,9 @@ class RpcCall(Struct, frozen=True):
 
 
 def find_rpcs(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
-    services: dict[str, tuple[str, list[str]]] = {}
+    services: dict[str, dict[str, list[str]]] = {}
     for name, *rpcs in map(str.split, context.evaluator.project.lookup(SERVICES)):
-        services.setdefault(name.rpartition(".")[2], (name, []))[1].extend(rpcs)
+        services.setdefault(name.rpartition(".")[2], {}).setdefault(name, []).extend(rpcs)
     if services:
         yield from _servers(context, services)
         yield from _clients(context, services)
@@ -60,24 +61,36 @@ def _service_names(name: str, templates: tuple[str, ...]) -> list[str]:
     return [stem.removeprefix(before) for before, stem in stems if stem.startswith(before)]
 
 
-def _named(values: Iterable[Value], templates: tuple[str, ...], services: Services) -> Iterable[str]:
-    """Name the gRPC services that these values, such as a class's generated bases, were generated for."""
-    found = (name for each in values if type(each) is Foreign for name in _service_names(each.name, templates))
-    return dict.fromkeys(name for name in found if name in services)
+def _named(
+    context: FileContext, values: Iterable[Value], templates: tuple[str, ...], services: Services
+) -> Iterable[tuple[str, list[str]]]:
+    """Find the gRPC services that these values, such as a class's generated bases, were generated for."""
+    names = (each.name for each in values if type(each) is Foreign)
+    found = ((whole, name) for whole in names for name in _service_names(whole, templates) if name in services)
+    return dict(_meant(context, services[name], whole) for whole, name in found).items()
+
+
+def _meant(context: FileContext, namesakes: Mapping[str, list[str]], generated: str) -> tuple[str, list[str]]:
+    """Choose among services of one name, as in `v1` and `v2`, by the packages in a generated name or the imports."""
+    if len(namesakes) == 1:
+        return next(iter(namesakes.items()))
+    imported = " ".join((context.file.namespace, *(each.specifier for each in context.file.imports)))
+    hints = [{*_WORD.findall(text.lower())} for text in (generated, imported)]
+    return max(namesakes.items(), key=lambda each: [len(hint & {*_WORD.findall(each[0].lower())}) for hint in hints])
 
 
 def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | ProgramStart]:
     file, names = context.file, context.rules.joined(GrpcGeneratorRule)
     for cls in (Class(file, index) for index, definition in enumerate(file.definitions) if definition.bases):
-        for name in _named(context.evaluator.members.bases(cls), names.base_classes, services):
-            yield from _served(context, context.origin_of(cls.index), services[name], (Instance(cls),))
+        for service in _named(context, context.evaluator.members.bases(cls), names.base_classes, services):
+            yield from _served(context, context.origin_of(cls.index), service, (Instance(cls),))
     for site, callees in context.every_call():
         is_added = site.call.name in names.added_by
         generated = context.evaluator.calls.argument(site, 0) if is_added else callees
-        for name in _named(generated, names.definitions if is_added else names.registrations, services):
+        for service in _named(context, generated, names.definitions if is_added else names.registrations, services):
             implementations = tuple(value for values in arguments_of(context, site) for value in values)
             yield ProgramStart(context.origin(site), "grpc")
-            yield from _served(context, context.origin(site), services[name], implementations)
+            yield from _served(context, context.origin(site), service, implementations)
 
 
 def _served(
@@ -85,7 +98,7 @@ def _served(
 ) -> Iterator[RpcServed]:
     name, rpcs = service
     for rpc in dict.fromkeys(rpcs):
-        spellings = dict.fromkeys((rpc, rpc[:1].lower() + rpc[1:], re.sub(r"(?<=[a-z])(?=[A-Z])", "_", rpc).lower()))
+        spellings = dict.fromkeys((rpc, rpc[:1].lower() + rpc[1:], _WORD_START.sub("_", rpc).lower()))
         found = (_member(context, value, spelling) for value in implementations for spelling in spellings)
         members = tuple(each for values in found for each in values)
         yield RpcServed(origin, f"/{name}/{rpc}", ids_of(unwrapped(context, members)))
@@ -98,27 +111,33 @@ def _member(context: FileContext, value: Value, name: str) -> Values:
 
 
 def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
-    rpcs = {(simple, rpc_key(rpc)): f"/{name}/{rpc}" for simple, (name, names) in services.items() for rpc in names}
-    called, generated = {rpc for _, rpc in rpcs}, context.rules.joined(GrpcGeneratorRule)
+    called = {rpc_key(rpc) for namesakes in services.values() for rpcs in namesakes.values() for rpc in rpcs}
+    generated = context.rules.joined(GrpcGeneratorRule)
     for site, callees in context.every_call():
         for service in (each for each in _service_names(site.call.name, generated.gateways) if each in services):
+            whole = " ".join(each.name for each in callees if type(each) is Foreign)
+            name, rpcs = _meant(context, services[service], whole)
             addresses = context.texts.of(context.evaluator.calls.argument(site, 2))
-            forwarded = (path for (name, _), path in rpcs.items() if name == service)
-            yield from (RpcCall(context.origin(site), path, addresses) for path in forwarded)
+            yield from (RpcCall(context.origin(site), f"/{name}/{rpc}", addresses) for rpc in rpcs)
         for callee in callees if rpc_key(site.call.name) in called else ():
             if type(callee) is Foreign and "()" in callee.name and type(callee.via) is Foreign:
                 steps = (step.removesuffix("()") for step in callee.name.split(".")[:-1])
                 stubs = [name for step in steps for name in _service_names(step, generated.clients)]
-                if path := next(filter(None, (rpcs.get((stub, rpc_key(site.call.name))) for stub in stubs)), None):
-                    yield RpcCall(context.origin(site), path, _addresses(context, callee, 0))
+                meant = (_meant(context, services[stub], callee.name) for stub in stubs if stub in services)
+                paths = (
+                    f"/{name}/{rpc}" for name, rpcs in meant for rpc in rpcs if rpc_key(rpc) == rpc_key(site.call.name)
+                )
+                if path := next(paths, None):
+                    yield RpcCall(context.origin(site), path, _addresses(context, callee, set()))
 
 
-def _addresses(context: FileContext, value: Value, depth: int) -> PartialStrings:
+def _addresses(context: FileContext, value: Value, seen: set[Site]) -> PartialStrings:
     """Find the addresses that a gRPC client connects to, in the arguments that it or its channel was made with."""
     sites: list[Site] = [each.site for each in trail(value) if type(each) is Foreign and each.site is not None]
-    for site in sites if depth < MAX_ADDRESS_DEPTH else ():
-        for values in arguments_of(context, site)[:2]:
-            deeper = (_addresses(context, each, depth + 1) for each in values)
+    for site in (each for each in sites if each not in seen):
+        seen.add(site)
+        for values in arguments_of(context, site)[:2]:  # Only a context ever comes before the address.
+            deeper = (_addresses(context, each, seen) for each in values)
             if found := context.texts.of(values) or next(filter(None, deeper), ()):
                 return found
     return ()

@@ -8,7 +8,7 @@ from msgspec import Struct
 from graphlin.core.facts.expressions import MODULE, Expression, Record, Result, Template, Text
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Function, Site, Values, merge, trail
+from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Values, merge, trail
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.requests.generated import operation_key
@@ -20,10 +20,11 @@ from graphlin.core.system.requests.rules import (
     RequestAnnotationRule,
     RequestRule,
 )
+from graphlin.core.system.routes.arguments import is_given
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, interpolated, plain
 
-_VERB = re.compile(rf"(?:Http|Method)?({'|'.join(VERBS)})", re.IGNORECASE)
+_VERB = re.compile(rf"(?i:(?:Http|Method)?({'|'.join(VERBS)}))(?![a-z])")
 
 
 class HttpRequest(Struct, frozen=True):
@@ -83,13 +84,41 @@ def _is_path(text: str, in_browser: bool) -> bool:
 
 def _requests(context: FileContext, match: RuleMatch[RequestRule], origin: Origin) -> Iterator[HttpRequest]:
     rule, site, callee = match.rule, match.site, match.callee
-    method = _named_method(callee) or rule.default_method
-    if rule.method:
-        method = _given_method(context, site, rule.method, rule.default_method)
-    bases, client = bases_of(context, site, (callee.via,) if callee.via else ()), client_key(context, site, callee)
-    for url in context.strings(site, rule.url) or (((HOLE,),) if bases or client else ()):
+    if any(earlier.site.call.arguments for earlier in context.made_along((callee,), RequestRule)):
+        return  # In `get(url).json().get("name")`, the second `get` reads the response.
+    method = _given_method(context, site, rule.method, rule.default_method) if rule.method else _method(context, match)
+    bases = context.strings(site, rule.base_url) or bases_of(context, site, (callee.via,) if callee.via else ())
+    client = client_key(context, site, callee)
+    for url in _urls(context, site, rule.url) or (((HOLE,),) if bases or client else ()):
         for base in bases or ((),):
             yield HttpRequest(origin, method, url, base, client, may_be_in_browser=context.resolver.runs_in_browsers)
+
+
+def _urls(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
+    """Read a request's address. Where one is passed by position, a field named `url` belongs to the request's body."""
+    positional = ArgumentPlace(wanted.position)
+    given = context.argument(site, positional)
+    is_options = any(type(each) is Literal and type(each.expression) is Record for each in given)
+    return context.strings(site, positional if is_given(context, site, positional) and not is_options else wanted)
+
+
+def _method(context: FileContext, match: RuleMatch[RequestRule]) -> str:
+    """The HTTP method that a step in a request's chain of calls gives, by its name or as `method("PUT")`."""
+    site, rule = match.site, match.rule
+    steps = [each.site for each in trail(match.callee) if type(each) is Foreign and each.site]
+    steps = [each for each in steps if each.call.name == "method"]
+    if rule.method_follows and site.call.owner != MODULE:
+        body = context.evaluator.project.body(site.file, site.file.definitions[site.call.owner])
+        following, call = {call_before(site.file, each): each for each in body}, site.call
+        while call in following:
+            call = following[call]
+            steps.append(Site(site.file, call, site.frame))
+    for step in steps:
+        if step.call.name == "method":
+            return _given_method(context, step, FIRST)
+        if step.call.name.lower() in VERBS:
+            return step.call.name.upper()
+    return _named_method(match.callee) or rule.default_method
 
 
 def _named_method(callee: Foreign) -> str:
@@ -100,6 +129,7 @@ def _named_method(callee: Foreign) -> str:
 
 def _given_method(context: FileContext, site: Site, wanted: ArgumentPlace, default: str = "") -> str:
     """The HTTP method that an argument names, as text or as a constant. It is empty if there may be several."""
+    default = "" if is_given(context, site, wanted) else default
     given = context.argument(site, wanted)
     constants = (each.name.rpartition(".")[2] for each in given if type(each) is Foreign)
     names = [*map(plain, context.texts.of(given)), *constants]

@@ -9,6 +9,8 @@ class RequestRule(CallRule):
     url: ArgumentPlace = ArgumentPlace(0, ("url", "uri", "requestUri"))
     method: ArgumentPlace | None = None
     default_method: str = ""
+    method_follows: bool = False
+    base_url: ArgumentPlace = NO_ARGUMENT
 
 
 class HttpClientRule(CallRule):

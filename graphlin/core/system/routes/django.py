@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from graphlin.core.facts.expressions import Items, Record, Result, Spread, Template
+from graphlin.core.facts.expressions import Attribute, Items, Name, Record, Result, Spread, Template
+from graphlin.core.facts.file import FileFacts
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Class, Foreign, Function, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
+from graphlin.core.system.routes.arguments import readable, verb_of, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute, Mount, Router
-from graphlin.core.system.routes.handlers import ids_of, unwrapped, verb_methods, verbs_of
-from graphlin.core.system.routes.paths import VERBS, from_pattern
+from graphlin.core.system.routes.handlers import Handler, class_member, ids_of, methods_of, unwrapped, verb_methods
+from graphlin.core.system.routes.paths import VERBS, ParameterStyle, from_pattern
 from graphlin.core.system.routes.routers import Routers
 from graphlin.core.system.routes.rules import (
     GenericViewRule,
@@ -21,13 +24,13 @@ from graphlin.core.system.routes.rules import (
 from graphlin.core.system.settings.rules import SettingsModuleRule
 from graphlin.core.system.strings import PartialString, plain
 
-MAX_DEPTH = 12
+NESTING = Limit(100, "lists of URL patterns, one inside another")
+PATTERNS = Limit(100_000, "URL patterns")
+_STYLE = ParameterStyle.TYPE_FIRST
 _ROUTE, _VIEW = ArgumentPlace(0, ("route", "regex", "prefix")), ArgumentPlace(1, ("view", "viewset"))
 LIST_ACTIONS = {"list": "GET", "create": "POST"}
 DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
 _VERB_OF = LIST_ACTIONS | DETAIL_ACTIONS
-
-Handler = Function | Class
 
 
 def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -56,6 +59,16 @@ def _is_module(path: str, dotted: str) -> bool:
     return f"/{path}".removesuffix(".py").removesuffix("/__init__").endswith(f"/{dotted.replace('.', '/')}")
 
 
+def module_named(context: FileContext, dotted: str) -> FileFacts | None:
+    """Find the module that a string such as `"blog.urls"` names, preferring one near the file being linked."""
+    project, last = context.evaluator.project, dotted.rpartition(".")[2]
+    stems = (f"{home}/{last}".lstrip("/") for home in project.lookup(f"py:{last}"))
+    paths = (stem + end for stem in stems for end in (".py", "/__init__.py"))
+    found = [file for path in paths if _is_module(path, dotted) and (file := project.file(path))]
+    top = context.file.path.partition("/")[0]
+    return min(found, key=lambda file: (file.path.partition("/")[0] != top, len(file.path)), default=None)
+
+
 class _UrlPatterns:
     """Walks one module's `urlpatterns`, through nested lists and `include`."""
 
@@ -65,8 +78,8 @@ class _UrlPatterns:
         self._seen: set[tuple[Value, PartialString]] = set()
 
     def walk(self, values: Values, prefix: PartialString, at: Site | None, depth: int) -> Iterator[FoundRoute | Mount]:
-        for value in values if depth < MAX_DEPTH else ():
-            if (value, prefix) not in self._seen:
+        for value in values:
+            if (value, prefix) not in self._seen and NESTING.allows(depth) and PATTERNS.allows(len(self._seen)):
                 self._seen.add((value, prefix))
                 yield from self._entry(value, prefix, at, depth + 1)
 
@@ -94,12 +107,7 @@ class _UrlPatterns:
         if type(value) is Module:
             return value.file.path
         if isinstance(dotted := containers.constant((value,)), str):
-            project, last = self._context.evaluator.project, dotted.rpartition(".")[2]
-            stems = (f"{home}/{last}".lstrip("/") for home in project.lookup(f"py:{last}"))
-            paths = (stem + end for stem in stems for end in (".py", "/__init__.py"))
-            found = [path for path in paths if _is_module(path, dotted) and project.file(path)]
-            top = self._router.key.partition("/")[0]
-            return min(found, key=lambda path: (path.partition("/")[0] != top, len(path)), default=None)
+            return file.path if (file := module_named(self._context, dotted)) else None
         is_urls = type(value) is Foreign and value.name.endswith(".urls")
         return router.key if is_urls and (router := Routers(self._context).of_value(value)) else None
 
@@ -108,29 +116,29 @@ class _UrlPatterns:
     ) -> Iterator[FoundRoute | Mount]:
         context = self._context
         views = context.argument(site, _VIEW)
-        for written in context.strings(site, _ROUTE)[:1]:
+        for written in readable(context.strings(site, _ROUTE)):
             path = (*prefix, *((from_pattern(plain(written)),) if rule.regex else written))
             if any(type(view) is Foreign and view.name.endswith(("include()", ".urls")) for view in views):
                 yield from self.walk(views, path, site, depth)
                 continue
             for method, handlers in answers_of(context, views, unwrapped(context, views)).items():
-                yield FoundRoute(context.origin(site), self._router, method, path, ids_of(handlers))
+                yield FoundRoute(context.origin(site), self._router, method, path, ids_of(handlers), _STYLE)
 
 
 def _viewset_routes(
     context: FileContext, site: Site, router: Router, viewset: Class, slash: str
 ) -> Iterator[FoundRoute]:
     actions, origin = actions_of(context, viewset), context.origin(site)
-    for written in context.strings(site, _ROUTE)[:1]:
+    for written in readable(context.strings(site, _ROUTE)):
         base = from_pattern(plain(written))
         detail = f"{base}/{{{lookup_of(context, viewset)}}}"
         for path, table in ((base, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
             for name, method in table.items():
                 if name in actions:
-                    yield FoundRoute(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]))
+                    yield FoundRoute(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]), _STYLE)
         for function, is_detail, name, methods in extra_actions(context, viewset):
             path = f"{detail if is_detail else base}/{from_pattern(name)}{slash}"
-            yield from (FoundRoute(origin, router, method, (path,), ids_of([function])) for method in methods)
+            yield from (FoundRoute(origin, router, method, (path,), ids_of([function]), _STYLE) for method in methods)
 
 
 def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
@@ -161,7 +169,7 @@ def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
     """Map each REST framework action of a view, such as `list`, to its method, or to the class if inherited."""
     rules = (rule for name in _foreign_bases(context, view) for rule in _generic(context, name))
     inherited = {each for rule in rules for each in rule.actions}
-    own = {name: each for name in _VERB_OF for each in _member(context, view, name) if type(each) is Function}
+    own = {name: each for name in _VERB_OF for each in class_member(context, view, name) if type(each) is Function}
     allowed = _allowed(context, view)
     answered = (name for name, verb in _VERB_OF.items() if not allowed or verb in allowed)
     return {name: own.get(name, view) for name in answered if name in own or name in inherited}
@@ -169,31 +177,40 @@ def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
 
 def lookup_of(context: FileContext, viewset: Class) -> str:
     """The name of the URL parameter by which a REST framework viewset picks one object, such as `pk`."""
-    names = (containers.constant(_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
+    names = (containers.constant(class_member(context, viewset, each)) for each in ("lookup_url_kwarg", "lookup_field"))
     return next((name for name in names if isinstance(name, str)), "pk")
 
 
 def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
     """Each `@action` of a viewset: its function, whether it acts on one object, its path and its HTTP methods."""
-    for cls in (each for each in context.evaluator.members.lineage(viewset) if type(each) is Class):
-        for index, method in enumerate(context.evaluator.project.whole(cls.file).definitions):
-            function = Function(cls.file, index)
-            for name, site in _decorators(function) if method.parent == cls.index else ():
-                if name in ("action", "detail_route", "list_route") and site is not None:
-                    detail = containers.constant(context.argument(site, keyword("detail")))
-                    paths = map(plain, context.strings(site, keyword("url_path")))
-                    verbs = verbs_of(context, context.argument(site, ArgumentPlace(0, ("methods",)))) or ["GET"]
-                    path = next(paths, method.name.rpartition(".")[2])
-                    yield function, name == "detail_route" or detail == 1, path, verbs
+    lineage = [each for each in context.evaluator.members.lineage(viewset) if type(each) is Class]
+    methods = {
+        each.definition.name.rpartition(".")[2]: each for cls in lineage[::-1] for each in methods_of(context, cls)
+    }
+    mapped = [(action, function, verb) for function in methods.values() for action, verb in _mappings(function)]
+    for action, function in methods.items():
+        for name, site in _decorators(function):
+            if name in ("action", "detail_route", "list_route") and site is not None:
+                is_detail = (
+                    name == "detail_route" or containers.constant(context.argument(site, keyword("detail"))) == 1
+                )
+                path = next(map(plain, context.strings(site, keyword("url_path"))), action)
+                verbs = verbs_of(context, context.argument(site, ArgumentPlace(0, ("methods",)))) or ["GET"]
+                yield function, is_detail, path, verbs
+                yield from ((other, is_detail, path, [verb]) for each, other, verb in mapped if each == action)
 
 
-def _member(context: FileContext, view: Class, name: str) -> Values:
-    members = context.evaluator.members
-    return members.declared(members.lineage(view), name, Instance(view)) or ()
+def _mappings(function: Function) -> Iterator[tuple[str, str]]:
+    """The action and the HTTP method that each of a function's decorators such as `@password.mapping.delete` names."""
+    for callee in (function.file.calls[index].callee for index in function.definition.decorators):
+        if not (type(callee) is Attribute and type(holder := callee.base) is Attribute and holder.name == "mapping"):
+            continue
+        if isinstance(holder.base, Name | Attribute) and (verb := verb_of(callee.name)):
+            yield holder.base.name, verb
 
 
 def _allowed(context: FileContext, view: Class) -> list[str]:
-    return verbs_of(context, _member(context, view, "http_method_names"))
+    return verbs_of(context, class_member(context, view, "http_method_names"))
 
 
 def _foreign_bases(context: FileContext, view: Class) -> list[str]:

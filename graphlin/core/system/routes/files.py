@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import splitext
+from posixpath import dirname, splitext
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.manifests import DEPENDENCIES, IS_PROGRAM
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.link.values import Function, Module
+from graphlin.core.link.values import Foreign, Function, Module
 from graphlin.core.system.deployment.rules import ProjectType
-from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.packs.rules import RuleSet, matches
-from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount
-from graphlin.core.system.routes.handlers import ids_of, unwrapped, verb_of
+from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.packs.rules import FIRST, RuleSet, matches
+from graphlin.core.system.routes.arguments import verb_of
+from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount, Router
+from graphlin.core.system.routes.handlers import ids_of, unwrapped
+from graphlin.core.system.routes.paths import ParameterStyle
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import FileRoutesRule
+from graphlin.core.system.strings import is_known, plain
 
 
 def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -31,9 +34,12 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
             if not (is_route and _applies(context, rule, f"{home}package.json")):
                 continue
             if rule.exports_plugins:
-                yield from _plugins(context, re.sub(r"(^|/)_", r"\1:", place[: place.rfind("/") + 1]))
+                yield from _plugins(context, rule, place)
             else:
-                yield from _exported(context, rule, _path(f"/{place}".removesuffix(f"/{rule.index}")))
+                path = _path(rule, f"/{place}".removesuffix(f"/{rule.index}"))
+                yield from _exported(
+                    context, rule, f"{_configured_prefix(context, rule, home or '')}/{path}".rstrip("/")
+                )
 
 
 def _applies(context: FileContext, rule: FileRoutesRule, manifest: str) -> bool:
@@ -58,16 +64,40 @@ def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator
     for name in (each for each in rule.exports if each in file.exports):
         handlers = ids_of(unwrapped(context, context.evaluator.members.of(Module(file), name)))
         line = file.bindings[file.exports[name][0]].line if file.exports[name] else 1
-        yield FoundRoute(context.origin_at(MODULE, line), ROOT, verb_of(name) or ANY, (path,), handlers)
+        origin = context.origin_at(MODULE, line)
+        yield FoundRoute(origin, ROOT, verb_of(name) or ANY, (path,), handlers, ParameterStyle.NAME_FIRST)
 
 
-def _plugins(context: FileContext, prefix: str) -> Iterator[Mount]:
-    for plugin in unwrapped(context, context.evaluator.members.of(Module(context.file), "default")):
-        if type(plugin) is Function and plugin.file is context.file:
-            yield Mount(context.origin_at(MODULE, plugin.definition.start_line), ROOT, entry_key(plugin), (prefix,))
+def _configured_prefix(context: FileContext, rule: FileRoutesRule, home: str) -> str:
+    """The prefix that the framework's configuration file gives all routes, such as `basePath`, if it is known."""
+    evaluator = context.evaluator
+    for file in filter(None, (evaluator.project.file(home + name) for name in rule.config_files)):
+        values = list(evaluator.members.of(Module(file), "default"))
+        for value in values:  # A plugin such as `withMDX(config)` wraps the configuration.
+            inner = context.argument(value.site, FIRST) if type(value) is Foreign and value.site else ()
+            values += [each for each in inner if each not in values]
+        prefixes = context.texts.of(fields_of(context, tuple(values), rule.config_prefix))
+        return plain(prefixes[0]) if len(prefixes) == 1 and is_known(plain(prefixes[0])) else ""
+    return ""
 
 
-def _path(folders: str) -> str:
+def _plugins(context: FileContext, rule: FileRoutesRule, place: str) -> Iterator[Mount]:
+    """Mount the plugin that a file exports. In a folder with an index file, only that file is loaded."""
+    file, members = context.file, context.evaluator.members
+    stem, suffix = splitext(file.path)
+    index = f"{dirname(stem)}/{rule.index}"
+    if stem != index and context.evaluator.project.file(index + suffix):
+        return
+    own = context.texts.of(members.of(Module(file), rule.prefix_export)) if rule.prefix_export else ()
+    parent = Router(rule.dependencies[0]) if rule.dependencies else ROOT
+    for plugin in unwrapped(context, members.of(Module(file), "default")):
+        if type(plugin) is Function and plugin.file is file:
+            origin = context.origin_at(MODULE, plugin.definition.start_line)
+            for prefix in own or [(re.sub(r"(^|/)_", r"\1:", place[: place.rfind("/") + 1]),)]:
+                yield Mount(origin, parent, entry_key(plugin), prefix)
+
+
+def _path(rule: FileRoutesRule, folders: str) -> str:
     """Turn a route file's folders into its URL path: `(shop)/users/[id]` gives `users/{id}`."""
-    names = [name for name in folders.split("/") if name and not name.startswith(("(", "@"))]
-    return "/".join(re.sub(r"\[+(?:\.\.\.)?(\w+)\]+", r"{\1}", name) for name in names)
+    names = [name for name in folders.split("/") if name and not matches(name, rule.unnamed_folders)]
+    return re.sub(r"\[+(?:\.\.\.)?([\w-]+)(?:=\w+)?\]+", r"{\1}", "/".join(names)).replace("%5F", "_")

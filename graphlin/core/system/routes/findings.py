@@ -1,25 +1,28 @@
-"""The types of finding about HTTP routes: a route on a router, and the mounting of one router below another."""
+"""The types of finding about HTTP routes: a route on a router, and what puts a prefix before it."""
 
 from msgspec import Struct
 
 from graphlin.core.system.file_context import Origin
-from graphlin.core.system.strings import PartialString
+from graphlin.core.system.routes.paths import ParameterStyle
+from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.model.ids import NodeId
 
 ANY = "ANY"
+NO_PREFIX: PartialStrings = ((),)
 
 
 class Router(Struct, frozen=True):
     """A web framework's router: a key that identifies it across files, and the path prefixes added to it."""
 
     key: str
-    prefixes: tuple[PartialString, ...] = ()
+    prefixes: tuple[PartialStrings, ...] = ()
+    """For each group that was opened on it, the prefixes at which that group answers."""
     is_served: bool = True
     """Whether it answers requests even if nothing mounts it."""
     is_known: bool = True
     """Whether it surely is a router. An untyped parameter is one only if a router is passed for it."""
-    own_prefix: PartialString = ()
-    """The prefix that it was made with. Some frameworks let a mount replace it."""
+    own_prefixes: PartialStrings = NO_PREFIX
+    """Those that it was made with. Some frameworks let a mount replace them."""
     is_parameter: bool = False
 
     @property
@@ -40,6 +43,13 @@ class FoundRoute(Struct, frozen=True):
     method: str
     path: PartialString
     handlers: tuple[NodeId, ...]
+    style: ParameterStyle = ParameterStyle.ANY
+    framework: str = ""
+    """The framework whose global prefix and versioning apply to it."""
+    versions: PartialStrings = ()
+    """The API versions that it declares. An empty one means that it is the same in all."""
+    is_template: bool = False
+    """Whether its class only supplies routes to subclasses, so that it is not drawn if there are any."""
 
 
 class Mount(Struct, frozen=True):
@@ -50,6 +60,31 @@ class Mount(Struct, frozen=True):
     child: str
     prefix: PartialString = ()
     replaces: bool = False
+    excluded: tuple[tuple[str, PartialString], ...] = ()
+    """For a framework's global prefix, the method and the path pattern of the routes that do not get it."""
+
+
+class ChangedPrefix(Struct, frozen=True):
+    """A finding that a router's own prefix is set after it was made, as by Koa's `router.prefix("/api")`."""
+
+    origin: Origin
+    router: str
+    prefixes: PartialStrings
+
+
+class PathVersioning(Struct, frozen=True):
+    """A finding that a framework puts each route's version in its path, after a prefix such as `v`."""
+
+    origin: Origin
+    framework: str
+    prefix: PartialString
+    defaults: PartialStrings
+
+
+class InheritedRoutes(Struct, frozen=True):
+    """A finding that a subclass takes over the annotated routes of this class or interface."""
+
+    base: NodeId
 
 
 ROOT = Router("")

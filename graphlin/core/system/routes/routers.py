@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Record, Result, This
-from graphlin.core.facts.file import FileFacts
+from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Record, Result, Super, This
+from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet
-from graphlin.core.system.routes.findings import Mount, Router
+from graphlin.core.system.packs.rules import RuleSet
+from graphlin.core.system.routes.arguments import flattened, paths_at
+from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router
 from graphlin.core.system.routes.rules import GroupRule, RouterMethodRule, RouterRule, RouteRule
-from graphlin.core.system.strings import HOLE, PartialString
+from graphlin.core.system.strings import PartialStrings
 
-MAX_CHAIN = 60
 _USUAL_VARIABLES = frozenset({"app", "application", "api", "router", "server", "instance"})
 
 
@@ -53,39 +53,91 @@ class RouterHints:
         """Whether a file that imports these packages may use a web framework."""
         return not self._needs_import or any(library in each for each in packages for library in self._libraries)
 
+    def names_router(self, written: Expression | None) -> bool:
+        is_variable = type(written) is Name or (type(written) is Attribute and type(written.base) is This)
+        return is_variable and isinstance(written, Name | Attribute) and written.name in self.variables
+
 
 class Routers:
     """Traces expressions in one file, such as `app` in `app.get("/a", f)`, to the HTTP routers that they hold."""
 
     def __init__(self, context: FileContext) -> None:
         self._context = context
+        # These keep a long chain of calls from being traced anew for each of its links.
+        self._by_value: dict[Value, Router | None] = {}
+        self._by_expression: dict[tuple[Expression, bool], Router | None] = {}
+        self._positions: dict[FileFacts, dict[Call, int]] = {}
 
     def of(self, file: FileFacts, expression: Expression | None) -> list[Router]:
         """Find the routers that an expression may be, preferring those whose creation can be traced."""
-        found = [self.of_value(value) for value in self._context.evaluator.evaluate(file, expression)]
-        routers = [router for router in found if router is not None]
-        made = [router for router in routers if router.key]
-        given = None if made else self._of_parameter(file, expression, routers[0] if routers else None)
+        values = flattened(self._context, self._context.evaluator.evaluate(file, expression))
+        routers = [router for router in map(self.of_value, values) if router is not None]
+        made = [router for router in routers if router.key and not router.key.startswith("class:")]
+        given = None if made else self._of_parameter(file, expression, is_typed=bool(routers))
+        if given and routers:
+            given = replace(routers[0], key=given.key, is_parameter=True)
         return list(dict.fromkeys(made or ([given] if given else routers[:1])))
 
     def of_value(self, value: Value) -> Router | None:
         """Trace a value such as `app.group("/v1")` back to its router, collecting the path prefixes on the way."""
-        prefixes: tuple[PartialString, ...] = ()
+        router, later = None, []
         for step in trail(value):
-            if type(step) is not Foreign or step.name.endswith(">"):
+            if step in self._by_value:
+                router = self._by_value[step]
+                break
+            if type(step) is Foreign and step.name.endswith(">"):
                 break  # A callback's parameter is joined by a mount, as any function's is.
-            if not step.name.endswith("()"):
-                continue
-            if rule := self._context.rules.table(RouterRule).match(step.name.removesuffix("()")):
-                is_served = rule.served or bool(rule.application)
-                if step.site is None:
-                    return Router("", prefixes, is_served)
-                file = self._context.evaluator.project.whole(step.site.file)
-                key = f"{file.path}@{file.calls.index(step.site.call)}"
-                return Router(key, prefixes, is_served, own_prefix=self.prefix(step.site, rule.prefix))
-            if (made := self._context.made_by(step, RouterMethodRule)) and type(made.rule) is GroupRule:
-                prefixes = (self.prefix(made.site, made.rule.prefix), *prefixes)
+            if router := self._made(step):
+                break
+            later.append(step)
+        for step in reversed(later):
+            if router and (made := self._context.made_by(step, RouterMethodRule)) and type(made.rule) is GroupRule:
+                router = self._grouped(router, made.site, made.rule)
+            self._by_value[step] = router
+        return router
+
+    def result_of(self, site: Site, callee: Foreign) -> Router | None:
+        """The router that a call returns."""
+        return self.of_value(Foreign(f"{callee.name}()", callee, site))
+
+    def _made(self, value: Value) -> Router | None:
+        """The router that a value is, if it comes straight from a router's constructor or declared type."""
+        context, table = self._context, self._context.rules.table(RouterRule)
+        if type(value) is Foreign and value.name.endswith("()") and (rule := table.match(value.name[:-2])):
+            is_served = rule.served or bool(rule.application)
+            if value.site is None:
+                return Router("", is_served=is_served)
+            return Router(self._key(value.site), (), is_served, own_prefixes=paths_at(context, value.site, rule.prefix))
+        if type(value) is not Instance:
+            return None
+        bases = (each for each in context.evaluator.members.lineage(value.cls) if type(each) is Foreign)
+        if rule := next(filter(None, (table.match(each.name) for each in bases)), None):
+            # What a subclass adds to itself is on a router that is named after the class.
+            key = self._key(value.site) if value.site else code_id(value.cls.file, value.cls.index)
+            is_served = rule.served or bool(rule.application) or value.site is None
+            return Router(key, (), is_served, own_prefixes=self._inherited_prefixes(value, rule))
         return None
+
+    def _inherited_prefixes(self, instance: Instance, rule: RouterRule) -> PartialStrings:
+        """Read the prefix of a router's subclass, from its call of the base's constructor or else its own creation."""
+        evaluator = self._context.evaluator
+        sites = [
+            Site(function.file, call, evaluator.calls.frame(function, instance.site))
+            for function in evaluator.calls.constructors(instance)
+            for call in evaluator.project.body(function.file, function.definition)
+            if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super
+        ]
+        found = (paths_at(self._context, site, rule.prefix) for site in (*sites, instance.site) if site)
+        return next((each for each in found if each != NO_PREFIX), NO_PREFIX)
+
+    def _key(self, site: Site) -> str:
+        file = self._context.evaluator.project.whole(site.file)
+        if file not in self._positions:
+            self._positions[file] = {call: position for position, call in enumerate(file.calls)}
+        return f"{file.path}@{self._positions[file][site.call]}"
+
+    def _grouped(self, router: Router, site: Site, rule: GroupRule) -> Router:
+        return replace(router, prefixes=(*router.prefixes, paths_at(self._context, site, rule.prefix)))
 
     def member_keys(self, file: FileFacts, expression: Expression | None) -> list[str]:
         """Make ids for an HTTP router kept in an object's field, as in `users.router`, from the class and the field."""
@@ -108,13 +160,6 @@ class Routers:
     def _member_key(self, cls: Class, name: str) -> str:
         return f"{code_id(cls.file, cls.index)}.{name}"
 
-    def prefix(self, site: Site, wanted: ArgumentPlace) -> PartialString:
-        """Read the path prefix that a call is given. It is empty if there is none, and `{}` if it is unreadable."""
-        if strings := self._context.strings(site, wanted):
-            return strings[0]
-        is_named = any(keyword in (site.call.keywords or ()) for keyword in wanted.keywords)
-        return (HOLE,) if is_named else ()
-
     def step_of_untyped(self, site: Site) -> RouterMethodRule | None:
         """The rule that a call would match if its receiver, whose type is unknown, were a router."""
         table, receivers = self._context.rules.table(RouterMethodRule), self._context.rules.derived(RouterHints).untyped
@@ -123,22 +168,32 @@ class Routers:
         takes_options = bool(site.call.arguments) and type(site.call.arguments[0]) is Record
         return rules[-1 if takes_options else 0] if rules else None
 
-    def _of_parameter(self, file: FileFacts, expression: Expression | None, typed: Router | None) -> Router | None:
-        prefixes: tuple[PartialString, ...] = ()
-        for _ in range(MAX_CHAIN):
-            if key := _parameter(file, expression):
-                return replace(typed or Router(key, prefixes, False, False), key=key, is_parameter=True)
-            if type(expression) is Attribute and type(expression.base) is This:
-                cls = file.definitions[expression.base.definition]
-                held = self._context.evaluator.project.member(file, cls, expression.name) or ()
-                expression = next(filter(None, (file.bindings[each].value for each in held)), None)
-            elif type(expression) is Name and expression.bindings:
-                expression = file.bindings[expression.bindings[0]].value
-            elif type(expression) is Result and type(callee := file.calls[expression.call].callee) is Attribute:
-                site = Site(file, file.calls[expression.call])
-                if typed is None and type(rule := self.step_of_untyped(site)) is GroupRule:
-                    prefixes = (self.prefix(site, rule.prefix), *prefixes)
-                expression = callee.base
-            else:
+    def _of_parameter(self, file: FileFacts, expression: Expression | None, is_typed: bool) -> Router | None:
+        """Trace an expression back to a function's parameter. Only for an untyped one are groups collected."""
+        router, later = None, dict[Expression, None]()
+        while expression is not None and expression not in later:
+            if (expression, is_typed) in self._by_expression:
+                router = self._by_expression[expression, is_typed]
                 break
-        return None
+            if key := _parameter(file, expression):
+                router = Router(key, (), False, False, is_parameter=True)
+                break
+            later[expression] = None
+            expression = self._source(file, expression)
+        for step in reversed(later):
+            site = Site(file, file.calls[step.call]) if router and type(step) is Result and not is_typed else None
+            if router and site and type(rule := self.step_of_untyped(site)) is GroupRule:
+                router = self._grouped(router, site, rule)
+            self._by_expression[step, is_typed] = router
+        return router
+
+    def _source(self, file: FileFacts, expression: Expression) -> Expression | None:
+        """What a field or variable was assigned, or the receiver of a method call."""
+        if type(expression) is Attribute and type(expression.base) is This:
+            cls = file.definitions[expression.base.definition]
+            held = self._context.evaluator.project.member(file, cls, expression.name) or ()
+            return next(filter(None, (file.bindings[each].value for each in held)), None)
+        if type(expression) is Name and expression.bindings:
+            return file.bindings[expression.bindings[0]].value
+        callee = file.calls[expression.call].callee if type(expression) is Result else None
+        return callee.base if type(callee) is Attribute else None

@@ -1,7 +1,7 @@
 """The `[[routes.*]]` rules of a pack, which describe web frameworks. `docs/packs/routes.md` explains each key."""
 
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace, CallRule, Rule
-from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.routes.paths import VERBS, ParameterStyle
 
 _PATH, _ANNOTATED_PATH = ArgumentPlace(0, ("path", "rule", "pattern")), ArgumentPlace(0, ("value", "path"))
 
@@ -12,17 +12,24 @@ class RouterRule(CallRule):
     application: str = ""
     served: bool = False
     prefix: ArgumentPlace = NO_ARGUMENT
+    children: ArgumentPlace = NO_ARGUMENT
     variables: tuple[str, ...] = ()
     untyped: bool = False
     needs_import: bool = True
 
 
 class RouterMethodRule(CallRule):
-    """A method of a router: it opens a group, mounts another router or adds a route."""
+    """A method of a router: it opens a group, sets its prefix, mounts another router or adds a route."""
 
 
 class GroupRule(RouterMethodRule):
     """A rule for a router's methods such as `Group("/v1")`, which return a router whose routes get that prefix."""
+
+    prefix: ArgumentPlace = _PATH
+
+
+class SetPrefixRule(RouterMethodRule):
+    """A rule for a router's methods such as `prefix("/v1")`, which change the prefix that it was made with."""
 
     prefix: ArgumentPlace = _PATH
 
@@ -33,16 +40,27 @@ class MountRule(RouterMethodRule):
     prefix: ArgumentPlace = _PATH
     replaces_prefix: bool = False
     calls_back: bool = False
+    mounts_itself: bool = False
+    dotted_names: bool = False
+    unprefixed: tuple[str, ...] = ()
 
 
 class RouteRule(RouterMethodRule):
-    """A method that adds a route, whose handler is the last function passed or the one that it decorates."""
+    """A rule for a router's methods such as `get("/a", show)`, which add a route."""
 
     path: ArgumentPlace = _PATH
     methods: ArgumentPlace = NO_ARGUMENT
     default_method: str = "ANY"
     router: ArgumentPlace = NO_ARGUMENT
     needs_router: bool = True
+    handler: ArgumentPlace | None = None
+    takes_middleware: bool = False
+    parameters: ParameterStyle = ParameterStyle.ANY
+    several_paths: bool = False
+    may_be_named: bool = False
+    may_have_host: bool = False
+    repeats_path: bool = False
+    slash_is_prefix: bool = False
 
 
 class MethodFilterRule(CallRule):
@@ -58,6 +76,7 @@ class HandlerClassRule(Rule):
 
     method: str = ""
     factory: str = ""
+    methods_attribute: str = ""
 
 
 class ApplicationRule(CallRule):
@@ -68,10 +87,23 @@ class ApplicationRule(CallRule):
 
 
 class GlobalPrefixRule(CallRule):
-    """A call that sets a prefix for all of a framework's annotated routes."""
+    """A call or annotation that sets a prefix for all of a framework's annotated routes."""
 
     framework: str
     prefix: ArgumentPlace = _PATH
+    field: str = ""
+    excluded: ArgumentPlace = NO_ARGUMENT
+    prefix_settings: tuple[str, ...] = ()
+
+
+class ControllerModuleRule(CallRule):
+    """An annotation on a class that lists controllers, as NestJS's `@Module` does."""
+
+    controllers: ArgumentPlace
+
+
+class ModulePathsRule(CallRule):
+    """A call that gives paths to the classes that list controllers, as NestJS's `RouterModule.register` does."""
 
 
 class ControllerRule(CallRule):
@@ -91,6 +123,20 @@ class RouteAnnotationRule(CallRule):
     needs_method: bool = False
     absolute_paths: bool = False
     default_path: str = ""
+    default_method: str = ""
+    every_argument: bool = False
+    parameters: ParameterStyle = ParameterStyle.ANY
+    trims_slash: bool = False
+    needs_controller: bool = False
+    lost_on_override: bool = False
+    served: bool = True
+
+
+class PathTokenRule(CallRule):
+    """An annotation that says what a token such as `[area]` stands for in the paths of a class or a method."""
+
+    token: str
+    value: ArgumentPlace = FIRST
 
 
 class VersionRule(CallRule):
@@ -98,6 +144,9 @@ class VersionRule(CallRule):
 
     version: ArgumentPlace = FIRST
     default_for: str = ""
+    prefix: ArgumentPlace = NO_ARGUMENT
+    kind: ArgumentPlace = NO_ARGUMENT
+    kinds_in_path: tuple[str, ...] = ()
 
 
 class OpenApiControllerRule(CallRule):
@@ -117,7 +166,11 @@ class FileRoutesRule(Rule):
     ignored: tuple[str, ...] = ()
     index: str = "index"
     exports: tuple[str, ...] = tuple(verb.upper() for verb in VERBS)
+    unnamed_folders: tuple[str, ...] = ("(*)", "@*")
+    config_files: tuple[str, ...] = ()
+    config_prefix: str = ""
     exports_plugins: bool = False
+    prefix_export: str = ""
 
 
 class UrlPatternRule(CallRule):

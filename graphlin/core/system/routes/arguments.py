@@ -1,0 +1,76 @@
+"""Reads the paths and the HTTP methods that a call or an annotation is given."""
+
+import re
+
+from graphlin.core.facts.expressions import Items, Record
+from graphlin.core.link.values import Foreign, Literal, Site, Values
+from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.packs.rules import ArgumentPlace
+from graphlin.core.system.routes.findings import ANY, NO_PREFIX
+from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.strings import HOLE, PartialStrings, plain
+
+UNREADABLE: PartialStrings = ((HOLE,),)
+_VERB = re.compile(rf"(?:Http|Map|Method)?({'|'.join(VERBS)}|del|trace|connect|all|any)(?:Mapping)?", re.IGNORECASE)
+_SPELLINGS = {"DEL": "DELETE", "ALL": ANY}
+_ANY_METHOD = re.compile(r"[A-Z][A-Z-]{2,20}")
+
+
+def is_given(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
+    """Whether a call passes something at this place, even if its value is unknown."""
+    call = site.call
+    if wanted.position is not None and wanted.position < len(call.arguments):
+        return True
+    positional = range(len(call.arguments) if wanted.keywords else 0)
+    values = (each for position in positional for each in context.argument(site, ArgumentPlace(position)))
+    records = (each.expression for each in values if type(each) is Literal)
+    keys = {*(call.keywords or ()), *(key for each in records if type(each) is Record for key in each.keys)}
+    return not keys.isdisjoint(wanted.keywords)
+
+
+def paths_at(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
+    """Read the paths or prefixes that a call is given. None gives an empty one, and an unreadable one gives `{}`."""
+    if found := readable(context.strings(site, wanted)):
+        return found
+    # Options may stand where the path does, as in `@Controller({ version: "1" })`.
+    is_options = any(
+        type(each) is Literal and type(each.expression) is Record for each in context.argument(site, wanted)
+    )
+    return UNREADABLE if is_given(context, site, wanted) and not is_options else NO_PREFIX
+
+
+def readable(paths: PartialStrings) -> PartialStrings:
+    """Those of the paths that are wholly known, or all of them if none is."""
+    return tuple(each for each in paths if HOLE not in plain(each)) or paths
+
+
+def flattened(context: FileContext, values: Values) -> Values:
+    """The values, with each list that is written in the source replaced by its items."""
+    return tuple(
+        item
+        for each in values
+        for item in (context.texts.items(each) if type(each) is Literal and type(each.expression) is Items else (each,))
+    )
+
+
+def verb_of(name: str) -> str | None:
+    """The HTTP method that a name such as `post`, `MapPost` or `PostMapping` stands for."""
+    found = _VERB.fullmatch(name.removesuffix("()").rpartition(".")[2])
+    return found and _SPELLINGS.get(found[1].upper(), found[1].upper())
+
+
+def verbs_of(context: FileContext, values: Values) -> list[str]:
+    """The HTTP methods that values name, as strings or as constants such as `RequestMethod.GET`."""
+    values = flattened(context, values)
+    texts = [plain(text) for each in values for text in context.texts.of((each,))]
+    written = (verb_of(each) or (each if _ANY_METHOD.fullmatch(each) else None) for each in texts)
+    constants = (verb_of(each.name) for each in values if type(each) is Foreign)
+    return list(dict.fromkeys(filter(None, (*written, *constants))))
+
+
+def verbs_in_arguments(context: FileContext, site: Site) -> list[str]:
+    """The HTTP methods of a call such as `Methods("GET", "PUT")`, which takes one in each argument."""
+    positions = range(len(site.call.arguments))
+    return [
+        verb for position in positions for verb in verbs_of(context, context.argument(site, ArgumentPlace(position)))
+    ]
