@@ -9,6 +9,7 @@ from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import HandlerClassRule
 from graphlin.model.ids import NodeId
@@ -66,7 +67,7 @@ def unwrapped(context: FileContext, values: Values, searched: _Searched | None =
                 found += unwrapped(context, (start,), searched)
             elif type(start) is Class and any(value.name.endswith(f".{rule.factory}()") for rule in rules):
                 found.append(start)
-            else:
+            elif not any(matches(value.name, rule.options) for rule in rules):
                 found += last_handler(context, value.site, searched)
     return list(dict.fromkeys(found))
 

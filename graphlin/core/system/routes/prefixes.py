@@ -17,7 +17,7 @@ from graphlin.core.system.routes.findings import (
 )
 from graphlin.core.system.routes.paths import is_covered, join_path
 from graphlin.core.system.routes.rules import ApplicationRule, GlobalPrefixRule, VersionRule
-from graphlin.core.system.strings import PartialString, SettingRef, plain
+from graphlin.core.system.strings import HOLE, PartialString, SettingRef, plain
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Evidence
 
@@ -68,11 +68,15 @@ class ServicePrefixes:
     def _chains(self, router: Router, path: str) -> tuple[MountChain, ...]:
         """List each way in which a router is mounted below an application. `path` is the file that asks."""
         alone = [(MountChain((), (), router.is_served), False)] if router.is_known else []
+        mountings = self._mountings(router.key, path)
+        if router.is_served and all(each.prefix == (HOLE,) for each in self._mounts.get(router.key, ())):
+            # A whole application is mostly put below a prefix only if one is configured, so its own paths are kept.
+            mountings = [(MountChain((), chain.evidence, is_served=False), False) for chain, _ in mountings]
         changed = self._changed.get(router.key)
         own, cited = (changed.prefixes, changed.origin.evidence) if changed else (router.own_prefixes, ())
         chains = (
             MountChain((*chain.prefixes, *filter(plain, added)), (*cited, *chain.evidence), chain.is_served)
-            for chain, replaces in self._mountings(router.key, path) or alone
+            for chain, replaces in mountings or alone
             for added in product(NO_PREFIX if replaces else own, *router.prefixes)
         )
         return MOUNTINGS.cut(chains, path)

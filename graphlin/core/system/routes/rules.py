@@ -77,6 +77,7 @@ class HandlerClassRule(Rule):
     method: str = ""
     factory: str = ""
     methods_attribute: str = ""
+    options: tuple[str, ...] = ()
 
 
 class ApplicationRule(CallRule):
