@@ -26,6 +26,7 @@ from graphlin.model.graph import Kind
 from graphlin.model.ids import EdgeId, NodeId
 from graphlin.workspace.baseline import committed, present, trial_of
 from graphlin.workspace.roadmap import roadmap_violations
+from graphlin.workspace.unread import judge_unread
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.revision import FilesAt
 
@@ -157,13 +158,14 @@ def violations(view: WorkspaceView, request: ViewRequest) -> ViolationList:
     if rules.can_fail and not view.policy.read_source:
         return ViolationList(0, [], notes=["With read_source off there are no edges, so no rule is checked"])
     roadmap = roadmap_violations(view, rules.roadmap, None) if rules.roadmap is Severity.ERROR else ()
-    verdict = _judged(graph, graph.revision, rules, tuple(roadmap))
+    unread, unchecked = judge_unread(view, graph, rules, None) if graph is view.graph else ((), ())
+    verdict = _judged(graph, graph.revision, rules, (*unread, *roadmap))
     placed = []
     if verdict.violations:
         visible = VisibleBoxes(tree_of(graph, request.viewpoint.lens), request.viewpoint)
         placed = [PlacedViolation(each, _place(visible, each.subject)) for each in verdict.violations[:_MAX_PLACED]]
     # Until the first scan ends, a selector may only seem to match nothing.
-    return ViolationList(len(verdict.violations), placed, notes=verdict.notes if view.artifacts else ())
+    return ViolationList(len(verdict.violations), placed, notes=[*verdict.notes, *unchecked] if view.artifacts else ())
 
 
 def forget_commit() -> None:
