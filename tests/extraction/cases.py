@@ -37,6 +37,8 @@ def describe(mapped, aspect):
     by_id = {node.id: node for node in nodes}
     if aspect == "gaps":
         return sorted(line for path, each in gaps.items() for line in _gaps(path, each))
+    if aspect == "damage":
+        return [line for line in describe(mapped, "gaps") if " damaged: " in line]
     if aspect == "system view":
         lifted = system_view(mapped.graph).edges
         return sorted(f"{edge.source} {edge.relation} -> {edge.target}{_doubt(edge)}" for edge in lifted)

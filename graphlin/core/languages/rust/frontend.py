@@ -12,6 +12,7 @@ _simplify = blanking(
     rb"\b(const) (?:unsafe )?(?:trait|impl)\b",
     rb"\bimpl(?:<[^>\n]{0,200}+>)? (const) ",
     rb"[:+] (\[const\]|~const|async) [A-Z]",
+    rb"((?:#\[[^\]\n]{0,200}+\]\s*+){1,8})#\[[^\]\n]{0,200}+\]\s*+(?:(?:mut )?\w+:|\()",  # A parameter may have only one.
 )
 
 FRONTEND = Frontend(lambda path: GRAMMAR, RustWalker, RustResolver, simplify=_simplify)

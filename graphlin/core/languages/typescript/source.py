@@ -22,11 +22,25 @@ _BARE_AMPERSAND = re.compile(rb"&(?<!&&)(?=[A-Za-z][\w-]*=[^=>])")
 _USING = re.compile(rb"using(?<![\w$.]using)(?= (?!(?:of|in|as|instanceof|satisfies)\b)[\w$]+ *(?:=[^=]|:| of ))")
 """The grammar of TypeScript takes this declaration for an assignment."""
 
-simplify = blanking(
+_TEXT_AMPERSAND = re.compile(rb"&(?:(?<=[\s\w]&)(?=[\s\w])|(?<=>&)&?(?=<))")
+"""In the text of JSX, which the grammar may take for a broken entity too."""
+_OPERATOR_PREFIX = re.compile(rb"(?<=\s)i(?=(?:n|nstanceof)[_\d$]\w*\??:)")
+"""At the start of a line, the grammar takes a member such as `in_progress` for the operator `in`."""
+_IN_A_TYPE = rb"=>|[^<>`$]|\$\w"
+
+_without_newer_syntax = blanking(
     rb"\b(await) +const\b",
     rb"\b(?:static|abstract|override|declare) (accessor) [#\w]",
     rb"\bimport (source) \w+ from\b",
+    rb"""<(import\(["'][^"'\n]*+["']\)\.)""",
+    rb"(\\)(?:u(?![0-9a-fA-F]{4}|\{[0-9a-fA-F]{1,6}\})|x(?![0-9a-fA-F]{2}))",  # As `String.raw` allows.
+    rb"(?<=[\w)])(<(?:%s|<(?:%s|<(?:%s){0,200}+>){0,200}+>){1,2000}+>)`" % ((_IN_A_TYPE,) * 3),  # A template's tag.
 )
+
+
+def simplify(source: bytes) -> bytes:
+    source = _TEXT_AMPERSAND.sub(lambda found: b"|" * len(found[0]), _without_newer_syntax(source))
+    return _OPERATOR_PREFIX.sub(b"_", source)
 
 
 def prepare(path: str, source: bytes) -> bytes:
