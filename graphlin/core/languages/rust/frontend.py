@@ -12,7 +12,8 @@ _simplify = blanking(
     rb"\b(const) (?:unsafe )?(?:trait|impl)\b",
     rb"\bimpl(?:<[^>\n]{0,200}+>)? (const) ",
     rb"[:+] (\[const\]|~const|async) [A-Z]",
-    rb"((?:#\[[^\]\n]{0,200}+\]\s*+){1,8})#\[[^\]\n]{0,200}+\]\s*+(?:(?:mut )?\w+:|\()",  # A parameter may have only one.
+    # The grammar gives a parameter only one attribute.
+    rb"((?:#\[[^\]\n]{0,200}+\]\s*+){1,8})#\[[^\]\n]{0,200}+\]\s*+(?:(?:mut )?\w+:|\()",
 )
 
 FRONTEND = Frontend(lambda path: GRAMMAR, RustWalker, RustResolver, simplify=_simplify)
