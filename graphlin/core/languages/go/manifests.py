@@ -25,15 +25,15 @@ def module_key(module: str) -> str:
 
 def _read(path: str, text: str) -> ReaderResult[str]:
     """Give the path of the module that a `go.mod` declares. A `go.work` declares none."""
-    folder, module, required, used, replaced = dirname(path), "", {}, {}, {}
-    for verb, words in _directives(text.replace("\\", "/")):
-        if verb == "module":
-            module = words[0]
-        elif verb == "require":
-            required[words[0]] = True
-        elif verb == "use":
-            used[within(folder, words[0])] = True
-        elif verb == "replace" and "=>" in words[:-1]:
+    folder, directives = dirname(path), list(_directives(text.replace("\\", "/")))
+    module = next((words[0] for verb, words in directives if verb == "module"), "")
+    versions = {words[0]: words[1:2] for verb, words in directives if verb == "require"}
+    required = dict.fromkeys(versions, True)
+    used = {within(folder, words[0]): True for verb, words in directives if verb == "use"}
+    replaced = {}
+    replacements = (words for verb, words in directives if verb == "replace" and "=>" in words[1:-1])
+    for words in sorted(replacements, key=lambda words: words[1] != "=>"):  # One for the required version wins.
+        if words[1] == "=>" or words[1:2] == versions.get(words[0], words[1:2]):
             written = words[words.index("=>") + 1]
             target = within(folder, written)
             replaced[words[0]] = [target] if written.startswith(".") and not target.startswith("..") else []
@@ -49,8 +49,10 @@ def _describe(path: str, text: str) -> Manifest:
 
 def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
     block = None
-    for line in text.splitlines():
+    for number, line in enumerate(text.split("\n"), 1):
         words = [word.strip('"`') for word in _WORD.findall(line) if not word.startswith("//")]
+        if words and (words[0].startswith(("<<<<", "====", ">>>>")) or (block and words[-1] == "(")):
+            raise Malformed("malformed Go module file", number)
         if words[-1:] == ["("]:
             block = words[0]
         elif words[:1] == [")"]:
@@ -59,6 +61,8 @@ def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
             yield block, words
         elif len(words) > 1 and words[1] != "(":
             yield words[0], words[1:]
+    if block:
+        raise Malformed("malformed Go module file: it ends too soon", number)
 
 
 GO_MODULE = Reader("go", re.compile(r"(^|/)go\.(mod|work)$"), _read, shape=str)

@@ -169,6 +169,8 @@ class Configuration:
 @lru_cache(maxsize=1024)
 def _inheriting(config: TsConfig, parent: TsConfig) -> TsConfig:
     inherited = {name: getattr(parent, name) for name, own in asdict(config).items() if own is None}
+    if config.clears_base_url:
+        del inherited["base_url"]
     return replace(config, **inherited, lineage=tuple(dict.fromkeys(config.lineage + parent.lineage)))
 
 

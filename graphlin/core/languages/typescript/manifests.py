@@ -3,7 +3,7 @@
 import re
 from posixpath import dirname
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
@@ -29,6 +29,8 @@ class TsConfig(Struct, frozen=True, eq=False):
     root_dir: str | None = None
     root_dirs: tuple[str, ...] | None = None
     include: tuple[str, ...] | None = None
+    clears_base_url: bool = False
+    """Whether it sets `baseUrl` to `null`, and so inherits none."""
     lineage: tuple[str, ...] = ()
     """The paths of this file and of those that it extends. An option comes from the first that has it."""
 
@@ -56,11 +58,11 @@ ALIASES = ConfigTable[dict[str, list[str]]]("tsconfig alias", dict[str, list[str
 
 
 class _CompilerOptions(Struct, frozen=True, rename="camel"):
-    base_url: str | None = None
+    base_url: str | UnsetType | None = UNSET
     out_dir: str | None = None
     root_dir: str | None = None
     root_dirs: tuple[str, ...] | None = None
-    paths: dict[str, object] | None = None
+    paths: dict[str, object] | UnsetType | None = UNSET
 
 
 class _TsConfigJson(Struct, rename="camel"):
@@ -128,17 +130,18 @@ def _read_tsconfig(path: str, text: str) -> ReaderResult[TsConfig] | None:
         folder,
         tuple(_strings(document.extends)),
         tuple(within(folder, each) for each in _strings(document.references)),
-        base_url=None if options.base_url is None else rooted(folder, options.base_url),
+        base_url=rooted(folder, options.base_url) if isinstance(options.base_url, str) else None,
+        clears_base_url=options.base_url is None,
         out_dir=None if options.out_dir is None else rooted(folder, options.out_dir),
         root_dir=None if options.root_dir is None else rooted(folder, options.root_dir),
         root_dirs=None if options.root_dirs is None else tuple(rooted(folder, each) for each in options.root_dirs),
         include=None if included == [None, None] else tuple(rooted(folder, each) for each in _strings(included)),
         lineage=(path,),
     )
-    if options.paths is None:
+    if options.paths is UNSET:
         return ReaderResult(config)
     aliases: dict[str, dict[str, list[str]]] = {}
-    for pattern, targets in options.paths.items():
+    for pattern, targets in (options.paths or {}).items():
         before, star, _ = pattern.partition("*")
         aliases.setdefault(before[: before.rfind("/") + 1] if star else pattern, {})[pattern] = _strings(targets)
     marks = ((key, "") for key in (paths_key(path), *map(alias_key, aliases)))

@@ -162,7 +162,7 @@ def _unit(name: str, service: _MergedService, aliases: list[str], optional: bool
         settings=[each._replace(value=setting_value(each.value)) for each in service.below("environment").values()],
         labels=(*labels.values(), *service.below("environment").values()),
         needs={host.partition(":")[0]: each.evidence for host, each in needs.items()},
-        hosts=tuple(filter(None, names)),
+        hosts=tuple(each for each in names if each not in ("", HOLE)),
         ports=tuple(port for published in service.below("ports") for port in _ports(published)),
         optional=optional or is_stopped or (bool(profiles) and "" not in profiles),
         has_hidden_settings=bool(service.below("env_file") or service.below("secrets")),

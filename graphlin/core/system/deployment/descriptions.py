@@ -51,15 +51,17 @@ def _same_part(
 def _told_apart(units: list[Unit], technologies: Technologies) -> list[Unit]:
     """Put the namespace before each name that different workloads bear, as in `billing/db`.
 
-    Namespaces such as `staging` and `production`, which run the same programs from different files, keep their names.
+    Namespaces such as `staging` and `production`, which share a base or run the same programs, keep their names.
     """
     spaces: dict[frozenset[str], dict[str, Unit]] = {}
     for unit in units:
         if "" not in unit.namespaces and unit.image:
             spaces.setdefault(unit.namespaces, {})[unit.name] = unit
+    shared = [each for each in spaces if len(each) > 1]
     clashing: set[str] = set()
     for (one, mine), (other, theirs) in combinations(spaces.items(), 2):
-        pairs = [(mine[name], theirs[name]) for name in mine.keys() & theirs.keys()] if one.isdisjoint(other) else []
+        is_apart = one.isdisjoint(other) and all(each.isdisjoint(one) or each.isdisjoint(other) for each in shared)
+        pairs = [(mine[name], theirs[name]) for name in mine.keys() & theirs.keys()] if is_apart else []
         are_alike = all(a.image == b.image and a.file is not b.file for a, b in pairs)
         if not are_alike or all(technologies.of_image(a.image) for a, _ in pairs):
             clashing.update(a.name for a, _ in pairs)

@@ -13,6 +13,8 @@ _COMMANDS = ("ENTRYPOINT", "CMD")
 _KEPT = ("ARG", "ENV", "WORKDIR", "COPY", "ADD", "EXPOSE", *_COMMANDS)
 _OTHERS = ("RUN", "LABEL", "MAINTAINER", "USER", "VOLUME", "ONBUILD", "STOPSIGNAL", "HEALTHCHECK", "SHELL")
 _BACKTICK_ESCAPES = re.compile(r"(#\s*\w+\s*=.*\n)*?#\s*escape\s*=\s*`", re.IGNORECASE)
+_OTHER_SYNTAX = re.compile(r"\{\{|\{%|<%|\A#\s*syntax\s*=(?!.*docker/dockerfile)")
+"""Matches a template, or a file for a builder that has instructions of its own."""
 _HEREDOC = re.compile(r"""(?<!\S)\d*<<-?\s*(["']?)([A-Za-z_][\w.-]*+)\1(?!\S)""")
 _WORD = re.compile(r"[^\s\[\],\"'][^\s\[\]\"']*")
 _OTHER_STAGE = re.compile(r"(?:--|[=,])from=[\"']?([^\s,\"']+)")
@@ -42,6 +44,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
     """Each instruction's verb, the rest of it with continued lines and here-documents joined, and its first line."""
     escape = "`" if _BACKTICK_ESCAPES.match(text) else "\\"
     lines = enumerate(text.split("\n"), 1)
+    last_lines = {line.strip(): number for number, line in enumerate(text.split("\n"), 1)}
     pending: list[str] = []
     start = 1
     for number, line in lines:
@@ -51,7 +54,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
             if not line.endswith(escape):
                 verb, rest = [*"".join(pending).split(None, 1), ""][:2]
                 pending, body = [], []
-                for _, end in _HEREDOC.findall(rest) if verb.upper() in ("RUN", "COPY", "ADD", "ONBUILD") else ():
+                for end in (end for _, end in _HEREDOC.findall(rest) if last_lines.get(end, 0) > number):
                     for _, inner in lines:
                         if inner.strip() == end:
                             break
@@ -64,7 +67,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str, int]]:
 def _read_dockerfile(path: str, text: str) -> ReaderResult[list[Stage]] | None:
     """Read the stages. The first has no base, and holds the `ARG`s that precede every `FROM`."""
     stages = [Stage()]
-    is_sure = path.endswith(("Dockerfile", "Containerfile")) and not re.search(r"\{\{|\{%|<%", text)
+    is_sure = path.endswith(("Dockerfile", "Containerfile")) and not _OTHER_SYNTAX.search(text)
     for verb, rest, line in _instructions(text):
         words = _WORD.findall(rest if verb in _COMMANDS else re.sub(r"^(--\S+\s+)+", "", rest))
         sources, kept = _OTHER_STAGE.findall(rest), stages[-1].instructions

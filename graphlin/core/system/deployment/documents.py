@@ -15,7 +15,7 @@ MAX_DEPTH = 100
 MAX_TEXT = 2000
 """How much of a setting's value is looked at for an address, whose host and path come well before that."""
 MAX_ENTRIES = 500_000
-"""The most entries that a document may have, counting those that aliases repeat."""
+"""The most entries that a document may have, counting those that aliases repeat, and a long text as several."""
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TEMPLATE = re.compile(r"""^(?:[^"'#\n{]|\{(?![{%])|"[^"\n]*+"|'[^'\n]*+')*+\{[{%]""", re.MULTILINE)
 """Matches a template's tag outside quotes and comments."""
@@ -80,7 +80,8 @@ def _build(events: Iterator[Any], has_unique_keys: bool) -> Iterator[YamlNode]:
             continue
         if kind == "ScalarEvent":
             end_line = max(line, event.end_mark.line + bool(event.end_mark.column))
-            item = YamlNode(None if event.value in _NULLS and not event.style else event.value, line, end_line)
+            text = None if event.value in _NULLS and not event.style else event.value
+            item = YamlNode(text, line, end_line, 1 + len(event.value) // 100)
         elif kind == "AliasEvent":
             if event.anchor not in anchors:
                 raise Malformed("malformed YAML: an alias has no anchor", line)

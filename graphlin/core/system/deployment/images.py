@@ -9,7 +9,7 @@ from attrs import define, evolve, field
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import within
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, Instruction
-from graphlin.core.system.deployment.documents import setting_value
+from graphlin.core.system.deployment.documents import MAX_TEXT, setting_value
 from graphlin.core.system.deployment.units import setting_in
 from graphlin.core.system.deployment.variables import substituted
 from graphlin.core.system.parts import Setting
@@ -74,7 +74,7 @@ def has_stage(file: FileFacts, name: str) -> bool:
 
 def _filled(text: str, image: BuiltImage) -> str:
     named = (image.environment.get(name) or image.while_building.get(name) for name in re.findall(r"\$\{?(\w+)", text))
-    return substituted(text, {each.name: each.value for each in named if each})
+    return substituted(text[:MAX_TEXT], {each.name: each.value for each in named if each})
 
 
 def _follow(

@@ -18,6 +18,8 @@ _PROPERTY = re.compile(
 )
 _ESCAPE = re.compile(r"\\(?:u(00[0-9A-Fa-f]{2})|\n[ \t\f]*|(.))")
 _JSON_KEY = re.compile(r'"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"(\s*+:)?|//.*|/\*(?s:.*?)(?:\*/|\Z)|\n')
+_FILTERED = re.compile(r"(?<![^\s\[,])@[\w.-]++@")
+"""Matches what Maven fills in, such as `@project.version@`, before which the file is no valid YAML."""
 _CONDITIONS = ("spring.config.activate.on-profile", "spring.config.activate.onProfile", "spring.profiles")
 _PLATFORM = "spring.config.activate.on-cloud-platform"
 
@@ -40,7 +42,7 @@ def _read(path: str, text: str) -> ReaderResult[list[SettingsDocument]]:
     elif path.endswith(".properties"):
         groups = _properties(text)
     else:
-        groups = [list(_flatten(document, "")) for document in read_documents(text)]
+        groups = [list(_flatten(document, "")) for document in read_documents(_FILTERED.sub("<filtered>", text))]
     documents = []
     keeps_all = not LOADED_BY_CODE.search(path)
     for entries in groups:
