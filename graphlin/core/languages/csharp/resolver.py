@@ -114,7 +114,8 @@ class CSharpResolver(NominalResolver):
         if found or name.role == Role.CALLEE:
             return found or tuple(Foreign(f"{each.name}.{name.name}") for each in owners if type(each) is Foreign)
         is_certain = name.role != Role.VALUE or name.name[:1].isupper()
-        return (Foreign(without_arity(name.name), certain=is_certain),)
+        short = name.name.removesuffix("Attribute") if name.role == Role.ANNOTATION else name.name
+        return (Foreign(without_arity(short), certain=is_certain),)
 
     def _type(self, file: FileFacts, namespace: str, name: str) -> Values:
         """Find a type by its simple name: first in the enclosing namespaces, then in those of the using directives."""

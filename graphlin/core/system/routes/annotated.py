@@ -37,7 +37,7 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute | Mount | Inheri
     for index, marks in annotated.items():
         if file.definitions[index].parent == MODULE and not file.definitions[index].traits & Trait.CLASS:
             router, owner = Router(parameter_key(file, index, 0)), code_id(file, index)
-            for mark, verb, path in _declared(context, marks, NO_PREFIX):
+            for mark, verb, path in _declared(context, marks, NO_PREFIX, []):
                 origin = Origin(file.path, owner, context.origin(mark.site).evidence)
                 yield FoundRoute(origin, router, verb, path, (owner,), mark.rule.parameters, mark.rule.framework)
     for index, definition in enumerate(file.definitions if parents or context.rules.all(ControllerRule) else ()):
@@ -111,7 +111,9 @@ class _Controller:
         )
         is_served = not is_abstract and bool(self.marks or not any(each.rule.needs_controller for each in marks))
         router, tokens, versions = Router(key, is_served=is_served), self._tokens(handler), self._versions(handler)
-        for mark, verb, written in _declared(context, marks, self.prefixes()):
+        given = (context.argument(each.site, each.rule.methods) for marks in self.marks[:1] for each in marks)
+        shared = [verb for values in given for verb in verbs_of(context, values)]
+        for mark, verb, written in _declared(context, marks, self.prefixes(), shared):
             rule, evidence = mark.rule, context.origin(mark.site).evidence
             origin = Origin(cls.file.path, code_id(handler.file, handler.index), evidence)
             if declaring != cls:
@@ -125,7 +127,15 @@ class _Controller:
             if verb:
                 handlers, is_template = ids_of([handler]), is_abstract or not self.marks
                 yield FoundRoute(
-                    origin, router, verb, path, handlers, rule.parameters, rule.framework, versions, is_template
+                    origin,
+                    router,
+                    verb,
+                    path,
+                    handlers,
+                    rule.parameters,
+                    rule.framework,
+                    versions,
+                    is_template=is_template,
                 )
             else:
                 yield from (Mount(origin, router, child, path) for child in self._subresources(handler))
@@ -175,7 +185,7 @@ def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialSt
 
 
 def _declared(
-    context: FileContext, marks: Marks, prefixes: PartialStrings
+    context: FileContext, marks: Marks, prefixes: PartialStrings, shared_verbs: list[str]
 ) -> Iterator[tuple[RuleMatch[RouteAnnotationRule], str, PartialString]]:
     """Combine one function's annotations, such as `@GET` and `@Path("/a")`, into HTTP methods and whole paths.
 
@@ -187,7 +197,9 @@ def _declared(
     for mark, verbs, paths in (each for each in declared if each[1] or not lends_methods):
         for path in loose if paths == NO_PREFIX and loose else paths:
             for whole in _whole_paths(mark.rule, prefixes, path):
-                yield from ((mark, verb, whole) for verb in verbs or ["" if mark.rule.needs_method else ANY])
+                yield from (
+                    (mark, verb, whole) for verb in verbs + shared_verbs or ["" if mark.rule.needs_method else ANY]
+                )
 
 
 def _whole_paths(rule: RouteAnnotationRule, prefixes: PartialStrings, path: PartialString) -> Iterator[PartialString]:

@@ -24,7 +24,8 @@ def is_given(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
     positional = range(len(call.arguments) if wanted.keywords else 0)
     values = (each for position in positional for each in context.argument(site, ArgumentPlace(position)))
     records = (each.expression for each in values if type(each) is Literal)
-    keys = {*(call.keywords or ()), *(key for each in records if type(each) is Record for key in each.keys)}
+    named = (name for name, value in (call.keywords or {}).items() if value is not None)
+    keys = {*named, *(key for each in records if type(each) is Record for key in each.keys)}
     return not keys.isdisjoint(wanted.keywords)
 
 

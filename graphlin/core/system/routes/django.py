@@ -51,8 +51,12 @@ def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
 def _slash(context: FileContext, register: Foreign) -> str:
     """The trailing slash of a router's paths, which is empty if it was made with `trailing_slash=False`."""
     made = next((each.site for each in trail(register) if type(each) is Foreign and each.site), None)
-    is_given = made is not None and "trailing_slash" in (made.call.keywords or ())
-    return "" if made and is_given and not context.argument(made, keyword("trailing_slash")) else "/"
+    return "" if made and _is_off(context, made, keyword("trailing_slash")) else "/"
+
+
+def _is_off(context: FileContext, site: Site, switch: ArgumentPlace) -> bool:
+    """Whether a call passes `False`, which has no value here, for an option that is on by default."""
+    return any(each in (site.call.keywords or ()) for each in switch.keywords) and not context.argument(site, switch)
 
 
 def _is_module(path: str, dotted: str) -> bool:
@@ -94,6 +98,8 @@ class _UrlPatterns:
         elif pattern := context.made_by(value, UrlPatternRule):
             yield from self._pattern(pattern.site, pattern.rule, prefix, depth)
         elif include := context.made_by(value, UrlIncludeRule):
+            if include.rule.prefix and not _is_off(context, include.site, include.rule.prefix_switch):
+                prefix = (*prefix, include.rule.prefix)
             for position in range(len(include.site.call.arguments) if include.rule.every_argument else 1):
                 included = context.argument(include.site, ArgumentPlace(position))
                 yield from self.walk(included, prefix, include.site, depth)
@@ -122,7 +128,8 @@ class _UrlPatterns:
                 yield from self.walk(views, path, site, depth)
                 continue
             for method, handlers in answers_of(context, views, unwrapped(context, views)).items():
-                yield FoundRoute(context.origin(site), self._router, method, path, ids_of(handlers), _STYLE)
+                origin = context.origin(site)
+                yield FoundRoute(origin, self._router, method, path, ids_of(handlers), _STYLE, adds_slashes=False)
 
 
 def _viewset_routes(

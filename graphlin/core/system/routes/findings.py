@@ -48,6 +48,8 @@ class FoundRoute(Struct, frozen=True):
     """The framework whose global prefix and versioning apply to it."""
     versions: PartialStrings = ()
     """The API versions that it declares. An empty one means that it is the same in all."""
+    adds_slashes: bool = True
+    """Whether a slash is put after each prefix that lacks one. Django only concatenates them."""
     is_template: bool = False
     """Whether its class only supplies routes to subclasses, so that it is not drawn if there are any."""
 

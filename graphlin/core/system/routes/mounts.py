@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import Argument, Attribute, Element, Expression, Index, Name, Record, Result
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import arguments_of
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Values
 from graphlin.core.system.file_context import FileContext, RuleMatch, listed
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 from graphlin.core.system.routes.arguments import UNREADABLE, flattened, paths_at
@@ -59,7 +61,10 @@ class Mounts:
         if not children or routers[0].is_parameter:
             children = self._routers.member_keys(site.file, argument) or children
         if rule.calls_back and not children:
-            children = [entry_key(each) for each in unwrapped(context, values) if type(each) is Function]
+            exported = context.evaluator.members.of_all(
+                tuple(each for each in values if type(each) is Module), "default"
+            )
+            children = [entry_key(each) for each in unwrapped(context, values + exported) if type(each) is Function]
         if rule.dotted_names and isinstance(dotted := containers.constant(values), str):
             module, _, name = dotted.rpartition(".")
             with containers.unnamed_reads(context.evaluator, name):
@@ -98,6 +103,7 @@ class Mounts:
 
     def as_handler(self, site: Site, values: Values, parent: Router) -> list[Mount]:
         """Find the routers that are mounted by being passed as a route's handler, as in `Handle("/api/", router)`."""
+        parent = replace(parent, prefixes=())  # Such a router is given the request's whole path.
         direct = [Mount(self._context.origin(site), parent, child) for child in self._keys(values)]
         return direct + self.stripped(site, values, parent)
 

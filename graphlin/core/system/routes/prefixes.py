@@ -58,6 +58,7 @@ class ServicePrefixes:
         """Each whole path at which the service answers a route, with the chain of routers that leads to it."""
         for chain in self._chains(route.router, route.origin.path):
             local = [self._text(each) for each in (*chain.prefixes, route.path)]
+            local = local if route.adds_slashes else ["".join(local)]
             for prefixes, evidence in self._global(route, local):
                 path = join_path([*map(self._text, prefixes), *local], route.style)
                 yield path, chain._replace(evidence=(*chain.evidence, *evidence))

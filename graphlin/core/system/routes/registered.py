@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from graphlin.core.facts.expressions import Attribute, Name, Result
+from graphlin.core.facts.expressions import Attribute, Name, Result, Spread
 from graphlin.core.facts.file import Call
 from graphlin.core.link.values import Class, Foreign, Instance, Site, Values, trail
 from graphlin.core.system.file_context import FileContext, ProgramStart, call_before, listed
@@ -125,11 +125,14 @@ class Registrations:
             return unwrapped(context, context.argument(site, rule.handler))
         if not rule.takes_middleware:
             return last_handler(context, site)
-        found: Values = ()
-        if site.call.arguments:
-            found = context.evaluator.evaluate(site.file, site.call.arguments[-1])
-        items = flattened(context, found)
-        return unwrapped(context, found if items == found else items[-1:])
+        for argument in reversed(site.call.arguments):
+            found = context.evaluator.evaluate(site.file, argument.base if type(argument) is Spread else argument)
+            items = flattened(context, found)
+            handlers = unwrapped(context, found if items == found else items[-1:])
+            counts = {len(each.definition.parameters) for each in handlers}
+            if not rule.error_handler_parameters or counts != {rule.error_handler_parameters}:
+                return handlers
+        return []
 
     def _paths(self, site: Site, rule: RouteRule) -> PartialStrings:
         """Read the paths of a call that may take a name before its path, or several paths in a row."""

@@ -55,6 +55,7 @@ class RouteRule(RouterMethodRule):
     needs_router: bool = True
     handler: ArgumentPlace | None = None
     takes_middleware: bool = False
+    error_handler_parameters: int = 0
     parameters: ParameterStyle = ParameterStyle.ANY
     several_paths: bool = False
     may_be_named: bool = False
@@ -111,6 +112,7 @@ class ControllerRule(CallRule):
     """An annotation on a class that gives its routes their prefix, or says that it has no routes."""
 
     prefix: ArgumentPlace = _ANNOTATED_PATH
+    methods: ArgumentPlace = NO_ARGUMENT
     version: ArgumentPlace = NO_ARGUMENT
     served: bool = True
 
@@ -184,6 +186,8 @@ class UrlIncludeRule(CallRule):
     """A call that stands for the URL patterns that it is given, as Django's `include` does."""
 
     every_argument: bool = False
+    prefix: str = ""
+    prefix_switch: ArgumentPlace = NO_ARGUMENT
 
 
 class ViewsetRule(CallRule):
