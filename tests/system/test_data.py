@@ -84,12 +84,33 @@ def test_renaming_a_table_moves_the_edges_of_files_that_did_not_change():
         ("DELETE FROM carts USING users WHERE users.id = carts.owner", "writes carts, reads users"),
         ("WITH gone AS (DELETE FROM carts RETURNING *) SELECT count(*) FROM gone", "writes carts"),
         ("TRUNCATE TABLE logs", "writes logs"),
+        ("SELECT * INTO archive FROM logs", "writes archive, reads logs"),
+        ("UPDATE TOP (1) jobs SET taken = 1", "writes jobs"),
+        ("DELETE c FROM carts c JOIN users u ON u.id = c.owner", "writes carts, reads users"),
+        ("WITH logs AS (SELECT * FROM logs) SELECT * FROM logs", "reads logs"),
+        ('SELECT * FROM "audit.log"', "reads audit.log"),
         ("SELECT name FROM information_schema.tables", ""),
         ("select the right one from the list below, please", ""),
     ],
 )
 def test_what_a_statement_reads_and_writes(statement, uses):
     assert ", ".join(f"{relation} {table}" for relation, table in table_uses(statement)) == uses
+
+
+def test_each_engines_way_to_rename_a_table_is_followed():
+    script = "RENAME TABLE a TO b, c TO d; ALTER TABLE e RENAME f; EXEC sp_rename 'dbo.g', 'h';"
+    assert [step[:2] for step in schema_steps(script)] == [("a", "b"), ("c", "d"), ("e", "f"), ("g", "h")]
+
+
+def test_a_statement_that_cannot_be_parsed_is_a_gap():
+    mapped = Mapped({"a.py": "import psycopg\npsycopg.connect().execute('SELECT (( FROM a JOIN b')\n"})
+    assert mapped.gaps["a.py"].limits == ("SQL that could not be parsed",)
+
+
+def test_a_long_query_on_an_untyped_session_keeps_its_table():
+    model = "from sqlalchemy.orm import DeclarativeBase\nclass Book(DeclarativeBase):\n    __tablename__ = 'books'\n"
+    mapped = Mapped({"a.py": f"{model}def clear(db):\n    db.query(Book){'.filter()' * 20}.delete()\n"})
+    assert "a.py#clear writes -> table:/books" in describe(mapped, "system edges")
 
 
 def test_a_path_that_ends_in_a_backslash_does_not_hide_what_follows():

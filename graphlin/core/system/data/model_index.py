@@ -102,11 +102,12 @@ class ModelIndex:
         if association is None and ref.fields:
             return
         join = association and self._join(association)
-        if join and (access.links_rows or access.relation is Relation.READS):
+        is_only_join = join and (access.links_rows or "through" in ref.fields)
+        if join and (is_only_join or access.relation is Relation.READS):
             yield access.relation, join
-        if access.links_rows and association and (join or association.is_owned):
-            yield from () if join else ((access.relation, owner),)
-        elif model:
+        if access.links_rows and association and association.is_owned and not join:
+            yield access.relation, owner
+        elif model and not is_only_join:
             yield from ((access.relation, each) for each in self._with_bases(model))
 
     def _with_bases(self, model: Model) -> list[Model]:

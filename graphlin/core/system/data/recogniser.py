@@ -138,6 +138,8 @@ def _related(tables: TableResolver, call: Operation, wanted: ArgumentPlace, ref:
     context = tables.context
     earlier = [step.site for step in trail(call.callee) if type(step) is Foreign and step.site]
     naming = [*((site, FIRST) for site in earlier if site.call.name in wanted.keywords), (call.site, wanted)]
+    later = range(0) if wanted.position is None else range(wanted.position + 1, len(call.site.call.arguments))
+    naming += ((call.site, ArgumentPlace(position)) for position in later if call.rule.several_related)
     for string in (each for site, argument in naming for each in argument_texts(context, site, argument)):
         path = plain(string).replace("__", ".").split(".")
         yield from (replace(ref, fields=(*ref.fields, *path[: end + 1])) for end in range(len(path)))

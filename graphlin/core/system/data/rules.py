@@ -37,6 +37,7 @@ class TableOperation(LibraryCall):
     technology: str = SQL
     registry: str = ""
     related: ArgumentPlace | None = None
+    several_related: bool = False
     links_rows: bool = False
     prisma_options: bool = False
 

@@ -22,8 +22,10 @@ _PRISMA_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*')
 _PRISMA_BLOCK = re.compile(
     r"^[ \t]*(model|datasource)\s+(\w+)\s*\{(.*(?:\n(?![ \t]*(?:\}|model\s+\w+\s*\{)).*)*+)", re.MULTILINE
 )
-_PRISMA_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(?:.*@relation\((?:name:\s*)?\"([^\"]+)\")?", re.MULTILINE)
-_PRISMA_MAP = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
+_PRISMA_FIELD = re.compile(
+    r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(?:.*@relation\( *(?:name *: *)?\"([^\"]+)\")?", re.MULTILINE
+)
+_PRISMA_MAP = re.compile(r'@@map\(\s*(?:name\s*:\s*)?"([^"]+)"')
 _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
 
 

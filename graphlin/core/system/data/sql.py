@@ -21,9 +21,11 @@ STATEMENT = re.compile(
 _WHOLE_STATEMENT = re.compile(
     _LEAD
     + r"""(?P<verb>
-        select(?=\s.*\sfrom\s) | (?:insert|replace|merge)(?=\s++(?:\w++\s++){0,2}?into\s) | delete(?=\s++from\s)
-      | update(?=\s++(?:\S++\s++){1,4}?set\s) | with(?=\s++(?:\S++\s++){1,8}?as\s*+\()
-      | (?:create|alter|drop)(?=\s++(?:\w++\s++){0,3}?(?:table|view|index)\s) | truncate(?=\s++(?:table\s|\S++\s*+\Z))
+        select(?=\s.*\sfrom\s) | (?:insert|replace|merge)(?=\s++(?:\w++\s++){0,2}?into\s)
+      | delete(?=\s++(?:from\s|\w++\s++from\s.*\sjoin\s))
+      | update(?=\s++(?:\S++\s++){1,4}?(?:set\s|join\s.*\sset\s)) | with(?=\s++(?:\S++\s++){1,8}?as\s*+\()
+      | (?:create|alter|drop)(?=\s++(?:\w++\s++){0,3}?(?:table|view|index)\s)
+      | truncate(?=\s++(?:table\s|(?:[^\s,]++,\s*+)*+\S++\s*+\Z))
     )""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
@@ -39,7 +41,7 @@ _CONDITIONS = re.compile(
     rf"\s(where|order\s+by|group\s+by|values|on\s+(conflict|duplicate)|returning|limit)\b|(?<=[\w)\"`])\s*{_UNKNOWN}",
     re.I,
 )
-_JPQL = re.compile(r"(?<=join )fetch |(?<=select )new ", re.IGNORECASE)
+_EXTRAS = re.compile(r"(?<=join )fetch |(?<=select )new |(?<=update )top *\(\w+\)", re.IGNORECASE)
 _TARGET = re.compile(r"\s*(?:(?:insert|replace|merge)\s.{0,20}?into|update|delete\s+from)\s+([^\s(]+)", re.I)
 _NAMES_A_TABLE = re.compile(r"\b(?:from|join|into|update|truncate)\s+(?:table\s+)?([^\s(),;]+)", re.I)
 _FUNCTION = re.compile(r"\b(?:from|join)\s+(\w++)\(", re.IGNORECASE)
@@ -56,13 +58,16 @@ _ONE_TABLE = re.compile(
 )
 
 _NAME = r"""((?:(?:"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\]|[\w${}]++)\.?)++)"""
+_QUOTED_NAME = re.compile(r"""(?:"[^"]++"|`[^`]++`|\[[^][]++\])$""")
+_SP_RENAME = re.compile(r"\bsp_rename +N?'([\w.\[\]]++)', *N?'(\w++)'(?! *,)", re.IGNORECASE)
+_NEXT_RENAME = re.compile(rf"\s*,\s*{_NAME}\s+to\s+{_NAME}", re.IGNORECASE)
 _NOT_CODE = re.compile(
     r"--[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*|'(?:[^'\\]|\\[^']|\\'(?![,)])|\\)*+'?", re.DOTALL | re.MULTILINE
 )
 _DEFINITION = re.compile(
     rf"""\b(?:create\s+(?:or\s+replace\s+)?(?:unlogged\s+|virtual\s+|cached\s+)?table\s+(?:if\s+not\s+exists\s+)?{_NAME}
     | drop\s+table\s+(?:if\s+exists\s+)?((?:{_NAME}\s*,\s*)*{_NAME})
-    | (?:alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_NAME}\s+rename\s+(?:to|as)
+    | (?:alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_NAME}\s+rename(?:\s+(?:to|as)|(?=\s+\w+\s*(?:;|\Z)))
         | rename\s+table\s+{_NAME}\s+to)\s+{_NAME})""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -82,7 +87,9 @@ def as_statement(text: str) -> str | None:
 def schema_steps(text: str) -> Iterator[SchemaStep]:
     """The tables that a script creates, drops or renames, in order."""
     # Dumps are large and full of vendors' syntax, and only the head of each statement matters, so no parser runs.
-    code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+    code = _NOT_CODE.sub(
+        lambda found: " " + "\n" * found[0].count("\n"), _SP_RENAME.sub(r"rename table \1 to \2", text)
+    )
     line, position = 1, 0
     for found in _DEFINITION.finditer(code):
         line, position = line + code.count("\n", position, found.start()), found.start()
@@ -90,11 +97,15 @@ def schema_steps(text: str) -> Iterator[SchemaStep]:
         for before in dropped.split(",") if dropped else (altered or renamed,):
             if before or bare_name(created):
                 yield bare_name(before), bare_name(created or new), line
+        while renamed and (more := _NEXT_RENAME.match(code, found.end())):
+            found = more
+            yield bare_name(found[1]), bare_name(found[2]), line
 
 
 def bare_name(written: str) -> str:
     """A table's name without its schema or quotes, or nothing if part of it is not known."""
-    name = written.strip().rpartition(".")[2].strip('"`[]\\')
+    quoted = _QUOTED_NAME.search(written.strip())
+    name = (quoted[0] if quoted else written.strip().rpartition(".")[2]).strip('"`[]\\')
     return "" if "{" in name or _UNKNOWN in name else name
 
 
@@ -113,10 +124,10 @@ def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
 
 @lru_cache(maxsize=4096)
 def _table_uses(text: str) -> tuple[tuple[Relation, str], ...] | None:
-    text = _JPQL.sub("", _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN))
+    text = _EXTRAS.sub("", _PLACEHOLDER.sub(_UNKNOWN, text).replace(HOLE, _UNKNOWN))
     # Loading the parser takes longer than mapping a small project, so the plainest statements do without.
     names = _NAMES_A_TABLE.findall(text)
-    derived = {*_FUNCTION.findall(text), *_COMMON_TABLE.findall(text)}
+    derived = {*_FUNCTION.findall(text), *(name for name in _COMMON_TABLE.findall(text) if names.count(name) < 2)}
     if not any(bare_name(name) and name not in derived and not _SYSTEM_TABLE.match(name) for name in names):
         return ()
     if len(names) == 1 and (simple := _ONE_TABLE.match(text)):
@@ -150,14 +161,28 @@ def _uses(statement: "Expr") -> Iterator[tuple[Relation, str]]:
         return
     tables = list(statement.find_all(exp.Table))
     local = {each.alias.lower() for each in statement.find_all(exp.CTE)}
+    # Within its own definition, a name still means the table, unless that definition is recursive.
+    shadowed = {
+        id(table)
+        for each in statement.find_all(exp.CTE)
+        for table in each.find_all(exp.Table)
+        if table.name.lower() == each.alias.lower() and not each.find(exp.Union)
+    }
     aliased = {table.alias.lower(): table for table in tables if table.alias}
     written = set()
-    for change in statement.find_all(exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.TruncateTable):
-        targets = change.expressions if isinstance(change, exp.TruncateTable) else [change.this]
+    for change in statement.find_all(exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.TruncateTable, exp.Into):
+        targets = (
+            change.expressions if isinstance(change, exp.TruncateTable) else change.args.get("tables") or [change.this]
+        )
         for table in (each.find(exp.Table) for each in targets if isinstance(each, exp.Expr)):
             written |= {id(table), id(aliased.get(table.name.lower()))} if table else set()
     for table in tables:
-        name = bare_name(table.name)
+        name = bare_name(f'"{table.name}"')
         is_alias = aliased.get(name.lower(), table).name.lower() != name.lower() or table.db.lower() in aliased
-        if name and name.lower() not in local and not is_alias and not _SYSTEM_TABLE.match(f"{table.db}.{name}"):
+        if (
+            name
+            and (name.lower() not in local or id(table) in shadowed)
+            and not is_alias
+            and not _SYSTEM_TABLE.match(f"{table.db}.{name}")
+        ):
             yield Relation.WRITES if id(table) in written else Relation.READS, name

@@ -59,7 +59,7 @@ class TableResolver:
             if source is TableFrom.RECEIVER:
                 found = self.of(tuple(callee.via for callee in call.callees if callee.via))
             elif source is TableFrom.PROPERTY:
-                found = [each for callee in call.callees for each in self._of_property(callee, call.rule.registry)]
+                found = [each for callee in call.callees for each in self._of_property(callee, call.rule)]
             elif source is TableFrom.NAME:
                 found = self._of_names(site, 0, call.rule.technology)
             elif source is TableFrom.LAST_NAME:
@@ -260,10 +260,13 @@ class TableResolver:
         names = [name for name, _, made in self.field_calls(cls) if made.call is site.call] if is_relation else []
         return [TableRef(self.key(cls), fields=tuple(names[:1]))]
 
-    def _of_property(self, callee: Foreign, registry: str) -> Iterator[TableRef]:
+    def _of_property(self, callee: Foreign, rule: TableOperation) -> Iterator[TableRef]:
         """The table that a call's receiver is named after, as in `prisma.user.create` or `db["orders"].find`."""
-        holder = callee.via
-        if type(holder) is Foreign:
+        holder, operations, registry = callee.via, self.context.rules.table(TableOperation), rule.registry
+        made = (step.name[:-2] for step in trail(holder) if type(step) is Foreign and step.name.endswith("()"))
+        if type(holder) is Foreign and not any(map(operations.match, made)):  # A row's fields are no tables.
+            if rule.technology != SQL and holder.via and self.context.made_by(holder.via, DatabaseClient):
+                return  # It is a whole database, as in `client.shop.watch()`.
             is_item = holder.name.endswith("[]") and holder.arguments
             keyed = self.context.texts.of(holder.arguments[0]) if is_item else ()
             name = plain(keyed[0]) if keyed else holder.name.rpartition(".")[2]

@@ -1,5 +1,6 @@
 """Finds the uses of caches and brokers, and draws them with their topics."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from graphlin.core.system.data.calls import line_origin
@@ -16,6 +17,8 @@ from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import PartialStrings, interpolated, is_known, is_name
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Kind, Relation
+
+_SPLIT_BY_SPRING = re.compile(r"^#\{'([^']*)'\.split\(.*")
 
 Finding = BrokerUse | OpenedClient | WorkerTask | TaskRoute
 
@@ -82,6 +85,9 @@ def _topic_names(system: SystemContext, technology: str, topics: PartialStrings,
     """Work out the topic names in one use of a broker, by filling in the settings of the service that runs it."""
     # Spring's annotations hold placeholders such as `${orders.topic}`.
     texts = [system.expand(interpolated(system.expand(string, runner).text), runner).text for string in topics]
+    # One setting may list several topics, which the code splits at the commas.
+    texts = [_SPLIT_BY_SPRING.sub(lambda found: found[1].replace(" ", ""), text) for text in texts]
+    texts = [each for text in texts for each in (text.split(",") if is_name(text) else (text,))]
     paths = tuple(pattern for each in _traits(system, technology) for pattern in each.topic_paths)
     names = [text.rpartition("/")[2] if matches(text, paths) else text for text in texts]
     return [name for name in dict.fromkeys(names) if is_known(name) and is_name(name) and is_topic(name)]

@@ -25,6 +25,7 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "sequelize-init": node.sequelize_classes,
     "nestjs-mongoose": node.nestjs_features,
     "mongoose-methods": node.mongoose_methods,
+    "mongoose-collections": node.mongoose_collections,
     "typeorm-relations": jpa.typeorm_relations,
     "gorm-models": gorm.models,
     "repository-methods": jpa.repository_methods,

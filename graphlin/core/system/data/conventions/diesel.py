@@ -11,7 +11,8 @@ from graphlin.core.system.data.table_resolver import TableResolver
 from graphlin.core.system.packs.rules import FIRST
 from graphlin.model.graph import Relation
 
-_SCHEMA = re.compile(r"\bschema(?:\.|::)(\w+)")
+_SCHEMA = re.compile(r"\bschema(?:\.|::)(?:\w+(?:\.|::)(?=\w+(?:\.|::)(?:table|dsl)\b)(?!dsl\b))?(\w+)")
+"""Finds a table's module in a path. In a database with several schemas, it lies within the schema's."""
 
 
 def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:

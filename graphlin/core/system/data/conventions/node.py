@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Attribute, Record, Result
-from graphlin.core.link.values import Class, Foreign, Literal, Value
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Value
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import Connection
-from graphlin.core.system.data.findings import Model, ModelAlias, TableAccess, named_model
+from graphlin.core.system.data.findings import Model, ModelAlias, NameSource, TableAccess, named_model
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.rules import ConventionKeys, TableOperation, TableOptions
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
 from graphlin.core.system.file_context import FileContext, fields_of
-from graphlin.core.system.packs.rules import FIRST, keyword
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
 from graphlin.core.system.routes.handlers import listed
 from graphlin.core.system.strings import is_known, plain
 
@@ -34,7 +34,8 @@ def drizzle_exports(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
 def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
     """Find the Sequelize models that are declared as `User.init(…)`, with their tables."""
     for match in tables.matches(rule):
-        if type(cls := match.callee.via) is Class:
+        holder = match.callee.via  # For `super.init(…)` in a static method, this is an instance.
+        if type(cls := holder.cls if type(holder) is Instance else holder) is Class:
             name = tables.text(match.site, keyword("modelName")) or short_name(cls)
             table = tables.table_name(_SEQUELIZE, match.site, name)
             yield named_model(call_origin(tables.context, match.site), tables.key(cls), table)
@@ -78,3 +79,13 @@ def mongoose_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[Ta
         is_on_this = any(type(each) is Foreign and _SCHEMA_THIS.fullmatch(each.name) for each in context.callees(site))
         if is_on_this and (operation := operations.match(f"mongoose.{site.call.name}")):
             yield TableAccess(call_origin(context, site), operation.relation, models[0])
+
+
+def mongoose_collections(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
+    """Find the collections that `schema.set("collection", …)` names, for the models that the file makes of it."""
+    context = tables.context
+    for match in (each for each in tables.matches(rule) if tables.text(each.site, FIRST) == "collection"):
+        for site in context.named(("model",)) if (name := tables.text(match.site, ArgumentPlace(1))) else ():
+            if match.callee.via in context.argument(site, ArgumentPlace(1)):
+                key, origin = f"mongoose:{tables.text(site, FIRST)}", call_origin(context, match.site)
+                yield Model(origin, key, name, NameSource.DECLARED, Connection("mongodb"))

@@ -6,7 +6,7 @@ from inflection import pluralize, underscore
 
 from graphlin.core.facts.expressions import Attribute, Expression, Name, Result, Template, Text
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.link.values import Class, Function
+from graphlin.core.link.values import Class, Foreign, Function
 from graphlin.core.system.data.calls import is_true
 from graphlin.core.system.data.findings import Association, Inheritance, Model, ModelAlias, ModelParent
 from graphlin.core.system.data.naming import written_name
@@ -29,9 +29,13 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[obj
         is_likely = is_imported or not _TABLE_MEMBERS.isdisjoint(own) or any(name in rule.calls for name in called)
         if not is_likely or not cls.definition.bases or _is_set(tables, cls, "__abstract__"):
             continue
-        if "__tablename__" in own or any(matches(base, rule.bases) for base in tables.foreign_bases(cls)):
-            key, table = tables.key(cls), _table(tables, cls)
+        if _may_be_mapped(tables, rule, cls):
             parent = next((base for base in tables.ancestors(cls) if _has_table(tables, rule, base)), None)
+            # A name that is inherited from no model comes from a mixin.
+            key, table = (
+                tables.key(cls),
+                _table(tables, cls) or ("" if parent else tables.member_text(cls, "__tablename__")),
+            )
             if table:
                 yield Model(tables.origin(cls), key, table)
                 is_concrete = is_true(fields_of(tables.context, tables.members.of(cls, "__mapper_args__"), "concrete"))
@@ -48,13 +52,16 @@ def _is_set(tables: TableResolver, cls: Class, name: str) -> bool:
     return is_true(tables.members.own(cls, name, cls) or ())
 
 
+def _may_be_mapped(tables: TableResolver, rule: ConventionKeys, cls: Class) -> bool:
+    is_named = tables.members.declared(tables.members.lineage(cls), "__tablename__", cls) is not None
+    return bool(cls.definition.bases) and (
+        is_named or any(matches(base, rule.bases) for base in tables.foreign_bases(cls))
+    )
+
+
 def _has_table(tables: TableResolver, rule: ConventionKeys, cls: Class) -> bool:
     """Whether a base class is a model, and so neither a mixin nor the declarative base itself."""
-    is_mapped = any(matches(base, rule.bases) for base in tables.foreign_bases(cls))
-    is_mapped = is_mapped or (
-        bool(cls.definition.bases) and "__tablename__" in tables.project.members(cls.file, cls.definition)
-    )
-    return is_mapped and not _is_set(tables, cls, "__abstract__") and bool(_table(tables, cls))
+    return _may_be_mapped(tables, rule, cls) and not _is_set(tables, cls, "__abstract__") and bool(_table(tables, cls))
 
 
 def imperative_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
@@ -78,8 +85,9 @@ def _table(tables: TableResolver, cls: Class) -> str:
     if any(base.startswith("sqlmodel") for base in bases) and not _is_set(tables, cls, "table="):
         return ""
     if method is not None:
-        # A base class that has such a method gets no table by it, unless it has a key to make one with.
-        if method.definition.name == f"{cls.definition.name}.__tablename__" and not _has_own_key(tables, cls):
+        is_root = any(type(base) is Foreign and "DeclarativeBase" in base.name for base in tables.members.bases(cls))
+        # A class that has such a method itself is mostly a base or a mixin.
+        if "__tablename__" in own and (is_root or not _has_own_key(tables, cls)):
             return ""
         file, returns = tables.project.whole(method.file), method.definition.returns
         return _computed(file, returns[-1], name) if returns else ""
