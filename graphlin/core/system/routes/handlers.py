@@ -21,14 +21,6 @@ _Searched = dict[object, list[Handler]]
 """What one search has found behind each call or object so far. It also cuts cycles."""
 
 
-def listed(context: FileContext, values: Values) -> Values:
-    """The values, with each list replaced by its items."""
-    evaluator, resolver = context.evaluator, context.resolver
-    return merge(
-        containers.items(evaluator, resolver, each) if containers.is_collection(each) else (each,) for each in values
-    )
-
-
 def arguments_of(context: FileContext, site: Site) -> list[Values]:
     calls = context.evaluator.calls
     positional = [calls.argument(site, position) for position in range(len(site.call.arguments))]

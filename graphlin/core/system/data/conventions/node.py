@@ -13,7 +13,7 @@ from graphlin.core.system.data.rules import ConventionKeys, TableOperation, Tabl
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
 from graphlin.core.system.file_context import FileContext, fields_of
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
-from graphlin.core.system.routes.handlers import listed
+from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.strings import is_known, plain
 
 _SEQUELIZE = TableOptions(
@@ -46,7 +46,7 @@ def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
     """Find the Mongoose models, and their collections, that NestJS's `forFeature([{name, schema}])` registers."""
     context = tables.context
     for site in (match.site for match in tables.matches(rule)):
-        for record in listed(context, context.argument(site, FIRST)):
+        for record in flattened(context, context.argument(site, FIRST)):
             schemas = fields_of(context, (record,), "schema")
             made = [each.site for each in schemas if type(each) is Foreign and each.site]
             classes = [cls for each in made for cls in context.argument(each, FIRST) if type(cls) is Class]
