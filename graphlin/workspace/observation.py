@@ -11,7 +11,15 @@ from graphlin.core.declarations import Declared
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.parsed import ParsedFile, file_key, parsed_file, text_of
 from graphlin.core.languages import script_language
-from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest, parse, unread
+from graphlin.core.pipeline.extraction import (
+    MAX_FILE_BYTES,
+    NOT_SOURCE,
+    Interest,
+    interest,
+    is_other_format,
+    parse,
+    unread,
+)
 from graphlin.core.privacy import mark_masked, mask
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
@@ -149,7 +157,9 @@ def obstructed(
     if isinstance(obstacle, Missing):
         return FileObservation(path, None)
     if isinstance(obstacle, NeverRead):
-        return _unread(path, known, str(obstacle), None, declared)
+        return _unread(
+            path, known, NOT_SOURCE if is_other_format(path, obstacle.start) else str(obstacle), None, declared
+        )
     if known is None:
         return FileObservation(
             path,

@@ -23,6 +23,11 @@ class Unavailable(Exception):
 class NeverRead(Exception):
     """Raised for what is never read, such as a link or a file that is too large. The message says why."""
 
+    def __init__(self, reason: str, start: bytes = b"") -> None:
+        super().__init__(reason)
+        self.start = start
+        """The first bytes of a file that is too large, which may show what it is."""
+
 
 class FileReader:
     """Reads files below a root. It remembers which folders it has checked, so make a new one for each pass."""
@@ -56,7 +61,7 @@ class FileReader:
                 status = os.fstat(file.fileno())
                 _require_regular(status)
                 if status.st_size > limit:
-                    raise NeverRead("too large")
+                    raise NeverRead("too large", file.read(1024))
                 return stamp, file.read(status.st_size)
         except OSError as error:
             raise _read_error(error) from None

@@ -45,6 +45,8 @@ class Language:
     readers: tuple[Reader[Any], ...] = ()
     provides: Callable[[str], tuple[tuple[str, str], ...]] = lambda path: ()
     """Gives the index entries that follow from a path alone, and so hold even for files that are skipped."""
+    is_other_format: Callable[[str, bytes], bool] = lambda path, start: False
+    """Tells, by its first bytes, a file that only shares the language's suffix."""
 
     @cached_property
     def frontend(self) -> Frontend:

@@ -20,6 +20,7 @@ from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
 
 MAX_FILE_BYTES = 2_000_000
+NOT_SOURCE = "not source code"
 NO_PARSER = "no parser for its language"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
@@ -78,6 +79,8 @@ def shapes_imports(path: str) -> bool:
 
 def unread(path: str, reason: str | None, declared: Declared | None = None) -> FileFacts:
     """Make the facts of a file whose content is not read, from its path alone."""
+    if reason == NOT_SOURCE:
+        return FileFacts(path)
     skipped, language = _skip_reason(path, declared), BY_SUFFIX.get(suffix_of(path))
     reason = NO_PARSER if path.endswith(_UNPARSED_CONFIGURATION) else reason
     return FileFacts(
@@ -91,8 +94,16 @@ def unread(path: str, reason: str | None, declared: Declared | None = None) -> F
     )
 
 
+def is_other_format(path: str, start: bytes) -> bool:
+    """Whether a file's first bytes show that it is no source code, though it has a language's suffix."""
+    language = BY_SUFFIX.get(suffix_of(path))
+    return language is not None and language.is_other_format(path, start)
+
+
 def parse(path: str, version: str, content: bytes, declared: Declared | None = None) -> ParsedFile:
     """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
+    if is_other_format(path, content):
+        return parsed_file(unread(path, NOT_SOURCE), version)
     try:
         text = text_of(content)
         with noting_limits() as notes:
