@@ -1,8 +1,18 @@
 """Limits are reported when they are reached, and large files are followed whole."""
 
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from tree_sitter import Parser
+
+from graphlin.core.extract import parsing
 from graphlin.core.limits import Limit, noting_limits
+from graphlin.core.link import evaluator
 from graphlin.core.pipeline.linker import SYSTEM_GAP
 from graphlin.core.system.drawing import Drawing
+from graphlin.model.coverage import FileGaps
+from tests.extraction.cases import describe
 from tests.support.linking import Mapped
 
 
@@ -30,3 +40,152 @@ def test_a_limit_in_drawing_the_system_goes_to_the_file_at_fault_until_that_is_m
     }
     mapped.edit({"paths.py": "PATH = '/a'\n"})
     assert not any(gaps.limits for gaps in mapped.gaps.values())
+
+
+def each(line, count):
+    return "".join(line.replace("#", str(number)) + "\n" for number in range(count))
+
+
+def limits_of(mapped):
+    return {limit for gaps in mapped.gaps.values() for limit in gaps.limits}
+
+
+PYTHON_TARGETS = each("def f#(): ...", 250)
+DISPATCHES = {
+    "table": ("a.py", PYTHON_TARGETS + "T = {" + each("'k#': ('Name', f#),", 250) + "}\ndef run(k): T[k][1]()"),
+    "items": ("a.py", PYTHON_TARGETS + "T = {}\n" + each("T['k#'] = f#", 250) + "def run(k): T[k]()"),
+    "appends": ("a.py", PYTHON_TARGETS + "T = []\n" + each("T.append(f#)", 250) + "def run(k): T[k]()"),
+    "returns": ("a.py", PYTHON_TARGETS + "def p(k):\n" + each(" if k == #: return f#", 250) + "def run(k): p(k)()"),
+    "branches": ("a.py", PYTHON_TARGETS + "def run(k):\n" + each(" if k == #: g = f#", 250) + " g()"),
+    "object": ("a.ts", each("function f#() {}", 250) + "const t = {" + each("f#,", 250) + "}; const run = k => t[k]()"),
+    "fields": (
+        "a.go",
+        "package a\ntype T struct{ f func() }\nfunc run(t T) { t.f() }\n" + each("func f#() { _ = T{f: f#} }", 250),
+    ),
+}
+
+
+@pytest.mark.parametrize("form", DISPATCHES)
+def test_every_target_of_a_large_dispatch_is_called(form):
+    path, text = DISPATCHES[form]
+    mapped = Mapped({path: text})
+    assert set(describe(mapped, "calls")) >= {f"{path}#run -> {path}#f{number} ?" for number in range(250)}
+    assert not limits_of(mapped)
+
+
+def test_a_dispatch_past_the_limit_says_so_after_an_edit_as_after_a_scan():
+    files = {"a.py": "from b import T\nT[key]()\n", "b.py": each("def f#(): ...", 1001) + "T = []"}
+    mapped = Mapped(files)
+    files["b.py"] = files["b.py"].replace("[]", "[" + each("f#,", 1001) + "]")
+    mapped.edit(files)
+    assert mapped.gaps["a.py"].limits == ("over 1,000 possible values of one expression",)
+    assert not mapped.gaps["a.py"].is_unfinished
+    assert mapped.content == Mapped(files).content
+
+
+CHAINS = {
+    "a.py": "class B:\n def go(s) -> 'B': ...\n def end(s): ...\ndef run(): make().end()\ndef make(): return B()CHAIN",
+    "a.ts": "class B { go(): B {} end() {} }\nfunction run() { make().end() }\nconst make = () => new B()CHAIN",
+    "a.go": "package a\ntype B struct{}\nfunc (B) Go() B\nfunc (B) end() {}\nfunc run() { B{}CHAIN.end() }",
+    "A.java": "class B { B go() {} void end() {} void run() { new B()CHAIN.end(); } }",
+    "A.cs": "class B { B go() {} void end() {} void run() { new B()CHAIN.end(); } }",
+    "lib.rs": "struct B;\nimpl B { fn go(self) -> B { B } fn end(self) {} fn run(self) { selfCHAIN.end() } }",
+}
+
+
+@pytest.mark.parametrize("path", CHAINS)
+def test_a_chain_of_a_thousand_calls_is_followed_to_its_end(path):
+    mapped = Mapped({path: CHAINS[path].replace("CHAIN", (".Go()" if path == "a.go" else ".go()") * 1000)})
+    assert any(line.endswith(f"run -> {path}#B.end") for line in describe(mapped, "calls"))
+    assert mapped.gaps[path] == FileGaps()
+
+
+def test_a_librarys_value_is_still_known_at_the_end_of_a_long_chain():
+    files = {
+        "api.ts": "import { Hono } from 'hono'\nexport default new Hono()" + each(".get('/r#', c => 1)", 300),
+        "main.ts": "import { Hono } from 'hono'\nimport api from './api'\nnew Hono().route('/api', api)",
+    }
+    routes = [line.partition("/")[2] for line in describe(Mapped(files), "system nodes") if line.startswith("route:")]
+    assert routes == sorted(f"GET /api/r{number}" for number in range(300))
+
+
+def test_a_query_that_is_narrowed_in_many_branches_reaches_no_limit():
+    model = "from django.db import models\nclass Book(models.Model): ...\n"
+    steps = each("    if k == #: q = q.filter(a=#)", 30)
+    mapped = Mapped({"shop/models.py": f"{model}def drop(k):\n    q = Book.objects.all()\n{steps}    q.delete()"})
+    assert any("drop writes" in line and "shop_book" in line for line in describe(mapped, "system edges"))
+    assert not limits_of(mapped)
+
+
+MANY = {
+    "a.go": (
+        "package a\n"
+        + each("type I# interface { Close(); M#() }\ntype T# int\nfunc (T#) Close() {}\nfunc (T#) M#() {}", 200),
+        "extends",
+        "a.go#T{0} -> a.go#I{0}",
+    ),
+    "A.java": (
+        each("class T# {}", 200) + "class A {" + each("void f(T# t) {} void g#(T# t) { f(t); }", 200) + "}",
+        "calls",
+        "A.java#A.g{0} -> A.java#A.f(T{0})",
+    ),
+    "A.cs": (
+        each("class T# {}", 200)
+        + "static class A {"
+        + each("static void F(this T# t) {} static void G#(T# t) { t.F(); }", 200)
+        + "}",
+        "calls",
+        "A.cs#A.G{0} -> A.cs#A.F(T{0})",
+    ),
+}
+
+
+@pytest.mark.parametrize("path", MANY)
+def test_many_alike_are_told_apart_with_work_in_proportion_to_their_number(path, monkeypatch):
+    monkeypatch.setattr(evaluator, "LEAST_WORK", 0)
+    monkeypatch.setattr(evaluator, "WORK_A_FACT", 30)
+    text, aspect, line = MANY[path]
+    mapped = Mapped({path: text})
+    assert describe(mapped, aspect) == sorted(map(line.format, range(200)))
+    assert not limits_of(mapped)
+
+
+def test_a_file_whose_work_runs_out_keeps_what_was_found_and_is_named(monkeypatch):
+    monkeypatch.setattr(evaluator, "LEAST_WORK", 0)
+    monkeypatch.setattr(evaluator, "WORK_A_FACT", 10)
+    alike = each("type I# interface { Close() }\ntype T# int\nfunc (T#) Close() {}", 100)
+    mapped = Mapped({"a.go": f'package a\nimport "example.org/lib"\n{alike}func f() {{ f() }}'})
+    assert mapped.gaps["a.go"].is_unfinished
+    assert 0 < len(describe(mapped, "extends")) < 100 * 100
+    assert describe(mapped, "imports") == ["a.go -> package:go/example.org/lib"]
+    assert describe(mapped, "calls") == ["a.go#f -> a.go#f"]
+
+
+def test_text_that_is_hardly_code_is_not_parsed_again_and_again(monkeypatch):
+    parses = []
+
+    def counting(grammar):
+        return SimpleNamespace(parse=lambda source: parses.append(source) or Parser(grammar).parse(source))
+
+    monkeypatch.setattr(parsing, "Parser", counting)
+    garbage = " ".join(Random(0).choices([*"(){}[]<>=;:,.\n", "class", "name"], k=2000))
+    assert Mapped({"a.cs": garbage}).gaps["a.cs"].damaged_lines
+    assert len(parses) < 10
+
+
+def test_a_translation_or_a_video_named_ts_is_no_module_and_no_gap(project):
+    packet = b"G" + bytes(187)
+    project.write({"de.ts": '<?xml version="1.0"?>\n<!DOCTYPE TS>\n<TS version="2.1"></TS>', "app.ts": "<TS>a;\n"})
+    (project.root / "short.ts").write_bytes(packet * 10)
+    (project.root / "long.ts").write_bytes(packet * 20_000)
+    graph = project.graph()
+    assert [node["id"] for node in graph["nodes"] if node["kind"] == "module"] == ["module:app.ts"]
+    assert (graph["coverage"]["unparsed"], graph["coverage"]["damaged"]) == ({}, 0)
+
+
+def test_commands_name_the_file_that_reached_a_limit(project):
+    project.write({"a.py": "def f(): ...\nfor name in [" + each("'n#',", 1001) + "]: name.strip()\n"})
+    limit = "over 1,000 possible values of one expression"
+    lines = project.run("scan", "--gaps").stdout.splitlines()
+    assert {f"a.py: limit reached ({limit})", f"Limits reached: 1 file ({limit})"} <= set(lines)
+    assert "A limit was reached in 1 file (a.py)" in project.run("impact", "function:f").stdout

@@ -26,10 +26,11 @@ from graphlin.core.facts.expressions import (
     This,
 )
 from graphlin.core.facts.file import Binding, Call, CallKind, Definition
+from graphlin.core.limits import Limit
 
-MAX_CALLS_A_PARAMETER = 48
-MAX_SOURCES = 8
-MAX_DEPTH = 40
+SOURCES = Limit(250, "parameters that flow into one value")
+DEPTH = Limit(200, "assignments between a parameter and its use")
+_DEEP = 60
 
 _NO_SOURCE = frozenset({NoneType, Text, Number, Defined})
 
@@ -39,6 +40,8 @@ Sources = tuple[Argument, ...]
 def trace_calls(definitions: Sequence[Definition], bindings: Sequence[Binding], calls: Sequence[Call]) -> None:
     tracer = _Tracer(definitions, bindings, calls)
     by_owner: dict[int, list[int]] = {}
+    called_in: dict[Argument, list[int]] = {}
+    passed_in: dict[Argument, list[int]] = {}
     for index, call in enumerate(calls):
         if call.owner != MODULE:
             by_owner.setdefault(call.owner, []).append(index)
@@ -50,14 +53,15 @@ def trace_calls(definitions: Sequence[Definition], bindings: Sequence[Binding], 
         if call.owner == MODULE or call.kind > CallKind.NEW:
             continue
         keys = call.callee.keys if type(call.callee) is Index else ()
-        for source in tracer.of_all((call.callee, *keys), 0) if keys else tracer.sources(call.callee, 0):
-            parameter = definitions[source.definition].parameters[source.position]
-            if len(parameter.called_in) < MAX_CALLS_A_PARAMETER:
-                parameter.called_in += (index,)
+        sources = tracer.of_results[index] = tracer.sources(call.callee, 0)
+        for source in tracer.of_all((call.callee, *keys), 0) if keys else sources:
+            called_in.setdefault(source, []).append(index)
         for source in tracer.of_all(arguments, 0) if arguments else ():
-            parameter = definitions[source.definition].parameters[source.position]
-            if len(parameter.passed_in) < MAX_CALLS_A_PARAMETER:
-                parameter.passed_in += (index,)
+            passed_in.setdefault(source, []).append(index)
+    for source, indices in called_in.items():
+        definitions[source.definition].parameters[source.position].called_in += tuple(indices)
+    for source, indices in passed_in.items():
+        definitions[source.definition].parameters[source.position].passed_in += tuple(indices)
     for owner, own_calls in by_owner.items():
         definitions[owner].calls = tuple(own_calls)
 
@@ -70,6 +74,9 @@ class _Tracer:
         self._bindings = bindings
         self._calls = calls
         self._known: dict[int, Sources] = {}
+        self._in_order = 0
+        self.of_results: dict[int, Sources] = {}
+        """The sources of the calls traced so far, so that a long chain of calls is walked once."""
 
     def sources(self, expression: Expression | None, depth: int) -> Sources:
         """The parameters from which an expression's value may come: `db` for `db.pool.get()`."""
@@ -83,6 +90,8 @@ class _Tracer:
                     return self._of_bindings(members.get(expression.name, ()), depth) if members else ()
                 expression = base
             elif type(expression) is Result:
+                if (known := self.of_results.get(expression.call)) is not None:
+                    return known
                 expression = self._calls[expression.call].callee
             elif type(expression) is Index or type(expression) is Element or type(expression) is Spread:
                 expression = expression.base
@@ -95,7 +104,7 @@ class _Tracer:
         found: Sources = ()
         for expression in expressions:
             if type(expression) not in _NO_SOURCE and (sources := self.sources(expression, depth)):
-                found = tuple(dict.fromkeys(found + sources))[:MAX_SOURCES] if found else sources
+                found = SOURCES.cut(dict.fromkeys(found + sources)) if found else sources
         return found
 
     def _of_bindings(self, bindings: tuple[int, ...], depth: int) -> Sources:
@@ -103,10 +112,13 @@ class _Tracer:
         for index in bindings:
             sources = self._known.get(index)
             if sources is None:
+                while depth > _DEEP and self._in_order < index:  # Taken in order, a long chain needs no recursion.
+                    self._in_order += 1
+                    self._of_bindings((self._in_order - 1,), 0)
                 self._known[index] = sources = ()
-                if depth < MAX_DEPTH:
+                if DEPTH.allows(depth):
                     self._known[index] = sources = self.sources(self._bindings[index].value, depth + 1)
-            found = tuple(dict.fromkeys(found + sources))[:MAX_SOURCES] if found else sources
+            found = SOURCES.cut(dict.fromkeys(found + sources)) if found else sources
         return found
 
 

@@ -8,7 +8,6 @@ from zlib import crc32
 
 from tree_sitter import Node
 
-MAX_MENTIONS = 2000
 _VARIABLE = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z0-9_]{2,80}\b")
 _HOST = re.compile(rb"""(?:://(?:[^/@\s"']*@)?|\b(?i:host|server)["']?\s*(?:=>|[=:])\s*["']?)([A-Za-z][\w.-]{0,200})""")
 _COMMENT = re.compile(
@@ -23,12 +22,14 @@ def mention_key(name: str, is_host: bool = False) -> int:
 def mentions_in_code(root: Node, source: bytes) -> dict[int, int]:
     """Finds names like `DATABASE_URL` outside comments, and maps each one's checksum to its first line."""
     mentions: dict[int, int] = {}
+    line, counted = 1, 0
     for found in _VARIABLE.finditer(source):
         key = crc32(found[0])
-        if key not in mentions and len(mentions) < MAX_MENTIONS:
+        if key not in mentions:
             node = root.descendant_for_byte_range(*found.span())
             if node is not None and not _is_prose(node):
-                mentions[key] = node.start_point[0] + 1 + source.count(b"\n", node.start_byte, found.start())
+                line, counted = line + source.count(b"\n", counted, found.start()), found.start()
+                mentions[key] = line
     return mentions
 
 
@@ -37,7 +38,7 @@ def mentions_in_text(source: bytes) -> dict[int, int]:
     code = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), source)
     for number, line in enumerate(code.split(b"\n"), 1):
         hosts = (b"//" + host.lower() for host in _HOST.findall(line))
-        for name in (*_VARIABLE.findall(line), *hosts) if len(mentions) < MAX_MENTIONS else ():
+        for name in (*_VARIABLE.findall(line), *hosts):
             mentions.setdefault(crc32(name), number)
     return mentions
 

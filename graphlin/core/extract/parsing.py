@@ -19,7 +19,10 @@ MAX_CLOSED = 4
 MAX_LEFT_OPEN = 500
 MAX_SUSPECTS = 14
 MAX_REPARSED_BYTES = 6_000_000
-MAX_REPORTED_LINES = 50
+_REPARSED_BYTES_A_BYTE = 200
+_LEAST_SIZE = 2_000
+_BYTES_A_LOOSE_TOKEN = 400
+"""Recovering from errors is slow: a token that fits nowhere counts as this much sound code."""
 MAX_STATEMENT_LINES = 40
 _ENDINGS = (b"}", b"};", b"},", b"});")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -55,7 +58,7 @@ def parse(
     if not tree.root_node.has_error:
         return tree.root_node, ()
     lines = source.split(b"\n")
-    budget = MAX_REPARSED_BYTES // len(source)
+    budget = _affordable_parses(tree.root_node, len(source))
     if abs(_left_open(source)) > MAX_LEFT_OPEN:  # Such text is slow to parse, and past mending.
         budget = min(budget, len(_ENDINGS) + 2)
     inserted: list[Insertion] = []
@@ -76,7 +79,15 @@ def parse(
     damaged |= rows | {error.start_point[0] for error in _errors(tree.root_node)}
     for insertion in reversed(inserted):
         lines = _take_back(tree, lines, *insertion)
-    return tree.root_node, tuple(min(row + 1, len(lines)) for row in sorted(damaged or {0})[:MAX_REPORTED_LINES])
+    return tree.root_node, tuple(min(row + 1, len(lines)) for row in sorted(damaged or {0}))
+
+
+def _affordable_parses(root: Node, size: int) -> int:
+    """How often a broken file may be parsed again in search of a repair. Text that is hardly code gets no tries."""
+    loose = sum(error.child_count for error in _errors(root))
+    return min(MAX_REPARSED_BYTES, _REPARSED_BYTES_A_BYTE * (size + _LEAST_SIZE)) // (
+        size + _BYTES_A_LOOSE_TOKEN * loose
+    )
 
 
 def _mend_bracket(

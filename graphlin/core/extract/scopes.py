@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from graphlin.core.facts.expressions import MODULE, Expression, Name
+from graphlin.core.limits import Limit
 
-MAX_REACHING = 16
+REACHING = Limit(500, "assignments that may reach one use of a variable")
 
 Arm = TypeVar("Arm")
 
@@ -125,7 +126,7 @@ class Scopes:
     def widen(self, narrowings: list[Narrowing]) -> None:
         for variable, binding, before in reversed(narrowings):
             if binding in variable.reaching:
-                self.rebind(variable, tuple(sorted({*variable.reaching, *before} - {binding})[-MAX_REACHING:]))
+                self.rebind(variable, _latest({*variable.reaching, *before} - {binding}))
 
     def assign_outer(self, name: str, binding: int) -> None:
         self._waiting_assignments.append((name, self.current, binding))
@@ -146,13 +147,13 @@ class Scopes:
         for variable, ends in outcomes.items():
             if not exhaustive or len(ends) < count:
                 ends.append(variable.reaching)
-            self.rebind(variable, tuple(sorted({binding for end in ends for binding in end})[-MAX_REACHING:]))
+            self.rebind(variable, _latest(set().union(*ends)))
 
     def finish(self) -> None:
         assigned = {}
         for name, scope, binding in self._waiting_assignments:
             variable = _search(scope, name)
-            if variable is not None and len(variable.elsewhere) < MAX_REACHING:
+            if variable is not None and REACHING.allows(len(variable.elsewhere) + 1):
                 variable.elsewhere += (binding,)
                 assigned[variable] = True
         for variable in assigned:
@@ -162,6 +163,10 @@ class Scopes:
             variable = captured or _search(scope, use.name, hoisted_only=True)
             if variable is not None:
                 use.bindings = variable.final
+
+
+def _latest(bindings: set[int]) -> tuple[int, ...]:
+    return REACHING.cut(sorted(bindings, reverse=True))[::-1]
 
 
 def _search(scope: Scope | None, name: str, hoisted_only: bool = False) -> Variable | None:

@@ -12,8 +12,6 @@ GIVEN = "="
 """Marks a field's values: `name=` is what one instance was given, and `=name` all that the type's file gives it."""
 IMPLEMENTS = "<implements>"
 """The prefix of an export which says that a type (its value) implements an interface (its declared type)."""
-MAX_GIVEN = 6
-MAX_ITEMS = 200
 
 
 class StructWalker(Walker):
@@ -41,9 +39,7 @@ class StructWalker(Walker):
     def give_field(self, cls: int | None, name: str, value: Expression | None, at: Node) -> None:
         """Note a value stored in a struct's field, for use when the literal that built an instance is not known."""
         if cls is not None and value is not None:
-            given = (self.definitions[cls].members or {}).get(GIVEN + name, ())
-            if len(given) <= MAX_GIVEN:
-                self.add_member(cls, GIVEN + name, self.binding(value, at))
+            self.add_member(cls, GIVEN + name, self.binding(value, at))
 
     def construct(
         self,

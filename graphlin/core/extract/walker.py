@@ -47,8 +47,11 @@ from graphlin.core.privacy import redact_name
 MAX_NAME = 300
 MAX_CALL_LINES = 12
 MAX_NUMBER = 65535
-MAX_TERMS = 64
+MAX_COPIED = 64
+"""A list or statement that grows in steps is copied up to this length. Past it, each step refers to the one before."""
 MAX_STRING = 20_000
+"""A longer string is no name and no address, so its text is kept only if it may be SQL."""
+_LONG_CHAIN = 30
 _ESCAPE = re.compile(r"\\([nrt\n\"'`\\/])")
 _STATEMENT = re.compile(r"\s*(select|insert|update|delete|with|create|merge)\s", re.IGNORECASE)
 
@@ -75,11 +78,15 @@ class Walker:
     """Whether a local variable's scope includes the code above its declaration."""
     ignored: ClassVar[frozenset[str]] = frozenset()
     """Types of node that are not walked at all."""
+    call_type: ClassVar[str] = "call_expression"
+    """The type of node for a call."""
     _handlers: ClassVar[dict[str, Handler]]
 
     def __init_subclass__(cls) -> None:
         handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
         cls._handlers = dict.fromkeys((*cls.ignored, "ERROR", "comment"), _ignore) | handlers
+        if cls.call_type in handlers:
+            cls._handlers[cls.call_type] = _for_long_chains(handlers[cls.call_type])
 
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
@@ -96,6 +103,7 @@ class Walker:
         self._handlers_by_id: dict[int, Handler | None] = {}
         self._signatures: dict[int, str] = {}
         self._lambdas: Counter[int] = Counter()
+        self._visited_early: dict[int, Expression | None] = {}
 
     # Walking
 
@@ -151,7 +159,7 @@ class Walker:
     def string(self, segments: Segments) -> Expression:
         """The expression for a string made of source text and interpolated values."""
         if len(segments) == 1 and type(text := segments[0]) is str and "\\" not in text:  # As most are.
-            return Text(text if len(text) <= MAX_STRING else None)
+            return Text(text if len(text) <= MAX_STRING or _may_be_sql(text) else None)
         return self._joined([_ESCAPE.sub(_unescape, each) if isinstance(each, str) else each for each in segments])
 
     def _joined(self, segments: Segments) -> Expression:
@@ -163,13 +171,13 @@ class Walker:
             else:
                 holes.append(segment)
                 pieces.append("")
-        if sum(map(len, pieces)) > MAX_STRING:
+        if sum(map(len, pieces)) > MAX_STRING and not _may_be_sql(pieces[0]):
             return Text(None)
         return Template(tuple(pieces), tuple(holes)) if holes else Text(pieces[0])
 
     def concatenation(self, values: Sequence[Expression | None]) -> Expression | None:
         """The expression for `a + b + …`, where the values may be strings."""
-        if all(value is None or type(value) is Number for value in values) or len(values) > MAX_TERMS:
+        if all(value is None or type(value) is Number for value in values):
             return None
         return self._statement(values) or Template(("",) * (len(values) + 1), tuple(values))
 
@@ -177,7 +185,7 @@ class Walker:
         """Join an SQL statement that is written in pieces, so that it can be told by its first word."""
         first = values[0]
         start = _segments(self.value_of(first.name) if type(first) is Name else first)
-        if len(start) > 4 * MAX_TERMS or not isinstance(start[0], str) or not _STATEMENT.match(start[0]):
+        if len(start) > 4 * MAX_COPIED or not isinstance(start[0], str) or not _STATEMENT.match(start[0]):
             return None
         return self._joined([*start, *(each for value in values[1:] for each in _segments(value))])
 
@@ -251,8 +259,8 @@ class Walker:
     def add_item(self, base: Expression | None, value: Expression | None, at: Node) -> None:
         """Append to a variable that holds a literal list."""
         if type(base) is Name and value is not None and type(held := self.value_of(base.name)) is Items:
-            is_known = held.ordered and len(held.items) < MAX_TERMS and self.scopes.local(base.name)
-            self.assign(base.name, Items((*held.items, value)) if is_known else Items((Spread(base), value), False), at)
+            is_known = held.ordered and self.scopes.local(base.name)
+            self.assign(base.name, appended(base, held, value) if is_known else Items((Spread(base), value), False), at)
 
     def add_member(self, definition: int, name: str, binding: int) -> None:
         owner = self.definitions[definition]
@@ -387,6 +395,15 @@ class Walker:
                 definition.key = key if seen[key] == 1 else f"{key}~{seen[key]}"
 
 
+def appended(variable: Expression | None, held: Items, *values: Expression | None) -> Items:
+    """The list that a variable holds once some values are added to its end."""
+    return (
+        Items((*held.items, *values), held.ordered)
+        if len(held.items) < MAX_COPIED
+        else Items((Spread(variable), *values), False)
+    )
+
+
 def parts(node: Node | None) -> list[Node]:
     """A syntax node's named children, without comments."""
     return [] if node is None else list(filterfalse(_is_comment, node.named_children))
@@ -405,8 +422,31 @@ def _decoded(piece: str) -> str:
     return piece.encode("latin-1").decode(errors="replace")
 
 
+def _for_long_chains(on_call: Handler) -> Handler:
+    """Have a long chain such as `a.b().c()` visited from its first call on, since recursion would overflow."""
+
+    def handler(walker: Walker, node: Node) -> Expression | None:
+        if node.descendant_count < 4 * _LONG_CHAIN:
+            return on_call(walker, node)
+        if node.id in walker._visited_early:
+            return walker._visited_early.pop(node.id)
+        links, inner = [], node
+        while inner.descendant_count >= 4 * _LONG_CHAIN:
+            links += [inner] if inner.kind_id == node.kind_id else []
+            inner = inner.child(0) or inner
+        for link in links[:0:-1] if len(links) > _LONG_CHAIN else ():
+            walker._visited_early[link.id] = on_call(walker, link)
+        return on_call(walker, node)
+
+    return handler
+
+
 def _ignore(walker: Walker, node: Node) -> None:
     return None
+
+
+def _may_be_sql(text: str) -> bool:
+    return any(map(_STATEMENT.match, text.split("\n", 50)))  # Comments may come first.
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Spread, Super
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.generics import reconcile
 from graphlin.core.link.values import (
-    MAX_VALUES,
     Ancestors,
     Class,
     Foreign,
@@ -24,15 +24,14 @@ from graphlin.core.link.values import (
     Values,
     merge,
     one_of,
+    trail,
 )
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
-MAX_CALL_DEPTH = 5
-MAX_FRAMES = 20_000
-"""For one file linked. Past it, calls are followed without their arguments."""
-MAX_RETURNS = 12
+CALL_DEPTH = Limit(16, "nested calls that pass one value on")
+_MANY_CALLEES = 16
 _is_rest = attrgetter("rest")
 
 
@@ -67,7 +66,8 @@ class Calls:
     def result(self, site: Site) -> Values:
         callees = self.callees(site)
         if len(callees) == 1:
-            return self._result(callees[0], site)[:MAX_VALUES]
+            return self._result(callees[0], site)
+        callees = _covering(callees) if len(callees) > _MANY_CALLEES else callees
         return merge([self._result(callee, site) for callee in callees])
 
     def argument(self, site: Site, position: int | None, keyword: str | None = None) -> Values:
@@ -79,7 +79,8 @@ class Calls:
         return evaluator.evaluate(site.file, passed, site.frame)
 
     def frame(self, function: Function, site: Site | None) -> Frame:
-        if site is not None and (len(self._frames) > MAX_FRAMES or (site.frame and site.frame.depth >= MAX_CALL_DEPTH)):
+        """The frame for a call of a function. A call that recurs, or lies too deep, gets one without arguments."""
+        if site is not None and site.frame and (recurs(site) or not CALL_DEPTH.allows(site.frame.depth + 1)):
             site = None
         frame = self._frames.get((function, site))
         if frame is None:
@@ -103,7 +104,7 @@ class Calls:
             frame.memo[definition] = ()
             values = evaluator.instances(file, definition.declared, frame) if definition.declared else ()
             if not (values and evaluator.resolver(file.language).says_all(values)):
-                groups = [evaluator.evaluate(file, each, frame) for each in definition.returns[:MAX_RETURNS]]
+                groups = [evaluator.evaluate(file, each, frame) for each in definition.returns]
                 values = reconcile(values, one_of(groups))
             frame.memo[definition] = values
         return values
@@ -229,6 +230,31 @@ class Calls:
                 result = Foreign(f"{callee.name}()", callee, site, certain=False)
                 groups.append((Foreign(f"{result.name}.<{position}>", result, certain=False),))
         return merge(groups)
+
+
+def recurs(site: Site) -> bool:
+    """Whether a call is reached from within itself."""
+    frame = site.frame
+    while frame is not None and frame.site is not None:
+        if frame.site.call is site.call:
+            return True
+        frame = frame.site.frame
+    return False
+
+
+def _covering(callees: Values) -> Values:
+    """Drop each library's function that was reached only by steps which an earlier one took too.
+
+    Otherwise every `if wanted: query = query.filter()` would double the values of `query`.
+    """
+    kept, taken = [], set[object]()
+    for callee in callees:
+        way = list(trail(callee))
+        steps = {way[-1], *(each.site or each.name.rpartition(".")[2] for each in way if type(each) is Foreign)}
+        if not steps <= taken:
+            kept.append(callee)
+            taken |= steps
+    return tuple(kept)
 
 
 def _passed(site: Site, position: int | None, keyword: str | None) -> Expression | None:

@@ -8,17 +8,28 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from graphlin.core.facts.expressions import Expression, Items, Number, Record, Spread, Text, record_key
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.limits import Limit
 from graphlin.core.link.generics import apply_arguments, instantiate
 from graphlin.core.link.reads import WholeFile
 from graphlin.core.link.resolver import Resolver
-from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Module, Value, Values, doubted, merge
+from graphlin.core.link.values import (
+    VALUES,
+    Class,
+    Foreign,
+    Frame,
+    Instance,
+    Literal,
+    Module,
+    Value,
+    Values,
+    doubted,
+    merge,
+)
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
-MAX_ITEMS = 32
-MAX_SPREAD_DEPTH = 12
-MAX_SPLICE_DEPTH = 3
+SPREADS = Limit(250, "layers of changes to one list or dictionary")
 
 
 class Placed(NamedTuple):
@@ -48,24 +59,33 @@ def unnamed_reads(evaluator: Evaluator, key: str) -> Iterator[None]:
         project.reads = outer
 
 
-def field(evaluator: Evaluator, record: Literal, name: str, depth: int = 0) -> Values | None:
+def field(evaluator: Evaluator, record: Literal, name: str) -> Values | None:
     """The values of a record literal's field, or None if the record is not known to have it."""
+    return _field(evaluator, record, name, {}, 0)
+
+
+def _field(
+    evaluator: Evaluator, record: Literal, name: str, seen: dict[Literal, Values | None], depth: int
+) -> Values | None:
     expression = record.expression
-    if type(expression) is not Record or depth > MAX_SPREAD_DEPTH:
+    if type(expression) is not Record:
         return None
-    if name in expression.keys:
-        last = len(expression.keys) - 1 - expression.keys[::-1].index(name)
-        return evaluator.evaluate(record.file, expression.values[last], record.frame)
+    if name in (written := evaluator.members.written_in(expression)):
+        return evaluator.evaluate(record.file, written[name], record.frame)
+    if not expression.bases or record in seen or not SPREADS.allows(depth):
+        return seen.get(record)
+    seen[record] = None
     for base in reversed(expression.bases):
         found = [
-            evaluator.members.stored(value.file, (value,), name) or field(evaluator, value, name, depth + 1)
+            evaluator.members.stored(value.file, (value,), name) or _field(evaluator, value, name, seen, depth + 1)
             if type(value) is Literal
             else evaluator.members.of(value, name) or None
             for value in evaluator.evaluate(record.file, base, record.frame)
         ]
         if any(values is not None for values in found):
-            return merge(values for values in found if values)
-    return None
+            seen[record] = merge(values for values in found if values)
+            break
+    return seen[record]
 
 
 def items(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
@@ -74,8 +94,20 @@ def items(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
         return instantiate(resolver, container.arguments[-1]) if is_collection(container) else ()
     if type(container) is not Literal:
         return ()
-    held = _held(container)
-    return merge([evaluator.evaluate(container.file, item, container.frame) for item in held[:MAX_ITEMS]])
+    # Each `append` may spread the list before it, so recursion would go as deep as the list is long.
+    groups, seen = [], {container}
+    pending = [(container, item) for item in reversed(_held(container))]
+    while pending:
+        holder, item = pending.pop()
+        bases = evaluator.evaluate(holder.file, item.base, holder.frame) if type(item) is Spread else ()
+        kind = Record if type(item) is Spread and item.keyed else Items
+        inner = [each for each in bases if type(each) is Literal and type(each.expression) is kind]
+        if not inner or len(inner) < len(bases):
+            groups.append(evaluator.evaluate(holder.file, item, holder.frame))
+            continue
+        pending += [(each, part) for each in reversed(inner) if each not in seen for part in reversed(_held(each))]
+        seen.update(inner)
+    return merge(groups)
 
 
 def _held(container: Literal) -> tuple[Expression | None, ...]:
@@ -147,8 +179,8 @@ def laid_out(evaluator: Evaluator, listed: Value, depth: int = 0) -> list[Placed
             laid.append(Placed(listed.file, item, listed.frame))
             continue
         spread = evaluator.evaluate(listed.file, item.base, listed.frame)
-        inner = laid_out(evaluator, spread[0], depth + 1) if len(spread) == 1 and depth < MAX_SPLICE_DEPTH else None
-        if inner is None or len(laid) > MAX_ITEMS:
+        inner = laid_out(evaluator, spread[0], depth + 1) if len(spread) == 1 and SPREADS.allows(depth) else None
+        if inner is None or not VALUES.allows(len(laid)):
             return None
         laid += inner
     return laid

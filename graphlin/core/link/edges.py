@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import chain
 
 from attrs import frozen
 from isal import isal_zlib as zlib
@@ -9,6 +11,7 @@ from msgspec import Struct, msgpack
 
 from graphlin.core.facts.file import CallKind, FileFacts, FileKind, Trait
 from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import cite, code_id, is_module
 from graphlin.core.link.reach import Reached, arguments_of, caused_calls, dispatched_calls, references
@@ -18,7 +21,8 @@ from graphlin.model.coverage import FileGaps
 from graphlin.model.graph import Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, edge_id, node_id
 
-MAX_EVIDENCE = 8
+EVIDENCE = Limit(4_000, "places that support one edge")
+_WORK_AN_EDGE = 25
 MAX_CERTAIN_CALLEES = 3
 """A call that may reach more definitions than this is tentative for each."""
 
@@ -56,9 +60,10 @@ _decode_calls = msgpack.Decoder(list[tuple[NodeId, NodeId]]).decode
 
 def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Values], *, is_test: bool) -> FileLinks:
     links = _Links(evaluator, file, is_test)
-    links.add_imports()
-    links.add_bases()
-    links.add_calls((Site(file, file.calls[index]), values) for index, values in callees.items())
+    reached = ((Site(file, file.calls[index]), values) for index, values in callees.items())
+    for add in (links.add_imports, links.add_bases, partial(links.add_calls, reached)):
+        with evaluator.budget(file):
+            add()
     return links.finish()
 
 
@@ -75,7 +80,7 @@ class _Links:
         self._resolver = evaluator.resolver(file.language)
         self._file = file
         self._is_test = is_test
-        self._edges: dict[tuple[NodeId, Relation, NodeId], list[Evidence]] = {}
+        self._edges: dict[tuple[NodeId, Relation, NodeId], dict[Evidence, None]] = {}
         self._accepted: set[tuple[NodeId, Relation, NodeId]] = set()
         self._packages: dict[NodeId, Node] = {}
         self._targets: dict[NodeId, None] = {}
@@ -92,7 +97,7 @@ class _Links:
 
     def add_bases(self) -> None:
         file = self._file
-        pairs = list(self._resolver.implied_bases(file))
+        pairs: list[tuple[Class, Class, int]] = []
         for index, definition in enumerate(file.definitions):
             if definition.bases:
                 cls = Class(file, index)
@@ -102,7 +107,7 @@ class _Links:
                     for base in self._evaluator.evaluate(file, expression)
                     if type(base) is Class or (type(base) is Function and self._resolver.functions_construct)
                 ]
-        for cls, base, line in pairs:
+        for cls, base, line in chain(pairs, self._resolver.implied_bases(file)):
             source, target = code_id(cls.file, cls.index), code_id(base.file, base.index)
             if source != target:
                 self._add(source, Relation.EXTENDS, target, cite(file, line, line))
@@ -136,7 +141,15 @@ class _Links:
     def finish(self) -> FileLinks:
         file = self._file
         edges = tuple(
-            Edge(edge_id(*key), key[0], key[2], key[1], tuple(evidence), Validity.CURRENT, self._classification(key))
+            Edge(
+                edge_id(*key),
+                key[0],
+                key[2],
+                key[1],
+                EVIDENCE.cut(evidence),
+                Validity.CURRENT,
+                self._classification(key),
+            )
             for key, evidence in self._edges.items()
         )
         gaps = FileGaps(
@@ -172,13 +185,11 @@ class _Links:
             return  # What a test injects says nothing of the product.
         for callee in callees:
             evidence = self._add_at(site, Relation.CALLS, callee)
-            supplied = cite(self._file, cause.call.start_line, cause.call.end_line)
-            if len(evidence) < MAX_EVIDENCE and supplied not in evidence:
-                evidence.append(supplied)
+            evidence[cite(self._file, cause.call.start_line, cause.call.end_line)] = None
 
     def _add_at(
         self, site: Site, relation: Relation, target: Class | Function, doubtful: bool = False
-    ) -> list[Evidence]:
+    ) -> dict[Evidence, None]:
         call = site.call
         evidence = self._evaluator.project.cite(site.file, call.start_line, call.end_line)
         source, doubtful = code_id(site.file, call.owner), doubtful or (type(target) is Function and target.doubtful)
@@ -186,13 +197,13 @@ class _Links:
 
     def _add(
         self, source: NodeId, relation: Relation, target: NodeId, evidence: Evidence, doubtful: bool = False
-    ) -> list[Evidence]:
+    ) -> dict[Evidence, None]:
+        self._evaluator.spend(_WORK_AN_EDGE)
         key = (source, relation, target)
         if not doubtful:
             self._accepted.add(key)
-        cited = self._edges.setdefault(key, [])
-        if len(cited) < MAX_EVIDENCE and evidence not in cited:
-            cited.append(evidence)
+        cited = self._edges.setdefault(key, {})
+        cited[evidence] = None
         return cited
 
 

@@ -4,13 +4,15 @@ A new one serves each file linked. Cycles and limits cut answers short, so a mem
 an answer depend on the order of linking, and an updated graph could differ from a rebuilt one.
 """
 
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from itertools import takewhile
 from typing import Any
 
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression
-from graphlin.core.facts.file import FileFacts, Trait
+from graphlin.core.facts.file import Call, FileFacts, Trait
+from graphlin.core.limits import Limit, note_limit
 from graphlin.core.link import containers, generics
 from graphlin.core.link.calls import Calls
 from graphlin.core.link.members import Members
@@ -31,10 +33,19 @@ from graphlin.core.link.values import (
     overwritten,
     possibly,
 )
+from graphlin.model.coverage import WORK_LIMIT
 
-MAX_NESTING = 48
-MAX_STEPS = 20_000
-"""For one question put from outside. Past it, the rest of the answer is unknown."""
+NESTING = Limit(120, "nested steps in following one value")
+STEPS = Limit(200_000, "steps in following one value")
+LEAST_WORK = 2_000_000
+WORK_A_FACT = 100
+"""The steps allowed for each definition, binding, call and import of a file, on top of `LEAST_WORK`."""
+_DEEP = 16
+"""Ordinary code seldom nests deeper, so it is spared the checks that deep nesting needs."""
+
+
+class _OutOfWork(Exception):
+    """Ends a `budget` block whose steps are spent."""
 
 
 class _Resolvers(dict[str | None, Resolver]):
@@ -70,6 +81,25 @@ class Evaluator:
         self._memo: dict[object, Values] = {}
         self.nesting = 0
         self._steps = 0
+        """Those taken for the value that was last asked for from outside."""
+        self._work_left = LEAST_WORK
+
+    @contextmanager
+    def budget(self, file: FileFacts) -> Iterator[None]:
+        """Allow one stage of linking a file work in proportion to its size. If that runs out, end it and note so."""
+        facts = len(file.definitions) + len(file.bindings) + len(file.calls) + len(file.imports)
+        self._work_left = LEAST_WORK + WORK_A_FACT * facts
+        try:
+            yield
+        except _OutOfWork:
+            self.nesting = self._steps = 0
+            note_limit(WORK_LIMIT)
+
+    def spend(self, steps: int) -> None:
+        """Count work against the budget. `evaluate` counts its own, so this is for long loops that do not call it."""
+        self._work_left -= steps
+        if self._work_left < 0:
+            raise _OutOfWork
 
     def release(self) -> None:
         """Break the evaluator's reference cycles, so that it is freed while the collector is paused for a scan."""
@@ -82,8 +112,12 @@ class Evaluator:
         if expression is None:
             return ()
         nesting = self.nesting
-        steps = self._steps = self._steps + 1 if nesting else 0
-        if nesting > MAX_NESTING or steps > MAX_STEPS:
+        if not nesting:
+            self.spend(self._steps)
+            self._steps = 0
+        elif (nesting > _DEEP or self._steps > STEPS.most) and not (
+            NESTING.allows(nesting) and STEPS.allows(self._steps)
+        ):
             return ()
         self.nesting = nesting + 1
         if type(expression) is syntax.Name and len(expression.bindings) == 1:  # A third of all steps.
@@ -91,6 +125,7 @@ class Evaluator:
         else:
             values = _RULES[type(expression)](self, file, expression, frame)
         self.nesting = nesting
+        self._steps += 1 + len(values)
         return values
 
     def export(self, file: FileFacts, name: str) -> Values | None:
@@ -101,6 +136,7 @@ class Evaluator:
     def bindings(self, file: FileFacts, indices: tuple[int, ...], frame: Frame | None) -> Values:
         if len(indices) == 1:
             return self.binding(file, indices[0], frame)
+        self._steps += len(indices)
         return merge([self.binding(file, index, frame) for index in indices])
 
     def binding(self, file: FileFacts, index: int, frame: Frame | None) -> Values:
@@ -195,8 +231,15 @@ class Evaluator:
         memo = self._memo if frame is None else frame.memo
         values = memo.get(call)
         if values is None:
-            memo[call] = ()
-            values = memo[call] = self.calls.result(Site(file, call, frame))
+            if self.nesting > _DEEP:  # A long chain is followed from its start, which takes no nesting.
+                for earlier in reversed([*takewhile(lambda each: each not in memo, _calls_before(file, call))]):
+                    self._result_of(Site(file, earlier, frame), memo)
+            values = self._result_of(Site(file, call, frame), memo)
+        return values
+
+    def _result_of(self, site: Site, memo: dict[object, Values]) -> Values:
+        memo[site.call] = ()
+        values = memo[site.call] = self.calls.result(site)
         return values
 
     def _defined(self, file: FileFacts, defined: syntax.Defined, frame: Frame | None) -> Values:
@@ -250,6 +293,23 @@ class Evaluator:
             resolver, bases = self.resolver(file.language), self.evaluate(file, spread.base, frame)
             values = memo[key] = merge([take(self, resolver, base) for base in bases])
         return values
+
+
+def _calls_before(file: FileFacts, call: Call) -> Iterator[Call]:
+    """The earlier calls of a chain such as `a().b().c()`, nearest first. Variables may hold parts of it."""
+    link, seen = call.callee, set()
+    while isinstance(link, syntax.Attribute | syntax.Index) and link not in seen:
+        seen.add(link)
+        link = link.base
+        if (
+            type(link) is syntax.Name
+            and len(link.bindings) == 1
+            and file.bindings[link.bindings[0]].owner == call.owner
+        ):
+            link = file.bindings[link.bindings[0]].value
+        if type(link) is syntax.Result:
+            yield file.calls[link.call]
+            link = file.calls[link.call].callee
 
 
 _RULES: dict[type, Callable[[Evaluator, FileFacts, Any, Frame | None], Values]] = {

@@ -8,7 +8,6 @@ from graphlin.core.facts.expressions import Record, TypeArgument
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import (
-    MAX_VALUES,
     Class,
     Foreign,
     Frame,
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 def instantiate(resolver: Resolver, types: Values) -> Values:
     if len(types) == 1:
-        return _instances(resolver, types[0])[:MAX_VALUES]
+        return _instances(resolver, types[0])
     return merge([_instances(resolver, each) for each in types])
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import KEYED, Defined, Index, Items, Number, Record, Text
+from graphlin.core.facts.expressions import KEYED, Defined, Expression, Index, Items, Number, Record, Text
 from graphlin.core.facts.file import AttributeStore, FileFacts, Trait
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.values import (
     Ancestors,
@@ -28,8 +29,10 @@ from graphlin.core.link.values import (
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
-MAX_FOREIGN_NAME = 400
-MAX_LINEAGE = 64
+MAX_FOREIGN_NAME = 600
+"""A longer name, as of a long chain of calls, loses its middle. Rules match its ends, and `via` keeps each step."""
+ANCESTORS = Limit(100, "ancestors of one class")
+_MANY_STORES = 32
 _LITERAL_TYPES: dict[type, str] = {Items: "<list>", Record: "<record>", Number: "<number>"}
 
 Lineage = tuple[Class | Foreign, ...]
@@ -45,6 +48,8 @@ class Members:
         self._memo: dict[tuple[Value, str], Values] = {}
         self._frames: dict[tuple[Class, Value], Frame] = {}
         self._keyed: dict[FileFacts, dict[str | None, list[AttributeStore]]] = {}
+        self._stores: dict[tuple[FileFacts, str], dict[Value, list[int]]] = {}
+        self._written: dict[Record, dict[str | None, Expression | None]] = {}
 
     @property
     def frames(self) -> Iterable[Frame]:
@@ -57,9 +62,8 @@ class Members:
 
     def of(self, value: Value, name: str) -> Values:
         if type(value) is Foreign:
-            if len(value.name) > MAX_FOREIGN_NAME:
-                return ()
-            return (Foreign(f"{value.name}.{name}", value, None, (), value.certain),)
+            way = value.name if len(value.name) <= MAX_FOREIGN_NAME else _shortened(value.name)
+            return (Foreign(f"{way}.{name}", value, None, (), value.certain),)
         key = (value, name)
         values = self._memo.get(key)
         if values is None:
@@ -76,14 +80,23 @@ class Members:
             stores = (*stores, *keyed[name])
         if not stores:
             return ()
-        evaluate, binding = self._evaluator.evaluate, self._evaluator.binding
-        key = (Module(file), f"={name}")
-        if key in self._memo:  # The base of a store may itself be reached through this attribute.
-            return ()
-        self._memo[key] = ()
-        matching = [store for store in stores if any(each in bases for each in evaluate(file, store.base))]
-        del self._memo[key]
-        return merge([binding(file, store.binding, None) for store in matching])
+        by_base = self._stores.get((file, name))
+        if by_base is None:
+            self._stores[file, name], by_base = {}, {}  # A store's base may itself be reached through this attribute.
+            for store in stores:
+                for base in self._evaluator.evaluate(file, store.base):
+                    by_base.setdefault(base, []).append(store.binding)
+            self._stores[file, name] = by_base
+            if len(stores) < _MANY_STORES:  # A cycle may have hidden a base this time, and looking again is cheap.
+                del self._stores[file, name]
+        matching = sorted({binding for base in bases for binding in by_base.get(base, ())})
+        return self._evaluator.bindings(file, tuple(matching), None)
+
+    def written_in(self, record: Record) -> Mapping[str | None, Expression | None]:
+        """A record's fields by their keys."""
+        if record not in self._written:
+            self._written[record] = dict(zip(record.keys, record.values, strict=True))
+        return self._written[record]
 
     def bases(self, cls: Class) -> Lineage:
         evaluator, definition = self._evaluator, cls.definition
@@ -98,15 +111,15 @@ class Members:
             if isinstance(base, (Class, Foreign)) or (isinstance(base, Function) and resolver.functions_construct)
         )
 
-    def lineage(self, cls: Class) -> Lineage:
+    def lineage(self, cls: Class, depth: int = 0) -> Lineage:
         """The class and its ancestors, in the order in which members are sought."""
         lineage = self._lineages.get(cls)
         if lineage is None:
             self._lineages[cls] = (cls,)
-            bases = self.bases(cls) if len(self._lineages) < MAX_LINEAGE**2 else ()
-            lines = [self.lineage(base) if type(base) is Class else (base,) for base in bases]
+            bases = self.bases(cls) if ANCESTORS.allows(depth) else ()
+            lines = [self.lineage(base, depth + 1) if type(base) is Class else (base,) for base in bases]
             inherited = lines[0] if len(lines) == 1 else _linearise(lines)
-            lineage = self._lineages[cls] = (cls, *inherited[:MAX_LINEAGE])
+            lineage = self._lineages[cls] = (cls, *ANCESTORS.cut(inherited))
         return lineage
 
     def is_configured(self, cls: Class) -> bool:
@@ -120,6 +133,7 @@ class Members:
         if indices is None:
             return None
         groups = []
+        evaluator.spend(len(indices))
         for index in indices:
             binding = file.bindings[index]
             if type(binding.value) is Defined:
@@ -210,6 +224,10 @@ class Members:
         return self.lineage(after)[1:]
 
 
+def _shortened(name: str) -> str:
+    return f"{name[: MAX_FOREIGN_NAME // 3].rpartition('.')[0]}.{name[-MAX_FOREIGN_NAME // 3 :].partition('.')[2]}"
+
+
 def _by_key(stores: Iterable[AttributeStore]) -> dict[str | None, list[AttributeStore]]:
     """Turn assignments such as `base["key"] = value` into assignments to attributes, by their names."""
     keyed: dict[str | None, list[AttributeStore]] = {}
@@ -223,7 +241,7 @@ def _linearise(lines: list[Lineage]) -> Lineage:
     """Merge the bases' lineages as Python does (C3): each class before its bases, and bases in written order."""
     pending = [list(line) for line in lines]
     order: list[Class | Foreign] = []
-    while (pending := [line for line in pending if line]) and len(order) < MAX_LINEAGE:
+    while (pending := [line for line in pending if line]) and len(order) <= ANCESTORS.most:
         heads = (line[0] for line in pending)
         head = next((each for each in heads if not any(each in line[1:] for line in pending)), pending[0][0])
         order.append(head)

@@ -17,11 +17,12 @@ from graphlin.core.facts.expressions import (
     This,
 )
 from graphlin.core.facts.file import Call, CallKind, FileFacts, Parameter, Trait
+from graphlin.core.limits import Limit
+from graphlin.core.link.calls import recurs
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Frame, Function, Instance, Literal, Module, Site, Value, Values
 
-MAX_HANDOFFS = 3
-MAX_REFERENCE_DEPTH = 3
+HANDOFFS = Limit(12, "hand-offs of one callback")
 
 Reached = tuple[Site, Values]
 """A call and its callees."""
@@ -29,8 +30,11 @@ Reached = tuple[Site, Values]
 
 def own_calls(evaluator: Evaluator, file: FileFacts) -> dict[int, Values]:
     """Resolve each call written in a file to its possible callees, keyed by the call's index."""
-    callees = evaluator.calls.callees
-    return {at: callees(Site(file, call)) for at, call in enumerate(file.calls) if call.kind != CallKind.IMPLICIT}
+    found: dict[int, Values] = {at: () for at, call in enumerate(file.calls) if call.kind != CallKind.IMPLICIT}
+    with evaluator.budget(file):
+        for at in found:
+            found[at] = evaluator.calls.callees(Site(file, file.calls[at]))
+    return found
 
 
 def entered(evaluator: Evaluator, callee: Value, site: Site) -> list[Function]:
@@ -57,7 +61,7 @@ def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: in
 
 def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
     """The calls inside the callees that this site's arguments resolve, as when a callback is passed and then called."""
-    if site.call.kind > CallKind.NEW:
+    if site.call.kind > CallKind.NEW or (handoffs and recurs(site)):
         return
     if not (site.call.arguments or site.call.keywords or evaluator.resolver(site.file.language).follows_fallbacks):
         return
@@ -87,7 +91,7 @@ def dispatched_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs
                 reached = calls.callees(inner)
                 if found := tuple(each for each in reached if _identity(each) not in anyway):
                     yield inner, found
-                if handoffs < MAX_HANDOFFS:
+                if not recurs(inner) and HANDOFFS.allows(handoffs):
                     yield from dispatched_calls(evaluator, inner, reached, handoffs + 1)
 
 
@@ -100,7 +104,7 @@ def _through(
     passed = calls.parameter(file, function.index, position, frame)
     given = [value for value in passed if _carries_code(value) or (is_key and type(value) is Literal)]
     is_news = given and not set(given) <= set(calls.parameter(file, function.index, position, None))
-    if not (is_news or parameter.falls_back):
+    if not (is_news or parameter.falls_back) or not HANDOFFS.allows(handoffs):
         return
     for index in parameter.called_in:
         inner = inner_site(evaluator, function, frame, index)
@@ -108,9 +112,8 @@ def _through(
         found = tuple(each for each in calls.callees(inner) if _identity(each) not in anyway)
         if found:
             yield inner, found
-            if handoffs < MAX_HANDOFFS:
-                yield from caused_calls(evaluator, inner, found, handoffs + 1)
-    if handoffs < MAX_HANDOFFS and any(isinstance(value, (Function, Class)) for value in given):
+            yield from caused_calls(evaluator, inner, found, handoffs + 1)
+    if any(isinstance(value, (Function, Class)) for value in given):
         for index in parameter.passed_in:
             inner = inner_site(evaluator, function, frame, index)
             yield from caused_calls(evaluator, inner, calls.callees(inner), handoffs + 1)
@@ -163,7 +166,7 @@ def _hands_on_code(site: Site) -> bool:
 
 
 def references(
-    evaluator: Evaluator, file: FileFacts, expressions: Iterable[Expression | None], depth: int = 0
+    evaluator: Evaluator, file: FileFacts, expressions: Iterable[Expression | None]
 ) -> list[Class | Function]:
     """The functions and classes that the expressions name without calling them."""
     found: list[Class | Function] = []
@@ -175,10 +178,10 @@ def references(
                     for each in evaluator.evaluate(file, expression)
                     if type(each) is Class or type(each) is Function
                 ]
-        elif type(expression) is Items and depth < MAX_REFERENCE_DEPTH:
-            found += references(evaluator, file, expression.items, depth + 1)
-        elif type(expression) is Record and depth < MAX_REFERENCE_DEPTH:
-            found += references(evaluator, file, expression.values, depth + 1)
+        elif type(expression) is Items:
+            found += references(evaluator, file, expression.items)
+        elif type(expression) is Record:
+            found += references(evaluator, file, expression.values)
     return found
 
 

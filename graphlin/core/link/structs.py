@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.extract.structs import GIVEN, IMPLEMENTS, MAX_GIVEN
+from graphlin.core.extract.structs import GIVEN, IMPLEMENTS
 from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.link.resolver import Resolver
 from graphlin.core.link.values import Class, Instance, Value, Values, doubted
@@ -34,7 +34,7 @@ class StructResolver(Resolver):
         if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
             return self.evaluator.calls.argument(site, None, keyword)
         given = self.project.member(cls.file, cls.definition, GIVEN + field) or ()
-        values = self.evaluator.bindings(cls.file, given, None) if 0 < len(given) <= MAX_GIVEN else ()
+        values = self.evaluator.bindings(cls.file, given, None)
         return doubted(values) if len(given) > 1 else values
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Expression
 from graphlin.core.facts.file import Call, Definition, FileFacts
+from graphlin.core.limits import Limit
 
-MAX_VALUES = 16
+VALUES = Limit(1_000, "possible values of one expression")
 
 
 class Frame:
@@ -131,12 +133,15 @@ Values = tuple[Value, ...]
 
 def merge(groups: Iterable[Values]) -> Values:
     merged: Values = ()
-    joined = False
+    others: list[Value] = []
     for group in groups:
-        if group:
-            joined = bool(merged)
-            merged += group
-    return (tuple(dict.fromkeys(merged)) if joined else merged)[:MAX_VALUES]
+        if merged:
+            others += group
+        else:
+            merged = group
+    if others:
+        merged = tuple(dict.fromkeys((*merged, *others)))
+    return merged if len(merged) <= VALUES.most else VALUES.cut(merged)
 
 
 def doubted(values: Values) -> Values:
@@ -167,7 +172,7 @@ def overwritten(original: Values, stored: Values) -> Values:
     functions = functions_in(stored)
     if not functions:
         return merge([stored, original])
-    rest = tuple(each for each in original if each not in stored)
+    rest = tuple(filterfalse(set(stored).__contains__, original))
     return merge([possibly(stored) if len(functions) > 1 else stored, possibly(rest)])
 
 

@@ -62,7 +62,8 @@ def encode_findings(
     def field(text: str) -> str:
         word = text.encode()
         # Any place in its own file will do. To quote another file is to be linked again at each edit of it.
-        if (start := lowered.find(word.lower())) >= 0:
+        nearby = quotes[-1].span[0] if quotes and quotes[-1].path == own_path else 0  # Findings mostly come in order.
+        if (start := lowered.find(word.lower(), nearby)) >= 0 or (start := lowered.find(word.lower())) >= 0:
             return quoted(own_path, (start, start + len(word)), word, own_text[start : start + len(word)])
         pieces = () if text in names else _split(word, literal_words())
         return (

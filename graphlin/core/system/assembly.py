@@ -27,8 +27,11 @@ Findings = tuple[tuple[Any, ...], ...]
 
 def find(context: FileContext) -> Findings:
     """Collect one file's findings, such as the routes it serves and the tables it uses, from every recogniser."""
-    findings = tuple(tuple(dict.fromkeys(recogniser.find(context))) for recogniser in RECOGNISERS)
-    return findings if any(findings) else ()
+    findings: list[dict[object, None]] = [{} for _ in RECOGNISERS]
+    with context.evaluator.budget(context.file):
+        for recogniser, found in zip(RECOGNISERS, findings, strict=True):
+            found.update((each, None) for each in recogniser.find(context))
+    return tuple(map(tuple, findings)) if any(findings) else ()
 
 
 def mounted(findings: Findings) -> list[str]:

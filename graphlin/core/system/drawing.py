@@ -2,26 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
-from typing import NamedTuple
 
 from attrs import evolve
 
+from graphlin.core.limits import Limit
 from graphlin.core.privacy import NameRedactor
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
+from graphlin.core.system.route_index import DrawnRoute, RouteIndex
 from graphlin.core.system.system_context import ReachedPart
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
 
-MAX_NAME = 300
-
-
-class DrawnRoute(NamedTuple):
-    """An HTTP route that is already on the map, kept so that outgoing requests can be matched to it."""
-
-    id: NodeId
-    method: str
-    path: str
+NAME = Limit(2_000, "characters in the name of a route, table or topic")
 
 
 class Drawing:
@@ -33,7 +26,7 @@ class Drawing:
     def __init__(self, unreached: Container[NodeId]) -> None:
         self._unreached = unreached
         self._redacted = NameRedactor()
-        self.endpoints: defaultdict[Part, list[DrawnRoute]] = defaultdict(list)
+        self.endpoints: defaultdict[Part, RouteIndex] = defaultdict(RouteIndex)
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
         self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
@@ -46,13 +39,13 @@ class Drawing:
 
     def route(self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
         """Draw a route of a service and return its id. The caller adds the edge to its handler."""
-        name = f"{method} {self._redacted(path)}"[:MAX_NAME]
+        name = f"{method} {self._name(path)}"
         id, members = node_id(Kind.ROUTE, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
         has_module = origin.owner.startswith(("module:", "class:", "function:"))
         parent = node_id(Kind.MODULE, origin.path) if has_module else None
         node = Node(id, Kind.ROUTE, name, parent, origin.path, origin.evidence, member_of=members)
         self._nodes[origin.path].append(evolve(node, classification=_certainty(doubtful)))
-        self.endpoints[runner].append(DrawnRoute(id, method, path))
+        self.endpoints[runner].add(DrawnRoute(id, method, path))
         return id
 
     def held(self, origin: Origin, store: ReachedPart, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
@@ -61,12 +54,12 @@ class Drawing:
         self._imply(origin, store)
         id, parent = self.held_id(part, kind, name), part.id if part.is_drawn else None
         certainty = _certainty(doubtful or store.doubtful or part.doubtful)
-        node = Node(id, kind, self._redacted(name)[:MAX_NAME], parent, None, origin.evidence, classification=certainty)
+        node = Node(id, kind, self._name(name), parent, None, origin.evidence, classification=certainty)
         self._nodes[origin.path].append(node)
         return id
 
     def held_id(self, store: Part, kind: Kind, name: str) -> NodeId:
-        return node_id(kind, f"{store.name}/{self._redacted(name)[:MAX_NAME]}")
+        return node_id(kind, f"{store.name}/{self._name(name)}")
 
     def access(
         self,
@@ -107,6 +100,10 @@ class Drawing:
             SourceId(f"system:{path}"): Claims(tuple(self._nodes[path]), tuple(self._edges[path]))
             for path in sorted({*self._nodes, *self._edges})
         }
+
+    def _name(self, text: str) -> str:
+        name = self._redacted(text)
+        return name if NAME.allows(len(name)) else name[: NAME.most]
 
     def _imply(self, origin: Origin, reached: ReachedPart) -> None:
         """Draw a part that no deployment file describes, on the evidence of the code that uses it."""

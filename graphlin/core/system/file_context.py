@@ -7,14 +7,16 @@ from typing import Generic
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Attribute, Result
+from graphlin.core.facts.expressions import Attribute, Name, Result, Template, Text
 from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
+from graphlin.core.link.calls import recurs
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.reach import Reached, entered, inner_site
-from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
+from graphlin.core.link.reach import Reached, arguments_of, entered, inner_site
+from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.outline import outline_of
 from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable
 from graphlin.core.system.strings import PartialString, PartialStrings
@@ -22,8 +24,10 @@ from graphlin.core.system.texts import StringReader
 from graphlin.model.graph import Evidence
 from graphlin.model.ids import NodeId
 
-MAX_WRAPPERS = 3
-MAX_INNER_CALLS = 200
+WRAPPERS = Limit(10, "wrappers around one library call")
+_NEAR_DEPTH, _NEAR_CALLS = 3, 200
+"""A search for wrappers follows every argument this far. Further on it follows only strings, such as a URL or SQL."""
+INNER_CALLS = Limit(5_000, "calls that one call's arguments reach")
 
 
 class Origin(Struct, frozen=True):
@@ -165,13 +169,22 @@ class FileContext:
                 reach = {index for each in parameters for index in (*each.called_in, *each.passed_in)}
                 for index in sorted(reach):
                     inner = inner_site(evaluator, function, evaluator.calls.frame(function, outer), index)
-                    goes_on = depth < MAX_WRAPPERS and len(pending) < MAX_INNER_CALLS
-                    if inner.call.kind <= CallKind.NEW and (goes_on or inner.call.name in names):
+                    if inner.call.kind > CallKind.NEW or recurs(inner):
+                        continue
+                    goes_on = (depth < _NEAR_DEPTH and len(pending) < _NEAR_CALLS) or self._passes_text(inner)
+                    if goes_on or inner.call.name in names:
                         found = evaluator.calls.callees(inner)
                         if inner.call.name in names:
                             yield inner, found
-                        if goes_on:
+                        is_own = goes_on and any(type(each) is Function or type(each) is Class for each in found)
+                        if is_own and WRAPPERS.allows(depth + 1) and INNER_CALLS.allows(len(pending)):
                             pending.append((inner, found, depth + 1))
+
+    def _passes_text(self, site: Site) -> bool:
+        """Whether a call passes on a string whose text is at least partly known."""
+        names = (each for each in arguments_of(site.call) if type(each) is Name or type(each) is Template)
+        values = (value for each in names for value in self.evaluator.evaluate(site.file, each, site.frame))
+        return any(type(each) is Literal and type(each.expression) in (Text, Template) for each in values)
 
     def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
         return self.texts.argument(site, wanted)

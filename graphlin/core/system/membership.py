@@ -6,6 +6,7 @@ from functools import cached_property
 from posixpath import basename, dirname, join
 
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.limits import Limit
 from graphlin.core.link.edges import FileUses
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
@@ -13,7 +14,7 @@ from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Part
 from graphlin.model.ids import NodeId
 
-MAX_CALLERS = 2000
+CALLERS = Limit(20_000, "callers of one function that services share")
 
 
 def may_serve(part: Part, rules: RuleSet) -> bool:
@@ -113,12 +114,14 @@ class Membership:
             pending, seen = [owner], {owner}
             for function in pending:
                 runners = self.modules.get(function.partition(":")[2].partition("#")[0], ())
-                callers = self._callers_of(function) if len(runners) > 1 and len(pending) < MAX_CALLERS else []
+                callers = self._callers_of(function) if len(runners) > 1 and CALLERS.allows(len(pending), path) else []
                 if workers := [part for part in runners if function in self._tasks and part.is_worker]:
                     runners, callers = tuple(workers), []
                 found.update(() if callers or self._is_unused(function, runners) else runners)
                 pending += [caller for caller in callers if caller not in seen]
                 seen.update(callers)
+                if found.issuperset(sharing):
+                    break
             self._reaching[owner] = tuple(part for part in sharing if part in found) or sharing
             self.unreached.update(() if found else (owner,))
         return self._reaching[owner]

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import Reader
+from graphlin.core.limits import Limit
 from graphlin.core.privacy import holds_secret
 from graphlin.core.system.addresses import LOOPBACK, Address, bare_address, is_address_setting, parse_address
 from graphlin.core.system.deployment.documents import MAX_TEXT
@@ -31,7 +32,7 @@ from graphlin.core.system.strings import (
 from graphlin.core.system.technologies import SQL, Technologies
 from graphlin.model.graph import Evidence, Kind
 
-MAX_INDIRECTION = 6
+INDIRECTION = Limit(50, "settings that each refer to the next")
 T = TypeVar("T")
 
 
@@ -73,7 +74,7 @@ class SystemContext:
         self.configuration = plan.configuration
         self.units = plan.units
         self.network = Network(parts, plan.configuration)
-        self._expanded: dict[tuple[PartialString, Part, int], ExpandedString] = {}
+        self._expanded: dict[tuple[PartialString, Part], ExpandedString] = {}
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
@@ -112,7 +113,7 @@ class SystemContext:
             if isinstance(part, str):
                 text += part
                 continue
-            key = setting_key(part.name) if depth < MAX_INDIRECTION else ""
+            key = setting_key(part.name) if INDIRECTION.allows(depth) else ""
             setting = self.settings(runner).get(key)
             assigned = interpolated(setting.value) if setting else self._bound.get((runner, key))
             inner = ExpandedString(HOLE) if assigned is None else self._remembered(assigned, runner, depth + 1)
@@ -127,8 +128,9 @@ class SystemContext:
 
     def _remembered(self, string: PartialString, runner: Part, depth: int) -> ExpandedString:
         """Call `expand` through a cache, since settings that refer to each other could take exponential time."""
-        key = (string, runner, depth)
+        key = (string, runner)
         if key not in self._expanded:
+            self._expanded[key] = ExpandedString(HOLE)  # For a setting that refers to itself.
             self._expanded[key] = self.expand(string, runner, depth)
         return self._expanded[key]
 

@@ -1,8 +1,11 @@
 """Works out the strings that values may hold, through constants, settings and the environment."""
 
-from itertools import islice, product
+from collections.abc import Iterable
+from itertools import product
+from math import prod
 
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Number, Template, Text
+from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
@@ -20,10 +23,10 @@ from graphlin.core.system.settings.rules import (
 )
 from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, interpolated, plain
 
-MAX_ALTERNATIVES = 6
-MAX_DEPTH = 8
-MAX_PARTS = 40
-MAX_STEPS = 400
+ALTERNATIVES = Limit(1_000, "possible texts of one string")
+COMBINATIONS = Limit(256, "combinations of the pieces of one string")
+DEPTH = Limit(100, "steps in building one string")
+PARTS = Limit(2_000, "pieces of one string")
 
 
 class StringReader:
@@ -34,7 +37,7 @@ class StringReader:
         self._rules = rules
         self._sources = rules.all(SettingSourceRule)
         self._fields = rules.derived(SettingsFields)
-        self._steps = 0
+        self._known: dict[Value, PartialStrings] = {}
 
     def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
         """Find the possible values of a call's argument, passed by keyword, in an options object or by position."""
@@ -54,17 +57,20 @@ class StringReader:
 
     def of(self, values: Values, depth: int = 0) -> PartialStrings:
         """The strings that values may be. In `env.HOST or "db"`, the second value becomes the variable's fallback."""
-        self._steps = self._steps + 1 if depth else 0
-        if depth > MAX_DEPTH or self._steps > MAX_STEPS:
-            return ()
+        for value in values:
+            if value not in self._known and DEPTH.allows(depth):
+                self._known[value] = ()  # For a string that is built from itself.
+                self._known[value] = self._of(value, depth + 1)
+        found = [each for value in values for each in self._known.get(value, ())]
+        self._evaluator.spend(sum(map(len, found)))
         strings: list[PartialString] = []
-        for string in reversed(list(dict.fromkeys(each for value in values for each in self._of(value, depth + 1)))):
+        for string in reversed(ALTERNATIVES.cut(dict.fromkeys(found))):
             only = string[0] if len(string) == 1 else None
             if strings and isinstance(only, SettingRef) and only.fallback is None:
                 strings[0] = (SettingRef(only.name, strings[0]),)
             else:
                 strings.insert(0, string)
-        return tuple(strings[:MAX_ALTERNATIVES] if depth else map(bare_address, strings[:MAX_ALTERNATIVES]))
+        return tuple(strings if depth else map(bare_address, strings))
 
     def items(self, listed: Literal) -> Values:
         """The values in a list that is written in the source."""
@@ -173,5 +179,8 @@ def _unless_secret(hole: Expression | None, strings: PartialStrings) -> PartialS
 
 def _joined(slots: list[PartialStrings]) -> PartialStrings:
     """Concatenate a string's pieces in each possible way, where every slot lists the alternatives for one piece."""
-    choices = islice(product(*slots), MAX_ALTERNATIVES)
-    return tuple(tuple(part for string in choice for part in string if part)[:MAX_PARTS] for choice in choices)
+    longest = max(map(len, slots))
+    choices: Iterable[Iterable[PartialString]] = product(*slots)
+    if prod(map(len, slots)) > longest and not COMBINATIONS.allows(prod(map(len, slots))):
+        choices = ([slot[at % len(slot)] for slot in slots] for at in range(longest))  # Each alternative at least once.
+    return tuple(PARTS.cut(part for string in choice for part in string if part) for choice in choices)

@@ -19,6 +19,7 @@ _STRING_TEXT = frozenset({"string_literal_content", "escape_sequence", "raw_stri
 
 class CSharpExpressionWalker(NominalWalker):
     language = "csharp"
+    call_type = "invocation_expression"
     ignored = frozenset({"preproc_if", "preproc_elif", "preproc_else", "goto_statement", "global_attribute"})
 
     def __init__(self, path: str, source: bytes) -> None:

@@ -10,6 +10,7 @@ from graphlin.core.extract.parsing import blanked
 from graphlin.core.languages.csharp.declarations import CSharpWalker
 from graphlin.core.languages.csharp.resolver import CSharpResolver
 from graphlin.core.languages.language import Frontend
+from graphlin.core.limits import Limit
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_c_sharp.language())
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b(.*)", re.MULTILINE)
@@ -18,7 +19,7 @@ _NOT_CODE = re.compile(
 )
 _CONTINUES = re.compile(rb"(?:else|catch|finally)\b|[{=:]")
 _CONTEXT_BYTES = 2000
-MAX_NESTING = 8
+NESTING = Limit(32, "nested `#if` directives")
 
 
 def _prepare(path: str, source: bytes) -> bytes:
@@ -34,7 +35,7 @@ def _prepare(path: str, source: bytes) -> bytes:
             groups[-1].append(directive)
         if groups and directive[1] == b"endif":
             group = groups.pop()
-            for start, end in _hidden(source, group) if len(groups) < MAX_NESTING else ():
+            for start, end in _hidden(source, group) if NESTING.allows(len(groups) + 1) else ():
                 shown[start:end] = blanked(source[start:end])
     return bytes(shown)
 

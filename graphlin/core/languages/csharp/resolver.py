@@ -10,6 +10,7 @@ from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_al
 from graphlin.core.languages.csharp.manifests import BUILD
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, extension_key, prefixes, qualify, without_arity
+from graphlin.core.languages.nominal.overloads import MANY_OVERLOADS
 from graphlin.core.languages.nominal.resolver import NominalResolver
 from graphlin.core.languages.nominal.types import UNKNOWN_TYPE, unannotated
 from graphlin.core.link.evaluator import Evaluator
@@ -43,6 +44,7 @@ class CSharpResolver(NominalResolver):
     def __init__(self, evaluator: Evaluator) -> None:
         super().__init__(evaluator)
         self._usings: dict[FileFacts, dict[str, list[str]]] = {}
+        self._extensions: dict[object, list[Function]] = {}
 
     # Dependencies
 
@@ -186,18 +188,26 @@ class CSharpResolver(NominalResolver):
             return []
         used = self._used(file)
         for level in (*([outer] for outer in prefixes(self.classes.namespace(file, site.call.owner))), ["", *used[""]]):
-            near = [each for each in extenders if each.rpartition(".")[0] in level or each in used[STATIC]]
-            methods = [
-                Function(method.file, method.index, receiver)
-                for qualified in near
-                for cls in self.classes.named(file, qualified)
-                if type(cls) is Class
-                for method in self.classes.methods((cls,), name, cls)
-                if type(method) is Function and method.definition.traits & Trait.EXTENSION
-            ]
-            fitting = [each for each in methods if self.overloading.receiver_cost(each, kind) is not None]
-            if chosen := self.overloading.choose(fitting, site, has_rivals=True):
-                return chosen
+            key = (file, name, *level)
+            if key not in self._extensions:
+                self._extensions[key] = [
+                    method
+                    for qualified in extenders
+                    if qualified.rpartition(".")[0] in level or qualified in used[STATIC]
+                    for cls in self.classes.named(file, qualified)
+                    if type(cls) is Class
+                    for method in self.classes.methods((cls,), name, cls)
+                    if type(method) is Function and method.definition.traits & Trait.EXTENSION
+                ]
+            methods = self._extensions[key]
+            is_many = len(methods) > MANY_OVERLOADS and not site.call.keywords
+            exact = self.overloading.exact(key, methods, [kind, *self.types.of_arguments(site)]) if is_many else []
+            for candidates in (exact, methods):
+                self.evaluator.spend(len(candidates))
+                bound = (Function(each.file, each.index, receiver) for each in candidates)
+                fitting = [each for each in bound if self.overloading.receiver_cost(each, kind) is not None]
+                if fitting and (chosen := self.overloading.choose(fitting, site, has_rivals=True)):
+                    return chosen
         return []
 
 

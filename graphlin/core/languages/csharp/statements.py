@@ -13,7 +13,6 @@ from graphlin.core.languages.nominal.walker import child_of_type
 _GROUPS = frozenset({"parenthesized_variable_designation", "tuple_pattern", "tuple_expression"})
 _OUT_ITEMS = frozenset({"TryGetValue", "TryRemove", "TryDequeue", "TryPeek", "TryPop", "TryTake"})
 _TASKS = ("Task", "ValueTask")
-MAX_ARMS = 8
 
 
 class CSharpStatementWalker(CSharpExpressionWalker):
@@ -149,7 +148,7 @@ class CSharpStatementWalker(CSharpExpressionWalker):
         for arm in operands(node)[1:]:
             self._subject = subject
             values.append(self.visit_block(arm))
-        return either(*values[:MAX_ARMS])
+        return either(*values)
 
     def on_switch_statement(self, node: Node) -> None:
         subject = self.field(node, "value")

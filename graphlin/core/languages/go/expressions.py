@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from graphlin.core.extract.structs import MAX_ITEMS, StructWalker
-from graphlin.core.extract.walker import parts
+from graphlin.core.extract.structs import StructWalker
+from graphlin.core.extract.walker import appended, parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import Expression, attribute, either, typed
 from graphlin.core.languages.go import names
@@ -152,14 +152,14 @@ class GoExpressionWalker(StructWalker):
         if written is not None and shape == "struct_type":
             return self._anonymous(written, keys, values)
         if is_collection or kind is None:
-            kept = tuple(values[:MAX_ITEMS])
-            literal = syntax.Record(tuple(keys[:MAX_ITEMS]), kept) if is_keyed else syntax.Items(kept, ordered=not keys)
+            kept = tuple(values)
+            literal = syntax.Record(tuple(keys), kept) if is_keyed else syntax.Items(kept, ordered=not keys)
             return literal if self.text(held) in names.BASIC_TYPES else either(literal, typed(kind))
         fields = {key: value for key, value in zip(keys, values, strict=False) if key and is_keyed}
         cls = self.own_type(kind)
         for name, value in fields.items():
             self.give_field(cls, name, value, node)
-        return self.construct(node, kind, () if keys else values[:MAX_ITEMS], fields)
+        return self.construct(node, kind, () if keys else values, fields)
 
     def _anonymous(self, struct: Node, keys: list[str | None], values: list[Expression | None]) -> Expression:
         """Record a literal such as `struct{ db *DB }{…}` as a dictionary of its fields' values or types."""
@@ -203,9 +203,7 @@ class GoExpressionWalker(StructWalker):
         if name != "append":
             return first if name == "string" else None
         held = self.value_of(first.name) if type(first) is syntax.Name else first
-        if type(held) is syntax.Items and len(held.items) < MAX_ITEMS:
-            return syntax.Items((*held.items, *arguments[1:]), held.ordered)
-        return first
+        return appended(first, held, *arguments[1:]) if type(held) is syntax.Items else first
 
 
 def _formatted(arguments: list[Expression | None]) -> Expression | None:

@@ -75,14 +75,22 @@ class GoPackageResolver(StructResolver):
 
     def _package_called(self, file: FileFacts, name: str) -> Values:
         """Find the imported package with this name, where the name is not the one that its path suggests."""
-        unnamed = [each for each in self.project.whole(file).imports if not each.member and not each.style]
-        for statement in unnamed:
-            found = self.locate(dirname(file.path), statement.specifier)
-            if type(found) is Folder and name in self.names_of(found.path):
-                return self.imported(file, statement)
-        used = {each.specifier for each in file.imports if each.member}
-        idle = [each for each in unnamed if each.specifier not in used and name in each.specifier.replace("-", "")]
+        own, unused = self._unnamed_imports(file)
+        if name in own:
+            return self.imported(file, own[name])
+        idle = [each for each in unused if name in each.specifier.replace("-", "")]
         return tuple(each for each in self.imported(file, idle[0]) if type(each) is Foreign) if len(idle) == 1 else ()
+
+    @shared
+    def _unnamed_imports(self, file: FileFacts) -> tuple[dict[str, Import], list[Import]]:
+        """Of the imports that give no name: the project's own by their packages' names, and those not seen in use."""
+        unnamed = [each for each in self.project.whole(file).imports if not each.member and not each.style]
+        own: dict[str, Import] = {}
+        for statement in reversed(unnamed):
+            if type(found := self.locate(dirname(file.path), statement.specifier)) is Folder:
+                own |= dict.fromkeys(self.names_of(found.path), statement)
+        used = {each.specifier for each in file.imports if each.member}
+        return own, [each for each in unnamed if each.specifier not in used]
 
     def declared(self, folder: str, name: str, seen_from: FileFacts | None) -> Values | None:
         files = self.declaring(folder, name, seen_from)

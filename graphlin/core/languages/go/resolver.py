@@ -1,5 +1,6 @@
 """Resolves the members of Go's types, the calls made on them, and the interfaces that they satisfy."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count, takewhile
 from posixpath import dirname
@@ -14,10 +15,10 @@ from graphlin.core.languages.go.packages import GoPackageResolver
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
+from graphlin.core.link.project import shared
 from graphlin.core.link.resolver import Folder
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
-MAX_EMBEDDING = 6
 _FUNCTION_VALUE = f"{names.FUNCTION}()"
 _LIKE_FIRST_ARGUMENT = frozenset(
     {"cmp.Or", "maps.Clone", "sync.OnceFunc", "sync.OnceValue", "sync.OnceValues"}
@@ -101,10 +102,13 @@ class GoResolver(GoPackageResolver):
 
     def _promoted(self, cls: Class, name: str, receiver: Value) -> Values | None:
         """Find a member that a struct gets from the types that it embeds. The least deeply embedded wins."""
-        members, level = self.evaluator.members, [cls]
-        for _ in range(MAX_EMBEDDING):
-            level = list(dict.fromkeys(base for each in level for base in members.bases(each) if type(base) is Class))
-            for base in level:
+        members, pending, seen = self.evaluator.members, [cls], {(cls.file, cls.index)}
+        for outer in pending:
+            for base in members.bases(outer):
+                if type(base) is not Class or (base.file, base.index) in seen:
+                    continue
+                seen.add((base.file, base.index))
+                pending.append(base)
                 found = members.own(base, name, receiver)
                 if found is not None or (found := self._method(base, name, receiver)) is not None:
                     return found
@@ -113,23 +117,45 @@ class GoResolver(GoPackageResolver):
     def _satisfied_interfaces(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
         """Pair a file's types with the interfaces that they satisfy, in its own package and those that it imports."""
         # An edge to an interface of any other package would invent a dependency.
-        lookup, home = self.project.lookup, dirname(file.path)
+        home = dirname(file.path)
         types = [
-            (Class(file, index), set(lookup(names.methods_key(home, each.name))))
+            (Class(file, index), own)
             for index, each in enumerate(file.definitions)
             if each.parent == MODULE and each.traits & (Trait.CLASS | Trait.INTERFACE) == Trait.CLASS
+            if (own := set(self.project.lookup(names.methods_key(home, each.name))))
         ]
-        imported = [self.locate(home, each.specifier) for each in file.imports if types and not each.member]
-        folders = [home, *(each.path for each in imported if type(each) is Folder)] if types else []
-        for folder in dict.fromkeys(folders):
-            for name, *methods in map(str.split, lookup(names.interfaces_key(folder))):
-                candidates = [cls for cls, own in types if not own.isdisjoint(methods)]
-                seen_from = file if folder == home else None
-                for declarer in self.declaring(folder, name, seen_from) if candidates else ():
-                    for interface in self.evaluator.export(declarer, name) or ():
-                        for cls in candidates:
-                            if type(interface) is Class and _satisfies(self.evaluator, cls, interface):
-                                yield cls, interface, cls.definition.start_line
+        if not types:
+            return
+        imported = [self.locate(home, each.specifier) for each in file.imports if not each.member]
+        folders = dict.fromkeys([home, *(each.path for each in imported if type(each) is Folder)])
+        for cls, own in types:
+            offered = own.union(*map(self._method_names, self.evaluator.members.lineage(cls)[1:]))
+            for folder in folders:
+                by_method = self._interfaces_in(folder)
+                for name, *methods in (each for key in sorted(offered & by_method.keys()) for each in by_method[key]):
+                    self.evaluator.spend(len(methods))
+                    if offered.issuperset(methods) and not own.isdisjoint(methods):
+                        for declarer in self.declaring(folder, name, file if folder == home else None):
+                            for interface in self.evaluator.export(declarer, name) or ():
+                                if type(interface) is Class and _satisfies(self.evaluator, cls, interface):
+                                    yield cls, interface, cls.definition.start_line
+
+    def _method_names(self, embedded: Class | Foreign) -> list[str]:
+        if isinstance(embedded, Foreign):
+            return []
+        file, definition = embedded.file, embedded.definition
+        detached = self.project.lookup(names.methods_key(dirname(file.path), definition.name))
+        return [*detached, *self.project.members(file, definition)]
+
+    @shared
+    def _interfaces_in(self, folder: str) -> dict[str, list[list[str]]]:
+        """A folder's interfaces, each as its name and methods, under the method that the fewest others have."""
+        interfaces = [entry.split() for entry in self.project.lookup(names.interfaces_key(folder))]
+        counts = Counter(method for each in interfaces for method in each[1:])
+        by_method: dict[str, list[list[str]]] = {}
+        for each in interfaces:
+            by_method.setdefault(min(each[1:], key=counts.__getitem__), []).append(each)
+        return by_method
 
 
 def _is_abstract(callee: Value) -> bool:

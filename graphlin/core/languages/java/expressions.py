@@ -17,6 +17,7 @@ _FORMAT_FIELD = re.compile(r"%()[-#+0,]*\d*(?:\.\d+)?[sdfxb]")
 
 class JavaExpressionWalker(NominalWalker):
     language = "java"
+    call_type = "method_invocation"
     ignored = _COMMENTS | {"module_declaration", "break_statement", "continue_statement", "modifiers"}
 
     def anonymous_class(self, node: Node, body: Node, base: Expression | None, name: str | None = None) -> Expression:

@@ -66,6 +66,7 @@ class Classes:
         return parts
 
     def other_parts(self, cls: Class) -> list[Class]:
+        self._evaluator.spend(len(self.parts(cls)))
         return [part for part in self.parts(cls) if (part.file, part.index) != (cls.file, cls.index)]
 
     def is_same(self, one: Class, other: Class) -> bool:
@@ -114,6 +115,7 @@ class Classes:
         for cls in lineage:
             if type(cls) is Class:
                 parts = self.parts(cls)
+                self._evaluator.spend(len(parts))
                 for part in parts if len(parts) > 1 else (cls,):
                     yield from ((part, part.file.bindings[index]) for index in self._own(part, name))
 

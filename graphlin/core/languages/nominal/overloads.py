@@ -1,5 +1,7 @@
 """Picks the overload that a call means: by the number of arguments, then by their types."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgument
@@ -7,10 +9,13 @@ from graphlin.core.facts.file import Definition, Parameter, Trait
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.inference import Inference, mentions
 from graphlin.core.languages.nominal.types import EXACT, PLAUSIBLE, TO_OBJECT, UNKNOWN_TYPE, Type, Types, simple_name
+from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Function, Site
 
-MAX_DOUBTFUL = 4
+UNDECIDED = Limit(64, "overloads that one call may mean")
+MANY_OVERLOADS = 16
+"""Among more than this, a call first looks for an exact match, as ranking them all for each call is quadratic."""
 _EXPANDED = 100.0
 """The cost of spreading arguments over a variadic parameter, which is the last resort."""
 _GENERIC = 0.5
@@ -18,6 +23,7 @@ _FINE = 0.9
 """The greatest difference in cost at which two overloads both still fit a call."""
 _OMITTED = 0.01
 _OTHER_RESULT = 0.25
+_WORK_AN_OVERLOAD = 5
 
 Matched = list[tuple[Parameter, Expression | None]]
 
@@ -63,10 +69,22 @@ class Overloads:
     def __init__(self, evaluator: Evaluator, types: Types, inference: Inference) -> None:
         self._evaluator, self._types, self._inference = evaluator, types, inference
         self._parameter_types: dict[object, Type | None] = {}
+        self._by_signature: dict[object, dict[tuple[object, ...], list[Function]]] = {}
+
+    def exact(self, key: object, functions: Sequence[Function], given: Sequence[Type | None]) -> list[Function]:
+        """Look up the overloads whose parameters have just these types, which beat all others. `key` names the set."""
+        if key not in self._by_signature:
+            index: dict[tuple[object, ...], list[Function]] = {}
+            for each in functions:
+                wanted = (self._wanted(each, parameter.declared) for parameter in each.definition.parameters)
+                index.setdefault(tuple(map(_erased, wanted)), []).append(each)
+            self._by_signature[key] = index
+        return [] if None in given else self._by_signature[key].get(tuple(map(_erased, given)), [])
 
     def choose(self, functions: list[Function], site: Site, *, has_rivals: bool) -> list[Function]:
         """Pick the overload that a call means, or several doubtful ones if the known types do not decide."""
         # With `has_rivals`, the callee may be none of these functions.
+        self._evaluator.spend(_WORK_AN_OVERLOAD * len(functions))
         fitting = [(each, matched) for each in functions if (matched := match(each, site)) is not None]
         if len(fitting) == 1 and not has_rivals:
             return [fitting[0][0]]
@@ -94,8 +112,8 @@ class Overloads:
         for function in functions:
             if not any(self._overrides(each, function) for each in kept):
                 kept.append(function)
-        if len(kept) > MAX_DOUBTFUL:
-            return []
+                if not UNDECIDED.allows(len(kept)):
+                    return []
         return kept if len(kept) == 1 else [replace(each, doubtful=True) for each in kept]
 
     def receiver_cost(self, function: Function, receiver: Type) -> float | None:

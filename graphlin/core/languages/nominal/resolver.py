@@ -12,10 +12,11 @@ from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.languages.nominal.conventions import qualify, without_arity
 from graphlin.core.languages.nominal.inference import Inference
 from graphlin.core.languages.nominal.library import LibraryGenerics
-from graphlin.core.languages.nominal.overloads import Overloads, match
+from graphlin.core.languages.nominal.overloads import MANY_OVERLOADS, Overloads, match
 from graphlin.core.languages.nominal.types import Types, simple_name, unannotated
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.members import Lineage
+from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.resolver import Resolver, Target
 from graphlin.core.link.values import (
     Ancestors,
@@ -30,6 +31,7 @@ from graphlin.core.link.values import (
     Site,
     Value,
     Values,
+    functions_in,
     merge,
 )
 
@@ -54,6 +56,8 @@ class NominalResolver(Resolver):
         self._inference = Inference(evaluator, self.classes, self.types, self._library)
         self.overloading = Overloads(evaluator, self.types, self._inference)
         self._memo: dict[object, Values] = {}
+        self._large_sets: dict[Value, list[Function]] = {}
+        """Each large set of overloads, by the one value that stands for it until a call's arguments are known."""
 
     def global_name(self, file: FileFacts, name: Name) -> Values:
         """The meaning of a name that no enclosing class declares."""
@@ -161,6 +165,10 @@ class NominalResolver(Resolver):
             found = self.overloading.distinct(found)
         elif type(receiver) is Class:
             found = [each for each in found if each.definition.traits & Trait.STATIC]
+        if role == Role.CALLEE and len(found) > MANY_OVERLOADS:
+            stand_in = Namespace(self.language, f"<overloads {len(self._large_sets)}>")
+            self._large_sets[stand_in] = found
+            return (stand_in,)
         return tuple(found) or self._generated(lineage, name, receiver)
 
     def _generated(self, lineage: Lineage, name: str, receiver: Value) -> Values:
@@ -189,11 +197,34 @@ class NominalResolver(Resolver):
     # Calls
 
     def callees(self, values: Values, site: Site) -> Values:
+        if self._large_sets and not self._large_sets.keys().isdisjoint(values):
+            return merge(
+                [
+                    self._among_many(each, site) if each in self._large_sets else self.callees((each,), site)
+                    for each in values
+                ]
+            )
         if len(values) == 1 and self._is_plain(values[0], site):
             return values
         key = (site, values)
         if key not in self._memo:
             self._memo[key] = self._narrow(values, site)
+        return self._memo[key]
+
+    def _among_many(self, stand_in: Value, site: Site) -> Values:
+        """Choose from a large set of overloads, once for all calls that are alike."""
+        call, functions, given = site.call, self._large_sets[stand_in], self.types.of_arguments(site)
+        lambdas = [each if type(each) is Defined else None for each in arguments_of(call)]
+        form = (type(call.callee), len(call.type_arguments), *(call.keywords or ()), *given, *lambdas)
+        key = (stand_in, next(self.classes.enclosing(site.file, call.owner), None), form)
+        if key not in self._memo:
+            exact = [] if call.keywords else self.overloading.exact(stand_in, functions, given)
+            found = (
+                self._narrow(tuple(exact), site)
+                if exact and self.overloading.choose(exact, site, has_rivals=True)
+                else ()
+            )
+            self._memo[key] = found if functions_in(found) else self._narrow(tuple(functions), site)
         return self._memo[key]
 
     def _narrow(self, values: Values, site: Site) -> Values:

@@ -8,6 +8,7 @@ from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.nominal import standard
 from graphlin.core.languages.nominal.classes import Classes
 from graphlin.core.link.evaluator import Evaluator
+from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values
 
 Type = Class | Foreign
@@ -50,6 +51,9 @@ class Types:
         if key not in self._arguments:
             self._arguments[key] = self._of_argument(site, expression)
         return self._arguments[key]
+
+    def of_arguments(self, site: Site) -> list[Type | None]:
+        return [self.of_argument(site, each) for each in arguments_of(site.call)]
 
     def _of_argument(self, site: Site, expression: Expression | None) -> Type | None:
         values = self._evaluator.evaluate(site.file, expression, site.frame)

@@ -34,8 +34,6 @@ from graphlin.core.languages.nominal.conventions import namespace_key, prefixes,
 from graphlin.core.languages.nominal.functional import lambda_input
 from graphlin.core.languages.nominal.standard import PRIMITIVES
 
-MAX_ITEMS = 64
-MAX_FIELD_ASSIGNMENTS = 3
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 Parameters = list[tuple[Parameter, Node]]
@@ -214,9 +212,11 @@ class NominalWalker(Walker):
         """Give each field that is declared with no value the values that the class's methods assign to it."""
         for cls, name, index in self._field_assignments:
             known = (self.definitions[cls].members or {}).get(name, ())
-            fields = [self.bindings[each] for each in known if type(self.bindings[each].value) is not Defined]
-            if fields and fields[0].value is None and len(fields) <= MAX_FIELD_ASSIGNMENTS:
-                self.bindings[index].declared = fields[0].declared
+            field = next(
+                (self.bindings[each] for each in known if type(self.bindings[each].value) is not Defined), None
+            )
+            if field and field.value is None:
+                self.bindings[index].declared = field.declared
                 self.add_member(cls, name, index)
 
     def add_return(self, value: Expression | None) -> None:
@@ -243,7 +243,7 @@ class NominalWalker(Walker):
     # Expressions
 
     def listed(self, nodes: Sequence[Node]) -> Expression:
-        return Items(tuple([self.visit(child) for child in nodes][:MAX_ITEMS]))
+        return Items(tuple([self.visit(child) for child in nodes]))
 
     def formatted(self, field: re.Pattern[str], values: Arguments) -> Expression | None:
         """Give the string that a call like `String.format("/a/%s", id)` builds. `field` matches placeholders."""

@@ -24,7 +24,6 @@ from graphlin.core.facts.expressions import (
     either,
 )
 
-MAX_ITEMS = 200
 _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 _VALUES_IN_A_TYPE = re.compile(r"(?:Literal\[|Annotated\[(?:[^][,]|\[[^][]*+\])*+,)[^][]*+\Z")
 """Matches the text before a string that is in an annotation, yet names no type."""
@@ -35,6 +34,7 @@ _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 class PythonExpressionWalker(Walker):
     """The base class of the Python walker. It turns expressions, such as calls and literals, into facts."""
 
+    call_type = "call"
     hoisting = True
     ignored = frozenset({"false", "none", "float", "ellipsis", "pass_statement", "line_continuation"})
 
@@ -165,7 +165,7 @@ class PythonExpressionWalker(Walker):
         return self.string([segment for child in parts(node) for segment in self._segments(child)])
 
     def on_list(self, node: Node) -> Expression:
-        return Items(tuple([self.visit(child) for child in parts(node)][:MAX_ITEMS]))
+        return Items(tuple([self.visit(child) for child in parts(node)]))
 
     on_tuple = on_set = on_expression_list = on_list
     on_pattern_list = on_list_pattern = on_tuple_pattern = on_list  # The grammar may take a value for a target.
@@ -183,7 +183,7 @@ class PythonExpressionWalker(Walker):
                 values.append(self.field(child, "value"))
             elif (base := self.visit_children(child)) is not None:
                 bases.append(base)
-        return Record(tuple(keys[:MAX_ITEMS]), tuple(values[:MAX_ITEMS]), tuple(bases))
+        return Record(tuple(keys), tuple(values), tuple(bases))
 
     def _mutate(self, container: Name, method: str, given: Expression | None, at: Node) -> None:
         if method == "append":

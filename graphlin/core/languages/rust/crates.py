@@ -8,7 +8,6 @@ from graphlin.core.languages.rust.manifests import CARGO, DECLARED, PATCHES, SHA
 from graphlin.core.link.project import ProjectView
 from graphlin.core.link.resolver import Package
 
-MAX_DEPTH = 32
 _OWN_THEIR_FOLDER = ("mod.rs", "lib.rs", "main.rs")
 
 
@@ -71,9 +70,9 @@ class Crates:
 
     def _ascent(self, file: FileFacts) -> Iterator[tuple[FileFacts, FileFacts]]:
         """Each module file from this one up to its crate's root, with the file that declares it."""
-        for _ in range(MAX_DEPTH):
-            if (parent := self.parent(file)) is None:
-                break
+        seen = set()
+        while file not in seen and (parent := self.parent(file)) is not None:
+            seen.add(file)
             yield file, parent[0]
             file = parent[0]
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Arm
-from graphlin.core.extract.structs import MAX_ITEMS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, attribute, either, typed
@@ -13,8 +12,6 @@ from graphlin.core.facts.file import Parameter
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.types import RustTypeWalker, marked
 
-MAX_ARMS = 6
-"""How many arms of a `match` are followed. They share one type, so a few say enough of its value."""
 _EMPTY_LISTS = frozenset({"Vec::new", "Vec::with_capacity", "VecDeque::new"})
 
 
@@ -100,7 +97,7 @@ class RustExpressionWalker(RustTypeWalker):
             self.scopes.close()
 
         self.scopes.branch(arms, visit)
-        return either(*[each for each in values if each is not None][:MAX_ARMS])
+        return either(*values)
 
     # Values
 
@@ -111,7 +108,7 @@ class RustExpressionWalker(RustTypeWalker):
     on_raw_string_literal = on_string_literal
 
     def on_tuple_expression(self, node: Node) -> Expression:
-        return syntax.Items(tuple(self._values(node)[:MAX_ITEMS]))
+        return syntax.Items(tuple(self._values(node)))
 
     def _values(self, listed: Node | None) -> list[Expression | None]:
         return [self.visit(each) for each in parts(listed) if each.type != "attribute_item"]

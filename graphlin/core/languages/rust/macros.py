@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser, Range
 
-from graphlin.core.extract.structs import MAX_ITEMS
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Expression, Items, Template, Text, either
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.rust.expressions import RustExpressionWalker
 from graphlin.core.languages.rust.names import UNWRAP, macro_key
 from graphlin.core.languages.rust.types import marked
+from graphlin.core.limits import Limit
 
 GRAMMAR = Language(tree_sitter_rust.language())
-MAX_NESTING = 8
+NESTING = Limit(40, "levels of nesting in a macro")
 _SEPARATORS = frozenset({",", ";", "=>"})
 _FORMATS = frozenset({"format", "format_args"})
 _STANDARD = """assert assert_eq assert_ne dbg debug_assert debug_assert_eq debug_assert_ne eprint eprintln panic print
@@ -48,7 +48,7 @@ class RustMacroWalker(RustExpressionWalker):
     def on_macro_invocation(self, node: Node) -> Expression | None:
         written, tokens = node.child_by_field_name("macro"), node.children[-1]
         name = self.text(written).rpartition("::")[2]
-        if _UNEVALUATED.fullmatch(name) or tokens.type != "token_tree" or self._nesting > MAX_NESTING:
+        if _UNEVALUATED.fullmatch(name) or tokens.type != "token_tree" or not NESTING.allows(self._nesting):
             return None
         self._nesting += 1
         pieces = list(self._split(tokens))
@@ -66,7 +66,7 @@ class RustMacroWalker(RustExpressionWalker):
             return self._formatted(arguments, keywords)
         if name == "vec":
             is_repeated = any(each.type == ";" for each in tokens.children)
-            return Items(tuple(arguments[: 1 if is_repeated else MAX_ITEMS]), not is_repeated)
+            return Items(tuple(arguments[:1] if is_repeated else arguments), not is_repeated)
         if name == "concat":
             return self.concatenation(arguments)
         if name in _EVALUATED or name == "matches":
@@ -149,7 +149,7 @@ class RustMacroWalker(RustExpressionWalker):
             return self.visit(statement.named_child(0)) if statement.type == "expression_statement" else None
         # Not Rust as a whole, such as an object in `json!`: expressions may still stand within its braces.
         for each in tokens:
-            if each.type == "token_tree" and self.text(each)[:1] in "{[" and self._nesting <= MAX_NESTING:
+            if each.type == "token_tree" and self.text(each)[:1] in "{[" and NESTING.allows(self._nesting):
                 self._nesting += 1
                 self._arguments(list(self._split(each)))
                 self._nesting -= 1

@@ -23,8 +23,9 @@ from graphlin.core.facts.expressions import (
 from graphlin.core.languages.typescript.declarations import BindingContext, ScriptDeclarationWalker
 from graphlin.core.languages.typescript.expressions import as_name, is_position
 from graphlin.core.languages.typescript.names import ASSIGNED, MIXED_IN
+from graphlin.core.limits import Limit
 
-MAX_EFFECTS = 8
+EFFECTS = Limit(100, "properties set by one function")
 
 
 @frozen
@@ -122,7 +123,7 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
     ) -> None:
         if self.owner != MODULE and type(target) is Name and type(value) is Name and _is_in_function_body(at):
             effects = self.effects.setdefault(self.owner, [])
-            if len(effects) < MAX_EFFECTS:
+            if EFFECTS.allows(len(effects) + 1):
                 effects.append(Effect(target, key, value))
 
     def set_property(

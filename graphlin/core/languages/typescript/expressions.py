@@ -30,7 +30,6 @@ from graphlin.core.languages.typescript.annotations import ScriptTypeWalker
 from graphlin.core.languages.typescript.names import ELEMENT
 from graphlin.core.privacy import redact_name
 
-MAX_ITEMS = 200
 _NAME = re.compile(r"(?:[A-Z]{3,7} +(?=/))?\S+")
 _CHOICES = frozenset({"||", "??"})
 
@@ -177,7 +176,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         return self.string([*segments, self.between(start, node.end_byte - 1)])
 
     def on_array(self, node: Node) -> Expression:
-        return Items(tuple([self.visit(child) for child in positions(node)][:MAX_ITEMS]))
+        return Items(tuple([self.visit(child) for child in positions(node)]))
 
     def on_spread_element(self, node: Node) -> Expression:
         return Spread(self.visit_children(node))
@@ -211,7 +210,7 @@ class ScriptExpressionWalker(ScriptTypeWalker):
             is_given = child.type == "enum_assignment"
             name = self.property_name(child.child(0) if is_given else child)
             members[name] = self.field(child, "value") if is_given else Text(None)
-        return Record(tuple(members)[:MAX_ITEMS], tuple(members.values())[:MAX_ITEMS])
+        return Record(tuple(members), tuple(members.values()))
 
 
 def positions(node: Node) -> list[Node | None]:

@@ -24,7 +24,7 @@ from graphlin.core.facts.file import CallKind, Parameter, Trait
 from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.calls import METHODS, ScriptCallWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
-from graphlin.core.languages.typescript.expressions import MAX_ITEMS, as_name, is_position
+from graphlin.core.languages.typescript.expressions import as_name, is_position
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
 NO_CONTEXT = BindingContext()
@@ -107,7 +107,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
             self.add_return(self.visit(body))
         self.leave()
         if self._yields:
-            definition.returns = (Items(tuple(self._yields[:MAX_ITEMS]), ordered=False),)
+            definition.returns = (Items(tuple(self._yields), ordered=False),)
         self.this, self.type_parameters, self._yields, self.loops = outer
         return index
 
@@ -199,7 +199,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 else:
                     members[key] = value
         keys, values = (*members, *[None] * len(unnamed)), (*members.values(), *unnamed)
-        record = Record(keys[: 5 * MAX_ITEMS], values[: 5 * MAX_ITEMS], tuple(bases))
+        record = Record(keys, values, tuple(bases))
         if itself is None:
             return record
         self.bindings[itself.bindings[0]].value = record

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
-from graphlin.core.system.drawing import Drawing, DrawnRoute
+from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.finding import HttpRequest, RegisteredBase
+from graphlin.core.system.route_index import DrawnRoute, RouteIndex, segments_of
 from graphlin.core.system.strings import HOLE, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Relation
@@ -55,7 +56,7 @@ def _draw(
     is_hidden = address.host in LOOPBACK or HOLE in address.host
     if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):
         part, evidence = needed.part, (*evidence, *needed.evidence)
-    segments = _segments(address.path)
+    segments = segments_of(address.path)
     has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
     if part is not None:
         endpoint = _best(drawing.endpoints[part], request.method, segments, False)
@@ -91,26 +92,21 @@ def _address(text: str, runner: Part, system: SystemContext) -> Address:
     return Address(path=f"/{text}") if is_relative and system.part_at(address, runner) is None else address
 
 
-def _segments(path: str) -> list[str]:
-    return [segment for segment in path.split("/") if segment and segment != "."]
-
-
-def _best(
-    endpoints: Sequence[DrawnRoute], method: str, segments: list[str], has_unknown_prefix: bool
-) -> DrawnRoute | None:
+def _best(endpoints: RouteIndex, method: str, segments: list[str], has_unknown_prefix: bool) -> DrawnRoute | None:
     """Pick the route that best matches a request's method and path, or None if none matches or two tie."""
     scored: dict[DrawnRoute, tuple[int, bool]] = {}
-    for endpoint in endpoints:
+    for endpoint in endpoints.candidates(segments, has_unknown_prefix):
         if method and endpoint.method not in (method, "ANY"):
             continue
-        pattern = _segments(endpoint.path)
+        pattern = segments_of(endpoint.path)
         pattern = pattern[max(len(pattern) - len(segments), 0) :] if has_unknown_prefix else pattern
         if len(pattern) == len(segments):
             fits = [_fit(wanted, given) for wanted, given in zip(pattern, segments, strict=True)]
             shares_text = any(fit == 2 and "{" not in wanted for fit, wanted in zip(fits, pattern, strict=True))
             if all(fits) and (shares_text or not segments):
                 scored[endpoint] = (sum(fits), endpoint.method == method)
-    best = [endpoint for endpoint, score in scored.items() if score == max(scored.values())]
+    highest = max(scored.values(), default=None)
+    best = [endpoint for endpoint, score in scored.items() if score == highest]
     return best[0] if len(best) == 1 else None
 
 
