@@ -31,6 +31,8 @@ class InspectedEdge:
     edge: Edge
     source: NodeLabel
     target: NodeLabel
+    evidence_count: int
+    """How many places the edge cites. Its own list is cut short."""
 
 
 @frozen
@@ -65,7 +67,12 @@ def inspect_edges(graph: GraphReader, ids: Sequence[EdgeId]) -> list[InspectedEd
 
 def _links(graph: GraphReader, edges: Iterable[Edge]) -> list[InspectedEdge]:
     return [
-        InspectedEdge(evolve(edge, evidence=edge.evidence[:_MAX_EVIDENCE]), NodeLabel.of(source), NodeLabel.of(target))
+        InspectedEdge(
+            evolve(edge, evidence=edge.evidence[:_MAX_EVIDENCE]),
+            NodeLabel.of(source),
+            NodeLabel.of(target),
+            len(edge.evidence),
+        )
         for edge in edges
         if (source := graph.node(edge.source)) and (target := graph.node(edge.target))
     ]

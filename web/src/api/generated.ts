@@ -339,6 +339,7 @@ export interface InspectedEdge {
   edge: Edge;
   source: NodeLabel;
   target: NodeLabel;
+  evidence_count: number;
 }
 
 /** graphlin.core.views.inspection */

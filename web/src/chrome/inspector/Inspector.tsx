@@ -18,6 +18,7 @@ const BASES = {
   agent: "Recorded by an agent",
   person: "Recorded by a person",
 };
+const shownOf = (shown: unknown[], count: number) => (shown.length < count ? `${shown.length} of ${count}` : count);
 const words = (relation: string) => relation.replace("_", " ");
 
 export function Inspector() {
@@ -97,7 +98,7 @@ function BoxDetails({ box, picture, sections }: { box: Box; picture: Picture; se
         </dl>
       )}
       {found && (
-        <Section title="Evidence" count={found.evidence_count}>
+        <Section title="Evidence" count={shownOf(found.node.evidence, found.evidence_count)}>
           <EvidenceList evidence={found.node.evidence} />
         </Section>
       )}
@@ -142,7 +143,7 @@ function Neighbours({
 }) {
   if (!count) return null;
   return (
-    <Section title={title} count={links.length < count ? `${links.length} of ${count}` : count}>
+    <Section title={title} count={shownOf(links, count)}>
       {links.map((link) => (
         <NodeRow key={link.edge.id} node={link[end]} note={words(link.edge.relation)} />
       ))}
@@ -174,7 +175,7 @@ function ArrowDetails({ arrow, picture, sections }: { arrow: Arrow; picture: Pic
         ))}
       </dl>
       <Section title="Evidence" count={links.length < total ? `${links.length} of ${total} edges` : undefined}>
-        {links.map(({ edge, source: from, target }, index) => (
+        {links.map(({ edge, source: from, target, evidence_count }, index) => (
           <div key={edge.id} className="edge">
             <p>
               {go(from)} {words(edge.relation)} {go(target)}
@@ -182,6 +183,12 @@ function ArrowDetails({ arrow, picture, sections }: { arrow: Arrow; picture: Pic
               {edge.validity === "stale" && <span className="chip warning">stale</span>}
             </p>
             <EvidenceList evidence={edge.evidence} shown={index < 4 ? 1 : 0} />
+            {edge.evidence.length < evidence_count && (
+              <p className="note">
+                {shownOf(edge.evidence, evidence_count)} places. <code>graphlin show --format json</code> lists them
+                all.
+              </p>
+            )}
           </div>
         ))}
       </Section>

@@ -30,6 +30,7 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
   const lens = useStore((state) => state.view.lens);
   const picture = useStore((state) => state.picture);
   const unresolved = useStore((state) => state.status?.coverage.unresolved_calls ?? 0);
+  const isLimited = useStore((state) => Object.keys(state.status?.coverage.limited ?? {}).length > 0);
   const found = useAnswer("the impact", JSON.stringify([box?.id, arrow?.id, lens]), async (moment) => {
     const ids = box ? [box.node] : (await source.edges(arrow?.edges ?? [], moment)).map((link) => link.source.id);
     const dependents = await post<DependentList>("/api/view/dependents", { ids, ...moment });
@@ -51,9 +52,10 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
     );
     return () => setMarks("impact", {});
   }, [found, picture]);
+  const isSample = arrow && arrow.edges.length < Object.values(arrow.relations).reduce((sum, count) => sum + count, 0);
   if (!found) return <Section title="Impact">…</Section>;
   return (
-    <Section title="Impact" count={`${found.listed.length}${found.is_complete ? "" : " or more"}`}>
+    <Section title="Impact" count={`${found.listed.length}${found.is_complete && !isSample ? "" : " or more"}`}>
       {found.listed.slice(0, ROWS).map(({ node, distance }) => (
         <NodeRow key={node.id} node={node} note={distance === 1 ? "directly" : `${distance} steps`} />
       ))}
@@ -65,6 +67,9 @@ function Found({ box, arrow }: { box?: Box; arrow?: Arrow }) {
       {!found.listed.length && <p className="note">Nothing on the map depends on this.</p>}
       {unresolved > 0 && (
         <p className="note">The project has {plural(unresolved, "unresolved call")}, which may hide more.</p>
+      )}
+      {isLimited && (
+        <p className="note">Some files reached a limit, which may hide more. The status panel lists them.</p>
       )}
     </Section>
   );
