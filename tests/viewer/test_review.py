@@ -28,6 +28,11 @@ def test_an_edit_that_breaks_a_rule_is_a_red_arrow_and_a_change_against_a_commit
     expect(viewer.button("1 rule note")).to_be_visible()
     expect(rules.locator("p")).to_have_text("forbid-1: 'service:mailr' matches nothing")
 
+    project.write({"graphlin.toml": RULE, "mailer/draft.py": "def f(:\n"})
+    expect(rules).to_contain_text("mailer/draft.py could not be read (a syntax error)")
+    expect(viewer.box("service:mailer")).to_contain_text("cannot be checked")
+    project.write({"mailer/draft.py": None})
+
     viewer.tolerated.append("400")
     project.write({"graphlin.toml": "layer = []"})
     expect(pill).to_have_text("Not live")

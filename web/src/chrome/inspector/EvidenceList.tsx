@@ -32,12 +32,13 @@ function Piece({ evidence, startsOpen }: { evidence: Evidence; startsOpen: boole
   const root = useStore((state) => state.status?.root);
   const editor = usePreferences((preferences) => preferences.editor);
   const { path, start_line: start, end_line: end } = evidence;
+  const hasLines = Boolean(start && evidence.hash);
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   const place = `${path}${start ? `:${start}` : ""}${end && end !== start ? `–${end}` : ""}`;
   return (
     <div className="evidence">
       <div className="evidence-head">
-        {start ? (
+        {hasLines ? (
           <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
             <Chevron size={14} aria-hidden />
             {place}
@@ -56,7 +57,7 @@ function Piece({ evidence, startsOpen }: { evidence: Evidence; startsOpen: boole
           </a>
         )}
       </div>
-      {isOpen && start && <Lines evidence={evidence} />}
+      {isOpen && hasLines && <Lines evidence={evidence} />}
     </div>
   );
 }

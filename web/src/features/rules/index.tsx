@@ -21,8 +21,8 @@ const check = persistently(CHECK_RULES, async () => {
   useRules.setState(await post<ViolationList>("/api/view/violations", { viewpoint, revision: view.revision }));
   const marks: Record<string, Mark> = {};
   for (const { violation, on } of useRules.getState().placed.toReversed()) {
-    for (const id of on)
-      marks[id] = { tone: violation.severity === "error" ? "danger" : "warning", badge: "breaks a rule" };
+    const badge = violation.rule === "unread" ? "cannot be checked" : "breaks a rule";
+    for (const id of on) marks[id] = { tone: violation.severity === "error" ? "danger" : "warning", badge };
   }
   setMarks("rules", marks);
 });
