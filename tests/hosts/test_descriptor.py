@@ -11,12 +11,12 @@ ROOT = Path(__file__).parents[2]
 LISTED = "from graphlin.core.hosts import HOSTS\nHOSTS[HOST.name] = HOST\n"
 PLUGIN = """
 from attrs import evolve
-from graphlin.core.hosts.descriptor import Obstacle, PluginPackage
+from graphlin.core.hosts.descriptor import HookObstacle, PluginPackage
 
 HOST = evolve(
     HOST,
     package=PluginPackage("acme", lambda launch, machine: {"mcp.json": launch.server()}, "acme add {0}/acme"),
-    obstacles=lambda machine: [Obstacle("it is off", "turn it on")] if machine.exists(f"{machine.root}/off") else [],
+    obstacles=lambda machine: [HookObstacle("it is off", "turn it on")] if machine.exists(f"{machine.root}/off") else [],
 )
 """
 

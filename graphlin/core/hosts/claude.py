@@ -10,7 +10,7 @@ from graphlin.core.activity.events import (
     Event,
 )
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use
-from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.hosts.descriptor import HookObstacle, HookTable, Host, InstallScope, Machine, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.model.activity import CallOutcome, Category
@@ -114,10 +114,12 @@ def _has_hook_elsewhere(machine: Machine) -> bool:
     return any(on.value and name.startswith(f"{NAME}@") for name, on in enabled.items())
 
 
-def _obstacles(machine: Machine) -> list[Obstacle]:
+def _obstacles(machine: Machine) -> list[HookObstacle]:
     for file in reversed(_settings_files(machine.root, machine)):
         if (disabled := machine.setting(file, FileFormat.JSON, "disableAllHooks")) is not None:
-            return [Obstacle("all hooks are turned off", f"remove `disableAllHooks` from {file}")] if disabled else []
+            return (
+                [HookObstacle("all hooks are turned off", f"remove `disableAllHooks` from {file}")] if disabled else []
+            )
     return []
 
 

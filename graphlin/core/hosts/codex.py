@@ -8,7 +8,7 @@ from typing import Any
 
 from graphlin.core.activity.events import Event
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, ToolUse, patch_use, tool_use
-from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.hosts.descriptor import HookObstacle, HookTable, Host, InstallScope, Machine, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, TOOL_TIMEOUT_S, Launch, own_hooks
 from graphlin.core.hosts.targets import FileFormat, HookEntries, InstallTarget, ServerEntry, SettingsFile
 from graphlin.core.hosts.variables import PASSED_ON
@@ -102,10 +102,10 @@ def _has_plugin(machine: Machine) -> bool:
     return any(name.startswith(f"{NAME}@") and plugin["enabled"].value for name, plugin in plugins.items())
 
 
-def _obstacles(machine: Machine) -> list[Obstacle]:
+def _obstacles(machine: Machine) -> list[HookObstacle]:
     config = _config(machine)
     if config["features"]["hooks"].value is False:
-        return [Obstacle("all hooks are turned off", "run `codex features enable hooks`")]
+        return [HookObstacle("all hooks are turned off", "run `codex features enable hooks`")]
     states = config["hooks"]["state"].members().items()
     trusted = {key for key, state in states if state["trusted_hash"].value and state["enabled"].value is not False}
     reviews = [
@@ -115,7 +115,7 @@ def _obstacles(machine: Machine) -> list[Obstacle]:
         if len(path) == 4  # The event, the group's number, "hooks" and the handler's number.
     ]
     is_trusted = all(reviews) if reviews else any(key.startswith(f"{NAME}@") for key in trusted)
-    return [] if is_trusted else [Obstacle("Codex has not been told to trust the hook, and skips it", _REVIEW)]
+    return [] if is_trusted else [HookObstacle("Codex has not been told to trust the hook, and skips it", _REVIEW)]
 
 
 HOST = Host(

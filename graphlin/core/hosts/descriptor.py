@@ -23,7 +23,7 @@ class InstallScope(StrEnum):
 
 
 @frozen
-class Obstacle:
+class HookObstacle:
     """Something in a host's settings that keeps an installed hook from running."""
 
     cause: str
@@ -107,7 +107,7 @@ class Host:
     gate: StopGate | None = None
     package: PluginPackage | None = None
     has_hook_elsewhere: Callable[[Machine], bool] = lambda machine: False
-    obstacles: Callable[[Machine], list[Obstacle]] = lambda machine: []
+    obstacles: Callable[[Machine], list[HookObstacle]] = lambda machine: []
 
     def events(self, payload: HookPayload) -> list[Event]:
         if read := self.hooks.get(self.hook_name(payload.event_name)):

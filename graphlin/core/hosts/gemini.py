@@ -13,7 +13,7 @@ from graphlin.core.activity.events import (
     opaque_id,
 )
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, tool_use
-from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.hosts.descriptor import HookObstacle, HookTable, Host, InstallScope, Machine, PluginPackage, StopGate
 from graphlin.core.hosts.launch import HOOK_NAME, MANIFEST, NAME, Launch, is_own_server
 from graphlin.core.hosts.targets import (
     FileFormat,
@@ -122,14 +122,14 @@ def _extension(launch: Launch, machine: Machine) -> dict[str, object]:
     }
 
 
-def _obstacles(machine: Machine) -> list[Obstacle]:
+def _obstacles(machine: Machine) -> list[HookObstacle]:
     files = [f"{_folder(scope, machine)}/settings.json" for scope in (InstallScope.PROJECT, InstallScope.USER)]
     for file in files:
         if HOOK_NAME in str(machine.setting(file, FileFormat.JSON_WITH_COMMENTS, "hooksConfig", "disabled")):
-            return [Obstacle("the hook is turned off", f"remove it from `hooksConfig.disabled` in {file}")]
+            return [HookObstacle("the hook is turned off", f"remove it from `hooksConfig.disabled` in {file}")]
     for file in files:
         if (on := machine.setting(file, FileFormat.JSON_WITH_COMMENTS, "hooksConfig", "enabled")) is not None:
-            return [] if on else [Obstacle("all hooks are turned off", f"remove `hooksConfig.enabled` from {file}")]
+            return [] if on else [HookObstacle("all hooks are turned off", f"remove `hooksConfig.enabled` from {file}")]
     return []
 
 

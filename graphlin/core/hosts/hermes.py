@@ -11,7 +11,7 @@ from attrs import evolve
 
 from graphlin.core.activity.events import AgentEnded, AgentStarted, Event, UnknownEvent
 from graphlin.core.activity.payload import HookPayload, JsonFields, ToolTable, patch_use, tool_use
-from graphlin.core.hosts.descriptor import HookTable, Host, InstallScope, Machine, Obstacle, PluginPackage, StopGate
+from graphlin.core.hosts.descriptor import HookObstacle, HookTable, Host, InstallScope, Machine, PluginPackage, StopGate
 from graphlin.core.hosts.launch import MANIFEST, NAME, TOOL_TIMEOUT_S, Launch
 from graphlin.core.hosts.targets import FileFormat, InstallTarget, NameEntry, OwnFile, ServerEntry, SettingsFile
 from graphlin.core.hosts.variables import REFERENCES
@@ -109,11 +109,11 @@ def _targets(scope: InstallScope, launch: Launch, machine: Machine) -> list[Inst
     ]
 
 
-def _obstacles(machine: Machine) -> list[Obstacle]:
+def _obstacles(machine: Machine) -> list[HookObstacle]:
     plugins = JsonFields(machine.setting(f"{_folder(machine)}/config.yaml", FileFormat.YAML, "plugins"))
     if JsonFields(NAME) in plugins.each("enabled") and JsonFields(NAME) not in plugins.each("disabled"):
         return []
-    return [Obstacle("the plugin is not enabled", f"run `hermes plugins enable {NAME}`")]
+    return [HookObstacle("the plugin is not enabled", f"run `hermes plugins enable {NAME}`")]
 
 
 HOST = Host(
