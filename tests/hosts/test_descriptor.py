@@ -16,7 +16,7 @@ from graphlin.core.hosts.descriptor import HookObstacle, PluginPackage
 HOST = evolve(
     HOST,
     package=PluginPackage("acme", lambda launch, machine: {"mcp.json": launch.server()}, "acme add {0}/acme"),
-    obstacles=lambda machine: [HookObstacle("it is off", "turn it on")] if machine.exists(f"{machine.root}/off") else [],
+    obstacles=lambda here: [HookObstacle("it is off", "turn it on")] if here.exists(here.root + "/off") else [],
 )
 """
 
