@@ -8,7 +8,7 @@ from graphlin.core.declarations import SKIPPED, Declarations
 from graphlin.core.facts.file import FileKind
 from graphlin.core.facts.origin import kind_by_name, skip_reason_of_path, skip_reason_of_text
 from graphlin.core.govern.rules import Rules
-from graphlin.core.govern.unread import Obstacle, UnreadFile, unread_violations
+from graphlin.core.govern.unread import UnreadFile, WhyUnread, unread_violations
 from graphlin.core.govern.violations import Violation
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.languages import SHELL, language_name
@@ -49,11 +49,11 @@ def unread_among(view: WorkspaceView, gaps: Mapping[str, FileGaps | None], graph
         if language == SHELL:
             continue  # A shell script imports no module.
         if found.skipped:
-            yield UnreadFile(path, Obstacle.SKIPPED, found.skipped)
+            yield UnreadFile(path, WhyUnread.SKIPPED, found.skipped)
             continue
         yield UnreadFile(
             path,
-            Obstacle.UNSUPPORTED if found.unparsed in _UNSUPPORTED else Obstacle.DAMAGED,
+            WhyUnread.UNSUPPORTED if found.unparsed in _UNSUPPORTED else WhyUnread.DAMAGED,
             found.unparsed or ("a syntax error" if found.damaged_lines else WORK_LIMIT),
             next(iter(found.damaged_lines), None),
             is_code=language is not None,
@@ -70,7 +70,7 @@ class ChangedSince:
 
     def __call__(self, file: UnreadFile) -> bool:
         path, then = file.path, self._files
-        if file.obstacle is Obstacle.SKIPPED:
+        if file.why is WhyUnread.SKIPPED:
             return then is not None and not self._was_skipped(then, path)
         version, known = then and path in then.paths and then.version(path), self._view.artifacts.get(path)
         return not (version and known and known.version == with_declared(version, self._view.declared(path)))

@@ -26,7 +26,7 @@ _PLACED_KINDS = frozenset({*SYSTEM_KINDS, Kind.FOLDER, Kind.MODULE, Kind.PACKAGE
 """What no unread source file can define."""
 
 
-class Obstacle(Enum):
+class WhyUnread(Enum):
     """Why a file's part of the map is missing."""
 
     DAMAGED = auto()
@@ -41,7 +41,7 @@ class UnreadFile:
     """A file that is not wholly on the map."""
 
     path: str
-    obstacle: Obstacle
+    why: WhyUnread
     cause: str
     line: int | None = None
     is_code: bool = True
@@ -69,8 +69,8 @@ def unread_violations(
     for file in files:
         if not (names := list(subjects.rules_over(file, rules))):
             continue
-        is_harmless = file.obstacle is Obstacle.UNSUPPORTED and not file.is_code and not subjects.lacks_a_source(rules)
-        if allowed.match_file(file.path) or is_harmless or (file.obstacle is Obstacle.SKIPPED and not is_changed(file)):
+        is_harmless = file.why is WhyUnread.UNSUPPORTED and not file.is_code and not subjects.lacks_a_source(rules)
+        if allowed.match_file(file.path) or is_harmless or (file.why is WhyUnread.SKIPPED and not is_changed(file)):
             passed.append(file)
         else:
             violations.append(_violation(file, names, is_new=not (only_new and file.is_code) or is_changed(file)))
@@ -80,12 +80,12 @@ def unread_violations(
 
 
 def _violation(file: UnreadFile, rules: Sequence[str], *, is_new: bool) -> Violation:
-    if file.obstacle is Obstacle.SKIPPED:
+    if file.why is WhyUnread.SKIPPED:
         what, key = f"is newly skipped ({file.cause})", "generated" if file.cause == "generated" else "vendored"
         remedy = f"In [files] of {CONFIG_FILE}, list it under `{key}` if that is right, or else under `product`"
     else:
         what = f"could not be read ({file.cause})"
-        action = "Mend it, or list" if file.obstacle is Obstacle.DAMAGED else "To let that pass, list"
+        action = "Mend it, or list" if file.why is WhyUnread.DAMAGED else "To let that pass, list"
         remedy = f"{action} it under `allow_unread` in {CONFIG_FILE}"
     message = f"{file.path} {what}, so {' and '.join(rules)} cannot be checked"
     evidence = Evidence(file.path, file.line, file.line)
@@ -111,7 +111,7 @@ class _Subjects:
         yield from (name for name, selectors in sides.items() if self._bears_on(file, selectors))
         module = self._index.node(node_id("module", file.path))
         is_imported = (file.is_code or file.shapes_imports) and not (module and is_test(module))
-        if rules.cycles is Severity.ERROR and is_imported and file.obstacle is not Obstacle.UNSUPPORTED:
+        if rules.cycles is Severity.ERROR and is_imported and file.why is not WhyUnread.UNSUPPORTED:
             yield "cycles"
 
     def lacks_a_source(self, rules: Rules) -> bool:
@@ -145,7 +145,7 @@ class _Subjects:
             return not (module and (module.member_of or is_test(module))) and self._lies_among(file.path, selector)
         is_open = kind not in _PLACED_KINDS and (not nodes or "*" in selector) and (bool(kind) or "/" not in selector)
         is_lost = kind == Kind.MODULE and not nodes and file.path.endswith(selector.partition(":")[2].lstrip("*"))
-        return is_lost or (is_open and file.obstacle is not Obstacle.UNSUPPORTED)
+        return is_lost or (is_open and file.why is not WhyUnread.UNSUPPORTED)
 
     def _lies_among(self, path: str, selector: str) -> bool:
         """Whether the nearest folder above a path that holds any other code holds some that the selector names."""

@@ -9,7 +9,7 @@ from graphlin.core.compare.graphs import changes_between
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.govern.checks import CheckStatus, unmet_checks
 from graphlin.core.govern.rules import Rules, parse_rules
-from graphlin.core.govern.unread import Obstacle, UnreadFile, unread_violations
+from graphlin.core.govern.unread import UnreadFile, WhyUnread, unread_violations
 from graphlin.core.govern.violations import RulesVerdict, judge, reasons
 from graphlin.core.graph.graph import Graph
 from graphlin.core.privacy import redact
@@ -73,7 +73,7 @@ def _unread_faults(view: WorkspaceView, graph: Graph, rules: Rules, start: Start
 
     def is_changed(file: UnreadFile) -> bool:
         is_recent = _changed_at(view, file.path) >= start.at
-        if file.obstacle is not Obstacle.SKIPPED:
+        if file.why is not WhyUnread.SKIPPED:
             return is_recent if start.at else is_uncommitted(file)
         was_on_the_map = has_history and view.graph_at(start.revision).node(node_id("module", file.path))
         return bool(was_on_the_map) or (is_recent and is_uncommitted(file))

@@ -13,7 +13,7 @@ from graphlin.core.declarations import SKIPPED
 from graphlin.core.govern.edits import Edit, edited, receipt_hash
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.govern.rules import parse_rules
-from graphlin.core.govern.unread import Obstacle, UnreadFile, unread_violations
+from graphlin.core.govern.unread import UnreadFile, WhyUnread, unread_violations
 from graphlin.core.govern.violations import new_violations, reasons
 from graphlin.model.coverage import FileGaps
 from graphlin.model.errors import UserError
@@ -153,7 +153,7 @@ def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Cont
 
     def is_changed(file: UnreadFile) -> bool:
         was_skipped = view.state.gaps.get(file.path, FileGaps()).skipped or view.declared(file.path) in SKIPPED
-        return not (file.obstacle is Obstacle.SKIPPED and was_skipped)
+        return not (file.why is WhyUnread.SKIPPED and was_skipped)
 
     for rules, packs_used in (today,) if then == today else (today, then):
         if not rules.can_fail:
