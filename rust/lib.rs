@@ -156,5 +156,7 @@ fn snippet_hash(digests: &[u8], start_line: usize, end_line: usize) -> String {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Reducer, digest_lines, records::RecordWriter, snippet_hash, words::Words, words::long_runs};
+    use super::{
+        Reducer, digest_lines, records::RecordWriter, snippet_hash, words::Words, words::long_runs, words::quoted_runs,
+    };
 }

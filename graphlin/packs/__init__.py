@@ -6,8 +6,10 @@ from hashlib import blake2b
 from pathlib import Path
 
 from graphlin.core.languages import RESOLVERS
+from graphlin.core.privacy.structure.rules import SecretRules
 from graphlin.core.system.packs.parsing import check_technologies, parse_pack
 from graphlin.core.system.packs.rules import Pack, RuleSet
+from graphlin.core.system.secrets import has_secret_rules, secret_rules_of
 
 _LANGUAGES = tuple(RESOLVERS)
 
@@ -26,12 +28,23 @@ def _rules(own_packs: tuple[tuple[str, str], ...]) -> RuleSet:
     return rules
 
 
+def load_secret_rules(own_packs: Mapping[str, str] | None = None) -> SecretRules:
+    """The calls and commands that take a secret, by the built-in packs and by a project's own."""
+    own = (parse_pack(path, text, _LANGUAGES) for path, text in (own_packs or {}).items())
+    return _secret_rules(tuple(filter(has_secret_rules, own)))
+
+
+@lru_cache(4)
+def _secret_rules(own: tuple[Pack, ...]) -> SecretRules:
+    return secret_rules_of([*own, *_built_in("secrets.toml")])
+
+
 def _hash(text: str) -> bytes:
     return blake2b(text.encode(errors="replace"), digest_size=8).digest()
 
 
 @cache
-def _built_in() -> list[Pack]:
+def _built_in(named: str = "*.toml") -> list[Pack]:
     folder = Path(__file__).parent
-    files = sorted(folder.rglob("*.toml"))
+    files = sorted(folder.rglob(named))
     return [parse_pack(file.relative_to(folder).as_posix(), file.read_text("utf-8"), _LANGUAGES) for file in files]

@@ -16,7 +16,8 @@ from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, Interest, interest
 from graphlin.core.pipeline.trial import MapTrial
 from graphlin.model.coverage import FileGaps
 from graphlin.packs import load_rules
-from graphlin.workspace.observation import FileObservation, glance, redacted_text, study, with_declared
+from graphlin.workspace.observation import FileObservation, glance, study, with_declared
+from graphlin.workspace.redaction import masked_text
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.files import HEAD_BYTES, FileReader, Missing, NeverRead
 from graphlin.worktree.listing import Listing, git_ignores
@@ -69,12 +70,12 @@ def committed(view: WorkspaceView, files: FilesAt, trial: MapTrial) -> DiffSide:
     versions = {path: view.artifacts[path].version for path in paths if path in view.artifacts} | {
         each.path: each.version for each in seen
     }
-    return DiffSide(trial.graph, versions.get, lambda path: redacted_text(files.read(path, MAX_FILE_BYTES)))
+    return DiffSide(trial.graph, versions.get, lambda path: masked_text(files.read(path, MAX_FILE_BYTES)))
 
 
 def present(view: WorkspaceView, graph: Graph) -> DiffSide:
     artifacts = view.artifacts
-    return DiffSide(graph, lambda path: artifacts[path].version if path in artifacts else None, view.text)
+    return DiffSide(graph, lambda path: artifacts[path].version if path in artifacts else None, view.masked_text)
 
 
 def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs: Packs) -> Comparison:

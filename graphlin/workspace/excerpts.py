@@ -1,6 +1,6 @@
 """Finds the source lines behind a piece of evidence. Lines are given only if they have the evidence's hash."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 
 from attrs import frozen
@@ -46,18 +46,28 @@ def bare(evidence: Evidence, state: ExcerptState) -> Excerpt:
 
 
 def find_excerpt(
-    evidence: Evidence, text: bytes | None, earlier: Iterable[bytes], context: int, refused: Iterable[Evidence] = ()
+    evidence: Evidence,
+    text: bytes | None,
+    earlier: Iterable[bytes],
+    context: int,
+    refused: Iterable[Evidence],
+    shown: Callable[[bytes, bool], bytes],
 ) -> Excerpt:
-    """Find the lines that evidence cites, in the file's `text` or `earlier` copies. `refused` lines are masked."""
+    """Find the lines that evidence cites, in the file's `text` or `earlier` copies. `refused` lines are masked.
+
+    `shown` redacts a text further, and is told whether it is a copy.
+    """
     start, end = evidence.start_line, evidence.end_line
     if start is None or end is None or evidence.hash is None:
         return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CURRENT)
     if text is not None and (shift := _shift(text, start, end, evidence.hash)) is not None:
         state = ExcerptState.MOVED if shift else ExcerptState.CURRENT
-        return _cut(state, evidence.path, _without(refused, text), start + shift, end + shift, context)
+        lines = _without(refused, text, shown(text, False))
+        return _cut(state, evidence.path, lines, start + shift, end + shift, context)
     for copy in earlier:
         if snippet_hash(digest_lines(copy), start, end) == evidence.hash:
-            return _cut(ExcerptState.KEPT, evidence.path, _without(refused, copy), start, end, context)
+            lines = _without(refused, copy, shown(copy, True))
+            return _cut(ExcerptState.KEPT, evidence.path, lines, start, end, context)
     return bare(evidence, ExcerptState.MISSING if text is None else ExcerptState.CHANGED)
 
 
@@ -71,8 +81,8 @@ def _shift(text: bytes, start: int, end: int, wanted: str) -> int | None:
     return min(found, key=abs, default=None)
 
 
-def _without(refused: Iterable[Evidence], text: bytes) -> bytes:
-    lines = text.split(b"\n")
+def _without(refused: Iterable[Evidence], text: bytes, shown: bytes) -> bytes:
+    lines = shown.split(b"\n")
     for place in refused:
         start, end = place.start_line or 1, place.end_line or 1
         if (shift := _shift(text, start, end, place.hash or "")) is not None:

@@ -20,11 +20,12 @@ from graphlin.core.pipeline.extraction import (
     parse,
     unread,
 )
-from graphlin.core.privacy import mark_masked, mask
+from graphlin.core.privacy.structure.rules import SecretRules
 from graphlin.model.artifact import Artifact, ReadOutcome
 from graphlin.model.policy import Policy
 from graphlin.store.database import pack
 from graphlin.workspace.cache import ScanCache
+from graphlin.workspace.redaction import redacted_text, secret_rules
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 
 _FILES_PER_REPORT = 16
@@ -113,7 +114,7 @@ def study(
     if jobs := [job for job, _ in read.values()]:
         from graphlin.workspace.pool import parallel_map  # Takes 20 ms to import.
 
-        for done, parsed in enumerate(parallel_map(partial(_parse, policy.persist_evidence), jobs)):
+        for done, parsed in enumerate(parallel_map(partial(_parse, policy.persist_evidence, secret_rules()), jobs)):
             if done % _FILES_PER_REPORT == 0:
                 report(done, len(jobs))
             observe(*parsed)
@@ -121,9 +122,9 @@ def study(
     return found
 
 
-def _parse(keeps_copy: bool, job: _Job) -> tuple[ParsedFile, bytes | None]:
-    facts = parse(*job)
-    copy = pack(redacted_text(job[2])) if keeps_copy and not facts.outline().skipped else None
+def _parse(keeps_copy: bool, secrets: SecretRules, job: _Job) -> tuple[ParsedFile, bytes | None]:
+    facts = parse(*job, secrets)
+    copy = pack(redacted_text(job[0], job[2], secrets)) if keeps_copy and not facts.outline().skipped else None
     return facts.with_text(b"") if facts.is_storable else facts, copy
 
 
@@ -177,11 +178,6 @@ def inner_repository(path: str, known: Artifact | None) -> FileObservation:
         else parsed_file(FileFacts(path, skipped="a repository of its own"), _REPOSITORY)
     )
     return FileObservation(path, ReadOutcome.PRESENT, _REPOSITORY, None, facts)
-
-
-def redacted_text(content: bytes) -> bytes:
-    """Give a file's text with secrets masked, which is the text that evidence's line numbers and hashes refer to."""
-    return mark_masked(mask(text_of(content)))
 
 
 def _unread(

@@ -76,6 +76,7 @@ def _page_data(view: WorkspaceView, graph: Graph, with_files: bool, with_source:
     links = {link.edge.id: link for id in sorted(sampled) for link in inspect_edges(graph, [id])}
     cited = [*(found.node.evidence for found in nodes.values()), *(link.edge.evidence for link in links.values())]
     evidence = [item for items in cited for item in items if item.start_line] if with_source else []
+    evidence.sort(key=lambda item: item.path)  # Each file is then redacted once.
     return PageData(
         view.project.root.name,
         views,

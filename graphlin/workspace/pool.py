@@ -18,7 +18,7 @@ from graphlin.workspace.memory import tune_for_worker
 from graphlin.worktree.git import git_hint
 
 ITEMS_PER_WORKER = 60
-_PRELOADED = ["graphlin.workspace.survey", "graphlin.core.pipeline.linking"]
+_PRELOADED = ["graphlin.workspace.survey", "graphlin.core.pipeline.linking", "graphlin.core.pipeline.redaction"]
 _CHUNKS_PER_WORKER = 50
 
 Item = TypeVar("Item")

@@ -5,7 +5,7 @@ from graphlin.core.govern.rules import Severity
 from graphlin.core.govern.violations import Violation
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES
 from graphlin.model.graph import Evidence
-from graphlin.workspace.observation import redacted_text
+from graphlin.workspace.redaction import redacted_text
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.git import run_git
 from graphlin.worktree.revision import committed_file
@@ -49,4 +49,4 @@ def _staleness(view: WorkspaceView) -> Fault | None:
 
 
 def _text_at(view: WorkspaceView, commit: str) -> bytes:
-    return redacted_text(committed_file(view.project.root, commit, ROADMAP_FILE)[:MAX_FILE_BYTES])
+    return redacted_text(ROADMAP_FILE, committed_file(view.project.root, commit, ROADMAP_FILE)[:MAX_FILE_BYTES])

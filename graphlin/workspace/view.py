@@ -1,6 +1,7 @@
 """Read-only access to one revision of a project's map, for the handlers of requests such as `find` and `diff`."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -20,7 +21,8 @@ from graphlin.store.store import GraphStore
 from graphlin.workspace.cache import ScanCache
 from graphlin.workspace.excerpts import Excerpt, ExcerptState, bare, find_excerpt
 from graphlin.workspace.history import GraphCache
-from graphlin.workspace.observation import observe_again, redacted_text
+from graphlin.workspace.observation import observe_again
+from graphlin.workspace.redaction import masked_text, redacted_text, secret_rules
 from graphlin.workspace.state import WorkspaceState
 from graphlin.worktree.files import FileReader, Missing, NeverRead, Unavailable
 from graphlin.worktree.listing import Listing
@@ -91,18 +93,34 @@ class WorkspaceView:
 
     def text(self, path: str) -> bytes | None:
         """Read a file of the project as it is now, redacted. Give None if it is gone, ignored or never to be read."""
-        if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):
-            return None
-        try:
-            return redacted_text(FileReader(self.project.root).read(path, MAX_FILE_BYTES))
-        except (Missing, Unavailable, NeverRead):
-            return None
+        content = self._content(path)
+        return content and redacted_text(path, content)
+
+    def masked_text(self, path: str) -> bytes | None:
+        """Read a file as `text` does, but without only those secrets that patterns find. It must not be shown."""
+        content = self._content(path)
+        return content and masked_text(content)
+
+    def shown(self, path: str, text: bytes, is_copy: bool = False) -> bytes:
+        """Redact a text for showing or sending, by the project's own packs too. A stored copy is redacted afresh."""
+        rules = secret_rules(self.packs())
+        return redacted_text(path, text, rules) if is_copy or rules is not secret_rules() else text
 
     def excerpt(self, evidence: Evidence, context: int = 0) -> Excerpt:
         if not (self.policy.read_source and self.policy.display_evidence):
             return bare(evidence, ExcerptState.HIDDEN)
-        copies = self.store.texts.of(evidence.path) if self.policy.persist_evidence else ()
-        return find_excerpt(evidence, self.text(evidence.path), copies, context, self._secret_lines(evidence.path))
+        path = evidence.path
+        copies = self.store.texts.of(path) if self.policy.persist_evidence else ()
+        text, shown = self.text(path), partial(self.shown, path)
+        return find_excerpt(evidence, text, copies, context, self._secret_lines(path), shown)
+
+    def _content(self, path: str) -> bytes | None:
+        if not self.policy.read_source or is_credential_file(path) or not self._belongs(path):
+            return None
+        try:
+            return FileReader(self.project.root).read(path, MAX_FILE_BYTES)
+        except (Missing, Unavailable, NeverRead):
+            return None
 
     def _belongs(self, path: str) -> bool:
         return path in self.artifacts or (path.isprintable() and path in self._listing().files([path]))

@@ -34,6 +34,8 @@ _PARTS = (Kind.DATASTORE, Kind.QUEUE, Kind.SERVICE, Kind.EXTERNAL)
 
 TextOf = Callable[[str], bytes | None]
 """Gives a file's redacted text, or None for one that may not be read."""
+Shown = Callable[[str, bytes], bytes]
+"""Redacts such a text further, by the project's own packs."""
 
 
 @frozen
@@ -52,7 +54,9 @@ def is_eligible(file: FileFacts | None) -> bool:
     return file is not None and is_module(file) and file.language in RESOLVERS and file.kind is FileKind.PRODUCT
 
 
-def gather(files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf) -> Gathered:
+def gather(
+    files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf, shown: Shown = lambda path, text: text
+) -> Gathered:
     file = files.get(path)
     if file is None or not is_eligible(file):
         return Gathered()
@@ -60,17 +64,18 @@ def gather(files: ProjectFacts, path: str, graph: GraphReader, text_of: TextOf) 
         sites = find_open_calls(Evaluator(ProjectView(files), RESOLVERS), file, graph)
     except RecursionError:
         return Gathered(left_out=1)
-    found = list(_Gatherer(files, file, graph, text_of).candidates(sites)) if sites else []
+    found = list(_Gatherer(files, file, graph, text_of, shown).candidates(sites)) if sites else []
     kept = tuple(filter(None, found))[:MAX_FILE_CANDIDATES]
     return Gathered(kept, len(found) - len(kept))
 
 
 class _Gatherer:
-    def __init__(self, files: ProjectFacts, file: FileFacts, graph: GraphReader, text_of: TextOf) -> None:
+    def __init__(self, files: ProjectFacts, file: FileFacts, graph: GraphReader, text_of: TextOf, shown: Shown) -> None:
         self._files = files
         self._file = file
         self._graph = graph
         self._text_of = text_of
+        self._shown = shown
         self._lines: dict[str, list[bytes]] = {}
         self._parts = self._reachable_parts()
 
@@ -160,7 +165,7 @@ class _Gatherer:
             text = self._text_of(path)
             if text is None or digest_lines(text) != file.digests:
                 raise Outdated
-            self._lines[path] = text.split(b"\n")
+            self._lines[path] = self._shown(path, text).split(b"\n")
         place = cite(file, start, min(end, start + MAX_SPAN_LINES - 1), Basis.CLASSIFIED)
         lines = b"\n".join(line.removesuffix(b"\r") for line in self._lines[path][start - 1 : place.end_line])
         return Span(place, lines.decode(errors="replace")) if len(lines) <= MAX_SPAN_BYTES else None

@@ -14,8 +14,9 @@ from graphlin.core.graph.reconciler import Reconciler
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.pipeline.extraction import parse
 from graphlin.core.pipeline.linker import Linker
-from graphlin.core.privacy import redact
+from graphlin.core.pipeline.redaction import redacted
 from graphlin.core.system.packs.rules import RuleSet
+from graphlin.core.system.secrets import secret_rules_of
 from graphlin.model.decision import JevVerdict
 from graphlin.model.graph import Classification
 from graphlin.model.patch import Patch
@@ -74,11 +75,13 @@ class Score:
 
 
 def candidates_of(case: Case, rules: RuleSet) -> tuple[Candidate, ...]:
-    facts = {path: parse(path, "", text.encode()) for path, text in case.files.items()}
+    secrets = secret_rules_of(rules.packs)
+    facts = {path: parse(path, "", text.encode(), None, secrets) for path, text in case.files.items()}
     graph, files = Graph(), ProjectFacts("case")
     graph.apply(Patch(graph.revision, Reconciler(graph).update(Linker("case", rules).update(facts).claims)))
     files.update(facts)
-    return gather(files, next(iter(facts)), graph, lambda path: redact(case.files[path]).encode()).candidates
+    texts = {path: redacted(path, text.encode(), secrets) for path, text in case.files.items()}
+    return gather(files, next(iter(facts)), graph, texts.get).candidates
 
 
 def judge(

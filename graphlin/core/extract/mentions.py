@@ -8,7 +8,10 @@ from zlib import crc32
 
 from tree_sitter import Node
 
+from graphlin._native import long_runs
+
 _VARIABLE = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z0-9_]{2,80}\b")
+_CAPITALS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _HOST = re.compile(rb"""(?:://(?:[^/@\s"']*@)?|\b(?i:host|server)["']?\s*(?:=>|[=:])\s*["']?)([A-Za-z][\w.-]{0,200})""")
 _COMMENT = re.compile(
     rb"""/\*.*?\*/|^=begin.*?^=end|(?:^|(?<=\s))(?://|\#(?![{\[])|--\s)[^\n]*""", re.DOTALL | re.MULTILINE
@@ -23,7 +26,7 @@ def mentions_in_code(root: Node, source: bytes) -> dict[int, int]:
     """Finds names like `DATABASE_URL` outside comments, and maps each one's checksum to its first line."""
     mentions: dict[int, int] = {}
     line, counted = 1, 0
-    for found in _VARIABLE.finditer(source):
+    for found in filter(None, (_VARIABLE.match(source, start) for start in long_runs(source, _CAPITALS, 3))):
         key = crc32(found[0])
         if key not in mentions:
             node = root.descendant_for_byte_range(*found.span())

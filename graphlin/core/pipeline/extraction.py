@@ -13,9 +13,9 @@ from graphlin.core.facts.origin import kind_by_name, skip_reason_of_path, skip_r
 from graphlin.core.facts.parsed import ParsedFile, parsed_file, text_of
 from graphlin.core.facts.readers import Malformed, Reader, with_small_suffix
 from graphlin.core.languages import BY_NAME, BY_SUFFIX, LANGUAGES, language_name, script_language, suffix_of
-from graphlin.core.languages.language import Frontend
 from graphlin.core.limits import noting_limits, with_noted
-from graphlin.core.privacy import is_credential_file, mark_masked, mask
+from graphlin.core.privacy import is_credential_file, mask
+from graphlin.core.privacy.structure.rules import NO_RULES, SecretRules
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
 
@@ -100,14 +100,19 @@ def is_other_format(path: str, start: bytes) -> bool:
     return language is not None and language.is_other_format(path, start)
 
 
-def parse(path: str, version: str, content: bytes, declared: Declared | None = None) -> ParsedFile:
-    """Extract a file's facts, in the form that is cached. `version` is a hash of the content."""
+def parse(
+    path: str, version: str, content: bytes, declared: Declared | None = None, secrets: SecretRules = NO_RULES
+) -> ParsedFile:
+    """Extract a file's facts, in the form that is cached. `version` is a hash of the content.
+
+    `secrets` are the built-in rules alone, never a project's own, since the cache knows nothing of those.
+    """
     if is_other_format(path, content):
         return parsed_file(unread(path, NOT_SOURCE), version)
     try:
         text = text_of(content)
         with noting_limits() as notes:
-            facts = extract(path, text, declared)
+            facts = extract(path, text, declared, secrets)
         facts.limits = with_noted((), notes)
         return parsed_file(facts, version, text, is_plain=text == content)
     except RecursionError:
@@ -118,7 +123,7 @@ def parse(path: str, version: str, content: bytes, declared: Declared | None = N
     return parsed_file(facts, version)
 
 
-def extract(path: str, source: bytes, declared: Declared | None = None) -> FileFacts:
+def extract(path: str, source: bytes, declared: Declared | None = None, secrets: SecretRules = NO_RULES) -> FileFacts:
     """Collect the facts of a file, given its text as `text_of` gives it."""
     facts, text = unread(path, None, declared), source.decode()
     if interest(path, declared) is Interest.SCRIPT:
@@ -131,29 +136,27 @@ def extract(path: str, source: bytes, declared: Declared | None = None) -> FileF
     if "\0" in text:
         facts.unparsed = "binary content, or UTF-16 with no byte order mark"
         return facts
-    masked = mask(source)
-    facts.digests = digest_lines(mark_masked(masked))
+    # Takes 25 ms to import, and a command that parses nothing needs none of it.
+    from graphlin.core.pipeline.redaction import redacted
+
+    masked, language = mask(source), BY_NAME.get(facts.language)
+    root, damage = language.frontend.parse(with_small_suffix(path), source) if language else (None, ())
+    facts.digests = digest_lines(redacted(path, source, secrets, masked, root))
     facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
     try:
         for reader in readers:
             _read(reader, facts, text)
         if facts.skipped:
             return facts
-        if language := BY_NAME.get(facts.language):
-            return walk(language.frontend, facts, source, masked)
+        if language and root:
+            # Mentions are stored as checksums, so they come from the masked text.
+            found = replace(facts, damaged_lines=damage, mentions=mentions_in_code(root, masked))
+            return language.frontend.walker(path, source).facts(root, found)
         if facts.language is not None:
             facts.unparsed, facts.mentions = NO_PARSER, mentions_in_text(masked)
     except RecursionError:
         facts.unparsed, facts.damaged_lines = "nested too deeply", (1,)
     return facts
-
-
-def walk(frontend: Frontend, blank: FileFacts, source: bytes, masked: bytes) -> FileFacts:
-    """Parse source code and collect its facts. `mentions` are stored as checksums, so they come from `masked`."""
-    path = blank.path
-    root, damage = frontend.parse(with_small_suffix(path), source)
-    found = replace(blank, damaged_lines=damage, mentions=mentions_in_code(root, masked))
-    return frontend.walker(path, source).facts(root, found)
 
 
 def _readers_of(path: str, skipped: str | None) -> list[Reader[Any]]:

@@ -10,9 +10,11 @@ MARK = "REDACTED"
 """The word that replaces a secret. It is plain, so that it parses in quotes, in a URL and as a YAML scalar."""
 
 _HIDE = bytes(byte if byte in b"\r\n" else 0x1A for byte in range(256))
-_RUN = re.compile(rb"\x1a+")
+MASKED = re.compile(rb"\x1a\x1a*+")
+"""A secret that `mask` overwrote. A pattern that starts with a fixed byte is searched for many times faster."""
 # JSON and TOML have no bare words, so a masked number needs quotes.
-_BARE_VALUE = re.compile(rb'(?m)((?<!\\)": ?|^[\w.-]{1,80} = )\x1a++(?=[ \t]*+(?:[,}#\r\n]|\Z))')
+_BEFORE_BARE = re.compile(rb'(?m)(?:(?<!\\)": ?|^[\w.-]{1,80} = )\Z')
+_AFTER_BARE = re.compile(rb"[ \t]*+(?:[,}#\r\n]|\Z)")
 _XML_START = re.compile(rb"\s*+<(?:\?xml|[pP]roject\b|!--)")
 _XML_MARKUP = re.compile(rb"(?:</[\w:.-]++>|-->|\]\]>)(?:</?[\w:.-]++/?>|<[\w:.-]++\Z)*+")
 
@@ -44,10 +46,13 @@ def hide(source: bytes, spans: list[Span]) -> bytes:
 
 def mark_masked(masked: bytes) -> bytes:
     """Replace each secret that `mask` overwrote with the word `REDACTED`, which hides its length too."""
-    if b"\x1a" not in masked:
-        return masked
-    mark = MARK.encode()
-    return _RUN.sub(mark, _BARE_VALUE.sub(rb'\1"' + mark + b'"', masked))
+
+    def mark(run: re.Match[bytes]) -> bytes:
+        start, end = run.span()
+        is_bare = _AFTER_BARE.match(masked, end) and _BEFORE_BARE.search(masked, max(0, start - 90), start)
+        return (f'"{MARK}"' if is_bare else MARK).encode()
+
+    return MASKED.sub(mark, masked) if b"\x1a" in masked else masked
 
 
 def redact(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 
-from graphlin._native import long_runs
+from graphlin._native import Words, long_runs
 from graphlin.core.privacy.anchored import Anchored
 
 Span = tuple[int, int]
@@ -30,7 +30,12 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-# Trying the pattern above at every byte is slow, so it runs only on long words.
+# Trying the pattern above at every byte is slow, so it runs only on long words, in a text where a token may start.
+_TOKEN_STARTS = Words(
+    b"AKIA ASIA ABIA ACCA AIza GOCSPX- ya29. ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt-"
+    b" gloas- glsoat- xox xapp- sk_ rk_ sk- SG. SK key- :AA pypi-AgE AGE-SECRET eyJ LS0tLS1C xai- pplx- hvs. hvb. dapi"
+    b" sq0 dp. npm_ hf_ gsk_ r8_ whsec_ shp dop_ doo_ dor_ dckr_ lin_api ntn_ sbp_ sb_secret sntry glsa_".split()
+)
 _WORD_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _SHORTEST_TOKEN = 20
 _LONGEST_LEAD = 32
@@ -72,6 +77,8 @@ def shaped_secrets(source: bytes, lowered: bytes) -> Iterator[Span]:
 
 
 def provider_tokens(source: bytes) -> Iterator[Span]:
+    if not any(source[at] == ord(":") or _TOKEN.match(source, at) for _, at in _TOKEN_STARTS.find(source)):
+        return
     end = 0
     for start in long_runs(source, _WORD_BYTES, _SHORTEST_TOKEN):
         if start < end or not (word := _REST_OF_TOKEN.match(source, start)):

@@ -24,6 +24,7 @@ MAX_ANCHOR_LINES = 2_000
 
 _MIN_WORD_CHARACTERS = 3
 _MAX_PLACES = 1_000
+_MAX_TOKENS = 2_000
 _ELLIPSIS = re.compile(r"(?:(?://|#|/\*) ?)?(?:\.\.\.|…)(?: ?\*/)?")
 
 Span = tuple[int, int]
@@ -208,7 +209,7 @@ class SnippetFinder:
     def _quoted(self, snippet: str) -> list[Span]:
         if len(re.findall(r"\w", snippet)) < _MIN_WORD_CHARACTERS:
             raise UserError("the snippet is too short to check; quote a whole line")
-        if spans := self._spans(snippet) or self._spans(redact(snippet)):
+        if spans := self._spans(snippet) or self._spans(redact(snippet)) or self._spans_with_secrets(snippet):
             return spans
         hint = f", with {MARK} for any secret" if MARK in self._words else ""
         raise UserError(f"the snippet is not in the file; read the lines again and copy them exactly{hint}")
@@ -218,6 +219,17 @@ class SnippetFinder:
         pieces = [piece.strip() for piece in _ELLIPSIS.split(whole) if piece.strip()]
         found = list(self._places([whole])) or list(self._places(pieces))
         return list(dict.fromkeys((self._line(start), self._line(end - 1)) for start, end in found))
+
+    def _spans_with_secrets(self, snippet: str) -> list[Span]:
+        """Find a quotation that has a secret where the file has the mark. Any secret fits, so none is given away."""
+        tokens = re.findall(r"\w+|\W", " ".join(snippet.split()))
+        if MARK not in self._words or len(tokens) > _MAX_TOKENS:
+            return []
+        marked = f"(?:{{}}|{MARK}|(?<={MARK}))"
+        inner = ((each if each in " \"'`" else marked).format(re.escape(each)) for each in tokens[1:-1])
+        last = f"(?:{re.escape(tokens[-1])}|{MARK})" if tokens[-1].isalnum() else re.escape(tokens[-1])
+        found = islice(re.finditer(re.escape(tokens[0]) + "".join(inner) + last, self._words), _MAX_PLACES)
+        return list(dict.fromkeys((self._line(each.start()), self._line(each.end() - 1)) for each in found))
 
     def _places(self, pieces: Sequence[str]) -> Iterator[Span]:
         """Yields the start and end offset of each match of a quotation, given as the pieces between its `...` marks."""

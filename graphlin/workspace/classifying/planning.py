@@ -81,7 +81,7 @@ class Planner:
         try:
             with self._lock:
                 self._sync(view)
-                gathered = gather(self._files, path, view.graph, view.text)
+                gathered = gather(self._files, path, view.graph, view.text, view.shown)
         except Outdated:
             return None
         if path not in artifacts:

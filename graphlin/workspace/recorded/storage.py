@@ -80,8 +80,10 @@ class RecordedFacts:
         files = self.file_digests(view)
 
         def completed(anchor: Anchor, about: str | None) -> Anchor:
-            now = place(anchor, files) if anchor.hash and not (about or anchor.around) else None
-            hashes = now and files.hashes_of(now.path)
+            now = place(anchor, files) if anchor.hash and not anchor.around else None
+            if now and now.hash != anchor.hash and now.path == anchor.path and not anchor.alternatives:
+                anchor = evolve(now, around=None)  # Its hashes covered a secret.
+            hashes = None if about or not now else files.hashes_of(now.path)
             return evolve(anchor, around=neighbours_of(now, hashes)) if now and hashes else anchor
 
         with view.kept.transaction():

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 from graphlin.core.pipeline.extraction import Interest, interest
-from graphlin.core.recorded.anchors import LineHashes, follow, may_hold
+from graphlin.core.recorded.anchors import LineHashes, follow, make_anchor, may_hold
 from graphlin.core.recorded.claims import claims_of
 from graphlin.core.snippets import digest_lines
 from graphlin.model.artifact import ReadOutcome
@@ -32,6 +33,7 @@ class FileDigests:
         self._view = view
         self._cache = cache
         self._all: dict[str, LineHashes] | None = None
+        self._masked = lru_cache(64)(self._read_masked)
 
     def text(self, path: str) -> bytes | None:
         return self._view.text(path)
@@ -58,6 +60,23 @@ class FileDigests:
                     self._all[path] = hashes
         return self._all
 
+    def by_patterns(self, anchor: Anchor) -> Anchor | None:
+        """Find an anchor whose hashes cover a secret that patterns miss, as 0.1.0 made them, and hash it afresh."""
+        home = self._masked(anchor.path)
+        found = follow(
+            anchor, home, lambda: {path: self._masked(path) or each for path, each in self._may_hold(anchor)}
+        )
+        if found and found.start_line and found.end_line and (hashes := self.hashes_of(found.path)):
+            return make_anchor(found.path, hashes, (found.start_line, found.end_line), self.line_hashes())
+        return None
+
+    def _may_hold(self, anchor: Anchor) -> Iterable[tuple[str, LineHashes]]:
+        return ((path, hashes) for path, hashes in self.line_hashes().items() if may_hold(hashes, anchor))
+
+    def _read_masked(self, path: str) -> LineHashes | None:
+        text = self._view.masked_text(path)
+        return None if text is None else LineHashes(digest_lines(text))
+
     def exists(self, path: str) -> bool:
         known = self._view.artifacts
         return path in known or any(each.startswith(f"{path}/") for each in known) or self.hashes_of(path) is not None
@@ -82,7 +101,7 @@ def place(anchor: Anchor, files: FileDigests) -> Anchor | None:
     def find(each: Anchor) -> Anchor | None:
         if each.hash is None:
             return each if files.exists(each.path) else None
-        return follow(each, files.hashes_of(each.path), files.line_hashes)
+        return follow(each, files.hashes_of(each.path), files.line_hashes) or files.by_patterns(each)
 
     return next(filter(None, map(find, anchor.places)), None)
 

@@ -10,6 +10,7 @@ from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
 from graphlin.core.system.requests import rules as http
 from graphlin.core.system.routes import rules as routes
+from graphlin.core.system.secrets import SecretCallRule, SecretCommandRule
 from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
 
@@ -17,6 +18,8 @@ KINDS: dict[str, type[Rule]] = {
     "library": OwnLibrary,
     "loaded_files": LoadedFiles,
     "technology": Technology,
+    "secrets.call": SecretCallRule,
+    "secrets.command": SecretCommandRule,
     "routes.router": routes.RouterRule,
     "routes.group": routes.GroupRule,
     "routes.set_prefix": routes.SetPrefixRule,

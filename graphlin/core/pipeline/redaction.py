@@ -1,0 +1,62 @@
+"""Hides the secrets of a whole file, by giving `core.privacy` the syntax tree that it cannot make itself."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node, Parser
+
+from graphlin.core.facts.readers import with_small_suffix
+from graphlin.core.languages import BY_NAME, SHELL, language_name, script_language
+from graphlin.core.privacy import hide, mark_masked, mask
+from graphlin.core.privacy.shapes import Span
+from graphlin.core.privacy.structure.rules import SecretRules
+from graphlin.core.privacy.structure.search import repeated, structural_secrets, without_false_alarms
+
+_FENCE = re.compile(rb"^[ \t]*+```(\w*+)[^\n]*+\n((?:(?![ \t]*+```)[^\n]*+\n)*+)", re.MULTILINE)
+_FENCE_SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "rust": "rs", "csharp": "cs", "shell": "sh"}
+_AS_JAVASCRIPT = {b"->": b" .", b"::": b" .", b"=>": b": ", b"?:": b"??", b"val ": b"let ", b"def ": b"let "}
+_LONGEST_LINE = 400
+
+
+def redacted(
+    path: str, text: bytes, rules: SecretRules, masked: bytes | None = None, root: Node | None = None
+) -> bytes:
+    """Give a file's text with each secret replaced. Evidence's line numbers and hashes refer to this text.
+
+    A caller that has run `mask` or parsed the file already passes the results.
+    """
+    language = language_name(path) or (None if "." in path.rpartition("/")[2] else script_language(text))
+    root = root or _tree(path, language, text)
+    spans = structural_secrets(path, language, text, root, rules)
+    spans += () if root else _in_embedded_code(path, language, text, rules)
+    masked = without_false_alarms(text, mask(text) if masked is None else masked, root)
+    masked = hide(masked, spans) if spans else masked
+    return mark_masked(hide(masked, repeated(text, masked))) if b"\x1a" in masked else masked
+
+
+def _tree(path: str, language: str | None, text: bytes) -> Node | None:
+    known = BY_NAME.get(language)
+    if known is None or not text or b"\0" in text or known.is_other_format(path, text):
+        return None
+    return known.frontend.parse(with_small_suffix(path), text)[0]
+
+
+def _in_embedded_code(path: str, language: str | None, text: bytes, rules: SecretRules) -> Iterator[Span]:
+    """Search Markdown's code blocks, and the lines of a language with no grammar, which are read as JavaScript."""
+    if path.endswith((".md", ".mdx")):
+        for block in _FENCE.finditer(text):
+            name = f"block.{_FENCE_SUFFIXES.get(block[1].decode(), block[1].decode())}".replace(".dockerfile", "")
+            found = structural_secrets(
+                name, language_name(name), block[2], _tree(name, language_name(name), block[2]), rules
+            )
+            yield from ((block.start(2) + start, block.start(2) + end) for start, end in found)
+    elif language not in (None, SHELL) or path.endswith((".gradle", ".kts")):
+        parser = Parser(BY_NAME["javascript"].frontend.grammar(".js"))
+        clues = rules.clues(text.lower())
+        for first in {text.rfind(b"\n", max(0, at - _LONGEST_LINE), at) + 1 for at, _ in clues}:
+            line = code = text[first : first + _LONGEST_LINE].partition(b"\n")[0]
+            if b'"' in line or b"'" in line:
+                for written, read in _AS_JAVASCRIPT.items():
+                    code = code.replace(written, read)
+                found = structural_secrets("line.js", language, code, parser.parse(code).root_node, rules)
+                yield from ((first + start, first + end) for start, end in found)
