@@ -198,3 +198,14 @@ def test_only_a_packages_own_keys_describe_it():
 def test_a_target_that_names_no_stage_is_a_gap():
     mapped = Mapped({"compose.yaml": "services: {shop: {build: {target: live}}}", "Dockerfile": "FROM python AS dev"})
     assert mapped.gaps["compose.yaml"].limits == ("the target of a build is no stage of its Dockerfile",)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        ("application.yml", "stock:\n  url:\xa0http://stock", "malformed YAML: a no-break space stands for a space"),
+        ("web.yaml", "apiVersion: v1\nkind: Pod\nspec: {containers: []}", "malformed manifest: a workload has no name"),
+    ],
+)
+def test_a_slip_that_leaves_valid_yaml_is_named(path, text, cause):
+    assert facts_of(path, text).unparsed == cause

@@ -17,6 +17,8 @@ MAX_TEXT = 2000
 MAX_ENTRIES = 500_000
 """The most entries that a document may have, counting those that aliases repeat, and a long text as several."""
 _NULLS = ("", "~", "null", "Null", "NULL")
+_PASTED_KEY = re.compile(r"([\w.-]+:|-)?\xa0")
+"""Matches a key or an item that was copied from a web page, and that YAML takes for plain text."""
 _TEMPLATE = re.compile(r"""^(?:[^"'#\n{]|\{(?![{%])|"[^"\n]*+"|'[^'\n]*+')*+\{[{%]""", re.MULTILINE)
 """Matches a template's tag outside quotes and comments."""
 _BARE_VARIABLE = re.compile(r"\$++([A-Za-z_]\w*)")
@@ -79,6 +81,8 @@ def _build(events: Iterator[Any], has_unique_keys: bool) -> Iterator[YamlNode]:
                 raise Malformed("YAML nested too deeply", line)
             continue
         if kind == "ScalarEvent":
+            if "\xa0" in event.value and not event.style and _PASTED_KEY.match(event.value):
+                raise Malformed("malformed YAML: a no-break space stands for a space", line)
             end_line = max(line, event.end_mark.line + bool(event.end_mark.column))
             text = None if event.value in _NULLS and not event.style else event.value
             item = YamlNode(text, line, end_line, 1 + len(event.value) // 100)

@@ -89,8 +89,11 @@ def _read(path: str, text: str) -> ReaderResult[KubernetesFile] | None:
         name, namespace = document["metadata"]["name"].text, _known(document["metadata"]["namespace"])
         if "{{" in name:
             raise Malformed("templated YAML", None)
-        if name and document["apiVersion"].text and _is_misspelt(kind):
+        is_object = bool(document["apiVersion"].text and (name or spec.entries))
+        if is_object and name and _is_misspelt(kind):
             raise Malformed("malformed manifest: its kind is missing or misspelt", document.line)
+        if _WORKLOAD.fullmatch(kind) and is_object and not (name or document["metadata"]["generateName"].text):
+            raise Malformed("malformed manifest: a workload has no name", document.line)
         found.namespaces += filter(None, [name if kind == "Namespace" else namespace])
         if _WORKLOAD.fullmatch(kind) and name:
             found.workloads += _workloads(name, namespace, document)
