@@ -41,6 +41,7 @@ class Model(Struct, frozen=True):
     """What `table` was made from, if the service's `NamingStrategy` may change it."""
     is_declared: bool = True
     """False for a class that may never be stored. Its table is drawn only if code uses it."""
+    doubtful: bool = False
 
 
 def named_model(origin: Origin, key: str, name: TableName, connection: Connection = ANY_DATABASE) -> Model:

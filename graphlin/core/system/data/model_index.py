@@ -15,7 +15,7 @@ from graphlin.core.system.data.findings import (
     NameSource,
     TableAccess,
 )
-from graphlin.core.system.data.naming import NamingStrategy, TableNaming
+from graphlin.core.system.data.naming import NamingStrategy, TableName, TableNaming
 from graphlin.model.graph import Relation
 
 Strategies = Callable[[str, TableNaming], NamingStrategy]
@@ -34,9 +34,7 @@ class ModelIndex:
         self._associations: defaultdict[tuple[str, str], list[Association]] = defaultdict(list)
         for each in findings:
             if type(each) is Model:
-                name = each.made_from
-                table = name.under(strategies(each.origin.path, name.naming)) if name else each.table
-                self._models[each.key].append(replace(each, table=table))
+                self._models[each.key].append(self._named(each, each.made_from) if each.made_from else each)
             elif type(each) is ModelAlias:
                 self._aliases[each.key].append(each)
             elif type(each) is ModelParent:
@@ -45,6 +43,11 @@ class ModelIndex:
         for each in findings:
             if type(each) is Association and (owner := self.model(each.key, each.origin.path)):
                 self._associations[owner.key, each.field].append(each)
+
+    def _named(self, model: Model, name: TableName) -> Model:
+        """Give a model the table that a name leads to under its service's strategy."""
+        strategy = self._strategies(model.origin.path, name.naming)
+        return replace(model, table=name.under(strategy), doubtful=strategy.is_custom and not name.is_written)
 
     def _share_tables(self) -> None:
         """Make each model that is kept in its base's table another name for that base."""
@@ -138,15 +141,15 @@ class ModelIndex:
             self.model(association.key, path),
             self.model(association.target, path),
         )
-        if name is None or owner is None:
+        if name is None or owner is None or not owner.table:
             return None
         strategy = self._strategies(path, name.naming)
         pattern = name.name.replace("{field}", "{target}" if strategy.joins_by_target else association.field)
-        if target is None and "{target}" in pattern:
+        if not (target and target.table) and "{target}" in pattern:
             return None
         for blank, model in (("{owner}", owner), ("{target}", target or owner)):
             pattern = pattern.replace(blank, model.table.removeprefix(strategy.prefix))
-        return replace(owner, origin=association.origin, table=replace(name, name=pattern).under(strategy))
+        return self._named(replace(owner, origin=association.origin), replace(name, name=pattern))
 
 
 def _nearness(one: str, other: str) -> int:

@@ -31,12 +31,15 @@ class NamingStrategy(Struct, frozen=True):
     is_snake: bool | None = None
     joins_by_target: bool = False
     """Whether a join table is named after the table that it leads to, and not after the field."""
+    is_custom: bool = False
+    """Whether code or a setting that Graphlin cannot follow has a part in it, so that derived names are guesses."""
 
 
 class TableName(Struct, frozen=True):
     """What a table's name is made from. The model's own options override those of its service's strategy."""
 
     name: str
+    """It is empty if only the running program knows it."""
     naming: TableNaming = TableNaming.SAME
     is_written: bool = False
     """Whether `name` was given as the table's, and is not the model's."""
@@ -50,7 +53,8 @@ class TableName(Struct, frozen=True):
         is_snake = strategy.is_snake if self.is_snake is None else self.is_snake
         # Spring Boot alone rewrites a name that the model gives.
         is_final = self.is_written and not (self.naming is TableNaming.JPA and is_snake)
-        return strategy.prefix + (self.name if is_final else _derived(self.name, self.naming, is_singular, is_snake))
+        name = self.name if is_final else _derived(self.name, self.naming, is_singular, is_snake)
+        return name and strategy.prefix + name
 
 
 def _derived(name: str, naming: TableNaming, is_singular: bool | None, is_snake: bool | None) -> str:

@@ -34,6 +34,8 @@ _COMMENT_OR_VALUE = re.compile(
     | '(?:[^'\\]|\\.|'')*+(?:'|\\?\Z) | \$(?P<tag>[A-Za-z]*+)\$.*?(?:\$(?P=tag)\$|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
+_NO_TABLE = re.compile(r"\A\s*+(?:update\s++(?=set\s)|insert\s++into\s++(?=values\b))", re.IGNORECASE)
+"""Matches where a table's name is missing, because the variable that holds it starts out empty."""
 _UNKNOWN = "__unknown__"
 _DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "oracle")
 _PLACEHOLDER = re.compile(r"%(\(\w+\))?[sdv]|[#$]\{[^}]*\}|[$?]\d+|\?|(?<![:\w]):#?\w+|(?<![@\w])@\w+")
@@ -81,6 +83,7 @@ def as_statement(text: str) -> str | None:
     found = _WHOLE_STATEMENT.match(text)
     if found is None or found["verb"].istitle():
         return None
+    text = _NO_TABLE.sub(rf"\g<0>{HOLE} ", text)
     return _COMMENT_OR_VALUE.sub(lambda each: " " if each["comment"] else "''", text).strip()
 
 

@@ -168,7 +168,8 @@ class TableResolver:
 
     def table_name(self, rule: TableOptions, site: Site, model: str) -> TableName:
         """What the table of the model of this name is called, under the options of the call that declares it."""
-        if written := self.text(site, rule.table):
+        if rule.table and (given := argument_texts(self.context, site, rule.table)) and any(map(plain, given)):
+            written = next(filter(is_known, map(plain, given)), "")
             return TableName(bare_name(written) if rule.technology == SQL else written, rule.naming, is_written=True)
         options = (rule.singular_option, rule.snake_option)
         is_singular, is_snake = (switch(self.context, site, name) if name else None for name in options)

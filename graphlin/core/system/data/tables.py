@@ -34,7 +34,7 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
     # Most guessed accesses reach no table, and finding out who runs one is costly.
     uses = [(each, reached) for each in accesses if (reached := list(index.reached(each))) or each.ref == TableRef()]
-    declared = list(index.declared())
+    declared = [each for each in index.declared() if each.table]
     declared += (Model(each.origin, "", each.after, connection=each.connection) for each in created)
     # What no service runs comes last: it is placed by the tables that the rest has placed.
     for is_run in (True, False):
@@ -76,13 +76,14 @@ class _TablePlacer:
             if access.ref == TableRef():
                 store = self._stores.locate(runner, own, origin.path)
                 self._drawing.access(origin, runner, access.relation, store, doubtful=access.doubtful)
-            for relation, model in reached:
+            for relation, model in (each for each in reached if each[1].table):
                 connection = own if own.addresses or model.connection == ANY_DATABASE else model.connection
                 store = self._store(runner, connection, origin.path, [model.table])
                 store = evolve(store, doubtful=store.doubtful or access.doubtful)
                 # A table cites its declarations. Only one that has none cites its uses.
-                table = self._hold(model.origin if model.key else origin, store, model.table, is_use=not model.key)
-                self._drawing.access(origin, runner, relation, store, table)
+                table = self._hold(model.origin if model.key else origin, store, model, is_use=not model.key)
+                is_guess = model.doubtful and _folded(model.table) not in self._created
+                self._drawing.access(origin, runner, relation, store, table, is_guess)
 
     def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> ReachedPart:
         """Choose the store for these tables: the one that the service connects to, or else that with most of them."""
@@ -108,9 +109,9 @@ class _TablePlacer:
                 return all(part.doubtful for part in near)
         return False
 
-    def _hold(self, origin: Origin, store: ReachedPart, name: str, is_use: bool = False) -> NodeId:
+    def _hold(self, origin: Origin, store: ReachedPart, model: Model, is_use: bool = False) -> NodeId:
         """Record that a store holds a table, under one spelling of its name, and return the table's node id."""
-        folded = _folded(name)
+        name, folded = model.table, _folded(model.table)
         created = self._created.get(folded, [name])
         name = self._spellings.setdefault((store.part, folded), name if name in created else created[0])
         if not store.doubtful or store.part not in self._holders[folded]:
@@ -119,8 +120,8 @@ class _TablePlacer:
         if is_use:
             self._uses[id].append((origin, store, name))
         else:
-            self._declared.update(() if store.doubtful else (id,))
-            self._drawing.held(origin, store, Kind.TABLE, name)
+            self._declared.update(() if store.doubtful or model.doubtful else (id,))
+            self._drawing.held(origin, store, Kind.TABLE, name, model.doubtful)
         return id
 
     def declare(self, models: Sequence[Model]) -> None:
@@ -131,7 +132,7 @@ class _TablePlacer:
         ]
         for store in {each.part: each for each in sorted(found, key=lambda each: not each.doubtful)}.values():
             for model in models:
-                self._hold(model.origin, store, model.table)
+                self._hold(model.origin, store, model)
 
     def finish(self) -> None:
         """Draw the tables that code uses but that no model or schema surely declares, citing those uses."""

@@ -1,6 +1,7 @@
 """Finds what one file sets a library's named settings to, in any of the ways in which they may be written."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
+from functools import cache, lru_cache
 
 from graphlin.core.facts.expressions import KEYED, Expression, Index, Record, Text
 from graphlin.core.facts.file import Trait
@@ -14,14 +15,14 @@ from graphlin.core.system.packs.rules import matches
 def configured(context: FileContext, names: Set[str]) -> Iterator[tuple[str, int, Values]]:
     """List the settings with these names that the file gives a value, each with its line and that value."""
     file, evaluator = context.file, context.evaluator
-    assigned = [(name, index) for name in sorted(names) for index in file.exports.get(name, ())]
-    assigned += [(name, store.binding) for name in sorted(names) for store in file.stores.get(name, ())]
+    assigned = [(name, index) for name in sorted(names & file.exports.keys()) for index in file.exports[name]]
+    assigned += [(name, store.binding) for name in sorted(names & file.stores.keys()) for store in file.stores[name]]
     for store in file.stores.get(KEYED, ()) if names else ():
         if type(store.base) is Index and type(key := store.base.keys[0]) is Text and key.value in names:
             assigned.append((str(key.value), store.binding))
     # Looking through all of a file's classes, keywords and dictionaries is too slow to do for every file.
     patterns = context.rules.joined(MessagingNames).configured_in
-    is_searched = bool(names and patterns) and any(matches(each, patterns) for each in (file.path, *context.packages))
+    is_searched = bool(names and patterns) and any(map(_fits(patterns), (file.path, *context.packages)))
     for definition in file.definitions if is_searched else ():
         members = (definition.members or {}) if definition.traits & Trait.CLASS else {}
         assigned += [(name, index) for name in sorted(names & members.keys()) for index in members[name]]
@@ -30,6 +31,11 @@ def configured(context: FileContext, names: Set[str]) -> Iterator[tuple[str, int
     for name, line, written in _entries(context) if is_searched else ():
         if name in names:
             yield name, line, evaluator.evaluate(file, written)
+
+
+@cache
+def _fits(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    return lru_cache(1024)(lambda name: matches(name, patterns))
 
 
 def _entries(context: FileContext) -> Iterator[tuple[str, int, Expression | None]]:

@@ -76,7 +76,7 @@ def _model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> Iterator[
         for library_model in () if parents else tables.of(members.bases(cls)):
             yield from (Model(tables.origin(cls), key, table) for table in (library_model.table,) if table)
         return
-    yield Model(tables.origin(cls), key, bare_name(_option(tables, cls, "db_table")) or f"{label}_{name}")
+    yield Model(tables.origin(cls), key, bare_name(_option(tables, cls, "db_table") or f"{label}_{name}"))
     yield from (ModelParent(key, tables.key(base), Inheritance.JOINED) for base in parents)
     has_permissions = any(base.endswith((".AbstractUser", ".PermissionsMixin")) for base in tables.foreign_bases(cls))
     for field in ("groups", "user_permissions") if has_permissions and not parents else ():
@@ -108,7 +108,8 @@ def _is_abstract(tables: TableResolver, cls: Class) -> bool:
 def _option(tables: TableResolver, cls: Class, name: str) -> str:
     """The text of an option in a model's `Meta` or, if it has none, in that of its nearest abstract base."""
     holders = (cls, *(base for base in tables.ancestors(cls) if _is_abstract(tables, base)))
-    return next((tables.member_text(meta, name) for holder in holders for meta in _metas(tables, holder)), "")
+    given = next((tables.members.of(meta, name) for holder in holders for meta in _metas(tables, holder)), ())
+    return next(map(plain, tables.context.texts.of(given)), "")
 
 
 def _relation(

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Record
+from graphlin.core.facts.expressions import Record, Text
 from graphlin.core.facts.formats import parse_json
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.link.values import Literal, Values
+from graphlin.core.link.values import Instance, Literal, Values
 from graphlin.core.system.data.calls import is_true, switch
 from graphlin.core.system.data.model_index import Strategies
 from graphlin.core.system.data.naming import NamingStrategy, TableNaming
@@ -18,8 +18,8 @@ from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword
 from graphlin.core.system.system_context import SystemContext
 
-_CONFIGURATION = r"(^|/)(config|database|db|sequelize)([./-][\w.-]+)?\."
-_SCRIPT = re.compile(rf"{_CONFIGURATION}[cm]?[jt]s$")
+_SEQUELIZE_OPTIONS = ("freezeTableName", "underscored")
+_SCRIPT = re.compile(r"(^|/)(config|database|db|sequelize)([./-][\w.-]+)?\.[cm]?[jt]s$")
 _PLAIN_JPA = NamingStrategy("", TableNaming.JPA, is_snake=False, joins_by_target=True)
 
 
@@ -39,20 +39,27 @@ def gorm(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy
     for site in (match.site for match in tables.matches(rule)):
         is_singular = switch(context, site, "SingularTable") or is_true(context.argument(site, FIRST))
         prefix, is_snake = tables.text(site, keyword("TablePrefix")), not switch(context, site, "NoLowerCase")
-        yield NamingStrategy(site.file.path, TableNaming.GORM, prefix, is_singular, is_snake)
+        keywords = site.call.keywords or {}
+        is_custom = "NameReplacer" in keywords or (
+            "TablePrefix" in keywords and not prefix and type(keywords["TablePrefix"]) is not Text
+        )
+        yield NamingStrategy(site.file.path, TableNaming.GORM, prefix, is_singular, is_snake, is_custom=is_custom)
 
 
 def typeorm(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
-    """Find TypeORM's `entityPrefix`."""
+    """Find TypeORM's `entityPrefix`, and a `namingStrategy` of the project's own that renames tables."""
     for site in (match.site for match in tables.matches(rule)):
-        if prefix := tables.text(site, keyword("entityPrefix")):
-            yield NamingStrategy(site.file.path, TableNaming.SNAKE, prefix)
+        given = (each for each in tables.context.argument(site, keyword("namingStrategy")) if type(each) is Instance)
+        is_custom = any(tables.members.declared(tables.members.lineage(each.cls), "tableName", each) for each in given)
+        if (prefix := tables.text(site, keyword("entityPrefix"))) or is_custom:
+            yield NamingStrategy(site.file.path, TableNaming.SNAKE, prefix, is_custom=is_custom)
 
 
 def mongoose(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
-    """Find `mongoose.pluralize(null)`, after which a collection has its model's name."""
-    for site in (match.site for match in tables.matches(rule) if match.site.call.arguments == (None,)):
-        yield NamingStrategy(site.file.path, TableNaming.MONGOOSE, is_singular=True)
+    """Find `mongoose.pluralize(null)`, after which a collection has its model's name, or one given a function."""
+    for site in (match.site for match in tables.matches(rule) if match.site.call.arguments):
+        is_null = site.call.arguments[0] is None
+        yield NamingStrategy(site.file.path, TableNaming.MONGOOSE, is_singular=is_null, is_custom=not is_null)
 
 
 def sequelize(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
@@ -79,8 +86,7 @@ def _read_sequelize(path: str, text: str) -> ReaderResult[list[bool]] | None:
     return None
 
 
-_SEQUELIZE_OPTIONS = ("freezeTableName", "underscored")
-SEQUELIZE = Reader("sequelize", re.compile(rf"{_CONFIGURATION}json$"), _read_sequelize, shape=list[bool])
+SEQUELIZE = Reader("sequelize", re.compile(r"(^|/)(config|database)\.json$"), _read_sequelize, shape=list[bool])
 PERSISTENCE = Reader("persistence", re.compile(r"META-INF/persistence\.xml$"), lambda path, text: ReaderResult(True))
 
 
@@ -101,7 +107,9 @@ def service_strategies(findings: Sequence[object], system: SystemContext) -> Str
                 found.setdefault((part.folder, TableNaming.JPA), _PLAIN_JPA)
             if key.endswith(("physicalstrategy", "physicalnamingstrategy")):
                 known = found.get((part.folder, TableNaming.JPA), NamingStrategy("", TableNaming.JPA))
-                found[part.folder, TableNaming.JPA] = replace(known, is_snake="Standard" not in setting.value)
+                is_custom = not setting.value.startswith(("org.hibernate.", "org.springframework."))
+                is_snake = "Standard" not in setting.value
+                found[part.folder, TableNaming.JPA] = replace(known, is_snake=is_snake, is_custom=is_custom)
 
     def strategy(path: str, naming: TableNaming) -> NamingStrategy:
         known = (found.get((runner.folder, naming)) for runner in system.runners_of_file(path))
