@@ -123,4 +123,5 @@ class WorkspaceView:
             return None
 
     def _belongs(self, path: str) -> bool:
-        return path in self.artifacts or (path.isprintable() and path in self._listing().files([path]))
+        is_inside = path.isprintable() and {"", ".."}.isdisjoint(path.split("/"))
+        return path in self.artifacts or (is_inside and path in self._listing().files([path]))

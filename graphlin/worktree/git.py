@@ -1,6 +1,7 @@
 """Runs git in a way that writes nothing, and runs nothing that the repository's configuration names."""
 
 import os
+import shutil
 from pathlib import Path
 from subprocess import PIPE, Popen, TimeoutExpired
 
@@ -17,6 +18,7 @@ _SAFE_ENVIRONMENT = {
     "LC_ALL": "C",  # Its messages are matched in English.
 }
 _NO_REPOSITORY = "not a git repository"
+_MISSING = "it is not on PATH"
 GIT_FAILED = "Git failed"
 """The words that start the message of each `GitFailed`."""
 
@@ -30,7 +32,7 @@ class GitFailed(UserError):
 
 
 def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
-    """Run git and return its output. None means that git answers no, or that there is no repository to ask.
+    """Run git and return its output. None means that git answers no, or that there is no repository or no git to ask.
 
     Any other failure raises `GitFailed`. A worktree whose link to its repository is broken counts as having none.
     """
@@ -39,7 +41,7 @@ def run_git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
     try:
         return _run(top, folder, arguments, input)
     except GitFailed as failure:
-        if _NO_REPOSITORY in failure.said and not os.path.exists(top / ".git/index"):
+        if failure.said == _MISSING or (_NO_REPOSITORY in failure.said and not os.path.exists(top / ".git/index")):
             return None
         raise
 
@@ -54,7 +56,7 @@ def git_hint(folder: Path, *arguments: str) -> bytes:
 
 def has_repository(folder: Path) -> bool:
     """Whether a folder is in a git repository. Raises `GitFailed` if git cannot use it, or the link to it is broken."""
-    if (top := repository_root(folder)) and os.path.isfile(top / ".git"):
+    if (top := repository_root(folder)) and (os.path.isfile(top / ".git") or not shutil.which("git")):
         return bool(_run(top, folder, ("rev-parse", "--git-dir"), b""))
     return bool(run_git(folder, "rev-parse", "--git-dir"))
 
@@ -67,7 +69,7 @@ def _run(top: Path, folder: Path, arguments: tuple[str, ...], input: bytes) -> b
         command = ["git", "-C", os.fspath(folder), *options, *arguments]
         git = Popen(command, env=inherited | _SAFE_ENVIRONMENT, stdin=PIPE, stdout=PIPE, stderr=PIPE)
     except FileNotFoundError:
-        raise GitFailed("it is not on PATH", f"install git, since {top} is a git repository") from None
+        raise GitFailed(_MISSING, f"install git, since {top} is a git repository") from None
     except (OSError, ValueError) as error:
         raise GitFailed(f"it cannot be started: {error}") from None
     with git:

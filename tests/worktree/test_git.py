@@ -37,7 +37,7 @@ def path_with_refusing_git(project):
 
 
 @pytest.mark.parametrize(
-    "said", ["dubious ownership.*safe.directory", "no answer in", "not on PATH", "index file", "not a git repository"]
+    "said", ["dubious ownership.*safe.directory", "no answer in", "index file", "not a git repository"]
 )
 def test_a_failure_is_never_taken_for_an_answer(repository, monkeypatch, said):
     root, subfolder = repository.root, repository.root / "app"
@@ -47,8 +47,6 @@ def test_a_failure_is_never_taken_for_an_answer(repository, monkeypatch, said):
         case ["no", "answer"]:
             monkeypatch.setenv("PATH", path_with_git(repository, "exec sleep 60"))
             monkeypatch.setattr(git, "_TIMEOUT_S", 0.01)
-        case ["not", "on"]:
-            monkeypatch.setenv("PATH", "")
         case ["index", "file"]:
             repository.write({".git/index": "damaged"})
         case _:
@@ -64,6 +62,16 @@ def test_a_failure_is_never_taken_for_an_answer(repository, monkeypatch, said):
         with pytest.raises(git.GitFailed, match=said):
             ask()
     assert not plan_uninstall(repository.located, HOSTS["codex"], None).changes
+
+
+def test_without_git_the_files_are_listed_but_nothing_is_compared_or_installed(repository, monkeypatch):
+    repository.write({".gitignore": "b.py\n", "app/b.py": ""})
+    monkeypatch.setenv("PATH", "")
+    assert {path for path in Listing(repository.located).files() if path.endswith(".py")} == {"app/a.py"}
+    with pytest.raises(git.GitFailed, match="not on PATH"):
+        FilesAt(repository.root, "HEAD")
+    with pytest.raises(git.GitFailed, match="not on PATH"):
+        plan_install(repository.located, HOSTS["claude"], None, with_server=True)
 
 
 def test_the_commands_give_gits_refusal_in_one_line(repository):
