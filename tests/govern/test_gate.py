@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from graphlin.core.govern.gate import GateState
 from tests.govern.shop import LAYERS, PRICE, UPWARD
 from tests.support.daemon import wait_for
 
@@ -37,6 +38,13 @@ def test_only_what_is_new_in_the_turn_counts_and_the_same_fault_is_told_once(sho
     assert not stop(shop, again=True)
     prompt(shop, "3")
     assert not stop(shop)
+
+
+def test_a_fault_made_after_another_hook_sent_the_agent_back_is_told_once():
+    state = GateState(0)
+    stops = [((), False), (["a"], True), (["a"], True), (["a"], True), (["a"], False)]
+    refused = [state.refuses(faults, is_repeat=is_repeat, now=1) for faults, is_repeat in stops]
+    assert refused == [False, True, False, False, True]
 
 
 def test_an_agent_that_keeps_making_new_faults_is_let_go_after_three_refusals(shop):

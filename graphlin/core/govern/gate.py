@@ -17,16 +17,20 @@ class GateState:
     released_at: float
     told: set[str] = field(factory=set)
     refusals: int = 0
+    is_released: bool = False
 
     def refuses(self, faults: Collection[str], *, is_repeat: bool, now: float) -> bool:
         """Decides whether to send an agent back to work. Once sent back, it is refused again only for a new fault."""
-        has_news = bool(self.refusals and set(faults) - self.told) if is_repeat else bool(faults)
-        if has_news and self.refusals < MAX_REFUSALS:
+        if self.is_released and not is_repeat:  # Another hook may have sent it back after this one let it go.
+            self.told, self.refusals = set(), 0
+        has_news = bool(set(faults) - self.told if is_repeat else faults)
+        self.is_released = not has_news or self.refusals >= MAX_REFUSALS
+        if self.is_released:
+            self.released_at = now
+        else:
             self.told.update(faults)
             self.refusals += 1
-            return True
-        self.released_at, self.told, self.refusals = now, set(), 0
-        return False
+        return not self.is_released
 
 
 def first_turn(activity: Activity, session: str, since: float) -> Turn | None:
