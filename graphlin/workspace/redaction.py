@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from hashlib import sha256
 
 from graphlin.core.facts.parsed import text_of
 from graphlin.core.privacy import mark_masked, mask
@@ -26,3 +27,11 @@ def redacted_text(path: str, content: bytes, rules: SecretRules | None = None) -
 def masked_text(content: bytes) -> bytes:
     """Give a file's text without the secrets that patterns find, which needs no parser. It is for comparing only."""
     return mark_masked(mask(text_of(content)))
+
+
+def receipt_hash(path: str, content: bytes | None) -> str | None:
+    """Hash a file for the record of an agent's edit. Secrets are redacted first, so the hash cannot reveal them."""
+    if content is None:
+        return None
+    hidden = redacted_text(path, content)
+    return sha256(content if hidden == text_of(content) else hidden).hexdigest()

@@ -75,3 +75,9 @@ def test_a_password_that_is_hidden_in_one_place_is_hidden_in_the_next():
 )
 def test_a_huge_file_is_got_through(path, piece):
     assert "marigold" not in shown(path, piece * 500 + '\npassword = "marigold"\n')
+
+
+@pytest.mark.parametrize("password", ["password", "postgres", "123456", "jwt_secret", "$uperStr0ng", "Blue Whale 42"])
+@pytest.mark.parametrize("code", ['os.getenv("DB_PASSWORD", default="§")', 'jwt.encode(a, "§")', 'ok = a.pw == "§"'])
+def test_a_password_that_looks_like_something_else_goes(code, password):
+    assert shown("a.py", code.replace("§", password)) == code.replace("§", "REDACTED")

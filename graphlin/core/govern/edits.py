@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from hashlib import sha256
 
 from attrs import frozen
 
-from graphlin.core.privacy import redact
-from graphlin.core.text import decode_text, encoding_of
+from graphlin.core.text import encoding_of
 from graphlin.model.errors import UserError
 
 _BOM = "\ufeff"
@@ -33,15 +31,6 @@ def edited(content: bytes | None, edits: Sequence[Edit]) -> bytes | None:
         except UnicodeError:
             raise UserError(f"{edit.path} or its edit is not valid text; edit it another way") from None
     return content
-
-
-def receipt_hash(content: bytes | None) -> str | None:
-    """Hashes a file for the record of an agent's edit. Secrets are redacted first, so the hash cannot reveal them."""
-    if content is None:
-        return None
-    text = decode_text(content)
-    hidden = redact(text)
-    return sha256(content if hidden == text else hidden.encode()).hexdigest()
 
 
 def _apply(content: bytes | None, edit: Edit) -> bytes | None:

@@ -15,6 +15,7 @@ from graphlin.core.privacy.structure.search import repeated, structural_secrets,
 _FENCE = re.compile(rb"^[ \t]*+```(\w*+)[^\n]*+\n((?:(?![ \t]*+```)[^\n]*+\n)*+)", re.MULTILINE)
 _FENCE_SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "rust": "rs", "csharp": "cs", "shell": "sh"}
 _AS_JAVASCRIPT = {b"->": b" .", b"::": b" .", b"=>": b": ", b"?:": b"??", b"val ": b"let ", b"def ": b"let "}
+_MAY_QUOTE_CODE = (".gradle", ".kts", ".log", ".rst", ".txt", ".adoc", ".html")
 _LONGEST_LINE = 400
 
 
@@ -50,12 +51,14 @@ def _in_embedded_code(path: str, language: str | None, text: bytes, rules: Secre
                 name, language_name(name), block[2], _tree(name, language_name(name), block[2]), rules
             )
             yield from ((block.start(2) + start, block.start(2) + end) for start, end in found)
-    elif language not in (None, SHELL) or path.endswith((".gradle", ".kts")):
+    elif language not in (None, SHELL) or path.endswith(_MAY_QUOTE_CODE):
         parser = Parser(BY_NAME["javascript"].frontend.grammar(".js"))
         clues = rules.clues(text.lower())
         for first in {text.rfind(b"\n", max(0, at - _LONGEST_LINE), at) + 1 for at, _ in clues}:
             line = code = text[first : first + _LONGEST_LINE].partition(b"\n")[0]
             if b'"' in line or b"'" in line:
+                if path.endswith(".ipynb"):  # Each line of a notebook's code is a string of JSON.
+                    code = re.sub(rb'\\n?|(?<!\\)"', lambda found: b" " * len(found[0]), code)
                 for written, read in _AS_JAVASCRIPT.items():
                     code = code.replace(written, read)
                 found = structural_secrets("line.js", language, code, parser.parse(code).root_node, rules)

@@ -57,8 +57,9 @@ class RecordedFacts:
         """Follow the code that has moved, and bring the facts on the map into line with those that are stored."""
         view = workspace.read(lambda view: view)
         progress = view.kept.get(*PROJECTED) or {}
-        if facts_version(view.kept) != progress.get("facts"):
-            self._note_neighbours(view)
+        is_upgrade = "lost" not in progress
+        if is_upgrade or facts_version(view.kept) != progress.get("facts"):
+            self._note_neighbours(view, is_upgrade)
         # Versions are taken before what they cover: a change that races this then costs a second look.
         version = facts_version(view.kept)
         facts, lost = local_facts(view).shown, []
@@ -75,14 +76,16 @@ class RecordedFacts:
         if caught_up != progress:
             view.kept.write([(*PROJECTED, caught_up)])
 
-    def _note_neighbours(self, view: WorkspaceView) -> None:
+    def _note_neighbours(self, view: WorkspaceView, is_upgrade: bool) -> None:
         """Store the neighbours of imported and older anchors while they hold, so that they can be confirmed later."""
         files = self.file_digests(view)
 
         def completed(anchor: Anchor, about: str | None) -> Anchor:
-            now = place(anchor, files) if anchor.hash and not anchor.around else None
-            if now and now.hash != anchor.hash and now.path == anchor.path and not anchor.alternatives:
-                anchor = evolve(now, around=None)  # Its hashes covered a secret.
+            if not anchor.hash or anchor.around:
+                return anchor
+            now = place(anchor, files) or (files.by_patterns(anchor, everywhere=True) if is_upgrade else None)
+            if now and not anchor.alternatives:
+                anchor = evolve(anchor, hash=now.hash, trace=now.trace)  # The old ones may have covered a secret.
             hashes = None if about or not now else files.hashes_of(now.path)
             return evolve(anchor, around=neighbours_of(now, hashes)) if now and hashes else anchor
 

@@ -33,7 +33,7 @@ class FileDigests:
         self._view = view
         self._cache = cache
         self._all: dict[str, LineHashes] | None = None
-        self._masked = lru_cache(64)(self._read_masked)
+        self._masked = lru_cache(None)(self._read_masked)
 
     def text(self, path: str) -> bytes | None:
         return self._view.text(path)
@@ -60,18 +60,20 @@ class FileDigests:
                     self._all[path] = hashes
         return self._all
 
-    def by_patterns(self, anchor: Anchor) -> Anchor | None:
-        """Find an anchor whose hashes cover a secret that patterns miss, as 0.1.0 made them, and hash it afresh."""
-        home = self._masked(anchor.path)
-        found = follow(
-            anchor, home, lambda: {path: self._masked(path) or each for path, each in self._may_hold(anchor)}
-        )
+    def by_patterns(self, anchor: Anchor, *, everywhere: bool = False) -> Anchor | None:
+        """Find an anchor whose hashes cover a secret that patterns miss, as 0.1.0 made them, and hash it afresh.
+
+        Without `everywhere`, it is looked for only in files that have its first line, unchanged by the new rules.
+        """
+
+        def others() -> dict[str, LineHashes]:
+            files = self.line_hashes().items()
+            return {path: self._masked(path) or each for path, each in files if everywhere or may_hold(each, anchor)}
+
+        found = follow(anchor, self._masked(anchor.path), others)
         if found and found.start_line and found.end_line and (hashes := self.hashes_of(found.path)):
             return make_anchor(found.path, hashes, (found.start_line, found.end_line), self.line_hashes())
         return None
-
-    def _may_hold(self, anchor: Anchor) -> Iterable[tuple[str, LineHashes]]:
-        return ((path, hashes) for path, hashes in self.line_hashes().items() if may_hold(hashes, anchor))
 
     def _read_masked(self, path: str) -> LineHashes | None:
         text = self._view.masked_text(path)

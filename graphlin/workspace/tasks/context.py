@@ -12,6 +12,7 @@ from graphlin.core.privacy import MARK, redact
 from graphlin.model.errors import UserError
 from graphlin.model.task import Author, GovernedTask, Move
 from graphlin.store.tasks import TaskStore
+from graphlin.workspace.redaction import redacted_text
 from graphlin.workspace.view import WorkspaceView
 from graphlin.worktree.editable import file_hashes, fingerprint
 from graphlin.worktree.listing import Listing
@@ -81,7 +82,13 @@ def list_tasks(view: WorkspaceView, id: str, closed: int) -> TaskList:
     open_tasks, closed_tasks = [task for task in tasks if task.is_open], [task for task in tasks if not task.is_open]
     shown = [context.tasks.get(id)] if id else [*open_tasks, *closed_tasks[:closed]]
     checks = [
-        CheckSummary(check.name, check.shown, MARK in check.shown, check.digest, context.tasks.is_allowed(check.digest))
+        CheckSummary(
+            check.name,
+            command := shown_command(check),
+            MARK in command,
+            check.digest,
+            context.tasks.is_allowed(check.digest),
+        )
         for check in context.checks.values()
     ]
     summaries = [summarise(context, context.current(task), open_tasks) for task in shown]
@@ -119,3 +126,8 @@ def summarise(context: TaskContext, task: GovernedTask, open_tasks: Sequence[Gov
 
 def _files(task: GovernedTask) -> list[str]:
     return sorted({file.path for receipt in task.receipts for file in receipt.files})
+
+
+def shown_command(check: Check) -> str:
+    """A check's command without its secrets, also those that only a pack's rule for the command finds."""
+    return redacted_text("check.sh", check.shown.encode()).decode()

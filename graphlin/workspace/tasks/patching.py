@@ -10,7 +10,7 @@ from contextlib import suppress
 from graphlin.core.answers.tasks import TaskOutcome
 from graphlin.core.config import CONFIG_FILE, parse_config
 from graphlin.core.declarations import SKIPPED
-from graphlin.core.govern.edits import Edit, edited, receipt_hash
+from graphlin.core.govern.edits import Edit, edited
 from graphlin.core.govern.moves import moved, require_legal
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.unread import UnreadFile, WhyUnread, unread_violations
@@ -21,6 +21,7 @@ from graphlin.model.task import Author, FileChange, GovernedTask, Move, PatchRec
 from graphlin.packs import load_rules
 from graphlin.store.tasks import Hashes
 from graphlin.workspace.baseline import compare_if
+from graphlin.workspace.redaction import receipt_hash
 from graphlin.workspace.tasks.atomic_write import recover, write_patch
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.params import TaskParams
@@ -85,7 +86,7 @@ def patch(context: TaskContext, request: TaskParams) -> TaskOutcome:
     contents = _contents(context, before, edits, hashes)
     _require_rules_kept(context, task, contents)
     _require_unchanged(context, task, request.by, _changed_files(context, hashes))
-    files = tuple(FileChange(path, *map(receipt_hash, pair)) for path, pair in contents.items())
+    files = tuple(FileChange(path, *(receipt_hash(path, each) for each in pair)) for path, pair in contents.items())
     receipt = PatchReceipt(secrets.token_hex(6), time.time(), request.by, files)
     if not write_patch(context.project, context.tasks, task.id, receipt, contents):
         _require_unchanged(context, task, request.by, _changed_files(context, hashes) or list(contents))
@@ -133,7 +134,7 @@ def _require_unchanged(context: TaskContext, task: GovernedTask, by: Author, cha
 
     def blamed(path: str) -> str:
         with suppress(UserError, KeyError):
-            return f"{path} (by {writers[path, receipt_hash(content_of(context.project.root, path))]})"
+            return f"{path} (by {writers[path, receipt_hash(path, content_of(context.project.root, path))]})"
         return path
 
     paths = ", ".join(map(blamed, changed))

@@ -8,11 +8,10 @@ from attrs import evolve, frozen
 from graphlin.core.answers.tasks import CheckOutput, TaskOutcome
 from graphlin.core.govern.checks import Check
 from graphlin.core.govern.moves import moved, require_legal
-from graphlin.core.privacy import redact
-from graphlin.core.text import decode_text
 from graphlin.model.errors import UserError
 from graphlin.model.task import CheckRun, Move
-from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext, summarise
+from graphlin.workspace.redaction import redacted_text, secret_rules
+from graphlin.workspace.tasks.context import ONE_AT_A_TIME, TaskContext, shown_command, summarise
 from graphlin.workspace.tasks.params import TaskParams
 from graphlin.worktree.command import run_command
 from graphlin.worktree.editable import file_hashes, fingerprint
@@ -80,8 +79,8 @@ def outcome_of(context: TaskContext, id: str, finished: FinishedChecks) -> TaskO
 def _require_allowed(context: TaskContext, check: Check) -> None:
     if not context.tasks.is_allowed(check.digest):
         raise UserError(
-            f"Nobody has approved the check {check.name} ({check.shown}) on this machine, so it was not run;"
-            " the user can, in the viewer or with `graphlin task allow`"
+            f"Nobody has approved the check {check.name} ({shown_command(check)}) on this machine, so it was not"
+            " run; the user can, in the viewer or with `graphlin task allow`"
         )
 
 
@@ -92,5 +91,6 @@ def _run(context: TaskContext, check: Check, is_stopped: Callable[[], bool]) -> 
     seconds, after = time.time() - at, file_hashes(context.project)
     changed = sorted(printable(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     run = CheckRun(check.name, check.digest, at, seconds, status, None if changed else fingerprint(after))
-    lines = redact(decode_text(output))[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:] if status != 0 else []
+    shown = redacted_text("output.log", output, secret_rules(context.view.packs())).decode() if status != 0 else ""
+    lines = shown[-_SHOWN_CHARACTERS:].splitlines()[-_SHOWN_LINES:]
     return run, CheckOutput(check.name, status, changed[:10], lines)

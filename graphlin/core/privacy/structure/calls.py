@@ -28,6 +28,8 @@ from graphlin.core.privacy.structure.rules import SecretCall, word_set
 from graphlin.core.privacy.structure.syntax import ListItem, unwrapped
 
 _TAKES_IT_FIRST = word_set("hash hashed make encode encrypt compare verify check validate")
+_NOTHING = (b'""', b"''", b"None", b"null", b"nil")
+_QUOTED = re.compile(rb"""["']([\w.@-]++)["']\)?(?:\.\w++\(\))?$""")
 _USER_VARIABLE = re.compile(rb"(?i)user|mail|name|login|account|sender|dn\b|id\b")
 
 
@@ -60,10 +62,16 @@ def telling_call(code: CodeSecrets, arguments: Node, name: bytes, certainty: Cer
 def _after_user(code: CodeSecrets, items: Sequence[ListItem]) -> list[ListItem]:
     """The arguments that may be the password of a login: the string after a user's name, and the last string."""
     found = []
+    items = [item for at, item in enumerate(items) if not at or code.source[item.start : item.end] not in _NOTHING]
     for before, item in pairwise(items):
-        user, text = code.syntax.literal(before), code.syntax.literal(item)
+        quoted = _QUOTED.search(code.source, before.start, before.end)
+        user, text = quoted and quoted[1], code.syntax.literal(item)
+        if text and b"@" in text and is_user(text):
+            continue
         is_known = _is_user(code, before)
-        if (is_known or (user and not is_address(user))) and not (text and is_user(text) and item != items[-1]):
+        if (is_known or (user and not is_address(user))) and (
+            is_known or not (text and is_user(text) and item != items[-1])
+        ):
             found.append(item)
             if is_known:
                 break
@@ -78,7 +86,7 @@ def after_known_user(code: CodeSecrets, user: Node) -> None:
     if not verbs_of(code.syntax.callee(parent.start_byte)) & (COMPARES | LOOKS_UP - {b"open"} | SETS):
         for before, item in pairwise(code.syntax.items(parent)):
             text = code.syntax.literal(item) if before.start == user.start_byte and _is_user(code, before) else None
-            if text and text.isalpha() and text.islower() and not is_user(text) and len(text) > 5:
+            if text and re.fullmatch(rb"[a-z][a-z-]{5,}", text) and not is_user(text):
                 code.value(item.value, SURE)
 
 

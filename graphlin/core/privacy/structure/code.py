@@ -21,12 +21,12 @@ from graphlin.core.privacy.structure.rules import word_set
 from graphlin.core.privacy.structure.syntax import ListItem, Syntax, is_string, unwrapped
 from graphlin.core.privacy.values import words_of
 
-NONE, LIKELY, LOGIN, SURE = Certainty
+NONE, LIKELY, LOGIN, OR_NAME, SURE = Certainty
 
 
 LOOKS_UP = word_set(
-    "get getenv env environ var lookup read load fetch find require config property setting settings pop param query"
-    " header cookie delete remove prompt input getpass ask expect t select locator describe form file open"
+    "get getenv getattr env environ var lookup read load fetch find require config property setting settings pop param"
+    " query header cookie delete remove prompt input getpass ask expect t select locator describe form file open"
     " context error"
 )
 """Words in the name of a call whose first argument says what to look up, and whose others may be a fallback."""
@@ -36,8 +36,13 @@ COMPARES = word_set(
     "eq ne equal equals same compare matches verify check is be strcmp digest returns return includes contains"
 )
 SETS = word_set(
-    "set change put add append insert with fill type send keys enter sequentially text option flag arg val entry pair"
+    "set setenv setattr putenv setdefault change put add append insert with fill type send keys enter"
+    " sequentially text option flag arg val entry pair"
 )
+_KEEPS = CONVERTS | word_set("default or from encode some new of string str secret ref state")
+"""Words in the name of a call whose result stands for its argument."""
+_EDITS = word_set("replace split join strip trim starts ends match regex min max length refine pad")
+"""Words in the name of a call whose strings are no part of its result."""
 _MAX_DEPTH = 24
 
 
@@ -88,7 +93,7 @@ class CodeSecrets:
         for node in nodes if certainty and depth < _MAX_DEPTH else ():
             kind = node.type
             if kind == "identifier":
-                self.value(self._assigned(node) if certainty is SURE else (), certainty, depth + 1)
+                self.value(self._assigned(node) if certainty >= OR_NAME else (), certainty, depth + 1)
             elif not (node.child_count or kind in kinds.STRINGS) or not self.is_new("value", node.id, certainty):
                 continue
             elif is_string(node):
@@ -125,11 +130,20 @@ class CodeSecrets:
             elif is_login and index and node.type != "list" and not is_user(self.syntax.literal(item) or b""):
                 self.value(item.value, SURE if self.syntax.literal(item) else LOGIN, depth)
             elif not callee:
-                self.value(item.value, certainty if node.type not in kinds.RECORDS or len(items) < 3 else unsure, depth)
+                is_value = node.type not in kinds.RECORDS or len(items) < 3
+                self.value(
+                    item.value, min(certainty, OR_NAME if len(items) > 1 else SURE) if is_value else unsure, depth
+                )
             elif looks_up:
-                self.value(item.value, certainty if index else NONE, depth)
+                self.value(
+                    item.value,
+                    NONE if not index else certainty if item is items[-1] else min(certainty, OR_NAME),
+                    depth,
+                )
             else:
-                self.value(item.value, unsure if index and b"or" not in verbs else certainty, depth)
+                # The first argument of an unknown call may say what to look up.
+                level = certainty if verbs & _KEEPS or certainty_of(callee) else min(certainty, OR_NAME)
+                self.value(item.value, unsure if verbs & _EDITS else level, depth)
 
     def _assigned(self, variable: Node) -> list[Node]:
         """Follow a variable to its value, if the file assigns to it only once."""

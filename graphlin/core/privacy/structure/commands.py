@@ -22,8 +22,9 @@ _ECHOED = re.compile(
     rb"""([^\s"'|]+?)(?:\\n[^\s"'|]*?)?\\?["']? *+[|>][^|&]*\Z"""
 )
 _HERE_STRING = re.compile(rb"""[^\n|;]{0,200}?<<< *+["']?(?:\w++:)?([^\s"']++)""")
-_LOGIN = re.compile(rb"""([\w.@-]++)[:%,;](?!\1\b|[0-9$])([^\s"'\\]++)""")
+_LOGIN = re.compile(rb"""([\w.@-]++)[:%,;](?!\1\b|\$|[0-9]{1,5}\b)([^\s"'\\]++)""")
 """The value of `-u` where it holds the password too. Docker's `-u node:node` names a group."""
+_PROSE = frozenset((b"the", b"to", b"for", b"is", b"of"))
 _MAX_WORDS = 60
 
 
@@ -51,7 +52,7 @@ def command_secrets(source: bytes, name: Span, words: list[Span], rules: Iterabl
                     yield from option_value(source, end, is_attached=word != option)
                 elif word.startswith(lead := option[:-1] if option.endswith("*") else option + "=") and word != lead:
                     yield from _value(source, start + len(lead) + word.startswith(lead + "="), end)
-        for position in rule.positions:
+        for position in rule.positions if _PROSE.isdisjoint(source[slice(*word)] for word in plain) else ():
             yield from _value(source, *plain[position]) if position < len(plain) else ()
         if rule.stdin:
             yield from echoed(source, name[0])

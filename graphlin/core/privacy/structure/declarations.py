@@ -45,8 +45,10 @@ def _is_class_body(block: Node) -> bool:
 
 
 def _marks(declaration: Node) -> Iterator[Node]:
-    """The decorators, annotations and attributes of a declaration, and a Go field's tag."""
+    """The decorators, annotations and attributes of a declaration, its type, and a Go field's tag."""
     yield from (child for child in declaration.children if child.type in kinds.MARKS or child.type in kinds.STRINGS)
+    typed = kinds.unwrapped(declaration).child_by_field_name("type")  # As in Python's `Annotated[str, Field(…)]`.
+    yield from filter(None, [typed])
     before = declaration.prev_named_sibling
     while before is not None and (before.type in kinds.MARKS or before.is_extra):
         yield before

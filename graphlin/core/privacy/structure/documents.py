@@ -9,6 +9,7 @@ from graphlin.core.privacy.shapes import Span
 from graphlin.core.privacy.structure.judging import (
     Certainty,
     certainty_of_key,
+    is_echo,
     is_table_of_logins,
     is_user_key,
     is_value_key,
@@ -67,7 +68,7 @@ def document_secrets(
             # Compose and Kubernetes list secrets by their names.
             is_listing = last_word(key) == b"secrets"
             yield from document_secrets(source, value, key, Certainty.NONE if is_listing else certainty)
-        else:
+        elif not is_echo(key, source[slice(*value)]):
             yield from secret_parts(source, value, certainty)
 
 

@@ -18,7 +18,9 @@ class Certainty(IntEnum):
     """Near a secret's name. A value goes if it looks like a password."""
     LOGIN = 2
     """Under a name such as `auth`. What follows a user's name goes too."""
-    SURE = 3
+    OR_NAME = 3
+    """The place holds a secret or the name of one. A value goes as for `SURE`, unless it is such a name."""
+    SURE = 4
     """The value goes unless it is plainly something else, such as a path, a message or a field's name."""
 
 
@@ -41,20 +43,21 @@ _SECRET = (
     rb"|(?:^|_|db|pg|ssh|root|admin|user|store|key|bind|smtp|mail|require|sa|new|old)(?:pass|pw|psk)|masterauth"
     rb"|authorization|secret_or_key|erlang_cookie|root_token_id"
     rb"|(?:api|secret|access|private|signing|sign|signature|encryption|encrypt|cipher|crypto|master|auth|app|admin|jwt"
-    rb"|hmac|aes|shared|cookie|webhook|security|licen[cs]e)_?key|(?:^|_)(?:salt|pin|pin_code)"
+    rb"|hmac|aes|shared|cookie|session|webhook|security|licen[cs]e)_?key|(?:^|_)(?:salt|pin|pin_code)"
     rb"|(?:validation|decryption)_key|credentials|creds"
     rb"|(?:api|access|auth|bot|refresh|bearer|admin|root|secret|service|webhook|verify|slack|github|vault)_?token)"
 )
 _VARIANT = (
     rb"(?:_(?:confirm(?:ation)?|again|repeat|value|bytes|chars|str|string|default|fallback|plain(?:text)?|raw|new|old"
-    rb"|prod|production|dev|test|local|staging|admin|root|user|db|base|b|input|field|box|config|hash|digest|async|sync|for_\w+))?"
+    rb"|prod|production|dev|test|local|staging|admin|root|user|db|base|b|input|field|box"
+    rb"|config|hash|digest|async|sync|for_\w+))?"
 )
 _HOLDS = re.compile(_SECRET + rb"s?" + _VARIANT + rb"$")
 _ABOUT = re.compile(
-    rb"^(?:err|error|is|has|show|hide|invalid|missing|forgot|use|allow|needs?|requires?|enabled?|no|on|existing"
-    rb"|image_pull|first|second|render|by|ask|prompt)_"
-    rb"|^gen_salt$|(?:proxy|cgi|wsgi|grpc|memcached)_pass$"
+    rb"^(?:err|error|is|has|show|hide|missing|forgot|use|allow|needs?|requires?|enabled?|no|on|ask|prompt)_"
+    rb"|^(?:existing|image_pull)_secrets?$|^gen_salt$|(?:proxy|cgi|wsgi|grpc|memcached|first|second|render|by)_pass$"
 )
+"""Names that speak of a secret, or of another kind of pass, and hold none."""
 _LOGIN = re.compile(rb"(?:^|_)(?:auth|cred|credential|logins?|users|accounts|jwt)$")
 _NAME = re.compile(
     rb"(?:-\w, )?[-#.$@:/\[]{0,2}[A-Za-z_][\w.:/#\[\]='\"-]{0,100}+(?: <[\w-]+>)?|(?:[A-Z]\w+ ){1,2}\w+:?"
@@ -62,15 +65,22 @@ _NAME = re.compile(
 
 _EMAIL = re.compile(rb"[\w.+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++")
 _ADDRESS = re.compile(
-    rb"localhost(?::\d+)?|[\w.-]+:\d{2,5}|[\d.]+\.\d+|[a-z][\w.-]*\.(?:com|org|net|io|dev|local|internal|svc|test"
-    rb"|txt|json|ya?ml|html?|pem|key|crt|jks|p12|[jt]sx?|py|png|svg)|(?:\.{0,2}|~)/[\w./{}:<>*$-]*|[a-z]+:[\w:]*//.*"
-    rb"|(?:cn|uid|dc|ou)=.*|jdbc:.*|--?[a-z][\w-]*|[#.][a-z][\w-]*|\^.*\$|\$\(?[\w.]+|%.|@[\w.-]+@"
-    rb"|@?[A-Za-z]++(?:\.[A-Za-z]\w*+){2,}|@\w+\.\w+|[\w/-]+@v?[0-9]|[\w:-]*%[sdv]|\{\".*|\*\w+\*"
-    rb"|[^A-Za-z0-9]*|.*(?:\[\^|\[name=|\\s|= ?\?).*|\d+\.\d+\.\d+-[\w.]+|[a-z]+(?:/[a-z-]+){2,}|\w+@localhost|\{:\w*\}"
+    rb"""localhost(?::\d+)? | [\w.-]+:\d{2,5} | [\d.]+\.\d+ | @\w+\.\w+ | \w+@localhost                # hosts
+    | (?!.*secret)[a-z][\w.-]*\.(?:com|org|net|io|dev|local|internal|svc|test)
+    | [a-z]+:[\w:]*//.* | jdbc:.* | (?:cn|uid|dc|ou)=.*                                             # URLs, LDAP
+    | [a-z][\w.-]*\.(?:txt|json|ya?ml|html?|pem|crt|jks|p12|pfx|[jt]sx?|py|png|svg) | [a-z]+\.key   # files
+    | (?:\.{0,2}|~)/[\w./{}:<>*$-]* | [a-z-]+/(?:[a-z<>:_-]+/[a-z/<>:_-]*)?                          # paths
+    | --?[a-z][\w-]* | [\#.][a-z][\w-]* | .*\[name=.*                                               # options, selectors
+    | \^.*\$ | .*(?:\[\^|\\s|=[ ]?\?).* | \{".* | \*\w+\* | [^A-Za-z0-9]*                           # patterns, data
+    | \$\(?[A-Za-z_.]*[0-9]? | %. | [\w:-]*%[sdv] | \{:\w*\} | @[\w.-]+@                            # placeholders
+    | (?=.*[A-Z])[a-z]++(?:\.[A-Za-z]\w*+){2,}                                                      # classes
+    | [\w/-]+@v?[0-9] | v?\d+\.\d+\.\d+-[\w.-]+ | [\d.]+-(?:alpine|slim|ubuntu)\S* | \d+m?s         # versions, times
+    """,
+    re.VERBOSE,
 )
 _TECHNICAL = re.compile(
-    rb"(?i)(?=.*[0-9]|.{,4}$)(?:hmac|pbkdf2|with|sha|md|aes|[rehp]s|ed|utf|u?int|float|base|x|ipv|oauth|http|tlsv?|argon|ec|s|v|h|gcm|cbc"
-    rb"|p|rsa|iso|i18n|k8s|e2e|log4j|neo4j|auth0|2fa|fido|pkcs|win|arm|amd|[-_ .]|[0-9])++"
+    rb"(?i)(?=.*[0-9]|.{,4}$)(?:hmac|pbkdf2|with|sha|md|aes|[rehp]s|ed|utf|u?int|float|base|x|ipv|oauth|http|tlsv?"
+    rb"|argon|ec|s|v|h|gcm|cbc|p|rsa|iso|i18n|k8s|e2e|log4j|neo4j|auth0|2fa|fido|pkcs|win|arm|amd|[-_ .]|[0-9])++"
 )
 _NUMBERED = re.compile(rb"(?:[A-Za-z][a-z]*+[_.:-]?)++[0-9](?:[_.-][a-z]++)*+|[a-z]++[_-][0-9]{1,3}")
 _TYPED = re.compile(rb"(?=.*[A-Za-z]{2})(?=.*[0-9!@#$%^&*])[\w!@#$%^&*+?~.-]{6,128}=*")
@@ -122,7 +132,7 @@ def certainty_of(name: bytes) -> Certainty:
 @lru_cache(8192)
 def certainty_of_key(text: bytes) -> Certainty:
     """Judge a string that may name a secret, such as `db.password`, `--api-key` or `input[name=password]`."""
-    if not _NAME.fullmatch(text) or text.startswith((b"/", b"./", b"@/", b"http")):
+    if not _NAME.fullmatch(text) or text.startswith((b"/", b"./", b"@/", b"http")) or text.endswith(b"/"):
         return Certainty.NONE
     if text.lstrip(b"-") in (b"token", b"AUTH"):  # As a variable, `token` is as often a lexer's.
         return Certainty.SURE
@@ -166,6 +176,11 @@ def is_table_of_logins(entries: Iterable[tuple[bytes, bytes]]) -> bool:
     )
 
 
+def is_echo(name: bytes, value: bytes) -> bool:
+    """Whether a value only repeats its name, as in `ACCESS_TOKEN = "access_token"`."""
+    return words_of(name).endswith(words_of(value)) and b"_" in words_of(value) and not re.search(rb"[0-9]", value)
+
+
 def is_address(value: bytes) -> bool:
     """Whether a value names a host, a file, an option or the like."""
     return _ADDRESS.fullmatch(value) is not None
@@ -201,22 +216,31 @@ def secret_parts(source: bytes, span: Span, certainty: Certainty) -> Iterator[Sp
         (start, end), certainty = part.span(part.lastindex or 0), Certainty.SURE
     elif certainty is Certainty.LOGIN and (pair := _PAIR.fullmatch(source, start, end)):
         (start, end), certainty = pair.span(1), Certainty.SURE
-    if certainty and is_secret(source[start : min(end, start + _JUDGED)].strip(), certainty is Certainty.SURE):
+    if certainty and is_secret(source[start : min(end, start + _JUDGED)].strip(), certainty):
         yield from (line.span() for line in _LINE.finditer(source, start, end))
 
 
 @lru_cache(4096)
-def is_secret(value: bytes, is_sure: bool) -> bool:
-    """Whether a value is a secret, in a place that surely holds one or only may."""
+def is_secret(value: bytes, certainty: Certainty) -> bool:
+    """Whether a value is a secret, in a place of this certainty."""
     if len(value) < 2 or b"REDACTED" in value or is_reference(value) or is_address(value) or _EMAIL.fullmatch(value):
         return False
-    if not is_sure:
+    if certainty < Certainty.OR_NAME:
         return looks_like_password(value) or (value != b"secret" and _OWN_SECRET.fullmatch(value) is not None)
     if _OWN_SECRET.fullmatch(value) or is_evident_password(value):
         return True
-    if value.lower() in FIELDS or is_harmless(b"", value) or (len(value) < 4 and value.isdigit()):
+    if certainty is Certainty.SURE and value in (b"password", b"pass", b"passwd"):
+        return True
+    if (
+        value.lower() in FIELDS
+        or is_route_or_topic(value)
+        or is_harmless(b"", value)
+        or (len(value) < 4 and value.isdigit())
+    ):
         return False
     if _SENTENCE.fullmatch(value) and not looks_like_password(value):
         return False
     is_name = _DOTTED.fullmatch(value) and (certainty_of_key(value) or re.search(rb"password|token", value.lower()))
-    return not (is_name or (_TECHNICAL.fullmatch(value) and not value.isdigit()))
+    if is_name and (certainty is Certainty.OR_NAME or value.isupper()):
+        return False
+    return value.isdigit() or not _TECHNICAL.fullmatch(value)

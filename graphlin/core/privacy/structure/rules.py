@@ -17,7 +17,12 @@ PHRASES = (b"identified ", b"basic ", b":%s@", b":{}@", b"{noop}", b'".tochararr
 USER_ARGUMENTS = {
     f"{user}{quote}, ".encode()
     for quote in "\"'"
-    for user in (*(quote + name for name in ("admin", "root", "sa", "postgres", "guest")), ".com", ".io", ".org")
+    for user in (
+        *(quote + name for name in ("admin", "root", "sa", "postgres", "guest", "neo4j")),
+        ".com",
+        ".io",
+        ".org",
+    )
 }
 """The ends of arguments that may be a user's name or mail address."""
 CLUES = word_set(
@@ -33,6 +38,7 @@ CLUES = word_set(
     b"logins =",
     b"login =",
     b"pin =",
+    b"pin !",
     b"pin:",
     b'pin"',
 }

@@ -20,6 +20,7 @@ from graphlin.core.privacy.structure.judging import (
     certainty_of,
     certainty_of_key,
     is_chosen_password,
+    is_echo,
     is_evident_password,
     is_route_or_topic,
     is_secret,
@@ -47,7 +48,9 @@ _HAS_BARE_VALUES = ("", ".sh", ".bash", ".zsh", ".conf", ".cfg", ".cnf", ".prope
 _TEMPLATE = re.compile(r"\.(?:example|sample|template|tmpl|tpl|dist|j2|in)$")
 
 _NAME_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_-")
-_REST = re.compile(rb"([\w-]{0,80}+)((?:[\w.:]|\(\)(?=\.)){0,80}+(?:<[^()\n]{0,80}>)?!?\()?")
+_REST = re.compile(rb"([\w-]{0,80}+)((?:[\w.:]|\(\)(?=\.)){0,80}+(?:<[^()\n]{0,80}>)?!?[({])?")
+_OPTION = re.compile(rb"(?:--[\w.-]+|set-[\w-]*password) \Z")
+"""An option with a dot in its name, or a subcommand such as `reset-password`."""
 _QUOTE = re.compile(rb"""["'`]""")
 _SETTING = re.compile(
     rb"""(?:[ \t]*+[:?]?=[ \t]*+|:[ ]|[ ]\?:[ ]|(?P<spaced>[ \t]++|"[ ](?=")))(?:
@@ -89,7 +92,7 @@ def repeated(source: bytes, masked: bytes) -> list[Span]:
     return [
         (start + 1, end - 1)
         for string in strings
-        if is_secret(string[1:-1], False)
+        if is_secret(string[1:-1], Certainty.LIKELY)
         for start, end in occurrences(string, _ANYTHING, masked)
     ]
 
@@ -193,7 +196,7 @@ class _FileSearch:
     def _name(self, start: int, end: int, certainty: Certainty) -> None:
         self.has_names = True
         source, code = self.source, self.code
-        if source.startswith(b"-", start):
+        if source.startswith(b"-", start) or (code is None and _OPTION.search(source, max(0, start - 40), end + 1)):
             self.in_text += commands.option_value(source, end, certainty)
         if code is None:
             is_variable = source.startswith(b"=", end) and (source[start:end].isupper() or self.suffix in _READERS)
@@ -227,7 +230,7 @@ class _FileSearch:
     def _in_string(self, code: CodeSecrets, string: Node, name: Span, certainty: Certainty) -> None:
         """Handle a telling name inside a string, which may be a key, a list of names, SQL or a setting."""
         start, end = code.syntax.content(string)
-        if end - start < 120 and (as_key := certainty_of_key(self.source[start:end])):
+        if end - start < 120 and (as_key := certainty_of_key(self.source[start:end].rstrip())):
             around(code, string, as_key)
             return
         is_entry = self.source[max(start, name[0] - 2) : name[0]].strip() == b";"  # As in a connection string.
@@ -247,6 +250,7 @@ class _FileSearch:
             is_value = (group != "bare" and not is_phrase) or (
                 has_bare_values and is_whole and not (is_comment or is_phrase)
             )
+            certainty = Certainty.NONE if is_echo(source[start:end], found[group]) else certainty
             is_closing = self.code is not None and not self.code.syntax.at(start, found.end()).type.count("string")
             if not (is_closing and (group != "bare" or found["spaced"])):
                 self.in_text += secret_parts(source, found.span(group), certainty if is_value else unsure)

@@ -15,6 +15,7 @@ from graphlin.core.privacy.structure.code import (
     LOGIN,
     LOOKS_UP,
     NONE,
+    OR_NAME,
     SETS,
     SURE,
     CodeSecrets,
@@ -24,6 +25,7 @@ from graphlin.core.privacy.structure.code import (
 from graphlin.core.privacy.structure.judging import (
     FIELDS,
     Certainty,
+    is_echo,
     is_value_key,
     secret_parts,
 )
@@ -33,7 +35,7 @@ from graphlin.core.privacy.structure.syntax import is_string
 _DECLARES = word_set("default string str of new value parametrize define or else")
 _ASSIGNS = frozenset(("=", ":=", "||=", "??=", "in", "of", "=>"))
 _JOINS = frozenset(("==", "!=", "===", "!==", "is", "in", "not in", "or", "||", "??"))
-_METHOD = re.compile(rb"\s*+[?!]?\.\s*+(\w++)(?:(?:::)?<[^()]{0,80}>)?(\()?")
+_METHOD = re.compile(rb"\s*+(?:[?!]?\.|::)\s*+(\w++)(?:(?:::)?<[^()]{0,80}>)?(\()?")
 _GIVEN = re.compile(rb""" [=!]?==? ["']([^"'\n]++)["']""")
 _CASE = re.compile(rb"""case ["']([^"'\n]++)["']|"([^"\n]++)" =>""")
 _PARTS_OF_A_VALUE = word_set("value Value Text text not to be eql should current Password return_value")
@@ -46,7 +48,12 @@ def around(code: CodeSecrets, node: Node, certainty: Certainty) -> None:
     place: tuple[int, int] | None = None
     for _ in range(_MAX_CLIMB):
         parent = node.parent
-        if parent is None or (kind := parent.type) in kinds.BLOCKS or kind == "ERROR" or kind in kinds.PARAMETERS:
+        if (
+            parent is None
+            or (kind := parent.type) in kinds.BLOCKS
+            or kind in ("ERROR", "object_pattern")
+            or kind in kinds.PARAMETERS
+        ):
             return
         if method := _METHOD.match(code.source, node.end_byte):
             if not (outer := _method(code, node, method, certainty)):
@@ -69,11 +76,20 @@ def _method(code: CodeSecrets, node: Node, method: re.Match[bytes], certainty: C
     end = method.end()
     if method[2] and (arguments := code.syntax.list_at(end - 1)):
         verbs, end = verbs_of(method[1]), arguments.end_byte
-        takes_value = verbs & (COMPARES | SETS) or verbs & {b"default", b"or", b"else", b"catch", b"value"}
+        takes_value = verbs & (COMPARES | SETS) or verbs & {
+            b"default",
+            b"or",
+            b"else",
+            b"catch",
+            b"value",
+            b"of",
+            b"from",
+            b"new",
+        }
         items = code.syntax.items(arguments)
         is_entry = len(items) == 2 and verbs & (SETS | LOOKS_UP)
         for item in items[1:] if is_entry else items[:1] if not verbs & LOOKS_UP or b"or" in verbs else ():
-            code.value(item.value, certainty if takes_value else LIKELY)
+            code.value(item.value, certainty if takes_value or method[1] in (b"of", b"from", b"new") else LIKELY)
     elif method[1] not in _PARTS_OF_A_VALUE:
         return None
     outer = code.syntax.at(node.start_byte, end)
@@ -86,7 +102,7 @@ def _in_statement(
     """Handle an assignment, a comparison or a fallback. Say whether the search should go on outwards."""
     children, kind = parent.children, parent.type
     types = [child.type for child in children]
-    if kind.startswith(("switch_", "match_e", "match_s", "expression_switch")):
+    if kind.startswith(("switch_", "match_e", "match_s", "expression_switch")) and not is_key:
         for case in _CASE.finditer(code.source, parent.start_byte, min(parent.end_byte, parent.start_byte + 2000)):
             code.spans += secret_parts(code.source, case.span(case.lastindex or 0), certainty)
         return False
@@ -99,7 +115,7 @@ def _in_statement(
     if re.search("function|lambda|closure|ternary|conditional", kind):
         return kind == "lambda_expression" and node == children[-1]  # As in a mock's `Setup(c => c.Password)`.
     operator = next((at for at, each in enumerate(types) if each in _ASSIGNS), None)
-    if operator is None and ":" in types and parent.child_by_field_name("type") is None:
+    if operator is None and ":" in types and parent.child_by_field_name("type") is None and types[-1] != "block":
         operator = types.index(":")
     if operator is None:
         return not kind.endswith(("statement", "declaration", "clause"))
@@ -117,7 +133,7 @@ def _in_statement(
         code.rows(values, *place, certainty)
         is_state = place == (0, 2) and b", set" in code.source[node.start_byte : node.end_byte]
         code.value(values if is_state else [], certainty)
-    else:
+    elif not (values and is_string(values[0]) and is_echo(code.syntax.text(node), code.syntax.text(values[0]))):
         code.value(values, certainty)
     return False
 
@@ -174,10 +190,20 @@ def _after_key(
         following = following[1:]  # An option's description.
     is_pair = len(items) == 2 and (outer := parent.parent) is not None and outer.type in kinds.LISTS
     is_setting = not re.fullmatch(rb"[a-z_0-9]+|[a-z]+[A-Z]\w+", key) and parent.type in kinds.ARGUMENTS
-    takes_value = is_pair or is_setting or verbs & (LOOKS_UP | SETS | _DECLARES) or parent.type in kinds.RECORDS
+    takes_value = is_pair or is_setting or parent.type in kinds.RECORDS
     if following and not verbs & {b"t", b"select", b"describe", b"remove", b"delete"}:
-        code.value(following[0].value, certainty if takes_value else min(certainty, LIKELY))
-    if parent.type in kinds.SEQUENCES and len(items) > 1 and (table := parent.parent) and table.type in kinds.LISTS:
-        rows = code.syntax.items(table)
-        if rows[0].start == parent.start_byte and all(code.syntax.literal(item) in FIELDS for item in items[:2]):
-            code.rows([each for row in rows[1:] for each in row.value], index, len(items), certainty)
+        level = SURE if verbs & (LOOKS_UP | SETS | _DECLARES) else OR_NAME if takes_value else LIKELY
+        code.value(following[0].value, min(certainty, level))
+    if len(items) > 1 and all((code.syntax.literal(item) or b"").lower() in FIELDS for item in items[:2]):
+        # These are the names of columns, and the rows follow.
+        table = parent.parent
+        for _ in range(2):
+            table = table if table is None or table.type in kinds.LISTS else table.parent
+        if (
+            table
+            and table.type in kinds.LISTS
+            and parent.type not in kinds.ARGUMENTS
+            and code.is_new("table", table.id)
+        ):
+            rows = [each for row in code.syntax.items(table) if row.start > parent.start_byte for each in row.value]
+            code.rows(rows, index, len(items), min(certainty, OR_NAME))
