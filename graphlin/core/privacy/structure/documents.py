@@ -68,7 +68,7 @@ def document_secrets(
             # Compose and Kubernetes list secrets by their names.
             is_listing = last_word(key) == b"secrets"
             yield from document_secrets(source, value, key, Certainty.NONE if is_listing else certainty)
-        elif not is_echo(key, source[slice(*value)]):
+        elif certainty and not is_echo(key, source[slice(*value)]):
             yield from secret_parts(source, value, certainty)
 
 

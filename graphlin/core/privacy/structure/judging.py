@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from graphlin.core.privacy.shapes import Span, looks_generated
-from graphlin.core.privacy.structure.rules import WEAK_PASSWORDS, word_set
+from graphlin.core.privacy.structure.rules import KINDS_OF_KEY, WEAK_PASSWORDS, word_set
 from graphlin.core.privacy.values import Suspicion, is_harmless, is_reference, suspicion, words_of
 
 
@@ -42,11 +42,9 @@ _SECRET = (
     rb"(?:pass_?(?:word|wd|wort|phrase|code|key)|pword|pswd|pwd|secret|pepper|kennwort|senha|contrase(?:na|_a)"
     rb"|(?:^|_|db|pg|ssh|root|admin|user|store|key|bind|smtp|mail|require|sa|new|old)(?:pass|pw|psk)|masterauth"
     rb"|authorization|secret_or_key|erlang_cookie|root_token_id"
-    rb"|(?:api|secret|access|private|signing|sign|signature|encryption|encrypt|cipher|crypto|master|auth|app|admin|jwt"
-    rb"|hmac|aes|shared|cookie|session|webhook|security|licen[cs]e)_?key|(?:^|_)(?:salt|pin|pin_code)"
-    rb"|(?:validation|decryption)_key|credentials|creds"
+    rb"|(?:secret|%b)_?key|(?:^|_)(?:salt|pin|pin_code)|credentials|creds"
     rb"|(?:api|access|auth|bot|refresh|bearer|admin|root|secret|service|webhook|verify|slack|github|vault)_?token)"
-)
+) % b"|".join(sorted(KINDS_OF_KEY))
 _VARIANT = (
     rb"(?:_(?:confirm(?:ation)?|again|repeat|value|bytes|chars|str|string|default|fallback|plain(?:text)?|raw|new|old"
     rb"|prod|production|dev|test|local|staging|admin|root|user|db|base|b|input|field|box"

@@ -14,33 +14,21 @@ def word_set(text: str) -> frozenset[bytes]:
 
 PHRASES = (b"identified ", b"basic ", b":%s@", b":{}@", b"{noop}", b'".tochararray(')
 """Beside these, a password stands with no name."""
-USER_ARGUMENTS = {
-    f"{user}{quote}, ".encode()
-    for quote in "\"'"
-    for user in (
-        *(quote + name for name in ("admin", "root", "sa", "postgres", "guest", "neo4j")),
-        ".com",
-        ".io",
-        ".org",
-    )
-}
+_USERS = ("§admin", "§root", "§sa", "§postgres", "§guest", "§neo4j", ".com", ".io", ".org")
+USER_ARGUMENTS = {f"{user}§, ".replace("§", quote).encode() for quote in "\"'" for user in _USERS}
 """The ends of arguments that may be a user's name or mail address."""
-CLUES = word_set(
-    "pass pw secret token cred auth salt pepper psk pin_ _pin kennwort senha contrase erlang_cookie _key -key .key :key"
-    " jwt orkey apikey ngkey ionkey mackey jwtkey aeskey atekey esskey terkey minkey appkey thkey"
-) | {
+KINDS_OF_KEY = word_set(
+    "api access private signing sign signature encryption encrypt decryption validation cipher crypto master auth app"
+    " admin jwt hmac aes shared cookie session webhook security license licence"
+)
+"""The words that make `key` the name of a secret."""
+CLUES = {
+    *word_set("pass pw secret token cred auth jwt salt pepper psk pin_code _pin kennwort senha contrase erlang_cookie"),
+    *(kind + link + b"key" for kind in KINDS_OF_KEY for link in (b"", b"_", b"__", b"-", b".", b":")),
+    *(name + link for name in (b"users", b"accounts", b"login", b"logins", b"pin") for link in (b" =", b" :=", b":")),
+    *(b'pin"', b"pin !"),
     *PHRASES,
     *USER_ARGUMENTS,
-    b"users =",
-    b"users :=",
-    b"users:",
-    b"accounts =",
-    b"logins =",
-    b"login =",
-    b"pin =",
-    b"pin !",
-    b"pin:",
-    b'pin"',
 }
 """Every telling name holds one of these."""
 WEAK_PASSWORDS = word_set(
@@ -130,6 +118,7 @@ def _fixed_words(pattern: str) -> set[bytes]:
     words = {word if name.strip("*") else max(re.split(r"[*.]", pattern), key=len)}
     if receivers and (receiver := receivers[-1].lstrip("*")) and "*" not in receiver + name[:1]:
         words = {receiver + link + word for link in (".", "::", "().")}
+        words.add(f"{receiver}::{name}::new(")
     return {each.encode() for word in words for each in (word, word.replace("_", ""))}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from posixpath import basename, splitext
 
@@ -52,6 +52,10 @@ _REST = re.compile(rb"([\w-]{0,80}+)((?:[\w.:]|\(\)(?=\.)){0,80}+(?:<[^()\n]{0,8
 _OPTION = re.compile(rb"(?:--[\w.-]+|set-[\w-]*password) \Z")
 """An option with a dot in its name, or a subcommand such as `reset-password`."""
 _QUOTE = re.compile(rb"""["'`]""")
+_QUOTE_AHEAD = re.compile(
+    rb"""[^\n"'`]*+(?:(?:(?<=[,(\[{=?:|+>\\])\n|\n(?=\s*+(?:[.?:|+{]|or |if |else )))[^\n"'`]*+){0,8}+["'`]"""
+)
+_AFTER_DECLARED = re.compile(rb"[,):;?\n]|\((?:&?self)?\)| ++(?:[={]|in |[\w*.\[\]]++(?:[,)\n]| ++[`}]))")
 _SETTING = re.compile(
     rb"""(?:[ \t]*+[:?]?=[ \t]*+|:[ ]|[ ]\?:[ ]|(?P<spaced>[ \t]++|"[ ](?=")))(?:
         \\?"(?P<double>[^"\\\n]++)\\?" | '(?P<single>[^'\n]++)'
@@ -69,7 +73,7 @@ _TYPED_BYTES = (_NAME_BYTES + b"!@#$%^&*+?~:", b"0123456789!@#$%&*")
 _BARE = re.compile(rb"[ =:>]((?=[A-Za-z_-]*+[0-9!@#$%&*])[\w!@#$%^&*+?~-]{6,64}+)(?=[\s<;,]|\Z)")
 _AFTER_USER = re.compile(rb"""(?:["'`]([\w.@+-]++)["'`]\s*+[,:/]\s*+b?["'`]|["']([\w.@+-]++):)\Z""")
 _ABOUT_LOGINS = re.compile(rb"passw|passph|pwd|secret|credential|login|log_in|sign_?in|\bauth\b|ldap|smtp|hmac")
-_COMMON = (b"token", b"auth", b"jwt", b"cred", b"_key", b".key", b"signin", b"client(", b"createuser(")
+_COMMON = (b"token", b"auth", b"jwt", b"cred", b"signin", b"client(", b"createuser(")
 """Clues that are so frequent in code that they are followed only near a string."""
 _MAX_SEARCHED = 1_500
 """How many clues of one file are looked up in its tree. After that, every string just after a clue is hidden."""
@@ -132,29 +136,19 @@ class _FileSearch:
         source, code, commands = self.source, self.code, self.rules.commands
         done = searched = 0
         for start, clue in self.rules.clues(self.lowered):
-            if clue in commands:
-                self._command(start, clue)
-            if clue in PHRASES:
-                self._place(start, clue)
-            elif code and clue in USER_ARGUMENTS and source[start + len(clue) : start + len(clue) + 1] in b"\"'":
-                after_known_user(code, code.syntax.at(start + 1, start + 2))
-                continue
             if code and clue in _COMMON and not _QUOTE.search(source, start - 20, start + 50):
                 continue
-            if code and (searched := searched + 1) > _MAX_SEARCHED:
+            if clue in commands and self._command(start, clue):
+                continue
+            if clue in PHRASES:
+                self._place(start, clue)
+            elif code and (searched := searched + 1) > _MAX_SEARCHED:
                 self.in_text += _strings_after(source, start)
-                continue
-            if start < done or not (rest := _REST.match(source, start + (clue[0] in b".:"))):
-                continue
-            done = rest.end(1)
-            before = source[start - 60 if start > 60 else 0 : start]
-            first = start - len(before) + len(before.rstrip(_NAME_BYTES))
-            if rest[2] and code:
-                self._call(code, rest.end() - 1)
-            if certainty := certainty_of(source[first:done]):
-                self._name(rest.start() if clue[0] in b".:" else first, done, certainty)
-            if clue in WEAK_PASSWORDS:
-                self._value(first, done)
+            elif clue in USER_ARGUMENTS:
+                if code and _QUOTE.match(source, start + len(clue)):
+                    after_known_user(code, code.syntax.at(start + 1, start + 2))
+            elif start >= done:
+                done = self._word(start, clue)
         self._values()
         if self.code:
             self.in_text = [span for span in self.in_text if self.code.syntax.is_text(span)] + self.code.spans
@@ -164,7 +158,22 @@ class _FileSearch:
             self.in_text += documents.document_secrets(source, read(source))
         return self.in_text
 
-    def _command(self, start: int, name: bytes) -> None:
+    def _word(self, start: int, clue: bytes) -> int:
+        """Handle the word that holds a clue, which may be a call, a telling name or a password. Give its end."""
+        rest = _REST.match(self.source, start + len(clue) if clue.endswith(b"key") else start)
+        assert rest
+        before = self.source[start - 60 if start > 60 else 0 : start]
+        first, end = start - len(before) + len(before.rstrip(_NAME_BYTES)), rest.end(1)
+        if rest[2] and self.code:
+            self._call(self.code, rest.end() - 1)
+        if certainty := certainty_of(name := self.source[first:end]):
+            self._name(first + max(name.rfind(b"."), name.rfind(b":")) + 1, end, certainty)
+        if clue in WEAK_PASSWORDS:
+            self._value(first, end)
+        return end
+
+    def _command(self, start: int, name: bytes) -> bool:
+        """Handle a command. Give False if the word may be a telling name or a call too, as `passwd` and `login` may."""
         end = start + len(name)
         is_word = not self.source[start - 1 : start].isalnum() and self.source[end : end + 1] in b" \"'\n],"
         is_option = name.startswith(b"-")
@@ -172,6 +181,7 @@ class _FileSearch:
             words = commands.command_words(self.source, end)
             self._command_end = words[-1][1] if words else end
             self.in_text += commands.command_secrets(self.source, (start, end), words, self.rules.commands[name])
+        return b"pass" not in name and not self.rules.for_call(name, self.language)
 
     def _place(self, start: int, clue: bytes) -> None:
         """Handle a phrase after which a password stands with no name."""
@@ -203,10 +213,9 @@ class _FileSearch:
             self._setting(start, end, certainty, is_variable or self.suffix in _HAS_BARE_VALUES)
             return
         is_sure = certainty is Certainty.SURE
-        is_near = (
-            _QUOTE.search(source, start - 60, end + _NEAR) if is_sure else _QUOTE.search(source, start - 1, end + 40)
-        )
-        if not (is_near or (is_sure and source[start - 1] != ord(".") and not source.startswith((b"(", b"."), end))):
+        is_near = self._has_string_near(start, end) if is_sure else _QUOTE.search(source, start - 1, end + 40)
+        may_be_declared = is_sure and source[start - 1] != ord(".") and _AFTER_DECLARED.match(source, end)
+        if not (is_near or may_be_declared):
             return
         node = code.syntax.at(start, end)
         if is_string(node):
@@ -224,8 +233,21 @@ class _FileSearch:
         else:
             if is_near or source.startswith(b" in ", end):
                 around(code, node, certainty)
-            if is_sure and source[start - 1] != ord("."):
+            if may_be_declared:
                 declared(code, node, certainty)
+
+    def _has_string_near(self, start: int, end: int) -> bool:
+        """Whether the statement around a name may have a string. Most have none, and so need no look at the tree."""
+        source = self.source
+        if _QUOTE_AHEAD.match(source, end, end + 400) or self._has_inserts:
+            return True
+        line = source.rfind(b"\n", max(0, start - _NEAR), start)
+        is_continued = line < 0 or source[line - 1] == ord(",")
+        return _QUOTE.search(source, start - _NEAR if is_continued else line, start) is not None
+
+    @cached_property
+    def _has_inserts(self) -> bool:
+        return b"insert into" in self.lowered
 
     def _in_string(self, code: CodeSecrets, string: Node, name: Span, certainty: Certainty) -> None:
         """Handle a telling name inside a string, which may be a key, a list of names, SQL or a setting."""

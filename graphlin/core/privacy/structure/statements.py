@@ -33,6 +33,7 @@ from graphlin.core.privacy.structure.rules import word_set
 from graphlin.core.privacy.structure.syntax import is_string
 
 _DECLARES = word_set("default string str of new value parametrize define or else")
+_TAKES_VALUE = COMPARES | SETS | word_set("default or else catch value")
 _ASSIGNS = frozenset(("=", ":=", "||=", "??=", "in", "of", "=>"))
 _JOINS = frozenset(("==", "!=", "===", "!==", "is", "in", "not in", "or", "||", "??"))
 _METHOD = re.compile(rb"\s*+(?:[?!]?\.|::)\s*+(\w++)(?:(?:::)?<[^()]{0,80}>)?(\()?")
@@ -76,16 +77,7 @@ def _method(code: CodeSecrets, node: Node, method: re.Match[bytes], certainty: C
     end = method.end()
     if method[2] and (arguments := code.syntax.list_at(end - 1)):
         verbs, end = verbs_of(method[1]), arguments.end_byte
-        takes_value = verbs & (COMPARES | SETS) or verbs & {
-            b"default",
-            b"or",
-            b"else",
-            b"catch",
-            b"value",
-            b"of",
-            b"from",
-            b"new",
-        }
+        takes_value = verbs & _TAKES_VALUE
         items = code.syntax.items(arguments)
         is_entry = len(items) == 2 and verbs & (SETS | LOOKS_UP)
         for item in items[1:] if is_entry else items[:1] if not verbs & LOOKS_UP or b"or" in verbs else ():
