@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from graphlin.core.facts.expressions import (
     MODULE,
@@ -15,7 +16,7 @@ from graphlin.core.facts.expressions import (
     Template,
     Text,
 )
-from graphlin.core.facts.file import CallKind, FileFacts, Trait
+from graphlin.core.facts.file import Call, CallKind, FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
@@ -107,12 +108,18 @@ def line_origin(context: FileContext, line: int, owner: int = MODULE) -> Origin:
 
 def decorated_definition(site: Site) -> int:
     """The index of the function or class that a call decorates or, if it is no decorator, that contains it."""
-    file = site.file
+    return _decorated_by_call(site.file).get(site.call, site.call.owner)
+
+
+@lru_cache(1)
+def _decorated_by_call(file: FileFacts) -> dict[Call, int]:
+    decorated: dict[Call, int] = {}
     for index, definition in enumerate(file.definitions):
         for call in (file.calls[at] for at in definition.decorators):
-            if call is site.call or (type(call.callee) is Result and file.calls[call.callee.call] is site.call):
-                return index
-    return site.call.owner
+            decorated.setdefault(call, index)
+            if type(call.callee) is Result:
+                decorated.setdefault(file.calls[call.callee.call], index)
+    return decorated
 
 
 def named_owner(file: FileFacts, owner: int) -> int:
