@@ -93,6 +93,7 @@ SHAPES: dict[str, Shape] = {
         "@a.py", "import sqlite3\ndb = sqlite3.connect('a')", "def f#(): db.execute('SELECT a FROM t# WHERE b = 1')"
     ),
     "SQL schema": repeated("@schema.sql", "CREATE TABLE t# (id int, up int REFERENCES t~ (id));"),
+    "C# with endless `<`": repeated("@a.cs", "< a# < b < c"),
     "Topics": repeated("@a.py", "import redis\nr = redis.Redis()", "def f#(): r.publish('topic#', 1)"),
     "Flask routes": repeated("@a.py", "import flask\napp = flask.Flask('a')", "@app.get('/r#') \ndef f#(): ..."),
     "Express routes with fetches": repeated(

@@ -117,6 +117,14 @@ def test_a_query_that_is_narrowed_in_many_branches_reaches_no_limit():
     assert not limits_of(mapped)
 
 
+def test_a_statement_that_grows_in_many_branches_gives_each_table():
+    steps = each("    if k == #: s += ' JOIN t# ON 1 = 1'", 20)
+    text = f"import sqlite3\ndef read(k):\n    s = 'SELECT * FROM base'\n{steps}    sqlite3.connect('a').execute(s)"
+    mapped = Mapped({"a.py": text})
+    tables = {line.rpartition("/")[2] for line in describe(mapped, "system nodes") if line.startswith("table:")}
+    assert (tables, limits_of(mapped)) == ({"base", *each("t#", 20).split()}, set())
+
+
 MANY = {
     "a.go": (
         "package a\n"
@@ -165,12 +173,22 @@ def test_text_that_is_hardly_code_is_not_parsed_again_and_again(monkeypatch):
     parses = []
 
     def counting(grammar):
-        return SimpleNamespace(parse=lambda source: parses.append(source) or Parser(grammar).parse(source))
+        return SimpleNamespace(parse=lambda read: parses.append(read) or Parser(grammar).parse(read))
 
     monkeypatch.setattr(parsing, "Parser", counting)
     garbage = " ".join(Random(0).choices([*"(){}[]<>=;:,.\n", "class", "name"], k=2000))
     assert Mapped({"a.cs": garbage}).gaps["a.cs"].damaged_lines
     assert len(parses) < 10
+
+
+def test_a_file_on_which_the_grammar_backtracks_without_end_is_unfinished_and_keeps_its_start():
+    mapped = Mapped({"a.cs": "class A {}\n" + "< a " * 4000})
+    assert mapped.gaps["a.cs"].is_unfinished
+    assert describe(mapped, "definitions") == ["class:a.cs#A 1-1"]
+
+
+def test_a_long_run_of_comments_is_within_the_budget():
+    assert Mapped({"a.py": "x = 1\n" + "# print('code that is no longer wanted')\n" * 500}).gaps["a.py"] == FileGaps()
 
 
 def test_a_translation_or_a_video_named_ts_is_no_module_and_no_gap(project):

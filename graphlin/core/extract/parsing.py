@@ -9,10 +9,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import islice
+from math import inf
 
-from tree_sitter import Language, Node, Parser, Tree
+from tree_sitter import Language, Node, Parser, Point, Tree
 
 from graphlin.core.extract.braces import indent_of, unclosed_block, unclosed_brackets
+from graphlin.core.limits import note_limit
+from graphlin.model.coverage import WORK_LIMIT
 
 MAX_REPAIRS = 8
 MAX_CLOSED = 4
@@ -21,6 +24,9 @@ MAX_SUSPECTS = 14
 MAX_REPARSED_BYTES = 6_000_000
 _REPARSED_BYTES_A_BYTE = 200
 _LEAST_SIZE = 2_000
+_CHUNK_BYTES = 256
+_READS_A_CHUNK = 100
+_MOST_READS_FOR_COMMENTS = 3_000_000
 _BYTES_A_LOOSE_TOKEN = 400
 """Recovering from errors is slow: a token that fits nowhere counts as this much sound code."""
 MAX_STATEMENT_LINES = 40
@@ -30,6 +36,32 @@ _OPENERS, _CLOSERS = b"([{", b")]}"
 
 Insertion = tuple[int, int, int]
 """A row, a column and a length."""
+
+
+class _BoundedParser:
+    """A parser that stops once it has read a text too often, since a grammar's backtracking can be quadratic."""
+
+    def __init__(self, grammar: Language) -> None:
+        self._parser = Parser(grammar)
+        self.is_spent = False
+
+    def parse(self, source: bytes) -> Tree:
+        chunks = (len(source) + _LEAST_SIZE) // _CHUNK_BYTES
+        # In sound code too, some grammars look ahead from each comment to the end of its run.
+        for_comments = min(chunks * (source.count(b"#") + source.count(b"//")), _MOST_READS_FOR_COMMENTS)
+        reads_left: float = _READS_A_CHUNK * chunks + for_comments
+
+        def read(offset: int, point: Point) -> bytes:
+            nonlocal reads_left
+            reads_left -= 1
+            return source[offset : offset + _CHUNK_BYTES] if reads_left >= 0 else b""
+
+        tree = self._parser.parse(read)
+        if reads_left < 0:
+            self.is_spent = True
+            note_limit(WORK_LIMIT)
+        reads_left = inf  # A node's text is read in the same way.
+        return tree
 
 
 def blanked(text: bytes) -> bytes:
@@ -51,14 +83,14 @@ def parse(
     grammar: Language, source: bytes, braces: bool, simplify: Callable[[bytes], bytes]
 ) -> tuple[Node, tuple[int, ...]]:
     """Give the syntax tree's root and the lines that did not parse. `braces` says whether they delimit blocks."""
-    parser = Parser(grammar)
+    parser = _BoundedParser(grammar)
     tree = parser.parse(source)
     if tree.root_node.has_error and (simpler := simplify(source)) != source:
         source, tree = simpler, parser.parse(simpler)
     if not tree.root_node.has_error:
         return tree.root_node, ()
     lines = source.split(b"\n")
-    budget = _affordable_parses(tree.root_node, len(source))
+    budget = 0 if parser.is_spent else _affordable_parses(tree.root_node, len(source))
     if abs(_left_open(source)) > MAX_LEFT_OPEN:  # Such text is slow to parse, and past mending.
         budget = min(budget, len(_ENDINGS) + 2)
     inserted: list[Insertion] = []
@@ -91,7 +123,7 @@ def _affordable_parses(root: Node, size: int) -> int:
 
 
 def _mend_bracket(
-    parser: Parser, tree: Tree, lines: list[bytes], braces: bool
+    parser: _BoundedParser, tree: Tree, lines: list[bytes], braces: bool
 ) -> tuple[Tree, list[bytes], int, list[Insertion]] | None:
     """Mends a file whose one fault is an unclosed `(` or `[`. Gives the row at fault too."""
     if braces and all(error.is_missing and error.type in ")]" for error in _errors(tree.root_node)):
@@ -119,7 +151,7 @@ def _bracket_trials(
     yield row, opening[:column] + b" " + opening[column + 1 :], []
 
 
-def _close(parser: Parser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tree, list[bytes]]:
+def _close(parser: _BoundedParser, tree: Tree, lines: list[bytes], end: int) -> tuple[Tree, list[bytes]]:
     """Try to repair an unclosed block by inserting `}` at row `end`, and keep the parse with fewer errors."""
     best = (_damage(tree.root_node, lines), tree, lines)
     for ending in _ENDINGS:
@@ -143,7 +175,9 @@ def _take_back(tree: Tree, lines: list[bytes], row: int, column: int, length: in
     return [*lines[:row], lines[row][:column] + lines[row][column + length :], *lines[row + 1 :]]
 
 
-def _blank_errors(parser: Parser, tree: Tree, lines: list[bytes], braces: bool, budget: int) -> tuple[Tree, set[int]]:
+def _blank_errors(
+    parser: _BoundedParser, tree: Tree, lines: list[bytes], braces: bool, budget: int
+) -> tuple[Tree, set[int]]:
     emptied: set[int] = set()
     for _ in range(MAX_REPAIRS):
         root = tree.root_node

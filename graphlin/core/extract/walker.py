@@ -222,6 +222,10 @@ class Walker:
         self.bindings.append(Binding(value, declared, self.scopes.current.owner, at.start_point[0] + 1, decorators))
         return len(self.bindings) - 1
 
+    def hold(self, value: Expression | None, at: Node, declared: Expression | None = None) -> Name:
+        """Store a value in a hidden temporary variable, so that it can be used twice or given a type."""
+        return Name("", self.owner, (self.binding(value, at, declared),))
+
     def declare(
         self,
         name: str,

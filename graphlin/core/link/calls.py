@@ -141,6 +141,7 @@ class Calls:
             return (own.receiver,) if definition.traits & Trait.EXTENSION and own.receiver else ()
         if parameter.rest:
             return (Literal(own.site.file, Items(own.site.call.arguments[index:]), own.site.frame),)
+        evaluator.spend(position // 8)
         place = None if any(map(_is_rest, definition.parameters[:position])) else index
         if _is_omitted(own.site, place, parameter.name):
             return evaluator.evaluate(file, parameter.default, frame)
@@ -152,10 +153,7 @@ class Calls:
         if not cls.definition.traits & Trait.CLASS:
             return [Function(cls.file, cls.index, instance, cls.closure)]
         name = resolver.constructor or cls.definition.name.rpartition(".")[2]
-        found = self._evaluator.members.of(instance, name)
-        if instance.site is not None and len(found) > 1:
-            found = resolver.callees(found, instance.site)
-        return [each for each in found if type(each) is Function]
+        return [each for each in resolver.constructors(instance, name) if type(each) is Function]
 
     def construction(self, instance: Instance, file: FileFacts, constructor: int) -> Frame | None:
         """Find the call of this constructor that built an instance, even via `super`, so its arguments can be read."""

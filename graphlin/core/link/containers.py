@@ -94,6 +94,13 @@ def items(evaluator: Evaluator, resolver: Resolver, container: Value) -> Values:
         return instantiate(resolver, container.arguments[-1]) if is_collection(container) else ()
     if type(container) is not Literal:
         return ()
+    if (known := evaluator.memo.get(container)) is None:
+        evaluator.memo[container] = ()
+        known = evaluator.memo[container] = _written_items(evaluator, container)
+    return known
+
+
+def _written_items(evaluator: Evaluator, container: Literal) -> Values:
     # Each `append` may spread the list before it, so recursion would go as deep as the list is long.
     groups, seen = [], {container}
     pending = [(container, item) for item in reversed(_held(container))]

@@ -78,7 +78,8 @@ class Evaluator:
         self._resolvers = _Resolvers(lambda language: resolvers.get(language or "", Resolver)(self))
         self.resolver = self._resolvers.__getitem__
         """Takes a language."""
-        self._memo: dict[object, Values] = {}
+        self.memo: dict[object, Values] = {}
+        """Known values outside any frame. An entry is empty while it is being worked out, which ends cycles."""
         self.nesting = 0
         self._steps = 0
         """Those taken for the value that was last asked for from outside."""
@@ -144,7 +145,7 @@ class Evaluator:
         # A definition is numbered before those inside it, so this drops the frames that cannot matter.
         while frame is not None and frame.definition > binding.owner:
             frame = frame.closure
-        memo = self._memo if frame is None else frame.memo
+        memo = self.memo if frame is None else frame.memo
         values = memo.get(binding)
         if values is None:
             memo[binding] = ()
@@ -228,7 +229,7 @@ class Evaluator:
 
     def _result(self, file: FileFacts, result: syntax.Result, frame: Frame | None) -> Values:
         call = file.calls[result.call]
-        memo = self._memo if frame is None else frame.memo
+        memo = self.memo if frame is None else frame.memo
         values = memo.get(call)
         if values is None:
             if self.nesting > _DEEP:  # A long chain is followed from its start, which takes no nesting.
@@ -284,7 +285,7 @@ class Evaluator:
         return (Literal(file, literal, frame),)
 
     def _spread(self, file: FileFacts, spread: syntax.Spread, frame: Frame | None) -> Values:
-        memo = self._memo if frame is None else frame.memo
+        memo = self.memo if frame is None else frame.memo
         key = (spread.base, spread.keyed)  # A record's spreads are made afresh at each look.
         values = memo.get(key)
         if values is None:

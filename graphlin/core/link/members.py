@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 MAX_FOREIGN_NAME = 600
 """A longer name, as of a long chain of calls, loses its middle. Rules match its ends, and `via` keeps each step."""
 ANCESTORS = Limit(100, "ancestors of one class")
+ALIKE = Limit(100, "objects of one class that are assigned to one field")
 _MANY_STORES = 32
 _LITERAL_TYPES: dict[type, str] = {Items: "<list>", Record: "<record>", Number: "<number>"}
 
@@ -145,6 +146,7 @@ class Members:
             groups.append(evaluator.binding(file, index, frame or self.frame(cls, receiver)))
         if len(groups) == 1:
             return groups[0]
+        groups = _few_alike(groups) if len(groups) > ALIKE.most else groups
         is_reassigned = any(file.bindings[index].owner > cls.index for index in indices)
         return one_of(groups) if is_reassigned else merge(groups)
 
@@ -222,6 +224,18 @@ class Members:
             if type(cls) is Class and cls.file is after.file and cls.index == after.index:
                 return lineage[position + 1 :]
         return self.lineage(after)[1:]
+
+
+def _few_alike(groups: list[Values]) -> list[Values]:
+    """Keep only the first objects of each class, since every use of the field would have to try them all."""
+    seen: dict[object, set[Value]] = {}
+
+    def is_kept(value: Value) -> bool:
+        kind = value.cls if type(value) is Instance else value.name if type(value) is Foreign else value
+        seen.setdefault(kind, set()).add(value)
+        return ALIKE.allows(len(seen[kind]))
+
+    return [tuple(filter(is_kept, group)) for group in groups]
 
 
 def _shortened(name: str) -> str:

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from graphlin.core.facts.expressions import Attribute, Name
 from graphlin.core.facts.file import FileFacts, FileKind, Import
-from graphlin.core.link.values import Class, Foreign, Frame, Function, Module, Namespace, Site, Value, Values
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Module, Namespace, Site, Value, Values
 
 if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
@@ -138,6 +138,11 @@ class Resolver:
     def callees(self, values: Values, site: Site) -> Values:
         """Lets a language adjust what a call reaches, as by picking an overload or turning `f.call()` into `f`."""
         return values
+
+    def constructors(self, instance: Instance, name: str) -> Values:
+        """The members of this name that may run to construct an instance."""
+        found = self.evaluator.members.of(instance, name)
+        return self.callees(found, instance.site) if instance.site is not None and len(found) > 1 else found
 
     def says_all(self, declared: Values) -> bool:
         """Whether a declared type is all there is to know, so that what was assigned need not be evaluated."""

@@ -11,7 +11,6 @@ from graphlin.core.facts.readers import Reader
 from graphlin.core.limits import Limit
 from graphlin.core.privacy import holds_secret
 from graphlin.core.system.addresses import LOOPBACK, Address, bare_address, is_address_setting, parse_address
-from graphlin.core.system.deployment.documents import MAX_TEXT
 from graphlin.core.system.deployment.network import Network
 from graphlin.core.system.deployment.plan import DeploymentPlan
 from graphlin.core.system.file_context import Origin, SettingInCode
@@ -32,6 +31,7 @@ from graphlin.core.system.strings import (
 from graphlin.core.system.technologies import SQL, Technologies
 from graphlin.model.graph import Evidence, Kind
 
+TEXT = Limit(50_000, "characters in a string with its settings filled in")
 INDIRECTION = Limit(50, "settings that each refer to the next")
 T = TypeVar("T")
 
@@ -124,7 +124,7 @@ class SystemContext:
             if holds_secret(part.name, inner.text):
                 inner = ExpandedString(f"{{{part.name}}}")
             text, evidence = text + inner.text, evidence + inner.evidence
-        return ExpandedString(text[:MAX_TEXT], tuple(dict.fromkeys(evidence)))
+        return ExpandedString(text if TEXT.allows(len(text)) else text[: TEXT.most], tuple(dict.fromkeys(evidence)))
 
     def _remembered(self, string: PartialString, runner: Part, depth: int) -> ExpandedString:
         """Call `expand` through a cache, since settings that refer to each other could take exponential time."""

@@ -1,7 +1,7 @@
 """Works out the strings that values may hold, through constants, settings and the environment."""
 
 from collections.abc import Iterable
-from itertools import product
+from itertools import chain, product
 from math import prod
 
 from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Number, Template, Text
@@ -27,6 +27,7 @@ ALTERNATIVES = Limit(1_000, "possible texts of one string")
 COMBINATIONS = Limit(256, "combinations of the pieces of one string")
 DEPTH = Limit(100, "steps in building one string")
 PARTS = Limit(2_000, "pieces of one string")
+_FEW = 8
 
 
 class StringReader:
@@ -64,7 +65,10 @@ class StringReader:
         found = [each for value in values for each in self._known.get(value, ())]
         self._evaluator.spend(sum(map(len, found)))
         strings: list[PartialString] = []
-        for string in reversed(ALTERNATIVES.cut(dict.fromkeys(found))):
+        distinct = [*dict.fromkeys(found)]
+        if len(distinct) > _FEW and len(covering := _covering(distinct)) < len(distinct):
+            distinct = distinct if _wants_every_combination(distinct, len(distinct)) else covering
+        for string in reversed(ALTERNATIVES.cut(distinct)):
             only = string[0] if len(string) == 1 else None
             if strings and isinstance(only, SettingRef) and only.fallback is None:
                 strings[0] = (SettingRef(only.name, strings[0]),)
@@ -177,10 +181,22 @@ def _unless_secret(hole: Expression | None, strings: PartialStrings) -> PartialS
     return tuple((f"{{{hole.name}}}",) if holds_secret(hole.name, plain(each)) else each for each in strings)
 
 
+def _wants_every_combination(strings: Iterable[PartialString], count: int) -> bool:
+    """Whether pieces may add up to names. In a text with spaces, such as SQL, it is enough that each appears once."""
+    has_spaces = any(type(part) is str and " " in part for string in strings for part in string)
+    return not has_spaces and COMBINATIONS.allows(count)
+
+
+def _covering(strings: list[PartialString]) -> list[PartialString]:
+    """Keep the strings that have a piece which no earlier one has."""
+    first_with = {part: string for string in reversed(strings) for part in string}
+    return [*filter(set(first_with.values()).__contains__, strings)]
+
+
 def _joined(slots: list[PartialStrings]) -> PartialStrings:
     """Concatenate a string's pieces in each possible way, where every slot lists the alternatives for one piece."""
-    longest = max(map(len, slots))
+    longest, count = max(map(len, slots)), prod(map(len, slots))
     choices: Iterable[Iterable[PartialString]] = product(*slots)
-    if prod(map(len, slots)) > longest and not COMBINATIONS.allows(prod(map(len, slots))):
+    if count > max(longest, _FEW) and not _wants_every_combination(chain(*slots), count):
         choices = ([slot[at % len(slot)] for slot in slots] for at in range(longest))  # Each alternative at least once.
     return tuple(PARTS.cut(part for string in choice for part in string if part) for choice in choices)

@@ -203,7 +203,9 @@ class GoExpressionWalker(StructWalker):
         if name != "append":
             return first if name == "string" else None
         held = self.value_of(first.name) if type(first) is syntax.Name else first
-        return appended(first, held, *arguments[1:]) if type(held) is syntax.Items else first
+        if type(held) is syntax.Items:
+            return appended(first, held, *arguments[1:])
+        return held if type(held) is syntax.Name else first  # So that many appends make no long chain of names.
 
 
 def _formatted(arguments: list[Expression | None]) -> Expression | None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import Attribute, Defined, Index, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.facts.readers import Reader
@@ -210,6 +212,13 @@ class NominalResolver(Resolver):
         if key not in self._memo:
             self._memo[key] = self._narrow(values, site)
         return self._memo[key]
+
+    def constructors(self, instance: Instance, name: str) -> Values:
+        cls, site = instance.cls, instance.site
+        if site is None or len(self.project.member(cls.file, cls.definition, name) or ()) <= MANY_OVERLOADS:
+            return super().constructors(instance, name)
+        found = self.callees(self.member(cls.file, Instance(cls), name, Role.CALLEE), site)
+        return tuple(replace(each, receiver=instance) for each in found if type(each) is Function)
 
     def _among_many(self, stand_in: Value, site: Site) -> Values:
         """Choose from a large set of overloads, once for all calls that are alike."""

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Narrowing
-from graphlin.core.extract.walker import end_line_of, parts
+from graphlin.core.extract.walker import MAX_COPIED, end_line_of, parts
 from graphlin.core.facts.expressions import (
     MODULE,
     Attribute,
@@ -212,6 +212,8 @@ class PythonWalker(PythonTypeWalker):
             value: Expression | None = self.on_lambda(right, self.text(left))
         else:
             value = self.visit(right)
+        if right is not None and right.type == "assignment" and right.descendant_count > MAX_COPIED:
+            value = self.hold(value, right)  # Facts are stored as trees, so each target would get a copy.
         if type(declared) is Name and declared.name in ("TypeAlias", "Final", "ClassVar"):
             declared = None
         self.note_type_variable(left, value)
@@ -284,6 +286,7 @@ class PythonWalker(PythonTypeWalker):
     def _unpack(self, targets: list[Node], value: Expression | None) -> None:
         known = value.items if type(value) is Items and value.ordered else ()
         known = () if any(type(item) is Spread for item in known) else known
+        value = self.hold(value, targets[0]) if len(targets) > MAX_COPIED else value
         star = next((at for at, target in enumerate(targets) if self.text(target).startswith("*")), len(targets))
         for position, target in enumerate(targets):
             from_end = len(known) - len(targets) + position

@@ -16,6 +16,7 @@ class Impls:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._items: dict[tuple[object, str], Values] = {}
+        self._choices: dict[object, tuple[list[Function], dict[object, list[Function]]]] = {}
 
     def items(self, kind: Class | Foreign, name: str) -> Values:
         """The items of this name that `impl` blocks give a type. An inherent item hides those of traits."""
@@ -47,18 +48,24 @@ class Impls:
 
     def choose(self, functions: list[Function], site: Site) -> Values:
         """Pick, among the methods of several impls, those whose first parameter has the first argument's type."""
-        if not is_inline_test(site.file, site.call.owner):
-            functions = [each for each in functions if not is_inline_test(each.file, each.index)] or functions
-        if all(each.definition.parameters for each in functions):
-            given = {_type_of(each) for each in self._evaluator.calls.argument(site, 0)} - {None}
-            fitting = [each for each in functions if given & set(map(_type_of, self._first_parameter(each)))]
-            functions = fitting or functions
+        self._evaluator.spend(len(functions))
+        key = (is_inline_test(site.file, site.call.owner), *functions)
+        if (known := self._choices.get(key)) is None:
+            usable = [each for each in functions if key[0] or not is_inline_test(each.file, each.index)] or functions
+            known = self._choices[key] = usable, self._by_first_parameter(usable)
+        functions, by_type = known
+        given = map(_type_of, self._evaluator.calls.argument(site, 0)) if by_type else ()
+        functions = [*dict.fromkeys(each for kind in given if kind for each in by_type.get(kind, ()))] or functions
         # Variants under `cfg` are each reached in some build. Only impls with different headers exclude each other.
         headers = {each.definition.key.partition("~")[0] for each in functions if ":" in each.definition.key}
         return doubted(tuple(functions)) if len(headers) > 1 else tuple(functions)
 
-    def _first_parameter(self, function: Function) -> Values:
-        return self._evaluator.instances(function.file, function.definition.parameters[0].declared)
+    def _by_first_parameter(self, functions: list[Function]) -> dict[object, list[Function]]:
+        by_type: dict[object, list[Function]] = {}
+        for function in functions if all(each.definition.parameters for each in functions) else ():
+            for kind in self._evaluator.instances(function.file, function.definition.parameters[0].declared):
+                by_type.setdefault(_type_of(kind), []).append(function)
+        return by_type
 
 
 def type_name(kind: Class | Foreign) -> str:

@@ -33,10 +33,6 @@ class ScriptModuleWalker(Walker):
         """Visit a value that is about to be bound to a name."""
         raise NotImplementedError
 
-    def hold(self, value: Expression | None, at: Node, declared: Expression | None = None) -> Name:
-        """Store a value in a hidden temporary variable, so that it can be used twice or given a type."""
-        return Name("", self.owner, (self.binding(value, at, declared),))
-
     def held(self, expression: Expression | None) -> Expression | None:
         """Replace a variable by the one expression assigned to it so far. Any other expression is returned as it is."""
         if type(expression) is Name and expression.name:
