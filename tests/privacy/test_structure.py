@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from hypothesis import given, settings
@@ -81,3 +82,10 @@ def test_a_huge_file_is_got_through(path, piece):
 @pytest.mark.parametrize("code", ['os.getenv("DB_PASSWORD", default="§")', 'jwt.encode(a, "§")', 'ok = a.pw == "§"'])
 def test_a_password_that_looks_like_something_else_goes(code, password):
     assert shown("a.py", code.replace("§", password)) == code.replace("§", "REDACTED")
+
+
+def test_a_large_yaml_file_of_which_only_parts_are_read_loses_the_same():
+    filler = "about:\n" + "  # Nothing to see.\n" * 500
+    for text in CASES["pod.yaml"][1]:
+        nested = "spec:\n" + indent(text.replace("§", "marigold"), "  ")
+        assert shown("a.yaml", filler + nested + filler) == filler + shown("a.yaml", nested) + filler

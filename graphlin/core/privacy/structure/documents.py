@@ -27,6 +27,9 @@ class DocumentEntry(NamedTuple):
 
 _NAMING = (b"name", b"key", b"env", b"variable", b"id", b"type", b"label")
 _OF_USERS = re.compile(rb"(?i)passwords$|credentials$|auth.?users$")
+_SMALL = 8_000
+_ALIAS = re.compile(rb"(?:\s++value)?: \*\w")
+_PROSE = re.compile(rb"\w \w")
 _MAX_DEPTH = 100
 _ASCII = bytes(byte if 32 <= byte < 127 or byte == 10 else 32 if byte == 9 else ord("x") for byte in range(256))
 _NOT_YAML = re.compile(rb"^ *+(?:\{\{[^\n]*\}\}|\{%[^\n]*%\}|//[^\n]*+) *+$|(\{\{[^\n]*?\}\})", re.MULTILINE)
@@ -70,6 +73,28 @@ def document_secrets(
             yield from document_secrets(source, value, key, Certainty.NONE if is_listing else certainty)
         elif certainty and not is_echo(key, source[slice(*value)]):
             yield from secret_parts(source, value, certainty)
+
+
+def yaml_blocks(source: bytes, names: list[Span]) -> list[Span]:
+    """The parts of a YAML file that are worth reading: around each telling name, the block that it is an entry of."""
+    if len(source) < _SMALL or any(_ALIAS.match(source, end) for _, end in names):
+        return [(0, len(source))]
+    blocks: list[Span] = []
+    for start, end in names:
+        if (blocks and start < blocks[-1][1]) or _PROSE.search(source, start - 2, end + 2):
+            continue
+        line = source.rfind(b"\n", 0, start) + 1
+        depth = start - line - len(source[line:start].lstrip(b" -"))
+        above = [found.end() for found in _outside(depth).finditer(source, max(0, line - _SMALL), start + 1)]
+        # An entry of a very large block is read by itself.
+        below = _outside(depth if above else depth + 1).search(source, end)
+        blocks.append((above[-1] if above else line, below.start() if below else len(source)))
+    return blocks
+
+
+def _outside(depth: int) -> re.Pattern[bytes]:
+    """A pattern for the start of a line that is indented less than this."""
+    return re.compile(rb"\n(?! {%d}| *+[#\n])" % max(1, depth))
 
 
 def read_yaml(source: bytes) -> list[DocumentEntry]:

@@ -25,8 +25,12 @@ KINDS_OF_KEY = word_set(
 CLUES = {
     *word_set("pass pw secret token cred auth jwt salt pepper psk pin_code _pin kennwort senha contrase erlang_cookie"),
     *(kind + link + b"key" for kind in KINDS_OF_KEY for link in (b"", b"_", b"__", b"-", b".", b":")),
-    *(name + link for name in (b"users", b"accounts", b"login", b"logins", b"pin") for link in (b" =", b" :=", b":")),
-    *(b'pin"', b"pin !"),
+    *(
+        name + link
+        for name in (b"users", b"accounts", b"login", b"logins", b"pin")
+        for link in (b"=", b" =", b" :=", b":")
+    ),
+    *(b'pin"', b"pin !", b'users"', b"users]"),
     *PHRASES,
     *USER_ARGUMENTS,
 }

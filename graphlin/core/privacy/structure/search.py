@@ -129,7 +129,7 @@ class _FileSearch:
         self.code = CodeSecrets(Syntax(source, root)) if root else None
         self.in_text: list[Span] = []
         """What was found without the tree. In code, it counts only inside a string or a comment."""
-        self.has_names = False
+        self.names: list[Span] = []
         self._command_end = 0
 
     def spans(self) -> list[Span]:
@@ -152,10 +152,13 @@ class _FileSearch:
         self._values()
         if self.code:
             self.in_text = [span for span in self.in_text if self.code.syntax.is_text(span)] + self.code.spans
-        elif self.has_names and b"insert " in self.lowered:
+        elif self.names and b"insert " in self.lowered:
             self.in_text += sql.inserted(source, (0, len(source)))[0]
-        if (read := _READERS.get(self.suffix)) and (self.has_names or b"users" in self.lowered):
-            self.in_text += documents.document_secrets(source, read(source))
+        if (read := _READERS.get(self.suffix)) and self.names:
+            is_yaml = self.suffix in (".yaml", ".yml")
+            for first, last in documents.yaml_blocks(source, self.names) if is_yaml else [(0, len(source))]:
+                found = documents.document_secrets(block := source[first:last], read(block))
+                self.in_text += ((first + start, first + end) for start, end in found)
         return self.in_text
 
     def _word(self, start: int, clue: bytes) -> int:
@@ -204,7 +207,7 @@ class _FileSearch:
                 ruled_call(code, arguments, rule)
 
     def _name(self, start: int, end: int, certainty: Certainty) -> None:
-        self.has_names = True
+        self.names.append((start, end))
         source, code = self.source, self.code
         if source.startswith(b"-", start) or (code is None and _OPTION.search(source, max(0, start - 40), end + 1)):
             self.in_text += commands.option_value(source, end, certainty)
