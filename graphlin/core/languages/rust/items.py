@@ -15,6 +15,7 @@ from graphlin.core.languages.rust.macros import RustMacroWalker
 
 _TYPES = frozenset({"struct_item", "enum_item", "union_item", "trait_item"})
 _TEST = re.compile(r"(\w+::)*(test|bench|rstest)\b|cfg\((all\(([^()]*, *)?)?test[,)]")
+_TAKES_STRING = re.compile(r'[\w:]+\(\s*"')
 _WRITTEN_PATH = re.compile(r'path\s*=\s*"([^"]*)"')
 
 
@@ -47,8 +48,8 @@ class RustWalker(RustMacroWalker):
         self.scopes.close()
         return value
 
-    def _items(self, holder: Node | None, is_block: bool) -> Expression | None:
-        items, test, value = list(self._attributed(parts(holder), is_block)), self.test_trait, None
+    def _items(self, holder: Node | None, is_block: bool, inherited: Sequence[Node] = ()) -> Expression | None:
+        items, test, value = list(self._attributed(parts(holder), is_block, inherited)), self.test_trait, None
         for item, attributes in items:  # Types first, since an impl may stand above its own.
             if item.type in _TYPES:
                 self.test_trait = test | self._test_bit(attributes)
@@ -114,7 +115,8 @@ class RustWalker(RustMacroWalker):
             return
         outer = self.scope, self.prefix
         self.scope, self.prefix = names.within(self.scope, name), f"{self.prefix}{name}."
-        self._items(body, False)
+        # A macro such as `#[scope("/api")]` acts on each of the module's items.
+        self._items(body, False, [each for each in self._attributes if _TAKES_STRING.match(self.text(each))])
         self.scope, self.prefix = outer
 
     def on_foreign_mod_item(self, node: Node) -> None:

@@ -6,9 +6,18 @@ from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.strings import setting_key
 
 SERVICES = "grpc services"
-"""The key under which the project's index lists each service, as `package.Service rpc rpc…`."""
+"""The key under which the project's index lists each service, as `folder|package.Service rpc rpc…|words`.
+
+The words are those by which generated code may be imported: of the package, the file's name and its options.
+"""
 _COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'""", re.DOTALL)
 _DECLARATION = re.compile(r"\b(package|service|rpc)\s+([\w.]+)\s*[;{(]")
+_PACKAGE_OPTION = re.compile(r'\boption +(?:go_package|java_package|csharp_namespace) *= *"([^"\n]*)')
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words_of(text: str) -> set[str]:
+    return {*_WORD.findall(text.lower())}
 
 
 def rpc_key(name: str) -> str:
@@ -26,7 +35,10 @@ def _read(path: str, text: str) -> ReaderResult[None] | None:
             services.append([package + name])
         elif services:
             services[-1].append(name)
-    return ReaderResult(None, tuple((SERVICES, " ".join(service)) for service in services)) if services else None
+    folder, _, file_name = path.rpartition("/")
+    words = " ".join(sorted(words_of(" ".join((package, file_name, *_PACKAGE_OPTION.findall(text))))))
+    listed = tuple((SERVICES, f"{folder}|{' '.join(service)}|{words}") for service in services)
+    return ReaderResult(None, listed) if services else None
 
 
 PROTO = Reader("proto", re.compile(r"\.proto$"), _read, shape=None)

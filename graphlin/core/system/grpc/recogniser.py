@@ -1,18 +1,19 @@
 """Finds gRPC servers and clients by the names of the generated code that they use, such as `OrdersStub`."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Record
 from graphlin.core.link import containers
+from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values, trail
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart
-from graphlin.core.system.grpc.protos import SERVICES, rpc_key
+from graphlin.core.system.grpc.protos import SERVICES, rpc_key, words_of
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
 from graphlin.core.system.parts import Part
 from graphlin.core.system.routes.handlers import arguments_of, ids_of, unwrapped
@@ -21,11 +22,20 @@ from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Relation
 from graphlin.model.ids import NodeId
 
-_WORD = re.compile(r"[^\W_]+")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-Services = Mapping[str, Mapping[str, list[str]]]
-"""Each service's rpcs, by its name without the package and then by its full name."""
+
+class _ProtoService(Struct):
+    """A gRPC service, gathered from every copy of its .proto file."""
+
+    name: str
+    rpcs: list[str] = []
+    words: set[str] = set()
+    folders: list[str] = []
+
+
+Services = Mapping[str, Mapping[str, _ProtoService]]
+"""The services by their names without the package, and then by their full names."""
 
 
 class RpcServed(Struct, frozen=True):
@@ -34,20 +44,27 @@ class RpcServed(Struct, frozen=True):
     origin: Origin
     path: str
     handlers: tuple[NodeId, ...]
+    doubtful: bool = False
+    """Whether the code fits another service of the same name just as well."""
 
 
 class RpcCall(Struct, frozen=True):
     """A finding that some code calls an rpc, with the addresses that its channel may have."""
 
     origin: Origin
-    path: str
+    paths: tuple[str, ...]
+    """There are several if the code does not tell services of one name apart."""
     addresses: PartialStrings
 
 
 def find_rpcs(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
-    services: dict[str, dict[str, list[str]]] = {}
-    for name, *rpcs in map(str.split, context.evaluator.project.lookup(SERVICES)):
-        services.setdefault(name.rpartition(".")[2], {}).setdefault(name, []).extend(rpcs)
+    services: dict[str, dict[str, _ProtoService]] = {}
+    for folder, declared, words in (each.rsplit("|", 2) for each in context.evaluator.project.lookup(SERVICES)):
+        name, *rpcs = declared.split()
+        service = services.setdefault(name.rpartition(".")[2], {}).setdefault(name, _ProtoService(name))
+        service.rpcs += [each for each in rpcs if each not in service.rpcs]
+        service.words.update(words.split())
+        service.folders.append(folder)
     if services:
         yield from _servers(context, services)
         yield from _clients(context, services)
@@ -63,20 +80,27 @@ def _service_names(name: str, templates: tuple[str, ...]) -> list[str]:
 
 def _named(
     context: FileContext, values: Iterable[Value], templates: tuple[str, ...], services: Services
-) -> Iterable[tuple[str, list[str]]]:
-    """Find the gRPC services that these values, such as a class's generated bases, were generated for."""
+) -> list[list[_ProtoService]]:
+    """For each of these values that was generated for a gRPC service, find the services that it may be."""
     names = (each.name for each in values if type(each) is Foreign)
-    found = ((whole, name) for whole in names for name in _service_names(whole, templates) if name in services)
-    return dict(_meant(context, services[name], whole) for whole, name in found).items()
+    found = {name: whole for whole in names for name in _service_names(whole, templates) if name in services}
+    return [_meant(context, services[name].values(), whole) for name, whole in found.items()]
 
 
-def _meant(context: FileContext, namesakes: Mapping[str, list[str]], generated: str) -> tuple[str, list[str]]:
-    """Choose among services of one name, as in `v1` and `v2`, by the packages in a generated name or the imports."""
-    if len(namesakes) == 1:
-        return next(iter(namesakes.items()))
-    imported = " ".join((context.file.namespace, *(each.specifier for each in context.file.imports)))
-    hints = [{*_WORD.findall(text.lower())} for text in (generated, imported)]
-    return max(namesakes.items(), key=lambda each: [len(hint & {*_WORD.findall(each[0].lower())}) for hint in hints])
+def _meant(context: FileContext, namesakes: Collection[_ProtoService], generated: str) -> list[_ProtoService]:
+    """Narrow services of one name, as in `v1` and `v2`, by the packages in a generated name or the imports."""
+    if len(namesakes) < 2:
+        return list(namesakes)
+    imported = " ".join(
+        (context.file.namespace, *(f"{each.specifier} {each.member or ''}" for each in context.file.imports))
+    )
+    hints = [words_of(generated), words_of(imported)]
+    return _best(namesakes, lambda each: [len(hint & each.words) for hint in hints])
+
+
+def _best(services: Collection[_ProtoService], score: Callable[[_ProtoService], list[int]]) -> list[_ProtoService]:
+    highest = max(map(score, services))
+    return [each for each in services if score(each) == highest]
 
 
 def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | ProgramStart]:
@@ -94,14 +118,28 @@ def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | P
 
 
 def _served(
-    context: FileContext, origin: Origin, service: tuple[str, list[str]], implementations: Values
+    context: FileContext, origin: Origin, namesakes: list[_ProtoService], implementations: Values
 ) -> Iterator[RpcServed]:
-    name, rpcs = service
-    for rpc in dict.fromkeys(rpcs):
-        spellings = dict.fromkeys((rpc, rpc[:1].lower() + rpc[1:], _WORD_START.sub("_", rpc).lower()))
-        found = (_member(context, value, spelling) for value in implementations for spelling in spellings)
-        members = tuple(each for values in found for each in values)
-        yield RpcServed(origin, f"/{name}/{rpc}", ids_of(unwrapped(context, members)))
+    """The rpcs that some code serves. Among namesakes, it serves the one that it implements, or else the nearest."""
+    handlers = {rpc: _handlers(context, rpc, implementations) for each in namesakes for rpc in each.rpcs}
+    own_folders = set(folders_of(origin.path))
+
+    def fit(service: _ProtoService) -> list[int]:
+        nearness = max(len(own_folders.intersection(folders_of(f"{each}/"))) for each in service.folders)
+        return [sum(bool(handlers[rpc]) for rpc in service.rpcs), nearness]
+
+    meant = _best(namesakes, fit)
+    for service in meant:
+        yield from (RpcServed(origin, f"/{service.name}/{rpc}", handlers[rpc], len(meant) > 1) for rpc in service.rpcs)
+
+
+def _handlers(context: FileContext, rpc: str, implementations: Values) -> tuple[NodeId, ...]:
+    """The methods that implement an rpc, however the language spells its name."""
+    snake = _WORD_START.sub("_", rpc).lower()
+    capitalised = (rpc, "".join(map(str.capitalize, snake.split("_"))))
+    spellings = dict.fromkeys((*capitalised, *(each[:1].lower() + each[1:] for each in capitalised), snake))
+    found = (_member(context, value, spelling) for value in implementations for spelling in spellings)
+    return ids_of(unwrapped(context, tuple(each for values in found for each in values)))
 
 
 def _member(context: FileContext, value: Value, name: str) -> Values:
@@ -111,24 +149,28 @@ def _member(context: FileContext, value: Value, name: str) -> Values:
 
 
 def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
-    called = {rpc_key(rpc) for namesakes in services.values() for rpcs in namesakes.values() for rpc in rpcs}
+    called = {rpc_key(rpc) for namesakes in services.values() for each in namesakes.values() for rpc in each.rpcs}
     generated = context.rules.joined(GrpcGeneratorRule)
     for site, callees in context.every_call():
         for service in (each for each in _service_names(site.call.name, generated.gateways) if each in services):
             whole = " ".join(each.name for each in callees if type(each) is Foreign)
-            name, rpcs = _meant(context, services[service], whole)
-            addresses = context.texts.of(context.evaluator.calls.argument(site, 2))
-            yield from (RpcCall(context.origin(site), f"/{name}/{rpc}", addresses) for rpc in rpcs)
-        for callee in callees if rpc_key(site.call.name) in called else ():
+            meant, given = _meant(context, services[service].values(), whole), context.evaluator.calls.argument(site, 2)
+            addresses = context.texts.of(given) or tuple(
+                found for each in given for found in _addresses(context, each, set())
+            )
+            for key in dict.fromkeys(rpc_key(rpc) for each in meant for rpc in each.rpcs):
+                yield RpcCall(context.origin(site), _paths(meant, key), addresses)
+        for callee in callees if (key := rpc_key(site.call.name)) in called else ():
             if type(callee) is Foreign and "()" in callee.name and type(callee.via) is Foreign:
                 steps = (step.removesuffix("()") for step in callee.name.split(".")[:-1])
-                stubs = [name for step in steps for name in _service_names(step, generated.clients)]
-                meant = (_meant(context, services[stub], callee.name) for stub in stubs if stub in services)
-                paths = (
-                    f"/{name}/{rpc}" for name, rpcs in meant for rpc in rpcs if rpc_key(rpc) == rpc_key(site.call.name)
-                )
-                if path := next(paths, None):
-                    yield RpcCall(context.origin(site), path, _addresses(context, callee, set()))
+                stubs = (name for step in steps for name in _service_names(step, generated.clients) if name in services)
+                offering = ([each for each in services[stub].values() if _paths([each], key)] for stub in stubs)
+                if meant := _meant(context, next(filter(None, offering), []), callee.name):
+                    yield RpcCall(context.origin(site), _paths(meant, key), _addresses(context, callee, set()))
+
+
+def _paths(services: list[_ProtoService], key: str) -> tuple[str, ...]:
+    return tuple(f"/{each.name}/{rpc}" for each in services for rpc in each.rpcs if rpc_key(rpc) == key)
 
 
 def _addresses(context: FileContext, value: Value, seen: set[Site]) -> PartialStrings:
@@ -147,12 +189,15 @@ def draw_rpcs(findings: Sequence[RpcServed | RpcCall | ProgramStart], system: Sy
     routes: dict[str, dict[Part, NodeId]] = {}
     for served in (each for each in findings if type(each) is RpcServed):
         for runner in system.runners(served.origin):
-            id = drawing.route(served.origin, runner, "RPC", served.path, runner.doubtful)
+            doubtful = runner.doubtful or served.doubtful
+            id = drawing.route(served.origin, runner, "RPC", served.path, doubtful)
             routes.setdefault(served.path, {})[runner] = id
             for handler in served.handlers:
-                drawing.edge(served.origin.path, id, Relation.CALLS, handler, served.origin.evidence, runner.doubtful)
+                drawing.edge(served.origin.path, id, Relation.CALLS, handler, served.origin.evidence, doubtful)
     for call in (each for each in findings if type(each) is RpcCall):
-        servers = routes.get(call.path, {})
+        servers: dict[Part, NodeId | None] = {}
+        for part, id in (each for path in call.paths for each in routes.get(path, {}).items()):
+            servers[part] = None if part in servers else id
         for runner in system.runners(call.origin):
             if runner.is_drawn and (reached := _server(call, runner, list(servers), system)):
                 drawing.access(call.origin, runner, Relation.CALLS, reached, servers.get(reached.part))
@@ -167,7 +212,7 @@ def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemCont
     if len(servers) == 1:
         return ReachedPart(servers[0])
     # Its server may be in a language that is not parsed. Then a part that the caller is given must bear its name.
-    service = setting_key(call.path.split("/")[1].rpartition(".")[2]).removesuffix("service")
+    service = setting_key(call.paths[0].split("/")[1].rpartition(".")[2]).removesuffix("service")
     given = {
         found.part: found
         for found in system.given(runner)

@@ -34,6 +34,7 @@ KINDS: dict[str, type[Rule]] = {
     "routes.module_paths": routes.ModulePathsRule,
     "routes.controller": routes.ControllerRule,
     "routes.annotation": routes.RouteAnnotationRule,
+    "routes.convention": routes.ConventionRule,
     "routes.token": routes.PathTokenRule,
     "routes.version": routes.VersionRule,
     "routes.openapi_controller": routes.OpenApiControllerRule,

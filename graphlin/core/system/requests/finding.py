@@ -1,6 +1,5 @@
 """Finds the requests that a file makes, and the base URLs to which they are relative."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -10,8 +9,9 @@ from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Values, merge, trail
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
+from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace
 from graphlin.core.system.requests.generated import operation_key
+from graphlin.core.system.requests.methods import given_method, method_of, named_method
 from graphlin.core.system.requests.rules import (
     BasePropertyRule,
     GeneratedClientRule,
@@ -21,10 +21,8 @@ from graphlin.core.system.requests.rules import (
     RequestRule,
 )
 from graphlin.core.system.routes.arguments import is_given
-from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.routes.rules import ControllerRule
 from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, interpolated, plain
-
-_VERB = re.compile(rf"(?i:(?:Http|Method)?({'|'.join(VERBS)}))(?![a-z])")
 
 
 class HttpRequest(Struct, frozen=True):
@@ -40,6 +38,8 @@ class HttpRequest(Struct, frozen=True):
     is_declared: bool = False
     """Whether an annotation declares it, so that it is sent only where the annotated method is called."""
     may_be_in_browser: bool = False
+    resolves_url: bool = False
+    """Whether its URL is joined to its base as a browser would, and not simply appended."""
 
 
 class RegisteredBase(Struct, frozen=True):
@@ -86,12 +86,25 @@ def _requests(context: FileContext, match: RuleMatch[RequestRule], origin: Origi
     rule, site, callee = match.rule, match.site, match.callee
     if any(earlier.site.call.arguments for earlier in context.made_along((callee,), RequestRule)):
         return  # In `get(url).json().get("name")`, the second `get` reads the response.
-    method = _given_method(context, site, rule.method, rule.default_method) if rule.method else _method(context, match)
+    method, in_browser = method_of(context, match), context.resolver.runs_in_browsers
+    callee = _sender(context, site, rule.sent_by) or callee
     bases = context.strings(site, rule.base_url) or bases_of(context, site, (callee.via,) if callee.via else ())
     client = client_key(context, site, callee)
     for url in _urls(context, site, rule.url) or (((HOLE,),) if bases or client else ()):
         for base in bases or ((),):
-            yield HttpRequest(origin, method, url, base, client, may_be_in_browser=context.resolver.runs_in_browsers)
+            yield HttpRequest(
+                origin, method, url, base, client, may_be_in_browser=in_browser, resolves_url=rule.resolves_url
+            )
+
+
+def _sender(context: FileContext, made: Site, names: tuple[str, ...]) -> Foreign | None:
+    """Find the client's method that sends a request which was made apart, as in `client.SendAsync(request)`."""
+    file, owner = made.file, made.call.owner
+    body = context.evaluator.project.body(file, file.definitions[owner]) if names and owner != MODULE else ()
+    for site in (Site(file, call, made.frame) for call in body if call.name in names):
+        if any(type(each) is Foreign and each.site == made for each in context.argument(site, FIRST)):
+            return next((each for each in context.evaluator.calls.callees(site) if type(each) is Foreign), None)
+    return None
 
 
 def _urls(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
@@ -100,40 +113,6 @@ def _urls(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStr
     given = context.argument(site, positional)
     is_options = any(type(each) is Literal and type(each.expression) is Record for each in given)
     return context.strings(site, positional if is_given(context, site, positional) and not is_options else wanted)
-
-
-def _method(context: FileContext, match: RuleMatch[RequestRule]) -> str:
-    """The HTTP method that a step in a request's chain of calls gives, by its name or as `method("PUT")`."""
-    site, rule = match.site, match.rule
-    steps = [each.site for each in trail(match.callee) if type(each) is Foreign and each.site]
-    steps = [each for each in steps if each.call.name == "method"]
-    if rule.method_follows and site.call.owner != MODULE:
-        body = context.evaluator.project.body(site.file, site.file.definitions[site.call.owner])
-        following, call = {call_before(site.file, each): each for each in body}, site.call
-        while call in following:
-            call = following[call]
-            steps.append(Site(site.file, call, site.frame))
-    for step in steps:
-        if step.call.name == "method":
-            return _given_method(context, step, FIRST)
-        if step.call.name.lower() in VERBS:
-            return step.call.name.upper()
-    return _named_method(match.callee) or rule.default_method
-
-
-def _named_method(callee: Foreign) -> str:
-    """The verb that begins the nearest name in a chain of calls, as `post` does in `client.post().uri(url)`."""
-    names = callee.name.split(".")[:0:-1] or [callee.name]
-    return next((found[1].upper() for found in map(_VERB.match, names) if found), "")
-
-
-def _given_method(context: FileContext, site: Site, wanted: ArgumentPlace, default: str = "") -> str:
-    """The HTTP method that an argument names, as text or as a constant. It is empty if there may be several."""
-    default = "" if is_given(context, site, wanted) else default
-    given = context.argument(site, wanted)
-    constants = (each.name.rpartition(".")[2] for each in given if type(each) is Foreign)
-    names = [*map(plain, context.texts.of(given)), *constants]
-    return "" if len(names) > 1 else next((found[1].upper() for found in map(_VERB.match, names) if found), default)
 
 
 def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[HttpRequest]:
@@ -150,12 +129,16 @@ def _generated(context: FileContext, site: Site, callees: Values) -> Iterator[Ht
 def _declared(context: FileContext) -> Iterator[HttpRequest]:
     """Find the HTTP requests of clients that are written as an annotated interface, as with `@FeignClient`."""
     file, clients = context.file, context.annotated(HttpInterfaceRule)
+    marked = context.annotated(ControllerRule).items()
+    controllers = {index for index, marks in marked if any(each.rule.prefix == NO_ARGUMENT for each in marks)}
     for index, (mark, *_) in context.annotated(RequestAnnotationRule).items():
         method = file.definitions[index]
         client = clients[method.parent][0] if method.parent in clients else None
         if method.traits & Trait.CLASS or method.parent == MODULE or (mark.rule.needs_interface and client is None):
             continue
-        verb = _given_method(context, mark.site, mark.rule.method) or _named_method(mark.callee)
+        if method.parent in controllers:
+            continue
+        verb = given_method(context, mark.site, mark.rule.method) or named_method(mark.callee)
         sites = (mark.site, client.site) if client else (mark.site,)
         origin = Origin(file.path, code_id(file, index), context.origin(*sites).evidence)
         prefix = next(iter(context.strings(client.site, client.rule.prefix)), ()) if client else ()
@@ -180,6 +163,11 @@ def bases_of(context: FileContext, site: Site, clients: Values) -> PartialString
     for made in context.made_along(clients, HttpClientRule):
         if found := context.strings(made.site, made.rule.base_url):
             return found
+    if any(rule.changes_client for rule in context.rules.all(HttpClientRule)):
+        held = {step for client in clients for step in trail(client)}
+        for later in context.matching(HttpClientRule):
+            if later.rule.changes_client and later.callee.via in held:
+                return context.strings(later.site, later.rule.base_url)
     return context.texts.of(merge(_assigned(context, site, clients)))
 
 

@@ -11,6 +11,8 @@ class RequestRule(CallRule):
     default_method: str = ""
     method_follows: bool = False
     base_url: ArgumentPlace = NO_ARGUMENT
+    resolves_url: bool = False
+    sent_by: tuple[str, ...] = ()
 
 
 class HttpClientRule(CallRule):
@@ -18,6 +20,7 @@ class HttpClientRule(CallRule):
 
     base_url: ArgumentPlace = ArgumentPlace(0, ("base_url", "baseUrl", "baseURL", "url"))
     implements_type: bool = False
+    changes_client: bool = False
 
 
 class BasePropertyRule(Rule):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.addresses import LOOPBACK, Address, parse_address
+from graphlin.core.system.addresses import LOOPBACK, Address, parse_address, resolved_url
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
@@ -15,6 +15,7 @@ from graphlin.core.system.route_index import DrawnRoute, RouteIndex, segments_of
 from graphlin.core.system.strings import HOLE, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Relation
+from graphlin.model.ids import NodeId
 
 _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
 
@@ -46,6 +47,8 @@ def _draw(
     url, base = system.expand(request.url, runner), system.expand(request.base, runner)
     is_whole = "://" in url.text or not base.text
     text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
+    if request.resolves_url and not is_whole and not base.text.endswith(HOLE):
+        text = plain(resolved_url((base.text,), (url.text.partition("?")[0],)))
     evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
     address = _address(text, runner, system)
     part = system.part_at(address, runner)
@@ -59,8 +62,7 @@ def _draw(
     segments = segments_of(address.path)
     has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
     if part is not None:
-        endpoint = _best(drawing.endpoints[part], request.method, segments, False)
-        route = endpoint.id if endpoint else None
+        route = _only(_best(drawing.endpoints[part], request.method, segments, False))
         drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(part, evidence), route)
     elif any(map(is_known, segments)):
         fitting = {
@@ -79,7 +81,7 @@ def _draw(
         if len(servers) == 1:
             is_plain = is_browser or servers[0] in given or address.host in LOOPBACK
             reached = ReachedPart(servers[0], evidence, doubtful=not is_plain)
-            drawing.access(request.origin, runner, Relation.CALLS, reached, fitting[servers[0]].id)
+            drawing.access(request.origin, runner, Relation.CALLS, reached, _only(fitting[servers[0]]))
 
 
 def _address(text: str, runner: Part, system: SystemContext) -> Address:
@@ -92,8 +94,8 @@ def _address(text: str, runner: Part, system: SystemContext) -> Address:
     return Address(path=f"/{text}") if is_relative and system.part_at(address, runner) is None else address
 
 
-def _best(endpoints: RouteIndex, method: str, segments: list[str], has_unknown_prefix: bool) -> DrawnRoute | None:
-    """Pick the route that best matches a request's method and path, or None if none matches or two tie."""
+def _best(endpoints: RouteIndex, method: str, segments: list[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
+    """Pick the routes that best match a request: those of one path, and none if two paths tie."""
     scored: dict[DrawnRoute, tuple[int, bool]] = {}
     for endpoint in endpoints.candidates(segments, has_unknown_prefix):
         if method and endpoint.method not in (method, "ANY"):
@@ -107,7 +109,11 @@ def _best(endpoints: RouteIndex, method: str, segments: list[str], has_unknown_p
                 scored[endpoint] = (sum(fits), endpoint.method == method)
     highest = max(scored.values(), default=None)
     best = [endpoint for endpoint, score in scored.items() if score == highest]
-    return best[0] if len(best) == 1 else None
+    return best if len({each.path for each in best}) == 1 else []
+
+
+def _only(routes: list[DrawnRoute]) -> NodeId | None:
+    return routes[0].id if len(routes) == 1 else None
 
 
 def _fit(wanted: str, given: str) -> int:

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import Trait
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, R, matches
 from graphlin.core.system.routes.applications import versions_at
-from graphlin.core.system.routes.arguments import paths_at, verb_of, verbs_in_arguments, verbs_of
+from graphlin.core.system.routes.arguments import is_given, paths_at, verb_of, verbs_in_arguments, verbs_of
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, InheritedRoutes, Mount, Router
 from graphlin.core.system.routes.handlers import Handler, ids_of, methods_of
 from graphlin.core.system.routes.openapi import specified_key
@@ -37,7 +39,9 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute | Mount | Inheri
     for index, marks in annotated.items():
         if file.definitions[index].parent == MODULE and not file.definitions[index].traits & Trait.CLASS:
             router, owner = Router(parameter_key(file, index, 0)), code_id(file, index)
-            for mark, verb, path in _declared(context, marks, NO_PREFIX, []):
+            scopes = _annotations(context, Function(file, index), ControllerRule)
+            prefixes = _paths(context, scopes[-1].site, scopes[-1].rule.prefix) if scopes else NO_PREFIX
+            for mark, verb, path in _declared(context, marks, prefixes, []):
                 origin = Origin(file.path, owner, context.origin(mark.site).evidence)
                 yield FoundRoute(origin, router, verb, path, (owner,), mark.rule.parameters, mark.rule.framework)
     for index, definition in enumerate(file.definitions if parents or context.rules.all(ControllerRule) else ()):
@@ -68,7 +72,7 @@ class _Controller:
         self._context = context
         self._cls = cls
         self._lineage = [each for each in context.evaluator.members.lineage(cls) if type(each) is Class]
-        self.marks = [found for each in self._lineage if (found := _annotations(context, each, ControllerRule))]
+        self.marks = [found for each in self._lineage if (found := _controller_marks(context, each))]
         """The controller annotations of each class in its lineage that has any, nearest first."""
 
     def prefixes(self) -> PartialStrings:
@@ -79,7 +83,11 @@ class _Controller:
 
     def routes(self) -> Iterator[FoundRoute | Mount | InheritedRoutes]:
         is_client = any(not each.rule.served for marks in self.marks[:1] for each in marks)
-        for declaring, handler, marks in self._actions():
+        is_marked = any(each.rule.prefix == NO_ARGUMENT for marks in self.marks for each in marks)
+        for declaring, handler, found in self._actions():
+            marks = [each for each in found if is_marked or not each.rule.shared_with_clients]
+            if handler.definition.traits & Trait.PRIVATE and any(each.rule.skips_private for each in marks):
+                continue
             if declaring != self._cls:
                 yield InheritedRoutes(code_id(declaring.file, declaring.index))
             if not is_client and all(each.rule.served for each in marks):
@@ -126,6 +134,7 @@ class _Controller:
             )
             if verb:
                 handlers, is_template = ids_of([handler]), is_abstract or not self.marks
+                is_conventional = bool(rule.default_path) and written == (rule.default_path,)
                 yield FoundRoute(
                     origin,
                     router,
@@ -136,15 +145,19 @@ class _Controller:
                     rule.framework,
                     versions,
                     is_template=is_template,
+                    tokens=tuple(tokens.items()) if is_conventional else (),
+                    parameters=tuple(each.name.lower() for each in handler.definition.parameters if is_conventional),
                 )
             else:
                 yield from (Mount(origin, router, child, path) for child in self._subresources(handler))
 
     def _subresources(self, locator: Function) -> Iterator[str]:
         """The classes whose routes lie below the path of a method that returns them, as in JAX-RS."""
-        for value in self._context.evaluator.calls.returned(locator, None):
-            if type(value) is Instance and not _Controller(self._context, value.cls).marks:
-                yield code_id(value.cls.file, value.cls.index)
+        for returned in self._context.evaluator.calls.returned(locator, None):
+            for value in merge(returned.arguments) if type(returned) is Foreign else (returned,):  # As in `Class<T>`.
+                cls = value.cls if type(value) is Instance else value
+                if type(cls) is Class and not _Controller(self._context, cls).marks:
+                    yield code_id(cls.file, cls.index)
 
     def _versions(self, handler: Function) -> PartialStrings:
         own = [(each.site, each.rule.version) for each in _annotations(self._context, handler, VersionRule)]
@@ -180,6 +193,17 @@ def _annotations(context: FileContext, code: Handler, kind: type[R]) -> list[Rul
     ]
 
 
+def _controller_marks(context: FileContext, cls: Class) -> list[RuleMatch[ControllerRule]]:
+    """A class's controller annotations, with those on any of the project's own annotations that it bears."""
+    marks = _annotations(context, cls, ControllerRule)
+    for site in (Site(cls.file, cls.file.calls[index]) for index in cls.definition.decorators):
+        for own in (each for each in context.evaluator.calls.callees(site) if type(each) is Class):
+            for mark in _annotations(context, own, ControllerRule):
+                # One that is given no prefix takes it from the annotation that stands for it.
+                marks.append(mark if is_given(context, mark.site, mark.rule.prefix) else replace(mark, site=site))
+    return marks
+
+
 def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     return tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in paths_at(context, site, wanted))
 
@@ -205,6 +229,8 @@ def _declared(
 def _whole_paths(rule: RouteAnnotationRule, prefixes: PartialStrings, path: PartialString) -> Iterator[PartialString]:
     escapes = rule.absolute_paths and plain(path).startswith(("/", "~/"))
     for prefix in NO_PREFIX if escapes else prefixes:
+        if plain(path) and prefix and isinstance(prefix[-1], str):  # The path takes the place of a last `*`.
+            prefix = (*prefix[:-1], prefix[-1].removesuffix("/*"))
         whole = [*prefix, "/", *path] if plain(path) else [*prefix]
         if not (plain(prefix) or plain(path)):
             whole = [rule.default_path]

@@ -8,10 +8,13 @@ from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import ArgumentPlace
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX
 from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.routes.rules import MethodFilterRule
 from graphlin.core.system.strings import HOLE, PartialStrings, plain
 
 UNREADABLE: PartialStrings = ((HOLE,),)
-_VERB = re.compile(rf"(?:Http|Map|Method)?({'|'.join(VERBS)}|del|trace|connect|all|any)(?:Mapping)?", re.IGNORECASE)
+_VERB = re.compile(
+    rf"(?:Http|Map|Method)?({'|'.join(VERBS)}|del|trace|connect|all|any)(?:Mapping|Exchange|_service)?", re.IGNORECASE
+)
 _SPELLINGS = {"DEL": "DELETE", "ALL": ANY}
 _ANY_METHOD = re.compile(r"[A-Z][A-Z-]{2,20}")
 
@@ -66,7 +69,13 @@ def verbs_of(context: FileContext, values: Values) -> list[str]:
     texts = [plain(text) for each in values for text in context.texts.of((each,))]
     written = (verb_of(each) or (each if _ANY_METHOD.fullmatch(each) else None) for each in texts)
     constants = (verb_of(each.name) for each in values if type(each) is Foreign)
-    return list(dict.fromkeys(filter(None, (*written, *constants))))
+    joined = (
+        verb
+        for each in values
+        if (made := context.made_by(each, MethodFilterRule)) and type(method := made.callee.via) is Foreign
+        for verb in (*verbs_of(context, (method.via,) if method.via else ()), *verbs_in_arguments(context, made.site))
+    )  # As in `GET.or(POST)`.
+    return list(dict.fromkeys(filter(None, (*written, *constants, *joined))))
 
 
 def verbs_in_arguments(context: FileContext, site: Site) -> list[str]:

@@ -17,7 +17,10 @@ from graphlin.core.system.routes.handlers import ids_of, unwrapped
 from graphlin.core.system.routes.paths import ParameterStyle
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import FileRoutesRule
-from graphlin.core.system.strings import is_known, plain
+from graphlin.core.system.strings import HOLE, plain
+
+_ESCAPE = re.compile(r"(?i)\[[xu]\+((?!d[89a-f]..\])[0-9a-f]{2,5})\]")
+"""A character by its code, as in `[x+2e]well-known`. A surrogate is no character."""
 
 
 def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -36,10 +39,7 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
             if rule.exports_plugins:
                 yield from _plugins(context, rule, place)
             else:
-                path = _path(rule, f"/{place}".removesuffix(f"/{rule.index}"))
-                yield from _exported(
-                    context, rule, f"{_configured_prefix(context, rule, home or '')}/{path}".rstrip("/")
-                )
+                yield from _placed(context, rule, home or "", place + splitext(file.path)[1])
 
 
 def _applies(context: FileContext, rule: FileRoutesRule, manifest: str) -> bool:
@@ -59,26 +59,39 @@ def _likely_paths(rules: RuleSet) -> tuple[str, ...]:
     )
 
 
+def _placed(context: FileContext, rule: FileRoutesRule, home: str, place: str) -> Iterator[FoundRoute]:
+    """Find the routes of the file at `place` in the rule's folder, as the framework is configured."""
+    suffixes = _configured(context, rule, home, rule.config_suffixes) or [place.rpartition(".")[2]]
+    prefixes = _configured(context, rule, home, rule.config_prefix)
+    if stems := [place.removesuffix(f".{each}") for each in suffixes if place.endswith(f".{each}")]:
+        path = _path(rule, f"/{min(stems, key=len)}".removesuffix(f"/{rule.index}"))
+        yield from _exported(context, rule, f"{prefixes[0] if len(prefixes) == 1 else ''}/{path}".rstrip("/"))
+
+
 def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator[FoundRoute]:
     file = context.file
-    for name in (each for each in rule.exports if each in file.exports):
+    for name in rule.exports:
         handlers = ids_of(unwrapped(context, context.evaluator.members.of(Module(file), name)))
-        line = file.bindings[file.exports[name][0]].line if file.exports[name] else 1
+        if not (handlers or name in file.exports):
+            continue
+        line = file.bindings[file.exports[name][0]].line if file.exports.get(name) else 1
         origin = context.origin_at(MODULE, line)
         yield FoundRoute(origin, ROOT, verb_of(name) or ANY, (path,), handlers, ParameterStyle.NAME_FIRST)
 
 
-def _configured_prefix(context: FileContext, rule: FileRoutesRule, home: str) -> str:
-    """The prefix that the framework's configuration file gives all routes, such as `basePath`, if it is known."""
+def _configured(context: FileContext, rule: FileRoutesRule, home: str, field: str) -> list[str]:
+    """The strings in a field of the framework's configuration file, such as `kit.paths.base`, if all are known."""
     evaluator = context.evaluator
-    for file in filter(None, (evaluator.project.file(home + name) for name in rule.config_files)):
+    for file in filter(None, (evaluator.project.file(home + name) for name in rule.config_files if field)):
         values = list(evaluator.members.of(Module(file), "default"))
         for value in values:  # A plugin such as `withMDX(config)` wraps the configuration.
             inner = context.argument(value.site, FIRST) if type(value) is Foreign and value.site else ()
             values += [each for each in inner if each not in values]
-        prefixes = context.texts.of(fields_of(context, tuple(values), rule.config_prefix))
-        return plain(prefixes[0]) if len(prefixes) == 1 and is_known(plain(prefixes[0])) else ""
-    return ""
+        for name in field.split("."):
+            values = list(fields_of(context, tuple(values), name))
+        texts = list(map(plain, context.texts.of(tuple(values))))
+        return texts if not any(HOLE in each for each in texts) else []
+    return []
 
 
 def _plugins(context: FileContext, rule: FileRoutesRule, place: str) -> Iterator[Mount]:
@@ -100,4 +113,5 @@ def _plugins(context: FileContext, rule: FileRoutesRule, place: str) -> Iterator
 def _path(rule: FileRoutesRule, folders: str) -> str:
     """Turn a route file's folders into its URL path: `(shop)/users/[id]` gives `users/{id}`."""
     names = [name for name in folders.split("/") if name and not matches(name, rule.unnamed_folders)]
-    return re.sub(r"\[+(?:\.\.\.)?([\w-]+)(?:=\w+)?\]+", r"{\1}", "/".join(names)).replace("%5F", "_")
+    path = re.sub(r"\[+(?:\.\.\.)?([\w.-]+)(?:=\w+)?\]+", r"{\1}", "/".join(names)).replace("%5F", "_")
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), path)

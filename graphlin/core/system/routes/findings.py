@@ -52,6 +52,10 @@ class FoundRoute(Struct, frozen=True):
     """Whether a slash is put after each prefix that lacks one. Django only concatenates them."""
     is_template: bool = False
     """Whether its class only supplies routes to subclasses, so that it is not drawn if there are any."""
+    tokens: tuple[tuple[str, str], ...] = ()
+    """The names of its controller, action and area, if it has no path of its own and so follows the conventions."""
+    parameters: tuple[str, ...] = ()
+    """The names of such an action's parameters."""
 
 
 class Mount(Struct, frozen=True):
@@ -81,6 +85,15 @@ class PathVersioning(Struct, frozen=True):
     framework: str
     prefix: PartialString
     defaults: PartialStrings
+
+
+class RouteConvention(Struct, frozen=True):
+    """A finding that actions with no path of their own answer at a pattern such as `{controller}/{action}/{id?}`."""
+
+    origin: Origin
+    pattern: PartialString
+    defaults: tuple[tuple[str, str], ...]
+    """The controller, action or area that it is for, where the pattern leaves that out."""
 
 
 class InheritedRoutes(Struct, frozen=True):

@@ -64,7 +64,12 @@ class Mounts:
             exported = context.evaluator.members.of_all(
                 tuple(each for each in values if type(each) is Module), "default"
             )
-            children = [entry_key(each) for each in unwrapped(context, values + exported) if type(each) is Function]
+            functions = [
+                each for each in unwrapped(context, flattened(context, values + exported)) if type(each) is Function
+            ]
+            # A function with no parameter for the router may return one of its own.
+            suppliers = tuple(each for each in functions if not each.definition.parameters)
+            children = [*map(entry_key, functions), *self._keys(context.evaluator.calls.produced(suppliers))]
         if rule.dotted_names and isinstance(dotted := containers.constant(values), str):
             module, _, name = dotted.rpartition(".")
             with containers.unnamed_reads(context.evaluator, name):

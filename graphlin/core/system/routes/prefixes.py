@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graphlin.core.limits import Limit
 from graphlin.core.system.parts import Part
+from graphlin.core.system.routes.conventions import conventional_path
 from graphlin.core.system.routes.findings import (
     ANY,
     NO_PREFIX,
@@ -13,6 +14,7 @@ from graphlin.core.system.routes.findings import (
     FoundRoute,
     Mount,
     PathVersioning,
+    RouteConvention,
     Router,
 )
 from graphlin.core.system.routes.paths import is_covered, join_path
@@ -23,6 +25,9 @@ from graphlin.model.graph import Evidence
 
 MOUNTINGS = Limit(200, "places at which one router is mounted")
 NESTING = Limit(100, "routers mounted one below another")
+
+
+Setup = Mount | ChangedPrefix | PathVersioning | RouteConvention
 
 
 class MountChain(NamedTuple):
@@ -42,26 +47,37 @@ class ServicePrefixes:
         self._mounts: dict[str, list[Mount]] = {}
         self._changed: dict[str, ChangedPrefix] = {}
         self._versioning: dict[str, PathVersioning] = {}
+        self._conventions: list[RouteConvention] = []
         self._above: dict[str, list[tuple[MountChain, bool]]] = {}
         self._open: set[str] = set()
         """The routers whose chains are being worked out, which a cycle would lead back to."""
 
-    def add(self, finding: Mount | ChangedPrefix | PathVersioning) -> None:
+    def add(self, finding: Setup) -> None:
         if isinstance(finding, ChangedPrefix):
             self._changed[finding.router] = finding
         elif isinstance(finding, PathVersioning):
             self._versioning[finding.framework] = finding
+        elif isinstance(finding, RouteConvention):
+            self._conventions.append(finding)
         elif finding.child != finding.parent.key:
             self._mounts.setdefault(finding.child, []).append(finding)
 
     def paths(self, route: FoundRoute) -> Iterator[tuple[str, MountChain]]:
         """Each whole path at which the service answers a route, with the chain of routers that leads to it."""
-        for chain in self._chains(route.router, route.origin.path):
-            local = [self._text(each) for each in (*chain.prefixes, route.path)]
+        for chain, (own, cited) in product(self._chains(route.router, route.origin.path), self._own_paths(route)):
+            local = [*map(self._text, chain.prefixes), own]
             local = local if route.adds_slashes else ["".join(local)]
             for prefixes, evidence in self._global(route, local):
                 path = join_path([*map(self._text, prefixes), *local], route.style)
-                yield path, chain._replace(evidence=(*chain.evidence, *evidence))
+                yield path, chain._replace(evidence=(*cited, *chain.evidence, *evidence))
+
+    def _own_paths(self, route: FoundRoute) -> Iterator[tuple[str, tuple[Evidence, ...]]]:
+        """The path that a route declares, or else those that the service's conventions give it."""
+        if not (route.tokens and self._conventions):
+            yield self._text(route.path), ()
+        for each in self._conventions if route.tokens else ():
+            if (path := conventional_path(route, self._text(each.pattern), dict(each.defaults))) is not None:
+                yield path, each.origin.evidence
 
     def _text(self, string: PartialString) -> str:
         return self._system.expand(string, self._runner).text
@@ -111,7 +127,15 @@ class ServicePrefixes:
         prefixed: list[Mount | None] = [each for each in mounts if not self._is_excluded(route.method, path, each)]
         for mount, version in product(prefixed or [None], self._versions(route)):
             evidence = mount.origin.evidence if mount else ()
-            yield (*settings, mount.prefix if mount else (), version), evidence
+            yield (*settings, self._configured(route.framework, mount), version), evidence
+
+    def _configured(self, framework: str, mount: Mount | None) -> PartialString:
+        """The global prefix that the code gives, or that a setting gives in its place."""
+        prefix = mount.prefix if mount else ()
+        for rule in (each for each in self._system.rules.all(GlobalPrefixRule) if each.framework == framework):
+            for key in (*(() if mount else rule.default_settings), *rule.overriding_settings):
+                prefix = (SettingRef(key, prefix or ("",)),)
+        return prefix
 
     def _is_excluded(self, method: str, path: str, mount: Mount) -> bool:
         return any(verb in (method, ANY) and is_covered(path, self._text(each)) for verb, each in mount.excluded)

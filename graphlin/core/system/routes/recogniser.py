@@ -11,16 +11,17 @@ from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.routes.annotated import find_annotated, find_specified
 from graphlin.core.system.routes.applications import find_setup
+from graphlin.core.system.routes.conventions import find_conventions
 from graphlin.core.system.routes.django import find_django
 from graphlin.core.system.routes.files import find_by_place
-from graphlin.core.system.routes.findings import ChangedPrefix, FoundRoute, InheritedRoutes, Mount, PathVersioning
-from graphlin.core.system.routes.prefixes import ServicePrefixes
+from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes
+from graphlin.core.system.routes.prefixes import ServicePrefixes, Setup
 from graphlin.core.system.routes.registered import Registrations
 from graphlin.core.system.strings import HOLE
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Relation
 
-RouteFinding = FoundRoute | Mount | ChangedPrefix | PathVersioning | InheritedRoutes | ProgramStart
+RouteFinding = FoundRoute | Setup | InheritedRoutes | ProgramStart
 _PROSE = re.compile(r"\s")
 _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 """Catch-all routes, which only answer what no other route does and are not drawn."""
@@ -29,6 +30,7 @@ _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 def find_routes(context: FileContext) -> Iterator[RouteFinding]:
     yield from Registrations(context).find()
     yield from find_setup(context)
+    yield from find_conventions(context)
     yield from find_annotated(context)
     yield from find_specified(context)
     yield from find_django(context)
@@ -37,7 +39,7 @@ def find_routes(context: FileContext) -> Iterator[RouteFinding]:
 
 def draw_routes(findings: Sequence[RouteFinding], system: SystemContext, drawing: Drawing) -> None:
     prefixes_of = cache(partial(ServicePrefixes, system))
-    for finding in (each for each in findings if isinstance(each, Mount | ChangedPrefix | PathVersioning)):
+    for finding in (each for each in findings if isinstance(each, Setup)):
         for runner in system.runners_of_file(finding.origin.path):
             prefixes_of(runner).add(finding)
     serving = {part for part in system.parts if may_serve(part, system.rules)}

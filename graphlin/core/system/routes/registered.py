@@ -115,7 +115,8 @@ class Registrations:
                 path = () if rule.slash_is_prefix and path == ("/",) else path
                 answers = {method: handlers} if method else self._answers(site, rule, handlers, callee)
                 for verb, answering in answers.items():
-                    yield FoundRoute(context.origin(site), router, verb, path, ids_of(answering), rule.parameters)
+                    origin, ids = context.origin(site), ids_of(answering)
+                    yield FoundRoute(origin, router, verb, path, ids, rule.parameters, rule.framework)
 
     def _handlers(self, site: Site, rule: RouteRule) -> list[Handler]:
         context = self._context
@@ -147,6 +148,8 @@ class Registrations:
         """The paths of a call that is given none, as the last is in `route("/a").get(f)` and `get("/a", f).put(g)`."""
         context = self._context
         has_no_path = len(site.call.arguments) == 1 or bool(unwrapped(context, context.argument(site, FIRST)))
+        if rule.optional_path and has_no_path:
+            return NO_PREFIX
         if not rule.repeats_path:
             return NO_PREFIX if router.prefixes and (has_no_path or call_before(site.file, site.call)) else ()
         earlier = context.made_along((callee,), RouteRule) if callee and has_no_path else ()

@@ -58,6 +58,8 @@ class RouteRule(RouterMethodRule):
     error_handler_parameters: int = 0
     parameters: ParameterStyle = ParameterStyle.ANY
     several_paths: bool = False
+    optional_path: bool = False
+    framework: str = ""
     may_be_named: bool = False
     may_have_host: bool = False
     repeats_path: bool = False
@@ -65,7 +67,7 @@ class RouteRule(RouterMethodRule):
 
 
 class MethodFilterRule(CallRule):
-    """A call, chained to the one that adds a route, whose arguments are the route's HTTP methods."""
+    """A call whose arguments are HTTP methods. It is chained to the call that adds a route, or to another method."""
 
 
 class StripPrefixRule(CallRule):
@@ -96,6 +98,8 @@ class GlobalPrefixRule(CallRule):
     field: str = ""
     excluded: ArgumentPlace = NO_ARGUMENT
     prefix_settings: tuple[str, ...] = ()
+    default_settings: tuple[str, ...] = ()
+    overriding_settings: tuple[str, ...] = ()
 
 
 class ControllerModuleRule(CallRule):
@@ -131,8 +135,19 @@ class RouteAnnotationRule(CallRule):
     parameters: ParameterStyle = ParameterStyle.ANY
     trims_slash: bool = False
     needs_controller: bool = False
+    shared_with_clients: bool = False
+    skips_private: bool = False
     lost_on_override: bool = False
     served: bool = True
+
+
+class ConventionRule(CallRule):
+    """A call that gives a pattern such as `{controller}/{action}` to the actions that have no path of their own."""
+
+    pattern: ArgumentPlace = NO_ARGUMENT
+    default_pattern: str = ""
+    defaults: ArgumentPlace = NO_ARGUMENT
+    area: ArgumentPlace = NO_ARGUMENT
 
 
 class PathTokenRule(CallRule):
@@ -172,6 +187,7 @@ class FileRoutesRule(Rule):
     unnamed_folders: tuple[str, ...] = ("(*)", "@*")
     config_files: tuple[str, ...] = ()
     config_prefix: str = ""
+    config_suffixes: str = ""
     exports_plugins: bool = False
     prefix_export: str = ""
 
