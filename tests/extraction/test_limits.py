@@ -125,6 +125,12 @@ def test_a_statement_that_grows_in_many_branches_gives_each_table():
     assert (tables, limits_of(mapped)) == ({"base", *each("t#", 20).split()}, set())
 
 
+def test_functions_that_all_call_each_other_reach_no_limit():
+    body = each("    if k == #: return f#(k)", 9)
+    mapped = Mapped({"a.py": "".join(f"def f{number}(k):\n{body}" for number in range(9)) + "f0(1).run()"})
+    assert not limits_of(mapped)
+
+
 MANY = {
     "a.go": (
         "package a\n"

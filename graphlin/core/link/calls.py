@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import Attribute, Expression, Items, Spread, Super
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Spread, Super
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
 CALL_DEPTH = Limit(16, "nested calls that pass one value on")
+DEEP_CALLS = Limit(20_000, "deeply nested calls to follow with their arguments")
 _MANY_CALLEES = 16
+_SHALLOW = 4
 _is_rest = attrgetter("rest")
 
 
@@ -43,6 +45,7 @@ class Calls:
         self._frames: dict[tuple[Function, Site | None], Frame] = {}
         self._parameters: dict[Parameter, Values] = {}
         self._callees: dict[Site, Values] = {}
+        self._alike: dict[object, Site] = {}
 
     @property
     def frames(self) -> Iterable[Frame]:
@@ -80,8 +83,10 @@ class Calls:
 
     def frame(self, function: Function, site: Site | None) -> Frame:
         """The frame for a call of a function. A call that recurs, or lies too deep, gets one without arguments."""
-        if site is not None and site.frame and (recurs(site) or not CALL_DEPTH.allows(site.frame.depth + 1)):
+        if site is not None and site.frame and (recurs(site, function) or not CALL_DEPTH.allows(site.frame.depth + 1)):
             site = None
+        elif site is not None and site.frame and site.frame.depth > 1:
+            site = self._first_alike(function, site) if DEEP_CALLS.allows(len(self._alike)) else None
         frame = self._frames.get((function, site))
         if frame is None:
             definition, receiver, shift = function.definition, function.receiver, -function.supplied
@@ -92,6 +97,17 @@ class Calls:
                 shift -= 1
             frame = self._frames[function, site] = Frame(function.index, receiver, function.closure, site, shift)
         return frame
+
+    def _first_alike(self, function: Function, site: Site) -> Site:
+        """The first call of a function with these values within one outermost call. The ways to it may be countless."""
+        call, outermost = site.call, site
+        while outermost.frame is not None and outermost.frame.site is not None:
+            outermost = outermost.frame.site
+        if _is_spread(call.arguments):
+            return site
+        written = (*call.arguments, *(call.keywords or {}).values(), *call.type_arguments)
+        values = tuple(self._evaluator.evaluate(site.file, each, site.frame) for each in written)
+        return self._alike.setdefault((function, outermost, len(call.arguments), *(call.keywords or ()), values), site)
 
     def returned(self, function: Function, site: Site | None) -> Values:
         definition = function.definition
@@ -230,14 +246,18 @@ class Calls:
         return merge(groups)
 
 
-def recurs(site: Site) -> bool:
-    """Whether a call is reached from within itself."""
-    frame = site.frame
-    while frame is not None and frame.site is not None:
-        if frame.site.call is site.call:
-            return True
-        frame = frame.site.frame
-    return False
+def recurs(site: Site, callee: Function | None = None) -> bool:
+    """Whether a call is reached by way of one function twice. In a deep stack, overloads count as one.
+
+    The ways through functions that call each other are too many to follow, and add nothing after the first rounds.
+    """
+    stack = [site]
+    while (frame := stack[-1].frame) is not None and frame.site is not None:
+        stack.append(frame.site)
+    callers = [(each.file, each.file.definitions[each.call.owner]) for each in stack if each.call.owner != MODULE]
+    callers += [(callee.file, callee.definition)] if callee else []
+    distinct = {(file, each.name if len(stack) > _SHALLOW else each.key) for file, each in callers}
+    return len(distinct) < len(callers)
 
 
 def _covering(callees: Values) -> Values:
