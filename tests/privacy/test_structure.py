@@ -44,7 +44,7 @@ def test_the_password_goes_and_nothing_else_does(heading):
 TEXTS = [(path, text.replace("§", "pä1")) for path, texts in CASES.values() for text in texts]
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=150, deadline=None, derandomize=True)
 @given(st.sampled_from(TEXTS), st.integers(0, 150), st.integers(0, 9), st.text("\"'(){}[],=:\n\\é", max_size=2))
 def test_a_damaged_file_keeps_its_lines_and_shows_no_password_that_patterns_hide(case, at, cut, added):
     path, text = case

@@ -140,10 +140,12 @@ class _FileSearch:
                 continue
             if clue in commands and self._command(start, clue):
                 continue
+            if code and searched % 50 == 49 and code.syntax.is_deep(start):
+                searched = _MAX_SEARCHED
             if clue in PHRASES:
                 self._place(start, clue)
             elif code and (searched := searched + 1) > _MAX_SEARCHED:
-                self.in_text += _strings_after(source, start)
+                code.spans += _strings_after(source, start)
             elif clue in USER_ARGUMENTS:
                 if code and _QUOTE.match(source, start + len(clue)):
                     after_known_user(code, code.syntax.at(start + 1, start + 2))

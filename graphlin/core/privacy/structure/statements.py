@@ -40,7 +40,7 @@ _METHOD = re.compile(rb"\s*+(?:[?!]?\.|::)\s*+(\w++)(?:(?:::)?<[^()]{0,80}>)?(\(
 _GIVEN = re.compile(rb""" [=!]?==? ["']([^"'\n]++)["']""")
 _CASE = re.compile(rb"""case ["']([^"'\n]++)["']|"([^"\n]++)" =>""")
 _PARTS_OF_A_VALUE = word_set("value Value Text text not to be eql should current Password return_value")
-_MAX_CLIMB = 12
+_MAX_CLIMB, _MAX_TOKENS = 12, 200
 
 
 def around(code: CodeSecrets, node: Node, certainty: Certainty) -> None:
@@ -142,7 +142,7 @@ def _in_list(code: CodeSecrets, parent: Node, index: int, node: Node, key: bytes
     """Handle the items beside a name in a call, a list or a record. Say whether to go on outwards."""
     items = code.syntax.items(parent)
     own, is_call = items[index], parent.type in kinds.ARGUMENTS
-    if parent.type == "token_tree" and node.end_byte < own.end:
+    if parent.type == "token_tree" and node.end_byte < own.end and len(own.value) < _MAX_TOKENS:
         rest = [each for each in own.value if each.start_byte >= node.end_byte]
         if own.key or any(each.type in ("==", "!=", "=>") for each in rest):
             code.value(rest, certainty)

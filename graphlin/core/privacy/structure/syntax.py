@@ -38,6 +38,7 @@ INDEXED = _types("subscript subscript_expression index_expression element_access
 MARKS = _types("decorator attribute_item attribute_list modifiers annotation")
 """Decorators, annotations and attributes."""
 
+_DEEP = 300
 _OPENING = re.compile(rb"""[A-Za-z@$]{0,3}#*+("{3,}(?!"*\Z)|'''|["'`])""")
 _KEYWORD = re.compile(rb"""\[?(["']?)([\w.@-]++)\1\]?\s*+(?:=(?![=>])|:(?![:=]))""")
 _CALLEE_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_.:")
@@ -70,6 +71,11 @@ class Syntax:
         if node.type.endswith(("_content", "_fragment")) or node.type == "escape_sequence":
             return node.parent or node
         return node
+
+    def is_deep(self, offset: int) -> bool:
+        """Whether the tree is so deep here, as in a chain of hundreds of calls, that each look at it is slow."""
+        cursor = self.root.walk()
+        return all(cursor.goto_first_child_for_byte(offset) is not None for _ in range(_DEEP))
 
     def is_text(self, span: Span) -> bool:
         """Whether these bytes start in a string or a comment, and so are not code."""
