@@ -1,5 +1,6 @@
 import pytest
 
+from graphlin.core.system.data.naming import in_schema
 from graphlin.core.system.data.sql import schema_steps, table_uses
 from tests.extraction.cases import describe
 from tests.support.linking import Mapped
@@ -74,7 +75,7 @@ def test_renaming_a_table_moves_the_edges_of_files_that_did_not_change():
         ("SELECT extract(year FROM placed) FROM orders", "reads orders"),
         ("SELECT a FROM one, two WHERE x = :x", "reads one, reads two"),
         ("SELECT * FROM unnest($1)", ""),
-        ("SELECT * FROM `shop`.`order` LIMIT ?, ?", "reads order"),
+        ("SELECT * FROM `shop`.`order` LIMIT ?, ?", f"reads {in_schema('shop', 'order')}"),
         ("SELECT * FROM items i WHERE 1 = 1 {} ORDER BY {}", "reads items"),
         ("SELECT * FROM events_{} WHERE id = 1", ""),
         ("SELECT id FROM jobs FOR UPDATE SKIP LOCKED", "reads jobs"),
@@ -99,7 +100,8 @@ def test_what_a_statement_reads_and_writes(statement, uses):
 
 def test_each_engines_way_to_rename_a_table_is_followed():
     script = "RENAME TABLE a TO b, c TO d; ALTER TABLE e RENAME f; EXEC sp_rename 'dbo.g', 'h';"
-    assert [step[:2] for step in schema_steps(script)] == [("a", "b"), ("c", "d"), ("e", "f"), ("g", "h")]
+    in_dbo = (in_schema("dbo", "g"), in_schema("dbo", "h"))
+    assert [step[:2] for step in schema_steps(script)] == [("a", "b"), ("c", "d"), ("e", "f"), in_dbo]
 
 
 def test_a_statement_that_cannot_be_parsed_is_a_gap():

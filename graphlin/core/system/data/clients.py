@@ -1,5 +1,6 @@
 """Finds where code connects, and so which store or broker its later calls reach."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from graphlin.core.link.values import Site, Values
+from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls
 from graphlin.core.system.data.drivers import SqlDriver, SqlDrivers
 from graphlin.core.system.drawing import Drawing
@@ -23,6 +25,7 @@ _ADDRESS = ArgumentPlace(
     0,
     ("connectionString", "url", "uri", "dsn", "conninfo", "host", "hostname", "server", "connection", "connectionUri"),
 )
+_DATABASE = re.compile(r"(?:\b(?:database(?:name)?|dbname|initial catalog)=|\btcp\([^()]*\)/)([^;\s?]+)", re.IGNORECASE)
 
 
 class ClientRule(LibraryCall):
@@ -76,6 +79,7 @@ class StoreLocator:
         self._ranks = {rule.technology: 1 for rule in system.rules.all(SqlDriver) if rule.for_development} | {SQL: 2}
         """The engines that are chosen only if no server is, the lower rank first."""
         self._located: dict[tuple[Part, Connection, str], ReachedPart] = {}
+        self._databases: dict[tuple[Part, Part], str] = {}
         self._made: defaultdict[Part, list[OpenedClient]] = defaultdict(list)
         for each in clients:
             for runner in _makers(system, each.origin):
@@ -96,6 +100,22 @@ class StoreLocator:
             options = [_narrowed(each.connection, connection.technology) for each in made] or [connection]
             self._located[key] = self._choose(runner, list(dict.fromkeys(options)))
         return self._located[key]
+
+    def database(self, runner: Part, store: Part) -> str:
+        """The name of the database that a service uses within a relational store, if its clients all agree on one."""
+        if (runner, store) not in self._databases:
+            made = (
+                each
+                for each in self.made_by(runner, SQL)
+                if self.locate(runner, each.connection, each.origin.path).part is store
+            )
+            texts = (self._system.expand(string, runner).text for each in made for string in each.connection.addresses)
+            names = {
+                found[1] if (found := _DATABASE.search(text)) else parse_address(text).path[1:] for text in texts
+            } - {""}
+            name = names.pop().lower() if len(names) == 1 else ""
+            self._databases[runner, store] = name if re.fullmatch(r"[\w-]+", name) else ""
+        return self._databases[runner, store]
 
     def draw_unused(self, drawing: Drawing) -> None:
         """Draw a `depends_on` edge to each store that a service connects to but is never seen to use."""

@@ -14,6 +14,7 @@ class SqlDriver(Rule):
     technology: str = SQL
     names: tuple[str, ...]
     for_development: bool = False
+    max_name_length: int = 0
 
 
 class SqlDrivers:

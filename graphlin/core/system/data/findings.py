@@ -5,7 +5,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection
-from graphlin.core.system.data.naming import TableName
+from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.file_context import Origin
 from graphlin.model.graph import Relation
 
@@ -18,6 +18,8 @@ class TableRef(Struct, frozen=True):
     table: str = ""
     fields: tuple[str, ...] = ()
     """The attributes that were followed from the model. Those that are no relation of it are ignored."""
+    naming: TableNaming | None = None
+    """The library whose strategy may rewrite `table`, if any."""
 
 
 class NameSource(IntEnum):
@@ -42,6 +44,8 @@ class Model(Struct, frozen=True):
     is_declared: bool = True
     """False for a class that may never be stored. Its table is drawn only if code uses it."""
     doubtful: bool = False
+    needs_client: bool = False
+    """Whether it counts only in a service that makes a client of its technology."""
 
 
 def named_model(origin: Origin, key: str, name: TableName, connection: Connection = ANY_DATABASE) -> Model:
@@ -59,6 +63,8 @@ class Inheritance(IntEnum):
     """Partly in its own table, and partly in the base's."""
     SEPARATE = 2
     """In its own table. The base may be there only to share code."""
+    ABSTRACT = 3
+    """In its own table, and the base has none."""
 
 
 class ModelParent(Struct, frozen=True):
@@ -115,3 +121,5 @@ class SchemaChange(Struct, frozen=True):
     before: str
     after: str
     connection: Connection = ANY_DATABASE
+    naming: TableNaming | None = None
+    """The library whose strategy may rewrite the names, if any."""

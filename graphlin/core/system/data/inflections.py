@@ -122,3 +122,13 @@ def gorm_snake(name: str) -> str:
     """Keep Go's usual initialisms whole: `APIKey` gives `api_key`, and `UserIDs` gives `user_ids`."""
     name = re.sub(_GO_INITIALISMS, lambda found: found[0].capitalize(), name)
     return re.sub(r"(?<=[^A-Z_])(?=[A-Z](?!_))|(?<=[A-Z])(?=[A-Z][^A-Z\d_])", "_", name).lower()
+
+
+def dotnet_snake(name: str) -> str:
+    """Start no word after a digit, as EFCore.NamingConventions does: `Log2APIKey` gives `log2api_key`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def kysely_snake(name: str) -> str:
+    """Start a word at the first of a run of capitals: `myAPIKey` gives `my_apikey`."""
+    return re.sub(r"(?<=[^A-Z])(?=[A-Z])", "_", name).lower()

@@ -8,6 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.system.data.findings import SchemaChange
+from graphlin.core.system.data.naming import schema_of, without_schema
+from graphlin.core.system.data.rules import SchemaNames
 from graphlin.core.system.data.schemas import ALEMBIC, SQL_SCRIPT
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.system_context import SystemContext
@@ -41,13 +43,25 @@ def surviving(changes: Sequence[SchemaChange], system: SystemContext) -> Iterato
                 series[found[1] or found[2] if found else path].append(change)
             elif change.after:  # Application code runs in no order that is known.
                 yield change
+    defaults = system.rules.joined(SchemaNames).default
+
+    def place(table: str) -> tuple[str, str]:
+        schema = schema_of(table).lower()
+        return without_schema(table).lower(), "" if schema in defaults else schema
+
     for steps in series.values():
-        tables: dict[str, SchemaChange] = {}
+        tables: defaultdict[str, dict[str, SchemaChange]] = defaultdict(dict)
         for step in sorted(steps, key=lambda each: _order(each.origin, positions)):
-            tables.pop(step.before.lower(), None)
+            name, schema = place(step.before)
+            # A name with no schema may mean any one, since the connection chooses it.
+            fitting = [
+                each for each, made in tables[name].items() if not (schema_of(made.after) and schema_of(step.before))
+            ]
+            tables[name].pop(schema if schema in tables[name] or len(fitting) != 1 else fitting[0], None)
             if step.after:
-                tables[step.after.lower()] = step
-        yield from tables.values()
+                name, schema = place(step.after)
+                tables[name][schema] = step
+        yield from (step for named in tables.values() for step in named.values())
 
 
 def _order(origin: Origin, positions: dict[str, int]) -> tuple[int, str, int]:

@@ -15,7 +15,14 @@ from graphlin.core.system.data.findings import (
     NameSource,
     TableAccess,
 )
-from graphlin.core.system.data.naming import NamingStrategy, TableName, TableNaming
+from graphlin.core.system.data.naming import (
+    NamingStrategy,
+    TableName,
+    TableNaming,
+    in_schema,
+    schema_of,
+    without_schema,
+)
 from graphlin.model.graph import Relation
 
 Strategies = Callable[[str, TableNaming], NamingStrategy]
@@ -39,7 +46,15 @@ class ModelIndex:
                 self._aliases[each.key].append(each)
             elif type(each) is ModelParent:
                 self._parents[each.key].append(each)
+        for key, models in self._models.items():  # One annotation may give a class its schema, and another its name.
+            if key.startswith("class:") and (schema := max(schema_of(each.table) for each in models)):
+                models[:] = (replace(each, table=in_schema(schema, each.table)) for each in models)
         self._share_tables()
+        self._subclasses: defaultdict[str, list[str]] = defaultdict(list)
+        """For each base that has no table, the models that extend it."""
+        for each in (each for group in self._parents.values() for each in group):
+            if each.inheritance is Inheritance.ABSTRACT:
+                self._subclasses[each.parent].append(each.key)
         for each in findings:
             if type(each) is Association and (owner := self.model(each.key, each.origin.path)):
                 self._associations[owner.key, each.field].append(each)
@@ -51,12 +66,23 @@ class ModelIndex:
 
     def _share_tables(self) -> None:
         """Make each model that is kept in its base's table another name for that base."""
-        split = {each.parent for each in self._parents.pop("", ())}
+        split = {each.parent: each.inheritance for each in self._parents.pop("", ())}
         for key, parents in self._parents.items():
             bases = [each.parent for each in parents if each.inheritance is Inheritance.SHARED]
             has_own = any(each.name_source >= NameSource.DECLARED for each in self._models.get(key, ()))
-            if split.isdisjoint(bases) and not has_own and (base := next(filter(self._models.get, bases), None)):
+            if (base := next(filter(self._models.get, bases), None)) is None:
+                continue
+            chosen = next((split[each] for each in bases if each in split), None)
+            if chosen is None and not has_own:
                 self._aliases[key].append(ModelAlias("", key, base))
+            elif chosen in (None, Inheritance.JOINED):
+                parents.append(ModelParent(key, base, Inheritance.JOINED))
+            else:
+                parents += (
+                    ModelParent(key, each, Inheritance.ABSTRACT)
+                    for each in bases
+                    if split.get(each) is Inheritance.ABSTRACT
+                )
 
     def declared(self) -> Iterator[Model]:
         """Every table that a model declares, under its final name, and every join table."""
@@ -64,7 +90,11 @@ class ModelIndex:
         mere_bases = {each.parent for each in parents if each.inheritance is Inheritance.SEPARATE}
         for model in (each for models in self._models.values() for each in models if each.is_declared):
             is_mere_base = model.key in mere_bases and model.name_source < NameSource.DECLARED
-            if not is_mere_base and self.model(model.key, model.origin.path) is model:
+            if (
+                not is_mere_base
+                and model.key not in self._subclasses
+                and self.model(model.key, model.origin.path) is model
+            ):
                 yield model
         for associations in self._associations.values():
             yield from filter(None, (self._join(each) for each in associations if each.join_table))
@@ -94,7 +124,8 @@ class ModelIndex:
         model = self.model(ref.key, path)
         if model is None:
             if ref.table and not ref.fields:
-                yield access.relation, Model(access.origin, "", ref.table, connection=access.connection)
+                table = rewritten(self._strategies, path, ref.table, ref.naming)
+                yield access.relation, Model(access.origin, "", table, connection=access.connection)
             return
         owner, association = model, None
         for field in ref.fields:
@@ -111,7 +142,10 @@ class ModelIndex:
         if access.links_rows and association and association.is_owned and not join:
             yield access.relation, owner
         elif model and not is_only_join:
-            yield from ((access.relation, each) for each in self._with_bases(model))
+            below = (self.model(key, path) for key in self._subclasses.get(model.key, ()))
+            for each in filter(None, (*self._with_bases(model), *below)):
+                if each.key not in self._subclasses:
+                    yield access.relation, each
 
     def _with_bases(self, model: Model) -> list[Model]:
         """A model, and the bases whose tables hold the rest of its rows."""
@@ -148,8 +182,13 @@ class ModelIndex:
         if not (target and target.table) and "{target}" in pattern:
             return None
         for blank, model in (("{owner}", owner), ("{target}", target or owner)):
-            pattern = pattern.replace(blank, model.table.removeprefix(strategy.prefix))
+            pattern = pattern.replace(blank, without_schema(model.table).removeprefix(strategy.prefix))
         return self._named(replace(owner, origin=association.origin), replace(name, name=pattern))
+
+
+def rewritten(strategies: Strategies, path: str, table: str, naming: TableNaming | None) -> str:
+    """A name that a query or a migration gives, after its library's strategy, if it has one, has rewritten it."""
+    return TableName(table, naming).under(strategies(path, naming)) if naming else table
 
 
 def _nearness(one: str, other: str) -> int:

@@ -19,7 +19,7 @@ WHOLE = ""
 _QUERY_FOLDER = re.compile(r"(^|/)(quer(y|ies)|sql)/")
 _COMMENT = re.compile(r"^[ \t]*--.*", re.MULTILINE)
 _NEXT_STATEMENT = re.compile(r";[ \t]*+\n\s*+\S")
-_HEADING = re.compile(r"^--\s*name:\s*([\w-]+).*", re.MULTILINE)
+_HEADING = re.compile(r"^(?:--|/\*|#)\s*name:\s*([\w-]+).*", re.MULTILINE)
 _NAMESPACE = re.compile(r"<mapper\s+namespace\s*=\s*[\"']([\w.]+)")
 _ELEMENT = re.compile(r"<(select|insert|update|delete|sql)\s[^<>]{0,500}?\bid\s*=\s*[\"']([\w.]++)[^<>]*+>")
 _INCLUDE = re.compile(r"<include\s+refid\s*=\s*[\"'](?:[\w.]*\.)?(\w++)[^<>]*+>")

@@ -1,11 +1,14 @@
 """Finds one file's database clients, models and migrations, and the tables that its calls read and write."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Attribute
+from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
 from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls, match_call
@@ -19,6 +22,7 @@ from graphlin.core.system.data.findings import (
     named_model,
 )
 from graphlin.core.system.data.models import annotated_models, subclass_models
+from graphlin.core.system.data.naming import in_schema
 from graphlin.core.system.data.prisma import nested_uses
 from graphlin.core.system.data.rules import (
     DatabaseClient,
@@ -27,11 +31,13 @@ from graphlin.core.system.data.rules import (
     NamedTable,
     TableOperation,
     TableValue,
+    TableWrite,
 )
+from graphlin.core.system.data.sql import parse_table
 from graphlin.core.system.data.statements import find_statements
 from graphlin.core.system.data.table_resolver import TableResolver
-from graphlin.core.system.file_context import FileContext, RuleMatch
-from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace
+from graphlin.core.system.file_context import FileContext, RuleMatch, call_before
+from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace, matches
 from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL
 
@@ -65,19 +71,36 @@ def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
             continue
         if named := tables.named(rule, site):
             connection = connection_of(context, made.callees, DatabaseClient, rule.technology)
-            yield named_model(call_origin(context, site), *named, connection)
+            model = named_model(call_origin(context, site), *named, connection)
+            yield replace(model, needs_client=made.callee.name.startswith(UNTYPED) and rule.technology != SQL)
     for step in find_calls(context, MigrationStep):
-        before, after = (tables.text(step.site, each) for each in (step.rule.old_name, step.rule.new_name))
-        if before or after:
-            yield SchemaChange(call_origin(context, step.site), before.rpartition(".")[2], after.rpartition(".")[2])
+        yield from _schema_change(tables, step)
+
+
+def _schema_change(tables: TableResolver, step: RuleMatch[MigrationStep]) -> Iterator[SchemaChange]:
+    rule = step.rule
+    places = (rule.old_name, rule.new_name, rule.schema, rule.new_schema)
+    old, new, schema, new_schema = (tables.chained_text(step.site, step.callees, each) for each in places)
+    before = in_schema(schema, parse_table(old))
+    after = in_schema(new_schema or schema, parse_table(new or (old if new_schema else "")))
+    if before or after:
+        yield SchemaChange(call_origin(tables.context, step.site), before, after, naming=rule.naming)
 
 
 def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
     context = tables.context
-    for call in find_calls(context, TableOperation):
+    own = [each for each in find_calls(context, TableOperation) if not _is_another_librarys(context, each.rule)]
+    writes: defaultdict[Call, list[tuple[Operation, tuple[str, ...]]]] = defaultdict(list)
+    for each in own:
+        if isinstance(each.rule, TableWrite) and each.rule.built_by:
+            writes[_chain_start(context.file, each.site.call, each.rule.built_by)].append((each, each.rule.built_by))
+    for call in own:
         found = tables.of_call(call)
         is_collection = call.rule.technology != SQL and "ollection" in call.callee.name
         is_nameless = not found and (is_collection or not call.rule.table_from)
+        if writes and not isinstance(call.rule, TableWrite):
+            written = set(_written_by_statement(tables, call.site.call, writes))
+            found = [each for each in found if (each.table or each.key, each.fields) not in written]
         yield from _accesses(tables, call, [TableRef()] if is_nameless else found)
     for site in context.helpers(_HELPER):
         for call in _helper_operations(tables, site, context.callees(site)):
@@ -86,6 +109,39 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
             # The caller acts only where it is the one to say which model is meant.
             anyway = tables.of_call(RuleMatch(call.rule, unbound, callees))
             yield from _accesses(tables, call, [each for each in tables.of_call(call) if each not in anyway], site)
+
+
+def _is_another_librarys(context: FileContext, rule: TableOperation) -> bool:
+    """Whether the file imports a library whose types have the same names as those that the rule is about."""
+    return bool(rule.unless_imports) and any(
+        matches(each.specifier, rule.unless_imports) for each in context.file.imports
+    )
+
+
+def _written_by_statement(
+    tables: TableResolver, call: Call, writes: Mapping[Call, list[tuple[Operation, tuple[str, ...]]]]
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The tables written by the statement that a call only helps to build, as `filter` does in `filter().delete()`.
+
+    `writes` has the file's writes, each with its builders, under the first call of its statement.
+    """
+    file = tables.context.file
+    for start in _chain(file, call):
+        for write, builders in writes.get(start, ()):
+            if matches(call.name, builders) and _chain_start(file, call, builders) is start:
+                yield from ((each.table or each.key, each.fields) for each in tables.of_call(write))
+
+
+def _chain(file: FileFacts, call: Call | None) -> Iterator[Call]:
+    """A call, and those before it in one expression such as `a().b().c()`, the last first."""
+    while call:
+        yield call
+        call = call_before(file, call)
+
+
+def _chain_start(file: FileFacts, call: Call, builders: tuple[str, ...]) -> Call:
+    """The first call in the unbroken run of builders, such as `filter`, that leads up to this call."""
+    return [call, *takewhile(lambda each: matches(each.name, builders), _chain(file, call_before(file, call)))][-1]
 
 
 def _helper_operations(tables: TableResolver, site: Site, callees: Values) -> Iterator[Operation]:

@@ -18,6 +18,7 @@ class TableFrom(StrEnum):
     FIRST_ARGUMENT = "first-argument"
     ARGUMENTS = "arguments"
     NAME = "name"
+    SECOND_ARGUMENT = "second-argument"
     LAST_NAME = "last-name"
     PROPERTY = "property"
     CHANGED_OBJECTS = "changed-objects"
@@ -40,6 +41,9 @@ class TableOperation(LibraryCall):
     several_related: bool = False
     links_rows: bool = False
     prisma_options: bool = False
+    schema: ArgumentPlace | None = None
+    naming: TableNaming | None = None
+    unless_imports: tuple[str, ...] = ()
 
 
 class TableRead(TableOperation):
@@ -48,6 +52,7 @@ class TableRead(TableOperation):
 
 class TableWrite(TableOperation):
     relation = Relation.WRITES
+    built_by: tuple[str, ...] = ()
 
 
 class TableValue(LibraryCall):
@@ -59,6 +64,7 @@ class TableOptions(Rule):
 
     naming: TableNaming = TableNaming.SAME
     table: ArgumentPlace | None = None
+    schema: ArgumentPlace | None = None
     singular_option: str = ""
     snake_option: str = ""
     technology: str = SQL
@@ -117,6 +123,17 @@ class MigrationStep(LibraryCall):
 
     old_name: ArgumentPlace | None = None
     new_name: ArgumentPlace | None = None
+    schema: ArgumentPlace | None = None
+    new_schema: ArgumentPlace | None = None
+    naming: TableNaming | None = None
+
+
+class SchemaNames(Rule):
+    """A rule that lists the engines' default schemas, or those that a platform such as Supabase keeps for itself."""
+
+    default: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()
+    files: tuple[str, ...] = ("*",)
 
 
 class SqlCalls(Rule):

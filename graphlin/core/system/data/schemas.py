@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, ReaderResult
+from graphlin.core.system.data.naming import in_schema
 from graphlin.core.system.data.sql import SchemaStep, schema_steps
 from graphlin.core.system.deployment.documents import setting_value
 
@@ -26,6 +27,7 @@ _PRISMA_FIELD = re.compile(
     r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(?:.*@relation\( *(?:name *: *)?\"([^\"]+)\")?", re.MULTILINE
 )
 _PRISMA_MAP = re.compile(r'@@map\(\s*(?:name\s*:\s*)?"([^"]+)"')
+_PRISMA_SCHEMA = re.compile(r'@@schema\(\s*"([^"]+)"')
 _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
 
 
@@ -80,7 +82,8 @@ def _read_liquibase(path: str, text: str) -> ReaderResult[list[SchemaStep]] | No
         given = dict(_XML_ATTRIBUTE.findall(found[2]))
         table = given.get("tableName", "")
         before = given.get("oldTableName", table if found[1] == "dropTable" else "")
-        steps.append((before, given.get("newTableName", "" if before else table), line_at(found.start())))
+        after, schema = given.get("newTableName", "" if before else table), given.get("schemaName", "")
+        steps.append((in_schema(schema, before), in_schema(schema, after), line_at(found.start())))
     return ReaderResult(steps) if steps else None
 
 
@@ -103,8 +106,9 @@ def _read_prisma(path: str, text: str) -> ReaderResult[PrismaSchema]:
             PrismaField(each[1], each[2], bool(each[3]), each[4] or "", line_at(block.start(3) + each.start()))
             for each in _PRISMA_FIELD.finditer(body)
         ]
-        mapped = _PRISMA_MAP.search(body)
-        schema.models.append(PrismaModel(name, mapped[1] if mapped else name, line_at(block.start()), fields))
+        mapped, holder = _PRISMA_MAP.search(body), _PRISMA_SCHEMA.search(body)
+        table = in_schema(holder[1] if holder else "", mapped[1] if mapped else name)
+        schema.models.append(PrismaModel(name, table, line_at(block.start()), fields))
     return ReaderResult(schema)
 
 

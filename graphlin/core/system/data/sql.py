@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from graphlin.core.limits import note_limit
+from graphlin.core.system.data.naming import in_schema, schema_of, without_schema
 from graphlin.core.system.strings import HOLE
 from graphlin.model.graph import Relation
 
@@ -60,7 +61,7 @@ _ONE_TABLE = re.compile(
 )
 
 _NAME = r"""((?:(?:"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\]|[\w${}]++)\.?)++)"""
-_QUOTED_NAME = re.compile(r"""(?:"[^"]++"|`[^`]++`|\[[^][]++\])$""")
+_NAME_PART = re.compile(r"""(?:^|\.)("[^"]++"|`[^`]++`|\[[^][]++\]|[^.]*+)""")
 _SP_RENAME = re.compile(r"\bsp_rename +N?'([\w.\[\]]++)', *N?'(\w++)'(?! *,)", re.IGNORECASE)
 _NEXT_RENAME = re.compile(rf"\s*,\s*{_NAME}\s+to\s+{_NAME}", re.IGNORECASE)
 _NOT_CODE = re.compile(
@@ -70,7 +71,9 @@ _DEFINITION = re.compile(
     rf"""\b(?:create\s+(?:or\s+replace\s+)?(?:unlogged\s+|virtual\s+|cached\s+)?table\s+(?:if\s+not\s+exists\s+)?{_NAME}
     | drop\s+table\s+(?:if\s+exists\s+)?((?:{_NAME}\s*,\s*)*{_NAME})
     | (?:alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_NAME}\s+rename(?:\s+(?:to|as)|(?=\s+\w+\s*(?:;|\Z)))
-        | rename\s+table\s+{_NAME}\s+to)\s+{_NAME})""",
+        | rename\s+table\s+{_NAME}\s+to)\s+{_NAME}
+    | alter\s+table\s+(?:if\s+exists\s+)?{_NAME}\s+set\s+schema\s+{_NAME})
+    | (?:;|\A)\s*+set\s+search_path\s*(?:=|to\b)\s*("?\w*)""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -93,29 +96,34 @@ def schema_steps(text: str) -> Iterator[SchemaStep]:
     code = _NOT_CODE.sub(
         lambda found: " " + "\n" * found[0].count("\n"), _SP_RENAME.sub(r"rename table \1 to \2", text)
     )
-    line, position = 1, 0
+    line, position, schema = 1, 0, ""
     for found in _DEFINITION.finditer(code):
         line, position = line + code.count("\n", position, found.start()), found.start()
-        created, dropped, _, _, altered, renamed, new = found.groups("")
-        for before in dropped.split(",") if dropped else (altered or renamed,):
-            if before or bare_name(created):
-                yield bare_name(before), bare_name(created or new), line
+        created, dropped, _, _, altered, renamed, new, moved, destination, searched = found.groups("")
+        if found[10] is not None:
+            schema = searched.strip('"')
+        if table := in_schema(schema, parse_table(moved)):
+            yield table, in_schema(parse_table(destination), without_schema(table)), line
+        for written in dropped.split(",") if dropped else (altered or renamed,):
+            before = in_schema(schema, parse_table(written))
+            if written or parse_table(created):
+                yield before, in_schema(schema_of(before) or schema, parse_table(created or new)), line
         while renamed and (more := _NEXT_RENAME.match(code, found.end())):
             found = more
-            yield bare_name(found[1]), bare_name(found[2]), line
+            yield parse_table(found[1]), parse_table(found[2]), line
 
 
-def bare_name(written: str) -> str:
-    """A table's name without its schema or quotes, or nothing if part of it is not known."""
-    quoted = _QUOTED_NAME.search(written.strip())
-    name = (quoted[0] if quoted else written.strip().rpartition(".")[2]).strip('"`[]\\')
-    return "" if "{" in name or _UNKNOWN in name else name
+def parse_table(written: str) -> str:
+    """A table's name without quotes, with its schema if that is known. It is empty if part of the name is not."""
+    parts = [each.strip('"`[]\\') for each in _NAME_PART.findall(written.strip().replace('\\"', '"'))]
+    schema, name = ("" if "{" in each or _UNKNOWN in each else each for each in ("", *parts)[-2:])
+    return in_schema(schema, name)
 
 
 def has_dynamic_table(text: str) -> bool:
     """Whether the first table that a statement names is known only at run time."""
     found = _NAMES_A_TABLE.search(_PLACEHOLDER.sub(_UNKNOWN, text))
-    return found is not None and not bare_name(found[1])
+    return found is not None and not parse_table(found[1])
 
 
 def table_uses(text: str) -> tuple[tuple[Relation, str], ...]:
@@ -131,10 +139,10 @@ def _table_uses(text: str) -> tuple[tuple[Relation, str], ...] | None:
     # Loading the parser takes longer than mapping a small project, so the plainest statements do without.
     names = _NAMES_A_TABLE.findall(text)
     derived = {*_FUNCTION.findall(text), *(name for name in _COMMON_TABLE.findall(text) if names.count(name) < 2)}
-    if not any(bare_name(name) and name not in derived and not _SYSTEM_TABLE.match(name) for name in names):
+    if not any(parse_table(name) and name not in derived and not _SYSTEM_TABLE.match(name) for name in names):
         return ()
     if len(names) == 1 and (simple := _ONE_TABLE.match(text)):
-        return ((Relation.READS if simple[1] else Relation.WRITES, bare_name(simple[2])),)
+        return ((Relation.READS if simple[1] else Relation.WRITES, parse_table(simple[2])),)
     # A statement that is finished at run time may parse only as far as its conditions, or its target.
     attempts = [text, *(text[: found.start()] for found in list(_CONDITIONS.finditer(text))[:2])]
     if target := _TARGET.match(text):
@@ -180,12 +188,12 @@ def _uses(statement: "Expr") -> Iterator[tuple[Relation, str]]:
         for table in (each.find(exp.Table) for each in targets if isinstance(each, exp.Expr)):
             written |= {id(table), id(aliased.get(table.name.lower()))} if table else set()
     for table in tables:
-        name = bare_name(f'"{table.name}"')
+        name = parse_table(f'"{table.name}"')
         is_alias = aliased.get(name.lower(), table).name.lower() != name.lower() or table.db.lower() in aliased
         if (
             name
-            and (name.lower() not in local or id(table) in shadowed)
+            and (name.lower() not in local or id(table) in shadowed or table.db)
             and not is_alias
             and not _SYSTEM_TABLE.match(f"{table.db}.{name}")
         ):
-            yield Relation.WRITES if id(table) in written else Relation.READS, name
+            yield Relation.WRITES if id(table) in written else Relation.READS, parse_table(f'"{table.db}"."{name}"')

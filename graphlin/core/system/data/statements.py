@@ -10,10 +10,11 @@ from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
+from graphlin.core.system.data.naming import folded_name
 from graphlin.core.system.data.rules import DatabaseClient, SqlCalls
 from graphlin.core.system.data.sql import STATEMENT, as_statement, has_dynamic_table, schema_steps, table_uses
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.rules import ArgumentPlace
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Relation
@@ -75,15 +76,22 @@ def _findings(
     """Turn SQL texts into findings about tables. They are doubtful if no database driver is known to run the SQL."""
     registry = context.rules.joined(SqlCalls).registry
     connection = connection_of(context, callees, DatabaseClient, technology or SQL)
+    local = local_tables(context) if texts else ()
     for text in texts:
         for before, after, _ in schema_steps(text) if technology else ():
             yield SchemaChange(origin, before, after, connection)
         if technology and has_dynamic_table(text):
             relation = Relation.READS if text.lstrip(" (").lower().startswith("select") else Relation.WRITES
             yield TableAccess(origin, relation, TableRef(), connection, doubtful=True)
-        for relation, table in table_uses(text):
+        for relation, table in (each for each in table_uses(text) if folded_name(each[1]) not in local):
             ref = TableRef(f"{registry}:{table}" if registry else "", table)
             yield TableAccess(origin, relation, ref, connection, doubtful=technology is None)
+
+
+def local_tables(context: FileContext) -> set[str]:
+    """The folded names of the common table expressions that a query builder defines in this file."""
+    sites = context.named(context.rules.joined(SqlCalls).local_tables)
+    return {folded_name(plain(each).partition("(")[0]) for site in sites for each in context.strings(site, FIRST)}
 
 
 def _is_given_statement(site: Site) -> bool:

@@ -13,7 +13,7 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
 from graphlin.core.system.data.calls import argument_texts, as_written, named_owner, switch
 from graphlin.core.system.data.findings import TableRef
-from graphlin.core.system.data.naming import TableName, TableNaming
+from graphlin.core.system.data.naming import TableName, TableNaming, folded_name, in_schema, schema_of
 from graphlin.core.system.data.rules import (
     ConventionKeys,
     DatabaseClient,
@@ -21,13 +21,13 @@ from graphlin.core.system.data.rules import (
     ModelField,
     NamedTable,
     QueryStart,
-    SqlCalls,
     TableFrom,
     TableOperation,
     TableOptions,
     TableValue,
 )
-from graphlin.core.system.data.sql import bare_name
+from graphlin.core.system.data.sql import parse_table
+from graphlin.core.system.data.statements import local_tables
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable, matches
 from graphlin.core.system.strings import HOLE, is_known, is_name, plain
@@ -63,15 +63,17 @@ class TableResolver:
             elif source is TableFrom.NAME:
                 found = self._of_names(site, 0, call.rule.technology)
             elif source is TableFrom.LAST_NAME:
-                last = len(site.call.arguments) - 1
-                found = self._of_names(site, last, call.rule.technology) if last > 0 else []
+                found = self._of_last_name(site, call.rule.technology)
             elif source is TableFrom.CHANGED_OBJECTS:
                 found = self.changed(site)
+            elif source is TableFrom.SECOND_ARGUMENT:
+                found = self._of_names(site, 1, call.rule.technology) or self.of_argument(site, 1)
             else:
                 count = 1 if source is TableFrom.FIRST_ARGUMENT else len(site.call.arguments)
                 found = [each for position in range(count) for each in self.of_argument(site, position)]
             if found:
-                return list(dict.fromkeys(found))
+                schema = self.chained_text(site, call.callees, call.rule.schema)
+                return [_placed(each, schema, call.rule.naming) for each in dict.fromkeys(found)]
         return []
 
     def matches(self, rule: ConventionKeys) -> list[RuleMatch[ConventionKeys]]:
@@ -110,6 +112,14 @@ class TableResolver:
         """The first fully known string that an argument may hold, or nothing."""
         texts = map(plain, argument_texts(self.context, site, wanted)) if wanted else ()
         return next(filter(is_known, texts), "")
+
+    def chained_text(self, site: Site, callees: Values, wanted: ArgumentPlace | None) -> str:
+        """The same, or else the first argument of an earlier call that a keyword names, such as `withSchema("a")`."""
+        if wanted is None:
+            return ""
+        earlier = (step.site for callee in callees for step in trail(callee) if type(step) is Foreign and step.site)
+        chained = (self.text(each, FIRST) for each in earlier if each.call.name in wanted.keywords)
+        return self.text(site, wanted) or next(chained, "")
 
     def member_text(self, holder: Value, name: str) -> str:
         """The string that a class or module gives under a name, as a constant (`db_table`) or a method's result."""
@@ -164,34 +174,46 @@ class TableResolver:
                 returned = self._evaluator.calls.produced(self.context.argument(factory.site, rule.name))
                 patterns = self.context.texts.of(returned)
                 table = TableName(plain(patterns[0]).replace(HOLE, name)) if patterns else table
+        name = in_schema(schema_of(table.name), name) if rule.naming is TableNaming.SAME else name
         return f"{rule.registry}:{name}", replace(table, is_written=table.is_written or rule.naming is TableNaming.SAME)
 
     def table_name(self, rule: TableOptions, site: Site, model: str) -> TableName:
         """What the table of the model of this name is called, under the options of the call that declares it."""
+        schema = self.chained_text(site, self._evaluator.calls.callees(site), rule.schema) if rule.schema else ""
         if rule.table and (given := argument_texts(self.context, site, rule.table)) and any(map(plain, given)):
             written = next(filter(is_known, map(plain, given)), "")
-            return TableName(bare_name(written) if rule.technology == SQL else written, rule.naming, is_written=True)
+            written = parse_table(written) if rule.technology == SQL else written
+            return TableName(in_schema(schema, written), rule.naming, is_written=True)
         options = (rule.singular_option, rule.snake_option)
         is_singular, is_snake = (switch(self.context, site, name) if name else None for name in options)
-        return TableName(model, rule.naming, False, is_singular, is_snake)
+        return TableName(in_schema(schema, model), rule.naming, False, is_singular, is_snake)
 
     def _of_names(self, site: Site, position: int, technology: str) -> list[TableRef]:
         """The tables that an argument names: one, or a list of them."""
         texts = map(plain, argument_texts(self.context, site, ArgumentPlace(position)))
-        return [TableRef(table=name) for text in texts if is_known(text) and (name := self._table_in(text, technology))]
+        listed = (each for text in filter(is_known, texts) for each in ((text,) if "(" in text else text.split(",")))
+        return [TableRef(table=name) for text in listed if (name := self._table_in(text, technology))]
+
+    def _of_last_name(self, site: Site, technology: str) -> list[TableRef]:
+        """The table that the last of several arguments names. If that is an unknown string, it is the whole store."""
+        last = len(site.call.arguments) - 1
+        given = self._evaluator.calls.argument(site, last) if last > 0 else ()
+        is_string = any(type(each) is Foreign and each.name.rpartition(".")[2] == "String()" for each in given)
+        if not (is_string or self.context.texts.of(given)):
+            return []
+        return self._of_names(site, last, technology) or [TableRef()]
 
     def _table_in(self, text: str, technology: str) -> str:
         """The table in a text such as `public.users as u`. A subquery or a common table expression gives nothing."""
         if technology != SQL:
             return text if is_name(text) else ""
         found = _TABLE.match(text.replace('\\"', '"'))
-        name = bare_name(found[0]) if found else ""
-        return "" if name in self._local_tables else name
+        name = parse_table(found[0]) if found else ""
+        return "" if folded_name(name) in self._local_tables else name
 
     @cached_property
     def _local_tables(self) -> set[str]:
-        sites = self.context.named(self.context.rules.joined(SqlCalls).local_tables)
-        return {self.text(site, FIRST).partition("(")[0] for site in sites}
+        return local_tables(self.context)
 
     def _of(self, value: Value, depth: int) -> list[TableRef]:
         """Find a value's table by walking back along the chain that made it, such as `User.objects.first().posts`."""
@@ -314,6 +336,13 @@ def short_name(value: Class | Function) -> str:
 def annotations(file: FileFacts, decorators: tuple[int, ...]) -> dict[str, Site]:
     """A definition's or field's decorators, by the names that they are written with."""
     return {file.calls[index].name: Site(file, file.calls[index]) for index in decorators}
+
+
+def _placed(ref: TableRef, schema: str, naming: TableNaming | None) -> TableRef:
+    """Give a table that a query names the schema and the naming of that query."""
+    if ref.table and (naming or (schema and not schema_of(ref.table))):
+        return replace(ref, key="", table=in_schema(schema, ref.table), naming=naming)
+    return ref
 
 
 def _extended(refs: list[TableRef], fields: tuple[str, ...]) -> list[TableRef]:

@@ -11,7 +11,7 @@ from graphlin.core.system.file_context import FileContext, WorkerTask
 from graphlin.core.system.messaging.configuration import configured
 from graphlin.core.system.messaging.rules import BrokerClient, BrokerSetting, BrokerTraits, MessagingNames, TaskQueue
 from graphlin.core.system.messaging.tasks import TaskRoute, find_tasks, routed, task_broker, task_workers
-from graphlin.core.system.messaging.uses import BrokerUse, find_uses, is_topic
+from graphlin.core.system.messaging.uses import BrokerUse, Listening, find_listeners, find_uses, is_topic
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import PartialStrings, interpolated, is_known, is_name
@@ -20,12 +20,13 @@ from graphlin.model.graph import Kind, Relation
 
 _SPLIT_BY_SPRING = re.compile(r"^#\{'([^']*)'\.split\(.*")
 
-Finding = BrokerUse | OpenedClient | WorkerTask | TaskRoute
+Finding = BrokerUse | Listening | OpenedClient | WorkerTask | TaskRoute
 
 
 def find_messaging(context: FileContext) -> Iterator[Finding]:
     file = context.file
     yield from find_clients(context, BrokerClient)
+    yield from find_listeners(context)
     yield from find_tasks(context)
     settings = context.rules.all(BrokerSetting)
     for name, line, values in configured(context, {rule.name for rule in settings if matches(file.path, rule.files)}):
@@ -43,11 +44,22 @@ def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: 
     stores = StoreLocator(system, (each for each in clients if each.connection.technology not in task_queues))
     apps = StoreLocator(system, (each for each in clients if each.connection.technology in task_queues))
     routes = [each for each in findings if type(each) is TaskRoute]
+    listening = {
+        (runner, each.technology, each.is_this_one)
+        for each in findings
+        if type(each) is Listening
+        for runner in system.runners(each.origin)
+    }
+    elsewhere = {
+        (runner, technology) for runner, technology, _ in listening if (runner, technology, True) not in listening
+    }
     placed: list[tuple[BrokerUse, Part, ReachedPart, str]] = []
     for use in (each for each in findings if type(each) is BrokerUse):
         runners, technology = system.runners(use.origin), use.connection.technology
         task_queue = task_queues.get(technology)
         for runner in task_workers(system, runners) if task_queue and use.relation is Relation.CONSUMES else runners:
+            if use.needs_listener and (runner, technology) in elsewhere:
+                continue
             topics = use.topics
             if task_queue:
                 topics = topics or routed(system, task_queue, routes, runner, use.task)

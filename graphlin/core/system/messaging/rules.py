@@ -14,6 +14,14 @@ class BrokerClient(ClientRule):
     technology: str
 
 
+class BrokerListener(ClientRule):
+    """A rule for the calls that bind a framework's handlers to a transport, which may be this broker or another."""
+
+    technology: str
+    transport: ArgumentPlace
+    value: str
+
+
 class MoreTopics(StrEnum):
     """Says how a call takes several topics, other than in a list."""
 
@@ -42,6 +50,7 @@ class Publish(BrokerCall):
 class Consume(BrokerCall):
     relation = Relation.CONSUMES
     moves_to: ArgumentPlace | None = None
+    transport: ArgumentPlace | None = None
 
 
 class CacheRead(BrokerCall):

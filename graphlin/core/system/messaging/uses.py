@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import Items, Record
 from graphlin.core.link.values import Foreign, Literal, Site, Values, trail
 from graphlin.core.system.data.calls import argument_texts, arguments_from, call_origin, find_calls, value_texts
-from graphlin.core.system.data.clients import Connection, connection_of
+from graphlin.core.system.data.clients import Connection, OpenedClient, connection_of
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.messaging.rules import (
     BrokerCall,
     BrokerClient,
+    BrokerListener,
     CommandCall,
     Consume,
     MessagingNames,
@@ -49,6 +50,33 @@ class BrokerUse(Struct, frozen=True):
     """Whether it counts only in a service that is set up for the technology."""
     task: str = ""
     """The background task whose queue the service's settings choose: its name, or else its function's node id."""
+    needs_listener: bool = False
+    """Whether it is a handler that takes its messages from whichever transports its service listens on."""
+
+
+class Listening(Struct, frozen=True):
+    """A finding that a service binds its handlers to a transport, and whether that is this technology or another."""
+
+    origin: Origin
+    technology: str
+    is_this_one: bool
+
+
+def find_listeners(context: FileContext) -> Iterator[Listening | OpenedClient]:
+    for call in find_calls(context, BrokerListener):
+        rule, origin = call.rule, call_origin(context, call.site)
+        is_this_one = _is_transport(rule, context.argument(call.site, rule.transport))
+        if is_this_one is not None:
+            yield Listening(origin, rule.technology, is_this_one)
+        if is_this_one:
+            yield OpenedClient(origin, Connection(rule.technology, argument_texts(context, call.site, rule.address)))
+
+
+def _is_transport(rule: BrokerListener, values: Values) -> bool | None:
+    """Whether values choose the rule's transport, or another of the same enumeration. It is None if they do neither."""
+    names = [each.name for each in values if type(each) is Foreign]
+    is_chosen = any(name.rpartition(".")[0] == rule.value.rpartition(".")[0] for name in names)
+    return rule.value in names if is_chosen else None
 
 
 def _wrappers(rules: RuleSet) -> str:
@@ -82,7 +110,14 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
 def _uses(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin) -> Iterator[BrokerUse]:
     rule, needs_client = call.rule, call.rule.needs_client or call.callee.name.startswith(UNTYPED)
     connection = connection_of(context, call.callees, BrokerClient, rule.technology)
-    yield BrokerUse(origin, rule.relation, connection, _topics(context, call), needs_client)
+    use = BrokerUse(origin, rule.relation, connection, _topics(context, call), needs_client)
+    if isinstance(rule, Consume) and rule.transport:
+        given, listeners = context.argument(call.site, rule.transport), context.rules.all(BrokerListener)
+        chosen = {_is_transport(each, given) for each in listeners if each.technology == rule.technology}
+        if False in chosen:
+            return
+        use = replace(use, needs_client=needs_client and True not in chosen, needs_listener=True not in chosen)
+    yield use
     if isinstance(rule, Consume) and rule.moves_to:
         yield BrokerUse(origin, Relation.PUBLISHES, connection, _given(context, call.site, rule.moves_to), needs_client)
 
@@ -121,7 +156,7 @@ def is_passed(site: Site, wanted: ArgumentPlace) -> bool:
 
 def _given(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     """The topics in one argument. If it is passed, no other is searched, since a message may have any field."""
-    if is_passed(site, keyword(*wanted.keywords)) or not is_passed(site, wanted):
+    if not is_passed(site, ArgumentPlace(wanted.position)):
         return argument_texts(context, site, wanted)
     return value_texts(context, arguments_from(context, site, wanted.position or 0)[0], wanted.keywords)
 

@@ -44,6 +44,7 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "sequelize-naming": strategies.sequelize,
     "typeorm-naming": strategies.typeorm,
     "mongoose-naming": strategies.mongoose,
+    "kysely-naming": strategies.kysely,
     "spring-naming": strategies.spring,
     "jpa-naming": strategies.plain_jpa,
     "entity-naming": strategies.entity_framework,

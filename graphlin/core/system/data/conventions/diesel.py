@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from graphlin.core.link.values import Foreign
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.findings import TableAccess, TableRef
+from graphlin.core.system.data.naming import in_schema
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver
 from graphlin.core.system.packs.rules import FIRST
 from graphlin.model.graph import Relation
 
-_SCHEMA = re.compile(r"\bschema(?:\.|::)(?:\w+(?:\.|::)(?=\w+(?:\.|::)(?:table|dsl)\b)(?!dsl\b))?(\w+)")
+_SCHEMA = re.compile(r"\bschema(?:\.|::)(?:(\w+)(?:\.|::)(?=\w+(?:\.|::)(?:table|dsl)\b)(?!dsl\b))?(\w+)")
 """Finds a table's module in a path. In a database with several schemas, it lies within the schema's."""
 
 
@@ -20,12 +21,16 @@ def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[Tabl
     context = tables.context
     if context.packages.isdisjoint(rule.packages):
         return
-    imported = {found[1] for each in context.file.imports if (found := _SCHEMA.search(each.specifier))}
+    imported = {found[2] for each in context.file.imports if (found := _SCHEMA.search(each.specifier))}
     for site, callees in context.every_call():
         writes = site.call.name in rule.writes
-        for value in context.argument(site, FIRST) if writes else callees if site.call.name in rule.reads else ():
+        if not writes and site.call.name not in rule.reads:
+            continue
+        given = context.argument(site, FIRST) if writes or site.call.name.endswith("join") else ()
+        for value in given if writes else (*callees, *given):
             if type(value) is Foreign:
                 found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
                 if found or root in imported:
                     relation = Relation.WRITES if writes else Relation.READS
-                    yield TableAccess(call_origin(context, site), relation, TableRef(table=found[1] if found else root))
+                    table = in_schema(found[1] or "", found[2]) if found else root
+                    yield TableAccess(call_origin(context, site), relation, TableRef(table=table))

@@ -18,10 +18,11 @@ from graphlin.core.system.data.findings import (
     ModelParent,
     TableAccess,
     TableRef,
+    named_model,
 )
-from graphlin.core.system.data.naming import written_name
+from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.rules import ConventionKeys
-from graphlin.core.system.data.sql import bare_name
+from graphlin.core.system.data.sql import parse_table
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import FileContext, Origin, fields_of
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
@@ -31,6 +32,7 @@ from graphlin.model.graph import Relation
 
 _APP_FILES = ("apps.py", "migrations/__init__.py")
 _USER_MODEL = "django:<user>"
+_JOIN_TABLE = TableName("{owner}_{field}", TableNaming.DJANGO)
 _GIVEN_BY_FRAMEWORK = re.compile(
     r"\?\.(serializer|form|instance|(\w+\.)?(object|instance|get_object\(\)|get_serializer\(\)|get_form\(\)))\.\w+"
 )
@@ -76,11 +78,13 @@ def _model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> Iterator[
         for library_model in () if parents else tables.of(members.bases(cls)):
             yield from (Model(tables.origin(cls), key, table) for table in (library_model.table,) if table)
         return
-    yield Model(tables.origin(cls), key, bare_name(_option(tables, cls, "db_table") or f"{label}_{name}"))
+    written = _option(tables, cls, "db_table")
+    table = TableName(parse_table(written) if written else f"{label}_{name}", TableNaming.DJANGO, bool(written))
+    yield named_model(tables.origin(cls), key, table)
     yield from (ModelParent(key, tables.key(base), Inheritance.JOINED) for base in parents)
     has_permissions = any(base.endswith((".AbstractUser", ".PermissionsMixin")) for base in tables.foreign_bases(cls))
     for field in ("groups", "user_permissions") if has_permissions and not parents else ():
-        yield Association(tables.origin(cls), key, field, "", written_name("{owner}_{field}"))
+        yield Association(tables.origin(cls), key, field, "", _JOIN_TABLE)
     inherited = {each for base in parents for each in members.lineage(base)}
     for holder in (each for each in (cls, *tables.ancestors(cls)) if each not in inherited):
         for field, binding, site in tables.field_calls(holder):
@@ -127,10 +131,10 @@ def _relation(
         return next((each.key for each in tables.of(given)), "")
 
     target, is_many = model_key(ArgumentPlace(0, ("to",))), kind == "ManyToManyField"
-    join = bare_name(tables.text(site, keyword("db_table"))) or "{owner}_{field}"
+    join = written_name(parse_table(tables.text(site, keyword("db_table")))) or _JOIN_TABLE
     is_joined = is_many and "through" not in (site.call.keywords or ())
     through = model_key(keyword("through"))
-    yield Association(origin, key, field, target, written_name(join) if is_joined else None, not is_many, through)
+    yield Association(origin, key, field, target, join if is_joined else None, not is_many, through)
     reverse = tables.text(site, keyword("related_name")) or _option(tables, cls, "default_related_name")
     reverse = reverse.replace("%(class)s", name).replace("%(app_label)s", label.lower())
     default = name if kind == "OneToOneField" else f"{name}_set"

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Attribute, Element
+from graphlin.core.facts.file import Trait
 from graphlin.core.link.values import Foreign, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.findings import Inheritance, Model, ModelParent, NameSource, TableAccess, named_model
-from graphlin.core.system.data.naming import TableName
+from graphlin.core.system.data.naming import TableName, in_schema
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.packs.rules import ArgumentPlace, matches
@@ -51,8 +52,11 @@ def _parents(tables: TableResolver, key: str) -> Iterator[ModelParent]:
 
 def split_hierarchies(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelParent]:
     """Find the entities whose subclasses have tables of their own, as after `UseTptMappingStrategy()`."""
-    for builder in filter(None, (match.callee.via for match in tables.matches(rule))):
-        yield from (ModelParent("", entity.key, Inheritance.JOINED) for entity in tables.of((builder,)))
+    for match in tables.matches(rule):
+        for entity in tables.of((match.callee.via,) if match.callee.via else ()):
+            is_abstract = entity.key in tables.classes and tables.classes[entity.key].definition.traits & Trait.ABSTRACT
+            apart = Inheritance.ABSTRACT if is_abstract else Inheritance.SEPARATE
+            yield ModelParent("", entity.key, apart if "Tpc" in match.site.call.name else Inheritance.JOINED)
 
 
 def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelParent]:
@@ -68,7 +72,8 @@ def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model 
 def configured_tables(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model]:
     """Find the table names that `ToTable("orders")` gives to classes. They override names from anywhere else."""
     for match in tables.matches(rule):
-        table = tables.text(match.site, ArgumentPlace(0, ("name",)))
+        schema = tables.text(match.site, ArgumentPlace(1, ("schema",)))
+        table = in_schema(schema, tables.text(match.site, ArgumentPlace(0, ("name",))))
         origin = call_origin(tables.context, match.site)
         if table and _OTHER_BUILDER.search(match.callee.name):
             yield Model(origin, f"table:{table}", table)

@@ -8,7 +8,7 @@ from graphlin.core.system.data.calls import argument_texts
 from graphlin.core.system.data.findings import Association, Model, named_model
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.rules import ConventionKeys
-from graphlin.core.system.data.sql import bare_name
+from graphlin.core.system.data.sql import parse_table
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.packs.rules import keyword
 from graphlin.core.system.strings import plain
@@ -25,7 +25,7 @@ def models(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | Asso
     for key, cls in list(tables.classes.items()):
         if not any(type(each) is Function for each in tables.members.of(Instance(cls), "TableName")):
             yield named_model(tables.origin(cls), key, TableName(short_name(cls), TableNaming.GORM))
-        elif written := bare_name(tables.member_text(Instance(cls), "TableName")):
+        elif written := parse_table(tables.member_text(Instance(cls), "TableName")):
             yield Model(tables.origin(cls), key, written)
         for field, binding in tables.fields(cls):
             if targets := tables.of_declared(cls.file, binding):

@@ -12,7 +12,7 @@ from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.findings import Association, Inheritance, ModelAlias, ModelParent, TableAccess, TableRef
 from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.rules import ConventionKeys
-from graphlin.core.system.data.sql import bare_name, table_uses
+from graphlin.core.system.data.sql import parse_table, table_uses
 from graphlin.core.system.data.statements import statement_texts
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
@@ -84,7 +84,7 @@ def entity_names(tables: TableResolver, rule: ConventionKeys) -> Iterator[ModelA
                     yield ModelAlias(cls.file.path, key, tables.key(bases[-1]))
                 else:
                     abstract = (base for base in bases if base.definition.traits & Trait.ABSTRACT)
-                    yield from (ModelParent(key, tables.key(base), Inheritance.SEPARATE) for base in abstract)
+                    yield from (ModelParent(key, tables.key(base), Inheritance.ABSTRACT) for base in abstract)
 
 
 def _entity_name(tables: TableResolver, cls: Class) -> str:
@@ -121,7 +121,7 @@ def jpa_relations(tables: TableResolver, rule: ConventionKeys) -> Iterator[Assoc
             join = f"{_entity_name(tables, cls)}_{relation.field}"
         elif mark or (kind.endswith("ToMany") and "mappedBy" not in (site.call.keywords or ())):
             join = "" if marks.keys() & {"JoinColumn", "JoinColumns"} else "{owner}_{field}"
-        written = written_name(bare_name(tables.text(mark, keyword("name"))), TableNaming.JPA) if mark else None
+        written = written_name(parse_table(tables.text(mark, keyword("name"))), TableNaming.JPA) if mark else None
         default = TableName(join, TableNaming.JPA) if join else None
         yield replace(relation, join_table=written or default, inverse_of=inverse_of)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Attribute, Record, Result
-from graphlin.core.link.values import Class, Foreign, Instance, Literal, Value
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.findings import Model, ModelAlias, NameSource, TableAccess, named_model
@@ -17,7 +17,11 @@ from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.strings import is_known, plain
 
 _SEQUELIZE = TableOptions(
-    naming=TableNaming.PLURAL, table=keyword("tableName"), singular_option="freezeTableName", snake_option="underscored"
+    naming=TableNaming.PLURAL,
+    table=keyword("tableName"),
+    schema=keyword("schema"),
+    singular_option="freezeTableName",
+    snake_option="underscored",
 )
 _SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
 
@@ -47,9 +51,7 @@ def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
     context = tables.context
     for site in (match.site for match in tables.matches(rule)):
         for record in flattened(context, context.argument(site, FIRST)):
-            schemas = fields_of(context, (record,), "schema")
-            made = [each.site for each in schemas if type(each) is Foreign and each.site]
-            classes = [cls for each in made for cls in context.argument(each, FIRST) if type(cls) is Class]
+            made, classes = _schema_classes(context, record)
             options = [mark for cls in classes for mark in annotations(cls.file, cls.definition.decorators).values()]
             given = [*map(plain, context.texts.of(fields_of(context, (record,), "collection")))]
             given += (tables.text(each, keyword("collection")) for each in (*options, *made))
@@ -58,6 +60,18 @@ def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
                 table = TableName(written or name, TableNaming.MONGOOSE, is_written=bool(written))
                 yield named_model(call_origin(context, site), f"mongoose:{name}", table, Connection("mongodb"))
                 yield from (ModelAlias(site.file.path, tables.key(cls), f"mongoose:{name}") for cls in classes)
+                # A discriminator's documents are kept in the collection of its base.
+                for kind in flattened(context, fields_of(context, (record,), "discriminators")):
+                    keys = [f"mongoose:{each}" for each in _model_names(context, kind)]
+                    keys += map(tables.key, _schema_classes(context, kind)[1])
+                    yield from (ModelAlias(site.file.path, key, f"mongoose:{name}") for key in keys)
+
+
+def _schema_classes(context: FileContext, record: Value) -> tuple[list[Site], list[Class]]:
+    """The calls that make the schema of a record such as `{name, schema}`, and the classes that they make it from."""
+    given = fields_of(context, (record,), "schema") or fields_of(context, (record,), "useFactory")
+    made = [each.site for each in context.evaluator.calls.produced(given) if type(each) is Foreign and each.site]
+    return made, [cls for each in made for cls in context.argument(each, FIRST) if type(cls) is Class]
 
 
 def _model_names(context: FileContext, record: Value) -> list[str]:

@@ -9,12 +9,14 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.values import Class, Foreign, Function
 from graphlin.core.system.data.calls import is_true
 from graphlin.core.system.data.findings import Association, Inheritance, Model, ModelAlias, ModelParent
-from graphlin.core.system.data.naming import written_name
+from graphlin.core.system.data.naming import in_schema, written_name
 from graphlin.core.system.data.rules import ConventionKeys
-from graphlin.core.system.data.sql import bare_name
+from graphlin.core.system.data.sql import parse_table
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword, matches
+from graphlin.core.system.routes.arguments import flattened
+from graphlin.core.system.strings import is_known, plain
 
 _TABLE_MEMBERS = frozenset({"__tablename__", "__table__", "table="})
 _STRING_METHODS = {"lower": 0, "upper": 0, "removeprefix": 1, "removesuffix": 1, "replace": 2}
@@ -37,7 +39,7 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[obj
                 _table(tables, cls) or ("" if parent else tables.member_text(cls, "__tablename__")),
             )
             if table:
-                yield Model(tables.origin(cls), key, table)
+                yield Model(tables.origin(cls), key, in_schema(_schema(tables, cls), table))
                 is_concrete = is_true(fields_of(tables.context, tables.members.of(cls, "__mapper_args__"), "concrete"))
                 if parent and not is_concrete:
                     yield ModelParent(key, tables.key(parent), Inheritance.JOINED)
@@ -46,6 +48,13 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[obj
             if table or parent:
                 yield ModelAlias(file.path, f"alchemy:{short_name(cls)}", key)
                 yield from _relationships(tables, cls)
+
+
+def _schema(tables: TableResolver, cls: Class) -> str:
+    """The schema in a class's `__table_args__`, which is a dictionary or a tuple that ends in one."""
+    context = tables.context
+    given = fields_of(context, tuple(flattened(context, tables.members.of(cls, "__table_args__"))), "schema")
+    return next(filter(is_known, map(plain, context.texts.of(given))), "")
 
 
 def _is_set(tables: TableResolver, cls: Class, name: str) -> bool:
@@ -145,4 +154,6 @@ def _relationships(tables: TableResolver, cls: Class) -> Iterator[Association]:
             join = through[0].table if through else tables.text(site, keyword("secondary"))
             for link in (each for each in context.argument(site, keyword("link_model")) if type(each) is Class):
                 join = _table(tables, link)
-            yield Association(tables.origin(cls, binding), tables.key(cls), name, target, written_name(bare_name(join)))
+            yield Association(
+                tables.origin(cls, binding), tables.key(cls), name, target, written_name(parse_table(join))
+            )

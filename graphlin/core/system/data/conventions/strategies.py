@@ -10,6 +10,8 @@ from graphlin.core.facts.formats import parse_json
 from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.link.values import Instance, Literal, Values
 from graphlin.core.system.data.calls import is_true, switch
+from graphlin.core.system.data.clients import ANY_DATABASE, StoreLocator
+from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.data.model_index import Strategies
 from graphlin.core.system.data.naming import NamingStrategy, TableNaming
 from graphlin.core.system.data.rules import ConventionKeys
@@ -31,6 +33,7 @@ def fixed(strategy: NamingStrategy) -> Callable[[TableResolver, ConventionKeys],
 spring = fixed(NamingStrategy("", TableNaming.JPA, is_snake=True))
 plain_jpa = fixed(_PLAIN_JPA)
 entity_framework = fixed(NamingStrategy("", TableNaming.SAME, is_snake=True))
+kysely = fixed(NamingStrategy("", TableNaming.KYSELY, is_snake=True))
 
 
 def gorm(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
@@ -90,7 +93,7 @@ SEQUELIZE = Reader("sequelize", re.compile(r"(^|/)(config|database)\.json$"), _r
 PERSISTENCE = Reader("persistence", re.compile(r"META-INF/persistence\.xml$"), lambda path, text: ReaderResult(True))
 
 
-def service_strategies(findings: Sequence[object], system: SystemContext) -> Strategies:
+def service_strategies(findings: Sequence[object], system: SystemContext, stores: StoreLocator) -> Strategies:
     """Gather each service's strategies, from its code and its configuration."""
     stated = [
         *(replace(_PLAIN_JPA, path=file.path) for file, _ in system.readings(PERSISTENCE)),
@@ -110,8 +113,14 @@ def service_strategies(findings: Sequence[object], system: SystemContext) -> Str
                 is_custom = not setting.value.startswith(("org.hibernate.", "org.springframework."))
                 is_snake = "Standard" not in setting.value
                 found[part.folder, TableNaming.JPA] = replace(known, is_snake=is_snake, is_custom=is_custom)
+    lengths = {each.technology: each.max_name_length for each in system.rules.all(SqlDriver) if each.max_name_length}
 
     def strategy(path: str, naming: TableNaming) -> NamingStrategy:
+        if naming is TableNaming.DJANGO:
+            engines = (
+                stores.locate(runner, ANY_DATABASE, path).part.technology for runner in system.runners_of_file(path)
+            )
+            return NamingStrategy("", naming, max_length=next(filter(None, map(lengths.get, engines)), 0))
         known = (found.get((runner.folder, naming)) for runner in system.runners_of_file(path))
         return next(filter(None, known), NamingStrategy("", naming))
 
