@@ -123,7 +123,15 @@ def test_a_service_stands_for_the_unreadable_and_skipped_files_in_its_folder(pro
         "mail/app.py": "",
     }
     project.write(SYSTEM | other | {"web/store.py": "import os\n"}).commit()
-    project.write({"web/app.py": "def f(:\n", "web/store.py": GENERATED, "mail/a.py": GENERATED, "infra/a.tf": ""})
+    project.write(
+        {
+            "web/app.py": "def f(:\n",
+            "web/store.py": GENERATED,
+            "mail/a.py": GENERATED,
+            "infra/a.tf": "",
+            "tools/a.py": "def f(:\n",
+        }
+    )
     assert [message.split()[0] for message in errors(project)] == ["web/app.py", "web/store.py"]
 
 

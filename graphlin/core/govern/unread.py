@@ -142,7 +142,7 @@ class _Subjects:
         if file.path in self._paths(selector):
             return True
         if any(node.kind in (*RUNNING_KINDS, Kind.FOLDER) for node in nodes):
-            return not (module and (module.member_of or is_test(module))) and self._lies_among(file.path, selector)
+            return module is None and self._lies_among(file.path, selector)
         is_open = kind not in _PLACED_KINDS and (not nodes or "*" in selector) and (bool(kind) or "/" not in selector)
         is_lost = kind == Kind.MODULE and not nodes and file.path.endswith(selector.partition(":")[2].lstrip("*"))
         return is_lost or (is_open and file.why is not WhyUnread.UNSUPPORTED)

@@ -107,7 +107,7 @@ _SAMPLE = re.compile(
 _DOTTED = re.compile(rb"[A-Za-z][a-z]*+(?:[_.:][A-Za-z][a-z]*+|[A-Z][a-z]*+)++[12]?|[A-Z0-9]++(?:_[A-Z0-9]++)++")
 _ROUTE = re.compile(
     rb"(?:/(?:v[0-9]|[:{]?[a-z]{2,}+(?:[A-Z_-][a-z]++)*+\}?))++/?"
-    rb"|(?=.*(?:reset|changed|updated|requested|created|forgot|refresh|expired|revoked))[a-z_-]++(?:[.:/][a-z_-]++)++"
+    rb"|(?=.*(?:reset|changed|updated|requested|created|forgot|refresh|expired|revoked))[a-z_-]++(?:[.:/](?:v[0-9]|[a-z_-]++))++"
 )
 _LINE = re.compile(rb"\S(?:[^\n]*\S)?")
 _JUDGED = 512
@@ -186,7 +186,10 @@ def is_address(value: bytes) -> bool:
 
 def is_route_or_topic(value: bytes) -> bool:
     """Whether a value that is given to a name such as `resetPassword` is a route or a topic, made of plain words."""
-    return _ROUTE.fullmatch(value) is not None and re.search(rb"(?i)password|token|secret|key", value) is not None
+    return (
+        _ROUTE.fullmatch(value) is not None
+        and re.search(rb"(?i)password|token|secret|key|credential", value) is not None
+    )
 
 
 def is_evident_password(value: bytes) -> bool:
