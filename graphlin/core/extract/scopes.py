@@ -14,7 +14,7 @@ Arm = TypeVar("Arm")
 class Variable:
     """A variable during the walk, with the bindings that can reach the code being walked."""
 
-    __slots__ = ("declared", "elsewhere", "hoisted", "reaching", "uses")
+    __slots__ = ("declared", "elsewhere", "hoisted", "is_shared", "reaching", "replaced", "uses")
 
     def __init__(self, declared: Expression | None, hoisted: bool) -> None:
         self.declared = declared
@@ -23,6 +23,10 @@ class Variable:
         self.elsewhere: tuple[int, ...] = ()
         """Bindings made by other functions, which may have run at any time."""
         self.uses: list[Name] = []
+        self.replaced: tuple[tuple[int, int], ...] = ()
+        """Each binding that a later one replaced, with that later one."""
+        self.is_shared = False
+        """Whether several names stand for it, since they hold one list or object."""
 
     @property
     def final(self) -> tuple[int, ...]:
@@ -107,11 +111,29 @@ class Scopes:
     def declare(self, name: str, binding: int, declared: Expression | None, hoisted: bool, scope: Scope) -> None:
         variable = scope.variables.get(name)
         hoisted = hoisted or self._hoisting or scope is self.module
-        if variable is None or not hoisted:
+        if variable is None or not hoisted or variable.is_shared:
             variable = scope.variables[name] = Variable(declared, hoisted)
         elif declared is not None:
             variable.declared = declared
+        self.assign(variable, binding)
+
+    def assign(self, variable: Variable, binding: int) -> None:
+        if variable.reaching and len(variable.replaced) < REACHING.most:
+            variable.replaced += ((variable.reaching[-1], binding),)
         self.rebind(variable, (binding,))
+
+    def share(self, name: str, variable: Variable, scope: Scope) -> None:
+        """Make a name stand for another's variable, so that a change made through either is seen through both."""
+        scope.variables[name], variable.is_shared = variable, True
+
+    def unshare(self, name: str) -> None:
+        """Give a name its own variable again, before it is assigned another value."""
+        scope: Scope | None = self.current
+        while scope is not None and name not in scope.variables:
+            scope = scope.parent
+        if scope is not None and (shared := scope.variables[name]).is_shared:
+            own = scope.variables[name] = Variable(shared.declared, shared.hoisted)
+            own.reaching, own.elsewhere = shared.reaching, shared.elsewhere
 
     def rebind(self, variable: Variable, bindings: tuple[int, ...]) -> None:
         if self._before_arm is not None:
@@ -149,8 +171,9 @@ class Scopes:
                 ends.append(variable.reaching)
             self.rebind(variable, _latest(set().union(*ends)))
 
-    def finish(self) -> None:
-        assigned = {}
+    def finish(self) -> list[tuple[Name, Variable]]:
+        """Resolve the uses that waited, and list those of variables that were assigned more than once."""
+        assigned, reassigned = {}, []
         for name, scope, binding in self._waiting_assignments:
             variable = _search(scope, name)
             if variable is not None and REACHING.allows(len(variable.elsewhere) + 1):
@@ -163,6 +186,9 @@ class Scopes:
             variable = captured or _search(scope, use.name, hoisted_only=True)
             if variable is not None:
                 use.bindings = variable.final
+                if variable.replaced:
+                    reassigned.append((use, variable))
+        return reassigned
 
 
 def _latest(bindings: set[int]) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from graphlin.core.extract.closures import add_earlier_values
 from graphlin.core.extract.flows import trace_calls
 from graphlin.core.extract.scopes import Scope, Scopes
 from graphlin.core.facts.expressions import (
@@ -245,7 +246,7 @@ class Walker:
         if variable is None:
             self.scopes.assign_outer(name, self.binding(value, at))
         else:
-            self.scopes.rebind(variable, (self.binding(value, at, variable.declared),))
+            self.scopes.assign(variable, self.binding(value, at, variable.declared))
 
     def set_item(self, base: Expression | None, key: str | None, value: Expression | None, at: Node) -> None:
         """Record `base[key] = value`, where the base is a variable that holds a literal, or an item of one."""
@@ -370,7 +371,7 @@ class Walker:
 
     def facts(self, root: Node, blank: FileFacts) -> FileFacts:
         self.top_level(root)
-        self.scopes.finish()
+        add_earlier_values(self.scopes.finish(), self.definitions, self.bindings, self.calls)
         self._assign_keys()
         trace_calls(self.definitions, self.bindings, self.calls)
         exports = self.exports()

@@ -124,6 +124,8 @@ class Either(_Expression, tag=12):
     """The last option is used only where the others are absent."""
     definition: int = MODULE
     """The function whose caller decides that, by what it passes."""
+    is_timed: bool = False
+    """Which option holds depends on when the code runs, as for a variable that is replaced after a closure took it."""
 
 
 class Text(_Expression, tag=13):

@@ -30,6 +30,7 @@ from graphlin.core.link.values import (
     Values,
     functions_in,
     merge,
+    one_of,
     overwritten,
     possibly,
 )
@@ -273,6 +274,8 @@ class Evaluator:
 
     def _either(self, file: FileFacts, either: syntax.Either, frame: Frame | None) -> Values:
         groups = [self.evaluate(file, option, frame) for option in either.options]
+        if either.is_timed:
+            return _at_any_time(*groups)
         if either.falls_back:
             while frame is not None and frame.definition != either.definition:
                 frame = frame.closure
@@ -294,6 +297,14 @@ class Evaluator:
             resolver, bases = self.resolver(file.language), self.evaluate(file, spread.base, frame)
             values = memo[key] = merge([take(self, resolver, base) for base in bases])
         return values
+
+
+def _at_any_time(last: Values, earlier: Values) -> Values:
+    """The values of a variable that was replaced: functions in doubt, and no object whose class may be another."""
+    classes = [{each.cls for each in group if type(each) is Instance} for group in (last, earlier)]
+    if classes[0] and classes[1] - classes[0]:
+        return ()
+    return one_of([last, tuple(each for each in earlier if type(each) is Function)]) if functions_in(last) else last
 
 
 def _calls_before(file: FileFacts, call: Call) -> Iterator[Call]:

@@ -89,6 +89,7 @@ class ScriptAssignmentWalker(ScriptDeclarationWalker):
         elif self.owner == MODULE and self.scopes.visible(name) is None:
             self.declare(name, value, target, scope=self.scopes.module)
         else:
+            self.scopes.unshare(name)
             self.assign(name, value, target)
 
     def _assign_property(self, target: Node, visit: Callable[[BindingContext], Expression | None]) -> Expression | None:

@@ -34,6 +34,7 @@ METHODS = frozenset({"method_definition", "function_expression", "generator_func
 FUNCTIONS = METHODS | {"arrow_function"}
 _FUNCTION_SIGN = re.compile(r"\(|=>")
 _RECEIVERS = frozenset({"this", "null", "undefined"})
+_DEFINING = frozenset({"defineProperty", "defineProperties", "set"})
 _REORDERING = frozenset({"shift", "unshift", "splice", "reverse", "sort", "pop"})
 
 
@@ -71,6 +72,8 @@ class ScriptCallWalker(ScriptAssignmentWalker):
             self._inherit(self.calls[result.call].name, arguments, node)
         if type(callee) is Name and self.effects:
             self._apply_effects(callee, arguments, node)
+        if type(callee) is Attribute and callee.name in _DEFINING:
+            self._define(callee, arguments, node)
         if type(callee) is Attribute:
             return self._mutate(callee.base, callee.name, arguments, node) or result
         return result
@@ -188,6 +191,24 @@ class ScriptCallWalker(ScriptAssignmentWalker):
             self.set_prototype(cls, parent, at)
         elif type(child) is Name and parent is not None and type(self.held(child)) is Record:
             self.assign(child.name, Record((), (), (parent, child)), at)
+
+    def _define(self, callee: Attribute, arguments: list[Expression | None], at: Node) -> None:
+        """Record `Object.defineProperty(target, "key", { value })`, and its like, as an assignment."""
+        target, key, last = [*arguments, None, None, None][:3]
+        is_builtin = self.is_global(callee.base, "Object") or self.is_global(callee.base, "Reflect")
+        if not is_builtin or type(target) is not Name or self.is_own_exports(target):
+            return
+        listed = self.held(key)
+        given = zip(listed.keys, listed.values, strict=True) if type(listed) is Record else [(self.key(key), last)]
+        for name, value in given:
+            if callee.name != "set":
+                described = self.held(value)
+                fields = dict(zip(described.keys, described.values, strict=True)) if type(described) is Record else {}
+                if fields.keys().isdisjoint(("value", "get")):
+                    continue
+                value = fields.get("value")
+            if name is not None:
+                self.set_property(target, name, value, at, is_string=True)
 
     def _object_assign(self, written: list[Node], at: Node) -> Expression | None:
         target = self.visit(written[0]) if written else None

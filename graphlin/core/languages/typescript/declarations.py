@@ -86,9 +86,12 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
                 self.unpack(target, held, lambda at, each: self.declare(self.text(at), each, at, scope=scope))
             elif given is not None or scope is None or self.text(target) not in scope.variables:
                 name = self.text(target)
-                self.declare(
-                    name, self.visit_as(given, BindingContext(name, declared=declared)), child, declared, scope=scope
-                )
+                value = self.visit_as(given, BindingContext(name, declared=declared))
+                is_alias = type(value) is Name and isinstance(self.held(value), Items | Record) and declared is None
+                original = self.scopes.local(value.name) if is_alias and type(value) is Name else None
+                self.declare(name, value, child, declared, scope=scope)
+                if original is not None:
+                    self.scopes.share(name, original, scope or self.scopes.current)
 
     on_variable_declaration = on_using_declaration = on_lexical_declaration
 
