@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from posixpath import dirname
 
+from graphlin.core.facts.readers import with_small_suffix
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.deployment.proxies import PROXY
@@ -17,7 +18,7 @@ from graphlin.core.system.system_context import ReachedPart, SystemContext
 def proxied(system: SystemContext) -> Iterator[tuple[Part, ReachedPart]]:
     """Each pair of a proxy and a part to which it sends requests."""
     for file, targets in system.readings(PROXY):
-        places = {file.path, dirname(file.path), dirname(dirname(file.path)) or None}
+        places = {file.path, with_small_suffix(file.path), dirname(file.path), dirname(dirname(file.path)) or None}
         mounting = [part for part in system.parts if not places.isdisjoint(part.mounts)]
         for proxy in mounting or [each for each in system.runners_of_file(file.path) if may_serve(each, system.rules)]:
             for target, line in targets:

@@ -8,10 +8,11 @@ from graphlin.core.facts.manifests import Manifest, manifest_reader
 from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult, within
 
 _WORD = re.compile(r'"[^"]*"|`[^`]*`|//.*|=>|[()]|[^\s()]+')
+_PLACEHOLDERS = ("v0.0.0", "v0.0.0-00010101000000-000000000000")
 
 
 REQUIRED = ConfigTable[bool]("go require", bool)
-"""Has a row for each module that a `go.mod` requires."""
+"""Has a row for each module that a `go.mod` requires. It is false for a version that cannot be fetched."""
 USED = ConfigTable[bool]("go use", bool)
 """Has a row for each folder that a `go.work` uses. Folders are from the project's root."""
 REPLACED = ConfigTable[list[str]]("go replace", list[str])
@@ -28,7 +29,7 @@ def _read(path: str, text: str) -> ReaderResult[str]:
     folder, directives = dirname(path), list(_directives(text.replace("\\", "/")))
     module = next((words[0] for verb, words in directives if verb == "module"), "")
     versions = {words[0]: words[1:2] for verb, words in directives if verb == "require"}
-    required = dict.fromkeys(versions, True)
+    required = {name: "".join(version) not in _PLACEHOLDERS for name, version in versions.items()}
     used = {within(folder, words[0]): True for verb, words in directives if verb == "use"}
     replaced = {}
     replacements = (words for verb, words in directives if verb == "replace" and "=>" in words[1:-1])

@@ -143,13 +143,18 @@ class GoPackageResolver(StructResolver):
             else:
                 homes = self.project.lookup(module_key(prefix))
                 used = [each for each in homes if row(workspace, USED, each)]
-                homes = used if used or is_standard else sorted(homes, key=lambda it: -len(commonpath([folder, it])))
+                is_fetched = row(manifest, REQUIRED, prefix)
+                homes = (
+                    used
+                    if used or is_standard or is_fetched
+                    else sorted(homes, key=lambda it: -len(commonpath([folder, it])))
+                )
             for each in homes:
                 found = f"{each}{path[len(prefix) :]}".lstrip("/")
                 if self.project.lookup(f"go-files:{found}"):
                     return Folder(found)
                 is_missing = True
-            if not is_missing and row(manifest, REQUIRED, prefix):
+            if not is_missing and row(manifest, REQUIRED, prefix) is not None:
                 return Package("go", prefix)
         if is_missing:
             return Unresolved(path)

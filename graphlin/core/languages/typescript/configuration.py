@@ -1,7 +1,7 @@
 """Works out which tsconfig and which npm packages govern a file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from posixpath import dirname, join
 from typing import TYPE_CHECKING, Any
@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import asdict, replace
 
 from graphlin.core.facts.manifests import DEPENDENCIES
-from graphlin.core.facts.readers import within
+from graphlin.core.facts.readers import ConfigTable, within
 from graphlin.core.languages.typescript.manifests import (
     ALIASES,
     LINKS,
+    OVERRIDES,
     PACKAGE,
+    RANGES,
+    TRAITS,
     TSCONFIG,
     WORKSPACE,
     NpmPackage,
@@ -22,7 +25,9 @@ from graphlin.core.languages.typescript.manifests import (
     package_key,
     paths_key,
 )
+from graphlin.core.languages.typescript.versions import satisfies
 from graphlin.core.link.project import ProjectView, shared
+from graphlin.core.link.resolver import Unresolved
 
 if TYPE_CHECKING:
     from pathspec import PathSpec
@@ -122,7 +127,7 @@ class Configuration:
         return any(self.project.row(join(each, "package.json"), DEPENDENCIES, name) for each in ancestors(folder))
 
     @shared
-    def package_named(self, name: str, folder: str) -> str | None:
+    def package_named(self, name: str, folder: str) -> str | Unresolved | None:
         """The folder of the project's own package that code in this folder imports by that name, if there is one."""
         homes = self.project.lookup(package_key(name))
         for around in ancestors(folder):
@@ -135,9 +140,32 @@ class Configuration:
                 return within(around, target)
             patterns = [*package.members, *self._members(around)] if homes else []
             for home in homes:
-                if _is_member(around, patterns, home) or (protocol and len(homes) == 1):
-                    return home
+                is_member = _is_member(around, patterns, home)
+                if (is_member or (protocol and len(homes) == 1)) and (
+                    found := self._linked(name, folder, around, home)
+                ):
+                    return found[0]
         return None
+
+    def _linked(self, name: str, folder: str, root: str, home: str) -> tuple[str | Unresolved, ...]:
+        """Give `home` if the package manager links it for code in `folder`, or nothing if it goes to the registry."""
+        own = join(home, "package.json")
+        row: Callable[[str, ConfigTable[str], str], str | None] = self.project.row
+        settings = [join(root, "pnpm-workspace.yaml"), join(root, "package.json")]
+        if forced := next(filter(None, (row(each, OVERRIDES, name) for each in settings)), None):
+            return (home,) if satisfies(row(own, TRAITS, "version") or "", forced) else ()
+        manifests = (join(each, "package.json") for each in ancestors(folder))
+        asker = next((each for each in manifests if row(each, RANGES, name) is not None), None)
+        if asker is None or row(asker, LINKS, name) is not None:
+            return (home,)
+        version = row(own, TRAITS, "version") or ""
+        links = next(filter(None, (row(each, TRAITS, "links") for each in settings)), None)
+        if links == "no" or not satisfies(version, row(asker, RANGES, name) or ""):
+            return ()
+        is_published = version and not row(own, TRAITS, "private")
+        if is_published and not links and self.project.configuration(settings[0], WORKSPACE) is not None:
+            return (Unresolved(name),)  # pnpm then goes by `.npmrc`, which holds tokens and is never read.
+        return (home,)
 
     def _members(self, folder: str) -> list[str]:
         paths = (join(folder, name) for name in ("pnpm-workspace.yaml", "lerna.json"))
@@ -159,7 +187,7 @@ class Configuration:
         if not specifier.startswith("."):
             name, inner = split_package(specifier)
             home = self.package_named(name, folder)
-            if home is None:
+            if not isinstance(home, str):
                 return ""
             exported = substitute(self.package(home).required, f"./{inner}".rstrip("/"))
             folder, specifier = home, exported[1][0] if exported and exported[1] else inner or "tsconfig.json"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import dirname, join
 
 from graphlin.core.facts.file import FileFacts
-from graphlin.core.facts.readers import within
+from graphlin.core.facts.readers import with_small_suffix, within
 from graphlin.core.languages.typescript.configuration import Configuration, split_package, substitute
 from graphlin.core.languages.typescript.manifests import rooted
 from graphlin.core.link.project import ProjectView, shared
@@ -42,8 +42,8 @@ Found = Module | Package | Unresolved | None
 
 def stem_of(path: str) -> tuple[tuple[str, str], ...]:
     """List a script under its path without the suffix, so that `import "./a"` finds `a.ts` or `a.js` in one look-up."""
-    suffix = _SCRIPT.search(path)
-    return ((f"js:{path[: suffix.start()]}", suffix[0]),) if suffix else ()
+    suffix = _SCRIPT.search(with_small_suffix(path))
+    return ((f"js:{path[: suffix.start()]}", path[suffix.start() :]),) if suffix else ()
 
 
 def canonical(specifier: str) -> str:
@@ -114,6 +114,8 @@ class ScriptLocator:
         if specifier.startswith("#") or name == "$lib":
             return self._private(folder, specifier, is_required) or Unresolved(specifier)
         home = configuration.package_named(name, folder)
+        if isinstance(home, Unresolved):
+            return home
         if home is not None:
             return self._within_package(home, inner, is_required) or Unresolved(specifier)
         if _PACKAGE_NAME.fullmatch(name) and (not is_claimed or configuration.depends_on(name, folder)):
@@ -203,5 +205,5 @@ class ScriptLocator:
         return self._file_at(join(folder, "index"), is_typescript)
 
     def _with_suffix(self, stem: str, suffixes: tuple[str, ...]) -> FileFacts | None:
-        present = self.project.lookup(f"js:{stem}")
-        return next((self.project.file(stem + suffix) for suffix in suffixes if suffix in present), None)
+        present = {each.lower(): each for each in sorted(self.project.lookup(f"js:{stem}"))}
+        return next((self.project.file(stem + present[suffix]) for suffix in suffixes if suffix in present), None)

@@ -8,9 +8,11 @@ from msgspec import UNSET, Struct, UnsetType
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
 from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult, within
+from graphlin.core.languages.typescript.versions import is_range
 
 CONFIG_DIR = "${configDir}"
 """In a path, stands for the folder of the tsconfig that is in use, which may have inherited the path."""
+_PROTOCOLS = ("workspace:", "file:", "link:", "portal:")
 _ALWAYS = ("source", "types", "node", "node-addons", "module-sync", "default")
 """The conditions of an export that hold under Node or TypeScript, and the usual one for the unbuilt source."""
 
@@ -53,6 +55,12 @@ class NpmPackage(Struct, frozen=True):
 
 LINKS = ConfigTable[str]("npm link", str)
 """The dependencies that lead to a folder of the project, each with its version, such as `file:../ui`."""
+RANGES = ConfigTable[str]("npm range", str)
+"""The versions that a package accepts of each dependency. A tag, alias or address is written as `other`."""
+OVERRIDES = ConfigTable[str]("npm override", str)
+"""The same for the dependencies that a workspace's root sets for all its packages."""
+TRAITS = ConfigTable[str]("npm trait", str)
+"""A package's `version`, whether it is `private`, and whether pnpm `links` its workspace's packages unasked."""
 ALIASES = ConfigTable[dict[str, list[str]]]("tsconfig alias", dict[str, list[str]])
 """A tsconfig's `paths`, grouped by the part of each pattern that is fixed: `@/*` is under `@/`."""
 
@@ -73,13 +81,20 @@ class _TsConfigJson(Struct, rename="camel"):
     files: str | list[str] | None = None
 
 
-class _Workspaces(Struct):
+class _Workspaces(Struct, frozen=True, rename="camel"):
     packages: list[str] | None = None
+    overrides: dict[str, object] = {}
+    link_workspace_packages: bool | str | None = None
 
 
 class _PackageJson(Struct, rename="camel"):
     name: str = ""
+    version: str = ""
     private: bool = False
+    package_manager: str = ""
+    pnpm: _Workspaces = _Workspaces()
+    overrides: dict[str, object] = {}
+    resolutions: dict[str, object] = {}
     source: str | None = None
     module: str | None = None
     main: str | None = None
@@ -97,7 +112,8 @@ class _PackageJson(Struct, rename="camel"):
     optional_dependencies: dict[str, object] = {}
 
     def versions(self) -> dict[str, object]:
-        return self.dependencies | self.dev_dependencies | (self.peer_dependencies or {}) | self.optional_dependencies
+        installed = self.dependencies | self.dev_dependencies | self.optional_dependencies
+        return installed | (self.peer_dependencies or {}) | installed
 
 
 def package_key(name: str) -> str:
@@ -154,8 +170,7 @@ def _read_package(path: str, text: str) -> ReaderResult[NpmPackage]:
     if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
         exports = {} if exports is None else {".": exports}
     patterns = exports | found.imports
-    protocols = ("workspace:", "file:", "link:", "portal:")
-    links = {name: it for name, it in found.versions().items() if isinstance(it, str) and it.startswith(protocols)}
+    links = {name: it for name, it in found.versions().items() if isinstance(it, str) and it.startswith(_PROTOCOLS)}
     package = NpmPackage(
         tuple(_strings([found.source, found.module, found.main, found.types, found.typings, found.browser])),
         {pattern: _chosen(targets, "import") for pattern, targets in patterns.items()},
@@ -163,7 +178,22 @@ def _read_package(path: str, text: str) -> ReaderResult[NpmPackage]:
         tuple(found.workspaces if isinstance(found.workspaces, list) else found.workspaces.packages or ()),
     )
     named = ((package_key(found.name), dirname(path)),) if found.name else ()
-    return ReaderResult(package, (*named, *LINKS.provides(path, links)))
+    traits = {"version": found.version[:256] if is_range(found.version) else "", "private": "yes" * found.private}
+    traits |= {"links": "yes"} if re.match(r"pnpm@[1-8]\.", found.package_manager) else {}
+    rows = (
+        LINKS.provides(path, links) + RANGES.provides(path, _ranges(found.versions())) + TRAITS.provides(path, traits)
+    )
+    overrides = _ranges(found.overrides | found.resolutions | found.pnpm.overrides)
+    return ReaderResult(package, (*named, *rows, *OVERRIDES.provides(path, overrides)))
+
+
+def _ranges(versions: dict[str, object]) -> dict[str, str]:
+    """Keep the ranges alone, since an address may hold a password. A link, or a catalogue's entry, fits any version."""
+    return {
+        name: "*" if it.startswith((*_PROTOCOLS, "catalog:", "$")) else it if is_range(it) else "other"
+        for name, it in versions.items()
+        if isinstance(it, str)
+    }
 
 
 def _describe(path: str, text: str) -> Manifest:
@@ -189,11 +219,13 @@ def _read_workspace(path: str, text: str) -> ReaderResult[list[str]]:
     import yaml  # Takes 24 ms to import, and many projects have no YAML.
 
     try:
-        return ReaderResult(
-            [each for each in typed(yaml.safe_load(text), _Workspaces).packages or () if each.isprintable()]
-        )
+        found = typed(yaml.safe_load(text), _Workspaces)
     except (yaml.YAMLError, ValueError):
         raise Malformed("malformed YAML") from None
+    links = found.link_workspace_packages
+    rows = TRAITS.provides(path, {} if links is None else {"links": "yes" if links else "no"})
+    rows += OVERRIDES.provides(path, _ranges(found.overrides))
+    return ReaderResult([each for each in found.packages or () if each.isprintable()], rows)
 
 
 def _chosen(value: object, loader: str) -> list[str]:
