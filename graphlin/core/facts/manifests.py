@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -34,6 +35,13 @@ DEPENDENCIES = ConfigTable[bool]("dependency", bool)
 """Has a row for each of a manifest's `dependencies`."""
 IS_PROGRAM = ConfigTable[bool]("is program", bool)
 """Has one row, named by the empty string: whether the project is no library and has a command that starts it."""
+
+
+def generated_key(namespace: str) -> str:
+    """The key for looking up whether a schema of the project, such as a `.proto` file, generates a namespace's code."""
+    return (
+        f"generated namespace {crc32(namespace.replace('_', '').lower().encode())}"  # Keys are cached; strings are not.
+    )
 
 
 def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Reader[Manifest]:

@@ -1,10 +1,14 @@
 """Resolves C#'s using directives and simple names, and finds the extension methods that a call can reach."""
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import Attribute, Expression, Name, Role
 from graphlin.core.facts.file import CallKind, FileFacts, FileKind, Import, Trait
+from graphlin.core.facts.manifests import generated_key
 from graphlin.core.facts.origin import kind_by_name
 from graphlin.core.languages.csharp.declarations import GLOBAL_USINGS, global_alias_key, property_key
 from graphlin.core.languages.csharp.manifests import BUILD
@@ -31,6 +35,7 @@ from graphlin.core.link.values import (
 
 _STANDARD = ("System.", "Microsoft.CSharp.", "Microsoft.VisualBasic.", "Microsoft.Win32.")
 _TASKS = ("Task", "ValueTask", "System.Threading.Tasks.Task", "System.Threading.Tasks.ValueTask")
+_PLAIN_METHOD = re.compile(r"(Try)?[A-Z][a-z]+(Range|Value|String)?(Async)?")
 _VENDORS = frozenset({"Microsoft", "Google", "Amazon", "Azure", "Newtonsoft", "StackExchange"})
 """The first names of namespaces that hold many libraries, which the second name tells apart."""
 
@@ -69,6 +74,7 @@ class CSharpResolver(NominalResolver):
         elif not f"{name}.".startswith(_STANDARD):
             root, generates = name.partition(".")[0], builds.generates(file.path)
             is_library = any(each.partition(".")[0] == root for each in builds.packages(file.path, name))
+            generates = generates or bool(self.project.lookup(generated_key(name)))
             if root in _VENDORS or is_library or not (generates or self.has_namespace(file, root)):
                 yield Package("nuget", ".".join(name.split(".")[: 1 + (root in _VENDORS)]))
             elif not generates and not statement.style:
@@ -207,7 +213,9 @@ class CSharpResolver(NominalResolver):
                 bound = (Function(each.file, each.index, receiver) for each in candidates)
                 fitting = [each for each in bound if self.overloading.receiver_cost(each, kind) is not None]
                 if fitting and (chosen := self.overloading.choose(fitting, site, has_rivals=True)):
-                    return chosen
+                    # The library's type may have a method of its own by so plain a name, and that would win.
+                    is_doubtful = kind == UNKNOWN_TYPE and _PLAIN_METHOD.fullmatch(name)
+                    return [replace(each, doubtful=True) for each in chosen] if is_doubtful else chosen
         return []
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Name, Role
 from graphlin.core.facts.file import FileFacts, Import
+from graphlin.core.facts.manifests import generated_key
 from graphlin.core.languages.java.declarations import COMPACT
 from graphlin.core.languages.java.manifests import BUILD
 from graphlin.core.languages.nominal.conventions import ALIAS, STATIC, prefixes, qualify
@@ -47,6 +48,8 @@ class JavaResolver(NominalResolver):
         if _STANDARD.match(specifier) or self._is_skipped(package, types.partition(".")[0]):
             return
         if not self.has_namespace(file, package) and not _is_near(file.namespace, package):
+            if self.classes.builds.generates(file.path) and self.project.lookup(generated_key(package)):
+                return
             yield from (Package("maven", name[0]) for name in [_PACKAGE.match(specifier)] if name)
         elif (types or not self.has_namespace(file, package)) and not self.classes.builds.generates(file.path):
             yield Unresolved(specifier)

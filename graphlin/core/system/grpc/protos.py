@@ -2,6 +2,7 @@
 
 import re
 
+from graphlin.core.facts.manifests import generated_key
 from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.strings import setting_key
 
@@ -38,7 +39,9 @@ def _read(path: str, text: str) -> ReaderResult[None] | None:
     folder, _, file_name = path.rpartition("/")
     words = " ".join(sorted(words_of(" ".join((package, file_name, *_PACKAGE_OPTION.findall(text))))))
     listed = tuple((SERVICES, f"{folder}|{' '.join(service)}|{words}") for service in services)
-    return ReaderResult(None, listed) if services else None
+    namespaces = filter(None, (package[:-1], *_PACKAGE_OPTION.findall(text)))
+    listed += tuple((generated_key(each), "") for each in namespaces)
+    return ReaderResult(None, listed) if listed else None
 
 
 PROTO = Reader("proto", re.compile(r"\.proto$"), _read, shape=None)
