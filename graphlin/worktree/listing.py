@@ -145,7 +145,7 @@ class Listing:
 
 def shapes_listing(path: str) -> bool:
     """Whether a change at this path may change which other files belong to the project."""
-    return path in ("", CONFIG_FILE) or path.rpartition("/")[2] in (IGNORE_FILE, _VIRTUALENV_MARKER)
+    return path.lower() in ("", CONFIG_FILE) or path.rpartition("/")[2] in (IGNORE_FILE, _VIRTUALENV_MARKER)
 
 
 def ancestors(path: str) -> Iterator[str]:
@@ -168,6 +168,10 @@ def _read_config(project: Project) -> Config:
     try:
         return parse_config(FileReader(project.root).read(CONFIG_FILE, MAX_CONFIG_BYTES))
     except Missing:
+        with suppress(OSError):
+            for name in sorted(os.listdir(project.root)):
+                if name != CONFIG_FILE and name.lower() == CONFIG_FILE:  # Ignoring it would let `check` pass.
+                    raise UserError(f"{CONFIG_FILE} is spelt {name} here; rename it in small letters") from None
         return Config()
     except (Unavailable, NeverRead) as error:
         raise UserError(f"{CONFIG_FILE} cannot be read ({error}); make it a plain file under 1 MB") from None

@@ -52,6 +52,12 @@ def test_bad_configuration_is_named(project, config, named):
         Listing(project.write({"graphlin.toml": config}).located)
 
 
+@pytest.mark.parametrize("name", ["graphlin.TOML", "Graphlin.toml"])
+def test_configuration_under_another_spelling_is_not_ignored(project, name):
+    with pytest.raises(UserError, match=f"is spelt {name} here; rename it"):
+        Listing(project.write({name: ""}).located)
+
+
 def test_a_tracked_file_counts_even_if_ignored(project):
     project.write({"build/a.py": ""}).commit()
     project.write({".gitignore": "build/", "build/b.py": "", "untracked.py": ""})
