@@ -158,6 +158,7 @@ def _unit(name: str, service: _MergedService, aliases: list[str], optional: bool
         build=_build(service),
         build_arguments=service.below("build", "args"),
         mounts={at: each.value[2:] for at, each in service.below("volumes").items() if each.value.startswith("./")},
+        has_unknown_mounts=any(each.value.startswith(HOLE) for each in service.below("volumes").values()),
         start={verb: service.values[key,] for key, verb in _START.items() if (key,) in service.values},
         settings=[each._replace(value=setting_value(each.value)) for each in service.below("environment").values()],
         labels=(*labels.values(), *service.below("environment").values()),

@@ -58,7 +58,7 @@ def deployed_part(group: Sequence[Unit], layout: ProjectLayout, technologies: Te
         mounts=tuple(mount for each in certain for mount in each.mounts.values()),
     )
     if store or folder is None:
-        return part
+        return evolve(part, mounts=(*part.mounts, *built.copied)) if built and not store else part
     part, manifest = with_image(part, built, start, layout), layout.manifest(folder)
     workdir = start.get("WORKDIR") or (built.start.get("WORKDIR") if built else None)
     placed = (built.copied if built else {}) | {source: at for each in certain for at, source in each.mounts.items()}

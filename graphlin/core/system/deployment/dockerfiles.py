@@ -18,6 +18,7 @@ _OTHER_SYNTAX = re.compile(r"\{\{|\{%|<%|\A#\s*syntax\s*=(?!.*docker/dockerfile)
 _HEREDOC = re.compile(r"""(?<!\S)\d*<<-?\s*(["']?)([A-Za-z_][\w.-]*+)\1(?!\S)""")
 _WORD = re.compile(r"[^\s\[\],\"'][^\s\[\]\"']*")
 _OTHER_STAGE = re.compile(r"(?:--|[=,])from=[\"']?([^\s,\"']+)")
+_BINDS_CONTEXT = re.compile(r"--mount=(?!\S*(?:from=|type=(?!bind)))")
 _BUILD = re.compile(r"\b(go build|go install|cargo build|dotnet publish)\b([^&;|]*)")
 
 
@@ -28,7 +29,7 @@ class Instruction(Struct, array_like=True):
     words: list[str]
     line: int
     sources: list[str] = []
-    """The stages or images from which it takes files."""
+    """The stages or images from which it takes files, with `.` if it mounts the build's context."""
 
 
 class Stage(Struct):
@@ -71,6 +72,7 @@ def _read_dockerfile(path: str, text: str) -> ReaderResult[list[Stage]] | None:
     for verb, rest, line in _instructions(text):
         words = _WORD.findall(rest if verb in _COMMANDS else re.sub(r"^(--\S+\s+)+", "", rest))
         sources, kept = _OTHER_STAGE.findall(rest), stages[-1].instructions
+        sources += ["."] * (verb == "RUN" and _BINDS_CONTEXT.search(rest) is not None)
         if verb == "FROM" and words:
             stages.append(Stage(words[0], "".join(words[2:3]).lower(), line))
         elif is_sure and (verb not in (*_KEPT, *_OTHERS) or (verb != "ARG" and len(stages) == 1)):

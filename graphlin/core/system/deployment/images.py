@@ -35,6 +35,8 @@ class BuiltImage:
     """Whether its `ENTRYPOINT` is written for a shell, which takes no `CMD`."""
     copied: dict[str, str] = field(factory=dict)
     """Where each of the project's paths is copied to. That is empty if it arrives through another stage."""
+    has_unlisted_files: bool = False
+    """Whether files may reach it in other ways: by a mount, from an outside image, or by its base's `ONBUILD`."""
     ports: tuple[int, ...] = ()
     built: str = ""
     """The packages or projects that its last build command names."""
@@ -55,7 +57,7 @@ def built_image(
             image = evolve(parent, line=stage.line, start={**parent.start}, copied={**parent.copied})
             image.environment, image.while_building = {**parent.environment}, {**parent.while_building}
         else:
-            image = BuiltImage(file, image_name(base), stage.line)
+            image = BuiltImage(file, image_name(base), stage.line, has_unlisted_files="onbuild" in base)
         for instruction in stage.instructions:
             if instruction.verb.endswith("ENTRYPOINT") and "CMD" in image.start:
                 is_inherited = (image.start["CMD"].evidence.start_line or 0) < stage.line
@@ -88,7 +90,9 @@ def _follow(
     verb, line = instruction.verb, instruction.line
     words = [_filled(word, image) for word in instruction.words]
     workdir = image.start["WORKDIR"].value if "WORKDIR" in image.start else "/"
-    for source in filter(None, (stages.get(_filled(each, image).lower()) for each in instruction.sources)):
+    sources = [stages.get(_filled(each, image).lower()) for each in instruction.sources]
+    image.has_unlisted_files |= any(each is None or each.has_unlisted_files for each in sources)
+    for source in filter(None, sources):
         image.copied = dict.fromkeys(source.copied, "") | image.copied
         image.while_building = source.while_building | source.environment | image.while_building
         image.built = source.built or image.built

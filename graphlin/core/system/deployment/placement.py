@@ -83,7 +83,10 @@ class ProjectLayout:
                 folder = self._built_from(unit, unit.build)
                 named = self._project_named(folder, [name], [name])
                 is_unlocated = unit.build.dockerfile not in self.dockerfiles  # A variable may hold its path.
-                return named if named and (is_unlocated or self.has_code(named)) else folder
+                if named and (is_unlocated or self.has_code(named)):
+                    return named
+                is_own = _is_named(basename(folder), name) or not self.has_code(folder)
+                return folder if is_own or self._may_hold(units, self._image_of(unit, unit.build), folder) else None
         for image in images:
             if (builder := self._builders.get(image)) and builder.build:
                 folder = self._built_from(builder, builder.build) if builder.is_compose else builder.build.context
@@ -91,6 +94,21 @@ class ProjectLayout:
             if matches(image, self.names.runtime_images):
                 return next((mount for unit in units for mount in unit.mounts.values() if mount in self.folders), None)
         return self._project_named("", [*images, name], images) or self._source_named(images)
+
+    def _may_hold(self, units: Sequence[Unit], image: BuiltImage | None, folder: str) -> bool:
+        """Whether a container may have any of the code in the folder from which its image is built."""
+        if image is None or image.has_unlisted_files or not is_known(image.base):
+            return True
+        mounts = [mount for unit in units for mount in unit.mounts.values()]
+        commands = [*(unit.command for unit in units), *(each.value for each in image.start.values())]
+        return (
+            any(not matches(basename(path), self.names.setup_files) for path in image.copied)
+            or any(each in self.folders or each in self.modules for each in mounts)
+            or any(unit.has_unknown_mounts for unit in units)
+            or any(path in self._code for path in self.entries(folder, "", " ".join(commands)))
+            or image.base in self._builders
+            or self._source_named([image.base]) is not None
+        )
 
     def folder_at(self, inside: str, placed: Mapping[str, str]) -> str | None:
         """Find the project's folder that a container has at a path, given where each of the project's is put."""

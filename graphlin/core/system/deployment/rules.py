@@ -62,6 +62,7 @@ class DeploymentNames(Rule):
 
     client_build_tools: tuple[str, ...] = ()
     runtime_images: tuple[str, ...] = ()
+    setup_files: tuple[str, ...] = ()
     test_services: tuple[str, ...] = ()
     tool_services: tuple[str, ...] = ()
     cluster_namespaces: tuple[str, ...] = ()

@@ -42,6 +42,8 @@ class Unit:
     build_arguments: Mapping[str, Setting] = field(factory=dict)
     mounts: Mapping[str, str] = field(factory=dict)
     """The project's file or folder that is mounted at each path."""
+    has_unknown_mounts: bool = False
+    """Whether a variable, such as `$PWD`, says what is mounted."""
     start: Mapping[str, Setting] = field(factory=dict)
     """Those of its image's `ENTRYPOINT`, `CMD` and `WORKDIR` that it replaces."""
     settings: Sequence[Setting] = ()
