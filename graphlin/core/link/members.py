@@ -187,6 +187,8 @@ class Members:
             found = self._inherited(self.lineage(value.cls), name, value)
             if found and isinstance(found[0], (Foreign, Literal)) and self.is_configured(value.cls):
                 return (Foreign(f"<environment>.{name}", value.cls), *found)
+            if found and type(found[0]) is Instance and self.is_configured(value.cls):  # A nested model.
+                return (Foreign(f"<environment>.{name}", value.cls, certain=False), *found)
             return found or (self.stored(value.site.file, (value,), name) if value.site else ())
         if type(value) is Module:
             return evaluator.resolver(value.file.language).module_member(value, name)

@@ -18,6 +18,8 @@ class SettingRef(Struct, frozen=True):
 
     name: str
     fallback: PartialString | None = None
+    is_exact: bool = False
+    """Whether only a variable of exactly this name counts, as for `os.getenv`."""
 
 
 PartialString = tuple[str | SettingRef, ...]

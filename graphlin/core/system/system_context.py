@@ -17,7 +17,7 @@ from graphlin.core.system.file_context import Origin, SettingInCode
 from graphlin.core.system.membership import Membership
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import NOBODY, NOWHERE, Part, Setting
-from graphlin.core.system.settings.rules import ANY_KEY
+from graphlin.core.system.settings.rules import ANY_KEY, NESTED
 from graphlin.core.system.strings import (
     HOLE,
     PartialString,
@@ -79,9 +79,14 @@ class SystemContext:
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
         self._implied: dict[tuple[Kind, str], Part] = {}
         self._bound: dict[tuple[Part, str], PartialString] = {}
+        self._nested: dict[tuple[Part, str], list[PartialString]] = {}
         for each in bound:
             for runner in self.runners_of_file(each.origin.path):
-                if not each.key.startswith(ANY_KEY):
+                if each.key.startswith(NESTED):
+                    self._nested.setdefault((runner, setting_key(each.key.removeprefix(NESTED))), []).append(
+                        each.string
+                    )
+                elif not each.key.startswith(ANY_KEY):
                     self._bound[runner, setting_key(each.key)] = each.string
                 elif runner.environment:
                     self._settings[runner] |= runner.prefixed(each.key.removeprefix(ANY_KEY))
@@ -113,10 +118,9 @@ class SystemContext:
             if isinstance(part, str):
                 text += part
                 continue
-            key = setting_key(part.name) if INDIRECTION.allows(depth) else ""
-            setting = self.settings(runner).get(key)
-            assigned = interpolated(setting.value) if setting else self._bound.get((runner, key))
-            inner = ExpandedString(HOLE) if assigned is None else self._remembered(assigned, runner, depth + 1)
+            setting, assigned = self._assigned(part, runner) if INDIRECTION.allows(depth) else (None, [])
+            options = {each.text: each for each in (self._remembered(it, runner, depth + 1) for it in assigned)}
+            inner = options.popitem()[1] if len(options) == 1 else ExpandedString(HOLE)
             if inner.text == HOLE and part.fallback is not None:
                 inner = self.expand(part.fallback, runner, depth + 1)
             elif setting:
@@ -125,6 +129,17 @@ class SystemContext:
                 inner = ExpandedString(f"{{{part.name}}}")
             text, evidence = text + inner.text, evidence + inner.evidence
         return ExpandedString(text if TEXT.allows(len(text)) else text[: TEXT.most], tuple(dict.fromkeys(evidence)))
+
+    def _assigned(self, wanted: SettingRef, runner: Part) -> tuple[Setting | None, list[PartialString]]:
+        """The line that sets a setting for a service, if any does, and the values that the setting may have."""
+        key = setting_key(wanted.name)
+        setting = self.settings(runner).get(key)
+        if wanted.is_exact and setting and setting.name != wanted.name:
+            given = (each for unit in self.units.get(runner, ()) for each in reversed(unit.settings))
+            setting = next((each for each in given if each.name == wanted.name), None)
+        if setting or wanted.is_exact:
+            return setting, [interpolated(setting.value)] if setting else []
+        return None, self._nested.get((runner, key)) or [*filter(None, [self._bound.get((runner, key))])]
 
     def _remembered(self, string: PartialString, runner: Part, depth: int) -> ExpandedString:
         """Call `expand` through a cache, since settings that refer to each other could take exponential time."""

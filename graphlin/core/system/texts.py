@@ -1,6 +1,7 @@
 """Works out the strings that values may hold, through constants, settings and the environment."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, product
 from math import prod
 
@@ -8,10 +9,10 @@ from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, 
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Class, Foreign, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.privacy import holds_secret
 from graphlin.core.system.addresses import bare_address, resolved_url
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleSet
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleSet, matches
 from graphlin.core.system.settings.environment import environment_field
 from graphlin.core.system.settings.fields import FIELD, SettingsFields
 from graphlin.core.system.settings.rules import (
@@ -28,6 +29,7 @@ COMBINATIONS = Limit(256, "combinations of the pieces of one string")
 DEPTH = Limit(100, "steps in building one string")
 PARTS = Limit(2_000, "pieces of one string")
 _FEW = 8
+_NESTED_FIELD = re.compile(r"<environment>\.\w+\.\w+(\.|$)")
 
 
 class StringReader:
@@ -62,7 +64,8 @@ class StringReader:
             if value not in self._known and DEPTH.allows(depth):
                 self._known[value] = ()  # For a string that is built from itself.
                 self._known[value] = self._of(value, depth + 1)
-        found = [each for value in values for each in self._known.get(value, ())]
+        kept = self._without_class_defaults(values) if len(values) > 1 else values
+        found = [each for value in kept for each in self._known.get(value, ())]
         self._evaluator.spend(sum(map(len, found)))
         strings: list[PartialString] = []
         distinct = [*dict.fromkeys(found)]
@@ -71,10 +74,20 @@ class StringReader:
         for string in reversed(ALTERNATIVES.cut(distinct)):
             only = string[0] if len(string) == 1 else None
             if strings and isinstance(only, SettingRef) and only.fallback is None:
-                strings[0] = (SettingRef(only.name, strings[0]),)
+                strings[0] = (SettingRef(only.name, strings[0], only.is_exact),)
             else:
                 strings.insert(0, string)
         return tuple(strings if depth else map(bare_address, strings))
+
+    def _without_class_defaults(self, values: Values) -> Iterator[Value]:
+        """Leave out the default that follows a nested model's field, since the field's own strings end with theirs."""
+        is_covered = False
+        for value in values:
+            if type(value) is Foreign and _NESTED_FIELD.match(value.name):
+                is_covered = any(plain(each) != HOLE for each in self._known.get(value, ()))
+                yield value
+            elif not is_covered:
+                yield value
 
     def items(self, listed: Literal) -> Values:
         """The values in a list that is written in the source."""
@@ -104,16 +117,16 @@ class StringReader:
         if name.startswith(FIELD):
             return ((SettingRef(name.removeprefix(FIELD)),),)
         holder, _, last = name.rpartition(".")
-        if holder == "<environment>" and type(value.via) is Class:  # A field that is filled from the environment.
-            options = self._rules.joined(EnvironmentFieldRule)
-            return environment_field(self._evaluator, options, value.via, last, lambda each: self.of(each, depth))
+        if name.startswith("<environment>.") and name.partition(".")[2].replace(".", "").isidentifier():
+            *_, cls = trail(value)  # A field that is filled from the environment.
+            options, path = self._rules.joined(EnvironmentFieldRule), name.split(".")[1:]
+            return environment_field(self._evaluator, options, cls, path, lambda each: self.of(each, depth))
         for rule in self._sources:
             if holder.endswith(rule.attributes_of) and last.isidentifier():
-                return ((SettingRef(last),),)
+                return ((self._setting(value, last),),)
             if value.arguments and name.endswith("[]") and name[:-2].endswith(rule.items_of):
-                return self._assigned(value, depth) or tuple(
-                    (SettingRef(self.section(value, depth) + plain(key)),) for key in self.of(value.arguments[0], depth)
-                )
+                keys = (self.section(value, depth) + plain(key) for key in self.of(value.arguments[0], depth))
+                return self._assigned(value, depth) or tuple((self._setting(value, key),) for key in keys)
             if last == rule.section_value and holder.endswith(rule.sections):
                 return ((SettingRef(self.section(value, depth)[:-1]),),)
             if site is not None and name.startswith("@") and name[1:] in rule.annotations:
@@ -125,6 +138,9 @@ class StringReader:
         if site is None:
             return self.of((value.via,), depth) if name.endswith("[]") and value.via else ()
         return self._of_result(value, site, depth)
+
+    def _setting(self, read: Foreign, name: str, default: PartialString | None = None) -> SettingRef:
+        return SettingRef(name, default, any(matches(read.name, rule.exact) for rule in self._sources))
 
     def section(self, value: Value, depth: int = 0) -> str:
         """Find the prefix, such as `Db:`, that calls like `GetSection("Db")` add to the key of a setting."""
@@ -149,7 +165,8 @@ class StringReader:
         if read := self._rules.table(SettingReadRule).match(callee):
             default = next(iter(self.of(self.argument(site, read.default), depth)), None)
             keys = self.of(self.argument(site, read.key), depth)
-            return tuple((SettingRef(read.prefix + self.section(result, depth) + plain(key), default),) for key in keys)
+            prefix = read.prefix + self.section(result, depth)
+            return tuple((self._setting(result, prefix + plain(key), default),) for key in keys)
         rule = self._rules.table(StringFunctionRule).match(callee)
         if rule is None:
             return ()

@@ -10,7 +10,7 @@ from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, V
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, SettingInCode
 from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword
 from graphlin.core.system.settings.fields import SettingsFields, field_key
-from graphlin.core.system.settings.rules import ANY_KEY, Filled, SettingsBindingRule, SettingsFieldsRule
+from graphlin.core.system.settings.rules import ANY_KEY, NESTED, Filled, SettingsBindingRule, SettingsFieldsRule
 from graphlin.core.system.strings import PartialString, SettingRef, plain
 
 _KEYS = Limit(10_000, "keys of one settings class or factory")
@@ -69,21 +69,29 @@ def _of_attributes(context: FileContext, match: RuleMatch[SettingsBindingRule]) 
 
 
 def _of_class(context: FileContext, origin: Origin, cls: Class, prefix: str) -> Iterator[SettingInCode]:
-    for path, string in _fields(context, cls, prefix):
-        yield SettingInCode(origin, field_key(cls, path), string)
+    is_settings_class = context.rules.derived(SettingsFields).is_settings_class
+    for classes, path, string in _fields(context, cls, prefix):
+        key = field_key(cls, ".".join(path))
+        yield SettingInCode(origin, key, string)
+        # Code may be handed a nested struct alone, whose variables still have the prefixes of the whole.
+        inner = (at for at, each in enumerate(classes) if at and is_settings_class(each))
+        if context.rules.derived(_tags) and (at := next(inner, 0)):
+            yield SettingInCode(origin, NESTED + field_key(classes[at], ".".join(path[at:])), (SettingRef(key),))
 
 
 def _tags(rules: RuleSet) -> list[ArgumentPlace]:
-    """The struct tags, such as Go's `env:"PORT"`, that give a field's variable, key, default value and prefix."""
+    """The struct tags, such as Go's `env:"PORT"`, that give a field's variable, key, default, prefix and path."""
     rule = rules.joined(SettingsFieldsRule)
-    tags = (rule.variable_tags, rule.key_tags, rule.default_tags, rule.prefix_tags)
+    tags = (rule.variable_tags, rule.key_tags, rule.default_tags, rule.prefix_tags, rule.path_tags)
     return [keyword(*names) for names in tags] if any(tags) else []
 
 
-def _fields(context: FileContext, outer: Class, prefix: str) -> Iterator[tuple[str, PartialString]]:
-    """Each field of a settings class, nested ones too, by its dotted path and with the setting that fills it."""
+def _fields(
+    context: FileContext, outer: Class, prefix: str
+) -> Iterator[tuple[tuple[Class, ...], tuple[str, ...], PartialString]]:
+    """Each field of a settings class, nested ones too: the classes and names that lead to it, and its setting."""
     evaluator, wanted, count = context.evaluator, context.rules.derived(_tags), 0
-    pending: list[tuple[tuple[Class, ...], str, str, str]] = [((outer,), "", prefix, "")]
+    pending: list[tuple[tuple[Class, ...], tuple[str, ...], str, str]] = [((outer,), (), prefix, "")]
     for classes, path, key_prefix, variable_prefix in pending:
         file = classes[-1].file
         for name, indices in evaluator.project.members(file, classes[-1].definition).items():
@@ -92,15 +100,18 @@ def _fields(context: FileContext, outer: Class, prefix: str) -> Iterator[tuple[s
             binding = file.bindings[indices[0]]
             tags = [Site(file, file.calls[each]) for each in binding.decorators]
             given = [next((each for tag in tags for each in context.strings(tag, place)), ()) for place in wanted]
-            variable, key, default, added = given or ((), (), (), ())
+            variable, key, default, added, step = given or ((),) * 5
             own = variable_prefix + plain(variable) if variable else f"{key_prefix}.{plain(key) or name}"
-            own = own.partition(",")[0]
+            own, alone = own.partition(",")[0], ""
+            if step and key_prefix:  # The variable is sought after the path to its struct first, and then alone.
+                own, alone = f"{key_prefix}.{own}", own
             for inner in (each.cls for each in evaluator.instances(file, binding.declared) if type(each) is Instance):
                 if inner not in classes and (tags or not wanted or _may_hold_settings(context, inner, outer)):
-                    pending.append(((*classes, inner), f"{path}{name}.", own, variable_prefix + plain(added)))
+                    pending.append(((*classes, inner), (*path, name), own, variable_prefix + plain(added)))
             if binding.declared is not None and (tags or not wanted):
                 initial = (default,) if default else context.texts.of(evaluator.evaluate(file, binding.value))
-                yield path + name, (SettingRef(own, *initial[:1]),)
+                fallback = next(iter(initial), None)
+                yield classes, (*path, name), (SettingRef(own, (SettingRef(alone, fallback),) if alone else fallback),)
 
 
 def _may_hold_settings(context: FileContext, inner: Class, outer: Class) -> bool:

@@ -4,30 +4,69 @@ from collections.abc import Callable, Sequence
 
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Class, Foreign, Literal, Site, Value, Values
+from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values
 from graphlin.core.system.settings.rules import EnvironmentFieldRule
 from graphlin.core.system.strings import PartialStrings, SettingRef, plain
 
 
 def environment_field(
-    evaluator: Evaluator, rule: EnvironmentFieldRule, cls: Class, name: str, strings: Callable[[Values], PartialStrings]
+    evaluator: Evaluator,
+    rule: EnvironmentFieldRule,
+    settings: Value,
+    path: Sequence[str],
+    strings: Callable[[Values], PartialStrings],
 ) -> PartialStrings:
-    """List the field's variables in the order that they are tried, and then any default that `Field(…)` gives it."""
-    owners = [each for each in evaluator.members.lineage(cls) if type(each) is Class]
-    declared = next(filter(None, (evaluator.members.own(each, name, each) for each in owners)), ())
-    aliases = _first(evaluator, declared, rule.alias_options)
-    aliases += tuple(each for site in _sites(aliases) for each in _arguments(evaluator, site))  # `AliasChoices(…)`
-    prefixes = (
+    """List a field's variables in the order that they are tried, and then any default that `Field(…)` gives it.
+
+    `path` has more than one name for a field of a nested model.
+    """
+    owners = _owners(evaluator, settings)
+    prefix, delimiter = (
+        "".join(map(plain, strings(_setting(evaluator, owners, options))[:1]))
+        for options in (rule.prefix_options, rule.delimiter_options)
+    )
+    variables: list[str] = []
+    whole: list[str] = []  # The variables that may hold a nested model as JSON, and so replace its defaults.
+    defaults: Values = ()
+    for name in path:
+        declared = next(filter(None, (_declared(evaluator, each, name) for each in owners)), ())
+        aliases = _first(evaluator, tuple(each for each in declared if type(each) is not Instance), rule.alias_options)
+        aliases += tuple(each for site in _sites(aliases) for each in _arguments(evaluator, site))  # `AliasChoices(…)`
+        names = [plain(string) for alias in aliases for string in strings((alias,))]
+        if not declared:
+            return ()
+        whole = whole or variables
+        nested = [outer + delimiter + each for outer in variables[:1] for each in names or [name]]
+        variables = nested or names or [prefix + name]
+        models = (each.site for each in defaults if type(each) is Instance and each.site)
+        given = next(filter(None, (evaluator.calls.argument(site, None, name) for site in models)), ())
+        fields = (site for site in _sites(declared) if site.call.name in rule.field_calls)
+        defaults = given or next((evaluator.calls.argument(site, 0, "default") for site in fields), ())
+        defaults += tuple(each for each in declared if type(each) is Instance or (len(path) > 1 and not defaults))
+        owners = next((_owners(evaluator, each.cls) for each in defaults if type(each) is Instance), [])
+    variables = variables + whole if delimiter else whole or variables
+    return () if owners else (*((SettingRef(each),) for each in variables), *strings(defaults))
+
+
+def _owners(evaluator: Evaluator, cls: Value) -> list[Class]:
+    return [each for each in evaluator.members.lineage(cls) if type(each) is Class] if type(cls) is Class else []
+
+
+def _declared(evaluator: Evaluator, cls: Class, name: str) -> Values:
+    """A field's values. Those of a nested model are of its type alone, so what is assigned to it is added."""
+    values = evaluator.members.own(cls, name, cls) or ()
+    indices = evaluator.project.member(cls.file, cls.definition, name) if Instance in map(type, values) else None
+    return (*(evaluator.evaluate(cls.file, cls.file.bindings[indices[0]].value) if indices else ()), *values)
+
+
+def _setting(evaluator: Evaluator, owners: Sequence[Class], options: Sequence[str]) -> Values:
+    """Read one of the class's own options, such as `model_config.env_prefix`."""
+    found = (
         _first(evaluator, evaluator.members.own(owner, holder, owner) or (), [option])
         for owner in owners
-        for holder, _, option in (each.partition(".") for each in rule.prefix_options)
+        for holder, _, option in (each.partition(".") for each in options)
     )
-    prefix = "".join(map(plain, strings(next(filter(None, prefixes), ()))[:1]))
-    variables = [plain(string) for alias in aliases for string in strings((alias,))] or [prefix + name]
-    defaults = (
-        evaluator.calls.argument(site, 0, "default") for site in _sites(declared) if site.call.name in rule.field_calls
-    )
-    return (*((SettingRef(each),) for each in variables), *strings(next(defaults, ())))
+    return next(filter(None, found), ())
 
 
 def _sites(values: Values) -> list[Site]:

@@ -19,10 +19,13 @@ from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.settings.bindings import find_bindings
-from graphlin.core.system.settings.rules import AutomaticSettingRule, SettingReadRule
+from graphlin.core.system.settings.rules import ANY_KEY, NESTED, AutomaticSettingRule, SettingReadRule
 from graphlin.core.system.strings import PartialString, SettingRef, interpolated, plain, setting_key
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Basis, Evidence, Relation
+
+_Reads = dict[tuple[Part, str], dict[str, Evidence]]
+"""The lines where each part reads each setting, by the exact name that they need, or else by the empty string."""
 
 
 class AddressInCode(Struct, frozen=True):
@@ -30,12 +33,15 @@ class AddressInCode(Struct, frozen=True):
 
     origin: Origin
     string: PartialString
+    key: str = ""
+    """The setting that the code defines with this string, if any. Something else may replace it."""
 
 
 def find_addresses(context: FileContext) -> Iterator[AddressInCode | SettingInCode]:
     file, evaluator = context.file, context.evaluator
     for bound in find_bindings(context):
-        yield from (bound, AddressInCode(bound.origin, bound.string))
+        key = "" if bound.key.startswith((ANY_KEY, NESTED)) else bound.key
+        yield from (bound, AddressInCode(bound.origin, bound.string, key))
     for match in context.matching(SettingReadRule):
         for string in context.texts.of((Foreign(f"{match.callee.name}()", match.callee, match.site),)):
             yield AddressInCode(context.origin(match.site), string)
@@ -70,12 +76,13 @@ def _may_be_address(file: FileFacts, value: Expression | None) -> bool:
 
 def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: SystemContext, drawing: Drawing) -> None:
     named = [each for each in findings if type(each) is AddressInCode]
-    reads: dict[tuple[Part, str], Evidence] = {}
+    reads: _Reads = {}
     for each in named:
         for runner in system.runners_of_file(each.origin.path):
             for variable in each.string:
                 if isinstance(variable, SettingRef):
-                    reads.setdefault((runner, setting_key(variable.name)), each.origin.evidence[0])
+                    spellings = reads.setdefault((runner, setting_key(variable.name)), {})
+                    spellings.setdefault(variable.name if variable.is_exact else "", each.origin.evidence[0])
     for part in system.parts:
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
         for host, evidence in part.needs.items():
@@ -105,13 +112,14 @@ def _reading(
     part: Part,
     code: Sequence[FileFacts],
     setting: Setting,
-    reads: dict[tuple[Part, str], Evidence],
+    reads: _Reads,
 ) -> tuple[Evidence, ...] | None:
     """Find evidence that a service reads a setting: the line, `()` if it is read without one, or None if unread."""
     key, mention = setting_key(setting.name), mention_key(setting.name)
-    if (part, key) in reads:
-        return (reads[part, key],)
-    for file in code if key in part.environment else ():
+    spellings = reads.get((part, key), {})
+    if read := spellings.get(setting.name) or spellings.get(""):
+        return (read,)
+    for file in code if key in part.environment and not spellings else ():
         if line := file.mentions.get(mention):
             return (cite(file, line, line),)
     if LOADED_BY_CODE.search(setting.evidence.path) and key not in part.environment:
@@ -153,7 +161,7 @@ def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawin
     """Draw `depends_on` for each address in a service's code that leads to a part it has no other edge to."""
     for each in named:
         for runner in system.runners(each.origin):
-            expanded = system.expand(each.string, runner)
+            expanded = system.expand((SettingRef(each.key),) if each.key else each.string, runner)
             address = parse_address(expanded.text)
             name = next((part.name for part in each.string if isinstance(part, SettingRef)), "")
             is_address = address.host not in LOOPBACK and is_address_setting(name, expanded.text)

@@ -6,6 +6,8 @@ from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, Rul
 
 ANY_KEY = "<prefix>"
 """Begins the key of a finding that each variable with some prefix also sets the setting named by the rest."""
+NESTED = "<nested>"
+"""Begins the key of a finding that a settings class's field is filled as a part of another class."""
 
 
 class SettingReadRule(CallRule):
@@ -24,6 +26,7 @@ class SettingSourceRule(Rule):
     annotations: tuple[str, ...] = ()
     sections: tuple[str, ...] = ()
     section_value: str = ""
+    exact: tuple[str, ...] = ()
 
 
 class EnvironmentFieldRule(Rule):
@@ -32,6 +35,7 @@ class EnvironmentFieldRule(Rule):
     field_calls: tuple[str, ...] = ()
     alias_options: tuple[str, ...] = ()
     prefix_options: tuple[str, ...] = ()
+    delimiter_options: tuple[str, ...] = ()
 
 
 class SettingsModuleRule(Rule):
@@ -68,6 +72,7 @@ class SettingsFieldsRule(Rule):
     key_tags: tuple[str, ...] = ()
     default_tags: tuple[str, ...] = ()
     prefix_tags: tuple[str, ...] = ()
+    path_tags: tuple[str, ...] = ()
 
 
 class AutomaticSettingRule(Rule):
