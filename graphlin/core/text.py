@@ -23,5 +23,10 @@ def encoding_of(content: bytes) -> str:
     return codec + order if codec in ("utf_16", "utf_32") else codec
 
 
+def is_mostly_text(text: bytes) -> bool:
+    """Whether any NULs are few enough to be stray ones. UTF-16 with no byte order mark is about half NULs."""
+    return text.count(0) * 10 <= len(text)
+
+
 def _decoded(content: bytes) -> CharsetMatch:
     return from_bytes(content.removeprefix(BOM_UTF8), cp_isolation=_ENCODINGS, **_FIRST_THAT_FITS)[0]

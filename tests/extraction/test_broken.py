@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.extraction.cases import describe
 from tests.support.linking import Mapped
 
 CLASS = """class Shop {
@@ -93,3 +94,10 @@ def test_an_unclosed_bracket_invents_nothing_and_loses_nothing(path):
         assert ids(whole) == known, broken
         whole.edit({path: SOURCES[path]})
         assert whole.content == content
+
+
+def test_a_nul_in_a_string_or_a_comment_is_text():
+    code = "// a \0 b\nfunction open() {}\nfunction shop() { open('\0', `\0`, /\0/); }\n"
+    mapped = Mapped({"a.js": code, "b.js": code + "\0", "c.js": code.encode("utf-16-le")})
+    assert describe(mapped, "calls") == ["a.js#shop -> a.js#open"]
+    assert [path for path, gaps in sorted(mapped.gaps.items()) if "binary" in (gaps.unparsed or "")] == ["b.js", "c.js"]

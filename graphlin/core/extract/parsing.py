@@ -83,7 +83,7 @@ def parse(
     grammar: Language, source: bytes, braces: bool, simplify: Callable[[bytes], bytes]
 ) -> tuple[Node, tuple[int, ...]]:
     """Give the syntax tree's root and the lines that did not parse. `braces` says whether they delimit blocks."""
-    parser = _BoundedParser(grammar)
+    parser, source = _BoundedParser(grammar), source.replace(b"\0", b"\1")  # Grammars end at a NUL.
     tree = parser.parse(source)
     if tree.root_node.has_error and (simpler := simplify(source)) != source:
         source, tree = simpler, parser.parse(simpler)

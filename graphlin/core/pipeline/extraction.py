@@ -18,10 +18,12 @@ from graphlin.core.privacy import is_credential_file, mask
 from graphlin.core.privacy.structure.rules import NO_RULES, SecretRules
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
+from graphlin.core.text import is_mostly_text
 
 MAX_FILE_BYTES = 2_000_000
 NOT_SOURCE = "not source code"
 NO_PARSER = "no parser for its language"
+_BINARY = "binary content, or UTF-16 with no byte order mark"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
 _UNPARSED_CONFIGURATION = (".tf", ".tf.json", ".hcl", ".bicep", ".nix", ".jsonnet", ".cue")
@@ -133,14 +135,16 @@ def extract(path: str, source: bytes, declared: Declared | None = None, secrets:
     readers = _readers_of(path, facts.skipped)
     if facts.skipped and not readers:
         return facts
-    if "\0" in text:
-        facts.unparsed = "binary content, or UTF-16 with no byte order mark"
-        return facts
+    has_nul = "\0" in text
+    if has_nul and not (facts.language in BY_NAME and is_mostly_text(source)):
+        return replace(facts, unparsed=_BINARY)
     # Takes 25 ms to import, and a command that parses nothing needs none of it.
     from graphlin.core.pipeline.redaction import redacted
 
     masked, language = mask(source), BY_NAME.get(facts.language)
     root, damage = language.frontend.parse(with_small_suffix(path), source) if language else (None, ())
+    if has_nul and damage:  # Only a string or a comment may hold one.
+        return replace(facts, unparsed=_BINARY)
     facts.digests = digest_lines(redacted(path, source, secrets, masked, root))
     facts.line_count = max(1, text.count("\n") + (not text.endswith("\n")))
     try:

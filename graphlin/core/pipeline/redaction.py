@@ -11,6 +11,7 @@ from graphlin.core.privacy import hide, mark_masked, mask
 from graphlin.core.privacy.shapes import Span
 from graphlin.core.privacy.structure.rules import SecretRules
 from graphlin.core.privacy.structure.search import repeated, structural_secrets, without_false_alarms
+from graphlin.core.text import is_mostly_text
 
 _FENCE = re.compile(rb"^[ \t]*+```(\w*+)[^\n]*+\n((?:(?![ \t]*+```)[^\n]*+\n)*+)", re.MULTILINE)
 _FENCE_SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "rust": "rs", "csharp": "cs", "shell": "sh"}
@@ -37,7 +38,7 @@ def redacted(
 
 def _tree(path: str, language: str | None, text: bytes) -> Node | None:
     known = BY_NAME.get(language)
-    if known is None or not text or b"\0" in text or known.is_other_format(path, text):
+    if known is None or not text or not is_mostly_text(text) or known.is_other_format(path, text):
         return None
     return known.frontend.parse(with_small_suffix(path), text)[0]
 
