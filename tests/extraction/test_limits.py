@@ -128,6 +128,9 @@ def test_a_statement_that_grows_in_many_branches_gives_each_table():
 def test_functions_that_all_call_each_other_reach_no_limit():
     body = each("    if k == #: return f#(k)", 9)
     mapped = Mapped({"a.py": "".join(f"def f{number}(k):\n{body}" for number in range(9)) + "f0(1).run()"})
+    mapped.edit(
+        {"a.ts": "function f(n) { if (n) return n.a.flatMap(c => f(c)); return [n].map(c => f(c))[0] }\nf(1).run()"}
+    )
     assert not limits_of(mapped)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
 CALL_DEPTH = Limit(16, "nested calls that pass one value on")
-DEEP_CALLS = Limit(20_000, "deeply nested calls to follow with their arguments")
+DEEP_CALLS = Limit(200, "nested calls within one call")
 _MANY_CALLEES = 16
 _SHALLOW = 4
 _is_rest = attrgetter("rest")
@@ -46,6 +47,7 @@ class Calls:
         self._parameters: dict[Parameter, Values] = {}
         self._callees: dict[Site, Values] = {}
         self._alike: dict[object, Site] = {}
+        self._deep_calls: Counter[Site] = Counter()
 
     @property
     def frames(self) -> Iterable[Frame]:
@@ -83,10 +85,11 @@ class Calls:
 
     def frame(self, function: Function, site: Site | None) -> Frame:
         """The frame for a call of a function. A call that recurs, or lies too deep, gets one without arguments."""
-        if site is not None and site.frame and (recurs(site, function) or not CALL_DEPTH.allows(site.frame.depth + 1)):
-            site = None
-        elif site is not None and site.frame and site.frame.depth > 1:
-            site = self._first_alike(function, site) if DEEP_CALLS.allows(len(self._alike)) else None
+        if site is not None and site.frame and (stack := site.frame.stack):
+            if recurs(site, function) or not CALL_DEPTH.allows(len(stack) + 1):
+                site = None
+            elif len(stack) > 1:
+                site = self._first_alike(function, site, stack[0])
         frame = self._frames.get((function, site))
         if frame is None:
             definition, receiver, shift = function.definition, function.receiver, -function.supplied
@@ -98,16 +101,17 @@ class Calls:
             frame = self._frames[function, site] = Frame(function.index, receiver, function.closure, site, shift)
         return frame
 
-    def _first_alike(self, function: Function, site: Site) -> Site:
-        """The first call of a function with these values within one outermost call. The ways to it may be countless."""
-        call, outermost = site.call, site
-        while outermost.frame is not None and outermost.frame.site is not None:
-            outermost = outermost.frame.site
-        if _is_spread(call.arguments):
-            return site
+    def _first_alike(self, function: Function, site: Site, outermost: Site) -> Site | None:
+        """The first call of a function with these values. It stands for the others, which may be countless."""
+        call = site.call
         written = (*call.arguments, *(call.keywords or {}).values(), *call.type_arguments)
         values = tuple(self._evaluator.evaluate(site.file, each, site.frame) for each in written)
-        return self._alike.setdefault((function, outermost, len(call.arguments), *(call.keywords or ()), values), site)
+        key = (function, site if _is_spread(call.arguments) else len(call.arguments), *(call.keywords or ()), values)
+        if key not in self._alike:
+            self._deep_calls[outermost] += 1
+            if DEEP_CALLS.allows(self._deep_calls[outermost]):
+                self._alike[key] = site
+        return self._alike.get(key)
 
     def returned(self, function: Function, site: Site | None) -> Values:
         definition = function.definition
@@ -251,9 +255,7 @@ def recurs(site: Site, callee: Function | None = None) -> bool:
 
     The ways through functions that call each other are too many to follow, and add nothing after the first rounds.
     """
-    stack = [site]
-    while (frame := stack[-1].frame) is not None and frame.site is not None:
-        stack.append(frame.site)
+    stack = (*site.frame.stack, site) if site.frame else (site,)
     callers = [(each.file, each.file.definitions[each.call.owner]) for each in stack if each.call.owner != MODULE]
     callers += [(callee.file, callee.definition)] if callee else []
     distinct = {(file, each.name if len(stack) > _SHALLOW else each.key) for file, each in callers}

@@ -134,8 +134,8 @@ class _Links:
         doubtful = len(callees) > MAX_CERTAIN_CALLEES and _count(callees) > MAX_CERTAIN_CALLEES
         for callee in callees:
             self._add_at(site, relation, callee, doubtful)
-        dispatched = dispatched_calls(self._evaluator, site, callees) if self._resolver.follows_receivers else ()
-        for inner, found in (*caused_calls(self._evaluator, site, callees), *dispatched):
+        dispatched = dispatched_calls(self._evaluator, site, callees, set()) if self._resolver.follows_receivers else ()
+        for inner, found in (*caused_calls(self._evaluator, site, callees, set()), *dispatched):
             self._add_caused(site, inner, _own(found))
 
     def finish(self) -> FileLinks:

@@ -59,9 +59,19 @@ def inner_site(evaluator: Evaluator, function: Function, frame: Frame, index: in
     return Site(file, call, frame)
 
 
-def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
+def is_new(site: Site, seen: set[Site]) -> bool:
+    """Whether a search has yet to follow a call, and would not go in a circle by it. The call is added to `seen`."""
+    if site in seen:
+        return False
+    seen.add(site)
+    return not recurs(site)
+
+
+def caused_calls(
+    evaluator: Evaluator, site: Site, callees: Values, seen: set[Site], handoffs: int = 0
+) -> Iterator[Reached]:
     """The calls inside the callees that this site's arguments resolve, as when a callback is passed and then called."""
-    if site.call.kind > CallKind.NEW or (handoffs and recurs(site)):
+    if site.call.kind > CallKind.NEW or (handoffs and not is_new(site, seen)):
         return
     if not (site.call.arguments or site.call.keywords or evaluator.resolver(site.file.language).follows_fallbacks):
         return
@@ -72,10 +82,12 @@ def caused_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: in
                     parameter.passed_in and (handoffs or parameter.falls_back or _hands_on_code(site))
                 )
                 if is_followed and (parameter.falls_back or not _is_plainly_data(site, function, position, parameter)):
-                    yield from _through(evaluator, function, site, position, parameter, handoffs)
+                    yield from _through(evaluator, function, site, position, parameter, seen, handoffs)
 
 
-def dispatched_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs: int = 0) -> Iterator[Reached]:
+def dispatched_calls(
+    evaluator: Evaluator, site: Site, callees: Values, seen: set[Site], handoffs: int = 0
+) -> Iterator[Reached]:
     """The calls on `this` in an inherited method that reach an override in the receiver's own class."""
     for function in callees:
         if type(function) is not Function or type(receiver := function.receiver) is not Instance or not receiver.site:
@@ -91,12 +103,18 @@ def dispatched_calls(evaluator: Evaluator, site: Site, callees: Values, handoffs
                 reached = calls.callees(inner)
                 if found := tuple(each for each in reached if _identity(each) not in anyway):
                     yield inner, found
-                if not recurs(inner) and HANDOFFS.allows(handoffs):
-                    yield from dispatched_calls(evaluator, inner, reached, handoffs + 1)
+                if is_new(inner, seen) and HANDOFFS.allows(handoffs):
+                    yield from dispatched_calls(evaluator, inner, reached, seen, handoffs + 1)
 
 
 def _through(
-    evaluator: Evaluator, function: Function, site: Site, position: int, parameter: Parameter, handoffs: int
+    evaluator: Evaluator,
+    function: Function,
+    site: Site,
+    position: int,
+    parameter: Parameter,
+    seen: set[Site],
+    handoffs: int,
 ) -> Iterator[Reached]:
     calls, file = evaluator.calls, function.file
     frame = calls.frame(function, site)
@@ -112,11 +130,11 @@ def _through(
         found = tuple(each for each in calls.callees(inner) if _identity(each) not in anyway)
         if found:
             yield inner, found
-            yield from caused_calls(evaluator, inner, found, handoffs + 1)
+            yield from caused_calls(evaluator, inner, found, seen, handoffs + 1)
     if any(isinstance(value, (Function, Class)) for value in given):
         for index in parameter.passed_in:
             inner = inner_site(evaluator, function, frame, index)
-            yield from caused_calls(evaluator, inner, calls.callees(inner), handoffs + 1)
+            yield from caused_calls(evaluator, inner, calls.callees(inner), seen, handoffs + 1)
 
 
 def _is_plainly_data(site: Site, function: Function, position: int, parameter: Parameter) -> bool:

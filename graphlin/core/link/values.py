@@ -18,7 +18,7 @@ VALUES = Limit(1_000, "possible values of one expression")
 class Frame:
     """The context for evaluating code in one call, or for one object: what its parameters and `this` stand for."""
 
-    __slots__ = ("closure", "definition", "depth", "memo", "receiver", "shift", "site")
+    __slots__ = ("closure", "definition", "memo", "receiver", "shift", "site", "stack")
 
     def __init__(
         self, definition: int, receiver: Value | None, closure: Frame | None, site: Site | None = None, shift: int = 0
@@ -30,8 +30,9 @@ class Frame:
         self.site = site
         self.shift = shift
         """Added to a parameter's position, it gives the argument's."""
-        caller = site.frame if site else None
-        self.depth: int = caller.depth + 1 if caller else 1
+        outer = site.frame if site else closure
+        self.stack: tuple[Site, ...] = (outer.stack if outer else ()) + ((site,) if site else ())
+        """The calls that led here, outermost first. A callback with no call of its own has those of its closure."""
         self.memo: dict[object, Values] = {}
 
 

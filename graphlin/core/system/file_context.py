@@ -12,10 +12,9 @@ from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
-from graphlin.core.link.calls import recurs
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.reach import Reached, arguments_of, entered, inner_site
+from graphlin.core.link.reach import Reached, arguments_of, entered, inner_site, is_new
 from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.outline import outline_of
 from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable
@@ -27,7 +26,7 @@ from graphlin.model.ids import NodeId
 WRAPPERS = Limit(10, "wrappers around one library call")
 _NEAR_DEPTH, _NEAR_CALLS = 3, 200
 """A search for wrappers follows every argument this far. Further on it follows only strings, such as a URL or SQL."""
-INNER_CALLS = Limit(5_000, "calls that one call's arguments reach")
+FAR_CALLS = Limit(2_000, "deeply nested calls that pass on a string")
 
 
 class Origin(Struct, frozen=True):
@@ -90,6 +89,7 @@ class FileContext:
         self.packages = packages
         """The libraries that the file imports."""
         self.texts = StringReader(evaluator, self.rules)
+        self._far_calls = 0
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
     def sites(self, indices: Iterable[int]) -> list[Site]:
@@ -162,22 +162,24 @@ class FileContext:
     def within(self, site: Site, callees: Values, names: Container[str]) -> Iterator[Reached]:
         """Follow a call's arguments into the functions called, to find inner calls with these names. This is slow."""
         evaluator = self.evaluator
-        pending = [(site, callees, 1)]
+        pending, seen = [(site, callees, 1)], set[Site]()
         for outer, outer_callees, depth in pending:
             for function in (each for callee in outer_callees for each in entered(evaluator, callee, outer)):
                 parameters = evaluator.project.flows(function.file, function.definition)
                 reach = {index for each in parameters for index in (*each.called_in, *each.passed_in)}
                 for index in sorted(reach):
                     inner = inner_site(evaluator, function, evaluator.calls.frame(function, outer), index)
-                    if inner.call.kind > CallKind.NEW or recurs(inner):
+                    if inner.call.kind > CallKind.NEW or not is_new(inner, seen):
                         continue
-                    goes_on = (depth < _NEAR_DEPTH and len(pending) < _NEAR_CALLS) or self._passes_text(inner)
+                    is_near = depth < _NEAR_DEPTH and len(pending) < _NEAR_CALLS
+                    goes_on = is_near or self._passes_text(inner)
                     if goes_on or inner.call.name in names:
                         found = evaluator.calls.callees(inner)
                         if inner.call.name in names:
                             yield inner, found
                         is_own = goes_on and any(type(each) is Function or type(each) is Class for each in found)
-                        if is_own and WRAPPERS.allows(depth + 1) and INNER_CALLS.allows(len(pending)):
+                        self._far_calls += is_own and not is_near
+                        if is_own and (is_near or (WRAPPERS.allows(depth + 1) and FAR_CALLS.allows(self._far_calls))):
                             pending.append((inner, found, depth + 1))
 
     def _passes_text(self, site: Site) -> bool:
