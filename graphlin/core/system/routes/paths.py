@@ -39,7 +39,10 @@ _PARAMETERS = {
     ParameterStyle.COLON_SEGMENT: r"(?:(?<!\\):|(?<=/)\*)(\w[\w.-]*)",
 }
 _OPTIONAL_PART = re.compile(r"\{(/|:\w+|[/.-][:*]?\w(?:[^{}]|\{[^{}]*\})*+)\}")
-_REGEX_TOKEN = re.compile(r"\(\?P?<(?P<name>\w+)>|\(\?[a-zA-Z]*:|\[(?:\\.|[^\]\\])*+\]|\\.|.", re.DOTALL)
+_REGEX_TOKEN = re.compile(
+    r"\(\?P?<(?P<name>\w+)>|\(\?[a-zA-Z]*:|(?P<any>(?:(?:\[(?:\\.|[^\]\\])*+\]|\\[dwS])(?:[*+]|\{[\d,]+\})?)++)|\\.|.",
+    re.DOTALL,
+)
 
 
 def from_pattern(pattern: str) -> str:
@@ -51,6 +54,8 @@ def from_pattern(pattern: str) -> str:
             depth += token.startswith("(") - (token == ")")
         elif token == "(" or found["name"]:
             path, depth = f"{path}{{{found['name'] or 'arg'}}}", 1
+        elif found["any"]:
+            path += token[1] if token == "[.]" else "{arg}"
         elif not token.startswith("(") and token not in ("^", "$", "?", ")", r"\A", r"\Z"):
             path += token if token[-1].isalpha() else token.removeprefix("\\")
     return path
