@@ -198,6 +198,8 @@ class ScriptCallWalker(ScriptAssignmentWalker):
         is_builtin = self.is_global(callee.base, "Object") or self.is_global(callee.base, "Reflect")
         if not is_builtin or type(target) is not Name or self.is_own_exports(target):
             return
+        if type(self.held(target)) is Argument:  # That mostly wraps a library's method, which was saved just before.
+            return
         listed = self.held(key)
         given = zip(listed.keys, listed.values, strict=True) if type(listed) is Record else [(self.key(key), last)]
         for name, value in given:
