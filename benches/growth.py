@@ -12,6 +12,7 @@ from growth_shapes import SHAPES
 from graphlin.core.pipeline.extraction import parse
 from graphlin.core.pipeline.linker import Linker
 from graphlin.packs import load_rules
+from graphlin.workspace.memory import tune_for_worker
 
 
 def measure(files: dict[str, str]) -> tuple[float, set[str]]:
@@ -25,7 +26,7 @@ def measure(files: dict[str, str]) -> tuple[float, set[str]]:
 
 
 def main(repeats: str = "1000", wanted: str = "") -> None:
-    gc.disable()  # As in a scan.
+    tune_for_worker()
     for name, shape in SHAPES.items():
         if wanted in name:
             measure(shape(2))  # Imports the language.

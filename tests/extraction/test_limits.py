@@ -134,6 +134,14 @@ def test_functions_that_all_call_each_other_reach_no_limit():
     assert not limits_of(mapped)
 
 
+def test_a_url_is_followed_through_many_wrappers():
+    wrappers = "".join(f"def w{number + 1}(path): return w{number}(path + '/')\n" for number in range(7))
+    text = f"import requests\ndef w0(url): requests.get(url)\n{wrappers}def run(): w7('https://api.shop.io/a')"
+    assert "a.py#run calls -> external:api.shop.io" in describe(
+        Mapped({"a.py": text, "compose.yaml": "services: {api: {build: .}}"}), "system edges"
+    )
+
+
 MANY = {
     "a.go": (
         "package a\n"

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from graphlin.core.link.evaluator import Evaluator
 
 CALL_DEPTH = Limit(16, "nested calls that pass one value on")
-DEEP_CALLS = Limit(200, "nested calls within one call")
+DEEP_CALLS = Limit(500, "nested calls within one call")
 _MANY_CALLEES = 16
 _SHALLOW = 4
 _is_rest = attrgetter("rest")
@@ -77,7 +77,7 @@ class Calls:
 
     def argument(self, site: Site, position: int | None, keyword: str | None = None) -> Values:
         """The values passed at a position or under a keyword."""
-        evaluator, passed = self._evaluator, _passed(site, position, keyword)
+        evaluator, passed = self._evaluator, passed_at(site, position, keyword)
         if passed is None and position is not None and _is_spread(site.call.arguments[: position + 1]):
             laid = containers.laid_out(evaluator, Literal(site.file, Items(site.call.arguments), site.frame))
             return evaluator.evaluate(*laid[position]) if laid and position < len(laid) else ()
@@ -277,11 +277,12 @@ def _covering(callees: Values) -> Values:
     return tuple(kept)
 
 
-def _passed(site: Site, position: int | None, keyword: str | None) -> Expression | None:
+def passed_at(site: Site, position: int | None, keyword: str | None) -> Expression | None:
+    """The argument that a call writes at a position or under a keyword."""
     call = site.call
     if keyword is not None and call.keywords and keyword in call.keywords:
         return call.keywords[keyword]
-    if position is None or position >= len(call.arguments):
+    if position is None or not 0 <= position < len(call.arguments):
         return None
     return None if _is_spread(call.arguments[: position + 1]) else call.arguments[position]
 

@@ -7,15 +7,16 @@ from typing import Generic
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Attribute, Name, Result, Template, Text
+from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Result, Template, Text
 from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
+from graphlin.core.link.calls import passed_at
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.reach import Reached, arguments_of, entered, inner_site, is_new
-from graphlin.core.link.values import Class, Foreign, Function, Literal, Site, Value, Values, merge, trail
+from graphlin.core.link.reach import Reached, entered, inner_site, is_new
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.outline import outline_of
 from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable
 from graphlin.core.system.strings import PartialString, PartialStrings
@@ -164,29 +165,37 @@ class FileContext:
         evaluator = self.evaluator
         pending, seen = [(site, callees, 1)], set[Site]()
         for outer, outer_callees, depth in pending:
+            is_near = depth < _NEAR_DEPTH and len(pending) < _NEAR_CALLS
             for function in (each for callee in outer_callees for each in entered(evaluator, callee, outer)):
                 parameters = evaluator.project.flows(function.file, function.definition)
                 reach = {index for each in parameters for index in (*each.called_in, *each.passed_in)}
+                if not reach:
+                    continue
+                frame = evaluator.calls.frame(function, outer)
+                followed = (
+                    reach
+                    if is_near
+                    else {
+                        index
+                        for position, each in enumerate(parameters)
+                        if each.passed_in
+                        and _holds_given_text(function.file, Argument(function.index, position), frame, set())
+                        for index in each.passed_in
+                    }
+                )
                 for index in sorted(reach):
-                    inner = inner_site(evaluator, function, evaluator.calls.frame(function, outer), index)
+                    if index not in followed and function.file.calls[index].name not in names:
+                        continue
+                    inner = inner_site(evaluator, function, frame, index)
                     if inner.call.kind > CallKind.NEW or not is_new(inner, seen):
                         continue
-                    is_near = depth < _NEAR_DEPTH and len(pending) < _NEAR_CALLS
-                    goes_on = is_near or self._passes_text(inner)
-                    if goes_on or inner.call.name in names:
-                        found = evaluator.calls.callees(inner)
-                        if inner.call.name in names:
-                            yield inner, found
-                        is_own = goes_on and any(type(each) is Function or type(each) is Class for each in found)
-                        self._far_calls += is_own and not is_near
-                        if is_own and (is_near or (WRAPPERS.allows(depth + 1) and FAR_CALLS.allows(self._far_calls))):
+                    found = evaluator.calls.callees(inner)
+                    if inner.call.name in names:
+                        yield inner, found
+                    if index in followed and any(type(each) is Function or type(each) is Class for each in found):
+                        self._far_calls += not is_near
+                        if is_near or (WRAPPERS.allows(depth + 1) and FAR_CALLS.allows(self._far_calls)):
                             pending.append((inner, found, depth + 1))
-
-    def _passes_text(self, site: Site) -> bool:
-        """Whether a call passes on a string whose text is at least partly known."""
-        names = (each for each in arguments_of(site.call) if type(each) is Name or type(each) is Template)
-        values = (value for each in names for value in self.evaluator.evaluate(site.file, each, site.frame))
-        return any(type(each) is Literal and type(each.expression) in (Text, Template) for each in values)
 
     def argument(self, site: Site, wanted: ArgumentPlace) -> Values:
         return self.texts.argument(site, wanted)
@@ -209,6 +218,21 @@ class FileContext:
 
     def origin_at(self, owner: int, line: int) -> Origin:
         return Origin(self.file.path, code_id(self.file, owner), (self.cite(self.file, line, line),))
+
+
+def _holds_given_text(file: FileFacts, expression: Expression | None, frame: Frame | None, seen: set[object]) -> bool:
+    """Whether an expression plainly holds a string from the outermost call. Evaluating it would be far slower."""
+    if (expression, frame) in seen:
+        return False
+    seen.add((expression, frame))
+    if frame is None and type(expression) in (Text, Template):
+        return True
+    if type(expression) is Argument and frame and frame.site and expression.definition == frame.definition:
+        site, name = frame.site, file.definitions[frame.definition].parameters[expression.position].name
+        return _holds_given_text(site.file, passed_at(site, expression.position + frame.shift, name), site.frame, seen)
+    parts = [file.bindings[each].value for each in expression.bindings] if type(expression) is Name else []
+    parts += expression.holes if type(expression) is Template else ()
+    return any(_holds_given_text(file, each, frame, seen) for each in parts)
 
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:
