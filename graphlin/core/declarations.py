@@ -7,11 +7,13 @@ from enum import StrEnum
 from graphlin.core.patterns import compile_patterns, is_pattern
 
 ATTRIBUTES_FILE = ".gitattributes"
-_VENDOR_FOLDER = re.compile(r"(?:^|/)(?:vendors?|third[_-]?party|3rdparty)/", re.IGNORECASE)
+_VENDOR_FOLDER = re.compile(r"(?:^|/)(?:vendor(?:s|ed)?|third[_-]?party|3rdparty)/", re.IGNORECASE)
 _PACKAGE_MANAGER = re.compile(r"(modules|vendor)\.txt|autoload\.php|[^/]+\.dist-info/.*|bundle/ruby/.*")
 """Files that a package manager leaves in the folder that it fills."""
-_NOTICE = re.compile(r"(?i:(un)?licen[cs]e|copying)([._-][\w.-]*)?|\.cargo-checksum\.json|README\.chromium")
-_CODE_SUFFIX = re.compile(r"\.(py|[cm]?[jt]sx?|vue|svelte|go|rs|java|cs|rb|php|kt|html|css|json|sql)$")
+_NOTICE = re.compile(
+    r"((UN)?LICEN[CS]E|COPYING)([._-][A-Z0-9][A-Z0-9.-]*)?(\.(txt|md|rst))?|[Ll]icen[cs]e(\.(txt|md))?"
+    r"|\.cargo-checksum\.json|README\.chromium"
+)
 _ATTRIBUTE = re.compile(r"([-!]?)linguist-(vendored|generated)(?:=(\w+))?")
 _ATTRIBUTES_LINE = re.compile(r'\s*(?:"([^"]+)"|([^\s#]\S*))\s+(.*linguist-.*)')
 _WHOLE_LANGUAGE = re.compile(r"[*/]+(\.\w+)?")
@@ -86,6 +88,6 @@ def _copied_folder(path: str) -> str | None:
         inner, _, name = path[vendor.end() :].rpartition("/")
         if _PACKAGE_MANAGER.fullmatch(path, vendor.end()):
             return path[: vendor.end()]
-        if inner and _NOTICE.fullmatch(name) and (name.startswith(".") or not _CODE_SUFFIX.search(name)):
+        if inner and _NOTICE.fullmatch(name):
             return path.removesuffix(name)
     return None

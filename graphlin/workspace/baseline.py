@@ -91,7 +91,7 @@ def compare_if(view: WorkspaceView, contents: Mapping[str, bytes | None], packs:
     before = trial.graph.copy()
     facts, outcomes = {each.path: each.facts for each in seen}, {each.path: each.outcome for each in seen}
     view.cache.add_results(trial.change(facts, outcomes))
-    gaps = {path: trial.gaps.get(path) for path in paths}
+    gaps = {path: trial.gaps.get(path, view.state.gaps.get(path)) for path in paths}
     return Comparison(None, before, trial.graph, changes_between(before, trial.graph), gaps)
 
 

@@ -13,6 +13,7 @@ from graphlin.core.govern.violations import Violation
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.languages import SHELL, language_name
 from graphlin.core.pipeline.extraction import MAX_FILE_BYTES, NO_PARSER, shapes_imports
+from graphlin.core.privacy import is_credential_file
 from graphlin.core.text import decode_text
 from graphlin.model.artifact import ReadOutcome
 from graphlin.model.coverage import WORK_LIMIT, FileGaps
@@ -89,6 +90,8 @@ class ChangedSince:
     def _was_skipped(self, then: FilesAt, path: str) -> bool:
         if path.endswith("/"):  # A repository of its own.
             return not any(each.startswith(path) for each in then.paths)
+        if is_credential_file(path):
+            return path in then.paths
         if declared := self._declarations.of(path):
             return declared in SKIPPED
         if path not in then.paths or skip_reason_of_path(path):

@@ -24,6 +24,7 @@ IGNORE_FILE = ".gitignore"
 MAX_FILES = 500_000
 _MAX_SCOPES = 64
 _VIRTUALENV_MARKER = "pyvenv.cfg"
+_VIRTUALENV_PARTS = ("bin", "Scripts", "include", "share")
 _DEPENDENCY_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", "bower_components", ".venv", "site-packages", "__pycache__", ".tox", ".nox"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".next", ".nuxt", ".terraform"}
@@ -102,7 +103,12 @@ class Listing:
         above = {folder for scope in scopes for folder in ancestors(scope)}
         virtualenvs = {folder for folder in above if os.path.lexists(self._root / folder / _VIRTUALENV_MARKER)}
         virtualenvs |= {path.rpartition("/")[0] for path in paths if path.endswith("/" + _VIRTUALENV_MARKER)}
-        return [path for path in paths if not lies_within(path, virtualenvs)] if virtualenvs else paths
+        if not virtualenvs:
+            return paths
+        # An environment may have been made in a folder of the project's own, or been committed.
+        tracked = os.fsdecode(run_git(self._root, "ls-files", "-z", "--", *literals) or b"").split("\0")
+        own, made = set(tracked), {f"{folder}/{part}" for folder in virtualenvs for part in _VIRTUALENV_PARTS}
+        return [path for path in paths if not lies_within(path, made if path in own else virtualenvs)]
 
     def _walk(self) -> Iterator[tuple[str, Iterator[str]]]:
         """Walk the project without git, giving each folder with an iterator of its files that holds until the next."""

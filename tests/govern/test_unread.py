@@ -34,7 +34,7 @@ def errors(project, **params):
 
 
 def test_a_folder_named_vendor_is_checked_until_it_is_shown_to_be_a_copy(shop):
-    shop.write({"domain/vendor/lib/m.py": UPWARD})
+    shop.write({"domain/vendor/lib/m.py": UPWARD, "domain/vendor/lib/license-terms.md": ""})
     assert errors(shop) == ["domain/vendor/lib/m.py depends on api/view.py"]
     shop.write({"domain/vendor/lib/LICENSE": "MIT"})
     assert errors(shop) == ["domain/vendor/lib/m.py is newly skipped (vendored), so layers cannot be checked"]
@@ -107,7 +107,7 @@ def test_against_a_base_only_unreadable_code_that_has_changed_fails(shop):
 
 
 def test_a_malformed_compose_file_fails_a_rule_about_its_services_even_against_a_base(project):
-    project.write(SYSTEM | {"compose.yaml": COMPOSE.replace("    image", "\timage")}).commit()
+    project.write(SYSTEM | {"compose.yaml": COMPOSE.replace("    image", "\timage") + "x-tag: a-{{.Name}}\n"}).commit()
     for base in (None, "HEAD"):
         assert errors(project, base=base) == [
             "compose.yaml could not be read (malformed YAML), so forbid-1 cannot be checked"
@@ -140,6 +140,28 @@ def test_a_patch_may_not_put_a_file_beyond_the_rules(bench, new):
     token = bench.open("domain/price.py")
     with pytest.raises(UserError, match=r"domain/price\.py .* so layers cannot be checked"):
         bench.patch(token, edit("domain/price.py", "def total", new))
+
+
+def test_a_patch_may_not_edit_a_file_that_an_earlier_one_hid(bench):
+    bench.project.write({".gitattributes": "price.py linguist-generated\n"})
+    with pytest.raises(UserError, match="newly skipped"):
+        bench.patch(bench.open("domain/price.py"), edit("domain/price.py", "def total", UPWARD + "def total"))
+
+
+def test_no_other_name_hides_tracked_code_unseen(shop):
+    shop.write({"domain/m.py": UPWARD}).commit()
+    shop.write({"domain/pyvenv.cfg": "", "domain/bin/tool.py": UPWARD, "api/.azure/a.py": ""})
+    assert errors(shop) == [
+        "api/.azure/a.py is newly skipped (it may hold credentials), so layers cannot be checked",
+        "domain/m.py depends on api/view.py",
+    ]
+
+
+def test_a_new_exclusion_is_noted_against_a_base(shop):
+    shop.write({"domain/m.py": UPWARD, "graphlin.toml": f'exclude = ["m.py"]\n{LAYERS}'})
+    assert answer(shop, "check", base="HEAD").notes == [
+        "graphlin.toml now sets aside m.py, on both sides of the comparison"
+    ]
 
 
 def test_excluded_source_is_listed_among_the_gaps(shop):

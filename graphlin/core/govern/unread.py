@@ -10,7 +10,7 @@ from attrs import frozen
 from graphlin.core.config import CONFIG_FILE
 from graphlin.core.govern.rules import Rules, Selectors, Severity
 from graphlin.core.govern.violations import Violation
-from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex, is_test
+from graphlin.core.graph.index import RUNNING_KINDS, RevisionIndex
 from graphlin.core.graph.reader import GraphReader
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.patterns import compile_patterns
@@ -22,6 +22,7 @@ from graphlin.model.ids import node_id
 UNREAD = "unread"
 _DRAWN_KINDS = frozenset({*SYSTEM_KINDS, Kind.ROUTE, Kind.TABLE, Kind.TOPIC})
 """What the deployment's files and the schemas take part in drawing."""
+_DEPLOYED_KINDS = frozenset(SYSTEM_KINDS) - {Kind.EXTERNAL}
 _PLACED_KINDS = frozenset({*SYSTEM_KINDS, Kind.FOLDER, Kind.MODULE, Kind.PACKAGE, "path"})
 """What no unread source file can define."""
 
@@ -69,7 +70,7 @@ def unread_violations(
     for file in files:
         if not (names := list(subjects.rules_over(file, rules))):
             continue
-        is_harmless = file.why is WhyUnread.UNSUPPORTED and not file.is_code and not subjects.lacks_a_source(rules)
+        is_harmless = file.why is WhyUnread.UNSUPPORTED and not file.is_code and not subjects.lacks_a_part(rules)
         if allowed.match_file(file.path) or is_harmless or (file.why is WhyUnread.SKIPPED and not is_changed(file)):
             passed.append(file)
         else:
@@ -83,6 +84,8 @@ def _violation(file: UnreadFile, rules: Sequence[str], *, is_new: bool) -> Viola
     if file.why is WhyUnread.SKIPPED:
         what, key = f"is newly skipped ({file.cause})", "generated" if file.cause == "generated" else "vendored"
         remedy = f"In [files] of {CONFIG_FILE}, list it under `{key}` if that is right, or else under `product`"
+        if file.cause not in ("generated", "vendored", "minified"):
+            remedy = f"To let that pass, list it under `allow_unread` in {CONFIG_FILE}"
     else:
         what = f"could not be read ({file.cause})"
         action = "Mend it, or list" if file.why is WhyUnread.DAMAGED else "To let that pass, list"
@@ -110,14 +113,16 @@ class _Subjects:
         sides["layers"] = sum(rules.layers, ()) if len(rules.layers) > 1 else ()
         yield from (name for name, selectors in sides.items() if self._bears_on(file, selectors))
         module = self._index.node(node_id("module", file.path))
-        is_imported = (file.is_code or file.shapes_imports) and not (module and is_test(module))
+        is_imported = (file.is_code or file.shapes_imports) and not (module and module.details.get("role"))
         if rules.cycles is Severity.ERROR and is_imported and file.why is not WhyUnread.UNSUPPORTED:
             yield "cycles"
 
-    def lacks_a_source(self, rules: Rules) -> bool:
-        """Whether a rule starts from a part of the system that is not on the map."""
-        sources = (*(each for rule in rules.forbid for each in rule.sources), *sum(rules.layers, ()))
-        return any(_kind(each) in _DRAWN_KINDS and not self._select(each) for each in sources)
+    def lacks_a_part(self, rules: Rules) -> bool:
+        """Whether a rule names a service, a store or a broker that is not on the map."""
+        named = (each for rule in rules.forbid for each in (*rule.sources, *rule.targets))
+        return any(
+            _kind(each) in _DEPLOYED_KINDS and not self._select(each) for each in (*named, *sum(rules.layers, ()))
+        )
 
     def _bears_on(self, file: UnreadFile, selectors: Selectors) -> bool:
         if file.is_code:

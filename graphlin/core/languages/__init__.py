@@ -18,6 +18,7 @@ RESOLVERS = {name: language.resolver for language in LANGUAGES for name in langu
 
 SHELL = "shell"
 _UNPARSED = {
+    "asp.net": ".aspx .ascx .csx",
     "astro": ".astro",
     "c": ".c .h",
     "c++": ".cc .cpp .cxx .hh .hpp .hxx .cu",
@@ -52,10 +53,11 @@ _UNPARSED = {
     "perl": ".pl .pm",
     "php": ".php",
     "purescript": ".purs",
+    "qml": ".qml",
     "r": ".r",
     "razor": ".razor .cshtml",
     "rescript": ".res",
-    "ruby": ".rb .rake",
+    "ruby": ".rb .rake .ru .erb",
     "scala": ".scala",
     SHELL: ".sh .bash .zsh .ksh .fish .ps1 .psm1 .bat .cmd",
     "solidity": ".sol",

@@ -9,7 +9,7 @@ from attrs import frozen
 from isal import isal_zlib as zlib
 from msgspec import Struct, msgpack
 
-from graphlin.core.facts.file import CallKind, FileFacts, FileKind, Trait
+from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
@@ -180,8 +180,7 @@ class _Links:
     def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
         """Add the edges of a callback's call: `site` is where it is called, and `cause` where this file passed it."""
         from_test = self._is_test or is_inline_test(self._file, cause.call.owner)
-        in_test = site.file.kind is FileKind.TEST or (self._is_test and site.file is self._file)
-        if from_test and not (in_test or is_inline_test(site.file, site.call.owner)):
+        if from_test and not (self._evaluator.project.is_test(site.file) or is_inline_test(site.file, site.call.owner)):
             return  # What a test injects says nothing of the product.
         for callee in callees:
             evidence = self._add_at(site, Relation.CALLS, callee)

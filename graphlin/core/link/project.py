@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 from zlib import crc32
 
-from graphlin.core.facts.file import AttributeStore, Call, Definition, FileFacts, Parameter
+from graphlin.core.facts.file import TEST_KINDS, AttributeStore, Call, Definition, FileFacts, FileKind, Parameter
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.facts.readers import ConfigTable, Reader
 from graphlin.core.limits import note_again, noting_limits
@@ -30,9 +30,15 @@ Arguments = TypeVarTuple("Arguments")
 
 PROJECT_NAME = "\0name"
 """The subject of a read of the project folder's name, which differs between worktrees."""
+_USE = "\0use "
 _PRESENCE, _WHOLE = Presence(), WholeFile()
 _MAX_DECODED_FILES = 1000
 _MIN_GROUPED_READS = 64
+
+
+def use_key(path: str) -> str:
+    """The subject of a read that asked whether the product uses a file that is named like a test."""
+    return f"{_USE}{path}"
 
 
 def export_key(name: str) -> str:
@@ -115,6 +121,8 @@ class ProjectFacts(Mapping[str, FileFacts]):
         """What a read of this subject depends on at most: a file's version, or the entries under an index key."""
         if parsed := self.parsed.get(subject):
             return parsed.key
+        if subject.startswith(_USE):
+            return subject.removeprefix(_USE) in self.used
         return self.name if subject == PROJECT_NAME else sorted(self.index.get(subject, ()))
 
     def providers(self, keys: Iterable[str]) -> set[str]:
@@ -162,6 +170,11 @@ class ProjectView:
         """The facts of the file at a path. Only general ones, such as its language or namespace, count as read."""
         self.reads.add((path, _PRESENCE))
         return self._facts.get(path)
+
+    def is_test(self, file: FileFacts) -> bool:
+        if file.kind is FileKind.LIKELY_TEST:
+            self.reads.add((use_key(file.path), _PRESENCE))
+        return file.kind in TEST_KINDS and file.path not in self._facts.used
 
     def configuration(self, path: str, reader: Reader[T]) -> T | None:
         """What a reader found in the file at this path."""

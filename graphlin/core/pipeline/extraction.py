@@ -15,6 +15,7 @@ from graphlin.core.facts.readers import Malformed, Reader, with_small_suffix
 from graphlin.core.languages import BY_NAME, BY_SUFFIX, LANGUAGES, language_name, script_language, suffix_of
 from graphlin.core.limits import noting_limits, with_noted
 from graphlin.core.privacy import is_credential_file, mask
+from graphlin.core.privacy.files import is_secret_path
 from graphlin.core.privacy.structure.rules import NO_RULES, SecretRules
 from graphlin.core.snippets import digest_lines
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
@@ -23,10 +24,11 @@ from graphlin.core.text import is_mostly_text
 MAX_FILE_BYTES = 2_000_000
 NOT_SOURCE = "not source code"
 NO_PARSER = "no parser for its language"
+CREDENTIALS = "it may hold credentials"
 _BINARY = "binary content, or UTF-16 with no byte order mark"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
-_UNPARSED_CONFIGURATION = (".tf", ".tf.json", ".hcl", ".bicep", ".nix", ".jsonnet", ".cue")
+_UNPARSED_CONFIGURATION = (".tf", ".tf.json", ".hcl", ".bicep", ".nix", ".jsonnet", ".cue", ".kts")
 """Source that describes infrastructure. It is listed as a gap, but is no module of any service."""
 _DECLARED_KINDS: dict[Declared | None, FileKind] = {
     Declared.PRODUCT: FileKind.PRODUCT,
@@ -49,8 +51,10 @@ class Interest(Enum):
 @lru_cache(1 << 17)
 def interest(path: str, declared: Declared | None = None) -> Interest:
     """How much a scan needs of the file at this path. It is cached, since each scan lists all files again."""
-    if path.endswith(_ASSETS) or is_credential_file(path):
+    if path.endswith(_ASSETS):
         return Interest.NONE
+    if is_credential_file(path):
+        return Interest.NAME if language_name(path) and not is_secret_path(path) else Interest.NONE
     skipped = _skip_reason(path, declared)
     if _readers_of(path, skipped):
         return Interest.CONTENT
@@ -58,10 +62,13 @@ def interest(path: str, declared: Declared | None = None) -> Interest:
         return Interest.NAME if skipped else Interest.CONTENT
     if path.endswith(_UNPARSED_CONFIGURATION) or (path.endswith(".json") and not skipped):
         return Interest.NAME  # `require("./data")` may name a JSON file.
-    return Interest.NONE if skipped or "." in path.rpartition("/")[2] else Interest.SCRIPT
+    may_be_script = "." not in path.rpartition("/")[2] or path.endswith((".cgi", ".fcgi"))
+    return Interest.SCRIPT if may_be_script and not skipped else Interest.NONE
 
 
 def _skip_reason(path: str, declared: Declared | None) -> str | None:
+    if is_credential_file(path):
+        return CREDENTIALS
     if declared is None:
         return skip_reason_of_path(path)
     return declared.value if declared in SKIPPED else None
@@ -84,7 +91,7 @@ def unread(path: str, reason: str | None, declared: Declared | None = None) -> F
     if reason == NOT_SOURCE:
         return FileFacts(path)
     skipped, language = _skip_reason(path, declared), BY_SUFFIX.get(suffix_of(path))
-    reason = NO_PARSER if path.endswith(_UNPARSED_CONFIGURATION) else reason
+    reason = NO_PARSER if path.endswith(_UNPARSED_CONFIGURATION) and interest(path) is Interest.NAME else reason
     return FileFacts(
         path,
         language_name(path),

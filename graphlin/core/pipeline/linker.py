@@ -12,7 +12,7 @@ from graphlin.core.graph.claim_index import NO_CLAIMS, PackedClaims, pack_claims
 from graphlin.core.link.changes import FactsComparison
 from graphlin.core.link.dependents import readers_affected
 from graphlin.core.link.nodes import is_module, module_node
-from graphlin.core.link.project import PROJECT_NAME, ProjectFacts, export_key
+from graphlin.core.link.project import PROJECT_NAME, ProjectFacts, export_key, use_key
 from graphlin.core.link.reads import Read
 from graphlin.core.pipeline.linking import LinkedFile, failure, inputs_of, link, task_of
 from graphlin.core.pipeline.product import used_by_product
@@ -124,7 +124,10 @@ class Linker:
             self.files.used,
             frozenset(used_by_product(self.files.headings, self.results, self._rules)),
         )
-        return sorted(path for path in earlier ^ self.files.used if path in self.results)
+        changed = earlier ^ self.files.used
+        return (
+            sorted((changed & self.results.keys()) | self._readers(set(map(use_key, changed)), {})) if changed else []
+        )
 
     def _readers(self, keys: set[str], before: Mapping[str, ParsedFile | None]) -> set[str]:
         """Find the files that read a changed key of the index, or a part of a changed file that now differs."""

@@ -22,7 +22,7 @@ from graphlin.core.link.values import Values
 from graphlin.core.pipeline.stored_findings import encode_findings
 from graphlin.core.system.assembly import Findings, find, mounted
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.loaded_files import is_loaded
+from graphlin.core.system.loaded_files import is_loaded, listed_modules
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.model.coverage import FileGaps
@@ -48,7 +48,7 @@ class LinkedFile(Struct, array_like=True, frozen=True, gc=False):
     """The encoded node of each package that it imports."""
     uses: FileUses | None = None
     mounts: tuple[str, ...] = ()
-    """The ids of the modules whose routes it mounts, which it need not import."""
+    """The ids of the modules whose routes it mounts or that it has a framework load, which it need not import."""
     findings: bytes = b""
     reads: tuple[PackedReads, ...] = ()
     inputs: bytes = b""
@@ -100,7 +100,9 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
         if kind is FileKind.PRODUCT or is_used:
             found = _recognise(evaluator, file, callees, links, rules)
             findings = _encoded(found, files, project, path)
-            mounts = [f"module:{key}" for key in mounted(found) if key in files]
+            homes = (key.rpartition("@")[0] or key for key in mounted(found))
+            listed = listed_modules(evaluator, rules.for_language(file.language), file)
+            mounts = sorted({f"module:{each}" for each in (*homes, *listed) if each in files and each != path})
     except Exception as error:
         # One odd file must not cost the whole map. Coverage shows it.
         reason = "nested too deeply to link" if isinstance(error, RecursionError) else failure(error)

@@ -2,42 +2,58 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from posixpath import dirname
 
 from graphlin.core.facts.file import LIKELY_KINDS, FileFacts, FileKind
+from graphlin.core.facts.origin import REMEMBERED_PATHS, kind_by_name
 from graphlin.core.pipeline.linking import LinkedFile
 from graphlin.core.system.deployment.descriptions import describe
 from graphlin.core.system.packs.rules import RuleSet
 
 _TOOLING = re.compile(
     r"(?<![a-z])((test|mock|fake|spec|fixture|example|sample|seed)(s|ing|utils?|helpers?)?|e2e|bench(es|marks?)?"
-    r"|storybook|jest|vitest|playwright|cypress|karma|runtests)(?![a-z])|Tests?\.|(^|/)(scripts?|tools)/|\.config\.\w+$"
+    r"|storybook|jest|vitest|playwright|cypress|karma|runtests|(nox|gulp|Grunt|fab)file)(?![a-z])"
+    r"|Tests?\.|(^|/)(scripts?|tools)/|\.config\.\w+$|^setup\.py$"
 )
-"""Code that helps to develop the product, such as `playwright.config.ts`. That it imports a test proves nothing."""
+"""Code that may only help to develop the product, such as `playwright.config.ts`. It counts if the product uses it."""
+_MOCKS = re.compile(r"(^|/)mocks/")
+"""A product imports these to run without its servers, so that proves nothing."""
 
 
 def used_by_product(files: Mapping[str, FileFacts], results: Mapping[str, LinkedFile], rules: RuleSet) -> set[str]:
     """List the files that only their names set apart from the product, and that the product is seen to use."""
     doubtful: dict[str, list[str]] = {}
-    """By the id under which other files load them."""
+    """Those files, and the tools, by the ids under which others load them."""
+    sure = []
     for path, result in results.items():
-        if result.kind in LIKELY_KINDS:
-            doubtful[f"module:{path}"] = [path]
-            doubtful.setdefault(f"folder:{path.rpartition('/')[0]}", []).append(path)
-    ids = doubtful.keys()
-    users = [
-        result
-        for path, result in (results.items() if doubtful else ())
-        if result.kind is FileKind.PRODUCT and not ids.isdisjoint(result.loads())
-        if files[path].kind is not FileKind.PRODUCT or not _TOOLING.search(path)
-    ]
-    used = _deployed(files, results, rules)
-    users += map(results.__getitem__, used)
+        if result.kind in LIKELY_KINDS or (files[path].kind is FileKind.PRODUCT and _is_tooling(path)):
+            for id in _ids(path):
+                doubtful.setdefault(id, []).append(path)
+        elif result.kind is FileKind.PRODUCT:
+            sure.append(path)
+    ids, reached = doubtful.keys(), _deployed(files, results, rules)
+    users = [*reached, *(path for path in sure if not ids.isdisjoint(results[path].loads()))]
     for user in users:
-        for path in (path for id in ids & user.loads() for path in doubtful[id] if path not in used):
-            used.add(path)
-            users.append(results[path])
-    return used
+        for id in ids & results[user].loads():
+            takes_mocks = id in results[user].mounts or _MOCKS.search(user)
+            found = [path for path in doubtful[id] if path not in reached and (takes_mocks or not _MOCKS.search(path))]
+            reached.update(found)
+            users += found
+    return {path for path in reached if results[path].kind in LIKELY_KINDS}
+
+
+@lru_cache(REMEMBERED_PATHS)
+def _is_tooling(path: str) -> bool:
+    return _TOOLING.search(path) is not None
+
+
+@lru_cache(REMEMBERED_PATHS)
+def _ids(path: str) -> tuple[str, ...]:
+    """The ids by which a file is imported. Go imports a folder, which says nothing for a `mock_store.go` in it."""
+    name = path.rpartition("/")[2]
+    with_its_folder = path.endswith(".go") and kind_by_name(name) is FileKind.PRODUCT and not _is_tooling(name)
+    return (f"folder:{dirname(path)}",) if with_its_folder else (f"module:{path}",)
 
 
 def _deployed(files: Mapping[str, FileFacts], results: Mapping[str, LinkedFile], rules: RuleSet) -> set[str]:

@@ -22,5 +22,9 @@ _CREDENTIAL_FILE = re.compile(
 
 def is_credential_file(path: str) -> bool:
     """Whether a file must never be read. Templates like `.env.example` count, as real values get pasted into them."""
-    # A path is an id and cannot be redacted, so a file whose path holds a token stays off the map too.
-    return _CREDENTIAL_FILE.search(path) is not None or any(provider_tokens(path.encode(errors="replace")))
+    return _CREDENTIAL_FILE.search(path) is not None or is_secret_path(path)
+
+
+def is_secret_path(path: str) -> bool:
+    """Whether a path itself holds a token. It is an id and cannot be redacted, so nothing may name the file."""
+    return any(provider_tokens(path.encode(errors="replace")))

@@ -60,7 +60,7 @@ def _finding(item: Violation) -> list[str]:
 
 def _headline(review: DiffReport) -> str:
     base = f"{review.base} ({review.commit[:7] if review.commit else 'no commit yet'})"
-    if any(section.entries for section in review.sections):
+    if review.violations or any(section.entries for section in review.sections):
         return f"Changes since {base}"
     return f"No change to the {'system' if review.view == 'system' else 'architecture'} since {base}"
 

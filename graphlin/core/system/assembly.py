@@ -35,7 +35,7 @@ def find(context: FileContext) -> Findings:
 
 
 def mounted(findings: Findings) -> list[str]:
-    """The keys of the routers that a file mounts. A whole file of routes, as in Django, has its path for a key."""
+    """The keys of the routers that a file mounts. A key is a path, or starts with one and `@`."""
     return [each.child for recogniser in findings for each in recogniser if type(each) is Mount]
 
 

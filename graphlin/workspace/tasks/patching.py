@@ -25,7 +25,7 @@ from graphlin.workspace.redaction import receipt_hash
 from graphlin.workspace.tasks.atomic_write import recover, write_patch
 from graphlin.workspace.tasks.context import TaskContext
 from graphlin.workspace.tasks.params import TaskParams
-from graphlin.workspace.unread import unread_among
+from graphlin.workspace.unread import ChangedSince, unread_among
 from graphlin.worktree.editable import MAX_EDITED_BYTES, content_of, digest, digest_of, require_replaceable, resolve
 from graphlin.worktree.packs import read_packs
 from graphlin.worktree.swap import Contents
@@ -150,11 +150,11 @@ def _require_rules_kept(context: TaskContext, task: GovernedTask, contents: Cont
     parse_rules(config.rules)
     load_rules(read_packs(view.project.root, config, view.policy, after))
     today, then = (parse_rules(context.config.rules), packs), (parse_rules(task.rules), task.packs)
-    trial = None
+    trial, is_uncommitted = None, ChangedSince(view, "HEAD")
 
     def is_changed(file: UnreadFile) -> bool:
         was_skipped = view.state.gaps.get(file.path, FileGaps()).skipped or view.declared(file.path) in SKIPPED
-        return not (file.why is WhyUnread.SKIPPED and was_skipped)
+        return not (file.why is WhyUnread.SKIPPED and was_skipped) or is_uncommitted(file)
 
     for rules, packs_used in (today,) if then == today else (today, then):
         if not rules.can_fail:

@@ -1,20 +1,23 @@
 """Handles `diff`, which says how the architecture changed since a commit, and `check`, which finds broken rules."""
 
+from contextlib import suppress
 from typing import Literal
 
 from attrs import asdict, frozen
 
 from graphlin.core.answers.reviews import CheckReport, DiffEdge, DiffNode, DiffReport, MovedNode
 from graphlin.core.compare.diff import Changed
-from graphlin.core.config import CONFIG_FILE
+from graphlin.core.config import CONFIG_FILE, Config, parse_config
 from graphlin.core.govern.checks import parse_checks
 from graphlin.core.govern.review import code_sections, reach, system_changes, system_section
 from graphlin.core.govern.rules import parse_rules
 from graphlin.core.govern.violations import judge, new_violations
+from graphlin.core.privacy import redact
 from graphlin.core.render.changes import change_picture
 from graphlin.model.errors import UserError
 from graphlin.model.graph import GRAPH_FORMAT, Node
 from graphlin.workspace.usecases import Question, View
+from graphlin.worktree.revision import committed_file
 
 
 @frozen
@@ -53,7 +56,7 @@ def _diff(view: View, params: DiffParams) -> DiffReport:
         sections=[system_section(before, after, system), *(code_sections(code) if code else ())],
         violations=new_violations(before, after, changes, rules, unread).violations,
         affected=reach(before, after, changes),
-        notes=[*notes, *_caveats(view)],
+        notes=[*notes, *_newly_hidden(view, comparison.commit), *_caveats(view)],
         picture=change_picture(system, code),
         nodes=list(map(_diff_node, listed.nodes)) if params.graph else None,
         edges=list(edges) if params.graph else None,
@@ -81,12 +84,26 @@ def _check(view: View, params: CheckParams) -> CheckReport:
         from graphlin.workspace.baseline import compare_with  # Takes 180 ms to import, with the linker.
 
         comparison = compare_with(view, params.base)
+        unchecked += _newly_hidden(view, comparison.commit)
         roadmap = roadmap_violations(view, rules.roadmap, comparison.commit)
         verdict = judge(comparison.after, rules, (comparison.before, comparison.changes), [*unread, *roadmap])
     notes = [*verdict.notes, *unchecked, *_caveats(view)]
     if not (rules.layers or rules.forbid):
         notes.append(f"There are no `layers` or [[forbid]] rules in {CONFIG_FILE}")
     return CheckReport(view.revision, params.base, verdict.violations, verdict.exempted, notes, verdict.passed)
+
+
+def _newly_hidden(view: View, commit: str | None) -> list[str]:
+    """Name the patterns by which `graphlin.toml` hides more than it did at a commit. They apply to both sides."""
+    if not (commit and view.config.hidden):
+        return []
+    earlier = Config()
+    with suppress(UserError):
+        earlier = parse_config(committed_file(view.project.root, commit, CONFIG_FILE))
+    added = [pattern for pattern in view.config.hidden if pattern not in earlier.hidden]
+    return (
+        [f"{CONFIG_FILE} now sets aside {redact(', '.join(added))}, on both sides of the comparison"] if added else []
+    )
 
 
 def _caveats(view: View) -> list[str]:

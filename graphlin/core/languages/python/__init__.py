@@ -4,4 +4,4 @@ from graphlin.core.languages.language import Language
 from graphlin.core.languages.python.imports import homes_of
 from graphlin.core.languages.python.manifests import READERS
 
-PYTHON = Language(__name__, {".py": "python", ".pyi": "python"}, READERS, homes_of)
+PYTHON = Language(__name__, dict.fromkeys((".py", ".pyi", ".pyw", ".wsgi"), "python"), READERS, homes_of)

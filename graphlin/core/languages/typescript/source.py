@@ -32,6 +32,7 @@ _without_newer_syntax = blanking(
     rb"\b(await) +const\b",
     rb"\b(?:static|abstract|override|declare) (accessor) [#\w]",
     rb"\bimport (source) \w+ from\b",
+    rb"""import\(["'][^"'\n]*+["']\)[.\w]++((?:\[\]|<(?:%s|<(?:%s){0,200}+>){1,200}+>)++)""" % ((_IN_A_TYPE,) * 2),
     rb"""<(import\(["'][^"'\n]*+["']\)\.)""",
     rb"(\\)(?:u(?![0-9a-fA-F]{4}|\{[0-9a-fA-F]{1,6}\})|x(?![0-9a-fA-F]{2}))",  # As `String.raw` allows.
     rb"(?<=[\w)])(<(?:%s|<(?:%s|<(?:%s){0,200}+>){0,200}+>){1,2000}+>)`" % ((_IN_A_TYPE,) * 3),  # A template's tag.

@@ -8,6 +8,7 @@ from attrs import define, field
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import with_small_suffix, within
+from graphlin.core.limits import note_limit
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.deployment.compose import COMPOSE, ComposeService
 from graphlin.core.system.deployment.documents import setting_value
@@ -92,6 +93,8 @@ class _ComposeLoader:
             seen.add(path)
             self.loaded.add(path)
             for included, home in self._includes(path, folder):
+                if not all(each in self._files for each in included):
+                    note_limit("a file that it includes is missing or was not read", self._files[path][0].path)
                 services = self._merged(included, home, seen) | services
             file, documents = self._files[path]
             for document in documents:

@@ -19,7 +19,7 @@ MAX_ENTRIES = 500_000
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PASTED_KEY = re.compile(r"([\w.-]+:|-)?\xa0")
 """Matches a key or an item that was copied from a web page, and that YAML takes for plain text."""
-_TEMPLATE = re.compile(r"""^(?:[^"'#\n{]|\{(?![{%])|"[^"\n]*+"|'[^'\n]*+')*+\{[{%]""", re.MULTILINE)
+_TEMPLATE = re.compile(r"""^(?:[^"'#\n]*?[:-][ \t])?[ \t]*\{[{%]""", re.MULTILINE)
 """Matches a template's tag outside quotes and comments."""
 _BARE_VARIABLE = re.compile(r"\$++([A-Za-z_]\w*)")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|#\{[^{}]*+\}|\$\([^()]*+\)|<[\w -]++>|^@[\w.-]++@|%\w++%$")

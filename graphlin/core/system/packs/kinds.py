@@ -5,7 +5,7 @@ from graphlin.core.system.data.conventions import DatabaseConvention
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
-from graphlin.core.system.loaded_files import LoadedFiles
+from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
 from graphlin.core.system.requests import rules as http
@@ -17,6 +17,7 @@ from graphlin.core.system.technologies import Technology
 KINDS: dict[str, type[Rule]] = {
     "library": OwnLibrary,
     "loaded_files": LoadedFiles,
+    "loaded_modules": LoadedModules,
     "technology": Technology,
     "secrets.call": SecretCallRule,
     "secrets.command": SecretCommandRule,
