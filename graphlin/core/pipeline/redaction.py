@@ -14,8 +14,10 @@ from graphlin.core.privacy.structure.search import repeated, structural_secrets,
 from graphlin.core.text import is_mostly_text
 
 _FENCE = re.compile(rb"^[ \t]*+```(\w*+)[^\n]*+\n((?:(?![ \t]*+```)[^\n]*+\n)*+)", re.MULTILINE)
+_SCRIPT = re.compile(rb"<script\b[^<>]*+>((?:[^<]++|<(?!/script))*+)")
 _FENCE_SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "rust": "rs", "csharp": "cs", "shell": "sh"}
 _AS_JAVASCRIPT = {b"->": b" .", b"::": b" .", b"=>": b": ", b"?:": b"??", b"val ": b"let ", b"def ": b"let "}
+_STATIC_CALL = re.compile(rb"\b(\w++)::(?=\w++\()")
 _MAY_QUOTE_CODE = (".gradle", ".kts", ".log", ".rst", ".txt", ".adoc", ".html")
 _LONGEST_LINE = 400
 
@@ -29,11 +31,16 @@ def redacted(
     """
     language = language_name(path) or (None if "." in path.rpartition("/")[2] else script_language(text))
     root = root or _tree(path, language, text)
-    spans = structural_secrets(path, language, text, root, rules)
+    spans = _secrets(path, language, text, root, rules)
     spans += () if root else _in_embedded_code(path, language, text, rules)
     masked = without_false_alarms(text, mask(text) if masked is None else masked, root)
     masked = hide(masked, spans) if spans else masked
     return mark_masked(hide(masked, repeated(text, masked))) if b"\x1a" in masked else masked
+
+
+def _secrets(path: str, language: str | None, text: bytes, root: Node | None, rules: SecretRules) -> list[Span]:
+    spans, unparsed = structural_secrets(path, language, text, root, rules)
+    return spans + [span for part in unparsed for span in _in_line(language, text, part, rules)]
 
 
 def _tree(path: str, language: str | None, text: bytes) -> Node | None:
@@ -44,23 +51,29 @@ def _tree(path: str, language: str | None, text: bytes) -> Node | None:
 
 
 def _in_embedded_code(path: str, language: str | None, text: bytes, rules: SecretRules) -> Iterator[Span]:
-    """Search Markdown's code blocks, and the lines of a language with no grammar, which are read as JavaScript."""
+    """Search Markdown's code blocks, a page's scripts, and the lines of a language with no grammar."""
+    blocks = [("js", script.span(1)) for script in _SCRIPT.finditer(text)]
     if path.endswith((".md", ".mdx")):
-        for block in _FENCE.finditer(text):
-            name = f"block.{_FENCE_SUFFIXES.get(block[1].decode(), block[1].decode())}".replace(".dockerfile", "")
-            found = structural_secrets(
-                name, language_name(name), block[2], _tree(name, language_name(name), block[2]), rules
-            )
-            yield from ((block.start(2) + start, block.start(2) + end) for start, end in found)
+        blocks += ((block[1].decode(), block.span(2)) for block in _FENCE.finditer(text))
     elif language not in (None, SHELL) or path.endswith(_MAY_QUOTE_CODE):
-        parser = Parser(BY_NAME["javascript"].frontend.grammar(".js"))
-        clues = rules.clues(text.lower())
-        for first in {text.rfind(b"\n", max(0, at - _LONGEST_LINE), at) + 1 for at, _ in clues}:
-            line = code = text[first : first + _LONGEST_LINE].partition(b"\n")[0]
-            if b'"' in line or b"'" in line:
-                if path.endswith(".ipynb"):  # Each line of a notebook's code is a string of JSON.
-                    code = re.sub(rb'\\n?|(?<!\\)"', lambda found: b" " * len(found[0]), code)
-                for written, read in _AS_JAVASCRIPT.items():
-                    code = code.replace(written, read)
-                found = structural_secrets("line.js", language, code, parser.parse(code).root_node, rules)
-                yield from ((first + start, first + end) for start, end in found)
+        if path.endswith(".ipynb"):  # Each line of a notebook's code is a string of JSON.
+            text = re.sub(rb'\\n?|(?<!\\)"', lambda found: b" " * len(found[0]), text)
+        for first in {text.rfind(b"\n", max(0, at - _LONGEST_LINE), at) + 1 for at, _ in rules.clues(text.lower())}:
+            yield from _in_line(language, text, (first, len(text)), rules)
+    for kind, (first, last) in blocks:
+        name, code = f"block.{_FENCE_SUFFIXES.get(kind, kind)}".replace(".dockerfile", ""), text[first:last]
+        found = _secrets(name, language_name(name), code, _tree(name, language_name(name), code), rules)
+        yield from ((first + start, first + end) for start, end in found)
+
+
+def _in_line(language: str | None, text: bytes, part: Span, rules: SecretRules) -> Iterator[Span]:
+    """Search the first line of a part of a text, by reading it as JavaScript."""
+    first, last = part
+    code = text[first : min(last, first + _LONGEST_LINE)].partition(b"\n")[0]
+    if b'"' in code or b"'" in code:
+        code = _STATIC_CALL.sub(rb" \1.", code)
+        for written, read in _AS_JAVASCRIPT.items():
+            code = code.replace(written, read)
+        root = Parser(BY_NAME["javascript"].frontend.grammar(".js")).parse(code).root_node
+        found, _ = structural_secrets("line.js", language, code, root, rules)
+        yield from ((first + start, first + end) for start, end in found)

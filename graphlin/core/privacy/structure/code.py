@@ -12,6 +12,7 @@ from graphlin.core.privacy.structure.judging import (
     Certainty,
     certainty_of,
     is_table_of_logins,
+    is_unlike_reference,
     is_user,
     is_user_key,
     is_value_key,
@@ -43,6 +44,8 @@ _KEEPS = CONVERTS | word_set("default or from encode some new of string str secr
 """Words in the name of a call whose result stands for its argument."""
 _EDITS = word_set("replace split join strip trim starts ends match regex min max length refine pad")
 """Words in the name of a call whose strings are no part of its result."""
+_SEPARATOR = re.compile(rb"[\s/:.=]")
+"""Makes an interpolated string a message, a path or a header, and not a password."""
 _MAX_DEPTH = 24
 
 
@@ -92,7 +95,7 @@ class CodeSecrets:
         """Hide the strings that these expressions may evaluate to."""
         for node in nodes if certainty and depth < _MAX_DEPTH else ():
             kind = node.type
-            if kind == "identifier":
+            if kind in ("identifier", "property_identifier"):
                 self.value(self._assigned(node) if certainty >= OR_NAME else (), certainty, depth + 1)
             elif not (node.child_count or kind in kinds.STRINGS) or not self.is_new("value", node.id, certainty):
                 continue
@@ -107,8 +110,14 @@ class CodeSecrets:
         start, end = self.syntax.content(node)
         holes = [child for child in node.children if child.type in kinds.HOLES]
         edges = [start, *(edge for hole in holes for edge in (hole.start_byte, hole.end_byte)), end]
-        for piece in zip(edges[::2], edges[1::2], strict=True):
-            self.spans += secret_parts(self.source, piece, LIKELY if holes else certainty)
+        pieces = list(zip(edges[::2], edges[1::2], strict=True))
+        if holes:
+            is_word = certainty is SURE and not any(_SEPARATOR.search(self.source, *piece) for piece in pieces)
+            certainty = OR_NAME if is_word else LIKELY
+        elif certainty is SURE and is_unlike_reference(self.source[start:end]):
+            self.spans.append((start, end))
+        for piece in pieces:
+            self.spans += secret_parts(self.source, piece, certainty)
 
     def _list(self, node: Node, certainty: Certainty, depth: int) -> None:
         items, unsure = self.syntax.items(node), min(certainty, LOGIN)
@@ -134,6 +143,9 @@ class CodeSecrets:
                 self.value(
                     item.value, min(certainty, OR_NAME if len(items) > 1 else SURE) if is_value else unsure, depth
                 )
+            elif len(items) > 2 and callee.endswith((b".String", b".StringP")):
+                # An option is declared by its name, its default and its help text.
+                self.value(item.value, certainty if item is items[-2] else LIKELY, depth)
             elif looks_up:
                 self.value(
                     item.value,
@@ -146,13 +158,14 @@ class CodeSecrets:
                 self.value(item.value, unsure if verbs & _EDITS else level, depth)
 
     def _assigned(self, variable: Node) -> list[Node]:
-        """Follow a variable to its value, if the file assigns to it only once."""
+        """Follow a variable to its values, unless the file uses the name for many things."""
         name = self.syntax.text(variable)
-        if certainty_of(name) is SURE or len(name) < 2 or not self.is_new("name", name):
+        if certainty_of(name) is SURE or not self.is_new("name", name):
             return []
-        found = occurrences(name, _ASSIGNMENT, self.source)
-        target = self.syntax.at(found[0][1] - 2, found[0][1] - 1).parent if len(found) == 1 else None
-        return target.named_children[-1:] if target and not is_string(target) else []
+        signs = (self.syntax.at(end - 1, end) for _, end in occurrences(name, _ASSIGNMENT, self.source)[:_MAX_DEPTH])
+        found = [sign.parent for sign in signs if sign.type in ("=", ":=") and sign.parent]
+        values = [value for each in found if each.type not in _NOT_VARIABLES for value in each.named_children[-1:]]
+        return values if len(values) < 3 or name.isupper() else []
 
 
 def _results(node: Node) -> list[Node]:
@@ -167,15 +180,16 @@ def _results(node: Node) -> list[Node]:
     if kind == "conditional_expression" and node.child_by_field_name("condition") is None:
         return children[::2]
     skipped = [node.child_by_field_name(field) for field in ("condition", "parameters", "type", "name", "pattern")]
-    is_member = kind in ("attribute", "member_expression", "selector_expression", "member_access_expression")
-    return [
-        child
-        for child in children
-        if child not in skipped and not (child.type == "identifier" and (is_member or "call" in kind))
-    ]
+    if children and kind in ("attribute", "member_expression", "selector_expression", "member_access_expression"):
+        member = children[-1].text or b""
+        if member.isupper():  # A constant, as in `self.KEY`.
+            return children[-1:]
+        return [child for child in children[:-1] if child.type != "identifier" or member == b"encode"]
+    return [child for child in children if child not in skipped and not (child.type == "identifier" and "call" in kind)]
 
 
-_ASSIGNMENT = re.compile(rb"(?::? [\w&'\[\]<>. ]{1,30}?)? :?= ")
+_NOT_VARIABLES = ("keyword_argument", "jsx_attribute")
+_ASSIGNMENT = re.compile(rb"(?::? [\w&'\[\]<>. ]{1,30}?)? ?:?=(?![=>])")
 
 
 def occurrences(name: bytes, then: re.Pattern[bytes], source: bytes) -> list[Span]:

@@ -57,9 +57,7 @@ _ABOUT = re.compile(
 )
 """Names that speak of a secret, or of another kind of pass, and hold none."""
 _LOGIN = re.compile(rb"(?:^|_)(?:auth|cred|credential|logins?|users|accounts|jwt)$")
-_NAME = re.compile(
-    rb"(?:-\w, )?[-#.$@:/\[]{0,2}[A-Za-z_][\w.:/#\[\]='\"-]{0,100}+(?: <[\w-]+>)?|(?:[A-Z]\w+ ){1,2}\w+:?"
-)
+"""Names that may hold a user's name together with a password."""
 
 _EMAIL = re.compile(rb"[\w.+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++")
 _ADDRESS = re.compile(
@@ -97,18 +95,8 @@ _SENTENCE = re.compile(
     rb"|(?=[A-Z])(?i:.*\b(?:the|an?|is|to|of|for|your|not?|too|it|enter|please|password|secret|key|token)\b.*))|.*:",
     re.DOTALL,
 )
-_CHOSEN = re.compile(
-    rb"(?=.{8})(?:[A-Za-z][a-z]{2,}+[_-]?){1,4}[0-9]{2,4}+[A-Za-z!]{0,2}|(?=.{8})(?:[A-Za-z]++[01345@$]){2,}[a-z0-9]*+"
-)
-"""As people choose passwords: words and a number, or digits for letters."""
-_SAMPLE = re.compile(
-    rb"(?i)(?:^|[_-])id|id[_-]?[0-9]|test|user|item|example|sample|project|trace|session|order|version|iso|utf|amd|arm|sha|base"
-)
+"""A message or a label, as opposed to a passphrase."""
 _DOTTED = re.compile(rb"[A-Za-z][a-z]*+(?:[_.:][A-Za-z][a-z]*+|[A-Z][a-z]*+)++[12]?|[A-Z0-9]++(?:_[A-Z0-9]++)++")
-_ROUTE = re.compile(
-    rb"(?:/(?:v[0-9]|[:{]?[a-z]{2,}+(?:[A-Z_-][a-z]++)*+\}?))++/?"
-    rb"|(?=.*(?:reset|changed|updated|requested|created|forgot|refresh|expired|revoked))[a-z_-]++(?:[.:/](?:v[0-9]|[a-z_-]++))++"
-)
 _LINE = re.compile(rb"\S(?:[^\n]*\S)?")
 _JUDGED = 512
 
@@ -125,6 +113,11 @@ def certainty_of(name: bytes) -> Certainty:
         return Certainty.SURE
     is_telling = suspicion(name) in (Suspicion.ANY, Suspicion.LONG, Suspicion.MIXED)
     return Certainty.LIKELY if is_telling else Certainty.NONE
+
+
+_NAME = re.compile(
+    rb"(?:-\w, )?[-#.$@:/\[]{0,2}[A-Za-z_][\w.:/#\[\]='\"-]{0,100}+(?: <[\w-]+>)?|(?:[A-Z]\w+ ){1,2}\w+:?"
+)
 
 
 @lru_cache(8192)
@@ -184,6 +177,12 @@ def is_address(value: bytes) -> bool:
     return _ADDRESS.fullmatch(value) is not None
 
 
+_ROUTE = re.compile(
+    rb"(?:/(?:v[0-9]|[:{]?[a-z]{2,}+(?:[A-Z_-][a-z]++)*+\}?))++/?"
+    rb"|(?=.*(?:reset|changed|updated|requested|created|forgot|refresh|expired|revoked))[a-z_-]++(?:[.:/](?:v[0-9]|[a-z_-]++))++"
+)
+
+
 def is_route_or_topic(value: bytes) -> bool:
     """Whether a value that is given to a name such as `resetPassword` is a route or a topic, made of plain words."""
     return (
@@ -192,9 +191,29 @@ def is_route_or_topic(value: bytes) -> bool:
     )
 
 
+_LIKE_REFERENCE = re.compile(rb"\$(?=.*[a-z])(\w++)|/(?=.*[0-9])([^/\s]++)|([\w-]++)\{\w*+\}")
+
+
+def is_unlike_reference(value: bytes) -> bool:
+    """Whether a string in code, such as `$marigold` or `/marigold9`, only resembles a variable, a path or a format."""
+    found = _LIKE_REFERENCE.fullmatch(value)
+    word = found[found.lastindex or 0] if found else b""
+    return is_secret(word, Certainty.OR_NAME) and not (word.isalpha() and certainty_of(word))
+
+
 def is_evident_password(value: bytes) -> bool:
     """Whether a value is a password wherever it stands, as `changeme` and `Tr0ub4dor&3` are."""
     return bool(_STRONG.fullmatch(value) or (_WEAK.search(value.lower()) and not re.search(rb"[\s/:=]", value)))
+
+
+_CHOSEN = re.compile(
+    rb"(?=.{8})(?:[A-Za-z][a-z]{2,}+[_-]?){1,4}[0-9]{2,4}+[A-Za-z!]{0,2}|(?=.{8})(?:[A-Za-z]++[01345@$]){2,}[a-z0-9]*+"
+)
+"""As people choose passwords: words and a number, or digits for letters."""
+_SAMPLE = re.compile(
+    rb"(?i)(?:^|[_-])id|id[_-]?[0-9]|test|user|item|example|sample|project|trace|session|order|version|iso|utf|amd|arm|sha|base"
+)
+"""Words that mark the made-up ids of tests."""
 
 
 def is_chosen_password(value: bytes) -> bool:

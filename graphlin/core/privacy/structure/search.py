@@ -57,7 +57,8 @@ _QUOTE_AHEAD = re.compile(
 )
 _AFTER_DECLARED = re.compile(rb"[,):;?\n]|\((?:&?self)?\)| ++(?:[={]|in |[\w*.\[\]]++(?:[,)\n]| ++[`}]))")
 _SETTING = re.compile(
-    rb"""(?:[ \t]*+[:?]?=[ \t]*+|:[ ]|[ ]\?:[ ]|(?P<spaced>[ \t]++|"[ ](?=")))(?:
+    rb"""(?:[ \t]*+[:?]?=[ \t]*+|:[ ]|[ ]\?:[ ]|["']\)[ ]?(?:\{|do|\?:)[ ]?(?=["'])
+      | (?P<spaced>[ \t]++|"[ ](?=")))(?:
         \\?"(?P<double>[^"\\\n]++)\\?" | '(?P<single>[^'\n]++)'
       | (?P<bare>[^\s"'`;,\\]++)(?P<last>;|[ \t]*+(?:[\n\#\\]|\Z))?
     )""",
@@ -78,15 +79,20 @@ _COMMON = (b"token", b"auth", b"jwt", b"cred", b"signin", b"client(", b"createus
 _MAX_SEARCHED = 1_500
 """How many clues of one file are looked up in its tree. After that, every string just after a clue is hidden."""
 _STRING = re.compile(rb"""(["'`])(?=([^"'`\n]++)\1)""")
+_QUOTED_KEY = re.compile(rb"""\w[(\[]["'][\w.:-]*+\Z""")
 _ANYTHING = re.compile(b"")
 _NEAR, _MAX_REPEATED = 160, 200
 
 
 def structural_secrets(
     path: str, language: str | None, source: bytes, root: Node | None, rules: SecretRules
-) -> list[Span]:
-    """Find the secrets of a file. `root` is its syntax tree, if its language has a grammar."""
-    return _FileSearch(path, language, source, root, rules).spans()
+) -> tuple[list[Span], list[Span]]:
+    """Find the secrets of a file. `root` is its syntax tree, if its language has a grammar.
+
+    Also give the parts that may be code with a secret and have no tree, such as a call in a comment.
+    """
+    search = _FileSearch(path, language, source, root, rules)
+    return search.spans(), search.unparsed
 
 
 def repeated(source: bytes, masked: bytes) -> list[Span]:
@@ -130,6 +136,7 @@ class _FileSearch:
         self.in_text: list[Span] = []
         """What was found without the tree. In code, it counts only inside a string or a comment."""
         self.names: list[Span] = []
+        self.unparsed: list[Span] = []
         self._command_end = 0
 
     def spans(self) -> list[Span]:
@@ -171,6 +178,8 @@ class _FileSearch:
         first, end = start - len(before) + len(before.rstrip(_NAME_BYTES)), rest.end(1)
         if rest[2] and self.code:
             self._call(self.code, rest.end() - 1)
+        elif rest[2] == b"(" and self.suffix == ".sql" and self.rules.for_call(self.source[first:end], None):
+            self.unparsed.append((first, len(self.source)))
         if certainty := certainty_of(name := self.source[first:end]):
             self._name(first + max(name.rfind(b"."), name.rfind(b":")) + 1, end, certainty)
         if clue in WEAK_PASSWORDS:
@@ -203,10 +212,19 @@ class _FileSearch:
                 self.code.value([string], Certainty.SURE)
 
     def _call(self, code: CodeSecrets, bracket: int) -> None:
-        rules = self.rules.for_call(code.syntax.callee(bracket), self.language)
-        if rules and code.is_new("call", bracket) and (arguments := code.syntax.list_at(bracket)):
+        rules = self.rules.for_call(callee := code.syntax.callee(bracket), self.language)
+        if not (rules and code.is_new("call", bracket)):
+            return
+        if arguments := code.syntax.list_at(bracket):
             for rule in rules:
                 ruled_call(code, arguments, rule)
+        elif code.syntax.is_text((bracket, bracket)):
+            self._in_text(code.syntax.at(bracket, bracket + 1), bracket - len(callee))
+
+    def _in_text(self, text: Node, start: int) -> None:
+        """Note that code starts at this offset of a comment or a string."""
+        assert self.code
+        self.unparsed.append((start, self.code.syntax.content(text)[1] if is_string(text) else text.end_byte))
 
     def _name(self, start: int, end: int, certainty: Certainty) -> None:
         self.names.append((start, end))
@@ -231,6 +249,8 @@ class _FileSearch:
             return
         elif "identifier" not in node.type:
             self._setting(start, end, min(certainty, Certainty.LIKELY), False)
+            if "comment" in node.type and (key := _QUOTED_KEY.search(source, max(0, start - 40), start)):
+                self._in_text(node, key.start() - len(code.syntax.callee(key.start())))
         elif (call := _REST.match(source, end)) and call[2] and (arguments := code.syntax.list_at(call.end() - 1)):
             if b"." not in call[2] and not self.rules.for_call(code.syntax.callee(call.end() - 1), self.language):
                 telling_call(code, arguments, source[start:end], certainty)

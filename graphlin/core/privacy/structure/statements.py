@@ -102,7 +102,9 @@ def _in_statement(
         if _JOINS.isdisjoint(types):
             return False
         others = [child for child in children if child.is_named and child != node]
-        code.value(others, certainty if not (is_key and {"in", "not in"} & {*types}) else NONE)
+        # `"password" in form` and `"a" in form["password"]` compare no password.
+        is_search = is_key and {"in", "not in"} & {*types} and (is_string(node) or node != children[0])
+        code.value(others, NONE if is_search else certainty)
         return not {"or", "||", "??"}.isdisjoint(types)
     if re.search("function|lambda|closure|ternary|conditional", kind):
         return kind == "lambda_expression" and node == children[-1]  # As in a mock's `Setup(c => c.Password)`.

@@ -1,19 +1,22 @@
 """Finds the secrets that a call puts into a string: the parameters of SQL or of a format, and a test's named cases."""
 
 import re
+from itertools import takewhile
+from operator import itemgetter
 
 from tree_sitter import Node
 
 from graphlin.core.privacy.shapes import Span
 from graphlin.core.privacy.structure import sql
 from graphlin.core.privacy.structure.code import CodeSecrets
-from graphlin.core.privacy.structure.judging import Certainty, secret_parts
+from graphlin.core.privacy.structure.judging import Certainty
 from graphlin.core.privacy.structure.syntax import ARGUMENTS, is_string
 
 _HOLE = re.compile(rb"%[sdv]|\{\d?\}|\?(?!\w)|\$\d")
 _BEFORE_HOLE = re.compile(rb"(?: ?= ?'?| '?|:)(?=%[sv]|\{\d?\}|\?|\$\d)")
 _FILLS = re.compile(rb"\)?\s*+\.(?:bind|format|formatted)\(")
-_SETS_PARAMETER = re.compile(rb'\.set\w++\((\d{1,3}), "([^"\n]++)"')
+_SETS_PARAMETER = re.compile(rb"\.set\w++(\()\s*+(\d{1,3})\s*+,|\.prepare\w*+\(\s*+\"")
+"""A call that binds a parameter by its number, or one that starts the next statement."""
 _NAMES = re.compile(rb"\w++(?:, ?\w++)++")
 _LONGEST = 4_000
 
@@ -37,10 +40,9 @@ def filled(code: CodeSecrets, string: Node, name: Span, certainty: Certainty) ->
         found, wanted = sql.inserted(source, (start, end))
     given = _arguments_after(code, whole) if wanted else []
     for index, count, level in wanted:
-        setters = _SETS_PARAMETER.finditer(source, end, end + 500)
-        found += (
-            span for each in setters if int(each[1]) == index + 1 for span in secret_parts(source, each.span(2), level)
-        )
+        for setter in takewhile(itemgetter(1), _SETS_PARAMETER.finditer(source, end, end + _LONGEST)):
+            if int(setter[2]) == index + 1 and (arguments := code.syntax.list_at(setter.start(1))):
+                code.value(arguments.named_children[1:2], level)
         if len(given) == count > index:
             code.value([given[index]], level)
         else:
