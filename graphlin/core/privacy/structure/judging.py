@@ -90,12 +90,6 @@ _PAIR = re.compile(rb"[\w.@-]++:(?![0-9]{1,5}$)([^\s:/][^\s:]{2,}+)")
 _PART = re.compile(rb"\w++/([^\s@/]++)@\S++|(?:\{noop\}|Bearer |Basic |Token )(\S++)")
 """The password in Oracle's `user/password@host`, and the one after a scheme, such as Spring's `{noop}`."""
 _FALLBACK = re.compile(rb"\$\{[\w.-]++(?::?[-=]|:(?![?+]))([^${}]++)\}")
-_SENTENCE = re.compile(
-    rb"(?=.*\s)(?:[^\w\s].*|.*[.:?]\s*|(?:\S+\s+){7}.*|.*\b(?:could|failed|must|invalid|required|missing|should)\b.*"
-    rb"|(?=[A-Z])(?i:.*\b(?:the|an?|is|to|of|for|your|not?|too|it|enter|please|password|secret|key|token)\b.*))|.*:",
-    re.DOTALL,
-)
-"""A message or a label, as opposed to a passphrase."""
 _DOTTED = re.compile(rb"[A-Za-z][a-z]*+(?:[_.:][A-Za-z][a-z]*+|[A-Z][a-z]*+)++[12]?|[A-Z0-9]++(?:_[A-Z0-9]++)++")
 _LINE = re.compile(rb"\S(?:[^\n]*\S)?")
 _JUDGED = 512
@@ -238,6 +232,14 @@ def secret_parts(source: bytes, span: Span, certainty: Certainty) -> Iterator[Sp
         (start, end), certainty = pair.span(1), Certainty.SURE
     if certainty and is_secret(source[start : min(end, start + _JUDGED)].strip(), certainty):
         yield from (line.span() for line in _LINE.finditer(source, start, end))
+
+
+_SENTENCE = re.compile(
+    rb"(?=.*\s)(?:[^\w\s].*|.*[.:?]\s*|(?:\S+\s+){7}.*|.*\b(?:could|failed|must|invalid|required|missing|should)\b.*"
+    rb"|(?=[A-Z])(?i:.*\b(?:the|an?|is|to|of|for|your|not?|too|it|enter|please|password|secret|key|token)\b.*))|.*:",
+    re.DOTALL,
+)
+"""A message or a label, as opposed to a passphrase."""
 
 
 @lru_cache(4096)
