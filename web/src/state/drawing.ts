@@ -63,8 +63,8 @@ function hasNewCode({ revision, boxes }: Scene): boolean {
 
 /** The daemon moves pins just after the revision in which their code moved, and is idle once it has. */
 const adoptPins = persistently("read the positions of boxes", async () => {
-  if (!kept || !getState().status?.idle || pinsSeenAt === getState().liveRevision) return;
-  const { liveRevision } = getState();
+  const { liveRevision, status } = getState();
+  if (!kept || !status?.idle || status.revision !== liveRevision || pinsSeenAt === liveRevision) return;
   const hasNews = kept.adopt(await source.arrangements());
   pinsSeenAt = liveRevision;
   const { picture, isDragging } = getState();
@@ -125,7 +125,7 @@ async function draw() {
 
 export function startDrawing() {
   watch((state) => [wanted(state), state.connection, state.isDragging], draw);
-  watch((state) => [state.status?.idle, state.liveRevision, state.isSettled], adoptPins);
+  watch((state) => [state.status?.idle, state.status?.revision, state.liveRevision, state.isSettled], adoptPins);
   draw();
 }
 
