@@ -47,7 +47,7 @@ def test_a_call_into_an_unfamiliar_library_comes_with_its_import(language):
         {"a.py": "import json\n\ndef f(s, log):\n    log.info(s.strip())\n    return f(json.loads(s).get('a'))\n"},
         {"a.py": "import psycopg\n\ndef f():\n    psycopg.connect('').execute('DELETE FROM orders')\n"},
         {"tests/test_a.py": orders()},
-        {"vendor/a.py": orders()},
+        {"_vendor/a.py": orders()},
         {"a.py": orders("x" * 5000)},
     ],
     ids=["resolved or everyday", "known library", "test", "vendored", "too long"],
