@@ -67,7 +67,9 @@ export function arrange(
     const heightOf = (box: string) => lineage(byId, box).reduce((y, each) => y + (spots[each]?.y ?? 0), 0);
     const opening = () =>
       focus ? flank(focus, level, own, heightOf, before.opened?.spots) : spread(home, closed, own);
-    const start = before.opened?.signature === signature ? before.opened.spots : opening();
+    // A pin may have arrived before its box, which would otherwise be placed as a newcomer.
+    const hasEveryPin = level.boxes.every((box) => !home[box.id]?.pinned || before.opened?.spots[box.id]);
+    const start = before.opened?.signature === signature && hasEveryPin ? before.opened.spots : opening();
     return { home, opened: { signature, spots: settle(level, own, start, upheaval) } };
   }
 
