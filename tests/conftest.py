@@ -15,6 +15,12 @@ def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run the fault tests at their full counts")
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Many tests wait for a daemon, a browser or a host, so one more worker keeps the cores busy."""
+    return (yield) + 1
+
+
 @pytest.fixture
 def soak(request):
     """Chooses between a count that suits every run and the full one."""

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.project import ScratchProject
+from tests.support.usecases import answer
 
 PRICE = (
     "def total(items):\n    return sum(net(item, 'eur') for item in items)\n\n\ndef net(item, unit):\n    return 1\n"
@@ -21,10 +22,10 @@ def shop(project):
 
 
 def changes(project, *arguments):
-    answer = project.json("diff", "--format", "json", *arguments)
-    names = {node["id"]: node["name"] for node in answer["nodes"]}
-    nodes = {(node["change"], node["name"]) for node in answer["nodes"]}
-    edges = {(edge["change"], f"{names[edge['source']]} → {names[edge['target']]}") for edge in answer["edges"]}
+    report = project.json("diff", "--format", "json", *arguments)
+    names = {node["id"]: node["name"] for node in report["nodes"]}
+    nodes = {(node["change"], node["name"]) for node in report["nodes"]}
+    edges = {(edge["change"], f"{names[edge['source']]} → {names[edge['target']]}") for edge in report["edges"]}
     return {item for item in nodes | edges if item[0] != "unchanged"}
 
 
@@ -82,10 +83,14 @@ def test_reformatting_reordering_and_moving_are_no_change(shop):
     ],
 )
 def test_layout_is_a_change_only_where_it_changes_the_meaning(project, path, frame, was, reformatted, edited):
+    def marked(text):
+        report = answer(project.write({path: frame % text}), "diff", graph=True)
+        assert all(edge.change == "unchanged" for edge in report.edges) or text == edited
+        return {(node.change, node.name) for node in report.nodes if node.change != "unchanged"}
+
     project.write({path: frame % was}).commit()
-    assert changes(project.write({path: frame % reformatted})) == set()
-    marked = changes(project.write({path: frame % edited}))
-    assert {("modified", "f"), ("modified", "A.f")} & marked
+    assert marked(reformatted) == set()
+    assert {("modified", "f"), ("modified", "A.f")} & marked(edited)
 
 
 def test_the_viewer_marks_an_edit_to_a_class_itself_and_no_reformatting_since_a_commit(shop):
