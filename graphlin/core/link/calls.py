@@ -35,6 +35,8 @@ CALL_DEPTH = Limit(16, "nested calls that pass one value on")
 DEEP_CALLS = Limit(500, "nested calls within one call")
 _MANY_CALLEES = 16
 _SHALLOW = 4
+_FEW_INNER_CALLS = 40
+"""Up to here, following each call within a call costs less than evaluating all its arguments to find its like."""
 _is_rest = attrgetter("rest")
 
 
@@ -47,6 +49,7 @@ class Calls:
         self._parameters: dict[Parameter, Values] = {}
         self._callees: dict[Site, Values] = {}
         self._alike: dict[object, Site] = {}
+        self._inner_calls: Counter[Site] = Counter()
         self._deep_calls: Counter[Site] = Counter()
 
     @property
@@ -88,8 +91,10 @@ class Calls:
         if site is not None and site.frame and (stack := site.frame.stack):
             if recurs(site, function) or not CALL_DEPTH.allows(len(stack) + 1):
                 site = None
-            elif len(stack) > 1:
-                site = self._first_alike(function, site, stack[0])
+            elif len(stack) > 1 and (function, site) not in self._frames:
+                self._inner_calls[stack[0]] += 1
+                if self._inner_calls[stack[0]] > _FEW_INNER_CALLS:
+                    site = self._first_alike(function, site, stack[0])
         frame = self._frames.get((function, site))
         if frame is None:
             definition, receiver, shift = function.definition, function.receiver, -function.supplied
