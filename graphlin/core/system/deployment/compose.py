@@ -40,6 +40,8 @@ class ComposeService(Struct):
     extends: tuple[str, str] | None = None
     """The file, or the empty string for the same one, and the service from which it takes what it does not say."""
     is_removed: bool = False
+    is_fragment: bool = False
+    """Whether it has no sign of being a service, and so counts only where another file names its file."""
 
 
 class ComposeDocument(Struct):
@@ -49,21 +51,30 @@ class ComposeDocument(Struct):
     includes: list[tuple[list[str], str]] = []
     """The files of each included project, with its `project_directory`."""
     clears_services: bool = False
+    stands_alone: bool = True
+    """False if its file has no sign of Compose, and so is loaded only where another names it."""
 
 
 def _read(path: str, text: str) -> ReaderResult[list[ComposeDocument]] | None:
     is_named = _NAMED.search(path.rpartition("/")[2]) is not None
-    if not is_named and not (_SERVICES.search(text) and re.search(r"\b(image|build)[\"']?\s*:", text)):
+    if not is_named and not _SERVICES.search(text):
         return None
+    is_likely = is_named or re.search(r"\b(image|build)[\"']?\s*:", text) is not None
     is_sure = _SURELY_NAMED.search(path) is not None
     found = []
-    for document in read_documents(text, has_unique_keys=is_sure):
+    try:
+        documents = list(read_documents(text, has_unique_keys=is_sure))
+    except Malformed:
+        if is_likely:
+            raise
+        return None
+    for document in documents:
         is_first_format = is_named and document.entries.keys().isdisjoint(("services", "include"))
         listed = document if is_first_format else document["services"]
         services = [
-            _service(name, service)
+            _service(name, service, is_fragment=not (is_named or _is_service(service)))
             for name, service in listed.entries.items()
-            if (_is_service(service) or (is_named and not is_first_format)) and not name.startswith("x-")
+            if (_is_service(service) or not is_first_format) and not name.startswith("x-")
         ]
         if is_sure and not (is_first_format and services):
             _check(document)
@@ -71,7 +82,7 @@ def _read(path: str, text: str) -> ReaderResult[list[ComposeDocument]] | None:
             ([_text(each) for each in item["path"].items or [item]], _text(item["project_directory"]))
             for item in document["include"].items
         ]
-        found.append(ComposeDocument(services, includes, bool(listed.tag)))
+        found.append(ComposeDocument(services, includes, bool(listed.tag), is_likely))
     return ReaderResult(found) if is_sure or any(each.services or each.includes for each in found) else None
 
 
@@ -91,12 +102,12 @@ def _check(document: YamlNode) -> None:
             raise Malformed("malformed compose file: unknown top-level key", node.line)
 
 
-def _service(name: str, service: YamlNode) -> ComposeService:
+def _service(name: str, service: YamlNode, *, is_fragment: bool) -> ComposeService:
     extends = service["extends"]
     base = _text(extends) or _text(extends["service"])
     lines, entries = (service.line, service.end_line), list(_entries((), service, _SHAPE))
     return ComposeService(
-        name, lines, entries, (_text(extends["file"]), base) if base else None, service.tag == "!reset"
+        name, lines, entries, (_text(extends["file"]), base) if base else None, service.tag == "!reset", is_fragment
     )
 
 

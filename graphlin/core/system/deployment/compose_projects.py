@@ -70,7 +70,8 @@ class _ComposeLoader:
         found: list[tuple[list[str], bool]] = []
         folders: dict[str, list[str]] = {}
         for path in sorted(self._files):
-            folders.setdefault(dirname(path), []).append(path)
+            if any(each.stands_alone for each in self._files[path][1]):
+                folders.setdefault(dirname(path), []).append(path)
         has_root = any(name in self._files for name in _MAIN_FILES)
         for folder, paths in folders.items():
             mains, overrides = ([join(folder, name) for name in names] for names in (_MAIN_FILES, _OVERRIDE_FILES))
@@ -90,6 +91,7 @@ class _ComposeLoader:
     def _merged(self, paths: list[str], folder: str, seen: set[str]) -> dict[str, _MergedService]:
         services: dict[str, _MergedService] = {}
         for path in (path for path in paths if path in self._files and path not in seen):
+            is_included = bool(seen)
             seen.add(path)
             self.loaded.add(path)
             for included, home in self._includes(path, folder):
@@ -99,7 +101,7 @@ class _ComposeLoader:
             file, documents = self._files[path]
             for document in documents:
                 services = {} if document.clears_services else services
-                for each in document.services:
+                for each in (each for each in document.services if is_included or not each.is_fragment):
                     merged = services.setdefault(each.name, _MergedService(file, folder))
                     for layer in reversed(self._lineage(file, folder, each)):
                         _apply(merged, *layer)
