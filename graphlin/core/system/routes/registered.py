@@ -140,7 +140,11 @@ class Registrations:
         context, first = self._context, rule.path.position or 0
         paths = context.strings(site, rule.path)
         if rule.may_be_named:
-            return context.strings(site, ArgumentPlace(first + 1)) or paths
+            # In `get("old", /^\/a/, show)` the path is no string, and the name is still no path.
+            second = ArgumentPlace(first + 1)
+            is_name = len(site.call.arguments) > first + 2 and any(plain(each)[:1].isalpha() for each in paths)
+            is_name = is_name and not unwrapped(context, context.argument(site, second))
+            return context.strings(site, second) or (() if is_name else paths)
         further = range(first + 1, len(site.call.arguments) if rule.several_paths else 0)
         return (*paths, *(path for position in further for path in context.strings(site, ArgumentPlace(position))))
 
