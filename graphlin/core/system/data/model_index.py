@@ -62,7 +62,9 @@ class ModelIndex:
     def _named(self, model: Model, name: TableName) -> Model:
         """Give a model the table that a name leads to under its service's strategy."""
         strategy = self._strategies(model.origin.path, name.naming)
-        return replace(model, table=name.under(strategy), doubtful=strategy.is_custom and not name.is_written)
+        table = name.under(strategy)
+        is_disputed = any(name.under(each).lower() != table.lower() for each in strategy.rivals)
+        return replace(model, table=table, doubtful=is_disputed or (strategy.is_custom and not name.is_written))
 
     def _share_tables(self) -> None:
         """Make each model that is kept in its base's table another name for that base."""

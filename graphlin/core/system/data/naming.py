@@ -54,6 +54,10 @@ class NamingStrategy(Struct, frozen=True):
     """Whether code or a setting that Graphlin cannot follow has a part in it, so that derived names are guesses."""
     max_length: int = 0
     """The length to which a derived name is shortened, as Django does it, if there is one."""
+    is_of_connection: bool = False
+    """Whether it is one connection's, and not from a file of options that any connection may load."""
+    rivals: tuple["NamingStrategy", ...] = ()
+    """Others that may apply instead. A name that one of them would change is a guess."""
 
 
 class TableName(Struct, frozen=True):

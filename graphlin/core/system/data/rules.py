@@ -67,6 +67,7 @@ class TableOptions(Rule):
     schema: ArgumentPlace | None = None
     singular_option: str = ""
     snake_option: str = ""
+    defaults_option: str = ""
     technology: str = SQL
     declares: bool = True
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Result
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result
 from graphlin.core.facts.file import Binding, FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, trail
-from graphlin.core.system.data.calls import argument_texts, as_written, named_owner, switch
+from graphlin.core.system.data.calls import argument_texts, as_written, is_true, named_owner, switch
 from graphlin.core.system.data.findings import TableRef
 from graphlin.core.system.data.naming import TableName, TableNaming, folded_name, in_schema, schema_of
 from graphlin.core.system.data.rules import (
@@ -28,8 +28,8 @@ from graphlin.core.system.data.rules import (
 )
 from graphlin.core.system.data.sql import parse_table
 from graphlin.core.system.data.statements import local_tables
-from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable, matches
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable, keyword, matches
 from graphlin.core.system.strings import HOLE, is_known, is_name, plain
 from graphlin.core.system.technologies import SQL
 
@@ -177,7 +177,7 @@ class TableResolver:
         name = in_schema(schema_of(table.name), name) if rule.naming is TableNaming.SAME else name
         return f"{rule.registry}:{name}", replace(table, is_written=table.is_written or rule.naming is TableNaming.SAME)
 
-    def table_name(self, rule: TableOptions, site: Site, model: str) -> TableName:
+    def table_name(self, rule: TableOptions, site: Site, model: str, connections: Values = ()) -> TableName:
         """What the table of the model of this name is called, under the options of the call that declares it."""
         schema = self.chained_text(site, self._evaluator.calls.callees(site), rule.schema) if rule.schema else ""
         if rule.table and (given := argument_texts(self.context, site, rule.table)) and any(map(plain, given)):
@@ -186,7 +186,31 @@ class TableResolver:
             return TableName(in_schema(schema, written), rule.naming, is_written=True)
         options = (rule.singular_option, rule.snake_option)
         is_singular, is_snake = (switch(self.context, site, name) if name else None for name in options)
+        if rule.defaults_option:
+            receivers = (each.via for each in self._evaluator.calls.callees(site) if type(each) is Foreign)
+            made = (each.site if type(each) is Foreign else None for each in connections or receivers)
+            defaults = {each and self.connection_defaults(rule, each) for each in made}
+            if len(defaults) == 1 and (agreed := defaults.pop()):
+                is_singular = agreed[0] if is_singular is None else is_singular
+                is_snake = agreed[1] if is_snake is None else is_snake
         return TableName(in_schema(schema, model), rule.naming, False, is_singular, is_snake)
+
+    def connection_defaults(self, rule: TableOptions, site: Site) -> tuple[bool, bool] | None:
+        """Whether the connection that a call makes has singular names, and snake case. None if that cannot be read."""
+        calls, context = self._evaluator.calls, self.context
+        last = calls.argument(site, len(site.call.arguments) - 1) if site.call.arguments else ()
+        given = calls.produced(context.argument(site, keyword("useFactory")) or last)
+        if defaults := fields_of(context, given, rule.defaults_option):
+            names = (rule.singular_option, rule.snake_option)
+            is_singular, is_snake = (is_true(fields_of(context, defaults, name)) for name in names)
+            return is_singular, is_snake
+        hiding = {rule.defaults_option, None, "useFactory", "useClass", "useExisting"}
+        written = [each.expression if type(each) is Literal else None for each in given]
+        is_open = any(
+            each is None or (type(each) is Record and (each.bases or not hiding.isdisjoint(each.keys)))
+            for each in written
+        )
+        return None if is_open or not written else (False, False)
 
     def _of_names(self, site: Site, position: int, technology: str) -> list[TableRef]:
         """The tables that an argument names: one, or a list of them."""

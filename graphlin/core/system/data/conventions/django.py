@@ -105,8 +105,15 @@ def _metas(tables: TableResolver, cls: Class) -> list[Class]:
 
 
 def _is_abstract(tables: TableResolver, cls: Class) -> bool:
-    """Whether a model's own `Meta` says so. Django does not let `abstract` be inherited."""
-    return any(is_true(tables.members.own(meta, "abstract", meta) or ()) for meta in _metas(tables, cls))
+    """Whether a model's `Meta` says so, or a plain class that it extends. Django clears it in a model's `Meta`."""
+    for meta in _metas(tables, cls):
+        for holder in (meta, *tables.ancestors(meta)):
+            outer = Class(holder.file, holder.definition.parent)
+            if holder != meta and short_name(holder) == "Meta" and outer.index != MODULE and outer.definition.bases:
+                return False
+            if (given := tables.members.own(holder, "abstract", holder)) is not None:
+                return is_true(given)
+    return False
 
 
 def _option(tables: TableResolver, cls: Class, name: str) -> str:

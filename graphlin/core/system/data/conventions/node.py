@@ -16,12 +16,13 @@ from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword
 from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.strings import is_known, plain
 
-_SEQUELIZE = TableOptions(
+SEQUELIZE_OPTIONS = TableOptions(
     naming=TableNaming.PLURAL,
     table=keyword("tableName"),
     schema=keyword("schema"),
     singular_option="freezeTableName",
     snake_option="underscored",
+    defaults_option="define",
 )
 _SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
 
@@ -41,7 +42,8 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
         holder = match.callee.via  # For `super.init(…)` in a static method, this is an instance.
         if type(cls := holder.cls if type(holder) is Instance else holder) is Class:
             name = tables.text(match.site, keyword("modelName")) or short_name(cls)
-            table = tables.table_name(_SEQUELIZE, match.site, name)
+            connections = tables.context.argument(match.site, keyword("sequelize"))
+            table = tables.table_name(SEQUELIZE_OPTIONS, match.site, name, connections)
             yield named_model(call_origin(tables.context, match.site), tables.key(cls), table)
             yield ModelAlias(match.site.file.path, f"sequelize:{name}", tables.key(cls))
 

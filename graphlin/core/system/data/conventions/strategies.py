@@ -11,6 +11,7 @@ from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.link.values import Instance, Literal, Values
 from graphlin.core.system.data.calls import is_true, switch
 from graphlin.core.system.data.clients import ANY_DATABASE, StoreLocator
+from graphlin.core.system.data.conventions.node import SEQUELIZE_OPTIONS
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.data.model_index import Strategies
 from graphlin.core.system.data.naming import NamingStrategy, TableNaming
@@ -20,9 +21,10 @@ from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword
 from graphlin.core.system.system_context import SystemContext
 
-_SEQUELIZE_OPTIONS = ("freezeTableName", "underscored")
+_SWITCHES = (SEQUELIZE_OPTIONS.singular_option, SEQUELIZE_OPTIONS.snake_option)
 _SCRIPT = re.compile(r"(^|/)(config|database|db|sequelize)([./-][\w.-]+)?\.[cm]?[jt]s$")
 _PLAIN_JPA = NamingStrategy("", TableNaming.JPA, is_snake=False, joins_by_target=True)
+_SPRING = NamingStrategy("", TableNaming.JPA, is_snake=True)
 
 
 def fixed(strategy: NamingStrategy) -> Callable[[TableResolver, ConventionKeys], Iterator[NamingStrategy]]:
@@ -30,7 +32,7 @@ def fixed(strategy: NamingStrategy) -> Callable[[TableResolver, ConventionKeys],
     return lambda tables, rule: (replace(strategy, path=match.site.file.path) for match in tables.matches(rule))
 
 
-spring = fixed(NamingStrategy("", TableNaming.JPA, is_snake=True))
+spring = fixed(_SPRING)
 plain_jpa = fixed(_PLAIN_JPA)
 entity_framework = fixed(NamingStrategy("", TableNaming.SAME, is_snake=True))
 kysely = fixed(NamingStrategy("", TableNaming.KYSELY, is_snake=True))
@@ -68,15 +70,15 @@ def mongoose(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStra
 def sequelize(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStrategy]:
     """Find Sequelize's `define` options: given to a connection, or kept for each environment in a file of their own."""
     context, file = tables.context, tables.context.file
-    calls, found = context.evaluator.calls, Values()
-    for site in (match.site for match in tables.matches(rule)):
-        given = (*calls.argument(site, len(site.call.arguments) - 1), *context.argument(site, keyword("useFactory")))
-        found += fields_of(context, calls.produced(given), "define") if site.call.arguments else ()
+    found = Values()
+    for site in (match.site for match in tables.matches(rule) if match.site.call.arguments):
+        is_singular, is_snake = tables.connection_defaults(SEQUELIZE_OPTIONS, site) or (None, None)
+        yield NamingStrategy(file.path, TableNaming.PLURAL, "", is_singular, is_snake, is_of_connection=True)
     for written in (each.value for each in file.bindings) if _SCRIPT.search(file.path) else ():
         for record in (written, *written.values) if type(written) is Record else ():
             found += fields_of(context, (Literal(file, record),), "define") if type(record) is Record else ()
     for options in found:
-        is_singular, is_snake = (is_true(fields_of(context, (options,), name)) for name in _SEQUELIZE_OPTIONS)
+        is_singular, is_snake = (is_true(fields_of(context, (options,), name)) for name in _SWITCHES)
         if is_singular or is_snake:
             yield NamingStrategy(file.path, TableNaming.PLURAL, is_singular=is_singular, is_snake=is_snake)
 
@@ -85,7 +87,7 @@ def _read_sequelize(path: str, text: str) -> ReaderResult[list[bool]] | None:
     document = parse_json(text) if '"define"' in text else None
     for section in (document, *document.values()) if isinstance(document, dict) else ():
         if isinstance(section, dict) and isinstance(options := section.get("define"), dict):
-            return ReaderResult([options.get(name) is True for name in _SEQUELIZE_OPTIONS])
+            return ReaderResult([options.get(name) is True for name in _SWITCHES])
     return None
 
 
@@ -97,13 +99,21 @@ def service_strategies(findings: Sequence[object], system: SystemContext, stores
     """Gather each service's strategies, from its code and its configuration."""
     stated = [
         *(replace(_PLAIN_JPA, path=file.path) for file, _ in system.readings(PERSISTENCE)),
-        *(NamingStrategy(file.path, TableNaming.PLURAL, "", *options) for file, options in system.readings(SEQUELIZE)),
+        *(
+            NamingStrategy(file.path, TableNaming.PLURAL, "", singular, snake)
+            for file, (singular, snake) in system.readings(SEQUELIZE)
+        ),
         *(each for each in findings if type(each) is NamingStrategy),
     ]
     found: dict[tuple[str | None, TableNaming], NamingStrategy] = {}
+    of_sequelize: dict[str | None, list[NamingStrategy]] = {}
     for each in stated:
         # Services that are built from one folder share its configuration, whichever of them imports it.
-        found |= {(runner.folder, each.naming): each for runner in system.runners_of_file(each.path)}
+        for runner in system.runners_of_file(each.path):
+            found[runner.folder, each.naming] = each
+            if each.naming is TableNaming.PLURAL:
+                of_sequelize.setdefault(runner.folder, []).append(each)
+    found |= {(folder, TableNaming.PLURAL): _of_any_connection(each) for folder, each in of_sequelize.items()}
     for part in system.parts:
         for key, setting in system.settings(part).items():
             if key.startswith("quarkus"):
@@ -121,7 +131,17 @@ def service_strategies(findings: Sequence[object], system: SystemContext, stores
                 stores.locate(runner, ANY_DATABASE, path).part.technology for runner in system.runners_of_file(path)
             )
             return NamingStrategy("", naming, max_length=next(filter(None, map(lengths.get, engines)), 0))
-        known = (found.get((runner.folder, naming)) for runner in system.runners_of_file(path))
-        return next(filter(None, known), NamingStrategy("", naming))
+        known = [each for runner in system.runners_of_file(path) if (each := found.get((runner.folder, naming)))]
+        if not known:
+            return NamingStrategy("", naming, rivals=(_SPRING, _PLAIN_JPA) if naming is TableNaming.JPA else ())
+        return replace(known[0], rivals=(*known[0].rivals, *known[1:]))
 
     return strategy
+
+
+def _of_any_connection(stated: list[NamingStrategy]) -> NamingStrategy:
+    """The strategy for a model whose connection is unknown: the likeliest, with the others as its rivals."""
+    if not all(each.is_of_connection for each in stated):  # A connection whose options are unread loads that file.
+        stated = [each for each in stated if each.is_singular is not None]
+    likeliest = max(reversed(stated), key=lambda each: bool(each.is_singular or each.is_snake))
+    return replace(likeliest, rivals=tuple(stated))
