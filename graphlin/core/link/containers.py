@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from graphlin.core.facts.expressions import Expression, Items, Number, Record, Spread, Text, record_key
+from graphlin.core.facts.expressions import Expression, Items, Name, Number, Record, Spread, Text, record_key
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link.generics import apply_arguments, instantiate
@@ -174,6 +174,21 @@ def subscript(evaluator: Evaluator, resolver: Resolver, base: Value, keys: tuple
         if (laid := laid_out(evaluator, base)) is not None:
             return evaluator.evaluate(*laid[key]) if key < len(laid) else ()
     return doubted(items(evaluator, resolver, base))
+
+
+def is_handed_on(evaluator: Evaluator, file: FileFacts, listed: Expression) -> bool:
+    """Whether a variable is passed to a function that may change it. Built-ins such as `len` are taken not to."""
+    if type(listed) is not Name or not listed.bindings:
+        return False
+    calls = (
+        call for call in evaluator.project.whole(file).calls if type(call.callee) is not Name or call.callee.bindings
+    )
+    passed = (each for call in calls for each in (*call.arguments, *(call.keywords or {}).values()))
+    return any(
+        (each.name, each.owner) == (listed.name, listed.owner) or not set(listed.bindings).isdisjoint(each.bindings)
+        for each in passed
+        if type(each) is Name
+    )
 
 
 def laid_out(evaluator: Evaluator, listed: Value, depth: int = 0) -> list[Placed] | None:

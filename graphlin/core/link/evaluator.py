@@ -222,7 +222,9 @@ class Evaluator:
         with containers.unnamed_reads(self, name) if isinstance(name, str) else nullcontext():
             if resolver.quotes_attributes and isinstance(name, str) and type(index.keys[0]) is syntax.Text:
                 return self._attribute(file, syntax.Attribute(index.base, name), frame)
-            return merge([containers.subscript(self, resolver, base, keys) for base in bases])
+            found = merge([containers.subscript(self, resolver, base, keys) for base in bases])
+        is_picked = isinstance(name, int) and any(type(each) is Function for each in found)
+        return possibly(found) if is_picked and containers.is_handed_on(self, file, index.base) else found
 
     def _element(self, file: FileFacts, element: syntax.Element, frame: Frame | None) -> Values:
         bases = self.evaluate(file, element.base, frame)
