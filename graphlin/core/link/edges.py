@@ -69,7 +69,8 @@ def link_file(evaluator: Evaluator, file: FileFacts, callees: Mapping[int, Value
 
 def package_node(package: Package, evidence: Evidence) -> Node:
     id, details = node_id("package", f"{package.ecosystem}/{package.name}"), {"technology": package.ecosystem}
-    return Node(id, Kind.PACKAGE, package.name, None, None, (evidence,), details=details)
+    classification = Classification.TENTATIVE if package.doubtful else Classification.ACCEPTED
+    return Node(id, Kind.PACKAGE, package.name, None, None, (evidence,), classification=classification, details=details)
 
 
 class _Links:
@@ -175,7 +176,9 @@ class _Links:
             self._unresolved_imports[target.specifier] = None
             return
         self._targets[id] = None
-        self._add(code_id(self._file), Relation.DEPENDS_ON, id, evidence)
+        self._add(
+            code_id(self._file), Relation.DEPENDS_ON, id, evidence, isinstance(target, Package) and target.doubtful
+        )
 
     def _add_caused(self, cause: Site, site: Site, callees: Iterable[Class | Function]) -> None:
         """Add the edges of a callback's call: `site` is where it is called, and `cause` where this file passed it."""

@@ -22,6 +22,8 @@ class Package:
 
     ecosystem: str
     name: str
+    doubtful: bool = False
+    """Whether the import may instead name code that the project's build generates."""
 
 
 @frozen

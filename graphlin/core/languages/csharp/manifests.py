@@ -18,6 +18,9 @@ _SWITCHED = {"true": "true", "exe": "Exe"}
 """How markers spell the values of properties, whose case MSBuild ignores."""
 _TEST_RUNNERS = ("microsoft.net.test.sdk", "mstest", "mstest.sdk", "xunit", "xunit.v3", "nunit", "tunit")
 _GENERATORS = ("Protobuf", "OpenApiReference")
+_GENERATOR_PACKAGE = re.compile(
+    r"Grpc\.Tools|NSwag\.MSBuild|Refitter\.|Antlr4BuildTasks|StrawberryShake\.", re.IGNORECASE
+)
 
 
 def _read(path: str, text: str) -> ReaderResult[Build] | None:
@@ -34,7 +37,8 @@ def _read(path: str, text: str) -> ReaderResult[Build] | None:
     build = Build(
         [*_included(root, "Using"), *_implicit_usings(root.get("Sdk", ""))],
         is_open,
-        any(_included(root, tag) for tag in _GENERATORS),
+        any(_included(root, tag) for tag in _GENERATORS)
+        or any(map(_GENERATOR_PACKAGE.match, _included(root, "PackageReference"))),
         path.endswith(".csproj") and _is_test_project(root),
     )
     projects = {"": [within(dirname(path), name).lower() for name in references]}

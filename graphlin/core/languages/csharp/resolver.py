@@ -74,9 +74,11 @@ class CSharpResolver(NominalResolver):
         elif not f"{name}.".startswith(_STANDARD):
             root, generates = name.partition(".")[0], builds.generates(file.path)
             is_library = any(each.partition(".")[0] == root for each in builds.packages(file.path, name))
-            generates = generates or bool(self.project.lookup(generated_key(name)))
+            is_declared = bool(self.project.lookup(generated_key(name)))
+            generates = generates or is_declared
             if root in _VENDORS or is_library or not (generates or self.has_namespace(file, root)):
-                yield Package("nuget", ".".join(name.split(".")[: 1 + (root in _VENDORS)]))
+                is_own = is_declared or (generates and root not in _VENDORS and self.has_namespace(file, root))
+                yield Package("nuget", ".".join(name.split(".")[: 1 + (root in _VENDORS)]), doubtful=is_own)
             elif not generates and not statement.style:
                 yield Unresolved(name)
 

@@ -13,6 +13,7 @@ _GENERATOR = re.compile(
     r"protobuf|openapi-?generator|swagger-codegen|jooq|querydsl|antlr|avro|jaxb|jpamodelgen|immutables"
 )
 _GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["'][\w:.-]*?([\w.-]+)["']""")
+_GRADLE_GROUP = re.compile(r"""["']([\w.-]+):[\w.-]+[:"']|\bgroup\s*:\s*["']([\w.-]+)""")
 
 
 def _read(path: str, text: str) -> ReaderResult[Build]:
@@ -20,7 +21,8 @@ def _read(path: str, text: str) -> ReaderResult[Build]:
     if not path.endswith(".xml"):
         # A Gradle script is a program, so what it does not name may still be on its class path.
         build = Build(is_open=True, generates=generates)
-        return indexed_build("java", path, basename(dirname(path)), build, {"": _GRADLE_PROJECT.findall(text)})
+        projects, groups = _GRADLE_PROJECT.findall(text), sorted({*map("".join, _GRADLE_GROUP.findall(text))})
+        return indexed_build("java", path, basename(dirname(path)), build, {"": projects}, packages=groups)
     root = parse_xml(text)
     lists = [*root.findall("dependencies"), *root.findall("profiles/profile/dependencies")]
     references: dict[str, list[str]] = {}
@@ -30,7 +32,13 @@ def _read(path: str, text: str) -> ReaderResult[Build]:
     is_open = has_other_sources or any("${" in name for names in references.values() for name in names)
     name = root.findtext("artifactId", "").strip()
     return indexed_build(
-        "java", path, name, Build(is_open=is_open, generates=generates), references, group=_group(root)
+        "java",
+        path,
+        name,
+        Build(is_open=is_open, generates=generates),
+        references,
+        group=_group(root),
+        packages=[*filter(None, references)],
     )
 
 

@@ -17,8 +17,13 @@ _STANDARD = re.compile(
     r"(java|jdk|sun|com\.sun|org\.(w3c\.dom|xml\.sax|ietf\.jgss)|javax\.(annotation\.processing|crypto|imageio|lang"
     r"|management|naming|net|print|rmi|script|security|sound|sql|swing|tools|accessibility|xml(?!\.(bind|ws))))(\.|$)"
 )
+_SHORT_NAMES = r"lombok|junit|reactor|okhttp3|okio|retrofit2|feign|dagger|picocli|android\b"
+_WELL_KNOWN = re.compile(
+    rf"{_SHORT_NAMES}|(javax|jakarta|io\.grpc|com\.(google|fasterxml)|org\.(apache|junit|slf4j|springframework))\b"
+)
+"""Matches libraries that commonly arrive through another dependency, or under a group of another name."""
 _PACKAGE = re.compile(
-    r"lombok|junit|reactor|okhttp3|okio|retrofit2|feign|dagger|picocli|android\b"
+    rf"{_SHORT_NAMES}"
     r"|(com\.(google|github|fasterxml|azure|squareup)|org\.(apache|eclipse)|io\.github|software\.amazon)\.\w+"
     r"|\w+(\.[a-z]\w*)?"
 )
@@ -50,9 +55,20 @@ class JavaResolver(NominalResolver):
         if not self.has_namespace(file, package) and not _is_near(file.namespace, package):
             if self.classes.builds.generates(file.path) and self.project.lookup(generated_key(package)):
                 return
-            yield from (Package("maven", name[0]) for name in [_PACKAGE.match(specifier)] if name)
+            yield from (
+                Package("maven", name[0], self._may_be_generated(file, name[0]))
+                for name in [_PACKAGE.match(specifier)]
+                if name
+            )
         elif (types or not self.has_namespace(file, package)) and not self.classes.builds.generates(file.path):
             yield Unresolved(specifier)
+
+    def _may_be_generated(self, file: FileFacts, library: str) -> bool:
+        """Whether the build has a code generator, and no dependency whose group starts as this library's name does."""
+        builds = self.classes.builds
+        if _WELL_KNOWN.match(library) or not builds.generates(file.path):
+            return False
+        return all(group.split(".")[:2] != library.split(".")[:2] for group in builds.packages(file.path, library))
 
     def _is_skipped(self, package: str, name: str) -> bool:
         ending = f"{package.replace('.', '/')}/{name}.java"
