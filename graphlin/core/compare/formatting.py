@@ -17,8 +17,10 @@ from graphlin.model.graph import Kind, Node, Validity
 from graphlin.model.ids import NodeId
 
 # Formatters add and drop white space, continuations, semicolons, the bar that opens a long union type, trailing commas
-# and brackets around an expression.
-_LAYOUT = re.compile(rb"\\\n|(?<=[=:,<(])\n\s*\| |[\s;]")
+# and brackets around an expression. In JSX they write a space at a line's end as `{" "}`.
+_LAYOUT = re.compile(rb"\\\n|(?<=[=:,<(])\n\s*\| |\{[\"'] [\"']\}|[\s;]")
+_JSX_SPACES = (b'{" "}', b"{' '}")
+_INLINE_SPACE = re.compile(rb"(?<=\S)[ \t]+(?=\S)")
 _OPTIONAL = re.compile(rb"(\(\))|,(?=[)\]}>]|$)|[()]")
 _KEPT_FILES = 8
 """How many files to cache. Few are needed, since definitions are compared in order of id, and so file by file."""
@@ -79,6 +81,10 @@ class _OwnText:
         self._side = side
         self._lines = lru_cache(_KEPT_FILES)(self._read)
         self._grouping = lru_cache(_KEPT_FILES)(self._parse)
+        self.file_words = lru_cache(_KEPT_FILES)(lambda path: _words(b"\n".join(self._lines(path)), path))
+        self.file_grouping = lru_cache(_KEPT_FILES)(
+            lambda path: self._grouping(path).of(range(1, len(self._lines(path)) + 1))
+        )
 
     def version(self, node: Node) -> str | None:
         return self._side.version_of(node.path or "")
@@ -111,11 +117,15 @@ def _texts_differ(was: _OwnText, now: _OwnText, old: Node, new: Node) -> bool:
     old_text, new_text = was.text(old), now.text(new)
     if old_text == new_text:
         return False
-    return _words(old_text, old) != _words(new_text, new) or was.grouping(old) != now.grouping(new)
+    before, after = old.path or "", new.path or ""
+    if _words(old_text, before) == _words(new_text, after) and was.grouping(old) == now.grouping(new):
+        return False
+    # The difference may lie in other code that shared its lines, which a formatter has moved off them.
+    return was.file_words(before) != now.file_words(after) or was.file_grouping(before) != now.file_grouping(after)
 
 
-def _words(text: bytes, node: Node) -> bytes:
-    if (node.path or "").endswith(".rs"):
+def _words(text: bytes, path: str) -> bytes:
+    if path.endswith(".rs"):
         text = text.translate(None, b"{},")  # rustfmt puts a closure's or an arm's body in braces when it grows long.
     return _OPTIONAL.sub(rb"\1", _LAYOUT.sub(b"", text)).replace(b"'", b'"')
 
@@ -142,6 +152,7 @@ class Grouping:
         self._marks: defaultdict[int, list[_Mark]] = defaultdict(list)
         self._starts: dict[int, int] = {}
         self._lengths: Counter[int] = Counter()
+        self._source = source
         self._walk(root)
 
     def of(self, lines: Sequence[int]) -> set[tuple[int, int, bytes]]:
@@ -167,6 +178,12 @@ class Grouping:
             if start is not None:
                 if (says := _construct(node, parent)) is not None and start < place:
                     self._marks[node.start_point[0] + 1].append(_Mark(start, place, line, says))
+                if parent.type == "jsx_element":
+                    self._mark_spaces(node, start, place, line)
+            elif node.type == "jsx_expression" and parent.type == "jsx_element" and node.text in _JSX_SPACES:
+                line = node.start_point[0] + 1
+                self._starts.setdefault(line, place)
+                self._marks[line].append(_Mark(place, place, line, b" "))
             elif node.child_count and not _is_verbatim(node.type):
                 pending.append((node, parent, place))
                 holder = parent if node.type.startswith("parenthesized") or node.type in _WRAPPERS else node
@@ -179,6 +196,15 @@ class Grouping:
                 self._lengths[line] += length
                 if says := _token(node, parent):
                     self._marks[line].append(_Mark(start, place, line, says))
+
+    def _mark_spaces(self, child: SyntaxNode, start: int, end: int, last_line: int) -> None:
+        """Mark the spaces that JSX keeps beside an element's child, which are those with no line break in them."""
+        source, line = self._source, child.start_point[0] + 1
+        before = source[child.start_byte - child.start_point[1] : child.start_byte]
+        if child.type != "jsx_opening_element" and before.strip() and before[-1:].isspace():
+            self._marks[line].append(_Mark(start, start, line, b" "))
+        if child.type != "jsx_closing_element" and _INLINE_SPACE.match(source, child.end_byte):
+            self._marks[last_line].append(_Mark(end, end, last_line, b" "))
 
 
 def _construct(node: SyntaxNode, parent: SyntaxNode) -> bytes | None:
