@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Record, Text
-from graphlin.core.facts.formats import parse_json
-from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.link.values import Instance, Literal, Values
 from graphlin.core.system.data.calls import is_true, switch
 from graphlin.core.system.data.clients import ANY_DATABASE, StoreLocator
@@ -15,13 +13,13 @@ from graphlin.core.system.data.conventions.node import SEQUELIZE_OPTIONS
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.data.model_index import Strategies
 from graphlin.core.system.data.naming import NamingStrategy, TableNaming
+from graphlin.core.system.data.orm_files import PERSISTENCE, SEQUELIZE, SEQUELIZE_SWITCHES
 from graphlin.core.system.data.rules import ConventionKeys
 from graphlin.core.system.data.table_resolver import TableResolver
 from graphlin.core.system.file_context import fields_of
 from graphlin.core.system.packs.rules import FIRST, keyword
 from graphlin.core.system.system_context import SystemContext
 
-_SWITCHES = (SEQUELIZE_OPTIONS.singular_option, SEQUELIZE_OPTIONS.snake_option)
 _SCRIPT = re.compile(r"(^|/)(config|database|db|sequelize)([./-][\w.-]+)?\.[cm]?[jt]s$")
 _PLAIN_JPA = NamingStrategy("", TableNaming.JPA, is_snake=False, joins_by_target=True)
 _SPRING = NamingStrategy("", TableNaming.JPA, is_snake=True)
@@ -78,21 +76,9 @@ def sequelize(tables: TableResolver, rule: ConventionKeys) -> Iterator[NamingStr
         for record in (written, *written.values) if type(written) is Record else ():
             found += fields_of(context, (Literal(file, record),), "define") if type(record) is Record else ()
     for options in found:
-        is_singular, is_snake = (is_true(fields_of(context, (options,), name)) for name in _SWITCHES)
+        is_singular, is_snake = (is_true(fields_of(context, (options,), name)) for name in SEQUELIZE_SWITCHES)
         if is_singular or is_snake:
             yield NamingStrategy(file.path, TableNaming.PLURAL, is_singular=is_singular, is_snake=is_snake)
-
-
-def _read_sequelize(path: str, text: str) -> ReaderResult[list[bool]] | None:
-    document = parse_json(text) if '"define"' in text else None
-    for section in (document, *document.values()) if isinstance(document, dict) else ():
-        if isinstance(section, dict) and isinstance(options := section.get("define"), dict):
-            return ReaderResult([options.get(name) is True for name in _SWITCHES])
-    return None
-
-
-SEQUELIZE = Reader("sequelize", re.compile(r"(^|/)(config|database)\.json$"), _read_sequelize, shape=list[bool])
-PERSISTENCE = Reader("persistence", re.compile(r"META-INF/persistence\.xml$"), lambda path, text: ReaderResult(True))
 
 
 def service_strategies(findings: Sequence[object], system: SystemContext, stores: StoreLocator) -> Strategies:
