@@ -32,8 +32,10 @@ def garbage(path: str) -> Shape:
 
 _QT_MESSAGE = '<message>\n<location filename="a.cpp" line="#"/>\n<source>Open file #</source>\n</message>'
 _EXPRESS = "import express from 'express';\nconst app = express();\napp.listen(80);"
+_HONO = "import { Hono } from 'hono';\nlet app = new Hono();"
+_AXUM = "use axum::{Router, routing::get};\nfn h() {}\nfn main() { let mut app = Router::new();"
 _GO = ("@go.mod", "module example.com/m", "@a.go", "package m")
-_CRATE = ("@Cargo.toml", "[package]\nname = 'm'", "@src/lib.rs")
+_CRATE = ("@Cargo.toml", "[package]\nname = 'm'\n[dependencies]\naxum = '0.7'\ndiesel = '2'", "@src/lib.rs")
 
 SHAPES: dict[str, Shape] = {
     "Go interfaces that share Close": repeated(
@@ -41,16 +43,36 @@ SHAPES: dict[str, Shape] = {
         "type I# interface { Close() error; M#() }\ntype T# struct{}",
         "func (T#) Close() error { return nil }\nfunc (T#) M#() {}",
     ),
+    "Go interfaces that differ in a signature": repeated(
+        *(*_GO, "type C interface { Close() error }", "type I# interface { C; Get(x *T#) error }\ntype T# struct{}"),
+        "func (*T#) Close() error { return nil }\nfunc (*T#) Get(x *T#) error { return nil }",
+    ),
+    "Go interfaces that are all alike": repeated(
+        *_GO, "type I# interface { Close() }\ntype T# struct{}\nfunc (T#) Close() {}"
+    ),
     "Go methods": repeated(*_GO, "type T struct{}", "func (t T) M#() { t.M~() }"),
     "Go fields": repeated(*_GO, "type T struct {", "F# func()", "}\nfunc f() { t := T{", "F#: f,", "}", "t.F#()", "}"),
     "Go appends": repeated(*_GO, "func f() { a := []func(){}", "a = append(a, func() { g(#) })", "a[0]() }"),
     "Go imports": repeated(*_GO, 'import "example.org/p#"', "func f#() { p#.F(); q#.F() }"),
     "Java overloads": repeated("@A.java", "class T# {}", "class A {", "void f(T# t) {}\nvoid g#(T# t) { f(t); }", "}"),
+    "Java overloads of arrays": repeated(
+        "@A.java", "class T# {}", "class A {", "void f(T#[] t) {}\nvoid g#(T#[] t) { f(t); }", "}"
+    ),
+    "Java overloads that no call fits exactly": repeated(
+        "@A.java",
+        "class T# {}\nclass S# extends T# {}",
+        "class A {",
+        "void f(T#[] t) {}\nvoid g#(S#[] t) { f(t); }",
+        "}",
+    ),
     "Java methods and fields": repeated("@A.java", "class A {", "A a#;\nvoid m#() { a# = this; a#.m~(); }", "}"),
     "Java imports": repeated("@A.java", "import org.lib.T#;", "class A {", "void m#(T# t) { t.f(); }", "}"),
     "Java enum constants": repeated("@A.java", "enum A {", "V#(#),", "; A(int n) {}", "void m#() { V#.m~(); }", "}"),
     "Java subclasses": repeated("@A.java", "class C0 { void f() {} }", "class C# extends C~ { void g() { f(); } }"),
     "C# overloads": repeated("@A.cs", "class T# {}", "class A {", "void F(T# t) {}\nvoid G#(T# t) { F(t); }", "}"),
+    "C# overloads of generics": repeated(
+        "@A.cs", "class T# {}", "class A {", 'void F(string s, List<T#> t) {}\nvoid G#(List<T#> t) { F("a", t); }', "}"
+    ),
     "C# constructors": repeated("@A.cs", "class T# {}", "class A {", "A(T# t) {}\nvoid G#(T# t) { new A(t); }", "}"),
     "C# extension methods": repeated(
         "@A.cs", "class T# {}", "static class A {", "static void F(this T# t) {}\nstatic void G#(T# t) { t.F(); }", "}"
@@ -103,6 +125,21 @@ SHAPES: dict[str, Shape] = {
     ),
     "A chain of Hono routes": repeated(
         "@a.ts", "import { Hono } from 'hono';\nnew Hono()", ".get('/r#', (c) => c.text(''))"
+    ),
+    "A reassigned Hono router": repeated("@a.ts", _HONO, "app = app.get('/r#', (c) => 1);"),
+    "A Hono router reassigned in branches": repeated("@a.ts", _HONO, "if (on) app = app.get('/r#', (c) => 1);"),
+    "A reassigned axum router": repeated(*_CRATE, _AXUM, 'app = app.route("/r#", get(h));', "}"),
+    "An axum router reassigned in branches": repeated(*_CRATE, _AXUM, 'if on { app = app.route("/r#", get(h)); }', "}"),
+    "A reassigned Django query": repeated(
+        "@shop/models.py",
+        "from django.db import models\nclass M(models.Model): ...\ndef f():\n    q = M.objects.all()",
+        *("    q = q.filter(a=#)", "    q.delete()"),
+    ),
+    "A reassigned Knex query": repeated(
+        "@a.js", "import knex from 'knex';\nlet q = knex({})('books');", "q = q.where('a', #);", "q.del();"
+    ),
+    "A reassigned Diesel query": repeated(
+        *_CRATE, "use diesel::prelude::*;\nfn f() { let mut q = diesel::delete(books::table);", "q = q.filter(#);", "}"
     ),
     "TypeScript re-exports": repeated(
         *("@a.ts", "export function f#() {}", "@b.ts", "export { f# } from './a';"),

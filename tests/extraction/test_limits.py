@@ -117,6 +117,14 @@ def test_a_query_that_is_narrowed_in_many_branches_reaches_no_limit():
     assert not limits_of(mapped)
 
 
+def test_a_query_that_is_reassigned_many_times_is_traced_once(monkeypatch):
+    monkeypatch.setattr(evaluator, "LEAST_WORK", 0)
+    model, steps = "from django.db import models\nclass Book(models.Model): ...\n", each("    q = q.filter(a=#)", 140)
+    mapped = Mapped({"shop/models.py": f"{model}def drop():\n    q = Book.objects.all()\n{steps}    q.delete()"})
+    assert any("drop writes" in line and "shop_book" in line for line in describe(mapped, "system edges"))
+    assert not limits_of(mapped)
+
+
 def test_a_statement_that_grows_in_many_branches_gives_each_table():
     steps = each("    if k == #: s += ' JOIN t# ON 1 = 1'", 20)
     text = f"import sqlite3\ndef read(k):\n    s = 'SELECT * FROM base'\n{steps}    sqlite3.connect('a').execute(s)"
@@ -149,6 +157,27 @@ MANY = {
         "extends",
         "a.go#T{0} -> a.go#I{0}",
     ),
+    "b.go": (
+        "package a\ntype C interface { Close() }\n"
+        + each("type I# interface { C; Get(x *T#) }\ntype T# int\nfunc (T#) Get(x *T#) {}", 200)
+        + each("type B# int\nfunc (B#) Get(x *T#) {}", 200)
+        + each("func (T#) Close() {}", 200),
+        "extends",
+        "b.go#I{0} -> b.go#C|b.go#T{0} -> b.go#C|b.go#T{0} -> b.go#I{0}",
+    ),
+    "B.java": (
+        each("class T# {}", 200) + "class A {" + each("void f(T#[] t) {} void g#(T#[] t) { f(t); }", 200) + "}",
+        "calls",
+        "B.java#A.g{0} -> B.java#A.f(T{0}[])",
+    ),
+    "B.cs": (
+        each("class T# {}", 200)
+        + "class A {"
+        + each('void F(string s, List<T#> t) {} void G#(List<T#> t) { F("a", t); }', 200)
+        + "}",
+        "calls",
+        "B.cs#A.G{0} -> B.cs#A.F(string,List<T{0}>)",
+    ),
     "A.java": (
         each("class T# {}", 200) + "class A {" + each("void f(T# t) {} void g#(T# t) { f(t); }", 200) + "}",
         "calls",
@@ -168,11 +197,40 @@ MANY = {
 @pytest.mark.parametrize("path", MANY)
 def test_many_alike_are_told_apart_with_work_in_proportion_to_their_number(path, monkeypatch):
     monkeypatch.setattr(evaluator, "LEAST_WORK", 0)
-    monkeypatch.setattr(evaluator, "WORK_A_FACT", 30)
+    monkeypatch.setattr(evaluator, "WORK_A_FACT", 60)
     text, aspect, line = MANY[path]
     mapped = Mapped({path: text})
-    assert describe(mapped, aspect) == sorted(map(line.format, range(200)))
+    assert describe(mapped, aspect) == sorted(each for at in range(200) for each in line.format(at).split("|"))
     assert not limits_of(mapped)
+
+
+def test_interfaces_that_are_all_alike_are_cut_short_and_reported():
+    mapped = Mapped({"a.go": "package a\n" + each("type I# interface { M() }\ntype T# int\nfunc (T#) M() {}", 40)})
+    assert len(describe(mapped, "extends")) == 40 * 16
+    assert mapped.gaps["a.go"].limits == ("over 16 interfaces of one package with the same methods",)
+
+
+ROUTERS = {
+    "src/main.rs": (
+        'use axum::{Router, routing::get};\nfn h() {}\nfn main() { axum::serve(l, Router::new().nest("/api", api())); }'
+        "\nfn api() -> Router { let mut app = Router::new();\nSTEPS app }",
+        'app = app.route("/r#", get(h));',
+    ),
+    "a.ts": (
+        "import { Hono } from 'hono'\nlet app = new Hono()\nSTEPS new Hono().route('/api', app)",
+        "app = app.get('/r#', c => 1)",
+    ),
+}
+
+
+@pytest.mark.parametrize("form", ["{}", "if (on) {{ {} }}"])
+@pytest.mark.parametrize("path", ROUTERS)
+def test_a_router_that_is_reassigned_for_each_route_gives_them_all(path, form):
+    text, step = ROUTERS[path]
+    manifest = "[package]\nname = 'a'\n[dependencies]\naxum = '0.7'"
+    mapped = Mapped({"Cargo.toml": manifest, path: text.replace("STEPS", each(form.format(step), 150))})
+    routes = [line.partition("/")[2] for line in describe(mapped, "system nodes") if line.startswith("route:")]
+    assert (routes, limits_of(mapped)) == (sorted(f"GET /api/r{number}" for number in range(150)), set())
 
 
 def test_a_file_whose_work_runs_out_keeps_what_was_found_and_is_named(monkeypatch):

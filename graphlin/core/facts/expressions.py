@@ -126,6 +126,8 @@ class Either(_Expression, tag=12):
     """The function whose caller decides that, by what it passes."""
     is_timed: bool = False
     """Which option holds depends on when the code runs, as for a variable that is replaced after a closure took it."""
+    is_assignment: bool = False
+    """The options are a variable's new value and its old one, which still tells its type."""
 
 
 class Text(_Expression, tag=13):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Spread, Super
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Spread, Super
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 CALL_DEPTH = Limit(16, "nested calls that pass one value on")
 DEEP_CALLS = Limit(500, "nested calls within one call")
 _MANY_CALLEES = 16
+_WORK_A_CALLEE = 4
 _SHALLOW = 4
 _FEW_INNER_CALLS = 40
 """Up to here, following each call within a call costs less than evaluating all its arguments to find its like."""
@@ -66,6 +68,8 @@ class Calls:
             if type(value) is Instance or type(value) is Ancestors:
                 values = merge([self._callable(each, site) for each in values])
                 break
+        if len(values) > _MANY_CALLEES and _is_on_reassigned(site.call.callee):
+            values = _covering(evaluator, values)
         values = evaluator.resolver(site.file.language).callees(values, site)
         if not evaluator.nesting:  # Deeper down, a cycle or a limit may have cut the answer short.
             self._callees[site] = values
@@ -75,7 +79,7 @@ class Calls:
         callees = self.callees(site)
         if len(callees) == 1:
             return self._result(callees[0], site)
-        callees = _covering(callees) if len(callees) > _MANY_CALLEES else callees
+        callees = _covering(self._evaluator, callees) if len(callees) > _MANY_CALLEES else callees
         return merge([self._result(callee, site) for callee in callees])
 
     def argument(self, site: Site, position: int | None, keyword: str | None = None) -> Values:
@@ -267,19 +271,27 @@ def recurs(site: Site, callee: Function | None = None) -> bool:
     return len(distinct) < len(callers)
 
 
-def _covering(callees: Values) -> Values:
-    """Drop each library's function that was reached only by steps which an earlier one took too.
+def _is_on_reassigned(callee: Expression | None) -> bool:
+    return type(callee) is Attribute and type(callee.base) is Name and len(callee.base.bindings) > 1
+
+
+def _covering(evaluator: Evaluator, callees: Values) -> Values:
+    """Drop each library's function that was reached only by steps which a longer chain took too.
 
     Otherwise every `if wanted: query = query.filter()` would double the values of `query`.
     """
-    kept, taken = [], set[object]()
-    for callee in callees:
-        way = list(trail(callee))
-        steps = {way[-1], *(each.site or each.name.rpartition(".")[2] for each in way if type(each) is Foreign)}
-        if not steps <= taken:
-            kept.append(callee)
-            taken |= steps
-    return tuple(kept)
+    dropped, walked, taken = set[Value](), set[Value](), set[object]()
+    for callee in sorted((each for each in callees if type(each) is Foreign), key=lambda each: -len(each.name)):
+        way = list(takewhile(lambda each: each not in walked, trail(callee)))
+        evaluator.spend(_WORK_A_CALLEE + len(way))
+        steps = {
+            each.site or each.name.rpartition(".")[2] if type(each) is Foreign and each.via else each for each in way
+        }
+        if steps <= taken:
+            dropped.add(callee)
+        walked.update(way)
+        taken |= steps
+    return tuple(each for each in callees if each not in dropped)
 
 
 def passed_at(site: Site, position: int | None, keyword: str | None) -> Expression | None:

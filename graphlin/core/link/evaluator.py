@@ -33,6 +33,7 @@ from graphlin.core.link.values import (
     one_of,
     overwritten,
     possibly,
+    trail,
 )
 from graphlin.model.coverage import WORK_LIMIT
 
@@ -278,6 +279,8 @@ class Evaluator:
         groups = [self.evaluate(file, option, frame) for option in either.options]
         if either.is_timed:
             return _at_any_time(*groups)
+        if either.is_assignment:
+            return _reassigned(*groups)
         if either.falls_back:
             while frame is not None and frame.definition != either.definition:
                 frame = frame.closure
@@ -309,6 +312,13 @@ def _at_any_time(last: Values, earlier: Values) -> Values:
     return one_of([last, tuple(each for each in earlier if type(each) is Function)]) if functions_in(last) else last
 
 
+def _reassigned(new: Values, old: Values) -> Values:
+    """The values of an assigned variable. In `app = app.route()`, a library's result replaces its receiver."""
+    earlier = set(old)
+    receivers = {next((step for step in trail(each) if step in earlier), None) for each in new}
+    return merge([new, tuple(each for each in old if type(each) is not Foreign or each not in receivers)])
+
+
 def _calls_before(file: FileFacts, call: Call) -> Iterator[Call]:
     """The earlier calls of a chain such as `a().b().c()`, nearest first. Variables may hold parts of it."""
     link, seen = call.callee, set()
@@ -321,6 +331,8 @@ def _calls_before(file: FileFacts, call: Call) -> Iterator[Call]:
             and file.bindings[link.bindings[0]].owner == call.owner
         ):
             link = file.bindings[link.bindings[0]].value
+        if type(link) is syntax.Either and link.is_assignment:
+            link = link.options[0]
         if type(link) is syntax.Result:
             yield file.calls[link.call]
             link = file.calls[link.call].callee

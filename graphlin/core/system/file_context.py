@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
-from typing import Generic
+from itertools import takewhile
+from typing import Any, Generic
 
 from msgspec import Struct
 
@@ -91,6 +92,7 @@ class FileContext:
         """The libraries that the file imports."""
         self.texts = StringReader(evaluator, self.rules)
         self._far_calls = 0
+        self._made_along: dict[type, dict[Value, tuple[RuleMatch[Any], ...]]] = {}
         self._callees = {file.calls[index]: values for index, values in callees.items()}
 
     def sites(self, indices: Iterable[int]) -> list[Site]:
@@ -142,7 +144,12 @@ class FileContext:
 
     def made_along(self, values: Values, kind: type[R]) -> Iterator[RuleMatch[R]]:
         """Find the calls that led to these values and match a rule of this kind, as `Redis()` in `Redis().get`."""
-        return filter(None, (self.made_by(step, kind) for value in values for step in trail(value)))
+        known = self._made_along.setdefault(kind, {})
+        for value in values:
+            for step in reversed([*takewhile(lambda each: each not in known, trail(value))]):
+                earlier = known[step.via] if type(step) is Foreign and step.via is not None else ()
+                known[step] = (made, *earlier) if (made := self.made_by(step, kind)) else earlier
+            yield from known[value]
 
     def named(self, names: Container[str]) -> list[Site]:
         """Find the file's calls by function or method name alone, such as `save`, whatever the receiver."""

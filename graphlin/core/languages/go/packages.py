@@ -1,6 +1,7 @@
 """Resolves Go's imports to folders, and its package-level names to the files that declare them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from posixpath import commonpath, dirname, join
 
@@ -108,6 +109,16 @@ class GoPackageResolver(StructResolver):
 
     def files_of(self, folder: str) -> list[FileFacts]:
         return [file for path in self.project.lookup(f"go-files:{folder}") if (file := self.project.file(path))]
+
+    @shared
+    def interfaces_in(self, folder: str) -> dict[str, list[list[str]]]:
+        """A folder's interfaces, each as its name and methods, under the method that the fewest others have."""
+        interfaces = [entry.split() for entry in self.project.lookup(names.interfaces_key(folder))]
+        counts = Counter(method for each in interfaces for method in each[1:])
+        by_method: dict[str, list[list[str]]] = {}
+        for each in interfaces:
+            by_method.setdefault(min(each[1:], key=counts.__getitem__), []).append(each)
+        return by_method
 
     def declaring(self, folder: str, name: str, seen_from: FileFacts | None) -> list[FileFacts]:
         """The files of a folder that declare a name and are visible to `seen_from` or, given None, an importer."""

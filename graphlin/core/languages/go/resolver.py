@@ -1,8 +1,6 @@
 """Resolves the members of Go's types, the calls made on them, and the interfaces that they satisfy."""
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import count, takewhile
 from posixpath import dirname
 
 from msgspec.structs import replace
@@ -11,12 +9,11 @@ from graphlin.core.extract.structs import GIVEN
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.languages.go import names
+from graphlin.core.languages.go.interfaces import Interfaces
 from graphlin.core.languages.go.packages import GoPackageResolver
 from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.generics import instantiate
-from graphlin.core.link.project import shared
-from graphlin.core.link.resolver import Folder
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge
 
 _FUNCTION_VALUE = f"{names.FUNCTION}()"
@@ -37,7 +34,7 @@ class GoResolver(GoPackageResolver):
 
     def implied_bases(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
         yield from super().implied_bases(file)
-        yield from self._satisfied_interfaces(file)
+        yield from Interfaces(self).satisfied(file)
 
     def extra_members(self, cls: Class, name: str, receiver: Value) -> Values | None:
         if name.endswith(GIVEN):
@@ -114,90 +111,9 @@ class GoResolver(GoPackageResolver):
                     return found
         return None
 
-    def _satisfied_interfaces(self, file: FileFacts) -> Iterator[tuple[Class, Class, int]]:
-        """Pair a file's types with the interfaces that they satisfy, in its own package and those that it imports."""
-        # An edge to an interface of any other package would invent a dependency.
-        home = dirname(file.path)
-        types = [
-            (Class(file, index), own)
-            for index, each in enumerate(file.definitions)
-            if each.parent == MODULE and each.traits & (Trait.CLASS | Trait.INTERFACE) == Trait.CLASS
-            if (own := set(self.project.lookup(names.methods_key(home, each.name))))
-        ]
-        if not types:
-            return
-        imported = [self.locate(home, each.specifier) for each in file.imports if not each.member]
-        folders = dict.fromkeys([home, *(each.path for each in imported if type(each) is Folder)])
-        for cls, own in types:
-            offered = own.union(*map(self._method_names, self.evaluator.members.lineage(cls)[1:]))
-            for folder in folders:
-                by_method = self._interfaces_in(folder)
-                for name, *methods in (each for key in sorted(offered & by_method.keys()) for each in by_method[key]):
-                    self.evaluator.spend(len(methods))
-                    if offered.issuperset(methods) and not own.isdisjoint(methods):
-                        for declarer in self.declaring(folder, name, file if folder == home else None):
-                            for interface in self.evaluator.export(declarer, name) or ():
-                                if type(interface) is Class and _satisfies(self.evaluator, cls, interface):
-                                    yield cls, interface, cls.definition.start_line
-
-    def _method_names(self, embedded: Class | Foreign) -> list[str]:
-        if isinstance(embedded, Foreign):
-            return []
-        file, definition = embedded.file, embedded.definition
-        detached = self.project.lookup(names.methods_key(dirname(file.path), definition.name))
-        return [*detached, *self.project.members(file, definition)]
-
-    @shared
-    def _interfaces_in(self, folder: str) -> dict[str, list[list[str]]]:
-        """A folder's interfaces, each as its name and methods, under the method that the fewest others have."""
-        interfaces = [entry.split() for entry in self.project.lookup(names.interfaces_key(folder))]
-        counts = Counter(method for each in interfaces for method in each[1:])
-        by_method: dict[str, list[list[str]]] = {}
-        for each in interfaces:
-            by_method.setdefault(min(each[1:], key=counts.__getitem__), []).append(each)
-        return by_method
-
 
 def _is_abstract(callee: Value) -> bool:
     if type(callee) is Function:
         parent = callee.definition.parent
         return parent != MODULE and bool(callee.file.definitions[parent].traits & Trait.INTERFACE)
     return type(callee) is Foreign and callee.certain
-
-
-def _satisfies(evaluator: Evaluator, cls: Class, interface: Class) -> bool:
-    """Whether a type has each of an interface's methods, with the same signature."""
-    for part in evaluator.members.lineage(interface):
-        if type(part) is not Class:
-            return False  # What a library's interface asks for is not known.
-        is_near = dirname(part.file.path) == dirname(cls.file.path)
-        for name in evaluator.project.members(part.file, part.definition):
-            wanted = _signatures(evaluator, evaluator.members.own(part, name, Instance(part)) or ())
-            offered = _signatures(evaluator, evaluator.members.of(Instance(cls), name))
-            if wanted.isdisjoint(offered) or not (is_near or name[0].isupper()):
-                return False
-    return True
-
-
-def _signatures(evaluator: Evaluator, methods: Values) -> set[object]:
-    return {_signature(evaluator, each) for each in methods if type(each) is Function}
-
-
-def _signature(evaluator: Evaluator, method: Function) -> object:
-    file, definition = method.file, method.definition
-    later = (evaluator.members.own(Class(file, method.index), names.result_name(at), method) for at in count(1))
-    return (
-        tuple((each.rest, _shape(evaluator.evaluate(file, each.declared))) for each in definition.parameters),
-        _shape(evaluator.evaluate(file, definition.declared)),
-        tuple(_shape(each or ()) for each in takewhile(lambda each: each is not None, later)),
-    )
-
-
-def _shape(types: Values) -> object:
-    """Reduce types to a comparable key, for matching a method's signature with an interface's."""
-    kinds = [each.cls if type(each) is Instance else each for each in types]
-    return tuple(
-        ((each.file, each.index) if isinstance(each, Class) else each.name, tuple(map(_shape, each.arguments)))
-        for each in kinds
-        if isinstance(each, Class) or (isinstance(each, Foreign) and each.name != "any")
-    )

@@ -8,10 +8,19 @@ from graphlin.core.facts.expressions import Defined, Expression, Index, TypeArgu
 from graphlin.core.facts.file import Definition, Parameter, Trait
 from graphlin.core.languages.nominal import functional, standard
 from graphlin.core.languages.nominal.inference import Inference, mentions
-from graphlin.core.languages.nominal.types import EXACT, PLAUSIBLE, TO_OBJECT, UNKNOWN_TYPE, Type, Types, simple_name
+from graphlin.core.languages.nominal.types import (
+    EXACT,
+    MAX_DEPTH,
+    PLAUSIBLE,
+    TO_OBJECT,
+    UNKNOWN_TYPE,
+    Type,
+    Types,
+    simple_name,
+)
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
-from graphlin.core.link.values import Class, Foreign, Function, Site
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value
 
 UNDECIDED = Limit(64, "overloads that one call may mean")
 MANY_OVERLOADS = 16
@@ -24,6 +33,7 @@ _FINE = 0.9
 _OMITTED = 0.01
 _OTHER_RESULT = 0.25
 _WORK_AN_OVERLOAD = 5
+_WORK_AN_ARGUMENT = 8
 
 Matched = list[tuple[Parameter, Expression | None]]
 
@@ -76,10 +86,11 @@ class Overloads:
         if key not in self._by_signature:
             index: dict[tuple[object, ...], list[Function]] = {}
             for each in functions:
-                wanted = (self._wanted(each, parameter.declared) for parameter in each.definition.parameters)
-                index.setdefault(tuple(map(_erased, wanted)), []).append(each)
+                wanted = [self._wanted(each, parameter.declared) for parameter in each.definition.parameters]
+                for signature in _signatures(wanted):
+                    index.setdefault(signature, []).append(each)
             self._by_signature[key] = index
-        return [] if None in given else self._by_signature[key].get(tuple(map(_erased, given)), [])
+        return [] if None in given else next(filter(None, map(self._by_signature[key].get, _signatures(given))), [])
 
     def choose(self, functions: list[Function], site: Site, *, has_rivals: bool) -> list[Function]:
         """Pick the overload that a call means, or several doubtful ones if the known types do not decide."""
@@ -132,6 +143,7 @@ class Overloads:
         return True
 
     def _cost(self, function: Function, matched: Matched, site: Site) -> float | None:
+        self._evaluator.spend(_WORK_AN_ARGUMENT * len(matched))
         definition = function.definition
         total = _OMITTED * (len(definition.parameters) + definition.type_parameters / 10)
         if is_extended(function) and function.receiver and (receiver := self._types.of(function.receiver)):
@@ -187,6 +199,18 @@ class Overloads:
             values = self._evaluator.evaluate(function.file, declared, self._evaluator.calls.frame(function, None))
             self._parameter_types[key] = values[0] if values and isinstance(values[0], Type) else None
         return self._parameter_types[key]
+
+
+def _signatures(kinds: Sequence[Type | None]) -> list[tuple[object, ...]]:
+    """The keys that some parameters' types are looked up by: first with their type arguments, then without."""
+    return [tuple(map(_in_full, kinds)), tuple(map(_erased, kinds))] if kinds else [()]
+
+
+def _in_full(value: Value | None, depth: int = 0) -> object:
+    kind = value.cls if type(value) is Instance else value
+    if not isinstance(kind, Type) or depth > MAX_DEPTH:
+        return ()
+    return _erased(kind), tuple(_in_full(each[0] if each else None, depth + 1) for each in kind.arguments)
 
 
 def _erased(kind: Type | None) -> object:

@@ -25,6 +25,7 @@ PLAUSIBLE = 30.0
 """The cost of a conversion that cannot be checked, because a library's type has unknown ancestors."""
 TO_OBJECT = 50.0
 MAX_DEPTH = 6
+_WORK_A_CONVERSION = 6
 _DOTNET_INTERFACE = re.compile(r"I[A-Z][a-z]")
 
 
@@ -121,6 +122,7 @@ class Types:
 
     def cost(self, given: Type, wanted: Type) -> float | None:
         """How poorly a value of one type fits a parameter of another, or None if it cannot be passed at all."""
+        self._evaluator.spend(_WORK_A_CONVERSION)
         if isinstance(wanted, Class):
             seen = self.seen_as(given, wanted)
             return None if seen is None or self._differ(seen[1].arguments, wanted.arguments) else seen[0]

@@ -34,6 +34,7 @@ from graphlin.core.system.strings import HOLE, is_known, is_name, plain
 from graphlin.core.system.technologies import SQL
 
 _DEPTH = Limit(40, "steps from a query back to its model")
+_WORK_A_STEP = 3
 _SUBQUERY = "<subquery>"
 """A key that no model has. It stops the search for a query's table."""
 _TABLE = re.compile(r"\s*((?:[\w$-]+|\"[^\"]+\"|`[^`]+`|\[[^]]+\])(?:\.|(?=\s|$)))+")
@@ -55,6 +56,7 @@ class TableResolver:
     def of_call(self, call: RuleMatch[TableOperation]) -> list[TableRef]:
         """Find the tables that a call reads or writes, looking where its rule says, such as at the receiver."""
         site = call.site
+        self._evaluator.spend(sum(each.name.count(".") for each in call.callees))  # Options are sought along the chain.
         for source in call.rule.table_from:
             if source is TableFrom.RECEIVER:
                 found = self.of(tuple(callee.via for callee in call.callees if callee.via))
@@ -247,6 +249,9 @@ class TableResolver:
             if type(step) is not Foreign:
                 # A class's own attributes are managers and columns; an instance's lead to related rows.
                 return _extended(self._of_root(step, depth), fields[1:] if type(step) is Class else fields)
+            if not fields and step.name.endswith("()") and (known := self._traced.get(step)):
+                return known  # So a long chain is not traced anew for each of its calls.
+            self._evaluator.spend(_WORK_A_STEP)
             rule = self._values.match(step.name.removesuffix("()"))
             found = self._of_library_value(rule, step, depth) if rule else []
             if found := found or self.of(self._type_argument(step), depth):

@@ -71,6 +71,7 @@ class Routers:
     def of(self, file: FileFacts, expression: Expression | None) -> list[Router]:
         """Find the routers that an expression may be, preferring those whose creation can be traced."""
         values = flattened(self._context, self._context.evaluator.evaluate(file, expression))
+        self._context.evaluator.spend(2 * len(values))
         routers = [router for router in map(self.of_value, values) if router is not None]
         made = [router for router in routers if router.key and not router.key.startswith("class:")]
         given = None if made else self._of_parameter(file, expression, is_typed=bool(routers))
