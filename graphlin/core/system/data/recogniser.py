@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import Attribute
 from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.limits import Limit
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
 from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls, match_call
 from graphlin.core.system.data.clients import connection_of, find_clients
 from graphlin.core.system.data.conventions import CONVENTIONS, DatabaseConvention
@@ -192,8 +192,7 @@ def _accesses(tables: TableResolver, call: Operation, found: list[TableRef], *ca
 def _related(tables: TableResolver, call: Operation, wanted: ArgumentPlace, ref: TableRef) -> Iterator[TableRef]:
     """Find the related tables that a query loads too, as with `select_related("author")` or `x => x.Author`."""
     context = tables.context
-    earlier = [step.site for step in trail(call.callee) if type(step) is Foreign and step.site]
-    naming = [*((site, FIRST) for site in earlier if site.call.name in wanted.keywords), (call.site, wanted)]
+    naming = [*((site, FIRST) for site in tables.earlier_calls(call.callee, wanted.keywords)), (call.site, wanted)]
     later = range(0) if wanted.position is None else range(wanted.position + 1, len(call.site.call.arguments))
     naming += ((call.site, ArgumentPlace(position)) for position in later if call.rule.several_related)
     for string in (each for site, argument in naming for each in argument_texts(context, site, argument)):

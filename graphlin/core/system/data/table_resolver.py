@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -50,13 +51,13 @@ class TableResolver:
         self.classes: dict[str, Class] = {}
         """The classes that were given a key so far."""
         self._traced: dict[Value, list[TableRef]] = {}
+        self._earlier_calls: dict[tuple[str, ...], dict[Value, tuple[Site, ...]]] = {}
         self._evaluator = context.evaluator
         self.members, self.project = context.evaluator.members, context.evaluator.project
 
     def of_call(self, call: RuleMatch[TableOperation]) -> list[TableRef]:
         """Find the tables that a call reads or writes, looking where its rule says, such as at the receiver."""
         site = call.site
-        self._evaluator.spend(sum(each.name.count(".") for each in call.callees))  # Options are sought along the chain.
         for source in call.rule.table_from:
             if source is TableFrom.RECEIVER:
                 found = self.of(tuple(callee.via for callee in call.callees if callee.via))
@@ -119,9 +120,18 @@ class TableResolver:
         """The same, or else the first argument of an earlier call that a keyword names, such as `withSchema("a")`."""
         if wanted is None:
             return ""
-        earlier = (step.site for callee in callees for step in trail(callee) if type(step) is Foreign and step.site)
-        chained = (self.text(each, FIRST) for each in earlier if each.call.name in wanted.keywords)
-        return self.text(site, wanted) or next(chained, "")
+        earlier = (each for callee in callees for each in self.earlier_calls(callee, wanted.keywords))
+        return self.text(site, wanted) or next((self.text(each, FIRST) for each in earlier), "")
+
+    def earlier_calls(self, callee: Value, names: tuple[str, ...]) -> tuple[Site, ...]:
+        """The calls with these names in the chain that leads to a callee, the nearest first."""
+        known = self._earlier_calls.setdefault(names, {})
+        for step in reversed([*takewhile(lambda each: each not in known, trail(callee))]):
+            before = known[step.via] if type(step) is Foreign and step.via is not None else ()
+            site = step.site if type(step) is Foreign else None
+            known[step] = (site, *before) if site and site.call.name in names else before
+        self._evaluator.spend(_WORK_A_STEP * len(known[callee]))
+        return known[callee]
 
     def member_text(self, holder: Value, name: str) -> str:
         """The string that a class or module gives under a name, as a constant (`db_table`) or a method's result."""
