@@ -5,7 +5,7 @@ import re
 from graphlin.core.facts.formats import parse_json
 from graphlin.core.facts.readers import Reader, ReaderResult
 
-SEQUELIZE_SWITCHES = (SEQUELIZE_OPTIONS.singular_option, SEQUELIZE_OPTIONS.snake_option)
+SEQUELIZE_SWITCHES = ("freezeTableName", "underscored")
 
 
 def _read_sequelize(path: str, text: str) -> ReaderResult[list[bool]] | None:

@@ -9,6 +9,7 @@ from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.findings import Model, ModelAlias, NameSource, TableAccess, named_model
 from graphlin.core.system.data.naming import TableName, TableNaming
+from graphlin.core.system.data.orm_files import SEQUELIZE_SWITCHES
 from graphlin.core.system.data.rules import ConventionKeys, TableOperation, TableOptions
 from graphlin.core.system.data.table_resolver import TableResolver, annotations, short_name
 from graphlin.core.system.file_context import FileContext, fields_of
@@ -20,8 +21,8 @@ SEQUELIZE_OPTIONS = TableOptions(
     naming=TableNaming.PLURAL,
     table=keyword("tableName"),
     schema=keyword("schema"),
-    singular_option="freezeTableName",
-    snake_option="underscored",
+    singular_option=SEQUELIZE_SWITCHES[0],
+    snake_option=SEQUELIZE_SWITCHES[1],
     defaults_option="define",
 )
 _SCHEMA_THIS = re.compile(r"(<record>|mongoose.*\.(statics|methods))\.\w+")
