@@ -33,7 +33,7 @@ from graphlin.worktree.project import Project
 MAX_LOG_BYTES = 1 << 20
 _TICK_S = 1
 _FAREWELL_S = 1
-_RELOAD_S = 3
+_RELOAD_S = 5
 _STALLED_CLIENT_MS = 60_000
 
 _OnReady = Callable[[Client], None]
@@ -149,12 +149,13 @@ async def _wait_while(daemon: Daemon, condition: Callable[[], object]) -> None:
 
 async def _outlive_folder(daemon: Daemon, lock: BinaryIO) -> None:
     """Give up the state, which may follow the project elsewhere, and offer open pages the other worktrees."""
-    daemon.is_gone = True
+    daemon.is_gone, was_watched = True, bool(daemon.feed.listeners)  # A page may reload as soon as it hears.
     daemon.publish_status()
     with suppress(OSError):
         daemon.project.daemon_file.unlink()
     await trio.sleep(0.1)  # For the status to reach the browsers.
-    if await _close_stores(daemon, _FAREWELL_S) and daemon.feed.listeners:
+    if await _close_stores(daemon, _FAREWELL_S) and was_watched:
+        daemon.used_at = trio.current_time()
         daemon.hooks.close()
         lock.close()
         root = daemon.project.root
