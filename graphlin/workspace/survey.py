@@ -111,10 +111,7 @@ def _glance_at(
 
 
 def _matters(path: str, declared: Callable[[str], Declared | None]) -> bool:
-    # Asking what is declared is the slower test, and nothing matters more than the project's own file of that name.
-    return path.endswith("/") or (
-        interest(path, Declared.OWN) is not Interest.NONE and interest(path, declared(path)) is not Interest.NONE
-    )
+    return path.endswith("/") or interest(path, declared(path)) is not Interest.NONE
 
 
 def changes_declarations(root: Path, listing: Listing, state: WorkspaceState, paths: Collection[str]) -> bool:

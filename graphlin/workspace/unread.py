@@ -7,6 +7,7 @@ from functools import cached_property
 from graphlin.core.declarations import SKIPPED, Declarations
 from graphlin.core.facts.file import FileKind
 from graphlin.core.facts.origin import kind_by_name, skip_reason_of_path, skip_reason_of_text
+from graphlin.core.facts.readers import TEMPLATED
 from graphlin.core.govern.rules import Rules
 from graphlin.core.govern.unread import UnreadFile, WhyUnread, unread_violations
 from graphlin.core.govern.violations import Violation
@@ -25,7 +26,7 @@ from graphlin.worktree.files import NeverRead
 from graphlin.worktree.git import has_repository
 from graphlin.worktree.revision import FilesAt
 
-_UNSUPPORTED = (NO_PARSER, "templated YAML")
+_UNSUPPORTED = (NO_PARSER, TEMPLATED)
 
 
 def judge_unread(

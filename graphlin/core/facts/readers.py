@@ -12,6 +12,8 @@ from attrs import field, frozen
 from graphlin.core.facts.file import FileFacts
 
 T = TypeVar("T")
+TEMPLATED = "templated YAML"
+"""Why a file such as a Helm chart's is not read, although it is whole."""
 
 
 class Malformed(Exception):

@@ -80,19 +80,19 @@ def unread_violations(
     return violations, [f"The rules were not checked in {shown}{more}"] if passed else []
 
 
+def _remedy(file: UnreadFile) -> str:
+    if file.why is WhyUnread.SKIPPED and file.cause in ("generated", "vendored", "minified"):
+        key = "generated" if file.cause == "generated" else "vendored"
+        return f"In [files] of {CONFIG_FILE}, list it under `{key}` if that is right, or else under `product`"
+    action = "Mend it, or list" if file.why is WhyUnread.DAMAGED else "To let that pass, list"
+    return f"{action} it under `allow_unread` in {CONFIG_FILE}"
+
+
 def _violation(file: UnreadFile, rules: Sequence[str], *, is_new: bool) -> Violation:
-    if file.why is WhyUnread.SKIPPED:
-        what, key = f"is newly skipped ({file.cause})", "generated" if file.cause == "generated" else "vendored"
-        remedy = f"In [files] of {CONFIG_FILE}, list it under `{key}` if that is right, or else under `product`"
-        if file.cause not in ("generated", "vendored", "minified"):
-            remedy = f"To let that pass, list it under `allow_unread` in {CONFIG_FILE}"
-    else:
-        what = f"could not be read ({file.cause})"
-        action = "Mend it, or list" if file.why is WhyUnread.DAMAGED else "To let that pass, list"
-        remedy = f"{action} it under `allow_unread` in {CONFIG_FILE}"
-    message = f"{file.path} {what}, so {' and '.join(rules)} cannot be checked"
+    what = "is newly skipped" if file.why is WhyUnread.SKIPPED else "could not be read"
+    message = f"{file.path} {what} ({file.cause}), so {' and '.join(rules)} cannot be checked"
     evidence = Evidence(file.path, file.line, file.line)
-    return Violation(UNREAD, Severity.ERROR, message, remedy, node_id("module", file.path), (evidence,), is_new)
+    return Violation(UNREAD, Severity.ERROR, message, _remedy(file), node_id("module", file.path), (evidence,), is_new)
 
 
 class _Subjects:

@@ -24,7 +24,7 @@ from graphlin.core.text import is_mostly_text
 MAX_FILE_BYTES = 2_000_000
 NOT_SOURCE = "not source code"
 NO_PARSER = "no parser for its language"
-CREDENTIALS = "it may hold credentials"
+_CREDENTIALS = "it may hold credentials"
 _BINARY = "binary content, or UTF-16 with no byte order mark"
 _ASSETS = (".png", ".jpg", ".gif", ".svg", ".woff2", ".css", ".html", ".md", ".rst", ".po", ".mo", ".pyc")
 """Most of a repository's other files. Trying each reader's pattern on them would slow a scan."""
@@ -53,9 +53,9 @@ def interest(path: str, declared: Declared | None = None) -> Interest:
     """How much a scan needs of the file at this path. It is cached, since each scan lists all files again."""
     if path.endswith(_ASSETS):
         return Interest.NONE
-    if is_credential_file(path):
-        return Interest.NAME if language_name(path) and not is_secret_path(path) else Interest.NONE
     skipped = _skip_reason(path, declared)
+    if skipped == _CREDENTIALS:
+        return Interest.NAME if language_name(path) and not is_secret_path(path) else Interest.NONE
     if _readers_of(path, skipped):
         return Interest.CONTENT
     if language_name(path):
@@ -68,7 +68,7 @@ def interest(path: str, declared: Declared | None = None) -> Interest:
 
 def _skip_reason(path: str, declared: Declared | None) -> str | None:
     if is_credential_file(path):
-        return CREDENTIALS
+        return _CREDENTIALS
     if declared is None:
         return skip_reason_of_path(path)
     return declared.value if declared in SKIPPED else None

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import define, evolve
 
-from graphlin.core.facts.readers import Malformed
+from graphlin.core.facts.readers import TEMPLATED, Malformed
 from graphlin.core.system.strings import HOLE
 
 MAX_DEPTH = 100
@@ -65,7 +65,7 @@ def read_documents(text: str, *, has_unique_keys: bool = False) -> list[YamlNode
         return list(_build(yaml.parse(text, Loader=yaml.CSafeLoader), has_unique_keys))
     except yaml.YAMLError as error:
         if _TEMPLATE.search(text):
-            raise Malformed("templated YAML", None) from None
+            raise Malformed(TEMPLATED, None) from None
         mark = getattr(error, "problem_mark", None)
         raise Malformed("malformed YAML", mark.line + 1 if mark else 1) from None
 
@@ -113,7 +113,7 @@ def _mapping(children: list[YamlNode], has_unique_keys: bool) -> dict[str, YamlN
     own: dict[str, YamlNode] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if isinstance(key.value, dict):  # `{{ name }}` is valid YAML, by accident.
-            raise Malformed("templated YAML", None)
+            raise Malformed(TEMPLATED, None)
         if key.text == "<<":
             for base in reversed(value.items):
                 merged |= base.entries

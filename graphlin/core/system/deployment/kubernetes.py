@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from graphlin.core.facts.readers import Malformed, Reader, ReaderResult, within
+from graphlin.core.facts.readers import TEMPLATED, Malformed, Reader, ReaderResult, within
 from graphlin.core.system.deployment.compose import YAML_FILE
 from graphlin.core.system.deployment.documents import YamlNode, read_documents, setting_value
 from graphlin.core.system.deployment.units import Environment, ImageBuild, beside
@@ -82,13 +82,13 @@ def _read(path: str, text: str) -> ReaderResult[KubernetesFile] | None:
     if not is_kustomization and ("apiVersion" not in text or "kind" not in text):
         return None
     if "{{" in text and "templates/" in path:
-        raise Malformed("templated YAML", None)
+        raise Malformed(TEMPLATED, None)
     found = KubernetesFile()
     for document in (each for listed in read_documents(text) for each in listed["items"].items or [listed]):
         kind, spec = document["kind"].text, document["spec"]
         name, namespace = document["metadata"]["name"].text, _known(document["metadata"]["namespace"])
         if "{{" in name:
-            raise Malformed("templated YAML", None)
+            raise Malformed(TEMPLATED, None)
         is_object = bool(document["apiVersion"].text and (name or spec.entries))
         if is_object and name and _is_misspelt(kind):
             raise Malformed("malformed manifest: its kind is missing or misspelt", document.line)
