@@ -22,6 +22,9 @@ class Kind(StrEnum):
     FUNCTION = "function"
     PACKAGE = "package"
     ROUTE = "route"
+    PAGE = "page"
+    JOB = "job"
+    COMMAND = "command"
     TABLE = "table"
     TOPIC = "topic"
     # The rest are never parsed, only recorded.
@@ -41,6 +44,8 @@ class Kind(StrEnum):
 
 
 SYSTEM_KINDS = frozenset({Kind.SERVICE, Kind.DATASTORE, Kind.QUEUE, Kind.CLIENT, Kind.EXTERNAL})
+ENTRY_POINT_KINDS = (Kind.ROUTE, Kind.PAGE, Kind.JOB, Kind.COMMAND)
+"""The ways in which a program's code is started from outside. Each `calls` its handler."""
 RECORDED_KINDS = tuple(Kind)[tuple(Kind).index(Kind.BOUNDARY) :]
 ENTITY_KINDS = RECORDED_KINDS[: RECORDED_KINDS.index(Kind.NOTE)]
 
@@ -113,7 +118,7 @@ class Node:
     validity: Validity = Validity.CURRENT
     classification: Classification = Classification.ACCEPTED
     member_of: tuple[NodeId, ...] = ()
-    """The services or clients that run a module or serve a route. Definitions share their module's."""
+    """The services or clients that run a module or an entry point. Definitions share their module's."""
     details: Mapping[str, str] = field(factory=dict)
     """Short facts for display and filters, such as `language`, `technology`, or `role` (`test`)."""
 

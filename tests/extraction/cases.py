@@ -47,6 +47,11 @@ def describe(mapped, aspect):
         return sorted(f"{node.path}: {node.details.get('role', 'product')}" for node in modules)
     if aspect == "members":
         return sorted(f"{_name(node)} in {part}" for node in nodes for part in node.member_of)
+    if aspect.startswith("details "):
+        key = aspect.removeprefix("details ")
+        return sorted(f"{_name(node)}: {node.details[key]}" for node in nodes if key in node.details)
+    if aspect.startswith("nodes "):
+        return sorted(_name(node) + _doubt(node) for node in nodes if node.kind in aspect.split()[1:])
     if aspect == "definitions":
         return sorted(_definition(node) for node in nodes if node.kind in (Kind.CLASS, Kind.FUNCTION))
     if aspect == "system nodes":

@@ -18,7 +18,7 @@ from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import own_calls
 from graphlin.core.link.resolver import Package, Unresolved
 from graphlin.core.link.values import Class, Foreign, Function, Values, trail
-from graphlin.model.graph import Classification, Evidence, Kind
+from graphlin.model.graph import ENTRY_POINT_KINDS, Classification, Evidence
 from graphlin.model.ids import NodeId
 
 CONFIRMED = "confirmed_by"
@@ -134,8 +134,8 @@ def _drawn(file: FileFacts, graph: GraphReader) -> tuple[set[Lines], Mapping[Lin
         own = (item for item in evidence if item.path == file.path and is_read(item))
         return [(item.start_line or 0, item.end_line or 0) for item in own]
 
-    routes = (node for node in graph.children(code_id(file)) if node.kind is Kind.ROUTE)
-    settled = {lines for route in routes for lines in cited(route.evidence)}
+    entry_points = (node for node in graph.children(code_id(file)) if node.kind in ENTRY_POINT_KINDS)
+    settled = {lines for each in entry_points for lines in cited(each.evidence)}
     suspects: defaultdict[Lines, list[NodeId]] = defaultdict(list)
     for owner in range(MODULE, len(file.definitions)):
         for edge in graph.edges_from(code_id(file, owner)):

@@ -8,7 +8,7 @@ from graphlin.core.graph.index import RevisionIndex, is_test
 from graphlin.core.graph.traversal import reachable
 from graphlin.core.queries.impact import short_name
 from graphlin.core.system.data.migrations import is_migration
-from graphlin.model.graph import Edge, Kind, Node, Relation, author_of
+from graphlin.model.graph import ENTRY_POINT_KINDS, Edge, Kind, Node, Relation, author_of
 from graphlin.model.ids import NodeId
 
 _NAMING_NEEDS_AN_IMPORT = frozenset({"python", "javascript", "typescript"})
@@ -66,7 +66,7 @@ def orphans(index: RevisionIndex) -> Iterator[Node]:
             continue
         inside = index.graph.children(module.id)
         runs_itself = any(edge.relation is Relation.CALLS for edge in index.graph.edges_from(module.id))
-        is_entry_point = any(node.kind is Kind.ROUTE or node.name.lower() == "main" for node in inside)
+        is_entry_point = any(node.kind in ENTRY_POINT_KINDS or node.name.lower() == "main" for node in inside)
         if inside and not runs_itself and not is_entry_point:
             yield module
 

@@ -12,7 +12,7 @@ from graphlin.core.graph.system_view import system_view
 from graphlin.core.queries.impact import impact
 from graphlin.core.queries.lookups import mention
 from graphlin.core.queries.results import NodeSummary
-from graphlin.model.graph import SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
+from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Classification, Edge, Evidence, Kind, Node, Relation
 from graphlin.model.ids import NodeId
 
 _ADVERBS = {Change.ADDED: "now", Change.REMOVED: "no longer", Change.MODIFIED: "still"}
@@ -41,6 +41,7 @@ class Reach:
     nodes: int
     services: Sequence[str]
     routes: Sequence[NodeSummary]
+    """The entry points of every kind."""
     tests: Sequence[NodeSummary]
 
 
@@ -69,7 +70,7 @@ def code_sections(changes: Diff) -> list[Section]:
             is_import = kinds[item.element.target] in (Kind.FOLDER, Kind.MODULE, Kind.PACKAGE)
             (imports if is_import and item.element.relation is Relation.DEPENDS_ON else others).append(item)
     return [
-        Section("Routes, tables and topics", _node_entries(changes, ENTRANCE_KINDS)),
+        Section("Entry points, tables and topics", _node_entries(changes, ENTRANCE_KINDS)),
         Section("Packages", _node_entries(changes, (Kind.PACKAGE,))),
         Section("Dependencies", _edge_entries(changes, imports)),
         Section("Code", _node_entries(changes, _CODE)),
@@ -91,7 +92,7 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
     nodes = (index.node(id) for id in dict.fromkeys(hit.node.id for hit in hits) if id not in touched)
     reached = [mention(index, node) for node in nodes if node]
     services = sorted({name for node in reached for name in node.services})
-    routes = [node for node in reached if node.kind is Kind.ROUTE]
+    routes = [node for node in reached if node.kind in ENTRY_POINT_KINDS]
     return Reach(len(reached), services, routes, [node for node in reached if node.test])
 
 

@@ -16,11 +16,11 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.patterns import compile_patterns
 from graphlin.core.queries.impact import contents
 from graphlin.core.queries.selectors import path_test, select
-from graphlin.model.graph import SYSTEM_KINDS, Evidence, Kind
+from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Evidence, Kind
 from graphlin.model.ids import node_id
 
 UNREAD = "unread"
-_DRAWN_KINDS = frozenset({*SYSTEM_KINDS, Kind.ROUTE, Kind.TABLE, Kind.TOPIC})
+_DRAWN_KINDS = frozenset({*SYSTEM_KINDS, *ENTRY_POINT_KINDS, Kind.TABLE, Kind.TOPIC})
 """What the deployment's files and the schemas take part in drawing."""
 _DEPLOYED_KINDS = frozenset(SYSTEM_KINDS) - {Kind.EXTERNAL}
 _PLACED_KINDS = frozenset({*SYSTEM_KINDS, Kind.FOLDER, Kind.MODULE, Kind.PACKAGE, "path"})

@@ -8,11 +8,11 @@ from itertools import takewhile
 from attrs import frozen
 
 from graphlin.core.graph.reader import GraphReader
-from graphlin.model.graph import SYSTEM_KINDS, Edge, Kind, Node
+from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Edge, Kind, Node
 from graphlin.model.ids import NodeId
 
 RUNNING_KINDS = frozenset({Kind.SERVICE, Kind.CLIENT})
-ENTRANCE_KINDS = (Kind.ROUTE, Kind.TABLE, Kind.TOPIC)
+ENTRANCE_KINDS = (*ENTRY_POINT_KINDS, Kind.TABLE, Kind.TOPIC)
 
 
 @frozen
@@ -47,7 +47,7 @@ class RevisionIndex:
 
     @cached_property
     def entrances(self) -> Sequence[Node]:
-        """All routes, tables and topics: the things in a part that other parts act on."""
+        """All entry points, tables and topics: the things in a part that other parts act on."""
         return [node for kind in ENTRANCE_KINDS for node in self.of_kind(kind)]
 
     @property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from graphlin.core.graph.system_view import arrows
 from graphlin.core.privacy import terminal_text
-from graphlin.model.graph import SYSTEM_KINDS, Edge, Element, Kind, Node, author_of, is_doubtful
+from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Edge, Element, Kind, Node, author_of, is_doubtful
 from graphlin.model.ids import NodeId
 
 _SHAPES = {
@@ -22,7 +22,7 @@ _SHAPES = {
     Kind.CLASS: ("[[{}]]", "box"),
     Kind.FUNCTION: ("({})", "ellipse"),
     Kind.PACKAGE: ("[\\{}/]", "box3d"),
-    Kind.ROUTE: (">{}]", "rarrow"),
+    **dict.fromkeys(ENTRY_POINT_KINDS, (">{}]", "rarrow")),
     Kind.TABLE: ("[/{}/]", "parallelogram"),
     Kind.TOPIC: ("[\\{}\\]", "trapezium"),
 }

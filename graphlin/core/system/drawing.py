@@ -14,13 +14,14 @@ from graphlin.core.system.system_context import ReachedPart
 from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
 from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
 
-NAME = Limit(2_000, "characters in the name of a route, table or topic")
+NAME = Limit(2_000, "characters in the name of an entry point, table or topic")
+LIST = Limit(16_000, "characters in a list of guards, columns or engines")
 
 
 class Drawing:
     """The nodes and edges that the recognisers have drawn so far.
 
-    This is where a string from a file becomes the name of a route, a table or a topic, and so where it is redacted.
+    This is where a string from a file becomes a name on the map, and so where it is redacted.
     """
 
     def __init__(self, unreached: Container[NodeId]) -> None:
@@ -37,16 +38,38 @@ class Drawing:
             cited = tuple(item for item in part.evidence if item.path == path)
             self._add_part(path, part, cited, part.doubtful, details)
 
-    def route(self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False) -> NodeId:
-        """Draw a route of a service and return its id. The caller adds the edge to its handler."""
-        name = f"{method} {self._name(path)}"
-        id, members = node_id(Kind.ROUTE, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
+    def entry_point(
+        self,
+        origin: Origin,
+        runner: Part,
+        kind: Kind,
+        name: str,
+        doubtful: bool = False,
+        guards: Iterable[str] = (),
+        schedule: str = "",
+    ) -> NodeId:
+        """Draw a route, page, job or command of a service and return its id. The caller adds edges to its handlers."""
+        name = self._name(name)
+        id, members = node_id(kind, f"{runner.name}/{name}"), (runner.id,) if runner.is_drawn else ()
         has_module = origin.owner.startswith(("module:", "class:", "function:"))
         parent = node_id(Kind.MODULE, origin.path) if has_module else None
-        node = Node(id, Kind.ROUTE, name, parent, origin.path, origin.evidence, member_of=members)
+        details = self.details(guards=guards, schedule=[schedule])
+        node = Node(id, kind, name, parent, origin.path, origin.evidence, member_of=members, details=details)
         self._nodes[origin.path].append(evolve(node, classification=_certainty(doubtful)))
+        return id
+
+    def route(
+        self, origin: Origin, runner: Part, method: str, path: str, doubtful: bool = False, guards: Iterable[str] = ()
+    ) -> NodeId:
+        """Draw an entry point that requests can reach, and return its id."""
+        id = self.entry_point(origin, runner, Kind.ROUTE, f"{method} {self._name(path)}", doubtful, guards)
         self.endpoints[runner].add(DrawnRoute(id, method, path))
         return id
+
+    def details(self, **lists: Iterable[str]) -> dict[str, str]:
+        """Make a node's details from lists of names, each redacted and joined by commas. Empty lists are left out."""
+        joined = {key: ", ".join(map(self._name, dict.fromkeys(filter(None, names)))) for key, names in lists.items()}
+        return {key: text if LIST.allows(len(text)) else text[: LIST.most] for key, text in joined.items() if text}
 
     def held(self, origin: Origin, store: ReachedPart, kind: Kind, name: str, doubtful: bool = False) -> NodeId:
         """Draw a table or a topic within its store, and return its id."""

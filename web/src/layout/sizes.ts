@@ -42,6 +42,7 @@ const CODE: Metrics = {
   inset: 12,
   drop: 0,
 };
+const ENTRY_POINT = { ...CODE, height: 36, inset: 16 };
 const METRICS: Partial<Record<Kind, Metrics>> = {
   ...forRecordedKinds(() => ({ ...CODE, minWidth: 168, height: 58, icon: 20, inset: 14, drop: 2 })),
   service: PART,
@@ -51,7 +52,10 @@ const METRICS: Partial<Record<Kind, Metrics>> = {
   external: { ...PART, type: { fontSize: 15, fontWeight: 560 }, inset: 24, height: 64, icon: 22 },
   folder: { ...CODE, type: { fontSize: 15, fontWeight: 600 }, minWidth: 128, height: 62, icon: 0, inset: 14, drop: 4 },
   function: { ...CODE, height: 36, inset: 14 },
-  route: { ...CODE, height: 36, inset: 16 },
+  route: ENTRY_POINT,
+  page: ENTRY_POINT,
+  job: ENTRY_POINT,
+  command: ENTRY_POINT,
   topic: { ...CODE, inset: 18 },
   table: { ...CODE, height: 46, drop: 4 },
 };

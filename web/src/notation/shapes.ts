@@ -1,8 +1,9 @@
-// One outline for each kind, so that a kind can be told without its colour.
+// An outline and an icon for each kind, so that a kind can be told without its colour.
 
 import {
   AppWindow,
   Box,
+  Clock,
   Database,
   Ellipsis,
   FileCode,
@@ -11,11 +12,13 @@ import {
   Layers,
   type LucideIcon,
   Package,
+  PanelTop,
   Radio,
   Server,
   Signpost,
   SquareFunction,
   Table2,
+  Terminal,
 } from "lucide-react";
 import type { Kind } from "../api/types";
 import { forRecordedKinds, RECORDED_ICONS } from "./recorded";
@@ -32,6 +35,8 @@ function box(w: number, h: number, r: number, x = 0, y = 0): string {
   const [across, down] = [w - 2 * r, h - 2 * r];
   return `M${x + r} ${y}h${across}${corner(1, 1)}v${down}${corner(-1, 1)}h${-across}${corner(-1, -1)}v${-down}${corner(1, -1)}z`;
 }
+
+const entryPoint = (w: number, h: number) => `M0 4q0-4 4-4H${w - 12}l12 ${h / 2}l-12 ${h / 2}H4q-4 0-4-4z`;
 
 export const frameOutline = (w: number, h: number) => box(w, h, 14);
 
@@ -69,7 +74,10 @@ export const SHAPES: Record<Kind, Shape> = {
   class: { icon: Box, outline: (w, h) => box(w, h, 2), trim: (_, h) => `M4 0v${h}` },
   function: { icon: SquareFunction, outline: (w, h) => box(w, h, h / 2) },
   package: { icon: Package, outline: (w, h) => `M7 0H${w - 7}l7 7V${h - 7}l-7 7H7l-7-7V7z` },
-  route: { icon: Signpost, outline: (w, h) => `M0 4q0-4 4-4H${w - 12}l12 ${h / 2}l-12 ${h / 2}H4q-4 0-4-4z` },
+  route: { icon: Signpost, outline: entryPoint },
+  page: { icon: PanelTop, outline: entryPoint },
+  job: { icon: Clock, outline: entryPoint },
+  command: { icon: Terminal, outline: entryPoint },
   table: { icon: Table2, outline: (w, h) => box(w, h, 3), trim: (w) => `M0 9h${w}M${w / 3} 0v9M${(2 * w) / 3} 0v9` },
   topic: { icon: Radio, outline: (w, h) => `M10 0H${w}l-10 ${h}H0z` },
   more: { icon: Ellipsis, outline: (w, h) => box(w, h - 5, 6, 0, 0), trim: (w, h) => `M8 ${h - 1}H${w - 8}` },
