@@ -174,8 +174,8 @@ class OpenApiControllerRule(CallRule):
     framework: str = ""
 
 
-class FileRoutesRule(Rule):
-    """A rule for frameworks such as Next.js, which names the folders where a file's path gives its routes' URL."""
+class FileLayout(Rule):
+    """The base of the rules for frameworks such as Next.js, which name the folders where a file's path is its URL."""
 
     folders: tuple[str, ...]
     framework: str = ""
@@ -183,11 +183,17 @@ class FileRoutesRule(Rule):
     files: tuple[str, ...] = ("*",)
     ignored: tuple[str, ...] = ()
     index: str = "index"
-    exports: tuple[str, ...] = tuple(verb.upper() for verb in VERBS)
+    dotted: bool = False
     unnamed_folders: tuple[str, ...] = ("(*)", "@*")
     config_files: tuple[str, ...] = ()
     config_prefix: str = ""
     config_suffixes: str = ""
+
+
+class FileRoutesRule(FileLayout):
+    """A rule for files that serve HTTP routes at their paths."""
+
+    exports: tuple[str, ...] = tuple(verb.upper() for verb in VERBS)
     exports_plugins: bool = False
     prefix_export: str = ""
 

@@ -1,0 +1,109 @@
+"""Works out the URL that a file has because of where it lies, in frameworks such as Next.js."""
+
+import re
+from collections.abc import Iterator
+from posixpath import splitext
+from typing import NamedTuple, TypeVar
+
+from graphlin.core.facts.manifests import DEPENDENCIES, IS_PROGRAM
+from graphlin.core.link.nodes import folders_of
+from graphlin.core.link.values import Foreign, Module
+from graphlin.core.system.deployment.rules import ProjectType
+from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.packs.rules import FIRST, matches
+from graphlin.core.system.routes.rules import FileLayout
+from graphlin.core.system.strings import HOLE, plain
+
+_ESCAPE = re.compile(r"(?i)\[[xu]\+((?!d[89a-f]..\])[0-9a-f]{2,5})\]")
+"""A character by its code, as in `[x+2e]well-known`. A surrogate is no character."""
+_UNESCAPED_DOT = re.compile(r"\.(?![^\[]*\])")
+
+L = TypeVar("L", bound=FileLayout)
+
+
+class FilePlace(NamedTuple):
+    """Where a file lies within the folder that a framework reads."""
+
+    package: str
+    """The folder of its `package.json`, which ends in a slash unless it is the root."""
+    stem: str
+    """Its path below the framework's folder, without the suffix."""
+
+
+def package_of(context: FileContext) -> str | None:
+    """The folder of the `package.json` that is nearest above the file, ending in a slash unless it is the root."""
+    homes = (f"{folder}/" if folder else "" for folder in (*folders_of(context.file.path), ""))
+    return next((each for each in homes if context.evaluator.project.file(f"{each}package.json")), None)
+
+
+def depends_on_any(context: FileContext, package: str, dependencies: tuple[str, ...]) -> bool:
+    return any(context.evaluator.project.row(f"{package}package.json", DEPENDENCIES, each) for each in dependencies)
+
+
+def places(context: FileContext, kind: type[L]) -> Iterator[tuple[L, FilePlace]]:
+    """Find the rules of one kind whose folders hold the file."""
+    rules, stem = context.rules.all(kind), splitext(context.file.path)[0]
+    patterns = (f"*/{folder}/{file}" for rule in rules for folder in rule.folders for file in rule.files)
+    if not matches(f"/{stem}", context.rules.once((places, kind), lambda: tuple(patterns))):
+        return
+    package = package_of(context)
+    for rule in rules if package is not None else ():
+        for root in (f"{package}{folder}/" for folder in rule.folders):
+            place = FilePlace(package or "", stem.removeprefix(root))
+            fits = stem.startswith(root) and matches(place.stem, rule.files) and not matches(place.stem, rule.ignored)
+            if fits and _applies(context, rule, place.package):
+                yield rule, place
+
+
+def url_of(context: FileContext, rule: FileLayout, place: FilePlace) -> str | None:
+    """The path at which the framework serves the file, or None if it is configured to ignore such files."""
+    name = place.stem + splitext(context.file.path)[1]
+    suffixes = _configured(context, rule, place.package, rule.config_suffixes) or [name.rpartition(".")[2]]
+    prefixes = _configured(context, rule, place.package, rule.config_prefix)
+    stems = [name.removesuffix(f".{each}") for each in suffixes if name.endswith(f".{each}")]
+    if not stems:
+        return None
+    path = _path(rule, f"/{min(stems, key=len)}".removesuffix(f"/{rule.index}"))
+    return f"{prefixes[0] if len(prefixes) == 1 else ''}/{path}".rstrip("/")
+
+
+def _applies(context: FileContext, rule: FileLayout, package: str) -> bool:
+    """Whether a package has one of the rule's dependencies, and runs on the rule's framework."""
+    if rule.dependencies and not depends_on_any(context, package, rule.dependencies):
+        return False
+    signs = tuple(each.dependency for each in context.rules.all(ProjectType) if each.technology == rule.framework)
+    return not rule.framework or (
+        depends_on_any(context, package, signs)
+        and bool(context.evaluator.project.row(f"{package}package.json", IS_PROGRAM, ""))
+    )
+
+
+def _configured(context: FileContext, rule: FileLayout, package: str, field: str) -> list[str]:
+    """The strings in a field of the framework's configuration file, such as `kit.paths.base`, if all are known."""
+    evaluator = context.evaluator
+    for file in filter(None, (evaluator.project.file(package + name) for name in rule.config_files if field)):
+        values = list(evaluator.members.of(Module(file), "default"))
+        for value in values:  # A plugin such as `withMDX(config)` wraps the configuration.
+            inner = context.argument(value.site, FIRST) if type(value) is Foreign and value.site else ()
+            values += [each for each in inner if each not in values]
+        for name in field.split("."):
+            values = list(fields_of(context, tuple(values), name))
+        texts = list(map(plain, context.texts.of(tuple(values))))
+        return texts if not any(HOLE in each for each in texts) else []
+    return []
+
+
+def _path(rule: FileLayout, folders: str) -> str:
+    """Turn a file's folders into its URL path: `(shop)/users/[id]` gives `users/{id}`."""
+    names = (_UNESCAPED_DOT.sub("/", folders) if rule.dotted else folders).split("/")
+    kept = [name for name in names if name and not matches(name, rule.unnamed_folders)]
+    if rule.dotted:
+        return "/".join(map(dotted_segment, kept))
+    path = re.sub(r"\[+(?:\.\.\.)?([\w.-]+)(?:=\w+)?\]+", r"{\1}", "/".join(kept)).replace("%5F", "_")
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), path)
+
+
+def dotted_segment(name: str) -> str:
+    """Read a segment as Remix writes it: `$id` is a parameter, and brackets and end marks are dropped."""
+    name = re.sub(r"[\[\]()]", "", name.rstrip("+").rstrip("_"))
+    return "*" if name == "$" else re.sub(r"\{?\$(\w+)\}?", r"{\1}", name)
