@@ -8,6 +8,8 @@ from attrs import field, frozen
 from graphlin.model.ids import EdgeId, NodeId
 
 GRAPH_FORMAT = 1
+DEVELOPMENT = "development"
+"""The `role` of what the system view leaves out unless it is asked for."""
 
 
 class Kind(StrEnum):
@@ -120,7 +122,7 @@ class Node:
     member_of: tuple[NodeId, ...] = ()
     """The services or clients that run a module or an entry point. Definitions share their module's."""
     details: Mapping[str, str] = field(factory=dict)
-    """Short facts for display and filters, such as `language`, `technology`, or `role` (`test`)."""
+    """Short facts for display and filters, such as `language`, `technology`, or `role` (`test`, `development`)."""
 
 
 @frozen
@@ -149,6 +151,11 @@ def is_recorded(id: str) -> bool:
 
 def is_doubtful(element: Element) -> bool:
     return element.validity is Validity.STALE or element.classification is Classification.TENTATIVE
+
+
+def is_for_development(element: Element) -> bool:
+    """Whether a part, or an edge to one, exists only for development, tests or CI."""
+    return element.details.get("role") == DEVELOPMENT
 
 
 def author_of(element: Element) -> Basis | None:

@@ -47,12 +47,14 @@ class PageData:
     licenses: str
 
 
-def offline_page(view: WorkspaceView, revision: int | None, *, with_files: bool, with_source: bool) -> str:
+def offline_page(
+    view: WorkspaceView, revision: int | None, *, with_files: bool, with_source: bool, with_development: bool
+) -> str:
     if with_source and not (view.policy.read_source and view.policy.display_evidence):
         raise UserError(
             "The privacy switches hide source lines; turn them on with `graphlin policy`, or drop the option"
         )
-    data = _page_data(view, view.graph_at(revision), with_files, with_source)
+    data = _page_data(view, view.graph_at(revision), with_files, with_source, ViewFilter(development=with_development))
     template = (files("graphlin.workspace") / "offline_page.html").read_text(encoding="utf-8")
     rendered: str = Template(template, autoescape=True, keep_trailing_newline=True).render(
         title=f"{view.project.root.name} · Graphlin",
@@ -64,8 +66,8 @@ def offline_page(view: WorkspaceView, revision: int | None, *, with_files: bool,
     return rendered
 
 
-def _page_data(view: WorkspaceView, graph: Graph, with_files: bool, with_source: bool) -> PageData:
-    lenses = {"system": ViewFilter(), "files": ViewFilter(files=True)} if with_files else {"system": ViewFilter()}
+def _page_data(view: WorkspaceView, graph: Graph, with_files: bool, with_source: bool, lens: ViewFilter) -> PageData:
+    lenses = {"system": lens, "files": ViewFilter(files=True)} if with_files else {"system": lens}
     limit = _MAX_BOXES if with_files else 0
     views = {name: static_scenes(tree_of(graph, lens), limit) for name, lens in lenses.items()}
     scenes = [scene for found in views.values() for scene in found.values()]

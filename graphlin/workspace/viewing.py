@@ -181,7 +181,7 @@ def tree_of(graph: Graph, lens: ViewFilter) -> Tree:
 
 @lru_cache(4)
 def _tree(graph: Graph, revision: int, lens: ViewFilter) -> Tree:
-    return tree_for(RevisionIndex(graph), lens)
+    return tree_for(RevisionIndex(graph, with_development=lens.development), lens)
 
 
 def _commit_at(view: WorkspaceView, ref: str) -> EditDetector:

@@ -29,6 +29,7 @@ from graphlin.worktree.project import Project
         "--format", choices=("json", "mermaid", "dot", "html"), default="json", help="default: json; html works offline"
     ),
     option("--revision", type=int, metavar="N", help="an earlier revision (default: the current one)"),
+    flag("--development", "keep in the system view what exists only for development, tests or CI"),
     flag("--with-source", "with html, include the redacted evidence lines"),
     flag("--facts", "only what was recorded, as JSON for `graphlin import`"),
 )
@@ -41,11 +42,19 @@ def export(project: Project, args: Namespace) -> None:
     if args.facts:
         emit_bytes(format_json(ask(project, FACTS_JSON, FactsParams(export=True))))
     elif args.format == "json":
-        emit_bytes(ask(project, GRAPH, GraphParams(args.view, args.revision)))
+        emit_bytes(ask(project, GRAPH, GraphParams(args.view, args.revision, development=args.development)))
     elif args.format == "html":
-        emit_bytes(ask(project, HTML, HtmlParams(args.view, args.revision, args.with_source)).encode())
+        emit_bytes(
+            ask(
+                project, HTML, HtmlParams(args.view, args.revision, args.with_source, development=args.development)
+            ).encode()
+        )
     else:
-        emit_bytes(ask(project, DIAGRAM, DiagramParams(args.view, args.revision, args.format)).encode())
+        emit_bytes(
+            ask(
+                project, DIAGRAM, DiagramParams(args.view, args.revision, args.format, development=args.development)
+            ).encode()
+        )
 
 
 _CARTOGRAPHER = "cartographer"

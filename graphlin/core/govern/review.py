@@ -97,7 +97,7 @@ def reach(before: GraphReader, after: GraphReader, changes: Diff) -> Reach:
 
 
 def _accesses(graph: GraphReader) -> Mapping[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]]:
-    index = RevisionIndex(graph)
+    index = RevisionIndex(graph, with_development=False)
     entrances = {node.id: node for node in index.entrances}
     found: dict[tuple[NodeId, Relation, NodeId], tuple[Node, Node, list[Edge]]] = {}
     for crossing in index.crossings:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from attrs import frozen
 
 from graphlin.core.graph.reader import GraphReader
-from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Edge, Kind, Node
+from graphlin.model.graph import ENTRY_POINT_KINDS, SYSTEM_KINDS, Edge, Element, Kind, Node, is_for_development
 from graphlin.model.ids import NodeId
 
 RUNNING_KINDS = frozenset({Kind.SERVICE, Kind.CLIENT})
@@ -31,15 +31,19 @@ def is_test(node: Node) -> bool:
 class RevisionIndex:
     """Cached lookups on one revision of the graph. Make a new index whenever the graph changes."""
 
-    def __init__(self, graph: GraphReader) -> None:
+    def __init__(self, graph: GraphReader, *, with_development: bool = True) -> None:
         self.graph = graph
+        self._with_development = with_development
         self.revision = graph.revision
         self._nodes: dict[NodeId, Node | None] = {}
         self._standings: dict[NodeId | None, tuple[bool, Sequence[NodeId]]] = {}
 
     @cached_property
     def parts(self) -> dict[NodeId, Node]:
-        return {node.id: node for kind in sorted(SYSTEM_KINDS) for node in self.of_kind(kind)}
+        return {node.id: node for kind in sorted(SYSTEM_KINDS) for node in self.of_kind(kind) if self.admits(node)}
+
+    def admits(self, element: Element) -> bool:
+        return self._with_development or not is_for_development(element)
 
     @cached_property
     def modules(self) -> Sequence[Node]:
@@ -61,7 +65,11 @@ class RevisionIndex:
 
     def crossings_of(self, edge: Edge) -> list[Crossing]:
         target = self.node(edge.target)
-        if target is None or not (target.kind in SYSTEM_KINDS or target.kind in ENTRANCE_KINDS):
+        if (
+            target is None
+            or not self.admits(edge)
+            or not (target.kind in SYSTEM_KINDS or target.kind in ENTRANCE_KINDS)
+        ):
             return []
         return [
             Crossing(edge, source_part, target_part)
@@ -112,7 +120,7 @@ class RevisionIndex:
         unknown = list(takewhile(lambda node: node.id not in self._standings, self.lineage(id)))
         for node in reversed(unknown):
             in_test, parts = self._standings.get(node.parent, (False, ()))
-            own = (node.id,) if node.kind in SYSTEM_KINDS else [part for part in node.member_of if part in self.parts]
+            own = [id for id in ((node.id,) if node.kind in SYSTEM_KINDS else node.member_of) if id in self.parts]
             in_test = in_test or is_test(node)
             self._standings[node.id] = in_test, () if in_test else own if own or node.member_of else parts
         return self._standings.get(id, (False, ()))

@@ -18,8 +18,8 @@ _WRAPPER_SHARE = 0.8
 _Lifted = tuple[NodeId, Edge, NodeId]
 
 
-def system_view(graph: GraphReader) -> Snapshot:
-    index = RevisionIndex(graph)
+def system_view(graph: GraphReader, *, with_development: bool = False) -> Snapshot:
+    index = RevisionIndex(graph, with_development=with_development)
     nodes = list(index.parts.values())
     lifted = [(crossing.source_part, crossing.edge, crossing.target_part) for crossing in index.crossings]
     if index.is_library and (folders := _top_level_folders(index)):
@@ -60,7 +60,7 @@ def _lift_to_folders(index: RevisionIndex, folders: Sequence[Node]) -> Iterator[
     folder_of = {id: top for top in tops for id in reachable(top, inside.__getitem__)}
     for edge in whole.edges:
         source, target = folder_of.get(edge.source), folder_of.get(edge.target)
-        if source and target and source != target and source not in index.parts:
+        if source and target and source != target and source not in index.parts and index.admits(edge):
             yield source, edge, target
 
 
@@ -74,7 +74,8 @@ def _merge(lifted: Iterable[_Lifted]) -> Iterator[Edge]:
         cited = {item for edge in edges for item in edge.evidence}
         evidence = sorted(cited, key=lambda item: (item.path, item.start_line or 0, item.end_line or 0, item.basis))
         id = edge_id(source, relation, target)
-        yield Edge(id, source, target, relation, tuple(evidence), best.validity, best.classification)
+        role = {"role": model.DEVELOPMENT} if all(map(model.is_for_development, edges)) else {}
+        yield Edge(id, source, target, relation, tuple(evidence), best.validity, best.classification, details=role)
 
 
 def arrows(nodes: Sequence[Node], edges: Sequence[Edge], marked: Collection[str] = ()) -> list[Edge]:

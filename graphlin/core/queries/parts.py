@@ -43,7 +43,7 @@ class SystemSummary:
 
 
 def parts_in_brief(graph: GraphReader) -> SystemSummary:
-    index, view = RevisionIndex(graph), system_view(graph)
+    index, view = RevisionIndex(graph, with_development=False), system_view(graph)
     nodes = {node.id: node for node in view.nodes}
     entrances: defaultdict[NodeId, dict[str, list[str]]] = defaultdict(dict)
     for node in index.entrances:

@@ -18,6 +18,7 @@ from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.routes.findings import Mount
 from graphlin.core.system.system_context import SystemContext
+from graphlin.core.system.tooling import tooling_modules
 from graphlin.model.graph import Claims
 from graphlin.model.ids import NodeId, SourceId
 
@@ -53,6 +54,7 @@ class Assembly:
         self._claims: dict[SourceId, Claims] = {}
         self._plan = DeploymentPlan()
         self._runners: Mapping[str, tuple[Part, ...]] = {}
+        self._tooling: Set[str] = frozenset()
         self._consulted: Set[NodeId] = frozenset()
         self._notes: Mapping[str, LimitNotes] = {}
         """The limits that each step of `assemble` exceeded when it last ran."""
@@ -91,7 +93,7 @@ class Assembly:
             self._findings[path] = findings
         if not self._must_plan:
             self._must_plan = _programs([old_findings]) != _programs([findings])
-            self._must_assign |= bool(self._runners) and (old_links and old_links.imports) != (links and links.imports)
+            self._must_assign |= (old_links and old_links.imports) != (links and links.imports)
             self._must_draw |= old_findings != findings or self._calls(old_links) != self._calls(links)
 
     def assemble(self) -> tuple[dict[SourceId, Claims], set[str]]:
@@ -103,8 +105,9 @@ class Assembly:
         if self._must_plan or self._must_assign:
             with self._step("assign"):
                 runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)
-            self._must_draw |= runners != self._runners
-            self._runners = runners
+            tooling = tooling_modules(self._plan.parts, self._plan.modules, self._links, runners)
+            self._must_draw |= (runners, tooling) != (self._runners, self._tooling)
+            self._runners, self._tooling = runners, tooling
             members = {path: tuple(sorted(part.id for part in parts)) for path, parts in self._runners.items()}
             moved = {path for path in {*members, *self.members} if members.get(path) != self.members.get(path)}
             self.members = members
@@ -145,7 +148,7 @@ class Assembly:
         membership = Membership(plan.parts, self._runners, self._links, self._files, tasks)
         bound = (each for each in everything if type(each) is SettingInCode)
         system = SystemContext(plan, membership, self._files.headings, bound, self._rules)
-        drawing = Drawing(membership.unreached)
+        drawing = Drawing(membership.unreached, self._tooling)
         for part in plan.parts:
             drawing.part(part, plan.details[part])
         for position, recogniser in enumerate(RECOGNISERS):

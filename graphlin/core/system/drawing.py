@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
+from typing import TypeVar
 
 from attrs import evolve
 
@@ -11,11 +12,23 @@ from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
 from graphlin.core.system.route_index import DrawnRoute, RouteIndex
 from graphlin.core.system.system_context import ReachedPart
-from graphlin.model.graph import Claims, Classification, Edge, Evidence, Kind, Node, Relation, Validity
+from graphlin.model.graph import (
+    DEVELOPMENT,
+    Claims,
+    Classification,
+    Edge,
+    Evidence,
+    Kind,
+    Node,
+    Relation,
+    Validity,
+    is_for_development,
+)
 from graphlin.model.ids import NodeId, SourceId, edge_id, node_id
 
 NAME = Limit(2_000, "characters in the name of an entry point, table or topic")
 LIST = Limit(16_000, "characters in a list of guards, columns or engines")
+_Claim = TypeVar("_Claim", Node, Edge)
 
 
 class Drawing:
@@ -24,7 +37,9 @@ class Drawing:
     This is where a string from a file becomes a name on the map, and so where it is redacted.
     """
 
-    def __init__(self, unreached: Container[NodeId]) -> None:
+    def __init__(self, unreached: Container[NodeId], tooling: Container[str]) -> None:
+        self.tooling = tooling
+        """The paths of the scripts that only build, release or maintain the product."""
         self._unreached = unreached
         self._redacted = NameRedactor()
         self.endpoints: defaultdict[Part, RouteIndex] = defaultdict(RouteIndex)
@@ -36,7 +51,7 @@ class Drawing:
     def part(self, part: Part, details: Mapping[str, str]) -> None:
         for path in dict.fromkeys(item.path for item in part.evidence):
             cited = tuple(item for item in part.evidence if item.path == path)
-            self._add_part(path, part, cited, part.doubtful, details)
+            self._add_part(path, part, cited, part.doubtful, details, part.for_development)
 
     def entry_point(
         self,
@@ -97,8 +112,9 @@ class Drawing:
         part = reached.part
         if within is None and (not part.is_drawn or part is runner):
             return
-        self._imply(origin, reached)
-        self.connected.add((runner, part))
+        self._imply(origin, reached, runner.for_development)
+        if origin.path not in self.tooling:
+            self.connected.add((runner, part))
         doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful or origin.owner in self._unreached
         evidence = (*origin.evidence, *reached.evidence)
         self.edge(origin.path, origin.owner, relation, within or part.id, evidence, doubtful, runner)
@@ -115,31 +131,55 @@ class Drawing:
     ) -> None:
         members = (runner.id,) if runner and runner.is_drawn and source != runner.id else ()
         id, cited = edge_id(source, relation, target), tuple(dict.fromkeys(evidence))
-        edge = Edge(id, source, target, relation, cited, Validity.CURRENT, _certainty(doubtful), members)
+        role = _role(runner is not None and path in self.tooling)
+        edge = Edge(id, source, target, relation, cited, Validity.CURRENT, _certainty(doubtful), members, role)
         self._edges[path].append(edge)
 
     def claims(self) -> dict[SourceId, Claims]:
+        nodes, edges = _with_settled_roles(self._nodes), _with_settled_roles(self._edges)
         return {
-            SourceId(f"system:{path}"): Claims(tuple(self._nodes[path]), tuple(self._edges[path]))
-            for path in sorted({*self._nodes, *self._edges})
+            SourceId(f"system:{path}"): Claims(nodes.get(path, ()), edges.get(path, ()))
+            for path in sorted({*nodes, *edges})
         }
 
     def _name(self, text: str) -> str:
         name = self._redacted(text)
         return name if NAME.allows(len(name)) else name[: NAME.most]
 
-    def _imply(self, origin: Origin, reached: ReachedPart) -> None:
+    def _imply(self, origin: Origin, reached: ReachedPart, for_development: bool = False) -> None:
         """Draw a part that no deployment file describes, on the evidence of the code that uses it."""
         part = reached.part
         if part.is_drawn and not part.evidence:
             details = {"technology": part.technology} if part.technology else {}
-            self._add_part(origin.path, part, origin.evidence[:1], reached.doubtful or part.is_a_guess, details)
+            doubtful = reached.doubtful or part.is_a_guess
+            for_development = for_development or part.for_development or origin.path in self.tooling
+            self._add_part(origin.path, part, origin.evidence[:1], doubtful, details, for_development)
 
     def _add_part(
-        self, path: str, part: Part, evidence: tuple[Evidence, ...], doubtful: bool, details: Mapping[str, str]
+        self,
+        path: str,
+        part: Part,
+        evidence: tuple[Evidence, ...],
+        doubtful: bool,
+        details: Mapping[str, str],
+        for_development: bool,
     ) -> None:
+        details = {**details, **_role(for_development)}
         node = Node(part.id, part.kind, part.name, None, part.folder or None, evidence, details=details)
         self._nodes[path].append(evolve(node, classification=_certainty(doubtful)))
+
+
+def _role(for_development: bool) -> dict[str, str]:
+    return {"role": DEVELOPMENT} if for_development else {}
+
+
+def _with_settled_roles(claims: Mapping[str, list[_Claim]]) -> dict[str, tuple[_Claim, ...]]:
+    """Drop the claims from development on whatever the product claims too, as merging would keep their role."""
+    real = {each.id for listed in claims.values() for each in listed if not is_for_development(each)}
+    return {
+        path: tuple(each for each in listed if not (is_for_development(each) and each.id in real))
+        for path, listed in claims.items()
+    }
 
 
 def _certainty(doubtful: bool) -> Classification:

@@ -39,6 +39,8 @@ class Part:
     """Whether it may not run at all, being opt-in or a back end that the deployment does not select."""
     is_a_guess: bool = False
     """Whether it stands in for an unknown store, whose tables are certain all the same."""
+    for_development: bool = False
+    """Whether it exists only for development, tests or CI, so that the system view leaves it out."""
     deployed: bool = False
     has_hidden_settings: bool = False
     """Whether some of its variables come from files or secrets that are never read."""

@@ -19,6 +19,8 @@ class ViewFilter:
     """Whether the Files view shows tests. The system view never does."""
     packages: bool = False
     tentative: bool = True
+    development: bool = False
+    """Whether to show the parts that exist only for development, tests or CI."""
     hidden_relations: frozenset[Relation] = frozenset()
     perspective: str = ""
     """The id of a recorded perspective or flow, whose members alone are shown."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from attrs import frozen
+from attrs import field, frozen
 from msgspec import Meta
 
 from graphlin.core.graph.system_view import system_view
@@ -20,6 +20,8 @@ _LineNumber = Annotated[int, Meta(ge=1, le=2**31)]
 class GraphParams:
     view: Literal["all", "system"] = "all"
     revision: int | None = None
+    development: bool = field(default=False, kw_only=True)
+    """Whether the system view keeps the parts that exist only for development, tests or CI."""
 
 
 @frozen
@@ -44,7 +46,11 @@ class EvidenceParams:
 
 def _graph(view: View, params: GraphParams) -> RawJson:
     graph = view.graph_at(params.revision)
-    body = graph.snapshot_json() if params.view == "all" else to_json(system_view(graph))
+    body = (
+        graph.snapshot_json()
+        if params.view == "all"
+        else to_json(system_view(graph, with_development=params.development))
+    )
     # Coverage is known for the present only.
     head = to_json({"format": GRAPH_FORMAT, "coverage": view.state.coverage if graph.revision == view.revision else {}})
     return RawJson(b",".join((head[:-1], memoryview(body)[1:])))
@@ -52,14 +58,20 @@ def _graph(view: View, params: GraphParams) -> RawJson:
 
 def _diagram(view: View, params: DiagramParams) -> str:
     graph = view.graph_at(params.revision)
-    snapshot = graph.snapshot() if params.view == "all" else system_view(graph)
+    snapshot = graph.snapshot() if params.view == "all" else system_view(graph, with_development=params.development)
     return (to_dot if params.format == "dot" else to_mermaid)(snapshot.nodes, snapshot.edges)
 
 
 def _html(view: View, params: HtmlParams) -> str:
     from graphlin.workspace.offline_page import offline_page  # Takes 350 ms to import, with Jinja and the views.
 
-    return offline_page(view, params.revision, with_files=params.view == "all", with_source=params.with_source)
+    return offline_page(
+        view,
+        params.revision,
+        with_files=params.view == "all",
+        with_source=params.with_source,
+        with_development=params.development,
+    )
 
 
 def _evidence(view: View, params: EvidenceParams) -> Excerpt:

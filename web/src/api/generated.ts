@@ -751,6 +751,7 @@ export interface ViewFilter {
   tests: boolean;
   packages: boolean;
   tentative: boolean;
+  development: boolean;
   hidden_relations: Relation[];
   perspective: string;
 }

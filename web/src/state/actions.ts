@@ -80,7 +80,8 @@ export async function reveal(node: string) {
     perspective: "",
   };
   try {
-    for (const lens of [state.view.lens, { ...everything, files: true }, { ...everything, files: false }]) {
+    const wider = [{ files: true }, { files: false }, { files: false, development: true }];
+    for (const lens of [state.view.lens, ...wider.map((each) => ({ ...everything, ...each }))]) {
       const trail = (await source.trails([node], lens, momentOf(state)))[node]?.find((each) => each.is_exact)?.boxes;
       if (!trail) continue;
       const view = { lens, focus: trail.slice(0, -1), expanded: null, selected: trail.at(-1) };

@@ -5,7 +5,7 @@ import { reveal } from "./actions";
 import { usePreferences } from "./preferences";
 import { getState, HOME, setState, type View, watch } from "./store";
 
-const SWITCHES = ["files", "tests", "packages", "tentative"] as const;
+const SWITCHES = ["files", "tests", "packages", "tentative", "development"] as const;
 
 function toFragment(view: View): string {
   const params = new URLSearchParams();

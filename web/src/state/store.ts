@@ -56,7 +56,15 @@ export interface State {
 }
 
 export const HOME: View = {
-  lens: { files: false, tests: true, packages: false, tentative: true, hidden_relations: [], perspective: "" },
+  lens: {
+    files: false,
+    tests: true,
+    packages: false,
+    tentative: true,
+    development: false,
+    hidden_relations: [],
+    perspective: "",
+  },
   focus: [],
   expanded: null,
   selected: null,

@@ -6,7 +6,14 @@ import { useStore } from "../../state/store";
 import { Check, Menu, Section } from "../../ui/controls";
 
 function Filters() {
-  const { files, tests, packages, tentative, hidden_relations: hidden } = useStore((state) => state.view.lens);
+  const {
+    files,
+    tests,
+    packages,
+    tentative,
+    development,
+    hidden_relations: hidden,
+  } = useStore((state) => state.view.lens);
   const isHiding = hidden.length > 0 || !tentative || (files && !tests);
   return (
     <Menu icon={Funnel} label="Filters" data-active={isHiding || undefined}>
@@ -14,6 +21,7 @@ function Filters() {
         {files && <Check label="Tests" checked={tests} onChange={(on) => setLens({ tests: on })} />}
         <Check label="Third-party packages" checked={packages} onChange={(on) => setLens({ packages: on })} />
         <Check label="Tentative claims" checked={tentative} onChange={(on) => setLens({ tentative: on })} />
+        <Check label="Development tools" checked={development} onChange={(on) => setLens({ development: on })} />
       </Section>
       <Section title="Arrows">
         {RELATIONS.map((relation) => (
