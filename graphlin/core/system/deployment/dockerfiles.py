@@ -19,11 +19,18 @@ _HEREDOC = re.compile(r"""(?<!\S)\d*<<-?\s*(["']?)([A-Za-z_][\w.-]*+)\1(?!\S)"""
 _WORD = re.compile(r"[^\s\[\],\"'][^\s\[\]\"']*")
 _OTHER_STAGE = re.compile(r"(?:--|[=,])from=[\"']?([^\s,\"']+)")
 _BINDS_CONTEXT = re.compile(r"--mount=(?!\S*(?:from=|type=(?!bind)))")
-_BUILD = re.compile(r"\b(go build|go install|cargo build|dotnet publish)\b([^&;|]*)")
+_BUILD = re.compile(
+    r"\b(go build|go install|cargo build|dotnet publish|turbo prune|nx build|yarn workspaces?"
+    r"|(?:turbo|pnpm|npm|bun)(?= [^&;|]*--(?:filter|workspace)))\b([^&;|]*)"
+)
+_SOURCE_LABEL = re.compile(r"(?:image\.source|vcs-url)\W+https://[^\s\"']+/([\w.-]+)")
 
 
 class Instruction(Struct, array_like=True):
-    """One line of a Dockerfile, with its variables not yet filled in. `RUN` keeps only what a build command names."""
+    """One line of a Dockerfile, with its variables not yet filled in.
+
+    `RUN` keeps only what a build command names, and `LABEL` only the name of the source's repository.
+    """
 
     verb: str
     words: list[str]
@@ -82,6 +89,8 @@ def _read_dockerfile(path: str, text: str) -> ReaderResult[list[Stage]] | None:
         elif verb in _KEPT:
             is_shell_form = verb == "ENTRYPOINT" and not rest.startswith("[")
             kept.append(Instruction("SHELL ENTRYPOINT" if is_shell_form else verb, words, line, sources))
+        elif verb == "LABEL":
+            kept.append(Instruction(verb, _SOURCE_LABEL.findall(rest), line))
         elif verb == "RUN" and ((build := _BUILD.search(rest)) or sources):
             built = operands(re.sub(r"-o[ =]\S+", "", build[2])) if build else ""
             kept.append(Instruction(verb, built.split(), line, sources))

@@ -40,6 +40,8 @@ class BuiltImage:
     ports: tuple[int, ...] = ()
     built: str = ""
     """The packages or projects that its last build command names."""
+    taken: tuple[str, ...] = ()
+    """The paths that it copies from other stages, and the folders in which those stages work."""
 
 
 def built_image(
@@ -96,6 +98,7 @@ def _follow(
         image.copied = dict.fromkeys(source.copied, "") | image.copied
         image.while_building = source.while_building | source.environment | image.while_building
         image.built = source.built or image.built
+        image.taken += (*words[:-1], *(each.value for key, each in source.start.items() if key == "WORKDIR"))
     if verb in ("ARG", "ENV"):
         for name, equals, value in (word.partition("=") for word in words):
             own = setting_in(image.file, name, setting_value(value), line)
