@@ -5,6 +5,7 @@ from graphlin.core.system.data.conventions import DatabaseConvention
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
+from graphlin.core.system.guards import GuardRule
 from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
@@ -21,6 +22,7 @@ KINDS: dict[str, type[Rule]] = {
     "technology": Technology,
     "secrets.call": SecretCallRule,
     "secrets.command": SecretCommandRule,
+    "guards": GuardRule,
     "routes.router": routes.RouterRule,
     "routes.group": routes.GroupRule,
     "routes.set_prefix": routes.SetPrefixRule,
