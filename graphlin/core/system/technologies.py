@@ -21,6 +21,7 @@ class Technology(Rule):
     name: str
     kind: TechnologyKind
     images: tuple[str, ...] = ()
+    helper_images: tuple[str, ...] = ()
     schemes: tuple[str, ...] = ()
     relational: bool = False
     needs_no_container: bool = False
@@ -32,11 +33,17 @@ class Technologies:
     def __init__(self, rules: RuleSet) -> None:
         self._all = rules.all(Technology)
         self.by_name = {each.name: each for each in reversed(self._all)}
+        self._by_image: dict[str, Technology | None] = {}
         self._by_scheme = {scheme: each for each in reversed(self._all) for scheme in each.schemes}
 
     def of_image(self, image: str) -> Technology | None:
-        name = image_name(image)
-        return next((each for each in self._all if name and matches(name, each.images)), None)
+        if image not in self._by_image:
+            self._by_image[image] = next((each for each in self._all if image_fits(image, each.images)), None)
+        return self._by_image[image]
+
+    def helped_by(self, image: str) -> list[Technology]:
+        """The technologies that a container such as `pgbouncer` or `zookeeper` may be a piece of."""
+        return [each for each in self._all if image_fits(image, each.helper_images)]
 
     def of_scheme(self, scheme: str) -> Technology | None:
         """The technology that a scheme names, even in a form such as `postgresql+psycopg` and `jdbc:mysql`."""
@@ -46,6 +53,12 @@ class Technologies:
         """Whether a store of this technology suits a client of the `wanted` one, as PostgreSQL suits any SQL client."""
         known = self.by_name.get(technology)
         return technology == wanted or (wanted == SQL and known is not None and known.relational)
+
+
+def image_fits(image: str, patterns: tuple[str, ...]) -> bool:
+    """Whether a pattern fits an image's name, alone or after its owner, as `minio/mc` does."""
+    name, owner = image_name(image), ["", *image.lower().split("/")][-2]
+    return bool(name) and (matches(name, patterns) or matches(f"{owner}/{name}", patterns))
 
 
 def image_name(image: str) -> str:
