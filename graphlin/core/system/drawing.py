@@ -45,6 +45,7 @@ class Drawing:
         self.endpoints: defaultdict[Part, RouteIndex] = defaultdict(RouteIndex)
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
+        self._used: set[Part] = set()
         self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
 
@@ -136,6 +137,9 @@ class Drawing:
         self._edges[path].append(edge)
 
     def claims(self) -> dict[SourceId, Claims]:
+        used = {part.id for part in self._used}
+        for path in {item.path for part in self._used for item in part.evidence}:
+            self._nodes[path] = [_in_production(node) if node.id in used else node for node in self._nodes[path]]
         nodes, edges = _with_settled_roles(self._nodes), _with_settled_roles(self._edges)
         return {
             SourceId(f"system:{path}"): Claims(nodes.get(path, ()), edges.get(path, ()))
@@ -149,11 +153,15 @@ class Drawing:
     def _imply(self, origin: Origin, reached: ReachedPart, for_development: bool = False) -> None:
         """Draw a part that no deployment file describes, on the evidence of the code that uses it."""
         part = reached.part
+        for_development = for_development or origin.path in self.tooling
+        if part.counts_if_used and not (for_development or reached.doubtful):
+            self._used.add(part)
         if part.is_drawn and not part.evidence:
             details = {"technology": part.technology} if part.technology else {}
             doubtful = reached.doubtful or part.is_a_guess
-            for_development = for_development or part.for_development or origin.path in self.tooling
-            self._add_part(origin.path, part, origin.evidence[:1], doubtful, details, for_development)
+            self._add_part(
+                origin.path, part, origin.evidence[:1], doubtful, details, for_development or part.for_development
+            )
 
     def _add_part(
         self,
@@ -171,6 +179,10 @@ class Drawing:
 
 def _role(for_development: bool) -> dict[str, str]:
     return {"role": DEVELOPMENT} if for_development else {}
+
+
+def _in_production(node: Node) -> Node:
+    return evolve(node, details={key: value for key, value in node.details.items() if key != "role"})
 
 
 def _with_settled_roles(claims: Mapping[str, list[_Claim]]) -> dict[str, tuple[_Claim, ...]]:

@@ -41,6 +41,8 @@ class Part:
     """Whether it stands in for an unknown store, whose tables are certain all the same."""
     for_development: bool = False
     """Whether it exists only for development, tests or CI, so that the system view leaves it out."""
+    counts_if_used: bool = False
+    """Whether, though only files for development describe it, it belongs to the system if the product uses it."""
     deployed: bool = False
     has_hidden_settings: bool = False
     """Whether some of its variables come from files or secrets that are never read."""
@@ -75,6 +77,17 @@ class Part:
     @property
     def is_drawn(self) -> bool:
         return bool(self.name)
+
+    @property
+    def is_stand_in(self) -> bool:
+        """Whether it only takes the place of a real service during development, as a mail catcher does."""
+        return self.for_development and not self.counts_if_used and self.folder is None
+
+    def only_waits_for(self, other: "Part") -> bool:
+        """Whether starting after another program says nothing of using it, as when a worker waits for migrations."""
+        are_programs = self.folder is not None and other.folder is not None
+        is_same_code = self.folder == other.folder and not (self.ports and other.ports)
+        return are_programs and (is_same_code or self.is_worker or other.is_worker)
 
     def prefixed(self, prefix: str) -> dict[str, Setting]:
         """Its variables that start with a prefix, by the `setting_key` of the rest of their names."""

@@ -74,6 +74,7 @@ class SystemContext:
         self.configuration = plan.configuration
         self.units = plan.units
         self.network = Network(parts, plan.configuration)
+        self._has_stand_ins = any(part.is_stand_in for part in parts)
         self._expanded: dict[tuple[PartialString, Part], ExpandedString] = {}
         self._stores: dict[tuple[Part, str, PartialStrings], ReachedPart] = {}
         self._values: dict[Part, list[tuple[Setting, str]]] = {}
@@ -121,6 +122,8 @@ class SystemContext:
             setting, assigned = self._assigned(part, runner) if INDIRECTION.allows(depth) else (None, [])
             options = {each.text: each for each in (self._remembered(it, runner, depth + 1) for it in assigned)}
             inner = options.popitem()[1] if len(options) == 1 else ExpandedString(HOLE)
+            if self._leads_to_stand_in(part.name, inner.text, runner):
+                setting, inner = None, ExpandedString(HOLE)
             if inner.text == HOLE and part.fallback is not None:
                 inner = self.expand(part.fallback, runner, depth + 1)
             elif setting:
@@ -129,6 +132,11 @@ class SystemContext:
                 inner = ExpandedString(f"{{{part.name}}}")
             text, evidence = text + inner.text, evidence + inner.evidence
         return ExpandedString(text if TEXT.allows(len(text)) else text[: TEXT.most], tuple(dict.fromkeys(evidence)))
+
+    def _leads_to_stand_in(self, name: str, value: str, runner: Part) -> bool:
+        """Whether a setting is the address of an emulator or the like. Production gives it another value."""
+        part = self.part_at(parse_address(value), runner) if self._has_stand_ins else None
+        return part is not None and part.is_stand_in and is_address_setting(name, value)
 
     def _assigned(self, wanted: SettingRef, runner: Part) -> tuple[Setting | None, list[PartialString]]:
         """The line that sets a setting for a service, if any does, and the values that the setting may have."""
@@ -185,6 +193,7 @@ class SystemContext:
         if given := self._given_of(runner, technology):
             return ReachedPart(given[0].part, given[0].evidence, len({found.part for found in given}) > 1)
         fitting = [part for part in self.parts_of(technology) if part.folder is None]
+        fitting = [part for part in fitting if not part.for_development] or fitting
         fitting = [part for part in fitting if not part.doubtful] or fitting
         is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
         if technology == SQL and fitting and is_unsure:
@@ -261,5 +270,5 @@ class SystemContext:
             return True
         kind = Kind(known.kind) if known else Kind.DATASTORE
         is_embedded = known is not None and known.needs_no_container
-        has_rival = any(part.kind is kind and not part.doubtful for part in self.parts)
+        has_rival = any(part.kind is kind and part.deployed and not part.doubtful for part in self.parts)
         return has_rival and not (runner.has_hidden_settings or is_embedded)

@@ -71,7 +71,14 @@ class Cluster:
                     for namespace in sorted(self._namespaces(file, each))
                 }
                 first = data.backends[0].line
-                yield Unit(INGRESS, file, (cite(file, first, first, Basis.CONFIGURED),), targets=targets, optional=True)
+                yield Unit(
+                    INGRESS,
+                    file,
+                    (cite(file, first, first, Basis.CONFIGURED),),
+                    targets=targets,
+                    project=file.path,
+                    optional=True,
+                )
             for each in data.workloads:
                 is_machinery = all(matches(namespace, clusters_own) for namespace in self._namespaces(file, each))
                 yield self._unit(file, each, is_add_on or each.is_job or is_machinery)
@@ -106,7 +113,10 @@ class Cluster:
             hosts=(*sorted(hosts), name),
             namespaces=namespaces,
             workload="" if name in hosts else workload.name,
+            project=file.path,
             optional=optional,
+            is_variant=optional,
+            runs_once=workload.is_job,
             has_hidden_settings=workload.has_secrets,
         )
 

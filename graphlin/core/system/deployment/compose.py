@@ -127,7 +127,8 @@ def _entries(keys: tuple[str, ...], node: YamlNode, shape: str | dict[str, Any])
         yield keys, named[1].lower().replace("_", "-") if named else substituted(node.words, {}), node.line
     elif isinstance(node.value, dict):
         for key, item in node.entries.items():
-            yield (*keys, key), None if item.tag == "!reset" else _text(item), item.line
+            value = _text(item["condition"] if keys == ("depends_on",) else item)
+            yield (*keys, key), None if item.tag == "!reset" else value, item.line
     else:
         for item in node.items:
             key, value = _keyed(keys[-1], item)

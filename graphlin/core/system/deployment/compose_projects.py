@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, join
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import with_small_suffix, within
@@ -20,7 +20,10 @@ from graphlin.model.graph import Basis, Evidence
 _MAIN_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _OVERRIDE_FILES = tuple(f"{stem}.override.{end}" for stem in ("compose", "docker-compose") for end in ("yml", "yaml"))
 """Of each of these two lists, Compose loads the first file that it finds and ignores the others."""
-_FOR_TESTS = re.compile(r"(^|[./_-])(tests?|ci|e2e|integration)[._-][^/]*$")
+_FOR_TESTS = re.compile(
+    r"(^|[./_-])(tests?|testing|ci|e2e|integration|cypress|playwright|bench(marks?)?)[._-][^/]*$"
+    r"|(^|/)(\.?ci|\.circleci|\.buildkite|playwright|testing|qa|perf|bench(es|marks?)?|([\w-]+[-_]|load)tests?|e2e[\w-]*)/"
+)
 _START = {"entrypoint": "ENTRYPOINT", "command": "CMD", "working_dir": "WORKDIR"}
 
 
@@ -43,14 +46,19 @@ def compose_units(configuration: Sequence[FileFacts]) -> Iterator[Unit]:
     """List the services of all compose files. Those that a plain `docker compose up` does not start are optional."""
     loader = _ComposeLoader(configuration)
     projects = [
-        (loader.load(paths), optional) for paths, optional in loader.projects() if paths[0] not in loader.loaded
+        (paths[0], loader.load(paths), optional)
+        for paths, optional in loader.projects()
+        if paths[0] not in loader.loaded
     ]
-    for services, optional in projects:
+    for project, services, optional in projects:
+        waits = (wait for each in services.values() for wait in each.below("depends_on").values())
+        ending = {wait.name for wait in waits if wait.value == "service_completed_successfully"}
         aliases = [link.split(":", 1) for each in services.values() for link in each.below("links") if ":" in link]
         for name, service in services.items():
             is_template = (service.file.path, name) in loader.bases and service.file.path not in loader.by_default
             if not is_template:
-                yield _unit(name, service, [alias for target, alias in aliases if target == name], optional)
+                unit = _unit(name, service, [alias for target, alias in aliases if target == name], optional)
+                yield evolve(unit, project=project, runs_once=name in ending)
 
 
 class _ComposeLoader:
@@ -70,7 +78,7 @@ class _ComposeLoader:
         found: list[tuple[list[str], bool]] = []
         folders: dict[str, list[str]] = {}
         for path in sorted(self._files):
-            if any(each.stands_alone for each in self._files[path][1]):
+            if any(each.stands_alone for each in self._files[path][1]) and not _FOR_TESTS.search(path):
                 folders.setdefault(dirname(path), []).append(path)
         has_root = any(name in self._files for name in _MAIN_FILES)
         for folder, paths in folders.items():
@@ -81,7 +89,7 @@ class _ComposeLoader:
                 found.append((main[:1] + override[:1], is_nested))
                 self.by_default.update(found[-1][0])
             others = (path for path in paths if not (main and path in main + override))
-            found += [([path], is_nested or bool(main)) for path in others if not _FOR_TESTS.search(path)]
+            found += [([path], is_nested or bool(main)) for path in others]
         included = {paths[0] for path in self._files for paths, _ in self._includes(path, dirname(path))}
         return sorted(found, key=lambda each: (each[1], each[0][0] in included, each[0][0].count("/"), each[0]))
 
@@ -153,6 +161,7 @@ def _unit(name: str, service: _MergedService, aliases: list[str], optional: bool
     profiles, needs = service.below("profiles"), service.below("depends_on") | service.below("links")
     labels = service.below("labels") | service.below("deploy", "labels")
     is_stopped = "0" in (service.text("scale"), service.text("deploy", "replicas"))
+    is_opt_in = is_stopped or (bool(profiles) and "" not in profiles)
     names = (name, service.text("container_name"), service.text("hostname"), *service.below("networks"), *aliases)
     return Unit(
         name,
@@ -170,7 +179,10 @@ def _unit(name: str, service: _MergedService, aliases: list[str], optional: bool
         needs={host.partition(":")[0]: each.evidence for host, each in needs.items()},
         hosts=tuple(each for each in names if each not in ("", HOLE)),
         ports=tuple(port for published in service.below("ports") for port in _ports(published)),
-        optional=optional or is_stopped or (bool(profiles) and "" not in profiles),
+        optional=optional or is_opt_in,
+        is_variant=optional,
+        is_opt_in=is_opt_in,
+        profiles=tuple(profiles),
         has_hidden_settings=bool(service.below("env_file") or service.below("secrets")),
     )
 

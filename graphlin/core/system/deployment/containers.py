@@ -11,11 +11,11 @@ from graphlin.core.system.deployment.documents import setting_value
 from graphlin.core.system.deployment.images import BuiltImage
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import has_word, project_type
-from graphlin.core.system.deployment.units import Unit, operands
+from graphlin.core.system.deployment.units import Unit, Use, operands
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.strings import HOLE, interpolated, plain, setting_key
-from graphlin.core.system.technologies import Technologies, image_name
+from graphlin.core.system.technologies import Technologies, Technology, image_name
 from graphlin.model.graph import Kind
 
 _OPTION = re.compile(r"""(?<![^\s"'])(?:--|-D)(\w[\w-]*+(?:[.:][\w-]++)++)=["']?([^\s"']++)""")
@@ -27,11 +27,10 @@ def deployed_part(group: Sequence[Unit], layout: ProjectLayout, technologies: Te
     certain = [each for each in group if not each.optional] or group
     name = group[0].name.rpartition("/")[2]
     image = next((each.image for each in certain if each.image), "")
-    folder = None if technologies.of_image(image) else layout.folder(group)
+    use, store = group[0].use, store_of(group, layout, technologies)
+    folder = layout.folder(group) if group[0].runs_code and not technologies.of_image(image) else None
     built = layout.image(group, folder)
-    store = technologies.of_image(image) or technologies.of_image(built.base if built else "")
-    store = store or (technologies.of_image(name) if folder is None else None)
-    store = None if has_word(name, layout.names.tool_services) else store
+    store = None if use is Use.DEVELOPMENT else store
     environment: dict[str, Setting] = {}
     for setting in (setting for each in certain for setting in reversed(each.settings)):
         known = environment.get(key := setting_key(setting.name))
@@ -45,7 +44,9 @@ def deployed_part(group: Sequence[Unit], layout: ProjectLayout, technologies: Te
         tuple(dict.fromkeys(item for each in certain for item in each.evidence)),
         store.name if store else image_name(image) if folder is None else "",
         doubtful=certain[0].optional,
-        deployed=True,
+        for_development=use is not Use.PRODUCTION,
+        counts_if_used=use is Use.IF_USED,
+        deployed=use is not Use.IF_USED,
         has_hidden_settings=any(each.has_hidden_settings for each in certain)
         or any(_is_handed_in(each) for each in environment.values()),
         hosts=tuple(dict.fromkeys(host.lower() for each in group for host in each.hosts)),
@@ -68,6 +69,21 @@ def deployed_part(group: Sequence[Unit], layout: ProjectLayout, technologies: Te
     )
     entries = entries or layout.entries(folder, name, built.built if built else "")
     return evolve(part, entries=entries, technology=project_type(manifest, layout.rules).technology)
+
+
+def store_of(group: Sequence[Unit], layout: ProjectLayout, technologies: Technologies) -> Technology | None:
+    """Tell which store or broker a container is by its image, by the image that it is built on, or else by its name."""
+    name = group[0].name.rpartition("/")[2]
+    if has_word(name, layout.names.tool_services):
+        return None
+    certain = [each for each in group if not each.optional] or group
+    if store := technologies.of_image(next((each.image for each in certain if each.image), "")):
+        return store
+    folder = layout.folder(group)
+    built = layout.image(group, folder)
+    return technologies.of_image(built.base if built else "") or (
+        technologies.of_image(name) if folder is None else None
+    )
 
 
 def _is_handed_in(setting: Setting) -> bool:

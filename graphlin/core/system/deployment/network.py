@@ -31,7 +31,9 @@ class Network:
     def part_at(self, address: Address, asker: Part) -> Part | None:
         """The part that `asker` reaches at an address."""
         if address.host in LOOPBACK:
-            listening = [part for part in self._parts if address.port and address.port in part.ports]
+            listening = [
+                part for part in self._parts if address.port and address.port in part.ports and not part.is_stand_in
+            ]
             return listening[0] if len(listening) == 1 else None
         name, namespace = self._in_cluster(self._unaliased(address)) or (address.host, "")
         wanted = {namespace} if namespace else asker.namespaces

@@ -14,6 +14,7 @@ from graphlin.core.system.deployment.containers import deployed_part, with_image
 from graphlin.core.system.deployment.descriptions import describe
 from graphlin.core.system.deployment.implied import implied_parts
 from graphlin.core.system.deployment.placement import ProjectLayout
+from graphlin.core.system.deployment.production import production_groups
 from graphlin.core.system.deployment.profiles import file_settings, settings_files
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.deployment.units import Unit
@@ -55,6 +56,7 @@ def make_plan(
     everything = [unit for group in described for unit in group]
     layout = ProjectLayout([files[path] for path in modules], configuration, everything, files.name, rules)
     groups = _joined_by_code([each for group in described for each in _split(group, layout, technologies)], layout)
+    groups = production_groups(groups, layout, technologies, files.name)
     parts = [deployed_part(group, layout, technologies) for group in groups]
     for part in implied_parts(files, layout, programs, parts):
         is_taken = any(other.name == part.name for other in parts)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from posixpath import dirname
 
 from attrs import field, frozen
@@ -26,6 +27,15 @@ class ImageBuild(Struct, frozen=True):
     dockerfile: str | None = None
     target: str = ""
     """The stage to build, if it is not the last."""
+
+
+class Use(IntEnum):
+    """Whether a container is a part of the system in production."""
+
+    PRODUCTION = 0
+    IF_USED = 1
+    """Only files for development describe it, so it counts if the product's code uses it."""
+    DEVELOPMENT = 2
 
 
 @frozen
@@ -60,7 +70,20 @@ class Unit:
     """Its Kubernetes namespaces. The empty string is one that no file states."""
     workload: str = ""
     """Its full name in Kubernetes, such as `orders-deployment`, unless a Service has the shorter `name`."""
+    project: str = ""
+    """The path of the first of the files that are loaded together with its own."""
     optional: bool = False
+    """Whether it may not run, for either of the next two reasons."""
+    is_variant: bool = False
+    """Whether its file is loaded only on request."""
+    is_opt_in: bool = False
+    """Whether it needs a profile or has no replicas."""
+    profiles: tuple[str, ...] = ()
+    runs_once: bool = False
+    """Whether it is a Job, or another service waits for it to end."""
+    use: Use = Use.PRODUCTION
+    runs_code: bool = True
+    """False where the project's code counts for other parts, even if its image holds some."""
     has_hidden_settings: bool = False
 
     @property

@@ -86,7 +86,8 @@ def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: S
     for part in system.parts:
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
         for host, evidence in part.needs.items():
-            _link(drawing, part, Relation.DEPENDS_ON, system.part_at(parse_address(host), part), evidence)
+            if (needed := system.part_at(parse_address(host), part)) and not part.only_waits_for(needed):
+                _link(drawing, part, Relation.DEPENDS_ON, needed, evidence)
         for setting in system.settings(part).values():
             expanded = system.expand(interpolated(setting.value), part)
             address = parse_address(expanded.text)

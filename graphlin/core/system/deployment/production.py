@@ -1,0 +1,178 @@
+"""Chooses the production set-up among a project's deployment files, and sets apart what is only for development."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from posixpath import basename
+from typing import NamedTuple
+
+from attrs import evolve
+
+from graphlin.core.system.addresses import parse_address
+from graphlin.core.system.deployment.clusters import INGRESS
+from graphlin.core.system.deployment.containers import store_of
+from graphlin.core.system.deployment.duplicates import joined_duplicates
+from graphlin.core.system.deployment.placement import ProjectLayout
+from graphlin.core.system.deployment.rules import DeploymentNames, has_word
+from graphlin.core.system.deployment.units import Unit, Use
+from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.technologies import Technologies, Technology, image_fits
+
+_DEVELOPMENT = re.compile(r"(^|[./_-])(dev|devel|develop|development|local|localdev|debug|devenv|gitpod)([./_-]|$)")
+_ADD_ON = re.compile(r"(^|/)(contrib|community|extras?|add-?ons|tools|hack|demos?)/|[._-](demo|debug)\.ya?ml$")
+_PRODUCTION = re.compile(r"(^|[./_-])(prod|production|self-?host(ed|ing)?)([./_-]|$)")
+
+
+class _Purpose(IntEnum):
+    """What a *project*, which is a set of compose files or a manifest, is for. The lowest describes production best."""
+
+    PRODUCTION = 0
+    DEVELOPMENT = 1
+    ADD_ON = 2
+
+
+class _Container(NamedTuple):
+    """The descriptions of one part, and what they show it to be."""
+
+    units: list[Unit]
+    store: Technology | None
+    folder: str | None
+    """The folder of the project's code that it runs, if it runs any."""
+
+
+def production_groups(
+    groups: Sequence[list[Unit]], layout: ProjectLayout, stores: Technologies, repository: str
+) -> list[list[Unit]]:
+    """Give each part's descriptions their `use`, and join those that describe one thing under different names."""
+    containers = [_container(group, layout, stores) for group in groups]
+    addressed = {
+        parse_address(it.value).host for group in groups for unit in group for it in unit.settings if "//" in it.value
+    }
+    tools: list[_Container] = []
+    others: list[_Container] = []
+    for each in containers:
+        (tools if _is_tool(each.units, layout.names, each.units[0].name in addressed) else others).append(each)
+    setup = _Setup(others, layout, stores)
+    result = joined_duplicates([units for each in others if (units := setup.described(each))], layout, stores)
+    result = [_used(it, Use.DEVELOPMENT) if _is_needless_ingress(it, setup.is_compose) else it for it in result]
+    for units, _, folder in tools:
+        # A tool that is built from the product's code, such as a migration, must not take that code from the product.
+        has_own_code = bool(folder) and _is_tool(
+            [evolve(units[0], name=basename(folder or ""), ports=())], layout.names
+        )
+        result.append(_used(units, Use.DEVELOPMENT, runs_code=has_own_code))
+    # What is left out must not take the name of a program, which may be drawn from its source.
+    programs = {repository, *map(basename, layout.manifests)}
+    return [
+        each for each in result if each[0].runs_code or each[0].use is Use.PRODUCTION or each[0].name not in programs
+    ]
+
+
+def _container(units: list[Unit], layout: ProjectLayout, stores: Technologies) -> _Container:
+    store = store_of(units, layout, stores)
+    folder = None if store or not layout.modules else layout.folder(units)
+    return _Container(units, store, folder if folder in layout.folders else None)
+
+
+class _Setup:
+    """The projects that describe production or, where none does, those that come nearest."""
+
+    def __init__(self, containers: Sequence[_Container], layout: ProjectLayout, stores: Technologies) -> None:
+        self._names = layout.names
+        self._taken = {each.units[0].name for each in containers}
+        self._engines = {each.store.name for each in containers if each.store and each.store.relational}
+        units = [(unit, each) for each in containers for unit in each.units]
+        applications = {unit.project for unit, each in units if _may_be_application(unit, each, stores)}
+        has_code = layout.has_code("")
+        self._purposes = {
+            it.project: _purpose(it.project, it.project in applications or not has_code) for it, _ in units
+        }
+        programs = [unit for unit, each in units if each.folder is not None]
+        best = min((self._purposes[unit.project] for unit in programs), default=None)
+        self._chosen = {unit.project for unit in programs if self._purposes[unit.project] is best}
+        self._chosen |= {project for project, purpose in self._purposes.items() if purpose is _Purpose.PRODUCTION}
+        self._main = _main_projects([unit for unit in programs if unit.project in self._chosen])
+        self._needs_profile = all(unit.is_opt_in for unit in programs if unit.project in self._main)
+        self._has_production = any(self._purposes[each] is _Purpose.PRODUCTION for each in applications)
+        self.is_compose = any(unit.is_compose and unit.project in self._main for unit in programs)
+
+    def described(self, container: _Container) -> list[Unit]:
+        """A part's descriptions, the best first. There are none for another way to run the product's code."""
+        units = sorted(
+            map(self._settled, container.units), key=lambda it: (it.optional, it.project not in self._chosen)
+        )
+        purpose = min(self._purposes[unit.project] for unit in units)
+        is_extra = purpose is not _Purpose.PRODUCTION or units[0].optional
+        if is_extra and container.folder is None and _has_image(units, self._names.operations_images):
+            return _used(units, Use.DEVELOPMENT)
+        if units[0].project in self._chosen:
+            return units
+        if not (store := container.store):
+            return _used(units, Use.IF_USED) if container.folder is None else []
+        is_emulator, has_rivals = store.needs_no_container, store.relational and len(self._engines) > 1
+        if (is_emulator or _DEVELOPMENT.search(units[0].name)) and store.name not in self._taken:
+            self._taken.add(store.name)
+            units = [evolve(unit, name=store.name, workload="") for unit in units]
+        # Where nothing describes production, the stores that developers run are the best sign of those that it needs.
+        is_sure = not (self._has_production or is_emulator or has_rivals or units[0].is_opt_in)
+        return _used(units, Use.PRODUCTION if is_sure and purpose is _Purpose.DEVELOPMENT else Use.IF_USED)
+
+    def _settled(self, unit: Unit) -> Unit:
+        if unit.project in self._main and unit.is_compose:
+            return evolve(unit, optional=unit.is_opt_in and not self._needs_profile)
+        return unit if unit.project in self._chosen else evolve(unit, optional=True)
+
+
+def _may_be_application(unit: Unit, container: _Container, stores: Technologies) -> bool:
+    """Whether a container may be the product. A compose file with none holds what a developer's own process needs."""
+    is_client = bool(unit.needs) and not stores.helped_by(unit.image)
+    return (
+        container.folder is not None or not unit.is_compose or (not container.store and (is_client or bool(unit.build)))
+    )
+
+
+def _purpose(project: str, has_application: bool) -> _Purpose:
+    if _PRODUCTION.search(project) and not _DEVELOPMENT.search(project):
+        return _Purpose.PRODUCTION
+    if _ADD_ON.search(project):
+        return _Purpose.ADD_ON
+    return _Purpose.PRODUCTION if has_application and not _DEVELOPMENT.search(project) else _Purpose.DEVELOPMENT
+
+
+def _main_projects(programs: Sequence[Unit]) -> set[str]:
+    """The projects that run the programs by default or, if there are none, the likeliest of the others."""
+    if default := {unit.project for unit in programs if not unit.is_variant}:
+        return default
+    sizes = Counter(unit.project for unit in programs if unit.is_compose)
+    return {*sorted(sizes, key=lambda it: (not _PRODUCTION.search(it), it.count("/"), -sizes[it], len(it), it))[:1]}
+
+
+def _is_tool(units: Sequence[Unit], names: DeploymentNames, is_addressed: bool = False) -> bool:
+    """Whether a container is a developer's tool or runs only once, whichever file describes it."""
+    first = units[0]
+    name = first.name.rpartition("/")[2].lower()
+    may_serve = not first.is_compose or any(it.ports for it in units) or has_word(name, ("service", "api", "worker"))
+    return (
+        first.runs_once
+        or _has_image(units, names.development_images)
+        or matches(name, names.development_services)
+        or (not (may_serve or is_addressed) and has_word(name, names.one_off_services))
+        or all(it.profiles and all(has_word(each, names.development_profiles) for each in it.profiles) for it in units)
+    )
+
+
+def _has_image(units: Sequence[Unit], patterns: tuple[str, ...]) -> bool:
+    """Whether a container's image fits, or else its name, as where it is built from a `maildev.Dockerfile`."""
+    return image_fits(units[0].image, patterns) or image_fits(units[0].name, patterns)
+
+
+def _is_needless_ingress(units: Sequence[Unit], has_compose: bool) -> bool:
+    """Whether this is the cluster's proxy, and it has no requests to divide or the cluster is only an alternative."""
+    targets = {host.partition(".")[0] for unit in units for host in unit.targets}
+    return units[0].name == INGRESS and bool(targets) and (has_compose or len(targets) == 1)
+
+
+def _used(units: Sequence[Unit], use: Use, runs_code: bool = False) -> list[Unit]:
+    first, *rest = (evolve(unit, use=use, runs_code=runs_code) for unit in units)
+    return [evolve(first, optional=first.optional if use is Use.DEVELOPMENT else first.is_opt_in), *rest]
