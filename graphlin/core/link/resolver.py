@@ -104,6 +104,10 @@ class Resolver:
         """Resolve a name that the file neither declares nor imports by name, such as a built-in."""
         raise NotImplementedError
 
+    def opened(self, file: FileFacts) -> Iterable[str]:
+        """The packages whose classes a file may use by their bare names, where such a name does not say which."""
+        return ()
+
     def kind_of(self, file: FileFacts) -> FileKind:
         """What a file is for. Another file may settle that, as Rust's `#[cfg(test)] mod` does."""
         return file.kind

@@ -69,9 +69,10 @@ def _handles(nodes: Sequence[Node]) -> dict[NodeId, str]:
 
 def _label_lines(node: Node) -> list[str]:
     """Give the lines of a node's label, without control characters. The diagram format must still escape them."""
-    technology = node.details.get("technology") if node.kind in SYSTEM_KINDS else None
+    details = node.details if node.kind in SYSTEM_KINDS else {}
+    words = [details.get("vendor"), details.get("category"), node.name, details.get("technology")]
     recorded = f"recorded {node.kind}" if author_of(node) else None
-    return [terminal_text(line) for line in dict.fromkeys([node.name, technology, recorded]) if line]
+    return [terminal_text(line) for line in dict.fromkeys([*words, recorded]) if line]
 
 
 def to_mermaid(nodes: Sequence[Node], edges: Sequence[Edge], colours: Mapping[str, str] = MappingProxyType({})) -> str:

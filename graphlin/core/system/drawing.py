@@ -157,7 +157,7 @@ class Drawing:
         if part.counts_if_used and not (for_development or reached.doubtful):
             self._used.add(part)
         if part.is_drawn and not part.evidence:
-            details = {"technology": part.technology} if part.technology else {}
+            details = self.details(technology=[part.technology], vendor=[part.vendor], category=[part.category])
             doubtful = reached.doubtful or part.is_a_guess
             self._add_part(
                 origin.path, part, origin.evidence[:1], doubtful, details, for_development or part.for_development

@@ -35,6 +35,9 @@ class Part:
     name: str = field(converter=_redacted)
     evidence: tuple[Evidence, ...] = ()
     technology: str = field(default="", converter=_redacted)
+    vendor: str = field(default="", converter=_redacted, kw_only=True)
+    category: str = field(default="", converter=_redacted, kw_only=True)
+    """With `vendor`, the words for an outside service that a pack describes."""
     doubtful: bool = False
     """Whether it may not run at all, being opt-in or a back end that the deployment does not select."""
     is_a_guess: bool = False

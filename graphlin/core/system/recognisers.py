@@ -16,6 +16,8 @@ from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import draw_routes, find_routes
 from graphlin.core.system.settings.recogniser import draw_configured, find_addresses
 from graphlin.core.system.system_context import SystemContext
+from graphlin.core.system.vendors.finding import find_vendors
+from graphlin.core.system.vendors.targets import draw_vendors
 
 Finding = TypeVar("Finding")
 
@@ -36,6 +38,7 @@ RECOGNISERS: tuple[Recogniser[Any], ...] = (
     Recogniser(find_tables, draw_tables),
     Recogniser(find_messaging, draw_messaging),
     Recogniser(find_requests, draw_requests),
+    Recogniser(find_vendors, draw_vendors),
     Recogniser(find_addresses, draw_configured),
 )
 """In the order in which they are drawn: requests look for routes, and configuration fills the gaps."""

@@ -29,6 +29,7 @@ from graphlin.core.system.strings import (
     setting_key,
 )
 from graphlin.core.system.technologies import SQL, Technologies
+from graphlin.core.system.vendors.catalogue import VendorCatalogue
 from graphlin.model.graph import Evidence, Kind
 
 TEXT = Limit(50_000, "characters in a string with its settings filled in")
@@ -232,7 +233,12 @@ class SystemContext:
         return found[0] if len(found) == 1 else None
 
     def external(self, host: str) -> Part:
-        return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
+        """The box for a host outside the deployment. All the hosts of a service that a pack describes share one."""
+        if (known := self.rules.derived(VendorCatalogue).at(host)) is None:
+            return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
+        kind, technology = Kind.DATASTORE if known.store else Kind.EXTERNAL, self.technologies.by_name.get(known.host)
+        part = Part(kind, known.host, (), known.host if technology else "", vendor=known.name, category=known.category)
+        return self._implied.setdefault((kind, known.host), part)
 
     def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
         if runner not in self._values:

@@ -61,7 +61,7 @@ const METRICS: Partial<Record<Kind, Metrics>> = {
 };
 
 export const metricsOf = (box: Box) => METRICS[box.kind] ?? CODE;
-export const titleOf = (box: Box) => abridged(box.name);
+export const titleOf = (box: Box) => abridged(box.details.vendor ?? box.name);
 
 export function subtitleOf(box: Box): string {
   if (!isPart(box)) return box.summary;

@@ -62,6 +62,7 @@ export function technologyOf({ details, kind, name }: Box): { name: string; logo
   const isNamedForIt = details.technology?.replace(/\W/g, "").includes(name.replace(/\W/g, ""));
   return {
     name:
+      details.category ??
       technology?.[0] ??
       capitalised(isNamedForIt ? undefined : details.technology) ??
       language?.[0] ??

@@ -151,6 +151,9 @@ class CSharpResolver(NominalResolver):
         home = self.classes.builds.home
         return [entry for entry in self.project.lookup(key) if home(entry.partition("\t")[0]) == home(file.path)]
 
+    def opened(self, file: FileFacts) -> list[str]:
+        return self._used(file)[""]
+
     def _used(self, file: FileFacts) -> dict[str, list[str]]:
         """The namespaces that `using` and `global using` open in a file, and the types that `using static` does."""
         if file not in self._usings:

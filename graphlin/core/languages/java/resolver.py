@@ -91,9 +91,12 @@ class JavaResolver(NominalResolver):
         package = () if name.name[:1].isupper() else self.in_namespace(file, "", name.name)
         return package or (Foreign(qualify(self._library_package(file, name.name), name.name), certain=is_certain),)
 
+    def opened(self, file: FileFacts) -> list[str]:
+        return [each.specifier for each in file.imports if each.wildcard and not each.style]
+
     def _library_package(self, file: FileFacts, name: str) -> str:
         """The package, among those imported with a wildcard, that holds a library's class. It is empty if unknown."""
-        opened = [each.specifier for each in file.imports if each.wildcard and not each.style and name[:1].isupper()]
+        opened = self.opened(file) if name[:1].isupper() else []
         known = {package: self.evaluator.pack_knowledge(package, name) for package in opened}
         if named := [package for package in opened if known[package] is PackKnowledge.CLASS]:
             return named[0]

@@ -14,12 +14,18 @@ from graphlin.core.system.routes import rules as routes
 from graphlin.core.system.secrets import SecretCallRule, SecretCommandRule
 from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
+from graphlin.core.system.vendors import rules as vendors
 
 KINDS: dict[str, type[Rule]] = {
     "library": OwnLibrary,
     "loaded_files": LoadedFiles,
     "loaded_modules": LoadedModules,
     "technology": Technology,
+    "vendors.service": vendors.Vendor,
+    "vendors.family": vendors.VendorFamily,
+    "vendors.choice": vendors.VendorChoice,
+    "vendors.setting": vendors.VendorSetting,
+    "vendors.idioms": vendors.VendorIdioms,
     "secrets.call": SecretCallRule,
     "secrets.command": SecretCommandRule,
     "guards": GuardRule,

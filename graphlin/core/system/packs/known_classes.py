@@ -6,6 +6,7 @@ from attrs import astuple
 
 from graphlin.core.link.resolver import PackKnowledge
 from graphlin.core.system.packs.rules import CallRule, RuleSet, matches
+from graphlin.core.system.vendors.rules import LibraryLists
 
 _OTHER = "\0"
 """A class name that only a `*` in a pattern can fit."""
@@ -21,7 +22,9 @@ class KnownClasses:
     @cached_property
     def _patterns(self) -> list[str]:
         """Every dotted pattern of every rule, up to its first call."""
-        fields = (field for pack in self._rules.packs for rule in pack.rules for field in astuple(rule, recurse=False))
+        # The vendors' recogniser tries the opened packages itself, and has too many names to match one by one.
+        rules = (rule for pack in self._rules.packs for rule in pack.rules if not isinstance(rule, LibraryLists))
+        fields = (field for rule in rules for field in astuple(rule, recurse=False))
         patterns = {each for field in fields if type(field) is tuple for each in field if type(each) is str}
         return [each.partition("(")[0] for each in patterns if "." in each]
 

@@ -1,0 +1,1 @@
+"""Finds the outside services that code reaches through their libraries, such as Stripe or a mail server."""

@@ -1,0 +1,38 @@
+"""Looks an outside service up by a host or by an alias."""
+
+from graphlin.core.system.packs.rules import RuleSet, matches
+from graphlin.core.system.strings import setting_key
+from graphlin.core.system.vendors.rules import Vendor
+
+
+class VendorCatalogue:
+    """The services that the packs describe. Get it with `rules.derived(VendorCatalogue)`."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        vendors = rules.all(Vendor)
+        self.by_host = {each.host: each for each in reversed(vendors)}
+        self._domains = {host: each for each in reversed(vendors) for host in (each.host, *each.hosts)}
+        self._patterns = [(each, host) for each in vendors for host in each.hosts if "*" in host]
+        self._aliases = {
+            (group, setting_key(word)): each
+            for each in reversed(vendors)
+            for group, _, words in (alias.partition(":") for alias in each.aliases)
+            for word in words.split()
+        }
+
+    def at(self, host: str) -> Vendor | None:
+        """The service that has this host, or else the nearest domain above it."""
+        if host in self._domains:
+            return self._domains[host]
+        if found := next((each for each, pattern in self._patterns if _fits(host, pattern)), None):
+            return found
+        labels = host.split(".")
+        return next(filter(None, (self._domains.get(".".join(labels[at:])) for at in range(len(labels) - 1))), None)
+
+    def named(self, group: str, word: str) -> Vendor | None:
+        """The service that a group's libraries call by this word, whatever its case and punctuation."""
+        return self._aliases.get((group, setting_key(word)))
+
+
+def _fits(host: str, pattern: str) -> bool:
+    return host.endswith(pattern.rpartition("*")[2]) and matches(host, (pattern,))
