@@ -46,6 +46,8 @@ class Drawing:
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
         self._used: set[Part] = set()
+        self._details: dict[NodeId, Mapping[str, str]] = {}
+        self._replaced: dict[Part, Part] = {}
         self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
 
@@ -53,6 +55,16 @@ class Drawing:
         for path in dict.fromkeys(item.path for item in part.evidence):
             cited = tuple(item for item in part.evidence if item.path == path)
             self._add_part(path, part, cited, part.doubtful, details, part.for_development)
+
+    def describe(self, id: NodeId, details: Mapping[str, str]) -> None:
+        """Add details to a node, wherever it is drawn."""
+        self._details[id] = details
+
+    def replace(self, part: Part, by: Part) -> None:
+        """Leave out a part that is only another form of the part `by`, which takes the edges that lead to it."""
+        self._replaced[part] = by
+        for nodes in self._nodes.values():
+            nodes[:] = [node for node in nodes if node.id != part.id]
 
     def entry_point(
         self,
@@ -110,8 +122,10 @@ class Drawing:
         doubtful: bool = False,
     ) -> None:
         """Draw an edge from code that a service runs to a part, or to a route, table or topic `within` that part."""
+        if reached.part in self._replaced:
+            reached = evolve(reached, part=self._replaced[reached.part])
         part = reached.part
-        if within is None and (not part.is_drawn or part is runner):
+        if runner in self._replaced or (within is None and (not part.is_drawn or part is runner)):
             return
         self._imply(origin, reached, runner.for_development)
         if origin.path not in self.tooling:
@@ -140,11 +154,15 @@ class Drawing:
         used = {part.id for part in self._used}
         for path in {item.path for part in self._used for item in part.evidence}:
             self._nodes[path] = [_in_production(node) if node.id in used else node for node in self._nodes[path]]
-        nodes, edges = _with_settled_roles(self._nodes), _with_settled_roles(self._edges)
+        described = {path: [*map(self._described, listed)] for path, listed in self._nodes.items()}
+        nodes, edges = _with_settled_roles(described), _with_settled_roles(self._edges)
         return {
             SourceId(f"system:{path}"): Claims(nodes.get(path, ()), edges.get(path, ()))
             for path in sorted({*nodes, *edges})
         }
+
+    def _described(self, node: Node) -> Node:
+        return evolve(node, details={**node.details, **self._details[node.id]}) if node.id in self._details else node
 
     def _name(self, text: str) -> str:
         name = self._redacted(text)

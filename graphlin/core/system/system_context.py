@@ -1,7 +1,6 @@
 """Answers the recognisers' questions about the deployment: who runs this code, and where does this address lead?"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from posixpath import basename
 from typing import NamedTuple, TypeVar
 
 from attrs import frozen
@@ -198,14 +197,14 @@ class SystemContext:
         fitting = [part for part in fitting if not part.doubtful] or fitting
         is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
         if technology == SQL and fitting and is_unsure:
-            return ReachedPart(self._implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
+            return ReachedPart(self.implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
         if fitting:
             is_elsewhere = all(is_known(host) and "." in host and host not in LOOPBACK for host in hosts)
             return ReachedPart(fitting[0], doubtful=len(fitting) > 1 or (bool(hosts) and is_elsewhere))
         is_configured = any(each and each.name == technology for each in configured)
         is_selected = is_configured or any(self.expand(string, runner).evidence for string in addresses)
         doubtful = not is_selected and self._has_instead(runner, technology)
-        return ReachedPart(self._implied_store(runner, technology), doubtful=doubtful)
+        return ReachedPart(self.implied_store(runner, technology), doubtful=doubtful)
 
     def parts_of(self, technology: str) -> list[Part]:
         """The parts that a client of this technology can talk to."""
@@ -257,13 +256,11 @@ class SystemContext:
         others = (part for part in self.parts if part.folder not in (None, runner.folder))
         return runner.deployed and not runner.has_hidden_settings and any(self._given_of(part, SQL) for part in others)
 
-    def _implied_store(self, runner: Part, technology: str) -> Part:
+    def implied_store(self, runner: Part, technology: str, name: str = "") -> Part:
         """The part that stands for a store which the code uses but no deployment file describes."""
         known = self.technologies.by_name.get(technology)
-        kind, name = Kind(known.kind) if known else Kind.DATASTORE, "database" if technology == SQL else technology
-        is_private = technology == SQL or (known is not None and known.relational and known.needs_no_container)
-        if is_private and len({part.folder for part in self.parts if part.kind is Kind.SERVICE} - {None}) > 1:
-            name = f"{basename(runner.folder or '') or runner.name}-{name}"
+        kind = Kind(known.kind) if known else Kind.DATASTORE
+        name = name or ("database" if technology == SQL else technology)
         is_a_guess = technology == SQL and (runner.deployed or bool(self.parts_of(SQL)))
         return self._implied.setdefault((kind, name), Part(kind, name, technology=technology, is_a_guess=is_a_guess))
 
