@@ -34,6 +34,8 @@ class ClientRule(LibraryCall):
     technology: str = SQL
     address: ArgumentPlace = _ADDRESS
     engine: ArgumentPlace | None = None
+    engines_by_import: bool = False
+    serves_mapper: bool = False
 
 
 class Connection(Struct, frozen=True):
@@ -41,6 +43,8 @@ class Connection(Struct, frozen=True):
 
     technology: str = SQL
     addresses: PartialStrings = ()
+    is_hinted: bool = False
+    """Whether only a file's place or dialect names the technology, as for `migrations/mysql/1.sql`."""
 
 
 ANY_DATABASE = Connection()
@@ -52,11 +56,19 @@ class OpenedClient(Struct, frozen=True):
     origin: Origin
     """Where it is set up. One in a schema file has no evidence, so it draws no edge of its own."""
     connection: Connection
+    serves_mapper: bool = False
+    """Whether it is the back end of an ORM or the like, and so holds the project's own tables."""
 
 
 def find_clients(context: FileContext, kind: type[ClientRule]) -> Iterator[OpenedClient]:
     for call in find_calls(context, kind):
-        yield OpenedClient(call_origin(context, call.site), _connection(context, call.rule, call.site))
+        rule, drivers = call.rule, context.rules.derived(SqlDrivers)
+        connection, engines = _connection(context, rule, call.site), _engines(context, rule, call.site)
+        if rule.engines_by_import and not engines:
+            engines = drivers.engines(each.specifier for each in context.file.imports)
+        for engine in engines or [connection.technology]:
+            origin = call_origin(context, call.site)
+            yield OpenedClient(origin, replace(connection, technology=engine), rule.serves_mapper or len(engines) > 1)
 
 
 def connection_of(context: FileContext, callees: Values, kind: type[ClientRule], technology: str) -> Connection:
@@ -66,9 +78,13 @@ def connection_of(context: FileContext, callees: Values, kind: type[ClientRule],
 
 
 def _connection(context: FileContext, rule: ClientRule, site: Site) -> Connection:
+    engines = _engines(context, rule, site)
+    return Connection(engines[0] if len(engines) == 1 else rule.technology, argument_texts(context, site, rule.address))
+
+
+def _engines(context: FileContext, rule: ClientRule, site: Site) -> list[str]:
     dialects = argument_texts(context, site, rule.engine) if rule.engine else ()
-    engines = (context.rules.derived(SqlDrivers).technology(plain(each)) for each in dialects)
-    return Connection(next(filter(None, engines), rule.technology), argument_texts(context, site, rule.address))
+    return context.rules.derived(SqlDrivers).engines(map(plain, dialects))
 
 
 class StoreLocator:
@@ -85,10 +101,13 @@ class StoreLocator:
             for runner in _makers(system, each.origin):
                 self._made[runner].append(each)
 
+    def clients(self, runner: Part) -> list[OpenedClient]:
+        return self._made.get(runner, [])
+
     def made_by(self, runner: Part, technology: str) -> list[OpenedClient]:
         """List the connections that a service, `runner`, opens and that may lead to a store of this technology."""
         serves = self._system.technologies.serves
-        made = ((each, each.connection.technology) for each in self._made[runner])
+        made = ((each, each.connection.technology) for each in self.clients(runner))
         return [each for each, own in made if serves(own, technology) or serves(technology, own)]
 
     def locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart:

@@ -1,6 +1,7 @@
 """Tells which database engine an import, a library's value or a dialect's name points to."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from graphlin.core.facts.file import FileFacts
@@ -31,6 +32,10 @@ class SqlDrivers:
         groups = (match.lastindex for name in names for match in self._pattern.finditer(name))
         found = [self._rules[group - 1].technology for group in groups if group]
         return next((each for each in found if each != SQL), SQL if found else None)
+
+    def engines(self, names: Iterable[str]) -> list[str]:
+        """The engines that these dialects or imports point to, each once."""
+        return [each for each in dict.fromkeys(map(self.technology, names)) if each and each != SQL]
 
     def imported_by(self, file: FileFacts) -> str | None:
         """The one engine whose driver a file imports, `SQL` if that is not clear, or None if it imports none."""

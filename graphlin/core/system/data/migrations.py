@@ -7,6 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from graphlin.core.facts.expressions import MODULE
 from graphlin.core.link.nodes import cite, code_id
+from graphlin.core.system.data.clients import ANY_DATABASE, Connection
+from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange
 from graphlin.core.system.data.naming import schema_of, without_schema
 from graphlin.core.system.data.rules import SchemaNames
@@ -25,22 +27,27 @@ def is_migration(path: str) -> bool:
 
 def file_changes(system: SystemContext) -> Iterator[SchemaChange]:
     """List the tables that the project's SQL scripts and Liquibase change logs create, rename or drop."""
+    drivers = system.rules.derived(SqlDrivers)
     for file, steps in system.readings(SQL_SCRIPT):
+        engines = drivers.engines(re.split(r"[/_.-]", file.path))
+        connection = Connection(engines[-1], is_hinted=True) if engines else ANY_DATABASE
         for before, after, line in steps:
-            yield SchemaChange(Origin(file.path, code_id(file, MODULE), (cite(file, line, line),)), before, after)
+            origin = Origin(file.path, code_id(file, MODULE), (cite(file, line, line),))
+            yield SchemaChange(origin, before, after, connection)
 
 
 def surviving(changes: Sequence[SchemaChange], system: SystemContext) -> Iterator[SchemaChange]:
     """For each table that is left after the migrations, the change that last named it."""
     positions = _positions(system)
-    series: defaultdict[str, list[SchemaChange]] = defaultdict(list)
+    series: defaultdict[tuple[str, str], list[SchemaChange]] = defaultdict(list)
     for change in changes:
         path = change.origin.path
         found = _SERIES.match(path)
         if not _UNDOING.search(change.origin.owner):
             if found or path.endswith((".sql", ".ddl", ".xml")):
                 # A script outside a series, such as a teardown, drops only its own tables.
-                series[found[1] or found[2] if found else path].append(change)
+                engine = change.connection.technology if change.connection.is_hinted else ""
+                series[found[1] or found[2] if found else path, engine].append(change)
             elif change.after:  # Application code runs in no order that is known.
                 yield change
     defaults = system.rules.joined(SchemaNames).default

@@ -46,6 +46,8 @@ def subclass_models(tables: TableResolver, rule: ModelBase) -> Iterator[Model | 
         key, bases = tables.key(cls), [each for each in tables.ancestors(cls) if _is_model(tables, rule, each)]
         # Where bases may be abstract, any other shares its table. Elsewhere a base must ask to.
         roots = [each for each in bases if rule.abstract_attribute or _is_set(tables, each, rule.shared_attribute)]
+        if rule.registry:
+            yield ModelAlias(cls.file.path, f"{rule.registry}:{short_name(cls)}", key)
         if roots:
             yield ModelAlias(cls.file.path, key, tables.key(roots[-1]))
             continue

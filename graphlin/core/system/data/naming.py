@@ -31,6 +31,7 @@ class TableNaming(StrEnum):
     SAME = "same"
     SNAKE = "snake"
     CAMEL = "camel"
+    LOWER = "lower"
     PLURAL = "plural"
     MONGOOSE = "mongoose"
     MONGOENGINE = "mongoengine"
@@ -93,6 +94,8 @@ def _derived(name: str, naming: TableNaming, is_singular: bool | None, is_snake:
             return inflections.kysely_snake(name) if is_snake else name
         case TableNaming.SNAKE:
             return underscore(name)
+        case TableNaming.LOWER:
+            return name.lower()
         case TableNaming.CAMEL:
             return name[:1].lower() + name[1:]
         case TableNaming.PLURAL:

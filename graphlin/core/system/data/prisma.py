@@ -51,7 +51,7 @@ def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Ope
         technology = "mongodb" if is_mongodb else system.rules.derived(SqlDrivers).technology(source.provider) or SQL
         connection = Connection(technology, (interpolated(source.url),) if source.url else ())
         if schema.provider:
-            yield OpenedClient(Origin(file.path, code_id(file), ()), connection)
+            yield OpenedClient(Origin(file.path, code_id(file), ()), connection, serves_mapper=True)
         for name, table, line, fields in schema.models:
             origin = Origin(file.path, code_id(file), (cite(file, line, line),))
             yield Model(origin, _key(name), table, connection=connection)

@@ -39,7 +39,7 @@ from graphlin.core.system.data.table_resolver import TableResolver
 from graphlin.core.system.file_context import FileContext, RuleMatch, call_before
 from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace, matches
 from graphlin.core.system.strings import plain
-from graphlin.core.system.technologies import SQL
+from graphlin.core.system.technologies import SQL, Technologies
 
 _HELPER_CALLS = Limit(500, "calls followed into one generic helper")
 _HELPER = r"^(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
@@ -175,7 +175,9 @@ def _may_be_generic(function: Function) -> bool:
 
 def _accesses(tables: TableResolver, call: Operation, found: list[TableRef], *callers: Site) -> Iterator[TableAccess]:
     context, rule = tables.context, call.rule
-    is_guess = call.callee.name.startswith(UNTYPED) and rule.technology != SQL
+    is_guess = call.callee.name.startswith(UNTYPED) and not context.rules.derived(Technologies).serves(
+        rule.technology, SQL
+    )
     for ref in found:
         connection = connection_of(context, call.callees, DatabaseClient, rule.technology)
         origin = call_origin(context, *callers, call.site)

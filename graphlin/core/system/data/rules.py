@@ -22,6 +22,8 @@ class TableFrom(StrEnum):
     LAST_NAME = "last-name"
     PROPERTY = "property"
     CHANGED_OBJECTS = "changed-objects"
+    CONSTANT = "constant"
+    STORE = "store"
 
 
 class DatabaseClient(ClientRule):
@@ -36,6 +38,8 @@ class TableOperation(LibraryCall):
     relation: ClassVar[Relation]
     table_from: tuple[TableFrom, ...] = (TableFrom.RECEIVER,)
     technology: str = SQL
+    name: ArgumentPlace = FIRST
+    struct_naming: TableNaming | None = None
     registry: str = ""
     related: ArgumentPlace | None = None
     several_related: bool = False
@@ -115,6 +119,7 @@ class ModelBase(Rule):
     table_attribute: str = ""
     abstract_attribute: str = ""
     shared_attribute: str = ""
+    registry: str = ""
     naming: TableNaming = TableNaming.SAME
     technology: str = SQL
 
@@ -158,5 +163,6 @@ class ConventionKeys(CallRule):
     calls: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()

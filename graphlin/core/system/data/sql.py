@@ -38,19 +38,25 @@ _COMMENT_OR_VALUE = re.compile(
 _NO_TABLE = re.compile(r"\A\s*+(?:update\s++(?=set\s)|insert\s++into\s++(?=values\b))", re.IGNORECASE)
 """Matches where a table's name is missing, because the variable that holds it starts out empty."""
 _UNKNOWN = "__unknown__"
-_DIALECTS = ("postgres", "mysql", "tsql", "sqlite", "oracle")
-_PLACEHOLDER = re.compile(r"%(\(\w+\))?[sdv]|[#$]\{[^}]*\}|[$?]\d+|\?|(?<![:\w]):#?\w+|(?<![@\w])@\w+")
+_DIALECTS = ("postgres", "mysql", "tsql", "clickhouse", "sqlite", "oracle")
+_PLACEHOLDER = re.compile(
+    r"\{\w+: ?[\w(), ]+\}|%(\(\w+\))?[sdv]|[#$]\{[^}]*\}|[$?]\d+|\?|(?<![:\w]):#?\w+|(?<![@\w])@\w+"
+)
 _CONDITIONS = re.compile(
     rf"\s(where|order\s+by|group\s+by|values|on\s+(conflict|duplicate)|returning|limit)\b|(?<=[\w)\"`])\s*{_UNKNOWN}",
     re.I,
 )
-_EXTRAS = re.compile(r"(?<=join )fetch |(?<=select )new |(?<=update )top *\(\w+\)", re.IGNORECASE)
+_EXTRAS = re.compile(
+    r"(?<=join )fetch |(?<=select )new |(?<=update )top *\(\w+\)"
+    r"|(?<=\w) final\b(?! *[,=(.]|\s+(from|as)\b)(?<!from final)(?<!join final)",
+    re.IGNORECASE,
+)
 _TARGET = re.compile(r"\s*(?:(?:insert|replace|merge)\s.{0,20}?into|update|delete\s+from)\s+([^\s(]+)", re.I)
 _NAMES_A_TABLE = re.compile(r"\b(?:from|join|into|update|truncate)\s+(?:table\s+)?([^\s(),;]+)", re.I)
 _FUNCTION = re.compile(r"\b(?:from|join)\s+(\w++)\(", re.IGNORECASE)
 _COMMON_TABLE = re.compile(r"\b(\w++)\s+as\s*\(", re.IGNORECASE)
 _SYSTEM_TABLE = re.compile(
-    r"\W*(pg_|sqlite_|information_schema\.|sys\.|mysql\.|dual$|#|v\$|geo(metry|graphy)_columns$"
+    r"\W*(pg_|sqlite_|information_schema\.|sys(tem(_schema)?)?\.|mysql\.|dual$|#|v\$|geo(metry|graphy)_columns$"
     r"|(user|all|dba)_((tab|col|cons|ind|json|sdo)_\w+|tables|m?views|indexes|constraints|sequences|objects)\W*$)",
     re.I,
 )

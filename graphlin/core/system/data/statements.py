@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import Expression, Name, Template, Text
+from graphlin.core.facts.expressions import Expression, Name, Record, Template, Text
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
-from graphlin.core.system.data.clients import connection_of
+from graphlin.core.system.data.clients import ANY_DATABASE, OpenedClient, connection_of
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.naming import folded_name
@@ -23,7 +23,7 @@ _WRAPPER = r"query|sql|exec|fetch|select|insert|update|delete|run|row|scalar|rea
 """The usual names of the project's functions that pass SQL on, whichever library they call."""
 
 
-def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange]:
+def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange | OpenedClient]:
     sql, drivers, foreign = context.rules.joined(SqlCalls), context.rules.derived(SqlDrivers), context.outline.foreign
     dynamic: set[int] = set()
     wrappers = (site for site in context.helpers(_WRAPPER) if site.call.name not in sql.every_call)
@@ -40,6 +40,8 @@ def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange
                 yield from _findings(context, call_origin(context, site), texts, context.callees(site), technology)
             if technology and any(map(has_dynamic_table, texts)):
                 dynamic.add(call.owner)
+        elif call.name in sql.calls and drivers.technology(*_foreign_names(context.callees(site))) == SQL:
+            yield OpenedClient(call_origin(context, site), ANY_DATABASE)  # Whatever it runs, it needs a database.
     yield from _completed_by_callers(context, dynamic)
     yield from _assigned(context)
 
@@ -95,8 +97,9 @@ def local_tables(context: FileContext) -> set[str]:
 
 
 def _is_given_statement(site: Site) -> bool:
-    """Check cheaply whether one of a call's arguments is SQL text, or a variable that was assigned some."""
-    return any(_is_statement(site.file, argument) for argument in site.call.arguments)
+    """Check cheaply whether one of a call's arguments or options is SQL text, or a variable that was assigned some."""
+    given = (each.values if type(each) is Record else (each,) for each in site.call.arguments)
+    return any(_is_statement(site.file, each) for values in given for each in values)
 
 
 def _is_statement(file: FileFacts, expression: Expression | None) -> bool:
@@ -132,6 +135,8 @@ def _technology(context: FileContext, site: Site, callees: Values) -> str | None
     if technology := drivers.technology(*(name for _, found in inner for name in _foreign_names(found))):
         return technology
     files = [each.file for each in wrappers if site.call.name in sql_calls] + [each.file for each, _ in inner]
+    if drivers.technology(site.call.name):  # Such as `queryClickhouse`.
+        files += (each.file for each in wrappers)
     return next(filter(None, (drivers.imported_by(context.evaluator.project.whole(file)) for file in files)), None)
 
 

@@ -50,6 +50,8 @@ class TableResolver:
         self._values = context.rules.table(TableValue)
         self.classes: dict[str, Class] = {}
         """The classes that were given a key so far."""
+        self.struct_namings: dict[str, TableNaming] = {}
+        """By key, how the library that a class was passed to names its table, where the rule says."""
         self._traced: dict[Value, list[TableRef]] = {}
         self._earlier_calls: dict[tuple[str, ...], dict[Value, tuple[Site, ...]]] = {}
         self._evaluator = context.evaluator
@@ -64,17 +66,24 @@ class TableResolver:
             elif source is TableFrom.PROPERTY:
                 found = [each for callee in call.callees for each in self._of_property(callee, call.rule)]
             elif source is TableFrom.NAME:
-                found = self._of_names(site, 0, call.rule.technology)
+                found = self._of_names(site, call.rule.name, call.rule.technology)
             elif source is TableFrom.LAST_NAME:
                 found = self._of_last_name(site, call.rule.technology)
+            elif source is TableFrom.STORE:
+                found = [TableRef()]
+            elif source is TableFrom.CONSTANT:
+                written = as_written(site.file, next(iter(site.call.arguments), None)).name.rpartition(".")[2]
+                found = [TableRef(table=written.lower())] if written.isupper() else []
             elif source is TableFrom.CHANGED_OBJECTS:
                 found = self.changed(site)
             elif source is TableFrom.SECOND_ARGUMENT:
-                found = self._of_names(site, 1, call.rule.technology) or self.of_argument(site, 1)
+                found = self._of_names(site, ArgumentPlace(1), call.rule.technology) or self.of_argument(site, 1)
             else:
                 count = 1 if source is TableFrom.FIRST_ARGUMENT else len(site.call.arguments)
                 found = [each for position in range(count) for each in self.of_argument(site, position)]
             if found:
+                if call.rule.struct_naming:
+                    self.struct_namings.update((each.key, call.rule.struct_naming) for each in found)
                 schema = self.chained_text(site, call.callees, call.rule.schema)
                 return [_placed(each, schema, call.rule.naming) for each in dict.fromkeys(found)]
         return []
@@ -224,9 +233,9 @@ class TableResolver:
         )
         return None if is_open or not written else (False, False)
 
-    def _of_names(self, site: Site, position: int, technology: str) -> list[TableRef]:
+    def _of_names(self, site: Site, place: ArgumentPlace, technology: str) -> list[TableRef]:
         """The tables that an argument names: one, or a list of them."""
-        texts = map(plain, argument_texts(self.context, site, ArgumentPlace(position)))
+        texts = map(plain, argument_texts(self.context, site, place))
         listed = (each for text in filter(is_known, texts) for each in ((text,) if "(" in text else text.split(",")))
         return [TableRef(table=name) for text in listed if (name := self._table_in(text, technology))]
 
@@ -237,7 +246,7 @@ class TableResolver:
         is_string = any(type(each) is Foreign and each.name.rpartition(".")[2] == "String()" for each in given)
         if not (is_string or self.context.texts.of(given)):
             return []
-        return self._of_names(site, last, technology) or [TableRef()]
+        return self._of_names(site, ArgumentPlace(last), technology) or [TableRef()]
 
     def _table_in(self, text: str, technology: str) -> str:
         """The table in a text such as `public.users as u`. A subquery or a common table expression gives nothing."""

@@ -1,8 +1,9 @@
 """Draws each table within its store, and the edges of the code that uses it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from posixpath import dirname
 from typing import NamedTuple
 
 from attrs import evolve
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
 from graphlin.core.system.data.conventions.strategies import service_strategies
+from graphlin.core.system.data.databases import Databases, StoreMention, without_development
 from graphlin.core.system.data.findings import Model, SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.model_index import ModelIndex, rewritten
@@ -27,21 +29,32 @@ from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Kind, Relation
 from graphlin.model.ids import NodeId
 
+Reached = Sequence[tuple[Relation, Model]]
+"""The tables that one call acts on, each with what it does there."""
+Use = tuple[TableAccess, Reached]
+
 
 def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing) -> None:
     findings = [*found, *file_changes(system), *prisma_findings(system)]
-    stores = StoreLocator(system, (each for each in findings if type(each) is OpenedClient))
+    clients = [each for each in findings if type(each) is OpenedClient]
+    stores = StoreLocator(system, without_development(clients))
     strategies = service_strategies(findings, system, stores)
     created = [
         replace(each, after=rewritten(strategies, each.origin.path, each.after, each.naming))
         for each in surviving([each for each in findings if type(each) is SchemaChange], system)
     ]
-    index, tables = ModelIndex(findings, strategies), _TablePlacer(system, stores, drawing, created)
+    index = ModelIndex(findings, strategies)
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
     # Most guessed accesses reach no table, and finding out who runs one is costly.
-    uses = [(each, reached) for each in accesses if (reached := list(index.reached(each))) or each.ref == TableRef()]
+    uses: list[Use] = [(each, hit) for each in accesses if (hit := list(index.reached(each))) or each.ref == TableRef()]
     declared = [each for each in index.declared() if each.table]
     declared += (Model(each.origin, "", each.after, connection=each.connection) for each in created)
+    uses = [*_redirected(uses, declared, system)]
+    databases = Databases(system, stores, _mentions(declared, uses, system), drawing)
+    tables = _TablePlacer(system, stores, databases, drawing, created)
+    known = {folded_name(each.table) for each in declared}
+    for folder in databases.connector_folders:
+        uses = [each for each in uses if dirname(each[0].origin.path) != folder or _names_any(each[1], known)]
     # What no service runs comes last: it is placed by the tables that the rest has placed.
     for is_run in (True, False):
         for (path, _), models in groupby(declared, key=lambda each: (each.origin.path, each.connection)):
@@ -51,7 +64,41 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
             if (NOBODY not in system.runners(access.origin)) == is_run:
                 tables.use(access, reached)
     tables.finish()
-    stores.draw_unused(drawing)
+    databases.draw()
+
+
+def _connection(access: TableAccess, model: Model) -> Connection:
+    """The connection by which a model's table is reached: the call's own, unless the model's says more."""
+    return access.connection if access.connection.addresses or model.connection == ANY_DATABASE else model.connection
+
+
+def _names_any(reached: Reached, tables: set[str]) -> bool:
+    return any(folded_name(model.table) in tables for _, model in reached)
+
+
+def _redirected(uses: Iterable[Use], declared: Sequence[Model], system: SystemContext) -> Iterator[Use]:
+    """Send SQL that names no engine to the store that declares its table, if that is one such as ClickHouse."""
+    homes: defaultdict[str, set[str]] = defaultdict(set)
+    for model in declared:
+        engine = model.connection.technology
+        if system.technologies.serves(engine, SQL) or not model.key:
+            homes[folded_name(model.table)].add(SQL if system.technologies.serves(engine, SQL) else engine)
+    for access, reached in uses:
+        engines = {each for _, model in reached if not model.key for each in homes.get(folded_name(model.table), ())}
+        if access.connection == ANY_DATABASE and len(engines) == 1 and SQL not in engines:
+            connection = Connection(engines.pop())
+            reached = [(relation, replace(model, connection=connection)) for relation, model in reached]
+        yield access, reached
+
+
+def _mentions(declared: Sequence[Model], uses: Sequence[Use], system: SystemContext) -> Iterator[StoreMention]:
+    for model in (each for each in declared if not each.needs_client):
+        runners = system.runners_of_file(model.origin.path)
+        yield StoreMention(model.origin, runners, model.connection, folded_name(model.table), True)
+    for access, reached in (each for each in uses if not each[0].needs_client):
+        named = [(_connection(access, model), folded_name(model.table)) for _, model in reached]
+        for connection, table in named or [(access.connection, "")]:
+            yield StoreMention(access.origin, system.runners(access.origin), connection, table, False)
 
 
 class _PlacedTable(NamedTuple):
@@ -70,9 +117,14 @@ class _TablePlacer:
     """Decides which store holds each table, and draws it there under one spelling."""
 
     def __init__(
-        self, system: SystemContext, stores: StoreLocator, drawing: Drawing, created: Sequence[SchemaChange]
+        self,
+        system: SystemContext,
+        stores: StoreLocator,
+        databases: Databases,
+        drawing: Drawing,
+        created: Sequence[SchemaChange],
     ) -> None:
-        self._system, self._stores, self._drawing = system, stores, drawing
+        self._system, self._stores, self._databases, self._drawing = system, stores, databases, drawing
         self._created: defaultdict[str, list[str]] = defaultdict(list)
         for change in created:
             self._created[folded_name(change.after)].append(without_schema(change.after))
@@ -84,33 +136,36 @@ class _TablePlacer:
         """Whether a file can be tied to a store: a service runs it, or it is mounted into a database's container."""
         return NOBODY not in self._system.runners_of_file(path) or bool(self._initialised_by(path))
 
-    def use(self, access: TableAccess, reached: Sequence[tuple[Relation, Model]]) -> None:
+    def use(self, access: TableAccess, reached: Reached) -> None:
         """Place one read or write of tables, once for each service that runs the code."""
         origin, own = access.origin, access.connection
         for runner in self._system.runners(origin):
             if access.needs_client and not self._stores.made_by(runner, own.technology):
                 continue
-            if access.ref == TableRef():
-                store = self._stores.locate(runner, own, origin.path)
+            if access.ref == TableRef() and (store := self._databases.locate(runner, own, origin.path)):
                 self._drawing.access(origin, runner, access.relation, store, doubtful=access.doubtful)
             for relation, model in (each for each in reached if each[1].table):
-                connection = own if own.addresses or model.connection == ANY_DATABASE else model.connection
-                store = self._store(runner, connection, origin.path, [model.table])
+                if (store := self._store(runner, _connection(access, model), origin.path, [model.table])) is None:
+                    continue
                 store = evolve(store, doubtful=store.doubtful or access.doubtful)
                 is_guess = model.doubtful and folded_name(model.table) not in self._created
                 kind = MentionKind.MODEL if model.key else MentionKind.USED
                 self._hold(runner, store, model, kind, (origin, relation, is_guess))
 
-    def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> ReachedPart:
+    def _store(self, runner: Part, connection: Connection, path: str, names: Sequence[str]) -> ReachedPart | None:
         """Choose the store for these tables: the one that the service connects to, or else that with most of them."""
         if runner.is_drawn:
-            store = self._stores.locate(runner, connection, path)
+            if (store := self._databases.locate(runner, connection, path)) is None:
+                return None
             store = evolve(store, doubtful=store.doubtful or runner.doubtful)
             rivals = (each for name in names for each in self._holders[folded_name(name)].values() if not each.doubtful)
             likelier = (each.part for each in rivals if each.part.technology == store.part.technology)
             return ReachedPart(next(likelier, store.part), store.evidence, True) if store.doubtful else store
-        fitting = self._system.parts_of(connection.technology)
-        holders = Counter(part for name in names for part in self._holders[folded_name(name)])
+        serves = self._system.technologies.serves
+        wanted = SQL if serves(connection.technology, SQL) else connection.technology
+        fitting = self._databases.stores(connection.technology) or self._databases.stores(wanted)
+        held = (part for name in names for part in self._holders[folded_name(name)])
+        holders = Counter(part for part in held if connection == ANY_DATABASE or serves(part.technology, wanted))
         found = [part for part in fitting if part.name in path.split("/")] or [*holders] or fitting
         best = max(found, key=lambda part: holders[part], default=NOWHERE)
         known = (self._holders[folded_name(name)].get(best) for name in names)
@@ -146,7 +201,9 @@ class _TablePlacer:
         """Place the tables that one file declares."""
         path, connection, names = models[0].origin.path, models[0].connection, [each.table for each in models]
         found = [(NOBODY, ReachedPart(part)) for part in self._initialised_by(path)] or [
-            (runner, self._store(runner, connection, path, names)) for runner in self._system.runners_of_file(path)
+            (runner, store)
+            for runner in self._system.runners_of_file(path)
+            if (store := self._store(runner, connection, path, names))
         ]
         sure = {store.part for _, store in found if not store.doubtful}
         for runner, store in (each for each in found if not each[1].doubtful or each[1].part not in sure):
@@ -193,4 +250,4 @@ class _TablePlacer:
     def _initialised_by(self, path: str) -> list[Part]:
         """The databases into whose containers this script is mounted."""
         places = {path, *folders_of(path)}
-        return [part for part in self._system.parts_of(SQL) if places & {*part.mounts}]
+        return [part for part in self._databases.stores(SQL) if places & {*part.mounts}]

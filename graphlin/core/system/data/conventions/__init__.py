@@ -39,6 +39,7 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "diesel-schema": diesel.schema_queries,
     "mybatis-mappers": named_queries.mapper_methods,
     "named-queries": named_queries.query_methods,
+    "tagged-queries": named_queries.tagged_queries,
     "query-files": named_queries.query_files,
     "gorm-naming": strategies.gorm,
     "sequelize-naming": strategies.sequelize,

@@ -37,6 +37,8 @@ _GIVEN_BY_FRAMEWORK = re.compile(
     r"\?\.(serializer|form|instance|(\w+\.)?(object|instance|get_object\(\)|get_serializer\(\)|get_form\(\)))\.\w+"
 )
 """Calls on what Django gives a view, a form or a serializer: a row of its model, or a way to save one."""
+_PLAIN_BASE = re.compile(r"(builtins\.)?object|(abc|typing|enum|django|rest_framework|django_filters)\..*")
+"""Matches the libraries' classes that make no model, unless a rule says that they do."""
 _GENERIC_VIEW = re.compile(r"(django|rest_framework)\..*(View|ViewSet|ModelMixin)")
 _WRITING_VIEW = re.compile(r"\.ModelViewSet|Create|Update|Destroy|Delete")
 _READING_VIEW = re.compile(r"ModelViewSet|List|Retrieve|Detail|Update|Destroy|Delete")
@@ -97,7 +99,16 @@ def _model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> Iterator[
 
 
 def _is_model(tables: TableResolver, rule: ConventionKeys, cls: Class) -> bool:
-    return any(matches(base, rule.bases) for base in tables.foreign_bases(cls))
+    """Whether a class extends a known base of models, or extends another library's class and has a model's fields."""
+    bases = tables.foreign_bases(cls)
+    if any(matches(base, rule.bases) for base in bases):
+        return True
+    if all(map(_PLAIN_BASE.fullmatch, bases)):
+        return False
+    sites = (site for holder in (cls, *tables.ancestors(cls)) for _, _, site in tables.field_calls(holder))
+    fields = (site for site in sites if site.call.name.endswith("Field") or site.call.name in rule.calls)
+    callees = (callee for site in fields for callee in tables.context.evaluator.calls.callees(site))
+    return any(type(each) is Foreign and matches(each.name, rule.fields) for each in callees)
 
 
 def _metas(tables: TableResolver, cls: Class) -> list[Class]:
@@ -189,9 +200,9 @@ def database_settings(tables: TableResolver, rule: ConventionKeys) -> Iterator[O
     context = tables.context
     for origin, values in _default_of(context, "DATABASES"):
         dialects = map(plain, context.texts.of(fields_of(context, values, "ENGINE")))
-        engines = map(context.rules.derived(SqlDrivers).technology, dialects)
         addresses = context.texts.of(fields_of(context, values, "HOST") or values)
-        yield OpenedClient(origin, Connection(next(filter(None, engines), SQL), addresses))
+        for engine in context.rules.derived(SqlDrivers).engines(dialects) or [SQL]:
+            yield OpenedClient(origin, Connection(engine, addresses), serves_mapper=True)
 
 
 def cache_settings(context: FileContext, technology: str) -> Iterator[OpenedClient]:

@@ -5,8 +5,9 @@ from posixpath import commonpath, join, normpath
 
 from msgspec.structs import replace
 
+from graphlin.core.facts.expressions import Attribute
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.link.values import Foreign
+from graphlin.core.link.values import Foreign, Instance, Site
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import connection_of
 from graphlin.core.system.data.findings import TableAccess, TableRef
@@ -14,7 +15,7 @@ from graphlin.core.system.data.queries import NAMED, NAMED_QUERIES, WHOLE
 from graphlin.core.system.data.rules import ConventionKeys, DatabaseClient
 from graphlin.core.system.data.table_resolver import TableResolver, short_name
 from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.rules import ArgumentPlace, matches
+from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.core.system.technologies import SQL
 
 
@@ -37,6 +38,20 @@ def query_methods(tables: TableResolver, rule: ConventionKeys) -> Iterator[Table
             ordered = sorted(paths, key=lambda path: -len(commonpath([path, context.file.path])))
             found = (list(_accesses(context, call_origin(context, site), path, site.call.name)) for path in ordered)
             yield from (replace(access, connection=connection) for access in next(filter(None, found), ()))
+
+
+def tagged_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
+    """Find the tables used by prepared statements that are kept in fields tagged with a named query, as by goyesql."""
+    context = tables.context
+    for site in (match.site for match in tables.matches(rule)):
+        field = site.call.callee.base if type(site.call.callee) is Attribute else None
+        if type(field) is not Attribute:
+            continue
+        for cls in (each.cls for each in context.evaluator.evaluate(site.file, field.base) if type(each) is Instance):
+            tags = (at for name, binding in tables.fields(cls) if name == field.name for at in binding.decorators)
+            for name in (tables.text(Site(cls.file, cls.file.calls[at]), keyword("query")) for at in tags):
+                for path in tables.project.lookup(NAMED) if name else ():
+                    yield from _accesses(context, call_origin(context, site), path, name.replace("-", "_"))
 
 
 def query_files(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
