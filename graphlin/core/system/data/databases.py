@@ -258,9 +258,12 @@ class Databases:
     def _rank(self, candidate: _StoreCandidate) -> tuple[bool, ...]:
         """Order alternative engines: the deployed one first, and then the default, which needs no server."""
         store, paths = candidate.store, candidate.paths
+        # Containers of several engines for development only show which engines are tested.
+        tested = {part.technology for part in self._system.parts_of(SQL) if part.for_development}
+        is_deployed = candidate.is_deployed and not (store.part.for_development and len(tested) > 1)
         return (
-            not (candidate.is_deployed and store.evidence),
-            not candidate.is_deployed,
+            not (is_deployed and store.evidence),
+            not is_deployed,
             not any(map(_FOR_PRODUCTION.search, paths)),
             not self._is_embedded(candidate),
             store.doubtful,
@@ -280,7 +283,7 @@ class Databases:
         replaced = {part for (_, part), store in self._replaced.items() if store}
         for part in self._system.parts_of(SQL):
             is_variant = part.doubtful and (part.technology != main.technology or not main.deployed)
-            if part is not main and not part.for_development and (is_variant or part in replaced):
+            if part is not main and not part.is_stand_in and (is_variant or part in replaced):
                 yield part
 
 
