@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 from msgspec import msgpack
 
 from graphlin.core.graph.claim_index import SourceSummary
@@ -61,6 +61,8 @@ class StoreSummary:
     """Whether anything in the store comes from the content of files."""
     packs: str = ""
     """A hash of the project's own rule packs, with which the graph was linked."""
+    entry_points: Mapping[str, int] = field(factory=dict)
+    """How many routes, pages, jobs and commands there are, by kind."""
 
 
 class GraphStore:

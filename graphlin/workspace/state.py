@@ -46,7 +46,9 @@ class WorkspaceState:
         return artifact.generation if artifact else 0
 
     def map_summary(self) -> MapSummary:
-        return MapSummary(self.revision, self.summary.nodes, self.summary.edges, self.coverage, self.policy)
+        return MapSummary(
+            self.revision, self.summary.nodes, self.summary.edges, self.coverage, self.policy, self.summary.entry_points
+        )
 
     @property
     def coverage(self) -> Coverage:

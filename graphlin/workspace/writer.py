@@ -12,7 +12,7 @@ from graphlin.core.graph.damage import has_same_damage
 from graphlin.core.graph.graph import Graph
 from graphlin.core.graph.reconciler import Reconciler
 from graphlin.model.artifact import Artifact, ReadOutcome
-from graphlin.model.graph import Claims, Snapshot
+from graphlin.model.graph import ENTRY_POINT_KINDS, Claims, Snapshot
 from graphlin.model.ids import SourceId
 from graphlin.model.patch import Operation
 from graphlin.model.patch_json import encode_operations
@@ -187,6 +187,7 @@ class Writer:
                         EXTRACTOR,
                         state.policy.read_source,
                         packs_version(packs),
+                        _entry_point_counts(graph, patch_json, state.summary),
                     )
                     self.store.put_summary(summary)
             except BaseException:
@@ -250,6 +251,15 @@ def _applying(graph: Graph, patch_json: bytes | None) -> Iterator[None]:
 
 def _distrusted(artifact: Artifact) -> Artifact:
     return evolve(artifact, version="", stamp=None)
+
+
+def _entry_point_counts(graph: Graph, patch_json: bytes | None, before: StoreSummary) -> dict[str, int]:
+    """Count the entry points of each kind. Only the kinds that the patch names are counted again."""
+    counts = {kind.value: before.entry_points.get(kind, 0) for kind in ENTRY_POINT_KINDS}
+    for kind in ENTRY_POINT_KINDS:
+        if before.extractor != EXTRACTOR or f'"{kind}:'.encode() in (patch_json or b""):
+            counts[kind] = len(graph.nodes_of_kind(kind))
+    return {kind: count for kind, count in counts.items() if count}
 
 
 def _artifact(seen: FileObservation, generation: int) -> Artifact | None:

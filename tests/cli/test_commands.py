@@ -187,3 +187,13 @@ def test_an_unclosed_bracket_loses_nothing_across_scans(project):
     validity = {each["id"]: each["validity"] for each in broken["nodes"] + broken["edges"]}
     assert (validity["function:a.py#one"], "stale" in validity.values()) == ("current", True)
     assert content(project.write({"a.py": whole, "c.py": None}).graph()) == content(before)
+
+
+def test_scan_counts_entry_points_and_export_shows_development_tools_on_request(project):
+    app = "from flask import Flask\napp = Flask(__name__)\n@app.get('/a')\ndef a(): pass\n"
+    project.write({"app.py": app, "compose.yaml": "services:\n  web: {build: .}\n  mail: {image: mailpit}\n"})
+    assert "Entry points: 1 route\n" in project.run("scan").stdout
+    project.write({"other.py": ""})
+    assert project.json("scan", "--json")["entry_points"] == {"route": 1}
+    for flags, names in (((), ["web"]), (("--development",), ["mail", "web"])):
+        assert [node["name"] for node in project.json("export", "--view", "system", *flags)["nodes"]] == names

@@ -1,6 +1,6 @@
 """The answers of `scan` and `status`: the map in numbers, and what the daemon is doing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from attrs import define, field, frozen
@@ -19,6 +19,8 @@ class MapSummary:
     edges: int
     coverage: Coverage
     policy: Policy
+    entry_points: Mapping[str, int] = field(factory=dict, kw_only=True)
+    """How many routes, pages, jobs and commands there are, by kind."""
 
 
 @frozen

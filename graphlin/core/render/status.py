@@ -10,6 +10,8 @@ def summary_lines(summary: MapSummary) -> Iterator[str]:
     coverage = summary.coverage
     size = (counted(coverage.files, "file"), counted(summary.nodes, "node"), counted(summary.edges, "edge"))
     yield f"Revision {summary.revision}: {', '.join(size)}"
+    if summary.entry_points:
+        yield "Entry points: " + ", ".join(counted(count, kind) for kind, count in summary.entry_points.items())
     by_reason = {"Skipped": coverage.skipped, "Not parsed": coverage.unparsed, "Limits reached": coverage.limited}
     for title, reasons in by_reason.items():
         if reasons:

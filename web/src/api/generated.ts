@@ -212,6 +212,7 @@ export interface DaemonStatus {
   edges: number;
   coverage: Coverage;
   policy: Policy;
+  entry_points: Record<string, number>;
   project: string;
   root: string;
   version: string;
