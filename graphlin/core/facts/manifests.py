@@ -5,8 +5,13 @@ from collections.abc import Callable
 from zlib import crc32
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from graphlin.core.facts.readers import ConfigTable, Malformed, Reader, ReaderResult
+
+_REPOSITORY = re.compile(
+    r"(?:[Rr]epository|[Hh]omepage|[Ss]ource|module|scm)\b(?s:.{0,80}?)\b(?:github|gitlab)\.com[/:][\w.-]+/([\w-]+)"
+)
 
 
 class Manifest(Struct, frozen=True):
@@ -17,12 +22,22 @@ class Manifest(Struct, frozen=True):
     """The line to cite as evidence of the project."""
     references: tuple[str, ...] = ()
     """The folders of the repository's other projects that are built into this one."""
+    built_in: tuple[str, ...] = ()
+    """The names of the packages that are built into it, some of which may be the repository's own projects."""
     dependencies: tuple[str, ...] = ()
+    package: str = ""
+    """The name by which others list it among their `dependencies`."""
+    products: tuple[str, ...] = ()
+    """The names of the product that it belongs to, such as its scope and its repository."""
     build_markers: tuple[str, ...] = ()
     """The SDKs, packages, imported files and `Name=value` switches with which it declares its type of project."""
-    start_command: str | None = None
-    has_dev_command: bool = False
+    scripts: dict[str, str] = {}
+    """The shell commands that its package manager runs by name, such as `start`."""
+    commands: dict[str, str] = {}
+    """The commands that it installs, each with the file or module that it starts."""
     is_library: bool = False
+    is_importable: bool = False
+    """Whether it says where imports of it lead."""
     is_plugin: bool = False
     """Whether it leaves some dependencies for another project to supply."""
     may_be_tooling: bool = False
@@ -52,7 +67,8 @@ def manifest_reader(files: str, describe: Callable[[str, str], Manifest]) -> Rea
             found = describe(path, text)
         except Malformed:  # The folder is still a project. The language's own reader reports the damage.
             found = Manifest()
-        is_program = not found.is_library and (found.start_command is not None or found.has_dev_command)
+        found = replace(found, products=(*found.products, *_REPOSITORY.findall(text)[:1]))
+        is_program = not found.is_library and not found.scripts.keys().isdisjoint(("start", "dev"))
         rows = DEPENDENCIES.provides(path, dict.fromkeys(found.dependencies, True))
         rows += IS_PROGRAM.provides(path, {"": is_program})
         return ReaderResult(found, rows)

@@ -18,6 +18,7 @@ from graphlin.core.privacy import is_credential_file, mask
 from graphlin.core.privacy.files import is_secret_path
 from graphlin.core.privacy.structure.rules import NO_RULES, SecretRules
 from graphlin.core.snippets import digest_lines
+from graphlin.core.system.deployment.launchers import START_SCRIPT
 from graphlin.core.system.readers import DEPLOYMENT_READERS, SYSTEM_READERS
 from graphlin.core.text import is_mostly_text
 
@@ -56,14 +57,17 @@ def interest(path: str, declared: Declared | None = None) -> Interest:
     skipped = _skip_reason(path, declared)
     if skipped == _CREDENTIALS:
         return Interest.NAME if language_name(path) and not is_secret_path(path) else Interest.NONE
-    if _readers_of(path, skipped):
+    if _readers_of(path, skipped) not in ([], [START_SCRIPT]):
         return Interest.CONTENT
     if language_name(path):
         return Interest.NAME if skipped else Interest.CONTENT
     if path.endswith(_UNPARSED_CONFIGURATION) or (path.endswith(".json") and not skipped):
         return Interest.NAME  # `require("./data")` may name a JSON file.
-    may_be_script = "." not in path.rpartition("/")[2] or path.endswith((".cgi", ".fcgi"))
-    return Interest.SCRIPT if may_be_script and not skipped else Interest.NONE
+    return Interest.SCRIPT if _may_be_script(path) and not skipped else Interest.NONE
+
+
+def _may_be_script(path: str) -> bool:
+    return "." not in path.rpartition("/")[2] or path.endswith((".cgi", ".fcgi"))
 
 
 def _skip_reason(path: str, declared: Declared | None) -> str | None:
@@ -135,7 +139,7 @@ def parse(
 def extract(path: str, source: bytes, declared: Declared | None = None, secrets: SecretRules = NO_RULES) -> FileFacts:
     """Collect the facts of a file, given its text as `text_of` gives it."""
     facts, text = unread(path, None, declared), source.decode()
-    if interest(path, declared) is Interest.SCRIPT:
+    if _may_be_script(path) and not facts.skipped:
         facts.language = script_language(source)
     if facts.language is not None and declared is None:
         facts.skipped = facts.skipped or skip_reason_of_text(path, text)

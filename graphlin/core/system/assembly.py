@@ -16,7 +16,7 @@ from graphlin.core.system.membership import Membership, assign_modules
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
-from graphlin.core.system.routes.findings import Mount
+from graphlin.core.system.routes.findings import FoundRoute, Mount
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.tooling import tooling_modules
 from graphlin.model.graph import Claims
@@ -75,7 +75,13 @@ class Assembly:
             self._must_plan = True
             return
         old, new = before.heading(), after.heading()
-        if old.settings or new.settings or (old.skipped, old.unparsed) != (new.skipped, new.unparsed):
+        if (
+            old.settings
+            or new.settings
+            or (old.skipped, old.unparsed) != (new.skipped, new.unparsed)
+            or old.namespace != new.namespace
+            or self._plan.deciding_mentions & (old.mentions.keys() ^ new.mentions)
+        ):
             self._must_plan = True
         elif not self._plan.mentions.isdisjoint((*old.mentions, *new.mentions)):
             self._must_draw = True
@@ -145,7 +151,8 @@ class Assembly:
         plan, findings = self._plan, self._in_order()
         everything = [each for file in findings for recogniser in file for each in recogniser]
         tasks = {each.function for each in everything if type(each) is WorkerTask}
-        membership = Membership(plan.parts, self._runners, self._links, self._files, tasks)
+        handlers = {handler for each in everything if type(each) is FoundRoute for handler in each.handlers}
+        membership = Membership(plan.parts, self._runners, self._links, self._files, tasks, handlers, self._rules)
         bound = (each for each in everything if type(each) is SettingInCode)
         system = SystemContext(plan, membership, self._files.headings, bound, self._rules)
         drawing = Drawing(membership.unreached, self._tooling)

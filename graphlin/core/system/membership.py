@@ -1,9 +1,9 @@
 """Works out which services run which code."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
-from posixpath import basename, dirname, join
+from posixpath import basename, dirname
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
@@ -20,7 +20,7 @@ CALLERS = Limit(20_000, "callers of one function that services share")
 def may_serve(part: Part, rules: RuleSet) -> bool:
     """Whether a part may answer requests. A worker or a one-off job shares a server's code, but answers none."""
     jobs = rules.joined(DeploymentNames).job_commands
-    return not any(matches(word, jobs) for word in re.findall(r"\w+", part.command))
+    return part.serves and not any(matches(word, jobs) for word in re.findall(r"\w+", part.command))
 
 
 def assign_modules(
@@ -30,7 +30,8 @@ def assign_modules(
     homes = _homes(parts)
     if not homes:
         return {}
-    packaged = rules.joined(DeploymentNames).folder_packages
+    names = rules.joined(DeploymentNames)
+    packaged = names.folder_packages
     home_of = {path: _home(path, homes) for path in modules}
     by_folder: dict[str, list[str]] = {}
     for path in modules:
@@ -39,7 +40,7 @@ def assign_modules(
     libraries = {library for part in parts for library in part.libraries}
     users = {library: {part.folder for part in parts if library in part.libraries} for library in libraries}
 
-    def reach(starts: Iterable[str], home: str, known: Container[str] = ()) -> set[str]:
+    def reach(starts: Iterable[str], home: str, *known: Container[str]) -> set[str]:
         found = {path for path in starts if path in home_of}
         pending = list(found)
         for path in pending:
@@ -47,32 +48,39 @@ def assign_modules(
             imported = [each for target in targets for each in _paths(target, by_folder)]
             for other in (*imported, *(by_folder[dirname(path)] if path.endswith(packaged) else ())):
                 # Importing from another service's own folder borrows its types; it does not run that service.
-                if other in home_of and other not in found and other not in known and _is_within(home, home_of[other]):
+                is_new = other in home_of and other not in found and _is_within(home, home_of[other])
+                if is_new and not any(other in each for each in known):
                     found.add(other)
                     pending.append(other)
         return found
 
+    # What an inner folder's program imports is an outer one's too only if that imports it.
+    borrowed: set[str] = set()
     ranks = {part: (part.doubtful, not may_serve(part, rules), not part.ports) for part in parts}
     running: dict[Part, set[str]] = {}
-    for home, sharing in homes.items():
-        own = {path for path in modules if home_of[path] == home}
+    for home, sharing in sorted(homes.items(), reverse=True):
+        own = {path for path in modules if home_of[path] == home and path not in borrowed}
+        common = [path for path in own if matches(f"/{path}", names.shared_modules)] if len(sharing) > 1 else []
+        apart = _subcommands(sharing, own)
         for part in sharing:
-            running[part] = reach(part.entries, home) if len(sharing) > 1 else set()
-        for part in sharing:
-            if len(sharing) == 1 or not part.entries:
-                running[part] = reach(own.difference(*(other.entries for other in sharing if other is not part)), home)
+            starts = own if len(sharing) == 1 else (*part.entries, *common) if part.entries else ()
+            running[part] = reach(starts, home, apart.get(part, ()))
+        entries = {path for part in sharing for path in part.entries}
+        for part in (part for part in sharing if len(sharing) > 1 and not part.entries):
+            running[part] = reach(own - entries, home)
         if all(part.entries for part in sharing):
             # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
             for path in sorted(own.difference(*(running[part] for part in sharing))):
-                owner = min(sharing, key=lambda part: (not _lies_beside(path, part), ranks[part]))
-                running[owner] |= reach([path], home, running[owner])
-        for part, others in _subcommands(sharing, by_folder).items():
-            running[part] = {path for path in running[part] if others.isdisjoint(folders_of(path))}
+                owner = min(
+                    sharing, key=lambda part: (not _lies_beside(path, part), path in apart.get(part, ()), ranks[part])
+                )
+                running[owner] |= reach([path], home, running[owner], apart.get(owner, ()))
         # The same goes for a library that no other service has.
-        private = {each for part in sharing for each in part.libraries if users[each] == {home}}
+        private = {each for part in sharing for each in part.libraries if users[each] == {home} and each not in homes}
         loaded = reach((path for path in modules if private and not private.isdisjoint(folders_of(path))), home)
         for part in sharing:
             running[part] |= loaded
+            borrowed.update(running[part])
     runners = {path: tuple(each for each in parts if path in running.get(each, ())) for path in modules}
     return {path: found for path, found in runners.items() if found}
 
@@ -87,8 +95,11 @@ class Membership:
         links: Mapping[str, FileUses],
         files: Mapping[str, FileFacts],
         tasks: Container[NodeId],
+        handlers: Container[NodeId],
+        rules: RuleSet,
     ) -> None:
-        self._files, self._tasks = files, tasks
+        self._files, self._tasks, self._handlers = files, tasks, handlers
+        self._servers = {part for part in parts if may_serve(part, rules)}
         self.modules = modules
         self.unreached: set[NodeId] = set()
         """The shared functions that were asked about, and that no service's code was seen to reach."""
@@ -117,12 +128,18 @@ class Membership:
                 callers = self._callers_of(function) if len(runners) > 1 and CALLERS.allows(len(pending), path) else []
                 if workers := [part for part in runners if function in self._tasks and part.is_worker]:
                     runners, callers = tuple(workers), []
+                elif function in self._handlers and not self._servers.isdisjoint(runners):
+                    found.update(self._servers.intersection(runners))
+                    runners = ()
+                elif len(runners) > 1:
+                    runners = tuple(part for part in runners if not part.is_scheduler) or runners
                 found.update(() if callers or self._is_unused(function, runners) else runners)
                 pending += [caller for caller in callers if caller not in seen]
                 seen.update(callers)
                 if found.issuperset(sharing):
                     break
-            self._reaching[owner] = tuple(part for part in sharing if part in found) or sharing
+            others = tuple(part for part in sharing if not part.is_scheduler) or sharing
+            self._reaching[owner] = tuple(part for part in sharing if part in found) or others
             self.unreached.update(() if found else (owner,))
         return self._reaching[owner]
 
@@ -167,15 +184,18 @@ def _home(path: str, homes: Mapping[str, object]) -> str | None:
     return next((folder for folder in (*folders_of(path), "") if folder in homes), None)
 
 
-def _subcommands(sharing: Sequence[Part], folders: Iterable[str]) -> dict[Part, set[str]]:
-    """Where one program runs as `app web` and `app worker`, map each service to the folders named after the others."""
+def _subcommands(sharing: Sequence[Part], modules: Collection[str]) -> dict[Part, set[str]]:
+    """Where one program runs as `app web` and `app worker`, map each service to the modules named after the others."""
     alike = [part for part in sharing if part.entries == sharing[0].entries]
-    known = {each for folder in folders for each in (folder, *folders_of(folder))} if len(alike) > 1 else set()
-    for parent in sorted({dirname(folder) for folder in known if basename(folder) == alike[0].name}):
-        own = {join(parent, part.name) for part in alike}
-        if own <= known and all(part.name in part.command.split() for part in alike):
-            return {part: own - {join(parent, part.name)} for part in alike}
-    return {}
+    words = {part: {*part.command.split()} for part in alike}
+    common = set.intersection(*words.values())
+    named: dict[str, dict[Part, set[str]]] = {}
+    for path in modules if len(alike) > 1 else ():
+        for place in (path.rpartition(".")[0], *folders_of(path)):
+            for part in (part for part in alike if basename(place) in words[part] and basename(place) not in common):
+                named.setdefault(dirname(place), {}).setdefault(part, set()).add(path)
+    own = next((named[parent] for parent in sorted(named) if len(named[parent]) == len(alike)), {})
+    return {part: set().union(*own.values()) - paths for part, paths in own.items()}
 
 
 def _lies_beside(path: str, part: Part) -> bool:

@@ -62,6 +62,12 @@ class Part:
     libraries: tuple[str, ...] = ()
     """The folders of the other projects that are built into it."""
     command: str = ""
+    workdir: str = ""
+    """The project's folder in which its command is run, or else that folder's path in its container."""
+    serves: bool = True
+    """False for a process that is known to answer no requests."""
+    is_scheduler: bool = False
+    """Whether it only puts tasks on a queue at set times."""
     mounts: tuple[str, ...] = ()
     """The project's files and folders, besides its code, that it is given."""
     environment: Mapping[str, Setting] = field(factory=dict)

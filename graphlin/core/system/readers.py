@@ -7,8 +7,9 @@ from graphlin.core.system.data.orm_files import PERSISTENCE, SEQUELIZE
 from graphlin.core.system.data.queries import MYBATIS, NAMED_QUERIES
 from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SCRIPT
 from graphlin.core.system.deployment.compose import COMPOSE
-from graphlin.core.system.deployment.dockerfiles import DOCKERFILE, PROCFILE
+from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
+from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT
 from graphlin.core.system.deployment.manifests import COMPOSER, MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
@@ -20,7 +21,8 @@ DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (
     COMPOSE,
     KUBERNETES,
     DOCKERFILE,
-    PROCFILE,
+    PROCESS_MANAGER,
+    START_SCRIPT,
     MANIFEST,
     COMPOSER,
     SETTINGS,

@@ -14,7 +14,7 @@ _SYSTEM = ("Collections.Generic", "IO", "Linq", "Net.Http", "Threading.Tasks")
 _BASIC = ["System", *(f"System.{name}" for name in _SYSTEM)]
 _HOSTING = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")]
 _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
-_SWITCHED = {"true": "true", "exe": "Exe"}
+_SWITCHED = {"true": "true", "exe": "Exe", "winexe": "WinExe"}
 """How markers spell the values of properties, whose case MSBuild ignores."""
 _TEST_RUNNERS = ("microsoft.net.test.sdk", "mstest", "mstest.sdk", "xunit", "xunit.v3", "nunit", "tunit")
 _GENERATORS = ("Protobuf", "OpenApiReference")

@@ -13,6 +13,9 @@ _GENERATOR = re.compile(
     r"protobuf|openapi-?generator|swagger-codegen|jooq|querydsl|antlr|avro|jaxb|jpamodelgen|immutables"
 )
 _GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["'][\w:.-]*?([\w.-]+)["']""")
+_GRADLE_BUILT_IN = re.compile(rf"\b(?:implementation|api|runtimeOnly|compile)\W+{_GRADLE_PROJECT.pattern}")
+_GRADLE_MARKER = re.compile(r"""\b(?:id|plugin:)\W+([\w.-]+)["']\)?(?!.*apply false)|\b(mainClass|Main-Class)""")
+_GRADLE_NAME = re.compile(r"""rootProject\.name\s*=\s*["']([\w.-]+)""")
 _GRADLE_GROUP = re.compile(r"""["']([\w.-]+):[\w.-]+[:"']|\bgroup\s*:\s*["']([\w.-]+)""")
 
 
@@ -49,8 +52,21 @@ def _group(element: Element) -> str:
 
 
 def _describe(path: str, text: str) -> Manifest:
-    return Manifest(parse_xml(text).findtext("artifactId", "").strip())
+    if basename(path).startswith("settings."):
+        return Manifest("".join(_GRADLE_NAME.findall(text)[:1]))
+    if not path.endswith(".xml"):
+        markers = ["".join(each) for each in _GRADLE_MARKER.findall(text)]
+        return Manifest(built_in=tuple(_GRADLE_BUILT_IN.findall(text)), build_markers=tuple(markers))
+    root = parse_xml(text)
+    used = (each for each in root.iterfind("dependencies/dependency") if each.findtext("scope") != "test")
+    markers = [each.text or "" for each in root.iterfind("build/plugins/plugin/artifactId")]
+    markers += [f"packaging={root.findtext('packaging')}", *(each.tag for each in root.iterfind("build//mainClass"))]
+    return Manifest(
+        root.findtext("artifactId", "").strip(),
+        built_in=tuple(each.findtext("artifactId", "").strip() for each in used),
+        build_markers=tuple(markers),
+    )
 
 
 BUILD = Reader("java", re.compile(r"(^|/)(pom\.xml|build\.gradle(\.kts)?)$"), _read, shape=Build)
-READERS = (BUILD, manifest_reader(r"pom\.xml", _describe))
+READERS = (BUILD, manifest_reader(r"pom\.xml|(build|settings)\.gradle(\.kts)?", _describe))

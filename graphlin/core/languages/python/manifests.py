@@ -33,7 +33,20 @@ def _read_roots(path: str, text: str) -> ReaderResult[None]:
 
 
 def _describe(path: str, text: str) -> Manifest:
-    return Manifest(next(iter(_strings_at(text, ("project.name", "tool.poetry.name"))), ""))
+    document = parse_toml(text)
+    tables = (_table(document, keys.split(".")) for keys in ("tool.poetry.scripts", "project.scripts"))
+    is_library = any(":: Libraries" in each for each in _strings_at(text, ("project.classifiers",)))
+    return Manifest(
+        next(iter(_strings_at(text, ("project.name", "tool.poetry.name"))), ""),
+        built_in=tuple(_table(document, ["tool", "uv", "sources"])),
+        commands={name: it for table in tables for name, it in table.items() if isinstance(it, str) and not is_library},
+    )
+
+
+def _table(value: object, keys: list[str]) -> dict[str, object]:
+    if not isinstance(value, dict):
+        return {}
+    return _table(value.get(keys[0]), keys[1:]) if keys else value
 
 
 def _strings_at(toml: str, dotted_keys: tuple[str, ...]) -> list[str]:

@@ -48,7 +48,7 @@ _Table = dict[str, str | CargoDependency]
 
 
 class _CargoTarget(Struct, frozen=True):
-    """The `[package]` or `[lib]` table."""
+    """The `[package]`, `[lib]` or `[[bin]]` table."""
 
     name: str = ""
     path: str = ""
@@ -65,6 +65,7 @@ class _CargoToml(_DependencyTables):
 
     package: _CargoTarget = _CargoTarget()
     lib: _CargoTarget = _CargoTarget()
+    bin: list[_CargoTarget] = []
     workspace: _DependencyTables | None = None
     target: dict[str, _DependencyTables] = {}
     patch: dict[str, _Table] = {}
@@ -105,7 +106,9 @@ def _describe(path: str, text: str) -> Manifest:
     tables = (*(each.dependencies for each in (document, *document.target.values())), *document.patch.values())
     paths = (each.path or "" for table in tables for each in table.values() if not isinstance(each, str))
     siblings = tuple(within(dirname(path), each) for each in paths if each.startswith("../"))
-    return Manifest(document.package.name, references=siblings)
+    shared = (name for table in tables for name, it in table.items() if not isinstance(it, str) and it.workspace)
+    commands = {each.name: each.path for each in document.bin if each.path}
+    return Manifest(document.package.name, references=siblings, built_in=tuple(shared), commands=commands)
 
 
 CARGO = Reader("cargo", re.compile(r"(^|/)Cargo\.toml$"), _read, shape=CargoPackage)

@@ -101,6 +101,7 @@ class _PackageJson(Struct, rename="camel"):
     types: str | None = None
     typings: str | None = None
     browser: str | None = None
+    bin: str | dict[str, str] = {}
     files: list[str] | None = None
     exports: str | list[object] | dict[str, object] | None = None
     imports: dict[str, object] = {}
@@ -200,12 +201,17 @@ def _describe(path: str, text: str) -> Manifest:
     found = typed(parse_json(text), _PackageJson)
     for_importers = (found.exports, found.module, found.types, found.typings, found.peer_dependencies, found.files)
     named = re.search(rf'"name"\s*:\s*(?="{re.escape(found.name)}")', text)  # The parser keeps no positions.
+    scope, _, name = found.name.removeprefix("@").rpartition("/")
+    scripts = {key: command for key, command in found.scripts.items() if isinstance(command, str)}
     return Manifest(
-        found.name.partition("/")[2] if found.name.startswith("@") else found.name,
+        name,
         text.count("\n", 0, named.end()) + 1 if named else 1,
         dependencies=tuple(found.versions()),
-        start_command=next(iter(_strings(found.scripts.get("start"))), None),
-        has_dev_command="dev" in found.scripts,
+        package=found.name,
+        products=(scope,) if scope else (),
+        scripts=scripts,
+        commands={name: found.bin} if isinstance(found.bin, str) else found.bin,
+        is_importable=any(each is not None for each in (found.main, *for_importers[:4])),
         is_library=not found.private and any(each is not None for each in for_importers),
         is_plugin=found.peer_dependencies is not None,
         may_be_tooling=True,

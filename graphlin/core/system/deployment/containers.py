@@ -63,11 +63,10 @@ def deployed_part(group: Sequence[Unit], layout: ProjectLayout, technologies: Te
     part, manifest = with_image(part, built, start, layout), layout.manifest(folder)
     workdir = start.get("WORKDIR") or (built.start.get("WORKDIR") if built else None)
     placed = (built.copied if built else {}) | {source: at for each in certain for at, source in each.mounts.items()}
-    starts = operands(manifest.start_command or "") if "start" in part.command.split() else ""
-    entries = layout.entries(
-        folder, name, f"{part.command} {starts}", workdir and layout.folder_at(workdir.value, placed)
-    )
+    inside = workdir and layout.folder_at(workdir.value, placed)
+    entries = layout.entries(folder, name, part.command, inside)
     entries = entries or layout.entries(folder, name, built.built if built else "")
+    part = evolve(part, workdir=inside or (workdir.value if workdir else ""))
     return evolve(part, entries=entries, technology=project_type(manifest, layout.rules).technology)
 
 

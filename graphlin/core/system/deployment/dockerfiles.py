@@ -1,4 +1,4 @@
-"""Reads Dockerfiles and Procfiles: each stage's instructions, and each process's command."""
+"""Reads Dockerfiles, as the instructions of each stage."""
 
 import re
 import shlex
@@ -106,12 +106,5 @@ def _assignments(verb: str, rest: str) -> list[str]:
     return [f"{words[0]}={' '.join(words[1:])}"] if verb == "ENV" and words and "=" not in words[0] else words
 
 
-def _read_procfile(path: str, text: str) -> ReaderResult[list[tuple[str, str, int]]]:
-    """Read the name, the command and the line of each process."""
-    found = [(re.match(r"\s*([\w-]+):(.*)", line), number) for number, line in enumerate(text.split("\n"), 1)]
-    return ReaderResult([(each[1], operands(each[2]), line) for each, line in found if each and each[1] != "release"])
-
-
 _FILES = re.compile(r"(^|/)((Docker|Container)file([.-][\w.-]+)?|([\w.-]+\.)?[Dd]ockerfile)(?<!ignore)$")
 DOCKERFILE = Reader("dockerfile", _FILES, _read_dockerfile, takes_code=True, shape=list[Stage])
-PROCFILE = Reader("procfile", re.compile(r"(^|/)Procfile$"), _read_procfile, shape=list[tuple[str, str, int]])

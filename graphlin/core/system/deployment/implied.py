@@ -1,4 +1,4 @@
-"""Finds the services and clients that no deployment file names, by what their code and manifests show."""
+"""Joins the deployed parts with the programs and processes that the code shows, so that each is one part."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,89 +6,172 @@ from posixpath import basename, dirname, join
 
 from attrs import evolve
 
-from graphlin.core.link.nodes import cite, folders_of
-from graphlin.core.link.project import Headings
-from graphlin.core.system.deployment.dockerfiles import PROCFILE
-from graphlin.core.system.deployment.images import built_image
+from graphlin.core.link.nodes import folders_of
+from graphlin.core.system.deployment.containers import with_image
+from graphlin.core.system.deployment.own_images import ProgramLayout
 from graphlin.core.system.deployment.placement import ProjectLayout
-from graphlin.core.system.deployment.rules import EntryFile, project_type
-from graphlin.core.system.file_context import ProgramStart
+from graphlin.core.system.deployment.processes import Process, ProcessRole, role_of
+from graphlin.core.system.deployment.programs import CLIENT_NAME
 from graphlin.core.system.parts import Part
-from graphlin.model.graph import Basis, Evidence, Kind
+from graphlin.core.system.strings import setting_key
+from graphlin.model.graph import Kind
 
-_TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^build/")
-
-
-def implied_parts(
-    files: Headings, layout: ProjectLayout, programs: Sequence[ProgramStart], deployed: Sequence[Part]
-) -> list[Part]:
-    taken = {part.folder for part in deployed if part.folder is not None and (part.folder in layout.folders)}
-    signs: dict[str, Part] = {}
-    for sign in _signs(files, layout, programs):
-        folder = sign.folder or ""
-        outer = next((each for each in (*folders_of(sign.evidence[0].path), "") if each in taken), None)
-        is_own_app = outer is None or (sign.kind is Kind.CLIENT and outer != folder and layout.has_code(outer, folder))
-        only_starts_others = project_type(layout.manifest(folder), layout.rules).only_starts_others
-        if not is_own_app or _TOOLING.search(f"{folder}/") or only_starts_others:
-            continue
-        known = signs.setdefault(folder, sign)
-        kind = sign.kind if sign.technology and not known.technology else known.kind
-        signs[folder] = evolve(known, kind=kind, technology=known.technology or sign.technology)
-    parts = []
-    for folder, sign in sorted(signs.items()):
-        holds_others = any(other != folder and other.startswith(f"{folder}/".lstrip("/")) for other in (*signs, *taken))
-        if not holds_others or sign.technology or sign.entries:
-            name = _name(files, layout, folder)
-            part = evolve(sign, name=name, doubtful=any(map(layout.has_code, taken)) and sign.kind is Kind.SERVICE)
-            hosts = (name.lower(), name.lower().replace(".", "-"))
-            parts += _processes(files, layout, part) or [evolve(part, hosts=hosts)]
-    return parts
+_JOBS = (ProcessRole.WORKER, ProcessRole.SCHEDULER)
 
 
-def _signs(files: Headings, layout: ProjectLayout, programs: Sequence[ProgramStart]) -> Iterator[Part]:
-    """Yield a candidate service or client for each hint that a folder holds a program, such as a `main.go`."""
+class PartJoiner:
+    """Completes the list of parts that the deployment files give."""
 
-    def project_of(path: str) -> str:
-        return next((folder for folder in folders_of(path) if folder in layout.manifests), "")
+    def __init__(self, layout: ProgramLayout) -> None:
+        self._layout, self._programs, self._declared = layout, layout.programs, layout.finder.declared()
 
-    libraries = {each for folder in layout.manifests for each in layout.libraries(folder)}
-    for program in programs:
-        origin = program.origin
-        if not _TOOLING.search(origin.path) and project_of(origin.path) not in libraries:
-            yield Part(Kind.SERVICE, "", origin.evidence[:1], program.technology, folder=project_of(origin.path))
-    for folder, manifest in layout.manifests.items():
-        declared = project_type(manifest, layout.rules)
-        if declared.kind and folder in layout.folders:
-            evidence = cite(layout.manifest_files[folder], manifest.line, manifest.line, Basis.CONFIGURED)
-            yield Part(Kind(declared.kind), "", (evidence,), declared.technology, folder=folder)
-    entries = {path: rule for rule in layout.rules.all(EntryFile)[::-1] for path in filter(rule.fits, layout.modules)}
-    for path in sorted(entries):
-        if not _TOOLING.search(path):
-            technology = entries[path].technology
-            yield Part(Kind.SERVICE, "", (Evidence(path),), technology, folder=project_of(path), entries=(path,))
-    for path, file in layout.dockerfiles.items():
-        folder, image = dirname(path), built_image(file, "")
-        if image.start.keys() - {"WORKDIR"} and folder in layout.manifests and folder in layout.folders:
-            yield Part(Kind.SERVICE, "", (cite(file, image.line, image.line, Basis.CONFIGURED),), folder=folder)
+    def complete(self, deployed: Sequence[Part]) -> list[tuple[Part, Part | None]]:
+        """List every part, with the deployed one in whose container it runs."""
+        found: list[tuple[Part, Part | None]] = []
+        for part in deployed:
+            if not self._is_redundant(started := self._started(part), [each for each, _ in found], deployed):
+                found.append((started, part))
+        parts = [part for part, _ in found]
+        for program in self._left_out(parts):
+            image = self._layout.image((), program.folder)
+            part = self._started(with_image(program, image, {}, self._layout))
+            name = self._free_name(part, [each for each, _ in found])
+            part = evolve(part, name=name, hosts=(name.lower(), name.lower().replace(".", "-")))
+            host = next((each for each in deployed if self._starts_too(each, part)), None)
+            found.append((_sharing(host, part) if host else part, host))
+        for position, (part, container) in enumerate(tuple(found)):
+            sharing = [each for each, _ in found if each.folder == part.folder and not each.for_development]
+            if part.folder is not None and part.kind is Kind.SERVICE and sharing == [part]:
+                main, *others = self._split(part)
+                found[position] = (main, container)
+                for other in others:
+                    found.append((evolve(other, name=self._free_name(other, [each for each, _ in found])), container))
+        return found
+
+    def _processes(self, part: Part) -> list[Process]:
+        return self._layout.finder.started_by(part.command, part.folder or "", part.workdir)
+
+    def _started(self, part: Part) -> Part:
+        """Fill in which of its folder's programs and processes a part is."""
+        if part.folder is None:
+            return part
+        layout, name = self._layout, part.name.rpartition("/")[2]
+        programs = [each for each in self._programs if each.folder == part.folder]
+        if programs and programs[0].kind is Kind.CLIENT:
+            return evolve(part, kind=Kind.CLIENT, technology=programs[0].technology, entries=(), doubtful=False)
+        role = role_of(name, part.command, layout.names)
+        processes = [each for each in self._processes(part) if each.folder == layout.project_of(f"{part.folder}/")]
+        fitting = [each for each in processes if each.role is (role if role in _JOBS else ProcessRole.SERVER)]
+        fitting = fitting or [each for each in processes if each.role is ProcessRole.OTHER and not each.is_separate]
+        if len(programs) > 1 and not part.deployed:
+            return part
+        if process := fitting[0] if fitting and fitting[0].role else fitting[-1] if fitting else None:
+            part = _running(part, process)
+        if len(programs) > 1 and not part.entries:
+            own = self._layout.without_product
+            named = [each for each in programs if own(each.name) in (own(name), "")]
+            part = evolve(part, entries=(named or [part])[-1].entries)
+        elif len(programs) == 1 and role not in _JOBS and not layout.code.intersection(part.entries):
+            part = evolve(part, entries=programs[0].entries)
+        return evolve(part, doubtful=part.doubtful and not (part.deployed and programs and not programs[0].doubtful))
+
+    def _is_redundant(self, part: Part, earlier: Sequence[Part], deployed: Sequence[Part]) -> bool:
+        """Whether a container is an opt-in variant of one that runs the same program."""
+        if part.folder is None:
+            return False
+        names = self._layout.names
+        is_optional = any(each.name == part.name and each.doubtful for each in deployed)
+        role = role_of(part.name, part.command, names) in _JOBS
+        has_several = sum(each.folder == part.folder for each in self._programs) > 1
+        return is_optional and any(
+            each.folder == part.folder
+            and not each.for_development
+            and (role_of(each.name, each.command, names) in _JOBS) == role
+            and (part.entries == each.entries or not (role or has_several))
+            and each.is_scheduler == part.is_scheduler
+            for each in earlier
+        )
+
+    def _left_out(self, deployed: Sequence[Part]) -> Iterator[Part]:
+        """The programs that no deployed part runs."""
+        layout = self._layout
+        running = [part for part in deployed if part.folder in layout.folders and not part.for_development]
+        taken = {part.folder for part in running}
+        for program in self._programs:
+            folder, sharing = program.folder or "", [part for part in running if part.folder == program.folder]
+            outer = next((each for each in (*folders_of(program.evidence[0].path), "") if each in taken), None)
+            if sharing:
+                is_one_of_several = sum(each.folder == folder for each in self._programs) > 1
+                homes = {_package(path, layout) for part in sharing for path in part.entries}
+                is_own = all(part.entries for part in sharing) and homes.isdisjoint(
+                    _package(path, layout) for path in program.entries
+                )
+                if is_one_of_several and is_own:
+                    yield program
+            elif outer is None or program.kind is Kind.CLIENT:
+                holds_deployed = any(each and each.startswith(join(folder, "")) for each in taken)
+                if program.technology or program.entries or not holds_deployed:
+                    yield evolve(program, doubtful=program.doubtful and any(layout.has_code(it or "") for it in taken))
+            elif len(outer) < len(folder) and not program.doubtful:
+                yield program
+
+    def _starts_too(self, container: Part, part: Part) -> bool:
+        """Whether a process manager in a deployed part's image also starts another folder's program."""
+        files = {it.evidence[0].path for it in self._declared if it.folder == part.folder and it.is_separate}
+        places = {*files, *(dirname(dirname(path)) for path in files if basename(path) == "run")}
+        beside = (it.evidence[0].path for it in self._declared if it.folder == container.folder)
+        return any(not places.isdisjoint((path, dirname(dirname(path)) or path)) for path in beside)
+
+    def _split(self, part: Part) -> list[Part]:
+        """Give a part, and then one for each other process that its image or a process manager starts."""
+        own, names = self._layout.without_product, self._layout.names
+        processes = [each for each in (*self._processes(part), *self._declared) if each.folder == part.folder]
+        processes = [evolve(each, name=own(each.name.removeprefix("svc-"))) for each in processes]
+        is_job = role_of(part.name, part.command, names) in _JOBS
+        others: dict[object, Process] = {}
+        for each in processes:
+            is_own = each.role is ProcessRole.SERVER or (is_job and each.role in _JOBS)
+            is_own = is_own or (each.role is ProcessRole.OTHER and each.entries in ((), part.entries))
+            if not is_own and (each.is_task_runner or (each.is_separate and each.entries)):
+                others.setdefault(each.role if each.is_task_runner else (each.role, each.entries[0]), each)
+        servers = [each for each in processes if each.role is ProcessRole.SERVER]
+        if servers and others:
+            part = _running(part, servers[0])
+        elif others and not (part.technology or part.entries):
+            part = _running(part, others.pop(next(iter(others))))
+        found = [part]
+        for each in others.values():
+            name = each.name or each.role or re.sub(r"\.\w+$", "", basename(each.entries[0]))
+            other = evolve(part, name=name, evidence=each.evidence or part.evidence, hosts=(), ports=(), command="")
+            found.append(evolve(_running(other, each), serves=False, technology=""))
+        return found
+
+    def _free_name(self, part: Part, others: Sequence[Part]) -> str:
+        folder, taken = part.folder or "", {setting_key(each.name) for each in others}
+        of_kind = CLIENT_NAME if part.kind is Kind.CLIENT and not folder else ""
+        wanted = (part.name, of_kind, folder, self._layout.manifest(folder).name)
+        return next((it for it in wanted if it and setting_key(it) not in taken), f"{folder or 'root'}/{part.name}")
 
 
-def _name(files: Headings, layout: ProjectLayout, folder: str) -> str:
-    manifest = layout.manifest(folder)
-    preferred = manifest.name if manifest.outranks_folder_name else ""
-    return preferred or basename(folder.removesuffix("/src")) or manifest.name or files.name or "app"
+def _running(part: Part, process: Process) -> Part:
+    """Make a part run a process."""
+    command = part.command if process.command in part.command else f"{part.command} {process.command}".strip()
+    is_scheduler = process.is_task_runner and process.role is ProcessRole.SCHEDULER
+    entries = process.entries or (() if process.role in _JOBS else part.entries)
+    return evolve(part, command=command, entries=entries, serves=process.role not in _JOBS, is_scheduler=is_scheduler)
 
 
-def _processes(files: Headings, layout: ProjectLayout, part: Part) -> list[Part]:
-    """Split one project into a service for each Procfile process or `cmd/` program, if it has several."""
-    folder = part.folder or ""
-    processes = []
-    if procfile := files.get(join(folder, "Procfile")):
-        for name, command, line in PROCFILE.data(procfile) or ():
-            entries, evidence = layout.entries(folder, name, command), (cite(procfile, line, line, Basis.CONFIGURED),)
-            processes.append(evolve(part, name=name, entries=entries, command=command, evidence=evidence))
-    for pattern in () if processes else layout.names.command_files:
-        before, _, after = pattern.partition("*")
-        command_file = re.compile(f"{re.escape(join(folder, before))}([^/]+){re.escape(after)}")
-        for found in filter(None, map(command_file.fullmatch, sorted(layout.modules))):
-            processes.append(evolve(part, name=found[1], entries=(found[0],), evidence=(Evidence(found[0]),)))
-    return processes if len(processes) > 1 else []
+def _sharing(container: Part, part: Part) -> Part:
+    """Give a part the settings of the container that it runs in."""
+    return evolve(
+        part,
+        deployed=True,
+        ports=(),
+        has_hidden_settings=container.has_hidden_settings,
+        environment=container.environment,
+        needs=container.needs,
+    )
+
+
+def _package(path: str, layout: ProjectLayout) -> str:
+    return dirname(path) if path.endswith(layout.names.folder_packages) else path

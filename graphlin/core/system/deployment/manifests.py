@@ -15,7 +15,7 @@ class _ComposerJson(Struct):
 
 def _describe(path: str, text: str) -> Manifest:
     start = typed(parse_json(text), _ComposerJson).scripts.get("start") if path.endswith("composer.json") else None
-    return Manifest(start_command=start if isinstance(start, str) else None)
+    return Manifest(scripts={"start": start} if isinstance(start, str) else {})
 
 
 def _check_composer(path: str, text: str) -> None:
@@ -24,7 +24,5 @@ def _check_composer(path: str, text: str) -> None:
 
 COMPOSER: Reader[None] = Reader("composer", re.compile(r"(^|/)composer\.json$"), _check_composer, shape=None)
 """Only reports damage, which a manifest reader leaves to another."""
-MANIFEST = manifest_reader(
-    r"requirements\.txt|Pipfile|build\.gradle(\.kts)?|Gemfile|composer\.json|mix\.exs", _describe
-)
+MANIFEST = manifest_reader(r"requirements\.txt|Pipfile|Gemfile|composer\.json|mix\.exs", _describe)
 """Its `data` also gives what the languages' own manifest readers found, since all share a name and a shape."""

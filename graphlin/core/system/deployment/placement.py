@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from posixpath import basename, dirname, join, normpath
+from itertools import product
+from posixpath import basename, dirname, join, normpath, splitext
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.manifests import Manifest
@@ -21,7 +22,8 @@ from graphlin.core.system.technologies import image_name
 
 _CHANGE_OF_FOLDER = re.compile(r"\bcd +\S+")
 _NAMED_OBJECT = re.compile(r"(:|\.[A-Z]).*")
-_BUILT = re.compile(r"^(dist|build|out|lib)/")
+_BUILT = re.compile(r"^\.?(dist|build|out|output|lib)/")
+_UPKEEP = re.compile(r"(^|/)(\.|scripts?/|tools?/|docker/)|\.config\.|\.d\.ts$")
 
 
 class ProjectLayout:
@@ -35,19 +37,37 @@ class ProjectLayout:
         project: str,
         rules: RuleSet,
     ) -> None:
-        self._project = project
+        self.checkout = project
         self.rules, self.names = rules, rules.joined(DeploymentNames)
         self.modules = frozenset(file.path for file in modules)
-        self._code = [file.path for file in modules if file.language not in self.names.script_languages]
+        self.code = frozenset(file.path for file in modules if file.language not in self.names.script_languages)
+        self.main_packages: dict[str, list[str]] = {}
+        """The files of each folder that declares itself a program, as Go's `package main` does, likeliest first."""
+        for file in sorted(modules, key=lambda file: not basename(file.path).startswith("main.")):
+            is_main = file.namespace in self.names.main_packages and file.path.endswith(self.names.folder_packages)
+            if is_main and not file.settings:  # A build constraint leaves a file out.
+                self.main_packages.setdefault(dirname(file.path), []).append(file.path)
         parents = {dirname(path) for path in self.modules}
         self.folders = {folder for parent in parents for folder in (parent, *folders_of(parent), "")}
         self.dockerfiles = {file.path: file for file, _ in DOCKERFILE.each(configuration)}
         self.manifests: dict[str, Manifest] = {}
-        self.manifest_files: dict[str, FileFacts] = {}
-        for file, manifest in MANIFEST.each(configuration):
-            known = self.manifests.get(folder := dirname(file.path))
+        self.every_manifest = [(dirname(file.path), file, each) for file, each in MANIFEST.each(configuration)]
+        self._manifests_in: dict[str, list[Manifest]] = {}
+        self._packages: dict[str, str] = {}
+        """The folder of each project, by the names that others have for it."""
+        for folder, _, manifest in self.every_manifest:
+            self._manifests_in.setdefault(folder, []).append(manifest)
+            known = self.manifests.get(folder)
             if known is None or _weight(manifest, rules) > _weight(known, rules):
-                self.manifests[folder], self.manifest_files[folder] = manifest, file
+                self.manifests[folder] = manifest
+            self._packages.setdefault(manifest.package or manifest.name or basename(folder), folder)
+        self._imported = {self._packages.get(name) for _, _, each in self.every_manifest for name in each.dependencies}
+        self._referenced = {each for folder in self.manifests for each in self._references(folder)}
+        self._code_of: dict[str, list[str]] = {}
+        self._by_name: dict[str, list[str]] = {}
+        for path in sorted(self.code):
+            self._code_of.setdefault(self.project_of(path), []).append(path)
+            self._by_name.setdefault(basename(path), []).append(path)
         self._builders = {image_name(unit.image): unit for unit in reversed(units) if unit.image and unit.build}
         """For each image, a unit that builds it."""
         for file, data in KUBERNETES.each(configuration):
@@ -56,6 +76,62 @@ class ProjectLayout:
     def manifest(self, folder: str) -> Manifest:
         """The folder's manifest, or an empty one if it has none."""
         return self.manifests.get(folder) or Manifest()
+
+    def project_of(self, path: str) -> str:
+        """The folder of the nearest manifest above a path, or else the root."""
+        return next((folder for folder in folders_of(path) if folder in self.manifests), "")
+
+    def code_of(self, project: str) -> Sequence[str]:
+        """A project's modules, without those of the projects inside it."""
+        return self._code_of.get(project, ())
+
+    def has_own_code(self, folder: str) -> bool:
+        """Whether a folder is more than a holder of other projects, with some scripts and settings of its own."""
+        inside = [path for path in self.code if path.startswith(join(folder, ""))]
+        project = self.project_of(f"{folder}/")
+        own = [path for path in inside if self.project_of(path) == project and not _UPKEEP.search(path)]
+        return len(own) * 20 > len(inside)
+
+    def is_library(self, folder: str) -> bool:
+        """Whether a project exists to be built into, or imported by, the repository's others."""
+        manifest = self.manifest(folder)
+        if folder in self._referenced:
+            return not project_type(manifest, self.rules).technology or not manifest.build_markers
+        runs_code = any(matches(word, self.names.runtime_commands) for word in manifest.scripts.get("dev", "").split())
+        can_run = "start" in manifest.scripts or runs_code or ("dev" in manifest.scripts and not manifest.is_importable)
+        return bool(folder) and folder in self._imported and not can_run
+
+    def scripts(self, folder: str) -> Mapping[str, str]:
+        return next((each.scripts for each in self._manifests_in.get(folder, ()) if each.scripts), {})
+
+    def package_named(self, word: str) -> str | None:
+        """The folder of the project that a workspace's tool names by its package or its path, as `--filter` does."""
+        name = word.removeprefix("./").strip(".{}").removesuffix("/")
+        return name if name in self.manifests else self._packages.get(name) or self._packages.get(name.split(":")[0])
+
+    def folder_named(self, written: str, current: str) -> str | None:
+        """Find the folder that `cd` or `WORKDIR` names, which in a container has other folders above it."""
+        names = written.strip("/").split("/")
+        ends = ("/".join(names[start:]) for start in range(len(names)))
+        places = (within(base, end) for end in ends for base in ((current, "") if written[0] != "/" else ("",)))
+        found = (each for each in places if each in self.folders and each not in ("", *self.names.container_folders))
+        return next(found, None) or (within(current, written) if within(current, written) in self.folders else None)
+
+    def project_in(self, path: str, current: str) -> str | None:
+        """Find the project below `current` that a path, such as `/app/apps/web/server.js`, leads into."""
+        for folder in folders_of(path.removeprefix("./")):
+            found = self.folder_named(folder, current)
+            if found and found != current and found in self.manifests and found.startswith(join(current, "")):
+                return found
+        return None
+
+    def task_runners(self, command: str) -> list[TaskRunner]:
+        words = re.findall(r"\w+", command)
+        return [each for each in self.rules.all(TaskRunner) if any(matches(word, each.commands) for word in words)]
+
+    def is_built(self, group: Sequence[Unit]) -> bool:
+        """Whether a deployment file says how a container's image is built."""
+        return any(unit.build or image_name(unit.image) in self._builders for unit in group)
 
     def image(self, group: Sequence[Unit], folder: str | None) -> BuiltImage | None:
         """Find a part's image: the one that its deployment files build, or else that of its folder's Dockerfile."""
@@ -105,7 +181,7 @@ class ProjectLayout:
             any(not matches(basename(path), self.names.setup_files) for path in image.copied)
             or any(each in self.folders or each in self.modules for each in mounts)
             or any(unit.has_unknown_mounts for unit in units)
-            or any(path in self._code for path in self.entries(folder, "", " ".join(commands)))
+            or any(path in self.code for path in self.entries(folder, "", " ".join(commands)))
             or image.base in self._builders
             or self._source_named([image.base]) is not None
         )
@@ -123,26 +199,35 @@ class ProjectLayout:
         """List the folders of the other projects in the repository that this folder's project depends on."""
         found = [folder]
         for each in found:
-            found += [other for other in self.manifest(each).references if other not in found]
+            found += [other for other in self._references(each) if other not in found]
         return tuple(found[1:])
+
+    def _references(self, folder: str) -> list[str]:
+        named = (self._packages.get(name) for each in self._manifests_in.get(folder, ()) for name in each.built_in)
+        return [*self.manifest(folder).references, *(each for each in named if each and each != folder)]
 
     def entries(self, folder: str, name: str, command: str, workdir: str | None = None) -> tuple[str, ...]:
         """The modules that a command starts, when it is run in `workdir` or else in the part's folder."""
         words = _CHANGE_OF_FOLDER.sub("", command).split()
+        installed = self.manifest(folder).commands
+        words = [installed.get(basename(word), word) for word in words[:1]] + words[1:]
+        for pattern, word in product(self.names.subcommand_files, words[1:]):
+            if found := self._ending_in(folder, pattern.replace("*", word)):
+                return tuple(found[:1])
         found = [] if workdir is None else [path for word in words for path in self._modules_named(workdir, word)]
         found = found or [path for word in words for path in self._modules_named(folder, word)]
-        for runner in self.rules.all(TaskRunner):
-            if not any(matches(word, runner.commands) for word in re.findall(r"\w+", command)):
-                continue
+        for runner in self.task_runners(command):
             holders = () if found else (word.rpartition(".")[0] for word in words)  # As in `shop.queue.app`.
             found += [path for word in holders for path in self._modules_named(folder, word)]
-            inside = sorted(path for path in self.modules if path.startswith(join(folder, "")))
+            suffixes = tuple(splitext(each)[1] for each in runner.modules if "." in each) or ""
+            inside = sorted(path for path in self.code if path.startswith(join(folder, "")) and path.endswith(suffixes))
             found += [path for path in inside if not {*runner.modules}.isdisjoint(path.split("/"))]
         return tuple(dict.fromkeys(found or self._modules_named(folder, f"cmd/{name}")))
 
     def _modules_named(self, folder: str, word: str) -> Iterator[str]:
         written = _NAMED_OBJECT.sub("", word).removeprefix("./")
-        source = _BUILT.sub("", written).removesuffix(".js")
+        source = _BUILT.sub("", f"/{written}".rpartition(f"/{folder}/")[2] if folder else written).lstrip("/")
+        source = _BUILT.sub("", re.sub(r"\.[cm]?js$", "", source))
         below_workdir = written.split("/", 2)[-1] if written.startswith("/") else written
         program = basename(written)
         stems = (written, written.replace(".", "/"), below_workdir, source, f"cmd/{program}", f"bin/{program}")
@@ -150,6 +235,14 @@ class ProjectLayout:
         paths = (place + ending for place in places for ending in ("", *self.names.module_endings))
         if written and (path := next((path for path in paths if path in self.modules), None)):
             yield path
+        elif "." in written.strip(".") and "/" not in written:  # It may be run from a folder further in.
+            endings = (written, *(written.replace(".", "/") + ending for ending in self.names.module_endings))
+            found = [path for ending in endings for path in self._ending_in(folder, ending)]
+            yield from found if len(found) == 1 else ()
+
+    def _ending_in(self, folder: str, ending: str) -> list[str]:
+        named = self._by_name.get(basename(ending), ())
+        return [path for path in named if f"/{path}".endswith(f"/{ending}") and path.startswith(join(folder, ""))]
 
     def _built_from(self, unit: Unit, build: ImageBuild) -> str:
         """The folder whose code an image holds: the Dockerfile's own, the one that it copies, or the whole context."""
@@ -163,22 +256,24 @@ class ProjectLayout:
         if (home in self.manifests or has_own_code) and not is_one_of_several:
             return home
         folders = {path for path in copied & self.folders if path in self.manifests or context not in self.manifests}
-        if context in copied or not copied:
+        loose = (path for path in (copied & self.folders) - folders if self.project_of(f"{path}/") == context)
+        if context in copied or not copied or any(map(self.has_code, loose)):
             return context
         if len(folders) == 1:
             return folders.pop()
         takes_code = any(path in self.folders or path in self.modules or "*" in path for path in copied)
         return context if takes_code else home
 
-    def has_code(self, folder: str, apart_from: str = "/") -> bool:
+    def has_code(self, folder: str) -> bool:
         inside = join(folder, "")
-        return any(path.startswith(inside) and not path.startswith(f"{apart_from}/") for path in self._code)
+        return any(path.startswith(inside) for path in self.code)
 
     def _project_named(self, below: str, names: Sequence[str], looser: Sequence[str]) -> str | None:
         """Find the one project folder under `below` that has one of the `names`, or resembles one in `looser`."""
         if below and below in self.manifests:
             return None
-        projects = {*self.manifests, *map(dirname, self.dockerfiles)}
+        projects = {folder for folder, each in self.manifests.items() if not (each.is_library and each.is_importable)}
+        projects.update(map(dirname, self.dockerfiles))
         inside = sorted(folder for folder in projects if folder and folder.startswith(join(below, "")))
         ways = ((_is_named, names), (_ends_alike, looser), (_has_stem, [each for each in looser if not below]))
         for fits, name in ((fits, name) for fits, listed in ways for name in listed):
@@ -194,7 +289,7 @@ class ProjectLayout:
         if len(found) == 1:
             return found[0]
         root = self.manifests.get("")
-        names = (self._project, root.name) if root and len(self.manifests) <= 2 else ()
+        names = (self.checkout, root.name) if root and len(self.manifests) <= 2 else ()
         is_own = any(_has_stem(name, image) or _ends_alike(name, image) for name in names for image in images)
         return "" if is_own else None
 

@@ -10,9 +10,10 @@ from graphlin.core.extract.mentions import mention_key
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import folders_of, is_module
 from graphlin.core.link.project import Headings
-from graphlin.core.system.deployment.containers import deployed_part, with_image
+from graphlin.core.system.deployment.containers import deployed_part
 from graphlin.core.system.deployment.descriptions import describe
-from graphlin.core.system.deployment.implied import implied_parts
+from graphlin.core.system.deployment.implied import PartJoiner
+from graphlin.core.system.deployment.own_images import ProgramLayout
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.production import production_groups
 from graphlin.core.system.deployment.profiles import file_settings, settings_files
@@ -40,6 +41,8 @@ class DeploymentPlan:
     """The keys of the variables and hosts whose mention in a file can change what is drawn."""
     units: Mapping[Part, Sequence[Unit]] = field(factory=dict)
     """What the deployment files say of each part that they name."""
+    deciding_mentions: frozenset[int] = frozenset()
+    """The keys of the variables whose mention in a file can change the parts themselves."""
 
 
 def make_plan(
@@ -54,14 +57,12 @@ def make_plan(
     configuration = [file for file in product if file.settings]
     described, technologies = describe(configuration, rules), rules.derived(Technologies)
     everything = [unit for group in described for unit in group]
-    layout = ProjectLayout([files[path] for path in modules], configuration, everything, files.name, rules)
+    layout = ProgramLayout(files, [files[path] for path in modules], configuration, everything, programs, rules)
     groups = _joined_by_code([each for group in described for each in _split(group, layout, technologies)], layout)
     groups = production_groups(groups, layout, technologies, files.name)
-    parts = [deployed_part(group, layout, technologies) for group in groups]
-    for part in implied_parts(files, layout, programs, parts):
-        is_taken = any(other.name == part.name for other in parts)
-        named = evolve(part, name=f"{part.folder or 'root'}/{part.name}") if is_taken else part
-        parts.append(with_image(named, layout.image((), part.folder), {}, layout))
+    deployed = {deployed_part(group, layout, technologies): group for group in groups}
+    joined = PartJoiner(layout).complete(list(deployed))
+    parts = [part for part, _ in joined]
     parts = [part if part.folder is None else evolve(part, libraries=layout.libraries(part.folder)) for part in parts]
     homes = {part.folder for part in parts}
 
@@ -72,7 +73,11 @@ def make_plan(
     for path in modules if parts else ():
         languages[home_of(path)][files[path].language] += 1
     frameworks = {home_of(program.origin.path): program.technology for program in reversed(programs)}
-    units = dict(zip(parts, groups, strict=False))
+    units = {
+        part: [each if part.name == container.name else evolve(each, labels=()) for each in deployed[container]]
+        for part, (_, container) in zip(parts, joined, strict=True)
+        if container
+    }
     readable = [file for file, _ in SETTINGS.each(configuration)]
     settings = {}
     for part in parts:
@@ -84,7 +89,8 @@ def make_plan(
     }
     variables = (mention_key(setting.name) for part in parts for setting in part.environment.values())
     hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
-    return DeploymentPlan(parts, modules, configuration, settings, details, frozenset({*variables, *hosts}), units)
+    mentions, deciding = frozenset({*variables, *hosts}), frozenset(layout.variables)
+    return DeploymentPlan(parts, modules, configuration, settings, details, mentions, units, deciding)
 
 
 def _split(group: list[Unit], layout: ProjectLayout, technologies: Technologies) -> list[list[Unit]]:
@@ -119,6 +125,6 @@ def _details(part: Part, languages: Counter[str | None], framework: str, layout:
     if part.folder is None:
         return {"technology": part.technology} if part.technology else {}
     ranked = sorted(languages, key=lambda name: (name in layout.names.script_languages, -languages[name], name))
-    technology = framework if part.kind is Kind.SERVICE and framework else part.technology
+    technology = framework if part.kind is Kind.SERVICE and part.serves and framework else part.technology
     details = {"technology": technology, "language": ranked[0] if ranked else ""}
     return {key: value for key, value in details.items() if value}

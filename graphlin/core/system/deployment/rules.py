@@ -6,6 +6,7 @@ from functools import cached_property
 from posixpath import join
 
 from graphlin.core.facts.manifests import Manifest
+from graphlin.core.system.deployment.launchers import shell_commands
 from graphlin.core.system.packs.rules import Rule, RuleSet, matches
 from graphlin.model.graph import Kind
 
@@ -19,10 +20,13 @@ class ProjectType(Rule):
     """A rule that tells a project's framework, and if it is a service or a client, from its manifest or build file."""
 
     dependency: str = ""
+    commands: tuple[str, ...] = ()
     markers: tuple[str, ...] = ()
     technology: str = ""
     kind: ProgramKind | None = None
     only_starts_others: bool = False
+    renders_pages: bool = False
+    is_app: bool = False
 
 
 class EntryFile(Rule):
@@ -80,11 +84,33 @@ class DeploymentNames(Rule):
     job_commands: tuple[str, ...] = ()
     folder_packages: tuple[str, ...] = ()
     gateway_settings: tuple[str, ...] = ()
+    tool_folders: tuple[str, ...] = ()
+    tool_words: tuple[str, ...] = ()
+    development_words: tuple[str, ...] = ()
+    one_off_words: tuple[str, ...] = ()
+    role_words: tuple[str, ...] = ()
+    server_names: tuple[str, ...] = ()
+    server_commands: tuple[str, ...] = ()
+    worker_commands: tuple[str, ...] = ()
+    scheduler_commands: tuple[str, ...] = ()
+    tool_commands: tuple[str, ...] = ()
+    script_runners: tuple[str, ...] = ()
+    process_scripts: tuple[str, ...] = ()
+    subcommand_files: tuple[str, ...] = ()
+    shared_modules: tuple[str, ...] = ()
+    main_packages: tuple[str, ...] = ()
+    program_folders: tuple[str, ...] = ()
+    client_folders: tuple[str, ...] = ()
+    component_suffixes: tuple[str, ...] = ()
+    shell_folders: tuple[str, ...] = ()
+    container_folders: tuple[str, ...] = ()
+    runtime_commands: tuple[str, ...] = ()
+    static_servers: tuple[str, ...] = ()
 
 
 def has_word(name: str, patterns: tuple[str, ...]) -> bool:
     """Whether one of the words of a service's name, such as `db-migrate`, fits a pattern."""
-    return any(matches(word, patterns) for word in re.split("[_-]", name))
+    return any(matches(word, patterns) for word in re.split("[_./ :-]", name))
 
 
 def project_type(manifest: Manifest, rules: RuleSet) -> ProjectType:
@@ -94,13 +120,35 @@ def project_type(manifest: Manifest, rules: RuleSet) -> ProjectType:
             return rule
     if manifest.is_library:
         return ProjectType()
-    used = [rule for rule in rules.all(ProjectType) if rule.dependency and rule.dependency in manifest.dependencies]
+    used = _used(manifest, rules)
+    if apps := [rule for rule in used if rule.is_app and not manifest.is_plugin]:
+        return apps[0]
     servers = [rule for rule in used if rule.kind is ProgramKind.SERVICE]
-    clients = [rule for rule in used if rule.kind is ProgramKind.CLIENT]
-    can_start = manifest.start_command is not None
-    if servers and (can_start or manifest.has_dev_command):
-        return min(servers, key=lambda rule: manifest.dependencies.index(rule.dependency))
+    tools = rules.joined(DeploymentNames).tool_commands
+    runs = {name: any(not matches(it, tools) for it in _commands(manifest, name)) for name in ("start", "dev")}
+    if servers and any(runs.values()):
+        return min(servers, key=lambda rule: (not rule.renders_pages, manifest.dependencies.index(rule.dependency)))
+    return client_type(manifest, rules) or ProjectType(kind=ProgramKind.SERVICE if runs["start"] else None)
+
+
+def client_type(manifest: Manifest, rules: RuleSet) -> ProjectType | None:
+    """Tell what a manifest's browser app is built with, if it has one."""
+    clients = [rule for rule in _used(manifest, rules) if rule.kind is ProgramKind.CLIENT]
     tools = rules.joined(DeploymentNames).client_build_tools
-    if clients and not manifest.is_plugin and any(matches(each, tools) for each in manifest.dependencies):
-        return clients[0]
-    return ProjectType(kind=ProgramKind.SERVICE if can_start else None)
+    words = (word for each in _commands(manifest, "start", "dev", "serve") for word in each.split())
+    is_built = any(matches(each, tools) for each in (*manifest.dependencies, *words))
+    return clients[0] if clients and is_built and not manifest.is_plugin and not manifest.is_library else None
+
+
+def _used(manifest: Manifest, rules: RuleSet) -> list[ProjectType]:
+    """The rules for a manifest's dependencies. One that lists commands also needs a script that runs one."""
+    used = (rule for rule in rules.all(ProjectType) if rule.dependency and rule.dependency in manifest.dependencies)
+    return [
+        rule
+        for rule in used
+        if not rule.commands or any(matches(each, rule.commands) for each in _commands(manifest, *manifest.scripts))
+    ]
+
+
+def _commands(manifest: Manifest, *scripts: str) -> list[str]:
+    return [each.command for name in scripts for each in shell_commands(manifest.scripts.get(name, ""))]

@@ -1,0 +1,182 @@
+"""Finds the programs that a repository's code and manifests show, whether or not a deployment file names them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from posixpath import basename, dirname, join
+
+from attrs import evolve
+
+from graphlin.core.facts.manifests import Manifest
+from graphlin.core.link.nodes import cite, folders_of
+from graphlin.core.system.deployment.images import built_image
+from graphlin.core.system.deployment.placement import ProjectLayout
+from graphlin.core.system.deployment.processes import ProcessFinder
+from graphlin.core.system.deployment.rules import EntryFile, ProgramKind, client_type, has_word, project_type
+from graphlin.core.system.file_context import ProgramStart
+from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.parts import Part
+from graphlin.model.graph import Basis, Evidence, Kind
+
+_TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|docs?|website|migrations?)/|^build/")
+"""Matches the files that show no program, even where their project is one."""
+CLIENT_NAME = "frontend"
+"""The name of a browser app that has neither a package nor a telling folder of its own."""
+
+
+def find_programs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[ProgramStart]) -> list[Part]:
+    """List the programs. One is doubtful if only a file's name or a Dockerfile suggests it."""
+    signs: dict[str, list[Part]] = {}
+    for sign in _signs(layout, finder, starts):
+        if not is_tool(sign.folder or "", layout):
+            signs.setdefault(sign.folder or "", []).append(sign)
+    programs = []
+    for folder, found in sorted(signs.items()):
+        holds_others = any(other != folder and other.startswith(join(folder, "")) for other in signs)
+        is_plain = any(each.technology or each.entries for each in found) and (
+            not holds_others or found[0].evidence[0].basis is Basis.PARSED or layout.has_own_code(folder)
+        )
+        if (is_plain or not holds_others) and not project_type(
+            layout.manifest(folder), layout.rules
+        ).only_starts_others:
+            programs += _programs_in(folder, found, layout)
+    return _joined_with_shells(programs, layout)
+
+
+def is_tool(folder: str, layout: ProjectLayout) -> bool:
+    """Whether a folder's name shows that a program in it only helps to develop the product."""
+    names, lower = layout.names, folder.lower()
+    is_in_one = any(matches(each, names.tool_folders) for each in lower.split("/"))
+    return is_in_one or has_word(lower, names.development_words) or has_word(basename(lower), names.tool_words)
+
+
+def _signs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[ProgramStart]) -> Iterator[Part]:
+    """Yield a candidate for each hint that a folder holds a program, the strongest first."""
+    for start in starts:
+        folder = layout.project_of(path := start.origin.path)
+        if not _TOOLING.search(path) and not layout.is_library(folder):
+            yield Part(Kind.SERVICE, "", start.origin.evidence[:1], start.technology, folder=folder)
+    for folder, file, manifest in layout.every_manifest:
+        if folder in layout.folders:
+            evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
+            yield from _declared(Part(Kind.SERVICE, "", evidence, folder=folder), manifest, layout, finder)
+    for folder, paths in sorted(layout.main_packages.items()):
+        project = layout.project_of(paths[0])
+        inner = folder.removeprefix(project).strip("/")
+        is_served = any(dirname(start.origin.path) == folder for start in starts)
+        if (matches(inner, layout.names.program_folders) or "/" not in inner or is_served) and not is_tool(
+            inner, layout
+        ):
+            name = "" if inner in ("", "cmd", "src") else basename(inner.removesuffix("/cmd"))
+            yield Part(Kind.SERVICE, name, (Evidence(paths[0]),), folder=project, entries=(paths[0],))
+    entries = {path: rule for rule in layout.rules.all(EntryFile)[::-1] for path in filter(rule.fits, layout.modules)}
+    for path, rule in sorted(entries.items()):
+        if not _TOOLING.search(path):
+            sign = Part(Kind.SERVICE, "", (Evidence(path),), rule.technology, doubtful=bool(rule.folders))
+            yield evolve(sign, folder=layout.project_of(path), entries=(path,))
+    for pattern in layout.names.command_files:
+        before, _, after = pattern.partition("*")
+        command_file = re.compile(f"(.*/)?{re.escape(before)}([^/]+){re.escape(after)}")
+        for found in filter(None, map(command_file.fullmatch, sorted(it for it in layout.modules if before in it))):
+            if not is_tool(found[2], layout):
+                sign = Part(Kind.SERVICE, "" if found[2] == "main" else found[2], (Evidence(found[0]),))
+                yield evolve(sign, folder=layout.project_of(found[0]), entries=(found[0],))
+    for path, file in layout.dockerfiles.items():
+        folder, image = dirname(path), built_image(file, "")
+        if image.start.keys() - {"WORKDIR"} and folder in layout.manifests and folder in layout.folders:
+            evidence = (cite(file, image.line, image.line, Basis.CONFIGURED),)
+            yield Part(Kind.SERVICE, "", evidence, folder=folder, doubtful=True)
+
+
+def _declared(sign: Part, manifest: Manifest, layout: ProjectLayout, finder: ProcessFinder) -> Iterator[Part]:
+    """The signs that one manifest gives: its type of project, its `start` script and its commands."""
+    folder, declared = sign.folder or "", project_type(manifest, layout.rules)
+    is_library = layout.is_library(folder)
+    if declared.kind and not is_library:
+        started = finder.started_by("npm start", folder) if "start" in manifest.scripts else []
+        own = [each for each in started if each.folder == folder]
+        own = [
+            each for each in own if not (each.entries and _TOOLING.search(each.entries[0]) and not declared.technology)
+        ]
+        if own or not started or declared.renders_pages or declared.kind is ProgramKind.CLIENT:
+            entries = own[-1].entries if own and not declared.renders_pages else ()
+            yield evolve(sign, kind=Kind(declared.kind), technology=declared.technology, entries=entries)
+    is_cli = has_word(f"{manifest.name}-{basename(folder)}".lower(), ("cli",))
+    is_published = manifest.is_library and manifest.is_importable
+    for name, target in manifest.commands.items():
+        if is_cli or not (is_library or (is_published and not (folder and name == manifest.name))):
+            entries = layout.entries(folder, "", target)
+            if not is_tool(name, layout) and (entries or manifest.may_be_tooling) and layout.has_own_code(folder):
+                yield evolve(sign, entries=entries[:1])
+
+
+def _programs_in(folder: str, signs: list[Part], layout: ProjectLayout) -> list[Part]:
+    """Make one project's programs from its signs: mostly one, but it may have several commands or a browser app."""
+    servers = [each for each in signs if each.kind is Kind.SERVICE]
+    client = _client_in(folder, signs, layout)
+    inner = _client_folder(folder, servers, layout) if client else None
+    name = _name(folder, layout)
+    if client and inner is None and not any(each.technology for each in servers if each.evidence != client.evidence):
+        return [evolve(client, name=name)]
+    paths = {each: (*each.entries, each.evidence[0].path)[0] for each in servers}
+    servers = [each for each in servers if inner is None or inner not in folders_of(paths[each])]
+    technology = next((each.technology for each in servers if each.technology), "")
+    commands = {each.name: each for each in servers if each.name}
+    unnamed = [each for each in servers if not each.name and each.entries]
+    program = evolve(servers[0], name=name, technology=technology, doubtful=all(each.doubtful for each in servers))
+    programs = [evolve(program, entries=(*unnamed, *commands.values(), program)[0].entries)]
+    if len(commands) + bool(unnamed) > 1:
+        own = programs if unnamed and name not in commands else []
+        programs = [*own, *commands.values()]
+    if client and inner is not None:
+        telling = [each for each in inner.split("/") if matches(each, layout.names.client_folders)]
+        programs.append(evolve(client, name=telling[-1] if telling else CLIENT_NAME, folder=inner))
+    return programs
+
+
+def _client_in(folder: str, signs: list[Part], layout: ProjectLayout) -> Part | None:
+    """The browser app that a project's manifest describes, unless its server renders the pages."""
+    if declared := next((each for each in signs if each.kind is Kind.CLIENT), None):
+        return evolve(declared, entries=())
+    for home, file, manifest in layout.every_manifest:
+        found = client_type(manifest, layout.rules) if home == folder else None
+        if found and found.technology and not project_type(manifest, layout.rules).renders_pages:
+            evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
+            if _client_folder(folder, signs, layout) is not None or not any(each.entries for each in signs):
+                return Part(Kind.CLIENT, "", evidence, found.technology, folder=folder)
+    return None
+
+
+def _client_folder(project: str, servers: list[Part], layout: ProjectLayout) -> str | None:
+    """Where a project holds both a server and a browser app, find the app's folder by its components' files."""
+    own = layout.code_of(project)
+    components = [path for path in own if path.endswith(layout.names.component_suffixes)]
+    of_servers = [path for each in servers for path in (*each.entries, each.evidence[0].path) if path in layout.code]
+    folder = project
+    while children := Counter(_child(folder, path) for path in components if dirname(path) != folder):
+        folder = min(children, key=lambda child: (-children[child], child))
+        components = [path for path in components if folder in folders_of(path)]
+        outside = [path for path in of_servers if folder not in folders_of(path)]
+        is_shared = any(each.technology and folder in folders_of(each.evidence[0].path) for each in servers)
+        rest = [path for path in own if folder not in folders_of(path) and not _TOOLING.search(path)]
+        if outside and not is_shared:
+            has_server = any(dirname(path) != project or not path.endswith(("js", "ts")) for path in rest)
+            return folder if has_server else None
+    return None
+
+
+def _child(folder: str, path: str) -> str:
+    return join(folder, path.removeprefix(join(folder, "")).partition("/")[0])
+
+
+def _joined_with_shells(programs: list[Part], layout: ProjectLayout) -> list[Part]:
+    """In a monorepo, a desktop app and the native shell in its folder, such as `src-tauri`, are one program."""
+    apps = {each.folder for each in programs if each.folder}
+    shells = [each for each in programs if matches(basename(each.folder or ""), layout.names.shell_folders)]
+    return [each for each in programs if each not in shells or dirname(each.folder or "") not in apps]
+
+
+def _name(folder: str, layout: ProjectLayout) -> str:
+    manifest = layout.manifest(folder)
+    preferred = manifest.name if manifest.outranks_folder_name else ""
+    return preferred or basename(folder.removesuffix("/src")) or manifest.name or layout.checkout or "app"
