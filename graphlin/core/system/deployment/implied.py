@@ -29,7 +29,7 @@ class PartJoiner:
         """List every part, with the deployed one in whose container it runs."""
         found: list[tuple[Part, Part | None]] = []
         for part in deployed:
-            if not self._is_redundant(started := self._started(part), [each for each, _ in found], deployed):
+            if not self._is_redundant(started := self._started(part), part, [each for each, _ in found]):
                 found.append((started, part))
         parts = [part for part, _ in found]
         for program in self._left_out(parts):
@@ -57,6 +57,9 @@ class PartJoiner:
             return part
         layout, name = self._layout, part.name.rpartition("/")[2]
         programs = [each for each in self._programs if each.folder == part.folder]
+        namesake = next((home for home, each in layout.manifests.items() if home and each.name == name), None)
+        if len(programs) == 1 and part.folder and namesake and namesake != part.folder and name == part.name:
+            part = evolve(part, name=programs[0].name)  # Its own name would suggest another of the projects.
         if programs and programs[0].kind is Kind.CLIENT:
             return evolve(part, kind=Kind.CLIENT, technology=programs[0].technology, entries=(), doubtful=False)
         role = role_of(name, part.command, layout.names)
@@ -75,15 +78,14 @@ class PartJoiner:
             part = evolve(part, entries=programs[0].entries)
         return evolve(part, doubtful=part.doubtful and not (part.deployed and programs and not programs[0].doubtful))
 
-    def _is_redundant(self, part: Part, earlier: Sequence[Part], deployed: Sequence[Part]) -> bool:
+    def _is_redundant(self, part: Part, described: Part, earlier: Sequence[Part]) -> bool:
         """Whether a container is an opt-in variant of one that runs the same program."""
         if part.folder is None:
             return False
         names = self._layout.names
-        is_optional = any(each.name == part.name and each.doubtful for each in deployed)
         role = role_of(part.name, part.command, names) in _JOBS
         has_several = sum(each.folder == part.folder for each in self._programs) > 1
-        return is_optional and any(
+        return described.doubtful and any(
             each.folder == part.folder
             and not each.for_development
             and (role_of(each.name, each.command, names) in _JOBS) == role

@@ -10,7 +10,7 @@ from graphlin.core.facts.readers import Reader, ReaderResult
 from graphlin.core.system.deployment.units import operands
 
 
-class Launch(Struct, array_like=True):
+class StartCommand(Struct, array_like=True):
     """One command that a file starts."""
 
     command: str
@@ -32,7 +32,7 @@ _SIDE_BY_SIDE = re.compile(r"\b(concurrently|run-p)\b|--parallel\b")
 _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 
 
-def shell_commands(text: str) -> list[Launch]:
+def shell_commands(text: str) -> list[StartCommand]:
     """List the commands of a shell script that may start a program, each with the last folder that it changed to."""
     launches, folder, line, position = [], "", 1, 0
     text = re.sub(r"(?m)(^|\s)#.*", r"\1", text)
@@ -44,9 +44,9 @@ def shell_commands(text: str) -> list[Launch]:
         elif parallel := _SIDE_BY_SIDE.search(command):
             given = ("".join(each) for each in _ARGUMENT.findall(command, parallel.end()))
             inner = (each if " " in each else f"npm run {each.removeprefix('npm:')}" for each in given)
-            launches += [Launch(operands(each), line, "", folder, True) for each in inner]
+            launches += [StartCommand(operands(each), line, "", folder, True) for each in inner]
         elif not _STARTS_NOTHING.match(command) and (words := operands(command)):
-            launches.append(Launch(words, line, "", folder, bool(found[2])))
+            launches.append(StartCommand(words, line, "", folder, bool(found[2])))
     return launches
 
 
@@ -62,7 +62,7 @@ _MANAGED = {
 _WORKING_FOLDER = re.compile(r"\b(?:directory|WorkingDirectory|cwd|chdir)[\"']?\s*[=:]\s*[\"']?([\w./-]+)")
 
 
-def _managed(path: str, text: str) -> Iterator[Launch]:
+def _managed(path: str, text: str) -> Iterator[StartCommand]:
     entry = next(pattern for files, pattern in _MANAGED.items() if re.search(files, path))
     section = re.search(r"^\[processes\][^\[]*", text, re.MULTILINE) if path.endswith(".toml") else None
     start, end = section.span() if section else (0, 0 if path.endswith(".toml") else len(text))
@@ -73,19 +73,19 @@ def _managed(path: str, text: str) -> Iterator[Launch]:
         name = basename(path).partition(".")[0].rstrip("@") if is_unit else said["name"] or ""
         folder = _WORKING_FOLDER.search(text, 0 if is_unit else each.start(), following.start() if following else end)
         command, line = operands(said["command"] or said.get("daemon") or ""), text.count("\n", 0, each.start()) + 1
-        yield Launch(command, line, name, folder[1] if folder else "", True)
+        yield StartCommand(command, line, name, folder[1] if folder else "", True)
 
 
-def _read_managed(path: str, text: str) -> ReaderResult[list[Launch]] | None:
+def _read_managed(path: str, text: str) -> ReaderResult[list[StartCommand]] | None:
     if basename(path) == "run":  # s6 and runit keep a folder for each process.
         name = basename(dirname(path))
-        launches = [Launch(each.command, each.line, name, each.folder) for each in shell_commands(text)]
+        launches = [StartCommand(each.command, each.line, name, each.folder) for each in shell_commands(text)]
     else:
         launches = list(_managed(path, text))
     return ReaderResult(launches) if launches else None
 
 
-def _read_script(path: str, text: str) -> ReaderResult[list[Launch]] | None:
+def _read_script(path: str, text: str) -> ReaderResult[list[StartCommand]] | None:
     is_shell = path.endswith(".sh") or re.match(r"#!.*sh\b", text)
     return ReaderResult(shell_commands(text)) if is_shell else None
 
@@ -95,5 +95,5 @@ _MANAGER_FILES = re.compile(
     r"|(supervisor|uwsgi|worker)[^.]*\.(conf|ini)(\.\w+)?$|(^|/)(s6[\w.-]*|services?(\.d)?|sv|runit)/[\w.-]+/run$"
 )
 _SCRIPT_FILES = re.compile(r"(start|entry|launch|run|serve|boot|worker|celery)[\w-]*(\.sh)?$")
-PROCESS_MANAGER = Reader("processes", _MANAGER_FILES, _read_managed, takes_code=True, shape=list[Launch])
-START_SCRIPT = Reader("start script", _SCRIPT_FILES, _read_script, shape=list[Launch])
+PROCESS_MANAGER = Reader("processes", _MANAGER_FILES, _read_managed, takes_code=True, shape=list[StartCommand])
+START_SCRIPT = Reader("start script", _SCRIPT_FILES, _read_script, shape=list[StartCommand])

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite
-from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT, Launch, shell_commands
+from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT, StartCommand, shell_commands
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import DeploymentNames, has_word
 from graphlin.core.system.packs.rules import matches
@@ -60,13 +60,13 @@ class ProcessFinder:
         self._layout, self._names = layout, layout.names
         self._managers = list(PROCESS_MANAGER.each(configuration))
         self._scripts = list(START_SCRIPT.each(configuration))
-        self._files: dict[str, list[tuple[FileFacts, list[Launch]]]] = {}
+        self._files: dict[str, list[tuple[FileFacts, list[StartCommand]]]] = {}
         for file, launches in (*self._scripts, *self._managers):
             self._files.setdefault(basename(file.path), []).append((file, launches))
 
     def started_by(self, command: str, folder: str, workdir: str = "") -> list[Process]:
         """List the processes that a command starts in a project's folder. `workdir` is its path in a container."""
-        return list(self._follow(Launch(command, folder=workdir), Process("", folder), set()))
+        return list(self._follow(StartCommand(command, folder=workdir), Process("", folder), set()))
 
     def declared(self) -> list[Process]:
         """List the processes of every process manager, then the workers that a script exists to start."""
@@ -85,18 +85,20 @@ class ProcessFinder:
                 evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
                 own = re.sub(r"^start\W|\W(start|prod\w*)$", "", name)
                 outer = Process("", folder, name=own, is_separate=True, evidence=evidence)
-                found += list(self._follow(Launch(f"npm run {name}"), outer, set()))[-1:]
+                found += list(self._follow(StartCommand(f"npm run {name}"), outer, set()))[-1:]
         return found
 
     def _is_for_development(self, path: str) -> bool:
         return path.startswith(".") or has_word(path, self._names.development_words)
 
-    def _run(self, file: FileFacts, launches: list[Launch], outer: Process, seen: set[object]) -> Iterator[Process]:
+    def _run(
+        self, file: FileFacts, launches: list[StartCommand], outer: Process, seen: set[object]
+    ) -> Iterator[Process]:
         for launch in launches:
             evidence = (cite(file, launch.line, launch.line, Basis.CONFIGURED),)
             yield from self._follow(launch, evolve(outer, evidence=evidence), seen)
 
-    def _follow(self, launch: Launch, outer: Process, seen: set[object]) -> Iterator[Process]:
+    def _follow(self, launch: StartCommand, outer: Process, seen: set[object]) -> Iterator[Process]:
         """`outer` holds what the launch inherits, and `seen` the scripts that have been followed."""
         layout, words = self._layout, launch.command.split()
         folder = layout.folder_named(launch.folder, outer.folder) if launch.folder else None
@@ -121,13 +123,13 @@ class ProcessFinder:
                 commands = [] if (home, script) in seen else shell_commands(scripts[script])
                 rest, seen = " ".join(words[words.index(script, 1) + 1 :]), seen | {(home, script)}
                 for each in commands:
-                    inner = Launch(f"{each.command} {rest}".strip(), 1, "", each.folder, each.is_separate)
+                    inner = StartCommand(f"{each.command} {rest}".strip(), 1, "", each.folder, each.is_separate)
                     yield from self._follow(inner, evolve(process, folder=home), seen)
                 return
             process = evolve(process, folder=package or process.folder)
         yield from self._resolved(launch.command, process, has_moved=process.folder != outer.folder)
 
-    def _file_named(self, word: str, folder: str) -> list[tuple[FileFacts, list[Launch]]]:
+    def _file_named(self, word: str, folder: str) -> list[tuple[FileFacts, list[StartCommand]]]:
         """The script or process manager's file that a word names. An image may hold it at any path."""
 
         def closeness(path: str) -> tuple[bool, bool, bool]:
