@@ -61,7 +61,10 @@ class ProjectLayout:
             if known is None or _weight(manifest, rules) > _weight(known, rules):
                 self.manifests[folder] = manifest
             self._packages.setdefault(manifest.package or manifest.name or basename(folder), folder)
-        self._imported = {self._packages.get(name) for _, _, each in self.every_manifest for name in each.dependencies}
+        self._importers: dict[str | None, list[Manifest]] = {}
+        for _, _, manifest in self.every_manifest:
+            for name in manifest.dependencies:
+                self._importers.setdefault(self._packages.get(name), []).append(manifest)
         self._referenced = {each for folder in self.manifests for each in self._references(folder)}
         self._code_of: dict[str, list[str]] = {}
         self._by_name: dict[str, list[str]] = {}
@@ -97,9 +100,13 @@ class ProjectLayout:
         manifest = self.manifest(folder)
         if folder in self._referenced:
             return not project_type(manifest, self.rules).technology or not manifest.build_markers
-        runs_code = any(matches(word, self.names.runtime_commands) for word in manifest.scripts.get("dev", "").split())
-        can_run = "start" in manifest.scripts or runs_code or ("dev" in manifest.scripts and not manifest.is_importable)
-        return bool(folder) and folder in self._imported and not can_run
+        if not folder or folder not in self._importers or "start" in manifest.scripts:
+            return False
+        if any(matches(word, self.names.runtime_commands) for word in manifest.scripts.get("dev", "").split()):
+            return False
+        own, *others = (project_type(each, self.rules) for each in (manifest, *self._importers[folder]))
+        is_shared_ui = own.kind is ProgramKind.CLIENT and any(it.kind is own.kind and not it.is_app for it in others)
+        return is_shared_ui or manifest.is_importable or "dev" not in manifest.scripts
 
     def scripts(self, folder: str) -> Mapping[str, str]:
         return next((each.scripts for each in self._manifests_in.get(folder, ()) if each.scripts), {})

@@ -123,7 +123,8 @@ def _programs_in(folder: str, signs: list[Part], layout: ProjectLayout) -> list[
     technology = next((each.technology for each in servers if each.technology), "")
     commands = {each.name: each for each in servers if each.name}
     unnamed = [each for each in servers if not each.name and each.entries]
-    program = evolve(servers[0], name=name, technology=technology, doubtful=all(each.doubtful for each in servers))
+    doubtful = all(each.doubtful for each in servers) or has_word(folder, layout.names.doubtful_words)
+    program = evolve(servers[0], name=name, technology=technology, doubtful=doubtful)
     programs = [evolve(program, entries=(*unnamed, *commands.values(), program)[0].entries)]
     if len(commands) + bool(unnamed) > 1:
         own = programs if unnamed and name not in commands else []

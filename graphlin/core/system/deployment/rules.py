@@ -105,6 +105,7 @@ class DeploymentNames(Rule):
     shell_folders: tuple[str, ...] = ()
     container_folders: tuple[str, ...] = ()
     runtime_commands: tuple[str, ...] = ()
+    doubtful_words: tuple[str, ...] = ()
     static_servers: tuple[str, ...] = ()
 
 
