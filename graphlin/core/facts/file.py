@@ -183,3 +183,5 @@ class FileFacts(Struct, array_like=True, eq=False):
     kind: FileKind = FileKind.PRODUCT
     is_declared: bool = False
     """Whether `graphlin.toml` gives its kind, which nothing then overrules."""
+    directives: tuple[tuple[int, str], ...] = ()
+    """Each directive such as "use server", with the function or module that it opens."""

@@ -122,4 +122,4 @@ class FactsComparison:
 def _outline(file: FileFacts) -> tuple[object, ...]:
     """A file's general facts, such as its language and namespace. A change to them relinks all that read the file."""
     wildcards = [statement for statement in file.imports if statement.wildcard]
-    return file.language, file.skipped, file.unparsed, file.kind, file.namespace, wildcards
+    return file.language, file.skipped, file.unparsed, file.kind, file.namespace, file.directives, wildcards

@@ -129,6 +129,13 @@ class FileContext:
     def annotated(self, kind: type[R]) -> dict[int, list[RuleMatch[R]]]:
         """Map each of the file's definitions to its decorators, such as `@Get`, that a rule of this class matches."""
         file, found = self.file, {match.site.call: match for match in self.matching(kind)}
+        for call in file.calls if found else ():  # Python's `@tool()` is two calls: it applies what `tool()` returns.
+            if (
+                call.kind == CallKind.DECORATOR
+                and type(call.callee) is Result
+                and file.calls[call.callee.call] in found
+            ):
+                found[call] = found[file.calls[call.callee.call]]
         return {
             index: own
             for index, definition in enumerate(file.definitions if found else ())

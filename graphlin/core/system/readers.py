@@ -16,6 +16,7 @@ from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 from graphlin.core.system.routes.openapi import OPENAPI
+from graphlin.core.system.rpc.documents import DOCUMENT
 
 DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (
     COMPOSE,
@@ -31,6 +32,7 @@ DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (
 SYSTEM_READERS: tuple[Reader[Any], ...] = (
     *DEPLOYMENT_READERS,
     PROTO,
+    DOCUMENT,
     SQL_SCRIPT,
     LIQUIBASE,
     ALEMBIC,

@@ -9,11 +9,11 @@ from graphlin.core.system.data.recogniser import find_tables
 from graphlin.core.system.data.tables import draw_tables
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.grpc.recogniser import draw_rpcs, find_rpcs
 from graphlin.core.system.messaging.recogniser import draw_messaging, find_messaging
 from graphlin.core.system.requests.finding import find_requests
 from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import draw_routes, find_routes
+from graphlin.core.system.rpc.recogniser import draw_rpcs, find_rpcs
 from graphlin.core.system.settings.recogniser import draw_configured, find_addresses
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.vendors.finding import find_vendors

@@ -223,7 +223,7 @@ class RustWalker(RustMacroWalker):
         header = f"{self.field_text(node, 'trait')}:{self.field_text(node, 'type')}"
         self._impl = (name, (kind, trait) if trait else (kind,), header)
         self.prefix = f"{self.prefix}{name}." if cls is None else ""
-        self._items(node.child_by_field_name("body"), False)
+        self._items(node.child_by_field_name("body"), False, self._attributes)
         self._impl, self.prefix = outer
         self.scopes.close()
 

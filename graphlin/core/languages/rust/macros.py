@@ -10,7 +10,7 @@ from graphlin.core.extract.walker import parts
 from graphlin.core.facts.expressions import Expression, Items, Template, Text, either
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.rust.expressions import RustExpressionWalker
-from graphlin.core.languages.rust.names import UNWRAP, macro_key
+from graphlin.core.languages.rust.names import UNWRAP, USE, macro_key
 from graphlin.core.languages.rust.types import marked
 from graphlin.core.limits import Limit
 
@@ -77,6 +77,8 @@ class RustMacroWalker(RustExpressionWalker):
 
     def declares_items(self, node: Node) -> list[Node]:
         """Parse the items that are written inside a macro call, such as `cfg_if!` or `lazy_static!`."""
+        if self.field_text(node, "macro").endswith("include_proto"):
+            self.import_path(node, USE, "tonic", glob=True)  # So the names that it generates count as a library's.
         tokens = node.children[-1]
         inner = tokens.children[1:-1] if tokens.type == "token_tree" else []
         if not inner or _UNEVALUATED.fullmatch(self.field_text(node, "macro").rpartition("::")[2]):

@@ -141,6 +141,7 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
     def facts(self, root: Node, blank: FileFacts) -> FileFacts:
         facts = super().facts(root, blank)
         drop_unused(self._defaults, self.bindings, self.calls, self.uses)
+        facts.directives = self.directives
         return facts
 
     def _unpack_object(self, pattern: Node, value: Expression | None, bind: Bind) -> None:

@@ -30,6 +30,7 @@ from graphlin.core.languages.typescript.annotations import ScriptTypeWalker
 from graphlin.core.languages.typescript.names import ELEMENT
 from graphlin.core.privacy import redact_name
 
+_DIRECTIVES = frozenset({"use server", "use client"})
 _NAME = re.compile(r"(?:[A-Z]{3,7} +(?=/))?\S+")
 _CHOICES = frozenset({"||", "??"})
 
@@ -37,6 +38,7 @@ _CHOICES = frozenset({"||", "??"})
 class ScriptExpressionWalker(ScriptTypeWalker):
     """A base class of the TypeScript walker, which turns expressions and JSX elements into facts."""
 
+    directives: tuple[tuple[int, str], ...] = ()
     ignored = frozenset(
         {"false", "null", "undefined", "literal_type", "jsx_text", "jsx_closing_element", "hash_bang_line"}
     )
@@ -164,7 +166,10 @@ class ScriptExpressionWalker(ScriptTypeWalker):
         return Either(options, True, tested.definition)
 
     def on_string(self, node: Node) -> Expression:
-        return self.string([self.between(node.start_byte + 1, node.end_byte - 1)])
+        text = self.between(node.start_byte + 1, node.end_byte - 1)
+        if text in _DIRECTIVES and node.parent and node.parent.type == "expression_statement":
+            self.directives += ((self.owner, text),)
+        return self.string([text])
 
     def on_template_string(self, node: Node) -> Expression:
         segments: list[str | Expression | None] = []

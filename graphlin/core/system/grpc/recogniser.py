@@ -1,27 +1,24 @@
 """Finds gRPC servers and clients by the names of the generated code that they use, such as `OrdersStub`."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Record
-from graphlin.core.link import containers
+from graphlin.core.facts.expressions import Imported, Name
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value, Values, trail
-from graphlin.core.system.addresses import parse_address
-from graphlin.core.system.drawing import Drawing
+from graphlin.core.link.values import Class, Foreign, Instance, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key, words_of
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
-from graphlin.core.system.parts import Part
 from graphlin.core.system.routes.handlers import arguments_of, ids_of, unwrapped
-from graphlin.core.system.strings import PartialStrings, setting_key
-from graphlin.core.system.system_context import ReachedPart, SystemContext
-from graphlin.model.graph import Relation
+from graphlin.core.system.rpc.findings import RpcCall, RpcServed
+from graphlin.core.system.rpc.values import member
+from graphlin.core.system.strings import PartialStrings
 from graphlin.model.ids import NodeId
 
+_GRPC = "grpc"
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -30,6 +27,8 @@ class _ProtoService(Struct):
 
     name: str
     rpcs: list[str] = []
+    requests: set[tuple[str, str, str]] = set()
+    """Each HTTP request that stands for an rpc: the rpc, the method and the path."""
     words: set[str] = set()
     folders: list[str] = []
 
@@ -38,31 +37,16 @@ Services = Mapping[str, Mapping[str, _ProtoService]]
 """The services by their names without the package, and then by their full names."""
 
 
-class RpcServed(Struct, frozen=True):
-    """A finding that some code implements an rpc."""
-
-    origin: Origin
-    path: str
-    handlers: tuple[NodeId, ...]
-    doubtful: bool = False
-    """Whether the code fits another service of the same name just as well."""
-
-
-class RpcCall(Struct, frozen=True):
-    """A finding that some code calls an rpc, with the addresses that its channel may have."""
-
-    origin: Origin
-    paths: tuple[str, ...]
-    """There are several if the code does not tell services of one name apart."""
-    addresses: PartialStrings
-
-
-def find_rpcs(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
+def find_grpc(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
     services: dict[str, dict[str, _ProtoService]] = {}
     for folder, declared, words in (each.rsplit("|", 2) for each in context.evaluator.project.lookup(SERVICES)):
-        name, *rpcs = declared.split()
+        name, *listed = declared.split()
+        rpcs = [each for each in listed if "=" not in each]
         service = services.setdefault(name.rpartition(".")[2], {}).setdefault(name, _ProtoService(name))
         service.rpcs += [each for each in rpcs if each not in service.rpcs]
+        service.requests.update(
+            (rpc, method, path) for rpc, method, path in (each.split("=", 2) for each in listed if "=" in each)
+        )
         service.words.update(words.split())
         service.folders.append(folder)
     if services:
@@ -110,15 +94,32 @@ def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | P
             yield from _served(context, context.origin_of(cls.index), service, (Instance(cls),))
     for site, callees in context.every_call():
         is_added = site.call.name in names.added_by
-        generated = context.evaluator.calls.argument(site, 0) if is_added else callees
-        for service in _named(context, generated, names.definitions if is_added else names.registrations, services):
+        generated = _described(context, site) if is_added else callees
+        is_transcoded = bool(_service_names(site.call.name, names.transcoders))
+        templates = names.definitions if is_added else names.registrations + names.transcoders
+        for service in _named(context, generated, templates, services):
             implementations = tuple(value for values in arguments_of(context, site) for value in values)
             yield ProgramStart(context.origin(site), "grpc")
-            yield from _served(context, context.origin(site), service, implementations)
+            yield from _served(context, context.origin(site), service, implementations, is_transcoded)
+
+
+def _described(context: FileContext, site: Site) -> Values:
+    """The generated description that a call is given first. If its file is not in the project, its name is taken."""
+    written = next(iter(site.call.arguments), None)
+    is_imported = type(written) is Name and any(
+        type(site.file.bindings[at].value) is Imported for at in written.bindings
+    )
+    return context.evaluator.calls.argument(site, 0) or (
+        (Foreign(written.name),) if is_imported and type(written) is Name else ()
+    )
 
 
 def _served(
-    context: FileContext, origin: Origin, namesakes: list[_ProtoService], implementations: Values
+    context: FileContext,
+    origin: Origin,
+    namesakes: list[_ProtoService],
+    implementations: Values,
+    is_transcoded: bool = False,
 ) -> Iterator[RpcServed]:
     """The rpcs that some code serves. Among namesakes, it serves the one that it implements, or else the nearest."""
     handlers = {rpc: _handlers(context, rpc, implementations) for each in namesakes for rpc in each.rpcs}
@@ -130,7 +131,9 @@ def _served(
 
     meant = _best(namesakes, fit)
     for service in meant:
-        yield from (RpcServed(origin, f"/{service.name}/{rpc}", handlers[rpc], len(meant) > 1) for rpc in service.rpcs)
+        routes = [(rpc, "RPC", f"/{service.name}/{rpc}") for rpc in service.rpcs]
+        for rpc, method, path in (*routes, *sorted(service.requests if is_transcoded else ())):
+            yield RpcServed(origin, _GRPC, path, handlers[rpc], method=method, doubtful=len(meant) > 1)
 
 
 def _handlers(context: FileContext, rpc: str, implementations: Values) -> tuple[NodeId, ...]:
@@ -138,14 +141,8 @@ def _handlers(context: FileContext, rpc: str, implementations: Values) -> tuple[
     snake = _WORD_START.sub("_", rpc).lower()
     capitalised = (rpc, "".join(map(str.capitalize, snake.split("_"))))
     spellings = dict.fromkeys((*capitalised, *(each[:1].lower() + each[1:] for each in capitalised), snake))
-    found = (_member(context, value, spelling) for value in implementations for spelling in spellings)
+    found = (member(context, value, spelling) for value in implementations for spelling in spellings)
     return ids_of(unwrapped(context, tuple(each for values in found for each in values)))
-
-
-def _member(context: FileContext, value: Value, name: str) -> Values:
-    if type(value) is Literal and type(value.expression) is Record:
-        return containers.field(context.evaluator, value, name) or ()
-    return context.evaluator.members.of(value, name) if type(value) is Instance else ()
 
 
 def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
@@ -159,14 +156,32 @@ def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
                 found for each in given for found in _addresses(context, each, set())
             )
             for key in dict.fromkeys(rpc_key(rpc) for each in meant for rpc in each.rpcs):
-                yield RpcCall(context.origin(site), _paths(meant, key), addresses)
+                yield _call(context.origin(site), meant, key, addresses)
         for callee in callees if (key := rpc_key(site.call.name)) in called else ():
             if type(callee) is Foreign and "()" in callee.name and type(callee.via) is Foreign:
                 steps = (step.removesuffix("()") for step in callee.name.split(".")[:-1])
-                stubs = (name for step in steps for name in _service_names(step, generated.clients) if name in services)
+                stubs = [name for step in steps for name in _service_names(step, generated.clients) if name in services]
+                made = (each.site for each in trail(callee) if type(each) is Foreign and each.site)
+                described = [
+                    value
+                    for each in made
+                    if each.call.name in generated.made_by
+                    for value in _described(context, each)
+                    if type(value) is Foreign
+                ]
+                stubs += [
+                    name
+                    for each in described
+                    for name in _service_names(each.name, generated.definitions)
+                    if name in services
+                ]
                 offering = ([each for each in services[stub].values() if _paths([each], key)] for stub in stubs)
                 if meant := _meant(context, next(filter(None, offering), []), callee.name):
-                    yield RpcCall(context.origin(site), _paths(meant, key), _addresses(context, callee, set()))
+                    yield _call(context.origin(site), meant, key, _addresses(context, callee, set()))
+
+
+def _call(origin: Origin, services: list[_ProtoService], key: str, addresses: PartialStrings) -> RpcCall:
+    return RpcCall(origin, _GRPC, _paths(services, key), addresses, service=services[0].name.rpartition(".")[2])
 
 
 def _paths(services: list[_ProtoService], key: str) -> tuple[str, ...]:
@@ -183,39 +198,3 @@ def _addresses(context: FileContext, value: Value, seen: set[Site]) -> PartialSt
             if found := context.texts.of(values) or next(filter(None, deeper), ()):
                 return found
     return ()
-
-
-def draw_rpcs(findings: Sequence[RpcServed | RpcCall | ProgramStart], system: SystemContext, drawing: Drawing) -> None:
-    routes: dict[str, dict[Part, NodeId]] = {}
-    for served in (each for each in findings if type(each) is RpcServed):
-        for runner in system.runners(served.origin):
-            doubtful = runner.doubtful or served.doubtful
-            id = drawing.route(served.origin, runner, "RPC", served.path, doubtful)
-            routes.setdefault(served.path, {})[runner] = id
-            for handler in served.handlers:
-                drawing.edge(served.origin.path, id, Relation.CALLS, handler, served.origin.evidence, doubtful)
-    for call in (each for each in findings if type(each) is RpcCall):
-        servers: dict[Part, NodeId | None] = {}
-        for part, id in (each for path in call.paths for each in routes.get(path, {}).items()):
-            servers[part] = None if part in servers else id
-        for runner in system.runners(call.origin):
-            if runner.is_drawn and (reached := _server(call, runner, list(servers), system)):
-                drawing.access(call.origin, runner, Relation.CALLS, reached, servers.get(reached.part))
-
-
-def _server(call: RpcCall, runner: Part, servers: list[Part], system: SystemContext) -> ReachedPart | None:
-    """The part that a call reaches: the one at its address, or else the only one that serves the rpc."""
-    for expanded in (system.expand(address, runner) for address in call.addresses):
-        if part := system.part_at(parse_address(expanded.text), runner):
-            return ReachedPart(part, expanded.evidence)
-    servers = [each for each in servers if not each.doubtful] or servers
-    if len(servers) == 1:
-        return ReachedPart(servers[0])
-    # Its server may be in a language that is not parsed. Then a part that the caller is given must bear its name.
-    service = setting_key(call.paths[0].split("/")[1].rpartition(".")[2]).removesuffix("service")
-    given = {
-        found.part: found
-        for found in system.given(runner)
-        if found.part in servers or (not servers and setting_key(found.part.name).removesuffix("service") == service)
-    }
-    return next(iter(given.values())) if len(given) == 1 else None

@@ -1,4 +1,4 @@
-"""The `[[grpc.generator]]` rule of a pack. `docs/packs/routes.md` explains each key."""
+"""The `[[grpc.generator]]` rule of a pack. `docs/packs/rpc.md` explains each key."""
 
 from graphlin.core.system.packs.rules import Rule
 
@@ -13,9 +13,12 @@ class GrpcGeneratorRule(Rule):
     definitions: tuple[str, ...] = ()
     clients: tuple[str, ...] = ()
     gateways: tuple[str, ...] = ()
+    transcoders: tuple[str, ...] = ()
+    made_by: tuple[str, ...] = ()
     added_by: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         generated = self.registrations + self.base_classes + self.definitions + self.clients + self.gateways
+        generated += self.transcoders
         if any(SERVICE not in name for name in generated):
             raise ValueError(f'it needs {SERVICE} in each generated name, such as "{SERVICE}Stub"')

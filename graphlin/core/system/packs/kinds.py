@@ -11,6 +11,7 @@ from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
 from graphlin.core.system.requests import rules as http
 from graphlin.core.system.routes import rules as routes
+from graphlin.core.system.rpc import rules as rpc
 from graphlin.core.system.secrets import SecretCallRule, SecretCommandRule
 from graphlin.core.system.settings import rules as settings
 from graphlin.core.system.technologies import Technology
@@ -54,6 +55,18 @@ KINDS: dict[str, type[Rule]] = {
     "routes.view": routes.GenericViewRule,
     "routes.view_decorator": routes.ViewDecoratorRule,
     "grpc.generator": GrpcGeneratorRule,
+    "rpc.handler": rpc.RpcHandlerRule,
+    "rpc.table": rpc.RpcTableRule,
+    "rpc.class": rpc.RpcClassRule,
+    "rpc.name": rpc.RpcNameRule,
+    "rpc.root": rpc.RpcRootRule,
+    "rpc.record": rpc.RpcRecordRule,
+    "rpc.directive": rpc.RpcDirectiveRule,
+    "rpc.router": rpc.RpcRouterRule,
+    "rpc.call": rpc.RpcCallRule,
+    "rpc.proxy": rpc.RpcProxyRule,
+    "rpc.generated": rpc.RpcGeneratedRule,
+    "rpc.words": rpc.RpcWords,
     "http.request": http.RequestRule,
     "http.client": http.HttpClientRule,
     "http.base_property": http.BasePropertyRule,

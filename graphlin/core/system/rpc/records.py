@@ -1,0 +1,48 @@
+"""Finds the records that declare procedures by their shape: GraphQL's resolver maps, and a project's own tools."""
+
+from collections.abc import Iterator
+
+from graphlin.core.facts.expressions import Record
+from graphlin.core.facts.manifests import DEPENDENCIES
+from graphlin.core.link.nodes import folders_of
+from graphlin.core.link.values import Literal, Values
+from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.rpc.findings import RpcServed
+from graphlin.core.system.rpc.handlers import served
+from graphlin.core.system.rpc.rules import RpcRecordRule, RpcRootRule
+from graphlin.core.system.rpc.values import entries, handlers_in, member, names_in, origin_of
+
+
+def find_records(context: FileContext) -> Iterator[RpcServed]:
+    file = context.file
+    rules = [each for each in context.rules.all(RpcRecordRule) if matches(file.path, each.files)]
+    if not rules:
+        return
+    passed = (each for call in context.sites(context.outline.given_data) for each in call.call.arguments)
+    returned = (each for definition in file.definitions for each in definition.returns)
+    records = [each for each in (*(each.value for each in file.bindings), *passed, *returned) if type(each) is Record]
+    roots = {each.name for each in context.rules.all(RpcRootRule)}
+    for rule in rules:
+        fields = set(rule.fields)
+        fitting = [
+            each for each in records if (fields.issubset(each.keys) if fields else roots.intersection(each.keys))
+        ]
+        for record in (Literal(file, each) for each in fitting) if fitting and _applies(context, rule) else ():
+            if fields:
+                names = names_in(context, member(context, record, rule.name_field))
+                found: list[tuple[str, str, Values]] = [("", name, (record,)) for name in names]
+            else:
+                tables = ((root, entries(context, member(context, record, root))) for root in sorted(roots))
+                found = [(root, name, values) for root, table in tables for name, values in table]
+            for root, name, values in found:
+                if handlers := handlers_in(context, values):
+                    yield from served(context, rule, origin_of(context, handlers[0]), name, handlers, root)
+
+
+def _applies(context: FileContext, rule: RpcRecordRule) -> bool:
+    row, folders = context.evaluator.project.row, (*(f"{each}/" for each in folders_of(context.file.path)), "")
+    needed = (row(f"{folder}package.json", DEPENDENCIES, each) for folder in folders for each in rule.dependencies)
+    return (not rule.dependencies or any(needed)) and not any(
+        matches(each, rule.unless_imports) for each in context.packages
+    )

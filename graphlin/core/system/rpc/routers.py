@@ -1,0 +1,72 @@
+"""Finds routers such as tRPC's, which name their procedures by nesting: `router({books: router({list: …})})`."""
+
+from collections.abc import Iterator
+
+from graphlin.core.limits import Limit
+from graphlin.core.link.values import Foreign, Module, Site, Value, Values, merge, trail
+from graphlin.core.system.file_context import FileContext, RuleMatch
+from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
+from graphlin.core.system.routes.handlers import arguments_of, ids_of
+from graphlin.core.system.rpc.findings import RpcNesting, RpcServed
+from graphlin.core.system.rpc.rules import RpcRouterRule, RpcWords
+from graphlin.core.system.rpc.values import chain_guards, entries, handlers_in, names_in
+
+NESTING = Limit(20, "routers inside each other")
+_Found = Iterator[RpcServed | RpcNesting]
+
+
+def find_routers(context: FileContext) -> _Found:
+    for match in context.matching(RpcRouterRule):
+        rule, site = match.rule, match.site
+        key, origin = _key(context, site), context.origin(site)
+        name = "".join(names_in(context, context.argument(site, rule.name))[:1])
+        if rule.serves:
+            yield RpcNesting(origin, "", "", key)
+        if rule.name != NO_ARGUMENT:  # It adds to the router that it is called on.
+            yield from _members(context, match, "", (*trail(match.callee),)[1:2])
+        if rule.members != NO_ARGUMENT:
+            yield from _members(context, match, name, context.argument(site, rule.members))
+        elif name and (handlers := handlers_in(context, arguments_of(context, site)[-1])):
+            yield RpcServed(origin, rule.protocol, name, ids_of(handlers), router=key)
+        else:
+            yield from _members(context, match, name, merge(arguments_of(context, site)))
+
+
+def _key(context: FileContext, site: Site) -> str:
+    file = context.evaluator.project.whole(site.file)
+    return f"module:{file.path}#{file.calls.index(site.call)}"
+
+
+def _members(
+    context: FileContext, match: RuleMatch[RpcRouterRule], prefix: str, values: Values, depth: int = 0
+) -> _Found:
+    """What a router holds under a prefix, which is empty or ends in a dot."""
+    words, key = context.rules.joined(RpcWords), _key(context, match.site)
+    for value in values if NESTING.allows(depth) else ():
+        if type(value) is Foreign and (site := value.site):
+            if context.made_by(value, RpcRouterRule):
+                yield RpcNesting(context.origin(match.site), key, prefix, _key(context, site))
+            elif site.call.name in words.procedures:
+                handlers = ids_of(handlers_in(context, context.argument(site, FIRST)))
+                guards = chain_guards(context, site, (value,))
+                name = prefix.removesuffix(".")
+                yield RpcServed(context.origin(site), match.rule.protocol, name, handlers, guards, router=key)
+            elif matches(value.name, words.lazy):
+                loaded = context.evaluator.calls.produced(context.argument(site, FIRST))
+                yield from _members(
+                    context, match, prefix, merge(_only_export(context, each) for each in loaded), depth + 1
+                )
+        for name, inner in _fields(context, value):
+            yield from _members(context, match, f"{prefix}{name}.", inner, depth + 1)
+
+
+def _only_export(context: FileContext, value: Value) -> Values:
+    return merge(values for _, values in _fields(context, value)) if type(value) is Module else (value,)
+
+
+def _fields(context: FileContext, value: Value) -> Iterator[tuple[str, Values]]:
+    """The fields of a record, or the exports of a module that is used as one."""
+    if type(value) is Module:
+        names = filter(str.isidentifier, context.evaluator.project.whole(value.file).exports)
+        return ((name, context.evaluator.members.of(value, name)) for name in names)
+    return entries(context, (value,))

@@ -1,0 +1,152 @@
+"""Reads what a registration is given: its name, its handler and its records."""
+
+from collections.abc import Iterator
+
+from graphlin.core.facts.expressions import Attribute, Expression, Imported, Name, Record, Result
+from graphlin.core.facts.file import Call, FileFacts
+from graphlin.core.link import containers
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.reach import arguments_of
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge, trail
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
+from graphlin.core.system.guards import Guards, guards_named, written_name
+from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTable, keyword, matches
+from graphlin.core.system.routes.handlers import Handler, class_member, unwrapped
+from graphlin.core.system.rpc.rules import CLASS, NAME, ROOT, RpcNameRule, RpcNaming, RpcRootRule, RpcWords
+from graphlin.core.system.strings import MAX_NAME, is_known, plain
+
+
+def names_in(context: FileContext, values: Values) -> list[str]:
+    """The names that values hold as text, or carry from a call such as `NewTool("add")`."""
+    pending = [values]
+    for held in pending:
+        if texts := context.texts.of(held):
+            return [name for name in map(plain, texts) if is_known(name) and len(name) <= MAX_NAME]
+        carried = (context.argument(each.site, each.rule.name) for each in context.made_along(held, RpcNameRule))
+        pending += [each for each in carried if each not in pending]
+    return []
+
+
+def full_name(context: FileContext, rule: RpcNaming, name: str, owner: str = "") -> str | None:
+    """Fill in a rule's template. There is no name if it needs a root type, and the class `owner` stands for none."""
+    root = next((each.name for each in context.rules.all(RpcRootRule) if matches(owner, each.classes)), "")
+    if ROOT in rule.template and not root:
+        return None
+    return rule.template.replace(ROOT, root).replace(CLASS, owner).replace(NAME, name)
+
+
+def owner_given(context: FileContext, site: Site, callees: Values, place: ArgumentPlace) -> str:
+    """The type that a call, or one that led to it, names at a place: as text, as a constant or as a class."""
+    earlier = (step.site for each in callees for step in trail(each) if type(step) is Foreign and step.site)
+    for values in (context.argument(each, place) for each in (site, *earlier)):
+        written = (each.name for each in values if type(each) is Foreign)
+        classes = (each.definition.name for each in values if type(each) is Class)
+        if found := next(iter((*names_in(context, values), *written, *classes)), None):
+            return found.rpartition(".")[2]
+    return ""
+
+
+def handlers_in(context: FileContext, values: Values) -> list[Handler]:
+    """The functions that values stand for, or hold in a field such as `resolve`."""
+    words, found = context.rules.joined(RpcWords), list[Handler]()
+    for value in values:
+        *_, start = trail(value)
+        inner: Values = ()
+        if type(value) is Foreign and type(start) is Class:  # As in `CreateUser.Field()`.
+            methods = (class_member(context, start, name) for name in words.handler_methods)
+            inner = next(filter(None, methods), ())
+        elif type(value) is Foreign and value.site:
+            inner = merge(context.argument(value.site, keyword(name)) for name in words.handler_fields)
+        elif type(value) is Literal or type(value) is Instance:
+            inner = merge(member(context, value, name) for name in words.handler_fields)
+        found += [each for each in unwrapped(context, inner or (value,)) if type(each) is Function]
+    return found
+
+
+def member(context: FileContext, value: Value, name: str) -> Values:
+    """A field of a record or a member of one of the project's objects."""
+    if type(value) is Literal:
+        return containers.field(context.evaluator, value, name) or ()
+    return context.evaluator.members.of(value, name) if type(value) is Instance else ()
+
+
+def entries(context: FileContext, values: Values) -> Iterator[tuple[str, Values]]:
+    """Each field of the records among the values, with those that are spread into them."""
+    pending, seen = list(values), set(values)
+    for record in pending:
+        if type(record) is Literal and type(written := record.expression) is Record:
+            evaluate = context.evaluator.evaluate
+            for key, value in zip(written.keys, written.values, strict=True):
+                if key and not key.startswith("<"):
+                    found = evaluate(record.file, value, record.frame)
+                    if not found and type(value) is Result:  # What it is called on may be a callback's parameter.
+                        found = (
+                            Foreign(UNTYPED, None, Site(record.file, record.file.calls[value.call], record.frame)),
+                        )
+                    yield key, found
+            spread = merge(evaluate(record.file, base, record.frame) for base in written.bases)
+            pending += [each for each in spread if each not in seen]
+            seen.update(spread)
+
+
+def matches_and_wrapped(context: FileContext, table: RuleTable[R]) -> Iterator[tuple[Site, RuleMatch[R]]]:
+    """Find a table's calls, both in the file and in the functions that it passes something to, with the file's call."""
+    yield from ((each.site, each) for each in context.matches(table))
+    flows, names = context.evaluator.project.flows, table.by_name
+    wraps: dict[tuple[FileFacts, int], bool] = {}
+    calls = context.file.calls
+    passing = (at for each in context.outline.functions.values() for at in each if arguments_of(calls[at]))
+    for site in context.sites(passing) if names else ():
+        function = context.callees(site)[0]
+        if type(function) is Function:
+            file, key = function.file, (function.file, function.index)
+            if key not in wraps:
+                reached = (at for each in flows(file, function.definition) for at in each.called_in + each.passed_in)
+                wraps[key] = any(file.calls[at].name in names for at in reached)
+            if wraps[key]:
+                yield from ((site, each) for each in context.matches_within(site, (function,), table))
+
+
+def written_parts(call: Call) -> Iterator[Expression | None]:
+    """A call's callee and arguments, and the fields of the records that are written among those."""
+    yield call.callee
+    for argument in arguments_of(call):
+        yield from argument.values if type(argument) is Record else (argument,)
+
+
+def import_uses(context: FileContext, wanted: set[int]) -> Iterator[tuple[Site, int, str]]:
+    """Find the calls that call or pass what these imports bring in, each with the import and the name taken from it."""
+    file = context.file
+    for site in context.sites(range(len(file.calls))) if wanted else ():
+        for part in written_parts(site.call):
+            name = part.base if type(part) is Attribute else part
+            source = file.bindings[name.bindings[0]].value if type(name) is Name and name.bindings else None
+            if type(source) is Imported and source.statement in wanted:
+                taken = file.imports[source.statement].member or (part.name if type(part) is Attribute else "")
+                yield site, source.statement, taken
+
+
+def variable_of(file: FileFacts, call: Call) -> str:
+    """The name of the variable that holds a call's result, if the file exports it or uses it in a call."""
+    values = enumerate(each.value for each in file.bindings)
+    holders = {at for at, value in values if type(value) is Result and file.calls[value.call] is call}
+    used = (part for each in file.calls for part in written_parts(each) if type(part) is Name)
+    exported = (name for name, bindings in file.exports.items() if not holders.isdisjoint(bindings))
+    return next(exported, "") or next((each.name for each in used if not holders.isdisjoint(each.bindings)), "")
+
+
+def origin_of(context: FileContext, handler: Handler) -> Origin:
+    """Cite the first line of a handler, in whatever file it is."""
+    file, line = handler.file, handler.definition.start_line
+    return Origin(file.path, code_id(file, handler.index), (context.cite(file, line, line),))
+
+
+def chain_guards(context: FileContext, site: Site, values: Values) -> Guards:
+    """The middleware along a chain such as `base.use(auth).query(…)`. The base stands for any that has no name."""
+    adding, first = context.rules.joined(RpcWords).middleware, site.call
+    while earlier := call_before(site.file, first):
+        first = earlier
+    base = written_name(site.file, first.callee.base if type(first.callee) is Attribute else first.callee)
+    steps = [step.site for each in values[:1] for step in trail(each) if type(step) is Foreign and step.site]
+    added = (guards_named(context, each, each.call.arguments[:1]) for each in steps[::-1] if each.call.name in adding)
+    return tuple(dict.fromkeys(name for names in added for name in names or (base,)))
