@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, get_args, get_origin
 
 from attrs import NOTHING, fields_dict, has, resolve_types
@@ -79,6 +79,10 @@ def _tables(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _structure(value: Any, kind: Any, key: str) -> Any:
     """Convert a TOML value to the type `kind`. On a fault, put `key` in front of the path that the error reports."""
+    if type(value) is kind is str:  # Most values are text or lists of it, and the converter would double the time.
+        return value
+    if type(value) is list and kind == tuple[str, ...] and all(type(each) is str for each in value):
+        return tuple(value)
     try:
         return _converter.structure(value, kind)
     except _Fault as fault:
@@ -121,8 +125,13 @@ def _items(value: Any, kind: Any, key: str = "") -> tuple[Any, ...]:
     return tuple(_structure(each, kind, f"{key}[{number}]") for number, each in enumerate(_exactly(value, list), 1))
 
 
+@cache
+def _fields(kind: type) -> dict[str, Any]:
+    return fields_dict(resolve_types(kind))
+
+
 def _table(value: Any, kind: type) -> object:
-    known = fields_dict(resolve_types(kind))
+    known = _fields(kind)
     for key in _exactly(value, dict):
         _require_known(key, known, "key", f".{key[:80]}")
     if missing := [key for key, field in known.items() if field.default is NOTHING and key not in value]:

@@ -148,12 +148,12 @@ class _CallReader:
         """The services that an argument picks by a word, a record's keys or a library's value, with its calls."""
         context, given = self._context, self._context.argument(site, rule.argument)
         lists = [each for each in given if type(each) is Literal and type(each.expression) is Items]
-        for value in merge([given, *map(context.texts.items, lists)]):
+        for value in (values := merge([given, *map(context.texts.items, lists)])):
             if type(value) is Foreign and value.site and type(value.via) is Foreign:
                 yield from ((it.use.vendor, it.sites) for it in self._clients(value.via, value.site, depth + 1))
             elif type(value) is Foreign and (vendor := self._libraries.named(value.name)):
                 yield vendor, ()
-        for text in (*_keys(context, given), *map(plain, context.texts.of(given))) if rule.group else ():
+        for text in (*_keys(context, values), *map(plain, context.texts.of(given))) if rule.group else ():
             words = (text, re.split("[/:]", text)[0], text.partition("-")[0])
             if vendor := next(filter(None, (self._libraries.catalogue.named(rule.group, it) for it in words)), None):
                 yield vendor, ()

@@ -108,15 +108,16 @@ class VendorLibraries:
 
     def _allows(self, patterns: tuple[str, ...], step: str) -> bool:
         """Whether an entry's patterns allow a first step, judged by its class or function or as a whole."""
+        refused = tuple(each[1:] for each in patterns if each.startswith("!"))
+        wanted = tuple(each for each in patterns if each != "*" and not each.startswith("!"))
         *before, last = names = re.split("[./]", step)
         owner = before[-1] if before and before[-1][:1].isupper() else ""
-        subjects = (step, owner, "" if owner and last[:1].islower() else last)
-        if any(fits(name, tuple(each[1:] for each in patterns if each[0] == "!")) for name in names):
+        if any(fits(name, refused) for name in names):
             return False
-        if any(fits(each, tuple(it for it in patterns if it != "*" and it[0] != "!")) for each in subjects if each):
+        if any(fits(each, wanted) for each in (step, owner, last) if each):
             return True
-        is_open = all(each[0] == "!" for each in patterns)
-        is_usual = "*" in patterns or (is_open and any(fits(each, self.idioms.calls) for each in subjects if each))
+        subject = owner if owner and last[:1].islower() else last  # A static method is judged by its class.
+        is_usual = "*" in patterns or (not wanted and fits(subject, self.idioms.calls))
         return is_usual and not any(fits(name, self.idioms.data) for name in names)
 
 

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 from msgspec.structs import replace
 
-from graphlin.core.system.addresses import LOOPBACK, parse_address
+from graphlin.core.system.addresses import LOOPBACK, is_address_setting, parse_address
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.packs.rules import matches
-from graphlin.core.system.parts import Part
+from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.strings import PartialString, PartialStrings, SettingRef, is_known
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
 from graphlin.core.system.vendors.finding import VendorCall, VendorInSetting
 from graphlin.core.system.vendors.libraries import family_pattern
-from graphlin.core.system.vendors.rules import Vendor, VendorFamily
+from graphlin.core.system.vendors.rules import WORD, Vendor, VendorFamily
 from graphlin.model.graph import Relation
 
 _PUBLIC_HOST = re.compile(
@@ -46,10 +46,10 @@ def draw_vendors(findings: Sequence[VendorCall | VendorInSetting], system: Syste
                     relation = call.relation if vendors[call.host].store else Relation.CALLS
                     drawing.access(call.origin, runner, relation, reached)
     for runner in system.parts:
-        for origin, vendor in _configured(runner, system):
-            for reached in _targets(vendor, (), runner, system):
+        for call in _configured(runner, system):
+            for reached in _targets(vendors[call.host], call.addresses, runner, system):
                 if (runner, reached.part) not in drawing.connected:
-                    drawing.access(origin, runner, Relation.DEPENDS_ON, reached)
+                    drawing.access(call.origin, runner, Relation.DEPENDS_ON, reached)
 
 
 def _completed(findings: Sequence[VendorCall | VendorInSetting]) -> Iterator[VendorCall]:
@@ -112,17 +112,30 @@ def _usual(vendor: Vendor, addresses: PartialStrings, runner: Part, system: Syst
     """The part that stands for a service: the one that the deployment runs, or else a box of its own."""
     if vendor.store and not all(part.for_development for part in system.parts_of(vendor.host)):
         return system.store(runner, vendor.host, addresses)
-    images = (part for part in system.parts if part.folder is None and not part.for_development)
-    running = [part for part in images if matches(part.technology, vendor.images)]
+    running = [part for part in system.parts if _runs(part, vendor, system)]
     given = (each for each in system.given(runner) if each.part in running) if running else iter(())
     return next(given, None) or ReachedPart(running[0] if running else system.external(vendor.host))
 
 
-def _configured(runner: Part, system: SystemContext) -> Iterator[tuple[Origin, Vendor]]:
-    """The services that a program's settings files name in their keys, as Spring's do."""
+def _runs(part: Part, vendor: Vendor, system: SystemContext) -> bool:
+    """Whether a part is the service itself: by its image, or by its name if the project builds it and adds no code."""
+    if part.for_development or not matches(part.technology or part.name, vendor.images):
+        return False
+    return part.folder is None or not any(part in runners for runners in system.membership.modules.values())
+
+
+def _configured(runner: Part, system: SystemContext) -> Iterator[VendorCall]:
+    """The services that a program's settings files name in their keys, as Spring's do, with any address given there."""
     catalogue, families = system.rules.derived(VendorCatalogue), system.rules.all(VendorFamily)
-    for setting in system.file_settings(runner).values():
-        for group, key in ((family.group, key) for family in families for key in family.settings):
-            found = family_pattern(key).match(setting.name)
-            if found and (vendor := catalogue.named(group, found[1])):
-                yield Origin(setting.evidence.path, runner.id, (setting.evidence,)), vendor
+    keys = [(family.group, key) for family in families for key in family.settings]
+    starts = tuple(key.partition(WORD)[0] for _, key in keys)
+    by_host: defaultdict[str, list[Setting]] = defaultdict(list)
+    for setting in (each for each in system.file_settings(runner).values() if each.name.startswith(starts)):
+        for group, key in keys:
+            if (found := family_pattern(key).match(setting.name)) and (vendor := catalogue.named(group, found[1])):
+                by_host[vendor.host].append(setting)
+    for host, settings in by_host.items():
+        given = [each for each in settings if is_address_setting(each.name, "")]
+        evidence = (given or settings)[0].evidence
+        addresses = tuple((SettingRef(each.name),) for each in given)
+        yield VendorCall(Origin(evidence.path, runner.id, (evidence,)), host, "", Relation.DEPENDS_ON, addresses)
