@@ -121,6 +121,11 @@ class Walker:
             self.visit(child)
         return None
 
+    def mark_endless(self) -> None:
+        """Note that the function being walked has an endless loop."""
+        if self.owner != MODULE:
+            self.definitions[self.owner].traits |= Trait.ENDLESS
+
     def field(self, node: Node, name: str) -> Expression | None:
         child = node.child_by_field_name(name)
         return None if child is None else self.visit(child)

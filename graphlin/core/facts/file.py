@@ -39,6 +39,8 @@ class Trait:
     """Called through a value, it takes that value for its first parameter."""
     ABSTRACT: Final = 256
     """It is declared abstract, so only its subclasses have instances."""
+    ENDLESS: Final = 1 << 15
+    """It has a loop that nothing but its body or another thread ends, such as `while True`."""
     PRIVATE: Final = 1 << 14
     """Only its own class can call it."""
     TEST: Final = 1 << 12

@@ -68,6 +68,8 @@ class RevisionIndex:
         if (
             target is None
             or not self.admits(edge)
+            or target.kind
+            is Kind.JOB  # Enqueuing reaches the broker, which has an edge of its own, and not the worker.
             or not (target.kind in SYSTEM_KINDS or target.kind in ENTRANCE_KINDS)
         ):
             return []

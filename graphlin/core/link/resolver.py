@@ -138,6 +138,10 @@ class Resolver:
         """Members declared outside the class's body, or supplied by the language."""
         return None
 
+    def implementers(self, interface: Class) -> list[Class]:
+        """Those classes that implement an interface and can be found without searching the whole project."""
+        return []
+
     def extra_bases(self, cls: Class) -> Values:
         return ()
 

@@ -9,7 +9,7 @@ from graphlin.core.system.data.recogniser import find_tables
 from graphlin.core.system.data.tables import draw_tables
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.messaging.recogniser import draw_messaging, find_messaging
+from graphlin.core.system.jobs.recogniser import draw_work, find_work
 from graphlin.core.system.requests.finding import find_requests
 from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import draw_routes, find_routes
@@ -36,7 +36,7 @@ RECOGNISERS: tuple[Recogniser[Any], ...] = (
     Recogniser(find_routes, draw_routes),
     Recogniser(find_rpcs, draw_rpcs),
     Recogniser(find_tables, draw_tables),
-    Recogniser(find_messaging, draw_messaging),
+    Recogniser(find_work, draw_work),
     Recogniser(find_requests, draw_requests),
     Recogniser(find_vendors, draw_vendors),
     Recogniser(find_addresses, draw_configured),

@@ -234,6 +234,9 @@ class GoWalker(GoExpressionWalker):
         self.scopes.close()
 
     def on_for_statement(self, node: Node) -> None:
+        header = "" if node.named_child_count < 2 else self.text(node.named_children[0])
+        if not header or header.startswith("range ") or header.endswith(".C"):  # The last is a ticker's channel.
+            self.mark_endless()
         self.scopes.branch([node], self.visit_block)
 
     def on_expression_switch_statement(self, node: Node) -> None:

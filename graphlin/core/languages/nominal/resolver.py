@@ -192,6 +192,15 @@ class NominalResolver(Resolver):
         found = [self.evaluator.members.own(part, name, receiver) for part in self.classes.other_parts(cls)]
         return merge(filter(None, found)) if any(values is not None for values in found) else None
 
+    def implementers(self, interface: Class) -> list[Class]:
+        """The classes that implement an interface and are named after it, as `Mailer` is after `IMailer`."""
+        name, lineage = interface.definition.name.rpartition(".")[2], self.evaluator.members.lineage
+        names = (name.removeprefix("I"), f"{name.removeprefix('I')}Impl", f"Default{name}")
+        declared = (each for simple in dict.fromkeys(names) for each in self.classes.called(simple).items())
+        files = ((qualified, self.project.file(path)) for qualified, paths in declared for path in paths)
+        found = merge(self.classes.named(file, qualified) for qualified, file in files if file)
+        return [each for each in found if type(each) is Class and interface in lineage(each)[1:]]
+
     def extra_bases(self, cls: Class) -> Values:
         others = self.classes.other_parts(cls)
         return merge([self.evaluator.evaluate(part.file, base) for part in others for base in part.definition.bases])

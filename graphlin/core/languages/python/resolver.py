@@ -131,8 +131,10 @@ class PythonResolver(Resolver):
                 supplied = len(site.call.arguments) - 1
                 return tuple(
                     Function(each.file, each.index, each.receiver, each.closure, each.supplied + supplied)
-                    for each in argument(site, 0)
                     if type(each) is Function
+                    else each
+                    for each in argument(site, 0)
+                    if type(each) is Function or not supplied
                 )
         return None
 

@@ -85,6 +85,10 @@ class RustExpressionWalker(RustTypeWalker):
         self.field(node, "body")
         self.scopes.close()
 
+    def on_loop_expression(self, node: Node) -> None:
+        self.mark_endless()
+        self.visit_children(node)
+
     def on_while_expression(self, node: Node) -> None:
         self.visit_block(node)
 

@@ -99,6 +99,8 @@ class ScriptBuiltins:
                     tuple(containers.as_sequence(each) for each in argument(site, 0) if containers.is_collection(each))
                     or None
                 )
+            case "Array.from" if made := self._returned(argument(site, 1)):
+                return (list_of(made),)
             case "Array.of":
                 return (Literal(site.file, Items(site.call.arguments), site.frame),)
             case "react.useMemo":

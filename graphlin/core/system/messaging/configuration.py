@@ -6,10 +6,14 @@ from functools import cache, lru_cache
 from graphlin.core.facts.expressions import KEYED, Expression, Index, Record, Text
 from graphlin.core.facts.file import Trait
 from graphlin.core.facts.origin import is_inline_test
-from graphlin.core.link.values import Values
+from graphlin.core.limits import Limit
+from graphlin.core.link.values import Literal, Values
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.messaging.rules import MessagingNames
 from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.strings import PartialStrings
+
+_ENTRIES = Limit(5_000, "values within one setting")
 
 
 def configured(context: FileContext, names: Set[str]) -> Iterator[tuple[str, int, Values]]:
@@ -31,6 +35,17 @@ def configured(context: FileContext, names: Set[str]) -> Iterator[tuple[str, int
     for name, line, written in _entries(context) if is_searched else ():
         if name in names:
             yield name, line, evaluator.evaluate(file, written)
+
+
+def texts_within(context: FileContext, values: Values) -> PartialStrings:
+    """All the strings in a setting's value, at any depth of its dictionaries and lists."""
+    pending = dict.fromkeys(values)
+    found = list(pending)
+    for value in found:
+        inner = [each for each in context.texts.items(value) if each not in pending] if type(value) is Literal else []
+        pending |= dict.fromkeys(inner)
+        found += inner if _ENTRIES.allows(len(found)) else ()
+    return tuple(string for each in found for string in context.texts.of((each,)))
 
 
 @cache

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from graphlin.core.system.data.calls import line_origin
+from graphlin.core.system.data.calls import argument_texts, call_origin, line_origin
 from graphlin.core.system.data.clients import Connection, OpenedClient, StoreLocator, find_clients
 from graphlin.core.system.data.conventions.django import cache_settings
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, WorkerTask
-from graphlin.core.system.messaging.configuration import configured
+from graphlin.core.system.messaging.configuration import configured, texts_within
+from graphlin.core.system.messaging.indirect import subclass_matches
 from graphlin.core.system.messaging.rules import BrokerClient, BrokerSetting, BrokerTraits, MessagingNames, TaskQueue
 from graphlin.core.system.messaging.tasks import TaskRoute, find_tasks, routed, task_broker, task_workers
 from graphlin.core.system.messaging.uses import BrokerUse, Listening, find_listeners, find_uses, is_topic
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import PartialStrings, interpolated, is_known, is_name
+from graphlin.core.system.strings import PartialStrings, interpolated, is_known, is_name, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Kind, Relation
 
@@ -23,22 +25,44 @@ _SPLIT_BY_SPRING = re.compile(r"^#\{'([^']*)'\.split\(.*")
 Finding = BrokerUse | Listening | OpenedClient | WorkerTask | TaskRoute
 
 
+class PlacedUse(NamedTuple):
+    """A use of a broker or a cache by one service, with the store that it reaches and the topic's name, if known."""
+
+    use: BrokerUse
+    runner: Part
+    store: ReachedPart
+    topic: str
+
+
 def find_messaging(context: FileContext) -> Iterator[Finding]:
-    file = context.file
     yield from find_clients(context, BrokerClient)
+    for call in subclass_matches(context, context.rules.table(BrokerClient)):
+        addresses = argument_texts(context, call.site, call.rule.address)
+        yield OpenedClient(call_origin(context, call.site), Connection(call.rule.technology, addresses))
     yield from find_listeners(context)
     yield from find_tasks(context)
-    settings = context.rules.all(BrokerSetting)
-    for name, line, values in configured(context, {rule.name for rule in settings if matches(file.path, rule.files)}):
-        if addresses := context.texts.of(values):
-            technology = next(rule.technology for rule in settings if rule.name == name)
-            yield OpenedClient(line_origin(context, line), Connection(technology, addresses))
+    yield from _set_up(context)
     for technology in context.rules.joined(MessagingNames).django_caches:
         yield from cache_settings(context, technology)
     yield from find_uses(context)
 
 
-def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) -> None:
+def _set_up(context: FileContext) -> Iterator[OpenedClient]:
+    """The connections that the file's settings make a framework open."""
+    rules = [rule for rule in context.rules.all(BrokerSetting) if matches(context.file.path, rule.files)]
+    for name, line, values in configured(context, {name for rule in rules for name in (rule.name, *rule.other_names)}):
+        for rule in (each for each in rules if name == each.name or name in each.other_names):
+            origin = line_origin(context, line)
+            if rule.containing is None:
+                if addresses := context.texts.of(values):
+                    yield OpenedClient(origin, Connection(rule.technology, addresses))
+                break
+            held = texts_within(context, values)
+            if not rule.containing or any(rule.containing in plain(each).lower() for each in held):
+                yield OpenedClient(origin, Connection(rule.technology))
+
+
+def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) -> list[PlacedUse]:
     task_queues = {rule.technology: rule for rule in reversed(system.rules.all(TaskQueue))}
     clients = [each for each in findings if type(each) is OpenedClient]
     stores = StoreLocator(system, (each for each in clients if each.connection.technology not in task_queues))
@@ -53,7 +77,7 @@ def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: 
     elsewhere = {
         (runner, technology) for runner, technology, _ in listening if (runner, technology, True) not in listening
     }
-    placed: list[tuple[BrokerUse, Part, ReachedPart, str]] = []
+    placed: list[PlacedUse] = []
     for use in (each for each in findings if type(each) is BrokerUse):
         runners, technology = system.runners(use.origin), use.connection.technology
         task_queue = task_queues.get(technology)
@@ -63,12 +87,15 @@ def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: 
             topics = use.topics
             if task_queue:
                 topics = topics or routed(system, task_queue, routes, runner, use.task)
-                store = task_broker(system, task_queue, runner, apps.made_by(runner, technology))
+                used = [each for each in task_queue.brokers if stores.made_by(runner, each)]
+                if (store := task_broker(system, task_queue, runner, apps.made_by(runner, technology), used)) is None:
+                    continue
             elif not use.needs_client or stores.made_by(runner, technology) or _is_enabled(system, runner, technology):
                 store = stores.locate(runner, use.connection, use.origin.path)
             else:
                 continue
-            placed += [(use, runner, store, name) for name in _topic_names(system, technology, topics, runner) or [""]]
+            names = _topic_names(system, technology, topics, runner)
+            placed += [PlacedUse(use, runner, store, name) for name in names or [""]]
     # A list that is read by range and never popped is plain data, so pushing to it is a write.
     popped = {(store.part, name) for use, _, store, name in placed if use.relation is Relation.CONSUMES}
     lists = {(store.part, name) for use, _, store, name in placed if use.relation is Relation.READS and name} - popped
@@ -82,6 +109,7 @@ def draw_messaging(findings: Sequence[Finding], system: SystemContext, drawing: 
         elif (origin.evidence[-1], runner) not in named:
             drawing.access(origin, runner, relation, store)
     stores.draw_unused(drawing)
+    return placed
 
 
 def _traits(system: SystemContext, technology: str) -> list[BrokerTraits]:

@@ -102,8 +102,10 @@ class BrokerSetting(Rule):
     """A rule that names a variable or attribute in which code keeps a broker's address, such as `broker_url`."""
 
     name: str
+    other_names: tuple[str, ...] = ()
     technology: str
     files: tuple[str, ...] = ("*",)
+    containing: str | None = None
 
 
 class TaskQueue(CallRule):
@@ -111,7 +113,9 @@ class TaskQueue(CallRule):
 
     technology: str
     topic: ArgumentPlace = NO_ARGUMENT
+    declared_topic: ArgumentPlace | None = None
     default_topic: str
+    sent_by_calling: bool = False
     task_methods: tuple[str, ...] = ()
     passing_methods: tuple[str, ...] = ()
     send_by_name: tuple[str, ...] = ()
@@ -120,6 +124,7 @@ class TaskQueue(CallRule):
     route_settings: tuple[str, ...] = ()
     brokers: tuple[str, ...]
     broker_variable: str = ""
+    needs_client: bool = False
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()

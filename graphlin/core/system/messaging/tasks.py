@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Items, Record, Result
+from graphlin.core.facts.expressions import Items, Record
+from graphlin.core.facts.file import CallKind
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id, folders_of
 from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, trail
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.data.calls import argument_texts, call_origin, value_texts
 from graphlin.core.system.data.clients import Connection, OpenedClient
-from graphlin.core.system.file_context import FileContext, RuleMatch, WorkerTask, fields_of
+from graphlin.core.system.file_context import FileContext, RuleMatch, fields_of
 from graphlin.core.system.messaging.configuration import configured
+from graphlin.core.system.messaging.indirect import Decoration, decorated, decorations
 from graphlin.core.system.messaging.rules import (
     TaskQueue,
 )
@@ -26,7 +29,7 @@ from graphlin.core.system.packs.rules import (
     keyword,
 )
 from graphlin.core.system.parts import Part
-from graphlin.core.system.strings import HOLE, PartialStrings, SettingRef, plain
+from graphlin.core.system.strings import HOLE, PartialStrings, SettingRef, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Relation
 
@@ -43,16 +46,17 @@ class TaskRoute(Struct, frozen=True):
     topics: PartialStrings
 
 
-def find_tasks(context: FileContext) -> Iterator[BrokerUse | WorkerTask | TaskRoute]:
+def find_tasks(context: FileContext) -> Iterator[BrokerUse | TaskRoute]:
     """Find the background tasks that a file defines, its calls that put tasks on a queue, and its routes for them."""
-    for match in context.matching(TaskQueue):
-        rule, origin = match.rule, call_origin(context, match.site)
-        if origin.owner != code_id(context.file, match.site.call.owner):
-            yield WorkerTask(origin.owner)
-            topics, task = _declared(context, rule, match.callee.site, origin.owner)
-            yield BrokerUse(origin, Relation.CONSUMES, Connection(rule.technology), topics, task=task)
+    for function in decorated(context):
+        for found in decorations(context, function, context.rules.table(TaskQueue)):
+            origin = call_origin(context, found.site, may_decorate=True)
+            topics, task = _declared(context, found, origin.owner)
+            yield BrokerUse(origin, Relation.CONSUMES, Connection(found.rule.technology), topics, task=task)
     for rule, senders in context.rules.derived(_senders):
         yield from _sent(context, rule, context.matches(senders))
+        if rule.sent_by_calling:
+            yield from _called(context, rule)
         for name, _, values in configured(context, {*rule.default_settings, *rule.route_settings}):
             is_default = name in rule.default_settings
             routes = [("", context.texts.of(values))] if is_default else _routes(context, rule, values)
@@ -71,45 +75,55 @@ def _senders(rules: RuleSet) -> list[tuple[TaskQueue, RuleTable[CallRule]]]:
 def _sent(context: FileContext, rule: TaskQueue, sends: list[RuleMatch[CallRule]]) -> Iterator[BrokerUse]:
     """The uses that calls such as `task.delay()` make. In a chain such as `.s().set(queue=…)`, the last call counts."""
     chains = [[each.site for each in trail(sent.callee) if type(each) is Foreign and each.site] for sent in sends]
-    continued = {site.call for chain in chains for site in chain}
-    for sent, chain in zip(sends, chains, strict=True):
+    continued = {site.call for calls in chains for site in calls}
+    for sent, calls in zip(sends, chains, strict=True):
         if function := next((step for step in trail(sent.callee) if type(step) is Function), None):
             usual = _of_task(context, rule, function)
         else:
             names = map(plain, context.strings(sent.site, ArgumentPlace(0, rule.task_name.keywords)))
             usual = (), next(names, HOLE)
         if usual and sent.site.call not in continued:
-            options = (each for each in (sent.site, *chain) if each.call.name not in rule.passing_methods)
+            options = (each for each in (sent.site, *calls) if each.call.name not in rule.passing_methods)
             topics = next(filter(None, (_queue(context, rule, each) for each in options)), usual[0])
             origin = call_origin(context, sent.site)
             yield BrokerUse(origin, Relation.PUBLISHES, Connection(rule.technology), topics, task=usual[1])
 
 
-def _queue(context: FileContext, rule: TaskQueue, site: Site) -> PartialStrings:
+def _called(context: FileContext, rule: TaskQueue) -> Iterator[BrokerUse]:
+    """The uses that plain calls of tasks make, in a library where such a call puts the task on its queue."""
+    for site in context.sites(chain(*context.outline.functions.values())):
+        function = context.callees(site)[0]
+        if (
+            type(function) is Function
+            and function.definition.decorators
+            and (usual := _of_task(context, rule, function))
+        ):
+            origin = call_origin(context, site)
+            yield BrokerUse(origin, Relation.PUBLISHES, Connection(rule.technology), usual[0], task=usual[1])
+
+
+def _queue(context: FileContext, rule: TaskQueue, site: Site, place: ArgumentPlace | None = None) -> PartialStrings:
     """The queue that a call or a decorator names, if any. The task's own arguments are not searched."""
-    if is_passed(site, rule.topic):
-        return argument_texts(context, site, rule.topic) or _UNKNOWN
+    if is_passed(site, place or rule.topic):
+        return argument_texts(context, site, place or rule.topic) or _UNKNOWN
     return value_texts(context, context.evaluator.calls.argument(site, None, "**"), rule.topic.keywords)
 
 
-def _declared(context: FileContext, rule: TaskQueue, options: Site | None, id: str) -> tuple[PartialStrings, str]:
+def _declared(context: FileContext, found: Decoration[TaskQueue], id: str) -> tuple[PartialStrings, str]:
     """The queue that a task's decorator gives it, if any, and the task's name."""
-    if options is None:
-        return (), id
-    bases = context.argument(options, keyword("base"))
+    rule, options = found.rule, [each for each in found.options if each.call.kind != CallKind.DECORATOR]
+    bases = tuple(base for each in options for base in context.argument(each, keyword("base")))
     inherited = (context.texts.of(context.evaluator.members.of_all(bases, name)) for name in rule.topic.keywords)
-    topics = _queue(context, rule, options) or next(filter(None, inherited), ())
-    return topics, next(map(plain, context.strings(options, rule.task_name)), id)
+    given = (_queue(context, rule, each, rule.declared_topic) for each in options)
+    names = (plain(name) for each in options for name in context.strings(each, rule.task_name))
+    return next(filter(None, chain(given, inherited)), ()), next(filter(is_known, names), id)
 
 
 def _of_task(context: FileContext, rule: TaskQueue, function: Function) -> tuple[PartialStrings, str] | None:
     """A function's queue and name as a task, or None if it is no task of this library."""
-    file, decorators = function.file, context.rules.table(TaskQueue)
-    for call in (file.calls[index] for index in function.definition.decorators):
-        callees = context.evaluator.calls.callees(Site(file, call))
-        if any(type(each) is Foreign and decorators.match(each.name) is rule for each in callees):
-            inner = file.calls[call.callee.call] if type(call.callee) is Result else call
-            return _declared(context, rule, Site(file, inner), code_id(file, function.index))
+    for found in decorations(context, function, context.rules.table(TaskQueue)):
+        if found.rule is rule:
+            return _declared(context, found, code_id(function.file, function.index))
     return None
 
 
@@ -167,15 +181,21 @@ def _task_names(system: SystemContext, runner: Part, task: str) -> list[str]:
     return [f"{module.removeprefix(root).strip('/').replace('/', '.')}.{function.rpartition('.')[2]}" for root in roots]
 
 
-def task_broker(system: SystemContext, rule: TaskQueue, runner: Part, clients: Sequence[OpenedClient]) -> ReachedPart:
-    """The broker that a service's tasks go through: the one that an address names, else one that is deployed."""
+def task_broker(
+    system: SystemContext, rule: TaskQueue, runner: Part, clients: Sequence[OpenedClient], used: Sequence[str]
+) -> ReachedPart | None:
+    """The broker that a service's tasks go through: the one that an address names, else one deployed or `used`."""
     addresses = tuple(string for each in clients for string in each.connection.addresses)
     if rule.broker_variable:
         addresses = ((SettingRef(rule.broker_variable),), *addresses)
     schemes = (parse_address(system.expand(each, runner).text).scheme for each in addresses)
     named = next(filter(None, map(system.technologies.of_scheme, schemes)), None)
     deployed = (name for name in rule.brokers if any(part.technology == name for part in system.parts))
-    return system.store(runner, named.name if named else next(deployed, rule.brokers[0]), addresses)
+    if rule.needs_client:
+        technology = named.name if named else next(iter(used), None)
+    else:
+        technology = named.name if named else next(chain(deployed, used, rule.brokers))
+    return system.store(runner, technology, addresses) if technology else None
 
 
 def task_workers(system: SystemContext, runners: Sequence[Part]) -> Sequence[Part]:

@@ -11,6 +11,7 @@ from graphlin.core.link.values import Foreign, Literal, Site, Values, trail
 from graphlin.core.system.data.calls import argument_texts, arguments_from, call_origin, find_calls, value_texts
 from graphlin.core.system.data.clients import Connection, OpenedClient, connection_of
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
+from graphlin.core.system.messaging.indirect import subclass_matches, wrapper_calls
 from graphlin.core.system.messaging.rules import (
     BrokerCall,
     BrokerClient,
@@ -26,8 +27,6 @@ from graphlin.core.system.packs.rules import (
     FIRST,
     UNTYPED,
     ArgumentPlace,
-    RuleSet,
-    as_regex,
     keyword,
     matches,
 )
@@ -79,19 +78,9 @@ def _is_transport(rule: BrokerListener, values: Values) -> bool | None:
     return rule.value in names if is_chosen else None
 
 
-def _wrappers(rules: RuleSet) -> str:
-    """A regular expression for the names of the project's functions that may pass a topic on to a library."""
-    patterns: set[str] = set()
-    for pack in rules.packs:
-        stated = [name for each in pack.rules if isinstance(each, MessagingNames) for name in each.wrappers]
-        with_topic = (each for each in pack.rules if isinstance(each, BrokerCall) and each.topic)
-        patterns.update(stated or (f"*{name}*" for each in with_topic for name in each.calls))
-    return f"^(?:{'|'.join(map(as_regex, sorted(patterns)))})$"
-
-
 def find_uses(context: FileContext) -> Iterator[BrokerUse]:
     uses = context.rules.table(BrokerCall)
-    for call in find_calls(context, BrokerCall):
+    for call in (*find_calls(context, BrokerCall), *subclass_matches(context, uses)):
         if not call.rule.needs_keyword or call.rule.needs_keyword in (call.site.call.keywords or ()):
             yield from _uses(context, call, call_origin(context, call.site, may_decorate=True))
     for given in context.matching(CommandCall):
@@ -99,7 +88,7 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
             if rule := uses.match(f"{given.rule.methods_of}.{plain(command).lower()}"):
                 site = replace(given.site, call=replace(given.site.call, arguments=given.site.call.arguments[1:]))
                 yield from _uses(context, RuleMatch(rule, site, given.callees), call_origin(context, given.site))
-    for site in context.helpers(context.rules.derived(_wrappers)):
+    for site in wrapper_calls(context):
         for call in context.matches_within(site, context.callees(site), uses):
             origin = call_origin(context, site, call.site)
             # The caller acts only where it is the one to name the topic.
@@ -110,7 +99,7 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
 def _uses(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin) -> Iterator[BrokerUse]:
     rule, needs_client = call.rule, call.rule.needs_client or call.callee.name.startswith(UNTYPED)
     connection = connection_of(context, call.callees, BrokerClient, rule.technology)
-    use = BrokerUse(origin, rule.relation, connection, _topics(context, call), needs_client)
+    use = BrokerUse(origin, rule.relation, connection, without_shards(_topics(context, call)), needs_client)
     if isinstance(rule, Consume) and rule.transport:
         given, listeners = context.argument(call.site, rule.transport), context.rules.all(BrokerListener)
         chosen = {_is_transport(each, given) for each in listeners if each.technology == rule.technology}
@@ -125,6 +114,14 @@ def _uses(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin) -> 
 def is_topic(text: str) -> bool:
     """Whether an argument's text may be a topic. One that is all settings may be, until they are filled in."""
     return not _NO_TOPIC.fullmatch(text)
+
+
+def without_shards(names: PartialStrings) -> PartialStrings:
+    """Drop each name that is another of them with a computed number added, as `mail-${shard}` is beside `mail`."""
+    texts = set(map(plain, names))
+    numbered = (each for each in names if len(each) > 1 and plain(each[-1:]).isdigit())
+    shards = {each for each in numbered if plain(each[:-1]).rstrip("-_.:") in texts}
+    return tuple(each for each in names if each not in shards)
 
 
 def _topics(context: FileContext, call: RuleMatch[BrokerCall]) -> PartialStrings:

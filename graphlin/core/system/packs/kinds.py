@@ -6,6 +6,7 @@ from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
 from graphlin.core.system.guards import GuardRule
+from graphlin.core.system.jobs import rules as jobs
 from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
@@ -107,6 +108,12 @@ KINDS: dict[str, type[Rule]] = {
     "messaging.broker": messaging.BrokerTraits,
     "messaging.setting": messaging.BrokerSetting,
     "messaging.task_queue": messaging.TaskQueue,
+    "jobs.handler": jobs.JobHandler,
+    "jobs.enqueue": jobs.JobEnqueue,
+    "jobs.timer": jobs.JobTimer,
+    "jobs.class": jobs.JobClass,
+    "jobs.setting": jobs.JobSetting,
+    "jobs.names": jobs.JobNames,
     "cache.read": messaging.CacheRead,
     "cache.write": messaging.CacheWrite,
     "deployment.project_type": deployment.ProjectType,

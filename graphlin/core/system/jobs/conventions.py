@@ -1,0 +1,148 @@
+"""Finds jobs that no known library registers: by a cron expression beside a handler, or by the project's own names."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from graphlin.core.facts.expressions import Expression, Items, Record, Spread, Text
+from graphlin.core.facts.file import CallKind, FileFacts
+from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.link.reach import arguments_of
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
+from graphlin.core.system.data.calls import as_written, call_origin, decorated_definition, line_origin
+from graphlin.core.system.file_context import FileContext, Origin, fields_of, listed
+from graphlin.core.system.jobs.findings import JobMention, JobRole
+from graphlin.core.system.jobs.handlers import code_in, last_code
+from graphlin.core.system.jobs.libraries import code_of_definition, ids_of, mention
+from graphlin.core.system.jobs.rules import JobCall, JobNames
+from graphlin.core.system.jobs.schedules import PERIODIC, cron_in, described, is_cron, options
+from graphlin.core.system.messaging.indirect import decorated, decorator_call, wrapper_test
+from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.strings import PartialStrings, is_name, plain
+
+OWN = "own"
+"""The library of the jobs that a project registers with machinery of its own."""
+_Fields = list[tuple[str, Values]]
+"""The arguments of a call or the entries of a table's row, each with its key or with none."""
+
+
+def find_own_jobs(context: FileContext) -> Iterator[JobMention]:
+    names, known = context.rules.joined(JobNames), context.rules.table(JobCall)
+    for site in context.sites(listed(context.outline.written, context.rules.derived(wrapper_test))):
+        callees = context.callees(site)
+        is_known = any(type(each) is Foreign and known.match(each.name) for each in callees)
+        if not is_known and site.call.kind <= CallKind.NEW and decorated_definition(site) == site.call.owner:
+            yield from _of_call(context, site, callees)
+    for function in decorated(context):
+        for site in (decorator_call(context.file, index) for index in function.definition.decorators):
+            if matches(site.call.name.lower(), names.own_decorators) and _is_own(context.callees(site)):
+                for code in code_of_definition(context, function):
+                    job = mention(call_origin(context, site, may_decorate=True), JobRole.SUGGESTS, code)
+                    yield _completed(context, job, _fields(context, site))
+    for site in context.named(names.own_senders):
+        receivers = (each.receiver for each in context.callees(site) if type(each) is Function)
+        classes = [
+            each.cls if isinstance(each, Instance) else each for each in receivers if isinstance(each, Instance | Class)
+        ]
+        if classes:
+            yield JobMention(call_origin(context, site), JobRole.ENQUEUES, subjects=ids_of(classes))
+    if any(matches(each.lower(), names.tables_in) for each in (context.file.path, *context.packages)):
+        for owner, line, row in _rows(context.file):
+            yield from _of_row(context, row, line_origin(context, line, owner))
+
+
+def _is_own(callees: Values) -> bool:
+    return not any(type(each) is Foreign and each.certain for each in callees)
+
+
+def _of_call(context: FileContext, site: Site, callees: Values) -> Iterator[JobMention]:
+    """The job of a call that takes a handler, and either takes a cron expression or is named like a registrar."""
+    written = [each.definition.name for each in callees if type(each) is Function]
+    written = written or ([as_written(site.file, site.call.callee).name] if _is_own(callees) else [])
+    is_registrar = any(matches(each.lower(), context.rules.joined(JobNames).own_registrars) for each in written)
+    if not is_registrar and len(arguments_of(site.call)) < 2:
+        return
+    fields = _fields(context, site)
+    has_cron = any(cron_in(context, values) for _, values in fields)
+    if not (has_cron or is_registrar):
+        return
+    found = [code for _, code in last_code(context, site)]
+    # A call that takes nothing but handlers makes a job of each.
+    given = [
+        [code for each in values if type(each) is Function for code in code_in(context, each)] for _, values in fields
+    ]
+    for code in [code for codes in given for code in codes] if all(given) else found:
+        job = mention(call_origin(context, site), JobRole.SCHEDULES if has_cron else JobRole.SUGGESTS, code)
+        yield _completed(context, job, fields) if len(found) == 1 else job
+
+
+def _fields(context: FileContext, site: Site) -> _Fields:
+    """A call's arguments, followed by the fields of those that are options."""
+    argument, call = context.evaluator.calls.argument, site.call
+    fields = [("", argument(site, position)) for position in range(len(call.arguments))]
+    fields += [(key, argument(site, None, key)) for key in call.keywords or ()]
+    for holder in [each for _, values in fields for each in values]:
+        if type(holder) is Literal and type(holder.expression) is Record:
+            fields += [(key, fields_of(context, (holder,), key)) for key in holder.expression.keys if key]
+        elif type(holder) is Instance and holder.site:
+            fields += [(key, argument(holder.site, None, key)) for key in holder.site.call.keywords or ()]
+    return fields
+
+
+def _completed(context: FileContext, job: JobMention, fields: _Fields) -> JobMention:
+    """Add the name and the schedule that a job's arguments or fields give."""
+    names = context.rules.joined(JobNames)
+    keyed = [values for key, values in fields if key in names.name_keys]
+    texts = (context.texts.of(values) for values in (*keyed, *(values for key, values in fields[:1] if not key)))
+    named = next((each for each in texts if len(each) == 1 and not is_cron(each[0])), ())
+    return replace(job, names=named, library=OWN, schedules=_schedule(context, fields))
+
+
+def _schedule(context: FileContext, fields: _Fields) -> PartialStrings:
+    if crons := tuple(each for _, values in fields for each in cron_in(context, values)):
+        return crons
+    given = {key: values for key, values in fields if key in context.rules.joined(JobNames).schedule_keys}
+    whole = [each for each in described(context, next(iter(given.values()), ())) if not is_name(plain(each))]
+    return tuple(whole) or options(context, given) or (PERIODIC if given else ())
+
+
+def _rows(file: FileFacts) -> Iterator[tuple[int, int, Record | Items]]:
+    """List the records and tuples that a file writes, each with its function and the line of its statement."""
+    pending: list[tuple[int, int, Expression | None]] = [(each.owner, each.line, each.value) for each in file.bindings]
+    pending += [(call.owner, call.start_line, each) for call in file.calls for each in arguments_of(call)]
+    pending += [(at, each.start_line, value) for at, each in enumerate(file.definitions) for value in each.returns]
+    seen: set[Expression] = set()
+    for owner, line, written in pending:
+        if type(written) is Spread:
+            pending.append((owner, line, written.base))
+        elif isinstance(written, Record | Items) and written not in seen and not is_inline_test(file, owner):
+            seen.add(written)
+            pending += [
+                (owner, line, each) for each in (written.values if isinstance(written, Record) else written.items)
+            ]
+            yield owner, line, written
+
+
+def _of_row(context: FileContext, row: Record | Items, origin: Origin) -> Iterator[JobMention]:
+    """The job of a row that has a handler and a schedule, as in Celery's `beat_schedule` or Django's `CRONJOBS`."""
+    names = context.rules.joined(JobNames)
+    if isinstance(row, Record):
+        entries = [(key or "", each) for key, each in zip(row.keys, row.values, strict=True)]
+        handler = next((each for key, each in entries if key in names.handler_keys), None)
+    else:
+        entries = [("", each) for each in row.items[:2]]
+        starts_with_cron = entries[1:] and type(first := row.items[0]) is Text and is_cron((first.value or "",))
+        handler = row.items[1] if starts_with_cron else None
+    if handler is None:
+        return
+    fields = [(key, context.evaluator.evaluate(context.file, each)) for key, each in entries]
+    if not (schedules := _schedule(context, fields)):
+        return
+    values = context.evaluator.evaluate(context.file, handler)
+    in_worker = not context.packages.isdisjoint(names.queue_packages)
+    role = JobRole.SCHEDULES if in_worker or any(map(is_cron, schedules)) else JobRole.SUGGESTS
+    found = [code for each in values for code in code_in(context, each)]
+    if len(found) == 1:
+        yield _completed(context, replace(mention(origin, role, found[0]), in_worker=in_worker), fields)
+    elif len(values) == 1 and (named := context.texts.of(values)):
+        yield JobMention(origin, JobRole.SCHEDULES, names=named, library=OWN, schedules=schedules)

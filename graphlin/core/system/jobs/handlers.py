@@ -1,0 +1,178 @@
+"""Finds the functions that do a job's work, behind wrappers, objects, closures and dotted names."""
+
+import re
+from typing import NamedTuple
+
+from graphlin.core.facts.expressions import MODULE, Attribute, Name, Record, Result
+from graphlin.core.facts.file import Call, CallKind, Trait
+from graphlin.core.limits import Limit
+from graphlin.core.link import containers
+from graphlin.core.link.reach import arguments_of
+from graphlin.core.link.values import (
+    Class,
+    Foreign,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Site,
+    Value,
+    Values,
+    merge,
+    trail,
+)
+from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.jobs.rules import JobNames
+from graphlin.core.system.messaging.indirect import forwarded
+from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.routes.django import module_named
+from graphlin.core.system.strings import plain
+
+LAYERS = Limit(12, "wrappers and objects around one job's handler")
+_DOTTED = re.compile(r"([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)[.:]([A-Za-z_]\w*)")
+_MAX_DELEGATES = 3
+"""A closure that calls more of the project's functions than this is taken to do the work itself."""
+
+
+class JobCode(NamedTuple):
+    """The code of one job."""
+
+    handlers: tuple[Function, ...]
+    subject: Function | Class
+    """What the job is known by: its function, or the class whose method that is."""
+
+
+def code_in(context: FileContext, value: Value, depth: int = 0) -> list[JobCode]:
+    """The jobs' code that a value stands for. It is nothing for a wrapper whose own argument is not known."""
+    if not LAYERS.allows(depth):
+        return []
+    inner: Values = ()
+    if type(value) is Function:
+        wrapped = forwarded(context, value)
+        if not wrapped:
+            return [_of_function(context, value)]
+        parameter = context.evaluator.calls.parameter
+        inner = tuple(each for outer, at in wrapped for each in parameter(value.file, outer, at, value.closure))
+    elif isinstance(value, Class | Instance):
+        cls = value.cls if isinstance(value, Instance) else value
+        return [JobCode((method,), cls) for method in work_method(context, cls)]
+    elif type(value) is Literal and type(value.expression) is Record:
+        names = context.rules.joined(JobNames)
+        keys = (key for key in (*names.handler_keys, *names.methods) if key in value.expression.keys)
+        inner = next(filter(None, (fields_of(context, (value,), key) for key in keys)), ())
+    elif type(value) is Literal:
+        inner = tuple(each for text in context.texts.of((value,)) for each in named_functions(context, plain(text)))
+    elif type(value) is Foreign and value.site is not None:
+        *_, start = trail(value)
+        if type(start) is not Function:  # A library's adapter, such as `cron.FuncJob(purge)`.
+            return [code for _, code in last_code(context, value.site, depth + 1)]
+        inner = (start,)  # As in `purge.s()`.
+    return [code for each in inner for code in code_in(context, each, depth + 1)]
+
+
+def last_code(context: FileContext, site: Site, depth: int = 0) -> list[tuple[int, JobCode]]:
+    """The code in the last of a call's arguments that has any, each with the position of its value there."""
+    for written in reversed(arguments_of(site.call)):
+        values = context.evaluator.evaluate(site.file, written, site.frame)
+        held = [(at, each) for at, each in enumerate(values) if not _is_text(each)]
+        if found := [(at, code) for at, each in held for code in code_in(context, each, depth)]:
+            return found
+    return []
+
+
+def _is_text(value: Value) -> bool:
+    return type(value) is Literal and type(value.expression) is not Record
+
+
+def work_method(context: FileContext, cls: Class) -> list[Function]:
+    """The method that does the work of a job's class, such as `run`. The nearest class that has one decides."""
+    members = context.evaluator.members
+    if cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE):
+        return []
+    for ancestor in (each for each in members.lineage(cls) if type(each) is Class):
+        for name in context.rules.joined(JobNames).methods:
+            values = members.declared((ancestor,), name, Instance(cls)) or ()
+            if found := [each for each in values if type(each) is Function]:
+                return found[:1]
+    return []
+
+
+def members_of(context: FileContext, values: Values) -> list[tuple[str, Value]]:
+    """The handlers in a table, list, module or object that holds several, each with its key if it has one."""
+    evaluator, found = context.evaluator, list[tuple[str, Value]]()
+    for value in values:
+        if type(value) is Literal and type(value.expression) is not Record:
+            found += [("", each) for each in context.texts.items(value)]
+        elif type(value) is Literal and type(value.expression) is Record:
+            keys = filter(None, value.expression.keys)
+            found += [(key, each) for key in keys for each in fields_of(context, (value,), key)]
+        elif isinstance(value, Module | Instance):
+            names = (
+                evaluator.project.whole(value.file).exports
+                if isinstance(value, Module)
+                else evaluator.project.members(value.cls.file, value.cls.definition)
+            )
+            found += [
+                ("", each) for name in names for each in evaluator.members.of(value, name) if type(each) is Function
+            ]
+        else:
+            found.append(("", value))
+    return found
+
+
+def named_functions(context: FileContext, text: str) -> list[Function]:
+    """The function that a string such as `"shop.tasks.purge"` names, in a language that imports by such strings."""
+    if not (dotted := _DOTTED.fullmatch(text)) or not (file := module_named(context, dotted[1])):
+        return []
+    with containers.unnamed_reads(context.evaluator, dotted[2]):
+        return [each for each in context.evaluator.members.of(Module(file), dotted[2]) if type(each) is Function]
+
+
+def _of_function(context: FileContext, function: Function) -> JobCode:
+    """A function's code as a job. A short closure such as `() => purge(db)` brings in the functions that it calls."""
+    if function.definition.passed_to is None or not function.definition.traits & Trait.ANONYMOUS:
+        return JobCode(implemented(context, function), function)
+    evaluator, file = context.evaluator, function.file
+    body = [each for each in evaluator.project.body(file, function.definition) if each.kind == CallKind.PLAIN]
+    ignored = context.rules.joined(JobNames).not_handlers
+    called = {
+        call: callee
+        for call in body
+        for callee in _on_parameter(context, function, call)
+        or evaluator.calls.callees(Site(file, call, function.closure))
+        if type(callee) is Function and not matches(call.name.lower(), ignored)
+    }
+    feeding = {file.calls[each.call] for call in called for each in arguments_of(call) if type(each) is Result}
+    delegates = [*dict.fromkeys(callee for call, callee in called.items() if call not in feeding)]
+    if not 0 < len(delegates) <= _MAX_DELEGATES:
+        return JobCode((function,), function)
+    handlers = tuple(each for delegate in delegates for each in implemented(context, delegate))
+    return JobCode(
+        handlers if len(body) == 1 else (function, *handlers), delegates[0] if not delegates[1:] else function
+    )
+
+
+def _on_parameter(context: FileContext, closure: Function, call: Call) -> Values:
+    """The method that a closure calls on its parameter, as in `Enqueue<Mailer>(m => m.Send())`."""
+    file, passed_to = closure.file, closure.definition.passed_to
+    base = call.callee.base if type(call.callee) is Attribute else None
+    if (
+        passed_to is None
+        or type(base) is not Name
+        or [base.name] != [each.name for each in closure.definition.parameters]
+    ):
+        return ()
+    given = (context.evaluator.instances(file, each) for each in file.calls[passed_to].type_arguments[:1])
+    return context.evaluator.members.of_all(merge(given), call.name)
+
+
+def implemented(context: FileContext, function: Function) -> tuple[Function, ...]:
+    """A function or, for an interface's method, those of the classes that are known to implement it."""
+    file, definition = function.file, function.definition
+    if definition.parent == MODULE or not file.definitions[definition.parent].traits & Trait.INTERFACE:
+        return (function,)
+    classes = context.evaluator.resolver(file.language).implementers(Class(file, definition.parent))
+    methods = context.evaluator.members.of_all(tuple(map(Instance, classes)), definition.name.rpartition(".")[2])
+    count = len(definition.parameters)
+    found = (each for each in methods if type(each) is Function and len(each.definition.parameters) == count)
+    return tuple(each for each in found if (each.file, each.index) != (file, function.index)) or (function,)

@@ -1,0 +1,168 @@
+"""Joins what the files say of each job, and draws it with its handlers, its schedule and the code that enqueues it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import define, field
+
+from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
+from graphlin.core.system.jobs.conventions import OWN, find_own_jobs
+from graphlin.core.system.jobs.findings import JobMention, JobRole
+from graphlin.core.system.jobs.handlers import named_functions
+from graphlin.core.system.jobs.libraries import find_job_classes, find_library_jobs, ids_of
+from graphlin.core.system.jobs.rules import JobNames
+from graphlin.core.system.jobs.schedules import PERIODIC
+from graphlin.core.system.messaging import recogniser as messaging
+from graphlin.core.system.messaging.tasks import task_workers
+from graphlin.core.system.messaging.uses import BrokerUse
+from graphlin.core.system.parts import Part
+from graphlin.core.system.strings import PartialString, PartialStrings, interpolated, is_known, plain
+from graphlin.core.system.system_context import SystemContext
+from graphlin.model.graph import Evidence, Kind, Relation
+from graphlin.model.ids import NodeId
+
+_NOT_IN_NAME = re.compile(r"\.?<\w+>|\(.*|[#~@].*")
+"""Matches what a definition's key has besides its name: the part for a closure, a signature or a number."""
+
+Finding = messaging.Finding | JobMention
+
+
+def find_work(context: FileContext) -> Iterator[Finding]:
+    """Find a file's uses of brokers and caches, and its jobs. They are one recogniser, since topics lead to jobs."""
+    found = list(messaging.find_messaging(context))
+    yield from found
+    jobs = [_of_task(context, each) for each in found if type(each) is BrokerUse and each.task]
+    for job in (*jobs, *find_library_jobs(context), *find_job_classes(context), *find_own_jobs(context)):
+        yield job
+        yield from map(WorkerTask, job.handlers if job.in_worker else ())
+
+
+def _of_task(context: FileContext, use: BrokerUse) -> JobMention:
+    is_named = not use.task.startswith("function:")
+    names, library = ((use.task,),) if is_named else (), use.connection.technology
+    if use.relation is Relation.CONSUMES:
+        handlers = (use.origin.owner,)
+        return JobMention(use.origin, JobRole.REGISTERS, handlers, handlers, names, library=library, in_worker=True)
+    subjects = ids_of(named_functions(context, use.task)) if is_named else (NodeId(use.task),)
+    return JobMention(use.origin, JobRole.ENQUEUES, (), subjects, names, library=library)
+
+
+@define(eq=False)
+class _Job:
+    """One job, with all that the files say of it."""
+
+    first: JobMention
+    name: str
+    """The name that the code gives it, if any."""
+    runners: Sequence[Part]
+    schedules: list[PartialString] = field(factory=list)
+    senders: list[tuple[Origin, Part]] = field(factory=list)
+
+
+class _Jobs:
+    """The project's jobs, indexed by each way in which code refers to one."""
+
+    def __init__(self, system: SystemContext) -> None:
+        self.all: list[_Job] = []
+        self._system = system
+        self._methods = system.rules.joined(JobNames).methods
+        self._by_subject: defaultdict[NodeId, list[_Job]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[_Job]] = defaultdict(list)
+
+    def find(self, mention: JobMention) -> list[_Job]:
+        """The jobs that a finding is about, adding them if it has handlers that belong to none yet."""
+        known = [job for subject in mention.subjects for job in self._by_subject[subject]]
+        if mention.role is JobRole.REGISTERS and len(mention.subjects) > 1:  # Several may handle one message.
+            known = self._by_subject[mention.subjects[0]]
+        runners = self._system.runners(mention.origin)
+        names = [*dict.fromkeys(texts(self._system, mention.names, runners[0]))]
+        if not mention.handlers:
+            named = (job for name in names for job in self._by_name[name])
+            return known or [job for job in named if mention.library and mention.library in (job.first.library, OWN)]
+        # One handler may serve several queues, or be scheduled under several names.
+        rivals = [job for job in known if job.name and names and job.first.library == mention.library != OWN]
+        if len(rivals) < len(known):
+            return [job for job in known if job not in rivals]
+        if mention.role is JobRole.SUGGESTS:
+            runners = [each for each in runners if each.is_drawn and each.kind is Kind.SERVICE]
+        runners = task_workers(self._system, runners) if mention.in_worker else runners
+        same = {job.name: job for job in known}
+        return [same.get(name) or self._add(_Job(mention, name, runners)) for name in names or [""]]
+
+    def _add(self, job: _Job) -> _Job:
+        self.all.append(job)
+        for name in (job.name or self.default_name(job), *map(plain, job.first.events)):
+            self._by_name[name].append(job)
+        for subject in job.first.subjects:
+            self._by_subject[subject].append(job)
+        return job
+
+    def default_name(self, job: _Job) -> str:
+        """The name of a job's function or class, or of its file if it is an anonymous function there."""
+        path, _, key = job.first.subjects[0].partition("#")
+        outer, _, last = (name := _NOT_IN_NAME.sub("", key)).rpartition(".")
+        return (outer if outer and last in self._methods else name) or _stem(path)
+
+
+def _stem(path: str) -> str:
+    folder, _, name = path.partition(":")[2].rpartition("/")
+    stem = name.partition(".")[0]
+    return folder.rpartition("/")[2] if folder and stem in ("index", "mod", "__init__") else stem
+
+
+def texts(system: SystemContext, strings: PartialStrings, runner: Part) -> Iterator[str]:
+    """Those of the strings that are known once a service's settings are filled in."""
+    # Spring's annotations hold placeholders such as `${purge.cron}`.
+    filled = (system.expand(interpolated(system.expand(each, runner).text), runner).text for each in strings)
+    return filter(is_known, filled)
+
+
+def draw_work(findings: Sequence[Finding], system: SystemContext, drawing: Drawing) -> None:
+    placed = messaging.draw_messaging([each for each in findings if not isinstance(each, JobMention)], system, drawing)
+    mentions = [each for each in findings if isinstance(each, JobMention)]
+    jobs, pending = _Jobs(system), []
+    for mention in sorted(mentions, key=lambda each: (not each.handlers, each.role, not each.names)):
+        found = jobs.find(mention)
+        pending += [] if found else [mention]
+        for job in dict.fromkeys(found):
+            job.schedules += mention.schedules
+            if mention.role is JobRole.ENQUEUES:
+                job.senders += [(mention.origin, runner) for runner in system.runners(mention.origin)]
+    _join_by_topics(jobs.all, pending, placed)
+    taken: dict[tuple[Part, str], _Job] = {}
+    for job in jobs.all:
+        for runner in job.runners:
+            name = job.name or jobs.default_name(job)
+            if not job.name and taken.setdefault((runner, name), job) is not job:
+                name = f"{_stem(job.first.subjects[0].partition('#')[0])}.{name}"
+            _draw(job, name, runner, system, drawing)
+
+
+def _join_by_topics(jobs: Iterable[_Job], others: Iterable[JobMention], placed: Sequence[messaging.PlacedUse]) -> None:
+    """Where the call that registers a job also consumes a topic, give the job that topic's publishers and schedules."""
+    at: defaultdict[Evidence, list[_Job]] = defaultdict(list)
+    for job in jobs:
+        at[job.first.origin.evidence[0]].append(job)
+    schedules = {each.origin.evidence[0]: each.schedules for each in others if each.schedules}
+    consumers: defaultdict[tuple[Part, str], dict[_Job, None]] = defaultdict(dict)
+    for use, _, store, topic in placed:
+        if topic and use.relation is Relation.CONSUMES and not use.task:
+            here = at[use.origin.evidence[0]]
+            consumers[store.part, topic] |= dict.fromkeys([job for job in here if job.name == topic] or here)
+    for use, runner, store, topic in placed:
+        for job in consumers[store.part, topic] if use.relation is Relation.PUBLISHES else ():
+            job.senders.append((use.origin, runner))
+            job.schedules += schedules.get(use.origin.evidence[0], ())
+
+
+def _draw(job: _Job, name: str, runner: Part, system: SystemContext, drawing: Drawing) -> None:
+    origin, doubtful = job.first.origin, job.first.role is JobRole.SUGGESTS
+    times = [*dict.fromkeys(texts(system, tuple(each for each in job.schedules if each not in PERIODIC), runner))]
+    schedule = "; ".join(times) or (plain(PERIODIC[0]) if job.schedules else "")
+    id = drawing.entry_point(origin, runner, Kind.JOB, name, doubtful, schedule=schedule)
+    for handler in job.first.handlers:
+        drawing.edge(origin.path, id, Relation.CALLS, handler, origin.evidence, doubtful, runner)
+    for sender, sending in job.senders:
+        drawing.edge(sender.path, sender.owner, Relation.PUBLISHES, id, sender.evidence, doubtful, sending)
