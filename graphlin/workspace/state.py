@@ -47,7 +47,12 @@ class WorkspaceState:
 
     def map_summary(self) -> MapSummary:
         return MapSummary(
-            self.revision, self.summary.nodes, self.summary.edges, self.coverage, self.policy, self.summary.entry_points
+            self.revision,
+            self.summary.nodes,
+            self.summary.edges,
+            self.coverage,
+            self.policy,
+            entry_points=self.summary.entry_points,
         )
 
     @property
