@@ -13,6 +13,7 @@ from graphlin._native import long_runs
 _VARIABLE = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z0-9_]{2,80}\b")
 _CAPITALS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _HOST = re.compile(rb"""(?:://(?:[^/@\s"']*@)?|\b(?i:host|server)["']?\s*(?:=>|[=:])\s*["']?)([A-Za-z][\w.-]{0,200})""")
+_WEB_ADDRESS = re.compile(rb"""://(?:(?<=["'`]https://)|(?<=["'`]http://)|(?<=["'`]wss://))""")
 _COMMENT = re.compile(
     rb"""/\*.*?\*/|^=begin.*?^=end|(?:^|(?<=\s))(?://|\#(?![{\[])|--\s)[^\n]*""", re.DOTALL | re.MULTILINE
 )
@@ -22,9 +23,13 @@ def mention_key(name: str, is_host: bool = False) -> int:
     return crc32((f"//{name}" if is_host else name).encode())
 
 
+WEB_ADDRESS = mention_key("://")
+"""The key that marks a file of code in which a string seems to begin with a web address."""
+
+
 def mentions_in_code(root: Node, source: bytes) -> dict[int, int]:
     """Finds names like `DATABASE_URL` outside comments, and maps each one's checksum to its first line."""
-    mentions: dict[int, int] = {}
+    mentions: dict[int, int] = {WEB_ADDRESS: 1} if _WEB_ADDRESS.search(source) else {}
     line, counted = 1, 0
     for found in filter(None, (_VARIABLE.match(source, start) for start in long_runs(source, _CAPITALS, 3))):
         key = crc32(found[0])

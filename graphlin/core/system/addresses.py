@@ -1,14 +1,17 @@
 """Finds the host in a URL, a connection string or a bare `host:port`, past any credentials and options."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from graphlin.core.system.strings import PartialString, plain, setting_key
+from graphlin.core.system.strings import PartialString, plain, setting_key, words_in
 
 LOOPBACK = frozenset(
     {"localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal", "host.containers.internal", "10.0.2.2"}
 )
 """The names of a developer's own machine, as it, a container or Android's emulator sees it."""
+PLACEHOLDER = re.compile(r"(%(?:\(\w+\)|\d\$)?[sv]|%(?:\d\$)?[df](?![0-9A-Fa-f])|\{\w*\})")
+"""Matches a field of a format, such as `%s` or `{id}`."""
 _HOST = r"(?P<host>[\w.{}-]*)(?::(?P<port>[\w{}]*))?"
 _FORMS = (
     re.compile(rf"(?P<scheme>[\w+:.{{}}-]*):///?(?:[^/@]*@)?{_HOST}(?:,[^/]*)?(?P<path>/.*)?"),
@@ -23,6 +26,8 @@ _NAMES_AN_ADDRESS = re.compile("host|ur[li]|addr|endpoint|server|broker|dsn|conn
 _NAMES_SOMETHING_ELSE = re.compile(
     "origin|cors|allow|redirect|callback|public|advertised|listener|trusted|issuer|(?<!host)name$"
 )
+_ENDS_A_URL_NAME = frozenset({"host", "hostname", "addr", "address", "backend", "server", "api", "base", "instance"})
+_IN_A_URL_NAME = frozenset({"url", "uri", "endpoint", "baseurl", "apiurl"})
 _NAMES_A_LOGIN = re.compile(r"(pass(word|wd|phrase)?|pwd?|secret|token|key)s?\d*$")
 
 _URL = re.compile(r"(?P<scheme>(?:[A-Za-z{][\w+.:{}\0-]{0,40})?://)(?P<rest>\S*+|[^\s/@]*+[^/@]*+@\S*+)")
@@ -99,6 +104,13 @@ def is_address_setting(name: str, value: str) -> bool:
     key = setting_key(name)
     may_be_address = ":" in value or "=" in value or bool(_NAMES_AN_ADDRESS.search(key))
     return may_be_address and not _NAMES_SOMETHING_ELSE.search(key) and ("://" in value or not is_login_setting(name))
+
+
+@lru_cache(1 << 14)
+def is_url_name(name: str) -> bool:
+    """Whether a variable, field or function is named as one that gives a web address is, such as `apiBaseUrl`."""
+    words = words_in(name)
+    return bool(words) and (words[-1] in _ENDS_A_URL_NAME or not _IN_A_URL_NAME.isdisjoint(words))
 
 
 def is_login_setting(name: str) -> bool:

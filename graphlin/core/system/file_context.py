@@ -18,7 +18,7 @@ from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import Reached, entered, inner_site, is_new
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Literal, Site, Value, Values, merge, trail
-from graphlin.core.system.outline import outline_of
+from graphlin.core.system.outline import is_named_url, last_name, outline_of
 from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleSet, RuleTable
 from graphlin.core.system.strings import PartialString, PartialStrings
 from graphlin.core.system.texts import StringReader
@@ -239,7 +239,7 @@ def _holds_given_text(file: FileFacts, expression: Expression | None, frame: Fra
     if (expression, frame) in seen:
         return False
     seen.add((expression, frame))
-    if frame is None and type(expression) in (Text, Template):
+    if frame is None and (type(expression) in (Text, Template) or _is_constant_or_url(file, expression)):
         return True
     if type(expression) is Argument and frame and frame.site and expression.definition == frame.definition:
         site, name = frame.site, file.definitions[frame.definition].parameters[expression.position].name
@@ -247,6 +247,10 @@ def _holds_given_text(file: FileFacts, expression: Expression | None, frame: Fra
     parts = [file.bindings[each].value for each in expression.bindings] if type(expression) is Name else []
     parts += expression.holes if type(expression) is Template else ()
     return any(_holds_given_text(file, each, frame, seen) for each in parts)
+
+
+def _is_constant_or_url(file: FileFacts, expression: Expression | None) -> bool:
+    return last_name(file, expression).isupper() or is_named_url(file, expression)
 
 
 def listed(index: dict[str, list[int]], is_wanted: Callable[[str], object]) -> list[int]:

@@ -36,7 +36,24 @@ class RouteIndex:
         level._routes.append(route)
         level._complete.append(route)
 
-    def candidates(self, segments: Sequence[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
+    def best(self, method: str, segments: list[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
+        """Pick the routes that best match a request: those of one path, and none if two paths tie."""
+        scored: dict[DrawnRoute, tuple[int, bool]] = {}
+        for endpoint in self._candidates(segments, has_unknown_prefix):
+            if method and endpoint.method not in (method, "ANY"):
+                continue
+            pattern = segments_of(endpoint.path)
+            pattern = pattern[max(len(pattern) - len(segments), 0) :] if has_unknown_prefix else pattern
+            if len(pattern) == len(segments):
+                fits = [_fit(wanted, given) for wanted, given in zip(pattern, segments, strict=True)]
+                shares_text = any(fit == 2 and "{" not in wanted for fit, wanted in zip(fits, pattern, strict=True))
+                if all(fits) and (shares_text or not segments):
+                    scored[endpoint] = (sum(fits), endpoint.method == method)
+        highest = max(scored.values(), default=None)
+        best = [endpoint for endpoint, score in scored.items() if score == highest]
+        return best if len({each.path for each in best}) == 1 else []
+
+    def _candidates(self, segments: Sequence[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
         """The routes with the same text as these segments or a parameter in each place."""
         levels = [self]
         for segment in reversed(segments):
@@ -47,3 +64,10 @@ class RouteIndex:
 
 def segments_of(path: str) -> list[str]:
     return [segment for segment in path.split("/") if segment and segment != "."]
+
+
+def _fit(wanted: str, given: str) -> int:
+    """Score a segment of a request's path against a route's: 2 if alike, 1 if it fills a parameter, 0 if neither."""
+    if "{" in wanted:
+        return 2 if "{" in given else 1
+    return 2 if wanted.lower() == given.removesuffix(HOLE).lower() else 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ HOLE = "{}"
 """What stands in text for a part that only the running program knows."""
 MAX_NAME = 100
 _NAME = re.compile(r"[\w./:{}*<>@#,+|-]+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _ROLES = re.compile(r"s?(service|svc|srv|api|server|app|base|url|uri|host|addr|address|endpoint){0,4}$")
 
 
@@ -44,6 +46,16 @@ def is_name(text: str) -> bool:
 def setting_key(name: str) -> str:
     """A setting's name without case or punctuation, since frameworks read `Db__Host` and `DB_HOST` alike."""
     return "".join(filter(str.isalnum, name)).lower()
+
+
+@lru_cache(1 << 14)
+def words_in(name: str) -> tuple[str, ...]:
+    """The words of a name in lower case, whether it is written `apiBaseURL` or `API_BASE_URL`."""
+    return tuple(map(str.lower, _WORD.findall(name[:MAX_NAME])))
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def name_stem(name: str) -> str:

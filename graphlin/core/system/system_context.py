@@ -8,6 +8,7 @@ from attrs import frozen
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.readers import Reader
 from graphlin.core.limits import Limit
+from graphlin.core.link.project import Headings
 from graphlin.core.privacy import holds_secret
 from graphlin.core.system.addresses import LOOPBACK, Address, bare_address, is_address_setting, parse_address
 from graphlin.core.system.deployment.network import Network
@@ -60,13 +61,14 @@ class SystemContext:
         self,
         plan: DeploymentPlan,
         membership: Membership,
-        files: Mapping[str, FileFacts],
+        files: Headings,
         bound: Iterable[SettingInCode],
         rules: RuleSet,
     ) -> None:
         parts = self.parts = plan.parts
         self.membership = membership
         self.files = files
+        self.product_name = files.name
         self.rules = rules
         self.technologies = rules.derived(Technologies)
         self._settings = {part: {**plan.settings[part], **part.environment} for part in parts}

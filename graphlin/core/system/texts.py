@@ -11,10 +11,10 @@ from graphlin.core.link import containers
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Foreign, Literal, Module, Site, Value, Values, trail
 from graphlin.core.privacy import holds_secret
-from graphlin.core.system.addresses import bare_address, resolved_url
+from graphlin.core.system.addresses import PLACEHOLDER, bare_address, is_url_name, resolved_url
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleSet, matches
 from graphlin.core.system.settings.environment import environment_field
-from graphlin.core.system.settings.fields import FIELD, SettingsFields
+from graphlin.core.system.settings.fields import FIELD, SettingsFields, url_setting
 from graphlin.core.system.settings.rules import (
     EnvironmentFieldRule,
     SettingReadRule,
@@ -109,7 +109,8 @@ class StringReader:
         for hole, piece in zip(expression.holes, expression.pieces[1:], strict=False):
             given = evaluator.evaluate(value.file, hole, value.frame)
             held = self._fields.read(evaluator, given, value.file, hole, value.frame)
-            slots += [_unless_secret(hole, self.of(held, depth)) or ((HOLE,),), ((piece,),)]
+            found = _unless_secret(hole, self.of(held, depth)) or url_setting(evaluator, value.file, hole)
+            slots += [found or ((HOLE,),), ((piece,),)]
         return _joined(slots)
 
     def _of_foreign(self, value: Foreign, depth: int) -> PartialStrings:
@@ -135,6 +136,8 @@ class StringReader:
         for module in self._rules.all(SettingsModuleRule):
             if name.startswith(f"{module.name}."):
                 return self.of(self.module_setting(module, name.removeprefix(f"{module.name}.")), depth)
+        if site is None and last.isupper() and "_" in last and last.isidentifier() and is_url_name(last):
+            return ((SettingRef(last),),)  # A field of what a library made of the environment, as in `env.API_URL`.
         if site is None:
             return self.of((value.via,), depth) if name.endswith("[]") and value.via else ()
         return self._of_result(value, site, depth)
@@ -170,6 +173,11 @@ class StringReader:
         rule = self._rules.table(StringFunctionRule).match(callee)
         if rule is None:
             return ()
+        if rule.formats_from is not None:
+            texts = self.argument(site, rule.arguments[0]) if rule.arguments else (receiver,) if receiver else ()
+            return tuple(
+                it for each in self.of(texts, depth) for it in self._filled(each, site, rule.formats_from, depth)
+            )
         if not rule.arguments:
             defaults = self._evaluator.calls.produced(self.argument(site, rule.default)) if rule.default else ()
             return self.of((receiver, *defaults), depth) if receiver else ()
@@ -181,6 +189,19 @@ class StringReader:
         if rule.resolves_url and len(given) == 2:
             return tuple(resolved_url(base, relative) for base in given[0] for relative in given[1])
         return _joined([slot for each in given for slot in (((rule.separator,),), each)][1:]) if given else ()
+
+    def _filled(self, text: PartialString, site: Site, position: int, depth: int) -> PartialStrings:
+        """Fill the placeholders of a format, such as `%s` or `{id}`, with a call's arguments from a position on."""
+        slots: list[PartialStrings] = []
+        for part in text:
+            first, *rest = PLACEHOLDER.split(part) if isinstance(part, str) and part != HOLE else (part,)
+            slots.append(((first,),))
+            for placeholder, piece in zip(rest[::2], rest[1::2], strict=True):
+                name = str(placeholder).strip("{}")
+                given = self._evaluator.calls.argument(site, position if name in ("", "%s", "%d", "%v") else None, name)
+                slots += [self.of(given, depth) or ((HOLE,),), ((piece,),)]
+                position += 1
+        return _joined(slots) if slots else ()
 
     def module_setting(self, rule: SettingsModuleRule, name: str) -> Values:
         """What the project's settings module, such as Django's `settings.py`, assigns to a name."""

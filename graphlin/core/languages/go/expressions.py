@@ -111,7 +111,7 @@ class GoExpressionWalker(StructWalker):
         if function is not None and function.type == "parenthesized_expression" and self.text(function)[:2] == "(*":
             return typed(callee) if len(arguments) == 1 else self.call(node, callee, arguments)
         if type(callee) is syntax.Attribute and callee.name == "Sprintf" and self.text(function) == "fmt.Sprintf":
-            return _formatted(arguments)
+            return _formatted(arguments) or self.call(node, callee, arguments)
         type_arguments = [self.visit(child) for child in parts(node.child_by_field_name("type_arguments"))]
         if type(callee) is syntax.Index and self._names_type(function and function.child_by_field_name("index")):
             type_arguments = list(callee.keys)

@@ -28,6 +28,7 @@ _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 _VALUES_IN_A_TYPE = re.compile(r"(?:Literal\[|Annotated\[(?:[^][,]|\[[^][]*+\])*+,)[^][]*+\Z")
 """Matches the text before a string that is in an annotation, yet names no type."""
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[sdr]")
+_URL_FORMAT = re.compile(r"(?i)(?<![a-z])(ur[il]|endpoint)(?![a-z])")
 _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 
 
@@ -148,6 +149,8 @@ class PythonExpressionWalker(Walker):
             pieces = _PERCENT_FIELD.split(values[0].value)
             holes = values[1].items if type(values[1]) is Items else (values[1],)
             return Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))
+        if operator == "%" and isinstance(values[0], Name | Attribute) and _URL_FORMAT.search(values[0].name):
+            return values[0]  # Its placeholders do not hide where it leads.
         return any_of(*values) if operator == "|" and self._in_annotation else None
 
     def sum(self, values: list[Expression | None]) -> Expression | None:

@@ -69,6 +69,7 @@ KINDS: dict[str, type[Rule]] = {
     "rpc.generated": rpc.RpcGeneratedRule,
     "rpc.words": rpc.RpcWords,
     "http.request": http.RequestRule,
+    "http.untyped": http.UntypedRequestRule,
     "http.client": http.HttpClientRule,
     "http.base_property": http.BasePropertyRule,
     "http.interface": http.HttpInterfaceRule,

@@ -102,7 +102,12 @@ def _chained_method(context: FileContext, match: RuleMatch[RequestRule]) -> str:
 def named_method(callee: Foreign) -> str:
     """The verb that begins the nearest name in a chain of calls, as `post` does in `client.post().uri(url)`."""
     names = callee.name.split(".")[:0:-1] or [callee.name]
-    return next((found[1].upper() for found in map(_VERB.match, names) if found), "")
+    return next(filter(None, map(verb_in, names)), "")
+
+
+def verb_in(name: str) -> str:
+    """The HTTP method with which a name such as `postJson` or `$get` begins, if any."""
+    return found[1].upper() if (found := _VERB.match(name.lstrip("_$"))) else ""
 
 
 def given_method(context: FileContext, site: Site, wanted: ArgumentPlace, default: str = "") -> str:
@@ -111,4 +116,4 @@ def given_method(context: FileContext, site: Site, wanted: ArgumentPlace, defaul
     given = context.argument(site, wanted)
     constants = (each.name.rpartition(".")[2] for each in given if type(each) is Foreign)
     names = [*map(plain, context.texts.of(given)), *constants]
-    return "" if len(names) > 1 else next((found[1].upper() for found in map(_VERB.match, names) if found), default)
+    return "" if len(names) > 1 else next(filter(None, map(verb_in, names)), default)

@@ -13,6 +13,23 @@ class RequestRule(CallRule):
     base_url: ArgumentPlace = NO_ARGUMENT
     resolves_url: bool = False
     sent_by: tuple[str, ...] = ()
+    option: str = ""
+    default_url: str = ""
+    default_scheme: str = ""
+    url_is_key: bool = False
+    url_is_receiver: bool = False
+    path_follows: str = ""
+
+
+class UntypedRequestRule(Rule):
+    """A call that is written as a request is, such as `this.http.get(url)`, though what it calls is not known."""
+
+    receivers: tuple[str, ...]
+    names: tuple[str, ...]
+    url: ArgumentPlace = ArgumentPlace(0, ("url", "uri"))
+    url_is_receiver: bool = False
+    default_method: str = ""
+    packages: tuple[str, ...] = ()
 
 
 class HttpClientRule(CallRule):

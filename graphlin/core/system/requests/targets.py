@@ -1,87 +1,228 @@
-"""Decides where each request goes: by its host if that is known, and otherwise by the one route that its path fits."""
+"""Decides where each request goes: by its host, by the route that its path fits, or by the variable that it names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.addresses import LOOPBACK, Address, parse_address, resolved_url
+from graphlin.core.system.addresses import LOOPBACK, PLACEHOLDER, Address, parse_address, resolved_url
 from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
-from graphlin.core.system.requests.finding import HttpRequest, RegisteredBase
-from graphlin.core.system.route_index import DrawnRoute, RouteIndex, segments_of
-from graphlin.core.system.strings import HOLE, is_known, plain
+from graphlin.core.system.requests.findings import HeldUrl, HttpRequest, RegisteredBase, RequestFinding, UnknownRequests
+from graphlin.core.system.requests.forms import is_link, is_tile_template, service_host
+from graphlin.core.system.requests.variables import UrlVariable, host_variable
+from graphlin.core.system.route_index import DrawnRoute, segments_of
+from graphlin.core.system.strings import HOLE, is_known, name_stem, plain, setting_key, words_in
 from graphlin.core.system.system_context import ReachedPart, SystemContext
-from graphlin.model.graph import Evidence, Relation
-from graphlin.model.ids import NodeId
+from graphlin.model.graph import Evidence, Kind, Relation
 
-_HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
+_API_PREFIX = re.compile(r"api|rest|v\d+|\{\}")
+_FILE = re.compile(r"\.[a-z]\w{1,4}$")
+_FAR_MORE = 3
+"""A server with this many times the routes of any other is the product's main one."""
 
 
-def draw_requests(findings: Sequence[HttpRequest | RegisteredBase], system: SystemContext, drawing: Drawing) -> None:
+class _Sent(NamedTuple):
+    """A request as one service sends it, with that service's settings filled in."""
+
+    request: HttpRequest
+    runner: Part
+    address: Address
+    evidence: tuple[Evidence, ...]
+    variable: UrlVariable | None
+
+
+def draw_requests(findings: Sequence[RequestFinding], system: SystemContext, drawing: Drawing) -> None:
     """Draw an edge for each request, once for every service that runs its code."""
+    if not findings:
+        return
+    targets = _Targets(system, drawing)
+    unplaced = [
+        sent
+        for request, runner in _with_runners(findings, system)
+        if not targets.draw_placed(sent := targets.filled_in(request, runner))
+    ]
+    senders = {each.path for each in findings if type(each) is UnknownRequests}
+    sending = {runner for path in senders for runner in system.runners_of_file(path)}
+    for held in (each for each in findings if type(each) is HeldUrl):
+        for runner in (each for each in system.runners(held.origin) if each.is_drawn):
+            is_server = held.is_api and runner in sending and runner.kind is Kind.SERVICE
+            if is_server or not senders.isdisjoint(held.senders):
+                targets.draw_held(held, runner)
+    for sent in sorted(unplaced, key=lambda each: each.variable.name if each.variable else ""):
+        targets.draw_unplaced(sent)
+
+
+def _with_runners(findings: Sequence[RequestFinding], system: SystemContext) -> Iterator[tuple[HttpRequest, Part]]:
+    """Pair each request with every service that sends it, and add the base URL that the service registers for it."""
     bases = (each for each in findings if type(each) is RegisteredBase)
     registered = {(runner, each.client): each for each in bases for runner in system.runners_of_file(each.origin.path)}
-    behind = {found.part: found.evidence for _, found in proxied(system)} if findings else {}
     for request in (each for each in findings if type(each) is HttpRequest):
         for runner in (each for each in system.runners(request.origin) if each.is_drawn):
             is_shared = runner.folder not in ("", *folders_of(request.origin.path))
             if request.is_declared and is_shared and not system.membership.is_called_by(runner, request.origin.owner):
                 continue
-            sent = request
             if not plain(request.base) and (given := registered.get((runner, request.client))):
                 origin = replace(request.origin, evidence=(*request.origin.evidence, *given.origin.evidence))
-                sent = replace(request, origin=origin, base=given.base)
-            _draw(sent, runner, behind, system, drawing)
+                yield replace(request, origin=origin, base=given.base), runner
+            else:
+                yield request, runner
 
 
-def _draw(
-    request: HttpRequest,
-    runner: Part,
-    behind: Mapping[Part, tuple[Evidence, ...]],
-    system: SystemContext,
-    drawing: Drawing,
-) -> None:
-    url, base = system.expand(request.url, runner), system.expand(request.base, runner)
-    is_whole = "://" in url.text or not base.text
-    text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
-    if request.resolves_url and not is_whole and not base.text.endswith(HOLE):
-        text = plain(resolved_url((base.text,), (url.text.partition("?")[0],)))
-    evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
-    address = _address(text, runner, system)
-    part = system.part_at(address, runner)
-    if part is None and is_known(outside := system.network.outside_host(address)):
-        if address.scheme and _HOST_NAME.fullmatch(outside):
-            drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(system.external(outside), evidence))
-        return
-    is_hidden = address.host in LOOPBACK or HOLE in address.host
-    if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):
-        part, evidence = needed.part, (*evidence, *needed.evidence)
-    segments = segments_of(address.path)
-    has_unknown_prefix = part is None and not address.scheme and HOLE in address.host
-    if part is not None:
-        route = _only(_best(drawing.endpoints[part], request.method, segments, False))
-        drawing.access(request.origin, runner, Relation.CALLS, ReachedPart(part, evidence), route)
-    elif any(map(is_known, segments)):
-        fitting = {
-            server: endpoint
-            for server in system.parts
-            if (endpoint := _best(drawing.endpoints[server], request.method, segments, has_unknown_prefix))
-        }
+class _Targets:
+    """Draws requests, and remembers where they went, since that tells where the less clear ones go."""
+
+    def __init__(self, system: SystemContext, drawing: Drawing) -> None:
+        self._system, self._drawing = system, drawing
+        self._proxied = list(proxied(system))
+        self._behind = {found.part: found.evidence for _, found in self._proxied}
+        self._product = {*words_in(system.product_name), setting_key(system.product_name)}
+        self._servers = [part for part in system.parts if drawing.endpoints[part]]
+        self._reached: defaultdict[Part, Counter[Part]] = defaultdict(Counter)
+        self._given: dict[Part, set[Part]] = {}
+        self._named: dict[tuple[str, ...], Part] = {}
+
+    def filled_in(self, request: HttpRequest, runner: Part) -> _Sent:
+        url, base = self._system.expand(request.url, runner), self._system.expand(request.base, runner)
+        is_whole = "://" in url.text or not base.text
+        text = (url.text if is_whole else f"{base.text.rstrip('/')}/{url.text.lstrip('/')}").partition("?")[0]
+        if request.resolves_url and not is_whole and not base.text.endswith(HOLE):
+            text = plain(resolved_url((base.text,), (url.text.partition("?")[0],)))
+        evidence = url.evidence if is_whole else (*base.evidence, *url.evidence)
+        address = _address(PLACEHOLDER.sub(HOLE, text) if "%" in text else text, runner, self._system)
+        variable = host_variable(request.url if is_whole else request.base, self._product)
+        return _Sent(request, runner, address, evidence, variable)
+
+    def draw_placed(self, sent: _Sent) -> bool:
+        """Draw a request whose host is known or whose path fits a route. Say whether that settles it."""
+        system, (request, runner, address, _, _) = self._system, sent
+        part = system.part_at(address, runner)
+        if part is None and (outside := service_host(system.network.outside_host(address))):
+            is_own = not self._product.isdisjoint(outside.split(".")) and not self._drawing.endpoints[runner]
+            is_doubtful = request.is_guess and is_link(address) and not is_tile_template(address)
+            if not (is_own and self._draw_by_path(sent)) and address.scheme and not is_doubtful:
+                self._draw(sent, ReachedPart(system.external(outside)))
+            return True
+        is_hidden = address.host in LOOPBACK or HOLE in address.host
+        if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):
+            self._draw_to(sent, needed)
+        elif part is not None:
+            self._draw_to(sent, ReachedPart(part))
+        else:
+            return self._draw_by_path(sent)
+        return True
+
+    def draw_held(self, held: HeldUrl, runner: Part) -> None:
+        """Draw an address that was not followed to a request, unless a request was seen to go there anyway."""
+        sent = self.filled_in(HttpRequest(held.origin, "", held.url, is_guess=True), runner)
+        host = service_host(self._system.network.outside_host(sent.address))
+        if host and self._system.external(host) not in self._reached[runner]:
+            self.draw_placed(sent)
+
+    def draw_unplaced(self, sent: _Sent) -> None:
+        """Draw a request with no known host or route: to the sender's server, or to what its variable names."""
+        _, runner, address, _, variable = sent
+        segments = segments_of(address.path)
+        if variable and self._is_drawn_already(variable, runner):
+            return
+        if variable and not (variable.may_name_server and (self._drawing.endpoints[runner] or self._server(runner))):
+            if variable.names_a_service:
+                part = self._named.setdefault(variable.words, self._system.external(variable.name))
+                self._draw(sent, ReachedPart(part, doubtful=True))
+        elif not self._drawing.endpoints[runner] and (server := self._server(runner)):
+            is_path = any(map(is_known, segments)) and not _FILE.search(segments[-1])
+            is_local = not address.scheme or address.host in LOOPBACK or HOLE in address.host
+            if variable or (runner.kind is Kind.CLIENT and is_path and is_local):
+                self._draw(sent, server, self._loosely(server.part, sent))
+
+    def _draw_by_path(self, sent: _Sent) -> bool:
+        """Draw a request to the one server that has a route for its path, if there is one."""
+        request, runner, address, _, _ = sent
+        endpoints, segments = self._drawing.endpoints, segments_of(address.path)
+        if not any(map(is_known, segments)):
+            return False
+        is_open = HOLE in address.host and not address.scheme
+        fitting = _non_empty({it: endpoints[it].best(request.method, segments, is_open) for it in self._servers})
+        evidence: tuple[Evidence, ...] = ()
         if not fitting and not address.host and segments[1:]:  # A proxy commonly strips the prefix that it routes by.
-            shortened = ((each, _best(drawing.endpoints[each], request.method, segments[1:], False)) for each in behind)
-            fitting = {server: endpoint for server, endpoint in shortened if endpoint and server is not runner}
-            evidence += tuple(item for server in fitting for item in behind[server])
-        given = {found.part for found in system.given(runner)}
-        is_browser = request.may_be_in_browser and (not address.host or not drawing.endpoints[runner])
+            behind = (each for each in self._behind if each is not runner)
+            fitting = _non_empty({each: endpoints[each].best(request.method, segments[1:], False) for each in behind})
+            evidence = tuple(item for server in fitting for item in self._behind[server])
+        given = self._given_to(runner)
+        is_browser = request.may_be_in_browser and (not address.host or not endpoints[runner])
         servers = [runner] if is_browser and runner in fitting else [each for each in fitting if each in given]
         servers = servers or [each for each in fitting if each is not runner]
-        if len(servers) == 1:
-            is_plain = is_browser or servers[0] in given or address.host in LOOPBACK
-            reached = ReachedPart(servers[0], evidence, doubtful=not is_plain)
-            drawing.access(request.origin, runner, Relation.CALLS, reached, _only(fitting[servers[0]]))
+        if len({each.folder for each in servers}) == 1 and (len(servers) == 1 or runner.kind is Kind.CLIENT):
+            server = min(servers, key=self._rank)
+            is_plain = is_browser or server in given or address.host in LOOPBACK
+            self._draw(sent, ReachedPart(server, evidence, doubtful=not is_plain), fitting[server])
+            return True
+        return runner in fitting
+
+    def _draw_to(self, sent: _Sent, reached: ReachedPart) -> None:
+        routes = self._drawing.endpoints[reached.part].best(sent.request.method, segments_of(sent.address.path), False)
+        self._draw(
+            sent, reached, routes or (self._loosely(reached.part, sent) if sent.runner.kind is Kind.CLIENT else [])
+        )
+
+    def _draw(self, sent: _Sent, reached: ReachedPart, routes: Sequence[DrawnRoute] = ()) -> None:
+        request, runner = sent.request, sent.runner
+        self._reached[runner][reached.part] += 1
+        reached = ReachedPart(reached.part, (*sent.evidence, *reached.evidence), reached.doubtful or request.is_guess)
+        self._drawing.access(
+            request.origin, runner, Relation.CALLS, reached, routes[0].id if len(routes) == 1 else None
+        )
+
+    def _loosely(self, server: Part, sent: _Sent) -> list[DrawnRoute]:
+        """The routes that fit a path if the client adds a prefix out of sight, or the server does."""
+        routes, method, segments = self._drawing.endpoints[server], sent.request.method, segments_of(sent.address.path)
+        found = routes.best(method, segments, True) if segments else []
+        while not found and segments[1:] and _API_PREFIX.fullmatch(segments[0]):
+            segments = segments[1:]
+            found = routes.best(method, segments, False)
+        return found
+
+    def _is_drawn_already(self, variable: UrlVariable, runner: Part) -> bool:
+        """Whether a variable is named for a part or for an outside host that is reached, and so needs no box."""
+        names = {name_stem(each) for part in self._system.parts for each in (part.name, part.technology, *part.hosts)}
+        names.update(label for part in self._reached[runner] for label in part.name.split(".")[:-1])
+        stems = {name_stem("".join(variable.words)), *map(name_stem, variable.words[:1])}
+        return not variable.may_name_server and not names.isdisjoint(stems)
+
+    def _server(self, runner: Part) -> ReachedPart | None:
+        """The server of a client: the one that its other requests or its settings lead to, or else the main one."""
+        endpoints = self._drawing.endpoints
+        own = [
+            it for it in self._system.parts if it.kind is Kind.SERVICE and it.folder is not None and it is not runner
+        ]
+        own = [each for each in own if not each.for_development and may_serve(each, self._system.rules)]
+        behind = {found.part: found.evidence for proxy, found in self._proxied if proxy is runner}
+        for known in (self._reached[runner], behind, self._given_to(runner)):
+            if len({each.folder for each in own if each in known}) == 1:
+                server = min((each for each in own if each in known), key=self._rank)
+                return ReachedPart(server, behind.get(server, ()), doubtful=server not in behind)
+        main = min(own, key=lambda each: (-len(endpoints[each]), self._rank(each)), default=None)
+        rivals = (len(endpoints[each]) for each in own if main and each.folder != main.folder)
+        is_clear = main is not None and all(len(endpoints[main]) > _FAR_MORE * each for each in rivals)
+        return ReachedPart(main, doubtful=True) if main and is_clear and (endpoints[main] or main.ports) else None
+
+    def _rank(self, server: Part) -> tuple[bool, ...]:
+        """Orders the services that share one code base, with the one that answers requests first."""
+        return server.for_development, server.doubtful, server.is_worker, not server.ports
+
+    def _given_to(self, runner: Part) -> set[Part]:
+        if runner not in self._given:
+            self._given[runner] = {found.part for found in self._system.given(runner)}
+        return self._given[runner]
+
+
+def _non_empty(routes: Mapping[Part, list[DrawnRoute]]) -> dict[Part, list[DrawnRoute]]:
+    return {server: found for server, found in routes.items() if found}
 
 
 def _address(text: str, runner: Part, system: SystemContext) -> Address:
@@ -92,32 +233,3 @@ def _address(text: str, runner: Part, system: SystemContext) -> Address:
         return Address(address.scheme, host, address.port, f"/{HOLE}{address.path}")
     is_relative = not address.scheme and is_known(address.host) and address.port is None
     return Address(path=f"/{text}") if is_relative and system.part_at(address, runner) is None else address
-
-
-def _best(endpoints: RouteIndex, method: str, segments: list[str], has_unknown_prefix: bool) -> list[DrawnRoute]:
-    """Pick the routes that best match a request: those of one path, and none if two paths tie."""
-    scored: dict[DrawnRoute, tuple[int, bool]] = {}
-    for endpoint in endpoints.candidates(segments, has_unknown_prefix):
-        if method and endpoint.method not in (method, "ANY"):
-            continue
-        pattern = segments_of(endpoint.path)
-        pattern = pattern[max(len(pattern) - len(segments), 0) :] if has_unknown_prefix else pattern
-        if len(pattern) == len(segments):
-            fits = [_fit(wanted, given) for wanted, given in zip(pattern, segments, strict=True)]
-            shares_text = any(fit == 2 and "{" not in wanted for fit, wanted in zip(fits, pattern, strict=True))
-            if all(fits) and (shares_text or not segments):
-                scored[endpoint] = (sum(fits), endpoint.method == method)
-    highest = max(scored.values(), default=None)
-    best = [endpoint for endpoint, score in scored.items() if score == highest]
-    return best if len({each.path for each in best}) == 1 else []
-
-
-def _only(routes: list[DrawnRoute]) -> NodeId | None:
-    return routes[0].id if len(routes) == 1 else None
-
-
-def _fit(wanted: str, given: str) -> int:
-    """Score a segment of a request's path against a route's: 2 if alike, 1 if it fills a parameter, 0 if neither."""
-    if "{" in wanted:
-        return 2 if "{" in given else 1
-    return 2 if wanted.lower() == given.removesuffix(HOLE).lower() else 0

@@ -2,18 +2,22 @@
 
 import re
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name, Result, This
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Index, Name, Result, Text, This
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link.evaluator import Evaluator
 from graphlin.core.link.values import Class, Foreign, Frame, Instance, Literal, Value, Values
+from graphlin.core.system.addresses import is_url_name
+from graphlin.core.system.outline import last_name
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.settings.rules import Filled, SettingsBindingRule, SettingsFieldsRule
+from graphlin.core.system.strings import PartialStrings, SettingRef, is_name
 
 _STEPS = Limit(100, "steps from a settings object to its field")
 FIELD = "<field>"
 """The start of the name of the `Foreign` value that stands for such a field."""
 _SETTINGS_CLASS = re.compile(r"(config|configuration|conf|settings|options|properties|props|env)$", re.IGNORECASE)
+_SETTINGS_OBJECT = re.compile(r"(?i)(config|configuration|conf|cfg|settings|env|environment)(_?service)?$")
 _GETTER = re.compile(r"^[Gg]et(?=[A-Z])")
 _TEXT_TYPE = re.compile(r"^@|(string|ur[il])>?\(\)$", re.IGNORECASE)
 
@@ -70,6 +74,30 @@ class SettingsFields:
         if type(value) is Foreign and value.arguments and value.name.removesuffix("()").endswith(self._wrappers):
             return next((each for each in value.arguments[0] if type(each) is Class), None)
         return value.cls if type(value) is Instance and self.is_settings_class(value.cls) else None
+
+
+def url_setting(evaluator: Evaluator, file: FileFacts, written: Expression | None) -> PartialStrings:
+    """The setting that an unknown address is read from, going by how it is written: `config.search.url`."""
+    if isinstance(written, Name | Attribute) and is_url_name(written.name):
+        is_local = type(written) is Name or (type(written) is Attribute and type(written.base) is This)
+        written = _assigned(evaluator, file, written) if is_local else written
+    names: list[str] = []
+    while isinstance(written, Result | Index | Attribute | Name) and _STEPS.allows(len(names)):
+        if names and _SETTINGS_OBJECT.search(last_name(file, written)):
+            return ((SettingRef(".".join(names)),),)
+        if isinstance(written, Result | Index):
+            keys = written.keys if isinstance(written, Index) else file.calls[written.call].arguments
+            name = "".join((each.value or "") if type(each) is Text else last_name(file, each) for each in keys[:1])
+            written = written.base if isinstance(written, Index) else file.calls[written.call].callee
+            if not keys:
+                continue
+            written = written.base if type(written) is Attribute and written.name.lower().startswith("get") else written
+        else:
+            name, written = _GETTER.sub("", written.name), written.base if isinstance(written, Attribute) else None
+        if not is_name(name) or not (names or is_url_name(name)):
+            break
+        names.insert(0, name)
+    return ()
 
 
 def _assigned(evaluator: Evaluator, file: FileFacts, written: Expression | None) -> Expression | None:

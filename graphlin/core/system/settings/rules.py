@@ -90,6 +90,7 @@ class StringFunctionRule(CallRule):
     separator: str = ""
     default: ArgumentPlace | None = None
     resolves_url: bool = False
+    formats_from: int | None = None
 
 
 class ArgumentHolder(Rule):
