@@ -19,7 +19,7 @@ from graphlin.core.system.routes.arguments import is_given, verb_of
 from graphlin.core.system.settings.fields import url_setting
 from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, plain
 
-_PATH_OR_URL = re.compile(r"(\{\})*/|api/|(https?|wss?)://")
+PATH_OR_URL = re.compile(r"(\{\})*/|api/|(https?|wss?)://")
 _METHOD = keyword("method")
 
 
@@ -53,7 +53,7 @@ def library_requests(
         urls = context.texts.of((callee.via,) if callee.via else ())
     else:
         urls = urls_at(context, site, rule.url)
-    if rule.url_is_key and not (urls := tuple(each for each in urls if _PATH_OR_URL.match(plain(each)))):
+    if rule.url_is_key and not (urls := tuple(each for each in urls if PATH_OR_URL.match(plain(each)))):
         return
     if rule.default_url and not is_given(context, site, rule.url):
         urls = ((rule.default_url,),)
@@ -132,7 +132,7 @@ def _is_record(value: object) -> bool:
 def _may_be_url(string: PartialString, in_browser: bool) -> bool:
     text = plain(string).partition("?")[0]
     is_setting = bool(string) and isinstance(string[0], SettingRef)
-    return " " not in text and (is_setting or bool(_PATH_OR_URL.match(text)) or (in_browser and "/" in text))
+    return " " not in text and (is_setting or bool(PATH_OR_URL.match(text)) or (in_browser and "/" in text))
 
 
 def _method_option(context: FileContext, site: Site, rule: UntypedRequestRule) -> str:

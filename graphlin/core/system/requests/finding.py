@@ -13,9 +13,9 @@ from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.outline import is_named_url, last_name
-from graphlin.core.system.packs.rules import ArgumentPlace
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.requests.bases import find_registered
-from graphlin.core.system.requests.calls import RequestCalls, library_requests, untyped_requests, urls_at
+from graphlin.core.system.requests.calls import PATH_OR_URL, RequestCalls, library_requests, untyped_requests, urls_at
 from graphlin.core.system.requests.declared import declared_requests, generated_requests
 from graphlin.core.system.requests.findings import HttpRequest, RequestFinding, UnknownRequests
 from graphlin.core.system.requests.held import held_urls
@@ -111,7 +111,8 @@ def _through(context: FileContext, site: Site, callees: Values, heir: Origin | N
     yield from found
     if not any(each.base or each.url != (HOLE,) for each in found):
         guesses = list(untyped_requests(context, site, callees, heir or site))
-        for url in _addresses(context, site)[:1] if found and not guesses else ():
+        paths = (each for each in urls_at(context, site, FIRST) if PATH_OR_URL.match(plain(each)))
+        for url in (_addresses(context, site) or [*paths])[:1] if found and not guesses else ():
             guesses.append(replace(found[0], url=url, is_guess=True))
         yield from guesses
 

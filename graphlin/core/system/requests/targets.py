@@ -24,7 +24,7 @@ from graphlin.model.graph import Evidence, Kind, Relation
 _API_PREFIX = re.compile(r"api|rest|v\d+|\{\}")
 _FILE = re.compile(r"\.[a-z]\w{1,4}$")
 _FAR_MORE = 3
-"""A server with this many times the routes of any other is the product's main one."""
+"""A server with this many times the requests or routes of any other is the main one."""
 
 
 class _Sent(NamedTuple):
@@ -82,7 +82,11 @@ class _Targets:
         self._proxied = list(proxied(system))
         self._behind = {found.part: found.evidence for _, found in self._proxied}
         self._product = {*words_in(system.product_name), setting_key(system.product_name)}
-        self._servers = [part for part in system.parts if drawing.endpoints[part]]
+        serving = [part for part in system.parts if drawing.endpoints[part]]
+        homes = {part.folder for part in serving if not part.for_development}
+        # A program that is built on a server's code, as its benchmark is, has all its routes and serves none.
+        self._servers = [part for part in serving if homes.isdisjoint(part.libraries) and not part.for_development]
+        self._servers = self._servers or serving
         self._reached: defaultdict[Part, Counter[Part]] = defaultdict(Counter)
         self._given: dict[Part, set[Part]] = {}
         self._named: dict[tuple[str, ...], Part] = {}
@@ -197,19 +201,16 @@ class _Targets:
     def _server(self, runner: Part) -> ReachedPart | None:
         """The server of a client: the one that its other requests or its settings lead to, or else the main one."""
         endpoints = self._drawing.endpoints
-        own = [
-            it for it in self._system.parts if it.kind is Kind.SERVICE and it.folder is not None and it is not runner
-        ]
-        own = [each for each in own if not each.for_development and may_serve(each, self._system.rules)]
+        own = [each for each in self._servers or self._system.parts if each.folder is not None and each is not runner]
+        own = [each for each in own if each.kind is Kind.SERVICE and may_serve(each, self._system.rules)]
         behind = {found.part: found.evidence for proxy, found in self._proxied if proxy is runner}
-        for known in (self._reached[runner], behind, self._given_to(runner)):
-            if len({each.folder for each in own if each in known}) == 1:
-                server = min((each for each in own if each in known), key=self._rank)
-                return ReachedPart(server, behind.get(server, ()), doubtful=server not in behind)
-        main = min(own, key=lambda each: (-len(endpoints[each]), self._rank(each)), default=None)
-        rivals = (len(endpoints[each]) for each in own if main and each.folder != main.folder)
-        is_clear = main is not None and all(len(endpoints[main]) > _FAR_MORE * each for each in rivals)
-        return ReachedPart(main, doubtful=True) if main and is_clear and (endpoints[main] or main.ports) else None
+        sizes = Counter({each: len(endpoints[each]) or bool(each.ports) for each in own})
+        for weights in (self._reached[runner], Counter([*behind]), Counter(self._given_to(runner)), sizes):
+            ranked = sorted(own, key=lambda each: (-weights[each], self._rank(each)))
+            rivals = [weights[each] for each in ranked if each.folder != ranked[0].folder]
+            if ranked and weights[ranked[0]] > _FAR_MORE * max(rivals, default=0):
+                return ReachedPart(ranked[0], behind.get(ranked[0], ()), doubtful=ranked[0] not in behind)
+        return None
 
     def _rank(self, server: Part) -> tuple[bool, ...]:
         """Orders the services that share one code base, with the one that answers requests first."""
