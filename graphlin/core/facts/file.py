@@ -152,6 +152,8 @@ class Import(_Fact):
     """It brings in, or passes on, every name of the module."""
     style: str = ""
     """The language's own word for the form used, such as `require` or `static`."""
+    is_for_types: bool = False
+    """Whether it takes only types, so that it runs none of the module's code."""
 
 
 class FileFacts(Struct, array_like=True, eq=False):

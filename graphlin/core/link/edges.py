@@ -35,7 +35,7 @@ class FileLinks:
     packages: tuple[Node, ...] = ()
     gaps: FileGaps = FileGaps()  # noqa: RUF009
     targets: tuple[NodeId, ...] = ()
-    """The modules, folders and packages that the file imports."""
+    """The modules, folders and packages that the file imports, apart from those of which it takes only types."""
 
 
 class FileUses(Struct, array_like=True, frozen=True, gc=False):
@@ -45,10 +45,11 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
     _calls: bytes
 
     @classmethod
-    def of(cls, links: FileLinks) -> "FileUses":
+    def of(cls, links: FileLinks, loaded: Iterable[NodeId] = ()) -> "FileUses":
+        """`loaded` are the modules that the file imports by a name which it holds as a string."""
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or edge.target.startswith("function:"))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
-        return cls(links.targets, zlib.compress(msgpack.encode(calls), 1))
+        return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
 
     def calls(self) -> list[tuple[NodeId, NodeId]]:
         """Each caller with what it calls, or passes on to be called."""
@@ -92,7 +93,7 @@ class _Links:
         file = self._file
         for statement in file.imports:
             for target in self._resolver.targets(file, statement):
-                self._depend(target, statement.start_line, statement.end_line)
+                self._depend(target, statement.start_line, statement.end_line, runs=not statement.is_for_types)
         for target, start, end in self._resolver.implied_targets(file):
             self._depend(target, start, end)
 
@@ -161,7 +162,7 @@ class _Links:
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE
 
-    def _depend(self, target: Target, start: int, end: int) -> None:
+    def _depend(self, target: Target, start: int, end: int, runs: bool = True) -> None:
         evidence = cite(self._file, start, end)
         if isinstance(target, Module):
             if target.file is self._file or not is_module(target.file):
@@ -175,7 +176,8 @@ class _Links:
         else:
             self._unresolved_imports[target.specifier] = None
             return
-        self._targets[id] = None
+        if runs:
+            self._targets[id] = None
         self._add(
             code_id(self._file), Relation.DEPENDS_ON, id, evidence, isinstance(target, Package) and target.doubtful
         )

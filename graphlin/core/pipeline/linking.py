@@ -22,7 +22,7 @@ from graphlin.core.link.values import Values
 from graphlin.core.pipeline.stored_findings import encode_findings
 from graphlin.core.system.assembly import Findings, find, mounted
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.loaded_files import is_loaded, listed_modules
+from graphlin.core.system.loaded_files import is_loaded, listed_modules, named_modules
 from graphlin.core.system.packs.known_classes import KnownClasses
 from graphlin.core.system.packs.rules import OwnLibrary, RuleSet, library_of
 from graphlin.model.coverage import FileGaps
@@ -96,7 +96,8 @@ def _link(files: ProjectFacts, rules: RuleSet, path: str) -> LinkedFile:
         kind = _kind_of(evaluator, file, rules)
         callees = own_calls(evaluator, file)
         links = link_file(evaluator, file, callees, is_test=kind in TEST_KINDS and not is_used)
-        gaps, uses = links.gaps, FileUses.of(links)
+        named = named_modules(evaluator, rules.for_language(file.language), file)
+        gaps, uses = links.gaps, FileUses.of(links, (NodeId(f"module:{each}") for each in named))
         if kind is FileKind.PRODUCT or is_used:
             found = _recognise(evaluator, file, callees, links, rules)
             findings = _encoded(found, files, project, path)

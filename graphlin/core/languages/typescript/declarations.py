@@ -142,6 +142,7 @@ class ScriptDeclarationWalker(ScriptExpressionWalker):
         facts = super().facts(root, blank)
         drop_unused(self._defaults, self.bindings, self.calls, self.uses)
         facts.directives = self.directives
+        self.mark_types()
         return facts
 
     def _unpack_object(self, pattern: Node, value: Expression | None, bind: Bind) -> None:

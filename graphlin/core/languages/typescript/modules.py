@@ -28,6 +28,8 @@ class ScriptModuleWalker(Walker):
         self._own_exports: Imported | None = None
         self.uses: defaultdict[str, int] = defaultdict(int)
         """How often each name is read or exported."""
+        self._imported_as: dict[int, str] = {}
+        """The name that each import declares, by the import's position."""
 
     def named(self, node: Node | None, name: str) -> Expression | None:
         """Visit a value that is about to be bound to a name."""
@@ -80,9 +82,22 @@ class ScriptModuleWalker(Walker):
                 self.declare(self.text(child.children[-1]), self.add_import(node, specifier), child)
             else:
                 for member, alias in self._listed(child):
+                    self._imported_as[len(self.imports)] = alias
                     self.declare(alias, self.add_import(node, specifier, member), child)
         if len(self.imports) == count:
             self.add_import(node, specifier)
+        self._mark_if_for_types(node, count)
+
+    def _mark_if_for_types(self, statement: Node, first: int) -> None:
+        if any(child.type == "type" for child in statement.children):
+            for each in self.imports[first:]:
+                each.is_for_types = True
+
+    def mark_types(self) -> None:
+        """Mark the imported names that are used as types and never as values, which a compiler drops."""
+        for position, name in self._imported_as.items():
+            if not self.uses.get(name) and TYPE + name in self.scopes.module.variables:
+                self.imports[position].is_for_types = True
 
     def on_import_alias(self, node: Node) -> None:
         alias, *rest = parts(node)
@@ -135,7 +150,9 @@ class ScriptModuleWalker(Walker):
             self.visit(declaration)
             self._exporting = outer
         elif specifier := self._source(node):
+            count = len(self.imports)
             self._pass_on(node, specifier, words)
+            self._mark_if_for_types(node, count)
         elif "export_clause" in words:
             for name, alias in self._listed(words["export_clause"]):
                 self._export_local(name, alias)

@@ -7,7 +7,7 @@ from graphlin.core.system.deployment import rules as deployment
 from graphlin.core.system.grpc.rules import GrpcGeneratorRule
 from graphlin.core.system.guards import GuardRule
 from graphlin.core.system.jobs import rules as jobs
-from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules
+from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules, LoaderFunctions
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
 from graphlin.core.system.requests import rules as http
@@ -22,6 +22,7 @@ KINDS: dict[str, type[Rule]] = {
     "library": OwnLibrary,
     "loaded_files": LoadedFiles,
     "loaded_modules": LoadedModules,
+    "loader_functions": LoaderFunctions,
     "technology": Technology,
     "vendors.service": vendors.Vendor,
     "vendors.family": vendors.VendorFamily,
