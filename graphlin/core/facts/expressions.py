@@ -12,6 +12,10 @@ from msgspec import Struct
 
 MODULE = -1
 """The owner of what lies outside every definition."""
+COMPONENT, CHILDREN = "<component>", "children"
+"""The keys of the record that stands for a JSX element, where one is used as a value."""
+ARM = "<arm>"
+"""Marks an implicit call that stands for an arm of a `match`. Its callee is the enum, and its name the variant's."""
 KEYED = "[]"
 """In a file's `stores`, the name under which `base["key"] = value` is listed, with `base["key"]` for its base.
 
@@ -162,6 +166,9 @@ class Record(_Expression, tag=17):
     keys: tuple[str | None, ...]
     values: tuple[Expression | None, ...]
     bases: tuple[Expression, ...] = ()
+    line: int = 0
+    """Where a JavaScript object or a JSX element starts. It is current only in a file that was read whole."""
+    column: int = 0
 
 
 class Spread(_Expression, tag=18):

@@ -19,7 +19,7 @@ from graphlin.core.link.reads import (
     WholeFile,
 )
 
-_POSITIONS = frozenset({"line", "start_line", "end_line"})
+_POSITIONS = frozenset({"line", "column", "start_line", "end_line"})
 _READ_SEPARATELY = frozenset({"members", "calls", "called_in", "passed_in"})
 
 

@@ -98,12 +98,17 @@ def _path(rule: FileLayout, folders: str) -> str:
     names = (_UNESCAPED_DOT.sub("/", folders) if rule.dotted else folders).split("/")
     kept = [name for name in names if name and not matches(name, rule.unnamed_folders)]
     if rule.dotted:
-        return "/".join(map(dotted_segment, kept))
+        return dotted_path("/".join(kept))
     path = re.sub(r"\[+(?:\.\.\.)?([\w.-]+)(?:=\w+)?\]+", r"{\1}", "/".join(kept)).replace("%5F", "_")
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), path)
 
 
-def dotted_segment(name: str) -> str:
+def dotted_path(path: str) -> str:
+    """Read a path in the notation of Remix's file names, where a segment that starts with `_` is only a layout."""
+    return "/".join(_dotted_segment(each) for each in path.split("/") if not each.startswith("_"))
+
+
+def _dotted_segment(name: str) -> str:
     """Read a segment as Remix writes it: `$id` is a parameter, and brackets and end marks are dropped."""
     name = re.sub(r"[\[\]()]", "", name.rstrip("+").rstrip("_"))
     return "*" if name == "$" else re.sub(r"\{?\$(\w+)\}?", r"{\1}", name)

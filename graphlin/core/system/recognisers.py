@@ -5,11 +5,13 @@ from typing import Any, Generic, TypeVar
 
 from attrs import frozen
 
+from graphlin.core.system.commands.recogniser import draw_commands, find_commands
 from graphlin.core.system.data.recogniser import find_tables
 from graphlin.core.system.data.tables import draw_tables
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.jobs.recogniser import draw_work, find_work
+from graphlin.core.system.pages.recogniser import draw_pages, find_pages
 from graphlin.core.system.requests.finding import find_requests
 from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import draw_routes, find_routes
@@ -35,6 +37,8 @@ class Recogniser(Generic[Finding]):
 RECOGNISERS: tuple[Recogniser[Any], ...] = (
     Recogniser(find_routes, draw_routes),
     Recogniser(find_rpcs, draw_rpcs),
+    Recogniser(find_pages, draw_pages),
+    Recogniser(find_commands, draw_commands),
     Recogniser(find_tables, draw_tables),
     Recogniser(find_work, draw_work),
     Recogniser(find_requests, draw_requests),

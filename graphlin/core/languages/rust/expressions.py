@@ -8,7 +8,7 @@ from graphlin.core.extract.scopes import Arm
 from graphlin.core.extract.walker import parts
 from graphlin.core.facts import expressions as syntax
 from graphlin.core.facts.expressions import MODULE, Expression, attribute, either, typed
-from graphlin.core.facts.file import Parameter
+from graphlin.core.facts.file import CallKind, Parameter
 from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.types import RustTypeWalker, marked
 
@@ -74,9 +74,16 @@ class RustExpressionWalker(RustTypeWalker):
             pattern = case.child_by_field_name("pattern") or case
             self.bind(pattern.child(0) if pattern.child_count else None, matched)
             self.field(pattern, "condition")
+            self._note_arm(case, pattern.child(0))
             return self.field(case, "value")
 
         return self._arms(parts(node.child_by_field_name("body")), visit_arm)
+
+    def _note_arm(self, arm: Node, pattern: Node | None) -> None:
+        path = pattern and (pattern.child_by_field_name("type") or pattern)
+        if path is not None and path.type in ("scoped_identifier", "scoped_type_identifier"):
+            self.call(arm, self.field(path, "path"), keywords={syntax.ARM: None}, kind=CallKind.IMPLICIT)
+            self.calls[-1].name = self.field_text(path, "name")
 
     def on_for_expression(self, node: Node) -> None:
         items = marked(self.field(node, "value"), names.EACH)

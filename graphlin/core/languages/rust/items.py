@@ -164,10 +164,12 @@ class RustWalker(RustMacroWalker):
             self._items(body, False)
             self._trait, self.prefix = outer
         elif node.type == "enum_item":
-            for variant in (each for each in parts(body) if each.type == "enum_variant"):
+            for variant, attributes in self._attributed(parts(body), True):
                 name, fields = self._name(variant), variant.child_by_field_name("body")
+                decorators = self._annotations(attributes)
                 # A variant with fields constructs the enum, and one without is a value of it.
                 self.add_member(cls, name, self.binding(Defined(cls) if fields else typed(Defined(cls)), variant))
+                self.bindings[-1].decorators = decorators
                 self._fields(cls, fields, f"{name}.")
         else:
             self._fields(cls, body, "")

@@ -21,7 +21,8 @@ from graphlin.core.facts.expressions import (
 )
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.languages.typescript.defaults import Default, drop_unused
-from graphlin.core.languages.typescript.expressions import ScriptExpressionWalker, positions
+from graphlin.core.languages.typescript.expressions import positions
+from graphlin.core.languages.typescript.jsx import ScriptJsxWalker
 
 _NAMEABLE = frozenset({"arrow_function", "function_expression", "generator_function", "class", "object"})
 _AROUND = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
@@ -40,7 +41,7 @@ class BindingContext(Struct, frozen=True):
     declared: Expression | None = None
 
 
-class ScriptDeclarationWalker(ScriptExpressionWalker):
+class ScriptDeclarationWalker(ScriptJsxWalker):
     """A base class of the TypeScript walker, which records the variables that `const`, `let` and `var` declare."""
 
     def __init__(self, path: str, source: bytes) -> None:

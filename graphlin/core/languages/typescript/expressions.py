@@ -1,4 +1,4 @@
-"""Walks JavaScript's expressions and JSX into facts."""
+"""Walks JavaScript's expressions into facts."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,6 @@ from graphlin.core.facts.expressions import (
     record_key,
 )
 from graphlin.core.languages.typescript.annotations import ScriptTypeWalker
-from graphlin.core.languages.typescript.names import ELEMENT
 from graphlin.core.privacy import redact_name
 
 _DIRECTIVES = frozenset({"use server", "use client"})
@@ -36,7 +35,7 @@ _CHOICES = frozenset({"||", "??"})
 
 
 class ScriptExpressionWalker(ScriptTypeWalker):
-    """A base class of the TypeScript walker, which turns expressions and JSX elements into facts."""
+    """A base class of the TypeScript walker, which turns expressions into facts."""
 
     directives: tuple[tuple[int, str], ...] = ()
     ignored = frozenset(
@@ -185,29 +184,6 @@ class ScriptExpressionWalker(ScriptTypeWalker):
 
     def on_spread_element(self, node: Node) -> Expression:
         return Spread(self.visit_children(node))
-
-    def on_jsx_self_closing_element(self, node: Node) -> None:
-        """Record a JSX element as a call of its component, with a record of its properties."""
-        tag = node.child_by_field_name("name")
-        if tag is None:
-            return
-        is_built_in = tag.type != "member_expression" and not self.text(tag)[:1].isupper()
-        component = Name(ELEMENT, MODULE) if is_built_in else self.visit(tag)
-        keys, values, bases = [], [], []
-        for child in node.children_by_field_name("attribute"):
-            given = parts(child)
-            if child.type != "jsx_attribute":
-                if type(spread := self.visit(child)) is Spread and spread.base is not None:
-                    bases.append(spread.base)
-            elif len(given) > 1 and not (is_built_in and given[1].type == "string"):
-                key, value = self.text(given[0]), self.visit(given[1])
-                if not is_built_in or key.startswith("on") or key in ("ref", "action"):
-                    keys.append(key)
-                    values.append(value)
-        if not is_built_in or any(isinstance(value, (Name, Attribute)) for value in values):
-            self.call(node, component, [Record(tuple(keys), tuple(values), tuple(bases))], name=tag)
-
-    on_jsx_opening_element = on_jsx_self_closing_element
 
     def enum(self, node: Node) -> Record:
         members: dict[str | None, Expression | None] = {}

@@ -1,5 +1,7 @@
 """Walks JavaScript's functions and object literals into facts."""
 
+from functools import partial
+
 from tree_sitter import Node
 
 from graphlin.core.extract.walker import parts
@@ -25,6 +27,7 @@ from graphlin.core.languages.typescript.annotations import type_of
 from graphlin.core.languages.typescript.calls import METHODS, ScriptCallWalker
 from graphlin.core.languages.typescript.declarations import BindingContext
 from graphlin.core.languages.typescript.expressions import as_name, is_position
+from graphlin.core.languages.typescript.jsx import HOLDS_ELEMENT, placed_record
 from graphlin.core.languages.typescript.names import TYPE, parameter_key
 
 NO_CONTEXT = BindingContext()
@@ -184,7 +187,9 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 name = key if written is None or written.type == "property_identifier" else as_name(key)
                 declared = type_of(attribute(typed(context.declared), name)) if name and context.declared else None
                 inner = BindingContext(prefix + shown(name) if name else "", this, context.parent, declared)
-                if kind == "pair":
+                if key == HOLDS_ELEMENT and kind == "pair":
+                    value = self.keeping_elements(partial(self.visit_as, child.child_by_field_name("value"), inner))
+                elif kind == "pair":
                     value = self.visit_as(child.child_by_field_name("value"), inner)
                 else:
                     value, words = Defined(self.function(child, inner)), {each.type for each in child.children}
@@ -199,7 +204,7 @@ class ScriptFunctionWalker(ScriptCallWalker):
                 else:
                     members[key] = value
         keys, values = (*members, *[None] * len(unnamed)), (*members.values(), *unnamed)
-        record = Record(keys, values, tuple(bases))
+        record = placed_record(node, keys, values, bases)
         if itself is None:
             return record
         self.bindings[itself.bindings[0]].value = record

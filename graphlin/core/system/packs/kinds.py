@@ -1,5 +1,6 @@
 """Every kind of rule that a pack may hold, by the name of its TOML table."""
 
+from graphlin.core.system.commands import rules as commands
 from graphlin.core.system.data import rules as database
 from graphlin.core.system.data.conventions import DatabaseConvention
 from graphlin.core.system.data.drivers import SqlDriver
@@ -10,6 +11,7 @@ from graphlin.core.system.jobs import rules as jobs
 from graphlin.core.system.loaded_files import LoadedFiles, LoadedModules, LoaderFunctions
 from graphlin.core.system.messaging import rules as messaging
 from graphlin.core.system.packs.rules import OwnLibrary, Rule
+from graphlin.core.system.pages import rules as pages
 from graphlin.core.system.requests import rules as http
 from graphlin.core.system.routes import rules as routes
 from graphlin.core.system.rpc import rules as rpc
@@ -56,6 +58,14 @@ KINDS: dict[str, type[Rule]] = {
     "routes.viewset": routes.ViewsetRule,
     "routes.view": routes.GenericViewRule,
     "routes.view_decorator": routes.ViewDecoratorRule,
+    "pages.files": pages.PageFilesRule,
+    "pages.record": pages.PageRecordRule,
+    "pages.call": pages.PageCallRule,
+    "commands.command": commands.CliCommandRule,
+    "commands.change": commands.CommandChangeRule,
+    "commands.files": commands.CommandFilesRule,
+    "commands.derive": commands.CommandDeriveRule,
+    "commands.names": commands.ProgramNames,
     "grpc.generator": GrpcGeneratorRule,
     "rpc.handler": rpc.RpcHandlerRule,
     "rpc.table": rpc.RpcTableRule,

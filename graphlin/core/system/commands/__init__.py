@@ -1,0 +1,1 @@
+"""Finds the commands of the project's own command lines."""

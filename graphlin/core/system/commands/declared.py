@@ -1,0 +1,170 @@
+"""Finds the commands that calls and decorators declare, and those that are named after their files."""
+
+from collections.abc import Iterator, Mapping
+from posixpath import splitext
+
+from graphlin.core.facts.expressions import MODULE, Record, Result
+from graphlin.core.facts.file import Call, CallKind, Trait
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import (
+    Class,
+    Foreign,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Site,
+    Value,
+    Values,
+    merge,
+    trail,
+)
+from graphlin.core.system.commands.findings import ChangedCommand, FoundCommand
+from graphlin.core.system.commands.rules import CliCommandRule, CommandCallRule, CommandChangeRule, CommandFilesRule
+from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.guards import Guards, guards_of
+from graphlin.core.system.nesting import Nested, call_key
+from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, matches
+from graphlin.core.system.routes.arguments import flattened
+from graphlin.core.system.routes.handlers import arguments_of, class_member, ids_of, unwrapped
+from graphlin.core.system.strings import PartialString
+from graphlin.model.ids import NodeId
+
+CommandFinding = FoundCommand | ChangedCommand | Nested
+
+
+def find_declared(context: FileContext) -> Iterator[CommandFinding]:
+    found = [each for each in context.matching(CommandCallRule) if _is_imported(context, each.rule)]
+    applied = _applied(context) if found else {}
+    for match in found:
+        site, rule = match.site, match.rule
+        receiver = _key_of(context, match.callee.via)
+        if isinstance(rule, CliCommandRule):
+            yield from _made(context, rule, site, receiver, applied.get(site.call))
+        elif isinstance(rule, CommandChangeRule) and receiver:
+            yield from _changed(context, rule, site, receiver)
+
+
+def _is_imported(context: FileContext, rule: CommandCallRule) -> bool:
+    return not rule.imports or any(matches(each.specifier, rule.imports) for each in context.file.imports)
+
+
+def _applied(context: FileContext) -> Mapping[Call, Value]:
+    """Map each decorator, and each call whose result is called as in `command("a")(f)`, to what it is applied to."""
+    file, applied = context.file, dict[Call, Value]()
+    for call in file.calls:
+        if type(call.callee) is Result and call.kind != CallKind.IMPLICIT:
+            for value in context.evaluator.calls.argument(Site(file, call), 0):
+                applied[file.calls[call.callee.call]] = value
+    for index, definition in enumerate(file.definitions):
+        applied |= dict.fromkeys(
+            map(file.calls.__getitem__, definition.decorators), context.evaluator.defined(file, index)
+        )
+    return applied
+
+
+def _made(
+    context: FileContext, rule: CliCommandRule, site: Site, receiver: str, target: Value | None
+) -> Iterator[CommandFinding]:
+    origin, key, default, guards = context.origin(site), call_key(site), "", Guards()
+    given = context.argument(site, rule.handler)
+    if isinstance(target, Function | Class):
+        given, definition = (target,), target.definition
+        default = _dashed(definition.name.rpartition(".")[2], rule.dropped_endings)
+        if target.file is site.file and site.call in _decorators(target):
+            key = code_id(target.file, target.index)
+            guards = guards_of(context, target, (site.call,))
+            is_method = definition.parent != MODULE and site.file.definitions[definition.parent].traits & Trait.CLASS
+            receiver = receiver or (code_id(site.file, definition.parent) if is_method else "")
+    elif site.call.type_arguments and not given:
+        given = context.evaluator.evaluate(site.file, site.call.type_arguments[-1])
+    name, handlers = _name(context, site, rule.name), _handlers(context, given, rule.methods)
+    traits = rule.is_group, default, rule.needs_parent, rule.is_subcommand or rule.returns_parent or bool(rule.program)
+    yield FoundCommand(origin, key, name, handlers, guards, rule.program, *traits)
+    if receiver and receiver != key:
+        yield Nested(origin, receiver, key)
+    if rule.runs_caller:
+        yield ChangedCommand(origin, key, dispatchers=(origin.owner,))
+    for value in flattened(context, context.argument(site, rule.subcommands)):
+        yield from _subcommands(context, site, key, value, ())
+
+
+def _changed(context: FileContext, rule: CommandChangeRule, site: Site, key: str) -> Iterator[CommandFinding]:
+    origin, name = context.origin(site), _name(context, site, rule.name)
+    handlers = _handlers(context, context.argument(site, rule.handler), rule.methods)
+    if name or handlers or rule.runs_caller:
+        yield ChangedCommand(origin, key, name, handlers, (origin.owner,) if rule.runs_caller else ())
+    given = merge(arguments_of(context, site)) if rule.every_argument else context.argument(site, rule.subcommands)
+    for value in flattened(context, given):
+        yield from _subcommands(context, site, key, value, _name(context, site, rule.subcommand_name))
+
+
+def _subcommands(context: FileContext, site: Site, parent: str, value: Value, name: PartialString) -> Iterator[Nested]:
+    """Link a command to a subcommand, or to each in a record of them by name."""
+    if type(value) is Literal and type(value.expression) is Record:
+        for key in filter(None, value.expression.keys):
+            for inner in context.evaluator.calls.produced(fields_of(context, (value,), key)):
+                if child := _key_of(context, inner):
+                    yield Nested(context.origin(site), parent, child, (key,))
+    elif child := _key_of(context, value):
+        yield Nested(context.origin(site), parent, child, name)
+
+
+def _key_of(context: FileContext, value: Value | None) -> str:
+    """Identify the command that a value is, or that it was last reached from. Give nothing if there is none."""
+    for step in trail(value):
+        if isinstance(step, Function | Class):
+            return code_id(step.file, step.index)
+        if type(step) is Instance:
+            return code_id(step.cls.file, step.cls.index)
+        if (made := context.made_by(step, CliCommandRule)) is not None and not made.rule.returns_parent:
+            context.evaluator.project.whole(made.site.file)
+            return call_key(made.site)
+        if type(step) is Foreign and step.name.endswith(".program"):
+            return step.name
+    return ""
+
+
+def _name(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialString:
+    return next(iter(context.strings(site, wanted)), ()) if wanted != NO_ARGUMENT else ()
+
+
+def _handlers(context: FileContext, values: Values, methods: tuple[str, ...]) -> tuple[NodeId, ...]:
+    found = [each.cls if type(each) is Instance else each for each in values]
+    own = (_methods(context, each, methods) if type(each) is Class else (each,) for each in found)
+    return ids_of(unwrapped(context, merge(own)))
+
+
+def _methods(context: FileContext, cls: Class, names: tuple[str, ...]) -> Values:
+    """The methods that run a class's command. If it inherits them, the class itself does part of the work."""
+    found = tuple(each for name in names for each in class_member(context, cls, name) if type(each) is Function)
+    is_own = any((each.file, each.definition.parent) == (cls.file, cls.index) for each in found)
+    return found if is_own else (cls, *found)
+
+
+def _decorators(target: Function | Class) -> list[Call]:
+    """A definition's decorators as they are written: for `@command("a")`, the call that is given the name."""
+    calls = (target.file.calls[each] for each in target.definition.decorators)
+    return [target.file.calls[each.callee.call] if type(each.callee) is Result else each for each in calls]
+
+
+def _dashed(name: str, endings: tuple[str, ...]) -> str:
+    stem, _, ending = name.rpartition("_")
+    return (stem if stem and ending in endings else name).lower().replace("_", "-")
+
+
+def find_command_files(context: FileContext) -> Iterator[FoundCommand]:
+    file = context.file
+    for rule in context.rules.all(CommandFilesRule):
+        _, found, place = f"/{splitext(file.path)[0]}".rpartition(f"/{rule.folder}/")
+        if not found or place.startswith("_") or rule.export not in file.exports:
+            continue
+        for cls in (each for each in context.evaluator.members.of(Module(file), rule.export) if type(each) is Class):
+            bases = (each.name for each in context.evaluator.members.lineage(cls) if type(each) is Foreign)
+            if any(matches(each, rule.bases) for each in bases):
+                origin = context.origin_at(MODULE, file.bindings[file.exports[rule.export][0]].line)
+                name, handlers = (
+                    place.removesuffix("/index").replace("/", ":"),
+                    _handlers(context, (cls,), rule.methods),
+                )
+                yield FoundCommand(origin, file.path, (name,), handlers, program=rule.program, is_subcommand=True)
