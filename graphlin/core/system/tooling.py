@@ -10,7 +10,9 @@ from graphlin.core.link.edges import FileUses
 from graphlin.core.system.parts import Part
 
 _TOOLING = re.compile(
-    r"^(tools?|tooling|build|ci|dev|release|contrib|internal/tools)/"
+    r"^(tools?|tooling|build|ci|dev|release|contrib|internal/tools|extras?|misc|maintenance|packaging|deploy(ment)?)/"
+    r"|^(infra|devops|ops|playwright|bin(?=/[^/]*\.py$))/"
+    r"|^((bin|utils?)/)?(release|publish|bump|changelog|build|deploy|generate|gen[-_]|update[-_])[\w-]*\.(py|[cm]?[jt]s)$"
     r"|(^|/)(_*scripts?|hack|dev-?tools|xtask|codemods|seed(s|ers?)?|\.[\w-]+|(load|perf)[-_]?test\w*|__e2e__)/"
     r"|(^|/)(setup|noxfile|fabfile|magefile|[gG]ulpfile|Gruntfile|dangerfile|seed)\.\w+$|(^|/)build\.rs$"
     r"|(^|/)(vite|vitest|webpack|rollup|esbuild|tsup|jest|playwright|cypress|karma|drizzle)(\.[\w-]+)?\.config\.\w+$"

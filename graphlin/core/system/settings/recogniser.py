@@ -1,6 +1,6 @@
 """Draws the edges that configuration alone shows, such as a service whose settings hold another's address."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from attrs import evolve
 from msgspec import Struct
@@ -22,7 +22,7 @@ from graphlin.core.system.settings.bindings import find_bindings
 from graphlin.core.system.settings.rules import ANY_KEY, NESTED, AutomaticSettingRule, SettingReadRule
 from graphlin.core.system.strings import PartialString, SettingRef, interpolated, plain, setting_key
 from graphlin.core.system.system_context import ReachedPart, SystemContext
-from graphlin.model.graph import Basis, Evidence, Relation
+from graphlin.model.graph import Basis, Evidence, Kind, Relation
 
 _Reads = dict[tuple[Part, str], dict[str, Evidence]]
 """The lines where each part reads each setting, by the exact name that they need, or else by the empty string."""
@@ -83,23 +83,45 @@ def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: S
                 if isinstance(variable, SettingRef):
                     spellings = reads.setdefault((runner, setting_key(variable.name)), {})
                     spellings.setdefault(variable.name if variable.is_exact else "", each.origin.evidence[0])
+    in_code = {(runner.folder, target) for runner, target in drawing.connected if target.kind is Kind.SERVICE}
+    # Processes that share their code are given the same settings, so the code says best which of them uses a service.
+    unused = {
+        (part, it) for part in system.parts for folder, it in in_code if folder == part.folder and it.folder is None
+    }
+    unused -= drawing.connected
     for part in system.parts:
         code = [system.files[path] for path, runners in system.membership.modules.items() if part in runners]
         for host, evidence in part.needs.items():
-            if (needed := system.part_at(parse_address(host), part)) and not part.only_waits_for(needed):
+            needed = system.part_at(parse_address(host), part)
+            if needed and not part.only_waits_for(needed) and (part, needed) not in unused:
                 _link(drawing, part, Relation.DEPENDS_ON, needed, evidence)
         for setting in system.settings(part).values():
             expanded = system.expand(interpolated(setting.value), part)
             address = parse_address(expanded.text)
             target = system.part_at(address, part) if is_address_setting(setting.name, expanded.text) else None
-            if target is not None and (read := _reading(system, part, code, setting, reads)) is not None:
+            if target is None or (part, target) in unused:
+                continue
+            if address.host in LOOPBACK and _is_for_browsers(system, drawing, part, target, setting):
+                continue
+            if (read := _reading(system, part, code, setting, reads)) is not None:
                 forwards = _is_among(setting, system.rules.joined(DeploymentNames).gateway_settings)
                 relation = Relation.CALLS if forwards else Relation.DEPENDS_ON
                 _link(drawing, part, relation, target, setting.evidence, *read)
         _draw_unparsed(system, drawing, part, code)
     for proxy, behind in proxied(system):
         _link(drawing, proxy, Relation.CALLS, behind.part, *behind.evidence)
-    _draw_defaults(named, system, drawing)
+    _draw_defaults(named, unused, system, drawing)
+
+
+def _is_for_browsers(system: SystemContext, drawing: Drawing, part: Part, target: Part, setting: Setting) -> bool:
+    """Whether a server or worker holds another program's `localhost` address only to write it into links.
+
+    Inside a container that address leads nowhere. A bundler's variables do reach the browser, where it works.
+    """
+    is_contained = part.deployed and part.environment.get(setting_key(setting.name)) is setting
+    is_bundled = matches(setting.name, system.rules.joined(DeploymentNames).build_variables)
+    is_server = bool(drawing.endpoints[part]) or part.only_waits_for(target)
+    return is_contained and is_server and target.folder is not None and not is_bundled
 
 
 def _link(drawing: Drawing, source: Part, relation: Relation, target: Part | None, *evidence: Evidence) -> None:
@@ -158,7 +180,9 @@ def _draw_unparsed(system: SystemContext, drawing: Drawing, part: Part, code: Se
                 drawing.access(origin, part, Relation.DEPENDS_ON, ReachedPart(target))
 
 
-def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawing: Drawing) -> None:
+def _draw_defaults(
+    named: Sequence[AddressInCode], unused: Container[tuple[Part, Part]], system: SystemContext, drawing: Drawing
+) -> None:
     """Draw `depends_on` for each address in a service's code that leads to a part it has no other edge to."""
     for each in named:
         for runner in system.runners(each.origin):
@@ -167,5 +191,6 @@ def _draw_defaults(named: Sequence[AddressInCode], system: SystemContext, drawin
             name = next((part.name for part in each.string if isinstance(part, SettingRef)), "")
             is_address = address.host not in LOOPBACK and is_address_setting(name, expanded.text)
             target = system.part_at(address, runner) if is_address else None
-            if target is not None and target.deployed and (runner, target) not in drawing.connected:
+            is_settled = (runner, target) in drawing.connected or (runner, target) in unused
+            if target is not None and target.deployed and not is_settled:
                 drawing.access(each.origin, runner, Relation.DEPENDS_ON, ReachedPart(target, expanded.evidence))
