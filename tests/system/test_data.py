@@ -1,7 +1,8 @@
 import pytest
 
+from graphlin.core.system.data.ddl import schema_steps
 from graphlin.core.system.data.naming import in_schema
-from graphlin.core.system.data.sql import schema_steps, table_uses
+from graphlin.core.system.data.sql import table_uses
 from tests.extraction.cases import describe
 from tests.support.linking import Mapped
 
@@ -52,6 +53,18 @@ def test_show_names_a_tables_writer_and_reader_with_their_lines(project):
 
 def test_impact_crosses_a_table_to_its_reader_in_another_service(project):
     assert "report/index.js" in project.write(SHOP).run("impact", "function:Program.Book").stdout
+
+
+def test_a_foreign_key_adds_its_table_to_the_impact_but_no_user_of_that_table(project):
+    project.write(
+        {
+            "schema.sql": "create table readers (id int);\ncreate table loans (reader int references readers);\n",
+            "app.py": "import sqlite3\ndef overdue():\n    sqlite3.connect('a').execute('select * from loans')\n",
+        }
+    )
+    shown = project.run("impact", "table:readers").stdout
+    assert "loans" in shown
+    assert "overdue" not in shown
 
 
 def test_a_connections_password_is_not_exported_or_stored(project):
@@ -117,13 +130,14 @@ def test_a_long_query_on_an_untyped_session_keeps_its_table():
 
 def test_a_path_that_ends_in_a_backslash_does_not_hide_what_follows():
     script = "INSERT INTO paths VALUES ('C:\\', 'it\\'s');\nCREATE TABLE after (id int);"
-    assert list(schema_steps(script)) == [("", "after", 2)]
+    assert [step[:3] for step in schema_steps(script)] == [("", "after", 2)]
 
 
 @pytest.mark.parametrize(
     ("path", "piece"),
     [
         ("a.sql", "ALTER TABLE a_very_long_name_for_a_table_of_this_kind ADD x; "),
+        ("a.sql", "create table a (key b, index c d e "),
         ("a.sql", "/* ' drop table ["),
         ("a.prisma", "model A {\n"),
         ("changelog.xml", "<!-- <createTable "),

@@ -106,7 +106,9 @@ def _steps(
 ) -> Iterator[_ImpactStep]:
     for edge in index.graph.edges_to(node.id):
         if edge.relation in onward:
-            yield _ImpactStep(edge.source, edge.relation.replace("_", " "), edge)
+            # A foreign key ties a table to another, but not the code that uses only the first.
+            further = frozenset() if edge.source.startswith(f"{Kind.TABLE}:") else _ANY
+            yield _ImpactStep(edge.source, edge.relation.replace("_", " "), edge, further)
     if onward is not _ANY:
         return
     for edge in index.graph.edges_from(node.id):

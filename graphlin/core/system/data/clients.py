@@ -58,6 +58,8 @@ class OpenedClient(Struct, frozen=True):
     connection: Connection
     serves_mapper: bool = False
     """Whether it is the back end of an ORM or the like, and so holds the project's own tables."""
+    is_inferred: bool = False
+    """Whether only a call that runs unknown SQL shows it, which is too little for a store that nothing else shows."""
 
 
 def find_clients(context: FileContext, kind: type[ClientRule]) -> Iterator[OpenedClient]:

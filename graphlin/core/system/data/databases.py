@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from posixpath import basename, dirname
 from typing import NamedTuple
 
@@ -87,8 +88,10 @@ class Databases:
                 self._mentions[runner].append(each)
         self._main: dict[Part, ReachedPart] = {}
         """Each service's store for the code that names no engine."""
-        self._replaced: dict[tuple[Part, Part], ReachedPart | None] = {}
-        """What a service has in place of a store: its main one, or None for a database of its users'."""
+        self._replaced: dict[tuple[Part, Part], ReachedPart] = {}
+        """For a service and a store that is only another engine for its main one, that main store."""
+        self._connected_to: set[tuple[Part, Part]] = set()
+        """Each service with each database of its users' that it connects to."""
         self._engines: defaultdict[Part, list[str]] = defaultdict(list)
         self._dropped: dict[Part, ReachedPart] = {}
         """The deployed parts that are only another engine for a store, each with that store."""
@@ -101,10 +104,13 @@ class Databases:
 
     def locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart | None:
         """Find the database that a connection leads to. It is None if that is a user's, and no part of the system."""
+        direct = self._system.store(runner, connection.technology, connection.addresses)
+        if (runner, direct.part) in self._connected_to and not connection.is_hinted:
+            return None
         found = self._locate(runner, connection, path)
-        return found and self._dropped.get(found.part, found)
+        return self._dropped.get(found.part, found)
 
-    def _locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart | None:
+    def _locate(self, runner: Part, connection: Connection, path: str) -> ReachedPart:
         found = self._stores.locate(runner, connection, path)
         is_given = found.part.deployed and not (found.part.doubtful or found.doubtful)
         if runner in self._main and connection.technology == SQL and not (connection.addresses and is_given):
@@ -121,20 +127,34 @@ class Databases:
         return deployed or [part for part in implied if self._system.technologies.serves(part.technology, technology)]
 
     def draw(self) -> None:
-        """List each store's engines, and draw `depends_on` where a service connects to one with no use seen."""
+        """List each store's engines, and draw the clients that no read or write has shown."""
         for runner in self._sharing:
-            for each in self._stores.clients(runner):
-                store = self.locate(runner, each.connection, each.origin.path)
-                if store and each.origin.evidence and (runner, store.part) not in self._drawing.connected:
-                    known = self._system.technologies.by_name.get(store.part.technology)
-                    is_main = store is self._main.get(runner)
-                    is_missing = not (is_main or store.part.deployed or (known and known.needs_no_container))
-                    is_unselected = runner.deployed and is_missing
-                    store = evolve(store, doubtful=store.doubtful or is_unselected)
-                    self._drawing.access(each.origin, runner, Relation.DEPENDS_ON, store)
+            for client in (each for each in self._stores.clients(runner) if each.origin.evidence):
+                if store := self.locate(runner, client.connection, client.origin.path):
+                    self._draw_unused(runner, client, store)
+                else:
+                    self._draw_connector(runner, client)
         for part, engines in self._engines.items():
             if len(listed := [each for each in dict.fromkeys((part.technology, *sorted(engines))) if each != SQL]) > 1:
                 self._drawing.describe(part.id, self._drawing.details(engines=listed))
+
+    def _draw_unused(self, runner: Part, client: OpenedClient, store: ReachedPart) -> None:
+        part, is_main = store.part, store is self._main.get(runner)
+        if (runner, part) not in self._drawing.connected and (part.technology != SQL or runner in self._main):
+            is_unselected = runner.deployed and not (is_main or part.deployed or self._needs_no_server(part.technology))
+            store = evolve(store, doubtful=store.doubtful or is_unselected)
+            self._drawing.access(client.origin, runner, Relation.DEPENDS_ON, store)
+
+    def _draw_connector(self, runner: Part, client: OpenedClient) -> None:
+        """Draw the users' database servers of one engine as an outside service, unless a store has that engine too."""
+        engine = client.connection.technology
+        own = {*(each.part.technology for each in self._main.values()), *chain(*self._engines.values())}
+        if engine not in (SQL, *own) and not self._needs_no_server(engine):
+            self._drawing.access(client.origin, runner, Relation.CALLS, ReachedPart(self._system.external(engine)))
+
+    def _needs_no_server(self, technology: str) -> bool:
+        known = self._system.technologies.by_name.get(technology)
+        return known is not None and known.needs_no_container
 
     def _groups(self) -> dict[Part, list[Part]]:
         """Map each service that has a database to those that share its folder or its code for a relational one."""
@@ -216,7 +236,7 @@ class Databases:
         paths = {path for each in sure for path in each.paths}
         sure += [each for each in candidates if each not in sure and each.paths & paths]
         connectors = self._connectors([each for each in candidates if each not in sure], sure, unnamed)
-        self._replaced.update(((runner, each.store.part), None) for each in connectors)
+        self._connected_to.update((runner, each.store.part) for each in connectors)
         relational = [each for each in candidates if each not in connectors and self._is_relational(each.store.part)]
         alternatives = [each for each in relational if not _has_own_role(each, [*relational, unnamed])]
         given = [each for each in relational if each.is_deployed and each.store.evidence]
@@ -227,12 +247,13 @@ class Databases:
             each for each in relational if each.serves_mapper or not (unnamed.serves_mapper and self._is_embedded(each))
         )
         fallback = min(others, key=lambda each: (not each.serves_mapper, self._is_embedded(each)), default=None)
+        is_opened = not all(each.is_inferred for each in unnamed.clients)
         if chosen := min((*given, *alternatives), key=self._rank, default=fallback):
             is_certain = len(alternatives) > 1 and not chosen.store.part.deployed
             main = evolve(chosen.store, doubtful=False) if is_certain else chosen.store
-        elif unnamed.clients or unnamed.tables:
+        elif unnamed.tables or (is_opened and not any(each.serves_mapper for each in candidates)):
             main = unnamed.store
-        else:
+        else:  # A mapper's client with no engine named may be for a store such as MongoDB.
             return
         self._main[runner] = main = self._named(runner, main)
         for each in (each.store.part for each in alternatives if each is not chosen):
@@ -280,7 +301,7 @@ class Databases:
                 self._drawing.replace(part, main)
 
     def _variants(self, main: Part) -> Iterator[Part]:
-        replaced = {part for (_, part), store in self._replaced.items() if store}
+        replaced = {part for _, part in self._replaced}
         for part in self._system.parts_of(SQL):
             is_variant = part.doubtful and (part.technology != main.technology or not main.deployed)
             if part is not main and not part.is_stand_in and (is_variant or part in replaced):

@@ -5,6 +5,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection
+from graphlin.core.system.data.ddl import ColumnChange
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.file_context import Origin
 from graphlin.model.graph import Relation
@@ -115,7 +116,7 @@ class TableAccess(Struct, frozen=True):
 
 
 class SchemaChange(Struct, frozen=True):
-    """A finding that a table is renamed, or created (with no `before`), or dropped (with no `after`)."""
+    """A finding that a table is altered or renamed, or created (with no `before`), or dropped (with no `after`)."""
 
     origin: Origin
     before: str
@@ -123,3 +124,21 @@ class SchemaChange(Struct, frozen=True):
     connection: Connection = ANY_DATABASE
     naming: TableNaming | None = None
     """The library whose strategy may rewrite the names, if any."""
+    columns: tuple[ColumnChange, ...] = ()
+
+
+class ModelColumns(Struct, frozen=True):
+    """A finding that the table of the model `key` has these columns."""
+
+    key: str
+    path: str
+    columns: tuple[tuple[str, str], ...]
+    """Each name, with the key of its field's class if it has one. A field whose class is a model is no column."""
+
+
+class ForeignKey(Struct, frozen=True):
+    """A finding that a column of the model `key` refers to the rows of another table."""
+
+    origin: Origin
+    key: str
+    target: TableRef

@@ -23,6 +23,7 @@ from graphlin.core.system.data.naming import (
     schema_of,
     without_schema,
 )
+from graphlin.core.system.file_context import Origin
 from graphlin.model.graph import Relation
 
 Strategies = Callable[[str, TableNaming], NamingStrategy]
@@ -100,6 +101,15 @@ class ModelIndex:
                 yield model
         for associations in self._associations.values():
             yield from filter(None, (self._join(each) for each in associations if each.join_table))
+
+    def foreign_keys(self) -> Iterator[tuple[Model, Origin, Model]]:
+        """List the foreign keys that relations imply, each between the model that has it and the one it refers to."""
+        for each in (each for associations in self._associations.values() for each in associations):
+            owner, target = (self.model(key, each.origin.path) for key in (each.key, each.target))
+            if each.join_table and (join := self._join(each)):
+                yield from ((join, each.origin, end) for end in (owner, target) if end)
+            elif each.is_owned and owner and target:
+                yield owner, each.origin, target
 
     def model(self, key: str, path: str) -> Model | None:
         if (key, path) not in self._found:

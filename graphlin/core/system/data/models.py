@@ -30,7 +30,7 @@ def annotated_models(tables: TableResolver) -> Iterator[Model | ModelParent]:
             )
             continue
         name = tables.table_name(rule, site, given or short_name(cls))
-        model = named_model(origin, origin.owner, name, Connection(rule.technology))
+        model = named_model(origin, tables.key(cls), name, Connection(rule.technology))
         source = model.name_source if given or name.is_written else NameSource.CLASS
         if "#{" not in name.name:  # Spring works such a name out at run time.
             yield replace(model, name_source=source, is_declared=rule.declares or name.is_written)

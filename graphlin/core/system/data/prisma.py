@@ -10,7 +10,7 @@ from graphlin.core.link.nodes import cite, code_id
 from graphlin.core.link.values import Literal, Values
 from graphlin.core.system.data.clients import Connection, OpenedClient
 from graphlin.core.system.data.drivers import SqlDrivers
-from graphlin.core.system.data.findings import Association, Model
+from graphlin.core.system.data.findings import Association, Model, ModelColumns
 from graphlin.core.system.data.naming import TableName, TableNaming, written_name
 from graphlin.core.system.data.schemas import PRISMA
 from graphlin.core.system.file_context import FileContext, Origin
@@ -35,7 +35,7 @@ def _key(model: str) -> str:
     return f"prisma:{TableName(model, TableNaming.CAMEL).under()}"
 
 
-def prisma_findings(system: SystemContext) -> Iterator[Model | Association | OpenedClient]:
+def prisma_findings(system: SystemContext) -> Iterator[Model | ModelColumns | Association | OpenedClient]:
     """The models, relations and connections in the project's Prisma schemas."""
     schemas = list(system.readings(PRISMA))
     names = {model.name for _, schema in schemas for model in schema.models}
@@ -55,11 +55,14 @@ def prisma_findings(system: SystemContext) -> Iterator[Model | Association | Ope
         for name, table, line, fields in schema.models:
             origin = Origin(file.path, code_id(file), (cite(file, line, line),))
             yield Model(origin, _key(name), table, connection=connection)
-            for field, kind, is_list, relation, at in (each for each in fields if each.type in names):
+            yield ModelColumns(
+                _key(name), file.path, tuple((each.column, "") for each in fields if each.type not in names)
+            )
+            for field, kind, is_list, relation, at, _, has_key in (each for each in fields if each.type in names):
                 is_many = is_list and any((kind, other) != (name, field) for other in lists[kind, name, relation])
                 join = f"_{relation or 'To'.join(sorted((name, kind)))}" if is_many and not is_mongodb else ""
                 origin = Origin(file.path, code_id(file), (cite(file, at, at),))
-                yield Association(origin, _key(name), field, _key(kind), written_name(join), is_owned=not is_list)
+                yield Association(origin, _key(name), field, _key(kind), written_name(join), is_owned=has_key)
 
 
 def nested_uses(context: FileContext, options: Values) -> Iterator[Nested]:

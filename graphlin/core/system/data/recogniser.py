@@ -13,9 +13,12 @@ from graphlin.core.limits import Limit
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
 from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls, match_call
 from graphlin.core.system.data.clients import connection_of, find_clients
+from graphlin.core.system.data.columns import column_changes, model_columns, table_columns
 from graphlin.core.system.data.conventions import CONVENTIONS, DatabaseConvention
 from graphlin.core.system.data.findings import (
+    Inheritance,
     Model,
+    ModelParent,
     SchemaChange,
     TableAccess,
     TableRef,
@@ -54,15 +57,19 @@ def find_tables(context: FileContext) -> Iterator[object]:
     yield from find_statements(context)
     yield from find_operations(tables)
     yield from _declarations(tables)
-    yield from annotated_models(tables)
+    found: list[object] = [*annotated_models(tables)]
     for base in context.rules.all(ModelBase):
-        yield from subclass_models(tables, base)
+        found += subclass_models(tables, base)
     # These come last, since GORM's models are the classes that the file's operations were given.
     for convention in context.rules.all(DatabaseConvention):
-        yield from CONVENTIONS[convention.name](tables, convention)
+        found += CONVENTIONS[convention.name](tables, convention)
+    yield from found
+    joined = {each.parent for each in found if type(each) is ModelParent and each.inheritance is Inheritance.JOINED}
+    for key in dict.fromkeys(each.key for each in found if type(each) is Model):
+        yield from model_columns(tables, key, joined) if key in tables.classes else ()
 
 
-def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
+def _declarations(tables: TableResolver) -> Iterator[object]:
     """The tables that the file's calls declare, drop or rename."""
     context = tables.context
     for made in find_calls(context, TableValue):
@@ -73,6 +80,7 @@ def _declarations(tables: TableResolver) -> Iterator[Model | SchemaChange]:
             connection = connection_of(context, made.callees, DatabaseClient, rule.technology)
             model = named_model(call_origin(context, site), *named, connection)
             yield replace(model, needs_client=made.callee.name.startswith(UNTYPED) and rule.technology != SQL)
+            yield from table_columns(tables, site, model.key, rule.columns)
     for step in find_calls(context, MigrationStep):
         yield from _schema_change(tables, step)
 
@@ -83,8 +91,11 @@ def _schema_change(tables: TableResolver, step: RuleMatch[MigrationStep]) -> Ite
     old, new, schema, new_schema = (tables.chained_text(step.site, step.callees, each) for each in places)
     before = in_schema(schema, parse_table(old))
     after = in_schema(new_schema or schema, parse_table(new or (old if new_schema else "")))
+    if altered := in_schema(schema, parse_table(tables.chained_text(step.site, step.callees, rule.table))):
+        before = after = altered
     if before or after:
-        yield SchemaChange(call_origin(tables.context, step.site), before, after, naming=rule.naming)
+        columns = column_changes(tables, step.site, rule.columns) if after else ()
+        yield SchemaChange(call_origin(tables.context, step.site), before, after, naming=rule.naming, columns=columns)
 
 
 def find_operations(tables: TableResolver) -> Iterator[TableAccess]:

@@ -83,6 +83,7 @@ class NamedTable(TableValue, TableOptions):
     named_by_factory: bool = False
     registry: str = "table"
     declaring_arguments: int = 1
+    columns: ArgumentPlace | None = None
 
 
 class QueryStart(TableValue):
@@ -125,13 +126,41 @@ class ModelBase(Rule):
 
 
 class MigrationStep(LibraryCall):
-    """A rule for the calls by which a database migration creates, drops or renames a table."""
+    """A rule for the calls by which a database migration creates, alters, drops or renames a table."""
 
     old_name: ArgumentPlace | None = None
     new_name: ArgumentPlace | None = None
     schema: ArgumentPlace | None = None
     new_schema: ArgumentPlace | None = None
     naming: TableNaming | None = None
+    table: ArgumentPlace | None = None
+    columns: ArgumentPlace | None = None
+
+
+class ColumnRule(Rule):
+    """A rule for the calls and annotations that declare a column, within a model or a call that describes a table."""
+
+    calls: tuple[str, ...]
+    on: tuple[str, ...] = ()
+    name: ArgumentPlace | None = None
+    old_name: ArgumentPlace | None = None
+    name_pattern: str = ""
+    suffix: str = ""
+    naming: TableNaming | None = None
+    references: ArgumentPlace | None = None
+    references_column: bool = False
+    is_stored: bool = True
+
+    def __attrs_post_init__(self) -> None:
+        if self.name_pattern and self.name_pattern.count("{}") != 1:
+            raise ValueError('its `name_pattern` must hold `{}` once, as "column:{}" does')
+
+
+class StoredFields(Rule):
+    """A rule that says that every field of a model is a column, even with no call or annotation to mark it."""
+
+    bases: tuple[str, ...] = ()
+    naming: TableNaming = TableNaming.SAME
 
 
 class SchemaNames(Rule):

@@ -2,30 +2,32 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, ReaderResult
+from graphlin.core.system.data.ddl import ColumnChange, SchemaStep, schema_steps
 from graphlin.core.system.data.naming import in_schema
-from graphlin.core.system.data.sql import SchemaStep, schema_steps
 from graphlin.core.system.deployment.documents import setting_value
 
 _UNDOES = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|/U\d[\d._]*__[^/]*$|(^|/)(revert|down)/", re.IGNORECASE)
 _UNDO_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//\s*@undo|#?-* ?!downs)", re.I | re.M)
 _XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<rollback>.*?(?:</rollback>|\Z)", re.DOTALL)
-_XML_STEP = re.compile(r"<(createTable|dropTable|renameTable)\s([^<>]*+)>")
-_XML_ATTRIBUTE = re.compile(r"\b(\w++)\s*=\s*[\"'](\w+)[\"']")
+_XML_ELEMENT = re.compile(r"<(\w++)\s([^<>]*+)>")
+_XML_ATTRIBUTE = re.compile(r"\b(\w++)\s*=\s*[\"'](\w+)[\"'(,]")
 _REVISION = re.compile(r"^(down_|)revision\b[^=\n]*=\s*(\([^)]{0,500}|.*)", re.MULTILINE)
 _QUOTED = re.compile(r"[\"']([\w-]+)[\"']")
 _PRISMA_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*')
 _PRISMA_BLOCK = re.compile(
     r"^[ \t]*(model|datasource)\s+(\w+)\s*\{(.*(?:\n(?![ \t]*(?:\}|model\s+\w+\s*\{)).*)*+)", re.MULTILINE
 )
-_PRISMA_FIELD = re.compile(
-    r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(?:.*@relation\( *(?:name *: *)?\"([^\"]+)\")?", re.MULTILINE
-)
+_PRISMA_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(.*)", re.MULTILINE)
+_PRISMA_RELATION = re.compile(r'@relation\( *(?:name *: *)?"([^"]+)"')
+_PRISMA_COLUMN = re.compile(r'@map\( *(?:name *: *)?"([^"]+)"')
+_PRISMA_KEY = re.compile(r"\bfields *:")
 _PRISMA_MAP = re.compile(r'@@map\(\s*(?:name\s*:\s*)?"([^"]+)"')
 _PRISMA_SCHEMA = re.compile(r'@@schema\(\s*"([^"]+)"')
 _PRISMA_SETTING = re.compile(r'\b(provider|url)\s*=\s*(env\()?"([^"]*)"')
@@ -44,6 +46,8 @@ class PrismaField(NamedTuple):
     is_list: bool
     relation: str
     line: int
+    column: str
+    has_key: bool
 
 
 class PrismaModel(NamedTuple):
@@ -77,14 +81,35 @@ def _read_sql(path: str, text: str) -> ReaderResult[list[SchemaStep]] | None:
 
 def _read_liquibase(path: str, text: str) -> ReaderResult[list[SchemaStep]] | None:
     text = without_xml_comments(text)
-    line_at, steps = line_finder(text), []
-    for found in _XML_STEP.finditer(text):
-        given = dict(_XML_ATTRIBUTE.findall(found[2]))
-        table = given.get("tableName", "")
-        before = given.get("oldTableName", table if found[1] == "dropTable" else "")
-        after, schema = given.get("newTableName", "" if before else table), given.get("schemaName", "")
-        steps.append((in_schema(schema, before), in_schema(schema, after), line_at(found.start())))
+    line_at, steps = line_finder(text), list[SchemaStep]()
+    holder = column = ""
+    """The table whose columns are being listed, and the last of those."""
+    for found in _XML_ELEMENT.finditer(text):
+        kind, given = found[1], defaultdict(str, _XML_ATTRIBUTE.findall(found[2]))
+        schema, line = given["schemaName"] or given["baseTableSchemaName"], line_at(found.start())
+        table = in_schema(schema, given["tableName"] or given["baseTableName"])
+        if kind in ("column", "constraints"):
+            table, column = holder, given["name"] or column
+        else:
+            holder = table if kind in ("createTable", "addColumn") else ""
+        renamed = in_schema(schema, given["oldTableName"]), in_schema(schema, given["newTableName"])
+        if names := {"createTable": ("", table), "dropTable": (table, ""), "renameTable": renamed}.get(kind):
+            steps.append((*names, line, ()))
+        elif table and (change := _liquibase_column(kind, given, column)) and any(change):
+            steps.append((table, table, line, (change,)))
     return ReaderResult(steps) if steps else None
+
+
+def _liquibase_column(kind: str, given: Mapping[str, str], column: str) -> ColumnChange | None:
+    target = in_schema(given["referencedTableSchemaName"], given["referencedTableName"] or given["references"])
+    return {
+        "column": ColumnChange(after=column),
+        "constraints": ColumnChange("", column, target, given["foreignKeyName"]) if target else None,
+        "dropColumn": ColumnChange(given["columnName"]),
+        "renameColumn": ColumnChange(given["oldColumnName"], given["newColumnName"]),
+        "addForeignKeyConstraint": ColumnChange("", given["baseColumnNames"], target, given["constraintName"]),
+        "dropForeignKeyConstraint": ColumnChange(constraint=given["constraintName"]),
+    }.get(kind)
 
 
 def _read_revision(path: str, text: str) -> ReaderResult[AlembicRevision] | None:
@@ -102,14 +127,20 @@ def _read_prisma(path: str, text: str) -> ReaderResult[PrismaSchema]:
             for key, is_variable, value in _PRISMA_SETTING.findall(body):
                 setattr(schema, key, setting_value(f"${{{value}}}" if is_variable else value))
             continue
-        fields = [
-            PrismaField(each[1], each[2], bool(each[3]), each[4] or "", line_at(block.start(3) + each.start()))
-            for each in _PRISMA_FIELD.finditer(body)
-        ]
+        fields = [_prisma_field(each, line_at(block.start(3) + each.start())) for each in _PRISMA_FIELD.finditer(body)]
         mapped, holder = _PRISMA_MAP.search(body), _PRISMA_SCHEMA.search(body)
         table = in_schema(holder[1] if holder else "", mapped[1] if mapped else name)
         schema.models.append(PrismaModel(name, table, line_at(block.start()), fields))
     return ReaderResult(schema)
+
+
+def _prisma_field(found: re.Match[str], line: int) -> PrismaField:
+    name, kind, is_list, options = found.groups()
+    relation, column = _PRISMA_RELATION.search(options), _PRISMA_COLUMN.search(options)
+    has_key = _PRISMA_KEY.search(options) is not None
+    return PrismaField(
+        name, kind, bool(is_list), relation[1] if relation else "", line, column[1] if column else name, has_key
+    )
 
 
 SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql, shape=list[SchemaStep])

@@ -1,4 +1,4 @@
-"""Finds the tables that SQL text reads, writes, creates or drops."""
+"""Finds the tables that SQL text reads or writes."""
 
 import logging
 import re
@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from graphlin.core.limits import note_limit
-from graphlin.core.system.data.naming import in_schema, schema_of, without_schema
+from graphlin.core.system.data.naming import in_schema
 from graphlin.core.system.strings import HOLE
 from graphlin.model.graph import Relation
 
@@ -65,26 +65,7 @@ _ONE_TABLE = re.compile(
     \s*+(?:$|;|\(|(?:where|set|values|order|group|limit)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
-
-_NAME = r"""((?:(?:"[^"\n]{1,200}"|`[^`\n]{1,200}`|\[[^\]\n]{1,200}\]|[\w${}]++)\.?)++)"""
 _NAME_PART = re.compile(r"""(?:^|\.)("[^"]++"|`[^`]++`|\[[^][]++\]|[^.]*+)""")
-_SP_RENAME = re.compile(r"\bsp_rename +N?'([\w.\[\]]++)', *N?'(\w++)'(?! *,)", re.IGNORECASE)
-_NEXT_RENAME = re.compile(rf"\s*,\s*{_NAME}\s+to\s+{_NAME}", re.IGNORECASE)
-_NOT_CODE = re.compile(
-    r"--[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*|'(?:[^'\\]|\\[^']|\\'(?![,)])|\\)*+'?", re.DOTALL | re.MULTILINE
-)
-_DEFINITION = re.compile(
-    rf"""\b(?:create\s+(?:or\s+replace\s+)?(?:unlogged\s+|virtual\s+|cached\s+)?table\s+(?:if\s+not\s+exists\s+)?{_NAME}
-    | drop\s+table\s+(?:if\s+exists\s+)?((?:{_NAME}\s*,\s*)*{_NAME})
-    | (?:alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_NAME}\s+rename(?:\s+(?:to|as)|(?=\s+\w+\s*(?:;|\Z)))
-        | rename\s+table\s+{_NAME}\s+to)\s+{_NAME}
-    | alter\s+table\s+(?:if\s+exists\s+)?{_NAME}\s+set\s+schema\s+{_NAME})
-    | (?:;|\A)\s*+set\s+search_path\s*(?:=|to\b)\s*("?\w*)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-
-SchemaStep = tuple[str, str, int]
-"""A table's name before and after, either of which may be empty, and the line."""
 
 
 def as_statement(text: str) -> str | None:
@@ -94,29 +75,6 @@ def as_statement(text: str) -> str | None:
         return None
     text = _NO_TABLE.sub(rf"\g<0>{HOLE} ", text)
     return _COMMENT_OR_VALUE.sub(lambda each: " " if each["comment"] else "''", text).strip()
-
-
-def schema_steps(text: str) -> Iterator[SchemaStep]:
-    """The tables that a script creates, drops or renames, in order."""
-    # Dumps are large and full of vendors' syntax, and only the head of each statement matters, so no parser runs.
-    code = _NOT_CODE.sub(
-        lambda found: " " + "\n" * found[0].count("\n"), _SP_RENAME.sub(r"rename table \1 to \2", text)
-    )
-    line, position, schema = 1, 0, ""
-    for found in _DEFINITION.finditer(code):
-        line, position = line + code.count("\n", position, found.start()), found.start()
-        created, dropped, _, _, altered, renamed, new, moved, destination, searched = found.groups("")
-        if found[10] is not None:
-            schema = searched.strip('"')
-        if table := in_schema(schema, parse_table(moved)):
-            yield table, in_schema(parse_table(destination), without_schema(table)), line
-        for written in dropped.split(",") if dropped else (altered or renamed,):
-            before = in_schema(schema, parse_table(written))
-            if written or parse_table(created):
-                yield before, in_schema(schema_of(before) or schema, parse_table(created or new)), line
-        while renamed and (more := _NEXT_RENAME.match(code, found.end())):
-            found = more
-            yield parse_table(found[1]), parse_table(found[2]), line
 
 
 def parse_table(written: str) -> str:

@@ -8,11 +8,12 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.clients import ANY_DATABASE, OpenedClient, connection_of
+from graphlin.core.system.data.ddl import schema_steps
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.naming import folded_name
 from graphlin.core.system.data.rules import DatabaseClient, SqlCalls
-from graphlin.core.system.data.sql import STATEMENT, as_statement, has_dynamic_table, schema_steps, table_uses
+from graphlin.core.system.data.sql import STATEMENT, as_statement, has_dynamic_table, table_uses
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
 from graphlin.core.system.strings import PartialStrings, plain
@@ -41,7 +42,7 @@ def find_statements(context: FileContext) -> Iterator[TableAccess | SchemaChange
             if technology and any(map(has_dynamic_table, texts)):
                 dynamic.add(call.owner)
         elif call.name in sql.calls and drivers.technology(*_foreign_names(context.callees(site))) == SQL:
-            yield OpenedClient(call_origin(context, site), ANY_DATABASE)  # Whatever it runs, it needs a database.
+            yield OpenedClient(call_origin(context, site), ANY_DATABASE, is_inferred=True)
     yield from _completed_by_callers(context, dynamic)
     yield from _assigned(context)
 
@@ -80,8 +81,8 @@ def _findings(
     connection = connection_of(context, callees, DatabaseClient, technology or SQL)
     local = local_tables(context) if texts else ()
     for text in texts:
-        for before, after, _ in schema_steps(text) if technology else ():
-            yield SchemaChange(origin, before, after, connection)
+        for before, after, _, columns in schema_steps(text) if technology else ():
+            yield SchemaChange(origin, before, after, connection, columns=columns)
         if technology and has_dynamic_table(text):
             relation = Relation.READS if text.lstrip(" (").lower().startswith("select") else Relation.WRITES
             yield TableAccess(origin, relation, TableRef(), connection, doubtful=True)

@@ -14,6 +14,7 @@ from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedCl
 from graphlin.core.system.data.conventions.strategies import service_strategies
 from graphlin.core.system.data.databases import Databases, StoreMention, without_development
 from graphlin.core.system.data.findings import Model, SchemaChange, TableAccess, TableRef
+from graphlin.core.system.data.layouts import DrawnTable, draw_layouts
 from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
 from graphlin.core.system.data.model_index import ModelIndex, rewritten
 from graphlin.core.system.data.naming import folded_name, schema_of, without_schema
@@ -39,10 +40,11 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     clients = [each for each in findings if type(each) is OpenedClient]
     stores = StoreLocator(system, without_development(clients))
     strategies = service_strategies(findings, system, stores)
-    created = [
-        replace(each, after=rewritten(strategies, each.origin.path, each.after, each.naming))
-        for each in surviving([each for each in findings if type(each) is SchemaChange], system)
-    ]
+    migrated = list(surviving([each for each in findings if type(each) is SchemaChange], system))
+    for table in migrated:
+        step = table.named_by
+        table.named_by = replace(step, after=rewritten(strategies, step.origin.path, step.after, step.naming))
+    created = [table.named_by for table in migrated]
     index = ModelIndex(findings, strategies)
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
     # Most guessed accesses reach no table, and finding out who runs one is costly.
@@ -63,7 +65,7 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
         for access, reached in uses:
             if (NOBODY not in system.runners(access.origin)) == is_run:
                 tables.use(access, reached)
-    tables.finish()
+    draw_layouts(tables.finish(), migrated, findings, index, {*system.rules.joined(SchemaNames).default}, drawing)
     databases.draw()
 
 
@@ -104,7 +106,7 @@ def _mentions(declared: Sequence[Model], uses: Sequence[Use], system: SystemCont
 class _PlacedTable(NamedTuple):
     """A declaration or a use of a table, whose store is known and whose final name is not yet."""
 
-    origin: Origin
+    model: Model
     store: ReachedPart
     name: str
     mention: TableMention
@@ -195,7 +197,7 @@ class _TablePlacer:
         if not store.doubtful or store.part not in self._holders[folded]:
             self._holders[folded][store.part] = store
         mention = TableMention(kind, runner, self._stores.database(runner, store.part), schema_of(model.table).lower())
-        self._placed.append(_PlacedTable(model.origin, store, name, mention, model.doubtful, edge))
+        self._placed.append(_PlacedTable(model, store, name, mention, model.doubtful, edge))
 
     def declare(self, models: Sequence[Model]) -> None:
         """Place the tables that one file declares."""
@@ -211,22 +213,26 @@ class _TablePlacer:
                 if not model.needs_client or self._stores.made_by(runner, connection.technology):
                     self._hold(runner, store, model, MentionKind.MODEL if model.key else MentionKind.CREATED)
 
-    def finish(self) -> None:
+    def finish(self) -> list[DrawnTable]:
         """Draw the tables and their edges. A table cites its declarations, or its uses if none is sure."""
         drawing, declared = self._drawing, set[NodeId]()
         uses: list[tuple[NodeId, _PlacedTable]] = []
+        drawn = []
         for each in self._qualified():
             id = drawing.held_id(each.store.part, Kind.TABLE, each.name)
+            is_doubtful = each.store.doubtful or each.doubtful
+            drawn.append(DrawnTable(id, each.store.part, each.mention.database, each.model, is_doubtful))
             if each.mention.kind is MentionKind.USED:
                 uses.append((id, each))
             else:
-                declared.update(() if each.store.doubtful or each.doubtful else (id,))
-                drawing.held(each.origin, each.store, Kind.TABLE, each.name, each.doubtful)
+                declared.update(() if is_doubtful else (id,))
+                drawing.held(each.model.origin, each.store, Kind.TABLE, each.name, each.doubtful)
             if each.edge:
                 origin, relation, is_guess = each.edge
                 drawing.access(origin, each.mention.runner, relation, each.store, id, is_guess)
         for each in (each for id, each in uses if id not in declared):
-            drawing.held(each.origin, each.store, Kind.TABLE, each.name, each.doubtful)
+            drawing.held(each.model.origin, each.store, Kind.TABLE, each.name, each.doubtful)
+        return drawn
 
     def _qualified(self) -> Iterator[_PlacedTable]:
         """The placed tables under their final names. One that may be either of two gives a guess at each."""

@@ -105,6 +105,8 @@ KINDS: dict[str, type[Rule]] = {
     "database.model_base": database.ModelBase,
     "database.library_model": database.LibraryModel,
     "database.migration": database.MigrationStep,
+    "database.column": database.ColumnRule,
+    "database.fields": database.StoredFields,
     "database.schemas": database.SchemaNames,
     "database.sql": database.SqlCalls,
     "database.driver": SqlDriver,

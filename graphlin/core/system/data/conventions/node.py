@@ -7,6 +7,7 @@ from graphlin.core.facts.expressions import Attribute, Record, Result
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.clients import Connection
+from graphlin.core.system.data.columns import table_columns
 from graphlin.core.system.data.findings import Model, ModelAlias, NameSource, TableAccess, named_model
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.orm_files import SEQUELIZE_SWITCHES
@@ -37,7 +38,7 @@ def drizzle_exports(tables: TableResolver, rule: ConventionKeys) -> Iterator[Mod
                 yield ModelAlias(file.path, f"drizzle:{name}", ref.key)
 
 
-def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
+def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[object]:
     """Find the Sequelize models that are declared as `User.init(…)`, with their tables."""
     for match in tables.matches(rule):
         holder = match.callee.via  # For `super.init(…)` in a static method, this is an instance.
@@ -47,6 +48,7 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
             table = tables.table_name(SEQUELIZE_OPTIONS, match.site, name, connections)
             yield named_model(call_origin(tables.context, match.site), tables.key(cls), table)
             yield ModelAlias(match.site.file.path, f"sequelize:{name}", tables.key(cls))
+            yield from table_columns(tables, match.site, tables.key(cls), FIRST)
 
 
 def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:
