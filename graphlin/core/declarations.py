@@ -1,12 +1,13 @@
 """What a project declares about its files: in `graphlin.toml`, in `.gitattributes`, or by copying in a library."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 
 from graphlin.core.patterns import compile_patterns, is_pattern
 
 ATTRIBUTES_FILE = ".gitattributes"
+_MANIFEST = "package.json"
 _VENDOR_FOLDER = re.compile(r"(?:^|/)(?:vendor(?:s|ed)?|third[_-]?party|3rdparty)/", re.IGNORECASE)
 _PACKAGE_MANAGER = re.compile(r"(modules|vendor)\.txt|autoload\.php|[^/]+\.dist-info/.*|bundle/ruby/.*")
 """Files that a package manager leaves in the folder that it fills."""
@@ -47,7 +48,10 @@ class Declarations:
         evidence = sorted(filter(may_declare, paths), key=len)
         self._configured = [(each, compile_patterns(configured[each])) for each in CONFIGURABLE if configured.get(each)]
         attributes = (path for path in evidence if path.endswith(ATTRIBUTES_FILE))
-        lines = [line for path in attributes for line in _attributes(path.removesuffix(ATTRIBUTES_FILE), text_of(path))]
+        own = _own_packages(evidence)
+        lines = [
+            each for path in attributes for each in _attributes(path.removesuffix(ATTRIBUTES_FILE), text_of(path), own)
+        ]
         self._attributes = lines[::-1]
         self._libraries = tuple({folder for path in evidence if (folder := _copied_folder(path))})
 
@@ -68,17 +72,28 @@ class Declarations:
 
 def may_declare(path: str) -> bool:
     """Whether a file or folder that appears, changes or goes at this path may change what is declared of others."""
-    return path.rpartition("/")[2] == ATTRIBUTES_FILE or _VENDOR_FOLDER.search(path) is not None
+    name = path.rpartition("/")[2]
+    return name in (ATTRIBUTES_FILE, _MANIFEST) or bool(_VENDOR_FOLDER.search(path) or _NOTICE.fullmatch(name))
 
 
-def _attributes(folder: str, text: str) -> Iterator[tuple[str, Callable[[str], bool], Declared, bool | None]]:
+def _own_packages(paths: Sequence[str]) -> set[str]:
+    """The folders with a manifest but no licence. People mark their own front end as vendored, for the statistics."""
+    places = [path.rpartition("/") for path in paths if not _VENDOR_FOLDER.search(path)]
+    licensed = {folder for folder, _, name in places if _NOTICE.fullmatch(name)}
+    return {folder for folder, _, name in places if name == _MANIFEST} - licensed
+
+
+def _attributes(
+    folder: str, text: str, own_packages: Container[str]
+) -> Iterator[tuple[str, Callable[[str], bool], Declared, bool | None]]:
     """Read the marks of a `.gitattributes`. The state is None where a line takes an earlier one back."""
     for line in filter(None, map(_ATTRIBUTES_LINE.match, text.splitlines())):
         pattern = line[1] or line[2]
         is_too_wide = _WHOLE_LANGUAGE.fullmatch(pattern) and (not folder or "." in pattern)
         for word in filter(None, map(_ATTRIBUTE.fullmatch, line[3].split())):
             state = None if word[1] == "!" else not word[1] and word[3] != "false"
-            if not is_too_wide and is_pattern(pattern):
+            is_own = word[2] == Declared.VENDORED and (folder + pattern.lstrip("/")).rstrip("/*") in own_packages
+            if not (is_too_wide or is_own) and is_pattern(pattern):
                 yield folder, compile_patterns([pattern]).match_file, Declared(word[2]), state
 
 

@@ -62,6 +62,13 @@ def test_gitattributes_can_keep_a_file_but_not_hide_a_language(shop):
     assert errors(shop) == ["domain/kept.py depends on api/view.py"]
 
 
+def test_gitattributes_hides_a_copied_package_but_not_the_projects_own(shop):
+    packages = {f"{name}/{file}": "{}" for name in ("ui", "editor") for file in ("package.json", "src/main.js")}
+    shop.write({".gitattributes": "ui/* linguist-vendored\neditor/** linguist-vendored\n", "editor/LICENSE": "MIT"})
+    shop.write(packages)
+    assert [each.path for each in answer(shop, "find", text="main.js").nodes] == ["ui/src/main.js"]
+
+
 def test_a_running_map_follows_what_is_declared(shop):
     shop.write({"lib/vendor/six/six.py": "", "lib/client.py": ""}).state_dir.mkdir(parents=True, exist_ok=True)
     with closing(Workspace(shop.located)) as workspace:
