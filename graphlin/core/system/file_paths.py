@@ -99,6 +99,8 @@ def _path(rule: FileLayout, folders: str) -> str:
     kept = [name for name in names if name and not matches(name, rule.unnamed_folders)]
     if rule.dotted:
         return dotted_path("/".join(kept))
+    if mark := rule.parameter_mark:
+        kept = [f"[{each[1:]}]".replace("[]", "*") if each.startswith(mark) else each for each in kept]
     path = re.sub(r"\[+(?:\.\.\.)?([\w.-]+)(?:=\w+)?\]+", r"{\1}", "/".join(kept)).replace("%5F", "_")
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), path)
 

@@ -51,7 +51,7 @@ class _CommandTree:
         if self._has_subcommands(command.key):
             is_set = any(each.handlers and not each.dispatchers for each in self.changes[command.key])
             return not command.is_group and (is_set or any(each.startswith("function:") for each in command.handlers))
-        is_named = bool(command.name or command.default_name or (way and way[-1].name))
+        is_named = bool(way and self.word(command.key, way[-1].name)) or bool(command.default_name)
         return is_named if way else bool(self.handlers(command, way))
 
     def _has_subcommands(self, key: str) -> bool:
@@ -92,7 +92,8 @@ def _draw(
         *(item for each in tree.changes[command.key] for item in each.origin.evidence),
     )
     origin = replace(command.origin, evidence=tuple(dict.fromkeys(evidence)))
-    for runner in system.runners_of_file(home)[:1]:
+    runners = system.runners_of_file(home)
+    for runner in [each for each in runners if home in each.entries][:1] or runners[:1]:
         program = (top and top.program) or _program(home, runner, system)
         first = (
             (program, tree.word(top_key) or top.default_name)

@@ -184,6 +184,7 @@ class FileLayout(Rule):
     ignored: tuple[str, ...] = ()
     index: str = "index"
     dotted: bool = False
+    parameter_mark: str = ""
     unnamed_folders: tuple[str, ...] = ("(*)", "@*")
     config_files: tuple[str, ...] = ()
     config_prefix: str = ""
