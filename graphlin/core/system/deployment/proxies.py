@@ -47,7 +47,7 @@ def _read(path: str, text: str) -> ReaderResult[list[tuple[str, int]]] | None:
 
 
 _FILES = (
-    r"[^/]*\.conf(\.\w+)?|[^/]*nginx[^/]*\.(template|tmpl|tpl)|Caddyfile[^/]*|haproxy[^/]*\.cfg"
+    r"[^/]*\.conf(\.\w+)?|[^/]*nginx[^/]*\.(template|tmpl|tpl)|[^/]*Caddyfile[^/]*|haproxy[^/]*\.cfg"
     r"|conf|(envoy|traefik)[^/]*\.ya?ml|traefik/[^/]*\.ya?ml|(vite|vue|webpack)\.config\.\w+|package\.json"
 )
 PROXY = Reader("proxy", re.compile(rf"(^|/)({_FILES})$"), _read, takes_code=True, shape=list[tuple[str, int]])

@@ -169,10 +169,22 @@ class _Targets:
         return runner in fitting
 
     def _draw_to(self, sent: _Sent, reached: ReachedPart) -> None:
+        if sent.request.may_be_in_browser and (behind := self._behind_proxy(reached.part, sent)):
+            reached = ReachedPart(behind.part, (*reached.evidence, *behind.evidence), reached.doubtful)
+            self._draw(sent, reached, self._loosely(behind.part, sent))
+            return
         routes = self._drawing.endpoints[reached.part].best(sent.request.method, segments_of(sent.address.path), False)
         self._draw(
             sent, reached, routes or (self._loosely(reached.part, sent) if sent.runner.kind is Kind.CLIENT else [])
         )
+
+    def _behind_proxy(self, proxy: Part, sent: _Sent) -> ReachedPart | None:
+        """The server to which a plain reverse proxy passes a request: the only one, or the one with a route for it."""
+        endpoints = self._drawing.endpoints
+        behind = {it.part: it for each, it in self._proxied if each is proxy and it.part is not sent.runner}
+        servers = [] if endpoints[proxy] else [each for each in behind if endpoints[each]]
+        servers = [each for each in servers if self._loosely(each, sent)] if len(servers) > 1 else servers
+        return behind[servers[0]] if len(servers) == 1 else None
 
     def _draw(self, sent: _Sent, reached: ReachedPart, routes: Sequence[DrawnRoute] = ()) -> None:
         request, runner = sent.request, sent.runner
