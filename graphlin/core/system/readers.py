@@ -14,6 +14,7 @@ from graphlin.core.system.deployment.manifests import COMPOSER, MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
+from graphlin.core.system.jobs.platforms import PLATFORM_SCHEDULES
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 from graphlin.core.system.routes.openapi import OPENAPI
 from graphlin.core.system.rpc.documents import DOCUMENT
@@ -43,4 +44,5 @@ SYSTEM_READERS: tuple[Reader[Any], ...] = (
     MYBATIS,
     GENERATED_CLIENT,
     OPENAPI,
+    PLATFORM_SCHEDULES,
 )

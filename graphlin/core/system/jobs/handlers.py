@@ -30,6 +30,7 @@ from graphlin.core.system.strings import plain
 
 LAYERS = Limit(12, "wrappers and objects around one job's handler")
 _DOTTED = re.compile(r"([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)[.:]([A-Za-z_]\w*)")
+_BASE = re.compile(r"(Base|Abstract)[A-Z]")
 _MAX_DELEGATES = 3
 """A closure that calls more of the project's functions than this is taken to do the work itself."""
 
@@ -87,13 +88,15 @@ def _is_text(value: Value) -> bool:
 def work_method(context: FileContext, cls: Class) -> list[Function]:
     """The method that does the work of a job's class, such as `run`. The nearest class that has one decides."""
     members = context.evaluator.members
-    if cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE):
+    if cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE) or _BASE.match(cls.definition.name):
         return []
     for ancestor in (each for each in members.lineage(cls) if type(each) is Class):
         for name in context.rules.joined(JobNames).methods:
             values = members.declared((ancestor,), name, Instance(cls)) or ()
             if found := [each for each in values if type(each) is Function]:
-                return found[:1]
+                # An inherited method that calls nothing only stands in for those of subclasses.
+                is_real = ancestor == cls or context.evaluator.project.body(found[0].file, found[0].definition)
+                return found[:1] if is_real else []
     return []
 
 
@@ -147,9 +150,7 @@ def _of_function(context: FileContext, function: Function) -> JobCode:
     if not 0 < len(delegates) <= _MAX_DELEGATES:
         return JobCode((function,), function)
     handlers = tuple(each for delegate in delegates for each in implemented(context, delegate))
-    return JobCode(
-        handlers if len(body) == 1 else (function, *handlers), delegates[0] if not delegates[1:] else function
-    )
+    return JobCode(handlers if len(body) == 1 else (function, *handlers), function if handlers[1:] else handlers[0])
 
 
 def _on_parameter(context: FileContext, closure: Function, call: Call) -> Values:

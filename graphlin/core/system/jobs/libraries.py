@@ -5,18 +5,18 @@ from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE, Record
+from graphlin.core.facts.expressions import MODULE, Name, Record
 from graphlin.core.facts.file import CallKind, Definition, FileFacts, Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
 from graphlin.core.system.data.calls import call_origin, decorated_definition, find_calls, named_owner
-from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
 from graphlin.core.system.jobs.findings import JobMention, JobRole
 from graphlin.core.system.jobs.handlers import JobCode, code_in, implemented, last_code, members_of, work_method
 from graphlin.core.system.jobs.rules import JobCall, JobClass, JobEnqueue, JobHandler, JobNames, JobSetting, JobTimer
 from graphlin.core.system.jobs.schedules import PERIODIC, chained, described, options, parsed_cron
 from graphlin.core.system.messaging.configuration import configured
-from graphlin.core.system.messaging.indirect import decorated, decorations, subclass_matches, wrapper_calls
+from graphlin.core.system.messaging.indirect import decorated, decorations, subclass_matches, through_wrappers
 from graphlin.core.system.messaging.uses import without_shards
 from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
 from graphlin.core.system.strings import PartialStrings, plain
@@ -31,13 +31,9 @@ def find_library_jobs(context: FileContext) -> Iterator[JobMention]:
     for call in (*find_calls(context, JobCall), *subclass_matches(context, table)):
         if call.site.call.kind <= CallKind.NEW and decorated_definition(call.site) == call.site.call.owner:
             yield from _of_call(context, call, call_origin(context, call.site))
-    for site in wrapper_calls(context):
-        for call in context.matches_within(site, context.callees(site), table):
-            origin = call_origin(context, site, call.site)
-            # The caller counts only where its arguments say something that the wrapper alone does not.
-            anyway = list(_of_call(context, replace(call, site=Site(call.site.file, call.site.call)), origin))
-            yield from (each for each in _of_call(context, call, origin) if each not in anyway)
+    yield from through_wrappers(context, table, _of_call)
     yield from _of_settings(context)
+    yield from _of_default_export(context)
 
 
 def mention(origin: Origin, role: JobRole, code: JobCode) -> JobMention:
@@ -204,3 +200,16 @@ def _of_settings(context: FileContext) -> Iterator[JobMention]:
                 for code in (code for _, each in members_of(context, values) for code in code_in(context, each)):
                     job = mention(context.origin_at(MODULE, line), JobRole.REGISTERS, code)
                     yield replace(job, library=rule.library, in_worker=True)
+
+
+def _of_default_export(context: FileContext) -> Iterator[JobMention]:
+    """The jobs in an object such as `export default { scheduled() {} }`, whose functions a platform calls."""
+    file, wanted = context.file, context.rules.joined(JobNames).exported_handlers
+    for index in file.exports.get("default", ()) if wanted else ():
+        written = file.bindings[index].value
+        written = file.bindings[written.bindings[-1]].value if type(written) is Name and written.bindings else written
+        for name in (each for each in wanted if type(written) is Record and each in written.keys):
+            for value in fields_of(context, context.evaluator.evaluate(file, written), name):
+                for code in code_in(context, value) if type(value) is Function else ():
+                    job = mention(context.origin_at(MODULE, file.bindings[index].line), JobRole.REGISTERS, code)
+                    yield replace(job, names=((name,),))

@@ -6,21 +6,24 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import define, field
 
+from graphlin.core.link.nodes import cite
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
 from graphlin.core.system.jobs.conventions import OWN, find_own_jobs
 from graphlin.core.system.jobs.findings import JobMention, JobRole
 from graphlin.core.system.jobs.handlers import named_functions
 from graphlin.core.system.jobs.libraries import find_job_classes, find_library_jobs, ids_of
+from graphlin.core.system.jobs.platforms import PLATFORM_SCHEDULES
 from graphlin.core.system.jobs.rules import JobNames
 from graphlin.core.system.jobs.schedules import PERIODIC
 from graphlin.core.system.messaging import recogniser as messaging
 from graphlin.core.system.messaging.tasks import task_workers
 from graphlin.core.system.messaging.uses import BrokerUse
 from graphlin.core.system.parts import Part
+from graphlin.core.system.route_index import segments_of
 from graphlin.core.system.strings import PartialString, PartialStrings, interpolated, is_known, plain
 from graphlin.core.system.system_context import SystemContext
-from graphlin.model.graph import Evidence, Kind, Relation
+from graphlin.model.graph import Basis, Evidence, Kind, Relation
 from graphlin.model.ids import NodeId
 
 _NOT_IN_NAME = re.compile(r"\.?<\w+>|\(.*|[#~@].*")
@@ -100,10 +103,10 @@ class _Jobs:
         return job
 
     def default_name(self, job: _Job) -> str:
-        """The name of a job's function or class, or of its file if it is an anonymous function there."""
+        """The name of a job's function or class, or of its file if the function has no telling name."""
         path, _, key = job.first.subjects[0].partition("#")
         outer, _, last = (name := _NOT_IN_NAME.sub("", key)).rpartition(".")
-        return (outer if outer and last in self._methods else name) or _stem(path)
+        return (outer if last in (*self._methods, "main", "init") else name) or _stem(path)
 
 
 def _stem(path: str) -> str:
@@ -131,6 +134,7 @@ def draw_work(findings: Sequence[Finding], system: SystemContext, drawing: Drawi
             if mention.role is JobRole.ENQUEUES:
                 job.senders += [(mention.origin, runner) for runner in system.runners(mention.origin)]
     _join_by_topics(jobs.all, pending, placed)
+    _add_platform_schedules(jobs.all, system, drawing)
     taken: dict[tuple[Part, str], _Job] = {}
     for job in jobs.all:
         for runner in job.runners:
@@ -155,6 +159,23 @@ def _join_by_topics(jobs: Iterable[_Job], others: Iterable[JobMention], placed: 
         for job in consumers[store.part, topic] if use.relation is Relation.PUBLISHES else ():
             job.senders.append((use.origin, runner))
             job.schedules += schedules.get(use.origin.evidence[0], ())
+
+
+def _add_platform_schedules(jobs: Sequence[_Job], system: SystemContext, drawing: Drawing) -> None:
+    """Give each exported handler its platform's schedule, and draw a job for each route that a platform requests."""
+    for file, listed in system.readings(PLATFORM_SCHEDULES):
+        folder = file.path[: file.path.rfind("/") + 1]
+        for target, schedule, line in listed:
+            for job in (each for each in jobs if each.name == target and each.first.origin.path.startswith(folder)):
+                job.schedules.append((schedule,))
+            for runner in system.runners_of_file(file.path) if target.startswith("/") else ():
+                origin = Origin(file.path, runner.id, (cite(file, line, line, Basis.CONFIGURED),))
+                times = "; ".join(dict.fromkeys(each.schedule for each in listed if each.target == target))
+                id = drawing.entry_point(origin, runner, Kind.JOB, target, schedule=times)
+                routes = drawing.endpoints[runner].candidates(segments_of(target), has_unknown_prefix=False)
+                fitting = (each for each in routes if each.method in ("GET", "ANY"))
+                if route := min(fitting, key=lambda each: each.path.count("{"), default=None):
+                    drawing.edge(file.path, id, Relation.CALLS, route.id, origin.evidence, runner=runner)
 
 
 def _draw(job: _Job, name: str, runner: Part, system: SystemContext, drawing: Drawing) -> None:

@@ -63,6 +63,7 @@ class JobNames(Rule):
     name_keys: tuple[str, ...] = ()
     not_handlers: tuple[str, ...] = ()
     not_jobs: tuple[str, ...] = ()
+    exported_handlers: tuple[str, ...] = ()
     tables_in: tuple[str, ...] = ()
     own_registrars: tuple[str, ...] = ()
     own_decorators: tuple[str, ...] = ()

@@ -1,19 +1,22 @@
 """Finds the library calls that stand behind the project's own subclasses, decorators and wrapper functions."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Generic
+from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import MODULE, Name, Result
 from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.link.values import Class, Foreign, Function, Site, Values
-from graphlin.core.system.file_context import FileContext, RuleMatch, listed
+from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.messaging.rules import BrokerCall, MessagingNames
 from graphlin.core.system.packs.rules import R, RuleSet, RuleTable, as_regex
 
+Found = TypeVar("Found")
 _SEARCHED_DECORATORS = 2
 """A library's decorator is looked for in the project's own, and in what that calls, to this depth."""
 
@@ -28,9 +31,27 @@ class Decoration(Struct, Generic[R], frozen=True):
     """The calls that may give the library its options, innermost first."""
 
 
-def wrapper_calls(context: FileContext) -> list[Site]:
-    """The file's calls to those of the project's functions that are named like wrappers of a broker or scheduler."""
-    return context.sites(listed(context.outline.functions, context.rules.derived(wrapper_test)))
+def through_wrappers(
+    context: FileContext, table: RuleTable[R], read: Callable[[FileContext, RuleMatch[R], Origin], Iterable[Found]]
+) -> Iterator[Found]:
+    """Follow the file's calls of wrappers to the library calls that a rule matches, and `read` each as the caller's.
+
+    A finding is given only if the caller's arguments make it differ from what the wrapper alone gives.
+    """
+    for site in context.sites(listed(context.outline.functions, context.rules.derived(wrapper_test))):
+        for inner, callees in context.within(site, context.callees(site), table.by_name):
+            if call := _typed_match(table, inner, callees):
+                origin, alone = call_origin(context, site, inner), Site(inner.file, inner.call)
+                usual = _typed_match(table, alone, context.evaluator.calls.callees(alone))
+                anyway = list(read(context, usual or replace(call, site=alone), origin))
+                yield from (each for each in read(context, call, origin) if each not in anyway)
+
+
+def _typed_match(table: RuleTable[R], site: Site, callees: Values) -> RuleMatch[R] | None:
+    """Match a call by its callees. A declared type and an assigned value each give one, and both are kept."""
+    foreign = tuple(each for each in callees if type(each) is Foreign and table.match(each.name))
+    rule = table.match(foreign[0].name) if foreign else None
+    return RuleMatch(rule, site, foreign) if rule else None
 
 
 def wrapper_test(rules: RuleSet) -> Callable[[str], object]:

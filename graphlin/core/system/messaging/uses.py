@@ -11,7 +11,7 @@ from graphlin.core.link.values import Foreign, Literal, Site, Values, trail
 from graphlin.core.system.data.calls import argument_texts, arguments_from, call_origin, find_calls, value_texts
 from graphlin.core.system.data.clients import Connection, OpenedClient, connection_of
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
-from graphlin.core.system.messaging.indirect import subclass_matches, wrapper_calls
+from graphlin.core.system.messaging.indirect import subclass_matches, through_wrappers
 from graphlin.core.system.messaging.rules import (
     BrokerCall,
     BrokerClient,
@@ -88,12 +88,7 @@ def find_uses(context: FileContext) -> Iterator[BrokerUse]:
             if rule := uses.match(f"{given.rule.methods_of}.{plain(command).lower()}"):
                 site = replace(given.site, call=replace(given.site.call, arguments=given.site.call.arguments[1:]))
                 yield from _uses(context, RuleMatch(rule, site, given.callees), call_origin(context, given.site))
-    for site in wrapper_calls(context):
-        for call in context.matches_within(site, context.callees(site), uses):
-            origin = call_origin(context, site, call.site)
-            # The caller acts only where it is the one to name the topic.
-            anyway = list(_uses(context, replace(call, site=Site(call.site.file, call.site.call)), origin))
-            yield from (use for use in _uses(context, call, origin) if use not in anyway)
+    yield from through_wrappers(context, uses, _uses)
 
 
 def _uses(context: FileContext, call: RuleMatch[BrokerCall], origin: Origin) -> Iterator[BrokerUse]:
