@@ -17,6 +17,7 @@ from graphlin.core.system.jobs.libraries import code_of_definition, ids_of, ment
 from graphlin.core.system.jobs.rules import JobCall, JobNames
 from graphlin.core.system.jobs.schedules import PERIODIC, cron_in, described, is_cron, options
 from graphlin.core.system.messaging.indirect import decorated, decorator_call, wrapper_test
+from graphlin.core.system.messaging.uses import is_topic
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.strings import PartialStrings, is_name, plain
 
@@ -40,15 +41,19 @@ def find_own_jobs(context: FileContext) -> Iterator[JobMention]:
                     job = mention(call_origin(context, site, may_decorate=True), JobRole.SUGGESTS, code)
                     yield _completed(context, job, _fields(context, site))
     for site in context.named(names.own_senders):
-        receivers = (each.receiver for each in context.callees(site) if type(each) is Function)
-        classes = [
-            each.cls if isinstance(each, Instance) else each for each in receivers if isinstance(each, Instance | Class)
-        ]
-        if classes:
-            yield JobMention(call_origin(context, site), JobRole.ENQUEUES, subjects=ids_of(classes))
+        yield from _of_sender(context, site)
     if any(matches(each.lower(), names.tables_in) for each in (context.file.path, *context.packages)):
         for owner, line, row in _rows(context.file):
             yield from _of_row(context, row, line_origin(context, line, owner))
+
+
+def _of_sender(context: FileContext, site: Site) -> Iterator[JobMention]:
+    """The job that a call of the project's own enqueues: that of the class which it is made on, or the one it names."""
+    if called := [each for each in context.callees(site) if type(each) is Function]:
+        receivers = (each.receiver for each in called if isinstance(each.receiver, Instance | Class))
+        classes = ids_of(each.cls if isinstance(each, Instance) else each for each in receivers)
+        named = _name(context, _fields(context, site))
+        yield JobMention(call_origin(context, site), JobRole.ENQUEUES, subjects=classes, names=named, library=OWN)
 
 
 def _is_own(callees: Values) -> bool:
@@ -91,11 +96,14 @@ def _fields(context: FileContext, site: Site) -> _Fields:
 
 def _completed(context: FileContext, job: JobMention, fields: _Fields) -> JobMention:
     """Add the name and the schedule that a job's arguments or fields give."""
-    names = context.rules.joined(JobNames)
-    keyed = [values for key, values in fields if key in names.name_keys]
-    texts = (context.texts.of(values) for values in (*keyed, *(values for key, values in fields[:1] if not key)))
-    named = next((each for each in texts if len(each) == 1 and not is_cron(each[0])), ())
-    return replace(job, names=named, library=OWN, schedules=_schedule(context, fields))
+    return replace(job, names=_name(context, fields), library=OWN, schedules=_schedule(context, fields))
+
+
+def _name(context: FileContext, fields: _Fields) -> PartialStrings:
+    """The name among a job's fields, or else among its first two arguments."""
+    keyed = (values for name in context.rules.joined(JobNames).name_keys for key, values in fields if key == name)
+    texts = map(context.texts.of, (*keyed, *(values for key, values in fields[:2] if not key)))
+    return next((each for each in texts if len(each) == 1 and is_topic(plain(each[0])) and not is_cron(each[0])), ())
 
 
 def _schedule(context: FileContext, fields: _Fields) -> PartialStrings:
@@ -124,7 +132,7 @@ def _rows(file: FileFacts) -> Iterator[tuple[int, int, Record | Items]]:
 
 
 def _of_row(context: FileContext, row: Record | Items, origin: Origin) -> Iterator[JobMention]:
-    """The job of a row that has a handler and a schedule, as in Celery's `beat_schedule` or Django's `CRONJOBS`."""
+    """The job of a row that has a handler and a schedule or name, as in Celery's `beat_schedule`."""
     names = context.rules.joined(JobNames)
     if isinstance(row, Record):
         entries = [(key or "", each) for key, each in zip(row.keys, row.values, strict=True)]
@@ -136,9 +144,10 @@ def _of_row(context: FileContext, row: Record | Items, origin: Origin) -> Iterat
     if handler is None:
         return
     fields = [(key, context.evaluator.evaluate(context.file, each)) for key, each in entries]
-    if not (schedules := _schedule(context, fields)):
+    values, schedules = context.evaluator.evaluate(context.file, handler), _schedule(context, fields)
+    is_defined_here = matches(context.file.path.lower(), names.definitions_in) and Function in map(type, values)
+    if not (schedules or (is_defined_here and _name(context, fields))):
         return
-    values = context.evaluator.evaluate(context.file, handler)
     in_worker = not context.packages.isdisjoint(names.queue_packages)
     role = JobRole.SCHEDULES if in_worker or any(map(is_cron, schedules)) else JobRole.SUGGESTS
     found = [code for each in values for code in code_in(context, each)]

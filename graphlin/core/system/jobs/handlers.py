@@ -100,6 +100,15 @@ def work_method(context: FileContext, cls: Class) -> list[Function]:
     return []
 
 
+def overrides(context: FileContext, cls: Class, method: Function) -> list[Function]:
+    """Where a class inherits its work method, find those of its own methods that this calls."""
+    if (method.file, method.definition.parent) == (cls.file, cls.index):
+        return []
+    called = dict.fromkeys(call.name for call in context.evaluator.project.body(method.file, method.definition))
+    own = (context.evaluator.members.own(cls, name, Instance(cls)) or () for name in called)
+    return [each for each in merge(own) if type(each) is Function]
+
+
 def members_of(context: FileContext, values: Values) -> list[tuple[str, Value]]:
     """The handlers in a table, list, module or object that holds several, each with its key if it has one."""
     evaluator, found = context.evaluator, list[tuple[str, Value]]()

@@ -12,13 +12,21 @@ from graphlin.core.link.values import Class, Foreign, Function, Instance, Litera
 from graphlin.core.system.data.calls import call_origin, decorated_definition, find_calls, named_owner
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
 from graphlin.core.system.jobs.findings import JobMention, JobRole
-from graphlin.core.system.jobs.handlers import JobCode, code_in, implemented, last_code, members_of, work_method
+from graphlin.core.system.jobs.handlers import (
+    JobCode,
+    code_in,
+    implemented,
+    last_code,
+    members_of,
+    overrides,
+    work_method,
+)
 from graphlin.core.system.jobs.rules import JobCall, JobClass, JobEnqueue, JobHandler, JobNames, JobSetting, JobTimer
-from graphlin.core.system.jobs.schedules import PERIODIC, chained, described, options, parsed_cron
+from graphlin.core.system.jobs.schedules import PERIODIC, chained, cron_in, described, options, parsed_cron
 from graphlin.core.system.messaging.configuration import configured
 from graphlin.core.system.messaging.indirect import decorated, decorations, subclass_matches, through_wrappers
 from graphlin.core.system.messaging.uses import without_shards
-from graphlin.core.system.packs.rules import ArgumentPlace, keyword, matches
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.model.ids import NodeId
 
@@ -57,6 +65,7 @@ def code_of_definition(context: FileContext, defined: Function) -> list[JobCode]
 def _of_decorator(
     context: FileContext, function: Function, rule: JobHandler, written: Site, given: Sequence[Site]
 ) -> Iterator[JobMention]:
+    given = [_with_name_place(context, rule, site) for site in given]
     names = next(filter(None, (context.strings(site, rule.name) for site in given if rule.name)), ())
     found = [_schedules(context, rule, site, _given(context, site, rule.schedule)) for site in given]
     schedules = max(found, key=lambda each: (each != PERIODIC and bool(each), bool(each)))
@@ -66,7 +75,7 @@ def _of_decorator(
 
 
 def _of_call(context: FileContext, call: RuleMatch[JobCall], origin: Origin) -> Iterator[JobMention]:
-    rule, site = call.rule, call.site
+    rule, site = call.rule, _with_name_place(context, call.rule, call.site)
     if isinstance(rule, JobTimer) and not _may_be_job(context, rule, site):
         return
     role = JobRole.SUGGESTS if isinstance(rule, JobTimer) else JobRole.REGISTERS
@@ -104,6 +113,20 @@ def _of_call(context: FileContext, call: RuleMatch[JobCall], origin: Origin) -> 
         made = context.made_along(given, JobEnqueue)
         named = tuple(name for each in made for name in context.texts.of(_given(context, each.site, each.rule.name)))
         yield completed(JobMention(origin, role, subjects=_referred(context, (*given, *call.callees)), names=named))
+
+
+def _with_name_place(context: FileContext, rule: JobCall, site: Site) -> Site:
+    """If a call leaves out the name that may come first, leave a gap there, so that the rule's positions fit."""
+    if not (isinstance(rule, JobHandler) and rule.optional_name):
+        return site
+    first, last = (
+        context.argument(site, FIRST),
+        max(each.position or 0 for each in (FIRST, rule.handler, rule.schedule) if each),
+    )
+    is_other = cron_in(context, first) or any(type(each) is Function for each in first)
+    if is_other or len(site.call.arguments) <= last:
+        return replace(site, call=replace(site.call, arguments=(None, *site.call.arguments)))
+    return site
 
 
 def _given(context: FileContext, site: Site, place: ArgumentPlace | None) -> Values:
@@ -187,7 +210,7 @@ def _of_class(context: FileContext, cls: Class) -> Iterator[JobMention]:
         return
     for method in work_method(context, cls):
         role = JobRole.REGISTERS if fitting else JobRole.SUGGESTS
-        job = mention(context.origin_of(cls.index), role, JobCode((method,), cls))
+        job = mention(context.origin_of(cls.index), role, JobCode((method, *overrides(context, cls, method)), cls))
         messages = (each for _, base in fitting for given in base.arguments for each in given if type(each) is Class)
         subjects = (*ids_of([cls]), *ids_of(messages), *(job.handlers if method.definition.parent == cls.index else ()))
         yield replace(job, subjects=subjects, in_worker=any(rule.in_worker for rule, _ in fitting))

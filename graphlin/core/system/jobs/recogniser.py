@@ -140,7 +140,8 @@ def draw_work(findings: Sequence[Finding], system: SystemContext, drawing: Drawi
         for runner in job.runners:
             name = job.name or jobs.default_name(job)
             if not job.name and taken.setdefault((runner, name), job) is not job:
-                name = f"{_stem(job.first.subjects[0].partition('#')[0])}.{name}"
+                path, _, key = job.first.subjects[0].partition("#")
+                name = f"{_stem(path)}.{_NOT_IN_NAME.sub('', key) or name}"
             _draw(job, name, runner, system, drawing)
 
 
@@ -172,9 +173,7 @@ def _add_platform_schedules(jobs: Sequence[_Job], system: SystemContext, drawing
                 origin = Origin(file.path, runner.id, (cite(file, line, line, Basis.CONFIGURED),))
                 times = "; ".join(dict.fromkeys(each.schedule for each in listed if each.target == target))
                 id = drawing.entry_point(origin, runner, Kind.JOB, target, schedule=times)
-                routes = drawing.endpoints[runner].candidates(segments_of(target), has_unknown_prefix=False)
-                fitting = (each for each in routes if each.method in ("GET", "ANY"))
-                if route := min(fitting, key=lambda each: each.path.count("{"), default=None):
+                for route in drawing.endpoints[runner].best("GET", segments_of(target), has_unknown_prefix=False):
                     drawing.edge(file.path, id, Relation.CALLS, route.id, origin.evidence, runner=runner)
 
 

@@ -21,6 +21,7 @@ class JobHandler(JobCall):
     """A rule for the calls and decorators that make a function a job, such as `cron.schedule("@daily", purge)`."""
 
     many: bool = False
+    optional_name: bool = False
     event: ArgumentPlace | None = None
 
 
@@ -64,6 +65,7 @@ class JobNames(Rule):
     not_handlers: tuple[str, ...] = ()
     not_jobs: tuple[str, ...] = ()
     exported_handlers: tuple[str, ...] = ()
+    definitions_in: tuple[str, ...] = ()
     tables_in: tuple[str, ...] = ()
     own_registrars: tuple[str, ...] = ()
     own_decorators: tuple[str, ...] = ()

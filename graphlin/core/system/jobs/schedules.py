@@ -52,13 +52,15 @@ def _described(context: FileContext, value: Value, depth: int) -> PartialStrings
         return ()
     if value.site is None:
         return ((found[0],),) if (found := _CONSTANT.search(value.name)) and "()" not in value.name else ()
+    if crons := cron_in(context, context.evaluator.calls.argument(value.site, 0)):
+        return crons
     given = _arguments(context, value.site, depth)
     if given is None or (not given and not value.site.call.name[:1].isupper()):
         return ()
     called = _CALLED.search(value.name)
-    if called and not is_cron(given) and matches(called[1].lower(), context.rules.joined(JobNames).schedule_calls):
+    if called and matches(called[1].lower(), context.rules.joined(JobNames).schedule_calls):
         return ((f"{called[1]}(", *given, ")"),)
-    return (given,) if is_cron(given) or (depth > 1 and plain(given).isdigit()) else ()  # As in `minutes=int("5")`.
+    return (given,) if depth > 1 and plain(given).isdigit() else ()  # As in `minutes=int("5")`.
 
 
 def _arguments(context: FileContext, site: Site, depth: int) -> PartialString | None:
@@ -96,7 +98,9 @@ def chained(context: FileContext, callee: Foreign) -> PartialStrings:
             break
         word = step.name.removesuffix("()").rpartition(".")[2]
         if step.site is not None:
-            words.append((" ", *given) if (given := _arguments(context, step.site, 1)) else ())
+            if (given := _arguments(context, step.site, 1)) is None:
+                break
+            words.append((" ", *given) if given else ())
         else:
             words.append((" ", word.lower()))
             if word.lower().startswith(("every", "cron")):
