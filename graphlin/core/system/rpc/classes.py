@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Result
 from graphlin.core.facts.file import CallKind, Trait
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
 from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.guards import guards_of
+from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import NO_ARGUMENT, keyword
 from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.rpc.findings import RpcServed
@@ -63,5 +63,14 @@ def _method(context: FileContext, rule: RpcClassRule, method: Function, owner: s
     is_hidden = definition.traits & _HIDDEN or name.startswith("_") or (rule.capitalised and not name[:1].isupper())
     if not is_hidden and rule.allows(name):
         declaring = [each.site.call for each in context.matching(RpcClassRule)]
-        guards = guards_of(context, method, declaring)
-        yield from served(context, rule, origin_of(context, method), rule.spelled(name), [method], owner, guards)
+        decorators = (method.file.calls[each] for each in definition.decorators if rule.fields)
+        options = [
+            Site(method.file, method.file.calls[each.callee.call]) for each in decorators if type(each.callee) is Result
+        ]
+        given = names_in(context, merge(context.argument(each, keyword("name")) for each in options))
+        guards = guards_of(context, method, declaring) + tuple(
+            name for each in options for name in guards_in_options(context, each)
+        )
+        yield from served(
+            context, rule, origin_of(context, method), (*given, rule.spelled(name))[0], [method], owner, guards
+        )

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import Attribute
+from graphlin.core.facts.expressions import Attribute, Name
 from graphlin.core.facts.file import Call, Trait
-from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Foreign, Function, Site, Values, merge
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
-from graphlin.core.system.guards import guards_of
+from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
 from graphlin.core.system.routes.handlers import Handler, arguments_of, ids_of
 from graphlin.core.system.rpc.findings import RpcServed
+from graphlin.core.system.rpc.loops import rows_of
 from graphlin.core.system.rpc.rules import CLASS, NAME, NamedBy, RpcHandlerRule, RpcNaming, RpcTableRule
 from graphlin.core.system.rpc.values import (
     chain_guards,
@@ -18,7 +18,6 @@ from graphlin.core.system.rpc.values import (
     full_name,
     handlers_in,
     matches_and_wrapped,
-    member,
     names_in,
     origin_of,
     owner_given,
@@ -37,7 +36,7 @@ def served(
     owner: str = "",
     guards: tuple[str, ...] = (),
 ) -> Iterator[RpcServed]:
-    """Make the finding for a procedure, if the rule gives it a name. Callers do not know its class by name."""
+    """Make the finding for a procedure, if the rule gives it a name. Callers may leave out its class."""
     if whole := full_name(context, rule, name, owner):
         alias = name if CLASS in rule.template else ""
         yield RpcServed(origin, rule.protocol, whole, ids_of(handlers), guards, alias)
@@ -81,7 +80,7 @@ def _decorated(
     for match in found:
         rule, site = match.rule, match.site
         owner = owner_given(context, site, match.callees, rule.root) if rule.root != NO_ARGUMENT else ""
-        guards = guards_of(context, function, declaring)
+        guards = guards_of(context, function, declaring) + guards_in_options(context, site)
         origin = context.origin_of(function.index)
         for name in names_in(context, context.argument(site, rule.name)) or [rule.spelled(own_name)]:
             if rule.allows(name):
@@ -107,16 +106,18 @@ def _registered(context: FileContext, outer: Site, match: _Registration) -> Iter
         names = [rule.spelled(each.definition.name.rpartition(".")[2]) for each in handlers]
     is_named_inside = outer is site or names_in(context, context.argument(Site(site.file, site.call), rule.name))
     origin, guards = context.origin(site if is_named_inside else outer), chain_guards(context, site, match.callees)
+    guards += guards_in_options(context, site)
     if rule.named_by is NamedBy.VARIABLE and handlers and (variable := variable_of(outer.file, outer.call)):
         yield RpcServed(origin, rule.protocol, variable, ids_of(handlers), guards, ids_of(handlers)[0])
     if not is_named_inside:  # A wrapper's own closure only passes the call on.
         given = (handlers_in(context, values) for values in reversed(arguments_of(context, outer)))
         handlers = next(filter(None, given), handlers)
-    rows, owner = _rows(context, match), owner_given(context, site, match.callees, rule.root)
-    for name in filter(rule.allows, names):
-        own = rows.get(name) or (handlers if len(names) == 1 or len(handlers) == 1 else [])
-        if own or len(names) > 1:
-            yield from served(context, rule, origin, name, own, owner, guards)
+    rows, owner = rows_of(context, site, rule.name.position), owner_given(context, site, match.callees, rule.root)
+    for name in filter(rule.allows, names or rows):
+        own = handlers_in(context, rows.get(name, ())) or (handlers if len(names) == 1 or len(handlers) == 1 else [])
+        yield from served(context, rule, origin, name, own, owner, guards)
+        for inner in _on_connection(context, match, own):
+            yield from _registered(context, inner.site, inner)
 
 
 def _handlers(context: FileContext, match: _Registration) -> list[Handler]:
@@ -127,15 +128,13 @@ def _handlers(context: FileContext, match: _Registration) -> list[Handler]:
     return next(filter(None, (handlers_in(context, values) for values in produced)), [])
 
 
-def _rows(context: FileContext, match: _Registration) -> dict[str, list[Handler]]:
-    """In a loop over a table, as with `server.tool(row.name, row.run)`, pair each row's name with its own handler."""
-    site = match.site
-    name = passed_at(site, match.rule.name.position, None)
-    if type(name) is not Attribute:
-        return {}
-    last = site.call.arguments[-1]
-    return {
-        text: handlers_in(context, (member(context, row, last.name) if type(last) is Attribute else ()) or (row,))
-        for row in context.evaluator.evaluate(site.file, name.base, site.frame)
-        for text in names_in(context, member(context, row, name.name))
-    }
+def _on_connection(context: FileContext, match: _Registration, handlers: list[Handler]) -> Iterator[_Registration]:
+    """The registrations on the first parameter of a handler that is defined elsewhere, such as a new socket."""
+    table, flows = context.rules.table(RpcHandlerRule), context.evaluator.project.flows
+    for handler in (each for each in handlers if each.definition.passed_to is None):
+        for parameter in flows(handler.file, handler.definition)[:1]:
+            for call in map(handler.file.calls.__getitem__, parameter.called_in):
+                callee = Foreign(f"{match.callee.name}().<0>.{call.name}")
+                is_direct = type(call.callee) is Attribute and type(call.callee.base) is Name
+                if is_direct and match.rule.connects and (rule := table.match(callee.name)):
+                    yield RuleMatch(rule, Site(handler.file, call), (callee,))

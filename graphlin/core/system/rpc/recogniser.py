@@ -117,7 +117,7 @@ class _Procedures:
             id = drawing.route(origin, runner, served.method, name, doubtful, served.guards)
         else:
             id = drawing.entry_point(origin, runner, Kind.ROUTE, f"RPC {name}", doubtful, served.guards)
-        for key in ((served.alias or name).lower(), ""):
+        for key in (name.lower(), served.alias.lower(), ""):
             self._routes[served.protocol, key].setdefault(runner, set()).update([id] if key else ())
         for handler in served.handlers:
             drawing.edge(origin.path, id, Relation.CALLS, handler, origin.evidence, doubtful)

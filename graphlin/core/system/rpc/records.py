@@ -11,7 +11,7 @@ from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.handlers import served
 from graphlin.core.system.rpc.rules import RpcRecordRule, RpcRootRule
-from graphlin.core.system.rpc.values import entries, handlers_in, member, names_in, origin_of
+from graphlin.core.system.rpc.values import entries, handlers_in, member, names_in, origin_of, root_of
 
 
 def find_records(context: FileContext) -> Iterator[RpcServed]:
@@ -26,18 +26,20 @@ def find_records(context: FileContext) -> Iterator[RpcServed]:
     for rule in rules:
         fields = set(rule.fields)
         fitting = [
-            each for each in records if (fields.issubset(each.keys) if fields else roots.intersection(each.keys))
+            each for each in records if (fields.issubset(each.keys) if fields else not roots.isdisjoint(each.keys))
         ]
         for record in (Literal(file, each) for each in fitting) if fitting and _applies(context, rule) else ():
-            if fields:
-                names = names_in(context, member(context, record, rule.name_field))
-                found: list[tuple[str, str, Values]] = [("", name, (record,)) for name in names]
-            else:
-                tables = ((root, entries(context, member(context, record, root))) for root in sorted(roots))
-                found = [(root, name, values) for root, table in tables for name, values in table]
-            for root, name, values in found:
+            for owner, name, values in _declared(context, rule, record):
                 if handlers := handlers_in(context, values):
-                    yield from served(context, rule, origin_of(context, handlers[0]), name, handlers, root)
+                    yield from served(context, rule, origin_of(context, handlers[0]), name, handlers, owner)
+
+
+def _declared(context: FileContext, rule: RpcRecordRule, record: Literal) -> Iterator[tuple[str, str, Values]]:
+    """The type, name and handler of each procedure. A type such as `PageQuery` groups some of a root's fields."""
+    if rule.fields:
+        return (("", name, (record,)) for name in names_in(context, member(context, record, rule.name_field)))
+    types = ((owner, table) for owner, table in entries(context, (record,)) if root_of(context, owner))
+    return ((owner, name, values) for owner, table in types for name, values in entries(context, table))
 
 
 def _applies(context: FileContext, rule: RpcRecordRule) -> bool:

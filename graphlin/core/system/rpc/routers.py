@@ -9,7 +9,7 @@ from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
 from graphlin.core.system.routes.handlers import arguments_of, ids_of
 from graphlin.core.system.rpc.findings import RpcNesting, RpcServed
 from graphlin.core.system.rpc.rules import RpcRouterRule, RpcWords
-from graphlin.core.system.rpc.values import chain_guards, entries, handlers_in, names_in
+from graphlin.core.system.rpc.values import chain_guards, entries, handlers_in, names_in, origin_of
 
 NESTING = Limit(20, "routers inside each other")
 _Found = Iterator[RpcServed | RpcNesting]
@@ -38,11 +38,19 @@ def _key(context: FileContext, site: Site) -> str:
 
 
 def _members(
-    context: FileContext, match: RuleMatch[RpcRouterRule], prefix: str, values: Values, depth: int = 0
+    context: FileContext, match: RuleMatch[RpcRouterRule], prefix: str, values: Values, around: Values = ()
 ) -> _Found:
     """What a router holds under a prefix, which is empty or ends in a dot."""
     words, key = context.rules.joined(RpcWords), _key(context, match.site)
-    for value in values if NESTING.allows(depth) else ():
+    for value in (each for each in values if each not in around and NESTING.allows(len(around))):
+        if (
+            match.rule.functions
+            and prefix
+            and not context.made_by(value, RpcRouterRule)
+            and (found := handlers_in(context, (value,)))
+        ):
+            yield RpcServed(origin_of(context, found[0]), match.rule.protocol, prefix[:-1], ids_of(found), router=key)
+            continue
         if type(value) is Foreign and (site := value.site):
             if context.made_by(value, RpcRouterRule):
                 yield RpcNesting(context.origin(match.site), key, prefix, _key(context, site))
@@ -53,11 +61,10 @@ def _members(
                 yield RpcServed(context.origin(site), match.rule.protocol, name, handlers, guards, router=key)
             elif matches(value.name, words.lazy):
                 loaded = context.evaluator.calls.produced(context.argument(site, FIRST))
-                yield from _members(
-                    context, match, prefix, merge(_only_export(context, each) for each in loaded), depth + 1
-                )
+                routers = merge(_only_export(context, each) for each in loaded)
+                yield from _members(context, match, prefix, routers, (*around, value))
         for name, inner in _fields(context, value):
-            yield from _members(context, match, f"{prefix}{name}.", inner, depth + 1)
+            yield from _members(context, match, f"{prefix}{name}.", inner, (*around, value))
 
 
 def _only_export(context: FileContext, value: Value) -> Values:

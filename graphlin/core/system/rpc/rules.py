@@ -49,6 +49,7 @@ class RpcHandlerRule(CallRule, RpcNaming):
     root: ArgumentPlace = NO_ARGUMENT
     given: tuple[str, ...] = ()
     takes_factory: bool = False
+    connects: bool = False
 
 
 class RpcTableRule(CallRule, RpcNaming):
@@ -106,6 +107,7 @@ class RpcRouterRule(CallRule):
     members: ArgumentPlace = NO_ARGUMENT
     name: ArgumentPlace = NO_ARGUMENT
     serves: bool = False
+    functions: bool = False
 
 
 class RpcCallRule(CallRule, RpcNaming):
@@ -139,4 +141,6 @@ class RpcWords(Rule):
     handler_methods: tuple[str, ...] = ()
     procedures: tuple[str, ...] = ()
     middleware: tuple[str, ...] = ()
+    listings: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
     lazy: tuple[str, ...] = ()

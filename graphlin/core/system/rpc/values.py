@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Attribute, Expression, Imported, Name, Record, Result
-from graphlin.core.facts.file import Call, FileFacts
+from graphlin.core.facts.file import Call, Definition, FileFacts
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.reach import arguments_of
+from graphlin.core.link.reach import arguments_of, inner_site
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge, trail
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
 from graphlin.core.system.guards import Guards, guards_named, written_name
@@ -27,9 +27,14 @@ def names_in(context: FileContext, values: Values) -> list[str]:
     return []
 
 
+def root_of(context: FileContext, owner: str) -> str:
+    """The GraphQL root type that a class or type of this name stands for, if any."""
+    return next((each.name for each in context.rules.all(RpcRootRule) if matches(owner, each.classes)), "")
+
+
 def full_name(context: FileContext, rule: RpcNaming, name: str, owner: str = "") -> str | None:
     """Fill in a rule's template. There is no name if it needs a root type, and the class `owner` stands for none."""
-    root = next((each.name for each in context.rules.all(RpcRootRule) if matches(owner, each.classes)), "")
+    root = root_of(context, owner)
     if ROOT in rule.template and not root:
         return None
     return rule.template.replace(ROOT, root).replace(CLASS, owner).replace(NAME, name)
@@ -92,19 +97,27 @@ def entries(context: FileContext, values: Values) -> Iterator[tuple[str, Values]
 def matches_and_wrapped(context: FileContext, table: RuleTable[R]) -> Iterator[tuple[Site, RuleMatch[R]]]:
     """Find a table's calls, both in the file and in the functions that it passes something to, with the file's call."""
     yield from ((each.site, each) for each in context.matches(table))
-    flows, names = context.evaluator.project.flows, table.by_name
-    wraps: dict[tuple[FileFacts, int], bool] = {}
-    calls = context.file.calls
-    passing = (at for each in context.outline.functions.values() for at in each if arguments_of(calls[at]))
-    for site in context.sites(passing) if names else ():
-        function = context.callees(site)[0]
-        if type(function) is Function:
-            file, key = function.file, (function.file, function.index)
-            if key not in wraps:
-                reached = (at for each in flows(file, function.definition) for at in each.called_in + each.passed_in)
-                wraps[key] = any(file.calls[at].name in names for at in reached)
-            if wraps[key]:
-                yield from ((site, each) for each in context.matches_within(site, (function,), table))
+    evaluator, file, names = context.evaluator, context.file, table.by_name
+    for site in context.helpers("|".join(context.rules.joined(RpcWords).wrappers)) if names else ():
+        yield from ((site, each) for each in context.matches_within(site, context.callees(site), table))
+    # Following every call that far would be slow, so the others are followed one step.
+    inner_calls: dict[Definition, list[int]] = {}
+    for index in (at for each in context.outline.functions.values() for at in each) if names else ():
+        call = file.calls[index]
+        if (
+            not (call.arguments or call.keywords)
+            or type(function := context.callees(Site(file, call))[0]) is not Function
+        ):
+            continue
+        if (inner := inner_calls.get(definition := function.definition)) is None:
+            parameters, calls = evaluator.project.flows(function.file, definition), function.file.calls
+            reached = (at for each in parameters for at in each.called_in + each.passed_in if calls[at].name in names)
+            inner = inner_calls[definition] = [*dict.fromkeys(reached)]
+        for site in context.sites([index]) if inner else ():
+            for found in (inner_site(evaluator, function, evaluator.calls.frame(function, site), at) for at in inner):
+                for callee in evaluator.calls.callees(found):
+                    if type(callee) is Foreign and (rule := table.match(callee.name)):
+                        yield site, RuleMatch(rule, found, (callee,))
 
 
 def written_parts(call: Call) -> Iterator[Expression | None]:
@@ -148,5 +161,5 @@ def chain_guards(context: FileContext, site: Site, values: Values) -> Guards:
         first = earlier
     base = written_name(site.file, first.callee.base if type(first.callee) is Attribute else first.callee)
     steps = [step.site for each in values[:1] for step in trail(each) if type(step) is Foreign and step.site]
-    added = (guards_named(context, each, each.call.arguments[:1]) for each in steps[::-1] if each.call.name in adding)
-    return tuple(dict.fromkeys(name for names in added for name in names or (base,)))
+    added = [guards_named(context, each, each.call.arguments[:1]) for each in steps[::-1] if each.call.name in adding]
+    return (*([] if all(added) else [base]), *(name for names in added for name in names))
