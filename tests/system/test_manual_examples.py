@@ -36,16 +36,16 @@ def test_an_example_prints_what_the_page_shows(project, page):
 
 
 @pytest.mark.parametrize("page", PACK_PAGES)
-def test_an_example_is_not_understood_without_its_pack(page):
-    assert [edge for edge in edges(files_on(page), "") if " calls " in edge] == []
+def test_an_example_gives_no_certain_edge_without_its_pack(page):
+    assert [edge for edge in edges(files_on(page), "") if " calls " in edge and not edge.endswith("?")] == []
 
 
 def test_a_router_of_a_new_framework_is_followed_into_a_function_under_any_name():
     files = {
-        "server.py": "from sanic import Sanic\nfrom health import attach\nshop = Sanic('shop')\nattach(shop)\n",
-        "health.py": "import sanic\ndef attach(site: sanic.Sanic):\n    @site.get('/up')\n    def up(request): ...\n",
+        "server.py": "from lantern import Lantern\nfrom health import attach\nshop = Lantern('shop')\nattach(shop)\n",
+        "health.py": "import lantern\ndef attach(site: lantern.Lantern):\n    @site.get('/up')\n    def up(): ...\n",
     }
-    files["server.py"] += "from sanic import Blueprint\nadmin = Blueprint('a', url_prefix='/a')\n"
+    files["server.py"] += "from lantern import Blueprint\nadmin = Blueprint('a', url_prefix='/a')\n"
     files["server.py"] += "attach(admin)\nshop.blueprint(admin)\n"
     assert edges(files, pack_on("packs/routes.md")) == [
         "route:project/GET /a/up calls -> health.py#attach.up",
@@ -70,8 +70,8 @@ def test_a_router_of_a_new_framework_is_followed_into_a_function_under_any_name(
         ),
         (
             "packs/routes.md",
-            "sanic",
-            "class Sanic: ...\nclass Blueprint: ...\n",
+            "lantern",
+            "class Lantern: ...\nclass Blueprint: ...\n",
             "route:project/GET /api/users/{id} calls -> users.py#show_user",
         ),
     ],

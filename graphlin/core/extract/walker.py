@@ -13,6 +13,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.closures import add_earlier_values
 from graphlin.core.extract.flows import trace_calls
+from graphlin.core.extract.request_tests import add_request_tests
 from graphlin.core.extract.scopes import Scope, Scopes
 from graphlin.core.facts.expressions import (
     KEYED,
@@ -379,6 +380,7 @@ class Walker:
         add_earlier_values(self.scopes.finish(), self.definitions, self.bindings, self.calls)
         self._assign_keys()
         trace_calls(self.definitions, self.bindings, self.calls)
+        add_request_tests(root, self._characters, self.definitions, self.calls)
         exports = self.exports()
         return replace(
             blank,

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Expression
+from graphlin.core.facts.expressions import Expression, Text
 
 
 class FileKind(IntEnum):
@@ -43,6 +43,8 @@ class Trait:
     """It has a loop that nothing but its body or another thread ends, such as `while True`."""
     PRIVATE: Final = 1 << 14
     """Only its own class can call it."""
+    PROTECTED: Final = 1 << 16
+    """Only its own class and subclasses can call it."""
     TEST: Final = 1 << 12
     """Test code, in a file that may hold the product's too."""
 
@@ -112,6 +114,25 @@ class Parameter(_Fact):
     """Something that may be a function stands in for it, or for a property of it, where that is absent."""
 
 
+HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+
+
+class RequestTest(_Fact):
+    """A branch that a function takes for some HTTP methods, or for one path."""
+
+    path: Text | None
+    methods: int
+    """A bit for each of `HTTP_METHODS`."""
+    start_line: int
+    end_line: int
+    refuses_others: bool = False
+    """The function answers any other method with an error at once."""
+    is_closed: bool = False
+    """The function refuses the methods for which it has no branch."""
+    call: tuple[int, ...] = ()
+    """The calls by which a short branch hands the request on."""
+
+
 class Definition(_Fact):
     """A class or function. They are listed in source order, each before those inside it."""
 
@@ -138,6 +159,7 @@ class Definition(_Fact):
     """The call in whose arguments this function is written."""
     type_parameters: int = 0
     """How many a function has, in a language where that tells overloads apart."""
+    request_tests: tuple[RequestTest, ...] = ()
 
 
 class Import(_Fact):

@@ -33,6 +33,10 @@ class StructResolver(Resolver):
         site = receiver.site if type(receiver) is Instance and receiver.cls.definition is cls.definition else None
         if site and site.call.kind == CallKind.NEW and keyword in (site.call.keywords or ()):
             return self.evaluator.calls.argument(site, None, keyword)
+        if site and site.call.kind == CallKind.NEW and site.call.arguments:  # The fields are given in their order.
+            fields = [each for each in self.project.members(cls.file, cls.definition) if not each.startswith(GIVEN)]
+            if field in fields and len(fields) == len(site.call.arguments):
+                return self.evaluator.calls.argument(site, fields.index(field))
         given = self.project.member(cls.file, cls.definition, GIVEN + field) or ()
         values = self.evaluator.bindings(cls.file, given, None)
         return doubted(values) if len(given) > 1 else values

@@ -37,7 +37,7 @@ class GuardRule(Rule):
     ignored_libraries: tuple[str, ...] = ()
     holders: tuple[str, ...] = ()
     dependencies: tuple[str, ...] = ()
-    parameter_bases: tuple[str, ...] = ()
+    parameter_methods: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     attributes: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
@@ -65,18 +65,31 @@ def guards_named(context: FileContext, site: Site, written: Iterable[Expression 
     return namer.unique(name for each in written for name in namer.of(site.file, each, site.frame))
 
 
+def guards_called(context: FileContext, site: Site) -> Guards:
+    """Name the guard that a call of a wrapper is, such as `withAuth` for `withAuth(show)`."""
+    namer, written = _Namer(context), site.call.callee
+    return namer.unique(namer.of(site.file, written, site.frame) if type(written) is Result else namer.of_call(site))
+
+
+def guards_in_record(context: FileContext, record: Literal) -> Guards:
+    """Name the guards that an options object lists, as in `{preHandler: [auth]}`."""
+    namer, written = _Namer(context), record.expression
+    fields = context.evaluator.members.written_in(written).items() if type(written) is Record else ()
+    given = (value for key, value in fields if key in namer.rule.options)
+    return namer.unique(name for each in given for name in namer.of(record.file, each, record.frame))
+
+
 def guards_in_options(context: FileContext, site: Site) -> Guards:
     """Name the guards that a call lists under a keyword or in an options object, as in `dependencies=[…]`."""
-    namer, call = _Namer(context), site.call
-    given = [
-        (site.file, value, site.frame) for key, value in (call.keywords or {}).items() if key in namer.rule.options
-    ]
-    for argument in call.arguments if namer.rule.options else ():
-        for record in context.evaluator.evaluate(site.file, argument, site.frame):
-            if type(record) is Literal and type(record.expression) is Record:
-                fields = context.evaluator.members.written_in(record.expression).items()
-                given += [(record.file, value, record.frame) for key, value in fields if key in namer.rule.options]
-    return namer.unique(name for each in given for name in namer.of(*each))
+    call, options = site.call, context.rules.joined(GuardRule).options
+    values = (
+        each for given in call.arguments if options for each in context.evaluator.evaluate(site.file, given, site.frame)
+    )
+    listed = (name for each in values if type(each) is Literal for name in guards_in_record(context, each))
+    return (
+        *guards_named(context, site, (value for key, value in (call.keywords or {}).items() if key in options)),
+        *listed,
+    )
 
 
 def written_name(file: FileFacts, expression: Expression | None) -> str:
@@ -88,7 +101,7 @@ def written_name(file: FileFacts, expression: Expression | None) -> str:
     names += [expression.name] if type(expression) is Name else []
     if type(expression) is Defined and not file.definitions[expression.definition].traits & Trait.ANONYMOUS:
         names.append(file.definitions[expression.definition].name.rpartition(".")[2])
-    return ".".join(filter(None, reversed(names)))
+    return ".".join(filter(None, reversed(names))).rpartition("::")[2]
 
 
 class _Namer:
@@ -108,7 +121,7 @@ class _Namer:
             return
         self._seen.add((written, frame))
         if type(written) is Result:
-            yield from self._of_call(Site(file, file.calls[written.call], frame), depth)
+            yield from self.of_call(Site(file, file.calls[written.call], frame), depth)
         elif isinstance(written, Items | Either | Spread | Typed):
             for each in _parts(written):
                 yield from self.of(file, each, frame, depth + 1)
@@ -120,7 +133,7 @@ class _Namer:
                 yield from self.of(listed.file, listed.expression, listed.frame, depth + 1)
             yield "" if lists else written_name(file, written)
 
-    def _of_call(self, site: Site, depth: int = 0) -> Iterator[str]:
+    def of_call(self, site: Site, depth: int = 0) -> Iterator[str]:
         call = site.call
         if call.name in self.rule.holders or call.name in self.rule.dependencies:
             for each in (*call.arguments, *call.type_arguments):
@@ -136,7 +149,7 @@ class _Namer:
         for decorator in (file.calls[index] for index in code.definition.decorators):
             call = file.calls[decorator.callee.call] if type(decorator.callee) is Result else decorator
             if call not in declaring:
-                names += self._of_call(Site(file, call))
+                names += self.of_call(Site(file, call))
             elif call is not decorator and not is_declared:
                 names, is_declared = [], True  # Those above it wrap what it returns, and not what it registered.
         return names
@@ -158,16 +171,15 @@ class _Namer:
         for parameter in function.definition.parameters:
             for written in (parameter.declared, parameter.default) if self.rule.dependencies else ():
                 yield from self._dependencies(file, written, 0)
-            for value in self._evaluator.instances(file, parameter.declared) if self.rule.parameter_bases else ():
-                bases = members.lineage(value.cls) if type(value) is Instance else ()
-                if any(type(each) is Foreign and matches(each.name, self.rule.parameter_bases) for each in bases):
-                    yield written_name(file, parameter.declared)
+            values = self._evaluator.instances(file, parameter.declared) if self.rule.parameter_methods else ()
+            methods = (each for name in self.rule.parameter_methods for each in members.of_all(values, name))
+            yield written_name(file, parameter.declared) if any(type(each) is Function for each in methods) else ""
 
     def _dependencies(self, file: FileFacts, written: Expression | None, depth: int) -> Iterator[str]:
         """Find calls such as `Depends(f)` in a parameter's default or type, which may be an alias from another file."""
         inner: list[tuple[FileFacts, Expression | None]] = []
         if type(written) is Result and file.calls[written.call].name in self.rule.dependencies:
-            yield from self._of_call(Site(file, file.calls[written.call]))
+            yield from self.of_call(Site(file, file.calls[written.call]))
         elif type(written) is Index:
             inner = [(file, each) for each in written.keys[1:]]
         elif type(written) is Name:

@@ -312,7 +312,9 @@ def child_of_type(node: Node | None, kind: str) -> Node | None:
 def traits_of(modifiers: Iterable[str]) -> int:
     written = set(modifiers)
     is_private = "private" in written and "protected" not in written
-    return Trait.STATIC * ("static" in written) | Trait.PRIVATE * is_private
+    return (
+        Trait.STATIC * ("static" in written) | Trait.PRIVATE * is_private | Trait.PROTECTED * ("protected" in written)
+    )
 
 
 def _is_string(declared: Expression | None) -> bool:

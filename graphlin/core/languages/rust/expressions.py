@@ -178,11 +178,27 @@ class RustExpressionWalker(RustTypeWalker):
         if type(callee) is syntax.Attribute:
             if callee.name in ("push", "push_back") and len(arguments) == 1:
                 self.add_item(callee.base, arguments[0], node)
+            elif callee.name in ("append", "extend") and len(arguments) == 1:
+                self._extend(callee.base, arguments[0], node)
+            elif callee.name == "concat" and type(callee.base) is syntax.Items and not arguments:
+                return (
+                    self.concatenation(callee.base.items)
+                    if syntax.Text in map(type, callee.base.items)
+                    else callee.base
+                )
             elif name is function and self.text(function) in _EMPTY_LISTS:
                 return syntax.Items(())
         result = self.call(node, callee, arguments, name=name, type_arguments=type_arguments)
         self.calls[-1].name = self.calls[-1].name.rpartition("::")[2].lstrip(names.FIELD)
         return result
+
+    def _extend(self, listed: Expression, more: Expression | None, at: Node) -> None:
+        """Record that a variable's list takes in another, or the list that a macro such as `routes!` makes."""
+        if type(listed) is syntax.Name and more is not None and self.scopes.local(listed.name):
+            held = self.value_of(listed.name)
+            is_macro = type(held) is syntax.Result and self.calls[held.call].name.endswith("!")
+            if is_macro or type(held) in (syntax.Items, syntax.Either):
+                self.assign(listed.name, syntax.Either((listed, more)), at)
 
     def on_struct_expression(self, node: Node) -> Expression:
         kind = self.field(node, "name")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from graphlin.core.extract.structs import GIVEN, IMPLEMENTS
 from graphlin.core.facts.expressions import Attribute, Defined, Imported
-from graphlin.core.facts.file import Trait
+from graphlin.core.facts.file import CallKind, Trait
 from graphlin.core.languages.rust import library, names
 from graphlin.core.languages.rust.impls import Impls, type_name
 from graphlin.core.languages.rust.paths import RustPathResolver
@@ -54,8 +54,10 @@ class RustResolver(RustPathResolver):
         return members.of_all(instantiate(self, self._impls.items(cls, "Target")), name) or None
 
     def callees(self, values: Values, site: Site) -> Values:
-        if site.call.name.endswith("!"):
-            return tuple(replace(each, certain=True) for each in values if type(each) is Foreign)
+        if site.call.name.endswith("!") or site.call.kind == CallKind.ANNOTATION:
+            found = tuple(replace(each, certain=True) for each in values if type(each) is Foreign)
+            name = site.call.name.removesuffix("!")  # It may come from a crate that `#[macro_use]` names.
+            return found or (() if self.project.lookup(names.macro_key(name)) else (Foreign(name),))
         callee = site.call.callee
         is_method = callee is None or (type(callee) is Attribute and type(callee.base) is not Imported)
         if not values and is_method and site.call.name.isidentifier() and not self._has_method(site.call.name):

@@ -1,23 +1,28 @@
 """Finds the routes that annotations declare on a controller's methods, its own or inherited."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE
-from graphlin.core.facts.file import Trait
+from graphlin.core.facts.expressions import MODULE, Name
+from graphlin.core.facts.file import Call, Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
-from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, R, matches
+from graphlin.core.system.guards import Guards, guards_in_options, guards_of
+from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, RuleTable, matches
+from graphlin.core.system.routes.annotations import LOOKALIKE, annotations, decorator_calls, matches_of
 from graphlin.core.system.routes.applications import versions_at
-from graphlin.core.system.routes.arguments import is_given, paths_at, verb_of, verbs_in_arguments, verbs_of
-from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, InheritedRoutes, Mount, Router
+from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, verb_of, verbs_in_arguments, verbs_of
+from graphlin.core.system.routes.bases import base_rule, own_prefixes, verb_of_method
+from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, InheritedRoutes, Mount, Router, named_key
 from graphlin.core.system.routes.handlers import Handler, ids_of, methods_of
 from graphlin.core.system.routes.openapi import specified_key
-from graphlin.core.system.routes.routers import parameter_key
+from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import (
+    ControllerBaseRule,
     ControllerRule,
     OpenApiControllerRule,
     PathTokenRule,
@@ -25,6 +30,7 @@ from graphlin.core.system.routes.rules import (
     VersionRule,
 )
 from graphlin.core.system.strings import PartialString, PartialStrings, interpolated, plain
+from graphlin.model.graph import Evidence
 
 Marks = list[RuleMatch[RouteAnnotationRule]]
 _TOKEN = re.compile(r"\[(\w+)\]")
@@ -32,22 +38,55 @@ _TOKEN = re.compile(r"\[(\w+)\]")
 
 def find_annotated(context: FileContext) -> Iterator[FoundRoute | Mount | InheritedRoutes]:
     """The routes that annotations declare on the file's functions, and on the methods of its classes."""
-    file, annotated = context.file, context.annotated(RouteAnnotationRule)
-    parents = {
-        file.definitions[index].parent for index in annotated if not file.definitions[index].traits & Trait.CLASS
-    }
-    for index, marks in annotated.items():
-        if file.definitions[index].parent == MODULE and not file.definitions[index].traits & Trait.CLASS:
-            router, owner = Router(parameter_key(file, index, 0)), code_id(file, index)
-            scopes = _annotations(context, Function(file, index), ControllerRule)
-            prefixes = _paths(context, scopes[-1].site, scopes[-1].rule.prefix) if scopes else NO_PREFIX
-            for mark, verb, path in _declared(context, marks, prefixes, []):
-                origin = Origin(file.path, owner, context.origin(mark.site).evidence)
-                yield FoundRoute(origin, router, verb, path, (owner,), mark.rule.parameters, mark.rule.framework)
-    for index, definition in enumerate(file.definitions if parents or context.rules.all(ControllerRule) else ()):
+    file, parents = context.file, set()
+    for index, definition in enumerate(file.definitions):
+        is_function = definition.decorators and not definition.traits & (Trait.CLASS | Trait.TEST)
+        if is_function and (marks := annotations(context, Function(file, index), RouteAnnotationRule)):
+            if definition.parent != MODULE and file.definitions[definition.parent].traits & Trait.CLASS:
+                parents.add(definition.parent)
+            else:
+                yield from _function_routes(context, Function(file, index), marks)
+    for index, definition in enumerate(file.definitions):
         if index in parents or definition.bases:
             controller = _Controller(context, Class(file, index))
-            yield from controller.routes() if index in parents or controller.marks else ()
+            yield from controller.routes() if index in parents or controller.marks or controller.base else ()
+
+
+def _function_routes(context: FileContext, function: Function, marks: Marks) -> Iterator[FoundRoute]:
+    scopes, owner = annotations(context, function, ControllerRule), code_id(function.file, function.index)
+    prefixes = _paths(context, scopes[-1].site, scopes[-1].rule.prefix) if scopes else NO_PREFIX
+    for mark, verb, path in _declared(context, marks, prefixes, []):
+        origin, router = Origin(function.file.path, owner, _cited(context, mark)), Router(entry_key(function))
+        guards = (
+            *guards_in_options(context, mark.site),
+            *guards_of(context, function, _declaring(context, [function])),
+        )
+        route = FoundRoute(
+            origin, router, verb, path, (owner,), mark.rule.parameters, mark.rule.framework, guards=guards
+        )
+        yield from _as_marked(context, route, mark)
+
+
+def _as_marked(context: FileContext, route: FoundRoute, mark: RuleMatch[RouteAnnotationRule]) -> Iterator[FoundRoute]:
+    """Put a route on the router that its annotation names, and say how sure it is to be served."""
+    if mark.rule.route_name != NO_ARGUMENT:
+        names = context.strings(mark.site, mark.rule.route_name)
+        yield from (replace(route, router=Router(named_key(each), is_served=False)) for each in names)
+    elif mark.callee.name.startswith(LOOKALIKE):
+        yield replace(route, router=replace(route.router, is_served=False), is_loose=True)
+    else:
+        yield replace(route, router=replace(route.router, is_known=not mark.rule.needs_mount))
+
+
+def _cited(context: FileContext, mark: RuleMatch[RouteAnnotationRule]) -> tuple[Evidence, ...]:
+    return context.origin(*(mark.site.frame.stack if mark.site.frame else ()), mark.site).evidence
+
+
+def _declaring(context: FileContext, annotated: Sequence[Handler]) -> set[Call]:
+    """The annotations of some classes and functions that say where their routes are, and so are no guards."""
+    tables: list[RuleTable[Any]] = [*map(context.rules.table, (RouteAnnotationRule, ControllerRule, PathTokenRule))]
+    sites = (Site(code.file, call) for code in annotated for call in decorator_calls(code))
+    return {site.call for site in sites if any(matches_of(context, site, table) for table in tables)}
 
 
 def find_specified(context: FileContext) -> Iterator[FoundRoute]:
@@ -72,26 +111,59 @@ class _Controller:
         self._context = context
         self._cls = cls
         self._lineage = [each for each in context.evaluator.members.lineage(cls) if type(each) is Class]
-        self.marks = [found for each in self._lineage if (found := _controller_marks(context, each))]
+        self.marks = [found for each in self._lineage if (found := annotations(context, each, ControllerRule))]
         """The controller annotations of each class in its lineage that has any, nearest first."""
+        self.base = base_rule(context, cls)
 
     def prefixes(self) -> PartialStrings:
         for marks in self.marks:
             if own := [each for each in marks if each.rule.served and each.rule.prefix != NO_ARGUMENT]:
                 return tuple(path for each in own for path in _paths(self._context, each.site, each.rule.prefix))
-        return NO_PREFIX
+        return (own_prefixes(self._context, self._cls, self.base) if self.base else ()) or NO_PREFIX
 
     def routes(self) -> Iterator[FoundRoute | Mount | InheritedRoutes]:
         is_client = any(not each.rule.served for marks in self.marks[:1] for each in marks)
         is_marked = any(each.rule.prefix == NO_ARGUMENT for marks in self.marks for each in marks)
+        is_interface = self._cls.definition.traits & Trait.INTERFACE
         for declaring, handler, found in self._actions():
             marks = [each for each in found if is_marked or not each.rule.shared_with_clients]
+            marks = [each for each in marks if not (is_interface and each.callee.name.startswith(LOOKALIKE))]
             if handler.definition.traits & Trait.PRIVATE and any(each.rule.skips_private for each in marks):
                 continue
             if declaring != self._cls:
                 yield InheritedRoutes(code_id(declaring.file, declaring.index))
             if not is_client and all(each.rule.served for each in marks):
                 yield from self._routes(declaring, handler, marks)
+        yield from self._by_names(self.base) if self.base else ()
+
+    def _by_names(self, rule: ControllerBaseRule) -> Iterator[FoundRoute | InheritedRoutes]:
+        """The routes of the methods that have no annotation, and answer because of their names, as `doGet` does."""
+        context, cls = self._context, self._cls
+        annotated = {handler for _, handler, _ in self._actions()}
+        methods = {
+            self._signature(each): each for owner in reversed(self._lineage) for each in methods_of(context, owner)
+        }
+        yield from (InheritedRoutes(code_id(each.file, each.index)) for each in self._lineage[1:])
+        for method in (each for each in methods.values() if each not in annotated):
+            if not (verb := verb_of_method(method, rule)) or cls.definition.traits & Trait.ABSTRACT:
+                continue
+            if rule.public_actions:
+                line = method.definition.start_line  # It is read as if it bore an annotation with no arguments.
+                site = Site(method.file, Call(None, (), None, method.index, line, line))
+                marking = next((each for each in context.rules.all(RouteAnnotationRule) if each.default_path), None)
+                marks = [RuleMatch(marking, site, (Foreign(""),))] if marking else []
+                routes = self._routes(Class(method.file, method.definition.parent), method, marks)
+                yield from (each for each in routes if type(each) is FoundRoute)
+                continue
+            prefixes, guards = self.prefixes(), self._guards(method)
+            for path in UNREADABLE if prefixes == NO_PREFIX else prefixes:
+                router, is_loose = Router(code_id(cls.file, cls.index)), prefixes == NO_PREFIX
+                route = FoundRoute(context.origin_of(cls.index), router, verb, path, ids_of([method]), guards=guards)
+                yield replace(route, is_template=is_loose, is_loose=is_loose)
+
+    def _guards(self, handler: Function) -> Guards:
+        bound = replace(handler, receiver=Instance(self._cls))
+        return guards_of(self._context, bound, _declaring(self._context, [*self._lineage, handler]))
 
     def _actions(self) -> Iterator[tuple[Class, Function, Marks]]:
         """Each annotated method: the class that annotates it, the override that runs, and the annotations."""
@@ -102,7 +174,7 @@ class _Controller:
             methods = [(self._signature(each), each) for each in methods_of(context, cls)]
             hidden = annotated.copy()
             for signature, method in methods:
-                if marks := _annotations(context, method, RouteAnnotationRule):
+                if marks := annotations(context, method, RouteAnnotationRule):
                     annotated.add(signature)
                     is_lost = signature in hidden or (signature in overrides and marks[0].rule.lost_on_override)
                     yield cls, overrides.get(signature, method), [] if is_lost else marks
@@ -117,12 +189,14 @@ class _Controller:
             code_id(cls.file, cls.index),
             bool(cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE)),
         )
-        is_served = not is_abstract and bool(self.marks or not any(each.rule.needs_controller for each in marks))
+        is_served = not is_abstract and bool(
+            self.marks or self.base or not any(each.rule.needs_controller for each in marks)
+        )
         router, tokens, versions = Router(key, is_served=is_served), self._tokens(handler), self._versions(handler)
         given = (context.argument(each.site, each.rule.methods) for marks in self.marks[:1] for each in marks)
         shared = [verb for values in given for verb in verbs_of(context, values)]
         for mark, verb, written in _declared(context, marks, self.prefixes(), shared):
-            rule, evidence = mark.rule, context.origin(mark.site).evidence
+            rule, evidence = mark.rule, _cited(context, mark)
             origin = Origin(cls.file.path, code_id(handler.file, handler.index), evidence)
             if declaring != cls:
                 origin = Origin(cls.file.path, key, (*context.origin_of(cls.index).evidence, *evidence))
@@ -135,7 +209,7 @@ class _Controller:
             if verb:
                 handlers, is_template = ids_of([handler]), is_abstract or not self.marks
                 is_conventional = bool(rule.default_path) and written == (rule.default_path,)
-                yield FoundRoute(
+                route = FoundRoute(
                     origin,
                     router,
                     verb,
@@ -147,7 +221,9 @@ class _Controller:
                     is_template=is_template,
                     tokens=tuple(tokens.items()) if is_conventional else (),
                     parameters=tuple(each.name.lower() for each in handler.definition.parameters if is_conventional),
+                    guards=(*self._guards(handler), *guards_in_options(context, mark.site)),
                 )
+                yield from _as_marked(context, route, mark)
             else:
                 yield from (Mount(origin, router, child, path) for child in self._subresources(handler))
 
@@ -160,7 +236,7 @@ class _Controller:
                     yield code_id(cls.file, cls.index)
 
     def _versions(self, handler: Function) -> PartialStrings:
-        own = [(each.site, each.rule.version) for each in _annotations(self._context, handler, VersionRule)]
+        own = [(each.site, each.rule.version) for each in annotations(self._context, handler, VersionRule)]
         shared = [(each.site, each.rule.version) for marks in self.marks[:1] for each in marks]
         return next(filter(None, (versions_at(self._context, *each) for each in (*own, *shared))), ())
 
@@ -172,36 +248,13 @@ class _Controller:
         tokens |= {"controller": controller, "action": action}
         nearest_last: list[Handler] = [*reversed(self._lineage), handler]
         for each in nearest_last:
-            for mark in _annotations(context, each, PathTokenRule):
+            for mark in annotations(context, each, PathTokenRule):
                 tokens[mark.rule.token] = plain(paths_at(context, mark.site, mark.rule.value)[0])
         return tokens
 
 
 def _last_name(code: Handler) -> str:
     return code.definition.name.rpartition(".")[2]
-
-
-def _annotations(context: FileContext, code: Handler, kind: type[R]) -> list[RuleMatch[R]]:
-    """The annotations on a class or method, in any file, that a rule of this kind matches."""
-    table = context.rules.table(kind)
-    sites = [Site(code.file, code.file.calls[index]) for index in code.definition.decorators]
-    return [
-        RuleMatch(rule, site, (callee,))
-        for site in sites
-        for callee in context.evaluator.calls.callees(site)
-        if type(callee) is Foreign and (rule := table.match(callee.name))
-    ]
-
-
-def _controller_marks(context: FileContext, cls: Class) -> list[RuleMatch[ControllerRule]]:
-    """A class's controller annotations, with those on any of the project's own annotations that it bears."""
-    marks = _annotations(context, cls, ControllerRule)
-    for site in (Site(cls.file, cls.file.calls[index]) for index in cls.definition.decorators):
-        for own in (each for each in context.evaluator.calls.callees(site) if type(each) is Class):
-            for mark in _annotations(context, own, ControllerRule):
-                # One that is given no prefix takes it from the annotation that stands for it.
-                marks.append(mark if is_given(context, mark.site, mark.rule.prefix) else replace(mark, site=site))
-    return marks
 
 
 def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
@@ -242,7 +295,8 @@ def _whole_paths(rule: RouteAnnotationRule, prefixes: PartialStrings, path: Part
 def _verbs(context: FileContext, mark: RuleMatch[RouteAnnotationRule]) -> list[str]:
     rule = mark.rule
     if rule.every_argument:
-        return verbs_in_arguments(context, mark.site)
+        bare = (verb_of(each.name) for each in mark.site.call.arguments if type(each) is Name)
+        return verbs_in_arguments(context, mark.site) or list(filter(None, bare))
     if rule.methods is not None:
-        return verbs_of(context, context.argument(mark.site, rule.methods))
+        return verbs_of(context, context.argument(mark.site, rule.methods)) or list(filter(None, [rule.default_method]))
     return list(filter(None, [verb_of(mark.callee.name) or rule.default_method]))

@@ -2,7 +2,8 @@
 
 import re
 
-from graphlin.core.facts.expressions import Items, Record
+from graphlin.core.facts.expressions import Items, Record, Text
+from graphlin.core.facts.file import HTTP_METHODS
 from graphlin.core.link.values import Foreign, Literal, Site, Values
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import ArgumentPlace
@@ -13,7 +14,8 @@ from graphlin.core.system.strings import HOLE, PartialStrings, plain
 
 UNREADABLE: PartialStrings = ((HOLE,),)
 _VERB = re.compile(
-    rf"(?:Http|Map|Method)?({'|'.join(VERBS)}|del|trace|connect|all|any)(?:Mapping|Exchange|_service)?", re.IGNORECASE
+    rf"(?:Http|Map|Method|add_|onRequest|on|NS)?({'|'.join(VERBS)}|del|trace|connect|all|any)(?:Mapping|Exchange|_service|_with)?",
+    re.IGNORECASE,
 )
 _SPELLINGS = {"DEL": "DELETE", "ALL": ANY}
 _ANY_METHOD = re.compile(r"[A-Z][A-Z-]{2,20}")
@@ -76,6 +78,13 @@ def verbs_of(context: FileContext, values: Values) -> list[str]:
         for verb in (*verbs_of(context, (method.via,) if method.via else ()), *verbs_in_arguments(context, made.site))
     )  # As in `GET.or(POST)`.
     return list(dict.fromkeys(filter(None, (*written, *constants, *joined))))
+
+
+def listed_verbs(context: FileContext, site: Site) -> list[str]:
+    """The HTTP methods that a wrapper or decorator is given in capitals, as in `allow("GET", "POST")`."""
+    written = [each for each in site.call.arguments if isinstance(each, Text | Items)]
+    texts = [plain(text) for each in written for text in context.texts.of((Literal(site.file, each, site.frame),))]
+    return texts if set(texts) <= set(HTTP_METHODS) else []
 
 
 def verbs_in_arguments(context: FileContext, site: Site) -> list[str]:

@@ -1,24 +1,29 @@
 """Finds the routes in Django's URL configurations and REST framework's routers, and the methods that views answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 
-from graphlin.core.facts.expressions import Attribute, Items, Name, Record, Result, Spread, Template
+from msgspec.structs import replace
+
+from graphlin.core.facts.expressions import Attribute, Items, Name, Record, Spread, Template
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
-from graphlin.core.link.values import Class, Foreign, Function, Literal, Module, Site, Value, Values, trail
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, keyword, matches
+from graphlin.core.system.routes.answers import ByMethod, by_method, decorators_of, routes_of
 from graphlin.core.system.routes.arguments import readable, verb_of, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute, Mount, Router
-from graphlin.core.system.routes.handlers import Handler, class_member, ids_of, methods_of, unwrapped, verb_methods
+from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, class_member, methods_of, verb_methods
 from graphlin.core.system.routes.paths import VERBS, ParameterStyle, from_pattern
 from graphlin.core.system.routes.routers import Routers
 from graphlin.core.system.routes.rules import (
     GenericViewRule,
+    RouterRule,
     UrlIncludeRule,
     UrlPatternRule,
-    ViewDecoratorRule,
     ViewsetRule,
 )
 from graphlin.core.system.settings.rules import SettingsModuleRule
@@ -28,6 +33,7 @@ NESTING = Limit(100, "lists of URL patterns, one inside another")
 PATTERNS = Limit(100_000, "URL patterns")
 _STYLE = ParameterStyle.TYPE_FIRST
 _ROUTE, _VIEW = ArgumentPlace(0, ("route", "regex", "prefix")), ArgumentPlace(1, ("view", "viewset"))
+_PARENT_PREFIX = ArgumentPlace(1, ("parent_prefix",))
 LIST_ACTIONS = {"list": "GET", "create": "POST"}
 DETAIL_ACTIONS = {"retrieve": "GET", "update": "PUT", "partial_update": "PATCH", "destroy": "DELETE"}
 _VERB_OF = LIST_ACTIONS | DETAIL_ACTIONS
@@ -41,11 +47,20 @@ def find_django(context: FileContext) -> Iterator[FoundRoute | Mount]:
         is_root = not roots or any(_is_module(file.path, root) for root in roots)
         patterns = context.evaluator.export(file, "urlpatterns") or ()
         yield from _UrlPatterns(context, Router(file.path, is_served=is_root)).walk(patterns, (), None, 0)
+    for pattern in context.matching(UrlPatternRule):  # Such as those of an admin's `get_urls`, or a plugin's.
+        found = _UrlPatterns(context, Router("", is_served=False)).pattern(pattern.site, pattern.rule, (), 0)
+        yield from (replace(each, is_loose=True) for each in found if type(each) is FoundRoute and each.handlers)
     for match in context.matching(ViewsetRule):
         router = Routers(context).of_value(match.callee)
         for viewset in context.argument(match.site, _VIEW):
             if router is not None and type(viewset) is Class:
-                yield from _viewset_routes(context, match.site, router, viewset, _slash(context, match.callee))
+                slash, parents = _slash(context, match.callee), _parents(context, match.callee)
+                yield from _viewset_routes(context, match.site, router, viewset, slash, parents)
+    matched = {each.site for each in context.matching(ViewsetRule)}
+    for site in context.named(context.rules.table(ViewsetRule).by_name):  # The router may be of unknown type.
+        for viewset in context.argument(site, _VIEW) if site not in matched else ():
+            if type(viewset) is Class and any(each.endswith("ViewSet") for each in _foreign_bases(context, viewset)):
+                yield from _viewset_routes(context, site, Router("", is_served=False), viewset, "/")
 
 
 def _slash(context: FileContext, register: Foreign) -> str:
@@ -89,14 +104,14 @@ class _UrlPatterns:
 
     def _entry(self, value: Value, prefix: PartialString, at: Site | None, depth: int) -> Iterator[FoundRoute | Mount]:
         context = self._context
-        if type(value) is Literal and isinstance(value.expression, Items | Template):
+        if type(value) is Literal and isinstance(value.expression, Items | Template) and not self._key(value):
             held = value.expression.items if isinstance(value.expression, Items) else value.expression.holes
             for item in held:
                 inner = context.evaluator.evaluate(value.file, item.base if type(item) is Spread else item, value.frame)
                 is_app_name = item is not held[0] and containers.constant(inner) is not None
                 yield from () if is_app_name else self.walk(inner, prefix, at, depth)
         elif pattern := context.made_by(value, UrlPatternRule):
-            yield from self._pattern(pattern.site, pattern.rule, prefix, depth)
+            yield from self.pattern(pattern.site, pattern.rule, prefix, depth)
         elif include := context.made_by(value, UrlIncludeRule):
             if include.rule.prefix and not _is_off(context, include.site, include.rule.prefix_switch):
                 prefix = (*prefix, include.rule.prefix)
@@ -112,12 +127,13 @@ class _UrlPatterns:
         """Identify the routes that an `include(…)` refers to, given a module, its dotted name or a router's `urls`."""
         if type(value) is Module:
             return value.file.path
-        if isinstance(dotted := containers.constant((value,)), str):
-            return file.path if (file := module_named(self._context, dotted)) else None
+        if type(value) is Literal and type(value.expression) is not Items:
+            names = [plain(each) for each in self._context.texts.of((value,))]
+            return file.path if len(names) == 1 and (file := module_named(self._context, names[0])) else None
         is_urls = type(value) is Foreign and value.name.endswith(".urls")
         return router.key if is_urls and (router := Routers(self._context).of_value(value)) else None
 
-    def _pattern(
+    def pattern(
         self, site: Site, rule: UrlPatternRule, prefix: PartialString, depth: int
     ) -> Iterator[FoundRoute | Mount]:
         context = self._context
@@ -127,49 +143,83 @@ class _UrlPatterns:
             if any(type(view) is Foreign and view.name.endswith(("include()", ".urls")) for view in views):
                 yield from self.walk(views, path, site, depth)
                 continue
-            for method, handlers in answers_of(context, views, unwrapped(context, views)).items():
-                origin = context.origin(site)
-                yield FoundRoute(origin, self._router, method, path, ids_of(handlers), _STYLE, adds_slashes=False)
+            search, wrappers = HandlerSearch(context, site), site.frame.stack if site.frame else ()
+            written_view = next(iter(site.call.arguments[1:2]), None)
+            by_verb = [each for call in wrappers[:1] for each in search.among(call) if each.verb]
+            found = by_verb or search.of(views) or search.of_written(site.file, written_view, site.frame)
+            origin = context.origin(*wrappers[:1], site)
+            route = FoundRoute(origin, self._router, ANY, path, (), _STYLE, adds_slashes=False)
+            yield from routes_of(context, route, answers_of(context, views, found))
 
 
 def _viewset_routes(
-    context: FileContext, site: Site, router: Router, viewset: Class, slash: str
+    context: FileContext, site: Site, router: Router, viewset: Class, slash: str, parents: str = ""
 ) -> Iterator[FoundRoute]:
-    actions, origin = actions_of(context, viewset), context.origin(site)
+    actions, route = actions_of(context, viewset), FoundRoute(context.origin(site), router, ANY, (), (), _STYLE)
     for written in readable(context.strings(site, _ROUTE)):
-        base = from_pattern(plain(written))
+        base = parents + from_pattern(plain(written))
         detail = f"{base}/{{{lookup_of(context, viewset)}}}"
         for path, table in ((base, LIST_ACTIONS), (detail, DETAIL_ACTIONS)):
-            for name, method in table.items():
-                if name in actions:
-                    yield FoundRoute(origin, router, method, (f"{path}{slash}",), ids_of([actions[name]]), _STYLE)
+            answers = {verb: [Answer(actions[name], source=viewset)] for name, verb in table.items() if name in actions}
+            yield from routes_of(context, replace(route, path=(f"{path}{slash}",)), answers)
         for function, is_detail, name, methods in extra_actions(context, viewset):
             path = f"{detail if is_detail else base}/{from_pattern(name)}{slash}"
-            yield from (FoundRoute(origin, router, method, (path,), ids_of([function]), _STYLE) for method in methods)
+            options = (guards_in_options(context, each) for _, each in decorators_of(function) if each)
+            answer = Answer(function, guards=tuple(chain.from_iterable(options)))
+            answers = {verb: [answer] for verb in methods}
+            yield from routes_of(context, replace(route, path=(path,)), answers)
 
 
-def answers_of(context: FileContext, views: Values, handlers: list[Handler]) -> dict[str, list[Handler]]:
+def _parents(context: FileContext, register: Foreign) -> str:
+    """The path above a nested router's routes, such as `domains/{domain_pk}/`."""
+    path = ""
+    callee: Value = register
+    for made in context.made_along((register,), ViewsetRule):  # As in `register("a", A).register("b", B)`.
+        names = context.strings(made.site, _ROUTE) if made.rule.nests else ()
+        path = "".join(f"{from_pattern(plain(each))}/{{parent}}/" for each in names[:1]) + path
+    seen: set[Site] = set()
+    while made_as := next(context.made_along((callee,), RouterRule), None):
+        site, above = made_as.site, context.argument(made_as.site, FIRST)
+        names, lookups = context.strings(site, _PARENT_PREFIX), context.strings(site, keyword("lookup"))
+        if site in seen or not (names and above and type(callee := above[0]) is Foreign):
+            break
+        seen.add(site)
+        path = f"{from_pattern(plain(names[0]))}/{{{plain(lookups[0]) if lookups else 'nested'}_pk}}/{path}"
+    return path
+
+
+def answers_of(context: FileContext, views: Values, found: list[Answer]) -> ByMethod:
     """Map each HTTP method that a Django URL pattern's view accepts to the functions or classes that handle it."""
     made = next((view for view in views if type(view) is Foreign and view.name.endswith(".as_view()")), None)
-    view = next((each for each in handlers if type(each) is Class), None)
-    if view is None:
+    answer = next((each for each in found if type(each.handler) is Class), None)
+    if answer is None or type(view := answer.handler) is not Class:
         rules = _generic(context, made.name.split(".")[-2]) if made else ()
-        generic = [verb for rule in rules for verb in rule.methods]
-        restricted = [verb for each in handlers if type(each) is Function for verb in _restriction(context, each)]
-        return dict.fromkeys(restricted or generic or [ANY], handlers)
+        return by_method(context, found, [verb for rule in rules for verb in rule.methods])
+    guards = (*answer.guards, *(guards_in_options(context, made.site) if made and made.site else ()))
+    return {verb: [Answer(each, verb, guards, view)] for verb, each in _view_methods(context, view, made).items()}
+
+
+def _view_methods(context: FileContext, view: Class, made: Foreign | None) -> dict[str, Handler]:
     actions = actions_of(context, view)
     for mapping in context.argument(made.site, FIRST) if made and made.site else ():
         if type(mapping) is Literal and type(mapping.expression) is Record:
             named = {verb: containers.constant(fields_of(context, (mapping,), verb)) for verb in VERBS}
-            return {verb.upper(): [actions.get(str(name), view)] for verb, name in named.items() if name}
+            actions = {**_methods_by_name(context, view), **actions}
+            return {verb.upper(): actions.get(str(name), view) for verb, name in named.items() if name}
     bases = [(name, rule) for name in _foreign_bases(context, view) for rule in _generic(context, name)]
-    answers: dict[str, list[Handler]] = {verb: [view] for _, rule in bases for verb in rule.methods}
+    answers: dict[str, Handler] = {verb: view for _, rule in bases for verb in rule.methods}
     # A mixin or a viewset has actions too, but only a router or `as_view` ties those to methods.
     tied = (each for name, rule in bases if name.endswith("APIView") for each in rule.actions)
-    answers |= {_VERB_OF[each]: [actions[each]] for each in tied if each in actions}
-    answers |= {verb: [function] for verb, function in verb_methods(context, view).items()}
+    answers |= {_VERB_OF[each]: actions[each] for each in tied if each in actions}
+    answers |= verb_methods(context, view)
     allowed = _allowed(context, view)
-    return {verb: each for verb, each in answers.items() if not allowed or verb in allowed} or {ANY: [view]}
+    return {verb: each for verb, each in answers.items() if not allowed or verb in allowed} or {ANY: view}
+
+
+def _methods_by_name(context: FileContext, view: Class) -> dict[str, Function]:
+    lineage = [each for each in context.evaluator.members.lineage(view) if type(each) is Class]
+    methods = (replace(each, receiver=Instance(view)) for cls in lineage[::-1] for each in methods_of(context, cls))
+    return {each.definition.name.rpartition(".")[2]: each for each in methods}
 
 
 def actions_of(context: FileContext, view: Class) -> dict[str, Handler]:
@@ -190,13 +240,10 @@ def lookup_of(context: FileContext, viewset: Class) -> str:
 
 def extra_actions(context: FileContext, viewset: Class) -> Iterator[tuple[Function, bool, str, list[str]]]:
     """Each `@action` of a viewset: its function, whether it acts on one object, its path and its HTTP methods."""
-    lineage = [each for each in context.evaluator.members.lineage(viewset) if type(each) is Class]
-    methods = {
-        each.definition.name.rpartition(".")[2]: each for cls in lineage[::-1] for each in methods_of(context, cls)
-    }
+    methods = _methods_by_name(context, viewset)
     mapped = [(action, function, verb) for function in methods.values() for action, verb in _mappings(function)]
     for action, function in methods.items():
-        for name, site in _decorators(function):
+        for name, site in decorators_of(function):
             if name in ("action", "detail_route", "list_route") and site is not None:
                 is_detail = (
                     name == "detail_route" or containers.constant(context.argument(site, keyword("detail"))) == 1
@@ -226,22 +273,3 @@ def _foreign_bases(context: FileContext, view: Class) -> list[str]:
 
 def _generic(context: FileContext, name: str) -> list[GenericViewRule]:
     return [rule for rule in context.rules.all(GenericViewRule) if matches(name, rule.classes)]
-
-
-def _decorators(function: Function) -> Iterator[tuple[str, Site | None]]:
-    """The name of each decorator on a function, with its call if it is written with arguments."""
-    calls = function.file.calls
-    for decorator in (calls[index] for index in function.definition.decorators):
-        if type(decorator.callee) is Result:
-            yield calls[decorator.callee.call].name, Site(function.file, calls[decorator.callee.call])
-        else:
-            yield decorator.name, None
-
-
-def _restriction(context: FileContext, view: Function) -> Sequence[str]:
-    """The HTTP methods to which a view's decorators restrict it, if they do."""
-    for name, site in _decorators(view):
-        for rule in (each for each in context.rules.all(ViewDecoratorRule) if name in each.names):
-            if verbs := (verbs_of(context, context.argument(site, rule.argument)) if site else ()) or rule.methods:
-                return verbs
-    return ()

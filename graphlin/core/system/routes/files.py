@@ -4,16 +4,21 @@ import re
 from collections.abc import Iterator
 from posixpath import dirname, splitext
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import MODULE
-from graphlin.core.link.values import Function, Module
+from graphlin.core.link.values import Function, Literal, Module, merge
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.file_paths import places, url_of
+from graphlin.core.system.routes.answers import by_method, routes_of, routes_within
 from graphlin.core.system.routes.arguments import verb_of
 from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount, Router
-from graphlin.core.system.routes.handlers import ids_of, unwrapped
-from graphlin.core.system.routes.paths import ParameterStyle
+from graphlin.core.system.routes.handlers import HandlerSearch, unwrapped
+from graphlin.core.system.routes.paths import VERBS, ParameterStyle
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import FileRoutesRule
+
+_METHOD_SUFFIX = re.compile(rf"\.({'|'.join(VERBS)})$")
 
 
 def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
@@ -26,14 +31,28 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
 
 
 def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator[FoundRoute]:
-    file = context.file
+    file, method = context.file, rule.method
+    if rule.method_suffixes and (suffix := _METHOD_SUFFIX.search(path)):
+        path, method = path[: suffix.start()].removesuffix(f"/{rule.index}"), suffix[1].upper()
+    route = FoundRoute(
+        context.origin_at(MODULE, 1), ROOT, ANY, (f"{rule.prefix}/{path}".rstrip("/"),), (), ParameterStyle.NAME_FIRST
+    )
     for name in rule.exports:
-        handlers = ids_of(unwrapped(context, context.evaluator.members.of(Module(file), name)))
-        if not (handlers or name in file.exports):
-            continue
-        line = file.bindings[file.exports[name][0]].line if file.exports.get(name) else 1
-        origin = context.origin_at(MODULE, line)
-        yield FoundRoute(origin, ROOT, verb_of(name) or ANY, (path,), handlers, ParameterStyle.NAME_FIRST)
+        search, bindings = HandlerSearch(context), [file.bindings[at] for at in file.exports.get(name, ())]
+        values = context.evaluator.members.of(Module(file), name)
+        if rule.every_field:
+            values = merge(context.texts.items(each) for each in values if type(each) is Literal)
+        found = search.of(values) or [each for at in bindings for each in search.of_written(file, at.value, None)]
+        found = [each for each in found if each.verb or not rule.needs_method]
+        if found or (name in file.exports and not (rule.needs_handler or rule.needs_method)):
+            located = replace(route, origin=context.origin_at(MODULE, bindings[0].line if bindings else 1))
+            within = list(routes_within(context, located, found)) if not rule.prefix + path else []
+            yield from within or routes_of(
+                context, located, by_method(context, found, [method or verb_of(name) or ANY])
+            )
+    for site in context.named(rule.served_by):
+        found = HandlerSearch(context).among(site)
+        yield from routes_of(context, replace(route, origin=context.origin(site)), by_method(context, found))
 
 
 def _plugins(context: FileContext, rule: FileRoutesRule, place: str) -> Iterator[Mount]:

@@ -3,8 +3,10 @@
 from msgspec import Struct
 
 from graphlin.core.system.file_context import Origin
+from graphlin.core.system.guards import Guards
 from graphlin.core.system.routes.paths import ParameterStyle
-from graphlin.core.system.strings import PartialString, PartialStrings
+from graphlin.core.system.routes.rules import MiddlewareOrder
+from graphlin.core.system.strings import PartialString, PartialStrings, plain
 from graphlin.model.ids import NodeId
 
 ANY = "ANY"
@@ -24,6 +26,13 @@ class Router(Struct, frozen=True):
     own_prefixes: PartialStrings = NO_PREFIX
     """Those that it was made with. Some frameworks let a mount replace them."""
     is_parameter: bool = False
+    groups: tuple[tuple[str, Guards], ...] = ()
+    """A key for each group that was opened on it, with the guards that the group, or the router, was made with."""
+
+    @property
+    def innermost_key(self) -> str:
+        """The key by which middleware is added to it."""
+        return (self.groups[-1][0] if self.groups else "") or self.key
 
     @property
     def passed_key(self) -> str:
@@ -33,6 +42,11 @@ class Router(Struct, frozen=True):
 
 def passed_for(parameter: str) -> str:
     return f"{parameter}<"
+
+
+def named_key(name: PartialString) -> str:
+    """Identify a route by the name that ties its path to its handlers, as in Pyramid."""
+    return f"named:{plain(name)}"
 
 
 class FoundRoute(Struct, frozen=True):
@@ -56,6 +70,9 @@ class FoundRoute(Struct, frozen=True):
     """The names of its controller, action and area, if it has no path of its own and so follows the conventions."""
     parameters: tuple[str, ...] = ()
     """The names of such an action's parameters."""
+    guards: Guards = ()
+    is_loose: bool = False
+    """Whether it is incomplete, and so gives way to any whole route that cites its first line."""
 
 
 class Mount(Struct, frozen=True):
@@ -68,6 +85,19 @@ class Mount(Struct, frozen=True):
     replaces: bool = False
     excluded: tuple[tuple[str, PartialString], ...] = ()
     """For a framework's global prefix, the method and the path pattern of the routes that do not get it."""
+    guards: Guards = ()
+    is_loose: bool = False
+    """Whether its prefix is unknown, so that it gives way to any other mount that cites its line."""
+
+
+class Middleware(Struct, frozen=True):
+    """A finding that guards are put in front of a router's routes, or of those below a prefix."""
+
+    origin: Origin
+    router: str
+    prefix: PartialString
+    guards: Guards
+    applies_to: MiddlewareOrder = MiddlewareOrder.ALL
 
 
 class ChangedPrefix(Struct, frozen=True):

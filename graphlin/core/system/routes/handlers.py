@@ -1,24 +1,257 @@
 """Finds the functions that answer a route, behind wrappers and in view classes."""
 
+import re
 from collections.abc import Iterable
 from itertools import takewhile
+from typing import NamedTuple
 
-from graphlin.core.facts.file import Trait
+from graphlin.core.facts.expressions import Expression, Items, Name, Record, Result, Spread
+from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, merge, trail
+from graphlin.core.link.values import (
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Module,
+    Site,
+    Value,
+    Values,
+    merge,
+    trail,
+)
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.guards import Guards, guards_called, guards_in_record, guards_named
 from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.routes.arguments import flattened, listed_verbs, verb_of
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import HandlerClassRule
 from graphlin.model.ids import NodeId
 
 WRAPPERS = Limit(100, "calls around one route's handler")
+_NAMES_A_HANDLER = re.compile(
+    r"handle|^(next|fn?|h|cb|run|fetch|default)$|func$|view|callback|controller|action|route|endpoint|inner|wrapped"
+    r"|original|exec|resolve|service",
+    re.IGNORECASE,
+)
+_HANDLER_FIELDS = ("handler", "handlers", "server", "fetch", "default")
+"""The fields of an options object that hold the handler, or a record of handlers by HTTP method."""
 
 Handler = Function | Class
-_Searched = dict[object, list[Handler]]
-"""What one search has found behind each call or object so far. It also cuts cycles."""
+
+
+class Answer(NamedTuple):
+    """A function or view class that answers requests, with what was learnt on the way to it."""
+
+    handler: Handler
+    verb: str = ""
+    """The HTTP method that it answers, if a record of methods or a wrapper says."""
+    guards: Guards = ()
+    source: Handler | None = None
+    """The view class that it belongs to, or the function that made it."""
+
+
+class HandlerSearch:
+    """Looks through wrappers such as `withAuth(withLog(f))` for the handlers of one route."""
+
+    def __init__(self, context: FileContext, registration: Site | None = None) -> None:
+        self._context = context
+        self._rules = context.rules.all(HandlerClassRule)
+        self._registering = registration.frame.stack if registration and registration.frame else ()
+        """The calls of the project's own functions that led to the route's registration. They are no guards."""
+        self._searched: dict[object, list[Answer]] = {}
+        """What was found behind each call or object so far. It also cuts cycles."""
+
+    def of(self, values: Values) -> list[Answer]:
+        return list(dict.fromkeys(each for value in values for each in self._of_value(value)))
+
+    def of_written(self, file: FileFacts, written: Expression | None, frame: Frame | None) -> list[Answer]:
+        """The handlers behind an expression, even where it calls a wrapper whose result cannot be followed."""
+        evaluator = self._context.evaluator
+        written = written.base if type(written) is Spread else written
+        values = evaluator.evaluate(file, written, frame)
+        items = flattened(self._context, values)
+        if found := self.of(values) or (self.of(items[-1:]) if items != values else []):
+            return found
+        if type(written) is Name and len(written.bindings) == 1:
+            written = file.bindings[written.bindings[0]].value
+        if type(written) is not Result:
+            return []
+        site = Site(file, file.calls[written.call], frame)
+        makers = [each for each in evaluator.calls.callees(site) if type(each) is Function]
+        return (self.inside(site) or [Answer(each) for each in makers]) if makers else []
+
+    def among(self, site: Site) -> list[Answer]:
+        """The handlers among a call's arguments: the last, unless a parameter's name points at another."""
+        return self._chosen(site)[0]
+
+    def inside(self, site: Site) -> list[Answer]:
+        """The handlers that a wrapper's call is given, each with that wrapper among its guards."""
+        context = self._context
+        found = [each for each in self.among(site) if type(each.handler) is Function or each.source]
+        if not found:
+            return []
+        calls = [each for each in (*(site.frame.stack if site.frame else ()), site) if each not in self._registering]
+        guards = guards_called(context, calls[0]) if calls else ()
+        curried = site.call.callee.call if type(site.call.callee) is Result else None
+        verbs = listed_verbs(
+            context, site if curried is None else Site(site.file, site.file.calls[curried], site.frame)
+        )
+        return [
+            each._replace(verb=each.verb or verb, guards=(*guards, *each.guards))
+            for each in found
+            for verb in verbs or [""]
+        ]
+
+    def _chosen(self, site: Site) -> tuple[list[Answer], bool]:
+        """The handlers among a call's arguments, and whether the name under which they are passed confirms it."""
+        call, names = site.call, self._parameter_names(site)
+        if site not in self._searched and WRAPPERS.allows(len(self._searched)):
+            self._searched[site] = []
+            given = [*zip(names, call.arguments, strict=False), *(call.keywords or {}).items()]
+            if found := self._by_verb(site.file, given[len(call.arguments) :], site.frame):
+                self._searched[site] = self._searched[site, "named"] = found
+                return found, True
+            given.sort(key=lambda each: bool(_NAMES_A_HANDLER.search(each[0])))
+            for name, written in reversed(given):
+                if found := self.of_written(site.file, written, site.frame):
+                    self._searched[site] = found
+                    self._searched[site, "named"] = found if _NAMES_A_HANDLER.search(name) else []
+                    break
+        return self._searched.get(site, []), bool(self._searched.get((site, "named")))
+
+    def _parameter_names(self, site: Site) -> list[str]:
+        callees = self._context.evaluator.calls.callees(site)
+        parameters = next((each.definition.parameters for each in callees if type(each) is Function), ())
+        names = [each.name for each in parameters]
+        rest = names[-1] if parameters and parameters[-1].rest else ""
+        return [*names, *[rest] * len(site.call.arguments)][: len(site.call.arguments)]
+
+    def _by_verb(
+        self, file: FileFacts, fields: Iterable[tuple[str | None, Expression | None]], frame: Frame | None
+    ) -> list[Answer]:
+        """Read a record of handlers by HTTP method, such as `{GET: list, POST: create}`."""
+        return [
+            each._replace(verb=key.upper())
+            for key, written in fields
+            if key and key.lower() in VERBS
+            for each in self.of_written(file, written, frame) or self._first_item(file, written, frame)
+        ]
+
+    def _first_item(self, file: FileFacts, written: Expression | None, frame: Frame | None) -> list[Answer]:
+        return self.of_written(file, written.items[0], frame) if type(written) is Items and written.items else []
+
+    def _of_value(self, value: Value) -> list[Answer]:
+        if type(value) is Function:
+            return self._of_function(value)
+        if type(value) is Class:
+            return [Answer(value)]
+        if value not in self._searched:
+            self._searched[value] = []
+            if type(value) is Instance:
+                self._searched[value] = self._of_instance(value)
+            elif type(value) is Literal:
+                self._searched[value] = self._of_literal(value)
+            elif type(value) is Module:
+                self._searched[value] = self.of(self._context.evaluator.members.of(value, "default"))
+            elif type(value) is Foreign:
+                self._searched[value] = self._of_foreign(value)
+        return self._searched[value]
+
+    def _of_function(self, function: Function) -> list[Answer]:
+        frame = function.closure
+        if frame is None or frame.site is None:
+            return [Answer(function)]
+        own, inner = Answer(function, source=Function(function.file, frame.definition)), self.inside(frame.site)
+        is_wrapper = (
+            self._chosen(frame.site)[1] or any(each.verb for each in inner) or len(frame.site.call.arguments) < 2
+        )
+        return inner if inner and is_wrapper else [*inner, own]
+
+    def _of_instance(self, instance: Instance) -> list[Answer]:
+        context, site = self._context, instance.site
+        held = merge(context.evaluator.members.of(instance, rule.method) for rule in self._rules if rule.method)
+        inner = self.inside(site) if held and site else []  # As in `adapter{handle: show}`.
+        if inner and site and (self._chosen(site)[1] or len(site.call.arguments) == 1):
+            return inner
+        if own := [each for each in held if type(each) is Function]:
+            return self.of(tuple(own))
+        forms = {form for rule in self._rules for form in rule.verb_methods}
+        is_view = (
+            any(
+                each.definition.name.rpartition(".")[2] not in VERBS
+                for each in verb_methods(context, instance.cls).values()
+            )
+            if forms
+            else False
+        )
+        return [Answer(instance.cls, source=instance.cls)] if is_view else []
+
+    def _of_literal(self, literal: Literal) -> list[Answer]:
+        evaluator, written = self._context.evaluator, literal.expression
+        if type(written) is Items and len(written.items) == 2:  # As in `[UsersController, "index"]`.
+            holders, named = (evaluator.evaluate(literal.file, each, literal.frame) for each in written.items)
+            if not isinstance(method := containers.constant(named), str):
+                return []
+            classes = [each.handler for each in self.of(evaluator.calls.produced(holders))]
+            with containers.unnamed_reads(evaluator, method):
+                return self.of(
+                    merge(class_member(self._context, each, method) for each in classes if type(each) is Class)
+                )
+        if type(written) is not Record:
+            return []
+        fields = evaluator.members.written_in(written)
+        if found := self._by_verb(literal.file, fields.items(), literal.frame):
+            return found
+        for name in _HANDLER_FIELDS:
+            if found := self.of(containers.field(evaluator, literal, name) or ()):
+                return self._behind_middleware(literal, found)
+        for key, value in fields.items():
+            if key and not key.startswith("on") and _NAMES_A_HANDLER.search(key) and "rror" not in key:
+                found = self.of_written(literal.file, value, literal.frame)
+                if found := [each for each in found if type(each.handler) is Function]:
+                    return found
+        options = (each for each in containers.field(evaluator, literal, "options") or () if type(each) is Literal)
+        return self.of(tuple(options))
+
+    def _behind_middleware(self, options: Literal, found: list[Answer]) -> list[Answer]:
+        guards = guards_in_record(self._context, options)
+        return [each._replace(guards=(*guards, *each.guards)) for each in found]
+
+    def _of_foreign(self, value: Foreign) -> list[Answer]:
+        *steps, start = trail(value)
+        if value.site is None:
+            return []
+        if type(start) is Function:  # As in `show.layer(log)`.
+            added = [guards_named(self._context, site, site.call.arguments) for site in _sites(steps)]
+            guards = tuple(name for names in added for name in names if not value.name.endswith(".bind()"))
+            return [each._replace(guards=(*guards, *each.guards)) for each in self._of_function(start)]
+        if type(start) is Class and any(value.name.endswith(f".{rule.factory}()") for rule in self._rules):
+            return [Answer(start, source=start)]
+        if any(matches(value.name, rule.options) for rule in self._rules):
+            return []
+        if any(matches(value.name, rule.chains) for rule in self._rules):
+            return self._chained(value)
+        return self.inside(value.site) or self.among(value.site)
+
+    def _chained(self, value: Foreign) -> list[Answer]:
+        """The handlers that calls such as `router.get(list)` give to the object from which a value comes."""
+        context, made = self._context, _sites(trail(value))[-1]
+        return [
+            each._replace(verb=verb)
+            for site in context.named(VERBS)
+            if (verb := verb_of(site.call.name))
+            and any(made in _sites(trail(callee)) for callee in context.callees(site))
+            for each in self.among(site)
+        ]
+
+
+def _sites(values: Iterable[Value]) -> list[Site]:
+    return [each.site for each in values if type(each) is Foreign and each.site]
 
 
 def arguments_of(context: FileContext, site: Site) -> list[Values]:
@@ -27,48 +260,14 @@ def arguments_of(context: FileContext, site: Site) -> list[Values]:
     return [*positional, *(calls.argument(site, None, keyword) for keyword in site.call.keywords or ())]
 
 
-def last_handler(context: FileContext, site: Site, searched: _Searched | None = None) -> list[Handler]:
-    """The handler among a call's arguments. It is the last function or class, since middleware comes first."""
-    searched = {} if searched is None else searched
-    if site not in searched and WRAPPERS.allows(len(searched)):
-        searched[site] = []
-        found = (unwrapped(context, values, searched) for values in reversed(arguments_of(context, site)))
-        searched[site] = next(filter(None, found), [])
-    return searched.get(site, [])
-
-
-def unwrapped(context: FileContext, values: Values, searched: _Searched | None = None) -> list[Handler]:
+def unwrapped(context: FileContext, values: Values) -> list[Handler]:
     """The functions and view classes that values stand for, seen through wrappers such as `asyncHandler(f)`."""
-    found: list[Handler] = []
-    searched, rules = {} if searched is None else searched, context.rules.all(HandlerClassRule)
-    for value in values:
-        if type(value) is Function:
-            wrapping = value.closure.site if value.closure else None
-            inner = last_handler(context, wrapping, searched) if wrapping else []
-            found += [each for each in inner if type(each) is Function] or [value]
-        elif type(value) is Class:
-            found.append(value)
-        elif isinstance(value, Instance | Literal):
-            if value not in searched:
-                searched[value] = []
-                searched[value] = unwrapped(context, _held_handlers(context, value), searched)
-            found += searched[value]
-        elif type(value) is Foreign and value.site is not None:
-            *_, start = trail(value)
-            if type(start) is Function:  # As in `show.layer(log)`.
-                found += unwrapped(context, (start,), searched)
-            elif type(start) is Class and any(value.name.endswith(f".{rule.factory}()") for rule in rules):
-                found.append(start)
-            elif not any(matches(value.name, rule.options) for rule in rules):
-                found += last_handler(context, value.site, searched)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(each.handler for each in HandlerSearch(context).of(values)))
 
 
-def _held_handlers(context: FileContext, value: Instance | Literal) -> Values:
-    if isinstance(value, Literal):
-        return containers.field(context.evaluator, value, "handler") or ()
-    rules = context.rules.all(HandlerClassRule)
-    return merge(context.evaluator.members.of(value, rule.method) for rule in rules if rule.method)
+def last_handler(context: FileContext, site: Site) -> list[Handler]:
+    """The handler among a call's arguments. It is mostly the last function or class, since middleware comes first."""
+    return list(dict.fromkeys(each.handler for each in HandlerSearch(context).among(site)))
 
 
 def class_member(context: FileContext, view: Class, name: str) -> Values:
@@ -87,9 +286,20 @@ def methods_of(context: FileContext, cls: Class) -> list[Function]:
 
 
 def verb_methods(context: FileContext, view: Class) -> dict[str, Function]:
-    """Map each HTTP method to the view class's method that is named after it, such as `get` or `post`."""
+    """Map each HTTP method to the view class's method that is named after it, such as `get` or `on_post`."""
+    bases = [each.name for each in context.evaluator.members.lineage(view) if type(each) is Foreign]
+    rules = (
+        each
+        for each in context.rules.all(HandlerClassRule)
+        if not each.bases or any(matches(base, each.bases) for base in bases)
+    )
+    forms = ("{get}", *(each for rule in rules for each in rule.verb_methods))
+    names = ((verb, form.replace("{get}", verb).replace("{Get}", verb.title())) for form in forms for verb in VERBS)
     return {
-        verb.upper(): each for verb in VERBS for each in class_member(context, view, verb) if type(each) is Function
+        verb.upper(): each
+        for verb, name in names
+        for each in class_member(context, view, name)
+        if type(each) is Function
     }
 
 

@@ -5,18 +5,31 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Argument, Attribute, Element, Expression, Index, Name, Record, Result
+from graphlin.core.facts.expressions import (
+    Argument,
+    Attribute,
+    Defined,
+    Element,
+    Expression,
+    Index,
+    Items,
+    Name,
+    Record,
+    Result,
+)
 from graphlin.core.facts.file import CallKind, FileFacts, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Module, Site, Values
 from graphlin.core.system.file_context import FileContext, RuleMatch, listed
+from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 from graphlin.core.system.routes.arguments import UNREADABLE, flattened, paths_at
 from graphlin.core.system.routes.django import module_named
-from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router, passed_for
+from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router, named_key, passed_for
 from graphlin.core.system.routes.handlers import unwrapped
+from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.routers import RouterHints, Routers, entry_key, parameter_key
 from graphlin.core.system.routes.rules import MountRule, RouterRule, StripPrefixRule
 from graphlin.core.system.strings import PartialStrings
@@ -35,12 +48,17 @@ class Mounts:
     def of_call(self, site: Site, rule: MountRule, receiver: Router) -> Iterator[Mount]:
         """Find what a call such as `app.use("/api", router)` mounts."""
         context, origin = self._context, self._context.origin(site)
+        beside = (each for each in site.call.arguments if rule.encloses and type(each) is not Defined)
+        guards = (*guards_in_options(context, site), *middleware_among(context, site, beside))
+        for name in context.strings(site, rule.route_name):
+            paths = paths_at(context, site, rule.prefix)
+            yield from (Mount(origin, receiver, named_key(name), path) for path in paths)
         for argument in arguments_of(site.call):
-            routers = self._routers.of(site.file, argument)
+            routers = self._routers.of(site.file, argument, site.frame)
             if rule.mounts_itself:
                 yield from (Mount(origin, each, receiver.key) for each in routers if receiver.key)
                 continue
-            values = context.evaluator.evaluate(site.file, argument)
+            values = context.evaluator.evaluate(site.file, argument, site.frame)
             yield from self.stripped(site, values, receiver)
             children = self._children(site, rule, argument, routers, values)
             pairs = [*zip(children, self._prefixes(site, rule, argument, len(children)), strict=True)]
@@ -50,7 +68,7 @@ class Mounts:
             is_unprefixed = any(type(each) is Foreign and matches(each.name, rule.unprefixed) for each in values)
             for child, prefixes in pairs:
                 for prefix in NO_PREFIX if is_unprefixed else prefixes:
-                    yield Mount(origin, receiver, child, prefix, rule.replaces_prefix and bool(prefix))
+                    yield Mount(origin, receiver, child, prefix, rule.replaces_prefix and bool(prefix), guards=guards)
 
     def _children(
         self, site: Site, rule: MountRule, argument: Expression | None, routers: list[Router], values: Values
@@ -67,9 +85,10 @@ class Mounts:
             functions = [
                 each for each in unwrapped(context, flattened(context, values + exported)) if type(each) is Function
             ]
+            children += _class_keys(flattened(context, values))
             # A function with no parameter for the router may return one of its own.
             suppliers = tuple(each for each in functions if not each.definition.parameters)
-            children = [*map(entry_key, functions), *self._keys(context.evaluator.calls.produced(suppliers))]
+            children += [*map(entry_key, functions), *self._keys(context.evaluator.calls.produced(suppliers))]
         if rule.dotted_names and isinstance(dotted := containers.constant(values), str):
             module, _, name = dotted.rpartition(".")
             with containers.unnamed_reads(context.evaluator, name):
@@ -117,7 +136,10 @@ class Mounts:
         context, site = self._context, made.site
         if (router := self._routers.result_of(site, made.callee)) is None:
             return
-        for child in self._keys(flattened(context, context.argument(site, made.rule.children))):
+        listed = context.evaluator.evaluate(site.file, Items(site.call.arguments)) if made.rule.lists_handlers else ()
+        held = flattened(context, (*context.argument(site, made.rule.children), *listed))
+        functions = (entry_key(each) for each in held if type(each) is Function)
+        for child in (*self._keys(held), *functions, *_class_keys(held)):
             yield Mount(context.origin(site), router, child)
         for parent in self._routers.of(site.file, site.call.arguments[0]) if site.call.arguments else ():
             if made.rule.served and not made.rule.application and parent.is_known:
@@ -169,6 +191,10 @@ class Mounts:
         return type(written) is Record and (
             not self._hints.variables.isdisjoint(written.keys) or any(map(self._hints.names_router, written.values))
         )
+
+
+def _class_keys(values: Values) -> list[str]:
+    return [code_id(each.file, each.index) for each in values if type(each) is Class]
 
 
 def _varies(file: FileFacts, expression: Expression | None) -> bool:

@@ -70,6 +70,7 @@ def join_path(pieces: list[str], style: ParameterStyle) -> str:
 
 
 def _with_braces(piece: str, style: ParameterStyle) -> str:
+    piece = re.sub(r"(?<!\()\?<\w.*", "", piece)  # Rocket lists a query's parameters after the path.
     if style is ParameterStyle.COLON:
         piece = _OPTIONAL_PART.sub(r"\1", _OPTIONAL_PART.sub(r"\1", piece))
     piece = re.sub(_PARAMETERS[style], lambda found: f"{{{found[found.lastindex or 0]}}}", piece.replace("{$}", ""))

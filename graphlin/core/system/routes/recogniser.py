@@ -14,7 +14,7 @@ from graphlin.core.system.routes.applications import find_setup
 from graphlin.core.system.routes.conventions import find_conventions
 from graphlin.core.system.routes.django import find_django
 from graphlin.core.system.routes.files import find_by_place
-from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes
+from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes, Mount
 from graphlin.core.system.routes.prefixes import ServicePrefixes, Setup
 from graphlin.core.system.routes.registered import Registrations
 from graphlin.core.system.strings import HOLE
@@ -39,22 +39,36 @@ def find_routes(context: FileContext) -> Iterator[RouteFinding]:
 
 def draw_routes(findings: Sequence[RouteFinding], system: SystemContext, drawing: Drawing) -> None:
     prefixes_of = cache(partial(ServicePrefixes, system))
-    for finding in (each for each in findings if isinstance(each, Setup)):
+    for finding in _setups(findings):
         for runner in system.runners_of_file(finding.origin.path):
             prefixes_of(runner).add(finding)
     serving = {part for part in system.parts if may_serve(part, system.rules)}
     inherited = {each.base for each in findings if type(each) is InheritedRoutes}
-    for route in (each for each in findings if type(each) is FoundRoute):
-        if route.is_template and route.router.key in inherited:
+    cited: set[object] = set()
+    for route in sorted((each for each in findings if type(each) is FoundRoute), key=lambda each: each.is_loose):
+        first = route.origin.evidence[0]
+        is_superseded = route.is_loose and (first in cited or (first, route.handlers) in cited)
+        if is_superseded or (route.is_template and route.router.key in inherited):
             continue
         runners = system.runners_of_file(route.origin.path)
         servers = [runner for runner in runners if runner in serving] or runners
         placed = [(runner, path, chain) for runner in servers for path, chain in prefixes_of(runner).paths(route)]
+        cited.update([(first, route.handlers), *route.origin.evidence[1:]] if placed and not route.is_loose else ())
         for runner, path, chain in [each for each in placed if each[2].is_served] or placed:
             if (route.method, path) in _FALLBACKS or _PROSE.search(path):
                 continue
             doubtful = not chain.is_served or HOLE in path or runner.doubtful
             origin = replace(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))
-            id = drawing.route(origin, runner, route.method, path, doubtful)
+            id = drawing.route(origin, runner, route.method, path, doubtful, prefixes_of(runner).guards(route, chain))
             for handler in route.handlers:
                 drawing.edge(origin.path, id, Relation.CALLS, handler, route.origin.evidence, doubtful)
+
+
+def _setups(findings: Sequence[RouteFinding]) -> Iterator[Setup]:
+    """All that puts something before routes, without the mounts in wrappers that were read from their callers."""
+    cited = {
+        item for each in findings if type(each) is Mount and not each.is_loose for item in each.origin.evidence[1:]
+    }
+    for each in (each for each in findings if isinstance(each, Setup)):
+        if not (type(each) is Mount and each.is_loose and each.origin.evidence[0] in cited):
+            yield each

@@ -7,13 +7,16 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Record, Result, Super, This
 from graphlin.core.facts.file import Call, FileFacts
+from graphlin.core.link.calls import passed_at
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, trail
+from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
+from graphlin.core.system.guards import guards_in_options
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.routes.arguments import flattened, paths_at
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router
-from graphlin.core.system.routes.rules import GroupRule, RouterMethodRule, RouterRule, RouteRule
+from graphlin.core.system.routes.middleware import middleware_among
+from graphlin.core.system.routes.rules import GroupRule, HandlerClassRule, RouterMethodRule, RouterRule, RouteRule
 from graphlin.core.system.strings import PartialStrings
 
 _USUAL_VARIABLES = frozenset({"app", "application", "api", "router", "server", "instance"})
@@ -41,7 +44,10 @@ class RouterHints:
     """Guesses cheaply, from imports and variable names such as `app`, where a file may be using routers."""
 
     def __init__(self, rules: RuleSet) -> None:
-        routers, patterns = rules.all(RouterRule), (each for rule in rules.all(RouteRule) for each in rule.on)
+        routers, patterns = (
+            rules.all(RouterRule),
+            (each for rule in rules.all(RouteRule) if rule.needs_router for each in rule.on),
+        )
         self.variables = _USUAL_VARIABLES.union(*(rule.variables for rule in routers))
         untyped = ((*(() if rule.bare else rule.on[:1]), *rule.calls[:1]) for rule in routers if rule.untyped)
         self.untyped = [".".join(names) + "()" for names in untyped]
@@ -51,7 +57,10 @@ class RouterHints:
 
     def has_framework(self, packages: frozenset[str]) -> bool:
         """Whether a file that imports these packages may use a web framework."""
-        return not self._needs_import or any(library in each for each in packages for library in self._libraries)
+        return not self._needs_import or self.is_imported(packages)
+
+    def is_imported(self, packages: frozenset[str]) -> bool:
+        return any(library in each for each in packages for library in self._libraries)
 
     def names_router(self, written: Expression | None) -> bool:
         is_variable = type(written) is Name or (type(written) is Attribute and type(written.base) is This)
@@ -66,11 +75,14 @@ class Routers:
         # These keep a long chain of calls from being traced anew for each of its links.
         self._by_value: dict[Value, Router | None] = {}
         self._by_expression: dict[tuple[Expression, bool], Router | None] = {}
+        self._opened: set[Instance] = set()
         self._positions: dict[FileFacts, dict[Call, int]] = {}
 
-    def of(self, file: FileFacts, expression: Expression | None) -> list[Router]:
+    def of(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> list[Router]:
         """Find the routers that an expression may be, preferring those whose creation can be traced."""
-        values = flattened(self._context, self._context.evaluator.evaluate(file, expression))
+        if frame is not None and (passed := self._passed(file, expression, frame)):
+            return passed
+        values = flattened(self._context, self._context.evaluator.evaluate(file, expression, frame))
         self._context.evaluator.spend(2 * len(values))
         routers = [router for router in map(self.of_value, values) if router is not None]
         made = [router for router in routers if router.key and not router.key.startswith("class:")]
@@ -78,6 +90,32 @@ class Routers:
         if given and routers:
             given = replace(routers[0], key=given.key, is_parameter=True)
         return list(dict.fromkeys(made or ([given] if given else routers[:1])))
+
+    def _passed(self, file: FileFacts, expression: Expression | None, frame: Frame | None) -> list[Router]:
+        """The routers that a wrapper's caller gave it for a parameter, with the groups that it opens on them."""
+        steps = dict[Expression, None]()
+        while expression is not None and expression not in steps and type(expression) is not Argument:
+            steps[expression] = None
+            expression = self._source(file, expression)
+        inner = frame
+        while type(expression) is Argument and frame is not None and frame.definition != expression.definition:
+            frame = frame.closure
+        if type(expression) is not Argument or frame is None or (site := frame.site) is None:
+            return []
+        position, name = (
+            expression.position + frame.shift,
+            file.definitions[frame.definition].parameters[expression.position].name,
+        )
+        receiver = site.call.callee.base if type(site.call.callee) is Attribute else None
+        routers = self.of(site.file, receiver if position < 0 else passed_at(site, position, name), site.frame)
+        groups = self._context.rules.table(GroupRule)
+        for call in (Site(file, file.calls[step.call], inner) for step in reversed(steps) if type(step) is Result):
+            named = (
+                groups.match(each.name) for each in self._context.evaluator.calls.callees(call) if type(each) is Foreign
+            )
+            if type(rule := next(filter(None, named), None) or self.step_of_untyped(call)) is GroupRule:
+                routers = [self._grouped(each, call, rule) for each in routers]
+        return routers
 
     def of_value(self, value: Value) -> Router | None:
         """Trace a value such as `app.group("/v1")` back to its router, collecting the path prefixes on the way."""
@@ -108,9 +146,14 @@ class Routers:
             is_served = rule.served or bool(rule.application)
             if value.site is None:
                 return Router("", is_served=is_served)
-            return Router(self._key(value.site), (), is_served, own_prefixes=paths_at(context, value.site, rule.prefix))
+            own, guards = paths_at(context, value.site, rule.prefix), guards_in_options(context, value.site)
+            return Router(
+                self._key(value.site), (), is_served, own_prefixes=own, groups=(("", guards),) if guards else ()
+            )
         if type(value) is not Instance:
             return None
+        if inner := self._embedded(value):
+            return inner
         bases = (each for each in context.evaluator.members.lineage(value.cls) if type(each) is Foreign)
         if rule := next(filter(None, (table.match(each.name) for each in bases)), None):
             # What a subclass adds to itself is on a router that is named after the class.
@@ -118,6 +161,21 @@ class Routers:
             is_served = rule.served or bool(rule.application) or value.site is None
             return Router(key, (), is_served, own_prefixes=self._inherited_prefixes(value, rule))
         return None
+
+    def _embedded(self, instance: Instance) -> Router | None:
+        """The router that answers for an object which holds it, as a Go struct does by embedding `http.Handler`."""
+        members, site = self._context.evaluator.members, instance.site
+        fields = [rule.holder for rule in self._context.rules.all(HandlerClassRule) if rule.holder]
+        if not fields or site is None or instance in self._opened:
+            return None
+        self._opened.add(instance)
+        made = (Instance(instance.cls, replace(site, frame=None)),)
+        held = (
+            each for name in fields for each in (*members.of(instance, name), *members.stored(site.file, made, name))
+        )
+        routers = [self.of_value(each) for each in held if type(each) is Foreign and each.site]
+        self._opened.remove(instance)
+        return next((each for each in routers if each and each.key), None)
 
     def _inherited_prefixes(self, instance: Instance, rule: RouterRule) -> PartialStrings:
         """Read the prefix of a router's subclass, from its call of the base's constructor or else its own creation."""
@@ -135,10 +193,17 @@ class Routers:
         file = self._context.evaluator.project.whole(site.file)
         if file not in self._positions:
             self._positions[file] = {call: position for position, call in enumerate(file.calls)}
-        return f"{file.path}@{self._positions[file][site.call]}"
+        return f"{file.path}@{self._positions[file].get(site.call)}"
 
     def _grouped(self, router: Router, site: Site, rule: GroupRule) -> Router:
-        return replace(router, prefixes=(*router.prefixes, paths_at(self._context, site, rule.prefix)))
+        context, given = self._context, site.call.arguments[rule.prefix.position is not None :]
+        guards = (
+            *guards_in_options(context, site),
+            *middleware_among(context, site, given if rule.takes_middleware else ()),
+        )
+        added = context.strings(site, rule.prefix) if rule.optional_prefix else paths_at(context, site, rule.prefix)
+        prefixes = (*router.prefixes, added or NO_PREFIX)
+        return replace(router, prefixes=prefixes, groups=(*router.groups, (self._key(site), guards)))
 
     def member_keys(self, file: FileFacts, expression: Expression | None) -> list[str]:
         """Make ids for an HTTP router kept in an object's field, as in `users.router`, from the class and the field."""

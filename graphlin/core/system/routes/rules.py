@@ -1,9 +1,19 @@
 """The `[[routes.*]]` rules of a pack, which describe web frameworks. `docs/packs/routes.md` explains each key."""
 
+from enum import StrEnum
+
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace, CallRule, Rule
 from graphlin.core.system.routes.paths import VERBS, ParameterStyle
 
 _PATH, _ANNOTATED_PATH = ArgumentPlace(0, ("path", "rule", "pattern")), ArgumentPlace(0, ("value", "path"))
+
+
+class MiddlewareOrder(StrEnum):
+    """Which of the routes that one function adds to a router get the middleware that it adds too."""
+
+    ALL = "all"
+    LATER = "later"
+    EARLIER = "earlier"
 
 
 class RouterRule(CallRule):
@@ -16,6 +26,7 @@ class RouterRule(CallRule):
     variables: tuple[str, ...] = ()
     untyped: bool = False
     needs_import: bool = True
+    lists_handlers: bool = False
 
 
 class RouterMethodRule(CallRule):
@@ -26,6 +37,19 @@ class GroupRule(RouterMethodRule):
     """A rule for a router's methods such as `Group("/v1")`, which return a router whose routes get that prefix."""
 
     prefix: ArgumentPlace = _PATH
+    takes_middleware: bool = False
+    optional_prefix: bool = False
+
+
+class MiddlewareRule(RouterMethodRule):
+    """A rule for a router's methods such as `Use(auth)`, which put middleware in front of its routes."""
+
+    prefix: ArgumentPlace = NO_ARGUMENT
+    applies_to: MiddlewareOrder = MiddlewareOrder.ALL
+    on_route: bool = False
+    is_guard: bool = False
+    events: tuple[str, ...] = ()
+    framework: str = ""
 
 
 class SetPrefixRule(RouterMethodRule):
@@ -43,6 +67,10 @@ class MountRule(RouterMethodRule):
     mounts_itself: bool = False
     dotted_names: bool = False
     unprefixed: tuple[str, ...] = ()
+    takes_middleware: bool = False
+    applies_to: MiddlewareOrder = MiddlewareOrder.LATER
+    encloses: bool = False
+    route_name: ArgumentPlace = NO_ARGUMENT
 
 
 class RouteRule(RouterMethodRule):
@@ -64,6 +92,23 @@ class RouteRule(RouterMethodRule):
     may_have_host: bool = False
     repeats_path: bool = False
     slash_is_prefix: bool = False
+    regex: bool = False
+    needs_path: bool = False
+    needs_handler: bool = False
+    added_to: ArgumentPlace = NO_ARGUMENT
+    described_by: ArgumentPlace = NO_ARGUMENT
+    entries: ArgumentPlace = NO_ARGUMENT
+    actions: ArgumentPlace = NO_ARGUMENT
+    own_handlers: tuple[str, ...] = ()
+    tests_paths: bool = False
+
+
+class LookalikeRule(Rule):
+    """The names by which a route is told on a router that no pack describes, such as the project's own."""
+
+    routes: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    request_names: tuple[str, ...] = ()
 
 
 class MethodFilterRule(CallRule):
@@ -81,6 +126,10 @@ class HandlerClassRule(Rule):
     factory: str = ""
     methods_attribute: str = ""
     options: tuple[str, ...] = ()
+    holder: str = ""
+    chains: tuple[str, ...] = ()
+    verb_methods: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()
 
 
 class ApplicationRule(CallRule):
@@ -121,6 +170,16 @@ class ControllerRule(CallRule):
     served: bool = True
 
 
+class ControllerBaseRule(CallRule):
+    """A library's class whose subclasses are controllers, or handle one path with a method for each HTTP method."""
+
+    prefix_attributes: tuple[str, ...] = ()
+    named_prefix: str = ""
+    folder: str = ""
+    handlers: str = ""
+    public_actions: bool = False
+
+
 class RouteAnnotationRule(CallRule):
     """An annotation that makes a method or a function a route."""
 
@@ -138,6 +197,8 @@ class RouteAnnotationRule(CallRule):
     shared_with_clients: bool = False
     skips_private: bool = False
     lost_on_override: bool = False
+    needs_mount: bool = False
+    route_name: ArgumentPlace = NO_ARGUMENT
     served: bool = True
 
 
@@ -197,6 +258,13 @@ class FileRoutesRule(FileLayout):
     exports: tuple[str, ...] = tuple(verb.upper() for verb in VERBS)
     exports_plugins: bool = False
     prefix_export: str = ""
+    prefix: str = ""
+    method: str = ""
+    every_field: bool = False
+    method_suffixes: bool = False
+    needs_handler: bool = False
+    needs_method: bool = False
+    served_by: tuple[str, ...] = ()
 
 
 class UrlPatternRule(CallRule):
@@ -215,6 +283,8 @@ class UrlIncludeRule(CallRule):
 
 class ViewsetRule(CallRule):
     """A rule for Django REST framework's `router.register(prefix, viewset)`, which adds a viewset's routes."""
+
+    nests: bool = False
 
 
 class GenericViewRule(Rule):

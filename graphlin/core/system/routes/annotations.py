@@ -1,0 +1,66 @@
+"""Matches a class's or function's annotations and decorators to rules, even through the project's own."""
+
+import re
+from collections.abc import Iterator
+
+from graphlin.core.facts.expressions import Result, Text
+from graphlin.core.facts.file import Call
+from graphlin.core.link.values import Class, Foreign, Function, Site
+from graphlin.core.system.file_context import FileContext, RuleMatch
+from graphlin.core.system.packs.rules import R, RuleTable
+from graphlin.core.system.routes.handlers import Handler
+from graphlin.core.system.routes.rules import RouterMethodRule
+
+LOOKALIKE = "<any>"
+"""In a rule's `on`, it stands for an annotation that no other rule matches, which is then told by its name and path."""
+_MAY_DECLARE_ROUTES = re.compile("get|post|put|patch|delete|route|controller|endpoint|api|mapping", re.IGNORECASE)
+
+
+def annotations(context: FileContext, code: Handler, kind: type[R]) -> list[RuleMatch[R]]:
+    """The annotations on a class or method, in any file, that a rule of this kind matches."""
+    table = context.rules.table(kind)
+    return [each for call in decorator_calls(code) for each in matches_of(context, Site(code.file, call), table)]
+
+
+def decorator_calls(code: Handler) -> list[Call]:
+    """The calls that a definition's decorators are written as, which is `get("/a")` for `@get("/a")`."""
+    calls = code.file.calls
+    decorators = (calls[index] for index in code.definition.decorators)
+    return [calls[each.callee.call] if type(each.callee) is Result else each for each in decorators]
+
+
+def matches_of(context: FileContext, site: Site, table: RuleTable[R]) -> list[RuleMatch[R]]:
+    callees = context.evaluator.calls.callees(site)
+    foreign = [each for each in callees if type(each) is Foreign]
+    if found := [RuleMatch(rule, site, (each,)) for each in foreign if (rule := table.match(each.name))]:
+        return found
+    for own in callees if table.by_name else ():
+        found += _composed(context, site, own, table) if isinstance(own, Class | Function) else ()
+    name, first = f"{LOOKALIKE}.{site.call.name}", next(iter(site.call.arguments), None)
+    if found or (rule := table.match(name)) is None or LOOKALIKE not in rule.on:
+        return found
+    has_path = type(first) is Text and (first.value or "").startswith("/")
+    is_own = bool(callees) and not foreign and site.call.name[0].isupper()
+    is_known = any(context.rules.table(RouterMethodRule).match(each.name) for each in foreign)
+    return [RuleMatch(rule, site, (Foreign(name),))] if (has_path or is_own) and not is_known else []
+
+
+def _composed(context: FileContext, site: Site, own: Handler, table: RuleTable[R]) -> Iterator[RuleMatch[R]]:
+    """What one of the project's annotations stands for: those that it bears or extends, or that its function calls."""
+    evaluator = context.evaluator
+    if not (_MAY_DECLARE_ROUTES.search(site.call.name) or isinstance(own, Class)):
+        return
+    if isinstance(own, Class):
+        inner = [Site(own.file, call) for call in decorator_calls(own)]
+        for base in (each for each in evaluator.members.lineage(own) if type(each) is Foreign):
+            if rule := table.match(name := base.name.removesuffix("Attribute")):
+                yield RuleMatch(rule, site, (Foreign(name),))
+    else:
+        frame = evaluator.calls.frame(own, site)
+        inner = [Site(own.file, call, frame) for call in evaluator.project.body(own.file, own.definition)]
+    for each in (each for each in inner if each.call.name in table.by_name):
+        for callee in evaluator.calls.callees(each):
+            if type(callee) is Foreign and (rule := table.match(callee.name)):
+                # One that is given nothing takes its arguments from the annotation that stands for it.
+                is_given = each.call.arguments or each.call.keywords or not isinstance(own, Class)
+                yield RuleMatch(rule, each if is_given else site, (callee,))

@@ -1,0 +1,44 @@
+"""Finds the routes of a class that extends a framework's, where its methods' names say what they answer."""
+
+import re
+
+from graphlin.core.facts.file import Trait
+from graphlin.core.link.values import Class, Foreign, Function
+from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.routes.findings import ANY
+from graphlin.core.system.routes.handlers import class_member
+from graphlin.core.system.routes.paths import VERBS
+from graphlin.core.system.routes.rules import ControllerBaseRule
+from graphlin.core.system.strings import PartialStrings, plain
+
+_NO_ACTION = Trait.PRIVATE | Trait.PROTECTED | Trait.STATIC | Trait.CONSTRUCTOR | Trait.GETTER | Trait.ABSTRACT
+
+
+def base_rule(context: FileContext, cls: Class) -> ControllerBaseRule | None:
+    """The rule for the library's class that a class extends, if there is one."""
+    table, lineage = context.rules.table(ControllerBaseRule), context.evaluator.members.lineage(cls)
+    return next(filter(None, (table.match(each.name) for each in lineage if type(each) is Foreign)), None)
+
+
+def own_prefixes(context: FileContext, cls: Class, rule: ControllerBaseRule) -> PartialStrings:
+    """The paths that a class has by its attributes, its name or its file's place. With none, they are unknown."""
+    if rule.folder and f"/{rule.folder}/" in f"/{cls.file.path}":
+        above, _, below = f"/{cls.file.path}".rpartition(f"/{rule.folder}/")
+        area = above.partition("/Areas")[2]
+        return ((f"{area}/{below.partition('.')[0]}".removesuffix("/Index"),),)
+    for name in rule.prefix_attributes:
+        attribute, _, form = name.partition("=")
+        if texts := context.texts.of(class_member(context, cls, attribute)):
+            return tuple(((form or "{}").replace("{}", plain(each)),) for each in texts)
+    name = cls.definition.name.rpartition(".")[2].lower()
+    return ((rule.named_prefix.replace("{}", name),),) if rule.named_prefix else ()
+
+
+def verb_of_method(method: Function, rule: ControllerBaseRule) -> str:
+    """The HTTP method that a controller's method answers by its name alone, or nothing if it is no handler."""
+    name, traits = method.definition.name.rpartition(".")[2], method.definition.traits
+    if rule.public_actions:
+        return "" if traits & _NO_ACTION or re.match(r"On(Action|Result|Exception)|Dispose$|<", name) else ANY
+    forms = ((verb, rule.handlers.replace("{get}", verb).replace("{Get}", verb.title())) for verb in VERBS)
+    return next((verb.upper() for verb, form in forms if rule.handlers and matches(name, (form,))), "")
