@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from graphlin.core.facts.expressions import Attribute, Defined, Expression, Record, This
+from graphlin.core.facts.expressions import Attribute, Defined, Expression, Name, Record, Result, This
 from graphlin.core.facts.file import CallKind
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, trail
@@ -20,6 +20,7 @@ from graphlin.core.system.settings.fields import url_setting
 from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, plain
 
 PATH_OR_URL = re.compile(r"(\{\})*/|api/|(https?|wss?)://")
+_URL_HELPER = re.compile(r"(?i)ur[il]|route|path|endpoint|query|params")
 _METHOD = keyword("method")
 
 
@@ -111,7 +112,21 @@ def urls_at(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialS
     if given and type(given[0]) is Function:  # As in `query: (id) => ({ url: … })`.
         given = context.evaluator.calls.produced(given)
         given = (*given, *fields_of(context, given, "url"))
-    return context.texts.of(given) or url_setting(context.evaluator, site.file, _written(site, wanted))
+    if found := context.texts.of(given):
+        return found
+    written = _written(site, wanted)
+    return url_setting(context.evaluator, site.file, written) or _built_from(context, site, written)
+
+
+def _built_from(context: FileContext, site: Site, written: Expression | None) -> PartialStrings:
+    """The address that a helper is given, as in `withQuery("/users", page)`, where its result cannot be read."""
+    if type(written) is Name and len(written.bindings) == 1:
+        written = site.file.bindings[written.bindings[0]].value
+    if type(written) is not Result or not _URL_HELPER.search((call := site.file.calls[written.call]).name):
+        return ()
+    given = (context.strings(Site(site.file, call, site.frame), ArgumentPlace(at)) for at in range(len(call.arguments)))
+    first = next(filter(None, given), ())
+    return tuple((HOLE, *it) if plain(it).startswith("/") else it for it in first if _may_be_url(it, False))
 
 
 def _written(site: Site, wanted: ArgumentPlace) -> Expression | None:

@@ -29,11 +29,14 @@ _URL_KEYS = frozenset({"url", "path", "endpoint", "uri"})
 def find_requests(context: FileContext) -> Iterator[RequestFinding]:
     """The requests that a file sends, the base URLs that it sets up, and the outside addresses that it holds."""
     yield from find_registered(context)
+    unknown: dict[bool, Origin] = {}
     for request in _all_requests(context):
+        has_address = bool(request.base) or request.url != (HOLE,)
         if not _has_host(request):
-            yield UnknownRequests(context.file.path)
-        if request.client or request.base or request.url != (HOLE,):
+            unknown.setdefault(not has_address, request.origin)
+        if request.client or has_address:
             yield request
+    yield from (UnknownRequests(origin, has_no_address) for has_no_address, origin in unknown.items())
     yield from held_urls(context)
 
 
@@ -165,5 +168,5 @@ def _is_built_url(file: FileFacts, written: Expression | None, is_request: bool)
         has_path = is_request and "/" in "".join(written.pieces)
         return has_path or any(_is_built_url(file, each, is_request) for each in written.holes)
     if is_request:
-        return is_named_url(file, written) or last_name(file, written).lower().endswith("path")
+        return is_named_url(file, written) or last_name(file, written).lower().endswith(("path", "route"))
     return type(written) is Attribute and type(written.base) is This and is_named_url(file, written)

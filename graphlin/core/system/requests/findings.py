@@ -35,9 +35,11 @@ class RegisteredBase(Struct, frozen=True):
 
 
 class UnknownRequests(Struct, frozen=True):
-    """A finding that a file sends requests to addresses which it is given."""
+    """A finding that a file sends requests to hosts which it is given, with the first of them."""
 
-    path: str
+    origin: Origin
+    has_no_address: bool
+    """Whether not even the path is known."""
 
 
 class HeldUrl(Struct, frozen=True):

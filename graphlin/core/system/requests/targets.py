@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,12 +11,13 @@ from msgspec.structs import replace
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, PLACEHOLDER, Address, parse_address, resolved_url
 from graphlin.core.system.drawing import Drawing
+from graphlin.core.system.file_context import Origin
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.findings import HeldUrl, HttpRequest, RegisteredBase, RequestFinding, UnknownRequests
 from graphlin.core.system.requests.forms import is_link, is_tile_template, service_host
-from graphlin.core.system.requests.variables import UrlVariable, host_variable
+from graphlin.core.system.requests.variables import UrlVariable, host_variable, hosts_by_word
 from graphlin.core.system.route_index import DrawnRoute, segments_of
 from graphlin.core.system.strings import HOLE, is_known, name_stem, plain, setting_key, words_in
 from graphlin.core.system.system_context import ReachedPart, SystemContext
@@ -47,7 +49,8 @@ def draw_requests(findings: Sequence[RequestFinding], system: SystemContext, dra
         for request, runner in _with_runners(findings, system)
         if not targets.draw_placed(sent := targets.filled_in(request, runner))
     ]
-    senders = {each.path for each in findings if type(each) is UnknownRequests}
+    senders = {each.origin.path for each in findings if type(each) is UnknownRequests}
+    unknown = (each.origin for each in findings if type(each) is UnknownRequests and each.has_no_address)
     sending = {runner for path in senders for runner in system.runners_of_file(path)}
     for held in (each for each in findings if type(each) is HeldUrl):
         for runner in (each for each in system.runners(held.origin) if each.is_drawn):
@@ -56,6 +59,9 @@ def draw_requests(findings: Sequence[RequestFinding], system: SystemContext, dra
                 targets.draw_held(held, runner)
     for sent in sorted(unplaced, key=lambda each: each.variable.name if each.variable else ""):
         targets.draw_unplaced(sent)
+    for origin in (each for each in unknown if each.path not in drawing.tooling):
+        for runner in system.runners(origin):
+            targets.draw_unknown(origin, runner)
 
 
 def _with_runners(findings: Sequence[RequestFinding], system: SystemContext) -> Iterator[tuple[HttpRequest, Part]]:
@@ -89,7 +95,8 @@ class _Targets:
         self._servers = self._servers or serving
         self._reached: defaultdict[Part, Counter[Part]] = defaultdict(Counter)
         self._given: dict[Part, set[Part]] = {}
-        self._named: dict[tuple[str, ...], Part] = {}
+        self._server = cache(self._find_server)
+        self._named: dict[str, str] = {}
 
     def filled_in(self, request: HttpRequest, runner: Part) -> _Sent:
         url, base = self._system.expand(request.url, runner), self._system.expand(request.base, runner)
@@ -130,19 +137,32 @@ class _Targets:
 
     def draw_unplaced(self, sent: _Sent) -> None:
         """Draw a request with no known host or route: to the sender's server, or to what its variable names."""
-        _, runner, address, _, variable = sent
-        segments = segments_of(address.path)
-        if variable and self._is_drawn_already(variable, runner):
-            return
-        if variable and not (variable.may_name_server and (self._drawing.endpoints[runner] or self._server(runner))):
-            if variable.names_a_service:
-                part = self._named.setdefault(variable.words, self._system.external(variable.name))
-                self._draw(sent, ReachedPart(part, doubtful=True))
-        elif not self._drawing.endpoints[runner] and (server := self._server(runner)):
+        request, runner, address, _, variable = sent
+        segments, server = segments_of(address.path), self._server(runner)
+        if variable is None:
             is_path = any(map(is_known, segments)) and not _FILE.search(segments[-1])
             is_local = not address.scheme or address.host in LOOPBACK or HOLE in address.host
-            if variable or (runner.kind is Kind.CLIENT and is_path and is_local):
+            if server and runner.kind is Kind.CLIENT and is_path and is_local:
                 self._draw(sent, server, self._loosely(server.part, sent))
+        elif not (variable.may_name_server and (server or self._drawing.endpoints[runner])):
+            if variable.names_a_service and not self._is_drawn_already(variable, runner):
+                self._draw(sent, ReachedPart(self._box_for(variable), doubtful=True))
+        elif server and (runner.kind is Kind.CLIENT or variable.names_a_service):
+            is_front = request.may_be_in_browser and server.part.folder != runner.folder
+            if is_front or not self._drawing.endpoints[runner]:
+                self._draw(sent, server, self._loosely(server.part, sent))
+
+    def draw_unknown(self, origin: Origin, runner: Part) -> None:
+        """Draw a client's request to its server, if none that could be read has led there."""
+        server = self._server(runner) if runner.kind is Kind.CLIENT else None
+        if server and not any((runner, each) in self._drawing.connected for each in (server.part, *self._servers)):
+            self._drawing.access(origin, runner, Relation.CALLS, server, doubtful=True)
+
+    def _box_for(self, variable: UrlVariable) -> Part:
+        """The box of the known service that a variable is named for, or else one named after the variable."""
+        known = self._system.rules.derived(hosts_by_word)
+        host = known.get("".join(variable.words[:2])) or known.get(variable.service)
+        return self._system.external(host or self._named.setdefault(variable.service, variable.name))
 
     def _draw_by_path(self, sent: _Sent) -> bool:
         """Draw a request to the one server that has a route for its path, if there is one."""
@@ -153,6 +173,8 @@ class _Targets:
         is_open = HOLE in address.host and not address.scheme
         fitting = _non_empty({it: endpoints[it].best(request.method, segments, is_open) for it in self._servers})
         evidence: tuple[Evidence, ...] = ()
+        if not fitting and request.is_guess and not address.host:  # Its client may add a prefix.
+            fitting = _non_empty({each: endpoints[each].best(request.method, segments, True) for each in self._servers})
         if not fitting and not address.host and segments[1:]:  # A proxy commonly strips the prefix that it routes by.
             behind = (each for each in self._behind if each is not runner)
             fitting = _non_empty({each: endpoints[each].best(request.method, segments[1:], False) for each in behind})
@@ -207,10 +229,10 @@ class _Targets:
         """Whether a variable is named for a part or for an outside host that is reached, and so needs no box."""
         names = {name_stem(each) for part in self._system.parts for each in (part.name, part.technology, *part.hosts)}
         names.update(label for part in self._reached[runner] for label in part.name.split(".")[:-1])
-        stems = {name_stem("".join(variable.words)), *map(name_stem, variable.words[:1])}
+        stems = {name_stem("".join(variable.words)), name_stem(variable.service)}
         return not variable.may_name_server and not names.isdisjoint(stems)
 
-    def _server(self, runner: Part) -> ReachedPart | None:
+    def _find_server(self, runner: Part) -> ReachedPart | None:
         """The server of a client: the one that its other requests or its settings lead to, or else the main one."""
         endpoints = self._drawing.endpoints
         own = [each for each in self._servers or self._system.parts if each.folder is not None and each is not runner]

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from graphlin.core.system.addresses import is_url_name
-from graphlin.core.system.strings import PartialString, SettingRef, is_name, word_set, words_in
+from graphlin.core.system.packs.rules import RuleSet
+from graphlin.core.system.strings import PartialString, SettingRef, is_name, setting_key, word_set, words_in
+from graphlin.core.system.vendors.rules import Vendor
 
 _SCHEME = re.compile(r"((https?|wss?|\{\})://)?")
 _FIELD = "field of "
@@ -31,6 +33,11 @@ class UrlVariable(NamedTuple):
     """Those of its words that say which service it is. The product's own server has none."""
 
     @property
+    def service(self) -> str:
+        """The word that variables for one service share. A short one before it is a prefix, as in `HC_SEARCH_URL`."""
+        return next((each for each in self.words if len(each) > 2), "".join(self.words))
+
+    @property
     def may_name_server(self) -> bool:
         """Whether it may be the address of the product's own server, as `VITE_API_URL` is."""
         return _SERVER_WORDS.issuperset(self.words)
@@ -52,3 +59,9 @@ def host_variable(url: PartialString, product: Iterable[str]) -> UrlVariable | N
             words = (each for each in words_in(name) if not re.fullmatch(r"v\d+", each))
             return UrlVariable(name, tuple(each for each in words if each not in _ROLE_WORDS and each not in product))
     return None
+
+
+def hosts_by_word(rules: RuleSet) -> dict[str, str]:
+    """The hosts of the services that the packs describe, by the words that may name them in a variable."""
+    vendors = reversed(rules.all(Vendor))
+    return {word: each.host for each in vendors for word in (setting_key(each.name), each.host)}

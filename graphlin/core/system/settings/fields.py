@@ -91,6 +91,8 @@ def url_setting(evaluator: Evaluator, file: FileFacts, written: Expression | Non
             written = written.base if isinstance(written, Index) else file.calls[written.call].callee
             if not keys:
                 continue
+            if not (name.isupper() or "." in name or ":" in name):
+                break  # A plain key is more often that of a record which a user fills in.
             written = written.base if type(written) is Attribute and written.name.lower().startswith("get") else written
         else:
             name, written = _GETTER.sub("", written.name), written.base if isinstance(written, Attribute) else None
