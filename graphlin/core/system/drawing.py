@@ -48,6 +48,8 @@ class Drawing:
         self._used: set[Part] = set()
         self._details: dict[NodeId, Mapping[str, str]] = {}
         self._replaced: dict[Part, Part] = {}
+        self.vendor_callers: set[str] = set()
+        """The paths of the files from which a link to a known outside service has been drawn."""
         self._nodes: defaultdict[str, list[Node]] = defaultdict(list)
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
 
@@ -130,6 +132,8 @@ class Drawing:
         self._imply(origin, reached, runner.for_development)
         if origin.path not in self.tooling:
             self.connected.add((runner, part))
+        if part.vendor:
+            self.vendor_callers.add(origin.path)
         doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful or origin.owner in self._unreached
         evidence = (*origin.evidence, *reached.evidence)
         self.edge(origin.path, origin.owner, relation, within or part.id, evidence, doubtful, runner)

@@ -41,8 +41,8 @@ RECOGNISERS: tuple[Recogniser[Any], ...] = (
     Recogniser(find_commands, draw_commands),
     Recogniser(find_tables, draw_tables),
     Recogniser(find_work, draw_work),
-    Recogniser(find_requests, draw_requests),
     Recogniser(find_vendors, draw_vendors),
+    Recogniser(find_requests, draw_requests),
     Recogniser(find_addresses, draw_configured),
 )
-"""In the order in which they are drawn: requests look for routes, and configuration fills the gaps."""
+"""In the order in which they are drawn: requests look for routes and vendors, and configuration fills the gaps."""

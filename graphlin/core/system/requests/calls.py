@@ -60,7 +60,7 @@ def library_requests(
         urls = ((rule.default_url,),)
     if rule.default_scheme:
         urls = tuple(each if "/" in plain(each) else (f"{rule.default_scheme}://", *each) for each in urls)
-    method, in_browser = method_of(context, match), context.resolver.runs_in_browsers
+    method, in_browser = method_of(context, match, bool(urls)), context.resolver.runs_in_browsers
     callee = sender_of(context, site, rule.sent_by) or callee
     bases = urls_at(context, site, rule.base_url) or bases_of(context, site, (callee.via,) if callee.via else ())
     client, origin = client_key(context, site, callee), _origin(context, caller, site)

@@ -15,7 +15,7 @@ from graphlin.core.system.strings import plain
 _VERB = re.compile(rf"(?i:(?:Http|Method)?({'|'.join(VERBS)}))(?![a-z])")
 
 
-def method_of(context: FileContext, match: RuleMatch[RequestRule]) -> str:
+def method_of(context: FileContext, match: RuleMatch[RequestRule], has_url: bool) -> str:
     """The HTTP method that a request's arguments give, or its client's, or else its chain of calls."""
     wanted = match.rule.method
     if wanted is None:
@@ -24,19 +24,20 @@ def method_of(context: FileContext, match: RuleMatch[RequestRule]) -> str:
         is_positional = wanted.position < len(match.site.call.arguments)
         place = ArgumentPlace(wanted.position) if is_positional else wanted
         return given_method(context, match.site, place, match.rule.default_method)
-    if _may_hide(context, match.site, wanted.keywords):
+    if _may_hide(context, match.site, wanted.keywords, match.rule.url.position if has_url else None):
         return ""
     sites = (match.site, *(each.site for each in context.made_along((match.callee,), HttpClientRule)))
     found = (each for each in sites if is_given(context, each, wanted) or context.argument(each, wanted))
     return given_method(context, next(found, match.site), wanted, match.rule.default_method)
 
 
-def _may_hide(context: FileContext, site: Site, names: tuple[str, ...]) -> bool:
+def _may_hide(context: FileContext, site: Site, names: tuple[str, ...], url_at: int | None) -> bool:
     """Whether a call is passed options that cannot be read whole, so that one of these fields may be among them."""
     keywords = site.call.keywords or {}
     if "**" in keywords:
         return keywords.keys().isdisjoint(names)
-    options = (each for at, each in enumerate(site.call.arguments) if not context.strings(site, ArgumentPlace(at)))
+    passed = (each for each in enumerate(site.call.arguments) if each[0] != url_at or type(each[1]) is Record)
+    options = (each for at, each in passed if not context.strings(site, ArgumentPlace(at)))
     return any(_has_field(context, site.file, each, site.frame, names, set()) is None for each in options)
 
 

@@ -22,6 +22,7 @@ from graphlin.core.system.route_index import DrawnRoute, segments_of
 from graphlin.core.system.strings import HOLE, is_known, name_stem, plain, setting_key, words_in
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Kind, Relation
+from graphlin.model.ids import NodeId
 
 _API_PREFIX = re.compile(r"api|rest|v\d+|\{\}")
 _FILE = re.compile(r"\.[a-z]\w{1,4}$")
@@ -59,6 +60,7 @@ def draw_requests(findings: Sequence[RequestFinding], system: SystemContext, dra
                 targets.draw_held(held, runner)
     for sent in sorted(unplaced, key=lambda each: each.variable.name if each.variable else ""):
         targets.draw_unplaced(sent)
+    targets.finish()
     for origin in (each for each in unknown if each.path not in drawing.tooling):
         for runner in system.runners(origin):
             targets.draw_unknown(origin, runner)
@@ -96,6 +98,8 @@ class _Targets:
         self._reached: defaultdict[Part, Counter[Part]] = defaultdict(Counter)
         self._given: dict[Part, set[Part]] = {}
         self._server = cache(self._find_server)
+        self._with_libraries = frozenset(drawing.vendor_callers)
+        self._edges = defaultdict[tuple[Origin, Part, Part], list[tuple[ReachedPart, NodeId | None]]](list)
         self._named: dict[str, str] = {}
 
     def filled_in(self, request: HttpRequest, runner: Part) -> _Sent:
@@ -132,7 +136,8 @@ class _Targets:
         """Draw an address that was not followed to a request, unless a request was seen to go there anyway."""
         sent = self.filled_in(HttpRequest(held.origin, "", held.url, is_guess=True), runner)
         host = service_host(self._system.network.outside_host(sent.address))
-        if host and self._system.external(host) not in self._reached[runner]:
+        part = self._system.external(host)
+        if host and part not in self._reached[runner] and (runner, part) not in self._drawing.connected:
             self.draw_placed(sent)
 
     def draw_unplaced(self, sent: _Sent) -> None:
@@ -145,8 +150,7 @@ class _Targets:
             if server and runner.kind is Kind.CLIENT and is_path and is_local:
                 self._draw(sent, server, self._loosely(server.part, sent))
         elif not (variable.may_name_server and (server or self._drawing.endpoints[runner])):
-            if variable.names_a_service and not self._is_drawn_already(variable, runner):
-                self._draw(sent, ReachedPart(self._box_for(variable), doubtful=True))
+            self._draw_variable(sent, variable)
         elif server and (runner.kind is Kind.CLIENT or variable.names_a_service):
             is_front = request.may_be_in_browser and server.part.folder != runner.folder
             if is_front or not self._drawing.endpoints[runner]:
@@ -158,11 +162,17 @@ class _Targets:
         if server and not any((runner, each) in self._drawing.connected for each in (server.part, *self._servers)):
             self._drawing.access(origin, runner, Relation.CALLS, server, doubtful=True)
 
-    def _box_for(self, variable: UrlVariable) -> Part:
-        """The box of the known service that a variable is named for, or else one named after the variable."""
+    def _draw_variable(self, sent: _Sent, variable: UrlVariable) -> None:
+        """Draw a request to the known service that its variable is named for, or else to a box named after that."""
+        if self._is_drawn_already(variable, sent.runner):
+            return
         known = self._system.rules.derived(hosts_by_word)
         host = known.get("".join(variable.words[:2])) or known.get(variable.service)
-        return self._system.external(host or self._named.setdefault(variable.service, variable.name))
+        # Beside a vendor's library, such a variable most likely gives that service another address.
+        if not host and variable.names_a_service and sent.request.origin.path not in self._with_libraries:
+            host = self._named.setdefault(variable.service, variable.name)
+        if host:
+            self._draw(sent, ReachedPart(self._system.external(host), doubtful=True))
 
     def _draw_by_path(self, sent: _Sent) -> bool:
         """Draw a request to the one server that has a route for its path, if there is one."""
@@ -212,9 +222,13 @@ class _Targets:
         request, runner = sent.request, sent.runner
         self._reached[runner][reached.part] += 1
         reached = ReachedPart(reached.part, (*sent.evidence, *reached.evidence), reached.doubtful or request.is_guess)
-        self._drawing.access(
-            request.origin, runner, Relation.CALLS, reached, routes[0].id if len(routes) == 1 else None
-        )
+        self._edges[request.origin, runner, reached.part].append((reached, routes[0].id if len(routes) == 1 else None))
+
+    def finish(self) -> None:
+        """Add the edges to the drawing. Where one form of a call's address fits a route, the others are left out."""
+        for (origin, runner, _), edges in self._edges.items():
+            for reached, route in [each for each in edges if each[1]] or edges:
+                self._drawing.access(origin, runner, Relation.CALLS, reached, route)
 
     def _loosely(self, server: Part, sent: _Sent) -> list[DrawnRoute]:
         """The routes that fit a path if the client adds a prefix out of sight, or the server does."""
@@ -228,7 +242,8 @@ class _Targets:
     def _is_drawn_already(self, variable: UrlVariable, runner: Part) -> bool:
         """Whether a variable is named for a part or for an outside host that is reached, and so needs no box."""
         names = {name_stem(each) for part in self._system.parts for each in (part.name, part.technology, *part.hosts)}
-        names.update(label for part in self._reached[runner] for label in part.name.split(".")[:-1])
+        reached = (*self._reached[runner], *(part for user, part in self._drawing.connected if user is runner))
+        names.update(label for part in reached for label in part.name.split(".")[:-1])
         stems = {name_stem("".join(variable.words)), name_stem(variable.service)}
         return not variable.may_name_server and not names.isdisjoint(stems)
 

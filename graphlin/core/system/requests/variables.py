@@ -22,6 +22,7 @@ _ROLE_WORDS = (_SERVER_WORDS - {"ws", "socket", "websocket"}) | word_set(
 _NO_SERVICE = word_set(
     "redirect callback return login logout image avatar logo icon file download upload asset assets static "
     "media cdn font target source src request page link test mock database db redis proxy"
+    " info userinfo token jwks"
 )
 
 
