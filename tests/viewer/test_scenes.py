@@ -138,3 +138,31 @@ def test_many_arrows_through_an_open_box_are_summed_at_its_wall():
     drawn = scene(sketch, expanded=["folder:app"]).arrows
     assert [(arrow.source, arrow.count) for arrow in drawn if arrow.strong] == [("folder:app", 10)]
     assert len(drawn) == 11
+
+
+def test_development_tools_and_the_edges_of_scripts_show_only_on_request():
+    role = {"role": "development"}
+    sketch = shop().node("service:mail", details=role).edge("service:api", "depends_on", "service:mail")
+    sketch.edge("function:back/jobs/mail.py#send", "calls", "service:api", details=role)
+    everything, production = (RevisionIndex(sketch.graph(), with_development=each) for each in (True, False))
+    shown = [arrows(draw(Tree(index, ViewFilter()), Viewpoint())) for index in (everything, production)]
+    assert shown[1] == arrows(scene(shop()))
+    assert shown[0] - shown[1] == {("api", "depends on", "mail"), ("jobs", "calls", "api")}
+
+
+def test_a_crowd_of_outside_services_is_folded_first_and_each_keeps_one_strong_arrow():
+    sketch = shop().node("queue:zebra")
+    for number in range(40):
+        for caller in ("api/orders.py#place", "api/orders.py#cancel", "jobs/mail.py#send"):
+            sketch.edge(f"function:back/{caller}", "calls", f"external:{number}.io")
+    drawn = scene(sketch)
+    assert "queue:zebra" in {box.id for box in drawn.boxes}
+    strong = {(arrow.source, arrow.target) for arrow in drawn.arrows if arrow.strong}
+    assert {source for source, target in strong if target.startswith("external:")} == {"service:api"}
+    assert ("service:jobs", "datastore:db") in strong
+
+
+def test_an_open_store_shows_its_foreign_keys():
+    sketch = shop().node("table:db/buyers", parent="datastore:db")
+    sketch.edge("table:db/orders", "depends_on", "table:db/buyers")
+    assert ("orders", "refers to", "buyers") in arrows(scene(sketch, expanded=["datastore:db"]))

@@ -68,6 +68,10 @@ def _bundles(visible: VisibleBoxes) -> Iterator[tuple[Bundle, NodeId | None]]:
         yield from ((bundle, None) for bundle in index.graph.rollup(visible.assignment(scope), _SAMPLES_OF_CODE))
     for crossing in () if visible.tree.is_physical else index.crossings:
         yield _alone(crossing.edge, visible.ends(crossing))
+    for box in visible.boxes.values():
+        for edge in index.graph.edges_from(box.node) if box.node and box.kind == Kind.TABLE else ():
+            if not index.crossings_of(edge) and not author_of(edge):  # A foreign key within its store.
+                yield from ((_alone(edge, (box.id, other))[0], None) for other in visible.holders(edge.target))
     for edge in visible.tree.recorded_edges:
         for pair in product(visible.holders(edge.source), visible.holders(edge.target)):
             if all(visible.boxes[id].node != edge.source for id in enclosing(visible.boxes, pair[1])):
@@ -135,6 +139,8 @@ def _label(visible: VisibleBoxes, pair: Pair, tally: _Tally, told: list[Relation
     source, target = (visible.boxes[id] for id in pair)
     if told == [Relation.VISITS]:
         return "then"
+    if told == [Relation.DEPENDS_ON] and source.kind == Kind.TABLE:
+        return "refers to"
     if told == [Relation.DEPENDS_ON]:
         is_import = not tally.targets and source.kind in _IMPORTING_KINDS
         return "imports" if is_import and target.kind in (*_IMPORTING_KINDS, Kind.PACKAGE) else "depends on"
@@ -174,7 +180,7 @@ def emphasise(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> tuple[Arrow,
         result |= {arrow.id: arrow for arrow in same}
         levels[boxes[pair[0]].parent] += same
     for level in levels.values():
-        strong = _skeleton(level)
+        strong = _skeleton(_with_one_to_each_outside_service(boxes, level))
         result |= {arrow.id: evolve(arrow, strong=arrow.id in strong or arrow.change is not None) for arrow in level}
     return tuple(result.values())
 
@@ -202,6 +208,17 @@ def _sum_of(pair: Pair, arrows: Sequence[Arrow]) -> Arrow:
         change=None,
         is_sum=True,
     )
+
+
+def _with_one_to_each_outside_service(boxes: Mapping[str, Box], arrows: Sequence[Arrow]) -> Sequence[Arrow]:
+    """In a large system, leaves each outside service only the arrow from the program that uses it most."""
+    if sum(arrow.between_parts for arrow in arrows) <= _LARGE_SYSTEM:
+        return arrows
+    outward = [arrow for arrow in arrows if boxes[arrow.target].kind == Kind.EXTERNAL]
+    users = Counter(arrow.source for arrow in outward)
+    outward.sort(key=lambda arrow: (not arrow.tentative, arrow.count, users[arrow.source]))
+    main = {arrow.target: arrow for arrow in outward}
+    return [arrow for arrow in arrows if main.get(arrow.target, arrow) is arrow]
 
 
 def _skeleton(arrows: Sequence[Arrow]) -> set[str]:

@@ -125,9 +125,11 @@ class RecordedTree(Tree):
         is_inside = item.scope in members or any(node.id in members for node in self.index.lineage(item.node.id))
         return is_inside or item.node.id in holders
 
-    def _prominence(self, item: TreeItem) -> tuple[bool, int]:
+    def _prominence(self, item: TreeItem) -> tuple[int, bool, int]:
         """Ranks items for a crowded level: boundaries first, and other nodes from recorded facts last."""
-        return (True, 1) if self._is_lone_entity(item) else (False, 0) if item.overflow else super()._prominence(item)
+        if self._is_lone_entity(item):
+            return 3, False, 0
+        return (0, False, 0) if item.overflow else super()._prominence(item)
 
     def _between_code(self) -> Iterator[Edge]:
         """Yields the recorded edges that join two services' code directly, with no route, table or topic between."""

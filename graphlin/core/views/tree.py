@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from graphlin.core.graph.index import RUNNING_KINDS, Folders, RevisionIndex, is_test
 from graphlin.core.views.scene import ViewFilter
-from graphlin.model.graph import Classification, Edge, Kind, Node
+from graphlin.model.graph import Classification, Edge, Kind, Node, is_doubtful
 from graphlin.model.ids import NodeId, node_id
 
 MAX_BOXES_PER_LEVEL = 36
@@ -148,9 +148,12 @@ class Tree:
         rest = tuple(item for item in items if item.id not in largest)
         return [*(item for item in items if item.id in largest), more_box(f"{parent or ''}+", rest)]
 
-    def _prominence(self, item: TreeItem) -> tuple[bool, int]:
-        """Ranks items for a crowded level: folders first, then by rough size, so a small edit seldom reorders them."""
-        return item.node is not None and item.node.kind is not Kind.FOLDER, -self.size(item).bit_length()
+    def _prominence(self, item: TreeItem) -> tuple[int, bool, int]:
+        """Ranks items for a crowded level: folders first, outside services last. Sizes are rough, to hold still."""
+        node = item.node
+        if node and node.kind is Kind.EXTERNAL:
+            return 2, is_doubtful(node), "vendor" not in node.details
+        return node is not None and node.kind is not Kind.FOLDER, False, -self.size(item).bit_length()
 
 
 def more_box(id: str, folded: tuple[TreeItem, ...]) -> TreeItem:

@@ -65,7 +65,8 @@ export const titleOf = (box: Box) => abridged(box.details.vendor ?? box.name);
 
 export function subtitleOf(box: Box): string {
   if (!isPart(box)) return box.summary;
-  return [abridged(technologyOf(box).name, 22), caveatsOf(box).join(", ") || box.summary].filter(Boolean).join(" · ");
+  const remark = box.details.role === "development" ? "development" : caveatsOf(box).join(", ");
+  return [abridged(technologyOf(box).name, 22), remark || box.summary].filter(Boolean).join(" · ");
 }
 
 /** The width of a box's icon and text together. */
