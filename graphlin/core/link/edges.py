@@ -36,6 +36,13 @@ class FileLinks:
     gaps: FileGaps = FileGaps()  # noqa: RUF009
     targets: tuple[NodeId, ...] = ()
     """The modules, folders and packages that the file imports, apart from those of which it takes only types."""
+    open_calls: tuple[tuple[NodeId, NodeId], ...] = ()
+    """The calls that were not resolved, each as its caller and the `any_method` of its name."""
+
+
+def any_method(callee: str) -> NodeId:
+    """An id that stands for every method with the same name as this one."""
+    return NodeId(f".{callee.rpartition('#')[2].partition('(')[0].rpartition('.')[2]}")
 
 
 class FileUses(Struct, array_like=True, frozen=True, gc=False):
@@ -49,7 +56,7 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
         """`loaded` are the modules that the file imports by a name which it holds as a string."""
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or edge.target.startswith("function:"))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
-        return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
+        return cls((*links.targets, *loaded), zlib.compress(msgpack.encode([*calls, *links.open_calls]), 1))
 
     def calls(self) -> list[tuple[NodeId, NodeId]]:
         """Each caller with what it calls, or passes on to be called."""
@@ -88,6 +95,7 @@ class _Links:
         self._targets: dict[NodeId, None] = {}
         self._unresolved_imports: dict[str, None] = {}
         self._unresolved_calls: Counter[str] = Counter()
+        self._open_calls: dict[tuple[int, str], None] = {}
 
     def add_imports(self) -> None:
         file = self._file
@@ -125,6 +133,7 @@ class _Links:
                 self._add_call(site, own)
             elif call.kind != CallKind.ANNOTATION and not (callees and any(map(_is_surely_foreign, callees))):
                 self._unresolved_calls[call.name or "(expression)"] += 1
+                self._open_calls[call.owner, call.name] = None
             if call.kind != CallKind.DECORATOR and (call.arguments or call.keywords):
                 for named in references(self._evaluator, file, arguments_of(call)):
                     is_own_lambda = named.file is file and named.definition.traits & Trait.ANONYMOUS
@@ -157,7 +166,8 @@ class _Links:
         gaps = FileGaps(
             None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
         )
-        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets))
+        open_calls = tuple((code_id(file, owner), NodeId(f".{name}")) for owner, name in self._open_calls if name)
+        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets), open_calls)
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.limits import LimitNotes, noting_limits
-from graphlin.core.link.edges import FileUses
+from graphlin.core.link.edges import FileUses, any_method
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
 from graphlin.core.system.drawing import Drawing
@@ -142,7 +142,8 @@ class Assembly:
 
     def _calls(self, links: FileUses | None) -> list[tuple[NodeId, NodeId]]:
         """Those of a file's calls that the last drawing relied on."""
-        return [call for call in links.calls() if call[1] in self._consulted] if links and self._consulted else []
+        calls = links.calls() if links and self._consulted else []
+        return [call for call in calls if call[1] in self._consulted or any_method(call[1]) in self._consulted]
 
     def _in_order(self) -> list[Findings]:
         return [self._findings[path] for path in sorted(self._findings)]

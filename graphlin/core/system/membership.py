@@ -7,11 +7,12 @@ from posixpath import basename, dirname
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
-from graphlin.core.link.edges import FileUses
+from graphlin.core.link.edges import FileUses, any_method
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Part
+from graphlin.model.graph import Kind
 from graphlin.model.ids import NodeId
 
 CALLERS = Limit(20_000, "callers of one function that services share")
@@ -60,6 +61,8 @@ def assign_modules(
     running: dict[Part, set[str]] = {}
     for home, sharing in sorted(homes.items(), reverse=True):
         own = {path for path in modules if home_of[path] == home and path not in borrowed}
+        if foreign := tuple(f"{folder}/" for folder in sharing[0].inner_projects):
+            own = {path for path in own if not path.startswith(foreign)}
         common = [path for path in own if matches(f"/{path}", names.shared_modules)] if len(sharing) > 1 else []
         apart = _subcommands(sharing, own)
         for part in sharing:
@@ -68,19 +71,22 @@ def assign_modules(
         entries = {path for part in sharing for path in part.entries}
         for part in (part for part in sharing if len(sharing) > 1 and not part.entries):
             running[part] = reach(own - entries, home)
-        if all(part.entries for part in sharing):
-            # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
-            for path in sorted(own.difference(*(running[part] for part in sharing))):
-                owner = min(
-                    sharing, key=lambda part: (not _lies_beside(path, part), path in apart.get(part, ()), ranks[part])
-                )
-                running[owner] |= reach([path], home, running[owner], apart.get(owner, ()))
+        # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
+        for path in sorted(own.difference(*(running[part] for part in sharing if part.entries or len(sharing) == 1))):
+            owner = min(sharing, key=lambda it: (not _lies_beside(path, it), path in apart.get(it, ()), ranks[it]))
+            running[owner] |= (
+                set() if path in running[owner] else reach([path], home, running[owner], apart.get(owner, ()))
+            )
         # The same goes for a library that no other service has.
         private = {each for part in sharing for each in part.libraries if users[each] == {home} and each not in homes}
         loaded = reach((path for path in modules if private and not private.isdisjoint(folders_of(path))), home)
         for part in sharing:
             running[part] |= loaded
             borrowed.update(running[part])
+    # What nothing imports of a shared library is found by a framework, in each server that it is built into.
+    unused = [path for path in modules if libraries and path not in borrowed and home_of[path] is None]
+    for part in (part for part in parts if part.kind is Kind.SERVICE and part.technology and part.libraries):
+        running[part].update(path for path in unused if not {*part.libraries}.isdisjoint(folders_of(path)))
     runners = {path: tuple(each for each in parts if path in running.get(each, ())) for path in modules}
     return {path: found for path, found in runners.items() if found}
 
@@ -122,29 +128,46 @@ class Membership:
             return sharing
         if owner not in self._reaching:
             found: set[Part] = set()
-            pending, seen = [owner], {owner}
+            pending, seen, is_guessed = [owner], {owner}, False
             for function in pending:
-                runners = self.modules.get(function.partition(":")[2].partition("#")[0], ())
+                runners = self.modules.get(_path_of(function), ())
                 callers = self._callers_of(function) if len(runners) > 1 and CALLERS.allows(len(pending), path) else []
                 if workers := [part for part in runners if function in self._tasks and part.is_worker]:
-                    runners, callers = tuple(workers), []
-                elif function in self._handlers and not self._servers.isdisjoint(runners):
+                    found.update(workers)
+                    continue
+                if function in self._handlers and not self._servers.isdisjoint(runners):
                     found.update(self._servers.intersection(runners))
-                    runners = ()
-                elif len(runners) > 1:
-                    runners = tuple(part for part in runners if not part.is_scheduler) or runners
-                found.update(() if callers or self._is_unused(function, runners) else runners)
+                elif not callers and len(runners) > 1 and (callers := self._possible_callers(function, runners)):
+                    is_guessed = True
+                elif not callers and not self._is_unused(function, runners):
+                    found.update(self._starting(function, runners))
                 pending += [caller for caller in callers if caller not in seen]
                 seen.update(callers)
                 if found.issuperset(sharing):
                     break
-            others = tuple(part for part in sharing if not part.is_scheduler) or sharing
-            self._reaching[owner] = tuple(part for part in sharing if part in found) or others
-            self.unreached.update(() if found else (owner,))
+            self._reaching[owner] = tuple(part for part in sharing if part in found) or self._starting(owner, sharing)
+            self.unreached.update(() if found or is_guessed else (owner,))
         return self._reaching[owner]
 
+    def _possible_callers(self, function: NodeId, runners: Sequence[Part]) -> list[NodeId]:
+        """For a method with no known caller, list the code that calls one of its name, as through a base class."""
+        if not function.startswith("function:") or "." not in function.partition("#")[2].partition("(")[0]:
+            return []
+        callers = (each for each in self._callers_of(any_method(function)) if each != function)
+        return [each for each in callers if not {*runners}.isdisjoint(self.modules.get(_path_of(each), ()))]
+
+    def _starting(self, code: NodeId, runners: Sequence[Part]) -> tuple[Part, ...]:
+        """Choose who runs code that nothing calls. A scheduler does not, nor a process that is just one command."""
+        is_top_level, path = code.startswith("module:"), _path_of(code)
+        may_run = (
+            part
+            for part in runners
+            if not part.is_scheduler and (is_top_level or part.serves or part.is_worker or path in part.entries)
+        )
+        return tuple(may_run) or tuple(runners)
+
     def is_called_by(self, runner: Part, function: NodeId) -> bool:
-        paths = (each.partition(":")[2].partition("#")[0] for each in self._callers_of(function))
+        paths = (_path_of(each) for each in self._callers_of(function))
         return any(runner in self.modules.get(path, ()) for path in paths)
 
     def _is_unused(self, function: NodeId, runners: Sequence[Part]) -> bool:
@@ -168,7 +191,13 @@ class Membership:
         for path in self.modules:
             for caller, callee in self._links[path].calls() if path in self._links else ():
                 callers.setdefault(callee, []).append(caller)
+        for callee in [each for each in callers if "." in each.partition("#")[2]]:
+            callers.setdefault(any_method(callee), []).extend(callers[callee])
         return callers
+
+
+def _path_of(code: NodeId) -> str:
+    return code.partition(":")[2].partition("#")[0]
 
 
 def _homes(parts: Sequence[Part]) -> dict[str, list[Part]]:

@@ -61,6 +61,8 @@ class Part:
     """The modules that its command starts."""
     libraries: tuple[str, ...] = ()
     """The folders of the other projects that are built into it."""
+    inner_projects: tuple[str, ...] = ()
+    """The projects within its folder of which it runs only what it imports."""
     command: str = ""
     workdir: str = ""
     """The project's folder in which its command is run, or else that folder's path in its container."""

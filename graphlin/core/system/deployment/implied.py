@@ -1,7 +1,7 @@
 """Joins the deployed parts with the programs and processes that the code shows, so that each is one part."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename, dirname, join
 
 from attrs import evolve
@@ -12,6 +12,7 @@ from graphlin.core.system.deployment.own_images import ProgramLayout
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.processes import Process, ProcessRole, role_of
 from graphlin.core.system.deployment.programs import CLIENT_NAME
+from graphlin.core.system.deployment.units import Unit
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import setting_key
 from graphlin.model.graph import Kind
@@ -25,11 +26,14 @@ class PartJoiner:
     def __init__(self, layout: ProgramLayout) -> None:
         self._layout, self._programs, self._declared = layout, layout.programs, layout.finder.declared()
 
-    def complete(self, deployed: Sequence[Part]) -> list[tuple[Part, Part | None]]:
+    def complete(self, deployed: Mapping[Part, Sequence[Unit]]) -> list[tuple[Part, Part | None]]:
         """List every part, with the deployed one in whose container it runs."""
         found: list[tuple[Part, Part | None]] = []
+        homes = {each.folder for each in self._programs} | {it.folder for it in deployed if not it.for_development}
         for part in deployed:
-            if not self._is_redundant(started := self._started(part), part, [each for each, _ in found]):
+            if part.for_development and part.folder in homes:
+                found.append((evolve(part, folder=None, entries=()), part))
+            elif not self._is_redundant(started := self._started(part), deployed[part][0], [each for each, _ in found]):
                 found.append((started, part))
         parts = [part for part, _ in found]
         for program in self._left_out(parts):
@@ -46,7 +50,7 @@ class PartJoiner:
                 found[position] = (main, container)
                 for other in others:
                     found.append((evolve(other, name=self._free_name(other, [each for each, _ in found])), container))
-        return found
+        return [(_without_start_order(part, parts), container) for part, container in found]
 
     def _processes(self, part: Part) -> list[Process]:
         return self._layout.finder.started_by(part.command, part.folder or "", part.workdir)
@@ -58,11 +62,18 @@ class PartJoiner:
         layout, name = self._layout, part.name.rpartition("/")[2]
         programs = [each for each in self._programs if each.folder == part.folder]
         namesake = next((home for home, each in layout.manifests.items() if home and each.name == name), None)
-        if len(programs) == 1 and part.folder and namesake and namesake != part.folder and name == part.name:
+        if (
+            len(programs) == 1
+            and part.folder
+            and namesake
+            and namesake != part.folder
+            and not layout.without_product(name)
+        ):
             part = evolve(part, name=programs[0].name)  # Its own name would suggest another of the projects.
         if programs and programs[0].kind is Kind.CLIENT:
             return evolve(part, kind=Kind.CLIENT, technology=programs[0].technology, entries=(), doubtful=False)
         role = role_of(name, part.command, layout.names)
+        part = evolve(part, serves=role not in _JOBS)
         processes = [each for each in self._processes(part) if each.folder == layout.project_of(f"{part.folder}/")]
         fitting = [each for each in processes if each.role is (role if role in _JOBS else ProcessRole.SERVER)]
         fitting = fitting or [each for each in processes if each.role is ProcessRole.OTHER and not each.is_separate]
@@ -78,14 +89,14 @@ class PartJoiner:
             part = evolve(part, entries=programs[0].entries)
         return evolve(part, doubtful=part.doubtful and not (part.deployed and programs and not programs[0].doubtful))
 
-    def _is_redundant(self, part: Part, described: Part, earlier: Sequence[Part]) -> bool:
+    def _is_redundant(self, part: Part, unit: Unit, earlier: Sequence[Part]) -> bool:
         """Whether a container is an opt-in variant of one that runs the same program."""
         if part.folder is None:
             return False
         names = self._layout.names
         role = role_of(part.name, part.command, names) in _JOBS
         has_several = sum(each.folder == part.folder for each in self._programs) > 1
-        return described.doubtful and any(
+        return (unit.optional or unit.is_opt_in) and any(
             each.folder == part.folder
             and not each.for_development
             and (role_of(each.name, each.command, names) in _JOBS) == role
@@ -143,7 +154,8 @@ class PartJoiner:
             part = _running(part, others.pop(next(iter(others))))
         found = [part]
         for each in others.values():
-            name = each.name or each.role or re.sub(r"\.\w+$", "", basename(each.entries[0]))
+            is_vague = each.is_task_runner and role_of(each.name, "", names) is not each.role
+            name = ("" if is_vague else each.name) or each.role or re.sub(r"\.\w+$", "", basename(each.entries[0]))
             other = evolve(part, name=name, evidence=each.evidence or part.evidence, hosts=(), ports=(), command="")
             found.append(evolve(_running(other, each), serves=False, technology=""))
         return found
@@ -160,7 +172,19 @@ def _running(part: Part, process: Process) -> Part:
     command = part.command if process.command in part.command else f"{part.command} {process.command}".strip()
     is_scheduler = process.is_task_runner and process.role is ProcessRole.SCHEDULER
     entries = process.entries or (() if process.role in _JOBS else part.entries)
-    return evolve(part, command=command, entries=entries, serves=process.role not in _JOBS, is_scheduler=is_scheduler)
+    return evolve(
+        part,
+        command=command,
+        entries=entries,
+        serves=part.serves and process.role not in _JOBS,
+        is_scheduler=is_scheduler,
+    )
+
+
+def _without_start_order(part: Part, parts: Sequence[Part]) -> Part:
+    """A worker that waits for the server of its own code, which migrates the database, sends it no requests."""
+    hosts = {host for each in parts if each.folder == part.folder and not part.serves for host in each.hosts}
+    return evolve(part, needs={host: each for host, each in part.needs.items() if host not in hosts})
 
 
 def _sharing(container: Part, part: Part) -> Part:

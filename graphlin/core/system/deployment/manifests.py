@@ -13,7 +13,15 @@ class _ComposerJson(Struct):
     scripts: dict[str, object] = {}
 
 
+class _NxProject(Struct, rename="camel"):
+    project_type: str = ""
+
+
 def _describe(path: str, text: str) -> Manifest:
+    if path.endswith("project.json"):
+        is_application = typed(parse_json(text), _NxProject).project_type == "application"
+        executors = re.findall(r'"executor"\s*:\s*"([^"]+)"', text) if is_application else []
+        return Manifest(build_markers=tuple(executors), may_be_tooling=True)
     start = typed(parse_json(text), _ComposerJson).scripts.get("start") if path.endswith("composer.json") else None
     return Manifest(scripts={"start": start} if isinstance(start, str) else {})
 
@@ -24,5 +32,7 @@ def _check_composer(path: str, text: str) -> None:
 
 COMPOSER: Reader[None] = Reader("composer", re.compile(r"(^|/)composer\.json$"), _check_composer, shape=None)
 """Only reports damage, which a manifest reader leaves to another."""
-MANIFEST = manifest_reader(r"requirements\.txt|Pipfile|Gemfile|composer\.json|mix\.exs", _describe)
+MANIFEST = manifest_reader(
+    r"requirements\.txt|Pipfile|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|project\.json", _describe
+)
 """Its `data` also gives what the languages' own manifest readers found, since all share a name and a shape."""

@@ -76,8 +76,8 @@ class ProgramLayout(ProjectLayout):
     def _products(self) -> set[str]:
         """The names that the repository gives to its product, as `setting_key`s."""
         names = [self.checkout, *(each.name for folder, _, each in self.every_manifest if not folder)]
-        said = Counter(name for _, _, each in self.every_manifest for name in each.products)
-        names += [name for name, count in said.items() if count * 2 >= max(said.values())]
+        said = Counter(name for _, _, each in self.every_manifest for name in {*each.products, *_prefix(each.name)})
+        names += [name for name, count in said.items() if count * 2 >= len(self.manifests)]
         names += [name for folder, _, each in self.every_manifest if not folder for name in each.products]
         stages = (stage for file in self.dockerfiles.values() for stage in DOCKERFILE.data(file) or ())
         names += [
@@ -205,6 +205,11 @@ class ProgramLayout(ProjectLayout):
             )
 
         return max(programs, key=rank, default=None)
+
+
+def _prefix(name: str) -> list[str]:
+    """The first of a name's several words, which the projects of one product often share."""
+    return re.findall(r"^[^\W_]+(?=[-_.])", name.lower())
 
 
 def _holds(folder: str, program: Part) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from posixpath import basename, dirname, join, normpath, splitext
 
 from graphlin.core.facts.file import FileFacts
@@ -65,7 +65,6 @@ class ProjectLayout:
         for _, _, manifest in self.every_manifest:
             for name in manifest.dependencies:
                 self._importers.setdefault(self._packages.get(name), []).append(manifest)
-        self._referenced = {each for folder in self.manifests for each in self._references(folder)}
         self._code_of: dict[str, list[str]] = {}
         self._by_name: dict[str, list[str]] = {}
         for path in sorted(self.code):
@@ -96,17 +95,18 @@ class ProjectLayout:
         return len(own) * 20 > len(inside)
 
     def is_library(self, folder: str) -> bool:
-        """Whether a project exists to be built into, or imported by, the repository's others."""
+        """Whether a project exists to be imported by the repository's others."""
         manifest = self.manifest(folder)
-        if folder in self._referenced:
-            return not project_type(manifest, self.rules).technology or not manifest.build_markers
         if not folder or folder not in self._importers or "start" in manifest.scripts:
             return False
         if any(matches(word, self.names.runtime_commands) for word in manifest.scripts.get("dev", "").split()):
             return False
         own, *others = (project_type(each, self.rules) for each in (manifest, *self._importers[folder]))
-        is_shared_ui = own.kind is ProgramKind.CLIENT and any(it.kind is own.kind and not it.is_app for it in others)
-        return is_shared_ui or manifest.is_importable or "dev" not in manifest.scripts
+        if (
+            own.kind is ProgramKind.CLIENT and "dev" in manifest.scripts
+        ):  # A server may depend on the app that it serves.
+            return any(each.renders_pages or (each.kind is own.kind and not each.is_app) for each in others)
+        return manifest.is_importable or "dev" not in manifest.scripts
 
     def scripts(self, folder: str) -> Mapping[str, str]:
         return next((each.scripts for each in self._manifests_in.get(folder, ()) if each.scripts), {})
@@ -219,7 +219,7 @@ class ProjectLayout:
         installed = self.manifest(folder).commands
         words = [installed.get(basename(word), word) for word in words[:1]] + words[1:]
         for pattern, word in product(self.names.subcommand_files, words[1:]):
-            if found := self._ending_in(folder, pattern.replace("*", word)):
+            if found := self.ending_in(folder, pattern.replace("*", word)):
                 return tuple(found[:1])
         found = [] if workdir is None else [path for word in words for path in self._modules_named(workdir, word)]
         found = found or [path for word in words for path in self._modules_named(folder, word)]
@@ -238,16 +238,17 @@ class ProjectLayout:
         below_workdir = written.split("/", 2)[-1] if written.startswith("/") else written
         program = basename(written)
         stems = (written, written.replace(".", "/"), below_workdir, source, f"cmd/{program}", f"bin/{program}")
-        places = (normpath(join(folder, inner, stem)) for stem in stems for inner in ("", "src"))
-        paths = (place + ending for place in places for ending in ("", *self.names.module_endings))
+        places = [normpath(join(folder, inner, stem)) for stem in stems for inner in ("", "src")]
+        packages = (self.main_packages[place][0] for place in places if place in self.main_packages)
+        paths = chain((place + ending for place in places for ending in ("", *self.names.module_endings)), packages)
         if written and (path := next((path for path in paths if path in self.modules), None)):
             yield path
         elif "." in written.strip(".") and "/" not in written:  # It may be run from a folder further in.
             endings = (written, *(written.replace(".", "/") + ending for ending in self.names.module_endings))
-            found = [path for ending in endings for path in self._ending_in(folder, ending)]
+            found = [path for ending in endings for path in self.ending_in(folder, ending)]
             yield from found if len(found) == 1 else ()
 
-    def _ending_in(self, folder: str, ending: str) -> list[str]:
+    def ending_in(self, folder: str, ending: str) -> list[str]:
         named = self._by_name.get(basename(ending), ())
         return [path for path in named if f"/{path}".endswith(f"/{ending}") and path.startswith(join(folder, ""))]
 

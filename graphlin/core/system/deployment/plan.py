@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from posixpath import dirname
+from posixpath import basename, dirname, join
 
 from attrs import evolve, field, frozen
 
@@ -17,10 +17,11 @@ from graphlin.core.system.deployment.own_images import ProgramLayout
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.production import production_groups
 from graphlin.core.system.deployment.profiles import file_settings, settings_files
+from graphlin.core.system.deployment.programs import is_tool
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.deployment.units import Unit
 from graphlin.core.system.file_context import ProgramStart
-from graphlin.core.system.packs.rules import RuleSet
+from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Part, Setting
 from graphlin.core.system.technologies import Technologies
 from graphlin.model.graph import Kind
@@ -61,9 +62,9 @@ def make_plan(
     groups = _joined_by_code([each for group in described for each in _split(group, layout, technologies)], layout)
     groups = production_groups(groups, layout, technologies, files.name)
     deployed = {deployed_part(group, layout, technologies): group for group in groups}
-    joined = PartJoiner(layout).complete(list(deployed))
+    joined = PartJoiner(layout).complete(deployed)
     parts = [part for part, _ in joined]
-    parts = [part if part.folder is None else evolve(part, libraries=layout.libraries(part.folder)) for part in parts]
+    parts = [part if part.folder is None else _with_projects(part, part.folder, layout) for part in parts]
     homes = {part.folder for part in parts}
 
     def home_of(path: str) -> str:
@@ -91,6 +92,14 @@ def make_plan(
     hosts = (mention_key(host, is_host=True) for part in parts for host in part.hosts)
     mentions, deciding = frozenset({*variables, *hosts}), frozenset(layout.variables)
     return DeploymentPlan(parts, modules, configuration, settings, details, mentions, units, deciding)
+
+
+def _with_projects(part: Part, folder: str, layout: ProjectLayout) -> Part:
+    """Note which other projects are built into a part, and which only lie within its folder."""
+    inner = (each for each in layout.manifests if each != folder and each.startswith(join(folder, "")))
+    apart = (each for each in inner if part.kind is Kind.CLIENT or is_tool(each.removeprefix(folder), layout))
+    others = (each for each in apart if not (folder and matches(basename(each), layout.names.shell_folders)))
+    return evolve(part, libraries=layout.libraries(folder), inner_projects=tuple(others))
 
 
 def _split(group: list[Unit], layout: ProjectLayout, technologies: Technologies) -> list[list[Unit]]:

@@ -11,7 +11,7 @@ from graphlin.core.facts.file import FileFacts
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT, StartCommand, shell_commands
 from graphlin.core.system.deployment.placement import ProjectLayout
-from graphlin.core.system.deployment.rules import DeploymentNames, has_word
+from graphlin.core.system.deployment.rules import DeploymentNames, TaskRunner, has_word
 from graphlin.core.system.packs.rules import matches
 from graphlin.model.graph import Basis, Evidence
 
@@ -69,7 +69,7 @@ class ProcessFinder:
         return list(self._follow(StartCommand(command, folder=workdir), Process("", folder), set()))
 
     def declared(self) -> list[Process]:
-        """List the processes of every process manager, then the workers that a script exists to start."""
+        """List the processes of every process manager, then the workers that scripts and task libraries imply."""
         layout, found = self._layout, list[Process]()
         for file, launches in sorted(self._managers, key=lambda each: each[0].path.endswith(".service")):
             if not self._is_for_development(file.path):
@@ -86,6 +86,10 @@ class ProcessFinder:
                 own = re.sub(r"^start\W|\W(start|prod\w*)$", "", name)
                 outer = Process("", folder, name=own, is_separate=True, evidence=evidence)
                 found += list(self._follow(StartCommand(f"npm run {name}"), outer, set()))[-1:]
+        for runner in layout.rules.all(TaskRunner):
+            for path in (path for name in runner.app_files for path in layout.ending_in("", name)):
+                outer = Process("", layout.project_of(path), evidence=(Evidence(path),))
+                found += self._follow(StartCommand(f"{runner.worker_command} {path}"), outer, set())
         return found
 
     def _is_for_development(self, path: str) -> bool:

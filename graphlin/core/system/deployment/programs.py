@@ -27,8 +27,11 @@ CLIENT_NAME = "frontend"
 def find_programs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[ProgramStart]) -> list[Part]:
     """List the programs. One is doubtful if only a file's name or a Dockerfile suggests it."""
     signs: dict[str, list[Part]] = {}
-    for sign in _signs(layout, finder, starts):
-        if not is_tool(sign.folder or "", layout):
+    every = list(_signs(layout, finder, starts))
+    built_in = {library for folder in {each.folder or "" for each in every} for library in layout.libraries(folder)}
+    for sign in every:
+        is_declared = sign.entries or (sign.technology and sign.evidence[0].basis is Basis.CONFIGURED)
+        if not is_tool(sign.folder or "", layout) and (sign.folder not in built_in or is_declared):
             signs.setdefault(sign.folder or "", []).append(sign)
     programs = []
     for folder, found in sorted(signs.items()):
@@ -40,7 +43,13 @@ def find_programs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence
             layout.manifest(folder), layout.rules
         ).only_starts_others:
             programs += _programs_in(folder, found, layout)
-    return _joined_with_shells(programs, layout)
+    programs = [each for each in programs if not _is_shell(each, programs, layout)]
+    has_server = any(each.kind is Kind.SERVICE for each in programs)
+    # The product's name, which the root's manifest bears, would suggest its server.
+    return [
+        evolve(it, name=CLIENT_NAME) if has_server and it.kind is Kind.CLIENT and not it.folder else it
+        for it in programs
+    ]
 
 
 def is_tool(folder: str, layout: ProjectLayout) -> bool:
@@ -72,7 +81,7 @@ def _signs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[Progra
     entries = {path: rule for rule in layout.rules.all(EntryFile)[::-1] for path in filter(rule.fits, layout.modules)}
     for path, rule in sorted(entries.items()):
         if not _TOOLING.search(path):
-            sign = Part(Kind.SERVICE, "", (Evidence(path),), rule.technology, doubtful=bool(rule.folders))
+            sign = Part(Kind(rule.kind), "", (Evidence(path),), rule.technology, doubtful=bool(rule.folders))
             yield evolve(sign, folder=layout.project_of(path), entries=(path,))
     for pattern in layout.names.command_files:
         before, _, after = pattern.partition("*")
@@ -170,14 +179,23 @@ def _child(folder: str, path: str) -> str:
     return join(folder, path.removeprefix(join(folder, "")).partition("/")[0])
 
 
-def _joined_with_shells(programs: list[Part], layout: ProjectLayout) -> list[Part]:
-    """In a monorepo, a desktop app and the native shell in its folder, such as `src-tauri`, are one program."""
-    apps = {each.folder for each in programs if each.folder}
-    shells = [each for each in programs if matches(basename(each.folder or ""), layout.names.shell_folders)]
-    return [each for each in programs if each not in shells or dirname(each.folder or "") not in apps]
+def _is_shell(program: Part, programs: list[Part], layout: ProjectLayout) -> bool:
+    """Whether a program is only the native half of the app in whose folder it lies, such as its `android` project.
+
+    Where that app is the whole repository, a half that is no client is worth a part of its own.
+    """
+    apps = {each.folder for each in programs if each.kind is Kind.CLIENT and (each.folder or program.kind is each.kind)}
+    folders = folders_of(f"{program.folder}/")
+    return any(matches(basename(each), layout.names.shell_folders) and dirname(each) in apps for each in folders)
 
 
 def _name(folder: str, layout: ProjectLayout) -> str:
     manifest = layout.manifest(folder)
     preferred = manifest.name if manifest.outranks_folder_name else ""
-    return preferred or basename(folder.removesuffix("/src")) or manifest.name or layout.checkout or "app"
+    return (
+        preferred
+        or basename(re.sub(r"/src$|(?<=android)/app$", "", folder))
+        or manifest.name
+        or layout.checkout
+        or "app"
+    )

@@ -36,6 +36,7 @@ class EntryFile(Rule):
     suffixes: tuple[str, ...]
     folders: tuple[str, ...] = ()
     technology: str = ""
+    kind: ProgramKind = ProgramKind.SERVICE
 
     @cached_property
     def _endings(self) -> tuple[str, ...]:
@@ -51,6 +52,8 @@ class TaskRunner(Rule):
 
     commands: tuple[str, ...]
     modules: tuple[str, ...]
+    app_files: tuple[str, ...] = ()
+    worker_command: str = ""
 
 
 class LabelledProxy(Rule):
