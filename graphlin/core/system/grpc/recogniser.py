@@ -7,17 +7,20 @@ from functools import lru_cache
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Imported, Name
+from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.values import Class, Foreign, Instance, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key, words_of
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
-from graphlin.core.system.routes.handlers import arguments_of, ids_of, unwrapped
+from graphlin.core.system.guards import Guards, guards_named, guards_of
+from graphlin.core.system.routes.arguments import flattened
+from graphlin.core.system.routes.handlers import Handler, arguments_of, ids_of, unwrapped
 from graphlin.core.system.rpc.findings import RpcCall, RpcServed
 from graphlin.core.system.rpc.values import member
 from graphlin.core.system.strings import PartialStrings
-from graphlin.model.ids import NodeId
 
+OPTIONS = Limit(200, "calls among the options of one gRPC server")
 _GRPC = "grpc"
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
@@ -100,18 +103,28 @@ def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | P
         for service in _named(context, generated, templates, services):
             implementations = tuple(value for values in arguments_of(context, site) for value in values)
             yield ProgramStart(context.origin(site), "grpc")
-            yield from _served(context, context.origin(site), service, implementations, is_transcoded)
+            yield from _served(
+                context, context.origin(site), service, implementations, _interceptors(context, site), is_transcoded
+            )
 
 
 def _described(context: FileContext, site: Site) -> Values:
     """The generated description that a call is given first. If its file is not in the project, its name is taken."""
-    written = next(iter(site.call.arguments), None)
-    is_imported = type(written) is Name and any(
-        type(site.file.bindings[at].value) is Imported for at in written.bindings
-    )
-    return context.evaluator.calls.argument(site, 0) or (
-        (Foreign(written.name),) if is_imported and type(written) is Name else ()
-    )
+    written, values = next(iter(site.call.arguments), None), context.evaluator.calls.argument(site, 0)
+    if values or type(written) is not Name:
+        return values
+    return tuple(Foreign(written.name) for at in written.bindings if type(site.file.bindings[at].value) is Imported)
+
+
+def _interceptors(context: FileContext, site: Site) -> Guards:
+    """The interceptors that a registration is given, or that the server which it is given was made with."""
+    holders, sites = context.rules.joined(GrpcGeneratorRule).interceptors, [site]
+    for outer in sites:
+        given = (each for values in arguments_of(context, outer) for each in flattened(context, values))
+        made = {each.site: None for each in given if type(each) is Foreign and each.site and each.site not in sites}
+        sites += made if outer.call.name not in holders and OPTIONS.allows(len(sites)) else ()
+    adding = (each for each in sites if each.call.name in holders)
+    return tuple(name for each in adding for name in guards_named(context, each, each.call.arguments))
 
 
 def _served(
@@ -119,6 +132,7 @@ def _served(
     origin: Origin,
     namesakes: list[_ProtoService],
     implementations: Values,
+    interceptors: Guards = (),
     is_transcoded: bool = False,
 ) -> Iterator[RpcServed]:
     """The rpcs that some code serves. Among namesakes, it serves the one that it implements, or else the nearest."""
@@ -133,16 +147,17 @@ def _served(
     for service in meant:
         routes = [(rpc, "RPC", f"/{service.name}/{rpc}") for rpc in service.rpcs]
         for rpc, method, path in (*routes, *sorted(service.requests if is_transcoded else ())):
-            yield RpcServed(origin, _GRPC, path, handlers[rpc], method=method, doubtful=len(meant) > 1)
+            guards = (*interceptors, *(name for each in handlers[rpc] for name in guards_of(context, each)))
+            yield RpcServed(origin, _GRPC, path, ids_of(handlers[rpc]), guards, method=method, doubtful=len(meant) > 1)
 
 
-def _handlers(context: FileContext, rpc: str, implementations: Values) -> tuple[NodeId, ...]:
+def _handlers(context: FileContext, rpc: str, implementations: Values) -> list[Handler]:
     """The methods that implement an rpc, however the language spells its name."""
     snake = _WORD_START.sub("_", rpc).lower()
     capitalised = (rpc, "".join(map(str.capitalize, snake.split("_"))))
     spellings = dict.fromkeys((*capitalised, *(each[:1].lower() + each[1:] for each in capitalised), snake))
     found = (member(context, value, spelling) for value in implementations for spelling in spellings)
-    return ids_of(unwrapped(context, tuple(each for values in found for each in values)))
+    return unwrapped(context, tuple(each for values in found for each in values))
 
 
 def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
@@ -159,25 +174,20 @@ def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
                 yield _call(context.origin(site), meant, key, addresses)
         for callee in callees if (key := rpc_key(site.call.name)) in called else ():
             if type(callee) is Foreign and "()" in callee.name and type(callee.via) is Foreign:
-                steps = (step.removesuffix("()") for step in callee.name.split(".")[:-1])
-                stubs = [name for step in steps for name in _service_names(step, generated.clients) if name in services]
-                made = (each.site for each in trail(callee) if type(each) is Foreign and each.site)
-                described = [
-                    value
-                    for each in made
-                    if each.call.name in generated.made_by
-                    for value in _described(context, each)
-                    if type(value) is Foreign
-                ]
-                stubs += [
-                    name
-                    for each in described
-                    for name in _service_names(each.name, generated.definitions)
-                    if name in services
-                ]
+                stubs = (name for name in _stub_names(context, callee) if name in services)
                 offering = ([each for each in services[stub].values() if _paths([each], key)] for stub in stubs)
                 if meant := _meant(context, next(filter(None, offering), []), callee.name):
                     yield _call(context.origin(site), meant, key, _addresses(context, callee, set()))
+
+
+def _stub_names(context: FileContext, method: Foreign) -> Iterator[str]:
+    """The services that a method's receiver may be a client of, going by its generated name or by how it was made."""
+    generated = context.rules.joined(GrpcGeneratorRule)
+    for step in method.name.split(".")[:-1]:
+        yield from _service_names(step.removesuffix("()"), generated.clients)
+    for site in (each.site for each in trail(method) if type(each) is Foreign and each.site):
+        for value in _described(context, site) if site.call.name in generated.made_by else ():
+            yield from _service_names(value.name, generated.definitions) if type(value) is Foreign else ()
 
 
 def _call(origin: Origin, services: list[_ProtoService], key: str, addresses: PartialStrings) -> RpcCall:

@@ -15,6 +15,7 @@ class GrpcGeneratorRule(Rule):
     gateways: tuple[str, ...] = ()
     transcoders: tuple[str, ...] = ()
     made_by: tuple[str, ...] = ()
+    interceptors: tuple[str, ...] = ()
     added_by: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import MODULE, Name, Result
-from graphlin.core.link.values import Function, Module, Site
+from graphlin.core.link.values import Function, Module, Site, merge
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_named
 from graphlin.core.system.routes.handlers import ids_of
 from graphlin.core.system.rpc.findings import RpcCall, RpcServed
 from graphlin.core.system.rpc.rules import RpcDirectiveRule
-from graphlin.core.system.rpc.values import chain_guards, handlers_in, import_uses
+from graphlin.core.system.rpc.values import chain_guards, evaluated, handlers_in, import_uses
 
 
 def find_directed(context: FileContext) -> Iterator[RpcServed | RpcCall]:
@@ -31,7 +31,10 @@ def _key(path: str, name: str) -> str:
 def _exports(context: FileContext, rule: RpcDirectiveRule) -> Iterator[RpcServed]:
     file = context.file
     for name, indices in file.exports.items():
-        if name.isidentifier() and (handlers := handlers_in(context, context.evaluator.bindings(file, indices, None))):
+        values = context.evaluator.bindings(file, indices, None) or merge(
+            evaluated(context, file, file.bindings[at].value, None) for at in indices
+        )
+        if name.isidentifier() and (handlers := handlers_in(context, values)):
             binding, guards = file.bindings[indices[0]], tuple[str, ...]()
             if type(binding.value) is Result:
                 site = Site(file, file.calls[binding.value.call])

@@ -8,7 +8,7 @@ from graphlin.core.link.values import Foreign, Function, Site, Values, merge
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
-from graphlin.core.system.routes.handlers import Handler, arguments_of, ids_of
+from graphlin.core.system.routes.handlers import Handler, ids_of
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.loops import rows_of
 from graphlin.core.system.rpc.rules import CLASS, NAME, NamedBy, RpcHandlerRule, RpcNaming, RpcTableRule
@@ -16,6 +16,7 @@ from graphlin.core.system.rpc.values import (
     chain_guards,
     entries,
     full_name,
+    given_last,
     handlers_in,
     matches_and_wrapped,
     names_in,
@@ -110,7 +111,7 @@ def _registered(context: FileContext, outer: Site, match: _Registration) -> Iter
     if rule.named_by is NamedBy.VARIABLE and handlers and (variable := variable_of(outer.file, outer.call)):
         yield RpcServed(origin, rule.protocol, variable, ids_of(handlers), guards, ids_of(handlers)[0])
     if not is_named_inside:  # A wrapper's own closure only passes the call on.
-        given = (handlers_in(context, values) for values in reversed(arguments_of(context, outer)))
+        given = (handlers_in(context, values) for values in given_last(context, outer))
         handlers = next(filter(None, given), handlers)
     rows, owner = rows_of(context, site, rule.name.position), owner_given(context, site, match.callees, rule.root)
     for name in filter(rule.allows, names or rows):
@@ -123,7 +124,7 @@ def _registered(context: FileContext, outer: Site, match: _Registration) -> Iter
 def _handlers(context: FileContext, match: _Registration) -> list[Handler]:
     rule, site = match.rule, match.site
     places: list[Values] = [context.argument(site, rule.handler)]
-    places = places if rule.handler != NO_ARGUMENT else arguments_of(context, site)[::-1]
+    places = places if rule.handler != NO_ARGUMENT else given_last(context, site)
     produced = (context.evaluator.calls.produced(each) if rule.takes_factory else each for each in places)
     return next(filter(None, (handlers_in(context, values) for values in produced)), [])
 

@@ -9,7 +9,7 @@ from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, matches
 from graphlin.core.system.routes.handlers import arguments_of, ids_of
 from graphlin.core.system.rpc.findings import RpcNesting, RpcServed
 from graphlin.core.system.rpc.rules import RpcRouterRule, RpcWords
-from graphlin.core.system.rpc.values import chain_guards, entries, handlers_in, names_in, origin_of
+from graphlin.core.system.rpc.values import chain_guards, entries, given_last, handlers_in, names_in, origin_of
 
 NESTING = Limit(20, "routers inside each other")
 _Found = Iterator[RpcServed | RpcNesting]
@@ -26,7 +26,7 @@ def find_routers(context: FileContext) -> _Found:
             yield from _members(context, match, "", (*trail(match.callee),)[1:2])
         if rule.members != NO_ARGUMENT:
             yield from _members(context, match, name, context.argument(site, rule.members))
-        elif name and (handlers := handlers_in(context, arguments_of(context, site)[-1])):
+        elif name and (handlers := handlers_in(context, given_last(context, site)[0])):
             yield RpcServed(origin, rule.protocol, name, ids_of(handlers), router=key)
         else:
             yield from _members(context, match, name, merge(arguments_of(context, site)))
@@ -55,7 +55,7 @@ def _members(
             if context.made_by(value, RpcRouterRule):
                 yield RpcNesting(context.origin(match.site), key, prefix, _key(context, site))
             elif site.call.name in words.procedures:
-                handlers = ids_of(handlers_in(context, context.argument(site, FIRST)))
+                handlers = ids_of(handlers_in(context, merge(given_last(context, site))))
                 guards = chain_guards(context, site, (value,))
                 name = prefix.removesuffix(".")
                 yield RpcServed(context.origin(site), match.rule.protocol, name, handlers, guards, router=key)

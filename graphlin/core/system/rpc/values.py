@@ -7,7 +7,19 @@ from graphlin.core.facts.file import Call, Definition, FileFacts
 from graphlin.core.link import containers
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.reach import arguments_of, inner_site
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values, merge, trail
+from graphlin.core.link.values import (
+    Class,
+    Foreign,
+    Frame,
+    Function,
+    Instance,
+    Literal,
+    Site,
+    Value,
+    Values,
+    merge,
+    trail,
+)
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
 from graphlin.core.system.guards import Guards, guards_named, written_name
 from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTable, keyword, matches
@@ -75,6 +87,19 @@ def member(context: FileContext, value: Value, name: str) -> Values:
     return context.evaluator.members.of(value, name) if type(value) is Instance else ()
 
 
+def evaluated(context: FileContext, file: FileFacts, written: Expression | None, frame: Frame | None) -> Values:
+    """An expression's values. A call whose result is unknown stands for itself, since it may be given the handler."""
+    values = context.evaluator.evaluate(file, written, frame)
+    if values or type(written) is not Result:
+        return values
+    return (Foreign(UNTYPED, None, Site(file, file.calls[written.call], frame)),)
+
+
+def given_last(context: FileContext, site: Site) -> list[Values]:
+    """The values of each argument of a call, the last first, since that is where a handler mostly is."""
+    return [evaluated(context, site.file, each, site.frame) for each in reversed(arguments_of(site.call))]
+
+
 def entries(context: FileContext, values: Values) -> Iterator[tuple[str, Values]]:
     """Each field of the records among the values, with those that are spread into them."""
     pending, seen = list(values), set(values)
@@ -83,12 +108,7 @@ def entries(context: FileContext, values: Values) -> Iterator[tuple[str, Values]
             evaluate = context.evaluator.evaluate
             for key, value in zip(written.keys, written.values, strict=True):
                 if key and not key.startswith("<"):
-                    found = evaluate(record.file, value, record.frame)
-                    if not found and type(value) is Result:  # What it is called on may be a callback's parameter.
-                        found = (
-                            Foreign(UNTYPED, None, Site(record.file, record.file.calls[value.call], record.frame)),
-                        )
-                    yield key, found
+                    yield key, evaluated(context, record.file, value, record.frame)
             spread = merge(evaluate(record.file, base, record.frame) for base in written.bases)
             pending += [each for each in spread if each not in seen]
             seen.update(spread)
