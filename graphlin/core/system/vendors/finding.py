@@ -133,30 +133,27 @@ class _CallReader:
             rule, start = choice
             steps = steps_of(callee.name[len(start.rpartition(".")[0]) :])
             for at in (each for name, each in made if name == start):
-                for vendor, earlier in self._chosen(rule, at, depth):
-                    library = own.library if own else start
+                for vendor, given in self._chosen(rule, at, depth):
+                    library = given.use.library if given else start
                     if use := self._libraries.followed(vendor, library, steps, rule.gives_client):
-                        chosen.append(_Client(use, (*earlier, *sites), _key(own or use)))
+                        chosen.append(_Client(use, (*(given.sites if given else ()), *sites), _key(own or use)))
         yield from chosen
         if own and not chosen:
             is_by_type = len(own.steps) > 1 and not (results and results[0].site)
             yield _Client(own, sites[-len(own.steps) :], _key(own), is_by_type)
 
-    def _chosen(
-        self, rule: VendorChoice, site: Site, depth: int
-    ) -> Iterator[tuple[Vendor, tuple[tuple[str, Site], ...]]]:
-        """The services that an argument picks by a word, a record's keys or a library's value, with its calls."""
+    def _chosen(self, rule: VendorChoice, site: Site, depth: int) -> Iterator[tuple[Vendor, _Client | None]]:
+        """The services that an argument picks by a word or a record's keys, or by being a client or a function."""
         context, given = self._context, self._context.argument(site, rule.argument)
         lists = [each for each in given if type(each) is Literal and type(each.expression) is Items]
-        for value in (values := merge([given, *map(context.texts.items, lists)])):
-            if type(value) is Foreign and value.site and type(value.via) is Foreign:
-                yield from ((it.use.vendor, it.sites) for it in self._clients(value.via, value.site, depth + 1))
-            elif type(value) is Foreign and (vendor := self._libraries.named(value.name)):
-                yield vendor, ()
+        values = merge([given, *map(context.texts.items, lists)])
+        for value in (each for each in values if type(each) is Foreign):
+            callee, at = (value.via, value.site) if value.site and type(value.via) is Foreign else (value, site)
+            yield from ((each.use.vendor, each) for each in self._clients(callee, at, depth + 1))
         for text in (*_keys(context, values), *map(plain, context.texts.of(given))) if rule.group else ():
             words = (text, re.split("[/:]", text)[0], text.partition("-")[0])
             if vendor := next(filter(None, (self._libraries.catalogue.named(rule.group, it) for it in words)), None):
-                yield vendor, ()
+                yield vendor, None
 
     def _addresses(self, client: _Client) -> PartialStrings:
         """The addresses that a client was given when it was made, the latest of which counts."""

@@ -76,7 +76,8 @@ class VendorLibraries:
                 return None
             gives_client = is_building or (starts_client and not position) or fits(name, self.idioms.handles)
             is_building = "builder" in name or (is_building and not name.startswith("build"))
-        return None if fits(names[-1], self.idioms.helpers) else LibraryUse(vendor, library, steps, gives_client)
+        is_helper = fits(names[-1], self.idioms.helpers) and not (starts_client and len(steps) == 1)
+        return None if is_helper else LibraryUse(vendor, library, steps, gives_client)
 
     def choice_in(self, name: str) -> tuple[VendorChoice, str] | None:
         """The rule for the step in a name whose argument picks a service, and the name up to that step."""
@@ -89,7 +90,7 @@ class VendorLibraries:
         return None
 
     def named(self, name: str) -> Vendor | None:
-        """The service of a library that is named and not called, as in a setting or a list of providers."""
+        """The service of a library that is named and not called, as in a setting."""
         listed = [(vendor, entry, rest) for vendor, entry, rest in self._libraries_in(name) if "(" not in rest]
         allowed = (vendor for vendor, entry, rest in listed if self._allows(entry.patterns, steps_of(rest)[0]))
         return next(allowed, None)

@@ -1,5 +1,7 @@
 """The `[[vendors.*]]` rules of a pack, which describe outside services. `docs/packs/vendors.md` explains each key."""
 
+from attrs import fields_dict
+
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, CallRule, Rule
 
 WORD = "{}"
@@ -15,6 +17,9 @@ class LibraryLists(Rule):
     java: tuple[str, ...] = ()
     csharp: tuple[str, ...] = ()
     rust: tuple[str, ...] = ()
+
+
+_LISTS = tuple(fields_dict(LibraryLists))
 
 
 class Vendor(LibraryLists):
@@ -42,7 +47,7 @@ class VendorFamily(LibraryLists):
     settings: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
-        entries = (*self.python, *self.javascript, *self.go, *self.java, *self.csharp, *self.rust, *self.settings)
+        entries = (each for key in (*_LISTS, "settings") for each in getattr(self, key))
         if any(each.partition(": ")[0].count(WORD) != 1 for each in entries):
             raise ValueError('each name in it needs one {}, as in "@aws-sdk/client-{}"')
 
@@ -77,3 +82,7 @@ class VendorIdioms(Rule):
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     addresses: tuple[str, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        if self.libraries and self.libraries not in _LISTS:
+            raise ValueError(f"its `libraries` must be {' or '.join(_LISTS)}")
