@@ -8,13 +8,13 @@ from attrs import evolve
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.link.values import Site, Values
+from graphlin.core.link.values import Foreign, Site, Values, merge
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls
 from graphlin.core.system.data.drivers import SqlDriver, SqlDrivers
 from graphlin.core.system.drawing import Drawing
-from graphlin.core.system.file_context import FileContext, Origin
-from graphlin.core.system.packs.rules import ArgumentPlace, LibraryCall
+from graphlin.core.system.file_context import FileContext, Origin, fields_of
+from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, LibraryCall
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import PartialStrings, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
@@ -25,6 +25,7 @@ _ADDRESS = ArgumentPlace(
     0,
     ("connectionString", "url", "uri", "dsn", "conninfo", "host", "hostname", "server", "connection", "connectionUri"),
 )
+_IN_MEMORY = ":memory:"
 _DATABASE = re.compile(r"(?:\b(?:database(?:name)?|dbname|initial catalog)=|\btcp\([^()]*\)/)([^;\s?]+)", re.IGNORECASE)
 
 
@@ -64,6 +65,8 @@ class OpenedClient(Struct, frozen=True):
 
 def find_clients(context: FileContext, kind: type[ClientRule]) -> Iterator[OpenedClient]:
     for call in find_calls(context, kind):
+        if context.strings(call.site, FIRST) == ((_IN_MEMORY,),):
+            continue
         rule, drivers = call.rule, context.rules.derived(SqlDrivers)
         connection, engines = _connection(context, rule, call.site), _engines(context, rule, call.site)
         if rule.engines_by_import and not engines:
@@ -85,8 +88,13 @@ def _connection(context: FileContext, rule: ClientRule, site: Site) -> Connectio
 
 
 def _engines(context: FileContext, rule: ClientRule, site: Site) -> list[str]:
-    dialects = argument_texts(context, site, rule.engine) if rule.engine else ()
-    return context.rules.derived(SqlDrivers).engines(map(plain, dialects))
+    if rule.engine is None:
+        return []
+    # The options may be any of several records, one for each engine.
+    given = merge(fields_of(context, context.argument(site, FIRST), name) for name in rule.engine.keywords)
+    dialects = map(plain, (*argument_texts(context, site, rule.engine), *context.texts.of(given)))
+    imported = (each.name for each in given if type(each) is Foreign)
+    return context.rules.derived(SqlDrivers).engines((*dialects, *imported))
 
 
 class StoreLocator:

@@ -18,6 +18,7 @@ from graphlin.core.system.strings import SettingRef, is_known, plain
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.core.system.technologies import SQL
 from graphlin.model.graph import Kind, Relation
+from graphlin.model.ids import NodeId
 
 _FOR_DEVELOPMENT = re.compile(r"(^|[/_.-])(dev|development|local|ci|testing)([_.-][^/]*)?\.\w+$", re.IGNORECASE)
 _FOR_PRODUCTION = re.compile(r"(^|[/_.-])prod(uction)?\.\w+$", re.IGNORECASE)
@@ -56,6 +57,11 @@ class _StoreCandidate:
     @property
     def paths(self) -> set[str]:
         return {each.origin.path for each in self.clients}
+
+    @property
+    def openers(self) -> set[NodeId]:
+        """The functions that open it. One that opens two engines chooses between them."""
+        return {each.origin.owner for each in self.clients if each.origin.owner.startswith("function:")}
 
     @property
     def is_configured(self) -> bool:
@@ -212,9 +218,12 @@ class Databases:
             return known
 
         for client in clients:
-            candidate(system.store(runner, client.connection.technology, client.connection.addresses)).clients.append(
-                client
-            )
+            technology, addresses = client.connection.technology, client.connection.addresses
+            whole = system.store(runner, technology, addresses)
+            # Where code builds an address for each engine, each is a candidate.
+            apart = [system.store(runner, technology, (each,)) for each in addresses if technology == SQL]
+            for store in (whole, *(each for each in apart if each.part.technology not in (SQL, whole.part.technology))):
+                candidate(store).clients.append(client)
         for each in self._mentions[runner]:
             is_unnamed = each.connection == ANY_DATABASE
             held = unnamed if is_unnamed else candidate(self._stores.locate(runner, each.connection, each.origin.path))
@@ -246,9 +255,10 @@ class Databases:
         others = (
             each for each in relational if each.serves_mapper or not (unnamed.serves_mapper and self._is_embedded(each))
         )
-        fallback = min(others, key=lambda each: (not each.serves_mapper, self._is_embedded(each)), default=None)
+        fallback = min(others, key=lambda each: (not each.serves_mapper, not each.tables, self._is_embedded(each)), default=None)
         is_opened = not all(each.is_inferred for each in unnamed.clients)
-        if chosen := min((*given, *alternatives), key=self._rank, default=fallback):
+        likely = (each for each in alternatives if each in sure or len(alternatives) == len(relational))
+        if chosen := min((*given, *likely), key=self._rank, default=fallback):
             is_certain = len(alternatives) > 1 and not chosen.store.part.deployed
             main = evolve(chosen.store, doubtful=False) if is_certain else chosen.store
         elif unnamed.tables or (is_opened and not any(each.serves_mapper for each in candidates)):
@@ -314,5 +324,7 @@ def _has_own_role(candidate: _StoreCandidate, everything: Sequence[_StoreCandida
         return True
     others = [each for each in everything if each is not candidate]
     shared = candidate.tables & set[str]().union(*(each.tables for each in others))
-    is_beside = any(candidate.paths & each.paths and candidate.serves_mapper for each in others)
+    is_beside = any(
+        (candidate.serves_mapper and candidate.paths & each.paths) or candidate.openers & each.openers for each in others
+    )
     return 2 * len(shared) < len(candidate.tables) and not is_beside

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Attribute
+from graphlin.core.facts.expressions import Attribute, Record
 from graphlin.core.facts.file import Call, FileFacts
 from graphlin.core.limits import Limit
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
@@ -32,6 +32,7 @@ from graphlin.core.system.data.rules import (
     MigrationStep,
     ModelBase,
     NamedTable,
+    RepositoryNames,
     TableOperation,
     TableValue,
     TableWrite,
@@ -43,9 +44,10 @@ from graphlin.core.system.file_context import FileContext, RuleMatch, call_befor
 from graphlin.core.system.packs.rules import FIRST, UNTYPED, ArgumentPlace, matches
 from graphlin.core.system.strings import plain
 from graphlin.core.system.technologies import SQL, Technologies
+from graphlin.model.graph import Relation
 
 _HELPER_CALLS = Limit(500, "calls followed into one generic helper")
-_HELPER = r"^(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
+_HELPER = r"^_?(save|create|update|delete|remove|insert|add|get|find|list)(_?(one|all|by_?id|multi))?(async)?$"
 """The usual names of the project's generic helpers, whichever library they call."""
 
 Operation = RuleMatch[TableOperation]
@@ -113,13 +115,55 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
             written = set(_written_by_statement(tables, call.site.call, writes))
             found = [each for each in found if (each.table or each.key, each.fields) not in written]
         yield from _accesses(tables, call, [TableRef()] if is_nameless else found)
-    for site in context.helpers(_HELPER):
-        for call in _helper_operations(tables, site, context.callees(site)):
+    in_repositories = _repository_calls(tables)
+    for site in dict.fromkeys((*context.helpers(_HELPER), *in_repositories, *_given_a_table(context))):
+        operations = list(_helper_operations(tables, site, context.callees(site)))
+        if not operations and site in in_repositories:
+            yield from _by_method_name(tables, site, in_repositories[site])
+        for call in operations:
             unbound = Site(call.site.file, call.site.call)
             callees = tuple(each for each in context.evaluator.calls.callees(unbound) if type(each) is Foreign)
             # The caller acts only where it is the one to say which model is meant.
             anyway = tables.of_call(RuleMatch(call.rule, unbound, callees))
             yield from _accesses(tables, call, [each for each in tables.of_call(call) if each not in anyway], site)
+
+
+def _given_a_table(context: FileContext) -> list[Site]:
+    """The file's calls to the project's functions that pass an option by which a library names a table."""
+    rules = context.rules
+    names = rules.once(_given_a_table, lambda: {key for each in rules.all(TableOperation) for key in each.name.keywords})
+    return context.sites(
+        index
+        for index in context.outline.given_data
+        if any(type(each) is Record and not names.isdisjoint(each.keys) for each in context.file.calls[index].arguments)
+    )
+
+
+def _repository_calls(tables: TableResolver) -> dict[Site, Class]:
+    """The file's calls to methods of the project's generic repositories, each with its receiver's class."""
+    context, names = tables.context, tables.context.rules.joined(RepositoryNames).classes
+    calls, found = context.file.calls, dict[int, Class]()
+    for index in (index for indices in context.outline.functions.values() for index in indices):
+        callee = context.callees(Site(context.file, calls[index]))[0]
+        if type(callee) is Function and type(receiver := callee.receiver) is Instance and _may_be_generic(callee):
+            holders = (receiver.cls.definition, callee.file.definitions[callee.definition.parent])
+            if any(matches(each.name, names) for each in holders):
+                found[index] = receiver.cls
+    return {site: cls for index, cls in found.items() for site in context.sites([index])}
+
+
+def _by_method_name(tables: TableResolver, site: Site, cls: Class) -> Iterator[TableAccess]:
+    """Tell what a call such as `orders.Insert(…)` does by its name, where `IRepository<Order>` has no code for it."""
+    context, verbs = tables.context, tables.context.rules.joined(RepositoryNames)
+    method = context.callees(site)[0]
+    if type(method) is not Function or tables.project.body(method.file, method.definition):
+        return
+    # Only a method of the generic base itself is known to be about its type argument.
+    holders = (each for each in tables.members.lineage(cls) if type(each) is Class and each.file is method.file)
+    entities = next((each.arguments[0] for each in holders if each.index == method.definition.parent and each.arguments), ())
+    for relation, patterns in ((Relation.READS, verbs.reads), (Relation.WRITES, verbs.writes)):
+        for ref in tables.of(entities) if matches(site.call.name.lower(), patterns) else ():
+            yield TableAccess(call_origin(context, site), relation, ref)
 
 
 def _is_another_librarys(context: FileContext, rule: TableOperation) -> bool:

@@ -186,6 +186,14 @@ class SqlCalls(Rule):
         return frozenset(self.calls + self.common_calls)
 
 
+class RepositoryNames(Rule):
+    """A rule for the names of a project's own repository classes, and of their methods that read and that write."""
+
+    classes: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+
+
 class ConventionKeys(CallRule):
     """The settings that a pack passes to the code for one ORM, such as the names of its base classes."""
 

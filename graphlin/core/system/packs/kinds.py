@@ -110,6 +110,7 @@ KINDS: dict[str, type[Rule]] = {
     "database.migration": database.MigrationStep,
     "database.column": database.ColumnRule,
     "database.fields": database.StoredFields,
+    "database.repository": database.RepositoryNames,
     "database.schemas": database.SchemaNames,
     "database.sql": database.SqlCalls,
     "database.driver": SqlDriver,

@@ -37,6 +37,7 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "entity-tables": entity_framework.configured_tables,
     "entity-hierarchies": entity_framework.split_hierarchies,
     "diesel-schema": diesel.schema_queries,
+    "entity-modules": diesel.entity_modules,
     "mybatis-mappers": named_queries.mapper_methods,
     "named-queries": named_queries.query_methods,
     "tagged-queries": named_queries.tagged_queries,

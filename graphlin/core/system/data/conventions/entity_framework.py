@@ -60,11 +60,16 @@ def split_hierarchies(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
 
 
 def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelParent]:
-    """Find the classes that `Entity<T>()` maps to tables. A table has its class's name unless given another."""
-    for site in (match.site for match in tables.matches(rule)):
-        for entity in tables.of(tables.context.evaluator.calls.result(site)):
+    """Find the classes that `Entity<T>()` or a configuration class maps to tables, by default of the same names."""
+    context = tables.context
+    mapped = [(call_origin(context, each.site), context.evaluator.calls.result(each.site)) for each in tables.matches(rule)]
+    for own in (each for each in tables.own_classes() if each.definition.bases):
+        bases = (each for each in tables.members.lineage(own) if type(each) is Foreign and each.arguments)
+        mapped += ((tables.origin(own), base.arguments[0]) for base in bases if matches(base.name, rule.bases))
+    for origin, values in mapped:
+        for entity in tables.of(values):
             if cls := tables.classes.get(entity.key):
-                model = named_model(call_origin(tables.context, site), entity.key, TableName(short_name(cls)))
+                model = named_model(origin, entity.key, TableName(short_name(cls)))
                 yield replace(model, name_source=NameSource.CLASS)
                 yield from _parents(tables, entity.key)
 
