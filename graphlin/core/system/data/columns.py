@@ -49,7 +49,7 @@ def model_columns(tables: TableResolver, key: str, apart: set[str]) -> Iterator[
             continue
         calls = [*(holder.file.calls[at] for at in binding.decorators), *_calls_in(holder.file, binding.value)]
         marks, origin = _marks(tables, [Site(holder.file, call) for call in calls]), tables.origin(holder, binding)
-        if not all(rule.is_stored for rule, _ in marks) or not (marks or (stored and binding.declared)):
+        if not all(_is_stored(tables, *each) for each in marks) or not (marks or (stored and binding.declared)):
             continue
         column = _column(tables, marks, name, stored.naming if stored else None)
         held = next(iter(tables.of_declared(holder.file, binding)), None)
@@ -188,6 +188,10 @@ def _column(
     # A rule with no place for it stands for a key to the field's own type.
     by_type = [(None, site) for rule, site in marks if rule.references == NO_ARGUMENT]
     return _Column(name, old_name, *next((each for each in keys if each[0]), by_type[0] if by_type else (None, None)))
+
+
+def _is_stored(tables: TableResolver, rule: ColumnRule, site: Site) -> bool:
+    return rule.is_stored and not (rule.unstored_name and tables.text(site, rule.name) == rule.unstored_name)
 
 
 def _name(tables: TableResolver, rule: ColumnRule, site: Site) -> str:

@@ -255,7 +255,9 @@ class Databases:
         others = (
             each for each in relational if each.serves_mapper or not (unnamed.serves_mapper and self._is_embedded(each))
         )
-        fallback = min(others, key=lambda each: (not each.serves_mapper, not each.tables, self._is_embedded(each)), default=None)
+        fallback = min(
+            others, key=lambda each: (not each.serves_mapper, not each.tables, self._is_embedded(each)), default=None
+        )
         is_opened = not all(each.is_inferred for each in unnamed.clients)
         likely = (each for each in alternatives if each in sure or len(alternatives) == len(relational))
         if chosen := min((*given, *likely), key=self._rank, default=fallback):
@@ -325,6 +327,7 @@ def _has_own_role(candidate: _StoreCandidate, everything: Sequence[_StoreCandida
     others = [each for each in everything if each is not candidate]
     shared = candidate.tables & set[str]().union(*(each.tables for each in others))
     is_beside = any(
-        (candidate.serves_mapper and candidate.paths & each.paths) or candidate.openers & each.openers for each in others
+        (candidate.serves_mapper and candidate.paths & each.paths) or candidate.openers & each.openers
+        for each in others
     )
     return 2 * len(shared) < len(candidate.tables) and not is_beside

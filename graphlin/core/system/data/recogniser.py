@@ -131,7 +131,9 @@ def find_operations(tables: TableResolver) -> Iterator[TableAccess]:
 def _given_a_table(context: FileContext) -> list[Site]:
     """The file's calls to the project's functions that pass an option by which a library names a table."""
     rules = context.rules
-    names = rules.once(_given_a_table, lambda: {key for each in rules.all(TableOperation) for key in each.name.keywords})
+    names = rules.once(
+        _given_a_table, lambda: {key for each in rules.all(TableOperation) for key in each.name.keywords}
+    )
     return context.sites(
         index
         for index in context.outline.given_data
@@ -160,7 +162,9 @@ def _by_method_name(tables: TableResolver, site: Site, cls: Class) -> Iterator[T
         return
     # Only a method of the generic base itself is known to be about its type argument.
     holders = (each for each in tables.members.lineage(cls) if type(each) is Class and each.file is method.file)
-    entities = next((each.arguments[0] for each in holders if each.index == method.definition.parent and each.arguments), ())
+    entities = next(
+        (each.arguments[0] for each in holders if each.index == method.definition.parent and each.arguments), ()
+    )
     for relation, patterns in ((Relation.READS, verbs.reads), (Relation.WRITES, verbs.writes)):
         for ref in tables.of(entities) if matches(site.call.name.lower(), patterns) else ():
             yield TableAccess(call_origin(context, site), relation, ref)

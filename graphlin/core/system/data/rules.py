@@ -150,6 +150,7 @@ class ColumnRule(Rule):
     references: ArgumentPlace | None = None
     references_column: bool = False
     is_stored: bool = True
+    unstored_name: str = ""
 
     def __attrs_post_init__(self) -> None:
         if self.name_pattern and self.name_pattern.count("{}") != 1:

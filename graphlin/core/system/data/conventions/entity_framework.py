@@ -62,7 +62,9 @@ def split_hierarchies(tables: TableResolver, rule: ConventionKeys) -> Iterator[M
 def entity_types(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelParent]:
     """Find the classes that `Entity<T>()` or a configuration class maps to tables, by default of the same names."""
     context = tables.context
-    mapped = [(call_origin(context, each.site), context.evaluator.calls.result(each.site)) for each in tables.matches(rule)]
+    mapped = [
+        (call_origin(context, each.site), context.evaluator.calls.result(each.site)) for each in tables.matches(rule)
+    ]
     for own in (each for each in tables.own_classes() if each.definition.bases):
         bases = (each for each in tables.members.lineage(own) if type(each) is Foreign and each.arguments)
         mapped += ((tables.origin(own), base.arguments[0]) for base in bases if matches(base.name, rule.bases))
