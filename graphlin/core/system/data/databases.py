@@ -140,6 +140,9 @@ class Databases:
                     self._draw_unused(runner, client, store)
                 else:
                     self._draw_connector(runner, client)
+        for part in self._system.parts_of(SQL):  # Variants of the deployment may run it on other engines.
+            images = (self._system.technologies.of_image(unit.image) for unit in self._system.units.get(part, ()))
+            self._engines[part] += [each.name for each in images if each]
         for part, engines in self._engines.items():
             if len(listed := [each for each in dict.fromkeys((part.technology, *sorted(engines))) if each != SQL]) > 1:
                 self._drawing.describe(part.id, self._drawing.details(engines=listed))

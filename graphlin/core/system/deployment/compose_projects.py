@@ -24,6 +24,8 @@ _FOR_TESTS = re.compile(
     r"(^|[./_-])(tests?|testing|ci|e2e|integration|cypress|playwright|bench(marks?)?)[._-][^/]*$"
     r"|(^|/)(\.?ci|\.circleci|\.buildkite|playwright|testing|qa|perf|bench(es|marks?)?|([\w-]+[-_]|load)tests?|e2e[\w-]*)/"
 )
+_USUAL_VARIANT = re.compile(r"(prod|postgres|(^|/)(docker-)?compose\.ya?ml$)[^/]*$")
+"""Of variants side by side, such as `compose.mysql.yml` and `compose.postgres.yml`, these have the last word."""
 _START = {"entrypoint": "ENTRYPOINT", "command": "CMD", "working_dir": "WORKDIR"}
 
 
@@ -91,7 +93,12 @@ class _ComposeLoader:
             others = (path for path in paths if not (main and path in main + override))
             found += [([path], is_nested or bool(main)) for path in others]
         included = {paths[0] for path in self._files for paths, _ in self._includes(path, dirname(path))}
-        return sorted(found, key=lambda each: (each[1], each[0][0] in included, each[0][0].count("/"), each[0]))
+
+        def rank(project: tuple[list[str], bool]) -> tuple[object, ...]:
+            (first, *_), optional = project
+            return optional, first in included, first.count("/"), not _USUAL_VARIANT.search(first), first
+
+        return sorted(found, key=rank)
 
     def load(self, paths: list[str]) -> dict[str, _MergedService]:
         return self._merged(paths, dirname(paths[0]), set())

@@ -111,6 +111,7 @@ def draw_configured(findings: Sequence[AddressInCode | SettingInCode], system: S
     for proxy, behind in proxied(system):
         _link(drawing, proxy, Relation.CALLS, behind.part, *behind.evidence)
     _draw_defaults(named, unused, system, drawing)
+    _draw_stores(named, reads, system, drawing)
 
 
 def _is_for_browsers(system: SystemContext, drawing: Drawing, part: Part, target: Part, setting: Setting) -> bool:
@@ -194,3 +195,29 @@ def _draw_defaults(
             is_settled = (runner, target) in drawing.connected or (runner, target) in unused
             if target is not None and target.deployed and not is_settled:
                 drawing.access(each.origin, runner, Relation.DEPENDS_ON, ReachedPart(target, expanded.evidence))
+
+
+def _draw_stores(named: Sequence[AddressInCode], reads: _Reads, system: SystemContext, drawing: Drawing) -> None:
+    """Draw each cache, broker or the like that no known client shows, but a setting's `redis://` or `amqp://` does."""
+    found = [
+        (runner, each.string, each.origin)
+        for each in named
+        if each.key or any(isinstance(part, SettingRef) for part in each.string)
+        for runner in system.runners(each.origin)
+    ]
+    for part in system.parts:
+        for key, setting in system.file_settings(part).items():
+            if (part, key) in reads or not LOADED_BY_CODE.search(setting.evidence.path):
+                origin = Origin(setting.evidence.path, part.id, (setting.evidence,))
+                found.append((part, (SettingRef(setting.name),), origin))
+    shown = {(runner.folder, store.technology) for runner, store in drawing.connected}
+    for runner, string, origin in found:
+        expanded = system.expand(string, runner)
+        scheme, is_url, _ = expanded.text.partition("://")
+        known = system.technologies.of_scheme(scheme) if is_url and runner.kind is Kind.SERVICE else None
+        if known and not (known.relational or known.needs_no_container or (runner.folder, known.name) in shown):
+            store = system.store(runner, known.name, (string,))
+            is_only_a_default = not (expanded.evidence or store.part.evidence)
+            drawing.access(
+                origin, runner, Relation.DEPENDS_ON, evolve(store, doubtful=store.doubtful or is_only_a_default)
+            )
