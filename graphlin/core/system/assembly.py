@@ -10,6 +10,7 @@ from graphlin.core.limits import LimitNotes, noting_limits
 from graphlin.core.link.edges import FileUses, any_method
 from graphlin.core.link.project import ProjectFacts
 from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
+from graphlin.core.system.deployment.production import unneeded_parts
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart, SettingInCode, WorkerTask
 from graphlin.core.system.membership import Membership, assign_modules
@@ -19,7 +20,7 @@ from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.routes.findings import FoundRoute, Mount
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.tooling import tooling_modules
-from graphlin.model.graph import Claims
+from graphlin.model.graph import DEVELOPMENT, Claims
 from graphlin.model.ids import NodeId, SourceId
 
 Findings = tuple[tuple[Any, ...], ...]
@@ -161,6 +162,8 @@ class Assembly:
             drawing.part(part, plan.details[part])
         for position, recogniser in enumerate(RECOGNISERS):
             recogniser.draw([each for file in findings for each in file[position]], system, drawing)
+        for part in unneeded_parts(plan.parts, drawing.connected):
+            drawing.describe(part.id, {"role": DEVELOPMENT})
         self._consulted = membership.consulted
         before, self._claims = self._claims, drawing.claims()
         retracted = {source: Claims() for source in before if source not in self._claims}

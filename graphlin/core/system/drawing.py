@@ -60,7 +60,7 @@ class Drawing:
 
     def describe(self, id: NodeId, details: Mapping[str, str]) -> None:
         """Add details to a node, wherever it is drawn."""
-        self._details[id] = details
+        self._details[id] = {**self._details.get(id, {}), **details}
 
     def replace(self, part: Part, by: Part) -> None:
         """Leave out a part that is only another form of the part `by`, which takes the edges that lead to it."""

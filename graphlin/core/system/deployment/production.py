@@ -1,8 +1,8 @@
 """Chooses the production set-up among a project's deployment files, and sets apart what is only for development."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
 from enum import IntEnum
 from posixpath import basename
 from typing import NamedTuple
@@ -17,7 +17,10 @@ from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import DeploymentNames, has_word
 from graphlin.core.system.deployment.units import Unit, Use
 from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.parts import Part
 from graphlin.core.system.technologies import Technologies, Technology, image_fits
+from graphlin.model.graph import Kind
+from graphlin.model.ids import NodeId
 
 _DEVELOPMENT = re.compile(r"(^|[./_-])(dev|devel|develop|development|local|localdev|debug|devenv|gitpod)([./_-]|$)")
 _ADD_ON = re.compile(r"(^|/)(contrib|community|extras?|add-?ons|tools|hack|demos?)/|[._-](demo|debug)\.ya?ml$")
@@ -47,7 +50,7 @@ def production_groups(
     """Give each part's descriptions their `use`, and join those that describe one thing under different names."""
     containers = [_container(group, layout, stores) for group in groups]
     addressed = {
-        parse_address(it.value).host for group in groups for unit in group for it in unit.settings if "//" in it.value
+        parse_address(it.value).host for group in groups for unit in group for it in unit.settings if ":" in it.value
     }
     tools: list[_Container] = []
     others: list[_Container] = []
@@ -67,6 +70,21 @@ def production_groups(
     return [
         each for each in result if each[0].runs_code or each[0].use is Use.PRODUCTION or each[0].name not in programs
     ]
+
+
+def unneeded_parts(parts: Sequence[Part], connected: Set[tuple[Part, Part]]) -> list[Part]:
+    """List the containers that the product does without: unused opt-in ones, and the stores inside other stores."""
+    users: defaultdict[NodeId, list[Part]] = defaultdict(list)
+    for user, part in connected:
+        users[part.id] += () if user.for_development else (user,)
+
+    def is_unneeded(part: Part) -> bool:
+        if part.doubtful:
+            return part.name != INGRESS and all(user.folder is None and user.doubtful for user in users[part.id])
+        return bool(users[part.id]) and all(user.kind in (Kind.DATASTORE, Kind.QUEUE) for user in users[part.id])
+
+    containers = (part for part in parts if part.deployed and part.folder is None)
+    return [*filter(is_unneeded, containers)] if any(part.folder is not None for part in parts) else []
 
 
 def _container(units: list[Unit], layout: ProjectLayout, stores: Technologies) -> _Container:
