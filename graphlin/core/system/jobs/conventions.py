@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Expression, Items, Record, Spread, Text
+from graphlin.core.facts.expressions import Defined, Expression, Items, Record, Spread, Text
 from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
-from graphlin.core.link.reach import arguments_of
+from graphlin.core.link.reach import arguments_of, references
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
 from graphlin.core.system.data.calls import as_written, call_origin, decorated_definition, line_origin
 from graphlin.core.system.file_context import FileContext, Origin, fields_of, listed
@@ -39,7 +39,7 @@ def find_own_jobs(context: FileContext) -> Iterator[JobMention]:
             if matches(site.call.name.lower(), names.own_decorators) and _is_own(context.callees(site)):
                 for code in code_of_definition(context, function):
                     job = mention(call_origin(context, site, may_decorate=True), JobRole.SUGGESTS, code)
-                    yield _completed(context, job, _fields(context, site))
+                    yield _completed(context, replace(job, in_worker=True), _fields(context, site))
     for site in context.named(names.own_senders):
         yield from _of_sender(context, site)
     if any(matches(each.lower(), names.tables_in) for each in (context.file.path, *context.packages)):
@@ -65,7 +65,7 @@ def _of_call(context: FileContext, site: Site, callees: Values) -> Iterator[JobM
     written = [each.definition.name for each in callees if type(each) is Function]
     written = written or ([as_written(site.file, site.call.callee).name] if _is_own(callees) else [])
     is_registrar = any(matches(each.lower(), context.rules.joined(JobNames).own_registrars) for each in written)
-    if not is_registrar and len(arguments_of(site.call)) < 2:
+    if not (is_registrar or _is_given_function(context, site)):
         return
     fields = _fields(context, site)
     has_cron = any(cron_in(context, values) for _, values in fields)
@@ -79,6 +79,14 @@ def _of_call(context: FileContext, site: Site, callees: Values) -> Iterator[JobM
     for code in [code for codes in given for code in codes] if all(given) else found:
         job = mention(call_origin(context, site), JobRole.SCHEDULES if has_cron else JobRole.SUGGESTS, code)
         yield _completed(context, job, fields) if len(found) == 1 else job
+
+
+def _is_given_function(context: FileContext, site: Site) -> bool:
+    """Whether a call plainly takes a function and something else. Evaluating every argument would be slow."""
+    written = arguments_of(site.call)
+    return len(written) > 1 and (
+        Defined in map(type, written) or bool(references(context.evaluator, site.file, written))
+    )
 
 
 def _fields(context: FileContext, site: Site) -> _Fields:

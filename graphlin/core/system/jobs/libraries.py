@@ -213,7 +213,8 @@ def _of_class(context: FileContext, cls: Class) -> Iterator[JobMention]:
         job = mention(context.origin_of(cls.index), role, JobCode((method, *overrides(context, cls, method)), cls))
         messages = (each for _, base in fitting for given in base.arguments for each in given if type(each) is Class)
         subjects = (*ids_of([cls]), *ids_of(messages), *(job.handlers if method.definition.parent == cls.index else ()))
-        yield replace(job, subjects=subjects, in_worker=any(rule.in_worker for rule, _ in fitting))
+        # With no library to say otherwise, a job is taken to run in the workers.
+        yield replace(job, subjects=subjects, in_worker=all(rule.in_worker for rule, _ in fitting))
 
 
 def _of_settings(context: FileContext) -> Iterator[JobMention]:
