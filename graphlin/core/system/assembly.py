@@ -18,6 +18,7 @@ from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
 from graphlin.core.system.routes.findings import FoundRoute, Mount
+from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.tooling import tooling_modules
 from graphlin.model.graph import DEVELOPMENT, Claims
@@ -153,7 +154,9 @@ class Assembly:
         plan, findings = self._plan, self._in_order()
         everything = [each for file in findings for recogniser in file for each in recogniser]
         tasks = {each.function for each in everything if type(each) is WorkerTask}
-        handlers = {handler for each in everything if type(each) is FoundRoute for handler in each.handlers}
+        handlers = {
+            handler for each in everything if isinstance(each, FoundRoute | RpcServed) for handler in each.handlers
+        }
         membership = Membership(plan.parts, self._runners, self._links, self._files, tasks, handlers, self._rules)
         bound = (each for each in everything if type(each) is SettingInCode)
         system = SystemContext(plan, membership, self._files.headings, bound, self._rules)

@@ -131,7 +131,7 @@ class Membership:
             pending, seen, is_guessed = [owner], {owner}, False
             for function in pending:
                 runners = self.modules.get(_path_of(function), ())
-                callers = self._callers_of(function) if len(runners) > 1 and CALLERS.allows(len(pending), path) else []
+                callers = self._users_of(function) if len(runners) > 1 and CALLERS.allows(len(pending), path) else []
                 if workers := [part for part in runners if function in self._tasks and part.is_worker]:
                     found.update(workers)
                     continue
@@ -148,6 +148,14 @@ class Membership:
             self._reaching[owner] = tuple(part for part in sharing if part in found) or self._starting(owner, sharing)
             self.unreached.update(() if found or is_guessed else (owner,))
         return self._reaching[owner]
+
+    def _users_of(self, function: NodeId) -> list[NodeId]:
+        """List a function's callers. A callback counts for the function that wrote it, not for a shared wrapper."""
+        outer, is_callback, _ = function.rpartition(".<lambda")
+        writer = NodeId(outer)
+        if is_callback and (writer in self._handlers or any("#" in each for each in self._callers_of(writer))):
+            return [writer]
+        return self._callers_of(function)
 
     def _possible_callers(self, function: NodeId, runners: Sequence[Part]) -> list[NodeId]:
         """For a method with no known caller, list the code that calls one of its name, as through a base class."""

@@ -50,7 +50,7 @@ class PartJoiner:
                 found[position] = (main, container)
                 for other in others:
                     found.append((evolve(other, name=self._free_name(other, [each for each, _ in found])), container))
-        return [(_without_start_order(part, parts), container) for part, container in found]
+        return found
 
     def _processes(self, part: Part) -> list[Process]:
         return self._layout.finder.started_by(part.command, part.folder or "", part.workdir)
@@ -179,12 +179,6 @@ def _running(part: Part, process: Process) -> Part:
         serves=part.serves and process.role not in _JOBS,
         is_scheduler=is_scheduler,
     )
-
-
-def _without_start_order(part: Part, parts: Sequence[Part]) -> Part:
-    """A worker that waits for the server of its own code, which migrates the database, sends it no requests."""
-    hosts = {host for each in parts if each.folder == part.folder and not part.serves for host in each.hosts}
-    return evolve(part, needs={host: each for host, each in part.needs.items() if host not in hosts})
 
 
 def _sharing(container: Part, part: Part) -> Part:

@@ -8,12 +8,15 @@ from posixpath import basename, dirname
 from attrs import evolve, frozen
 
 from graphlin.core.facts.file import FileFacts
+from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT, StartCommand, shell_commands
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.rules import DeploymentNames, TaskRunner, has_word
 from graphlin.core.system.packs.rules import matches
 from graphlin.model.graph import Basis, Evidence
+
+SCRIPTS = Limit(100, "scripts that one command runs")
 
 
 class ProcessRole(StrEnum):
@@ -112,7 +115,7 @@ class ProcessFinder:
             name=launch.name or outer.name,
             is_separate=launch.is_separate or outer.is_separate,
         )
-        if has_word(process.name, self._names.one_off_words):
+        if has_word(process.name, self._names.one_off_words) or not SCRIPTS.allows(len(seen)):
             return
         for word in words:
             for file, launches in self._file_named(word, process.folder):
@@ -125,7 +128,8 @@ class ProcessFinder:
             scripts = layout.scripts(home)
             if script := next((word for word in words[1:] if word in scripts), None):
                 commands = [] if (home, script) in seen else shell_commands(scripts[script])
-                rest, seen = " ".join(words[words.index(script, 1) + 1 :]), seen | {(home, script)}
+                rest = " ".join(words[words.index(script, 1) + 1 :])
+                seen.add((home, script))
                 for each in commands:
                     inner = StartCommand(f"{each.command} {rest}".strip(), 1, "", each.folder, each.is_separate)
                     yield from self._follow(inner, evolve(process, folder=home), seen)
