@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from graphlin.core.facts.expressions import Items, Record, Result
 from graphlin.core.facts.file import CallKind, Trait
+from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
 from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge, trail
@@ -53,12 +54,22 @@ def find_vendors(context: FileContext) -> Iterator[VendorCall | VendorInSetting]
     calls = {index for named in context.outline.foreign.values() for index, name in named if reader.knows(name)}
     for site in context.sites(sorted(calls)):
         yield from reader.calls_at(site)
+    yield from _subclasses(context, libraries)
     for rule in context.rules.all(VendorSetting):
         for binding in _assignments(context, rule.names):
             texts = context.texts.of(tuple(_leaves(context, context.evaluator.binding(context.file, binding, None))))
             owner, line = context.file.bindings[binding].owner, context.file.bindings[binding].line
             for vendor in filter(None, (libraries.named(plain(each)) for each in texts)):
                 yield VendorInSetting(context.origin_at(owner, line), vendor.host, rule.serves, rule.for_requests)
+
+
+def _subclasses(context: FileContext, libraries: VendorLibraries) -> Iterator[VendorCall]:
+    """The file's classes that extend a vendor's client, which a framework may make and call where that is not seen."""
+    file = context.file
+    for index, cls in enumerate(file.definitions if any(map(libraries.has_root, context.packages)) else ()):
+        for base in (each for written in cls.bases for each in context.evaluator.evaluate(file, written)):
+            if type(base) is Foreign and (use := libraries.use(base.name)) and not is_inline_test(file, index):
+                yield VendorCall(context.origin_of(index), use.vendor.host, use.library, Relation.DEPENDS_ON)
 
 
 def _assignments(context: FileContext, names: Sequence[str]) -> Iterator[int]:
@@ -169,7 +180,7 @@ class _CallReader:
     def _given_address(self, name: str, site: Site, depth: int) -> PartialStrings:
         """Find an address in a call's keywords and options, or in the calls that made its arguments."""
         context, names, call = self._context, self._idioms.addresses, site.call
-        if found := context.strings(site, FIRST if name in names else ArgumentPlace(keywords=names)):
+        if found := context.strings(site, ArgumentPlace(0 if name in names else None, names)):
             return found
         calls = context.evaluator.calls
         given = [calls.argument(site, at) for at in range(len(call.arguments))]

@@ -41,7 +41,7 @@ def draw_vendors(findings: Sequence[VendorCall | VendorInSetting], system: Syste
         for call in own:
             # Importing a module runs the making of its client, which says nothing if other code is seen to use that.
             used = anywhere if call.origin.owner.startswith("module:") else followed[runner]
-            if call.relation is not Relation.DEPENDS_ON or call.origin.evidence[0] not in used:
+            if call.relation is not Relation.DEPENDS_ON or (call.host, call.origin.evidence[0]) not in used:
                 for reached in _targets(vendors[call.host], call.addresses, runner, system):
                     relation = call.relation if vendors[call.host].store else Relation.CALLS
                     drawing.access(call.origin, runner, relation, reached)
@@ -76,8 +76,10 @@ def _completed(findings: Sequence[VendorCall | VendorInSetting]) -> Iterator[Ven
 
 
 def _followed(calls: Sequence[VendorCall]) -> set[object]:
-    """The lines that make a client which one of these calls goes on to use."""
-    return {item for call in calls for item in call.origin.evidence[call.relation is Relation.DEPENDS_ON :]}
+    """The lines that make a client which one of these calls goes on to use, each after its service's host."""
+    return {
+        (call.host, item) for call in calls for item in call.origin.evidence[call.relation is Relation.DEPENDS_ON :]
+    }
 
 
 def _targets(vendor: Vendor, addresses: PartialStrings, runner: Part, system: SystemContext) -> list[ReachedPart]:
