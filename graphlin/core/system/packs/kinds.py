@@ -55,6 +55,7 @@ KINDS: dict[str, type[Rule]] = {
     "routes.token": routes.PathTokenRule,
     "routes.version": routes.VersionRule,
     "routes.openapi_controller": routes.OpenApiControllerRule,
+    "routes.openapi_method": routes.OpenApiMethodRule,
     "routes.files": routes.FileRoutesRule,
     "routes.url_pattern": routes.UrlPatternRule,
     "routes.url_include": routes.UrlIncludeRule,

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE, Name
+from graphlin.core.facts.expressions import MODULE, Attribute, Name
 from graphlin.core.facts.file import Call, Trait
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
@@ -25,6 +25,7 @@ from graphlin.core.system.routes.rules import (
     ControllerBaseRule,
     ControllerRule,
     OpenApiControllerRule,
+    OpenApiMethodRule,
     PathTokenRule,
     RouteAnnotationRule,
     VersionRule,
@@ -102,6 +103,18 @@ def find_specified(context: FileContext) -> Iterator[FoundRoute]:
                 for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
                     for whole in ((*prefix, path) for prefix in prefixes):
                         yield FoundRoute(origin, Router(""), verb, whole, (origin.owner,), framework=rule.framework)
+
+
+def find_operations(context: FileContext) -> Iterator[FoundRoute]:
+    """The routes of functions such as `ListPets(params ListPetsParams)`, for an operation of the OpenAPI file."""
+    file, forms = context.file, [each for rule in context.rules.all(OpenApiMethodRule) for each in rule.parameter_types]
+    for index, definition in enumerate(file.definitions if forms else ()):
+        name = definition.name.rpartition(".")[2]
+        types = (each.declared.name for each in definition.parameters if isinstance(each.declared, Name | Attribute))
+        if any(each.startswith(name) and f"{{}}{each.removeprefix(name)}" in forms for each in types):
+            origin, operations = context.origin_of(index), context.evaluator.project.lookup(specified_key(name))
+            for verb, _, path in (each.partition(" ") for each in operations if len(operations) == 1):
+                yield FoundRoute(origin, Router(""), verb, (path,), (origin.owner,))
 
 
 class _Controller:

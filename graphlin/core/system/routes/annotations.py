@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import Result, Text
+from graphlin.core.facts.expressions import Items, Result, Text
 from graphlin.core.facts.file import Call
 from graphlin.core.link.values import Class, Foreign, Function, Site
 from graphlin.core.system.file_context import FileContext, RuleMatch
@@ -39,6 +39,7 @@ def matches_of(context: FileContext, site: Site, table: RuleTable[R]) -> list[Ru
     name, first = f"{LOOKALIKE}.{site.call.name}", next(iter(site.call.arguments), None)
     if found or (rule := table.match(name)) is None or LOOKALIKE not in rule.on:
         return found
+    first = first.items[0] if type(first) is Items and first.items else first
     has_path = type(first) is Text and (first.value or "").startswith("/")
     is_own = bool(callees) and not foreign and site.call.name[0].isupper()
     is_known = any(context.rules.table(RouterMethodRule).match(each.name) for each in foreign)

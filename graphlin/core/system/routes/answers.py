@@ -4,14 +4,14 @@ from collections.abc import Container, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Result
+from graphlin.core.facts.expressions import Name, Result
 from graphlin.core.facts.file import HTTP_METHODS, Call, RequestTest
 from graphlin.core.link.values import Class, Function, Site
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_of
 from graphlin.core.system.routes.arguments import listed_verbs, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute
-from graphlin.core.system.routes.handlers import Answer, class_member, ids_of, verb_methods
+from graphlin.core.system.routes.handlers import Answer, Handler, class_member, ids_of, verb_methods
 from graphlin.core.system.routes.rules import HandlerClassRule, ViewDecoratorRule
 
 ByMethod = dict[str, list[Answer]]
@@ -37,12 +37,27 @@ def routes_of(
     for verb, answering in answers.items():
         own = [(*each.guards, *guards_of(context, each.handler, declaring)) for each in answering]
         guards = tuple(dict.fromkeys((*route.guards, *(name for names in own for name in names))))
+        handlers = [found for each in answering for found in (each.handler, *_forwarded_to(context, each.handler))]
         lines = ((each.source.file, each.source.definition.start_line) for each in answering if each.source)
         cited = (*route.origin.evidence, *(context.cite(file, line, line) for file, line in lines))
         origin = replace(route.origin, evidence=tuple(dict.fromkeys(cited)))
-        yield replace(
-            route, origin=origin, method=verb, handlers=ids_of(each.handler for each in answering), guards=guards
-        )
+        yield replace(route, origin=origin, method=verb, handlers=ids_of(handlers), guards=guards)
+
+
+def _forwarded_to(context: FileContext, handler: Handler) -> list[Function]:
+    """The function to which a handler written in place only passes the request: `(req) => users.list(req)`."""
+    file, definition = handler.file, handler.definition
+    if definition.passed_to is None or not definition.parameters:
+        return []
+    body, request = context.evaluator.project.body(file, definition), definition.parameters[0].name
+    forwarding = [call for call in body if any(type(each) is Name and each.name == request for each in call.arguments)]
+    if len(body) > 2 or len(forwarding) != 1:
+        return []
+    return [
+        each
+        for each in context.evaluator.calls.callees(Site(file, forwarding[0], handler.closure))
+        if type(each) is Function
+    ]
 
 
 def routes_within(context: FileContext, route: FoundRoute, answers: list[Answer]) -> Iterator[FoundRoute]:

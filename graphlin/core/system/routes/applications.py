@@ -7,7 +7,7 @@ from graphlin.core.link.values import Class, Foreign, Site, Value, Values
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, RuleMatch, fields_of
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 from graphlin.core.system.routes.arguments import flattened, is_given, paths_at, verbs_of
-from graphlin.core.system.routes.findings import ANY, NO_PREFIX, ROOT, Mount, PathVersioning, Router
+from graphlin.core.system.routes.findings import ANY, NO_PREFIX, ROOT, Middleware, Mount, PathVersioning, Router
 from graphlin.core.system.routes.rules import (
     ApplicationRule,
     ControllerModuleRule,
@@ -18,7 +18,7 @@ from graphlin.core.system.routes.rules import (
 from graphlin.core.system.strings import PartialString, PartialStrings
 
 
-def find_setup(context: FileContext) -> Iterator[ProgramStart | Mount | PathVersioning]:
+def find_setup(context: FileContext) -> Iterator[ProgramStart | Middleware | Mount | PathVersioning]:
     """The calls and annotations that start an application, or that put something before its routes' paths."""
     for started in context.matching(ApplicationRule):
         yield ProgramStart(context.origin(started.site), started.rule.framework)
@@ -30,9 +30,21 @@ def find_setup(context: FileContext) -> Iterator[ProgramStart | Mount | PathVers
         module = Router(code_id(context.file, index), is_known=False)  # It counts only if it is given a path.
         for controller in _class_ids(flattened(context, context.argument(mark.site, mark.rule.controllers))):
             yield Mount(context.origin(mark.site), module, controller)
+        yield from _provided_guards(context, mark)
     for table in context.matching(ModulePathsRule):
         entries = flattened(context, context.argument(table.site, FIRST))
         yield from _module_paths(context, context.origin(table.site), entries, (), set())
+
+
+def _provided_guards(context: FileContext, mark: RuleMatch[ControllerModuleRule]) -> Iterator[Middleware]:
+    """The guards that a module gives every route, as by `{provide: APP_GUARD, useClass: Auth}`."""
+    for entry in flattened(context, context.argument(mark.site, mark.rule.providers)):
+        tokens = (each.name for each in fields_of(context, (entry,), "provide") if type(each) is Foreign)
+        if any(matches(each, mark.rule.guard_tokens) for each in tokens):
+            names = tuple(
+                each.definition.name for each in fields_of(context, (entry,), "useClass") if type(each) is Class
+            )
+            yield Middleware(context.origin(mark.site), mark.rule.framework, (), names)
 
 
 def _global_prefixes(context: FileContext, match: RuleMatch[GlobalPrefixRule]) -> Iterator[Mount]:

@@ -7,7 +7,7 @@ from graphlin.core.link.values import Class, Foreign, Function
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import matches
 from graphlin.core.system.routes.findings import ANY
-from graphlin.core.system.routes.handlers import class_member
+from graphlin.core.system.routes.handlers import class_member, method_name
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import ControllerBaseRule
 from graphlin.core.system.strings import PartialStrings, plain
@@ -40,5 +40,5 @@ def verb_of_method(method: Function, rule: ControllerBaseRule) -> str:
     name, traits = method.definition.name.rpartition(".")[2], method.definition.traits
     if rule.public_actions:
         return "" if traits & _NO_ACTION or re.match(r"On(Action|Result|Exception)|Dispose$|<", name) else ANY
-    forms = ((verb, rule.handlers.replace("{get}", verb).replace("{Get}", verb.title())) for verb in VERBS)
+    forms = ((verb, method_name(rule.handlers, verb)) for verb in VERBS)
     return next((verb.upper() for verb, form in forms if rule.handlers and matches(name, (form,))), "")

@@ -1,12 +1,13 @@
 """Reads the paths, HTTP methods and handlers of a call that adds routes, such as `app.get("/a", f)`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Expression, Result, Spread
+from graphlin.core.facts.expressions import Expression, Name, Result, Spread
 from graphlin.core.facts.file import Call, Trait
 from graphlin.core.link import containers
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values, trail
@@ -108,18 +109,35 @@ class RouteCalls:
             given = context.argument(site, rule.handler)
             if rule.actions != NO_ARGUMENT:
                 given = tuple(each.cls if type(each) is Instance else each for each in given)
-            found = search.of(given) or search.of_written(site.file, written, site.frame)
+            found = search.of(given) or search.of_handler(site.file, written, site.frame)
             return found, middleware_among(context, site, arguments[at + 1 :] if at and rule.takes_middleware else ())
         if not rule.takes_middleware:
             return search.among(site), ()
         for at in reversed(range(len(arguments))):
-            handlers = search.of_written(site.file, arguments[at], site.frame)
+            handlers = search.of_handler(site.file, arguments[at], site.frame)
             counts = {len(each.handler.definition.parameters) for each in handlers}
             if not rule.error_handler_parameters or counts != {rule.error_handler_parameters}:
                 after_path = min(at, (rule.path.position or 0) + 1) if context.strings(site, rule.path) else 0
                 before = middleware_among(context, site, arguments[after_path:at])
+                if inline := self._inline_before(site, search, at):
+                    return [*inline, *handlers], middleware_among(context, site, arguments[after_path : at - 1])
                 return handlers, (*before, *self._before_last(site, arguments[at], handlers))
         return [], ()
+
+    def _inline_before(self, site: Site, search: HandlerSearch, at: int) -> list[Answer]:
+        """The handler that is written in place before a last step which several routes share, such as `respond`."""
+        call, last = site.call, site.call.arguments[at]
+        if at < 2 or type(last) is not Name or self._last_names[last.name] < 2:
+            return []
+        found = search.of_written(site.file, call.arguments[at - 1], site.frame)
+        return [
+            each for each in found if each.handler.file is site.file and each.handler.definition.passed_to is not None
+        ]
+
+    @cached_property
+    def _last_names(self) -> Counter[str]:
+        given = (call.arguments[-1] for call in self._context.file.calls if len(call.arguments) > 2)
+        return Counter(each.name for each in given if type(each) is Name)
 
     def _before_last(self, site: Site, written: Expression | None, handlers: list[Answer]) -> Guards:
         """The middleware in a list whose last item is the handler."""

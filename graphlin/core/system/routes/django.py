@@ -146,7 +146,7 @@ class _UrlPatterns:
             search, wrappers = HandlerSearch(context, site), site.frame.stack if site.frame else ()
             written_view = next(iter(site.call.arguments[1:2]), None)
             by_verb = [each for call in wrappers[:1] for each in search.among(call) if each.verb]
-            found = by_verb or search.of(views) or search.of_written(site.file, written_view, site.frame)
+            found = by_verb or search.of(views) or search.of_handler(site.file, written_view, site.frame)
             origin = context.origin(*wrappers[:1], site)
             route = FoundRoute(origin, self._router, ANY, path, (), _STYLE, adds_slashes=False)
             yield from routes_of(context, route, answers_of(context, views, found))

@@ -32,6 +32,8 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
 
 def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator[FoundRoute]:
     file, method = context.file, rule.method
+    if rule.unless_exported in file.exports:
+        return
     if rule.method_suffixes and (suffix := _METHOD_SUFFIX.search(path)):
         path, method = path[: suffix.start()].removesuffix(f"/{rule.index}"), suffix[1].upper()
     route = FoundRoute(
@@ -42,7 +44,7 @@ def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator
         values = context.evaluator.members.of(Module(file), name)
         if rule.every_field:
             values = merge(context.texts.items(each) for each in values if type(each) is Literal)
-        found = search.of(values) or [each for at in bindings for each in search.of_written(file, at.value, None)]
+        found = search.of(values) or [each for at in bindings for each in search.of_handler(file, at.value, None)]
         found = [each for each in found if each.verb or not rule.needs_method]
         if found or (name in file.exports and not (rule.needs_handler or rule.needs_method)):
             located = replace(route, origin=context.origin_at(MODULE, bindings[0].line if bindings else 1))

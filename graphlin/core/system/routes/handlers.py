@@ -77,13 +77,21 @@ class HandlerSearch:
         items = flattened(self._context, values)
         if found := self.of(values) or (self.of(items[-1:]) if items != values else []):
             return found
+        site = self._own_call(file, written, frame)
+        return self.inside(site) if site else []
+
+    def of_handler(self, file: FileFacts, written: Expression | None, frame: Frame | None) -> list[Answer]:
+        """The same for what is known to be a handler. Failing all else, the function that makes it stands for it."""
+        found = self.of_written(file, written, frame)
+        site = None if found else self._own_call(file, written, frame)
+        makers = self._context.evaluator.calls.callees(site) if site else ()
+        return found or [Answer(each) for each in makers if type(each) is Function]
+
+    def _own_call(self, file: FileFacts, written: Expression | None, frame: Frame | None) -> Site | None:
         if type(written) is Name and len(written.bindings) == 1:
             written = file.bindings[written.bindings[0]].value
-        if type(written) is not Result:
-            return []
-        site = Site(file, file.calls[written.call], frame)
-        makers = [each for each in evaluator.calls.callees(site) if type(each) is Function]
-        return (self.inside(site) or [Answer(each) for each in makers]) if makers else []
+        site = Site(file, file.calls[written.call], frame) if type(written) is Result else None
+        return site if site and Function in map(type, self._context.evaluator.calls.callees(site)) else None
 
     def among(self, site: Site) -> list[Answer]:
         """The handlers among a call's arguments: the last, unless a parameter's name points at another."""
@@ -120,7 +128,7 @@ class HandlerSearch:
             for name, written in reversed(given):
                 if found := self.of_written(site.file, written, site.frame):
                     self._searched[site] = found
-                    self._searched[site, "named"] = found if _NAMES_A_HANDLER.search(name) else []
+                    self._searched[site, "named"] = found if type(written) is Record or _NAMES_A_HANDLER.search(name) else []
                     break
         return self._searched.get(site, []), bool(self._searched.get((site, "named")))
 
@@ -167,16 +175,14 @@ class HandlerSearch:
         if frame is None or frame.site is None:
             return [Answer(function)]
         own, inner = Answer(function, source=Function(function.file, frame.definition)), self.inside(frame.site)
-        is_wrapper = (
-            self._chosen(frame.site)[1] or any(each.verb for each in inner) or len(frame.site.call.arguments) < 2
-        )
+        is_wrapper = self._chosen(frame.site)[1] or any(each.verb for each in inner)
         return inner if inner and is_wrapper else [*inner, own]
 
     def _of_instance(self, instance: Instance) -> list[Answer]:
         context, site = self._context, instance.site
         held = merge(context.evaluator.members.of(instance, rule.method) for rule in self._rules if rule.method)
-        inner = self.inside(site) if held and site else []  # As in `adapter{handle: show}`.
-        if inner and site and (self._chosen(site)[1] or len(site.call.arguments) == 1):
+        is_adapter = site and (len(site.call.arguments) == 1 or (held and self._chosen(site)[1]))
+        if site and is_adapter and (inner := self.inside(site)):  # As in `Adapter(show)` or `adapter{handle: show}`.
             return inner
         if own := [each for each in held if type(each) is Function]:
             return self.of(tuple(own))
@@ -294,13 +300,18 @@ def verb_methods(context: FileContext, view: Class) -> dict[str, Function]:
         if not each.bases or any(matches(base, each.bases) for base in bases)
     )
     forms = ("{get}", *(each for rule in rules for each in rule.verb_methods))
-    names = ((verb, form.replace("{get}", verb).replace("{Get}", verb.title())) for form in forms for verb in VERBS)
+    names = ((verb, method_name(form, verb)) for form in forms for verb in VERBS)
     return {
         verb.upper(): each
         for verb, name in names
         for each in class_member(context, view, name)
         if type(each) is Function
     }
+
+
+def method_name(form: str, verb: str) -> str:
+    """Fill an HTTP method into a name such as `on_{get}` or `do{Get}`, in the case that is written there."""
+    return form.replace("{get}", verb).replace("{Get}", verb.title()).replace("{GET}", verb.upper())
 
 
 def ids_of(handlers: Iterable[Handler]) -> tuple[NodeId, ...]:

@@ -2,43 +2,101 @@
 
 from collections.abc import Container, Iterator
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Name, Result, Template, Text
-from graphlin.core.facts.file import Call
-from graphlin.core.link.values import Function, Site
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Record, Result, Template, Text
+from graphlin.core.facts.file import Call, CallKind
+from graphlin.core.facts.origin import is_inline_test
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Site
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import FIRST, matches
 from graphlin.core.system.routes.answers import by_method, routes_of
-from graphlin.core.system.routes.arguments import paths_at, readable, verb_of
-from graphlin.core.system.routes.findings import ANY, FoundRoute, Router
-from graphlin.core.system.routes.handlers import HandlerSearch
+from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, readable, verb_of, verbs_of
+from graphlin.core.system.routes.findings import ANY, FoundRoute, InheritedRoutes, Router
+from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, class_member, verb_methods
 from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import LookalikeRule
+from graphlin.core.system.strings import plain
+
+_PATH_KEYS = ("path", "url", "route", "pattern")
+_UNKNOWN = Router("", is_served=False)
 
 
 class Lookalikes:
-    """Reads one file's calls that are given a path and a function which takes a request."""
+    """Reads one file's calls, records and classes that join a path to a function which takes a request."""
 
     def __init__(self, context: FileContext) -> None:
         self._context = context
         self._rule = context.rules.joined(LookalikeRule)
 
-    def find(self, read: Container[Call]) -> Iterator[FoundRoute]:
+    def find(self, read: Container[Call]) -> Iterator[FoundRoute | InheritedRoutes]:
         """The routes of the file's calls, except those that were `read` by a framework's rules."""
         context = self._context
         for site in context.named(self._rule.routes):
             if site.call not in read and site.call.arguments and type(site.call.callee) is Attribute:
-                has_path = len(site.call.arguments) > 1 and _is_text(site.call.arguments[0], "/")
+                start = "" if type(site.call.arguments[-1]) is Record else "/"
+                has_path = len(site.call.arguments) > 1 and _is_text(site.call.arguments[0], start)
                 if (groups := self._groups(site.call)) or has_path:
                     yield from self._routes(site, groups)
+        if matches(context.file.path.lower(), self._rule.table_files):
+            yield from self._of_records()
+        for index, definition in enumerate(context.file.definitions if self._rule.classes else ()):
+            if definition.bases and matches(definition.name, self._rule.classes):
+                yield from self._of_class(Class(context.file, index))
+
+    def _of_records(self) -> Iterator[FoundRoute]:
+        """The routes of records such as `{method: "GET", path: "/a", handler: show}`, wherever they are used."""
+        context, file = self._context, self._context.file
+        sites = [Site(file, call) for call in file.calls if call.keywords and call.kind == CallKind.NEW]
+        held = [(each.value, each.owner, each.line) for each in file.bindings]
+        held += [(given, call.owner, call.start_line) for call in file.calls for given in call.arguments]
+        held += [(given, at, each.start_line) for at, each in enumerate(file.definitions) for given in each.returns]
+        for written, owner, line in held:
+            if type(written) is Record and None not in written.keys:
+                fields = dict(zip(map(str, written.keys), written.values, strict=True))
+                sites.append(Site(file, Call(None, (), fields, owner, line, line)))
+            parts = written.items if type(written) is Items else written.values if type(written) is Record else ()
+            held += [(each, owner, line) for each in parts if isinstance(each, Items | Record)]
+        for site in sites:
+            named = {key.lower(): value for key, value in (site.call.keywords or {}).items()}
+            paths = [named[key] for key in _PATH_KEYS if _is_text(named.get(key), "/")]
+            handler = next((value for key, value in named.items() if key.startswith("handle")), None)
+            if paths and handler and "method" in named and not is_inline_test(file, site.call.owner):
+                verbs = verbs_of(context, context.evaluator.evaluate(file, named["method"]))
+                answers = HandlerSearch(context).of_written(file, handler, None)
+                for path in context.texts.of(context.evaluator.evaluate(file, paths[0])) if answers else ():
+                    route = FoundRoute(context.origin(site), _UNKNOWN, ANY, path, (), is_loose=True)
+                    yield from routes_of(context, route, by_method(context, answers, verbs))
+
+    def _of_class(self, view: Class) -> Iterator[FoundRoute | InheritedRoutes]:
+        """The routes of a class such as `UserView`, whose methods are named after HTTP's and take a request."""
+        context = self._context
+        methods = {verb: each for verb, each in verb_methods(context, view).items() if self._takes_request(each)}
+        bases = (each for each in context.evaluator.members.lineage(view)[1:] if type(each) is Class and methods)
+        yield from (InheritedRoutes(code_id(each.file, each.index)) for each in bases)
+        given = (context.texts.of(class_member(context, view, name)) for name in self._rule.path_attributes if methods)
+        paths = [each for texts in given for each in texts if plain(each).startswith("/")]
+        router, answers = (
+            Router(code_id(view.file, view.index), is_served=False),
+            {verb: [Answer(each)] for verb, each in methods.items()},
+        )
+        for path in paths or UNREADABLE:
+            route = FoundRoute(
+                context.origin_of(view.index), router, ANY, path, (), is_template=not paths, is_loose=True
+            )
+            yield from routes_of(context, route, answers)
+
+    def _takes_request(self, handler: Handler) -> bool:
+        first = handler.definition.parameters[:1]
+        return any(matches(each.name.lstrip("_"), self._rule.request_names) for each in first)
 
     def is_in_group(self, call: Call) -> bool:
         return call.name in self._rule.routes and bool(self._groups(call))
 
     def _routes(self, site: Site, groups: list[Site]) -> Iterator[FoundRoute]:
         context, arguments = self._context, site.call.arguments
-        answers = HandlerSearch(context).of_written(site.file, arguments[-1], None)
-        first = (each.handler.definition.parameters[:1] for each in answers if type(each.handler) is Function)
-        if not any(matches(each.name.lstrip("_"), self._rule.request_names) for given in first for each in given):
+        answers = HandlerSearch(context).of_handler(site.file, arguments[-1], None)
+        is_record = type(arguments[-1]) is Record  # It may be a client's options, unless it lists HTTP methods.
+        if not any(each.verb or (not is_record and self._takes_request(each.handler)) for each in answers):
             return
         guards = [name for each in (*groups, site) for name in self._middleware(each, each is site)]
         prefixes = tuple(paths_at(context, each, FIRST) for each in groups)

@@ -9,15 +9,16 @@ from msgspec.structs import replace
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
-from graphlin.core.system.routes.annotated import find_annotated, find_specified
+from graphlin.core.system.routes.annotated import find_annotated, find_operations, find_specified
 from graphlin.core.system.routes.applications import find_setup
+from graphlin.core.system.routes.arguments import UNREADABLE
 from graphlin.core.system.routes.conventions import find_conventions
 from graphlin.core.system.routes.django import find_django
 from graphlin.core.system.routes.files import find_by_place
 from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes, Mount
 from graphlin.core.system.routes.prefixes import ServicePrefixes, Setup
 from graphlin.core.system.routes.registered import Registrations
-from graphlin.core.system.strings import HOLE
+from graphlin.core.system.strings import HOLE, plain
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Relation
 
@@ -33,6 +34,7 @@ def find_routes(context: FileContext) -> Iterator[RouteFinding]:
     yield from find_conventions(context)
     yield from find_annotated(context)
     yield from find_specified(context)
+    yield from find_operations(context)
     yield from find_django(context)
     yield from find_by_place(context)
 
@@ -47,13 +49,15 @@ def draw_routes(findings: Sequence[RouteFinding], system: SystemContext, drawing
     cited: set[object] = set()
     for route in sorted((each for each in findings if type(each) is FoundRoute), key=lambda each: each.is_loose):
         first = route.origin.evidence[0]
-        is_superseded = route.is_loose and (first in cited or (first, route.handlers) in cited)
+        is_guess = route.path == UNREADABLE[0] or HOLE not in plain(route.path)
+        is_handled = is_guess and route.handlers and cited.issuperset(route.handlers)
+        is_superseded = route.is_loose and (first in cited or is_handled)
         if is_superseded or (route.is_template and route.router.key in inherited):
             continue
         runners = system.runners_of_file(route.origin.path)
         servers = [runner for runner in runners if runner in serving] or runners
         placed = [(runner, path, chain) for runner in servers for path, chain in prefixes_of(runner).paths(route)]
-        cited.update([(first, route.handlers), *route.origin.evidence[1:]] if placed and not route.is_loose else ())
+        cited.update([*route.handlers, *route.origin.evidence[1:]] if placed and not route.is_loose else ())
         for runner, path, chain in [each for each in placed if each[2].is_served] or placed:
             if (route.method, path) in _FALLBACKS or _PROSE.search(path):
                 continue

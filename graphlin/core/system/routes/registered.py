@@ -11,7 +11,15 @@ from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, 
 from graphlin.core.system.file_context import FileContext, ProgramStart, call_before, listed
 from graphlin.core.system.routes.arguments import paths_at
 from graphlin.core.system.routes.calls import RouteCalls
-from graphlin.core.system.routes.findings import ROOT, ChangedPrefix, FoundRoute, Middleware, Mount, Router
+from graphlin.core.system.routes.findings import (
+    ROOT,
+    ChangedPrefix,
+    FoundRoute,
+    InheritedRoutes,
+    Middleware,
+    Mount,
+    Router,
+)
 from graphlin.core.system.routes.lookalikes import Lookalikes
 from graphlin.core.system.routes.middleware import middleware_of
 from graphlin.core.system.routes.mounts import Mounts
@@ -45,7 +53,7 @@ class Registrations:
         self._enclosing: set[Call] = set()
         """The calls such as `group("/a", () => …)`, whose prefix applies to the routes written inside them."""
 
-    def find(self) -> Iterator[Step | ProgramStart]:
+    def find(self) -> Iterator[Step | ProgramStart | InheritedRoutes]:
         context = self._context
         for made in context.matching(RouterRule):
             if made.rule.application:
@@ -66,7 +74,8 @@ class Registrations:
                 read.update(site.call for each in steps if type(each) is not FoundRoute or each.router.is_known)
                 yield from steps
         lookalikes = Lookalikes(context)
-        for site in context.sites(sorted(own if self._hints.is_imported(context.packages) else outline.given_data)):
+        likely = {*outline.given_data, *listed(outline.functions, self._methods.by_name.__contains__)}
+        for site in context.sites(sorted(own if self._hints.is_imported(context.packages) else likely)):
             if self._may_register(site) and not lookalikes.is_in_group(site.call):
                 steps = [each for row in looped(context, site) for each in self._wrapped(row)]
                 read.update([site.call] if steps else ())
@@ -107,13 +116,18 @@ class Registrations:
             for each in given
             if isinstance(each, Text | Template)
         ]
-        if not (any(each and "/" in each[:8] for each in texts) or self._hints.is_imported(context.packages)):
+        is_named = (
+            isinstance(next(iter(self._methods.by_name.get(call.name, ())), None), RouteRule) and call.name[0].isupper()
+        )
+        if not (
+            is_named or any(each and "/" in each[:8] for each in texts) or self._hints.is_imported(context.packages)
+        ):
             return False
         if self._calls.decorates(call):
             return bool(given)
         others = (each for each in given if not isinstance(each, Text | Template | Number))
         values = (value for each in others for value in context.evaluator.evaluate(site.file, each))
-        return len(given) > 1 and any(
+        return len(given) + is_named > 1 and any(
             isinstance(each, Function | Class) or self._routers.of_value(each) or (type(each) is Instance and each.site)
             for each in values
         )
@@ -135,9 +149,9 @@ class Registrations:
             else:
                 continue
             for step in steps:
-                if isinstance(step, FoundRoute | Mount) and not step.is_loose:
+                if isinstance(step, FoundRoute | Mount) and not (step.is_loose and _says_nothing(step)):
                     cited = dict.fromkeys((*context.origin(site).evidence, *step.origin.evidence))
-                    yield replace(step, origin=replace(context.origin(site), evidence=tuple(cited)))
+                    yield replace(step, origin=replace(context.origin(site), evidence=tuple(cited)), is_loose=False)
 
     def _is_plain(self, site: Site, rule: RouterMethodRule, callee: Foreign | None) -> bool:
         """Whether a call can be read without knowing its function's arguments, so that its own file reports it."""
@@ -196,3 +210,9 @@ class Registrations:
                 return Router(entry_key(Function(file, owner)), own.prefixes if own else ())
             owner = file.definitions[owner].parent
         return None
+
+
+def _says_nothing(step: FoundRoute | Mount) -> bool:
+    """Whether a route has no handler, or a route's path or a mount's prefix is wholly unknown."""
+    text = plain(step.path if isinstance(step, FoundRoute) else step.prefix)
+    return not text.replace(HOLE, "").strip("/") or (isinstance(step, FoundRoute) and not step.handlers)

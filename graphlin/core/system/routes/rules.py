@@ -109,6 +109,9 @@ class LookalikeRule(Rule):
     routes: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     request_names: tuple[str, ...] = ()
+    table_files: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    path_attributes: tuple[str, ...] = ()
 
 
 class MethodFilterRule(CallRule):
@@ -155,6 +158,9 @@ class ControllerModuleRule(CallRule):
     """An annotation on a class that lists controllers, as NestJS's `@Module` does."""
 
     controllers: ArgumentPlace
+    providers: ArgumentPlace = NO_ARGUMENT
+    framework: str = ""
+    guard_tokens: tuple[str, ...] = ()
 
 
 class ModulePathsRule(CallRule):
@@ -235,6 +241,12 @@ class OpenApiControllerRule(CallRule):
     framework: str = ""
 
 
+class OpenApiMethodRule(Rule):
+    """A rule for code that implements a generated interface, where a parameter's type is named after the operation."""
+
+    parameter_types: tuple[str, ...]
+
+
 class FileLayout(Rule):
     """The base of the rules for frameworks such as Next.js, which name the folders where a file's path is its URL."""
 
@@ -260,6 +272,7 @@ class FileRoutesRule(FileLayout):
     prefix_export: str = ""
     prefix: str = ""
     method: str = ""
+    unless_exported: str = ""
     every_field: bool = False
     method_suffixes: bool = False
     needs_handler: bool = False
