@@ -68,7 +68,7 @@ def verb_of(name: str) -> str | None:
 def verbs_of(context: FileContext, values: Values) -> list[str]:
     """The HTTP methods that values name, as strings or as constants such as `RequestMethod.GET`."""
     values = flattened(context, values)
-    texts = [plain(text) for each in values for text in context.texts.of((each,))]
+    texts = [part.strip() for each in values for text in context.texts.of((each,)) for part in plain(text).split(",")]
     written = (verb_of(each) or (each if _ANY_METHOD.fullmatch(each) else None) for each in texts)
     constants = (verb_of(each.name) for each in values if type(each) is Foreign)
     joined = (

@@ -7,7 +7,7 @@ from posixpath import dirname, splitext
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import MODULE
-from graphlin.core.link.values import Function, Literal, Module, merge
+from graphlin.core.link.values import Function, Module
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.file_paths import places, url_of
 from graphlin.core.system.routes.answers import by_method, routes_of, routes_within
@@ -42,8 +42,6 @@ def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator
     for name in rule.exports:
         search, bindings = HandlerSearch(context), [file.bindings[at] for at in file.exports.get(name, ())]
         values = context.evaluator.members.of(Module(file), name)
-        if rule.every_field:
-            values = merge(context.texts.items(each) for each in values if type(each) is Literal)
         found = search.of(values) or [each for at in bindings for each in search.of_handler(file, at.value, None)]
         found = [each for each in found if each.verb or not rule.needs_method]
         if found or (name in file.exports and not (rule.needs_handler or rule.needs_method)):

@@ -1,7 +1,7 @@
 """Finds the functions that answer a route, behind wrappers and in view classes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from graphlin.core.facts.expressions import Expression, Items, Name, Record, Res
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
+from graphlin.core.link.containers import Placed
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import (
     Class,
@@ -74,8 +75,8 @@ class HandlerSearch:
         evaluator = self._context.evaluator
         written = written.base if type(written) is Spread else written
         values = evaluator.evaluate(file, written, frame)
-        items = flattened(self._context, values)
-        if found := self.of(values) or (self.of(items[-1:]) if items != values else []):
+        lists = tuple(each for each in values if type(each) is Literal and type(each.expression) is Items)
+        if found := self.of(values) or self.of(flattened(self._context, lists)[-1:]):
             return found
         site = self._own_call(file, written, frame)
         return self.inside(site) if site else []
@@ -121,14 +122,16 @@ class HandlerSearch:
         if site not in self._searched and WRAPPERS.allows(len(self._searched)):
             self._searched[site] = []
             given = [*zip(names, call.arguments, strict=False), *(call.keywords or {}).items()]
-            if found := self._by_verb(site.file, given[len(call.arguments) :], site.frame):
+            if found := self._by_verb({key: Placed(site.file, each, site.frame) for key, each in given[len(names) :]}):
                 self._searched[site] = self._searched[site, "named"] = found
                 return found, True
             given.sort(key=lambda each: bool(_NAMES_A_HANDLER.search(each[0])))
             for name, written in reversed(given):
                 if found := self.of_written(site.file, written, site.frame):
                     self._searched[site] = found
-                    self._searched[site, "named"] = found if type(written) is Record or _NAMES_A_HANDLER.search(name) else []
+                    self._searched[site, "named"] = (
+                        found if type(written) is Record or _NAMES_A_HANDLER.search(name) else []
+                    )
                     break
         return self._searched.get(site, []), bool(self._searched.get((site, "named")))
 
@@ -139,15 +142,13 @@ class HandlerSearch:
         rest = names[-1] if parameters and parameters[-1].rest else ""
         return [*names, *[rest] * len(site.call.arguments)][: len(site.call.arguments)]
 
-    def _by_verb(
-        self, file: FileFacts, fields: Iterable[tuple[str | None, Expression | None]], frame: Frame | None
-    ) -> list[Answer]:
+    def _by_verb(self, fields: Mapping[str, Placed]) -> list[Answer]:
         """Read a record of handlers by HTTP method, such as `{GET: list, POST: create}`."""
         return [
             each._replace(verb=key.upper())
-            for key, written in fields
-            if key and key.lower() in VERBS
-            for each in self.of_written(file, written, frame) or self._first_item(file, written, frame)
+            for key, field in fields.items()
+            if key.lower() in VERBS
+            for each in self.of_written(*field) or self._first_item(*field)
         ]
 
     def _first_item(self, file: FileFacts, written: Expression | None, frame: Frame | None) -> list[Answer]:
@@ -210,23 +211,29 @@ class HandlerSearch:
                 )
         if type(written) is not Record:
             return []
-        fields = evaluator.members.written_in(written)
-        if found := self._by_verb(literal.file, fields.items(), literal.frame):
+        fields = self._fields(literal, set())
+        if found := self._by_verb(fields):
             return found
-        for name in _HANDLER_FIELDS:
-            if found := self.of(containers.field(evaluator, literal, name) or ()):
-                return self._behind_middleware(literal, found)
-        for key, value in fields.items():
-            if key and not key.startswith("on") and _NAMES_A_HANDLER.search(key) and "rror" not in key:
-                found = self.of_written(literal.file, value, literal.frame)
-                if found := [each for each in found if type(each.handler) is Function]:
-                    return found
+        likely = (key for key in fields if _NAMES_A_HANDLER.search(key) and not re.match("on[A-Z]|.*rror", key))
+        for key in dict.fromkeys((*(each for each in _HANDLER_FIELDS if each in fields), *likely)):
+            found = self.of_written(*fields[key])
+            if found := [each for each in found if type(each.handler) is Function or key == "handler"]:
+                guards = guards_in_record(self._context, literal)
+                return [each._replace(guards=(*guards, *each.guards)) for each in found]
         options = (each for each in containers.field(evaluator, literal, "options") or () if type(each) is Literal)
         return self.of(tuple(options))
 
-    def _behind_middleware(self, options: Literal, found: list[Answer]) -> list[Answer]:
-        guards = guards_in_record(self._context, options)
-        return [each._replace(guards=(*guards, *each.guards)) for each in found]
+    def _fields(self, record: Literal, seen: set[Value]) -> dict[str, Placed]:
+        """A record's fields, with those of the records that are spread into it."""
+        fields, written = dict[str, Placed](), record.expression
+        if type(written) is not Record or record in seen or not WRAPPERS.allows(len(seen)):
+            return fields
+        seen.add(record)
+        for base in written.bases:
+            for each in self._context.evaluator.evaluate(record.file, base, record.frame):
+                fields |= self._fields(each, seen) if type(each) is Literal else {}
+        own = zip(written.keys, written.values, strict=True)
+        return fields | {key: Placed(record.file, value, record.frame) for key, value in own if key}
 
     def _of_foreign(self, value: Foreign) -> list[Answer]:
         *steps, start = trail(value)

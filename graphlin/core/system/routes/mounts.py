@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import (
     Argument,
     Attribute,
-    Defined,
     Element,
     Expression,
     Index,
@@ -48,12 +47,12 @@ class Mounts:
     def of_call(self, site: Site, rule: MountRule, receiver: Router) -> Iterator[Mount]:
         """Find what a call such as `app.use("/api", router)` mounts."""
         context, origin = self._context, self._context.origin(site)
-        beside = (each for each in site.call.arguments if rule.encloses and type(each) is not Defined)
+        beside = site.call.arguments[2:] if rule.encloses else ()
         guards = (*guards_in_options(context, site), *middleware_among(context, site, beside))
         for name in context.strings(site, rule.route_name):
             paths = paths_at(context, site, rule.prefix)
             yield from (Mount(origin, receiver, named_key(name), path) for path in paths)
-        for argument in arguments_of(site.call):
+        for argument in site.call.arguments[:2] if rule.encloses else arguments_of(site.call):
             routers = self._routers.of(site.file, argument, site.frame)
             if rule.mounts_itself:
                 yield from (Mount(origin, each, receiver.key) for each in routers if receiver.key)

@@ -52,6 +52,8 @@ class Registrations:
         self._first_calls: dict[Call, Call] = {}
         self._enclosing: set[Call] = set()
         """The calls such as `group("/a", () => …)`, whose prefix applies to the routes written inside them."""
+        self._grouped: set[int] = set()
+        """The file's functions that run inside such a call."""
 
     def find(self) -> Iterator[Step | ProgramStart | InheritedRoutes]:
         context = self._context
@@ -62,10 +64,11 @@ class Registrations:
         yield from self._routers.overriding() if self._has_framework else ()
         matched = context.matches(self._methods)
         self._enclosing = {each.site.call for each in matched if type(each.rule) is MountRule and each.rule.encloses}
-        for match in matched:
-            yield from self._step(match.site, match.rule, match.callee)
         outline, read = context.outline, {each.site.call for each in matched}
         own = set(outline.classes).union(*outline.functions.values())
+        yield from self._called_in_groups(own) if self._enclosing else ()
+        for match in matched:
+            yield from self._step(match.site, match.rule, match.callee)
         yield from self._mounts.handed_on(own, self._has_framework)
         written = listed(outline.written, lambda name: not name or name in self._methods.by_name)
         for site in context.sites(sorted(set(written) - own)):
@@ -81,6 +84,27 @@ class Registrations:
                 read.update([site.call] if steps else ())
                 yield from steps
         yield from lookalikes.find(read)
+
+    def _called_in_groups(self, own: set[int]) -> Iterator[Mount]:
+        """Give a group's prefix to the functions that are called inside it. Those calls are taken out of `own`."""
+        context = self._context
+        given = (
+            context.evaluator.evaluate(context.file, each) for call in self._enclosing for each in call.arguments[:2]
+        )
+        self._grouped = {
+            each.index
+            for values in given
+            for each in values
+            if type(each) is Function and each.file is context.file and not each.definition.parameters
+        }
+        for at in sorted(own):
+            site = Site(context.file, context.file.calls[at])
+            is_given_router = any(self._routers.of(site.file, each) for each in site.call.arguments[:1])
+            if (is_given_router or not site.call.arguments) and (group := self._group_around(site, None)):
+                own.remove(at)
+                for callee in (each for each in context.callees(site) if type(each) is Function):
+                    self._grouped.update([callee.index] if callee.file is site.file else ())
+                    yield Mount(context.origin(site), group, entry_key(callee))
 
     def _may_be_router(self, call: Call) -> bool:
         first = call
@@ -204,8 +228,7 @@ class Registrations:
         for call in (each for each in chained if each in self._enclosing):
             owner = next((each.definition for each in call.arguments if type(each) is Defined), owner)
         while owner != MODULE:
-            passed_to = file.definitions[owner].passed_to
-            if passed_to is not None and file.calls[passed_to] in self._enclosing:
+            if owner in self._grouped:
                 own = self._routers.of_value(callee) if callee else None
                 return Router(entry_key(Function(file, owner)), own.prefixes if own else ())
             owner = file.definitions[owner].parent

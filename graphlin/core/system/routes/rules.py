@@ -273,7 +273,6 @@ class FileRoutesRule(FileLayout):
     prefix: str = ""
     method: str = ""
     unless_exported: str = ""
-    every_field: bool = False
     method_suffixes: bool = False
     needs_handler: bool = False
     needs_method: bool = False
