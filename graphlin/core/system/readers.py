@@ -3,9 +3,10 @@
 from typing import Any
 
 from graphlin.core.facts.readers import Reader
+from graphlin.core.system.data.liquibase import LIQUIBASE
 from graphlin.core.system.data.orm_files import PERSISTENCE, SEQUELIZE
 from graphlin.core.system.data.queries import MYBATIS, NAMED_QUERIES
-from graphlin.core.system.data.schemas import ALEMBIC, LIQUIBASE, PRISMA, SQL_SCRIPT
+from graphlin.core.system.data.schemas import ALEMBIC, PRISMA, SQL_SCRIPT
 from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES

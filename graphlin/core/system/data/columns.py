@@ -41,11 +41,17 @@ def model_columns(tables: TableResolver, key: str, apart: set[str]) -> Iterator[
     bases, rules = tables.foreign_bases(cls), context.rules.all(StoredFields)
     stored = next((each for each in rules if not each.bases or any(matches(base, each.bases) for base in bases)), None)
     holders = [*(each for each in reversed(tables.ancestors(cls)) if tables.key(each) not in apart), cls]
-    fields = {name: (holder, binding) for holder in holders for name, binding in tables.fields(holder)}
+    fields = {
+        name: (holder, binding)
+        for holder in holders
+        for name, indices in tables.project.members(holder.file, holder.definition).items()
+        for at in reversed(indices)
+        if (binding := holder.file.bindings[at]).owner == holder.index
+    }
     folded = {*map(folded_name, fields)}
     columns = []
     for name, (holder, binding) in fields.items():
-        if _NO_FIELD.fullmatch(name) or binding.owner != holder.index or type(binding.value) is Defined:
+        if _NO_FIELD.fullmatch(name) or type(binding.value) is Defined:
             continue
         calls = [*(holder.file.calls[at] for at in binding.decorators), *_calls_in(holder.file, binding.value)]
         marks, origin = _marks(tables, [Site(holder.file, call) for call in calls]), tables.origin(holder, binding)

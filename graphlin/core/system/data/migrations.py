@@ -20,7 +20,9 @@ from graphlin.core.system.data.schemas import ALEMBIC, SQL_SCRIPT
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.system_context import SystemContext
 
-_SERIES = re.compile(r"(.*?(?:^|/)(?:migrations?|migrate|versions|changelog)/)|(.*/|)[Vv]?\d[^/]*$", re.IGNORECASE)
+_SERIES = re.compile(
+    r"(.*?(?:^|/)(?:migrations?|migrate|versions|changelog)/)|(.*/|)(?:(?:db\.)?changelog[-_])?v?\d[^/]*$", re.I
+)
 _MIGRATION = re.compile(r"(^|/)(migrations?|alembic)/", re.IGNORECASE)
 _UNDOING = re.compile(r"[#.](down|downgrade\w*)(\W|$)", re.IGNORECASE)
 
@@ -30,7 +32,7 @@ def is_migration(path: str) -> bool:
 
 
 def is_script(path: str) -> bool:
-    return path.endswith((".sql", ".ddl", ".xml"))
+    return path.endswith((".sql", ".ddl", ".xml", ".yaml", ".yml"))
 
 
 def file_changes(system: SystemContext) -> Iterator[SchemaChange]:

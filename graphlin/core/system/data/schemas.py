@@ -1,23 +1,20 @@
-"""Reads the files that describe tables: SQL scripts, Liquibase change logs, Alembic revisions and Prisma schemas."""
+"""Reads the files that describe tables: SQL scripts, Alembic revisions and Prisma schemas."""
 
 import re
 from bisect import bisect
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from graphlin.core.facts.readers import Reader, ReaderResult
-from graphlin.core.system.data.ddl import ColumnChange, SchemaStep, schema_steps
+from graphlin.core.system.data.ddl import SchemaStep, schema_steps
 from graphlin.core.system.data.naming import in_schema
 from graphlin.core.system.deployment.documents import setting_value
 
 _UNDOES = re.compile(r"(^|[/._-])(down|undo|rollback)\.sql$|/U\d[\d._]*__[^/]*$|(^|/)(revert|down)/", re.IGNORECASE)
 _UNDO_SECTION = re.compile(r"^--\s*(\+goose down|\+migrate down|migrate:down|//\s*@undo|#?-* ?!downs)", re.I | re.M)
 _XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<rollback>.*?(?:</rollback>|\Z)", re.DOTALL)
-_XML_ELEMENT = re.compile(r"<(\w++)\s([^<>]*+)>")
-_XML_ATTRIBUTE = re.compile(r"\b(\w++)\s*=\s*[\"'](\w+)[\"'(,]")
 _REVISION = re.compile(r"^(down_|)revision\b[^=\n]*=\s*(\([^)]{0,500}|.*)", re.MULTILINE)
 _QUOTED = re.compile(r"[\"']([\w-]+)[\"']")
 _PRISMA_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*')
@@ -79,39 +76,6 @@ def _read_sql(path: str, text: str) -> ReaderResult[list[SchemaStep]] | None:
     return ReaderResult(steps) if steps else None
 
 
-def _read_liquibase(path: str, text: str) -> ReaderResult[list[SchemaStep]] | None:
-    text = without_xml_comments(text)
-    line_at, steps = line_finder(text), list[SchemaStep]()
-    holder = column = ""
-    """The table whose columns are being listed, and the last of those."""
-    for found in _XML_ELEMENT.finditer(text):
-        kind, given = found[1], defaultdict(str, _XML_ATTRIBUTE.findall(found[2]))
-        schema, line = given["schemaName"] or given["baseTableSchemaName"], line_at(found.start())
-        table = in_schema(schema, given["tableName"] or given["baseTableName"])
-        if kind in ("column", "constraints"):
-            table, column = holder, given["name"] or column
-        else:
-            holder = table if kind in ("createTable", "addColumn") else ""
-        renamed = in_schema(schema, given["oldTableName"]), in_schema(schema, given["newTableName"])
-        if names := {"createTable": ("", table), "dropTable": (table, ""), "renameTable": renamed}.get(kind):
-            steps.append((*names, line, ()))
-        elif table and (change := _liquibase_column(kind, given, column)) and any(change):
-            steps.append((table, table, line, (change,)))
-    return ReaderResult(steps) if steps else None
-
-
-def _liquibase_column(kind: str, given: Mapping[str, str], column: str) -> ColumnChange | None:
-    target = in_schema(given["referencedTableSchemaName"], given["referencedTableName"] or given["references"])
-    return {
-        "column": ColumnChange(after=column),
-        "constraints": ColumnChange("", column, target, given["foreignKeyName"]) if target else None,
-        "dropColumn": ColumnChange(given["columnName"]),
-        "renameColumn": ColumnChange(given["oldColumnName"], given["newColumnName"]),
-        "addForeignKeyConstraint": ColumnChange("", given["baseColumnNames"], target, given["constraintName"]),
-        "dropForeignKeyConstraint": ColumnChange(constraint=given["constraintName"]),
-    }.get(kind)
-
-
 def _read_revision(path: str, text: str) -> ReaderResult[AlembicRevision] | None:
     ids = {name: _QUOTED.findall(value) for name, value in _REVISION.findall(text)}
     return ReaderResult(AlembicRevision(ids[""][0], ids.get("down_", []))) if ids.get("") else None
@@ -144,9 +108,6 @@ def _prisma_field(found: re.Match[str], line: int) -> PrismaField:
 
 
 SQL_SCRIPT = Reader("schema", re.compile(r"\.(sql|ddl)$"), _read_sql, shape=list[SchemaStep])
-LIQUIBASE = Reader(
-    "schema", re.compile(r"(liquibase|[cC]hange[lL]ogs?)[^\n]*\.xml$"), _read_liquibase, shape=list[SchemaStep]
-)
 PRISMA = Reader("prisma", re.compile(r"\.prisma$"), _read_prisma, shape=PrismaSchema)
 ALEMBIC = Reader(
     "revision", re.compile(r"(^|/)versions/.*\.py$"), _read_revision, takes_code=True, shape=AlembicRevision
