@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from graphlin.core.graph.system_view import system_view
+from graphlin.core.queries.lookups import find
 from graphlin.core.render.diagrams import to_dot, to_mermaid
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
 from graphlin.core.system.vendors.libraries import VendorLibraries
@@ -71,3 +72,10 @@ def test_the_manuals_pack_adds_a_service_whose_words_the_diagrams_show():
 def test_a_faulty_rule_is_refused_with_its_remedy(pack, remedy):
     with pytest.raises(UserError, match=re.escape(remedy)):
         load_rules({"own.toml": pack})
+
+
+def test_a_service_is_found_by_the_words_on_its_box():
+    files = {"compose.yaml": "services: {shop: {build: .}}", "app.py": "from google import genai\ngenai.Client()\n"}
+    assert [each.id for each in find(Mapped(files).graph, "gemini", 5).nodes] == [
+        "external:generativelanguage.googleapis.com"
+    ]

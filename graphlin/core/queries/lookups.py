@@ -36,8 +36,10 @@ def _shown_edge(index: RevisionIndex, edge: Edge) -> results.ShownEdge:
 def find(graph: GraphReader, text: str, limit: int, kind: Kind | None = None) -> results.Found:
     """Find nodes by any part of a name or path, best first. Text that finds nothing is tried as a selector."""
     nodes = graph.search(text, graph.node_count if kind else min(limit + 1, graph.node_count)) or select(graph, text)
-    nodes = [node for node in nodes if kind in (None, node.kind)]
     index = RevisionIndex(graph)
+    # The box of an outside service shows its vendor, which its host may not name.
+    vendors = (part for part in index.parts.values() if text and text.lower() in part.details.get("vendor", "").lower())
+    nodes = [node for node in (*nodes, *(each for each in vendors if each not in nodes)) if kind in (None, node.kind)]
     return results.Found(graph.revision, [mention(index, node) for node in nodes[:limit]], len(nodes) > limit)
 
 
