@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import Result
 from graphlin.core.facts.file import CallKind, Trait
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, merge
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_in_options, guards_of
 from graphlin.core.system.packs.rules import NO_ARGUMENT, keyword
@@ -14,7 +14,7 @@ from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.rpc.findings import RpcServed
 from graphlin.core.system.rpc.handlers import served
 from graphlin.core.system.rpc.rules import RpcClassRule
-from graphlin.core.system.rpc.values import handlers_in, names_in, origin_of, owner_given
+from graphlin.core.system.rpc.values import full_name, handlers_in, names_in, origin_of, owner_given
 
 _HIDDEN = Trait.CLASS | Trait.CONSTRUCTOR | Trait.PRIVATE | Trait.ANONYMOUS | Trait.TEST
 
@@ -43,6 +43,8 @@ def find_classes(context: FileContext) -> Iterator[RpcServed]:
 
 def _members(context: FileContext, rule: RpcClassRule, cls: Class, owner: str = "") -> Iterator[RpcServed]:
     file, owner = context.evaluator.project.whole(cls.file), owner or cls.definition.name.rpartition(".")[2]
+    if not full_name(context, rule, owner, owner):
+        return
     declared = context.cite(file, cls.definition.start_line, cls.definition.start_line)
     for index, definition in enumerate(file.definitions):
         for found in _method(context, rule, Function(file, index), owner) if definition.parent == cls.index else ():
@@ -53,24 +55,24 @@ def _members(context: FileContext, rule: RpcClassRule, cls: Class, owner: str = 
             site = Site(file, file.calls[binding.value.call])
             if site.call.kind != CallKind.DECORATOR:
                 handlers = handlers_in(context, context.evaluator.evaluate(file, binding.value))
-                given = names_in(context, context.argument(site, keyword("name"))) or [rule.spelled(name)]
-                yield from served(context, rule, context.origin(site), given[0], handlers, owner)
+                given, guards = _given_name(context, site) or rule.spelled(name), guards_in_options(context, site)
+                yield from served(context, rule, context.origin(site), given, handlers, owner, guards)
 
 
 def _method(context: FileContext, rule: RpcClassRule, method: Function, owner: str) -> Iterator[RpcServed]:
     definition = method.definition
     name = definition.name.rpartition(".")[2]
     is_hidden = definition.traits & _HIDDEN or name.startswith("_") or (rule.capitalised and not name[:1].isupper())
-    if not is_hidden and rule.allows(name):
-        declaring = [each.site.call for each in context.matching(RpcClassRule)]
-        decorators = (method.file.calls[each] for each in definition.decorators if rule.fields)
-        options = [
-            Site(method.file, method.file.calls[each.callee.call]) for each in decorators if type(each.callee) is Result
-        ]
-        given = names_in(context, merge(context.argument(each, keyword("name")) for each in options))
-        guards = guards_of(context, method, declaring) + tuple(
-            name for each in options for name in guards_in_options(context, each)
-        )
-        yield from served(
-            context, rule, origin_of(context, method), (*given, rule.spelled(name))[0], [method], owner, guards
-        )
+    if is_hidden or not rule.allows(name):
+        return
+    name = rule.spelled(name)
+    guards = guards_of(context, method, [each.site.call for each in context.matching(RpcClassRule)])
+    for decorator in (method.file.calls[each] for each in definition.decorators if rule.fields):
+        if type(decorator.callee) is Result:  # It takes the same options as a field.
+            site = Site(method.file, method.file.calls[decorator.callee.call])
+            name, guards = _given_name(context, site) or name, guards + guards_in_options(context, site)
+    yield from served(context, rule, origin_of(context, method), name, [method], owner, guards)
+
+
+def _given_name(context: FileContext, field: Site) -> str:
+    return next(iter(names_in(context, context.argument(field, keyword("name")))), "")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Attribute, Name
-from graphlin.core.facts.file import Call, Trait
+from graphlin.core.facts.file import Call, CallKind, Trait
 from graphlin.core.link.values import Foreign, Function, Site, Values, merge
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import guards_in_options, guards_of
@@ -53,7 +53,11 @@ def find_registered(context: FileContext) -> Iterator[RpcServed]:
             prefix = "".join(names_in(context, merge(shared))[:1])
             yield from _decorated(context, Function(context.file, index), found, prefix, decorators)
     for outer, match in matches_and_wrapped(context, context.rules.table(RpcHandlerRule)):
-        if match.site.call not in decorators and _is_given(context, match):
+        if (
+            match.site.call not in decorators
+            and match.site.call.kind != CallKind.DECORATOR
+            and _is_given(context, match)
+        ):
             yield from _registered(context, outer, match)
     for table in context.matching(RpcTableRule):
         owner = owner_given(context, table.site, table.callees, table.rule.root)

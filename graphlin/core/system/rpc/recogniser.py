@@ -38,18 +38,25 @@ def draw_rpcs(findings: Sequence[RpcFinding], system: SystemContext, drawing: Dr
     procedures = _Procedures(system, drawing, [each for each in findings if type(each) is RpcNesting])
     procedures.serve([each for each in findings if type(each) is RpcServed])
     operations = _operations([each for each in findings if type(each) is RpcOperation], system)
-    for call in (*(each for each in findings if type(each) is RpcCall), *operations):
-        is_code = call.origin.owner.startswith(("module:", "class:", "function:"))
-        for runner in system.runners(call.origin) if is_code else system.runners_of_file(call.origin.path):
-            if is_code or runner.id == call.origin.owner:
-                procedures.call(call, runner)
+    sent = (*(each for each in findings if type(each) is RpcCall), *operations)
+    calls = [(call, runner) for call in sent for runner in _senders(call.origin, system)]
+    # Those that could reach several parts are tried again, once the others have shown which the caller talks to.
+    for call, runner in [each for each in calls if not procedures.call(*each)]:
+        procedures.call(call, runner, is_retried=True)
+
+
+def _senders(origin: Origin, system: SystemContext) -> Sequence[Part]:
+    """The services that run some code or, for a document that no code is seen to send, the part that holds it."""
+    if origin.owner.startswith(("module:", "class:", "function:")):
+        return system.runners(origin)
+    return [each for each in system.runners_of_file(origin.path) if each.is_drawn and each.id == origin.owner]
 
 
 def _operations(found: list[RpcOperation], system: SystemContext) -> Iterator[RpcCall]:
     """Turn GraphQL operations into calls. Where no function is seen to send one, the place that holds it does."""
     written = [each for each in found if each.fields]
     for file, operations in system.readings(DOCUMENT):
-        for runner in (each for each in system.runners_of_file(file.path) if each.is_drawn):
+        for runner in system.runners_of_file(file.path):
             for name, line, fields in operations:
                 origin = Origin(file.path, runner.id, (cite(file, line, line),))
                 written.append(RpcOperation(origin, GRAPHQL, name, tuple(fields)))
@@ -100,15 +107,16 @@ class _Procedures:
             find = self._system.runners if served.method else lambda origin: self._system.runners_of_file(origin.path)
             return [("", find(served.origin))]
         hosted, loose = [], []
-        pending = [(served.router, "", served.origin.path)]
-        for router, prefix, path in pending:
-            if router not in self._parents:
+        pending = [([served.router], "", served.origin.path)]
+        for routers, prefix, path in pending:
+            holders = [each for each in self._parents.get(routers[-1], ()) if each.parent not in routers]
+            if not holders:
                 loose.append((prefix, self._system.runners_of_file(path)))
-            for each in self._parents.get(router, ()):
+            for each in holders:
                 if not each.parent:
                     hosted.append((prefix, self._system.runners(each.origin)))
                 elif PLACES.allows(len(pending), path):
-                    pending.append((each.parent, each.prefix + prefix, each.origin.path))
+                    pending.append(([*routers, each.parent], each.prefix + prefix, each.origin.path))
         return hosted or loose
 
     def _draw(self, served: RpcServed, runner: Part, name: str) -> None:
@@ -122,17 +130,22 @@ class _Procedures:
         for handler in served.handlers:
             drawing.edge(origin.path, id, Relation.CALLS, handler, origin.evidence, doubtful)
 
-    def call(self, call: RpcCall, runner: Part) -> None:
+    def call(self, call: RpcCall, runner: Part, is_retried: bool = False) -> bool:
+        """Draw a call, and say whether it was found to reach anything."""
         origin, keys = call.origin, [(call.protocol, name.lower()) for name in call.names or ("",)]
         servers = defaultdict[Part, set[NodeId]](set)
         for part, ids in (each for key in keys for each in self._routes.get(key, {}).items()):
-            servers[part] |= ids
+            if not is_retried or (runner, part) in self._drawing.connected:
+                servers[part] |= ids
         if call.is_local and runner not in servers:
             for handler in (each for key in keys for each in self._handlers.get(key, ())):
                 self._drawing.edge(origin.path, origin.owner, Relation.CALLS, handler, origin.evidence)
         elif (runner.is_drawn or not call.service) and (reached := self._server(call, runner, list(servers))):
             ids = servers[reached.part]
             self._drawing.access(origin, runner, Relation.CALLS, reached, min(ids) if len(ids) == 1 else None)
+        else:
+            return False
+        return True
 
     def _server(self, call: RpcCall, runner: Part, servers: list[Part]) -> ReachedPart | None:
         """The part that a call reaches: the one at its address, or else the only one that serves the procedure."""

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace, CallRule, Rule, matches
+from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace, CallRule, Rule, as_regex, matches
 
 NAME, CLASS, ROOT = "{name}", "{class}", "{root}"
 _NEXT_WORD = re.compile(r"(?<=[^_])_+([^_])")
@@ -32,9 +32,9 @@ class RpcNaming(Rule):
 
     def spelled(self, name: str) -> str:
         """Turn a name in the code, such as `resolve_all_books`, into the one that callers use: `allBooks`."""
-        for before, _, after in (each.partition("*") for each in self.trim):
-            if name.startswith(before) and name.endswith(after):
-                name = name.removeprefix(before).removesuffix(after) or name
+        for before, _, after in (each.rpartition("*") for each in self.trim):
+            kept = re.fullmatch(f"{as_regex(before)}(.+){re.escape(after)}", name)
+            name = kept[1] if kept else name
         if self.camel_case:
             name = _NEXT_WORD.sub(lambda found: found[1].upper(), name[:1].lower() + name[1:])
         return name
