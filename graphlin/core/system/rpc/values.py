@@ -23,7 +23,6 @@ from graphlin.core.link.values import (
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before
 from graphlin.core.system.guards import Guards, guards_named, written_name
 from graphlin.core.system.packs.rules import UNTYPED, ArgumentPlace, R, RuleTable, keyword, matches
-from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.routes.handlers import Handler, class_member, unwrapped
 from graphlin.core.system.rpc.rules import CLASS, NAME, ROOT, RpcNameRule, RpcNaming, RpcRootRule, RpcWords
 from graphlin.core.system.strings import MAX_NAME, is_known, plain
@@ -98,10 +97,7 @@ def evaluated(context: FileContext, file: FileFacts, written: Expression | None,
 
 def given_last(context: FileContext, site: Site) -> list[Values]:
     """The values of each argument of a call, the last first, since that is where a handler mostly is."""
-    return [
-        flattened(context, evaluated(context, site.file, each, site.frame))
-        for each in reversed(arguments_of(site.call))
-    ]
+    return [evaluated(context, site.file, each, site.frame) for each in reversed(arguments_of(site.call))]
 
 
 def entries(context: FileContext, values: Values) -> Iterator[tuple[str, Values]]:
