@@ -100,6 +100,8 @@ class _Targets:
         self._server = cache(self._find_server)
         self._with_libraries = frozenset(drawing.vendor_callers)
         self._edges = defaultdict[tuple[Origin, Part, Part], list[tuple[ReachedPart, NodeId | None]]](list)
+        self._known_variables: dict[tuple[Part, str], Part] = {}
+        """The server that a variable leads to, as shown by a request whose path fits one of its routes."""
         self._named: dict[str, str] = {}
 
     def filled_in(self, request: HttpRequest, runner: Part) -> _Sent:
@@ -149,6 +151,8 @@ class _Targets:
             is_local = not address.scheme or address.host in LOOPBACK or HOLE in address.host
             if server and runner.kind is Kind.CLIENT and is_path and is_local:
                 self._draw(sent, server, self._loosely(server.part, sent))
+        elif known := self._known_variables.get((runner, variable.name)):
+            self._draw(sent, ReachedPart(known, doubtful=True), self._loosely(known, sent))
         elif not (variable.may_name_server and (server or self._drawing.endpoints[runner])):
             self._draw_variable(sent, variable)
         elif server and (runner.kind is Kind.CLIENT or variable.names_a_service):
@@ -193,6 +197,8 @@ class _Targets:
         is_browser = request.may_be_in_browser and (not address.host or not endpoints[runner])
         servers = [runner] if is_browser and runner in fitting else [each for each in fitting if each in given]
         servers = servers or [each for each in fitting if each is not runner]
+        if sent.variable and len(likely := servers or [*fitting]) == 1:
+            self._known_variables[runner, sent.variable.name] = likely[0]
         if len({each.folder for each in servers}) == 1 and (len(servers) == 1 or runner.kind is Kind.CLIENT):
             server = min(servers, key=self._rank)
             is_plain = is_browser or server in given or address.host in LOOPBACK

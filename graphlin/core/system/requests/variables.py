@@ -54,7 +54,7 @@ def host_variable(url: PartialString, product: Iterable[str]) -> UrlVariable | N
     """The variable with which an address begins, after any scheme. `product` has the words of the product's name."""
     for at, part in enumerate(url):
         if isinstance(part, SettingRef):
-            name = part.name.removeprefix(_FIELD)
+            name = part.name.removeprefix(_FIELD).replace("#", "")
             if not (_SCHEME.fullmatch("".join(map(str, url[:at]))) and is_name(name) and is_url_name(name)):
                 return None
             words = (each for each in words_in(name) if not re.fullmatch(r"v\d+", each))
