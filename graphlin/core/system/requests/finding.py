@@ -33,10 +33,10 @@ def find_requests(context: FileContext) -> Iterator[RequestFinding]:
     for request in _all_requests(context):
         has_address = bool(request.base) or request.url != (HOLE,)
         if not _has_host(request):
-            unknown.setdefault(not has_address, request.origin)
+            unknown.setdefault(request.may_be_in_browser and not has_address, request.origin)
         if request.client or has_address:
             yield request
-    yield from (UnknownRequests(origin, has_no_address) for has_no_address, origin in unknown.items())
+    yield from (UnknownRequests(origin, may_be_own) for may_be_own, origin in unknown.items())
     yield from held_urls(context)
 
 

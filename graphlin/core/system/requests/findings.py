@@ -38,8 +38,8 @@ class UnknownRequests(Struct, frozen=True):
     """A finding that a file sends requests to hosts which it is given, with the first of them."""
 
     origin: Origin
-    has_no_address: bool
-    """Whether not even the path is known."""
+    may_be_to_own_server: bool
+    """Whether a browser may send it, and not even its path is known."""
 
 
 class HeldUrl(Struct, frozen=True):

@@ -5,7 +5,7 @@ import re
 from graphlin.core.system.addresses import PLACEHOLDER, Address
 from graphlin.core.system.strings import HOLE, word_set, words_in
 
-_HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]*\.)*[a-z0-9_-]+")
+_HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]+|([a-z0-9_-]*\.)+([a-z_-]+|xn--\w+|\d+))")
 _API_HOST = re.compile(r"(^|[.-])(\w*apis?\d*|graph|graphql|gql|rest|ws|oauth2?)[.-].*\.|apis?\.\w+$")
 _API_PATH = re.compile(
     r"/(api|apis|rest|graphql|rpc|v\d+(\.\d+|(beta|alpha)\d*)?|token|access_token|userinfo|siteverify|\.well-known)(/|$)"

@@ -51,7 +51,7 @@ def draw_requests(findings: Sequence[RequestFinding], system: SystemContext, dra
         if not targets.draw_placed(sent := targets.filled_in(request, runner))
     ]
     senders = {each.origin.path for each in findings if type(each) is UnknownRequests}
-    unknown = (each.origin for each in findings if type(each) is UnknownRequests and each.has_no_address)
+    unknown = (each.origin for each in findings if type(each) is UnknownRequests and each.may_be_to_own_server)
     sending = {runner for path in senders for runner in system.runners_of_file(path)}
     for held in (each for each in findings if type(each) is HeldUrl):
         for runner in (each for each in system.runners(held.origin) if each.is_drawn):

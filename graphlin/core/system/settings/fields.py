@@ -84,7 +84,8 @@ def url_setting(evaluator: Evaluator, file: FileFacts, written: Expression | Non
     names: list[str] = []
     while isinstance(written, Result | Index | Attribute | Name) and _STEPS.allows(len(names)):
         if names and _SETTINGS_OBJECT.search(last_name(file, written)):
-            return ((SettingRef(".".join(names)),),)
+            is_telling = names[1:] or names[0].isupper() or not names[0].isidentifier() or _is_global(file, written)
+            return ((SettingRef(".".join(names)),),) if is_telling else ()
         if isinstance(written, Result | Index):
             keys = written.keys if isinstance(written, Index) else file.calls[written.call].arguments
             name = "".join((each.value or "") if type(each) is Text else last_name(file, each) for each in keys[:1])
@@ -100,6 +101,11 @@ def url_setting(evaluator: Evaluator, file: FileFacts, written: Expression | Non
             break
         names.insert(0, name)
     return ()
+
+
+def _is_global(file: FileFacts, written: Expression) -> bool:
+    """Whether an expression names what a whole file shares. One object's `config` more often holds a user's input."""
+    return type(written) is Name and all(file.bindings[each].owner == MODULE for each in written.bindings)
 
 
 def _assigned(evaluator: Evaluator, file: FileFacts, written: Expression | None) -> Expression | None:
