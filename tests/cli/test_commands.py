@@ -197,3 +197,5 @@ def test_scan_counts_entry_points_and_export_shows_development_tools_on_request(
     assert project.json("scan", "--json")["entry_points"] == {"route": 1}
     for flags, names in (((), ["web"]), (("--development",), ["mail", "web"])):
         assert [node["name"] for node in project.json("export", "--view", "system", *flags)["nodes"]] == names
+    listed = project.run("show", "service:web").stdout
+    assert listed.index("route GET /a") < listed.index("module app.py")

@@ -20,7 +20,11 @@ def test_a_system_opens_on_its_parts_and_takes_in_a_new_one_without_stirring(pro
     def line(source):
         return viewer.page.locator(f'.line[data-source="{source}"][data-target="datastore:db"]')
 
-    expect(viewer.box("service:admin", tentative="true")).to_contain_text("tentative")
+    expect(viewer.box("service:admin")).to_have_count(0)
+    viewer.page.get_by_role("button", name="Filters").click()
+    viewer.page.get_by_label("Development tools").check()
+    viewer.page.keyboard.press("Escape")
+    expect(viewer.box("service:admin", tentative="true")).to_contain_text("development, tentative")
     expect(line("service:admin").locator(".stroke")).not_to_have_css("stroke-dasharray", "none")
     expect(line("service:orders").locator(".stroke")).to_have_css("stroke-dasharray", "none")
     heads = (line(each).locator(".head") for each in ("service:admin", "service:orders"))

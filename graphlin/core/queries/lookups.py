@@ -94,6 +94,8 @@ def _shown_node(index: RevisionIndex, gaps: Mapping[str, FileGaps], node: Node) 
     if node.kind in SYSTEM_KINDS:
         inside += (other for other in (*index.entrances, *index.modules) if node.id in other.member_of)
     contains = sorted((mention(index, other) for other in inside), key=lambda item: (item.path or "", item.line or 0))
+    if node.kind in SYSTEM_KINDS:  # A list that is cut short should still show what a service offers.
+        contains.sort(key=lambda item: item.kind is Kind.MODULE)
     return results.ShownNode(
         node, mention(index, node).services, contains, incoming, outgoing, _unresolved(gaps, [node])
     )

@@ -65,7 +65,7 @@ export const titleOf = (box: Box) => abridged(box.details.vendor ?? box.name);
 
 export function subtitleOf(box: Box): string {
   if (!isPart(box)) return box.summary;
-  const remark = box.details.role === "development" ? "development" : caveatsOf(box).join(", ");
+  const remark = [...(box.details.role === "development" ? ["development"] : []), ...caveatsOf(box)].join(", ");
   return [abridged(technologyOf(box).name, 22), remark || box.summary].filter(Boolean).join(" · ");
 }
 

@@ -1,6 +1,7 @@
 """Joins the descriptions of one thing that bear different names, such as `db` in one file and `postgres` in another."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from posixpath import dirname
 
@@ -38,26 +39,30 @@ class _Described:
 def joined_duplicates(groups: Sequence[list[Unit]], layout: ProjectLayout, stores: Technologies) -> list[list[Unit]]:
     """Join a store's nodes and helpers to it, and what a variant of the deployment calls by another name."""
     found = [_described(group, layout, stores) for group in groups]
-    for each in [it for it in found if it.store]:
-        if first := next((it for it in found[: found.index(each)] if _is_replica(each, it)), None):
+    first_nodes: dict[tuple[str, ...], _Described] = {}
+    for each, store in [(it, it.store) for it in found if it.store]:
+        name = _REPLICA.sub("", each.units[0].name)
+        first = first_nodes.setdefault((name, store.name, each.units[0].project), each)
+        # `db1` and `db2` may be the databases of two services.
+        are_only_numbered = len({it.units[0].name.rstrip("0123456789-_") for it in (first, each)}) == 1
+        if name and first is not each and not (store.relational and are_only_numbered):
             _join(found, first, each, as_variant=False)
-            name = _REPLICA.sub("", first.units[0].name)
             if not any(it.units[0].name == name for it in found):
                 first.units = [evolve(unit, name=name, workload="") for unit in first.units]
     ranked = sorted(found, key=lambda it: (it.store is not None, it.units[0].use, it.is_optional))
     ranks = {each: rank for rank, each in enumerate(ranked)}
-    for each in ranked:
+    sizes = Counter(each.identity for each in found)
+    for each in (it for it in ranked if it.identity and sizes[it.identity] > 1):
         alike = [it for it in found if it.identity == each.identity and it is not each]
         earlier = [it for it in alike if ranks[it] < ranks[each]]
         real = [it for it in earlier if it.units[0].use is Use.PRODUCTION]
         if each.store and each.units[0].use is Use.IF_USED and real:
             _join(found, real[0], each, as_variant=True)
-        elif each.identity and len(earlier) == 1 and _is_variant(each, earlier[0], alike, found):
+        elif len(earlier) == 1 and _is_variant(each, earlier[0], alike, found):
             _join(found, earlier[0], each, as_variant=True)
     for each in [*found]:
         served = stores.helped_by(each.units[0].image)
-        fitting = [it for it in found if it.store in served and not it.projects.isdisjoint(each.projects)]
-        if fitting:
+        if served and (fitting := [it for it in found if it.store in served and it.projects & each.projects]):
             _join(found, next((it for it in fitting if _needs(each, it)), fitting[0]), each, as_variant=True)
     return [each.units for each in found]
 
@@ -69,20 +74,9 @@ def _described(group: list[Unit], layout: ProjectLayout, stores: Technologies) -
     task = _BACKGROUND.findall(f"{first.name} {first.command}")
     task_name = "scheduler" if {*task} & {"beat", "scheduler", "cron"} else "worker" if task else ""
     if first.runs_code and (folder := layout.folder(group)) is not None:
-        return _Described(
-            group, None, ("code", folder, first.build.target if first.is_opt_in and first.build else "", task_name)
-        )
+        stage = first.build.target if first.is_opt_in and first.build else ""
+        return _Described(group, None, ("code", folder, stage, task_name))
     return _Described(group, None, ("image", image_name(first.image), task_name) if first.image else ())
-
-
-def _is_replica(one: _Described, other: _Described) -> bool:
-    """Whether two stores are nodes of one, as `redis-node-0` and `redis-node-1` are. `db1` and `db2` may not be."""
-    if one.store is None or one.store is not other.store or one.projects.isdisjoint(other.projects):
-        return False
-    names = [each.units[0].name for each in (one, other)]
-    stems = {_REPLICA.sub("", name) for name in names}
-    are_only_numbered = len({name.rstrip("0123456789-_") for name in names}) == 1
-    return len(stems) == 1 and "" not in stems and not (one.store.relational and are_only_numbered)
 
 
 def _is_variant(one: _Described, other: _Described, alike: Sequence[_Described], found: Sequence[_Described]) -> bool:
