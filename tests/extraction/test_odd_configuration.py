@@ -192,7 +192,7 @@ def test_an_unreadable_manifest_names_the_cause_and_still_marks_a_project(path, 
 def test_only_a_packages_own_keys_describe_it():
     nested = {"author": {"name": "Ada"}, "jest": {"files": []}, "config": {"start": "a"}}
     found = MANIFEST.data(facts_of("package.json", json.dumps(nested | {"name": "shop", "main": False}, indent=1)))
-    assert (found.name, found.line, found.is_library, found.start_command) == ("shop", 11, False, None)
+    assert (found.name, found.line, found.is_library, found.scripts) == ("shop", 11, False, {})
 
 
 def test_a_target_that_names_no_stage_is_a_gap():

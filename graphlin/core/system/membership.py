@@ -71,6 +71,10 @@ def assign_modules(
         entries = {path for part in sharing for path in part.entries}
         for part in (part for part in sharing if len(sharing) > 1 and not part.entries):
             running[part] = reach(own - entries, home)
+        workers = [part for part in sharing if part.is_worker and part.entries]
+        if len(workers) == 1 and len(sharing) > 1:  # It may load its tasks by listing their folder.
+            tasks = (path for path in own if not {*names.task_folders}.isdisjoint(path.removeprefix(home).split("/")))
+            running[workers[0]] |= reach(tasks, home, apart.get(workers[0], ()))
         # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
         for path in sorted(own.difference(*(running[part] for part in sharing if part.entries or len(sharing) == 1))):
             owner = min(sharing, key=lambda it: (not _lies_beside(path, it), path in apart.get(it, ()), ranks[it]))

@@ -11,7 +11,7 @@ from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT
-from graphlin.core.system.deployment.manifests import COMPOSER, MANIFEST
+from graphlin.core.system.deployment.manifests import COMPOSER, EXTENSION, MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
@@ -28,6 +28,7 @@ DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (
     START_SCRIPT,
     MANIFEST,
     COMPOSER,
+    EXTENSION,
     SETTINGS,
     PROXY,
 )

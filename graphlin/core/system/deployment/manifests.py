@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from graphlin.core.facts.formats import parse_json, typed
 from graphlin.core.facts.manifests import Manifest, manifest_reader
-from graphlin.core.facts.readers import Reader
+from graphlin.core.facts.readers import Reader, ReaderResult
 
 
 class _ComposerJson(Struct):
@@ -20,8 +20,8 @@ class _NxProject(Struct, rename="camel"):
 def _describe(path: str, text: str) -> Manifest:
     if path.endswith("project.json"):
         is_application = typed(parse_json(text), _NxProject).project_type == "application"
-        executors = re.findall(r'"executor"\s*:\s*"([^"]+)"', text) if is_application else []
-        return Manifest(build_markers=tuple(executors), may_be_tooling=True)
+        markers = ("projectType=application", *re.findall(r'"executor"\s*:\s*"([^"]+)"', text))
+        return Manifest(build_markers=markers if is_application else (), may_be_tooling=True)
     start = typed(parse_json(text), _ComposerJson).scripts.get("start") if path.endswith("composer.json") else None
     return Manifest(scripts={"start": start} if isinstance(start, str) else {})
 
@@ -30,6 +30,13 @@ def _check_composer(path: str, text: str) -> None:
     parse_json(text)
 
 
+def _read_extension(path: str, text: str) -> ReaderResult[int] | None:
+    """Give the line that shows a `manifest.json` to be a browser extension's, and not a web app's."""
+    before, found, _ = text.partition('"manifest_version"')
+    return ReaderResult(before.count("\n") + 1) if found else None
+
+
+EXTENSION = Reader("extension", re.compile(r"(^|/)manifest\.json$"), _read_extension, shape=int)
 COMPOSER: Reader[None] = Reader("composer", re.compile(r"(^|/)composer\.json$"), _check_composer, shape=None)
 """Only reports damage, which a manifest reader leaves to another."""
 MANIFEST = manifest_reader(

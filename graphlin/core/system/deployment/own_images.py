@@ -111,6 +111,8 @@ class ProgramLayout(ProjectLayout):
             clients = [each for each in self.programs if each.kind is Kind.CLIENT]
             if len(clients) == 1:
                 return clients[0].folder
+            if not matches(role, self.names.server_names):
+                return None  # Its source is in another repository.
         if role and not all(matches(word, self.names.role_words) for word in role.split("-")):
             files = ((each.file.path.lower(), runs) for each, runs in self._images)
             return next((runs for path, runs in files if has_word(path, (role,)) and self._at(runs)), None)

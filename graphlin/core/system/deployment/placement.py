@@ -13,7 +13,7 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
 from graphlin.core.system.deployment.images import BuiltImage, built_image, has_stage
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
-from graphlin.core.system.deployment.manifests import MANIFEST
+from graphlin.core.system.deployment.manifests import EXTENSION, MANIFEST
 from graphlin.core.system.deployment.rules import DeploymentNames, ProgramKind, TaskRunner, project_type
 from graphlin.core.system.deployment.units import ImageBuild, Unit
 from graphlin.core.system.packs.rules import RuleSet, matches
@@ -50,6 +50,7 @@ class ProjectLayout:
         parents = {dirname(path) for path in self.modules}
         self.folders = {folder for parent in parents for folder in (parent, *folders_of(parent), "")}
         self.dockerfiles = {file.path: file for file, _ in DOCKERFILE.each(configuration)}
+        self.extensions = list(EXTENSION.each(configuration))
         self.manifests: dict[str, Manifest] = {}
         self.every_manifest = [(dirname(file.path), file, each) for file, each in MANIFEST.each(configuration)]
         self._manifests_in: dict[str, list[Manifest]] = {}

@@ -127,9 +127,9 @@ class ProcessFinder:
             home = package or layout.project_of(f"{process.folder}/")
             scripts = layout.scripts(home)
             if script := next((word for word in words[1:] if word in scripts), None):
-                commands = [] if (home, script) in seen else shell_commands(scripts[script])
                 rest = " ".join(words[words.index(script, 1) + 1 :])
-                seen.add((home, script))
+                commands = [] if (home, script, rest) in seen else shell_commands(scripts[script])
+                seen.add((home, script, rest))
                 for each in commands:
                     inner = StartCommand(f"{each.command} {rest}".strip(), 1, "", each.folder, each.is_separate)
                     yield from self._follow(inner, evolve(process, folder=home), seen)

@@ -69,6 +69,10 @@ def _signs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[Progra
         if folder in layout.folders:
             evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
             yield from _declared(Part(Kind.SERVICE, "", evidence, folder=folder), manifest, layout, finder)
+    for file, line in layout.extensions:
+        folder = re.sub(r"(^|/)(src|public|static)$", "", dirname(file.path))
+        if folder in layout.folders and layout.project_of(file.path) in ("", folder):
+            yield Part(Kind.CLIENT, "", (cite(file, line, line, Basis.CONFIGURED),), "extension", folder=folder)
     for folder, paths in sorted(layout.main_packages.items()):
         project = layout.project_of(paths[0])
         inner = folder.removeprefix(project).strip("/")
@@ -109,7 +113,10 @@ def _declared(sign: Part, manifest: Manifest, layout: ProjectLayout, finder: Pro
         ]
         if own or not started or declared.renders_pages or declared.kind is ProgramKind.CLIENT:
             entries = own[-1].entries if own and not declared.renders_pages else ()
-            yield evolve(sign, kind=Kind(declared.kind), technology=declared.technology, entries=entries)
+            code = layout.code_of(folder)
+            is_ui = sum(path.endswith(layout.names.component_suffixes) for path in code) * 4 > len(code)
+            kind = Kind.CLIENT if is_ui and not (declared.technology or entries or manifest.commands) else declared.kind
+            yield evolve(sign, kind=Kind(kind), technology=declared.technology, entries=entries)
     is_cli = has_word(f"{manifest.name}-{basename(folder)}".lower(), ("cli",))
     is_published = manifest.is_library and manifest.is_importable
     for name, target in manifest.commands.items():

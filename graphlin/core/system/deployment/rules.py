@@ -100,6 +100,7 @@ class DeploymentNames(Rule):
     script_runners: tuple[str, ...] = ()
     process_scripts: tuple[str, ...] = ()
     subcommand_files: tuple[str, ...] = ()
+    task_folders: tuple[str, ...] = ()
     shared_modules: tuple[str, ...] = ()
     main_packages: tuple[str, ...] = ()
     program_folders: tuple[str, ...] = ()
