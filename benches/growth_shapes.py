@@ -123,6 +123,16 @@ SHAPES: dict[str, Shape] = {
         *("app.get('/api/r#/:id', (req, res) => res.send(#));", "@client.js"),
         "export const f# = (id) => fetch(`/api/r#/${id}`);",
     ),
+    "Routes through a wrapper": repeated(
+        "@a.js", _EXPRESS, "function add(p, f) { app.get(p, f); }", "add('/r#', () => 1);"
+    ),
+    "Routes from a table": repeated(
+        "@a.js", _EXPRESS, "const rows = [", "['/r#', () => 1],", "];\nfor (const [p, f] of rows) app.get(p, f);"
+    ),
+    "Routes from tests of the path": repeated(
+        *("@a.js", "import http from 'http';\nhttp.createServer((req, res) => {"),
+        *("if (url.pathname === '/r#') return res.end(req);", "});"),
+    ),
     "A chain of Hono routes": repeated(
         "@a.ts", "import { Hono } from 'hono';\nnew Hono()", ".get('/r#', (c) => c.text(''))"
     ),

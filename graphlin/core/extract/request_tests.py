@@ -1,7 +1,10 @@
 """Notes where a function tests a request's method or path, as in `if (req.method === "POST")`, in any language."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -39,13 +42,20 @@ _SHORT_BRANCH = 4
 def add_request_tests(root: Node, source: str, definitions: Sequence[Definition], calls: Sequence[Call]) -> None:
     """Give each function its tests. `source` has one character for each byte."""
     starts = sorted(found.start() for hint in _HINTS for found in hint.finditer(source))
+    by_line: dict[int, list[int]] = {}
+    for at, call in enumerate(calls if starts else ()):
+        by_line.setdefault(call.start_line, []).append(at)
+    is_closed = cache(lambda block: bool(_NOT_ALLOWED.search(_text(block))))
     for statement, subject in dict(filter(None, (_statement_at(root, start) for start in starts))).items():
         line = statement.start_point[0] + 1
-        around = (each for each in reversed(definitions) if each.start_line <= line <= each.end_line)
+        earlier = reversed(range(bisect_right(definitions, line, key=attrgetter("start_line"))))
+        around = (definitions[at] for at in earlier if line <= definitions[at].end_line)
         if (function := next(around, None)) and not function.traits & Trait.CLASS:
             for test in _tests(statement, _text(subject)):
+                test.is_closed &= is_closed(statement.parent or statement)
                 if test.end_line - test.start_line < _SHORT_BRANCH and not test.refuses_others:
-                    test.call = tuple(at for at in function.calls if _hands_on(calls[at], function, test))
+                    inside = (at for row in range(test.start_line, test.end_line + 1) for at in by_line.get(row, ()))
+                    test.call = tuple(at for at in inside if _hands_on(calls[at], function))
                 function.request_tests += (test,)
 
 
@@ -90,8 +100,7 @@ def _tests(statement: Node, subject: str) -> Iterator[RequestTest]:
 
 
 def _test(statement: Node, body: Node, path: str | None, methods: int) -> RequestTest:
-    block = statement.parent or statement
-    is_closed = bool(_NOT_ALLOWED.search(_text(block))) and not _NOT_ALLOWED.search(_text(body))
+    is_closed = not _NOT_ALLOWED.search(_text(body))  # The caller looks for the refusal in the code around it.
     start = (body if "case" in body.type else statement).start_point[0] + 1
     return RequestTest(Text(path) if path else None, methods, start, body.end_point[0] + 1, False, is_closed)
 
@@ -100,11 +109,10 @@ def _methods(text: str) -> int:
     return sum({1 << HTTP_METHODS.index(each.upper()) for each in _VERB.findall(text)})
 
 
-def _hands_on(call: Call, function: Definition, test: RequestTest) -> bool:
-    """Whether a call in a test's branch is given one of the function's parameters, such as the request."""
+def _hands_on(call: Call, function: Definition) -> bool:
+    """Whether a call is given one of the function's parameters, such as the request."""
     names = {each.name for each in function.parameters}
-    is_inside = test.start_line <= call.start_line <= test.end_line
-    return is_inside and any(type(each) is Name and each.name in names for each in call.arguments)
+    return any(type(each) is Name and each.name in names for each in call.arguments)
 
 
 def _text(node: Node) -> str:

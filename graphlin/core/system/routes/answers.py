@@ -50,7 +50,9 @@ def _forwarded_to(context: FileContext, handler: Handler) -> list[Function]:
     if definition.passed_to is None or not definition.parameters:
         return []
     body, request = context.evaluator.project.body(file, definition), definition.parameters[0].name
-    forwarding = [call for call in body if any(type(each) is Name and each.name == request for each in call.arguments)]
+    forwarding = [
+        call for call in body[:2] if any(type(each) is Name and each.name == request for each in call.arguments)
+    ]
     if len(body) > 2 or len(forwarding) != 1:
         return []
     return [
@@ -64,8 +66,9 @@ def routes_within(context: FileContext, route: FoundRoute, answers: list[Answer]
     """The routes of a handler that tests the request's path itself, as in `if (url.pathname === "/a")`."""
     for answer in answers:
         file, tests = answer.handler.file, answer.handler.definition.request_tests
+        of_methods = [each for each in tests if not each.path]
         for test in (each for each in tests if each.path and each.path.value):
-            inner = [each for each in tests if not each.path and test.start_line <= each.start_line <= test.end_line]
+            inner = [each for each in of_methods if test.start_line <= each.start_line <= test.end_line]
             found = {verb: _delegates(context, answer, test) for verb in _verbs(test)} or _tested(
                 context, answer, inner
             )

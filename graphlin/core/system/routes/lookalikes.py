@@ -86,8 +86,8 @@ class Lookalikes:
             yield from routes_of(context, route, answers)
 
     def _takes_request(self, handler: Handler) -> bool:
-        first = handler.definition.parameters[:1]
-        return any(matches(each.name.lstrip("_"), self._rule.request_names) for each in first)
+        names = filter(None, (each.name.lstrip("_") for each in handler.definition.parameters))
+        return matches(next(names, ""), self._rule.request_names)
 
     def is_in_group(self, call: Call) -> bool:
         return call.name in self._rule.routes and bool(self._groups(call))
@@ -110,6 +110,8 @@ class Lookalikes:
 
     def _groups(self, call: Call) -> list[Site]:
         """The calls such as `Group("/a", …)` that a call is chained to or written inside, outermost first."""
+        if self._context.outline.written.keys().isdisjoint(self._rule.groups):
+            return []
         file, calls = self._context.file, dict[Call, None]()
         written, owner = call.callee, call.owner
         while isinstance(written, Attribute | Name | Result):

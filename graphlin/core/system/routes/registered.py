@@ -160,7 +160,8 @@ class Registrations:
         """Find what a call of the project's own function, such as `add_route("/a", show)`, adds to routers."""
         context = self._context
         names = context.rules.once(Registrations, lambda: {"", *self._methods.by_name})
-        for inner, callees in context.within(site, context.evaluator.calls.callees(site), names):
+        reached = context.within(site, context.evaluator.calls.callees(site), names)
+        for inner, callees in ((row, callees) for each, callees in reached for row in looped(context, each)):
             typed = [(self._methods.match(each.name), each) for each in callees if type(each) is Foreign]
             rule, callee = next((each for each in typed if each[0]), (None, None))
             if type(inner.call.callee) is Index:

@@ -17,7 +17,6 @@ from graphlin.core.system.routes.arguments import flattened, paths_at
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router
 from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import GroupRule, HandlerClassRule, RouterMethodRule, RouterRule, RouteRule
-from graphlin.core.system.strings import PartialStrings
 
 _USUAL_VARIABLES = frozenset({"app", "application", "api", "router", "server", "instance"})
 
@@ -159,7 +158,11 @@ class Routers:
             # What a subclass adds to itself is on a router that is named after the class.
             key = self._key(value.site) if value.site else code_id(value.cls.file, value.cls.index)
             is_served = rule.served or bool(rule.application) or value.site is None
-            return Router(key, (), is_served, own_prefixes=self._inherited_prefixes(value, rule))
+            sites = self._constructions(value)
+            prefixes = (paths_at(context, site, rule.prefix) for site in sites)
+            own = next((each for each in prefixes if each != NO_PREFIX), NO_PREFIX)
+            guards = tuple(name for site in sites for name in guards_in_options(context, site))
+            return Router(key, (), is_served, own_prefixes=own, groups=(("", guards),) if guards else ())
         return None
 
     def _embedded(self, instance: Instance) -> Router | None:
@@ -177,8 +180,8 @@ class Routers:
         self._opened.remove(instance)
         return next((each for each in routers if each and each.key), None)
 
-    def _inherited_prefixes(self, instance: Instance, rule: RouterRule) -> PartialStrings:
-        """Read the prefix of a router's subclass, from its call of the base's constructor or else its own creation."""
+    def _constructions(self, instance: Instance) -> list[Site]:
+        """The calls that may give a router's subclass its options: those of its base's constructor, then its own."""
         evaluator = self._context.evaluator
         sites = [
             Site(function.file, call, evaluator.calls.frame(function, instance.site))
@@ -186,8 +189,7 @@ class Routers:
             for call in evaluator.project.body(function.file, function.definition)
             if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super
         ]
-        found = (paths_at(self._context, site, rule.prefix) for site in (*sites, instance.site) if site)
-        return next((each for each in found if each != NO_PREFIX), NO_PREFIX)
+        return [site for site in (*sites, instance.site) if site]
 
     def _key(self, site: Site) -> str:
         file = self._context.evaluator.project.whole(site.file)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from graphlin.core.facts.expressions import (
     Argument,
     Attribute,
+    Either,
     Element,
     Expression,
     Index,
@@ -29,7 +30,8 @@ from graphlin.core.system.routes.arguments import flattened
 def looped(context: FileContext, site: Site) -> list[Site]:
     """The call as it is for each row of the table that a loop around it reads, or else the call as it stands."""
     file, evaluator = site.file, context.evaluator
-    variables = dict(_loop_variables(file, (site.call.callee, *arguments_of(site.call)), set()))
+    keys = site.call.callee.keys if type(site.call.callee) is Index else ()
+    variables = dict(_loop_variables(file, (*keys, *arguments_of(site.call)), set()))
     rows = {each: evaluator.evaluate(file, source, site.frame) for each, source in variables.items()}
     tables = {each: tuple(filter(_is_row, values)) for each, values in rows.items()}
     table = next(filter(None, tables.values()), ())
@@ -97,6 +99,7 @@ def _loop_variables(
 def _is_item(file: FileFacts, written: Expression | None) -> bool:
     if type(written) is Argument:  # As in `rows.forEach((row) => …)`.
         return written.position == 0 and file.definitions[written.definition].passed_to is not None
+    written = written.options[0] if type(written) is Either else written
     return type(written) is Element or (type(written) is Index and written.keys == (None,))
 
 
