@@ -274,6 +274,10 @@ class Databases:
         for each in (each.store.part for each in alternatives if each is not chosen):
             self._replaced[runner, each] = main
             self._engines[main.part].append(each.technology)
+        # A mapper's back end is an engine of this store, even where its address leads here or other code uses it too.
+        paths = (chosen or unnamed).paths
+        clients = (each for held in relational for each in held.clients if each.serves_mapper)
+        self._engines[main.part] += (each.connection.technology for each in clients if each.origin.path in paths)
 
     def _connectors(
         self, unsure: list[_StoreCandidate], sure: list[_StoreCandidate], unnamed: _StoreCandidate
@@ -333,4 +337,7 @@ def _has_own_role(candidate: _StoreCandidate, everything: Sequence[_StoreCandida
         (candidate.serves_mapper and candidate.paths & each.paths) or candidate.openers & each.openers
         for each in others
     )
-    return 2 * len(shared) < len(candidate.tables) and not is_beside
+    is_also_apart = candidate.declared - shared and not all(each.serves_mapper for each in candidate.clients)
+    return 2 * len(shared) < len(candidate.tables) and (
+        not is_beside or bool(is_also_apart and candidate.serves_mapper)
+    )

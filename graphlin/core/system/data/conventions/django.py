@@ -198,7 +198,8 @@ def _overrides(context: FileContext, cls: Class, model: TableRef) -> Iterator[Ta
 def database_settings(tables: TableResolver, rule: ConventionKeys) -> Iterator[OpenedClient]:
     """Find the connection to the default database, in the `DATABASES` of a Django settings file."""
     context = tables.context
-    for origin, values in _default_of(context, "DATABASES"):
+    # The entry may be any of several records, each with an engine and an address of its own.
+    for origin, values in ((origin, (each,)) for origin, found in _default_of(context, "DATABASES") for each in found):
         dialects = map(plain, context.texts.of(fields_of(context, values, "ENGINE")))
         addresses = context.texts.of(fields_of(context, values, "HOST") or values)
         for engine in context.rules.derived(SqlDrivers).engines(dialects) or [SQL]:
