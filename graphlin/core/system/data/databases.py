@@ -337,7 +337,6 @@ def _has_own_role(candidate: _StoreCandidate, everything: Sequence[_StoreCandida
         (candidate.serves_mapper and candidate.paths & each.paths) or candidate.openers & each.openers
         for each in others
     )
-    is_also_apart = candidate.declared - shared and not all(each.serves_mapper for each in candidate.clients)
-    return 2 * len(shared) < len(candidate.tables) and (
-        not is_beside or bool(is_also_apart and candidate.serves_mapper)
-    )
+    # An engine that a mapper supports may also hold tables that other code makes for itself.
+    is_also_apart = candidate.serves_mapper and not candidate.declared <= shared
+    return 2 * len(shared) < len(candidate.tables) and (is_also_apart or not is_beside)
