@@ -12,7 +12,7 @@ from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.jobs.recogniser import draw_work, find_work
 from graphlin.core.system.pages.recogniser import draw_pages, find_pages
-from graphlin.core.system.requests.finding import find_requests
+from graphlin.core.system.requests.recogniser import find_requests
 from graphlin.core.system.requests.targets import draw_requests
 from graphlin.core.system.routes.recogniser import draw_routes, find_routes
 from graphlin.core.system.rpc.recogniser import draw_rpcs, find_rpcs

@@ -178,6 +178,8 @@ class StringReader:
             return tuple(
                 it for each in self.of(texts, depth) for it in self._filled(each, site, rule.formats_from, depth)
             )
+        if rule.joins_path:
+            return self._path_of((*self.argument(site, FIRST), *filter(None, [receiver])), depth)
         if not rule.arguments:
             defaults = self._evaluator.calls.produced(self.argument(site, rule.default)) if rule.default else ()
             return self.of((receiver, *defaults), depth) if receiver else ()
@@ -186,9 +188,21 @@ class StringReader:
             for each in rule.arguments
             if each.keywords or (each.position or 0) < len(site.call.arguments)
         ]
+        if rule.template:
+            pieces: list[PartialStrings] = [((each,),) for each in rule.template.split(HOLE)]
+            return _joined([*chain(*zip(pieces, given, strict=False)), pieces[-1]])
         if rule.resolves_url and len(given) == 2:
             return tuple(resolved_url(base, relative) for base in given[0] for relative in given[1])
         return _joined([slot for each in given for slot in (((rule.separator,),), each)][1:]) if given else ()
+
+    def _path_of(self, values: Values, depth: int) -> PartialStrings:
+        """The path that a list's items make, if the values are that list and a slash, as in `[a, b].join("/")`."""
+        lists = [each for each in values if type(each) is Literal and type(each.expression) is Items]
+        if len(lists) != 1 or self.of(tuple(each for each in values if each not in lists), depth) != (("/",),):
+            return ()
+        items = containers.laid_out(self._evaluator, lists[0]) or ()
+        given = [self.of(self._evaluator.evaluate(*each), depth) or ((HOLE,),) for each in items]
+        return _joined([slot for each in given for slot in ((("/",),), each)][1:]) if given else ()
 
     def _filled(self, text: PartialString, site: Site, position: int, depth: int) -> PartialStrings:
         """Fill the placeholders of a format, such as `%s` or `{id}`, with a call's arguments from a position on."""

@@ -62,7 +62,8 @@ def library_requests(
         urls = tuple(each if "/" in plain(each) else (f"{rule.default_scheme}://", *each) for each in urls)
     method, in_browser = method_of(context, match, bool(urls)), context.resolver.runs_in_browsers
     callee = sender_of(context, site, rule.sent_by) or callee
-    bases = urls_at(context, site, rule.base_url) or bases_of(context, site, (callee.via,) if callee.via else ())
+    holder = callee if callee.name.endswith("()") else callee.via  # A client may itself be called.
+    bases = urls_at(context, site, rule.base_url) or bases_of(context, site, (holder,) if holder else ())
     client, origin = client_key(context, site, callee), _origin(context, caller, site)
     for url in urls or ((HOLE,),):
         for base in bases or ((),):

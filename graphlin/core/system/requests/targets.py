@@ -12,22 +12,19 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.addresses import LOOPBACK, PLACEHOLDER, Address, parse_address, resolved_url
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
-from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
-from graphlin.core.system.proxied import proxied
 from graphlin.core.system.requests.findings import HeldUrl, HttpRequest, RegisteredBase, RequestFinding, UnknownRequests
 from graphlin.core.system.requests.forms import is_link, is_tile_template, service_host
+from graphlin.core.system.requests.servers import Servers, rank
 from graphlin.core.system.requests.variables import UrlVariable, host_variable, hosts_by_word
 from graphlin.core.system.route_index import DrawnRoute, segments_of
-from graphlin.core.system.strings import HOLE, is_known, name_stem, plain, setting_key, words_in
+from graphlin.core.system.strings import HOLE, PartialString, is_known, name_stem, plain, setting_key, words_in
 from graphlin.core.system.system_context import ReachedPart, SystemContext
 from graphlin.model.graph import Evidence, Kind, Relation
 from graphlin.model.ids import NodeId
 
 _API_PREFIX = re.compile(r"api|rest|v\d+|\{\}")
 _FILE = re.compile(r"\.[a-z]\w{1,4}$")
-_FAR_MORE = 3
-"""A server with this many times the requests or routes of any other is the main one."""
 
 
 class _Sent(NamedTuple):
@@ -57,7 +54,10 @@ def draw_requests(findings: Sequence[RequestFinding], system: SystemContext, dra
         for runner in (each for each in system.runners(held.origin) if each.is_drawn):
             is_server = held.is_api and runner in sending and runner.kind is Kind.SERVICE
             if is_server or not senders.isdisjoint(held.senders):
-                targets.draw_held(held, runner)
+                targets.draw_held(held.origin, held.url, runner)
+    for base in (each for each in findings if type(each) is RegisteredBase):
+        for runner in system.runners_of_file(base.origin.path):
+            targets.draw_held(base.origin, base.base, runner)
     for sent in sorted(unplaced, key=lambda each: each.variable.name if each.variable else ""):
         targets.draw_unplaced(sent)
     targets.finish()
@@ -87,17 +87,10 @@ class _Targets:
 
     def __init__(self, system: SystemContext, drawing: Drawing) -> None:
         self._system, self._drawing = system, drawing
-        self._proxied = list(proxied(system))
-        self._behind = {found.part: found.evidence for _, found in self._proxied}
+        self._servers = Servers(system, drawing.endpoints)
         self._product = {*words_in(system.product_name), setting_key(system.product_name)}
-        serving = [part for part in system.parts if drawing.endpoints[part]]
-        homes = {part.folder for part in serving if not part.for_development}
-        # A program that is built on a server's code, as its benchmark is, has all its routes and serves none.
-        self._servers = [part for part in serving if homes.isdisjoint(part.libraries) and not part.for_development]
-        self._servers = self._servers or serving
         self._reached: defaultdict[Part, Counter[Part]] = defaultdict(Counter)
-        self._given: dict[Part, set[Part]] = {}
-        self._server = cache(self._find_server)
+        self._server = cache(lambda runner: self._servers.of(runner, self._reached[runner]))
         self._with_libraries = frozenset(drawing.vendor_callers)
         self._edges = defaultdict[tuple[Origin, Part, Part], list[tuple[ReachedPart, NodeId | None]]](list)
         self._known_variables: dict[tuple[Part, str], Part] = {}
@@ -134,12 +127,17 @@ class _Targets:
             return self._draw_by_path(sent)
         return True
 
-    def draw_held(self, held: HeldUrl, runner: Part) -> None:
+    def draw_held(self, origin: Origin, url: PartialString, runner: Part) -> None:
         """Draw an address that was not followed to a request, unless a request was seen to go there anyway."""
-        sent = self.filled_in(HttpRequest(held.origin, "", held.url, is_guess=True), runner)
+        sent = self.filled_in(HttpRequest(origin, "", url, is_guess=True), runner)
         host = service_host(self._system.network.outside_host(sent.address))
         part = self._system.external(host)
-        if host and part not in self._reached[runner] and (runner, part) not in self._drawing.connected:
+        if (
+            runner.is_drawn
+            and host
+            and part not in self._reached[runner]
+            and (runner, part) not in self._drawing.connected
+        ):
             self.draw_placed(sent)
 
     def draw_unplaced(self, sent: _Sent) -> None:
@@ -163,7 +161,9 @@ class _Targets:
     def draw_unknown(self, origin: Origin, runner: Part) -> None:
         """Draw a client's request to its server, if none that could be read has led there."""
         server = self._server(runner) if runner.kind is Kind.CLIENT else None
-        if server and not any((runner, each) in self._drawing.connected for each in (server.part, *self._servers)):
+        if server and not any(
+            (runner, each) in self._drawing.connected for each in (server.part, *self._servers.with_routes)
+        ):
             self._drawing.access(origin, runner, Relation.CALLS, server, doubtful=True)
 
     def _draw_variable(self, sent: _Sent, variable: UrlVariable) -> None:
@@ -185,22 +185,26 @@ class _Targets:
         if not any(map(is_known, segments)):
             return False
         is_open = HOLE in address.host and not address.scheme
-        fitting = _non_empty({it: endpoints[it].best(request.method, segments, is_open) for it in self._servers})
+        fitting = _non_empty(
+            {it: endpoints[it].best(request.method, segments, is_open) for it in self._servers.with_routes}
+        )
         evidence: tuple[Evidence, ...] = ()
-        if not fitting and request.is_guess and not address.host:  # Its client may add a prefix.
-            fitting = _non_empty({each: endpoints[each].best(request.method, segments, True) for each in self._servers})
+        if not fitting and request.is_guess and request.may_be_in_browser and not (address.host or runner.is_worker):
+            # A front end's client may add a prefix out of sight.
+            others = (each for each in self._servers.with_routes if each is not runner)
+            fitting = _non_empty({each: endpoints[each].best(request.method, segments, True) for each in others})
         if not fitting and not address.host and segments[1:]:  # A proxy commonly strips the prefix that it routes by.
-            behind = (each for each in self._behind if each is not runner)
+            behind = (each for each in self._servers.behind_proxy if each is not runner)
             fitting = _non_empty({each: endpoints[each].best(request.method, segments[1:], False) for each in behind})
-            evidence = tuple(item for server in fitting for item in self._behind[server])
-        given = self._given_to(runner)
+            evidence = tuple(item for server in fitting for item in self._servers.behind_proxy[server])
+        given = self._servers.given_to(runner)
         is_browser = request.may_be_in_browser and (not address.host or not endpoints[runner])
         servers = [runner] if is_browser and runner in fitting else [each for each in fitting if each in given]
         servers = servers or [each for each in fitting if each is not runner]
         if sent.variable and len(likely := servers or [*fitting]) == 1:
             self._known_variables[runner, sent.variable.name] = likely[0]
         if len({each.folder for each in servers}) == 1 and (len(servers) == 1 or runner.kind is Kind.CLIENT):
-            server = min(servers, key=self._rank)
+            server = min(servers, key=rank)
             is_plain = is_browser or server in given or address.host in LOOPBACK
             self._draw(sent, ReachedPart(server, evidence, doubtful=not is_plain), fitting[server])
             return True
@@ -219,7 +223,7 @@ class _Targets:
     def _behind_proxy(self, proxy: Part, sent: _Sent) -> ReachedPart | None:
         """The server to which a plain reverse proxy passes a request: the only one, or the one with a route for it."""
         endpoints = self._drawing.endpoints
-        behind = {it.part: it for each, it in self._proxied if each is proxy and it.part is not sent.runner}
+        behind = {it.part: it for each, it in self._servers.proxied if each is proxy and it.part is not sent.runner}
         servers = [] if endpoints[proxy] else [each for each in behind if endpoints[each]]
         servers = [each for each in servers if self._loosely(each, sent)] if len(servers) > 1 else servers
         return behind[servers[0]] if len(servers) == 1 else None
@@ -252,29 +256,6 @@ class _Targets:
         names.update(label for part in reached for label in part.name.split(".")[:-1])
         stems = {name_stem("".join(variable.words)), name_stem(variable.service)}
         return not variable.may_name_server and not names.isdisjoint(stems)
-
-    def _find_server(self, runner: Part) -> ReachedPart | None:
-        """The server of a client: the one that its other requests or its settings lead to, or else the main one."""
-        endpoints = self._drawing.endpoints
-        own = [each for each in self._servers or self._system.parts if each.folder is not None and each is not runner]
-        own = [each for each in own if each.kind is Kind.SERVICE and may_serve(each, self._system.rules)]
-        behind = {found.part: found.evidence for proxy, found in self._proxied if proxy is runner}
-        sizes = Counter({each: len(endpoints[each]) or bool(each.ports) for each in own})
-        for weights in (self._reached[runner], Counter([*behind]), Counter(self._given_to(runner)), sizes):
-            ranked = sorted(own, key=lambda each: (-weights[each], self._rank(each)))
-            rivals = [weights[each] for each in ranked if each.folder != ranked[0].folder]
-            if ranked and weights[ranked[0]] > _FAR_MORE * max(rivals, default=0):
-                return ReachedPart(ranked[0], behind.get(ranked[0], ()), doubtful=ranked[0] not in behind)
-        return None
-
-    def _rank(self, server: Part) -> tuple[bool, ...]:
-        """Orders the services that share one code base, with the one that answers requests first."""
-        return server.for_development, server.doubtful, server.is_worker, not server.ports
-
-    def _given_to(self, runner: Part) -> set[Part]:
-        if runner not in self._given:
-            self._given[runner] = {found.part for found in self._system.given(runner)}
-        return self._given[runner]
 
 
 def _non_empty(routes: Mapping[Part, list[DrawnRoute]]) -> dict[Part, list[DrawnRoute]]:

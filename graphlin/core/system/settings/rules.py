@@ -91,6 +91,8 @@ class StringFunctionRule(CallRule):
     default: ArgumentPlace | None = None
     resolves_url: bool = False
     formats_from: int | None = None
+    template: str = ""
+    joins_path: bool = False
 
 
 class ArgumentHolder(Rule):
