@@ -11,7 +11,7 @@ from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import guards_of
 from graphlin.core.system.routes.arguments import listed_verbs, verbs_of
 from graphlin.core.system.routes.findings import ANY, FoundRoute
-from graphlin.core.system.routes.handlers import Answer, Handler, class_member, ids_of, verb_methods
+from graphlin.core.system.routes.handlers import Answer, Handler, HandlerSearch, class_member, ids_of, verb_methods
 from graphlin.core.system.routes.rules import HandlerClassRule, ViewDecoratorRule
 
 ByMethod = dict[str, list[Answer]]
@@ -117,7 +117,8 @@ def _delegates(context: FileContext, answer: Answer, test: RequestTest) -> list[
     """The functions to which a branch hands the request, or else the handler that holds the branch."""
     file, calls = answer.handler.file, context.evaluator.calls
     callees = (each for at in test.call[-1:] for each in calls.callees(Site(file, file.calls[at])))
-    return [answer._replace(handler=each, source=None) for each in callees if type(each) is Function] or [answer]
+    found = HandlerSearch(context).of(tuple(each for each in callees if type(each) is Function))
+    return [each._replace(guards=(*answer.guards, *each.guards)) for each in found] or [answer]
 
 
 def decorators_of(function: Function) -> Iterator[tuple[str, Site | None]]:

@@ -15,7 +15,7 @@ from graphlin.core.system.file_context import FileContext, call_before
 from graphlin.core.system.guards import Guards, guards_in_options
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace
 from graphlin.core.system.routes.answers import ByMethod, by_method, routes_of, routes_within
-from graphlin.core.system.routes.arguments import is_given, readable, verb_of, verbs_in_arguments, verbs_of
+from graphlin.core.system.routes.arguments import UNREADABLE, is_given, readable, verb_of, verbs_in_arguments, verbs_of
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, Router
 from graphlin.core.system.routes.handlers import Answer, HandlerSearch, class_member, unwrapped
 from graphlin.core.system.routes.middleware import middleware_among, middleware_in
@@ -60,7 +60,8 @@ class RouteCalls:
         paths = self._paths(described, rule) if rule.path != NO_ARGUMENT else NO_PREFIX
         has_no_handler = rule.handler == NO_ARGUMENT or len(call.arguments) + len(call.keywords or ()) < 2
         if not paths:
-            paths = self._chained_paths(site, rule, router, callee)
+            is_route = router.is_known and handlers and not has_no_handler and not rule.optional_path
+            paths = self._chained_paths(site, rule, router, callee) or (UNREADABLE if is_route else ())
         elif (rule.needs_handler or has_no_handler) and not handlers and not self.decorates(call):
             return
         # In `app.cache.get("key", done)`, the receiver is only something that the application holds.
@@ -294,7 +295,7 @@ def _has_prefix(router: Router) -> bool:
 def _without_method(path: PartialString, rule: RouteRule) -> tuple[str, PartialString]:
     """Split a pattern such as `GET example.com/a` into its HTTP method and its path."""
     if len(path) > 2 and path[1] == " " and isinstance(path[0], str):  # The method was joined to the path.
-        path = (f"{path[0]} {path[2]}", *path[3:]) if isinstance(path[2], str) else path
+        return ANY if path[0] == HOLE else path[0], path[2:]
     found = _METHOD_AND_HOST.match(path[0]) if path and isinstance(path[0], str) else None
     if found is None or not (found[1] or (found[2] and rule.may_have_host)):
         return "", path

@@ -8,6 +8,7 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Site
 from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.guards import written_name
 from graphlin.core.system.packs.rules import FIRST, matches
 from graphlin.core.system.routes.answers import by_method, routes_of
 from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, readable, verb_of, verbs_of
@@ -33,6 +34,8 @@ class Lookalikes:
         context = self._context
         for site in context.named(self._rule.routes):
             if site.call not in read and site.call.arguments and type(site.call.callee) is Attribute:
+                if matches(written_name(context.file, site.call.callee.base).lower(), self._rule.ignored_receivers):
+                    continue
                 start = "" if type(site.call.arguments[-1]) is Record else "/"
                 has_path = len(site.call.arguments) > 1 and _is_text(site.call.arguments[0], start)
                 if (groups := self._groups(site.call)) or has_path:

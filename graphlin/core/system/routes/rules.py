@@ -109,6 +109,7 @@ class LookalikeRule(Rule):
     routes: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     request_names: tuple[str, ...] = ()
+    ignored_receivers: tuple[str, ...] = ()
     table_files: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
     path_attributes: tuple[str, ...] = ()

@@ -29,11 +29,10 @@ from graphlin.core.system.routes.arguments import flattened
 
 def looped(context: FileContext, site: Site) -> list[Site]:
     """The call as it is for each row of the table that a loop around it reads, or else the call as it stands."""
-    file, evaluator = site.file, context.evaluator
+    file = site.file
     keys = site.call.callee.keys if type(site.call.callee) is Index else ()
     variables = dict(_loop_variables(file, (*keys, *arguments_of(site.call)), set()))
-    rows = {each: evaluator.evaluate(file, source, site.frame) for each, source in variables.items()}
-    tables = {each: tuple(filter(_is_row, values)) for each, values in rows.items()}
+    tables = {each: tuple(filter(_is_row, _rows(context, site, item))) for each, item in variables.items()}
     table = next(filter(None, tables.values()), ())
     if len(table) < 2:
         return [site]
@@ -66,6 +65,21 @@ def entries(context: FileContext, site: Site, tables: Values) -> Iterator[Site]:
             by_path = zip(written.keys, written.values, strict=True)
             given = [(Text(key), value) for key, value in by_path if key and key.startswith("/")] or [(written,)]
         yield from (Site(entry.file, replace(site.call, arguments=each, keywords=None), entry.frame) for each in given)
+
+
+def _rows(context: FileContext, site: Site, item: Expression) -> Values:
+    """The values of a loop's item. A dictionary's `items()` or `entries(…)` gives a pair for each of its keys."""
+    file, evaluator = site.file, context.evaluator
+    element = item.options[0] if type(item) is Either else item
+    call = file.calls[element.base.call] if type(element) is Element and type(element.base) is Result else None
+    if call is None or call.name not in ("items", "entries") or type(call.callee) is not Attribute:
+        return evaluator.evaluate(file, item, site.frame)
+    return tuple(
+        Literal(record.file, Items((Text(key), value)), record.frame)
+        for record in evaluator.evaluate(file, call.arguments[0] if call.arguments else call.callee.base, site.frame)
+        if type(record) is Literal and type(record.expression) is Record
+        for key, value in zip(record.expression.keys, record.expression.values, strict=True)
+    )
 
 
 def _is_row(value: Value) -> bool:
