@@ -19,7 +19,7 @@ _NOT_FOR_PROGRAMS = re.compile(
 _PAGE_PATH = re.compile(
     r"/(docs?|documentation|wiki|help|support|blog|guides?|manual|reference|faq|terms|privacy|legal|licenses?|pricing"
     r"|blob|tree|commit|compare|discussions|schemas?|xmlns|ns|claims|settings|authorize|sharer?|intent|embed|watch"
-    r"|api-(docs?|keys?|reference)|apikey)(/|\.\w+$|$)|\.(html?|md|pdf|png|jpe?g|gif|svg|ico|webp|xsd|dtd)$|^/auth/[\w.-]+$"
+    r"|api-(docs?|keys?|reference)|apikey)(/|\.\w+$|$)|\.(html?|md|pdf|png|jpe?g|gif|svg|ico|webp|xsd|dtd|js|css)$|^/auth/[\w.-]+$"
 )
 _SITES_FOR_PEOPLE = re.compile(r"(www\.)?(github|gitlab|twitter|x|youtube|facebook|linkedin|reddit|discord)\.(com|gg)")
 _LINK_WORDS = word_set(

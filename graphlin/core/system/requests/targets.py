@@ -92,7 +92,7 @@ class _Targets:
         self._reached: defaultdict[Part, Counter[Part]] = defaultdict(Counter)
         self._server = cache(lambda runner: self._servers.of(runner, self._reached[runner]))
         self._with_libraries = frozenset(drawing.vendor_callers)
-        self._edges = defaultdict[tuple[Origin, Part, Part], list[tuple[ReachedPart, NodeId | None]]](list)
+        self._edges = defaultdict[tuple[Evidence, Part, Part], list[tuple[Origin, ReachedPart, NodeId | None]]](list)
         self._known_variables: dict[tuple[Part, str], Part] = {}
         """The server that a variable leads to, as shown by a request whose path fits one of its routes."""
         self._named: dict[str, str] = {}
@@ -232,12 +232,13 @@ class _Targets:
         request, runner = sent.request, sent.runner
         self._reached[runner][reached.part] += 1
         reached = ReachedPart(reached.part, (*sent.evidence, *reached.evidence), reached.doubtful or request.is_guess)
-        self._edges[request.origin, runner, reached.part].append((reached, routes[0].id if len(routes) == 1 else None))
+        route = routes[0].id if len(routes) == 1 else None
+        self._edges[request.origin.evidence[0], runner, reached.part].append((request.origin, reached, route))
 
     def finish(self) -> None:
         """Add the edges to the drawing. Where one form of a call's address fits a route, the others are left out."""
-        for (origin, runner, _), edges in self._edges.items():
-            for reached, route in [each for each in edges if each[1]] or edges:
+        for (_, runner, _), edges in self._edges.items():
+            for origin, reached, route in [each for each in edges if each[2]] or edges:
                 self._drawing.access(origin, runner, Relation.CALLS, reached, route)
 
     def _loosely(self, server: Part, sent: _Sent) -> list[DrawnRoute]:

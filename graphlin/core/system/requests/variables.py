@@ -11,8 +11,9 @@ from graphlin.core.system.vendors.rules import Vendor
 
 _SCHEME = re.compile(r"((https?|wss?|\{\})://)?")
 _FIELD = "field of "
-_SERVER_WORDS = frozenset({"api", "backend", "server", "gql", "graphql", "rest", "ws", "socket", "websocket"})
-_ROLE_WORDS = (_SERVER_WORDS - {"ws", "socket", "websocket"}) | word_set(
+_API_WORDS = word_set("api backend server gql graphql rest")
+_SERVER_WORDS = _API_WORDS | word_set("ws socket websocket realtime collab collaboration")
+_ROLE_WORDS = _API_WORDS | word_set(
     "vite next nuxt expo react vue ng gatsby plasmo wxt public private app application web webapp site "
     "frontend client ui base baseurl apiurl root url uri endpoint host hostname addr address origin domain "
     "instance service svc http https internal external default main local remote self dev prod production get "
