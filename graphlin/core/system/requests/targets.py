@@ -24,6 +24,8 @@ from graphlin.model.graph import Evidence, Kind, Relation
 from graphlin.model.ids import NodeId
 
 _API_PREFIX = re.compile(r"api|rest|v\d+|\{\}")
+_HOSTED = frozenset({"app", "cloud", "demo", "try"})
+"""Before the product's name, these give the host at which its makers run the product itself."""
 _FILE = re.compile(r"\.[a-z]\w{1,4}$")
 
 
@@ -131,13 +133,11 @@ class _Targets:
         """Draw an address that was not followed to a request, unless a request was seen to go there anyway."""
         sent = self.filled_in(HttpRequest(origin, "", url, is_guess=True), runner)
         host = service_host(self._system.network.outside_host(sent.address))
+        first, second, *_ = f"{host}.".split(".")
+        if not (host and runner.is_drawn) or (first in _HOSTED and second in self._product):
+            return
         part = self._system.external(host)
-        if (
-            runner.is_drawn
-            and host
-            and part not in self._reached[runner]
-            and (runner, part) not in self._drawing.connected
-        ):
+        if part not in self._reached[runner] and (runner, part) not in self._drawing.connected:
             self.draw_placed(sent)
 
     def draw_unplaced(self, sent: _Sent) -> None:
