@@ -13,6 +13,8 @@ from graphlin.core.languages.rust import names
 from graphlin.core.languages.rust.types import RustTypeWalker, marked
 
 _EMPTY_LISTS = frozenset({"Vec::new", "Vec::with_capacity", "VecDeque::new"})
+_HOLDS_PATTERNS = frozenset({"or_pattern", "tuple_struct_pattern", "reference_pattern"})
+"""As in `Some(Top::A | Top::B)`."""
 
 
 class RustExpressionWalker(RustTypeWalker):
@@ -84,6 +86,9 @@ class RustExpressionWalker(RustTypeWalker):
         if path is not None and path.type in ("scoped_identifier", "scoped_type_identifier"):
             self.call(arm, self.field(path, "path"), keywords={syntax.ARM: None}, kind=CallKind.IMPLICIT)
             self.calls[-1].name = self.field_text(path, "name")
+        elif pattern is not None and pattern.type in _HOLDS_PATTERNS:
+            for inner in parts(pattern):
+                self._note_arm(arm, inner)
 
     def on_for_expression(self, node: Node) -> None:
         items = marked(self.field(node, "value"), names.EACH)
