@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec import Struct
 
 from graphlin.core.facts.expressions import Imported, Name
 from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import folders_of
+from graphlin.core.link.project import ProjectView
 from graphlin.core.link.values import Class, Foreign, Instance, Site, Value, Values, trail
-from graphlin.core.system.file_context import FileContext, Origin, ProgramStart
+from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, listed
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key, words_of
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
 from graphlin.core.system.guards import Guards, guards_named, guards_of
@@ -41,8 +42,15 @@ Services = Mapping[str, Mapping[str, _ProtoService]]
 
 
 def find_grpc(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
+    project = context.evaluator.project
+    if services := project.once(_declared_services, partial(_declared_services, project)):
+        yield from _servers(context, services)
+        yield from _clients(context, services)
+
+
+def _declared_services(project: ProjectView) -> Services:
     services: dict[str, dict[str, _ProtoService]] = {}
-    for folder, declared, words in (each.rsplit("|", 2) for each in context.evaluator.project.lookup(SERVICES)):
+    for folder, declared, words in (each.rsplit("|", 2) for each in project.lookup(SERVICES)):
         name, *listed = declared.split()
         rpcs = [each for each in listed if "=" not in each]
         service = services.setdefault(name.rpartition(".")[2], {}).setdefault(name, _ProtoService(name))
@@ -52,9 +60,13 @@ def find_grpc(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramSta
         )
         service.words.update(words.split())
         service.folders.append(folder)
-    if services:
-        yield from _servers(context, services)
-        yield from _clients(context, services)
+    return services
+
+
+def _naming_a_service(context: FileContext, services: Services) -> list[int]:
+    """The file's calls into libraries whose names hold a service's, as all generated names do."""
+    names = context.evaluator.project.once(_naming_a_service, lambda: re.compile("|".join(map(re.escape, services))))
+    return [index for calls in context.outline.foreign.values() for index, name in calls if names.search(name)]
 
 
 @lru_cache(4096)
@@ -95,7 +107,9 @@ def _servers(context: FileContext, services: Services) -> Iterator[RpcServed | P
     for cls in (Class(file, index) for index, definition in enumerate(file.definitions) if definition.bases):
         for service in _named(context, context.evaluator.members.bases(cls), names.base_classes, services):
             yield from _served(context, context.origin_of(cls.index), service, (Instance(cls),))
-    for site, callees in context.every_call():
+    adding = listed(context.outline.written, names.added_by.__contains__)
+    for site in context.sites(sorted({*_naming_a_service(context, services), *adding})):
+        callees = context.callees(site)
         is_added = site.call.name in names.added_by
         generated = _described(context, site) if is_added else callees
         is_transcoded = bool(_service_names(site.call.name, names.transcoders))
@@ -161,9 +175,14 @@ def _handlers(context: FileContext, rpc: str, implementations: Values) -> list[H
 
 
 def _clients(context: FileContext, services: Services) -> Iterator[RpcCall]:
-    called = {rpc_key(rpc) for namesakes in services.values() for each in namesakes.values() for rpc in each.rpcs}
+    keys = (rpc_key(rpc) for namesakes in services.values() for each in namesakes.values() for rpc in each.rpcs)
+    called = context.evaluator.project.once(_clients, lambda: frozenset(keys))
     generated = context.rules.joined(GrpcGeneratorRule)
-    for site, callees in context.every_call():
+    rpc_calls = listed(
+        context.outline.written, lambda name: rpc_key(name) in called or bool(_service_names(name, generated.gateways))
+    )
+    for site in context.sites(sorted(rpc_calls)):
+        callees = context.callees(site)
         for service in (each for each in _service_names(site.call.name, generated.gateways) if each in services):
             whole = " ".join(each.name for each in callees if type(each) is Foreign)
             meant, given = _meant(context, services[service].values(), whole), context.evaluator.calls.argument(site, 2)
