@@ -14,7 +14,7 @@ _SYSTEM = ("Collections.Generic", "IO", "Linq", "Net.Http", "Threading.Tasks")
 _BASIC = ["System", *(f"System.{name}" for name in _SYSTEM)]
 _HOSTING = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection", "Hosting", "Logging")]
 _WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
-_SWITCHED = {"true": "true", "exe": "Exe", "winexe": "WinExe"}
+_SWITCHED = {"true": "true", "exe": "Exe", "winexe": "WinExe", "library": "Library"}
 """How markers spell the values of properties, whose case MSBuild ignores."""
 _TEST_RUNNERS = ("microsoft.net.test.sdk", "mstest", "mstest.sdk", "xunit", "xunit.v3", "nunit", "tunit")
 _GENERATORS = ("Protobuf", "OpenApiReference")
@@ -66,6 +66,7 @@ def _describe(path: str, text: str) -> Manifest:
     markers = (
         *(sdk.partition("/")[0].strip() for listed in sdks for sdk in listed.split(";") if sdk),
         *_included(root, "PackageReference"),
+        *_included(root, "Reference"),
         *(basename(each.get("Project", "").replace("\\", "/")) for each in root.iter("Import")),
         *(f"{name}={_SWITCHED[value.lower()]}" for name, value in switches if value.lower() in _SWITCHED),
     )

@@ -74,6 +74,10 @@ def make_plan(
     for path in modules if parts else ():
         languages[home_of(path)][files[path].language] += 1
     frameworks = {home_of(program.origin.path): program.technology for program in reversed(programs)}
+    of_libraries = {layout.project_of(program.origin.path): program.technology for program in reversed(programs)}
+    for part in parts:
+        for library in (each for each in part.libraries if each in of_libraries and each not in homes):
+            frameworks.setdefault(part.folder or "", of_libraries[library])
     units = {
         part: [each if part.name == container.name else evolve(each, labels=()) for each in deployed[container]]
         for part, (_, container) in zip(parts, joined, strict=True)

@@ -43,7 +43,7 @@ def find_programs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence
             layout.manifest(folder), layout.rules
         ).only_starts_others:
             programs += _programs_in(folder, found, layout)
-    programs = [each for each in programs if not _is_shell(each, programs, layout)]
+    programs = _one_for_all_platforms([each for each in programs if not _is_shell(each, programs, layout)], layout)
     has_server = any(each.kind is Kind.SERVICE for each in programs)
     # The product's name, which the root's manifest bears, would suggest its server.
     return [
@@ -194,6 +194,27 @@ def _is_shell(program: Part, programs: list[Part], layout: ProjectLayout) -> boo
     apps = {each.folder for each in programs if each.kind is Kind.CLIENT and (each.folder or program.kind is each.kind)}
     folders = folders_of(f"{program.folder}/")
     return any(matches(basename(each), layout.names.shell_folders) and dirname(each) in apps for each in folders)
+
+
+def _one_for_all_platforms(programs: list[Part], layout: ProjectLayout) -> list[Part]:
+    """Make one program of those that only start the same libraries, as `Shop.Console` and `Shop.Windows` do."""
+    groups: dict[object, list[Part]] = {}
+    for program in programs:
+        words = re.split(r"(?=[-_.])", program.name)
+        name = "".join(each for each in words if each.strip("-_.").lower() not in layout.names.platform_words)
+        libraries = sorted(layout.libraries(program.folder or ""), key=lambda each: -len(layout.code_of(each)))
+        shared = sum(len(layout.code_of(each)) for each in libraries)
+        is_thin = (
+            len(layout.code_of(program.folder or "")) * 5 <= shared and program.evidence[0].basis is not Basis.PARSED
+        )
+        key = (name, libraries[0]) if name and libraries and is_thin else program
+        groups.setdefault(key, []).append(program)
+    return [
+        evolve(min(group, key=lambda it: it.kind is Kind.CLIENT), name=key[0].strip("-_."))
+        if isinstance(key, tuple) and len(group) > 1
+        else group[0]
+        for key, group in groups.items()
+    ]
 
 
 def _name(folder: str, layout: ProjectLayout) -> str:

@@ -22,6 +22,7 @@ class ProjectType(Rule):
     dependency: str = ""
     commands: tuple[str, ...] = ()
     markers: tuple[str, ...] = ()
+    with_markers: tuple[str, ...] = ()
     technology: str = ""
     kind: ProgramKind | None = None
     only_starts_others: bool = False
@@ -89,6 +90,7 @@ class DeploymentNames(Rule):
     gateway_settings: tuple[str, ...] = ()
     tool_folders: tuple[str, ...] = ()
     tool_words: tuple[str, ...] = ()
+    platform_words: tuple[str, ...] = ()
     development_words: tuple[str, ...] = ()
     one_off_words: tuple[str, ...] = ()
     role_words: tuple[str, ...] = ()
@@ -121,7 +123,8 @@ def has_word(name: str, patterns: tuple[str, ...]) -> bool:
 def project_type(manifest: Manifest, rules: RuleSet) -> ProjectType:
     """Tell from a manifest what its project is built with, and whether it is a service, a client or neither."""
     for rule in rules.all(ProjectType):
-        if any(matches(marker, rule.markers) for marker in manifest.build_markers):
+        wanted = (rule.markers, rule.with_markers or rule.markers)
+        if all(any(matches(marker, each) for marker in manifest.build_markers) for each in wanted):
             return rule
     if manifest.is_library:
         return ProjectType()
