@@ -46,6 +46,7 @@ class Drawing:
         self.connected: set[tuple[Part, Part]] = set()
         """The pairs of parts between which a link has been drawn."""
         self._used: set[Part] = set()
+        self._reaching_within: defaultdict[tuple[str, NodeId], list[Evidence]] = defaultdict(list)
         self._details: dict[NodeId, Mapping[str, str]] = {}
         self._replaced: dict[Part, Part] = {}
         self.vendor_callers: set[str] = set()
@@ -132,11 +133,21 @@ class Drawing:
         self._imply(origin, reached, runner.for_development)
         if origin.path not in self.tooling:
             self.connected.add((runner, part))
+        if within:
+            self._reaching_within[origin.path, part.id] += origin.evidence[:1]
         if part.vendor:
             self.vendor_callers.add(origin.path)
         doubtful = doubtful or reached.doubtful or part.doubtful or runner.doubtful or origin.owner in self._unreached
         evidence = (*origin.evidence, *reached.evidence)
         self.edge(origin.path, origin.owner, relation, within or part.id, evidence, doubtful, runner)
+
+    def reaches_within(self, origin: Origin, part: Part) -> bool:
+        """Whether the lines of a call already have an edge to something within a part, such as a table."""
+        return any(
+            (each.start_line or 0) <= (call.end_line or 0) and (call.start_line or 0) <= (each.end_line or 0)
+            for each in self._reaching_within.get((origin.path, part.id), ())
+            for call in origin.evidence[:1]
+        )
 
     def edge(
         self,

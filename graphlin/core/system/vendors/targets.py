@@ -44,7 +44,8 @@ def draw_vendors(findings: Sequence[VendorCall | VendorInSetting], system: Syste
             if call.relation is not Relation.DEPENDS_ON or (call.host, call.origin.evidence[0]) not in used:
                 for reached in _targets(vendors[call.host], call.addresses, runner, system):
                     relation = call.relation if vendors[call.host].store else Relation.CALLS
-                    drawing.access(call.origin, runner, relation, reached)
+                    if not drawing.reaches_within(call.origin, reached.part):
+                        drawing.access(call.origin, runner, relation, reached)
     for runner in system.parts:
         for call in _configured(runner, system):
             for reached in _targets(vendors[call.host], call.addresses, runner, system):
