@@ -13,6 +13,7 @@ from tree_sitter import Node
 
 from graphlin.core.extract.closures import add_earlier_values
 from graphlin.core.extract.flows import trace_calls
+from graphlin.core.extract.loops import is_endless
 from graphlin.core.extract.request_tests import add_request_tests
 from graphlin.core.extract.scopes import Scope, Scopes
 from graphlin.core.facts.expressions import (
@@ -122,9 +123,9 @@ class Walker:
             self.visit(child)
         return None
 
-    def mark_endless(self) -> None:
-        """Note that the function being walked has an endless loop."""
-        if self.owner != MODULE:
+    def note_loop(self, loop: Node, condition: str = "") -> None:
+        """Mark the function being walked if this loop of its is endless."""
+        if self.owner != MODULE and is_endless(loop, condition, self.text):
             self.definitions[self.owner].traits |= Trait.ENDLESS
 
     def field(self, node: Node, name: str) -> Expression | None:

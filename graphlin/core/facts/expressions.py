@@ -16,6 +16,8 @@ COMPONENT, CHILDREN = "<component>", "children"
 """The keys of the record that stands for a JSX element, where one is used as a value."""
 ARM = "<arm>"
 """Marks an implicit call that stands for an arm of a `match`. Its callee is the enum, and its name the variant's."""
+JOB_CASE = "<job case>"
+"""The name of an implicit call that stands for a case of `switch (job.name)`. Its argument is the case's label."""
 KEYED = "[]"
 """In a file's `stores`, the name under which `base["key"] = value` is listed, with `base["key"]` for its base.
 

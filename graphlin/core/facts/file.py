@@ -40,7 +40,7 @@ class Trait:
     ABSTRACT: Final = 256
     """It is declared abstract, so only its subclasses have instances."""
     ENDLESS: Final = 1 << 15
-    """It has a loop that nothing but its body or another thread ends, such as `while True`."""
+    """It has a loop that nothing ends but an error or a signal to stop."""
     PRIVATE: Final = 1 << 14
     """Only its own class can call it."""
     PROTECTED: Final = 1 << 16

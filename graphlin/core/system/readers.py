@@ -15,6 +15,7 @@ from graphlin.core.system.deployment.manifests import COMPOSER, EXTENSION, MANIF
 from graphlin.core.system.deployment.proxies import PROXY
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
+from graphlin.core.system.jobs.crontabs import CRONTAB
 from graphlin.core.system.jobs.platforms import PLATFORM_SCHEDULES
 from graphlin.core.system.requests.generated import GENERATED_CLIENT
 from graphlin.core.system.routes.openapi import OPENAPI
@@ -47,4 +48,5 @@ SYSTEM_READERS: tuple[Reader[Any], ...] = (
     GENERATED_CLIENT,
     OPENAPI,
     PLATFORM_SCHEDULES,
+    CRONTAB,
 )

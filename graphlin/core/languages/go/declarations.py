@@ -1,6 +1,7 @@
 """Records Go's imports, types, functions and statements as facts."""
 
 import re
+from functools import cached_property
 from posixpath import dirname
 
 from tree_sitter import Node
@@ -14,6 +15,8 @@ from graphlin.core.languages.go import names
 from graphlin.core.languages.go.expressions import GoExpressionWalker
 
 _TAG = re.compile(r'(\w+):"([^"]*)"')
+
+_BEFORE_CHANNEL = re.compile(r"\b(\w+)(?: +(?:<-)?|(?::| :?=) +make\()$")
 
 
 class GoWalker(GoExpressionWalker):
@@ -235,9 +238,18 @@ class GoWalker(GoExpressionWalker):
 
     def on_for_statement(self, node: Node) -> None:
         header = "" if node.named_child_count < 2 else self.text(node.named_children[0])
-        if not header or header.startswith("range ") or header.endswith(".C"):  # The last is a ticker's channel.
-            self.mark_endless()
+        if "range " not in header:
+            self.note_loop(node, header)
+        elif header.endswith(".C") or "Tick(" in header or re.split(r"[ .]", header)[-1] in self._channels:
+            self.note_loop(node)
         self.scopes.branch([node], self.visit_block)
+
+    @cached_property
+    def _channels(self) -> set[str]:
+        """The names that the file declares as channels."""
+        source = self._characters
+        before = (source[max(found.start() - 80, 0) : found.start()] for found in re.finditer("chan ", source))
+        return {declared[1] for each in before if (declared := _BEFORE_CHANNEL.search(each))}
 
     def on_expression_switch_statement(self, node: Node) -> None:
         self.scopes.open()

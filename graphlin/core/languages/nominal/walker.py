@@ -294,7 +294,13 @@ class NominalWalker(Walker):
     def on_block(self, node: Node) -> None:
         self.visit_block(node)
 
-    on_for_statement = on_block
+    def on_for_statement(self, node: Node) -> None:
+        self.note_loop(node, self.field_text(node, "condition"))
+        self.visit_block(node)
+
+    def on_while_statement(self, node: Node) -> None:
+        self.note_loop(node, self.field_text(node, "condition"))
+        self.visit_children(node)
 
     def on_if_statement(self, node: Node) -> None:
         self.field(node, "condition")

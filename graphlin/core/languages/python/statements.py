@@ -342,8 +342,8 @@ class PythonWalker(PythonTypeWalker):
         self._assign(node.child_by_field_name("left"), element(self.field(node, "right")))
 
     def on_while_statement(self, node: Node) -> None:
-        if (condition := self.field_text(node, "condition")) == "True" or condition.endswith(".is_set()"):
-            self.mark_endless()
+        if condition := self.field_text(node, "condition"):
+            self.note_loop(node, condition)
         self.field(node, "condition")
         self.branch([node.child_by_field_name("body")])
         self.branch([node.child_by_field_name("alternative")])

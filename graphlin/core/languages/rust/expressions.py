@@ -98,10 +98,11 @@ class RustExpressionWalker(RustTypeWalker):
         self.scopes.close()
 
     def on_loop_expression(self, node: Node) -> None:
-        self.mark_endless()
+        self.note_loop(node)
         self.visit_children(node)
 
     def on_while_expression(self, node: Node) -> None:
+        self.note_loop(node, self.field_text(node, "condition"))
         self.visit_block(node)
 
     def _arms(self, arms: list[Arm], visit_arm: Callable[[Arm], Expression | None]) -> Expression | None:

@@ -5,14 +5,15 @@ import re
 from tree_sitter import Node
 
 from graphlin.core.extract.scopes import Narrowing
-from graphlin.core.extract.walker import parts
-from graphlin.core.facts.expressions import MODULE, Element, Expression, Name, either
+from graphlin.core.extract.walker import end_line_of, parts
+from graphlin.core.facts.expressions import JOB_CASE, MODULE, Element, Expression, Name, either
 from graphlin.core.facts.file import CallKind
 from graphlin.core.languages.typescript.classes import ScriptClassWalker
 from graphlin.core.languages.typescript.names import ITERATE
 
 _ABSENT = re.compile(r"\((?:!(\w+)|(?:typeof )?(\w+) *(?:===? *(?:null|.?undefined.?)|!==? *.function.))\)")
 """A condition under which a variable is given its fallback."""
+_JOB_NAME = re.compile(r"\(\w*([jJ]ob|[tT]ask)(\.name|Name)( as \w+)?\)")
 
 
 class TypeScriptWalker(ScriptClassWalker):
@@ -87,6 +88,7 @@ class TypeScriptWalker(ScriptClassWalker):
         self.scopes.close()
 
     def on_while_statement(self, node: Node) -> None:
+        self.note_loop(node, self.field_text(node, "condition"))
         self.loops += 1
         self.field(node, "condition")
         self._loop(node)
@@ -105,6 +107,15 @@ class TypeScriptWalker(ScriptClassWalker):
             self.assign(self.text(counter), None, counter)
         else:
             self.visit(counter)
+
+    def on_switch_statement(self, node: Node) -> None:
+        self.visit_children(node)
+        if _JOB_NAME.fullmatch(self.field_text(node, "value")):
+            for case in parts(node.child_by_field_name("body")):
+                label = case.child_by_field_name("value")
+                is_constant = label is not None and label.type in ("string", "identifier", "member_expression")
+                self.call(case, None, [self.visit(label) if is_constant else None], kind=CallKind.IMPLICIT)
+                self.calls[-1].name, self.calls[-1].end_line = JOB_CASE, end_line_of(case)
 
     def on_switch_body(self, node: Node) -> None:
         cases = parts(node)

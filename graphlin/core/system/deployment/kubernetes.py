@@ -36,6 +36,8 @@ class Workload(KubernetesObject):
     """The name, value and line of each variable, and the ConfigMap, if any, in which that value is a key."""
     is_job: bool
     has_secrets: bool
+    schedule: str = ""
+    """A CronJob's cron expression."""
 
 
 class KubernetesService(KubernetesObject):
@@ -177,6 +179,7 @@ def _workloads(name: str, namespace: str, document: YamlNode) -> list[Workload]:
         whole_maps=[(each["configMapRef"]["name"].text, each["prefix"].text) for each in sources],
         variables=[*map(_variable, main["env"].items)],
         is_job=document["kind"].text == "Job",
+        schedule=document["spec"]["schedule"].text,
         has_secrets=any(each["secretRef"].entries for each in sources)
         or any(each["valueFrom"]["secretKeyRef"].entries for each in main["env"].items),
     )

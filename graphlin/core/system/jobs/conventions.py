@@ -1,25 +1,25 @@
 """Finds jobs that no known library registers: by a cron expression beside a handler, or by the project's own names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Defined, Expression, Items, Record, Spread, Text
+from graphlin.core.facts.expressions import Attribute, Defined, Expression, Items, Record, Result, Spread, Text
 from graphlin.core.facts.file import CallKind, FileFacts
 from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.reach import arguments_of, references
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values
-from graphlin.core.system.data.calls import as_written, call_origin, decorated_definition, line_origin
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Value, Values
+from graphlin.core.system.data.calls import as_written, call_origin, decorated_definition, line_origin, match_call
 from graphlin.core.system.file_context import FileContext, Origin, fields_of, listed
-from graphlin.core.system.jobs.findings import JobMention, JobRole
-from graphlin.core.system.jobs.handlers import code_in, last_code
-from graphlin.core.system.jobs.libraries import code_of_definition, ids_of, mention
+from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of, mention
+from graphlin.core.system.jobs.handlers import code_in, code_of_definition, last_code
 from graphlin.core.system.jobs.rules import JobCall, JobNames
 from graphlin.core.system.jobs.schedules import PERIODIC, cron_in, described, is_cron, options
 from graphlin.core.system.messaging.indirect import decorated, decorator_call, wrapper_test
 from graphlin.core.system.messaging.uses import is_topic
-from graphlin.core.system.packs.rules import matches
+from graphlin.core.system.packs.rules import FIRST, matches
 from graphlin.core.system.strings import PartialStrings, is_name, plain
+from graphlin.model.ids import NodeId
 
 OWN = "own"
 """The library of the jobs that a project registers with machinery of its own."""
@@ -31,7 +31,7 @@ def find_own_jobs(context: FileContext) -> Iterator[JobMention]:
     names, known = context.rules.joined(JobNames), context.rules.table(JobCall)
     for site in context.sites(listed(context.outline.written, context.rules.derived(wrapper_test))):
         callees = context.callees(site)
-        is_known = any(type(each) is Foreign and known.match(each.name) for each in callees)
+        is_known = match_call(known, site, callees)
         if not is_known and site.call.kind <= CallKind.NEW and decorated_definition(site) == site.call.owner:
             yield from _of_call(context, site, callees)
     for function in decorated(context):
@@ -48,12 +48,34 @@ def find_own_jobs(context: FileContext) -> Iterator[JobMention]:
 
 
 def _of_sender(context: FileContext, site: Site) -> Iterator[JobMention]:
-    """The job that a call of the project's own enqueues: that of the class which it is made on, or the one it names."""
+    """The job that a call of the project's own enqueues, known by its class, message, name or queue."""
     if called := [each for each in context.callees(site) if type(each) is Function]:
-        receivers = (each.receiver for each in called if isinstance(each.receiver, Instance | Class))
-        classes = ids_of(each.cls if isinstance(each, Instance) else each for each in receivers)
-        named = _name(context, _fields(context, site))
+        fields, receivers = _fields(context, site), _receivers(context, site)
+        given = (each for _, values in fields for each in values)
+        classes = _classes((*receivers, *(each.receiver for each in called), *given))
+        named = _queue_name(context, receivers) or _name(context, fields)
         yield JobMention(call_origin(context, site), JobRole.ENQUEUES, subjects=classes, names=named, library=OWN)
+
+
+def _receivers(context: FileContext, site: Site) -> Values:
+    callee = site.call.callee
+    return context.evaluator.evaluate(site.file, callee.base) if type(callee) is Attribute else ()
+
+
+def _classes(values: Iterable[Value | None]) -> tuple[NodeId, ...]:
+    return ids_of(
+        each.cls if isinstance(each, Instance) else each for each in values if isinstance(each, Instance | Class)
+    )
+
+
+def _queue_name(context: FileContext, values: Values) -> PartialStrings:
+    """The name that one of the project's queues was made with, as in `createQueue("mail")`."""
+    for value in values:
+        frame = value.frame if type(value) is Literal else None
+        made = value.site if type(value) is Instance else frame.site if frame else None
+        if made and matches(made.call.name.lower(), context.rules.joined(JobNames).own_queues):
+            return context.strings(made, FIRST)[:1]
+    return ()
 
 
 def _is_own(callees: Values) -> bool:
@@ -62,9 +84,18 @@ def _is_own(callees: Values) -> bool:
 
 def _of_call(context: FileContext, site: Site, callees: Values) -> Iterator[JobMention]:
     """The job of a call that takes a handler, and either takes a cron expression or is named like a registrar."""
-    written = [each.definition.name for each in callees if type(each) is Function]
-    written = written or ([as_written(site.file, site.call.callee).name] if _is_own(callees) else [])
-    is_registrar = any(matches(each.lower(), context.rules.joined(JobNames).own_registrars) for each in written)
+    names = context.rules.joined(JobNames)
+    # A library that is copied into the project is known by the name that it is imported under.
+    written = [each.definition.name.lower() for each in callees if type(each) is Function]
+    written += [as_written(site.file, site.call.callee).name.lower()] if _is_own(callees) else []
+    is_scheduler, is_subscriber, is_registrar = (
+        any(matches(each, patterns) for each in written)
+        for patterns in (names.own_schedulers, names.own_subscribers, names.own_registrars)
+    )
+    if is_subscriber:
+        yield from _of_subscriber(context, site)
+        return
+    is_registrar |= is_scheduler
     if not (is_registrar or _is_given_function(context, site)):
         return
     fields = _fields(context, site)
@@ -78,7 +109,18 @@ def _of_call(context: FileContext, site: Site, callees: Values) -> Iterator[JobM
     ]
     for code in [code for codes in given for code in codes] if all(given) else found:
         job = mention(call_origin(context, site), JobRole.SCHEDULES if has_cron else JobRole.SUGGESTS, code)
-        yield _completed(context, job, fields) if len(found) == 1 else job
+        job = _completed(context, job, fields) if len(found) == 1 else job
+        yield replace(job, schedules=PERIODIC) if is_scheduler and not job.schedules else job
+
+
+def _of_subscriber(context: FileContext, site: Site) -> Iterator[JobMention]:
+    """The job of a call that takes an event and its listener. The event is a name, an object or an object's name."""
+    for event in site.call.arguments[:1] if site.call.arguments[1:] else ():
+        values = context.argument(site, FIRST)
+        named_by = _receivers(context, Site(site.file, site.file.calls[event.call])) if type(event) is Result else ()
+        for _, code in last_code(context, site):
+            job = mention(call_origin(context, site), JobRole.SUGGESTS, code)
+            yield replace(job, messages=_classes((*values, *named_by)), events=context.texts.of(values), library=OWN)
 
 
 def _is_given_function(context: FileContext, site: Site) -> bool:
@@ -104,7 +146,8 @@ def _fields(context: FileContext, site: Site) -> _Fields:
 
 def _completed(context: FileContext, job: JobMention, fields: _Fields) -> JobMention:
     """Add the name and the schedule that a job's arguments or fields give."""
-    return replace(job, names=_name(context, fields), library=OWN, schedules=_schedule(context, fields))
+    names = _queue_name(context, fields[0][1] if fields else ()) or _name(context, fields)
+    return replace(job, names=names, library=OWN, schedules=_schedule(context, fields))
 
 
 def _name(context: FileContext, fields: _Fields) -> PartialStrings:

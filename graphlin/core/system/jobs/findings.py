@@ -1,10 +1,14 @@
 """What a file can say about a job."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 from msgspec import Struct
 
+from graphlin.core.link.nodes import code_id
+from graphlin.core.link.values import Class, Function
 from graphlin.core.system.file_context import Origin
+from graphlin.core.system.jobs.handlers import JobCode
 from graphlin.core.system.strings import PartialStrings
 from graphlin.model.ids import NodeId
 
@@ -28,6 +32,8 @@ class JobMention(Struct, frozen=True):
     subjects: tuple[NodeId, ...] = ()
     """The functions and classes by which code refers to the job. The first names a job that has no name of its own."""
     names: PartialStrings = ()
+    messages: tuple[NodeId, ...] = ()
+    """The classes of the messages by which code may enqueue it. Several jobs may handle one."""
     events: PartialStrings = ()
     """Other names by which code may enqueue it."""
     library: str = ""
@@ -35,3 +41,14 @@ class JobMention(Struct, frozen=True):
     schedules: PartialStrings = ()
     in_worker: bool = False
     """Whether workers run it, and not every service that runs the code at `origin`."""
+
+
+def mention(origin: Origin, role: JobRole, code: JobCode) -> JobMention:
+    """Make a finding about the job that has this code."""
+    handlers = ids_of(code.handlers)
+    own = handlers if len(handlers) == 1 else ()
+    return JobMention(origin, role, handlers, tuple(dict.fromkeys((*ids_of([code.subject]), *own))))
+
+
+def ids_of(definitions: Iterable[Function | Class]) -> tuple[NodeId, ...]:
+    return tuple(dict.fromkeys(code_id(each.file, each.index) for each in definitions))

@@ -56,7 +56,7 @@ def code_in(context: FileContext, value: Value, depth: int = 0) -> list[JobCode]
         inner = tuple(each for outer, at in wrapped for each in parameter(value.file, outer, at, value.closure))
     elif isinstance(value, Class | Instance):
         cls = value.cls if isinstance(value, Instance) else value
-        return [JobCode((method,), cls) for method in work_method(context, cls)]
+        return [JobCode((method,), cls) for method in work_methods(context, cls)[:1]]
     elif type(value) is Literal and type(value.expression) is Record:
         names = context.rules.joined(JobNames)
         keys = (key for key in (*names.handler_keys, *names.methods) if key in value.expression.keys)
@@ -85,8 +85,8 @@ def _is_text(value: Value) -> bool:
     return type(value) is Literal and type(value.expression) is not Record
 
 
-def work_method(context: FileContext, cls: Class) -> list[Function]:
-    """The method that does the work of a job's class, such as `run`. The nearest class that has one decides."""
+def work_methods(context: FileContext, cls: Class) -> list[Function]:
+    """The method that does the work of a job's class, such as `run`, with its overloads. The nearest class decides."""
     members = context.evaluator.members
     if cls.definition.traits & (Trait.ABSTRACT | Trait.INTERFACE) or _BASE.match(cls.definition.name):
         return []
@@ -96,7 +96,7 @@ def work_method(context: FileContext, cls: Class) -> list[Function]:
             if found := [each for each in values if type(each) is Function]:
                 # An inherited method that calls nothing only stands in for those of subclasses.
                 is_real = ancestor == cls or context.evaluator.project.body(found[0].file, found[0].definition)
-                return found[:1] if is_real else []
+                return found if is_real else []
     return []
 
 
@@ -144,22 +144,26 @@ def _of_function(context: FileContext, function: Function) -> JobCode:
     """A function's code as a job. A short closure such as `() => purge(db)` brings in the functions that it calls."""
     if function.definition.passed_to is None or not function.definition.traits & Trait.ANONYMOUS:
         return JobCode(implemented(context, function), function)
-    evaluator, file = context.evaluator, function.file
-    body = [each for each in evaluator.project.body(file, function.definition) if each.kind == CallKind.PLAIN]
-    ignored = context.rules.joined(JobNames).not_handlers
+    calls = context.evaluator.project.body(function.file, function.definition)
+    body = [each for each in calls if each.kind == CallKind.PLAIN]
+    if not (handlers := tuple(delegates_of(context, function, body))):
+        return JobCode((function,), function)
+    return JobCode(handlers if len(body) == 1 else (function, *handlers), function if handlers[1:] else handlers[0])
+
+
+def delegates_of(context: FileContext, function: Function, calls: list[Call]) -> list[Function]:
+    """The project's functions to which some of a function's calls hand its work. There are none if there are many."""
+    file, ignored = function.file, context.rules.joined(JobNames).not_handlers
     called = {
         call: callee
-        for call in body
+        for call in calls
         for callee in _on_parameter(context, function, call)
-        or evaluator.calls.callees(Site(file, call, function.closure))
+        or context.evaluator.calls.callees(Site(file, call, function.closure))
         if type(callee) is Function and not matches(call.name.lower(), ignored)
     }
     feeding = {file.calls[each.call] for call in called for each in arguments_of(call) if type(each) is Result}
-    delegates = [*dict.fromkeys(callee for call, callee in called.items() if call not in feeding)]
-    if not 0 < len(delegates) <= _MAX_DELEGATES:
-        return JobCode((function,), function)
-    handlers = tuple(each for delegate in delegates for each in implemented(context, delegate))
-    return JobCode(handlers if len(body) == 1 else (function, *handlers), function if handlers[1:] else handlers[0])
+    found = dict.fromkeys(callee for call, callee in called.items() if call not in feeding)
+    return [each for callee in found for each in implemented(context, callee)] if len(found) <= _MAX_DELEGATES else []
 
 
 def _on_parameter(context: FileContext, closure: Function, call: Call) -> Values:
@@ -176,13 +180,26 @@ def _on_parameter(context: FileContext, closure: Function, call: Call) -> Values
     return context.evaluator.members.of_all(merge(given), call.name)
 
 
+def is_abstract(function: Function) -> bool:
+    """Whether a function is an interface's method."""
+    parent = function.definition.parent
+    return parent != MODULE and bool(function.file.definitions[parent].traits & Trait.INTERFACE)
+
+
 def implemented(context: FileContext, function: Function) -> tuple[Function, ...]:
     """A function or, for an interface's method, those of the classes that are known to implement it."""
     file, definition = function.file, function.definition
-    if definition.parent == MODULE or not file.definitions[definition.parent].traits & Trait.INTERFACE:
+    if not is_abstract(function):
         return (function,)
     classes = context.evaluator.resolver(file.language).implementers(Class(file, definition.parent))
     methods = context.evaluator.members.of_all(tuple(map(Instance, classes)), definition.name.rpartition(".")[2])
     count = len(definition.parameters)
     found = (each for each in methods if type(each) is Function and len(each.definition.parameters) == count)
     return tuple(each for each in found if (each.file, each.index) != (file, function.index)) or (function,)
+
+
+def code_of_definition(context: FileContext, defined: Function) -> list[JobCode]:
+    """The code of a function that is marked as a job, or that of a marked class's method."""
+    if defined.definition.traits & Trait.CLASS:
+        return code_in(context, Class(defined.file, defined.index))
+    return [JobCode(implemented(context, defined), defined)]

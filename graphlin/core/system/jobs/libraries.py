@@ -1,28 +1,34 @@
 """Finds the jobs that one file registers, schedules or enqueues through a library that the packs describe."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from graphlin.core.facts.expressions import MODULE, Name, Record
-from graphlin.core.facts.file import CallKind, Definition, FileFacts, Trait
-from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Function, Instance, Literal, Site, Values, trail
+from graphlin.core.facts.file import CallKind
+from graphlin.core.link.values import Foreign, Function, Instance, Literal, Module, Site, Values, trail
 from graphlin.core.system.data.calls import call_origin, decorated_definition, find_calls, named_owner
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
-from graphlin.core.system.jobs.findings import JobMention, JobRole
+from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of, mention
 from graphlin.core.system.jobs.handlers import (
     JobCode,
     code_in,
-    implemented,
+    code_of_definition,
+    is_abstract,
     last_code,
     members_of,
-    overrides,
-    work_method,
 )
-from graphlin.core.system.jobs.rules import JobCall, JobClass, JobEnqueue, JobHandler, JobNames, JobSetting, JobTimer
+from graphlin.core.system.jobs.rules import (
+    JobCall,
+    JobEnqueue,
+    JobExports,
+    JobHandler,
+    JobNames,
+    JobSetting,
+    JobTimer,
+)
 from graphlin.core.system.jobs.schedules import PERIODIC, chained, cron_in, described, options, parsed_cron
+from graphlin.core.system.jobs.timers import is_lasting_timer, serves_one_caller
 from graphlin.core.system.messaging.configuration import configured
 from graphlin.core.system.messaging.indirect import decorated, decorations, subclass_matches, through_wrappers
 from graphlin.core.system.messaging.uses import without_shards
@@ -41,25 +47,8 @@ def find_library_jobs(context: FileContext) -> Iterator[JobMention]:
             yield from _of_call(context, call, call_origin(context, call.site))
     yield from through_wrappers(context, table, _of_call)
     yield from _of_settings(context)
+    yield from _of_exports(context)
     yield from _of_default_export(context)
-
-
-def mention(origin: Origin, role: JobRole, code: JobCode) -> JobMention:
-    """Make a finding about the job that has this code."""
-    handlers = ids_of(code.handlers)
-    own = handlers if len(handlers) == 1 else ()
-    return JobMention(origin, role, handlers, tuple(dict.fromkeys((*ids_of([code.subject]), *own))))
-
-
-def ids_of(definitions: Iterable[Function | Class]) -> tuple[NodeId, ...]:
-    return tuple(dict.fromkeys(code_id(each.file, each.index) for each in definitions))
-
-
-def code_of_definition(context: FileContext, defined: Function) -> list[JobCode]:
-    """The code of a function that is marked as a job, or that of a marked class's method."""
-    if defined.definition.traits & Trait.CLASS:
-        return code_in(context, Class(defined.file, defined.index))
-    return [JobCode(implemented(context, defined), defined)]
 
 
 def _of_decorator(
@@ -76,13 +65,15 @@ def _of_decorator(
 
 def _of_call(context: FileContext, call: RuleMatch[JobCall], origin: Origin) -> Iterator[JobMention]:
     rule, site = call.rule, _with_name_place(context, call.rule, call.site)
-    if isinstance(rule, JobTimer) and not _may_be_job(context, rule, site):
+    if isinstance(rule, JobTimer) and not is_lasting_timer(context, rule, site):
         return
     role = JobRole.SUGGESTS if isinstance(rule, JobTimer) else JobRole.REGISTERS
     names, times = _given(context, site, rule.name), _given(context, site, rule.schedule)
 
     def completed(job: JobMention, at: int = 0, count: int = 0) -> JobMention:
         schedules = _schedules(context, rule, site, _in_row(times, at, count), call.callee)
+        if isinstance(rule, JobEnqueue) and rule.triggers:
+            schedules = _triggers(context, rule, site)
         sent = JobRole.SCHEDULES if schedules else JobRole.ENQUEUES
         return replace(
             job,
@@ -95,17 +86,14 @@ def _of_call(context: FileContext, call: RuleMatch[JobCall], origin: Origin) -> 
         )
 
     given = _given(context, site, rule.handler)
+    if isinstance(rule, JobEnqueue) and rule.triggers and site.call.type_arguments:
+        given = context.evaluator.evaluate(site.file, site.call.type_arguments[0])
     if isinstance(rule, JobHandler) and rule.many:
         for key, value in members_of(context, given):
             for code in code_in(context, value):
                 yield completed(replace(mention(origin, role, code), names=((key,),) if key else ()))
         return
-    found = [(at, code) for at, value in enumerate(given) for code in code_in(context, value)]
-    if rule.handler is None and isinstance(rule, JobHandler):
-        found = last_code(context, site)
-    elif rule.handler is None and isinstance(rule, JobTimer):
-        owner = named_owner(site.file, site.call.owner)
-        found = [(0, JobCode((each,), each)) for each in [Function(site.file, owner)] if owner != MODULE]
+    found = _code_of_call(context, rule, site, given)
     count = len({at for at, _ in found})
     yield from (completed(mention(origin, role, code), at, count) for at, code in found)
     if not found and isinstance(rule, JobEnqueue):
@@ -113,6 +101,23 @@ def _of_call(context: FileContext, call: RuleMatch[JobCall], origin: Origin) -> 
         made = context.made_along(given, JobEnqueue)
         named = tuple(name for each in made for name in context.texts.of(_given(context, each.site, each.rule.name)))
         yield completed(JobMention(origin, role, subjects=_referred(context, (*given, *call.callees)), names=named))
+
+
+def _code_of_call(context: FileContext, rule: JobCall, site: Site, given: Values) -> list[tuple[int, JobCode]]:
+    """The code of the jobs that a call is about, each with the position of its value in the handler's argument."""
+    found = [(at, code) for at, value in enumerate(given) for code in code_in(context, value)]
+    if isinstance(rule, JobTimer):
+        if rule.handler is None and (owner := named_owner(site.file, site.call.owner)) != MODULE:
+            return [(0, JobCode((Function(site.file, owner),), Function(site.file, owner)))]
+        return [(at, code) for at, code in found if not serves_one_caller(context, code.subject.definition.name)]
+    if not isinstance(rule, JobHandler):
+        return found
+    if rule.handler is None:
+        # A call that is given an interface's method only passes on what is registered elsewhere.
+        return [(at, code) for at, code in last_code(context, site) if not all(map(is_abstract, code.handlers))]
+    # A handler that is passed a function only wraps it, as to take a lock.
+    passed = [each for _, each in members_of(context, _given(context, site, rule.arguments)) if type(each) is Function]
+    return [(at, JobCode((*code.handlers, passed[0]), passed[0])) for at, code in found] if passed else found
 
 
 def _with_name_place(context: FileContext, rule: JobCall, site: Site) -> Site:
@@ -166,55 +171,30 @@ def _schedules(
     return found or (PERIODIC if is_required else ())
 
 
-def _may_be_job(context: FileContext, rule: JobTimer, site: Site) -> bool:
-    """Whether a timer may run for as long as its program, and not just for one request, wait or screen."""
-    file, owner = site.file, named_owner(site.file, site.call.owner)
-    if file is not context.file or not matches(file.path, rule.files) or matches(file.path, rule.not_files):
-        return False
-    first, last = (1, file.line_count) if owner == MODULE else _lines(file.definitions[owner])
-    if any(first <= each.call.start_line <= last for each in context.named(rule.unless_calls)):
-        return False
-    if rule.in_loop and not _runs_for_ever(file, owner):
-        return False
-    name = "" if owner == MODULE else file.definitions[owner].name
-    return not matches(name.lower(), context.rules.joined(JobNames).not_jobs)
+def _triggers(context: FileContext, rule: JobEnqueue, site: Site) -> PartialStrings:
+    """The schedule of a job whose trigger is built apart from it. A function's jobs and triggers pair off in order."""
+    owner = named_owner(site.file, site.call.owner)
+    jobs, triggers = (
+        sorted(
+            (each for each in context.named(names) if named_owner(each.file, each.call.owner) == owner),
+            key=lambda each: each.call.start_line,
+        )
+        for names in (rule.calls, rule.triggers)
+    )
+    if site not in jobs or len(jobs) not in (1, len(triggers)):
+        return ()
+    own = triggers if len(jobs) == 1 else [triggers[jobs.index(site)]]
+    return tuple(each for trigger in own for each in described(context, context.argument(trigger, FIRST)) or PERIODIC)
 
 
-def _runs_for_ever(file: FileFacts, owner: int) -> bool:
-    """Whether a function or a closure in it has an endless loop. One that gives a value only waits for that."""
-    if owner == MODULE or file.definitions[owner].returns:
-        return False
-    inside = takewhile(lambda each: each.parent >= owner, islice(file.definitions, owner + 1, None))
-    return any(each.traits & Trait.ENDLESS for each in (file.definitions[owner], *inside))
-
-
-def _lines(definition: Definition) -> tuple[int, int]:
-    return definition.start_line, definition.end_line
-
-
-def find_job_classes(context: FileContext) -> Iterator[JobMention]:
-    """Find the file's classes that are jobs, by a library's base class or by the name of one of the project's."""
-    file = context.file
-    for index, definition in enumerate(file.definitions):
-        if definition.bases and not definition.traits & Trait.TEST:
-            yield from _of_class(context, Class(file, index))
-
-
-def _of_class(context: FileContext, cls: Class) -> Iterator[JobMention]:
-    ancestors, own_bases = context.evaluator.members.lineage(cls)[1:], context.rules.joined(JobNames).own_bases
-    foreign = [each for each in ancestors if type(each) is Foreign]
-    fitting = [
-        (rule, base) for base in foreign for rule in context.rules.all(JobClass) if matches(base.name, rule.bases)
-    ]
-    if not fitting and not any(type(each) is Class and matches(each.definition.name, own_bases) for each in ancestors):
-        return
-    for method in work_method(context, cls):
-        role = JobRole.REGISTERS if fitting else JobRole.SUGGESTS
-        job = mention(context.origin_of(cls.index), role, JobCode((method, *overrides(context, cls, method)), cls))
-        messages = (each for _, base in fitting for given in base.arguments for each in given if type(each) is Class)
-        subjects = (*ids_of([cls]), *ids_of(messages), *(job.handlers if method.definition.parent == cls.index else ()))
-        # With no library to say otherwise, a job is taken to run in the workers.
-        yield replace(job, subjects=subjects, in_worker=all(rule.in_worker for rule, _ in fitting))
+def _of_exports(context: FileContext) -> Iterator[JobMention]:
+    """The functions that a file exports for a library to load, as Temporal loads a module of workflows."""
+    for rule in context.rules.all(JobExports):
+        if not context.packages.isdisjoint(rule.packages) and matches(context.file.path.lower(), rule.files):
+            for _, each in members_of(context, (Module(context.file),)):
+                if type(each) is Function and each.file is context.file:
+                    job = mention(context.origin_of(each.index), JobRole.REGISTERS, JobCode((each,), each))
+                    yield replace(job, library=rule.library, in_worker=True)
 
 
 def _of_settings(context: FileContext) -> Iterator[JobMention]:

@@ -6,28 +6,32 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import define, field
 
-from graphlin.core.link.nodes import cite
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, Origin, WorkerTask
+from graphlin.core.system.jobs.cases import of_cases
+from graphlin.core.system.jobs.classes import find_job_classes
 from graphlin.core.system.jobs.conventions import OWN, find_own_jobs
-from graphlin.core.system.jobs.findings import JobMention, JobRole
+from graphlin.core.system.jobs.deployed import draw_deployed_jobs
+from graphlin.core.system.jobs.findings import JobMention, JobRole, ids_of
 from graphlin.core.system.jobs.handlers import named_functions
-from graphlin.core.system.jobs.libraries import find_job_classes, find_library_jobs, ids_of
+from graphlin.core.system.jobs.libraries import find_library_jobs
 from graphlin.core.system.jobs.platforms import PLATFORM_SCHEDULES
 from graphlin.core.system.jobs.rules import JobNames
 from graphlin.core.system.jobs.schedules import PERIODIC
+from graphlin.core.system.jobs.timers import find_loops
 from graphlin.core.system.messaging import recogniser as messaging
 from graphlin.core.system.messaging.tasks import task_workers
 from graphlin.core.system.messaging.uses import BrokerUse
 from graphlin.core.system.parts import Part
-from graphlin.core.system.route_index import segments_of
 from graphlin.core.system.strings import PartialString, PartialStrings, interpolated, is_known, plain
 from graphlin.core.system.system_context import SystemContext
-from graphlin.model.graph import Basis, Evidence, Kind, Relation
+from graphlin.model.graph import Evidence, Kind, Relation
 from graphlin.model.ids import NodeId
 
 _NOT_IN_NAME = re.compile(r"\.?<\w+>|\(.*|[#~@].*")
 """Matches what a definition's key has besides its name: the part for a closure, a signature or a number."""
+_PLAIN_NAMES = ("main", "init", "start", "Start", "spawn", "loop", "run_inner", "constructor", "default")
+_PLAIN_FILES = ("index", "mod", "__init__", "route", "lib", "src")
 
 Finding = messaging.Finding | JobMention
 
@@ -37,7 +41,8 @@ def find_work(context: FileContext) -> Iterator[Finding]:
     found = list(messaging.find_messaging(context))
     yield from found
     jobs = [_of_task(context, each) for each in found if type(each) is BrokerUse and each.task]
-    for job in (*jobs, *find_library_jobs(context), *find_job_classes(context), *find_own_jobs(context)):
+    jobs += (*find_library_jobs(context), *find_job_classes(context), *find_own_jobs(context), *find_loops(context))
+    for job in (*jobs, *of_cases(context, jobs)):
         yield job
         yield from map(WorkerTask, job.handlers if job.in_worker else ())
 
@@ -72,12 +77,24 @@ class _Jobs:
         self._system = system
         self._methods = system.rules.joined(JobNames).methods
         self._by_subject: defaultdict[NodeId, list[_Job]] = defaultdict(list)
+        self._by_message: defaultdict[NodeId, list[_Job]] = defaultdict(list)
         self._by_name: defaultdict[str, list[_Job]] = defaultdict(list)
 
-    def find(self, mention: JobMention) -> list[_Job]:
-        """The jobs that a finding is about, adding them if it has handlers that belong to none yet."""
+    def note(self, mention: JobMention) -> list[_Job]:
+        """Give the jobs that a finding is about, adding them if it has handlers that belong to none yet."""
+        found = self._find(mention)
+        for job in found:
+            for message in mention.messages:
+                self._by_message[message].append(job)
+            for event in mention.events:
+                self._by_name[plain(event)].append(job)
+        return found
+
+    def _find(self, mention: JobMention) -> list[_Job]:
         known = [job for subject in mention.subjects for job in self._by_subject[subject]]
-        if mention.role is JobRole.REGISTERS and len(mention.subjects) > 1:  # Several may handle one message.
+        if mention.role is JobRole.ENQUEUES:
+            known += [job for subject in mention.subjects for job in self._by_message[subject]]
+        elif mention.role is JobRole.REGISTERS and mention.subjects:  # Several classes may inherit one method.
             known = self._by_subject[mention.subjects[0]]
         runners = self._system.runners(mention.origin)
         names = [*dict.fromkeys(texts(self._system, mention.names, runners[0]))]
@@ -96,8 +113,7 @@ class _Jobs:
 
     def _add(self, job: _Job) -> _Job:
         self.all.append(job)
-        for name in (job.name or self.default_name(job), *map(plain, job.first.events)):
-            self._by_name[name].append(job)
+        self._by_name[job.name or self.default_name(job)].append(job)
         for subject in job.first.subjects:
             self._by_subject[subject].append(job)
         return job
@@ -106,13 +122,14 @@ class _Jobs:
         """The name of a job's function or class, or of its file if the function has no telling name."""
         path, _, key = job.first.subjects[0].partition("#")
         outer, _, last = (name := _NOT_IN_NAME.sub("", key)).rpartition(".")
-        return (outer if last in (*self._methods, "main", "init") else name) or _stem(path)
+        return (outer if last in (*self._methods, *_PLAIN_NAMES) else name) or _stem(path)
 
 
 def _stem(path: str) -> str:
-    folder, _, name = path.partition(":")[2].rpartition("/")
+    """A file's name without its suffix or, if that says nothing, the nearest folder's that does."""
+    *folders, name = path.partition(":")[2].split("/")
     stem = name.partition(".")[0]
-    return folder.rpartition("/")[2] if folder and stem in ("index", "mod", "__init__") else stem
+    return next((each for each in (stem, *reversed(folders)) if each not in _PLAIN_FILES), stem)
 
 
 def texts(system: SystemContext, strings: PartialStrings, runner: Part) -> Iterator[str]:
@@ -127,17 +144,19 @@ def draw_work(findings: Sequence[Finding], system: SystemContext, drawing: Drawi
     mentions = [each for each in findings if isinstance(each, JobMention)]
     jobs, pending = _Jobs(system), []
     for mention in sorted(mentions, key=lambda each: (not each.handlers, each.role, not each.names)):
-        found = jobs.find(mention)
+        found = jobs.note(mention)
         pending += [] if found else [mention]
         for job in dict.fromkeys(found):
             job.schedules += mention.schedules
             if mention.role is JobRole.ENQUEUES:
                 job.senders += [(mention.origin, runner) for runner in system.runners(mention.origin)]
     _join_by_topics(jobs.all, pending, placed)
-    _add_platform_schedules(jobs.all, system, drawing)
+    _add_platform_schedules(jobs.all, system)
+    draw_deployed_jobs(system, drawing)
     taken: dict[tuple[Part, str], _Job] = {}
     for job in jobs.all:
-        for runner in job.runners:
+        is_a_tool = job.first.role is JobRole.SUGGESTS and job.first.origin.path in drawing.tooling
+        for runner in () if is_a_tool else job.runners:
             name = job.name or jobs.default_name(job)
             if not job.name and taken.setdefault((runner, name), job) is not job:
                 path, _, key = job.first.subjects[0].partition("#")
@@ -162,19 +181,13 @@ def _join_by_topics(jobs: Iterable[_Job], others: Iterable[JobMention], placed: 
             job.schedules += schedules.get(use.origin.evidence[0], ())
 
 
-def _add_platform_schedules(jobs: Sequence[_Job], system: SystemContext, drawing: Drawing) -> None:
-    """Give each exported handler its platform's schedule, and draw a job for each route that a platform requests."""
+def _add_platform_schedules(jobs: Sequence[_Job], system: SystemContext) -> None:
+    """Give each exported handler the schedule on which its platform calls it."""
     for file, listed in system.readings(PLATFORM_SCHEDULES):
         folder = file.path[: file.path.rfind("/") + 1]
-        for target, schedule, line in listed:
+        for target, schedule, _ in listed:
             for job in (each for each in jobs if each.name == target and each.first.origin.path.startswith(folder)):
                 job.schedules.append((schedule,))
-            for runner in system.runners_of_file(file.path) if target.startswith("/") else ():
-                origin = Origin(file.path, runner.id, (cite(file, line, line, Basis.CONFIGURED),))
-                times = "; ".join(dict.fromkeys(each.schedule for each in listed if each.target == target))
-                id = drawing.entry_point(origin, runner, Kind.JOB, target, schedule=times)
-                for route in drawing.endpoints[runner].best("GET", segments_of(target), has_unknown_prefix=False):
-                    drawing.edge(file.path, id, Relation.CALLS, route.id, origin.evidence, runner=runner)
 
 
 def _draw(job: _Job, name: str, runner: Part, system: SystemContext, drawing: Drawing) -> None:

@@ -23,10 +23,13 @@ class JobHandler(JobCall):
     many: bool = False
     optional_name: bool = False
     event: ArgumentPlace | None = None
+    arguments: ArgumentPlace | None = None
 
 
 class JobEnqueue(JobCall):
     """A rule for the calls that put a job on a queue, such as `queue.enqueue(send_mail)`."""
+
+    triggers: tuple[str, ...] = ()
 
 
 class JobTimer(JobCall):
@@ -36,6 +39,23 @@ class JobTimer(JobCall):
     not_files: tuple[str, ...] = ()
     unless_calls: tuple[str, ...] = ()
     in_loop: bool = False
+
+
+class JobLoop(Rule):
+    """A rule for the endless loops of a language that are tentative jobs, though they call none of its timers."""
+
+    pauses: tuple[str, ...] = ()
+    files: tuple[str, ...] = ("*",)
+    not_files: tuple[str, ...] = ()
+    unless_calls: tuple[str, ...] = ()
+
+
+class JobExports(Rule):
+    """A rule for the files whose exported functions a library runs as jobs."""
+
+    packages: tuple[str, ...]
+    files: tuple[str, ...] = ("*",)
+    library: str = ""
 
 
 class JobClass(Rule):
@@ -64,10 +84,16 @@ class JobNames(Rule):
     name_keys: tuple[str, ...] = ()
     not_handlers: tuple[str, ...] = ()
     not_jobs: tuple[str, ...] = ()
+    request_handlers: tuple[str, ...] = ()
+    workers: tuple[str, ...] = ()
+    hosts_of_jobs: tuple[str, ...] = ()
     exported_handlers: tuple[str, ...] = ()
     definitions_in: tuple[str, ...] = ()
     tables_in: tuple[str, ...] = ()
     own_registrars: tuple[str, ...] = ()
+    own_schedulers: tuple[str, ...] = ()
+    own_subscribers: tuple[str, ...] = ()
+    own_queues: tuple[str, ...] = ()
     own_decorators: tuple[str, ...] = ()
     own_bases: tuple[str, ...] = ()
     own_senders: tuple[str, ...] = ()

@@ -130,6 +130,8 @@ KINDS: dict[str, type[Rule]] = {
     "jobs.handler": jobs.JobHandler,
     "jobs.enqueue": jobs.JobEnqueue,
     "jobs.timer": jobs.JobTimer,
+    "jobs.loop": jobs.JobLoop,
+    "jobs.exports": jobs.JobExports,
     "jobs.class": jobs.JobClass,
     "jobs.setting": jobs.JobSetting,
     "jobs.names": jobs.JobNames,
