@@ -189,7 +189,7 @@ class SystemContext:
                 hosts.append(address.host)
                 engines.append(self.technologies.of_scheme(address.scheme))
         of_scheme, serves = self.technologies.of_scheme, self.technologies.serves
-        configured = [of_scheme(parse_address(text).scheme) for _, text in self._expanded_settings(runner)]
+        configured = [of_scheme(parse_address(text).scheme) for _, text in self.expanded_settings(runner)]
         named = [each.name for each in (*engines, *configured) if each and serves(each.name, technology)]
         technology = named[0] if named else technology
         if given := self._given_of(runner, technology):
@@ -197,6 +197,8 @@ class SystemContext:
         fitting = [part for part in self.parts_of(technology) if part.folder is None]
         fitting = [part for part in fitting if not part.for_development] or fitting
         fitting = [part for part in fitting if not part.doubtful] or fitting
+        if len(fitting) > 1:
+            fitting = [part for part in fitting if not self._is_for_other_software(part)] or fitting
         is_unsure = len(fitting) > 1 or any(part.doubtful for part in fitting) or self._is_left_out(runner)
         if technology == SQL and fitting and is_unsure:
             return ReachedPart(self.implied_store(runner, SQL))  # Its tables are certain, whichever engine holds them.
@@ -214,7 +216,7 @@ class SystemContext:
 
     def given(self, runner: Part) -> Iterator[ReachedPart]:
         """List the parts that the deployment points a service to, by addresses in its settings or by `depends_on`."""
-        for setting, text in self._expanded_settings(runner):
+        for setting, text in self.expanded_settings(runner):
             if (part := self.part_at(parse_address(text), runner)) and is_address_setting(setting.name, text):
                 yield ReachedPart(part, (setting.evidence,))
         for host, evidence in runner.needs.items():
@@ -233,15 +235,21 @@ class SystemContext:
         ]
         return found[0] if len(found) == 1 else None
 
-    def external(self, host: str) -> Part:
-        """The box for a host outside the deployment. All the hosts of a service that a pack describes share one."""
+    def external(self, host: str, is_fixed: bool = False) -> Part:
+        """The box for a host outside the deployment. All the hosts of a service that a pack describes share one.
+
+        `is_fixed` says that the code spells out the host. One customer's host at a hosted store is then someone else's.
+        """
         if (known := self.rules.derived(VendorCatalogue).at(host)) is None:
             return self._implied.setdefault((Kind.EXTERNAL, host), Part(Kind.EXTERNAL, host))
-        kind, technology = Kind.DATASTORE if known.store else Kind.EXTERNAL, self.technologies.by_name.get(known.host)
+        is_foreign = is_fixed and host not in (known.host, *known.hosts) and not host.startswith("api.")
+        is_store = known.store and (not is_foreign or (Kind.DATASTORE, known.host) in self._implied)
+        kind, technology = Kind.DATASTORE if is_store else Kind.EXTERNAL, self.technologies.by_name.get(known.host)
         part = Part(kind, known.host, (), known.host if technology else "", vendor=known.name, category=known.category)
         return self._implied.setdefault((kind, known.host), part)
 
-    def _expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
+    def expanded_settings(self, runner: Part) -> list[tuple[Setting, str]]:
+        """A service's settings, each with its value once the settings that it refers to are filled in."""
         if runner not in self._values:
             settings = self.settings(runner).values()
             self._values[runner] = [
@@ -252,6 +260,11 @@ class SystemContext:
     def _given_of(self, runner: Part, technology: str) -> list[ReachedPart]:
         fitting = self.parts_of(technology)
         return [each for each in self.given(runner) if each.part in fitting and each.part.folder is None]
+
+    def _is_for_other_software(self, store: Part) -> bool:
+        """Whether a store is given only to containers with none of the project's code, as Temporal's database is."""
+        users = [part for part in self.parts if any(each.part is store for each in self.given(part))]
+        return bool(users) and all(part.folder is None for part in users)
 
     def _is_left_out(self, runner: Part) -> bool:
         """Whether a deployed service seems to be given no database, though the deployment gives one to other code."""

@@ -8,7 +8,8 @@ from attrs import evolve
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graphlin.core.link.values import Foreign, Site, Values, merge
+from graphlin.core.facts.expressions import Record
+from graphlin.core.link.values import Foreign, Literal, Site, Value, Values, merge
 from graphlin.core.system.addresses import parse_address
 from graphlin.core.system.data.calls import argument_texts, call_origin, find_calls
 from graphlin.core.system.data.drivers import SqlDriver, SqlDrivers
@@ -26,6 +27,7 @@ _ADDRESS = ArgumentPlace(
     ("connectionString", "url", "uri", "dsn", "conninfo", "host", "hostname", "server", "connection", "connectionUri"),
 )
 _IN_MEMORY = ":memory:"
+_PRODUCTION = "production"
 _DATABASE = re.compile(r"(?:\b(?:database(?:name)?|dbname|initial catalog)=|\btcp\([^()]*\)/)([^;\s?]+)", re.IGNORECASE)
 
 
@@ -91,10 +93,26 @@ def _engines(context: FileContext, rule: ClientRule, site: Site) -> list[str]:
     if rule.engine is None:
         return []
     # The options may be any of several records, one for each engine.
-    given = merge(fields_of(context, context.argument(site, FIRST), name) for name in rule.engine.keywords)
-    dialects = map(plain, (*argument_texts(context, site, rule.engine), *context.texts.of(given)))
+    options = context.argument(site, FIRST)
+    kept = tuple(each for each in options if not _is_for_development(context, each))
+    given = merge(fields_of(context, kept or options, name) for name in rule.engine.keywords)
+    written = argument_texts(context, site, rule.engine) if kept == options else ()
+    dialects = map(plain, (*written, *context.texts.of(given)))
     imported = (each.name for each in given if type(each) is Foreign)
     return context.rules.derived(SqlDrivers).engines((*dialects, *imported))
+
+
+def _is_for_development(context: FileContext, options: Value) -> bool:
+    """Whether a record of options lies beside one for `production` under another key, as in a knexfile."""
+    if type(options) is not Literal:
+        return False
+    records = (each.value for each in context.evaluator.project.whole(options.file).bindings)
+    return any(
+        value == options.expression and key != _PRODUCTION
+        for record in records
+        if type(record) is Record and _PRODUCTION in record.keys
+        for key, value in zip(record.keys, record.values, strict=True)
+    )
 
 
 class StoreLocator:

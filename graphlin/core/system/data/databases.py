@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from attrs import define, evolve, field
 
 from graphlin.core.system.data.clients import ANY_DATABASE, Connection, OpenedClient, StoreLocator
+from graphlin.core.system.data.default_engines import configured_engines, documented_engines
 from graphlin.core.system.data.drivers import SqlDriver
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
@@ -184,13 +186,13 @@ class Databases:
         return candidate.store.part.technology in self._embedded
 
     def _named(self, runner: Part, store: ReachedPart) -> ReachedPart:
-        """Name an embedded or unknown store after its service, if other services have such a store of their own."""
+        """Name an embedded or unknown store after its service, if other services have a database of their own."""
         part, group = store.part, self._sharing.get(runner, [runner])
         if part.deployed or not part.is_drawn or part.technology not in (SQL, *self._embedded):
             return store
-        others = (each for each in self._sharing if each not in group and not each.for_development)
-        has_rival = any(self._may_have(each, part) for each in others)
-        if not (has_rival or (part.technology == SQL and self._has_deployed())):
+        others = [each for each in self._sharing if each not in group and not each.for_development]
+        is_beside_deployed = self._has_deployed() and (part.technology == SQL or any(map(self._is_given_one, others)))
+        if not (is_beside_deployed or any(self._may_have(each, part) for each in others)):
             return store
         owner = min(group, key=lambda each: (each.doubtful, each.kind is not Kind.SERVICE))
         name = f"{basename(owner.folder or '') or owner.name}-{part.name}"
@@ -202,13 +204,16 @@ class Databases:
             bool(made) or (part.technology == SQL and any(each.table for each in self._mentions[runner]))
         )
 
+    def _is_given_one(self, runner: Part) -> bool:
+        return any(self._is_relational(each.part) for each in self._system.given(runner))
+
     def _has_deployed(self) -> bool:
         return any(not part.doubtful for part in self._system.parts_of(SQL))
 
     def _candidates(self, runner: Part) -> tuple[list[_StoreCandidate], _StoreCandidate]:
         """The stores of a known engine that a service's code points to, and what it does with no engine named."""
         system, clients = self._system, self._stores.clients(runner)
-        if not any(self._is_relational(each.connection) for each in clients):
+        if not any(self._is_relational(each.connection) and not each.is_inferred for each in clients):
             clients = [*clients, *(each for part in self._sharing[runner] for each in self._stores.made_by(part, SQL))]
         found: dict[Part, _StoreCandidate] = {}
         unnamed = _StoreCandidate(system.store(runner, SQL))
@@ -263,7 +268,7 @@ class Databases:
         )
         is_opened = not all(each.is_inferred for each in unnamed.clients)
         likely = (each for each in alternatives if each in sure or len(alternatives) == len(relational))
-        if chosen := min((*given, *likely), key=self._rank, default=fallback):
+        if chosen := min((*given, *likely), key=lambda each: self._rank(runner, each), default=fallback):
             is_certain = len(alternatives) > 1 and not chosen.store.part.deployed
             main = evolve(chosen.store, doubtful=False) if is_certain else chosen.store
         elif unnamed.tables or (is_opened and not any(each.serves_mapper for each in candidates)):
@@ -295,8 +300,12 @@ class Databases:
         )
         return [each for each in unsure if has_own and self._is_relational(each.store.part)]
 
-    def _rank(self, candidate: _StoreCandidate) -> tuple[bool, ...]:
-        """Order alternative engines: the deployed one first, and then the default, which needs no server."""
+    @cached_property
+    def _documented(self) -> list[str]:
+        return documented_engines(self._system)
+
+    def _rank(self, runner: Part, candidate: _StoreCandidate) -> tuple[bool, ...]:
+        """Order alternative engines: first the one that the files choose, and else the one that needs no server."""
         store, paths = candidate.store, candidate.paths
         # Containers of several engines for development only show which engines are tested.
         tested = {part.technology for part in self._system.parts_of(SQL) if part.for_development}
@@ -304,7 +313,9 @@ class Databases:
         return (
             not (is_deployed and store.evidence),
             not is_deployed,
+            store.part.technology not in configured_engines(self._system, runner),
             not any(map(_FOR_PRODUCTION.search, paths)),
+            store.part.technology not in self._documented,
             not self._is_embedded(candidate),
             store.doubtful,
             not paths,

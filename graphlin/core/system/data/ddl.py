@@ -23,6 +23,7 @@ _DEFINITION = re.compile(
     | \balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?{_NAME}""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TEMPORARY = re.compile(rf"create\s+temp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?{_NAME}", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[(),;]")
 _BODY = re.compile(r"\s*+(?:on\s+cluster\s+\S++\s*+|using\s+\w++\s*+)?(\()?", re.IGNORECASE)
 _CLAUSE = re.compile(
@@ -82,6 +83,11 @@ def schema_steps(text: str) -> Iterator[SchemaStep]:
         while renamed and (more := _NEXT_RENAME.match(code, found.end())):
             found = more
             yield parse_table(found[1]), parse_table(found[2]), line, ()
+
+
+def temporary_table(statement: str) -> str:
+    """The table that a statement creates for one session, if it does."""
+    return parse_table(found[1]) if (found := _TEMPORARY.match(statement)) else ""
 
 
 def _table_steps(table: str, body: str, line: int, is_new: bool) -> Iterator[SchemaStep]:

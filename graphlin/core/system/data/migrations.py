@@ -23,12 +23,19 @@ from graphlin.core.system.system_context import SystemContext
 _SERIES = re.compile(
     r"(.*?(?:^|/)(?:migrations?|migrate|versions|changelog)/)|(.*/|)(?:(?:db\.)?changelog[-_])?v?\d[^/]*$", re.I
 )
-_MIGRATION = re.compile(r"(^|/)(migrations?|alembic)/", re.IGNORECASE)
+_MIGRATION = re.compile(r"(^|/)((migrations?|alembic)/|migrations\.\w+$)", re.IGNORECASE)
+_NUMBERED = re.compile(r"/[vm]?\d[^/]*$")
+_DASHED_DATE = re.compile(r"(?<!\d)(\d{4})-(\d\d)-(\d\d)-(?=\d{6})")
 _UNDOING = re.compile(r"[#.](down|downgrade\w*)(\W|$)", re.IGNORECASE)
 
 
 def is_migration(path: str) -> bool:
     return _MIGRATION.search(path) is not None
+
+
+def is_numbered_migration(path: str) -> bool:
+    """Whether a file is one step of a series. A model in it is a copy of what the table once was."""
+    return is_migration(path) and _NUMBERED.search(path) is not None
 
 
 def is_script(path: str) -> bool:
@@ -83,16 +90,19 @@ def surviving(changes: Sequence[SchemaChange], system: SystemContext) -> Iterato
     """The tables that are left after the migrations."""
     positions = _positions(system)
     series: defaultdict[tuple[str, str], list[SchemaChange]] = defaultdict(list)
-    for change in changes:
-        path = change.origin.path
-        found = _SERIES.match(path)
-        if not _UNDOING.search(change.origin.owner):
-            if found or is_script(path):
-                # A script outside a series, such as a teardown, drops only its own tables.
-                engine = change.connection.technology if change.connection.is_hinted else ""
-                series[found[1] or found[2] if found else path, engine].append(change)
-            elif change.after:  # Application code runs in no order that is known, so only its additions count.
-                series[path, ""].append(replace(change, before=change.before if change.before == change.after else ""))
+    made: set[tuple[str, str]] = set()
+    for change in sorted(changes, key=lambda each: _order(each.origin, positions)):
+        path, owner = change.origin.path, change.origin.owner
+        if _UNDOING.search(owner):
+            continue
+        if (found := _SERIES.match(path)) or is_script(path) or is_migration(path):
+            # A script outside a series, such as a teardown, drops only its own tables.
+            engine = change.connection.technology if change.connection.is_hinted else ""
+            series[found[1] or found[2] if found else path, engine].append(change)
+        else:  # An application's functions run in no known order, so each removes only what it has made.
+            may_remove = change.before == change.after or (owner, change.before) in made
+            series[path, ""].append(change if may_remove else replace(change, before=""))
+            made.update([(owner, change.after)] if change.before != change.after else ())
     defaults = system.rules.joined(SchemaNames).default
 
     def place(table: str) -> tuple[str, str]:
@@ -102,7 +112,7 @@ def surviving(changes: Sequence[SchemaChange], system: SystemContext) -> Iterato
     for steps in series.values():
         tables: defaultdict[str, dict[str, MigratedTable]] = defaultdict(dict)
         renamed: dict[str, MigratedTable] = {}
-        for step in sorted(steps, key=lambda each: _order(each.origin, positions)):
+        for step in steps:
             name, schema = place(step.before)
             # A name with no schema may mean any one, since the connection chooses it.
             fitting = [
@@ -129,7 +139,8 @@ def surviving(changes: Sequence[SchemaChange], system: SystemContext) -> Iterato
 
 
 def _order(origin: Origin, positions: dict[str, int]) -> tuple[int, str, int]:
-    natural = re.sub(r"\d+", lambda digits: digits[0].zfill(20), origin.path).replace("__", " ")
+    path = _DASHED_DATE.sub(r"\1\2\3", origin.path)  # Diesel has written dates both ways.
+    natural = re.sub(r"\d+", lambda digits: digits[0].zfill(20), path).replace("__", " ")
     return positions.get(origin.path, 0), natural, origin.evidence[0].start_line or 0
 
 

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from sqlglot.expressions import Expr
 
 _LEAD = r"[\s(]*+(?:(?:--[^\n]*+|/\*.*?\*/)\s*+)*+"
+_PREAMBLE = re.compile(rf"(?:{_LEAD}(?:begin|pragma|start\s+transaction)\b[^;]{{0,200}}+;)*+", re.I | re.DOTALL)
 STATEMENT = re.compile(
-    rf"{_LEAD}(select|insert|replace|merge|delete|update|with|create|alter|drop|truncate)\s", re.I | re.DOTALL
+    rf"{_PREAMBLE.pattern}{_LEAD}(select|insert|replace|merge|delete|update|with|create|alter|drop|truncate)\s",
+    re.I | re.DOTALL,
 )
 """Matches the start of SQL, and of some prose."""
 _WHOLE_STATEMENT = re.compile(
@@ -55,7 +57,7 @@ _TARGET = re.compile(r"\s*(?:(?:insert|replace|merge)\s.{0,20}?into|update|delet
 _NAMES_A_TABLE = re.compile(r"\b(?:from|join|into|update|truncate)\s+(?:table\s+)?([^\s(),;]+)", re.I)
 _FUNCTION = re.compile(r"\b(?:from|join)\s+(\w++)\(", re.IGNORECASE)
 _COMMON_TABLE = re.compile(r"\b(\w++)\s+as\s*\(", re.IGNORECASE)
-_SYSTEM_TABLE = re.compile(
+SYSTEM_TABLE = re.compile(
     r"\W*(pg_|sqlite_|information_schema\.|sys(tem(_schema)?)?\.|mysql\.|dual$|#|v\$|geo(metry|graphy)_columns$"
     r"|(user|all|dba)_((tab|col|cons|ind|json|sdo)_\w+|tables|m?views|indexes|constraints|sequences|objects)\W*$)",
     re.I,
@@ -70,6 +72,7 @@ _NAME_PART = re.compile(r"""(?:^|\.)("[^"]++"|`[^`]++`|\[[^][]++\]|[^.]*+)""")
 
 def as_statement(text: str) -> str | None:
     """Read a string as SQL, without comments and quoted values. Prose such as "Select one from here" gives None."""
+    text = _PREAMBLE.sub("", text, count=1)
     found = _WHOLE_STATEMENT.match(text)
     if found is None or found["verb"].istitle():
         return None
@@ -103,7 +106,7 @@ def _table_uses(text: str) -> tuple[tuple[Relation, str], ...] | None:
     # Loading the parser takes longer than mapping a small project, so the plainest statements do without.
     names = _NAMES_A_TABLE.findall(text)
     derived = {*_FUNCTION.findall(text), *(name for name in _COMMON_TABLE.findall(text) if names.count(name) < 2)}
-    if not any(parse_table(name) and name not in derived and not _SYSTEM_TABLE.match(name) for name in names):
+    if not any(parse_table(name) and name not in derived and not SYSTEM_TABLE.match(name) for name in names):
         return ()
     if len(names) == 1 and (simple := _ONE_TABLE.match(text)):
         return ((Relation.READS if simple[1] else Relation.WRITES, parse_table(simple[2])),)
@@ -158,6 +161,6 @@ def _uses(statement: "Expr") -> Iterator[tuple[Relation, str]]:
             name
             and (name.lower() not in local or id(table) in shadowed or table.db)
             and not is_alias
-            and not _SYSTEM_TABLE.match(f"{table.db}.{name}")
+            and not SYSTEM_TABLE.match(f"{table.db}.{name}")
         ):
             yield Relation.WRITES if id(table) in written else Relation.READS, parse_table(f'"{table.db}"."{name}"')

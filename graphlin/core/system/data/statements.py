@@ -8,7 +8,7 @@ from graphlin.core.facts.origin import is_inline_test
 from graphlin.core.link.values import Foreign, Function, Site, Values
 from graphlin.core.system.data.calls import call_origin, line_origin
 from graphlin.core.system.data.clients import ANY_DATABASE, OpenedClient, connection_of
-from graphlin.core.system.data.ddl import schema_steps
+from graphlin.core.system.data.ddl import schema_steps, temporary_table
 from graphlin.core.system.data.drivers import SqlDrivers
 from graphlin.core.system.data.findings import SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.naming import folded_name
@@ -83,6 +83,8 @@ def _findings(
     for text in texts:
         for before, after, _, columns in schema_steps(text) if technology else ():
             yield SchemaChange(origin, before, after, connection, columns=columns)
+        if technology and (temporary := temporary_table(text)):  # It is as good as dropped.
+            yield SchemaChange(origin, temporary, "", connection)
         if technology and has_dynamic_table(text):
             relation = Relation.READS if text.lstrip(" (").lower().startswith("select") else Relation.WRITES
             yield TableAccess(origin, relation, TableRef(), connection, doubtful=True)

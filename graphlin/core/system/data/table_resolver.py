@@ -27,7 +27,7 @@ from graphlin.core.system.data.rules import (
     TableOptions,
     TableValue,
 )
-from graphlin.core.system.data.sql import parse_table
+from graphlin.core.system.data.sql import SYSTEM_TABLE, parse_table
 from graphlin.core.system.data.statements import local_tables
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, fields_of
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, RuleTable, keyword, matches
@@ -249,12 +249,12 @@ class TableResolver:
         return self._of_names(site, ArgumentPlace(last), technology) or [TableRef()]
 
     def _table_in(self, text: str, technology: str) -> str:
-        """The table in a text such as `public.users as u`. A subquery or a common table expression gives nothing."""
+        """The table in a text such as `public.users as u`. A subquery or the engine's catalogue gives nothing."""
         if technology != SQL:
             return text if is_name(text) else ""
         found = _TABLE.match(text.replace('\\"', '"'))
         name = parse_table(found[0]) if found else ""
-        return "" if folded_name(name) in self._local_tables else name
+        return "" if folded_name(name) in self._local_tables or SYSTEM_TABLE.match(name) else name
 
     @cached_property
     def _local_tables(self) -> set[str]:

@@ -15,7 +15,7 @@ from graphlin.core.system.data.conventions.strategies import service_strategies
 from graphlin.core.system.data.databases import Databases, StoreMention, without_development
 from graphlin.core.system.data.findings import Model, SchemaChange, TableAccess, TableRef
 from graphlin.core.system.data.layouts import DrawnTable, draw_layouts
-from graphlin.core.system.data.migrations import file_changes, is_migration, surviving
+from graphlin.core.system.data.migrations import file_changes, is_migration, is_numbered_migration, surviving
 from graphlin.core.system.data.model_index import ModelIndex, rewritten
 from graphlin.core.system.data.naming import folded_name, schema_of, without_schema
 from graphlin.core.system.data.prisma import prisma_findings
@@ -40,7 +40,8 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     clients = [each for each in findings if type(each) is OpenedClient]
     stores = StoreLocator(system, without_development(clients))
     strategies = service_strategies(findings, system, stores)
-    migrated = list(surviving([each for each in findings if type(each) is SchemaChange], system))
+    changes = [each for each in findings if type(each) is SchemaChange]
+    migrated = list(surviving(changes, system))
     for table in migrated:
         step = table.named_by
         table.named_by = replace(step, after=rewritten(strategies, step.origin.path, step.after, step.naming))
@@ -49,10 +50,10 @@ def draw_tables(found: Sequence[object], system: SystemContext, drawing: Drawing
     accesses = [each for each in findings if type(each) is TableAccess and not is_migration(each.origin.path)]
     # Most guessed accesses reach no table, and finding out who runs one is costly.
     uses: list[Use] = [(each, hit) for each in accesses if (hit := list(index.reached(each))) or each.ref == TableRef()]
-    declared = [each for each in index.declared() if each.table]
+    declared = [each for each in index.declared() if each.table and not is_numbered_migration(each.origin.path)]
     declared += (Model(each.origin, "", each.after, connection=each.connection) for each in created)
-    uses = [*_redirected(uses, declared, system)]
-    databases = Databases(system, stores, _mentions(declared, uses, system), drawing)
+    uses = [*_redirected(_without_scratch_tables(uses, changes, declared), declared, system)]
+    databases = Databases(system, stores, _mentions(declared, uses, system, stores), drawing)
     tables = _TablePlacer(system, stores, databases, drawing, created)
     known = {folded_name(each.table) for each in declared}
     for folder in databases.connector_folders:
@@ -78,6 +79,31 @@ def _names_any(reached: Reached, tables: set[str]) -> bool:
     return any(folded_name(model.table) in tables for _, model in reached)
 
 
+def _without_scratch_tables(
+    uses: Iterable[Use], changes: Sequence[SchemaChange], declared: Sequence[Model]
+) -> Iterator[Use]:
+    """Leave out the uses of a table in a file that drops or renames it, unless something else declares it."""
+    known = {folded_name(each.table) for each in declared}
+    gone = {(each.origin.path, folded_name(each.before)) for each in changes if each.before not in ("", each.after)}
+    for access, reached in uses:
+        names = (folded_name(model.table) for _, model in reached)
+        kept = zip(reached, names, strict=True)
+        yield access, [each for each, name in kept if name in known or (access.origin.path, name) not in gone]
+
+
+def _users(access: TableAccess, reached: Reached, system: SystemContext, stores: StoreLocator) -> list[Part]:
+    """The parts that run a query. In a browser app with neither the model nor a client, a call only looks like one."""
+    runners = system.runners(access.origin)
+    if all(runner.kind is not Kind.CLIENT for runner in runners):
+        return [*runners]
+    holders = {part for _, model in reached for part in system.runners_of_file(model.origin.path)}
+    return [
+        runner
+        for runner in runners
+        if runner.kind is not Kind.CLIENT or not holders or runner in holders or stores.clients(runner)
+    ]
+
+
 def _redirected(uses: Iterable[Use], declared: Sequence[Model], system: SystemContext) -> Iterator[Use]:
     """Send SQL that names no engine to the store that declares its table, if that is one such as ClickHouse."""
     homes: defaultdict[str, set[str]] = defaultdict(set)
@@ -93,14 +119,16 @@ def _redirected(uses: Iterable[Use], declared: Sequence[Model], system: SystemCo
         yield access, reached
 
 
-def _mentions(declared: Sequence[Model], uses: Sequence[Use], system: SystemContext) -> Iterator[StoreMention]:
+def _mentions(
+    declared: Sequence[Model], uses: Sequence[Use], system: SystemContext, stores: StoreLocator
+) -> Iterator[StoreMention]:
     for model in (each for each in declared if not each.needs_client):
         runners = system.runners_of_file(model.origin.path)
         yield StoreMention(model.origin, runners, model.connection, folded_name(model.table), True)
     for access, reached in (each for each in uses if not each[0].needs_client):
         named = [(_connection(access, model), folded_name(model.table)) for _, model in reached]
         for connection, table in named or [(access.connection, "")]:
-            yield StoreMention(access.origin, system.runners(access.origin), connection, table, False)
+            yield StoreMention(access.origin, _users(access, reached, system, stores), connection, table, False)
 
 
 class _PlacedTable(NamedTuple):
@@ -141,7 +169,7 @@ class _TablePlacer:
     def use(self, access: TableAccess, reached: Reached) -> None:
         """Place one read or write of tables, once for each service that runs the code."""
         origin, own = access.origin, access.connection
-        for runner in self._system.runners(origin):
+        for runner in _users(access, reached, self._system, self._stores):
             if access.needs_client and not self._stores.made_by(runner, own.technology):
                 continue
             if access.ref == TableRef() and (store := self._databases.locate(runner, own, origin.path)):

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from enum import IntEnum
-from posixpath import basename
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from attrs import evolve
@@ -49,9 +49,7 @@ def production_groups(
 ) -> list[list[Unit]]:
     """Give each part's descriptions their `use`, and join those that describe one thing under different names."""
     containers = [_container(group, layout, stores) for group in groups]
-    addressed = {
-        parse_address(it.value).host for group in groups for unit in group for it in unit.settings if ":" in it.value
-    }
+    addressed = {host for group in groups for unit in group for host in _addressed(unit)}
     tools: list[_Container] = []
     others: list[_Container] = []
     for each in containers:
@@ -87,6 +85,11 @@ def unneeded_parts(parts: Sequence[Part], connected: Set[tuple[Part, Part]]) -> 
     return [*filter(is_unneeded, containers)] if any(part.folder is not None for part in parts) else []
 
 
+def _addressed(unit: Unit) -> list[str]:
+    """The hosts in a container's settings."""
+    return [parse_address(each.value).host for each in unit.settings if ":" in each.value]
+
+
 def _container(units: list[Unit], layout: ProjectLayout, stores: Technologies) -> _Container:
     store = store_of(units, layout, stores)
     folder = None if store or not layout.modules else layout.folder(units)
@@ -111,6 +114,7 @@ class _Setup:
         self._chosen = {unit.project for unit in programs if self._purposes[unit.project] is best}
         self._chosen |= {project for project, purpose in self._purposes.items() if purpose is _Purpose.PRODUCTION}
         self._main = _main_projects([unit for unit in programs if unit.project in self._chosen])
+        self._needed = {host for unit in programs for host in (*unit.needs, *_addressed(unit))}
         self._needs_profile = all(unit.is_opt_in for unit in programs if unit.project in self._main)
         self._has_production = any(self._purposes[each] is _Purpose.PRODUCTION for each in applications)
         self.is_compose = any(unit.is_compose and unit.project in self._main for unit in programs)
@@ -125,7 +129,7 @@ class _Setup:
         if is_extra and container.folder is None and _has_image(units, self._names.operations_images):
             return _used(units, Use.DEVELOPMENT)
         if units[0].project in self._chosen:
-            return units
+            return _used(units, Use.DEVELOPMENT) if self._is_only_an_example(container) else units
         if not (store := container.store):
             return _used(units, Use.IF_USED) if container.folder is None else []
         is_emulator, has_rivals = store.needs_no_container, store.relational and len(self._engines) > 1
@@ -135,6 +139,14 @@ class _Setup:
         # Where nothing describes production, the stores that developers run are the best sign of those that it needs.
         is_sure = not (self._has_production or is_emulator or has_rivals or units[0].is_opt_in)
         return _used(units, Use.PRODUCTION if is_sure and purpose is _Purpose.DEVELOPMENT else Use.IF_USED)
+
+    def _is_only_an_example(self, container: _Container) -> bool:
+        """Whether nothing needs a container, such as a proxy, and only some alternatives in one folder have it."""
+        first, own = container.units[0], {unit.project for unit in container.units}
+        if container.folder is not None or container.store or not first.is_compose or self._needed & {*first.hosts}:
+            return False
+        lacking = (each for each in self._main - own if dirname(each) == dirname(first.project))
+        return any(lacking) and not any(map(_PRODUCTION.search, own))
 
     def _settled(self, unit: Unit) -> Unit:
         if unit.project in self._main and unit.is_compose:

@@ -118,7 +118,7 @@ class _Targets:
             is_own = not self._product.isdisjoint(outside.split(".")) and not self._drawing.endpoints[runner]
             is_doubtful = request.is_guess and is_link(address) and not is_tile_template(address)
             if not (is_own and self._draw_by_path(sent)) and address.scheme and not is_doubtful:
-                self._draw(sent, ReachedPart(system.external(outside)))
+                self._draw(sent, ReachedPart(system.external(outside, is_known(address.host) and not sent.evidence)))
             return True
         is_hidden = address.host in LOOPBACK or HOLE in address.host
         if part is None and is_hidden and (needed := system.needed_by_name(runner, (*request.base, *request.url))):

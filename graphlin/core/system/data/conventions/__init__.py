@@ -23,6 +23,7 @@ CONVENTIONS: dict[str, Callable[[TableResolver, ConventionKeys], Iterable[object
     "django-databases": django.database_settings,
     "drizzle-exports": node.drizzle_exports,
     "sequelize-init": node.sequelize_classes,
+    "sequelize-associations": node.sequelize_associations,
     "nestjs-mongoose": node.nestjs_features,
     "mongoose-methods": node.mongoose_methods,
     "mongoose-collections": node.mongoose_collections,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from posixpath import basename, splitext
 
-from graphlin.core.facts.expressions import Attribute, Imported, Name
+from graphlin.core.facts.expressions import MODULE, Attribute, Imported, Name
 from graphlin.core.link.values import Foreign
 from graphlin.core.system.data.calls import call_origin
 from graphlin.core.system.data.findings import ModelAlias, TableAccess, TableRef
@@ -17,6 +17,7 @@ from graphlin.model.graph import Relation
 _ENTITY = re.compile(r"(\w+)(?:\.|::)Entity$")
 _SCHEMA = re.compile(r"\bschema(?:\.|::)(?:(\w+)(?:\.|::)(?=\w+(?:\.|::)(?:table|dsl)\b)(?!dsl\b))?(\w+)")
 """Finds a table's module in a path. In a database with several schemas, it lies within the schema's."""
+_WHOLE_SCHEMA = re.compile(r"\bschema(::\*)?$")
 
 
 def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[TableAccess]:
@@ -25,6 +26,7 @@ def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[Tabl
     if context.packages.isdisjoint(rule.packages):
         return
     imported = {found[2] for each in context.file.imports if (found := _SCHEMA.search(each.specifier))}
+    has_all = any(_WHOLE_SCHEMA.search(each.specifier) for each in context.file.imports)
     for site, callees in context.every_call():
         writes = site.call.name in rule.writes
         if not writes and site.call.name not in rule.reads:
@@ -33,7 +35,7 @@ def schema_queries(tables: TableResolver, rule: ConventionKeys) -> Iterator[Tabl
         for value in given if writes else (*callees, *given):
             if type(value) is Foreign:
                 found, root = _SCHEMA.search(value.name), value.name.partition(".")[0]
-                if found or root in imported:
+                if found or root in imported or (has_all and value.name.startswith(f"{root}.table")):
                     relation = Relation.WRITES if writes else Relation.READS
                     table = in_schema(found[1] or "", found[2]) if found else root
                     yield TableAccess(call_origin(context, site), relation, TableRef(table=table))
@@ -52,6 +54,9 @@ def entity_modules(tables: TableResolver, rule: ConventionKeys) -> Iterator[Tabl
         if type(holder) is Name and holder.bindings:
             holder = file.bindings[holder.bindings[0]].value
         path = file.imports[holder.statement] if type(holder) is Imported else None
-        if path and (found := _ENTITY.search("::".join(filter(None, (path.specifier, path.member))))):
+        written = "::".join(filter(None, (path.specifier, path.member))) if path else ""
+        if site.call.owner != MODULE and file.definitions[site.call.owner].name.startswith("Entity."):
+            written = f"{module}::Entity" if written.startswith("Self") or not written else written
+        if found := _ENTITY.search(written):
             relation = Relation.WRITES if site.call.name in rule.writes else Relation.READS
             yield TableAccess(call_origin(context, site), relation, TableRef(f"entity:{found[1]}"))

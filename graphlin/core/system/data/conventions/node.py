@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from graphlin.core.facts.expressions import Attribute, Record, Result
+from graphlin.core.facts.expressions import Attribute, Expression, Record, Result
 from graphlin.core.link.values import Class, Foreign, Instance, Literal, Site, Value
-from graphlin.core.system.data.calls import call_origin
+from graphlin.core.system.data.calls import as_written, call_origin
 from graphlin.core.system.data.clients import Connection
 from graphlin.core.system.data.columns import table_columns
-from graphlin.core.system.data.findings import Model, ModelAlias, NameSource, TableAccess, named_model
+from graphlin.core.system.data.findings import (
+    ForeignKey,
+    Model,
+    ModelAlias,
+    NameSource,
+    TableAccess,
+    TableRef,
+    named_model,
+)
 from graphlin.core.system.data.naming import TableName, TableNaming
 from graphlin.core.system.data.orm_files import SEQUELIZE_SWITCHES
 from graphlin.core.system.data.rules import ConventionKeys, TableOperation, TableOptions
@@ -49,6 +57,22 @@ def sequelize_classes(tables: TableResolver, rule: ConventionKeys) -> Iterator[o
             yield named_model(call_origin(tables.context, match.site), tables.key(cls), table)
             yield ModelAlias(match.site.file.path, f"sequelize:{name}", tables.key(cls))
             yield from table_columns(tables, match.site, tables.key(cls), FIRST)
+
+
+def sequelize_associations(tables: TableResolver, rule: ConventionKeys) -> Iterator[ForeignKey]:
+    """Find the foreign keys that Sequelize adds for `Post.belongsTo(User)` and `User.hasMany(Post)`."""
+    context = tables.context
+
+    def model(expression: Expression | None) -> TableRef:
+        known = tables.of(context.evaluator.evaluate(context.file, expression))
+        name = as_written(context.file, expression).name.rpartition(".")[2]
+        return known[0] if known else TableRef(f"sequelize:{name}")
+
+    for site in context.named(rule.calls):
+        if type(site.call.callee) is Attribute and site.call.arguments:
+            ends = model(site.call.callee.base), model(site.call.arguments[0])
+            owner, target = ends if site.call.name == "belongsTo" else ends[::-1]
+            yield ForeignKey(call_origin(context, site), owner.key, TableRef(target.key))
 
 
 def nestjs_features(tables: TableResolver, rule: ConventionKeys) -> Iterator[Model | ModelAlias]:

@@ -38,7 +38,10 @@ def declared_models(tables: TableResolver, rule: ConventionKeys) -> Iterator[obj
                 tables.key(cls),
                 _table(tables, cls) or ("" if parent else tables.member_text(cls, "__tablename__")),
             )
-            if table:
+            # With no column of its own to join on, Flask-SQLAlchemy keeps a subclass in its base's table.
+            is_flask = any(base.endswith("SQLAlchemy().Model") for base in tables.foreign_bases(cls))
+            is_bare = is_flask and [*tables.members.bases(cls)] == [parent] and not any(tables.field_calls(cls))
+            if table and not is_bare:
                 yield Model(tables.origin(cls), key, in_schema(_schema(tables, cls), table))
                 is_concrete = is_true(fields_of(tables.context, tables.members.of(cls, "__mapper_args__"), "concrete"))
                 if parent and not is_concrete:
