@@ -40,6 +40,8 @@ class Manifest(Struct, frozen=True):
     """Whether it says where imports of it lead."""
     is_plugin: bool = False
     """Whether it leaves some dependencies for another project to supply."""
+    borrows_dependencies: bool = False
+    """Whether it has a script that starts it, but leaves all its dependencies to the workspace's root."""
     may_be_tooling: bool = False
     """Whether this kind of manifest often serves only the tools of another ecosystem's project in the same folder."""
     outranks_folder_name: bool = False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from posixpath import splitext
 from typing import NamedTuple, TypeVar
 
@@ -25,7 +26,7 @@ class FilePlace(NamedTuple):
     """Where a file lies within the folder that a framework reads."""
 
     package: str
-    """The folder of its `package.json`, which ends in a slash unless it is the root."""
+    """The folder of its app, which ends in a slash unless it is the root."""
     stem: str
     """Its path below the framework's folder, without the suffix."""
 
@@ -46,12 +47,14 @@ def places(context: FileContext, kind: type[L]) -> Iterator[tuple[L, FilePlace]]
     patterns = (f"*/{folder}/{file}" for rule in rules for folder in rule.folders for file in rule.files)
     if not matches(f"/{stem}", context.rules.once((places, kind), lambda: tuple(patterns))):
         return
-    package = package_of(context)
-    for rule in rules if package is not None else ():
-        for root in (f"{package}{folder}/" for folder in rule.folders):
-            place = FilePlace(package or "", stem.removeprefix(root))
+    if (package := package_of(context)) is None:
+        return
+    homes = (package, *(f"{each}/" for each in folders_of(stem) if len(each) > len(package)))
+    for rule, home in product(rules, homes):
+        for root in (f"{home}{folder}/" for folder in rule.folders):
+            place = FilePlace(home, stem.removeprefix(root))
             fits = stem.startswith(root) and matches(place.stem, rule.files) and not matches(place.stem, rule.ignored)
-            if fits and _applies(context, rule, place.package):
+            if fits and _applies(context, rule, package, home):
                 yield rule, place
 
 
@@ -67,15 +70,19 @@ def url_of(context: FileContext, rule: FileLayout, place: FilePlace) -> str | No
     return f"{prefixes[0] if len(prefixes) == 1 else ''}/{path}".rstrip("/")
 
 
-def _applies(context: FileContext, rule: FileLayout, package: str) -> bool:
-    """Whether a package has one of the rule's dependencies, and runs on the rule's framework."""
+def _applies(context: FileContext, rule: FileLayout, package: str, home: str) -> bool:
+    """Whether the app in the folder `home` of a package has one of the rule's dependencies, and runs on its framework.
+
+    An app that takes its framework from the workspace's root is known by the framework's configuration file.
+    """
     if rule.dependencies and not depends_on_any(context, package, rule.dependencies):
         return False
     signs = tuple(each.dependency for each in context.rules.all(ProjectType) if each.technology == rule.framework)
-    return not rule.framework or (
-        depends_on_any(context, package, signs)
-        and bool(context.evaluator.project.row(f"{package}package.json", IS_PROGRAM, ""))
-    )
+    project = context.evaluator.project
+    if home == package and (not rule.framework or depends_on_any(context, package, signs)):
+        return not rule.framework or bool(project.row(f"{package}package.json", IS_PROGRAM, ""))
+    is_configured = any(project.file(home + name) for name in rule.config_files)
+    return is_configured and any(depends_on_any(context, each, signs) for each in (package, ""))
 
 
 def _configured(context: FileContext, rule: FileLayout, package: str, field: str) -> list[str]:

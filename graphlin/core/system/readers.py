@@ -11,8 +11,9 @@ from graphlin.core.system.deployment.compose import COMPOSE
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
 from graphlin.core.system.deployment.launchers import PROCESS_MANAGER, START_SCRIPT
-from graphlin.core.system.deployment.manifests import COMPOSER, EXTENSION, MANIFEST
+from graphlin.core.system.deployment.manifests import BUILD_MARKER, COMPOSER, EXTENSION, MANIFEST
 from graphlin.core.system.deployment.proxies import PROXY
+from graphlin.core.system.deployment.pushed_images import PUSHED_IMAGES
 from graphlin.core.system.deployment.settings import SETTINGS
 from graphlin.core.system.grpc.protos import PROTO
 from graphlin.core.system.jobs.crontabs import CRONTAB
@@ -29,6 +30,8 @@ DEPLOYMENT_READERS: tuple[Reader[Any], ...] = (
     START_SCRIPT,
     MANIFEST,
     COMPOSER,
+    BUILD_MARKER,
+    PUSHED_IMAGES,
     EXTENSION,
     SETTINGS,
     PROXY,

@@ -10,14 +10,12 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.containers import with_image
 from graphlin.core.system.deployment.own_images import ProgramLayout
 from graphlin.core.system.deployment.placement import ProjectLayout
-from graphlin.core.system.deployment.processes import Process, ProcessRole, role_of
+from graphlin.core.system.deployment.processes import JOBS, Process, ProcessRole, role_of
 from graphlin.core.system.deployment.programs import CLIENT_NAME
 from graphlin.core.system.deployment.units import Unit
 from graphlin.core.system.parts import Part
 from graphlin.core.system.strings import setting_key
 from graphlin.model.graph import Kind
-
-_JOBS = (ProcessRole.WORKER, ProcessRole.SCHEDULER)
 
 
 class PartJoiner:
@@ -73,9 +71,9 @@ class PartJoiner:
         if programs and programs[0].kind is Kind.CLIENT:
             return evolve(part, kind=Kind.CLIENT, technology=programs[0].technology, entries=(), doubtful=False)
         role = role_of(name, part.command, layout.names)
-        part = evolve(part, serves=role not in _JOBS)
+        part = evolve(part, serves=role not in JOBS)
         processes = [each for each in self._processes(part) if each.folder == layout.project_of(f"{part.folder}/")]
-        fitting = [each for each in processes if each.role is (role if role in _JOBS else ProcessRole.SERVER)]
+        fitting = [each for each in processes if each.role is (role if role in JOBS else ProcessRole.SERVER)]
         fitting = fitting or [each for each in processes if each.role is ProcessRole.OTHER and not each.is_separate]
         if len(programs) > 1 and not part.deployed:
             return part
@@ -85,7 +83,7 @@ class PartJoiner:
             own = self._layout.without_product
             named = [each for each in programs if own(each.name) in (own(name), "")]
             part = evolve(part, entries=(named or [part])[-1].entries)
-        elif len(programs) == 1 and role not in _JOBS and not layout.code.intersection(part.entries):
+        elif len(programs) == 1 and role not in JOBS and not layout.code.intersection(part.entries):
             part = evolve(part, entries=programs[0].entries)
         return evolve(part, doubtful=part.doubtful and not (part.deployed and programs and not programs[0].doubtful))
 
@@ -94,12 +92,12 @@ class PartJoiner:
         if part.folder is None:
             return False
         names = self._layout.names
-        role = role_of(part.name, part.command, names) in _JOBS
+        role = role_of(part.name, part.command, names) in JOBS
         has_several = sum(each.folder == part.folder for each in self._programs) > 1
         return (unit.optional or unit.is_opt_in) and any(
             each.folder == part.folder
             and not each.for_development
-            and (role_of(each.name, each.command, names) in _JOBS) == role
+            and (role_of(each.name, each.command, names) in JOBS) == role
             and (part.entries == each.entries or not (role or has_several))
             and each.is_scheduler == part.is_scheduler
             for each in earlier
@@ -140,10 +138,10 @@ class PartJoiner:
         own, names = self._layout.without_product, self._layout.names
         processes = [each for each in (*self._processes(part), *self._declared) if each.folder == part.folder]
         processes = [evolve(each, name=own(each.name.removeprefix("svc-"))) for each in processes]
-        is_job = role_of(part.name, part.command, names) in _JOBS
+        is_job = role_of(part.name, part.command, names) in JOBS
         others: dict[object, Process] = {}
         for each in processes:
-            is_own = each.role is ProcessRole.SERVER or (is_job and each.role in _JOBS)
+            is_own = each.role is ProcessRole.SERVER or (is_job and each.role in JOBS)
             is_own = is_own or (each.role is ProcessRole.OTHER and each.entries in ((), part.entries))
             if not is_own and (each.is_task_runner or (each.is_separate and each.entries)):
                 others.setdefault(each.role if each.is_task_runner else (each.role, each.entries[0]), each)
@@ -171,12 +169,12 @@ def _running(part: Part, process: Process) -> Part:
     """Make a part run a process."""
     command = part.command if process.command in part.command else f"{part.command} {process.command}".strip()
     is_scheduler = process.is_task_runner and process.role is ProcessRole.SCHEDULER
-    entries = process.entries or (() if process.role in _JOBS else part.entries)
+    entries = process.entries or (() if process.role in JOBS else part.entries)
     return evolve(
         part,
         command=command,
         entries=entries,
-        serves=part.serves and process.role not in _JOBS,
+        serves=part.serves and process.role not in JOBS,
         is_scheduler=is_scheduler,
     )
 

@@ -15,6 +15,7 @@ from graphlin.core.system.deployment.images import BuiltImage, built_image
 from graphlin.core.system.deployment.placement import ProjectLayout
 from graphlin.core.system.deployment.processes import ProcessFinder, ProcessRole
 from graphlin.core.system.deployment.programs import find_programs
+from graphlin.core.system.deployment.pushed_images import pushed_products
 from graphlin.core.system.deployment.rules import has_word
 from graphlin.core.system.deployment.units import Unit, operands
 from graphlin.core.system.file_context import ProgramStart
@@ -42,7 +43,7 @@ class ProgramLayout(ProjectLayout):
         self.programs = find_programs(self, self.finder, starts)
         self.variables: set[int] = set()
         """The keys of the variables whose mention in code was looked for."""
-        self._files = files
+        self._files, self._pushed = files, pushed_products(files)
         self._folders: dict[tuple[tuple[Evidence, ...], ...], str | None] = {}
 
     def folder(self, units: Sequence[Unit]) -> str | None:
@@ -75,7 +76,7 @@ class ProgramLayout(ProjectLayout):
     @cached_property
     def _products(self) -> set[str]:
         """The names that the repository gives to its product, as `setting_key`s."""
-        names = [self.checkout, *(each.name for folder, _, each in self.every_manifest if not folder)]
+        names = [self.checkout, *self._pushed, *(each.name for folder, _, each in self.every_manifest if not folder)]
         said = Counter(name for _, _, each in self.every_manifest for name in {*each.products, *_prefix(each.name)})
         names += [name for name, count in said.items() if count * 2 >= len(self.manifests)]
         names += [name for folder, _, each in self.every_manifest if not folder for name in each.products]

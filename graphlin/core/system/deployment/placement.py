@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain, product
 from posixpath import basename, dirname, join, normpath, splitext
+
+from msgspec.structs import replace
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.facts.manifests import Manifest
@@ -13,8 +16,8 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.dockerfiles import DOCKERFILE
 from graphlin.core.system.deployment.images import BuiltImage, built_image, has_stage
 from graphlin.core.system.deployment.kubernetes import KUBERNETES
-from graphlin.core.system.deployment.manifests import EXTENSION, MANIFEST
-from graphlin.core.system.deployment.rules import DeploymentNames, ProgramKind, TaskRunner, project_type
+from graphlin.core.system.deployment.manifests import BUILD_MARKER, EXTENSION, MANIFEST
+from graphlin.core.system.deployment.rules import DeploymentNames, ProgramKind, ProjectType, TaskRunner, project_type
 from graphlin.core.system.deployment.units import ImageBuild, Unit
 from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.strings import is_known, name_stem, setting_key
@@ -52,7 +55,7 @@ class ProjectLayout:
         self.dockerfiles = {file.path: file for file, _ in DOCKERFILE.each(configuration)}
         self.extensions = list(EXTENSION.each(configuration))
         self.manifests: dict[str, Manifest] = {}
-        self.every_manifest = [(dirname(file.path), file, each) for file, each in MANIFEST.each(configuration)]
+        self.every_manifest = list(_manifests(configuration, rules))
         self._manifests_in: dict[str, list[Manifest]] = {}
         self._packages: dict[str, str] = {}
         """The folder of each project, by the names that others have for it."""
@@ -281,16 +284,28 @@ class ProjectLayout:
         """Find the one project folder under `below` that has one of the `names`, or resembles one in `looser`."""
         if below and below in self.manifests:
             return None
-        projects = {folder for folder, each in self.manifests.items() if not (each.is_library and each.is_importable)}
-        projects.update(map(dirname, self.dockerfiles))
-        inside = sorted(folder for folder in projects if folder and folder.startswith(join(below, "")))
-        ways = ((_is_named, names), (_ends_alike, looser), (_has_stem, [each for each in looser if not below]))
-        for fits, name in ((fits, name) for fits, listed in ways for name in listed):
-            found = [folder for folder in inside if fits(basename(folder.removesuffix("/src")), name)]
-            outermost = [folder for folder in found if not any(folder.startswith(f"{other}/") for other in found)]
+        ways = [[("name", setting_key(name))] for name in names]
+        ways += [[("end", _dashed(name)), *(("dashed", end) for end in _endings(name))] for name in looser]
+        ways += [[("stem", name_stem(name))] for name in looser if not below]
+        for keys in ways:
+            found = (folder for key in keys for folder in self._projects_by_name.get(key, ()))
+            fitting = {folder for folder in found if folder.startswith(join(below, ""))}
+            outermost = [folder for folder in fitting if fitting.isdisjoint(folders_of(folder))]
             if len(outermost) == 1:
                 return outermost[0]
         return None
+
+    @cached_property
+    def _projects_by_name(self) -> dict[tuple[str, str], list[str]]:
+        """The folders that an image may be built from, by each form of their names."""
+        projects = {folder for folder, each in self.manifests.items() if not (each.is_library and each.is_importable)}
+        index: dict[tuple[str, str], list[str]] = {}
+        for folder in filter(None, projects.union(map(dirname, self.dockerfiles))):
+            name = basename(folder.removesuffix("/src"))
+            forms = (("name", setting_key(name)), ("stem", name_stem(name)), ("dashed", _dashed(name)))
+            for key in (*forms, *(("end", end) for end in _endings(name))):
+                index.setdefault(key, []).append(folder)
+        return index
 
     def _source_named(self, images: Sequence[str]) -> str | None:
         """Guess the folder of an image's code by name: a top folder, or the root if the repository has that name."""
@@ -301,6 +316,22 @@ class ProjectLayout:
         names = (self.checkout, root.name) if root and len(self.manifests) <= 2 else ()
         is_own = any(_has_stem(name, image) or _ends_alike(name, image) for name in names for image in images)
         return "" if is_own else None
+
+
+def _manifests(configuration: Sequence[FileFacts], rules: RuleSet) -> Iterator[tuple[str, FileFacts, Manifest]]:
+    """Give each manifest with its folder, completed by the files beside it and by the workspace's root."""
+    found = [(dirname(file.path), file, each) for file, each in MANIFEST.each(configuration)]
+    markers = {dirname(file.path): marker for file, marker in BUILD_MARKER.each(configuration)}
+    shared = [name for folder, _, each in found if not folder for name in each.dependencies]
+    views = {each.dependency for each in rules.all(ProjectType) if each.kind is ProgramKind.CLIENT and not each.is_app}
+    for folder, file, manifest in found:
+        if folder in markers and manifest.may_be_tooling and not manifest.is_library:
+            manifest = replace(manifest, build_markers=(markers[folder], *manifest.build_markers))
+        if manifest.scripts and not manifest.dependencies:
+            words = {word for name in ("start", "dev") for word in manifest.scripts.get(name, "").split()}
+            taken = (name for name in shared if name in words or name in views)
+            manifest = replace(manifest, dependencies=tuple(taken), borrows_dependencies=bool(words and shared))
+        yield folder, file, manifest
 
 
 def _is_named(folder: str, name: str) -> bool:
@@ -314,8 +345,17 @@ def _has_stem(folder: str, name: str) -> bool:
 
 def _ends_alike(folder: str, name: str) -> bool:
     """Whether one name is the other with a prefix, as `shop-orders` is for `orders`."""
-    shorter, longer = sorted((folder.lower().replace("_", "-"), name.lower().replace("_", "-")), key=len)
-    return longer.endswith(f"-{shorter}")
+    return _dashed(folder) in _endings(name) or _dashed(name) in _endings(folder)
+
+
+def _dashed(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+def _endings(name: str) -> list[str]:
+    """What is left of a name without each of its prefixes: `a-b-c` gives `b-c` and `c`."""
+    words = _dashed(name).split("-")
+    return ["-".join(words[start:]) for start in range(1, len(words))]
 
 
 def _weight(manifest: Manifest, rules: RuleSet) -> tuple[bool, bool]:

@@ -26,6 +26,10 @@ class ProcessRole(StrEnum):
     OTHER = ""
 
 
+JOBS = (ProcessRole.WORKER, ProcessRole.SCHEDULER)
+"""The roles of the processes that answer no requests."""
+
+
 @frozen
 class Process:
     """A command that runs the project's code."""
@@ -84,8 +88,10 @@ class ProcessFinder:
                 started = self._run(file, launches, Process("", layout.project_of(file.path)), set())
                 found += [each for each in started if each.is_task_runner]
         for folder, file, manifest in layout.every_manifest:
+            evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
+            by_start = self.started_by("npm start", folder) if "start" in manifest.scripts else []
+            found += [evolve(each, evidence=evidence) for each in by_start if each.is_separate and each.role in JOBS]
             for name in (name for name in manifest.scripts if matches(name, self._names.process_scripts)):
-                evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
                 own = re.sub(r"^start\W|\W(start|prod\w*)$", "", name)
                 outer = Process("", folder, name=own, is_separate=True, evidence=evidence)
                 found += list(self._follow(StartCommand(f"npm run {name}"), outer, set()))[-1:]

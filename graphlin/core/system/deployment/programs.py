@@ -11,7 +11,7 @@ from graphlin.core.facts.manifests import Manifest
 from graphlin.core.link.nodes import cite, folders_of
 from graphlin.core.system.deployment.images import built_image
 from graphlin.core.system.deployment.placement import ProjectLayout
-from graphlin.core.system.deployment.processes import ProcessFinder
+from graphlin.core.system.deployment.processes import JOBS, ProcessFinder
 from graphlin.core.system.deployment.rules import EntryFile, ProgramKind, client_type, has_word, project_type
 from graphlin.core.system.file_context import ProgramStart
 from graphlin.core.system.packs.rules import matches
@@ -65,8 +65,9 @@ def _signs(layout: ProjectLayout, finder: ProcessFinder, starts: Sequence[Progra
         folder = layout.project_of(path := start.origin.path)
         if not _TOOLING.search(path) and not layout.is_library(folder):
             yield Part(Kind.SERVICE, "", start.origin.evidence[:1], start.technology, folder=folder)
+    is_lent = any(each.borrows_dependencies for each in layout.manifests.values()) and "start" not in layout.scripts("")
     for folder, file, manifest in layout.every_manifest:
-        if folder in layout.folders:
+        if folder in layout.folders and (folder or not is_lent):  # The root's dependencies may be its apps'.
             evidence = (cite(file, manifest.line, manifest.line, Basis.CONFIGURED),)
             yield from _declared(Part(Kind.SERVICE, "", evidence, folder=folder), manifest, layout, finder)
     for file, line in layout.extensions:
@@ -112,7 +113,8 @@ def _declared(sign: Part, manifest: Manifest, layout: ProjectLayout, finder: Pro
             each for each in own if not (each.entries and _TOOLING.search(each.entries[0]) and not declared.technology)
         ]
         if own or not started or declared.renders_pages or declared.kind is ProgramKind.CLIENT:
-            entries = own[-1].entries if own and not declared.renders_pages else ()
+            beside = [each for each in own if each.is_separate and each.role not in JOBS]
+            entries = (beside[0] if beside else own[-1]).entries if own and not declared.renders_pages else ()
             code = layout.code_of(folder)
             is_ui = sum(path.endswith(layout.names.component_suffixes) for path in code) * 4 > len(code)
             kind = Kind.CLIENT if is_ui and not (declared.technology or entries or manifest.commands) else declared.kind
@@ -130,8 +132,10 @@ def _programs_in(folder: str, signs: list[Part], layout: ProjectLayout) -> list[
     """Make one project's programs from its signs: mostly one, but it may have several commands or a browser app."""
     servers = [each for each in signs if each.kind is Kind.SERVICE]
     client = _client_in(folder, signs, layout)
-    inner = _client_folder(folder, servers, layout) if client else None
     name = _name(folder, layout)
+    if client and folder and project_type(layout.manifest(folder), layout.rules).is_app:
+        return [evolve(client, name=name)]  # A server inside a desktop app is a part of that app.
+    inner = _client_folder(folder, servers, layout) if client else None
     if client and inner is None and not any(each.technology for each in servers if each.evidence != client.evidence):
         return [evolve(client, name=name)]
     paths = {each: (*each.entries, each.evidence[0].path)[0] for each in servers}
