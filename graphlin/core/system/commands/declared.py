@@ -1,5 +1,6 @@
 """Finds the commands that calls and decorators declare, and those that are named after their files."""
 
+import re
 from collections.abc import Iterator, Mapping
 from posixpath import splitext
 
@@ -31,6 +32,7 @@ from graphlin.core.system.strings import PartialString
 from graphlin.model.ids import NodeId
 
 CommandFinding = FoundCommand | ChangedCommand | Nested
+_BETWEEN_WORDS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def find_declared(context: FileContext) -> Iterator[CommandFinding]:
@@ -150,7 +152,7 @@ def _decorators(target: Function | Class) -> list[Call]:
 
 def _dashed(name: str, endings: tuple[str, ...]) -> str:
     stem, _, ending = name.rpartition("_")
-    return (stem if stem and ending in endings else name).lower().replace("_", "-")
+    return _BETWEEN_WORDS.sub("-", stem if stem and ending in endings else name).lower()
 
 
 def find_command_files(context: FileContext) -> Iterator[FoundCommand]:

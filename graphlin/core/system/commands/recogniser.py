@@ -20,6 +20,9 @@ from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Kind, Relation
 from graphlin.model.ids import NodeId
 
+_DEFAULT_MARKS = ("[", "<", "$0", "*")
+"""A command whose name starts with one of these runs when no word is typed."""
+
 
 def find_commands(context: FileContext) -> Iterator[CommandFinding]:
     yield from find_declared(context)
@@ -100,7 +103,7 @@ def _draw(
             if top and top.is_subcommand
             else (tree.word(top_key) or program,)
         )
-        name = " ".join(filter(None, (*first, *words)))
+        name = " ".join(each for each in (*first, *words) if each and not each.startswith(_DEFAULT_MARKS))
         doubtful = HOLE in name or runner.doubtful
         id = drawing.entry_point(origin, runner, Kind.COMMAND, name, doubtful, command.guards)
         for handler in tree.handlers(command, way):

@@ -31,6 +31,7 @@ from graphlin.core.system.strings import plain
 LAYERS = Limit(12, "wrappers and objects around one job's handler")
 _DOTTED = re.compile(r"([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)[.:]([A-Za-z_]\w*)")
 _BASE = re.compile(r"(Base|Abstract)[A-Z]")
+_HIDDEN = Trait.PRIVATE | Trait.CONSTRUCTOR
 _MAX_DELEGATES = 3
 """A closure that calls more of the project's functions than this is taken to do the work itself."""
 
@@ -124,9 +125,8 @@ def members_of(context: FileContext, values: Values) -> list[tuple[str, Value]]:
                 if isinstance(value, Module)
                 else evaluator.project.members(value.cls.file, value.cls.definition)
             )
-            found += [
-                ("", each) for name in names for each in evaluator.members.of(value, name) if type(each) is Function
-            ]
+            nearest = (each for name in names for each in evaluator.members.of(value, name)[:1])
+            found += [("", each) for each in nearest if type(each) is Function and not each.definition.traits & _HIDDEN]
         else:
             found.append(("", value))
     return found

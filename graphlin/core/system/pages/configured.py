@@ -91,7 +91,7 @@ def _declared(
     content = [
         each
         for each in children_of(context, (record,))
-        if _is_element(each) and _record_key(context, each) not in declared
+        if type(each) is Function or (_is_element(each) and _record_key(context, each) not in declared)
     ]
     handlers = components(context, shown or (() if given is None else tuple(content)))
     guards = [*names_of(flattened(context, field(*rule.guards))), *wrappers(context, shown)]

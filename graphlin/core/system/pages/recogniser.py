@@ -24,7 +24,7 @@ from graphlin.core.system.strings import HOLE
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Kind, Relation
 
-_NOT_FOUND = ("/*", "/**")
+_NOT_FOUND = ("/*", "/**", "/*404")
 
 
 def find_pages(context: FileContext) -> Iterator[FoundPage | Nested]:

@@ -26,6 +26,7 @@ class RpcNaming(Rule):
     ignored: tuple[str, ...] = ()
     trim: tuple[str, ...] = ()
     camel_case: bool = False
+    snake_case: bool = False
 
     def allows(self, name: str) -> bool:
         return matches(name, self.only) and not matches(name, self.ignored)
@@ -37,7 +38,7 @@ class RpcNaming(Rule):
             name = kept[1] if kept else name
         if self.camel_case:
             name = _NEXT_WORD.sub(lambda found: found[1].upper(), name[:1].lower() + name[1:])
-        return name
+        return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).lower() if self.snake_case else name
 
 
 class RpcHandlerRule(CallRule, RpcNaming):

@@ -160,7 +160,11 @@ def import_uses(context: FileContext, wanted: set[int]) -> Iterator[tuple[Site, 
 
 
 def variable_of(file: FileFacts, call: Call) -> str:
-    """The name of the variable that holds a call's result, if the file exports it or uses it in a call."""
+    """The name of the field that holds a call's result, or of the variable if the file exports it or passes it on."""
+    for record in (each.value for each in file.bindings if type(each.value) is Record):
+        for key, value in zip(record.keys, record.values, strict=True):
+            if key and type(value) is Result and file.calls[value.call] is call:
+                return key
     values = enumerate(each.value for each in file.bindings)
     holders = {at for at, value in values if type(value) is Result and file.calls[value.call] is call}
     used = (part for each in file.calls for part in written_parts(each) if type(part) is Name)
