@@ -38,6 +38,8 @@ class FileLinks:
     """The modules, folders and packages that the file imports, apart from those of which it takes only types."""
     open_calls: tuple[tuple[NodeId, NodeId], ...] = ()
     """The calls that were not resolved, each as its caller and the `any_method` of its name."""
+    tests: frozenset[NodeId] = frozenset()
+    """The functions that the language marks as tests."""
 
 
 def any_method(callee: str) -> NodeId:
@@ -56,7 +58,8 @@ class FileUses(Struct, array_like=True, frozen=True, gc=False):
         """`loaded` are the modules that the file imports by a name which it holds as a string."""
         edges = (edge for edge in links.edges if edge.relation is Relation.CALLS or edge.target.startswith("function:"))
         calls = [(edge.source, edge.target) for edge in edges if edge.source != edge.target]
-        return cls((*links.targets, *loaded), zlib.compress(msgpack.encode([*calls, *links.open_calls]), 1))
+        calls = [call for call in (*calls, *links.open_calls) if call[0] not in links.tests]
+        return cls((*links.targets, *loaded), zlib.compress(msgpack.encode(calls), 1))
 
     def calls(self) -> list[tuple[NodeId, NodeId]]:
         """Each caller with what it calls, or passes on to be called."""
@@ -167,7 +170,8 @@ class _Links:
             None, file.unparsed, file.damaged_lines, tuple(self._unresolved_imports), dict(self._unresolved_calls)
         )
         open_calls = tuple((code_id(file, owner), NodeId(f".{name}")) for owner, name in self._open_calls if name)
-        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets), open_calls)
+        tests = frozenset(code_id(file, each) for each in range(len(file.definitions)) if is_inline_test(file, each))
+        return FileLinks(edges, tuple(self._packages.values()), gaps, tuple(self._targets), open_calls, tests)
 
     def _classification(self, key: tuple[NodeId, Relation, NodeId]) -> Classification:
         return Classification.ACCEPTED if key in self._accepted else Classification.TENTATIVE

@@ -9,11 +9,12 @@ from graphlin.core.facts.parsed import ParsedFile
 from graphlin.core.limits import LimitNotes, noting_limits
 from graphlin.core.link.edges import FileUses, any_method
 from graphlin.core.link.project import ProjectFacts
+from graphlin.core.system.assignment import assign_modules, unimported_modules
 from graphlin.core.system.deployment.plan import DeploymentPlan, make_plan
 from graphlin.core.system.deployment.production import unneeded_parts
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart, SettingInCode, WorkerTask
-from graphlin.core.system.membership import Membership, assign_modules
+from graphlin.core.system.membership import Membership
 from graphlin.core.system.packs.rules import RuleSet
 from graphlin.core.system.parts import Part
 from graphlin.core.system.recognisers import RECOGNISERS
@@ -57,6 +58,7 @@ class Assembly:
         self._plan = DeploymentPlan()
         self._runners: Mapping[str, tuple[Part, ...]] = {}
         self._tooling: Set[str] = frozenset()
+        self._unimported: Set[str] = frozenset()
         self._consulted: Set[NodeId] = frozenset()
         self._notes: Mapping[str, LimitNotes] = {}
         """The limits that each step of `assemble` exceeded when it last ran."""
@@ -88,7 +90,8 @@ class Assembly:
         elif not self._plan.mentions.isdisjoint((*old.mentions, *new.mentions)):
             self._must_draw = True
         elif self._consulted and not self._must_draw:
-            self._must_draw = _decorated(before) != _decorated(after)
+            is_consulted = f"module:{new.path}" in self._consulted
+            self._must_draw = _definitions(before, is_consulted) != _definitions(after, is_consulted)
 
     def file_linked(self, path: str, links: FileUses | None, findings: Findings, *, is_product: bool) -> None:
         if is_product != (path in self._product):
@@ -114,8 +117,9 @@ class Assembly:
             with self._step("assign"):
                 runners = assign_modules(self._plan.parts, self._plan.modules, self._links, self._rules)
             tooling = tooling_modules(self._plan.parts, self._plan.modules, self._links, runners)
-            self._must_draw |= (runners, tooling) != (self._runners, self._tooling)
-            self._runners, self._tooling = runners, tooling
+            assigned = runners, tooling, unimported_modules(runners, self._links)
+            self._must_draw |= assigned != (self._runners, self._tooling, self._unimported)
+            self._runners, self._tooling, self._unimported = assigned
             members = {path: tuple(sorted(part.id for part in parts)) for path, parts in self._runners.items()}
             moved = {path for path in {*members, *self.members} if members.get(path) != self.members.get(path)}
             self.members = members
@@ -157,7 +161,9 @@ class Assembly:
         handlers = {
             handler for each in everything if isinstance(each, FoundRoute | RpcServed) for handler in each.handlers
         }
-        membership = Membership(plan.parts, self._runners, self._links, self._files, tasks, handlers, self._rules)
+        membership = Membership(
+            plan.parts, self._runners, self._links, self._files, tasks, handlers, self._unimported, self._rules
+        )
         bound = (each for each in everything if type(each) is SettingInCode)
         system = SystemContext(plan, membership, self._files.headings, bound, self._rules)
         drawing = Drawing(membership.unreached, self._tooling)
@@ -173,8 +179,9 @@ class Assembly:
         return retracted | {source: claims for source, claims in self._claims.items() if claims != before.get(source)}
 
 
-def _decorated(file: ParsedFile) -> list[str]:
-    return [each.key for each in file.facts().definitions if each.decorators]
+def _definitions(file: ParsedFile, every: bool) -> list[tuple[str, bool]]:
+    """The keys of a file's decorated definitions, or of every one, each with whether it is decorated."""
+    return [(each.key, bool(each.decorators)) for each in file.facts().definitions if every or each.decorators]
 
 
 def _programs(findings: Sequence[Findings]) -> list[ProgramStart]:

@@ -1,9 +1,9 @@
-"""Works out which services run which code."""
+"""Works out which of the services that share a module run each of its functions."""
 
 import re
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from functools import cached_property
-from posixpath import basename, dirname
+from posixpath import dirname
 
 from graphlin.core.facts.file import FileFacts
 from graphlin.core.limits import Limit
@@ -12,87 +12,17 @@ from graphlin.core.link.nodes import folders_of
 from graphlin.core.system.deployment.rules import DeploymentNames
 from graphlin.core.system.packs.rules import RuleSet, matches
 from graphlin.core.system.parts import Part
-from graphlin.model.graph import Kind
 from graphlin.model.ids import NodeId
 
 CALLERS = Limit(20_000, "callers of one function that services share")
+_FEW, _MANY = 3, 30
+"""A method's name with few callers is its own. One with many unresolved calls, such as `filter`, is a library's too."""
 
 
 def may_serve(part: Part, rules: RuleSet) -> bool:
     """Whether a part may answer requests. A worker or a one-off job shares a server's code, but answers none."""
     jobs = rules.joined(DeploymentNames).job_commands
     return part.serves and not any(matches(word, jobs) for word in re.findall(r"\w+", part.command))
-
-
-def assign_modules(
-    parts: Sequence[Part], modules: Sequence[str], links: Mapping[str, FileUses], rules: RuleSet
-) -> dict[str, tuple[Part, ...]]:
-    """Map each module to the services that run it: by folder or, where services share one, by what each imports."""
-    homes = _homes(parts)
-    if not homes:
-        return {}
-    names = rules.joined(DeploymentNames)
-    packaged = names.folder_packages
-    home_of = {path: _home(path, homes) for path in modules}
-    by_folder: dict[str, list[str]] = {}
-    for path in modules:
-        by_folder.setdefault(dirname(path), []).append(path)
-
-    libraries = {library for part in parts for library in part.libraries}
-    users = {library: {part.folder for part in parts if library in part.libraries} for library in libraries}
-
-    def reach(starts: Iterable[str], home: str, *known: Container[str]) -> set[str]:
-        found = {path for path in starts if path in home_of}
-        pending = list(found)
-        for path in pending:
-            targets = links[path].imports if path in links else ()
-            imported = [each for target in targets for each in _paths(target, by_folder)]
-            for other in (*imported, *(by_folder[dirname(path)] if path.endswith(packaged) else ())):
-                # Importing from another service's own folder borrows its types; it does not run that service.
-                is_new = other in home_of and other not in found and _is_within(home, home_of[other])
-                if is_new and not any(other in each for each in known):
-                    found.add(other)
-                    pending.append(other)
-        return found
-
-    # What an inner folder's program imports is an outer one's too only if that imports it.
-    borrowed: set[str] = set()
-    ranks = {part: (part.doubtful, not may_serve(part, rules), not part.ports) for part in parts}
-    running: dict[Part, set[str]] = {}
-    for home, sharing in sorted(homes.items(), reverse=True):
-        own = {path for path in modules if home_of[path] == home and path not in borrowed}
-        if foreign := tuple(f"{folder}/" for folder in sharing[0].inner_projects):
-            own = {path for path in own if not path.startswith(foreign)}
-        common = [path for path in own if matches(f"/{path}", names.shared_modules)] if len(sharing) > 1 else []
-        apart = _subcommands(sharing, own)
-        for part in sharing:
-            starts = own if len(sharing) == 1 else (*part.entries, *common) if part.entries else ()
-            running[part] = reach(starts, home, apart.get(part, ()))
-        entries = {path for part in sharing for path in part.entries}
-        for part in (part for part in sharing if len(sharing) > 1 and not part.entries):
-            running[part] = reach(own - entries, home)
-        workers = [part for part in sharing if part.is_worker and part.entries]
-        if len(workers) == 1 and len(sharing) > 1:  # It may load its tasks by listing their folder.
-            tasks = (path for path in own if not {*names.task_folders}.isdisjoint(path.removeprefix(home).split("/")))
-            running[workers[0]] |= reach(tasks, home, apart.get(workers[0], ()))
-        # Frameworks load code that nothing imports. It goes to the service that it lies beside, else to the server.
-        for path in sorted(own.difference(*(running[part] for part in sharing if part.entries or len(sharing) == 1))):
-            owner = min(sharing, key=lambda it: (not _lies_beside(path, it), path in apart.get(it, ()), ranks[it]))
-            running[owner] |= (
-                set() if path in running[owner] else reach([path], home, running[owner], apart.get(owner, ()))
-            )
-        # The same goes for a library that no other service has.
-        private = {each for part in sharing for each in part.libraries if users[each] == {home} and each not in homes}
-        loaded = reach((path for path in modules if private and not private.isdisjoint(folders_of(path))), home)
-        for part in sharing:
-            running[part] |= loaded
-            borrowed.update(running[part])
-    # What nothing imports of a shared library is found by a framework, in each server that it is built into.
-    unused = [path for path in modules if libraries and path not in borrowed and home_of[path] is None]
-    for part in (part for part in parts if part.kind is Kind.SERVICE and part.technology and part.libraries):
-        running[part].update(path for path in unused if not {*part.libraries}.isdisjoint(folders_of(path)))
-    runners = {path: tuple(each for each in parts if path in running.get(each, ())) for path in modules}
-    return {path: found for path, found in runners.items() if found}
 
 
 class Membership:
@@ -105,24 +35,26 @@ class Membership:
         links: Mapping[str, FileUses],
         files: Mapping[str, FileFacts],
         tasks: Container[NodeId],
-        handlers: Container[NodeId],
+        handlers: Collection[NodeId],
+        unimported: Container[str],
         rules: RuleSet,
     ) -> None:
         self._files, self._tasks, self._handlers = files, tasks, handlers
+        self._unimported, self._serving_files = unimported, {_path_of(each) for each in handlers}
         self._servers = {part for part in parts if may_serve(part, rules)}
         self.modules = modules
         self.unreached: set[NodeId] = set()
         """The shared functions that were asked about, and that no service's code was seen to reach."""
         self.consulted: set[NodeId] = set()
         """The functions whose callers an answer relied on, so that a change to those means drawing again."""
-        self._homes = _homes(parts)
+        self._homes = homes_of(parts)
         self._links = links
         self._reaching: dict[NodeId, tuple[Part, ...]] = {}
 
     def of_file(self, path: str) -> Sequence[Part]:
         if path in self.modules:
             return self.modules[path]
-        home = _home(path, self._homes)
+        home = home_of(path, self._homes)
         return () if home is None else self._homes[home]
 
     def reaching(self, path: str, owner: NodeId) -> Sequence[Part]:
@@ -131,27 +63,53 @@ class Membership:
         if len(sharing) < 2:
             return sharing
         if owner not in self._reaching:
-            found: set[Part] = set()
-            pending, seen, is_guessed = [owner], {owner}, False
-            for function in pending:
-                runners = self.modules.get(_path_of(function), ())
-                callers = self._users_of(function) if len(runners) > 1 and CALLERS.allows(len(pending), path) else []
-                if workers := [part for part in runners if function in self._tasks and part.is_worker]:
-                    found.update(workers)
-                    continue
-                if function in self._handlers and not self._servers.isdisjoint(runners):
-                    found.update(self._servers.intersection(runners))
-                elif not callers and len(runners) > 1 and (callers := self._possible_callers(function, runners)):
-                    is_guessed = True
-                elif not callers and not self._is_unused(function, runners):
-                    found.update(self._starting(function, runners))
-                pending += [caller for caller in callers if caller not in seen]
-                seen.update(callers)
-                if found.issuperset(sharing):
-                    break
-            self._reaching[owner] = tuple(part for part in sharing if part in found) or self._starting(owner, sharing)
-            self.unreached.update(() if found or is_guessed else (owner,))
+            found = self._search(path, owner, sharing)
+            self.unreached.update((owner,) if found is None else ())
+            self._reaching[owner] = (
+                self._starting(owner, sharing) if found is None else tuple(part for part in sharing if part in found)
+            )
         return self._reaching[owner]
+
+    def _search(self, path: str, owner: NodeId, sharing: Sequence[Part]) -> set[Part] | None:
+        """Follow a function's callers to the services that they start in. Give None if they lead nowhere."""
+        found, likely = set[Part](), set[Part]()
+        pending, seen, is_explained = [(owner, False)], {owner}, False
+        for function, is_guessed in pending:
+            runners = self.modules.get(_path_of(function), ())
+            is_shared = len(runners) > 1
+            callers = self._users_of(function) if is_shared and CALLERS.allows(len(pending), path) else []
+            if workers := [part for part in runners if function in self._tasks and part.is_worker]:
+                found.update(workers)
+                continue
+            if any(self._is_other_subcommand(function, each, runners) for each in callers):
+                is_explained = True
+                continue
+            if function in self._handlers and not self._servers.isdisjoint(runners):
+                found.update(self._servers.intersection(runners))
+            elif not callers and is_shared and (callers := self._possible_callers(function, runners)):
+                is_guessed = True
+                likely.update(self._starting(owner, sharing))
+            elif not callers and not self._is_unused(function, runners):
+                # A guess shows little if it ends in shared code that nothing calls, or in a file that nothing imports.
+                is_weak = is_guessed and (is_shared or self._is_loose(_path_of(function)))
+                (likely if is_weak else found).update(self._starting(function, runners))
+            pending += [(caller, is_guessed) for caller in dict.fromkeys(callers) if caller not in seen]
+            seen.update(callers)
+            if found.issuperset(sharing):
+                break
+        return found.intersection(sharing) or likely.intersection(sharing) or (set() if is_explained else None)
+
+    def _is_loose(self, path: str) -> bool:
+        return path in self._unimported and path not in self._serving_files
+
+    def _is_other_subcommand(self, function: NodeId, caller: NodeId, runners: Sequence[Part]) -> bool:
+        """Whether a shared `main` calls `check.run` as it does the services' own `web.run` and `worker.run`."""
+        main, key = _path_of(caller), function.partition("#")[2]
+        if sum(main in part.entries for part in runners) < 2:
+            return False
+        siblings = (path for path, its in self.modules.items() if len(its) == 1 and dirname(path) == dirname(main))
+        called = (path for path in siblings if caller in self._callers_of(NodeId(f"function:{path}#{key}")))
+        return len({self.modules[path] for path in called}) > 1
 
     def _users_of(self, function: NodeId) -> list[NodeId]:
         """List a function's callers. A callback counts for the function that wrote it, not for a shared wrapper."""
@@ -162,11 +120,31 @@ class Membership:
         return self._callers_of(function)
 
     def _possible_callers(self, function: NodeId, runners: Sequence[Part]) -> list[NodeId]:
-        """For a method with no known caller, list the code that calls one of its name, as through a base class."""
+        """For a method with no known caller, list the code that calls one of its name, as through a base class.
+
+        Where many do, as for `parse`, those count that call another method of its class too.
+        """
         if not function.startswith("function:") or "." not in function.partition("#")[2].partition("(")[0]:
             return []
-        callers = (each for each in self._callers_of(any_method(function)) if each != function)
-        return [each for each in callers if not {*runners}.isdisjoint(self.modules.get(_path_of(each), ()))]
+        callers = (each for each in self._callers_by_name(any_method(function)) if each != function)
+        found = {each: None for each in callers if not {*runners}.isdisjoint(self.modules.get(_path_of(each), ()))}
+        if len(found) <= _FEW:
+            return [*found]
+        familiar = self._callers_of_siblings(function)
+        return [each for each in found if each in familiar] or ([] if self._is_common(function) else [*found])
+
+    def _is_common(self, method: NodeId) -> bool:
+        return len(self._callers_of(any_method(method))) > _MANY
+
+    def _callers_of_siblings(self, method: NodeId) -> set[NodeId]:
+        """The code in other files that calls a method with the name of another in this one's class."""
+        path, cls = _path_of(method), method.partition("#")[2].partition("(")[0].rpartition(".")[0]
+        self.consulted.add(NodeId(f"module:{path}"))
+        names = {any_method(each.key) for each in self._files[path].definitions if each.key.startswith(f"{cls}.")}
+        telling = (
+            name for name in names - {any_method(method)} if not (name.startswith(".<") or self._is_common(name))
+        )
+        return {each for name in telling for each in self._callers_by_name(name) if _path_of(each) != path}
 
     def _starting(self, code: NodeId, runners: Sequence[Part]) -> tuple[Part, ...]:
         """Choose who runs code that nothing calls. A scheduler does not, nor a process that is just one command."""
@@ -187,7 +165,7 @@ class Membership:
         kind, _, place = function.partition(":")
         path, _, key = place.partition("#")
         is_imported = all(
-            path not in part.entries and (part.entries or not _is_within(path, part.folder)) for part in runners
+            path not in part.entries and (part.entries or not is_within(path, part.folder)) for part in runners
         )
         if kind != "function" or len(runners) < 2 or not is_imported or not key.isidentifier() or key == "init":
             return False
@@ -203,16 +181,25 @@ class Membership:
         for path in self.modules:
             for caller, callee in self._links[path].calls() if path in self._links else ():
                 callers.setdefault(callee, []).append(caller)
-        for callee in [each for each in callers if "." in each.partition("#")[2]]:
-            callers.setdefault(any_method(callee), []).extend(callers[callee])
         return callers
+
+    def _callers_by_name(self, name: NodeId) -> list[NodeId]:
+        """The code that calls any method of a name, whether or not the call was resolved."""
+        return self._callers_of(name) + [each for it in self._methods.get(name, ()) for each in self._callers[it]]
+
+    @cached_property
+    def _methods(self) -> dict[NodeId, list[NodeId]]:
+        methods: dict[NodeId, list[NodeId]] = {}
+        for callee in (each for each in self._callers if "." in each.partition("#")[2]):
+            methods.setdefault(any_method(callee), []).append(callee)
+        return methods
 
 
 def _path_of(code: NodeId) -> str:
     return code.partition(":")[2].partition("#")[0]
 
 
-def _homes(parts: Sequence[Part]) -> dict[str, list[Part]]:
+def homes_of(parts: Sequence[Part]) -> dict[str, list[Part]]:
     """The services whose code lies in each folder."""
     homes: dict[str, list[Part]] = {}
     for part in parts:
@@ -221,34 +208,10 @@ def _homes(parts: Sequence[Part]) -> dict[str, list[Part]]:
     return homes
 
 
-def _home(path: str, homes: Mapping[str, object]) -> str | None:
+def home_of(path: str, homes: Mapping[str, object]) -> str | None:
+    """The innermost of the folders that holds a path."""
     return next((folder for folder in (*folders_of(path), "") if folder in homes), None)
 
 
-def _subcommands(sharing: Sequence[Part], modules: Collection[str]) -> dict[Part, set[str]]:
-    """Where one program runs as `app web` and `app worker`, map each service to the modules named after the others."""
-    alike = [part for part in sharing if part.entries == sharing[0].entries]
-    words = {part: {*part.command.split()} for part in alike}
-    common = set.intersection(*words.values())
-    named: dict[str, dict[Part, set[str]]] = {}
-    for path in modules if len(alike) > 1 else ():
-        for place in (path.rpartition(".")[0], *folders_of(path)):
-            for part in (part for part in alike if basename(place) in words[part] and basename(place) not in common):
-                named.setdefault(dirname(place), {}).setdefault(part, set()).add(path)
-    own = next((named[parent] for parent in sorted(named) if len(named[parent]) == len(alike)), {})
-    return {part: set().union(*own.values()) - paths for part, paths in own.items()}
-
-
-def _lies_beside(path: str, part: Part) -> bool:
-    """Whether a file is in the folder of the part's own entry point, where that is one like `cmd/web`."""
-    homes = map(dirname, part.entries)
-    return any(basename(dirname(home)) in ("cmd", "bin") and home in folders_of(path) for home in homes)
-
-
-def _is_within(folder: str, outer: str | None) -> bool:
+def is_within(folder: str, outer: str | None) -> bool:
     return not outer or f"{folder}/".startswith(f"{outer}/")
-
-
-def _paths(target: NodeId, by_folder: Mapping[str, list[str]]) -> Sequence[str]:
-    kind, _, path = target.partition(":")
-    return (path,) if kind == "module" else by_folder.get(path, ()) if kind == "folder" else ()

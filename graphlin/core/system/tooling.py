@@ -16,6 +16,7 @@ _TOOLING = re.compile(
     r"|^((bin|utils?)/)?(release|publish|bump|changelog|build|deploy|generate|gen[-_]|update[-_])[\w-]*\.(py|[cm]?[jt]s)$"
     r"|(^|/)(_*scripts?|hack|dev-?tools|xtask|codemods|seed(s|ers?)?|\.[\w-]+|(load|perf)[-_]?test\w*|__e2e__)/"
     r"|(^|/)(setup|noxfile|fabfile|magefile|[gG]ulpfile|Gruntfile|dangerfile|seed)\.\w+$|(^|/)build\.rs$"
+    r"|(^|/)(update|generate|gen|bump)-[\w-]+\.py$"
     r"|(^|/)(vite|vitest|webpack|rollup|esbuild|tsup|jest|playwright|cypress|karma|drizzle)(\.[\w-]+)?\.config\.\w+$"
 )
 _NOT_TOOLING = re.compile(

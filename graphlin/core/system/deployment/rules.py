@@ -103,6 +103,7 @@ class DeploymentNames(Rule):
     process_scripts: tuple[str, ...] = ()
     subcommand_files: tuple[str, ...] = ()
     task_folders: tuple[str, ...] = ()
+    loaded_views: tuple[str, ...] = ()
     shared_modules: tuple[str, ...] = ()
     main_packages: tuple[str, ...] = ()
     program_folders: tuple[str, ...] = ()
