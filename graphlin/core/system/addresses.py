@@ -39,6 +39,7 @@ _OPTION = re.compile(r"(?:^|(?<=[; ,]))\s?((?:(?:Data|Initial|User) )?\w++) ?= ?
 _ADDRESS_OPTION = re.compile("server|host|hostaddr|data ?source|address|port|database|dbname|initial catalog")
 _WITH_QUERY = re.compile(r"((?:[A-Z]{3,7} ++)?\S*?)\?(?:[\w.\[\]-]++=|\{[}\0]).*")
 _HAS_EXTRAS = re.compile(r"[@?=#;]")
+_DOMAIN = re.compile(r"[^.]+\.((com?|org|gov|net|ac)\.(?=..$))?[^.]+$")
 _REFERENCE = re.compile(r"(\{\0\d+\})")
 
 
@@ -97,6 +98,11 @@ def parse_address(text: str) -> Address:
             port = int(digits) if digits.isdecimal() and len(digits) < 6 else None
             return Address(parts.get("scheme", ""), parts.get("host", "").lower(), port, parts.get("path", ""))
     return Address()
+
+
+def domain_of(host: str) -> str:
+    """The domain that a host's owner has registered, such as `acme.co.uk`."""
+    return found[0] if (found := _DOMAIN.search(host)) else host
 
 
 def is_address_setting(name: str, value: str) -> bool:

@@ -27,6 +27,7 @@ from graphlin.core.system.strings import (
     is_known,
     name_stem,
     setting_key,
+    words_in,
 )
 from graphlin.core.system.technologies import SQL, Technologies
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
@@ -68,7 +69,7 @@ class SystemContext:
         parts = self.parts = plan.parts
         self.membership = membership
         self.files = files
-        self.product_name = files.name
+        self.product_words = frozenset({*words_in(files.name), setting_key(files.name)})
         self.rules = rules
         self.technologies = rules.derived(Technologies)
         self._settings = {part: {**plan.settings[part], **part.environment} for part in parts}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from graphlin.core.facts.expressions import Attribute, Defined, Expression, Name, Record, Result, This
 from graphlin.core.facts.file import CallKind
 from graphlin.core.link.calls import passed_at
@@ -11,6 +13,7 @@ from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, 
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, call_before, fields_of
 from graphlin.core.system.outline import last_name
 from graphlin.core.system.packs.rules import ArgumentPlace, RuleSet, keyword, matches
+from graphlin.core.system.requests.address_names import address_name
 from graphlin.core.system.requests.bases import bases_of, client_key, sender_of
 from graphlin.core.system.requests.findings import HttpRequest
 from graphlin.core.system.requests.methods import given_method, method_of, verb_in
@@ -67,9 +70,10 @@ def library_requests(
     client, origin = client_key(context, site, callee), _origin(context, caller, site)
     for url in urls or ((HOLE,),):
         for base in bases or ((),):
-            yield HttpRequest(
+            request = HttpRequest(
                 origin, method, url, base, client, may_be_in_browser=in_browser, resolves_url=rule.resolves_url
             )
+            yield _named(request, caller)
 
 
 def untyped_requests(context: FileContext, site: Site, callees: Values, caller: Site | Origin) -> Iterator[HttpRequest]:
@@ -91,12 +95,22 @@ def untyped_requests(context: FileContext, site: Site, callees: Values, caller: 
             urls = urls_at(context, site, ArgumentPlace(1)) if method else urls  # As in `request("POST", url)`.
             method = method or _method_option(context, site, rule)
         urls = tuple(each for each in urls if _may_be_url(each, context.resolver.runs_in_browsers))
-        if not (urls or is_imported or "http" in receiver) or _reads_response(context, callees):
+        if not (urls or is_imported or "http" in (receiver or call.name.lower())) or _reads_response(context, callees):
             continue
         in_browser, origin = context.resolver.runs_in_browsers, _origin(context, caller, site)
         for url in urls or ((HOLE,),):
-            yield HttpRequest(origin, method, url, may_be_in_browser=in_browser, is_guess=not is_imported)
+            yield _named(
+                HttpRequest(origin, method, url, may_be_in_browser=in_browser, is_guess=not is_imported), caller
+            )
         return
+
+
+def _named(request: HttpRequest, caller: Site | Origin) -> HttpRequest:
+    return (
+        replace(request, address_name=address_name(caller))
+        if type(caller) is Site and not request.has_host
+        else request
+    )
 
 
 def _reads_response(context: FileContext, callees: Values) -> bool:

@@ -1,9 +1,13 @@
 """What the search for requests notes about a file."""
 
+import re
+
 from msgspec import Struct
 
 from graphlin.core.system.file_context import Origin
-from graphlin.core.system.strings import PartialString
+from graphlin.core.system.strings import PartialString, plain
+
+WHOLE_URL = re.compile(r"(https?|wss?)://(?!\{\}(/|$))")
 
 
 class HttpRequest(Struct, frozen=True):
@@ -23,6 +27,12 @@ class HttpRequest(Struct, frozen=True):
     """Whether its URL is joined to its base as a browser would, and not simply appended."""
     is_guess: bool = False
     """Whether the call only looks like a request, or the address was lost on its way to one."""
+    address_name: str = ""
+    """How the code refers to its address, such as `settings.gotify.url`, if its host is not known."""
+
+    @property
+    def has_host(self) -> bool:
+        return any(WHOLE_URL.match(plain(each)) for each in (self.url, self.base))
 
 
 class RegisteredBase(Struct, frozen=True):
@@ -32,14 +42,6 @@ class RegisteredBase(Struct, frozen=True):
     client: str
     """The id of the class or interface that is handed the client, or the client's name."""
     base: PartialString
-
-
-class UnknownRequests(Struct, frozen=True):
-    """A finding that a file sends requests to hosts which it is given, with the first of them."""
-
-    origin: Origin
-    may_be_to_own_server: bool
-    """Whether a browser may send it, and not even its path is known."""
 
 
 class HeldUrl(Struct, frozen=True):
@@ -53,4 +55,4 @@ class HeldUrl(Struct, frozen=True):
     """Whether it has the form of an API's address, so that any code of a server may be the sender."""
 
 
-RequestFinding = HttpRequest | RegisteredBase | UnknownRequests | HeldUrl
+RequestFinding = HttpRequest | RegisteredBase | HeldUrl

@@ -3,7 +3,11 @@
 import re
 
 from graphlin.core.system.addresses import PLACEHOLDER, Address
+from graphlin.core.system.requests.names import tells_nothing
 from graphlin.core.system.strings import HOLE, word_set, words_in
+
+SCREENS = (".tsx", ".jsx", ".vue", ".svelte")
+"""What these files hold is shown to the user, as a link or an example, unless it is seen to be requested."""
 
 _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9_-]+|([a-z0-9_-]*\.)+([a-z_-]+|xn--\w+|\d+))")
 _API_HOST = re.compile(r"(^|[.-])(\w*apis?\d*|graph|graphql|gql|rest|ws|oauth2?)[.-].*\.|apis?\.\w+$")
@@ -18,15 +22,18 @@ _NOT_FOR_PROGRAMS = re.compile(
 )
 _PAGE_PATH = re.compile(
     r"/(docs?|documentation|wiki|help|support|blog|guides?|manual|reference|faq|terms|privacy|legal|licenses?|pricing"
-    r"|blob|tree|commit|compare|discussions|schemas?|xmlns|ns|claims|settings|authorize|sharer?|intent|embed|watch"
-    r"|api-(docs?|keys?|reference)|apikey)(/|\.\w+$|$)|\.(html?|md|pdf|png|jpe?g|gif|svg|ico|webp|xsd|dtd|js|css)$|^/auth/[\w.-]+$"
+    r"|blob|tree|commit|compare|discussions|schemas?|xmlns|ns|claims|settings|authorize|sharer?|dialog|intent|embed|watch"
+    r"|api-(docs?|keys?|reference)|apikey)(/|\.\w+$|$)|\.(html?|md|pdf|png|jpe?g|gif|svg|ico|webp|xsd|dtd|js|css)$"
+    r"|^/auth/[\w.-]+$|/oauth2?/?$"
 )
+_SCRIPT_HOSTS = re.compile(r"(.*\.)?(unpkg|jsdelivr|cdnjs|gstatic|ajax\.googleapis|esm|skypack|connect\.facebook)\..*")
+_FOR_TESTING = re.compile(r"(^|[.-])(sandbox|staging|stage|stg|dev|test|uat|qa|preprod)[.-].*\.")
 _SITES_FOR_PEOPLE = re.compile(r"(www\.)?(github|gitlab|twitter|x|youtube|facebook|linkedin|reddit|discord)\.(com|gg)")
 _LINK_WORDS = word_set(
     "link links weblink href doc docs documentation help website homepage home placeholder example examples "
     "sample demo hint description namespace xmlns ns schema scope scopes referer referrer icon image img logo "
     "avatar thumbnail audience aud issuer iss claim license licence terms privacy redirect open equals "
-    "startswith contains includes replace prefix origin origins cors csp allowed allowlist whitelist mock fake"
+    "startswith contains includes replace prefix origin origins cors csp allowed allowlist whitelist mock fake src"
 )
 
 
@@ -35,7 +42,12 @@ def service_host(host: str) -> str:
     labels = PLACEHOLDER.sub(HOLE, host).split(".")
     known = labels[max((at + 1 for at, each in enumerate(labels) if HOLE in each), default=0) :]
     is_enough = len(known) == len(labels) or len(known) > 1
-    return name if is_enough and _HOST_NAME.fullmatch(name := ".".join(known)) else ""
+    name = ".".join(known)
+    return name if is_enough and _HOST_NAME.fullmatch(name) and not tells_nothing(name) else ""
+
+
+def is_for_testing(host: str) -> bool:
+    return _FOR_TESTING.search(host) is not None
 
 
 def is_api(address: Address) -> bool:
@@ -48,7 +60,7 @@ def is_link(address: Address) -> bool:
     host = address.host
     if "." not in host or not host[-1].isalpha() or _NOT_FOR_PROGRAMS.search(host) or _PAGE_PATH.search(address.path):
         return True
-    return _SITES_FOR_PEOPLE.fullmatch(host) is not None and not is_api(address)
+    return bool(_SCRIPT_HOSTS.fullmatch(host) or (_SITES_FOR_PEOPLE.fullmatch(host) and not is_api(address)))
 
 
 def is_tile_template(address: Address) -> bool:

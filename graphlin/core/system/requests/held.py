@@ -10,13 +10,11 @@ from graphlin.core.link.values import Class, Literal
 from graphlin.core.system.addresses import Address, is_url_name, parse_address
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.requests.findings import HeldUrl, HttpRequest
-from graphlin.core.system.requests.forms import is_api, is_link, is_tile_template, names_a_link
-from graphlin.core.system.strings import plain
+from graphlin.core.system.requests.forms import SCREENS, is_api, is_link, is_tile_template, names_a_link
+from graphlin.core.system.strings import HOLE, plain
 
 _MANY_HOSTS = 8
 """A file that holds more is a list of presets, of which a user picks one or none."""
-_SCREENS = (".tsx", ".jsx", ".vue", ".svelte")
-"""What these files hold is shown to the user, as a link or an example, unless it is seen to be requested."""
 
 _Place = tuple[Expression | None, str, int, int]
 """An expression, the name that it is given, and the owner and line of its statement."""
@@ -31,14 +29,15 @@ def held_urls(context: FileContext) -> Iterator[HeldUrl | HttpRequest]:
             address, origin = parse_address(plain(url)), context.origin_at(owner, line)
             if is_tile_template(address):
                 yield HttpRequest(origin, "GET", url, is_guess=True)
-            elif _may_be_requested(address, name) and not file.path.endswith(_SCREENS):
+            elif _may_be_requested(address, name) and not file.path.endswith(SCREENS):
                 held.append(HeldUrl(origin, url, _senders(context, owner), is_api(address)))
     if len({parse_address(plain(each.url)).host for each in held}) <= _MANY_HOSTS:
         yield from held
 
 
 def _may_be_requested(address: Address, name: str) -> bool:
-    is_named = is_url_name(name) and bool(address.path.strip("/{}"))
+    is_of_one_item = address.path.rstrip("/").endswith(HOLE)  # As a link to a post or a profile is.
+    is_named = is_url_name(name) and bool(address.path.strip("/{}")) and not is_of_one_item
     return (is_api(address) or is_named) and not (is_link(address) or names_a_link(name))
 
 

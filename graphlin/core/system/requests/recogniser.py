@@ -1,6 +1,5 @@
 """Finds the requests that a file makes: directly, through the project's wrappers, or by inherited methods."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -13,30 +12,22 @@ from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch, listed
 from graphlin.core.system.outline import is_named_url, last_name
-from graphlin.core.system.packs.rules import FIRST, ArgumentPlace
+from graphlin.core.system.packs.rules import ArgumentPlace
 from graphlin.core.system.requests.bases import find_registered
 from graphlin.core.system.requests.calls import PATH_OR_URL, RequestCalls, library_requests, untyped_requests, urls_at
 from graphlin.core.system.requests.declared import declared_requests, generated_requests
-from graphlin.core.system.requests.findings import HttpRequest, RequestFinding, UnknownRequests
+from graphlin.core.system.requests.findings import WHOLE_URL, HttpRequest, RequestFinding
 from graphlin.core.system.requests.held import held_urls
 from graphlin.core.system.requests.rules import GeneratedClientRule, RequestRule
 from graphlin.core.system.strings import HOLE, PartialString, SettingRef, plain
 
-_WHOLE_URL = re.compile(r"(https?|wss?)://(?!\{\}(/|$))")
 _URL_KEYS = frozenset({"url", "path", "endpoint", "uri"})
 
 
 def find_requests(context: FileContext) -> Iterator[RequestFinding]:
     """The requests that a file sends, the base URLs that it sets up, and the outside addresses that it holds."""
     yield from find_registered(context)
-    unknown: dict[bool, Origin] = {}
-    for request in _all_requests(context):
-        has_address = bool(request.base) or request.url != (HOLE,)
-        if not _has_host(request):
-            unknown.setdefault(request.may_be_in_browser and not has_address, request.origin)
-        if request.client or has_address:
-            yield request
-    yield from (UnknownRequests(origin, may_be_own) for may_be_own, origin in unknown.items())
+    yield from _all_requests(context)
     yield from held_urls(context)
 
 
@@ -60,10 +51,6 @@ def _all_requests(context: FileContext) -> Iterator[HttpRequest]:
     yield from declared_requests(context)
 
 
-def _has_host(request: HttpRequest) -> bool:
-    return any(_WHOLE_URL.match(plain(each)) for each in (request.url, request.base))
-
-
 def _given_addresses(context: FileContext) -> list[Site]:
     """The file's calls into the project's own code that pass something like a path or a URL."""
     file, outline, in_browser = context.file, context.outline, context.resolver.runs_in_browsers
@@ -72,7 +59,9 @@ def _given_addresses(context: FileContext) -> list[Site]:
     named = set(outline.given_urls)
     if WEB_ADDRESS in file.mentions:
         named.update(outline.given_data, *outline.given_names.values())
-    given = (site for site in context.sites(sorted(named - paths)) if _addresses(context, site))
+    requests, others = context.rules.derived(RequestCalls), context.sites(sorted(named - paths))
+    sending = {file.calls[at] for at in outline.given_urls if requests.may_be_untyped(file.calls[at].name)}
+    given = (site for site in others if site.call in sending or _addresses(context, site))
     return [*context.sites(sorted(paths)), *given]
 
 
@@ -100,7 +89,7 @@ def _addresses(context: FileContext, site: Site) -> list[PartialString]:
         if is_named or (WEB_ADDRESS in context.file.mentions and type(written) not in (Defined, Record)):
             for url in urls_at(context, site, place):
                 is_partial = "/" in plain(url) or any(isinstance(each, SettingRef) for each in url)
-                found += [url] if _WHOLE_URL.match(plain(url)) or (is_named and is_partial) else []
+                found += [url] if WHOLE_URL.match(plain(url)) or (is_named and is_partial) else []
     return found
 
 
@@ -114,10 +103,15 @@ def _through(context: FileContext, site: Site, callees: Values, heir: Origin | N
     yield from found
     if not any(each.base or each.url != (HOLE,) for each in found):
         guesses = list(untyped_requests(context, site, callees, heir or site))
-        paths = (each for each in urls_at(context, site, FIRST) if PATH_OR_URL.match(plain(each)))
-        for url in (_addresses(context, site) or [*paths])[:1] if found and not guesses else ():
+        if found and not guesses and (url := next(iter(_addresses(context, site)), None) or _first_path(context, site)):
             guesses.append(replace(found[0], url=url, is_guess=True))
         yield from guesses
+
+
+def _first_path(context: FileContext, site: Site) -> PartialString | None:
+    """The path that a wrapper is passed, which may follow a context and a method."""
+    given = (each for at in range(len(site.call.arguments[:3])) for each in urls_at(context, site, ArgumentPlace(at)))
+    return next((each for each in given if PATH_OR_URL.match(plain(each))), None)
 
 
 def _sent(context: FileContext, site: Site, callees: Values, caller: Site | Origin) -> Iterator[HttpRequest]:

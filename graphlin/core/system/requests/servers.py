@@ -1,15 +1,19 @@
 """Tells which of the product's services a client talks to, where a request's address does not say."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from graphlin.core.system.membership import may_serve
 from graphlin.core.system.parts import Part
 from graphlin.core.system.proxied import proxied
-from graphlin.core.system.route_index import RouteIndex
+from graphlin.core.system.requests.sent import SentRequest
+from graphlin.core.system.route_index import DrawnRoute, RouteIndex
+from graphlin.core.system.strings import HOLE
 from graphlin.core.system.system_context import ReachedPart, SystemContext
-from graphlin.model.graph import Kind
+from graphlin.model.graph import Evidence, Kind
 
+_API_PREFIX = re.compile(r"api|rest|v\d+|\{\}")
 _FAR_MORE = 3
 """A server with this many times the requests or routes of any other is the main one."""
 
@@ -20,8 +24,7 @@ class Servers:
     def __init__(self, system: SystemContext, endpoints: Mapping[Part, RouteIndex]) -> None:
         self._system, self._endpoints = system, endpoints
         self._given: dict[Part, set[Part]] = {}
-        self.proxied = list(proxied(system))
-        self.behind_proxy = {found.part: found.evidence for _, found in self.proxied}
+        self._proxied = list(proxied(system))
         serving = [part for part in system.parts if endpoints[part]]
         homes = {part.folder for part in serving if not part.for_development}
         # A program that is built on a server's code, as its benchmark is, has all its routes and serves none.
@@ -35,7 +38,7 @@ class Servers:
             each for each in self.with_routes or self._system.parts if each.folder is not None and each is not runner
         ]
         own = [each for each in own if each.kind is Kind.SERVICE and may_serve(each, self._system.rules)]
-        behind = {found.part: found.evidence for proxy, found in self.proxied if proxy is runner}
+        behind = {found.part: found.evidence for proxy, found in self._proxied if proxy is runner}
         sizes = Counter({each: len(endpoints[each]) or bool(each.ports) for each in own})
         for weights in (reached, Counter([*behind]), Counter(self.given_to(runner)), sizes):
             ranked = sorted(own, key=lambda each: (-weights[each], rank(each)))
@@ -43,6 +46,43 @@ class Servers:
             if ranked and weights[ranked[0]] > _FAR_MORE * max(rivals, default=0):
                 return ReachedPart(ranked[0], behind.get(ranked[0], ()), doubtful=ranked[0] not in behind)
         return None
+
+    def fitting(self, sent: SentRequest) -> tuple[dict[Part, list[DrawnRoute]], tuple[Evidence, ...]]:
+        """The servers with routes for a request's path, and the lines of any proxy that must pass it on."""
+        request, runner, address, _, _ = sent
+
+        def among(servers: Iterable[Part], segments: list[str], is_open: bool) -> dict[Part, list[DrawnRoute]]:
+            return {
+                it: found for it in servers if (found := self._endpoints[it].best(request.method, segments, is_open))
+            }
+
+        found = among(self.with_routes, sent.segments, HOLE in address.host and not address.scheme)
+        if found or address.host:
+            return found, ()
+        others = [each for each in self.with_routes if each is not runner]
+        if request.is_guess and not runner.is_worker and (request.may_be_in_browser or not self._endpoints[runner]):
+            found = among(others, sent.segments, True)  # A front end's or a tool's client may add a prefix unseen.
+        if found or not sent.segments[1:]:
+            return found, ()
+        behind = {it.part: it.evidence for _, it in self._proxied if it.part is not runner}
+        found = among(behind, sent.segments[1:], False)  # A proxy commonly strips the prefix that it routes by.
+        return found, tuple(item for server in found for item in behind[server])
+
+    def loosely(self, server: Part, sent: SentRequest) -> list[DrawnRoute]:
+        """The routes that fit a path if the client adds a prefix out of sight, or the server does."""
+        routes, method, segments = self._endpoints[server], sent.request.method, sent.segments
+        found = routes.best(method, segments, True) if segments else []
+        while not found and segments[1:] and _API_PREFIX.fullmatch(segments[0]):
+            segments = segments[1:]
+            found = routes.best(method, segments, False)
+        return found
+
+    def behind(self, proxy: Part, sent: SentRequest) -> ReachedPart | None:
+        """The server to which a plain reverse proxy passes a request: the only one, or the one with a route for it."""
+        behind = {it.part: it for each, it in self._proxied if each is proxy and it.part is not sent.runner}
+        servers = [] if self._endpoints[proxy] else [each for each in behind if self._endpoints[each]]
+        servers = [each for each in servers if self.loosely(each, sent)] if len(servers) > 1 else servers
+        return behind[servers[0]] if len(servers) == 1 else None
 
     def given_to(self, runner: Part) -> set[Part]:
         if runner not in self._given:

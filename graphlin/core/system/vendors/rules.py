@@ -82,6 +82,7 @@ class VendorIdioms(Rule):
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     addresses: tuple[str, ...] = ()
+    common_words: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         if self.libraries and self.libraries not in _LISTS:
