@@ -8,7 +8,7 @@ from graphlin.core.system.parts import Part
 from graphlin.core.system.requests.forms import SCREENS, is_for_testing, service_host
 from graphlin.core.system.requests.names import UrlVariable, integration_name, names_around
 from graphlin.core.system.requests.sent import SentRequest
-from graphlin.core.system.strings import name_stem, setting_key, words_in
+from graphlin.core.system.strings import is_known, name_stem, setting_key, words_in
 from graphlin.core.system.system_context import SystemContext
 from graphlin.core.system.vendors.catalogue import VendorCatalogue
 from graphlin.core.system.vendors.rules import Vendor
@@ -41,7 +41,7 @@ class OutsideServices:
         """The box for a request's host. A sandbox gets none beside the real service's."""
         host = self.host_of(sent)
         self._settled.add(sent.request.origin.path)
-        part = self._system.external(host)
+        part = self._box_at(sent)
         if not part.vendor and is_for_testing(host) and (sent.request.is_guess or domain_of(host) in self._domains):
             return None
         self._reached[sent.runner].add(part)
@@ -55,7 +55,7 @@ class OutsideServices:
         first, second, *_ = f"{host}.".split(".")
         if not host or (first in _HOSTED and second in self._system.product_words):
             return False
-        part, domain = self._system.external(host), domain_of(host)
+        part, domain = self._box_at(held), domain_of(host)
         is_second_host = not part.vendor and domain in self._domains and domain not in self._catalogue.shared_domains
         if is_second_host or part in self._reached[held.runner]:
             self._settled.add(held.request.origin.path)
@@ -95,6 +95,9 @@ class OutsideServices:
         if not (name and sent.has_path) or is_own_api or self._is_drawn(runner, name):
             return None
         return self._system.external(self._boxes.setdefault(setting_key(name), name))
+
+    def _box_at(self, sent: SentRequest) -> Part:
+        return self._system.external(self.host_of(sent), is_known(sent.address.host) and not sent.evidence)
 
     def _mentioned(self, name: str) -> Vendor | None:
         return self._catalogue.mentioned([each for each in words_in(name) if each not in self._system.product_words])

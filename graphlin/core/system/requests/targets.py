@@ -8,7 +8,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from graphlin.core.link.nodes import folders_of
-from graphlin.core.system.addresses import LOOPBACK
+from graphlin.core.system.addresses import LOOPBACK, domain_of
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
@@ -92,7 +92,7 @@ class _Targets:
     def find_own_hosts(self, requests: Sequence[SentRequest]) -> None:
         """Note the public hosts by which an app or a command-line tool reaches the product's own server."""
         for sent in (each for each in requests if each.has_path and not self._drawing.endpoints[each.runner]):
-            if not self._system.product_words.isdisjoint(sent.address.host.split(".")[-3:]):
+            if domain_of(sent.address.host).partition(".")[0] in self._system.product_words:
                 fitting = [each for each in self._servers.with_routes if self._servers.loosely(each, sent)]
                 if len({each.folder for each in fitting}) == 1:
                     self._leads_to[sent.runner, sent.address.host] = min(fitting, key=rank)
