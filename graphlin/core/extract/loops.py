@@ -12,6 +12,8 @@ _ENDLESS_CONDITION = re.compile(
 _REASON_TO_STOP = re.compile(
     rf"{_STOP}|<-|\.is_set\(|(err|\.Err\(\)) != nil|!(ok|open|more)\b|(?-i:^None|^Err)\b", re.IGNORECASE
 )
+_STATUS_TEST = re.compile(r"[\"']|[sS]tatus")
+_ONLY_PAUSE = re.compile(r"(await )?[\w.:]*(sleep|delay)\([^\n;]*", re.IGNORECASE)
 _EXIT = re.compile(r"(break|return|yield)(_statement|_expression)?")
 _FUNCTION = re.compile(r".*(function|lambda|closure|func_literal|async_block|method|class).*")
 _BREAKABLE = re.compile(r"(for|for_in|foreach|enhanced_for|while|do|loop|\w*switch|select)_(statement|expression)")
@@ -24,6 +26,10 @@ NodeText = Callable[[Node | None], str]
 def is_endless(loop: Node, condition: str, text: NodeText) -> bool:
     """Whether nothing ends a loop but an error or a signal to stop. `condition` is empty for a loop that has none."""
     if len(condition) > _CONDITION_LENGTH or not _ENDLESS_CONDITION.search(condition):
+        return False
+    if _STATUS_TEST.search(condition) or _ONLY_PAUSE.fullmatch(
+        text(loop.child_by_field_name("body")).strip("{}; \t\r\n")
+    ):
         return False
     pending = [(child, False) for child in loop.named_children]
     for node, is_nested in pending:

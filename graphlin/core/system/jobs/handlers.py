@@ -34,6 +34,8 @@ _BASE = re.compile(r"(Base|Abstract)[A-Z]")
 _HIDDEN = Trait.PRIVATE | Trait.CONSTRUCTOR
 _MAX_DELEGATES = 3
 """A closure that calls more of the project's functions than this is taken to do the work itself."""
+_SHORT_CLOSURE = 15
+"""A closure of more lines is named after the function around it, and not after the one that it calls."""
 
 
 class JobCode(NamedTuple):
@@ -142,13 +144,16 @@ def named_functions(context: FileContext, text: str) -> list[Function]:
 
 def _of_function(context: FileContext, function: Function) -> JobCode:
     """A function's code as a job. A short closure such as `() => purge(db)` brings in the functions that it calls."""
-    if function.definition.passed_to is None or not function.definition.traits & Trait.ANONYMOUS:
+    definition = function.definition
+    if definition.passed_to is None or not definition.traits & Trait.ANONYMOUS:
         return JobCode(implemented(context, function), function)
-    calls = context.evaluator.project.body(function.file, function.definition)
+    calls = context.evaluator.project.body(function.file, definition)
     body = [each for each in calls if each.kind == CallKind.PLAIN]
     if not (handlers := tuple(delegates_of(context, function, body))):
         return JobCode((function,), function)
-    return JobCode(handlers if len(body) == 1 else (function, *handlers), function if handlers[1:] else handlers[0])
+    is_long = definition.parent != MODULE and definition.end_line - definition.start_line > _SHORT_CLOSURE
+    subject = function if handlers[1:] or is_long else handlers[0]
+    return JobCode(handlers if len(body) == 1 else (function, *handlers), subject)
 
 
 def delegates_of(context: FileContext, function: Function, calls: list[Call]) -> list[Function]:

@@ -28,10 +28,10 @@ from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Evidence, Kind, Relation
 from graphlin.model.ids import NodeId
 
-_NOT_IN_NAME = re.compile(r"\.?<\w+>|\(.*|[#~@].*")
-"""Matches what a definition's key has besides its name: the part for a closure, a signature or a number."""
-_PLAIN_NAMES = ("main", "init", "start", "Start", "spawn", "loop", "run_inner", "constructor", "default")
-_PLAIN_FILES = ("index", "mod", "__init__", "route", "lib", "src")
+_NOT_IN_NAME = re.compile(r"\.?<\w+>|\.constructor\b|\(.*|[#~@].*")
+"""Matches the parts of a definition's key that name no job: a closure, a constructor, a signature or a number."""
+_PLAIN_NAMES = ("main", "init", "start", "Start", "spawn", "loop", "run_inner", "new", "default")
+_PLAIN_FILES = ("index", "mod", "__init__", "route", "lib", "main", "src")
 
 Finding = messaging.Finding | JobMention
 
@@ -193,6 +193,8 @@ def _add_platform_schedules(jobs: Sequence[_Job], system: SystemContext) -> None
 def _draw(job: _Job, name: str, runner: Part, system: SystemContext, drawing: Drawing) -> None:
     origin, doubtful = job.first.origin, job.first.role is JobRole.SUGGESTS
     times = [*dict.fromkeys(texts(system, tuple(each for each in job.schedules if each not in PERIODIC), runner))]
+    if doubtful and job.first.library != OWN and times[1:]:  # A loop's several pauses are no schedule.
+        times = []
     schedule = "; ".join(times) or (plain(PERIODIC[0]) if job.schedules else "")
     id = drawing.entry_point(origin, runner, Kind.JOB, name, doubtful, schedule=schedule)
     for handler in job.first.handlers:
