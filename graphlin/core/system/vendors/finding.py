@@ -204,7 +204,7 @@ class _CallReader:
         made = site.file.calls[first.call] if type(first) is Result else None
         command = made.name if made and made.kind == CallKind.NEW else ""  # As in `send(new PutObjectCommand())`.
         for name in map(setting_key, (site.call.name, command)):
-            if fits(name, self._idioms.writes):
+            if fits(name, self._idioms.writes + use.vendor.writes):
                 return Relation.WRITES
             if fits(name, self._idioms.reads):
                 return Relation.READS

@@ -17,6 +17,8 @@ from graphlin.core.system.vendors.rules import WORD, Vendor, VendorChoice, Vendo
 ITSELF = "default"
 """The step that calls the very thing that an entry names, such as a default export."""
 _BOUNDARY = re.compile(r"[./(]|$")
+_ARGUMENT = re.compile(r"(?<=[a-z])(From|With)[A-Z].*")
+"""The end of a name such as `NewFromConfig`, which says what a function takes and not what it gives."""
 
 
 class LibraryUse(NamedTuple):
@@ -74,9 +76,11 @@ class VendorLibraries:
         for position, name in enumerate(names):
             if not gives_client or (position and "[]" in steps[position]):
                 return None
-            gives_client = is_building or (starts_client and not position) or fits(name, self.idioms.handles)
+            is_handle = fits(name, self.idioms.handles) and not fits(name, vendor.writes)
+            gives_client = is_building or (starts_client and not position) or is_handle
             is_building = "builder" in name or (is_building and not name.startswith("build"))
-        is_helper = fits(names[-1], self.idioms.helpers) and not (starts_client and len(steps) == 1)
+        last_names = (names[-1], ".".join(map(setting_key, steps[-1].split(".")[-2:])))
+        is_helper = any(fits(it, self.idioms.helpers) for it in last_names) and not (starts_client and len(steps) == 1)
         return None if is_helper else LibraryUse(vendor, library, steps, gives_client)
 
     def choice_in(self, name: str) -> tuple[VendorChoice, str] | None:
@@ -119,7 +123,7 @@ class VendorLibraries:
             return True
         subject = owner if owner and last[:1].islower() else last  # A static method is judged by its class.
         is_usual = "*" in patterns or (not wanted and fits(subject, self.idioms.calls))
-        return is_usual and not any(fits(name, self.idioms.data) for name in names)
+        return is_usual and not any(fits(_ARGUMENT.sub("", name), self.idioms.data) for name in names)
 
 
 def steps_of(rest: str) -> tuple[str, ...]:

@@ -34,6 +34,8 @@ class Vendor(LibraryLists):
     """What families and choices call it, each as `group: word word`."""
     images: tuple[str, ...] = ()
     store: bool = False
+    writes: tuple[str, ...] = ()
+    """Methods that write to this store, whatever the idioms take them for."""
 
     @property
     def has_own_host(self) -> bool:
