@@ -240,9 +240,17 @@ class GoWalker(GoExpressionWalker):
         header = "" if node.named_child_count < 2 else self.text(node.named_children[0])
         if "range " not in header:
             self.note_loop(node, header)
-        elif header.endswith(".C") or "Tick(" in header or re.split(r"[ .]", header)[-1] in self._channels:
+        elif header.endswith(".C") or "Tick(" in header or self._serves_channel(header):
             self.note_loop(node)
         self.scopes.branch([node], self.visit_block)
+
+    def _serves_channel(self, header: str) -> bool:
+        """Whether a loop ranges over a channel, and not just to collect its function's result."""
+        return re.split(r"[ .]", header)[-1] in self._channels and not self._gives_value()
+
+    def _gives_value(self) -> bool:
+        declared = None if self.owner == MODULE else self.definitions[self.owner].declared
+        return declared is not None and not (type(declared) is syntax.Name and declared.name == "error")
 
     @cached_property
     def _channels(self) -> set[str]:
