@@ -8,22 +8,18 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
-from graphlin.core.facts.expressions import Name, Text
-from graphlin.core.facts.file import HTTP_METHODS, Call, Definition, RequestTest, Trait
+from graphlin.core.extract.path_tests import PathTests
+from graphlin.core.facts.expressions import Attribute, Expression, Name
+from graphlin.core.facts.file import HTTP_METHODS, Call, Definition, PathMatch, RequestTest, Trait
 
-_AFTER = r"(?=(?:\??\.\w+\(\))?\s*(?:[=!]=|in\b|not in\b|\)|\{|:\n|\|\||\?\?|as\b))"
-_HINTS = [re.compile(word + _AFTER) for word in (r"ethod\b", r"athname\b", r"URL\.Path\b", r"req\.url\b")]
-"""Separate searches that start with plain text are much faster than one with alternatives."""
+_HINT = re.compile(r"ethod\b(?=(?:\??\.\w+\(\))?\s*(?:[=!]=|in\b|not in\b|\)|\{|:\n|\|\||\?\?|as\b))")
 _METHOD = r"(?<![\w.])(?:[\w.]*\b(?:_?req|_?request|r|event|ctx|c)\??\.)?(?:http)?[mM]ethod\b(?:\??\.\w+\(\))?"
-_PATH = r"(?<![\w.])(?:[\w.]*(?:pathname|URL\.Path)|req\.url)\b"
 _LIST = r"[\[({][^\])}]*[\])}]"
 _METHOD_TEST = re.compile(
     rf"{_METHOD}\s*(?P<operator>[=!]==?|not in|in)\s*(?P<operand>{_LIST}|[\w.\"'`]+)"
     rf"|(?P<not>!?)(?P<list>{_LIST})\.includes\(\s*{_METHOD}[^()]*\)"
 )
-_PATH_TEST = re.compile(rf"{_PATH}\s*===?\s*[\"'`](/[\w./-]*)[\"'`]")
-_QUOTED_PATH = re.compile(r"[\"'`](/[\w./-]*)[\"'`]")
-_VERB = re.compile(rf"(?:[\"'`.]|Method)({'|'.join(HTTP_METHODS)})\b", re.IGNORECASE)
+_VERB = re.compile(rf"(?:[\"'`.:]|Method)({'|'.join(HTTP_METHODS)})\b", re.IGNORECASE)
 _NOT_ALLOWED = re.compile(r"\b405\b|_405_|not[ _]?allowed|(unsupported|invalid)[ _]?(request )?method", re.IGNORECASE)
 _REFUSAL = re.compile(rf"{_NOT_ALLOWED.pattern}|\b40[034]\b|BadRequest|Forbidden|NotFound|Http404", re.IGNORECASE)
 _SUBJECTS = {
@@ -33,15 +29,19 @@ _SUBJECTS = {
     "switch_statement": "value",
     "expression_switch_statement": "value",
     "match_statement": "subject",
+    "match_expression": "value",
 }
+_WRITES_RESPONSE = re.compile(r"_?(send|write|respond|reply|json|end_?headers|error|log)", re.IGNORECASE)
 _LONGEST_CONDITION = 500
 _SHORT_BRANCH = 4
 """A branch of at most so many lines only hands the request on."""
 
 
-def add_request_tests(root: Node, source: str, definitions: Sequence[Definition], calls: Sequence[Call]) -> None:
+def add_request_tests(
+    root: Node, source: str, paths: PathTests, definitions: Sequence[Definition], calls: Sequence[Call]
+) -> None:
     """Give each function its tests. `source` has one character for each byte."""
-    starts = sorted(found.start() for hint in _HINTS for found in hint.finditer(source))
+    starts = sorted([*(found.start() for found in _HINT.finditer(source)), *paths.starts])
     by_line: dict[int, list[int]] = {}
     for at, call in enumerate(calls if starts else ()):
         by_line.setdefault(call.start_line, []).append(at)
@@ -51,10 +51,12 @@ def add_request_tests(root: Node, source: str, definitions: Sequence[Definition]
         earlier = reversed(range(bisect_right(definitions, line, key=attrgetter("start_line"))))
         around = (definitions[at] for at in earlier if line <= definitions[at].end_line)
         if (function := next(around, None)) and not function.traits & Trait.CLASS:
-            for test in _tests(statement, _text(subject)):
-                test.is_closed &= is_closed(statement.parent or statement)
+            for test, body in _tests(statement, subject, paths):
+                test.is_closed &= is_closed(statement.parent or statement) or _ends_function(statement, function)
                 if test.end_line - test.start_line < _SHORT_BRANCH and not test.refuses_others:
-                    inside = (at for row in range(test.start_line, test.end_line + 1) for at in by_line.get(row, ()))
+                    # The line of a block's closing brace may hold the next branch's condition.
+                    last = test.end_line - (body.end_point[0] > body.start_point[0] and _text(body).endswith("}"))
+                    inside = (at for row in range(test.start_line, last + 1) for at in by_line.get(row, ()))
                     test.call = tuple(at for at in inside if _hands_on(calls[at], function))
                 function.request_tests += (test,)
 
@@ -70,16 +72,21 @@ def _statement_at(root: Node, start: int) -> tuple[Node, Node] | None:
     return (node, subject) if node and subject and subject.start_byte <= start < subject.end_byte else None
 
 
-def _tests(statement: Node, subject: str) -> Iterator[RequestTest]:
-    if statement.type.endswith(("switch_statement", "match_statement")):
-        is_method = re.fullmatch(rf"\(?\s*{_METHOD}[^()]*\)?", subject)
-        cases = (statement.child_by_field_name("body") or statement).named_children
-        for case in (each for each in cases if "case" in each.type and each.named_child_count):
-            label = _text(case.named_children[0])
-            if is_method and (methods := _methods(label)):
-                yield _test(statement, case, None, methods)
-            elif re.search(_PATH, subject):
-                yield from (_test(statement, case, path, 0) for path in _QUOTED_PATH.findall(label))
+def _ends_function(statement: Node, function: Definition) -> bool:
+    """Whether a chain of `if`s has no `else` and nothing after it, so that other methods get no answer."""
+    if statement.type != "if_statement" or statement.child_by_field_name("alternative"):
+        return False
+    while (outer := statement.parent) and outer.type in ("else_clause", "if_statement"):
+        statement = outer
+    is_outermost = bool(outer and outer.parent and outer.parent.start_point[0] + 1 == function.start_line)
+    return is_outermost and statement.next_named_sibling is None
+
+
+def _tests(statement: Node, condition: Node, paths: PathTests) -> Iterator[tuple[RequestTest, Node]]:
+    """The tests that one statement makes, each with its branch."""
+    subject = _text(condition)
+    if statement.type.endswith(("switch_statement", "match_statement", "match_expression")):
+        yield from _cases(statement, subject, paths)
         return
     body = statement.child_by_field_name("consequence") or statement
     wanted = unwanted = 0
@@ -87,22 +94,43 @@ def _tests(statement: Node, subject: str) -> Iterator[RequestTest]:
         methods = _methods(found["operand"] or found["list"])
         is_negated = (found["operator"] or found["not"]).startswith(("!", "not"))
         wanted, unwanted = (wanted, unwanted | methods) if is_negated else (wanted | methods, unwanted)
-    if paths := _PATH_TEST.findall(subject):
-        yield from (_test(statement, body, path, wanted) for path in paths)
+    if accepted := list(paths.in_condition(subject, condition.start_byte)):
+        yield from (_test(statement, body, wanted, *each) for each in accepted)
     elif wanted:
-        yield _test(statement, body, None, wanted)
+        yield _test(statement, body, wanted)
     elif unwanted:
         rest = re.findall(r"\w+|\|\|", _METHOD_TEST.sub("", subject))
         is_plain = set(rest) <= {"and"} or not re.search(r"&&|\band\b", subject)
         if is_plain:
             line = statement.start_point[0] + 1
-            yield RequestTest(None, unwanted, line, line, bool(_REFUSAL.search(_text(body))))
+            yield RequestTest(None, unwanted, line, line, bool(_REFUSAL.search(_text(body)))), body
 
 
-def _test(statement: Node, body: Node, path: str | None, methods: int) -> RequestTest:
+def _cases(statement: Node, subject: str, paths: PathTests) -> Iterator[tuple[RequestTest, Node]]:
+    """The tests of a `switch` or `match` on the method, the path or both."""
+    is_path = paths.is_path(subject)
+    if not (is_path or re.fullmatch(rf"\(?\s*{_METHOD}[^()]*\)?", subject)):
+        return
+    cases = (statement.child_by_field_name("body") or statement).named_children
+    for case in (each for each in cases if _is_case(each) and each.named_child_count):
+        label = _text(case.named_children[0])
+        methods = _methods(label)
+        if is_path:
+            yield from (_test(statement, case, methods, path) for path in paths.in_list(label))
+        elif methods:
+            yield _test(statement, case, methods)
+
+
+def _is_case(node: Node) -> bool:
+    return "case" in node.type or node.type == "match_arm"
+
+
+def _test(
+    statement: Node, body: Node, methods: int, path: Expression | None = None, match: PathMatch = PathMatch.WHOLE
+) -> tuple[RequestTest, Node]:
     is_closed = not _NOT_ALLOWED.search(_text(body))  # The caller looks for the refusal in the code around it.
-    start = (body if "case" in body.type else statement).start_point[0] + 1
-    return RequestTest(Text(path) if path else None, methods, start, body.end_point[0] + 1, False, is_closed)
+    start, end = (body if _is_case(body) else statement).start_point[0] + 1, body.end_point[0] + 1
+    return RequestTest(path, methods, start, end, is_closed=is_closed, match=match), body
 
 
 def _methods(text: str) -> int:
@@ -110,9 +138,11 @@ def _methods(text: str) -> int:
 
 
 def _hands_on(call: Call, function: Definition) -> bool:
-    """Whether a call is given one of the function's parameters, such as the request."""
+    """Whether a call is given the request that a function has, and does more than write the response."""
     names = {each.name for each in function.parameters}
-    return any(type(each) is Name and each.name in names for each in call.arguments)
+    given = sum(type(each) is Name and each.name in names for each in call.arguments)
+    given += not names and type(call.callee) is Attribute  # The object itself holds the request.
+    return given > bool(_WRITES_RESPONSE.match(call.name))
 
 
 def _text(node: Node) -> str:

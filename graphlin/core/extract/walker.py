@@ -14,6 +14,7 @@ from tree_sitter import Node
 from graphlin.core.extract.closures import add_earlier_values
 from graphlin.core.extract.flows import trace_calls
 from graphlin.core.extract.loops import is_endless
+from graphlin.core.extract.path_tests import PathTests
 from graphlin.core.extract.request_tests import add_request_tests
 from graphlin.core.extract.scopes import Scope, Scopes
 from graphlin.core.facts.expressions import (
@@ -270,9 +271,12 @@ class Walker:
 
     def add_item(self, base: Expression | None, value: Expression | None, at: Node) -> None:
         """Append to a variable that holds a literal list."""
-        if type(base) is Name and value is not None and type(held := self.value_of(base.name)) is Items:
-            is_known = held.ordered and self.scopes.local(base.name)
-            self.assign(base.name, appended(base, held, value) if is_known else Items((Spread(base), value), False), at)
+        if type(base) is not Name or value is None or (variable := self.scopes.visible(base.name)) is None:
+            return
+        if type(held := self.value_of(base.name)) is Items and held.ordered and self.scopes.local(base.name):
+            self.assign(base.name, appended(base, held, value), at)
+        elif variable.reaching and all(type(self.bindings[each].value) is Items for each in variable.reaching):
+            self.assign(base.name, Items((Spread(base), value), False), at)
 
     def add_member(self, definition: int, name: str, binding: int) -> None:
         owner = self.definitions[definition]
@@ -381,7 +385,8 @@ class Walker:
         add_earlier_values(self.scopes.finish(), self.definitions, self.bindings, self.calls)
         self._assign_keys()
         trace_calls(self.definitions, self.bindings, self.calls)
-        add_request_tests(root, self._characters, self.definitions, self.calls)
+        paths = PathTests(self._characters, self._top_level_name)
+        add_request_tests(root, self._characters, paths, self.definitions, self.calls)
         exports = self.exports()
         return replace(
             blank,
@@ -394,6 +399,10 @@ class Walker:
             stores=self.stores,
             provides=(*blank.provides, *self.provides),
         )
+
+    def _top_level_name(self, name: str) -> Name:
+        variable = self.scopes.module.variables.get(name)
+        return Name(name, MODULE, variable.final if variable else ())
 
     def _assign_keys(self) -> None:
         names = Counter(definition.name for definition in self.definitions)

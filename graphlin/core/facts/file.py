@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from msgspec import Struct
 
-from graphlin.core.facts.expressions import Expression, Text
+from graphlin.core.facts.expressions import Expression
 
 
 class FileKind(IntEnum):
@@ -117,10 +117,18 @@ class Parameter(_Fact):
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
 
+class PathMatch(IntEnum):
+    """How a request's path is compared with a text."""
+
+    WHOLE = 0
+    PREFIX = 1
+    REGEX = 2
+
+
 class RequestTest(_Fact):
     """A branch that a function takes for some HTTP methods, or for one path."""
 
-    path: Text | None
+    path: Expression | None
     methods: int
     """A bit for each of `HTTP_METHODS`."""
     start_line: int
@@ -131,6 +139,7 @@ class RequestTest(_Fact):
     """The function refuses the methods for which it has no branch."""
     call: tuple[int, ...] = ()
     """The calls by which a short branch hands the request on."""
+    match: PathMatch = PathMatch.WHOLE
 
 
 class Definition(_Fact):

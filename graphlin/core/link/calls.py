@@ -8,7 +8,7 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Spread, Super
+from graphlin.core.facts.expressions import MODULE, Attribute, Expression, Items, Name, Number, Spread, Super
 from graphlin.core.facts.file import CallKind, FileFacts, Parameter, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
@@ -151,6 +151,9 @@ class Calls:
         values = evaluator.instances(file, parameter.declared, frame) if parameter.declared else ()
         if not (values and evaluator.resolver(file.language).says_all(values)):
             values = reconcile(values, self._given(file, function, position, frame))
+        elif frame and frame.site and file.definitions[function].traits & Trait.CONSTRUCTOR:
+            given = frame.site.call.arguments[position : position + 1]  # A number may be a version or a port.
+            values += tuple(Literal(frame.site.file, each) for each in given if type(each) is Number)
         if frame is None and not evaluator.nesting:
             self._parameters[parameter] = values
         return values

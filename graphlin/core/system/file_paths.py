@@ -44,14 +44,16 @@ def depends_on_any(context: FileContext, package: str, dependencies: tuple[str, 
 def places(context: FileContext, kind: type[L]) -> Iterator[tuple[L, FilePlace]]:
     """Find the rules of one kind whose folders hold the file."""
     rules, stem = context.rules.all(kind), splitext(context.file.path)[0]
-    patterns = (f"*/{folder}/{file}" for rule in rules for folder in rule.folders for file in rule.files)
+    patterns = (
+        f"*/{folder}/{file}".replace("/./", "/") for rule in rules for folder in rule.folders for file in rule.files
+    )
     if not matches(f"/{stem}", context.rules.once((places, kind), lambda: tuple(patterns))):
         return
     if (package := package_of(context)) is None:
         return
     homes = (package, *(f"{each}/" for each in folders_of(stem) if len(each) > len(package)))
     for rule, home in product(rules, homes):
-        for root in (f"{home}{folder}/" for folder in rule.folders):
+        for root in (f"{home}{folder}/".removesuffix("./") for folder in rule.folders):
             place = FilePlace(home, stem.removeprefix(root))
             fits = stem.startswith(root) and matches(place.stem, rule.files) and not matches(place.stem, rule.ignored)
             if fits and _applies(context, rule, package, home):

@@ -21,7 +21,7 @@ from graphlin.core.facts.file import Call, FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Literal, Module, Site
-from graphlin.core.system.file_context import FileContext
+from graphlin.core.system.file_context import FileContext, call_before
 from graphlin.core.system.packs.rules import Rule, matches
 
 DEPTH = Limit(50, "lists and calls around one guard")
@@ -113,7 +113,11 @@ class _Namer:
         self._seen: set[object] = set()
 
     def unique(self, names: Iterable[str]) -> Guards:
-        kept = (each for each in names if each and not matches(each.rpartition(".")[2], self.rule.ignored))
+        kept = (
+            each
+            for each in names
+            if each and each[0] != "<" and not matches(each.rpartition(".")[2], self.rule.ignored)
+        )
         return tuple(dict.fromkeys(kept))
 
     def of(self, file: FileFacts, written: Expression | None, frame: Frame | None, depth: int = 0) -> Iterator[str]:
@@ -139,9 +143,11 @@ class _Namer:
             for each in (*call.arguments, *call.type_arguments):
                 yield from self.of(site.file, each, site.frame, depth + 1)
             return
-        libraries = (each.name for each in self._evaluator.calls.callees(site) if type(each) is Foreign)
+        libraries = [each.name for each in self._evaluator.calls.callees(site) if type(each) is Foreign]
+        while libraries and (earlier := call_before(site.file, call)):  # The rest of the chain only sets options.
+            call = earlier
         if not any(matches(each, self.rule.ignored_libraries) for each in libraries):
-            yield written_name(site.file, call.callee) or call.name
+            yield written_name(site.file, call.callee).removesuffix(".new") or call.name
 
     def of_decorators(self, code: Function | Class, declaring: Container[Call]) -> list[str]:
         names: list[str] = []

@@ -28,6 +28,7 @@ _DOTTED = re.compile(r"[A-Za-z_][\w.]*")
 _VALUES_IN_A_TYPE = re.compile(r"(?:Literal\[|Annotated\[(?:[^][,]|\[[^][]*+\])*+,)[^][]*+\Z")
 """Matches the text before a string that is in an annotation, yet names no type."""
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[sdr]")
+_CLASS_NAME = re.compile("[A-Z][a-z]")
 _URL_FORMAT = re.compile(r"(?i)(?<![a-z])(ur[il]|endpoint)(?![a-z])")
 _BRACE_FIELD = re.compile(r"\{(\w*)(?:![rs])?(?::[^{}]*)?\}")
 
@@ -151,7 +152,9 @@ class PythonExpressionWalker(Walker):
             return Template(tuple(pieces), holes if len(holes) == len(pieces) - 1 else (None,) * (len(pieces) - 1))
         if operator == "%" and isinstance(values[0], Name | Attribute) and _URL_FORMAT.search(values[0].name):
             return values[0]  # Its placeholders do not hide where it leads.
-        return any_of(*values) if operator == "|" and self._in_annotation else None
+        are_classes = all(map(_is_class, values))
+        is_union = operator in ("|", "&") and (self._in_annotation or are_classes)  # As in `IsOwner | IsAdmin`.
+        return any_of(*values) if is_union else None
 
     def sum(self, values: list[Expression | None]) -> Expression | None:
         if any(type(value) is Items for value in values):
@@ -234,3 +237,10 @@ def _formatted(text: Text, arguments: list[Expression | None], keywords: dict[st
         # Facts are stored as trees, so repeating more than a name could double them at each level of nesting.
         holes.append(value if type(value) is Name or value not in holes else None)
     return Template(tuple(split[::2]), tuple(holes))
+
+
+def _is_class(value: Expression | None) -> bool:
+    """Whether a value is named like a class, or is one of several that are."""
+    if type(value) is Either:
+        return all(map(_is_class, value.options))
+    return isinstance(value, Name | Attribute) and bool(_CLASS_NAME.match(value.name))

@@ -10,14 +10,14 @@ from graphlin.core.facts.expressions import Imported, Name
 from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import folders_of
 from graphlin.core.link.project import ProjectView
-from graphlin.core.link.values import Class, Foreign, Instance, Site, Value, Values, trail
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, listed
 from graphlin.core.system.grpc.protos import SERVICES, rpc_key, words_of
 from graphlin.core.system.grpc.rules import SERVICE, GrpcGeneratorRule
 from graphlin.core.system.guards import Guards, guards_named, guards_of
 from graphlin.core.system.routes.arguments import flattened
 from graphlin.core.system.routes.handlers import Handler, arguments_of, ids_of, unwrapped
-from graphlin.core.system.rpc.findings import RpcCall, RpcServed
+from graphlin.core.system.rpc.findings import RpcCall, RpcInterceptors, RpcServed
 from graphlin.core.system.rpc.values import member
 from graphlin.core.system.strings import PartialStrings
 
@@ -41,10 +41,11 @@ Services = Mapping[str, Mapping[str, _ProtoService]]
 """The services by their names without the package, and then by their full names."""
 
 
-def find_grpc(context: FileContext) -> Iterator[RpcServed | RpcCall | ProgramStart]:
+def find_grpc(context: FileContext) -> Iterator[RpcServed | RpcInterceptors | RpcCall | ProgramStart]:
     project = context.evaluator.project
     if services := project.once(_declared_services, partial(_declared_services, project)):
         yield from _servers(context, services)
+        yield from _passed_interceptors(context)
         yield from _clients(context, services)
 
 
@@ -128,6 +129,15 @@ def _described(context: FileContext, site: Site) -> Values:
     if values or type(written) is not Name:
         return values
     return tuple(Foreign(written.name) for at in written.bindings if type(site.file.bindings[at].value) is Imported)
+
+
+def _passed_interceptors(context: FileContext) -> Iterator[RpcInterceptors]:
+    """The interceptors that the file passes to the project's functions, by themselves or in a server."""
+    if context.named(context.rules.joined(GrpcGeneratorRule).interceptors):
+        for site in context.sites(listed(context.outline.functions, bool)):
+            callees = [each for each in context.callees(site) if type(each) is Function]
+            guards = _interceptors(context, site)
+            yield from (RpcInterceptors(each, guards) for each in ids_of(callees) if guards)
 
 
 def _interceptors(context: FileContext, site: Site) -> Guards:

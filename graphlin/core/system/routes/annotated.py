@@ -13,12 +13,13 @@ from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, 
 from graphlin.core.system.file_context import FileContext, Origin, RuleMatch
 from graphlin.core.system.guards import Guards, guards_in_options, guards_of
 from graphlin.core.system.packs.rules import NO_ARGUMENT, ArgumentPlace, RuleTable, matches
-from graphlin.core.system.routes.annotations import LOOKALIKE, annotations, decorator_calls, matches_of
+from graphlin.core.system.routes.annotations import LOOKALIKE, annotations, decorator_calls, held_by, matches_of
 from graphlin.core.system.routes.applications import versions_at
 from graphlin.core.system.routes.arguments import UNREADABLE, paths_at, verb_of, verbs_in_arguments, verbs_of
 from graphlin.core.system.routes.bases import base_rule, own_prefixes, verb_of_method
+from graphlin.core.system.routes.dispatch import routes_within
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, InheritedRoutes, Mount, Router, named_key
-from graphlin.core.system.routes.handlers import Handler, ids_of, methods_of
+from graphlin.core.system.routes.handlers import Answer, Handler, ids_of, methods_of
 from graphlin.core.system.routes.openapi import specified_key
 from graphlin.core.system.routes.routers import entry_key
 from graphlin.core.system.routes.rules import (
@@ -55,7 +56,7 @@ def find_annotated(context: FileContext) -> Iterator[FoundRoute | Mount | Inheri
 
 def _function_routes(context: FileContext, function: Function, marks: Marks) -> Iterator[FoundRoute]:
     scopes, owner = annotations(context, function, ControllerRule), code_id(function.file, function.index)
-    prefixes = _paths(context, scopes[-1].site, scopes[-1].rule.prefix) if scopes else NO_PREFIX
+    prefixes = _paths(context, scopes[-1], scopes[-1].rule.prefix) if scopes else NO_PREFIX
     for mark, verb, path in _declared(context, marks, prefixes, []):
         origin, router = Origin(function.file.path, owner, _cited(context, mark)), Router(entry_key(function))
         guards = (
@@ -131,7 +132,7 @@ class _Controller:
     def prefixes(self) -> PartialStrings:
         for marks in self.marks:
             if own := [each for each in marks if each.rule.served and each.rule.prefix != NO_ARGUMENT]:
-                return tuple(path for each in own for path in _paths(self._context, each.site, each.rule.prefix))
+                return tuple(path for each in own for path in _paths(self._context, each, each.rule.prefix))
         return (own_prefixes(self._context, self._cls, self.base) if self.base else ()) or NO_PREFIX
 
     def routes(self) -> Iterator[FoundRoute | Mount | InheritedRoutes]:
@@ -166,13 +167,14 @@ class _Controller:
                 marking = next((each for each in context.rules.all(RouteAnnotationRule) if each.default_path), None)
                 marks = [RuleMatch(marking, site, (Foreign(""),))] if marking else []
                 routes = self._routes(Class(method.file, method.definition.parent), method, marks)
-                yield from (each for each in routes if type(each) is FoundRoute)
+                yield from (replace(each, needs_convention=True) for each in routes if type(each) is FoundRoute)
                 continue
             prefixes, guards = self.prefixes(), self._guards(method)
             for path in UNREADABLE if prefixes == NO_PREFIX else prefixes:
                 router, is_loose = Router(code_id(cls.file, cls.index)), prefixes == NO_PREFIX
                 route = FoundRoute(context.origin_of(cls.index), router, verb, path, ids_of([method]), guards=guards)
-                yield replace(route, is_template=is_loose, is_loose=is_loose)
+                within = routes_within(context, replace(route, path=()), [Answer(method)]) if is_loose else ()
+                yield from list(within) or [replace(route, is_template=is_loose, is_loose=is_loose)]
 
     def _guards(self, handler: Function) -> Guards:
         bound = replace(handler, receiver=Instance(self._cls))
@@ -270,8 +272,9 @@ def _last_name(code: Handler) -> str:
     return code.definition.name.rpartition(".")[2]
 
 
-def _paths(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
-    return tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in paths_at(context, site, wanted))
+def _paths(context: FileContext, mark: RuleMatch[Any], wanted: ArgumentPlace) -> PartialStrings:
+    paths = context.texts.of(held_by(context, mark.callee, wanted)) or paths_at(context, mark.site, wanted)
+    return tuple(interpolated(plain(each)) if "${" in plain(each) else each for each in paths)
 
 
 def _declared(
@@ -281,7 +284,7 @@ def _declared(
 
     The method is empty for a path that leads to another class's routes.
     """
-    declared = [(mark, _verbs(context, mark), _paths(context, mark.site, mark.rule.path)) for mark in marks]
+    declared = [(mark, _verbs(context, mark), _paths(context, mark, mark.rule.path)) for mark in marks]
     loose = [path for _, verbs, paths in declared if not verbs for path in paths]
     lends_methods = any(verbs and paths == NO_PREFIX for _, verbs, paths in declared)
     for mark, verbs, paths in (each for each in declared if each[1] or not lends_methods):
@@ -311,5 +314,6 @@ def _verbs(context: FileContext, mark: RuleMatch[RouteAnnotationRule]) -> list[s
         bare = (verb_of(each.name) for each in mark.site.call.arguments if type(each) is Name)
         return verbs_in_arguments(context, mark.site) or list(filter(None, bare))
     if rule.methods is not None:
-        return verbs_of(context, context.argument(mark.site, rule.methods)) or list(filter(None, [rule.default_method]))
+        given = held_by(context, mark.callee, rule.methods) or context.argument(mark.site, rule.methods)
+        return verbs_of(context, given) or list(filter(None, [rule.default_method]))
     return list(filter(None, [verb_of(mark.callee.name) or rule.default_method]))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from graphlin.core.facts.expressions import Items, Result, Text
 from graphlin.core.facts.file import Call
-from graphlin.core.link.values import Class, Foreign, Function, Site
+from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, Values
 from graphlin.core.system.file_context import FileContext, RuleMatch
-from graphlin.core.system.packs.rules import R, RuleTable
-from graphlin.core.system.routes.handlers import Handler
+from graphlin.core.system.packs.rules import ArgumentPlace, R, RuleTable
+from graphlin.core.system.routes.handlers import Handler, base_constructions
 from graphlin.core.system.routes.rules import RouterMethodRule
 
 LOOKALIKE = "<any>"
@@ -46,6 +46,16 @@ def matches_of(context: FileContext, site: Site, table: RuleTable[R]) -> list[Ru
     return [RuleMatch(rule, site, (Foreign(name),))] if (has_path or is_own) and not is_known else []
 
 
+def held_by(context: FileContext, annotation: Foreign, wanted: ArgumentPlace) -> Values:
+    """What an annotation class of the project's holds in a property, or gives to the class that it extends."""
+    evaluator, instance = context.evaluator, annotation.via
+    if type(instance) is not Instance:
+        return ()
+    held = tuple(each for name in wanted.keywords for each in evaluator.members.of(instance, name))
+    given = (context.argument(site, wanted) for site in base_constructions(context, instance))
+    return tuple(each for each in evaluator.calls.produced(held) if type(each) is not Foreign) or next(given, ())
+
+
 def _composed(context: FileContext, site: Site, own: Handler, table: RuleTable[R]) -> Iterator[RuleMatch[R]]:
     """What one of the project's annotations stands for: those that it bears or extends, or that its function calls."""
     evaluator = context.evaluator
@@ -55,7 +65,7 @@ def _composed(context: FileContext, site: Site, own: Handler, table: RuleTable[R
         inner = [Site(own.file, call) for call in decorator_calls(own)]
         for base in (each for each in evaluator.members.lineage(own) if type(each) is Foreign):
             if rule := table.match(name := base.name.removesuffix("Attribute")):
-                yield RuleMatch(rule, site, (Foreign(name),))
+                yield RuleMatch(rule, site, (Foreign(name, Instance(own, site)),))
     else:
         frame = evaluator.calls.frame(own, site)
         inner = [Site(own.file, call, frame) for call in evaluator.project.body(own.file, own.definition)]

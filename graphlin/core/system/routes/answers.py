@@ -62,22 +62,6 @@ def _forwarded_to(context: FileContext, handler: Handler) -> list[Function]:
     ]
 
 
-def routes_within(context: FileContext, route: FoundRoute, answers: list[Answer]) -> Iterator[FoundRoute]:
-    """The routes of a handler that tests the request's path itself, as in `if (url.pathname === "/a")`."""
-    for answer in answers:
-        file, tests = answer.handler.file, answer.handler.definition.request_tests
-        of_methods = [each for each in tests if not each.path]
-        for test in (each for each in tests if each.path and each.path.value):
-            inner = [each for each in of_methods if test.start_line <= each.start_line <= test.end_line]
-            found = {verb: _delegates(context, answer, test) for verb in _verbs(test)} or _tested(
-                context, answer, inner
-            )
-            cited = (context.cite(file, test.start_line, test.end_line), *route.origin.evidence)
-            path = (test.path.value or "",) if test.path else ()
-            located = replace(route, origin=replace(route.origin, evidence=cited), path=path)
-            yield from routes_of(context, located, found or {ANY: _delegates(context, answer, test)})
-
-
 def _own_methods(context: FileContext, answer: Answer, is_open: bool) -> ByMethod:
     """The HTTP methods that a handler is seen to answer. Its tests count only if the route `is_open` to all methods."""
     handler = answer.handler
@@ -90,34 +74,37 @@ def _own_methods(context: FileContext, answer: Answer, is_open: bool) -> ByMetho
         declared = tuple(each for name in names for each in class_member(context, handler, name))
         return {verb: [answer] for verb in verbs_of(context, declared)}
     tests = handler.definition.request_tests
-    tested = {} if any(each.path for each in tests) else _tested(context, answer, tests)
+    tested = {} if any(each.path for each in tests) else tested_methods(context, answer, tests)
     allowed = _restriction(context, handler)
     return {verb: tested.get(verb, [answer]) for verb in allowed} or (tested if is_open else {})
 
 
-def _tested(context: FileContext, answer: Answer, tests: Sequence[RequestTest]) -> ByMethod:
+def tested_methods(context: FileContext, answer: Answer, tests: Sequence[RequestTest]) -> ByMethod:
     """The HTTP methods that a function answers, where its tests of the request's method make that plain."""
     found: ByMethod = {}
     for test in tests:
-        for verb in _verbs(test):
-            found[verb] = [*dict.fromkeys((*found.get(verb, [answer]), *_delegates(context, answer, test)))]
+        for verb in verbs_tested(test):
+            found[verb] = [*dict.fromkeys((*found.get(verb, [answer]), *delegates(context, answer, test)))]
     if only := next((each for each in tests if each.refuses_others), None):
-        return {verb: found[verb] for verb in _verbs(only)}
+        return {verb: found[verb] for verb in verbs_tested(only)}
     found.pop("OPTIONS", None)  # That is mostly a browser's preflight request.
     if any(each.is_closed for each in tests):
         return found
     return {"GET": [answer]} | found if "POST" in found else {}
 
 
-def _verbs(test: RequestTest) -> list[str]:
+def verbs_tested(test: RequestTest) -> list[str]:
     return [verb for bit, verb in enumerate(HTTP_METHODS) if test.methods >> bit & 1]
 
 
-def _delegates(context: FileContext, answer: Answer, test: RequestTest) -> list[Answer]:
+def delegates(context: FileContext, answer: Answer, test: RequestTest) -> list[Answer]:
     """The functions to which a branch hands the request, or else the handler that holds the branch."""
     file, calls = answer.handler.file, context.evaluator.calls
-    callees = (each for at in test.call[-1:] for each in calls.callees(Site(file, file.calls[at])))
-    found = HandlerSearch(context).of(tuple(each for each in callees if type(each) is Function))
+    found: list[Answer] = []
+    for call in (file.calls[at] for at in test.call[-1:]):
+        search, callees = HandlerSearch(context), calls.callees(Site(file, call))
+        own = search.of(tuple(each for each in callees if type(each) is Function))
+        found = search.of_written(file, call.callee, None) if type(call.callee) is Result else own
     return [each._replace(guards=(*answer.guards, *each.guards)) for each in found] or [answer]
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from graphlin.core.facts.expressions import Items
 from graphlin.core.link.nodes import code_id
-from graphlin.core.link.values import Class, Foreign, Site, Value, Values
+from graphlin.core.link.values import Class, Foreign, Site, Value, Values, trail
 from graphlin.core.system.file_context import FileContext, Origin, ProgramStart, RuleMatch, fields_of
+from graphlin.core.system.guards import guards_named
 from graphlin.core.system.packs.rules import FIRST, ArgumentPlace, matches
 from graphlin.core.system.routes.arguments import flattened, is_given, paths_at, verbs_of
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, ROOT, Middleware, Mount, PathVersioning, Router
@@ -12,6 +14,7 @@ from graphlin.core.system.routes.rules import (
     ApplicationRule,
     ControllerModuleRule,
     GlobalPrefixRule,
+    MiddlewareTargetRule,
     ModulePathsRule,
     VersionRule,
 )
@@ -31,6 +34,8 @@ def find_setup(context: FileContext) -> Iterator[ProgramStart | Middleware | Mou
         for controller in _class_ids(flattened(context, context.argument(mark.site, mark.rule.controllers))):
             yield Mount(context.origin(mark.site), module, controller)
         yield from _provided_guards(context, mark)
+    for target in context.matching(MiddlewareTargetRule):
+        yield from _targeted(context, target)
     for table in context.matching(ModulePathsRule):
         entries = flattened(context, context.argument(table.site, FIRST))
         yield from _module_paths(context, context.origin(table.site), entries, (), set())
@@ -45,6 +50,24 @@ def _provided_guards(context: FileContext, mark: RuleMatch[ControllerModuleRule]
                 each.definition.name for each in fields_of(context, (entry,), "useClass") if type(each) is Class
             )
             yield Middleware(context.origin(mark.site), mark.rule.framework, (), names)
+
+
+def _targeted(context: FileContext, match: RuleMatch[MiddlewareTargetRule]) -> Iterator[Middleware]:
+    """The middleware of a chain such as `apply(Auth).exclude("health").forRoutes(Users, "admin")`."""
+    rule, origin = match.rule, context.origin(match.site)
+    earlier = {each.site.call.name: each.site for each in trail(match.callee) if type(each) is Foreign and each.site}
+    applied, excluding = earlier.get(rule.applied_by), earlier.get(rule.excluded_by)
+    guards = guards_named(context, applied, applied.call.arguments) if applied else ()
+    classes, paths = _targets(context, match.site)
+    excluded = _targets(context, excluding)[1] if excluding else ()
+    yield from (Middleware(origin, each, (), guards, excluded=excluded) for each in classes)
+    yield from [Middleware(origin, rule.framework, paths, guards, excluded=excluded)] if paths else ()
+
+
+def _targets(context: FileContext, site: Site) -> tuple[list[str], PartialStrings]:
+    """The controllers and the paths among a call's arguments."""
+    given = flattened(context, context.evaluator.evaluate(site.file, Items(site.call.arguments)))
+    return _class_ids(given), context.texts.of((*given, *fields_of(context, given, "path")))
 
 
 def _global_prefixes(context: FileContext, match: RuleMatch[GlobalPrefixRule]) -> Iterator[Mount]:

@@ -2,15 +2,26 @@
 
 import re
 
-from graphlin.core.facts.expressions import Items, Record, Text
-from graphlin.core.facts.file import HTTP_METHODS
+from graphlin.core.facts.expressions import (
+    Argument,
+    Attribute,
+    Expression,
+    Items,
+    Name,
+    Record,
+    Result,
+    Template,
+    Text,
+    This,
+)
+from graphlin.core.facts.file import HTTP_METHODS, FileFacts
 from graphlin.core.link.values import Foreign, Literal, Site, Values
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.packs.rules import ArgumentPlace
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX
 from graphlin.core.system.routes.paths import VERBS
 from graphlin.core.system.routes.rules import MethodFilterRule
-from graphlin.core.system.strings import HOLE, PartialStrings, plain
+from graphlin.core.system.strings import HOLE, PartialString, PartialStrings, SettingRef, plain, setting_key
 
 UNREADABLE: PartialStrings = ((HOLE,),)
 _VERB = re.compile(
@@ -18,6 +29,7 @@ _VERB = re.compile(
     re.IGNORECASE,
 )
 _SPELLINGS = {"DEL": "DELETE", "ALL": ANY}
+_BASE_PATH = re.compile(r"((base|context|root|sub|domain)path|webroot|suburl|urlbase|(url|path)prefix)$")
 _ANY_METHOD = re.compile(r"[A-Z][A-Z-]{2,20}")
 
 
@@ -36,13 +48,50 @@ def is_given(context: FileContext, site: Site, wanted: ArgumentPlace) -> bool:
 
 def paths_at(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
     """Read the paths or prefixes that a call is given. None gives an empty one, and an unreadable one gives `{}`."""
-    if found := readable(context.strings(site, wanted)):
+    if found := readable(paths_given(context, site, wanted)):
         return found
     # Options may stand where the path does, as in `@Controller({ version: "1" })`.
     is_options = any(
         type(each) is Literal and type(each.expression) is Record for each in context.argument(site, wanted)
     )
     return UNREADABLE if is_given(context, site, wanted) and not is_options else NO_PREFIX
+
+
+def paths_given(context: FileContext, site: Site, wanted: ArgumentPlace) -> PartialStrings:
+    """The paths in an argument, without an unreadable base path at their start, which is empty by default."""
+    call, paths = site.call, context.strings(site, wanted)
+    named = (value for key, value in (call.keywords or {}).items() if key in wanted.keywords)
+    written = next(iter((*named, *(() if wanted.position is None else call.arguments[wanted.position :]))), None)
+    if all(plain(each[:1]) != HOLE for each in paths or UNREADABLE) or not _starts_with_base_path(site.file, written):
+        return paths
+    return tuple(map(_without_unknown_start, paths or UNREADABLE))
+
+
+def _without_unknown_start(path: PartialString) -> PartialString:
+    if plain(path[:1]) != HOLE:
+        return path
+    first = path[0]
+    return (SettingRef(first.name, ("",), first.is_exact) if isinstance(first, SettingRef) else "", *path[1:])
+
+
+def _starts_with_base_path(file: FileFacts, written: Expression | None) -> bool:
+    """Whether a string starts with something named like the application's base path, and not with a parameter."""
+    pending = [written]
+    for each in pending:
+        name, first = "", list[Expression | None]()
+        if isinstance(each, Name):
+            first = [file.bindings[at].value for at in each.bindings]
+            name = "" if Argument in map(type, first) else each.name
+        elif isinstance(each, Attribute):
+            name, first = "" if type(each.base) is This else each.name, [each.base] * (type(each.base) is Items)
+        elif isinstance(each, Result):
+            first = [file.calls[each.call].callee, *file.calls[each.call].arguments[:1]]
+        elif isinstance(each, Template | Items):
+            first = [*each.items[:1]] if isinstance(each, Items) else [*each.holes[: not each.pieces[0].strip("/")]]
+        if _BASE_PATH.search(setting_key(name)):
+            return True
+        pending += [part for part in first if part not in pending]
+    return False
 
 
 def readable(paths: PartialStrings) -> PartialStrings:

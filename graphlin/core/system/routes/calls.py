@@ -14,8 +14,17 @@ from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, 
 from graphlin.core.system.file_context import FileContext, call_before
 from graphlin.core.system.guards import Guards, guards_in_options
 from graphlin.core.system.packs.rules import FIRST, NO_ARGUMENT, ArgumentPlace
-from graphlin.core.system.routes.answers import ByMethod, by_method, routes_of, routes_within
-from graphlin.core.system.routes.arguments import UNREADABLE, is_given, readable, verb_of, verbs_in_arguments, verbs_of
+from graphlin.core.system.routes.answers import ByMethod, by_method, routes_of
+from graphlin.core.system.routes.arguments import (
+    UNREADABLE,
+    is_given,
+    paths_given,
+    readable,
+    verb_of,
+    verbs_in_arguments,
+    verbs_of,
+)
+from graphlin.core.system.routes.dispatch import routes_within
 from graphlin.core.system.routes.findings import ANY, NO_PREFIX, FoundRoute, Router
 from graphlin.core.system.routes.handlers import Answer, HandlerSearch, class_member, unwrapped
 from graphlin.core.system.routes.middleware import middleware_among, middleware_in
@@ -76,8 +85,11 @@ class RouteCalls:
                 answers = {method: handlers} if method else self._answers(described, rule, handlers, callee)
                 is_loose = HOLE in plain(path) or not any(answers.values())
                 found = replace(route, path=path, guards=guards, is_loose=is_loose)
-                within = [] if method or plain(path).strip("/*") else list(routes_within(context, found, handlers))
-                yield from within or routes_of(context, found, answers, self._declaring)
+                is_open = not method and plain(path)[-1:] in ("/", "*", "")
+                within = list(routes_within(context, found, handlers)) if is_open else []
+                yield from within
+                if len(within) < 2:  # One test of the path is an exception to what the handler does.
+                    yield from routes_of(context, found, answers, self._declaring)
 
     def _on_route(self, site: Site) -> Guards:
         rules = (
@@ -155,7 +167,7 @@ class RouteCalls:
     def _paths(self, site: Site, rule: RouteRule) -> PartialStrings:
         """Read the paths of a call that may take a name before its path, or several paths in a row."""
         context, first = self._context, rule.path.position or 0
-        paths = context.strings(site, rule.path)
+        paths = paths_given(context, site, rule.path)
         if rule.regex:
             return tuple((from_pattern(plain(each)),) for each in paths)
         if rule.may_be_named:

@@ -6,17 +6,19 @@ from posixpath import dirname, splitext
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import MODULE
-from graphlin.core.link.values import Function, Module
-from graphlin.core.system.file_context import FileContext
-from graphlin.core.system.file_paths import places, url_of
-from graphlin.core.system.routes.answers import by_method, routes_of, routes_within
-from graphlin.core.system.routes.arguments import verb_of
-from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Mount, Router
+from graphlin.core.facts.expressions import MODULE, Result
+from graphlin.core.link.values import Function, Module, Site
+from graphlin.core.system.file_context import FileContext, fields_of
+from graphlin.core.system.file_paths import FilePlace, places, url_of
+from graphlin.core.system.guards import guards_called
+from graphlin.core.system.routes.answers import by_method, routes_of
+from graphlin.core.system.routes.arguments import flattened, verb_of
+from graphlin.core.system.routes.dispatch import routes_within
+from graphlin.core.system.routes.findings import ANY, ROOT, FoundRoute, Middleware, Mount, Router
 from graphlin.core.system.routes.handlers import HandlerSearch, unwrapped
 from graphlin.core.system.routes.paths import VERBS, ParameterStyle
 from graphlin.core.system.routes.routers import entry_key
-from graphlin.core.system.routes.rules import FileRoutesRule
+from graphlin.core.system.routes.rules import FileMiddlewareRule, FileRoutesRule
 
 _METHOD_SUFFIX = re.compile(rf"\.({'|'.join(VERBS)})$")
 
@@ -27,17 +29,36 @@ def find_by_place(context: FileContext) -> Iterator[FoundRoute | Mount]:
         if rule.exports_plugins:
             yield from _plugins(context, rule, place.stem)
         elif (path := url_of(context, rule, place)) is not None:
-            yield from _exported(context, rule, path)
+            yield from _exported(context, rule, _router(place), path)
 
 
-def _exported(context: FileContext, rule: FileRoutesRule, path: str) -> Iterator[FoundRoute]:
+def find_file_middleware(context: FileContext) -> Iterator[Middleware]:
+    """Find the middleware that a file such as `middleware.ts` puts in front of its package's routes."""
+    file, members = context.file, context.evaluator.members
+    for rule, place in places(context, FileMiddlewareRule):
+        config = members.of(Module(file), "config")
+        given = flattened(context, fields_of(context, config, "matcher"))
+        patterns = context.texts.of((*given, *fields_of(context, given, "source")))
+        for name in (each for each in rule.exports if each in file.exports and (patterns or not given)):
+            written = (file.bindings[at].value for at in file.exports[name])
+            calls = (Site(file, file.calls[each.call]) for each in written if type(each) is Result)
+            wrappers = (guard for site in calls for guard in guards_called(context, site))
+            guards = (*wrappers, place.stem if name == "default" else name)
+            yield Middleware(context.origin_at(MODULE, 1), _router(place).key, patterns, guards)
+
+
+def _router(place: FilePlace) -> Router:
+    return Router(f"files:{place.package}")
+
+
+def _exported(context: FileContext, rule: FileRoutesRule, router: Router, path: str) -> Iterator[FoundRoute]:
     file, method = context.file, rule.method
     if rule.unless_exported in file.exports:
         return
     if rule.method_suffixes and (suffix := _METHOD_SUFFIX.search(path)):
         path, method = path[: suffix.start()].removesuffix(f"/{rule.index}"), suffix[1].upper()
     route = FoundRoute(
-        context.origin_at(MODULE, 1), ROOT, ANY, (f"{rule.prefix}/{path}".rstrip("/"),), (), ParameterStyle.NAME_FIRST
+        context.origin_at(MODULE, 1), router, ANY, (f"{rule.prefix}/{path}".rstrip("/"),), (), ParameterStyle.NAME_FIRST
     )
     for name in rule.exports:
         search, bindings = HandlerSearch(context), [file.bindings[at] for at in file.exports.get(name, ())]

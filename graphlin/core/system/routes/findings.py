@@ -70,6 +70,8 @@ class FoundRoute(Struct, frozen=True):
     """The names of its controller, action and area, if it has no path of its own and so follows the conventions."""
     parameters: tuple[str, ...] = ()
     """The names of such an action's parameters."""
+    needs_convention: bool = False
+    """Whether such an action has no annotation, so that only a convention shows it to be served."""
     guards: Guards = ()
     is_loose: bool = False
     """Whether it is incomplete, and so gives way to any whole route that cites its first line."""
@@ -88,16 +90,20 @@ class Mount(Struct, frozen=True):
     guards: Guards = ()
     is_loose: bool = False
     """Whether its prefix is unknown, so that it gives way to any other mount that cites its line."""
+    is_same_router: bool = False
+    """Whether the child is a function's parameter, for which the parent is passed."""
 
 
 class Middleware(Struct, frozen=True):
-    """A finding that guards are put in front of a router's routes, or of those below a prefix."""
+    """A finding that guards are put in front of a router's routes, or of some of them."""
 
     origin: Origin
     router: str
-    prefix: PartialString
+    paths: PartialStrings
+    """The prefixes or patterns of the paths that it covers. With none, it covers all."""
     guards: Guards
     applies_to: MiddlewareOrder = MiddlewareOrder.ALL
+    excluded: PartialStrings = ()
 
 
 class ChangedPrefix(Struct, frozen=True):

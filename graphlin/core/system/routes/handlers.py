@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
-from graphlin.core.facts.expressions import Expression, Items, Name, Record, Result, Spread
+from graphlin.core.facts.expressions import Attribute, Expression, Items, Name, Record, Result, Spread, Super
 from graphlin.core.facts.file import FileFacts, Trait
 from graphlin.core.limits import Limit
 from graphlin.core.link import containers
@@ -287,6 +287,17 @@ def class_member(context: FileContext, view: Class, name: str) -> Values:
     """The values of a member that a view class declares, or inherits from one of the project's classes."""
     members = context.evaluator.members
     return members.declared(members.lineage(view), name, Instance(view)) or ()
+
+
+def base_constructions(context: FileContext, instance: Instance) -> list[Site]:
+    """The calls by which an object's constructor gives arguments to its base class."""
+    evaluator = context.evaluator
+    return [
+        Site(function.file, call, evaluator.calls.frame(function, instance.site))
+        for function in evaluator.calls.constructors(instance)
+        for call in evaluator.project.body(function.file, function.definition)
+        if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super
+    ]
 
 
 def methods_of(context: FileContext, cls: Class) -> list[Function]:

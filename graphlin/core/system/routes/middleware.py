@@ -7,6 +7,7 @@ from graphlin.core.link.values import Foreign, Function, Literal, Site, Values, 
 from graphlin.core.system.file_context import FileContext
 from graphlin.core.system.guards import Guards, guards_in_options, guards_named
 from graphlin.core.system.packs.rules import FIRST
+from graphlin.core.system.routes.arguments import paths_given
 from graphlin.core.system.routes.findings import Middleware, Router
 from graphlin.core.system.routes.rules import MiddlewareRule, MountRule, RouterRule, RouteRule
 from graphlin.core.system.strings import plain
@@ -24,15 +25,16 @@ def middleware_of(
 ) -> Iterator[Middleware]:
     """The middleware that a call adds to a router. If the call is a decorator, that is the function `decorated`."""
     if isinstance(rule, MountRule):
-        guards = middleware_among(context, site, site.call.arguments) if rule.takes_middleware else ()
+        given = site.call.arguments[bool(paths_given(context, site, rule.prefix)) :]
+        guards = middleware_among(context, site, given) if rule.takes_middleware else ()
     elif rule.on_route and callee and any(context.made_along((callee,), RouteRule)):
         return
     else:
         names = (each.definition.name.rpartition(".")[2] for each in decorated if type(each) is Function)
         guards = tuple(names) or middleware_in(context, site, rule)
     key = rule.framework if isinstance(rule, MiddlewareRule) and rule.framework else router.innermost_key
-    for prefix in (context.strings(site, rule.prefix) or ((),)) if guards and key else ():
-        yield Middleware(context.origin(site), key, prefix, guards, rule.applies_to)
+    if guards and key:
+        yield Middleware(context.origin(site), key, paths_given(context, site, rule.prefix), guards, rule.applies_to)
 
 
 def middleware_in(context: FileContext, site: Site, rule: MiddlewareRule) -> Guards:

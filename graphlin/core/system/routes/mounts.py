@@ -173,7 +173,7 @@ class Mounts:
                 for router in self._routers.of(site.file, argument):
                     for key in self._parameters(callees, place) if router.is_known or is_likely else ():
                         origin = self._context.origin(site)
-                        yield Mount(origin, router, key + suffix)
+                        yield Mount(origin, router, key + suffix, is_same_router=True)
                         if router.key and not router.prefixes:
                             yield Mount(origin, Router(passed_for(key + suffix), (), False, False), router.passed_key)
 

@@ -40,7 +40,7 @@ _PARAMETERS = {
 }
 _OPTIONAL_PART = re.compile(r"\{(/|:\w+|[/.-][:*]?\w(?:[^{}]|\{[^{}]*\})*+)\}")
 _REGEX_TOKEN = re.compile(
-    r"\(\?P?<(?P<name>\w+)>|\(\?[a-zA-Z]*:|(?P<any>(?:(?:\[(?:\\.|[^\]\\])*+\]|\\[dwS])(?:[*+]|\{[\d,]+\})?)++)|\\.|.",
+    r"\(\?P?<(?P<name>\w+)>|\(\?[a-zA-Z]*:|(?P<any>(?:(?:\[(?:\\.|[^\]\\])*+\]|\\[dwS])(?:[*+]|\{[\d,]+\})?)++)|\)[*+]|\.[*+]|\\.|.",
     re.DOTALL,
 )
 
@@ -51,14 +51,14 @@ def from_pattern(pattern: str) -> str:
     for found in _REGEX_TOKEN.finditer(re.sub(r"\(\?(?:[a-zA-Z]+|<?[!=][^()]*)\)", "", pattern)):
         token = found[0]
         if depth:  # The inside of a parameter says only what it accepts.
-            depth += token.startswith("(") - (token == ")")
+            depth += token.startswith("(") - token.startswith(")")
         elif token == "(" or found["name"]:
             path, depth = f"{path}{{{found['name'] or 'arg'}}}", 1
-        elif found["any"]:
+        elif found["any"] or token in (".*", ".+"):
             path += token[1] if token == "[.]" else "{arg}"
-        elif not token.startswith("(") and token not in ("^", "$", "?", ")", r"\A", r"\Z"):
+        elif not token.startswith(("(", ")")) and token not in ("^", "$", "?", r"\A", r"\Z"):
             path += token if token[-1].isalpha() else token.removeprefix("\\")
-    return path
+    return re.sub(r"(\{arg\})+", "{arg}", path)
 
 
 def join_path(pieces: list[str], style: ParameterStyle) -> str:

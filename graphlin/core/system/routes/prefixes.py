@@ -5,7 +5,6 @@ from itertools import product
 from typing import NamedTuple
 
 from graphlin.core.limits import Limit
-from graphlin.core.system.file_context import Origin
 from graphlin.core.system.parts import Part
 from graphlin.core.system.routes.conventions import conventional_path
 from graphlin.core.system.routes.findings import (
@@ -13,14 +12,13 @@ from graphlin.core.system.routes.findings import (
     NO_PREFIX,
     ChangedPrefix,
     FoundRoute,
-    Middleware,
     Mount,
     PathVersioning,
     RouteConvention,
     Router,
 )
-from graphlin.core.system.routes.paths import ParameterStyle, is_covered, join_path
-from graphlin.core.system.routes.rules import ApplicationRule, GlobalPrefixRule, MiddlewareOrder, VersionRule
+from graphlin.core.system.routes.paths import is_covered, join_path
+from graphlin.core.system.routes.rules import ApplicationRule, GlobalPrefixRule, VersionRule
 from graphlin.core.system.strings import HOLE, PartialString, SettingRef, plain
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Evidence
@@ -29,7 +27,7 @@ MOUNTINGS = Limit(200, "places at which one router is mounted")
 NESTING = Limit(100, "routers mounted one below another")
 
 
-Setup = Middleware | Mount | ChangedPrefix | PathVersioning | RouteConvention
+Setup = Mount | ChangedPrefix | PathVersioning | RouteConvention
 
 
 class MountChain(NamedTuple):
@@ -53,7 +51,6 @@ class ServicePrefixes:
         self._mounts: dict[str, list[Mount]] = {}
         self._changed: dict[str, ChangedPrefix] = {}
         self._versioning: dict[str, PathVersioning] = {}
-        self._middleware: dict[str, list[Middleware]] = {}
         self._conventions: list[RouteConvention] = []
         self._above: dict[str, list[tuple[MountChain, bool]]] = {}
         self._open: set[str] = set()
@@ -64,8 +61,6 @@ class ServicePrefixes:
             self._changed[finding.router] = finding
         elif isinstance(finding, PathVersioning):
             self._versioning[finding.framework] = finding
-        elif isinstance(finding, Middleware):
-            self._middleware.setdefault(finding.router, []).append(finding)
         elif isinstance(finding, RouteConvention):
             self._conventions.append(finding)
         elif finding.child != finding.parent.key:
@@ -80,28 +75,9 @@ class ServicePrefixes:
                 path = join_path([*map(self._text, prefixes), *local], route.style)
                 yield path, chain._replace(evidence=(*cited, *chain.evidence, *evidence))
 
-    def guards(self, route: FoundRoute, chain: MountChain) -> Iterator[str]:
-        """The guards of a route that is reached by this chain: its framework's, its routers' and then its own."""
-        yield from (name for each in self._middleware.get(route.framework, ()) for name in each.guards)
-        steps: list[tuple[Router, Mount | FoundRoute, int]] = [(each.parent, each, at) for each, at in chain.mounts]
-        for router, added, depth in (*steps, (route.router, route, chain.depth)):
-            for key, guards in ((router.key, ()), *router.groups):
-                yield from guards
-                for each in self._middleware.get(key, ()):
-                    if _is_in_order(each, added.origin) and self._covers(each, (*chain.prefixes[depth:], route.path)):
-                        yield from each.guards
-            yield from added.guards
-
-    def _covers(self, middleware: Middleware, pieces: tuple[PartialString, ...]) -> bool:
-        """Whether a path lies below the prefix of some middleware."""
-        if not middleware.prefix:
-            return True
-        prefix = join_path([self._text(middleware.prefix)], ParameterStyle.ANY).rstrip("/*")
-        return f"{join_path([*map(self._text, pieces)], ParameterStyle.ANY)}/".startswith(f"{prefix}/")
-
     def _own_paths(self, route: FoundRoute) -> Iterator[tuple[str, tuple[Evidence, ...]]]:
         """The path that a route declares, or else those that the service's conventions give it."""
-        if not (route.tokens and self._conventions):
+        if not (route.tokens and (self._conventions or route.needs_convention)):
             yield self._text(route.path), ()
         for each in self._conventions if route.tokens else ():
             if (path := conventional_path(route, self._text(each.pattern), dict(each.defaults))) is not None:
@@ -184,11 +160,3 @@ class ServicePrefixes:
             needs_enabling = any(rule.default_for == route.framework for rule in self._system.rules.all(VersionRule))
             prefix, versions = ("v",), () if needs_enabling else route.versions
         return [(*prefix, *version) if version else () for version in versions or NO_PREFIX]
-
-
-def _is_in_order(middleware: Middleware, added: Origin) -> bool:
-    """Whether middleware applies to a route or mount. Their order is known only where one function adds both."""
-    if middleware.applies_to is MiddlewareOrder.ALL or middleware.origin.owner != added.owner:
-        return True
-    own, other = (each.evidence[0].start_line or 0 for each in (middleware.origin, added))
-    return own <= other if middleware.applies_to is MiddlewareOrder.LATER else own >= other

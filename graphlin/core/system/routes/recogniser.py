@@ -1,6 +1,7 @@
 """Finds a project's HTTP routes, however they are declared, and draws each with the prefixes of its routers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
@@ -9,20 +10,23 @@ from msgspec.structs import replace
 from graphlin.core.system.drawing import Drawing
 from graphlin.core.system.file_context import FileContext, ProgramStart
 from graphlin.core.system.membership import may_serve
+from graphlin.core.system.parts import Part
 from graphlin.core.system.routes.annotated import find_annotated, find_operations, find_specified
 from graphlin.core.system.routes.applications import find_setup
 from graphlin.core.system.routes.arguments import UNREADABLE
 from graphlin.core.system.routes.conventions import find_conventions
 from graphlin.core.system.routes.django import find_django
-from graphlin.core.system.routes.files import find_by_place
-from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes, Mount
+from graphlin.core.system.routes.files import find_by_place, find_file_middleware
+from graphlin.core.system.routes.findings import FoundRoute, InheritedRoutes, Middleware, Mount
+from graphlin.core.system.routes.guarding import ServiceMiddleware
+from graphlin.core.system.routes.named import find_named
 from graphlin.core.system.routes.prefixes import ServicePrefixes, Setup
 from graphlin.core.system.routes.registered import Registrations
 from graphlin.core.system.strings import HOLE, plain
 from graphlin.core.system.system_context import SystemContext
 from graphlin.model.graph import Relation
 
-RouteFinding = FoundRoute | Setup | InheritedRoutes | ProgramStart
+RouteFinding = FoundRoute | Setup | Middleware | InheritedRoutes | ProgramStart
 _PROSE = re.compile(r"\s")
 _FALLBACKS = (("ANY", "/*"), ("GET", "/*"), ("OPTIONS", "/*"))
 """Catch-all routes, which only answer what no other route does and are not drawn."""
@@ -37,13 +41,19 @@ def find_routes(context: FileContext) -> Iterator[RouteFinding]:
     yield from find_operations(context)
     yield from find_django(context)
     yield from find_by_place(context)
+    yield from find_file_middleware(context)
+    yield from find_named(context)
 
 
 def draw_routes(findings: Sequence[RouteFinding], system: SystemContext, drawing: Drawing) -> None:
     prefixes_of = cache(partial(ServicePrefixes, system))
+    middleware: defaultdict[Part, ServiceMiddleware] = defaultdict(ServiceMiddleware)
     for finding in _setups(findings):
         for runner in system.runners_of_file(finding.origin.path):
-            prefixes_of(runner).add(finding)
+            if not isinstance(finding, Middleware):
+                prefixes_of(runner).add(finding)
+            if isinstance(finding, Middleware | Mount):
+                middleware[runner].add(finding)
     serving = {part for part in system.parts if may_serve(part, system.rules)}
     inherited = {each.base for each in findings if type(each) is InheritedRoutes}
     cited: set[object] = set()
@@ -63,16 +73,16 @@ def draw_routes(findings: Sequence[RouteFinding], system: SystemContext, drawing
                 continue
             doubtful = not chain.is_served or HOLE in path or runner.doubtful
             origin = replace(route.origin, evidence=tuple(dict.fromkeys((*route.origin.evidence, *chain.evidence))))
-            id = drawing.route(origin, runner, route.method, path, doubtful, prefixes_of(runner).guards(route, chain))
+            id = drawing.route(origin, runner, route.method, path, doubtful, middleware[runner].guards(route, chain))
             for handler in route.handlers:
                 drawing.edge(origin.path, id, Relation.CALLS, handler, route.origin.evidence, doubtful)
 
 
-def _setups(findings: Sequence[RouteFinding]) -> Iterator[Setup]:
+def _setups(findings: Sequence[RouteFinding]) -> Iterator[Setup | Middleware]:
     """All that puts something before routes, without the mounts in wrappers that were read from their callers."""
     cited = {
         item for each in findings if type(each) is Mount and not each.is_loose for item in each.origin.evidence[1:]
     }
-    for each in (each for each in findings if isinstance(each, Setup)):
+    for each in (each for each in findings if isinstance(each, Setup | Middleware)):
         if not (type(each) is Mount and each.is_loose and each.origin.evidence[0] in cited):
             yield each

@@ -9,6 +9,7 @@ from graphlin.core.facts.file import Call
 from graphlin.core.link.reach import arguments_of
 from graphlin.core.link.values import Class, Foreign, Function, Instance, Site, trail
 from graphlin.core.system.file_context import FileContext, ProgramStart, call_before, listed
+from graphlin.core.system.guards import guards_called
 from graphlin.core.system.routes.arguments import paths_at
 from graphlin.core.system.routes.calls import RouteCalls
 from graphlin.core.system.routes.findings import (
@@ -70,6 +71,9 @@ class Registrations:
         for match in matched:
             yield from self._step(match.site, match.rule, match.callee)
         yield from self._mounts.handed_on(own, self._has_framework)
+        for site in context.sites(sorted(own, reverse=True)) if matched else ():
+            if len(site.call.arguments) == 1 and (router := self._routers.wrapped_at(site)):
+                yield Middleware(context.origin(site), router.key, (), guards_called(context, site))
         written = listed(outline.written, lambda name: not name or name in self._methods.by_name)
         for site in context.sites(sorted(set(written) - own)):
             if site.call not in read and self._may_be_router(site.call):
@@ -237,6 +241,6 @@ class Registrations:
 
 
 def _says_nothing(step: FoundRoute | Mount) -> bool:
-    """Whether a route has no handler, or a route's path or a mount's prefix is wholly unknown."""
-    text = plain(step.path if isinstance(step, FoundRoute) else step.prefix)
-    return not text.replace(HOLE, "").strip("/") or (isinstance(step, FoundRoute) and not step.handlers)
+    """Whether a route has no handler, or no segment of a route's path or a mount's prefix is known."""
+    segments = plain(step.path if isinstance(step, FoundRoute) else step.prefix).split("/")
+    return all(HOLE in each for each in segments if each) or (isinstance(step, FoundRoute) and not step.handlers)

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Record, Result, Super, This
-from graphlin.core.facts.file import Call, FileFacts
+from graphlin.core.facts.expressions import Argument, Attribute, Expression, Name, Record, Result, This
+from graphlin.core.facts.file import Call, CallKind, FileFacts
 from graphlin.core.link.calls import passed_at
 from graphlin.core.link.nodes import code_id
 from graphlin.core.link.values import Class, Foreign, Frame, Function, Instance, Site, Value, trail
 from graphlin.core.system.file_context import FileContext, Origin
 from graphlin.core.system.guards import guards_in_options
-from graphlin.core.system.packs.rules import RuleSet
+from graphlin.core.system.outline import last_name
+from graphlin.core.system.packs.rules import FIRST, RuleSet
 from graphlin.core.system.routes.arguments import flattened, paths_at
 from graphlin.core.system.routes.findings import NO_PREFIX, Mount, Router
+from graphlin.core.system.routes.handlers import base_constructions
 from graphlin.core.system.routes.middleware import middleware_among
 from graphlin.core.system.routes.rules import GroupRule, HandlerClassRule, RouterMethodRule, RouterRule, RouteRule
 
@@ -74,7 +76,8 @@ class Routers:
         # These keep a long chain of calls from being traced anew for each of its links.
         self._by_value: dict[Value, Router | None] = {}
         self._by_expression: dict[tuple[Expression, bool], Router | None] = {}
-        self._opened: set[Instance] = set()
+        self._holders = [rule.holder for rule in context.rules.all(HandlerClassRule) if rule.holder]
+        self._opened: set[Value] = set()
         self._positions: dict[FileFacts, dict[Call, int]] = {}
 
     def of(self, file: FileFacts, expression: Expression | None, frame: Frame | None = None) -> list[Router]:
@@ -149,6 +152,8 @@ class Routers:
             return Router(
                 self._key(value.site), (), is_served, own_prefixes=own, groups=(("", guards),) if guards else ()
             )
+        if wrapped := self._behind(value):
+            return wrapped
         if type(value) is not Instance:
             return None
         if inner := self._embedded(value):
@@ -158,18 +163,43 @@ class Routers:
             # What a subclass adds to itself is on a router that is named after the class.
             key = self._key(value.site) if value.site else code_id(value.cls.file, value.cls.index)
             is_served = rule.served or bool(rule.application) or value.site is None
-            sites = self._constructions(value)
+            sites = [*base_constructions(context, value), *filter(None, [value.site])]
             prefixes = (paths_at(context, site, rule.prefix) for site in sites)
             own = next((each for each in prefixes if each != NO_PREFIX), NO_PREFIX)
             guards = tuple(name for site in sites for name in guards_in_options(context, site))
             return Router(key, (), is_served, own_prefixes=own, groups=(("", guards),) if guards else ())
         return None
 
+    def wrapped_at(self, site: Site) -> Router | None:
+        """The router that a call such as `auth(mux)` wraps, where the function takes a handler and returns one."""
+        calls = self._context.evaluator.calls
+        for callee in (each for each in calls.callees(site) if type(each) is Function and self._holders):
+            types = [last_name(callee.file, each.declared) for each in callee.definition.parameters]
+            returned = last_name(callee.file, callee.definition.declared)
+            if returned in self._holders and returned in types:
+                routers = map(self.of_value, calls.argument(site, types.index(returned)))
+                return next((each for each in routers if each and each.key), None)
+        return None
+
+    def _behind(self, value: Value) -> Router | None:
+        """The router behind the handler that such a call returns."""
+        if not self._holders or value in self._opened:
+            return None
+        inner = (
+            self._context.argument(value.site, FIRST)
+            if type(value) is Foreign and value.site and value.name.endswith("HandlerFunc()")
+            else (value,)
+        )
+        sites = [each.closure.site for each in inner if type(each) is Function and each.closure and each.closure.site]
+        self._opened.add(value)
+        found = next(filter(None, map(self.wrapped_at, sites)), None)
+        self._opened.remove(value)
+        return found
+
     def _embedded(self, instance: Instance) -> Router | None:
         """The router that answers for an object which holds it, as a Go struct does by embedding `http.Handler`."""
-        members, site = self._context.evaluator.members, instance.site
-        fields = [rule.holder for rule in self._context.rules.all(HandlerClassRule) if rule.holder]
-        if not fields or site is None or instance in self._opened:
+        members, fields = self._context.evaluator.members, self._holders
+        if instance in self._opened or not (fields and (site := instance.site or self._construction(instance.cls))):
             return None
         self._opened.add(instance)
         made = (Instance(instance.cls, replace(site, frame=None)),)
@@ -180,16 +210,17 @@ class Routers:
         self._opened.remove(instance)
         return next((each for each in routers if each and each.key), None)
 
-    def _constructions(self, instance: Instance) -> list[Site]:
-        """The calls that may give a router's subclass its options: those of its base's constructor, then its own."""
+    def _construction(self, cls: Class) -> Site | None:
+        """Where its own file makes an object that is known only by its type, as one that a container provides is."""
         evaluator = self._context.evaluator
-        sites = [
-            Site(function.file, call, evaluator.calls.frame(function, instance.site))
-            for function in evaluator.calls.constructors(instance)
-            for call in evaluator.project.body(function.file, function.definition)
-            if type(call.callee.base if type(call.callee) is Attribute else call.callee) is Super
-        ]
-        return [site for site in (*sites, instance.site) if site]
+        if not any(
+            type(each) is Foreign and each.name.rpartition(".")[2] in self._holders
+            for each in evaluator.members.lineage(cls)
+        ):
+            return None
+        file = evaluator.project.whole(cls.file)
+        made = (each for each in file.calls if each.kind == CallKind.NEW and each.name == cls.definition.name)
+        return next((Site(file, each) for each in made), None)
 
     def _key(self, site: Site) -> str:
         file = self._context.evaluator.project.whole(site.file)

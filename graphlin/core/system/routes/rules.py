@@ -280,6 +280,28 @@ class FileRoutesRule(FileLayout):
     served_by: tuple[str, ...] = ()
 
 
+class FileMiddlewareRule(FileLayout):
+    """A rule for files such as `middleware.ts`, which run before all the routes that a package's files serve."""
+
+    exports: tuple[str, ...] = ("default",)
+
+
+class NamedHandlersRule(FileLayout):
+    """A rule for files that list routes and name their handlers by strings, as in `"GET /a": "users/show"`."""
+
+    controllers: str = ""
+    prefix: str = ""
+    handler_field: str = ""
+
+
+class MiddlewareTargetRule(CallRule):
+    """A call that says which controllers or paths some middleware is for, as NestJS's `apply(…).forRoutes(…)` does."""
+
+    framework: str
+    applied_by: str
+    excluded_by: str = ""
+
+
 class UrlPatternRule(CallRule):
     """A call that makes one entry of Django's `urlpatterns` from a path and a view."""
 

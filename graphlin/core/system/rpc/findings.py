@@ -24,6 +24,13 @@ class RpcServed(Struct, frozen=True):
     doubtful: bool = False
 
 
+class RpcInterceptors(Struct, frozen=True):
+    """A finding that a function is passed interceptors, for the procedures that it registers."""
+
+    function: NodeId
+    guards: tuple[str, ...]
+
+
 class RpcNesting(Struct, frozen=True):
     """A finding that one router holds another, under a prefix. With no parent, a server answers the child."""
 
@@ -56,4 +63,4 @@ class RpcOperation(Struct, frozen=True):
     fields: tuple[str, ...] = ()
 
 
-RpcFinding = RpcServed | RpcNesting | RpcCall | RpcOperation | ProgramStart
+RpcFinding = RpcServed | RpcInterceptors | RpcNesting | RpcCall | RpcOperation | ProgramStart

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from graphlin.core.limits import Limit
 from graphlin.core.link.nodes import cite
 from graphlin.core.system.addresses import parse_address
@@ -15,7 +17,7 @@ from graphlin.core.system.rpc.calls import find_calls
 from graphlin.core.system.rpc.classes import find_classes
 from graphlin.core.system.rpc.directives import find_directed
 from graphlin.core.system.rpc.documents import DOCUMENT, GRAPHQL
-from graphlin.core.system.rpc.findings import RpcCall, RpcFinding, RpcNesting, RpcOperation, RpcServed
+from graphlin.core.system.rpc.findings import RpcCall, RpcFinding, RpcInterceptors, RpcNesting, RpcOperation, RpcServed
 from graphlin.core.system.rpc.handlers import find_registered
 from graphlin.core.system.rpc.records import find_records
 from graphlin.core.system.rpc.routers import find_routers
@@ -36,7 +38,9 @@ def find_rpcs(context: FileContext) -> Iterator[RpcFinding]:
 
 def draw_rpcs(findings: Sequence[RpcFinding], system: SystemContext, drawing: Drawing) -> None:
     procedures = _Procedures(system, drawing, [each for each in findings if type(each) is RpcNesting])
-    procedures.serve([each for each in findings if type(each) is RpcServed])
+    passed = {each.function: each.guards for each in findings if type(each) is RpcInterceptors}
+    served = (each for each in findings if type(each) is RpcServed)
+    procedures.serve([replace(each, guards=(*passed.get(each.origin.owner, ()), *each.guards)) for each in served])
     operations = _operations([each for each in findings if type(each) is RpcOperation], system)
     sent = (*(each for each in findings if type(each) is RpcCall), *operations)
     calls = [(call, runner) for call in sent for runner in _senders(call.origin, system)]
