@@ -60,14 +60,10 @@ class PartJoiner:
         layout, name = self._layout, part.name.rpartition("/")[2]
         programs = [each for each in self._programs if each.folder == part.folder]
         namesake = next((home for home, each in layout.manifests.items() if home and each.name == name), None)
-        if (
-            len(programs) == 1
-            and part.folder
-            and namesake
-            and namesake != part.folder
-            and not layout.without_product(name)
-        ):
-            part = evolve(part, name=programs[0].name)  # Its own name would suggest another of the projects.
+        servers = sum(each.kind is Kind.SERVICE and bool(each.technology) for each in self._programs)
+        is_unclear = namesake not in (None, part.folder) or (servers > 2 and namesake is None)
+        if len(programs) == 1 and part.folder and is_unclear and not layout.without_product(name):
+            part = evolve(part, name=programs[0].name)  # The product's name would suggest another project, or all.
         if programs and programs[0].kind is Kind.CLIENT:
             return evolve(part, kind=Kind.CLIENT, technology=programs[0].technology, entries=(), doubtful=False)
         role = role_of(name, part.command, layout.names)

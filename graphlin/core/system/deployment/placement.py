@@ -323,7 +323,8 @@ def _manifests(configuration: Sequence[FileFacts], rules: RuleSet) -> Iterator[t
     found = [(dirname(file.path), file, each) for file, each in MANIFEST.each(configuration)]
     markers = {dirname(file.path): marker for file, marker in BUILD_MARKER.each(configuration)}
     shared = [name for folder, _, each in found if not folder for name in each.dependencies]
-    views = {each.dependency for each in rules.all(ProjectType) if each.kind is ProgramKind.CLIENT and not each.is_app}
+    clients = (each for each in rules.all(ProjectType) if each.kind is ProgramKind.CLIENT)
+    views = {each.dependency for each in clients if not (each.is_app or each.commands)}
     for folder, file, manifest in found:
         if folder in markers and manifest.may_be_tooling and not manifest.is_library:
             manifest = replace(manifest, build_markers=(markers[folder], *manifest.build_markers))
